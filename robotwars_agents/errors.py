@@ -1,0 +1,45 @@
+"""The two ways in which things go wrong: bad input, and a match that cannot go on."""
+
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+Warn = Callable[[str], None]
+
+
+class InputError(ValueError):
+    """Something the user gave is wrong. Each problem is one line that names its place and fix."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__("\n".join(problems))
+        self.problems = problems
+
+
+class Stop(Exception):
+    """The match cannot go on, through no fault of a player. It stays unscored and resumable."""
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    return get_close_matches(name[:100], list(known), n=1, cutoff=0)[0]
+
+
+def complaints(error: "ValidationError") -> list[tuple[tuple[str, ...], str]]:
+    """Each of pydantic's findings as the keys that lead to it and a plain clause."""
+    found = []
+    for finding in error.errors():
+        clause = finding["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        clause = clause.partition(", unable to parse")[0].partition(" or instance of")[0]
+        if finding["type"] == "missing":
+            clause = "is missing"
+        elif isinstance(finding["input"], str | int | float) and finding["type"] != "value_error":
+            clause += f", not {finding['input']!r:.40}"
+        found.append((tuple(map(str, finding["loc"])), clause[0].lower() + clause[1:]))
+    return found
+
+
+def first_complaint(error: "ValidationError") -> str:
+    keys, clause = complaints(error)[0]
+    return f"{'.'.join(keys)} {clause}".strip()

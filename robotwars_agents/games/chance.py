@@ -1,0 +1,29 @@
+"""Chance as a hash of what is being decided.
+
+With no running stream, two matches on one seed stay aligned after they diverge, and there is no
+generator to save.
+"""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Chance:
+    def __init__(self, *scope: str | int) -> None:
+        self._scope = scope
+
+    def draw(self, *key: str | int) -> int:
+        """A uniform 64-bit number, always the same for this scope and key."""
+        # NUL cannot occur in a name, so distinct keys never run together.
+        text = "\0".join(map(str, (*self._scope, *key)))
+        return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
+
+    def pick(self, options: Sequence[T], *key: str | int) -> T:
+        return options[self.draw(*key) % len(options)]
+
+    def shuffled(self, names: Sequence[str], *key: str | int) -> list[str]:
+        """An order that does not depend on the order given."""
+        return sorted(names, key=lambda name: (self.draw(*key, name), name))

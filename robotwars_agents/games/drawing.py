@@ -1,0 +1,31 @@
+"""A game-neutral picture of a position. Cells are (column, row), counted from the top left."""
+
+from dataclasses import dataclass
+
+Cell = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    player: str
+    label: str = ""  # Empty means the view's own symbol for the player.
+
+
+@dataclass(frozen=True, slots=True)
+class Gauge:
+    """A player's line in the panel. A value of None marks a player who is out."""
+
+    value: int | None
+    full: int
+    note: str
+
+
+@dataclass(frozen=True, slots=True)
+class Drawing:
+    caption: str
+    columns: list[str]
+    rows: list[str]
+    territory: dict[Cell, str]
+    pieces: dict[Cell, Piece]
+    marks: dict[Cell, str]
+    panel: dict[str, Gauge]

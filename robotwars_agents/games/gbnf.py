@@ -1,0 +1,23 @@
+"""Pieces of GBNF, the notation in which llama.cpp constrains a model's output."""
+
+from collections.abc import Iterable
+
+
+def one_of(words: Iterable[str]) -> str:
+    return " | ".join(f'"{word}"' for word in words)
+
+
+def number(least: int, most: int) -> str:
+    """Exactly the integers from `least`, a single digit, to `most`, without leading zeros."""
+    if most < 10:
+        return f"[{least}-{most}]"
+    digits = str(most)
+    options = [f"[{least}-9]"]
+    options += ["[1-9]" + " [0-9]" * width for width in range(1, len(digits) - 1)]
+    for place, digit in enumerate(digits):
+        # Numbers as long as `most` that first fall below it at this place.
+        low, high = (0 if place else 1), int(digit) - 1
+        if low <= high:
+            prefix = f'"{digits[:place]}" ' if place else ""
+            options.append(f"{prefix}[{low}-{high}]" + " [0-9]" * (len(digits) - place - 1))
+    return " | ".join([*options, f'"{digits}"'])

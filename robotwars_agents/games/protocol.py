@@ -1,0 +1,106 @@
+"""What the harness needs from a game.
+
+A match is a series of steps. At each, the game names who must act: everyone in a simultaneous
+game, one player in a sequential one. A turn is the game's own unit and may span many steps.
+States, observations and events are plain JSON, and no method changes its arguments.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.drawing import Drawing
+
+Json = Any
+State = TypeVar("State")
+Observation = TypeVar("Observation")
+Event = TypeVar("Event")
+
+Reason = Literal["empty", "truncated", "unparsable", "ambiguous", "illegal"]
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """What a reply came to: an action in the game's notation, an invalid reply, or a forfeit."""
+
+    action: str | None = None
+    invalid: Reason | None = None
+    why: str | None = None
+    forfeit: bool = False
+
+    def __str__(self) -> str:
+        return self.action or ("forfeit" if self.forfeit else f"invalid ({self.invalid})")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    winner: str | None
+    ending: str
+    ranks: dict[str, int]  # 1 is best; equals share the better rank
+    summary: str
+
+
+@dataclass(frozen=True, slots=True)
+class Bot(Generic[Observation]):
+    """A baseline: `(observation, memory, chance) -> (reply, memory)`, with memory None at first."""
+
+    decide: Callable[[Observation, Json, Chance], tuple[str, Json]]
+    version: int = 1
+
+
+class Game(Protocol[State, Observation, Event]):
+    name: ClassVar[str]
+    version: ClassVar[int]  # Goes up whenever a result could change.
+    Settings: ClassVar[type[BaseModel]]
+    bots: ClassVar[Mapping[str, Bot[Any]]]
+
+    def __init__(self, settings: Any) -> None: ...
+
+    @property
+    def settings(self) -> BaseModel: ...
+
+    def start(self, players: Sequence[str], seed: int) -> State:
+        """The opening position. Raises InputError if these players do not fit the settings."""
+
+    def turn(self, state: State) -> int:
+        """The turn to which the next step belongs."""
+
+    def to_act(self, state: State) -> Sequence[str]:
+        """Who must decide now. A forced choice is the game's to make, so it names nobody."""
+
+    def observe(self, state: State, player: str) -> Observation:
+        """Everything this player may know, and nothing else."""
+
+    def recollect(self, observation: Observation) -> Json:
+        """The part of an observation worth a reminder later, or None."""
+
+    def parse(self, line: str) -> str | None:
+        """The notation for a bare, lower-case line, or None if it is no action."""
+
+    def objection(self, observation: Observation, action: str) -> str | None:
+        """Why a well-formed action is against the rules now, or None if it is legal."""
+
+    def grammar(self, observation: Observation) -> str:
+        """GBNF rules whose `action` rule yields only legal actions."""
+
+    def step(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
+        """Apply a decision from each who had to act, penalties included."""
+
+    def outcome(self, state: State) -> Outcome | None:
+        """How the match ended, or None while it goes on."""
+
+    def draw(self, state: State, events: Sequence[Event]) -> Drawing:
+        """The whole board as a spectator sees it after these events."""
+
+    def narrate(self, event: Event) -> str | None:
+        """One sentence for a spectator, or None if the event is routine."""
+
+    @staticmethod
+    def referee(case: Json) -> Json:
+        """Settle one position in the game's referee format. Raises ValueError on a bad one."""
+
+
+AnyGame = Game[Any, Any, Any]

@@ -1,0 +1,87 @@
+"""The four actions and their notation."""
+
+import re
+from dataclasses import dataclass
+
+from robotwars_agents.games import gbnf
+from robotwars_agents.games.robotwars.board import DIRECTIONS, Square, square_at
+
+
+@dataclass(frozen=True, slots=True)
+class Stay:
+    def __str__(self) -> str:
+        return "STAY"
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    direction: str
+
+    def __str__(self) -> str:
+        return f"MOVE {self.direction}"
+
+
+@dataclass(frozen=True, slots=True)
+class Attack:
+    target: Square
+    points: int
+
+    def __str__(self) -> str:
+        return f"ATTACK {self.target} {self.points}"
+
+
+@dataclass(frozen=True, slots=True)
+class Defend:
+    points: int
+
+    def __str__(self) -> str:
+        return f"DEFEND {self.points}"
+
+
+Action = Stay | Move | Attack | Defend
+
+_NUMBER = "(-?[0-9]+)"
+_MOVE = re.compile("move ?((?:north|south)(?:(?: ?- ?| )?(?:east|west))?|east|west)")
+_ATTACK = re.compile(f"attack ?{_NUMBER} ?, ?{_NUMBER} {_NUMBER}")
+_DEFEND = re.compile(f"defend ?{_NUMBER}")
+_MAX_DIGITS = 15
+
+
+def parse_action(line: str) -> Action | None:
+    line = line.lower()
+    if line == "stay":
+        return Stay()
+    if found := _MOVE.fullmatch(line):
+        return Move(found[1].replace("-", "").replace(" ", ""))
+    if found := _ATTACK.fullmatch(line):
+        x, y, points = map(_integer, found.groups())
+        return Attack(square_at(x, y), points)
+    if found := _DEFEND.fullmatch(line):
+        return Defend(_integer(found[1]))
+    return None
+
+
+def _integer(text: str) -> int:
+    # A longer number is off every board and above every life, so capping it changes no result.
+    digits = text.lstrip("-0") or "0"
+    size = int(digits if len(digits) <= _MAX_DIGITS else "9" * _MAX_DIGITS)
+    return -size if text.startswith("-") else size
+
+
+def objection(action: Action | None, life: int) -> str | None:
+    if isinstance(action, Attack | Defend) and not 1 <= action.points <= life:
+        return f"points must be from 1 to your life, {life}"
+    return None
+
+
+def grammar(width: int, height: int, life: int) -> str:
+    return "\n".join(
+        [
+            'action ::= "STAY" | "MOVE " direction | "ATTACK " x "," y " " points'
+            ' | "DEFEND " points',
+            f"direction ::= {gbnf.one_of(DIRECTIONS)}",
+            f"x ::= {gbnf.number(0, width - 1)}",
+            f"y ::= {gbnf.number(0, height - 1)}",
+            f"points ::= {gbnf.number(1, life)}",
+        ]
+    )

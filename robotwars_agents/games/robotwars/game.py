@@ -1,0 +1,105 @@
+"""RobotWars behind the Game protocol."""
+
+from collections.abc import Mapping, Sequence
+from itertools import count
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+
+from robotwars_agents.errors import InputError
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.drawing import Drawing
+from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
+from robotwars_agents.games.replies import read_reply
+from robotwars_agents.games.robotwars import actions, spectator, state
+from robotwars_agents.games.robotwars.board import Square, square_at
+from robotwars_agents.games.robotwars.bots import BOTS
+from robotwars_agents.games.robotwars.engine import Turn
+from robotwars_agents.games.robotwars.events import Event
+from robotwars_agents.games.robotwars.observation import Observation, observe
+from robotwars_agents.games.robotwars.referee import Case
+from robotwars_agents.games.robotwars.state import Recap, Robot, State
+
+
+class RobotWars:
+    name: ClassVar[str] = "robotwars"
+    version: ClassVar[int] = 1
+    Settings: ClassVar[type[BaseModel]] = state.Settings
+    bots: ClassVar[Mapping[str, Bot[Any]]] = BOTS
+
+    def __init__(self, settings: state.Settings) -> None:
+        self.settings = settings
+
+    def start(self, players: Sequence[str], seed: int) -> State:
+        width, height = self.settings.width, self.settings.height
+        if len(players) > width * height:
+            raise InputError(
+                f"--size {width}x{height} has fewer squares than the {len(players)} robots; "
+                "enlarge the board or enter fewer"
+            )
+        chance = Chance(seed, "start")
+        placed: dict[Square, str] = {}
+        for name in chance.shuffled(players, "order"):
+            draws = (chance.pick(range(width * height), name, attempt) for attempt in count())
+            squares = (square_at(draw % width, draw // width) for draw in draws)
+            placed[next(square for square in squares if square not in placed)] = name
+        robots = {
+            name: Robot(at=square, life=self.settings.life, streak=0, last=None)
+            for square, name in placed.items()
+        }
+        return State(seed=seed, played=0, robots=robots, fallen={}, owned={}, claimed=[])
+
+    def turn(self, state: State) -> int:
+        return state["played"] + 1
+
+    def to_act(self, state: State) -> Sequence[str]:
+        return sorted(state["robots"])
+
+    def observe(self, state: State, player: str) -> Observation:
+        return observe(self.settings, state, player)
+
+    def recollect(self, observation: Observation) -> Recap | None:
+        return observation["last"]
+
+    def parse(self, line: str) -> str | None:
+        action = actions.parse_action(line)
+        return str(action) if action else None
+
+    def objection(self, observation: Observation, action: str) -> str | None:
+        return actions.objection(actions.parse_action(action), observation["life"])
+
+    def grammar(self, observation: Observation) -> str:
+        return actions.grammar(observation["width"], observation["height"], observation["life"])
+
+    def step(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
+        return Turn(self.settings, state, decisions).play()
+
+    def outcome(self, state: State) -> Outcome | None:
+        living, played = sorted(state["robots"]), state["played"]
+        if len(living) > 1 and played < self.settings.max_turns:
+            return None
+        lived = state["fallen"] | dict.fromkeys(living, played + 1)
+        ranks = {name: 1 + sum(other > lived[name] for other in lived.values()) for name in lived}
+        if len(living) == 1:
+            return Outcome(living[0], "last_standing", ranks, f"{living[0]} wins on turn {played}.")
+        if living:
+            summary = f"Nobody wins: {len(living)} robots are alive at the limit, turn {played}."
+            return Outcome(None, "turn_limit", ranks, summary)
+        summary = f"Nobody wins: the last robots die together on turn {played}."
+        return Outcome(None, "tie", ranks, summary)
+
+    def draw(self, state: State, events: Sequence[Event]) -> Drawing:
+        return spectator.draw(self.settings, state, events)
+
+    def narrate(self, event: Event) -> str | None:
+        return spectator.narrate(event)
+
+    @staticmethod
+    def referee(case: Json) -> Json:
+        position = Case.model_validate(case)
+        game, before = RobotWars(position.settings()), position.state()
+        decisions = {
+            robot.id: read_reply(game, game.observe(before, robot.id), robot.action)
+            for robot in position.robots
+        }
+        return position.settle(decisions)

@@ -1,0 +1,83 @@
+"""RobotWars as a spectator sees it: the whole board and the play-by-play."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from robotwars_agents.games.drawing import Cell, Drawing, Gauge, Piece
+from robotwars_agents.games.robotwars.board import Square, coordinates
+from robotwars_agents.games.robotwars.events import Event, Fought, Shot
+from robotwars_agents.games.robotwars.state import Settings, State
+
+_DEATHS = {
+    "forfeit": "runs out of time and forfeits",
+    "exhausted": "runs out of life",
+    "fight": "dies in the fight",
+    "crushed": "has nowhere to go and is crushed",
+    "shot": "is shot dead",
+}
+
+
+def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
+    def cell(square: Square) -> Cell:
+        x, y = coordinates(square)
+        return x, settings.height - 1 - y
+
+    marks = {}
+    for event in events:
+        if event["type"] == "shot" and event["result"] != "off_board":
+            marks[cell(event["at"])] = "*"
+        elif event["type"] == "died":
+            marks[cell(event["at"])] = "†"
+
+    held = Counter(state["owned"].values())
+    panel = {
+        name: Gauge(robot["life"], settings.life, f"owns {held[name]}")
+        for name, robot in state["robots"].items()
+    }
+    for name, turn in state["fallen"].items():
+        panel[name] = Gauge(None, settings.life, f"† turn {turn}")
+    return Drawing(
+        caption=f"RobotWars, turn {state['played']} of {settings.max_turns}",
+        columns=[str(x) for x in range(settings.width)],
+        rows=[str(y) for y in reversed(range(settings.height))],
+        territory={cell(square): owner for square, owner in state["owned"].items()},
+        pieces={cell(robot["at"]): Piece(name) for name, robot in state["robots"].items()},
+        marks=marks,
+        panel=panel,
+    )
+
+
+def narrate(event: Event) -> str | None:
+    if event["type"] == "bounced":
+        obstacle = "the wall" if event["off"] == "wall" else "a rival's square"
+        return f"{event['robot']} bounces off {obstacle} and loses {event['cost']}."
+    if event["type"] == "fumbled":
+        return f"{event['robot']} gives an invalid reply and loses {event['cost']}."
+    if event["type"] == "fought":
+        return _fight(event)
+    if event["type"] == "displaced":
+        return f"{event['robot']} is driven to {event['to']}."
+    if event["type"] == "shot":
+        return _shot(event)
+    if event["type"] == "countered":
+        return f"{event['robot']} fires back at {event['victim']} for {event['points']}."
+    if event["type"] == "died":
+        return f"{event['robot']} {_DEATHS[event['cause']]}."
+    if event["type"] == "claimed":
+        return f"{event['robot']} claims {event['at']}."
+    return None
+
+
+def _fight(fight: Fought) -> str:
+    result = "it is a tie" if fight["tie"] else f"{fight['winner'] or 'nobody'} wins"
+    names = " and ".join(fight["robots"])
+    return f"{names} fight on {fight['at']} and lose {fight['roll']} each: {result}."
+
+
+def _shot(shot: Shot) -> str | None:
+    if shot["result"] == "off_board":
+        return f"{shot['robot']} shoots off the board and loses {shot['cost']}."
+    if shot["result"] == "hit":
+        victim = "itself" if shot["victim"] == shot["robot"] else shot["victim"]
+        return f"{shot['robot']} hits {victim} on {shot['at']} for {shot['points']}."
+    return None
