@@ -1,4 +1,4 @@
-"""The two ways in which things go wrong: bad input, and a match that cannot go on."""
+"""What can go wrong: bad input, a match that cannot go on, and a bad record."""
 
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
@@ -20,6 +20,10 @@ class InputError(ValueError):
 
 class Stop(Exception):
     """The match cannot go on, through no fault of a player. It stays unscored and resumable."""
+
+
+class BadRecord(Exception):
+    """A record that is damaged, or that does not replay."""
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

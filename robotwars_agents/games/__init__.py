@@ -9,18 +9,31 @@ from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.robotwars import RobotWars
 
 GAMES: dict[str, type[AnyGame]] = {RobotWars.name: RobotWars}
+DEFAULT_GAME = RobotWars.name
 
 
-def load_game(name: str, settings: Mapping[str, object]) -> AnyGame:
+def game_named(name: str | None) -> type[AnyGame]:
+    name = name or DEFAULT_GAME
     if name not in GAMES:
         raise InputError(f"--game: there is no game {name!r}; choose from {', '.join(GAMES)}")
-    game = GAMES[name]
+    return GAMES[name]
+
+
+def load_game(
+    name: str | None, settings: Mapping[str, object], flags: Mapping[str, str] | None = None
+) -> AnyGame:
+    """`flags` says which flag gave each setting, so that an error can name it."""
+
+    def error(key: str, problem: str) -> InputError:
+        return InputError(f"{flags[key]}: {problem}" if flags and key in flags else problem)
+
+    game = game_named(name)
     known = game.Settings.model_fields
     for key in settings:
         if key not in known:
-            raise InputError(f"--set: {name} has no setting {key!r}; it has {', '.join(known)}")
+            raise error(key, f"{game.name} has no setting {key!r}; it has {', '.join(known)}")
     try:
         return game(game.Settings.model_validate(settings))
-    except ValidationError as error:
-        problems = [f"--{keys[0].replace('_', '-')} {why}" for keys, why in complaints(error)]
-        raise InputError(*problems) from None
+    except ValidationError as invalid:
+        keys, clause = complaints(invalid)[0]
+        raise error(keys[0], f"{keys[0]} {clause}") from None

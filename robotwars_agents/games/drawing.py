@@ -17,6 +17,7 @@ class Gauge:
 
     value: int | None
     full: int
+    unit: str
     note: str
 
 

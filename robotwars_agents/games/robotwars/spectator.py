@@ -31,11 +31,11 @@ def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
 
     held = Counter(state["owned"].values())
     panel = {
-        name: Gauge(robot["life"], settings.life, f"owns {held[name]}")
+        name: Gauge(robot["life"], settings.life, "life", f"owns {held[name]}")
         for name, robot in state["robots"].items()
     }
     for name, turn in state["fallen"].items():
-        panel[name] = Gauge(None, settings.life, f"† turn {turn}")
+        panel[name] = Gauge(None, settings.life, "life", f"† turn {turn}")
     return Drawing(
         caption=f"RobotWars, turn {state['played']} of {settings.max_turns}",
         columns=[str(x) for x in range(settings.width)],

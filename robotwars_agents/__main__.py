@@ -1,0 +1,3 @@
+from robotwars_agents.cli import main
+
+main()

@@ -1,0 +1,58 @@
+"""From parsed flags to what the match package takes."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from robotwars_agents.cli.output import warn
+from robotwars_agents.errors import InputError
+from robotwars_agents.games import load_game
+from robotwars_agents.match.record import RECORD_FILE
+from robotwars_agents.match.setup import Plan
+from robotwars_agents.models.limits import Limits
+from robotwars_agents.models.models_file import ModelsFile
+
+Flags = Mapping[str, Any]
+
+
+def plan(entrants: list[str] | None, flags: Flags) -> Plan:
+    settings: dict[str, object] = {}
+    given_by: dict[str, str] = {}
+    for flag, key, value in _settings(flags):
+        if key in settings and str(settings[key]) != str(value):
+            raise InputError(f"{given_by[key]} and {flag} both set {key}; keep one")
+        settings[key], given_by[key] = value, flag
+    return Plan(
+        game=load_game(flags["game"], settings, given_by),
+        listed=ModelsFile(flags["models"] and Path(flags["models"]), warn),
+        entrants=entrants or None,
+        model=flags["model"],
+        rules=flags["rules"] and Path(flags["rules"]),
+        seed=flags["seed"],
+        reask=flags.get("reask", 0),
+    )
+
+
+def limits(flags: Flags) -> dict[str, object]:
+    return {name: flags[name] for name in Limits.model_fields if flags[name] is not None}
+
+
+def match_folder(path: Path) -> Path:
+    return path.parent if path.name == RECORD_FILE else path
+
+
+def _settings(flags: Flags) -> Iterator[tuple[str, str, object]]:
+    for key in ("width", "height", "life", "max_turns"):
+        if flags[key] is not None:
+            yield f"--{key.replace('_', '-')}", key, flags[key]
+    if flags["size"] is not None:
+        size = re.fullmatch(r"\s*([0-9]+)\s*[xX\u00d7]\s*([0-9]+)\s*", flags["size"])
+        if not size:
+            raise InputError(f"--size should be WIDTHxHEIGHT, such as 12x8, not {flags['size']!r}")
+        yield from (("--size", "width", size[1]), ("--size", "height", size[2]))
+    for pair in flags["set_"] or ():
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--set should be KEY=VALUE, such as life=50, not {pair!r}")
+        yield "--set", key.strip().replace("-", "_"), value.strip()

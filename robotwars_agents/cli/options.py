@@ -1,0 +1,64 @@
+"""The flags that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+
+class OnTimeout(StrEnum):
+    STOP = "stop"
+    FORFEIT = "forfeit"
+
+
+def _flag(name: str, metavar: str, text: str, *aliases: str) -> Any:
+    return Option(name, *aliases, metavar=metavar, help=text, show_default=False)
+
+
+ENTRANT = "A folder of warriors, FILE.md, FILE.md@PROVIDER/MODEL or bot:NAME."
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="The folder of a match.")]
+Warriors = Annotated[
+    list[str] | None,
+    _flag("--warriors", "ENTRANT", f"{ENTRANT} Repeatable. Default: the shipped roster.", "-w"),
+]
+Game = Annotated[str | None, _flag("--game", "NAME", "The game. Default: robotwars.")]
+Model = Annotated[str | None, _flag("--model", "PROVIDER/MODEL", "One model for every warrior.")]
+Models = Annotated[
+    Path | None, _flag("--models", "FILE", "Endpoints, rate limits and prices (YAML).")
+]
+Rules = Annotated[Path | None, _flag("--rules", "FILE", "Rules text to send instead of ours.")]
+Width = Annotated[int | None, _flag("--width", "N", "Board width. Default: 10.")]
+Height = Annotated[int | None, _flag("--height", "N", "Board height. Default: 10.")]
+Size = Annotated[str | None, _flag("--size", "WxH", "Width and height at once.")]
+Life = Annotated[int | None, _flag("--life", "N", "Starting life. Default: 100.")]
+MaxTurns = Annotated[int | None, _flag("--max-turns", "N", "Turn limit. Default: 500.")]
+Set = Annotated[list[str] | None, _flag("--set", "KEY=VALUE", "Any game setting. Repeatable.")]
+Seed = Annotated[int | None, _flag("--seed", "N", "Fixes all chance. Default: drawn and printed.")]
+Reask = Annotated[
+    int, _flag("--reask", "N", "Times to ask again after an invalid reply. Default: 0.")
+]
+Timeout = Annotated[
+    float | None, _flag("--timeout", "SECONDS", "Deadline for one attempt. Default: 60.")
+]
+OnLate = Annotated[
+    OnTimeout | None,
+    _flag("--on-timeout", "stop|forfeit", "Retry and then stop (default), or kill the robot."),
+]
+RetryFor = Annotated[
+    float | None, _flag("--retry-for", "SECONDS", "How long to wait out an outage. Default: 60.")
+]
+Concurrency = Annotated[
+    int | None, _flag("--concurrency", "N", "Most calls in flight. Default: 64.")
+]
+MaxCost = Annotated[
+    float | None, _flag("--max-cost", "USD", "Stop once the whole match has cost this.")
+]
+MaxCalls = Annotated[
+    int | None, _flag("--max-calls", "N", "Stop once the whole match has had this many replies.")
+]
+Out = Annotated[
+    Path | None, _flag("--out", "DIR", "Folder for the record. Default: a new one under runs/.")
+]
+Json = Annotated[bool, Option("--json", help="Print only the result, as JSON.")]

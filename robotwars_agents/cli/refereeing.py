@@ -1,0 +1,49 @@
+"""`referee`: positions settled line by line, each answered before the next is read."""
+
+import json
+import sys
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from robotwars_agents.errors import InputError, first_complaint
+from robotwars_agents.files.text import not_utf8, unreadable
+from robotwars_agents.games import game_named
+
+MAX_LINE_CHARS = 10_000_000
+
+
+def referee(path: Path, game_name: str | None) -> None:
+    game, piped = game_named(game_name), str(path) == "-"
+    try:
+        file = open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig")  # noqa: SIM115, PTH123
+    except OSError as error:
+        raise unreadable(path, error) from None
+    name = Path("standard input") if piped else path
+    with file:
+        try:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARS + 1), ""), 1):
+                if (case := _case(line, f"{name}:{number}")) is not None:
+                    print(json.dumps(game.referee(case)), flush=True)
+        except UnicodeDecodeError:
+            raise not_utf8(name) from None
+        except ValidationError as error:
+            raise InputError(f"{name}:{number}: {first_complaint(error)}") from None
+
+
+def _case(line: str, place: str) -> dict[str, object] | None:
+    """The line's position, or None for a blank line."""
+    if len(line) > MAX_LINE_CHARS:
+        raise InputError(f"{place}: longer than the limit of {MAX_LINE_CHARS:,} characters")
+    # Files joined end to end keep their byte order marks, and old editors a Ctrl-Z.
+    if not (line := line.strip().strip("\ufeff\x1a")):
+        return None
+    fix = "write each position as one JSON object on one line"
+    try:
+        case = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        where = f" at column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise InputError(f"{place}: not valid JSON{where}; {fix}") from None
+    if not isinstance(case, dict):
+        raise InputError(f"{place}: not a JSON object; {fix}")
+    return case

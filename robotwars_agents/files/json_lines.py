@@ -1,0 +1,43 @@
+"""Append-only JSON Lines files that survive a crash or a full disk in mid-line."""
+
+import json
+import mmap
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+
+def whole_lines(path: Path) -> Iterator[bytes]:
+    """Every line but a torn last one."""
+    with path.open("rb") as file:
+        yield from (line for line in file if line.endswith(b"\n"))
+
+
+class Appender:
+    def __init__(self, path: Path) -> None:
+        # Unbuffered, so that a line is with the system, and safe from a kill, once written.
+        self._file = path.open("a+b", buffering=0)
+        self._size = 0
+        if self._file.seek(0, 2):
+            with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                self._size = content.rfind(b"\n") + 1
+            self._file.truncate(self._size)
+        self._failure: OSError | None = None
+
+    def append(self, value: object) -> None:
+        if self._failure:  # A later line must not land after a gap.
+            raise self._failure
+        line = json.dumps(value, separators=(",", ":")).encode() + b"\n"
+        try:
+            rest = memoryview(line)
+            while rest:
+                rest = rest[self._file.write(rest) :]
+        except OSError as error:
+            self._failure = error
+            with suppress(OSError):
+                self._file.truncate(self._size)
+            raise
+        self._size += len(line)
+
+    def close(self) -> None:
+        self._file.close()

@@ -1,0 +1,47 @@
+"""Other people's text: reading it within a limit, and showing it without side effects."""
+
+import re
+from pathlib import Path
+
+from robotwars_agents.errors import InputError
+
+# Controls, line separators, direction overrides and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line that a terminal shows rather than obeys."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def printable_block(text: str) -> str:
+    """Like `printable`, but keeps the line breaks and tabs."""
+    return "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
+
+
+def encodable(text: str) -> str:
+    """JSON and YAML can spell lone surrogates, which no encoder accepts."""
+    return text.encode(errors="replace").decode()
+
+
+def read_text(path: Path, max_chars: int) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(max_chars + 1)
+    except UnicodeDecodeError:
+        raise not_utf8(path) from None
+    except OSError as error:
+        raise unreadable(path, error) from None
+    if "\0" in text:
+        raise not_utf8(path)
+    if len(text) > max_chars:
+        raise InputError(f"{path}: longer than the limit of {max_chars:,} characters; shorten it")
+    return text
+
+
+def not_utf8(path: Path) -> InputError:
+    return InputError(f"{path}: this is not UTF-8 text; save it with the UTF-8 encoding")
+
+
+def unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: cannot be read ({error.strerror}); check the path")

@@ -1,0 +1,1 @@
+"""One match: its set-up, its graph and its record."""

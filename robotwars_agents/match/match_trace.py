@@ -1,0 +1,76 @@
+"""The spans of one match: the match, its turns, each decision and each engine step."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from opentelemetry import trace
+from opentelemetry.trace import Span, Tracer
+
+from robotwars_agents.games.protocol import Decision
+from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.result import Result
+from robotwars_agents.tracing import spans
+
+
+class MatchTrace:
+    """Holds the parents itself, since context attached in one node does not reach the next."""
+
+    def __init__(self, tracer: Tracer, setup: Setup) -> None:
+        self.tracer, self._setup = tracer, setup
+        self._match: Span = trace.INVALID_SPAN
+        self._turn: Span = trace.INVALID_SPAN
+        self._turn_number: int | None = None
+
+    @contextmanager
+    def match(self) -> Iterator[None]:
+        facts: spans.Attributes = {
+            "gen_ai.operation.name": "invoke_workflow",
+            "gen_ai.conversation.id": self._setup.id,
+            "robotwars.game": self._setup.game,
+            "robotwars.seed": self._setup.seed,
+        }
+        with spans.span(self.tracer, f"match {self._setup.game}", facts) as self._match:
+            try:
+                yield
+            finally:
+                self._turn.end()
+
+    def ended(self, result: Result) -> None:
+        facts = {
+            "robotwars.status": result.status,
+            "robotwars.turns": result.turns,
+            "robotwars.winner": result.winner,
+            "robotwars.ending": result.ending,
+        }
+        spans.annotate(self._match, facts)
+        if result.reason:
+            spans.fail(self._match, "stopped", result.reason)
+
+    def turn(self, number: int) -> None:
+        if number != self._turn_number:
+            self._turn.end()
+            parent, facts = trace.set_span_in_context(self._match), {"robotwars.turn": number}
+            self._turn = self.tracer.start_span(f"turn {number}", parent, attributes=facts)
+            self._turn_number = number
+
+    def decision(self, player: str) -> AbstractContextManager[Span]:
+        facts = {
+            "gen_ai.operation.name": "invoke_agent",
+            "gen_ai.agent.name": player,
+            "gen_ai.conversation.id": self._setup.id,
+            "robotwars.turn": self._turn_number,
+        }
+        return spans.span(self.tracer, f"invoke_agent {player}", facts, parent=self._turn)
+
+    def engine(self, step: int) -> AbstractContextManager[Span]:
+        facts = {"robotwars.turn": self._turn_number, "robotwars.step": step}
+        return spans.span(self.tracer, "engine", facts, parent=self._turn)
+
+
+def decision_attributes(decision: Decision) -> spans.Attributes:
+    return {
+        "robotwars.action": decision.action,
+        "robotwars.invalid": decision.invalid,
+        "robotwars.invalid.why": decision.why,
+        "robotwars.forfeit": decision.forfeit or None,
+    }

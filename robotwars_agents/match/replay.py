@@ -1,0 +1,109 @@
+"""Plays a record back through the grammar and the engine, checking every step against it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+
+from robotwars_agents.errors import BadRecord, InputError
+from robotwars_agents.games import load_game
+from robotwars_agents.games.protocol import Decision, Json
+from robotwars_agents.games.replies import read_reply
+from robotwars_agents.match.lines import Answered, Finished, Resumed, Setup, Stepped, Stopped
+from robotwars_agents.match.record import RECORD_FILE, read_record
+from robotwars_agents.match.result import Result, Tally
+
+
+@dataclass(frozen=True)
+class Replayed:
+    line: Stepped
+    observations: dict[str, Json]
+    answers: dict[str, list[Answered]]
+
+
+class Replay:
+    """Iterate to move through the record. The attributes say where the match then stands."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.setup, self._lines = read_record(folder)
+        names = [player.id for player in self.setup.players]
+        try:
+            self.game = load_game(self.setup.game, self.setup.settings)
+            self.position = self.game.start(names, self.setup.seed)
+        except InputError as error:
+            raise self._bad(f"the set-up is damaged: {error}") from None
+        if len(set(names)) != len(names) or len(names) < 2 or self.position != self.setup.start:
+            raise self._bad("the opening position differs from what its seed and players give")
+        self.steps = 0
+        self.tally = Tally(self.setup)
+        self.terms: Setup | Resumed = self.setup
+        self.pending: dict[str, list[Answered]] = defaultdict(list)  # for the step not yet taken
+        self.closed = False
+        self._reason = "the process was ended"
+
+    def __iter__(self) -> Iterator[Replayed]:
+        for line in self._lines:
+            replayed = None
+            if isinstance(line, Answered):
+                if line.step != self.steps + 1 or line.player not in self._to_act():
+                    raise self._differs(f"{line.player} has a reply that was never asked for")
+                self.pending[line.player].append(line)
+            elif isinstance(line, Stepped):
+                replayed = self._step(line)
+            elif isinstance(line, Resumed):
+                self.terms, self._reason = line, "the process was ended"
+            elif isinstance(line, Stopped):
+                self._reason = line.reason
+            elif isinstance(line, Finished):
+                self._finish(line)
+            self.tally.add(line)
+            if replayed:
+                yield replayed
+
+    def result(self) -> Result:
+        return self.tally.result(self.game.outcome(self.position), self._folder, self._reason)
+
+    def _to_act(self) -> list[str]:
+        return [] if self.game.outcome(self.position) else list(self.game.to_act(self.position))
+
+    def _step(self, line: Stepped) -> Replayed:
+        game, players = self.game, self._to_act()
+        if (line.step, line.turn) != (self.steps + 1, game.turn(self.position)):
+            raise self._differs(f"the record has step {line.step}, of turn {line.turn}, here")
+        if not players or set(line.decisions) != set(players):
+            raise self._differs("the wrong players act")
+        observations = {player: game.observe(self.position, player) for player in players}
+        for player, recorded in line.decisions.items():
+            derived = self._decision(player, observations[player], recorded)
+            if str(derived) != str(recorded):
+                raise self._differs(f"{player}'s reply gives {derived}, not {recorded}")
+        position, events = game.step(self.position, line.decisions)
+        for derived_event, recorded_event in zip_longest(events, line.events):
+            if derived_event != recorded_event:
+                raise self._differs(f"the engine gives {derived_event}, not {recorded_event}")
+        replayed = Replayed(line, observations, self.pending)
+        self.position, self.steps, self.pending = position, line.step, defaultdict(list)
+        return replayed
+
+    def _decision(self, player: str, observation: Json, recorded: Decision) -> Decision:
+        if answers := self.pending[player]:
+            return answers[-1].decision(self.game, observation)
+        if any(p.id == player and p.kind == "warrior" for p in self.setup.players):
+            raise self._differs(f"{player}'s reply is missing")
+        return read_reply(self.game, observation, recorded.action) if recorded.action else recorded
+
+    def _finish(self, line: Finished) -> None:
+        outcome = self.game.outcome(self.position)
+        if outcome is None:
+            raise self._differs("the record ends the match before it")
+        if line != Finished.of(outcome):
+            raise self._bad(f"the result differs: the engine says: {outcome.summary}")
+        self.closed = True
+
+    def _differs(self, how: str) -> BadRecord:
+        return self._bad(f"turn {self.game.turn(self.position)} differs: {how}")
+
+    def _bad(self, problem: str) -> BadRecord:
+        return BadRecord(f"{self._folder / RECORD_FILE}: {problem}")

@@ -1,0 +1,96 @@
+"""The result of a match, totted up from its record's lines."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from robotwars_agents.games.protocol import Outcome
+from robotwars_agents.match.lines import Answered, Line, Setup, Stepped
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One player's result. A stopped match has no ranks or scores; an unknown cost is None."""
+
+    rank: int | None
+    score: float | None
+    decisions: int
+    invalid: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Literal["finished", "stopped"]
+    game: str
+    seed: int
+    turns: int
+    winner: str | None
+    ending: str | None
+    out: str | None
+    players: dict[str, Standing]
+    reason: str | None  # why it stopped
+
+
+class Tally:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._turns = 0
+        self._counts = {player.id: Counter[str]() for player in setup.players}
+        # A warrior's price is unknown until a reply shows it, and again once one lacks it.
+        self._costs = {player.id: 0.0 for player in setup.players if player.kind == "bot"}
+        self._unpriced: set[str] = set()
+
+    @property
+    def spent(self) -> tuple[int, float]:
+        """The answered calls, and as much of their cost as is known."""
+        return sum(counts["calls"] for counts in self._counts.values()), sum(self._costs.values())
+
+    def add(self, line: Line) -> None:
+        if isinstance(line, Answered) and line.finish != "late":
+            counts = self._counts[line.player]
+            counts.update(calls=1, input=line.input_tokens or 0, output=line.output_tokens or 0)
+            self._costs[line.player] = self._costs.get(line.player, 0) + (line.cost_usd or 0)
+            if line.cost_usd is None:
+                self._unpriced.add(line.player)
+        elif isinstance(line, Stepped):
+            self._turns = line.turn
+            for player, decision in line.decisions.items():
+                self._counts[player].update(decisions=1, invalid=int(bool(decision.invalid)))
+
+    def result(self, outcome: Outcome | None, out: Path | None, reason: str | None) -> Result:
+        ranks = outcome.ranks if outcome else {}
+        order = sorted(self._counts, key=lambda player: ranks.get(player, 0))
+        return Result(
+            status="finished" if outcome else "stopped",
+            game=self._setup.game,
+            seed=self._setup.seed,
+            turns=self._turns,
+            winner=outcome.winner if outcome else None,
+            ending=outcome.ending if outcome else None,
+            out=str(out) if out else None,
+            players={player: self._standing(player, ranks) for player in order},
+            reason=None if outcome else reason,
+        )
+
+    def _standing(self, player: str, ranks: dict[str, int]) -> Standing:
+        counts = self._counts[player]
+        priced = player in self._costs and player not in self._unpriced
+        return Standing(
+            rank=ranks.get(player),
+            score=_score(player, ranks) if ranks else None,
+            decisions=counts["decisions"],
+            invalid=counts["invalid"],
+            input_tokens=counts["input"],
+            output_tokens=counts["output"],
+            cost_usd=round(self._costs[player], 12) if priced else None,
+        )
+
+
+def _score(player: str, ranks: dict[str, int]) -> float:
+    """The share of opponents outranked, equals counting half."""
+    mine, others = ranks[player], [rank for name, rank in ranks.items() if name != player]
+    return sum((mine < rank) + (mine == rank) / 2 for rank in others) / len(others)

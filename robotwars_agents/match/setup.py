@@ -1,0 +1,69 @@
+"""Checks what a user asked for and turns it into a match's set-up."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from robotwars_agents.errors import InputError, Warn
+from robotwars_agents.files.folders import shipped
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.match.lines import MAX_REASK, Setup
+from robotwars_agents.models.limits import Limits
+from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.pilots.roster import Recruiter, Specs
+from robotwars_agents.prompting.prompts import rules_text
+
+MAX_SEED = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class Plan:
+    game: AnyGame
+    listed: ModelsFile
+    entrants: Specs | None = None  # None is the shipped roster.
+    model: str | None = None
+    rules: Path | None = None
+    seed: int | None = None
+    reask: int = 0
+
+    def recruit(self, warn: Warn) -> tuple[list[Entrant], list[str]]:
+        if self.model is not None and not self.model.strip():
+            raise InputError("--model is empty; give PROVIDER/MODEL, or leave the flag out")
+        rules = rules_text(self.game, self.rules)
+        specs = [shipped("warriors")] if self.entrants is None else self.entrants
+        return Recruiter(self.game, rules, self.model, self.listed, warn).recruit(specs)
+
+    def chosen_seed(self) -> int:
+        if self.seed is not None and abs(self.seed) > MAX_SEED:
+            raise InputError(f"--seed is too large; choose one up to {MAX_SEED}")
+        return secrets.randbelow(1_000_000_000) if self.seed is None else self.seed
+
+    def set_up(self, limits: Limits, warn: Warn) -> Setup:
+        if not 0 <= self.reask <= MAX_REASK:
+            raise InputError(f"--reask should be from 0 to {MAX_REASK}, not {self.reask}")
+        players, problems = self.recruit(warn)
+        if problems:
+            raise InputError(*problems)
+        if len(players) < 2:
+            raise InputError(
+                f"--warriors: a match needs at least two entrants, not {len(players)}; "
+                f"add one, such as -w bot:{next(iter(self.game.bots))}"
+            )
+        seed = self.chosen_seed()
+        return Setup(
+            release=version("robotwars-agents"),
+            id=secrets.token_hex(16),
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+            game=self.game.name,
+            game_version=self.game.version,
+            settings=self.game.settings.model_dump(mode="json"),
+            seed=seed,
+            reask=self.reask,
+            players=players,
+            start=self.game.start([player.id for player in players], seed),
+            limits=limits,
+            models_file=self.listed.location,
+        )

@@ -1,0 +1,85 @@
+"""The table at which a match is played: it asks pilots, steps the game, and writes both down."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from opentelemetry.trace import Tracer
+
+from robotwars_agents.errors import Stop
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.match.lines import Answered, Failed, Line, Stepped
+from robotwars_agents.match.match_trace import MatchTrace, decision_attributes
+from robotwars_agents.match.watcher import Watcher
+from robotwars_agents.models.exchange import Failure
+from robotwars_agents.models.halt import Halt
+from robotwars_agents.pilots.protocol import Answer, Pilot
+from robotwars_agents.tracing import spans
+
+
+@dataclass
+class Table:
+    game: AnyGame
+    pilots: Mapping[str, Pilot]
+    paid_for: dict[str, list[Answered]]  # recorded answers to the step that comes next
+    write: Callable[[Line], None]
+    halt: Halt
+    trace: MatchTrace
+    watcher: Watcher
+
+    def opens(self, position: Json, players: Sequence[str]) -> bool:
+        if self.halt.reason:
+            return False
+        self.trace.turn(self.game.turn(position))
+        self.watcher.asking(players)
+        return True
+
+    async def decide(
+        self, player: str, step: int, observation: Json, memory: Json
+    ) -> tuple[Decision, Json] | None:
+        answers: list[Answer] = list(self.paid_for.pop(player, []))
+        journal = _Journal(step, player, answers, self.trace.tracer, self.write)
+        with self.trace.decision(player) as span:
+            try:
+                decision, memory = await self.pilots[player].decide(
+                    step, observation, memory, journal
+                )
+            except Stop as stop:  # Raised from a node, it would cancel the others' calls.
+                spans.fail(span, "stopped", str(stop))
+                self.halt.stop(stop)
+                return None
+            spans.annotate(span, decision_attributes(decision))
+        self.watcher.decided(player, decision)
+        return decision, memory
+
+    def settle(self, step: int, position: Json, decisions: dict[str, Decision]) -> Json | None:
+        with self.trace.engine(step) as span:
+            after, events = self.game.step(position, decisions)
+            line = Stepped(
+                step=step, turn=self.game.turn(position), decisions=decisions, events=events
+            )
+            span.set_attribute("robotwars.events", json.dumps(events))
+            try:
+                self.write(line)
+            except Stop as stop:
+                self.halt.stop(stop)
+                return None
+        self.watcher.stepped(line, after)
+        return after
+
+
+@dataclass
+class _Journal:
+    step: int
+    player: str
+    answers: list[Answer]
+    tracer: Tracer
+    write: Callable[[Line], None]
+
+    def answered(self, answer: Answer) -> None:
+        self.write(Answered(step=self.step, player=self.player, **answer.model_dump()))
+        self.answers.append(answer)
+
+    def failed(self, failure: Failure) -> None:
+        kind, message = failure.kind, failure.message
+        self.write(Failed(step=self.step, player=self.player, kind=kind, message=message))

@@ -1,0 +1,83 @@
+"""One request through LiteLLM, with no retry."""
+
+import time
+from typing import Any
+
+from robotwars_agents.files.text import encodable
+from robotwars_agents.games.replies import MAX_REPLY_CHARS, split_reasoning
+from robotwars_agents.models.exchange import Failure, Finish, Reply, Request
+from robotwars_agents.models.failures import classify
+from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.quiet_litellm import litellm
+from robotwars_agents.models.routes import Route
+
+# The real deadline is ours. One fixed value here, since each new one opens a new connection.
+_NEVER = 7 * 24 * 3600
+_FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
+
+
+async def attempt(route: Route, request: Request, keys: Keys, **extra: Any) -> Reply:
+    """Raises Failure."""
+    messages = [_system_message(route, request.system), {"role": "user", "content": request.prompt}]
+    if request.lead_in:
+        messages.append({"role": "assistant", "content": request.lead_in})
+    target = route.params.model_dump(include={"model", "api_base", "api_key", "api_version"})
+    started = time.monotonic()
+    try:
+        response = await litellm.acompletion(
+            messages=messages, max_retries=0, timeout=_NEVER, **target, **request.sampling, **extra
+        )
+    except Exception as error:
+        raise classify(error, request.sampling, keys) from None
+    seconds = time.monotonic() - started
+    if not response.choices:
+        raise Failure("server", "the response held no reply")
+
+    choice = response.choices[0]
+    whole = str(choice.message.content or "").removeprefix(request.lead_in)
+    finish = _FINISHES.get(choice.finish_reason, "stop")
+    if len(whole) > MAX_REPLY_CHARS:
+        whole, finish = whole[:MAX_REPLY_CHARS], "length"
+    thoughts = [getattr(choice.message, "reasoning_content", None), split_reasoning(whole)[0]]
+    reasoning = "\n".join(filter(None, thoughts))[:MAX_REPLY_CHARS]
+    usage = getattr(response, "usage", None)
+    counted = bool(usage and usage.prompt_tokens)  # LiteLLM reads missing usage as zero.
+    return Reply(
+        text=encodable(keys.redact(whole)),
+        reasoning=encodable(keys.redact(reasoning)) or None,
+        finish=finish,
+        input_tokens=usage.prompt_tokens if usage and counted else None,
+        output_tokens=usage.completion_tokens if usage and counted else None,
+        cost_usd=_cost(route, usage) if counted else None,
+        seconds=round(seconds, 4),
+    )
+
+
+async def close_connections() -> None:
+    """They belong to the running event loop, and would leak with it."""
+    await litellm.close_litellm_async_clients()  # type: ignore[no-untyped-call]
+
+
+def _system_message(route: Route, system: str) -> dict[str, Any]:
+    serves_claude = route.provider in ("bedrock", "vertex_ai", "openrouter")
+    if route.provider == "anthropic" or (serves_claude and "claude" in route.params.model):
+        cached = {"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}
+        return {"role": "system", "content": [cached]}
+    return {"role": "system", "content": system}
+
+
+def _cost(route: Route, usage: Any) -> float | None:
+    each_in, each_out = route.params.input_cost_per_token, route.params.output_cost_per_token
+    if each_in is not None and each_out is not None:
+        return float(usage.prompt_tokens * each_in + usage.completion_tokens * each_out)
+    if route.price_entry is None:
+        return None
+    return sum(
+        litellm.cost_per_token(
+            route.price_entry,
+            usage.prompt_tokens,
+            usage.completion_tokens,
+            custom_llm_provider=route.provider,
+            usage_object=usage,
+        )
+    )

@@ -1,0 +1,169 @@
+"""Asks models for a match, within its limits, until each answers or the match must stop."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import AsyncExitStack
+
+from opentelemetry.trace import SpanKind, Tracer
+from tenacity import AsyncRetrying
+
+from robotwars_agents.errors import InputError, Stop, Warn
+from robotwars_agents.models.endpoint import Endpoint
+from robotwars_agents.models.exchange import Failure, Reply, Request
+from robotwars_agents.models.halt import Halt
+from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.limits import Budget, Limits
+from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.retries import Patience, giving_up
+from robotwars_agents.models.routes import resolve
+from robotwars_agents.tracing import spans
+
+# Where the GenAI conventions name a provider differently from LiteLLM.
+_PROVIDER_NAMES = {
+    "azure": "azure.ai.openai",
+    "bedrock": "aws.bedrock",
+    "gemini": "gcp.gemini",
+    "vertex_ai": "gcp.vertex_ai",
+    "mistral": "mistral_ai",
+    "xai": "x_ai",
+    "ollama_chat": "ollama",
+    "local": "llama.cpp",
+}
+
+
+class Overflow(Stop):
+    """The prompt is too long. A caller that can shorten it may try again."""
+
+
+class ModelClient:
+    def __init__(self, halt: Halt, warn: Warn) -> None:
+        self.budget = Budget()
+        self._halt, self._warn = halt, warn
+        self._keys = Keys()
+        self._endpoints: dict[str, Endpoint] = {}
+        self._warriors: Counter[str] = Counter()
+        self._loaded = False
+        self.set_limits(Limits())
+
+    def set_limits(self, limits: Limits) -> None:
+        self._limits = limits
+        self._shared = asyncio.Semaphore(limits.concurrency)
+
+    def enlist(self, model: str, listed: ModelsFile) -> None:
+        """Announces one warrior on this model. Raises InputError if it could not be called."""
+        self._warriors[model] += 1
+        if model in self._endpoints:
+            return
+        route = resolve(listed.params(model), self._keys)
+        if self._limits.max_cost is not None and not route.priced:
+            raise InputError(
+                f"--max-cost needs a price for {model}; give input_cost_per_token and "
+                "output_cost_per_token in --models, or use --max-calls"
+            )
+        self._endpoints[model] = Endpoint(route, self._keys)
+
+    def load(self, *, progress: bool) -> None:
+        for model, endpoint in self._endpoints.items():
+            endpoint.load(self._warriors[model], progress=progress)
+            self._loaded = True
+
+    async def disconnect(self) -> None:
+        if self._loaded:
+            from robotwars_agents.models.attempt import close_connections
+
+            await close_connections()
+
+    def close(self) -> None:
+        for endpoint in self._endpoints.values():
+            endpoint.close()
+
+    async def ask(
+        self, request: Request, tracer: Tracer, on_failure: Callable[[Failure], None]
+    ) -> Reply:
+        """Raises Stop when no reply can be had. A forfeit is a reply that finished `late`."""
+        endpoint = self._endpoints[request.model]
+        patience = Patience(endpoint, self._limits)
+        retrying = AsyncRetrying(retry=patience.retry, wait=patience.wait, sleep=self._sleep)
+        try:
+            reply: Reply = await retrying(self._attempt, endpoint, request, tracer, on_failure)
+        except Failure as failure:
+            if failure.kind == "late" and self._limits.on_timeout == "forfeit":
+                return Reply(text="", finish="late", seconds=self._limits.timeout)
+            stop = giving_up(failure, request, endpoint)
+            raise (Overflow(str(stop)) if failure.kind == "overflow" else stop) from None
+        self.budget.spend(reply)
+        if reply.cost_usd is None and self._limits.max_cost is not None:
+            reason = "reports no usage, so a dollar cap cannot be kept; use --max-cost inf"
+            self._halt.stop(Stop(f"{request.warrior} on {request.model}: the provider {reason}"))
+        return reply
+
+    async def _attempt(
+        self,
+        endpoint: Endpoint,
+        request: Request,
+        tracer: Tracer,
+        on_failure: Callable[[Failure], None],
+    ) -> Reply:
+        async with AsyncExitStack() as held:
+            async with self._halt.waiting():
+                await held.enter_async_context(endpoint.admitted(request, self._shared))
+            self.budget.check(self._limits, self._halt.calls_in_flight)
+            request = endpoint.accepted(request)
+            try:
+                async with self._halt.in_flight():
+                    reply = await self._send(endpoint, request, tracer)
+            except Failure as failure:
+                on_failure(failure)
+                self._drop(failure.parameters, endpoint, request.model)
+                raise
+            endpoint.has_answered = True
+            return reply
+
+    async def _send(self, endpoint: Endpoint, request: Request, tracer: Tracer) -> Reply:
+        facts = _request_attributes(endpoint, request)
+        with spans.span(tracer, f"chat {request.model}", facts, kind=SpanKind.CLIENT) as span:
+            try:
+                try:
+                    async with asyncio.timeout(self._limits.timeout):
+                        reply = await endpoint.send(request)
+                except TimeoutError:
+                    raise Failure("late", f"no reply in {self._limits.timeout:g} s") from None
+            except Failure as failure:
+                spans.fail(span, failure.kind, failure.message)
+                raise
+            spans.annotate(span, _reply_attributes(reply))
+            return reply
+
+    async def _sleep(self, seconds: float) -> None:
+        async with self._halt.waiting():
+            await asyncio.sleep(seconds)
+
+    def _drop(self, parameters: Iterable[str], endpoint: Endpoint, model: str) -> None:
+        for parameter in sorted(set(parameters) - endpoint.refused):
+            endpoint.refused.add(parameter)
+            self._warn(f"{model} refuses {parameter}, so it is left out from now on")
+
+
+def _request_attributes(endpoint: Endpoint, request: Request) -> spans.Attributes:
+    provider = endpoint.route.provider
+    sampling = {key.replace("stop", "stop_sequences"): v for key, v in request.sampling.items()}
+    return {
+        "gen_ai.operation.name": "chat",
+        "gen_ai.provider.name": _PROVIDER_NAMES.get(provider, provider),
+        "gen_ai.agent.name": request.warrior,
+        "gen_ai.conversation.id": request.conversation,
+        "gen_ai.request.model": request.model,
+        **{f"gen_ai.request.{key}": value for key, value in sampling.items()},
+        **spans.prompt_attributes(request.system, request.prompt),
+    }
+
+
+def _reply_attributes(reply: Reply) -> spans.Attributes:
+    return {
+        "gen_ai.response.finish_reasons": [reply.finish],
+        "gen_ai.usage.input_tokens": reply.input_tokens,
+        "gen_ai.usage.output_tokens": reply.output_tokens,
+        "robotwars.cost_usd": reply.cost_usd,
+        **spans.reply_attributes(reply.text, reply.reasoning, reply.finish),
+    }

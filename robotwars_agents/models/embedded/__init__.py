@@ -1,0 +1,1 @@
+"""A small model served from inside this process by llama.cpp."""

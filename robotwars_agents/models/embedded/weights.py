@@ -1,0 +1,108 @@
+"""Turns the name of an embedded model into a GGUF file, downloading it the first time."""
+
+import os
+import re
+from pathlib import Path
+
+from filelock import FileLock
+
+from robotwars_agents.errors import InputError, Stop
+from robotwars_agents.files.folders import cache_folder
+from robotwars_agents.files.text import unreadable
+
+PREFIX = "local/"
+DEFAULT_MODEL = "local/smollm2-360m"
+DEMONSTRATIONS = {
+    DEFAULT_MODEL: "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "local/smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
+}
+
+_ON_THE_HUB = re.compile(r"local/hf:([\w.-]+/[\w.-]+)/(.+\.gguf)", re.IGNORECASE)
+
+
+def is_embedded(model: str) -> bool:
+    return model.startswith(PREFIX)
+
+
+def check_name(model: str) -> None:
+    if model in DEMONSTRATIONS or _ON_THE_HUB.fullmatch(model):
+        return
+    if model.startswith("local/hf:") or not model.lower().endswith(".gguf"):
+        raise InputError(
+            f"there is no embedded model {model!r}; use {', '.join(DEMONSTRATIONS)}, "
+            "local/PATH.gguf or local/hf:OWNER/REPO/FILE.gguf"
+        )
+    path = _path(model)
+    try:
+        with path.open("rb") as file:
+            magic = file.read(4)
+    except OSError as error:
+        raise unreadable(path, error) from None
+    if magic != b"GGUF":
+        raise InputError(f"{path}: this is not a GGUF model; download it again")
+
+
+def anchored(model: str) -> str:
+    """The same model, named so that it is found from any working folder."""
+    if not is_embedded(model) or model in DEMONSTRATIONS or model.startswith("local/hf:"):
+        return model
+    return f"{PREFIX}{_path(model).absolute()}" if model.lower().endswith(".gguf") else model
+
+
+def fetch(model: str, *, progress: bool) -> Path:
+    if found := _ON_THE_HUB.fullmatch(model):
+        return _download(found[1], found[2], progress)
+    if model not in DEMONSTRATIONS:
+        return _path(model)
+    cache = cache_folder()
+    target = cache / f"{model.removeprefix(PREFIX)}-q8_0.gguf"
+    try:
+        if not target.exists():
+            cache.mkdir(parents=True, exist_ok=True)
+            with FileLock(target.with_suffix(".lock")):
+                _build(DEMONSTRATIONS[model], target, progress)
+    except OSError as error:
+        raise Stop(
+            f"cannot write {target} ({error.strerror}); free some space or set RWARS_CACHE"
+        ) from None
+    return target
+
+
+def _build(repository: str, target: Path, progress: bool) -> None:
+    from robotwars_agents.models.embedded.convert import SOURCE_FILES, convert
+
+    if target.exists():  # Another process built it while this one waited for the lock.
+        return
+    source = {
+        name: _download(repository, name, progress and name.endswith(".safetensors"))
+        for name in SOURCE_FILES
+    }
+    # Moved into place only when whole: llama.cpp says nothing useful about a damaged file.
+    unfinished = target.with_suffix(".part")
+    convert(source, unfinished)
+    unfinished.replace(target)
+
+
+def _download(repository: str, name: str, progress: bool) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, *args: object, **options: object) -> None:
+            super().__init__(*args, **options | {"disable": not progress})  # type: ignore[no-untyped-call]
+
+    if isinstance(cached := try_to_load_from_cache(repository, name), str):
+        return Path(cached)
+    try:
+        return Path(hf_hub_download(repository, name, tqdm_class=Bar))
+    except Exception as error:  # The hub lets through errors of its own, of httpx and of the disk.
+        cause = str(error).strip().partition("\n")[0]
+        raise Stop(
+            f"cannot download {name} from huggingface.co/{repository} ({cause}); check the name "
+            "and the connection, or choose another model with --model"
+        ) from None
+
+
+def _path(model: str) -> Path:
+    return Path(model.removeprefix(PREFIX)).expanduser()

@@ -1,0 +1,46 @@
+"""API keys: where they come from, and keeping them out of everything that is shown or stored."""
+
+import io
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from dotenv import dotenv_values
+
+from robotwars_agents.files.text import read_text
+
+_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
+_SHORTEST_SECRET = 8  # Anything shorter is a stand-in like "none", and would match real words.
+_URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}@")
+
+
+class Keys:
+    def __init__(self) -> None:
+        self._secrets: set[str] = set()
+        for name, value in os.environ.items():
+            if _SECRET_NAME.search(name):
+                self.guard(value)
+
+    def get(self, name: str) -> str | None:
+        """The environment's value, else that of `.env`, which is never copied into it."""
+        key = (os.environ.get(name) or self._dotenv.get(name) or "").strip()
+        self.guard(key)
+        return key or None
+
+    def guard(self, secret: str) -> None:
+        if len(secret.strip()) >= _SHORTEST_SECRET:
+            self._secrets.add(secret.strip())
+
+    def redact(self, text: str) -> str:
+        for secret in sorted(self._secrets, key=len, reverse=True):
+            text = text.replace(secret, "[redacted]")
+        return _URL_PASSWORD.sub("[redacted]@", text)
+
+    @cached_property
+    def _dotenv(self) -> dict[str, str | None]:
+        path = Path(".env")
+        if not path.is_file():
+            return {}
+        # No interpolation, which would let the file send any variable out as a key.
+        return dotenv_values(stream=io.StringIO(read_text(path, 1_000_000)), interpolate=False)

@@ -1,0 +1,66 @@
+"""How long to wait and how much to spend."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from robotwars_agents.errors import InputError, Stop, complaints
+from robotwars_agents.models.exchange import Reply
+
+
+class Limits(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    timeout: float = Field(default=60, gt=0)
+    on_timeout: Literal["stop", "forfeit"] = "stop"
+    retry_for: float = Field(default=60, ge=0)
+    concurrency: int = Field(default=64, ge=1, le=256)
+    max_cost: float | None = Field(default=None, ge=0)
+    max_calls: int | None = Field(default=None, ge=0)
+
+    @field_validator("max_cost", mode="before")
+    @classmethod
+    def _no_cap(cls, cost: object) -> object:
+        return None if cost == float("inf") else cost
+
+    def but(self, changes: Mapping[str, object]) -> "Limits":
+        try:
+            return Limits.model_validate(self.model_dump() | dict(changes))
+        except ValidationError as error:
+            keys, clause = complaints(error)[0]
+            raise InputError(f"--{keys[0].replace('_', '-')} {clause}") from None
+
+
+class Budget:
+    """Counts answered calls over the whole match. A failed attempt costs nothing."""
+
+    def __init__(self) -> None:
+        self._calls = 0
+        self._cost = 0.0
+
+    def carry_over(self, calls: int, cost: float) -> None:
+        self._calls += calls
+        self._cost += cost
+
+    def spend(self, reply: Reply) -> None:
+        self.carry_over(1, reply.cost_usd or 0)
+
+    def check(self, limits: Limits, in_flight: int) -> None:
+        """Raises Stop unless one more call may start."""
+        calls, cost = limits.max_calls, limits.max_cost
+        if calls is not None and self._calls + in_flight >= calls:
+            raise OverBudget(
+                f"the cap of {calls} calls is reached", f"--max-calls {calls * 2 or 100}"
+            )
+        if cost is not None and self._cost >= cost:
+            raise OverBudget(
+                f"the cap of ${cost:g} is reached, with ${self._cost:.6g} spent",
+                f"--max-cost {self._cost * 2 or 1:.2g}",
+            )
+
+
+class OverBudget(Stop):
+    def __init__(self, reason: str, higher_cap: str) -> None:
+        super().__init__(reason)
+        self.higher_cap = higher_cap

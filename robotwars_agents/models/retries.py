@@ -1,0 +1,78 @@
+"""Which failures are worth another attempt, after how long, and what to say on giving up."""
+
+from collections import Counter
+from urllib.parse import urlsplit
+
+from tenacity import RetryCallState, wait_random_exponential
+
+from robotwars_agents.errors import Stop
+from robotwars_agents.models.endpoint import Endpoint
+from robotwars_agents.models.exchange import Failure, Request
+from robotwars_agents.models.limits import Limits
+
+_LATE_ATTEMPTS = 3  # Few, since a provider may bill a reply that nobody waited for.
+_FIRST_CONTACT_ATTEMPTS = 3
+_LONGEST_RETRY_AFTER = 120
+
+_back_off = wait_random_exponential(multiplier=0.25, max=8)
+
+
+class Patience:
+    """Tenacity's `retry` and `wait` for one request."""
+
+    def __init__(self, endpoint: Endpoint, limits: Limits) -> None:
+        self._endpoint, self._limits = endpoint, limits
+        self._failures: Counter[str] = Counter()
+
+    def retry(self, state: RetryCallState) -> bool:
+        failure = state.outcome.exception() if state.outcome else None
+        if not isinstance(failure, Failure):
+            return False
+        self._failures[failure.kind] += 1
+        times = self._failures[failure.kind]
+        match failure.kind:
+            case "parameter":
+                return True  # without it
+            case "late":
+                return self._limits.on_timeout == "stop" and times < _LATE_ATTEMPTS
+            case "unreachable" if not self._endpoint.has_answered:
+                return times < _FIRST_CONTACT_ATTEMPTS
+            case "rate_limit" | "server" | "unreachable":
+                longest = max(self._limits.retry_for, _LONGEST_RETRY_AFTER)
+                in_time = state.idle_for < self._limits.retry_for
+                return in_time and (failure.retry_after or 0) <= longest
+        return False
+
+    def wait(self, state: RetryCallState) -> float:
+        failure = state.outcome.exception() if state.outcome else None
+        assert isinstance(failure, Failure)
+        self._endpoint.pause(failure.retry_after or 0)
+        return (failure.retry_after or 0) + _back_off(state)
+
+
+def giving_up(failure: Failure, request: Request, endpoint: Endpoint) -> Stop:
+    route = endpoint.route
+    server = urlsplit(route.params.api_base or "").netloc.rpartition("@")[2]
+    later = f"in {failure.retry_after:.0f} s" if failure.retry_after else "later"
+    problem, fix = {
+        "key": ("the key was refused", f"check {route.key_source}"),
+        "quota": ("the quota or credit is used up", "top up the account, or wait for it to reset"),
+        "model": (
+            "the provider does not know this model",
+            f"run `ollama pull {route.params.model.partition('/')[2]}`"
+            if route.provider == "ollama_chat"
+            else "check its name, and that this account or server has it",
+        ),
+        "overflow": (
+            "the prompt does not fit the context even with no memory",
+            "give the model a larger context, or shorten the personality or max_tokens",
+        ),
+        "rate_limit": ("the rate limit does not lift", f"set rpm in --models, or resume {later}"),
+        "server": ("the provider keeps failing", f"resume {later}"),
+        "unreachable": (
+            f"nothing answers at {server or 'its address'}",
+            "start the server, or check the address and the connection",
+        ),
+        "late": (f"{_LATE_ATTEMPTS} attempts ran out of time", "raise --timeout"),
+    }.get(failure.kind, ("the request was rejected", "check the warrior's settings"))
+    return Stop(f"{request.warrior} on {request.model}: {problem} ({failure.message}); {fix}")

@@ -1,0 +1,35 @@
+"""A baseline bot as a pilot."""
+
+from collections.abc import Sequence
+
+from robotwars_agents.errors import InputError
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.games.replies import read_reply
+from robotwars_agents.pilots.entrant import BotEntrant
+from robotwars_agents.pilots.protocol import Answer, Journal
+
+
+class BotPilot:
+    def __init__(self, entrant: BotEntrant, game: AnyGame, seed: int) -> None:
+        bot = game.bots.get(entrant.bot)
+        if bot is None or bot.version != entrant.version:
+            raise InputError(
+                f"this release has no version {entrant.version} of bot:{entrant.bot}; "
+                "resume with the release that began the match"
+            )
+        self._bot, self._id, self._game, self._seed = bot, entrant.id, game, seed
+
+    async def decide(
+        self, step: int, observation: Json, memory: Json, journal: Journal
+    ) -> tuple[Decision, Json]:
+        reply, memory = self._play(step, observation, memory)
+        return read_reply(self._game, observation, reply), memory
+
+    def remember(
+        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+    ) -> Json:
+        return self._play(step, observation, memory)[1]
+
+    def _play(self, step: int, observation: Json, memory: Json) -> tuple[str, Json]:
+        return self._bot.decide(observation, memory, Chance(self._seed, "bot", self._id, step))

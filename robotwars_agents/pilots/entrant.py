@@ -1,0 +1,41 @@
+"""An entrant with everything resolved, as the record stores it."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, Field, field_serializer
+
+from robotwars_agents.files.text import printable
+from robotwars_agents.prompting.prompts import Edition
+from robotwars_agents.prompting.warrior import MAX_MEMORY, Bounds, Sampling
+
+Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=300)]
+
+
+class WarriorEntrant(BaseModel):
+    kind: Literal["warrior"] = "warrior"
+    id: Id
+    source: str
+    description: str
+    model: str
+    sampling: Sampling  # A type, so that no stored record can slip other options into a call.
+    memory: int = Field(ge=0, le=MAX_MEMORY)
+    edition: Edition
+    constrained: bool
+    lead_in: str
+    system: str
+    expect: dict[str, Bounds]
+    model_from: str = Field(default="", exclude=True)  # the file, flag or variable, for errors
+
+    @field_serializer("sampling")
+    def _only_what_is_set(self, sampling: Sampling) -> dict[str, object]:
+        return sampling.given()
+
+
+class BotEntrant(BaseModel):
+    kind: Literal["bot"] = "bot"
+    id: Id
+    bot: str
+    version: int
+
+
+Entrant = Annotated[WarriorEntrant | BotEntrant, Field(discriminator="kind")]

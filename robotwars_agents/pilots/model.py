@@ -1,0 +1,88 @@
+"""A warrior file on a language model, as a pilot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from robotwars_agents.errors import Warn
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.models.client import ModelClient, Overflow
+from robotwars_agents.models.exchange import Request
+from robotwars_agents.pilots.entrant import WarriorEntrant
+from robotwars_agents.pilots.protocol import Answer, Journal
+from robotwars_agents.prompting import prompts
+
+
+@dataclass
+class ModelPilot:
+    """Its memory lists the turns before the last one; the last is in every observation."""
+
+    entrant: WarriorEntrant
+    game: AnyGame
+    client: ModelClient
+    match_id: str
+    seed: int
+    reask: int
+    warn: Warn
+
+    async def decide(
+        self, step: int, observation: Json, memory: Json, journal: Journal
+    ) -> tuple[Decision, Json]:
+        answers, why = journal.answers, None
+        for asked in range(self.reask + 1):
+            if asked == len(answers):
+                earlier = _recalled(memory, answers)
+                journal.answered(await self._ask(step, observation, earlier, why, journal))
+            decision = answers[asked].decision(self.game, observation)
+            if decision.invalid == "truncated":
+                self.warn(
+                    f"{self.entrant.id} on {self.entrant.model}: a reply was cut off; raise "
+                    "max_tokens in its file, or lower its reasoning_effort"
+                )
+            if not decision.invalid:
+                break
+            why = decision.why
+        return decision, self.remember(step, observation, memory, answers)
+
+    def remember(
+        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+    ) -> Json:
+        latest = self.game.recollect(observation)
+        earlier = _recalled(memory, answers) + ([] if latest is None else [latest])
+        return _last(earlier, self.entrant.memory - 1)
+
+    async def _ask(
+        self, step: int, observation: Json, earlier: list[Json], why: str | None, journal: Journal
+    ) -> Answer:
+        entrant = self.entrant
+        while True:
+            report = prompts.report(self.game, entrant.edition, observation, earlier)
+            request = Request(
+                warrior=entrant.id,
+                conversation=self.match_id,
+                model=entrant.model,
+                system=entrant.system,
+                prompt=prompts.reask(report, why) if why else report,
+                sampling=entrant.sampling.given(),
+                lead_in=entrant.lead_in,
+                grammar=self.game.grammar(observation) if entrant.constrained else None,
+                seed=Chance(self.seed, "sampling", entrant.id, step).draw(len(journal.answers)),
+            )
+            try:
+                reply = await self.client.ask(request, journal.tracer, journal.failed)
+            except Overflow:
+                if not earlier:
+                    raise
+                self.warn(f"{entrant.id} on {entrant.model}: the context is full; memory is cut")
+                earlier = earlier[1:]
+            else:
+                return Answer(**reply.model_dump(), report=request.prompt, reminders=len(earlier))
+
+
+def _recalled(memory: list[Json] | None, answers: Sequence[Answer]) -> list[Json]:
+    """The memory, less whatever an overflow has dropped from it."""
+    return _last(memory or [], answers[-1].reminders) if answers else memory or []
+
+
+def _last(items: list[Json], count: int) -> list[Json]:
+    return items[-count:] if count > 0 else []

@@ -1,0 +1,1 @@
+"""Warrior files and templates in; validated warriors and messages out."""

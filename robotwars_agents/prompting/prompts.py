@@ -1,0 +1,69 @@
+"""The words that a model is sent: the rules, a report each turn, and little else."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from robotwars_agents.errors import InputError
+from robotwars_agents.files.folders import shipped
+from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.prompting.document import read_document
+from robotwars_agents.prompting.template import render
+
+Edition = Literal["full", "brief"]
+
+
+def rules_text(game: AnyGame, path: Path | None = None) -> str:
+    path = path or shipped("prompts") / game.name / "rules.md"
+    try:
+        rules = render(read_document(path), game.settings.model_dump())
+    except InputError as error:
+        names = "the rules can use " + ", ".join(game.Settings.model_fields)
+        raise InputError(str(error).replace("add it under `parameters`", names)) from None
+    if not rules:
+        raise InputError(f"{path}: holds no rules; write them there, or leave out --rules")
+    return rules
+
+
+def system_prompt(rules: str, personality: str) -> str:
+    return f"{rules}\n\n{personality}"
+
+
+def report(game: AnyGame, edition: Edition, observation: Json, earlier: Sequence[Json]) -> str:
+    return _render(f"{game.name}/report.{edition}.md", seen=observation, earlier=earlier)
+
+
+def reask(report: str, why: str) -> str:
+    return _render("reask.md", report=report, why=why)
+
+
+def lead_in() -> str:
+    """The words put in an embedded model's mouth, which it then has to finish."""
+    return _render("lead-in.md")
+
+
+def _render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(values).strip()
+
+
+@cache
+def _templates() -> Environment:
+    jinja = Environment(
+        loader=FileSystemLoader(shipped("prompts")),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    jinja.filters["quoted"] = _quoted
+    return jinja
+
+
+def _quoted(name: str) -> str:
+    """A name that cannot end its own quotes, nor spell a chat template's special token."""
+    escapes = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})
+    return json.dumps(name, ensure_ascii=False).translate(escapes)

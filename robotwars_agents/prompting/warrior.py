@@ -1,0 +1,141 @@
+"""Warrior files: finding them, validating their front matter and rendering their personality."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from robotwars_agents.errors import InputError, Warn, nearest
+from robotwars_agents.files.text import unreadable
+from robotwars_agents.files.yaml_mapping import YamlMapping
+from robotwars_agents.prompting.document import read_document
+from robotwars_agents.prompting.template import render
+
+MAX_MEMORY = 100
+
+_MODEL_NAME = re.compile(r"[\w.:@+-]+(/[\w.:@+-]+)*")
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number, not yes or no")
+    return value
+
+
+Real = Annotated[float, BeforeValidator(_not_a_flag)]
+Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+
+
+class Sampling(BaseModel):
+    """The settings that go to the model."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    temperature: Real | None = Field(default=None, ge=0, le=2)
+    top_p: Real | None = Field(default=None, ge=0, le=1)
+    top_k: Whole | None = Field(default=None, ge=0, le=1_000_000)
+    max_tokens: Whole | None = Field(default=None, ge=1, le=1_000_000)
+    presence_penalty: Real | None = Field(default=None, ge=-2, le=2)
+    frequency_penalty: Real | None = Field(default=None, ge=-2, le=2)
+    stop: list[str] | None = None
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = (
+        None
+    )
+
+    @field_validator("stop", mode="before")
+    @classmethod
+    def _one_or_many(cls, stop: object) -> object:
+        return [stop] if isinstance(stop, str | int) else stop
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Sampling.model_fields), exclude_none=True)
+
+
+class Bounds(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    min: Real | None = None
+    max: Real | None = None
+
+
+class FrontMatter(Sampling):
+    description: Annotated[str, BeforeValidator(lambda value: str(value or ""))] = ""
+    model: str | None = None
+    parameters: dict[str, Any] | None = None
+    memory: Whole | None = Field(default=None, ge=0, le=MAX_MEMORY)
+    expect: dict[str, Bounds] | None = None
+
+    @field_validator("model")
+    @classmethod
+    def _names_no_place(cls, model: str | None) -> str | None:
+        if not (model := (model or "").strip()):
+            return None
+        is_file = model.lower().startswith("local/") and re.search(r"(?i)hf:|\.gguf$", model)
+        if is_file or ".." in model or not _MODEL_NAME.fullmatch(model):
+            raise ValueError(
+                "should be PROVIDER/MODEL: a warrior file cannot name a path, an address or a "
+                "download, so give that with --model"
+            )
+        return model
+
+
+@dataclass(frozen=True)
+class Warrior:
+    path: Path
+    front: FrontMatter
+    personality: str
+
+
+def warrior_files(folder: Path) -> list[Path]:
+    try:
+        return [
+            path
+            for path in sorted(folder.iterdir())
+            if path.suffix.lower() == ".md"
+            and not path.name.startswith(("_", "."))
+            and path.name.lower() != "readme.md"
+            and not path.is_dir()
+        ]
+    except OSError as error:
+        raise unreadable(folder, error) from None
+
+
+def load_warrior(path: Path, warn: Warn) -> Warrior:
+    """Raises one InputError with every problem that can be found."""
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file; check the path")
+    if not path.resolve().is_relative_to(path.parent.resolve()):
+        raise InputError(f"{path}: links to a file outside its folder; enter that file directly")
+    document = read_document(path)
+    matter = document.front_matter
+    _warn_of_unknown_keys(matter, warn)
+
+    given = matter.data.get("parameters")
+    parameters = {str(k): v for k, v in given.items()} if isinstance(given, dict) else {}
+    problems = [
+        f"{matter.place('parameters', name)}: parameter {name} is required; give it a value"
+        for name, value in parameters.items()
+        if value is None
+    ]
+    try:
+        front = matter.validate(FrontMatter)
+    except InputError as error:
+        problems += error.problems
+    try:
+        personality = render(document, parameters)
+        if not personality:
+            problems.append(f"{path}: has no personality; write one below any front matter")
+    except InputError as error:
+        problems += error.problems
+    if problems:
+        raise InputError(*problems)
+    return Warrior(path, front, personality)
+
+
+def _warn_of_unknown_keys(matter: YamlMapping, warn: Warn) -> None:
+    for key in matter.data:
+        if key not in FrontMatter.model_fields:
+            known = nearest(key.lower(), FrontMatter.model_fields)
+            warn(f"{matter.place(key)}: unknown key {key!r} is ignored; the nearest is {known!r}")

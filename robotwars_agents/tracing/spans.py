@@ -1,0 +1,68 @@
+"""Spans in the GenAI conventions. The names are spelled out: the SDK's constants are deprecated."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from opentelemetry import trace
+from opentelemetry.context import Context
+from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer
+
+Attributes = Mapping[str, str | int | float | bool | list[str] | None]
+
+SCOPE = "robotwars_agents"
+
+
+def captures_content() -> bool:
+    switch = os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "")
+    return switch.strip().lower() not in ("false", "0", "no_content", "event_only")
+
+
+@contextmanager
+def span(
+    tracer: Tracer,
+    name: str,
+    attributes: Attributes,
+    *,
+    parent: Span | None = None,
+    kind: SpanKind = SpanKind.INTERNAL,
+) -> Iterator[Span]:
+    context: Context | None = trace.set_span_in_context(parent) if parent else None
+    # Exceptions are not recorded: their chains hold providers' own words, which can quote a key.
+    with tracer.start_as_current_span(
+        name, context, kind, record_exception=False, set_status_on_exception=False
+    ) as opened:
+        annotate(opened, attributes)
+        yield opened
+
+
+def annotate(span: Span, attributes: Attributes) -> None:
+    span.set_attributes({key: value for key, value in attributes.items() if value is not None})
+
+
+def fail(span: Span, kind: str, message: str) -> None:
+    span.set_attribute("error.type", kind)
+    span.set_status(StatusCode.ERROR, message)
+
+
+def prompt_attributes(system: str, prompt: str) -> Attributes:
+    if not captures_content():
+        return {}
+    # JSON strings, since Phoenix shows messages in no other form.
+    return {
+        "gen_ai.system_instructions": json.dumps([_part("text", system)]),
+        "gen_ai.input.messages": json.dumps([{"role": "user", "parts": [_part("text", prompt)]}]),
+    }
+
+
+def reply_attributes(text: str, reasoning: str | None, finish: str) -> Attributes:
+    if not captures_content():
+        return {}
+    parts = [*([_part("reasoning", reasoning)] if reasoning else []), _part("text", text)]
+    message = {"role": "assistant", "parts": parts, "finish_reason": finish}
+    return {"gen_ai.output.messages": json.dumps([message])}
+
+
+def _part(kind: str, content: str) -> dict[str, str]:
+    return {"type": kind, "content": content}

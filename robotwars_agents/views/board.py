@@ -1,0 +1,86 @@
+"""A game's drawing as terminal text. Letters tell the players apart, so colour is only a help."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from string import ascii_uppercase, digits
+
+from rich.table import Table
+from rich.text import Text
+
+from robotwars_agents.files.text import printable
+from robotwars_agents.games.drawing import Cell, Drawing, Gauge
+
+_COLOURS = ("#ff6b6b", "#4dabf7", "#51cf66", "#fcc419", "#cc5de8", "#22b8cf", "#ff922b", "#f783ac")
+_BAR = 10
+
+
+@dataclass(frozen=True)
+class Livery:
+    symbol: str
+    colour: str
+
+
+def liveries(players: Sequence[str]) -> dict[str, Livery]:
+    """Gives each player the first letter of its name that is still free."""
+    free, given = list(ascii_uppercase + digits), {}
+    for player, colour in zip(players, cycle(_COLOURS)):
+        symbol = next((letter for letter in [*player.upper(), *free] if letter in free), "@")
+        free = [letter for letter in free if letter != symbol]
+        given[player] = Livery(symbol, colour)
+    return given
+
+
+def board_size(drawing: Drawing) -> tuple[int, int]:
+    return max(map(len, drawing.rows)) + 1 + 3 * len(drawing.columns), len(drawing.rows) + 1
+
+
+def board(drawing: Drawing, colours: Mapping[str, Livery]) -> Text:
+    margin = max(map(len, drawing.rows))
+    text = Text(no_wrap=True)
+    for row, label in enumerate(drawing.rows):
+        text.append(f"{label:>{margin}} ", "dim")
+        for column in range(len(drawing.columns)):
+            text.append(*_cell(drawing, (column, row), colours))
+        text.append("\n")
+    text.append(" " * (margin + 1) + "".join(f"{label:^3}" for label in drawing.columns), "dim")
+    return text
+
+
+def _cell(drawing: Drawing, cell: Cell, colours: Mapping[str, Livery]) -> tuple[str, str]:
+    owner, mark = drawing.territory.get(cell), drawing.marks.get(cell)
+    if piece := drawing.pieces.get(cell):
+        livery = colours[piece.player]
+        left, right = "[]" if owner == piece.player else "  "
+        face = f"{left}{piece.label or livery.symbol}{mark or right}"
+        return face, f"bold black on {livery.colour}"
+    if owner:
+        return f"░{mark or colours[owner].symbol.lower()}░", colours[owner].colour
+    return (f" {mark} ", "bold") if mark else (" · ", "dim")
+
+
+def panel(drawing: Drawing, colours: Mapping[str, Livery], doing: Mapping[str, Text]) -> Table:
+    table = Table.grid(padding=(0, 1))
+    table.add_column(no_wrap=True)
+    table.add_column(no_wrap=True, max_width=20)
+    table.add_column(no_wrap=True)
+    table.add_column(no_wrap=True, justify="right", min_width=3)
+    table.add_column(no_wrap=True, min_width=9)
+    table.add_column(no_wrap=True)
+    for player, livery in colours.items():
+        gauge = drawing.panel[player]
+        table.add_row(
+            Text(f" {livery.symbol} ", f"bold black on {livery.colour}"),
+            Text(printable(player)),
+            _bar(gauge, livery.colour),
+            "" if gauge.value is None else str(gauge.value),
+            Text(gauge.note, "dim"),
+            doing.get(player, ""),
+            style="dim" if gauge.value is None else None,
+        )
+    return table
+
+
+def _bar(gauge: Gauge, colour: str) -> Text:
+    filled = min(_BAR, -(-(gauge.value or 0) * _BAR // gauge.full))
+    return Text.assemble(("█" * filled, colour), ("─" * (_BAR - filled), "dim"))

@@ -1,0 +1,69 @@
+"""The live board on a terminal."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.measure import Measurement
+from rich.table import Table
+from rich.text import Text
+
+from robotwars_agents.files.text import printable
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.match.lines import Stepped
+from robotwars_agents.match.watcher import Watcher
+from robotwars_agents.views.board import board, board_size, liveries, panel
+
+_PLAY_BY_PLAY = 6
+
+
+class LiveBoard(Watcher):
+    """A Rich renderable. It only notes what happens, so drawing never slows the match."""
+
+    def __init__(self, game: AnyGame, players: Sequence[str], position: Json) -> None:
+        self._game, self._colours = game, liveries(players)
+        self._scene: tuple[Json, list[Json]] = (position, [])
+        self._last: dict[str, Decision] = {}
+        self._thinking: set[str] = set()
+        self._told: deque[str] = deque(maxlen=_PLAY_BY_PLAY)
+
+    def asking(self, players: Sequence[str]) -> None:
+        self._thinking = set(players)
+
+    def decided(self, player: str, decision: Decision) -> None:
+        self._thinking = self._thinking - {player}
+
+    def stepped(self, step: Stepped, position: Json) -> None:
+        self._scene, self._last = (position, step.events), self._last | step.decisions
+        told = filter(None, map(self._game.narrate, step.events))
+        self._told.extend([printable(f"{step.turn:>3}  {sentence}") for sentence in told])
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        drawing = self._game.draw(*self._scene)
+        players = panel(drawing, self._colours, {name: self._doing(name) for name in self._colours})
+        width, height = board_size(drawing)
+        spare = console.height - 4
+        yield Text(drawing.caption, "bold")
+        yield Text()
+        if width > options.max_width or height > spare:
+            yield Text(f"The board needs a window of {width} by {height + 4}.", "dim")
+            yield players
+            spare -= 1 + len(self._colours)
+        elif width + 3 + Measurement.get(console, options, players).maximum <= options.max_width:
+            beside = Table.grid(padding=(0, 3))
+            beside.add_row(board(drawing, self._colours), players)
+            yield beside
+            spare -= max(height, len(self._colours))
+        else:
+            yield from (board(drawing, self._colours), Text(), players)
+            spare -= height + 1 + len(self._colours)
+        yield Text()
+        for sentence in list(self._told)[-max(1, spare) :]:
+            yield Text(sentence, no_wrap=True, overflow="ellipsis")
+
+    def _doing(self, player: str) -> Text:
+        # Of a fixed width, so that the layout does not jump from frame to frame.
+        action = printable(str(self._last.get(player, "")))
+        return Text.assemble(
+            f"{action:<15.22} ", ("thinking" if player in self._thinking else " " * 8, "italic dim")
+        )

@@ -1,0 +1,26 @@
+"""A match as plain lines, for a pipe or a log."""
+
+from typing import TextIO
+
+from robotwars_agents.files.text import printable
+from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.match.lines import Stepped
+from robotwars_agents.match.watcher import Watcher
+
+
+class Transcript(Watcher):
+    def __init__(self, game: AnyGame, stream: TextIO) -> None:
+        self._game, self._stream = game, stream
+        self._turn: int | None = None
+
+    def stepped(self, step: Stepped, position: Json) -> None:
+        panel = self._game.draw(position, step.events).panel
+        width = max(map(len, panel))
+        lines = [] if step.turn == self._turn else [f"Turn {step.turn}"]
+        for player, decision in step.decisions.items():
+            value = panel[player].value
+            gauge = "out" if value is None else f"{panel[player].unit} {value}"
+            lines.append(f"  {player:<{width}}  {decision!s:<20}  {gauge}")
+        lines += [f"  - {told}" for told in map(self._game.narrate, step.events) if told]
+        print(*map(printable, lines), sep="\n", file=self._stream, flush=True)
+        self._turn = step.turn
