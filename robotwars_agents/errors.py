@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 Warn = Callable[[str], None]
 
 
-class InputError(ValueError):
+class InputError(Exception):
     """Something the user gave is wrong. Each problem is one line that names its place and fix."""
 
     def __init__(self, *problems: str) -> None:

@@ -1,6 +1,7 @@
 """`run` and `resume`: a match played in front of the user."""
 
 import asyncio
+import gc
 import secrets
 import shlex
 import signal
@@ -59,6 +60,7 @@ def _play(match: Match, out: Path, as_json: bool) -> int:
             match.load(progress=True)
         except KeyboardInterrupt:
             match.halt.stop(Interrupted())
+        gc.freeze()  # Sweeping all that LiteLLM imported would stall the calls in flight.
         with exporting_tracer(out, match.setup.id, warn) as tracer, _view(match, as_json) as view:
             result = asyncio.run(_until_interrupted(match, tracer, view))
     show_result(result, match.game.outcome(match.position), as_json)

@@ -1,6 +1,7 @@
 """One request through LiteLLM, with no retry."""
 
 import time
+from functools import cache
 from typing import Any
 
 from robotwars_agents.files.text import encodable
@@ -14,6 +15,24 @@ from robotwars_agents.models.routes import Route
 # The real deadline is ours. One fixed value here, since each new one opens a new connection.
 _NEVER = 7 * 24 * 3600
 _FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
+
+
+def prepare(route: Route) -> None:
+    """Keeps LiteLLM's own one-off work out of the first call's deadline."""
+    if route.provider == "ollama_chat":
+        # For a model not in its table, LiteLLM blocks the event loop to ask Ollama about it.
+        entry = {"litellm_provider": route.provider, "mode": "chat"}
+        litellm.model_cost.setdefault(route.params.model, entry)
+    _rehearse()
+
+
+@cache
+def _rehearse() -> None:
+    """Sends nothing, but triggers the second or so of imports that a first call would."""
+    messages = [{"role": "user", "content": "Ready?"}]
+    unlogged: dict[str, Any] = {"no-log": True}
+    litellm.completion("openai/gpt-4o-mini", messages, mock_response="Ready.", **unlogged)
+    litellm.token_counter(messages=messages)
 
 
 async def attempt(route: Route, request: Request, keys: Keys, **extra: Any) -> Reply:

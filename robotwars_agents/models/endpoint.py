@@ -42,7 +42,9 @@ class Endpoint:
         if self.embedded:
             path = weights.fetch(self.route.params.model, progress=progress)
             self._server = EmbeddedServer(path, warriors)
-        import robotwars_agents.models.attempt  # noqa: F401
+        from robotwars_agents.models.attempt import prepare
+
+        prepare(self.route)
 
     def close(self) -> None:
         if self._server:

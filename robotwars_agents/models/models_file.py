@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from difflib import get_close_matches
 from hashlib import sha256
 from pathlib import Path
 from typing import Self
@@ -14,6 +15,9 @@ from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
 
 FROM_ENVIRONMENT = "os.environ/"
+
+# A slip in one of these must not be passed over: the requests would go somewhere else.
+_DECIDE_THE_DESTINATION = ("api_base", "base_url", "api_url")
 
 
 class Prices(BaseModel):
@@ -138,6 +142,8 @@ class ModelsFile:
             if key not in Params.model_fields:
                 known = nearest(key.lower(), Params.model_fields)
                 place = self._place(index, "litellm_params", key)
+                if get_close_matches(key.lower(), _DECIDE_THE_DESTINATION, cutoff=0.75):
+                    raise InputError(f"{place}: unknown key {key!r}; did you mean {known!r}?")
                 warn(f"{place}: unknown key {key!r} is ignored; the nearest is {known!r}")
 
     def _place(self, index: int, *keys: str) -> str:

@@ -58,8 +58,6 @@ class _Rendering(NodeTransformer):
                 pieces.append(piece)
                 if (length := length + len(piece)) > MAX_FILE_CHARS:
                     raise self._too_much(f"renders more than {MAX_FILE_CHARS:,} characters")
-        except InputError:
-            raise
         except (RecursionError, SyntaxError, MemoryError):
             raise self._too_much("is nested too deeply") from None
         except (TemplateError, TypeError, ValueError) as error:

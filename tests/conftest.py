@@ -1,0 +1,77 @@
+import os
+import socket
+
+import pytest
+from hypothesis import settings
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.command import Command  # noqa: E402
+from tests.support.provider import Provider  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+KEY = "sk-test-0123456789abcdef"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """An empty working folder, and none of the developer's keys, endpoints or collectors."""
+    for name in list(os.environ):
+        mine = name.startswith(("OTEL_", "RWARS_", "LANGSMITH_", "LANGCHAIN_"))
+        if mine or name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL", "_AUTH_TOKEN")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("RWARS_CACHE", str(tmp_path / "cache"))
+    folder = tmp_path / "home"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def write(home):
+    def write(name, content):
+        path = home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path.relative_to(home)
+
+    return write
+
+
+@pytest.fixture
+def rwars(home, tmp_path):
+    return Command(home, tmp_path / "logs")
+
+
+@pytest.fixture
+def provider(rwars, monkeypatch):
+    """A loopback server that `openai/…` reaches."""
+    server = Provider()
+    for name, value in {"OPENAI_API_BASE": f"{server.url}/v1", "OPENAI_API_KEY": KEY}.items():
+        rwars.env[name] = value
+        monkeypatch.setenv(name, value)
+    server.key = KEY
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def match(write, provider):
+    """Arguments for a short match of three warriors on the loopback provider."""
+    for name in ("ann", "bob", "cy"):
+        write(f"team/{name}.md", f"---\nmodel: openai/gpt-4o-mini\n---\nYou are {name}.")
+
+    def arguments(*more, turns=4, out="out"):
+        return "run", "-w", "team", "--seed", 7, "--max-turns", turns, "--out", out, "--json", *more
+
+    return arguments
+
+
+@pytest.fixture
+def closed_port():
+    """A port that is ours, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]

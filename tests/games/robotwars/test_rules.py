@@ -1,0 +1,179 @@
+"""Each rule on a position small enough to check in one's head. Every roll is 4."""
+
+from robotwars_agents.games import load_game
+from robotwars_agents.games.protocol import Decision
+from robotwars_agents.games.robotwars.engine import Turn
+from tests.support.positions import decide
+
+
+def turn(size=(5, 5), owned=None, seed=0, forfeits=(), **robots):
+    """Each robot is (square, life, reply) or (square, life, reply, streak)."""
+    game = load_game(None, {"width": size[0], "height": size[1]})
+    state = game.start([], seed) | {"owned": owned or {}}
+    state["robots"] = {
+        name: {"at": at, "life": life, "streak": sum(streak), "last": None}
+        for name, (at, life, _, *streak) in robots.items()
+    }
+    decisions = decide(game, state, {name: robot[2] for name, robot in robots.items()})
+    decisions |= dict.fromkeys(forfeits, Decision(forfeit=True))
+    return Turn(game.settings, state, decisions, fixed_roll=4).play()[0]
+
+
+def robots(state):
+    return {name: (robot["at"], robot["life"]) for name, robot in state["robots"].items()}
+
+
+def test_staying_gains_a_point_and_moving_costs_one():
+    after = turn(a=("0,0", 100, "STAY"), b=("2,2", 100, "MOVE northeast"))
+    assert robots(after) == {"a": ("0,0", 101), "b": ("3,3", 99)}
+
+
+def test_walls_rival_squares_and_invalid_actions_cost_a_roll():
+    after = turn(
+        owned={"3,3": "a"},
+        a=("0,0", 20, "MOVE west"),
+        b=("2,3", 20, "MOVE east"),
+        c=("4,0", 20, "DEFEND 21"),
+    )
+    assert robots(after) == {"a": ("0,0", 16), "b": ("2,3", 16), "c": ("4,0", 16)}
+    assert after["robots"]["a"]["last"]["bounce"] == "wall"
+    assert after["robots"]["b"]["last"]["bounce"] == "territory"
+    assert "from 1 to your life, 20" in after["robots"]["c"]["last"]["invalid"]
+
+
+def test_robots_that_swap_do_not_meet():
+    after = turn(a=("0,0", 9, "MOVE east"), b=("1,0", 9, "MOVE west"))
+    assert robots(after) == {"a": ("1,0", 8), "b": ("0,0", 8)}
+
+
+def test_the_stronger_takes_the_square_and_the_loser_goes_home():
+    after = turn(a=("0,0", 30, "MOVE east"), b=("2,0", 20, "MOVE west"))
+    assert robots(after) == {"a": ("1,0", 25), "b": ("2,0", 15)}
+    assert (after["owned"], after["claimed"]) == ({"1,0": "a"}, ["1,0"])
+    assert after["robots"]["b"]["last"]["fights"] == [{"roll": 4, "result": "lost"}]
+
+
+def test_a_tie_at_home_leaves_the_robot_there_but_not_owning_it():
+    after = turn(a=("0,0", 21, "MOVE east"), b=("1,0", 19, "STAY", 2))
+    assert robots(after) == {"a": ("0,0", 16), "b": ("1,0", 16)}
+    assert (after["robots"]["b"]["streak"], after["owned"]) == (3, {})
+
+
+def test_a_tie_sends_the_weaker_third_home_too():
+    after = turn(a=("0,0", 21, "MOVE east"), b=("2,0", 21, "MOVE west"), c=("1,1", 9, "MOVE south"))
+    assert robots(after) == {"a": ("0,0", 16), "b": ("2,0", 16), "c": ("1,1", 4)}
+
+
+def test_a_second_defeat_displaces_beside_home():
+    after = turn(
+        size=(4, 1),
+        a=("1,0", 20, "MOVE east"),
+        b=("2,0", 50, "STAY"),
+        c=("0,0", 40, "MOVE east"),
+    )
+    assert robots(after) == {"a": ("0,0", 11), "b": ("2,0", 47), "c": ("1,0", 35)}
+    assert after["robots"]["a"]["last"]["displaced"] == "0,0"
+
+
+def test_with_nowhere_to_go_a_robot_is_crushed():
+    after = turn(size=(2, 1), owned={"0,0": "a"}, a=("0,0", 50, "MOVE east"), b=("1,0", 9, "STAY"))
+    assert after["fallen"] == {"b": 1}
+
+
+def test_displacement_can_reach_every_free_neighbour():
+    landed = {
+        turn(seed=seed, owned={"0,0": "a"}, a=("0,0", 50, "MOVE northeast"), b=("1,1", 9, "STAY"))[
+            "robots"
+        ]["b"]["at"]
+        for seed in range(100)
+    }
+    assert landed == {"1,0", "2,0", "0,1", "2,1", "0,2", "1,2", "2,2"}
+
+
+def test_either_of_two_homeless_robots_may_get_the_last_square():
+    def crushed(seed):
+        return turn(
+            size=(5, 1),
+            seed=seed,
+            owned={"0,0": "a", "4,0": "d"},
+            a=("0,0", 50, "MOVE east"),
+            b=("1,0", 9, "STAY"),
+            c=("3,0", 9, "STAY"),
+            d=("4,0", 50, "MOVE west"),
+        )["fallen"]
+
+    assert {tuple(crushed(seed)) for seed in range(20)} == {("b",), ("c",)}
+
+
+def test_shots_land_after_moves_and_spare_nobody():
+    after = turn(
+        a=("0,0", 50, "ATTACK 3,3 10"),
+        b=("2,2", 50, "MOVE northeast"),
+        c=("4,0", 50, "ATTACK 4,0 7"),
+        d=("0,4", 50, "ATTACK 2,2 50"),
+        e=("4,4", 50, "ATTACK 5,0 7"),
+    )
+    assert [life for _, life in robots(after).values()] == [50, 39, 43, 50, 46]
+    shots = [robot["last"].get("shot") for robot in after["robots"].values()]
+    assert shots == ["hit", None, "hit", "miss", "off_board"]
+
+
+def test_a_defender_fires_back_at_each_attacker_even_as_it_dies():
+    after = turn(
+        a=("0,0", 50, "ATTACK 2,2 8"),
+        b=("4,4", 50, "ATTACK 2,2 8"),
+        c=("2,2", 15, "DEFEND 15"),
+        d=("4,0", 15, "DEFEND 15"),
+    )
+    assert robots(after) == {"a": ("0,0", 35), "b": ("4,4", 35), "d": ("4,0", 14)}
+    assert after["robots"]["a"]["last"]["damage"] == 15
+
+
+def test_declared_points_stand_after_a_fight_but_the_dead_do_not_shoot():
+    after = turn(
+        a=("0,0", 20, "ATTACK 4,4 20"),
+        b=("1,0", 9, "MOVE west"),
+        c=("4,4", 50, "STAY"),
+        d=("0,3", 4, "ATTACK 4,4 4"),
+        e=("1,3", 30, "MOVE west"),
+    )
+    assert robots(after)["c"] == ("4,4", 31)
+    assert after["fallen"] == {"d": 1}
+
+
+def test_a_forfeit_dies_first_yet_its_squares_block_until_the_burial():
+    after = turn(
+        owned={"1,0": "a"},
+        forfeits=["a"],
+        a=("1,0", 50, "ATTACK 0,0 50"),
+        b=("0,0", 50, "MOVE east"),
+    )
+    assert (robots(after), after["owned"]) == ({"b": ("0,0", 46)}, {})
+
+
+def test_the_third_turn_on_a_square_claims_it():
+    after = turn(a=("0,0", 9, "STAY", 1), b=("2,2", 9, "STAY", 2), c=("4,4", 9, "MOVE south", 7))
+    assert [robot["streak"] for robot in after["robots"].values()] == [2, 3, 1]
+    assert after["owned"] == {"2,2": "b"}
+
+
+def test_endings_and_ranks():
+    game = load_game(None, {"max_turns": 9})
+
+    def outcome(living, fallen, played):
+        state = game.start(living, 0) | {"fallen": fallen, "played": played}
+        return (end := game.outcome(state)) and (end.winner, end.ending, end.ranks)
+
+    assert outcome(["a", "b"], {}, 8) is None
+    assert outcome(["a"], {"b": 9, "c": 2}, 9) == ("a", "last_standing", {"a": 1, "b": 2, "c": 3})
+    assert outcome([], {"a": 5, "b": 5, "c": 2}, 5) == (None, "tie", {"a": 1, "b": 1, "c": 3})
+    assert outcome(["a", "b"], {"c": 9}, 9) == (None, "turn_limit", {"a": 1, "b": 1, "c": 3})
+
+
+def test_rolls_run_from_one_to_ten():
+    game = load_game(None, {})
+    costs = set()
+    for seed in range(200):
+        state = game.start(["a"], seed)
+        costs.add(game.step(state, decide(game, state, {"a": "?"}))[1][0]["cost"])
+    assert costs == set(range(1, 11))

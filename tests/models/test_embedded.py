@@ -1,0 +1,82 @@
+"""Real turns on the real SmolLM2-135M-Instruct, which is downloaded the first time."""
+
+import json
+import shutil
+
+import pytest
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
+from robotwars_agents.games import load_game
+from robotwars_agents.models.embedded import weights
+from robotwars_agents.prompting.prompts import rules_text
+from tests.support import records
+
+pytestmark = pytest.mark.slow
+
+SMALL = "local/smollm2-135m"
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    """Empty at first, so that the conversion is tested too."""
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def gguf(rwars, cache, monkeypatch):
+    rwars.env["RWARS_CACHE"] = str(cache)
+    monkeypatch.setenv("RWARS_CACHE", str(cache))
+    return weights.fetch(SMALL, progress=False)
+
+
+def test_the_shipped_roster_plays_and_every_reply_is_valid(rwars, gguf):
+    done = rwars.cold(
+        "run", "--model", SMALL, "--max-turns", 4, "--life", 23, "--out", "o", "--json"
+    )
+    assert done.code == 0, done.err
+    for player in done.json["players"].values():
+        assert (player["invalid"], player["cost_usd"]) == (0, 0)
+        assert player["input_tokens"] > 300 and player["output_tokens"] > 0
+    assert len([line for line in done.err.splitlines() if "demonstration" in line]) == 1
+    assert {player["edition"] for player in records.lines("o")[0]["players"]} == {"brief"}
+    assert rwars("replay", "o").code == 0
+
+
+def test_any_gguf_file_runs_the_same_way_contacting_only_itself(rwars, gguf, home):
+    shutil.copy(gguf, home / "mine.gguf")
+    entrants = ["--model", "local/mine.gguf", "--max-turns", 2, "--max-calls", 6]
+    stopped = rwars("run", *entrants, "--out", home / "o")
+    assert stopped.stop() and len(stopped.contacted) == 1
+    rwars.cwd = home / "o"
+    done = rwars("resume", ".", "--max-calls", 99, "--json")
+    assert (done.code, {p["invalid"] for p in done.json["players"].values()}) == (0, {0})
+
+
+def test_the_converted_model_still_knows_things(gguf):
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path, params.n_ctx, params.verbosity = str(gguf), 256, -1
+    question = {"prompt": "The capital of France is", "n_predict": 2, "temperature": 0}
+    answers = []
+    xllamacpp.Server(params).handle_completions(json.dumps(question), answers.append)
+    assert "Paris" in answers[0]
+
+
+def test_a_damaged_file_stops_the_match_and_is_named(rwars, gguf, write):
+    with gguf.open("rb") as file:
+        write("torn.gguf", file.read(1000))
+    assert "torn.gguf; delete the file" in rwars("run", "--model", "local/torn.gguf").stop()
+
+
+def test_a_personality_too_long_for_the_context_stops_the_match(rwars, gguf, write):
+    done = rwars("run", "-w", f"{write('w.md', 'Be bold. ' * 2000)}@{SMALL}", "-w", "bot:idle")
+    assert "does not fit the context" in done.stop()
+
+
+def test_the_rules_are_tight():
+    tokenizer = Tokenizer.from_file(
+        hf_hub_download(weights.DEMONSTRATIONS[SMALL], "tokenizer.json")
+    )
+    assert 250 <= len(tokenizer.encode(rules_text(load_game(None, {}))).ids) <= 300

@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import pytest
+
+from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.models_file import Params
+from robotwars_agents.models.routes import resolve
+from tests.support.provider import error
+
+
+def test_dotenv_supplies_keys_and_nothing_else(rwars, match, provider, write, closed_port):
+    elsewhere = f"http://127.0.0.1:{closed_port}"
+    write(
+        ".env",
+        '\ufeffexport OPENAI_API_KEY="from-${HOME}"\r\n'
+        f"OPENAI_BASE_URL={elsewhere}\r\nOTEL_EXPORTER_OTLP_ENDPOINT={elsewhere}\r\n",
+    )
+    rwars(*match(turns=1, out="environment-first"))
+    del rwars.env["OPENAI_API_KEY"]
+    done = rwars(*match(turns=1))
+    sent = [call.headers["authorization"] for call in provider.calls]
+    assert sent == [f"Bearer {provider.key}"] * 3 + ["Bearer from-${HOME}"] * 3
+    assert done.contacted == {f"127.0.0.1:{provider.port}"}
+
+
+def test_no_key_reaches_a_record_a_trace_or_an_error(rwars, match, provider):
+    def echo(call):
+        said = f"You sent {call.headers['authorization']}"
+        return {1: said, 2: error(500, said)}[call.turn]
+
+    provider.script = echo
+    done = rwars(*match("--retry-for", 0))
+    assert "You sent Bearer [redacted]" in done.stop()
+    stored = [Path("out", name).read_text() for name in ("match.jsonl", "trace.jsonl")]
+    assert all("[redacted]" in text for text in stored)
+    assert provider.key not in "".join([done.out, done.err, *stored])
+
+
+def test_a_key_pasted_with_a_stray_character_is_refused_without_being_shown(rwars, match):
+    rwars.env["OPENAI_API_KEY"] = "“sk-0123456789”"
+    refusal = rwars(*match()).refusal()
+    assert "OPENAI_API_KEY holds a character" in refusal and "0123" not in refusal
+
+
+def test_nothing_but_the_provider_is_contacted(rwars, match, provider, closed_port):
+    rwars.env |= {"LANGSMITH_TRACING": "true", "LANGSMITH_API_KEY": "k"}
+    rwars.env["LANGSMITH_ENDPOINT"] = f"http://127.0.0.1:{closed_port}"
+    assert rwars(*match()).contacted == {f"127.0.0.1:{provider.port}"}
+
+
+@pytest.mark.parametrize(
+    ("model", "litellm_name", "address"),
+    [
+        ("apfel/a", "openai/a", "http://127.0.0.1:11434/v1"),
+        ("lms/a/b", "lm_studio/a/b", "http://127.0.0.1:1234/v1"),
+        ("lm_studio/a", "lm_studio/a", "http://127.0.0.1:1234/v1"),
+        ("ollama/a:7b", "ollama_chat/a:7b", "http://127.0.0.1:11434"),
+    ],
+)
+def test_local_servers_have_an_address_and_get_no_real_key(
+    monkeypatch, model, litellm_name, address
+):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789")
+    params = resolve(Params(model=model), Keys()).params
+    assert (params.model, params.api_base, params.api_key) == (litellm_name, address, "none")

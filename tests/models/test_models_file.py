@@ -1,0 +1,116 @@
+import time
+
+import pytest
+
+from robotwars_agents.errors import InputError
+from robotwars_agents.models.models_file import ModelsFile
+
+LISTED = """model_list:
+  - model_name: fast
+    litellm_params:
+      model: openai/served
+      api_base: http://host/v1
+      rpm: 600
+    model_info:
+      input_cost_per_token: 1e-3
+      output_cost_per_token: 0.002
+"""
+
+
+@pytest.fixture
+def listed(write, provider):
+    def listed(*more):
+        lines = "".join(f"      {line}\n" for line in more)
+        text = LISTED.replace("http://host", provider.url).replace("      rpm: 600\n", lines)
+        return "--models", write("models.yaml", text), "--model", "fast"
+
+    return listed
+
+
+def test_an_entry_gives_the_endpoint_and_prices_and_keeps_the_usual_key_home(
+    rwars, match, provider, listed
+):
+    del rwars.env["OPENAI_API_BASE"]
+    assert rwars(*match(*listed(), turns=1)).json["players"]["ann"]["cost_usd"] == 0.12
+    sent = {(call.body["model"], call.headers["authorization"]) for call in provider.calls}
+    assert sent == {("served", "Bearer none")}
+
+
+def test_an_entry_can_name_its_key(rwars, match, provider, listed, write):
+    arguments = match(*listed("api_key: os.environ/GATEWAY"), turns=1)
+    assert "needs a key; export GATEWAY" in rwars(*arguments).refusal()
+    write(".env", "GATEWAY=gateway-key")
+    rwars(*arguments)
+    assert provider.calls[0].headers["authorization"] == "Bearer gateway-key"
+
+
+@pytest.mark.parametrize("limit", ["rpm: 120", "tpm: 40000"])
+def test_rate_limits_hold_calls_back(rwars, match, provider, listed, limit):
+    started = time.monotonic()
+    assert rwars(*match(*listed(limit), turns=2)).code == 0
+    assert provider.calls[5].at - started >= 2.4
+
+
+def test_an_entry_can_limit_its_own_parallel_calls(rwars, match, provider, listed):
+    provider.script = lambda call: (time.sleep(0.2), "STAY")[1]
+    rwars(*match(*listed("max_parallel_requests: 2"), turns=2))
+    assert provider.most_at_once == 2
+
+
+def test_resume_reuses_the_file_only_for_the_user_who_named_it(rwars, match, listed, tmp_path):
+    rwars(*match(*listed(), "--max-calls", 2)).stop()
+    assert "the cap of 4 calls" in rwars("resume", "out", "--max-calls", 4).stop()
+    rwars.env["RWARS_CACHE"] = str(tmp_path / "someone-else")
+    assert "give that file again if you trust it" in rwars("resume", "out").refusal()
+    assert rwars("resume", "out", "--max-calls", 99, "--models", "models.yaml").code == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LISTED,
+        "\ufeff\r\n---\r\n" + LISTED.replace("\n", "\r\n"),
+        LISTED.replace("600", '"600"').replace("api_base", "base_url"),
+        LISTED.replace("      rpm", "    rpm") + "litellm_settings: {drop_params: true}",
+        "shared: &s {rpm: 600}\n" + LISTED.replace("rpm: 600", "<<: *s"),
+    ],
+    ids=["clean", "windows", "spellings", "proxy", "anchors"],
+)
+def test_the_file_reads_the_same_however_it_was_written(write, text):
+    params = ModelsFile(write("m.yaml", text), pytest.fail).params("fast")
+    assert params.model_dump(exclude_none=True) == {
+        "model": "openai/served",
+        "api_base": "http://host/v1",
+        "rpm": 600,
+        "input_cost_per_token": 0.001,
+        "output_cost_per_token": 0.002,
+    }
+
+
+def test_a_wildcard_covers_a_provider(write):
+    text = LISTED.replace("fast", "openai/*").replace("served", "*")
+    listed = ModelsFile(write("m.yaml", text), pytest.fail)
+    assert (listed.params("openai/a").model, listed.params("openai/a").rpm) == ("openai/a", 600)
+    assert listed.params("gemini/a").rpm is None
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("", "m.yaml:1: expected `model_list:`"),
+        (LISTED.replace("600", "0"), "m.yaml:6: model_list.0.litellm_params.rpm should be greater"),
+        (LISTED.split("      rpm")[0].replace("  api", "api"), "m.yaml:5: indent api_base under"),
+        (LISTED.replace("api_base", "api_bse"), "m.yaml:5: unknown key 'api_bse'"),
+        (LISTED.replace("http://", ""), "m.yaml:5: api_base should start with http://"),
+        (LISTED.replace("http://host/v1", "os.environ/UNSET"), "api_base needs UNSET"),
+        (LISTED.replace("output_cost", "out"), "needs both input_cost_per_token and"),
+        (LISTED + LISTED[12:], "m.yaml:10: fast is listed twice"),
+        (LISTED.replace("    model_info", "\tmodel_info"), "use spaces, not tabs"),
+        (LISTED.replace("rpm: 600", "api_key: [sk-secret]"), "api_key should be a valid string"),
+    ],
+    ids=range(10),
+)
+def test_a_fault_is_named_with_its_line(write, text, problem):
+    with pytest.raises(InputError) as raised:
+        ModelsFile(write("m.yaml", text), pytest.fail).params("fast")
+    assert problem in str(raised.value) and "sk-secret" not in str(raised.value)

@@ -1,0 +1,148 @@
+"""Failures that pass, and failures that stop the match. Neither may cost a warrior anything."""
+
+import random
+import threading
+import time
+from collections import Counter
+from email.utils import formatdate
+
+import pytest
+
+from tests.support import records
+from tests.support.provider import HANG_UP, Raw, Say, deterministic, error
+
+FAULTS = [
+    error(429, "slow down"),
+    error(500, "oops"),
+    error(503, "busy"),
+    error(529, "overloaded"),
+    Raw(502, "<html>Bad gateway</html>", {"content-type": "text/html"}),
+    Raw(200, '{"choices": ['),
+    Raw(200, {"choices": []}),
+    Raw(200, "{", {"content-length": 999}),
+    HANG_UP,
+]
+
+
+def first_time(provider, key, response):
+    """A script that gives `response` to the first call with this key."""
+
+    def script(call):
+        first = call.key == key and [c.key for c in provider.calls].count(key) == 1
+        return response() if first else "STAY"
+
+    return script
+
+
+def test_with_30_percent_of_requests_failing_the_match_and_the_bill_are_the_same(
+    rwars, match, provider
+):
+    clean = records.course(rwars(*match(turns=15, out="clean")))
+    paid, attempts = len(provider.calls), Counter()
+
+    def flaky(call):
+        attempts[call.key] += 1
+        rng = random.Random(f"{call.key} {attempts[call.key]}")
+        return rng.choice(FAULTS) if rng.random() < 0.3 else deterministic(call)
+
+    provider.script = flaky
+    assert records.course(rwars(*match(turns=15))) == clean
+    assert len(provider.answered) == 2 * paid
+    assert len(records.lines("out", "failure")) == attempts.total() - paid > 10
+
+
+@pytest.mark.parametrize("form", ["seconds", "date"])
+def test_retry_after_is_honoured_and_is_no_part_of_the_deadline(rwars, match, provider, form):
+    def limited():
+        return error(
+            429, "wait", retry_after=3 if form == "seconds" else formatdate(time.time() + 4)
+        )
+
+    provider.script = first_time(provider, ("ann", 2), limited)
+    assert rwars(*match("--timeout", 2.5, turns=2)).code == 0
+    refused, again = [call.at for call in provider.calls if call.key == ("ann", 2)]
+    assert again - refused >= 3
+    assert [line["kind"] for line in records.lines("out", "failure")] == ["rate_limit"]
+
+
+@pytest.mark.parametrize(
+    ("response", "problem", "fix"),
+    [
+        (error(401, "Incorrect API key"), "the key was refused", "check OPENAI_API_KEY"),
+        (error(404, "No such model", "model_not_found"), "does not know this model", "its name"),
+        (error(429, "Pay up", "insufficient_quota"), "credit is used up", "top up"),
+        (error(400, "Nonsense"), "the request was rejected (Nonsense)", "settings"),
+        (error(429, "Tomorrow", retry_after=9000), "rate limit", "resume in 9000 s"),
+    ],
+)
+def test_what_no_retry_can_mend_stops_at_once(rwars, match, provider, response, problem, fix):
+    provider.script = lambda call: response if call.key == ("bob", 2) else "STAY"
+    done = rwars(*match())
+    assert done.stop().startswith("stopped: bob on openai/gpt-4o-mini: ")
+    assert problem in done.stop() and fix in done.stop()
+    assert [call.key for call in provider.calls].count(("bob", 2)) == 1
+    assert (done.json["status"], done.json["turns"], done.json["winner"]) == ("stopped", 1, None)
+    bob = done.json["players"]["bob"]
+    assert (bob["rank"], bob["score"], bob["invalid"]) == (None, None, 0)
+
+
+def test_a_local_server_that_is_not_running(rwars, match, closed_port):
+    rwars.env["OLLAMA_API_BASE"] = f"http://127.0.0.1:{closed_port}"
+    stop = rwars(*match("--model", "ollama/llama3.2")).stop()
+    assert f"on ollama/llama3.2: nothing answers at 127.0.0.1:{closed_port}" in stop
+    assert "start the server" in stop
+    assert len(records.lines("out", "failure")) <= 9
+
+
+def test_a_lasting_outage_stops_the_match_and_resume_finishes_it(rwars, match, provider):
+    clean = records.course(rwars(*match(out="clean")))
+    provider.script = lambda c: error(503, "down") if c.key == ("cy", 3) else deterministic(c)
+    done = rwars(*match("--retry-for", 1, out="my run"))
+    assert "cy on openai/gpt-4o-mini: the provider keeps failing (down)" in done.stop()
+    assert done.err.endswith("rwars-agents resume 'my run'\n")
+    provider.script = deterministic
+    assert records.course(rwars("resume", "my run", "--json")) == clean
+    assert set(Counter(call.key for call in provider.answered).values()) == {2}
+
+
+def test_a_stop_keeps_the_replies_that_were_under_way(rwars, match, provider):
+    everyone = threading.Barrier(3, timeout=60)
+
+    def script(call):
+        everyone.wait()
+        return error(401, "no") if call.warrior == "ann" else (time.sleep(0.5), "STAY")[1]
+
+    provider.script = script
+    rwars(*match()).stop()
+    assert {line["player"] for line in records.lines("out", "reply")} == {"bob", "cy"}
+
+
+def test_a_late_reply_is_retried_and_a_trickle_does_not_outlive_the_deadline(
+    rwars, match, provider
+):
+    provider.script = first_time(provider, ("ann", 2), lambda: Say("DEFEND 1", trickle=0.3))
+    assert rwars(*match("--timeout", 2, turns=2)).code == 0
+    assert records.lines("out", "step")[1]["decisions"]["ann"]["action"] == "STAY"
+    assert [line["kind"] for line in records.lines("out", "failure")] == ["late"]
+
+
+def test_replies_that_are_always_late_stop_the_match_or_forfeit(rwars, match, provider):
+    provider.script = lambda c: (
+        provider.closing.wait() and HANG_UP if c.key == ("ann", 2) else "STAY"
+    )
+    stop = rwars(*match("--timeout", 1.5)).stop()
+    assert "ann on openai/gpt-4o-mini: 3 attempts ran out of time" in stop and "--timeout" in stop
+    ann = rwars("resume", "out", "--on-timeout", "forfeit", "--json").json["players"]["ann"]
+    assert (ann["rank"], ann["invalid"], ann["input_tokens"]) == (3, 0, 100)
+    assert records.lines("out", "step")[1]["events"][0]["cause"] == "forfeit"
+    assert [call.key for call in provider.calls].count(("ann", 2)) == 4
+    assert rwars("replay", "out").code == 0
+
+
+def test_our_own_queue_is_no_part_of_the_deadline(rwars, provider, write):
+    provider.script = lambda call: (time.sleep(0.4), "STAY")[1]
+    entrants = ["-w", f"{write('a.md', 'x')}@openai/m"] * 8
+    done = rwars(
+        "run", *entrants, "--concurrency", 1, "--timeout", 2, "--max-turns", 1, "--out", "o"
+    )
+    assert (done.code, provider.most_at_once, records.lines("o", "failure")) == (0, 1, [])

@@ -1,0 +1,198 @@
+"""A real HTTP server on loopback that speaks OpenAI's, Anthropic's, Gemini's and Ollama's APIs."""
+
+import json
+import re
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from hashlib import sha256
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+INPUT_TOKENS, OUTPUT_TOKENS = 100, 10
+HANG_UP = object()
+
+
+@dataclass
+class Call:
+    path: str
+    headers: dict
+    body: dict
+    at: float = field(default_factory=time.monotonic)
+
+    @property
+    def system(self):
+        if "contents" in self.body:
+            return self.body["system_instruction"]["parts"][0]["text"]
+        return _text(self.body.get("system") or self.body["messages"][0]["content"])
+
+    @property
+    def report(self):
+        if "contents" in self.body:
+            return self.body["contents"][-1]["parts"][0]["text"]
+        return _text(self.body["messages"][-1]["content"])
+
+    @property
+    def warrior(self):
+        return json.loads(re.search(r'You are (".*"), at', self.report)[1])
+
+    @property
+    def turn(self):
+        return int(re.match(r"Turn (\d+)", self.report)[1])
+
+    @property
+    def key(self):
+        return self.warrior, self.turn
+
+
+def _text(content):
+    return content if isinstance(content, str) else content[0]["text"]
+
+
+@dataclass
+class Say:
+    text: str | None
+    finish: str = "stop"
+    reasoning: str | None = None
+    usage: bool = True
+    trickle: float = 0  # seconds between bytes
+
+
+@dataclass
+class Raw:
+    status: int
+    body: object
+    headers: dict = field(default_factory=dict)
+
+
+def error(status, message, code=None, **headers):
+    body = {"error": {"message": message, "type": code or "error", "code": code}}
+    return Raw(status, body, {name.replace("_", "-"): value for name, value in headers.items()})
+
+
+def deterministic(call):
+    """Depends on every byte of the prompt, so that any drift changes the match."""
+    n = int(sha256((call.system + call.report).encode()).hexdigest(), 16)
+    moves = ["MOVE north", "MOVE south", "MOVE east", "MOVE west"]
+    shot = f"ATTACK {n // 10 % 10},{n // 100 % 10} 3"
+    return ["STAY", "STAY", "STAY", "STAY", "DEFEND 2", shot, shot, "hmm", moves[n // 9 % 4]][n % 9]
+
+
+class Provider:
+    def __init__(self):
+        self.script = deterministic
+        self.calls = []
+        self.answered = []
+        self.most_at_once = 0
+        self.closing = threading.Event()  # A script that hangs waits on this.
+        self._at_once = 0
+        self._lock = threading.Lock()
+        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server.provider = self
+        self.port = self._server.server_port
+        self.url = f"http://127.0.0.1:{self.port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def respond(self, call):
+        with self._lock:
+            self.calls.append(call)
+            self._at_once += 1
+            self.most_at_once = max(self.most_at_once, self._at_once)
+        try:
+            response = self.script(call)
+        finally:
+            with self._lock:
+                self._at_once -= 1
+        response = Say(response) if isinstance(response, str) else response
+        if isinstance(response, Say):
+            self.answered.append(call)
+        return response
+
+    def close(self):
+        self.closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def handle_error(self, request, client_address):
+        with suppress(ConnectionError):
+            raise
+
+
+class _Handler(BaseHTTPRequestHandler):
+    disable_nagle_algorithm = True
+
+    def log_message(self, *args):
+        pass
+
+    def do_POST(self):
+        size = int(self.headers["content-length"])
+        raw = self.rfile.read(size)
+        if len(raw) < size:  # The caller was killed.
+            return
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        response = self.server.provider.respond(Call(self.path, headers, json.loads(raw)))
+        if response is HANG_UP:
+            return
+        trickle = getattr(response, "trickle", 0)
+        if isinstance(response, Say):
+            response = Raw(200, _success(self.path, response))
+        body = response.body
+        payload = (body if isinstance(body, str) else json.dumps(body)).encode()
+        self.send_response(response.status)
+        usual = {"content-type": "application/json", "content-length": len(payload)}
+        for name, value in (usual | response.headers).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        for piece in [bytes([byte]) for byte in payload] if trickle else [payload]:
+            self.wfile.write(piece)
+            self.server.provider.closing.wait(trickle)
+
+
+def _success(path, say):
+    cut = say.finish == "length"
+    if path.endswith("/messages"):
+        thinking = [{"type": "thinking", "thinking": say.reasoning, "signature": "s"}]
+        return {
+            "id": "msg_1",
+            "type": "message",
+            "role": "assistant",
+            "model": "claude",
+            "content": [*(thinking if say.reasoning else []), {"type": "text", "text": say.text}],
+            "stop_reason": "max_tokens" if cut else "end_turn",
+            "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
+        }
+    if ":generateContent" in path:
+        thinking = [{"text": say.reasoning, "thought": True}] if say.reasoning else []
+        content = {"role": "model", "parts": [*thinking, {"text": say.text}]}
+        return {
+            "candidates": [{"content": content, "finishReason": "MAX_TOKENS" if cut else "STOP"}],
+            "usageMetadata": {
+                "promptTokenCount": INPUT_TOKENS,
+                "candidatesTokenCount": OUTPUT_TOKENS,
+                "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS,
+            },
+        }
+    message = {"role": "assistant", "content": say.text}
+    if path.endswith("/api/chat"):
+        return {
+            "model": "m",
+            "message": message | ({"thinking": say.reasoning} if say.reasoning else {}),
+            "done": True,
+            "done_reason": say.finish,
+            "prompt_eval_count": INPUT_TOKENS,
+            "eval_count": OUTPUT_TOKENS,
+        }
+    message |= {"reasoning_content": say.reasoning} if say.reasoning else {}
+    usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS, "total_tokens": 110}
+    return {
+        "id": "chatcmpl-1",
+        "object": "chat.completion",
+        "created": 1,
+        "model": "m",
+        "choices": [{"index": 0, "message": message, "finish_reason": say.finish}],
+        **({"usage": usage} if say.usage else {}),
+    }

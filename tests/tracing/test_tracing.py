@@ -1,0 +1,141 @@
+import json
+import re
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import grpc
+import pytest
+from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as otlp
+from opentelemetry.proto.collector.trace.v1 import trace_service_pb2_grpc as otlp_grpc
+
+from robotwars_agents.tracing.export import exporting_tracer
+from tests.support import records
+from tests.support.provider import Say, error
+
+
+def span_ids(request):
+    scopes = [scope for resource in request.resource_spans for scope in resource.scope_spans]
+    return [span.span_id.hex() for scope in scopes for span in scope.spans]
+
+
+@pytest.fixture
+def collector():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.open.wait(60)
+            body = self.rfile.read(int(self.headers["content-length"]))
+            server.received += span_ids(otlp.ExportTraceServiceRequest.FromString(body))
+            server.requests.add((self.path, self.headers["x-team"]))
+            self.send_response(200)
+            self.end_headers()
+
+        def log_message(self, *args):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.received, server.requests, server.open = [], set(), threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.open.set()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_one_trace_holds_the_match_its_turns_decisions_calls_and_steps(rwars, match):
+    rwars(*match("-w", "bot:idle", turns=2))
+    spans = records.spans("out")
+    kinds = {span["spanId"]: span["name"].split()[0] for span in spans}
+    assert Counter((kinds.get(s.get("parentSpanId")), kinds[s["spanId"]]) for s in spans) == {
+        (None, "match"): 1,
+        ("match", "turn"): 2,
+        ("turn", "invoke_agent"): 8,
+        ("invoke_agent", "chat"): 6,
+        ("turn", "engine"): 2,
+    }
+    assert {span["traceId"] for span in spans} == {records.lines("out")[0]["id"]}
+    assert all(re.fullmatch("[0-9a-f]{16}", span["spanId"]) for span in spans)
+
+
+def test_spans_carry_the_prompt_reply_action_tokens_and_cost(rwars, match, provider):
+    def script(call):
+        if call.warrior == "cy" and [c.warrior for c in provider.calls].count("cy") == 1:
+            return error(500, "oops")
+        return Say("stay", reasoning="Hmm.") if call.warrior == "ann" else "dance"
+
+    provider.script = script
+    rwars(*match(turns=1))
+    spans = records.spans("out")
+    named = {(s["name"], s["attributes"].get("gen_ai.agent.name")): s["attributes"] for s in spans}
+    chat = named["chat openai/gpt-4o-mini", "ann"]
+    [call] = [call for call in provider.calls if call.warrior == "ann"]
+    assert json.loads(chat["gen_ai.system_instructions"])[0]["content"] == call.system
+    assert json.loads(chat["gen_ai.input.messages"])[-1]["parts"][0]["content"] == call.report
+    assert json.loads(chat["gen_ai.output.messages"])[0]["parts"] == [
+        {"type": "reasoning", "content": "Hmm."},
+        {"type": "text", "content": "stay"},
+    ]
+    assert (chat["gen_ai.operation.name"], chat["gen_ai.provider.name"]) == ("chat", "openai")
+    assert (chat["gen_ai.usage.input_tokens"], chat["gen_ai.usage.output_tokens"]) == ("100", "10")
+    assert chat["robotwars.cost_usd"] == pytest.approx(21e-6)
+    assert named["invoke_agent ann", "ann"]["robotwars.action"] == "STAY"
+    assert named["invoke_agent bob", "bob"]["robotwars.invalid"] == "unparsable"
+    failed = [s for s in spans if "error.type" in s["attributes"]]
+    assert [span["status"] for span in failed] == [{"code": 2, "message": "oops"}]
+
+
+def test_the_standard_switch_turns_message_content_off(rwars, match, provider):
+    rwars.env["OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"] = "false"
+    provider.script = lambda call: Say("private words", reasoning="private thoughts")
+    rwars(*match(turns=2))
+    trace = Path("out/trace.jsonl").read_text()
+    assert "gen_ai.usage.input_tokens" in trace
+    assert "private" not in trace and "You are" not in trace
+
+
+def test_a_collector_gets_every_span_over_http(rwars, match, collector):
+    rwars.env["OTEL_EXPORTER_OTLP_ENDPOINT"] = collector.url
+    rwars.env["OTEL_EXPORTER_OTLP_HEADERS"] = "x-team=red"
+    rwars(*match())
+    assert collector.received == [span["spanId"] for span in records.spans("out")]
+    assert collector.requests == {("/v1/traces", "red")}
+
+
+def test_a_collector_gets_every_span_over_grpc(rwars):
+    received = []
+
+    class Service(otlp_grpc.TraceServiceServicer):
+        def Export(self, request, context):
+            received.extend(span_ids(request))
+            return otlp.ExportTraceServiceResponse()
+
+    server = grpc.server(ThreadPoolExecutor(1))
+    otlp_grpc.add_TraceServiceServicer_to_server(Service(), server)
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    rwars.env["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"] = f"http://127.0.0.1:{port}"
+    rwars.env["OTEL_EXPORTER_OTLP_PROTOCOL"] = "grpc"
+    rwars("run", "-w", "bot:idle", "-w", "bot:idle", "--max-turns", 3, "--out", "out")
+    server.stop(0)
+    assert received == [span["spanId"] for span in records.spans("out")]
+
+
+def test_a_burst_that_outruns_the_collector_loses_no_span(collector, home, monkeypatch):
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url)
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "60")
+    collector.open.clear()
+    with exporting_tracer(home, "ab" * 16, pytest.fail) as tracer:
+        for _ in range(10_000):
+            tracer.start_span("burst").end()
+        collector.open.set()
+    assert len(collector.received) == len(records.spans(home)) == 10_000
+
+
+def test_a_dead_collector_costs_one_warning(rwars, match, closed_port):
+    rwars.env["OTEL_EXPORTER_OTLP_ENDPOINT"] = f"http://127.0.0.1:{closed_port}"
+    rwars.env["OTEL_EXPORTER_OTLP_TIMEOUT"] = "1"
+    done = rwars(*match())
+    [warning] = done.lines("warning")
+    assert done.code == 0 and f"{len(records.spans('out'))} spans did not reach" in warning
