@@ -79,10 +79,7 @@ def _introduce(match: Match, out: Path) -> None:
     on_models = f" on {', '.join(models)}" if models else ""
     say(f"{len(players)} players{on_models}, seed {match.setup.seed}, recorded in {out}")
     if small := [model for model in models if model in DEMONSTRATIONS]:
-        say(
-            f"{small[0]} is only a demonstration; for real play choose a stronger model, "
-            "such as --model ollama/llama3.2"
-        )
+        say(f"{small[0]} is a demonstration; choose a stronger one with --model PROVIDER/MODEL")
 
 
 @contextmanager

@@ -33,7 +33,7 @@ def read_text(path: Path, max_chars: int) -> str:
     except OSError as error:
         raise unreadable(path, error) from None
     if "\0" in text:
-        raise not_utf8(path)
+        raise InputError(f"{path}: holds NUL characters; save it as plain UTF-8 text")
     if len(text) > max_chars:
         raise InputError(f"{path}: longer than the limit of {max_chars:,} characters; shorten it")
     return text

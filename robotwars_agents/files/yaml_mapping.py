@@ -1,17 +1,20 @@
 """YAML settings, with every problem traced to its line."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
+from yaml.constructor import SafeConstructor
 
 from robotwars_agents.errors import InputError, complaints
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _MAX_DEPTH = 20
+_GAP = re.compile("^[- \u00a0]+|:[ \u00a0]+", re.MULTILINE)
 
 
 class YamlMapping:
@@ -19,11 +22,13 @@ class YamlMapping:
 
     def __init__(self, text: str, path: Path, *, first_line: int = 1, aliases: bool) -> None:
         self._path, self._first_line = path, first_line
+        # Pasted from a web page, indentation and the gap after a colon can be no-break spaces.
+        text = _GAP.sub(lambda gap: gap[0].replace("\u00a0", " "), text)
         try:
             self._screen(text, aliases)
             self._root = yaml.compose(text, yaml.SafeLoader)
             self._refuse_repeats(self._root, set())
-            data = yaml.safe_load(text)
+            data = self._root and SafeConstructor().construct_document(self._root)
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error) from None
         except yaml.reader.ReaderError as error:
@@ -99,6 +104,8 @@ class YamlMapping:
         fix = "put a value that holds punctuation in quotes, and a space after each colon"
         if "'\\t'" in problem:
             fix = "use spaces, not tabs"
+        elif "'`'" in problem:
+            fix = "remove the code fence, or put the value in quotes"
         return self._error(mark.line if mark else 0, f"not valid YAML ({problem}); {fix}")
 
     def _error(self, line: int, problem: str) -> InputError:

@@ -44,10 +44,12 @@ def classify(error: Exception, sent: Iterable[str], keys: Keys) -> Failure:
     garbled = any(isinstance(cause, ValueError) for cause in causes) and status == 422
     parameters = tuple(name for name in sent if _mentions(words, name))
 
+    if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
+        return Failure("unreachable", "the connection was refused")
+    if any(isinstance(cause, socket.gaierror) for cause in causes):
+        return Failure("unreachable", "the host's name was not found")
     kind: FailureKind = "server"
-    if any(isinstance(cause, ConnectionRefusedError | socket.gaierror) for cause in causes):
-        kind = "unreachable"
-    elif status == 402 or _NO_CREDIT.search(evidence) or (_QUOTA.search(words) and not in_body):
+    if status == 402 or _NO_CREDIT.search(evidence) or (_QUOTA.search(words) and not in_body):
         kind = "quota"
     elif status in (401, 403) or _BAD_KEY.search(words):
         kind = "key"

@@ -14,8 +14,12 @@ MAX_FILE_CHARS = 100_000
 MAX_FRONT_MATTER_CHARS = 10_000
 
 _PREAMBLE = re.compile(r"(?:\s|<!--.*?-->)*+", re.DOTALL)
-# An editor's smart punctuation turns three hyphens into a dash.
-_DASHED_FENCE = re.compile(r"[-\u2013\u2014]{1,3}[ \t]*\n\s*\w+:")
+# Settings beside a fence, in a file with no front matter: the fence is missing, is below a title
+# or a code fence, or was turned into a dash by an editor.
+_FENCE, _SETTING = r"[-+\u2013\u2014]+[ \t]*", r"(model|description|temperature|parameters) ?[:=]"
+_STRAY_SETTINGS = re.compile(
+    rf"^{_FENCE}\n\s*+{_SETTING}|\A\s*+{_SETTING}|^{_SETTING}.*+\n{_FENCE}$", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,11 @@ def read_document(path: Path) -> Document:
     opening, fences = _PREAMBLE.sub("", text, count=1), YAMLHandler()
     place = f"{path}:{line_of(opening)}"
     if not fences.detect(opening):
-        if _DASHED_FENCE.match(opening):
-            raise InputError(f"{place}: front matter opens and closes with three hyphens, `---`")
+        if stray := _STRAY_SETTINGS.search(opening):
+            raise InputError(
+                f"{path}:{line_of(opening[stray.start() :])}: this looks like front matter, which "
+                "must come first in the file, between two lines of three hyphens"
+            )
         return Document(path, YamlMapping("", path, aliases=False), text, 1)
     try:
         front, body = fences.split(opening)
@@ -49,6 +56,5 @@ def read_document(path: Path) -> Document:
             "characters; move text to the body"
         )
     first_line = line_of(opening[opening.index(front) :])
-    front = re.sub("(?m)(^[ \u00a0]+|:\u00a0)", lambda gap: gap[0].replace("\u00a0", " "), front)
     front_matter = YamlMapping(front, path, first_line=first_line, aliases=False)
     return Document(path, front_matter, body, line_of(body))

@@ -72,9 +72,10 @@ def test_resume_reuses_the_file_only_for_the_user_who_named_it(rwars, match, lis
         "\ufeff\r\n---\r\n" + LISTED.replace("\n", "\r\n"),
         LISTED.replace("600", '"600"').replace("api_base", "base_url"),
         LISTED.replace("      rpm", "    rpm") + "litellm_settings: {drop_params: true}",
+        LISTED.replace(" ", "\u00a0"),
         "shared: &s {rpm: 600}\n" + LISTED.replace("rpm: 600", "<<: *s"),
     ],
-    ids=["clean", "windows", "spellings", "proxy", "anchors"],
+    ids=["clean", "windows", "spellings", "proxy", "pasted", "anchors"],
 )
 def test_the_file_reads_the_same_however_it_was_written(write, text):
     params = ModelsFile(write("m.yaml", text), pytest.fail).params("fast")
