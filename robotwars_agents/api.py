@@ -1,78 +1,155 @@
-"""Playing a match from Python."""
+"""The commands as Python functions. Bad input raises InputError, before any model is called."""
 
 import asyncio
 import logging
-from contextlib import ExitStack
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from opentelemetry import trace
-
-from robotwars_agents.errors import InputError
-from robotwars_agents.games import DEFAULT_GAME, load_game
+from robotwars_agents.errors import InputError, Warn
+from robotwars_agents.evaluation.design import MARGIN, MAX_PAIRS, Design
+from robotwars_agents.evaluation.planning import Planner
+from robotwars_agents.evaluation.suite import load_suite
+from robotwars_agents.games import load_game
+from robotwars_agents.match.arena import Arena
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.match import Match
-from robotwars_agents.match.record import has_record, read_record
+from robotwars_agents.match.record import FileRecord, open_record
+from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.setup import Plan
 from robotwars_agents.match.watcher import Watcher
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
-from robotwars_agents.pilots.roster import Specs
-from robotwars_agents.tracing.spans import SCOPE
+from robotwars_agents.pilots.roster import Spec, Specs
+from robotwars_agents.tracing.spans import host_tracing
 
-File = str | PathLike[str] | None
+if TYPE_CHECKING:
+    from robotwars_agents.evaluation.comparison import Comparison
+    from robotwars_agents.evaluation.leaderboard import Evaluation
+    from robotwars_agents.evaluation.report import Report
+
+T = TypeVar("T")
 
 _log = logging.getLogger("robotwars_agents")
 _log.addHandler(logging.NullHandler())
 
 
-def play(entrants: Specs | None = None, **options: Any) -> Result:
-    """Play one match and return its result. Takes what `aplay` does."""
-    return asyncio.run(aplay(entrants, **options))
+def play(entrants: Specs | None = None, *, out: Spec | None = None, **options: Any) -> Result:
+    """Play one match. Takes what `aplay` does."""
+    return asyncio.run(aplay(entrants, out=out, **options))
 
 
 async def aplay(
+    entrants: Specs | None = None, *, out: Spec | None = None, **options: Any
+) -> Result:
+    """Play one match, or carry it on if `out` already holds it.
+
+    `options` are the flags of `rwars-agents run`, such as `model`, `seed` and `max_cost`, and the
+    game's settings, such as `max_turns`.
+    """
+    folder, warn = _path(out), cache(_log.warning)
+    earlier = Replay(FileRecord(folder)).setup if folder and FileRecord(folder).exists() else None
+    if earlier and options.get("seed") is None:
+        options["seed"] = earlier.seed
+    plan, limits = _plan(entrants, options, warn)
+    setup, record = plan.set_up(limits, warn), open_record(folder)
+    if earlier and _identity(earlier) != _identity(setup):
+        raise InputError(f"{folder}: holds a different match; choose another `out`")
+
+    @contextmanager
+    def opening(arena: Arena) -> Iterator[Callable[[], Awaitable[Result]]]:
+        if not earlier:
+            arena.admit(setup.players, limits, plan.listed)
+        with Match.reopen(record, arena) if earlier else Match.begin(setup, record, arena) as match:
+            if earlier:
+                match.readmit(limits.model_dump(), _path(plan.listed.location))
+            yield lambda: match.play(host_tracing, Watcher())
+
+    return await _in_arena(opening, warn)
+
+
+def evaluate(
     entrants: Specs | None = None,
     *,
-    game: str = DEFAULT_GAME,
-    model: str | None = None,
-    models: File = None,
-    rules: File = None,
-    seed: int | None = None,
-    reask: int = 0,
-    out: File = None,
-    **settings: Any,
-) -> Result:
-    """Play one match and return its result.
+    suite: Spec | None = None,
+    matches: int | None = None,
+    against: Sequence[Spec] | None = None,
+    fail_under: float | None = None,
+    out: Spec | None = None,
+    **options: Any,
+) -> "Evaluation":
+    """Score entrants, as `rwars-agents eval` does, reusing any matches in `out`."""
+    chosen, warn = load_suite(fspath(suite) if suite else None), cache(_log.warning)
+    plan, limits = _plan(entrants, {"game": chosen.game, **chosen.settings, **options}, warn)
+    design = Planner(plan, limits, _listed(against), warn).evaluation(chosen, matches, fail_under)
+    return cast("Evaluation", _run(design, plan, _path(out), warn))
 
-    The options are those of `rwars-agents run`. `settings` takes the game's own, such as
-    `max_turns`, and the limits, such as `timeout` and `max_cost`. If `out` already holds this
-    match, it is carried on. Raises InputError for bad input, before any model is called.
-    """
-    if isinstance(entrants, str | PathLike):
-        entrants = [entrants]
+
+def compare(
+    a: Spec,
+    b: Spec,
+    *,
+    against: Sequence[Spec] | None = None,
+    rules_b: Spec | None = None,
+    margin: float = MARGIN,
+    max_pairs: int = MAX_PAIRS,
+    fail_if_worse: bool = False,
+    out: Spec | None = None,
+    **options: Any,
+) -> "Comparison":
+    """Say which is better, as `rwars-agents ab` does, reusing any pairs in `out`."""
     warn = cache(_log.warning)
-    limits = {name: settings.pop(name) for name in Limits.model_fields if name in settings}
-    folder, models_path, rules_path = (Path(p) if p else None for p in (out, models, rules))
-    earlier = read_record(folder)[0] if folder and has_record(folder) else None
-    if earlier and seed is None:
-        seed = earlier.seed
-    listed = ModelsFile(models_path, warn)
-    plan = Plan(load_game(game, settings), listed, entrants, model, rules_path, seed, reask)
-    setup = plan.set_up(Limits().but(limits), warn)
-    if folder and earlier:
-        if _identity(earlier) != _identity(setup):
-            raise InputError(f"{folder}: holds a different match; choose another `out`")
-        opening = Match.reopen(folder, setup.limits.model_dump(), models_path, warn)
-    else:
-        opening = Match.begin(setup, listed, folder, warn)
-    with ExitStack() as held:
-        match = await asyncio.to_thread(held.enter_context, opening)
-        await asyncio.to_thread(match.load, progress=False)
-        return await match.play(trace.get_tracer(SCOPE), Watcher())
+    plan, limits = _plan(None, options, warn)
+    design = Planner(plan, limits, _listed(against), warn).comparison(
+        a, b, _path(rules_b), _path(out), max_pairs, margin, fail_if_worse
+    )
+    return cast("Comparison", _run(design, plan, _path(out), warn))
+
+
+def _plan(entrants: Specs | None, options: dict[str, Any], warn: Warn) -> tuple[Plan, Limits]:
+    """Whatever is left of `options` after the flags is taken for the game's settings."""
+    take = options.pop
+    limits = Limits().but({name: take(name) for name in Limits.model_fields if name in options})
+    listed, rules = ModelsFile(_path(take("models", None)), warn), _path(take("rules", None))
+    model, seed, reask = take("model", None), take("seed", None), take("reask", 0)
+    game = load_game(take("game", None), options)
+    return Plan(game, listed, _listed(entrants), model, rules, seed, reask), limits
+
+
+def _run(design: Design, plan: Plan, out: Path | None, warn: Warn) -> "Report":
+    from robotwars_agents.evaluation.runner import Runner
+
+    @contextmanager
+    def opening(arena: Arena) -> Iterator[Callable[[], Awaitable["Report"]]]:
+        with Runner.open(design, out, arena, lambda: plan.listed) as runner:
+            yield lambda: runner.play(host_tracing, lambda: None)
+
+    return asyncio.run(_in_arena(opening, warn))
+
+
+async def _in_arena(
+    opening: Callable[[Arena], AbstractContextManager[Callable[[], Awaitable[T]]]], warn: Warn
+) -> T:
+    with Arena(warn) as arena, ExitStack() as held:
+        # Reading records and loading models would block the host's event loop.
+        play = await asyncio.to_thread(lambda: held.enter_context(opening(arena)))
+        await asyncio.to_thread(arena.load, progress=False)
+        try:
+            return await play()
+        finally:
+            await arena.disconnect()
+
+
+def _path(path: Spec | None) -> Path | None:
+    return Path(path) if path else None
+
+
+def _listed(specs: Any) -> Any:
+    return [specs] if isinstance(specs, str | PathLike) else specs
 
 
 def _identity(setup: Setup) -> object:

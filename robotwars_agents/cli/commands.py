@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from robotwars_agents.cli import options as o
+from robotwars_agents.cli.groups import LIMITS, MATCH, PLAY, takes
 from robotwars_agents.errors import InputError
 
 app = typer.Typer(
@@ -34,58 +35,73 @@ def _root(
 
 
 @app.command(context_settings={"allow_extra_args": True})
+@takes(PLAY)
 def run(
+    context: typer.Context, warriors: o.Warriors = None, out: o.Out = None, json: o.Json = False
+) -> int:
+    """Play one match."""
+    _refuse_strays(context)
+    from robotwars_agents.cli import flags, playing
+
+    plan = flags.plan(warriors, context.params)
+    return playing.run(plan, flags.limits(context.params), out, json)
+
+
+@app.command("eval", context_settings={"allow_extra_args": True})
+@takes(PLAY)
+def evaluate(
     context: typer.Context,
+    suite: o.Suite = None,
     warriors: o.Warriors = None,
-    model: o.Model = None,
-    models: o.Models = None,
-    rules: o.Rules = None,
-    game: o.Game = None,
-    width: o.Width = None,
-    height: o.Height = None,
-    size: o.Size = None,
-    life: o.Life = None,
-    max_turns: o.MaxTurns = None,
-    set_: o.Set = None,
-    seed: o.Seed = None,
-    reask: o.Reask = 0,
-    timeout: o.Timeout = None,
-    on_timeout: o.OnLate = None,
-    retry_for: o.RetryFor = None,
-    concurrency: o.Concurrency = None,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
+    matches: o.Matches = None,
+    against: o.Against = None,
+    fail_under: o.FailUnder = None,
+    dry_run: o.DryRun = False,
     out: o.Out = None,
     json: o.Json = False,
 ) -> int:
-    """Play one match."""
-    if context.args:
-        raise InputError(f"{context.args[0]}: put -w before each entrant, or name their folder")
-    from robotwars_agents.cli import flags, playing
+    """Score warriors over many matches. Settings and the seed default to the suite's."""
+    _refuse_strays(context)
+    from robotwars_agents.cli import evaluating, flags
+    from robotwars_agents.evaluation.suite import load_suite
 
-    return playing.run(
-        flags.plan(warriors, context.params), flags.limits(context.params), out, json
-    )
+    chosen = load_suite(suite)
+    planner = flags.planner(warriors, context.params, chosen)
+    design = planner.evaluation(chosen, matches, fail_under)
+    return evaluating.start(design, planner.plan.listed, out, dry_run, json)
 
 
 @app.command()
+@takes(PLAY)
+def ab(
+    context: typer.Context,
+    a: Annotated[str, typer.Argument(metavar="A", help="An entrant, such as old.md.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The entrant to compare with it.")],
+    against: o.Against = None,
+    rules_b: o.RulesB = None,
+    margin: o.Margin = None,
+    max_pairs: o.MaxPairs = None,
+    fail_if_worse: o.FailIfWorse = False,
+    dry_run: o.DryRun = False,
+    out: o.Out = None,
+    json: o.Json = False,
+) -> int:
+    """Say which of two entrants is better, and by how much."""
+    from robotwars_agents.cli import evaluating, flags
+
+    planner = flags.planner(None, context.params)
+    design = planner.comparison(a, b, rules_b, out, max_pairs, margin, fail_if_worse)
+    return evaluating.start(design, planner.plan.listed, out, dry_run, json)
+
+
+@app.command()
+@takes(MATCH)
 def check(
     context: typer.Context,
     entrants: Annotated[
         list[str] | None, typer.Argument(metavar="ENTRANT...", help=o.ENTRANT, show_default=False)
     ] = None,
     show: Annotated[bool, typer.Option("--show", help="Print each first prompt.")] = False,
-    model: o.Model = None,
-    models: o.Models = None,
-    rules: o.Rules = None,
-    game: o.Game = None,
-    width: o.Width = None,
-    height: o.Height = None,
-    size: o.Size = None,
-    life: o.Life = None,
-    max_turns: o.MaxTurns = None,
-    set_: o.Set = None,
-    seed: o.Seed = None,
 ) -> int:
     """Validate warriors, without calling a model."""
     from robotwars_agents.cli import checking, flags
@@ -94,22 +110,21 @@ def check(
 
 
 @app.command()
+@takes(LIMITS)
 def resume(
-    context: typer.Context,
-    folder: o.Folder,
-    models: o.Models = None,
-    timeout: o.Timeout = None,
-    on_timeout: o.OnLate = None,
-    retry_for: o.RetryFor = None,
-    concurrency: o.Concurrency = None,
-    max_cost: o.MaxCost = None,
-    max_calls: o.MaxCalls = None,
-    json: o.Json = False,
+    context: typer.Context, folder: o.Folder, models: o.Models = None, json: o.Json = False
 ) -> int:
-    """Carry on a stopped match. A flag left out keeps its last value."""
-    from robotwars_agents.cli import flags, playing
+    """Carry on what was stopped. A flag left out keeps its last value."""
+    from robotwars_agents.cli import flags
 
-    return playing.resume(flags.match_folder(folder), flags.limits(context.params), models, json)
+    folder, limits = flags.record_folder(folder), flags.limits(context.params)
+    if flags.holds_evaluation(folder):
+        from robotwars_agents.cli import evaluating
+
+        return evaluating.resume(folder, limits, models, json)
+    from robotwars_agents.cli import playing
+
+    return playing.resume(folder, limits, models, json)
 
 
 @app.command()
@@ -117,7 +132,11 @@ def replay(folder: o.Folder, json: o.Json = False) -> int:
     """Play a record back, and fail if any turn differs."""
     from robotwars_agents.cli import flags, replaying
 
-    return replaying.replay(flags.match_folder(folder), json)
+    if flags.holds_evaluation(folder := flags.record_folder(folder)):
+        from robotwars_agents.cli import evaluating
+
+        return evaluating.replay(folder, json)
+    return replaying.replay(folder, json)
 
 
 @app.command()
@@ -129,3 +148,8 @@ def referee(
     from robotwars_agents.cli import refereeing
 
     refereeing.referee(file, game)
+
+
+def _refuse_strays(context: typer.Context) -> None:
+    if context.args:  # Most often what a shell made of `-w warriors/*.md`.
+        raise InputError(f"{context.args[0]}: put -w before each entrant, or name their folder")

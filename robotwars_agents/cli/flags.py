@@ -7,8 +7,10 @@ from typing import Any
 
 from robotwars_agents.cli.output import warn
 from robotwars_agents.errors import InputError
+from robotwars_agents.evaluation.planning import Planner
+from robotwars_agents.evaluation.suite import Suite
 from robotwars_agents.games import load_game
-from robotwars_agents.match.record import RECORD_FILE
+from robotwars_agents.match.record import EVALUATION_FILE, RECORD_FILE, has_lines
 from robotwars_agents.match.setup import Plan
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
@@ -16,21 +18,22 @@ from robotwars_agents.models.models_file import ModelsFile
 Flags = Mapping[str, Any]
 
 
-def plan(entrants: list[str] | None, flags: Flags) -> Plan:
+def plan(entrants: list[str] | None, flags: Flags, suite: Suite | None = None) -> Plan:
     settings: dict[str, object] = {}
     given_by: dict[str, str] = {}
     for flag, key, value in _settings(flags):
         if key in settings and str(settings[key]) != str(value):
             raise InputError(f"{given_by[key]} and {flag} both set {key}; keep one")
         settings[key], given_by[key] = value, flag
+    game, underneath = (suite.game, suite.settings) if suite else (None, {})
     return Plan(
-        game=load_game(flags["game"], settings, given_by),
+        game=load_game(flags["game"] or game, underneath | settings, given_by),
         listed=ModelsFile(flags["models"] and Path(flags["models"]), warn),
         entrants=entrants or None,
         model=flags["model"],
         rules=flags["rules"] and Path(flags["rules"]),
         seed=flags["seed"],
-        reask=flags.get("reask", 0),
+        reask=flags.get("reask") or 0,
     )
 
 
@@ -38,8 +41,18 @@ def limits(flags: Flags) -> dict[str, object]:
     return {name: flags[name] for name in Limits.model_fields if flags[name] is not None}
 
 
-def match_folder(path: Path) -> Path:
-    return path.parent if path.name == RECORD_FILE else path
+def planner(entrants: list[str] | None, flags: Flags, suite: Suite | None = None) -> Planner:
+    return Planner(
+        plan(entrants, flags, suite), Limits().but(limits(flags)), flags["against"], warn
+    )
+
+
+def record_folder(path: Path) -> Path:
+    return path.parent if path.name in (RECORD_FILE, EVALUATION_FILE) else path
+
+
+def holds_evaluation(folder: Path) -> bool:
+    return has_lines(folder / EVALUATION_FILE)
 
 
 def _settings(flags: Flags) -> Iterator[tuple[str, str, object]]:

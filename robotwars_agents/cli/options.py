@@ -18,7 +18,9 @@ def _flag(name: str, metavar: str, text: str, *aliases: str) -> Any:
 
 ENTRANT = "A folder of warriors, FILE.md, FILE.md@PROVIDER/MODEL or bot:NAME."
 
-Folder = Annotated[Path, Argument(metavar="DIR", help="The folder of a match.")]
+Folder = Annotated[
+    Path, Argument(metavar="DIR", help="The folder of a match, evaluation or comparison.")
+]
 Warriors = Annotated[
     list[str] | None,
     _flag("--warriors", "ENTRANT", f"{ENTRANT} Repeatable. Default: the shipped roster.", "-w"),
@@ -37,7 +39,7 @@ MaxTurns = Annotated[int | None, _flag("--max-turns", "N", "Turn limit. Default:
 Set = Annotated[list[str] | None, _flag("--set", "KEY=VALUE", "Any game setting. Repeatable.")]
 Seed = Annotated[int | None, _flag("--seed", "N", "Fixes all chance. Default: drawn and printed.")]
 Reask = Annotated[
-    int, _flag("--reask", "N", "Times to ask again after an invalid reply. Default: 0.")
+    int | None, _flag("--reask", "N", "Times to ask again after an invalid reply. Default: 0.")
 ]
 Timeout = Annotated[
     float | None, _flag("--timeout", "SECONDS", "Deadline for one attempt. Default: 60.")
@@ -53,12 +55,35 @@ Concurrency = Annotated[
     int | None, _flag("--concurrency", "N", "Most calls in flight. Default: 64.")
 ]
 MaxCost = Annotated[
-    float | None, _flag("--max-cost", "USD", "Stop once the whole match has cost this.")
+    float | None, _flag("--max-cost", "USD", "Stop once this much is spent in all.")
 ]
-MaxCalls = Annotated[
-    int | None, _flag("--max-calls", "N", "Stop once the whole match has had this many replies.")
-]
+MaxCalls = Annotated[int | None, _flag("--max-calls", "N", "Stop after this many replies in all.")]
 Out = Annotated[
     Path | None, _flag("--out", "DIR", "Folder for the record. Default: a new one under runs/.")
 ]
 Json = Annotated[bool, Option("--json", help="Print only the result, as JSON.")]
+Against = Annotated[
+    list[str] | None,
+    _flag("--against", "ENTRANT", "An opponent, instead of the usual bots. Repeatable."),
+]
+DryRun = Annotated[
+    bool, Option("--dry-run", help="Print the most it could cost, and play nothing.")
+]
+Suite = Annotated[
+    str | None,
+    Argument(
+        metavar="[SUITE]",
+        help="A YAML file, or quick (the default), standard or tournament.",
+        show_default=False,
+    ),
+]
+Matches = Annotated[int | None, _flag("--matches", "N", "Matches for each entrant.")]
+FailUnder = Annotated[
+    float | None, _flag("--fail-under", "SCORE", "Exit with 3 if an entrant scores less.")
+]
+RulesB = Annotated[Path | None, _flag("--rules-b", "FILE", "Rules text for B alone.")]
+Margin = Annotated[
+    float | None, _flag("--margin", "SCORE", "A gap too small to matter. Default: 0.1.")
+]
+MaxPairs = Annotated[int | None, _flag("--max-pairs", "N", "When to give up. Default: 300.")]
+FailIfWorse = Annotated[bool, Option("--fail-if-worse", help="Exit with 3 if B is worse than A.")]

@@ -7,6 +7,7 @@ from robotwars_agents.files.text import printable
 
 STOPPED = 1
 BAD_INPUT = 2
+GATE_NOT_MET = 3
 INTERRUPTED = 130
 
 

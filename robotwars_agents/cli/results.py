@@ -1,23 +1,31 @@
-"""Prints a match's result, for a person or as JSON."""
+"""Prints a result, for a person or as JSON."""
 
 import json
 import sys
+from collections.abc import Iterable
 from dataclasses import asdict
+from typing import Any
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 
-from robotwars_agents.files.text import printable
 from robotwars_agents.games.protocol import Outcome
 from robotwars_agents.match.result import Result
+from robotwars_agents.views.figures import plain
 from robotwars_agents.views.standings import standings
 
 
-def show_result(result: Result, outcome: Outcome | None, as_json: bool) -> None:
+def show(result: Any, sections: Iterable[RenderableType], as_json: bool) -> None:
     if as_json:
         print(json.dumps(asdict(result)), flush=True)
-    elif outcome or result.turns:
-        summary = outcome.summary if outcome else f"Stopped after turn {result.turns}, unscored."
-        print(f"\n{printable(summary)}\n", flush=True)
-        # A pipe has no width to fit, and gets no colour.
-        plain = Console(width=1000, force_terminal=False, color_system=None)
-        (Console() if sys.stdout.isatty() else plain).print(standings(result))
+        return
+    # A pipe has no width to fit, and gets no colour.
+    piped = Console(width=1000, force_terminal=False, color_system=None)
+    console = Console() if sys.stdout.isatty() else piped
+    for section in sections:
+        console.print()
+        console.print(section)
+
+
+def show_result(result: Result, outcome: Outcome | None, as_json: bool) -> None:
+    summary = outcome.summary if outcome else f"Stopped after turn {result.turns}, unscored."
+    show(result, [plain(summary), standings(result)] if result.turns else [], as_json)

@@ -5,7 +5,7 @@ game, one player in a sequential one. A turn is the game's own unit and may span
 States, observations and events are plain JSON, and no method changes its arguments.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.drawing import Drawing
+from robotwars_agents.games.style import Figure
 
 Json = Any
 State = TypeVar("State")
@@ -56,6 +57,7 @@ class Game(Protocol[State, Observation, Event]):
     version: ClassVar[int]  # Goes up whenever a result could change.
     Settings: ClassVar[type[BaseModel]]
     bots: ClassVar[Mapping[str, Bot[Any]]]
+    figures: ClassVar[Sequence[Figure]]
 
     def __init__(self, settings: Any) -> None: ...
 
@@ -69,7 +71,7 @@ class Game(Protocol[State, Observation, Event]):
         """The turn to which the next step belongs."""
 
     def to_act(self, state: State) -> Sequence[str]:
-        """Who must decide now. A forced choice is the game's to make, so it names nobody."""
+        """Who must decide now. The game makes a forced choice itself, within a step."""
 
     def observe(self, state: State, player: str) -> Observation:
         """Everything this player may know, and nothing else."""
@@ -91,6 +93,20 @@ class Game(Protocol[State, Observation, Event]):
 
     def outcome(self, state: State) -> Outcome | None:
         """How the match ended, or None while it goes on."""
+
+    def decided(self, state: State, players: Collection[str]) -> Outcome | None:
+        """An early ending, once nothing to come can change how these players rank."""
+
+    def most_decisions(self) -> int:
+        """How often one player can be asked in a match."""
+
+    def busiest(self, players: Sequence[str]) -> Observation:
+        """An observation that makes for about the longest report of a match."""
+
+    def count(
+        self, observation: Observation, decision: Decision, events: Sequence[Event]
+    ) -> Mapping[str, float]:
+        """What one decision adds to the counts behind `figures`."""
 
     def draw(self, state: State, events: Sequence[Event]) -> Drawing:
         """The whole board as a spectator sees it after these events."""

@@ -20,7 +20,7 @@ class Table(Protocol):
     def game(self) -> AnyGame: ...
 
     def opens(self, position: Json, players: Sequence[str]) -> bool:
-        """Whether these players may now be asked."""
+        """Whether the match goes on, so that these players may now be asked."""
 
     async def decide(
         self, player: str, step: int, observation: Json, memory: Json
@@ -82,7 +82,7 @@ def build_graph(table: Table, players: Sequence[str]) -> CompiledStateGraph[Matc
 
     async def fan_out(state: MatchState) -> list[Send] | str:
         position, memories, step = state["position"], state["memories"], state["steps"] + 1
-        if game.outcome(position) or not table.opens(position, players := game.to_act(position)):
+        if not table.opens(position, players := game.to_act(position)):
             return END
         return [
             Send(

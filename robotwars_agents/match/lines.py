@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from robotwars_agents.games.protocol import Decision, Outcome
+from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
 from robotwars_agents.models.exchange import FailureKind
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.pilots.entrant import Entrant
@@ -31,6 +31,11 @@ class Setup(BaseModel):
     start: Any  # the opening position
     limits: Limits
     models_file: str | None
+    scored: list[str] = []  # In an evaluation: the players for whose sake the match is played.
+
+    def outcome(self, game: AnyGame, position: Json) -> Outcome | None:
+        ended = game.outcome(position)
+        return ended or (game.decided(position, self.scored) if self.scored else None)
 
 
 class Resumed(BaseModel):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import Self
 
 from opentelemetry import trace
 from opentelemetry.trace import Span, Tracer
@@ -17,12 +18,13 @@ class MatchTrace:
 
     def __init__(self, tracer: Tracer, setup: Setup) -> None:
         self.tracer, self._setup = tracer, setup
+        self._names = {player.id: player.name for player in setup.players}
         self._match: Span = trace.INVALID_SPAN
         self._turn: Span = trace.INVALID_SPAN
         self._turn_number: int | None = None
 
     @contextmanager
-    def match(self) -> Iterator[None]:
+    def match(self) -> Iterator[Self]:
         facts: spans.Attributes = {
             "gen_ai.operation.name": "invoke_workflow",
             "gen_ai.conversation.id": self._setup.id,
@@ -31,7 +33,7 @@ class MatchTrace:
         }
         with spans.span(self.tracer, f"match {self._setup.game}", facts) as self._match:
             try:
-                yield
+                yield self
             finally:
                 self._turn.end()
 
@@ -54,13 +56,15 @@ class MatchTrace:
             self._turn_number = number
 
     def decision(self, player: str) -> AbstractContextManager[Span]:
+        name = self._names[player]
         facts = {
             "gen_ai.operation.name": "invoke_agent",
-            "gen_ai.agent.name": player,
+            "gen_ai.agent.id": player,
+            "gen_ai.agent.name": name,
             "gen_ai.conversation.id": self._setup.id,
             "robotwars.turn": self._turn_number,
         }
-        return spans.span(self.tracer, f"invoke_agent {player}", facts, parent=self._turn)
+        return spans.span(self.tracer, f"invoke_agent {name}", facts, parent=self._turn)
 
     def engine(self, step: int) -> AbstractContextManager[Span]:
         facts = {"robotwars.turn": self._turn_number, "robotwars.step": step}

@@ -2,40 +2,77 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import Protocol, TypeVar
 
-from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from robotwars_agents.errors import BadRecord, InputError, Stop, first_complaint
 from robotwars_agents.files.json_lines import Appender, whole_lines
+from robotwars_agents.files.lock import holding
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.games import GAMES
-from robotwars_agents.match.lines import FORMAT, Line, Setup
+from robotwars_agents.match.lines import FORMAT, Line
 
 RECORD_FILE = "match.jsonl"
+EVALUATION_FILE = "evaluation.jsonl"
+
+T = TypeVar("T")
 
 _LINE: TypeAdapter[Line] = TypeAdapter(Line)
 
 
-class RecordWriter:
-    """Holds the folder against other processes until it is closed."""
+class Record(Protocol):
+    """Where a match's lines go, and are read back from."""
 
+    @property
+    def folder(self) -> Path | None: ...
+
+    def held(self) -> AbstractContextManager[None]:
+        """Needed for writing: keeps other processes out."""
+
+    def write(self, line: Line) -> None: ...
+
+    def __iter__(self) -> Iterator[Line]: ...
+
+
+class MemoryRecord:
+    folder = None
+
+    def __init__(self) -> None:
+        self._lines: list[Line] = []
+
+    def held(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def write(self, line: Line) -> None:
+        self._lines.append(line)
+
+    def __iter__(self) -> Iterator[Line]:
+        return iter(self._lines)
+
+
+class FileRecord:
     def __init__(self, folder: Path) -> None:
-        self._path = folder / RECORD_FILE
+        self.folder, self._path = folder, folder / RECORD_FILE
         self._lines: Appender | None = None
-        self._lock = FileLock(folder / ".lock", thread_local=False)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            raise InputError(
-                f"{folder}: another process is playing there; wait for it, or choose another --out"
-            ) from None
-        except OSError as error:
-            raise InputError(
-                f"{folder}: cannot be written ({error.strerror}); choose another --out"
-            ) from None
+
+    def __str__(self) -> str:
+        return str(self._path)
+
+    def exists(self) -> bool:
+        return has_lines(self._path)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with holding(self.folder):
+            try:
+                yield
+            finally:
+                if self._lines:
+                    self._lines.close()
+                self._lines = None
 
     def write(self, line: Line) -> None:
         fields = {"type": line.type} | line.model_dump()
@@ -43,54 +80,51 @@ class RecordWriter:
             self._lines = self._lines or Appender(self._path)
             self._lines.append(fields)
         except OSError as error:
-            raise Stop(f"cannot write {self._path} ({error.strerror}); free some space") from None
+            raise unwritable(self._path, error) from None
 
-    def close(self) -> None:
-        if self._lines:
-            self._lines.close()
-        self._lock.release()
+    def __iter__(self) -> Iterator[Line]:
+        if not self.exists():
+            raise InputError(f"{self.folder}: holds no {RECORD_FILE}; name the folder of a match")
+        return read_lines(self._path, _LINE, FORMAT)
 
 
-def has_record(folder: Path) -> bool:
+def open_record(folder: Path | None) -> Record:
+    return FileRecord(folder) if folder else MemoryRecord()
+
+
+def has_lines(path: Path) -> bool:
     """A file with no whole line is what a crash at the very start leaves, and holds nothing."""
-    path = folder / RECORD_FILE
     try:
         return path.is_file() and any(whole_lines(path))
     except OSError as error:
         raise unreadable(path, error) from None
 
 
-def read_record(folder: Path) -> tuple[Setup, Iterator[Line]]:
-    if not has_record(folder):
-        raise InputError(f"{folder}: holds no {RECORD_FILE}; name the folder of a match")
-    lines = _lines(folder / RECORD_FILE)
-    setup = next(lines, None)
-    if not isinstance(setup, Setup):
-        raise BadRecord(f"{folder / RECORD_FILE}:1: is damaged: the set-up is missing")
-    return setup, lines
+def unwritable(path: Path, error: OSError) -> Stop:
+    return Stop(f"cannot write {path} ({error.strerror}); free some space")
 
 
-def _lines(path: Path) -> Iterator[Line]:
+def read_lines(path: Path, shape: TypeAdapter[T], newest_format: int) -> Iterator[T]:
     for number, raw in enumerate(whole_lines(path), 1):
         if raw.isspace():
             continue
         try:
             fields = json.loads(raw)
-            if number == 1 and isinstance(fields, dict):
-                _check_versions(path, fields)
-            yield _LINE.validate_python(fields)
+            if isinstance(fields, dict) and "format" in fields:
+                _check_versions(path, fields, newest_format)
+            yield shape.validate_python(fields)
         except ValidationError as error:
             raise BadRecord(f"{path}:{number}: is damaged: {first_complaint(error)}") from None
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+        except (ValueError, RecursionError):
             raise BadRecord(f"{path}:{number}: is damaged: the line is not JSON") from None
 
 
-def _check_versions(path: Path, setup: dict[str, object]) -> None:
+def _check_versions(path: Path, setup: dict[str, object], newest_format: int) -> None:
     """Comes before validation, since nothing else about a newer format can be assumed."""
     version, name = setup.get("format"), setup.get("game")
-    if isinstance(version, int) and version > FORMAT:
+    if isinstance(version, int) and version > newest_format:
         raise InputError(
-            f"{path}: has a newer format, {version}, than this release's {FORMAT}; "
+            f"{path}: has a newer format, {version}, than this release's {newest_format}; "
             "upgrade robotwars-agents"
         )
     if not isinstance(name, str):

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
-from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.games import load_game
-from robotwars_agents.games.protocol import Decision, Json
+from robotwars_agents.games.protocol import Decision, Json, Outcome
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.match.lines import Answered, Finished, Resumed, Setup, Stepped, Stopped
-from robotwars_agents.match.record import RECORD_FILE, read_record
+from robotwars_agents.match.record import Record
 from robotwars_agents.match.result import Result, Tally
 
 
@@ -25,9 +24,11 @@ class Replayed:
 class Replay:
     """Iterate to move through the record. The attributes say where the match then stands."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self.setup, self._lines = read_record(folder)
+    def __init__(self, record: Record) -> None:
+        self._record, self._lines = record, iter(record)
+        if not isinstance(setup := next(self._lines, None), Setup):
+            raise BadRecord(f"{record}:1: is damaged: the set-up is missing")
+        self.setup = setup
         names = [player.id for player in self.setup.players]
         try:
             self.game = load_game(self.setup.game, self.setup.settings)
@@ -62,11 +63,15 @@ class Replay:
             if replayed:
                 yield replayed
 
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.setup.outcome(self.game, self.position)
+
     def result(self) -> Result:
-        return self.tally.result(self.game.outcome(self.position), self._folder, self._reason)
+        return self.tally.result(self.outcome, self._record.folder, self._reason)
 
     def _to_act(self) -> list[str]:
-        return [] if self.game.outcome(self.position) else list(self.game.to_act(self.position))
+        return [] if self.outcome else list(self.game.to_act(self.position))
 
     def _step(self, line: Stepped) -> Replayed:
         game, players = self.game, self._to_act()
@@ -95,7 +100,7 @@ class Replay:
         return read_reply(self.game, observation, recorded.action) if recorded.action else recorded
 
     def _finish(self, line: Finished) -> None:
-        outcome = self.game.outcome(self.position)
+        outcome = self.outcome
         if outcome is None:
             raise self._differs("the record ends the match before it")
         if line != Finished.of(outcome):
@@ -106,4 +111,4 @@ class Replay:
         return self._bad(f"turn {self.game.turn(self.position)} differs: {how}")
 
     def _bad(self, problem: str) -> BadRecord:
-        return BadRecord(f"{self._folder / RECORD_FILE}: {problem}")
+        return BadRecord(f"{self._record}: {problem}")

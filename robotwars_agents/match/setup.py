@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -28,13 +29,24 @@ class Plan:
     rules: Path | None = None
     seed: int | None = None
     reask: int = 0
+    brief: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.reask <= MAX_REASK:
+            raise InputError(f"--reask should be from 0 to {MAX_REASK}, not {self.reask}")
+
+    def players(self, warn: Warn) -> list[Entrant]:
+        players, problems = self.recruit(warn)
+        if problems:
+            raise InputError(*problems)
+        return players
 
     def recruit(self, warn: Warn) -> tuple[list[Entrant], list[str]]:
         if self.model is not None and not self.model.strip():
             raise InputError("--model is empty; give PROVIDER/MODEL, or leave the flag out")
         rules = rules_text(self.game, self.rules)
         specs = [shipped("warriors")] if self.entrants is None else self.entrants
-        return Recruiter(self.game, rules, self.model, self.listed, warn).recruit(specs)
+        return Recruiter(self.game, rules, self.model, self.listed, warn, self.brief).recruit(specs)
 
     def chosen_seed(self) -> int:
         if self.seed is not None and abs(self.seed) > MAX_SEED:
@@ -42,28 +54,40 @@ class Plan:
         return secrets.randbelow(1_000_000_000) if self.seed is None else self.seed
 
     def set_up(self, limits: Limits, warn: Warn) -> Setup:
-        if not 0 <= self.reask <= MAX_REASK:
-            raise InputError(f"--reask should be from 0 to {MAX_REASK}, not {self.reask}")
-        players, problems = self.recruit(warn)
-        if problems:
-            raise InputError(*problems)
+        players = self.players(warn)
         if len(players) < 2:
             raise InputError(
                 f"--warriors: a match needs at least two entrants, not {len(players)}; "
                 f"add one, such as -w bot:{next(iter(self.game.bots))}"
             )
-        seed = self.chosen_seed()
-        return Setup(
-            release=version("robotwars-agents"),
-            id=secrets.token_hex(16),
-            created=datetime.now(UTC).isoformat(timespec="seconds"),
-            game=self.game.name,
-            game_version=self.game.version,
-            settings=self.game.settings.model_dump(mode="json"),
-            seed=seed,
-            reask=self.reask,
-            players=players,
-            start=self.game.start([player.id for player in players], seed),
-            limits=limits,
-            models_file=self.listed.location,
-        )
+        seed, location = self.chosen_seed(), self.listed.location
+        return new_setup(self.game, players, seed, self.reask, limits, location)
+
+
+def new_setup(
+    game: AnyGame,
+    players: list[Entrant],
+    seed: int,
+    reask: int,
+    limits: Limits,
+    models_file: str | None,
+) -> Setup:
+    return Setup(
+        release=release(),
+        id=secrets.token_hex(16),
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        game=game.name,
+        game_version=game.version,
+        settings=game.settings.model_dump(mode="json"),
+        seed=seed,
+        reask=reask,
+        players=players,
+        start=game.start([player.id for player in players], seed),
+        limits=limits,
+        models_file=models_file,
+    )
+
+
+@cache
+def release() -> str:
+    return version("robotwars-agents")

@@ -8,7 +8,7 @@ from opentelemetry.trace import Tracer
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
-from robotwars_agents.match.lines import Answered, Failed, Line, Stepped
+from robotwars_agents.match.lines import Answered, Failed, Line, Setup, Stepped
 from robotwars_agents.match.match_trace import MatchTrace, decision_attributes
 from robotwars_agents.match.watcher import Watcher
 from robotwars_agents.models.exchange import Failure
@@ -19,6 +19,7 @@ from robotwars_agents.tracing import spans
 
 @dataclass
 class Table:
+    setup: Setup
     game: AnyGame
     pilots: Mapping[str, Pilot]
     paid_for: dict[str, list[Answered]]  # recorded answers to the step that comes next
@@ -28,7 +29,7 @@ class Table:
     watcher: Watcher
 
     def opens(self, position: Json, players: Sequence[str]) -> bool:
-        if self.halt.reason:
+        if self.halt.reason or self.setup.outcome(self.game, position):
             return False
         self.trace.turn(self.game.turn(position))
         self.watcher.asking(players)

@@ -47,7 +47,7 @@ class ModelClient:
         self.set_limits(Limits())
 
     def set_limits(self, limits: Limits) -> None:
-        self._limits = limits
+        self.limits = limits
         self._shared = asyncio.Semaphore(limits.concurrency)
 
     def enlist(self, model: str, listed: ModelsFile) -> None:
@@ -56,12 +56,18 @@ class ModelClient:
         if model in self._endpoints:
             return
         route = resolve(listed.params(model), self._keys)
-        if self._limits.max_cost is not None and not route.priced:
+        if self.limits.max_cost is not None and not route.priced:
             raise InputError(
                 f"--max-cost needs a price for {model}; give input_cost_per_token and "
                 "output_cost_per_token in --models, or use --max-calls"
             )
         self._endpoints[model] = Endpoint(route, self._keys)
+
+    @property
+    def capacity(self) -> int:
+        """How many calls can be in flight at once."""
+        most = self.limits.concurrency
+        return min(most, sum(endpoint.parallel or most for endpoint in self._endpoints.values()))
 
     def load(self, *, progress: bool) -> None:
         for model, endpoint in self._endpoints.items():
@@ -83,17 +89,17 @@ class ModelClient:
     ) -> Reply:
         """Raises Stop when no reply can be had. A forfeit is a reply that finished `late`."""
         endpoint = self._endpoints[request.model]
-        patience = Patience(endpoint, self._limits)
+        patience = Patience(endpoint, self.limits)
         retrying = AsyncRetrying(retry=patience.retry, wait=patience.wait, sleep=self._sleep)
         try:
             reply: Reply = await retrying(self._attempt, endpoint, request, tracer, on_failure)
         except Failure as failure:
-            if failure.kind == "late" and self._limits.on_timeout == "forfeit":
-                return Reply(text="", finish="late", seconds=self._limits.timeout)
+            if failure.kind == "late" and self.limits.on_timeout == "forfeit":
+                return Reply(text="", finish="late", seconds=self.limits.timeout)
             stop = giving_up(failure, request, endpoint)
             raise (Overflow(str(stop)) if failure.kind == "overflow" else stop) from None
         self.budget.spend(reply)
-        if reply.cost_usd is None and self._limits.max_cost is not None:
+        if reply.cost_usd is None and self.limits.max_cost is not None:
             reason = "reports no usage, so a dollar cap cannot be kept; use --max-cost inf"
             self._halt.stop(Stop(f"{request.warrior} on {request.model}: the provider {reason}"))
         return reply
@@ -108,7 +114,7 @@ class ModelClient:
         async with AsyncExitStack() as held:
             async with self._halt.waiting():
                 await held.enter_async_context(endpoint.admitted(request, self._shared))
-            self.budget.check(self._limits, self._halt.calls_in_flight)
+            self.budget.check(self.limits, self._halt.calls_in_flight)
             request = endpoint.accepted(request)
             try:
                 async with self._halt.in_flight():
@@ -125,10 +131,10 @@ class ModelClient:
         with spans.span(tracer, f"chat {request.model}", facts, kind=SpanKind.CLIENT) as span:
             try:
                 try:
-                    async with asyncio.timeout(self._limits.timeout):
+                    async with asyncio.timeout(self.limits.timeout):
                         reply = await endpoint.send(request)
                 except TimeoutError:
-                    raise Failure("late", f"no reply in {self._limits.timeout:g} s") from None
+                    raise Failure("late", f"no reply in {self.limits.timeout:g} s") from None
             except Failure as failure:
                 spans.fail(span, failure.kind, failure.message)
                 raise

@@ -27,8 +27,8 @@ class Endpoint:
         self._not_before = 0.0
         params = route.params
         # An embedded model takes one call at a time, so a deadline covers no rival's work.
-        parallel = 1 if self.embedded else params.max_parallel_requests
-        self._parallel = asyncio.Semaphore(parallel) if parallel else None
+        self.parallel = 1 if self.embedded else params.max_parallel_requests
+        self._turnstile = asyncio.Semaphore(self.parallel) if self.parallel else None
         # Evenly spaced: a bucket that allowed a burst could send twice the limit in one minute.
         self._requests = AsyncLimiter(1, 60 / params.rpm) if params.rpm else None
         self._tokens = AsyncLimiter(params.tpm / 60, 1) if params.tpm else None
@@ -58,8 +58,8 @@ class Endpoint:
     @asynccontextmanager
     async def admitted(self, request: Request, shared: asyncio.Semaphore) -> AsyncIterator[None]:
         async with AsyncExitStack() as held:
-            if self._parallel:
-                await held.enter_async_context(self._parallel)
+            if self._turnstile:
+                await held.enter_async_context(self._turnstile)
             await held.enter_async_context(shared)
             while (pause := self._not_before - time.monotonic()) > 0:  # noqa: ASYNC110
                 await asyncio.sleep(pause)

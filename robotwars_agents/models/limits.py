@@ -39,6 +39,10 @@ class Budget:
         self._calls = 0
         self._cost = 0.0
 
+    @property
+    def spent(self) -> tuple[int, float]:
+        return self._calls, self._cost
+
     def carry_over(self, calls: int, cost: float) -> None:
         self._calls += calls
         self._cost += cost

@@ -99,8 +99,7 @@ def resolve(params: Params, keys: Keys) -> Route:
         raise InputError(f"{source} holds a character that no key has; paste it again")
 
     final = {"model": f"{provider}/{name}", "api_base": address, "api_key": key}
-    entry = None if local_server else _price_entry(provider, name)
-    return Route(provider, params.model_copy(update=final), source, entry)
+    return Route(provider, params.model_copy(update=final), source, price_entry(params))
 
 
 def _key_names(provider: str, name: str) -> list[str]:
@@ -118,9 +117,13 @@ def _required(names: list[str], model: str, keys: Keys) -> tuple[str, str]:
     raise InputError(f"{model} needs a key; export {names[0]}, or put it in .env")
 
 
-def _price_entry(provider: str, name: str) -> str | None:
+def price_entry(params: Params) -> str | None:
+    """The model's key in LiteLLM's table of prices, if it has one."""
+    if params.model.partition("/")[0] in (*_LOCAL_SERVERS, "local"):
+        return None
     from robotwars_agents.models.quiet_litellm import litellm
 
+    provider, name = check_name(params)
     for candidate in (f"{provider}/{name}", name):
         entry = litellm.model_cost.get(candidate, {})
         # A zero in the table usually means that nobody knew.

@@ -11,9 +11,17 @@ from robotwars_agents.prompting.warrior import MAX_MEMORY, Bounds, Sampling
 Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=300)]
 
 
-class WarriorEntrant(BaseModel):
+class _Seated(BaseModel):
+    id: Id  # what the game and its rivals call it
+    entrant: Id | None = None  # who it really is, when the id is a neutral one
+
+    @property
+    def name(self) -> str:
+        return self.entrant or self.id
+
+
+class WarriorEntrant(_Seated):
     kind: Literal["warrior"] = "warrior"
-    id: Id
     source: str
     description: str
     model: str
@@ -31,9 +39,8 @@ class WarriorEntrant(BaseModel):
         return sampling.given()
 
 
-class BotEntrant(BaseModel):
+class BotEntrant(_Seated):
     kind: Literal["bot"] = "bot"
-    id: Id
     bot: str
     version: int
 

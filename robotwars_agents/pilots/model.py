@@ -36,7 +36,7 @@ class ModelPilot:
             decision = answers[asked].decision(self.game, observation)
             if decision.invalid == "truncated":
                 self.warn(
-                    f"{self.entrant.id} on {self.entrant.model}: a reply was cut off; raise "
+                    f"{self.entrant.name} on {self.entrant.model}: a reply was cut off; raise "
                     "max_tokens in its file, or lower its reasoning_effort"
                 )
             if not decision.invalid:
@@ -58,7 +58,7 @@ class ModelPilot:
         while True:
             report = prompts.report(self.game, entrant.edition, observation, earlier)
             request = Request(
-                warrior=entrant.id,
+                warrior=entrant.name,
                 conversation=self.match_id,
                 model=entrant.model,
                 system=entrant.system,
@@ -73,7 +73,7 @@ class ModelPilot:
             except Overflow:
                 if not earlier:
                     raise
-                self.warn(f"{entrant.id} on {entrant.model}: the context is full; memory is cut")
+                self.warn(f"{entrant.name} on {entrant.model}: the context is full; memory is cut")
                 earlier = earlier[1:]
             else:
                 return Answer(**reply.model_dump(), report=request.prompt, reminders=len(earlier))

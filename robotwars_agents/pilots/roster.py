@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from robotwars_agents.errors import InputError, Warn
+from robotwars_agents.errors import InputError, Warn, nearest
 from robotwars_agents.files.text import encodable, printable, unreadable
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.models.embedded import weights
@@ -44,6 +44,7 @@ class Recruiter:
     model: str | None
     listed: ModelsFile
     warn: Warn
+    brief: bool = False  # whether every warrior gets the brief report, not just embedded ones
 
     def recruit(self, specs: Specs) -> tuple[list[Entrant], list[str]]:
         """The entrants that are sound, and every problem with the others."""
@@ -80,6 +81,13 @@ class Recruiter:
             raise InputError(f"{seat.path}@{seat.model}: --model names a model too; keep only one")
         warrior = load_warrior(seat.path, self.warn)
         front, source = warrior.front, printable(str(seat.path))
+        figures = [figure.name for figure in self.game.figures]
+        for key in front.expect or {}:
+            if key not in figures:
+                known = nearest(key.lower(), figures)
+                self.warn(
+                    f"{source}: expect cannot measure {key!r}; the nearest figure is {known!r}"
+                )
         choices = [
             (self.model, "--model"),
             (seat.model or front.model, source),
@@ -88,7 +96,8 @@ class Recruiter:
         ]
         model, model_from = next((model, origin) for model, origin in choices if model)
         embedded = weights.is_embedded(self.listed.params(model).model)
-        default_memory = 0 if embedded else DEFAULT_MEMORY
+        brief = embedded or self.brief
+        default_memory = 0 if brief else DEFAULT_MEMORY
         return WarriorEntrant(
             id=name,
             source=source,
@@ -99,7 +108,7 @@ class Recruiter:
                 (_EMBEDDED_SAMPLING if embedded else {}) | front.given()
             ),
             memory=default_memory if front.memory is None else front.memory,
-            edition="brief" if embedded else "full",
+            edition="brief" if brief else "full",
             constrained=embedded,
             lead_in=prompts.lead_in() if embedded else "",
             system=prompts.system_prompt(self.rules, warrior.personality),

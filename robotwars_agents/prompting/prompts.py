@@ -46,6 +46,17 @@ def lead_in() -> str:
     return _render("lead-in.md")
 
 
+def wording(game: AnyGame) -> list[str]:
+    """The text of every template behind a report, so that a change to one can be noticed."""
+    names = _templates().list_templates()
+    used = [
+        n
+        for n in names
+        if n == "reask.md" or n.startswith((f"{game.name}/report", f"{game.name}/_"))
+    ]
+    return [(shipped("prompts") / name).read_text(encoding="utf-8") for name in used]
+
+
 def _render(template: str, **values: object) -> str:
     return _templates().get_template(template).render(values).strip()
 

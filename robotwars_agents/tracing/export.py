@@ -5,6 +5,7 @@ import os
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from google.protobuf.json_format import MessageToDict
@@ -31,51 +32,63 @@ TRACE_FILE = "trace.jsonl"
 _QUEUE_SIZE = 2**31 - 1
 # Keeps a batch of long prompts under the 4 MB that gRPC servers accept.
 _BATCH_SIZE = 64
+# The trace of the match that the current task is playing.
+_CURRENT: ContextVar[int] = ContextVar("trace_id")
 
 
-@contextmanager
-def exporting_tracer(folder: Path, trace_id: str, warn: Warn) -> Iterator[Tracer]:
-    """A tracer on a provider of its own, which is never made the global one."""
-    resource = Resource.create({SERVICE_NAME: "robotwars-agents"})
-    provider = TracerProvider(
-        ALWAYS_ON,
-        resource.merge(OTELResourceDetector().detect()),
-        shutdown_on_exit=False,
-        id_generator=_OneTrace(trace_id),
-    )
-    file = _TraceFile(folder / TRACE_FILE)
-    provider.add_span_processor(SimpleSpanProcessor(file))
-    if collector := _named_collector():
-        provider.add_span_processor(
-            BatchSpanProcessor(collector, _QUEUE_SIZE, 1000, max_export_batch_size=_BATCH_SIZE)
+class Export:
+    """Traces on a provider of its own, which is never made the global one."""
+
+    def __init__(self, warn: Warn) -> None:
+        self._warn, self._files, self._collector = warn, _TraceFiles(), _named_collector()
+        resource = Resource.create({SERVICE_NAME: "robotwars-agents"})
+        self._provider = TracerProvider(
+            ALWAYS_ON,
+            resource.merge(OTELResourceDetector().detect()),
+            shutdown_on_exit=False,
+            id_generator=_OneTracePerMatch(),
         )
-    try:
-        yield provider.get_tracer(SCOPE)
-    finally:
-        if collector:
-            collector.closing = True
-        provider.force_flush()  # Unlike shutdown, this has no deadline after which it drops spans.
-        provider.shutdown()
-        if file.failure:
-            warn(f"{folder / TRACE_FILE} is incomplete: {file.failure.strerror}")
-        if collector and collector.refused:
-            warn(
-                f"{collector.refused} spans did not reach the collector, but are in {TRACE_FILE}; "
-                "check OTEL_EXPORTER_OTLP_ENDPOINT"
+        self._provider.add_span_processor(SimpleSpanProcessor(self._files))
+        if self._collector:
+            self._provider.add_span_processor(
+                BatchSpanProcessor(self._collector, _QUEUE_SIZE, 1000, _BATCH_SIZE)
+            )
+
+    @contextmanager
+    def tracer(self, trace_id: str, folder: Path | None) -> Iterator[Tracer]:
+        """For one match, whose spans also go to a file in its folder."""
+        assert folder
+        number, file = int(trace_id, 16), _TraceFile(folder / TRACE_FILE)
+        self._files.by_trace[number] = file
+        token = _CURRENT.set(number)
+        try:
+            yield self._provider.get_tracer(SCOPE)
+        finally:
+            _CURRENT.reset(token)
+            self._files.by_trace.pop(number).close()
+            if file.failure:
+                self._warn(f"{folder / TRACE_FILE} is incomplete: {file.failure.strerror}")
+
+    def close(self) -> None:
+        if self._collector:
+            self._collector.closing = True
+        self._provider.force_flush()  # Unlike shutdown, it has no deadline for dropping spans.
+        self._provider.shutdown()
+        if self._collector and self._collector.refused:
+            self._warn(
+                f"{self._collector.refused} spans did not reach the collector, but are in "
+                f"{TRACE_FILE}; check OTEL_EXPORTER_OTLP_ENDPOINT"
             )
 
 
-class _OneTrace(RandomIdGenerator):
-    """Keeps a match in one trace however often it is resumed."""
-
-    def __init__(self, trace_id: str) -> None:
-        self._trace_id = int(trace_id, 16)
+class _OneTracePerMatch(RandomIdGenerator):
+    """However often the match is resumed."""
 
     def generate_trace_id(self) -> int:
-        return self._trace_id
+        return _CURRENT.get()
 
 
-class _TraceFile(SpanExporter):
+class _TraceFile:
     """OTLP JSON, one export request a line, written as each span ends."""
 
     def __init__(self, path: Path) -> None:
@@ -83,24 +96,34 @@ class _TraceFile(SpanExporter):
         self._lines: Appender | None = None
         self.failure: OSError | None = None
 
-    def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
-        request = MessageToDict(encode_spans(spans), use_integers_for_enums=True)
-        for resource in request["resourceSpans"]:
-            for span in (span for scope in resource["scopeSpans"] for span in scope["spans"]):
-                # OTLP departs from protobuf's JSON here: ids are hex, not base64.
-                for key in span.keys() & {"traceId", "spanId", "parentSpanId"}:
-                    span[key] = b64decode(span[key]).hex()
+    def write(self, span: ReadableSpan) -> None:
+        request = MessageToDict(encode_spans([span]), use_integers_for_enums=True)
+        fields = request["resourceSpans"][0]["scopeSpans"][0]["spans"][0]
+        # OTLP departs from protobuf's JSON here: ids are hex, not base64.
+        for key in fields.keys() & {"traceId", "spanId", "parentSpanId"}:
+            fields[key] = b64decode(fields[key]).hex()
         try:
             self._lines = self._lines or Appender(self._path)
             self._lines.append(request)
         except OSError as error:
             self.failure = error
-            return SpanExportResult.FAILURE
+
+    def close(self) -> None:
+        if self._lines:
+            self._lines.close()
+
+
+class _TraceFiles(SpanExporter):
+    def __init__(self) -> None:
+        self.by_trace: dict[int, _TraceFile] = {}
+
+    def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
+        for span in spans:
+            self.by_trace[span.context.trace_id].write(span)
         return SpanExportResult.SUCCESS
 
     def shutdown(self) -> None:
-        if self._lines:
-            self._lines.close()
+        pass
 
 
 class _Collector(SpanExporter):

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 
 from opentelemetry import trace
 from opentelemetry.context import Context
@@ -12,6 +13,15 @@ from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer
 Attributes = Mapping[str, str | int | float | bool | list[str] | None]
 
 SCOPE = "robotwars_agents"
+
+
+# Gives the tracer for one match, from the match's id and folder.
+Tracing = Callable[[str, Path | None], AbstractContextManager[Tracer]]
+
+
+def host_tracing(trace_id: str, folder: Path | None) -> AbstractContextManager[Tracer]:
+    """As a library, spans go wherever the host's provider sends them."""
+    return nullcontext(trace.get_tracer(SCOPE))
 
 
 def captures_content() -> bool:

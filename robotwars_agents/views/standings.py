@@ -1,36 +1,22 @@
 """The table at the end of a match."""
 
-from rich import box
 from rich.table import Table
-from rich.text import Text
 
-from robotwars_agents.files.text import printable
 from robotwars_agents.match.result import Result
+from robotwars_agents.views.figures import dollars, number, plain, table
+
+_HEADINGS = "Rank", "Player", "Score", "Decisions", "Invalid", "Tokens in", "Tokens out", "Cost"
 
 
 def standings(result: Result) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column("Rank", justify="right")
-    table.add_column("Player", overflow="fold")
-    for heading in ("Score", "Decisions", "Invalid", "Tokens in", "Tokens out", "Cost"):
-        table.add_column(heading, justify="right", no_wrap=True)
+    shown = table(*_HEADINGS, text_columns=2)
     for name, player in result.players.items():
-        table.add_row(
-            str(player.rank or "-"),
-            Text(printable(name)),
-            "-" if player.score is None else f"{player.score:.2f}",
-            f"{player.decisions:,}",
-            f"{player.invalid:,}",
-            f"{player.input_tokens:,}",
-            f"{player.output_tokens:,}",
-            _dollars(player.cost_usd),
+        counts = player.decisions, player.invalid, player.input_tokens, player.output_tokens
+        shown.add_row(
+            number(player.rank, "d"),
+            plain(name),
+            number(player.score),
+            *(f"{count:,}" for count in counts),
+            dollars(player.cost_usd),
         )
-    return table
-
-
-def _dollars(cost: float | None) -> str:
-    if cost is None:
-        return "unknown"
-    if 0 < cost < 0.0001:
-        return "<$0.0001"
-    return f"${cost:,.4f}" if cost else "$0"
+    return shown

@@ -11,7 +11,7 @@ class Table:
         self.game, self.action, self.seen = game, action, []
 
     def opens(self, position, players):
-        return True
+        return not self.game.outcome(position)
 
     async def decide(self, player, step, observation, memory):
         self.seen.append((player, observation, memory))

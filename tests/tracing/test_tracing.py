@@ -3,6 +3,7 @@ import re
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pytest
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as otlp
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2_grpc as otlp_grpc
 
-from robotwars_agents.tracing.export import exporting_tracer
+from robotwars_agents.tracing.export import Export
 from tests.support import records
 from tests.support.provider import Say, error
 
@@ -126,7 +127,7 @@ def test_a_burst_that_outruns_the_collector_loses_no_span(collector, home, monke
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url)
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "60")
     collector.open.clear()
-    with exporting_tracer(home, "ab" * 16, pytest.fail) as tracer:
+    with closing(Export(pytest.fail)) as export, export.tracer("ab" * 16, home) as tracer:
         for _ in range(10_000):
             tracer.start_span("burst").end()
         collector.open.set()

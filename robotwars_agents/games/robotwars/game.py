@@ -1,6 +1,6 @@
 """RobotWars behind the Game protocol."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from typing import Any, ClassVar
 
@@ -11,14 +11,15 @@ from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.drawing import Drawing
 from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.games.robotwars import actions, spectator, state
+from robotwars_agents.games.robotwars import actions, spectator, state, style
 from robotwars_agents.games.robotwars.board import Square, square_at
 from robotwars_agents.games.robotwars.bots import BOTS
 from robotwars_agents.games.robotwars.engine import Turn
 from robotwars_agents.games.robotwars.events import Event
-from robotwars_agents.games.robotwars.observation import Observation, observe
+from robotwars_agents.games.robotwars.observation import Observation, busiest, observe
 from robotwars_agents.games.robotwars.referee import Case
 from robotwars_agents.games.robotwars.state import Recap, Robot, State
+from robotwars_agents.games.style import Figure
 
 
 class RobotWars:
@@ -26,6 +27,7 @@ class RobotWars:
     version: ClassVar[int] = 1
     Settings: ClassVar[type[BaseModel]] = state.Settings
     bots: ClassVar[Mapping[str, Bot[Any]]] = BOTS
+    figures: ClassVar[Sequence[Figure]] = style.FIGURES
 
     def __init__(self, settings: state.Settings) -> None:
         self.settings = settings
@@ -78,8 +80,7 @@ class RobotWars:
         living, played = sorted(state["robots"]), state["played"]
         if len(living) > 1 and played < self.settings.max_turns:
             return None
-        lived = state["fallen"] | dict.fromkeys(living, played + 1)
-        ranks = {name: 1 + sum(other > lived[name] for other in lived.values()) for name in lived}
+        ranks = _ranks(state)
         if len(living) == 1:
             return Outcome(living[0], "last_standing", ranks, f"{living[0]} wins on turn {played}.")
         if living:
@@ -87,6 +88,23 @@ class RobotWars:
             return Outcome(None, "turn_limit", ranks, summary)
         summary = f"Nobody wins: the last robots die together on turn {played}."
         return Outcome(None, "tie", ranks, summary)
+
+    def decided(self, state: State, players: Collection[str]) -> Outcome | None:
+        if any(player in state["robots"] for player in players):
+            return None
+        summary = f"Decided on turn {state['played']}: every robot being scored is dead."
+        return Outcome(None, "decided", _ranks(state), summary)
+
+    def most_decisions(self) -> int:
+        return self.settings.max_turns
+
+    def busiest(self, players: Sequence[str]) -> Observation:
+        return busiest(self.settings, self.start(players, 0))
+
+    def count(
+        self, observation: Observation, decision: Decision, events: Sequence[Event]
+    ) -> Mapping[str, float]:
+        return style.count(observation, decision, events)
 
     def draw(self, state: State, events: Sequence[Event]) -> Drawing:
         return spectator.draw(self.settings, state, events)
@@ -103,3 +121,8 @@ class RobotWars:
             for robot in position.robots
         }
         return position.settle(decisions)
+
+
+def _ranks(state: State) -> dict[str, int]:
+    lived = state["fallen"] | dict.fromkeys(sorted(state["robots"]), state["played"] + 1)
+    return {name: 1 + sum(other > lived[name] for other in lived.values()) for name in lived}

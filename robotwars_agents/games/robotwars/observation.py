@@ -1,10 +1,11 @@
 """What a robot is told. Nothing else passes from the state to a player."""
 
 from collections.abc import Iterable, Mapping
+from itertools import cycle, islice
 from typing import TypedDict
 
 from robotwars_agents.games.protocol import Decision
-from robotwars_agents.games.robotwars.board import Square
+from robotwars_agents.games.robotwars.board import Square, square_at
 from robotwars_agents.games.robotwars.events import Event
 from robotwars_agents.games.robotwars.state import Bout, Recap, Settings, State
 
@@ -40,6 +41,24 @@ def observe(settings: Settings, state: State, name: str) -> Observation:
         claimed=state["claimed"],
         last=robot["last"],
     )
+
+
+def busiest(settings: Settings, start: State) -> Observation:
+    """As much ground owned as the turns allow, after a turn in which everything went wrong."""
+    names, far = sorted(start["robots"]), square_at(settings.width - 1, settings.height - 1)
+    squares = (square_at(x, y) for x in range(settings.width) for y in range(settings.height))
+    owned = dict(zip(islice(squares, len(names) * settings.max_turns), cycle(names)))
+    most = settings.life + settings.max_turns
+    last = Recap(
+        turn=settings.max_turns,
+        action=None,
+        invalid=f"ATTACK {far} {most} is not allowed: points must be from 1 to your life, {most}",
+        penalty=10,
+        fights=[Bout(roll=10, result="lost")] * 2,
+        displaced=far,
+        damage=most,
+    )
+    return {**observe(settings, start, names[0]), "owned": owned, "last": last}
 
 
 def recaps(

@@ -27,7 +27,7 @@ def is_embedded(model: str) -> bool:
 def check_name(model: str) -> None:
     if model in DEMONSTRATIONS or _ON_THE_HUB.fullmatch(model):
         return
-    if model.startswith("local/hf:") or not model.lower().endswith(".gguf"):
+    if not _is_file(model):
         raise InputError(
             f"there is no embedded model {model!r}; use {', '.join(DEMONSTRATIONS)}, "
             "local/PATH.gguf or local/hf:OWNER/REPO/FILE.gguf"
@@ -44,9 +44,15 @@ def check_name(model: str) -> None:
 
 def anchored(model: str) -> str:
     """The same model, named so that it is found from any working folder."""
-    if not is_embedded(model) or model in DEMONSTRATIONS or model.startswith("local/hf:"):
+    return f"{PREFIX}{_path(model).absolute()}" if _is_file(model) else model
+
+
+def identity(model: str) -> str:
+    """The name, and for a file enough to tell when it has been replaced."""
+    if not (_is_file(model) and _path(model).is_file()):
         return model
-    return f"{PREFIX}{_path(model).absolute()}" if model.lower().endswith(".gguf") else model
+    facts = _path(model).stat()
+    return f"{model} {facts.st_size} {facts.st_mtime_ns}"
 
 
 def fetch(model: str, *, progress: bool) -> Path:
@@ -102,6 +108,10 @@ def _download(repository: str, name: str, progress: bool) -> Path:
             f"cannot download {name} from huggingface.co/{repository} ({cause}); check the name "
             "and the connection, or choose another model with --model"
         ) from None
+
+
+def _is_file(model: str) -> bool:
+    return re.fullmatch(r"local/(?!hf:).*\.(?i:gguf)", model, re.DOTALL) is not None
 
 
 def _path(model: str) -> Path:

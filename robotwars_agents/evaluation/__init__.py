@@ -1,0 +1,1 @@
+"""Many matches: who plays whom, running them, and what their records say."""

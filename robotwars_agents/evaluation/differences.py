@@ -1,0 +1,37 @@
+"""What sets B apart from A."""
+
+from difflib import unified_diff
+
+from robotwars_agents.pilots.entrant import Entrant, WarriorEntrant
+
+_MOST_LINES = 12
+
+
+def differences(a: Entrant, b: Entrant, rules_a: str, rules_b: str) -> list[str]:
+    if a.kind == "bot" or b.kind == "bot":
+        was, now = (f"bot:{p.bot}" if p.kind == "bot" else p.source for p in (a, b))
+        return [f"player: {was} -> {now}"] if was != now else []
+    before, after = _settings(a), _settings(b)
+    return [
+        *_changed_text("personality", a.system[len(rules_a) :], b.system[len(rules_b) :]),
+        *_changed_text("rules", rules_a, rules_b),
+        *(
+            f"{key}: {before.get(key, 'unset')} -> {after.get(key, 'unset')}"
+            for key in before | after
+            if before.get(key) != after.get(key)
+        ),
+    ]
+
+
+def _settings(warrior: WarriorEntrant) -> dict[str, object]:
+    return {"model": warrior.model, **warrior.sampling.given(), "memory": warrior.memory}
+
+
+def _changed_text(what: str, before: str, after: str) -> list[str]:
+    if before == after:
+        return []
+    diff = list(unified_diff(before.strip().split("\n"), after.strip().split("\n"), n=0))[2:]
+    lines = [f"{line[0]} {line[1:]:.200}" for line in diff if line[1:].strip() and line[0] != "@"]
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more lines"]
+    return ["\n  ".join([f"{what}:", *lines])]

@@ -1,0 +1,24 @@
+"""Intervals for a mean score over a fixed number of matches."""
+
+from scipy.special import betaincinv
+
+Interval = tuple[float, float]
+
+
+def score_interval(total: float, matches: int, level: float = 0.95) -> Interval:
+    """Clopper and Pearson's, with draws as fractions of a win.
+
+    Wins and losses are the most variable scores there can be, so it errs on the wide side for any
+    others. Unlike a normal interval, it stays honest for few matches and for a clean sweep.
+    """
+    tail, lost = (1 - level) / 2, matches - total
+    low = betaincinv(total, lost + 1, tail) if total > 0 else 0
+    high = betaincinv(total + 1, lost, 1 - tail) if lost > 0 else 1
+    return float(low), float(high)
+
+
+def rank_range(mine: Interval, others: list[Interval]) -> tuple[int, int]:
+    """The best and worst rank that these intervals leave open."""
+    surely_above = sum(other[0] > mine[1] for other in others)
+    maybe_above = sum(other[1] >= mine[0] for other in others)
+    return 1 + surely_above, 1 + maybe_above

@@ -1,0 +1,86 @@
+"""The result of `eval`: every entrant's scorecard, best first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from robotwars_agents.evaluation.cycles import Cycle, find_cycles
+from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.intervals import Interval, rank_range
+from robotwars_agents.evaluation.performance import Played
+from robotwars_agents.evaluation.ratings import Wins, rate
+from robotwars_agents.evaluation.report import Progress, Report
+from robotwars_agents.evaluation.scorecard import Scorecard, Scorer
+from robotwars_agents.evaluation.suite import Gates
+from robotwars_agents.games.protocol import AnyGame
+
+
+@dataclass(frozen=True)
+class Placing(Scorecard):
+    ranks: tuple[int, int]  # the best and worst that the intervals allow
+    rating: float | None
+    rating_interval: Interval | None
+
+
+@dataclass(frozen=True)
+class Evaluation(Report):
+    format: str
+    leaderboard: list[Placing]
+    cycles: list[Cycle]
+
+
+class Leaderboard:
+    satisfied = False  # An evaluation always plays its whole schedule.
+
+    def __init__(self, design: Design, game: AnyGame) -> None:
+        self._design = design
+        self._scorers = {e.player.id: Scorer(e.player, game.figures) for e in design.entrants}
+        self._index = {name: index for index, name in enumerate(self._scorers)}
+        self._wins: list[Wins] = []
+
+    def add(self, matches: list[Played]) -> None:
+        for match in matches:
+            for player in match.players:
+                if player.scored:
+                    self._scorers[player.name].add(match)
+        if self._design.kind == "tournament":
+            wins = np.zeros((len(self._index),) * 2)
+            for player, rival, score in (duel for match in matches for duel in match.duels()):
+                wins[self._index[player.name], self._index[rival.name]] += score
+            self._wins.append(wins)
+
+    def report(self, progress: Progress) -> Evaluation:
+        cards = [scorer.card() for scorer in self._scorers.values()]
+        ratings = dict(zip(self._scorers, rate(self._wins), strict=True)) if self._wins else {}
+        placings = [
+            Placing(
+                **vars(card),
+                ranks=rank_range(card.interval, [c.interval for c in cards if c is not card]),
+                rating=ratings[card.id].value if ratings else None,
+                rating_interval=ratings[card.id].interval if ratings else None,
+            )
+            for card in cards
+        ]
+        placings.sort(key=lambda placing: (-(placing.score or 0), -(placing.rating or 0)))
+        failures = [failure for card in placings for failure in _failures(card, self._design.gates)]
+        return Evaluation(
+            **progress,
+            failed_gates=failures if progress["status"] == "finished" else [],
+            format=self._design.kind,
+            leaderboard=placings,
+            cycles=find_cycles({card.id: card.matchups for card in placings}),
+        )
+
+
+def _failures(card: Scorecard, gates: Gates) -> Iterator[str]:
+    score, invalid = card.score or 0, card.invalid_rate or 0
+    if gates.min_score is not None and score < gates.min_score:
+        yield f"{card.id} scores {score:.3f}, under {gates.min_score:g}"
+    if gates.max_invalid_rate is not None and invalid > gates.max_invalid_rate:
+        yield f"{card.id} has an invalid rate of {invalid:.3f}, over {gates.max_invalid_rate:g}"
+    for promise in card.faithfulness if gates.faithful else []:
+        if promise.figure not in card.figures:
+            yield f"{card.id} expects {promise.figure!r}, which cannot be measured"
+        elif promise.kept is False:
+            yield f"{card.id} breaks its promise: {promise.figure} is {promise.actual:.3f}"

@@ -1,0 +1,89 @@
+"""How each player did in one match, read from its record alone."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from robotwars_agents.errors import BadRecord
+from robotwars_agents.evaluation.schedule import Fixture
+from robotwars_agents.match.record import Record
+from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.result import Result, Standing
+
+Counts = defaultdict[str, float]
+
+
+@dataclass(frozen=True)
+class Performance:
+    name: str
+    seat: str
+    scored: bool
+    standing: Standing
+    won: bool
+    turns_survived: int
+    counts: Counts  # the game's, each invalid reason, `decisions`, `replies` and `seconds`
+
+
+@dataclass(frozen=True)
+class Played:
+    """A match that has a record, finished or not."""
+
+    fixture: Fixture
+    result: Result
+    spent: tuple[int, float]
+    players: list[Performance]
+
+    @property
+    def finished(self) -> bool:
+        return self.result.status == "finished"
+
+    @property
+    def folder(self) -> str | None:
+        return self.result.out and f"matches/{self.fixture.key}"
+
+    def duels(self) -> list[tuple[Performance, Performance, float]]:
+        """Each scored player against each other one: 1 if it outranked it, a half if equal."""
+        ranked = [(player, player.standing.rank or 0) for player in self.players]
+        return [
+            (player, rival, (mine < theirs) + (mine == theirs) / 2)
+            for player, mine in ranked
+            for rival, theirs in ranked
+            if player.scored and rival is not player
+        ]
+
+
+def read_match(fixture: Fixture, record: Record) -> Played:
+    replay = Replay(record)
+    if (replay.setup.seed, [p.id for p in replay.setup.players]) != (
+        fixture.seed,
+        [*fixture.seats],
+    ):
+        raise BadRecord(f"{record}: is not the match that belongs there")
+    counts: dict[str, Counts] = {seat: defaultdict(float) for seat in fixture.seats}
+    survived = dict.fromkeys(fixture.seats, 0)
+    for step in replay:
+        for seat, decision in step.line.decisions.items():
+            mine, survived[seat] = counts[seat], step.line.turn
+            facts = replay.game.count(step.observations[seat], decision, step.line.events)
+            for name, amount in facts.items():
+                mine[name] += amount
+            mine["decisions"] += 1
+            if decision.invalid:
+                mine["invalid"] += 1
+                mine[decision.invalid] += 1
+            for answer in step.answers[seat]:
+                mine["replies"] += 1
+                mine["seconds"] += answer.seconds
+    result = replay.result()
+    players = [
+        Performance(
+            name=seat.name,
+            seat=neutral,
+            scored=seat.scored,
+            standing=result.players[neutral],
+            won=result.winner == neutral,
+            turns_survived=survived[neutral],
+            counts=counts[neutral],
+        )
+        for neutral, seat in fixture.seats.items()
+    ]
+    return Played(fixture, result, replay.tally.spent, players)

@@ -1,0 +1,160 @@
+"""Plays a design's schedule, many matches at once, reusing every record that is already there."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from math import ceil
+from pathlib import Path
+from typing import Self
+
+from robotwars_agents.errors import BadRecord, InputError, Stop
+from robotwars_agents.evaluation import schedule
+from robotwars_agents.evaluation.design import Design, store_design, stored_design
+from robotwars_agents.evaluation.performance import Played, read_match
+from robotwars_agents.evaluation.report import Report
+from robotwars_agents.evaluation.schedule import Fixture
+from robotwars_agents.evaluation.scoring import Scoring
+from robotwars_agents.evaluation.spreadsheet import Spreadsheet
+from robotwars_agents.files.lock import holding
+from robotwars_agents.games import load_game
+from robotwars_agents.match.arena import Arena
+from robotwars_agents.match.match import Match, refuse_overwrite
+from robotwars_agents.match.record import (
+    EVALUATION_FILE,
+    RECORD_FILE,
+    FileRecord,
+    MemoryRecord,
+    Record,
+)
+from robotwars_agents.match.watcher import Watcher
+from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.tracing.spans import Tracing
+
+_MOST_MATCHES_AT_ONCE = 64  # Each holds three files open.
+_MOST_PAIRS_AHEAD = 8  # Pairs begun past a verdict are paid for and never used.
+
+
+class Runner:
+    def __init__(self, design: Design, out: Path | None, arena: Arena) -> None:
+        self.design, self._out, self._arena = design, out, arena
+        self.game = load_game(design.game, design.settings)
+        self._sheet: Spreadsheet | None = None
+        self.earlier = self._scoring()  # what the folder already held
+
+    @classmethod
+    @contextmanager
+    def open(
+        cls, design: Design, out: Path | None, arena: Arena, listed: Callable[[], ModelsFile]
+    ) -> Iterator[Self]:
+        """Holds the folder and readies the arena, unless nothing is left to play."""
+        runner = cls(design, out, arena)
+        with ExitStack() as held:
+            if out and out.exists():  # A new one is made only once the models are known good.
+                held.enter_context(holding(out))
+                runner._refuse_other_work(out)
+                runner._start_sheet(out, held)
+            if not runner.survey().complete:
+                arena.admit(design.players, design.limits, listed())
+                arena.client.budget.carry_over(runner.earlier.calls, runner.earlier.cost)
+                design.models_file = arena.listed.location
+            if out and not runner._sheet:
+                held.enter_context(holding(out))
+                runner._start_sheet(out, held)
+            if out:
+                store_design(design, out)
+            yield runner
+
+    def survey(self) -> Scoring:
+        """Scores the records that are there, playing nothing."""
+        self.earlier = self._scoring()
+        for fixtures in schedule.rounds(self.design):
+            self.earlier.add([self.stored(fixture) for fixture in fixtures])
+        return self.earlier
+
+    async def play(self, tracing: Tracing, on_finish: Callable[[], None]) -> Report:
+        if self.earlier.complete:
+            return self._publish(self.earlier)
+        at_once = min(self._arena.client.capacity + 1, _MOST_MATCHES_AT_ONCE)
+        tables = asyncio.Semaphore(at_once)
+
+        async def settle(fixture: Fixture) -> Played | None:
+            async with tables:
+                return await self._settle(fixture, tracing, on_finish)
+
+        if self._out:
+            self._sheet = Spreadsheet(self._out, self.game.figures)
+        scoring, ahead = self._scoring(), deque[asyncio.Future[list[Played | None]]]()
+        for fixtures in schedule.rounds(self.design):
+            ahead.append(asyncio.gather(*map(settle, fixtures)))
+            if len(ahead) >= self._rounds_ahead(at_once, len(fixtures)):
+                self._score(scoring, await ahead.popleft())
+        while ahead:
+            self._score(scoring, await ahead.popleft())
+        return self._publish(scoring)
+
+    def _rounds_ahead(self, at_once: int, round_size: int) -> int:
+        if self.design.kind == "ab":
+            return min(ceil(at_once / round_size), _MOST_PAIRS_AHEAD)
+        return 1 + ceil(4 * at_once / round_size)  # Room to work round one long match.
+
+    def _score(self, scoring: Scoring, matches: list[Played | None]) -> None:
+        scoring.add(matches)
+        if scoring.judge.satisfied:
+            self._arena.halt.stop(Stop("the comparison had its verdict"))
+
+    async def _settle(
+        self, fixture: Fixture, tracing: Tracing, on_finish: Callable[[], None]
+    ) -> Played | None:
+        arena, stored = self._arena, self.stored(fixture)
+        if arena.halt.reason or (stored and stored.finished):
+            return stored
+        record: Record = self._file(fixture) or MemoryRecord()
+        try:
+            with (
+                Match.reopen(record, arena)
+                if stored
+                else Match.begin(fixture.set_up(self.design, self.game), record, arena)
+            ) as match:
+                if stored:
+                    match.note_resumption()
+                await match.play(tracing, Watcher())
+        except (Stop, InputError) as error:  # Such as a full disk.
+            arena.halt.stop(Stop(str(error)))
+            return self.stored(fixture)
+        played = read_match(fixture, record)
+        if played.finished:
+            on_finish()
+        return played
+
+    def _file(self, fixture: Fixture) -> FileRecord | None:
+        return FileRecord(self._out / "matches" / fixture.key) if self._out else None
+
+    def stored(self, fixture: Fixture) -> Played | None:
+        record = self._file(fixture)
+        try:
+            return read_match(fixture, record) if record and record.exists() else None
+        except BadRecord as error:
+            raise BadRecord(f"{error}; delete that match's folder to play it again") from None
+
+    def _scoring(self) -> Scoring:
+        return Scoring(self.design, self.game, self._out, self._sheet)
+
+    def _start_sheet(self, out: Path, held: ExitStack) -> None:
+        self._sheet = Spreadsheet(out, self.game.figures)
+        held.callback(self._sheet.discard)
+
+    def _publish(self, scoring: Scoring) -> Report:
+        report = scoring.report(str(self._arena.halt.reason))
+        try:
+            if self._sheet:
+                self._sheet.publish(report)
+        except Stop as stop:
+            self._arena.warn(f"{stop}, and resume to write it")
+        return report
+
+    def _refuse_other_work(self, out: Path) -> None:
+        refuse_overwrite(out, RECORD_FILE, "a match")
+        if (earlier := stored_design(out)) and (earlier.kind == "ab") != (self.design.kind == "ab"):
+            what = "a comparison" if earlier.kind == "ab" else "an evaluation"
+            refuse_overwrite(out, EVALUATION_FILE, what)

@@ -1,0 +1,79 @@
+"""A 95% confidence sequence for a mean difference, which may be looked at after every pair.
+
+For each candidate mean, one gambler bets that the truth is higher and another that it is lower.
+If the candidate is the truth, neither can expect to gain, so by Ville's inequality each has at
+most a 1 in 40 chance of ever multiplying its money by 40. A candidate is ruled out when one does.
+"""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robotwars_agents.evaluation.intervals import Interval
+
+Verdict = Literal["a", "b", "equivalent", "inconclusive"]
+
+_CANDIDATES = np.arange(-999, 1000) / 1000
+# Each gambler splits its money among these stakes, as shares of what would ruin it: bold ones
+# find a large gap soon, and timid ones a small gap in the end.
+_STAKES = np.array([0.1, 0.3, 0.55, 0.8, 0.95])[:, None]
+_WINNING = 40
+_FURTHEST_FORECAST = 1_000_000
+
+
+class ConfidenceSequence:
+    def __init__(self, margin: float) -> None:
+        self._margin = margin
+        self._log_wealth = np.zeros((2, len(_STAKES), len(_CANDIDATES)))
+        self._bounds = (-1.0, 1.0)
+        self._total = 0.0
+        self.pairs = 0
+
+    def add(self, difference: float) -> None:
+        """Takes B's score minus A's, which lies from -1 to 1."""
+        gap = difference - _CANDIDATES
+        self._log_wealth[0] += np.log1p(_STAKES * gap / (1 + _CANDIDATES))
+        self._log_wealth[1] += np.log1p(-_STAKES * gap / (1 - _CANDIDATES))
+        self._bounds = self._narrowed(self._log_wealth)
+        self._total += difference
+        self.pairs += 1
+
+    @property
+    def mean(self) -> float:
+        return self._total / self.pairs if self.pairs else 0.0
+
+    @property
+    def interval(self) -> Interval:
+        return self._around_mean(self._bounds)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._verdict(self.interval)
+
+    def pairs_to_go(self) -> int | None:
+        """How many more a verdict would take, if they fell as those so far have."""
+        more = 1
+        while self.pairs and more < _FURTHEST_FORECAST:
+            bounds = self._narrowed(self._log_wealth * (1 + more / self.pairs))
+            if self._verdict(self._around_mean(bounds)) != "inconclusive":
+                return more
+            more += 1 + more // 20
+        return None
+
+    def _narrowed(self, log_wealth: NDArray[np.float64]) -> Interval:
+        too_low, too_high = np.exp(log_wealth.clip(-50, 50)).mean(axis=1) >= _WINNING
+        low, high = self._bounds
+        return _CANDIDATES[too_low].max(initial=low), _CANDIDATES[too_high].min(initial=high)
+
+    def _around_mean(self, bounds: Interval) -> Interval:
+        """A bound stays once it is set, so a later mean can stray past it."""
+        return float(min(bounds[0], self.mean)), float(max(bounds[1], self.mean))
+
+    def _verdict(self, interval: Interval) -> Verdict:
+        low, high = interval
+        if low > 0:
+            return "b"
+        if high < 0:
+            return "a"
+        return "equivalent" if -self._margin <= low and high <= self._margin else "inconclusive"

@@ -1,0 +1,83 @@
+"""Suite files: which matches an evaluation plays, and what it demands of the results."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from robotwars_agents.errors import InputError, nearest
+from robotwars_agents.files.folders import shipped
+from robotwars_agents.files.text import read_text
+from robotwars_agents.files.yaml_mapping import YamlMapping
+from robotwars_agents.games import DEFAULT_GAME, game_named, load_game
+from robotwars_agents.match.setup import MAX_SEED
+
+DEFAULT_SUITE = "quick"
+MAX_MATCHES = 1_000_000
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Gates(BaseModel):
+    """What every entrant must achieve."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    min_score: Share | None = None
+    max_invalid_rate: Share | None = None
+    faithful: bool = False
+
+
+def _line_up(bots: object) -> object:
+    bots = [bots] if isinstance(bots, str) else bots
+    return [str(bot).removeprefix("bot:") for bot in bots] if isinstance(bots, list) else bots
+
+
+class Suite(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    description: str = ""
+    game: str = DEFAULT_GAME
+    format: Literal["gauntlet", "tournament"] = "gauntlet"
+    settings: dict[str, Any] = {}
+    opponents: list[Annotated[list[str], BeforeValidator(_line_up), Field(min_length=1)]] = []
+    seats: int = Field(default=2, ge=2)
+    matches: int = Field(ge=1, le=MAX_MATCHES)
+    seed: int = Field(default=1, ge=-MAX_SEED, le=MAX_SEED)
+    gates: Gates = Gates()
+
+
+def load_suite(name: str | None) -> Suite:
+    path = _find(name or DEFAULT_SUITE)
+    yaml = YamlMapping(read_text(path, 20_000), path, aliases=False)
+    yaml.data = {key: value for key, value in yaml.data.items() if value is not None}
+    for key in yaml.data:
+        if key not in Suite.model_fields:  # An error, since a misspelt gate would pass everything.
+            known = nearest(key.lower(), Suite.model_fields)
+            raise InputError(f"{yaml.place(key)}: unknown key {key!r}; did you mean {known!r}?")
+    suite = yaml.validate(Suite)
+    try:
+        bots = game_named(suite.game).bots
+    except InputError as error:
+        raise InputError(str(error).replace("--game", yaml.place("game"))) from None
+    load_game(suite.game, suite.settings, {k: yaml.place("settings", k) for k in suite.settings})
+    if (unused := {"gauntlet": "seats", "tournament": "opponents"}[suite.format]) in yaml.data:
+        raise InputError(f"{yaml.place(unused)}: a {suite.format} has no {unused}; remove the key")
+    for index, line_up in enumerate(suite.opponents):
+        for bot in set(line_up) - set(bots):
+            place = yaml.place("opponents", str(index))
+            raise InputError(f"{place}: there is no bot {bot!r}; choose from {', '.join(bots)}")
+    return suite
+
+
+def _find(name: str) -> Path:
+    folders = Path("evals"), shipped("evals")
+    by_stem = [folder / f"{name}{suffix}" for folder in folders for suffix in (".yaml", ".yml")]
+    for path in Path(name), *by_stem:
+        if path.is_file() and (path.suffix.lower() != ".md"):
+            return path
+    stems = sorted({path.stem for folder in folders for path in folder.glob("*.y*ml")})
+    raise InputError(
+        f"{name}: there is no such suite; give a YAML file or one of {', '.join(stems)}, "
+        "and put -w before each entrant"
+    )

@@ -1,0 +1,30 @@
+"""One process at a time in an output folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from robotwars_agents.errors import InputError
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Makes the folder if need be. The system lets go of the lock when a process dies."""
+    lock = FileLock(folder / ".lock", thread_local=False)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"{folder}: another process is playing there; wait for it, or choose another --out"
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot be written ({error.strerror}); choose another --out"
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,94 @@
+"""The strongest baseline: it baits shooters, tracks settlers, and fires when it can afford to."""
+
+from typing import TypedDict
+
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.robotwars import tracking
+from robotwars_agents.games.robotwars.actions import Action, Attack, Defend, Stay
+from robotwars_agents.games.robotwars.board import Square
+from robotwars_agents.games.robotwars.observation import Observation
+from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
+from robotwars_agents.games.robotwars.tactics import any_other_square, last_target, step
+
+_WORTH_A_SHOT = 0.1  # Below these odds, the point of life from resting is worth more.
+_WELL_RESTED = 1.25  # times the starting life
+
+
+class Rival(TypedDict):
+    guesses: list[tracking.Guess]
+    sting: int  # the most that it could fire back, if it has been defending all along
+
+
+class Notes(TypedDict):
+    full_life: int
+    rivals: dict[str, Rival]
+
+
+def hunter(seen: Observation, notes: Notes | None, chance: Chance) -> tuple[str, Notes]:
+    notes = _study(seen, notes or Notes(full_life=seen["life"], rivals={}))
+    return str(_choose(seen, notes, chance)), notes
+
+
+def _study(seen: Observation, notes: Notes) -> Notes:
+    last, target = seen["last"], last_target(seen)
+    hit = bool(last and last.get("shot") == "hit")
+    # It may rest until it owns a square, and defend from then on.
+    unknown = Rival(guesses=[], sting=notes["full_life"] + 2 * STREAK_TO_OWN + 1)
+    before = {n: notes["rivals"].get(n, unknown) for n in seen["alive"] if n != seen["name"]}
+    ahead = {name: tracking.advance(r["guesses"], seen, name) for name, r in before.items()}
+    victim = None
+    if target and hit and ahead and len(before) == len(notes["rivals"]):  # Else it may be dead.
+        victim = max(ahead, key=lambda name: tracking.odds(ahead[name]).get(target, 0))
+    claims = {seen["owned"][square]: square for square in seen["claimed"]}
+
+    rivals = {}
+    for name, rival in before.items():
+        if name in claims:
+            guesses = tracking.sighted(ahead[name], claims[name], claiming=True)
+        elif name == victim and target:
+            guesses = tracking.sighted(ahead[name], target, claiming=False)
+        else:
+            guesses = tracking.unsighted(ahead[name], seen, None if hit else target)
+        # Defending costs a point a turn, and a hit shows exactly what it fires back.
+        sting = last.get("damage", 0) if last and name == victim else rival["sting"] - 1
+        rivals[name] = Rival(guesses=guesses, sting=sting)
+    return Notes(full_life=notes["full_life"], rivals=rivals)
+
+
+def _choose(seen: Observation, notes: Notes, chance: Chance) -> Action:
+    life, last = seen["life"], seen["last"]
+    # One rival that has spent its turns shooting cannot kill a rested robot in one shot, and
+    # dies of the counter-fire. Two can, so in a crowd the hunter stays hidden.
+    can_bait = (
+        len(notes["rivals"]) == 1 and life + (seen["streak"] < STREAK_TO_OWN) > notes["full_life"]
+    )
+    just_seen = seen["at"] in seen["claimed"]
+    if just_seen and can_bait:
+        return Defend(life)
+    found = just_seen or bool(last and "damage" in last)
+    about_to_claim = seen["streak"] >= STREAK_TO_OWN - 1 and seen["at"] not in seen["owned"]
+    must_move = found or (about_to_claim and not can_bait)
+    if must_move and life > 1 and (away := step(seen, chance)):
+        return away
+    target, odds = _best_shot(seen, notes)
+    if target and odds >= _WORTH_A_SHOT:
+        return Attack(target, life)
+    if life >= _WELL_RESTED * notes["full_life"] + 2 * STREAK_TO_OWN:
+        return Attack(target or any_other_square(seen, chance), life)
+    return Stay()
+
+
+def _best_shot(seen: Observation, notes: Notes) -> tuple[Square | None, float]:
+    """The square most likely to be worth a shot: a hit that cannot draw fatal counter-fire."""
+    worth: dict[Square, float] = {}
+    # Nothing has been claimed yet in the turn that is being looked ahead to.
+    coming: Observation = {**seen, "claimed": []}
+    for name, rival in notes["rivals"].items():
+        # In a crowd, surviving the counter-fire is not enough: the others are still there.
+        spare = seen["life"] if len(notes["rivals"]) == 1 else seen["life"] // 2
+        sign = 1 if rival["sting"] < spare else -1
+        for square, odds in tracking.odds(tracking.advance(rival["guesses"], coming, name)).items():
+            worth[square] = worth.get(square, 0) + sign * odds
+    worth.pop(seen["at"], None)
+    best = max(worth, key=worth.__getitem__, default=None)
+    return (best, worth[best]) if best and worth[best] > 0 else (None, 0)

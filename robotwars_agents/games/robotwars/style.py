@@ -1,0 +1,46 @@
+"""The figures that describe how a robot plays."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from robotwars_agents.games.protocol import Decision
+from robotwars_agents.games.robotwars.actions import Attack, Defend, parse_action
+from robotwars_agents.games.robotwars.events import Event
+from robotwars_agents.games.robotwars.observation import Observation
+from robotwars_agents.games.style import INVALID, Figure
+
+FIGURES = (
+    Figure("stay", "STAY", "style"),
+    Figure("move", "MOVE", "style"),
+    Figure("attack", "ATTACK", "style"),
+    Figure("defend", "DEFEND", "style"),
+    Figure("commitment", "Life committed", "style", per="commitments"),
+    Figure("hit_rate", "Shots that hit", "style", per="shots"),
+    Figure("territory", "Squares owned", "style", is_share=False),
+    Figure("exposure", "Square given away", "style"),
+    INVALID,
+    Figure("wall", "Walks into a wall", "discipline"),
+    Figure("self_hit", "Shoots itself", "discipline"),
+    Figure("off_board", "Shoots off the board", "discipline"),
+)
+
+
+def count(seen: Observation, decision: Decision, events: Iterable[Event]) -> dict[str, float]:
+    me, action = seen["name"], parse_action(decision.action or "")
+    counts: dict[str, float] = {
+        "territory": Counter(seen["owned"].values())[me],
+        "exposure": seen["at"] in seen["owned"],
+    }
+    if action:
+        counts[type(action).__name__.lower()] = 1
+    if isinstance(action, Attack | Defend):
+        counts |= {"commitments": 1, "commitment": action.points / seen["life"]}
+    for event in events:
+        if event["type"] == "bounced" and event["robot"] == me:
+            counts["wall"] = event["off"] == "wall"
+        elif event["type"] == "shot" and event["robot"] == me:
+            counts["shots"] = 1
+            counts["hit_rate"] = event["victim"] not in (None, me)
+            counts["self_hit"] = event["victim"] == me
+            counts["off_board"] = event["result"] == "off_board"
+    return counts

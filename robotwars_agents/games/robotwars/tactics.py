@@ -1,0 +1,25 @@
+"""Small moves that several bots make."""
+
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.robotwars.actions import Attack, Move, parse_action
+from robotwars_agents.games.robotwars.board import Square, coordinates, neighbours, square_at
+from robotwars_agents.games.robotwars.observation import Observation
+
+
+def step(seen: Observation, chance: Chance) -> Move | None:
+    """To a random neighbour that no rival owns, if there is one."""
+    around, me = neighbours(seen["at"], seen["width"], seen["height"]), seen["name"]
+    legal = [way for way, square in around.items() if seen["owned"].get(square, me) == me]
+    return Move(chance.pick(legal, "direction")) if legal else None
+
+
+def any_other_square(seen: Observation, chance: Chance) -> Square:
+    x, y = coordinates(seen["at"])
+    width, squares = seen["width"], seen["width"] * seen["height"]
+    other = (y * width + x + chance.pick(range(1, squares), "target")) % squares
+    return square_at(other % width, other // width)
+
+
+def last_target(seen: Observation) -> Square | None:
+    action = parse_action(seen["last"]["action"] or "") if seen["last"] else None
+    return action.target if isinstance(action, Attack) else None

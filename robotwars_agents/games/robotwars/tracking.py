@@ -1,0 +1,71 @@
+"""Where a rival may be, and how it gets about, inferred from its claims and from our shots."""
+
+from collections import defaultdict
+from typing import TypedDict
+
+from robotwars_agents.games.robotwars.board import Square, neighbours
+from robotwars_agents.games.robotwars.observation import Observation
+from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
+
+# Each habit's chance of moving: from ground that it owns, and from ground that it does not.
+_HABITS = {"sitter": (0.01, 0.01), "settler": (0.97, 0.01), "roamer": (0.3, 0.3)}
+_PRIOR = {"sitter": 0.5, "settler": 0.25, "roamer": 0.25}
+_DOUBT = 0.001  # Kept for every habit, since a rival may change its ways.
+_MOST_GUESSES = 48
+
+
+class Guess(TypedDict):
+    habit: str
+    at: Square
+    streak: int
+    weight: float
+
+
+def advance(guesses: list[Guess], seen: Observation, rival: str) -> list[Guess]:
+    """The guesses one turn on, before anything is learnt from that turn."""
+    owned, weights = seen["owned"], defaultdict[tuple[str, Square, int], float](float)
+    for guess in guesses:
+        habit, at, weight = guess["habit"], guess["at"], guess["weight"]
+        was_its_own = owned.get(at) == rival and at not in seen["claimed"]
+        around = neighbours(at, seen["width"], seen["height"]).values()
+        ways = [square for square in around if owned.get(square, rival) == rival]
+        moving = _HABITS[habit][not was_its_own] if ways else 0
+        weights[habit, at, min(guess["streak"] + 1, STREAK_TO_OWN)] += weight * (1 - moving)
+        for square in ways:
+            weights[habit, square, 1] += weight * moving / len(ways)
+    return [Guess(habit=h, at=at, streak=s, weight=w) for (h, at, s), w in weights.items()]
+
+
+def sighted(guesses: list[Guess], square: Square, *, claiming: bool) -> list[Guess]:
+    """It is on this square. The habits that foresaw that gain by it."""
+    doubt = [
+        Guess(habit=habit, at=square, streak=STREAK_TO_OWN if claiming else 1, weight=_DOUBT * odds)
+        for habit, odds in _PRIOR.items()
+    ]
+    here = [guess for guess in guesses if guess["at"] == square]
+    return _likeliest([g for g in here if g["streak"] == STREAK_TO_OWN or not claiming] + doubt)
+
+
+def unsighted(guesses: list[Guess], seen: Observation, missed: Square | None) -> list[Guess]:
+    """It is not where we missed, nor anywhere that it would have claimed by now."""
+    return _likeliest(
+        [
+            guess
+            for guess in guesses
+            if guess["at"] not in (missed, seen["at"])
+            and (guess["streak"] < STREAK_TO_OWN or guess["at"] in seen["owned"])
+        ]
+    )
+
+
+def odds(guesses: list[Guess]) -> dict[Square, float]:
+    by_square: dict[Square, float] = defaultdict(float)
+    for guess in guesses:
+        by_square[guess["at"]] += guess["weight"]
+    return by_square
+
+
+def _likeliest(guesses: list[Guess]) -> list[Guess]:
+    kept = sorted((g for g in guesses if g["weight"]), key=lambda g: -g["weight"])[:_MOST_GUESSES]
+    total = sum(guess["weight"] for guess in kept)
+    return [{**guess, "weight": guess["weight"] / total} for guess in kept]

@@ -1,0 +1,22 @@
+"""How a game measures the way someone plays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """The count of this name, divided by another. Warriors promise bounds on it in `expect`."""
+
+    name: str
+    label: str
+    group: Literal["style", "discipline"]
+    per: str = "decisions"
+    is_share: bool = True
+
+    def of(self, counts: Mapping[str, float]) -> float | None:
+        return counts.get(self.name, 0) / counts[self.per] if counts.get(self.per) else None
+
+
+INVALID = Figure("invalid", "Invalid replies", "discipline")

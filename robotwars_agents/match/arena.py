@@ -1,0 +1,48 @@
+"""What matches played together share: the models, the limits, the budget and the order to stop."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from robotwars_agents.errors import InputError, Stop, Warn
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.halt import Halt
+from robotwars_agents.models.limits import Limits
+from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.pilots.entrant import Entrant
+
+
+class Arena:
+    """`admit` the players, `load` their models, play inside one event loop, then `disconnect`."""
+
+    def __init__(self, warn: Warn) -> None:
+        self.warn = warn
+        self.halt = Halt()
+        self.client = ModelClient(self.halt, warn)
+        self.listed = ModelsFile(None, warn)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.client.close()
+
+    def admit(self, players: Iterable[Entrant], limits: Limits, listed: ModelsFile) -> None:
+        """Raises InputError if a player's model could not be called."""
+        self.listed = listed
+        self.client.set_limits(limits)
+        for player in players:
+            if player.kind == "warrior":
+                try:
+                    self.client.enlist(player.model, listed)
+                except InputError as error:
+                    raise InputError(f"{player.model_from or player.name}: {error}") from None
+
+    def load(self, *, progress: bool) -> None:
+        """Downloads and starts what the models need. It blocks, so call it outside the loop."""
+        try:
+            self.client.load(progress=progress)
+        except Stop as stop:
+            self.halt.stop(stop)
+
+    async def disconnect(self) -> None:
+        await self.client.disconnect()

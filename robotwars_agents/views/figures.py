@@ -1,0 +1,36 @@
+"""Numbers and tables as every terminal report shows them."""
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from robotwars_agents.files.text import printable
+
+
+def table(*headings: str, text_columns: int = 1) -> Table:
+    """Text to the left, then numbers to the right."""
+    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, heading in enumerate(headings):
+        justify = "left" if index < text_columns else "right"
+        made.add_column(plain(heading), justify=justify, overflow="fold")  # type: ignore[arg-type]
+    return made
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def number(value: float | None, form: str = ".2f") -> str:
+    return "-" if value is None else format(value, form)
+
+
+def span(interval: tuple[float, float] | None, form: str = ".2f") -> str:
+    return f"{interval[0]:{form}} to {interval[1]:{form}}" if interval else "-"
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "unknown"
+    if 0 < cost < 0.0001:
+        return "<$0.0001"
+    return f"${cost:,.4f}" if cost else "$0"

@@ -1,0 +1,55 @@
+"""Progress through many matches: a bar on a terminal, and a line now and then in a log."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import progress
+from rich.console import Console
+from rich.text import Text
+
+_LINES_IN_A_LOG = 10
+
+
+class _Spend(progress.ProgressColumn):
+    def __init__(self, spend: Callable[[], str]) -> None:
+        super().__init__()
+        self._spend = spend
+
+    def render(self, task: progress.Task) -> Text:
+        return Text(self._spend())
+
+
+@contextmanager
+def progress_bar(done: int, total: int, spend: Callable[[], str]) -> Iterator[Callable[[], None]]:
+    """Gives the function to call when a match finishes."""
+    console = Console(stderr=True)
+    live = sys.stderr.isatty() and not console.is_dumb_terminal
+    bar = progress.Progress(
+        progress.BarColumn(20),
+        progress.MofNCompleteColumn(),
+        "matches,",
+        progress.TimeRemainingColumn(compact=True),
+        "left",
+        _Spend(spend),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        speed_estimate_period=3600,  # Matches differ a hundredfold in length.
+    )
+    bar.add_task("", total=total, completed=done)
+    [task] = bar.tasks
+
+    def advance() -> None:
+        bar.advance(task.id)
+        if not live and task.completed % max(1, total // _LINES_IN_A_LOG) == 0:
+            left = f", {task.time_remaining:.0f} s left" if task.time_remaining else ""
+            print(f"{task.completed:.0f}/{total} matches{left} {spend()}".strip(), file=sys.stderr)
+
+    if live:
+        bar.start()
+    try:
+        yield advance
+    finally:
+        if live:
+            bar.stop()

@@ -1,0 +1,116 @@
+"""Evaluations and comparisons on the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+
+from robotwars_agents.evaluation.comparison import Comparison
+from robotwars_agents.evaluation.leaderboard import Evaluation
+from robotwars_agents.evaluation.report import Report
+from robotwars_agents.evaluation.scorecard import Scorecard
+from robotwars_agents.games.style import Figure
+from robotwars_agents.views.figures import dollars, number, plain, span, table
+from robotwars_agents.views.scorecards import faithfulness, scorecards, what_moved
+
+_OPPONENTS_ACROSS = 7
+
+
+def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableType]:
+    """The details come first, so that the answer is what stays on the screen."""
+    if isinstance(report, Evaluation) and report.matches:
+        yield from scorecards(report.leaderboard, figures)
+        yield from faithfulness(report.leaderboard, figures)
+        yield from _matchups(report.leaderboard)
+        yield _leaderboard(report)
+        yield from _caveats(report)
+    elif isinstance(report, Comparison) and report.matches:
+        yield what_moved(report.a, report.b, figures)
+        yield from faithfulness([report.a, report.b], figures)
+        yield from _matchups([report.a, report.b])
+        yield from _widest_pairs(report)
+        yield Group(*_verdict(report))
+    yield Group(*map(plain, [*report.notes, *_totals(report)]))
+
+
+def _leaderboard(report: Evaluation) -> Table:
+    rated = report.format == "tournament"
+    numbers = "Score", "95% interval", *(("Rating", "95% interval") if rated else ()), "Matches"
+    shown = table("Rank", "Entrant", *numbers, "Worst against", text_columns=2)
+    for card in report.leaderboard:
+        best, worst = card.ranks
+        rating = (number(card.rating, ".0f"), span(card.rating_interval, ".0f")) if rated else ()
+        shown.add_row(
+            str(best) if best == worst else f"{best}-{worst}",
+            plain(card.id),
+            *(number(card.score), span(card.interval), *rating, f"{card.matches:,}"),
+            plain(card.worst_opponent or "-"),
+        )
+    return shown
+
+
+def _caveats(report: Evaluation) -> Iterator[RenderableType]:
+    lines = []
+    if any(card.ranks[0] != card.ranks[1] for card in report.leaderboard):
+        lines.append("A range of ranks means that these matches cannot tell them apart.")
+    for cycle in report.cycles:
+        circle = " beats ".join([*cycle.players, cycle.players[0]])
+        lines.append(f"Cycle: {circle}{'' if cycle.certain else ', though that may be chance'}.")
+    if lines:
+        yield Group(*map(plain, lines))
+
+
+def _matchups(cards: Sequence[Scorecard]) -> Iterator[Table]:
+    met = dict.fromkeys(rival for card in cards for rival in card.matchups)
+    entrants = [card.id for card in cards if card.id in met]
+    rivals = list(dict.fromkeys([*entrants, *met]))
+    for start in range(0, len(rivals), _OPPONENTS_ACROSS):
+        some = rivals[start : start + _OPPONENTS_ACROSS]
+        shown = table("Score against", *some)
+        for card in cards:
+            scores = [card.matchups[name].score if name in card.matchups else None for name in some]
+            shown.add_row(plain(card.id), *map(number, scores))
+        yield shown
+
+
+def _widest_pairs(report: Comparison) -> Iterator[Table]:
+    shown = table("Differed most", "Against", "Side", "Record", "Score", "Turns", text_columns=4)
+    for pair in report.widest_pairs:
+        for side in 0, 1:
+            opening = ("", "") if side else (f"pair {pair.pair}", plain(", ".join(pair.opponents)))
+            facts = pair.folders[side] or "-", number(pair.scores[side]), pair.turns_survived[side]
+            shown.add_row(*opening, "AB"[side], *map(str, facts))
+    if shown.rows:
+        yield shown
+
+
+def _verdict(report: Comparison) -> Iterator[RenderableType]:
+    a, b = report.a.id.removeprefix("A: "), report.b.id.removeprefix("B: ")
+    said = {
+        "a": f"A ({a}) is better.",
+        "b": f"B ({b}) is better.",
+        "equivalent": f"A and B are equivalent, to within {report.margin:g}.",
+        "inconclusive": "inconclusive.",
+    }
+    yield plain(f"Verdict: {said[report.verdict]}", "bold")
+    yield plain(
+        f"B minus A is {report.difference:+.3f} after {report.pairs} pairs "
+        f"(95% interval {span(report.interval, '+.3f')})."
+    )
+    if report.pairs_to_go:
+        yield plain(
+            f"If pairs go on falling like these, a verdict needs about {report.pairs_to_go:,} more."
+        )
+    elif report.verdict == "inconclusive":
+        yield plain("No affordable number of pairs would settle it; widen --margin.")
+
+
+def _totals(report: Report) -> Iterator[str]:
+    spend = f", {report.calls:,} calls, cost {dollars(report.cost_usd)}" if report.calls else ""
+    yield f"{report.matches:,} matches scored{spend}."
+    if report.unscored and report.status == "finished":
+        yield f"{report.unscored:,} more were begun past the verdict, and are not scored."
+    elif report.unscored:
+        yield f"{report.unscored:,} more were begun, and count once their rounds are whole."
+    if report.out:
+        yield f"Records, results.csv and summary.json are in {report.out}"
