@@ -57,6 +57,15 @@ def test_called_again_with_the_same_out_it_carries_on(match, provider):
     assert records.lines("out") == stored
 
 
-def test_bad_input_raises():
-    with pytest.raises(InputError, match="no setting 'max_turn'"):
-        play(["bot:idle", "bot:idle"], max_turn=5)
+@pytest.mark.parametrize(
+    ("entrants", "options", "problem"),
+    [
+        (["bot:idle"] * 2, {"max_turn": 5}, "no setting 'max_turn'"),
+        (["bot:idle"] * 2, {"seed": "7"}, "whole number"),
+        (["bot:idle", 7], {}, "an entrant is a string or a path"),
+        ({1: "bot:idle", 2: "bot:idle"}, {}, "an id is a string"),
+    ],
+)
+def test_bad_input_raises(entrants, options, problem):
+    with pytest.raises(InputError, match=problem):
+        play(entrants, **options)

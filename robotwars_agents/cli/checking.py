@@ -25,8 +25,13 @@ def check(plan: Plan, show: bool) -> int:
         if entrant.kind == "warrior":
             about = f"{entrant.model}  {' '.join(entrant.description.split())}"
         print(printable(f"ok  {entrant.id:<{width}}  {about}".rstrip()), flush=True)
-    if show and sound:
-        _show_first_prompts(plan, sound)
+    try:
+        if show and sound:
+            _show_first_prompts(plan, sound)
+        else:
+            plan.game.start([entrant.id for entrant in sound], 0)
+    except InputError as error:
+        problems += error.problems
     for problem in dict.fromkeys(problems):
         complain(problem)
     return BAD_INPUT if problems else 0

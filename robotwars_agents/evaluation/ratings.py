@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import choix
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,6 +39,8 @@ def rate(by_seed: list[Wins]) -> list[Rating]:
 
 
 def _fit(wins: Wins) -> NDArray[np.float64]:
+    import choix  # It takes seconds to import, and only tournaments need it.
+
     padded = wins + _PRIOR_WINS * (1 - np.eye(len(wins)))
     strengths = choix.ilsr_pairwise_dense(padded, max_iter=10_000, tol=1e-6)
     return np.round(1000 + 400 / np.log(10) * np.asarray(strengths), 1)  # type: ignore[no-any-return]

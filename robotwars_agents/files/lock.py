@@ -18,7 +18,7 @@ def holding(folder: Path) -> Iterator[None]:
         lock.acquire(blocking=False)
     except Timeout:
         raise InputError(
-            f"{folder}: another process is playing there; wait for it, or choose another --out"
+            f"{folder}: another process is playing there; wait for it to end"
         ) from None
     except OSError as error:
         raise InputError(

@@ -54,6 +54,14 @@ class YamlMapping:
 
     def place(self, *keys: str) -> str:
         """`file:line` of the value at these keys, or of the nearest thing that holds it."""
+        return f"{self._path}:{self._first_line + self._find(keys)[1]}"
+
+    def written(self, *keys: str) -> str | None:
+        """The value at these keys as it was typed, if it is a single one."""
+        node = self._find(keys)[0]
+        return node.value if isinstance(node, yaml.ScalarNode) else None
+
+    def _find(self, keys: Sequence[str]) -> tuple[yaml.Node | None, int]:
         node, line = self._root, 0
         for key in keys:
             children: Sequence[tuple[str, yaml.Node, yaml.Node]] = []
@@ -64,7 +72,7 @@ class YamlMapping:
             for name, start, value in children:
                 if name == key:
                     node, line = value, start.start_mark.line
-        return f"{self._path}:{self._first_line + line}"
+        return node, line
 
     def _screen(self, text: str, aliases: bool) -> None:
         """Refuses what would take unbounded time or memory, before anything is built."""

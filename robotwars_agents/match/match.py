@@ -11,6 +11,7 @@ from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Json, Outcome
 from robotwars_agents.match.arena import Arena
 from robotwars_agents.match.lines import Answered, Finished, Line, Resumed, Setup, Stopped
+from robotwars_agents.match.loop import play_in_turn
 from robotwars_agents.match.match_trace import MatchTrace
 from robotwars_agents.match.record import EVALUATION_FILE, RECORD_FILE, Record, has_lines
 from robotwars_agents.match.replay import Replay
@@ -76,12 +77,7 @@ class Match:
         return self.setup.outcome(self.game, self.position)
 
     async def play(self, tracing: Tracing, watcher: Watcher) -> Result:
-        from robotwars_agents.match.graph import MatchState, build_graph
-
         setup, halt = self.setup, self._arena.halt
-        state = MatchState(
-            steps=self._steps, position=self.position, memories=self._memories, moves=[]
-        )
         with (
             tracing(setup.id, self._record.folder) as tracer,
             MatchTrace(tracer, setup).match() as trace,
@@ -89,10 +85,8 @@ class Match:
             table = Table(
                 setup, self.game, self._pilots, self._paid_for, self._write, halt, trace, watcher
             )
-            # Every game ends by its own rules, so LangGraph's guard has nothing to add.
-            graph = build_graph(table, list(self._pilots))
-            final = await graph.ainvoke(state, {"recursion_limit": sys.maxsize})
-            self.position = final["position"]
+            play = play_in_turn if all(p.kind == "bot" for p in setup.players) else _play_graph
+            self.position = await play(table, self._steps, self.position, self._memories)
             result = self.conclude()
             trace.ended(result)
         return result
@@ -124,6 +118,17 @@ class Match:
     def _write(self, line: Line) -> None:
         self._record.write(line)
         self._tally.add(line)
+
+
+async def _play_graph(table: Table, steps: int, position: Json, memories: dict[str, Json]) -> Json:
+    from robotwars_agents.match.graph import MatchState, build_graph  # A second's import.
+
+    state = MatchState(steps=steps, position=position, memories=memories, moves=[])
+    # Every game ends by its own rules, so LangGraph's guard has nothing to add.
+    final = await build_graph(table, list(table.pilots)).ainvoke(
+        state, {"recursion_limit": sys.maxsize}
+    )
+    return final["position"]
 
 
 def refuse_overwrite(out: Path, name: str, what: str) -> None:

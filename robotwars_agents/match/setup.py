@@ -32,8 +32,12 @@ class Plan:
     brief: bool = False
 
     def __post_init__(self) -> None:
-        if not 0 <= self.reask <= MAX_REASK:
-            raise InputError(f"--reask should be from 0 to {MAX_REASK}, not {self.reask}")
+        if not (isinstance(self.reask, int) and 0 <= self.reask <= MAX_REASK):
+            raise InputError(f"--reask should be from 0 to {MAX_REASK}, not {self.reask!r}")
+        if self.seed is not None and not (
+            isinstance(self.seed, int) and abs(self.seed) <= MAX_SEED
+        ):
+            raise InputError(f"--seed should be a whole number up to {MAX_SEED}")
 
     def players(self, warn: Warn) -> list[Entrant]:
         players, problems = self.recruit(warn)
@@ -49,8 +53,6 @@ class Plan:
         return Recruiter(self.game, rules, self.model, self.listed, warn, self.brief).recruit(specs)
 
     def chosen_seed(self) -> int:
-        if self.seed is not None and abs(self.seed) > MAX_SEED:
-            raise InputError(f"--seed is too large; choose one up to {MAX_SEED}")
         return secrets.randbelow(1_000_000_000) if self.seed is None else self.seed
 
     def set_up(self, limits: Limits, warn: Warn) -> Setup:

@@ -1,5 +1,6 @@
 """One request through LiteLLM, with no retry."""
 
+import re
 import time
 from functools import cache
 from typing import Any
@@ -15,6 +16,7 @@ from robotwars_agents.models.routes import Route
 # The real deadline is ours. One fixed value here, since each new one opens a new connection.
 _NEVER = 7 * 24 * 3600
 _FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
+_GAVE_OUT = re.compile("error|abort|insufficient|overload", re.IGNORECASE)
 
 
 def prepare(route: Route) -> None:
@@ -53,6 +55,10 @@ async def attempt(route: Route, request: Request, keys: Keys, **extra: Any) -> R
         raise Failure("server", "the response held no reply")
 
     choice = response.choices[0]
+    # LiteLLM reports any finish reason that it does not know as an ordinary stop.
+    native = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
+    if native and _GAVE_OUT.search(native):
+        raise Failure("server", f"the reply ended with {native:.50}")
     whole = str(choice.message.content or "").removeprefix(request.lead_in)
     finish = _FINISHES.get(choice.finish_reason, "stop")
     if len(whole) > MAX_REPLY_CHARS:

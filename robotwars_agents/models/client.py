@@ -1,8 +1,9 @@
 """Asks models for a match, within its limits, until each answers or the match must stop."""
 
 import asyncio
+import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack
 
 from opentelemetry.trace import SpanKind, Tracer
@@ -13,11 +14,13 @@ from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import Failure, Reply, Request
 from robotwars_agents.models.halt import Halt
 from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.limits import Budget, Limits
+from robotwars_agents.models.limits import Budget, Limits, OverBudget
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.retries import Patience, giving_up
 from robotwars_agents.models.routes import resolve
 from robotwars_agents.tracing import spans
+
+_STALL_SECONDS = 1
 
 # Where the GenAI conventions name a provider differently from LiteLLM.
 _PROVIDER_NAMES = {
@@ -40,10 +43,11 @@ class ModelClient:
     def __init__(self, halt: Halt, warn: Warn) -> None:
         self.budget = Budget()
         self._halt, self._warn = halt, warn
-        self._keys = Keys()
+        self._keys = Keys(warn)
         self._endpoints: dict[str, Endpoint] = {}
         self._warriors: Counter[str] = Counter()
         self._loaded = False
+        self._landed = asyncio.Event()
         self.set_limits(Limits())
 
     def set_limits(self, limits: Limits) -> None:
@@ -89,7 +93,7 @@ class ModelClient:
     ) -> Reply:
         """Raises Stop when no reply can be had. A forfeit is a reply that finished `late`."""
         endpoint = self._endpoints[request.model]
-        patience = Patience(endpoint, self.limits)
+        patience = Patience(endpoint, self.limits, self._warn)
         retrying = AsyncRetrying(retry=patience.retry, wait=patience.wait, sleep=self._sleep)
         try:
             reply: Reply = await retrying(self._attempt, endpoint, request, tracer, on_failure)
@@ -98,10 +102,9 @@ class ModelClient:
                 return Reply(text="", finish="late", seconds=self.limits.timeout)
             stop = giving_up(failure, request, endpoint)
             raise (Overflow(str(stop)) if failure.kind == "overflow" else stop) from None
-        self.budget.spend(reply)
         if reply.cost_usd is None and self.limits.max_cost is not None:
-            reason = "reports no usage, so a dollar cap cannot be kept; use --max-cost inf"
-            self._halt.stop(Stop(f"{request.warrior} on {request.model}: the provider {reason}"))
+            reason = f"{request.model} reports no usage, so a dollar cap cannot be kept"
+            self._halt.stop(OverBudget(reason, "--max-cost inf"))
         return reply
 
     async def _attempt(
@@ -114,7 +117,10 @@ class ModelClient:
         async with AsyncExitStack() as held:
             async with self._halt.waiting():
                 await held.enter_async_context(endpoint.admitted(request, self._shared))
-            self.budget.check(self.limits, self._halt.calls_in_flight)
+                # The calls that fill the cap may yet fail, and leave room for this one.
+                while not self.budget.has_room(self.limits, self._halt.calls_in_flight):
+                    self._landed.clear()
+                    await self._landed.wait()
             request = endpoint.accepted(request)
             try:
                 async with self._halt.in_flight():
@@ -123,6 +129,9 @@ class ModelClient:
                 on_failure(failure)
                 self._drop(failure.parameters, endpoint, request.model)
                 raise
+            finally:
+                self._landed.set()
+            self.budget.spend(reply)
             endpoint.has_answered = True
             return reply
 
@@ -130,11 +139,7 @@ class ModelClient:
         facts = _request_attributes(endpoint, request)
         with spans.span(tracer, f"chat {request.model}", facts, kind=SpanKind.CLIENT) as span:
             try:
-                try:
-                    async with asyncio.timeout(self.limits.timeout):
-                        reply = await endpoint.send(request)
-                except TimeoutError:
-                    raise Failure("late", f"no reply in {self.limits.timeout:g} s") from None
+                reply = await _in_time(endpoint.send(request), self.limits.timeout)
             except Failure as failure:
                 spans.fail(span, failure.kind, failure.message)
                 raise
@@ -149,6 +154,18 @@ class ModelClient:
         for parameter in sorted(set(parameters) - endpoint.refused):
             endpoint.refused.add(parameter)
             self._warn(f"{model} refuses {parameter}, so it is left out from now on")
+
+
+async def _in_time(call: Awaitable[Reply], seconds: float) -> Reply:
+    started = time.monotonic()
+    try:
+        async with asyncio.timeout(seconds):
+            return await call
+    except TimeoutError:
+        # As after Ctrl-Z: the reply may have come in time, with nobody there to read it.
+        if time.monotonic() - started > seconds + _STALL_SECONDS:
+            raise Failure("server", "this process was paused past the deadline") from None
+        raise Failure("late", f"no reply in {seconds:g} s") from None
 
 
 def _request_attributes(endpoint: Endpoint, request: Request) -> spans.Attributes:

@@ -53,7 +53,7 @@ def classify(error: Exception, sent: Iterable[str], keys: Keys) -> Failure:
         kind = "quota"
     elif status in (401, 403) or _BAD_KEY.search(words):
         kind = "key"
-    elif status == 429:
+    elif status == 429 and "request too large" not in words.lower():
         kind = "rate_limit"
     elif status == 413 or _OVERFLOW.search(evidence):
         kind = "overflow"

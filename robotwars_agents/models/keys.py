@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
+from robotwars_agents.errors import Warn
 from robotwars_agents.files.text import read_text
 
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
@@ -16,7 +17,8 @@ _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}@")
 
 
 class Keys:
-    def __init__(self) -> None:
+    def __init__(self, warn: Warn) -> None:
+        self._warn = warn
         self._secrets: set[str] = set()
         for name, value in os.environ.items():
             if _SECRET_NAME.search(name):
@@ -43,4 +45,8 @@ class Keys:
         if not path.is_file():
             return {}
         # No interpolation, which would let the file send any variable out as a key.
-        return dotenv_values(stream=io.StringIO(read_text(path, 1_000_000)), interpolate=False)
+        values = dotenv_values(stream=io.StringIO(read_text(path, 1_000_000)), interpolate=False)
+        for name in values.keys() - os.environ.keys():
+            if name.endswith(("_API_BASE", "_BASE_URL")):
+                self._warn(f".env: {name} is ignored, since only keys are read there; export it")
+        return values

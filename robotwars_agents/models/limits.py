@@ -33,7 +33,7 @@ class Limits(BaseModel):
 
 
 class Budget:
-    """Counts answered calls over the whole match. A failed attempt costs nothing."""
+    """Counts answered calls over all the matches that share it. A failed attempt costs nothing."""
 
     def __init__(self) -> None:
         self._calls = 0
@@ -50,18 +50,18 @@ class Budget:
     def spend(self, reply: Reply) -> None:
         self.carry_over(1, reply.cost_usd or 0)
 
-    def check(self, limits: Limits, in_flight: int) -> None:
-        """Raises Stop unless one more call may start."""
+    def has_room(self, limits: Limits, in_flight: int) -> bool:
+        """Whether a call may start now. Raises OverBudget if none ever may."""
         calls, cost = limits.max_calls, limits.max_cost
-        if calls is not None and self._calls + in_flight >= calls:
-            raise OverBudget(
-                f"the cap of {calls} calls is reached", f"--max-calls {calls * 2 or 100}"
-            )
+        reached = {}
+        if calls is not None and self._calls >= calls:
+            reached[f"{calls} calls"] = f"--max-calls {self._calls * 2 or 100}"
         if cost is not None and self._cost >= cost:
-            raise OverBudget(
-                f"the cap of ${cost:g} is reached, with ${self._cost:.6g} spent",
-                f"--max-cost {self._cost * 2 or 1:.2g}",
-            )
+            reached[f"${cost:g}"] = f"--max-cost {self._cost * 2 or 1:.2g}"
+        if reached:
+            caps, higher = " and ".join(reached), " ".join(reached.values())
+            raise OverBudget(f"the cap of {caps} is reached", higher)
+        return calls is None or self._calls + in_flight < calls
 
 
 class OverBudget(Stop):

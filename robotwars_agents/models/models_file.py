@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AnyHttpUrl, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from robotwars_agents.errors import InputError, Warn, nearest
 from robotwars_agents.files.folders import cache_folder
@@ -116,9 +116,9 @@ class ModelsFile:
             params.api_base = os.environ.get(name)
             if not params.api_base:
                 raise InputError(f"{self._place(index)}: api_base needs {name}; export it")
-        if params.api_base and not params.api_base.startswith(("http://", "https://")):
-            place = self._place(index, "litellm_params", "api_base")
-            raise InputError(f"{place}: api_base should start with http:// or https://")
+        check_address(
+            params.api_base, f"{self._place(index, 'litellm_params', 'api_base')}: api_base"
+        )
         return params
 
     @staticmethod
@@ -142,12 +142,23 @@ class ModelsFile:
             if key not in Params.model_fields:
                 known = nearest(key.lower(), Params.model_fields)
                 place = self._place(index, "litellm_params", key)
+                if ":" in key:  # The rest is its value, which may be a secret.
+                    raise InputError(f"{place}: put a space after `{key.partition(':')[0]}:`")
                 if get_close_matches(key.lower(), _DECIDE_THE_DESTINATION, cutoff=0.75):
                     raise InputError(f"{place}: unknown key {key!r}; did you mean {known!r}?")
-                warn(f"{place}: unknown key {key!r} is ignored; the nearest is {known!r}")
+                warn(f"{place}: unknown key {key!r} is ignored")
 
     def _place(self, index: int, *keys: str) -> str:
         return self._yaml.place("model_list", str(index), *keys)
+
+
+def check_address(address: str | None, source: str) -> str | None:
+    try:
+        if address:
+            AnyHttpUrl(address)
+    except ValidationError:
+        raise InputError(f"{source} should be an address like http://host:8000/v1") from None
+    return address
 
 
 def _receipt(location: str) -> Path:

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from tenacity import RetryCallState, wait_random_exponential
 
-from robotwars_agents.errors import Stop
+from robotwars_agents.errors import Stop, Warn
 from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import Failure, Request
 from robotwars_agents.models.limits import Limits
@@ -13,6 +13,7 @@ from robotwars_agents.models.limits import Limits
 _LATE_ATTEMPTS = 3  # Few, since a provider may bill a reply that nobody waited for.
 _FIRST_CONTACT_ATTEMPTS = 3
 _LONGEST_RETRY_AFTER = 120
+_NOTICEABLE_WAIT = 5
 
 _back_off = wait_random_exponential(multiplier=0.25, max=8)
 
@@ -20,8 +21,8 @@ _back_off = wait_random_exponential(multiplier=0.25, max=8)
 class Patience:
     """Tenacity's `retry` and `wait` for one request."""
 
-    def __init__(self, endpoint: Endpoint, limits: Limits) -> None:
-        self._endpoint, self._limits = endpoint, limits
+    def __init__(self, endpoint: Endpoint, limits: Limits, warn: Warn) -> None:
+        self._endpoint, self._limits, self._warn = endpoint, limits, warn
         self._failures: Counter[str] = Counter()
 
     def retry(self, state: RetryCallState) -> bool:
@@ -47,7 +48,11 @@ class Patience:
         failure = state.outcome.exception() if state.outcome else None
         assert isinstance(failure, Failure)
         self._endpoint.pause(failure.retry_after or 0)
-        return (failure.retry_after or 0) + _back_off(state)
+        seconds = (failure.retry_after or 0) + _back_off(state)
+        if state.idle_for + seconds > _NOTICEABLE_WAIT:
+            trouble = "is rate limited" if failure.kind == "rate_limit" else "is failing"
+            self._warn(f"{self._endpoint.route.params.model} {trouble}; waiting and trying again")
+        return seconds
 
 
 def giving_up(failure: Failure, request: Request, endpoint: Endpoint) -> Stop:
@@ -61,11 +66,11 @@ def giving_up(failure: Failure, request: Request, endpoint: Endpoint) -> Stop:
             "the provider does not know this model",
             f"run `ollama pull {route.params.model.partition('/')[2]}`"
             if route.provider == "ollama_chat"
-            else "check its name, and that this account or server has it",
+            else "check that the account or server has it, or start again with the right name",
         ),
         "overflow": (
             "the prompt does not fit the context even with no memory",
-            "give the model a larger context, or shorten the personality or max_tokens",
+            "give the model a larger context, or start again with a shorter personality",
         ),
         "rate_limit": ("the rate limit does not lift", f"set rpm in --models, or resume {later}"),
         "server": ("the provider keeps failing", f"resume {later}"),

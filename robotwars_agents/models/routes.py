@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from robotwars_agents.errors import InputError, nearest
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.models_file import FROM_ENVIRONMENT, Params
+from robotwars_agents.models.models_file import FROM_ENVIRONMENT, Params, check_address
 
 # Sent where no key is due, or LiteLLM would send OPENAI_API_KEY in its place.
 _NO_KEY = "none"
@@ -76,13 +76,16 @@ def resolve(params: Params, keys: Keys) -> Route:
     address, listed_address = params.api_base, params.api_base is not None
     local_server = _LOCAL_SERVERS.get(params.model.partition("/")[0])
     if local_server:
-        address = address or os.environ.get(local_server[1]) or local_server[2]
+        address = address or _address(local_server[1]) or local_server[2]
     elif provider in _NEED_AN_ADDRESS and not address:
         variable = f"{provider.upper()}_API_BASE"
-        if not (address := os.environ.get(variable)):
+        if not (address := _address(variable)):
             raise InputError(
                 f"{params.model} has no address; export {variable}, or give api_base in --models"
             )
+    elif not address:  # LiteLLM reads these itself, but would take a slip for an outage.
+        for suffix in "API_BASE", "BASE_URL":
+            _address(f"{provider.upper()}_{suffix}")
 
     source, key = "api_key in the --models file", params.api_key
     if key and key.startswith(FROM_ENVIRONMENT):
@@ -100,6 +103,10 @@ def resolve(params: Params, keys: Keys) -> Route:
 
     final = {"model": f"{provider}/{name}", "api_base": address, "api_key": key}
     return Route(provider, params.model_copy(update=final), source, price_entry(params))
+
+
+def _address(variable: str) -> str | None:
+    return check_address(os.environ.get(variable), variable)
 
 
 def _key_names(provider: str, name: str) -> list[str]:

@@ -53,7 +53,7 @@ class Recruiter:
         problems: list[str] = []
         for name, spec in named:
             try:
-                wanted += _seats(os.fspath(spec), name)
+                wanted += _seats(spec, name)
             except InputError as error:
                 problems += error.problems
             except OSError as error:
@@ -116,9 +116,12 @@ class Recruiter:
         )
 
 
-def _seats(spec: str, name: str | None) -> list[Wanted]:
-    if name is not None and not 0 < len(name.strip()) <= MAX_ID_CHARS:
-        raise InputError(f"{name!r:.40}: an id needs 1 to {MAX_ID_CHARS} characters")
+def _seats(given: Spec, name: str | None) -> list[Wanted]:
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"{given!r:.60}: an entrant is a string or a path")
+    spec = os.fspath(given)
+    if name is not None and not (isinstance(name, str) and 0 < len(name.strip()) <= MAX_ID_CHARS):
+        raise InputError(f"{name!r:.40}: an id is a string of 1 to {MAX_ID_CHARS} characters")
     if spec.startswith("bot:"):
         return [Wanted(name or spec.removeprefix("bot:"), bot=spec.removeprefix("bot:"))]
     split = _FILE_AT_MODEL.fullmatch(spec)
@@ -128,8 +131,9 @@ def _seats(spec: str, name: str | None) -> list[Wanted]:
     if path.suffix.lower() == ".md" and not path.is_dir():
         return [Wanted(name or path.stem, path=path, model=split[2] if split else None)]
     if not (spec and path.is_dir()):
+        problem = "is not a .md file" if path.is_file() else "there is no such folder"
         raise InputError(
-            f"{spec or '--warriors'}: there is no such folder; an entrant is a folder of "
+            f"{spec or '--warriors'}: {problem}; an entrant is a folder of "
             "warriors, FILE.md, FILE.md@PROVIDER/MODEL or bot:NAME"
         )
     if not (files := warrior_files(path)):

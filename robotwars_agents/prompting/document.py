@@ -14,12 +14,6 @@ MAX_FILE_CHARS = 100_000
 MAX_FRONT_MATTER_CHARS = 10_000
 
 _PREAMBLE = re.compile(r"(?:\s|<!--.*?-->)*+", re.DOTALL)
-# Settings beside a fence, in a file with no front matter: the fence is missing, is below a title
-# or a code fence, or was turned into a dash by an editor.
-_FENCE, _SETTING = r"[-+\u2013\u2014]+[ \t]*", r"(model|description|temperature|parameters) ?[:=]"
-_STRAY_SETTINGS = re.compile(
-    rf"^{_FENCE}\n\s*+{_SETTING}|\A\s*+{_SETTING}|^{_SETTING}.*+\n{_FENCE}$", re.MULTILINE
-)
 
 
 @dataclass(frozen=True)
@@ -40,16 +34,13 @@ def read_document(path: Path) -> Document:
     opening, fences = _PREAMBLE.sub("", text, count=1), YAMLHandler()
     place = f"{path}:{line_of(opening)}"
     if not fences.detect(opening):
-        if stray := _STRAY_SETTINGS.search(opening):
-            raise InputError(
-                f"{path}:{line_of(opening[stray.start() :])}: this looks like front matter, which "
-                "must come first in the file, between two lines of three hyphens"
-            )
         return Document(path, YamlMapping("", path, aliases=False), text, 1)
     try:
         front, body = fences.split(opening)
     except ValueError:
-        raise InputError(f"{place}: front matter is not closed; end it with a `---` line") from None
+        raise InputError(
+            f"{place}: front matter is not closed; end it with `---` at the start of a line"
+        ) from None
     if len(front) > MAX_FRONT_MATTER_CHARS:
         raise InputError(
             f"{place}: front matter is longer than the limit of {MAX_FRONT_MATTER_CHARS:,} "

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 from robotwars_agents.errors import InputError, Warn, nearest
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.files.yaml_mapping import YamlMapping
-from robotwars_agents.prompting.document import read_document
+from robotwars_agents.prompting.document import Document, read_document
 from robotwars_agents.prompting.template import render
 
 MAX_MEMORY = 100
@@ -119,6 +119,7 @@ def load_warrior(path: Path, warn: Warn) -> Warrior:
         raise InputError(f"{path}: links to a file outside its folder; enter that file directly")
     document = read_document(path)
     matter = document.front_matter
+    _refuse_stray_settings(document)
     _warn_of_unknown_keys(matter, warn)
 
     given = matter.data.get("parameters")
@@ -128,6 +129,11 @@ def load_warrior(path: Path, warn: Warn) -> Warrior:
         for name, value in parameters.items()
         if value is None
     ]
+    for name, value in parameters.items():
+        written = matter.written("parameters", name)
+        if isinstance(value, int | float) and written and written.lower() != str(value).lower():
+            place = matter.place("parameters", name)
+            warn(f"{place}: YAML reads {written} as {str(value).lower()}; put text in quotes")
     try:
         front = matter.validate(FrontMatter)
     except InputError as error:
@@ -141,6 +147,18 @@ def load_warrior(path: Path, warn: Warn) -> Warrior:
     if problems:
         raise InputError(*problems)
     return Warrior(path, front, personality)
+
+
+def _refuse_stray_settings(document: Document) -> None:
+    """Front matter under a title, in a code fence or with a fence missing would pass for prose."""
+    if document.body_line > 1:
+        return
+    for number, line in enumerate(document.body.split("\n"), 1):
+        if re.match(rf"\s*({'|'.join(FrontMatter.model_fields)}) ?[:=] ?\S*\s*$", line):
+            raise InputError(
+                f"{document.path}:{number}: this looks like front matter, which must come first "
+                "in the file, between two lines of three hyphens"
+            )
 
 
 def _warn_of_unknown_keys(matter: YamlMapping, warn: Warn) -> None:

@@ -62,7 +62,7 @@ def _cell(drawing: Drawing, cell: Cell, colours: Mapping[str, Livery]) -> tuple[
 def panel(drawing: Drawing, colours: Mapping[str, Livery], doing: Mapping[str, Text]) -> Table:
     table = Table.grid(padding=(0, 1))
     table.add_column(no_wrap=True)
-    table.add_column(no_wrap=True, max_width=20)
+    table.add_column(no_wrap=True)
     table.add_column(no_wrap=True)
     table.add_column(no_wrap=True, justify="right", min_width=3)
     table.add_column(no_wrap=True, min_width=9)
@@ -71,7 +71,7 @@ def panel(drawing: Drawing, colours: Mapping[str, Livery], doing: Mapping[str, T
         gauge = drawing.panel[player]
         table.add_row(
             Text(f" {livery.symbol} ", f"bold black on {livery.colour}"),
-            Text(printable(player)),
+            Text(_shortened(printable(player))),
             _bar(gauge, livery.colour),
             "" if gauge.value is None else str(gauge.value),
             Text(gauge.note, "dim"),
@@ -79,6 +79,11 @@ def panel(drawing: Drawing, colours: Mapping[str, Livery], doing: Mapping[str, T
             style="dim" if gauge.value is None else None,
         )
     return table
+
+
+def _shortened(name: str) -> str:
+    """Keeps both ends, since variants of a warrior differ at the end."""
+    return name if len(name) <= 20 else f"{name[:10]}…{name[-9:]}"
 
 
 def _bar(gauge: Gauge, colour: str) -> Text:

@@ -80,7 +80,7 @@ def test_scores_are_the_share_of_opponents_outranked(rwars, match, provider):
         (["--set", "colour=red"], "--set: robotwars has no setting 'colour'"),
         (["--game", "chess"], "--game: there is no game 'chess'"),
         (["--timeout", "0"], "--timeout should be greater than 0"),
-        (["--seed", "9" * 30], "--seed is too large"),
+        (["--seed", "9" * 30], "--seed should be a whole number up to"),
         (["--model", "opnai/m"], "--model: unknown provider 'opnai' in 'opnai/m'; the nearest is"),
         (["--model", "big"], "--model: model 'big' should be PROVIDER/MODEL"),
         (["--model", "anthropic/m"], "--model: anthropic/m needs a key; export ANTHROPIC_API_KEY"),

@@ -1,9 +1,12 @@
 import asyncio
 import json
 
+from robotwars_agents import play
 from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Decision, Outcome
+from robotwars_agents.match import match
 from robotwars_agents.match.graph import build_graph
+from tests.support import records
 
 
 class Table:
@@ -70,6 +73,15 @@ def test_the_state_is_json_that_does_not_grow_and_a_node_gets_only_its_own_view(
     assert len(json.dumps(history[-1])) == len(json.dumps(history[-101]))
     assert table.seen[0] == ("ann", game.observe(start, "ann"), None)
     assert table.seen[-1][2] == 89
+
+
+def test_bots_play_the_same_match_with_the_graph_as_without(monkeypatch):
+    bots = ["bot:hunter", "bot:random", "bot:settler", "bot:ghost"]
+    play(bots, seed=3, max_turns=60, out="loop")
+    monkeypatch.setattr(match, "play_in_turn", match._play_graph)
+    play(bots, seed=3, max_turns=60, out="graph")
+    assert records.lines("loop")[1:] == records.lines("graph")[1:]
+    assert len(records.lines("loop", "step")) > 5
 
 
 def test_a_sequential_game_asks_only_who_must_act():

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import records
-from tests.support.provider import Say
+from tests.support.provider import Say, error
 
 CALL = 100 * 0.15e-6 + 10 * 0.6e-6
 
@@ -15,6 +15,12 @@ def test_a_cap_on_calls_is_exact_covers_the_whole_match_and_can_be_raised(rwars,
     resumed = rwars("resume", "out", "--max-calls", 12, "--json")
     assert len(provider.calls) == 12
     assert records.course(resumed) == records.course(rwars(*match(out="whole")))
+
+
+def test_failed_calls_use_up_none_of_the_cap(rwars, match, provider):
+    provider.script = lambda call: error(500, "oops") if len(provider.calls) in (4, 5) else "STAY"
+    rwars(*match("--max-calls", 5)).stop()
+    assert len(records.lines("out", "reply")) == 5
 
 
 @pytest.mark.parametrize(("concurrency", "most_calls"), [(1, 4), (3, 6)])
@@ -37,7 +43,8 @@ def test_a_dollar_cap_on_an_unpriced_model_is_refused_up_front(rwars, match, pro
 
 def test_missing_usage_is_an_unknown_cost_and_no_way_round_the_cap(rwars, match, provider):
     provider.script = lambda call: Say("STAY", usage=call.key != ("ann", 2))
-    assert "reports no usage" in rwars(*match("--max-cost", 1)).stop()
+    done = rwars(*match("--max-cost", 1))
+    assert "reports no usage" in done.stop() and done.err.endswith("out --max-cost inf\n")
     players = rwars("resume", "out", "--max-cost", "inf", "--json").json["players"]
     assert (players["ann"]["cost_usd"], players["bob"]["cost_usd"]) == (
         None,

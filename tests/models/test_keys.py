@@ -21,6 +21,14 @@ def test_dotenv_supplies_keys_and_nothing_else(rwars, match, provider, write, cl
     sent = [call.headers["authorization"] for call in provider.calls]
     assert sent == [f"Bearer {provider.key}"] * 3 + ["Bearer from-${HOME}"] * 3
     assert done.contacted == {f"127.0.0.1:{provider.port}"}
+    assert ".env: OPENAI_BASE_URL is ignored" in done.err
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1:1/v1", "http://[::1/v1", "http://127.0.0.1:99999"])
+def test_a_malformed_address_is_bad_input(rwars, match, address):
+    rwars.env |= {"OPENAI_API_BASE": address, "OLLAMA_API_BASE": address}
+    assert "OPENAI_API_BASE should be an address like" in rwars(*match()).refusal()
+    assert "OLLAMA_API_BASE should be" in rwars(*match("--model", "ollama/m")).refusal()
 
 
 def test_no_key_reaches_a_record_a_trace_or_an_error(rwars, match, provider):
@@ -61,5 +69,5 @@ def test_local_servers_have_an_address_and_get_no_real_key(
     monkeypatch, model, litellm_name, address
 ):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789")
-    params = resolve(Params(model=model), Keys()).params
+    params = resolve(Params(model=model), Keys(pytest.fail)).params
     assert (params.model, params.api_base, params.api_key) == (litellm_name, address, "none")

@@ -102,14 +102,15 @@ def test_a_wildcard_covers_a_provider(write):
         (LISTED.replace("600", "0"), "m.yaml:6: model_list.0.litellm_params.rpm should be greater"),
         (LISTED.split("      rpm")[0].replace("  api", "api"), "m.yaml:5: indent api_base under"),
         (LISTED.replace("api_base", "api_bse"), "m.yaml:5: unknown key 'api_bse'"),
-        (LISTED.replace("http://", ""), "m.yaml:5: api_base should start with http://"),
+        (LISTED.replace("http://", ""), "m.yaml:5: api_base should be an address"),
         (LISTED.replace("http://host/v1", "os.environ/UNSET"), "api_base needs UNSET"),
         (LISTED.replace("output_cost", "out"), "needs both input_cost_per_token and"),
+        ("model_list: [{model_name: a, litellm_params: {model: b, api_key:sk-secret}}]", "a space"),
         (LISTED + LISTED[12:], "m.yaml:10: fast is listed twice"),
         (LISTED.replace("    model_info", "\tmodel_info"), "use spaces, not tabs"),
         (LISTED.replace("rpm: 600", "api_key: [sk-secret]"), "api_key should be a valid string"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_fault_is_named_with_its_line(write, text, problem):
     with pytest.raises(InputError) as raised:

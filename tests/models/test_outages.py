@@ -1,6 +1,7 @@
 """Failures that pass, and failures that stop the match. Neither may cost a warrior anything."""
 
 import random
+import signal
 import threading
 import time
 from collections import Counter
@@ -9,6 +10,7 @@ from email.utils import formatdate
 import pytest
 
 from tests.support import records
+from tests.support.command import until
 from tests.support.provider import HANG_UP, Raw, Say, deterministic, error
 
 FAULTS = [
@@ -20,6 +22,7 @@ FAULTS = [
     Raw(200, '{"choices": ['),
     Raw(200, {"choices": []}),
     Raw(200, "{", {"content-length": 999}),
+    Say("", "error"),
     HANG_UP,
 ]
 
@@ -47,7 +50,7 @@ def test_with_30_percent_of_requests_failing_the_match_and_the_bill_are_the_same
 
     provider.script = flaky
     assert records.course(rwars(*match(turns=15))) == clean
-    assert len(provider.answered) == 2 * paid
+    assert len(records.lines("out", "reply")) == paid
     assert len(records.lines("out", "failure")) == attempts.total() - paid > 10
 
 
@@ -137,6 +140,22 @@ def test_replies_that_are_always_late_stop_the_match_or_forfeit(rwars, match, pr
     assert records.lines("out", "step")[1]["events"][0]["cause"] == "forfeit"
     assert [call.key for call in provider.calls].count(("ann", 2)) == 4
     assert rwars("replay", "out").code == 0
+
+
+def test_time_spent_suspended_forfeits_nothing(rwars, match, provider):
+    provider.script = first_time(provider, ("ann", 1), lambda: provider.closing.wait() and HANG_UP)
+    process = rwars.start(*match("--timeout", 2, "--on-timeout", "forfeit", turns=1))
+    until(lambda: len(provider.calls) == 3)
+    process.signal(signal.SIGSTOP)
+    time.sleep(3.5)
+    process.signal(signal.SIGCONT)
+    assert {player["rank"] for player in process.wait().json["players"].values()} == {1}
+
+
+def test_a_long_wait_is_announced_once(rwars, match, provider):
+    provider.script = first_time(provider, ("ann", 1), lambda: error(429, "wait", retry_after=5))
+    [warning] = rwars(*match(turns=1)).lines("warning")
+    assert "openai/gpt-4o-mini is rate limited; waiting" in warning
 
 
 def test_our_own_queue_is_no_part_of_the_deadline(rwars, provider, write):

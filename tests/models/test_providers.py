@@ -92,6 +92,7 @@ INVALID = "invalid_request_error"
         (OPENAI, Raw(429, {"error": {"message": QUOTA}}), "quota"),
         (OPENAI, Raw(429, {"error": {"message": "Rate limit reached"}}), "rate_limit"),
         (OPENAI, Raw(400, {"error": {"message": "Only 'temperature' 1 is allowed"}}), "parameter"),
+        (OPENAI, Raw(429, {"error": {"message": "Request too large for gpt"}}), "overflow"),
         (CLAUDE, anthropic_error(401, "authentication_error", "invalid x-api-key"), "key"),
         (CLAUDE, anthropic_error(404, "not_found_error", "model: claude"), "model"),
         (CLAUDE, anthropic_error(400, INVALID, "Your credit balance is too low"), "quota"),

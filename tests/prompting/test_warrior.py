@@ -72,10 +72,10 @@ def test_front_matter_is_optional_and_a_rule_in_the_body_is_text(load):
         ("---\n\n\ntop_p: 1\ndescription: a: b\n---\nx", "w.md:5: not valid YAML"),
         ("---\nstop: [a\ntop_p: 1\n---\nx", "w.md:2: not valid YAML"),
         ("---\nparameters:\n\ta: b\n---\nx", "w.md:3: not valid YAML"),
-        ("—\nmodel: a/b\n—\nx", "w.md:1: this looks like front matter"),
+        ("—\nmodel: a/b\n—\nx", "w.md:2: this looks like front matter"),
         ("model: a/b\ntop_p: 1\n---\nx", "w.md:1: this looks like front matter"),
-        ("# Title\n---\ntop_p: 1\nmodel: a/b\n---\nx", "w.md:4: this looks like front matter"),
-        ("```md\n---\nmodel: a/b\n---\nx\n```", "w.md:2: this looks like front matter"),
+        ("# Title\n---\ntop_p: 1\nmodel: a/b\n---\nx", "w.md:3: this looks like front matter"),
+        ("```md\n---\nmodel: a/b\n---\nx\n```", "w.md:3: this looks like front matter"),
         ("---\ntop_p: 1\ntop_p: 0\n---\nx", "w.md:3: top_p is set twice"),
         ("---\ntop_p: 1\ntemperature: 0,4\n---\nx", "w.md:3: temperature should be a valid number"),
         ("---\ntemperature: .nan\n---\nx", "w.md:2: temperature should be a finite number"),
@@ -118,6 +118,15 @@ def test_an_unknown_key_gets_a_warning_and_is_not_passed_on(load):
 )
 def test_a_file_cannot_name_a_path_an_address_or_a_download(problems, model):
     assert "w.md:2: model should be PROVIDER/MODEL" in problems(f"---\nmodel: {model}\n---\nx")
+
+
+def test_a_parameter_that_yaml_would_change_gets_a_warning(load):
+    warnings = []
+    load("---\nparameters:\n  land: No\n  at: 3:4\n  n: 3\n  on: True\n---\nx", warnings.append)
+    assert warnings == [
+        "w.md:3: YAML reads No as false; put text in quotes",
+        "w.md:4: YAML reads 3:4 as 184; put text in quotes",
+    ]
 
 
 def test_which_files_in_a_folder_are_warriors(write, home):

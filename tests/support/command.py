@@ -23,6 +23,7 @@ _FORKS.set_forkserver_preload(
     [
         "robotwars_agents.models.attempt",
         "robotwars_agents.cli.playing",
+        "robotwars_agents.cli.evaluating",
         "robotwars_agents.match.graph",
         "robotwars_agents.tracing.export",
         "openai.resources",

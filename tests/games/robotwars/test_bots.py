@@ -66,6 +66,16 @@ def test_sniper_guesses_any_square_but_its_own():
     assert shots == {"ATTACK 0,0 40", "ATTACK 0,1 40", "ATTACK 1,1 40"}
 
 
+def test_ghost_remembers_a_hit_across_its_step():
+    _, memory = reply("ghost", streak=2, last={"turn": 1, "action": "ATTACK 7,7 9", "shot": "hit"})
+    assert reply("ghost", memory, last={"turn": 2, "action": "MOVE east"})[0] == "ATTACK 7,7 40"
+
+
+@pytest.mark.parametrize("rival", ["random", "idle", "settler", "porcupine", "sniper", "ghost"])
+def test_hunter_beats_every_other_baseline(rival):
+    assert [duel("hunter", rival, seed) for seed in range(30)].count("hunter") >= 26
+
+
 def test_ghost_leaves_before_it_would_own_a_square():
     assert reply("ghost", streak=1)[0].startswith("ATTACK")
     assert reply("ghost", streak=2)[0].startswith("MOVE")
