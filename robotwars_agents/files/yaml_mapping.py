@@ -27,7 +27,7 @@ class YamlMapping:
         try:
             self._screen(text, aliases)
             self._root = yaml.compose(text, yaml.SafeLoader)
-            self._refuse_repeats(self._root, set())
+            self._check_keys(self._root, set())
             data = self._root and SafeConstructor().construct_document(self._root)
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error) from None
@@ -42,7 +42,7 @@ class YamlMapping:
                 self._root.start_mark.line if self._root else 0,
                 "expected `key: value` lines, with a space after each colon",
             )
-        self.data: dict[str, Any] = {str(key): value for key, value in (data or {}).items()}
+        self.data: dict[str, Any] = data or {}
 
     def validate(self, model: type[Model]) -> Model:
         try:
@@ -88,7 +88,7 @@ class YamlMapping:
                     line, "YAML aliases are not allowed; write the value out, or put it in quotes"
                 )
 
-    def _refuse_repeats(self, node: yaml.Node | None, seen: set[int]) -> None:
+    def _check_keys(self, node: yaml.Node | None, seen: set[int]) -> None:
         if not isinstance(node, yaml.CollectionNode) or id(node) in seen:
             return
         seen.add(id(node))
@@ -102,7 +102,9 @@ class YamlMapping:
                             key.start_mark.line, f"{key.value} is set twice; keep one"
                         )
                     keys.add(key.value)
-            self._refuse_repeats(child, seen)
+                    if key.value != "<<":  # A key is a name, even `on` or `1`.
+                        key.tag = "tag:yaml.org,2002:str"
+            self._check_keys(child, seen)
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
         problem = error.problem or "unreadable"

@@ -48,6 +48,8 @@ class ModelClient:
         self._warriors: Counter[str] = Counter()
         self._loaded = False
         self._landed = asyncio.Event()
+        # Embedded models take turns, so that a deadline covers no rival's work.
+        self._processor = asyncio.Semaphore(1)
         self.set_limits(Limits())
 
     def set_limits(self, limits: Limits) -> None:
@@ -65,7 +67,7 @@ class ModelClient:
                 f"--max-cost needs a price for {model}; give input_cost_per_token and "
                 "output_cost_per_token in --models, or use --max-calls"
             )
-        self._endpoints[model] = Endpoint(route, self._keys)
+        self._endpoints[model] = Endpoint(route, self._keys, self._processor)
 
     @property
     def capacity(self) -> int:

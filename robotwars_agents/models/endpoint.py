@@ -18,7 +18,7 @@ _CHARS_PER_TOKEN = 3  # On the low side, so that an estimate errs toward waiting
 
 
 class Endpoint:
-    def __init__(self, route: Route, keys: Keys) -> None:
+    def __init__(self, route: Route, keys: Keys, processor: asyncio.Semaphore) -> None:
         self.route = route
         self.refused: set[str] = set()
         self.has_answered = False
@@ -26,9 +26,9 @@ class Endpoint:
         self._server: EmbeddedServer | None = None
         self._not_before = 0.0
         params = route.params
-        # An embedded model takes one call at a time, so a deadline covers no rival's work.
         self.parallel = 1 if self.embedded else params.max_parallel_requests
-        self._turnstile = asyncio.Semaphore(self.parallel) if self.parallel else None
+        own = asyncio.Semaphore(self.parallel) if self.parallel else None
+        self._turnstile = processor if self.embedded else own
         # Evenly spaced: a bucket that allowed a burst could send twice the limit in one minute.
         self._requests = AsyncLimiter(1, 60 / params.rpm) if params.rpm else None
         self._tokens = AsyncLimiter(params.tpm / 60, 1) if params.tpm else None

@@ -138,7 +138,7 @@ class ModelsFile:
         for key in entry.keys() & Params.model_fields.keys():
             # Ignoring a stray api_base would send the requests somewhere else.
             raise InputError(f"{self._place(index, key)}: indent {key} under litellm_params")
-        for key in map(str, entry["litellm_params"]):
+        for key in entry["litellm_params"]:
             if key not in Params.model_fields:
                 known = nearest(key.lower(), Params.model_fields)
                 place = self._place(index, "litellm_params", key)

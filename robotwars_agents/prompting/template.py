@@ -126,7 +126,7 @@ class _Rendering(NodeTransformer):
         self.open.append(read_document(path))
         defaults = self.open[-1].front_matter.data.get("parameters")
         if isinstance(defaults, dict):
-            self.values = {str(k): v for k, v in defaults.items() if v is not None} | self.values
+            self.values = {k: v for k, v in defaults.items() if v is not None} | self.values
         body = self._parse().body
         self.open.pop()
         return nodes.Scope(body, lineno=node.lineno)

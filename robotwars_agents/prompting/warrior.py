@@ -123,7 +123,7 @@ def load_warrior(path: Path, warn: Warn) -> Warrior:
     _warn_of_unknown_keys(matter, warn)
 
     given = matter.data.get("parameters")
-    parameters = {str(k): v for k, v in given.items()} if isinstance(given, dict) else {}
+    parameters = given if isinstance(given, dict) else {}
     problems = [
         f"{matter.place('parameters', name)}: parameter {name} is required; give it a value"
         for name, value in parameters.items()

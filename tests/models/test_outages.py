@@ -72,7 +72,7 @@ def test_retry_after_is_honoured_and_is_no_part_of_the_deadline(rwars, match, pr
     ("response", "problem", "fix"),
     [
         (error(401, "Incorrect API key"), "the key was refused", "check OPENAI_API_KEY"),
-        (error(404, "No such model", "model_not_found"), "does not know this model", "its name"),
+        (error(404, "No such model", "model_not_found"), "does not know this model", "right name"),
         (error(429, "Pay up", "insufficient_quota"), "credit is used up", "top up"),
         (error(400, "Nonsense"), "the request was rejected (Nonsense)", "settings"),
         (error(429, "Tomorrow", retry_after=9000), "rate limit", "resume in 9000 s"),

@@ -1,0 +1,300 @@
+import csv
+import json
+import re
+import shutil
+import signal
+import threading
+from pathlib import Path
+
+import pytest
+
+from robotwars_agents import evaluate
+from tests.support import records
+from tests.support.command import until
+from tests.support.provider import deterministic, error
+
+SUITE = "matches: 4\nsettings: {life: 30, max_turns: 5}\nopponents: [idle, sniper]\n"
+CALL = 21e-6
+
+
+@pytest.fixture
+def evaluation(match, write):
+    write("s.yaml", SUITE)
+    return lambda *more, out="out": ("eval", "s.yaml", "-w", "team", "--out", out, "--json", *more)
+
+
+def bots(*names):
+    return [flag for name in names for flag in ("-w", f"bot:{name}")]
+
+
+def scores(done):
+    """The leaderboard, apart from its timings."""
+    assert done.code == 0, done.err
+    return [card | {"seconds_per_reply": None} for card in done.json["leaderboard"]]
+
+
+def rows(folder="out"):
+    with Path(folder, "results.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_scorecard_figure_by_figure(rwars, provider, write):
+    promises = "expect: {attack: {max: 0}, stay: {min: 0.3}, hit_rate: {max: 0.5}}"
+    write("w.md", f"---\nmodel: openai/gpt-4o-mini\n{promises}\n---\nx")
+    write("s.yaml", "matches: 2\nsettings: {width: 2, height: 1, max_turns: 10}\nopponents: [idle]")
+
+    def script(call):
+        x, life = map(int, re.search(r"column (\d).*with (\d+) life", call.report).groups())
+        turns = ["STAY"] * 3 + ["MOVE north", "dance", "DEFEND 0", f"DEFEND {life}"]
+        turns += [f"ATTACK {x},0 1", "ATTACK 9,9 1", f"ATTACK {1 - x},0 1"]
+        return turns[call.turn - 1]
+
+    provider.script = script
+    [card] = rwars("eval", "s.yaml", "-w", "w.md", "--json").json["leaderboard"]
+    assert 0.25 < card["figures"].pop("commitment") < 0.27
+    assert card["figures"] == pytest.approx(
+        {"stay": 0.3, "move": 0.1, "attack": 0.3, "defend": 0.1, "hit_rate": 1 / 3}
+        | {"territory": 0.7, "exposure": 0.7, "invalid": 0.2}
+        | {"wall": 0.1, "self_hit": 0.1, "off_board": 0.1}
+    )
+    assert {k: n for k, n in card["invalid"].items() if n} == {"unparsable": 2, "illegal": 2}
+    assert [card[key] for key in ("score", "matches", "wins", "turns_survived")] == [0.5, 2, 0, 10]
+    assert (card["invalid_rate"], card["input_tokens"], card["output_tokens"]) == (0.2, 2000, 200)
+    assert card["cost_usd"] == pytest.approx(20 * CALL) and card["seconds_per_reply"] > 0
+    assert [promise["kept"] for promise in card["faithfulness"]] == [False, True, True]
+
+
+def test_players_have_neutral_names_and_the_record_says_who_they_are(rwars, evaluation, provider):
+    assert rwars(*evaluation()).json["matches"] == 12
+    reports = "".join(call.report for call in provider.calls)
+    assert set(re.findall('"(.*?)"', reports)) == {"player-1", "player-2"}
+    for row in rows():
+        players = records.lines(Path("out", row["match"]))[0]["players"]
+        assert {player["id"]: player["entrant"] for player in players}[row["seat"]] == row["player"]
+    folders = list(Path("out/matches").iterdir())
+    assert (
+        len({span["traceId"] for f in folders for span in records.spans(f)}) == len(folders) == 12
+    )
+
+
+def test_the_files_agree_with_the_result_and_come_from_the_records_alone(
+    rwars, evaluation, provider, write, home
+):
+    write("team/=cmd(), é.md", "---\nmodel: openai/m\n---\nx")
+    result = rwars(*evaluation()).json
+    assert json.loads(Path("out/summary.json").read_text()) == result
+    assert (len(rows()), result["cost_usd"]) == (32, None)
+    for card in result["leaderboard"]:
+        cell = "'" * card["id"].startswith("=") + card["id"]
+        mine = [float(row["score"]) for row in rows() if row["player"] == cell]
+        assert (len(mine), sum(mine) / 4) == (4, card["score"])
+    table, calls = rows(), len(provider.calls)
+    shutil.rmtree(home / "team")
+    for name in "s.yaml", "out/summary.json", "out/results.csv":
+        (home / name).unlink()
+    del rwars.env["OPENAI_API_KEY"]
+    assert rwars("replay", "out", "--json").json == rwars("resume", "out", "--json").json == result
+    assert (rows(), len(provider.calls)) == (table, calls)
+
+
+def test_matches_run_together_under_one_limit(rwars, evaluation, provider):
+    five, waited = threading.Barrier(5, timeout=60), []
+
+    def script(call):
+        if len(waited) < 5:
+            waited.append(call)
+            five.wait()
+        return deterministic(call)
+
+    provider.script = script
+    together = scores(rwars(*evaluation("--concurrency", 5)))
+    assert provider.most_at_once == 5
+    assert together == scores(rwars(*evaluation("--concurrency", 1, out="singly")))
+
+
+def test_a_match_ends_once_its_scored_entrant_is_dead(rwars, write):
+    write("s.yaml", "matches: 3\nsettings: {life: 9}\nopponents: [[idle, idle]]")
+    [card] = rwars("eval", "s.yaml", *bots("porcupine"), "--out", "out", "--json").json[
+        "leaderboard"
+    ]
+    assert {(row["ending"], row["turns"]) for row in rows()} == {("decided", "15")}
+    assert card["score"] == 0
+    assert rwars("replay", Path("out", rows()[0]["match"]), "--json").json["ending"] == "decided"
+
+
+def test_one_budget_stops_everything_and_resume_pays_for_nothing_twice(rwars, evaluation, provider):
+    whole = scores(rwars(*evaluation(out="whole")))
+    needed = len(provider.calls)
+    provider.calls.clear()
+    done = rwars(*evaluation("--max-calls", 25, "--concurrency", 3, "--fail-under", 1))
+    assert "the cap of 25 calls" in done.stop() and len(provider.calls) == 25
+    assert (done.json["status"], done.json["failed_gates"]) == ("stopped", [])
+    assert done.json["cost_usd"] == pytest.approx(25 * CALL)
+    assert {card["matches"] for card in done.json["leaderboard"]} == {done.json["matches"] // 3}
+    stopped = [row for row in rows() if row["status"] == "stopped"]
+    assert stopped and {(row["score"], row["counted"]) for row in stopped} == {("", "0")}
+    assert done.json["matches"] + done.json["unscored"] == len(rows()) / 2
+    assert rwars("resume", "out").stop() and len(provider.calls) == 25
+    resumed = rwars("resume", "out", "--max-calls", 999, "--json")
+    assert resumed.code == 3 and len(provider.calls) == needed
+    resumed.code = 0
+    assert scores(resumed) == whole
+
+
+def test_a_kill_or_an_outage_changes_no_score(rwars, evaluation, provider):
+    whole = scores(rwars(*evaluation(out="whole")))
+    made = len(provider.calls)
+    process = rwars.start(*evaluation())
+    until(lambda: len(provider.calls) > made + 15)
+    process.signal(signal.SIGKILL)
+    process.wait()
+    provider.script = lambda c: error(401, "no") if "bob" in c.system else deterministic(c)
+    assert rwars("resume", "out").stop().startswith("stopped: bob on openai/gpt-4o-mini")
+    provider.script = deterministic
+    assert scores(rwars("resume", "out", "--json")) == whole
+
+
+def test_only_what_is_new_or_changed_is_played(rwars, evaluation, provider, write, home):
+    def played(*more):
+        before = set(Path("out/matches").glob("*"))
+        provider.calls.clear()
+        assert rwars(*evaluation(*more)).code == 0
+        callers = {call.system.rpartition("You are ")[2] for call in provider.calls}
+        return len(set(Path("out/matches").glob("*")) - before), callers
+
+    everyone = {"ann.", "bob.", "cy."}
+    assert played() == (12, everyone)
+    assert played("--matches", 6) == (6, everyone)
+    (home / "team/cy.md").rename("team/renamed.md")
+    write("team/ann.md", "---\nmodel: openai/gpt-4o-mini\ndescription: new\n---\nYou are ann.")
+    assert played() == (0, set())
+    write("team/bob.md", "---\nmodel: openai/gpt-4o-mini\n---\nYou are bolder.")
+    assert played() == (4, {"bolder."})
+    write("team/ann.md", "---\nmodel: openai/gpt-4o-mini\ntemperature: 0\n---\nYou are ann.")
+    assert played() == (4, {"ann."})
+    alias = "model_list: [{model_name: openai/gpt-4o-mini, litellm_params: {model: openai/other}}]"
+    for change in (
+        ("--life", 31),
+        ("--rules", write("r.md", "Win.")),
+        ("--model", "openai/m"),
+        ("--models", write("m.yaml", alias)),
+    ):
+        assert played(*change)[0] == 12
+
+
+def test_a_dry_run_is_an_upper_bound_and_needs_no_key(rwars, evaluation, provider, write, home):
+    write("team/cy.md", "---\nmodel: openai/gpt-4o-mini\nmax_tokens: 50\n---\nx")
+    key = rwars.env.pop("OPENAI_API_KEY")
+    most = rwars(*evaluation("--dry-run", "--reask", 1)).json
+    assert (most["matches"], most["calls"]) == (12, 120)
+    assert most["output_tokens"] == 40 * 50 + 80 * 16384
+    assert most["cost_usd"] == pytest.approx(
+        most["input_tokens"] * 0.15e-6 + most["output_tokens"] * 0.6e-6, abs=1e-6
+    )
+    assert not provider.calls and not (home / "out").exists()
+    rwars.env["OPENAI_API_KEY"] = key
+    rwars(*evaluation("--reask", 1))
+    assert sum(len(c.system + c.report) for c in provider.calls) / 3 < most["input_tokens"]
+    assert rwars(*evaluation("--dry-run", "--reask", 1, "--matches", 5)).json["matches"] == 3
+    assert rwars(*evaluation("--dry-run", "--model", "openai/m")).json["cost_usd"] is None
+
+
+def test_the_quick_suite_is_the_default_and_affords_500_decisions(rwars):
+    assert rwars("eval", "--dry-run", "--json").json["calls"] == 500
+
+
+def test_gates(rwars, provider, write):
+    provider.script = lambda call: "dance" if call.turn == 1 else "DEFEND 1"
+    write("w.md", "---\nmodel: openai/m\nexpect: {defend: {max: 0.1}, atack: {max: 0}}\n---\nx")
+    write("s.yaml", SUITE + "gates: {min_score: 0.9, max_invalid_rate: 0.1, faithful: true}")
+    done = rwars("eval", "s.yaml", "-w", "w.md")
+    assert (done.code, len(done.lines("gate not met: w "))) == (3, 4)
+    assert "expect cannot measure 'atack'; the nearest figure is 'attack'" in done.err
+    assert "BROKEN" in done.out
+    assert rwars("eval", "s.yaml", *bots("idle"), "--fail-under", 0.1).code == 0
+
+
+def test_a_tournament_shows_the_cycle_and_ranks_it_cannot_separate(rwars):
+    entrants = bots("idle", "porcupine", "ghost", "hunter")
+    done = rwars("eval", "tournament", *entrants, "--matches", 45, "--life", 20, "--out", "out")
+    assert "Cycle: " in done.out and "cannot tell them apart" in done.out
+    result = json.loads(Path("out/summary.json").read_text())
+    [cycle] = result["cycles"]
+    assert cycle["certain"] and "idle porcupine ghost" in " ".join(cycle["players"] * 2)
+    hunter, *others = result["leaderboard"]
+    assert (hunter["id"], hunter["ranks"]) == ("hunter", [1, 1])
+    assert hunter["rating_interval"][0] > max(card["rating_interval"][1] for card in others)
+    assert [card["ranks"] for card in others] == [[2, 4]] * 3
+    assert {card["matches"] for card in result["leaderboard"]} == {45}
+    assert next(c for c in others if c["id"] == "idle")["matchups"]["porcupine"]["score"] == 1
+
+
+@pytest.mark.slow
+def test_hunter_tops_the_standard_gauntlet_by_more_than_the_intervals():
+    names = "random", "idle", "settler", "porcupine", "sniper", "ghost", "hunter"
+    result = evaluate([f"bot:{name}" for name in names], suite="standard")
+    best, *others = result.leaderboard
+    assert best.id == "hunter" and all(best.interval[0] > card.interval[1] for card in others)
+    assert {"idle", "porcupine", "ghost"} in [set(c.players) for c in result.cycles if c.certain]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        (["nope"], "nope: there is no such suite; give a YAML file or one of quick, standard"),
+        (["team/ann.md"], "put -w before each entrant"),
+        (["--matches", 0], "--matches should be greater than or equal to 1"),
+        (["--fail-under", 50], "--fail-under should be less than or equal to 1"),
+        (["tournament", *bots("idle")], "too few entrants for a tournament"),
+        (["tournament", "--against", "bot:idle"], "--against: in a tournament"),
+        (["--size", "1x1"], "fewer squares"),
+        (["--model", "anthropic/m"], "needs a key"),
+        (["--model", "openai/m", "--max-cost", 1], "--max-cost needs a price"),
+    ],
+    ids=range(9),
+)
+def test_bad_input(rwars, match, home, arguments, problem):
+    assert problem in rwars("eval", *arguments).refusal()
+    assert not (home / "runs").exists()
+
+
+def test_a_folder_holds_one_kind_of_work(rwars):
+    small = "--matches", 1, *bots("idle")
+    assert rwars("eval", *small, "--out", "e").code == 0
+    assert rwars("run", *bots("idle", "ghost"), "--out", "m").code == 0
+    assert "holds a match" in rwars("eval", *small, "--out", "m").refusal()
+    assert "holds an evaluation" in rwars("run", *bots("idle", "ghost"), "--out", "e").refusal()
+    assert "holds an evaluation" in rwars("ab", "bot:idle", "bot:ghost", "--out", "e").refusal()
+
+
+def test_a_tampered_match_is_never_scored(rwars):
+    rwars("eval", "--matches", 2, *bots("idle"), "--out", "out")
+    folder = Path("out", rows()[0]["match"])
+    lines = records.lines(folder)
+    records.rewrite(folder, [*lines[:-1], lines[-1] | {"winner": "player-1"}])
+    done = rwars("resume", "out")
+    assert done.code == 1 and "the result differs" in done.err and "delete" in done.err
+    shutil.rmtree(folder)
+    assert rwars("resume", "out", "--json").json["matches"] == 2
+
+
+def test_evaluate_does_the_same_and_writes_nothing_unless_asked(rwars, evaluation, provider, home):
+    result = evaluate("team", suite="s.yaml", matches=3, life=25)
+    assert {path.name for path in home.iterdir()} == {"team", "s.yaml"}
+    printed = rwars(*evaluation("--matches", 3, "--life", 25)).json["leaderboard"]
+    assert [(c.id, c.score, c.figures) for c in result.leaderboard] == [
+        (card["id"], card["score"], card["figures"]) for card in printed
+    ]
+    calls = len(provider.calls)
+    assert evaluate(["team"], suite="s.yaml", matches=3, life=25, out="out").matches == 9
+    assert len(provider.calls) == calls
+
+
+def test_a_format_1_evaluation_opens_whole(rwars):
+    """The folder is never regenerated. If this fails, stored evaluations no longer open."""
+    stored = Path(__file__).parents[1] / "data" / "evaluation-format-1"
+    result = rwars("replay", stored, "--json").json | {"out": None}
+    expected = json.loads((stored / "summary.json").read_text()) | {"out": None}
+    for card in *result["leaderboard"], *expected["leaderboard"]:
+        card["interval"] = [round(bound, 9) for bound in card["interval"]]
+    assert result == expected and result["matches"] == 4
