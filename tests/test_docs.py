@@ -31,6 +31,14 @@ def test_example_warriors_are_sound(rwars, write, text):
     assert (done.code, done.err) == (0, "")
 
 
+@pytest.mark.parametrize("text", examples("yaml"))
+def test_example_suites_and_models_files_are_sound(rwars, write, text):
+    path = write("example.yaml", text)
+    arguments = ("check", "--models", path) if "model_list" in text else ("eval", path, "--dry-run")
+    done = rwars(*arguments)
+    assert (done.code, done.err) == (0, "")
+
+
 @pytest.mark.parametrize("shown", examples("console"))
 def test_console_examples_print_what_is_shown(rwars, shown):
     command, output = shown.removeprefix("$ ").split("\n", 1)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from robotwars_agents.errors import BadRecord
-from robotwars_agents.evaluation.schedule import Fixture
+from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, Fixture
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result, Standing
@@ -38,7 +38,7 @@ class Played:
 
     @property
     def folder(self) -> str | None:
-        return self.result.out and f"matches/{self.fixture.key}"
+        return self.result.out and f"{MATCHES_FOLDER}/{self.fixture.key}"
 
     def duels(self) -> list[tuple[Performance, Performance, float]]:
         """Each scored player against each other one: 1 if it outranked it, a half if equal."""

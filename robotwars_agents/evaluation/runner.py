@@ -13,7 +13,7 @@ from robotwars_agents.evaluation import schedule
 from robotwars_agents.evaluation.design import Design, store_design, stored_design
 from robotwars_agents.evaluation.performance import Played, read_match
 from robotwars_agents.evaluation.report import Report
-from robotwars_agents.evaluation.schedule import Fixture
+from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, Fixture
 from robotwars_agents.evaluation.scoring import Scoring
 from robotwars_agents.evaluation.spreadsheet import Spreadsheet
 from robotwars_agents.files.lock import holding
@@ -68,8 +68,10 @@ class Runner:
     def survey(self) -> Scoring:
         """Scores the records that are there, playing nothing."""
         self.earlier = self._scoring()
-        for fixtures in schedule.rounds(self.design):
+        for fixtures in self._rounds(self.earlier):
             self.earlier.add([self.stored(fixture) for fixture in fixtures])
+            if not self._has_matches():
+                break
         return self.earlier
 
     async def play(self, tracing: Tracing, on_finish: Callable[[], None]) -> Report:
@@ -85,13 +87,24 @@ class Runner:
         if self._out:
             self._sheet = Spreadsheet(self._out, self.game.figures)
         scoring, ahead = self._scoring(), deque[asyncio.Future[list[Played | None]]]()
-        for fixtures in schedule.rounds(self.design):
+        for fixtures in self._rounds(scoring):
             ahead.append(asyncio.gather(*map(settle, fixtures)))
             if len(ahead) >= self._rounds_ahead(at_once, len(fixtures)):
                 self._score(scoring, await ahead.popleft())
         while ahead:
             self._score(scoring, await ahead.popleft())
         return self._publish(scoring)
+
+    def _rounds(self, scoring: Scoring) -> Iterator[list[Fixture]]:
+        """Past a verdict, only those that were begun: their cost still has to be shown."""
+        for fixtures in schedule.rounds(self.design):
+            records = filter(None, map(self._file, fixtures))
+            if scoring.judge.satisfied and not any(record.exists() for record in records):
+                return
+            yield fixtures
+
+    def _has_matches(self) -> bool:
+        return bool(self._out and (self._out / MATCHES_FOLDER).is_dir())
 
     def _rounds_ahead(self, at_once: int, round_size: int) -> int:
         if self.design.kind == "ab":
@@ -128,7 +141,7 @@ class Runner:
         return played
 
     def _file(self, fixture: Fixture) -> FileRecord | None:
-        return FileRecord(self._out / "matches" / fixture.key) if self._out else None
+        return FileRecord(self._out / MATCHES_FOLDER / fixture.key) if self._out else None
 
     def stored(self, fixture: Fixture) -> Played | None:
         record = self._file(fixture)

@@ -12,6 +12,8 @@ from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.setup import new_setup
 
+MATCHES_FOLDER = "matches"
+
 
 @dataclass(frozen=True)
 class Seat:
