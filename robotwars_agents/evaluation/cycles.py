@@ -1,11 +1,14 @@
 """Circles of players in which each beats the next, which no ranking can show."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from robotwars_agents.evaluation.intervals import score_interval
 from robotwars_agents.evaluation.scorecard import Matchup
+
+_MOST_THREES = 10
 
 
 @dataclass(frozen=True)
@@ -15,13 +18,15 @@ class Cycle:
 
 
 def find_cycles(matchups: Mapping[str, Mapping[str, Matchup]]) -> list[Cycle]:
-    """The shortest cycle through each player that is on one, a certain one if possible."""
+    """The certain cycles of three; then, for each player on none, its shortest of any kind."""
     cycles: list[Cycle] = []
     for certain in True, False:
         beats = {
             player: [rival for rival in matchups if _beats(matchups, player, rival, certain)]
             for player in matchups
         }
+        if certain:
+            cycles += [Cycle(three, True) for three in islice(_threes(beats), _MOST_THREES)]
         for player in beats:
             is_shown = any(player in cycle.players for cycle in cycles)
             if not is_shown and (circle := _shortest_cycle(beats, player)):
@@ -37,6 +42,14 @@ def _beats(
         return False
     # One-sided at 95%.
     return not certain or score_interval(mine.score * mine.matches, mine.matches, 0.9)[0] > 0.5
+
+
+def _threes(beats: Mapping[str, list[str]]) -> Iterator[list[str]]:
+    for first in beats:
+        for second in beats[first]:
+            for third in beats[second]:
+                if first == min(first, second, third) and first in beats[third]:
+                    yield [first, second, third]
 
 
 def _shortest_cycle(beats: Mapping[str, list[str]], start: str) -> list[str] | None:

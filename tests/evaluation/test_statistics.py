@@ -125,5 +125,10 @@ def test_cycles_of_any_length_and_how_sure_they_are():
         return {player: {after[player]: Matchup(1, matches)} for player in players}
 
     assert find_cycles(ring("abcd", 20)) == [Cycle(list("abcd"), True)]
+    both = {
+        player: ring("abc", 20).get(player, {}) | ring("bcd", 20).get(player, {})
+        for player in "abcd"
+    }
+    assert [cycle.players for cycle in find_cycles(both)] == [list("abc"), list("bcd")]
     assert find_cycles(ring("abc", 2)) == [Cycle(list("abc"), False)]
     assert find_cycles(ring("abc", 20) | {"c": {"a": Matchup(0.5, 20)}}) == []
