@@ -1,7 +1,7 @@
 """From a model's name to where its requests go, with which key and at what price."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from robotwars_agents.errors import InputError, nearest
 from robotwars_agents.models.embedded import weights
@@ -10,18 +10,31 @@ from robotwars_agents.models.models_file import FROM_ENVIRONMENT, Params, check_
 
 # Sent where no key is due, or LiteLLM would send OPENAI_API_KEY in its place.
 _NO_KEY = "none"
+_IN_THE_FILE = "api_key in the --models file"
 
-# Our prefix: LiteLLM's provider, the variable that moves the server, and where it is otherwise.
-_LOCAL_SERVERS = {
-    "apfel": ("openai", "APFEL_API_BASE", "http://127.0.0.1:11434/v1"),
-    "lms": ("lm_studio", "LM_STUDIO_API_BASE", "http://127.0.0.1:1234/v1"),
-    "lm_studio": ("lm_studio", "LM_STUDIO_API_BASE", "http://127.0.0.1:1234/v1"),
-    # LiteLLM's own ollama/ flattens the chat and reports a cut-off reply as complete.
-    "ollama": ("ollama_chat", "OLLAMA_API_BASE", "http://127.0.0.1:11434"),
-    "ollama_chat": ("ollama_chat", "OLLAMA_API_BASE", "http://127.0.0.1:11434"),
+
+@dataclass(frozen=True)
+class _OwnServer:
+    """A server that the user runs. It needs no key, and has no price."""
+
+    provider: str  # LiteLLM's name for it
+    variables: str  # how the names of its _API_BASE and _API_KEY begin
+    address: str | None = None  # With none at all, LiteLLM would call OpenAI instead.
+
+
+_LM_STUDIO = _OwnServer("lm_studio", "LM_STUDIO", "http://127.0.0.1:1234/v1")
+# LiteLLM's own ollama/ flattens the chat and reports a cut-off reply as complete.
+_OLLAMA = _OwnServer("ollama_chat", "OLLAMA", "http://127.0.0.1:11434")
+_OWN_SERVERS = {
+    "apfel": _OwnServer("openai", "APFEL", "http://127.0.0.1:11434/v1"),
+    "lms": _LM_STUDIO,
+    "lm_studio": _LM_STUDIO,
+    "ollama": _OLLAMA,
+    "ollama_chat": _OLLAMA,
+} | {
+    name: _OwnServer(name, name.upper())
+    for name in ("hosted_vllm", "litellm_proxy", "openai_like", "custom_openai", "xinference")
 }
-# These have no address of their own, and without one LiteLLM would call OpenAI.
-_NEED_AN_ADDRESS = ("hosted_vllm", "litellm_proxy", "openai_like", "custom_openai", "xinference")
 # These always have a custom address, so having one does not make the usual key a stranger's.
 _ALWAYS_ADDRESSED = ("azure", "azure_ai", "bedrock", "vertex_ai")
 
@@ -30,7 +43,7 @@ _ALWAYS_ADDRESSED = ("azure", "azure_ai", "bedrock", "vertex_ai")
 class Route:
     provider: str
     params: Params  # with LiteLLM's name for the model, and the key itself
-    key_source: str = field(default="api_key in the --models file")
+    key_source: str = _IN_THE_FILE
     price_entry: str | None = None  # in LiteLLM's table
 
     @property
@@ -44,8 +57,8 @@ def check_name(params: Params) -> tuple[str, str]:
     if weights.is_embedded(params.model):
         weights.check_name(params.model)
         return prefix, name
-    if name and prefix in _LOCAL_SERVERS:
-        return _LOCAL_SERVERS[prefix][0], name
+    if name and prefix in _OWN_SERVERS:
+        return _OWN_SERVERS[prefix].provider, name
 
     from robotwars_agents.models.quiet_litellm import litellm
 
@@ -57,7 +70,7 @@ def check_name(params: Params) -> tuple[str, str]:
     if provider in providers and not slash:
         return provider, params.model
     if name:
-        known = nearest(prefix.lower(), [*providers, *_LOCAL_SERVERS, "local"])
+        known = nearest(prefix.lower(), [*providers, *_OWN_SERVERS, "local"])
         raise InputError(
             f"unknown provider {prefix!r} in {params.model!r}; the nearest is {known!r}"
         )
@@ -73,60 +86,70 @@ def resolve(params: Params, keys: Keys) -> Route:
         free = {"input_cost_per_token": 0, "output_cost_per_token": 0}
         return Route(provider, params.model_copy(update=free))
 
-    address, listed_address = params.api_base, params.api_base is not None
-    local_server = _LOCAL_SERVERS.get(params.model.partition("/")[0])
-    if local_server:
-        address = address or _address(local_server[1]) or local_server[2]
-    elif provider in _NEED_AN_ADDRESS and not address:
-        variable = f"{provider.upper()}_API_BASE"
-        if not (address := _address(variable)):
-            raise InputError(
-                f"{params.model} has no address; export {variable}, or give api_base in --models"
-            )
-    elif not address:  # LiteLLM reads these itself, but would take a slip for an outage.
-        for suffix in "API_BASE", "BASE_URL":
-            _address(f"{provider.upper()}_{suffix}")
-
-    source, key = "api_key in the --models file", params.api_key
-    if key and key.startswith(FROM_ENVIRONMENT):
-        source, key = _required([key.removeprefix(FROM_ENVIRONMENT)], params.model, keys)
-    elif not key and listed_address and provider not in _ALWAYS_ADDRESSED:
-        key = _NO_KEY
-    elif not key and (local_server or provider in _NEED_AN_ADDRESS):
-        source = f"{(local_server[1] if local_server else provider.upper() + '_API_BASE')[:-4]}KEY"
-        key = keys.get(source) or _NO_KEY
-    elif not key and provider not in ("bedrock", "vertex_ai", "sagemaker"):
-        source, key = _required(_key_names(provider, name), params.model, keys)
+    server = _OWN_SERVERS.get(params.model.partition("/")[0])
+    address = params.api_base or _address(params.model, provider, server)
+    source, key = _key(params, provider, server, keys)
     keys.guard(key or "")
     if key and not (key.isascii() and key.isprintable()):
         raise InputError(f"{source} holds a character that no key has; paste it again")
-
     final = {"model": f"{provider}/{name}", "api_base": address, "api_key": key}
     return Route(provider, params.model_copy(update=final), source, price_entry(params))
 
 
-def _address(variable: str) -> str | None:
-    return check_address(os.environ.get(variable), variable)
+def _address(model: str, provider: str, server: _OwnServer | None) -> str | None:
+    if not server:  # LiteLLM reads these itself, but would take a slip for an outage.
+        for variable in f"{provider.upper()}_API_BASE", f"{provider.upper()}_BASE_URL":
+            check_address(os.environ.get(variable), variable)
+        return None
+    variable = f"{server.variables}_API_BASE"
+    if address := check_address(os.environ.get(variable), variable) or server.address:
+        return address
+    raise InputError(f"{model} has no address; export {variable}, or give api_base in --models")
 
 
-def _key_names(provider: str, name: str) -> list[str]:
-    from robotwars_agents.models.quiet_litellm import litellm
-
-    missing = litellm.validate_environment(f"{provider}/{name}")["missing_keys"]
-    usual = f"{provider.upper().replace('-', '_')}_API_KEY"
-    return [usual, *(key for key in missing if key.endswith(("_KEY", "_TOKEN")) and key != usual)]
-
-
-def _required(names: list[str], model: str, keys: Keys) -> tuple[str, str]:
+def _key(
+    params: Params, provider: str, server: _OwnServer | None, keys: Keys
+) -> tuple[str, str | None]:
+    """Where the key comes from, and the key. None leaves LiteLLM to find the credentials."""
+    if params.api_key and params.api_key.startswith(FROM_ENVIRONMENT):
+        names = [params.api_key.removeprefix(FROM_ENVIRONMENT)]
+    elif params.api_key or (params.api_base and provider not in _ALWAYS_ADDRESSED):
+        return _IN_THE_FILE, params.api_key or _NO_KEY
+    elif server:
+        return f"{server.variables}_API_KEY", keys.get(f"{server.variables}_API_KEY") or _NO_KEY
+    else:
+        usual = f"{provider.upper().replace('-', '_')}_API_KEY"
+        missing = _missing_keys(params.model, usual)
+        if not missing and not keys.get(usual):
+            return f"your {provider} credentials", None
+        names = [usual, *missing]
     for name in names:
         if key := keys.get(name):
             return name, key
-    raise InputError(f"{model} needs a key; export {names[0]}, or put it in .env")
+    raise InputError(f"{params.model} needs a key; export {names[-1]}, or put it in .env")
+
+
+def _missing_keys(model: str, usual: str) -> list[str]:
+    """The variables of which LiteLLM wants one, or none if it has what it needs."""
+    from robotwars_agents.models.quiet_litellm import litellm
+
+    try:
+        _, provider, found, _ = litellm.get_llm_provider(model)
+    except Exception:  # For a provider that it lists but has retired, or a name that it rejects.
+        raise InputError(f"LiteLLM cannot route {model!r}; check the name") from None
+    if found:
+        return []
+    missing = litellm.validate_environment(model)["missing_keys"]
+    missing = [name for name in missing if name.endswith(("_API_KEY", "_TOKEN"))]
+    # LiteLLM counts an empty variable as set, and would send OPENAI_API_KEY to a provider in
+    # OpenAI's style that it knows nothing about.
+    needs_usual = usual in os.environ or provider in litellm.openai_compatible_providers
+    return missing or [usual] * needs_usual
 
 
 def price_entry(params: Params) -> str | None:
     """The model's key in LiteLLM's table of prices, if it has one."""
-    if params.model.partition("/")[0] in (*_LOCAL_SERVERS, "local"):
+    if params.model.partition("/")[0] in (*_OWN_SERVERS, "local"):
         return None
     from robotwars_agents.models.quiet_litellm import litellm
 

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from huggingface_hub import hf_hub_download
@@ -51,6 +53,37 @@ def test_any_gguf_file_runs_the_same_way_contacting_only_itself(rwars, gguf, hom
     rwars.cwd = home / "o"
     done = rwars("resume", ".", "--max-calls", 99, "--json")
     assert (done.code, {p["invalid"] for p in done.json["players"].values()}) == (0, {0})
+
+
+def test_a_gguf_file_on_the_hub_is_downloaded_once(rwars, gguf, tmp_path):
+    fetched = []
+
+    class Hub(SimpleHTTPRequestHandler):
+        def translate_path(self, path):
+            fetched.append((self.command, path))
+            return str(gguf if path == "/me/repo/resolve/main/tiny.gguf" else tmp_path / "nothing")
+
+        def end_headers(self):
+            self.send_header("ETag", '"tiny"')
+            self.send_header("X-Repo-Commit", "a" * 40)
+            super().end_headers()
+
+        def log_message(self, *args):
+            pass
+
+    def play(name):
+        return rwars.cold("run", "--model", f"local/hf:me/repo/{name}", "--max-turns", 1)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        rwars.env["HF_ENDPOINT"] = f"http://127.0.0.1:{hub.server_port}"
+        rwars.env["HF_HOME"] = str(tmp_path / "hub")
+        first = play("tiny.gguf")
+        assert first.code == 0 and "100%" in first.err
+        fetched.clear()
+        assert (play("tiny.gguf").code, fetched) == (0, [])
+        assert "cannot download gone.gguf" in play("gone.gguf").stop()
+        hub.shutdown()
 
 
 def test_the_converted_model_still_knows_things(gguf):

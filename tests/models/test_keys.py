@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from robotwars_agents.errors import InputError
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.models_file import Params
 from robotwars_agents.models.routes import resolve
@@ -71,3 +72,25 @@ def test_local_servers_have_an_address_and_get_no_real_key(
     monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789")
     params = resolve(Params(model=model), Keys(pytest.fail)).params
     assert (params.model, params.api_base, params.api_key) == (litellm_name, address, "none")
+
+
+@pytest.mark.parametrize(
+    ("model", "variable"),
+    [
+        ("gemini/m", "GOOGLE_API_KEY"),
+        ("together_ai/m", "TOGETHERAI_API_KEY"),
+        ("sambanova/m", "SAMBANOVA_API_KEY"),
+        ("anthropic/m", "ANTHROPIC_API_KEY"),
+    ],
+)
+def test_a_key_counts_under_any_name_that_litellm_knows_and_no_other(monkeypatch, model, variable):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789")
+    with pytest.raises(InputError, match="needs a key"):
+        resolve(Params(model=model), Keys(pytest.fail))
+    monkeypatch.setenv(variable, "theirs")
+    assert resolve(Params(model=model), Keys(pytest.fail)).params.api_key in ("theirs", None)
+
+
+def test_an_empty_key_is_a_missing_one(rwars, match):
+    rwars.env["OPENAI_API_KEY"] = ""
+    assert "needs a key; export OPENAI_API_KEY" in rwars(*match()).refusal()
