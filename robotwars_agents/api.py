@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextvars import copy_context
 from functools import cache
 from os import PathLike, fspath
 from pathlib import Path
@@ -40,7 +42,7 @@ _log.addHandler(logging.NullHandler())
 
 def play(entrants: Specs | None = None, *, out: Spec | None = None, **options: Any) -> Result:
     """Play one match. Takes what `aplay` does."""
-    return asyncio.run(aplay(entrants, out=out, **options))
+    return _wait_for(aplay(entrants, out=out, **options))
 
 
 async def aplay(
@@ -128,7 +130,7 @@ def _run(design: Design, plan: Plan, out: Path | None, warn: Warn) -> "Report":
         with Runner.open(design, out, arena, lambda: plan.listed) as runner:
             yield lambda: runner.play(host_tracing, lambda: None)
 
-    return asyncio.run(_in_arena(opening, warn))
+    return _wait_for(_in_arena(opening, warn))
 
 
 async def _in_arena(
@@ -142,6 +144,17 @@ async def _in_arena(
             return await play()
         finally:
             await arena.disconnect()
+
+
+def _wait_for(work: Coroutine[None, None, T]) -> T:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:  # As in a notebook. Loops cannot nest, so this one gets a thread of its own.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(copy_context().run, asyncio.run, work).result()
+    return asyncio.run(work)
 
 
 def _path(path: Spec | None) -> Path | None:

@@ -38,6 +38,8 @@ def complaints(error: "ValidationError") -> list[tuple[tuple[str, ...], str]]:
         clause = clause.partition(", unable to parse")[0].partition(" or instance of")[0]
         if finding["type"] == "missing":
             clause = "is missing"
+        elif finding["type"] == "extra_forbidden":
+            clause = "is not a known key"
         elif isinstance(finding["input"], str | int | float) and finding["type"] != "value_error":
             clause += f", not {finding['input']!r:.40}"
         found.append((tuple(map(str, finding["loc"])), clause[0].lower() + clause[1:]))

@@ -1,12 +1,14 @@
+import asyncio
 import json
 import sys
 
 import pytest
 
-from robotwars_agents import InputError, play
+from robotwars_agents import InputError, aplay, play
 from tests.support import records
 
 HOST = """
+import asyncio
 import json
 from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
@@ -42,6 +44,16 @@ def test_play_agrees_with_the_command(rwars):
     printed = rwars("run", "-w", "bot:sniper", "-w", "bot:idle", *flags).json
     assert (result.winner, result.turns) == (printed["winner"], printed["turns"])
     assert (result.players["sniper"].score, result.out) == (1, None)
+
+
+def test_play_works_inside_a_running_event_loop():
+    async def notebook():
+        return play(["bot:sniper", "bot:idle"], seed=7), await aplay(
+            ["bot:sniper", "bot:idle"], seed=7
+        )
+
+    waited, awaited = asyncio.run(notebook())
+    assert waited == awaited and waited.winner == "sniper"
 
 
 def test_called_again_with_the_same_out_it_carries_on(match, provider):

@@ -37,7 +37,9 @@ def replay(folder: Path, as_json: bool) -> int:
     runner = Runner(_design_in(folder), folder, Arena(warn))
     report = runner.survey().report("some matches are still to be played")
     show(report, sections(report, runner.game.figures), as_json)
-    say("Every match replays as recorded.")
+    say("Every match that is there replays as recorded.")
+    if report.reason:
+        say(f"Some are missing or unfinished: rwars-agents resume {shlex.quote(str(folder))}")
     return 0
 
 

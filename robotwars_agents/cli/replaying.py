@@ -13,6 +13,9 @@ from robotwars_agents.views.transcript import Transcript
 
 def replay(folder: Path, as_json: bool) -> int:
     record = Replay(FileRecord(folder))
+    for player in record.setup.players:
+        if player.entrant:
+            say(f"{player.id} is {player.entrant}")
     view = Watcher() if as_json else Transcript(record.game, sys.stdout)
     for step in record:
         view.stepped(step.line, record.position)

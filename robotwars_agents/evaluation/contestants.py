@@ -47,7 +47,6 @@ def as_opponents(
 def _content(plan: Plan, player: Entrant) -> str:
     content = player.model_dump(exclude=_COSMETIC)
     if player.kind == "warrior":
-        # A name in the models file, or a path, may come to mean another model.
-        served = plan.listed.params(player.model).model
-        content |= {"served": weights.identity(served), "wording": prompts.wording(plan.game)}
+        served = weights.identity(player.served or player.model)
+        content |= {"served": served, "wording": prompts.wording(plan.game)}
     return digest(content)

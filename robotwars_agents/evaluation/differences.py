@@ -1,5 +1,6 @@
 """What sets B apart from A."""
 
+import re
 from difflib import unified_diff
 
 from robotwars_agents.pilots.entrant import Entrant, WarriorEntrant
@@ -30,8 +31,10 @@ def _settings(warrior: WarriorEntrant) -> dict[str, object]:
 def _changed_text(what: str, before: str, after: str) -> list[str]:
     if before == after:
         return []
-    diff = list(unified_diff(before.strip().split("\n"), after.strip().split("\n"), n=0))[2:]
-    lines = [f"{line[0]} {line[1:]:.200}" for line in diff if line[1:].strip() and line[0] != "@"]
+    # By sentence, since a whole prompt is often one line.
+    old, new = (re.split(r"\n|(?<=[.!?;]) +", text.strip()) for text in (before, after))
+    diff = list(unified_diff(old, new, n=0))[2:]
+    lines = [f"{line[0]} {line[1:]}" for line in diff if line[1:].strip() and line[0] != "@"]
     if len(lines) > _MOST_LINES:
-        lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more lines"]
+        lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more sentences"]
     return ["\n  ".join([f"{what}:", *lines])]

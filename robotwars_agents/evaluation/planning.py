@@ -38,7 +38,7 @@ class Planner:
         gates = suite.gates.model_dump() | ({} if fail_under is None else {"min_score": fail_under})
         warriors = [e.player for e in entrants if e.player.kind == "warrior"]
         mixed = len({warrior.constrained for warrior in warriors}) > 1
-        return self._design(
+        design = self._design(
             {"matches": "--matches", "gates": "--fail-under"},
             kind=suite.format,
             seed=suite.seed if plan.seed is None else plan.chosen_seed(),
@@ -51,6 +51,10 @@ class Planner:
             gates=gates,
             notes=["Only the embedded models get a grammar and the brief report."] * mixed,
         )
+        if design.matches < len(design.opponents):
+            met = f"{design.matches} of the {len(design.opponents)} opponents"
+            design.notes.append(f"Each entrant meets only the first {met}; raise --matches.")
+        return design
 
     def comparison(
         self,

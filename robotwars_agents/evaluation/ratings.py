@@ -33,7 +33,10 @@ def rate(by_seed: list[Wins]) -> list[Rating]:
     fits = [_fit(np.tensordot(draw, wins, 1)) for draw in draws]
     lows, highs = np.quantile(fits, [0.025, 0.975], axis=0)
     return [
-        Rating(float(value), (float(min(low, value)), float(max(high, value))))
+        # When every seed went the same way, resampling them shows nothing.
+        Rating(
+            float(value), (float(min(low, value)), float(max(high, value))) if low < high else None
+        )
         for value, low, high in zip(values, lows, highs, strict=True)
     ]
 

@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 from typing import Self
 
@@ -86,10 +86,15 @@ class Runner:
 
         if self._out:
             self._sheet = Spreadsheet(self._out, self.game.figures)
+            self._sheet.withdraw()
         scoring, ahead = self._scoring(), deque[asyncio.Future[list[Played | None]]]()
         for fixtures in self._rounds(scoring):
             ahead.append(asyncio.gather(*map(settle, fixtures)))
-            if len(ahead) >= self._rounds_ahead(at_once, len(fixtures)):
+            # Under a cap it starts slowly, or the money could go on many matches and finish none.
+            limits = self.design.limits
+            is_capped = limits.max_cost is not None or limits.max_calls is not None
+            so_far = 1 + scoring.finished // len(fixtures) if is_capped else inf
+            if len(ahead) >= min(so_far, self._rounds_ahead(at_once, len(fixtures))):
                 self._score(scoring, await ahead.popleft())
         while ahead:
             self._score(scoring, await ahead.popleft())

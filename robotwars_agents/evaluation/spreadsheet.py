@@ -61,6 +61,11 @@ class Spreadsheet:
         except OSError as error:
             raise unwritable(self._part.with_suffix(""), error) from None
 
+    def withdraw(self) -> None:
+        """Removes the last run's files, which a crash would leave to be taken for this run's."""
+        for name in "results.csv", "summary.json":
+            (self._folder / name).unlink(missing_ok=True)
+
     def discard(self) -> None:
         with suppress(OSError):
             self._part.unlink(missing_ok=True)

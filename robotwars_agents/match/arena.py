@@ -32,6 +32,11 @@ class Arena:
         self.client.set_limits(limits)
         for player in players:
             if player.kind == "warrior":
+                if player.served not in (None, now := listed.params(player.model).model):
+                    raise InputError(
+                        f"--models: {player.model} was {player.served} when play began, and is "
+                        f"now {now}; change it back, or start again"
+                    )
                 try:
                     self.client.enlist(player.model, listed)
                 except InputError as error:

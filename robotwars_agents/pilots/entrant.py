@@ -25,6 +25,7 @@ class WarriorEntrant(_Seated):
     source: str
     description: str
     model: str
+    served: str | None = None  # what the models file said that name stands for
     sampling: Sampling  # A type, so that no stored record can slip other options into a call.
     memory: int = Field(ge=0, le=MAX_MEMORY)
     edition: Edition

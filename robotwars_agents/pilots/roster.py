@@ -95,14 +95,17 @@ class Recruiter:
             (weights.DEFAULT_MODEL, source),
         ]
         model, model_from = next((model, origin) for model, origin in choices if model)
-        embedded = weights.is_embedded(self.listed.params(model).model)
+        model = weights.anchored(model)
+        served = self.listed.params(model).model
+        embedded = weights.is_embedded(served)
         brief = embedded or self.brief
         default_memory = 0 if brief else DEFAULT_MEMORY
         return WarriorEntrant(
             id=name,
             source=source,
             description=encodable(front.description),
-            model=weights.anchored(model),
+            model=model,
+            served=served,
             model_from=model_from,
             sampling=Sampling.model_validate(
                 (_EMBEDDED_SAMPLING if embedded else {}) | front.given()

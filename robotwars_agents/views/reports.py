@@ -1,6 +1,7 @@
 """Evaluations and comparisons on the terminal."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -35,15 +36,19 @@ def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableTy
 
 def _leaderboard(report: Evaluation) -> Table:
     rated = report.format == "tournament"
-    numbers = "Score", "95% interval", *(("Rating", "95% interval") if rated else ()), "Matches"
+    numbers = "Score", "95% interval", *(("Rating", "95% interval") if rated else ("Matches",))
     shown = table("Rank", "Entrant", *numbers, "Worst against", text_columns=2)
     for card in report.leaderboard:
         best, worst = card.ranks
-        rating = (number(card.rating, ".0f"), span(card.rating_interval, ".0f")) if rated else ()
+        rating = number(card.rating, ".0f"), span(card.rating_interval, ".0f")
         shown.add_row(
             str(best) if best == worst else f"{best}-{worst}",
             plain(card.id),
-            *(number(card.score), span(card.interval), *rating, f"{card.matches:,}"),
+            *(
+                number(card.score),
+                span(card.interval),
+                *(rating if rated else [f"{card.matches:,}"]),
+            ),
             plain(card.worst_opponent or "-"),
         )
     return shown
@@ -52,7 +57,7 @@ def _leaderboard(report: Evaluation) -> Table:
 def _caveats(report: Evaluation) -> Iterator[RenderableType]:
     lines = []
     if any(card.ranks[0] != card.ranks[1] for card in report.leaderboard):
-        lines.append("A range of ranks means that these matches cannot tell them apart.")
+        lines.append("A range of ranks means that the scores' intervals cannot tell them apart.")
     for cycle in report.cycles:
         circle = " beats ".join([*cycle.players, cycle.players[0]])
         lines.append(f"Cycle: {circle}{'' if cycle.certain else ', though that may be chance'}.")
@@ -73,15 +78,14 @@ def _matchups(cards: Sequence[Scorecard]) -> Iterator[Table]:
         yield shown
 
 
-def _widest_pairs(report: Comparison) -> Iterator[Table]:
-    shown = table("Differed most", "Against", "Side", "Record", "Score", "Turns", text_columns=4)
+def _widest_pairs(report: Comparison) -> Iterator[RenderableType]:
+    lines = [plain("The pairs that differed most", "bold")]
     for pair in report.widest_pairs:
-        for side in 0, 1:
-            opening = ("", "") if side else (f"pair {pair.pair}", plain(", ".join(pair.opponents)))
-            facts = pair.folders[side] or "-", number(pair.scores[side]), pair.turns_survived[side]
-            shown.add_row(*opening, "AB"[side], *map(str, facts))
-    if shown.rows:
-        yield shown
+        lines.append(plain(f"Pair {pair.pair}, against {', '.join(pair.opponents)}"))
+        for side, score, folder in zip("AB", pair.scores, pair.folders, strict=True):
+            lines.append(plain(f"  {side} {score:.2f}  {Path(report.out or '', folder or '')}"))
+    if report.widest_pairs:
+        yield Group(*lines)
 
 
 def _verdict(report: Comparison) -> Iterator[RenderableType]:

@@ -38,6 +38,7 @@ def test_from_two_files_to_a_verdict(rwars, sides, provider):
     assert (result["status"], result["matches"]) == ("finished", 26)
     assert result["calls"] == len(provider.calls) <= 2 * (13 + 7)
     a, b = (records.lines(Path("out", f))[0] for f in result["widest_pairs"][0]["folders"])
+    assert " is B: new" in rwars("replay", done.out.split("  B 0.50  ")[1].split()[0]).err
     assert (a["start"], a["scored"]) == (b["start"], b["scored"])
 
 
@@ -86,6 +87,12 @@ def test_models_and_rules_can_be_what_is_compared(rwars, sides, provider, write)
     done = rwars("ab", "new.md", "new.md", *rules, *SHORT, "--max-pairs", 1, "--json")
     assert done.json["differences"] == ["rules:\n  - Play well.\n  + Win."]
     assert {call.system[:4] for call in provider.calls} == {"Play", "Win."}
+
+
+def test_an_edit_at_the_end_of_a_long_paragraph_is_shown(write):
+    old, new = (write(f"{verb}.md", "Be calm. " * 99 + f"Then {verb}.") for verb in ("run", "hide"))
+    design = planner().comparison(old, new, None, None, 1, None, False)
+    assert design.differences == ["personality:\n  - Then run.\n  + Then hide."]
 
 
 def test_an_embedded_side_is_flagged_and_both_get_the_same_report(write):

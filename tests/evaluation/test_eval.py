@@ -141,6 +141,27 @@ def test_one_budget_stops_everything_and_resume_pays_for_nothing_twice(rwars, ev
     assert scores(resumed) == whole
 
 
+def test_a_small_cap_goes_on_whole_rounds(rwars, evaluation):
+    assert rwars(*evaluation("--matches", 60, "--max-calls", 15)).json["matches"] == 3
+
+
+def test_a_kill_leaves_no_stale_summary_and_replay_says_what_is_missing(
+    rwars, evaluation, provider
+):
+    rwars(*evaluation("--matches", 1))
+    made = len(provider.calls)
+    provider.script = lambda call: provider.closing.wait() and "STAY"
+    process = rwars.start(*evaluation("--life", 9))
+    until(lambda: len(provider.calls) > made)
+    process.signal(signal.SIGKILL)
+    assert process.wait().code and not Path("out/summary.json").exists()
+    assert "Some are missing or unfinished" in rwars("replay", "out").err
+
+
+def test_too_few_matches_to_meet_every_opponent_is_pointed_out(rwars):
+    assert "only the first 2 of the 5 opponents" in rwars("eval", "--matches", 2, *bots("idle")).out
+
+
 def test_a_kill_or_an_outage_changes_no_score(rwars, evaluation, provider):
     whole = scores(rwars(*evaluation(out="whole")))
     made = len(provider.calls)

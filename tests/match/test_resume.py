@@ -61,7 +61,7 @@ def test_ctrl_c_waits_for_the_reply_under_way(rwars, match, provider):
     process = rwars.start(*match())
     until(lambda: len(provider.calls) >= 6)
     process.signal(signal.SIGINT)
-    time.sleep(0.5)
+    until(lambda: process.has_said("Waiting up to 5 s"))
     release.set()
     done = process.wait()
     assert (done.code, done.json["status"], done.json["turns"]) == (130, "stopped", 2)

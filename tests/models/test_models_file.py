@@ -65,6 +65,13 @@ def test_resume_reuses_the_file_only_for_the_user_who_named_it(rwars, match, lis
     assert rwars("resume", "out", "--max-calls", 99, "--models", "models.yaml").code == 0
 
 
+def test_resume_never_moves_a_warrior_to_another_model(rwars, match, listed, home):
+    rwars(*match(*listed(), "--max-calls", 2)).stop()
+    file = home / "models.yaml"
+    file.write_text(file.read_text().replace("served", "other"))
+    assert "fast was openai/served when play began" in rwars("resume", "out").refusal()
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -71,6 +71,9 @@ class Running:
     def signal(self, number):
         os.kill(self._process.pid, number)
 
+    def has_said(self, words):
+        return words in (self._logs / "err").read_text()
+
     def wait(self):
         self._process.join(PATIENCE)
         if self._process.is_alive():
