@@ -13,7 +13,7 @@ from robotwars_agents.files.yaml_mapping import YamlMapping
 MAX_FILE_CHARS = 100_000
 MAX_FRONT_MATTER_CHARS = 10_000
 
-_PREAMBLE = re.compile(r"(?:\s|<!--.*?-->)*+", re.DOTALL)
+_PREAMBLE = re.compile(r"(?:\s|<!--.*?-->)*", re.DOTALL)
 
 
 @dataclass(frozen=True)
