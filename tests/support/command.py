@@ -16,7 +16,7 @@ from itertools import count
 from pathlib import Path
 
 COMMAND = Path(sys.executable).with_name("rwars-agents")
-PATIENCE = 240  # A guard against hangs, not a measure of speed.
+PATIENCE = 900  # A guard against hangs, not a measure of speed.
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
