@@ -131,9 +131,9 @@ def test_a_strangers_record_cannot_redirect_a_call(rwars, match, provider, close
 
 @pytest.mark.slow
 def test_killed_at_twenty_random_moments(rwars, match, provider):
-    arguments = match("-w", "bot:random", *BOTS, "--life", 5000, turns=120)
+    arguments = match("-w", "bot:settler", "--reask", 1, "--life", 5000, turns=120)
     whole = records.course(rwars(*arguments, "--out", "whole"))
-    assert whole[0]["turns"] == 120
+    assert len(provider.calls) >= 360  # Enough to outlast every kill.
     rng, jitter = random.Random(1), random.Random(2)
     provider.script = lambda call: (time.sleep(jitter.random() * 0.05), deterministic(call))[1]
     paid, half_answered = [], 0
