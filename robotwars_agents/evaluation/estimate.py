@@ -61,7 +61,7 @@ def estimate(runner: Runner, listed: ModelsFile) -> Estimate:
 def _dearest_call(
     game: AnyGame, warrior: WarriorEntrant, seats: int, listed: ModelsFile
 ) -> Ceiling:
-    seen = game.busiest([f"player-{number + 1}" for number in range(seats)])
+    seen = game.busiest(schedule.neutral_names(seats))
     report = prompts.report(
         game, warrior.edition, seen, [game.recollect(seen)] * (warrior.memory - 1)
     )

@@ -7,7 +7,7 @@ from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, Fixture
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.match.result import Result, Standing
+from robotwars_agents.match.result import Result, Standing, head_to_head
 
 Counts = defaultdict[str, float]
 
@@ -41,10 +41,10 @@ class Played:
         return self.result.out and f"{MATCHES_FOLDER}/{self.fixture.key}"
 
     def duels(self) -> list[tuple[Performance, Performance, float]]:
-        """Each scored player against each other one: 1 if it outranked it, a half if equal."""
+        """Each scored player against each other one, with its score."""
         ranked = [(player, player.standing.rank or 0) for player in self.players]
         return [
-            (player, rival, (mine < theirs) + (mine == theirs) / 2)
+            (player, rival, head_to_head(mine, theirs))
             for player, mine in ranked
             for rival, theirs in ranked
             if player.scored and rival is not player

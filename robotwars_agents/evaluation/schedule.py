@@ -60,6 +60,10 @@ def match_count(design: Design) -> int:
     return round_count(design) * _round_size(design)
 
 
+def neutral_names(seats: int) -> list[str]:
+    return [f"player-{number}" for number in range(1, seats + 1)]
+
+
 def _round_size(design: Design) -> int:
     return len(_tournament(design, 0, 0) if design.kind == "tournament" else design.entrants)
 
@@ -92,5 +96,5 @@ def _rotated(seats: list[Seat], by: int) -> list[Seat]:
 def _fixture(design: Design, index: int, seed: int, seats: list[Seat]) -> Fixture:
     rules = [design.game, design.game_version, design.settings, design.reask]
     key = digest([rules, index, seed, [(seat.contestant.key, seat.scored) for seat in seats]])
-    named = {f"player-{number}": seat for number, seat in enumerate(seats, 1)}
+    named = dict(zip(neutral_names(len(seats)), seats, strict=True))
     return Fixture(key, index + 1, seed, named)

@@ -93,4 +93,9 @@ class Tally:
 def _score(player: str, ranks: dict[str, int]) -> float:
     """The share of opponents outranked, equals counting half."""
     mine, others = ranks[player], [rank for name, rank in ranks.items() if name != player]
-    return sum((mine < rank) + (mine == rank) / 2 for rank in others) / len(others)
+    return sum(head_to_head(mine, rank) for rank in others) / len(others)
+
+
+def head_to_head(rank: int, rival_rank: int) -> float:
+    """1 for outranking the rival, and a half for ranking equal."""
+    return (rank < rival_rank) + (rank == rival_rank) / 2
