@@ -31,5 +31,5 @@ $(READY): requirements.txt pyproject.toml
 
 # Pins every dependency afresh from pyproject.toml. Needs uv.
 requirements:
-	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
 		--generate-hashes --no-header --no-annotate --quiet -o requirements.txt

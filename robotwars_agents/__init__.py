@@ -4,10 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from robotwars_agents.api import aplay, compare, evaluate, play
+    from robotwars_agents.api import (
+        aplay,
+        compare,
+        evaluate,
+        match_graph,
+        match_tool,
+        parallel_env,
+        play,
+    )
     from robotwars_agents.errors import InputError
 
-__all__ = ["InputError", "aplay", "compare", "evaluate", "play"]
+__all__ = [
+    "InputError",
+    "aplay",
+    "compare",
+    "evaluate",
+    "match_graph",
+    "match_tool",
+    "parallel_env",
+    "play",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
 """What can go wrong: bad input, a match that cannot go on, and a bad record."""
 
+import logging
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
@@ -8,6 +9,10 @@ if TYPE_CHECKING:
     from pydantic import ValidationError
 
 Warn = Callable[[str], None]
+
+# As a library, this is the only thing that speaks, and only if the host has set up logging.
+log = logging.getLogger("robotwars_agents")
+log.addHandler(logging.NullHandler())
 
 
 class InputError(Exception):

@@ -82,6 +82,5 @@ async def _until_interrupted(arena: Arena, play: Callable[[], Awaitable[T]]) -> 
         with tracing_context(enabled=False):
             return await play()
     finally:
-        await arena.disconnect()
         for number, handler in zip(signals, before, strict=True):
             signal.signal(number, handler)

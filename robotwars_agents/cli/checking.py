@@ -21,7 +21,7 @@ def check(plan: Plan, show: bool) -> int:
             problems.append(f"{getattr(entrant, 'model_from', '')}: {error}")
     width = max((len(entrant.id) for entrant in sound), default=0)
     for entrant in sound:
-        about = "baseline bot"
+        about = "a person" if entrant.kind == "human" else "baseline bot"
         if entrant.kind == "warrior":
             about = f"{entrant.model}  {' '.join(entrant.description.split())}"
         print(printable(f"ok  {entrant.id:<{width}}  {about}".rstrip()), flush=True)

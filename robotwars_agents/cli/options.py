@@ -16,7 +16,7 @@ def _flag(name: str, metavar: str, text: str, *aliases: str) -> Any:
     return Option(name, *aliases, metavar=metavar, help=text, show_default=False)
 
 
-ENTRANT = "A folder of warriors, FILE.md, FILE.md@PROVIDER/MODEL or bot:NAME."
+ENTRANT = "A folder of warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME or human."
 
 Folder = Annotated[
     Path, Argument(metavar="DIR", help="The folder of a match, evaluation or comparison.")

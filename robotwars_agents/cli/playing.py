@@ -18,6 +18,7 @@ from robotwars_agents.match.setup import Plan
 from robotwars_agents.match.watcher import Watcher
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.views.live import LiveBoard
+from robotwars_agents.views.person import Person, has_person
 from robotwars_agents.views.transcript import Transcript
 
 
@@ -50,6 +51,9 @@ def _play(match: Match, arena: Arena, out: Path, as_json: bool) -> int:
 @contextmanager
 def _view(match: Match, as_json: bool) -> Iterator[Watcher]:
     stream = sys.stderr if as_json else sys.stdout
+    if has_person(match.setup.players):
+        yield Person(match.game, match.setup.players, stream)
+        return
     console = Console(file=stream)
     if not stream.isatty() or console.is_dumb_terminal:
         yield Transcript(match.game, stream)

@@ -49,4 +49,6 @@ def _content(plan: Plan, player: Entrant) -> str:
     if player.kind == "warrior":
         served = weights.identity(player.served or player.model)
         content |= {"served": served, "wording": prompts.wording(plan.game)}
+    if player.is_object:  # Too little of it can be seen to tell it from another by content alone.
+        content["id"] = player.id
     return digest(content)

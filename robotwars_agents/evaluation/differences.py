@@ -9,9 +9,8 @@ _MOST_LINES = 12
 
 
 def differences(a: Entrant, b: Entrant, rules_a: str, rules_b: str) -> list[str]:
-    if a.kind == "bot" or b.kind == "bot":
-        was, now = (f"bot:{p.bot}" if p.kind == "bot" else p.source for p in (a, b))
-        return [f"player: {was} -> {now}"] if was != now else []
+    if a.kind != "warrior" or b.kind != "warrior":
+        return [f"player: {a.origin} -> {b.origin}"] if a.origin != b.origin else []
     before, after = _settings(a), _settings(b)
     return [
         *_changed_text("personality", a.system[len(rules_a) :], b.system[len(rules_b) :]),
@@ -25,7 +24,11 @@ def differences(a: Entrant, b: Entrant, rules_a: str, rules_b: str) -> list[str]
 
 
 def _settings(warrior: WarriorEntrant) -> dict[str, object]:
-    return {"model": warrior.model, **warrior.sampling.given(), "memory": warrior.memory}
+    return {
+        "model": warrior.served if warrior.is_object else warrior.model,
+        **warrior.sampling.given(),
+        "memory": warrior.memory,
+    }
 
 
 def _changed_text(what: str, before: str, after: str) -> list[str]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, Fixture
+from robotwars_agents.games.protocol import head_to_head
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.match.result import Result, Standing, head_to_head
+from robotwars_agents.match.result import Result, Standing
 
 Counts = defaultdict[str, float]
 

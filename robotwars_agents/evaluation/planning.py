@@ -1,6 +1,5 @@
 """Checks what a user asked for and turns it into a design."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from robotwars_agents.evaluation.suite import Suite
 from robotwars_agents.match.setup import Plan, release
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.pilots.entrant import Entrant
-from robotwars_agents.pilots.roster import Spec
+from robotwars_agents.pilots.specs import Spec, Specs
 from robotwars_agents.prompting.prompts import rules_text
 
 
@@ -23,7 +22,7 @@ from robotwars_agents.prompting.prompts import rules_text
 class Planner:
     plan: Plan
     limits: Limits
-    against: Sequence[Spec] | None
+    against: "Specs | None"
     warn: Warn
 
     def evaluation(self, suite: Suite, matches: int | None, fail_under: float | None) -> Design:
@@ -58,8 +57,8 @@ class Planner:
 
     def comparison(
         self,
-        a: Spec,
-        b: Spec,
+        a: "Spec",
+        b: "Spec",
         rules_b: Path | None,
         out: Path | None,
         max_pairs: int | None,
@@ -76,7 +75,7 @@ class Planner:
                 f"Only {held} is held to a grammar and given a lead-in, so only it cannot reply "
                 "invalidly. Both get the brief report."
             )
-        if rules_b and sides[1].kind == "bot":
+        if rules_b and sides[1].kind != "warrior":
             raise InputError("--rules-b: B is a bot, and reads no rules; leave the flag out")
         changes = differences(sides[0], sides[1], *(rules_text(p.game, p.rules) for p in plans))
         labelled = [
@@ -106,7 +105,7 @@ class Planner:
     def _opponents(
         self, bots: list[list[str]], entrants: list[Contestant]
     ) -> list[list[Contestant]]:
-        def recruit(specs: Sequence[Spec]) -> list[Contestant]:
+        def recruit(specs: "Specs") -> list[Contestant]:
             players = replace(self.plan, entrants=specs).players(self.warn)
             return as_opponents(self.plan, players, entrants)
 
@@ -131,6 +130,8 @@ class Planner:
         except ValidationError as error:
             keys, clause = complaints(error)[0]
             raise InputError(f"{flags.get(keys[0], keys[0])} {clause}") from None
+        if any(player.kind == "human" for player in design.players):
+            raise InputError("human: a person plays one match at a time; use run")
         fullest = max([design.seats, *(1 + len(line_up) for line_up in design.opponents)])
         game.start([str(seat) for seat in range(fullest)], 0)  # Raises if they do not fit.
         return design

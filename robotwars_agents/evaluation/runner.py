@@ -56,7 +56,7 @@ class Runner:
                 runner._start_sheet(out, held)
             if not runner.survey().complete:
                 arena.admit(design.players, design.limits, listed())
-                arena.client.budget.carry_over(runner.earlier.calls, runner.earlier.cost)
+                arena.client.budget.spent = runner.earlier.calls, runner.earlier.cost
                 design.models_file = arena.listed.location
             if out and not runner._sheet:
                 held.enter_context(holding(out))
@@ -128,11 +128,12 @@ class Runner:
         if arena.halt.reason or (stored and stored.finished):
             return stored
         record: Record = self._file(fixture) or MemoryRecord()
+        setup = fixture.set_up(self.design, self.game)
         try:
             with (
-                Match.reopen(record, arena)
+                Match.reopen(record, arena, setup.players)
                 if stored
-                else Match.begin(fixture.set_up(self.design, self.game), record, arena)
+                else Match.begin(setup, record, arena)
             ) as match:
                 if stored:
                     match.note_resumption()

@@ -32,6 +32,10 @@ def read_text(path: Path, max_chars: int) -> str:
         raise not_utf8(path) from None
     except OSError as error:
         raise unreadable(path, error) from None
+    return checked_text(text, path, max_chars)
+
+
+def checked_text(text: str, path: Path, max_chars: int) -> str:
     if "\0" in text:
         raise InputError(f"{path}: holds NUL characters; save it as plain UTF-8 text")
     if len(text) > max_chars:

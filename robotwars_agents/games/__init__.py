@@ -10,6 +10,7 @@ from robotwars_agents.games.robotwars import RobotWars
 
 GAMES: dict[str, type[AnyGame]] = {RobotWars.name: RobotWars}
 DEFAULT_GAME = RobotWars.name
+MAX_PLAYERS = 256
 
 
 def game_named(name: str | None) -> type[AnyGame]:
@@ -17,6 +18,18 @@ def game_named(name: str | None) -> type[AnyGame]:
     if name not in GAMES:
         raise InputError(f"--game: there is no game {name!r}; choose from {', '.join(GAMES)}")
     return GAMES[name]
+
+
+def environment(players: int, settings: Mapping[str, object]) -> object:
+    try:
+        from robotwars_agents.games.robotwars.environment import RobotWarsEnv
+    except ModuleNotFoundError as missing:
+        raise ImportError("this needs: pip install 'robotwars-agents[pettingzoo]'") from missing
+    game = load_game(RobotWars.name, settings)
+    if not (isinstance(players, int) and 2 <= players <= MAX_PLAYERS):
+        raise InputError(f"players should be from 2 to {MAX_PLAYERS}, not {players!r:.40}")
+    assert isinstance(game, RobotWars)
+    return RobotWarsEnv(game, [f"robot_{number}" for number in range(players)])
 
 
 def load_game(

@@ -44,6 +44,17 @@ class Outcome:
     summary: str
 
 
+def score(player: str, ranks: dict[str, int]) -> float:
+    """The share of opponents outranked, equals counting half."""
+    mine, others = ranks[player], [rank for name, rank in ranks.items() if name != player]
+    return sum(head_to_head(mine, rank) for rank in others) / len(others)
+
+
+def head_to_head(rank: int, rival_rank: int) -> float:
+    """1 for outranking the rival, and a half for ranking equal."""
+    return (rank < rival_rank) + (rank == rival_rank) / 2
+
+
 @dataclass(frozen=True, slots=True)
 class Bot(Generic[Observation]):
     """A baseline: `(observation, memory, chance) -> (reply, memory)`, with memory None at first."""
@@ -75,6 +86,10 @@ class Game(Protocol[State, Observation, Event]):
 
     def observe(self, state: State, player: str) -> Observation:
         """Everything this player may know, and nothing else."""
+
+    @staticmethod
+    def view(observation: Observation) -> object:
+        """The observation as `act(view)` gets it. Changing that must change nothing else."""
 
     def recollect(self, observation: Observation) -> Json:
         """The part of an observation worth a reminder later, or None."""
@@ -110,6 +125,9 @@ class Game(Protocol[State, Observation, Event]):
 
     def draw(self, state: State, events: Sequence[Event]) -> Drawing:
         """The whole board as a spectator sees it after these events."""
+
+    def sketch(self, observation: Observation) -> Drawing:
+        """The board as that player knows it."""
 
     def narrate(self, event: Event) -> str | None:
         """One sentence for a spectator, or None if the event is routine."""

@@ -12,10 +12,11 @@ from robotwars_agents.pilots.entrant import Entrant
 
 
 class Arena:
-    """`admit` the players, `load` their models, play inside one event loop, then `disconnect`."""
+    """`admit` the players, `load` their models, then play inside one event loop."""
 
-    def __init__(self, warn: Warn) -> None:
-        self.warn = warn
+    def __init__(self, warn: Warn, *, awaited: bool = False) -> None:
+        """`awaited` says that the loop is the host program's."""
+        self.warn, self._awaited = warn, awaited
         self.halt = Halt()
         self.client = ModelClient(self.halt, warn)
         self.listed = ModelsFile(None, warn)
@@ -31,7 +32,14 @@ class Arena:
         self.listed = listed
         self.client.set_limits(limits)
         for player in players:
-            if player.kind == "warrior":
+            if player.is_object and player.given is None:
+                raise InputError(
+                    f"{player.name} is a Python object, which no record holds; carry on from "
+                    "Python, with the same entrants and `out`"
+                )
+            if player.kind == "warrior" and player.is_object:
+                self.client.enlist_runnable(player.model, awaited=self._awaited)
+            elif player.kind == "warrior":
                 if player.served not in (None, now := listed.params(player.model).model):
                     raise InputError(
                         f"--models: {player.model} was {player.served} when play began, and is "
@@ -48,6 +56,3 @@ class Arena:
             self.client.load(progress=progress)
         except Stop as stop:
             self.halt.stop(stop)
-
-    async def disconnect(self) -> None:
-        await self.client.disconnect()

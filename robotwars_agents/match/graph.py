@@ -1,7 +1,8 @@
 """A match as a LangGraph state graph: one node per warrior, and the engine."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated, Any, Protocol, TypedDict
 
 from langgraph.graph import END, START, StateGraph
@@ -11,6 +12,8 @@ from langgraph.types import Send
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 
 ENGINE = "engine"
+
+Update = dict[str, Any]
 
 
 class Table(Protocol):
@@ -30,13 +33,13 @@ class Table(Protocol):
 
 
 class Move(TypedDict):
-    player: str
     decision: dict[str, Any]
     memory: Json
 
 
-def _collect(moves: list[Move], more: list[Move] | None) -> list[Move]:
-    return [] if more is None else moves + more
+def by_player(so_far: dict[str, Any], more: dict[str, Any] | None) -> dict[str, Any]:
+    """Gathers what the warriors write during a step. None clears it for the next."""
+    return {} if more is None else so_far | more
 
 
 class MatchState(TypedDict):
@@ -45,7 +48,8 @@ class MatchState(TypedDict):
     steps: int
     position: Json
     memories: dict[str, Json]
-    moves: Annotated[list[Move], _collect]
+    moves: Annotated[dict[str, Move], by_player]
+    asking: list[str]
 
 
 class Seat(TypedDict):
@@ -56,55 +60,63 @@ class Seat(TypedDict):
     memory: Json
 
 
-def build_graph(table: Table, players: Sequence[str]) -> CompiledStateGraph[MatchState]:
-    game, nodes = table.game, node_names(players)
+async def decide(table: Table, player: str, seat: Seat) -> Update:
+    made = await table.decide(player, seat["step"], seat["observation"], seat["memory"])
+    return {"moves": {player: Move(decision=asdict(made[0]), memory=made[1])}} if made else {}
 
-    def warrior(player: str) -> Callable[[Seat], Awaitable[dict[str, object]]]:
-        async def decide(seat: Seat) -> dict[str, object]:
-            made = await table.decide(player, seat["step"], seat["observation"], seat["memory"])
-            if made is None:
-                return {}
-            return {"moves": [Move(player=player, decision=asdict(made[0]), memory=made[1])]}
 
-        return decide
-
-    async def engine(state: MatchState) -> dict[str, object]:
-        moves, step = {move["player"]: move for move in state["moves"]}, state["steps"] + 1
-        players = game.to_act(state["position"])
-        if not moves or len(moves) < len(players):  # Just begun, or stopped in mid-step.
-            return {"moves": None}
+async def advance(table: Table, state: MatchState) -> Update:
+    """Steps the game if every move is in, and says whom to ask next."""
+    position, moves, step = state["position"], state["moves"], state["steps"] + 1
+    players, update = table.game.to_act(position), Update()
+    if moves and len(moves) == len(players):  # Otherwise just begun, or stopped in mid-step.
         decisions = {player: Decision(**moves[player]["decision"]) for player in players}
-        position = table.settle(step, state["position"], decisions)
-        if position is None:
-            return {"moves": None}
+        if (position := table.settle(step, position, decisions)) is None:
+            return {"asking": []}
         memories = state["memories"] | {player: move["memory"] for player, move in moves.items()}
-        return {"steps": step, "position": position, "memories": memories, "moves": None}
+        update = {"steps": step, "position": position, "memories": memories, "moves": None}
+        players, moves = table.game.to_act(position), {}
+    asking = [player for player in players if player not in moves]
+    return update | {"asking": asking if table.opens(position, asking) else []}
 
-    async def fan_out(state: MatchState) -> list[Send] | str:
-        position, memories, step = state["position"], state["memories"], state["steps"] + 1
-        if not table.opens(position, players := game.to_act(position)):
-            return END
-        return [
-            Send(
-                nodes[player],
-                Seat(
-                    step=step,
-                    observation=game.observe(position, player),
-                    memory=memories.get(player),
-                ),
-            )
-            for player in players
-        ]
 
-    graph = StateGraph(MatchState)
-    graph.add_node(ENGINE, engine)
-    graph.add_edge(START, ENGINE)
+def seats(game: AnyGame, state: MatchState) -> dict[str, Seat]:
+    return {
+        player: Seat(
+            step=state["steps"] + 1,
+            observation=game.observe(state["position"], player),
+            memory=state["memories"].get(player),
+        )
+        for player in state["asking"]
+    }
+
+
+def wire(
+    graph: StateGraph[Any, None, Any, Any],
+    nodes: dict[str, str],
+    warrior: Callable[[str], Any],
+    engine: Any,
+    fan_out: Any,
+) -> None:
+    graph.add_node(ENGINE, engine, input_schema=graph.state_schema)
     for player, node in nodes.items():
-        graph.add_node(node, warrior(player), input_schema=Seat)  # type: ignore[arg-type]
+        graph.add_node(node, warrior(player), input_schema=Seat)
         graph.add_edge(node, ENGINE)  # A joint edge would wait for the dead.
     graph.add_conditional_edges(ENGINE, fan_out, [*nodes.values(), END])
+
+
+def build_graph(table: Table, players: Sequence[str]) -> CompiledStateGraph[MatchState]:
+    graph, nodes = StateGraph(MatchState), node_names(players)
+
+    async def fan_out(state: MatchState) -> list[Send] | str:
+        return [
+            Send(nodes[player], seat) for player, seat in seats(table.game, state).items()
+        ] or END
+
+    wire(graph, nodes, lambda p: partial(decide, table, p), partial(advance, table), fan_out)
+    graph.add_edge(START, ENGINE)
     # No checkpointer, not even a host's: the record is this graph's storage.
-    return graph.compile(checkpointer=False, name=game.name)
+    return graph.compile(checkpointer=False, name=table.game.name)
 
 
 def node_names(players: Sequence[str]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """One match from its set-up, or from its record, to its result."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
@@ -16,13 +16,11 @@ from robotwars_agents.match.match_trace import MatchTrace
 from robotwars_agents.match.record import EVALUATION_FILE, RECORD_FILE, Record, has_lines
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result, Tally
+from robotwars_agents.match.seating import seat_pilots
 from robotwars_agents.match.table import Table
 from robotwars_agents.match.watcher import Watcher
 from robotwars_agents.models.models_file import ModelsFile
-from robotwars_agents.pilots.bot import BotPilot
 from robotwars_agents.pilots.entrant import Entrant
-from robotwars_agents.pilots.model import ModelPilot
-from robotwars_agents.pilots.protocol import Pilot
 from robotwars_agents.tracing.spans import Tracing
 
 
@@ -33,7 +31,6 @@ class Match:
         self.setup, self._record, self._arena = setup, record, arena
         self.game = load_game(setup.game, setup.settings)
         self.position: Json = setup.start
-        self._pilots = {player.id: self._pilot(player) for player in setup.players}
         self._steps = 0
         self._memories: dict[str, Json] = {}
         self._paid_for: dict[str, list[Answered]] = {}
@@ -54,8 +51,13 @@ class Match:
 
     @classmethod
     @contextmanager
-    def reopen(cls, record: Record, arena: Arena) -> Iterator[Self]:
+    def reopen(
+        cls, record: Record, arena: Arena, players: Iterable[Entrant] = ()
+    ) -> Iterator[Self]:
+        """`players` bring the Python objects that the record could not hold."""
         match = cls(Replay(record).setup, record, arena)
+        for recorded, player in zip(match.setup.players, players, strict=False):
+            recorded.given = player.given
         with record.held():
             match._catch_up(Replay(record))  # Read afresh, now that nobody can add to it.
             yield match
@@ -65,7 +67,7 @@ class Match:
         if not self.outcome:
             listed = ModelsFile.again(models, self._terms.models_file, self._arena.warn)
             self._arena.admit(self.setup.players, self._terms.limits.but(limits), listed)
-            self._arena.client.budget.carry_over(*self._tally.spent)
+            self._arena.client.budget.spent = self._tally.spent
             self.note_resumption()
 
     def note_resumption(self) -> None:
@@ -82,8 +84,9 @@ class Match:
             tracing(setup.id, self._record.folder) as tracer,
             MatchTrace(tracer, setup).match() as trace,
         ):
+            pilots = seat_pilots(setup, self.game, self._arena, watcher)
             table = Table(
-                setup, self.game, self._pilots, self._paid_for, self._write, halt, trace, watcher
+                setup, self.game, pilots, self._paid_for, self._write, halt, trace, watcher
             )
             play = play_in_turn if all(p.kind == "bot" for p in setup.players) else _play_graph
             self.position = await play(table, self._steps, self.position, self._memories)
@@ -98,18 +101,11 @@ class Match:
                 self._write(Finished.of(outcome) if outcome else Stopped(reason=reason))
         return self._tally.result(outcome, self._record.folder, reason)
 
-    def _pilot(self, player: Entrant) -> Pilot:
-        setup, arena = self.setup, self._arena
-        if player.kind == "bot":
-            return BotPilot(player, self.game, setup.seed)
-        return ModelPilot(
-            player, self.game, arena.client, setup.id, setup.seed, setup.reask, arena.warn
-        )
-
     def _catch_up(self, replay: Replay) -> None:
+        pilots = seat_pilots(self.setup, self.game, self._arena, Watcher())
         for step in replay:
             for player, observation in step.observations.items():
-                self._memories[player] = self._pilots[player].remember(
+                self._memories[player] = pilots[player].remember(
                     step.line.step, observation, self._memories.get(player), step.answers[player]
                 )
         self.position, self._steps, self._closed = replay.position, replay.steps, replay.closed
@@ -123,11 +119,13 @@ class Match:
 async def _play_graph(table: Table, steps: int, position: Json, memories: dict[str, Json]) -> Json:
     from robotwars_agents.match.graph import MatchState, build_graph  # A second's import.
 
-    state = MatchState(steps=steps, position=position, memories=memories, moves=[])
+    state = MatchState(steps=steps, position=position, memories=memories, moves={}, asking=[])
     # Every game ends by its own rules, so LangGraph's guard has nothing to add.
     final = await build_graph(table, list(table.pilots)).ainvoke(
         state, {"recursion_limit": sys.maxsize}
     )
+    if "__interrupt__" in final:
+        table.halt.stop(Stop("a player called interrupt(), which only match_graph can pass on"))
     return final["position"]
 
 

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Self
 
 from opentelemetry import trace
+from opentelemetry.context import Context
 from opentelemetry.trace import Span, Tracer
 
 from robotwars_agents.games.protocol import Decision
@@ -24,18 +25,21 @@ class MatchTrace:
         self._turn_number: int | None = None
 
     @contextmanager
-    def match(self) -> Iterator[Self]:
+    def match(self, parent: Context | None = None) -> Iterator[Self]:
+        """Never made current: a host's graph may begin and end it in different contexts."""
         facts: spans.Attributes = {
             "gen_ai.operation.name": "invoke_workflow",
             "gen_ai.conversation.id": self._setup.id,
             "robotwars.game": self._setup.game,
             "robotwars.seed": self._setup.seed,
         }
-        with spans.span(self.tracer, f"match {self._setup.game}", facts) as self._match:
-            try:
-                yield self
-            finally:
-                self._turn.end()
+        self._match = self.tracer.start_span(f"match {self._setup.game}", parent)
+        spans.annotate(self._match, facts)
+        try:
+            yield self
+        finally:
+            self._turn.end()
+            self._match.end()
 
     def ended(self, result: Result) -> None:
         facts = {

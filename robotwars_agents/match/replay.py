@@ -95,7 +95,7 @@ class Replay:
     def _decision(self, player: str, observation: Json, recorded: Decision) -> Decision:
         if answers := self.pending[player]:
             return answers[-1].decision(self.game, observation)
-        if any(p.id == player and p.kind == "warrior" for p in self.setup.players):
+        if any(p.id == player and p.kind != "bot" for p in self.setup.players):
             raise self._differs(f"{player}'s reply is missing")
         return read_reply(self.game, observation, recorded.action) if recorded.action else recorded
 

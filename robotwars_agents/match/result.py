@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from robotwars_agents.games.protocol import Outcome
+from robotwars_agents.games.protocol import Outcome, score
 from robotwars_agents.match.lines import Answered, Line, Setup, Stepped
 
 
@@ -36,13 +36,27 @@ class Result:
 
 
 class Tally:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, totals: dict[str, Any] | None = None) -> None:
         self._setup = setup
+        self._warriors = {player.id for player in setup.players if player.kind == "warrior"}
         self._turns = 0
         self._counts = {player.id: Counter[str]() for player in setup.players}
         # A warrior's price is unknown until a reply shows it, and again once one lacks it.
-        self._costs = {player.id: 0.0 for player in setup.players if player.kind == "bot"}
+        self._costs = {player.id: 0.0 for player in setup.players if player.kind != "warrior"}
         self._unpriced: set[str] = set()
+        if totals:
+            self._turns, self._unpriced = totals["turns"], set(totals["unpriced"])
+            self._counts = {player: Counter(totals["counts"][player]) for player in self._counts}
+            self._costs = dict(totals["costs"])
+
+    def totals(self) -> dict[str, Any]:
+        """Plain JSON, from which another tally can go on."""
+        return {
+            "turns": self._turns,
+            "counts": {player: dict(counts) for player, counts in self._counts.items()},
+            "costs": dict(self._costs),
+            "unpriced": sorted(self._unpriced),
+        }
 
     @property
     def spent(self) -> tuple[int, float]:
@@ -50,7 +64,7 @@ class Tally:
         return sum(counts["calls"] for counts in self._counts.values()), sum(self._costs.values())
 
     def add(self, line: Line) -> None:
-        if isinstance(line, Answered) and line.finish != "late":
+        if isinstance(line, Answered) and line.finish != "late" and line.player in self._warriors:
             counts = self._counts[line.player]
             counts.update(calls=1, input=line.input_tokens or 0, output=line.output_tokens or 0)
             self._costs[line.player] = self._costs.get(line.player, 0) + (line.cost_usd or 0)
@@ -81,21 +95,10 @@ class Tally:
         priced = player in self._costs and player not in self._unpriced
         return Standing(
             rank=ranks.get(player),
-            score=_score(player, ranks) if ranks else None,
+            score=score(player, ranks) if ranks else None,
             decisions=counts["decisions"],
             invalid=counts["invalid"],
             input_tokens=counts["input"],
             output_tokens=counts["output"],
             cost_usd=round(self._costs[player], 12) if priced else None,
         )
-
-
-def _score(player: str, ranks: dict[str, int]) -> float:
-    """The share of opponents outranked, equals counting half."""
-    mine, others = ranks[player], [rank for name, rank in ranks.items() if name != player]
-    return sum(head_to_head(mine, rank) for rank in others) / len(others)
-
-
-def head_to_head(rank: int, rival_rank: int) -> float:
-    """1 for outranking the rival, and a half for ranking equal."""
-    return (rank < rival_rank) + (rank == rival_rank) / 2

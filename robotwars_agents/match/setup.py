@@ -14,7 +14,9 @@ from robotwars_agents.match.lines import MAX_REASK, Setup
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.pilots.entrant import Entrant
-from robotwars_agents.pilots.roster import Recruiter, Specs
+from robotwars_agents.pilots.objects import is_runnable
+from robotwars_agents.pilots.roster import Recruiter
+from robotwars_agents.pilots.specs import Model, Specs
 from robotwars_agents.prompting.prompts import rules_text
 
 MAX_SEED = 2**63 - 1
@@ -24,8 +26,8 @@ MAX_SEED = 2**63 - 1
 class Plan:
     game: AnyGame
     listed: ModelsFile
-    entrants: Specs | None = None  # None is the shipped roster.
-    model: str | None = None
+    entrants: "Specs | None" = None  # None is the shipped roster.
+    model: "Model | None" = None
     rules: Path | None = None
     seed: int | None = None
     reask: int = 0
@@ -46,7 +48,11 @@ class Plan:
         return players
 
     def recruit(self, warn: Warn) -> tuple[list[Entrant], list[str]]:
-        if self.model is not None and not self.model.strip():
+        if not (isinstance(self.model, str | None) or is_runnable(self.model)):
+            raise InputError(
+                f"model should be PROVIDER/MODEL or a runnable, not {self.model!r:.60}"
+            )
+        if isinstance(self.model, str) and not self.model.strip():
             raise InputError("--model is empty; give PROVIDER/MODEL, or leave the flag out")
         rules = rules_text(self.game, self.rules)
         specs = [shipped("warriors")] if self.entrants is None else self.entrants

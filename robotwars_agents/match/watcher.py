@@ -2,11 +2,17 @@
 
 from collections.abc import Sequence
 
+from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import Decision, Json
 from robotwars_agents.match.lines import Stepped
+from robotwars_agents.pilots.asking import Question
 
 
 class Watcher:
+    async def ask(self, question: Question) -> str:
+        """What the person who plays `human` answers."""
+        raise Stop(f"{question.player}: there is no person here to ask")
+
     def asking(self, players: Sequence[str]) -> None:
         pass
 

@@ -5,12 +5,11 @@ import time
 from functools import cache
 from typing import Any
 
-from robotwars_agents.files.text import encodable
-from robotwars_agents.games.replies import MAX_REPLY_CHARS, split_reasoning
+from robotwars_agents.models.connections import close_with_this_loop
 from robotwars_agents.models.exchange import Failure, Finish, Reply, Request
 from robotwars_agents.models.failures import classify
 from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.quiet_litellm import litellm
+from robotwars_agents.models.quiet_litellm import litellm, without_callbacks
 from robotwars_agents.models.routes import Route
 
 # The real deadline is ours. One fixed value here, since each new one opens a new connection.
@@ -32,8 +31,8 @@ def prepare(route: Route) -> None:
 def _rehearse() -> None:
     """Sends nothing, but triggers the second or so of imports that a first call would."""
     messages = [{"role": "user", "content": "Ready?"}]
-    unlogged: dict[str, Any] = {"no-log": True}
-    litellm.completion("openai/gpt-4o-mini", messages, mock_response="Ready.", **unlogged)
+    with without_callbacks():
+        litellm.completion("openai/gpt-4o-mini", messages, mock_response="Ready.")
     litellm.token_counter(messages=messages)
 
 
@@ -43,11 +42,18 @@ async def attempt(route: Route, request: Request, keys: Keys, **extra: Any) -> R
     if request.lead_in:
         messages.append({"role": "assistant", "content": request.lead_in})
     target = route.params.model_dump(include={"model", "api_base", "api_key", "api_version"})
+    await close_with_this_loop()
     started = time.monotonic()
     try:
-        response = await litellm.acompletion(
-            messages=messages, max_retries=0, timeout=_NEVER, **target, **request.sampling, **extra
-        )
+        with without_callbacks():
+            response = await litellm.acompletion(
+                messages=messages,
+                max_retries=0,
+                timeout=_NEVER,
+                **target,
+                **request.sampling,
+                **extra,
+            )
     except Exception as error:
         raise classify(error, request.sampling, keys) from None
     seconds = time.monotonic() - started
@@ -59,28 +65,18 @@ async def attempt(route: Route, request: Request, keys: Keys, **extra: Any) -> R
     native = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
     if native and _GAVE_OUT.search(native):
         raise Failure("server", f"the reply ended with {native:.50}")
-    whole = str(choice.message.content or "").removeprefix(request.lead_in)
-    finish = _FINISHES.get(choice.finish_reason, "stop")
-    if len(whole) > MAX_REPLY_CHARS:
-        whole, finish = whole[:MAX_REPLY_CHARS], "length"
-    thoughts = [getattr(choice.message, "reasoning_content", None), split_reasoning(whole)[0]]
-    reasoning = "\n".join(filter(None, thoughts))[:MAX_REPLY_CHARS]
     usage = getattr(response, "usage", None)
     counted = bool(usage and usage.prompt_tokens)  # LiteLLM reads missing usage as zero.
-    return Reply(
-        text=encodable(keys.redact(whole)),
-        reasoning=encodable(keys.redact(reasoning)) or None,
-        finish=finish,
+    return Reply.of(
+        str(choice.message.content or "").removeprefix(request.lead_in),
+        getattr(choice.message, "reasoning_content", None),
+        _FINISHES.get(choice.finish_reason, "stop"),
+        seconds,
+        keys.redact,
         input_tokens=usage.prompt_tokens if usage and counted else None,
         output_tokens=usage.completion_tokens if usage and counted else None,
         cost_usd=_cost(route, usage) if counted else None,
-        seconds=round(seconds, 4),
     )
-
-
-async def close_connections() -> None:
-    """They belong to the running event loop, and would leak with it."""
-    await litellm.close_litellm_async_clients()  # type: ignore[no-untyped-call]
 
 
 def _system_message(route: Route, system: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from opentelemetry.trace import SpanKind, Tracer
 from tenacity import AsyncRetrying
 
 from robotwars_agents.errors import InputError, Stop, Warn
-from robotwars_agents.models.endpoint import Endpoint
+from robotwars_agents.models.endpoint import Endpoint, RunnableEndpoint
 from robotwars_agents.models.exchange import Failure, Reply, Request
 from robotwars_agents.models.halt import Halt
 from robotwars_agents.models.keys import Keys
@@ -43,10 +43,9 @@ class ModelClient:
     def __init__(self, halt: Halt, warn: Warn) -> None:
         self.budget = Budget()
         self._halt, self._warn = halt, warn
-        self._keys = Keys(warn)
+        self.keys = Keys(warn)
         self._endpoints: dict[str, Endpoint] = {}
         self._warriors: Counter[str] = Counter()
-        self._loaded = False
         self._landed = asyncio.Event()
         # Embedded models take turns, so that a deadline covers no rival's work.
         self._processor = asyncio.Semaphore(1)
@@ -61,13 +60,20 @@ class ModelClient:
         self._warriors[model] += 1
         if model in self._endpoints:
             return
-        route = resolve(listed.params(model), self._keys)
+        route = resolve(listed.params(model), self.keys)
         if self.limits.max_cost is not None and not route.priced:
             raise InputError(
                 f"--max-cost needs a price for {model}; give input_cost_per_token and "
                 "output_cost_per_token in --models, or use --max-calls"
             )
-        self._endpoints[model] = Endpoint(route, self._keys, self._processor)
+        self._endpoints[model] = Endpoint(route, self.keys, self._processor)
+
+    def enlist_runnable(self, model: str, *, awaited: bool) -> None:
+        if self.limits.max_cost is not None:
+            raise InputError(
+                "a runnable has no known price, so max_cost cannot be kept; use max_calls"
+            )
+        self._endpoints[model] = RunnableEndpoint(model, self.keys, awaited=awaited)
 
     @property
     def capacity(self) -> int:
@@ -78,13 +84,6 @@ class ModelClient:
     def load(self, *, progress: bool) -> None:
         for model, endpoint in self._endpoints.items():
             endpoint.load(self._warriors[model], progress=progress)
-            self._loaded = True
-
-    async def disconnect(self) -> None:
-        if self._loaded:
-            from robotwars_agents.models.attempt import close_connections
-
-            await close_connections()
 
     def close(self) -> None:
         for endpoint in self._endpoints.values():

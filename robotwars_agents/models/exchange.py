@@ -1,9 +1,14 @@
 """What passes through the door: a request, and a reply or a failure."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from traceback import extract_tb
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
+
+from robotwars_agents.files.text import encodable
+from robotwars_agents.games.replies import MAX_REPLY_CHARS, split_reasoning
 
 Finish = Literal["stop", "length", "refusal", "late"]
 FailureKind = Literal[
@@ -17,6 +22,7 @@ FailureKind = Literal[
     "server",
     "unreachable",
     "late",
+    "raised",
 ]
 
 
@@ -28,6 +34,7 @@ class Request:
     system: str
     prompt: str
     sampling: dict[str, Any]
+    runnable: Any = None  # a caller's own, which answers in the model's place
     # The rest is for embedded models only.
     lead_in: str = ""  # starts the reply for the model, and is cut from it again
     grammar: str | None = None  # GBNF with an `action` rule
@@ -45,6 +52,28 @@ class Reply(BaseModel):
     cost_usd: float | None = None
     seconds: float
 
+    @classmethod
+    def of(
+        cls,
+        text: str,
+        thoughts: str | None,
+        finish: Finish,
+        seconds: float,
+        redact: Callable[[str], str] = str,
+        **figures: Any,
+    ) -> Self:
+        """Fit for the record: bounded, encodable and free of keys."""
+        if len(text) > MAX_REPLY_CHARS:
+            text, finish = text[:MAX_REPLY_CHARS], "length"
+        reasoning = "\n".join(filter(None, [thoughts, split_reasoning(text)[0]]))
+        return cls(
+            text=encodable(redact(text)),
+            reasoning=encodable(redact(reasoning[:MAX_REPLY_CHARS])) or None,
+            finish=finish,
+            seconds=round(seconds, 4),
+            **figures,
+        )
+
 
 @dataclass
 class Failure(Exception):
@@ -54,3 +83,10 @@ class Failure(Exception):
     message: str
     retry_after: float | None = None
     parameters: tuple[str, ...] = ()
+
+
+def raised(error: BaseException) -> str:
+    """A player's exception in one line."""
+    where = [f" at {frame.filename}:{frame.lineno}" for frame in extract_tb(error.__traceback__)]
+    said = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+    return encodable(said[:500] + "".join(where[-1:]))

@@ -43,12 +43,13 @@ class Budget:
     def spent(self) -> tuple[int, float]:
         return self._calls, self._cost
 
-    def carry_over(self, calls: int, cost: float) -> None:
-        self._calls += calls
-        self._cost += cost
+    @spent.setter
+    def spent(self, earlier: tuple[int, float]) -> None:
+        self._calls, self._cost = earlier
 
     def spend(self, reply: Reply) -> None:
-        self.carry_over(1, reply.cost_usd or 0)
+        self._calls += 1
+        self._cost += reply.cost_usd or 0
 
     def has_room(self, limits: Limits, in_flight: int) -> bool:
         """Whether a call may start now. Raises OverBudget if none ever may."""

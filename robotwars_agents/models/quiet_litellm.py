@@ -5,15 +5,34 @@ Importing it takes seconds, so this module is imported only once a model is real
 
 import logging
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_IS_THE_HOSTS = "litellm" in sys.modules
 
 os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
 os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 
-import litellm
+import litellm  # noqa: E402
 
 litellm.suppress_debug_info = True
-if "LITELLM_LOG" not in os.environ:
+if not (_IS_THE_HOSTS or "LITELLM_LOG" in os.environ):
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
 
-__all__ = ["litellm"]
+# Not public, so a release without it must not break every call.
+_INTERNAL: ContextVar[bool] = getattr(litellm.utils, "is_internal_call", ContextVar("unused"))
+
+__all__ = ["litellm", "without_callbacks"]
+
+
+@contextmanager
+def without_callbacks() -> Iterator[None]:
+    """LiteLLM runs its callbacks on one global queue, which breaks when two event loops use it."""
+    token = _INTERNAL.set(True)
+    try:
+        yield
+    finally:
+        _INTERNAL.reset(token)

@@ -78,6 +78,7 @@ def giving_up(failure: Failure, request: Request, endpoint: Endpoint) -> Stop:
             f"nothing answers at {server or 'its address'}",
             "start the server, or check the address and the connection",
         ),
+        "raised": ("it failed", "mend that, and carry on"),
         "late": (f"{_LATE_ATTEMPTS} attempts ran out of time", "raise --timeout"),
     }.get(failure.kind, ("the request was rejected", "check the warrior's settings"))
     return Stop(f"{request.warrior} on {request.model}: {problem} ({failure.message}); {fix}")

@@ -1,6 +1,6 @@
 """An entrant with everything resolved, as the record stores it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, field_serializer
 
@@ -10,14 +10,21 @@ from robotwars_agents.prompting.warrior import MAX_MEMORY, Bounds, Sampling
 
 Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=300)]
 
+RUNNABLE = "runnable/"  # how the model's name begins when a caller's runnable plays
+
 
 class _Seated(BaseModel):
     id: Id  # what the game and its rivals call it
     entrant: Id | None = None  # who it really is, when the id is a neutral one
+    given: Any = Field(default=None, exclude=True)  # a caller's own object, which no record holds
 
     @property
     def name(self) -> str:
         return self.entrant or self.id
+
+    @property
+    def is_object(self) -> bool:
+        return False
 
 
 class WarriorEntrant(_Seated):
@@ -35,6 +42,14 @@ class WarriorEntrant(_Seated):
     expect: dict[str, Bounds]
     model_from: str = Field(default="", exclude=True)  # the file, flag or variable, for errors
 
+    @property
+    def is_object(self) -> bool:
+        return self.model.startswith(RUNNABLE)
+
+    @property
+    def origin(self) -> str:
+        return self.source
+
     @field_serializer("sampling")
     def _only_what_is_set(self, sampling: Sampling) -> dict[str, object]:
         return sampling.given()
@@ -45,5 +60,34 @@ class BotEntrant(_Seated):
     bot: str
     version: int
 
+    @property
+    def origin(self) -> str:
+        return f"bot:{self.bot}"
 
-Entrant = Annotated[WarriorEntrant | BotEntrant, Field(discriminator="kind")]
+
+class FunctionEntrant(_Seated):
+    kind: Literal["function"] = "function"
+    source: str  # the function's name
+    fingerprint: str
+
+    @property
+    def is_object(self) -> bool:
+        return True
+
+    @property
+    def origin(self) -> str:
+        return f"{self.source} ({self.fingerprint})"
+
+
+class HumanEntrant(_Seated):
+    kind: Literal["human"] = "human"
+    rules: str
+
+    @property
+    def origin(self) -> str:
+        return "human"
+
+
+Entrant = Annotated[
+    WarriorEntrant | BotEntrant | FunctionEntrant | HumanEntrant, Field(discriminator="kind")
+]

@@ -64,6 +64,7 @@ class ModelPilot:
                 system=entrant.system,
                 prompt=prompts.reask(report, why) if why else report,
                 sampling=entrant.sampling.given(),
+                runnable=entrant.given,
                 lead_in=entrant.lead_in,
                 grammar=self.game.grammar(observation) if entrant.constrained else None,
                 seed=Chance(self.seed, "sampling", entrant.id, step).draw(len(journal.answers)),

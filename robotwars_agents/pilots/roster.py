@@ -1,47 +1,47 @@
-"""From entrants as people write them (`warriors/`, `a.md@model`, `bot:idle`) to a roster."""
+"""From the entrants that were asked for to a roster, with every file read and checked."""
 
 import os
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, Warn, nearest
-from robotwars_agents.files.text import encodable, printable, unreadable
+from robotwars_agents.files.text import encodable, printable
+from robotwars_agents.games import MAX_PLAYERS
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.models_file import ModelsFile
-from robotwars_agents.pilots.entrant import BotEntrant, Entrant, WarriorEntrant
+from robotwars_agents.pilots.entrant import (
+    RUNNABLE,
+    BotEntrant,
+    Entrant,
+    FunctionEntrant,
+    HumanEntrant,
+    WarriorEntrant,
+)
+from robotwars_agents.pilots.objects import fingerprint, name_of
+from robotwars_agents.pilots.specs import MAX_ID_CHARS, Model, Personality, Specs, Wanted, seats
 from robotwars_agents.prompting import prompts
-from robotwars_agents.prompting.warrior import Sampling, load_warrior, warrior_files
+from robotwars_agents.prompting.document import text_document
+from robotwars_agents.prompting.warrior import (
+    FrontMatter,
+    Sampling,
+    Warrior,
+    load_warrior,
+    read_warrior,
+)
 
-MAX_ROSTER = 256
-MAX_ID_CHARS = 255
 DEFAULT_MEMORY = 5
 
-Spec = str | os.PathLike[str]
-Specs = Iterable[Spec] | Mapping[str, Spec]
-
 _EMBEDDED_SAMPLING = {"temperature": 0.7, "max_tokens": 32}
-_FILE_AT_MODEL = re.compile(r"(.*?\.md)@(.*)", re.IGNORECASE | re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """One seat, before anything is read. It names a bot or a file."""
-
-    id: str
-    bot: str | None = None
-    path: Path | None = None
-    model: str | None = None
 
 
 @dataclass(frozen=True)
 class Recruiter:
     game: AnyGame
     rules: str
-    model: str | None
+    model: "Model | None"
     listed: ModelsFile
     warn: Warn
     brief: bool = False  # whether every warrior gets the brief report, not just embedded ones
@@ -53,63 +53,72 @@ class Recruiter:
         problems: list[str] = []
         for name, spec in named:
             try:
-                wanted += _seats(spec, name)
+                _check_id(name)
+                wanted += [replace(seat, id=name or seat.id) for seat in seats(spec)]
             except InputError as error:
                 problems += error.problems
-            except OSError as error:
-                problems += unreadable(Path(spec), error).problems
-        if len(wanted) > MAX_ROSTER:
-            raise InputError(f"--warriors: {len(wanted)} entrants; enter at most {MAX_ROSTER}")
+        if len(wanted) > MAX_PLAYERS:
+            raise InputError(f"--warriors: {len(wanted)} entrants; enter at most {MAX_PLAYERS}")
         entrants = []
         for seat, name in zip(wanted, _numbered([seat.id for seat in wanted]), strict=True):
             try:
-                entrants.append(self._warrior(name, seat) if seat.path else self._bot(name, seat))
+                entrants.append(self._entrant(name, seat))
             except InputError as error:
                 problems += error.problems
         return entrants, list(dict.fromkeys(problems))
 
-    def _bot(self, name: str, seat: Wanted) -> Entrant:
-        if seat.bot is None or seat.bot not in self.game.bots:
+    def _entrant(self, name: str, seat: Wanted) -> Entrant:
+        match seat.kind:
+            case "warrior":
+                return self._warrior(name, seat)
+            case "human":
+                return HumanEntrant(id=name, rules=self.rules)
+            case "function":
+                act = seat.what
+                return FunctionEntrant(
+                    id=name, given=act, source=name_of(act), fingerprint=fingerprint(act)
+                )
+        if seat.what not in self.game.bots:
             raise InputError(
-                f"bot:{seat.bot}: there is no such bot; choose from {', '.join(self.game.bots)}"
+                f"bot:{seat.what}: there is no such bot; choose from {', '.join(self.game.bots)}"
             )
-        return BotEntrant(id=name, bot=seat.bot, version=self.game.bots[seat.bot].version)
+        return BotEntrant(id=name, bot=seat.what, version=self.game.bots[seat.what].version)
 
     def _warrior(self, name: str, seat: Wanted) -> Entrant:
-        assert seat.path
-        if seat.model and self.model:
-            raise InputError(f"{seat.path}@{seat.model}: --model names a model too; keep only one")
-        warrior = load_warrior(seat.path, self.warn)
-        front, source = warrior.front, printable(str(seat.path))
-        figures = [figure.name for figure in self.game.figures]
-        for key in front.expect or {}:
-            if key not in figures:
-                known = nearest(key.lower(), figures)
-                self.warn(
-                    f"{source}: expect cannot measure {key!r}; the nearest figure is {known!r}"
-                )
+        if seat.what and seat.model is not None and self.model is not None:
+            own = seat.model if isinstance(seat.model, str) else name_of(seat.model)
+            raise InputError(f"{seat.what}@{own}: --model names a model too; keep only one")
+        warrior = self._read(seat)
+        front, source = warrior.front, printable(str(warrior.path))
         choices = [
+            (seat.model, source),
             (self.model, "--model"),
-            (seat.model or front.model, source),
-            (os.environ.get("RWARS_MODEL", "").strip(), "RWARS_MODEL"),
+            (front.model, source),
+            (os.environ.get("RWARS_MODEL", "").strip() or None, "RWARS_MODEL"),
             (weights.DEFAULT_MODEL, source),
         ]
-        model, model_from = next((model, origin) for model, origin in choices if model)
-        model = weights.anchored(model)
-        served = self.listed.params(model).model
+        chosen, model_from = next(choice for choice in choices if choice[0] is not None)
+        sampling, runnable = front.given(), None
+        if isinstance(chosen, str):
+            model = weights.anchored(chosen)
+            served = self.listed.params(model).model
+        else:
+            if sampling:
+                self.warn(f"{source}: a runnable keeps its own {', '.join(sampling)}")
+            model, sampling, runnable = RUNNABLE + printable(name_of(chosen)), {}, chosen
+            served = f"{model} {fingerprint(chosen)}"
         embedded = weights.is_embedded(served)
         brief = embedded or self.brief
         default_memory = 0 if brief else DEFAULT_MEMORY
         return WarriorEntrant(
             id=name,
+            given=runnable,
             source=source,
             description=encodable(front.description),
             model=model,
             served=served,
             model_from=model_from,
-            sampling=Sampling.model_validate(
-                (_EMBEDDED_SAMPLING if embedded else {}) | front.given()
-            ),
+            sampling=Sampling.model_validate((_EMBEDDED_SAMPLING if embedded else {}) | sampling),
             memory=default_memory if front.memory is None else front.memory,
             edition="brief" if brief else "full",
             constrained=embedded,
@@ -118,30 +127,28 @@ class Recruiter:
             expect=front.expect or {},
         )
 
+    def _read(self, seat: Wanted) -> Warrior:
+        if seat.what is None:
+            return Warrior(Path(name_of(seat.model)), FrontMatter(), "")
+        if isinstance(seat.what, Personality):
+            warrior = read_warrior(text_document(seat.what.text, "personality"), self.warn)
+            if warrior.front.model:
+                raise InputError("personality: cannot name a model; remove that key")
+        else:
+            warrior = load_warrior(seat.what, self.warn)
+        source, figures = warrior.path, [figure.name for figure in self.game.figures]
+        for key in warrior.front.expect or {}:
+            if key not in figures:
+                known = nearest(key.lower(), figures)
+                self.warn(
+                    f"{source}: expect cannot measure {key!r}; the nearest figure is {known!r}"
+                )
+        return warrior
 
-def _seats(given: Spec, name: str | None) -> list[Wanted]:
-    if not isinstance(given, str | os.PathLike):
-        raise InputError(f"{given!r:.60}: an entrant is a string or a path")
-    spec = os.fspath(given)
+
+def _check_id(name: object) -> None:
     if name is not None and not (isinstance(name, str) and 0 < len(name.strip()) <= MAX_ID_CHARS):
         raise InputError(f"{name!r:.40}: an id is a string of 1 to {MAX_ID_CHARS} characters")
-    if spec.startswith("bot:"):
-        return [Wanted(name or spec.removeprefix("bot:"), bot=spec.removeprefix("bot:"))]
-    split = _FILE_AT_MODEL.fullmatch(spec)
-    path = Path(split[1] if split else spec)
-    if split and not split[2].strip():
-        raise InputError(f"{spec}: put PROVIDER/MODEL after the @")
-    if path.suffix.lower() == ".md" and not path.is_dir():
-        return [Wanted(name or path.stem, path=path, model=split[2] if split else None)]
-    if not (spec and path.is_dir()):
-        problem = "is not a .md file" if path.is_file() else "there is no such folder"
-        raise InputError(
-            f"{spec or '--warriors'}: {problem}; an entrant is a folder of "
-            "warriors, FILE.md, FILE.md@PROVIDER/MODEL or bot:NAME"
-        )
-    if not (files := warrior_files(path)):
-        raise InputError(f"{spec}: holds no warriors; add a .md file whose name starts with no _")
-    return [Wanted(name or file.stem, path=file) for file in files]
 
 
 def _numbered(names: list[str]) -> Iterator[str]:

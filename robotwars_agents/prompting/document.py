@@ -1,13 +1,14 @@
 """A Markdown file split into its front matter and its body."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from io import StringIO
 from pathlib import Path
 
 from frontmatter.default_handlers import YAMLHandler
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.files.text import read_text
+from robotwars_agents.files.text import checked_text, encodable, read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
 
 MAX_FILE_CHARS = 100_000
@@ -22,11 +23,21 @@ class Document:
     front_matter: YamlMapping
     body: str
     body_line: int
+    is_file: bool = True  # Text from elsewhere has no folder to include from.
 
 
 def read_document(path: Path) -> Document:
-    text = read_text(path, MAX_FILE_CHARS)
+    return _split(read_text(path, MAX_FILE_CHARS), path)
 
+
+def text_document(text: str, name: str) -> Document:
+    """Text that came some other way, held to a file's limits. `name` is for messages."""
+    text = checked_text(text[: MAX_FILE_CHARS + 1], Path(name), MAX_FILE_CHARS)
+    lines = StringIO(encodable(text).removeprefix("\ufeff"), newline=None)
+    return replace(_split(lines.read(), Path(name)), is_file=False)
+
+
+def _split(text: str, path: Path) -> Document:
     def line_of(rest: str) -> int:
         return text.count("\n", 0, len(text) - len(rest)) + 1
 

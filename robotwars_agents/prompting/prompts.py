@@ -30,7 +30,7 @@ def rules_text(game: AnyGame, path: Path | None = None) -> str:
 
 
 def system_prompt(rules: str, personality: str) -> str:
-    return f"{rules}\n\n{personality}"
+    return f"{rules}\n\n{personality}" if personality else rules
 
 
 def report(game: AnyGame, edition: Edition, observation: Json, earlier: Sequence[Json]) -> str:

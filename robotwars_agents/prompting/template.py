@@ -102,6 +102,8 @@ class _Rendering(NodeTransformer):
         return node
 
     def _include(self, node: nodes.Include, place: str) -> nodes.Node:
+        if not self.open[0].is_file:
+            raise InputError(f"{place}: only a file can include another; put the text here instead")
         name = node.template.as_const()
         self.includes += 1
         if self.includes > MAX_INCLUDES:

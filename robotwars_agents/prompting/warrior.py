@@ -112,13 +112,16 @@ def warrior_files(folder: Path) -> list[Path]:
 
 
 def load_warrior(path: Path, warn: Warn) -> Warrior:
-    """Raises one InputError with every problem that can be found."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file; check the path")
     if not path.resolve().is_relative_to(path.parent.resolve()):
         raise InputError(f"{path}: links to a file outside its folder; enter that file directly")
-    document = read_document(path)
-    matter = document.front_matter
+    return read_warrior(read_document(path), warn)
+
+
+def read_warrior(document: Document, warn: Warn) -> Warrior:
+    """Raises one InputError with every problem that can be found."""
+    path, matter = document.path, document.front_matter
     _refuse_stray_settings(document)
     _warn_of_unknown_keys(matter, warn)
 

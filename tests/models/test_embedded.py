@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from robotwars_agents.games import load_game
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.prompting.prompts import rules_text
+from tests.embedding.test_as_a_guest import leaves_nothing_behind
 from tests.support import records
 
 pytestmark = pytest.mark.slow
@@ -113,3 +114,7 @@ def test_the_rules_are_tight():
         hf_hub_download(weights.DEMONSTRATIONS[SMALL], "tokenizer.json")
     )
     assert 250 <= len(tokenizer.encode(rules_text(load_game(None, {}))).ids) <= 300
+
+
+def test_as_a_library_matches_share_one_server_and_leak_nothing(rwars, gguf, match):
+    leaves_nothing_behind(rwars, SMALL, 2)

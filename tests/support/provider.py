@@ -55,6 +55,7 @@ class Say:
     finish: str = "stop"
     reasoning: str | None = None
     usage: bool = True
+    tool_call: dict | None = None
     trickle: float = 0  # seconds between bytes
 
 
@@ -107,6 +108,11 @@ class Provider:
         if isinstance(response, Say):
             self.answered.append(call)
         return response
+
+    def keep_connections_open(self):
+        """As real providers do."""
+        lasting = type("Lasting", (_Handler,), {"protocol_version": "HTTP/1.1"})
+        self._server.RequestHandlerClass = lasting
 
     def close(self):
         self.closing.set()
@@ -187,6 +193,8 @@ def _success(path, say):
             "eval_count": OUTPUT_TOKENS,
         }
     message |= {"reasoning_content": say.reasoning} if say.reasoning else {}
+    if say.tool_call:
+        message["tool_calls"] = [{"id": "1", "type": "function", "function": say.tool_call}]
     usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS, "total_tokens": 110}
     return {
         "id": "chatcmpl-1",

@@ -36,8 +36,14 @@ class Terminal:
                 self._stream.feed(data)
         return [line.rstrip() for line in self._screen.display]
 
-    def finish(self):
+    def type(self, line):
+        os.write(self._ours, f"{line}\n".encode())
+
+    def signal(self, number):
+        self._process.send_signal(number)
+
+    def finish(self, code=0):
         screen = self.until(lambda lines: False)
         os.close(self._ours)
-        assert self._process.wait() == 0, screen
+        assert self._process.wait() == code, screen
         return screen

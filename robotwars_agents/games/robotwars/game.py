@@ -20,6 +20,7 @@ from robotwars_agents.games.robotwars.observation import Observation, busiest, o
 from robotwars_agents.games.robotwars.referee import Case
 from robotwars_agents.games.robotwars.state import Recap, Robot, State
 from robotwars_agents.games.style import Figure
+from robotwars_agents.games.view import View
 
 
 class RobotWars:
@@ -60,6 +61,10 @@ class RobotWars:
     def observe(self, state: State, player: str) -> Observation:
         return observe(self.settings, state, player)
 
+    @staticmethod
+    def view(observation: Observation) -> View:
+        return View(observation)
+
     def recollect(self, observation: Observation) -> Recap | None:
         return observation["last"]
 
@@ -80,20 +85,22 @@ class RobotWars:
         living, played = sorted(state["robots"]), state["played"]
         if len(living) > 1 and played < self.settings.max_turns:
             return None
-        ranks = _ranks(state)
+        places = ranks(state)
         if len(living) == 1:
-            return Outcome(living[0], "last_standing", ranks, f"{living[0]} wins on turn {played}.")
+            return Outcome(
+                living[0], "last_standing", places, f"{living[0]} wins on turn {played}."
+            )
         if living:
             summary = f"Nobody wins: {len(living)} robots are alive at the limit, turn {played}."
-            return Outcome(None, "turn_limit", ranks, summary)
+            return Outcome(None, "turn_limit", places, summary)
         summary = f"Nobody wins: the last robots die together on turn {played}."
-        return Outcome(None, "tie", ranks, summary)
+        return Outcome(None, "tie", places, summary)
 
     def decided(self, state: State, players: Collection[str]) -> Outcome | None:
         if any(player in state["robots"] for player in players):
             return None
         summary = f"Decided on turn {state['played']}: every robot being scored is dead."
-        return Outcome(None, "decided", _ranks(state), summary)
+        return Outcome(None, "decided", ranks(state), summary)
 
     def most_decisions(self) -> int:
         return self.settings.max_turns
@@ -109,6 +116,9 @@ class RobotWars:
     def draw(self, state: State, events: Sequence[Event]) -> Drawing:
         return spectator.draw(self.settings, state, events)
 
+    def sketch(self, observation: Observation) -> Drawing:
+        return spectator.sketch(self.settings, observation)
+
     def narrate(self, event: Event) -> str | None:
         return spectator.narrate(event)
 
@@ -123,6 +133,6 @@ class RobotWars:
         return position.settle(decisions)
 
 
-def _ranks(state: State) -> dict[str, int]:
+def ranks(state: State) -> dict[str, int]:
     lived = state["fallen"] | dict.fromkeys(sorted(state["robots"]), state["played"] + 1)
     return {name: 1 + sum(other > lived[name] for other in lived.values()) for name in lived}

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from robotwars_agents.games.drawing import Cell, Drawing, Gauge, Piece
 from robotwars_agents.games.robotwars.board import Square, coordinates
 from robotwars_agents.games.robotwars.events import Event, Fought, Shot
-from robotwars_agents.games.robotwars.state import Settings, State
+from robotwars_agents.games.robotwars.observation import Observation
+from robotwars_agents.games.robotwars.state import Robot, Settings, State
 
 _DEATHS = {
     "forfeit": "runs out of time and forfeits",
@@ -18,10 +21,7 @@ _DEATHS = {
 
 
 def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
-    def cell(square: Square) -> Cell:
-        x, y = coordinates(square)
-        return x, settings.height - 1 - y
-
+    cell = partial(_cell, settings)
     marks = {}
     for event in events:
         if event["type"] == "shot" and event["result"] != "off_board":
@@ -45,6 +45,25 @@ def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
         marks=marks,
         panel=panel,
     )
+
+
+def sketch(settings: Settings, seen: Observation) -> Drawing:
+    me = Robot(at=seen["at"], life=seen["life"], streak=seen["streak"], last=None)
+    known = State(
+        seed=0,
+        played=seen["turn"],
+        robots={seen["name"]: me},
+        fallen={},
+        owned=seen["owned"],
+        claimed=[],
+    )
+    drawing = draw(settings, known, [])
+    return replace(drawing, marks={_cell(settings, square): "+" for square in seen["claimed"]})
+
+
+def _cell(settings: Settings, square: Square) -> Cell:
+    x, y = coordinates(square)
+    return x, settings.height - 1 - y
 
 
 def narrate(event: Event) -> str | None:

@@ -1,10 +1,16 @@
-"""Runs a GGUF model behind llama.cpp's server, on loopback, for as long as it is needed."""
+"""Runs a GGUF model behind llama.cpp's server, on loopback, for every match that needs it."""
 
+import asyncio
+import atexit
 import os
 import secrets
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.models.exchange import Request
@@ -13,22 +19,49 @@ from robotwars_agents.models.routes import Route
 CONTEXT_TOKENS = 4096
 _MAX_SLOTS = 8
 
+# A server stops when the last reference to it goes, which is the library's only way to stop it.
+_running: "WeakValueDictionary[str, EmbeddedServer]" = WeakValueDictionary()
+_latest: list["EmbeddedServer"] = []  # Kept for the next match, with its cached prompts.
+_starting, _answering = threading.Lock(), threading.Lock()
+atexit.register(_latest.clear)
+
+
+def serve(identity: str, weights: Path, warriors: int) -> "EmbeddedServer":
+    slots = min(warriors, _MAX_SLOTS)
+    with _starting:
+        if not ((server := _running.get(identity)) and server.slots >= slots):
+            del server
+            _latest.clear()
+            server = _running[identity] = EmbeddedServer(weights, slots)
+        _latest[:] = [server]
+        return server
+
+
+@asynccontextmanager
+async def processor() -> AsyncIterator[None]:
+    """Keeps out matches on other event loops, so that a deadline covers none of their work."""
+    while not _answering.acquire(blocking=False):  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    try:
+        yield
+    finally:
+        _answering.release()
+
 
 class EmbeddedServer:
-    def __init__(self, weights: Path, warriors: int) -> None:
+    def __init__(self, weights: Path, slots: int) -> None:
         # Spinning threads are five times slower on a busy machine. Read when the library loads.
         os.environ.setdefault("OMP_WAIT_POLICY", "passive")
         import xllamacpp
 
         self._key = secrets.token_hex(16)
-        self._slots = min(warriors, _MAX_SLOTS)
-        self._seats: dict[str, int] = {}
+        self.slots = slots
         params = xllamacpp.CommonParams()
         params.model.path = str(weights)
         params.hostnames = ["127.0.0.1"]
         params.api_keys = [self._key]
-        params.n_parallel = self._slots
-        params.n_ctx = CONTEXT_TOKENS * self._slots
+        params.n_parallel = slots
+        params.n_ctx = CONTEXT_TOKENS * slots
         params.cache_ram_mib = 0
         params.flash_attn_type = 0  # Slower on a processor at these lengths.
         params.enable_reasoning = 0
@@ -46,12 +79,9 @@ class EmbeddedServer:
         target = {"model": "openai/embedded", "api_base": address, "api_key": self._key}
         return replace(route, params=route.params.model_copy(update=target))
 
-    def options(self, request: Request) -> dict[str, Any]:
+    def options(self, request: Request, seat: int) -> dict[str, Any]:
         """What only this server takes."""
         # A slot of its own keeps each warrior's system prompt in the cache.
-        slot = self._seats.setdefault(request.warrior, len(self._seats) % self._slots)
+        slot = seat % self.slots
         grammar = f'root ::= " " action\n{request.grammar}'
         return {"extra_body": {"id_slot": slot, "seed": request.seed % 2**31, "grammar": grammar}}
-
-    def close(self) -> None:
-        del self._server  # The library's only way to stop it.

@@ -1,0 +1,126 @@
+"""The graph that `match_graph()` gives: the match's own, fit to run inside anyone else's."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import aclosing
+from typing import Any
+
+from anyio.from_thread import BlockingPortal, start_blocking_portal
+from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Send
+
+from robotwars_agents.embedding.sitting import Sitting, Terms
+from robotwars_agents.embedding.state import HostedSeat, HostedState, MatchInput, MatchOutput
+from robotwars_agents.match.graph import ENGINE, Update, node_names, seats, wire
+
+# The underscores keep these out of checkpoints and traces.
+_SITTING, _PORTAL = "__robotwars_sitting", "__robotwars_portal"
+_CHECKPOINTER = "__pregel_checkpointer"
+
+
+class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput]):
+    """Every way to run a graph ends in `stream` or `astream`, so each run is set up there."""
+
+    builder: "MatchBuilder"
+
+    def stream(
+        self, input: Any, config: RunnableConfig | None = None, **options: Any
+    ) -> Iterator[Any]:
+        # The graph itself stays synchronous, as checkpointers like SqliteSaver need it to.
+        with Sitting(self.builder.terms, awaited=False) as sitting:
+            sitting.get_ready()
+            with start_blocking_portal() as portal:
+                yield from super().stream(input, self._config(config, sitting, portal), **options)
+
+    async def astream(
+        self, input: Any, config: RunnableConfig | None = None, **options: Any
+    ) -> AsyncIterator[Any]:
+        with Sitting(self.builder.terms, awaited=True) as sitting:
+            await asyncio.to_thread(sitting.get_ready)
+            chunks: Any = super().astream(input, self._config(config, sitting, None), **options)
+            async with aclosing(chunks):
+                async for chunk in chunks:
+                    yield chunk
+
+    def _config(
+        self, config: RunnableConfig | None, sitting: Sitting, portal: BlockingPortal | None
+    ) -> RunnableConfig:
+        config = config or {}
+        return config | {
+            "recursion_limit": sys.maxsize,  # Every game ends by its own rules.
+            # Left alone, a turn would get only a few more threads than there are cores.
+            "max_concurrency": ensure_config(config).get("max_concurrency") or len(self.nodes) + 1,
+            "configurable": config.get("configurable", {}) | {_SITTING: sitting, _PORTAL: portal},
+        }
+
+
+class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
+    def __init__(self, terms: Terms) -> None:
+        super().__init__(HostedState, input_schema=MatchInput, output_schema=MatchOutput)
+        self.terms = terms
+        self._nodes = node_names([player.id for player in terms.setup.players])
+
+        def warrior(player: str) -> _Node:
+            return _Node(lambda sitting, seat, _: sitting.decide(player, seat))
+
+        engine = _Node(lambda sitting, state, can_pause: sitting.engine(state, can_pause=can_pause))
+        wire(self, self._nodes, warrior, engine, _Route(self._fan_out))
+        # Sent only the seed, the engine begins a new match, whatever the thread already holds.
+        begin = _Route(lambda given: Send(ENGINE, {"seed": given.get("seed")}))
+        self.add_conditional_edges(START, begin, [ENGINE])
+
+    def compile(self, *arguments: Any, **options: Any) -> MatchGraph:
+        options.setdefault("name", self.terms.setup.game)
+        graph = super().compile(*arguments, **options)
+        graph.__class__ = MatchGraph  # LangGraph has no other way to choose what it builds.
+        assert isinstance(graph, MatchGraph)
+        return graph
+
+    def _fan_out(self, state: HostedState) -> list[Send] | str:
+        """Needs no sitting, since `update_state` calls it too."""
+        if state["paused"]:
+            return [Send(ENGINE, dict(state))]
+        game = self.terms.plan.game
+        ticket, turn = state["ticket"], game.turn(state["position"])
+        return [
+            Send(
+                self._nodes[player],
+                HostedSeat(
+                    **seat, ticket=ticket, turn=turn, replies=state["replies"].get(player, [])
+                ),
+            )
+            for player, seat in seats(game, state).items()
+        ] or END
+
+
+class _Node(Runnable[Any, Update]):
+    """Asynchronous work, which a synchronous run hands to its own event loop."""
+
+    def __init__(self, work: Callable[[Sitting, Any, bool], Awaitable[Update]]) -> None:
+        self._work = work
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
+        portal: BlockingPortal = (config or {})["configurable"][_PORTAL]
+        return portal.call(self.ainvoke, input, config)
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
+        run = (config or {})["configurable"]
+        return await self._work(run[_SITTING], input, run.get(_CHECKPOINTER) is not None)
+
+
+class _Route(Runnable[Any, Any]):
+    """Too quick to be worth the thread that LangGraph would give a plain function."""
+
+    name = "next"
+
+    def __init__(self, route: Callable[[Any], object]) -> None:
+        self._route = route
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
+        return self._route(input)
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Any:
+        return self._route(input)

@@ -1,0 +1,114 @@
+"""A LangChain tool with which an agent tries out a personality."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from anyio.from_thread import start_blocking_portal
+from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from pydantic import BaseModel, Field, create_model
+
+from robotwars_agents.errors import InputError
+from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.leaderboard import Evaluation
+from robotwars_agents.evaluation.planning import Planner
+from robotwars_agents.evaluation.suite import Suite
+from robotwars_agents.files.text import printable
+from robotwars_agents.games.style import Figure
+from robotwars_agents.pilots.specs import Personality
+from robotwars_agents.prompting.prompts import rules_text
+
+_MOST_PROBLEMS = 5
+
+Play = Callable[[Design, bool], Awaitable[Any]]  # The flag says that the host awaits it.
+
+
+def trial_tool(planner: Planner, suite: Suite, matches: int | None, play: Play) -> BaseTool:
+    """The agent picks opponents by name from those that the host offers, and can name no other."""
+    game = planner.plan.game
+
+    def design_for(text: str) -> Design:
+        trial = replace(planner, plan=replace(planner.plan, entrants=[Personality(text)]))
+        return trial.evaluation(suite, matches, None)
+
+    if suite.format != "gauntlet":
+        raise InputError("suite: a personality is tried alone, so it needs a gauntlet")
+    sample = design_for("You are a warrior.")  # Whatever is wrong with the options shows now.
+    offered = {
+        " + ".join(rival.player.id for rival in line_up): line_up for line_up in sample.opponents
+    }
+
+    async def attempt(personality: str, opponents: Sequence[str] | None, awaited: bool) -> str:
+        try:
+            names = _chosen(opponents, offered)
+            design = design_for(personality)
+        except InputError as error:
+            problems = map(printable, error.problems[:_MOST_PROBLEMS])
+            raise ToolException("\n".join(f"{problem:.300}" for problem in problems)) from None
+        design.opponents = [offered[name] for name in names]
+        design.matches = max(design.matches, len(names))
+        report = await play(design, awaited)
+        if report.status == "stopped":
+            raise ToolException(
+                f"The trial stopped, and says nothing of the personality: {report.reason}"
+            )
+        return _scorecard(report, game.figures)
+
+    async def awaited(personality: str, opponents: Sequence[str] | None = None) -> str:
+        return await attempt(personality, opponents, True)
+
+    def blocking(personality: str, opponents: Sequence[str] | None = None) -> str:
+        with start_blocking_portal() as portal:
+            return portal.call(attempt, personality, opponents, False)
+
+    return StructuredTool.from_function(
+        blocking,
+        awaited,
+        name="try_personality",
+        description=(
+            f"Plays {sample.matches} matches with a personality (instructions for a language model "
+            "that plays this game), and gives its score from 0 to 1 and how it played. "
+            f"The rules, which it is told too:\n\n{rules_text(game, planner.plan.rules)}"
+        ),
+        args_schema=_arguments(list(offered)),
+        handle_tool_error=True,
+    )
+
+
+def _arguments(offered: list[str]) -> type[BaseModel]:
+    choice = f"Whom to play, from: {', '.join(offered)}. Leave it out to play them all."
+    return create_model(
+        "Trial",
+        personality=(str, Field(description="The personality's whole text.")),
+        opponents=(list[str] | None, Field(default=None, description=choice)),
+    )
+
+
+def _chosen(opponents: Sequence[str] | None, offered: Mapping[str, object]) -> list[str]:
+    names = [
+        name if name in offered else name.strip().removeprefix("bot:")
+        for name in opponents or offered
+    ]
+    for name in names:
+        if name not in offered:
+            raise InputError(f"there is no opponent {name!r:.60}; choose from {', '.join(offered)}")
+    return list(dict.fromkeys(names))
+
+
+def _scorecard(report: Evaluation, figures: Sequence[Figure]) -> str:
+    [card] = report.leaderboard
+    low, high = card.interval
+    against = (f"{name} {met.score:.2f} in {met.matches}" for name, met in card.matchups.items())
+    lines = [
+        f"Score {card.score:.2f} (95% interval {low:.2f} to {high:.2f}) over {card.matches} "
+        f"matches, with {card.wins} won and {card.turns_survived:.1f} turns survived on average.",
+        f"Against: {', '.join(against)}.",
+    ]
+    for group in "style", "discipline":
+        shown = [
+            f"{figure.label} {value:{'.0%' if figure.is_share else '.1f'}}"
+            for figure in figures
+            if figure.group == group and (value := card.figures[figure.name]) is not None
+        ]
+        lines.append(f"{group.title()}: {', '.join(shown)}.")
+    return "\n".join(lines)

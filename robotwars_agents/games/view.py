@@ -1,0 +1,16 @@
+"""An observation as Python players get it."""
+
+from copy import deepcopy
+from typing import Any
+
+
+class View(dict[str, Any]):
+    """The player's own copy. `view.life` and `view["life"]` are the same."""
+
+    def __init__(self, observation: Any) -> None:
+        super().__init__(deepcopy(dict(observation)))
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"the view has no {name!r}; it has {', '.join(self)}")
+        return self[name]

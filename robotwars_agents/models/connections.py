@@ -1,0 +1,32 @@
+"""Closes the connections that LiteLLM opened for an event loop, when that loop shuts down.
+
+LiteLLM's own clean-up closes those of every loop, and so would cut off another match's calls, or
+the host program's.
+"""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+
+from robotwars_agents.models.quiet_litellm import litellm
+
+_janitors: dict[asyncio.AbstractEventLoop, AsyncGenerator[None, None]] = {}
+
+
+async def close_with_this_loop() -> None:
+    if (loop := asyncio.get_running_loop()) not in _janitors:
+        _janitors[loop] = _janitor(loop)
+        await anext(_janitors[loop])
+
+
+async def _janitor(loop: asyncio.AbstractEventLoop) -> AsyncGenerator[None, None]:
+    """A loop has no shutdown hook, but it does close the generators that are left open."""
+    try:
+        yield
+    finally:
+        del _janitors[loop]
+        cache = litellm.in_memory_llm_clients_cache
+        ending = cache.update_cache_key_with_event_loop("")
+        for key in [key for key in list(cache.cache_dict) if key.endswith(ending)]:
+            with suppress(Exception):  # Not all that is cached there is an asynchronous client.
+                await cache.cache_dict.pop(key).close()

@@ -1,0 +1,140 @@
+"""A caller's LangChain chat model, runnable or agent graph, asked as a model is."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    SystemMessage,
+    convert_to_messages,
+)
+from langchain_core.outputs import LLMResult
+from langchain_core.runnables import RunnableConfig, RunnableSequence, RunnableWithFallbacks
+from langchain_core.runnables.base import RunnableBindingBase
+from langchain_core.runnables.config import merge_configs, var_child_runnable_config
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.errors import GraphBubbleUp
+from langgraph.pregel.protocol import PregelProtocol
+
+from robotwars_agents.errors import log
+from robotwars_agents.models.exchange import Failure, Finish, Reply, Request, raised
+from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.threads import in_own_thread
+
+_FINISHES: dict[str, Finish] = {
+    "length": "length",
+    "max_tokens": "length",
+    "max_output_tokens": "length",
+    "content_filter": "refusal",
+    "refusal": "refusal",
+}
+# How LangChain and LangGraph say that only `ainvoke` will do.
+_ASYNC_ONLY = "coroutine function synchronously", "No synchronous function", "sync invocation"
+
+
+class Runnables:
+    """Calls them as the host would have: awaited on its own loop, and otherwise blocking.
+
+    A client that has been awaited on one loop fails on the next, and ours last for one match.
+    """
+
+    def __init__(self, keys: Keys, *, awaited: bool) -> None:
+        self._keys, self._awaited = keys, awaited
+        self._async_only: set[int] = set()
+
+    async def send(self, request: Request) -> Reply:
+        """Raises Failure."""
+        runnable, meter, started = request.runnable, _Meter(), time.monotonic()
+        first = _first_step(runnable)
+        # With an id, an agent that keeps its conversation keeps one copy of the system message.
+        messages = [SystemMessage(request.system, id="robotwars"), HumanMessage(request.prompt)]
+        own_thread: RunnableConfig | None = None
+        if isinstance(getattr(first, "checkpointer", None), BaseCheckpointSaver):
+            own_thread = {
+                "configurable": {"thread_id": f"{request.conversation}-{request.warrior}"}
+            }
+        config = merge_configs(var_child_runnable_config.get(), {"callbacks": [meter]})
+        config.pop("recursion_limit", None)  # The match's is endless; an agent keeps its own.
+        outer = var_child_runnable_config.set(config)
+        try:
+            given = {"messages": messages} if isinstance(first, PregelProtocol) else messages
+            said = _said(await self._invoke(runnable, given, own_thread))
+        except GraphBubbleUp:  # The agent's own interrupt(), which is for the host to answer.
+            raise
+        except Exception as error:
+            log.error("%s raised an exception", request.warrior, exc_info=error)
+            raise Failure("raised", self._keys.redact(raised(error))) from None
+        finally:
+            var_child_runnable_config.reset(outer)
+        return self._reply(said, meter.seen or said, time.monotonic() - started)
+
+    async def _invoke(self, runnable: Any, given: object, config: RunnableConfig | None) -> object:
+        if not (self._awaited or id(runnable) in self._async_only):
+            try:
+                return await in_own_thread(lambda: runnable.invoke(given, config))
+            except (TypeError, NotImplementedError) as error:
+                if not any(words in str(error) for words in _ASYNC_ONLY):
+                    raise
+                self._async_only.add(id(runnable))
+        return await runnable.ainvoke(given, config)
+
+    def _reply(self, said: list[BaseMessage], billed: list[BaseMessage], seconds: float) -> Reply:
+        last = said[-1]
+        facts = last.response_metadata
+        ended = facts.get("finish_reason") or facts.get("stop_reason") or facts.get("done_reason")
+        thoughts = [
+            block.get("reasoning", "")
+            for message in said
+            for block in message.content_blocks
+            if block["type"] == "reasoning"
+        ]
+        usage = [m.usage_metadata for m in billed if isinstance(m, AIMessage) and m.usage_metadata]
+        return Reply.of(
+            str(last.text),
+            "\n".join(thoughts),
+            _FINISHES.get(str(ended).lower(), "stop"),
+            seconds,
+            self._keys.redact,
+            input_tokens=sum(each["input_tokens"] for each in usage) if usage else None,
+            output_tokens=sum(each["output_tokens"] for each in usage) if usage else None,
+        )
+
+
+class _Meter(BaseCallbackHandler):
+    """Sees every model call inside the runnable, even one whose message is parsed away."""
+
+    run_inline = True
+
+    def __init__(self) -> None:
+        self.seen: list[BaseMessage] = []
+
+    def on_llm_end(self, response: LLMResult, **_: Any) -> None:
+        messages = (getattr(one, "message", None) for some in response.generations for one in some)
+        self.seen += [message for message in messages if getattr(message, "usage_metadata", None)]  # type: ignore[misc]
+
+
+def _first_step(runnable: object) -> object:
+    match runnable:
+        case RunnableBindingBase():
+            return _first_step(runnable.bound)
+        case RunnableWithFallbacks():
+            return _first_step(runnable.runnable)
+        case RunnableSequence():
+            return _first_step(runnable.first)
+    return runnable
+
+
+def _said(output: object) -> list[BaseMessage]:
+    """The messages that came after our question. The last is the reply."""
+    if isinstance(output, Mapping) and isinstance(output.get("messages"), list):
+        messages = convert_to_messages(output["messages"])
+        asked = max((n for n, each in enumerate(messages, 1) if each.type == "human"), default=0)
+        return messages[asked:] or [AIMessage("")]
+    if isinstance(output, str | BaseMessage):
+        return [AIMessage(output) if isinstance(output, str) else output]
+    kind = type(output).__name__
+    raise TypeError(f'it returned a {kind}, not a message, a string or {{"messages": [...]}}')

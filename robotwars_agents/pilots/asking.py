@@ -1,0 +1,108 @@
+"""Pilots that are simply asked for a line: a person, or Python code."""
+
+import asyncio
+import inspect
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from robotwars_agents.errors import Stop, log
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.games.replies import read_reply
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.exchange import Finish, Reply, raised
+from robotwars_agents.models.halt import Halt
+from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.pilots.entrant import FunctionEntrant, HumanEntrant
+from robotwars_agents.pilots.protocol import Answer, Journal
+from robotwars_agents.prompting import prompts
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that a person is shown."""
+
+    player: str
+    rules: str
+    report: str
+    observation: Json
+    problem: str | None  # with their last answer to it
+
+
+AskPerson = Callable[[Question], Awaitable[str]]
+
+
+class AskingPilot:
+    """Asks once, records the answer, and remembers nothing."""
+
+    game: AnyGame
+
+    async def decide(
+        self, step: int, observation: Json, memory: Json, journal: Journal
+    ) -> tuple[Decision, Json]:
+        if not journal.answers:
+            journal.answered(await self.ask(step, observation))
+        return journal.answers[-1].decision(self.game, observation), None
+
+    def remember(
+        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+    ) -> Json:
+        return None
+
+    async def ask(self, step: int, observation: Json) -> Answer:
+        raise NotImplementedError
+
+
+def answer(text: str, started: float, finish: Finish = "stop", report: str = "") -> Answer:
+    reply = Reply.of(text, "", finish, time.monotonic() - started, cost_usd=0)
+    return Answer(**reply.model_dump(), report=report, reminders=0)
+
+
+@dataclass
+class HumanPilot(AskingPilot):
+    """A typo costs a person nothing, and there is no deadline."""
+
+    entrant: HumanEntrant
+    game: AnyGame
+    ask_person: AskPerson
+    halt: Halt
+
+    async def ask(self, step: int, observation: Json) -> Answer:
+        report, problem = prompts.report(self.game, "full", observation, []), None
+        started = time.monotonic()
+        while True:
+            question = Question(self.entrant.id, self.entrant.rules, report, observation, problem)
+            async with self.halt.waiting():
+                text = await self.ask_person(question)
+            if not (problem := read_reply(self.game, observation, text).why):
+                return answer(text, started, report=report)
+
+
+@dataclass
+class FunctionPilot(AskingPilot):
+    """A caller's `act(view)`. Its faults are the caller's to mend, so they stop the match."""
+
+    entrant: FunctionEntrant
+    game: AnyGame
+    client: ModelClient
+    halt: Halt
+
+    async def ask(self, step: int, observation: Json) -> Answer:
+        name, limits, started = self.entrant.name, self.client.limits, time.monotonic()
+        async with self.halt.waiting():
+            try:
+                async with asyncio.timeout(limits.timeout) as deadline:
+                    said = await self._act(self.game.view(observation))
+            except Exception as error:
+                if not deadline.expired():
+                    log.error("%s raised an exception", name, exc_info=error)
+                    raise Stop(f"{name}: {self.client.keys.redact(raised(error))}") from None
+                if limits.on_timeout == "stop":
+                    late = f"{name}: no reply in {limits.timeout:g} s; raise --timeout"
+                    raise Stop(late) from None
+                return answer("", started, "late")
+        return answer("" if said is None else str(said), started)
+
+    async def _act(self, view: object) -> object:
+        said = await in_own_thread(lambda: self.entrant.given(view))
+        return await said if inspect.isawaitable(said) else said

@@ -1,0 +1,51 @@
+"""The Python objects that a caller can enter, and how each is known again in a record."""
+
+import inspect
+import sys
+from contextlib import suppress
+from functools import partial
+from hashlib import sha256
+from typing import Any
+
+
+def is_runnable(given: object) -> bool:
+    # Whoever made one has imported LangChain, and nobody else should have to wait for that.
+    runnables = sys.modules.get("langchain_core.runnables.base")
+    return runnables is not None and isinstance(given, runnables.Runnable)
+
+
+def name_of(given: Any) -> str:
+    if is_runnable(given):
+        return str(given.get_name())
+    if isinstance(given, partial):
+        return name_of(given.func)
+    return str(getattr(given, "__name__", type(given).__name__)).strip("<>")
+
+
+def fingerprint(given: object) -> str:
+    """Changes with a function's source and a chat model's settings; more cannot be seen."""
+    return sha256(repr(_facts(given)).encode()).hexdigest()[:12]
+
+
+def _facts(given: Any) -> object:
+    if not is_runnable(given):
+        if isinstance(given, partial):
+            return _facts(given.func), _plain(given.args), _plain(given.keywords)
+        with suppress(OSError, TypeError):  # Typed at a prompt, or not written in Python.
+            return inspect.getsource(given if inspect.isroutine(given) else type(given))
+        code = getattr(given, "__code__", None)
+        return (code.co_code, _plain(code.co_consts)) if code else name_of(given)
+    own = vars(given)
+    keys = "func", "afunc", "bound", "runnable", "first", "last"
+    parts = [own[key] for key in keys if own.get(key) is not None] + own.get("middle", [])
+    settings = getattr(given, "_identifying_params", None), own.get("kwargs")
+    return name_of(given), [_facts(part) for part in parts], _plain(settings)
+
+
+def _plain(value: object) -> object:
+    """Leaves out objects, whose repr can hold an address that changes from run to run."""
+    if isinstance(value, dict):
+        return sorted((str(key), repr(_plain(each))) for key, each in value.items())
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return value if isinstance(value, str | int | float) else None

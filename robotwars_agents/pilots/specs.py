@@ -1,0 +1,100 @@
+"""Entrants as people write them: `warriors/`, `a.md@model`, `bot:idle`, or a Python object."""
+
+import inspect
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from robotwars_agents.errors import InputError
+from robotwars_agents.files.text import unreadable
+from robotwars_agents.pilots.objects import is_runnable, name_of
+from robotwars_agents.prompting.warrior import warrior_files
+
+if TYPE_CHECKING:
+    from langchain_core.runnables import Runnable
+
+MAX_ID_CHARS = 255
+
+_FILE_AT_MODEL = re.compile(r"(.*?\.md)@(.*)", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Personality:
+    """A stranger's warrior, given as text. Unlike a file, it cannot choose its model."""
+
+    text: str
+
+
+Location = str | os.PathLike[str]
+Model: TypeAlias = "str | Runnable[Any, Any]"
+Spec: TypeAlias = "Location | Model | tuple[Location, Model] | Callable[[Any], Any] | Personality"
+Specs: TypeAlias = "Iterable[Spec] | Mapping[str, Spec]"
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """One seat, before anything is read."""
+
+    kind: Literal["warrior", "bot", "function", "human"]
+    id: str
+    # A warrior's file or text (none for a bare runnable), a bot's name, or the function.
+    what: Any = None
+    model: "Model | None" = None
+
+
+def seats(spec: Spec) -> list[Wanted]:
+    match spec:
+        case str() | os.PathLike():
+            return _written(os.fspath(spec))
+        case Personality():
+            return [Wanted("warrior", "personality", spec)]
+        case (str() | os.PathLike() as place, model) if is_runnable(model):
+            worn = _written(os.fspath(place))
+            if any(seat.kind != "warrior" or seat.model for seat in worn):
+                raise InputError(f"{place}: a runnable can wear only a warrior file, with no @")
+            return [Wanted("warrior", seat.id, seat.what, model) for seat in worn]
+    if is_runnable(spec):
+        return [Wanted("warrior", name_of(spec), model=spec)]  # type: ignore[arg-type]
+    if inspect.isclass(spec) or hasattr(spec, "compile"):
+        fix = "make an instance" if inspect.isclass(spec) else "call its compile()"
+        raise InputError(f"{name_of(spec)}: is not ready to play; {fix} first")
+    if callable(spec):
+        return [Wanted("function", name_of(spec), spec)]
+    raise InputError(
+        f"{spec!r:.60}: an entrant is a string or a path, a runnable, a function, "
+        "or a (warrior file, runnable) pair"
+    )
+
+
+def listed(specs: Any) -> "Specs | None":
+    """One entrant on its own counts as a list of one."""
+    alone = isinstance(specs, str | os.PathLike) or not isinstance(specs, Iterable)
+    return [specs] if specs is not None and (alone or is_runnable(specs)) else specs
+
+
+def _written(spec: str) -> list[Wanted]:
+    if spec == "human":
+        return [Wanted("human", spec)]
+    if spec.startswith("bot:"):
+        return [Wanted("bot", spec.removeprefix("bot:"), spec.removeprefix("bot:"))]
+    split = _FILE_AT_MODEL.fullmatch(spec)
+    path = Path(split[1] if split else spec)
+    if split and not split[2].strip():
+        raise InputError(f"{spec}: put PROVIDER/MODEL after the @")
+    try:
+        if path.suffix.lower() == ".md" and not path.is_dir():
+            return [Wanted("warrior", path.stem, path, split[2] if split else None)]
+        if not (spec and path.is_dir()):
+            problem = "is not a .md file" if path.is_file() else "there is no such folder"
+            raise InputError(
+                f"{spec or '--warriors'}: {problem}; an entrant is a folder of "
+                "warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME or human"
+            )
+    except OSError as error:
+        raise unreadable(Path(spec), error) from None
+    if not (files := warrior_files(path)):
+        raise InputError(f"{spec}: holds no warriors; add a .md file whose name starts with no _")
+    return [Wanted("warrior", file.stem, file) for file in files]

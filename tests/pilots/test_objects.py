@@ -1,0 +1,228 @@
+"""Runnables and plain functions as players."""
+
+import asyncio
+import sys
+import threading
+from functools import partial
+
+import pytest
+from langchain.agents import create_agent
+from langchain_core.messages import AIMessage
+from langchain_core.output_parsers import StrOutputParser
+from langchain_core.runnables import RunnableLambda
+from langchain_core.tools import tool
+from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+
+from robotwars_agents import InputError, aplay, compare, evaluate, play
+from tests.support import records
+from tests.support.players import USAGE, Scripted, tool_call, turn_of
+from tests.support.provider import Say
+
+
+@tool
+def peek() -> str:
+    """Looks around."""
+    return "nothing"
+
+
+def agent(**options):
+    model = Scripted(script=lambda m: "DEFEND 1" if m[-1].type == "tool" else tool_call("peek"))
+    return create_agent(model, [peek], **options)
+
+
+def one_node(node):
+    return StateGraph(MessagesState).add_node("n", node).add_edge(START, "n")
+
+
+async def defend_later(given):
+    await asyncio.sleep(0)
+    return "DEFEND 1"
+
+
+async def defend_node(state):
+    return {"messages": [("ai", "DEFEND 1")]}
+
+
+def defender():
+    return Scripted(script=lambda _: "DEFEND 1")
+
+
+# Each defends, and reads this many tokens a turn.
+PLAYERS = {
+    "chat model": (defender, 30),
+    "parsed": (lambda: defender() | StrOutputParser(), 30),
+    "with retry": (lambda: defender().with_retry(), 30),
+    "string": (lambda: RunnableLambda(lambda messages: "DEFEND 1"), 0),
+    "message": (lambda: RunnableLambda(lambda _: AIMessage("DEFEND 1", usage_metadata=USAGE)), 30),
+    "async only": (lambda: RunnableLambda(defend_later), 0),
+    "agent": (agent, 60),
+    "agent with retry": (lambda: agent().with_retry(), 60),
+    "agent with a memory": (lambda: agent(checkpointer=InMemorySaver()), 60),
+    "async graph": (lambda: one_node(defend_node).compile(), 0),
+    "function": (lambda: lambda view: "DEFEND 1", 0),
+    "coroutine": (lambda: defend_later, 0),
+}
+
+
+def awaited(*arguments, **options):
+    return asyncio.run(aplay(*arguments, **options))
+
+
+@pytest.mark.parametrize("playing", [play, awaited])
+@pytest.mark.parametrize("kind", PLAYERS)
+def test_each_kind_plays_and_its_tokens_are_counted(kind, playing):
+    make, tokens = PLAYERS[kind]
+    result = playing({"mine": make(), "rival": "bot:idle"}, max_turns=3, out="out")
+    assert result.reason is None
+    steps = records.lines("out", "step")
+    assert [step["decisions"]["mine"]["action"] for step in steps] == ["DEFEND 1"] * 3
+    mine, is_code = result.players["mine"], kind in ("function", "coroutine")
+    assert (mine.input_tokens, mine.cost_usd) == (3 * tokens, 0 if is_code else None)
+
+
+def test_a_real_client_plays_match_after_match(provider):
+    provider.script = lambda call: Say("STAY", finish="length" if call.turn == 2 else "stop")
+    model = ChatOpenAI(model="m", max_retries=0)
+    for _ in range(2):
+        mine = play([model, "bot:idle"], max_turns=3).players["ChatOpenAI"]
+        assert (mine.decisions, mine.invalid, mine.input_tokens, mine.output_tokens) == (
+            3,
+            1,
+            300,
+            30,
+        )
+
+
+def test_bare_it_gets_the_rules_and_it_can_wear_a_personality(write, caplog):
+    path = write(
+        "magpie.md", "---\ntemperature: 0\nmodel: openai/m\nmemory: 1\n---\nYou are Magpie."
+    )
+    bare, worn, shared = Scripted(), Scripted(), Scripted()
+    result = play([bare, (path, worn)], max_turns=4)
+    play([path, "bot:idle"], model=shared, max_turns=4)
+    rules = bare.seen[0][0].text
+    assert list(result.players) == ["Scripted", "magpie"] and rules.startswith("RobotWars")
+    assert worn.seen[0][0].text == shared.seen[0][0].text == f"{rules}\n\nYou are Magpie."
+    assert "Turn 1:" in bare.seen[-1][1].text and "Turn 2:" not in worn.seen[-1][1].text
+    assert "a runnable keeps its own temperature" in caplog.text
+
+
+def test_an_agent_with_a_checkpointer_remembers_its_own_match():
+    model = Scripted()
+    remembering = create_agent(model, [], checkpointer=InMemorySaver())
+    for _ in range(2):
+        play([remembering, "bot:idle"], max_turns=2)
+    assert [len(messages) for messages in model.seen] == [2, 4, 2, 4]
+
+
+def test_an_agent_that_loops_meets_its_own_recursion_limit():
+    endless = one_node(lambda state: {}).add_edge("n", "n").compile()
+    limited = RunnableLambda(lambda messages: endless.invoke({"messages": messages}))
+    assert "GraphRecursionError" in play([limited, "bot:idle"]).reason
+
+
+def test_a_function_gets_its_own_copy_of_its_own_view():
+    lives = []
+
+    def act(view):
+        lives.append((view.life, view["turn"], len(view.owned)))
+        view.owned["0,0"], view["life"] = "nobody", 1
+        return "STAY" if view.turn < 3 else None
+
+    result = play([act, act], seed=1, max_turns=3)
+    assert lives == [(100, 1, 0)] * 2 + [(101, 2, 0)] * 2 + [(102, 3, 0)] * 2
+    assert result.players["act-2"].invalid == 1
+
+
+def raising(error):
+    def act(given):
+        raise error
+
+    return act
+
+
+@pytest.mark.parametrize("wrap", [lambda act: act, RunnableLambda], ids=["function", "runnable"])
+@pytest.mark.parametrize(
+    ("act", "reason"),
+    [
+        (raising(ValueError("no sk-secret-0123456789")), "ValueError: no [redacted] at "),
+        (raising(TimeoutError()), "TimeoutError at "),
+        (raising(StopIteration()), "StopIteration"),
+        (lambda given: sys.exit(3), "SystemExit(3)"),
+    ],
+)
+def test_an_exception_stops_the_match_unscored(wrap, act, reason, monkeypatch, caplog):
+    monkeypatch.setenv("MY_API_KEY", "sk-secret-0123456789")
+    result = play({"mine": wrap(act), "rival": "bot:sniper"})
+    assert (result.status, result.players["mine"].rank) == ("stopped", None)
+    assert reason in result.reason and "Traceback" in caplog.text
+
+
+def test_a_runnable_that_returns_something_else_is_told_so():
+    assert "it returned a dict" in play([RunnableLambda(lambda _: {}), "bot:idle"]).reason
+
+
+@pytest.mark.parametrize("wrap", [lambda act: act, RunnableLambda], ids=["function", "runnable"])
+def test_one_that_hangs_meets_the_deadline(wrap):
+    release = threading.Event()
+    entrants = {"mine": wrap(lambda given: release.wait()), "rival": "bot:idle"}
+    stopped, lost = play(entrants, timeout=0.05), play(entrants, timeout=0.05, on_timeout="forfeit")
+    release.set()
+    assert "raise --timeout" in stopped.reason and lost.winner == "rival"
+
+
+def test_once_mended_it_carries_on_and_the_record_replays(rwars):
+    broken = Scripted(script=lambda messages: "STAY" if turn_of(messages) < 3 else 1 / 0)
+    assert play({"a": broken, "b": lambda view: "STAY"}, max_turns=5, out="out").turns == 2
+    assert "carry on from Python" in rwars("resume", "out").refusal()
+    mended = Scripted()
+    entrants = {"a": mended, "b": lambda view: "STAY"}
+    assert play(entrants, max_turns=5, out="out").status == "finished"
+    assert [turn_of(messages) for messages in mended.seen] == [3, 4, 5]
+    assert "Turn 1: STAY" in mended.seen[0][-1].text
+    assert rwars("replay", "out", "--json").json["players"]["a"]["input_tokens"] == 150
+
+
+def test_a_finished_match_is_not_passed_off_as_another_functions():
+    play({"a": partial(always, "STAY"), "b": "bot:idle"}, max_turns=1, out="out")
+    with pytest.raises(InputError, match="different match"):
+        play({"a": partial(always, "DEFEND 1"), "b": "bot:idle"}, max_turns=1, out="out")
+
+
+def always(reply, view):
+    return reply
+
+
+def test_evaluations_reuse_only_the_same_objects_matches():
+    one, two = Scripted(), Scripted()
+    stopped = evaluate({"one": one}, matches=2, max_calls=3, out="out")
+    assert (stopped.status, len(one.seen)) == ("stopped", 3)
+    done = evaluate({"one": one}, matches=2, out="out")
+    assert (done.status, done.calls) == ("finished", len(one.seen))
+    evaluate({"two": two, "one": one}, matches=2, out="out")
+    assert len(one.seen) == len(two.seen) == done.calls
+
+
+def test_objects_can_be_compared():
+    off_the_board = RunnableLambda(lambda _: "ATTACK 99,99 20")
+    test = compare(
+        off_the_board, partial(always, "STAY"), against="bot:idle", life=20, max_turns=20, seed=1
+    )
+    assert test.verdict == "b"
+
+
+@pytest.mark.parametrize(
+    ("entrant", "options", "problem"),
+    [
+        (Scripted(), {"max_cost": 1}, "no known price"),
+        (Scripted, {}, "make an instance"),
+        (one_node(defend_node), {}, r"compile\(\)"),
+        (("bot:idle", Scripted()), {}, "only a warrior file"),
+        ("bot:idle", {"model": 7}, "or a runnable"),
+    ],
+)
+def test_bad_objects_are_refused(entrant, options, problem):
+    with pytest.raises(InputError, match=problem):
+        play([entrant, "bot:idle"], **options)
