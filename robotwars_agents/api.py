@@ -128,10 +128,12 @@ def match_tool(
     return trial_tool(planner, chosen, matches, partial(_run, planner, None))
 
 
-def parallel_env(players: int = 2, **settings: Any) -> Any:
+def parallel_env(players: int = 2, *, render_mode: None = None, **settings: Any) -> Any:
     """The default game as a PettingZoo `ParallelEnv`. Needs the `pettingzoo` extra."""
     from robotwars_agents.games import environment
 
+    if render_mode is not None:
+        raise InputError("render_mode should be None, since the environment draws nothing")
     return environment(players, settings)
 
 

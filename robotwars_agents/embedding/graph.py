@@ -2,8 +2,12 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
+from contextvars import copy_context
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
@@ -15,10 +19,10 @@ from langgraph.types import Send
 from robotwars_agents.embedding.sitting import Sitting, Terms
 from robotwars_agents.embedding.state import HostedSeat, HostedState, MatchInput, MatchOutput
 from robotwars_agents.match.graph import ENGINE, Update, node_names, seats, wire
+from robotwars_agents.models.runnable import LENT_CHECKPOINTER
 
 # The underscores keep these out of checkpoints and traces.
 _SITTING, _PORTAL = "__robotwars_sitting", "__robotwars_portal"
-_CHECKPOINTER = "__pregel_checkpointer"
 
 
 class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput]):
@@ -33,7 +37,10 @@ class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput])
         with Sitting(self.builder.terms, awaited=False) as sitting:
             sitting.get_ready()
             with start_blocking_portal() as portal:
-                yield from super().stream(input, self._config(config, sitting, portal), **options)
+                chunks: Any = super().stream(
+                    input, self._config(config, sitting, portal), **options
+                )
+                yield from _interruptible(chunks, portal)
 
     async def astream(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
@@ -45,6 +52,17 @@ class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput])
                 async for chunk in chunks:
                     yield chunk
 
+    def transform(
+        self, input: Iterator[Any], config: RunnableConfig | None = None, **options: Any
+    ) -> Iterator[Any]:
+        """In a pipe that is streamed, the next step still gets the output, not each update."""
+        yield self.invoke(reduce(or_, input), config, **options)
+
+    async def atransform(
+        self, input: AsyncIterator[Any], config: RunnableConfig | None = None, **options: Any
+    ) -> AsyncIterator[Any]:
+        yield await self.ainvoke(reduce(or_, [part async for part in input]), config, **options)
+
     def _config(
         self, config: RunnableConfig | None, sitting: Sitting, portal: BlockingPortal | None
     ) -> RunnableConfig:
@@ -55,6 +73,22 @@ class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput])
             "max_concurrency": ensure_config(config).get("max_concurrency") or len(self.nodes) + 1,
             "configurable": config.get("configurable", {}) | {_SITTING: sitting, _PORTAL: portal},
         }
+
+
+def _interruptible(chunks: Generator[Any, None, None], portal: BlockingPortal) -> Iterator[Any]:
+    """LangGraph meets Ctrl-C by waiting for its nodes, so it must not be the one to hear it."""
+    context, end = copy_context(), object()
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            while (
+                chunk := thread.submit(lambda: context.run(next, chunks, end)).result()
+            ) is not end:
+                yield chunk
+        except KeyboardInterrupt:
+            portal.call(portal.stop, True)
+            raise
+        finally:
+            thread.submit(context.run, chunks.close)
 
 
 class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
@@ -108,7 +142,7 @@ class _Node(Runnable[Any, Update]):
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
         run = (config or {})["configurable"]
-        return await self._work(run[_SITTING], input, run.get(_CHECKPOINTER) is not None)
+        return await self._work(run[_SITTING], input, run.get(LENT_CHECKPOINTER) is not None)
 
 
 class _Route(Runnable[Any, Any]):

@@ -18,7 +18,7 @@ from robotwars_agents.embedding.state import HostedSeat, HostedState, Ticket
 from robotwars_agents.errors import InputError, Warn
 from robotwars_agents.match import graph
 from robotwars_agents.match.arena import Arena
-from robotwars_agents.match.graph import Update
+from robotwars_agents.match.graph import Seat, Update
 from robotwars_agents.match.lines import Answered, Line, Setup, Stepped
 from robotwars_agents.match.match_trace import MatchTrace
 from robotwars_agents.match.result import Tally
@@ -41,7 +41,12 @@ class Terms:
     @property
     def digest(self) -> str:
         setup = self.setup
-        facts = [setup.game, setup.game_version, setup.settings, [p.id for p in setup.players]]
+        facts = [
+            setup.game,
+            setup.game_version,
+            setup.settings,
+            sorted(p.id for p in setup.players),
+        ]
         return sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
 
 
@@ -80,7 +85,9 @@ class Sitting:
         # A fork may seat another kind of pilot, which could make nothing of this memory.
         pilot = self._pilots[player]
         memory = (seat["memory"] or {}).get(pilot)
-        update = await graph.decide(table, player, {**seat, "memory": memory})
+        update = await graph.decide(
+            table, player, Seat(step=seat["step"], observation=seat["observation"], memory=memory)
+        )
         if update:
             move = update["moves"][player]
             move["memory"] = {pilot: move["memory"]}
@@ -98,6 +105,10 @@ class Sitting:
         )
 
     async def engine(self, state: HostedState, *, can_pause: bool) -> Update:
+        if not can_pause and any(p.kind == "human" for p in self._terms.setup.players):
+            raise InputError(
+                "human: is asked through interrupt(), so the graph needs a checkpointer"
+            )
         opening: Update = {} if "ticket" in state else self._opening(state.get("seed"))
         state = cast(
             HostedState, {**state, "moves": {}, "replies": {}, **opening} if opening else state

@@ -88,16 +88,21 @@ class Runner:
             self._sheet = Spreadsheet(self._out, self.game.figures)
             self._sheet.withdraw()
         scoring, ahead = self._scoring(), deque[asyncio.Future[list[Played | None]]]()
-        for fixtures in self._rounds(scoring):
-            ahead.append(asyncio.gather(*map(settle, fixtures)))
-            # Under a cap it starts slowly, or the money could go on many matches and finish none.
-            limits = self.design.limits
-            is_capped = limits.max_cost is not None or limits.max_calls is not None
-            so_far = 1 + scoring.finished // len(fixtures) if is_capped else inf
-            if len(ahead) >= min(so_far, self._rounds_ahead(at_once, len(fixtures))):
+        try:
+            for fixtures in self._rounds(scoring):
+                ahead.append(asyncio.gather(*map(settle, fixtures)))
+                # Under a cap it starts slowly, or many matches could use it up and none finish.
+                limits = self.design.limits
+                is_capped = limits.max_cost is not None or limits.max_calls is not None
+                so_far = 1 + scoring.finished // len(fixtures) if is_capped else inf
+                if len(ahead) >= min(so_far, self._rounds_ahead(at_once, len(fixtures))):
+                    self._score(scoring, await ahead.popleft())
+            while ahead:
                 self._score(scoring, await ahead.popleft())
-        while ahead:
-            self._score(scoring, await ahead.popleft())
+        finally:  # If this is cancelled, the matches must not play on.
+            for unfinished in ahead:
+                unfinished.cancel()
+            await asyncio.gather(*ahead, return_exceptions=True)
         return self._publish(scoring)
 
     def _rounds(self, scoring: Scoring) -> Iterator[list[Fixture]]:

@@ -19,6 +19,8 @@ _CHARS_PER_TOKEN = 3  # On the low side, so that an estimate errs toward waiting
 
 
 class Endpoint:
+    late_attempts = 3  # Few, since a provider may bill a reply that nobody waited for.
+
     def __init__(self, route: Route, keys: Keys, embedded_queue: asyncio.Semaphore) -> None:
         self.route = route
         self.refused: set[str] = set()
@@ -94,6 +96,8 @@ class Endpoint:
 
 class RunnableEndpoint(Endpoint):
     """Stands for a caller's runnable, which each request brings along."""
+
+    late_attempts = 1  # The late one may still be running, and its tools with it.
 
     def __init__(self, model: str, keys: Keys, *, awaited: bool) -> None:
         from robotwars_agents.models.runnable import Runnables

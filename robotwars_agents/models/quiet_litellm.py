@@ -19,6 +19,12 @@ os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 import litellm  # noqa: E402
 
 litellm.suppress_debug_info = True
+if not _IS_THE_HOSTS:  # It has just put filters on other libraries' loggers, such as asyncio's.
+    for _name, _logger in list(logging.root.manager.loggerDict.items()):
+        if isinstance(_logger, logging.Logger) and not _name.startswith("LiteLLM"):
+            _logger.filters = [
+                f for f in _logger.filters if not type(f).__module__.startswith("litellm")
+            ]
 if not (_IS_THE_HOSTS or "LITELLM_LOG" in os.environ):
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
 

@@ -10,7 +10,6 @@ from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import Failure, Request
 from robotwars_agents.models.limits import Limits
 
-_LATE_ATTEMPTS = 3  # Few, since a provider may bill a reply that nobody waited for.
 _FIRST_CONTACT_ATTEMPTS = 3
 _LONGEST_RETRY_AFTER = 120
 _NOTICEABLE_WAIT = 5
@@ -35,7 +34,7 @@ class Patience:
             case "parameter":
                 return True  # without it
             case "late":
-                return self._limits.on_timeout == "stop" and times < _LATE_ATTEMPTS
+                return self._limits.on_timeout == "stop" and times < self._endpoint.late_attempts
             case "unreachable" if not self._endpoint.has_answered:
                 return times < _FIRST_CONTACT_ATTEMPTS
             case "rate_limit" | "server" | "unreachable":
@@ -56,7 +55,7 @@ class Patience:
 
 
 def giving_up(failure: Failure, request: Request, endpoint: Endpoint) -> Stop:
-    route = endpoint.route
+    route, late = endpoint.route, endpoint.late_attempts
     server = urlsplit(route.params.api_base or "").netloc.rpartition("@")[2]
     later = f"in {failure.retry_after:.0f} s" if failure.retry_after else "later"
     problem, fix = {
@@ -79,6 +78,9 @@ def giving_up(failure: Failure, request: Request, endpoint: Endpoint) -> Stop:
             "start the server, or check the address and the connection",
         ),
         "raised": ("it failed", "mend that, and carry on"),
-        "late": (f"{_LATE_ATTEMPTS} attempts ran out of time", "raise --timeout"),
+        "late": (
+            f"{late} attempts ran out of time" if late > 1 else "it ran out of time",
+            "raise --timeout",
+        ),
     }.get(failure.kind, ("the request was rejected", "check the warrior's settings"))
     return Stop(f"{request.warrior} on {request.model}: {problem} ({failure.message}); {fix}")

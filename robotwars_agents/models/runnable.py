@@ -25,6 +25,8 @@ from robotwars_agents.models.exchange import Failure, Finish, Reply, Request, ra
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.threads import in_own_thread
 
+LENT_CHECKPOINTER = "__pregel_checkpointer"  # where a graph's config holds its parent's
+
 _FINISHES: dict[str, Finish] = {
     "length": "length",
     "max_tokens": "length",
@@ -69,18 +71,24 @@ class Runnables:
             log.error("%s raised an exception", request.warrior, exc_info=error)
             raise Failure("raised", self._keys.redact(raised(error))) from None
         finally:
+            meter.is_closed = True
             var_child_runnable_config.reset(outer)
         return self._reply(said, meter.seen or said, time.monotonic() - started)
 
-    async def _invoke(self, runnable: Any, given: object, config: RunnableConfig | None) -> object:
-        if not (self._awaited or id(runnable) in self._async_only):
+    async def _invoke(self, runnable: Any, given: object, thread: RunnableConfig | None) -> object:
+        if self._awaited:
+            return await runnable.ainvoke(given, thread)
+        if id(runnable) not in self._async_only:
             try:
-                return await in_own_thread(lambda: runnable.invoke(given, config))
+                return await in_own_thread(lambda: runnable.invoke(given, thread))
             except (TypeError, NotImplementedError) as error:
                 if not any(words in str(error) for words in _ASYNC_ONLY):
                     raise
-                self._async_only.add(id(runnable))
-        return await runnable.ainvoke(given, config)
+            self._async_only.add(id(runnable))
+            if thread:  # It goes on from its checkpoint, rather than being asked twice.
+                given = None
+        # A synchronous host's checkpointer may be of no use to it.
+        return await runnable.ainvoke(given, thread or {"configurable": {LENT_CHECKPOINTER: None}})
 
     def _reply(self, said: list[BaseMessage], billed: list[BaseMessage], seconds: float) -> Reply:
         last = said[-1]
@@ -107,10 +115,16 @@ class Runnables:
 class _Meter(BaseCallbackHandler):
     """Sees every model call inside the runnable, even one whose message is parsed away."""
 
-    run_inline = True
+    run_inline = raise_error = True
 
     def __init__(self) -> None:
         self.seen: list[BaseMessage] = []
+        self.is_closed = False
+
+    def on_chat_model_start(self, *_: Any, **__: Any) -> None:
+        """A thread cannot be ended, but an agent in one can be kept from spending any more."""
+        if self.is_closed:
+            raise TimeoutError("the match no longer waits for this reply")
 
     def on_llm_end(self, response: LLMResult, **_: Any) -> None:
         messages = (getattr(one, "message", None) for some in response.generations for one in some)
@@ -130,6 +144,8 @@ def _first_step(runnable: object) -> object:
 
 def _said(output: object) -> list[BaseMessage]:
     """The messages that came after our question. The last is the reply."""
+    if isinstance(output, Mapping) and output.get("__interrupt__"):
+        raise RuntimeError("it called interrupt(), which its own checkpointer keeps from the host")
     if isinstance(output, Mapping) and isinstance(output.get("messages"), list):
         messages = convert_to_messages(output["messages"])
         asked = max((n for n, each in enumerate(messages, 1) if each.type == "human"), default=0)

@@ -88,11 +88,15 @@ class FunctionPilot(AskingPilot):
     halt: Halt
 
     async def ask(self, step: int, observation: Json) -> Answer:
+        from langgraph.errors import GraphBubbleUp
+
         name, limits, started = self.entrant.name, self.client.limits, time.monotonic()
         async with self.halt.waiting():
             try:
                 async with asyncio.timeout(limits.timeout) as deadline:
                     said = await self._act(self.game.view(observation))
+            except GraphBubbleUp:  # Its own interrupt(), which is for the host to answer.
+                raise
             except Exception as error:
                 if not deadline.expired():
                     log.error("%s raised an exception", name, exc_info=error)
@@ -101,7 +105,7 @@ class FunctionPilot(AskingPilot):
                     late = f"{name}: no reply in {limits.timeout:g} s; raise --timeout"
                     raise Stop(late) from None
                 return answer("", started, "late")
-        return answer("" if said is None else str(said), started)
+        return answer("" if said is None else str(getattr(said, "text", said)), started)
 
     async def _act(self, view: object) -> object:
         said = await in_own_thread(lambda: self.entrant.given(view))

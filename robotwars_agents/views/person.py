@@ -1,6 +1,8 @@
 """A person's seat at the terminal: their own view of the game, and a line to type on."""
 
 import asyncio
+import os
+import sys
 from collections.abc import Sequence
 from typing import TextIO
 
@@ -36,6 +38,7 @@ class Person(Watcher):
                 self._show(question)
             self._console.print(Text(f"{printable(question.player)}> ", "bold"), end="")
             try:
+                await _line_typed()
                 return await in_own_thread(input)
             except (EOFError, OSError, RuntimeError, UnicodeDecodeError):
                 self._console.print()
@@ -63,6 +66,17 @@ class Person(Watcher):
 
     def _say(self, text: str, style: str = "") -> None:
         self._console.print(Text(printable_block(text), style))
+
+
+async def _line_typed() -> None:
+    """A thread left in `input` by Ctrl-C would swallow the next line meant for the program."""
+    if os.name == "posix" and sys.stdin and sys.stdin.isatty():
+        loop, typed = asyncio.get_running_loop(), asyncio.Event()
+        loop.add_reader(sys.stdin, typed.set)
+        try:
+            await typed.wait()
+        finally:
+            loop.remove_reader(sys.stdin)
 
 
 def has_person(players: Sequence[Entrant]) -> bool:

@@ -24,7 +24,7 @@ logging.basicConfig(level=logging.INFO, handlers=[handler])
 
 def logging_set_up():
     loggers = map(logging.getLogger, ["", "httpx", "asyncio", "openai", "langgraph", "host"])
-    return [(one.level, len(one.handlers), one.propagate, one.disabled) for one in loggers]
+    return [(one.level, len(one.handlers), len(one.filters), one.propagate) for one in loggers]
 
 
 def held():

@@ -8,6 +8,7 @@ import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
@@ -196,3 +197,22 @@ def test_an_agents_own_interrupt_reaches_the_host(saver):
     done = graph.invoke(Command(resume={"decisions": [{"type": "approve"}]}), THREAD)
     assert done["result"]["players"]["agent"]["invalid"] == 0
     assert "interrupt()" in play([agent, "bot:idle"]).reason
+    agent.checkpointer = saver("own.db")
+    assert "its own checkpointer" in play([agent, "bot:idle"]).reason
+
+
+@pytest.mark.parametrize("own_saver", [None, InMemorySaver()])
+def test_an_agent_with_an_asynchronous_tool_plays_under_a_synchronous_saver(saver, own_saver):
+    @tool
+    async def peek() -> str:
+        """Looks."""
+        return "nothing"
+
+    model = Scripted(script=lambda m: "STAY" if m[-1].type == "tool" else tool_call("peek"))
+    agent = create_agent(model, [peek], checkpointer=own_saver)
+    result = own({"agent": agent, "idle": "bot:idle"}, saver(), max_turns=2).invoke({}, THREAD)[
+        "result"
+    ]
+    assert (result["reason"], result["players"]["agent"]["invalid"]) == (None, 0)
+    assert len(model.seen) == (4 if own_saver else 5)
+    assert result["players"]["agent"]["input_tokens"] == 30 * len(model.seen)

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import signal
 import threading
 from dataclasses import asdict
 from typing import TypedDict
@@ -49,6 +50,7 @@ WAYS = {
     "subgraph": lambda g, given: parent_of(g).invoke(given, TIGHT),
     "awaited subgraph": lambda g, given: asyncio.run(parent_of(g).ainvoke(given, TIGHT)),
     "pipe": lambda g, given: (RunnableLambda(dict) | g | dict).invoke(given),
+    "streamed pipe": lambda g, given: next((RunnableLambda(dict) | g | dict).stream(given)),
     "tool": lambda g, given: in_tool(g).invoke(given),
     "running loop": lambda g, given: asyncio.run(in_running_loop(g, given)),
     "with_config": lambda g, given: g.with_config(TIGHT).invoke(given),
@@ -134,8 +136,22 @@ def test_models_are_counted_and_capped_as_in_play(match, provider):
     assert sum(player["input_tokens"] for player in result["players"].values()) == 500
 
 
+def test_ctrl_c_does_not_wait_for_a_player():
+    release = threading.Event()
+
+    def stubborn(view):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        release.wait()
+
+    with pytest.raises(KeyboardInterrupt):
+        match_graph([stubborn, "bot:idle"], timeout=10**6).invoke({})
+    release.set()
+
+
 def test_bad_input_is_refused_as_it_is_built():
     with pytest.raises(InputError, match="writes no record"):
         match_graph(PEACE, out="here")
     with pytest.raises(InputError, match="no such bot"):
         match_graph(["bot:idle", "bot:nobody"])
+    with pytest.raises(InputError, match="needs a checkpointer"):
+        match_graph(["bot:idle", "human"]).invoke({})

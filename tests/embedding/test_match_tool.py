@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 from langchain.agents import create_agent
+from langchain_core.runnables import RunnableLambda
 
 from robotwars_agents import InputError, match_tool
 from tests.support.players import Scripted, tool_call
@@ -63,6 +64,26 @@ def test_text_that_looks_like_a_path_is_only_text(write):
 def test_an_outage_is_not_given_as_a_score():
     said = match_tool(model=Scripted(script=lambda _: 1 / 0)).invoke({"personality": "x"})
     assert said.startswith("The trial stopped") and "Score" not in said
+
+
+def test_cancelled_it_leaves_no_match_playing():
+    async def host():
+        asked = asyncio.Event()
+
+        async def never(messages):
+            asked.set()
+            await asyncio.Event().wait()
+
+        trial = asyncio.create_task(
+            match_tool(model=RunnableLambda(never)).ainvoke({"personality": "x"})
+        )
+        await asked.wait()
+        trial.cancel()
+        await asyncio.wait([trial])
+        if others := asyncio.all_tasks() - {asyncio.current_task()}:
+            assert not (await asyncio.wait(others, timeout=30))[1]
+
+    asyncio.run(host())
 
 
 def test_the_hosts_mistakes_are_raised_at_once():

@@ -17,6 +17,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 
 from robotwars_agents import InputError, aplay, compare, evaluate, play
 from tests.support import records
+from tests.support.command import until
 from tests.support.players import USAGE, Scripted, tool_call, turn_of
 from tests.support.provider import Say
 
@@ -62,6 +63,7 @@ PLAYERS = {
     "agent with a memory": (lambda: agent(checkpointer=InMemorySaver()), 60),
     "async graph": (lambda: one_node(defend_node).compile(), 0),
     "function": (lambda: lambda view: "DEFEND 1", 0),
+    "function of a message": (lambda: lambda view: AIMessage("DEFEND 1"), 0),
     "coroutine": (lambda: defend_later, 0),
 }
 
@@ -78,7 +80,7 @@ def test_each_kind_plays_and_its_tokens_are_counted(kind, playing):
     assert result.reason is None
     steps = records.lines("out", "step")
     assert [step["decisions"]["mine"]["action"] for step in steps] == ["DEFEND 1"] * 3
-    mine, is_code = result.players["mine"], kind in ("function", "coroutine")
+    mine, is_code = result.players["mine"], kind.startswith(("function", "coroutine"))
     assert (mine.input_tokens, mine.cost_usd) == (3 * tokens, 0 if is_code else None)
 
 
@@ -171,6 +173,22 @@ def test_one_that_hangs_meets_the_deadline(wrap):
     stopped, lost = play(entrants, timeout=0.05), play(entrants, timeout=0.05, on_timeout="forfeit")
     release.set()
     assert "raise --timeout" in stopped.reason and lost.winner == "rival"
+
+
+def test_a_late_runnable_is_started_once_and_can_spend_no_more():
+    model, release, ended = Scripted(), threading.Event(), []
+
+    def slow(messages):
+        release.wait()
+        try:
+            return model.invoke(messages)
+        finally:
+            ended.append(True)
+
+    assert play([RunnableLambda(slow), "bot:idle"], timeout=1).status == "stopped"
+    release.set()
+    until(lambda: ended)
+    assert (ended, model.seen) == ([True], [])
 
 
 def test_once_mended_it_carries_on_and_the_record_replays(rwars):
