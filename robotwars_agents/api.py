@@ -26,7 +26,7 @@ from robotwars_agents.match.setup import Plan
 from robotwars_agents.match.watcher import Watcher
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
-from robotwars_agents.pilots.specs import Location, Spec, Specs, listed
+from robotwars_agents.pilots.specs import Location, Spec, Specs, listed, with_bots
 from robotwars_agents.tracing.spans import host_tracing
 from robotwars_agents.views.person import Person, has_person
 
@@ -143,8 +143,9 @@ def _plan(entrants: "Specs | None", options: dict[str, Any], warn: Warn) -> tupl
     limits = Limits().but({name: take(name) for name in Limits.model_fields if name in options})
     models, rules = ModelsFile(_path(take("models", None)), warn), _path(take("rules", None))
     model, seed, reask = take("model", None), take("seed", None), take("reask", 0)
+    specs = with_bots(listed(entrants), listed(take("bots", None)) or ())  # type: ignore[arg-type]
     game = load_game(take("game", None), options)
-    return Plan(game, models, listed(entrants), model, rules, seed, reask), limits
+    return Plan(game, models, specs, model, rules, seed, reask, timeout=limits.timeout), limits
 
 
 def _with_suite(
@@ -153,7 +154,10 @@ def _with_suite(
     against: "Specs | None",
     options: dict[str, Any],
 ) -> tuple[Planner, Suite]:
-    chosen, warn = load_suite(fspath(suite) if suite else None), cache(log.warning)
+    chosen, warn = (
+        load_suite(fspath(suite) if suite else None, options.get("game")),
+        cache(log.warning),
+    )
     plan, limits = _plan(entrants, {"game": chosen.game, **chosen.settings, **options}, warn)
     return Planner(plan, limits, listed(against), warn), chosen
 

@@ -53,11 +53,14 @@ def attend(arena: Arena, play: Callable[[Tracing], Awaitable[T]]) -> T:
         return asyncio.run(_until_interrupted(arena, lambda: play(export.tracer)))
 
 
-def tell_of_stop(arena: Arena, out: Path) -> int:
+def tell_of_stop(arena: Arena, out: Path, players: Iterable[Entrant]) -> int:
     stop = arena.halt.reason
     higher_cap = f" {stop.higher_cap}" if isinstance(stop, OverBudget) else ""
+    files = dict.fromkeys(player.source for player in players if player.kind == "file")
+    folders = dict.fromkeys(str(Path(file).parent) for file in files)
+    bots = "".join(f" --bots {shlex.quote(folder)}" for folder in folders)
     say(f"stopped: {stop}")
-    say(f"Carry on with: rwars-agents resume {shlex.quote(str(out))}{higher_cap}")
+    say(f"Carry on with: rwars-agents resume {shlex.quote(str(out))}{bots}{higher_cap}")
     return INTERRUPTED if isinstance(stop, _Interrupted) else STOPPED
 
 

@@ -37,14 +37,22 @@ def _root(
 @app.command(context_settings={"allow_extra_args": True})
 @takes(PLAY)
 def run(
-    context: typer.Context, warriors: o.Warriors = None, out: o.Out = None, json: o.Json = False
+    context: typer.Context,
+    warriors: o.Warriors = None,
+    bots: o.Bots = None,
+    out: o.Out = None,
+    json: o.Json = False,
+    delay: o.Delay = None,
+    no_animate: o.NoAnimate = False,
 ) -> int:
     """Play one match."""
     _refuse_strays(context)
     from robotwars_agents.cli import flags, playing
 
     plan = flags.plan(warriors, context.params)
-    return playing.run(plan, flags.limits(context.params), out, json)
+    return playing.run(
+        plan, flags.limits(context.params), out, playing.Show(json, delay, not no_animate)
+    )
 
 
 @app.command("eval", context_settings={"allow_extra_args": True})
@@ -53,6 +61,7 @@ def evaluate(
     context: typer.Context,
     suite: o.Suite = None,
     warriors: o.Warriors = None,
+    bots: o.Bots = None,
     matches: o.Matches = None,
     against: o.Against = None,
     fail_under: o.FailUnder = None,
@@ -65,7 +74,7 @@ def evaluate(
     from robotwars_agents.cli import evaluating, flags
     from robotwars_agents.evaluation.suite import load_suite
 
-    chosen = load_suite(suite)
+    chosen = load_suite(suite, context.params["game"])
     planner = flags.planner(warriors, context.params, chosen)
     design = planner.evaluation(chosen, matches, fail_under)
     return evaluating.start(design, planner.plan.listed, out, dry_run, json)
@@ -101,6 +110,7 @@ def check(
     entrants: Annotated[
         list[str] | None, typer.Argument(metavar="ENTRANT...", help=o.ENTRANT, show_default=False)
     ] = None,
+    bots: o.Bots = None,
     show: Annotated[bool, typer.Option("--show", help="Print each first prompt.")] = False,
 ) -> int:
     """Validate warriors, without calling a model."""
@@ -112,7 +122,13 @@ def check(
 @app.command()
 @takes(LIMITS)
 def resume(
-    context: typer.Context, folder: o.Folder, models: o.Models = None, json: o.Json = False
+    context: typer.Context,
+    folder: o.Folder,
+    bots: o.Bots = None,
+    models: o.Models = None,
+    json: o.Json = False,
+    delay: o.Delay = None,
+    no_animate: o.NoAnimate = False,
 ) -> int:
     """Carry on what was stopped. A flag left out keeps its last value."""
     from robotwars_agents.cli import flags
@@ -121,10 +137,12 @@ def resume(
     if flags.holds_evaluation(folder):
         from robotwars_agents.cli import evaluating
 
-        return evaluating.resume(folder, limits, models, json)
+        return evaluating.resume(folder, limits, models, bots or [], json)
     from robotwars_agents.cli import playing
 
-    return playing.resume(folder, limits, models, json)
+    return playing.resume(
+        folder, limits, models, bots or [], playing.Show(json, delay, not no_animate)
+    )
 
 
 @app.command()

@@ -14,6 +14,7 @@ from robotwars_agents.evaluation.runner import Runner
 from robotwars_agents.evaluation.schedule import match_count
 from robotwars_agents.match.arena import Arena
 from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.pilots.bot_files import bring_back
 from robotwars_agents.views.figures import dollars, plain
 from robotwars_agents.views.progress import progress_bar
 from robotwars_agents.views.reports import sections
@@ -25,8 +26,11 @@ def start(design: Design, listed: ModelsFile, out: Path | None, dry: bool, as_js
     return _play(design, lambda: listed, out or new_folder(), as_json)
 
 
-def resume(folder: Path, limits: Mapping[str, object], models: Path | None, as_json: bool) -> int:
+def resume(
+    folder: Path, limits: Mapping[str, object], models: Path | None, bots: list[Path], as_json: bool
+) -> int:
     design = _design_in(folder)
+    bring_back(design.players, bots)
     design.limits = design.limits.but(limits)
     return _play(
         design, lambda: ModelsFile.again(models, design.models_file, warn), folder, as_json
@@ -60,7 +64,7 @@ def _play(design: Design, listed: Callable[[], ModelsFile], out: Path, as_json: 
             report = attend(arena, lambda tracing: runner.play(tracing, advance))
     show(report, sections(report, runner.game.figures), as_json)
     if report.status == "stopped":
-        return tell_of_stop(arena, out)
+        return tell_of_stop(arena, out, design.players)
     if isinstance(report, Comparison) and report.pairs_to_go:
         more = f"--max-pairs {report.pairs + report.pairs_to_go}"
         say(f"To go on, repeat the command with: --out {shlex.quote(str(out))} {more}")

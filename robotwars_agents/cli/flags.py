@@ -14,6 +14,7 @@ from robotwars_agents.match.record import EVALUATION_FILE, RECORD_FILE, has_line
 from robotwars_agents.match.setup import Plan
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.pilots.specs import with_bots
 
 Flags = Mapping[str, Any]
 
@@ -29,16 +30,17 @@ def plan(entrants: list[str] | None, flags: Flags, suite: Suite | None = None) -
     return Plan(
         game=load_game(flags["game"] or game, underneath | settings, given_by),
         listed=ModelsFile(flags["models"] and Path(flags["models"]), warn),
-        entrants=entrants or None,
+        entrants=with_bots(entrants or None, flags.get("bots") or ()),
         model=flags["model"],
         rules=flags["rules"] and Path(flags["rules"]),
         seed=flags["seed"],
         reask=flags.get("reask") or 0,
+        timeout=Limits().but(limits(flags)).timeout,
     )
 
 
 def limits(flags: Flags) -> dict[str, object]:
-    return {name: flags[name] for name in Limits.model_fields if flags[name] is not None}
+    return {name: flags[name] for name in Limits.model_fields if flags.get(name) is not None}
 
 
 def planner(entrants: list[str] | None, flags: Flags, suite: Suite | None = None) -> Planner:

@@ -16,7 +16,7 @@ def _flag(name: str, metavar: str, text: str, *aliases: str) -> Any:
     return Option(name, *aliases, metavar=metavar, help=text, show_default=False)
 
 
-ENTRANT = "A folder of warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME or human."
+ENTRANT = "A folder of warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME, bot:PATH or human."
 
 Folder = Annotated[
     Path, Argument(metavar="DIR", help="The folder of a match, evaluation or comparison.")
@@ -25,17 +25,28 @@ Warriors = Annotated[
     list[str] | None,
     _flag("--warriors", "ENTRANT", f"{ENTRANT} Repeatable. Default: the shipped roster.", "-w"),
 ]
-Game = Annotated[str | None, _flag("--game", "NAME", "The game. Default: robotwars.")]
+Bots = Annotated[
+    list[Path] | None,
+    _flag("--bots", "PATH", "A Python bot file, or a folder of them. It runs with your rights."),
+]
+Delay = Annotated[
+    float | None,
+    _flag("--delay", "SECONDS", "The least time to show each turn for. Default: the game's."),
+]
+NoAnimate = Annotated[bool, Option("--no-animate", help="Print a transcript, not a live board.")]
+Game = Annotated[
+    str | None, _flag("--game", "NAME", "The game; docs/ has a page for each. Default: robotwars.")
+]
 Model = Annotated[str | None, _flag("--model", "PROVIDER/MODEL", "One model for every warrior.")]
 Models = Annotated[
     Path | None, _flag("--models", "FILE", "Endpoints, rate limits and prices (YAML).")
 ]
 Rules = Annotated[Path | None, _flag("--rules", "FILE", "Rules text to send instead of ours.")]
-Width = Annotated[int | None, _flag("--width", "N", "Board width. Default: 10.")]
-Height = Annotated[int | None, _flag("--height", "N", "Board height. Default: 10.")]
+Width = Annotated[int | None, _flag("--width", "N", "Board width.")]
+Height = Annotated[int | None, _flag("--height", "N", "Board height.")]
 Size = Annotated[str | None, _flag("--size", "WxH", "Width and height at once.")]
-Life = Annotated[int | None, _flag("--life", "N", "Starting life. Default: 100.")]
-MaxTurns = Annotated[int | None, _flag("--max-turns", "N", "Turn limit. Default: 500.")]
+Life = Annotated[int | None, _flag("--life", "N", "Starting life.")]
+MaxTurns = Annotated[int | None, _flag("--max-turns", "N", "Turn limit.")]
 Set = Annotated[list[str] | None, _flag("--set", "KEY=VALUE", "Any game setting. Repeatable.")]
 Seed = Annotated[int | None, _flag("--seed", "N", "Fixes all chance. Default: drawn and printed.")]
 Reask = Annotated[
@@ -46,7 +57,7 @@ Timeout = Annotated[
 ]
 OnLate = Annotated[
     OnTimeout | None,
-    _flag("--on-timeout", "stop|forfeit", "Retry and then stop (default), or kill the robot."),
+    _flag("--on-timeout", "stop|forfeit", "Retry and then stop (default), or forfeit."),
 ]
 RetryFor = Annotated[
     float | None, _flag("--retry-for", "SECONDS", "How long to wait out an outage. Default: 60.")
@@ -73,7 +84,7 @@ Suite = Annotated[
     str | None,
     Argument(
         metavar="[SUITE]",
-        help="A YAML file, or quick (the default), standard or tournament.",
+        help="A YAML file, or the name of a shipped suite. Default: quick, or the game's own.",
         show_default=False,
     ),
 ]

@@ -29,6 +29,8 @@ def referee(path: Path, game_name: str | None) -> None:
             raise not_utf8(name) from None
         except ValidationError as error:
             raise InputError(f"{name}:{number}: {first_complaint(error)}") from None
+        except ValueError as error:
+            raise InputError(f"{name}:{number}: {error}") from None
 
 
 def _case(line: str, place: str) -> dict[str, object] | None:

@@ -28,4 +28,4 @@ def show(result: Any, sections: Iterable[RenderableType], as_json: bool) -> None
 
 def show_result(result: Result, outcome: Outcome | None, as_json: bool) -> None:
     summary = outcome.summary if outcome else f"Stopped after turn {result.turns}, unscored."
-    show(result, [plain(summary), standings(result)] if result.turns else [], as_json)
+    show(result, [plain(summary), standings(result)] if result.turns or outcome else [], as_json)

@@ -166,7 +166,9 @@ class Sitting:
         setup = self._terms.setup.model_copy(update={"id": ticket["id"], "seed": ticket["seed"]})
         spans = MatchTrace(trace.get_tracer(SCOPE), setup)
         self._held.enter_context(spans.match(self._parent))
-        pilots = seat_pilots(setup, game, arena, host)
+        pilots = seat_pilots(setup, game, arena, host.ask)
+        for pilot in pilots.values():
+            self._held.callback(pilot.close)
         self._table = Table(setup, game, pilots, {}, self._note, arena.halt, spans, host)
         return self._table
 

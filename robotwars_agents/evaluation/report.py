@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypedDict
 
+from robotwars_agents.evaluation.balance import Balance
 from robotwars_agents.evaluation.performance import Played
 
 
@@ -19,6 +20,7 @@ class Progress(TypedDict):
     cost_usd: float | None
     notes: list[str]
     reason: str | None
+    balance: Balance
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Report:
     cost_usd: float | None  # of every match, scored or not
     notes: list[str]
     reason: str | None  # why it stopped
+    balance: Balance  # of the scored matches
     failed_gates: list[str]
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from robotwars_agents.evaluation.balance import BalanceTally
 from robotwars_agents.evaluation.comparison import Comparer
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.leaderboard import Leaderboard
@@ -22,6 +23,7 @@ class Scoring:
     ) -> None:
         self._design, self._out, self._sheet = design, out, sheet
         self.judge: Judge = (Comparer if design.kind == "ab" else Leaderboard)(design, game)
+        self._balance = BalanceTally(game.seats)
         self.complete = True  # so far
         self.finished = 0
         self.calls, self.cost = 0, 0.0
@@ -37,6 +39,8 @@ class Scoring:
         if counted := wanted and self.complete:
             self.judge.add(begun)
             self._scored += len(begun)
+            for match in begun:
+                self._balance.add(match)
         else:
             self._unscored += len(begun)
         self.finished += finished
@@ -63,5 +67,6 @@ class Scoring:
             else None,
             notes=self._design.notes,
             reason=None if self.complete else reason,
+            balance=self._balance.balance(),
         )
         return self.judge.report(progress)

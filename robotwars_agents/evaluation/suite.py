@@ -47,8 +47,10 @@ class Suite(BaseModel):
     gates: Gates = Gates()
 
 
-def load_suite(name: str | None) -> Suite:
-    path = _find(name or DEFAULT_SUITE)
+def load_suite(name: str | None, game: str | None = None) -> Suite:
+    """With no name, the game's own: `quick` for the default game, else the one named after it."""
+    game = game_named(game).name
+    path = _find(name or (DEFAULT_SUITE if game == DEFAULT_GAME else game))
     yaml = YamlMapping(read_text(path, 20_000), path, aliases=False)
     yaml.data = {key: value for key, value in yaml.data.items() if value is not None}
     for key in yaml.data:

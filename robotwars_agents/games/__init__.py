@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from pydantic import ValidationError
 
 from robotwars_agents.errors import InputError, complaints
+from robotwars_agents.games.botbattle import BotBattle
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.robotwars import RobotWars
+from robotwars_agents.games.rockwar import RockWar
 
-GAMES: dict[str, type[AnyGame]] = {RobotWars.name: RobotWars}
+GAMES: dict[str, type[AnyGame]] = {game.name: game for game in (RobotWars, BotBattle, RockWar)}
 DEFAULT_GAME = RobotWars.name
 MAX_PLAYERS = 256
 
@@ -49,4 +51,6 @@ def load_game(
         return game(game.Settings.model_validate(settings))
     except ValidationError as invalid:
         keys, clause = complaints(invalid)[0]
+        if not keys:  # The settings do not fit one another.
+            raise InputError(f"{game.name}: {clause}") from None
         raise error(keys[0], f"{keys[0]} {clause}") from None

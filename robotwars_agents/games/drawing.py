@@ -1,6 +1,6 @@
 """A game-neutral picture of a position. Cells are (column, row), counted from the top left."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 Cell = tuple[int, int]
 
@@ -8,7 +8,7 @@ Cell = tuple[int, int]
 @dataclass(frozen=True, slots=True)
 class Piece:
     player: str
-    label: str = ""  # Empty means the view's own symbol for the player.
+    label: str = ""  # what it is, in a game with more than one kind
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,3 +30,4 @@ class Drawing:
     pieces: dict[Cell, Piece]
     marks: dict[Cell, str]
     panel: dict[str, Gauge]
+    regions: dict[Cell, str] = field(default_factory=dict)  # named parts of the board

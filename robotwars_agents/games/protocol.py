@@ -69,6 +69,13 @@ class Game(Protocol[State, Observation, Event]):
     Settings: ClassVar[type[BaseModel]]
     bots: ClassVar[Mapping[str, Bot[Any]]]
     figures: ClassVar[Sequence[Figure]]
+    seats: ClassVar[
+        Sequence[str]
+    ]  # A letter each, if their number is fixed and their order matters.
+    pace: ClassVar[float]  # how many seconds the live board shows a turn for
+    # Makes `act`'s own copy of an observation. A bot's process loads its module alone, so that
+    # may import only the standard library.
+    view: ClassVar[Callable[[Any], object]]
 
     def __init__(self, settings: Any) -> None: ...
 
@@ -86,10 +93,6 @@ class Game(Protocol[State, Observation, Event]):
 
     def observe(self, state: State, player: str) -> Observation:
         """Everything this player may know, and nothing else."""
-
-    @staticmethod
-    def view(observation: Observation) -> object:
-        """The observation as `act(view)` gets it. Changing that must change nothing else."""
 
     def recollect(self, observation: Observation) -> Json:
         """The part of an observation worth a reminder later, or None."""

@@ -37,6 +37,11 @@ class Arena:
                     f"{player.name} is a Python object, which no record holds; carry on from "
                     "Python, with the same entrants and `out`"
                 )
+            if player.kind == "file" and player.given is None:
+                raise InputError(
+                    f"{player.name} is the Python bot {player.source}, which is run only if you "
+                    "name it; add --bots PATH"
+                )
             if player.kind == "warrior" and player.is_object:
                 self.client.enlist_runnable(player.model, awaited=self._awaited)
             elif player.kind == "warrior":

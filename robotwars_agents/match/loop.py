@@ -1,4 +1,4 @@
-"""A match of bots alone. Nobody has to be waited for, so it needs no graph."""
+"""A match of bots alone. Nobody is worth waiting for in parallel, so it needs no graph."""
 
 import asyncio
 

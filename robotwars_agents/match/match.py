@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -31,6 +31,8 @@ class Match:
         self.setup, self._record, self._arena = setup, record, arena
         self.game = load_game(setup.game, setup.settings)
         self.position: Json = setup.start
+        self._watcher = Watcher()
+        self._pilots = seat_pilots(setup, self.game, arena, lambda asked: self._watcher.ask(asked))
         self._steps = 0
         self._memories: dict[str, Json] = {}
         self._paid_for: dict[str, list[Answered]] = {}
@@ -79,16 +81,19 @@ class Match:
         return self.setup.outcome(self.game, self.position)
 
     async def play(self, tracing: Tracing, watcher: Watcher) -> Result:
-        setup, halt = self.setup, self._arena.halt
+        setup, halt, self._watcher = self.setup, self._arena.halt, watcher
         with (
             tracing(setup.id, self._record.folder) as tracer,
             MatchTrace(tracer, setup).match() as trace,
+            ExitStack() as held,
         ):
-            pilots = seat_pilots(setup, self.game, self._arena, watcher)
+            for pilot in self._pilots.values():
+                held.callback(pilot.close)
             table = Table(
-                setup, self.game, pilots, self._paid_for, self._write, halt, trace, watcher
+                setup, self.game, self._pilots, self._paid_for, self._write, halt, trace, watcher
             )
-            play = play_in_turn if all(p.kind == "bot" for p in setup.players) else _play_graph
+            only_bots = all(player.kind in ("bot", "file") for player in setup.players)
+            play = play_in_turn if only_bots else _play_graph
             self.position = await play(table, self._steps, self.position, self._memories)
             result = self.conclude()
             trace.ended(result)
@@ -102,10 +107,9 @@ class Match:
         return self._tally.result(outcome, self._record.folder, reason)
 
     def _catch_up(self, replay: Replay) -> None:
-        pilots = seat_pilots(self.setup, self.game, self._arena, Watcher())
         for step in replay:
             for player, observation in step.observations.items():
-                self._memories[player] = pilots[player].remember(
+                self._memories[player] = self._pilots[player].remember(
                     step.line.step, observation, self._memories.get(player), step.answers[player]
                 )
         self.position, self._steps, self._closed = replay.position, replay.steps, replay.closed

@@ -32,6 +32,7 @@ class Plan:
     seed: int | None = None
     reask: int = 0
     brief: bool = False
+    timeout: float = 0
 
     def __post_init__(self) -> None:
         if not (isinstance(self.reask, int) and 0 <= self.reask <= MAX_REASK):
@@ -55,8 +56,12 @@ class Plan:
         if isinstance(self.model, str) and not self.model.strip():
             raise InputError("--model is empty; give PROVIDER/MODEL, or leave the flag out")
         rules = rules_text(self.game, self.rules)
-        specs = [shipped("warriors")] if self.entrants is None else self.entrants
-        return Recruiter(self.game, rules, self.model, self.listed, warn, self.brief).recruit(specs)
+        own = shipped("warriors") / self.game.name
+        roster = own if own.is_dir() else own.parent
+        specs = [roster] if self.entrants is None else self.entrants
+        return Recruiter(
+            self.game, rules, self.model, self.listed, warn, self.brief, self.timeout
+        ).recruit(specs)
 
     def chosen_seed(self) -> int:
         return secrets.randbelow(1_000_000_000) if self.seed is None else self.seed

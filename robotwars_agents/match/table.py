@@ -1,7 +1,10 @@
 """The table at which a match is played: it asks pilots, steps the game, and writes both down."""
 
+import asyncio
 import json
+import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from opentelemetry.trace import Tracer
@@ -27,6 +30,7 @@ class Table:
     halt: Halt
     trace: MatchTrace
     watcher: Watcher
+    _shown_until: float = 0
 
     def opens(self, position: Json, players: Sequence[str]) -> bool:
         if self.halt.reason or self.setup.outcome(self.game, position):
@@ -51,6 +55,8 @@ class Table:
                 return None
             spans.annotate(span, decision_attributes(decision))
         self.watcher.decided(player, decision)
+        if self._shown_until:
+            await self._linger()
         return decision, memory
 
     def settle(self, step: int, position: Json, decisions: dict[str, Decision]) -> Json | None:
@@ -66,7 +72,14 @@ class Table:
                 self.halt.stop(stop)
                 return None
         self.watcher.stepped(line, after)
+        if self.watcher.delay and self.game.turn(after) != line.turn:
+            self._shown_until = time.monotonic() + self.watcher.delay
         return after
+
+    async def _linger(self) -> None:
+        with suppress(Stop):  # The decision is made, and still counts.
+            async with self.halt.waiting():
+                await asyncio.sleep(self._shown_until - time.monotonic())
 
 
 @dataclass

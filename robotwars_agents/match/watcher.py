@@ -9,6 +9,8 @@ from robotwars_agents.pilots.asking import Question
 
 
 class Watcher:
+    delay: float = 0  # the least time for which it shows each turn
+
     async def ask(self, question: Question) -> str:
         """What the person who plays `human` answers."""
         raise Stop(f"{question.player}: there is no person here to ask")

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from robotwars_agents.files.text import encodable
 from robotwars_agents.games.replies import MAX_REPLY_CHARS, split_reasoning
 
-Finish = Literal["stop", "length", "refusal", "late"]
+Finish = Literal["stop", "length", "refusal", "late", "raised"]
 FailureKind = Literal[
     "key",
     "quota",

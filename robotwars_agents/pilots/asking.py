@@ -14,7 +14,7 @@ from robotwars_agents.models.exchange import Finish, Reply, raised
 from robotwars_agents.models.halt import Halt
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.pilots.entrant import FunctionEntrant, HumanEntrant
-from robotwars_agents.pilots.protocol import Answer, Journal
+from robotwars_agents.pilots.protocol import Answer, Journal, Pilot
 from robotwars_agents.prompting import prompts
 
 
@@ -32,7 +32,7 @@ class Question:
 AskPerson = Callable[[Question], Awaitable[str]]
 
 
-class AskingPilot:
+class AskingPilot(Pilot):
     """Asks once, records the answer, and remembers nothing."""
 
     game: AnyGame
@@ -42,6 +42,8 @@ class AskingPilot:
     ) -> tuple[Decision, Json]:
         if not journal.answers:
             journal.answered(await self.ask(step, observation))
+        else:  # Recorded before a stop, and so never seen by this pilot.
+            self.remember(step, observation, memory, journal.answers)
         return journal.answers[-1].decision(self.game, observation), None
 
     def remember(
@@ -53,8 +55,10 @@ class AskingPilot:
         raise NotImplementedError
 
 
-def answer(text: str, started: float, finish: Finish = "stop", report: str = "") -> Answer:
-    reply = Reply.of(text, "", finish, time.monotonic() - started, cost_usd=0)
+def answer(
+    text: str, started: float, finish: Finish = "stop", *, report: str = "", thoughts: str = ""
+) -> Answer:
+    reply = Reply.of(text, thoughts, finish, time.monotonic() - started, cost_usd=0)
     return Answer(**reply.model_dump(), report=report, reminders=0)
 
 
@@ -94,7 +98,7 @@ class FunctionPilot(AskingPilot):
         async with self.halt.waiting():
             try:
                 async with asyncio.timeout(limits.timeout) as deadline:
-                    said = await self._act(self.game.view(observation))
+                    said = await self._act(type(self.game).view(observation))
             except GraphBubbleUp:  # Its own interrupt(), which is for the host to answer.
                 raise
             except Exception as error:
@@ -105,7 +109,8 @@ class FunctionPilot(AskingPilot):
                     late = f"{name}: no reply in {limits.timeout:g} s; raise --timeout"
                     raise Stop(late) from None
                 return answer("", started, "late")
-        return answer("" if said is None else str(getattr(said, "text", said)), started)
+        text = getattr(said, "text", said)  # A chat model's message will do.
+        return answer(text if isinstance(text, str) else "", started)
 
     async def _act(self, view: object) -> object:
         said = await in_own_thread(lambda: self.entrant.given(view))

@@ -7,10 +7,10 @@ from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.pilots.entrant import BotEntrant
-from robotwars_agents.pilots.protocol import Answer, Journal
+from robotwars_agents.pilots.protocol import Answer, Journal, Pilot
 
 
-class BotPilot:
+class BotPilot(Pilot):
     def __init__(self, entrant: BotEntrant, game: AnyGame, seed: int) -> None:
         bot = game.bots.get(entrant.bot)
         if bot is None or bot.version != entrant.version:

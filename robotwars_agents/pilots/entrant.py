@@ -16,7 +16,7 @@ RUNNABLE = "runnable/"  # how the model's name begins when a caller's runnable p
 class _Seated(BaseModel):
     id: Id  # what the game and its rivals call it
     entrant: Id | None = None  # who it really is, when the id is a neutral one
-    given: Any = Field(default=None, exclude=True)  # a caller's own object, which no record holds
+    given: Any = Field(default=None, exclude=True)  # the object or code, which no record holds
 
     @property
     def name(self) -> str:
@@ -79,6 +79,16 @@ class FunctionEntrant(_Seated):
         return f"{self.source} ({self.fingerprint})"
 
 
+class FileEntrant(_Seated):
+    kind: Literal["file"] = "file"
+    source: str
+    fingerprint: str
+
+    @property
+    def origin(self) -> str:
+        return f"{self.source} ({self.fingerprint})"
+
+
 class HumanEntrant(_Seated):
     kind: Literal["human"] = "human"
     rules: str
@@ -89,5 +99,6 @@ class HumanEntrant(_Seated):
 
 
 Entrant = Annotated[
-    WarriorEntrant | BotEntrant | FunctionEntrant | HumanEntrant, Field(discriminator="kind")
+    WarriorEntrant | BotEntrant | FileEntrant | FunctionEntrant | HumanEntrant,
+    Field(discriminator="kind"),
 ]

@@ -9,12 +9,12 @@ from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.models.client import ModelClient, Overflow
 from robotwars_agents.models.exchange import Request
 from robotwars_agents.pilots.entrant import WarriorEntrant
-from robotwars_agents.pilots.protocol import Answer, Journal
+from robotwars_agents.pilots.protocol import Answer, Journal, Pilot
 from robotwars_agents.prompting import prompts
 
 
 @dataclass
-class ModelPilot:
+class ModelPilot(Pilot):
     """Its memory lists the turns before the last one; the last is in every observation."""
 
     entrant: WarriorEntrant

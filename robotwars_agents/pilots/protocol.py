@@ -19,6 +19,8 @@ class Answer(Reply):
     def decision(self, game: AnyGame, observation: Json) -> Decision:
         if self.finish == "late":
             return Decision(forfeit=True)
+        if self.finish == "raised":
+            return Decision(invalid="empty", why=f"the bot failed: {self.text}")
         text = "" if self.finish == "refusal" else self.text
         return read_reply(game, observation, text, cut_off=self.finish == "length")
 
@@ -50,3 +52,7 @@ class Pilot(Protocol):
         self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
     ) -> Json:
         """The memory that `decide` gave on these recorded answers, without asking anyone."""
+
+    def close(self) -> None:
+        """Lets go of whatever it started."""
+        return

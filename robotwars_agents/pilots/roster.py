@@ -12,10 +12,12 @@ from robotwars_agents.games import MAX_PLAYERS
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.pilots.bot_files import failure_to_load, read_bot
 from robotwars_agents.pilots.entrant import (
     RUNNABLE,
     BotEntrant,
     Entrant,
+    FileEntrant,
     FunctionEntrant,
     HumanEntrant,
     WarriorEntrant,
@@ -45,6 +47,7 @@ class Recruiter:
     listed: ModelsFile
     warn: Warn
     brief: bool = False  # whether every warrior gets the brief report, not just embedded ones
+    timeout: float = 0  # for loading a bot file, if that is more than it gets anyway
 
     def recruit(self, specs: Specs) -> tuple[list[Entrant], list[str]]:
         """The entrants that are sound, and every problem with the others."""
@@ -64,7 +67,10 @@ class Recruiter:
             try:
                 entrants.append(self._entrant(name, seat))
             except InputError as error:
-                problems += error.problems
+                if seat.is_optional:
+                    self.warn(f"{error}; it is skipped")
+                else:
+                    problems += error.problems
         return entrants, list(dict.fromkeys(problems))
 
     def _entrant(self, name: str, seat: Wanted) -> Entrant:
@@ -73,6 +79,11 @@ class Recruiter:
                 return self._warrior(name, seat)
             case "human":
                 return HumanEntrant(id=name, rules=self.rules)
+            case "file":
+                file, source = read_bot(seat.what), printable(str(seat.what))
+                if failure := failure_to_load(file, self.game, self.timeout):
+                    raise InputError(f"{source}: {failure}")
+                return FileEntrant(id=name, given=file, source=source, fingerprint=file.fingerprint)
             case "function":
                 act = seat.what
                 return FunctionEntrant(

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.text import unreadable
+from robotwars_agents.pilots.bot_files import bot_paths
 from robotwars_agents.pilots.objects import is_runnable, name_of
 from robotwars_agents.prompting.warrior import warrior_files
 
@@ -38,11 +39,12 @@ Specs: TypeAlias = "Iterable[Spec] | Mapping[str, Spec]"
 class Wanted:
     """One seat, before anything is read."""
 
-    kind: Literal["warrior", "bot", "function", "human"]
+    kind: Literal["warrior", "bot", "file", "function", "human"]
     id: str
-    # A warrior's file or text (none for a bare runnable), a bot's name, or the function.
+    # A warrior's file or text (none for a bare runnable), a bot's name or file, or the function.
     what: Any = None
     model: "Model | None" = None
+    is_optional: bool = False  # A bot that was found in a folder is skipped if it is broken.
 
 
 def seats(spec: Spec) -> list[Wanted]:
@@ -75,11 +77,26 @@ def listed(specs: Any) -> "Specs | None":
     return [specs] if specs is not None and (alone or is_runnable(specs)) else specs
 
 
+def with_bots(specs: "Specs | None", places: Iterable[Location]) -> "Specs | None":
+    """`--bots PATH` is `bot:PATH`, even for a path that looks like a name."""
+    bots = [f"bot:{Path(place)}{os.sep}" for place in places]
+    if isinstance(specs, Mapping) and bots:
+        raise InputError("bots: with entrants by id, enter each as bot:PATH instead")
+    return [*(specs or ()), *bots] if bots else specs
+
+
+def _bots(name: str) -> list[Wanted]:
+    if not ("/" in name or os.sep in name or name.lower().endswith(".py")):
+        return [Wanted("bot", name, name)]
+    place = Path(name).expanduser()
+    return [Wanted("file", path.stem, path, is_optional=path != place) for path in bot_paths(place)]
+
+
 def _written(spec: str) -> list[Wanted]:
     if spec == "human":
         return [Wanted("human", spec)]
     if spec.startswith("bot:"):
-        return [Wanted("bot", spec.removeprefix("bot:"), spec.removeprefix("bot:"))]
+        return _bots(spec.removeprefix("bot:"))
     split = _FILE_AT_MODEL.fullmatch(spec)
     path = Path(split[1] if split else spec)
     if split and not split[2].strip():
@@ -88,10 +105,12 @@ def _written(spec: str) -> list[Wanted]:
         if path.suffix.lower() == ".md" and not path.is_dir():
             return [Wanted("warrior", path.stem, path, split[2] if split else None)]
         if not (spec and path.is_dir()):
+            if path.suffix.lower() == ".py":
+                raise InputError(f"{spec}: to run a Python bot, enter it as bot:{spec}")
             problem = "is not a .md file" if path.is_file() else "there is no such folder"
             raise InputError(
                 f"{spec or '--warriors'}: {problem}; an entrant is a folder of "
-                "warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME or human"
+                "warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME, bot:PATH or human"
             )
     except OSError as error:
         raise unreadable(Path(spec), error) from None

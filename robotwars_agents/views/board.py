@@ -10,6 +10,7 @@ from rich.text import Text
 
 from robotwars_agents.files.text import printable
 from robotwars_agents.games.drawing import Cell, Drawing, Gauge
+from robotwars_agents.games.protocol import AnyGame
 
 _COLOURS = ("#ff6b6b", "#4dabf7", "#51cf66", "#fcc419", "#cc5de8", "#22b8cf", "#ff922b", "#f783ac")
 _BAR = 10
@@ -21,30 +22,37 @@ class Livery:
     colour: str
 
 
-def liveries(players: Sequence[str]) -> dict[str, Livery]:
-    """Gives each player the first letter of its name that is still free."""
+def liveries(game: AnyGame, players: Sequence[str]) -> dict[str, Livery]:
+    """Gives each player its seat's letter, or else the first of its name that is still free."""
     free, given = list(ascii_uppercase + digits), {}
-    for player, colour in zip(players, cycle(_COLOURS)):
-        symbol = next((letter for letter in [*player.upper(), *free] if letter in free), "@")
+    for player, name, colour in zip(players, game.seats or players, cycle(_COLOURS)):
+        symbol = next((letter for letter in [*name.upper(), *free] if letter in free), "@")
         free = [letter for letter in free if letter != symbol]
         given[player] = Livery(symbol, colour)
     return given
 
 
 def board_size(drawing: Drawing) -> tuple[int, int]:
-    return max(map(len, drawing.rows)) + 1 + 3 * len(drawing.columns), len(drawing.rows) + 1
+    across = _cell_width(drawing) * len(drawing.columns)
+    return max(map(len, drawing.rows)) + 1 + across, len(drawing.rows) + 1
 
 
 def board(drawing: Drawing, colours: Mapping[str, Livery]) -> Text:
-    margin = max(map(len, drawing.rows))
+    margin, width = max(map(len, drawing.rows)), _cell_width(drawing)
     text = Text(no_wrap=True)
     for row, label in enumerate(drawing.rows):
         text.append(f"{label:>{margin}} ", "dim")
         for column in range(len(drawing.columns)):
-            text.append(*_cell(drawing, (column, row), colours))
+            face, style = _cell(drawing, (column, row), colours)
+            left = (width - len(face)) // 2
+            text.append(" " * left).append(face, style).append(" " * (width - left - len(face)))
         text.append("\n")
-    text.append(" " * (margin + 1) + "".join(f"{label:^3}" for label in drawing.columns), "dim")
-    return text
+    labels = "".join(f"{label:^{width}}" for label in drawing.columns)
+    return text.append(" " * (margin + 1) + labels, "dim")
+
+
+def _cell_width(drawing: Drawing) -> int:
+    return 2 + max(map(len, drawing.regions.values()), default=1)
 
 
 def _cell(drawing: Drawing, cell: Cell, colours: Mapping[str, Livery]) -> tuple[str, str]:
@@ -52,11 +60,11 @@ def _cell(drawing: Drawing, cell: Cell, colours: Mapping[str, Livery]) -> tuple[
     if piece := drawing.pieces.get(cell):
         livery = colours[piece.player]
         left, right = "[]" if owner == piece.player else "  "
-        face = f"{left}{piece.label or livery.symbol}{mark or right}"
+        face = f"{left}{livery.symbol}{piece.label}{mark or right}"
         return face, f"bold black on {livery.colour}"
     if owner:
         return f"░{mark or colours[owner].symbol.lower()}░", colours[owner].colour
-    return (f" {mark} ", "bold") if mark else (" · ", "dim")
+    return (mark, "bold") if mark else (drawing.regions.get(cell, "·"), "dim")
 
 
 def panel(drawing: Drawing, colours: Mapping[str, Livery], doing: Mapping[str, Text]) -> Table:

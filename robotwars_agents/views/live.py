@@ -21,7 +21,7 @@ class LiveBoard(Watcher):
     """A Rich renderable. It only notes what happens, so drawing never slows the match."""
 
     def __init__(self, game: AnyGame, players: Sequence[str], position: Json) -> None:
-        self._game, self._colours = game, liveries(players)
+        self._game, self._colours = game, liveries(game, players)
         self._scene: tuple[Json, list[Json]] = (position, [])
         self._last: dict[str, Decision] = {}
         self._thinking: set[str] = set()
@@ -43,7 +43,9 @@ class LiveBoard(Watcher):
         players = panel(drawing, self._colours, {name: self._doing(name) for name in self._colours})
         width, height = board_size(drawing)
         spare = console.height - 4
-        yield Text(drawing.caption, "bold")
+        outcome = self._game.outcome(self._scene[0])
+        ended = printable(f". {outcome.summary}") if outcome else ""
+        yield Text(drawing.caption + ended, "bold", no_wrap=True, overflow="ellipsis")
         yield Text()
         if width > options.max_width or height > spare:
             yield Text(f"The board needs a window of {width} by {height + 4}.", "dim")

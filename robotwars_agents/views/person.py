@@ -25,7 +25,7 @@ class Person(Watcher):
 
     def __init__(self, game: AnyGame, players: Sequence[Entrant], stream: TextIO) -> None:
         self._game, self._console = game, Console(file=stream, soft_wrap=True)
-        self._colours = liveries([player.id for player in players])
+        self._colours = liveries(game, [player.id for player in players])
         self._playing = [player.id for player in players if player.kind == "human"]
         self._knows_rules = False
         self._keyboard = asyncio.Lock()

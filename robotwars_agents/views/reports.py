@@ -23,12 +23,14 @@ def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableTy
         yield from scorecards(report.leaderboard, figures)
         yield from faithfulness(report.leaderboard, figures)
         yield from _matchups(report.leaderboard)
+        yield _balance(report)
         yield _leaderboard(report)
         yield from _caveats(report)
     elif isinstance(report, Comparison) and report.matches:
         yield what_moved(report.a, report.b, figures)
         yield from faithfulness([report.a, report.b], figures)
         yield from _matchups([report.a, report.b])
+        yield _balance(report)
         yield from _widest_pairs(report)
         yield Group(*_verdict(report))
     yield Group(*map(plain, [*report.notes, *_totals(report)]))
@@ -76,6 +78,20 @@ def _matchups(cards: Sequence[Scorecard]) -> Iterator[Table]:
             scores = [card.matchups[name].score if name in card.matchups else None for name in some]
             shown.add_row(plain(card.id), *map(number, scores))
         yield shown
+
+
+def _balance(report: Report) -> Group:
+    balance = report.balance
+    endings = (
+        f"{ending} {count / report.matches:.1%}" for ending, count in balance.endings.items()
+    )
+    lines = [
+        f"Seat {name} scores {seat.score:.3f} (95% interval {span(seat.interval, '.3f')}), "
+        f"and won {seat.wins:,}."
+        for name, seat in balance.seats.items()
+    ]
+    length = f"A match takes {balance.turns:.1f} turns and {balance.decisions:.1f} decisions."
+    return Group(*map(plain, [*lines, length, f"Endings: {', '.join(endings)}."]))
 
 
 def _widest_pairs(report: Comparison) -> Iterator[RenderableType]:

@@ -1,3 +1,5 @@
+import re
+import signal
 import threading
 
 from rich.console import Console
@@ -68,3 +70,22 @@ def test_a_board_too_large_for_the_window_gives_way_to_the_panel():
     with console.capture() as shown:
         console.print(LiveBoard(game, ["ann", "bob"], game.start(["ann", "bob"], 0)))
     assert "The board needs a window of 303 by 105." in shown.get() and "ann" in shown.get()
+
+
+def test_bot_battle_is_animated_and_ends_on_its_result(rwars):
+    duel = "run", "--game", "botbattle", "-w", "bot:chaser", "-w", "bot:random", "--seed", 1
+    slow = Terminal([*duel, "--delay", 3600], rwars.env)
+    assert "Bot Battle, round 2 of 200" in slow.until(lambda lines: "round 2 " in "".join(lines))
+    slow.signal(signal.SIGINT)
+    assert "Stopped after turn 2" in "".join(slow.finish(130))
+    screen = "\n".join(Terminal([*duel, "--delay", 0], rwars.env).finish())
+    assert "of 200. chaser wins in round" in screen and "† out" in screen
+    plain = Terminal([*duel, "--no-animate"], rwars.env)
+    assert "·" not in "".join(plain.finish()) and b"Turn 1\r\n" in plain.raw
+    assert "--delay should be" in rwars(*duel, "--delay", -1).refusal()
+
+
+def test_rock_war_shows_sides_pieces_and_obelisks(rwars):
+    duel = "run", "--game", "rockwar", "-w", "bot:greedy", "-w", "bot:greedy", "--seed", 1
+    screen = "\n".join(Terminal([*duel, "--max-turns", 4, "--delay", 0], rwars.env).finish())
+    assert all(re.search(shown, screen) for shown in ("A[123]", "B[123]", "earth", " B +greedy-2"))

@@ -1,18 +1,16 @@
 """RobotWars behind the Game protocol."""
 
-from collections.abc import Collection, Mapping, Sequence
-from itertools import count
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
-from robotwars_agents.errors import InputError
-from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.drawing import Drawing
+from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.robotwars import actions, spectator, state, style
-from robotwars_agents.games.robotwars.board import Square, square_at
+from robotwars_agents.games.robotwars.board import square_at
 from robotwars_agents.games.robotwars.bots import BOTS
 from robotwars_agents.games.robotwars.engine import Turn
 from robotwars_agents.games.robotwars.events import Event
@@ -29,26 +27,18 @@ class RobotWars:
     Settings: ClassVar[type[BaseModel]] = state.Settings
     bots: ClassVar[Mapping[str, Bot[Any]]] = BOTS
     figures: ClassVar[Sequence[Figure]] = style.FIGURES
+    seats: ClassVar[Sequence[str]] = ()
+    pace: ClassVar[float] = 0
+    view: ClassVar[Callable[[Any], object]] = View
 
     def __init__(self, settings: state.Settings) -> None:
         self.settings = settings
 
     def start(self, players: Sequence[str], seed: int) -> State:
-        width, height = self.settings.width, self.settings.height
-        if len(players) > width * height:
-            raise InputError(
-                f"--size {width}x{height} has fewer squares than the {len(players)} robots; "
-                "enlarge the board or enter fewer"
-            )
-        chance = Chance(seed, "start")
-        placed: dict[Square, str] = {}
-        for name in chance.shuffled(players, "order"):
-            draws = (chance.pick(range(width * height), name, attempt) for attempt in count())
-            squares = (square_at(draw % width, draw // width) for draw in draws)
-            placed[next(square for square in squares if square not in placed)] = name
+        squares = scatter(players, self.settings.width, self.settings.height, seed)
         robots = {
-            name: Robot(at=square, life=self.settings.life, streak=0, last=None)
-            for square, name in placed.items()
+            name: Robot(at=square_at(*square), life=self.settings.life, streak=0, last=None)
+            for name, square in squares.items()
         }
         return State(seed=seed, played=0, robots=robots, fallen={}, owned={}, claimed=[])
 
@@ -60,10 +50,6 @@ class RobotWars:
 
     def observe(self, state: State, player: str) -> Observation:
         return observe(self.settings, state, player)
-
-    @staticmethod
-    def view(observation: Observation) -> View:
-        return View(observation)
 
     def recollect(self, observation: Observation) -> Recap | None:
         return observation["last"]

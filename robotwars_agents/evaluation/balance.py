@@ -1,0 +1,48 @@
+"""What the matches say about the game itself: seats, length and endings."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from robotwars_agents.evaluation.intervals import Interval, score_interval
+from robotwars_agents.evaluation.performance import Played
+
+
+@dataclass(frozen=True)
+class SeatRecord:
+    score: float
+    interval: Interval
+    wins: int
+
+
+@dataclass(frozen=True)
+class Balance:
+    turns: float | None  # the mean of a match, as `decisions` is
+    decisions: float | None
+    endings: dict[str, int]
+    seats: dict[str, SeatRecord]  # Empty for a game in which the order of the players is nothing.
+
+
+class BalanceTally:
+    def __init__(self, seats: Sequence[str]) -> None:
+        self._endings, self._wins = Counter[str](), Counter[str]()
+        self._scores = dict.fromkeys(seats, 0.0)
+        self._turns = self._decisions = 0
+
+    def add(self, match: Played) -> None:
+        self._endings[str(match.result.ending)] += 1
+        self._turns += match.result.turns
+        self._decisions += sum(player.standing.decisions for player in match.players)
+        for seat, player in zip(self._scores, match.players, strict=False):
+            self._scores[seat] += player.standing.score or 0
+            self._wins[seat] += player.won
+
+    def balance(self) -> Balance:
+        if not (matches := self._endings.total()):
+            return Balance(None, None, {}, {})
+        seats = {
+            seat: SeatRecord(total / matches, score_interval(total, matches), self._wins[seat])
+            for seat, total in self._scores.items()
+        }
+        endings = dict(self._endings.most_common())
+        return Balance(self._turns / matches, self._decisions / matches, endings, seats)

@@ -1,0 +1,63 @@
+"""One bot's action, and the start of the next round if it was the last."""
+
+from robotwars_agents.games.botbattle.state import Event, Fighter, Recap, Settings, State
+from robotwars_agents.games.botbattle.view import DIRECTIONS, Action
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.protocol import Decision
+
+
+def order(seed: int, round_: int, names: list[str]) -> list[str]:
+    return Chance(seed, "order", round_).shuffled(names)
+
+
+def step(rules: Settings, state: State, decision: Decision) -> tuple[State, list[Event]]:
+    name, *waiting = state["waiting"]
+    fighters, action = dict(state["fighters"]), decision.action or "wait"
+    if decision.forfeit:
+        fighters[name] = fighters[name] | {"hp": 0}
+        event: Event = {"type": "forfeited"}
+    else:
+        event = {"type": "fumbled"} if decision.invalid else _act(rules, fighters, name, action)
+    events = [{"type": event["type"], "bot": name, "at": _square(state["fighters"][name])} | event]
+
+    fallen = [other for other, fighter in fighters.items() if fighter["hp"] == 0]
+    events += [
+        {"type": "died", "bot": other, "at": _square(fighters.pop(other))} for other in fallen
+    ]
+    waiting, round_ = [other for other in waiting if other in fighters], state["round"]
+    if len(fighters) < 2:
+        waiting = []
+    elif not waiting and round_ < rules.max_turns:
+        round_ += 1
+        waiting = order(state["seed"], round_, list(fighters))
+    recap = Recap(round=state["round"], action=action, result=event["type"], invalid=decision.why)
+    after = State(
+        seed=state["seed"],
+        round=round_,
+        waiting=waiting,
+        fighters=fighters,
+        fallen=state["fallen"] + fallen,
+        last=state["last"] | {name: recap},
+    )
+    return after, events
+
+
+def _act(rules: Settings, fighters: dict[str, Fighter], name: str, action: str) -> Event:
+    if action == Action.WAIT:
+        return {"type": "waited"}
+    me, (dx, dy) = fighters[name], DIRECTIONS[Action(action.removeprefix("attack_"))]
+    x, y = to = [me["x"] + dx, me["y"] + dy]
+    there = next((other for other in fighters.values() if _square(other) == to), None)
+    if action.startswith("attack_"):
+        if not there:
+            return {"type": "missed", "to": to}
+        fighters[there["name"]] = there | {"hp": there["hp"] - 1}
+        return {"type": "hit", "to": to, "victim": there["name"], "hp": there["hp"] - 1}
+    if there or not (0 <= x < rules.width and 0 <= y < rules.height):
+        return {"type": "blocked", "to": to}
+    fighters[name] = me | {"x": x, "y": y}
+    return {"type": "moved", "to": to}
+
+
+def _square(fighter: Fighter) -> list[int]:
+    return [fighter["x"], fighter["y"]]

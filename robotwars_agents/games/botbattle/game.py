@@ -1,0 +1,151 @@
+"""Bot Battle behind the Game protocol."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+
+from robotwars_agents.games import gbnf
+from robotwars_agents.games.botbattle import engine, spectator, state
+from robotwars_agents.games.botbattle.bots import BOTS
+from robotwars_agents.games.botbattle.referee import Case
+from robotwars_agents.games.botbattle.state import Event, Fighter, Observation, Recap, State
+from robotwars_agents.games.botbattle.view import Action, view_of
+from robotwars_agents.games.drawing import Drawing
+from robotwars_agents.games.placement import scatter
+from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
+from robotwars_agents.games.replies import read_reply
+from robotwars_agents.games.style import INVALID, Figure
+
+# The shared grammar has by now turned the underscore into a space.
+_ACTION = re.compile("wait|(attack ?-? ?)?(up|down|left|right)")
+
+_FIGURES = (
+    Figure("move", "Moves", "style"),
+    Figure("attack", "Attacks", "style"),
+    Figure("wait", "Waits", "style"),
+    Figure("hit_rate", "Attacks that hit", "style", per="attack"),
+    Figure("distance", "Steps to the nearest", "style", is_share=False),
+    INVALID,
+    Figure("blocked", "Walks into something", "discipline"),
+)
+
+
+class BotBattle:
+    name: ClassVar[str] = "botbattle"
+    version: ClassVar[int] = 1
+    Settings: ClassVar[type[BaseModel]] = state.Settings
+    bots: ClassVar[Mapping[str, Bot[Any]]] = BOTS
+    figures: ClassVar[Sequence[Figure]] = _FIGURES
+    seats: ClassVar[Sequence[str]] = ()
+    pace: ClassVar[float] = 0.15
+    view: ClassVar[Callable[[Any], object]] = view_of
+
+    def __init__(self, settings: state.Settings) -> None:
+        self.settings = settings
+
+    def start(self, players: Sequence[str], seed: int) -> State:
+        rules = self.settings
+        squares = scatter(players, rules.width, rules.height, seed)
+        fighters = {
+            name: Fighter(name=name, x=squares[name][0], y=squares[name][1], hp=rules.life)
+            for name in sorted(players)
+        }
+        waiting = engine.order(seed, 1, list(players))
+        return State(seed=seed, round=1, waiting=waiting, fighters=fighters, fallen=[], last={})
+
+    def turn(self, state: State) -> int:
+        return state["round"]
+
+    def to_act(self, state: State) -> Sequence[str]:
+        return state["waiting"][:1]
+
+    def observe(self, state: State, player: str) -> Observation:
+        return Observation(
+            me=state["fighters"][player],
+            others=[other for name, other in state["fighters"].items() if name != player],
+            width=self.settings.width,
+            height=self.settings.height,
+            round=state["round"],
+            max_turns=self.settings.max_turns,
+            last=state["last"].get(player),
+        )
+
+    def recollect(self, observation: Observation) -> Recap | None:
+        return observation["last"]
+
+    def parse(self, line: str) -> str | None:
+        found = _ACTION.fullmatch(line)
+        return found and (f"attack_{found[2]}" if found[1] else line)
+
+    def objection(self, observation: Observation, action: str) -> None:
+        """All nine are always allowed."""
+
+    def grammar(self, observation: Observation) -> str:
+        return f"action ::= {gbnf.one_of(Action)}"
+
+    def step(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
+        return engine.step(self.settings, state, decisions[state["waiting"][0]])
+
+    def outcome(self, state: State) -> Outcome | None:
+        if state["waiting"]:
+            return None
+        living, round_ = list(state["fighters"]), state["round"]
+        if len(living) == 1:
+            summary = f"{living[0]} wins in round {round_}."
+            return Outcome(living[0], "last_standing", _ranks(state), summary)
+        summary = f"A draw: {len(living)} bots are left at the limit, round {round_}."
+        return Outcome(None, "turn_limit", _ranks(state), summary)
+
+    def decided(self, state: State, players: Collection[str]) -> Outcome | None:
+        if any(player in state["fighters"] for player in players):
+            return None
+        summary = f"Decided in round {state['round']}: every bot being scored is out."
+        return Outcome(None, "decided", _ranks(state), summary)
+
+    def most_decisions(self) -> int:
+        return self.settings.max_turns
+
+    def busiest(self, players: Sequence[str]) -> Observation:
+        why = "the last labelled line was not exactly one action and nothing else"
+        last = Recap(round=self.settings.max_turns, action="wait", result="fumbled", invalid=why)
+        return self.observe(self.start(players, 0), players[0]) | {"last": last}
+
+    def count(
+        self, observation: Observation, decision: Decision, events: Sequence[Event]
+    ) -> Mapping[str, float]:
+        me, result = observation["me"], events[0]["type"]
+        gaps = (abs(me["x"] - o["x"]) + abs(me["y"] - o["y"]) for o in observation["others"])
+        return {
+            "move": result in ("moved", "blocked"),
+            "attack": result in ("hit", "missed"),
+            "wait": result == "waited",
+            "hit_rate": result == "hit",
+            "distance": min(gaps),
+            "blocked": result == "blocked",
+        }
+
+    def draw(self, state: State, events: Sequence[Event]) -> Drawing:
+        fighters = list(state["fighters"].values())
+        return spectator.draw(self.settings, state["round"], fighters, state["fallen"], events)
+
+    def sketch(self, observation: Observation) -> Drawing:
+        fighters = [observation["me"], *observation["others"]]
+        return spectator.draw(self.settings, observation["round"], fighters, [], [])
+
+    def narrate(self, event: Event) -> str | None:
+        return spectator.narrate(event)
+
+    @staticmethod
+    def referee(case: Json) -> Json:
+        given, game = Case.model_validate(case), BotBattle(state.Settings())
+        decision = read_reply(game, None, given.action)
+        after, _ = game.step(given.state(), {given.player: decision})
+        bots = list(after["fighters"].values())
+        return {"id": given.id, "action": decision.action or "INVALID", "after": {"bots": bots}}
+
+
+def _ranks(state: State) -> dict[str, int]:
+    fallen = enumerate(reversed(state["fallen"]), len(state["fighters"]) + 1)
+    return dict.fromkeys(state["fighters"], 1) | {name: rank for rank, name in fallen}

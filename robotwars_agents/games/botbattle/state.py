@@ -1,0 +1,49 @@
+"""The settings, the whole truth about a position, and what a bot is told."""
+
+from typing import Any, TypedDict
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Event = dict[str, Any]  # docs/botbattle.md lists them
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    width: int = Field(default=10, ge=1, le=200)
+    height: int = Field(default=10, ge=1, le=200)
+    life: int = Field(default=3, ge=1, le=1_000_000)
+    max_turns: int = Field(default=200, ge=1, le=100_000)
+
+
+class Fighter(TypedDict):
+    name: str
+    x: int
+    y: int
+    hp: int
+
+
+class Recap(TypedDict):
+    round: int
+    action: str
+    result: str  # the type of the event that it made
+    invalid: str | None
+
+
+class State(TypedDict):
+    seed: int
+    round: int
+    waiting: list[str]  # who is yet to act in this round, in order
+    fighters: dict[str, Fighter]  # the living
+    fallen: list[str]  # the first to fall first
+    last: dict[str, Recap]
+
+
+class Observation(TypedDict):
+    me: Fighter
+    others: list[Fighter]
+    width: int
+    height: int
+    round: int
+    max_turns: int
+    last: Recap | None

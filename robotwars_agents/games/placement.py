@@ -1,0 +1,23 @@
+"""Starting squares, for the games in which everyone begins alone somewhere on a grid."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from robotwars_agents.errors import InputError
+from robotwars_agents.games.chance import Chance
+
+
+def scatter(
+    players: Sequence[str], width: int, height: int, seed: int
+) -> dict[str, tuple[int, int]]:
+    if len(players) > width * height:
+        raise InputError(
+            f"--size {width}x{height} has fewer squares than the {len(players)} robots; "
+            "enlarge the board or enter fewer"
+        )
+    chance = Chance(seed, "start")
+    placed: dict[int, str] = {}
+    for name in chance.shuffled(players, "order"):
+        draws = (chance.pick(range(width * height), name, attempt) for attempt in count())
+        placed[next(draw for draw in draws if draw not in placed)] = name
+    return {name: (draw % width, draw // width) for draw, name in placed.items()}

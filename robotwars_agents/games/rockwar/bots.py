@@ -1,0 +1,87 @@
+"""The baseline bots. They decide from an observation, as a model does."""
+
+import json
+from functools import lru_cache
+
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.protocol import Bot
+from robotwars_agents.games.rockwar import engine
+from robotwars_agents.games.rockwar.appraisal import worth
+from robotwars_agents.games.rockwar.observation import Observation, position_in
+from robotwars_agents.games.rockwar.position import Position
+from robotwars_agents.games.rockwar.settings import Settings
+
+_PERCENT_PASSED, _PERCENT_REACTED = 10, 30
+_CANDIDATES = 4
+
+
+def random(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
+    if seen["phase"] == "retreat":
+        return _scatter(seen, chance), None
+    passes = {"act": _PERCENT_PASSED, "react": 100 - _PERCENT_REACTED}.get(seen["phase"], 0)
+    if chance.draw("pass") % 100 < passes:
+        return "PASS", None
+    return chance.pick([choice for choice in seen["legal"] if choice != "PASS"], "choice"), None
+
+
+def _scatter(seen: Observation, chance: Chance) -> str:
+    """Half the time for each piece, it goes to a friend if it can, or else anywhere."""
+    answer, friends = "RETREAT", set(seen["board"])
+    for index, piece in enumerate(seen["board"][seen["unanswered"][0]][1:]):
+        begun = f"{answer} {piece} "
+        ways = sorted(
+            {c.removeprefix(begun).split()[0] for c in seen["legal"] if c.startswith(begun)}
+        )
+        if ways and chance.draw("retreat", index) % 2:
+            to = chance.pick([way for way in ways if way in friends] or ways, "to", index)
+            answer = begun + to
+            friends.add(to)
+    return "STAND" if answer == "RETREAT" else answer
+
+
+def greedy(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
+    """Takes what looks best at once, as if the other side would stand still."""
+    return _by_gain(_position(seen), seen["legal"], chance)[0], None
+
+
+def lookahead(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
+    """Plays its best few choices on, greedily for both sides, through the other's next turn."""
+    now, side = _position(seen), seen["side"]
+    horizon = seen["turn"] + (2 if now.mover == side else 1) if seen["turn"] else 3
+
+    def outlook(choice: str) -> float:
+        trial = Position(now.rules, now.state)
+        engine.choose(trial, choice)
+        while trial.state["legal"] and trial.state["turn"] < horizon:
+            engine.choose(trial, _by_gain(trial, trial.state["legal"], chance)[0])
+        return round(worth(trial, side), 6)
+
+    return max(_by_gain(now, seen["legal"], chance)[:_CANDIDATES], key=outlook), None
+
+
+def _by_gain(now: Position, choices: list[str], chance: Chance) -> list[str]:
+    """The best first. Among equals a pass comes first, and the rest in a random order."""
+    side = now.chooser
+
+    def gain(choice: str) -> tuple[float, bool, int]:
+        trial = now
+        if choice != "PASS":  # A pass is judged as the board stands, not by what would follow.
+            trial = Position(now.rules, now.state)
+            engine.apply(trial, choice)
+            while trial.state["phase"] == "retreat":
+                engine.apply(trial, "STAND")
+        return round(worth(trial, side), 6), choice == "PASS", chance.draw(choice)
+
+    return sorted(choices, key=gain, reverse=True)
+
+
+def _position(seen: Observation) -> Position:
+    return position_in(seen, _rules(json.dumps(seen["settings"])))
+
+
+@lru_cache(maxsize=8)
+def _rules(settings: str) -> Settings:
+    return Settings.model_validate_json(settings)
+
+
+BOTS = {"random": Bot(random), "greedy": Bot(greedy), "lookahead": Bot(lookahead)}

@@ -1,0 +1,182 @@
+"""The course of a game: applies one choice, then all that follows without anyone's say."""
+
+from collections.abc import Iterable, Iterator
+
+from robotwars_agents.games.rockwar import abilities, combat, upkeep
+from robotwars_agents.games.rockwar.position import Position
+from robotwars_agents.games.rockwar.settings import Settings
+from robotwars_agents.games.rockwar.state import (
+    ELEMENTS,
+    OTHER,
+    SIDES,
+    Contingent,
+    Side,
+    State,
+    Strike,
+)
+
+
+def blank(rules: Settings, players: dict[Side, str]) -> State:
+    return State(
+        players=players,
+        phase="place",
+        turn=0,
+        board={},
+        sideboards={side: list(rules.supply) for side in SIDES},
+        contingents=[],
+        current=0,
+        pools=dict.fromkeys(ELEMENTS, 0),
+        cast=[],
+        strikes=[],
+        unanswered=[],
+        winner=None,
+        ending=None,
+        legal=[],
+        recent=[],
+        problems={},
+    )
+
+
+def legal(position: Position) -> list[str]:
+    """Every choice in the phase that the position is in."""
+    choices: Iterable[str] = ()
+    match position.state["phase"]:
+        case "place":
+            choices = (f"PLACE {cell}" for cell in position.map.cells if cell not in position.board)
+        case "lead":
+            groups, picked = position.groups("A"), position.state["contingents"]
+            choices = (f"LEAD {group['zone'][0]}" for group in groups if group not in picked)
+        case "act":
+            choices = "PASS", *_actions(position, position.acting, allies=True)
+        case "retreat":
+            choices = combat.answers(position)
+        case "react":
+            choices = "PASS", *abilities.options(position, position.chooser, position.board)
+    return sorted(set(choices))
+
+
+def choose(position: Position, choice: str) -> None:
+    """Goes on to the next choice with more than one answer, or to the end."""
+    apply(position, choice)
+    while len(choices := legal(position)) == 1:
+        if choices == ["PASS"]:  # Having nothing to do is not worth an event.
+            _pass(position)
+        else:
+            apply(position, choices[0])
+    position.state["legal"] = choices
+
+
+def apply(position: Position, choice: str) -> None:
+    """One legal choice, and no other."""
+    side, (verb, *words) = position.chooser, choice.split()
+    match verb:
+        case "PLACE":
+            position.deploy(side, 1, words[0])
+            position.tell("placed", side, at=words[0])
+            if len(position.board) == 2 * position.rules.setup_scouts:
+                _next_turn(position)
+        case "LEAD":
+            _lead(position, words[0])
+        case "PASS":
+            position.tell("passed", side)
+            _pass(position)
+        case "ATTACK":
+            strikes = [words[:3], words[4:]] if "AND" in words else [words]
+            combat.declare(
+                position, [Strike(piece=int(p), origin=a, target=b) for p, a, b in strikes]
+            )
+            position.state["phase"] = "retreat"
+        case "STAND" | "RETREAT":
+            combat.answer(position, list(zip(map(int, words[::2]), words[1::2], strict=True)))
+            if not position.state["unanswered"]:
+                combat.resolve(position)
+                _after_action(position)
+        case _:
+            _act(position, side, verb, words)
+            _after_action(position)
+
+
+def end(position: Position, winner: Side | None, ending: str) -> None:
+    position.state.update({"phase": "over", "winner": winner, "ending": ending, "legal": []})
+
+
+def _act(position: Position, side: Side, verb: str, words: list[str]) -> None:
+    if verb == "SPAWN":
+        upkeep.spawn(position, words[0])
+    elif verb == "MOVE":
+        upkeep.move(position, int(words[0]), words[1], words[2])
+    elif verb == "EVOLVE":
+        upkeep.evolve(position, words[0])
+    else:
+        if side == position.mover:
+            position.acting["actions"] += 1
+        abilities.cast(position, side, words[0], int(words[1]), words[2], words[3:])
+
+
+def _actions(position: Position, contingent: Contingent, *, allies: bool) -> Iterator[str]:
+    yield from upkeep.options(position, contingent)
+    yield from combat.options(position, contingent, allies=allies)
+    if contingent["actions"] < position.cap:
+        yield from abilities.options(position, position.mover, contingent["zone"])
+
+
+def _after_action(position: Position) -> None:
+    position.state["phase"] = "react"
+    present = {stack[0] for stack in position.board.values()}
+    if len(present) < 2:
+        end(position, *((present.pop(), "wipeout") if present else (None, "double-wipeout")))
+        return
+    held = [position.obelisks(side) for side in SIDES]
+    # Only a goal of one or two can be met by both sides, and then they play on until one leads.
+    if max(held) >= position.rules.obelisks_to_win and (winner := _leader(held)):
+        end(position, winner, "obelisks")
+
+
+def _pass(position: Position) -> None:
+    state = position.state
+    if state["phase"] == "react":
+        state["phase"] = "act"
+    elif state["current"] + 1 < len(state["contingents"]):
+        state["current"] += 1
+    else:
+        _next_turn(position)
+
+
+def _lead(position: Position, cell: str) -> None:
+    state = position.state
+    state["contingents"] += [group for group in position.groups("A") if group["zone"][0] == cell]
+    position.tell("led", "A", at=cell)
+    if len(state["contingents"]) == position.rules.first_turn_contingents:
+        state["phase"] = "act"
+
+
+def _next_turn(position: Position) -> None:
+    state, rules = position.state, position.rules
+    state.update({"turn": state["turn"] + 1, "phase": "act", "current": 0, "cast": []})
+    if state["turn"] > rules.max_turns:
+        _end_at_limit(position)
+        return
+    side = position.mover
+    groups = state["contingents"] = position.groups(side)
+    state["pools"] = pools(position)
+    if not any(any(_actions(position, group, allies=False)) for group in groups):
+        end(position, OTHER[side], "stuck")
+    elif state["turn"] == 1 and len(groups) > rules.first_turn_contingents:
+        state.update({"phase": "lead", "contingents": []})
+
+
+def pools(position: Position) -> dict[str, int]:
+    return {element: position.level(position.mover, element) for element in ELEMENTS}
+
+
+def _end_at_limit(position: Position) -> None:
+    tiebreaks = {"limit-strength": position.strength, "limit-obelisks": position.obelisks}
+    for ending, measure in tiebreaks.items() if position.rules.tiebreak else ():
+        if winner := _leader([measure(side) for side in SIDES]):
+            end(position, winner, ending)
+            return
+    end(position, None, "limit-draw")
+
+
+def _leader(amounts: list[int]) -> Side | None:
+    return None if amounts[0] == amounts[1] else SIDES[amounts[1] > amounts[0]]

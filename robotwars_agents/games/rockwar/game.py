@@ -1,0 +1,146 @@
+"""Rock War behind the Game protocol."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+
+from robotwars_agents.errors import InputError
+from robotwars_agents.games import gbnf
+from robotwars_agents.games.drawing import Drawing
+from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
+from robotwars_agents.games.rockwar import engine, notation, settings, spectator, style
+from robotwars_agents.games.rockwar.bots import BOTS
+from robotwars_agents.games.rockwar.observation import Observation, observe, position_in
+from robotwars_agents.games.rockwar.position import Position
+from robotwars_agents.games.rockwar.referee import Case
+from robotwars_agents.games.rockwar.state import ELEMENTS, OTHER, SIDES, VALUES, Event, State
+from robotwars_agents.games.style import Figure
+from robotwars_agents.games.view import View
+
+_RECALLED = 8
+_MOST_CHOICES = 400
+_WAYS_TO_END = {
+    "wipeout": "by wiping the other side out",
+    "obelisks": "by holding the obelisks",
+    "stuck": "as the other side cannot act",
+    "forfeit": "by forfeit",
+    "limit-strength": "at the limit, on strength",
+    "limit-obelisks": "at the limit, on obelisks",
+    "double-wipeout": "both sides are wiped out",
+    "limit-draw": "the limit is reached",
+}
+
+
+class RockWar:
+    name: ClassVar[str] = "rockwar"
+    version: ClassVar[int] = 1
+    Settings: ClassVar[type[BaseModel]] = settings.Settings
+    bots: ClassVar[Mapping[str, Bot[Any]]] = BOTS
+    figures: ClassVar[Sequence[Figure]] = style.FIGURES
+    seats: ClassVar[Sequence[str]] = SIDES
+    pace: ClassVar[float] = 0.3
+    view: ClassVar[Callable[[Any], object]] = View
+
+    def __init__(self, rules: settings.Settings) -> None:
+        self.settings = rules
+        self._told = rules.model_dump(mode="json")
+
+    def start(self, players: Sequence[str], seed: int) -> State:
+        if len(players) != len(SIDES):
+            raise InputError(f"--warriors: Rock War is for two players, not {len(players)}")
+        state = engine.blank(self.settings, dict(zip(SIDES, players, strict=True)))
+        return state | {"legal": engine.legal(Position(self.settings, state))}
+
+    def turn(self, state: State) -> int:
+        return state["turn"]
+
+    def to_act(self, state: State) -> Sequence[str]:
+        return [state["players"][Position(self.settings, state).chooser]] if state["legal"] else []
+
+    def observe(self, state: State, player: str) -> Observation:
+        side = "A" if state["players"]["A"] == player else "B"
+        return observe(Position(self.settings, state), self._told, side)
+
+    def recollect(self, observation: Observation) -> None:
+        """The position and the latest choices say all that matters."""
+
+    def parse(self, line: str) -> str | None:
+        return notation.parse(line)
+
+    def objection(self, observation: Observation, action: str) -> str | None:
+        return notation.objection(observation["legal"], action)
+
+    def grammar(self, observation: Observation) -> str:
+        return f"action ::= {gbnf.one_of(observation['legal'])}"
+
+    def step(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
+        position, [decision] = Position(self.settings, state), decisions.values()
+        side, after = position.chooser, position.state
+        if decision.forfeit:
+            position.tell("forfeited", side)
+            engine.end(position, OTHER[side], "forfeit")
+            return after, position.events
+        after["problems"] = {
+            other: why for other, why in state["problems"].items() if other != side
+        }
+        if not (choice := decision.action):
+            choice = next(c for c in ("PASS", "STAND", state["legal"][0]) if c in state["legal"])
+            after["problems"][side] = f"{decision.why}, so it counted as {choice}"
+            position.tell("fumbled", side, instead=choice)
+        after["recent"] = [*state["recent"], f"{side}: {choice}"][-_RECALLED:]
+        engine.choose(position, choice)
+        return after, position.events
+
+    def outcome(self, state: State) -> Outcome | None:
+        if not (ending := state["ending"]):
+            return None
+        players, side = state["players"], state["winner"]
+        ranks = {name: 1 if side in (None, seat) else 2 for seat, name in players.items()}
+        turn, how = min(state["turn"], self.settings.max_turns), _WAYS_TO_END[ending]
+        if not side:
+            return Outcome(None, ending, ranks, f"A draw on turn {turn}: {how}.")
+        return Outcome(players[side], ending, ranks, f"{players[side]} wins on turn {turn}, {how}.")
+
+    def decided(self, state: State, players: Collection[str]) -> None:
+        """With two players, nothing is settled before the end."""
+
+    def most_decisions(self) -> int:
+        rules = self.settings
+        groups = min(sum(rules.supply), (rules.width * rules.height + 1) // 2)
+        actions = groups * max(rules.action_cap, rules.first_turn_cap) + len(ELEMENTS) * VALUES[-1]
+        # The mover may pass once a group. The other may answer two targets, and react, each action.
+        in_two_turns = actions + groups + 3 * actions + len(ELEMENTS)
+        return 2 * rules.setup_scouts + in_two_turns * ((rules.max_turns + 1) // 2)
+
+    def busiest(self, players: Sequence[str]) -> Observation:
+        seen = self.observe(self.start(players, 0), players[0])
+        cells, longest = (
+            Position(self.settings, self.start(players, 0)).map.cells,
+            "ATTACK 3 1,1 1,2 AND 2 2,2 1,2",
+        )
+        return seen | {
+            "phase": "act",
+            "board": {cell: ["A", 2, 1] for cell in cells},
+            "contingents": [{"zone": [cell], "budget": 3, "actions": 0} for cell in cells],
+            "legal": [longest] * _MOST_CHOICES,
+            "recent": [f"A: {longest}"] * _RECALLED,
+        }
+
+    def count(
+        self, observation: Observation, decision: Decision, events: Sequence[Event]
+    ) -> Mapping[str, float]:
+        return style.count(observation, decision)
+
+    def draw(self, state: State, events: Sequence[Event]) -> Drawing:
+        return spectator.draw(Position(self.settings, state), events)
+
+    def sketch(self, observation: Observation) -> Drawing:
+        return spectator.draw(position_in(observation, self.settings), [])
+
+    def narrate(self, event: Event) -> str | None:
+        return spectator.narrate(event)
+
+    @staticmethod
+    def referee(case: Json) -> Json:
+        return Case.model_validate(case).settle()

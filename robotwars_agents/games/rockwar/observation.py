@@ -1,0 +1,56 @@
+"""What a player is told, which is everything."""
+
+from typing import Any, TypedDict
+
+from robotwars_agents.games.rockwar.engine import blank
+from robotwars_agents.games.rockwar.position import Position
+from robotwars_agents.games.rockwar.settings import Settings
+from robotwars_agents.games.rockwar.state import (
+    ELEMENTS,
+    SIDES,
+    Cell,
+    Contingent,
+    Phase,
+    Side,
+    Stack,
+    State,
+    Strike,
+)
+
+
+class Observation(TypedDict):
+    settings: dict[str, Any]
+    players: dict[Side, str]
+    side: Side
+    phase: Phase
+    turn: int
+    board: dict[Cell, Stack]
+    sideboards: dict[Side, list[int]]
+    levels: dict[Side, dict[str, int]]
+    contingents: list[Contingent]
+    current: int
+    pools: dict[str, int]
+    cast: list[str]
+    strikes: list[Strike]
+    unanswered: list[Cell]
+    legal: list[str]
+    recent: list[str]
+    problem: str | None  # with its own last reply
+
+
+_SHARED = [key for key in Observation.__annotations__ if key in State.__annotations__]
+
+
+def observe(position: Position, settings: dict[str, Any], side: Side) -> Observation:
+    state: Any = position.state
+    seen: Any = {key: state[key] for key in _SHARED}
+    seen["settings"], seen["side"], seen["problem"] = settings, side, state["problems"].get(side)
+    seen["levels"] = {
+        s: {element: position.level(s, element) for element in ELEMENTS} for s in SIDES
+    }
+    return seen  # type: ignore[no-any-return]
+
+
+def position_in(seen: Observation, rules: Settings) -> Position:
+    known: Any = seen
+    return Position(rules, blank(rules, seen["players"]) | {key: known[key] for key in _SHARED})  # type: ignore[arg-type]

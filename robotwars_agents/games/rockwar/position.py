@@ -1,0 +1,174 @@
+"""A position that can be changed: the board, the sideboards, and what they add up to."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from robotwars_agents.games.rockwar.settings import Settings
+from robotwars_agents.games.rockwar.state import (
+    ELEMENTS,
+    OTHER,
+    PAIRS,
+    SIDES,
+    VALUES,
+    Cell,
+    Contingent,
+    Event,
+    Side,
+    State,
+)
+
+_STOCK = {value: index for index, value in enumerate(VALUES)}
+_CELLS_TO_CONTROL = 2
+
+
+@dataclass(frozen=True)
+class Geometry:
+    cells: dict[Cell, tuple[int, int]]  # in reading order
+    neighbours: dict[Cell, list[Cell]]  # x-1, x+1, y-1, y+1
+    blocks: dict[str, list[Cell]]
+
+
+@lru_cache(maxsize=32)
+def geometry(width: int, height: int, block: int) -> Geometry:
+    cells = {f"{x},{y}": (x, y) for y in range(height) for x in range(width)}
+    steps = (-1, 0), (1, 0), (0, -1), (0, 1)
+    corners = (0, 0), (width - block, 0), (0, height - block), (width - block, height - block)
+    return Geometry(
+        cells,
+        {
+            cell: [near for dx, dy in steps if (near := f"{x + dx},{y + dy}") in cells]
+            for cell, (x, y) in cells.items()
+        },
+        {
+            element: [f"{left + x},{top + y}" for y in range(block) for x in range(block)]
+            for element, (left, top) in zip(ELEMENTS, corners, strict=True)
+        },
+    )
+
+
+class Position:
+    """Works on its own copy of a state. Stacks and zones are replaced, never changed in place."""
+
+    def __init__(self, rules: Settings, state: State) -> None:
+        self.rules, self.map = rules, geometry(rules.width, rules.height, rules.obelisk_size)
+        self.state = state = state.copy()
+        self.board = state["board"] = state["board"].copy()
+        state["sideboards"] = {side: state["sideboards"][side].copy() for side in SIDES}
+        state["contingents"] = [contingent.copy() for contingent in state["contingents"]]
+        state["pools"] = state["pools"].copy()
+        self.events: list[Event] = []
+
+    @property
+    def mover(self) -> Side:
+        if self.state["phase"] == "place":
+            return "ABBA"[len(self.board) % 4]
+        return "A" if self.state["turn"] % 2 else "B"
+
+    @property
+    def chooser(self) -> Side:
+        return OTHER[self.mover] if self.state["phase"] in ("retreat", "react") else self.mover
+
+    @property
+    def acting(self) -> Contingent:
+        return self.state["contingents"][self.state["current"]]
+
+    @property
+    def cap(self) -> int:
+        return self.rules.first_turn_cap if self.state["turn"] == 1 else self.rules.action_cap
+
+    def tell(self, kind: str, side: Side, **facts: object) -> None:
+        self.events.append({"type": kind, "player": self.state["players"][side], **facts})
+
+    def pieces(self, side: Side, cell: Cell) -> list[int]:
+        stack = self.board.get(cell)
+        return stack[1:] if stack and stack[0] == side else []
+
+    def held(self, side: Side) -> dict[Cell, list[int]]:
+        return {cell: stack[1:] for cell, stack in self.board.items() if stack[0] == side}
+
+    def total(self, cell: Cell) -> int:
+        return sum(self.board[cell][1:]) if cell in self.board else 0
+
+    def strength(self, side: Side) -> int:
+        return sum(sum(stack[1:]) for stack in self.board.values() if stack[0] == side)
+
+    def in_stock(self, side: Side, piece: int) -> bool:
+        return piece in _STOCK and self.state["sideboards"][side][_STOCK[piece]] > 0
+
+    def fits(self, side: Side, piece: int, cell: Cell) -> bool:
+        stack = self.board.get(cell)
+        return not stack or (stack[0] == side and len(stack) == 2 and (piece, stack[1]) in PAIRS)
+
+    def level(self, side: Side, element: str) -> int:
+        cells = mine = theirs = 0
+        for cell in self.map.blocks[element]:
+            if stack := self.board.get(cell):
+                if stack[0] == side:
+                    cells, mine = cells + 1, mine + sum(stack[1:])
+                else:
+                    theirs += sum(stack[1:])
+        if cells < _CELLS_TO_CONTROL or mine <= theirs:
+            return 0
+        reached = sum(mine >= threshold for threshold in self.rules.level_thresholds)
+        return VALUES[reached - 1] if reached else 0
+
+    def passive(self, side: Side, element: str) -> int:
+        return self.level(side, element) if self.rules.passive_powers else 0
+
+    def obelisks(self, side: Side) -> int:
+        return sum(self.level(side, element) > 0 for element in ELEMENTS)
+
+    def put(self, side: Side, piece: int, cell: Cell) -> None:
+        self.board[cell] = [side, *sorted([piece, *self.pieces(side, cell)], reverse=True)]
+
+    def lift(self, piece: int, cell: Cell) -> None:
+        """Takes it off the board. Unless it is put down or restocked, it is destroyed."""
+        side, *pieces = self.board.pop(cell)
+        pieces.remove(piece)
+        if pieces:
+            self.board[cell] = [side, *pieces]
+
+    def move(self, side: Side, piece: int, origin: Cell, to: Cell) -> None:
+        self.lift(piece, origin)
+        self.put(side, piece, to)
+
+    def send_back(self, side: Side, piece: int, cell: Cell) -> None:
+        self.lift(piece, cell)
+        self.state["sideboards"][side][_STOCK[piece]] += 1
+
+    def deploy(self, side: Side, piece: int, cell: Cell) -> bool:
+        if landed := self.in_stock(side, piece) and self.fits(side, piece, cell):
+            self.state["sideboards"][side][_STOCK[piece]] -= 1
+            self.put(side, piece, cell)
+        return landed
+
+    def groups(self, side: Side) -> list[Contingent]:
+        """The side's connected cells as fresh contingents."""
+        held, pushed, groups = self.held(side), set(), []
+        for first in self.map.cells:
+            if first in held and first not in pushed:
+                zone, stack = [], [first]
+                pushed.add(first)
+                while stack:
+                    zone.append(cell := stack.pop())
+                    fresh = [c for c in self.map.neighbours[cell] if c in held and c not in pushed]
+                    pushed.update(fresh)
+                    stack += fresh
+                groups.append(Contingent(zone=zone, budget=sum(map(self.total, zone)), actions=0))
+        return groups
+
+    def enter(self, cell: Cell) -> None:
+        if cell not in self.acting["zone"]:
+            self.acting["zone"] = [*self.acting["zone"], cell]
+
+    def means(self, contingent: Contingent, element: str) -> int:
+        """The most that its next action of this kind may cost."""
+        budget = contingent["budget"] if contingent["actions"] < self.cap else 0
+        return budget + self.state["pools"][element]
+
+    def pay(self, cost: int, element: str) -> None:
+        acting = self.acting
+        from_budget = min(cost, acting["budget"]) if acting["actions"] < self.cap else 0
+        acting["budget"] -= from_budget
+        self.state["pools"][element] -= cost - from_budget
+        acting["actions"] += 1

@@ -1,0 +1,71 @@
+"""Rock War as a spectator sees it: the board and the play-by-play."""
+
+from collections.abc import Sequence
+
+from robotwars_agents.games.drawing import Drawing, Gauge, Piece
+from robotwars_agents.games.rockwar.position import Position
+from robotwars_agents.games.rockwar.state import ELEMENTS, SIDES, VALUES, Event, Side
+
+_FATES = {"advances": "and advances", "devolves": "but devolves", "dies": "but is destroyed"}
+_SPELLS = {
+    "fire": "burns",
+    "water": "washes away a piece on",
+    "air": "swaps",
+    "earth": "grows a piece on",
+}
+
+
+def draw(position: Position, events: Sequence[Event]) -> Drawing:
+    rules, state, cells = position.rules, position.state, position.map.cells
+    marks = {cells[strike["target"]]: "!" for strike in state["strikes"]}
+    for event in events:
+        if event["type"] == "fought":
+            marks[cells[event["at"]]] = "*"
+        elif event["type"] == "cast":
+            marks |= {cells[cell]: "*" for cell in event["targets"]}
+    when = f"turn {min(state['turn'], rules.max_turns)} of {rules.max_turns}"
+    return Drawing(
+        caption=f"Rock War, {when if state['turn'] else 'set-up'}",
+        columns=[str(x) for x in range(rules.width)],
+        rows=[str(y) for y in range(rules.height)],
+        territory={},
+        regions={
+            cells[c]: element for element, block in position.map.blocks.items() for c in block
+        },
+        pieces={
+            cells[cell]: Piece(state["players"][side], "+".join(map(str, pieces)))
+            for cell, (side, *pieces) in position.board.items()
+        },
+        marks=marks,
+        panel={state["players"][side]: _gauge(position, side) for side in SIDES},
+    )
+
+
+def _gauge(position: Position, side: Side) -> Gauge:
+    levels = [f"{e} {level}" for e in ELEMENTS if (level := position.level(side, e))]
+    supply = sum(value * count for value, count in zip(VALUES, position.rules.supply, strict=True))
+    return Gauge(
+        position.strength(side), -(-supply // 2), "strength", ", ".join(levels) or "no obelisk"
+    )
+
+
+def narrate(event: Event) -> str | None:
+    who = event["player"]
+    match event["type"]:
+        case "evolved":
+            return f"{who} evolves a {event['piece']} on {event['at']}."
+        case "retreated":
+            return f"{who} pulls a {event['piece']} back from {event['origin']} to {event['to']}."
+        case "fought" if not event["defence"]:
+            return f"{who} takes the abandoned {event['at']}."
+        case "fought":
+            fight = f"beats {event['defence']} with {event['force']} on {event['at']}"
+            return f"{who} {fight}, {_FATES[event['fate']]}."
+        case "cast":
+            effect = f"{_SPELLS[event['element']]} {' and '.join(event['targets'])}"
+            return f"{who} casts {event['element']} with a {event['piece']}, and {effect}."
+        case "fumbled":
+            return f"{who} gives an invalid reply, which counts as {event['instead']}."
+        case "forfeited":
+            return f"{who} runs out of time and forfeits."
+    return None

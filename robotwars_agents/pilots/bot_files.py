@@ -1,0 +1,162 @@
+"""Python bot files: finding them, and talking to the process in which each one runs."""
+
+import inspect
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from robotwars_agents.errors import InputError, Stop
+from robotwars_agents.files.text import unreadable
+from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.pilots.entrant import Entrant
+
+MAX_BOT_BYTES = 1_000_000
+
+_LEAST_TIME_TO_LOAD = 10  # A short deadline is meant for decisions, not for starting Python.
+_HOST = Path(__file__).with_name("bot_process.py")
+
+
+@dataclass(frozen=True)
+class BotFile:
+    """Read once, so that an edit in the middle of an evaluation changes no match of it."""
+
+    path: Path
+    code: bytes
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Said:
+    said: str | None = None
+    raised: str | None = None
+    late: bool = False
+    printed: str = ""
+
+
+def bot_paths(place: Path) -> list[Path]:
+    try:
+        if not place.is_dir():
+            return [place]
+        found = [p for p in sorted(place.iterdir()) if _is_python(p) and p.name[0] not in "_."]
+    except OSError as error:
+        raise unreadable(place, error) from None
+    if not found:
+        raise InputError(f"{place}: holds no bots; add a .py file whose name starts with no _")
+    return found
+
+
+def read_bot(path: Path) -> BotFile:
+    """The fingerprint covers the `_helpers.py` beside it too."""
+    try:
+        if not _is_python(path):
+            problem = "is not a .py file" if path.exists() else "there is no such file or folder"
+            raise InputError(f"{path}: {problem}; check the path")
+        helpers = sorted(p for p in path.parent.glob("_*") if _is_python(p) and p != path)
+        if path.stat().st_size > MAX_BOT_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_BOT_BYTES:,} bytes")
+        code = path.read_bytes()
+        digest = sha256(b"\0".join([code, *(helper.read_bytes() for helper in helpers)]))
+    except OSError as error:
+        raise unreadable(path, error) from None
+    return BotFile(path.absolute(), code, digest.hexdigest()[:12])
+
+
+def bring_back(players: Iterable[Entrant], places: Iterable[Path]) -> None:
+    """Gives recorded players their code again. A record alone never causes a file to be run."""
+    files = [read_bot(path) for place in places for path in bot_paths(place)]
+    for player in players:
+        if player.kind == "file":
+            same = [file for file in files if file.fingerprint == player.fingerprint]
+            if files and not same:
+                raise InputError(
+                    f"--bots: holds no {player.source} as it was when play began; "
+                    "change it back, or start again"
+                )
+            player.given = next(iter(same), None)
+
+
+def failure_to_load(file: BotFile, game: AnyGame, timeout: float) -> str | None:
+    with closing(BotProcess(file, game)) as process:
+        return process.load(0, timeout)
+
+
+class BotProcess:
+    """Its methods block. `close` may be called from another thread, and ends them."""
+
+    def __init__(self, file: BotFile, game: AnyGame) -> None:
+        self._file, self._view = file, type(game).view
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-B", "-P", _HOST],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONHASHSEED": "0"},  # or the order of a set would vary
+                start_new_session=True,  # Ctrl-C is for the match to handle.
+            )
+        except OSError as error:
+            raise Stop(f"cannot start a process for {file.path} ({error.strerror})") from None
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.returncode is None
+
+    def load(self, seed: int, timeout: float) -> str | None:
+        """Why it failed, if it did."""
+        seconds = max(timeout, _LEAST_TIME_TO_LOAD)
+        view = {"view_file": inspect.getfile(self._view), "view": self._view.__name__}
+        code = self._file.code.decode("latin-1")  # Python itself reads the encoding.
+        answer = self._exchange({"code": code, "seed": seed, **view}, seconds)
+        return f"it did not load in {seconds:g} s" if answer.late else answer.raised
+
+    def decide(self, observation: Json, seed: int, timeout: float) -> Said:
+        return self._exchange({"observation": observation, "seed": seed}, timeout)
+
+    def close(self) -> None:
+        self._kill()
+        self._process.wait()
+        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
+            with suppress(OSError):
+                pipe.close()
+
+    def _kill(self) -> None:
+        if self.is_running and hasattr(os, "killpg"):  # Its children hold our pipe open too.
+            with suppress(OSError):
+                os.killpg(self._process.pid, 9)
+        self._process.kill()
+
+    def _exchange(self, request: dict[str, Any], seconds: float) -> Said:
+        ours, theirs, late = self._process.stdin, self._process.stdout, threading.Event()
+        assert ours and theirs
+
+        def give_up() -> None:
+            late.set()
+            self._kill()
+
+        deadline = threading.Timer(seconds, give_up)
+        deadline.daemon = True
+        deadline.start()
+        try:
+            ours.write(json.dumps(request | {"path": str(self._file.path)}).encode() + b"\n")
+            ours.flush()
+            said = Said(**json.loads(theirs.readline(MAX_BOT_BYTES)))
+            if not late.is_set():
+                return said
+        except (OSError, ValueError, TypeError):
+            pass
+        finally:
+            deadline.cancel()
+        self.close()
+        return Said(late=True) if late.is_set() else Said(raised="its process ended")
+
+
+def _is_python(path: Path) -> bool:
+    return path.suffix.lower() == ".py" and path.is_file()

@@ -1,0 +1,169 @@
+"""What the harness relies on in every game."""
+
+import json
+import random
+import re
+from copy import deepcopy
+from functools import cache
+
+import pytest
+
+from robotwars_agents.files.folders import shipped
+from robotwars_agents.games import GAMES, load_game
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.protocol import Decision
+from robotwars_agents.games.replies import read_reply
+from robotwars_agents.prompting import prompts
+from tests.support.playthroughs import SEED, digest_of, playthrough, stored_path
+
+every_game = pytest.mark.parametrize("name", GAMES)
+
+
+@cache
+def steps_of(name):
+    return [step for seed in range(SEED, SEED + 3) for step in playthrough(name, seed)]
+
+
+def through_json(value):
+    return json.loads(json.dumps(value))
+
+
+@every_game
+def test_the_stored_playthrough_holds_until_the_version_goes_up(name):
+    """After raising the version, store a new one: python -m tests.support.playthroughs"""
+    assert digest_of(name) == stored_path(name).read_text().splitlines()
+
+
+@every_game
+def test_a_step_is_repeatable_survives_json_and_changes_no_argument(name):
+    for game, state, decisions, after, events in steps_of(name):
+        before = deepcopy(state)
+        assert through_json([state, events]) == [state, events]
+        assert game.step(through_json(state), decisions) == (after, events)
+        game.step(state, decisions)
+        for player in decisions:
+            seen = game.observe(state, player)
+            assert through_json(seen) == seen
+            game.sketch(seen), game.count(seen, decisions[player], events)
+        game.draw(after, events), [game.narrate(event) for event in events]
+        assert state == before
+
+
+@every_game
+def test_every_match_ends_with_everyone_ranked_within_its_bound(name):
+    for seed in range(3):
+        steps = playthrough(name, seed)
+        game, *_, last, _ = steps[-1]
+        outcome = game.outcome(last)
+        asked = [player for step in steps for player in step[2]]
+        assert set(outcome.ranks) == set(asked) and min(outcome.ranks.values()) == 1
+        assert outcome.winner is None or outcome.ranks[outcome.winner] == 1
+        assert max(map(asked.count, outcome.ranks)) <= game.most_decisions()
+
+
+@every_game
+def test_a_forfeit_loses(name):
+    game = load_game(name, {})
+    state = game.start(["a", "b"], 1)
+    first, *others = game.to_act(state)
+    decisions = {first: Decision(forfeit=True)} | dict.fromkeys(others, Decision(invalid="empty"))
+    assert game.outcome(game.step(state, decisions)[0]).ranks[first] == 2
+
+
+def disguised(name, state, player):
+    """The same position, as far as this player may know."""
+    state = deepcopy(state)
+    if "seed" in state:
+        state["seed"] += 1
+    if name == "robotwars":
+        for rival in state["robots"].keys() - {player}:
+            state["robots"][rival] = {"at": "0,0", "life": 1, "streak": 0, "last": None}
+    if name == "botbattle":
+        state["waiting"] = [player]
+    return state
+
+
+@every_game
+def test_an_observation_gives_away_nothing_hidden(name):
+    for game, state, decisions, *_ in steps_of(name):
+        for player in decisions:
+            assert game.observe(disguised(name, state, player), player) == game.observe(
+                state, player
+            )
+
+
+@every_game
+def test_a_view_is_a_copy(name):
+    game, state, decisions, *_ = steps_of(name)[20]
+    seen = game.observe(state, next(iter(decisions)))
+    before, view = deepcopy(seen), type(game).view(seen)
+    for value in view.values() if isinstance(view, dict) else ():
+        if isinstance(value, dict | list):
+            value.clear()
+    assert seen == before
+
+
+def sampled(grammar, chance):
+    """One sentence of a GBNF grammar made of literals, digit ranges, rules and alternatives."""
+    rules = dict(line.split(" ::= ") for line in grammar.splitlines())
+
+    def expand(token):
+        if token[0] == '"':
+            return token[1:-1]
+        if token[0] == "[":
+            return str(chance.randint(int(token[1]), int(token[3])))
+        tokens = re.findall(r'"[^"]*"|\S+', chance.choice(rules[token].split(" | ")))
+        return "".join(map(expand, tokens))
+
+    return expand("action")
+
+
+@every_game
+def test_the_grammar_and_the_notation_round_trip(name):
+    chance = random.Random(1)
+    for game, state, decisions, *_ in steps_of(name):
+        for player, decision in decisions.items():
+            seen = game.observe(state, player)
+            for text in filter(None, [decision.action, sampled(game.grammar(seen), chance)]):
+                for reply in text, f"I will.\n**Action:** `{text.swapcase()}`.":
+                    assert read_reply(game, seen, reply) == Decision(text)
+
+
+@every_game
+def test_every_report_renders_and_none_is_much_longer_than_the_busiest(name):
+    game = steps_of(name)[0][0]
+    busiest = prompts.report(
+        game, "full", game.busiest(["a", "b", "c"][: len(game.seats) or 3]), []
+    )
+    for game, state, decisions, *_ in steps_of(name)[::5]:
+        for player in decisions:
+            seen = game.observe(state, player)
+            earlier = list(filter(None, [game.recollect(seen)]))
+            assert prompts.report(game, "brief", seen, earlier)
+            assert len(prompts.report(game, "full", seen, [])) < 1.2 * len(busiest)
+
+
+@every_game
+def test_every_baseline_gives_only_valid_replies(name):
+    for game, state, decisions, *_ in steps_of(name)[::25]:
+        seen = game.observe(state, next(iter(decisions)))
+        for bot in game.bots.values():
+            reply, memory = bot.decide(seen, None, Chance(1))
+            assert read_reply(game, seen, reply).action and through_json(memory) == memory
+
+
+@every_game
+def test_it_has_warriors_and_a_suite_and_plays_through_the_commands(name, rwars, provider):
+    provider.script = lambda call: "nonsense"
+    short = "--game", name, "--max-turns", 2, "--model", "openai/m", "--json"
+    stopped = rwars("run", *short, "--max-calls", 3, "--out", "out")
+    assert stopped.json["status"] == "stopped"
+    done = rwars("resume", "out", "--max-calls", 999, "--json")
+    assert done.json["status"] == "finished" and len(done.json["players"]) >= 2
+    assert all(
+        player["invalid"] == player["decisions"] > 0 for player in done.json["players"].values()
+    )
+    assert rwars("replay", "out", "--json").json == done.json
+    assert rwars("eval", *short, "-w", "bot:random", "--matches", 2).json["matches"] == 2
+    assert rwars("ab", "bot:random", "bot:random", *short, "--max-pairs", 2).json["pairs"] == 2
+    assert (shipped("docs") / f"{name}.md").exists()

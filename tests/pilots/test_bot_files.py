@@ -1,0 +1,211 @@
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from robotwars_agents import InputError, evaluate, match_graph, play
+from tests.support import records
+from tests.support.command import until
+from tests.support.shared import ROOT
+
+BATTLE = "run", "--game", "botbattle", "--bots", "bots", "--seed", 1, "--out", "out", "--json"
+WAITS = "def act(view):\n    return 'wait'\n"
+DICE = """
+import random
+from botbattle.view import ACTIONS
+FAVOURITE = random.choice(list(ACTIONS))
+calls = 0
+
+def act(view):
+    global calls
+    calls += 1
+    return FAVOURITE if calls % 3 == 0 else random.choice(list(ACTIONS))
+"""
+
+
+def said(player, folder="out"):
+    steps = records.lines(folder, "step")
+    return [step["decisions"][player] for step in steps if player in step["decisions"]]
+
+
+def test_the_names_that_existing_bots_import(rwars, write):
+    write("bots/_shared.py", "WORD = 'up'")
+    write("bots/random.py", DICE)
+    write(
+        "bots/strict.py",
+        """
+from __future__ import annotations
+import dataclasses
+import botbattle.view
+from botbattle import view as module
+from botbattle.view import ACTIONS, ATTACKS, DIRECTIONS, Action, BotInfo, BotView
+from _shared import WORD
+
+@dataclasses.dataclass
+class Plan:
+    move: str
+
+assert DIRECTIONS == {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+assert ATTACKS["left"] == Action.ATTACK_LEFT == "attack_left"
+assert len(ACTIONS) == 9 and "wait" in ACTIONS
+
+def act(view):
+    assert isinstance(view, BotView) and isinstance(view.others, tuple) and view.me.name == "strict"
+    assert isinstance(view.others[0], BotInfo)
+    assert (view.width, view.height, view.me.hp) == (10, 10, 3)
+    return ATTACKS[Plan(WORD).move] if view.round == 1 else f"attack_{Action.DOWN}"
+
+if __name__ == "__main__":
+    raise SystemExit
+""",
+    )
+    done = rwars(*BATTLE, "--max-turns", 2)
+    assert (list(done.json["players"]), done.lines("warning")) == (["random", "strict"], [])
+    assert [decision["action"] for decision in said("strict")] == ["attack_up", "attack_down"]
+    assert sorted(path.name for path in Path("bots").iterdir()) == [
+        "_shared.py",
+        "random.py",
+        "strict.py",
+    ]
+
+
+def test_a_seed_repeats_the_match_side_by_side_and_in_a_graph(write):
+    write("bots/a.py", DICE), write("bots/b.py", DICE)
+    options = {"game": "botbattle", "width": 3, "height": 3, "max_turns": 30}
+
+    def match(seed, out):
+        return play(bots="bots", seed=seed, out=out, **options), records.lines(out, "step")
+
+    with ThreadPoolExecutor() as pool:
+        first, second, other = pool.map(match, [1, 1, 2], "xyz")
+    assert first[1] == second[1] != other[1] and said("a", "x") != said("b", "x")
+    hosted = match_graph("bot:bots/", **options).invoke({"seed": 1})["result"]
+    assert (hosted["turns"], hosted["winner"]) == (first[0].turns, first[0].winner)
+
+
+@pytest.mark.parametrize(
+    ("body", "invalid", "warning"),
+    [
+        ("raise ValueError('\\x1b[2J')", 3, "ValueError: \\x1b[2J on line 3"),
+        ("sys.exit(1)", 3, "SystemExit: 1"),
+        ("raise KeyboardInterrupt", 3, "KeyboardInterrupt"),
+        ("os._exit(0)", 3, "its process ended"),
+        ("view.me.hp = 99", 3, "FrozenInstanceError"),
+        ("input()", 3, "EOFError"),
+        ("return act(view)", 3, "RecursionError"),
+        ("return ['up']", 3, "act returned ['up']"),
+        ("return None", 3, "act returned None"),
+        ("return 'x' * 10**7", 3, None),
+        ("return '\\ud800'", 3, None),
+        ("object.__setattr__(view.others[0], 'hp', 0)", 0, None),
+        (
+            "print('{' * 10**6); os.write(1, b'{'); os.system('echo hi'); sys.stdout.close()",
+            0,
+            None,
+        ),
+    ],
+)
+def test_a_misbehaving_bot_harms_only_itself(rwars, write, body, invalid, warning):
+    write("bots/calm.py", WAITS)
+    write("bots/wild.py", f"import os, sys\ndef act(view):\n    {body}\n    return 'wait'\n")
+    done = rwars(*BATTLE, "--max-turns", 3)
+    assert (done.code, done.json["turns"], done.json["ending"]) == (0, 3, "turn_limit")
+    assert [player["invalid"] for player in done.json["players"].values()] == [0, invalid]
+    assert [warning in line for line in done.lines("warning")] == [True] * bool(warning)
+    assert rwars("replay", "out", "--json").json == done.json
+
+
+def test_what_it_prints_is_kept_as_its_reasoning(write):
+    write("talks.py", "def act(view):\n    print('life', view.life)\n    return 'STAY'")
+    play(["bot:talks.py", "bot:idle"], max_turns=1, out="out")
+    assert records.lines("out", "reply")[0]["reasoning"] == "life 100\n"
+
+
+def test_one_that_never_returns_forfeits_at_once(rwars, write):
+    write("bots/calm.py", WAITS), write("bots/other.py", WAITS)
+    write("bots/stuck.py", "def act(view):\n    while True:\n        print('.')\n")
+    done = rwars(*BATTLE, "--max-turns", 3, "--timeout", 2)
+    assert (done.json["turns"], done.json["players"]["stuck"]["rank"]) == (3, 3)
+    assert [decision["forfeit"] for decision in said("stuck")] == [True]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_its_process_does_not_outlive_the_match(rwars, write, stop):
+    write("bots/calm.py", WAITS)
+    link = "os.symlink(f'/proc/{os.getpid()}/cwd', 'alive')"
+    write("bots/stuck.py", f"import os\ndef act(view):\n    {link}\n    while True: pass\n")
+    running = rwars.start(*BATTLE)
+    until(Path("alive").exists)
+    running.signal(stop)
+    done = running.wait()
+    until(lambda: not Path("alive").exists())
+    assert stop == signal.SIGKILL or "resume out --bots bots" in done.err
+
+
+def test_broken_files_are_skipped_in_a_folder_and_refused_by_name(rwars, write):
+    write("bots/good.py", b"\xef\xbb\xbf" + WAITS.replace("\n", "\r\n").encode())
+    (
+        write("bots/syntax.py", "def act(:"),
+        write("bots/empty.py", ""),
+        write("bots/exits.py", "exit()"),
+    )
+    write("bots/_hidden.py", "1/0"), write("bots/notes.txt", "")
+    alone = rwars(*BATTLE)
+    assert alone.code == 2 and "at least two entrants" in alone.err
+    assert [line.split(": ")[1:3] for line in alone.lines("warning")] == [
+        ["bots/empty.py", "NameError"],
+        ["bots/exits.py", "SystemExit"],
+        ["bots/syntax.py", "SyntaxError"],
+    ]
+    assert "defines no act" in rwars("run", "-w", "bot:bots/empty.py", "-w", "bot:idle").refusal()
+    assert "no such file or folder" in rwars("run", "--bots", "nowhere").refusal()
+    assert "bot:bots/good.py" in rwars("run", "-w", "bots/good.py").refusal()
+
+
+def test_resume_runs_no_python_unless_it_is_named_and_unchanged(rwars, write):
+    write("bots/a.py", f"open('ran', 'w').close(){DICE}")
+    arguments = *BATTLE, "-w", "human", "--max-turns", 8
+    whole = rwars(*arguments, "--out", "whole", stdin=b"wait\n" * 8)
+    assert rwars(*arguments, stdin=b"wait\n" * 4).code == 1
+    Path("ran").unlink()
+    assert "add --bots" in rwars("resume", "out").refusal()
+    write("other/a.py", DICE)
+    assert "as it was" in rwars("resume", "out", "--bots", "other").refusal()
+    assert rwars("replay", "out").code == 0 and not Path("ran").exists()
+    done = rwars("resume", "out", "--bots", "bots", "--json", stdin=b"wait\n" * 4)
+    assert records.course(done) == records.course(whole)
+
+
+def test_an_evaluation_of_files_resumes_with_them_named(rwars, write, provider):
+    write("bots/a.py", DICE)
+    rival = "--against", f"{write('w.md', 'x')}@openai/m"
+    arguments = "--game", "botbattle", "--bots", "bots", *rival, "--matches", 2, "--max-turns", 3
+    assert rwars("eval", *arguments, "--max-calls", 4, "--out", "out").code == 1
+    assert "add --bots" in rwars("resume", "out").err
+    assert (
+        rwars("resume", "out", "--bots", "bots", "--max-calls", 99, "--json").json["matches"] == 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("game", "choice"), [("robotwars", "f'DEFEND {view.life}'"), ("rockwar", "view.legal[0]")]
+)
+def test_files_play_the_other_games_too(write, game, choice):
+    write("mine.py", f"def act(view):\n    return {choice}")
+    mine = play(["bot:mine.py", "bot:random"], game=game, seed=1, max_turns=6).players["mine"]
+    assert mine.decisions > 1 and mine.invalid == 0
+
+
+def test_the_guides_sample_bot_beats_the_random_one():
+    sample = ROOT / "bots" / "skirmisher.py"
+    [card] = evaluate(
+        f"bot:{sample}", game="botbattle", against="bot:random", matches=4
+    ).leaderboard
+    assert card.invalid_rate == 0 and card.score > 0.5
+
+
+def test_a_suite_cannot_name_one(write):
+    write("mine.py", WAITS)
+    with pytest.raises(InputError, match="there is no bot"):
+        evaluate("bot:idle", suite=write("s.yaml", "matches: 1\nopponents: [bot:mine.py]"))
