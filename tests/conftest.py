@@ -20,7 +20,11 @@ def home(tmp_path, monkeypatch):
     """An empty working folder, and none of the developer's keys, endpoints or collectors."""
     for name in list(os.environ):
         mine = name.startswith(("OTEL_", "RWARS_", "LANGSMITH_", "LANGCHAIN_"))
-        if mine or name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL", "_AUTH_TOKEN")):
+        if (
+            mine
+            or name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+            or name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL", "_AUTH_TOKEN"))
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("RWARS_CACHE", str(tmp_path / "cache"))
     folder = tmp_path / "home"

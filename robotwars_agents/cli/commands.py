@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from robotwars_agents.cli import options as o
-from robotwars_agents.cli.groups import LIMITS, MATCH, PLAY, takes
+from robotwars_agents.cli.groups import LIMITS, MATCH, PLAY, SHOW, takes
 from robotwars_agents.errors import InputError
 
 app = typer.Typer(
@@ -35,24 +35,20 @@ def _root(
 
 
 @app.command(context_settings={"allow_extra_args": True})
-@takes(PLAY)
+@takes(PLAY | SHOW)
 def run(
     context: typer.Context,
     warriors: o.Warriors = None,
     bots: o.Bots = None,
     out: o.Out = None,
     json: o.Json = False,
-    delay: o.Delay = None,
-    no_animate: o.NoAnimate = False,
 ) -> int:
     """Play one match."""
     _refuse_strays(context)
     from robotwars_agents.cli import flags, playing
 
     plan = flags.plan(warriors, context.params)
-    return playing.run(
-        plan, flags.limits(context.params), out, playing.Show(json, delay, not no_animate)
-    )
+    return playing.run(plan, flags.limits(context.params), out, flags.show(context.params))
 
 
 @app.command("eval", context_settings={"allow_extra_args": True})
@@ -120,15 +116,13 @@ def check(
 
 
 @app.command()
-@takes(LIMITS)
+@takes(LIMITS | SHOW)
 def resume(
     context: typer.Context,
     folder: o.Folder,
     bots: o.Bots = None,
     models: o.Models = None,
     json: o.Json = False,
-    delay: o.Delay = None,
-    no_animate: o.NoAnimate = False,
 ) -> int:
     """Carry on what was stopped. A flag left out keeps its last value."""
     from robotwars_agents.cli import flags
@@ -140,9 +134,7 @@ def resume(
         return evaluating.resume(folder, limits, models, bots or [], json)
     from robotwars_agents.cli import playing
 
-    return playing.resume(
-        folder, limits, models, bots or [], playing.Show(json, delay, not no_animate)
-    )
+    return playing.resume(folder, limits, models, bots or [], flags.show(context.params))
 
 
 @app.command()
@@ -155,6 +147,22 @@ def replay(folder: o.Folder, json: o.Json = False) -> int:
 
         return evaluating.replay(folder, json)
     return replaying.replay(folder, json)
+
+
+@app.command()
+def view(
+    folder: o.Folder,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one file to share instead.")
+    ] = None,
+    port: Annotated[
+        int, typer.Option(metavar="N", help="Default: any free one.", show_default=False)
+    ] = 0,
+) -> int:
+    """Open a match or a report in the browser."""
+    from robotwars_agents.cli import flags, viewing
+
+    return viewing.view(flags.record_folder(folder), html, port)
 
 
 @app.command()

@@ -10,6 +10,8 @@ from robotwars_agents.cli.commands import app
 from robotwars_agents.cli.output import BAD_INPUT, INTERRUPTED, STOPPED, complain
 from robotwars_agents.errors import BadRecord, InputError, Stop
 
+_OPTIONAL_VALUES = {"--browser": "0", "--announcer": ""}
+
 
 def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
@@ -18,9 +20,21 @@ def main() -> None:
     sys.exit(_run(sys.argv[1:] or ["--help"]))
 
 
+def _with_defaults(arguments: list[str]) -> list[str]:
+    """Typer has no flag whose value may be left out, so a missing one is filled in here."""
+    filled = []
+    for argument, following in zip(arguments, [*arguments[1:], "-"], strict=True):
+        # Only `resume` takes an argument that could be mistaken for the value.
+        is_folder = arguments[0] == "resume" and os.path.isdir(following)  # noqa: PTH112
+        if argument in _OPTIONAL_VALUES and (following.startswith("-") or is_folder):
+            argument += f"={_OPTIONAL_VALUES[argument]}"
+        filled.append(argument)
+    return filled
+
+
 def _run(arguments: list[str]) -> int:
     try:
-        return app(arguments, prog_name="rwars-agents", standalone_mode=False) or 0
+        return app(_with_defaults(arguments), prog_name="rwars-agents", standalone_mode=False) or 0
     except typer.TyperException as error:
         complain(f"{error.format_message().rstrip('.')}; see --help")
         return BAD_INPUT

@@ -10,7 +10,7 @@ from robotwars_agents.cli.results import show
 from robotwars_agents.evaluation.comparison import Comparison
 from robotwars_agents.evaluation.design import Design, stored_design
 from robotwars_agents.evaluation.estimate import estimate
-from robotwars_agents.evaluation.runner import Runner
+from robotwars_agents.evaluation.runner import UNFINISHED, Runner
 from robotwars_agents.evaluation.schedule import match_count
 from robotwars_agents.match.arena import Arena
 from robotwars_agents.models.models_file import ModelsFile
@@ -39,7 +39,7 @@ def resume(
 
 def replay(folder: Path, as_json: bool) -> int:
     runner = Runner(_design_in(folder), folder, Arena(warn))
-    report = runner.survey().report("some matches are still to be played")
+    report = runner.survey().report(UNFINISHED)
     show(report, sections(report, runner.game.figures), as_json)
     say("Every match that is there replays as recorded.")
     if report.reason:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from robotwars_agents.cli.output import warn
 from robotwars_agents.errors import InputError
@@ -15,6 +15,9 @@ from robotwars_agents.match.setup import Plan
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.pilots.specs import with_bots
+
+if TYPE_CHECKING:
+    from robotwars_agents.cli.audience import Show
 
 Flags = Mapping[str, Any]
 
@@ -41,6 +44,19 @@ def plan(entrants: list[str] | None, flags: Flags, suite: Suite | None = None) -
 
 def limits(flags: Flags) -> dict[str, object]:
     return {name: flags[name] for name in Limits.model_fields if flags.get(name) is not None}
+
+
+def show(flags: Flags) -> "Show":
+    from robotwars_agents.cli.audience import Show
+
+    return Show(
+        flags["json"],
+        flags["delay"],
+        not flags["no_animate"],
+        flags["browser"],
+        flags["announcer"],
+        flags.get("model"),
+    )
 
 
 def planner(entrants: list[str] | None, flags: Flags, suite: Suite | None = None) -> Planner:

@@ -32,6 +32,7 @@ LIMITS = {
     "max_cost": o.MaxCost,
     "max_calls": o.MaxCalls,
 }
+SHOW = {"delay": o.Delay, "no_animate": o.NoAnimate, "browser": o.Browser, "announcer": o.Announcer}
 PLAY = MATCH | {"reask": o.Reask} | LIMITS
 
 

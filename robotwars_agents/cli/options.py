@@ -33,7 +33,15 @@ Delay = Annotated[
     float | None,
     _flag("--delay", "SECONDS", "The least time to show each turn for. Default: the game's."),
 ]
-NoAnimate = Annotated[bool, Option("--no-animate", help="Print a transcript, not a live board.")]
+NoAnimate = Annotated[
+    bool | None, Option("--no-animate", help="Print a transcript, not a live board.")
+]
+Browser = Annotated[
+    int | None, _flag("--browser", "[PORT]", "Show it live in the browser too, and play there.")
+]
+Announcer = Annotated[
+    str | None, _flag("--announcer", "[FILE]", "Add a commentator. Default: the shipped one.")
+]
 Game = Annotated[
     str | None, _flag("--game", "NAME", "The game; docs/ has a page for each. Default: robotwars.")
 ]

@@ -31,6 +31,8 @@ from robotwars_agents.match.watcher import Watcher
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.tracing.spans import Tracing
 
+UNFINISHED = "some matches are still to be played"
+
 _MOST_MATCHES_AT_ONCE = 64  # Each holds three files open.
 _MOST_PAIRS_AHEAD = 8  # Pairs begun past a verdict are paid for and never used.
 
@@ -73,6 +75,11 @@ class Runner:
             if not self._has_matches():
                 break
         return self.earlier
+
+    def derive(self, folder: Path) -> None:
+        """Writes the summary and the table of what is there so far into another folder."""
+        self._sheet = Spreadsheet(folder, self.game.figures)
+        self._sheet.publish(self.survey().report(UNFINISHED))
 
     async def play(self, tracing: Tracing, on_finish: Callable[[], None]) -> Report:
         if self.earlier.complete:

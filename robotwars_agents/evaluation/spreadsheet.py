@@ -14,6 +14,8 @@ from robotwars_agents.games.style import INVALID, Figure
 from robotwars_agents.match.record import unwritable
 from robotwars_agents.match.result import Standing
 
+TABLE_FILE, SUMMARY_FILE = "results.csv", "summary.json"
+
 _MATCH = ("round", "match", "seed", "status", "ending", "turns", "counted")
 _PLAYER = ("player", "seat", "role", "won", "turns_survived")
 
@@ -22,7 +24,7 @@ class Spreadsheet:
     def __init__(self, folder: Path, figures: Sequence[Figure]) -> None:
         self._folder = folder
         self._figures = [figure for figure in figures if figure is not INVALID]
-        self._part = folder / "results.csv.part"
+        self._part = folder / f"{TABLE_FILE}.part"
         self._failure: OSError | None = None
         standing = [field.name for field in fields(Standing)]
         header = [*_MATCH, *_PLAYER, *standing, *REASONS, *(f.name for f in self._figures)]
@@ -51,7 +53,7 @@ class Spreadsheet:
         self._write("a", rows)
 
     def publish(self, report: Report) -> None:
-        summary = self._folder / "summary.json.part"
+        summary = self._folder / f"{SUMMARY_FILE}.part"
         try:
             if self._failure:
                 raise self._failure
@@ -63,7 +65,7 @@ class Spreadsheet:
 
     def withdraw(self) -> None:
         """Removes the last run's files, which a crash would leave to be taken for this run's."""
-        for name in "results.csv", "summary.json":
+        for name in TABLE_FILE, SUMMARY_FILE:
             (self._folder / name).unlink(missing_ok=True)
 
     def discard(self) -> None:

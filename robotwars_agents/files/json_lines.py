@@ -4,13 +4,16 @@ import json
 import mmap
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 
-def whole_lines(path: Path) -> Iterator[bytes]:
+def whole_lines(path: Path, offset: int = 0) -> Iterator[bytes]:
     """Every line but a torn last one."""
     with path.open("rb") as file:
-        yield from (line for line in file if line.endswith(b"\n"))
+        file.seek(offset)
+        # Stopping matters: the rest of a line that is being written would pass for a whole one.
+        yield from takewhile(lambda line: line.endswith(b"\n"), file)
 
 
 class Appender:

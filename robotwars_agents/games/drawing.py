@@ -1,8 +1,10 @@
 """A game-neutral picture of a position. Cells are (column, row), counted from the top left."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 Cell = tuple[int, int]
+EffectKind = Literal["move", "shot", "fight", "death", "guard", "gain", "slip"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +21,17 @@ class Gauge:
     full: int
     unit: str
     note: str
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """Something that happened in a step, for a view to animate. `to` may be just off the board."""
+
+    kind: EffectKind
+    player: str
+    at: Cell
+    to: Cell | None = None
+    text: str = ""  # such as the damage done
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,14 +5,15 @@ game, one player in a sequential one. A turn is the game's own unit and may span
 States, observations and events are plain JSON, and no method changes its arguments.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
 from robotwars_agents.games.chance import Chance
-from robotwars_agents.games.drawing import Drawing
+from robotwars_agents.games.choices import Choice
+from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.style import Figure
 
 Json = Any
@@ -72,6 +73,7 @@ class Game(Protocol[State, Observation, Event]):
     seats: ClassVar[
         Sequence[str]
     ]  # A letter each, if their number is fixed and their order matters.
+    is_open: ClassVar[bool]  # whether a player may see all that a spectator does
     pace: ClassVar[float]  # how many seconds the live board shows a turn for
     # Makes `act`'s own copy of an observation. A bot's process loads its module alone, so that
     # may import only the standard library.
@@ -131,6 +133,11 @@ class Game(Protocol[State, Observation, Event]):
 
     def sketch(self, observation: Observation) -> Drawing:
         """The board as that player knows it."""
+
+    def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]: ...
+
+    def choices(self, observation: Observation) -> Iterable[Choice]:
+        """Only legal ones."""
 
     def narrate(self, event: Event) -> str | None:
         """One sentence for a spectator, or None if the event is routine."""

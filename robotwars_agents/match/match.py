@@ -33,7 +33,7 @@ class Match:
         self.position: Json = setup.start
         self._watcher = Watcher()
         self._pilots = seat_pilots(setup, self.game, arena, lambda asked: self._watcher.ask(asked))
-        self._steps = 0
+        self.steps = 0
         self._memories: dict[str, Json] = {}
         self._paid_for: dict[str, list[Answered]] = {}
         self._tally = Tally(setup)
@@ -94,7 +94,7 @@ class Match:
             )
             only_bots = all(player.kind in ("bot", "file") for player in setup.players)
             play = play_in_turn if only_bots else _play_graph
-            self.position = await play(table, self._steps, self.position, self._memories)
+            self.position = await play(table, self.steps, self.position, self._memories)
             result = self.conclude()
             trace.ended(result)
         return result
@@ -112,7 +112,7 @@ class Match:
                 self._memories[player] = self._pilots[player].remember(
                     step.line.step, observation, self._memories.get(player), step.answers[player]
                 )
-        self.position, self._steps, self._closed = replay.position, replay.steps, replay.closed
+        self.position, self.steps, self._closed = replay.position, replay.steps, replay.closed
         self._paid_for, self._tally, self._terms = replay.pending, replay.tally, replay.terms
 
     def _write(self, line: Line) -> None:

@@ -1,10 +1,11 @@
 """Writing and reading a match's record."""
 
 import json
+from collections import deque
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol, Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -83,9 +84,35 @@ class FileRecord:
             raise unwritable(self._path, error) from None
 
     def __iter__(self) -> Iterator[Line]:
+        self._require()
+        return read_lines(self._path, _LINE, FORMAT)
+
+    def _require(self) -> None:
         if not self.exists():
             raise InputError(f"{self.folder}: holds no {RECORD_FILE}; name the folder of a match")
-        return read_lines(self._path, _LINE, FORMAT)
+
+
+class GrowingRecord(FileRecord):
+    """For following a match: its iterator stops at the end of the file, and can be asked again."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._require()
+        self._unread: deque[bytes] = deque()
+        self._offset = self._number = 0
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Line:
+        if not self._unread:
+            self._unread += whole_lines(self._path, self._offset)
+        while self._unread:
+            raw = self._unread.popleft()
+            self._offset, self._number = self._offset + len(raw), self._number + 1
+            if not raw.isspace():
+                return _read_line(self._path, self._number, raw, _LINE, FORMAT)
+        raise StopIteration
 
 
 def open_record(folder: Path | None) -> Record:
@@ -106,17 +133,20 @@ def unwritable(path: Path, error: OSError) -> Stop:
 
 def read_lines(path: Path, shape: TypeAdapter[T], newest_format: int) -> Iterator[T]:
     for number, raw in enumerate(whole_lines(path), 1):
-        if raw.isspace():
-            continue
-        try:
-            fields = json.loads(raw)
-            if isinstance(fields, dict) and "format" in fields:
-                _check_versions(path, fields, newest_format)
-            yield shape.validate_python(fields)
-        except ValidationError as error:
-            raise BadRecord(f"{path}:{number}: is damaged: {first_complaint(error)}") from None
-        except (ValueError, RecursionError):
-            raise BadRecord(f"{path}:{number}: is damaged: the line is not JSON") from None
+        if not raw.isspace():
+            yield _read_line(path, number, raw, shape, newest_format)
+
+
+def _read_line(path: Path, number: int, raw: bytes, shape: TypeAdapter[T], newest_format: int) -> T:
+    try:
+        fields = json.loads(raw)
+        if isinstance(fields, dict) and "format" in fields:
+            _check_versions(path, fields, newest_format)
+        return shape.validate_python(fields)
+    except ValidationError as error:
+        raise BadRecord(f"{path}:{number}: is damaged: {first_complaint(error)}") from None
+    except (ValueError, RecursionError):
+        raise BadRecord(f"{path}:{number}: is damaged: the line is not JSON") from None
 
 
 def _check_versions(path: Path, setup: dict[str, object], newest_format: int) -> None:

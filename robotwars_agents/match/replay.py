@@ -9,7 +9,15 @@ from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Decision, Json, Outcome
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.match.lines import Answered, Finished, Resumed, Setup, Stepped, Stopped
+from robotwars_agents.match.lines import (
+    Answered,
+    Failed,
+    Finished,
+    Resumed,
+    Setup,
+    Stepped,
+    Stopped,
+)
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.result import Result, Tally
 
@@ -19,6 +27,7 @@ class Replayed:
     line: Stepped
     observations: dict[str, Json]
     answers: dict[str, list[Answered]]
+    failures: list[Failed]
 
 
 class Replay:
@@ -42,7 +51,8 @@ class Replay:
         self.terms: Setup | Resumed = self.setup
         self.pending: dict[str, list[Answered]] = defaultdict(list)  # for the step not yet taken
         self.closed = False
-        self._reason = "the process was ended"
+        self._failures: list[Failed] = []
+        self._stop: Stopped | None = None
 
     def __iter__(self) -> Iterator[Replayed]:
         for line in self._lines:
@@ -54,9 +64,11 @@ class Replay:
             elif isinstance(line, Stepped):
                 replayed = self._step(line)
             elif isinstance(line, Resumed):
-                self.terms, self._reason = line, "the process was ended"
+                self.terms, self._stop = line, None
+            elif isinstance(line, Failed):
+                self._failures.append(line)
             elif isinstance(line, Stopped):
-                self._reason = line.reason
+                self._stop = line
             elif isinstance(line, Finished):
                 self._finish(line)
             self.tally.add(line)
@@ -67,8 +79,13 @@ class Replay:
     def outcome(self) -> Outcome | None:
         return self.setup.outcome(self.game, self.position)
 
+    @property
+    def is_stopped(self) -> bool:
+        return self._stop is not None
+
     def result(self) -> Result:
-        return self.tally.result(self.outcome, self._record.folder, self._reason)
+        reason = self._stop.reason if self._stop else "the process was ended"
+        return self.tally.result(self.outcome, self._record.folder, reason)
 
     def _to_act(self) -> list[str]:
         return [] if self.outcome else list(self.game.to_act(self.position))
@@ -88,7 +105,8 @@ class Replay:
         for derived_event, recorded_event in zip_longest(events, line.events):
             if derived_event != recorded_event:
                 raise self._differs(f"the engine gives {derived_event}, not {recorded_event}")
-        replayed = Replayed(line, observations, self.pending)
+        replayed = Replayed(line, observations, self.pending, self._failures)
+        self._failures = []
         self.position, self.steps, self.pending = position, line.step, defaultdict(list)
         return replayed
 

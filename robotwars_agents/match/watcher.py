@@ -21,5 +21,8 @@ class Watcher:
     def decided(self, player: str, decision: Decision) -> None:
         pass
 
+    def announced(self, turn: int, text: str) -> None:
+        """Called from another thread."""
+
     def stepped(self, step: Stepped, position: Json) -> None:
         pass

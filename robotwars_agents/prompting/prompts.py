@@ -46,6 +46,14 @@ def lead_in() -> str:
     return _render("lead-in.md")
 
 
+def announcer_brief() -> str:
+    return _render("announcer.md")
+
+
+def announcer_report(turn: int, actions: Sequence[tuple[str, str]], news: Sequence[str]) -> str:
+    return _render("announcer-report.md", turn=turn, actions=actions, news=news)
+
+
 def wording(game: AnyGame) -> list[str]:
     """The text of every template behind a report, so that a change to one can be noticed."""
     names = _templates().list_templates()

@@ -24,6 +24,7 @@ class LiveBoard(Watcher):
         self._game, self._colours = game, liveries(game, players)
         self._scene: tuple[Json, list[Json]] = (position, [])
         self._last: dict[str, Decision] = {}
+        self._call = ""
         self._thinking: set[str] = set()
         self._told: deque[str] = deque(maxlen=_PLAY_BY_PLAY)
 
@@ -32,6 +33,9 @@ class LiveBoard(Watcher):
 
     def decided(self, player: str, decision: Decision) -> None:
         self._thinking = self._thinking - {player}
+
+    def announced(self, turn: int, text: str) -> None:
+        self._call = printable(f"Announcer, turn {turn}: {text}")
 
     def stepped(self, step: Stepped, position: Json) -> None:
         self._scene, self._last = (position, step.events), self._last | step.decisions
@@ -60,6 +64,9 @@ class LiveBoard(Watcher):
             yield from (board(drawing, self._colours), Text(), players)
             spare -= height + 1 + len(self._colours)
         yield Text()
+        if self._call:
+            yield Text(self._call, "italic")
+            spare -= 1 + len(self._call) // options.max_width
         for sentence in list(self._told)[-max(1, spare) :]:
             yield Text(sentence, no_wrap=True, overflow="ellipsis")
 

@@ -13,6 +13,9 @@ class Transcript(Watcher):
         self._game, self._stream = game, stream
         self._turn: int | None = None
 
+    def announced(self, turn: int, text: str) -> None:
+        self._write([f"  Announcer, turn {turn}: {text}"])
+
     def stepped(self, step: Stepped, position: Json) -> None:
         panel = self._game.draw(position, step.events).panel
         width = max(map(len, panel))
@@ -22,5 +25,10 @@ class Transcript(Watcher):
             gauge = "out" if value is None else f"{panel[player].unit} {value}"
             lines.append(f"  {player:<{width}}  {decision!s:<20}  {gauge}")
         lines += [f"  - {told}" for told in map(self._game.narrate, step.events) if told]
-        print(*map(printable, lines), sep="\n", file=self._stream, flush=True)
+        self._write(lines)
         self._turn = step.turn
+
+    def _write(self, lines: list[str]) -> None:
+        # In one piece, or the announcer's thread could cut in.
+        self._stream.write("".join(f"{printable(line)}\n" for line in lines))
+        self._stream.flush()

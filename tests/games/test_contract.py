@@ -45,7 +45,11 @@ def test_a_step_is_repeatable_survives_json_and_changes_no_argument(name):
             seen = game.observe(state, player)
             assert through_json(seen) == seen
             game.sketch(seen), game.count(seen, decisions[player], events)
-        game.draw(after, events), [game.narrate(event) for event in events]
+        (
+            game.draw(after, events),
+            list(game.effects(state, events)),
+            [game.narrate(event) for event in events],
+        )
         assert state == before
 
 
@@ -127,6 +131,15 @@ def test_the_grammar_and_the_notation_round_trip(name):
             for text in filter(None, [decision.action, sampled(game.grammar(seen), chance)]):
                 for reply in text, f"I will.\n**Action:** `{text.swapcase()}`.":
                     assert read_reply(game, seen, reply) == Decision(text)
+
+
+@every_game
+def test_the_choices_to_click_are_legal_and_distinct(name):
+    for game, state, decisions, *_ in steps_of(name)[::3]:
+        seen = game.observe(state, next(iter(decisions)))
+        choices = list(game.choices(seen))
+        assert len({choice.picks for choice in choices}) == len(choices) > 0
+        assert all(read_reply(game, seen, f"{c.reply} {c.most or ''}").action for c in choices)
 
 
 @every_game

@@ -63,6 +63,7 @@ class Running:
         self._logs = logs
         logs.mkdir(parents=True)
         (logs / "in").write_bytes(stdin)
+        (logs / "err").touch()
         self._process = _FORKS.Process(
             target=_main, args=(arguments, env, cwd, logs, file_size_limit)
         )
@@ -72,7 +73,10 @@ class Running:
         os.kill(self._process.pid, number)
 
     def has_said(self, words):
-        return words in (self._logs / "err").read_text()
+        return words in self.said()
+
+    def said(self):
+        return (self._logs / "err").read_text()
 
     def wait(self):
         self._process.join(PATIENCE)

@@ -1,7 +1,7 @@
 """Bot Battle behind the Game protocol."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
@@ -12,7 +12,8 @@ from robotwars_agents.games.botbattle.bots import BOTS
 from robotwars_agents.games.botbattle.referee import Case
 from robotwars_agents.games.botbattle.state import Event, Fighter, Observation, Recap, State
 from robotwars_agents.games.botbattle.view import Action, view_of
-from robotwars_agents.games.drawing import Drawing
+from robotwars_agents.games.choices import Choice
+from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
 from robotwars_agents.games.replies import read_reply
@@ -39,6 +40,7 @@ class BotBattle:
     bots: ClassVar[Mapping[str, Bot[Any]]] = BOTS
     figures: ClassVar[Sequence[Figure]] = _FIGURES
     seats: ClassVar[Sequence[str]] = ()
+    is_open: ClassVar[bool] = True
     pace: ClassVar[float] = 0.15
     view: ClassVar[Callable[[Any], object]] = view_of
 
@@ -133,6 +135,12 @@ class BotBattle:
     def sketch(self, observation: Observation) -> Drawing:
         fighters = [observation["me"], *observation["others"]]
         return spectator.draw(self.settings, observation["round"], fighters, [], [])
+
+    def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
+        return spectator.effects(events)
+
+    def choices(self, observation: Observation) -> Iterable[Choice]:
+        return spectator.choices(observation)
 
     def narrate(self, event: Event) -> str | None:
         return spectator.narrate(event)

@@ -1,15 +1,25 @@
 """Bot Battle as a spectator sees it: the grid and the play-by-play."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from robotwars_agents.games.botbattle.state import Event, Fighter, Settings
-from robotwars_agents.games.drawing import Drawing, Gauge, Piece
+from robotwars_agents.games.botbattle.state import Event, Fighter, Observation, Settings
+from robotwars_agents.games.botbattle.view import ATTACKS, DIRECTIONS
+from robotwars_agents.games.choices import Choice
+from robotwars_agents.games.drawing import Drawing, Effect, EffectKind, Gauge, Piece
 
 _SENTENCES = {
     "hit": "{bot} hits {victim}, leaving it {hp}.",
     "died": "{bot} is knocked out.",
     "fumbled": "{bot} gives an invalid reply, and waits.",
     "forfeited": "{bot} runs out of time and forfeits.",
+}
+_EFFECTS: dict[str, EffectKind] = {
+    "moved": "move",
+    "hit": "shot",
+    "missed": "shot",
+    "blocked": "slip",
+    "fumbled": "slip",
+    "died": "death",
 }
 
 
@@ -32,6 +42,22 @@ def draw(
         marks=marks,
         panel=panel | {name: Gauge(None, rules.life, "hp", "† out") for name in fallen},
     )
+
+
+def effects(events: Sequence[Event]) -> Iterator[Effect]:
+    for event in events:
+        if kind := _EFFECTS.get(event["type"]):
+            to = (event["to"][0], event["to"][1]) if kind in ("move", "shot") else None
+            at, damage = (event["at"][0], event["at"][1]), "-1" * (event["type"] == "hit")
+            yield Effect(kind, event["bot"], at, to, damage)
+
+
+def choices(seen: Observation) -> Iterator[Choice]:
+    for move, (dx, dy) in DIRECTIONS.items():
+        x, y = seen["me"]["x"] + dx, seen["me"]["y"] + dy
+        if 0 <= x < seen["width"] and 0 <= y < seen["height"]:
+            yield from (Choice(move, ("Move", (x, y))), Choice(ATTACKS[move], ("Attack", (x, y))))
+    yield Choice("wait", ("Wait",))
 
 
 def narrate(event: Event) -> str | None:

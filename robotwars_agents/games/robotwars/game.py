@@ -1,17 +1,19 @@
 """RobotWars behind the Game protocol."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
-from robotwars_agents.games.drawing import Drawing
+from robotwars_agents.games.choices import Choice
+from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.robotwars import actions, spectator, state, style
 from robotwars_agents.games.robotwars.board import square_at
 from robotwars_agents.games.robotwars.bots import BOTS
+from robotwars_agents.games.robotwars.choices import choices
 from robotwars_agents.games.robotwars.engine import Turn
 from robotwars_agents.games.robotwars.events import Event
 from robotwars_agents.games.robotwars.observation import Observation, busiest, observe
@@ -28,6 +30,7 @@ class RobotWars:
     bots: ClassVar[Mapping[str, Bot[Any]]] = BOTS
     figures: ClassVar[Sequence[Figure]] = style.FIGURES
     seats: ClassVar[Sequence[str]] = ()
+    is_open: ClassVar[bool] = False
     pace: ClassVar[float] = 0
     view: ClassVar[Callable[[Any], object]] = View
 
@@ -104,6 +107,12 @@ class RobotWars:
 
     def sketch(self, observation: Observation) -> Drawing:
         return spectator.sketch(self.settings, observation)
+
+    def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
+        return spectator.effects(self.settings, before, events)
+
+    def choices(self, observation: Observation) -> Iterable[Choice]:
+        return choices(self.settings, observation)
 
     def narrate(self, event: Event) -> str | None:
         return spectator.narrate(event)

@@ -1,11 +1,11 @@
 """RobotWars as a spectator sees it: the whole board and the play-by-play."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from robotwars_agents.games.drawing import Cell, Drawing, Gauge, Piece
+from robotwars_agents.games.drawing import Cell, Drawing, Effect, Gauge, Piece
 from robotwars_agents.games.robotwars.board import Square, coordinates
 from robotwars_agents.games.robotwars.events import Event, Fought, Shot
 from robotwars_agents.games.robotwars.observation import Observation
@@ -21,7 +21,7 @@ _DEATHS = {
 
 
 def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
-    cell = partial(_cell, settings)
+    cell = partial(cell_of, settings)
     marks = {}
     for event in events:
         if event["type"] == "shot" and event["result"] != "off_board":
@@ -58,10 +58,44 @@ def sketch(settings: Settings, seen: Observation) -> Drawing:
         claimed=[],
     )
     drawing = draw(settings, known, [])
-    return replace(drawing, marks={_cell(settings, square): "+" for square in seen["claimed"]})
+    return replace(drawing, marks={cell_of(settings, square): "+" for square in seen["claimed"]})
 
 
-def _cell(settings: Settings, square: Square) -> Cell:
+def effects(settings: Settings, before: State, events: Sequence[Event]) -> Iterator[Effect]:
+    def cell(square: Square) -> Cell:
+        x, y = cell_of(settings, square)
+        return max(-1, min(x, settings.width)), max(-1, min(y, settings.height))
+
+    homes = {name: cell(robot["at"]) for name, robot in before["robots"].items()}
+    at = dict(homes)
+    for event in events:
+        if event["type"] == "moved" or event["type"] == "returned" or event["type"] == "displaced":
+            at[event["robot"]] = cell(event["to"])
+    yield from (
+        Effect("move", name, home, at[name]) for name, home in homes.items() if at[name] != home
+    )
+    for event in events:
+        if event["type"] == "fought":
+            yield Effect("fight", event["robots"][0], cell(event["at"]), text=f"-{event['roll']}")
+            continue
+        name = event["robot"]
+        if event["type"] == "shot":
+            damage = f"-{event['points']}" if event["victim"] else ""
+            yield Effect("shot", name, at[name], cell(event["at"]), damage)
+        elif event["type"] == "countered":
+            yield Effect("guard", name, at[name])
+            yield Effect("shot", name, at[name], at[event["victim"]], f"-{event['points']}")
+        elif event["type"] == "braced":
+            yield Effect("guard", name, at[name])
+        elif event["type"] == "bounced" or event["type"] == "fumbled":
+            yield Effect("slip", name, at[name], text=f"-{event['cost']}")
+        elif event["type"] == "claimed":
+            yield Effect("gain", name, cell(event["at"]))
+        elif event["type"] == "died":
+            yield Effect("death", name, cell(event["at"]))
+
+
+def cell_of(settings: Settings, square: Square) -> Cell:
     x, y = coordinates(square)
     return x, settings.height - 1 - y
 

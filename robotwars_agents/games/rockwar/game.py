@@ -1,13 +1,14 @@
 """Rock War behind the Game protocol."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.games import gbnf
-from robotwars_agents.games.drawing import Drawing
+from robotwars_agents.games.choices import Choice
+from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
 from robotwars_agents.games.rockwar import engine, notation, settings, spectator, style
 from robotwars_agents.games.rockwar.bots import BOTS
@@ -39,6 +40,7 @@ class RockWar:
     bots: ClassVar[Mapping[str, Bot[Any]]] = BOTS
     figures: ClassVar[Sequence[Figure]] = style.FIGURES
     seats: ClassVar[Sequence[str]] = SIDES
+    is_open: ClassVar[bool] = True
     pace: ClassVar[float] = 0.3
     view: ClassVar[Callable[[Any], object]] = View
 
@@ -137,6 +139,12 @@ class RockWar:
 
     def sketch(self, observation: Observation) -> Drawing:
         return spectator.draw(position_in(observation, self.settings), [])
+
+    def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
+        return spectator.effects(Position(self.settings, before), events)
+
+    def choices(self, observation: Observation) -> Iterable[Choice]:
+        return map(notation.as_choice, observation["legal"])
 
     def narrate(self, event: Event) -> str | None:
         return spectator.narrate(event)

@@ -1,8 +1,8 @@
 """Rock War as a spectator sees it: the board and the play-by-play."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from robotwars_agents.games.drawing import Drawing, Gauge, Piece
+from robotwars_agents.games.drawing import Drawing, Effect, Gauge, Piece
 from robotwars_agents.games.rockwar.position import Position
 from robotwars_agents.games.rockwar.state import ELEMENTS, SIDES, VALUES, Event, Side
 
@@ -47,6 +47,36 @@ def _gauge(position: Position, side: Side) -> Gauge:
     return Gauge(
         position.strength(side), -(-supply // 2), "strength", ", ".join(levels) or "no obelisk"
     )
+
+
+def effects(before: Position, events: Sequence[Event]) -> Iterator[Effect]:
+    cells, players, strikes = before.map.cells, before.state["players"], before.state["strikes"]
+    for event in events:
+        kind, who = event["type"], event["player"]
+        rival = players["B" if who == players["A"] else "A"]
+        if kind in ("moved", "retreated"):
+            yield Effect("move", who, cells[event["origin"]], cells[event["to"]])
+        elif kind in ("placed", "spawned", "evolved", "led"):
+            yield Effect("gain", who, cells[event["at"]])
+        elif kind == "attacked":
+            strikes = event["strikes"]
+            yield from (
+                Effect("shot", who, cells[s["origin"]], cells[s["target"]]) for s in strikes
+            )
+        elif kind == "cast":
+            for target in event["targets"]:
+                yield Effect("shot", who, cells[event["origin"]], cells[target], event["element"])
+        elif kind == "fought":
+            at, strikers = cells[event["at"]], [s for s in strikes if s["target"] == event["at"]]
+            if event["defence"]:
+                yield Effect("fight", who, at, text=f"{event['force']} v {event['defence']}")
+                yield Effect("death", rival, at)
+            if event["fate"] == "dies":
+                yield from (Effect("death", who, cells[strike["origin"]]) for strike in strikers)
+            elif event["fate"] == "advances":
+                yield Effect(
+                    "move", who, cells[max(strikers, key=lambda s: s["piece"])["origin"]], at
+                )
 
 
 def narrate(event: Event) -> str | None:

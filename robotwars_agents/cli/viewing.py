@@ -1,0 +1,58 @@
+"""`view`, and opening the user's browser."""
+
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from robotwars_agents.cli.output import say, warn
+from robotwars_agents.errors import InputError
+from robotwars_agents.evaluation.design import stored_design
+from robotwars_agents.views.web.server import Server
+from robotwars_agents.views.web.sites import MatchSite, ReportSite, Site
+
+
+def view(folder: Path, html: Path | None, port: int) -> int:
+    if html and html.suffix.lower() not in (".html", ".htm"):  # or a slip could destroy a record
+        raise InputError(f"--html {html}: the name should end in .html")
+    design = stored_design(folder)
+    site: Site = ReportSite(design, folder) if design else MatchSite(folder)
+    if html:
+        page = site.as_file(warn)
+        try:
+            html.write_bytes(page)
+        except OSError as error:
+            raise InputError(f"--html {html}: cannot be written ({error.strerror})") from None
+        say(f"Wrote {html} ({len(page) / 1e6:.1f} MB). It holds every prompt and reply.")
+        return 0
+    site.opening()  # A damaged record is reported here, not in the browser.
+    with Server(port) as server, server.serving(site):
+        open_browser(server.url)
+        serve_until_interrupted()
+    return 0
+
+
+def open_browser(url: str) -> None:
+    say(f"Open {url}")
+    # With no desktop, Python would start a text browser on top of us.
+    desktop = {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & {
+        name for name in os.environ if os.environ[name]
+    }
+    if desktop or sys.platform != "linux":
+        opening = f"import webbrowser; webbrowser.open({url!r})"  # Apart, as browsers print things.
+        quiet = subprocess.DEVNULL
+        subprocess.Popen(
+            [sys.executable, "-I", "-c", opening],
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+            start_new_session=True,
+        )
+
+
+def serve_until_interrupted() -> None:
+    with suppress(KeyboardInterrupt):
+        say("The page is served until Ctrl-C.")
+        threading.Event().wait()

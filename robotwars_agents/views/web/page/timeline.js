@@ -1,0 +1,77 @@
+// Life over time, and the play-by-play. Both are ways to find a moment and go to it.
+
+const MOST_POINTS = 600;
+const LINES_SHOWN = 60;
+const isIncident = (frame) => frame.effects.some(([kind]) => kind === "death") || frame.decisions.some((made) => made.is_bad);
+
+class LifeChart {
+  constructor(header, seek) {
+    this.header = header;
+    this.frames = [];
+    const point = (event) => {
+      if (!event.buttons) return;
+      const x = event.clientX - this.node.getBoundingClientRect().left;
+      seek(Math.round(((x - this.left) / (this.right - this.left)) * (this.frames.length - 1)));
+    };
+    this.node = svg("svg", { class: "chart life", role: "img", "aria-label": `Each player's ${header.unit} over time`, onpointerdown: point, onpointermove: point });
+    new ResizeObserver(() => this.draw(this.frames)).observe(this.node);
+  }
+
+  x(index) {
+    return this.left + ((this.right - this.left) * index) / Math.max(1, this.frames.length - 1);
+  }
+
+  draw(frames) {
+    this.frames = frames;
+    const { width, height } = this.node.getBoundingClientRect();
+    if (!width || !frames.length) return;
+    const last = frames.length - 1;
+    const top = frames.reduce((most, frame) => Math.max(most, ...frame.panel.map((gauge) => gauge?.[0] ?? 0)), 1);
+    [this.left, this.right] = [12 + 7 * String(top).length, width - 16];
+    const y = (value) => height - 30 - ((height - 42) * value) / top;
+    const stride = Math.ceil(frames.length / MOST_POINTS);
+    const ends = [];
+    const lines = this.header.players.map((player, index) => {
+      const out = frames.findIndex((frame) => frame.panel[index]?.[0] === null);
+      const end = out < 0 ? last : out;
+      const at = (step) => [this.x(step), y(frames[step].panel[index][0] ?? 0)];
+      if (!frames[0].panel[index]) return null;
+      const points = [];
+      for (let step = 0; step < end; step += stride) points.push(at(step));
+      const tag = at(end);
+      while (ends.some(([x, other]) => Math.abs(x - tag[0]) < 13 && Math.abs(other - tag[1]) < 13)) tag[0] -= 15;
+      ends.push([...tag, index]);
+      return svg("polyline", { points: [...points, at(end)].join(" "), style: tint(index), "stroke-dasharray": DASHES[index % DASHES.length] });
+    });
+    const incidents = new Set(frames.flatMap((frame, step) => (isIncident(frame) ? Math.round(this.x(step)) : [])));
+    this.cursor = svg("line", { class: "cursor", y1: 4, y2: height - 18 });
+    show(this.node,
+      ticks(0, top, 3).filter(Number.isInteger).map((value) => [
+        svg("line", { class: "rule", x1: this.left, x2: this.right, y1: y(value), y2: y(value) }),
+        svg("text", { class: "tick end", x: this.left - 6, y: y(value) }, String(value))]),
+      ticks(0, frames[last].turn, width / 90).filter(Number.isInteger).map((turn) =>
+        svg("text", { class: "tick", x: this.x(turn && frames.findLastIndex((frame) => frame.turn <= turn)), y: height - 7 }, String(turn))),
+      [...incidents].map((x) => svg("path", { class: "incident", d: `M${x} ${height - 22}l3 5h-6z` })),
+      this.cursor, lines,
+      ends.map(([x, level, index]) => svg("g", { transform: `translate(${x} ${level}) scale(.72)` }, token(index, this.header.players[index].symbol, 13))));
+    this.mark(this.index ?? 0);
+  }
+
+  mark(index) {
+    this.index = index;
+    this.cursor?.setAttribute("transform", `translate(${this.x(index)})`);
+  }
+}
+
+// The newest first, and nothing that is still to come.
+function playByPlay(frames, calls, index, seek) {
+  const lines = [];
+  for (let step = index; step > 0 && lines.length < LINES_SHOWN; step--) {
+    const frame = frames[step];
+    const line = (text, kind) => html("li", { class: `${kind} ${step === index ? "now" : ""}` },
+      html("button", { onclick: () => seek(step) }, html("span", { class: "turn" }, String(frame.turn)), html("span", {}, text)));
+    if (calls.has(step)) lines.push(line(calls.get(step), "call"));
+    lines.push(...frame.told.toReversed().map((text) => line(text, "")));
+  }
+  return lines.length ? html("ol", { class: "log" }, lines) : note("Nothing has happened yet.");
+}

@@ -1,0 +1,100 @@
+"""What there is to show for a folder: a match, perhaps still being played, or a report."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
+
+from robotwars_agents.errors import BadRecord
+from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.schedule import MATCHES_FOLDER
+from robotwars_agents.match.record import RECORD_FILE
+from robotwars_agents.views.web.document import document, pack
+from robotwars_agents.views.web.reel import Object, Reel
+from robotwars_agents.views.web.seat import Seat
+
+MOST_PACKED_CHARS = 30_000_000
+
+
+class Site(Protocol):
+    def opening(self) -> Object:
+        """The data that the page is sent with."""
+
+    def reel(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
+        """A match from this frame on. The key is empty for the site's only one."""
+
+    def answer(self, number: int, reply: str) -> bool:
+        """Whether a person's reply was taken."""
+
+    def as_file(self, tell: Callable[[str], None]) -> bytes: ...
+
+
+class MatchSite:
+    def __init__(self, folder: Path, seat: Seat | None = None) -> None:
+        self._whole, self._seat, self._lock = Reel(folder), seat, threading.Lock()
+        self._theirs = Reel(folder, seat.people) if seat else None
+        self.is_watched = False
+        self.end_was_seen = threading.Event()
+
+    def opening(self) -> Object:
+        return self._since(0, is_whole=False)
+
+    def reel(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
+        return None if key else self._since(frame, is_whole=is_whole)
+
+    def answer(self, number: int, reply: str) -> bool:
+        return self._seat is not None and self._seat.answer(number, reply)
+
+    def as_file(self, tell: Callable[[str], None]) -> bytes:
+        return document(self.opening(), {})
+
+    def _since(self, frame: int, *, is_whole: bool) -> Object:
+        with self._lock:
+            # Taken first, so that the frames are never behind the question.
+            question = self._seat and self._seat.question
+            if self._theirs:
+                self._theirs.catch_up()
+            if self._theirs and not self._theirs.is_over:
+                update = self._theirs.since(frame) | {"question": question}
+            else:
+                update = self._whole.since(frame if is_whole else 0)
+        self.is_watched = True
+        if update["state"] != "playing":
+            self.end_was_seen.set()
+        return update
+
+
+class ReportSite:
+    def __init__(self, design: Design, folder: Path) -> None:
+        from robotwars_agents.views.web.dossier import dossier  # SciPy takes a second to import.
+
+        self._folder, self._dossier = folder, dossier(design, folder)
+        self._keys = dict.fromkeys(match["key"] for match in self._dossier["matches"])
+
+    def opening(self) -> Object:
+        return self._dossier
+
+    def reel(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
+        if key not in self._keys:
+            return None
+        folder = self._folder / MATCHES_FOLDER / key
+        if not (folder / RECORD_FILE).resolve().is_relative_to(self._folder.resolve()):
+            raise BadRecord(f"{MATCHES_FOLDER}/{key}: links to a file outside this folder")
+        return Reel(folder).since(frame)
+
+    def answer(self, number: int, reply: str) -> bool:
+        return False
+
+    def as_file(self, tell: Callable[[str], None]) -> bytes:
+        widest = self._dossier["report"].get("widest_pairs", [])
+        first = [str(folder).rpartition("/")[2] for pair in widest for folder in pair["folders"]]
+        packed, size = dict[str, str](), 0
+        for key in dict.fromkeys([*first, *self._keys]):
+            if size > MOST_PACKED_CHARS:
+                tell(
+                    f"to stay small, the file holds {len(packed):,} of {len(self._keys):,} matches"
+                )
+                break
+            packed[key] = pack(self.reel(key, 0, is_whole=True))
+            size += len(packed[key])
+        return document(self._dossier, packed)

@@ -1,0 +1,60 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support import records
+from tests.support.provider import deterministic, error
+
+pytestmark = pytest.mark.slow  # Each starts a process that imports LiteLLM afresh.
+
+
+def with_announcer(provider, reply):
+    provider.script = lambda call: (
+        reply(call) if "commentate" in call.system else deterministic(call)
+    )
+    return lambda: [call for call in provider.calls if "commentate" in call.system]
+
+
+def test_it_calls_each_turn_in_its_own_voice_and_changes_nothing(rwars, match, provider, write):
+    calls = with_announcer(
+        provider, lambda call: f"<think>x</think>\x1b[2J{call.report.split()[1]} Wow!"
+    )
+    write("poet.md", "---\nmodel: openai/poet\ntemperature: 0.1\n---\nYou rhyme.")
+    plain = rwars(*match("--max-calls", 12, out="plain"))
+    done = rwars(*match("--max-calls", 12, "--announcer", "poet.md"))
+    assert records.course(done) == records.course(plain)
+    assert [f"Announcer, turn {n}: \\x1b[2J{n}. Wow!" in done.err for n in range(1, 5)] == [
+        True
+    ] * 4
+    assert {(c.body["model"], c.body["temperature"], c.system[-10:]) for c in calls()} == {
+        ("poet", 0.1, "You rhyme.")
+    }
+    kept = map(json.loads, Path("out/commentary.jsonl").read_text().splitlines())
+    assert [call["turn"] for call in kept] == [1, 2, 3, 4]
+
+
+def test_far_behind_it_sums_up(rwars, provider):
+    calls = with_announcer(provider, lambda call: "Phew.")
+    bots = "-w", "bot:settler", "-w", "bot:settler", "--max-turns", 40
+    assert rwars("run", *bots, "--model", "openai/m", "--announcer").code == 0
+    assert 1 <= len(calls()) < 40 and "Nobody wins" in calls()[-1].report
+
+
+@pytest.mark.parametrize("model", ["openai/m", "anthropic/keyless"])
+def test_its_failure_only_silences_it(rwars, match, provider, write, model):
+    with_announcer(provider, lambda call: error(401, "no"))
+    done = rwars(*match("--announcer", f"{write('voice.md', 'Shout.')}@{model}"))
+    assert (
+        done.code,
+        done.json["turns"],
+        len(done.lines("warning: the announcer has fallen silent")),
+    ) == (0, 4, 1)
+
+
+def test_one_that_hangs_holds_nothing_up(rwars, match, provider):
+    with_announcer(provider, lambda call: provider.closing.wait() and "Late.")
+    done = rwars(
+        *match("--model", "openai/m", "--announcer", "--concurrency", 1, "--timeout", 10**6)
+    )
+    assert (done.code, done.json["turns"]) == (0, 4)
