@@ -17,7 +17,7 @@ _ABOUT = {"bot": "baseline bot", "file": "Python bot", "human": "a person"}
 
 
 def check(plan: Plan, show: bool) -> int:
-    entrants, problems = plan.recruit(warn)
+    entrants, problems = plan.recruit(warn, skip=False)
     sound = []
     for entrant in entrants:
         try:

@@ -19,6 +19,7 @@ def referee(path: Path, game_name: str | None) -> None:
         file = open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig")  # noqa: SIM115, PTH123
     except OSError as error:
         raise unreadable(path, error) from None
+    hint = "" if game_name else f" (read as {game.name}; see --game)"
     name = Path("standard input") if piped else path
     with file:
         try:
@@ -28,7 +29,7 @@ def referee(path: Path, game_name: str | None) -> None:
         except UnicodeDecodeError:
             raise not_utf8(name) from None
         except ValidationError as error:
-            raise InputError(f"{name}:{number}: {first_complaint(error)}") from None
+            raise InputError(f"{name}:{number}: {first_complaint(error)}{hint}") from None
         except ValueError as error:
             raise InputError(f"{name}:{number}: {error}") from None
 

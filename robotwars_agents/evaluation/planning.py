@@ -27,10 +27,6 @@ class Planner:
 
     def evaluation(self, suite: Suite, matches: int | None, fail_under: float | None) -> Design:
         plan = self.plan
-        if plan.game.name != suite.game:
-            raise InputError(
-                f"--game: this suite is for {suite.game}; leave it out to get that game's own"
-            )
         entrants = keyed(plan, plan.players(self.warn))
         if len(entrants) < (2 if suite.format == "tournament" else 1):
             raise InputError(f"--warriors: too few entrants for a {suite.format}; add one with -w")

@@ -49,8 +49,8 @@ class Suite(BaseModel):
 
 def load_suite(name: str | None, game: str | None = None) -> Suite:
     """With no name, the game's own: `quick` for the default game, else the one named after it."""
-    game = game_named(game).name
-    path = _find(name or (DEFAULT_SUITE if game == DEFAULT_GAME else game))
+    own = game_named(game).name
+    path = _find(name or (DEFAULT_SUITE if own == DEFAULT_GAME else own))
     yaml = YamlMapping(read_text(path, 20_000), path, aliases=False)
     yaml.data = {key: value for key, value in yaml.data.items() if value is not None}
     for key in yaml.data:
@@ -58,6 +58,8 @@ def load_suite(name: str | None, game: str | None = None) -> Suite:
             known = nearest(key.lower(), Suite.model_fields)
             raise InputError(f"{yaml.place(key)}: unknown key {key!r}; did you mean {known!r}?")
     suite = yaml.validate(Suite)
+    if game and game != suite.game:
+        raise InputError(f"--game: this suite is for {suite.game}; name none to get {game}'s own")
     try:
         bots = game_named(suite.game).bots
     except InputError as error:

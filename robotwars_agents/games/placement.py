@@ -12,7 +12,7 @@ def scatter(
 ) -> dict[str, tuple[int, int]]:
     if len(players) > width * height:
         raise InputError(
-            f"--size {width}x{height} has fewer squares than the {len(players)} robots; "
+            f"--size {width}x{height} has fewer squares than the {len(players)} players; "
             "enlarge the board or enter fewer"
         )
     chance = Chance(seed, "start")

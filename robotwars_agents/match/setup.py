@@ -48,7 +48,7 @@ class Plan:
             raise InputError(*problems)
         return players
 
-    def recruit(self, warn: Warn) -> tuple[list[Entrant], list[str]]:
+    def recruit(self, warn: Warn, *, skip: bool = True) -> tuple[list[Entrant], list[str]]:
         if not (isinstance(self.model, str | None) or is_runnable(self.model)):
             raise InputError(
                 f"model should be PROVIDER/MODEL or a runnable, not {self.model!r:.60}"
@@ -61,7 +61,7 @@ class Plan:
         specs = [roster] if self.entrants is None else self.entrants
         return Recruiter(
             self.game, rules, self.model, self.listed, warn, self.brief, self.timeout
-        ).recruit(specs)
+        ).recruit(specs, skip=skip)
 
     def chosen_seed(self) -> int:
         return secrets.randbelow(1_000_000_000) if self.seed is None else self.seed

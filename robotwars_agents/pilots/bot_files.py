@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from hashlib import sha256
+from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
@@ -54,16 +55,15 @@ def bot_paths(place: Path) -> list[Path]:
 
 
 def read_bot(path: Path) -> BotFile:
-    """The fingerprint covers the `_helpers.py` beside it too."""
+    """The fingerprint covers what it imports from its own folder too."""
     try:
         if not _is_python(path):
             problem = "is not a .py file" if path.exists() else "there is no such file or folder"
             raise InputError(f"{path}: {problem}; check the path")
-        helpers = sorted(p for p in path.parent.glob("_*") if _is_python(p) and p != path)
         if path.stat().st_size > MAX_BOT_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_BOT_BYTES:,} bytes")
         code = path.read_bytes()
-        digest = sha256(b"\0".join([code, *(helper.read_bytes() for helper in helpers)]))
+        digest = sha256(b"\0".join([code, *(helper.read_bytes() for helper in _helpers(path))]))
     except OSError as error:
         raise unreadable(path, error) from None
     return BotFile(path.absolute(), code, digest.hexdigest()[:12])
@@ -74,7 +74,12 @@ def bring_back(players: Iterable[Entrant], places: Iterable[Path]) -> None:
     files = [read_bot(path) for place in places for path in bot_paths(place)]
     for player in players:
         if player.kind == "file":
-            same = [file for file in files if file.fingerprint == player.fingerprint]
+            same = [
+                f
+                for f in files
+                if (f.path.name, f.fingerprint) == (Path(player.source).name, player.fingerprint)
+            ]
+            same.sort(key=lambda file: file.path != Path(player.source).absolute())
             if files and not same:
                 raise InputError(
                     f"--bots: holds no {player.source} as it was when play began; "
@@ -156,6 +161,15 @@ class BotProcess:
             deadline.cancel()
         self.close()
         return Said(late=True) if late.is_set() else Said(raised="its process ended")
+
+
+def _helpers(path: Path) -> list[Path]:
+    """Found by reading the code, not by running it."""
+    finder = ModuleFinder([str(path.parent)], excludes=list(sys.stdlib_module_names))
+    with suppress(SyntaxError, ValueError, ImportError, RecursionError):  # Loading it will tell.
+        finder.run_script(str(path))
+    files = (getattr(module, "__file__", None) for module in finder.modules.values())
+    return sorted({Path(file) for file in files if file} - {path})
 
 
 def _is_python(path: Path) -> bool:

@@ -42,6 +42,8 @@ class FilePilot(AskingPilot):
         if said.raised:
             self.warn(f"{self.entrant.source}: {said.raised}; that counts as an invalid reply")
             return answer(said.raised, started, "raised", thoughts=said.printed)
+        if said.late:
+            self.warn(f"{self.entrant.source}: took longer than --timeout, and forfeits")
         return answer(
             said.said or "", started, "late" if said.late else "stop", thoughts=said.printed
         )

@@ -1,6 +1,7 @@
 """From the entrants that were asked for to a roster, with every file read and checked."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from robotwars_agents.errors import InputError, Warn, nearest
 from robotwars_agents.files.text import encodable, printable
-from robotwars_agents.games import MAX_PLAYERS
+from robotwars_agents.games import GAMES, MAX_PLAYERS
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.models_file import ModelsFile
@@ -49,8 +50,11 @@ class Recruiter:
     brief: bool = False  # whether every warrior gets the brief report, not just embedded ones
     timeout: float = 0  # for loading a bot file, if that is more than it gets anyway
 
-    def recruit(self, specs: Specs) -> tuple[list[Entrant], list[str]]:
-        """The entrants that are sound, and every problem with the others."""
+    def recruit(self, specs: Specs, *, skip: bool = True) -> tuple[list[Entrant], list[str]]:
+        """The entrants that are sound, and every problem with the others.
+
+        With `skip`, a broken bot that was found in a folder is only warned of.
+        """
         named = specs.items() if isinstance(specs, Mapping) else ((None, spec) for spec in specs)
         wanted: list[Wanted] = []
         problems: list[str] = []
@@ -67,7 +71,7 @@ class Recruiter:
             try:
                 entrants.append(self._entrant(name, seat))
             except InputError as error:
-                if seat.is_optional:
+                if seat.is_optional and skip:
                     self.warn(f"{error}; it is skipped")
                 else:
                     problems += error.problems
@@ -82,7 +86,9 @@ class Recruiter:
             case "file":
                 file, source = read_bot(seat.what), printable(str(seat.what))
                 if failure := failure_to_load(file, self.game, self.timeout):
-                    raise InputError(f"{source}: {failure}")
+                    lacking = re.search(r"No module named '(\w+)'", failure)
+                    hint = f"; add --game {lacking[1]}" if lacking and lacking[1] in GAMES else ""
+                    raise InputError(f"{source}: {failure}{hint}")
                 return FileEntrant(id=name, given=file, source=source, fingerprint=file.fingerprint)
             case "function":
                 act = seat.what
@@ -90,8 +96,10 @@ class Recruiter:
                     id=name, given=act, source=name_of(act), fingerprint=fingerprint(act)
                 )
         if seat.what not in self.game.bots:
+            others = (f", or add --game {g.name}" for g in GAMES.values() if seat.what in g.bots)
             raise InputError(
                 f"bot:{seat.what}: there is no such bot; choose from {', '.join(self.game.bots)}"
+                + next(others, "")
             )
         return BotEntrant(id=name, bot=seat.what, version=self.game.bots[seat.what].version)
 

@@ -127,7 +127,7 @@ def _verdict(report: Comparison) -> Iterator[RenderableType]:
 
 def _totals(report: Report) -> Iterator[str]:
     spend = f", {report.calls:,} calls, cost {dollars(report.cost_usd)}" if report.calls else ""
-    yield f"{report.matches:,} matches scored{spend}."
+    yield f"{report.matches:,} match{'es' * (report.matches != 1)} scored{spend}."
     if report.unscored and report.status == "finished":
         yield f"{report.unscored:,} more were begun past the verdict, and are not scored."
     elif report.unscored:

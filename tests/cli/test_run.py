@@ -15,7 +15,7 @@ def test_the_installed_command_plays_the_shipped_roster_on_a_provider(rwars, pro
     assert done.code == 0 and done.out.count("\n") == 1
     assert list(result)[:8] == "status game seed turns winner ending out players".split()  # noqa: SIM905
     assert (result["status"], result["turns"], result["ending"]) == ("finished", 3, "turn_limit")
-    assert set(result["players"]) == {path.stem for path in (ROOT / "warriors").glob("*.md")}
+    assert set(result["players"]) == {path.stem for path in (ROOT / "warriors").glob("[!_]*.md")}
     sentinel = result["players"]["sentinel"]
     assert (sentinel["rank"], sentinel["score"], sentinel["decisions"]) == (1, 0.5, 3)
     assert (sentinel["input_tokens"], sentinel["output_tokens"]) == (300, 30)
@@ -71,7 +71,7 @@ def test_scores_are_the_share_of_opponents_outranked(rwars, match, provider):
         (["-w", "team/ann.md", "team/bob.md"], "team/bob.md: put -w before each entrant"),
         (["-w", "team", "-w", "bot:nope"], "bot:nope: there is no such bot; choose from random"),
         (["-w", "bot:idle"] * 257, "--warriors: 257 entrants; enter at most 256"),
-        (["--size", "2x2"], "--size 2x2 has fewer squares than the 5 robots"),
+        (["--size", "2x2"], "--size 2x2 has fewer squares than the 5 players"),
         (["--size", "big"], "--size should be WIDTHxHEIGHT"),
         (["--size", "201x5"], "--size: width should be less than or equal to 200"),
         (["--size", "5x5", "--width", "6"], "--width and --size both set width"),

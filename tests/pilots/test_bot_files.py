@@ -158,6 +158,8 @@ def test_broken_files_are_skipped_in_a_folder_and_refused_by_name(rwars, write):
         ["bots/exits.py", "SystemExit"],
         ["bots/syntax.py", "SyntaxError"],
     ]
+    assert len(rwars("check", "--game", "botbattle", "--bots", "bots").lines("error")) == 3
+    assert "add --game botbattle" in rwars("check", "--bots", ROOT / "bots").refusal()
     assert "defines no act" in rwars("run", "-w", "bot:bots/empty.py", "-w", "bot:idle").refusal()
     assert "no such file or folder" in rwars("run", "--bots", "nowhere").refusal()
     assert "bot:bots/good.py" in rwars("run", "-w", "bots/good.py").refusal()
@@ -175,6 +177,30 @@ def test_resume_runs_no_python_unless_it_is_named_and_unchanged(rwars, write):
     assert rwars("replay", "out").code == 0 and not Path("ran").exists()
     done = rwars("resume", "out", "--bots", "bots", "--json", stdin=b"wait\n" * 4)
     assert records.course(done) == records.course(whole)
+
+
+@pytest.mark.parametrize("helper", ["_lib/__init__.py", "util.py"])
+def test_a_changed_helper_makes_it_another_bot(write, helper):
+    module = helper.partition("/")[0].removesuffix(".py")
+    write("bots/a.py", f"def act(view):\n    from {module} import WORD\n    return WORD")
+    for word, share in ("wait", 1), ("up", 0):
+        write(f"bots/{helper}", f"WORD = {word!r}")
+        report = evaluate("bot:bots/a.py", game="botbattle", matches=1, max_turns=1, out="out")
+        assert report.leaderboard[0].figures["wait"] == share
+
+
+def test_twins_get_their_own_files_back(rwars, write):
+    for name in "up", "down":
+        write(
+            f"bots/{name}.py",
+            "import pathlib\ndef act(view):\n    return pathlib.Path(__file__).stem",
+        )
+    rwars(*BATTLE, "-w", "human", "--max-turns", 2)
+    assert rwars("resume", "out", "--bots", "bots", stdin=b"wait\n" * 2).code == 0
+    assert [{made["action"] for made in said(name)} for name in ("up", "down")] == [
+        {"up"},
+        {"down"},
+    ]
 
 
 def test_an_evaluation_of_files_resumes_with_them_named(rwars, write, provider):

@@ -144,7 +144,8 @@ def _pass(position: Position) -> None:
 
 def _lead(position: Position, cell: str) -> None:
     state = position.state
-    state["contingents"] += [group for group in position.groups("A") if group["zone"][0] == cell]
+    picked = state["contingents"]
+    state["contingents"] = [g for g in position.groups("A") if g in picked or g["zone"][0] == cell]
     position.tell("led", "A", at=cell)
     if len(state["contingents"]) == position.rules.first_turn_contingents:
         state["phase"] = "act"

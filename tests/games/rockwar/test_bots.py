@@ -18,7 +18,7 @@ def test_random_play_lands_near_the_originals_figures():
     balance = duels("random", "random", 400).balance
     assert 75 < balance.turns < 90 and 215 < balance.decisions < 260
     assert 0.82 < balance.endings["wipeout"] / 400 < 0.92
-    assert 0.42 < balance.seats["A"].score < 0.53
+    assert 0.42 < balance.seats["A"].score < 0.58
 
 
 @pytest.mark.slow

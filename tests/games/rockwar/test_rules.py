@@ -63,7 +63,7 @@ def test_the_first_turns_settings():
     table = Table(setup_scouts=3, first_turn_contingents=2, first_turn_cap=2)
     table.play(*(f"PLACE {cell}" for cell in ("0,0", "4,4", "4,3", "2,2", "0,4", "4,2")))
     table.play("LEAD 0,4", "LEAD 0,0")
-    assert [group["zone"] for group in table.state["contingents"]] == [["0,4"], ["0,0"]]
+    assert [group["zone"] for group in table.state["contingents"]] == [["0,0"], ["0,4"]]
     pair = Table(first_turn_cap=2).play("PLACE 0,0", "PLACE 4,4", "PLACE 4,0", "PLACE 1,0")
     assert pair.play("SPAWN 0,0").state["turn"] == 1
 

@@ -13,7 +13,7 @@ class Board {
     const { columns, rows } = header;
     const [width, height] = [columns.length * CELL, rows.length * CELL];
     const longest = Math.max(columns.length, rows.length);
-    const lettering = longest * 0.72;
+    const lettering = longest * (innerWidth < 600 ? 1 : 0.72);
     const every = Math.ceil(longest / 20);
     const axis = (labels, place) => labels.map((label, index) =>
       index % every === 0 && svg("text", { class: "axis", "font-size": lettering, ...place((index + 0.5) * CELL) }, label));

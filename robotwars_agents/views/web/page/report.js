@@ -69,7 +69,7 @@ class Report {
       diff.length > 0 && [
         html("pre", { class: "diff", tabindex: 0 }, diff.map(([side, text], index) => (side === "same" ? shortened(text, index) : html(side === "a" ? "del" : "ins", {}, text)))),
         note(html("del", {}, "Only in A"), " ", html("ins", {}, "Only in B"))],
-      !diff.length && !settings.length && note("Nothing differs."),
+      !diff.length && note(settings.length ? "No prompt differs." : "Nothing differs."),
     ];
   }
 
