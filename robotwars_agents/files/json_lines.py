@@ -7,6 +7,12 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+
+
+def as_json(value: object) -> bytes:
+    return _ENCODER.encode(value).encode()
+
 
 def whole_lines(path: Path, offset: int = 0) -> Iterator[bytes]:
     """Every line but a torn last one."""
@@ -28,9 +34,12 @@ class Appender:
         self._failure: OSError | None = None
 
     def append(self, value: object) -> None:
+        self.append_json(as_json(value))
+
+    def append_json(self, text: bytes) -> None:
         if self._failure:  # A later line must not land after a gap.
             raise self._failure
-        line = json.dumps(value, separators=(",", ":")).encode() + b"\n"
+        line = text + b"\n"
         try:
             rest = memoryview(line)
             while rest:

@@ -99,7 +99,8 @@ class Game(Protocol[State, Observation, Event]):
     def recollect(self, observation: Observation) -> Json:
         """The part of an observation worth a reminder later, or None."""
 
-    def parse(self, line: str) -> str | None:
+    @staticmethod
+    def parse(line: str) -> str | None:
         """The notation for a bare, lower-case line, or None if it is no action."""
 
     def objection(self, observation: Observation, action: str) -> str | None:

@@ -1,11 +1,15 @@
 """The reply grammar that every game shares: an action is a whole line, however it is wrapped."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 
 MAX_REPLY_CHARS = 1_000_000
 
+_SHORT = 40
+_TRUNCATED = Decision(invalid="truncated", why="the reply was cut off before it ended")
 _THINK_OPEN, _THINK_CLOSE = "<think>", "</think>"
 # These become spaces rather than vanish, so that `1*2` never reads as 12.
 _DECORATION = str.maketrans(
@@ -24,25 +28,33 @@ def split_reasoning(reply: str) -> tuple[str, str]:
 
 
 def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = False) -> Decision:
+    if cut_off or len(reply) > MAX_REPLY_CHARS:
+        return _TRUNCATED
+    decision = (_read_short if len(reply) <= _SHORT else _read)(type(game).parse, reply)
+    if decision.action and (objection := game.objection(observation, decision.action)):
+        return Decision(invalid="illegal", why=f"{decision.action} is not allowed: {objection}")
+    return decision
+
+
+def _read(parse: Callable[[str], str | None], reply: str) -> Decision:
     _, answer = split_reasoning(reply)
-    if cut_off or len(reply) > MAX_REPLY_CHARS or _THINK_OPEN in answer:
-        return Decision(invalid="truncated", why="the reply was cut off before it ended")
+    if _THINK_OPEN in answer:
+        return _TRUNCATED
     if not answer.strip():
         return Decision(invalid="empty", why="the reply was empty")
 
     lines = [_unwrap(line) for line in answer.splitlines()]
     labelled = [line[label.end() :] for line in lines if (label := _LABEL.match(line))]
-    actions = {action for line in labelled[-1:] or lines if (action := game.parse(line))}
+    actions = {action for line in labelled[-1:] or lines if (action := parse(line))}
     if not actions:
         where = "the last labelled line was not" if labelled else "no line was"
         return Decision(invalid="unparsable", why=f"{where} exactly one action and nothing else")
     if len(actions) > 1:
         return Decision(invalid="ambiguous", why="the reply held more than one action")
+    return Decision(action=actions.pop())
 
-    action = actions.pop()
-    if objection := game.objection(observation, action):
-        return Decision(invalid="illegal", why=f"{action} is not allowed: {objection}")
-    return Decision(action=action)
+
+_read_short = lru_cache(maxsize=32_768)(_read)  # Bots say the same few things again and again.
 
 
 def _unwrap(line: str) -> str:

@@ -1,7 +1,7 @@
 """The spans of one match: the match, its turns, each decision and each engine step."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Self
 
 from opentelemetry import trace
@@ -13,6 +13,8 @@ from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.result import Result
 from robotwars_agents.tracing import spans
 
+_NO_SPAN = nullcontext(trace.INVALID_SPAN)
+
 
 class MatchTrace:
     """Holds the parents itself, since context attached in one node does not reach the next."""
@@ -22,6 +24,8 @@ class MatchTrace:
         self._names = {player.id: player.name for player in setup.players}
         self._match: Span = trace.INVALID_SPAN
         self._turn: Span = trace.INVALID_SPAN
+        self._in_turn: Context | None = None
+        self.is_on = False  # With nobody listening, even a span that does nothing is too dear.
         self._turn_number: int | None = None
 
     @contextmanager
@@ -35,6 +39,8 @@ class MatchTrace:
         }
         self._match = self.tracer.start_span(f"match {self._setup.game}", parent)
         spans.annotate(self._match, facts)
+        self.is_on = self._match.is_recording()
+        self.tracer = self.tracer if self.is_on else trace.NoOpTracer()
         try:
             yield self
         finally:
@@ -53,13 +59,15 @@ class MatchTrace:
             spans.fail(self._match, "stopped", result.reason)
 
     def turn(self, number: int) -> None:
-        if number != self._turn_number:
+        if self.is_on and number != self._turn_number:
             self._turn.end()
             parent, facts = trace.set_span_in_context(self._match), {"robotwars.turn": number}
             self._turn = self.tracer.start_span(f"turn {number}", parent, attributes=facts)
-            self._turn_number = number
+            self._turn_number, self._in_turn = number, trace.set_span_in_context(self._turn)
 
     def decision(self, player: str) -> AbstractContextManager[Span]:
+        if not self.is_on:
+            return _NO_SPAN
         name = self._names[player]
         facts = {
             "gen_ai.operation.name": "invoke_agent",
@@ -68,11 +76,13 @@ class MatchTrace:
             "gen_ai.conversation.id": self._setup.id,
             "robotwars.turn": self._turn_number,
         }
-        return spans.span(self.tracer, f"invoke_agent {name}", facts, parent=self._turn)
+        return spans.span(self.tracer, f"invoke_agent {name}", facts, parent=self._in_turn)
 
     def engine(self, step: int) -> AbstractContextManager[Span]:
+        if not self.is_on:
+            return _NO_SPAN
         facts = {"robotwars.turn": self._turn_number, "robotwars.step": step}
-        return spans.span(self.tracer, "engine", facts, parent=self._turn)
+        return spans.span(self.tracer, "engine", facts, parent=self._in_turn)
 
 
 def decision_attributes(decision: Decision) -> spans.Attributes:

@@ -10,7 +10,7 @@ from typing import Protocol, Self, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from robotwars_agents.errors import BadRecord, InputError, Stop, first_complaint
-from robotwars_agents.files.json_lines import Appender, whole_lines
+from robotwars_agents.files.json_lines import Appender, as_json, whole_lines
 from robotwars_agents.files.lock import holding
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.games import GAMES
@@ -76,10 +76,9 @@ class FileRecord:
                 self._lines = None
 
     def write(self, line: Line) -> None:
-        fields = {"type": line.type} | line.model_dump()
         try:
             self._lines = self._lines or Appender(self._path)
-            self._lines.append(fields)
+            self._lines.append_json(_as_json(line))
         except OSError as error:
             raise unwritable(self._path, error) from None
 
@@ -113,6 +112,12 @@ class GrowingRecord(FileRecord):
             if not raw.isspace():
                 return _read_line(self._path, self._number, raw, _LINE, FORMAT)
         raise StopIteration
+
+
+def _as_json(line: Line) -> bytes:
+    if line.type == "step":  # Most lines are, and they hold no text that needs more care.
+        return line.__pydantic_serializer__.to_json(line, ensure_ascii=True)
+    return as_json({"type": line.type} | line.model_dump())
 
 
 def open_record(folder: Path | None) -> Record:

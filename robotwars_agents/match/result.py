@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from robotwars_agents.games.protocol import Outcome, score
-from robotwars_agents.match.lines import Answered, Line, Setup, Stepped
+from robotwars_agents.match.lines import Line, Setup
 
 
 @dataclass(frozen=True)
@@ -64,16 +64,18 @@ class Tally:
         return sum(counts["calls"] for counts in self._counts.values()), sum(self._costs.values())
 
     def add(self, line: Line) -> None:
-        if isinstance(line, Answered) and line.finish != "late" and line.player in self._warriors:
+        if line.type == "reply" and line.finish != "late" and line.player in self._warriors:
             counts = self._counts[line.player]
             counts.update(calls=1, input=line.input_tokens or 0, output=line.output_tokens or 0)
             self._costs[line.player] = self._costs.get(line.player, 0) + (line.cost_usd or 0)
             if line.cost_usd is None:
                 self._unpriced.add(line.player)
-        elif isinstance(line, Stepped):
+        elif line.type == "step":
             self._turns = line.turn
             for player, decision in line.decisions.items():
-                self._counts[player].update(decisions=1, invalid=int(bool(decision.invalid)))
+                counts = self._counts[player]
+                counts["decisions"] += 1
+                counts["invalid"] += bool(decision.invalid)
 
     def result(self, outcome: Outcome | None, out: Path | None, reason: str | None) -> Result:
         ranks = outcome.ranks if outcome else {}

@@ -42,7 +42,7 @@ class Table:
     async def decide(
         self, player: str, step: int, observation: Json, memory: Json
     ) -> tuple[Decision, Json] | None:
-        answers: list[Answer] = list(self.paid_for.pop(player, []))
+        answers: list[Answer] = list(self.paid_for.pop(player, ()))
         journal = _Journal(step, player, answers, self.trace.tracer, self.write)
         with self.trace.decision(player) as span:
             try:
@@ -53,7 +53,8 @@ class Table:
                 spans.fail(span, "stopped", str(stop))
                 self.halt.stop(stop)
                 return None
-            spans.annotate(span, decision_attributes(decision))
+            if self.trace.is_on:
+                spans.annotate(span, decision_attributes(decision))
         self.watcher.decided(player, decision)
         if self._shown_until:
             await self._linger()
@@ -65,7 +66,8 @@ class Table:
             line = Stepped(
                 step=step, turn=self.game.turn(position), decisions=decisions, events=events
             )
-            span.set_attribute("robotwars.events", json.dumps(events))
+            if self.trace.is_on:
+                span.set_attribute("robotwars.events", json.dumps(events))
             try:
                 self.write(line)
             except Stop as stop:

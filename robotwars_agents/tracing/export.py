@@ -2,19 +2,15 @@
 
 import logging
 import os
-from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from google.protobuf.json_format import MessageToDict
-from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
 from opentelemetry.sdk.resources import SERVICE_NAME, OTELResourceDetector, Resource
-from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
+from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor, TracerProvider
 from opentelemetry.sdk.trace.export import (
     BatchSpanProcessor,
-    SimpleSpanProcessor,
     SpanExporter,
     SpanExportResult,
 )
@@ -24,6 +20,7 @@ from opentelemetry.trace import Tracer
 
 from robotwars_agents.errors import Warn
 from robotwars_agents.files.json_lines import Appender
+from robotwars_agents.tracing import otlp
 from robotwars_agents.tracing.spans import SCOPE
 
 TRACE_FILE = "trace.jsonl"
@@ -48,7 +45,7 @@ class Export:
             shutdown_on_exit=False,
             id_generator=_OneTracePerMatch(),
         )
-        self._provider.add_span_processor(SimpleSpanProcessor(self._files))
+        self._provider.add_span_processor(self._files)
         if self._collector:
             self._provider.add_span_processor(
                 BatchSpanProcessor(self._collector, _QUEUE_SIZE, 1000, _BATCH_SIZE)
@@ -94,14 +91,12 @@ class _TraceFile:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lines: Appender | None = None
+        self._resource: list[object] = []
         self.failure: OSError | None = None
 
     def write(self, span: ReadableSpan) -> None:
-        request = MessageToDict(encode_spans([span]), use_integers_for_enums=True)
-        fields = request["resourceSpans"][0]["scopeSpans"][0]["spans"][0]
-        # OTLP departs from protobuf's JSON here: ids are hex, not base64.
-        for key in fields.keys() & {"traceId", "spanId", "parentSpanId"}:
-            fields[key] = b64decode(fields[key]).hex()
+        self._resource = self._resource or otlp.attributes(span.resource.attributes)
+        request = otlp.export_request(span, self._resource)
         try:
             self._lines = self._lines or Appender(self._path)
             self._lines.append(request)
@@ -113,17 +108,15 @@ class _TraceFile:
             self._lines.close()
 
 
-class _TraceFiles(SpanExporter):
+class _TraceFiles(SpanProcessor):
     def __init__(self) -> None:
         self.by_trace: dict[int, _TraceFile] = {}
 
-    def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
-        for span in spans:
-            self.by_trace[span.context.trace_id].write(span)
-        return SpanExportResult.SUCCESS
+    def on_end(self, span: ReadableSpan) -> None:
+        self.by_trace[span.context.trace_id].write(span)
 
-    def shutdown(self) -> None:
-        pass
+    def force_flush(self, timeout_millis: int = 0) -> bool:
+        return True
 
 
 class _Collector(SpanExporter):

@@ -5,8 +5,9 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
-from opentelemetry import trace
+from opentelemetry import context, trace
 from opentelemetry.context import Context
 from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer
 
@@ -35,20 +36,25 @@ def span(
     name: str,
     attributes: Attributes,
     *,
-    parent: Span | None = None,
+    parent: Context | None = None,
     kind: SpanKind = SpanKind.INTERNAL,
 ) -> Iterator[Span]:
-    context: Context | None = trace.set_span_in_context(parent) if parent else None
     # Exceptions are not recorded: their chains hold providers' own words, which can quote a key.
-    with tracer.start_as_current_span(
-        name, context, kind, record_exception=False, set_status_on_exception=False
-    ) as opened:
-        annotate(opened, attributes)
+    opened = tracer.start_span(name, parent, kind, _known(attributes))
+    current = context.attach(trace.set_span_in_context(opened))
+    try:
         yield opened
+    finally:
+        context.detach(current)
+        opened.end()
 
 
 def annotate(span: Span, attributes: Attributes) -> None:
-    span.set_attributes({key: value for key, value in attributes.items() if value is not None})
+    span.set_attributes(_known(attributes))
+
+
+def _known(attributes: Attributes) -> dict[str, Any]:
+    return {key: value for key, value in attributes.items() if value is not None}
 
 
 def fail(span: Span, kind: str, message: str) -> None:

@@ -1,6 +1,7 @@
 import json
 import re
 import threading
+from base64 import b64decode
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,10 +10,18 @@ from pathlib import Path
 
 import grpc
 import pytest
+from google.protobuf.json_format import MessageToDict
+from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as otlp
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2_grpc as otlp_grpc
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from opentelemetry.trace import SpanKind
 
+from robotwars_agents.tracing import spans as tracing
 from robotwars_agents.tracing.export import Export
+from robotwars_agents.tracing.otlp import attributes, export_request
 from tests.support import records
 from tests.support.provider import Say, error
 
@@ -85,6 +94,24 @@ def test_spans_carry_the_prompt_reply_action_tokens_and_cost(rwars, match, provi
     assert named["invoke_agent bob", "bob"]["robotwars.invalid"] == "unparsable"
     failed = [s for s in spans if "error.type" in s["attributes"]]
     assert [span["status"] for span in failed] == [{"code": 2, "message": "oops"}]
+
+
+def test_the_files_encoding_is_the_sdks_own():
+    provider, kept = TracerProvider(), InMemorySpanExporter()
+    provider.add_span_processor(SimpleSpanProcessor(kept))
+    tracer = provider.get_tracer("ours")
+    facts = {"s": "zoë", "i": -(2**63) + 1, "f": 0.5, "b": True, "l": ["a", "b"], "none": None}
+    with (
+        tracing.span(tracer, "outer", {"i": 0}),
+        tracing.span(tracer, "in", facts, kind=SpanKind.CLIENT) as inner,
+    ):
+        tracing.fail(inner, "kind", "why")
+    for each in kept.get_finished_spans():
+        theirs = MessageToDict(encode_spans([each]), use_integers_for_enums=True)
+        fields = theirs["resourceSpans"][0]["scopeSpans"][0]["spans"][0]
+        for key in fields.keys() & {"traceId", "spanId", "parentSpanId"}:  # OTLP has these in hex.
+            fields[key] = b64decode(fields[key]).hex()
+        assert export_request(each, attributes(each.resource.attributes)) == theirs
 
 
 def test_the_standard_switch_turns_message_content_off(rwars, match, provider):

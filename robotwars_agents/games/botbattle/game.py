@@ -77,7 +77,8 @@ class BotBattle:
     def recollect(self, observation: Observation) -> Recap | None:
         return observation["last"]
 
-    def parse(self, line: str) -> str | None:
+    @staticmethod
+    def parse(line: str) -> str | None:
         found = _ACTION.fullmatch(line)
         return found and (f"attack_{found[2]}" if found[1] else line)
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from robotwars_agents.games import gbnf
 from robotwars_agents.games.robotwars.board import DIRECTIONS, Square, square_at
@@ -61,6 +62,10 @@ def parse_action(line: str) -> Action | None:
     return None
 
 
+# For an action that is already in its notation, and so is short.
+action_of = lru_cache(maxsize=32_768)(parse_action)
+
+
 def _integer(text: str) -> int:
     # A longer number is off every board and above every life, so capping it changes no result.
     digits = text.lstrip("-0") or "0"
@@ -69,7 +74,7 @@ def _integer(text: str) -> int:
 
 
 def objection(action: Action | None, life: int) -> str | None:
-    if isinstance(action, Attack | Defend) and not 1 <= action.points <= life:
+    if isinstance(action, (Attack, Defend)) and not 1 <= action.points <= life:
         return f"points must be from 1 to your life, {life}"
     return None
 

@@ -1,5 +1,6 @@
 """Squares and directions. A square is written "x,y", so that it can key a JSON object."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 Square = str
@@ -31,7 +32,8 @@ def on_board(square: Square, width: int, height: int) -> bool:
     return 0 <= x < width and 0 <= y < height
 
 
-def neighbours(square: Square, width: int, height: int) -> dict[str, Square]:
+@lru_cache(maxsize=4096)
+def neighbours(square: Square, width: int, height: int) -> Mapping[str, Square]:
     """The adjacent squares by direction, leaving out the walls."""
     x, y = coordinates(square)
     return {

@@ -4,16 +4,17 @@ from typing import TypedDict
 
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Bot
-from robotwars_agents.games.robotwars.actions import Action, Attack, Defend, Move, Stay
+from robotwars_agents.games.robotwars.actions import Attack, Defend, Stay
 from robotwars_agents.games.robotwars.board import (
     DIRECTIONS,
     Square,
-    square_at,
 )
 from robotwars_agents.games.robotwars.hunter import hunter
 from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
 from robotwars_agents.games.robotwars.tactics import any_other_square, last_target, step
+
+_WAYS = tuple(DIRECTIONS)
 
 
 class Aim(TypedDict):
@@ -22,14 +23,13 @@ class Aim(TypedDict):
 
 
 def random(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
-    x, y = chance.pick(range(seen["width"]), "x"), chance.pick(range(seen["height"]), "y")
-    options: list[Action] = [
-        Stay(),
-        Move(chance.pick(list(DIRECTIONS), "direction")),
-        Attack(square_at(x, y), seen["life"]),
-        Defend(seen["life"]),
-    ]
-    return str(chance.pick(options, "action")), None
+    verb = chance.pick(("STAY", "MOVE", "ATTACK", "DEFEND"), "action")
+    if verb == "MOVE":
+        return f"MOVE {chance.pick(_WAYS, 'direction')}", None
+    if verb == "ATTACK":
+        x, y = chance.pick(range(seen["width"]), "x"), chance.pick(range(seen["height"]), "y")
+        return f"ATTACK {x},{y} {seen['life']}", None
+    return verb if verb == "STAY" else f"DEFEND {seen['life']}", None
 
 
 def idle(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.robotwars import events as ev
-from robotwars_agents.games.robotwars.actions import Attack, Defend, Move, Stay, parse_action
+from robotwars_agents.games.robotwars.actions import Action, Attack, Defend, Move, Stay, action_of
 from robotwars_agents.games.robotwars.board import Square, neighbours, on_board
 from robotwars_agents.games.robotwars.observation import recaps
 from robotwars_agents.games.robotwars.state import (
@@ -34,49 +34,57 @@ class Turn:
         self.size = settings.width, settings.height
         self.before = state
         self.number = state["played"] + 1
-        self.chance = Chance(state["seed"], self.number)
         self.die = _DIE if fixed_roll is None else [fixed_roll]
         self.decisions = decisions
         # Sorted, so that not even the order of events depends on the roster's.
-        robots = sorted(state["robots"].items())
-        self.actions = {name: parse_action(decisions[name].action or "") for name, _ in robots}
-        self.home = {name: robot["at"] for name, robot in robots}
-        self.at = dict(self.home)
-        self.life = {name: robot["life"] for name, robot in robots}  # the living only
-        self.owned = dict(state["owned"])
+        self.actions: dict[str, Action | None] = {}
+        self.home: dict[str, Square] = {}
+        self.life: dict[str, int] = {}  # the living only
+        for name in sorted(robots := state["robots"]):
+            self.actions[name] = action_of(decisions[name].action or "")
+            self.home[name], self.life[name] = robots[name]["at"], robots[name]["life"]
+        self.at = self.home.copy()
+        self.owned = state["owned"]  # replaced, never changed
         self.claimed: list[Square] = []
         self.tied: set[Square] = set()
         self.dead: list[str] = []
         self.events: list[ev.Event] = []
 
+    @property
+    def chance(self) -> Chance:
+        return Chance(self.before["seed"], self.number)
+
     def play(self) -> tuple[State, list[ev.Event]]:
-        self._remove("forfeit", lambda name: self.decisions[name].forfeit)
+        # Most turns have no forfeit, fight or death, so each is first looked for cheaply.
+        if not all(self.actions.values()):
+            self._remove("forfeit", lambda name: self.decisions[name].forfeit)
         self._move()
-        self._displace(self._fight_and_return())
+        if len(set(self.at.values())) < len(self.at):
+            self._displace(self._fight_and_return())
         self._shoot()
         self._bury()
         robots = self._settle()
-        after = State(
-            seed=self.before["seed"],
-            played=self.number,
-            robots=robots,
-            fallen=self.before["fallen"] | dict.fromkeys(self.dead, self.number),
-            owned=self.owned,
-            claimed=sorted(square for square in self.claimed if square in self.owned),
-        )
+        fallen = self.before["fallen"]
+        after: State = {
+            "seed": self.before["seed"],
+            "played": self.number,
+            "robots": robots,
+            "fallen": fallen | dict.fromkeys(self.dead, self.number) if self.dead else fallen,
+            "owned": self.owned,
+            "claimed": self.claimed and sorted(filter(self.owned.__contains__, self.claimed)),
+        }
         return after, self.events
 
     def _move(self) -> None:
         for name in self.life:
-            match self.actions[name]:
-                case Stay():
-                    self.life[name] += 1
-                    self.events.append(ev.Rested(type="rested", robot=name))
-                case Move(direction):
-                    self._walk(name, neighbours(self.at[name], *self.size).get(direction))
-                case None:
-                    cost = self._penalise(name)
-                    self.events.append(ev.Fumbled(type="fumbled", robot=name, cost=cost))
+            action = self.actions[name]
+            if isinstance(action, Stay):
+                self.life[name] += 1
+                self.events.append({"type": "rested", "robot": name})
+            elif isinstance(action, Move):
+                self._walk(name, neighbours(self.at[name], *self.size).get(action.direction))
+            elif action is None:
+                self.events.append({"type": "fumbled", "robot": name, "cost": self._penalise(name)})
         self._remove_spent("exhausted")
 
     def _walk(self, name: str, to: Square | None) -> None:
@@ -87,7 +95,7 @@ class Turn:
         else:
             self.life[name] -= 1
             self.at[name] = to
-            self.events.append(ev.Moved(type="moved", robot=name, to=to))
+            self.events.append({"type": "moved", "robot": name, "to": to})
 
     def _fight_and_return(self) -> list[str]:
         """Repeats until no square is shared, and gives the robots left homeless."""
@@ -156,7 +164,9 @@ class Turn:
         for name in self.life:
             if isinstance(self.actions[name], Defend) and name not in hit:
                 self.life[name] -= 1
-                self.events.append(ev.Braced(type="braced", robot=name))
+                self.events.append({"type": "braced", "robot": name})
+        if not self._has_spent():
+            return
         hit |= {event["victim"] for event in self.events if event["type"] == "countered"}
         self._remove("shot", lambda name: self.life[name] <= 0 and name in hit)
         self._remove_spent("exhausted")
@@ -168,15 +178,15 @@ class Turn:
             result, cost = "off_board", (attack.points + 1) // 2
         self.life[name] -= cost
         self.events.append(
-            ev.Shot(
-                type="shot",
-                robot=name,
-                at=attack.target,
-                points=attack.points,
-                result=result,
-                victim=victim,
-                cost=cost,
-            )
+            {
+                "type": "shot",
+                "robot": name,
+                "at": attack.target,
+                "points": attack.points,
+                "result": result,
+                "victim": victim,
+                "cost": cost,
+            }
         )
         if victim is None:
             return
@@ -193,18 +203,18 @@ class Turn:
 
     def _settle(self) -> dict[str, Robot]:
         told = recaps(self.number, self.decisions, self.events)
-        robots = {}
+        robots: dict[str, Robot] = {}
         for name, life in self.life.items():
             at = self.at[name]
             streak = self.before["robots"][name]["streak"] + 1 if at == self.home[name] else 1
             if streak >= STREAK_TO_OWN and at not in self.tied:
                 self._claim(name, at)
-            robots[name] = Robot(at=at, life=life, streak=streak, last=told[name])
+            robots[name] = {"at": at, "life": life, "streak": streak, "last": told[name]}
         return robots
 
     def _claim(self, name: str, square: Square) -> None:
         if self.owned.get(square) != name:
-            self.owned[square] = name
+            self.owned = self.owned | {square: name}
             self.claimed.append(square)
             self.events.append(ev.Claimed(type="claimed", robot=name, at=square))
 
@@ -217,7 +227,11 @@ class Turn:
         return roll
 
     def _remove_spent(self, cause: ev.Cause) -> None:
-        self._remove(cause, lambda name: self.life[name] <= 0)
+        if self._has_spent():
+            self._remove(cause, lambda name: self.life[name] <= 0)
+
+    def _has_spent(self) -> bool:
+        return bool(self.life) and min(self.life.values()) <= 0
 
     def _remove(self, cause: ev.Cause, dies: Callable[[str], bool]) -> None:
         """Takes robots out of the later steps. Their squares stay theirs until the burial."""

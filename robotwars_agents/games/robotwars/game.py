@@ -57,12 +57,13 @@ class RobotWars:
     def recollect(self, observation: Observation) -> Recap | None:
         return observation["last"]
 
-    def parse(self, line: str) -> str | None:
+    @staticmethod
+    def parse(line: str) -> str | None:
         action = actions.parse_action(line)
         return str(action) if action else None
 
     def objection(self, observation: Observation, action: str) -> str | None:
-        return actions.objection(actions.parse_action(action), observation["life"])
+        return actions.objection(actions.action_of(action), observation["life"])
 
     def grammar(self, observation: Observation) -> str:
         return actions.grammar(observation["width"], observation["height"], observation["life"])
@@ -71,10 +72,9 @@ class RobotWars:
         return Turn(self.settings, state, decisions).play()
 
     def outcome(self, state: State) -> Outcome | None:
-        living, played = sorted(state["robots"]), state["played"]
-        if len(living) > 1 and played < self.settings.max_turns:
+        if len(state["robots"]) > 1 and state["played"] < self.settings.max_turns:
             return None
-        places = ranks(state)
+        living, played, places = sorted(state["robots"]), state["played"], ranks(state)
         if len(living) == 1:
             return Outcome(
                 living[0], "last_standing", places, f"{living[0]} wins on turn {played}."

@@ -9,6 +9,8 @@ from robotwars_agents.games.robotwars.board import Square, square_at
 from robotwars_agents.games.robotwars.events import Event
 from robotwars_agents.games.robotwars.state import Bout, Recap, Settings, State
 
+_NO_NEWS = frozenset({"rested", "moved", "braced", "claimed"})
+
 
 class Observation(TypedDict):
     width: int
@@ -27,20 +29,20 @@ class Observation(TypedDict):
 
 def observe(settings: Settings, state: State, name: str) -> Observation:
     robot = state["robots"][name]
-    return Observation(
-        width=settings.width,
-        height=settings.height,
-        turn=state["played"] + 1,
-        max_turns=settings.max_turns,
-        name=name,
-        at=robot["at"],
-        life=robot["life"],
-        streak=robot["streak"],
-        alive=sorted(state["robots"]),
-        owned=state["owned"],
-        claimed=state["claimed"],
-        last=robot["last"],
-    )
+    return {
+        "width": settings.width,
+        "height": settings.height,
+        "turn": state["played"] + 1,
+        "max_turns": settings.max_turns,
+        "name": name,
+        "at": robot["at"],
+        "life": robot["life"],
+        "streak": robot["streak"],
+        "alive": sorted(state["robots"]),
+        "owned": state["owned"],
+        "claimed": state["claimed"],
+        "last": robot["last"],
+    }
 
 
 def busiest(settings: Settings, start: State) -> Observation:
@@ -65,8 +67,12 @@ def recaps(
     turn: int, decisions: Mapping[str, Decision], events: Iterable[Event]
 ) -> dict[str, Recap]:
     """Each robot's own share of a turn's events."""
-    told = {name: Recap(turn=turn, action=decision.action) for name, decision in decisions.items()}
+    told: dict[str, Recap] = {}
+    for name, decision in decisions.items():
+        told[name] = {"turn": turn, "action": decision.action}
     for event in events:
+        if event["type"] in _NO_NEWS:
+            continue
         if event["type"] == "fumbled":
             told[event["robot"]]["invalid"] = decisions[event["robot"]].why or ""
             told[event["robot"]]["penalty"] = event["cost"]

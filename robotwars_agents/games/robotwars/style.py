@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from robotwars_agents.games.protocol import Decision
-from robotwars_agents.games.robotwars.actions import Attack, Defend, parse_action
+from robotwars_agents.games.robotwars.actions import Attack, Defend, action_of
 from robotwars_agents.games.robotwars.events import Event
 from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.style import INVALID, Figure
@@ -26,7 +26,7 @@ FIGURES = (
 
 
 def count(seen: Observation, decision: Decision, events: Iterable[Event]) -> dict[str, float]:
-    me, action = seen["name"], parse_action(decision.action or "")
+    me, action = seen["name"], action_of(decision.action or "")
     counts: dict[str, float] = {
         "territory": Counter(seen["owned"].values())[me],
         "exposure": seen["at"] in seen["owned"],

@@ -1,7 +1,7 @@
 """Small moves that several bots make."""
 
 from robotwars_agents.games.chance import Chance
-from robotwars_agents.games.robotwars.actions import Attack, Move, parse_action
+from robotwars_agents.games.robotwars.actions import Attack, Move, action_of
 from robotwars_agents.games.robotwars.board import Square, coordinates, neighbours, square_at
 from robotwars_agents.games.robotwars.observation import Observation
 
@@ -21,5 +21,5 @@ def any_other_square(seen: Observation, chance: Chance) -> Square:
 
 
 def last_target(seen: Observation) -> Square | None:
-    action = parse_action(seen["last"]["action"] or "") if seen["last"] else None
+    action = action_of(seen["last"]["action"] or "") if seen["last"] else None
     return action.target if isinstance(action, Attack) else None

@@ -67,7 +67,8 @@ class RockWar:
     def recollect(self, observation: Observation) -> None:
         """The position and the latest choices say all that matters."""
 
-    def parse(self, line: str) -> str | None:
+    @staticmethod
+    def parse(line: str) -> str | None:
         return notation.parse(line)
 
     def objection(self, observation: Observation, action: str) -> str | None:

@@ -1,0 +1,77 @@
+"""A provider on loopback that says STAY after a fixed delay, and counts what it answers.
+
+It has a process of its own, so that its work is in nobody's figures.
+"""
+
+import asyncio
+import json
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.request import urlopen
+
+LATENCY = 0.2
+REPLY = json.dumps(
+    {
+        "id": "chatcmpl-1",
+        "object": "chat.completion",
+        "created": 1,
+        "model": "gpt-4o-mini",
+        "choices": [
+            {
+                "index": 0,
+                "message": {"role": "assistant", "content": "STAY"},
+                "finish_reason": "stop",
+            }
+        ],
+        "usage": {"prompt_tokens": 450, "completion_tokens": 1, "total_tokens": 451},
+    }
+)
+
+
+@contextmanager
+def provider() -> Iterator[str]:
+    with subprocess.Popen([sys.executable, __file__], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield f"http://127.0.0.1:{server.stdout.readline().strip()}"
+        finally:
+            server.kill()
+
+
+def traffic(url: str) -> dict[str, float]:
+    """Since it was last asked: the calls, the seconds from first to last, and the most at once."""
+    with urlopen(f"{url}/traffic") as response:
+        return json.load(response)
+
+
+def _serve() -> None:
+    from aiohttp import web
+
+    seen = {"calls": 0, "first": 0.0, "last": 0.0, "open": 0, "most_at_once": 0}
+
+    async def complete(request: web.Request) -> web.Response:
+        seen["first"] = seen["first"] or time.monotonic()
+        seen["open"] += 1
+        seen["most_at_once"] = max(seen["most_at_once"], seen["open"])
+        await request.read()
+        await asyncio.sleep(LATENCY)
+        seen.update(calls=seen["calls"] + 1, open=seen["open"] - 1, last=time.monotonic())
+        return web.json_response(text=REPLY)
+
+    async def tell(request: web.Request) -> web.Response:
+        told = seen | {"seconds": seen["last"] - seen["first"]}
+        seen.update(calls=0, first=0.0, most_at_once=0)
+        return web.json_response(told)
+
+    app = web.Application()
+    app.add_routes([web.post("/v1/chat/completions", complete), web.get("/traffic", tell)])
+    listening = socket.create_server(("127.0.0.1", 0), backlog=512)
+    print(listening.getsockname()[1], flush=True)
+    web.run_app(app, sock=listening, print=None, access_log=None)
+
+
+if __name__ == "__main__":
+    _serve()
