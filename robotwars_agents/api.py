@@ -65,13 +65,18 @@ def evaluate(
     matches: int | None = None,
     against: "Specs | None" = None,
     fail_under: float | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
     out: Location | None = None,
     **options: Any,
 ) -> "Evaluation":
     """Score entrants, as `rwars-agents eval` does, reusing any matches in `out`."""
     planner, chosen = _with_suite(entrants, suite, against, options)
     design = planner.evaluation(chosen, matches, fail_under)
-    return cast("Evaluation", _wait_for(partial(_run, planner, _path(out), design)))
+    return cast(
+        "Evaluation",
+        _wait_for(partial(_run, planner, _path(out), design, workers=workers, cluster=cluster)),
+    )
 
 
 def compare(
@@ -83,6 +88,8 @@ def compare(
     margin: float = MARGIN,
     max_pairs: int = MAX_PAIRS,
     fail_if_worse: bool = False,
+    workers: int | None = None,
+    cluster: str | None = None,
     out: Location | None = None,
     **options: Any,
 ) -> "Comparison":
@@ -90,7 +97,10 @@ def compare(
     warn = cache(log.warning)
     planner = Planner(*_plan(None, options, warn), listed(against), warn)
     design = planner.comparison(a, b, _path(rules_b), _path(out), max_pairs, margin, fail_if_worse)
-    return cast("Comparison", _wait_for(partial(_run, planner, _path(out), design)))
+    return cast(
+        "Comparison",
+        _wait_for(partial(_run, planner, _path(out), design, workers=workers, cluster=cluster)),
+    )
 
 
 def match_graph(
@@ -190,6 +200,7 @@ async def _play(
                 raise different
             if earlier:
                 match.readmit(limits.model_dump(), _path(plan.listed.location))
+            arena.load(progress=False)
             seated = has_person(setup.players)
             watcher = Person(plan.game, setup.players, sys.stdout) if seated else Watcher()
             yield lambda: match.play(host_tracing, watcher)
@@ -197,12 +208,23 @@ async def _play(
     return await _in_arena(opening, Arena(warn, awaited=awaited))
 
 
-async def _run(planner: Planner, out: Path | None, design: Design, awaited: bool) -> "Report":
+async def _run(
+    planner: Planner,
+    out: Path | None,
+    design: Design,
+    awaited: bool,
+    *,
+    workers: int | None = None,
+    cluster: str | None = None,
+) -> "Report":
     @contextmanager
     def opening(arena: Arena) -> Iterator[Callable[[], Awaitable["Report"]]]:
+        from robotwars_agents.evaluation.crews import hire
         from robotwars_agents.evaluation.runner import Runner
 
-        with Runner.open(design, out, arena, lambda: planner.plan.listed) as runner:
+        crew = hire(arena, workers, cluster, traced=False)
+        with Runner.open(design, out, arena, crew, lambda: planner.plan.listed) as runner:
+            crew.load(progress=False)
             yield lambda: runner.play(host_tracing, lambda: None)
 
     return await _in_arena(opening, Arena(planner.warn, awaited=awaited))
@@ -214,7 +236,6 @@ async def _in_arena(
     with arena, ExitStack() as held:
         # Reading records and loading models would block the host's event loop.
         play = await asyncio.to_thread(lambda: held.enter_context(opening(arena)))
-        await asyncio.to_thread(arena.load, progress=False)
         return await play()
 
 

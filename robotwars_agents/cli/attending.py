@@ -33,14 +33,21 @@ def new_folder() -> Path:
     return Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
 
 
-def get_ready(arena: Arena, what: str, players: Iterable[Entrant], seed: int, out: Path) -> None:
+def get_ready(
+    arena: Arena,
+    what: str,
+    players: Iterable[Entrant],
+    seed: int,
+    out: Path,
+    load: Callable[..., None],
+) -> None:
     arena.listed.vouch()
     models = list(dict.fromkeys(player.model for player in players if player.kind == "warrior"))
     say(f"{what}{' on ' * bool(models)}{', '.join(models)}, seed {seed}, recorded in {out}")
     if small := [model for model in models if model in DEMONSTRATIONS]:
         say(f"{small[0]} is a demonstration; choose a stronger one with --model PROVIDER/MODEL")
     try:
-        arena.load(progress=True)
+        load(progress=True)
     except KeyboardInterrupt:
         arena.halt.stop(_Interrupted())
     gc.freeze()  # Sweeping all that LiteLLM imported would stall the calls in flight.

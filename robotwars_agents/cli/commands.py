@@ -1,12 +1,13 @@
 """The commands. Each imports its work only when it runs, which keeps --help quick."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from robotwars_agents.cli import options as o
-from robotwars_agents.cli.groups import LIMITS, MATCH, PLAY, SHOW, takes
+from robotwars_agents.cli.groups import LIMITS, MATCH, PLAY, SHOW, STAFF, takes
 from robotwars_agents.errors import InputError
 
 app = typer.Typer(
@@ -52,7 +53,7 @@ def run(
 
 
 @app.command("eval", context_settings={"allow_extra_args": True})
-@takes(PLAY)
+@takes(PLAY | STAFF)
 def evaluate(
     context: typer.Context,
     suite: o.Suite = None,
@@ -73,11 +74,13 @@ def evaluate(
     chosen = load_suite(suite, context.params["game"])
     planner = flags.planner(warriors, context.params, chosen)
     design = planner.evaluation(chosen, matches, fail_under)
-    return evaluating.start(design, planner.plan.listed, out, dry_run, json)
+    return evaluating.start(
+        design, planner.plan.listed, out, dry_run, flags.staff(context.params), json
+    )
 
 
 @app.command()
-@takes(PLAY)
+@takes(PLAY | STAFF)
 def ab(
     context: typer.Context,
     a: Annotated[str, typer.Argument(metavar="A", help="An entrant, such as old.md.")],
@@ -96,7 +99,9 @@ def ab(
 
     planner = flags.planner(None, context.params)
     design = planner.comparison(a, b, rules_b, out, max_pairs, margin, fail_if_worse)
-    return evaluating.start(design, planner.plan.listed, out, dry_run, json)
+    return evaluating.start(
+        design, planner.plan.listed, out, dry_run, flags.staff(context.params), json
+    )
 
 
 @app.command()
@@ -116,7 +121,7 @@ def check(
 
 
 @app.command()
-@takes(LIMITS | SHOW)
+@takes(LIMITS | SHOW | STAFF)
 def resume(
     context: typer.Context,
     folder: o.Folder,
@@ -131,7 +136,11 @@ def resume(
     if flags.holds_evaluation(folder):
         from robotwars_agents.cli import evaluating
 
-        return evaluating.resume(folder, limits, models, bots or [], json)
+        _refuse(context, SHOW, "a single match")
+        return evaluating.resume(
+            folder, limits, models, bots or [], flags.staff(context.params), json
+        )
+    _refuse(context, STAFF, "an evaluation or a comparison")
     from robotwars_agents.cli import playing
 
     return playing.resume(folder, limits, models, bots or [], flags.show(context.params))
@@ -174,6 +183,12 @@ def referee(
     from robotwars_agents.cli import refereeing
 
     refereeing.referee(file, game)
+
+
+def _refuse(context: typer.Context, group: Iterable[str], use: str) -> None:
+    for name in group:
+        if context.params[name] not in (None, False):
+            raise InputError(f"--{name.replace('_', '-')} is only for {use}")
 
 
 def _refuse_strays(context: typer.Context) -> None:

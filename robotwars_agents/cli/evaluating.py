@@ -8,6 +8,8 @@ from robotwars_agents.cli.attending import attend, get_ready, new_folder, tell_o
 from robotwars_agents.cli.output import GATE_NOT_MET, say, warn
 from robotwars_agents.cli.results import show
 from robotwars_agents.evaluation.comparison import Comparison
+from robotwars_agents.evaluation.crews import hire
+from robotwars_agents.evaluation.crews.protocol import Crew
 from robotwars_agents.evaluation.design import Design, stored_design
 from robotwars_agents.evaluation.estimate import estimate
 from robotwars_agents.evaluation.runner import UNFINISHED, Runner
@@ -19,21 +21,30 @@ from robotwars_agents.views.figures import dollars, plain
 from robotwars_agents.views.progress import progress_bar
 from robotwars_agents.views.reports import sections
 
+Staff = tuple[int | None, str | None]  # --workers and --cluster
 
-def start(design: Design, listed: ModelsFile, out: Path | None, dry: bool, as_json: bool) -> int:
+
+def start(
+    design: Design, listed: ModelsFile, out: Path | None, dry: bool, staff: Staff, as_json: bool
+) -> int:
     if dry:
         return _dry_run(design, listed, out, as_json)
-    return _play(design, lambda: listed, out or new_folder(), as_json)
+    return _play(design, lambda: listed, out or new_folder(), staff, as_json)
 
 
 def resume(
-    folder: Path, limits: Mapping[str, object], models: Path | None, bots: list[Path], as_json: bool
+    folder: Path,
+    limits: Mapping[str, object],
+    models: Path | None,
+    bots: list[Path],
+    staff: Staff,
+    as_json: bool,
 ) -> int:
     design = _design_in(folder)
     bring_back(design.players, bots)
     design.limits = design.limits.but(limits)
     return _play(
-        design, lambda: ModelsFile.again(models, design.models_file, warn), folder, as_json
+        design, lambda: ModelsFile.again(models, design.models_file, warn), folder, staff, as_json
     )
 
 
@@ -53,14 +64,18 @@ def _design_in(folder: Path) -> Design:
     return design
 
 
-def _play(design: Design, listed: Callable[[], ModelsFile], out: Path, as_json: bool) -> int:
-    with Arena(warn) as arena, Runner.open(design, out, arena, listed) as runner:
+def _play(
+    design: Design, listed: Callable[[], ModelsFile], out: Path, staff: Staff, as_json: bool
+) -> int:
+    arena = Arena(warn)
+    crew = hire(arena, *staff, traced=True)
+    with arena, Runner.open(design, out, arena, crew, listed) as runner:
         _introduce(design)
         total = match_count(design)
         if not runner.earlier.complete:
             what = f"{'Up to ' * (design.kind == 'ab')}{total:,} matches"
-            get_ready(arena, what, design.players, design.seed, out)
-        with progress_bar(runner.earlier.finished, total, lambda: _spend(arena)) as advance:
+            get_ready(arena, what, design.players, design.seed, out, crew.load)
+        with progress_bar(runner.earlier.finished, total, lambda: _spend(crew)) as advance:
             report = attend(arena, lambda tracing: runner.play(tracing, advance))
     show(report, sections(report, runner.game.figures), as_json)
     if report.status == "stopped":
@@ -83,8 +98,8 @@ def _introduce(design: Design) -> None:
         warn(note)
 
 
-def _spend(arena: Arena) -> str:
-    calls, cost = arena.client.budget.spent
+def _spend(crew: Crew) -> str:
+    calls, cost = crew.spent
     return f"({calls:,} calls{f', {dollars(cost)}' if cost else ''})" if calls else ""
 
 

@@ -59,6 +59,10 @@ def show(flags: Flags) -> "Show":
     )
 
 
+def staff(flags: Flags) -> tuple[int | None, str | None]:
+    return flags["workers"], flags["cluster"]
+
+
 def planner(entrants: list[str] | None, flags: Flags, suite: Suite | None = None) -> Planner:
     return Planner(
         plan(entrants, flags, suite), Limits().but(limits(flags)), flags["against"], warn

@@ -33,6 +33,7 @@ LIMITS = {
     "max_calls": o.MaxCalls,
 }
 SHOW = {"delay": o.Delay, "no_animate": o.NoAnimate, "browser": o.Browser, "announcer": o.Announcer}
+STAFF = {"workers": o.Workers, "cluster": o.Cluster}
 PLAY = MATCH | {"reask": o.Reask} | LIMITS
 
 

@@ -85,6 +85,10 @@ Against = Annotated[
     list[str] | None,
     _flag("--against", "ENTRANT", "An opponent, instead of the usual bots. Repeatable."),
 ]
+Workers = Annotated[int | None, _flag("--workers", "N", "Processes to play in. Default: 1.")]
+Cluster = Annotated[
+    str | None, _flag("--cluster", "ADDRESS", "Play on the workers of this dask scheduler.")
+]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Print the most it could cost, and play nothing.")
 ]

@@ -39,7 +39,7 @@ def _play(match: Match, arena: Arena, out: Path, audience: Audience, as_json: bo
         result = match.conclude()
     else:
         players = match.setup.players
-        get_ready(arena, f"{len(players)} players", players, match.setup.seed, out)
+        get_ready(arena, f"{len(players)} players", players, match.setup.seed, out, arena.load)
         with audience.watching(match) as view:
             result = attend(arena, lambda tracing: match.play(tracing, view))
     show_result(result, match.outcome, as_json)

@@ -8,8 +8,10 @@ from math import ceil, inf
 from pathlib import Path
 from typing import Self
 
-from robotwars_agents.errors import BadRecord, InputError, Stop
+from robotwars_agents.errors import BadRecord, Stop
 from robotwars_agents.evaluation import schedule
+from robotwars_agents.evaluation.crews.local import LocalCrew
+from robotwars_agents.evaluation.crews.protocol import Crew
 from robotwars_agents.evaluation.design import Design, store_design, stored_design
 from robotwars_agents.evaluation.performance import Played, read_match
 from robotwars_agents.evaluation.report import Report
@@ -19,27 +21,26 @@ from robotwars_agents.evaluation.spreadsheet import Spreadsheet
 from robotwars_agents.files.lock import holding
 from robotwars_agents.games import load_game
 from robotwars_agents.match.arena import Arena
-from robotwars_agents.match.match import Match, refuse_overwrite
+from robotwars_agents.match.match import refuse_overwrite
 from robotwars_agents.match.record import (
     EVALUATION_FILE,
     RECORD_FILE,
     FileRecord,
-    MemoryRecord,
-    Record,
 )
-from robotwars_agents.match.watcher import Watcher
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.tracing.spans import Tracing
 
 UNFINISHED = "some matches are still to be played"
 
-_MOST_MATCHES_AT_ONCE = 64  # Each holds three files open.
 _MOST_PAIRS_AHEAD = 8  # Pairs begun past a verdict are paid for and never used.
 
 
 class Runner:
-    def __init__(self, design: Design, out: Path | None, arena: Arena) -> None:
+    def __init__(
+        self, design: Design, out: Path | None, arena: Arena, crew: Crew | None = None
+    ) -> None:
         self.design, self._out, self._arena = design, out, arena
+        self.crew = crew or LocalCrew(arena)
         self.game = load_game(design.game, design.settings)
         self._sheet: Spreadsheet | None = None
         self.earlier = self._scoring()  # what the folder already held
@@ -47,19 +48,25 @@ class Runner:
     @classmethod
     @contextmanager
     def open(
-        cls, design: Design, out: Path | None, arena: Arena, listed: Callable[[], ModelsFile]
+        cls,
+        design: Design,
+        out: Path | None,
+        arena: Arena,
+        crew: Crew,
+        listed: Callable[[], ModelsFile],
     ) -> Iterator[Self]:
-        """Holds the folder and readies the arena, unless nothing is left to play."""
-        runner = cls(design, out, arena)
+        """Holds the folder and readies the crew, unless nothing is left to play."""
+        runner = cls(design, out, arena, crew)
         with ExitStack() as held:
             if out and out.exists():  # A new one is made only once the models are known good.
                 held.enter_context(holding(out))
                 runner._refuse_other_work(out)
                 runner._start_sheet(out, held)
             if not runner.survey().complete:
-                arena.admit(design.players, design.limits, listed())
-                arena.client.budget.spent = runner.earlier.calls, runner.earlier.cost
+                held.callback(crew.close)
+                arena.listed = listed()
                 design.models_file = arena.listed.location
+                crew.admit(design, arena.listed, (runner.earlier.calls, runner.earlier.cost))
             if out and not runner._sheet:
                 held.enter_context(holding(out))
                 runner._start_sheet(out, held)
@@ -84,7 +91,7 @@ class Runner:
     async def play(self, tracing: Tracing, on_finish: Callable[[], None]) -> Report:
         if self.earlier.complete:
             return self._publish(self.earlier)
-        at_once = min(self._arena.client.capacity + 1, _MOST_MATCHES_AT_ONCE)
+        at_once = self.crew.at_once
         tables = asyncio.Semaphore(at_once)
 
         async def settle(fixture: Fixture) -> Played | None:
@@ -136,25 +143,11 @@ class Runner:
     async def _settle(
         self, fixture: Fixture, tracing: Tracing, on_finish: Callable[[], None]
     ) -> Played | None:
-        arena, stored = self._arena, self.stored(fixture)
-        if arena.halt.reason or (stored and stored.finished):
+        stored, record = self.stored(fixture), self._file(fixture)
+        if self._arena.halt.reason or (stored and stored.finished):
             return stored
-        record: Record = self._file(fixture) or MemoryRecord()
-        setup = fixture.set_up(self.design, self.game)
-        try:
-            with (
-                Match.reopen(record, arena, setup.players)
-                if stored
-                else Match.begin(setup, record, arena)
-            ) as match:
-                if stored:
-                    match.note_resumption()
-                await match.play(tracing, Watcher())
-        except (Stop, InputError) as error:  # Such as a full disk.
-            arena.halt.stop(Stop(str(error)))
-            return self.stored(fixture)
-        played = read_match(fixture, record)
-        if played.finished:
+        played = await self.crew.play(fixture, record.folder if record else None, tracing)
+        if (played := played or self.stored(fixture)) and played.finished:
             on_finish()
         return played
 

@@ -10,6 +10,7 @@ from robotwars_agents.errors import Stop
 class Halt:
     def __init__(self) -> None:
         self.reason: Stop | None = None
+        self.is_abandoned = False
         self._waiting: set[asyncio.Timeout] = set()
         self._in_flight: set[asyncio.Timeout] = set()
 
@@ -24,6 +25,7 @@ class Halt:
 
     def abandon(self) -> None:
         """After `stop`, gives up on the calls in flight too."""
+        self.is_abandoned = True
         _expire(self._in_flight)
 
     def waiting(self) -> AbstractAsyncContextManager[None]:

@@ -31,6 +31,22 @@ class Limits(BaseModel):
             keys, clause = complaints(error)[0]
             raise InputError(f"--{keys[0].replace('_', '-')} {clause}") from None
 
+    def share(self, workers: int, number: int) -> "Limits":
+        return self.but({"concurrency": _share(self.concurrency, workers, number)})
+
+    def not_for(self, workers: int, number: int, spent: tuple[int, float]) -> tuple[int, float]:
+        """What a worker's budget starts from, so that only its share of each cap is left."""
+        calls, cost = spent
+        if self.max_calls is not None and calls < self.max_calls:
+            calls = self.max_calls - _share(self.max_calls - calls, workers, number)
+        if self.max_cost is not None and cost < self.max_cost:
+            cost = self.max_cost - (self.max_cost - cost) / workers
+        return calls, cost
+
+
+def _share(total: int, workers: int, number: int) -> int:
+    return total // workers + (number < total % workers)
+
 
 class Budget:
     """Counts answered calls over all the matches that share it. A failed attempt costs nothing."""
@@ -69,3 +85,6 @@ class OverBudget(Stop):
     def __init__(self, reason: str, higher_cap: str) -> None:
         super().__init__(reason)
         self.higher_cap = higher_cap
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return OverBudget, (str(self), self.higher_cap)

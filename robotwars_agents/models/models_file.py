@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from copy import deepcopy
 from difflib import get_close_matches
 from hashlib import sha256
 from pathlib import Path
@@ -99,6 +100,21 @@ class ModelsFile:
             with suppress(OSError):  # Then a resume asks for the file again.
                 _receipt(self.location).parent.mkdir(parents=True, exist_ok=True)
                 _receipt(self.location).touch()
+
+    @property
+    def fewest_parallel(self) -> int | None:
+        limits = (entry.litellm_params.max_parallel_requests for _, entry in self._entries.values())
+        return min(filter(None, limits), default=None)
+
+    def share(self, workers: int) -> Self:
+        """The same, with one worker's part of each rate limit."""
+        shared = deepcopy(self)
+        for params in (entry.litellm_params for _, entry in shared._entries.values()):
+            params.rpm, params.tpm = (rate and rate / workers for rate in (params.rpm, params.tpm))
+            params.max_parallel_requests = (
+                most := params.max_parallel_requests
+            ) and most // workers
+        return shared
 
     def params(self, model: str) -> Params:
         """From the entry of this name, or the wildcard (`openai/*`) that covers it, if any."""

@@ -32,6 +32,7 @@ class BotFile:
     path: Path
     code: bytes
     fingerprint: str
+    has_helpers: bool
 
 
 @dataclass(frozen=True)
@@ -62,11 +63,11 @@ def read_bot(path: Path) -> BotFile:
             raise InputError(f"{path}: {problem}; check the path")
         if path.stat().st_size > MAX_BOT_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_BOT_BYTES:,} bytes")
-        code = path.read_bytes()
-        digest = sha256(b"\0".join([code, *(helper.read_bytes() for helper in _helpers(path))]))
+        code, helpers = path.read_bytes(), _helpers(path)
+        digest = sha256(b"\0".join([code, *(helper.read_bytes() for helper in helpers)]))
     except OSError as error:
         raise unreadable(path, error) from None
-    return BotFile(path.absolute(), code, digest.hexdigest()[:12])
+    return BotFile(path.absolute(), code, digest.hexdigest()[:12], bool(helpers))
 
 
 def bring_back(players: Iterable[Entrant], places: Iterable[Path]) -> None:

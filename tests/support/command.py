@@ -68,6 +68,7 @@ class Running:
             target=_main, args=(arguments, env, cwd, logs, file_size_limit)
         )
         self._process.start()
+        self.pid = self._process.pid
 
     def signal(self, number):
         os.kill(self._process.pid, number)
