@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-slow lint install requirements
+.PHONY: run test test-slow lint install requirements benchmark
 
 run: $(READY)
 	@$(BIN)/rwars-agents run --warriors warriors/ --max-turns 60 $(ARGS)
@@ -20,6 +20,15 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 install: $(READY)
+
+benchmark: $(READY) .venv-peers/.ready
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Apart, so that a peer's needs do not move our pins.
+.venv-peers/.ready:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet inspect-ai==0.3.298 openai
+	@touch $@
 
 $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: try make PYTHON=python3.11")'

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -11,14 +12,20 @@ from tests.support.command import until
 _QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
 
 
-@pytest.fixture(scope="module")
-def chromium():
+@contextmanager
+def launched():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     assert path, "these tests need chromium on the PATH"
-    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         no_names = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         yield playwright.chromium.launch(executable_path=path, args=[*_QUIET.split(), no_names])
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    expect.set_options(timeout=60_000)
+    with launched() as browser:
+        yield browser
 
 
 @pytest.fixture

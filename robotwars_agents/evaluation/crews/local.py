@@ -25,7 +25,8 @@ class LocalCrew:
 
     @property
     def at_once(self) -> int:
-        return min(self._arena.client.capacity + 1, _MOST_MATCHES_AT_ONCE)
+        # More than can call at once, or the last few matches would have the limit to themselves.
+        return min(max(1, 2 * self._arena.client.capacity), _MOST_MATCHES_AT_ONCE)
 
     @property
     def spent(self) -> Spent:

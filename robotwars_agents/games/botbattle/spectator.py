@@ -32,7 +32,7 @@ def draw(
 ) -> Drawing:
     marks = {(e["to"][0], e["to"][1]): "*" for e in events if e["type"] == "hit"}
     marks |= {(e["at"][0], e["at"][1]): "†" for e in events if e["type"] == "died"}
-    panel = {fighter["name"]: Gauge(fighter["hp"], rules.life, "hp", "") for fighter in fighters}
+    panel = {fighter["name"]: Gauge(fighter["hp"], rules.life, "life", "") for fighter in fighters}
     return Drawing(
         caption=f"Bot Battle, round {round_} of {rules.max_turns}",
         columns=[str(x) for x in range(rules.width)],
@@ -40,7 +40,7 @@ def draw(
         territory={},
         pieces={(fighter["x"], fighter["y"]): Piece(fighter["name"]) for fighter in fighters},
         marks=marks,
-        panel=panel | {name: Gauge(None, rules.life, "hp", "† out") for name in fallen},
+        panel=panel | {name: Gauge(None, rules.life, "life", "† out") for name in fallen},
     )
 
 

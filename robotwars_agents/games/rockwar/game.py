@@ -12,6 +12,7 @@ from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
 from robotwars_agents.games.rockwar import engine, notation, settings, spectator, style
 from robotwars_agents.games.rockwar.bots import BOTS
+from robotwars_agents.games.rockwar.choices import choices
 from robotwars_agents.games.rockwar.observation import Observation, observe, position_in
 from robotwars_agents.games.rockwar.position import Position
 from robotwars_agents.games.rockwar.referee import Case
@@ -139,13 +140,13 @@ class RockWar:
         return spectator.draw(Position(self.settings, state), events)
 
     def sketch(self, observation: Observation) -> Drawing:
-        return spectator.draw(position_in(observation, self.settings), [])
+        return spectator.sketch(position_in(observation, self.settings))
 
     def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
         return spectator.effects(Position(self.settings, before), events)
 
     def choices(self, observation: Observation) -> Iterable[Choice]:
-        return map(notation.as_choice, observation["legal"])
+        return choices(observation)
 
     def narrate(self, event: Event) -> str | None:
         return spectator.narrate(event)

@@ -2,9 +2,6 @@
 
 import re
 
-from robotwars_agents.games.choices import Choice
-from robotwars_agents.games.drawing import Cell
-
 _CELL, _PIECE = "[0-9]{1,9},[0-9]{1,9}", "[0-9]{1,9}"
 _STRIKE = f"{_PIECE} {_CELL} {_CELL}"
 _FUEL = f"{_PIECE} {_CELL}"
@@ -22,23 +19,6 @@ def parse(line: str) -> str | None:
         return None
     verb, _, rest = line.partition(" ")
     return f"{verb.upper()} {rest.replace(' and ', ' AND ')}".strip()
-
-
-def as_choice(choice: str) -> Choice:
-    """A person points at a cell before saying which of its pieces they mean."""
-    order = (
-        choice
-        if choice.startswith("RETREAT")
-        else re.sub(rf" ({_PIECE}) ({_CELL})", r" \2 \1", choice)
-    )
-    return Choice(choice, tuple(map(_pick, order.split())))
-
-
-def _pick(word: str) -> str | Cell:
-    x, comma, y = word.partition(",")
-    if comma:
-        return int(x), int(y)
-    return f"The {word}" if word.isdigit() else "And another" if word == "AND" else word.title()
 
 
 def objection(legal: list[str], choice: str) -> str | None:

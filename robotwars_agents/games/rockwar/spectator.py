@@ -1,6 +1,7 @@
 """Rock War as a spectator sees it: the board and the play-by-play."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from robotwars_agents.games.drawing import Drawing, Effect, Gauge, Piece
 from robotwars_agents.games.rockwar.position import Position
@@ -38,6 +39,16 @@ def draw(position: Position, events: Sequence[Event]) -> Drawing:
         },
         marks=marks,
         panel={state["players"][side]: _gauge(position, side) for side in SIDES},
+    )
+
+
+def sketch(position: Position) -> Drawing:
+    """With the cells in question marked."""
+    state, cells = position.state, position.map.cells
+    acting = position.acting["zone"] if state["phase"] == "act" else []
+    marks = {cells[cell]: "•" for cell in acting if position.pieces(position.mover, cell)}
+    return replace(
+        draw(position, []), marks=marks | {cells[at]: "!" for at in state["unanswered"][:1]}
     )
 
 

@@ -5,13 +5,13 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from difflib import SequenceMatcher
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation import schedule
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.runner import Runner
@@ -27,23 +27,23 @@ _MOST_WORDS = 5000  # Comparing longer prompts word by word would take minutes.
 
 def dossier(design: Design, folder: Path) -> Object:
     """Read from the folder's two derived files, which spares replaying every record."""
-    if (folder / SUMMARY_FILE).is_file() and (folder / TABLE_FILE).is_file():
+    with suppress(OSError, ValueError, LookupError, TypeError, csv.Error):
         return _read(design, folder)
-    with TemporaryDirectory() as scratch:  # It is still running, or was killed.
+    # It is still running or was killed, or a spreadsheet has saved the table in its own way.
+    with TemporaryDirectory() as scratch:
         Runner(design, folder, Arena(lambda warning: None)).derive(Path(scratch))
         return _read(design, Path(scratch))
 
 
 def _read(design: Design, folder: Path) -> Object:
     game = load_game(design.game, design.settings)
-    try:
-        report = json.loads((folder / SUMMARY_FILE).read_bytes()) | {"out": None}
-        matches = list(_matches(design, folder / TABLE_FILE))
-    except (ValueError, LookupError, TypeError, csv.Error):
-        raise BadRecord(
-            f"{folder}: {SUMMARY_FILE} or {TABLE_FILE} has been changed; delete both, as the "
-            "records are enough"
-        ) from None
+    report = json.loads((folder / SUMMARY_FILE).read_bytes()) | {"out": None}
+    matches = list(_matches(design, folder / TABLE_FILE))
+    if (len(matches), sum(m["counted"] for m in matches)) != (
+        report["matches"] + report["unscored"],
+        report["matches"],
+    ):
+        raise ValueError("the two files disagree")
     shown = {
         "kind": "report",
         "title": game.draw(game.start(["a", "b"], 0), []).caption.partition(",")[0],
@@ -66,7 +66,7 @@ def _matches(design: Design, table: Path) -> Iterator[Object]:
             return
         if not (played := rows.pop(fixture.key, None)):
             continue
-        seats = [fixture.seats[row["seat"]] for row in played]
+        seats = fixture.seats.values()
         yield {
             "key": fixture.key,
             "round": fixture.round,

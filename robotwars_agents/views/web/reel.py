@@ -1,5 +1,6 @@
 """A match's record as the frames that the page plays. It can follow a record that is growing."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -96,10 +97,18 @@ class Reel:
         game, before, after = self.game, self._position, self._replay.position
         self._position = after
         events = step.line.events if step else []
+        told = list(filter(None, map(game.narrate, [] if self._is_blind else events)))
         if not self._is_blind:
             drawing = game.draw(after, events)
         elif self._people[0] in game.to_act(after) and not self.is_over:
             drawing, events = game.sketch(game.observe(after, self._people[0])), []
+        elif step and (seen := step.observations.get(self._people[0])):
+            drawing, events, told = game.sketch(seen), [], ["You are out. The match goes on."]
+            out = {
+                name: replace(gauge, value=None, note="out")
+                for name, gauge in drawing.panel.items()
+            }
+            drawing = replace(drawing, pieces={}, panel=out)
         else:
             return
         # Boards are packed in the order in which the page unpacks them.
@@ -115,7 +124,7 @@ class Reel:
                     [effect.kind, self._index[effect.player], effect.at, effect.to, effect.text]
                     for effect in game.effects(before, events)
                 ],
-                "told": list(filter(None, map(game.narrate, events))),
+                "told": told,
             }
         )
 

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import astuple
 from itertools import count
 from typing import Any
 
@@ -30,10 +31,13 @@ class Seat(Watcher):
             self.question = {
                 "number": next(self._numbers),
                 "player": question.player,
+                "when": self._game.sketch(question.observation)
+                .caption.partition(", ")[2]
+                .capitalize(),
                 "rules": question.rules,
                 "report": question.report,
                 "problem": question.problem,
-                "choices": [[choice.reply, choice.picks, choice.most] for choice in choices],
+                "choices": [astuple(choice) for choice in choices],
             }
         try:
             return await asyncio.wrap_future(self._reply)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
-from robotwars_agents.errors import BadRecord
+from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.schedule import MATCHES_FOLDER
 from robotwars_agents.match.record import RECORD_FILE
@@ -95,6 +95,9 @@ class ReportSite:
                     f"to stay small, the file holds {len(packed):,} of {len(self._keys):,} matches"
                 )
                 break
-            packed[key] = pack(self.reel(key, 0, is_whole=True))
-            size += len(packed[key])
+            try:
+                packed[key] = pack(self.reel(key, 0, is_whole=True))
+                size += len(packed[key])
+            except (BadRecord, InputError):
+                tell(f"{MATCHES_FOLDER}/{key} is missing or damaged, and is left out")
         return document(self._dossier, packed)

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from robotwars_agents import evaluate, play
+from robotwars_agents import compare, evaluate, play
 from robotwars_agents.evaluation.design import stored_design
 from robotwars_agents.views.web import sites
 from tests.support.browser import address_of
@@ -119,6 +119,27 @@ def test_a_persons_page_is_sent_nothing_hidden_until_the_end(rwars, write, provi
     visitor.ask("/answer", {"number": 3, "reply": "STAY"})
     until(lambda: "Secret plan." in visitor.ask("/reel?frame=2")[1])
     assert visitor.running.wait().code == 0
+
+
+def test_a_person_who_is_out_is_told_that_and_no_more(rwars, match, provider):
+    provider.script = lambda call: (call.turn < 3 or provider.closing.wait()) and "STAY"
+    visitor = Visitor(rwars.start(*match("-w", "human", "--life", 1, "--browser")))
+    visitor.question(1)
+    visitor.ask("/answer", {"number": 1, "reply": "DEFEND 1"})
+    until(lambda: len(provider.calls) == 9)
+    _, last = visitor.reel()["frames"]
+    assert (last["told"], last["board"]["pieces"]) == (["You are out. The match goes on."], [])
+    visitor.running.signal(signal.SIGKILL)
+
+
+@pytest.mark.parametrize("name", ["summary.json", "results.csv"])
+def test_a_report_falls_back_on_the_records(name):
+    compare("bot:idle", "bot:ghost", max_pairs=3, max_turns=5, out="out")
+    design, path = stored_design(Path("out")), Path("out", name)
+    whole = sites.ReportSite(design, Path("out")).opening()
+    for damaged in "{}", path.read_text().rstrip().rpartition("\n")[0]:
+        path.write_text(damaged)
+        assert sites.ReportSite(design, Path("out")).opening() == whole
 
 
 def test_in_an_open_game_a_person_sees_the_moves_but_not_the_thinking(rwars, write, provider):

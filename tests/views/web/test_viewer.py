@@ -3,6 +3,7 @@
 import re
 import signal
 import threading
+from dataclasses import astuple
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,9 @@ def test_playing_stepping_scrubbing_and_the_address(shared, page):
     assert page.evaluate("document.getAnimations().length") > 0
     button(page, "Step back").click()
     expect(caption(page)).to_have_text(f"Turn 1 of {len(steps)}")
-    page.keyboard.press("n")
+    page.keyboard.press(" ")
+    button(page, "Pause").click()
+    page.keyboard.press("Home"), page.keyboard.press("n")
     expect(page).to_have_url(re.compile(f"#turn={deaths[0]}$"))
     expect(page.locator(".effect.death")).to_have_count(1)
     expect(page.locator(".log .now").first).to_be_visible()
@@ -164,6 +167,19 @@ def test_an_evaluations_report_and_its_matches(rwars, page, provider):
     assert running.wait().code == 0 and not Path("out/summary.json").exists()
 
 
+def test_a_tournaments_filters_look_at_every_seat(shared, page):
+    evaluate(
+        ["bot:idle", "bot:hunter", "bot:ghost"],
+        suite="tournament",
+        matches=4,
+        max_turns=5,
+        out="out",
+    )
+    shared()
+    page.get_by_label("Any opponent").select_option("hunter")
+    expect(page.locator("main")).to_contain_text("1 to 4 of 4")
+
+
 def test_a_comparisons_report(rwars, shared, page, write, provider):
     provider.script = lambda call: "STAY" if "calm" in call.system else "ATTACK 99,99 20"
     a = write("a.md", "---\nexpect: {stay: {min: 0.5}}\n---\nYou are very wild indeed.")
@@ -222,6 +238,12 @@ def test_a_person_plays_by_clicking(rwars, page):
     expect(page.locator(".piece")).to_have_count(1)
     assert 3 <= page.locator(".target").count() <= 8
     page.locator(".target").first.click()
+    expect(caption(page)).to_have_text("Turn 2 of 9")
+    page.keyboard.press("Home")
+    button(page, "It is your move: go to the present").click()
+    page.keyboard.press("1")
+    expect(page.locator(".summary")).to_have_text("")
+    page.keyboard.press("Escape"), page.keyboard.press("ArrowLeft"), page.keyboard.press("End")
     button(page, "Defend").click()
     assert page.get_by_label("Points").get_attribute("max") == "99"
     page.get_by_label("Points").fill("7")
@@ -251,7 +273,7 @@ def test_every_kind_of_rock_war_choice_can_be_clicked(shared, page):
         for choice in choices:
             kind = re.sub("[0-9]", "", choice.reply)
             questions[kind] = [
-                [[c.reply, c.picks, c.most] for c in choices],
+                list(map(astuple, choices)),
                 choice.reply,
                 choice.picks,
             ]

@@ -16,7 +16,7 @@ class Board {
     const lettering = longest * (innerWidth < 600 ? 1 : 0.72);
     const every = Math.ceil(longest / 20);
     const axis = (labels, place) => labels.map((label, index) =>
-      index % every === 0 && svg("text", { class: "axis", "font-size": lettering, ...place((index + 0.5) * CELL) }, label));
+      label % every === 0 && svg("text", { class: "axis", "font-size": lettering, ...place((index + 0.5) * CELL) }, label));
     this.layers = Object.fromEntries(["ground", "trails", "pieces", "effects", "targets"].map((name) => [name, svg("g", { class: name })]));
     const margin = lettering * 2;
     this.node = svg("svg", { class: "board", role: "group", "aria-label": "The board", viewBox: `${-margin} ${-margin / 2} ${width + 1.5 * margin} ${height + 1.5 * margin}` },

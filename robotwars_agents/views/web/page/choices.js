@@ -19,6 +19,7 @@ class Chooser {
     const next = left.flatMap(([, picks]) => picks.slice(picked.length, picked.length + 1));
     return {
       done: left.find(([, picks]) => picks.length === picked.length),
+      ask: left.find(([, picks]) => picks.length > picked.length)?.[3][picked.length],
       next: [...new Map(next.map((pick) => [String(pick), pick])).values()],
     };
   }
@@ -49,7 +50,7 @@ class Chooser {
 
   draw() {
     const { question, picked } = this;
-    const { done, next } = this.options(picked);
+    const { done, next, ask } = this.options(picked);
     const cells = next.filter(Array.isArray);
     const { columns, rows } = this.board.header;
     const words = picked.map((pick) => (Array.isArray(pick) ? `${columns[pick[0]]},${rows[pick[1]]}` : pick));
@@ -57,8 +58,8 @@ class Chooser {
     show(this.node,
       html("h2", {}, [`Your move, ${question.player}`, ...words].join(" › ")),
       question.problem && html("p", { class: "verdict bad" }, question.problem),
+      html("p", {}, ask, cells.length > 0 && html("small", {}, " Click a marked square.")),
       html("div", { class: "row" },
-        cells.length > 0 && note("Click a marked square."),
         next.filter((pick) => !Array.isArray(pick)).map((pick) => html("button", { class: "primary", onclick: () => this.pick(pick) }, pick)),
         done && (done[2] ? this.points(done) : html("button", { class: "primary", onclick: () => this.answer(done[0]) }, done[0])),
         picked.length > 0 && html("button", { onclick: () => { this.picked = []; this.draw(); } }, "Start again")));

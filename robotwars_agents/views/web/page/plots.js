@@ -52,7 +52,7 @@ function costPlot(cards, letters) {
   const cost = perMatch(isPriced ? (each) => each.cost_usd : (each) => each.input_tokens + each.output_tokens);
   const most = Math.max(...cards.map(cost));
   if (!most) return note("No entrant called a model, so none cost anything.");
-  const x = { low: 0, high: most * 1.1, format: isPriced ? dollars : whole, title: isPriced ? "Dollars a match" : "Tokens a match" };
+  const x = { low: -most * 0.05, high: most * 1.1, format: isPriced ? dollars : whole, title: isPriced ? "Dollars a match" : "Tokens a match" };
   return [
     plot({ label: "Score against cost", x, y: { low: 0, high: 1, format: (value) => fixed(value, 1) } }, (across, up) => [
       cards.map((each, index) => svg("line", { class: "whisker", style: tint(index), x1: across(cost(each)), x2: across(cost(each)), y1: up(each.interval[0]), y2: up(each.interval[1]) })),

@@ -58,8 +58,9 @@ class Report {
   differences() {
     const { diff } = this.data;
     const shortened = (text, index) => {
-      const [head, tail] = [index > 0 ? 120 : 0, index < diff.length - 1 ? 120 : 0];
-      if (text.length < head + tail + 60) return text;
+      if (text.length < 400) return text;
+      const head = index > 0 ? text.lastIndexOf(" ", 120) + 1 : 0;
+      const tail = index < diff.length - 1 ? Math.min(150, text.length - text.indexOf(" ", text.length - 120)) : 0;
       const rest = html("button", { class: "more", onclick: () => rest.replaceWith(text.slice(head, text.length - tail)) }, "the same…");
       return [text.slice(0, head), rest, text.slice(text.length - tail)];
     };
@@ -96,7 +97,7 @@ class Report {
       ...this.data.figures.map((figure) => ({ ...figure, of: (each) => each.figures[figure.name] })),
       { label: "Turns survived", of: (each) => each.turns_survived },
     ];
-    return table("profile", ["", ...cards.map((_, index) => this.who(index))], rows.map((row) => {
+    const profiles = table("profile even", ["", ...cards.map((_, index) => this.who(index))], rows.map((row) => {
       const most = row.is_share ? 1 : Math.max(...cards.map(row.of)) || 1;
       return html("tr", {}, rowHead(row.label), cards.map((each, index) => {
         const value = row.of(each);
@@ -104,6 +105,8 @@ class Report {
         return html("td", { style: tint(index) }, html("span", { class: "meter" }, html("span", {}, text), html("span", { class: "gauge" }, html("i", { style: { width: percent(value / most) } }))));
       }));
     }));
+    profiles.style.setProperty("--entrants", cards.length);
+    return profiles;
   }
 
   faithfulness() {
@@ -148,10 +151,13 @@ class Report {
   listMatches(first) {
     const [entrant, rival, result] = this.filters.map((filter) => filter.value);
     const found = this.data.matches.filter((match) => {
-      const mine = match.players.find(([name, , isScored]) => isScored && (!entrant || name === entrant));
-      if (!mine || (rival && !match.players.some((player) => player !== mine && player[0] === rival))) return false;
-      return { "": true, won: mine[1] > 0.5, lost: mine[1] !== null && mine[1] < 0.5, drawn: mine[1] === 0.5, "invalid replies": match.invalid > 0 }[result];
+      const sides = match.players.filter(([name, , isScored]) => isScored && (!entrant || name === entrant));
+      return sides.some((mine) => fits(match, mine));
     });
+    function fits(match, mine) {
+      if (rival && !match.players.some((player) => player !== mine && player[0] === rival)) return false;
+      return { "": true, won: mine[1] > 0.5, lost: mine[1] !== null && mine[1] < 0.5, drawn: mine[1] === 0.5, "invalid replies": match.invalid > 0 }[result];
+    }
     const rows = found.slice(first, first + MATCHES_A_PAGE).map((match) => html("tr", {},
       html("td", {}, this.canOpen(match.key) ? html("a", { href: `#match=${match.key}`, "aria-label": `Watch round ${match.round}` }, "Watch") : html("small", {}, "Not in this file")),
       html("td", {}, whole(match.round)),

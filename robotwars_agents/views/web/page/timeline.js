@@ -39,7 +39,8 @@ class LifeChart {
       const points = [];
       for (let step = 0; step < end; step += stride) points.push(at(step));
       const tag = at(end);
-      while (ends.some(([x, other]) => Math.abs(x - tag[0]) < 13 && Math.abs(other - tag[1]) < 13)) tag[0] -= 15;
+      const isCovered = () => ends.some(([x, other]) => Math.abs(x - tag[0]) < 13 && Math.abs(other - tag[1]) < 13);
+      for (let nudges = 0; nudges < 3 && isCovered(); nudges++) tag[0] -= 15;
       ends.push([...tag, index]);
       return svg("polyline", { points: [...points, at(end)].join(" "), style: tint(index), "stroke-dasharray": DASHES[index % DASHES.length] });
     });
@@ -73,5 +74,5 @@ function playByPlay(frames, calls, index, seek) {
     if (calls.has(step)) lines.push(line(calls.get(step), "call"));
     lines.push(...frame.told.toReversed().map((text) => line(text, "")));
   }
-  return lines.length ? html("ol", { class: "log" }, lines) : note("Nothing has happened yet.");
+  return lines.length ? html("ol", { class: "log" }, lines) : note("Nothing to report yet.");
 }

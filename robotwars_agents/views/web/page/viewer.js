@@ -11,7 +11,7 @@ class Viewer {
     this.seek = seek;
     this.board = new Board(this.header);
     this.chart = new LifeChart(this.header, seek);
-    this.chooser = new Chooser(this.board, send);
+    this.chooser = new Chooser(this.board, (number, reply) => { send(number, reply); this.follow(); });
     this.parts = {
       state: html("span", { class: "state" }),
       voice: html("button", { hidden: true, "aria-pressed": "false", onclick: () => this.toggleVoice() }, "Voice"),
@@ -19,10 +19,11 @@ class Viewer {
       call: html("p", { class: "announcer", hidden: true }),
       play: html("button", { class: "round primary", onclick: () => this.toggle() }),
       scrubber: html("input", { type: "range", min: 0, value: 0, "aria-label": "Position in the match", oninput: (event) => seek(event.target.valueAsNumber) }),
-      speed: html("select", { "aria-label": "Speed", onchange: (event) => { this.speed = Number(event.target.value); } },
+      speed: html("select", { "aria-label": "Speed", onchange: (event) => { this.speed = Number(event.target.value); event.target.blur(); } },
         SPEEDS.map((speed) => html("option", { value: speed, selected: speed === 1 }, `${speed}×`))),
       players: html("ul", { class: "players" }),
-      hint: note("Choose a player to see what it saw and said."),
+      hint: note(),
+      summons: html("button", { class: "primary", hidden: true, onclick: () => { this.go(Infinity); this.follow(); } }, "It is your move: go to the present"),
       heading: html("h2", {}),
       details: html("div", {}),
       system: html("div", {}),
@@ -37,7 +38,8 @@ class Viewer {
     const { parts, header } = this;
     parts.inspector = html("section", { class: "card inspector", hidden: true }, parts.heading, parts.details, parts.system);
     const key = (name, meaning) => html("span", {}, html("kbd", {}, name), meaning);
-    return html("div", { class: "page" },
+    // A button that kept the focus after a click would take Space for itself.
+    return html("div", { class: "page", onclick: (event) => event.detail && event.target.closest("button")?.blur() },
       masthead(header.title, [plural(header.players.length, "player"), header.seed !== null && `seed ${header.seed}`],
         this.match && html("a", { href: "#" }, "Back to the report"), parts.state, parts.voice),
       html("main", { class: "viewer" },
@@ -52,7 +54,7 @@ class Viewer {
               parts.speed,
               html("button", { class: "jump", title: "The next death or invalid reply", onclick: () => this.jump(1) }, "Next incident")))),
         html("div", { class: "column" },
-          this.chooser.node, parts.report,
+          parts.summons, this.chooser.node, parts.report,
           html("section", { class: "card roster" }, parts.players, parts.hint), parts.inspector,
           html("section", { class: "card history" }, html("h2", {}, `${header.unit} over time`), this.chart.node),
           html("section", { class: "card" }, html("h2", {}, "Play-by-play"), parts.log))),
@@ -70,7 +72,7 @@ class Viewer {
     const news = update.commentary.filter((call) => !this.calls.has(call.step));
     for (const call of news) this.calls.set(call.step, call.text);
     if (this.update && news.at(-1)?.step <= this.index) this.speak(news.at(-1).text);
-    const isChanged = update.frames.length || news.length || update.state !== this.update.state;
+    const isChanged = update.frames.length || news.length || update.state !== this.update.state || update.question?.number !== this.update.question?.number;
     this.update = update;
     this.parts.scrubber.max = this.frames.length - 1;
     this.parts.voice.hidden = !(this.calls.size && window.speechSynthesis);
@@ -87,6 +89,7 @@ class Viewer {
       this.parts.report.hidden = false;
     }
     this.chooser.ask(question ?? null);
+    this.parts.summons.hidden = !this.update.question || Boolean(question) || this.isPlaying;
   }
 
   // Opens at the place that the address names. A match under way opens at its latest frame.
@@ -99,15 +102,15 @@ class Viewer {
     const isUnderWay = isLive && this.update.state === "playing";
     if (step !== null || turn !== null) this.go(Number(step ?? this.frames.findLastIndex((frame) => frame.turn <= Number(turn))) || 0);
     else this.go(isUnderWay ? Infinity : 0);
-    if (isUnderWay && (!this.update.is_whole || this.index === this.frames.length - 1)) this.play();
+    if (isUnderWay && (!this.update.is_whole || this.index === this.frames.length - 1)) this.follow();
     else this.pause();
   }
 
   go(index, milliseconds = 0) {
-    this.index = clamp(index, 0, this.frames.length - 1);
+    this.index = clamp(Math.round(index), 0, this.frames.length - 1);
     const frame = this.frames[this.index];
     const latest = this.latest(this.chosen);
-    if (latest?.made.knew && !this.seesAll) {
+    if (latest?.made.knew && this.update.is_whole && !this.seesAll) {
       const own = this.frames[latest.index].effects.filter(([kind, player]) => player === this.chosen && ["move", "shot", "guard"].includes(kind));
       // A defender's return fire would point at someone whom it never saw.
       const guard = own.filter(([kind]) => kind === "guard").slice(0, 1);
@@ -143,16 +146,18 @@ class Viewer {
     const side = (label, seesAll) => html("button", { "aria-pressed": String(this.seesAll === seesAll), onclick: () => { this.seesAll = seesAll; this.go(index); } }, label);
     const isWaiting = !update.is_whole && !update.question && isUnderWay && isAtEnd;
     show(parts.caption,
-      html("h2", {}, index ? `Turn ${frames[index].turn}` : "The start", html("small", {}, ` of ${frames.at(-1).turn}`.repeat(index > 0 && !isUnderWay))),
-      latest?.made.knew
+      html("h2", {}, (isAtEnd && update.question?.when) || (index ? `Turn ${frames[index].turn}` : "The start"), html("small", {}, ` of ${frames.at(-1).turn}`.repeat(index > 0 && !isUnderWay))),
+      latest?.made.knew && update.is_whole
         ? html("div", { class: "switch" }, side("As it knew it", false), side("Whole board", true))
-        : html("p", { class: "summary" }, isWaiting ? "Waiting for the others" : isAtEnd && update.summary));
+        : html("p", { class: "summary" }, isWaiting ? (frames[index].board.pieces.length || !index ? "Waiting for the others" : frames[index].told[0]) : isAtEnd && update.summary));
     const said = [...this.calls.keys()].findLast((step) => step <= index);
     parts.call.hidden = !this.calls.size;
+    parts.call.dataset.silent = said === undefined;
     show(parts.call, this.calls.get(said));
     this.drawPlayers(isAtEnd);
     parts.inspector.hidden = !player;
-    parts.hint.hidden = Boolean(player) || !update.is_whole;
+    const hint = player ? isAtEnd && update.summary : update.is_whole && "Choose a player to see what it saw and said.";
+    show(parts.hint, hint).hidden = !hint;
     if (player) {
       show(parts.heading, badge(this.chosen, player.symbol), `${player.name}${latest ? `, turn ${frames[latest.index].turn}` : ""}`);
       show(parts.details, decisionDetails(player, latest?.made));
@@ -223,13 +228,20 @@ class Viewer {
     this.tick();
   }
 
+  // Plays, and keeps up with a match that is under way however fast that goes.
+  follow() {
+    this.setPlaying(true);
+    this.keepsUp = true;
+    this.tick();
+  }
+
   pause() {
     this.setPlaying(false);
   }
 
   setPlaying(isPlaying) {
     clearTimeout(this.timer);
-    [this.timer, this.isPlaying] = [null, isPlaying];
+    [this.timer, this.isPlaying, this.keepsUp] = [null, isPlaying, false];
     show(this.parts.play, icon(isPlaying ? "pause" : "play")).setAttribute("aria-label", isPlaying ? "Pause" : "Play");
   }
 
@@ -242,7 +254,7 @@ class Viewer {
       return;
     }
     const isOneOfMany = frames[index + 2]?.turn === frames[index + 1].turn || frames[index].turn === frames[index + 1].turn;
-    const hurry = this.update.question ? Math.max(1, behind / 2) : 1;
+    const hurry = this.keepsUp ? Math.max(1, behind ** 2 / 2) : 1;
     const milliseconds = TURN_MILLISECONDS / (isOneOfMany ? 2 : 1) / this.speed / hurry;
     this.go(index + 1, milliseconds * 0.9);
     this.timer = setTimeout(() => this.tick(), milliseconds);
