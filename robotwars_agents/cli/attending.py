@@ -1,7 +1,6 @@
 """What `run`, `eval` and `ab` share: loading, tracing, Ctrl-C, and how a stop is told."""
 
 import asyncio
-import gc
 import secrets
 import shlex
 import signal
@@ -15,6 +14,7 @@ from robotwars_agents.cli.output import INTERRUPTED, STOPPED, say, warn
 from robotwars_agents.errors import Stop
 from robotwars_agents.match.arena import Arena
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS
+from robotwars_agents.models.garbage import collect_less
 from robotwars_agents.models.limits import OverBudget
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.tracing.spans import Tracing
@@ -50,7 +50,7 @@ def get_ready(
         load(progress=True)
     except KeyboardInterrupt:
         arena.halt.stop(_Interrupted())
-    gc.freeze()  # Sweeping all that LiteLLM imported would stall the calls in flight.
+    collect_less()
 
 
 def attend(arena: Arena, play: Callable[[Tracing], Awaitable[T]]) -> T:

@@ -67,7 +67,7 @@ class Bot(Generic[Observation]):
 class Game(Protocol[State, Observation, Event]):
     name: ClassVar[str]
     version: ClassVar[int]  # Goes up whenever a result could change.
-    Settings: ClassVar[type[BaseModel]]
+    Settings: ClassVar[type[BaseModel]]  # a frozen one
     bots: ClassVar[Mapping[str, Bot[Any]]]
     figures: ClassVar[Sequence[Figure]]
     seats: ClassVar[

@@ -1,13 +1,13 @@
 """A match as a LangGraph state graph: one node per warrior, and the engine."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+import asyncio
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import Annotated, Any, Protocol, TypedDict
+from typing import Annotated, Any, Protocol, TypedDict, cast
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Send
+from langgraph.types import Overwrite, Send
 
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 
@@ -62,7 +62,11 @@ class Seat(TypedDict):
 
 async def decide(table: Table, player: str, seat: Seat) -> Update:
     made = await table.decide(player, seat["step"], seat["observation"], seat["memory"])
-    return {"moves": {player: Move(decision=asdict(made[0]), memory=made[1])}} if made else {}
+    return {"moves": {player: Move(decision=_fields(made[0]), memory=made[1])}} if made else {}
+
+
+def _fields(decision: Decision) -> dict[str, Any]:
+    return {name: getattr(decision, name) for name in Decision.__match_args__}
 
 
 async def advance(table: Table, state: MatchState) -> Update:
@@ -105,15 +109,31 @@ def wire(
     graph.add_conditional_edges(ENGINE, fan_out, [*nodes.values(), END])
 
 
-def build_graph(table: Table, players: Sequence[str]) -> CompiledStateGraph[MatchState]:
-    graph, nodes = StateGraph(MatchState), node_names(players)
+def build_graph(
+    table: Table, players: Sequence[str], instant: Collection[str] = ()
+) -> CompiledStateGraph[MatchState]:
+    """The engine asks the `instant` players itself: a node would cost more than their thinking."""
+    graph, nodes = StateGraph(MatchState), node_names([p for p in players if p not in instant])
+
+    async def engine(state: MatchState) -> Update:
+        while True:
+            update = await advance(table, state)
+            moves = {} if "moves" in update else state["moves"]
+            state = cast(MatchState, {**state, **update, "moves": moves})
+            ready = {**state, "asking": [player for player in state["asking"] if player in instant]}
+            for player, seat in seats(table.game, cast(MatchState, ready)).items():
+                moves |= (await decide(table, player, seat)).get("moves", {})
+            asking = [player for player in state["asking"] if player not in instant]
+            if asking or not state["asking"]:
+                return {**state, "moves": Overwrite(moves), "asking": asking}
+            await asyncio.sleep(0)  # Lets a Ctrl-C, or another match's reply, through.
 
     async def fan_out(state: MatchState) -> list[Send] | str:
         return [
             Send(nodes[player], seat) for player, seat in seats(table.game, state).items()
         ] or END
 
-    wire(graph, nodes, lambda p: partial(decide, table, p), partial(advance, table), fan_out)
+    wire(graph, nodes, lambda p: partial(decide, table, p), engine, fan_out)
     graph.add_edge(START, ENGINE)
     # No checkpointer, not even a host's: the record is this graph's storage.
     return graph.compile(checkpointer=False, name=table.game.name)

@@ -125,7 +125,8 @@ async def _play_graph(table: Table, steps: int, position: Json, memories: dict[s
 
     state = MatchState(steps=steps, position=position, memories=memories, moves={}, asking=[])
     # Every game ends by its own rules, so LangGraph's guard has nothing to add.
-    final = await build_graph(table, list(table.pilots)).ainvoke(
+    bots = {player.id for player in table.setup.players if player.kind == "bot"}
+    final = await build_graph(table, list(table.pilots), bots).ainvoke(
         state, {"recursion_limit": sys.maxsize}
     )
     if "__interrupt__" in final:

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from pydantic import BaseModel
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.folders import shipped
@@ -18,11 +19,19 @@ Edition = Literal["full", "brief"]
 
 
 def rules_text(game: AnyGame, path: Path | None = None) -> str:
-    path = path or shipped("prompts") / game.name / "rules.md"
+    return _rules(game.settings, path) if path else _shipped_rules(game.name, game.settings)
+
+
+@lru_cache(maxsize=16)  # Rendering them takes as long as fifty turns of bots.
+def _shipped_rules(game: str, settings: BaseModel) -> str:
+    return _rules(settings, shipped("prompts") / game / "rules.md")
+
+
+def _rules(settings: BaseModel, path: Path) -> str:
     try:
-        rules = render(read_document(path), game.settings.model_dump())
+        rules = render(read_document(path), settings.model_dump())
     except InputError as error:
-        names = "the rules can use " + ", ".join(game.Settings.model_fields)
+        names = "the rules can use " + ", ".join(type(settings).model_fields)
         raise InputError(str(error).replace("add it under `parameters`", names)) from None
     if not rules:
         raise InputError(f"{path}: holds no rules; write them there, or leave out --rules")

@@ -1,10 +1,12 @@
 import asyncio
 import json
 
+import pytest
+
 from robotwars_agents import play
 from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Decision, Outcome
-from robotwars_agents.match import match
+from robotwars_agents.match import graph, match
 from robotwars_agents.match.graph import build_graph
 from tests.support import records
 
@@ -46,8 +48,8 @@ class Countdown:
 def states(table, players, position):
     async def stream():
         start = {"steps": 0, "position": position, "memories": {}, "moves": {}}
-        graph, config = build_graph(table, players), {"recursion_limit": 1000}
-        return [state async for state in graph.astream(start, config, stream_mode="values")]
+        built, config = build_graph(table, players), {"recursion_limit": 1000}
+        return [state async for state in built.astream(start, config, stream_mode="values")]
 
     return asyncio.run(stream())
 
@@ -75,7 +77,12 @@ def test_the_state_is_json_that_does_not_grow_and_a_node_gets_only_its_own_view(
     assert table.seen[-1][2] == 89
 
 
-def test_bots_play_the_same_match_with_the_graph_as_without(monkeypatch):
+@pytest.mark.parametrize("in_nodes", [True, False])
+def test_bots_play_the_same_match_with_the_graph_as_without(monkeypatch, in_nodes):
+    if in_nodes:
+        monkeypatch.setattr(
+            graph, "build_graph", lambda table, players, _: build_graph(table, players)
+        )
     bots = ["bot:hunter", "bot:random", "bot:settler", "bot:ghost"]
     play(bots, seed=3, max_turns=60, out="loop")
     monkeypatch.setattr(match, "play_in_turn", match._play_graph)

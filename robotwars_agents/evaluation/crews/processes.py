@@ -4,7 +4,6 @@
 a time, where a worker plays many matches at once.
 """
 
-import gc
 import os
 import pickle
 import subprocess
@@ -21,6 +20,7 @@ from typing import IO, Any
 from robotwars_agents.errors import BadRecord, InputError, Stop
 from robotwars_agents.evaluation.crews import shift
 from robotwars_agents.evaluation.crews.protocol import Worker, WorkerLost
+from robotwars_agents.models.garbage import collect_less
 
 
 class Processes:
@@ -93,7 +93,7 @@ def _work() -> None:
 
     def answer(number: int, method: str, done: Future[Any]) -> None:
         if method == "load":
-            gc.freeze()  # Sweeping all that LiteLLM imported would stall the calls in flight.
+            collect_less()
         error = done.exception()
         if error and not isinstance(error, InputError | BadRecord | Stop):
             error = RuntimeError("".join(format_exception(error)))  # It may not survive pickling.

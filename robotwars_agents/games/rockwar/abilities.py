@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from itertools import permutations
 
 from robotwars_agents.games.rockwar.position import Position
-from robotwars_agents.games.rockwar.state import ELEMENTS, OTHER, PAIRS, PARTS, VALUES, Cell, Side
+from robotwars_agents.games.rockwar.state import OTHER, PAIRS, PARTS, VALUES, Cell, Side
 
 
 def options(position: Position, side: Side, zone: Collection[Cell]) -> Iterator[str]:
-    for element in ELEMENTS if position.rules.abilities else ():
-        if element in position.state["cast"] or not (level := position.level(side, element)):
+    for element, (holder, level) in position.control.items() if position.rules.abilities else ():
+        if holder != side or element in position.state["cast"]:
             continue
         for cell in position.map.blocks[element]:
             for fuel in set(position.pieces(side, cell)) if cell in zone else ():

@@ -1,7 +1,7 @@
 """How good a position looks to a bot, in units of one point of strength on the board."""
 
 from robotwars_agents.games.rockwar.position import Position
-from robotwars_agents.games.rockwar.state import ELEMENTS, OTHER, VALUES, Side
+from robotwars_agents.games.rockwar.state import OTHER, VALUES, Side
 
 _WIN = 1000
 _HEFT = {1: 1.0, 2: 2.4, 3: 3.8, 5: 6.4, 8: 10.2}  # More than its parts, so that evolving pays.
@@ -20,7 +20,7 @@ def worth(position: Position, side: Side) -> float:
 def _assets(position: Position, side: Side) -> float:
     fielded = sum(_HEFT[piece] for pieces in position.held(side).values() for piece in pieces)
     stock = zip(VALUES, position.state["sideboards"][side], strict=True)
-    levels = [level for element in ELEMENTS if (level := position.level(side, element))]
+    levels = [level for holder, level in position.control.values() if holder == side]
     reserve = _IN_RESERVE * sum(value * count for value, count in stock)
     return fielded + reserve + _OBELISK * len(levels) + _LEVEL * sum(levels)
 

@@ -159,15 +159,11 @@ def _next_turn(position: Position) -> None:
         return
     side = position.mover
     groups = state["contingents"] = position.groups(side)
-    state["pools"] = pools(position)
+    state["pools"] = position.levels(side)
     if not any(any(_actions(position, group, allies=False)) for group in groups):
         end(position, OTHER[side], "stuck")
     elif state["turn"] == 1 and len(groups) > rules.first_turn_contingents:
         state.update({"phase": "lead", "contingents": []})
-
-
-def pools(position: Position) -> dict[str, int]:
-    return {element: position.level(position.mover, element) for element in ELEMENTS}
 
 
 def _end_at_limit(position: Position) -> None:

@@ -14,7 +14,7 @@ from robotwars_agents.games.rockwar import engine, notation, settings, spectator
 from robotwars_agents.games.rockwar.bots import BOTS
 from robotwars_agents.games.rockwar.choices import choices
 from robotwars_agents.games.rockwar.observation import Observation, observe, position_in
-from robotwars_agents.games.rockwar.position import Position
+from robotwars_agents.games.rockwar.position import Position, chooser
 from robotwars_agents.games.rockwar.referee import Case
 from robotwars_agents.games.rockwar.state import ELEMENTS, OTHER, SIDES, VALUES, Event, State
 from robotwars_agents.games.style import Figure
@@ -59,7 +59,7 @@ class RockWar:
         return state["turn"]
 
     def to_act(self, state: State) -> Sequence[str]:
-        return [state["players"][Position(self.settings, state).chooser]] if state["legal"] else []
+        return [state["players"][chooser(state)]] if state["legal"] else []
 
     def observe(self, state: State, player: str) -> Observation:
         side = "A" if state["players"]["A"] == player else "B"

@@ -6,7 +6,6 @@ from robotwars_agents.games.rockwar.engine import blank
 from robotwars_agents.games.rockwar.position import Position
 from robotwars_agents.games.rockwar.settings import Settings
 from robotwars_agents.games.rockwar.state import (
-    ELEMENTS,
     SIDES,
     Cell,
     Contingent,
@@ -45,9 +44,7 @@ def observe(position: Position, settings: dict[str, Any], side: Side) -> Observa
     state: Any = position.state
     seen: Any = {key: state[key] for key in _SHARED}
     seen["settings"], seen["side"], seen["problem"] = settings, side, state["problems"].get(side)
-    seen["levels"] = {
-        s: {element: position.level(s, element) for element in ELEMENTS} for s in SIDES
-    }
+    seen["levels"] = {each: position.levels(each) for each in SIDES}
     return seen  # type: ignore[no-any-return]
 
 

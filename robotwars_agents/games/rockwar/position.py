@@ -1,5 +1,7 @@
 """A position that can be changed: the board, the sideboards, and what they add up to."""
 
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -14,6 +16,7 @@ from robotwars_agents.games.rockwar.state import (
     Contingent,
     Event,
     Side,
+    Stack,
     State,
 )
 
@@ -46,6 +49,16 @@ def geometry(width: int, height: int, block: int) -> Geometry:
     )
 
 
+def mover(state: State) -> Side:
+    if state["phase"] == "place":
+        return "ABBA"[len(state["board"]) % 4]
+    return "A" if state["turn"] % 2 else "B"
+
+
+def chooser(state: State) -> Side:
+    return OTHER[mover(state)] if state["phase"] in ("retreat", "react") else mover(state)
+
+
 class Position:
     """Works on its own copy of a state. Stacks and zones are replaced, never changed in place."""
 
@@ -57,16 +70,16 @@ class Position:
         state["contingents"] = [contingent.copy() for contingent in state["contingents"]]
         state["pools"] = state["pools"].copy()
         self.events: list[Event] = []
+        self._surveyed: dict[Cell, Stack] = {}
+        self._control: dict[str, tuple[Side, int]] = {}
 
     @property
     def mover(self) -> Side:
-        if self.state["phase"] == "place":
-            return "ABBA"[len(self.board) % 4]
-        return "A" if self.state["turn"] % 2 else "B"
+        return mover(self.state)
 
     @property
     def chooser(self) -> Side:
-        return OTHER[self.mover] if self.state["phase"] in ("retreat", "react") else self.mover
+        return chooser(self.state)
 
     @property
     def acting(self) -> Contingent:
@@ -99,24 +112,41 @@ class Position:
         stack = self.board.get(cell)
         return not stack or (stack[0] == side and len(stack) == 2 and (piece, stack[1]) in PAIRS)
 
+    @property
+    def control(self) -> dict[str, tuple[Side, int]]:
+        """Who holds each obelisk, and at what level. Worked out once for each board."""
+        if self.board != self._surveyed:
+            self._surveyed, self._control = self.board.copy(), dict(self._survey())
+        return self._control
+
+    def _survey(self) -> Iterator[tuple[str, tuple[Side, int]]]:
+        for element, block in self.map.blocks.items():
+            if len(stacks := [self.board[c] for c in block if c in self.board]) < _CELLS_TO_CONTROL:
+                continue
+            sums, cells = {"A": 0, "B": 0}, {"A": 0, "B": 0}
+            for side, *pieces in stacks:
+                sums[side] += sum(pieces)
+                cells[side] += 1
+            side = "A" if sums["A"] > sums["B"] else "B"
+            reached = bisect_right(self.rules.level_thresholds, sums[side])
+            if reached and cells[side] >= _CELLS_TO_CONTROL and sums["A"] != sums["B"]:
+                yield element, (side, VALUES[reached - 1])
+
     def level(self, side: Side, element: str) -> int:
-        cells = mine = theirs = 0
-        for cell in self.map.blocks[element]:
-            if stack := self.board.get(cell):
-                if stack[0] == side:
-                    cells, mine = cells + 1, mine + sum(stack[1:])
-                else:
-                    theirs += sum(stack[1:])
-        if cells < _CELLS_TO_CONTROL or mine <= theirs:
-            return 0
-        reached = sum(mine >= threshold for threshold in self.rules.level_thresholds)
-        return VALUES[reached - 1] if reached else 0
+        holder, level = self.control.get(element, ("", 0))
+        return level if holder == side else 0
+
+    def levels(self, side: Side) -> dict[str, int]:
+        held = {
+            element: level for element, (holder, level) in self.control.items() if holder == side
+        }
+        return dict.fromkeys(ELEMENTS, 0) | held
 
     def passive(self, side: Side, element: str) -> int:
         return self.level(side, element) if self.rules.passive_powers else 0
 
     def obelisks(self, side: Side) -> int:
-        return sum(self.level(side, element) > 0 for element in ELEMENTS)
+        return sum(holder == side for holder, _ in self.control.values())
 
     def put(self, side: Side, piece: int, cell: Cell) -> None:
         self.board[cell] = [side, *sorted([piece, *self.pieces(side, cell)], reverse=True)]

@@ -76,7 +76,7 @@ class Case(BaseModel):
         position = self.before.position()
         state, legal = position.state, engine.legal(position)
         if state["phase"] == "lead":
-            state["pools"] = engine.pools(position)
+            state["pools"] = position.levels(position.mover)
         _choose(position, self.choice, legal)
         answers = {answer.at: answer.choice for answer in self.retreats}
         while state["phase"] == "retreat":

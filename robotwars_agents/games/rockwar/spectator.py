@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from robotwars_agents.games.drawing import Drawing, Effect, Gauge, Piece
 from robotwars_agents.games.rockwar.position import Position
-from robotwars_agents.games.rockwar.state import ELEMENTS, SIDES, VALUES, Event, Side
+from robotwars_agents.games.rockwar.state import SIDES, VALUES, Event, Side
 
 _FATES = {"advances": "and advances", "devolves": "but devolves", "dies": "but is destroyed"}
 _SPELLS = {
@@ -53,7 +53,7 @@ def sketch(position: Position) -> Drawing:
 
 
 def _gauge(position: Position, side: Side) -> Gauge:
-    levels = [f"{e} {level}" for e in ELEMENTS if (level := position.level(side, e))]
+    levels = [f"{e} {level}" for e, level in position.levels(side).items() if level]
     supply = sum(value * count for value, count in zip(VALUES, position.rules.supply, strict=True))
     return Gauge(
         position.strength(side), -(-supply // 2), "strength", ", ".join(levels) or "no obelisk"
