@@ -164,11 +164,9 @@ def _with_suite(
     against: "Specs | None",
     options: dict[str, Any],
 ) -> tuple[Planner, Suite]:
-    chosen, warn = (
-        load_suite(fspath(suite) if suite else None, options.get("game")),
-        cache(log.warning),
-    )
-    plan, limits = _plan(entrants, {"game": chosen.game, **chosen.settings, **options}, warn)
+    chosen = load_suite(fspath(suite) if suite else None, options.get("game"))
+    warn = cache(log.warning)
+    plan, limits = _plan(entrants, {**chosen.settings, **options, "game": chosen.game}, warn)
     return Planner(plan, limits, listed(against), warn), chosen
 
 

@@ -91,18 +91,13 @@ class Sitting:
         if update:
             move = update["moves"][player]
             move["memory"] = {pilot: move["memory"]}
-            said = (
-                {"reply": replies[-1].text, "reasoning": replies[-1].reasoning} if replies else {}
-            )
-            get_stream_writer()(
-                {"type": "decision", "turn": seat["turn"], "player": player}
-                | move["decision"]
-                | {"reply": None, "reasoning": None}
-                | said
-            )
-        return update | (
-            {"replies": {player: [r.model_dump() for r in replies]}} if replies else {}
-        )
+            event = {"type": "decision", "turn": seat["turn"], "player": player, **move["decision"]}
+            event["reply"] = replies[-1].text if replies else None
+            event["reasoning"] = replies[-1].reasoning if replies else None
+            get_stream_writer()(event)
+        if replies:
+            update["replies"] = {player: [reply.model_dump() for reply in replies]}
+        return update
 
     async def engine(self, state: HostedState, *, can_pause: bool) -> Update:
         if not can_pause and any(p.kind == "human" for p in self._terms.setup.players):

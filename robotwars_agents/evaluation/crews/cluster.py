@@ -11,15 +11,16 @@ from concurrent.futures import CancelledError
 from functools import partial
 from typing import Any
 
-from robotwars_agents.errors import BadRecord, InputError, Stop
+from robotwars_agents.errors import InputError
 from robotwars_agents.evaluation.crews import shift
-from robotwars_agents.evaluation.crews.protocol import Worker, WorkerLost
+from robotwars_agents.evaluation.crews.protocol import FORESEEN, Worker, WorkerLost
 
 _SECONDS_TO_CONNECT = 15
 
 
 class Cluster:
     shares_disk = False
+    patience = 60.0
 
     def __init__(self, address: str) -> None:
         if not address.strip():  # Dask would start a cluster of its own.
@@ -65,5 +66,5 @@ class Cluster:
 async def _on_worker(request: bytes) -> bytes:
     try:
         return pickle.dumps(await asyncio.wrap_future(shift.call(*pickle.loads(request))))
-    except (InputError, BadRecord, Stop) as error:  # Raised, dask would log it as a crash.
+    except FORESEEN as error:  # Raised, dask would log it as a crash.
         return pickle.dumps(error)

@@ -17,14 +17,14 @@ from itertools import count
 from traceback import format_exception
 from typing import IO, Any
 
-from robotwars_agents.errors import BadRecord, InputError, Stop
 from robotwars_agents.evaluation.crews import shift
-from robotwars_agents.evaluation.crews.protocol import Worker, WorkerLost
+from robotwars_agents.evaluation.crews.protocol import FORESEEN, Worker, WorkerLost
 from robotwars_agents.models.garbage import collect_less
 
 
 class Processes:
     shares_disk = True
+    patience = float("inf")  # Its pipe tells it when the runner is gone.
 
     def __init__(self, workers: int) -> None:
         self._wanted = workers
@@ -95,7 +95,7 @@ def _work() -> None:
         if method == "load":
             collect_less()
         error = done.exception()
-        if error and not isinstance(error, InputError | BadRecord | Stop):
+        if error and not isinstance(error, FORESEEN):
             error = RuntimeError("".join(format_exception(error)))  # It may not survive pickling.
         with lock:
             _send((number, None if error else done.result(), error), answers)

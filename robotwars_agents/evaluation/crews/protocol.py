@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
+from robotwars_agents.errors import BadRecord, InputError, Stop
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.performance import Played
 from robotwars_agents.evaluation.schedule import Fixture
@@ -38,12 +39,17 @@ class WorkerLost(Exception):
     pass
 
 
+# What a worker may raise on purpose. Anything else is a fault of ours.
+FORESEEN = InputError, BadRecord, Stop, WorkerLost
+
+
 # Calls a method of that worker's shift, and blocks. Many threads may call at once.
 Worker = Callable[..., Any]
 
 
 class Executor(Protocol):
     shares_disk: bool
+    patience: float  # how long a worker goes on without news of the runner
 
     def start(self, most: int) -> Sequence[Worker]: ...
 

@@ -97,6 +97,7 @@ class RemoteCrew:
                 limits.share(*share),
                 limits.not_for(*share, spent),
                 self._traced,
+                self._executor.patience,
             )
             # One more than it can play, so that it never waits for the next to arrive.
             hand.seats = 1 + hand.call("begin", brief)

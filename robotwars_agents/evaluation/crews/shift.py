@@ -13,7 +13,7 @@ from typing import Any
 
 from robotwars_agents.errors import InputError, Stop
 from robotwars_agents.evaluation.crews.local import LocalCrew
-from robotwars_agents.evaluation.crews.protocol import Spent
+from robotwars_agents.evaluation.crews.protocol import Spent, WorkerLost
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.performance import Played
 from robotwars_agents.evaluation.schedule import Fixture
@@ -28,8 +28,6 @@ from robotwars_agents.tracing.spans import Tracing, host_tracing
 
 Files = dict[str, bytes]
 
-_SECONDS_UNHEARD = 60  # after which the evaluation is taken to be gone
-
 _shifts: dict[str, "Shift"] = {}
 
 
@@ -42,6 +40,7 @@ class Brief:
     limits: Limits  # and of the calls in flight
     spent: Spent  # all of each cap that is not this worker's to spend
     traced: bool
+    patience: float  # the seconds without news after which the evaluation is taken to be gone
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,8 @@ def call(shift: str, method: str, *arguments: Any) -> Future[Any]:
     async def run() -> Any:
         if method == "begin":
             _shifts[shift] = Shift(shift)
-        if shift not in _shifts:  # A worker that was restarted on its old address.
-            raise ConnectionError("this worker knows nothing of the evaluation")
+        if shift not in _shifts:  # It was restarted on its old address, or gave up waiting.
+            raise WorkerLost
         return await getattr(_shifts[shift], method)(*arguments)
 
     return asyncio.run_coroutine_threadsafe(run(), _loop())
@@ -85,7 +84,10 @@ class Shift:
     async def begin(self, brief: Brief) -> int:
         """Gives how many matches it can play at once."""
         await asyncio.to_thread(self._admit, brief)
-        self._heard, self._watch = time.monotonic(), asyncio.create_task(self._end_if_forgotten())
+        self._heard, self._watch = (
+            time.monotonic(),
+            asyncio.create_task(self._end_if_forgotten(brief.patience)),
+        )
         return self._crew.at_once
 
     async def load(self) -> None:
@@ -143,7 +145,7 @@ class Shift:
 
             self._tracing = self._held.enter_context(closing(Export(self._arena.warn))).tracer
 
-    async def _end_if_forgotten(self) -> None:
-        while self._name in _shifts and time.monotonic() - self._heard < _SECONDS_UNHEARD:  # noqa: ASYNC110
+    async def _end_if_forgotten(self, patience: float) -> None:
+        while self._name in _shifts and time.monotonic() - self._heard < patience:  # noqa: ASYNC110
             await asyncio.sleep(1)
         await self.end()
