@@ -32,6 +32,7 @@ def test_warriors_are_asked_at_the_same_time(rwars, match, provider):
     assert (provider.most_at_once, len(provider.calls)) == (3, 12)
 
 
+@pytest.mark.slow
 def test_five_hundred_turns(rwars, provider, write):
     provider.script = lambda call: "STAY"
     warrior = f"{write('a.md', 'Rest.')}@openai/m"

@@ -21,6 +21,7 @@ def run(monkeypatch, capsys):
     return run
 
 
+@pytest.mark.slow
 def test_the_plain_match_is_the_one_that_studio_is_given(run, provider, monkeypatch):
     monkeypatch.setenv("RWARS_MODEL", "openai/m")
     provider.script = lambda call: "STAY"

@@ -175,6 +175,7 @@ def test_a_kill_or_an_outage_changes_no_score(rwars, evaluation, provider):
     assert scores(rwars("resume", "out", "--json")) == whole
 
 
+@pytest.mark.slow
 def test_only_what_is_new_or_changed_is_played(rwars, evaluation, provider, write, home):
     def played(*more):
         before = set(Path("out/matches").glob("*"))
@@ -262,7 +263,7 @@ def test_hunter_tops_the_standard_gauntlet_by_more_than_the_intervals():
 @pytest.mark.parametrize(
     ("arguments", "problem"),
     [
-        (["nope"], "nope: there is no such suite; give a YAML file or one of quick, standard"),
+        (["nope"], "nope: there is no such suite; give a YAML file or one of botbattle, quick"),
         (["team/ann.md"], "put -w before each entrant"),
         (["--matches", 0], "--matches should be greater than or equal to 1"),
         (["--fail-under", 50], "--fail-under should be less than or equal to 1"),
@@ -318,4 +319,5 @@ def test_a_format_1_evaluation_opens_whole(rwars):
     expected = json.loads((stored / "summary.json").read_text()) | {"out": None}
     for card in *result["leaderboard"], *expected["leaderboard"]:
         card["interval"] = [round(bound, 9) for bound in card["interval"]]
+    assert result.pop("balance")["endings"] == {"turn_limit": 3, "decided": 1}  # a newer key
     assert result == expected and result["matches"] == 4

@@ -65,6 +65,7 @@ def test_opposite_strengths_against_two_opponents_cancel():
     assert run([1] * 150 + [-1] * 150).verdict == "b"
 
 
+@pytest.mark.slow
 def test_a_true_gap_of_a_fifth_is_found_in_a_median_of_45_pairs_and_covered():
     mean = float(VALUES @ BETTER_BY_A_FIFTH)
     assert (mean, np.sqrt((VALUES - mean) ** 2 @ BETTER_BY_A_FIFTH)) == pytest.approx(

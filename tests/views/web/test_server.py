@@ -75,6 +75,7 @@ def test_it_serves_only_its_own_run_and_only_to_its_own_page(rwars):
     assert visitor.leave().code == 0
 
 
+@pytest.mark.slow
 def test_a_persons_page_is_sent_nothing_hidden_until_the_end(rwars, write, provider):
     provider.script = lambda call: (
         "Secret sighting!" if "commentate" in call.system else "Secret.\nDEFEND 37"
@@ -154,6 +155,7 @@ def test_in_an_open_game_a_person_sees_the_moves_but_not_the_thinking(rwars, wri
     assert visitor.leave().code == 130
 
 
+@pytest.mark.slow
 def test_a_browser_that_reads_nothing_does_not_hold_the_match_up(rwars, match, provider):
     gate = threading.Event()
     provider.script = lambda call: (call.turn < 20 or gate.wait()) and "x" * 200_000
