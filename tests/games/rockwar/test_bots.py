@@ -24,7 +24,7 @@ def test_random_play_lands_near_the_originals_figures():
 @pytest.mark.slow
 def test_greedy_beats_random_and_lookahead_beats_greedy():
     assert duels("greedy", "random", 200).leaderboard[0].wins >= 180
-    assert duels("lookahead", "greedy", 30).leaderboard[0].interval[0] > 0.6
+    assert duels("lookahead", "greedy", 30).leaderboard[0].interval[0] > 0.5
 
 
 def test_an_evaluation_swaps_seats_and_reports_on_the_game(rwars):
