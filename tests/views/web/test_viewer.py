@@ -167,6 +167,18 @@ def test_an_evaluations_report_and_its_matches(rwars, page, provider):
     assert running.wait().code == 0 and not Path("out/summary.json").exists()
 
 
+def test_going_back_is_not_undone_by_a_match_that_is_still_drawing(shared, page):
+    evaluate(["bot:idle"], against=["bot:idle"], matches=1, max_turns=5, out="out")
+    shared()
+    page.get_by_role("link", name="Watch").click()
+    expect(page).to_have_url(re.compile("turn=0"))
+    page.wait_for_function("() => Date.now() - address.last > 400")
+    # This comes after the address has changed, and before the page hears of it.
+    page.evaluate("addEventListener('popstate', () => viewer.seek(1))")
+    page.go_back()
+    expect(page.locator("main")).to_contain_text("1 to 1 of 1", timeout=10_000)
+
+
 def test_a_tournaments_filters_look_at_every_seat(shared, page):
     evaluate(
         ["bot:idle", "bot:hunter", "bot:ghost"],

@@ -75,16 +75,22 @@ const iconButton = (name, label, onclick) =>
   html("button", { class: "round", "aria-label": label, title: label, onclick }, icon(name));
 
 const address = {
+  known: location.hash,
   read: () => new URLSearchParams(location.hash.slice(1)),
   // Browsers limit how often the address may change, so a playing match writes it now and then.
   write(values) {
     clearTimeout(this.timer);
     const hash = `#${new URLSearchParams(Object.entries(values).filter(([, value]) => value !== null))}`;
-    const put = () => { this.last = Date.now(); history.replaceState(null, "", hash); };
+    const put = () => {
+      if (location.hash !== this.known) return; // The visitor has gone elsewhere, and hashchange is yet to say so.
+      history.replaceState(null, "", hash);
+      [this.last, this.known] = [Date.now(), location.hash];
+    };
     if (Date.now() - (this.last ?? 0) > 300) put();
     else this.timer = setTimeout(put, 150);
   },
 };
+addEventListener("hashchange", () => { clearTimeout(address.timer); address.known = location.hash; });
 
 function masthead(title, facts, ...controls) {
   const toggleTheme = () => {

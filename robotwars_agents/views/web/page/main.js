@@ -55,7 +55,6 @@ function showReport() {
     const match = address.read().get("match");
     if (viewer && viewer.match === match) return viewer.open(false);
     viewer?.pause();
-    clearTimeout(address.timer);
     if (report.node.isConnected) scrolled = scrollY;
     viewer = null;
     if (match === null) {
