@@ -132,8 +132,7 @@ def test_a_cluster_shares_the_caps_and_resumes_what_it_stopped(
     provider.calls.clear()
     stopped = rwars(*evaluation("out", "--cluster", cluster.address, "--max-calls", 9))
     assert "the cap of 9 calls" in stopped.stop() and "--max-calls 18" in stopped.err
-    # The first to use up its share, of four or of five, stops them both.
-    assert max(Counter(map(key_of, provider.calls)).values()) in (4, 5) and len(provider.calls) <= 9
+    assert sorted(Counter(map(key_of, provider.calls)).values()) == [4, 5]
     assert stopped.json["calls"] == len(provider.calls)
     done = rwars("resume", "out", "--cluster", cluster.address, "--max-calls", 999, "--json")
     assert outcome(done) == alone and len(provider.calls) == done.json["calls"]
@@ -188,6 +187,19 @@ def test_workers_stop_with_the_command_and_keep_to_their_share(
     assert (len(workers), provider.most_at_once) == (2, 2)
     gate.set()
     assert rwars("resume", "out", "--json").json["calls"] == len(provider.calls) - 2
+
+
+@slow
+@pytest.mark.parametrize("out", [None, "out"])
+def test_a_cap_that_is_enough_for_one_process_is_enough_for_workers(provider, write, out):
+    """There is one match, so it has to pass to the second worker halfway."""
+    warrior = write("ann.md", "---\nmodel: openai/gpt-4o-mini\n---\nYou are ann.")
+    provider.script = lambda call: "STAY"
+    options = {"against": "bot:idle", "matches": 1, "max_turns": 8, "workers": 2, "out": out}
+    done = evaluate(warrior, max_calls=8, **options)
+    assert (done.status, done.calls, len(provider.calls)) == ("finished", 8, 8)
+    short = evaluate(warrior, max_calls=7, seed=1, **options | {"out": None})
+    assert (short.status, short.calls, len(provider.calls)) == ("stopped", 7, 15)
 
 
 def test_from_python_with_no_folder(home):

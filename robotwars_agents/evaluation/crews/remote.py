@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from robotwars_agents.errors import InputError, Stop
 from robotwars_agents.evaluation.crews.protocol import Executor, Spent, Worker, WorkerLost
@@ -24,12 +24,11 @@ from robotwars_agents.games import load_game
 from robotwars_agents.match.arena import Arena
 from robotwars_agents.match.record import RECORD_FILE, unwritable
 from robotwars_agents.match.setup import release
+from robotwars_agents.models.limits import OverBudget
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.prompting import prompts
 from robotwars_agents.tracing.spans import Tracing
-
-T = TypeVar("T")
 
 _SECONDS_BETWEEN_NEWS = 1
 _LAST_CHANCE_SECONDS = 5  # for a worker to hand in its matches once their calls are given up
@@ -43,6 +42,17 @@ class _Hand:
     playing: int = 0
     spent: Spent = (0, 0)
     is_lost: bool = False
+    used_up: OverBudget | None = None  # its share of a cap
+
+
+@dataclass
+class _Errand:
+    """One match, as it passes from worker to worker."""
+
+    fixture: Fixture
+    folder: Path | None
+    played: Played | None = None
+    record: bytes = b""  # so far, where there is no folder to hold it
 
 
 class RemoteCrew:
@@ -112,9 +122,13 @@ class RemoteCrew:
         self._on_all(lambda hand: hand.call("load"))
 
     async def play(self, fixture: Fixture, folder: Path | None, tracing: Tracing) -> Played | None:
+        errand = _Errand(fixture, folder)
         while hand := await self._free_hand():
             try:
-                return await self._in_time(partial(self._play_on, hand, fixture, folder))
+                await self._in_time(partial(self._play_on, hand, errand))
+                break
+            except OverBudget as stop:  # Another worker may have some of its share left.
+                hand.used_up = stop
             except WorkerLost:
                 self._lose(hand)
             except Stop as stop:
@@ -123,7 +137,7 @@ class RemoteCrew:
                 hand.playing -= 1
                 async with self._room:
                     self._room.notify_all()
-        return None
+        return errand.played
 
     def close(self) -> None:
         self._closing.set()
@@ -136,8 +150,9 @@ class RemoteCrew:
     async def _free_hand(self) -> _Hand | None:
         async with self._room:
             while not self._halt.reason:
-                if not (left := [hand for hand in self._hands if not hand.is_lost]):
-                    self._halt.stop(Stop("every worker was lost"))
+                if not (left := [h for h in self._hands if not (h.is_lost or h.used_up)]):
+                    caps = (hand.used_up for hand in self._hands if hand.used_up)
+                    self._halt.stop(next(caps, Stop("every worker was lost")))
                 elif (hand := min(left, key=lambda h: h.playing / h.seats)).playing < hand.seats:
                     hand.playing += 1
                     return hand
@@ -145,39 +160,37 @@ class RemoteCrew:
                     await self._room.wait()
         return None
 
-    async def _in_time(
-        self, work: Callable[[], tuple[Played | None, Stop | None]]
-    ) -> Played | None:
+    async def _in_time(self, work: Callable[[], None]) -> None:
         task, last_chance = asyncio.ensure_future(in_own_thread(work)), None
         try:
             while not (await asyncio.wait([task], timeout=1))[0]:
                 if self._halt.is_abandoned:
                     last_chance = last_chance or time.monotonic() + _LAST_CHANCE_SECONDS
                     if time.monotonic() > last_chance:
-                        return None
-            played, stop = task.result()
+                        return
+            task.result()
         finally:
             task.cancel()
-        if stop:
-            self._halt.stop(stop)
-        return played
 
-    def _play_on(
-        self, hand: _Hand, fixture: Fixture, folder: Path | None
-    ) -> tuple[Played | None, Stop | None]:
-        played: Played | None
+    def _play_on(self, hand: _Hand, errand: _Errand) -> None:
+        """Raises whatever stopped the worker, if the match is left unfinished."""
+        folder, played = errand.folder, None
+        errand.played = None if folder else errand.played  # The folder may come to hold more.
         if folder and self._executor.shares_disk:
-            played = hand.call("play", fixture, folder)
+            played = hand.call("play", errand.fixture, folder)
         else:
-            record = folder / RECORD_FILE if folder else None
-            begun = {RECORD_FILE: record.read_bytes()} if record and record.is_file() else {}
-            played, files = hand.call("play_and_send", fixture, begun)
+            if folder and (stored := folder / RECORD_FILE).is_file():
+                errand.record = stored.read_bytes()
+            played, files = hand.call("play_and_send", errand.fixture, errand.record)
+            errand.record = files.get(RECORD_FILE, b"")
             if folder:
                 _store(files, folder)
-            played = played and replace(
+        if played:
+            errand.played = replace(
                 played, result=replace(played.result, out=folder and str(folder))
             )
-        return played, None if played and played.finished else self._hear(hand).stop
+        if not (played and played.finished) and (stop := self._hear(hand).stop):
+            raise stop
 
     def _keep_in_touch(self, hand: _Hand) -> None:
         """Passes on a stop at once, and shows the worker that the evaluation is still there."""

@@ -19,6 +19,7 @@ from robotwars_agents.evaluation.performance import Played
 from robotwars_agents.evaluation.schedule import Fixture
 from robotwars_agents.games import load_game
 from robotwars_agents.match.arena import Arena
+from robotwars_agents.match.record import RECORD_FILE
 from robotwars_agents.match.setup import release
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
@@ -102,11 +103,11 @@ class Shift:
         finally:
             self._playing -= 1
 
-    async def play_and_send(self, fixture: Fixture, files: Files) -> tuple[Played | None, Files]:
+    async def play_and_send(self, fixture: Fixture, record: bytes) -> tuple[Played | None, Files]:
         """For a worker that cannot see the evaluation's folder."""
         with TemporaryDirectory(prefix="robotwars-") as scratch:
-            for name, content in files.items():
-                Path(scratch, name).write_bytes(content)  # noqa: ASYNC240
+            if record:
+                Path(scratch, RECORD_FILE).write_bytes(record)  # noqa: ASYNC240
             played = await self.play(fixture, Path(scratch))
             return played, {path.name: path.read_bytes() for path in Path(scratch).glob("*.jsonl")}  # noqa: ASYNC240
 
