@@ -37,13 +37,14 @@ def get_ready(
     arena: Arena,
     what: str,
     players: Iterable[Entrant],
-    seed: int,
+    seed: int | None,
     out: Path,
     load: Callable[..., None],
 ) -> None:
     arena.listed.vouch()
     models = list(dict.fromkeys(player.model for player in players if player.kind == "warrior"))
-    say(f"{what}{' on ' * bool(models)}{', '.join(models)}, seed {seed}, recorded in {out}")
+    drawn = "" if seed is None else f", seed {seed}"
+    say(f"{what}{' on ' * bool(models)}{', '.join(models)}{drawn}, recorded in {out}")
     if small := [model for model in models if model in DEMONSTRATIONS]:
         say(f"{small[0]} is a demonstration; choose a stronger one with --model PROVIDER/MODEL")
     try:

@@ -18,7 +18,7 @@ from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import Tracer
 
-from robotwars_agents.errors import Warn
+from robotwars_agents.errors import InputError, Warn
 from robotwars_agents.files.json_lines import Appender
 from robotwars_agents.tracing import otlp
 from robotwars_agents.tracing.spans import SCOPE
@@ -37,14 +37,18 @@ class Export:
     """Traces on a provider of its own, which is never made the global one."""
 
     def __init__(self, warn: Warn) -> None:
-        self._warn, self._files, self._collector = warn, _TraceFiles(), _named_collector()
-        resource = Resource.create({SERVICE_NAME: "robotwars-agents"})
-        self._provider = TracerProvider(
-            ALWAYS_ON,
-            resource.merge(OTELResourceDetector().detect()),
-            shutdown_on_exit=False,
-            id_generator=_OneTracePerMatch(),
-        )
+        self._warn, self._files = warn, _TraceFiles()
+        try:
+            self._collector = _named_collector()
+            resource = Resource.create({SERVICE_NAME: "robotwars-agents"})
+            self._provider = TracerProvider(
+                ALWAYS_ON,
+                resource.merge(OTELResourceDetector().detect()),
+                shutdown_on_exit=False,
+                id_generator=_OneTracePerMatch(),
+            )
+        except Exception as error:  # The SDK has no one class for a setting that it rejects.
+            raise InputError(f"an OTEL_* variable is wrong: {error}; correct or unset it") from None
         self._provider.add_span_processor(self._files)
         if self._collector:
             self._provider.add_span_processor(

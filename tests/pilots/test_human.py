@@ -19,8 +19,10 @@ def test_a_typo_is_asked_again_and_json_stays_clean(rwars):
 
 
 def test_the_end_of_input_stops_the_match_and_resume_carries_on(rwars):
-    assert "the input ended" in rwars(*DUEL, "--max-turns", 3, stdin=b"STAY\n").stop()
-    assert rwars("resume", "out", stdin=b"DEFEND 1\nDEFEND 2\n").code == 0
+    stopped = rwars(*DUEL, "--max-turns", 3, stdin=b"STAY\n")
+    assert "the input ended" in stopped.stop() and "seed" not in stopped.out + stopped.err
+    done = rwars("resume", "out", stdin=b"DEFEND 1\nDEFEND 2\n")
+    assert done.code == 0 and done.err.endswith("The seed was 1.\n")
     assert actions() == ["STAY", "DEFEND 1", "DEFEND 2"]
 
 

@@ -167,3 +167,11 @@ def test_a_dead_collector_costs_one_warning(rwars, match, closed_port):
     done = rwars(*match())
     [warning] = done.lines("warning")
     assert done.code == 0 and f"{len(records.spans('out'))} spans did not reach" in warning
+
+
+@pytest.mark.parametrize("name", ["OTEL_ATTRIBUTE_COUNT_LIMIT", "OTEL_EXPORTER_OTLP_COMPRESSION"])
+def test_a_malformed_variable_is_named(rwars, closed_port, name):
+    rwars.env["OTEL_EXPORTER_OTLP_ENDPOINT"] = f"http://127.0.0.1:{closed_port}"
+    rwars.env |= {"OTEL_EXPORTER_OTLP_PROTOCOL": "grpc", name: "lots"}
+    done = rwars("run", "-w", "bot:idle", "-w", "bot:idle")
+    assert done.code == 2 and name in done.lines("error")[0]
