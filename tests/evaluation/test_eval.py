@@ -310,14 +310,3 @@ def test_evaluate_does_the_same_and_writes_nothing_unless_asked(rwars, evaluatio
     calls = len(provider.calls)
     assert evaluate(["team"], suite="s.yaml", matches=3, life=25, out="out").matches == 9
     assert len(provider.calls) == calls
-
-
-def test_a_format_1_evaluation_opens_whole(rwars):
-    """The folder is never regenerated. If this fails, stored evaluations no longer open."""
-    stored = Path(__file__).parents[1] / "data" / "evaluation-format-1"
-    result = rwars("replay", stored, "--json").json | {"out": None}
-    expected = json.loads((stored / "summary.json").read_text()) | {"out": None}
-    for card in *result["leaderboard"], *expected["leaderboard"]:
-        card["interval"] = [round(bound, 9) for bound in card["interval"]]
-    assert result.pop("balance")["endings"] == {"turn_limit": 3, "decided": 1}  # a newer key
-    assert result == expected and result["matches"] == 4

@@ -15,7 +15,6 @@ from robotwars_agents.evaluation.design import stored_design
 from robotwars_agents.views.web import sites
 from tests.support.browser import address_of
 from tests.support.command import until
-from tests.support.shared import ROOT
 
 
 class Visitor:
@@ -181,13 +180,6 @@ def test_bad_flags_are_refused_before_anything_is_written(rwars, closed_port, ho
     play(["bot:idle"] * 2, max_turns=1, out="out")
     assert "end in .html" in rwars("view", "out", "--html", "out/match.jsonl").refusal()
     assert rwars("resume", "--browser", "out").code == 0
-
-
-@pytest.mark.parametrize("stored", ["format-1", "evaluation-format-1"])
-def test_what_earlier_releases_stored_can_be_viewed(rwars, stored):
-    shutil.copytree(ROOT / "tests" / "data" / stored, "old")
-    assert rwars("view", "old", "--html", "old.html").code == 0
-    assert Path("old.html").stat().st_size > 50_000
 
 
 def test_a_large_report_says_how_many_matches_its_file_holds(monkeypatch):

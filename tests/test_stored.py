@@ -1,0 +1,37 @@
+"""Folders as users have them. They are never regenerated: a failure means that those won't open."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+DATA = Path(__file__).parent / "data"
+STORED = sorted(folder.name for folder in DATA.glob("*format-*"))
+
+
+def holds(now, then):
+    """A later release may add keys, and a library may move the last digits."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == (pytest.approx(then, abs=1e-9) if isinstance(then, float) else then)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in STORED if (DATA / name / "summary.json").exists()]
+)
+def test_it_replays_to_the_result_that_it_had(rwars, name):
+    then = json.loads((DATA / name / "summary.json").read_text()) | {"out": None}
+    now = rwars("replay", DATA / name, "--json").json | {"out": None}
+    assert holds(now, then), now
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_it_can_be_viewed(rwars, name):
+    shutil.copytree(DATA / name, "old")
+    assert rwars("view", "old", "--html", "old.html").code == 0
+    page = Path("old.html").read_text()
+    assert len(page) > 50_000
+    assert ("What a start." in page) == Path("old/commentary.jsonl").exists()
