@@ -26,6 +26,10 @@ class InputError(Exception):
 class Stop(Exception):
     """The match cannot go on, through no fault of a player. It stays unscored and resumable."""
 
+    def __init__(self, reason: str, remedy: str = "") -> None:
+        super().__init__(reason)
+        self.remedy = remedy  # flags without which `resume` would stop again
+
 
 class BadRecord(Exception):
     """A record that is damaged, or that does not replay."""

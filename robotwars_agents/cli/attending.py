@@ -15,7 +15,6 @@ from robotwars_agents.errors import Stop
 from robotwars_agents.match.arena import Arena
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS
 from robotwars_agents.models.garbage import collect_less
-from robotwars_agents.models.limits import OverBudget
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.tracing.spans import Tracing
 
@@ -61,14 +60,14 @@ def attend(arena: Arena, play: Callable[[Tracing], Awaitable[T]]) -> T:
         return asyncio.run(_until_interrupted(arena, lambda: play(export.tracer)))
 
 
-def tell_of_stop(arena: Arena, out: Path, players: Iterable[Entrant]) -> int:
+def tell_of_stop(arena: Arena, out: Path, players: Iterable[Entrant], flags: str = "") -> int:
     stop = arena.halt.reason
-    higher_cap = f" {stop.higher_cap}" if isinstance(stop, OverBudget) else ""
+    remedy = f" {stop.remedy}" if stop and stop.remedy else ""
     files = dict.fromkeys(player.source for player in players if player.kind == "file")
     folders = dict.fromkeys(str(Path(file).parent) for file in files)
     bots = "".join(f" --bots {shlex.quote(folder)}" for folder in folders)
     say(f"stopped: {stop}")
-    say(f"Carry on with: rwars-agents resume {shlex.quote(str(out))}{bots}{higher_cap}")
+    say(f"Carry on with: rwars-agents resume {shlex.quote(str(out))}{bots}{flags}{remedy}")
     return INTERRUPTED if isinstance(stop, _Interrupted) else STOPPED
 
 

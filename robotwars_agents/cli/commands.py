@@ -109,15 +109,16 @@ def ab(
 def check(
     context: typer.Context,
     entrants: Annotated[
-        list[str] | None, typer.Argument(metavar="ENTRANT...", help=o.ENTRANT, show_default=False)
+        list[str] | None, typer.Argument(metavar="ENTRANT", help=o.ENTRANT, show_default=False)
     ] = None,
+    warriors: o.Warriors = None,
     bots: o.Bots = None,
     show: Annotated[bool, typer.Option("--show", help="Print each first prompt.")] = False,
 ) -> int:
     """Validate warriors, without calling a model."""
     from robotwars_agents.cli import checking, flags
 
-    return checking.check(flags.plan(entrants, context.params), show)
+    return checking.check(flags.plan([*(entrants or ()), *(warriors or ())], context.params), show)
 
 
 @app.command()
@@ -129,7 +130,11 @@ def resume(
     models: o.Models = None,
     json: o.Json = False,
 ) -> int:
-    """Carry on what was stopped. A flag left out keeps its last value."""
+    """Carry on what was stopped.
+
+    A limit that is left out keeps its last value, not its default. --workers and --cluster are
+    for an evaluation or a comparison, and the flags for the display for a single match.
+    """
     from robotwars_agents.cli import flags
 
     folder, limits = flags.record_folder(folder), flags.limits(context.params)
@@ -187,7 +192,7 @@ def referee(
 
 def _refuse(context: typer.Context, group: Iterable[str], use: str) -> None:
     for name in group:
-        if context.params[name] not in (None, False):
+        if context.params[name] is not None and context.params[name] is not False:
             raise InputError(f"--{name.replace('_', '-')} is only for {use}")
 
 

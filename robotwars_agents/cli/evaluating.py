@@ -1,5 +1,6 @@
 """`eval` and `ab`, and `resume` and `replay` on their folders."""
 
+import logging
 import shlex
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -14,6 +15,7 @@ from robotwars_agents.evaluation.design import Design, stored_design
 from robotwars_agents.evaluation.estimate import estimate
 from robotwars_agents.evaluation.runner import UNFINISHED, Runner
 from robotwars_agents.evaluation.schedule import match_count
+from robotwars_agents.files.text import counted
 from robotwars_agents.match.arena import Arena
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.pilots.bot_files import bring_back
@@ -68,18 +70,23 @@ def _play(
     design: Design, listed: Callable[[], ModelsFile], out: Path, staff: Staff, as_json: bool
 ) -> int:
     arena = Arena(warn)
-    crew = hire(arena, *staff, traced=True)
+    workers, cluster = staff
+    crew = hire(arena, workers, cluster, traced=True)
+    if cluster:  # Dask logs a traceback for each broken connection. We say what was lost.
+        logging.disable(logging.ERROR)
     with arena, Runner.open(design, out, arena, crew, listed) as runner:
         _introduce(design)
         total = match_count(design)
         if not runner.earlier.complete:
-            what = f"{'Up to ' * (design.kind == 'ab')}{total:,} matches"
+            what = f"{'Up to ' * (design.kind == 'ab')}{counted(total, 'match')}"
+            what += f" for {counted(crew.workers, 'worker')}" if crew.workers else ""
             get_ready(arena, what, design.players, design.seed, out, crew.load)
         with progress_bar(runner.earlier.finished, total, lambda: _spend(crew)) as advance:
             report = attend(arena, lambda tracing: runner.play(tracing, advance))
     show(report, sections(report, runner.game.figures), as_json)
     if report.status == "stopped":
-        return tell_of_stop(arena, out, design.players)
+        flags = f" --cluster {shlex.quote(cluster)}" if cluster else f" --workers {workers}"
+        return tell_of_stop(arena, out, design.players, flags if crew.workers else "")
     if isinstance(report, Comparison) and report.pairs_to_go:
         more = f"--max-pairs {report.pairs + report.pairs_to_go}"
         say(f"To go on, repeat the command with: --out {shlex.quote(str(out))} {more}")
@@ -100,7 +107,7 @@ def _introduce(design: Design) -> None:
 
 def _spend(crew: Crew) -> str:
     calls, cost = crew.spent
-    return f"({calls:,} calls{f', {dollars(cost)}' if cost else ''})" if calls else ""
+    return f"({counted(calls, 'call')}{f', {dollars(cost)}' if cost else ''})" if calls else ""
 
 
 def _dry_run(design: Design, listed: ModelsFile, out: Path | None, as_json: bool) -> int:
@@ -108,8 +115,10 @@ def _dry_run(design: Design, listed: ModelsFile, out: Path | None, as_json: bool
     most = estimate(Runner(design, out, Arena(warn)), listed)
     output = "an unknown number of" if most.output_tokens is None else f"{most.output_tokens:,}"
     lines = [
-        f"At most: {most.matches:,} matches, {most.calls:,} calls, {most.input_tokens:,} tokens "
-        f"in and {output} tokens out. Cost at most: {dollars(most.cost_usd)}."
+        f"At most: {counted(most.matches, 'match')}, {counted(most.calls, 'call')}, "
+        f"{most.input_tokens:,} tokens in and {output} tokens out. "
+        f"Cost at most: {dollars(most.cost_usd)}.",
+        "That is if every match is as long as its rules allow. Most are far shorter.",
     ]
     if any(p.kind == "warrior" and not p.sampling.max_tokens for p in design.players):
         lines.append("A warrior with no max_tokens is counted at its model's longest reply.")

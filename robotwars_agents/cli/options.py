@@ -16,7 +16,9 @@ def _flag(name: str, metavar: str, text: str, *aliases: str) -> Any:
     return Option(name, *aliases, metavar=metavar, help=text, show_default=False)
 
 
-ENTRANT = "A folder of warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME, bot:PATH or human."
+ENTRANT = (
+    "A folder of warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME, bot:PATH or, in run, human."
+)
 
 Folder = Annotated[
     Path, Argument(metavar="DIR", help="The folder of a match, evaluation or comparison.")
@@ -95,7 +97,7 @@ DryRun = Annotated[
 Suite = Annotated[
     str | None,
     Argument(
-        metavar="[SUITE]",
+        metavar="SUITE",
         help="A YAML file, or the name of a shipped suite. Default: quick, or the game's own.",
         show_default=False,
     ),

@@ -13,7 +13,7 @@ from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.leaderboard import Evaluation
 from robotwars_agents.evaluation.planning import Planner
 from robotwars_agents.evaluation.suite import Suite
-from robotwars_agents.files.text import printable
+from robotwars_agents.files.text import counted, printable
 from robotwars_agents.games.style import Figure
 from robotwars_agents.pilots.specs import Personality
 from robotwars_agents.prompting.prompts import rules_text
@@ -66,9 +66,9 @@ def trial_tool(planner: Planner, suite: Suite, matches: int | None, play: Play) 
         awaited,
         name="try_personality",
         description=(
-            f"Plays {sample.matches} matches with a personality (instructions for a language model "
-            "that plays this game), and gives its score from 0 to 1 and how it played. "
-            f"The rules, which it is told too:\n\n{rules_text(game, planner.plan.rules)}"
+            f"Plays {counted(sample.matches, 'match')} with a personality (instructions for a "
+            "language model that plays this game), and gives its score from 0 to 1 and how it "
+            f"played. The rules, which it is told too:\n\n{rules_text(game, planner.plan.rules)}"
         ),
         args_schema=_arguments(list(offered)),
         handle_tool_error=True,
@@ -100,8 +100,9 @@ def _scorecard(report: Evaluation, figures: Sequence[Figure]) -> str:
     low, high = card.interval
     against = (f"{name} {met.score:.2f} in {met.matches}" for name, met in card.matchups.items())
     lines = [
-        f"Score {card.score:.2f} (95% interval {low:.2f} to {high:.2f}) over {card.matches} "
-        f"matches, with {card.wins} won and {card.turns_survived:.1f} turns survived on average.",
+        f"Score {card.score:.2f} (95% interval {low:.2f} to {high:.2f}) over "
+        f"{counted(card.matches, 'match')}, with {card.wins} won and "
+        f"{card.turns_survived:.1f} turns survived on average.",
         f"Against: {', '.join(against)}.",
     ]
     for group in "style", "discipline":

@@ -19,6 +19,11 @@ def printable_block(text: str) -> str:
     return "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
 
 
+def counted(number: int, noun: str) -> str:
+    ending = "es" if noun.endswith("ch") else "s"
+    return f"{number:,} {noun}{ending * (number != 1)}"
+
+
 def encodable(text: str) -> str:
     """JSON and YAML can spell lone surrogates, which no encoder accepts."""
     return text.encode(errors="replace").decode()

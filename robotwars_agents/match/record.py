@@ -88,7 +88,14 @@ class FileRecord:
 
     def _require(self) -> None:
         if not self.exists():
-            raise InputError(f"{self.folder}: holds no {RECORD_FILE}; name the folder of a match")
+            if not self.folder.exists():
+                raise InputError(f"{self.folder}: there is no such folder; check the path")
+            if self._path.is_file():
+                raise InputError(f"{self._path}: holds no whole line, and so no match")
+            raise InputError(
+                f"{self.folder}: holds no {RECORD_FILE} or {EVALUATION_FILE}; name the folder "
+                "of one run"
+            )
 
 
 class GrowingRecord(FileRecord):
@@ -168,6 +175,7 @@ def _check_versions(path: Path, setup: dict[str, object], newest_format: int) ->
         raise InputError(f"{path}: this release has no game {name!r}; upgrade robotwars-agents")
     if (played := setup.get("game_version")) != GAMES[name].version:
         raise InputError(
-            f"{path}: was played under version {played} of the {name} rules, and this release "
-            f"has version {GAMES[name].version}; open it with release {setup.get('release')}"
+            f"{path}: was played under version {played!r:.40} of the {name} rules, and this "
+            f"release has version {GAMES[name].version}; open it with "
+            f"release {setup.get('release')}"
         )

@@ -8,14 +8,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, Warn
-from robotwars_agents.files.folders import shipped
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import MAX_REASK, Setup
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.objects import is_runnable
-from robotwars_agents.pilots.roster import Recruiter
+from robotwars_agents.pilots.roster import Recruiter, roster_of
 from robotwars_agents.pilots.specs import Model, Specs
 from robotwars_agents.prompting.prompts import rules_text
 
@@ -56,9 +55,7 @@ class Plan:
         if isinstance(self.model, str) and not self.model.strip():
             raise InputError("--model is empty; give PROVIDER/MODEL, or leave the flag out")
         rules = rules_text(self.game, self.rules)
-        own = shipped("warriors") / self.game.name
-        roster = own if own.is_dir() else own.parent
-        specs = [roster] if self.entrants is None else self.entrants
+        specs = [roster_of(self.game.name)] if self.entrants is None else self.entrants
         return Recruiter(
             self.game, rules, self.model, self.listed, warn, self.brief, self.timeout
         ).recruit(specs, skip=skip)

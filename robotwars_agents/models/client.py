@@ -101,7 +101,7 @@ class ModelClient:
         except Failure as failure:
             if failure.kind == "late" and self.limits.on_timeout == "forfeit":
                 return Reply(text="", finish="late", seconds=self.limits.timeout)
-            stop = giving_up(failure, request, endpoint)
+            stop = giving_up(failure, request, endpoint, self.limits)
             raise (Overflow(str(stop)) if failure.kind == "overflow" else stop) from None
         if reply.cost_usd is None and self.limits.max_cost is not None:
             reason = f"{request.model} reports no usage, so a dollar cap cannot be kept"

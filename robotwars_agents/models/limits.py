@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from robotwars_agents.errors import InputError, Stop, complaints
+from robotwars_agents.files.text import counted
 from robotwars_agents.models.exchange import Reply
 
 
@@ -30,6 +31,10 @@ class Limits(BaseModel):
         except ValidationError as error:
             keys, clause = complaints(error)[0]
             raise InputError(f"--{keys[0].replace('_', '-')} {clause}") from None
+
+    @property
+    def longer_timeout(self) -> str:
+        return f"--timeout {max(2 * self.timeout, Limits().timeout):g}"
 
     def share(self, workers: int, number: int) -> "Limits":
         return self.but({"concurrency": _share(self.concurrency, workers, number)})
@@ -72,7 +77,7 @@ class Budget:
         calls, cost = limits.max_calls, limits.max_cost
         reached = {}
         if calls is not None and self._calls >= calls:
-            reached[f"{calls} calls"] = f"--max-calls {self._calls * 2 or 100}"
+            reached[counted(calls, "call")] = f"--max-calls {self._calls * 2 or 100}"
         if cost is not None and self._cost >= cost:
             reached[f"${cost:g}"] = f"--max-cost {self._cost * 2 or 1:.2g}"
         if reached:
@@ -82,9 +87,4 @@ class Budget:
 
 
 class OverBudget(Stop):
-    def __init__(self, reason: str, higher_cap: str) -> None:
-        super().__init__(reason)
-        self.higher_cap = higher_cap
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return OverBudget, (str(self), self.higher_cap)
+    pass

@@ -54,7 +54,7 @@ class Patience:
         return seconds
 
 
-def giving_up(failure: Failure, request: Request, endpoint: Endpoint) -> Stop:
+def giving_up(failure: Failure, request: Request, endpoint: Endpoint, limits: Limits) -> Stop:
     route, late = endpoint.route, endpoint.late_attempts
     server = urlsplit(route.params.api_base or "").netloc.rpartition("@")[2]
     later = f"in {failure.retry_after:.0f} s" if failure.retry_after else "later"
@@ -83,4 +83,7 @@ def giving_up(failure: Failure, request: Request, endpoint: Endpoint) -> Stop:
             "raise --timeout",
         ),
     }.get(failure.kind, ("the request was rejected", "check the warrior's settings"))
-    return Stop(f"{request.warrior} on {request.model}: {problem} ({failure.message}); {fix}")
+    remedy = limits.longer_timeout if failure.kind == "late" else ""
+    return Stop(
+        f"{request.warrior} on {request.model}: {problem} ({failure.message}); {fix}", remedy
+    )

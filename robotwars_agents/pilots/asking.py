@@ -78,8 +78,20 @@ class HumanPilot(AskingPilot):
             question = Question(self.entrant.id, self.entrant.rules, report, observation, problem)
             async with self.halt.waiting():
                 text = await self.ask_person(question)
-            if not (problem := read_reply(self.game, observation, text).why):
+            decision = read_reply(self.game, observation, text)
+            if not decision.invalid:
                 return answer(text, started, report=report)
+            problem = decision.why if decision.invalid == "illegal" else self._hint(observation)
+
+    def _hint(self, observation: Json) -> str:
+        """The grammar's own reasons are worded for a model's prose."""
+        examples = {
+            choice.picks[0]
+            if isinstance(choice.picks[0], str)
+            else choice.reply.split()[0]: f"{choice.reply} {choice.most or ''}".strip()
+            for choice in self.game.choices(observation)
+        }
+        return f"type one action, such as {' or '.join(examples.values())}"
 
 
 @dataclass

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, Warn, nearest
+from robotwars_agents.files.folders import shipped
 from robotwars_agents.files.text import encodable, printable
 from robotwars_agents.games import GAMES, MAX_PLAYERS
 from robotwars_agents.games.protocol import AnyGame
@@ -97,9 +98,10 @@ class Recruiter:
                 )
         if seat.what not in self.game.bots:
             others = (f", or add --game {g.name}" for g in GAMES.values() if seat.what in g.bots)
+            mine = f", or enter bot:{seat.what}.py" * os.path.isfile(f"{seat.what}.py")  # noqa: PTH113
             raise InputError(
                 f"bot:{seat.what}: there is no such bot; choose from {', '.join(self.game.bots)}"
-                + next(others, "")
+                + (mine or next(others, ""))
             )
         return BotEntrant(id=name, bot=seat.what, version=self.game.bots[seat.what].version)
 
@@ -155,14 +157,27 @@ class Recruiter:
                 raise InputError("personality: cannot name a model; remove that key")
         else:
             warrior = load_warrior(seat.what, self.warn)
+            if (meant := _game_meant_by(seat.what.parent)) not in (None, self.game.name):
+                self.warn(f"{seat.what.parent}: its warriors are for --game {meant}")
+                return warrior
         source, figures = warrior.path, [figure.name for figure in self.game.figures]
         for key in warrior.front.expect or {}:
             if key not in figures:
-                known = nearest(key.lower(), figures)
-                self.warn(
-                    f"{source}: expect cannot measure {key!r}; the nearest figure is {known!r}"
-                )
+                games = [g.name for g in GAMES.values() if any(f.name == key for f in g.figures)]
+                hint = f"the nearest figure is {nearest(key.lower(), figures)!r}"
+                hint = f"that is a figure of --game {games[0]}" if games else hint
+                self.warn(f"{source}: expect cannot measure {key!r}; {hint}")
         return warrior
+
+
+def roster_of(game: str) -> Path:
+    """The folder of that game's shipped warriors."""
+    own = shipped("warriors") / game
+    return own if own.is_dir() else own.parent
+
+
+def _game_meant_by(folder: Path) -> str | None:
+    return next((game for game in GAMES if roster_of(game).resolve() == folder.resolve()), None)
 
 
 def _check_id(name: object) -> None:

@@ -107,6 +107,10 @@ def _written(spec: str) -> list[Wanted]:
         if not (spec and path.is_dir()):
             if path.suffix.lower() == ".py":
                 raise InputError(f"{spec}: to run a Python bot, enter it as bot:{spec}")
+            if path == Path("warriors"):  # The docs' examples, outside a checkout.
+                raise InputError(
+                    f"{spec}: there is no such folder; name no entrant, and the shipped ones play"
+                )
             problem = "is not a .md file" if path.is_file() else "there is no such folder"
             raise InputError(
                 f"{spec or '--warriors'}: {problem}; an entrant is a folder of "
@@ -115,5 +119,7 @@ def _written(spec: str) -> list[Wanted]:
     except OSError as error:
         raise unreadable(Path(spec), error) from None
     if not (files := warrior_files(path)):
+        if any(path.glob("*.py")):
+            raise InputError(f"{spec}: holds no warriors; enter its Python bots as bot:{path}/")
         raise InputError(f"{spec}: holds no warriors; add a .md file whose name starts with no _")
     return [Wanted("warrior", file.stem, file) for file in files]

@@ -21,9 +21,7 @@ from opentelemetry.trace import Tracer
 from robotwars_agents.errors import InputError, Warn
 from robotwars_agents.files.json_lines import Appender
 from robotwars_agents.tracing import otlp
-from robotwars_agents.tracing.spans import SCOPE
-
-TRACE_FILE = "trace.jsonl"
+from robotwars_agents.tracing.spans import SCOPE, TRACE_FILE
 
 # The default queue of 2,048 drops spans in a burst. This one only costs what it holds.
 _QUEUE_SIZE = 2**31 - 1

@@ -14,6 +14,7 @@ from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer
 Attributes = Mapping[str, str | int | float | bool | list[str] | None]
 
 SCOPE = "robotwars_agents"
+TRACE_FILE = "trace.jsonl"
 
 
 # Gives the tracer for one match, from the match's id and folder.

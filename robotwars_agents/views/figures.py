@@ -33,4 +33,4 @@ def dollars(cost: float | None) -> str:
         return "unknown"
     if 0 < cost < 0.0001:
         return "<$0.0001"
-    return f"${cost:,.4f}" if cost else "$0"
+    return f"${cost:,.{2 if cost >= 1 else 4}f}" if cost else "$0"

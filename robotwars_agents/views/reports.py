@@ -10,6 +10,7 @@ from robotwars_agents.evaluation.comparison import Comparison
 from robotwars_agents.evaluation.leaderboard import Evaluation
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import Scorecard
+from robotwars_agents.files.text import counted
 from robotwars_agents.games.style import Figure
 from robotwars_agents.views.figures import dollars, number, plain, span, table
 from robotwars_agents.views.scorecards import faithfulness, scorecards, what_moved
@@ -114,7 +115,7 @@ def _verdict(report: Comparison) -> Iterator[RenderableType]:
     }
     yield plain(f"Verdict: {said[report.verdict]}", "bold")
     yield plain(
-        f"B minus A is {report.difference:+.3f} after {report.pairs} pairs "
+        f"B minus A is {report.difference:+.3f} after {counted(report.pairs, 'pair')} "
         f"(95% interval {span(report.interval, '+.3f')})."
     )
     if report.pairs_to_go:
@@ -126,11 +127,15 @@ def _verdict(report: Comparison) -> Iterator[RenderableType]:
 
 
 def _totals(report: Report) -> Iterator[str]:
-    spend = f", {report.calls:,} calls, cost {dollars(report.cost_usd)}" if report.calls else ""
-    yield f"{report.matches:,} match{'es' * (report.matches != 1)} scored{spend}."
+    spend = (
+        f", {counted(report.calls, 'call')}, cost {dollars(report.cost_usd)}"
+        if report.calls
+        else ""
+    )
+    yield f"{counted(report.matches, 'match')} scored{spend}."
     if report.unscored and report.status == "finished":
-        yield f"{report.unscored:,} more were begun past the verdict, and are not scored."
+        yield f"Begun past the verdict, and not scored: {report.unscored:,} more."
     elif report.unscored:
-        yield f"{report.unscored:,} more were begun, and count once their rounds are whole."
+        yield f"Begun, and to count once their rounds are whole: {report.unscored:,} more."
     if report.out:
         yield f"Records, results.csv and summary.json are in {report.out}"

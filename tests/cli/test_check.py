@@ -1,3 +1,4 @@
+from robotwars_agents.files.folders import shipped
 from tests.support.shared import ROOT
 
 
@@ -34,3 +35,19 @@ def test_show_prints_exactly_what_run_sends_first(rwars, match, provider):
 def test_show_works_for_one_warrior_and_obeys_no_escape(rwars, write):
     shown = rwars("check", write("a.md", "Be \x1b[31mred."), "--show").out
     assert "Be \\x1b[31mred." in shown and "--- a: assistant" in shown
+
+
+def test_warriors_for_another_game_draw_one_warning(rwars, write):
+    theirs = shipped("warriors") / "rockwar"
+    [warning] = rwars("check", "-w", theirs).lines("warning")
+    assert warning.endswith("its warriors are for --game rockwar")
+    assert rwars("check", theirs, "--game", "rockwar").err == ""
+    copy = write("copy.md", "---\nexpect: {wait: {min: 0.5}}\n---\nWait.")
+    assert "that is a figure of --game botbattle" in rwars("check", copy).err
+
+
+def test_slips_with_python_bots_are_told_the_fix(rwars, write):
+    write("mine.py", "def act(view): return 'STAY'")
+    assert "as bot:./" in rwars("check", ".").refusal()
+    assert "or enter bot:mine.py" in rwars("check", "bot:mine").refusal()
+    assert "the shipped ones play" in rwars("check", "warriors/").refusal()

@@ -9,6 +9,7 @@ import sys
 import threading
 from collections import Counter
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
 
 import psutil
@@ -54,7 +55,7 @@ class Cluster:
             held.callback(process.wait), held.callback(process.kill)
             return process
 
-        start("scheduler", "scheduler", "--port", str(port))
+        self.scheduler = start("scheduler", "scheduler", "--port", str(port))
         one = "worker", self.address, "--no-nanny", "--nthreads", "1"
         self.workers = {f"key-of-{name}": start(name, *one) for name in ("first", "second")}
         with Client(self.address, timeout=120) as client:
@@ -131,7 +132,8 @@ def test_a_cluster_shares_the_caps_and_resumes_what_it_stopped(
     alone = outcome(rwars(*evaluation("alone")))
     provider.calls.clear()
     stopped = rwars(*evaluation("out", "--cluster", cluster.address, "--max-calls", 9))
-    assert "the cap of 9 calls" in stopped.stop() and "--max-calls 18" in stopped.err
+    assert "the cap of 9 calls" in stopped.stop() and "for 2 workers" in stopped.err
+    assert f"resume out --cluster {cluster.address} --max-calls 18" in stopped.err
     assert sorted(Counter(map(key_of, provider.calls)).values()) == [4, 5]
     assert stopped.json["calls"] == len(provider.calls)
     done = rwars("resume", "out", "--cluster", cluster.address, "--max-calls", 999, "--json")
@@ -146,7 +148,45 @@ def test_a_cluster_shares_the_caps_and_resumes_what_it_stopped(
     keyless = rwars(
         "eval", "-w", "team/ann.md", "--model", "anthropic/m", "--cluster", cluster.address
     )
-    assert "a worker: " in keyless.refusal() and not Path("runs").exists()
+    assert "on the worker at tcp://127.0.0.1:" in keyless.refusal() and not Path("runs").exists()
+
+
+@slow
+def test_a_frozen_worker_is_given_up_and_what_it_had_paid_for_is_kept(
+    rwars, evaluation, provider, cluster
+):
+    alone, needed = outcome(rwars(*evaluation("alone"))), len(provider.calls)
+    provider.calls.clear()
+    gate = hold_after(5, provider)
+    running = rwars.start(*evaluation("out", "--cluster", cluster.address, "--concurrency", 2))
+    until(lambda: len(provider.calls) == 7 and replies_in("out") == 5)
+    cluster.workers["key-of-first"].send_signal(signal.SIGSTOP)
+    gate.set()
+    done = running.wait()
+    assert outcome(done) == alone and len(provider.calls) == needed + 1
+    assert [line.endswith("was lost") for line in done.lines("warning")] == [True]
+
+
+@slow
+def test_a_dead_scheduler_stops_the_run_in_a_few_words(rwars, evaluation, provider, cluster):
+    gate = hold_after(5, provider)
+    running = rwars.start(*evaluation("out", "--cluster", cluster.address, "--concurrency", 2))
+    until(lambda: replies_in("out") == 5)
+    cluster.scheduler.kill()
+    done = running.wait()
+    gate.set()
+    assert "their scheduler" in done.stop() and "Traceback" not in done.err
+    assert done.json["calls"] == 5
+
+
+def hold_after(calls, provider):
+    gate, number = threading.Event(), count(1)
+    provider.script = lambda call: (next(number) <= calls or gate.wait()) and deterministic(call)
+    return gate
+
+
+def replies_in(out):
+    return sum(p.read_text().count('{"type":"reply"') for p in Path(out).glob("*/*/match.jsonl"))
 
 
 def workers_of(pid):
@@ -158,9 +198,8 @@ def workers_of(pid):
 @slow
 def test_a_killed_worker_process_loses_only_its_calls_in_flight(rwars, evaluation, provider):
     alone = outcome(rwars(*evaluation("alone")))
-    gate, needed = threading.Event(), len(provider.calls)
+    gate, needed = hold_after(29, provider), len(provider.calls)
     provider.calls.clear()
-    provider.script = lambda call: (len(provider.calls) < 30 or gate.wait()) and deterministic(call)
     running = rwars.start(*evaluation("out", "--workers", 2, "--concurrency", 4))
     until(lambda: len(provider.calls) >= 33)
     workers_of(running.pid)[0].kill()
@@ -176,8 +215,7 @@ def test_workers_stop_with_the_command_and_keep_to_their_share(
 ):
     entry = "{model_name: openai/*, litellm_params: {model: openai/*, max_parallel_requests: 2}}"
     write("models.yaml", f"model_list: [{entry}]")
-    gate = threading.Event()
-    provider.script = lambda call: (len(provider.calls) < 10 or gate.wait()) and "STAY"
+    gate = hold_after(9, provider)
     running = rwars.start(*evaluation("out", "--workers", 3, "--models", "models.yaml"))
     until(lambda: len(provider.calls) >= 11)
     workers = workers_of(running.pid)
@@ -227,4 +265,6 @@ def test_bad_flags(rwars):
         "one or the other"
         in rwars("eval", "-w", "bot:idle", "--workers", 2, "--cluster", "x").refusal()
     )
+    for address in "127.0.0.1", "http://127.0.0.1:1":
+        assert "HOST:8786" in rwars("eval", "-w", "bot:idle", "--cluster", address).refusal()
     assert "is empty" in rwars("eval", "-w", "bot:idle", "--cluster", "").refusal()

@@ -310,3 +310,9 @@ def test_evaluate_does_the_same_and_writes_nothing_unless_asked(rwars, evaluatio
     calls = len(provider.calls)
     assert evaluate(["team"], suite="s.yaml", matches=3, life=25, out="out").matches == 9
     assert len(provider.calls) == calls
+
+
+def test_resuming_refuses_a_single_matchs_flags_and_counts_one_as_one(rwars):
+    done = rwars("eval", "-w", "bot:idle", "--matches", 1, "--out", "out")
+    assert "1 match, seed" in done.err and "1 match scored" in done.out
+    assert "--browser is only for a single match" in rwars("resume", "out", "--browser").refusal()

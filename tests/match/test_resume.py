@@ -112,7 +112,7 @@ def test_a_finished_match_is_neither_overwritten_nor_played_again(rwars, match, 
 
 
 def test_a_folder_without_a_record(rwars, write, home):
-    assert "gone: holds no match.jsonl" in rwars("resume", "gone").refusal()
+    assert "gone: there is no such folder" in rwars("resume", "gone").refusal()
     assert not (home / "gone").exists()
     write("torn/match.jsonl", '{"type":"set')
     assert rwars("run", "-w", "bot:idle", "-w", "bot:ghost", "--out", "torn").code == 0

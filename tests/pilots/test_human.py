@@ -15,6 +15,7 @@ def test_a_typo_is_asked_again_and_json_stays_clean(rwars):
     done = rwars(*DUEL, "--max-turns", 2, "--json", stdin=typed)
     assert actions() == ["MOVE north", "STAY"] and done.json["players"]["human"]["invalid"] == 0
     assert done.err.count("Try again") == 4 and "from 1 to your life" in done.err
+    assert "such as STAY or MOVE " in done.err
     assert rwars("replay", "out", "--json").json == done.json
 
 

@@ -6,7 +6,7 @@ model, and the scheduler could move it to a worker that has no share of the budg
 
 import asyncio
 import pickle
-from collections.abc import Sequence
+from collections.abc import Mapping
 from concurrent.futures import CancelledError
 from functools import partial
 from typing import Any
@@ -20,7 +20,8 @@ _SECONDS_TO_CONNECT = 15
 
 class Cluster:
     shares_disk = False
-    patience = 60.0
+    patience = 20.0
+    all_lost = "no worker answers; check them and their scheduler"
 
     def __init__(self, address: str) -> None:
         if not address.strip():  # Dask would start a cluster of its own.
@@ -28,12 +29,17 @@ class Cluster:
         self._address = address.strip()
         self._client: Any = None
 
-    def start(self, most: int) -> Sequence[Worker]:
+    def start(self, most: int) -> Mapping[str, Worker]:
         try:
             from distributed import Client
+            from distributed.comm.addressing import get_address_host_port
         except ModuleNotFoundError:
             raise InputError("--cluster needs: pip install 'robotwars-agents[cluster]'") from None
         place = f"--cluster {self._address}"
+        try:
+            get_address_host_port(self._address)  # A client that fails on this cannot be closed.
+        except ValueError:
+            raise InputError(f"{place}: should be like tcp://HOST:8786") from None
         try:
             self._client = Client(self._address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -44,7 +50,8 @@ class Cluster:
             self._client.wait_for_workers(1, _SECONDS_TO_CONNECT)
         except TimeoutError:
             raise InputError(f"{place}: has no workers; start some with `dask worker`") from None
-        return [partial(self._call, worker) for worker in sorted(self._client.nthreads())[:most]]
+        addresses = sorted(self._client.nthreads())[:most]
+        return {f"the worker at {address}": partial(self._call, address) for address in addresses}
 
     def close(self) -> None:
         if self._client:
@@ -55,7 +62,7 @@ class Cluster:
             # As bytes, or dask would look inside the arguments and the answer for its own types.
             answer = self._client.run(_on_worker, pickle.dumps(request), workers=[worker])[worker]
         except ModuleNotFoundError as error:
-            raise InputError(f"{worker}: {error}; install robotwars-agents there") from None
+            raise InputError(f"{error}; install robotwars-agents there") from None
         except (OSError, KeyError, CancelledError):
             raise WorkerLost from None
         if isinstance(value := pickle.loads(answer), Exception):

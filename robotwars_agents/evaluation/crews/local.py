@@ -20,6 +20,8 @@ _MOST_MATCHES_AT_ONCE = 64  # Each holds three files open.
 
 
 class LocalCrew:
+    workers = 0
+
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
 

@@ -9,7 +9,7 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
@@ -25,14 +25,15 @@ from robotwars_agents.models.garbage import collect_less
 class Processes:
     shares_disk = True
     patience = float("inf")  # Its pipe tells it when the runner is gone.
+    all_lost = "every worker was lost"
 
     def __init__(self, workers: int) -> None:
         self._wanted = workers
         self._workers: list[_Process] = []
 
-    def start(self, most: int) -> Sequence[Worker]:
+    def start(self, most: int) -> Mapping[str, Worker]:
         self._workers = [_Process() for _ in range(min(most, self._wanted))]
-        return self._workers
+        return {f"worker {number}": each for number, each in enumerate(self._workers, 1)}
 
     def close(self) -> None:
         for worker in self._workers:

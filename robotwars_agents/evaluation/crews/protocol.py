@@ -1,6 +1,6 @@
 """What the runner needs from a crew, and what a remote crew needs from an executor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -16,6 +16,10 @@ Spent = tuple[int, float]  # calls and dollars
 
 class Crew(Protocol):
     """It stops when its arena's halt says so, and tells that halt when it has to."""
+
+    @property
+    def workers(self) -> int:
+        """How many it uses besides this process."""
 
     @property
     def at_once(self) -> int:
@@ -50,7 +54,9 @@ Worker = Callable[..., Any]
 class Executor(Protocol):
     shares_disk: bool
     patience: float  # how long a worker goes on without news of the runner
+    all_lost: str  # what to say when none answers
 
-    def start(self, most: int) -> Sequence[Worker]: ...
+    def start(self, most: int) -> Mapping[str, Worker]:
+        """By name."""
 
     def close(self) -> None: ...

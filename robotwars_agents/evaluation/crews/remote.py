@@ -6,23 +6,24 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Any
 
+from anyio.from_thread import start_blocking_portal
+
 from robotwars_agents.errors import InputError, Stop
+from robotwars_agents.evaluation.crews.errand import Errand
 from robotwars_agents.evaluation.crews.protocol import Executor, Spent, Worker, WorkerLost
-from robotwars_agents.evaluation.crews.shift import Brief, Files, News
+from robotwars_agents.evaluation.crews.shift import Brief, News
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.performance import Played
 from robotwars_agents.evaluation.schedule import Fixture
-from robotwars_agents.files.json_lines import Appender
 from robotwars_agents.games import load_game
 from robotwars_agents.match.arena import Arena
-from robotwars_agents.match.record import RECORD_FILE, unwritable
 from robotwars_agents.match.setup import release
 from robotwars_agents.models.limits import OverBudget
 from robotwars_agents.models.models_file import ModelsFile
@@ -36,23 +37,14 @@ _LAST_CHANCE_SECONDS = 5  # for a worker to hand in its matches once their calls
 
 @dataclass(eq=False)
 class _Hand:
-    number: int
+    name: str
     call: Worker
     seats: int = 0
-    playing: int = 0
+    errands: set[Errand] = field(default_factory=set)
     spent: Spent = (0, 0)
+    answers_by: float = inf  # or it is taken for lost
     is_lost: bool = False
     used_up: OverBudget | None = None  # its share of a cap
-
-
-@dataclass
-class _Errand:
-    """One match, as it passes from worker to worker."""
-
-    fixture: Fixture
-    folder: Path | None
-    played: Played | None = None
-    record: bytes = b""  # so far, where there is no folder to hold it
 
 
 class RemoteCrew:
@@ -60,8 +52,14 @@ class RemoteCrew:
         self._halt, self._warn = arena.halt, arena.warn
         self._executor, self._traced = executor, traced
         self._hands: list[_Hand] = []
+        # Longer than a worker's own patience, so that one that is cut off has stopped by then.
+        self._longest_silence = 1.5 * executor.patience
         self._before: Spent = (0, 0)
         self._closing, self._room = threading.Event(), asyncio.Condition()
+
+    @property
+    def workers(self) -> int:
+        return len(self._hands)
 
     @property
     def at_once(self) -> int:
@@ -83,7 +81,8 @@ class RemoteCrew:
                 and not self._executor.shares_disk
             ):
                 raise InputError(
-                    f"{player.source}: a cluster is sent this file, but not what it imports"
+                    f"{player.source}: a cluster is sent this file, but not what it imports; "
+                    "make it one file, or use --workers"
                 )
         # Each worker must get at least one of whatever there is a limit on.
         limits = design.limits
@@ -94,11 +93,11 @@ class RemoteCrew:
             min(limits.concurrency, listed.fewest_parallel or sys.maxsize, calls_left)
         )
         shift, self._before = secrets.token_hex(8), spent
-        self._hands = [_Hand(n, partial(worker, shift)) for n, worker in enumerate(workers)]
+        self._hands = [_Hand(name, partial(worker, shift)) for name, worker in workers.items()]
         wording = prompts.wording(load_game(design.game, design.settings))
 
         def begin(hand: _Hand) -> None:
-            share = len(workers), hand.number
+            share = len(workers), self._hands.index(hand)
             brief = Brief(
                 design,
                 release(),
@@ -113,19 +112,16 @@ class RemoteCrew:
             hand.seats = 1 + hand.call("begin", brief)
             threading.Thread(target=self._keep_in_touch, args=(hand,), daemon=True).start()
 
-        try:
-            self._on_all(begin)
-        except InputError as error:
-            raise InputError(f"a worker: {error}") from None
+        self._on_all(begin)
 
     def load(self, *, progress: bool) -> None:
         self._on_all(lambda hand: hand.call("load"))
 
     async def play(self, fixture: Fixture, folder: Path | None, tracing: Tracing) -> Played | None:
-        errand = _Errand(fixture, folder)
-        while hand := await self._free_hand():
+        errand = Errand(fixture, folder)
+        while hand := await self._free_hand(errand):
             try:
-                await self._in_time(partial(self._play_on, hand, errand))
+                await self._in_time(hand, partial(self._play_on, hand, errand))
                 break
             except OverBudget as stop:  # Another worker may have some of its share left.
                 hand.used_up = stop
@@ -134,61 +130,68 @@ class RemoteCrew:
             except Stop as stop:
                 self._halt.stop(stop)
             finally:
-                hand.playing -= 1
+                errand.hand_to(None)
+                hand.errands.remove(errand)
                 async with self._room:
                     self._room.notify_all()
         return errand.played
 
     def close(self) -> None:
         self._closing.set()
+        for hand in self._hands:
+            hand.answers_by = time.monotonic() + self._longest_silence
         try:
             if not self._halt.is_abandoned:
                 self._on_all(lambda hand: list(map(self._warn, hand.call("end"))))
         finally:
             self._executor.close()
 
-    async def _free_hand(self) -> _Hand | None:
+    async def _free_hand(self, errand: Errand) -> _Hand | None:
         async with self._room:
             while not self._halt.reason:
-                if not (left := [h for h in self._hands if not (h.is_lost or h.used_up)]):
-                    caps = (hand.used_up for hand in self._hands if hand.used_up)
-                    self._halt.stop(next(caps, Stop("every worker was lost")))
-                elif (hand := min(left, key=lambda h: h.playing / h.seats)).playing < hand.seats:
-                    hand.playing += 1
+                left = [hand for hand in self._hands if not (hand.is_lost or hand.used_up)]
+                if not left:
+                    self._halt.stop(self._why_none_is_left())
+                elif free := [hand for hand in left if len(hand.errands) < hand.seats]:
+                    hand = min(free, key=lambda hand: len(hand.errands) / hand.seats)
+                    errand.hand_to(hand)
+                    hand.errands.add(errand)
                     return hand
                 else:
                     await self._room.wait()
         return None
 
-    async def _in_time(self, work: Callable[[], None]) -> None:
-        task, last_chance = asyncio.ensure_future(in_own_thread(work)), None
+    def _why_none_is_left(self) -> Stop:
+        caps = [hand.used_up for hand in self._hands if hand.used_up]
+        if len(caps) == len(self._hands):
+            return caps[0]
+        if caps:
+            return Stop("all that is left of the cap is a lost worker's share")
+        return Stop(self._executor.all_lost)
+
+    async def _in_time(self, hand: _Hand, work: Callable[[], None]) -> None:
+        task, last_chance = asyncio.ensure_future(in_own_thread(work)), inf
         try:
             while not (await asyncio.wait([task], timeout=1))[0]:
                 if self._halt.is_abandoned:
-                    last_chance = last_chance or time.monotonic() + _LAST_CHANCE_SECONDS
-                    if time.monotonic() > last_chance:
-                        return
+                    last_chance = min(last_chance, time.monotonic() + _LAST_CHANCE_SECONDS)
+                if time.monotonic() > last_chance:
+                    return
+                if time.monotonic() > hand.answers_by:
+                    raise WorkerLost
             task.result()
         finally:
             task.cancel()
 
-    def _play_on(self, hand: _Hand, errand: _Errand) -> None:
+    def _play_on(self, hand: _Hand, errand: Errand) -> None:
         """Raises whatever stopped the worker, if the match is left unfinished."""
-        folder, played = errand.folder, None
-        errand.played = None if folder else errand.played  # The folder may come to hold more.
-        if folder and self._executor.shares_disk:
-            played = hand.call("play", errand.fixture, folder)
+        if errand.folder and self._executor.shares_disk:
+            played, trace = hand.call("play", errand.fixture, errand.folder), b""
         else:
-            if folder and (stored := folder / RECORD_FILE).is_file():
-                errand.record = stored.read_bytes()
-            played, files = hand.call("play_and_send", errand.fixture, errand.record)
-            errand.record = files.get(RECORD_FILE, b"")
-            if folder:
-                _store(files, folder)
-        if played:
-            errand.played = replace(
-                played, result=replace(played.result, out=folder and str(folder))
-            )
+            begun = errand.read_record()
+            played, lines, trace = hand.call("play_and_send", errand.fixture, begun)
+            errand.add_to_record(hand, len(begun), lines)
+        errand.hand_back(hand, played, trace)
         if not (played and played.finished) and (stop := self._hear(hand).stop):
             raise stop
 
@@ -198,47 +201,39 @@ class RemoteCrew:
         while not (self._closing.wait(0.05) or hand.is_lost):
             orders = self._halt.reason, self._halt.is_abandoned
             if orders != told or time.monotonic() > due:
-                with suppress(WorkerLost):  # Its matches find that out for themselves.
+                hand.answers_by = min(hand.answers_by, time.monotonic() + self._longest_silence)
+                with suppress(WorkerLost, Stop):  # Its matches find that out for themselves.
                     self._hear(hand)
                 told, due = orders, time.monotonic() + _SECONDS_BETWEEN_NEWS
 
     def _hear(self, hand: _Hand) -> News:
         stop = self._halt.reason and Stop(str(self._halt.reason))
-        news: News = hand.call("news", stop, self._halt.is_abandoned)
-        hand.spent = news.spent
+        errands = {errand.fixture.key: errand for errand in hand.errands.copy()}
+        known = {key: len(errand.record) for key, errand in errands.items()}
+        news: News = hand.call("news", stop, self._halt.is_abandoned, known)
+        hand.spent, hand.answers_by = news.spent, inf
         for warning in news.warnings:
             self._warn(warning)
+        for key, lines in news.lines.items():
+            errands[key].add_to_record(hand, known[key], lines)
         return news
 
     def _lose(self, hand: _Hand) -> None:
         if not (hand.is_lost or self._closing.is_set()):
-            self._warn(f"worker {hand.number + 1} was lost; the others take over its matches")
+            self._warn(f"{hand.name} was lost")
         hand.is_lost = True
 
     def _on_all(self, work: Callable[[_Hand], Any]) -> None:
-        def attempt(hand: _Hand) -> None:
+        async def attempt(hand: _Hand) -> None:
             try:
-                work(hand)
+                await self._in_time(hand, partial(work, hand))
             except WorkerLost:
                 self._lose(hand)
+            except InputError as error:
+                raise InputError(f"on {hand.name}: {error}") from None
 
-        threads = ThreadPoolExecutor(len(self._hands) or 1)
-        try:
-            list(threads.map(attempt, [hand for hand in self._hands if not hand.is_lost]))
-        finally:
-            threads.shutdown(wait=False)  # Ctrl-C must not have to wait for them.
+        async def together() -> None:
+            await asyncio.gather(*(attempt(hand) for hand in self._hands if not hand.is_lost))
 
-
-def _store(files: Files, folder: Path) -> None:
-    """The record comes back whole, and replaces ours in one step. The trace is only added to."""
-    try:
-        for name, content in sorted(files.items(), key=lambda file: file[0] == RECORD_FILE):
-            folder.mkdir(parents=True, exist_ok=True)
-            if name == RECORD_FILE:
-                (part := folder / f"{name}.part").write_bytes(content)
-                part.replace(folder / name)
-            elif content:
-                with closing(Appender(folder / Path(name).name)) as lines:
-                    lines.append_json(content.removesuffix(b"\n"))
-    except OSError as error:
-        raise unwritable(folder, error) from None
+        with start_blocking_portal() as portal:
+            portal.call(together)

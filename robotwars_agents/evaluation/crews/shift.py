@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from robotwars_agents.evaluation.crews.protocol import Spent, WorkerLost
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.performance import Played
 from robotwars_agents.evaluation.schedule import Fixture
+from robotwars_agents.files.json_lines import whole_lines
 from robotwars_agents.games import load_game
 from robotwars_agents.match.arena import Arena
 from robotwars_agents.match.record import RECORD_FILE
@@ -25,9 +27,7 @@ from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.pilots.bot_files import failure_to_load
 from robotwars_agents.prompting import prompts
-from robotwars_agents.tracing.spans import Tracing, host_tracing
-
-Files = dict[str, bytes]
+from robotwars_agents.tracing.spans import TRACE_FILE, Tracing, host_tracing
 
 _shifts: dict[str, "Shift"] = {}
 
@@ -47,6 +47,7 @@ class Brief:
 @dataclass(frozen=True)
 class News:
     spent: Spent  # in this shift
+    lines: dict[str, bytes]  # by match, what the runner lacks of its record
     warnings: list[str]
     stop: Stop | None
 
@@ -80,6 +81,7 @@ class Shift:
         self._tracing: Tracing = host_tracing
         self._before: Spent = (0, 0)
         self._playing, self._heard = 0, time.monotonic()
+        self._scratch: dict[str, Path] = {}
         self._watch: asyncio.Task[None] | None = None
 
     async def begin(self, brief: Brief) -> int:
@@ -103,25 +105,35 @@ class Shift:
         finally:
             self._playing -= 1
 
-    async def play_and_send(self, fixture: Fixture, record: bytes) -> tuple[Played | None, Files]:
-        """For a worker that cannot see the evaluation's folder."""
+    async def play_and_send(
+        self, fixture: Fixture, record: bytes
+    ) -> tuple[Played | None, bytes, bytes]:
+        """For a worker that cannot see the folder. Gives the record's new lines, and the trace."""
         with TemporaryDirectory(prefix="robotwars-") as scratch:
-            if record:
-                Path(scratch, RECORD_FILE).write_bytes(record)  # noqa: ASYNC240
-            played = await self.play(fixture, Path(scratch))
-            return played, {path.name: path.read_bytes() for path in Path(scratch).glob("*.jsonl")}  # noqa: ASYNC240
+            path = self._scratch[fixture.key] = Path(scratch, RECORD_FILE)
+            try:
+                path.write_bytes(record)  # noqa: ASYNC240
+                played = await self.play(fixture, path.parent)
+            finally:
+                del self._scratch[fixture.key]
+            return played, _lines(path, len(record)), _lines(path.with_name(TRACE_FILE))
 
-    async def news(self, stop: Stop | None, is_abandoned: bool) -> News:
+    async def news(self, stop: Stop | None, is_abandoned: bool, known: Mapping[str, int]) -> News:
+        """`known` says how many bytes of each record the runner has."""
         halt, self._heard = self._arena.halt, time.monotonic()
         if stop:
             halt.stop(stop)
         if is_abandoned:
             halt.abandon()
         (calls, cost), (calls_before, cost_before) = self._crew.spent, self._before
-        return News((calls - calls_before, cost - cost_before), list(self._warnings), halt.reason)
+        lines = {
+            key: _lines(path, known[key]) for key, path in self._scratch.items() if key in known
+        }
+        spent = calls - calls_before, cost - cost_before
+        return News(spent, lines, list(self._warnings), halt.reason)
 
     async def end(self) -> list[str]:
-        await self.news(Stop("the evaluation has ended"), True)
+        await self.news(Stop("the evaluation has ended"), True, {})
         while self._playing:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
         _shifts.pop(self._name, None)
@@ -150,3 +162,7 @@ class Shift:
         while self._name in _shifts and time.monotonic() - self._heard < patience:  # noqa: ASYNC110
             await asyncio.sleep(1)
         await self.end()
+
+
+def _lines(path: Path, offset: int = 0) -> bytes:
+    return b"".join(whole_lines(path, offset)) if path.exists() else b""
