@@ -1,7 +1,7 @@
 """CPU for each call, and calls a second, beside bare LiteLLM and Inspect AI.
 
 The workload is 50 episodes of 40 calls, with 32 in flight, to a server that takes 200 ms. Start-up
-is left out: of CPU by subtracting a run of two calls, and of speed by timing at the server.
+is left out: CPU counts from the first call until the program exits, and the server times the calls.
 """
 
 import json
@@ -10,14 +10,14 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import count
+from operator import truediv
 from pathlib import Path
-from statistics import median
 
-from benchmarks.measuring import ROOT, Took, measure
-from benchmarks.provider import provider, traffic
+from benchmarks.measuring import ROOT, Took, measure, spread
+from benchmarks.provider import provider, traffic, wait_for_a_call
 
 EPISODES, CALLS, IN_FLIGHT = 50, 40, 32
-REPEATS = 3
+REPEATS = 5
 PEERS = ROOT / "benchmarks" / "peers"
 WARRIOR = "-w", "w.md@openai/gpt-4o-mini"
 OFFLINE = {
@@ -32,19 +32,20 @@ OFFLINE = {
 _folders = count()
 
 
-def ours(workers: int, episodes: int, calls: int) -> Took:
+def ours(workers: int, url: str) -> Took:
     """An episode is a match against a bot, so its graph, record, trace and scoring all count."""
-    size = "--matches", episodes, "--max-turns", calls, "--concurrency", IN_FLIGHT
+    size = "--matches", EPISODES, "--max-turns", CALLS, "--concurrency", IN_FLIGHT
     flags = "--against", "bot:idle", "--workers", workers, "--out", next(_folders)
-    return measure("eval", *WARRIOR, *size, *flags)
+    return measure("eval", *WARRIOR, *size, *flags, warm_up=partial(wait_for_a_call, url))
 
 
-def peer(python: object, script: str, episodes: int, calls: int) -> Took:
-    return measure(PEERS / script, episodes, calls, IN_FLIGHT, program=python)
+def peer(python: object, script: str, url: str, episodes: int = EPISODES) -> Took:
+    workload = PEERS / script, episodes, CALLS, IN_FLIGHT
+    return measure(*workload, program=python, warm_up=partial(wait_for_a_call, url))
 
 
 bare = partial(peer, sys.executable, "bare_litellm.py")
-CONTENDERS: dict[str, Callable[[int, int], Took]] = {
+CONTENDERS: dict[str, Callable[[str], Took]] = {
     "bare LiteLLM": bare,
     "Inspect AI": partial(peer, ROOT / ".venv-peers" / "bin" / "python", "with_inspect.py"),
     "ours": partial(ours, 1),
@@ -69,7 +70,7 @@ def _time_a_turn(url: str) -> None:
     # The peers are sent prompts like ours.
     os.environ["SYSTEM"] = lines[0]["players"][0]["system"]
     os.environ["REPORT"] = [line["report"] for line in lines if line["type"] == "reply"][-1]
-    bare(1, CALLS)
+    bare(url, 1)
     call = traffic(url)["seconds"] / CALLS
     print(f"a turn of four: {turn:.3f} s, {turn / call:.2f} times a bare call's {call:.3f} s")
 
@@ -78,18 +79,16 @@ def _time_the_workload(url: str) -> None:
     costs, speeds = ({name: [] for name in CONTENDERS} for _ in range(2))
     for _ in range(REPEATS):  # In turns, so that a slow minute falls on everyone alike.
         for name, run in CONTENDERS.items():
-            start_up = run(2, 1).cpu_seconds
-            traffic(url)
-            whole, seen = run(EPISODES, CALLS).cpu_seconds, traffic(url)
+            took, seen = run(url), traffic(url)
             if seen["calls"] != EPISODES * CALLS or seen["most_at_once"] > IN_FLIGHT:
                 sys.exit(f"{name} did not keep to the workload: {seen}")
-            costs[name].append(1000 * (whole - start_up) / (seen["calls"] - 2))
+            costs[name].append(1000 * took.cpu_seconds / seen["calls"])
             speeds[name].append(seen["calls"] / seen["seconds"])
     for name in CONTENDERS:
-        cost, speed = median(costs[name]), median(speeds[name])
+        dearer = map(truediv, costs[name], costs["bare LiteLLM"])
+        faster = map(truediv, speeds[name], speeds["Inspect AI"])
         print(
-            f"{name}: {cost:.1f} ms a call ({min(costs[name]):.1f} to {max(costs[name]):.1f}), "
-            f"{cost / median(costs['bare LiteLLM']):.2f} times LiteLLM's; {speed:.0f} calls/s "
-            f"({min(speeds[name]):.0f} to {max(speeds[name]):.0f}), "
-            f"{speed / median(speeds['Inspect AI']):.2f} times Inspect's"
+            f"{name}: {spread(costs[name], '.1f')} ms a call, {spread(dearer, '.2f')} times "
+            f"LiteLLM's; {spread(speeds[name], '.0f')} calls/s, {spread(faster, '.2f')} times "
+            "Inspect's"
         )

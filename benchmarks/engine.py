@@ -4,16 +4,15 @@ import asyncio
 import time
 from collections.abc import Callable
 from itertools import count
-from statistics import median
 
-from benchmarks.measuring import measure
+from benchmarks.measuring import measure, spread
 from robotwars_agents import aplay
 from robotwars_agents.games import load_game
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision
 from robotwars_agents.games.replies import read_reply
 
-REPEATS = 5
+REPEATS = 9
 FOUR = list("abcd")
 
 _folders = count()
@@ -24,7 +23,7 @@ def rate(work: Callable[[], int]) -> str:
     for _ in range(REPEATS):
         started = time.process_time()
         rates.append(work() / (time.process_time() - started))
-    return f"{median(rates):,.0f} ({min(rates):,.0f} to {max(rates):,.0f})"
+    return spread(rates, ",.0f")
 
 
 def random_play(

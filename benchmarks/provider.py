@@ -47,12 +47,23 @@ def traffic(url: str) -> dict[str, float]:
         return json.load(response)
 
 
+def wait_for_a_call(url: str) -> None:
+    urlopen(f"{url}/first").close()
+
+
 def _serve() -> None:
     from aiohttp import web
 
     seen = {"calls": 0, "first": 0.0, "last": 0.0, "open": 0, "most_at_once": 0}
 
+    called = asyncio.Event()
+
+    async def first(request: web.Request) -> web.Response:
+        await called.wait()
+        return web.Response()
+
     async def complete(request: web.Request) -> web.Response:
+        called.set()
         seen["first"] = seen["first"] or time.monotonic()
         seen["open"] += 1
         seen["most_at_once"] = max(seen["most_at_once"], seen["open"])
@@ -64,10 +75,12 @@ def _serve() -> None:
     async def tell(request: web.Request) -> web.Response:
         told = seen | {"seconds": seen["last"] - seen["first"]}
         seen.update(calls=0, first=0.0, most_at_once=0)
+        called.clear()
         return web.json_response(told)
 
     app = web.Application()
     app.add_routes([web.post("/v1/chat/completions", complete), web.get("/traffic", tell)])
+    app.add_routes([web.get("/first", first)])
     listening = socket.create_server(("127.0.0.1", 0), backlog=512)
     print(listening.getsockname()[1], flush=True)
     web.run_app(app, sock=listening, print=None, access_log=None)

@@ -14,7 +14,7 @@ from robotwars_agents.cli.output import INTERRUPTED, STOPPED, say, warn
 from robotwars_agents.errors import Stop
 from robotwars_agents.match.arena import Arena
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS
-from robotwars_agents.models.garbage import collect_less
+from robotwars_agents.models.tuning import tune
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.tracing.spans import Tracing
 
@@ -50,7 +50,6 @@ def get_ready(
         load(progress=True)
     except KeyboardInterrupt:
         arena.halt.stop(_Interrupted())
-    collect_less()
 
 
 def attend(arena: Arena, play: Callable[[Tracing], Awaitable[T]]) -> T:
@@ -75,6 +74,7 @@ async def _until_interrupted(arena: Arena, play: Callable[[], Awaitable[T]]) -> 
     from langsmith import tracing_context
 
     loop, halt = asyncio.get_running_loop(), arena.halt
+    tune(loop)
 
     def interrupt() -> None:
         if halt.reason:

@@ -18,7 +18,7 @@ from langgraph.types import Send
 
 from robotwars_agents.embedding.sitting import Sitting, Terms
 from robotwars_agents.embedding.state import HostedSeat, HostedState, MatchInput, MatchOutput
-from robotwars_agents.match.graph import ENGINE, Update, node_names, seats, wire
+from robotwars_agents.match.graph import ENGINE, Update, node_names, seat_of, wire
 from robotwars_agents.models.runnable import LENT_CHECKPOINTER
 
 # The underscores keep these out of checkpoints and traces.
@@ -101,7 +101,8 @@ class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
             return _Node(lambda sitting, seat, _: sitting.decide(player, seat))
 
         engine = _Node(lambda sitting, state, can_pause: sitting.engine(state, can_pause=can_pause))
-        wire(self, self._nodes, warrior, engine, _Route(self._fan_out))
+        wire(self, self._nodes, warrior, engine)
+        self.add_conditional_edges(ENGINE, _Route(self._fan_out), [*self._nodes.values(), END])
         # Sent only the seed, the engine begins a new match, whatever the thread already holds.
         begin = _Route(lambda given: Send(ENGINE, {"seed": given.get("seed")}))
         self.add_conditional_edges(START, begin, [ENGINE])
@@ -123,10 +124,13 @@ class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
             Send(
                 self._nodes[player],
                 HostedSeat(
-                    **seat, ticket=ticket, turn=turn, replies=state["replies"].get(player, [])
+                    **seat_of(game, state, player),
+                    ticket=ticket,
+                    turn=turn,
+                    replies=state["replies"].get(player, []),
                 ),
             )
-            for player, seat in seats(game, state).items()
+            for player in state["asking"]
         ] or END
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Protocol, TypedDict, cast
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Overwrite, Send
+from langgraph.types import Command, Overwrite, Send
 
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 
@@ -84,15 +84,11 @@ async def advance(table: Table, state: MatchState) -> Update:
     return update | {"asking": asking if table.opens(position, asking) else []}
 
 
-def seats(game: AnyGame, state: MatchState) -> dict[str, Seat]:
-    return {
-        player: Seat(
-            step=state["steps"] + 1,
-            observation=game.observe(state["position"], player),
-            memory=state["memories"].get(player),
-        )
-        for player in state["asking"]
-    }
+def seat_of(game: AnyGame, state: MatchState, player: str) -> Seat:
+    observation = game.observe(state["position"], player)
+    return Seat(
+        step=state["steps"] + 1, observation=observation, memory=state["memories"].get(player)
+    )
 
 
 def wire(
@@ -100,13 +96,12 @@ def wire(
     nodes: dict[str, str],
     warrior: Callable[[str], Any],
     engine: Any,
-    fan_out: Any,
+    **options: Any,
 ) -> None:
-    graph.add_node(ENGINE, engine, input_schema=graph.state_schema)
+    graph.add_node(ENGINE, engine, input_schema=graph.state_schema, **options)
     for player, node in nodes.items():
         graph.add_node(node, warrior(player), input_schema=Seat)
         graph.add_edge(node, ENGINE)  # A joint edge would wait for the dead.
-    graph.add_conditional_edges(ENGINE, fan_out, [*nodes.values(), END])
 
 
 def build_graph(
@@ -115,28 +110,33 @@ def build_graph(
     """The engine asks the `instant` players itself: a node would cost more than their thinking."""
     graph, nodes = StateGraph(MatchState), node_names([p for p in players if p not in instant])
 
-    async def engine(state: MatchState) -> Update:
-        while True:
-            update = await advance(table, state)
-            moves = {} if "moves" in update else state["moves"]
-            state = cast(MatchState, {**state, **update, "moves": moves})
-            ready = {**state, "asking": [player for player in state["asking"] if player in instant]}
-            for player, seat in seats(table.game, cast(MatchState, ready)).items():
-                moves |= (await decide(table, player, seat)).get("moves", {})
-            asking = [player for player in state["asking"] if player not in instant]
-            if asking or not state["asking"]:
-                return {**state, "moves": Overwrite(moves), "asking": asking}
+    async def engine(state: MatchState) -> Command[str]:
+        state = await _advance_with(table, state, instant)
+        while state["asking"] and nodes.keys().isdisjoint(state["asking"]):
             await asyncio.sleep(0)  # Lets a Ctrl-C, or another match's reply, through.
+            state = await _advance_with(table, state, instant)
+        asked = (player for player in state["asking"] if player in nodes)
+        return Command(
+            update={**state, "moves": Overwrite(state["moves"])},
+            goto=[Send(nodes[player], seat_of(table.game, state, player)) for player in asked],
+        )
 
-    async def fan_out(state: MatchState) -> list[Send] | str:
-        return [
-            Send(nodes[player], seat) for player, seat in seats(table.game, state).items()
-        ] or END
-
-    wire(graph, nodes, lambda p: partial(decide, table, p), engine, fan_out)
+    drawn = (*nodes.values(), END)
+    wire(graph, nodes, lambda player: partial(decide, table, player), engine, destinations=drawn)
     graph.add_edge(START, ENGINE)
     # No checkpointer, not even a host's: the record is this graph's storage.
     return graph.compile(checkpointer=False, name=table.game.name)
+
+
+async def _advance_with(table: Table, state: MatchState, instant: Collection[str]) -> MatchState:
+    """The next state, with the moves of those `instant` players who are asked already in it."""
+    state = cast(MatchState, {**state, **await advance(table, state)})
+    state["moves"] = dict(state["moves"] or {})
+    for player in state["asking"]:
+        if player in instant:
+            made = await decide(table, player, seat_of(table.game, state, player))
+            state["moves"] |= made.get("moves", {})
+    return state
 
 
 def node_names(players: Sequence[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import BaseModel
@@ -16,6 +16,9 @@ from robotwars_agents.prompting.document import read_document
 from robotwars_agents.prompting.template import render
 
 Edition = Literal["full", "brief"]
+
+_DICT_METHODS = frozenset(dir(dict))
+_ESCAPES = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})
 
 
 def rules_text(game: AnyGame, path: Path | None = None) -> str:
@@ -78,9 +81,17 @@ def _render(template: str, **values: object) -> str:
     return _templates().get_template(template).render(values).strip()
 
 
+class _Jinja(Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """Observations are dicts, where Jinja would try an attribute first and catch the error."""
+        if type(obj) is dict and attribute not in _DICT_METHODS:
+            return obj[attribute] if attribute in obj else self.undefined(obj=obj, name=attribute)
+        return super().getattr(obj, attribute)
+
+
 @cache
 def _templates() -> Environment:
-    jinja = Environment(
+    jinja = _Jinja(
         loader=FileSystemLoader(shipped("prompts")),
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -91,7 +102,7 @@ def _templates() -> Environment:
     return jinja
 
 
+@lru_cache(maxsize=1024)
 def _quoted(name: str) -> str:
     """A name that cannot end its own quotes, nor spell a chat template's special token."""
-    escapes = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})
-    return json.dumps(name, ensure_ascii=False).translate(escapes)
+    return json.dumps(name, ensure_ascii=False).translate(_ESCAPES)

@@ -101,7 +101,7 @@ class _TraceFile:
         request = otlp.export_request(span, self._resource)
         try:
             self._lines = self._lines or Appender(self._path)
-            self._lines.append(request)
+            self._lines.append_json(request)
         except OSError as error:
             self.failure = error
 

@@ -7,17 +7,23 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from opentelemetry.sdk.trace import ReadableSpan
+from pydantic_core import to_json
+
+from robotwars_agents.files.text import encodable
 
 _PARENT_IS_LOCAL = 0x100
 
 
-def export_request(span: ReadableSpan, resource: list[Any]) -> dict[str, Any]:
+def export_request(span: ReadableSpan, resource: list[Any]) -> bytes:
     """`resource` is `attributes` of the span's resource. Our spans have no events or links."""
-    status = {"message": span.status.description, "code": span.status.status_code.value}
+    status = {
+        "message": encodable(span.status.description or ""),
+        "code": span.status.status_code.value,
+    }
     fields = {
         "traceId": f"{span.context.trace_id:032x}",
         "spanId": f"{span.context.span_id:016x}",
-        "name": span.name,
+        "name": encodable(span.name),
         "kind": span.kind.value + 1,
         "startTimeUnixNano": str(span.start_time),
         "endTimeUnixNano": str(span.end_time),
@@ -31,16 +37,17 @@ def export_request(span: ReadableSpan, resource: list[Any]) -> dict[str, Any]:
         fields["droppedAttributesCount"] = span.dropped_attributes
     scope = {"name": span.instrumentation_scope.name} if span.instrumentation_scope else {}
     scopes = [{"scope": scope, "spans": [fields]}]
-    return {"resourceSpans": [{"resource": {"attributes": resource}, "scopeSpans": scopes}]}
+    request = {"resourceSpans": [{"resource": {"attributes": resource}, "scopeSpans": scopes}]}
+    return to_json(request, ensure_ascii=True)
 
 
 def attributes(pairs: Mapping[str, Any]) -> list[Any]:
-    return [{"key": key, "value": _value(value)} for key, value in pairs.items()]
+    return [{"key": encodable(key), "value": _value(value)} for key, value in pairs.items()]
 
 
 def _value(value: object) -> dict[str, Any]:
     if isinstance(value, str):
-        return {"stringValue": value}
+        return {"stringValue": encodable(value)}
     if isinstance(value, bool):
         return {"boolValue": value}
     if isinstance(value, int):

@@ -111,7 +111,7 @@ def test_the_files_encoding_is_the_sdks_own():
         fields = theirs["resourceSpans"][0]["scopeSpans"][0]["spans"][0]
         for key in fields.keys() & {"traceId", "spanId", "parentSpanId"}:  # OTLP has these in hex.
             fields[key] = b64decode(fields[key]).hex()
-        assert export_request(each, attributes(each.resource.attributes)) == theirs
+        assert json.loads(export_request(each, attributes(each.resource.attributes))) == theirs
 
 
 def test_the_standard_switch_turns_message_content_off(rwars, match, provider):
@@ -159,6 +159,14 @@ def test_a_burst_that_outruns_the_collector_loses_no_span(collector, home, monke
             tracer.start_span("burst").end()
         collector.open.set()
     assert len(collector.received) == len(records.spans(home)) == 10_000
+
+
+def test_text_that_no_encoder_takes_still_leaves_a_trace(rwars):
+    rwars.env["OTEL_RESOURCE_ATTRIBUTES"] = "caf\udce9=caf\udce9"
+    assert (
+        rwars("run", "-w", "bot:idle", "-w", "bot:idle", "--max-turns", 1, "--out", "o").code == 0
+    )
+    assert len(records.spans("o")) == 5
 
 
 def test_a_dead_collector_costs_one_warning(rwars, match, closed_port):

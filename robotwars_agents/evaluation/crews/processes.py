@@ -19,7 +19,7 @@ from typing import IO, Any
 
 from robotwars_agents.evaluation.crews import shift
 from robotwars_agents.evaluation.crews.protocol import FORESEEN, Worker, WorkerLost
-from robotwars_agents.models.garbage import collect_less
+from robotwars_agents.models.tuning import tune
 
 
 class Processes:
@@ -94,7 +94,7 @@ def _work() -> None:
 
     def answer(number: int, method: str, done: Future[Any]) -> None:
         if method == "load":
-            collect_less()
+            tune(shift.loop())
         error = done.exception()
         if error and not isinstance(error, FORESEEN):
             error = RuntimeError("".join(format_exception(error)))  # It may not survive pickling.

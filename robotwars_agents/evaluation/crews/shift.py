@@ -62,14 +62,14 @@ def call(shift: str, method: str, *arguments: Any) -> Future[Any]:
             raise WorkerLost
         return await getattr(_shifts[shift], method)(*arguments)
 
-    return asyncio.run_coroutine_threadsafe(run(), _loop())
+    return asyncio.run_coroutine_threadsafe(run(), loop())
 
 
 @cache
-def _loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-    return loop
+def loop() -> asyncio.AbstractEventLoop:
+    made = asyncio.new_event_loop()
+    threading.Thread(target=made.run_forever, daemon=True).start()
+    return made
 
 
 class Shift:
