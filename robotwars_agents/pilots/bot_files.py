@@ -27,7 +27,7 @@ _HOST = Path(__file__).with_name("bot_process.py")
 
 @dataclass(frozen=True)
 class BotFile:
-    """Read once, so that an edit in the middle of an evaluation changes no match of it."""
+    """Read once, so that an edit to it changes no match of an evaluation under way."""
 
     path: Path
     code: bytes
@@ -164,9 +164,20 @@ class BotProcess:
         return Said(late=True) if late.is_set() else Said(raised="its process ended")
 
 
+class _Finder(ModuleFinder):
+    def import_module(self, partname: str, fqname: str, parent: Any) -> Any:
+        try:
+            return super().import_module(partname, fqname, parent)
+        except AttributeError:  # how it takes a folder with no __init__.py
+            package: Any = self.add_module(fqname)
+            places = parent.__path__ if parent else self.path
+            package.__path__ = [str(Path(place, partname)) for place in places]
+            return package
+
+
 def _helpers(path: Path) -> list[Path]:
     """Found by reading the code, not by running it."""
-    finder = ModuleFinder([str(path.parent)], excludes=list(sys.stdlib_module_names))
+    finder = _Finder([str(path.parent)], excludes=list(sys.stdlib_module_names))
     with suppress(SyntaxError, ValueError, ImportError, RecursionError):  # Loading it will tell.
         finder.run_script(str(path))
     files = (getattr(module, "__file__", None) for module in finder.modules.values())

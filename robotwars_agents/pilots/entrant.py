@@ -65,28 +65,25 @@ class BotEntrant(_Seated):
         return f"bot:{self.bot}"
 
 
-class FunctionEntrant(_Seated):
-    kind: Literal["function"] = "function"
-    source: str  # the function's name
+class _Code(_Seated):
+    source: str  # the function's name, or the file's path
     fingerprint: str
+
+    @property
+    def origin(self) -> str:
+        return f"{self.source} ({self.fingerprint})"
+
+
+class FunctionEntrant(_Code):
+    kind: Literal["function"] = "function"
 
     @property
     def is_object(self) -> bool:
         return True
 
-    @property
-    def origin(self) -> str:
-        return f"{self.source} ({self.fingerprint})"
 
-
-class FileEntrant(_Seated):
+class FileEntrant(_Code):
     kind: Literal["file"] = "file"
-    source: str
-    fingerprint: str
-
-    @property
-    def origin(self) -> str:
-        return f"{self.source} ({self.fingerprint})"
 
 
 class HumanEntrant(_Seated):

@@ -179,9 +179,9 @@ def test_resume_runs_no_python_unless_it_is_named_and_unchanged(rwars, write):
     assert records.course(done) == records.course(whole)
 
 
-@pytest.mark.parametrize("helper", ["_lib/__init__.py", "util.py"])
+@pytest.mark.parametrize("helper", ["_lib/__init__.py", "util.py", "plain/folder/util.py"])
 def test_a_changed_helper_makes_it_another_bot(write, helper):
-    module = helper.partition("/")[0].removesuffix(".py")
+    module = helper.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
     write("bots/a.py", f"def act(view):\n    from {module} import WORD\n    return WORD")
     for word, share in ("wait", 1), ("up", 0):
         write(f"bots/{helper}", f"WORD = {word!r}")
