@@ -2,11 +2,9 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import aclosing
-from contextvars import copy_context
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from typing import Any
 
@@ -16,6 +14,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
 
+from robotwars_agents.embedding.ctrl_c import interruptible, interruptible_batch
 from robotwars_agents.embedding.sitting import Sitting, Terms
 from robotwars_agents.embedding.state import HostedSeat, HostedState, MatchInput, MatchOutput
 from robotwars_agents.match.graph import ENGINE, Update, node_names, seat_of, wire
@@ -40,7 +39,7 @@ class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput])
                 chunks: Any = super().stream(
                     input, self._config(config, sitting, portal), **options
                 )
-                yield from _interruptible(chunks, portal)
+                yield from interruptible(chunks, portal)
 
     async def astream(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
@@ -51,6 +50,9 @@ class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput])
             async with aclosing(chunks):
                 async for chunk in chunks:
                     yield chunk
+
+    def batch(self, *arguments: Any, **options: Any) -> list[Any]:
+        return interruptible_batch(partial(super().batch, *arguments, **options))
 
     def transform(
         self, input: Iterator[Any], config: RunnableConfig | None = None, **options: Any
@@ -73,22 +75,6 @@ class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput])
             "max_concurrency": ensure_config(config).get("max_concurrency") or len(self.nodes) + 1,
             "configurable": config.get("configurable", {}) | {_SITTING: sitting, _PORTAL: portal},
         }
-
-
-def _interruptible(chunks: Generator[Any, None, None], portal: BlockingPortal) -> Iterator[Any]:
-    """LangGraph meets Ctrl-C by waiting for its nodes, so it must not be the one to hear it."""
-    context, end = copy_context(), object()
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            while (
-                chunk := thread.submit(lambda: context.run(next, chunks, end)).result()
-            ) is not end:
-                yield chunk
-        except KeyboardInterrupt:
-            portal.call(portal.stop, True)
-            raise
-        finally:
-            thread.submit(context.run, chunks.close)
 
 
 class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):

@@ -3,6 +3,7 @@ import json
 import signal
 import threading
 from dataclasses import asdict
+from itertools import count
 from typing import TypedDict
 
 import pytest
@@ -136,15 +137,18 @@ def test_models_are_counted_and_capped_as_in_play(match, provider):
     assert sum(player["input_tokens"] for player in result["players"].values()) == 500
 
 
-def test_ctrl_c_does_not_wait_for_a_player():
-    release = threading.Event()
+@pytest.mark.parametrize("matches", [None, 9])
+def test_ctrl_c_does_not_wait_for_a_player(matches):
+    release, asked = threading.Event(), count()
 
     def stubborn(view):
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        if next(asked) == 0:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         release.wait()
 
+    graph = match_graph([stubborn, "bot:idle"], timeout=10**6)
     with pytest.raises(KeyboardInterrupt):
-        match_graph([stubborn, "bot:idle"], timeout=10**6).invoke({})
+        graph.batch([{}] * matches, {"max_concurrency": 3}) if matches else graph.invoke({})
     release.set()
 
 
