@@ -69,6 +69,8 @@ class Announcer:
     def hear_out(self) -> None:
         with suppress(KeyboardInterrupt):
             self._listener.join(_LAST_WORDS_SECONDS)
+            if self._listener.is_alive():
+                self._warn(f"the announcer is cut off, {_LAST_WORDS_SECONDS} s after the match")
 
     def close(self) -> None:
         self._is_dismissed = True

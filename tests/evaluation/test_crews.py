@@ -200,12 +200,13 @@ def test_a_killed_worker_process_loses_only_its_calls_in_flight(rwars, evaluatio
     alone = outcome(rwars(*evaluation("alone")))
     gate, needed = hold_after(29, provider), len(provider.calls)
     provider.calls.clear()
+    provider.most_at_once = 0
     running = rwars.start(*evaluation("out", "--workers", 2, "--concurrency", 4))
     until(lambda: len(provider.calls) >= 33)
     workers_of(running.pid)[0].kill()
     gate.set()
     assert outcome(running.wait()) == alone
-    assert (len(provider.calls), provider.most_at_once >= 4) == (needed + 2, True)
+    assert (len(provider.calls), provider.most_at_once) == (needed + 2, 4)
 
 
 @slow

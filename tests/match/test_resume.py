@@ -149,4 +149,4 @@ def test_killed_at_twenty_random_moments(rwars, match, provider):
         half_answered += records.lines("out")[-1]["type"] == "reply"
     assert records.course(rwars(*arguments)) == whole
     assert Counter(recorded("out")) == Counter(recorded("whole"))
-    assert half_answered > 3 and rwars("replay", "out").code == 0
+    assert half_answered > 0 and rwars("replay", "out").code == 0

@@ -46,9 +46,9 @@ def test_an_entry_can_name_its_key(rwars, match, provider, listed, write):
 
 @pytest.mark.parametrize("limit", ["rpm: 120", "tpm: 40000"])
 def test_rate_limits_hold_calls_back(rwars, match, provider, listed, limit):
-    started = time.monotonic()
-    assert rwars(*match(*listed(limit), turns=2)).code == 0
-    assert provider.calls[5].at - started >= 2.4
+    assert rwars(*match(*listed(limit), turns=3)).code == 0
+    # Seven gaps of half a second, less room for the earlier call to have arrived late.
+    assert provider.calls[8].at - provider.calls[1].at >= 2.4
 
 
 def test_an_entry_can_limit_its_own_parallel_calls(rwars, match, provider, listed):

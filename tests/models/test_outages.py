@@ -133,7 +133,7 @@ def test_replies_that_are_always_late_stop_the_match_or_forfeit(rwars, match, pr
     provider.script = lambda c: (
         provider.closing.wait() and HANG_UP if c.key == ("ann", 2) else "STAY"
     )
-    done = rwars(*match("--timeout", 1.5))
+    done = rwars(*match("--timeout", 2.5))
     stop = done.stop()
     assert "ann on openai/gpt-4o-mini: 3 attempts ran out of time" in stop and "--timeout" in stop
     assert "resume out --timeout 60" in done.err

@@ -1,4 +1,5 @@
 import json
+import threading
 from pathlib import Path
 
 import pytest
@@ -53,8 +54,15 @@ def test_its_failure_only_silences_it(rwars, match, provider, write, model):
 
 
 def test_one_that_hangs_holds_nothing_up(rwars, match, provider):
-    with_announcer(provider, lambda call: provider.closing.wait() and "Late.")
+    asked = threading.Event()
+
+    def script(call):
+        if "commentate" in call.system:
+            return asked.set() or (provider.closing.wait() and "Late.")
+        return (call.turn < 2 or asked.wait()) and "STAY"
+
+    provider.script = script
     done = rwars(
         *match("--model", "openai/m", "--announcer", "--concurrency", 1, "--timeout", 10**6)
     )
-    assert (done.code, done.json["turns"]) == (0, 4)
+    assert (done.code, done.json["turns"]) == (0, 4) and "announcer is cut off" in done.err

@@ -45,8 +45,10 @@ def test_playing_stepping_scrubbing_and_the_address(shared, page):
     shared()
     expect(page.locator(".piece")).to_have_count(3)
     expect(page.locator(".life polyline")).to_have_count(3)
+    # Counted as the key is handled, since an animation that has ended is no longer listed.
+    page.evaluate("addEventListener('keydown', () => { moving = document.getAnimations().length })")
     page.keyboard.press("ArrowRight"), page.keyboard.press("ArrowRight")
-    assert page.evaluate("document.getAnimations().length") > 0
+    assert page.evaluate("moving") > 0
     button(page, "Step back").click()
     expect(caption(page)).to_have_text(f"Turn 1 of {len(steps)}")
     page.keyboard.press(" ")
