@@ -136,6 +136,6 @@ def _totals(report: Report) -> Iterator[str]:
     if report.unscored and report.status == "finished":
         yield f"Begun past the verdict, and not scored: {report.unscored:,} more."
     elif report.unscored:
-        yield f"Begun, and to count once their rounds are whole: {report.unscored:,} more."
+        yield f"Kept, and to be scored once their rounds are whole: {report.unscored:,} more."
     if report.out:
         yield f"Records, results.csv and summary.json are in {report.out}"

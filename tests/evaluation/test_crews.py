@@ -41,7 +41,7 @@ class Cluster:
     def __init__(self, folder, env, held):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        self.address = f"tcp://127.0.0.1:{port}"
+        self.folder, self.address = folder, f"tcp://127.0.0.1:{port}"
         quiet = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
         def start(name, *arguments):
@@ -165,6 +165,26 @@ def test_a_frozen_worker_is_given_up_and_what_it_had_paid_for_is_kept(
     done = running.wait()
     assert outcome(done) == alone and len(provider.calls) == needed + 1
     assert [line.endswith("was lost") for line in done.lines("warning")] == [True]
+
+
+@slow
+def test_a_worker_that_is_frozen_from_the_start_is_given_up(rwars, cluster):
+    cluster.workers["key-of-first"].send_signal(signal.SIGSTOP)
+    done = rwars("eval", "-w", "bot:idle", "--cluster", cluster.address, "--json")
+    assert (done.json["matches"], len(done.lines("warning"))) == (10, 1)
+
+
+@slow
+def test_a_long_pause_is_not_blamed_on_the_workers(rwars, evaluation, provider, cluster):
+    gate = hold_after(5, provider)
+    running = rwars.start(*evaluation("out", "--cluster", cluster.address, "--concurrency", 2))
+    until(lambda: replies_in("out") == 5)
+    running.signal(signal.SIGSTOP)
+    until(lambda: not list(cluster.folder.glob("*/robotwars-*")))  # They have left their matches.
+    running.signal(signal.SIGCONT)
+    done = running.wait()
+    gate.set()
+    assert "was paused" in done.stop() and not done.lines("warning")
 
 
 @slow

@@ -17,7 +17,7 @@ from anyio.from_thread import start_blocking_portal
 
 from robotwars_agents.errors import InputError, Stop
 from robotwars_agents.evaluation.crews.errand import Errand
-from robotwars_agents.evaluation.crews.protocol import Executor, Spent, Worker, WorkerLost
+from robotwars_agents.evaluation.crews.protocol import FORESEEN, Executor, Spent, Worker, WorkerLost
 from robotwars_agents.evaluation.crews.shift import Brief, News
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.performance import Played
@@ -55,7 +55,8 @@ class RemoteCrew:
         # Longer than a worker's own patience, so that one that is cut off has stopped by then.
         self._longest_silence = 1.5 * executor.patience
         self._before: Spent = (0, 0)
-        self._closing, self._room = threading.Event(), asyncio.Condition()
+        self._is_ending = self._was_paused = False
+        self._closed, self._room = threading.Event(), asyncio.Condition()
 
     @property
     def workers(self) -> int:
@@ -108,9 +109,9 @@ class RemoteCrew:
                 self._traced,
                 self._executor.patience,
             )
+            threading.Thread(target=self._keep_in_touch, args=(hand,), daemon=True).start()
             # One more than it can play, so that it never waits for the next to arrive.
             hand.seats = 1 + hand.call("begin", brief)
-            threading.Thread(target=self._keep_in_touch, args=(hand,), daemon=True).start()
 
         self._on_all(begin)
 
@@ -137,13 +138,16 @@ class RemoteCrew:
         return errand.played
 
     def close(self) -> None:
-        self._closing.set()
-        for hand in self._hands:
-            hand.answers_by = time.monotonic() + self._longest_silence
+        def end(hand: _Hand) -> None:
+            for warning in hand.call("end") if hand.seats else ():
+                self._warn(warning)
+
+        self._is_ending = True
         try:
             if not self._halt.is_abandoned:
-                self._on_all(lambda hand: list(map(self._warn, hand.call("end"))))
+                self._on_all(end)
         finally:
+            self._closed.set()
             self._executor.close()
 
     async def _free_hand(self, errand: Errand) -> _Hand | None:
@@ -166,13 +170,13 @@ class RemoteCrew:
         if len(caps) == len(self._hands):
             return caps[0]
         if caps:
-            return Stop("all that is left of the cap is a lost worker's share")
+            return Stop("all that is left of the cap is a lost worker's share, which resume frees")
         return Stop(self._executor.all_lost)
 
     async def _in_time(self, hand: _Hand, work: Callable[[], None]) -> None:
         task, last_chance = asyncio.ensure_future(in_own_thread(work)), inf
         try:
-            while not (await asyncio.wait([task], timeout=1))[0]:
+            while not await self._is_done_in_a_second(task):
                 if self._halt.is_abandoned:
                     last_chance = min(last_chance, time.monotonic() + _LAST_CHANCE_SECONDS)
                 if time.monotonic() > last_chance:
@@ -182,6 +186,13 @@ class RemoteCrew:
             task.result()
         finally:
             task.cancel()
+
+    async def _is_done_in_a_second(self, task: asyncio.Future[None]) -> bool:
+        started = time.monotonic()
+        await asyncio.wait([task], timeout=1)
+        # A worker last heard from us up to two seconds before this wait began.
+        self._was_paused |= time.monotonic() - started > self._executor.patience - 2
+        return task.done()
 
     def _play_on(self, hand: _Hand, errand: Errand) -> None:
         """Raises whatever stopped the worker, if the match is left unfinished."""
@@ -198,12 +209,13 @@ class RemoteCrew:
     def _keep_in_touch(self, hand: _Hand) -> None:
         """Passes on a stop at once, and shows the worker that the evaluation is still there."""
         told, due = None, 0.0
-        while not (self._closing.wait(0.05) or hand.is_lost):
+        while not (self._closed.wait(0.05) or hand.is_lost):
             orders = self._halt.reason, self._halt.is_abandoned
             if orders != told or time.monotonic() > due:
-                hand.answers_by = min(hand.answers_by, time.monotonic() + self._longest_silence)
-                with suppress(WorkerLost, Stop):  # Its matches find that out for themselves.
+                hand.answers_by = time.monotonic() + self._longest_silence
+                with suppress(*FORESEEN):  # Its matches find that out for themselves.
                     self._hear(hand)
+                hand.answers_by = inf
                 told, due = orders, time.monotonic() + _SECONDS_BETWEEN_NEWS
 
     def _hear(self, hand: _Hand) -> News:
@@ -211,7 +223,7 @@ class RemoteCrew:
         errands = {errand.fixture.key: errand for errand in hand.errands.copy()}
         known = {key: len(errand.record) for key, errand in errands.items()}
         news: News = hand.call("news", stop, self._halt.is_abandoned, known)
-        hand.spent, hand.answers_by = news.spent, inf
+        hand.spent = news.spent
         for warning in news.warnings:
             self._warn(warning)
         for key, lines in news.lines.items():
@@ -219,7 +231,9 @@ class RemoteCrew:
         return news
 
     def _lose(self, hand: _Hand) -> None:
-        if not (hand.is_lost or self._closing.is_set()):
+        if self._was_paused:
+            self._halt.stop(Stop("this process was paused for so long that the workers left"))
+        elif not (hand.is_lost or self._is_ending):
             self._warn(f"{hand.name} was lost")
         hand.is_lost = True
 

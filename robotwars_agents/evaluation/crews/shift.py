@@ -133,10 +133,10 @@ class Shift:
         return News(spent, lines, list(self._warnings), halt.reason)
 
     async def end(self) -> list[str]:
+        del _shifts[self._name]
         await self.news(Stop("the evaluation has ended"), True, {})
         while self._playing:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
-        _shifts.pop(self._name, None)
         await asyncio.to_thread(self._held.close)
         return list(self._warnings)
 
@@ -161,7 +161,8 @@ class Shift:
     async def _end_if_forgotten(self, patience: float) -> None:
         while self._name in _shifts and time.monotonic() - self._heard < patience:  # noqa: ASYNC110
             await asyncio.sleep(1)
-        await self.end()
+        if self._name in _shifts:
+            await self.end()
 
 
 def _lines(path: Path, offset: int = 0) -> bytes:
