@@ -4,26 +4,34 @@ Usage: make benchmark [ARGS="calls engine"]
 """
 
 import os
+import subprocess
 import sys
 import tempfile
+from importlib import import_module
 
-from benchmarks import calls, engine, growth, scale, viewer
+PARTS = "calls", "engine", "growth", "viewer", "scale"
 
-BENCHMARKS = {
-    part.__name__.rpartition(".")[2]: part for part in (calls, engine, growth, viewer, scale)
-}
 
-if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
-    sys.exit(f"there is no benchmark {unknown.pop()!r}; choose from {', '.join(BENCHMARKS)}")
-for name in list(os.environ):  # No key, collector or proxy of the user's is to be involved.
-    if name.startswith(("OTEL_", "RWARS_", "LANGSMITH_")) or name.upper().endswith(
-        ("_API_KEY", "_PROXY")
-    ):
-        del os.environ[name]
-sys.stdout.reconfigure(line_buffering=True)
-for name in sys.argv[1:] or BENCHMARKS:
-    print(f"\n{name}: {BENCHMARKS[name].__doc__.splitlines()[0]}")
+def run(part: str) -> None:
+    for name in list(os.environ):  # No key, collector or proxy of the user's is to be involved.
+        if name.startswith(("OTEL_", "RWARS_", "LANGSMITH_")) or name.upper().endswith(
+            ("_API_KEY", "_PROXY")
+        ):
+            del os.environ[name]
+    benchmark = import_module(f"benchmarks.{part}")
+    sys.stdout.reconfigure(line_buffering=True)
+    print(f"\n{part}: {benchmark.__doc__.splitlines()[0]}")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        BENCHMARKS[name].main()
+        benchmark.main()
         os.chdir("/")
+
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"there is no benchmark {unknown.pop()!r}; choose from {', '.join(PARTS)}")
+if len(sys.argv) == 2:
+    run(sys.argv[1])
+else:  # A process for each, since a child's peak memory starts from its parent's.
+    for part in sys.argv[1:] or PARTS:
+        if code := subprocess.call([sys.executable, "-m", "benchmarks", part]):
+            sys.exit(code)
