@@ -118,7 +118,7 @@ def _dry_run(design: Design, listed: ModelsFile, out: Path | None, as_json: bool
         f"At most: {counted(most.matches, 'match')}, {counted(most.calls, 'call')}, "
         f"{most.input_tokens:,} tokens in and {output} tokens out. "
         f"Cost at most: {dollars(most.cost_usd)}.",
-        "That is if every match is as long as its rules allow. Most are far shorter.",
+        "That is if every match is as long as its rules allow.",
     ]
     if any(p.kind == "warrior" and not p.sampling.max_tokens for p in design.players):
         lines.append("A warrior with no max_tokens is counted at its model's longest reply.")

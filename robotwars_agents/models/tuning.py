@@ -37,7 +37,7 @@ def _price_only_once() -> None:
 
 
 class _FewerThreads(ThreadPoolExecutor):
-    """LiteLLM prepares each request in a thread, and getting there costs as much as the work."""
+    """LiteLLM prepares each request in a thread, and the trip costs a tenth of the call's CPU."""
 
     def submit(self, work: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
         if not _is_quick(work):

@@ -85,12 +85,10 @@ class HumanPilot(AskingPilot):
 
     def _hint(self, observation: Json) -> str:
         """The grammar's own reasons are worded for a model's prose."""
-        examples = {
-            choice.picks[0]
-            if isinstance(choice.picks[0], str)
-            else choice.reply.split()[0]: f"{choice.reply} {choice.most or ''}".strip()
-            for choice in self.game.choices(observation)
-        }
+        examples = {}
+        for choice in self.game.choices(observation):
+            kind = choice.picks[0] if isinstance(choice.picks[0], str) else choice.reply.split()[0]
+            examples[kind] = f"{choice.reply} {choice.most or ''}".strip()
         return f"type one action, such as {' or '.join(examples.values())}"
 
 
