@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 
 import pytest
@@ -11,6 +12,9 @@ from tests.support.provider import Provider  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and the tests that send one would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 KEY = "sk-test-0123456789abcdef"
 
