@@ -1,10 +1,16 @@
 """Language-model agents play RobotWars. The names below are public; all else is private."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+__all__ = ["Comparison", "Estimate", "Evaluation", "InputError", "Result", "Scorecard"]
+__all__ += ["acompare", "aevaluate", "aplay", "compare", "evaluate", "play"]
+__all__ += ["match_graph", "match_tool", "parallel_env"]
 
 if TYPE_CHECKING:
     from robotwars_agents.api import (
+        acompare,
+        aevaluate,
         aplay,
         compare,
         evaluate,
@@ -14,20 +20,19 @@ if TYPE_CHECKING:
         play,
     )
     from robotwars_agents.errors import InputError
+    from robotwars_agents.evaluation.comparison import Comparison
+    from robotwars_agents.evaluation.estimate import Estimate
+    from robotwars_agents.evaluation.leaderboard import Evaluation
+    from robotwars_agents.evaluation.scorecard import Scorecard
+    from robotwars_agents.match.result import Result
+else:
 
-__all__ = [
-    "InputError",
-    "aplay",
-    "compare",
-    "evaluate",
-    "match_graph",
-    "match_tool",
-    "parallel_env",
-    "play",
-]
+    def __getattr__(name: str) -> object:
+        """Imports on first use, so that importing the package costs nothing."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = {"InputError": "errors", "Scorecard": "evaluation.scorecard"}.get(name, "api")
+        return getattr(import_module(f"{__name__}.{module}"), name)
 
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{'errors' if name == 'InputError' else 'api'}"), name)
+    def __dir__() -> list[str]:
+        return __all__

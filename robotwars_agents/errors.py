@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,11 @@ if TYPE_CHECKING:
 
 Warn = Callable[[str], None]
 
-# As a library, this is the only thing that speaks, and only if the host has set up logging.
+# The library never prints. Its warnings show only if the host program has set up logging.
 log = logging.getLogger("robotwars_agents")
 log.addHandler(logging.NullHandler())
+
+USES_FLAGS = ContextVar("uses_flags", default=False)  # The command sets this; see `option`.
 
 
 class InputError(Exception):
@@ -35,11 +38,20 @@ class BadRecord(Exception):
     """A record that is damaged, or that does not replay."""
 
 
+def option(name: str, value: object = None) -> str:
+    """An option as the user wrote it: `--max-cost` in a command, and `max_cost` in Python."""
+    if not USES_FLAGS.get():
+        return name if value is None else f"{name}={value!r}"
+    flag = "--warriors" if name == "entrants" else f"--{name.replace('_', '-')}"
+    return flag if value is None else f"{flag} {value}"
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
+    """The known name that is most like this one, to suggest in an error."""
     return get_close_matches(name[:100], list(known), n=1, cutoff=0)[0]
 
 
-def complaints(error: "ValidationError") -> list[tuple[tuple[str, ...], str]]:
+def validation_problems(error: "ValidationError") -> list[tuple[tuple[str, ...], str]]:
     """Each of pydantic's findings as the keys that lead to it and a plain clause."""
     found = []
     for finding in error.errors():
@@ -55,6 +67,7 @@ def complaints(error: "ValidationError") -> list[tuple[tuple[str, ...], str]]:
     return found
 
 
-def first_complaint(error: "ValidationError") -> str:
-    keys, clause = complaints(error)[0]
+def first_problem(error: "ValidationError") -> str:
+    """Pydantic's first finding, as one phrase."""
+    keys, clause = validation_problems(error)[0]
     return f"{'.'.join(keys)} {clause}".strip()

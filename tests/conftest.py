@@ -7,7 +7,7 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.command import Command  # noqa: E402
+from tests.support.command import Command, start_fork_server  # noqa: E402
 from tests.support.provider import Provider  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -17,6 +17,11 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 KEY = "sk-test-0123456789abcdef"
+
+
+def pytest_collection(session):
+    if not session.config.pluginmanager.has_plugin("dsession"):  # xdist's controller runs no test.
+        start_fork_server()
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,5 @@
 import asyncio
 import json
-import sys
 
 import pytest
 
@@ -30,7 +29,7 @@ print(json.dumps({s.name: s.parent and names[s.parent.span_id] for s in kept.get
 
 
 def test_as_a_library_it_uses_the_hosts_tracer_and_prints_and_writes_nothing(rwars, match, home):
-    done = rwars.program(sys.executable, "-c", HOST)
+    done = rwars.python(HOST)
     assert done.err == ""
     parents = json.loads(done.out)
     assert (parents["match robotwars"], parents["invoke_agent ann"]) == ("host", "turn 1")

@@ -1,7 +1,6 @@
 """The examples in the README and the docs are run as they stand."""
 
 import re
-import sys
 
 import pytest
 
@@ -21,7 +20,7 @@ def examples(language):
 
 @pytest.mark.parametrize("code", examples("python"))
 def test_python_examples_run(rwars, code):
-    done = rwars.program(sys.executable, "-c", code)
+    done = rwars.python(code)
     assert (done.code, done.err) == (0, "")
 
 

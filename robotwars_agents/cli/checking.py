@@ -2,13 +2,16 @@
 
 from itertools import islice
 
-from robotwars_agents.cli.output import BAD_INPUT, complain, warn
+from robotwars_agents.cli.flags import Flags, options_from
+from robotwars_agents.cli.output import BAD_INPUT, print_error, warn
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.text import printable, printable_block
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.match.setup import Plan
+from robotwars_agents.harness.options import read_plan
+from robotwars_agents.models.limits import Limits
+from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.routes import check_name
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.prompting import prompts
@@ -16,13 +19,17 @@ from robotwars_agents.prompting import prompts
 _ABOUT = {"bot": "baseline bot", "file": "Python bot", "human": "a person"}
 
 
-def check(plan: Plan, show: bool) -> int:
-    entrants, problems = plan.recruit(warn, skip=False)
+def check(specs: list[str], flags: Flags, show: bool) -> int:
+    """Prints each sound entrant and every problem, and gives the exit code."""
+    with options_from(flags) as options:
+        models_file = ModelsFile(options.get("models"), warn)
+        plan = read_plan(specs or None, options, models_file, Limits(), warn)
+    entrants, problems = plan.read_entrants(skip=False)
     sound = []
     for entrant in entrants:
         try:
             if entrant.kind == "warrior":
-                check_name(plan.listed.params(entrant.model))
+                check_name(models_file.params(entrant.model))
             sound.append(entrant)
         except InputError as error:
             problems.append(f"{getattr(entrant, 'model_from', '')}: {error}")
@@ -33,20 +40,20 @@ def check(plan: Plan, show: bool) -> int:
             about = f"{entrant.model}  {' '.join(entrant.description.split())}"
         print(printable(f"ok  {entrant.id:<{width}}  {about}".rstrip()), flush=True)
     try:
-        seed = plan.chosen_seed()
-        for names in _tables(plan.game, [entrant.id for entrant in sound]):
+        seed = plan.conditions().seed
+        for names in _groups(plan.game, [entrant.id for entrant in sound]):
             seen = _first_observations(plan.game, names, seed)
             if show:
                 _show_first_prompts(plan.game, sound, seen, seed)
     except InputError as error:
         problems += error.problems
     for problem in dict.fromkeys(problems):
-        complain(problem)
+        print_error(problem)
     return BAD_INPUT if problems else 0
 
 
-def _tables(game: AnyGame, names: list[str]) -> list[list[str]]:
-    """Everyone at one table if the game allows it, with a stand-in where a rival is needed."""
+def _groups(game: AnyGame, names: list[str]) -> list[list[str]]:
+    """Everyone in one match if the game allows it, with a stand-in where a rival is needed."""
     size = len(game.seats) or max(2, len(names))
     stand_ins = (name for name in ("rival", "rival-2", "rival-3") if name not in names)
     seated = [*names, *islice(stand_ins, -len(names) % size)]
@@ -74,8 +81,8 @@ def _show_first_prompts(
 ) -> None:
     for entrant in entrants:
         if entrant.kind == "warrior" and entrant.id in seen:
-            report = prompts.report(game, entrant.edition, seen[entrant.id], [])
-            messages = {"system": entrant.system, "user": report, "assistant": entrant.lead_in}
+            prompt = prompts.turn_prompt(game, entrant.edition, seen[entrant.id], [])
+            messages = {"system": entrant.system, "user": prompt, "assistant": entrant.lead_in}
             for role, text in messages.items():
                 if text:
                     print(printable_block(f"\n--- {entrant.id}: {role} (seed {seed}) ---\n{text}"))

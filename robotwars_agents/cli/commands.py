@@ -1,13 +1,12 @@
 """The commands. Each imports its work only when it runs, which keeps --help quick."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from robotwars_agents.cli import options as o
-from robotwars_agents.cli.groups import LIMITS, MATCH, PLAY, SHOW, STAFF, takes
+from robotwars_agents.cli import flag_groups as groups
+from robotwars_agents.cli.flag_groups import takes
 from robotwars_agents.errors import InputError
 
 app = typer.Typer(
@@ -16,6 +15,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+
+
+def _argument(metavar: str, text: str, **more: Any) -> Any:
+    return typer.Argument(metavar=metavar, help=text, show_default=False, **more)
+
+
+def _record_folder(path: Path) -> Path:
+    """The folder that was meant, even if the record inside it was named."""
+    return path.parent if path.name in ("match.jsonl", "evaluation.jsonl") else path
+
+
+_FOLDER = "The folder of a match, evaluation or comparison."
+_SUITE = "A YAML file, or the name of a shipped suite. Default: quick, or the game's own."
+_Folder = Annotated[Path, _argument("DIR", _FOLDER, callback=_record_folder)]
+_Suite = Annotated[str | None, _argument("SUITE", _SUITE)]
 
 
 def _show_version(asked: bool) -> None:
@@ -36,136 +50,76 @@ def _root(
 
 
 @app.command(context_settings={"allow_extra_args": True})
-@takes(PLAY | SHOW)
-def run(
-    context: typer.Context,
-    warriors: o.Warriors = None,
-    bots: o.Bots = None,
-    out: o.Out = None,
-    json: o.Json = False,
-) -> int:
+@takes(groups.ENTRANTS | groups.PLAY | groups.DISPLAY)
+def run(context: typer.Context, **flags: Any) -> int:
     """Play one match."""
     _refuse_strays(context)
-    from robotwars_agents.cli import flags, playing
+    from robotwars_agents.cli import running
 
-    plan = flags.plan(warriors, context.params)
-    return playing.run(plan, flags.limits(context.params), out, flags.show(context.params))
+    return running.play(flags)
 
 
 @app.command("eval", context_settings={"allow_extra_args": True})
-@takes(PLAY | STAFF)
-def evaluate(
-    context: typer.Context,
-    suite: o.Suite = None,
-    warriors: o.Warriors = None,
-    bots: o.Bots = None,
-    matches: o.Matches = None,
-    against: o.Against = None,
-    fail_under: o.FailUnder = None,
-    dry_run: o.DryRun = False,
-    out: o.Out = None,
-    json: o.Json = False,
-) -> int:
+@takes(groups.EVALUATE)
+def evaluate(context: typer.Context, suite: _Suite = None, **flags: Any) -> int:
     """Score warriors over many matches. Settings and the seed default to the suite's."""
     _refuse_strays(context)
-    from robotwars_agents.cli import evaluating, flags
-    from robotwars_agents.evaluation.suite import load_suite
+    from robotwars_agents.cli import running
 
-    chosen = load_suite(suite, context.params["game"])
-    planner = flags.planner(warriors, context.params, chosen)
-    design = planner.evaluation(chosen, matches, fail_under)
-    return evaluating.start(
-        design, planner.plan.listed, out, dry_run, flags.staff(context.params), json
-    )
+    return running.evaluate(flags | {"suite": suite})
 
 
 @app.command()
-@takes(PLAY | STAFF)
+@takes(groups.COMPARE)
 def ab(
-    context: typer.Context,
     a: Annotated[str, typer.Argument(metavar="A", help="An entrant, such as old.md.")],
     b: Annotated[str, typer.Argument(metavar="B", help="The entrant to compare with it.")],
-    against: o.Against = None,
-    rules_b: o.RulesB = None,
-    margin: o.Margin = None,
-    max_pairs: o.MaxPairs = None,
-    fail_if_worse: o.FailIfWorse = False,
-    dry_run: o.DryRun = False,
-    out: o.Out = None,
-    json: o.Json = False,
+    **flags: Any,
 ) -> int:
     """Say which of two entrants is better, and by how much."""
-    from robotwars_agents.cli import evaluating, flags
+    from robotwars_agents.cli import running
 
-    planner = flags.planner(None, context.params)
-    design = planner.comparison(a, b, rules_b, out, max_pairs, margin, fail_if_worse)
-    return evaluating.start(
-        design, planner.plan.listed, out, dry_run, flags.staff(context.params), json
-    )
+    return running.compare(a, b, flags)
 
 
 @app.command()
-@takes(MATCH)
+@takes(groups.ENTRANTS | groups.MATCH)
 def check(
-    context: typer.Context,
-    entrants: Annotated[
-        list[str] | None, typer.Argument(metavar="ENTRANT", help=o.ENTRANT, show_default=False)
-    ] = None,
-    warriors: o.Warriors = None,
-    bots: o.Bots = None,
+    entrants: Annotated[list[str] | None, _argument("ENTRANT", groups.ENTRANT)] = None,
     show: Annotated[bool, typer.Option("--show", help="Print each first prompt.")] = False,
+    **flags: Any,
 ) -> int:
     """Validate warriors, without calling a model."""
-    from robotwars_agents.cli import checking, flags
+    from robotwars_agents.cli import checking
 
-    return checking.check(flags.plan([*(entrants or ()), *(warriors or ())], context.params), show)
+    return checking.check([*(entrants or ()), *(flags["warriors"] or ())], flags, show)
 
 
 @app.command()
-@takes(LIMITS | SHOW | STAFF)
-def resume(
-    context: typer.Context,
-    folder: o.Folder,
-    bots: o.Bots = None,
-    models: o.Models = None,
-    json: o.Json = False,
-) -> int:
+@takes(groups.BOTS | groups.MODELS | groups.JSON | groups.LIMITS | groups.DISPLAY | groups.BACKEND)
+def resume(folder: _Folder, **flags: Any) -> int:
     """Carry on what was stopped.
 
     A limit that is left out keeps its last value, not its default. --workers and --cluster are
     for an evaluation or a comparison, and the flags for the display for a single match.
     """
-    from robotwars_agents.cli import flags
+    from robotwars_agents.cli import running
 
-    folder, limits = flags.record_folder(folder), flags.limits(context.params)
-    if flags.holds_evaluation(folder):
-        from robotwars_agents.cli import evaluating
-
-        _refuse(context, SHOW, "a single match")
-        return evaluating.resume(
-            folder, limits, models, bots or [], flags.staff(context.params), json
-        )
-    _refuse(context, STAFF, "an evaluation or a comparison")
-    from robotwars_agents.cli import playing
-
-    return playing.resume(folder, limits, models, bots or [], flags.show(context.params))
+    return running.resume(folder, flags)
 
 
 @app.command()
-def replay(folder: o.Folder, json: o.Json = False) -> int:
+@takes(groups.JSON)
+def replay(folder: _Folder, **flags: Any) -> int:
     """Play a record back, and fail if any turn differs."""
-    from robotwars_agents.cli import flags, replaying
+    from robotwars_agents.cli import replaying
 
-    if flags.holds_evaluation(folder := flags.record_folder(folder)):
-        from robotwars_agents.cli import evaluating
-
-        return evaluating.replay(folder, json)
-    return replaying.replay(folder, json)
+    return replaying.replay(folder, flags["json"])
 
 
 @app.command()
 def view(
-    folder: o.Folder,
+    folder: _Folder,
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write one file to share instead.")
     ] = None,
@@ -174,26 +128,21 @@ def view(
     ] = 0,
 ) -> int:
     """Open a match or a report in the browser."""
-    from robotwars_agents.cli import flags, viewing
+    from robotwars_agents.cli import viewing
 
-    return viewing.view(flags.record_folder(folder), html, port)
+    return viewing.view(folder, html, port)
 
 
 @app.command()
+@takes(groups.GAME)
 def referee(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="JSON lines; - is standard input.")],
-    game: o.Game = None,
-) -> None:
+    file: Annotated[Path, _argument("FILE", "JSON lines; - is standard input.")], **flags: Any
+) -> int:
     """Settle positions: one JSON line in, one out."""
     from robotwars_agents.cli import refereeing
 
-    refereeing.referee(file, game)
-
-
-def _refuse(context: typer.Context, group: Iterable[str], use: str) -> None:
-    for name in group:
-        if context.params[name] is not None and context.params[name] is not False:
-            raise InputError(f"--{name.replace('_', '-')} is only for {use}")
+    refereeing.referee(file, flags["game"])
+    return 0
 
 
 def _refuse_strays(context: typer.Context) -> None:

@@ -7,17 +7,18 @@ import sys
 import typer
 
 from robotwars_agents.cli.commands import app
-from robotwars_agents.cli.output import BAD_INPUT, INTERRUPTED, STOPPED, complain
-from robotwars_agents.errors import BadRecord, InputError, Stop
+from robotwars_agents.cli.output import BAD_INPUT, INTERRUPTED, STOPPED, Interrupted, print_error
+from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Stop
 
 _OPTIONAL_VALUES = {"--browser": "0", "--announcer": ""}
 
 
 def main() -> None:
+    """The entry point of `rwars-agents`."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    sys.exit(_run(sys.argv[1:] or ["--help"]))
+    sys.exit(run(sys.argv[1:] or ["--help"]))
 
 
 def _with_defaults(arguments: list[str]) -> list[str]:
@@ -32,24 +33,26 @@ def _with_defaults(arguments: list[str]) -> list[str]:
     return filled
 
 
-def _run(arguments: list[str]) -> int:
+def run(arguments: list[str]) -> int:
+    """Runs a command, and gives its exit code."""
+    USES_FLAGS.set(True)
     try:
         return app(_with_defaults(arguments), prog_name="rwars-agents", standalone_mode=False) or 0
     except typer.TyperException as error:
-        complain(f"{error.format_message().rstrip('.')}; see --help")
+        print_error(f"{error.format_message().rstrip('.')}; see --help")
         return BAD_INPUT
     except InputError as error:
         more = len(error.problems) - 1
         rest = f" (and {more} more, which `rwars-agents check` lists)" if more else ""
-        complain(error.problems[0] + rest)
+        print_error(error.problems[0] + rest)
         return BAD_INPUT
-    except (BadRecord, Stop) as error:
-        complain(str(error))
-        return STOPPED
-    except (KeyboardInterrupt, typer.Abort):
+    except (Interrupted, KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
+    except (BadRecord, Stop) as error:
+        print_error(str(error))
+        return STOPPED
     except OSError as error:
         # Python flushes standard output on exit, and would fail at that too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        complain(str(error))
+        print_error(str(error))
         return STOPPED

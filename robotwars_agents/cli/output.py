@@ -3,6 +3,7 @@
 import sys
 from functools import cache
 
+from robotwars_agents.errors import Stop
 from robotwars_agents.files.text import printable
 
 STOPPED = 1
@@ -11,11 +12,15 @@ GATE_NOT_MET = 3
 INTERRUPTED = 130
 
 
+class Interrupted(Stop):
+    """The user pressed Ctrl-C, or the process was sent SIGTERM."""
+
+
 def say(line: str) -> None:
     print(printable(line), file=sys.stderr, flush=True)
 
 
-def complain(problem: str) -> None:
+def print_error(problem: str) -> None:
     say(f"error: {problem}")
 
 

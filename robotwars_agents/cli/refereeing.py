@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from robotwars_agents.errors import InputError, first_complaint
+from robotwars_agents.errors import InputError, first_problem
 from robotwars_agents.files.text import not_utf8, unreadable
 from robotwars_agents.games import game_named
 
@@ -29,7 +29,7 @@ def referee(path: Path, game_name: str | None) -> None:
         except UnicodeDecodeError:
             raise not_utf8(name) from None
         except ValidationError as error:
-            raise InputError(f"{name}:{number}: {first_complaint(error)}{hint}") from None
+            raise InputError(f"{name}:{number}: {first_problem(error)}{hint}") from None
         except ValueError as error:
             raise InputError(f"{name}:{number}: {error}") from None
 

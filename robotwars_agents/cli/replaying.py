@@ -1,24 +1,37 @@
 """`replay`: a record checked against the engine."""
 
+import shlex
 import sys
 from pathlib import Path
 
 from robotwars_agents.cli.output import say
-from robotwars_agents.cli.results import show_result
+from robotwars_agents.cli.results import show, show_result
+from robotwars_agents.evaluation.design import stored_design
+from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
+from robotwars_agents.match.control import StepTaken
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.match.watcher import Watcher
+from robotwars_agents.views.reports import sections
 from robotwars_agents.views.transcript import Transcript
 
 
 def replay(folder: Path, as_json: bool) -> int:
+    """Replays a match, or all of an evaluation's. Raises BadRecord at the first difference."""
+    if design := stored_design(folder):
+        scoring = score_stored(design, folder)
+        show(report := scoring.report(UNFINISHED), sections(report, scoring.game.figures), as_json)
+        say("Every match that is there replays as recorded.")
+        if report.reason:
+            say(f"Some are missing or unfinished: rwars-agents resume {shlex.quote(str(folder))}")
+        return 0
     record = Replay(FileRecord(folder))
     for player in record.setup.players:
         if player.entrant:
             say(f"{player.id} is {player.entrant}")
-    view = Watcher() if as_json else Transcript(record.game, sys.stdout)
+    transcript = Transcript(record.game, sys.stdout)
     for step in record:
-        view.stepped(step.line, record.position)
+        if not as_json:
+            transcript.on_progress(StepTaken(step.line, record.position))
     result = record.result()
     show_result(result, record.outcome, as_json)
     if result.reason:

@@ -10,7 +10,7 @@ from rich.console import Console, RenderableType
 
 from robotwars_agents.games.protocol import Outcome
 from robotwars_agents.match.result import Result
-from robotwars_agents.views.figures import plain
+from robotwars_agents.views.formatting import plain
 from robotwars_agents.views.standings import standings
 
 

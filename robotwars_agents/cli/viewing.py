@@ -15,7 +15,7 @@ from robotwars_agents.views.web.sites import MatchSite, ReportSite, Site
 
 
 def view(folder: Path, html: Path | None, port: int) -> int:
-    if html and html.suffix.lower() not in (".html", ".htm"):  # or a slip could destroy a record
+    if html and html.suffix.lower() not in (".html", ".htm"):  # A typo could destroy a record.
         raise InputError(f"--html {html}: the name should end in .html")
     design = stored_design(folder)
     site: Site = ReportSite(design, folder) if design else MatchSite(folder)
@@ -27,7 +27,7 @@ def view(folder: Path, html: Path | None, port: int) -> int:
             raise InputError(f"--html {html}: cannot be written ({error.strerror})") from None
         say(f"Wrote {html} ({len(page) / 1e6:.1f} MB). It holds every prompt and reply.")
         return 0
-    site.opening()  # A damaged record is reported here, not in the browser.
+    site.initial_data()  # A damaged record is reported here, not in the browser.
     with Server(port) as server, server.serving(site):
         open_browser(server.url)
         serve_until_interrupted()
@@ -37,19 +37,11 @@ def view(folder: Path, html: Path | None, port: int) -> int:
 def open_browser(url: str) -> None:
     say(f"Open {url}")
     # With no desktop, Python would start a text browser on top of us.
-    desktop = {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & {
-        name for name in os.environ if os.environ[name]
-    }
+    desktop = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     if desktop or sys.platform != "linux":
-        opening = f"import webbrowser; webbrowser.open({url!r})"  # Apart, as browsers print things.
-        quiet = subprocess.DEVNULL
-        subprocess.Popen(
-            [sys.executable, "-I", "-c", opening],
-            stdin=quiet,
-            stdout=quiet,
-            stderr=quiet,
-            start_new_session=True,
-        )
+        opening = f"import webbrowser; webbrowser.open({url!r})"  # In a child, as browsers print.
+        command, quiet = [sys.executable, "-I", "-c", opening], subprocess.DEVNULL
+        subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
 def serve_until_interrupted() -> None:

@@ -1,4 +1,4 @@
-"""LangGraph and LangChain meet Ctrl-C by waiting for their threads, so they must not hear it."""
+"""On Ctrl-C, LangGraph waits for its threads. Running it in another thread lets us stop them."""
 
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,7 +14,7 @@ _BATCH_INTERRUPTED: ContextVar[Future[None]] = ContextVar("batch_interrupted")
 
 
 def interruptible(chunks: Generator[Any, None, None], portal: BlockingPortal) -> Iterator[Any]:
-    """The chunks of one match, whose players wait on this portal's loop."""
+    """Yields a graph's chunks. Ctrl-C cancels the players, who wait on this portal's loop."""
 
     def stop(*_: object) -> None:
         with suppress(RuntimeError):  # That match of the batch was already over.

@@ -1,9 +1,9 @@
-"""The graph that `match_graph()` gives: the match's own, fit to run inside anyone else's."""
+"""The graph that `match_graph()` gives: a match that can run inside another graph."""
 
 import asyncio
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import aclosing
+from contextlib import aclosing, closing
 from functools import partial, reduce
 from operator import or_
 from typing import Any
@@ -15,17 +15,17 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
 
 from robotwars_agents.embedding.ctrl_c import interruptible, interruptible_batch
-from robotwars_agents.embedding.sitting import Sitting, Terms
-from robotwars_agents.embedding.state import HostedSeat, HostedState, MatchInput, MatchOutput
-from robotwars_agents.match.graph import ENGINE, Update, node_names, seat_of, wire
+from robotwars_agents.embedding.hosted_run import HostedConfig, HostedRun
+from robotwars_agents.embedding.state import HostedNodeInput, HostedState, MatchInput, MatchOutput
+from robotwars_agents.match.graph import ENGINE, Update, add_nodes, node_input, node_names
 from robotwars_agents.models.runnable import LENT_CHECKPOINTER
 
 # The underscores keep these out of checkpoints and traces.
-_SITTING, _PORTAL = "__robotwars_sitting", "__robotwars_portal"
+_RUN, _PORTAL = "__robotwars_run", "__robotwars_portal"
 
 
 class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput]):
-    """Every way to run a graph ends in `stream` or `astream`, so each run is set up there."""
+    """A compiled match. Each run is set up in `stream` or `astream`, which every method calls."""
 
     builder: "MatchBuilder"
 
@@ -33,20 +33,20 @@ class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput])
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> Iterator[Any]:
         # The graph itself stays synchronous, as checkpointers like SqliteSaver need it to.
-        with Sitting(self.builder.terms, awaited=False) as sitting:
-            sitting.get_ready()
+        with closing(HostedRun(self.builder.config, "blocking")) as hosted_run:
+            hosted_run.load()
             with start_blocking_portal() as portal:
                 chunks: Any = super().stream(
-                    input, self._config(config, sitting, portal), **options
+                    input, self._config(config, hosted_run, portal), **options
                 )
                 yield from interruptible(chunks, portal)
 
     async def astream(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> AsyncIterator[Any]:
-        with Sitting(self.builder.terms, awaited=True) as sitting:
-            await asyncio.to_thread(sitting.get_ready)
-            chunks: Any = super().astream(input, self._config(config, sitting, None), **options)
+        with closing(HostedRun(self.builder.config, "awaiting")) as hosted_run:
+            await asyncio.to_thread(hosted_run.load)
+            chunks: Any = super().astream(input, self._config(config, hosted_run, None), **options)
             async with aclosing(chunks):
                 async for chunk in chunks:
                     yield chunk
@@ -66,51 +66,53 @@ class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput])
         yield await self.ainvoke(reduce(or_, [part async for part in input]), config, **options)
 
     def _config(
-        self, config: RunnableConfig | None, sitting: Sitting, portal: BlockingPortal | None
+        self, config: RunnableConfig | None, hosted_run: HostedRun, portal: BlockingPortal | None
     ) -> RunnableConfig:
         config = config or {}
         return config | {
             "recursion_limit": sys.maxsize,  # Every game ends by its own rules.
-            # Left alone, a turn would get only a few more threads than there are cores.
+            # By default a turn would get only a few more threads than there are cores.
             "max_concurrency": ensure_config(config).get("max_concurrency") or len(self.nodes) + 1,
-            "configurable": config.get("configurable", {}) | {_SITTING: sitting, _PORTAL: portal},
+            "configurable": config.get("configurable", {}) | {_RUN: hosted_run, _PORTAL: portal},
         }
 
 
 class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
-    def __init__(self, terms: Terms) -> None:
+    def __init__(self, config: HostedConfig) -> None:
         super().__init__(HostedState, input_schema=MatchInput, output_schema=MatchOutput)
-        self.terms = terms
-        self._nodes = node_names([player.id for player in terms.setup.players])
+        self.config = config
+        self._nodes = node_names([player.id for player in config.setup.players])
 
         def warrior(player: str) -> _Node:
-            return _Node(lambda sitting, seat, _: sitting.decide(player, seat))
+            return _Node(lambda hosted_run, given, _: hosted_run.decide(player, given))
 
-        engine = _Node(lambda sitting, state, can_pause: sitting.engine(state, can_pause=can_pause))
-        wire(self, self._nodes, warrior, engine)
+        engine = _Node(
+            lambda hosted_run, state, can_pause: hosted_run.engine(state, can_pause=can_pause)
+        )
+        add_nodes(self, self._nodes, warrior, engine)
         self.add_conditional_edges(ENGINE, _Route(self._fan_out), [*self._nodes.values(), END])
-        # Sent only the seed, the engine begins a new match, whatever the thread already holds.
+        # The engine is sent only the seed, so it begins a new match whatever the thread holds.
         begin = _Route(lambda given: Send(ENGINE, {"seed": given.get("seed")}))
         self.add_conditional_edges(START, begin, [ENGINE])
 
     def compile(self, *arguments: Any, **options: Any) -> MatchGraph:
-        options.setdefault("name", self.terms.setup.game)
+        options.setdefault("name", self.config.setup.game)
         graph = super().compile(*arguments, **options)
         graph.__class__ = MatchGraph  # LangGraph has no other way to choose what it builds.
         assert isinstance(graph, MatchGraph)
         return graph
 
     def _fan_out(self, state: HostedState) -> list[Send] | str:
-        """Needs no sitting, since `update_state` calls it too."""
+        """Who is asked next. `update_state` calls this too, with no HostedRun."""
         if state["paused"]:
             return [Send(ENGINE, dict(state))]
-        game = self.terms.plan.game
+        game = self.config.setup_for(state["ticket"]).load_game()
         ticket, turn = state["ticket"], game.turn(state["position"])
         return [
             Send(
                 self._nodes[player],
-                HostedSeat(
-                    **seat_of(game, state, player),
+                HostedNodeInput(
+                    **node_input(game, state, player),
                     ticket=ticket,
                     turn=turn,
                     replies=state["replies"].get(player, []),
@@ -123,7 +125,7 @@ class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
 class _Node(Runnable[Any, Update]):
     """Asynchronous work, which a synchronous run hands to its own event loop."""
 
-    def __init__(self, work: Callable[[Sitting, Any, bool], Awaitable[Update]]) -> None:
+    def __init__(self, work: Callable[[HostedRun, Any, bool], Awaitable[Update]]) -> None:
         self._work = work
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
@@ -132,11 +134,11 @@ class _Node(Runnable[Any, Update]):
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
         run = (config or {})["configurable"]
-        return await self._work(run[_SITTING], input, run.get(LENT_CHECKPOINTER) is not None)
+        return await self._work(run[_RUN], input, run.get(LENT_CHECKPOINTER) is not None)
 
 
 class _Route(Runnable[Any, Any]):
-    """Too quick to be worth the thread that LangGraph would give a plain function."""
+    """A routing function as a runnable, since LangGraph would give a plain function a thread."""
 
     name = "next"
 

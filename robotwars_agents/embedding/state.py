@@ -1,56 +1,44 @@
 """What goes into a hosted match, what comes out, and what the host's checkpointer stores."""
 
-from typing import Annotated, Any, Literal, NotRequired
+from typing import TYPE_CHECKING, Annotated, Any, NotRequired, get_type_hints
 
 from langgraph.channels import EphemeralValue
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
 from robotwars_agents.games.protocol import Json
-from robotwars_agents.match.graph import MatchState, Seat, by_player
+from robotwars_agents.match.graph import MatchState, NodeInput, by_player
+from robotwars_agents.match.result import Result, Standing
 
 
 class MatchInput(TypedDict):
     seed: NotRequired[int | None]
 
 
-class PlayerResult(TypedDict):
-    rank: int | None
-    score: float | None
-    decisions: int
-    invalid: int
-    input_tokens: int
-    output_tokens: int
-    cost_usd: float | None
-
-
-class MatchResult(TypedDict):
-    status: Literal["finished", "stopped"]
-    game: str
-    seed: int
-    turns: int
-    winner: str | None
-    ending: str | None
-    out: None
-    players: dict[str, PlayerResult]
-    reason: str | None
+if TYPE_CHECKING:
+    MatchResult = dict[str, Any]
+else:  # The graph gives Result as a dict, and its JSON schema is made from the same fields.
+    PlayerResult = TypedDict("PlayerResult", get_type_hints(Standing))
+    _FIELDS = get_type_hints(Result) | {"out": None, "players": dict[str, PlayerResult]}
+    MatchResult = TypedDict("MatchResult", _FIELDS)
 
 
 class MatchOutput(TypedDict):
     result: MatchResult
 
 
-class Ticket(TypedDict):
+class MatchIdentity(TypedDict):
     """Which match a checkpoint is of."""
 
     id: str
     seed: int
-    terms: str  # a digest of the rules and the players' ids
+    terms: str  # a digest of the game, its settings and the players' ids
+    versions: NotRequired[list[int]]  # of the rules and the grammar; both 1 if absent
 
 
 class HostedState(MatchState):
-    # Not kept, or the thread's next match would take it for its own.
+    # Ephemeral, or the next match on this thread would reuse the seed.
     seed: Annotated[int | None, EphemeralValue]
-    ticket: Ticket
+    ticket: MatchIdentity
     replies: Annotated[dict[str, list[Json]], by_player]  # paid for in this step
     events: list[Json]  # of this turn
     totals: dict[str, Any]  # of the steps taken
@@ -58,7 +46,7 @@ class HostedState(MatchState):
     result: MatchResult | None
 
 
-class HostedSeat(Seat):
-    ticket: Ticket
+class HostedNodeInput(NodeInput):
+    ticket: MatchIdentity
     turn: int
     replies: list[Json]

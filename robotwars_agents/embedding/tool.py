@@ -1,44 +1,44 @@
 """A LangChain tool with which an agent tries out a personality."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import cast
 
 from anyio.from_thread import start_blocking_portal
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from pydantic import BaseModel, Field, create_model
 
-from robotwars_agents.errors import InputError
+from robotwars_agents.errors import InputError, log
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.leaderboard import Evaluation
-from robotwars_agents.evaluation.planning import Planner
-from robotwars_agents.evaluation.suite import Suite
 from robotwars_agents.files.text import counted, printable
 from robotwars_agents.games.style import Figure
+from robotwars_agents.harness.harness import Caller, Harness
+from robotwars_agents.harness.options import EvaluateOptions, ToolOptions, as_path
+from robotwars_agents.match.control import RunControl
 from robotwars_agents.pilots.specs import Personality
 from robotwars_agents.prompting.prompts import rules_text
 
 _MOST_PROBLEMS = 5
 
-Play = Callable[[Design, bool], Awaitable[Any]]  # The flag says that the host awaits it.
 
-
-def trial_tool(planner: Planner, suite: Suite, matches: int | None, play: Play) -> BaseTool:
-    """The agent picks opponents by name from those that the host offers, and can name no other."""
-    game = planner.plan.game
+def trial_tool(options: ToolOptions) -> BaseTool:
+    """The tool. The agent picks opponents by name from those offered, and can name no other."""
+    warn = cache(log.warning)
 
     def design_for(text: str) -> Design:
-        trial = replace(planner, plan=replace(planner.plan, entrants=[Personality(text)]))
-        return trial.evaluation(suite, matches, None)
+        return Harness(options, "blocking", warn).design_evaluation(
+            [Personality(text)], cast(EvaluateOptions, options)
+        )
 
-    if suite.format != "gauntlet":
-        raise InputError("suite: a personality is tried alone, so it needs a gauntlet")
     sample = design_for("You are a warrior.")  # Whatever is wrong with the options shows now.
+    game = sample.load_game()
+    rules = rules_text(game, as_path(options.get("rules")))
     offered = {
         " + ".join(rival.player.id for rival in line_up): line_up for line_up in sample.opponents
     }
 
-    async def attempt(personality: str, opponents: Sequence[str] | None, awaited: bool) -> str:
+    async def attempt(personality: str, opponents: Sequence[str] | None, caller: Caller) -> str:
         try:
             names = _chosen(opponents, offered)
             design = design_for(personality)
@@ -47,19 +47,20 @@ def trial_tool(planner: Planner, suite: Suite, matches: int | None, play: Play) 
             raise ToolException("\n".join(f"{problem:.300}" for problem in problems)) from None
         design.opponents = [offered[name] for name in names]
         design.matches = max(design.matches, len(names))
-        report = await play(design, awaited)
+        async with Harness(options, caller, warn) as harness:
+            report = await harness.run_design(design, None, RunControl())
         if report.status == "stopped":
             raise ToolException(
                 f"The trial stopped, and says nothing of the personality: {report.reason}"
             )
-        return _scorecard(report, game.figures)
+        return _scorecard(cast(Evaluation, report), game.figures)
 
     async def awaited(personality: str, opponents: Sequence[str] | None = None) -> str:
-        return await attempt(personality, opponents, True)
+        return await attempt(personality, opponents, "awaiting")
 
     def blocking(personality: str, opponents: Sequence[str] | None = None) -> str:
         with start_blocking_portal() as portal:
-            return portal.call(attempt, personality, opponents, False)
+            return portal.call(attempt, personality, opponents, "blocking")
 
     return StructuredTool.from_function(
         blocking,
@@ -68,7 +69,7 @@ def trial_tool(planner: Planner, suite: Suite, matches: int | None, play: Play) 
         description=(
             f"Plays {counted(sample.matches, 'match')} with a personality (instructions for a "
             "language model that plays this game), and gives its score from 0 to 1 and how it "
-            f"played. The rules, which it is told too:\n\n{rules_text(game, planner.plan.rules)}"
+            f"played. The rules, which it is told too:\n\n{rules}"
         ),
         args_schema=_arguments(list(offered)),
         handle_tool_error=True,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from robotwars_agents.evaluation.intervals import Interval, score_interval
-from robotwars_agents.evaluation.performance import Played
+from robotwars_agents.evaluation.performance import MatchSummary
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class BalanceTally:
         self._scores = dict.fromkeys(seats, 0.0)
         self._turns = self._decisions = 0
 
-    def add(self, match: Played) -> None:
+    def add(self, match: MatchSummary) -> None:
         self._endings[str(match.result.ending)] += 1
         self._turns += match.result.turns
         self._decisions += sum(player.standing.decisions for player in match.players)

@@ -1,12 +1,12 @@
 """The result of `ab`: a verdict on B minus A."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.intervals import Interval
-from robotwars_agents.evaluation.performance import Played
-from robotwars_agents.evaluation.report import Progress, Report
-from robotwars_agents.evaluation.scorecard import Scorecard, Scorer
+from robotwars_agents.evaluation.performance import MatchSummary
+from robotwars_agents.evaluation.report import Report
+from robotwars_agents.evaluation.scorecard import Scorecard, ScorecardBuilder
 from robotwars_agents.evaluation.sequence import ConfidenceSequence, Verdict
 from robotwars_agents.games.protocol import AnyGame
 
@@ -41,24 +41,26 @@ class Comparison(Report):
     widest_pairs: list[Pair]
 
 
-class Comparer:
+class ComparisonScorer:
     def __init__(self, design: Design, game: AnyGame) -> None:
         self._design = design
-        self._scorers = [Scorer(entrant.player, game.figures) for entrant in design.entrants]
+        self._cards = [
+            ScorecardBuilder(entrant.player, game.figures) for entrant in design.entrants
+        ]
         self._sequence = ConfidenceSequence(design.margin)
         self._widest: list[Pair] = []
 
     @property
-    def satisfied(self) -> bool:
+    def is_decided(self) -> bool:
         return self._sequence.verdict != "inconclusive"
 
-    def add(self, matches: list[Played]) -> None:
-        for scorer, match in zip(self._scorers, matches, strict=True):
-            scorer.add(match)
+    def add(self, matches: list[MatchSummary]) -> None:
+        for card, match in zip(self._cards, matches, strict=True):
+            card.add(match)
         a, b = (next(player for player in match.players if player.scored) for match in matches)
         pair = Pair(
-            pair=matches[0].fixture.round,
-            seed=matches[0].fixture.seed,
+            pair=matches[0].scheduled.round,
+            seed=matches[0].scheduled.seed,
             opponents=[player.name for player in matches[0].players if not player.scored],
             scores=(a.standing.score or 0, b.standing.score or 0),
             turns_survived=(a.turns_survived, b.turns_survived),
@@ -68,20 +70,28 @@ class Comparer:
         if pair.scores[0] != pair.scores[1]:
             self._widest = sorted([*self._widest, pair], key=Pair.gap, reverse=True)[:_PAIRS_SHOWN]
 
-    def report(self, progress: Progress) -> Comparison:
+    def report(self, common: Report) -> Comparison:
         sequence, design = self._sequence, self._design
         worse = design.fail_if_worse and sequence.verdict == "a"
         return Comparison(
-            **progress,
-            failed_gates=["B is worse than A"] if worse else [],
+            **vars(replace(common, failed_gates=["B is worse than A"] if worse else [])),
             verdict=sequence.verdict,
             difference=sequence.mean,
             interval=sequence.interval,
             pairs=sequence.pairs,
             margin=design.margin,
-            pairs_to_go=None if self.satisfied else sequence.pairs_to_go(),
+            pairs_to_go=None if self.is_decided else sequence.pairs_to_go(),
             differences=design.differences,
-            a=self._scorers[0].card(),
-            b=self._scorers[1].card(),
+            a=self._cards[0].build(),
+            b=self._cards[1].build(),
             widest_pairs=self._widest,
         )
+
+
+def intervals_by_pair(scores: list[float], margin: float) -> list[list[float]]:
+    """The difference and its interval after each pair, from A's and B's scores in turn."""
+    sequence, rows = ConfidenceSequence(margin), []
+    for a, b in zip(scores[::2], scores[1::2], strict=True):
+        sequence.add(b - a)
+        rows.append([round(value, 4) for value in (sequence.mean, *sequence.interval)])
+    return rows

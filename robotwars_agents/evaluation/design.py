@@ -6,62 +6,64 @@ The file gains a line whenever the design changes, and the last one counts.
 from collections import deque
 from contextlib import closing
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from robotwars_agents.errors import BadRecord
-from robotwars_agents.evaluation.suite import MAX_MATCHES, Gates
-from robotwars_agents.files.json_lines import Appender
-from robotwars_agents.match.lines import MAX_REASK
+from robotwars_agents.files.json_lines import Appender, as_json
+from robotwars_agents.match.lines import Conditions
 from robotwars_agents.match.record import EVALUATION_FILE, has_lines, read_lines, unwritable
-from robotwars_agents.models.limits import Limits
 from robotwars_agents.pilots.entrant import Entrant
 
 FORMAT = 1
-MARGIN = 0.1
-MAX_PAIRS = 300
+MAX_MATCHES = 1_000_000
+
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class Contestant(BaseModel):
+class Gates(BaseModel):
+    """What every entrant must achieve."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    min_score: Share | None = None
+    max_invalid_rate: Share | None = None
+    faithful: bool = False
+
+
+class KeyedEntrant(BaseModel):
+    """An entrant, and a digest of all that decides how it plays."""
+
     player: Entrant
-    key: str  # a digest of all that decides how it plays
+    key: str
 
 
-class Design(BaseModel):
+class Design(Conditions):
+    """All that is needed to work out an evaluation's schedule and to score it."""
+
     format: int = FORMAT
-    release: str
-    kind: Literal["gauntlet", "tournament", "ab"]
-    game: str
-    game_version: int
-    settings: dict[str, Any]
-    seed: int
-    reask: int = Field(ge=0, le=MAX_REASK)
-    matches: int = Field(ge=1, le=MAX_MATCHES)  # for each entrant; for `ab`, the most pairs
-    entrants: list[Contestant] = Field(min_length=1)
-    opponents: list[list[Contestant]] = []  # line-ups
+    kind: str  # the name of one of the classes in kinds.py
+    matches: int = Field(ge=1, le=MAX_MATCHES)  # for each entrant; in a comparison, the most pairs
+    entrants: list[KeyedEntrant] = Field(min_length=1)
+    opponents: list[list[KeyedEntrant]] = []  # line-ups
     seats: int = Field(default=2, ge=2)
     gates: Gates = Gates()
-    margin: float = Field(default=MARGIN, gt=0, lt=1)
+    margin: float = Field(default=0.1, gt=0, lt=1)
     fail_if_worse: bool = False
     differences: list[str] = []
     notes: list[str] = []
-    limits: Limits
-    models_file: str | None
 
     @property
     def players(self) -> list[Entrant]:
         everyone = [*self.entrants, *(rival for line_up in self.opponents for rival in line_up)]
-        return [contestant.player for contestant in everyone]
+        return [entrant.player for entrant in everyone]
 
 
 def stored_design(folder: Path | None) -> Design | None:
+    """The design in this folder, if it holds one."""
     if not (folder and has_lines(path := folder / EVALUATION_FILE)):
         return None
-    last = deque(read_lines(path, TypeAdapter(Design), FORMAT), maxlen=1)
-    if not last or not (last[0].opponents or last[0].kind == "tournament"):
-        raise BadRecord(f"{path}: is damaged: nobody has an opponent")
-    return last[0]
+    return deque(read_lines(path, TypeAdapter(Design), FORMAT), maxlen=1).pop()
 
 
 def store_design(design: Design, folder: Path) -> None:
@@ -69,6 +71,6 @@ def store_design(design: Design, folder: Path) -> None:
         return
     try:
         with closing(Appender(folder / EVALUATION_FILE)) as lines:
-            lines.append(design.model_dump())
+            lines.append(as_json(design.model_dump()))
     except OSError as error:
         raise unwritable(folder / EVALUATION_FILE, error) from None

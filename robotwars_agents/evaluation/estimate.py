@@ -2,19 +2,22 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 
-from robotwars_agents.evaluation import schedule
-from robotwars_agents.evaluation.runner import Runner
+from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.kinds import kind_of
+from robotwars_agents.evaluation.schedule import neutral_names
+from robotwars_agents.evaluation.scoring import score_stored, stored_match
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.models.ceiling import Ceiling, ceiling
 from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.upper_bound import CallBound, call_bound
 from robotwars_agents.pilots.entrant import WarriorEntrant
 from robotwars_agents.prompting import prompts
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """None stands for a figure with no known bound."""
+    """The result of a dry run: the most that could be spent. None means that no bound is known."""
 
     matches: int
     calls: int
@@ -23,24 +26,24 @@ class Estimate:
     cost_usd: float | None
 
 
-def estimate(runner: Runner, listed: ModelsFile) -> Estimate:
-    """As if every match still to play ran to its limit, with the longest prompts and replies."""
-    design, game = runner.design, runner.game
+def estimate(design: Design, out: Path | None, models_file: ModelsFile) -> Estimate:
+    """Assumes that every unplayed match runs to its limit, with the longest prompts and replies."""
+    game = design.load_game()
     warriors: dict[str, WarriorEntrant] = {}
     seatings, matches = Counter[tuple[str, int]](), 0
-    for fixtures in () if runner.survey().complete else schedule.rounds(design):
-        for fixture in fixtures:
-            if (stored := runner.stored(fixture)) and stored.finished:
+    for one_round in () if score_stored(design, out).complete else kind_of(design).rounds():
+        for scheduled in one_round:
+            if (stored := stored_match(out, scheduled)) and stored.finished:
                 continue
             matches += 1
-            for contestant in (seat.contestant for seat in fixture.seats.values()):
-                if contestant.player.kind == "warrior":
-                    warriors[contestant.key] = contestant.player
-                    seatings[contestant.key, len(fixture.seats)] += 1
+            for entrant in (seat.entrant for seat in scheduled.seats.values()):
+                if entrant.player.kind == "warrior":
+                    warriors[entrant.key] = entrant.player
+                    seatings[entrant.key, len(scheduled.seats)] += 1
 
     asks = game.most_decisions() * (1 + design.reask)
     calls = [
-        (times * asks, _dearest_call(game, warriors[key], seats, listed))
+        (times * asks, _costliest_call(game, warriors[key], seats, models_file))
         for (key, seats), times in seatings.items()
     ]
 
@@ -58,12 +61,12 @@ def estimate(runner: Runner, listed: ModelsFile) -> Estimate:
     )
 
 
-def _dearest_call(
-    game: AnyGame, warrior: WarriorEntrant, seats: int, listed: ModelsFile
-) -> Ceiling:
-    seen = game.busiest(schedule.neutral_names(seats))
-    report = prompts.report(
-        game, warrior.edition, seen, [game.recollect(seen)] * (warrior.memory - 1)
+def _costliest_call(
+    game: AnyGame, warrior: WarriorEntrant, seats: int, models_file: ModelsFile
+) -> CallBound:
+    seen = game.busiest(neutral_names(seats))
+    turn = prompts.turn_prompt(
+        game, warrior.edition, seen, [game.recap(seen)] * (warrior.memory - 1)
     )
-    prompt = "\n".join([warrior.system, report, warrior.lead_in])
-    return ceiling(listed.params(warrior.model), prompt, warrior.sampling.max_tokens)
+    prompt = "\n".join([warrior.system, turn, warrior.lead_in])
+    return call_bound(models_file.params(warrior.model), prompt, warrior.sampling.max_tokens)

@@ -1,16 +1,16 @@
 """Intervals for a mean score over a fixed number of matches."""
 
-from scipy.special import betaincinv
-
 Interval = tuple[float, float]
 
 
 def score_interval(total: float, matches: int, level: float = 0.95) -> Interval:
-    """Clopper and Pearson's, with draws as fractions of a win.
+    """Clopper and Pearson's interval, with draws as fractions of a win.
 
     Wins and losses are the most variable scores there can be, so it errs on the wide side for any
-    others. Unlike a normal interval, it stays honest for few matches and for a clean sweep.
+    others. Unlike a normal interval, it keeps its coverage for few matches and for a clean sweep.
     """
+    from scipy.special import betaincinv  # It takes a second to import.
+
     tail, lost = (1 - level) / 2, matches - total
     low = betaincinv(total, lost + 1, tail) if total > 0 else 0
     high = betaincinv(total + 1, lost, 1 - tail) if lost > 0 else 1

@@ -1,18 +1,17 @@
 """The result of `eval`: every entrant's scorecard, best first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from robotwars_agents.evaluation.cycles import Cycle, find_cycles
-from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.design import Design, Gates
 from robotwars_agents.evaluation.intervals import Interval, rank_range
-from robotwars_agents.evaluation.performance import Played
+from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.ratings import Wins, rate
-from robotwars_agents.evaluation.report import Progress, Report
-from robotwars_agents.evaluation.scorecard import Scorecard, Scorer
-from robotwars_agents.evaluation.suite import Gates
+from robotwars_agents.evaluation.report import Report
+from robotwars_agents.evaluation.scorecard import Scorecard, ScorecardBuilder
 from robotwars_agents.games.protocol import AnyGame
 
 
@@ -30,29 +29,31 @@ class Evaluation(Report):
     cycles: list[Cycle]
 
 
-class Leaderboard:
-    satisfied = False  # An evaluation always plays its whole schedule.
+class LeaderboardScorer:
+    is_decided = False  # An evaluation always plays its whole schedule.
 
-    def __init__(self, design: Design, game: AnyGame) -> None:
-        self._design = design
-        self._scorers = {e.player.id: Scorer(e.player, game.figures) for e in design.entrants}
-        self._index = {name: index for index, name in enumerate(self._scorers)}
+    def __init__(self, design: Design, game: AnyGame, *, rated: bool) -> None:
+        self._design, self._is_rated = design, rated
+        self._cards = {
+            e.player.id: ScorecardBuilder(e.player, game.figures) for e in design.entrants
+        }
+        self._index = {name: index for index, name in enumerate(self._cards)}
         self._wins: list[Wins] = []
 
-    def add(self, matches: list[Played]) -> None:
+    def add(self, matches: list[MatchSummary]) -> None:
         for match in matches:
             for player in match.players:
                 if player.scored:
-                    self._scorers[player.name].add(match)
-        if self._design.kind == "tournament":
+                    self._cards[player.name].add(match)
+        if self._is_rated:
             wins = np.zeros((len(self._index),) * 2)
             for player, rival, score in (duel for match in matches for duel in match.duels()):
                 wins[self._index[player.name], self._index[rival.name]] += score
             self._wins.append(wins)
 
-    def report(self, progress: Progress) -> Evaluation:
-        cards = [scorer.card() for scorer in self._scorers.values()]
-        ratings = dict(zip(self._scorers, rate(self._wins), strict=True)) if self._wins else {}
+    def report(self, common: Report) -> Evaluation:
+        cards = [card.build() for card in self._cards.values()]
+        ratings = dict(zip(self._cards, rate(self._wins), strict=True)) if self._wins else {}
         placings = [
             Placing(
                 **vars(card),
@@ -65,8 +66,7 @@ class Leaderboard:
         placings.sort(key=lambda placing: (-(placing.score or 0), -(placing.rating or 0)))
         failures = [failure for card in placings for failure in _failures(card, self._design.gates)]
         return Evaluation(
-            **progress,
-            failed_gates=failures if progress["status"] == "finished" else [],
+            **vars(replace(common, failed_gates=failures if common.status == "finished" else [])),
             format=self._design.kind,
             leaderboard=placings,
             cycles=find_cycles({card.id: card.matchups for card in placings}),

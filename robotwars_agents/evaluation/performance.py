@@ -4,11 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from robotwars_agents.errors import BadRecord
-from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, Fixture
+from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, ScheduledMatch
 from robotwars_agents.games.protocol import head_to_head
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result, Standing
+from robotwars_agents.models.limits import Spend
 
 Counts = defaultdict[str, float]
 
@@ -25,12 +26,12 @@ class Performance:
 
 
 @dataclass(frozen=True)
-class Played:
-    """A match that has a record, finished or not."""
+class MatchSummary:
+    """What scoring needs from one match's record, whether or not it is finished."""
 
-    fixture: Fixture
+    scheduled: ScheduledMatch
     result: Result
-    spent: tuple[int, float]
+    spent: Spend
     players: list[Performance]
 
     @property
@@ -39,7 +40,7 @@ class Played:
 
     @property
     def folder(self) -> str | None:
-        return self.result.out and f"{MATCHES_FOLDER}/{self.fixture.key}"
+        return self.result.out and f"{MATCHES_FOLDER}/{self.scheduled.key}"
 
     def duels(self) -> list[tuple[Performance, Performance, float]]:
         """Each scored player against each other one, with its score."""
@@ -52,15 +53,13 @@ class Played:
         ]
 
 
-def read_match(fixture: Fixture, record: Record) -> Played:
+def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
     replay = Replay(record)
-    if (replay.setup.seed, [p.id for p in replay.setup.players]) != (
-        fixture.seed,
-        [*fixture.seats],
-    ):
+    seats = [player.id for player in replay.setup.players]
+    if replay.setup.seed != scheduled.seed or seats != list(scheduled.seats):
         raise BadRecord(f"{record}: is not the match that belongs there")
-    counts: dict[str, Counts] = {seat: defaultdict(float) for seat in fixture.seats}
-    survived = dict.fromkeys(fixture.seats, 0)
+    counts: dict[str, Counts] = {seat: defaultdict(float) for seat in scheduled.seats}
+    survived = dict.fromkeys(scheduled.seats, 0)
     for step in replay:
         for seat, decision in step.line.decisions.items():
             mine, survived[seat] = counts[seat], step.line.turn
@@ -85,6 +84,6 @@ def read_match(fixture: Fixture, record: Record) -> Played:
             turns_survived=survived[neutral],
             counts=counts[neutral],
         )
-        for neutral, seat in fixture.seats.items()
+        for neutral, seat in scheduled.seats.items()
     ]
-    return Played(fixture, result, replay.tally.spent, players)
+    return MatchSummary(scheduled, result, replay.tally.spent, players)

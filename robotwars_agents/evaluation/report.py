@@ -1,30 +1,16 @@
 """What evaluations and comparisons have in common."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypedDict
+from typing import Literal, Protocol
 
 from robotwars_agents.evaluation.balance import Balance
-from robotwars_agents.evaluation.performance import Played
-
-
-class Progress(TypedDict):
-    """How far the schedule got, whatever the matches say."""
-
-    status: Literal["finished", "stopped"]
-    game: str
-    seed: int
-    out: str | None
-    matches: int
-    unscored: int
-    calls: int
-    cost_usd: float | None
-    notes: list[str]
-    reason: str | None
-    balance: Balance
+from robotwars_agents.evaluation.performance import MatchSummary
 
 
 @dataclass(frozen=True)
 class Report:
+    """The result of many matches: how far the schedule got, and what it cost."""
+
     status: Literal["finished", "stopped"]
     game: str
     seed: int
@@ -39,13 +25,13 @@ class Report:
     failed_gates: list[str]
 
 
-class Judge(Protocol):
-    """Takes whole rounds, in scheduled order."""
+class Scorer(Protocol):
+    """Builds one kind of report from whole rounds, which it is given in scheduled order."""
 
     @property
-    def satisfied(self) -> bool:
+    def is_decided(self) -> bool:
         """Whether more rounds would be wasted."""
 
-    def add(self, matches: list[Played]) -> None: ...
+    def add(self, matches: list[MatchSummary]) -> None: ...
 
-    def report(self, progress: Progress) -> Report: ...
+    def report(self, common: Report) -> Report: ...

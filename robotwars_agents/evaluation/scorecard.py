@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from robotwars_agents.evaluation.intervals import Interval, score_interval
-from robotwars_agents.evaluation.performance import Counts, Played
+from robotwars_agents.evaluation.performance import Counts, MatchSummary
 from robotwars_agents.games.protocol import Reason
 from robotwars_agents.games.style import Figure
 from robotwars_agents.pilots.entrant import Entrant
@@ -53,8 +53,8 @@ class Scorecard:
     worst_opponent: str | None
 
 
-class Scorer:
-    """Keeps only totals, so that its size does not grow with the number of matches."""
+class ScorecardBuilder:
+    """Adds up one entrant's matches. It keeps only totals, so that its size does not grow."""
 
     def __init__(self, player: Entrant, figures: Sequence[Figure]) -> None:
         self._player, self._figures = player, figures
@@ -62,7 +62,7 @@ class Scorer:
         self._totals: Counts = defaultdict(float)
         self._against: dict[str, list[float]] = defaultdict(lambda: [0, 0])
 
-    def add(self, match: Played) -> None:
+    def add(self, match: MatchSummary) -> None:
         for mine in match.players:
             if mine.scored and mine.name == self._player.id:
                 for name, amount in mine.counts.items():
@@ -83,7 +83,7 @@ class Scorer:
                 self._against[rival.name][0] += score
                 self._against[rival.name][1] += 1
 
-    def card(self) -> Scorecard:
+    def build(self) -> Scorecard:
         player, counts, totals = self._player, self._counts, self._totals
         matches = int(totals["matches"])
         figures = {figure.name: figure.of(counts) for figure in self._figures}

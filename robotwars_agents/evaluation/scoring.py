@@ -1,72 +1,103 @@
 """Turns the schedule's matches, in scheduled order, into a report."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
 
+from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.balance import BalanceTally
-from robotwars_agents.evaluation.comparison import Comparer
 from robotwars_agents.evaluation.design import Design
-from robotwars_agents.evaluation.leaderboard import Leaderboard
-from robotwars_agents.evaluation.performance import Played
-from robotwars_agents.evaluation.report import Judge, Progress, Report
-from robotwars_agents.evaluation.spreadsheet import Spreadsheet
-from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.evaluation.kinds import kind_of
+from robotwars_agents.evaluation.performance import MatchSummary, summarise_match
+from robotwars_agents.evaluation.report import Report
+from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, ScheduledMatch
+from robotwars_agents.models.limits import Spend
+
+UNFINISHED = "some matches are still to be played"
+
+OnMatch = Callable[[MatchSummary, bool], None]  # The flag says whether the match is scored.
 
 
 class Scoring:
-    """Scores stop at the first round that is not whole.
+    """Scores rounds up to the first that is not whole, and only counts the cost of the rest.
 
-    Short matches finish first, so counting whichever happen to be done would bias every score.
+    Short matches finish first, so scoring whichever happen to be done would bias every score.
     """
 
-    def __init__(
-        self, design: Design, game: AnyGame, out: Path | None, sheet: Spreadsheet | None
-    ) -> None:
-        self._design, self._out, self._sheet = design, out, sheet
-        self.judge: Judge = (Comparer if design.kind == "ab" else Leaderboard)(design, game)
-        self._balance = BalanceTally(game.seats)
-        self.complete = True  # so far
-        self.finished = 0
-        self.calls, self.cost = 0, 0.0
-        self._scored = self._unscored = 0
-        self._priced = True
+    def __init__(self, design: Design, out: Path | None, on_match: OnMatch | None = None) -> None:
+        self.design, self.out, self._on_match = design, out, on_match
+        self.kind, self.game = kind_of(design), design.load_game()
+        self.scorer, self._balance = self.kind.scorer(self.game), BalanceTally(self.game.seats)
+        self.spent = Spend()
+        self.finished = self.last_round_begun = 0
+        self._rounds = self._rounds_scored = self._begun = 0
+        self._is_priced = True
 
-    def add(self, matches: list[Played | None]) -> None:
-        """Takes one round. None stands for a match that has not been begun."""
+    @property
+    def complete(self) -> bool:
+        return self.scorer.is_decided or self._rounds_scored == self.kind.round_count
+
+    def add(self, matches: list[MatchSummary | None]) -> None:
+        """Takes the next round. None stands for a match that has not been begun."""
         begun = [match for match in matches if match]
         finished = sum(match.finished for match in begun)
-        wanted = not self.judge.satisfied
-        self.complete = self.complete and (finished == len(matches) or not wanted)
-        if counted := wanted and self.complete:
-            self.judge.add(begun)
-            self._scored += len(begun)
-            for match in begun:
-                self._balance.add(match)
-        else:
-            self._unscored += len(begun)
-        self.finished += finished
+        is_next = self._rounds == self._rounds_scored and not self.complete
+        self._rounds, self.finished = self._rounds + 1, self.finished + finished
+        if counted := is_next and finished == len(matches):
+            self.scorer.add(begun)
+            self._rounds_scored += 1
         for match in begun:
-            self.calls += match.spent[0]
-            self.cost += match.spent[1]
+            self._begun, self.last_round_begun = self._begun + 1, self._rounds
+            self.spent += match.spent
             standings = [(p.standing, "replies" in p.counts) for p in match.players]
             if any(s.cost_usd is None and (asked or s.input_tokens) for s, asked in standings):
-                self._priced = False
-            if self._sheet:
-                self._sheet.add(match, counted=counted)
+                self._is_priced = False
+            if counted:
+                self._balance.add(match)
+            if self._on_match:
+                self._on_match(match, counted)
 
     def report(self, reason: str) -> Report:
-        progress = Progress(
+        """The result so far. `reason` says why it stopped, if it is not complete."""
+        scored = self._rounds_scored * self.kind.round_size
+        has_cost = self._is_priced and (self.spent.calls or self.complete)
+        common = Report(
             status="finished" if self.complete else "stopped",
-            game=self._design.game,
-            seed=self._design.seed,
-            out=str(self._out) if self._out else None,
-            matches=self._scored,
-            unscored=self._unscored,
-            calls=self.calls,
-            cost_usd=round(self.cost, 12)
-            if self._priced and (self.calls or self.complete)
-            else None,
-            notes=self._design.notes,
+            game=self.design.game,
+            seed=self.design.seed,
+            out=str(self.out) if self.out else None,
+            matches=scored,
+            unscored=self._begun - scored,
+            calls=self.spent.calls,
+            cost_usd=round(self.spent.cost, 12) if has_cost else None,
+            notes=self.design.notes,
             reason=None if self.complete else reason,
             balance=self._balance.balance(),
+            failed_gates=[],
         )
-        return self.judge.report(progress)
+        return self.scorer.report(common)
+
+
+def score_stored(design: Design, out: Path | None, on_match: OnMatch | None = None) -> Scoring:
+    """Scores the records that a folder holds, and plays nothing."""
+    scoring, folder = Scoring(design, out, on_match), out and out / MATCHES_FOLDER
+    if not (folder and folder.is_dir()):
+        return scoring
+    with os.scandir(folder) as entries:
+        unseen = sum(1 for _ in entries)
+    for one_round in scoring.kind.rounds():
+        found = sum((folder / scheduled.key).exists() for scheduled in one_round)
+        if not unseen or (scoring.complete and not found):  # The rest of the schedule is unplayed.
+            break
+        scoring.add([stored_match(out, scheduled) for scheduled in one_round])
+        unseen -= found
+    return scoring
+
+
+def stored_match(out: Path | None, scheduled: ScheduledMatch) -> MatchSummary | None:
+    """Replays a match's record, if the folder has one."""
+    try:
+        record = scheduled.record(out)
+        return summarise_match(scheduled, record) if record.exists() else None
+    except BadRecord as error:
+        raise BadRecord(f"{error}; delete that match's folder to play it again") from None

@@ -5,27 +5,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from robotwars_agents.errors import InputError, nearest
+from robotwars_agents.errors import USES_FLAGS, InputError, nearest, option
+from robotwars_agents.evaluation.design import MAX_MATCHES, Gates
+from robotwars_agents.evaluation.kinds import SUITE_FORMATS, Gauntlet
 from robotwars_agents.files.folders import shipped
 from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
-from robotwars_agents.games import DEFAULT_GAME, game_named, load_game
-from robotwars_agents.match.setup import MAX_SEED
+from robotwars_agents.games import DEFAULT_GAME, game_named, load_game, naming_sources
+from robotwars_agents.match.plan import MAX_SEED
 
 DEFAULT_SUITE = "quick"
-MAX_MATCHES = 1_000_000
-
-Share = Annotated[float, Field(ge=0, le=1)]
-
-
-class Gates(BaseModel):
-    """What every entrant must achieve."""
-
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    min_score: Share | None = None
-    max_invalid_rate: Share | None = None
-    faithful: bool = False
 
 
 def _line_up(bots: object) -> object:
@@ -34,11 +23,13 @@ def _line_up(bots: object) -> object:
 
 
 class Suite(BaseModel):
+    """A checked suite file. docs/evaluating.md describes its keys."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     description: str = ""
     game: str = DEFAULT_GAME
-    format: Literal["gauntlet", "tournament"] = "gauntlet"
+    format: Literal[*SUITE_FORMATS] = Gauntlet.name  # type: ignore[valid-type]
     settings: dict[str, Any] = {}
     opponents: list[Annotated[list[str], BeforeValidator(_line_up), Field(min_length=1)]] = []
     seats: int = Field(default=2, ge=2)
@@ -48,7 +39,7 @@ class Suite(BaseModel):
 
 
 def load_suite(name: str | None, game: str | None = None) -> Suite:
-    """With no name, the game's own: `quick` for the default game, else the one named after it."""
+    """Finds and checks a suite. The default is `quick`, or another game's own."""
     own = game_named(game).name
     path = _find(name or (DEFAULT_SUITE if own == DEFAULT_GAME else own))
     yaml = YamlMapping(read_text(path, 20_000), path, aliases=False)
@@ -59,13 +50,14 @@ def load_suite(name: str | None, game: str | None = None) -> Suite:
             raise InputError(f"{yaml.place(key)}: unknown key {key!r}; did you mean {known!r}?")
     suite = yaml.validate(Suite)
     if game and game != suite.game:
-        raise InputError(f"--game: this suite is for {suite.game}; name none to get {game}'s own")
-    try:
-        bots = game_named(suite.game).bots
-    except InputError as error:
-        raise InputError(str(error).replace("--game", yaml.place("game"))) from None
-    load_game(suite.game, suite.settings, {k: yaml.place("settings", k) for k in suite.settings})
-    if (unused := {"gauntlet": "seats", "tournament": "opponents"}[suite.format]) in yaml.data:
+        fix = f"name none to get {game}'s own"
+        raise InputError(f"{option('game')}: this suite is for {suite.game}; {fix}")
+    bots = game_named(suite.game, yaml.place("game")).bots
+    with naming_sources({key: yaml.place("settings", key) for key in suite.settings}):
+        load_game(suite.game, suite.settings)
+    if (
+        unused := "seats" if SUITE_FORMATS[suite.format].has_opponents else "opponents"
+    ) in yaml.data:
         raise InputError(f"{yaml.place(unused)}: a {suite.format} has no {unused}; remove the key")
     for index, line_up in enumerate(suite.opponents):
         for bot in set(line_up) - set(bots):
@@ -82,6 +74,6 @@ def _find(name: str) -> Path:
             return path
     stems = sorted({path.stem for folder in folders for path in folder.glob("*.y*ml")})
     raise InputError(
-        f"{name}: there is no such suite; give a YAML file or one of {', '.join(stems)}, "
-        "and put -w before each entrant"
+        f"{name}: there is no such suite; give a YAML file or one of {', '.join(stems)}"
+        + ", and put -w before each entrant" * USES_FLAGS.get()
     )

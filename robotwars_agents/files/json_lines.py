@@ -33,10 +33,8 @@ class Appender:
             self._file.truncate(self._size)
         self._failure: OSError | None = None
 
-    def append(self, value: object) -> None:
-        self.append_json(as_json(value))
-
-    def append_json(self, text: bytes) -> None:
+    def append(self, text: bytes) -> None:
+        """Adds the text and a line end. If that fails, the file is left as it was."""
         if self._failure:  # A later line must not land after a gap.
             raise self._failure
         line = text + b"\n"

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from robotwars_agents.errors import InputError
+from robotwars_agents.errors import InputError, option
 
 
 @contextmanager
-def holding(folder: Path) -> Iterator[None]:
-    """Makes the folder if need be. The system lets go of the lock when a process dies."""
+def locked(folder: Path) -> Iterator[None]:
+    """Locks a folder, making it if need be. The system releases the lock if this process dies."""
     lock = FileLock(folder / ".lock", thread_local=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -22,7 +22,7 @@ def holding(folder: Path) -> Iterator[None]:
         ) from None
     except OSError as error:
         raise InputError(
-            f"{folder}: cannot be written ({error.strerror}); choose another --out"
+            f"{folder}: cannot be written ({error.strerror}); choose another {option('out')}"
         ) from None
     try:
         yield

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from yaml.constructor import SafeConstructor
 
-from robotwars_agents.errors import InputError, complaints
+from robotwars_agents.errors import InputError, validation_problems
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -49,7 +49,10 @@ class YamlMapping:
             return model.model_validate(self.data)
         except ValidationError as error:
             raise InputError(
-                *(f"{self.place(*keys)}: {'.'.join(keys)} {why}" for keys, why in complaints(error))
+                *(
+                    f"{self.place(*keys)}: {'.'.join(keys)} {why}"
+                    for keys, why in validation_problems(error)
+                )
             ) from None
 
     def place(self, *keys: str) -> str:

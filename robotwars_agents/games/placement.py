@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from itertools import count
 
-from robotwars_agents.errors import InputError
+from robotwars_agents.errors import USES_FLAGS, InputError
 from robotwars_agents.games.chance import Chance
 
 
 def scatter(
     players: Sequence[str], width: int, height: int, seed: int
 ) -> dict[str, tuple[int, int]]:
+    """A distinct random square for each player."""
     if len(players) > width * height:
+        size = f"--size {width}x{height}" if USES_FLAGS.get() else f"{width=} by {height=}"
         raise InputError(
-            f"--size {width}x{height} has fewer squares than the {len(players)} players; "
+            f"{size} has fewer squares than the {len(players)} players; "
             "enlarge the board or enter fewer"
         )
     chance = Chance(seed, "start")

@@ -15,6 +15,7 @@ from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.choices import Choice
 from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.style import Figure
+from robotwars_agents.games.view import View
 
 Json = Any
 State = TypeVar("State")
@@ -65,24 +66,26 @@ class Bot(Generic[Observation]):
 
 
 class Game(Protocol[State, Observation, Event]):
+    """The rules of one game, with its settings. Each game inherits from this."""
+
     name: ClassVar[str]
-    version: ClassVar[int]  # Goes up whenever a result could change.
-    Settings: ClassVar[type[BaseModel]]  # a frozen one
+    Settings: ClassVar[type[BaseModel]]  # It must be frozen.
     bots: ClassVar[Mapping[str, Bot[Any]]]
     figures: ClassVar[Sequence[Figure]]
-    seats: ClassVar[
-        Sequence[str]
-    ]  # A letter each, if their number is fixed and their order matters.
-    is_open: ClassVar[bool]  # whether a player may see all that a spectator does
-    pace: ClassVar[float]  # how many seconds the live board shows a turn for
-    # Makes `act`'s own copy of an observation. A bot's process loads its module alone, so that
-    # may import only the standard library.
-    view: ClassVar[Callable[[Any], object]]
+    seats: ClassVar[Sequence[str]] = ()  # a letter each, if their number and order are fixed
+    is_open: ClassVar[bool] = True  # whether a player may see all that a spectator does
+    pace: ClassVar[float] = 0  # how many seconds the live board shows a turn for
+    # Makes the copy of an observation that `act` is given. A bot's process loads the module that
+    # defines it by path, so that module may import only the standard library.
+    view: ClassVar[Callable[[Any], object]] = View
+    # On the class these are the newest versions. On an instance made for an older record they are
+    # that record's, so a changed rule keeps its old behaviour under `if self.version < N`.
+    version: int = 1
+    grammar_version: int = 1
+    settings: Any
 
-    def __init__(self, settings: Any) -> None: ...
-
-    @property
-    def settings(self) -> BaseModel: ...
+    def __init__(self, settings: Any) -> None:
+        self.settings = settings
 
     def start(self, players: Sequence[str], seed: int) -> State:
         """The opening position. Raises InputError if these players do not fit the settings."""
@@ -96,15 +99,17 @@ class Game(Protocol[State, Observation, Event]):
     def observe(self, state: State, player: str) -> Observation:
         """Everything this player may know, and nothing else."""
 
-    def recollect(self, observation: Observation) -> Json:
+    def recap(self, observation: Observation) -> Json:
         """The part of an observation worth a reminder later, or None."""
+        return None
 
     @staticmethod
     def parse(line: str) -> str | None:
         """The notation for a bare, lower-case line, or None if it is no action."""
 
-    def objection(self, observation: Observation, action: str) -> str | None:
+    def why_illegal(self, observation: Observation, action: str) -> str | None:
         """Why a well-formed action is against the rules now, or None if it is legal."""
+        return None
 
     def grammar(self, observation: Observation) -> str:
         """GBNF rules whose `action` rule yields only legal actions."""
@@ -117,6 +122,7 @@ class Game(Protocol[State, Observation, Event]):
 
     def decided(self, state: State, players: Collection[str]) -> Outcome | None:
         """An early ending, once nothing to come can change how these players rank."""
+        return None
 
     def most_decisions(self) -> int:
         """How often one player can be asked in a match."""
@@ -132,13 +138,14 @@ class Game(Protocol[State, Observation, Event]):
     def draw(self, state: State, events: Sequence[Event]) -> Drawing:
         """The whole board as a spectator sees it after these events."""
 
-    def sketch(self, observation: Observation) -> Drawing:
+    def draw_observation(self, observation: Observation) -> Drawing:
         """The board as that player knows it."""
 
-    def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]: ...
+    def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
+        """What a view should animate for these events."""
 
     def choices(self, observation: Observation) -> Iterable[Choice]:
-        """Only legal ones."""
+        """The legal actions, as things for a person to click."""
 
     def narrate(self, event: Event) -> str | None:
         """One sentence for a spectator, or None if the event is routine."""

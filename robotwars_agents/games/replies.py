@@ -31,8 +31,8 @@ def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = 
     if cut_off or len(reply) > MAX_REPLY_CHARS:
         return _TRUNCATED
     decision = (_read_short if len(reply) <= _SHORT else _read)(type(game).parse, reply)
-    if decision.action and (objection := game.objection(observation, decision.action)):
-        return Decision(invalid="illegal", why=f"{decision.action} is not allowed: {objection}")
+    if decision.action and (why_illegal := game.why_illegal(observation, decision.action)):
+        return Decision(invalid="illegal", why=f"{decision.action} is not allowed: {why_illegal}")
     return decision
 
 

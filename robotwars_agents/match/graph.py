@@ -16,13 +16,13 @@ ENGINE = "engine"
 Update = dict[str, Any]
 
 
-class Table(Protocol):
-    """What the nodes play at. Neither method raises for a stop: it gives None instead."""
+class Driver(Protocol):
+    """What the nodes call. On a stop, `decide` and `settle` give None rather than raise."""
 
     @property
     def game(self) -> AnyGame: ...
 
-    def opens(self, position: Json, players: Sequence[str]) -> bool:
+    def goes_on(self, position: Json, players: Sequence[str]) -> bool:
         """Whether the match goes on, so that these players may now be asked."""
 
     async def decide(
@@ -43,7 +43,7 @@ def by_player(so_far: dict[str, Any], more: dict[str, Any] | None) -> dict[str, 
 
 
 class MatchState(TypedDict):
-    """Plain JSON, with no history in it."""
+    """The graph's state: plain JSON, with no history in it."""
 
     steps: int
     position: Json
@@ -52,7 +52,7 @@ class MatchState(TypedDict):
     asking: list[str]
 
 
-class Seat(TypedDict):
+class NodeInput(TypedDict):
     """All that a warrior's node is sent."""
 
     step: int
@@ -60,38 +60,37 @@ class Seat(TypedDict):
     memory: Json
 
 
-async def decide(table: Table, player: str, seat: Seat) -> Update:
-    made = await table.decide(player, seat["step"], seat["observation"], seat["memory"])
-    return {"moves": {player: Move(decision=_fields(made[0]), memory=made[1])}} if made else {}
+async def decide(driver: Driver, player: str, given: NodeInput) -> Update:
+    made = await driver.decide(player, given["step"], given["observation"], given["memory"])
+    if not made:
+        return {}
+    fields: Update = {name: getattr(made[0], name) for name in Decision.__match_args__}
+    return {"moves": {player: Move(decision=fields, memory=made[1])}}
 
 
-def _fields(decision: Decision) -> dict[str, Any]:
-    return {name: getattr(decision, name) for name in Decision.__match_args__}
-
-
-async def advance(table: Table, state: MatchState) -> Update:
+async def advance(driver: Driver, state: MatchState) -> Update:
     """Steps the game if every move is in, and says whom to ask next."""
     position, moves, step = state["position"], state["moves"], state["steps"] + 1
-    players, update = table.game.to_act(position), Update()
+    players, update = driver.game.to_act(position), Update()
     if moves and len(moves) == len(players):  # Otherwise just begun, or stopped in mid-step.
         decisions = {player: Decision(**moves[player]["decision"]) for player in players}
-        if (position := table.settle(step, position, decisions)) is None:
+        if (position := driver.settle(step, position, decisions)) is None:
             return {"asking": []}
         memories = state["memories"] | {player: move["memory"] for player, move in moves.items()}
         update = {"steps": step, "position": position, "memories": memories, "moves": None}
-        players, moves = table.game.to_act(position), {}
+        players, moves = driver.game.to_act(position), {}
     asking = [player for player in players if player not in moves]
-    return update | {"asking": asking if table.opens(position, asking) else []}
+    return update | {"asking": asking if driver.goes_on(position, asking) else []}
 
 
-def seat_of(game: AnyGame, state: MatchState, player: str) -> Seat:
+def node_input(game: AnyGame, state: MatchState, player: str) -> NodeInput:
     observation = game.observe(state["position"], player)
-    return Seat(
+    return NodeInput(
         step=state["steps"] + 1, observation=observation, memory=state["memories"].get(player)
     )
 
 
-def wire(
+def add_nodes(
     graph: StateGraph[Any, None, Any, Any],
     nodes: dict[str, str],
     warrior: Callable[[str], Any],
@@ -100,41 +99,44 @@ def wire(
 ) -> None:
     graph.add_node(ENGINE, engine, input_schema=graph.state_schema, **options)
     for player, node in nodes.items():
-        graph.add_node(node, warrior(player), input_schema=Seat)
-        graph.add_edge(node, ENGINE)  # A joint edge would wait for the dead.
+        graph.add_node(node, warrior(player), input_schema=NodeInput)
+        # One edge per warrior: a joint edge waits for every node, and dead warriors never run.
+        graph.add_edge(node, ENGINE)
 
 
 def build_graph(
-    table: Table, players: Sequence[str], instant: Collection[str] = ()
+    driver: Driver, players: Sequence[str], instant: Collection[str] = ()
 ) -> CompiledStateGraph[MatchState]:
-    """The engine asks the `instant` players itself: a node would cost more than their thinking."""
+    """A match's graph. `instant` players get no node, which would cost more than their turn."""
     graph, nodes = StateGraph(MatchState), node_names([p for p in players if p not in instant])
 
     async def engine(state: MatchState) -> Command[str]:
-        state = await _advance_with(table, state, instant)
+        state = await _advance_with(driver, state, instant)
         while state["asking"] and nodes.keys().isdisjoint(state["asking"]):
             await asyncio.sleep(0)  # Lets a Ctrl-C, or another match's reply, through.
-            state = await _advance_with(table, state, instant)
+            state = await _advance_with(driver, state, instant)
         asked = (player for player in state["asking"] if player in nodes)
         return Command(
             update={**state, "moves": Overwrite(state["moves"])},
-            goto=[Send(nodes[player], seat_of(table.game, state, player)) for player in asked],
+            goto=[Send(nodes[player], node_input(driver.game, state, player)) for player in asked],
         )
 
     drawn = (*nodes.values(), END)
-    wire(graph, nodes, lambda player: partial(decide, table, player), engine, destinations=drawn)
+    add_nodes(
+        graph, nodes, lambda player: partial(decide, driver, player), engine, destinations=drawn
+    )
     graph.add_edge(START, ENGINE)
     # No checkpointer, not even a host's: the record is this graph's storage.
-    return graph.compile(checkpointer=False, name=table.game.name)
+    return graph.compile(checkpointer=False, name=driver.game.name)
 
 
-async def _advance_with(table: Table, state: MatchState, instant: Collection[str]) -> MatchState:
+async def _advance_with(driver: Driver, state: MatchState, instant: Collection[str]) -> MatchState:
     """The next state, with the moves of those `instant` players who are asked already in it."""
-    state = cast(MatchState, {**state, **await advance(table, state)})
+    state = cast(MatchState, {**state, **await advance(driver, state)})
     state["moves"] = dict(state["moves"] or {})
     for player in state["asking"]:
         if player in instant:
-            made = await decide(table, player, seat_of(table.game, state, player))
+            made = await decide(driver, player, node_input(driver.game, state, player))
             state["moves"] |= made.get("moves", {})
     return state
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
+from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
 from robotwars_agents.models.exchange import FailureKind
 from robotwars_agents.models.limits import Limits
@@ -14,32 +15,58 @@ FORMAT = 1
 MAX_REASK = 10
 
 
-class Setup(BaseModel):
-    """The first line: all that is needed to play the match, with no other file."""
+class Conditions(BaseModel):
+    """The rules and limits that a match or an evaluation is played under, and their versions."""
 
-    type: Literal["setup"] = "setup"
     format: int = FORMAT
     release: str
-    id: str = Field(pattern="^[0-9a-f]{32}$")  # also the id of its trace
-    created: str
     game: str
-    game_version: int
+    game_version: int = Field(ge=1)
+    grammar_version: int = Field(default=1, ge=1)  # The first records did not name it.
     settings: dict[str, Any]
     seed: int
     reask: int = Field(ge=0, le=MAX_REASK)
-    players: list[Entrant]
-    start: Any  # the opening position
     limits: Limits
     models_file: str | None
-    scored: list[str] = []  # In an evaluation: the players for whose sake the match is played.
+
+    def load_game(self) -> AnyGame:
+        """The game as it was in these versions."""
+        game = load_game(self.game, self.settings)
+        game.version, game.grammar_version = self.game_version, self.grammar_version
+        return game
+
+
+class Setup(Conditions):
+    """The first line: all that is needed to play the match, with no other file."""
+
+    type: Literal["setup"] = "setup"
+    id: str = Field(pattern="^[0-9a-f]{32}$")  # also the id of its trace
+    created: str
+    players: list[Entrant]
+    start: Any  # the opening position
+    scored: list[str] = []  # in an evaluation, the players whose results count
 
     def outcome(self, game: AnyGame, position: Json) -> Outcome | None:
+        """How the match ended. An evaluation's ends once the scored players' ranks are known."""
         ended = game.outcome(position)
         return ended or (game.decided(position, self.scored) if self.scored else None)
 
+    def is_same_match(self, other: "Setup", *, objects: bool) -> bool:
+        """Whether both are of one match. Without `objects`, a Python object may have changed."""
+
+        def identity(setup: Setup) -> object:
+            cosmetic, of_object = {"source", "description"}, {"model", "served", "fingerprint"}
+            loose = cosmetic if objects else cosmetic | of_object
+            players = [
+                p.model_dump(exclude=loose if p.is_object else cosmetic) for p in setup.players
+            ]
+            return setup.game, setup.settings, setup.seed, setup.reask, players
+
+        return identity(self) == identity(other)
+
 
 class Resumed(BaseModel):
-    """The terms on which the match went on."""
+    """The limits and the models file with which a stopped match went on."""
 
     type: Literal["resumed"] = "resumed"
     limits: Limits

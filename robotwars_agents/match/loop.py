@@ -1,28 +1,30 @@
-"""A match of bots alone. Nobody is worth waiting for in parallel, so it needs no graph."""
+"""Plays a match of bots in a plain loop: they call no model, so a graph would only cost time."""
 
 import asyncio
 import time
 
 from robotwars_agents.games.protocol import Json
-from robotwars_agents.match.table import Table
+from robotwars_agents.match.driver import MatchDriver
 
-_SECONDS_AT_A_STRETCH = 0.002
+_SECONDS_BETWEEN_YIELDS = 0.002
 
 
-async def play_in_turn(table: Table, steps: int, position: Json, memories: dict[str, Json]) -> Json:
-    """Gives the last position. It decides and settles at the same table as the graph does."""
-    game, memories, rest_at = table.game, dict(memories), 0.0
-    while table.opens(position, players := game.to_act(position)):
+async def play_in_loop(
+    driver: MatchDriver, steps: int, position: Json, memories: dict[str, Json]
+) -> Json:
+    """Plays until the match ends or stops, and gives the last position."""
+    game, memories, yield_at = driver.game, dict(memories), 0.0
+    while driver.goes_on(position, players := game.to_act(position)):
         steps, decisions = steps + 1, {}
         for player in players:
             seen = game.observe(position, player)
-            if not (made := await table.decide(player, steps, seen, memories.get(player))):
+            if not (made := await driver.decide(player, steps, seen, memories.get(player))):
                 return position
             decisions[player], memories[player] = made
-        if (after := table.settle(steps, position, decisions)) is None:
+        if (after := driver.settle(steps, position, decisions)) is None:
             break
         position = after
-        if time.monotonic() > rest_at:  # Lets a Ctrl-C, or another match's reply, through.
+        if time.monotonic() > yield_at:  # Lets a Ctrl-C, or another match's reply, through.
             await asyncio.sleep(0)
-            rest_at = time.monotonic() + _SECONDS_AT_A_STRETCH
+            yield_at = time.monotonic() + _SECONDS_BETWEEN_YIELDS
     return position

@@ -1,110 +1,103 @@
 """One match from its set-up, or from its record, to its result."""
 
+import asyncio
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
 from typing import Self
 
-from robotwars_agents.errors import InputError, Stop
-from robotwars_agents.games import load_game
+from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import Json, Outcome
-from robotwars_agents.match.arena import Arena
+from robotwars_agents.match.control import RunControl
+from robotwars_agents.match.driver import MatchDriver
 from robotwars_agents.match.lines import Answered, Finished, Line, Resumed, Setup, Stopped
-from robotwars_agents.match.loop import play_in_turn
+from robotwars_agents.match.loop import play_in_loop
 from robotwars_agents.match.match_trace import MatchTrace
-from robotwars_agents.match.record import EVALUATION_FILE, RECORD_FILE, Record, has_lines
+from robotwars_agents.match.players import create_pilots
+from robotwars_agents.match.record import EVALUATION_FILE, RECORD_FILE, Record, refuse_overwrite
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result, Tally
-from robotwars_agents.match.seating import seat_pilots
-from robotwars_agents.match.table import Table
-from robotwars_agents.match.watcher import Watcher
-from robotwars_agents.models.models_file import ModelsFile
-from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.models.client import ModelClient
 from robotwars_agents.tracing.spans import Tracing
 
 
 class Match:
-    """Get one from `begin` or `reopen`, then `play` it once its arena is ready."""
+    """A match with its record open. Get one from `open`, and `play` it once its models load."""
 
-    def __init__(self, setup: Setup, record: Record, arena: Arena) -> None:
-        self.setup, self._record, self._arena = setup, record, arena
-        self.game = load_game(setup.game, setup.settings)
-        self.position: Json = setup.start
-        self._watcher = Watcher()
-        self._pilots = seat_pilots(setup, self.game, arena, lambda asked: self._watcher.ask(asked))
-        self.steps = 0
+    def __init__(
+        self, setup: Setup, record: Record, client: ModelClient, control: RunControl
+    ) -> None:
+        self.setup, self._record, self._control = setup, record, control
+        self.game, self.position, self.steps = setup.load_game(), setup.start, 0
+        self.tally = Tally(setup)
+        self._pilots = create_pilots(setup, self.game, client, control.ask)
         self._memories: dict[str, Json] = {}
-        self._paid_for: dict[str, list[Answered]] = {}
-        self._tally = Tally(setup)
-        self._terms: Setup | Resumed = setup
-        self._closed = False
+        self._pending: dict[str, list[Answered]] = {}
+        self._is_closed = False
 
     @classmethod
-    @contextmanager
-    def begin(cls, setup: Setup, record: Record, arena: Arena) -> Iterator[Self]:
-        match = cls(setup, record, arena)
-        with record.held():
-            if out := record.folder:
-                refuse_overwrite(out, RECORD_FILE, "a match")
-                refuse_overwrite(out, EVALUATION_FILE, "an evaluation")
-            match._write(setup)
+    @asynccontextmanager
+    async def open(
+        cls, setup: Setup, record: Record, client: ModelClient, control: RunControl, *, resume: bool
+    ) -> AsyncIterator[Self]:
+        """Begins the match, or with `resume` goes on from where its record ends.
+
+        A resumed match takes only its players' code and objects from `setup`: no record has those.
+        """
+        with record.writing():
+            if resume:
+                replay = Replay(record)
+                for recorded, player in zip(replay.setup.players, setup.players, strict=True):
+                    recorded.given = player.given
+                match, pool = cls(replay.setup, record, client, control), client.pool
+                await asyncio.to_thread(match._catch_up, replay)
+                if not match.outcome:
+                    match._write(Resumed(limits=pool.limits, models_file=pool.models_file.location))
+            else:
+                if record.folder:
+                    refuse_overwrite(record.folder / RECORD_FILE, "a match")
+                    refuse_overwrite(record.folder / EVALUATION_FILE, "an evaluation")
+                match = cls(setup, record, client, control)
+                match._write(setup)
             yield match
-
-    @classmethod
-    @contextmanager
-    def reopen(
-        cls, record: Record, arena: Arena, players: Iterable[Entrant] = ()
-    ) -> Iterator[Self]:
-        """`players` bring the Python objects that the record could not hold."""
-        match = cls(Replay(record).setup, record, arena)
-        for recorded, player in zip(match.setup.players, players, strict=False):
-            recorded.given = player.given
-        with record.held():
-            match._catch_up(Replay(record))  # Read afresh, now that nobody can add to it.
-            yield match
-
-    def readmit(self, limits: Mapping[str, object], models: Path | None) -> None:
-        """Readies the arena for this match alone, on its last terms but for these changes."""
-        if not self.outcome:
-            listed = ModelsFile.again(models, self._terms.models_file, self._arena.warn)
-            self._arena.admit(self.setup.players, self._terms.limits.but(limits), listed)
-            self._arena.client.budget.spent = self._tally.spent
-            self.note_resumption()
-
-    def note_resumption(self) -> None:
-        arena = self._arena
-        self._write(Resumed(limits=arena.client.limits, models_file=arena.listed.location))
 
     @property
     def outcome(self) -> Outcome | None:
         return self.setup.outcome(self.game, self.position)
 
-    async def play(self, tracing: Tracing, watcher: Watcher) -> Result:
-        setup, halt, self._watcher = self.setup, self._arena.halt, watcher
+    async def play(self, tracing: Tracing) -> Result:
+        """Plays until the match ends or its run is stopped, and records which."""
+        if self.outcome:
+            return self._conclude()
         with (
-            tracing(setup.id, self._record.folder) as tracer,
-            MatchTrace(tracer, setup).match() as trace,
+            tracing(self.setup.id, self._record.write_trace) as tracer,
+            MatchTrace(tracer, self.setup).match() as trace,
             ExitStack() as held,
         ):
             for pilot in self._pilots.values():
                 held.callback(pilot.close)
-            table = Table(
-                setup, self.game, self._pilots, self._paid_for, self._write, halt, trace, watcher
+            driver = MatchDriver(
+                self.setup,
+                self.game,
+                self._pilots,
+                self._pending,
+                self._write,
+                trace,
+                self._control,
             )
-            only_bots = all(player.kind in ("bot", "file") for player in setup.players)
-            play = play_in_turn if only_bots else _play_graph
-            self.position = await play(table, self.steps, self.position, self._memories)
-            result = self.conclude()
+            only_bots = all(player.kind in ("bot", "file") for player in self.setup.players)
+            play = play_in_loop if only_bots else _play_graph
+            self.position = await play(driver, self.steps, self.position, self._memories)
+            result = self._conclude()
             trace.ended(result)
         return result
 
-    def conclude(self) -> Result:
-        outcome, reason = self.outcome, str(self._arena.halt.reason)
-        if not self._closed:
-            with suppress(Stop):  # On a full disk: the steps alone say how the match stands.
+    def _conclude(self) -> Result:
+        outcome, reason = self.outcome, str(self._control.stop.reason)
+        if not self._is_closed:
+            with suppress(Stop):  # On a full disk, the steps alone still say how the match stands.
                 self._write(Finished.of(outcome) if outcome else Stopped(reason=reason))
-        return self._tally.result(outcome, self._record.folder, reason)
+        return self.tally.result(outcome, self._record.folder, reason)
 
     def _catch_up(self, replay: Replay) -> None:
         for step in replay:
@@ -112,31 +105,24 @@ class Match:
                 self._memories[player] = self._pilots[player].remember(
                     step.line.step, observation, self._memories.get(player), step.answers[player]
                 )
-        self.position, self.steps, self._closed = replay.position, replay.steps, replay.closed
-        self._paid_for, self._tally, self._terms = replay.pending, replay.tally, replay.terms
+        self.position, self.steps, self._is_closed = replay.position, replay.steps, replay.closed
+        self._pending, self.tally = replay.pending, replay.tally
 
     def _write(self, line: Line) -> None:
         self._record.write(line)
-        self._tally.add(line)
+        self.tally.add(line)
 
 
-async def _play_graph(table: Table, steps: int, position: Json, memories: dict[str, Json]) -> Json:
-    from robotwars_agents.match.graph import MatchState, build_graph  # A second's import.
+async def _play_graph(
+    driver: MatchDriver, steps: int, position: Json, memories: dict[str, Json]
+) -> Json:
+    from robotwars_agents.match.graph import MatchState, build_graph  # It takes a second to import.
 
     state = MatchState(steps=steps, position=position, memories=memories, moves={}, asking=[])
-    # Every game ends by its own rules, so LangGraph's guard has nothing to add.
-    bots = {player.id for player in table.setup.players if player.kind == "bot"}
-    final = await build_graph(table, list(table.pilots), bots).ainvoke(
-        state, {"recursion_limit": sys.maxsize}
-    )
+    bots = {player.id for player in driver.setup.players if player.kind == "bot"}
+    # Every game ends by its own rules, so LangGraph's recursion limit is not needed.
+    graph = build_graph(driver, list(driver.pilots), bots)
+    final = await graph.ainvoke(state, {"recursion_limit": sys.maxsize})
     if "__interrupt__" in final:
-        table.halt.stop(Stop("a player called interrupt(), which only match_graph can pass on"))
+        driver.control.stop.set(Stop("a player called interrupt(), which needs match_graph"))
     return final["position"]
-
-
-def refuse_overwrite(out: Path, name: str, what: str) -> None:
-    if has_lines(out / name):
-        raise InputError(
-            f"--out {out}: already holds {what}; choose another folder, "
-            f"or carry that one on with: rwars-agents resume {out}"
-        )

@@ -17,7 +17,7 @@ _NO_SPAN = nullcontext(trace.INVALID_SPAN)
 
 
 class MatchTrace:
-    """Holds the parents itself, since context attached in one node does not reach the next."""
+    """Opens a match's spans. It keeps their parents, as context does not pass between nodes."""
 
     def __init__(self, tracer: Tracer, setup: Setup) -> None:
         self.tracer, self._setup = tracer, setup
@@ -25,12 +25,12 @@ class MatchTrace:
         self._match: Span = trace.INVALID_SPAN
         self._turn: Span = trace.INVALID_SPAN
         self._in_turn: Context | None = None
-        self.is_on = False  # With nobody listening, even a span that does nothing is too dear.
+        self.is_on = False  # Without a tracer provider, even no-op spans slow bots down.
         self._turn_number: int | None = None
 
     @contextmanager
     def match(self, parent: Context | None = None) -> Iterator[Self]:
-        """Never made current: a host's graph may begin and end it in different contexts."""
+        """The match's span. It is never made current, as it may end in another context."""
         facts: spans.Attributes = {
             "gen_ai.operation.name": "invoke_workflow",
             "gen_ai.conversation.id": self._setup.id,

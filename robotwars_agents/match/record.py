@@ -2,19 +2,20 @@
 
 import json
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Protocol, Self, TypeVar
+from typing import Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from robotwars_agents.errors import BadRecord, InputError, Stop, first_complaint
+from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Stop, first_problem, option
 from robotwars_agents.files.json_lines import Appender, as_json, whole_lines
-from robotwars_agents.files.lock import holding
+from robotwars_agents.files.lock import locked
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.games import GAMES
 from robotwars_agents.match.lines import FORMAT, Line
+from robotwars_agents.tracing.spans import TRACE_FILE
 
 RECORD_FILE = "match.jsonl"
 EVALUATION_FILE = "evaluation.jsonl"
@@ -24,74 +25,79 @@ T = TypeVar("T")
 _LINE: TypeAdapter[Line] = TypeAdapter(Line)
 
 
-class Record(Protocol):
-    """Where a match's lines go, and are read back from."""
+class Record:
+    """A match's lines, kept in memory. Subclasses store them in a folder or send them on."""
 
-    @property
-    def folder(self) -> Path | None: ...
+    folder: Path | None = None
 
-    def held(self) -> AbstractContextManager[None]:
-        """Needed for writing: keeps other processes out."""
+    def __init__(self, lines: Iterable[Line] = ()) -> None:
+        self._lines = list(lines)
 
-    def write(self, line: Line) -> None: ...
+    def exists(self) -> bool:
+        return bool(self._lines)
 
-    def __iter__(self) -> Iterator[Line]: ...
-
-
-class MemoryRecord:
-    folder = None
-
-    def __init__(self) -> None:
-        self._lines: list[Line] = []
-
-    def held(self) -> AbstractContextManager[None]:
+    def writing(self) -> AbstractContextManager[None]:
+        """A block in which the record may be written, and by this process alone."""
         return nullcontext()
 
     def write(self, line: Line) -> None:
         self._lines.append(line)
 
+    def write_trace(self, spans: bytes) -> None:
+        """Adds lines to the match's trace, if it keeps one."""
+
     def __iter__(self) -> Iterator[Line]:
         return iter(self._lines)
 
 
-class FileRecord:
+class FileRecord(Record):
+    """The `match.jsonl` and `trace.jsonl` of one folder."""
+
+    folder: Path
+
     def __init__(self, folder: Path) -> None:
-        self.folder, self._path = folder, folder / RECORD_FILE
-        self._lines: Appender | None = None
+        self.folder, self.path = folder, folder / RECORD_FILE
+        self._files: dict[str, Appender] = {}
 
     def __str__(self) -> str:
-        return str(self._path)
+        return str(self.path)
 
     def exists(self) -> bool:
-        return has_lines(self._path)
+        return has_lines(self.path)
 
     @contextmanager
-    def held(self) -> Iterator[None]:
-        with holding(self.folder):
+    def writing(self) -> Iterator[None]:
+        with locked(self.folder):
             try:
                 yield
             finally:
-                if self._lines:
-                    self._lines.close()
-                self._lines = None
+                while self._files:
+                    self._files.popitem()[1].close()
 
     def write(self, line: Line) -> None:
         try:
-            self._lines = self._lines or Appender(self._path)
-            self._lines.append_json(_as_json(line))
+            self._append(RECORD_FILE, encode_line(line))
         except OSError as error:
-            raise unwritable(self._path, error) from None
+            raise unwritable(self.path, error) from None
+
+    def write_trace(self, spans: bytes) -> None:
+        self._append(TRACE_FILE, spans)
 
     def __iter__(self) -> Iterator[Line]:
         self._require()
-        return read_lines(self._path, _LINE, FORMAT)
+        return read_lines(self.path, _LINE, FORMAT)
+
+    def _append(self, name: str, text: bytes) -> None:
+        if name not in self._files:
+            self._files[name] = Appender(self.folder / name)
+        self._files[name].append(text)
 
     def _require(self) -> None:
         if not self.exists():
             if not self.folder.exists():
                 raise InputError(f"{self.folder}: there is no such folder; check the path")
-            if self._path.is_file():
-                raise InputError(f"{self._path}: holds no whole line, and so no match")
+            if self.path.is_file():
+                raise InputError(f"{self.path}: holds no whole line, and so no match")
             raise InputError(
                 f"{self.folder}: holds no {RECORD_FILE} or {EVALUATION_FILE}; name the folder "
                 "of one run"
@@ -99,7 +105,7 @@ class FileRecord:
 
 
 class GrowingRecord(FileRecord):
-    """For following a match: its iterator stops at the end of the file, and can be asked again."""
+    """Follows a record that is being written. Iterating again gives the lines added since."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
@@ -112,31 +118,42 @@ class GrowingRecord(FileRecord):
 
     def __next__(self) -> Line:
         if not self._unread:
-            self._unread += whole_lines(self._path, self._offset)
+            self._unread += whole_lines(self.path, self._offset)
         while self._unread:
             raw = self._unread.popleft()
             self._offset, self._number = self._offset + len(raw), self._number + 1
             if not raw.isspace():
-                return _read_line(self._path, self._number, raw, _LINE, FORMAT)
+                return _read_line(self.path, self._number, raw, _LINE, FORMAT)
         raise StopIteration
 
 
-def _as_json(line: Line) -> bytes:
-    if line.type == "step":  # Most lines are, and they hold no text that needs more care.
+def encode_line(line: Line) -> bytes:
+    """A line as the file stores it."""
+    if line.type == "step":  # The quick encoder refuses lone surrogates, which no step holds.
         return line.__pydantic_serializer__.to_json(line, ensure_ascii=True)
     return as_json({"type": line.type} | line.model_dump())
 
 
 def open_record(folder: Path | None) -> Record:
-    return FileRecord(folder) if folder else MemoryRecord()
+    return FileRecord(folder) if folder else Record()
 
 
 def has_lines(path: Path) -> bool:
-    """A file with no whole line is what a crash at the very start leaves, and holds nothing."""
+    """Whether a file has a whole line. A crash at the very start leaves one that has none."""
     try:
-        return path.is_file() and any(whole_lines(path))
+        return path.is_file() and any(map(bytes.strip, whole_lines(path)))
     except OSError as error:
         raise unreadable(path, error) from None
+
+
+def refuse_overwrite(path: Path, what: str) -> None:
+    """Raises InputError if this file of an output folder already holds something."""
+    if has_lines(path):
+        resume = f", or carry that one on with: rwars-agents resume {path.parent}"
+        raise InputError(
+            f"{option('out', str(path.parent))}: already holds {what}; choose another folder"
+            + (resume if USES_FLAGS.get() else "")
+        )
 
 
 def unwritable(path: Path, error: OSError) -> Stop:
@@ -156,26 +173,22 @@ def _read_line(path: Path, number: int, raw: bytes, shape: TypeAdapter[T], newes
             _check_versions(path, fields, newest_format)
         return shape.validate_python(fields)
     except ValidationError as error:
-        raise BadRecord(f"{path}:{number}: is damaged: {first_complaint(error)}") from None
+        raise BadRecord(f"{path}:{number}: is damaged: {first_problem(error)}") from None
     except (ValueError, RecursionError):
         raise BadRecord(f"{path}:{number}: is damaged: the line is not JSON") from None
 
 
-def _check_versions(path: Path, setup: dict[str, object], newest_format: int) -> None:
-    """Comes before validation, since nothing else about a newer format can be assumed."""
-    version, name = setup.get("format"), setup.get("game")
-    if isinstance(version, int) and version > newest_format:
-        raise InputError(
-            f"{path}: has a newer format, {version}, than this release's {newest_format}; "
-            "upgrade robotwars-agents"
-        )
-    if not isinstance(name, str):
-        return
-    if name not in GAMES:
+def _check_versions(path: Path, header: dict[str, object], newest_format: int) -> None:
+    """Refuses what a later release wrote. It precedes validation, which would call that damage."""
+    newest, name = {"format": ("format", newest_format)}, str(header.get("game"))
+    if game := GAMES.get(name):
+        newest["game_version"] = f"version of the {name} rules", game.version
+        newest["grammar_version"] = "version of the reply grammar", game.grammar_version
+    for key, (what, ours) in newest.items():
+        if isinstance(theirs := header.get(key), int) and theirs > ours:
+            raise InputError(
+                f"{path}: has a newer {what}, {theirs}, than this release's {ours}; "
+                "upgrade robotwars-agents"
+            )
+    if not game and "game" in header:
         raise InputError(f"{path}: this release has no game {name!r}; upgrade robotwars-agents")
-    if (played := setup.get("game_version")) != GAMES[name].version:
-        raise InputError(
-            f"{path}: was played under version {played!r:.40} of the {name} rules, and this "
-            f"release has version {GAMES[name].version}; open it with "
-            f"release {setup.get('release')}"
-        )

@@ -1,12 +1,12 @@
 """Plays a record back through the grammar and the engine, checking every step against it."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import Self
 
 from robotwars_agents.errors import BadRecord, InputError
-from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Decision, Json, Outcome
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.match.lines import (
@@ -24,6 +24,8 @@ from robotwars_agents.match.result import Result, Tally
 
 @dataclass(frozen=True)
 class Replayed:
+    """One checked step, with what each player saw and said."""
+
     line: Stepped
     observations: dict[str, Json]
     answers: dict[str, list[Answered]]
@@ -31,7 +33,7 @@ class Replayed:
 
 
 class Replay:
-    """Iterate to move through the record. The attributes say where the match then stands."""
+    """Iterate over it to check a record step by step. Its attributes say how the match stands."""
 
     def __init__(self, record: Record) -> None:
         self._record, self._lines = record, iter(record)
@@ -40,7 +42,7 @@ class Replay:
         self.setup = setup
         names = [player.id for player in self.setup.players]
         try:
-            self.game = load_game(self.setup.game, self.setup.settings)
+            self.game = self.setup.load_game()
             self.position = self.game.start(names, self.setup.seed)
         except InputError as error:
             raise self._bad(f"the set-up is damaged: {error}") from None
@@ -48,7 +50,7 @@ class Replay:
             raise self._bad("the opening position differs from what its seed and players give")
         self.steps = 0
         self.tally = Tally(self.setup)
-        self.terms: Setup | Resumed = self.setup
+        self.last_config = Resumed(limits=setup.limits, models_file=setup.models_file)
         self.pending: dict[str, list[Answered]] = defaultdict(list)  # for the step not yet taken
         self.closed = False
         self._failures: list[Failed] = []
@@ -64,7 +66,7 @@ class Replay:
             elif isinstance(line, Stepped):
                 replayed = self._step(line)
             elif isinstance(line, Resumed):
-                self.terms, self._stop = line, None
+                self.last_config, self._stop = line, None
             elif isinstance(line, Failed):
                 self._failures.append(line)
             elif isinstance(line, Stopped):
@@ -74,6 +76,11 @@ class Replay:
             self.tally.add(line)
             if replayed:
                 yield replayed
+
+    def to_end(self) -> Self:
+        """Checks every remaining step."""
+        deque(self, maxlen=0)
+        return self
 
     @property
     def outcome(self) -> Outcome | None:

@@ -1,4 +1,4 @@
-"""The result of a match, totted up from its record's lines."""
+"""The result of a match, added up from its record's lines."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from robotwars_agents.games.protocol import Outcome, score
 from robotwars_agents.match.lines import Line, Setup
+from robotwars_agents.models.limits import Spend
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,9 @@ class Tally:
         }
 
     @property
-    def spent(self) -> tuple[int, float]:
-        """The answered calls, and as much of their cost as is known."""
-        return sum(counts["calls"] for counts in self._counts.values()), sum(self._costs.values())
+    def spent(self) -> Spend:
+        calls = sum(counts["calls"] for counts in self._counts.values())
+        return Spend(calls, sum(self._costs.values()))
 
     def add(self, line: Line) -> None:
         if line.type == "reply" and line.finish != "late" and line.player in self._warriors:

@@ -1,1 +1,1 @@
-"""The one door to LiteLLM: names, keys, retries, limits and cost; and the embedded model."""
+"""The only package that uses LiteLLM: names, keys, retries, limits, cost, embedded models."""

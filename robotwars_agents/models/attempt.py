@@ -24,11 +24,11 @@ def prepare(route: Route) -> None:
         # For a model not in its table, LiteLLM blocks the event loop to ask Ollama about it.
         entry = {"litellm_provider": route.provider, "mode": "chat"}
         litellm.model_cost.setdefault(route.params.model, entry)
-    _rehearse()
+    _warm_up()
 
 
 @cache
-def _rehearse() -> None:
+def _warm_up() -> None:
     """Sends nothing, but triggers the second or so of imports that a first call would."""
     messages = [{"role": "user", "content": "Ready?"}]
     with without_callbacks():

@@ -10,21 +10,21 @@ from contextlib import suppress
 
 from robotwars_agents.models.quiet_litellm import litellm
 
-_janitors: dict[asyncio.AbstractEventLoop, AsyncGenerator[None, None]] = {}
+_closers: dict[asyncio.AbstractEventLoop, AsyncGenerator[None, None]] = {}
 
 
 async def close_with_this_loop() -> None:
-    if (loop := asyncio.get_running_loop()) not in _janitors:
-        _janitors[loop] = _janitor(loop)
-        await anext(_janitors[loop])
+    if (loop := asyncio.get_running_loop()) not in _closers:
+        _closers[loop] = _close_at_shutdown(loop)
+        await anext(_closers[loop])
 
 
-async def _janitor(loop: asyncio.AbstractEventLoop) -> AsyncGenerator[None, None]:
+async def _close_at_shutdown(loop: asyncio.AbstractEventLoop) -> AsyncGenerator[None, None]:
     """A loop has no shutdown hook, but it does close the generators that are left open."""
     try:
         yield
     finally:
-        del _janitors[loop]
+        del _closers[loop]
         cache = litellm.in_memory_llm_clients_cache
         ending = cache.update_cache_key_with_event_loop("")
         for key in [key for key in list(cache.cache_dict) if key.endswith(ending)]:

@@ -1,4 +1,4 @@
-"""What passes through the door: a request, and a reply or a failure."""
+"""A request to a model, and the reply or the failure that it brings."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,6 +29,7 @@ FailureKind = Literal[
 @dataclass(frozen=True)
 class Request:
     warrior: str
+    seat: str  # its id in the match, which differs even when a warrior meets itself
     conversation: str
     model: str
     system: str

@@ -63,7 +63,9 @@ def classify(error: Exception, sent: Iterable[str], keys: Keys) -> Failure:
         kind = "model"
     elif rejected and not garbled:
         kind = "request"
-    return Failure(kind, _gist(words), retry_after, parameters if kind == "parameter" else ())
+    return Failure(
+        kind, _short_message(words), retry_after, parameters if kind == "parameter" else ()
+    )
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -101,7 +103,7 @@ def _retry_after(error: Exception) -> float | None:
     return seconds if isfinite(seconds) and seconds > 0 else None
 
 
-def _gist(words: str) -> str:
+def _short_message(words: str) -> str:
     in_body = _MESSAGE_IN_BODY.search(words)
     gist = in_body[1] if in_body else _LITELLM_PREFIX.sub("", words)
     return " ".join(gist.split())[:300].rstrip(".") or "no details"

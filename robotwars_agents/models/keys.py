@@ -22,15 +22,15 @@ class Keys:
         self._secrets: set[str] = set()
         for name, value in os.environ.items():
             if _SECRET_NAME.search(name):
-                self.guard(value)
+                self.add_secret(value)
 
     def get(self, name: str) -> str | None:
         """The environment's value, else that of `.env`, which is never copied into it."""
         key = (os.environ.get(name) or self._dotenv.get(name) or "").strip()
-        self.guard(key)
+        self.add_secret(key)
         return key or None
 
-    def guard(self, secret: str) -> None:
+    def add_secret(self, secret: str) -> None:
         if len(secret.strip()) >= _SHORTEST_SECRET:
             self._secrets.add(secret.strip())
 

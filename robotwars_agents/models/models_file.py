@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from copy import deepcopy
 from difflib import get_close_matches
 from hashlib import sha256
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Self
 
 from pydantic import AnyHttpUrl, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from robotwars_agents.errors import InputError, Warn, nearest
+from robotwars_agents.errors import InputError, Warn, nearest, option
 from robotwars_agents.files.folders import cache_folder
 from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
@@ -59,7 +58,7 @@ class _File(BaseModel):
 
 
 class ModelsFile:
-    """With no path, it lists nothing."""
+    """The checked entries of a models file. With no path, it lists nothing."""
 
     def __init__(self, path: Path | None, warn: Warn) -> None:
         self.location = str(path.absolute()) if path else None
@@ -84,37 +83,22 @@ class ModelsFile:
             self._check_keys(index, warn)
 
     @classmethod
-    def again(cls, given: Path | None, recorded: str | None, warn: Warn) -> Self:
-        """For a resume: the file given, or else the recorded one if this user chose it."""
+    def for_resume(cls, given: Path | None, recorded: str | None, warn: Warn) -> Self:
+        """The file given, or else the recorded one if this user has named it before."""
         if given or not recorded:
             return cls(given, warn)
-        if not _receipt(recorded).exists():
+        if not _trust_marker(recorded).exists():
             raise InputError(
-                f"--models: this match used {recorded}; give that file again if you trust it"
+                f"{option('models')}: it used {recorded}; give that file again if you trust it"
             )
         return cls(Path(recorded), warn)
 
-    def vouch(self) -> None:
-        """Notes that the user named this file. A stranger's record must not redirect their keys."""
+    def mark_trusted(self) -> None:
+        """Notes that the user named this file. Otherwise a record could redirect their keys."""
         if self.location:
             with suppress(OSError):  # Then a resume asks for the file again.
-                _receipt(self.location).parent.mkdir(parents=True, exist_ok=True)
-                _receipt(self.location).touch()
-
-    @property
-    def fewest_parallel(self) -> int | None:
-        limits = (entry.litellm_params.max_parallel_requests for _, entry in self._entries.values())
-        return min(filter(None, limits), default=None)
-
-    def share(self, workers: int) -> Self:
-        """The same, with one worker's part of each rate limit."""
-        shared = deepcopy(self)
-        for params in (entry.litellm_params for _, entry in shared._entries.values()):
-            params.rpm, params.tpm = (rate and rate / workers for rate in (params.rpm, params.tpm))
-            params.max_parallel_requests = (
-                most := params.max_parallel_requests
-            ) and most // workers
-        return shared
+                _trust_marker(self.location).parent.mkdir(parents=True, exist_ok=True)
+                _trust_marker(self.location).touch()
 
     def params(self, model: str) -> Params:
         """From the entry of this name, or the wildcard (`openai/*`) that covers it, if any."""
@@ -177,5 +161,5 @@ def check_address(address: str | None, source: str) -> str | None:
     return address
 
 
-def _receipt(location: str) -> Path:
+def _trust_marker(location: str) -> Path:
     return cache_folder() / "models-files" / sha256(os.fsencode(location)).hexdigest()

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from tenacity import RetryCallState, wait_random_exponential
 
-from robotwars_agents.errors import Stop, Warn
+from robotwars_agents.errors import Stop, Warn, option
 from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import Failure, Request
 from robotwars_agents.models.limits import Limits
@@ -13,11 +13,10 @@ from robotwars_agents.models.limits import Limits
 _FIRST_CONTACT_ATTEMPTS = 3
 _LONGEST_RETRY_AFTER = 120
 _NOTICEABLE_WAIT = 5
+_FIRST_BACK_OFF = 0.25
 
-_back_off = wait_random_exponential(multiplier=0.25, max=8)
 
-
-class Patience:
+class RetryPolicy:
     """Tenacity's `retry` and `wait` for one request."""
 
     def __init__(self, endpoint: Endpoint, limits: Limits, warn: Warn) -> None:
@@ -32,7 +31,7 @@ class Patience:
         times = self._failures[failure.kind]
         match failure.kind:
             case "parameter":
-                return True  # without it
+                return True  # The next attempt leaves the parameter out.
             case "late":
                 return self._limits.on_timeout == "stop" and times < self._endpoint.late_attempts
             case "unreachable" if not self._endpoint.has_answered:
@@ -46,8 +45,7 @@ class Patience:
     def wait(self, state: RetryCallState) -> float:
         failure = state.outcome.exception() if state.outcome else None
         assert isinstance(failure, Failure)
-        self._endpoint.pause(failure.retry_after or 0)
-        seconds = (failure.retry_after or 0) + _back_off(state)
+        seconds = (failure.retry_after or 0) + wait_random_exponential(_FIRST_BACK_OFF, 8)(state)
         if state.idle_for + seconds > _NOTICEABLE_WAIT:
             trouble = "is rate limited" if failure.kind == "rate_limit" else "is failing"
             self._warn(f"{self._endpoint.route.params.model} {trouble}; waiting and trying again")
@@ -71,19 +69,24 @@ def giving_up(failure: Failure, request: Request, endpoint: Endpoint, limits: Li
             "the prompt does not fit the context even with no memory",
             "give the model a larger context, or start again with a shorter personality",
         ),
-        "rate_limit": ("the rate limit does not lift", f"set rpm in --models, or resume {later}"),
+        "rate_limit": (
+            "the rate limit does not lift",
+            f"set rpm in the {option('models')} file, or resume {later}",
+        ),
         "server": ("the provider keeps failing", f"resume {later}"),
         "unreachable": (
             f"nothing answers at {server or 'its address'}",
             "start the server, or check the address and the connection",
         ),
-        "raised": ("it failed", "mend that, and carry on"),
+        "raised": ("it failed", "fix that, and resume"),
         "late": (
             f"{late} attempts ran out of time" if late > 1 else "it ran out of time",
-            "raise --timeout",
+            f"raise {option('timeout')}",
         ),
     }.get(failure.kind, ("the request was rejected", "check the warrior's settings"))
-    remedy = limits.longer_timeout if failure.kind == "late" else ""
+    remedy = (
+        f"--timeout {max(2 * limits.timeout, Limits().timeout):g}" if failure.kind == "late" else ""
+    )
     return Stop(
         f"{request.warrior} on {request.model}: {problem} ({failure.message}); {fix}", remedy
     )

@@ -3,14 +3,14 @@
 import os
 from dataclasses import dataclass
 
-from robotwars_agents.errors import InputError, nearest
+from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.models_file import FROM_ENVIRONMENT, Params, check_address
 
 # Sent where no key is due, or LiteLLM would send OPENAI_API_KEY in its place.
 _NO_KEY = "none"
-_IN_THE_FILE = "api_key in the --models file"
+_IN_THE_FILE = "api_key in the models file"
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ _OWN_SERVERS = {
     name: _OwnServer(name, name.upper())
     for name in ("hosted_vllm", "litellm_proxy", "openai_like", "custom_openai", "xinference")
 }
-# These always have a custom address, so having one does not make the usual key a stranger's.
+# These always have a custom address, so they keep their usual key when an entry gives one.
 _ALWAYS_ADDRESSED = ("azure", "azure_ai", "bedrock", "vertex_ai")
 
 
@@ -76,7 +76,7 @@ def check_name(params: Params) -> tuple[str, str]:
         )
     raise InputError(
         f"model {params.model!r} should be PROVIDER/MODEL, such as openai/gpt-4o-mini, "
-        "or a name in the --models file"
+        f"or a name in the {option('models')} file"
     )
 
 
@@ -89,7 +89,7 @@ def resolve(params: Params, keys: Keys) -> Route:
     server = _OWN_SERVERS.get(params.model.partition("/")[0])
     address = params.api_base or _address(params.model, provider, server)
     source, key = _key(params, provider, server, keys)
-    keys.guard(key or "")
+    keys.add_secret(key or "")
     if key and not (key.isascii() and key.isprintable()):
         raise InputError(f"{source} holds a character that no key has; paste it again")
     final = {"model": f"{provider}/{name}", "api_base": address, "api_key": key}
@@ -104,7 +104,7 @@ def _address(model: str, provider: str, server: _OwnServer | None) -> str | None
     variable = f"{server.variables}_API_BASE"
     if address := check_address(os.environ.get(variable), variable) or server.address:
         return address
-    raise InputError(f"{model} has no address; export {variable}, or give api_base in --models")
+    raise InputError(f"{model} has no address; export {variable}, or list it in a models file")
 
 
 def _key(

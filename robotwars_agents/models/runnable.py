@@ -50,15 +50,13 @@ class Runnables:
 
     async def send(self, request: Request) -> Reply:
         """Raises Failure."""
-        runnable, meter, started = request.runnable, _Meter(), time.monotonic()
+        runnable, meter, started = request.runnable, _UsageCollector(), time.monotonic()
         first = _first_step(runnable)
         # With an id, an agent that keeps its conversation keeps one copy of the system message.
         messages = [SystemMessage(request.system, id="robotwars"), HumanMessage(request.prompt)]
         own_thread: RunnableConfig | None = None
         if isinstance(getattr(first, "checkpointer", None), BaseCheckpointSaver):
-            own_thread = {
-                "configurable": {"thread_id": f"{request.conversation}-{request.warrior}"}
-            }
+            own_thread = {"configurable": {"thread_id": f"{request.conversation}-{request.seat}"}}
         config = merge_configs(var_child_runnable_config.get(), {"callbacks": [meter]})
         config.pop("recursion_limit", None)  # The match's is endless; an agent keeps its own.
         outer = var_child_runnable_config.set(config)
@@ -112,7 +110,7 @@ class Runnables:
         )
 
 
-class _Meter(BaseCallbackHandler):
+class _UsageCollector(BaseCallbackHandler):
     """Sees every model call inside the runnable, even one whose message is parsed away."""
 
     run_inline = raise_error = True

@@ -6,15 +6,15 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from robotwars_agents.errors import Stop, log
+from robotwars_agents.errors import Stop, log, option
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.exchange import Finish, Reply, raised
-from robotwars_agents.models.halt import Halt
+from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.pilots.entrant import FunctionEntrant, HumanEntrant
-from robotwars_agents.pilots.protocol import Answer, Journal, Pilot
+from robotwars_agents.pilots.protocol import Answer, DecisionLog, Pilot
 from robotwars_agents.prompting import prompts
 
 
@@ -26,7 +26,7 @@ class Question:
     rules: str
     report: str
     observation: Json
-    problem: str | None  # with their last answer to it
+    problem: str | None  # what was wrong with their last answer
 
 
 AskPerson = Callable[[Question], Awaitable[str]]
@@ -38,13 +38,13 @@ class AskingPilot(Pilot):
     game: AnyGame
 
     async def decide(
-        self, step: int, observation: Json, memory: Json, journal: Journal
+        self, step: int, observation: Json, memory: Json, decision_log: DecisionLog
     ) -> tuple[Decision, Json]:
-        if not journal.answers:
-            journal.answered(await self.ask(step, observation))
-        else:  # Recorded before a stop, and so never seen by this pilot.
-            self.remember(step, observation, memory, journal.answers)
-        return journal.answers[-1].decision(self.game, observation), None
+        if not decision_log.answers:
+            decision_log.answered(await self.ask(step, observation))
+        else:  # The answer was recorded before a stop, so this pilot has not seen the observation.
+            self.remember(step, observation, memory, decision_log.answers)
+        return decision_log.answers[-1].decision(self.game, observation), None
 
     def remember(
         self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
@@ -56,35 +56,35 @@ class AskingPilot(Pilot):
 
 
 def answer(
-    text: str, started: float, finish: Finish = "stop", *, report: str = "", thoughts: str = ""
+    text: str, started: float, finish: Finish = "stop", *, prompt: str = "", thoughts: str = ""
 ) -> Answer:
     reply = Reply.of(text, thoughts, finish, time.monotonic() - started, cost_usd=0)
-    return Answer(**reply.model_dump(), report=report, reminders=0)
+    return Answer(**reply.model_dump(), report=prompt, reminders=0)
 
 
 @dataclass
 class HumanPilot(AskingPilot):
-    """A typo costs a person nothing, and there is no deadline."""
+    """Asks a person until the answer is valid, with no deadline."""
 
     entrant: HumanEntrant
     game: AnyGame
     ask_person: AskPerson
-    halt: Halt
+    stop: StopSignal
 
     async def ask(self, step: int, observation: Json) -> Answer:
-        report, problem = prompts.report(self.game, "full", observation, []), None
+        prompt, problem = prompts.turn_prompt(self.game, "full", observation, []), None
         started = time.monotonic()
         while True:
-            question = Question(self.entrant.id, self.entrant.rules, report, observation, problem)
-            async with self.halt.waiting():
+            question = Question(self.entrant.id, self.entrant.rules, prompt, observation, problem)
+            async with self.stop.waiting():
                 text = await self.ask_person(question)
             decision = read_reply(self.game, observation, text)
             if not decision.invalid:
-                return answer(text, started, report=report)
+                return answer(text, started, prompt=prompt)
             problem = decision.why if decision.invalid == "illegal" else self._hint(observation)
 
     def _hint(self, observation: Json) -> str:
-        """The grammar's own reasons are worded for a model's prose."""
+        """An example of each kind of action, which helps more than the grammar's reason."""
         examples = {}
         for choice in self.game.choices(observation):
             kind = choice.picks[0] if isinstance(choice.picks[0], str) else choice.reply.split()[0]
@@ -94,18 +94,18 @@ class HumanPilot(AskingPilot):
 
 @dataclass
 class FunctionPilot(AskingPilot):
-    """A caller's `act(view)`. Its faults are the caller's to mend, so they stop the match."""
+    """Calls the caller's `act(view)`. An exception is the caller's bug, so it stops the match."""
 
     entrant: FunctionEntrant
     game: AnyGame
     client: ModelClient
-    halt: Halt
 
     async def ask(self, step: int, observation: Json) -> Answer:
         from langgraph.errors import GraphBubbleUp
 
-        name, limits, started = self.entrant.name, self.client.limits, time.monotonic()
-        async with self.halt.waiting():
+        name, limits = self.entrant.name, self.client.pool.limits
+        async with self.client.stop.waiting(), self.client.pool.limiter.slots:
+            started = time.monotonic()
             try:
                 async with asyncio.timeout(limits.timeout) as deadline:
                     said = await self._act(type(self.game).view(observation))
@@ -114,12 +114,12 @@ class FunctionPilot(AskingPilot):
             except Exception as error:
                 if not deadline.expired():
                     log.error("%s raised an exception", name, exc_info=error)
-                    raise Stop(f"{name}: {self.client.keys.redact(raised(error))}") from None
+                    raise Stop(f"{name}: {self.client.pool.keys.redact(raised(error))}") from None
                 if limits.on_timeout == "stop":
-                    late = f"{name}: no reply in {limits.timeout:g} s; raise --timeout"
+                    late = f"{name}: no reply in {limits.timeout:g} s; raise {option('timeout')}"
                     raise Stop(late) from None
                 return answer("", started, "late")
-        text = getattr(said, "text", said)  # A chat model's message will do.
+        text = getattr(said, "text", said)  # It may return a chat model's message.
         return answer(text if isinstance(text, str) else "", started)
 
     async def _act(self, view: object) -> object:

@@ -7,7 +7,7 @@ from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.pilots.entrant import BotEntrant
-from robotwars_agents.pilots.protocol import Answer, Journal, Pilot
+from robotwars_agents.pilots.protocol import Answer, DecisionLog, Pilot
 
 
 class BotPilot(Pilot):
@@ -21,7 +21,7 @@ class BotPilot(Pilot):
         self._bot, self._id, self._game, self._seed = bot, entrant.id, game, seed
 
     async def decide(
-        self, step: int, observation: Json, memory: Json, journal: Journal
+        self, step: int, observation: Json, memory: Json, decision_log: DecisionLog
     ) -> tuple[Decision, Json]:
         reply, memory = self._play(step, observation, memory)
         return read_reply(self._game, observation, reply), memory

@@ -14,7 +14,9 @@ from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
-from robotwars_agents.errors import InputError, Stop
+import psutil
+
+from robotwars_agents.errors import InputError, Stop, option
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.pilots.entrant import Entrant
@@ -22,12 +24,13 @@ from robotwars_agents.pilots.entrant import Entrant
 MAX_BOT_BYTES = 1_000_000
 
 _LEAST_TIME_TO_LOAD = 10  # A short deadline is meant for decisions, not for starting Python.
+_POLL_SECONDS = 0.05
 _HOST = Path(__file__).with_name("bot_process.py")
 
 
 @dataclass(frozen=True)
 class BotFile:
-    """Read once, so that an edit to it changes no match of an evaluation under way."""
+    """A bot's code, read once so that an edit changes no match of an evaluation under way."""
 
     path: Path
     code: bytes
@@ -36,7 +39,7 @@ class BotFile:
 
 
 @dataclass(frozen=True)
-class Said:
+class BotResponse:
     said: str | None = None
     raised: str | None = None
     late: bool = False
@@ -56,7 +59,7 @@ def bot_paths(place: Path) -> list[Path]:
 
 
 def read_bot(path: Path) -> BotFile:
-    """The fingerprint covers what it imports from its own folder too."""
+    """Reads a bot file. The fingerprint also covers what it imports from its own folder."""
     try:
         if not _is_python(path):
             problem = "is not a .py file" if path.exists() else "there is no such file or folder"
@@ -70,7 +73,7 @@ def read_bot(path: Path) -> BotFile:
     return BotFile(path.absolute(), code, digest.hexdigest()[:12], bool(helpers))
 
 
-def bring_back(players: Iterable[Entrant], places: Iterable[Path]) -> None:
+def attach_bot_files(players: Iterable[Entrant], places: Iterable[Path]) -> None:
     """Gives recorded players their code again. A record alone never causes a file to be run."""
     files = [read_bot(path) for place in places for path in bot_paths(place)]
     for player in players:
@@ -83,7 +86,7 @@ def bring_back(players: Iterable[Entrant], places: Iterable[Path]) -> None:
             same.sort(key=lambda file: file.path != Path(player.source).absolute())
             if files and not same:
                 raise InputError(
-                    f"--bots: holds no {player.source} as it was when play began; "
+                    f"{option('bots')}: holds no {player.source} as it was when play began; "
                     "change it back, or start again"
                 )
             player.given = next(iter(same), None)
@@ -95,7 +98,7 @@ def failure_to_load(file: BotFile, game: AnyGame, timeout: float) -> str | None:
 
 
 class BotProcess:
-    """Its methods block. `close` may be called from another thread, and ends them."""
+    """The process that runs one bot. Its methods block until `close` is called from any thread."""
 
     def __init__(self, file: BotFile, game: AnyGame) -> None:
         self._file, self._view = file, type(game).view
@@ -105,7 +108,7 @@ class BotProcess:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env=os.environ | {"PYTHONHASHSEED": "0"},  # or the order of a set would vary
+                env=os.environ | {"PYTHONHASHSEED": "0"},  # Or the order of a set would vary.
                 start_new_session=True,  # Ctrl-C is for the match to handle.
             )
         except OSError as error:
@@ -116,14 +119,14 @@ class BotProcess:
         return self._process.returncode is None
 
     def load(self, seed: int, timeout: float) -> str | None:
-        """Why it failed, if it did."""
+        """Runs the bot's file, and says why that failed if it did."""
         seconds = max(timeout, _LEAST_TIME_TO_LOAD)
         view = {"view_file": inspect.getfile(self._view), "view": self._view.__name__}
         code = self._file.code.decode("latin-1")  # Python itself reads the encoding.
         answer = self._exchange({"code": code, "seed": seed, **view}, seconds)
         return f"it did not load in {seconds:g} s" if answer.late else answer.raised
 
-    def decide(self, observation: Json, seed: int, timeout: float) -> Said:
+    def decide(self, observation: Json, seed: int, timeout: float) -> BotResponse:
         return self._exchange({"observation": observation, "seed": seed}, timeout)
 
     def close(self) -> None:
@@ -139,36 +142,52 @@ class BotProcess:
                 os.killpg(self._process.pid, 9)
         self._process.kill()
 
-    def _exchange(self, request: dict[str, Any], seconds: float) -> Said:
+    def _exchange(self, request: dict[str, Any], seconds: float) -> BotResponse:
         ours, theirs, late = self._process.stdin, self._process.stdout, threading.Event()
         assert ours and theirs
 
-        def give_up() -> None:
-            late.set()
-            self._kill()
+        def watch() -> None:
+            if _outlasts(self._process.pid, seconds, answered):
+                late.set()
+                self._kill()
 
-        deadline = threading.Timer(seconds, give_up)
-        deadline.daemon = True
-        deadline.start()
+        answered = threading.Event()
+        threading.Thread(target=watch, daemon=True).start()
         try:
             ours.write(json.dumps(request | {"path": str(self._file.path)}).encode() + b"\n")
             ours.flush()
-            said = Said(**json.loads(theirs.readline(MAX_BOT_BYTES)))
+            said = BotResponse(**json.loads(theirs.readline(MAX_BOT_BYTES)))
             if not late.is_set():
                 return said
         except (OSError, ValueError, TypeError):
             pass
         finally:
-            deadline.cancel()
+            answered.set()
         self.close()
-        return Said(late=True) if late.is_set() else Said(raised="its process ended")
+        return BotResponse(late=True) if late.is_set() else BotResponse(raised="its process ended")
+
+
+def _outlasts(pid: int, seconds: float, answered: threading.Event) -> bool:
+    """Whether a process takes longer than this. Its waits for a free core do not count.
+
+    Many matches run at once, and our own load must not make a bot late. Only Linux tells a process
+    that waits for a core from one that sleeps, so other systems count all the time.
+    """
+    with suppress(psutil.Error):  # The process has ended.
+        process = psutil.Process(pid)
+        cpu = sum(process.cpu_times()[:2])
+        while seconds > 0 and not answered.wait(_POLL_SECONDS):
+            before, cpu = cpu, sum(process.cpu_times()[:2])
+            is_runnable = psutil.LINUX and process.status() == psutil.STATUS_RUNNING
+            seconds -= cpu - before if is_runnable else _POLL_SECONDS
+    return seconds <= 0 and not answered.is_set()
 
 
 class _Finder(ModuleFinder):
     def import_module(self, partname: str, fqname: str, parent: Any) -> Any:
         try:
             return super().import_module(partname, fqname, parent)
-        except AttributeError:  # how it takes a folder with no __init__.py
+        except AttributeError:  # ModuleFinder raises this for a folder with no __init__.py.
             package: Any = self.add_module(fqname)
             places = parent.__path__ if parent else self.path
             package.__path__ = [str(Path(place, partname)) for place in places]
@@ -176,9 +195,9 @@ class _Finder(ModuleFinder):
 
 
 def _helpers(path: Path) -> list[Path]:
-    """Found by reading the code, not by running it."""
+    """The files that a bot imports from its folder, found without running it."""
     finder = _Finder([str(path.parent)], excludes=list(sys.stdlib_module_names))
-    with suppress(SyntaxError, ValueError, ImportError, RecursionError):  # Loading it will tell.
+    with suppress(SyntaxError, ValueError, ImportError, RecursionError):  # Loading reports these.
         finder.run_script(str(path))
     files = (getattr(module, "__file__", None) for module in finder.modules.values())
     return sorted({Path(file) for file in files if file} - {path})

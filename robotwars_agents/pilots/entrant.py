@@ -13,7 +13,7 @@ Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=30
 RUNNABLE = "runnable/"  # how the model's name begins when a caller's runnable plays
 
 
-class _Seated(BaseModel):
+class _BaseEntrant(BaseModel):
     id: Id  # what the game and its rivals call it
     entrant: Id | None = None  # who it really is, when the id is a neutral one
     given: Any = Field(default=None, exclude=True)  # the object or code, which no record holds
@@ -27,7 +27,7 @@ class _Seated(BaseModel):
         return False
 
 
-class WarriorEntrant(_Seated):
+class WarriorEntrant(_BaseEntrant):
     kind: Literal["warrior"] = "warrior"
     source: str
     description: str
@@ -55,7 +55,7 @@ class WarriorEntrant(_Seated):
         return sampling.given()
 
 
-class BotEntrant(_Seated):
+class BotEntrant(_BaseEntrant):
     kind: Literal["bot"] = "bot"
     bot: str
     version: int
@@ -65,7 +65,7 @@ class BotEntrant(_Seated):
         return f"bot:{self.bot}"
 
 
-class _Code(_Seated):
+class _Code(_BaseEntrant):
     source: str  # the function's name, or the file's path
     fingerprint: str
 
@@ -86,7 +86,7 @@ class FileEntrant(_Code):
     kind: Literal["file"] = "file"
 
 
-class HumanEntrant(_Seated):
+class HumanEntrant(_BaseEntrant):
     kind: Literal["human"] = "human"
     rules: str
 

@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from robotwars_agents.errors import Warn
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.models.client import ModelClient, Overflow
 from robotwars_agents.models.exchange import Request
 from robotwars_agents.pilots.entrant import WarriorEntrant
-from robotwars_agents.pilots.protocol import Answer, Journal, Pilot
+from robotwars_agents.pilots.protocol import Answer, DecisionLog, Pilot
 from robotwars_agents.prompting import prompts
 
 
 @dataclass
 class ModelPilot(Pilot):
-    """Its memory lists the turns before the last one; the last is in every observation."""
+    """Asks a model. Its memory holds the turns before the last, which the observation has."""
 
     entrant: WarriorEntrant
     game: AnyGame
@@ -23,19 +22,20 @@ class ModelPilot(Pilot):
     match_id: str
     seed: int
     reask: int
-    warn: Warn
 
     async def decide(
-        self, step: int, observation: Json, memory: Json, journal: Journal
+        self, step: int, observation: Json, memory: Json, decision_log: DecisionLog
     ) -> tuple[Decision, Json]:
-        answers, why = journal.answers, None
+        answers, why = decision_log.answers, None
         for asked in range(self.reask + 1):
             if asked == len(answers):
                 earlier = _recalled(memory, answers)
-                journal.answered(await self._ask(step, observation, earlier, why, journal))
+                decision_log.answered(
+                    await self._ask(step, observation, earlier, why, decision_log)
+                )
             decision = answers[asked].decision(self.game, observation)
             if decision.invalid == "truncated":
-                self.warn(
+                self.client.warn(
                     f"{self.entrant.name} on {self.entrant.model}: a reply was cut off; raise "
                     "max_tokens in its file, or lower its reasoning_effort"
                 )
@@ -47,34 +47,44 @@ class ModelPilot(Pilot):
     def remember(
         self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
     ) -> Json:
-        latest = self.game.recollect(observation)
+        latest = self.game.recap(observation)
         earlier = _recalled(memory, answers) + ([] if latest is None else [latest])
         return _last(earlier, self.entrant.memory - 1)
 
     async def _ask(
-        self, step: int, observation: Json, earlier: list[Json], why: str | None, journal: Journal
+        self,
+        step: int,
+        observation: Json,
+        earlier: list[Json],
+        why: str | None,
+        decision_log: DecisionLog,
     ) -> Answer:
         entrant = self.entrant
         while True:
-            report = prompts.report(self.game, entrant.edition, observation, earlier)
+            prompt = prompts.turn_prompt(self.game, entrant.edition, observation, earlier)
             request = Request(
                 warrior=entrant.name,
+                seat=entrant.id,
                 conversation=self.match_id,
                 model=entrant.model,
                 system=entrant.system,
-                prompt=prompts.reask(report, why) if why else report,
+                prompt=prompts.reask(prompt, why) if why else prompt,
                 sampling=entrant.sampling.given(),
                 runnable=entrant.given,
                 lead_in=entrant.lead_in,
                 grammar=self.game.grammar(observation) if entrant.constrained else None,
-                seed=Chance(self.seed, "sampling", entrant.id, step).draw(len(journal.answers)),
+                seed=Chance(self.seed, "sampling", entrant.id, step).draw(
+                    len(decision_log.answers)
+                ),
             )
             try:
-                reply = await self.client.ask(request, journal.tracer, journal.failed)
+                reply = await self.client.ask(request, decision_log.tracer, decision_log.failed)
             except Overflow:
                 if not earlier:
                     raise
-                self.warn(f"{entrant.name} on {entrant.model}: the context is full; memory is cut")
+                self.client.warn(
+                    f"{entrant.name} on {entrant.model}: the context is full; memory is cut"
+                )
                 earlier = earlier[1:]
             else:
                 return Answer(**reply.model_dump(), report=request.prompt, reminders=len(earlier))

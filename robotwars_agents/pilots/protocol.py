@@ -1,4 +1,4 @@
-"""What the match needs from a pilot, and what it lends one."""
+"""What the match needs from a pilot, and the log that it gives one."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -13,8 +13,8 @@ from robotwars_agents.models.exchange import Failure, Reply
 class Answer(Reply):
     """A reply together with what it answered."""
 
-    report: str
-    reminders: int  # how many earlier turns the report recalled
+    report: str  # the turn prompt, under the name that records use
+    reminders: int  # how many earlier turns that prompt recalled
 
     def decision(self, game: AnyGame, observation: Json) -> Decision:
         if self.finish == "late":
@@ -25,7 +25,7 @@ class Answer(Reply):
         return read_reply(game, observation, text, cut_off=self.finish == "length")
 
 
-class Journal(Protocol):
+class DecisionLog(Protocol):
     """One decision's part of the record and of the trace."""
 
     @property
@@ -41,10 +41,10 @@ class Journal(Protocol):
 
 
 class Pilot(Protocol):
-    """Memory is plain JSON, None at first. A pilot keeps nothing else between decisions."""
+    """Turns an observation into a decision. Its memory is plain JSON, and None at first."""
 
     async def decide(
-        self, step: int, observation: Json, memory: Json, journal: Journal
+        self, step: int, observation: Json, memory: Json, decision_log: DecisionLog
     ) -> tuple[Decision, Json]:
         """The decision and the next memory. Raises Stop if no reply can be had."""
 
@@ -54,5 +54,5 @@ class Pilot(Protocol):
         """The memory that `decide` gave on these recorded answers, without asking anyone."""
 
     def close(self) -> None:
-        """Lets go of whatever it started."""
+        """Ends any process that it started."""
         return

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from robotwars_agents.errors import InputError, Warn, nearest
+from robotwars_agents.errors import InputError, Warn, nearest, option
 from robotwars_agents.files.folders import shipped
 from robotwars_agents.files.text import encodable, printable
 from robotwars_agents.games import GAMES, MAX_PLAYERS
@@ -25,7 +25,14 @@ from robotwars_agents.pilots.entrant import (
     WarriorEntrant,
 )
 from robotwars_agents.pilots.objects import fingerprint, name_of
-from robotwars_agents.pilots.specs import MAX_ID_CHARS, Model, Personality, Specs, Wanted, seats
+from robotwars_agents.pilots.specs import (
+    MAX_ID_CHARS,
+    Model,
+    Personality,
+    Requested,
+    Specs,
+    parse_spec,
+)
 from robotwars_agents.prompting import prompts
 from robotwars_agents.prompting.document import text_document
 from robotwars_agents.prompting.warrior import (
@@ -42,78 +49,89 @@ _EMBEDDED_SAMPLING = {"temperature": 0.7, "max_tokens": 32}
 
 
 @dataclass(frozen=True)
-class Recruiter:
+class EntrantLoader:
+    """Reads and checks entrants for one game, and chooses each warrior's model."""
+
     game: AnyGame
     rules: str
     model: "Model | None"
-    listed: ModelsFile
+    models_file: ModelsFile
     warn: Warn
-    brief: bool = False  # whether every warrior gets the brief report, not just embedded ones
+    brief: bool = False  # whether every warrior gets the brief prompt, not just embedded ones
     timeout: float = 0  # for loading a bot file, if that is more than it gets anyway
 
-    def recruit(self, specs: Specs, *, skip: bool = True) -> tuple[list[Entrant], list[str]]:
+    def load(self, specs: Specs, *, skip: bool = True) -> tuple[list[Entrant], list[str]]:
         """The entrants that are sound, and every problem with the others.
 
         With `skip`, a broken bot that was found in a folder is only warned of.
         """
         named = specs.items() if isinstance(specs, Mapping) else ((None, spec) for spec in specs)
-        wanted: list[Wanted] = []
+        wanted: list[Requested] = []
         problems: list[str] = []
         for name, spec in named:
             try:
                 _check_id(name)
-                wanted += [replace(seat, id=name or seat.id) for seat in seats(spec)]
+                wanted += [replace(asked, id=name or asked.id) for asked in parse_spec(spec)]
             except InputError as error:
                 problems += error.problems
         if len(wanted) > MAX_PLAYERS:
-            raise InputError(f"--warriors: {len(wanted)} entrants; enter at most {MAX_PLAYERS}")
+            count = f"{len(wanted)} entrants"
+            raise InputError(f"{option('entrants')}: {count}; enter at most {MAX_PLAYERS}")
         entrants = []
-        for seat, name in zip(wanted, _numbered([seat.id for seat in wanted]), strict=True):
+        for asked, name in zip(wanted, _numbered([asked.id for asked in wanted]), strict=True):
             try:
-                entrants.append(self._entrant(name, seat))
+                entrants.append(self._entrant(name, asked))
             except InputError as error:
-                if seat.is_optional and skip:
+                if asked.is_optional and skip:
                     self.warn(f"{error}; it is skipped")
                 else:
                     problems += error.problems
         return entrants, list(dict.fromkeys(problems))
 
-    def _entrant(self, name: str, seat: Wanted) -> Entrant:
-        match seat.kind:
+    def _entrant(self, name: str, asked: Requested) -> Entrant:
+        match asked.kind:
             case "warrior":
-                return self._warrior(name, seat)
+                return self._warrior(name, asked)
             case "human":
                 return HumanEntrant(id=name, rules=self.rules)
             case "file":
-                file, source = read_bot(seat.what), printable(str(seat.what))
+                file, source = read_bot(asked.what), printable(str(asked.what))
                 if failure := failure_to_load(file, self.game, self.timeout):
                     lacking = re.search(r"No module named '(\w+)'", failure)
-                    hint = f"; add --game {lacking[1]}" if lacking and lacking[1] in GAMES else ""
+                    hint = (
+                        f"; add {option('game', lacking[1])}"
+                        if lacking and lacking[1] in GAMES
+                        else ""
+                    )
                     raise InputError(f"{source}: {failure}{hint}")
                 return FileEntrant(id=name, given=file, source=source, fingerprint=file.fingerprint)
             case "function":
-                act = seat.what
+                act = asked.what
                 return FunctionEntrant(
                     id=name, given=act, source=name_of(act), fingerprint=fingerprint(act)
                 )
-        if seat.what not in self.game.bots:
-            others = (f", or add --game {g.name}" for g in GAMES.values() if seat.what in g.bots)
-            mine = f", or enter bot:{seat.what}.py" * os.path.isfile(f"{seat.what}.py")  # noqa: PTH113
+        if asked.what not in self.game.bots:
+            others = (
+                f", or add {option('game', g.name)}" for g in GAMES.values() if asked.what in g.bots
+            )
+            mine = f", or enter bot:{asked.what}.py" * os.path.isfile(f"{asked.what}.py")  # noqa: PTH113
             raise InputError(
-                f"bot:{seat.what}: there is no such bot; choose from {', '.join(self.game.bots)}"
+                f"bot:{asked.what}: there is no such bot; choose from {', '.join(self.game.bots)}"
                 + (mine or next(others, ""))
             )
-        return BotEntrant(id=name, bot=seat.what, version=self.game.bots[seat.what].version)
+        return BotEntrant(id=name, bot=asked.what, version=self.game.bots[asked.what].version)
 
-    def _warrior(self, name: str, seat: Wanted) -> Entrant:
-        if seat.what and seat.model is not None and self.model is not None:
-            own = seat.model if isinstance(seat.model, str) else name_of(seat.model)
-            raise InputError(f"{seat.what}@{own}: --model names a model too; keep only one")
-        warrior = self._read(seat)
+    def _warrior(self, name: str, asked: Requested) -> Entrant:
+        if asked.what and asked.model is not None and self.model is not None:
+            own = asked.model if isinstance(asked.model, str) else name_of(asked.model)
+            raise InputError(
+                f"{asked.what}@{own}: {option('model')} names a model too; keep only one"
+            )
+        warrior = self._read(asked)
         front, source = warrior.front, printable(str(warrior.path))
         choices = [
-            (seat.model, source),
-            (self.model, "--model"),
+            (asked.model, source),
+            (self.model, option("model")),
             (front.model, source),
             (os.environ.get("RWARS_MODEL", "").strip() or None, "RWARS_MODEL"),
             (weights.DEFAULT_MODEL, source),
@@ -121,8 +139,8 @@ class Recruiter:
         chosen, model_from = next(choice for choice in choices if choice[0] is not None)
         sampling, runnable = front.given(), None
         if isinstance(chosen, str):
-            model = weights.anchored(chosen)
-            served = self.listed.params(model).model
+            model = weights.absolute_name(chosen)
+            served = self.models_file.params(model).model
         else:
             if sampling:
                 self.warn(f"{source}: a runnable keeps its own {', '.join(sampling)}")
@@ -148,36 +166,38 @@ class Recruiter:
             expect=front.expect or {},
         )
 
-    def _read(self, seat: Wanted) -> Warrior:
-        if seat.what is None:
-            return Warrior(Path(name_of(seat.model)), FrontMatter(), "")
-        if isinstance(seat.what, Personality):
-            warrior = read_warrior(text_document(seat.what.text, "personality"), self.warn)
+    def _read(self, asked: Requested) -> Warrior:
+        if asked.what is None:
+            return Warrior(Path(name_of(asked.model)), FrontMatter(), "")
+        if isinstance(asked.what, Personality):
+            warrior = read_warrior(text_document(asked.what.text, "personality"), self.warn)
             if warrior.front.model:
                 raise InputError("personality: cannot name a model; remove that key")
         else:
-            warrior = load_warrior(seat.what, self.warn)
-            if (meant := _game_meant_by(seat.what.parent)) not in (None, self.game.name):
-                self.warn(f"{seat.what.parent}: its warriors are for --game {meant}")
+            warrior = load_warrior(asked.what, self.warn)
+            if (meant := _game_meant_by(asked.what.parent)) not in (None, self.game.name):
+                self.warn(f"{asked.what.parent}: its warriors are for {option('game', meant)}")
                 return warrior
         source, figures = warrior.path, [figure.name for figure in self.game.figures]
         for key in warrior.front.expect or {}:
             if key not in figures:
                 games = [g.name for g in GAMES.values() if any(f.name == key for f in g.figures)]
                 hint = f"the nearest figure is {nearest(key.lower(), figures)!r}"
-                hint = f"that is a figure of --game {games[0]}" if games else hint
+                hint = f"that is a figure of {option('game', games[0])}" if games else hint
                 self.warn(f"{source}: expect cannot measure {key!r}; {hint}")
         return warrior
 
 
-def roster_of(game: str) -> Path:
+def shipped_roster(game: str) -> Path:
     """The folder of that game's shipped warriors."""
     own = shipped("warriors") / game
     return own if own.is_dir() else own.parent
 
 
 def _game_meant_by(folder: Path) -> str | None:
-    return next((game for game in GAMES if roster_of(game).resolve() == folder.resolve()), None)
+    return next(
+        (game for game in GAMES if shipped_roster(game).resolve() == folder.resolve()), None
+    )
 
 
 def _check_id(name: object) -> None:
@@ -186,7 +206,7 @@ def _check_id(name: object) -> None:
 
 
 def _numbered(names: list[str]) -> Iterator[str]:
-    """`a`, `a-2`, `a-3`, passing over any that another entrant has by right."""
+    """`a`, `a-2`, `a-3`, skipping any that is already another entrant's own name."""
     names = [printable(name)[:MAX_ID_CHARS] for name in names]
     taken, seen = set(names), Counter[str]()
     for name in names:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from robotwars_agents.errors import InputError
+from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.pilots.bot_files import bot_paths
 from robotwars_agents.pilots.objects import is_runnable, name_of
@@ -24,7 +24,7 @@ _FILE_AT_MODEL = re.compile(r"(.*?\.md)@(.*)", re.IGNORECASE | re.DOTALL)
 
 @dataclass(frozen=True)
 class Personality:
-    """A stranger's warrior, given as text. Unlike a file, it cannot choose its model."""
+    """A warrior given as untrusted text. Unlike a file, it cannot choose its model."""
 
     text: str
 
@@ -33,11 +33,12 @@ Location = str | os.PathLike[str]
 Model: TypeAlias = "str | Runnable[Any, Any]"
 Spec: TypeAlias = "Location | Model | tuple[Location, Model] | Callable[[Any], Any] | Personality"
 Specs: TypeAlias = "Iterable[Spec] | Mapping[str, Spec]"
+Entrants: TypeAlias = "Spec | Specs | None"  # None stands for the shipped roster.
 
 
 @dataclass(frozen=True)
-class Wanted:
-    """One seat, before anything is read."""
+class Requested:
+    """One entrant as it was asked for, before any file is read."""
 
     kind: Literal["warrior", "bot", "file", "function", "human"]
     id: str
@@ -47,54 +48,58 @@ class Wanted:
     is_optional: bool = False  # A bot that was found in a folder is skipped if it is broken.
 
 
-def seats(spec: Spec) -> list[Wanted]:
+def parse_spec(spec: Spec) -> list[Requested]:
     match spec:
         case str() | os.PathLike():
-            return _written(os.fspath(spec))
+            return _parse_text(os.fspath(spec))
         case Personality():
-            return [Wanted("warrior", "personality", spec)]
+            return [Requested("warrior", "personality", spec)]
         case (str() | os.PathLike() as place, model) if is_runnable(model):
-            worn = _written(os.fspath(place))
-            if any(seat.kind != "warrior" or seat.model for seat in worn):
-                raise InputError(f"{place}: a runnable can wear only a warrior file, with no @")
-            return [Wanted("warrior", seat.id, seat.what, model) for seat in worn]
+            files = _parse_text(os.fspath(place))
+            if any(asked.kind != "warrior" or asked.model for asked in files):
+                raise InputError(
+                    f"{place}: a runnable can be paired with only a warrior file, with no @"
+                )
+            return [Requested("warrior", asked.id, asked.what, model) for asked in files]
     if is_runnable(spec):
-        return [Wanted("warrior", name_of(spec), model=spec)]  # type: ignore[arg-type]
+        return [Requested("warrior", name_of(spec), model=spec)]  # type: ignore[arg-type]
     if inspect.isclass(spec) or hasattr(spec, "compile"):
         fix = "make an instance" if inspect.isclass(spec) else "call its compile()"
         raise InputError(f"{name_of(spec)}: is not ready to play; {fix} first")
     if callable(spec):
-        return [Wanted("function", name_of(spec), spec)]
+        return [Requested("function", name_of(spec), spec)]
     raise InputError(
         f"{spec!r:.60}: an entrant is a string or a path, a runnable, a function, "
         "or a (warrior file, runnable) pair"
     )
 
 
-def listed(specs: Any) -> "Specs | None":
+def as_list(specs: Any) -> "Specs | None":
     """One entrant on its own counts as a list of one."""
     alone = isinstance(specs, str | os.PathLike) or not isinstance(specs, Iterable)
     return [specs] if specs is not None and (alone or is_runnable(specs)) else specs
 
 
 def with_bots(specs: "Specs | None", places: Iterable[Location]) -> "Specs | None":
-    """`--bots PATH` is `bot:PATH`, even for a path that looks like a name."""
+    """Adds each place as a `bot:PATH` entrant, even a path that looks like a bot's name."""
     bots = [f"bot:{Path(place)}{os.sep}" for place in places]
     if isinstance(specs, Mapping) and bots:
         raise InputError("bots: with entrants by id, enter each as bot:PATH instead")
     return [*(specs or ()), *bots] if bots else specs
 
 
-def _bots(name: str) -> list[Wanted]:
+def _bots(name: str) -> list[Requested]:
     if not ("/" in name or os.sep in name or name.lower().endswith(".py")):
-        return [Wanted("bot", name, name)]
+        return [Requested("bot", name, name)]
     place = Path(name).expanduser()
-    return [Wanted("file", path.stem, path, is_optional=path != place) for path in bot_paths(place)]
+    return [
+        Requested("file", path.stem, path, is_optional=path != place) for path in bot_paths(place)
+    ]
 
 
-def _written(spec: str) -> list[Wanted]:
+def _parse_text(spec: str) -> list[Requested]:
     if spec == "human":
-        return [Wanted("human", spec)]
+        return [Requested("human", spec)]
     if spec.startswith("bot:"):
         return _bots(spec.removeprefix("bot:"))
     split = _FILE_AT_MODEL.fullmatch(spec)
@@ -103,7 +108,7 @@ def _written(spec: str) -> list[Wanted]:
         raise InputError(f"{spec}: put PROVIDER/MODEL after the @")
     try:
         if path.suffix.lower() == ".md" and not path.is_dir():
-            return [Wanted("warrior", path.stem, path, split[2] if split else None)]
+            return [Requested("warrior", path.stem, path, split[2] if split else None)]
         if not (spec and path.is_dir()):
             if path.suffix.lower() == ".py":
                 raise InputError(f"{spec}: to run a Python bot, enter it as bot:{spec}")
@@ -113,7 +118,7 @@ def _written(spec: str) -> list[Wanted]:
                 )
             problem = "is not a .md file" if path.is_file() else "there is no such folder"
             raise InputError(
-                f"{spec or '--warriors'}: {problem}; an entrant is a folder of "
+                f"{spec or option('entrants')}: {problem}; an entrant is a folder of "
                 "warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME, bot:PATH or human"
             )
     except OSError as error:
@@ -122,4 +127,4 @@ def _written(spec: str) -> list[Wanted]:
         if any(path.glob("*.py")):
             raise InputError(f"{spec}: holds no warriors; enter its Python bots as bot:{path}/")
         raise InputError(f"{spec}: holds no warriors; add a .md file whose name starts with no _")
-    return [Wanted("warrior", file.stem, file) for file in files]
+    return [Requested("warrior", file.stem, file) for file in files]

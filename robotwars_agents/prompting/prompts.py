@@ -1,4 +1,4 @@
-"""The words that a model is sent: the rules, a report each turn, and little else."""
+"""The words that a model is sent: the rules, a prompt each turn, and little else."""
 
 import json
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from typing import Any, Literal
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import BaseModel
 
-from robotwars_agents.errors import InputError
+from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.folders import shipped
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.prompting.document import read_document
@@ -37,7 +37,9 @@ def _rules(settings: BaseModel, path: Path) -> str:
         names = "the rules can use " + ", ".join(type(settings).model_fields)
         raise InputError(str(error).replace("add it under `parameters`", names)) from None
     if not rules:
-        raise InputError(f"{path}: holds no rules; write them there, or leave out --rules")
+        raise InputError(
+            f"{path}: holds no rules; write them there, or leave out {option('rules')}"
+        )
     return rules
 
 
@@ -45,35 +47,31 @@ def system_prompt(rules: str, personality: str) -> str:
     return f"{rules}\n\n{personality}" if personality else rules
 
 
-def report(game: AnyGame, edition: Edition, observation: Json, earlier: Sequence[Json]) -> str:
+def turn_prompt(game: AnyGame, edition: Edition, observation: Json, earlier: Sequence[Json]) -> str:
     return _render(f"{game.name}/report.{edition}.md", seen=observation, earlier=earlier)
 
 
-def reask(report: str, why: str) -> str:
-    return _render("reask.md", report=report, why=why)
+def reask(prompt: str, why: str) -> str:
+    return _render("reask.md", report=prompt, why=why)
 
 
 def lead_in() -> str:
-    """The words put in an embedded model's mouth, which it then has to finish."""
+    """The start of an embedded model's reply, which the model then has to finish."""
     return _render("lead-in.md")
 
 
-def announcer_brief() -> str:
+def announcer_rules() -> str:
     return _render("announcer.md")
 
 
-def announcer_report(turn: int, actions: Sequence[tuple[str, str]], news: Sequence[str]) -> str:
+def announcer_prompt(turn: int, actions: Sequence[tuple[str, str]], news: Sequence[str]) -> str:
     return _render("announcer-report.md", turn=turn, actions=actions, news=news)
 
 
-def wording(game: AnyGame) -> list[str]:
-    """The text of every template behind a report, so that a change to one can be noticed."""
-    names = _templates().list_templates()
-    used = [
-        n
-        for n in names
-        if n == "reask.md" or n.startswith((f"{game.name}/report", f"{game.name}/_"))
-    ]
+def wording(game: str) -> list[str]:
+    """The text of every template behind a turn prompt, so that a change to one can be noticed."""
+    starts = "reask.md", f"{game}/report", f"{game}/_"
+    used = [name for name in _templates().list_templates() if name.startswith(starts)]
     return [(shipped("prompts") / name).read_text(encoding="utf-8") for name in used]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from robotwars_agents.errors import InputError, Warn, nearest
+from robotwars_agents.errors import InputError, Warn, nearest, option
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.prompting.document import Document, read_document
@@ -85,7 +85,7 @@ class FrontMatter(Sampling):
         if is_file or ".." in model or not _MODEL_NAME.fullmatch(model):
             raise ValueError(
                 "should be PROVIDER/MODEL: a warrior file cannot name a path, an address or a "
-                "download, so give that with --model"
+                f"download, so give that with {option('model')}"
             )
         return model
 

@@ -2,10 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from pathlib import Path
 
 from opentelemetry.sdk.resources import SERVICE_NAME, OTELResourceDetector, Resource
 from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor, TracerProvider
@@ -19,7 +18,6 @@ from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import Tracer
 
 from robotwars_agents.errors import InputError, Warn
-from robotwars_agents.files.json_lines import Appender
 from robotwars_agents.tracing import otlp
 from robotwars_agents.tracing.spans import SCOPE, TRACE_FILE
 
@@ -31,11 +29,11 @@ _BATCH_SIZE = 64
 _CURRENT: ContextVar[int] = ContextVar("trace_id")
 
 
-class Export:
-    """Traces on a provider of its own, which is never made the global one."""
+class TraceExporter:
+    """Exports spans through a tracer provider of its own, and leaves the global one alone."""
 
     def __init__(self, warn: Warn) -> None:
-        self._warn, self._files = warn, _TraceFiles()
+        self._warn, self._files = warn, _TraceFiles(warn)
         try:
             self._collector = _named_collector()
             resource = Resource.create({SERVICE_NAME: "robotwars-agents"})
@@ -54,21 +52,18 @@ class Export:
             )
 
     @contextmanager
-    def tracer(self, trace_id: str, folder: Path | None) -> Iterator[Tracer]:
-        """For one match, whose spans also go to a file in its folder."""
-        assert folder
-        number, file = int(trace_id, 16), _TraceFile(folder / TRACE_FILE)
-        self._files.by_trace[number] = file
-        token = _CURRENT.set(number)
+    def tracer(self, trace_id: str, write: Callable[[bytes], None]) -> Iterator[Tracer]:
+        """A tracer for one match. Each span is also passed to `write`, as a line of OTLP JSON."""
+        number = int(trace_id, 16)
+        self._files.writers[number], token = write, _CURRENT.set(number)
         try:
             yield self._provider.get_tracer(SCOPE)
         finally:
             _CURRENT.reset(token)
-            self._files.by_trace.pop(number).close()
-            if file.failure:
-                self._warn(f"{folder / TRACE_FILE} is incomplete: {file.failure.strerror}")
+            del self._files.writers[number]
 
     def close(self) -> None:
+        """Waits for the collector to take every span, and warns of any that it did not."""
         if self._collector:
             self._collector.closing = True
         self._provider.force_flush()  # Unlike shutdown, it has no deadline for dropping spans.
@@ -81,41 +76,26 @@ class Export:
 
 
 class _OneTracePerMatch(RandomIdGenerator):
-    """However often the match is resumed."""
+    """Gives every span of a match the same trace id, even after a resume."""
 
     def generate_trace_id(self) -> int:
         return _CURRENT.get()
 
 
-class _TraceFile:
-    """OTLP JSON, one export request a line, written as each span ends."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._lines: Appender | None = None
-        self._resource: list[object] = []
-        self.failure: OSError | None = None
-
-    def write(self, span: ReadableSpan) -> None:
-        self._resource = self._resource or otlp.attributes(span.resource.attributes)
-        request = otlp.export_request(span, self._resource)
-        try:
-            self._lines = self._lines or Appender(self._path)
-            self._lines.append_json(request)
-        except OSError as error:
-            self.failure = error
-
-    def close(self) -> None:
-        if self._lines:
-            self._lines.close()
-
-
 class _TraceFiles(SpanProcessor):
-    def __init__(self) -> None:
-        self.by_trace: dict[int, _TraceFile] = {}
+    """Encodes each span as it ends, and hands it to the writer for its match."""
+
+    def __init__(self, warn: Warn) -> None:
+        self.writers: dict[int, Callable[[bytes], None]] = {}
+        self._resource: list[object] = []
+        self._warn = warn
 
     def on_end(self, span: ReadableSpan) -> None:
-        self.by_trace[span.context.trace_id].write(span)
+        self._resource = self._resource or otlp.attributes(span.resource.attributes)
+        try:
+            self.writers[span.context.trace_id](otlp.export_request(span, self._resource))
+        except OSError as error:
+            self._warn(f"{TRACE_FILE} is incomplete: {error.strerror}")
 
     def force_flush(self, timeout_millis: int = 0) -> bool:
         return True
@@ -149,7 +129,7 @@ def _named_collector() -> _Collector | None:
     chosen = os.environ.get("OTEL_TRACES_EXPORTER")
     if not ("otlp" in chosen if chosen else setting("ENDPOINT")):
         return None
-    # Its log of every retry would scribble over the board; failures are summed up at the end.
+    # Its log of every retry would print over the live board. Failures are summed up at the end.
     logging.getLogger("opentelemetry.exporter").setLevel(logging.CRITICAL)
     if setting("PROTOCOL") == "grpc":
         from opentelemetry.exporter.otlp.proto.grpc import trace_exporter as grpc

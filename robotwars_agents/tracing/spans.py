@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from pathlib import Path
 from typing import Any
 
 from opentelemetry import context, trace
@@ -16,12 +15,11 @@ Attributes = Mapping[str, str | int | float | bool | list[str] | None]
 SCOPE = "robotwars_agents"
 TRACE_FILE = "trace.jsonl"
 
+# Gives the tracer for one match, from the match's id and what writes its trace file.
+Tracing = Callable[[str, Callable[[bytes], None]], AbstractContextManager[Tracer]]
 
-# Gives the tracer for one match, from the match's id and folder.
-Tracing = Callable[[str, Path | None], AbstractContextManager[Tracer]]
 
-
-def host_tracing(trace_id: str, folder: Path | None) -> AbstractContextManager[Tracer]:
+def host_tracing(trace_id: str, write: object) -> AbstractContextManager[Tracer]:
     """As a library, spans go wherever the host's provider sends them."""
     return nullcontext(trace.get_tracer(SCOPE))
 

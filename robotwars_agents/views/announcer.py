@@ -1,6 +1,7 @@
-"""The announcer, as the match sees it: a process that is started, listened to and let go."""
+"""Starts the announcer's process, and reads its comments."""
 
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -11,80 +12,70 @@ from pathlib import Path
 
 from robotwars_agents.errors import InputError, Warn
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.entrant import WarriorEntrant
-from robotwars_agents.pilots.roster import Recruiter
-from robotwars_agents.pilots.specs import seats
+from robotwars_agents.pilots.roster import EntrantLoader
+from robotwars_agents.pilots.specs import parse_spec
 from robotwars_agents.prompting import prompts
 
-_LAST_WORDS_SECONDS = 20
+_SECONDS_TO_FINISH = 20
 
 
-def hire(
-    spec: str, game: AnyGame, model: str | None, listed: ModelsFile, warn: Warn
+def load_announcer(
+    spec: str, game: AnyGame, model: str | None, models_file: ModelsFile, warn: Warn
 ) -> WarriorEntrant:
+    """Reads an announcer's file, which is a warrior file with other rules."""
     if not re.search(r"(?i)\.md(@|$)", spec):
         raise InputError(f"--announcer {spec}: should be FILE.md or FILE.md@PROVIDER/MODEL")
-    model = None if seats(spec)[0].model else model
-    hired, problems = Recruiter(game, prompts.announcer_brief(), model, listed, warn).recruit(
+    model = None if parse_spec(spec)[0].model else model
+    found, problems = EntrantLoader(game, prompts.announcer_rules(), model, models_file, warn).load(
         [spec]
     )
-    if problems or len(hired) != 1 or hired[0].kind != "warrior":
+    if problems or len(found) != 1 or found[0].kind != "warrior":
         raise InputError(*problems or [f"--announcer {spec}: should be one file"])
-    return hired[0]
+    return found[0]
 
 
 class Announcer:
-    """In a process of its own, it shares no budget, lock or interpreter with the match."""
+    """A commentator in a process of its own, which shares no budget or lock with the match."""
 
     def __init__(
-        self,
-        voice: WarriorEntrant,
-        folder: Path,
-        since: int,
-        limits: Limits,
-        listed: ModelsFile,
-        warn: Warn,
+        self, entrant: WarriorEntrant, folder: Path, since: int, pool: ModelPool, warn: Warn
     ) -> None:
-        self.on_call: Callable[[int, str], None] = lambda turn, text: None
-        self._warn, self._is_dismissed = warn, False
+        self.on_comment: Callable[[int, str], None] = lambda turn, text: None
+        self._warn, self._is_closed = warn, False
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "robotwars_agents.views.booth"],
+            [sys.executable, "-P", "-m", "robotwars_agents.views.announcer_process"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        brief = {
-            "voice": voice.model_dump(),
-            "folder": str(folder),
-            "since": since,
-            "limits": limits.model_dump(),
-            "models_file": listed.location,
-        }
-        self._listener = threading.Thread(target=self._listen, args=(brief,), daemon=True)
+        config = pickle.dumps((entrant, folder, since, pool.limits, pool.models_file))
+        self._listener = threading.Thread(target=self._listen, args=(config,), daemon=True)
         self._listener.start()
 
-    def hear_out(self) -> None:
+    def wait(self) -> None:
+        """Gives it a little time to finish, once the match has."""
         with suppress(KeyboardInterrupt):
-            self._listener.join(_LAST_WORDS_SECONDS)
+            self._listener.join(_SECONDS_TO_FINISH)
             if self._listener.is_alive():
-                self._warn(f"the announcer is cut off, {_LAST_WORDS_SECONDS} s after the match")
+                self._warn(f"the announcer is cut off, {_SECONDS_TO_FINISH} s after the match")
 
     def close(self) -> None:
-        self._is_dismissed = True
+        self._is_closed = True
         self._process.kill()
         self._listener.join()
 
-    def _listen(self, brief: object) -> None:
+    def _listen(self, config: bytes) -> None:
         why = None
-        with suppress(OSError, ValueError), self._process as booth:
-            assert booth.stdin and booth.stdout
-            booth.stdin.write(json.dumps(brief).encode() + b"\n")
-            booth.stdin.flush()
-            for said in map(json.loads, booth.stdout):
-                if not (why := said.get("silenced")):
-                    self.on_call(said["turn"], said["text"])
-        if why or (self._process.returncode and not self._is_dismissed):
+        with suppress(OSError, ValueError), self._process as process:
+            assert process.stdin and process.stdout
+            process.stdin.write(config)
+            process.stdin.flush()
+            for said in map(json.loads, process.stdout):
+                if not (why := said.get("error")):
+                    self.on_comment(said["turn"], said["text"])
+        if why or (self._process.returncode and not self._is_closed):
             self._warn(f"the announcer has fallen silent: {why or 'its process ended'}")

@@ -17,18 +17,18 @@ _BAR = 10
 
 
 @dataclass(frozen=True)
-class Livery:
+class PlayerStyle:
     symbol: str
     colour: str
 
 
-def liveries(game: AnyGame, players: Sequence[str]) -> dict[str, Livery]:
+def player_styles(game: AnyGame, players: Sequence[str]) -> dict[str, PlayerStyle]:
     """Gives each player its seat's letter, or else the first of its name that is still free."""
     free, given = list(ascii_uppercase + digits), {}
     for player, name, colour in zip(players, game.seats or players, cycle(_COLOURS)):
         symbol = next((letter for letter in [*name.upper(), *free] if letter in free), "@")
         free = [letter for letter in free if letter != symbol]
-        given[player] = Livery(symbol, colour)
+        given[player] = PlayerStyle(symbol, colour)
     return given
 
 
@@ -37,7 +37,7 @@ def board_size(drawing: Drawing) -> tuple[int, int]:
     return max(map(len, drawing.rows)) + 1 + across, len(drawing.rows) + 1
 
 
-def board(drawing: Drawing, colours: Mapping[str, Livery]) -> Text:
+def board(drawing: Drawing, colours: Mapping[str, PlayerStyle]) -> Text:
     margin, width = max(map(len, drawing.rows)), _cell_width(drawing)
     text = Text(no_wrap=True)
     for row, label in enumerate(drawing.rows):
@@ -55,19 +55,19 @@ def _cell_width(drawing: Drawing) -> int:
     return 2 + max(map(len, drawing.regions.values()), default=1)
 
 
-def _cell(drawing: Drawing, cell: Cell, colours: Mapping[str, Livery]) -> tuple[str, str]:
+def _cell(drawing: Drawing, cell: Cell, colours: Mapping[str, PlayerStyle]) -> tuple[str, str]:
     owner, mark = drawing.territory.get(cell), drawing.marks.get(cell)
     if piece := drawing.pieces.get(cell):
-        livery = colours[piece.player]
+        look = colours[piece.player]
         left, right = "[]" if owner == piece.player else "  "
-        face = f"{left}{livery.symbol}{piece.label}{mark or right}"
-        return face, f"bold black on {livery.colour}"
+        face = f"{left}{look.symbol}{piece.label}{mark or right}"
+        return face, f"bold black on {look.colour}"
     if owner:
         return f"░{mark or colours[owner].symbol.lower()}░", colours[owner].colour
     return (mark, "bold") if mark else (drawing.regions.get(cell, "·"), "dim")
 
 
-def panel(drawing: Drawing, colours: Mapping[str, Livery], doing: Mapping[str, Text]) -> Table:
+def panel(drawing: Drawing, colours: Mapping[str, PlayerStyle], doing: Mapping[str, Text]) -> Table:
     table = Table.grid(padding=(0, 1))
     table.add_column(no_wrap=True)
     table.add_column(no_wrap=True)
@@ -75,12 +75,12 @@ def panel(drawing: Drawing, colours: Mapping[str, Livery], doing: Mapping[str, T
     table.add_column(no_wrap=True, justify="right", min_width=3)
     table.add_column(no_wrap=True, min_width=9)
     table.add_column(no_wrap=True)
-    for player, livery in colours.items():
+    for player, look in colours.items():
         gauge = drawing.panel[player]
         table.add_row(
-            Text(f" {livery.symbol} ", f"bold black on {livery.colour}"),
+            Text(f" {look.symbol} ", f"bold black on {look.colour}"),
             Text(_shortened(printable(player))),
-            _bar(gauge, livery.colour),
+            _bar(gauge, look.colour),
             "" if gauge.value is None else str(gauge.value),
             Text(gauge.note, "dim"),
             doing.get(player, ""),

@@ -10,18 +10,18 @@ from robotwars_agents.files.json_lines import whole_lines
 COMMENTARY_FILE = "commentary.jsonl"
 
 
-class Call(TypedDict):
+class Comment(TypedDict):
     step: int  # the last one that it covers
     turn: int
     text: str
 
 
-def read_commentary(folder: Path) -> list[Call]:
+def read_commentary(folder: Path) -> list[Comment]:
     """As much as can be read, since nothing depends on it."""
-    path, calls = folder / COMMENTARY_FILE, []
+    path, comments = folder / COMMENTARY_FILE, []
     with suppress(OSError, ValueError, LookupError, TypeError):
         for line in map(json.loads, () if path.is_symlink() else whole_lines(path)):
-            calls.append(
-                Call(step=int(line["step"]), turn=int(line["turn"]), text=str(line["text"]))
+            comments.append(
+                Comment(step=int(line["step"]), turn=int(line["turn"]), text=str(line["text"]))
             )
-    return calls
+    return comments

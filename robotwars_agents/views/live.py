@@ -10,37 +10,36 @@ from rich.text import Text
 
 from robotwars_agents.files.text import printable
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
-from robotwars_agents.match.lines import Stepped
-from robotwars_agents.match.watcher import Watcher
-from robotwars_agents.views.board import board, board_size, liveries, panel
+from robotwars_agents.match.control import Asking, Decided, StepTaken
+from robotwars_agents.views.board import board, board_size, panel, player_styles
 
 _PLAY_BY_PLAY = 6
 
 
-class LiveBoard(Watcher):
+class LiveBoard:
     """A Rich renderable. It only notes what happens, so drawing never slows the match."""
 
     def __init__(self, game: AnyGame, players: Sequence[str], position: Json) -> None:
-        self._game, self._colours = game, liveries(game, players)
+        self._game, self._colours = game, player_styles(game, players)
         self._scene: tuple[Json, list[Json]] = (position, [])
         self._last: dict[str, Decision] = {}
-        self._call = ""
+        self._comment = ""
         self._thinking: set[str] = set()
         self._told: deque[str] = deque(maxlen=_PLAY_BY_PLAY)
 
-    def asking(self, players: Sequence[str]) -> None:
-        self._thinking = set(players)
-
-    def decided(self, player: str, decision: Decision) -> None:
-        self._thinking = self._thinking - {player}
+    def on_progress(self, event: object) -> None:
+        match event:
+            case Asking(players):
+                self._thinking = set(players)
+            case Decided(player):
+                self._thinking = self._thinking - {player}
+            case StepTaken(step, position):
+                self._scene, self._last = (position, step.events), self._last | step.decisions
+                told = filter(None, map(self._game.narrate, step.events))
+                self._told.extend([printable(f"{step.turn:>3}  {sentence}") for sentence in told])
 
     def announced(self, turn: int, text: str) -> None:
-        self._call = printable(f"Announcer, turn {turn}: {text}")
-
-    def stepped(self, step: Stepped, position: Json) -> None:
-        self._scene, self._last = (position, step.events), self._last | step.decisions
-        told = filter(None, map(self._game.narrate, step.events))
-        self._told.extend([printable(f"{step.turn:>3}  {sentence}") for sentence in told])
+        self._comment = printable(f"Announcer, turn {turn}: {text}")
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         drawing = self._game.draw(*self._scene)
@@ -64,9 +63,9 @@ class LiveBoard(Watcher):
             yield from (board(drawing, self._colours), Text(), players)
             spare -= height + 1 + len(self._colours)
         yield Text()
-        if self._call:
-            yield Text(self._call, "italic")
-            spare -= 1 + len(self._call) // options.max_width
+        if self._comment:
+            yield Text(self._comment, "italic")
+            spare -= 1 + len(self._comment) // options.max_width
         for sentence in list(self._told)[-max(1, spare) :]:
             yield Text(sentence, no_wrap=True, overflow="ellipsis")
 

@@ -7,19 +7,21 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from robotwars_agents.evaluation.comparison import Comparison
+from robotwars_agents.evaluation.estimate import Estimate
 from robotwars_agents.evaluation.leaderboard import Evaluation
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import Scorecard
 from robotwars_agents.files.text import counted
 from robotwars_agents.games.style import Figure
-from robotwars_agents.views.figures import dollars, number, plain, span, table
+from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.views.formatting import dollars, number, plain, span, table
 from robotwars_agents.views.scorecards import faithfulness, scorecards, what_moved
 
 _OPPONENTS_ACROSS = 7
 
 
 def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableType]:
-    """The details come first, so that the answer is what stays on the screen."""
+    """A report's tables and paragraphs. The answer comes last, so that it stays on the screen."""
     if isinstance(report, Evaluation) and report.matches:
         yield from scorecards(report.leaderboard, figures)
         yield from faithfulness(report.leaderboard, figures)
@@ -38,7 +40,7 @@ def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableTy
 
 
 def _leaderboard(report: Evaluation) -> Table:
-    rated = report.format == "tournament"
+    rated = report.leaderboard[0].rating is not None
     numbers = "Score", "95% interval", *(("Rating", "95% interval") if rated else ("Matches",))
     shown = table("Rank", "Entrant", *numbers, "Worst against", text_columns=2)
     for card in report.leaderboard:
@@ -47,11 +49,8 @@ def _leaderboard(report: Evaluation) -> Table:
         shown.add_row(
             str(best) if best == worst else f"{best}-{worst}",
             plain(card.id),
-            *(
-                number(card.score),
-                span(card.interval),
-                *(rating if rated else [f"{card.matches:,}"]),
-            ),
+            *(number(card.score), span(card.interval)),
+            *(rating if rated else [f"{card.matches:,}"]),
             plain(card.worst_opponent or "-"),
         )
     return shown
@@ -127,15 +126,24 @@ def _verdict(report: Comparison) -> Iterator[RenderableType]:
 
 
 def _totals(report: Report) -> Iterator[str]:
-    spend = (
-        f", {counted(report.calls, 'call')}, cost {dollars(report.cost_usd)}"
-        if report.calls
-        else ""
-    )
-    yield f"{counted(report.matches, 'match')} scored{spend}."
+    spend = f", {counted(report.calls, 'call')}, cost {dollars(report.cost_usd)}"
+    yield f"{counted(report.matches, 'match')} scored{spend if report.calls else ''}."
     if report.unscored and report.status == "finished":
         yield f"Begun past the verdict, and not scored: {report.unscored:,} more."
     elif report.unscored:
         yield f"Kept, and to be scored once their rounds are whole: {report.unscored:,} more."
     if report.out:
         yield f"Records, results.csv and summary.json are in {report.out}"
+
+
+def estimate_lines(most: Estimate, players: Sequence[Entrant]) -> Iterator[RenderableType]:
+    """The result of a dry run, in words."""
+    output = "an unknown number of" if most.output_tokens is None else f"{most.output_tokens:,}"
+    yield plain(
+        f"At most: {counted(most.matches, 'match')}, {counted(most.calls, 'call')}, "
+        f"{most.input_tokens:,} tokens in and {output} tokens out. "
+        f"Cost at most: {dollars(most.cost_usd)}."
+    )
+    yield plain("That is if every match is as long as its rules allow.")
+    if any(player.kind == "warrior" and not player.sampling.max_tokens for player in players):
+        yield plain("A warrior with no max_tokens is counted at its model's longest reply.")

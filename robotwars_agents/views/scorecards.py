@@ -8,7 +8,7 @@ from rich.table import Table
 
 from robotwars_agents.evaluation.scorecard import REASONS, Promise, Scorecard
 from robotwars_agents.games.style import INVALID, Figure
-from robotwars_agents.views.figures import dollars, number, plain, table
+from robotwars_agents.views.formatting import dollars, number, plain, table
 
 _CARDS_ACROSS = 5
 

@@ -3,7 +3,7 @@
 from rich.table import Table
 
 from robotwars_agents.match.result import Result
-from robotwars_agents.views.figures import dollars, number, plain, table
+from robotwars_agents.views.formatting import dollars, number, plain, table
 
 _HEADINGS = "Rank", "Player", "Score", "Decisions", "Invalid", "Tokens in", "Tokens out", "Cost"
 

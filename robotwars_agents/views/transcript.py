@@ -3,12 +3,13 @@
 from typing import TextIO
 
 from robotwars_agents.files.text import printable
-from robotwars_agents.games.protocol import AnyGame, Json
-from robotwars_agents.match.lines import Stepped
-from robotwars_agents.match.watcher import Watcher
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.match.control import StepTaken
 
 
-class Transcript(Watcher):
+class Transcript:
+    """Prints each step as it is taken."""
+
     def __init__(self, game: AnyGame, stream: TextIO) -> None:
         self._game, self._stream = game, stream
         self._turn: int | None = None
@@ -16,7 +17,10 @@ class Transcript(Watcher):
     def announced(self, turn: int, text: str) -> None:
         self._write([f"  Announcer, turn {turn}: {text}"])
 
-    def stepped(self, step: Stepped, position: Json) -> None:
+    def on_progress(self, event: object) -> None:
+        if not isinstance(event, StepTaken):
+            return
+        step, position = event
         panel = self._game.draw(position, step.events).panel
         width = max(map(len, panel))
         lines = [] if step.turn == self._turn else [f"Turn {step.turn}"]

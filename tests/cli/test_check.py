@@ -48,6 +48,6 @@ def test_warriors_for_another_game_draw_one_warning(rwars, write):
 
 def test_slips_with_python_bots_are_told_the_fix(rwars, write):
     write("mine.py", "def act(view): return 'STAY'")
-    assert "as bot:./" in rwars("check", ".").refusal()
-    assert "or enter bot:mine.py" in rwars("check", "bot:mine").refusal()
-    assert "the shipped ones play" in rwars("check", "warriors/").refusal()
+    assert "as bot:./" in rwars.refusal("check", ".")
+    assert "or enter bot:mine.py" in rwars.refusal("check", "bot:mine")
+    assert "the shipped ones play" in rwars.refusal("check", "warriors/")

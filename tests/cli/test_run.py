@@ -98,7 +98,7 @@ def test_bad_input_gets_one_line_before_any_call(
     rwars, match, provider, write, home, arguments, problem
 ):
     write("broken.md", "---\ntop_p: 1\nBe bold.")
-    assert problem in rwars("run", *arguments).refusal()
+    assert problem in rwars.refusal("run", *arguments)
     assert not provider.calls and not (home / "runs").exists()
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from robotwars_agents import compare
-from robotwars_agents.evaluation import schedule
+from robotwars_agents.evaluation.kinds import kind_of
 from tests.support import records
 from tests.support.designs import planner
 
@@ -91,15 +91,15 @@ def test_models_and_rules_can_be_what_is_compared(rwars, sides, provider, write)
 
 def test_an_edit_at_the_end_of_a_long_paragraph_is_shown(write):
     old, new = (write(f"{verb}.md", "Be calm. " * 99 + f"Then {verb}.") for verb in ("run", "hide"))
-    design = planner().comparison(old, new, None, None, 1, None, False)
+    design = planner().comparison(old, new, max_pairs=1)
     assert design.differences == ["personality:\n  - Then run.\n  + Then hide."]
 
 
 def test_an_embedded_side_is_flagged_and_both_get_the_same_report(write):
     write("w.md", "x")
-    design = planner().comparison("w.md", "w.md@openai/m", None, None, 1, None, False)
-    [[a, b]] = schedule.rounds(design)
-    small, large = (next(s for s in f.seats.values() if s.scored).contestant.player for f in (a, b))
+    design = planner().comparison("w.md", "w.md@openai/m", max_pairs=1)
+    [[a, b]] = kind_of(design).rounds()
+    small, large = (next(s for s in f.seats.values() if s.scored).entrant.player for f in (a, b))
     assert (small.edition, small.memory) == (large.edition, large.memory) == ("brief", 0)
     assert "Only A is held to a grammar" in design.notes[0]
 
@@ -117,7 +117,7 @@ def test_an_embedded_side_is_flagged_and_both_get_the_same_report(write):
     ids=range(6),
 )
 def test_bad_input(rwars, match, arguments, problem):
-    assert problem in rwars("ab", *arguments).refusal()
+    assert problem in rwars.refusal("ab", *arguments)
 
 
 def test_compare_does_the_same(rwars):

@@ -276,7 +276,7 @@ def test_hunter_tops_the_standard_gauntlet_by_more_than_the_intervals():
     ids=range(9),
 )
 def test_bad_input(rwars, match, home, arguments, problem):
-    assert problem in rwars("eval", *arguments).refusal()
+    assert problem in rwars.refusal("eval", *arguments)
     assert not (home / "runs").exists()
 
 
@@ -284,9 +284,9 @@ def test_a_folder_holds_one_kind_of_work(rwars):
     small = "--matches", 1, *bots("idle")
     assert rwars("eval", *small, "--out", "e").code == 0
     assert rwars("run", *bots("idle", "ghost"), "--out", "m").code == 0
-    assert "holds a match" in rwars("eval", *small, "--out", "m").refusal()
-    assert "holds an evaluation" in rwars("run", *bots("idle", "ghost"), "--out", "e").refusal()
-    assert "holds an evaluation" in rwars("ab", "bot:idle", "bot:ghost", "--out", "e").refusal()
+    assert "holds a match" in rwars.refusal("eval", *small, "--out", "m")
+    assert "holds an evaluation" in rwars.refusal("run", *bots("idle", "ghost"), "--out", "e")
+    assert "holds an evaluation" in rwars.refusal("ab", "bot:idle", "bot:ghost", "--out", "e")
 
 
 def test_a_tampered_match_is_never_scored(rwars):
@@ -315,4 +315,4 @@ def test_evaluate_does_the_same_and_writes_nothing_unless_asked(rwars, evaluatio
 def test_resuming_refuses_a_single_matchs_flags_and_counts_one_as_one(rwars):
     done = rwars("eval", "-w", "bot:idle", "--matches", 1, "--out", "out")
     assert "1 match, seed" in done.err and "1 match scored" in done.out
-    assert "--browser is only for a single match" in rwars("resume", "out", "--browser").refusal()
+    assert "--browser is only for a single match" in rwars.refusal("resume", "out", "--browser")

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from robotwars_agents.evaluation import schedule
+from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.suite import Suite
 from tests.support.designs import planner
 
@@ -15,8 +15,8 @@ def names(fixture, scored=True):
 
 def scheduled(entrants, **suite):
     design = planner(*entrants).evaluation(Suite(**suite), None, None)
-    rounds = list(schedule.rounds(design))
-    assert schedule.match_count(design) == sum(map(len, rounds))
+    rounds = list(kind_of(design).rounds())
+    assert kind_of(design).round_count * kind_of(design).round_size == sum(map(len, rounds))
     return rounds
 
 
@@ -50,9 +50,9 @@ def test_a_tournament_gives_everyone_as_many_matches_in_whole_rounds(seats, each
 
 
 def test_a_pair_shares_its_seat_and_draws_its_opponent():
-    design = planner().comparison("bot:idle", "bot:idle", None, None, 700, None, False)
+    design = planner().comparison("bot:idle", "bot:idle", max_pairs=700)
     opponents = []
-    for a, b in schedule.rounds(design):
+    for a, b in kind_of(design).rounds():
         assert (a.seed, names(a, False)) == (b.seed, names(b, False)) and a.key != b.key
         assert [s.scored for s in a.seats.values()] == [s.scored for s in b.seats.values()]
         opponents += names(a, False)

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from robotwars_agents.evaluation import schedule
 from robotwars_agents.evaluation.cycles import Cycle, find_cycles
 from robotwars_agents.evaluation.intervals import rank_range, score_interval
+from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.ratings import rate
 from robotwars_agents.evaluation.scorecard import Matchup
 from robotwars_agents.evaluation.sequence import ConfidenceSequence
@@ -51,13 +51,11 @@ def test_at_most_5_percent_false_winners_in_1000_runs_of_a_against_a(odds):
 def test_opposite_strengths_against_two_opponents_cancel():
     """Uses the real schedule, since taking opponents in blocks is what would break this."""
     against = ["bot:idle", "bot:ghost"]
-    design = planner(against=against).comparison(
-        "bot:idle", "bot:idle", None, None, 300, 0.1, False
-    )
+    design = planner(against=against).comparison("bot:idle", "bot:idle")
     rng, edge = np.random.default_rng(1), {"idle": 1, "ghost": -1}
 
     def differences(seed):
-        for a, _ in schedule.rounds(design.model_copy(update={"seed": seed})):
+        for a, _ in kind_of(design.model_copy(update={"seed": seed})).rounds():
             [opponent] = [seat.name for seat in a.seats.values() if not seat.scored]
             yield edge[opponent] * (rng.random() < 0.8)
 

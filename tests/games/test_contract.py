@@ -44,7 +44,7 @@ def test_a_step_is_repeatable_survives_json_and_changes_no_argument(name):
         for player in decisions:
             seen = game.observe(state, player)
             assert through_json(seen) == seen
-            game.sketch(seen), game.count(seen, decisions[player], events)
+            game.draw_observation(seen), game.count(seen, decisions[player], events)
         (
             game.draw(after, events),
             list(game.effects(state, events)),
@@ -145,15 +145,15 @@ def test_the_choices_to_click_are_legal_and_distinct(name):
 @every_game
 def test_every_report_renders_and_none_is_much_longer_than_the_busiest(name):
     game = steps_of(name)[0][0]
-    busiest = prompts.report(
+    busiest = prompts.turn_prompt(
         game, "full", game.busiest(["a", "b", "c"][: len(game.seats) or 3]), []
     )
     for game, state, decisions, *_ in steps_of(name)[::5]:
         for player in decisions:
             seen = game.observe(state, player)
-            earlier = list(filter(None, [game.recollect(seen)]))
-            assert prompts.report(game, "brief", seen, earlier)
-            assert len(prompts.report(game, "full", seen, [])) < 1.2 * len(busiest)
+            earlier = list(filter(None, [game.recap(seen)]))
+            assert prompts.turn_prompt(game, "brief", seen, earlier)
+            assert len(prompts.turn_prompt(game, "full", seen, [])) < 1.2 * len(busiest)
 
 
 @every_game

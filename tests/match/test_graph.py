@@ -11,11 +11,11 @@ from robotwars_agents.match.graph import build_graph
 from tests.support import records
 
 
-class Table:
+class Driver:
     def __init__(self, game, action):
         self.game, self.action, self.seen = game, action, []
 
-    def opens(self, position, players):
+    def goes_on(self, position, players):
         return not self.game.outcome(position)
 
     async def decide(self, player, step, observation, memory):
@@ -45,17 +45,17 @@ class Countdown:
         return None if left else Outcome(None, "done", {}, "")
 
 
-def states(table, players, position):
+def states(driver, players, position):
     async def stream():
         start = {"steps": 0, "position": position, "memories": {}, "moves": {}}
-        built, config = build_graph(table, players), {"recursion_limit": 1000}
+        built, config = build_graph(driver, players), {"recursion_limit": 1000}
         return [state async for state in built.astream(start, config, stream_mode="values")]
 
     return asyncio.run(stream())
 
 
 def test_there_is_a_named_node_per_warrior_and_one_engine():
-    drawn = build_graph(Table(load_game(None, {}), "STAY"), ["ann", "bob"]).get_graph()
+    drawn = build_graph(Driver(load_game(None, {}), "STAY"), ["ann", "bob"]).get_graph()
     assert set(drawn.nodes) == {"__start__", "engine", "ann", "bob", "__end__"}
     edges = {(edge.source, edge.target) for edge in drawn.edges}
     assert {("engine", "ann"), ("ann", "engine"), ("engine", "bob"), ("bob", "engine")} <= edges
@@ -64,36 +64,36 @@ def test_there_is_a_named_node_per_warrior_and_one_engine():
 def test_ids_that_langgraph_reserves_get_nodes_too():
     players = ["engine", "__end__", "a:b", "a|b", "moves"]
     game = load_game(None, {"max_turns": 1})
-    assert len(states(Table(game, "STAY"), players, game.start(players, 1))[-1]["memories"]) == 5
+    assert len(states(Driver(game, "STAY"), players, game.start(players, 1))[-1]["memories"]) == 5
 
 
 def test_the_state_is_json_that_does_not_grow_and_a_node_gets_only_its_own_view():
     game = load_game(None, {"max_turns": 90})
-    table, start = Table(game, "STAY"), game.start(["ann", "bob"], 1)
-    history = states(table, ["ann", "bob"], start)
+    driver, start = Driver(game, "STAY"), game.start(["ann", "bob"], 1)
+    history = states(driver, ["ann", "bob"], start)
     assert json.loads(json.dumps(history)) == history
     assert len(json.dumps(history[-3])) == len(json.dumps(history[-101]))
-    assert table.seen[0] == ("ann", game.observe(start, "ann"), None)
-    assert table.seen[-1][2] == 89
+    assert driver.seen[0] == ("ann", game.observe(start, "ann"), None)
+    assert driver.seen[-1][2] == 89
 
 
 @pytest.mark.parametrize("in_nodes", [True, False])
 def test_bots_play_the_same_match_with_the_graph_as_without(monkeypatch, in_nodes):
     if in_nodes:
         monkeypatch.setattr(
-            graph, "build_graph", lambda table, players, _: build_graph(table, players)
+            graph, "build_graph", lambda driver, players, _: build_graph(driver, players)
         )
     bots = ["bot:hunter", "bot:random", "bot:settler", "bot:ghost"]
     play(bots, seed=3, max_turns=60, out="loop")
-    monkeypatch.setattr(match, "play_in_turn", match._play_graph)
+    monkeypatch.setattr(match, "play_in_loop", match._play_graph)
     play(bots, seed=3, max_turns=60, out="graph")
     assert records.lines("loop")[1:] == records.lines("graph")[1:]
     assert len(records.lines("loop", "step")) > 5
 
 
 def test_a_sequential_game_asks_only_who_must_act():
-    table = Table(Countdown(), "GO")
-    assert states(table, ["a", "b"], 5)[-1]["memories"] == {"a": 4, "b": 1}
-    assert [(player, left) for player, left, _ in table.seen] == list(
+    driver = Driver(Countdown(), "GO")
+    assert states(driver, ["a", "b"], 5)[-1]["memories"] == {"a": 4, "b": 1}
+    assert [(player, left) for player, left, _ in driver.seen] == list(
         zip("aabaa", range(5, 0, -1), strict=True)
     )

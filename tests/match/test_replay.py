@@ -91,4 +91,4 @@ def test_other_versions_are_named_as_such(tampered, rwars):
     assert "has a newer format, 2" in newer and "upgrade" in newer
     assert rwars("resume", "out").refusal() == newer
     other = tampered(lambda lines: lines[0].update(game_version=7)).refusal()
-    assert "played under version 7 of the robotwars rules" in other
+    assert "has a newer version of the robotwars rules, 7" in other

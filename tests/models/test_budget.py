@@ -37,7 +37,7 @@ def test_a_dollar_cap_overshoots_only_by_the_calls_in_flight(
 
 
 def test_a_dollar_cap_on_an_unpriced_model_is_refused_up_front(rwars, match, provider):
-    refusal = rwars(*match("--max-cost", 1, "--model", "openai/mystery")).refusal()
+    refusal = rwars.refusal(*match("--max-cost", 1, "--model", "openai/mystery"))
     assert "--max-cost needs a price for openai/mystery" in refusal and not provider.calls
 
 

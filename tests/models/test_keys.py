@@ -28,8 +28,8 @@ def test_dotenv_supplies_keys_and_nothing_else(rwars, match, provider, write, cl
 @pytest.mark.parametrize("address", ["127.0.0.1:1/v1", "http://[::1/v1", "http://127.0.0.1:99999"])
 def test_a_malformed_address_is_bad_input(rwars, match, address):
     rwars.env |= {"OPENAI_API_BASE": address, "OLLAMA_API_BASE": address}
-    assert "OPENAI_API_BASE should be an address like" in rwars(*match()).refusal()
-    assert "OLLAMA_API_BASE should be" in rwars(*match("--model", "ollama/m")).refusal()
+    assert "OPENAI_API_BASE should be an address like" in rwars.refusal(*match())
+    assert "OLLAMA_API_BASE should be" in rwars.refusal(*match("--model", "ollama/m"))
 
 
 def test_no_key_reaches_a_record_a_trace_or_an_error(rwars, match, provider):
@@ -47,7 +47,7 @@ def test_no_key_reaches_a_record_a_trace_or_an_error(rwars, match, provider):
 
 def test_a_key_pasted_with_a_stray_character_is_refused_without_being_shown(rwars, match):
     rwars.env["OPENAI_API_KEY"] = "“sk-0123456789”"
-    refusal = rwars(*match()).refusal()
+    refusal = rwars.refusal(*match())
     assert "OPENAI_API_KEY holds a character" in refusal and "0123" not in refusal
 
 
@@ -93,4 +93,4 @@ def test_a_key_counts_under_any_name_that_litellm_knows_and_no_other(monkeypatch
 
 def test_an_empty_key_is_a_missing_one(rwars, match):
     rwars.env["OPENAI_API_KEY"] = ""
-    assert "needs a key; export OPENAI_API_KEY" in rwars(*match()).refusal()
+    assert "needs a key; export OPENAI_API_KEY" in rwars.refusal(*match())

@@ -44,11 +44,11 @@ def test_an_entry_can_name_its_key(rwars, match, provider, listed, write):
     assert provider.calls[0].headers["authorization"] == "Bearer gateway-key"
 
 
-@pytest.mark.parametrize("limit", ["rpm: 120", "tpm: 40000"])
+@pytest.mark.parametrize("limit", ["rpm: 300", "tpm: 100000"])
 def test_rate_limits_hold_calls_back(rwars, match, provider, listed, limit):
     assert rwars(*match(*listed(limit), turns=3)).code == 0
-    # Seven gaps of half a second, less room for the earlier call to have arrived late.
-    assert provider.calls[8].at - provider.calls[1].at >= 2.4
+    # Seven gaps of a fifth of a second, less room for the earlier call to have arrived late.
+    assert provider.calls[8].at - provider.calls[1].at >= 1
 
 
 def test_an_entry_can_limit_its_own_parallel_calls(rwars, match, provider, listed):

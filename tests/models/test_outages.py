@@ -58,13 +58,13 @@ def test_with_30_percent_of_requests_failing_the_match_and_the_bill_are_the_same
 def test_retry_after_is_honoured_and_is_no_part_of_the_deadline(rwars, match, provider, form):
     def limited():
         return error(
-            429, "wait", retry_after=3 if form == "seconds" else formatdate(time.time() + 4)
+            429, "wait", retry_after=1.5 if form == "seconds" else formatdate(time.time() + 2.5)
         )
 
     provider.script = first_time(provider, ("ann", 2), limited)
-    assert rwars(*match("--timeout", 2.5, turns=2)).code == 0
+    assert rwars(*match("--timeout", 1.2, turns=2)).code == 0
     refused, again = [call.at for call in provider.calls if call.key == ("ann", 2)]
-    assert again - refused >= 3
+    assert again - refused >= 1.45
     assert [line["kind"] for line in records.lines("out", "failure")] == ["rate_limit"]
 
 
@@ -100,7 +100,7 @@ def test_a_local_server_that_is_not_running(rwars, match, closed_port):
 def test_a_lasting_outage_stops_the_match_and_resume_finishes_it(rwars, match, provider):
     clean = records.course(rwars(*match(out="clean")))
     provider.script = lambda c: error(503, "down") if c.key == ("cy", 3) else deterministic(c)
-    done = rwars(*match("--retry-for", 1, out="my run"))
+    done = rwars(*match("--retry-for", 0.2, out="my run"))
     assert "cy on openai/gpt-4o-mini: the provider keeps failing (down)" in done.stop()
     assert done.err.endswith("rwars-agents resume 'my run'\n")
     provider.script = deterministic
@@ -124,7 +124,7 @@ def test_a_late_reply_is_retried_and_a_trickle_does_not_outlive_the_deadline(
     rwars, match, provider
 ):
     provider.script = first_time(provider, ("ann", 2), lambda: Say("DEFEND 1", trickle=0.3))
-    assert rwars(*match("--timeout", 2, turns=2)).code == 0
+    assert rwars(*match("--timeout", 1, turns=2)).code == 0
     assert records.lines("out", "step")[1]["decisions"]["ann"]["action"] == "STAY"
     assert [line["kind"] for line in records.lines("out", "failure")] == ["late"]
 
@@ -133,7 +133,7 @@ def test_replies_that_are_always_late_stop_the_match_or_forfeit(rwars, match, pr
     provider.script = lambda c: (
         provider.closing.wait() and HANG_UP if c.key == ("ann", 2) else "STAY"
     )
-    done = rwars(*match("--timeout", 2.5))
+    done = rwars(*match("--timeout", 0.8, turns=3))
     stop = done.stop()
     assert "ann on openai/gpt-4o-mini: 3 attempts ran out of time" in stop and "--timeout" in stop
     assert "resume out --timeout 60" in done.err
@@ -145,25 +145,27 @@ def test_replies_that_are_always_late_stop_the_match_or_forfeit(rwars, match, pr
 
 
 def test_time_spent_suspended_forfeits_nothing(rwars, match, provider):
+    rwars.waits["models.client._STALL_SECONDS"] = 0.2
     provider.script = first_time(provider, ("ann", 1), lambda: provider.closing.wait() and HANG_UP)
-    process = rwars.start(*match("--timeout", 2, "--on-timeout", "forfeit", turns=1))
+    process = rwars.start(*match("--timeout", 1, "--on-timeout", "forfeit", turns=1))
     until(lambda: len(provider.calls) == 3)
     process.signal(signal.SIGSTOP)
-    time.sleep(3.5)
+    time.sleep(1.5)
     process.signal(signal.SIGCONT)
     assert {player["rank"] for player in process.wait().json["players"].values()} == {1}
 
 
 def test_a_long_wait_is_announced_once(rwars, match, provider):
-    provider.script = first_time(provider, ("ann", 1), lambda: error(429, "wait", retry_after=5))
+    rwars.waits["models.retries._NOTICEABLE_WAIT"] = 0.2
+    provider.script = first_time(provider, ("ann", 1), lambda: error(429, "wait", retry_after=0.3))
     [warning] = rwars(*match(turns=1)).lines("warning")
     assert "openai/gpt-4o-mini is rate limited; waiting" in warning
 
 
 def test_our_own_queue_is_no_part_of_the_deadline(rwars, provider, write):
-    provider.script = lambda call: (time.sleep(0.4), "STAY")[1]
+    provider.script = lambda call: (time.sleep(0.2), "STAY")[1]
     entrants = ["-w", f"{write('a.md', 'x')}@openai/m"] * 8
     done = rwars(
-        "run", *entrants, "--concurrency", 1, "--timeout", 2, "--max-turns", 1, "--out", "o"
+        "run", *entrants, "--concurrency", 1, "--timeout", 1, "--max-turns", 1, "--out", "o"
     )
     assert (done.code, provider.most_at_once, records.lines("o", "failure")) == (0, 1, [])

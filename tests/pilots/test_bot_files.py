@@ -125,7 +125,7 @@ def test_what_it_prints_is_kept_as_its_reasoning(write):
 def test_one_that_never_returns_forfeits_at_once(rwars, write):
     write("bots/calm.py", WAITS), write("bots/other.py", WAITS)
     write("bots/stuck.py", "def act(view):\n    while True:\n        print('.')\n")
-    done = rwars(*BATTLE, "--max-turns", 3, "--timeout", 2)
+    done = rwars(*BATTLE, "--max-turns", 3, "--timeout", 0.5)
     assert (done.json["turns"], done.json["players"]["stuck"]["rank"]) == (3, 3)
     assert [decision["forfeit"] for decision in said("stuck")] == [True]
 

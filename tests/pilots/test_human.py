@@ -28,7 +28,7 @@ def test_the_end_of_input_stops_the_match_and_resume_carries_on(rwars):
 
 
 def test_a_terminal_shows_only_the_persons_own_view_and_waits(rwars):
-    terminal = Terminal([*DUEL, "--timeout", 0.001], rwars.env, rows=100)
+    terminal = Terminal(rwars, *DUEL, "--timeout", 0.001, rows=100)
     terminal.until(lambda lines: any(line.startswith("human>") for line in lines))
     terminal.type("STAY")
     screen = terminal.until(lambda lines: sum(line.startswith("human>") for line in lines) == 2)
@@ -47,4 +47,4 @@ def test_the_person_is_told_of_their_end_and_the_match_goes_on(rwars):
 
 
 def test_a_person_cannot_be_evaluated(rwars):
-    assert "one match at a time" in rwars("eval", "-w", "human").refusal()
+    assert "one match at a time" in rwars.refusal("eval", "-w", "human")

@@ -172,7 +172,7 @@ def test_one_that_hangs_meets_the_deadline(wrap):
     entrants = {"mine": wrap(lambda given: release.wait()), "rival": "bot:idle"}
     stopped, lost = play(entrants, timeout=0.05), play(entrants, timeout=0.05, on_timeout="forfeit")
     release.set()
-    assert "raise --timeout" in stopped.reason and lost.winner == "rival"
+    assert "raise timeout" in stopped.reason and lost.winner == "rival"
 
 
 def test_a_late_runnable_is_started_once_and_can_spend_no_more():

@@ -1,16 +1,9 @@
-import pytest
-
-from robotwars_agents.games import load_game
-from robotwars_agents.match.setup import Plan
-from robotwars_agents.models.models_file import ModelsFile
 from tests.support import records
+from tests.support.designs import plan
 
 
-def recruit(*entrants, model=None):
-    plan = Plan(load_game(None, {}), ModelsFile(None, pytest.fail), entrants, model)
-    players, problems = plan.recruit(pytest.fail)
-    assert not problems
-    return players
+def read(*entrants, model=None):
+    return plan(*entrants, model=model).players()
 
 
 def test_the_order_in_which_a_model_is_chosen(write, monkeypatch):
@@ -18,7 +11,7 @@ def test_the_order_in_which_a_model_is_chosen(write, monkeypatch):
     write("bare.md", "x")
 
     def models(*entrants, **options):
-        return [player.model for player in recruit(*entrants, **options)]
+        return [player.model for player in read(*entrants, **options)]
 
     assert models("own.md", "bare.md") == ["file/m", "local/smollm2-360m"]
     monkeypatch.setenv("RWARS_MODEL", "env/m")
@@ -27,14 +20,14 @@ def test_the_order_in_which_a_model_is_chosen(write, monkeypatch):
 
 
 def test_only_an_embedded_model_gets_the_brief_edition_and_the_same_rules(write):
-    small, large = recruit(write("a.md", "x"), "a.md@openai/m")
+    small, large = read(write("a.md", "x"), "a.md@openai/m")
     assert (small.edition, small.memory, small.constrained) == ("brief", 0, True)
     assert (large.edition, large.memory, large.constrained) == ("full", 5, False)
     assert small.system == large.system
 
 
 def test_repeated_ids_are_numbered_without_clashing(write):
-    players = recruit("bot:idle", "bot:idle", write("idle-2.md", "x"), write("idle.MD", "x"))
+    players = read("bot:idle", "bot:idle", write("idle-2.md", "x"), write("idle.MD", "x"))
     assert [player.id for player in players] == ["idle", "idle-3", "idle-2", "idle-4"]
 
 

@@ -13,7 +13,7 @@ GAME = load_game(None, {"width": 6, "height": 5, "life": 30, "max_turns": 40})
 
 def reports(game, state, name):
     seen = game.observe(state, name)
-    return [prompts.report(game, edition, seen, []) for edition in ("full", "brief")]
+    return [prompts.turn_prompt(game, edition, seen, []) for edition in ("full", "brief")]
 
 
 def placed(**squares):

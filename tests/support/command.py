@@ -11,24 +11,30 @@ import resource
 import subprocess
 import sys
 import time
+from contextlib import redirect_stderr, redirect_stdout
+from contextvars import Context
 from dataclasses import dataclass
+from importlib import import_module
+from io import StringIO
 from itertools import count
+from multiprocessing import forkserver
 from pathlib import Path
+from types import ModuleType
+from unittest.mock import patch
+
+from robotwars_agents.cli import entry, output
 
 COMMAND = Path(sys.executable).with_name("rwars-agents")
 PATIENCE = 900  # A guard against hangs, not a measure of speed.
 
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        "robotwars_agents.models.attempt",
-        "robotwars_agents.cli.playing",
-        "robotwars_agents.cli.evaluating",
-        "robotwars_agents.match.graph",
-        "robotwars_agents.tracing.export",
-        "openai.resources",
-    ]
-)
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["tests.support.preload"])
+
+
+def start_fork_server():
+    """It warms up while the tests are being collected."""
+    with patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parents[2])):
+        forkserver.ensure_running()
 
 
 @dataclass
@@ -59,14 +65,15 @@ class Done:
 
 
 class Running:
-    def __init__(self, arguments, env, cwd, logs, stdin, file_size_limit):
+    """A forked process, whose standard streams are files unless it is given a terminal."""
+
+    def __init__(self, command, work, logs, stdin=b"", file_size_limit=None, terminal=None):
         self._logs = logs
         logs.mkdir(parents=True)
         (logs / "in").write_bytes(stdin)
-        (logs / "err").touch()
-        self._process = _FORKS.Process(
-            target=_main, args=(arguments, env, cwd, logs, file_size_limit)
-        )
+        (logs / "out").touch(), (logs / "err").touch()
+        arguments = work, command.env, command.cwd, logs, file_size_limit, command.waits, terminal
+        self._process = FORKS.Process(target=_main, args=arguments)
         self._process.start()
         self.pid = self._process.pid
 
@@ -88,17 +95,24 @@ class Running:
         return Done(self._process.exitcode, out, err, set(contacted.split()))
 
 
-def _main(arguments, env, cwd, logs, file_size_limit):
-    from robotwars_agents.cli import main
-
+def take_over(env, cwd):
+    """Gives a forked process the test's environment and folder."""
     kept = {name: value for name, value in os.environ.items() if name.startswith("LITELLM_")}
     os.environ.clear()
     os.environ.update(kept | env)
     os.chdir(cwd)
-    os.dup2(os.open(logs / "in", os.O_RDONLY), 0)
+
+
+def _main(work, env, cwd, logs, file_size_limit, waits, terminal):
+    take_over(env, cwd)
+    for name, seconds in waits.items():
+        module, _, constant = f"robotwars_agents.{name}".rpartition(".")
+        assert constant in vars(import_module(module))
+        setattr(import_module(module), constant, seconds)
+    for descriptor, name in enumerate(["in", "out", "err"]):
+        os.dup2(os.open(terminal or logs / name, os.O_RDWR | os.O_NOCTTY), descriptor)
     sys.stdin = open(0)  # noqa: SIM115
-    for descriptor, name in ((1, "out"), (2, "err")):
-        os.dup2(os.open(logs / name, os.O_WRONLY | os.O_CREAT), descriptor)
+    sys.stdout.reconfigure(line_buffering=bool(terminal))
     contacted = (logs / "contacted").open("w", buffering=1)
 
     def watch(event, args):
@@ -111,21 +125,38 @@ def _main(arguments, env, cwd, logs, file_size_limit):
     sys.addaudithook(watch)
     if file_size_limit:
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_size_limit, file_size_limit))
-    sys.argv = ["rwars-agents", *arguments]
-    main()
+    if isinstance(work, str):
+        exec(work, vars(sys.modules.setdefault("example", ModuleType("example"))))
+    else:
+        sys.argv = ["rwars-agents", *work]
+        entry.main()
 
 
 class Command:
     def __init__(self, cwd, logs):
         self.cwd, self._logs, self._numbers = cwd, logs, count()
         self.env = dict(os.environ)
+        self.waits = {"models.retries._FIRST_BACK_OFF": 0.02}  # constants to shorten
 
-    def start(self, *arguments, stdin=b"", file_size_limit=None):
-        logs = self._logs / str(next(self._numbers))
-        return Running(list(map(str, arguments)), self.env, self.cwd, logs, stdin, file_size_limit)
+    def start(self, *arguments, **options):
+        return Running(self, list(map(str, arguments)), self._next_logs(), **options)
 
     def __call__(self, *arguments, **options):
         return self.start(*arguments, **options).wait()
+
+    def python(self, code):
+        return Running(self, code, self._next_logs()).wait()
+
+    def refusal(self, *arguments):
+        """The one line that bad input gets. It needs no process of its own."""
+        out, err = StringIO(), StringIO()
+        output.warn.cache_clear()
+        with redirect_stdout(out), redirect_stderr(err), patch.dict(os.environ, self.env, True):
+            code = Context().run(entry.run, list(map(str, arguments)))
+        return Done(code, out.getvalue(), err.getvalue(), set()).refusal()
+
+    def _next_logs(self):
+        return self._logs / str(next(self._numbers))
 
     def cold(self, *arguments):
         """The installed script, started from nothing."""

@@ -1,37 +1,30 @@
-"""The installed command on a real pseudo-terminal, read through a terminal emulator."""
+"""The command on a real pseudo-terminal, read through a terminal emulator."""
 
 import os
 import pty
-import subprocess
 import termios
 from contextlib import suppress
 
 import pyte
 
-from tests.support.command import COMMAND
-
 
 class Terminal:
-    def __init__(self, arguments, env, columns=100, rows=40):
+    def __init__(self, rwars, *arguments, columns=100, rows=40):
         self._screen = pyte.Screen(columns, rows)
         self._stream = pyte.ByteStream(self._screen)
-        self._ours, theirs = pty.openpty()
-        termios.tcsetwinsize(theirs, (rows, columns))
-        env = {name: value for name, value in env.items() if name not in ("COLUMNS", "LINES")}
-        self._process = subprocess.Popen(
-            [COMMAND, *map(str, arguments)],
-            env=env | {"TERM": "xterm-256color"},
-            stdin=theirs,
-            stdout=theirs,
-            stderr=theirs,
-        )
-        os.close(theirs)
+        self._ours, self._theirs = pty.openpty()
+        termios.tcsetwinsize(self._theirs, (rows, columns))
+        rwars.env = {k: v for k, v in rwars.env.items() if k not in ("COLUMNS", "LINES")}
+        rwars.env["TERM"] = "xterm-256color"
+        self._process = rwars.start(*arguments, terminal=os.ttyname(self._theirs))
         self.raw = b""
 
     def until(self, condition):
         """The screen's lines once they meet the condition, or once the command has ended."""
         with suppress(OSError):  # Linux reports the end as an error.
             while not condition(self._screen.display) and (data := os.read(self._ours, 65536)):
+                if not self.raw:  # The command has the terminal open by now.
+                    os.close(self._theirs)
                 self.raw += data
                 self._stream.feed(data)
         return [line.rstrip() for line in self._screen.display]
@@ -40,10 +33,10 @@ class Terminal:
         os.write(self._ours, f"{line}\n".encode())
 
     def signal(self, number):
-        self._process.send_signal(number)
+        self._process.signal(number)
 
     def finish(self, code=0):
         screen = self.until(lambda lines: False)
         os.close(self._ours)
-        assert self._process.wait() == code, screen
+        assert self._process.wait().code == code, screen
         return screen

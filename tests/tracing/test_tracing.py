@@ -19,8 +19,9 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from opentelemetry.trace import SpanKind
 
+from robotwars_agents.match.record import FileRecord
 from robotwars_agents.tracing import spans as tracing
-from robotwars_agents.tracing.export import Export
+from robotwars_agents.tracing.export import TraceExporter
 from robotwars_agents.tracing.otlp import attributes, export_request
 from tests.support import records
 from tests.support.provider import Say, error
@@ -154,7 +155,8 @@ def test_a_burst_that_outruns_the_collector_loses_no_span(collector, home, monke
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url)
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "60")
     collector.open.clear()
-    with closing(Export(pytest.fail)) as export, export.tracer("ab" * 16, home) as tracer:
+    record, export = FileRecord(home), TraceExporter(pytest.fail)
+    with record.writing(), closing(export), export.tracer("ab" * 16, record.write_trace) as tracer:
         for _ in range(10_000):
             tracer.start_span("burst").end()
         collector.open.set()

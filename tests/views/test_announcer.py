@@ -54,6 +54,7 @@ def test_its_failure_only_silences_it(rwars, match, provider, write, model):
 
 
 def test_one_that_hangs_holds_nothing_up(rwars, match, provider):
+    rwars.waits["views.announcer._SECONDS_TO_FINISH"] = 0.2
     asked = threading.Event()
 
     def script(call):

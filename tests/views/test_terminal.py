@@ -27,7 +27,7 @@ def test_the_live_board_shows_who_is_thinking_then_the_standings(rwars, match, p
         return "\x1b]0;t\x07[/bold]" if "red" in call.warrior else "STAY"
 
     provider.script = script
-    terminal = Terminal([part for part in match(turns=5) if part != "--json"], rwars.env, 120)
+    terminal = Terminal(rwars, *[part for part in match(turns=5) if part != "--json"], columns=120)
 
     def only_bob_thinks(screen):
         thinking = [line for line in screen if "thinking" in line]
@@ -74,18 +74,18 @@ def test_a_board_too_large_for_the_window_gives_way_to_the_panel():
 
 def test_bot_battle_is_animated_and_ends_on_its_result(rwars):
     duel = "run", "--game", "botbattle", "-w", "bot:chaser", "-w", "bot:random", "--seed", 1
-    slow = Terminal([*duel, "--delay", 3600], rwars.env)
+    slow = Terminal(rwars, *duel, "--delay", 3600)
     assert "Bot Battle, round 2 of 200" in slow.until(lambda lines: "round 2 " in "".join(lines))
     slow.signal(signal.SIGINT)
     assert "Stopped after turn 2" in "".join(slow.finish(130))
-    screen = "\n".join(Terminal([*duel, "--delay", 0], rwars.env).finish())
+    screen = "\n".join(Terminal(rwars, *duel, "--delay", 0).finish())
     assert "of 200. chaser wins in round" in screen and "† out" in screen
-    plain = Terminal([*duel, "--no-animate"], rwars.env)
+    plain = Terminal(rwars, *duel, "--no-animate")
     assert "·" not in "".join(plain.finish()) and b"Turn 1\r\n" in plain.raw
     assert "--delay should be" in rwars(*duel, "--delay", -1).refusal()
 
 
 def test_rock_war_shows_sides_pieces_and_obelisks(rwars):
     duel = "run", "--game", "rockwar", "-w", "bot:greedy", "-w", "bot:greedy", "--seed", 1
-    screen = "\n".join(Terminal([*duel, "--max-turns", 4, "--delay", 0], rwars.env).finish())
+    screen = "\n".join(Terminal(rwars, *duel, "--max-turns", 4, "--delay", 0).finish())
     assert all(re.search(shown, screen) for shown in ("A[123]", "B[123]", "earth", " B +greedy-2"))

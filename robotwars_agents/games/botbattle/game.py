@@ -1,10 +1,7 @@
-"""Bot Battle behind the Game protocol."""
+"""Bot Battle as a `Game`."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, ClassVar
-
-from pydantic import BaseModel
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from robotwars_agents.games import gbnf
 from robotwars_agents.games.botbattle import engine, spectator, state
@@ -15,7 +12,7 @@ from robotwars_agents.games.botbattle.view import Action, view_of
 from robotwars_agents.games.choices import Choice
 from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.placement import scatter
-from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
+from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.style import INVALID, Figure
 
@@ -33,19 +30,17 @@ _FIGURES = (
 )
 
 
-class BotBattle:
-    name: ClassVar[str] = "botbattle"
-    version: ClassVar[int] = 1
-    Settings: ClassVar[type[BaseModel]] = state.Settings
-    bots: ClassVar[Mapping[str, Bot[Any]]] = BOTS
-    figures: ClassVar[Sequence[Figure]] = _FIGURES
-    seats: ClassVar[Sequence[str]] = ()
-    is_open: ClassVar[bool] = True
-    pace: ClassVar[float] = 0.15
-    view: ClassVar[Callable[[Any], object]] = view_of
+class BotBattle(Game[State, Observation, Event]):
+    """Bots take turns to step or strike on an open grid, and the last one left wins."""
 
-    def __init__(self, settings: state.Settings) -> None:
-        self.settings = settings
+    name = "botbattle"
+    version = 1
+    Settings = state.Settings
+    bots = BOTS
+    figures = _FIGURES
+    pace = 0.15
+    view = view_of
+    settings: state.Settings
 
     def start(self, players: Sequence[str], seed: int) -> State:
         rules = self.settings
@@ -74,16 +69,13 @@ class BotBattle:
             last=state["last"].get(player),
         )
 
-    def recollect(self, observation: Observation) -> Recap | None:
+    def recap(self, observation: Observation) -> Recap | None:
         return observation["last"]
 
     @staticmethod
     def parse(line: str) -> str | None:
         found = _ACTION.fullmatch(line)
         return found and (f"attack_{found[2]}" if found[1] else line)
-
-    def objection(self, observation: Observation, action: str) -> None:
-        """All nine are always allowed."""
 
     def grammar(self, observation: Observation) -> str:
         return f"action ::= {gbnf.one_of(Action)}"
@@ -133,7 +125,7 @@ class BotBattle:
         fighters = list(state["fighters"].values())
         return spectator.draw(self.settings, state["round"], fighters, state["fallen"], events)
 
-    def sketch(self, observation: Observation) -> Drawing:
+    def draw_observation(self, observation: Observation) -> Drawing:
         fighters = [observation["me"], *observation["others"]]
         return spectator.draw(self.settings, observation["round"], fighters, [], [])
 

@@ -73,7 +73,7 @@ def _integer(text: str) -> int:
     return -size if text.startswith("-") else size
 
 
-def objection(action: Action | None, life: int) -> str | None:
+def why_illegal(action: Action | None, life: int) -> str | None:
     if isinstance(action, (Attack, Defend)) and not 1 <= action.points <= life:
         return f"points must be from 1 to your life, {life}"
     return None

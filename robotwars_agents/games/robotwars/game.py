@@ -1,14 +1,11 @@
-"""RobotWars behind the Game protocol."""
+"""RobotWars as a `Game`."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, ClassVar
-
-from pydantic import BaseModel
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from robotwars_agents.games.choices import Choice
 from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.placement import scatter
-from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
+from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.robotwars import actions, spectator, state, style
 from robotwars_agents.games.robotwars.board import square_at
@@ -19,23 +16,18 @@ from robotwars_agents.games.robotwars.events import Event
 from robotwars_agents.games.robotwars.observation import Observation, busiest, observe
 from robotwars_agents.games.robotwars.referee import Case
 from robotwars_agents.games.robotwars.state import Recap, Robot, State
-from robotwars_agents.games.style import Figure
-from robotwars_agents.games.view import View
 
 
-class RobotWars:
-    name: ClassVar[str] = "robotwars"
-    version: ClassVar[int] = 1
-    Settings: ClassVar[type[BaseModel]] = state.Settings
-    bots: ClassVar[Mapping[str, Bot[Any]]] = BOTS
-    figures: ClassVar[Sequence[Figure]] = style.FIGURES
-    seats: ClassVar[Sequence[str]] = ()
-    is_open: ClassVar[bool] = False
-    pace: ClassVar[float] = 0
-    view: ClassVar[Callable[[Any], object]] = View
+class RobotWars(Game[State, Observation, Event]):
+    """Robots act at the same moment, unseen, and the last one alive wins."""
 
-    def __init__(self, settings: state.Settings) -> None:
-        self.settings = settings
+    name = "robotwars"
+    version = 1
+    Settings = state.Settings
+    bots = BOTS
+    figures = style.FIGURES
+    is_open = False
+    settings: state.Settings
 
     def start(self, players: Sequence[str], seed: int) -> State:
         squares = scatter(players, self.settings.width, self.settings.height, seed)
@@ -54,7 +46,7 @@ class RobotWars:
     def observe(self, state: State, player: str) -> Observation:
         return observe(self.settings, state, player)
 
-    def recollect(self, observation: Observation) -> Recap | None:
+    def recap(self, observation: Observation) -> Recap | None:
         return observation["last"]
 
     @staticmethod
@@ -62,8 +54,8 @@ class RobotWars:
         action = actions.parse_action(line)
         return str(action) if action else None
 
-    def objection(self, observation: Observation, action: str) -> str | None:
-        return actions.objection(actions.action_of(action), observation["life"])
+    def why_illegal(self, observation: Observation, action: str) -> str | None:
+        return actions.why_illegal(actions.action_of(action), observation["life"])
 
     def grammar(self, observation: Observation) -> str:
         return actions.grammar(observation["width"], observation["height"], observation["life"])
@@ -105,8 +97,8 @@ class RobotWars:
     def draw(self, state: State, events: Sequence[Event]) -> Drawing:
         return spectator.draw(self.settings, state, events)
 
-    def sketch(self, observation: Observation) -> Drawing:
-        return spectator.sketch(self.settings, observation)
+    def draw_observation(self, observation: Observation) -> Drawing:
+        return spectator.draw_observation(self.settings, observation)
 
     def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
         return spectator.effects(self.settings, before, events)

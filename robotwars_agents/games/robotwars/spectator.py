@@ -47,7 +47,7 @@ def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
     )
 
 
-def sketch(settings: Settings, seen: Observation) -> Drawing:
+def draw_observation(settings: Settings, seen: Observation) -> Drawing:
     me = Robot(at=seen["at"], life=seen["life"], streak=seen["streak"], last=None)
     known = State(
         seed=0,

@@ -1,24 +1,22 @@
-"""Rock War behind the Game protocol."""
+"""Rock War as a `Game`."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Iterable, Mapping, Sequence
 
 from pydantic import BaseModel
 
-from robotwars_agents.errors import InputError
+from robotwars_agents.errors import InputError, option
 from robotwars_agents.games import gbnf
 from robotwars_agents.games.choices import Choice
 from robotwars_agents.games.drawing import Drawing, Effect
-from robotwars_agents.games.protocol import Bot, Decision, Json, Outcome
-from robotwars_agents.games.rockwar import engine, notation, settings, spectator, style
+from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
+from robotwars_agents.games.rockwar import engine, notation, spectator, style
 from robotwars_agents.games.rockwar.bots import BOTS
 from robotwars_agents.games.rockwar.choices import choices
 from robotwars_agents.games.rockwar.observation import Observation, observe, position_in
 from robotwars_agents.games.rockwar.position import Position, chooser
 from robotwars_agents.games.rockwar.referee import Case
+from robotwars_agents.games.rockwar.settings import Settings
 from robotwars_agents.games.rockwar.state import ELEMENTS, OTHER, SIDES, VALUES, Event, State
-from robotwars_agents.games.style import Figure
-from robotwars_agents.games.view import View
 
 _RECALLED = 8
 _MOST_CHOICES = 400
@@ -34,24 +32,25 @@ _WAYS_TO_END = {
 }
 
 
-class RockWar:
-    name: ClassVar[str] = "rockwar"
-    version: ClassVar[int] = 1
-    Settings: ClassVar[type[BaseModel]] = settings.Settings
-    bots: ClassVar[Mapping[str, Bot[Any]]] = BOTS
-    figures: ClassVar[Sequence[Figure]] = style.FIGURES
-    seats: ClassVar[Sequence[str]] = SIDES
-    is_open: ClassVar[bool] = True
-    pace: ClassVar[float] = 0.3
-    view: ClassVar[Callable[[Any], object]] = View
+class RockWar(Game[State, Observation, Event]):
+    """Two sides grow pieces and fight over four obelisks, with no luck and no secrets."""
 
-    def __init__(self, rules: settings.Settings) -> None:
-        self.settings = rules
-        self._told = rules.model_dump(mode="json")
+    name = "rockwar"
+    version = 1
+    Settings = Settings
+    bots = BOTS
+    figures = style.FIGURES
+    seats = SIDES
+    pace = 0.3
+
+    def __init__(self, rules: BaseModel) -> None:
+        self.settings, self._settings_json = rules, rules.model_dump(mode="json")
 
     def start(self, players: Sequence[str], seed: int) -> State:
         if len(players) != len(SIDES):
-            raise InputError(f"--warriors: Rock War is for two players, not {len(players)}")
+            raise InputError(
+                f"{option('entrants')}: Rock War is for two players, not {len(players)}"
+            )
         state = engine.blank(self.settings, dict(zip(SIDES, players, strict=True)))
         return state | {"legal": engine.legal(Position(self.settings, state))}
 
@@ -63,17 +62,14 @@ class RockWar:
 
     def observe(self, state: State, player: str) -> Observation:
         side = "A" if state["players"]["A"] == player else "B"
-        return observe(Position(self.settings, state), self._told, side)
-
-    def recollect(self, observation: Observation) -> None:
-        """The position and the latest choices say all that matters."""
+        return observe(Position(self.settings, state), self._settings_json, side)
 
     @staticmethod
     def parse(line: str) -> str | None:
         return notation.parse(line)
 
-    def objection(self, observation: Observation, action: str) -> str | None:
-        return notation.objection(observation["legal"], action)
+    def why_illegal(self, observation: Observation, action: str) -> str | None:
+        return notation.why_illegal(observation["legal"], action)
 
     def grammar(self, observation: Observation) -> str:
         return f"action ::= {gbnf.one_of(observation['legal'])}"
@@ -106,11 +102,8 @@ class RockWar:
             return Outcome(None, ending, ranks, f"A draw on turn {turn}: {how}.")
         return Outcome(players[side], ending, ranks, f"{players[side]} wins on turn {turn}, {how}.")
 
-    def decided(self, state: State, players: Collection[str]) -> None:
-        """With two players, nothing is settled before the end."""
-
     def most_decisions(self) -> int:
-        rules = self.settings
+        rules: Settings = self.settings
         groups = min(sum(rules.supply), (rules.width * rules.height + 1) // 2)
         actions = groups * max(rules.action_cap, rules.first_turn_cap) + len(ELEMENTS) * VALUES[-1]
         # The mover may pass once a group. The other may answer two targets, and react, each action.
@@ -139,8 +132,8 @@ class RockWar:
     def draw(self, state: State, events: Sequence[Event]) -> Drawing:
         return spectator.draw(Position(self.settings, state), events)
 
-    def sketch(self, observation: Observation) -> Drawing:
-        return spectator.sketch(position_in(observation, self.settings))
+    def draw_observation(self, observation: Observation) -> Drawing:
+        return spectator.draw_observation(position_in(observation, self.settings))
 
     def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
         return spectator.effects(Position(self.settings, before), events)

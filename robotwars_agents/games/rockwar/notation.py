@@ -21,7 +21,7 @@ def parse(line: str) -> str | None:
     return f"{verb.upper()} {rest.replace(' and ', ' AND ')}".strip()
 
 
-def objection(legal: list[str], choice: str) -> str | None:
+def why_illegal(legal: list[str], choice: str) -> str | None:
     if choice in legal:
         return None
     first, joint, second = choice.removeprefix("ATTACK ").partition(" AND ")

@@ -42,7 +42,7 @@ def draw(position: Position, events: Sequence[Event]) -> Drawing:
     )
 
 
-def sketch(position: Position) -> Drawing:
+def draw_observation(position: Position) -> Drawing:
     """With the cells in question marked."""
     state, cells = position.state, position.map.cells
     acting = position.acting["zone"] if state["phase"] == "act" else []

@@ -38,8 +38,8 @@ def serve(identity: str, weights: Path, warriors: int) -> "EmbeddedServer":
 
 
 @asynccontextmanager
-async def processor() -> AsyncIterator[None]:
-    """Keeps out matches on other event loops, so that a deadline covers none of their work."""
+async def exclusive_use() -> AsyncIterator[None]:
+    """Waits until no embedded model is answering on another event loop."""
     while not _answering.acquire(blocking=False):  # noqa: ASYNC110
         await asyncio.sleep(0.01)
     try:
@@ -79,9 +79,9 @@ class EmbeddedServer:
         target = {"model": "openai/embedded", "api_base": address, "api_key": self._key}
         return replace(route, params=route.params.model_copy(update=target))
 
-    def options(self, request: Request, seat: int) -> dict[str, Any]:
-        """What only this server takes."""
+    def options(self, request: Request, number: int) -> dict[str, Any]:
+        """The request options that only llama.cpp takes. `number` tells warriors apart."""
         # A slot of its own keeps each warrior's system prompt in the cache.
-        slot = seat % self.slots
+        slot = number % self.slots
         grammar = f'root ::= " " action\n{request.grammar}'
         return {"extra_body": {"id_slot": slot, "seed": request.seed % 2**31, "grammar": grammar}}

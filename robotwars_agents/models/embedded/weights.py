@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from robotwars_agents.errors import InputError, Stop
+from robotwars_agents.errors import InputError, Stop, option
 from robotwars_agents.files.folders import cache_folder
 from robotwars_agents.files.text import unreadable
 
@@ -42,7 +42,7 @@ def check_name(model: str) -> None:
         raise InputError(f"{path}: this is not a GGUF model; download it again")
 
 
-def anchored(model: str) -> str:
+def absolute_name(model: str) -> str:
     """The same model, named so that it is found from any working folder."""
     return f"{PREFIX}{_path(model).absolute()}" if _is_file(model) else model
 
@@ -106,7 +106,7 @@ def _download(repository: str, name: str, progress: bool) -> Path:
         cause = str(error).strip().partition("\n")[0]
         raise Stop(
             f"cannot download {name} from huggingface.co/{repository} ({cause}); check the name "
-            "and the connection, or choose another model with --model"
+            f"and the connection, or choose another model with {option('model')}"
         ) from None
 
 

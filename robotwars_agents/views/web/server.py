@@ -65,13 +65,13 @@ class _Handler(BaseHTTPRequestHandler):
         frame = query.get("frame", "0")
         try:
             if address.path == "/":
-                self._send(HTTPStatus.OK, document(site.opening()), "text/html")
+                self._send(HTTPStatus.OK, document(site.initial_data()), "text/html")
                 return
-            reel = None
+            frames = None
             if address.path == "/reel" and frame.isdecimal() and len(frame) < 10:
-                reel = site.reel(query.get("match", ""), int(frame), is_whole="whole" in query)
+                frames = site.frames(query.get("match", ""), int(frame), is_whole="whole" in query)
             self._json(
-                HTTPStatus.OK if reel else HTTPStatus.NOT_FOUND, reel or "there is no such page"
+                HTTPStatus.OK if frames else HTTPStatus.NOT_FOUND, frames or "there is no such page"
             )
         except (BadRecord, InputError) as error:
             self._json(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))

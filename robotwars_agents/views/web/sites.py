@@ -9,18 +9,18 @@ from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.schedule import MATCHES_FOLDER
 from robotwars_agents.match.record import RECORD_FILE
+from robotwars_agents.views.web.browser_player import BrowserPlayer
 from robotwars_agents.views.web.document import document, pack
-from robotwars_agents.views.web.reel import Object, Reel
-from robotwars_agents.views.web.seat import Seat
+from robotwars_agents.views.web.frames import Frames, Object
 
 MOST_PACKED_CHARS = 30_000_000
 
 
 class Site(Protocol):
-    def opening(self) -> Object:
-        """The data that the page is sent with."""
+    def initial_data(self) -> Object:
+        """The data that is sent inside the page."""
 
-    def reel(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
+    def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
         """A match from this frame on. The key is empty for the site's only one."""
 
     def answer(self, number: int, reply: str) -> bool:
@@ -30,28 +30,28 @@ class Site(Protocol):
 
 
 class MatchSite:
-    def __init__(self, folder: Path, seat: Seat | None = None) -> None:
-        self._whole, self._seat, self._lock = Reel(folder), seat, threading.Lock()
-        self._theirs = Reel(folder, seat.people) if seat else None
+    def __init__(self, folder: Path, player: BrowserPlayer | None = None) -> None:
+        self._whole, self._player, self._lock = Frames(folder), player, threading.Lock()
+        self._theirs = Frames(folder, player.people) if player else None
         self.is_watched = False
         self.end_was_seen = threading.Event()
 
-    def opening(self) -> Object:
+    def initial_data(self) -> Object:
         return self._since(0, is_whole=False)
 
-    def reel(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
+    def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
         return None if key else self._since(frame, is_whole=is_whole)
 
     def answer(self, number: int, reply: str) -> bool:
-        return self._seat is not None and self._seat.answer(number, reply)
+        return self._player is not None and self._player.answer(number, reply)
 
     def as_file(self, tell: Callable[[str], None]) -> bytes:
-        return document(self.opening(), {})
+        return document(self.initial_data(), {})
 
     def _since(self, frame: int, *, is_whole: bool) -> Object:
         with self._lock:
             # Taken first, so that the frames are never behind the question.
-            question = self._seat and self._seat.question
+            question = self._player and self._player.question
             if self._theirs:
                 self._theirs.catch_up()
             if self._theirs and not self._theirs.is_over:
@@ -66,27 +66,27 @@ class MatchSite:
 
 class ReportSite:
     def __init__(self, design: Design, folder: Path) -> None:
-        from robotwars_agents.views.web.dossier import dossier  # SciPy takes a second to import.
+        from robotwars_agents.views.web.report_data import report_data  # A match needs no NumPy.
 
-        self._folder, self._dossier = folder, dossier(design, folder)
-        self._keys = dict.fromkeys(match["key"] for match in self._dossier["matches"])
+        self._folder, self._data = folder, report_data(design, folder)
+        self._keys = dict.fromkeys(match["key"] for match in self._data["matches"])
 
-    def opening(self) -> Object:
-        return self._dossier
+    def initial_data(self) -> Object:
+        return self._data
 
-    def reel(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
+    def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
         if key not in self._keys:
             return None
         folder = self._folder / MATCHES_FOLDER / key
         if not (folder / RECORD_FILE).resolve().is_relative_to(self._folder.resolve()):
             raise BadRecord(f"{MATCHES_FOLDER}/{key}: links to a file outside this folder")
-        return Reel(folder).since(frame)
+        return Frames(folder).since(frame)
 
     def answer(self, number: int, reply: str) -> bool:
         return False
 
     def as_file(self, tell: Callable[[str], None]) -> bytes:
-        widest = self._dossier["report"].get("widest_pairs", [])
+        widest = self._data["report"].get("widest_pairs", [])
         first = [str(folder).rpartition("/")[2] for pair in widest for folder in pair["folders"]]
         packed, size = dict[str, str](), 0
         for key in dict.fromkeys([*first, *self._keys]):
@@ -96,8 +96,8 @@ class ReportSite:
                 )
                 break
             try:
-                packed[key] = pack(self.reel(key, 0, is_whole=True))
+                packed[key] = pack(self.frames(key, 0, is_whole=True))
                 size += len(packed[key])
             except (BadRecord, InputError):
                 tell(f"{MATCHES_FOLDER}/{key} is missing or damaged, and is left out")
-        return document(self._dossier, packed)
+        return document(self._data, packed)

@@ -175,7 +175,7 @@ def test_a_coordinated_attack_bills_the_ally_and_devolves_in_place():
     assert Table(board, coordinated_attacks=False).offered("ATTACK") == []
     table = Table(f"{board} A1@4,2")
     seen = table.game.observe(table.state, "A")
-    assert "other order" in table.game.objection(seen, "ATTACK 3 3,2 2,2 AND 3 1,2 2,2")
+    assert "other order" in table.game.why_illegal(seen, "ATTACK 3 3,2 2,2 AND 3 1,2 2,2")
     assert table.play(both).board == {"A21@1,2", "A21@3,2", "A1@4,2", FAR}
     assert [(g["budget"], g["actions"]) for g in table.state["contingents"]] == [(0, 1), (1, 1)]
 

@@ -132,14 +132,14 @@ def test_a_person_who_is_out_is_told_that_and_no_more(rwars, match, provider):
     visitor.running.signal(signal.SIGKILL)
 
 
-@pytest.mark.parametrize("name", ["summary.json", "results.csv"])
+@pytest.mark.parametrize("name", ["summary.json", ".index.jsonl", "results.csv"])
 def test_a_report_falls_back_on_the_records(name):
     compare("bot:idle", "bot:ghost", max_pairs=3, max_turns=5, out="out")
     design, path = stored_design(Path("out")), Path("out", name)
-    whole = sites.ReportSite(design, Path("out")).opening()
-    for damaged in "{}", path.read_text().rstrip().rpartition("\n")[0]:
+    whole = json.dumps(sites.ReportSite(design, Path("out")).initial_data())
+    for damaged in "{}", path.read_text().partition("\n")[2]:
         path.write_text(damaged)
-        assert sites.ReportSite(design, Path("out")).opening() == whole
+        assert json.dumps(sites.ReportSite(design, Path("out")).initial_data()) == whole
 
 
 def test_in_an_open_game_a_person_sees_the_moves_but_not_the_thinking(rwars, write, provider):

@@ -5,14 +5,14 @@ const [data, packed] = ["data", "packed"].map((id) => JSON.parse(document.getEle
 const root = document.body.appendChild(html("div", {}));
 let viewer = null;
 
-async function fetchReel(query) {
+async function fetchFrames(query) {
   const response = await fetch(`/reel?${new URLSearchParams(query)}`);
   const body = await response.json();
   if (!response.ok) throw new Error(body);
   return body;
 }
 
-function unpackReel(key) {
+function unpackFrames(key) {
   const bytes = Uint8Array.from(atob(packed[key]), (character) => character.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
@@ -30,7 +30,7 @@ function showMatch() {
     fetch("/answer", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ number, reply }) }).catch(() => {});
   const poll = async () => {
     try {
-      const update = await fetchReel({ frame: viewer.frames.length, ...(viewer.update.is_whole && { whole: 1 }) });
+      const update = await fetchFrames({ frame: viewer.frames.length, ...(viewer.update.is_whole && { whole: 1 }) });
       if (update.header) { // A person's match is over, and all of it can now be shown.
         mount(update, { send }, true);
         viewer.seek(Infinity);
@@ -62,7 +62,7 @@ function showReport() {
       return scrollTo(0, scrolled);
     }
     try {
-      const update = await (packed ? unpackReel(match) : fetchReel({ match }));
+      const update = await (packed ? unpackFrames(match) : fetchFrames({ match }));
       if (address.read().get("match") === match) mount(update, { match }, false);
     } catch (error) {
       show(root, html("div", { class: "page" }, card("This match cannot be opened", note(packed ? "It is not in this file." : error.message), html("a", { href: "#" }, "Back to the report"))));

@@ -14,7 +14,7 @@ class Report {
     Object.assign(this, { data, report, cards, canOpen, letters: initials(cards.map((each) => each.id)) });
     const spend = report.calls > 0 && `${plural(report.calls, "call")}, cost ${dollars(report.cost_usd)}`;
     const scores = card("Scores", scorePlot(cards, (index) => this.emblem(index)),
-      note("The share of opponents outranked, with its 95% interval.", report.format === "tournament" && " The last figure is a rating on Elo's scale."));
+      note("The share of opponents outranked, with its 95% interval.", cards[0].rating != null && " The last figure is a rating on Elo's scale."));
     this.node = html("div", { class: "page" },
       masthead(`${data.title} ${isComparison ? "comparison" : "evaluation"}`, [`${plural(report.matches, "match", "matches")} scored`, spend, `seed ${report.seed}`]),
       html("main", { class: "report" },

@@ -1,0 +1,223 @@
+"""What the terminal shows of a run: its first line, its progress, its result and any stop."""
+
+import shlex
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.live import Live
+
+from robotwars_agents.cli.flags import Flags
+from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, Interrupted, say, warn
+from robotwars_agents.cli.results import show, show_result
+from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
+from robotwars_agents.errors import InputError
+from robotwars_agents.evaluation.comparison import Comparison
+from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.estimate import Estimate
+from robotwars_agents.evaluation.kinds import kind_of
+from robotwars_agents.evaluation.runner import EvaluationOpened, MatchesFinished
+from robotwars_agents.files.folders import shipped
+from robotwars_agents.files.text import counted
+from robotwars_agents.harness.harness import Harness
+from robotwars_agents.match.control import Asking, Planned, RunControl
+from robotwars_agents.match.match import Match
+from robotwars_agents.match.players import models_of
+from robotwars_agents.models.embedded.weights import DEMONSTRATIONS
+from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.views.announcer import Announcer, load_announcer
+from robotwars_agents.views.formatting import dollars
+from robotwars_agents.views.live import LiveBoard
+from robotwars_agents.views.progress import progress_bar
+from robotwars_agents.views.reports import estimate_lines, sections
+from robotwars_agents.views.terminal_player import TerminalPlayer, people_among
+from robotwars_agents.views.transcript import Transcript
+from robotwars_agents.views.web.browser_player import BrowserPlayer
+from robotwars_agents.views.web.server import Server
+from robotwars_agents.views.web.sites import MatchSite
+
+_LONGEST_DELAY = 3600
+_SECONDS_FOR_THE_PAGE = 3
+
+
+class Display(ExitStack):
+    """Follows one run through its `control`. Leaving its block ends whatever it started."""
+
+    def __init__(self, harness: Harness, flags: Flags) -> None:
+        super().__init__()
+        self.control, self._harness, self._flags = RunControl(self.on_progress), harness, flags
+        self._out, self._as_json = flags["out"], flags.get("json", False)
+        self._live = self.enter_context(ExitStack())  # what redraws the terminal
+
+    def on_progress(self, event: object) -> None:
+        raise NotImplementedError
+
+    def finish(self, result: Any) -> int:
+        """Shows the result, and gives the exit code."""
+        raise NotImplementedError
+
+    def _announce(self, what: str, players: Iterable[Entrant], seed: int | None) -> None:
+        models = list(dict.fromkeys(models_of(players)))
+        drawn = "" if seed is None else f", seed {seed}"
+        say(f"{what}{' on ' * bool(models)}{', '.join(models)}{drawn}, recorded in {self._out}")
+        if small := [model for model in models if model in DEMONSTRATIONS]:
+            say(f"{small[0]} is a demonstration; choose a stronger one with --model PROVIDER/MODEL")
+
+    def _explain_stop(self, players: Iterable[Entrant]) -> int:
+        stop, words = self.control.stop.reason, ["rwars-agents", "resume", str(self._out)]
+        for folder in dict.fromkeys(Path(p.source).parent for p in players if p.kind == "file"):
+            words += "--bots", str(folder)
+        for name in self._flags.keys() & {"workers", "cluster"}:
+            words += f"--{name}", str(self._flags[name])
+        say(f"stopped: {stop}")
+        say(f"Carry on with: {shlex.join(words)} {stop.remedy if stop else ''}".rstrip())
+        return INTERRUPTED if isinstance(stop, Interrupted) else STOPPED
+
+
+class MatchDisplay(Display):
+    """A match on the terminal, and in the browser or with an announcer if those were asked for."""
+
+    _console: Console
+    _is_drawn = False
+    _site: MatchSite | None = None
+    _announcer: Announcer | None = None
+    _view: TerminalPlayer | Transcript | LiveBoard | None = None
+
+    def on_progress(self, event: object) -> None:
+        if isinstance(event, Planned):
+            self._prepare(event)
+        elif isinstance(event, Match):
+            self._open(event)
+        elif isinstance(event, Asking) and isinstance(self._view, LiveBoard) and not self._is_drawn:
+            rate, self._is_drawn = 15 if self.control.delay else 5, True
+            self._live.enter_context(
+                Live(self._view, console=self._console, refresh_per_second=rate)
+            )
+            self._live.callback(self._view.on_progress, Asking([]))  # Nobody is left thinking.
+        if self._view:
+            self._view.on_progress(event)
+
+    def finish(self, result: Any) -> int:
+        match, announcer, site = self._match, self._announcer, self._site
+        self._live.close()
+        if announcer and match.outcome:
+            announcer.on_comment = lambda turn, text: say(f"Announcer, turn {turn}: {text}")
+        show_result(result, match.outcome, self._as_json)
+        if self._people and match.outcome:
+            say(f"The seed was {match.setup.seed}.")
+        code = 0 if match.outcome else self._explain_stop(match.setup.players)
+        if announcer and match.outcome:
+            announcer.wait()
+        if site and match.outcome and sys.stderr.isatty() and not self._as_json:
+            serve_until_interrupted()
+        elif site and site.is_watched:  # An open page gets the ending before the server goes.
+            site.end_was_seen.clear()
+            with suppress(KeyboardInterrupt):
+                site.end_was_seen.wait(_SECONDS_FOR_THE_PAGE)
+        return code
+
+    def _prepare(self, planned: Planned) -> None:
+        """Refuses any wrong flag before the record is made."""
+        flags, game, self._people = self._flags, planned.game, people_among(planned.players)
+        if not 0 <= flags.get("delay", 0) <= _LONGEST_DELAY:
+            raise InputError(f"--delay should be from 0 to {_LONGEST_DELAY} seconds")
+        self._stream = sys.stderr if self._as_json else sys.stdout
+        self._console, self._player = Console(file=self._stream), None
+        if self._people and "browser" in flags:
+            self._player = BrowserPlayer(game, self._people)
+            self.control.ask = self._player.ask
+        elif self._people:  # The live board would give the other players away.
+            self._view = TerminalPlayer(self._stream)
+            self.control.ask = self._view.ask
+        if "announcer" in flags:
+            spec = flags["announcer"] or str(shipped("warriors") / "_announcer.md")
+            models_file = self._harness.pool.models_file
+            self._commentator = load_announcer(spec, game, flags.get("model"), models_file, warn)
+        if "browser" in flags:
+            self._server = self.enter_context(Server(flags["browser"]))
+
+    def _open(self, match: Match) -> None:
+        flags, players, self._match = self._flags, match.setup.players, match
+        if "browser" in flags:
+            self._site = MatchSite(self._out, self._player)
+            self.enter_context(self._server.serving(self._site))
+            open_browser(self._server.url)
+        if match.outcome:
+            return
+        # The seed would tell a person the rivals' squares and every roll.
+        self._announce(
+            f"{len(players)} players", players, None if self._people else match.setup.seed
+        )
+        if "announcer" in flags:
+            announcer = Announcer(
+                self._commentator, self._out, match.steps, self._harness.pool, warn
+            )
+            self._announcer = self.enter_context(closing(announcer))
+        if self._people:
+            return
+        if "no_animate" in flags or not self._stream.isatty() or self._console.is_dumb_terminal:
+            self._view, self.control.delay = (
+                Transcript(match.game, self._stream),
+                flags.get("delay", 0),
+            )
+        else:
+            self._view = LiveBoard(match.game, [player.id for player in players], match.position)
+            self.control.delay = flags.get("delay", match.game.pace)
+        if self._announcer:
+            self._announcer.on_comment = self._view.announced
+
+
+class EvaluationDisplay(Display):
+    """An evaluation, a comparison or a dry run on the terminal."""
+
+    _advance: Any = None
+
+    def on_progress(self, event: object) -> None:
+        match event:
+            case Design():
+                self._introduce(event)
+            case EvaluationOpened(stored, workers):
+                self._introduce(design := stored.design)
+                total = counted(stored.kind.round_count * stored.kind.round_size, "match")
+                what = f"{'Up to ' * stored.kind.stops_early}{total}"
+                what += f" for {counted(workers, 'worker')}" if workers else ""
+                if not stored.complete:
+                    self._announce(what, design.players, design.seed)
+            case MatchesFinished(finished, total_matches) if not self._advance:
+                self._advance = self._live.enter_context(
+                    progress_bar(finished, total_matches, self._spent)
+                )
+            case MatchesFinished():
+                self._advance()
+
+    def finish(self, result: Any) -> int:
+        self._live.close()
+        if isinstance(result, Estimate):
+            show(result, estimate_lines(result, self._design.players), self._as_json)
+            return 0
+        show(result, sections(result, self._design.load_game().figures), self._as_json)
+        if result.status == "stopped":
+            return self._explain_stop(self._design.players)
+        if isinstance(result, Comparison) and result.pairs_to_go:
+            more = f"--max-pairs {result.pairs + result.pairs_to_go}"
+            say(f"To go on, repeat the command with: --out {shlex.quote(str(self._out))} {more}")
+        for failure in result.failed_gates:
+            say(f"gate not met: {failure}")
+        return GATE_NOT_MET if result.failed_gates else 0
+
+    def _introduce(self, design: Design) -> None:
+        self._design = design
+        if kind_of(design).stops_early:
+            say("From A to B:" if design.differences else "Nothing differs between A and B.")
+        for line in "\n".join(design.differences).splitlines():
+            say(f"  {line}")
+        for note in design.notes:
+            warn(note)
+
+    def _spent(self) -> str:
+        spent = self._harness.pool.limiter.spent
+        cost = f", {dollars(spent.cost)}" if spent.cost else ""
+        return f"({counted(spent.calls, 'call')}{cost})" if spent.calls else ""

@@ -1,0 +1,111 @@
+"""The flags, in the groups that commands share. Each is named as its keyword is in Python."""
+
+from collections.abc import Callable
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+ENTRANT = (
+    "A folder of warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME, bot:PATH or, in run, human."
+)
+
+
+def _flag(name: str, kind: Any, metavar: str | None, text: str, *aliases: str) -> dict[str, Any]:
+    flag = f"--{name.strip('_').replace('_', '-')}"
+    return {
+        name: Annotated[
+            kind | None, Option(flag, *aliases, metavar=metavar, help=text, show_default=False)
+        ]
+    }
+
+
+BOTS = _flag("bots", list[Path], "PATH", "A Python bot, or a folder of them. It has your rights.")
+ENTRANTS = (
+    _flag(
+        "warriors",
+        list[str],
+        "ENTRANT",
+        f"{ENTRANT} Repeatable. Default: the shipped roster.",
+        "-w",
+    )
+    | BOTS
+)
+GAME = _flag("game", str, "NAME", "The game; docs/ has a page for each. Default: robotwars.")
+MODELS = _flag("models", Path, "FILE", "Endpoints, rate limits and prices (YAML).")
+JSON = _flag("json", bool, None, "Print only the result, as JSON.")
+MATCH = {
+    **_flag("model", str, "PROVIDER/MODEL", "One model for every warrior."),
+    **_flag("rules", Path, "FILE", "Rules text to send instead of ours."),
+    **GAME,
+    **_flag("width", int, "N", "Board width."),
+    **_flag("height", int, "N", "Board height."),
+    **_flag("size", str, "WxH", "Width and height at once."),
+    **_flag("life", int, "N", "Starting life."),
+    **_flag("max_turns", int, "N", "Turn limit."),
+    **_flag("set_", list[str], "KEY=VALUE", "Any game setting. Repeatable."),
+    **_flag("seed", int, "N", "Fixes all chance. Default: drawn and printed."),
+    **MODELS,
+}
+LIMITS = {
+    **_flag("timeout", float, "SECONDS", "Deadline for one attempt. Default: 60."),
+    **_flag(
+        "on_timeout",
+        Literal["stop", "forfeit"],
+        "stop|forfeit",
+        "Retry and then stop (default), or forfeit.",
+    ),
+    **_flag("retry_for", float, "SECONDS", "How long to wait out an outage. Default: 60."),
+    **_flag("concurrency", int, "N", "Most calls in flight. Default: 64."),
+    **_flag("max_cost", float, "USD", "Stop once this much is spent in all."),
+    **_flag("max_calls", int, "N", "Stop after this many replies in all."),
+}
+PLAY = {
+    **_flag("out", Path, "DIR", "Folder for the record. Default: a new one under runs/."),
+    **JSON | MATCH,
+    **_flag("reask", int, "N", "Times to ask again after an invalid reply. Default: 0."),
+    **LIMITS,
+}
+DISPLAY = {
+    **_flag("delay", float, "SECONDS", "The least time to show each turn. Default: the game's."),
+    **_flag("no_animate", bool, None, "Print a transcript, not a live board."),
+    **_flag("browser", int, "[PORT]", "Show it live in the browser too, and play there."),
+    **_flag("announcer", str, "[FILE]", "Add a commentator. Default: the shipped one."),
+}
+BACKEND = {
+    **_flag("workers", int, "N", "Processes to play in. Default: 1."),
+    **_flag("cluster", str, "ADDRESS", "Play on the workers of this Dask scheduler."),
+}
+_MANY = {
+    **_flag("against", list[str], "ENTRANT", "An opponent, instead of the usual bots. Repeatable."),
+    **_flag("dry_run", bool, None, "Print the most it could cost, and play nothing."),
+    **PLAY | BACKEND,
+}
+EVALUATE = {
+    **ENTRANTS,
+    **_flag("matches", int, "N", "Matches for each entrant."),
+    **_flag("fail_under", float, "SCORE", "Exit with 3 if an entrant scores less."),
+    **_MANY,
+}
+COMPARE = {
+    **_flag("rules_b", Path, "FILE", "Rules text for B alone."),
+    **_flag("margin", float, "SCORE", "A gap too small to matter. Default: 0.1."),
+    **_flag("max_pairs", int, "N", "When to give up. Default: 300."),
+    **_flag("fail_if_worse", bool, None, "Exit with 3 if B is worse than A."),
+    **_MANY,
+}
+
+
+def takes(group: dict[str, Any]) -> Callable[[Callable[..., int]], Callable[..., int]]:
+    """Replaces a command's `**flags` with this group in its signature, which Typer reads."""
+
+    def extend(command: Callable[..., int]) -> Callable[..., int]:
+        *own, _ = signature(command).parameters.values()
+        keyword = Parameter.KEYWORD_ONLY
+        added = [Parameter(n, keyword, default=None, annotation=a) for n, a in group.items()]
+        command.__signature__ = signature(command).replace(parameters=[*own, *added])  # type: ignore[attr-defined]
+        command.__annotations__ |= group
+        return command
+
+    return extend

@@ -1,0 +1,198 @@
+"""The two ends of the link between a harness and the Dask task that plays one of its matches.
+
+Messages go through the scheduler: to the harness as Dask events, and back on a queue for each
+worker. A message is a method's name and its arguments, and `_on_NAME` at the other end takes it.
+"""
+
+import asyncio
+import pickle
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from itertools import count
+from typing import Any, Self
+from weakref import WeakValueDictionary
+
+from distributed import Client, Queue, Worker, get_client
+
+from robotwars_agents.errors import Stop
+from robotwars_agents.match.lines import Line
+from robotwars_agents.match.record import Record
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.limiter import Permit
+from robotwars_agents.models.limits import Spend
+from robotwars_agents.models.stop_signal import StopSignal
+
+TOPIC = "robotwars-agents"
+
+Message = tuple[Any, ...]
+Attempt = tuple[str, str]  # one run of a task: the name of its worker's queue, and its own id
+
+_BATCH_SECONDS = 0.005
+_inboxes: dict[Worker, "Inbox"] = {}
+
+
+class TaskLink:
+    """The harness's end. It stores what the task records, and gets it permits from the limiter."""
+
+    def __init__(
+        self, record: Record, client: ModelClient, send: Callable[[tuple[Attempt, Message]], None]
+    ) -> None:
+        self._record, self._client, self._outbox, self.stop = record, client, send, client.stop
+        self._on_write, self._on_warn, self._on_stop = record.write, client.warn, self.stop.set
+        self._attempt: Attempt | None = None
+        self._holders: dict[int, asyncio.Task[None]] = {}
+        self._permits: dict[int, Permit] = {}
+
+    async def wait_for(self, task: Awaitable[Any]) -> Any:
+        """The task's result, or None if the run has stopped and there is no use in waiting."""
+        result, is_last_wait = asyncio.ensure_future(task), False
+        self.stop.listeners.add(self._send_stop)
+        try:
+            while not (result.done() or is_last_wait):
+                is_last_wait = self.stop.is_abandoned or bool(
+                    self.stop.reason and not self._attempt
+                )
+                await asyncio.wait([result], timeout=1)
+            match = result.result() if result.done() else None
+            return self._attempt and match
+        finally:
+            self.stop.listeners.remove(self._send_stop)
+            self._listen_to(None)
+            result.cancel()
+
+    def receive(self, attempt: Attempt, messages: list[Message]) -> None:
+        """Once Dask has rerun the task, only its newest attempt is listened to."""
+        for name, *arguments in messages:
+            try:
+                if name == "start":
+                    self._listen_to(attempt)
+                if attempt == self._attempt:
+                    getattr(self, f"_on_{name}")(*arguments)
+            except Stop as stop:  # The disk is full, so nothing more of this match can count.
+                self.stop.set(stop)
+                self._listen_to(None)
+
+    def _on_start(self, number: int) -> None:
+        if self.stop.reason:
+            self._send_stop()
+        self._send("answer", number, list(self._record) if self._record.exists() else [])
+
+    def _on_trace(self, spans: bytes) -> None:
+        try:
+            self._record.write_trace(spans)
+        except OSError as error:
+            self._client.warn(f"trace.jsonl is incomplete: {error.strerror}")
+
+    def _on_acquire(self, number: int, model: str, tokens: float) -> None:
+        async def hold() -> None:
+            try:
+                async with self._client.permit(model, tokens) as self._permits[number]:
+                    self._send("answer", number, None)
+                    await asyncio.Future()  # `_on_release` cancels this.
+            except Stop as stop:
+                self.stop.set(stop)
+
+        self._holders[number] = asyncio.create_task(hold())
+
+    def _on_release(self, number: int, used: Permit) -> None:
+        if permit := self._permits.pop(number, None):
+            permit.spent, permit.retry_after = used.spent, used.retry_after
+        self._holders.pop(number).cancel()
+
+    def _listen_to(self, attempt: Attempt | None) -> None:
+        self._attempt = attempt
+        for number in list(self._holders):  # A lost call may have been billed, so it is counted.
+            self._on_release(number, Permit(Spend(calls=1)))
+
+    def _send_stop(self) -> None:
+        self._send("stop", self.stop.reason, self.stop.is_abandoned)
+
+    def _send(self, *message: object) -> None:
+        if self._attempt:
+            self._outbox((self._attempt, message))
+
+
+class Inbox:
+    """One worker's queue of messages from harnesses, and the links that they are for."""
+
+    def __init__(self, worker: Worker) -> None:
+        self.worker, self.name = worker, f"{TOPIC}-{secrets.token_hex(8)}"
+        self.links: WeakValueDictionary[Attempt, HarnessLink] = WeakValueDictionary()
+        loop = worker.loop.asyncio_loop  # type: ignore[attr-defined]
+        self.listener = asyncio.run_coroutine_threadsafe(self._listen(get_client()), loop)
+
+    @classmethod
+    def of(cls, worker: Worker) -> "Inbox":
+        """The worker's inbox, or a new one if its connection has broken."""
+        if worker not in _inboxes or _inboxes[worker].listener.done():
+            _inboxes[worker] = cls(worker)
+        return _inboxes[worker]
+
+    async def _listen(self, client: Client) -> None:
+        queue = await Queue(self.name, client)
+        while True:
+            for attempt, (name, *arguments) in pickle.loads(await queue.get()):
+                if link := self.links.get(attempt):
+                    getattr(link, f"_on_{name}")(*arguments)
+
+
+class HarnessLink(Record):
+    """The task's end. It is the match's record, and stands in for the harness's limiter."""
+
+    def __init__(self, inbox: Inbox, match_id: str) -> None:
+        self._inbox, self._match_id, self.stop = inbox, match_id, StopSignal()
+        self._attempt, self._numbers = (inbox.name, secrets.token_hex(8)), count()
+        self._awaited: dict[int, asyncio.Future[Any]] = {}
+        self._unsent: list[Message] = []
+        inbox.links[self._attempt] = self
+        self.stop.listeners.add(lambda: self._send("stop", self.stop.reason))
+
+    async def __aenter__(self) -> Self:
+        super().__init__(await self._ask("start", next(self._numbers)))
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self._flush()  # Dask sends the task's result after these, on the same connection.
+
+    def write(self, line: Line) -> None:
+        super().write(line)
+        self._send("write", line)
+
+    def write_trace(self, spans: bytes) -> None:
+        self._send("trace", spans)
+
+    def warn(self, warning: str) -> None:
+        self._send("warn", warning)
+
+    @asynccontextmanager
+    async def permit(self, model: str, tokens: float) -> AsyncIterator[Permit]:
+        number, permit = next(self._numbers), Permit()
+        try:
+            await self._ask("acquire", number, model, tokens)
+            yield permit
+        finally:
+            self._send("release", number, permit)
+
+    def _on_answer(self, number: int, value: object) -> None:
+        if not (answer := self._awaited.pop(number)).cancelled():
+            answer.set_result(value)
+
+    def _on_stop(self, reason: Stop, abandon: bool) -> None:
+        self.stop.set(reason, abandon=abandon)
+
+    def _ask(self, name: str, number: int, *arguments: object) -> asyncio.Future[Any]:
+        self._awaited[number] = asyncio.Future()
+        self._unsent.append((name, number, *arguments))
+        self._flush()
+        return self._awaited[number]
+
+    def _send(self, *message: object) -> None:
+        if not self._unsent:
+            asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._flush)
+        self._unsent.append(message)
+
+    def _flush(self) -> None:
+        if self._unsent:
+            batch, self._unsent = pickle.dumps((self._attempt, self._unsent)), []
+            self._inbox.worker.log_event(TOPIC, (self._match_id, batch))

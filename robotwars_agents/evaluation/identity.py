@@ -1,0 +1,54 @@
+"""Entrants keyed by their content, so that a stored result is reused only while it still holds."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from hashlib import sha256
+
+from robotwars_agents.evaluation.design import KeyedEntrant
+from robotwars_agents.match.plan import Plan
+from robotwars_agents.models.embedded import weights
+from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.prompting import prompts
+
+_COSMETIC = {"id", "entrant", "source", "description", "expect"}
+
+
+def digest(value: object) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def keyed(plan: Plan, players: Iterable[Entrant]) -> list[KeyedEntrant]:
+    """Gives each player its key. Twins differ, as shared matches would hide how a model varies."""
+    seen, entrants = Counter[str](), []
+    for player in players:
+        content = _content(plan, player)
+        entrants.append(KeyedEntrant(player=player, key=digest([content, seen[content]])))
+        seen[content] += 1
+    return entrants
+
+
+def as_opponents(
+    plan: Plan, players: Iterable[Entrant], entrants: list[KeyedEntrant]
+) -> list[KeyedEntrant]:
+    """Keys opponents. One that is also an entrant takes its name, and no other may have it."""
+    names = {entrant.key: entrant.player.id for entrant in entrants}
+    opponents = []
+    for player in players:
+        [opponent] = keyed(plan, [player])
+        name = player.bot if player.kind == "bot" else player.id
+        while name in names.values():
+            name += " (opponent)"
+        opponent.player = player.model_copy(update={"id": names.get(opponent.key, name)})
+        opponents.append(opponent)
+    return opponents
+
+
+def _content(plan: Plan, player: Entrant) -> str:
+    content = player.model_dump(exclude=_COSMETIC)
+    if player.kind == "warrior":
+        served = weights.identity(player.served or player.model)
+        content |= {"served": served, "wording": prompts.wording(plan.game.name)}
+    if player.is_object:  # Two different objects can have the same fingerprint.
+        content["id"] = player.id
+    return digest(content)

@@ -1,0 +1,1 @@
+"""The typed options, and the Harness that the commands, the functions and the tool all call."""

@@ -1,0 +1,56 @@
+"""How a caller follows one run, answers for a person in it, and stops it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from robotwars_agents.errors import Stop
+from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.match.lines import Stepped
+from robotwars_agents.models.stop_signal import StopSignal
+from robotwars_agents.pilots.asking import AskPerson, Question
+from robotwars_agents.pilots.entrant import Entrant
+
+
+class Planned(NamedTuple):
+    """A match has passed its checks. Nothing is written yet, so raising here costs nothing."""
+
+    game: AnyGame
+    players: Sequence[Entrant]
+
+
+class Asking(NamedTuple):
+    """These players are about to be asked."""
+
+    players: Sequence[str]
+
+
+class Decided(NamedTuple):
+    """This player has decided."""
+
+    player: str
+
+
+class StepTaken(NamedTuple):
+    """The engine has stepped to this position."""
+
+    step: Stepped
+    position: Json
+
+
+async def _nobody(question: Question) -> str:
+    raise Stop(f"{question.player}: there is no person here to ask")
+
+
+@dataclass
+class RunControl:
+    """The caller's side of one run.
+
+    A match reports Planned, its Match once that is open, then Asking, Decided and StepTaken.
+    An evaluation reports EvaluationOpened, then MatchesFinished.
+    """
+
+    on_progress: Callable[[object], None] = lambda event: None
+    ask: AskPerson = _nobody  # gives the answers of a `human` entrant
+    delay: float = 0  # the least time for which each turn is shown
+    stop: StopSignal = field(default_factory=StopSignal)

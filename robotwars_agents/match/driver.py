@@ -1,0 +1,101 @@
+"""Asks the pilots, steps the game, and records both."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from opentelemetry.trace import Tracer
+
+from robotwars_agents.errors import Stop
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.match.control import Asking, Decided, RunControl, StepTaken
+from robotwars_agents.match.lines import Answered, Failed, Line, Setup, Stepped
+from robotwars_agents.match.match_trace import MatchTrace, decision_attributes
+from robotwars_agents.models.exchange import Failure
+from robotwars_agents.pilots.protocol import Answer, Pilot
+from robotwars_agents.tracing import spans
+
+
+@dataclass
+class MatchDriver:
+    """Does the work of one match for whichever runs it: its graph, or a plain loop."""
+
+    setup: Setup
+    game: AnyGame
+    pilots: Mapping[str, Pilot]
+    recorded: dict[str, list[Answered]]  # recorded answers to the step that comes next
+    write: Callable[[Line], None]
+    trace: MatchTrace
+    control: RunControl
+    _shown_until: float = 0
+
+    def goes_on(self, position: Json, players: Sequence[str]) -> bool:
+        if self.control.stop.reason or self.setup.outcome(self.game, position):
+            return False
+        self.trace.turn(self.game.turn(position))
+        self.control.on_progress(Asking(players))
+        return True
+
+    async def decide(
+        self, player: str, step: int, observation: Json, memory: Json
+    ) -> tuple[Decision, Json] | None:
+        answers: list[Answer] = list(self.recorded.pop(player, ()))
+        decision_log = _DecisionLog(step, player, answers, self.trace.tracer, self.write)
+        with self.trace.decision(player) as span:
+            try:
+                decision, memory = await self.pilots[player].decide(
+                    step, observation, memory, decision_log
+                )
+            except Stop as stop:  # Raised from a node, it would cancel the others' calls.
+                spans.fail(span, "stopped", str(stop))
+                self.control.stop.set(stop)
+                return None
+            if self.trace.is_on:
+                spans.annotate(span, decision_attributes(decision))
+        self.control.on_progress(Decided(player))
+        if self._shown_until:
+            await self._wait_for_display()
+        return decision, memory
+
+    def settle(self, step: int, position: Json, decisions: dict[str, Decision]) -> Json | None:
+        with self.trace.engine(step) as span:
+            after, events = self.game.step(position, decisions)
+            line = Stepped(
+                step=step, turn=self.game.turn(position), decisions=decisions, events=events
+            )
+            if self.trace.is_on:
+                span.set_attribute("robotwars.events", json.dumps(events))
+            try:
+                self.write(line)
+            except Stop as stop:
+                self.control.stop.set(stop)
+                return None
+        self.control.on_progress(StepTaken(line, after))
+        if self.control.delay and self.game.turn(after) != line.turn:
+            self._shown_until = time.monotonic() + self.control.delay
+        return after
+
+    async def _wait_for_display(self) -> None:
+        with suppress(Stop):  # The decision is made, and still counts.
+            async with self.control.stop.waiting():
+                await asyncio.sleep(self._shown_until - time.monotonic())
+
+
+@dataclass
+class _DecisionLog:
+    step: int
+    player: str
+    answers: list[Answer]
+    tracer: Tracer
+    write: Callable[[Line], None]
+
+    def answered(self, answer: Answer) -> None:
+        self.write(Answered(step=self.step, player=self.player, **answer.model_dump()))
+        self.answers.append(answer)
+
+    def failed(self, failure: Failure) -> None:
+        kind, message = failure.kind, failure.message
+        self.write(Failed(step=self.step, player=self.player, kind=kind, message=message))

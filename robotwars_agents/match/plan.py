@@ -1,0 +1,105 @@
+"""Checks what a user asked for and turns it into a match's set-up."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from robotwars_agents.errors import USES_FLAGS, InputError, Warn, option
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.match.lines import FORMAT, MAX_REASK, Conditions, Setup
+from robotwars_agents.models.limits import Limits
+from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.pilots.objects import is_runnable
+from robotwars_agents.pilots.roster import EntrantLoader, shipped_roster
+from robotwars_agents.pilots.specs import Model, Specs
+from robotwars_agents.prompting.prompts import rules_text
+
+MAX_SEED = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The checked options that every kind of run has, before its entrants are read."""
+
+    game: AnyGame
+    models_file: ModelsFile
+    limits: Limits
+    warn: Warn
+    entrants: "Specs | None" = None  # None stands for the shipped roster.
+    model: "Model | None" = None
+    rules: Path | None = None
+    seed: int | None = None
+    reask: int = 0
+    brief: bool = False  # whether every warrior gets the brief prompt, not just embedded ones
+
+    def __post_init__(self) -> None:
+        seed, reask, model = self.seed, self.reask, self.model
+        if not (isinstance(reask, int) and 0 <= reask <= MAX_REASK):
+            raise InputError(f"{option('reask')} should be from 0 to {MAX_REASK}, not {reask!r}")
+        if seed is not None and not (isinstance(seed, int) and abs(seed) <= MAX_SEED):
+            raise InputError(f"{option('seed')} should be a whole number up to {MAX_SEED}")
+        if not (isinstance(model, str | None) or is_runnable(model)):
+            raise InputError(f"model should be PROVIDER/MODEL or a runnable, not {model!r:.60}")
+        if isinstance(model, str) and not model.strip():
+            raise InputError(f"{option('model')} is empty; give PROVIDER/MODEL, or leave it out")
+
+    def players(self) -> list[Entrant]:
+        """Reads the entrants. Raises one InputError with every problem in them."""
+        players, problems = self.read_entrants(skip=True)
+        if problems:
+            raise InputError(*problems)
+        return players
+
+    def read_entrants(self, *, skip: bool) -> tuple[list[Entrant], list[str]]:
+        rules, timeout = rules_text(self.game, self.rules), self.limits.timeout
+        specs = [shipped_roster(self.game.name)] if self.entrants is None else self.entrants
+        return EntrantLoader(
+            self.game, rules, self.model, self.models_file, self.warn, self.brief, timeout
+        ).load(specs, skip=skip)
+
+    def conditions(self) -> Conditions:
+        """What the record will say of this plan. A seed is drawn if none was given."""
+        return Conditions(
+            release=release(),
+            game=self.game.name,
+            game_version=self.game.version,
+            grammar_version=self.game.grammar_version,
+            settings=self.game.settings.model_dump(mode="json"),
+            seed=secrets.randbelow(1_000_000_000) if self.seed is None else self.seed,
+            reask=self.reask,
+            limits=self.limits,
+            models_file=self.models_file.location,
+        )
+
+    def set_up(self) -> Setup:
+        if len(players := self.players()) < 2:
+            raise InputError(
+                f"{option('entrants')}: a match needs at least two entrants, not {len(players)}; "
+                f"add one, such as {'-w ' * USES_FLAGS.get()}bot:{next(iter(self.game.bots))}"
+            )
+        conditions = self.conditions()
+        return new_setup(conditions, self.game, players, conditions.seed)
+
+
+def new_setup(conditions: Conditions, game: AnyGame, players: list[Entrant], seed: int) -> Setup:
+    """The set-up of a new match, with an id of its own."""
+    shared: dict[str, Any] = {name: getattr(conditions, name) for name in Conditions.model_fields}
+    shared.update(format=FORMAT, release=release(), seed=seed)
+    return Setup(
+        **shared,
+        id=secrets.token_hex(16),
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        players=players,
+        start=game.start([player.id for player in players], seed),
+    )
+
+
+@cache
+def release() -> str:
+    """The installed version of this package."""
+    return version("robotwars-agents")

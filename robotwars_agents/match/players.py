@@ -1,0 +1,67 @@
+"""From a match's entrants to their models and pilots."""
+
+from collections.abc import Iterable
+
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.match.lines import Setup
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.pilots.asking import AskPerson, FunctionPilot, HumanPilot
+from robotwars_agents.pilots.bot import BotPilot
+from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.pilots.file import FilePilot
+from robotwars_agents.pilots.model import ModelPilot
+from robotwars_agents.pilots.protocol import Pilot
+
+
+def add_players(pool: ModelPool, players: Iterable[Entrant]) -> None:
+    """Adds their models to the pool. Raises InputError if one of them could not play."""
+    for player in players:
+        if player.is_object and player.given is None:
+            raise InputError(
+                f"{player.name} is a Python object, which no record holds; carry on from "
+                "Python, with the same entrants and `out`"
+            )
+        if player.kind == "file" and player.given is None:
+            raise InputError(
+                f"{player.name} is the Python bot {player.source}, which is run only if you "
+                f"name it; add {option('bots', 'PATH')}"
+            )
+        if player.kind == "warrior" and player.is_object:
+            pool.add_runnable(player.model)
+        elif player.kind == "warrior":
+            if player.served not in (None, now := pool.models_file.params(player.model).model):
+                raise InputError(
+                    f"{option('models')}: {player.model} was {player.served} when play began, "
+                    f"and is now {now}; change it back, or start again"
+                )
+            try:
+                pool.add(player.model)
+            except InputError as error:
+                raise InputError(f"{player.model_from or player.name}: {error}") from None
+
+
+def models_of(players: Iterable[Entrant]) -> list[str]:
+    """The model of each warrior among these players."""
+    return [player.model for player in players if player.kind == "warrior"]
+
+
+def create_pilots(
+    setup: Setup, game: AnyGame, client: ModelClient, ask: AskPerson
+) -> dict[str, Pilot]:
+    """The right kind of pilot for each player, by id."""
+
+    def pilot(player: Entrant) -> Pilot:
+        match player.kind:
+            case "bot":
+                return BotPilot(player, game, setup.seed)
+            case "file":
+                return FilePilot(player, game, setup.seed, client)
+            case "function":
+                return FunctionPilot(player, game, client)
+            case "human":
+                return HumanPilot(player, game, ask, client.stop)
+        return ModelPilot(player, game, client, setup.id, setup.seed, setup.reask)
+
+    return {player.id: pilot(player) for player in setup.players}

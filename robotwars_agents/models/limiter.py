@@ -1,0 +1,93 @@
+"""The one place where concurrency, rate limits and caps are kept, wherever a call is made."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass, field
+
+from aiolimiter import AsyncLimiter
+
+from robotwars_agents.errors import Stop
+from robotwars_agents.files.text import counted
+from robotwars_agents.models.limits import Limits, Spend
+from robotwars_agents.models.models_file import ModelsFile, Params
+
+
+@dataclass
+class Permit:
+    """Permission for one call. The caller notes on it what was spent, and any Retry-After."""
+
+    spent: Spend = field(default_factory=Spend)
+    retry_after: float = 0
+
+
+class Limiter:
+    """Gives out permits. It counts spending by run, and applies the caps to the total."""
+
+    def __init__(self, limits: Limits, models_file: ModelsFile) -> None:
+        self._limits, self._models_file = limits, models_file
+        self.slots = asyncio.Semaphore(limits.concurrency)
+        self.in_flight = 0
+        self._by_run: dict[str, Spend] = defaultdict(Spend)
+        self._rates: dict[str, _RateLimits] = {}
+        self._call_ended = asyncio.Event()
+
+    @property
+    def spent(self) -> Spend:
+        return sum(list(self._by_run.values()), Spend())  # A copy, as a progress bar's thread asks.
+
+    def count_recorded(self, run: str, recorded: Spend) -> None:
+        """Counts what a run's records show, unless that much has been counted for it already."""
+        self._by_run[run] = max(self._by_run[run], recorded, key=lambda spend: spend.calls)
+
+    @asynccontextmanager
+    async def permit(self, run: str, model: str, tokens: float) -> AsyncIterator[Permit]:
+        """Waits until a call of about this many tokens may start. Raises Stop at a cap."""
+        if model not in self._rates:
+            self._rates[model] = _RateLimits(self._models_file.params(model))
+        rates, permit = self._rates[model], Permit()
+        async with rates.parallel, self.slots:
+            await rates.wait(tokens)
+            while not self._has_room():  # A call in flight may yet fail, and leave room.
+                self._call_ended.clear()
+                await self._call_ended.wait()
+            self.in_flight += 1
+            try:
+                yield permit
+            finally:
+                self.in_flight -= 1
+                self._by_run[run] += permit.spent
+                rates.not_before = max(rates.not_before, time.monotonic() + permit.retry_after)
+                self._call_ended.set()
+
+    def _has_room(self) -> bool:
+        calls, cost, spent = self._limits.max_calls, self._limits.max_cost, self.spent
+        reached = {}
+        if calls is not None and spent.calls >= calls:
+            reached[counted(calls, "call")] = f"--max-calls {spent.calls * 2 or 100}"
+        if cost is not None and spent.cost >= cost:
+            reached[f"${cost:g}"] = f"--max-cost {spent.cost * 2 or 1:.2g}"
+        if reached:
+            raise Stop(f"the cap of {' and '.join(reached)} is reached", " ".join(reached.values()))
+        return calls is None or spent.calls + self.in_flight < calls
+
+
+class _RateLimits:
+    def __init__(self, params: Params) -> None:
+        most = params.max_parallel_requests
+        self.parallel = asyncio.Semaphore(most) if most else nullcontext()
+        self.not_before = 0.0  # A Retry-After holds back every warrior on the model.
+        # Evenly spaced: a bucket that allowed a burst could send twice the limit in one minute.
+        self._requests = AsyncLimiter(1, 60 / params.rpm) if params.rpm else None
+        self._tokens = AsyncLimiter(params.tpm / 60, 1) if params.tpm else None
+
+    async def wait(self, tokens: float) -> None:
+        while (pause := self.not_before - time.monotonic()) > 0:  # noqa: ASYNC110
+            await asyncio.sleep(pause)
+        while self._tokens and tokens > 0:
+            await self._tokens.acquire(min(tokens, self._tokens.max_rate))
+            tokens -= self._tokens.max_rate
+        if self._requests:
+            await self._requests.acquire()

@@ -1,0 +1,62 @@
+"""The models that runs share, with their keys and limits."""
+
+import asyncio
+import gc
+from collections import Counter
+from collections.abc import Iterable
+
+from robotwars_agents.errors import InputError, Warn, option
+from robotwars_agents.models.embedded.weights import is_embedded
+from robotwars_agents.models.endpoint import Endpoint, RunnableEndpoint
+from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.limiter import Limiter
+from robotwars_agents.models.limits import Limits
+from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.routes import resolve
+
+
+class ModelPool:
+    """Add each model, `load` them, and then call them through a `ModelClient` on one event loop."""
+
+    def __init__(
+        self, limits: Limits, models_file: ModelsFile, warn: Warn, *, awaited: bool = False
+    ) -> None:
+        """`awaited` says that the event loop is the host program's."""
+        self.limits, self.models_file, self._awaited = limits, models_file, awaited
+        self.keys, self.limiter = Keys(warn), Limiter(limits, models_file)
+        self.endpoints: dict[str, Endpoint] = {}
+        self.embedded_queue = asyncio.Lock()
+
+    def add(self, model: str) -> None:
+        """Raises InputError if this model could not be called."""
+        if model in self.endpoints:
+            return
+        route = resolve(self.models_file.params(model), self.keys)
+        if self.limits.max_cost is not None and not route.priced:
+            raise InputError(
+                f"{option('max_cost')} needs a price for {model}; give input_cost_per_token and "
+                f"output_cost_per_token in a models file, or use {option('max_calls')}"
+            )
+        self.endpoints[model] = Endpoint(route, self.keys)
+
+    def add_runnable(self, model: str) -> None:
+        if self.limits.max_cost is not None:
+            raise InputError("a runnable has no known price; use max_calls in place of max_cost")
+        self.endpoints.setdefault(model, RunnableEndpoint(model, self.keys, awaited=self._awaited))
+
+    def capacity(self, models: Iterable[str]) -> int:
+        """How many calls to these models can be in flight at once."""
+        most, entries = self.limits.concurrency, map(self.models_file.params, set(models))
+        each = (1 if is_embedded(e.model) else e.max_parallel_requests or most for e in entries)
+        return min(most, sum(each))
+
+    def load(self, models: Iterable[str], *, progress: bool = False) -> None:
+        """Blocks while these models load. Name a model once for each warrior that uses it."""
+        for model, warriors in Counter(models).items():
+            self.endpoints[model].load(warriors, progress=progress)
+
+
+def reduce_garbage_collection() -> None:
+    """Call it once the models are loaded. It changes the process, so never call it in a host's."""
+    gc.freeze()  # Sweeping all that LiteLLM imported would stall the calls in flight.
+    gc.set_threshold(20_000)  # Most of what a call allocates lives until its reply.

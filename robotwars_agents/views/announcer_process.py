@@ -1,0 +1,136 @@
+"""The announcer's own process. It follows the record, at the lowest priority."""
+
+import asyncio
+import json
+import os
+import pickle
+import sys
+import threading
+from collections import deque
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from opentelemetry.trace import NoOpTracer
+
+from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Stop, log
+from robotwars_agents.files.json_lines import Appender, as_json
+from robotwars_agents.games.replies import split_reasoning
+from robotwars_agents.match.players import add_players
+from robotwars_agents.match.record import GrowingRecord
+from robotwars_agents.match.replay import Replay
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.exchange import Request
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.models.stop_signal import StopSignal
+from robotwars_agents.pilots.entrant import WarriorEntrant
+from robotwars_agents.prompting import prompts
+from robotwars_agents.views.commentary import COMMENTARY_FILE, Comment
+
+_MOST_TURNS_BEHIND = 10
+_MOST_LINES = 8
+_LONGEST_COMMENT = 400
+_ONE_SENTENCE = "action ::= [A-Za-z] [^.!?\\n]{10,110} [.!]"
+
+
+@dataclass
+class _Turn:
+    number: int
+    step: int = 0
+    actions: list[tuple[str, str]] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+
+
+class _Commentator:
+    def __init__(self, announcer: WarriorEntrant, folder: Path, client: ModelClient) -> None:
+        self._announcer, self._folder, self._client = announcer, folder, client
+        self._replay = Replay(GrowingRecord(folder))
+        self._waiting: deque[_Turn] = deque()
+        self._open: _Turn | None = None
+
+    async def commentate(self, since: int) -> None:
+        with closing(Appender(self._folder / COMMENTARY_FILE)) as kept:
+            while True:
+                self._follow(since)
+                if self._waiting:
+                    if comment := await self._comment(self._next_turn()):
+                        kept.append(as_json(comment))
+                        print(json.dumps(comment), flush=True)
+                elif self._replay.outcome:
+                    return
+                else:
+                    await asyncio.sleep(0.05)
+
+    def _follow(self, since: int) -> None:
+        replay, game = self._replay, self._replay.game
+        for step in (step.line for step in replay if step.line.step > since):
+            turn = self._open = self._open or _Turn(step.turn)
+            turn.step = step.step
+            turn.actions += [(player, str(made)) for player, made in step.decisions.items()]
+            turn.lines += filter(None, map(game.narrate, step.events))
+            if outcome := replay.outcome:
+                turn.lines.append(outcome.summary)
+            if outcome or game.turn(replay.position) != step.turn:
+                self._waiting.append(turn)
+                self._open = None
+
+    def _next_turn(self) -> _Turn:
+        """When it has fallen far behind, one comment covers all the turns that it missed."""
+        if len(self._waiting) <= _MOST_TURNS_BEHIND:
+            return self._waiting.popleft()
+        latest = self._waiting[-1]
+        latest.lines = [line for turn in self._waiting for line in turn.lines]
+        self._waiting.clear()
+        return latest
+
+    async def _comment(self, turn: _Turn) -> Comment | None:
+        announcer = self._announcer
+        request = Request(
+            warrior=announcer.name,
+            seat=announcer.id,
+            conversation=self._replay.setup.id,
+            model=announcer.model,
+            system=announcer.system,
+            prompt=prompts.announcer_prompt(
+                turn.number, turn.actions[-_MOST_LINES:], turn.lines[-_MOST_LINES:]
+            ),
+            sampling=announcer.sampling.given(),
+            grammar=_ONE_SENTENCE,
+            seed=turn.step,
+        )
+        reply = await self._client.ask(request, NoOpTracer(), lambda failure: None)
+        text = " ".join(split_reasoning(reply.text)[1].partition("<think>")[0].split())
+        return (
+            Comment(step=turn.step, turn=turn.number, text=text[:_LONGEST_COMMENT])
+            if text
+            else None
+        )
+
+
+def _exit_with_parent() -> None:
+    os.read(0, 1)  # Nothing more is sent, so this returns when the match's process is gone.
+    os._exit(0)
+
+
+def main() -> None:
+    """Reads its configuration from standard input, and prints a line of JSON for each comment."""
+    if hasattr(os, "nice"):
+        os.nice(19)
+    USES_FLAGS.set(True)
+    announcer, folder, since, limits, models_file = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    try:
+        pool = ModelPool(limits, models_file, log.warning)
+        add_players(pool, [announcer])
+        pool.load([announcer.model])
+        client = ModelClient(
+            pool, StopSignal(), partial(pool.limiter.permit, "announcer"), log.warning
+        )
+        asyncio.run(_Commentator(announcer, folder, client).commentate(since))
+    except (InputError, Stop, BadRecord, OSError) as error:
+        print(json.dumps({"error": str(error)}), flush=True)
+
+
+if __name__ == "__main__":
+    main()
