@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 
 from anyio.from_thread import start_blocking_portal
@@ -32,18 +33,19 @@ if TYPE_CHECKING:
     from robotwars_agents.embedding.graph import MatchGraph
 
 T = TypeVar("T")
+_Start = Callable[..., Awaitable[T]]  # a method of Harness
 _No = Literal[False]
 _Yes = Literal[True]
 
 
 def play(entrants: Entrants = None, **options: Unpack[PlayOptions]) -> Result:
     """Play one match, as `rwars-agents run` does, or carry it on if `out` already holds it."""
-    return _blocking(_play, entrants, options)
+    return _blocking(PlayOptions, Harness.play, options, entrants)
 
 
 async def aplay(entrants: Entrants = None, **options: Unpack[PlayOptions]) -> Result:
     """`play`, on your event loop."""
-    return await _play("awaiting", entrants, options)
+    return await _run("awaiting", PlayOptions, Harness.play, options, entrants)
 
 
 @overload
@@ -58,7 +60,7 @@ def evaluate(
     entrants: Entrants = None, *, dry_run: bool = False, **options: Unpack[EvaluateOptions]
 ) -> Any:
     """Score entrants, as `rwars-agents eval` does. `dry_run` gives the most that it could cost."""
-    return _blocking(_evaluate, entrants, options, dry_run)
+    return _blocking(EvaluateOptions, partial(Harness.evaluate, dry_run=dry_run), options, entrants)
 
 
 @overload
@@ -73,7 +75,8 @@ async def aevaluate(
     entrants: Entrants = None, *, dry_run: bool = False, **options: Unpack[EvaluateOptions]
 ) -> Any:
     """`evaluate`, on your event loop."""
-    return await _evaluate("awaiting", entrants, options, dry_run)
+    start = partial(Harness.evaluate, dry_run=dry_run)
+    return await _run("awaiting", EvaluateOptions, start, options, entrants)
 
 
 @overload
@@ -84,7 +87,7 @@ def compare(
 def compare(a: Spec, b: Spec, *, dry_run: _Yes, **options: Unpack[CompareOptions]) -> Estimate: ...
 def compare(a: Spec, b: Spec, *, dry_run: bool = False, **options: Unpack[CompareOptions]) -> Any:
     """Say which is better, as `rwars-agents ab` does. `dry_run` gives the most it could cost."""
-    return _blocking(_compare, a, b, options, dry_run)
+    return _blocking(CompareOptions, partial(Harness.compare, dry_run=dry_run), options, a, b)
 
 
 @overload
@@ -99,7 +102,8 @@ async def acompare(
     a: Spec, b: Spec, *, dry_run: bool = False, **options: Unpack[CompareOptions]
 ) -> Any:
     """`compare`, on your event loop."""
-    return await _compare("awaiting", a, b, options, dry_run)
+    start = partial(Harness.compare, dry_run=dry_run)
+    return await _run("awaiting", CompareOptions, start, options, a, b)
 
 
 def match_graph(
@@ -141,28 +145,14 @@ def parallel_env(
     return environment(players, settings)
 
 
-async def _play(caller: Caller, entrants: Entrants, options: PlayOptions) -> Result:
-    check_keywords(options, PlayOptions)
+async def _run(caller: Caller, shape: type, start: _Start[T], options: Any, *entrants: Any) -> T:
+    check_keywords(options, shape)
     person = TerminalPlayer(sys.stdout)  # It stays silent unless a `human` is entered.
     async with Harness(options, caller) as harness:
-        return await harness.play(entrants, options, RunControl(person.on_progress, person.ask))
+        return await start(harness, *entrants, options, RunControl(person.on_progress, person.ask))
 
 
-async def _evaluate(
-    caller: Caller, entrants: Entrants, options: EvaluateOptions, dry_run: bool
-) -> Any:
-    check_keywords(options, EvaluateOptions)
-    async with Harness(options, caller) as harness:
-        return await harness.evaluate(entrants, options, RunControl(), dry_run)
-
-
-async def _compare(caller: Caller, a: Spec, b: Spec, options: CompareOptions, dry_run: bool) -> Any:
-    check_keywords(options, CompareOptions)
-    async with Harness(options, caller) as harness:
-        return await harness.compare(a, b, options, RunControl(), dry_run)
-
-
-def _blocking(work: Callable[..., Awaitable[T]], *arguments: object) -> T:
+def _blocking(shape: type, start: _Start[T], options: Any, *entrants: Any) -> T:
     """Runs on a loop in another thread, since this thread may have one, as a notebook's does."""
     with start_blocking_portal() as portal:
-        return portal.call(work, "blocking", *arguments)
+        return portal.call(partial(_run, "blocking", shape, start, options, *entrants))

@@ -9,9 +9,7 @@ from robotwars_agents.files.text import printable, printable_block
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.harness.options import read_plan
-from robotwars_agents.models.limits import Limits
-from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.harness.options import read_plan, read_pool
 from robotwars_agents.models.routes import check_name
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.prompting import prompts
@@ -22,14 +20,13 @@ _ABOUT = {"bot": "baseline bot", "file": "Python bot", "human": "a person"}
 def check(specs: list[str], flags: Flags, show: bool) -> int:
     """Prints each sound entrant and every problem, and gives the exit code."""
     with options_from(flags) as options:
-        models_file = ModelsFile(options.get("models"), warn)
-        plan = read_plan(specs or None, options, models_file, Limits(), warn)
+        plan = read_plan(specs or None, options, read_pool(options, warn))
     entrants, problems = plan.read_entrants(skip=False)
     sound = []
     for entrant in entrants:
         try:
             if entrant.kind == "warrior":
-                check_name(models_file.params(entrant.model))
+                check_name(plan.pool.models_file.params(entrant.model))
             sound.append(entrant)
         except InputError as error:
             problems.append(f"{getattr(entrant, 'model_from', '')}: {error}")

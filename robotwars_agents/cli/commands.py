@@ -54,9 +54,9 @@ def _root(
 def run(context: typer.Context, **flags: Any) -> int:
     """Play one match."""
     _refuse_strays(context)
-    from robotwars_agents.cli import running
+    from robotwars_agents.cli.running import MatchDisplay, run
 
-    return running.play(flags)
+    return run(MatchDisplay, flags, lambda harness, *more: harness.play(flags["warriors"], *more))
 
 
 @app.command("eval", context_settings={"allow_extra_args": True})
@@ -64,9 +64,10 @@ def run(context: typer.Context, **flags: Any) -> int:
 def evaluate(context: typer.Context, suite: _Suite = None, **flags: Any) -> int:
     """Score warriors over many matches. Settings and the seed default to the suite's."""
     _refuse_strays(context)
-    from robotwars_agents.cli import running
+    from robotwars_agents.cli.running import EvaluationDisplay, run
 
-    return running.evaluate(flags | {"suite": suite})
+    entrants, dry_run, flags["suite"] = flags["warriors"], flags["dry_run"], suite
+    return run(EvaluationDisplay, flags, lambda h, *more: h.evaluate(entrants, *more, dry_run))
 
 
 @app.command()
@@ -77,9 +78,9 @@ def ab(
     **flags: Any,
 ) -> int:
     """Say which of two entrants is better, and by how much."""
-    from robotwars_agents.cli import running
+    from robotwars_agents.cli.running import EvaluationDisplay, run
 
-    return running.compare(a, b, flags)
+    return run(EvaluationDisplay, flags, lambda h, *more: h.compare(a, b, *more, flags["dry_run"]))
 
 
 @app.command()

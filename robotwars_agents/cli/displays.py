@@ -134,8 +134,7 @@ class MatchDisplay(Display):
             self.control.ask = self._view.ask
         if "announcer" in flags:
             spec = flags["announcer"] or str(shipped("warriors") / "_announcer.md")
-            models_file = self._harness.pool.models_file
-            self._commentator = load_announcer(spec, game, flags.get("model"), models_file, warn)
+            self._commentator = load_announcer(spec, game, flags.get("model"), self._harness.pool)
         if "browser" in flags:
             self._server = self.enter_context(Server(flags["browser"]))
 
@@ -152,9 +151,7 @@ class MatchDisplay(Display):
             f"{len(players)} players", players, None if self._people else match.setup.seed
         )
         if "announcer" in flags:
-            announcer = Announcer(
-                self._commentator, self._out, match.steps, self._harness.pool, warn
-            )
+            announcer = Announcer(self._commentator, self._out, match.steps, self._harness.pool)
             self._announcer = self.enter_context(closing(announcer))
         if self._people:
             return

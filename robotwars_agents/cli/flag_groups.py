@@ -22,16 +22,8 @@ def _flag(name: str, kind: Any, metavar: str | None, text: str, *aliases: str) -
 
 
 BOTS = _flag("bots", list[Path], "PATH", "A Python bot, or a folder of them. It has your rights.")
-ENTRANTS = (
-    _flag(
-        "warriors",
-        list[str],
-        "ENTRANT",
-        f"{ENTRANT} Repeatable. Default: the shipped roster.",
-        "-w",
-    )
-    | BOTS
-)
+_REPEATED = f"{ENTRANT} Repeatable. Default: the shipped roster."
+ENTRANTS = _flag("warriors", list[str], "ENTRANT", _REPEATED, "-w") | BOTS
 GAME = _flag("game", str, "NAME", "The game; docs/ has a page for each. Default: robotwars.")
 MODELS = _flag("models", Path, "FILE", "Endpoints, rate limits and prices (YAML).")
 JSON = _flag("json", bool, None, "Print only the result, as JSON.")

@@ -17,13 +17,16 @@ class Interrupted(Stop):
 
 
 def say(line: str) -> None:
+    """Prints one line to standard error."""
     print(printable(line), file=sys.stderr, flush=True)
 
 
 def print_error(problem: str) -> None:
+    """Prints an error."""
     say(f"error: {problem}")
 
 
 @cache  # Each warning is given once.
 def warn(warning: str) -> None:
+    """Prints a warning."""
     say(f"warning: {warning}")

@@ -14,6 +14,7 @@ MAX_LINE_CHARS = 10_000_000
 
 
 def referee(path: Path, game_name: str | None) -> None:
+    """Settles each position in a file, and stops at the first bad line."""
     game, piped = game_named(game_name), str(path) == "-"
     try:
         file = open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig")  # noqa: SIM115, PTH123

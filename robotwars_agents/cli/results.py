@@ -11,10 +11,11 @@ from rich.console import Console, RenderableType
 from robotwars_agents.games.protocol import Outcome
 from robotwars_agents.match.result import Result
 from robotwars_agents.views.formatting import plain
-from robotwars_agents.views.standings import standings
+from robotwars_agents.views.reports import standings
 
 
 def show(result: Any, sections: Iterable[RenderableType], as_json: bool) -> None:
+    """Prints the result as JSON, or else its sections."""
     if as_json:
         print(json.dumps(asdict(result)), flush=True)
         return
@@ -27,5 +28,6 @@ def show(result: Any, sections: Iterable[RenderableType], as_json: bool) -> None
 
 
 def show_result(result: Result, outcome: Outcome | None, as_json: bool) -> None:
+    """Prints how a match ended, and its standings."""
     summary = outcome.summary if outcome else f"Stopped after turn {result.turns}, unscored."
     show(result, [plain(summary), standings(result)] if result.turns or outcome else [], as_json)

@@ -17,48 +17,32 @@ from robotwars_agents.harness.harness import Harness
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import EVALUATION_FILE, has_lines
 
+__all__ = ["EvaluationDisplay", "MatchDisplay", "resume", "run"]
+
 Start = Callable[[Harness, Any, RunControl], Awaitable[Any]]  # The second argument is the options.
 
 
-def play(flags: Flags) -> int:
-    """The `run` command."""
-    return _run(MatchDisplay, flags, lambda h, *run: h.play(flags["warriors"], *run))
-
-
-def evaluate(flags: Flags) -> int:
-    """The `eval` command."""
-    entrants, dry_run = flags["warriors"], bool(flags["dry_run"])
-    return _run(EvaluationDisplay, flags, lambda h, *run: h.evaluate(entrants, *run, dry_run))
-
-
-def compare(a: str, b: str, flags: Flags) -> int:
-    """The `ab` command."""
-    dry_run = bool(flags["dry_run"])
-    return _run(EvaluationDisplay, flags, lambda h, *run: h.compare(a, b, *run, dry_run))
-
-
 def resume(folder: Path, flags: Flags) -> int:
-    """The `resume` command."""
+    """Resumes a folder, with the display for what it holds."""
     is_many, bots = has_lines(folder / EVALUATION_FILE), flags["bots"] or []
     for name in DISPLAY if is_many else BACKEND:
         if flags[name] is not None:
             use = "a single match" if is_many else "an evaluation or a comparison"
             raise InputError(f"{option(name)} is only for {use}")
     display = EvaluationDisplay if is_many else MatchDisplay
-    return _run(display, {**flags, "out": folder}, lambda h, _, run: h.resume(folder, bots, run))
+    return run(display, {**flags, "out": folder}, lambda h, _, run: h.resume(folder, bots, run))
 
 
-def _run(kind: type[Display], flags: Flags, start: Start) -> int:
+def run(kind: type[Display], flags: Flags, start: Start) -> int:
+    """Starts a run on a new harness, shows it, and gives the exit code."""
     out = flags["out"] or Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
 
-    async def run() -> Any:
+    async def work() -> Any:
         async with harness:
             return await start(harness, options, display.control)
 
     with options_from({**flags, "out": out}) as options:
         harness = Harness(options, "command", warn)
         with kind(harness, options) as display:
-            work = until_interrupted(
-                run(), display.control.stop, lambda: harness.pool.limiter.in_flight
-            )
-            return display.finish(asyncio.run(work))
+            result = asyncio.run(until_interrupted(work(), display.control.stop, harness))
+            return display.finish(result)

@@ -2,12 +2,13 @@
 
 import asyncio
 import signal
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from typing import TypeVar
 
 from langsmith import tracing_context
 
 from robotwars_agents.cli.output import Interrupted, say
+from robotwars_agents.harness.harness import Harness
 from robotwars_agents.models.stop_signal import StopSignal
 
 T = TypeVar("T")
@@ -15,17 +16,15 @@ T = TypeVar("T")
 _GRACE_SECONDS = 5
 
 
-async def until_interrupted(
-    work: Awaitable[T], stop: StopSignal, in_flight: Callable[[], int]
-) -> T:
+async def until_interrupted(work: Awaitable[T], stop: StopSignal, harness: Harness) -> T:
     """The first Ctrl-C gives the replies under way a few seconds. A second one gives them up."""
     loop, reason = asyncio.get_running_loop(), Interrupted("interrupted")
 
     def interrupt() -> None:
-        if not stop.reason and in_flight():
-            say(f"Waiting up to {_GRACE_SECONDS} s for replies under way; Ctrl-C again gives up.")
         stop.set(reason, abandon=bool(stop.reason))
         loop.call_later(_GRACE_SECONDS, lambda: stop.set(reason, abandon=True))
+        if not stop.is_abandoned and harness.pool.limiter.in_flight:
+            say(f"Waiting up to {_GRACE_SECONDS} s for replies under way; Ctrl-C again gives up.")
 
     signals = (signal.SIGINT, signal.SIGTERM)
     before = [signal.signal(s, lambda *_: loop.call_soon_threadsafe(interrupt)) for s in signals]

@@ -15,6 +15,7 @@ from robotwars_agents.views.web.sites import MatchSite, ReportSite, Site
 
 
 def view(folder: Path, html: Path | None, port: int) -> int:
+    """Serves a folder's page until Ctrl-C, or writes it to a file."""
     if html and html.suffix.lower() not in (".html", ".htm"):  # A typo could destroy a record.
         raise InputError(f"--html {html}: the name should end in .html")
     design = stored_design(folder)
@@ -35,6 +36,7 @@ def view(folder: Path, html: Path | None, port: int) -> int:
 
 
 def open_browser(url: str) -> None:
+    """Prints the address, and opens it if there is a desktop."""
     say(f"Open {url}")
     # With no desktop, Python would start a text browser on top of us.
     desktop = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
@@ -45,6 +47,7 @@ def open_browser(url: str) -> None:
 
 
 def serve_until_interrupted() -> None:
+    """Waits for Ctrl-C."""
     with suppress(KeyboardInterrupt):
         say("The page is served until Ctrl-C.")
         threading.Event().wait()

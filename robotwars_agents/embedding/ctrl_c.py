@@ -37,6 +37,7 @@ def interruptible(chunks: Generator[Any, None, None], portal: BlockingPortal) ->
 
 
 def interruptible_batch(play_all: Callable[[], T]) -> T:
+    """Runs a batch in another thread. Ctrl-C stops every match in it."""
     context, interrupted = copy_context(), Future[None]()
     context.run(_BATCH_INTERRUPTED.set, interrupted)
     with ThreadPoolExecutor(1) as thread:

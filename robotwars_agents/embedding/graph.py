@@ -78,6 +78,8 @@ class MatchGraph(CompiledStateGraph[HostedState, None, MatchInput, MatchOutput])
 
 
 class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
+    """Builds the hosted graph: a node for each player, and the engine."""
+
     def __init__(self, config: HostedConfig) -> None:
         super().__init__(HostedState, input_schema=MatchInput, output_schema=MatchOutput)
         self.config = config
@@ -108,18 +110,12 @@ class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
             return [Send(ENGINE, dict(state))]
         game = self.config.setup_for(state["ticket"]).load_game()
         ticket, turn = state["ticket"], game.turn(state["position"])
-        return [
-            Send(
-                self._nodes[player],
-                HostedNodeInput(
-                    **node_input(game, state, player),
-                    ticket=ticket,
-                    turn=turn,
-                    replies=state["replies"].get(player, []),
-                ),
-            )
-            for player in state["asking"]
-        ] or END
+
+        def sent(player: str) -> HostedNodeInput:
+            given, replies = node_input(game, state, player), state["replies"].get(player, [])
+            return HostedNodeInput(**given, ticket=ticket, turn=turn, replies=replies)
+
+        return [Send(self._nodes[player], sent(player)) for player in state["asking"]] or END
 
 
 class _Node(Runnable[Any, Update]):

@@ -18,7 +18,7 @@ from opentelemetry import context, trace
 from robotwars_agents.embedding.state import HostedNodeInput, HostedState, MatchIdentity
 from robotwars_agents.errors import InputError, Stop, log
 from robotwars_agents.harness.harness import Caller, Harness
-from robotwars_agents.harness.options import MatchOptions
+from robotwars_agents.harness.options import MatchOptions, read_plan, read_pool
 from robotwars_agents.match import graph
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.driver import MatchDriver
@@ -39,16 +39,12 @@ class HostedConfig:
 
     def __init__(self, entrants: Entrants, options: MatchOptions) -> None:
         self.options, self.warn = options, cache(log.warning)
-        self.plan = Harness(options, "blocking", self.warn).plan(entrants, options)
+        self.plan = read_plan(entrants, options, read_pool(options, self.warn))
         self.setup = self.plan.set_up()
 
     def identity(self, setup: Setup) -> MatchIdentity:
-        facts = [
-            setup.game,
-            setup.game_version,
-            setup.settings,
-            sorted(p.id for p in setup.players),
-        ]
+        ids = sorted(player.id for player in setup.players)
+        facts = [setup.game, setup.game_version, setup.settings, ids]
         digest = sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
         versions = [setup.game_version, setup.grammar_version]
         return MatchIdentity(id=setup.id, seed=setup.seed, terms=digest, versions=versions)
@@ -112,12 +108,7 @@ class HostedRun:
         if update:
             move = update["moves"][player]
             move["memory"] = {pilot: move["memory"]}
-            event = {
-                "type": "decision",
-                "turn": given["turn"],
-                "player": player,
-                **move["decision"],
-            }
+            event = {"type": "decision", "turn": given["turn"], "player": player} | move["decision"]
             event["reply"] = replies[-1].text if replies else None
             event["reasoning"] = replies[-1].reasoning if replies else None
             get_stream_writer()(event)

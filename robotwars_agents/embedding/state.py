@@ -11,6 +11,8 @@ from robotwars_agents.match.result import Result, Standing
 
 
 class MatchInput(TypedDict):
+    """What the graph is invoked with."""
+
     seed: NotRequired[int | None]
 
 
@@ -23,6 +25,8 @@ else:  # The graph gives Result as a dict, and its JSON schema is made from the 
 
 
 class MatchOutput(TypedDict):
+    """What the graph gives back."""
+
     result: MatchResult
 
 
@@ -36,6 +40,8 @@ class MatchIdentity(TypedDict):
 
 
 class HostedState(MatchState):
+    """The match's state, and what a record would otherwise hold."""
+
     # Ephemeral, or the next match on this thread would reuse the seed.
     seed: Annotated[int | None, EphemeralValue]
     ticket: MatchIdentity
@@ -47,6 +53,8 @@ class HostedState(MatchState):
 
 
 class HostedNodeInput(NodeInput):
+    """What a warrior's node is sent, with its replies from before a pause."""
+
     ticket: MatchIdentity
     turn: int
     replies: list[Json]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import cast
 
 from anyio.from_thread import start_blocking_portal
@@ -14,7 +15,12 @@ from robotwars_agents.evaluation.leaderboard import Evaluation
 from robotwars_agents.files.text import counted, printable
 from robotwars_agents.games.style import Figure
 from robotwars_agents.harness.harness import Caller, Harness
-from robotwars_agents.harness.options import EvaluateOptions, ToolOptions, as_path
+from robotwars_agents.harness.options import (
+    EvaluateOptions,
+    ToolOptions,
+    read_evaluation,
+    read_pool,
+)
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.pilots.specs import Personality
 from robotwars_agents.prompting.prompts import rules_text
@@ -24,16 +30,13 @@ _MOST_PROBLEMS = 5
 
 def trial_tool(options: ToolOptions) -> BaseTool:
     """The tool. The agent picks opponents by name from those offered, and can name no other."""
-    warn = cache(log.warning)
+    pool, rules_file = read_pool(options, cache(log.warning)), options.get("rules")
 
     def design_for(text: str) -> Design:
-        return Harness(options, "blocking", warn).design_evaluation(
-            [Personality(text)], cast(EvaluateOptions, options)
-        )
+        return read_evaluation(Personality(text), cast(EvaluateOptions, options), pool)
 
     sample = design_for("You are a warrior.")  # Whatever is wrong with the options shows now.
-    game = sample.load_game()
-    rules = rules_text(game, as_path(options.get("rules")))
+    rules = rules_text(game := sample.load_game(), Path(rules_file) if rules_file else None)
     offered = {
         " + ".join(rival.player.id for rival in line_up): line_up for line_up in sample.opponents
     }
@@ -47,7 +50,7 @@ def trial_tool(options: ToolOptions) -> BaseTool:
             raise ToolException("\n".join(f"{problem:.300}" for problem in problems)) from None
         design.opponents = [offered[name] for name in names]
         design.matches = max(design.matches, len(names))
-        async with Harness(options, caller, warn) as harness:
+        async with Harness(options, caller, pool.warn) as harness:
             report = await harness.run_design(design, None, RunControl())
         if report.status == "stopped":
             raise ToolException(

@@ -10,6 +10,8 @@ from robotwars_agents.evaluation.performance import MatchSummary
 
 @dataclass(frozen=True)
 class SeatRecord:
+    """How the player in one seat did, whoever that was."""
+
     score: float
     interval: Interval
     wins: int
@@ -17,6 +19,8 @@ class SeatRecord:
 
 @dataclass(frozen=True)
 class Balance:
+    """The length and the endings of the scored matches, and how each seat did."""
+
     turns: float | None  # the mean of a match, as `decisions` is
     decisions: float | None
     endings: dict[str, int]
@@ -24,6 +28,8 @@ class Balance:
 
 
 class BalanceTally:
+    """Adds up matches into a Balance."""
+
     def __init__(self, seats: Sequence[str]) -> None:
         self._endings, self._wins = Counter[str](), Counter[str]()
         self._scores = dict.fromkeys(seats, 0.0)

@@ -15,6 +15,8 @@ _PAIRS_SHOWN = 5
 
 @dataclass(frozen=True)
 class Pair:
+    """A's and B's results on one seed against the same opponents."""
+
     pair: int
     seed: int
     opponents: list[str]
@@ -29,6 +31,8 @@ class Pair:
 
 @dataclass(frozen=True)
 class Comparison(Report):
+    """The result of `compare`: the verdict, B's score minus A's, and both scorecards."""
+
     verdict: Verdict
     difference: float
     interval: Interval
@@ -42,6 +46,8 @@ class Comparison(Report):
 
 
 class ComparisonScorer:
+    """Builds a Comparison, and says when it has its verdict."""
+
     def __init__(self, design: Design, game: AnyGame) -> None:
         self._design = design
         self._cards = [

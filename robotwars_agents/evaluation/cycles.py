@@ -13,6 +13,8 @@ _MOST_THREES = 10
 
 @dataclass(frozen=True)
 class Cycle:
+    """Players of whom each beats the next, and the last beats the first."""
+
     players: list[str]  # each beats the next, and the last the first
     certain: bool  # whether every one of those edges is beyond chance
 

@@ -67,6 +67,7 @@ def stored_design(folder: Path | None) -> Design | None:
 
 
 def store_design(design: Design, folder: Path) -> None:
+    """Adds the design to the folder's file, unless it is already the last one there."""
     if (earlier := stored_design(folder)) and earlier.model_dump() == design.model_dump():
         return
     try:

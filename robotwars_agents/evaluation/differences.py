@@ -9,6 +9,7 @@ _MOST_LINES = 12
 
 
 def differences(a: Entrant, b: Entrant, rules_a: str, rules_b: str) -> list[str]:
+    """What changed from A to B, as a line or a small diff for each thing."""
     if a.kind != "warrior" or b.kind != "warrior":
         return [f"player: {a.origin} -> {b.origin}"] if a.origin != b.origin else []
     before, after = _settings(a), _settings(b)

@@ -15,6 +15,7 @@ _COSMETIC = {"id", "entrant", "source", "description", "expect"}
 
 
 def digest(value: object) -> str:
+    """A short hash of a JSON value."""
     return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
 
 

@@ -10,12 +10,14 @@ from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.comparison import ComparisonScorer
 from robotwars_agents.evaluation.design import Design, KeyedEntrant
 from robotwars_agents.evaluation.leaderboard import LeaderboardScorer
-from robotwars_agents.evaluation.report import Scorer
 from robotwars_agents.evaluation.schedule import ScheduledMatch, Seat
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame
 
 _MOST_PAIRS_AHEAD = 8  # Pairs begun past a verdict are paid for and never used.
+
+
+Scorer = LeaderboardScorer | ComparisonScorer  # Each takes whole rounds, in scheduled order.
 
 
 class Kind(ABC):

@@ -17,6 +17,8 @@ from robotwars_agents.games.protocol import AnyGame
 
 @dataclass(frozen=True)
 class Placing(Scorecard):
+    """An entrant's scorecard, with its place among the others."""
+
     ranks: tuple[int, int]  # the best and worst that the intervals allow
     rating: float | None
     rating_interval: Interval | None
@@ -24,12 +26,16 @@ class Placing(Scorecard):
 
 @dataclass(frozen=True)
 class Evaluation(Report):
+    """The result of `evaluate`: the entrants' scorecards, best first, and any cycles."""
+
     format: str
     leaderboard: list[Placing]
     cycles: list[Cycle]
 
 
 class LeaderboardScorer:
+    """Builds an Evaluation. With `rated`, it also fits ratings."""
+
     is_decided = False  # An evaluation always plays its whole schedule.
 
     def __init__(self, design: Design, game: AnyGame, *, rated: bool) -> None:

@@ -16,6 +16,8 @@ Counts = defaultdict[str, float]
 
 @dataclass(frozen=True)
 class Performance:
+    """How one player did in one match."""
+
     name: str
     seat: str
     scored: bool
@@ -54,6 +56,7 @@ class MatchSummary:
 
 
 def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
+    """Replays a record and counts what each player did. Raises BadRecord if it differs."""
     replay = Replay(record)
     seats = [player.id for player in replay.setup.players]
     if replay.setup.seed != scheduled.seed or seats != list(scheduled.seats):

@@ -55,15 +55,9 @@ class Planner:
             design.notes.append(f"Each entrant meets only {met}; raise {option('matches')}.")
         return design
 
-    def comparison(
-        self,
-        a: "Spec",
-        b: "Spec",
-        rules_b: Path | None = None,
-        max_pairs: int | None = None,
-        **test: Any,
-    ) -> Design:
-        """The design of an A/B test. `test` may hold `margin` and `fail_if_worse`."""
+    def comparison(self, a: Spec, b: Spec, rules_b: Path | None = None, **test: Any) -> Design:
+        """The design of an A/B test. `test` may give `max_pairs`, `margin` and `fail_if_worse`."""
+        test = {key: value for key, value in test.items() if value is not None}
         plans = [replace(self.plan, entrants=[a]), replace(self.plan, entrants=[b])]
         plans[1] = replace(plans[1], rules=rules_b or self.plan.rules)
         sides, notes = [_only_entrant(plan) for plan in plans], []
@@ -88,7 +82,7 @@ class Planner:
                 sides[0], sides[1], *(rules_text(p.game, p.rules) for p in plans)
             ),
             notes=notes,
-            matches=_MAX_PAIRS if max_pairs is None else max_pairs,
+            matches=test.pop("max_pairs", _MAX_PAIRS),
             **test,
         )
 

@@ -17,12 +17,14 @@ _PRIOR_WINS = 0.25
 
 @dataclass(frozen=True)
 class Rating:
+    """A rating, and its 95% interval if the matches allow one."""
+
     value: float
     interval: Interval | None
 
 
 def rate(by_seed: list[Wins]) -> list[Rating]:
-    """On Elo's scale: the mean is 1000, and 400 points more means odds of ten to one."""
+    """Fits ratings on Elo's scale: the mean is 1000, and 400 points more is odds of ten to one."""
     wins = np.array(by_seed)
     values = _fit(wins.sum(axis=0))
     if len(wins) < _FEWEST_SEEDS:
@@ -32,12 +34,10 @@ def rate(by_seed: list[Wins]) -> list[Rating]:
     draws = (random.multinomial(seeds, np.full(seeds, 1 / seeds)) for _ in range(_RESAMPLES))
     fits = [_fit(np.tensordot(draw, wins, 1)) for draw in draws]
     lows, highs = np.quantile(fits, [0.025, 0.975], axis=0)
+    # When every seed went the same way, resampling them shows nothing.
     return [
-        # When every seed went the same way, resampling them shows nothing.
-        Rating(
-            float(value), (float(min(low, value)), float(max(high, value))) if low < high else None
-        )
-        for value, low, high in zip(values, lows, highs, strict=True)
+        Rating(value, (min(low, value), max(high, value)) if low < high else None)
+        for value, low, high in zip(values.tolist(), lows.tolist(), highs.tolist(), strict=True)
     ]
 
 

@@ -1,10 +1,9 @@
 """What evaluations and comparisons have in common."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal
 
 from robotwars_agents.evaluation.balance import Balance
-from robotwars_agents.evaluation.performance import MatchSummary
 
 
 @dataclass(frozen=True)
@@ -23,15 +22,3 @@ class Report:
     reason: str | None  # why it stopped
     balance: Balance  # of the scored matches
     failed_gates: list[str]
-
-
-class Scorer(Protocol):
-    """Builds one kind of report from whole rounds, which it is given in scheduled order."""
-
-    @property
-    def is_decided(self) -> bool:
-        """Whether more rounds would be wasted."""
-
-    def add(self, matches: list[MatchSummary]) -> None: ...
-
-    def report(self, common: Report) -> Report: ...

@@ -2,43 +2,54 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, fields
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from robotwars_agents.errors import Warn
-from robotwars_agents.evaluation.design import Design, stored_design
+from robotwars_agents.evaluation.design import Design, store_design, stored_design
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import REASONS
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
 from robotwars_agents.files.lock import locked
-from robotwars_agents.games.style import INVALID, Figure
+from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.record import EVALUATION_FILE, RECORD_FILE, refuse_overwrite, unwritable
 from robotwars_agents.match.result import Standing
 
 # The index saves the viewer from replaying every record: a line for each match, then the report.
-_FILES = _TABLE, _SUMMARY, _INDEX = "results.csv", "summary.json", ".index.jsonl"
+_TABLE, _SUMMARY, _INDEX = "results.csv", "summary.json", ".index.jsonl"
 _MATCH = ("round", "match", "seed", "status", "ending", "turns", "counted")
 _PLAYER = ("player", "seat", "role", "won", "turns_survived")
 
 
-class ResultFiles:
-    """Writes them under temporary names as matches are scored, until they are published."""
+class EvaluationFolder(ExitStack):
+    """Holds an evaluation's folder, and writes those files under temporary names until the end.
 
-    def __init__(self, folder: Path, figures: Sequence[Figure]) -> None:
-        self._folder = folder
-        self._figures = [figure for figure in figures if figure is not INVALID]
+    It locks the folder at once if that exists. With no folder, its methods do nothing.
+    """
+
+    def __init__(self, design: Design, out: Path | None) -> None:
+        super().__init__()
+        self._design, self._out = design, out
+        self._figures = [figure for figure in design.load_game().figures if figure is not INVALID]
+        self._parts: dict[str, Path] = {}  # Empty until the folder is locked.
         self._failure: OSError | None = None
-        self._begin()
+        if out and out.exists():
+            self._lock(out)
+
+    def store_design(self) -> None:
+        if self._out:
+            self._lock(self._out)
+            store_design(self._design, self._out)
 
     def restart(self) -> None:
         """Also removes the last run's files, which after a crash would pass for this run's."""
-        for name in _FILES:
-            (self._folder / name).unlink(missing_ok=True)
+        for part in self._parts.values():
+            part.with_suffix("").unlink(missing_ok=True)
         self._begin()
 
     def add(self, match: MatchSummary, counted: bool) -> None:
@@ -54,55 +65,54 @@ class ResultFiles:
             ]
             for player in match.players
         ]
-        self._append(rows, _index_line(match, counted))
+        self._write(_TABLE, _as_csv(rows))
+        self._write(_INDEX, json.dumps(_index_line(match, counted)) + "\n")
 
     def publish(self, report: Report, warn: Warn) -> None:
         """Gives the files their real names."""
-        self._append([], asdict(report))
+        self._write(_INDEX, json.dumps(asdict(report)) + "\n")
+        self._write(_SUMMARY, json.dumps(asdict(report), indent=2) + "\n")
         try:
-            if self._failure:
-                raise self._failure
-            self._part(_SUMMARY).write_text(json.dumps(asdict(report), indent=2) + "\n")
-            for name in _FILES:
-                self._part(name).replace(self._folder / name)
+            for part in self._parts.values():
+                if self._failure:
+                    raise self._failure
+                part.replace(part.with_suffix(""))
         except OSError as error:
-            warn(f"{unwritable(self._folder / _TABLE, error)}, and resume to write it")
+            warn(f"{unwritable(part.with_suffix(''), error)}, and resume to write it")
 
-    def close(self) -> None:
-        """Removes whatever was not published."""
-        for name in _FILES:
+    def _lock(self, out: Path) -> None:
+        if self._parts:
+            return
+        with ExitStack() as held:
+            held.enter_context(locked(out))
+            refuse_overwrite(out / RECORD_FILE, "a match")
+            if (old := stored_design(out)) and kind_of(old).noun != kind_of(self._design).noun:
+                refuse_overwrite(out / EVALUATION_FILE, kind_of(old).noun)
+            self.push(held.pop_all())
+        self._parts = {name: out / f"{name}.part" for name in (_TABLE, _SUMMARY, _INDEX)}
+        self.callback(self._discard)
+        self._begin()
+
+    def _discard(self) -> None:
+        for part in self._parts.values():
             with suppress(OSError):
-                self._part(name).unlink()
+                part.unlink()
 
     def _begin(self) -> None:
-        self.close()
-        standing = [field.name for field in fields(Standing)]
-        self._append([[*_MATCH, *_PLAYER, *standing, *REASONS, *(f.name for f in self._figures)]])
+        self._discard()
+        standing, figures = (f.name for f in fields(Standing)), (f.name for f in self._figures)
+        # The byte order mark is how Excel knows UTF-8.
+        self._write(
+            _TABLE, "\ufeff" + _as_csv([[*_MATCH, *_PLAYER, *standing, *REASONS, *figures]])
+        )
 
-    def _part(self, name: str) -> Path:
-        return self._folder / f"{name}.part"
-
-    def _append(self, rows: Iterable[Sequence[object]], *lines: object) -> None:
+    def _write(self, name: str, text: str) -> None:
         try:
-            # The byte order mark is how Excel knows UTF-8.
-            with self._part(_TABLE).open("a", encoding="utf-8-sig", newline="") as file:
-                writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-                writer.writerows([map(_inert, row) for row in rows])
-            with self._part(_INDEX).open("a") as file:
-                file.writelines(f"{json.dumps(line)}\n" for line in lines)
-        except OSError as error:  # Raised later: matches that are under way must not be cut short.
+            if self._parts:
+                with self._parts[name].open("a", encoding="utf-8", newline="") as file:
+                    file.write(text)
+        except OSError as error:  # Reported later: matches that are under way must go on.
             self._failure = error
-
-
-@contextmanager
-def opened_folder(design: Design, out: Path) -> Iterator[ResultFiles]:
-    """Locks an evaluation's folder, unless it holds another kind of run."""
-    with locked(out):
-        refuse_overwrite(out / RECORD_FILE, "a match")
-        if (earlier := stored_design(out)) and kind_of(earlier).noun != kind_of(design).noun:
-            refuse_overwrite(out / EVALUATION_FILE, kind_of(earlier).noun)
-        with closing(ResultFiles(out, design.load_game().figures)) as files:
-            yield files
 
 
 def load_scores(design: Design, folder: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
@@ -129,6 +139,13 @@ def _index_line(match: MatchSummary, counted: bool) -> dict[str, Any]:
             [player.name, player.standing.score, player.scored] for player in match.players
         ],
     }
+
+
+def _as_csv(rows: list[list[Any]]) -> str:
+    csv.writer(text := StringIO(), quoting=csv.QUOTE_NONNUMERIC).writerows(
+        map(_inert, row) for row in rows
+    )
+    return text.getvalue()
 
 
 def _inert(cell: object) -> object:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
 from math import inf
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from robotwars_agents.evaluation.backends.local import Backend
 from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.schedule import ScheduledMatch
 from robotwars_agents.evaluation.scoring import OnMatch, Scoring, stored_match
+from robotwars_agents.match.control import RunControl
 from robotwars_agents.models.client import ModelClient
 
 
@@ -31,11 +31,7 @@ class MatchesFinished(NamedTuple):
 
 
 async def play_schedule(
-    stored: Scoring,
-    backend: Backend,
-    client: ModelClient,
-    on_match: OnMatch | None,
-    on_progress: Callable[[object], None],
+    stored: Scoring, backend: Backend, client: ModelClient, on_match: OnMatch, control: RunControl
 ) -> Scoring:
     """Plays what `stored` lacks, until the schedule ends, there is a verdict or the run stops."""
     design, out, kind, stop = stored.design, stored.out, stored.kind, client.stop
@@ -53,7 +49,7 @@ async def play_schedule(
             setup, record = scheduled.set_up(design, stored.game), scheduled.record(out)
             match = await backend.play(scheduled, setup, record, client)
         if match and match.finished:
-            on_progress(MatchesFinished(finished := finished + 1, total))
+            control.on_progress(MatchesFinished(finished := finished + 1, total))
         return match or stored_match(out, scheduled)
 
     async def score_next_round() -> None:
@@ -61,7 +57,7 @@ async def play_schedule(
         if scoring.scorer.is_decided:
             stop.set(Stop("the comparison had its verdict"))
 
-    on_progress(MatchesFinished(finished, total))
+    control.on_progress(MatchesFinished(finished, total))
     try:
         for number, one_round in enumerate(kind.rounds(), 1):
             if stop.reason and number > stored.last_round_begun:

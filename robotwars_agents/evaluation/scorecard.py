@@ -16,6 +16,8 @@ REASONS: tuple[str, ...] = get_args(Reason)
 
 @dataclass(frozen=True)
 class Matchup:
+    """An entrant's mean score against one opponent."""
+
     score: float
     matches: int
 
@@ -33,6 +35,8 @@ class Promise:
 
 @dataclass(frozen=True)
 class Scorecard:
+    """One entrant's results over many matches. A figure that is not known is None."""
+
     id: str
     score: float | None
     interval: Interval

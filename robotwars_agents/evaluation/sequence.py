@@ -23,6 +23,8 @@ _FURTHEST_FORECAST = 1_000_000
 
 
 class ConfidenceSequence:
+    """The interval and the verdict for the pairs so far."""
+
     def __init__(self, margin: float) -> None:
         self._margin = margin
         self._log_wealth = np.zeros((2, len(_STAKES), len(_CANDIDATES)))

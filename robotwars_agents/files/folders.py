@@ -15,4 +15,5 @@ def shipped(folder: str) -> Path:
 
 
 def cache_folder() -> Path:
+    """Where converted models are kept."""
     return Path(os.environ.get("RWARS_CACHE") or user_cache_path("robotwars-agents"))

@@ -11,6 +11,7 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 def as_json(value: object) -> bytes:
+    """A value as compact JSON, in ASCII."""
     return _ENCODER.encode(value).encode()
 
 
@@ -23,6 +24,8 @@ def whole_lines(path: Path, offset: int = 0) -> Iterator[bytes]:
 
 
 class Appender:
+    """Appends lines to a file, after cutting off any half-written last one."""
+
     def __init__(self, path: Path) -> None:
         # Unbuffered, so that a line is with the system, and safe from a kill, once written.
         self._file = path.open("a+b", buffering=0)

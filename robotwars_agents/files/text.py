@@ -20,16 +20,18 @@ def printable_block(text: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, as in "1 match" and "2 matches"."""
     ending = "es" if noun.endswith("ch") else "s"
     return f"{number:,} {noun}{ending * (number != 1)}"
 
 
 def encodable(text: str) -> str:
-    """JSON and YAML can spell lone surrogates, which no encoder accepts."""
+    """Replaces lone surrogates, which JSON and YAML can spell but no encoder accepts."""
     return text.encode(errors="replace").decode()
 
 
 def read_text(path: Path, max_chars: int) -> str:
+    """Reads a UTF-8 file. Raises InputError if it cannot, or if the file is too long."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(max_chars + 1)
@@ -41,6 +43,7 @@ def read_text(path: Path, max_chars: int) -> str:
 
 
 def checked_text(text: str, path: Path, max_chars: int) -> str:
+    """The same text, unless it is too long or is not plain text."""
     if "\0" in text:
         raise InputError(f"{path}: holds NUL characters; save it as plain UTF-8 text")
     if len(text) > max_chars:
@@ -49,8 +52,10 @@ def checked_text(text: str, path: Path, max_chars: int) -> str:
 
 
 def not_utf8(path: Path) -> InputError:
+    """The error for a file in another encoding."""
     return InputError(f"{path}: this is not UTF-8 text; save it with the UTF-8 encoding")
 
 
 def unreadable(path: Path, error: OSError) -> InputError:
+    """The error for a file that cannot be opened."""
     return InputError(f"{path}: cannot be read ({error.strerror}); check the path")

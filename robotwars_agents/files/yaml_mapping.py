@@ -48,12 +48,9 @@ class YamlMapping:
         try:
             return model.model_validate(self.data)
         except ValidationError as error:
-            raise InputError(
-                *(
-                    f"{self.place(*keys)}: {'.'.join(keys)} {why}"
-                    for keys, why in validation_problems(error)
-                )
-            ) from None
+            found = validation_problems(error)
+            problems = (f"{self.place(*keys)}: {'.'.join(keys)} {why}" for keys, why in found)
+            raise InputError(*problems) from None
 
     def place(self, *keys: str) -> str:
         """`file:line` of the value at these keys, or of the nearest thing that holds it."""

@@ -7,10 +7,10 @@ from typing import Literal, TypedDict
 from pydantic import ValidationError
 
 from robotwars_agents.errors import InputError, option, validation_problems
-from robotwars_agents.games.botbattle import BotBattle
+from robotwars_agents.games.botbattle.game import BotBattle
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.games.robotwars import RobotWars
-from robotwars_agents.games.rockwar import RockWar
+from robotwars_agents.games.robotwars.game import RobotWars
+from robotwars_agents.games.rockwar.game import RockWar
 
 GAMES: dict[str, type[AnyGame]] = {game.name: game for game in (RobotWars, BotBattle, RockWar)}
 DEFAULT_GAME = RobotWars.name

@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 
 class Chance:
+    """The random choices in one scope, such as a seed and a turn."""
+
     def __init__(self, *scope: str | int) -> None:
         self._scope = scope
 

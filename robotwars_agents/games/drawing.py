@@ -1,4 +1,4 @@
-"""A game-neutral picture of a position. Cells are (column, row), counted from the top left."""
+"""A position and its choices, drawn alike for any game. Cells are (column, row) from top left."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,6 +9,8 @@ EffectKind = Literal["move", "shot", "fight", "death", "guard", "gain", "slip"]
 
 @dataclass(frozen=True, slots=True)
 class Piece:
+    """A player's piece on the board."""
+
     player: str
     label: str = ""  # what it is, in a game with more than one kind
 
@@ -36,6 +38,8 @@ class Effect:
 
 @dataclass(frozen=True, slots=True)
 class Drawing:
+    """All that a view shows of one position."""
+
     caption: str
     columns: list[str]
     rows: list[str]
@@ -44,3 +48,13 @@ class Drawing:
     marks: dict[Cell, str]
     panel: dict[str, Gauge]
     regions: dict[Cell, str] = field(default_factory=dict)  # named parts of the board
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One legal action, as the series of clicks that picks it."""
+
+    reply: str
+    picks: tuple[str | Cell, ...]  # a button's words, or a cell of the drawing
+    most: int | None = None  # If set, a number from 1 to this is added to the reply.
+    asks: tuple[str, ...] = ()  # the question that each pick answers, where that is not plain

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 
 def one_of(words: Iterable[str]) -> str:
+    """A rule that yields any one of these words."""
     return " | ".join(f'"{word}"' for word in words)
 
 

@@ -12,8 +12,7 @@ from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 from pydantic import BaseModel
 
 from robotwars_agents.games.chance import Chance
-from robotwars_agents.games.choices import Choice
-from robotwars_agents.games.drawing import Drawing, Effect
+from robotwars_agents.games.drawing import Choice, Drawing, Effect
 from robotwars_agents.games.style import Figure
 from robotwars_agents.games.view import View
 
@@ -40,6 +39,8 @@ class Decision:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """How a match ended, and how its players rank."""
+
     winner: str | None
     ending: str
     ranks: dict[str, int]  # 1 is best; equals share the better rank

@@ -28,6 +28,7 @@ def split_reasoning(reply: str) -> tuple[str, str]:
 
 
 def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = False) -> Decision:
+    """Turns a reply into a legal action, or says why it is invalid."""
     if cut_off or len(reply) > MAX_REPLY_CHARS:
         return _TRUNCATED
     decision = (_read_short if len(reply) <= _SHORT else _read)(type(game).parse, reply)

@@ -1,15 +1,22 @@
 """The options of every kind of run. Keywords and flags both arrive here, under the same names."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import fspath
 from pathlib import Path
 from typing import Any, Literal
 
 from robotwars_agents.errors import InputError, Warn, nearest
+from robotwars_agents.evaluation.design import Design, stored_design
+from robotwars_agents.evaluation.planning import Planner
+from robotwars_agents.evaluation.suite import load_suite
 from robotwars_agents.games import GameSettings, load_game
+from robotwars_agents.match.lines import Resumed
 from robotwars_agents.match.plan import Plan
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
-from robotwars_agents.pilots.specs import Entrants, Location, Model, as_list, with_bots
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.pilots.specs import Entrants, Location, Model, Spec, as_list, with_bots
 
 
 class MatchOptions(GameSettings, total=False):
@@ -73,24 +80,51 @@ def check_keywords(options: Mapping[str, Any], shape: type) -> None:
         raise InputError(f"there is no keyword and no setting {name!r}; did you mean {known!r}?")
 
 
-def as_path(location: Location | None) -> Path | None:
-    """A path option as a Path. An empty one counts as not given."""
-    return Path(location) if location else None
+def out_of(options: PlayOptions) -> Path | None:
+    """The output folder, if one was given."""
+    return _path(options.get("out"))
 
 
-def read_plan(
-    entrants: Entrants, options: MatchOptions, models_file: ModelsFile, limits: Limits, warn: Warn
-) -> Plan:
+def read_pool(
+    options: MatchOptions, warn: Warn, stored: Design | Resumed | None = None, awaited: bool = False
+) -> ModelPool:
+    """Checks the limits and reads the models file. `stored` supplies any that were left out."""
+    limits, recorded = (stored.limits, stored.models_file) if stored else (Limits(), None)
+    models_file = ModelsFile.for_resume(_path(options.get("models")), recorded, warn)
+    return ModelPool(limits.updated(options), models_file, warn, awaited=awaited)
+
+
+def read_plan(entrants: Entrants, options: MatchOptions, pool: ModelPool) -> Plan:
     """Checks the options that say what is played."""
     settings = {key: value for key, value in options.items() if key in GameSettings.__annotations__}
     return Plan(
         game=load_game(options.get("game"), {**options.get("settings", {}), **settings}),
-        models_file=models_file,
-        limits=limits,
-        warn=warn,
+        pool=pool,
         entrants=with_bots(as_list(entrants), as_list(options.get("bots")) or ()),  # type: ignore[arg-type]
         model=options.get("model"),
-        rules=as_path(options.get("rules")),
+        rules=_path(options.get("rules")),
         seed=options.get("seed"),
         reask=options.get("reask", 0),
     )
+
+
+def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPool) -> Design:
+    """The design of an evaluation: its suite's, except where the options say otherwise."""
+    suite = load_suite(fspath(options.get("suite") or ""), options.get("game"))
+    settings = {**suite.settings, **options.get("settings", {})}
+    plan = read_plan(entrants, options | {"game": suite.game, "settings": settings}, pool)
+    planner = Planner(plan, as_list(options.get("against")))
+    return planner.evaluation(suite, options.get("matches"), options.get("fail_under"))
+
+
+def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) -> Design:
+    """The design of a comparison. Without a seed, it keeps the one that `out` already has."""
+    plan, earlier = read_plan(None, options, pool), stored_design(out_of(options))
+    plan = replace(plan, seed=earlier.seed) if earlier and plan.seed is None else plan
+    test = {key: options.get(key) for key in ("margin", "fail_if_worse", "max_pairs")}
+    planner = Planner(plan, as_list(options.get("against")))
+    return planner.comparison(a, b, _path(options.get("rules_b")), **test)
+
+
+def _path(location: Location | None) -> Path | None:
+    return Path(location) if location else None

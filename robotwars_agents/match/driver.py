@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-
-from opentelemetry.trace import Tracer
+from functools import partial
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
@@ -15,7 +14,7 @@ from robotwars_agents.match.control import Asking, Decided, RunControl, StepTake
 from robotwars_agents.match.lines import Answered, Failed, Line, Setup, Stepped
 from robotwars_agents.match.match_trace import MatchTrace, decision_attributes
 from robotwars_agents.models.exchange import Failure
-from robotwars_agents.pilots.protocol import Answer, Pilot
+from robotwars_agents.pilots.protocol import Answer, DecisionLog, Pilot
 from robotwars_agents.tracing import spans
 
 
@@ -33,6 +32,7 @@ class MatchDriver:
     _shown_until: float = 0
 
     def goes_on(self, position: Json, players: Sequence[str]) -> bool:
+        """Whether the match goes on, so that these players may now be asked."""
         if self.control.stop.reason or self.setup.outcome(self.game, position):
             return False
         self.trace.turn(self.game.turn(position))
@@ -42,13 +42,12 @@ class MatchDriver:
     async def decide(
         self, player: str, step: int, observation: Json, memory: Json
     ) -> tuple[Decision, Json] | None:
+        """A player's decision and next memory, or None if the run has stopped."""
         answers: list[Answer] = list(self.recorded.pop(player, ()))
-        decision_log = _DecisionLog(step, player, answers, self.trace.tracer, self.write)
+        log = DecisionLog(answers, self.trace.tracer, partial(self._log, step, player))
         with self.trace.decision(player) as span:
             try:
-                decision, memory = await self.pilots[player].decide(
-                    step, observation, memory, decision_log
-                )
+                decision, memory = await self.pilots[player].decide(step, observation, memory, log)
             except Stop as stop:  # Raised from a node, it would cancel the others' calls.
                 spans.fail(span, "stopped", str(stop))
                 self.control.stop.set(stop)
@@ -61,6 +60,7 @@ class MatchDriver:
         return decision, memory
 
     def settle(self, step: int, position: Json, decisions: dict[str, Decision]) -> Json | None:
+        """Steps the game and records that. Gives the next position, or None on a full disk."""
         with self.trace.engine(step) as span:
             after, events = self.game.step(position, decisions)
             line = Stepped(
@@ -83,19 +83,8 @@ class MatchDriver:
             async with self.control.stop.waiting():
                 await asyncio.sleep(self._shown_until - time.monotonic())
 
-
-@dataclass
-class _DecisionLog:
-    step: int
-    player: str
-    answers: list[Answer]
-    tracer: Tracer
-    write: Callable[[Line], None]
-
-    def answered(self, answer: Answer) -> None:
-        self.write(Answered(step=self.step, player=self.player, **answer.model_dump()))
-        self.answers.append(answer)
-
-    def failed(self, failure: Failure) -> None:
-        kind, message = failure.kind, failure.message
-        self.write(Failed(step=self.step, player=self.player, kind=kind, message=message))
+    def _log(self, step: int, player: str, what: Answer | Failure) -> None:
+        if isinstance(what, Failure):
+            self.write(Failed(step=step, player=player, kind=what.kind, message=what.message))
+        else:
+            self.write(Answered(step=step, player=player, **what.model_dump()))

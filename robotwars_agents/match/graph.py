@@ -3,36 +3,23 @@
 import asyncio
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import Annotated, Any, Protocol, TypedDict, cast
+from typing import Annotated, Any, TypedDict, cast
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, Overwrite, Send
 
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.match.driver import MatchDriver
 
 ENGINE = "engine"
 
 Update = dict[str, Any]
 
 
-class Driver(Protocol):
-    """What the nodes call. On a stop, `decide` and `settle` give None rather than raise."""
-
-    @property
-    def game(self) -> AnyGame: ...
-
-    def goes_on(self, position: Json, players: Sequence[str]) -> bool:
-        """Whether the match goes on, so that these players may now be asked."""
-
-    async def decide(
-        self, player: str, step: int, observation: Json, memory: Json
-    ) -> tuple[Decision, Json] | None: ...
-
-    def settle(self, step: int, position: Json, decisions: dict[str, Decision]) -> Json | None: ...
-
-
 class Move(TypedDict):
+    """A warrior's decision, and its memory after that."""
+
     decision: dict[str, Any]
     memory: Json
 
@@ -60,7 +47,8 @@ class NodeInput(TypedDict):
     memory: Json
 
 
-async def decide(driver: Driver, player: str, given: NodeInput) -> Update:
+async def decide(driver: MatchDriver, player: str, given: NodeInput) -> Update:
+    """The work of a warrior's node. It writes nothing if the run has stopped."""
     made = await driver.decide(player, given["step"], given["observation"], given["memory"])
     if not made:
         return {}
@@ -68,7 +56,7 @@ async def decide(driver: Driver, player: str, given: NodeInput) -> Update:
     return {"moves": {player: Move(decision=fields, memory=made[1])}}
 
 
-async def advance(driver: Driver, state: MatchState) -> Update:
+async def advance(driver: MatchDriver, state: MatchState) -> Update:
     """Steps the game if every move is in, and says whom to ask next."""
     position, moves, step = state["position"], state["moves"], state["steps"] + 1
     players, update = driver.game.to_act(position), Update()
@@ -84,6 +72,7 @@ async def advance(driver: Driver, state: MatchState) -> Update:
 
 
 def node_input(game: AnyGame, state: MatchState, player: str) -> NodeInput:
+    """A player's own observation and memory."""
     observation = game.observe(state["position"], player)
     return NodeInput(
         step=state["steps"] + 1, observation=observation, memory=state["memories"].get(player)
@@ -97,6 +86,7 @@ def add_nodes(
     engine: Any,
     **options: Any,
 ) -> None:
+    """Adds the engine and the warriors, with an edge from each warrior to the engine."""
     graph.add_node(ENGINE, engine, input_schema=graph.state_schema, **options)
     for player, node in nodes.items():
         graph.add_node(node, warrior(player), input_schema=NodeInput)
@@ -105,7 +95,7 @@ def add_nodes(
 
 
 def build_graph(
-    driver: Driver, players: Sequence[str], instant: Collection[str] = ()
+    driver: MatchDriver, players: Sequence[str], instant: Collection[str] = ()
 ) -> CompiledStateGraph[MatchState]:
     """A match's graph. `instant` players get no node, which would cost more than their turn."""
     graph, nodes = StateGraph(MatchState), node_names([p for p in players if p not in instant])
@@ -130,7 +120,9 @@ def build_graph(
     return graph.compile(checkpointer=False, name=driver.game.name)
 
 
-async def _advance_with(driver: Driver, state: MatchState, instant: Collection[str]) -> MatchState:
+async def _advance_with(
+    driver: MatchDriver, state: MatchState, instant: Collection[str]
+) -> MatchState:
     """The next state, with the moves of those `instant` players who are asked already in it."""
     state = cast(MatchState, {**state, **await advance(driver, state)})
     state["moves"] = dict(state["moves"] or {})

@@ -74,12 +74,16 @@ class Resumed(BaseModel):
 
 
 class Answered(Answer):
+    """A reply, written as it arrives."""
+
     type: Literal["reply"] = "reply"
     step: int
     player: str
 
 
 class Failed(BaseModel):
+    """An attempt that brought no reply."""
+
     type: Literal["failure"] = "failure"
     step: int
     player: str
@@ -88,6 +92,8 @@ class Failed(BaseModel):
 
 
 class Stepped(BaseModel):
+    """One step of the engine."""
+
     type: Literal["step"] = "step"
     step: int
     turn: int
@@ -96,11 +102,15 @@ class Stepped(BaseModel):
 
 
 class Stopped(BaseModel):
+    """The match was stopped, and can be resumed."""
+
     type: Literal["stopped"] = "stopped"
     reason: str
 
 
 class Finished(BaseModel):
+    """The last line: how the match ended."""
+
     type: Literal["finished"] = "finished"
     winner: str | None
     ending: str

@@ -76,15 +76,8 @@ class Match:
         ):
             for pilot in self._pilots.values():
                 held.callback(pilot.close)
-            driver = MatchDriver(
-                self.setup,
-                self.game,
-                self._pilots,
-                self._pending,
-                self._write,
-                trace,
-                self._control,
-            )
+            players = self._pilots, self._pending
+            driver = MatchDriver(self.setup, self.game, *players, self._write, trace, self._control)
             only_bots = all(player.kind in ("bot", "file") for player in self.setup.players)
             play = play_in_loop if only_bots else _play_graph
             self.position = await play(driver, self.steps, self.position, self._memories)

@@ -86,6 +86,7 @@ class MatchTrace:
 
 
 def decision_attributes(decision: Decision) -> spans.Attributes:
+    """A decision as span attributes."""
     return {
         "robotwars.action": decision.action,
         "robotwars.invalid": decision.invalid,

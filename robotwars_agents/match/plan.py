@@ -8,11 +8,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from robotwars_agents.errors import USES_FLAGS, InputError, Warn, option
+from robotwars_agents.errors import USES_FLAGS, InputError, option
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import FORMAT, MAX_REASK, Conditions, Setup
-from robotwars_agents.models.limits import Limits
-from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.objects import is_runnable
 from robotwars_agents.pilots.roster import EntrantLoader, shipped_roster
@@ -27,9 +26,7 @@ class Plan:
     """The checked options that every kind of run has, before its entrants are read."""
 
     game: AnyGame
-    models_file: ModelsFile
-    limits: Limits
-    warn: Warn
+    pool: ModelPool
     entrants: "Specs | None" = None  # None stands for the shipped roster.
     model: "Model | None" = None
     rules: Path | None = None
@@ -56,11 +53,11 @@ class Plan:
         return players
 
     def read_entrants(self, *, skip: bool) -> tuple[list[Entrant], list[str]]:
-        rules, timeout = rules_text(self.game, self.rules), self.limits.timeout
         specs = [shipped_roster(self.game.name)] if self.entrants is None else self.entrants
-        return EntrantLoader(
-            self.game, rules, self.model, self.models_file, self.warn, self.brief, timeout
-        ).load(specs, skip=skip)
+        rules = rules_text(self.game, self.rules)
+        return EntrantLoader(self.game, rules, self.model, self.pool, self.brief).load(
+            specs, skip=skip
+        )
 
     def conditions(self) -> Conditions:
         """What the record will say of this plan. A seed is drawn if none was given."""
@@ -72,8 +69,8 @@ class Plan:
             settings=self.game.settings.model_dump(mode="json"),
             seed=secrets.randbelow(1_000_000_000) if self.seed is None else self.seed,
             reask=self.reask,
-            limits=self.limits,
-            models_file=self.models_file.location,
+            limits=self.pool.limits,
+            models_file=self.pool.models_file.location,
         )
 
     def set_up(self) -> Setup:

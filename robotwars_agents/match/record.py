@@ -135,6 +135,7 @@ def encode_line(line: Line) -> bytes:
 
 
 def open_record(folder: Path | None) -> Record:
+    """The record in this folder, or one in memory if there is no folder."""
     return FileRecord(folder) if folder else Record()
 
 
@@ -157,10 +158,12 @@ def refuse_overwrite(path: Path, what: str) -> None:
 
 
 def unwritable(path: Path, error: OSError) -> Stop:
+    """The Stop for a file that cannot be written."""
     return Stop(f"cannot write {path} ({error.strerror}); free some space")
 
 
 def read_lines(path: Path, shape: TypeAdapter[T], newest_format: int) -> Iterator[T]:
+    """A JSON Lines file as checked objects. Raises BadRecord at a damaged line."""
     for number, raw in enumerate(whole_lines(path), 1):
         if not raw.isspace():
             yield _read_line(path, number, raw, shape, newest_format)

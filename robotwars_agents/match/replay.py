@@ -9,15 +9,7 @@ from typing import Self
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.games.protocol import Decision, Json, Outcome
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.match.lines import (
-    Answered,
-    Failed,
-    Finished,
-    Resumed,
-    Setup,
-    Stepped,
-    Stopped,
-)
+from robotwars_agents.match.lines import Answered, Failed, Finished, Resumed, Setup, Stepped
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.result import Result, Tally
 
@@ -54,24 +46,24 @@ class Replay:
         self.pending: dict[str, list[Answered]] = defaultdict(list)  # for the step not yet taken
         self.closed = False
         self._failures: list[Failed] = []
-        self._stop: Stopped | None = None
+        self.stop_reason: str | None = None
 
     def __iter__(self) -> Iterator[Replayed]:
         for line in self._lines:
             replayed = None
-            if isinstance(line, Answered):
+            if line.type == "reply":
                 if line.step != self.steps + 1 or line.player not in self._to_act():
                     raise self._differs(f"{line.player} has a reply that was never asked for")
                 self.pending[line.player].append(line)
-            elif isinstance(line, Stepped):
+            elif line.type == "step":
                 replayed = self._step(line)
-            elif isinstance(line, Resumed):
-                self.last_config, self._stop = line, None
-            elif isinstance(line, Failed):
+            elif line.type == "resumed":
+                self.last_config, self.stop_reason = line, None
+            elif line.type == "failure":
                 self._failures.append(line)
-            elif isinstance(line, Stopped):
-                self._stop = line
-            elif isinstance(line, Finished):
+            elif line.type == "stopped":
+                self.stop_reason = line.reason
+            elif line.type == "finished":
                 self._finish(line)
             self.tally.add(line)
             if replayed:
@@ -86,12 +78,8 @@ class Replay:
     def outcome(self) -> Outcome | None:
         return self.setup.outcome(self.game, self.position)
 
-    @property
-    def is_stopped(self) -> bool:
-        return self._stop is not None
-
     def result(self) -> Result:
-        reason = self._stop.reason if self._stop else "the process was ended"
+        reason = self.stop_reason or "the process was ended"
         return self.tally.result(self.outcome, self._record.folder, reason)
 
     def _to_act(self) -> list[str]:

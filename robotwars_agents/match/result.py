@@ -25,6 +25,8 @@ class Standing:
 
 @dataclass(frozen=True)
 class Result:
+    """The result of `play`. A stopped match has a `reason`, and no winner."""
+
     status: Literal["finished", "stopped"]
     game: str
     seed: int
@@ -37,6 +39,8 @@ class Result:
 
 
 class Tally:
+    """Adds up a match's lines into its Result. `totals` continues an earlier tally."""
+
     def __init__(self, setup: Setup, totals: dict[str, Any] | None = None) -> None:
         self._setup = setup
         self._warriors = {player.id for player in setup.players if player.kind == "warrior"}

@@ -37,7 +37,7 @@ def _warm_up() -> None:
 
 
 async def attempt(route: Route, request: Request, keys: Keys, **extra: Any) -> Reply:
-    """Raises Failure."""
+    """Sends one request. Raises Failure if no reply comes of it."""
     messages = [_system_message(route, request.system), {"role": "user", "content": request.prompt}]
     if request.lead_in:
         messages.append({"role": "assistant", "content": request.lead_in})

@@ -14,6 +14,7 @@ _closers: dict[asyncio.AbstractEventLoop, AsyncGenerator[None, None]] = {}
 
 
 async def close_with_this_loop() -> None:
+    """Arranges that for the running loop, once."""
     if (loop := asyncio.get_running_loop()) not in _closers:
         _closers[loop] = _close_at_shutdown(loop)
         await anext(_closers[loop])

@@ -6,7 +6,6 @@ from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.embedded.server import EmbeddedServer, serve
 from robotwars_agents.models.exchange import Reply, Request
 from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.models_file import Params
 from robotwars_agents.models.routes import Route
 
 
@@ -51,21 +50,3 @@ class Endpoint:
             options = self._server.options(request, slot)
             return await attempt(route, request, self._keys, **options)
         return await attempt(self.route, request, self._keys)
-
-
-class RunnableEndpoint(Endpoint):
-    """Sends each request to the caller's runnable that the request holds."""
-
-    late_attempts = 1  # The late one may still be running, and its tools with it.
-
-    def __init__(self, model: str, keys: Keys, *, awaited: bool) -> None:
-        from robotwars_agents.models.runnable import Runnables
-
-        super().__init__(Route("langchain", Params(model=model)), keys)
-        self._runnables = Runnables(keys, awaited=awaited)
-
-    def load(self, warriors: int, *, progress: bool) -> None:
-        pass
-
-    async def send(self, request: Request) -> Reply:
-        return await self._runnables.send(request)

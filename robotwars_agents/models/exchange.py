@@ -11,23 +11,14 @@ from robotwars_agents.files.text import encodable
 from robotwars_agents.games.replies import MAX_REPLY_CHARS, split_reasoning
 
 Finish = Literal["stop", "length", "refusal", "late", "raised"]
-FailureKind = Literal[
-    "key",
-    "quota",
-    "model",
-    "request",
-    "parameter",
-    "overflow",
-    "rate_limit",
-    "server",
-    "unreachable",
-    "late",
-    "raised",
-]
+_Lasting = Literal["key", "quota", "model", "request", "overflow", "raised"]  # never retried
+FailureKind = _Lasting | Literal["parameter", "rate_limit", "server", "unreachable", "late"]
 
 
 @dataclass(frozen=True)
 class Request:
+    """All that is needed to ask a model once."""
+
     warrior: str
     seat: str  # its id in the match, which differs even when a warrior meets itself
     conversation: str
@@ -43,7 +34,7 @@ class Request:
 
 
 class Reply(BaseModel):
-    """None stands for a figure that is not known."""
+    """What a model answered. None stands for a figure that is not known."""
 
     text: str
     reasoning: str | None = None

@@ -31,7 +31,7 @@ _LITELLM_PREFIX = re.compile(r"^(litellm\.)?(\w+(Error|Exception)\b[: -]*|litell
 
 
 def classify(error: Exception, sent: Iterable[str], keys: Keys) -> Failure:
-    """`sent` names the sampling parameters of the request."""
+    """Turns LiteLLM's exception into a Failure. `sent` names the sampling parameters."""
     causes = list(_causes(error))
     words = keys.redact(str(error))[:20_000].partition("Traceback (most recent")[0]
     evidence = f"{words} {[getattr(cause, 'code', '') for cause in causes]}"

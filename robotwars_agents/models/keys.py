@@ -17,6 +17,8 @@ _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}@")
 
 
 class Keys:
+    """Looks up keys, and removes every one that it knows from text."""
+
     def __init__(self, warn: Warn) -> None:
         self._warn = warn
         self._secrets: set[str] = set()

@@ -20,7 +20,7 @@ FROM_ENVIRONMENT = "os.environ/"
 _DECIDE_THE_DESTINATION = ("api_base", "base_url", "api_url")
 
 
-class Prices(BaseModel):
+class _Prices(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
 
     input_cost_per_token: float | None = Field(default=None, ge=0)
@@ -33,7 +33,9 @@ class Prices(BaseModel):
         return self
 
 
-class Params(Prices):
+class Params(_Prices):
+    """One model's `litellm_params`."""
+
     model_config = ConfigDict(str_strip_whitespace=True)
 
     model: str
@@ -45,16 +47,16 @@ class Params(Prices):
     max_parallel_requests: int | None = Field(default=None, ge=1)
 
 
-class Entry(BaseModel):
+class _Entry(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     model_name: str
     litellm_params: Params
-    model_info: Prices | None = None
+    model_info: _Prices | None = None
 
 
 class _File(BaseModel):
-    model_list: list[Entry]
+    model_list: list[_Entry]
 
 
 class ModelsFile:
@@ -62,7 +64,7 @@ class ModelsFile:
 
     def __init__(self, path: Path | None, warn: Warn) -> None:
         self.location = str(path.absolute()) if path else None
-        self._entries: dict[str, tuple[int, Entry]] = {}
+        self._entries: dict[str, tuple[int, _Entry]] = {}
         if path is None:
             return
         self._yaml = YamlMapping(read_text(path, 200_000), path, aliases=True)
@@ -153,6 +155,7 @@ class ModelsFile:
 
 
 def check_address(address: str | None, source: str) -> str | None:
+    """The address, if it is a web address or None. `source` names it in the error."""
     try:
         if address:
             AnyHttpUrl(address)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from robotwars_agents.errors import InputError, Warn, option
 from robotwars_agents.models.embedded.weights import is_embedded
-from robotwars_agents.models.endpoint import Endpoint, RunnableEndpoint
+from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.limiter import Limiter
 from robotwars_agents.models.limits import Limits
@@ -23,7 +23,7 @@ class ModelPool:
     ) -> None:
         """`awaited` says that the event loop is the host program's."""
         self.limits, self.models_file, self._awaited = limits, models_file, awaited
-        self.keys, self.limiter = Keys(warn), Limiter(limits, models_file)
+        self.keys, self.limiter, self.warn = Keys(warn), Limiter(limits, models_file), warn
         self.endpoints: dict[str, Endpoint] = {}
         self.embedded_queue = asyncio.Lock()
 
@@ -40,6 +40,8 @@ class ModelPool:
         self.endpoints[model] = Endpoint(route, self.keys)
 
     def add_runnable(self, model: str) -> None:
+        from robotwars_agents.models.runnable import RunnableEndpoint  # LangChain imports slowly.
+
         if self.limits.max_cost is not None:
             raise InputError("a runnable has no known price; use max_calls in place of max_cost")
         self.endpoints.setdefault(model, RunnableEndpoint(model, self.keys, awaited=self._awaited))
@@ -50,7 +52,7 @@ class ModelPool:
         each = (1 if is_embedded(e.model) else e.max_parallel_requests or most for e in entries)
         return min(most, sum(each))
 
-    def load(self, models: Iterable[str], *, progress: bool = False) -> None:
+    def load(self, models: Iterable[str], progress: bool = False) -> None:
         """Blocks while these models load. Name a model once for each warrior that uses it."""
         for model, warriors in Counter(models).items():
             self.endpoints[model].load(warriors, progress=progress)

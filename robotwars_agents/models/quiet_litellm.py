@@ -36,7 +36,7 @@ __all__ = ["litellm", "without_callbacks"]
 
 @contextmanager
 def without_callbacks() -> Iterator[None]:
-    """LiteLLM runs its callbacks on one global queue, which breaks when two event loops use it."""
+    """Skips LiteLLM's callbacks, whose one global queue breaks under two event loops."""
     token = _INTERNAL.set(True)
     try:
         yield

@@ -53,6 +53,7 @@ class RetryPolicy:
 
 
 def giving_up(failure: Failure, request: Request, endpoint: Endpoint, limits: Limits) -> Stop:
+    """The Stop for a failure that will not be retried, with its cause and its fix."""
     route, late = endpoint.route, endpoint.late_attempts
     server = urlsplit(route.params.api_base or "").netloc.rpartition("@")[2]
     later = f"in {failure.retry_after:.0f} s" if failure.retry_after else "later"

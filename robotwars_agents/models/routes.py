@@ -41,6 +41,8 @@ _ALWAYS_ADDRESSED = ("azure", "azure_ai", "bedrock", "vertex_ai")
 
 @dataclass(frozen=True)
 class Route:
+    """Where a model's requests go, with the key and the price."""
+
     provider: str
     params: Params  # with LiteLLM's name for the model, and the key itself
     key_source: str = _IN_THE_FILE
@@ -81,6 +83,7 @@ def check_name(params: Params) -> tuple[str, str]:
 
 
 def resolve(params: Params, keys: Keys) -> Route:
+    """Finds a model's address, key and price. Raises InputError if it could not be called."""
     provider, name = check_name(params)
     if provider == "local":
         free = {"input_cost_per_token": 0, "output_cost_per_token": 0}

@@ -21,8 +21,11 @@ from langgraph.errors import GraphBubbleUp
 from langgraph.pregel.protocol import PregelProtocol
 
 from robotwars_agents.errors import log
+from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import Failure, Finish, Reply, Request, raised
 from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.models_file import Params
+from robotwars_agents.models.routes import Route
 from robotwars_agents.models.threads import in_own_thread
 
 LENT_CHECKPOINTER = "__pregel_checkpointer"  # where a graph's config holds its parent's
@@ -38,15 +41,20 @@ _FINISHES: dict[str, Finish] = {
 _ASYNC_ONLY = "coroutine function synchronously", "No synchronous function", "sync invocation"
 
 
-class Runnables:
-    """Calls them as the host would have: awaited on its own loop, and otherwise blocking.
+class RunnableEndpoint(Endpoint):
+    """Calls a request's runnable as the host would: awaited on its own loop, or else blocking.
 
-    A client that has been awaited on one loop fails on the next, and ours last for one match.
+    A client that has been awaited on one loop fails on the next, and our loops last for one run.
     """
 
-    def __init__(self, keys: Keys, *, awaited: bool) -> None:
-        self._keys, self._awaited = keys, awaited
-        self._async_only: set[int] = set()
+    late_attempts = 1  # The late one may still be running, and its tools with it.
+
+    def __init__(self, model: str, keys: Keys, *, awaited: bool) -> None:
+        super().__init__(Route("langchain", Params(model=model)), keys)
+        self._awaited, self._async_only = awaited, set[int]()
+
+    def load(self, warriors: int, *, progress: bool) -> None:
+        pass
 
     async def send(self, request: Request) -> Reply:
         """Raises Failure."""
@@ -62,7 +70,7 @@ class Runnables:
         outer = var_child_runnable_config.set(config)
         try:
             given = {"messages": messages} if isinstance(first, PregelProtocol) else messages
-            said = _said(await self._invoke(runnable, given, own_thread))
+            said = _new_messages(await self._invoke(runnable, given, own_thread))
         except GraphBubbleUp:  # The agent's own interrupt(), which is for the host to answer.
             raise
         except Exception as error:
@@ -92,12 +100,8 @@ class Runnables:
         last = said[-1]
         facts = last.response_metadata
         ended = facts.get("finish_reason") or facts.get("stop_reason") or facts.get("done_reason")
-        thoughts = [
-            block.get("reasoning", "")
-            for message in said
-            for block in message.content_blocks
-            if block["type"] == "reasoning"
-        ]
+        blocks = (block for message in said for block in message.content_blocks)
+        thoughts = [block.get("reasoning", "") for block in blocks if block["type"] == "reasoning"]
         usage = [m.usage_metadata for m in billed if isinstance(m, AIMessage) and m.usage_metadata]
         return Reply.of(
             str(last.text),
@@ -140,7 +144,7 @@ def _first_step(runnable: object) -> object:
     return runnable
 
 
-def _said(output: object) -> list[BaseMessage]:
+def _new_messages(output: object) -> list[BaseMessage]:
     """The messages that came after our question. The last is the reply."""
     if isinstance(output, Mapping) and output.get("__interrupt__"):
         raise RuntimeError("it called interrupt(), which its own checkpointer keeps from the host")

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 async def in_own_thread(work: Callable[[], T]) -> T:
-    """Unlike `asyncio.to_thread`, it never queues, and work that is given up on blocks no exit."""
+    """Runs blocking work in a daemon thread, so it never queues and never blocks an exit."""
     done: Future[T] = Future()
 
     def run() -> None:

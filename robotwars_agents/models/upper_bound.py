@@ -12,6 +12,8 @@ _OTHER_TOKENIZERS = 1.3
 
 @dataclass(frozen=True)
 class CallBound:
+    """The most that one call could take. None means that no bound is known."""
+
     input_tokens: int
     output_tokens: int | None
     cost_usd: float | None

@@ -58,6 +58,7 @@ class AskingPilot(Pilot):
 def answer(
     text: str, started: float, finish: Finish = "stop", *, prompt: str = "", thoughts: str = ""
 ) -> Answer:
+    """The Answer of a player that calls no model, and so costs nothing."""
     reply = Reply.of(text, thoughts, finish, time.monotonic() - started, cost_usd=0)
     return Answer(**reply.model_dump(), report=prompt, reminders=0)
 

@@ -11,6 +11,8 @@ from robotwars_agents.pilots.protocol import Answer, DecisionLog, Pilot
 
 
 class BotPilot(Pilot):
+    """Asks a baseline bot. Its replies are not recorded, since the seed repeats them."""
+
     def __init__(self, entrant: BotEntrant, game: AnyGame, seed: int) -> None:
         bot = game.bots.get(entrant.bot)
         if bot is None or bot.version != entrant.version:

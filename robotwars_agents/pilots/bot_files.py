@@ -40,6 +40,8 @@ class BotFile:
 
 @dataclass(frozen=True)
 class BotResponse:
+    """What came of one request to a bot's process."""
+
     said: str | None = None
     raised: str | None = None
     late: bool = False
@@ -47,6 +49,7 @@ class BotResponse:
 
 
 def bot_paths(place: Path) -> list[Path]:
+    """The bot files in a folder, or the one file that was named."""
     try:
         if not place.is_dir():
             return [place]
@@ -78,11 +81,8 @@ def attach_bot_files(players: Iterable[Entrant], places: Iterable[Path]) -> None
     files = [read_bot(path) for place in places for path in bot_paths(place)]
     for player in players:
         if player.kind == "file":
-            same = [
-                f
-                for f in files
-                if (f.path.name, f.fingerprint) == (Path(player.source).name, player.fingerprint)
-            ]
+            wanted = Path(player.source).name, player.fingerprint
+            same = [file for file in files if (file.path.name, file.fingerprint) == wanted]
             same.sort(key=lambda file: file.path != Path(player.source).absolute())
             if files and not same:
                 raise InputError(
@@ -93,6 +93,7 @@ def attach_bot_files(players: Iterable[Entrant], places: Iterable[Path]) -> None
 
 
 def failure_to_load(file: BotFile, game: AnyGame, timeout: float) -> str | None:
+    """Loads a bot once, and says why that failed if it did."""
     with closing(BotProcess(file, game)) as process:
         return process.load(0, timeout)
 

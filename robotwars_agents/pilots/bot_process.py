@@ -79,7 +79,7 @@ def _answer(
         return {"raised": told, "printed": printed.kept}
 
 
-def main() -> None:
+def _main() -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for descriptor in 0, 1, 2:
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
@@ -100,4 +100,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    _main()

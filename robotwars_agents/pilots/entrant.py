@@ -28,6 +28,8 @@ class _BaseEntrant(BaseModel):
 
 
 class WarriorEntrant(_BaseEntrant):
+    """A personality on a model, or a caller's runnable."""
+
     kind: Literal["warrior"] = "warrior"
     source: str
     description: str
@@ -56,6 +58,8 @@ class WarriorEntrant(_BaseEntrant):
 
 
 class BotEntrant(_BaseEntrant):
+    """One of the game's baseline bots."""
+
     kind: Literal["bot"] = "bot"
     bot: str
     version: int
@@ -75,6 +79,8 @@ class _Code(_BaseEntrant):
 
 
 class FunctionEntrant(_Code):
+    """A caller's `act(view)` function."""
+
     kind: Literal["function"] = "function"
 
     @property
@@ -83,10 +89,14 @@ class FunctionEntrant(_Code):
 
 
 class FileEntrant(_Code):
+    """A Python bot file."""
+
     kind: Literal["file"] = "file"
 
 
 class HumanEntrant(_BaseEntrant):
+    """A person, and the rules that they are shown."""
+
     kind: Literal["human"] = "human"
     rules: str
 

@@ -17,6 +17,8 @@ from robotwars_agents.pilots.protocol import Answer
 
 @dataclass
 class FilePilot(AskingPilot):
+    """Asks a bot file, in a process that lasts for the match."""
+
     entrant: FileEntrant
     game: AnyGame
     seed: int

@@ -24,15 +24,13 @@ class ModelPilot(Pilot):
     reask: int
 
     async def decide(
-        self, step: int, observation: Json, memory: Json, decision_log: DecisionLog
+        self, step: int, observation: Json, memory: Json, log: DecisionLog
     ) -> tuple[Decision, Json]:
-        answers, why = decision_log.answers, None
+        answers, why = log.answers, None
         for asked in range(self.reask + 1):
             if asked == len(answers):
                 earlier = _recalled(memory, answers)
-                decision_log.answered(
-                    await self._ask(step, observation, earlier, why, decision_log)
-                )
+                log.answered(await self._ask(step, observation, earlier, why, log))
             decision = answers[asked].decision(self.game, observation)
             if decision.invalid == "truncated":
                 self.client.warn(
@@ -57,28 +55,27 @@ class ModelPilot(Pilot):
         observation: Json,
         earlier: list[Json],
         why: str | None,
-        decision_log: DecisionLog,
+        log: DecisionLog,
     ) -> Answer:
         entrant = self.entrant
         while True:
             prompt = prompts.turn_prompt(self.game, entrant.edition, observation, earlier)
+            prompt = prompts.shipped_prompt("reask.md", report=prompt, why=why) if why else prompt
             request = Request(
                 warrior=entrant.name,
                 seat=entrant.id,
                 conversation=self.match_id,
                 model=entrant.model,
                 system=entrant.system,
-                prompt=prompts.reask(prompt, why) if why else prompt,
+                prompt=prompt,
                 sampling=entrant.sampling.given(),
                 runnable=entrant.given,
                 lead_in=entrant.lead_in,
                 grammar=self.game.grammar(observation) if entrant.constrained else None,
-                seed=Chance(self.seed, "sampling", entrant.id, step).draw(
-                    len(decision_log.answers)
-                ),
+                seed=Chance(self.seed, "sampling", entrant.id, step).draw(len(log.answers)),
             )
             try:
-                reply = await self.client.ask(request, decision_log.tracer, decision_log.failed)
+                reply = await self.client.ask(request, log.tracer, log.write)
             except Overflow:
                 if not earlier:
                     raise

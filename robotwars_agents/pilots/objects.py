@@ -9,12 +9,14 @@ from typing import Any
 
 
 def is_runnable(given: object) -> bool:
+    """Whether this is a LangChain runnable."""
     # Whoever made one has imported LangChain, and nobody else should have to wait for that.
     runnables = sys.modules.get("langchain_core.runnables.base")
     return runnables is not None and isinstance(given, runnables.Runnable)
 
 
 def name_of(given: Any) -> str:
+    """The name by which a runnable or a function is entered."""
     if is_runnable(given):
         return str(given.get_name())
     if isinstance(given, partial):
@@ -23,7 +25,7 @@ def name_of(given: Any) -> str:
 
 
 def fingerprint(given: object) -> str:
-    """Changes with a function's source and a chat model's settings; more cannot be seen."""
+    """A hash of all that can be seen of an object: its source, or a chat model's settings."""
     return sha256(repr(_facts(given)).encode()).hexdigest()[:12]
 
 

@@ -1,6 +1,7 @@
 """What the match needs from a pilot, and the log that it gives one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 from opentelemetry.trace import Tracer
@@ -25,26 +26,24 @@ class Answer(Reply):
         return read_reply(game, observation, text, cut_off=self.finish == "length")
 
 
-class DecisionLog(Protocol):
+@dataclass
+class DecisionLog:
     """One decision's part of the record and of the trace."""
 
-    @property
-    def answers(self) -> Sequence[Answer]:
-        """Those so far. After a resume it starts with the ones that were already paid for."""
+    answers: list[Answer]  # After a resume, it starts with those that were already recorded.
+    tracer: Tracer
+    write: Callable[[Answer | Failure], None]
 
-    @property
-    def tracer(self) -> Tracer: ...
-
-    def answered(self, answer: Answer) -> None: ...
-
-    def failed(self, failure: Failure) -> None: ...
+    def answered(self, answer: Answer) -> None:
+        self.write(answer)
+        self.answers.append(answer)
 
 
 class Pilot(Protocol):
     """Turns an observation into a decision. Its memory is plain JSON, and None at first."""
 
     async def decide(
-        self, step: int, observation: Json, memory: Json, decision_log: DecisionLog
+        self, step: int, observation: Json, memory: Json, log: DecisionLog
     ) -> tuple[Decision, Json]:
         """The decision and the next memory. Raises Stop if no reply can be had."""
 

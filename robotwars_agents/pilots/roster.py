@@ -7,23 +7,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from robotwars_agents.errors import InputError, Warn, nearest, option
+from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.files.folders import shipped
 from robotwars_agents.files.text import encodable, printable
 from robotwars_agents.games import GAMES, MAX_PLAYERS
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.models.embedded import weights
-from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.pilots import entrant
 from robotwars_agents.pilots.bot_files import failure_to_load, read_bot
-from robotwars_agents.pilots.entrant import (
-    RUNNABLE,
-    BotEntrant,
-    Entrant,
-    FileEntrant,
-    FunctionEntrant,
-    HumanEntrant,
-    WarriorEntrant,
-)
+from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.objects import fingerprint, name_of
 from robotwars_agents.pilots.specs import (
     MAX_ID_CHARS,
@@ -55,10 +48,8 @@ class EntrantLoader:
     game: AnyGame
     rules: str
     model: "Model | None"
-    models_file: ModelsFile
-    warn: Warn
+    pool: ModelPool
     brief: bool = False  # whether every warrior gets the brief prompt, not just embedded ones
-    timeout: float = 0  # for loading a bot file, if that is more than it gets anyway
 
     def load(self, specs: Specs, *, skip: bool = True) -> tuple[list[Entrant], list[str]]:
         """The entrants that are sound, and every problem with the others.
@@ -83,7 +74,7 @@ class EntrantLoader:
                 entrants.append(self._entrant(name, asked))
             except InputError as error:
                 if asked.is_optional and skip:
-                    self.warn(f"{error}; it is skipped")
+                    self.pool.warn(f"{error}; it is skipped")
                 else:
                     problems += error.problems
         return entrants, list(dict.fromkeys(problems))
@@ -93,10 +84,10 @@ class EntrantLoader:
             case "warrior":
                 return self._warrior(name, asked)
             case "human":
-                return HumanEntrant(id=name, rules=self.rules)
+                return entrant.HumanEntrant(id=name, rules=self.rules)
             case "file":
                 file, source = read_bot(asked.what), printable(str(asked.what))
-                if failure := failure_to_load(file, self.game, self.timeout):
+                if failure := failure_to_load(file, self.game, self.pool.limits.timeout):
                     lacking = re.search(r"No module named '(\w+)'", failure)
                     hint = (
                         f"; add {option('game', lacking[1])}"
@@ -104,10 +95,12 @@ class EntrantLoader:
                         else ""
                     )
                     raise InputError(f"{source}: {failure}{hint}")
-                return FileEntrant(id=name, given=file, source=source, fingerprint=file.fingerprint)
+                return entrant.FileEntrant(
+                    id=name, given=file, source=source, fingerprint=file.fingerprint
+                )
             case "function":
                 act = asked.what
-                return FunctionEntrant(
+                return entrant.FunctionEntrant(
                     id=name, given=act, source=name_of(act), fingerprint=fingerprint(act)
                 )
         if asked.what not in self.game.bots:
@@ -119,7 +112,9 @@ class EntrantLoader:
                 f"bot:{asked.what}: there is no such bot; choose from {', '.join(self.game.bots)}"
                 + (mine or next(others, ""))
             )
-        return BotEntrant(id=name, bot=asked.what, version=self.game.bots[asked.what].version)
+        return entrant.BotEntrant(
+            id=name, bot=asked.what, version=self.game.bots[asked.what].version
+        )
 
     def _warrior(self, name: str, asked: Requested) -> Entrant:
         if asked.what and asked.model is not None and self.model is not None:
@@ -140,16 +135,16 @@ class EntrantLoader:
         sampling, runnable = front.given(), None
         if isinstance(chosen, str):
             model = weights.absolute_name(chosen)
-            served = self.models_file.params(model).model
+            served = self.pool.models_file.params(model).model
         else:
             if sampling:
-                self.warn(f"{source}: a runnable keeps its own {', '.join(sampling)}")
-            model, sampling, runnable = RUNNABLE + printable(name_of(chosen)), {}, chosen
+                self.pool.warn(f"{source}: a runnable keeps its own {', '.join(sampling)}")
+            model, sampling, runnable = entrant.RUNNABLE + printable(name_of(chosen)), {}, chosen
             served = f"{model} {fingerprint(chosen)}"
         embedded = weights.is_embedded(served)
         brief = embedded or self.brief
         default_memory = 0 if brief else DEFAULT_MEMORY
-        return WarriorEntrant(
+        return entrant.WarriorEntrant(
             id=name,
             given=runnable,
             source=source,
@@ -161,7 +156,7 @@ class EntrantLoader:
             memory=default_memory if front.memory is None else front.memory,
             edition="brief" if brief else "full",
             constrained=embedded,
-            lead_in=prompts.lead_in() if embedded else "",
+            lead_in=prompts.shipped_prompt("lead-in.md") if embedded else "",
             system=prompts.system_prompt(self.rules, warrior.personality),
             expect=front.expect or {},
         )
@@ -170,13 +165,13 @@ class EntrantLoader:
         if asked.what is None:
             return Warrior(Path(name_of(asked.model)), FrontMatter(), "")
         if isinstance(asked.what, Personality):
-            warrior = read_warrior(text_document(asked.what.text, "personality"), self.warn)
+            warrior = read_warrior(text_document(asked.what.text, "personality"), self.pool.warn)
             if warrior.front.model:
                 raise InputError("personality: cannot name a model; remove that key")
         else:
-            warrior = load_warrior(asked.what, self.warn)
+            warrior = load_warrior(asked.what, self.pool.warn)
             if (meant := _game_meant_by(asked.what.parent)) not in (None, self.game.name):
-                self.warn(f"{asked.what.parent}: its warriors are for {option('game', meant)}")
+                self.pool.warn(f"{asked.what.parent}: its warriors are for {option('game', meant)}")
                 return warrior
         source, figures = warrior.path, [figure.name for figure in self.game.figures]
         for key in warrior.front.expect or {}:
@@ -184,7 +179,7 @@ class EntrantLoader:
                 games = [g.name for g in GAMES.values() if any(f.name == key for f in g.figures)]
                 hint = f"the nearest figure is {nearest(key.lower(), figures)!r}"
                 hint = f"that is a figure of {option('game', games[0])}" if games else hint
-                self.warn(f"{source}: expect cannot measure {key!r}; {hint}")
+                self.pool.warn(f"{source}: expect cannot measure {key!r}; {hint}")
         return warrior
 
 

@@ -49,6 +49,7 @@ class Requested:
 
 
 def parse_spec(spec: Spec) -> list[Requested]:
+    """The entrants that one spec stands for. A folder stands for several."""
     match spec:
         case str() | os.PathLike():
             return _parse_text(os.fspath(spec))
@@ -75,7 +76,7 @@ def parse_spec(spec: Spec) -> list[Requested]:
 
 
 def as_list(specs: Any) -> "Specs | None":
-    """One entrant on its own counts as a list of one."""
+    """Entrants as a collection. One on its own becomes a list of one."""
     alone = isinstance(specs, str | os.PathLike) or not isinstance(specs, Iterable)
     return [specs] if specs is not None and (alone or is_runnable(specs)) else specs
 

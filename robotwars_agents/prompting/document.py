@@ -19,6 +19,8 @@ _PREAMBLE = re.compile(r"(?:\s|<!--.*?-->)*", re.DOTALL)
 
 @dataclass(frozen=True)
 class Document:
+    """A file's front matter, and its body with the line on which that starts."""
+
     path: Path
     front_matter: YamlMapping
     body: str
@@ -27,11 +29,12 @@ class Document:
 
 
 def read_document(path: Path) -> Document:
+    """Reads a Markdown file, within the limit on its size."""
     return _split(read_text(path, MAX_FILE_CHARS), path)
 
 
 def text_document(text: str, name: str) -> Document:
-    """Text that came some other way, held to a file's limits. `name` is for messages."""
+    """Splits text as if it were a file, under the same limits. `name` is for messages."""
     text = checked_text(text[: MAX_FILE_CHARS + 1], Path(name), MAX_FILE_CHARS)
     lines = StringIO(encodable(text).removeprefix("\ufeff"), newline=None)
     return replace(_split(lines.read(), Path(name)), is_file=False)

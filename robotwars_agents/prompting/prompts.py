@@ -22,6 +22,7 @@ _ESCAPES = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})
 
 
 def rules_text(game: AnyGame, path: Path | None = None) -> str:
+    """The game's rules for its settings, from this file or else from the shipped one."""
     return _rules(game.settings, path) if path else _shipped_rules(game.name, game.settings)
 
 
@@ -44,28 +45,13 @@ def _rules(settings: BaseModel, path: Path) -> str:
 
 
 def system_prompt(rules: str, personality: str) -> str:
+    """The system message, which stays the same for a whole match."""
     return f"{rules}\n\n{personality}" if personality else rules
 
 
 def turn_prompt(game: AnyGame, edition: Edition, observation: Json, earlier: Sequence[Json]) -> str:
-    return _render(f"{game.name}/report.{edition}.md", seen=observation, earlier=earlier)
-
-
-def reask(prompt: str, why: str) -> str:
-    return _render("reask.md", report=prompt, why=why)
-
-
-def lead_in() -> str:
-    """The start of an embedded model's reply, which the model then has to finish."""
-    return _render("lead-in.md")
-
-
-def announcer_rules() -> str:
-    return _render("announcer.md")
-
-
-def announcer_prompt(turn: int, actions: Sequence[tuple[str, str]], news: Sequence[str]) -> str:
-    return _render("announcer-report.md", turn=turn, actions=actions, news=news)
+    """The user message for one decision. `earlier` holds recaps of past turns."""
+    return shipped_prompt(f"{game.name}/report.{edition}.md", seen=observation, earlier=earlier)
 
 
 def wording(game: str) -> list[str]:
@@ -75,7 +61,8 @@ def wording(game: str) -> list[str]:
     return [(shipped("prompts") / name).read_text(encoding="utf-8") for name in used]
 
 
-def _render(template: str, **values: object) -> str:
+def shipped_prompt(template: str, **values: object) -> str:
+    """Fills in one of the templates in `prompts/`."""
     return _templates().get_template(template).render(values).strip()
 
 

@@ -12,6 +12,8 @@ _INCLUDE = re.compile(r"""=\s*include\s*+\(?\s*+(?:'([^']+)'|"([^"#]+)")\s*+\)?"
 
 
 def as_jinja(document: Document) -> str:
+    """The document's body as Jinja. Raises InputError for any other Ruby."""
+
     def rewrite(tag: re.Match[str]) -> str:
         def refusal(problem: str) -> InputError:
             line = document.body_line + document.body.count("\n", 0, tag.start())

@@ -34,6 +34,7 @@ _WHAT_IS_ALLOWED = "use only {{ name }}, if, for, include and the filters " + ",
 
 
 def render(document: Document, values: Mapping[str, object]) -> str:
+    """Fills in a document's body. Raises InputError if it goes past a limit."""
     return _Rendering(document, values).text()
 
 

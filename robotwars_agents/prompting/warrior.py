@@ -54,6 +54,8 @@ class Sampling(BaseModel):
 
 
 class Bounds(BaseModel):
+    """The least and the most that a warrior promises for one figure."""
+
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     min: Real | None = None
@@ -70,6 +72,8 @@ class Bounds(BaseModel):
 
 
 class FrontMatter(Sampling):
+    """The keys of a warrior file. docs/warriors.md describes them."""
+
     description: Annotated[str, BeforeValidator(lambda value: str(value or ""))] = ""
     model: str | None = None
     parameters: dict[str, Any] | None = None
@@ -92,26 +96,26 @@ class FrontMatter(Sampling):
 
 @dataclass(frozen=True)
 class Warrior:
+    """A checked warrior file, with its personality rendered."""
+
     path: Path
     front: FrontMatter
     personality: str
 
 
 def warrior_files(folder: Path) -> list[Path]:
+    """The files in a folder that are warriors, in order of name."""
     try:
-        return [
-            path
-            for path in sorted(folder.iterdir())
-            if path.suffix.lower() == ".md"
-            and not path.name.startswith(("_", "."))
-            and path.name.lower() != "readme.md"
-            and not path.is_dir()
+        files = [
+            p for p in sorted(folder.iterdir()) if p.suffix.lower() == ".md" and not p.is_dir()
         ]
+        return [p for p in files if p.name[0] not in "_." and p.name.lower() != "readme.md"]
     except OSError as error:
         raise unreadable(folder, error) from None
 
 
 def load_warrior(path: Path, warn: Warn) -> Warrior:
+    """Reads and checks a warrior file."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file; check the path")
     if not path.resolve().is_relative_to(path.parent.resolve()):
@@ -120,7 +124,7 @@ def load_warrior(path: Path, warn: Warn) -> Warrior:
 
 
 def read_warrior(document: Document, warn: Warn) -> Warrior:
-    """Raises one InputError with every problem that can be found."""
+    """Checks and renders a document. Raises one InputError with every problem found."""
     path, matter = document.path, document.front_matter
     _refuse_stray_settings(document)
     _warn_of_unknown_keys(matter, warn)

@@ -15,7 +15,7 @@ _PARENT_IS_LOCAL = 0x100
 
 
 def export_request(span: ReadableSpan, resource: list[Any]) -> bytes:
-    """`resource` is `attributes` of the span's resource. Our spans have no events or links."""
+    """One span as a line of OTLP JSON. `resource` is its resource's `attributes`."""
     status = {
         "message": encodable(span.status.description or ""),
         "code": span.status.status_code.value,
@@ -42,6 +42,7 @@ def export_request(span: ReadableSpan, resource: list[Any]) -> bytes:
 
 
 def attributes(pairs: Mapping[str, Any]) -> list[Any]:
+    """Attributes as OTLP's list of keys and typed values."""
     return [{"key": encodable(key), "value": _value(value)} for key, value in pairs.items()]
 
 

@@ -20,11 +20,11 @@ Tracing = Callable[[str, Callable[[bytes], None]], AbstractContextManager[Tracer
 
 
 def host_tracing(trace_id: str, write: object) -> AbstractContextManager[Tracer]:
-    """As a library, spans go wherever the host's provider sends them."""
+    """The Tracing of a library: spans go wherever the host's provider sends them."""
     return nullcontext(trace.get_tracer(SCOPE))
 
 
-def captures_content() -> bool:
+def _captures_content() -> bool:
     switch = os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "")
     return switch.strip().lower() not in ("false", "0", "no_content", "event_only")
 
@@ -38,6 +38,7 @@ def span(
     parent: Context | None = None,
     kind: SpanKind = SpanKind.INTERNAL,
 ) -> Iterator[Span]:
+    """Opens a span, and makes it the current one inside the block."""
     # Exceptions are not recorded: their chains hold providers' own words, which can quote a key.
     opened = tracer.start_span(name, parent, kind, _known(attributes))
     current = context.attach(trace.set_span_in_context(opened))
@@ -49,6 +50,7 @@ def span(
 
 
 def annotate(span: Span, attributes: Attributes) -> None:
+    """Sets those of the attributes that are not None."""
     span.set_attributes(_known(attributes))
 
 
@@ -57,12 +59,14 @@ def _known(attributes: Attributes) -> dict[str, Any]:
 
 
 def fail(span: Span, kind: str, message: str) -> None:
+    """Marks a span as failed."""
     span.set_attribute("error.type", kind)
     span.set_status(StatusCode.ERROR, message)
 
 
 def prompt_attributes(system: str, prompt: str) -> Attributes:
-    if not captures_content():
+    """A prompt as span attributes, unless the user has turned content off."""
+    if not _captures_content():
         return {}
     # JSON strings, since Phoenix shows messages in no other form.
     return {
@@ -72,7 +76,8 @@ def prompt_attributes(system: str, prompt: str) -> Attributes:
 
 
 def reply_attributes(text: str, reasoning: str | None, finish: str) -> Attributes:
-    if not captures_content():
+    """A reply as span attributes, unless the user has turned content off."""
+    if not _captures_content():
         return {}
     parts = [*([_part("reasoning", reasoning)] if reasoning else []), _part("text", text)]
     message = {"role": "assistant", "parts": parts, "finish_reason": finish}

@@ -10,9 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from robotwars_agents.errors import InputError, Warn
+from robotwars_agents.errors import InputError
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.entrant import WarriorEntrant
 from robotwars_agents.pilots.roster import EntrantLoader
@@ -22,16 +21,13 @@ from robotwars_agents.prompting import prompts
 _SECONDS_TO_FINISH = 20
 
 
-def load_announcer(
-    spec: str, game: AnyGame, model: str | None, models_file: ModelsFile, warn: Warn
-) -> WarriorEntrant:
+def load_announcer(spec: str, game: AnyGame, model: str | None, pool: ModelPool) -> WarriorEntrant:
     """Reads an announcer's file, which is a warrior file with other rules."""
     if not re.search(r"(?i)\.md(@|$)", spec):
         raise InputError(f"--announcer {spec}: should be FILE.md or FILE.md@PROVIDER/MODEL")
     model = None if parse_spec(spec)[0].model else model
-    found, problems = EntrantLoader(game, prompts.announcer_rules(), model, models_file, warn).load(
-        [spec]
-    )
+    rules = prompts.shipped_prompt("announcer.md")
+    found, problems = EntrantLoader(game, rules, model, pool).load([spec])
     if problems or len(found) != 1 or found[0].kind != "warrior":
         raise InputError(*problems or [f"--announcer {spec}: should be one file"])
     return found[0]
@@ -40,11 +36,9 @@ def load_announcer(
 class Announcer:
     """A commentator in a process of its own, which shares no budget or lock with the match."""
 
-    def __init__(
-        self, entrant: WarriorEntrant, folder: Path, since: int, pool: ModelPool, warn: Warn
-    ) -> None:
+    def __init__(self, entrant: WarriorEntrant, folder: Path, since: int, pool: ModelPool) -> None:
         self.on_comment: Callable[[int, str], None] = lambda turn, text: None
-        self._warn, self._is_closed = warn, False
+        self._warn, self._is_closed = pool.warn, False
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "robotwars_agents.views.announcer_process"],
             stdin=subprocess.PIPE,

@@ -86,15 +86,14 @@ class _Commentator:
 
     async def _comment(self, turn: _Turn) -> Comment | None:
         announcer = self._announcer
+        told = {"actions": turn.actions[-_MOST_LINES:], "news": turn.lines[-_MOST_LINES:]}
         request = Request(
             warrior=announcer.name,
             seat=announcer.id,
             conversation=self._replay.setup.id,
             model=announcer.model,
             system=announcer.system,
-            prompt=prompts.announcer_prompt(
-                turn.number, turn.actions[-_MOST_LINES:], turn.lines[-_MOST_LINES:]
-            ),
+            prompt=prompts.shipped_prompt("announcer-report.md", turn=turn.number, **told),
             sampling=announcer.sampling.given(),
             grammar=_ONE_SENTENCE,
             seed=turn.step,

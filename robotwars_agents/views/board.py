@@ -18,6 +18,8 @@ _BAR = 10
 
 @dataclass(frozen=True)
 class PlayerStyle:
+    """The letter and the colour that stand for a player."""
+
     symbol: str
     colour: str
 
@@ -33,11 +35,13 @@ def player_styles(game: AnyGame, players: Sequence[str]) -> dict[str, PlayerStyl
 
 
 def board_size(drawing: Drawing) -> tuple[int, int]:
+    """The columns and rows of text that the board takes."""
     across = _cell_width(drawing) * len(drawing.columns)
     return max(map(len, drawing.rows)) + 1 + across, len(drawing.rows) + 1
 
 
 def board(drawing: Drawing, colours: Mapping[str, PlayerStyle]) -> Text:
+    """The board, with its rows and columns labelled."""
     margin, width = max(map(len, drawing.rows)), _cell_width(drawing)
     text = Text(no_wrap=True)
     for row, label in enumerate(drawing.rows):
@@ -68,6 +72,7 @@ def _cell(drawing: Drawing, cell: Cell, colours: Mapping[str, PlayerStyle]) -> t
 
 
 def panel(drawing: Drawing, colours: Mapping[str, PlayerStyle], doing: Mapping[str, Text]) -> Table:
+    """The list of players, each with its gauge and what it is doing."""
     table = Table.grid(padding=(0, 1))
     table.add_column(no_wrap=True)
     table.add_column(no_wrap=True)

@@ -11,13 +11,15 @@ COMMENTARY_FILE = "commentary.jsonl"
 
 
 class Comment(TypedDict):
+    """One remark by the announcer."""
+
     step: int  # the last one that it covers
     turn: int
     text: str
 
 
 def read_commentary(folder: Path) -> list[Comment]:
-    """As much as can be read, since nothing depends on it."""
+    """A folder's comments. Damage ends the list quietly, since nothing depends on it."""
     path, comments = folder / COMMENTARY_FILE, []
     with suppress(OSError, ValueError, LookupError, TypeError):
         for line in map(json.loads, () if path.is_symlink() else whole_lines(path)):

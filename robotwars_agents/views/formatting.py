@@ -8,7 +8,7 @@ from robotwars_agents.files.text import printable
 
 
 def table(*headings: str, text_columns: int = 1) -> Table:
-    """Text to the left, then numbers to the right."""
+    """An empty table, with text columns to the left and then numbers to the right."""
     made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, heading in enumerate(headings):
         justify = "left" if index < text_columns else "right"
@@ -17,18 +17,22 @@ def table(*headings: str, text_columns: int = 1) -> Table:
 
 
 def plain(text: str, style: str = "") -> Text:
+    """Text that is shown as it is, with no markup or control character obeyed."""
     return Text(printable(text), style)
 
 
 def number(value: float | None, form: str = ".2f") -> str:
+    """A formatted number, or a dash for None."""
     return "-" if value is None else format(value, form)
 
 
 def span(interval: tuple[float, float] | None, form: str = ".2f") -> str:
+    """An interval as "0.25 to 0.75", or a dash for None."""
     return f"{interval[0]:{form}} to {interval[1]:{form}}" if interval else "-"
 
 
 def dollars(cost: float | None) -> str:
+    """A cost, with more digits when it is small."""
     if cost is None:
         return "unknown"
     if 0 < cost < 0.0001:

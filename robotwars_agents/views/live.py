@@ -17,7 +17,7 @@ _PLAY_BY_PLAY = 6
 
 
 class LiveBoard:
-    """A Rich renderable. It only notes what happens, so drawing never slows the match."""
+    """The board as a Rich renderable. Rich's thread draws it, so it never slows the match."""
 
     def __init__(self, game: AnyGame, players: Sequence[str], position: Json) -> None:
         self._game, self._colours = game, player_styles(game, players)

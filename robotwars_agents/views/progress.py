@@ -22,7 +22,7 @@ class _Spend(progress.ProgressColumn):
 
 @contextmanager
 def progress_bar(done: int, total: int, spend: Callable[[], str]) -> Iterator[Callable[[], None]]:
-    """Gives the function to call when a match finishes."""
+    """Shows progress inside the block. Gives the function to call when a match finishes."""
     console = Console(stderr=True)
     live = sys.stderr.isatty() and not console.is_dumb_terminal
     bar = progress.Progress(

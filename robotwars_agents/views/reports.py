@@ -1,4 +1,4 @@
-"""Evaluations and comparisons on the terminal."""
+"""Results on the terminal: a match's standings, an evaluation, a comparison or a dry run."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,6 +13,7 @@ from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import Scorecard
 from robotwars_agents.files.text import counted
 from robotwars_agents.games.style import Figure
+from robotwars_agents.match.result import Result
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.views.formatting import dollars, number, plain, span, table
 from robotwars_agents.views.scorecards import faithfulness, scorecards, what_moved
@@ -147,3 +148,19 @@ def estimate_lines(most: Estimate, players: Sequence[Entrant]) -> Iterator[Rende
     yield plain("That is if every match is as long as its rules allow.")
     if any(player.kind == "warrior" and not player.sampling.max_tokens for player in players):
         yield plain("A warrior with no max_tokens is counted at its model's longest reply.")
+
+
+def standings(result: Result) -> Table:
+    """The table at the end of a match."""
+    counts = "Decisions", "Invalid", "Tokens in", "Tokens out"
+    shown = table("Rank", "Player", "Score", *counts, "Cost", text_columns=2)
+    for name, player in result.players.items():
+        numbers = player.decisions, player.invalid, player.input_tokens, player.output_tokens
+        shown.add_row(
+            number(player.rank, "d"),
+            plain(name),
+            number(player.score),
+            *(f"{count:,}" for count in numbers),
+            dollars(player.cost_usd),
+        )
+    return shown

@@ -32,15 +32,18 @@ class _Row:
 
 
 def scorecards(cards: Sequence[Scorecard], figures: Sequence[Figure]) -> Iterator[Table]:
+    """Tables of scorecards, a few entrants to each."""
     for start in range(0, len(cards), _CARDS_ACROSS):
         yield _table(cards[start : start + _CARDS_ACROSS], list(_rows(cards, figures)), False)
 
 
 def what_moved(a: Scorecard, b: Scorecard, figures: Sequence[Figure]) -> Table:
+    """A's and B's scorecards side by side, with the change in each figure."""
     return _table([a, b], list(_rows([a, b], figures)), True)
 
 
 def faithfulness(cards: Sequence[Scorecard], figures: Sequence[Figure]) -> Iterator[RenderableType]:
+    """The table of promises and whether each was kept, if any were made."""
     shares = {figure.name for figure in figures if figure.is_share}
     shown = table("Faithfulness", "Promise", "Did", "", text_columns=2)
     for card in cards:

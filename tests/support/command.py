@@ -112,7 +112,7 @@ def _main(work, env, cwd, logs, file_size_limit, waits, terminal):
     for descriptor, name in enumerate(["in", "out", "err"]):
         os.dup2(os.open(terminal or logs / name, os.O_RDWR | os.O_NOCTTY), descriptor)
     sys.stdin = open(0)  # noqa: SIM115
-    sys.stdout.reconfigure(line_buffering=bool(terminal))
+    sys.stdout, sys.stderr = open(1, "w"), open(2, "w", buffering=1)  # noqa: SIM115
     contacted = (logs / "contacted").open("w", buffering=1)
 
     def watch(event, args):

@@ -12,13 +12,14 @@ import time
 from collections import defaultdict
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from distributed import Client, KilledWorker, Queue
 from distributed.client import FutureCancelledError
 from distributed.comm.addressing import get_address_host_port
 
-from robotwars_agents.errors import InputError, Stop, Warn, option
+from robotwars_agents.errors import InputError, Stop, option
 from robotwars_agents.evaluation.backends import links, worker
 from robotwars_agents.evaluation.backends.links import Attempt, Message, TaskLink
 from robotwars_agents.evaluation.backends.local import Backend
@@ -31,7 +32,6 @@ from robotwars_agents.match.plan import release
 from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 
 _SECONDS_TO_CONNECT = 15
@@ -43,17 +43,11 @@ class DaskBackend(Backend):
 
     most_at_once = 256
 
-    def __init__(self, pool: ModelPool, tracing: Tracing, where: str | int, warn: Warn) -> None:
+    def __init__(self, pool: ModelPool, tracing: Tracing, where: str | int) -> None:
         super().__init__(pool, tracing)
-        self._where, self._warn, self._id = where, warn, secrets.token_hex(4)
-        self._is_local = isinstance(where, int)
-        shared, is_command = (
-            (pool.limits, pool.models_file, worker.all_wording()),
-            tracing is not host_tracing,
-        )
-        self._config = pickle.dumps(
-            worker.WorkerConfig(self._id, *shared, is_command, self._is_local)
-        )
+        self._where, self._is_local, self._id = where, isinstance(where, int), secrets.token_hex(4)
+        facts = self._id, pool.limits, pool.models_file, worker.all_wording(), self._is_local
+        self._config = pickle.dumps(worker.WorkerConfig(*facts, tracing is not host_tracing))
         self._client: Any = None
         self._addresses: set[str] = set()
         self._links: dict[str, TaskLink] = {}
@@ -73,10 +67,7 @@ class DaskBackend(Backend):
         async with self._connecting:
             if not self._client:
                 await self._connect()
-        await asyncio.gather(*(self._run(design, None, [address]) for address in self._addresses))
-
-    async def load(self, players: list[Entrant], *, progress: bool) -> None:
-        """Does nothing, as `check` has loaded the workers' models."""
+        await asyncio.gather(*(self._run(design, None, address) for address in self._addresses))
 
     def matches_at_once(self, design: Design) -> int:
         # A few for each worker, so that none waits for its next to arrive.
@@ -100,10 +91,9 @@ class DaskBackend(Backend):
     async def close(self) -> None:
         if self._addresses:
             with suppress(Exception):  # A worker that does not answer must not hold up the result.
-                flushing = self._client.run(worker.end_session, self._config, on_error="ignore")
-                for warnings in (await asyncio.wait_for(flushing, _SECONDS_TO_FLUSH)).values():
-                    for warning in warnings:
-                        self._warn(warning)
+                ending = self._client.run(worker.end_session, self._config, on_error="ignore")
+                for warning in chain(*(await asyncio.wait_for(ending, _SECONDS_TO_FLUSH)).values()):
+                    self.pool.warn(warning)
         await self._held.aclose()
 
     async def _connect(self) -> None:
@@ -116,11 +106,8 @@ class DaskBackend(Backend):
         except ValueError:
             raise InputError(f"{place}: should be like tcp://HOST:8786") from None
         try:
-            client = await self._held.enter_async_context(
-                Client(
-                    address, None, _SECONDS_TO_CONNECT, False, security=security, asynchronous=True
-                )
-            )
+            own = {"asynchronous": True, "set_as_default": False, "timeout": _SECONDS_TO_CONNECT}
+            client = await self._held.enter_async_context(Client(address, security=security, **own))
         except (OSError, ValueError) as error:
             raise InputError(f"{place}: no scheduler answers ({error}); check it") from None
         try:
@@ -133,17 +120,12 @@ class DaskBackend(Backend):
         for background in self._send_messages(), self._count_workers():
             self._held.callback(asyncio.create_task(background).cancel)
 
-    async def _run(
-        self,
-        what: Design | Setup,
-        scheduled: ScheduledMatch | None,
-        workers: list[str] | None = None,
-    ) -> Any:
+    async def _run(self, what: Design | Setup, scheduled: ScheduledMatch | None, *at: str) -> Any:
         # Dask's dashboard groups tasks by the first part of the key. The arguments are sent as
         # bytes, or Dask would look inside them for its own types.
         key = f"robotwars-{'match' if scheduled else 'check'}-{self._id}", secrets.token_hex(8)
         arguments = release(), self._config, pickle.dumps((what, scheduled))
-        place = {"workers": workers, "allow_other_workers": bool(workers)}
+        place = {"workers": at, "allow_other_workers": True} if at else {}
         future = self._client.submit(worker.run_task, *arguments, key=key, **place)
         try:
             return await future
@@ -153,9 +135,7 @@ class DaskBackend(Backend):
         except KilledWorker:
             raise Stop("each worker that took one of the matches died; see their logs") from None
         except (ModuleNotFoundError, RuntimeError) as error:  # Dask could not unpickle the task.
-            raise InputError(
-                f"install this release on the scheduler and workers ({error})"
-            ) from None
+            raise InputError(f"{error}; install this release on the whole cluster") from None
         finally:
             future.release()
 
@@ -183,7 +163,7 @@ class DaskBackend(Backend):
             await asyncio.sleep(1)
             now = set(await self._client.nthreads())
             for address in self._addresses - now:
-                self._warn(f"the worker at {address} was lost")
+                self.pool.warn(f"the worker at {address} was lost")
             self._addresses, self.workers = now, len(now)
             last_seen = time.monotonic() if now else last_seen
             if time.monotonic() - last_seen > self.pool.limits.retry_for + 1:

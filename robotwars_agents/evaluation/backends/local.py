@@ -12,7 +12,6 @@ from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.tracing.spans import Tracing
 
 
@@ -28,10 +27,6 @@ class Backend:
     async def check(self, design: Design) -> None:
         """Raises InputError if one of its players could not play."""
         await in_own_thread(lambda: add_players(self.pool, design.players))
-
-    async def load(self, players: list[Entrant], *, progress: bool) -> None:
-        if models := models_of(players):
-            await in_own_thread(lambda: self.pool.load(models, progress=progress))
 
     def matches_at_once(self, design: Design) -> int:
         players, concurrency = design.players, self.pool.limits.concurrency

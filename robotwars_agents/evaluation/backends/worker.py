@@ -43,8 +43,8 @@ class WorkerConfig:
     limits: Limits
     models_file: ModelsFile
     wording: list[list[str]]
-    is_command: bool  # Then the worker traces as the command does, and its errors name flags.
     is_local: bool
+    is_command: bool  # Then the worker traces as the command does, and its errors name flags.
 
 
 def all_wording() -> list[list[str]]:

@@ -7,16 +7,19 @@ from robotwars_agents.games.protocol import Bot
 
 
 def random(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
+    """Takes any of the nine actions."""
     return chance.pick(list(Action), "action").value, None
 
 
 def chaser(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
+    """Hits a neighbour, or else steps toward the nearest bot."""
     gaps = _gaps(seen)
     nearest = chance.pick([move for move in gaps if gaps[move] == min(gaps.values())], "move")
     return (ATTACKS[nearest] if gaps[nearest] == 0 else nearest).value, None
 
 
 def coward(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
+    """Steps to wherever is furthest from the nearest bot."""
     gaps = _gaps(seen)
     best = [move for move in gaps if gaps[move] == max(gaps.values()) > 0]
     return (chance.pick(best, "move") if best else Action.WAIT).value, None

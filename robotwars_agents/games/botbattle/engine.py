@@ -7,10 +7,12 @@ from robotwars_agents.games.protocol import Decision
 
 
 def order(seed: int, round_: int, names: list[str]) -> list[str]:
+    """The order in which the bots act in a round."""
     return Chance(seed, "order", round_).shuffled(names)
 
 
 def step(rules: Settings, state: State, decision: Decision) -> tuple[State, list[Event]]:
+    """Applies the next bot's decision."""
     name, *waiting = state["waiting"]
     fighters, action = dict(state["fighters"]), decision.action or "wait"
     if decision.forfeit:

@@ -9,8 +9,7 @@ from robotwars_agents.games.botbattle.bots import BOTS
 from robotwars_agents.games.botbattle.referee import Case
 from robotwars_agents.games.botbattle.state import Event, Fighter, Observation, Recap, State
 from robotwars_agents.games.botbattle.view import Action, view_of
-from robotwars_agents.games.choices import Choice
-from robotwars_agents.games.drawing import Drawing, Effect
+from robotwars_agents.games.drawing import Choice, Drawing, Effect
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.replies import read_reply

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 from robotwars_agents.games.botbattle.state import Fighter, Settings, State
 
 
-class CaseBot(BaseModel):
+class _CaseBot(BaseModel):
     name: str
     x: int = Field(ge=0)
     y: int = Field(ge=0)
@@ -15,8 +15,10 @@ class CaseBot(BaseModel):
 
 
 class Case(BaseModel):
+    """One line of the referee's input."""
+
     id: str | int | None = None
-    bots: list[CaseBot]
+    bots: list[_CaseBot]
     player: str
     action: str
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from robotwars_agents.games.botbattle.state import Event, Fighter, Observation, Settings
 from robotwars_agents.games.botbattle.view import ATTACKS, DIRECTIONS
-from robotwars_agents.games.choices import Choice
-from robotwars_agents.games.drawing import Drawing, Effect, EffectKind, Gauge, Piece
+from robotwars_agents.games.drawing import Choice, Drawing, Effect, EffectKind, Gauge, Piece
 
 _SENTENCES = {
     "hit": "{bot} hits {victim}, leaving it {hp}.",
@@ -30,6 +29,7 @@ def draw(
     fallen: Iterable[str],
     events: Sequence[Event],
 ) -> Drawing:
+    """The grid, with this step's hits and deaths marked."""
     marks = {(e["to"][0], e["to"][1]): "*" for e in events if e["type"] == "hit"}
     marks |= {(e["at"][0], e["at"][1]): "†" for e in events if e["type"] == "died"}
     panel = {fighter["name"]: Gauge(fighter["hp"], rules.life, "life", "") for fighter in fighters}
@@ -45,6 +45,7 @@ def draw(
 
 
 def effects(events: Sequence[Event]) -> Iterator[Effect]:
+    """The movements and blows to animate for a step."""
     for event in events:
         if kind := _EFFECTS.get(event["type"]):
             to = (event["to"][0], event["to"][1]) if kind in ("move", "shot") else None
@@ -53,6 +54,7 @@ def effects(events: Sequence[Event]) -> Iterator[Effect]:
 
 
 def choices(seen: Observation) -> Iterator[Choice]:
+    """What a person can click."""
     for move, (dx, dy) in DIRECTIONS.items():
         x, y = seen["me"]["x"] + dx, seen["me"]["y"] + dy
         if 0 <= x < seen["width"] and 0 <= y < seen["height"]:
@@ -61,4 +63,5 @@ def choices(seen: Observation) -> Iterator[Choice]:
 
 
 def narrate(event: Event) -> str | None:
+    """One sentence on an event, or None if it is routine."""
     return _SENTENCES[event["type"]].format_map(event) if event["type"] in _SENTENCES else None

@@ -8,6 +8,8 @@ Event = dict[str, Any]  # docs/botbattle.md lists them
 
 
 class Settings(BaseModel):
+    """The grid, the hit points and the limit on rounds."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     width: int = Field(default=10, ge=1, le=200)
@@ -17,6 +19,8 @@ class Settings(BaseModel):
 
 
 class Fighter(TypedDict):
+    """A living bot."""
+
     name: str
     x: int
     y: int
@@ -24,6 +28,8 @@ class Fighter(TypedDict):
 
 
 class Recap(TypedDict):
+    """What came of a bot's last action."""
+
     round: int
     action: str
     result: str  # the type of the event that it made
@@ -31,6 +37,8 @@ class Recap(TypedDict):
 
 
 class State(TypedDict):
+    """The whole position."""
+
     seed: int
     round: int
     waiting: list[str]  # who is yet to act in this round, in order
@@ -40,6 +48,8 @@ class State(TypedDict):
 
 
 class Observation(TypedDict):
+    """What a bot is told: everything but the seed and the order."""
+
     me: Fighter
     others: list[Fighter]
     width: int

@@ -9,6 +9,8 @@ IMPORTED_AS = "botbattle.view"
 
 
 class Action(StrEnum):
+    """The nine actions."""
+
     UP = auto()
     DOWN = auto()
     LEFT = auto()
@@ -27,6 +29,8 @@ ACTIONS = frozenset(Action)
 
 @dataclass(frozen=True)
 class BotInfo:
+    """One bot's name, square and hit points."""
+
     name: str
     x: int
     y: int
@@ -35,6 +39,8 @@ class BotInfo:
 
 @dataclass(frozen=True)
 class BotView:
+    """What `act` is given."""
+
     me: BotInfo
     others: tuple[BotInfo, ...]
     width: int
@@ -43,5 +49,6 @@ class BotView:
 
 
 def view_of(seen: Mapping[str, Any]) -> BotView:
+    """An observation as a BotView."""
     others = tuple(BotInfo(**other) for other in seen["others"])
     return BotView(BotInfo(**seen["me"]), others, seen["width"], seen["height"], seen["round"])

@@ -10,12 +10,16 @@ from robotwars_agents.games.robotwars.board import DIRECTIONS, Square, square_at
 
 @dataclass(frozen=True, slots=True)
 class Stay:
+    """Rest, and gain 1 life."""
+
     def __str__(self) -> str:
         return "STAY"
 
 
 @dataclass(frozen=True, slots=True)
 class Move:
+    """Step to a neighbouring square."""
+
     direction: str
 
     def __str__(self) -> str:
@@ -24,6 +28,8 @@ class Move:
 
 @dataclass(frozen=True, slots=True)
 class Attack:
+    """Shoot at a square."""
+
     target: Square
     points: int
 
@@ -33,6 +39,8 @@ class Attack:
 
 @dataclass(frozen=True, slots=True)
 class Defend:
+    """Fire back at whoever hits."""
+
     points: int
 
     def __str__(self) -> str:
@@ -49,6 +57,7 @@ _MAX_DIGITS = 15
 
 
 def parse_action(line: str) -> Action | None:
+    """The action that a line spells, if it is one."""
     line = line.lower()
     if line == "stay":
         return Stay()
@@ -74,12 +83,14 @@ def _integer(text: str) -> int:
 
 
 def why_illegal(action: Action | None, life: int) -> str | None:
+    """Why a robot with this much life may not do this, or None if it may."""
     if isinstance(action, (Attack, Defend)) and not 1 <= action.points <= life:
         return f"points must be from 1 to your life, {life}"
     return None
 
 
 def grammar(width: int, height: int, life: int) -> str:
+    """The GBNF for every legal action that aims at the board."""
     return "\n".join(
         [
             'action ::= "STAY" | "MOVE " direction | "ATTACK " x "," y " " points'

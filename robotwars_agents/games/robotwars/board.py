@@ -18,16 +18,19 @@ DIRECTIONS = {
 
 
 def square_at(x: int, y: int) -> Square:
+    """The square with these coordinates."""
     return f"{x},{y}"
 
 
 @lru_cache(maxsize=65_536)
 def coordinates(square: Square) -> tuple[int, int]:
+    """A square's x and y."""
     x, y = square.split(",")
     return int(x), int(y)
 
 
 def on_board(square: Square, width: int, height: int) -> bool:
+    """Whether a square is inside the walls."""
     x, y = coordinates(square)
     return 0 <= x < width and 0 <= y < height
 

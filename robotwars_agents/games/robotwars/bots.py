@@ -1,14 +1,11 @@
 """The baseline bots. They decide from an observation, as a model does."""
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Bot
 from robotwars_agents.games.robotwars.actions import Attack, Defend, Stay
-from robotwars_agents.games.robotwars.board import (
-    DIRECTIONS,
-    Square,
-)
+from robotwars_agents.games.robotwars.board import DIRECTIONS, Square
 from robotwars_agents.games.robotwars.hunter import hunter
 from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
@@ -17,12 +14,13 @@ from robotwars_agents.games.robotwars.tactics import any_other_square, last_targ
 _WAYS = tuple(DIRECTIONS)
 
 
-class Aim(TypedDict):
+class _Aim(TypedDict):
     hit: Square | None  # where its previous shot hit, if it did
     leads: list[Square]  # each living rival's newest claim, the latest last
 
 
 def random(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
+    """Takes any of the four actions, with equal chance."""
     verb = chance.pick(("STAY", "MOVE", "ATTACK", "DEFEND"), "action")
     if verb == "MOVE":
         return f"MOVE {chance.pick(_WAYS, 'direction')}", None
@@ -33,28 +31,33 @@ def random(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
 
 
 def idle(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
+    """Always stays."""
     return str(Stay()), None
 
 
 def settler(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
+    """Claims its square, steps to a neighbour, and repeats."""
     away = step(seen, chance) if _owns_its_square(seen) else None
     return str(away or Stay()), None
 
 
 def porcupine(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
+    """Claims its square, and then defends for ever."""
     return str(Defend(seen["life"]) if _owns_its_square(seen) else Stay()), None
 
 
-def sniper(seen: Observation, aim: Aim | None, chance: Chance) -> tuple[str, Aim]:
-    aim = aim or Aim(hit=None, leads=[])
+def sniper(seen: Observation, aim: _Aim | None, chance: Chance) -> tuple[str, _Aim]:
+    """Fires where it just hit, or else at the latest claim, or else at random."""
+    aim = aim or _Aim(hit=None, leads=[])
     hit, leads = aim["hit"], _follow_claims(seen, aim["leads"], chance)
     if seen["last"] and "shot" in seen["last"]:
         hit = last_target(seen) if seen["last"]["shot"] == "hit" else None
     target = hit or (leads[-1] if leads else any_other_square(seen, chance))
-    return str(Attack(target, seen["life"])), Aim(hit=hit, leads=leads)
+    return str(Attack(target, seen["life"])), _Aim(hit=hit, leads=leads)
 
 
-def ghost(seen: Observation, aim: Aim | None, chance: Chance) -> tuple[str, Aim]:
+def ghost(seen: Observation, aim: _Aim | None, chance: Chance) -> tuple[str, _Aim]:
+    """Fires like `sniper`, but steps away before it would own a square."""
     shot, aim = sniper(seen, aim, chance)
     away = step(seen, chance) if seen["streak"] >= STREAK_TO_OWN - 1 else None
     return str(away or shot), aim
@@ -74,12 +77,5 @@ def _follow_claims(seen: Observation, leads: list[Square], chance: Chance) -> li
     return list(newest.values())
 
 
-BOTS = {
-    "random": Bot(random),
-    "idle": Bot(idle),
-    "settler": Bot(settler),
-    "porcupine": Bot(porcupine),
-    "sniper": Bot(sniper),
-    "ghost": Bot(ghost),
-    "hunter": Bot(hunter),
-}
+_IN_ORDER: list[Any] = [random, idle, settler, porcupine, sniper, ghost, hunter]
+BOTS = {decide.__name__: Bot(decide) for decide in _IN_ORDER}

@@ -110,7 +110,7 @@ class Turn:
                     homeless.append(name)
                 else:
                     self.at[name] = self.home[name]
-                    self.events.append(ev.Returned(type="returned", robot=name, to=self.at[name]))
+                    self.events.append(ev.Moved(type="returned", robot=name, to=self.at[name]))
         return homeless
 
     def _crowds(self, homeless: list[str]) -> list[tuple[Square, list[str]]]:
@@ -148,7 +148,7 @@ class Turn:
             if free := [to for to in around if to not in taken and not self._closed_to(name, to)]:
                 self.at[name] = self.chance.pick(free, "displacement", name)
                 taken.add(self.at[name])
-                self.events.append(ev.Displaced(type="displaced", robot=name, to=self.at[name]))
+                self.events.append(ev.Moved(type="displaced", robot=name, to=self.at[name]))
             else:
                 crushed.add(name)
         self._remove("crushed", crushed.__contains__)

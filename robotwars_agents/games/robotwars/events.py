@@ -8,18 +8,24 @@ from robotwars_agents.games.robotwars.state import Obstacle, ShotResult
 Cause = Literal["forfeit", "exhausted", "fight", "crushed", "shot"]
 
 
-class Rested(TypedDict):
-    type: Literal["rested"]
+class Waited(TypedDict):
+    """A robot stayed (`rested`), or defended and was not hit (`braced`)."""
+
+    type: Literal["rested", "braced"]
     robot: str
 
 
 class Moved(TypedDict):
-    type: Literal["moved"]
+    """A robot stepped, went home after a fight, or was pushed aside."""
+
+    type: Literal["moved", "returned", "displaced"]
     robot: str
     to: Square
 
 
 class Bounced(TypedDict):
+    """A robot walked into a wall or a rival's ground."""
+
     type: Literal["bounced"]
     robot: str
     off: Obstacle
@@ -35,6 +41,8 @@ class Fumbled(TypedDict):
 
 
 class Fought(TypedDict):
+    """Robots met on one square."""
+
     type: Literal["fought"]
     at: Square
     robots: list[str]
@@ -43,19 +51,9 @@ class Fought(TypedDict):
     tie: bool
 
 
-class Returned(TypedDict):
-    type: Literal["returned"]
-    robot: str
-    to: Square
-
-
-class Displaced(TypedDict):
-    type: Literal["displaced"]
-    robot: str
-    to: Square
-
-
 class Shot(TypedDict):
+    """A robot attacked."""
+
     type: Literal["shot"]
     robot: str
     at: Square
@@ -74,14 +72,9 @@ class Countered(TypedDict):
     points: int
 
 
-class Braced(TypedDict):
-    """A defender that nobody hit."""
-
-    type: Literal["braced"]
-    robot: str
-
-
 class Died(TypedDict):
+    """A robot is out."""
+
     type: Literal["died"]
     robot: str
     at: Square
@@ -89,22 +82,11 @@ class Died(TypedDict):
 
 
 class Claimed(TypedDict):
+    """A robot came to own a square."""
+
     type: Literal["claimed"]
     robot: str
     at: Square
 
 
-Event = (
-    Rested
-    | Moved
-    | Bounced
-    | Fumbled
-    | Fought
-    | Returned
-    | Displaced
-    | Shot
-    | Countered
-    | Braced
-    | Died
-    | Claimed
-)
+Event = Waited | Moved | Bounced | Fumbled | Fought | Shot | Countered | Died | Claimed

@@ -2,15 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from robotwars_agents.games.choices import Choice
-from robotwars_agents.games.drawing import Drawing, Effect
+from robotwars_agents.games.drawing import Choice, Drawing, Effect
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.robotwars import actions, spectator, state, style
 from robotwars_agents.games.robotwars.board import square_at
 from robotwars_agents.games.robotwars.bots import BOTS
-from robotwars_agents.games.robotwars.choices import choices
 from robotwars_agents.games.robotwars.engine import Turn
 from robotwars_agents.games.robotwars.events import Event
 from robotwars_agents.games.robotwars.observation import Observation, busiest, observe
@@ -104,7 +102,7 @@ class RobotWars(Game[State, Observation, Event]):
         return spectator.effects(self.settings, before, events)
 
     def choices(self, observation: Observation) -> Iterable[Choice]:
-        return choices(self.settings, observation)
+        return spectator.choices(self.settings, observation)
 
     def narrate(self, event: Event) -> str | None:
         return spectator.narrate(event)
@@ -121,5 +119,6 @@ class RobotWars(Game[State, Observation, Event]):
 
 
 def ranks(state: State) -> dict[str, int]:
+    """Ranks the robots by how long they lived."""
     lived = state["fallen"] | dict.fromkeys(sorted(state["robots"]), state["played"] + 1)
     return {name: 1 + sum(other > lived[name] for other in lived.values()) for name in lived}

@@ -14,26 +14,27 @@ _WORTH_A_SHOT = 0.1  # Below these odds, the point of life from resting is worth
 _WELL_RESTED = 1.25  # times the starting life
 
 
-class Rival(TypedDict):
+class _Rival(TypedDict):
     guesses: list[tracking.Guess]
     sting: int  # the most that it could fire back, if it has been defending all along
 
 
-class Notes(TypedDict):
+class _Notes(TypedDict):
     full_life: int
-    rivals: dict[str, Rival]
+    rivals: dict[str, _Rival]
 
 
-def hunter(seen: Observation, notes: Notes | None, chance: Chance) -> tuple[str, Notes]:
-    notes = _study(seen, notes or Notes(full_life=seen["life"], rivals={}))
+def hunter(seen: Observation, notes: _Notes | None, chance: Chance) -> tuple[str, _Notes]:
+    """Updates what it has inferred of each rival, and then chooses."""
+    notes = _study(seen, notes or _Notes(full_life=seen["life"], rivals={}))
     return str(_choose(seen, notes, chance)), notes
 
 
-def _study(seen: Observation, notes: Notes) -> Notes:
+def _study(seen: Observation, notes: _Notes) -> _Notes:
     last, target = seen["last"], last_target(seen)
     hit = bool(last and last.get("shot") == "hit")
     # It may rest until it owns a square, and defend from then on.
-    unknown = Rival(guesses=[], sting=notes["full_life"] + 2 * STREAK_TO_OWN + 1)
+    unknown = _Rival(guesses=[], sting=notes["full_life"] + 2 * STREAK_TO_OWN + 1)
     before = {n: notes["rivals"].get(n, unknown) for n in seen["alive"] if n != seen["name"]}
     ahead = {name: tracking.advance(r["guesses"], seen, name) for name, r in before.items()}
     victim = None
@@ -51,11 +52,11 @@ def _study(seen: Observation, notes: Notes) -> Notes:
             guesses = tracking.unsighted(ahead[name], seen, None if hit else target)
         # Defending costs a point a turn, and a hit shows exactly what it fires back.
         sting = last.get("damage", 0) if last and name == victim else rival["sting"] - 1
-        rivals[name] = Rival(guesses=guesses, sting=sting)
-    return Notes(full_life=notes["full_life"], rivals=rivals)
+        rivals[name] = _Rival(guesses=guesses, sting=sting)
+    return _Notes(full_life=notes["full_life"], rivals=rivals)
 
 
-def _choose(seen: Observation, notes: Notes, chance: Chance) -> Action:
+def _choose(seen: Observation, notes: _Notes, chance: Chance) -> Action:
     life, last = seen["life"], seen["last"]
     # One rival that has spent its turns shooting cannot kill a rested robot in one shot, and
     # dies of the counter-fire. Two can, so in a crowd the hunter stays hidden.
@@ -78,7 +79,7 @@ def _choose(seen: Observation, notes: Notes, chance: Chance) -> Action:
     return Stay()
 
 
-def _best_shot(seen: Observation, notes: Notes) -> tuple[Square | None, float]:
+def _best_shot(seen: Observation, notes: _Notes) -> tuple[Square | None, float]:
     """The square most likely to be worth a shot: a hit that cannot draw fatal counter-fire."""
     worth: dict[Square, float] = {}
     # Nothing has been claimed yet in the turn that is being looked ahead to.

@@ -13,6 +13,8 @@ _NO_NEWS = frozenset({"rested", "moved", "braced", "claimed"})
 
 
 class Observation(TypedDict):
+    """All that one robot knows. docs/robotwars.md describes the keys."""
+
     width: int
     height: int
     turn: int
@@ -28,6 +30,7 @@ class Observation(TypedDict):
 
 
 def observe(settings: Settings, state: State, name: str) -> Observation:
+    """This robot's share of the state."""
     robot = state["robots"][name]
     return {
         "width": settings.width,

@@ -13,7 +13,7 @@ from robotwars_agents.games.robotwars.state import MAX_SIDE, Robot, Settings, St
 Side = Annotated[int, Field(ge=1, le=MAX_SIDE)]
 
 
-class CaseRobot(BaseModel):
+class _CaseRobot(BaseModel):
     id: str = Field(min_length=1)
     at: tuple[int, int]
     life: int = Field(ge=1)
@@ -26,7 +26,7 @@ class Case(BaseModel):
 
     id: str | int | None = None
     board: tuple[Side, Side]
-    robots: list[CaseRobot]
+    robots: list[_CaseRobot]
     owned: list[tuple[int, int, str]] = []
     roll: int = Field(ge=1, le=10)
 

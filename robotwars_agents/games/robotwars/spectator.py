@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from robotwars_agents.games.drawing import Cell, Drawing, Effect, Gauge, Piece
-from robotwars_agents.games.robotwars.board import Square, coordinates
+from robotwars_agents.games.drawing import Cell, Choice, Drawing, Effect, Gauge, Piece
+from robotwars_agents.games.robotwars.board import Square, coordinates, neighbours, square_at
 from robotwars_agents.games.robotwars.events import Event, Fought, Shot
 from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.robotwars.state import Robot, Settings, State
@@ -21,6 +21,7 @@ _DEATHS = {
 
 
 def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
+    """The whole board, with this turn's shots and deaths marked."""
     cell = partial(cell_of, settings)
     marks = {}
     for event in events:
@@ -48,20 +49,17 @@ def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
 
 
 def draw_observation(settings: Settings, seen: Observation) -> Drawing:
+    """The board as one robot knows it."""
     me = Robot(at=seen["at"], life=seen["life"], streak=seen["streak"], last=None)
-    known = State(
-        seed=0,
-        played=seen["turn"],
-        robots={seen["name"]: me},
-        fallen={},
-        owned=seen["owned"],
-        claimed=[],
-    )
+    robots, turn = {seen["name"]: me}, seen["turn"]
+    known = State(seed=0, played=turn, robots=robots, fallen={}, owned=seen["owned"], claimed=[])
     drawing = draw(settings, known, [])
     return replace(drawing, marks={cell_of(settings, square): "+" for square in seen["claimed"]})
 
 
 def effects(settings: Settings, before: State, events: Sequence[Event]) -> Iterator[Effect]:
+    """The movements and blows to animate for a turn."""
+
     def cell(square: Square) -> Cell:
         x, y = cell_of(settings, square)
         return max(-1, min(x, settings.width)), max(-1, min(y, settings.height))
@@ -96,11 +94,13 @@ def effects(settings: Settings, before: State, events: Sequence[Event]) -> Itera
 
 
 def cell_of(settings: Settings, square: Square) -> Cell:
+    """Where a square is drawn. North is at the top, so the rows are reversed."""
     x, y = coordinates(square)
     return x, settings.height - 1 - y
 
 
 def narrate(event: Event) -> str | None:
+    """One sentence on an event, or None if it is routine."""
     if event["type"] == "bounced":
         obstacle = "the wall" if event["off"] == "wall" else "a rival's square"
         return f"{event['robot']} bounces off {obstacle} and loses {event['cost']}."
@@ -134,3 +134,13 @@ def _shot(shot: Shot) -> str | None:
         victim = "itself" if shot["victim"] == shot["robot"] else shot["victim"]
         return f"{shot['robot']} hits {victim} on {shot['at']} for {shot['points']}."
     return None
+
+
+def choices(settings: Settings, seen: Observation) -> Iterator[Choice]:
+    """What a person can click. Walls and squares off the board can only be typed."""
+    yield Choice("STAY", ("Stay",))
+    for way, square in neighbours(seen["at"], settings.width, settings.height).items():
+        yield Choice(f"MOVE {way}", ("Move", cell_of(settings, square)))
+    for square in (square_at(x, y) for x in range(settings.width) for y in range(settings.height)):
+        yield Choice(f"ATTACK {square}", ("Attack", cell_of(settings, square)), seen["life"])
+    yield Choice("DEFEND", ("Defend",), seen["life"])

@@ -14,6 +14,8 @@ Obstacle = Literal["wall", "territory"]
 
 
 class Settings(BaseModel):
+    """The board, the starting life and the turn limit."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     width: int = Field(default=10, ge=1, le=MAX_SIDE)
@@ -23,6 +25,8 @@ class Settings(BaseModel):
 
 
 class Bout(TypedDict):
+    """One fight, as a robot that was in it is told."""
+
     roll: int
     result: Literal["won", "lost", "tied"]
 
@@ -42,6 +46,8 @@ class Recap(TypedDict):
 
 
 class Robot(TypedDict):
+    """A living robot. `streak` counts the turns in a row that it has ended on its square."""
+
     at: Square
     life: int
     streak: int
@@ -49,6 +55,8 @@ class Robot(TypedDict):
 
 
 class State(TypedDict):
+    """The whole position."""
+
     seed: int
     played: int
     robots: dict[str, Robot]  # the living

@@ -26,6 +26,7 @@ FIGURES = (
 
 
 def count(seen: Observation, decision: Decision, events: Iterable[Event]) -> dict[str, float]:
+    """What one decision adds to the counts behind `FIGURES`."""
     me, action = seen["name"], action_of(decision.action or "")
     counts: dict[str, float] = {
         "territory": Counter(seen["owned"].values())[me],

@@ -14,6 +14,7 @@ def step(seen: Observation, chance: Chance) -> Move | None:
 
 
 def any_other_square(seen: Observation, chance: Chance) -> Square:
+    """A random square that is not the robot's own."""
     x, y = coordinates(seen["at"])
     width, squares = seen["width"], seen["width"] * seen["height"]
     other = (y * width + x + chance.pick(range(1, squares), "target")) % squares
@@ -21,5 +22,6 @@ def any_other_square(seen: Observation, chance: Chance) -> Square:
 
 
 def last_target(seen: Observation) -> Square | None:
+    """The square that the robot attacked last turn, if it did."""
     action = action_of(seen["last"]["action"] or "") if seen["last"] else None
     return action.target if isinstance(action, Attack) else None

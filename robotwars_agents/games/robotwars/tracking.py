@@ -15,6 +15,8 @@ _MOST_GUESSES = 48
 
 
 class Guess(TypedDict):
+    """One way that a rival may be playing and one square it may be on, with the odds."""
+
     habit: str
     at: Square
     streak: int
@@ -48,17 +50,14 @@ def sighted(guesses: list[Guess], square: Square, *, claiming: bool) -> list[Gue
 
 def unsighted(guesses: list[Guess], seen: Observation, missed: Square | None) -> list[Guess]:
     """It is not where we missed, nor anywhere that it would have claimed by now."""
+    elsewhere = [guess for guess in guesses if guess["at"] not in (missed, seen["at"])]
     return _likeliest(
-        [
-            guess
-            for guess in guesses
-            if guess["at"] not in (missed, seen["at"])
-            and (guess["streak"] < STREAK_TO_OWN or guess["at"] in seen["owned"])
-        ]
+        [g for g in elsewhere if g["streak"] < STREAK_TO_OWN or g["at"] in seen["owned"]]
     )
 
 
 def odds(guesses: list[Guess]) -> dict[Square, float]:
+    """The chance that the rival is on each square."""
     by_square: dict[Square, float] = defaultdict(float)
     for guess in guesses:
         by_square[guess["at"]] += guess["weight"]

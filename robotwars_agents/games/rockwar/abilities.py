@@ -8,6 +8,7 @@ from robotwars_agents.games.rockwar.state import OTHER, PAIRS, PARTS, VALUES, Ce
 
 
 def options(position: Position, side: Side, zone: Collection[Cell]) -> Iterator[str]:
+    """The casts that a side can make with fuel from these cells."""
     for element, (holder, level) in position.control.items() if position.rules.abilities else ():
         if holder != side or element in position.state["cast"]:
             continue
@@ -44,6 +45,7 @@ def _aims(position: Position, side: Side, element: str, fuel: int, source: Cell)
 def cast(
     position: Position, side: Side, element: str, fuel: int, source: Cell, aim: list[str]
 ) -> None:
+    """Destroys the fuel, and applies the element's effect."""
     position.lift(fuel, source)
     position.state["cast"] = sorted([*position.state["cast"], element])
     if element == "fire":

@@ -11,6 +11,7 @@ _STEP_AWAY = 0.1
 
 
 def worth(position: Position, side: Side) -> float:
+    """How far this side is ahead."""
     if position.state["ending"]:
         return {side: _WIN, OTHER[side]: -_WIN, None: 0}[position.state["winner"]]
     pursuit = _STEP_AWAY * _distance_to_prey(position, side)

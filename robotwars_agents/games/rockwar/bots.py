@@ -16,6 +16,7 @@ _CANDIDATES = 4
 
 
 def random(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
+    """Chooses at random, with fixed odds of passing, reacting and retreating."""
     if seen["phase"] == "retreat":
         return _scatter(seen, chance), None
     passes = {"act": _PERCENT_PASSED, "react": 100 - _PERCENT_REACTED}.get(seen["phase"], 0)

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from robotwars_agents.games.choices import Choice
-from robotwars_agents.games.drawing import Cell
+from robotwars_agents.games.drawing import Cell, Choice
 from robotwars_agents.games.rockwar.observation import Observation
 
 _WHICH = "Which piece?"
@@ -27,6 +26,7 @@ _ASKS = {
 
 
 def choices(seen: Observation) -> Iterator[Choice]:
+    """Each legal choice as a series of clicks."""
     for choice in seen["legal"]:
         # A person points at a cell before saying which of its pieces they mean.
         order = (

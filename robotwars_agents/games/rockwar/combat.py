@@ -19,6 +19,7 @@ class _Aim(NamedTuple):
 
 
 def options(position: Position, contingent: Contingent, *, allies: bool) -> Iterator[str]:
+    """The attacks that a contingent can make; with `allies`, those with other groups too."""
     if not (aims := _aims(position, contingent)):
         return
     toll, means = _toll(position), position.means(contingent, "fire")
@@ -37,6 +38,7 @@ def options(position: Position, contingent: Contingent, *, allies: bool) -> Iter
 
 
 def declare(position: Position, strikes: list[Strike]) -> None:
+    """Begins an attack, which the defender then answers."""
     if len(strikes) == 1:
         position.pay(strikes[0]["piece"] + _toll(position), "fire")
     position.state["strikes"], position.state["unanswered"] = strikes, _targets(strikes)
@@ -44,6 +46,7 @@ def declare(position: Position, strikes: list[Strike]) -> None:
 
 
 def answers(position: Position) -> Iterator[str]:
+    """The defender's choices for the target that is in question."""
     side, at = OTHER[position.mover], position.state["unanswered"][0]
     targets = _targets(position.state["strikes"])
     ways = [cell for cell in position.map.neighbours[at] if cell not in targets]
@@ -66,6 +69,7 @@ def answers(position: Position) -> Iterator[str]:
 
 
 def answer(position: Position, retreats: Sequence[tuple[int, Cell]]) -> None:
+    """Carries out the defender's retreats from that target."""
     side, (at, *rest) = OTHER[position.mover], position.state["unanswered"]
     for piece, to in retreats:
         position.move(side, piece, at, to)
@@ -76,6 +80,7 @@ def answer(position: Position, retreats: Sequence[tuple[int, Cell]]) -> None:
 
 
 def resolve(position: Position) -> None:
+    """Fights out an attack once every target has been answered for."""
     strikes, position.state["strikes"] = position.state["strikes"], []
     spared = position.passive(OTHER[position.mover], "water") > 0
     for target in _targets(strikes):

@@ -17,6 +17,7 @@ from robotwars_agents.games.rockwar.state import (
 
 
 def blank(rules: Settings, players: dict[Side, str]) -> State:
+    """The state before any piece is placed."""
     return State(
         players=players,
         phase="place",
@@ -97,6 +98,7 @@ def apply(position: Position, choice: str) -> None:
 
 
 def end(position: Position, winner: Side | None, ending: str) -> None:
+    """Ends the game."""
     position.state.update({"phase": "over", "winner": winner, "ending": ending, "legal": []})
 
 

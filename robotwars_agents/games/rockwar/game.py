@@ -6,8 +6,7 @@ from pydantic import BaseModel
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.games import gbnf
-from robotwars_agents.games.choices import Choice
-from robotwars_agents.games.drawing import Drawing, Effect
+from robotwars_agents.games.drawing import Choice, Drawing, Effect
 from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.rockwar import engine, notation, spectator, style
 from robotwars_agents.games.rockwar.bots import BOTS

@@ -14,6 +14,7 @@ _CHOICE = re.compile(
 
 
 def parse(line: str) -> str | None:
+    """The choice that a lower-case line spells, if it is one."""
     line = line.replace(" ,", ",").replace(", ", ",")
     if not _CHOICE.fullmatch(line):
         return None
@@ -22,6 +23,7 @@ def parse(line: str) -> str | None:
 
 
 def why_illegal(legal: list[str], choice: str) -> str | None:
+    """Why a choice is not among the legal ones, or None if it is."""
     if choice in legal:
         return None
     first, joint, second = choice.removeprefix("ATTACK ").partition(" AND ")

@@ -18,6 +18,8 @@ from robotwars_agents.games.rockwar.state import (
 
 
 class Observation(TypedDict):
+    """The position as a player is told it. docs/rockwar.md describes the keys."""
+
     settings: dict[str, Any]
     players: dict[Side, str]
     side: Side
@@ -41,6 +43,7 @@ _SHARED = [key for key in Observation.__annotations__ if key in State.__annotati
 
 
 def observe(position: Position, settings: dict[str, Any], side: Side) -> Observation:
+    """The observation for one side."""
     state: Any = position.state
     seen: Any = {key: state[key] for key in _SHARED}
     seen["settings"], seen["side"], seen["problem"] = settings, side, state["problems"].get(side)
@@ -49,5 +52,6 @@ def observe(position: Position, settings: dict[str, Any], side: Side) -> Observa
 
 
 def position_in(seen: Observation, rules: Settings) -> Position:
+    """The position that an observation describes."""
     known: Any = seen
     return Position(rules, blank(rules, seen["players"]) | {key: known[key] for key in _SHARED})  # type: ignore[arg-type]

@@ -25,18 +25,18 @@ _CELLS_TO_CONTROL = 2
 
 
 @dataclass(frozen=True)
-class Geometry:
+class _Geometry:
     cells: dict[Cell, tuple[int, int]]  # in reading order
     neighbours: dict[Cell, list[Cell]]  # x-1, x+1, y-1, y+1
     blocks: dict[str, list[Cell]]
 
 
 @lru_cache(maxsize=32)
-def geometry(width: int, height: int, block: int) -> Geometry:
+def _geometry(width: int, height: int, block: int) -> _Geometry:
     cells = {f"{x},{y}": (x, y) for y in range(height) for x in range(width)}
     steps = (-1, 0), (1, 0), (0, -1), (0, 1)
     corners = (0, 0), (width - block, 0), (0, height - block), (width - block, height - block)
-    return Geometry(
+    return _Geometry(
         cells,
         {
             cell: [near for dx, dy in steps if (near := f"{x + dx},{y + dy}") in cells]
@@ -50,12 +50,14 @@ def geometry(width: int, height: int, block: int) -> Geometry:
 
 
 def mover(state: State) -> Side:
+    """The side whose turn it is."""
     if state["phase"] == "place":
         return "ABBA"[len(state["board"]) % 4]
     return "A" if state["turn"] % 2 else "B"
 
 
 def chooser(state: State) -> Side:
+    """The side that must choose now, which in a reaction or a retreat is not the mover."""
     return OTHER[mover(state)] if state["phase"] in ("retreat", "react") else mover(state)
 
 
@@ -63,7 +65,7 @@ class Position:
     """Works on its own copy of a state. Stacks and zones are replaced, never changed in place."""
 
     def __init__(self, rules: Settings, state: State) -> None:
-        self.rules, self.map = rules, geometry(rules.width, rules.height, rules.obelisk_size)
+        self.rules, self.map = rules, _geometry(rules.width, rules.height, rules.obelisk_size)
         self.state = state = state.copy()
         self.board = state["board"] = state["board"].copy()
         state["sideboards"] = {side: state["sideboards"][side].copy() for side in SIDES}

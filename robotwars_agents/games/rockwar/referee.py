@@ -13,19 +13,19 @@ from robotwars_agents.games.rockwar.state import ELEMENTS, PAIRS, SIDES, VALUES,
 Stock = Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=5, max_length=5)]
 
 
-class Group(BaseModel):
+class _Group(BaseModel):
     zone: list[str]
     budget: int = Field(ge=0)
     actions: int = Field(ge=0)
 
 
-class Before(BaseModel):
+class _Before(BaseModel):
     phase: Literal["place", "lead", "act", "react"]
     turn: int = Field(ge=0)
     board: dict[str, list[Any]]
     sideboards: dict[str, Stock]
     player: Literal["A", "B"] | None = None
-    contingents: list[Group] = []
+    contingents: list[_Group] = []
     current: int = Field(default=0, ge=0)
     pools: dict[str, int] = dict.fromkeys(ELEMENTS, 0)
     cast: list[Literal["fire", "earth", "air", "water"]] = []
@@ -59,7 +59,7 @@ class Before(BaseModel):
         return Position(Settings(), state | self.model_dump(exclude={"player"}))
 
 
-class Answer(BaseModel):
+class _Answer(BaseModel):
     at: str
     choice: str
 
@@ -68,9 +68,9 @@ class Case(BaseModel):
     """Other keys, such as an expected result, are never read."""
 
     id: str | int | None = None
-    before: Before
+    before: _Before
     choice: str
-    retreats: list[Answer] = []
+    retreats: list[_Answer] = []
 
     def settle(self) -> Json:
         position = self.before.position()

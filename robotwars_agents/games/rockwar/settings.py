@@ -30,6 +30,8 @@ FiveCounts = Annotated[tuple[Count, ...], BeforeValidator(_five)]
 
 
 class Settings(BaseModel):
+    """The rules that can be changed. docs/rockwar.md describes them."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     width: int = Field(default=5, ge=4, le=MAX_SIDE)

@@ -17,6 +17,7 @@ _SPELLS = {
 
 
 def draw(position: Position, events: Sequence[Event]) -> Drawing:
+    """The board with its obelisks, and this step's fights marked."""
     rules, state, cells = position.rules, position.state, position.map.cells
     marks = {cells[strike["target"]]: "!" for strike in state["strikes"]}
     for event in events:
@@ -61,6 +62,7 @@ def _gauge(position: Position, side: Side) -> Gauge:
 
 
 def effects(before: Position, events: Sequence[Event]) -> Iterator[Effect]:
+    """The movements and blows to animate for a step."""
     cells, players, strikes = before.map.cells, before.state["players"], before.state["strikes"]
     for event in events:
         kind, who = event["type"], event["player"]
@@ -91,6 +93,7 @@ def effects(before: Position, events: Sequence[Event]) -> Iterator[Effect]:
 
 
 def narrate(event: Event) -> str | None:
+    """One sentence on an event, or None if it is routine."""
     who = event["player"]
     match event["type"]:
         case "evolved":

@@ -16,18 +16,24 @@ OTHER = {"A": "B", "B": "A"}
 
 
 class Contingent(TypedDict):
+    """A connected group of the mover's cells, and what it may still spend this turn."""
+
     zone: list[Cell]
     budget: int
     actions: int
 
 
 class Strike(TypedDict):
+    """One piece's part in an attack."""
+
     piece: int
     origin: Cell
     target: Cell
 
 
 class State(TypedDict):
+    """The whole position."""
+
     players: dict[Side, str]
     phase: Phase
     turn: int

@@ -18,6 +18,7 @@ FIGURES = (
 
 
 def count(seen: Observation, decision: Decision) -> dict[str, float]:
+    """What one decision adds to the counts behind `FIGURES`."""
     side, choice = seen["side"], decision.action or ""
     counts: dict[str, float] = {
         seen["phase"]: 1,

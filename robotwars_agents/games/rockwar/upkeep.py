@@ -7,6 +7,7 @@ from robotwars_agents.games.rockwar.state import Cell, Contingent
 
 
 def options(position: Position, contingent: Contingent) -> Iterator[str]:
+    """The spawns, moves and evolutions that a contingent can afford."""
     side = position.mover
     water, air, earth = (position.means(contingent, pool) for pool in ("water", "air", "earth"))
     for cell in contingent["zone"]:
@@ -24,12 +25,14 @@ def options(position: Position, contingent: Contingent) -> Iterator[str]:
 
 
 def spawn(position: Position, cell: Cell) -> None:
+    """Adds a scout to a cell, and pays for it."""
     position.pay(1, "water")
     position.deploy(position.mover, 1, cell)
     position.tell("spawned", position.mover, at=cell)
 
 
 def move(position: Position, piece: int, origin: Cell, to: Cell) -> None:
+    """Moves a piece, and pays for it."""
     position.pay(_move_cost(position, piece, to), "air")
     position.move(position.mover, piece, origin, to)
     position.enter(to)
@@ -37,6 +40,7 @@ def move(position: Position, piece: int, origin: Cell, to: Cell) -> None:
 
 
 def evolve(position: Position, cell: Cell) -> None:
+    """Trades a cell's pair for the piece of its sum, and pays for it."""
     side = position.mover
     pieces = position.pieces(side, cell)
     position.pay(_evolve_cost(position, pieces), "earth")

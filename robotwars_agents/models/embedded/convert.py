@@ -15,6 +15,7 @@ _Q8 = gguf.GGMLQuantizationType.Q8_0
 
 
 def convert(source: dict[str, Path], target: Path) -> None:
+    """Writes an 8-bit GGUF file from the `SOURCE_FILES`."""
     config, tokenizer, chat = (json.loads(source[name].read_bytes()) for name in SOURCE_FILES[:3])
     writer = gguf.GGUFWriter(target, "llama")
     _add_shape(writer, config)

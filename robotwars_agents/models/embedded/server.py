@@ -27,6 +27,7 @@ atexit.register(_latest.clear)
 
 
 def serve(identity: str, weights: Path, warriors: int) -> "EmbeddedServer":
+    """A server for this model with a slot for each warrior, reusing one if it can."""
     slots = min(warriors, _MAX_SLOTS)
     with _starting:
         if not ((server := _running.get(identity)) and server.slots >= slots):
@@ -49,6 +50,8 @@ async def exclusive_use() -> AsyncIterator[None]:
 
 
 class EmbeddedServer:
+    """One llama.cpp server, which answers only to a random key."""
+
     def __init__(self, weights: Path, slots: int) -> None:
         # Spinning threads are five times slower on a busy machine. Read when the library loads.
         os.environ.setdefault("OMP_WAIT_POLICY", "passive")

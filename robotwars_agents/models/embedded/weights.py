@@ -21,10 +21,12 @@ _ON_THE_HUB = re.compile(r"local/hf:([\w.-]+/[\w.-]+)/(.+\.gguf)", re.IGNORECASE
 
 
 def is_embedded(model: str) -> bool:
+    """Whether this model runs inside the process."""
     return model.startswith(PREFIX)
 
 
 def check_name(model: str) -> None:
+    """Raises InputError unless this names a model that could be loaded."""
     if model in DEMONSTRATIONS or _ON_THE_HUB.fullmatch(model):
         return
     if not _is_file(model):
@@ -56,6 +58,7 @@ def identity(model: str) -> str:
 
 
 def fetch(model: str, *, progress: bool) -> Path:
+    """The model's GGUF file, downloaded and converted if it is not here yet."""
     if found := _ON_THE_HUB.fullmatch(model):
         return _download(found[1], found[2], progress)
     if model not in DEMONSTRATIONS:

@@ -14,7 +14,7 @@ _STYLES = "base", "viewer", "report"
 
 
 def document(data: object, packed: Mapping[str, str] | None = None) -> bytes:
-    """`packed` marks a file, which has no server to ask, and holds a report's matches by key."""
+    """The whole page. A file has no server to ask, so it is given its matches `packed`."""
     # With no < left in it, no text can end the element or begin a comment.
     blocks = [
         json.dumps(each, separators=(",", ":")).replace("<", "\\u003c") for each in (data, packed)
@@ -38,6 +38,7 @@ def document(data: object, packed: Mapping[str, str] | None = None) -> bytes:
 
 
 def pack(data: object) -> str:
+    """JSON as gzipped base64, which the page unpacks when it is needed."""
     return b64encode(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6)).decode()
 
 

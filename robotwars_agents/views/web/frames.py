@@ -14,20 +14,11 @@ from robotwars_agents.views.commentary import read_commentary
 
 Object = dict[str, Any]
 
-_OF_A_REPLY = {
-    "report",
-    "text",
-    "reasoning",
-    "finish",
-    "input_tokens",
-    "output_tokens",
-    "cost_usd",
-    "seconds",
-}
+_NOT_SHOWN = {"type", "step", "player", "reminders"}  # of a reply
 
 
 class Frames:
-    """With `people`, it holds only what those players may know while the match goes on."""
+    """A match's frames. With `people`, they hold only what those players may know."""
 
     def __init__(self, folder: Path, people: tuple[str, ...] = ()) -> None:
         self._folder, self._people = folder, people
@@ -80,18 +71,12 @@ class Frames:
 
     def _status(self) -> Object:
         outcome, result = self._replay.outcome, self._replay.result()
-        state = "finished" if outcome else "stopped" if self._replay.is_stopped else "playing"
+        state = "finished" if outcome else "stopped" if self._replay.stop_reason else "playing"
         if self._people:
             return {"state": state, "summary": None, "standings": None}
-        return {
-            "state": state,
-            "summary": outcome.summary
-            if outcome
-            else result.reason
-            if state == "stopped"
-            else None,
-            "standings": [vars(result.players[player]) for player in self._index],
-        }
+        summary = outcome.summary if outcome else result.reason if state == "stopped" else None
+        standings = [vars(result.players[player]) for player in self._index]
+        return {"state": state, "summary": summary, "standings": standings}
 
     def _add_frame(self, step: Replayed | None) -> None:
         game, before, after = self.game, self._position, self._replay.position
@@ -141,7 +126,7 @@ class Frames:
                     "why": decision.why,
                     "knew": self._board(self.game.draw_observation(step.observations[player])),
                     "replies": [
-                        reply.model_dump(include=_OF_A_REPLY) for reply in step.answers[player]
+                        reply.model_dump(exclude=_NOT_SHOWN) for reply in step.answers[player]
                     ],
                     "failures": [
                         f"{f.kind}: {f.message}" for f in step.failures if f.player == player

@@ -23,7 +23,7 @@ _HEADERS = {
 
 
 class Server(ThreadingHTTPServer):
-    """It takes its port at once, so that a busy one is refused before anything is begun."""
+    """The page's server. It binds at once, so that a busy port is refused before play begins."""
 
     site: Site
 

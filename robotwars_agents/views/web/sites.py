@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
 
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.evaluation.design import Design
@@ -16,20 +15,9 @@ from robotwars_agents.views.web.frames import Frames, Object
 MOST_PACKED_CHARS = 30_000_000
 
 
-class Site(Protocol):
-    def initial_data(self) -> Object:
-        """The data that is sent inside the page."""
-
-    def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
-        """A match from this frame on. The key is empty for the site's only one."""
-
-    def answer(self, number: int, reply: str) -> bool:
-        """Whether a person's reply was taken."""
-
-    def as_file(self, tell: Callable[[str], None]) -> bytes: ...
-
-
 class MatchSite:
+    """Serves one match. A person who is playing it gets only their own view until the end."""
+
     def __init__(self, folder: Path, player: BrowserPlayer | None = None) -> None:
         self._whole, self._player, self._lock = Frames(folder), player, threading.Lock()
         self._theirs = Frames(folder, player.people) if player else None
@@ -65,6 +53,8 @@ class MatchSite:
 
 
 class ReportSite:
+    """Serves a report, and each of its matches by key."""
+
     def __init__(self, design: Design, folder: Path) -> None:
         from robotwars_agents.views.web.report_data import report_data  # A match needs no NumPy.
 
@@ -101,3 +91,6 @@ class ReportSite:
             except (BadRecord, InputError):
                 tell(f"{MATCHES_FOLDER}/{key} is missing or damaged, and is left out")
         return document(self._data, packed)
+
+
+Site = MatchSite | ReportSite
