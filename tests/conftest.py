@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import socket
@@ -22,6 +23,7 @@ KEY = "sk-test-0123456789abcdef"
 def pytest_collection(session):
     if not session.config.pluginmanager.has_plugin("dsession"):  # xdist's controller runs no test.
         start_fork_server()
+    gc.set_threshold(100_000)  # Sweeping all that LiteLLM and LangChain import is slow.
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import records
+
 DATA = Path(__file__).parent / "data"
 STORED = sorted(folder.name for folder in DATA.glob("*format-*"))
 
@@ -33,5 +35,9 @@ def test_it_can_be_viewed(rwars, name):
     shutil.copytree(DATA / name, "old")
     assert rwars("view", "old", "--html", "old.html").code == 0
     page = Path("old.html").read_text()
-    assert len(page) > 50_000
+    data = json.loads(page.partition('id="data">')[2].partition("</script>")[0])
+    if data["kind"] == "match":
+        assert len(data["frames"]) == 1 + len(records.lines("old", "step"))
+    else:
+        assert len(data["matches"]) == len(list(Path("old/matches").iterdir()))
     assert ("What a start." in page) == Path("old/commentary.jsonl").exists()

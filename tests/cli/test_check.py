@@ -5,10 +5,9 @@ from tests.support.shared import ROOT
 def test_the_shipped_warriors_are_sound_and_name_no_model(rwars):
     done = rwars("check", ROOT / "warriors")
     assert (done.code, done.err) == (0, "")
-    assert [line.split()[1:3] for line in done.out.splitlines()] == [
-        [name, "local/smollm2-360m"]
-        for name in ("opportunist", "oppressor", "sentinel", "wanderer", "warmonger")
-    ]
+    listed = {line.split()[1]: line.split()[2] for line in done.out.splitlines()}
+    assert listed.keys() >= {"opportunist", "oppressor", "sentinel", "wanderer", "warmonger"}
+    assert list(listed) == sorted(listed) and set(listed.values()) == {"local/smollm2-360m"}
 
 
 def test_every_problem_in_every_file_is_named(rwars, write):

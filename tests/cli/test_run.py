@@ -9,6 +9,7 @@ from tests.support.shared import ROOT
 BOTS = ("-w", "bot:sniper", "-w", "bot:idle")
 
 
+@pytest.mark.slow
 def test_the_installed_command_plays_the_shipped_roster_on_a_provider(rwars, provider, home):
     done = rwars.cold("run", "--model", "openai/gpt-4o-mini", "--max-turns", 3, "--json")
     result = done.json

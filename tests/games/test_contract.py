@@ -29,9 +29,10 @@ def through_json(value):
 
 
 @every_game
-def test_the_stored_playthrough_holds_until_the_version_goes_up(name):
+def test_every_version_of_the_rules_keeps_its_stored_playthrough(name):
     """After raising the version, store a new one: python -m tests.support.playthroughs"""
-    assert digest_of(name) == stored_path(name).read_text().splitlines()
+    for version in range(1, GAMES[name].version + 1):
+        assert digest_of(name, version) == stored_path(name, version).read_text().splitlines()
 
 
 @every_game
@@ -84,6 +85,9 @@ def disguised(name, state, player):
             state["robots"][rival] = {"at": "0,0", "life": 1, "streak": 0, "last": None}
     if name == "botbattle":
         state["waiting"] = [player]
+    if name == "rockwar":  # Only why the other side's reply was invalid is private.
+        [rival] = [side for side, who in state["players"].items() if who != player]
+        state["problems"][rival] = "a secret"
     return state
 
 
@@ -91,9 +95,8 @@ def disguised(name, state, player):
 def test_an_observation_gives_away_nothing_hidden(name):
     for game, state, decisions, *_ in steps_of(name):
         for player in decisions:
-            assert game.observe(disguised(name, state, player), player) == game.observe(
-                state, player
-            )
+            twin = disguised(name, state, player)
+            assert twin != state and game.observe(twin, player) == game.observe(state, player)
 
 
 @every_game
@@ -101,10 +104,18 @@ def test_a_view_is_a_copy(name):
     game, state, decisions, *_ = steps_of(name)[20]
     seen = game.observe(state, next(iter(decisions)))
     before, view = deepcopy(seen), type(game).view(seen)
-    for value in view.values() if isinstance(view, dict) else ():
-        if isinstance(value, dict | list):
-            value.clear()
-    assert seen == before
+    assert emptied(view) > 2 and seen == before
+
+
+def emptied(value):
+    """Empties every container and object inside the value, and counts them."""
+    inside = getattr(value, "__dict__", None) or value
+    if not isinstance(inside, dict | list | tuple):
+        return 0
+    count = sum(map(emptied, inside.values() if isinstance(inside, dict) else inside))
+    if not isinstance(inside, tuple):
+        inside.clear()
+    return count + 1
 
 
 def sampled(grammar, chance):

@@ -92,3 +92,5 @@ def test_other_versions_are_named_as_such(tampered, rwars):
     assert rwars("resume", "out").refusal() == newer
     other = tampered(lambda lines: lines[0].update(game_version=7)).refusal()
     assert "has a newer version of the robotwars rules, 7" in other
+    other = tampered(lambda lines: lines[0].update(grammar_version=7)).refusal()
+    assert "has a newer version of the reply grammar, 7" in other

@@ -1,6 +1,7 @@
 """Runnables and plain functions as players."""
 
 import asyncio
+import re
 import sys
 import threading
 from functools import partial
@@ -244,3 +245,27 @@ def test_objects_can_be_compared():
 def test_bad_objects_are_refused(entrant, options, problem):
     with pytest.raises(InputError, match=problem):
         play([entrant, "bot:idle"], **options)
+
+
+def test_an_agent_that_meets_itself_has_a_thread_for_each_seat():
+    model = Scripted()
+    remembering = create_agent(model, [], checkpointer=InMemorySaver())
+    evaluate([remembering], against=[remembering], matches=1, max_turns=3)
+    assert sorted(map(len, model.seen)) == [2, 2, 4, 4, 6, 6]
+    for messages in model.seen:
+        assert len(set(re.findall('You are "(.*?)"', "".join(m.text for m in messages)))) == 1
+
+
+@pytest.mark.parametrize("concurrency", [1, 4])
+def test_functions_play_as_many_matches_at_once_as_concurrency_allows(concurrency):
+    together, playing, most = threading.Barrier(concurrency, timeout=20), [], []
+
+    def act(view):
+        playing.append(view)
+        most.append(len(playing))
+        together.wait()
+        playing.pop()
+        return "STAY"
+
+    result = evaluate(act, against="bot:idle", matches=8, max_turns=1, concurrency=concurrency)
+    assert (result.status, max(most)) == ("finished", concurrency)

@@ -5,6 +5,8 @@ import socket
 import sys
 from contextlib import ExitStack
 
+import dask
+from dask.__main__ import main
 from distributed import Client
 
 from tests.support.command import FORKS, take_over
@@ -13,7 +15,7 @@ from tests.support.command import FORKS, take_over
 def _dask(arguments, env, folder):
     take_over(env, folder)
     os.dup2(os.open("log", os.O_WRONLY | os.O_CREAT), 2)
-    from dask.__main__ import main
+    dask.config.refresh()
 
     sys.argv = ["dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
     sys.argv += "--dashboard-address", "127.0.0.1:0"

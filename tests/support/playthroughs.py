@@ -16,9 +16,10 @@ _CROWDED = {
 _STORED_MATCHES = 12
 
 
-def playthrough(name, seed):
+def playthrough(name, seed, version=None):
     """Each step as (game, state, decisions, after, events). One reply in twenty is invalid."""
     game, steps = load_game(name, _CROWDED.get(name, {})), []
+    game.version = version or game.version
     state = game.start(["a", "b", "c"][: len(game.seats) or 3], seed)
     while not game.outcome(state):
         decisions = {}
@@ -32,11 +33,11 @@ def playthrough(name, seed):
     return steps
 
 
-def digest_of(name):
+def digest_of(name, version):
     """The first match step by step, so that a change shows where it begins, then only endings."""
     lines = []
     for seed in range(SEED, SEED + _STORED_MATCHES):
-        steps, running = playthrough(name, seed), sha256()
+        steps, running = playthrough(name, seed, version), sha256()
         for game, state, decisions, _, events in steps:
             running.update(json.dumps(events, sort_keys=True).encode())
             said = "; ".join(f"{player} {decision}" for player, decision in decisions.items())
@@ -47,11 +48,11 @@ def digest_of(name):
     return lines
 
 
-def stored_path(name):
-    return ROOT / "tests" / "data" / "playthroughs" / f"{name}-{GAMES[name].version}.txt"
+def stored_path(name, version):
+    return ROOT / "tests" / "data" / "playthroughs" / f"{name}-{version}.txt"
 
 
 if __name__ == "__main__":
-    for name in GAMES:
-        if not stored_path(name).exists():
-            stored_path(name).write_text("\n".join(digest_of(name)) + "\n")
+    for name, game in GAMES.items():
+        if not (path := stored_path(name, game.version)).exists():
+            path.write_text("\n".join(digest_of(name, game.version)) + "\n")

@@ -9,6 +9,7 @@ from unittest.mock import patch
 from robotwars_agents import play
 from tests.support.provider import Provider
 
+gc.disable()
 for name in "models.attempt", "cli.running", "cli.checking", "cli.replaying", "tracing.export":
     import_module(f"robotwars_agents.{name}")
 for name in "scipy.special", "langchain_core.language_models", "tests.support.command":
@@ -18,3 +19,4 @@ with closing(Provider()) as provider:
     with patch.dict(os.environ, address, OPENAI_API_KEY="none", LANGSMITH_TRACING="false"):
         play(model="openai/gpt-4o-mini", max_turns=1)
 gc.freeze()  # Otherwise each child copies every page that its garbage collector looks at.
+gc.enable()

@@ -1,6 +1,7 @@
 import copy
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -51,6 +52,7 @@ def test_a_full_board_seats_everyone():
     assert len({robot["at"] for robot in state["robots"].values()}) == 6
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_match_in_any_process(rwars):
     def play(seed, hash_seed, *bots):
         rwars.env["PYTHONHASHSEED"] = hash_seed

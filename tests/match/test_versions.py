@@ -1,0 +1,77 @@
+"""A later release has newer rules or a newer grammar, and still reads what this one stored."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+
+from robotwars_agents import evaluate, match_graph, play
+from robotwars_agents.evaluation.design import stored_design
+from robotwars_agents.evaluation.scoring import score_stored
+from robotwars_agents.games import GAMES
+from robotwars_agents.match.record import FileRecord
+from robotwars_agents.match.replay import Replay
+from tests.support import records
+
+DATA = Path(__file__).parents[1] / "data"
+GAME = GAMES["robotwars"]
+
+
+@pytest.fixture
+def raise_the_version(monkeypatch):
+    """In the next version of the rules, every robot has one life more after each turn."""
+    step, newer = GAME.step, GAME.version + 1
+
+    def next_step(game, state, decisions):
+        after, events = step(game, state, decisions)
+        for robot in after["robots"].values() if game.version >= newer else ():
+            robot["life"] += 1
+        return after, [*events, {"type": "newer"}] if game.version >= newer else events
+
+    def raise_the_version():
+        monkeypatch.setattr(GAME, "version", newer)
+        monkeypatch.setattr(GAME, "step", next_step)
+
+    return raise_the_version
+
+
+def test_a_record_names_its_rules_and_its_grammar():
+    play(["bot:idle"] * 2, max_turns=1, out="match")
+    evaluate("bot:idle", matches=1, out="many")
+    for header in records.lines("match")[0], json.loads(Path("many/evaluation.jsonl").read_text()):
+        versions = header["game_version"], header["grammar_version"]
+        assert versions == (GAME.version, GAME.grammar_version)
+
+
+def test_stored_folders_replay_by_their_own_rules(raise_the_version):
+    raise_the_version()
+    assert Replay(FileRecord(DATA / "format-1")).to_end().result().turns == 9
+    shutil.copytree(DATA / "evaluation-format-1", "old")
+    assert score_stored(stored_design(Path("old")), Path("old")).complete
+    play(["bot:idle"] * 2, max_turns=1, out="new")
+    assert records.lines("new", "step")[0]["events"][-1] == {"type": "newer"}
+
+
+def test_a_stopped_match_goes_on_by_its_own_rules(raise_the_version):
+    lives = []
+
+    def act(view):
+        lives.append(view.life)
+        return "STAY" if len(lives) != 2 else 1 / 0
+
+    assert play([act, "bot:idle"], max_turns=3, out="out").status == "stopped"
+    raise_the_version()
+    assert play([act, "bot:idle"], max_turns=3, out="out").status == "finished"
+    assert lives == [100, 101, 101, 102]
+
+
+def test_a_checkpoint_goes_on_by_its_own_rules(raise_the_version):
+    saver, thread = InMemorySaver(), {"configurable": {"thread_id": "1"}}
+    match_graph(["human", "bot:idle"], checkpointer=saver).invoke({}, thread)
+    raise_the_version()
+    later = match_graph(["human", "bot:idle"], checkpointer=saver)
+    [asked] = later.invoke(Command(resume="STAY"), thread)["__interrupt__"]
+    assert asked.value["observation"]["life"] == 101
