@@ -75,7 +75,7 @@ async def attempt(route: Route, request: Request, keys: Keys, **extra: Any) -> R
         keys.redact,
         input_tokens=usage.prompt_tokens if usage and counted else None,
         output_tokens=usage.completion_tokens if usage and counted else None,
-        cost_usd=_cost(route, usage) if counted else None,
+        cost_usd=_cost(route, response) if counted else None,
     )
 
 
@@ -87,18 +87,10 @@ def _system_message(route: Route, system: str) -> dict[str, Any]:
     return {"role": "system", "content": system}
 
 
-def _cost(route: Route, usage: Any) -> float | None:
+def _cost(route: Route, response: Any) -> float | None:
+    usage = response.usage
     each_in, each_out = route.params.input_cost_per_token, route.params.output_cost_per_token
     if each_in is not None and each_out is not None:
         return float(usage.prompt_tokens * each_in + usage.completion_tokens * each_out)
-    if route.price_entry is None:
-        return None
-    return sum(
-        litellm.cost_per_token(
-            route.price_entry,
-            usage.prompt_tokens,
-            usage.completion_tokens,
-            custom_llm_provider=route.provider,
-            usage_object=usage,
-        )
-    )
+    # LiteLLM gives 0 for a model that it cannot price.
+    return (route.price_entry and response._hidden_params.get("response_cost")) or None

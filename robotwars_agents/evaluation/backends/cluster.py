@@ -139,11 +139,11 @@ class DaskBackend(Backend):
         finally:
             future.release()
 
-    def _receive(self, event: tuple[float, tuple[str, bytes]]) -> None:
+    def _receive(self, event: tuple[float, list[tuple[str, bytes]]]) -> None:
         """Every client hears the whole topic, so a message may be for another."""
-        _, (match_id, messages) = event
-        if link := self._links.get(match_id):
-            link.receive(*pickle.loads(messages))
+        for match_id, messages in event[1]:
+            if link := self._links.get(match_id):
+                link.receive(pickle.loads(messages))
 
     async def _send_messages(self) -> None:
         queues: dict[str, Queue] = {}

@@ -7,6 +7,7 @@ worker. A message is a method's name and its arguments, and `_on_NAME` at the ot
 import asyncio
 import pickle
 import secrets
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from itertools import count
@@ -28,8 +29,8 @@ TOPIC = "robotwars-agents"
 Message = tuple[Any, ...]
 Attempt = tuple[str, str]  # one run of a task: the name of its worker's queue, and its own id
 
-_BATCH_SECONDS = 0.005
-_inboxes: dict[Worker, "Inbox"] = {}
+_BATCH_SECONDS = 0.02  # Each batch costs the scheduler and the harness about a millisecond.
+_channels: dict[Worker, "Channel"] = {}
 
 
 class TaskLink:
@@ -61,9 +62,9 @@ class TaskLink:
             self._listen_to(None)
             result.cancel()
 
-    def receive(self, attempt: Attempt, messages: list[Message]) -> None:
+    def receive(self, messages: list[tuple[Attempt, Message]]) -> None:
         """Once Dask has rerun the task, only its newest attempt is listened to."""
-        for name, *arguments in messages:
+        for attempt, (name, *arguments) in messages:
             try:
                 if name == "start":
                     self._listen_to(attempt)
@@ -113,21 +114,32 @@ class TaskLink:
             self._outbox((self._attempt, message))
 
 
-class Inbox:
-    """One worker's queue of messages from harnesses, and the links that they are for."""
+class Channel:
+    """One worker's connection to the harnesses, which all its links share."""
 
     def __init__(self, worker: Worker) -> None:
         self.worker, self.name = worker, f"{TOPIC}-{secrets.token_hex(8)}"
         self.links: WeakValueDictionary[Attempt, HarnessLink] = WeakValueDictionary()
+        self._unsent: dict[str, list[tuple[Attempt, Message]]] = defaultdict(list)
         loop = worker.loop.asyncio_loop  # type: ignore[attr-defined]
         self.listener = asyncio.run_coroutine_threadsafe(self._listen(get_client()), loop)
 
     @classmethod
-    def of(cls, worker: Worker) -> "Inbox":
-        """The worker's inbox, or a new one if its connection has broken."""
-        if worker not in _inboxes or _inboxes[worker].listener.done():
-            _inboxes[worker] = cls(worker)
-        return _inboxes[worker]
+    def of(cls, worker: Worker) -> "Channel":
+        """The worker's channel, or a new one if its connection has broken."""
+        if worker not in _channels or _channels[worker].listener.done():
+            _channels[worker] = cls(worker)
+        return _channels[worker]
+
+    def send(self, match_id: str, attempt: Attempt, message: Message) -> None:
+        if not self._unsent:
+            asyncio.get_running_loop().call_later(_BATCH_SECONDS, self.flush)
+        self._unsent[match_id].append((attempt, message))
+
+    def flush(self) -> None:
+        if self._unsent:
+            self.worker.log_event(TOPIC, [(key, pickle.dumps(each)) for key, each in self._unsent.items()])
+            self._unsent.clear()
 
     async def _listen(self, client: Client) -> None:
         queue = await Queue(self.name, client)
@@ -140,12 +152,11 @@ class Inbox:
 class HarnessLink(Record):
     """The task's end. It is the match's record, and stands in for the harness's limiter."""
 
-    def __init__(self, inbox: Inbox, match_id: str) -> None:
-        self._inbox, self._match_id, self.stop = inbox, match_id, StopSignal()
-        self._attempt, self._numbers = (inbox.name, secrets.token_hex(8)), count()
+    def __init__(self, channel: Channel, match_id: str) -> None:
+        self._channel, self._match_id, self.stop = channel, match_id, StopSignal()
+        self._attempt, self._numbers = (channel.name, secrets.token_hex(8)), count()
         self._awaited: dict[int, asyncio.Future[Any]] = {}
-        self._unsent: list[Message] = []
-        inbox.links[self._attempt] = self
+        channel.links[self._attempt] = self
         self.stop.listeners.add(lambda: self._send("stop", self.stop.reason))
 
     async def __aenter__(self) -> Self:
@@ -153,7 +164,7 @@ class HarnessLink(Record):
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        self._flush()  # Dask sends the task's result after these, on the same connection.
+        self._channel.flush()  # Dask sends the task's result after these, on the same connection.
 
     def write(self, line: Line) -> None:
         super().write(line)
@@ -183,16 +194,8 @@ class HarnessLink(Record):
 
     def _ask(self, name: str, number: int, *arguments: object) -> asyncio.Future[Any]:
         self._awaited[number] = asyncio.Future()
-        self._unsent.append((name, number, *arguments))
-        self._flush()
+        self._send(name, number, *arguments)
         return self._awaited[number]
 
     def _send(self, *message: object) -> None:
-        if not self._unsent:
-            asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._flush)
-        self._unsent.append(message)
-
-    def _flush(self) -> None:
-        if self._unsent:
-            batch, self._unsent = pickle.dumps((self._attempt, self._unsent)), []
-            self._inbox.worker.log_event(TOPIC, (self._match_id, batch))
+        self._channel.send(self._match_id, self._attempt, message)

@@ -11,7 +11,7 @@ from typing import Any
 from distributed import Reschedule, get_worker, secede
 
 from robotwars_agents.errors import USES_FLAGS, InputError, Stop, log
-from robotwars_agents.evaluation.backends.links import HarnessLink, Inbox
+from robotwars_agents.evaluation.backends.links import HarnessLink, Channel
 from robotwars_agents.evaluation.backends.local import Backend
 from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.schedule import ScheduledMatch
@@ -62,15 +62,15 @@ def run_task(version: str, config: bytes, work: bytes) -> Any:
         with _setting_up:
             session = _sessions[config] = _sessions.get(config) or _Session(pickle.loads(config))
             session.prepare(what.load_game(), what.players)
-            inbox = Inbox.of(worker)
+            channel = Channel.of(worker)
         if not scheduled:
             return reduce_garbage_collection() if session.config.is_local else None
-        key, match = worker.get_current_task(), session.play(inbox, scheduled, what)
+        key, match = worker.get_current_task(), session.play(channel, scheduled, what)
         secede()  # A match mostly waits, so it must not hold one of the worker's threads.
         playing = asyncio.run_coroutine_threadsafe(match, worker.loop.asyncio_loop)  # type: ignore[attr-defined]
         while not wait([playing], timeout=1).done:
             # Dask cannot interrupt a task. It only marks one whose client has gone.
-            if worker.state.tasks[key].state == "cancelled" or inbox.listener.done():
+            if worker.state.tasks[key].state == "cancelled" or channel.listener.done():
                 playing.cancel()
                 raise Reschedule
         return playing.result()
@@ -118,9 +118,9 @@ class _Session:
         self._backend.pool.load(models_of(players))
 
     async def play(
-        self, inbox: Inbox, scheduled: ScheduledMatch, setup: Setup
+        self, channel: Channel, scheduled: ScheduledMatch, setup: Setup
     ) -> MatchSummary | None:
-        async with HarnessLink(inbox, setup.id) as link:
+        async with HarnessLink(channel, setup.id) as link:
             client = ModelClient(self._backend.pool, link.stop, link.permit, link.warn)
             return (
                 None
