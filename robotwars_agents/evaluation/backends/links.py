@@ -29,7 +29,7 @@ TOPIC = "robotwars-agents"
 Message = tuple[Any, ...]
 Attempt = tuple[str, str]  # one run of a task: the name of its worker's queue, and its own id
 
-_BATCH_SECONDS = 0.02  # Each batch costs the scheduler and the harness about a millisecond.
+_BATCH_SECONDS = 0.002  # Longer would save messages, but would hold every permit up.
 _channels: dict[Worker, "Channel"] = {}
 
 
