@@ -147,5 +147,5 @@ def referee(
 
 
 def _refuse_strays(context: typer.Context) -> None:
-    if context.args:  # Most often what a shell made of `-w warriors/*.md`.
+    if context.args:  # Usually the shell has expanded `-w warriors/*.md` into several words.
         raise InputError(f"{context.args[0]}: put -w before each entrant, or name their folder")

@@ -52,7 +52,7 @@ def run(arguments: list[str]) -> int:
         print_error(str(error))
         return STOPPED
     except OSError as error:
-        # Python flushes standard output on exit, and would fail at that too.
+        # The pipe may be closed, and Python would fail again when it flushes it on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         print_error(str(error))
         return STOPPED

@@ -39,7 +39,7 @@ def _case(line: str, place: str) -> dict[str, object] | None:
     """The line's position, or None for a blank line."""
     if len(line) > MAX_LINE_CHARS:
         raise InputError(f"{place}: longer than the limit of {MAX_LINE_CHARS:,} characters")
-    # Files joined end to end keep their byte order marks, and old editors a Ctrl-Z.
+    # Concatenated files have a byte order mark inside, and old editors end a file with Ctrl-Z.
     if not (line := line.strip().strip("\ufeff\x1a")):
         return None
     fix = "write each position as one JSON object on one line"

@@ -38,7 +38,7 @@ def view(folder: Path, html: Path | None, port: int) -> int:
 def open_browser(url: str) -> None:
     """Prints the address, and opens it if there is a desktop."""
     say(f"Open {url}")
-    # With no desktop, Python would start a text browser on top of us.
+    # With no desktop, Python would start a text browser in this terminal.
     desktop = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     if desktop or sys.platform != "linux":
         opening = f"import webbrowser; webbrowser.open({url!r})"  # In a child, as browsers print.

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Any, NotRequired, get_type_hints
 
 from langgraph.channels import EphemeralValue
-from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic refuses typing's own.
 
 from robotwars_agents.games.protocol import Json
 from robotwars_agents.match.graph import MatchState, NodeInput, by_player

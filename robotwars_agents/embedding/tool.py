@@ -35,7 +35,7 @@ def trial_tool(options: ToolOptions) -> BaseTool:
     def design_for(text: str) -> Design:
         return read_evaluation(Personality(text), cast(EvaluateOptions, options), pool)
 
-    sample = design_for("You are a warrior.")  # Whatever is wrong with the options shows now.
+    sample = design_for("You are a warrior.")  # This raises now if an option is wrong.
     rules = rules_text(game := sample.load_game(), Path(rules_file) if rules_file else None)
     offered = {
         " + ".join(rival.player.id for rival in line_up): line_up for line_up in sample.opponents

@@ -21,10 +21,10 @@ class SeatRecord:
 class Balance:
     """The length and the endings of the scored matches, and how each seat did."""
 
-    turns: float | None  # the mean of a match, as `decisions` is
+    turns: float | None  # This and `decisions` are means for one match.
     decisions: float | None
     endings: dict[str, int]
-    seats: dict[str, SeatRecord]  # Empty for a game in which the order of the players is nothing.
+    seats: dict[str, SeatRecord]  # Empty if the order of the seats does not matter in this game.
 
 
 class BalanceTally:

@@ -15,8 +15,8 @@ _MOST_THREES = 10
 class Cycle:
     """Players of whom each beats the next, and the last beats the first."""
 
-    players: list[str]  # each beats the next, and the last the first
-    certain: bool  # whether every one of those edges is beyond chance
+    players: list[str]
+    certain: bool  # whether each of those wins is statistically significant
 
 
 def find_cycles(matchups: Mapping[str, Mapping[str, Matchup]]) -> list[Cycle]:

@@ -24,7 +24,7 @@ class Performance:
     standing: Standing
     won: bool
     turns_survived: int
-    counts: Counts  # the game's, each invalid reason, `decisions`, `replies` and `seconds`
+    counts: Counts  # the game's own counts, invalid replies by reason, decisions and timings
 
 
 @dataclass(frozen=True)

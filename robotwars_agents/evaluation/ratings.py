@@ -10,7 +10,7 @@ from robotwars_agents.evaluation.intervals import Interval
 Wins = NDArray[np.float64]  # [winner, loser]; a draw is half a win each
 
 _RESAMPLES = 500
-_FEWEST_SEEDS = 5  # With fewer, resampling says more about the method than about the players.
+_FEWEST_SEEDS = 5  # With fewer, a resampled interval would be meaningless.
 # Everyone is credited with half a draw against everyone, or an unbeaten player has no rating.
 _PRIOR_WINS = 0.25
 

@@ -15,7 +15,7 @@ class Report:
     seed: int
     out: str | None
     matches: int  # scored
-    unscored: int  # begun but stopped, or after one that was, or past the verdict
+    unscored: int  # begun, but after the last whole round or after the verdict
     calls: int
     cost_usd: float | None  # of every match, scored or not
     notes: list[str]

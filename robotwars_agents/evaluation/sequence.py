@@ -69,7 +69,7 @@ class ConfidenceSequence:
         return _CANDIDATES[too_low].max(initial=low), _CANDIDATES[too_high].min(initial=high)
 
     def _around_mean(self, bounds: Interval) -> Interval:
-        """A bound stays once it is set, so a later mean can stray past it."""
+        """Widens the bounds to include the mean, since they only narrow and the mean can move."""
         return float(min(bounds[0], self.mean)), float(max(bounds[1], self.mean))
 
     def _verdict(self, interval: Interval) -> Verdict:

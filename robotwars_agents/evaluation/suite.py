@@ -45,7 +45,7 @@ def load_suite(name: str | None, game: str | None = None) -> Suite:
     yaml = YamlMapping(read_text(path, 20_000), path, aliases=False)
     yaml.data = {key: value for key, value in yaml.data.items() if value is not None}
     for key in yaml.data:
-        if key not in Suite.model_fields:  # An error, since a misspelt gate would pass everything.
+        if key not in Suite.model_fields:  # Ignoring a misspelt gate would pass everyone.
             known = nearest(key.lower(), Suite.model_fields)
             raise InputError(f"{yaml.place(key)}: unknown key {key!r}; did you mean {known!r}?")
     suite = yaml.validate(Suite)

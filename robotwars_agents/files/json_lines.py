@@ -19,7 +19,7 @@ def whole_lines(path: Path, offset: int = 0) -> Iterator[bytes]:
     """Every line but a torn last one."""
     with path.open("rb") as file:
         file.seek(offset)
-        # Stopping matters: the rest of a line that is being written would pass for a whole one.
+        # Stop at a half-written line, or its second half could later be read as a whole line.
         yield from takewhile(lambda line: line.endswith(b"\n"), file)
 
 
@@ -27,7 +27,7 @@ class Appender:
     """Appends lines to a file, after cutting off any half-written last one."""
 
     def __init__(self, path: Path) -> None:
-        # Unbuffered, so that a line is with the system, and safe from a kill, once written.
+        # Unbuffered, so that killing this process cannot lose a line that was written.
         self._file = path.open("a+b", buffering=0)
         self._size = 0
         if self._file.seek(0, 2):
@@ -38,7 +38,7 @@ class Appender:
 
     def append(self, text: bytes) -> None:
         """Adds the text and a line end. If that fails, the file is left as it was."""
-        if self._failure:  # A later line must not land after a gap.
+        if self._failure:  # After one failure, a later line would leave a gap in the file.
             raise self._failure
         line = text + b"\n"
         try:

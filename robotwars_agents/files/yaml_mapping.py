@@ -35,7 +35,7 @@ class YamlMapping:
             line = text.count("\n", 0, error.position)
             raise self._error(line, "a control character is not valid YAML; remove it") from None
         except (ValueError, KeyError, AttributeError, IndexError):
-            # PyYAML lets these out for values like the date 2026-13-45 or `!!bool maybe`.
+            # PyYAML raises these for values like the date 2026-13-45 or `!!bool maybe`.
             raise self._error(0, "a date or tagged value is not valid; put it in quotes") from None
         if not isinstance(data, dict | None):
             raise self._error(
@@ -108,7 +108,7 @@ class YamlMapping:
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
         problem = error.problem or "unreadable"
-        # What was left open is a better place to look than where the parser gave up.
+        # For an unclosed quote or bracket, point to where it opens, not to where parsing failed.
         left_open = "scanning" in (error.context or "") or "flow" in (error.context or "")
         mark = (error.context_mark if left_open else None) or error.problem_mark
         fix = "put a value that holds punctuation in quotes, and a space after each colon"

@@ -48,7 +48,7 @@ class MatchDriver:
         with self.trace.decision(player) as span:
             try:
                 decision, memory = await self.pilots[player].decide(step, observation, memory, log)
-            except Stop as stop:  # Raised from a node, it would cancel the others' calls.
+            except Stop as stop:  # If this left the node, LangGraph would cancel the other calls.
                 spans.fail(span, "stopped", str(stop))
                 self.control.stop.set(stop)
                 return None

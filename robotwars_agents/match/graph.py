@@ -60,7 +60,7 @@ async def advance(driver: MatchDriver, state: MatchState) -> Update:
     """Steps the game if every move is in, and says whom to ask next."""
     position, moves, step = state["position"], state["moves"], state["steps"] + 1
     players, update = driver.game.to_act(position), Update()
-    if moves and len(moves) == len(players):  # Otherwise just begun, or stopped in mid-step.
+    if moves and len(moves) == len(players):  # Else the match is new, or stopped in mid-step.
         decisions = {player: Decision(**moves[player]["decision"]) for player in players}
         if (position := driver.settle(step, position, decisions)) is None:
             return {"asking": []}
@@ -103,7 +103,7 @@ def build_graph(
     async def engine(state: MatchState) -> Command[str]:
         state = await _advance_with(driver, state, instant)
         while state["asking"] and nodes.keys().isdisjoint(state["asking"]):
-            await asyncio.sleep(0)  # Lets a Ctrl-C, or another match's reply, through.
+            await asyncio.sleep(0)  # Lets the event loop handle Ctrl-C and other matches.
             state = await _advance_with(driver, state, instant)
         asked = (player for player in state["asking"] if player in nodes)
         return Command(

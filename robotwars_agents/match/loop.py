@@ -24,7 +24,7 @@ async def play_in_loop(
         if (after := driver.settle(steps, position, decisions)) is None:
             break
         position = after
-        if time.monotonic() > yield_at:  # Lets a Ctrl-C, or another match's reply, through.
+        if time.monotonic() > yield_at:  # Lets the event loop handle Ctrl-C and other matches.
             await asyncio.sleep(0)
             yield_at = time.monotonic() + _SECONDS_BETWEEN_YIELDS
     return position

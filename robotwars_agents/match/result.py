@@ -46,7 +46,7 @@ class Tally:
         self._warriors = {player.id for player in setup.players if player.kind == "warrior"}
         self._turns = 0
         self._counts = {player.id: Counter[str]() for player in setup.players}
-        # A warrior's price is unknown until a reply shows it, and again once one lacks it.
+        # A warrior's cost is known only if it has replied, and every reply had a price.
         self._costs = {player.id: 0.0 for player in setup.players if player.kind != "warrior"}
         self._unpriced: set[str] = set()
         if totals:

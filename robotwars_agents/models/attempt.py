@@ -12,7 +12,7 @@ from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.quiet_litellm import litellm, without_callbacks
 from robotwars_agents.models.routes import Route
 
-# The real deadline is ours. One fixed value here, since each new one opens a new connection.
+# ModelClient enforces the deadline. LiteLLM gets one fixed value, as each opens a new connection.
 _NEVER = 7 * 24 * 3600
 _FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
 _GAVE_OUT = re.compile("error|abort|insufficient|overload", re.IGNORECASE)

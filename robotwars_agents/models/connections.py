@@ -21,7 +21,7 @@ async def close_with_this_loop() -> None:
 
 
 async def _close_at_shutdown(loop: asyncio.AbstractEventLoop) -> AsyncGenerator[None, None]:
-    """A loop has no shutdown hook, but it does close the generators that are left open."""
+    """A loop has no shutdown hook, but it closes open generators, which runs this `finally`."""
     try:
         yield
     finally:

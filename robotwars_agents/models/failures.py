@@ -1,7 +1,7 @@
 """Sorts LiteLLM's exceptions by what should be done about them.
 
-Its classes are no guide: a refused connection and a garbled body both arrive as a server error,
-and spent quota as a rate limit. So this reads the status, the causes and the provider's words.
+Their classes are unreliable: a refused connection and a garbled body both arrive as a server
+error, and spent quota as a rate limit. So this reads the status, the causes and the message.
 """
 
 import re

@@ -16,7 +16,7 @@ from robotwars_agents.files.yaml_mapping import YamlMapping
 
 FROM_ENVIRONMENT = "os.environ/"
 
-# A slip in one of these must not be passed over: the requests would go somewhere else.
+# A typo in one of these keys is an error, because ignoring it would send requests elsewhere.
 _DECIDE_THE_DESTINATION = ("api_base", "base_url", "api_url")
 
 
@@ -144,7 +144,7 @@ class ModelsFile:
             if key not in Params.model_fields:
                 known = nearest(key.lower(), Params.model_fields)
                 place = self._place(index, "litellm_params", key)
-                if ":" in key:  # The rest is its value, which may be a secret.
+                if ":" in key:  # Never show what follows the colon, which may be a secret.
                     raise InputError(f"{place}: put a space after `{key.partition(':')[0]}:`")
                 if get_close_matches(key.lower(), _DECIDE_THE_DESTINATION, cutoff=0.75):
                     raise InputError(f"{place}: unknown key {key!r}; did you mean {known!r}?")

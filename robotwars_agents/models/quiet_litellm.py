@@ -28,7 +28,7 @@ if not _IS_THE_HOSTS:  # It has just put filters on other libraries' loggers, su
 if not (_IS_THE_HOSTS or "LITELLM_LOG" in os.environ):
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
 
-# Not public, so a release without it must not break every call.
+# This variable is private to LiteLLM, so a release that lacks it must not break every call.
 _INTERNAL: ContextVar[bool] = getattr(litellm.utils, "is_internal_call", ContextVar("unused"))
 
 __all__ = ["litellm", "without_callbacks"]

@@ -71,7 +71,7 @@ def giving_up(failure: Failure, request: Request, endpoint: Endpoint, limits: Li
             "give the model a larger context, or start again with a shorter personality",
         ),
         "rate_limit": (
-            "the rate limit does not lift",
+            "it is still rate limited",
             f"set rpm in the {option('models')} file, or resume {later}",
         ),
         "server": ("the provider keeps failing", f"resume {later}"),

@@ -8,7 +8,7 @@ from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.models_file import FROM_ENVIRONMENT, Params, check_address
 
-# Sent where no key is due, or LiteLLM would send OPENAI_API_KEY in its place.
+# A placeholder for servers that need no key. Without it, LiteLLM would send OPENAI_API_KEY.
 _NO_KEY = "none"
 _IN_THE_FILE = "api_key in the models file"
 
@@ -100,7 +100,7 @@ def resolve(params: Params, keys: Keys) -> Route:
 
 
 def _address(model: str, provider: str, server: _OwnServer | None) -> str | None:
-    if not server:  # LiteLLM reads these itself, but would take a slip for an outage.
+    if not server:  # LiteLLM reads these itself, but reports a typo as an outage.
         for variable in f"{provider.upper()}_API_BASE", f"{provider.upper()}_BASE_URL":
             check_address(os.environ.get(variable), variable)
         return None
@@ -159,7 +159,7 @@ def price_entry(params: Params) -> str | None:
     provider, name = check_name(params)
     for candidate in (f"{provider}/{name}", name):
         entry = litellm.model_cost.get(candidate, {})
-        # A zero in the table usually means that nobody knew.
+        # A price of zero in the table usually means that it is unknown.
         if entry.get("input_cost_per_token") and entry["litellm_provider"].startswith(provider):
             return candidate
     return None

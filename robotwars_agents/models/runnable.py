@@ -66,7 +66,7 @@ class RunnableEndpoint(Endpoint):
         if isinstance(getattr(first, "checkpointer", None), BaseCheckpointSaver):
             own_thread = {"configurable": {"thread_id": f"{request.conversation}-{request.seat}"}}
         config = merge_configs(var_child_runnable_config.get(), {"callbacks": [meter]})
-        config.pop("recursion_limit", None)  # The match's is endless; an agent keeps its own.
+        config.pop("recursion_limit", None)  # The match has no limit, but an agent keeps its own.
         outer = var_child_runnable_config.set(config)
         try:
             given = {"messages": messages} if isinstance(first, PregelProtocol) else messages
@@ -93,7 +93,7 @@ class RunnableEndpoint(Endpoint):
             self._async_only.add(id(runnable))
             if thread:  # It goes on from its checkpoint, rather than being asked twice.
                 given = None
-        # A synchronous host's checkpointer may be of no use to it.
+        # The host's checkpointer may be synchronous only, so it is not passed on.
         return await runnable.ainvoke(given, thread or {"configurable": {LENT_CHECKPOINTER: None}})
 
     def _reply(self, said: list[BaseMessage], billed: list[BaseMessage], seconds: float) -> Reply:
@@ -124,7 +124,7 @@ class _UsageCollector(BaseCallbackHandler):
         self.is_closed = False
 
     def on_chat_model_start(self, *_: Any, **__: Any) -> None:
-        """A thread cannot be ended, but an agent in one can be kept from spending any more."""
+        """Fails any model call after the deadline, since the agent's thread cannot be ended."""
         if self.is_closed:
             raise TimeoutError("the match no longer waits for this reply")
 

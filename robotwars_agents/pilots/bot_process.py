@@ -42,7 +42,7 @@ class _Bot:
             package, _, module = name.rpartition(".")
             sys.modules[name], sys.modules[package] = views, ModuleType(package)
             vars(sys.modules[package]).update({"__path__": [], module: views})
-        sys.path.append(str(path.parent))  # Last, so that a bot called random.py hides nothing.
+        sys.path.append(str(path.parent))  # Last, so that random.py cannot shadow a library.
         self._act: Any = getattr(
             _run("_robotwars_bot", path, request["code"].encode("latin-1")), "act", None
         )

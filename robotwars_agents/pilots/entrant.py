@@ -35,7 +35,7 @@ class WarriorEntrant(_BaseEntrant):
     description: str
     model: str
     served: str | None = None  # what the models file said that name stands for
-    sampling: Sampling  # A type, so that no stored record can slip other options into a call.
+    sampling: Sampling  # Typed, so that a stored record cannot add other options to a call.
     memory: int = Field(ge=0, le=MAX_MEMORY)
     edition: Edition
     constrained: bool

@@ -29,7 +29,7 @@ class FilePilot(AskingPilot):
     def remember(
         self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
     ) -> Json:
-        """A bot remembers in its globals, so after a resume it is shown the match again."""
+        """Keeps the step to show to the bot again, which is how a resume rebuilds its globals."""
         self._missed.append((step, observation))
 
     async def ask(self, step: int, observation: Json) -> Answer:

@@ -10,7 +10,7 @@ from typing import Any
 
 def is_runnable(given: object) -> bool:
     """Whether this is a LangChain runnable."""
-    # Whoever made one has imported LangChain, and nobody else should have to wait for that.
+    # LangChain is slow to import, and if it is not imported yet there can be no runnable.
     runnables = sys.modules.get("langchain_core.runnables.base")
     return runnables is not None and isinstance(given, runnables.Runnable)
 
@@ -33,7 +33,7 @@ def _facts(given: Any) -> object:
     if not is_runnable(given):
         if isinstance(given, partial):
             return _facts(given.func), _plain(given.args), _plain(given.keywords)
-        with suppress(OSError, TypeError):  # Typed at a prompt, or not written in Python.
+        with suppress(OSError, TypeError):  # It has no source if typed at a prompt, or built in.
             return inspect.getsource(given if inspect.isroutine(given) else type(given))
         code = getattr(given, "__code__", None)
         return (code.co_code, _plain(code.co_consts)) if code else name_of(given)

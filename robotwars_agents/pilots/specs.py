@@ -113,7 +113,7 @@ def _parse_text(spec: str) -> list[Requested]:
         if not (spec and path.is_dir()):
             if path.suffix.lower() == ".py":
                 raise InputError(f"{spec}: to run a Python bot, enter it as bot:{spec}")
-            if path == Path("warriors"):  # The docs' examples, outside a checkout.
+            if path == Path("warriors"):  # Someone copied an example outside a checkout.
                 raise InputError(
                     f"{spec}: there is no such folder; name no entrant, and the shipped ones play"
                 )

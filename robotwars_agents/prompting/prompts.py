@@ -26,7 +26,7 @@ def rules_text(game: AnyGame, path: Path | None = None) -> str:
     return _rules(game.settings, path) if path else _shipped_rules(game.name, game.settings)
 
 
-@lru_cache(maxsize=16)  # Rendering them takes as long as fifty turns of bots.
+@lru_cache(maxsize=16)  # Rendering the rules takes as long as fifty turns of bots.
 def _shipped_rules(game: str, settings: BaseModel) -> str:
     return _rules(settings, shipped("prompts") / game / "rules.md")
 

@@ -1,4 +1,4 @@
-"""Renders a stranger's template: a small part of Jinja, in bounded time and memory.
+"""Renders an untrusted template: a small part of Jinja, in bounded time and memory.
 
 Jinja's sandbox bounds neither, so the parsed template is checked against an allow-list, its
 includes are read here rather than by a loader, and rendering spends from a fixed allowance.
@@ -193,5 +193,5 @@ def _size(value: object) -> int:
 
 
 def _as_written(value: object) -> object:
-    """Booleans read as they do in YAML and Ruby."""
+    """Shows booleans as `true` and `false`, as YAML and Ruby do."""
     return str(value).lower() if isinstance(value, bool) else value

@@ -157,7 +157,7 @@ def read_warrior(document: Document, warn: Warn) -> Warrior:
 
 
 def _refuse_stray_settings(document: Document) -> None:
-    """Front matter under a title, in a code fence or with a fence missing would pass for prose."""
+    """Refuses misplaced front matter, which would otherwise be sent as part of the personality."""
     if document.body_line > 1:
         return
     for number, line in enumerate(document.body.split("\n"), 1):

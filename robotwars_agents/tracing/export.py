@@ -21,7 +21,7 @@ from robotwars_agents.errors import InputError, Warn
 from robotwars_agents.tracing import otlp
 from robotwars_agents.tracing.spans import SCOPE, TRACE_FILE
 
-# The default queue of 2,048 drops spans in a burst. This one only costs what it holds.
+# The default queue of 2,048 drops spans in a burst. A larger limit costs nothing unused.
 _QUEUE_SIZE = 2**31 - 1
 # Keeps a batch of long prompts under the 4 MB that gRPC servers accept.
 _BATCH_SIZE = 64

@@ -72,4 +72,4 @@ class Announcer:
                 if not (why := said.get("error")):
                     self.on_comment(said["turn"], said["text"])
         if why or (self._process.returncode and not self._is_closed):
-            self._warn(f"the announcer has fallen silent: {why or 'its process ended'}")
+            self._warn(f"the announcer has stopped: {why or 'its process ended'}")

@@ -120,7 +120,7 @@ def _verdict(report: Comparison) -> Iterator[RenderableType]:
     )
     if report.pairs_to_go:
         yield plain(
-            f"If pairs go on falling like these, a verdict needs about {report.pairs_to_go:,} more."
+            f"If later pairs are like these, a verdict needs about {report.pairs_to_go:,} more."
         )
     elif report.verdict == "inconclusive":
         yield plain("No affordable number of pairs would settle it; widen --margin.")
@@ -132,7 +132,7 @@ def _totals(report: Report) -> Iterator[str]:
     if report.unscored and report.status == "finished":
         yield f"Begun past the verdict, and not scored: {report.unscored:,} more."
     elif report.unscored:
-        yield f"Kept, and to be scored once their rounds are whole: {report.unscored:,} more."
+        yield f"Recorded, and scored once the rounds before them finish: {report.unscored:,} more."
     if report.out:
         yield f"Records, results.csv and summary.json are in {report.out}"
 

@@ -49,7 +49,7 @@ def test_its_failure_only_silences_it(rwars, match, provider, write, model):
     assert (
         done.code,
         done.json["turns"],
-        len(done.lines("warning: the announcer has fallen silent")),
+        len(done.lines("warning: the announcer has stopped")),
     ) == (0, 4, 1)
 
 

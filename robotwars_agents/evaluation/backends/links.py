@@ -138,7 +138,9 @@ class Channel:
 
     def flush(self) -> None:
         if self._unsent:
-            self.worker.log_event(TOPIC, [(key, pickle.dumps(each)) for key, each in self._unsent.items()])
+            self.worker.log_event(
+                TOPIC, [(key, pickle.dumps(each)) for key, each in self._unsent.items()]
+            )
             self._unsent.clear()
 
     async def _listen(self, client: Client) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from distributed import Reschedule, get_worker, secede
 
 from robotwars_agents.errors import USES_FLAGS, InputError, Stop, log
-from robotwars_agents.evaluation.backends.links import HarnessLink, Channel
+from robotwars_agents.evaluation.backends.links import Channel, HarnessLink
 from robotwars_agents.evaluation.backends.local import Backend
 from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.schedule import ScheduledMatch

@@ -4,7 +4,7 @@ from robotwars_agents.games.rockwar.position import Position
 from robotwars_agents.games.rockwar.state import OTHER, VALUES, Side
 
 _WIN = 1000
-_HEFT = {1: 1.0, 2: 2.4, 3: 3.8, 5: 6.4, 8: 10.2}  # More than its parts, so that evolving pays.
+_WORTH = {1: 1.0, 2: 2.4, 3: 3.8, 5: 6.4, 8: 10.2}  # Above their parts, so that evolving pays.
 _IN_RESERVE = 0.3
 _OBELISK, _LEVEL = 1.0, 0.3
 _STEP_AWAY = 0.1
@@ -19,7 +19,7 @@ def worth(position: Position, side: Side) -> float:
 
 
 def _assets(position: Position, side: Side) -> float:
-    fielded = sum(_HEFT[piece] for pieces in position.held(side).values() for piece in pieces)
+    fielded = sum(_WORTH[piece] for pieces in position.held(side).values() for piece in pieces)
     stock = zip(VALUES, position.state["sideboards"][side], strict=True)
     levels = [level for holder, level in position.control.values() if holder == side]
     reserve = _IN_RESERVE * sum(value * count for value, count in stock)

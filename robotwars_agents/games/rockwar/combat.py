@@ -22,7 +22,7 @@ def options(position: Position, contingent: Contingent, *, allies: bool) -> Iter
     """The attacks that a contingent can make; with `allies`, those with other groups too."""
     if not (aims := _aims(position, contingent)):
         return
-    toll, means = _toll(position), position.means(contingent, "fire")
+    toll, means = _strike_surcharge(position), position.means(contingent, "fire")
     affordable = [aim for aim in aims if aim.piece + toll <= means]
     yield from (f"ATTACK {aim}" for aim in affordable if aim.piece >= position.total(aim.target))
     if not (affordable and position.rules.coordinated_attacks):
@@ -40,7 +40,7 @@ def options(position: Position, contingent: Contingent, *, allies: bool) -> Iter
 def declare(position: Position, strikes: list[Strike]) -> None:
     """Begins an attack, which the defender then answers."""
     if len(strikes) == 1:
-        position.pay(strikes[0]["piece"] + _toll(position), "fire")
+        position.pay(strikes[0]["piece"] + _strike_surcharge(position), "fire")
     position.state["strikes"], position.state["unanswered"] = strikes, _targets(strikes)
     position.tell("attacked", position.mover, strikes=strikes)
 
@@ -128,7 +128,7 @@ def _fate(position: Position, force: int, defence: int) -> str:
 
 def _bill(position: Position, strikes: list[Strike]) -> None:
     """A coordinated attack is paid for afterwards, by every contingent that commands a striker."""
-    toll = _toll(position)
+    toll = _strike_surcharge(position)
     for contingent in position.state["contingents"]:
         owed = sum(s["piece"] + toll for s in strikes if s["origin"] in contingent["zone"])
         if contingent is position.acting:
@@ -156,7 +156,7 @@ def _are_enough(position: Position, first: _Aim, second: _Aim) -> bool:
     return all(aim.piece >= position.total(aim.target) for aim in (first, second))
 
 
-def _toll(position: Position) -> int:
+def _strike_surcharge(position: Position) -> int:
     return position.passive(OTHER[position.mover], "earth")
 
 

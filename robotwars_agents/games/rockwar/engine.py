@@ -1,4 +1,4 @@
-"""The course of a game: applies one choice, then all that follows without anyone's say."""
+"""The course of a game: applies one choice, then every forced choice that follows."""
 
 from collections.abc import Iterable, Iterator
 

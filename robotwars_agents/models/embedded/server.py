@@ -66,7 +66,7 @@ class EmbeddedServer:
         params.n_parallel = slots
         params.n_ctx = CONTEXT_TOKENS * slots
         params.cache_ram_mib = 0
-        params.flash_attn_type = 0  # Slower on a processor at these lengths.
+        params.flash_attn_type = 0  # Flash attention is slower on a CPU for prompts this short.
         params.enable_reasoning = 0
         params.ui = False
         params.verbosity = -1

@@ -47,7 +47,7 @@ def _diff(design: Design) -> Iterator[tuple[str, str]]:
     changed: list[str] = ["", ""]
     for tag, i, j, k, m in [*SequenceMatcher(None, a, b).get_opcodes(), ("end", 0, 0, 0, 0)]:
         old, new = "".join(a[i:j]), "".join(b[k:m])
-        # A change runs on across a mere space, or it would be read word by alternating word.
+        # Changes with only a space between them are joined, or old and new words would alternate.
         if tag != "end" and (tag != "equal" or (any(changed) and old.isspace())):
             changed = [changed[0] + old, changed[1] + new]
             continue

@@ -81,7 +81,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         try:
             size = int(self.headers.get("Content-Length", ""))
-            # Without asking us first, which we never allow, no other page can send this type.
+            # Another site cannot send JSON without a CORS preflight, which is always refused.
             is_json = self.headers.get_content_type() == "application/json"
             if not (self.path == "/answer" and is_json and 0 <= size <= _LONGEST_ANSWER):
                 raise ValueError
@@ -96,7 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def _is_ours(self) -> bool:
-        """A foreign Host is another site's name pointed at this machine."""
+        """Refuses any other Host or Origin, which would be DNS rebinding or another site."""
         port = "" if self.server.port == 80 else f":{self.server.port}"
         host, origins = self.headers.get_all("Host", []), self.headers.get_all("Origin", [])
         is_local = host in ([f"127.0.0.1{port}"], [f"localhost{port}"])

@@ -38,7 +38,7 @@ class MatchSite:
 
     def _since(self, frame: int, *, is_whole: bool) -> Object:
         with self._lock:
-            # Taken first, so that the frames are never behind the question.
+            # Read the question first, so that the frames are never older than it.
             question = self._player and self._player.question
             if self._theirs:
                 self._theirs.catch_up()

@@ -1,4 +1,4 @@
-// The board of any game, drawn from a frame. What moves also leaves a still mark for a paused eye.
+// The board of any game, drawn from a frame. Each movement also leaves a mark that shows when paused.
 
 const CELL = 30;
 const centre = ([column, row]) => [(column + 0.5) * CELL, (row + 0.5) * CELL];

@@ -29,7 +29,7 @@ class Chooser {
     for (;;) {
       const { done, next } = this.options(this.picked);
       if (done && !next.length && !done[2]) return this.answer(done[0]);
-      // A pick with no alternative is made for the person, unless it would commit them.
+      // A pick with no alternative is made automatically, unless it would send the reply.
       if (done || next.length > 1 || !this.options([...this.picked, next[0]]).next.length) break;
       this.picked.push(next[0]);
     }

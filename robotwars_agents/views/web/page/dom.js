@@ -82,7 +82,7 @@ const address = {
     clearTimeout(this.timer);
     const hash = `#${new URLSearchParams(Object.entries(values).filter(([, value]) => value !== null))}`;
     const put = () => {
-      if (location.hash !== this.known) return; // The visitor has gone elsewhere, and hashchange is yet to say so.
+      if (location.hash !== this.known) return; // The address has changed, and its hashchange event has not fired yet.
       history.replaceState(null, "", hash);
       [this.last, this.known] = [Date.now(), location.hash];
     };

@@ -112,7 +112,7 @@ class Viewer {
     const latest = this.latest(this.chosen);
     if (latest?.made.knew && this.update.is_whole && !this.seesAll) {
       const own = this.frames[latest.index].effects.filter(([kind, player]) => player === this.chosen && ["move", "shot", "guard"].includes(kind));
-      // A defender's return fire would point at someone whom it never saw.
+      // Counter-fire is not drawn here, since it would reveal where the attacker is.
       const guard = own.filter(([kind]) => kind === "guard").slice(0, 1);
       this.board.draw(latest.made.knew, guard.length ? guard : own, 0);
     } else this.board.draw(frame.board, frame.effects, milliseconds);
@@ -267,7 +267,7 @@ class Viewer {
     this.speak(this.parts.call.textContent);
   }
 
-  // A call that comes while another is being spoken is dropped, so that the voice never lags.
+  // A comment that comes while another is being spoken is dropped, so that the voice never lags.
   speak(text) {
     if (!this.isSpeaking || !text || speechSynthesis.speaking) return;
     const utterance = new SpeechSynthesisUtterance(text);
