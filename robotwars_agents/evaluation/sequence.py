@@ -5,6 +5,7 @@ If the candidate is the truth, neither can expect to gain, so by Ville's inequal
 most a 1 in 40 chance of ever multiplying its money by 40. A candidate is ruled out when one does.
 """
 
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -22,6 +23,12 @@ _WINNING = 40
 _FURTHEST_FORECAST = 1_000_000
 
 
+@lru_cache(maxsize=64)  # Pairs differ by the same few amounts again and again.
+def _log_gains(difference: float) -> NDArray[np.float64]:
+    gap = _STAKES * (difference - _CANDIDATES)
+    return np.log1p([gap / (1 + _CANDIDATES), -gap / (1 - _CANDIDATES)])
+
+
 class ConfidenceSequence:
     """The interval and the verdict for the pairs so far."""
 
@@ -34,9 +41,7 @@ class ConfidenceSequence:
 
     def add(self, difference: float) -> None:
         """Takes B's score minus A's, which lies from -1 to 1."""
-        gap = difference - _CANDIDATES
-        self._log_wealth[0] += np.log1p(_STAKES * gap / (1 + _CANDIDATES))
-        self._log_wealth[1] += np.log1p(-_STAKES * gap / (1 - _CANDIDATES))
+        self._log_wealth += _log_gains(difference)
         self._bounds = self._narrowed(self._log_wealth)
         self._total += difference
         self.pairs += 1
@@ -64,9 +69,11 @@ class ConfidenceSequence:
         return None
 
     def _narrowed(self, log_wealth: NDArray[np.float64]) -> Interval:
-        too_low, too_high = np.exp(log_wealth.clip(-50, 50)).mean(axis=1) >= _WINNING
         low, high = self._bounds
-        return _CANDIDATES[too_low].max(initial=low), _CANDIDATES[too_high].min(initial=high)
+        inside = slice(_CANDIDATES.searchsorted(low), _CANDIDATES.searchsorted(high, "right"))
+        too_low, too_high = np.exp(log_wealth[..., inside].clip(-50, 50)).mean(axis=1) >= _WINNING
+        left = _CANDIDATES[inside]
+        return left[too_low].max(initial=low), left[too_high].min(initial=high)
 
     def _around_mean(self, bounds: Interval) -> Interval:
         """Widens the bounds to include the mean, since they only narrow and the mean can move."""
