@@ -84,10 +84,14 @@ class _RateLimits:
         self._tokens = AsyncLimiter(params.tpm / 60, 1) if params.tpm else None
 
     async def wait(self, tokens: float) -> None:
-        while (pause := self.not_before - time.monotonic()) > 0:  # noqa: ASYNC110
-            await asyncio.sleep(pause)
-        while self._tokens and tokens > 0:
-            await self._tokens.acquire(min(tokens, self._tokens.max_rate))
-            tokens -= self._tokens.max_rate
-        if self._requests:
-            await self._requests.acquire()
+        while True:
+            if (pause := self.not_before - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
+            left = tokens
+            while self._tokens and left > 0:
+                await self._tokens.acquire(min(left, self._tokens.max_rate))
+                left -= self._tokens.max_rate
+            if self._requests:
+                await self._requests.acquire()
+            if self.not_before <= time.monotonic():  # A Retry-After may have come meanwhile.
+                return
