@@ -29,9 +29,11 @@ class InputError(Exception):
 class Stop(Exception):
     """The match cannot go on, through no fault of a player. It stays unscored and resumable."""
 
-    def __init__(self, reason: str, remedy: str = "") -> None:
+    def __init__(self, reason: str, remedy: str | None = "") -> None:
         super().__init__(reason)
-        self.remedy = remedy  # flags without which `resume` would stop again
+        self.remedy = (
+            remedy  # flags without which `resume` would stop again; None if it always would
+        )
 
 
 class BadRecord(Exception):

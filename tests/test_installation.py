@@ -29,6 +29,7 @@ def test_a_wheel_and_a_git_url_each_play_the_shipped_roster_and_start_workers(rw
         assert "robotwars_agents/py.typed" in archive.namelist()
     scripts = tmp_path / "environment" / "bin"
     succeed(sys.executable, "-m", "venv", scripts.parent)
+    rwars.env.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each start would compile LiteLLM again.
     rwars.env["RWARS_MODEL"] = "local/smollm2-135m"
 
     for package in (wheel, f"git+{ROOT.as_uri()}"):  # They share the slow dependencies.

@@ -26,7 +26,10 @@ def check(specs: list[str], flags: Flags, show: bool) -> int:
     for entrant in entrants:
         try:
             if entrant.kind == "warrior":
-                check_name(plan.pool.models_file.params(entrant.model))
+                for deployment in plan.pool.models_file.deployments(entrant.model):
+                    check_name(deployment)
+                    for warning in deployment.warnings:
+                        warn(warning)
             sound.append(entrant)
         except InputError as error:
             problems.append(f"{getattr(entrant, 'model_from', '')}: {error}")

@@ -73,7 +73,8 @@ class Display(ExitStack):
         for name in self._flags.keys() & {"workers", "cluster"}:
             words += f"--{name}", str(self._flags[name])
         say(f"stopped: {stop}")
-        say(f"Carry on with: {shlex.join(words)} {stop.remedy if stop else ''}".rstrip())
+        if (remedy := stop.remedy if stop else "") is not None:
+            say(f"Carry on with: {shlex.join(words)} {remedy}".rstrip())
         return INTERRUPTED if isinstance(stop, Interrupted) else STOPPED
 
 
@@ -181,7 +182,7 @@ class EvaluationDisplay(Display):
                 total = counted(stored.kind.round_count * stored.kind.round_size, "match")
                 what = f"{'Up to ' * stored.kind.stops_early}{total}"
                 what += f" for {counted(workers, 'worker')}" if workers else ""
-                if not stored.complete:
+                if stored.can_go_on:
                     self._announce(what, design.players, design.seed)
             case MatchesFinished(finished, total_matches) if not self._advance:
                 self._advance = self._live.enter_context(

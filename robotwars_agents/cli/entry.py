@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+import warnings
 
 import typer
 
@@ -18,6 +19,8 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # The OpenAI SDK warns of a reply whose content is a list of parts, which we do read.
+    warnings.filterwarnings("ignore", "Pydantic serializer warnings")
     sys.exit(run(sys.argv[1:] or ["--help"]))
 
 

@@ -25,11 +25,11 @@ BOTS = _flag("bots", list[Path], "PATH", "A Python bot, or a folder of them. It 
 _REPEATED = f"{ENTRANT} Repeatable. Default: the shipped roster."
 ENTRANTS = _flag("warriors", list[str], "ENTRANT", _REPEATED, "-w") | BOTS
 GAME = _flag("game", str, "NAME", "The game; docs/ has a page for each. Default: robotwars.")
-MODELS = _flag("models", Path, "FILE", "Endpoints, rate limits and prices (YAML).")
+MODELS = _flag("models", list[Path], "FILE", "Endpoints, rate limits and prices (YAML).")
 JSON = _flag("json", bool, None, "Print only the result, as JSON.")
 MATCH = {
-    **_flag("model", str, "PROVIDER/MODEL", "One model for every warrior."),
-    **_flag("rules", Path, "FILE", "Rules text to send instead of ours."),
+    **_flag("model", list[str], "PROVIDER/MODEL", "One model for every warrior."),
+    **_flag("rules", list[Path], "FILE", "Rules text to send instead of ours."),
     **GAME,
     **_flag("width", int, "N", "Board width."),
     **_flag("height", int, "N", "Board height."),

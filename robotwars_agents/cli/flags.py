@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from robotwars_agents.cli.output import warn
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.games import naming_sources
 
 Flags = Mapping[str, Any]
 
 _SHORTHANDS = "width", "height", "life", "max_turns"
+_GIVEN_ONCE = {"model", "models", "rules"}  # They are parsed as lists, so that a repeat is seen.
 
 
 @contextmanager
@@ -25,6 +27,10 @@ def options_from(flags: Flags) -> Iterator[Any]:
     given = {
         key: value for key, value in flags.items() if value is not None and key not in _SHORTHANDS
     }
+    for name in given.keys() & _GIVEN_ONCE:
+        *dropped, given[name] = given[name]
+        for value in (each for each in dropped if each != given[name]):
+            warn(f"{option(name, value)} is ignored, since {option(name, given[name])} follows it")
     with naming_sources(given_by):
         yield given | {"settings": settings}
 

@@ -21,7 +21,9 @@ def replay(folder: Path, as_json: bool) -> int:
         scoring = score_stored(design, folder)
         show(report := scoring.report(UNFINISHED), sections(report, scoring.game.figures), as_json)
         say("Every match that is there replays as recorded.")
-        if report.reason:
+        if scoring.fault:
+            say(f"It is stopped: {scoring.fault}")
+        elif report.reason:
             say(f"Some are missing or unfinished: rwars-agents resume {shlex.quote(str(folder))}")
         return 0
     record = Replay(FileRecord(folder))

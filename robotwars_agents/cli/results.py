@@ -30,4 +30,5 @@ def show(result: Any, sections: Iterable[RenderableType], as_json: bool) -> None
 def show_result(result: Result, outcome: Outcome | None, as_json: bool) -> None:
     """Prints how a match ended, and its standings."""
     summary = outcome.summary if outcome else f"Stopped after turn {result.turns}, unscored."
-    show(result, [plain(summary), standings(result)] if result.turns or outcome else [], as_json)
+    shown: list[RenderableType] = [plain(summary), standings(result), *map(plain, result.notes)]
+    show(result, shown if result.turns or outcome else [], as_json)

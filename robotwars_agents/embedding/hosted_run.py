@@ -14,6 +14,7 @@ from typing import Any, cast
 from langgraph.config import get_stream_writer
 from langgraph.types import interrupt
 from opentelemetry import context, trace
+from pydantic import TypeAdapter
 
 from robotwars_agents.embedding.state import HostedNodeInput, HostedState, MatchIdentity
 from robotwars_agents.errors import InputError, Stop, log
@@ -23,7 +24,7 @@ from robotwars_agents.match import graph
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.driver import MatchDriver
 from robotwars_agents.match.graph import NodeInput, Update
-from robotwars_agents.match.lines import Answered, Line, Setup, Stepped
+from robotwars_agents.match.lines import Answered, Failed, Line, Setup, Stepped
 from robotwars_agents.match.match_trace import MatchTrace
 from robotwars_agents.match.plan import new_setup
 from robotwars_agents.match.players import add_players, create_pilots, models_of
@@ -32,6 +33,8 @@ from robotwars_agents.models.limits import Spend
 from robotwars_agents.pilots.asking import Question
 from robotwars_agents.pilots.specs import Entrants
 from robotwars_agents.tracing.spans import SCOPE
+
+_BILLED: TypeAdapter[Answered | Failed] = TypeAdapter(Answered | Failed)
 
 
 class HostedConfig:
@@ -77,7 +80,7 @@ class HostedRun:
         self._control, self._parent = RunControl(ask=_ask_host), context.get_current()
         self._pilots = {p.id: p.origin if p.kind == "bot" else p.kind for p in config.setup.players}
         self._driver: MatchDriver | None = None
-        self._replies: dict[str, list[Answered]] = defaultdict(list)
+        self._replies: dict[str, list[Answered | Failed]] = defaultdict(list)
         self._stepped: Stepped | None = None
 
     def close(self) -> None:
@@ -95,8 +98,8 @@ class HostedRun:
     async def decide(self, player: str, given: HostedNodeInput) -> Update:
         driver = self._driver_for(given["ticket"])
         driver.trace.turn(given["turn"])  # After a checkpoint, this runs before the engine has.
-        replies = self._replies[player] = [Answered(**reply) for reply in given["replies"]]
-        driver.recorded[player] = replies.copy()
+        billed = self._replies[player] = list(map(_BILLED.validate_python, given["replies"]))
+        driver.recorded[player] = [line for line in billed if line.type == "reply"]
         # Memory is kept by kind of pilot, since a fork may put another kind in this seat.
         pilot = self._pilots[player]
         memory = (given["memory"] or {}).get(pilot)
@@ -106,14 +109,15 @@ class HostedRun:
             NodeInput(step=given["step"], observation=given["observation"], memory=memory),
         )
         if update:
+            replies = [line for line in billed if line.type == "reply"]
             move = update["moves"][player]
             move["memory"] = {pilot: move["memory"]}
             event = {"type": "decision", "turn": given["turn"], "player": player} | move["decision"]
             event["reply"] = replies[-1].text if replies else None
             event["reasoning"] = replies[-1].reasoning if replies else None
             get_stream_writer()(event)
-        if replies:
-            update["replies"] = {player: [reply.model_dump() for reply in replies]}
+        if billed:
+            update["replies"] = {player: [line.model_dump() for line in billed]}
         return update
 
     async def engine(self, state: HostedState, *, can_pause: bool) -> Update:
@@ -130,7 +134,7 @@ class HostedRun:
             interrupt({"type": "stopped", "result": state["result"]})
         tally = Tally(driver.setup, state["totals"])
         for reply in (reply for replies in state["replies"].values() for reply in replies):
-            tally.add(Answered(**reply))
+            tally.add(_BILLED.validate_python(reply))
         self._harness.pool.limiter.count_recorded(driver.setup.id, tally.spent)
 
         update = await graph.advance(driver, state)
@@ -179,7 +183,7 @@ class HostedRun:
         return self._driver
 
     def _note(self, line: Line) -> None:
-        if isinstance(line, Answered):
+        if line.type == "reply" or (line.type == "failure" and line.usage):
             self._replies[line.player].append(line)
         elif isinstance(line, Stepped):
             self._stepped = line

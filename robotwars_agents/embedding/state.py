@@ -44,7 +44,7 @@ class HostedState(MatchState):
 
     # Ephemeral, or the next match on this thread would reuse the seed.
     seed: Annotated[int | None, EphemeralValue]
-    ticket: MatchIdentity
+    ticket: MatchIdentity  # Stored checkpoints have this name, and `terms`.
     replies: Annotated[dict[str, list[Json]], by_player]  # paid for in this step
     events: list[Json]  # of this turn
     totals: dict[str, Any]  # of the steps taken

@@ -30,7 +30,9 @@ class Balance:
 class BalanceTally:
     """Adds up matches into a Balance."""
 
-    def __init__(self, seats: Sequence[str]) -> None:
+    def __init__(self, seats: Sequence[str], per_seed: int) -> None:
+        """The intervals count the `per_seed` matches that share each seed as one."""
+        self._per_seed = per_seed
         self._endings, self._wins = Counter[str](), Counter[str]()
         self._scores = dict.fromkeys(seats, 0.0)
         self._turns = self._decisions = 0
@@ -47,7 +49,11 @@ class BalanceTally:
         if not (matches := self._endings.total()):
             return Balance(None, None, {}, {})
         seats = {
-            seat: SeatRecord(total / matches, score_interval(total, matches), self._wins[seat])
+            seat: SeatRecord(
+                total / matches,
+                score_interval(total / self._per_seed, matches / self._per_seed),
+                self._wins[seat],
+            )
             for seat, total in self._scores.items()
         }
         endings = dict(self._endings.most_common())

@@ -12,7 +12,7 @@ def differences(a: Entrant, b: Entrant, rules_a: str, rules_b: str) -> list[str]
     """What changed from A to B, as a line or a small diff for each thing."""
     if a.kind != "warrior" or b.kind != "warrior":
         return [f"player: {a.origin} -> {b.origin}"] if a.origin != b.origin else []
-    before, after = _settings(a), _settings(b)
+    before, after = settings_of(a), settings_of(b)
     return [
         *_changed_text("personality", a.system[len(rules_a) :], b.system[len(rules_b) :]),
         *_changed_text("rules", rules_a, rules_b),
@@ -24,9 +24,11 @@ def differences(a: Entrant, b: Entrant, rules_a: str, rules_b: str) -> list[str]
     ]
 
 
-def _settings(warrior: WarriorEntrant) -> dict[str, object]:
+def settings_of(warrior: WarriorEntrant) -> dict[str, object]:
+    """All that a warrior's calls are made with, apart from its prompts."""
     return {
         "model": warrior.served if warrior.is_object else warrior.model,
+        **(warrior.params or {}),
         **warrior.sampling.given(),
         "memory": warrior.memory,
     }

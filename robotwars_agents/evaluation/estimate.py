@@ -2,10 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.kinds import kind_of
+from robotwars_agents.evaluation.outdated import OutdatedMatches
 from robotwars_agents.evaluation.schedule import neutral_names
 from robotwars_agents.evaluation.scoring import score_stored, stored_match
 from robotwars_agents.games.protocol import AnyGame
@@ -31,9 +33,12 @@ def estimate(design: Design, out: Path | None, models_file: ModelsFile) -> Estim
     game = design.load_game()
     warriors: dict[str, WarriorEntrant] = {}
     seatings, matches = Counter[tuple[str, int]](), 0
-    for one_round in () if score_stored(design, out).complete else kind_of(design).rounds():
+    outdated = OutdatedMatches(design)
+    is_done = score_stored(design, out, outdated.add).complete and not outdated.keys
+    for one_round in () if is_done else kind_of(design).rounds():
         for scheduled in one_round:
-            if (stored := stored_match(out, scheduled)) and stored.finished:
+            stored = scheduled.key not in outdated.keys and stored_match(out, scheduled)
+            if stored and stored.finished:
                 continue
             matches += 1
             for entrant in (seat.entrant for seat in scheduled.seats.values()):
@@ -69,4 +74,6 @@ def _costliest_call(
         game, warrior.edition, seen, [game.recap(seen)] * (warrior.memory - 1)
     )
     prompt = "\n".join([warrior.system, turn, warrior.lead_in])
-    return call_bound(models_file.params(warrior.model), prompt, warrior.sampling.max_tokens)
+    pool, longest = models_file.deployments(warrior.model), warrior.sampling.max_tokens
+    bounds = (call_bound(deployment, prompt, longest) for deployment in pool)
+    return max(bounds, key=lambda bound: inf if bound.cost_usd is None else bound.cost_usd)

@@ -47,6 +47,8 @@ def as_opponents(
 
 def _content(plan: Plan, player: Entrant) -> str:
     content = player.model_dump(exclude=_COSMETIC)
+    if not content.get("params", True):  # Keys from before there were params stay the same.
+        del content["params"]
     if player.kind == "warrior":
         served = weights.identity(player.served or player.model)
         content |= {"served": served, "wording": prompts.wording(plan.game.name)}

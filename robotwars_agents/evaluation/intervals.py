@@ -3,7 +3,7 @@
 Interval = tuple[float, float]
 
 
-def score_interval(total: float, matches: int, level: float = 0.95) -> Interval:
+def score_interval(total: float, matches: float, level: float = 0.95) -> Interval:
     """Clopper and Pearson's interval, with draws as fractions of a win.
 
     Wins and losses are the most variable scores there can be, so it errs on the wide side for any

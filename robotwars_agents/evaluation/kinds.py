@@ -32,11 +32,23 @@ class Kind(ABC):
         self.design = design
 
     def rounds(self) -> Iterator[list[ScheduledMatch]]:
-        """Each round is played on one seed, and gives every entrant as many matches."""
+        """Each round has its own seed, and gives every entrant as many matches."""
         for index in range(self.round_count):
             seed = Chance(self.design.seed, "round").draw(index) % 1_000_000_000
-            seatings = self._seatings(index, seed)
-            yield [ScheduledMatch.of(self.design, index, seed, seats) for seats in seatings]
+            yield [
+                ScheduledMatch.of(self.design, index, self._match_seed(seed, seats), seats)
+                for seats in self._seatings(index, seed)
+            ]
+
+    @property
+    def shares_seeds(self) -> bool:
+        """Whether a round's matches are all played on its seed, and so are not independent."""
+        return True
+
+    def _match_seed(self, seed: int, seats: list[Seat]) -> int:
+        if self.shares_seeds:
+            return seed
+        return Chance(seed, "match").draw(*(seat.entrant.key for seat in seats)) % 1_000_000_000
 
     @cached_property
     def round_size(self) -> int:
@@ -51,7 +63,7 @@ class Kind(ABC):
         return 1 + ceil(4 * at_once / self.round_size)
 
     def scorer(self, game: AnyGame) -> Scorer:
-        return LeaderboardScorer(self.design, game, rated=not self.has_opponents)
+        return LeaderboardScorer(self.design, game, rated=False)
 
     @abstractmethod
     def _seatings(self, index: int, seed: int) -> list[list[Seat]]: ...
@@ -93,6 +105,17 @@ class Tournament(Kind):
     """The entrants meet each other, and get ratings."""
 
     name, has_opponents = "tournament", False
+
+    @property
+    def shares_seeds(self) -> bool:
+        return self.design.schedule_version == 1
+
+    def scorer(self, game: AnyGame) -> Scorer:
+        design = self.design
+        each = self.round_size * design.seats // len(design.entrants)
+        return LeaderboardScorer(
+            design, game, rated=True, per_seed=each if self.shares_seeds else 1
+        )
 
     @property
     def round_count(self) -> int:

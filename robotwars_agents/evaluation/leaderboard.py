@@ -9,7 +9,7 @@ from robotwars_agents.evaluation.cycles import Cycle, find_cycles
 from robotwars_agents.evaluation.design import Design, Gates
 from robotwars_agents.evaluation.intervals import Interval, rank_range
 from robotwars_agents.evaluation.performance import MatchSummary
-from robotwars_agents.evaluation.ratings import Wins, rate
+from robotwars_agents.evaluation.ratings import rate
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import Scorecard, ScorecardBuilder
 from robotwars_agents.games.protocol import AnyGame
@@ -34,17 +34,20 @@ class Evaluation(Report):
 
 
 class LeaderboardScorer:
-    """Builds an Evaluation. With `rated`, it also fits ratings."""
+    """Builds an Evaluation. With `rated`, it also fits ratings.
+
+    `per_seed` is how many of one entrant's matches share a seed.
+    """
 
     is_decided = False  # An evaluation always plays its whole schedule.
 
-    def __init__(self, design: Design, game: AnyGame, *, rated: bool) -> None:
-        self._design, self._is_rated = design, rated
+    def __init__(self, design: Design, game: AnyGame, *, rated: bool, per_seed: int = 1) -> None:
+        self._design, self._is_rated, self._per_seed = design, rated, per_seed
         self._cards = {
             e.player.id: ScorecardBuilder(e.player, game.figures) for e in design.entrants
         }
         self._index = {name: index for index, name in enumerate(self._cards)}
-        self._wins: list[Wins] = []
+        self._wins = np.zeros((len(self._index),) * 2)
 
     def add(self, matches: list[MatchSummary]) -> None:
         for match in matches:
@@ -52,14 +55,13 @@ class LeaderboardScorer:
                 if player.scored:
                     self._cards[player.name].add(match)
         if self._is_rated:
-            wins = np.zeros((len(self._index),) * 2)
             for player, rival, score in (duel for match in matches for duel in match.duels()):
-                wins[self._index[player.name], self._index[rival.name]] += score
-            self._wins.append(wins)
+                self._wins[self._index[player.name], self._index[rival.name]] += score
 
     def report(self, common: Report) -> Evaluation:
-        cards = [card.build() for card in self._cards.values()]
-        ratings = dict(zip(self._cards, rate(self._wins), strict=True)) if self._wins else {}
+        cards = [card.build(self._per_seed) for card in self._cards.values()]
+        fitted = rate(self._wins, self._design.seats, self._per_seed) if self._wins.any() else []
+        ratings = dict(zip(self._cards, fitted, strict=False))
         placings = [
             Placing(
                 **vars(card),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, ScheduledMatch
@@ -9,7 +10,7 @@ from robotwars_agents.games.protocol import head_to_head
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result, Standing
-from robotwars_agents.models.limits import Spend
+from robotwars_agents.models.limits import Limits, Spend
 
 Counts = defaultdict[str, float]
 
@@ -25,6 +26,8 @@ class Performance:
     won: bool
     turns_survived: int
     counts: Counts  # the game's own counts, invalid replies by reason, decisions and timings
+    adjusted: dict[str, str]  # how its calls differed from its settings
+    sent: dict[str, Any] | None  # the body of its last call, without the prompts
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class MatchSummary:
     result: Result
     spent: Spend
     players: list[Performance]
+    forfeited_under: list[Limits]  # the limits at each forfeit
+    has_changed_code: bool  # whether a file that one of its Python bots loaded has changed since
 
     @property
     def finished(self) -> bool:
@@ -63,6 +68,7 @@ def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
         raise BadRecord(f"{record}: is not the match that belongs there")
     counts: dict[str, Counts] = {seat: defaultdict(float) for seat in scheduled.seats}
     survived = dict.fromkeys(scheduled.seats, 0)
+    sent, forfeited_under = dict.fromkeys(scheduled.seats), []
     for step in replay:
         for seat, decision in step.line.decisions.items():
             mine, survived[seat] = counts[seat], step.line.turn
@@ -70,12 +76,16 @@ def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
             for name, amount in facts.items():
                 mine[name] += amount
             mine["decisions"] += 1
+            if decision.forfeit:
+                mine["forfeits"] += 1
+                forfeited_under.append(replay.last_config.limits)
             if decision.invalid:
                 mine["invalid"] += 1
                 mine[decision.invalid] += 1
             for answer in step.answers[seat]:
                 mine["replies"] += 1
                 mine["seconds"] += answer.seconds
+                sent[seat] = answer.sent or sent[seat]
     result = replay.result()
     players = [
         Performance(
@@ -86,7 +96,10 @@ def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
             won=result.winner == neutral,
             turns_survived=survived[neutral],
             counts=counts[neutral],
+            adjusted=replay.tally.adjusted.get(neutral, {}),
+            sent=sent[neutral],
         )
         for neutral, seat in scheduled.seats.items()
     ]
-    return MatchSummary(scheduled, result, replay.tally.spent, players)
+    changed = any(replay.changed_imports(s.entrant.player, n) for n, s in scheduled.seats.items())
+    return MatchSummary(scheduled, result, replay.tally.spent, players, forfeited_under, changed)

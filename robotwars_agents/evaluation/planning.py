@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from robotwars_agents.errors import InputError, option, validation_problems
-from robotwars_agents.evaluation.design import Design, KeyedEntrant
+from robotwars_agents.evaluation.design import SCHEDULE_VERSION, Design, KeyedEntrant
 from robotwars_agents.evaluation.differences import differences
 from robotwars_agents.evaluation.identity import as_opponents, keyed
 from robotwars_agents.evaluation.kinds import SUITE_FORMATS, ABTest
@@ -99,7 +99,10 @@ class Planner:
 
     def _design(self, option_names: dict[str, str], **fields: Any) -> Design:
         try:
-            design = Design(**self.plan.conditions().model_dump(exclude={"format"}) | fields)
+            design = Design(
+                **self.plan.conditions().model_dump(exclude={"format"}) | fields,
+                schedule_version=SCHEDULE_VERSION,
+            )
         except ValidationError as error:
             (field, *_), clause = validation_problems(error)[0]
             raise InputError(f"{option(option_names.get(field, field))} {clause}") from None
@@ -110,6 +113,20 @@ class Planner:
             [str(seat) for seat in range(fullest)], 0
         )  # Raises if they do not fit.
         return design
+
+
+def continuing(design: Design, earlier: Design | None) -> Design:
+    """The design under the versions of the one that its folder holds, so that its matches count."""
+    if not earlier or earlier.game != design.game:
+        return design
+    names = {"game_version": "rules", "grammar_version": "reply grammar"}
+    older = {key: getattr(earlier, key) for key in [*names, "schedule_version"]}
+    notes = [
+        f"This folder keeps version {older[key]} of the {what}; a new one gets version {newest}."
+        for key, what in names.items()
+        if older[key] != (newest := getattr(design, key))
+    ]
+    return design.model_copy(update=older | {"notes": design.notes + notes})
 
 
 def _only_entrant(plan: Plan) -> Entrant:

@@ -9,41 +9,38 @@ from robotwars_agents.evaluation.intervals import Interval
 
 Wins = NDArray[np.float64]  # [winner, loser]; a draw is half a win each
 
-_RESAMPLES = 500
-_FEWEST_SEEDS = 5  # With fewer, a resampled interval would be meaningless.
 # Everyone is credited with half a draw against everyone, or an unbeaten player has no rating.
 _PRIOR_WINS = 0.25
+_ELO = 400 / np.log(10)
+_DEVIATIONS = 1.96
 
 
 @dataclass(frozen=True)
 class Rating:
-    """A rating, and its 95% interval if the matches allow one."""
+    """A rating, and its 95% interval."""
 
     value: float
-    interval: Interval | None
+    interval: Interval
 
 
-def rate(by_seed: list[Wins]) -> list[Rating]:
-    """Fits ratings on Elo's scale: the mean is 1000, and 400 points more is odds of ten to one."""
-    wins = np.array(by_seed)
-    values = _fit(wins.sum(axis=0))
-    if len(wins) < _FEWEST_SEEDS:
-        return [Rating(float(value), None) for value in values]
-    # Whole seeds are resampled, since matches on one seed share their luck.
-    seeds, random = len(wins), np.random.default_rng(0)
-    draws = (random.multinomial(seeds, np.full(seeds, 1 / seeds)) for _ in range(_RESAMPLES))
-    fits = [_fit(np.tensordot(draw, wins, 1)) for draw in draws]
-    lows, highs = np.quantile(fits, [0.025, 0.975], axis=0)
-    # When every seed went the same way, resampling them shows nothing.
-    return [
-        Rating(value, (min(low, value), max(high, value)) if low < high else None)
-        for value, low, high in zip(values.tolist(), lows.tolist(), highs.tolist(), strict=True)
-    ]
+def rate(wins: Wins, seats: int = 2, per_seed: int = 1) -> list[Rating]:
+    """Fits ratings on Elo's scale: the mean is 1000, and 400 points more is odds of ten to one.
 
-
-def _fit(wins: Wins) -> NDArray[np.float64]:
+    The intervals come from the fit's Fisher information. `per_seed` matches count as one.
+    """
     import choix  # It takes seconds to import, and only tournaments need it.
 
     padded = wins + _PRIOR_WINS * (1 - np.eye(len(wins)))
-    strengths = choix.ilsr_pairwise_dense(padded, max_iter=10_000, tol=1e-6)
-    return np.round(1000 + 400 / np.log(10) * np.asarray(strengths), 1)  # type: ignore[no-any-return]
+    strengths = np.asarray(choix.ilsr_pairwise_dense(padded, max_iter=10_000, tol=1e-6))
+    odds = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
+    weights = (wins + wins.T + _PRIOR_WINS / 100) * odds * (1 - odds)  # Some pairs never meet.
+    information, mean = np.diag(weights.sum(axis=1)) - weights, 1 / len(wins)
+    variances = np.linalg.inv(information + mean).diagonal() - mean  # with the mean held fixed
+    # One ranking of a table gives all its duels, which vary this much more than separate ones.
+    variances = variances * (seats + 1) / 3 * per_seed
+    values = np.round(1000 + _ELO * strengths, 1).tolist()
+    margins = (_DEVIATIONS * _ELO * np.sqrt(variances)).tolist()
+    return [
+        Rating(value, (round(value - margin, 1), round(value + margin, 1)))
+        for value, margin in zip(values, margins, strict=True)
+    ]

@@ -62,6 +62,7 @@ class EvaluationFolder(ExitStack):
                 *(player.turns_survived, *vars(player.standing).values()),
                 *(int(player.counts.get(reason, 0)) for reason in REASONS),
                 *(figure.of(player.counts) for figure in self._figures),
+                int(player.counts.get("forfeits", 0)),
             ]
             for player in match.players
         ]
@@ -103,7 +104,8 @@ class EvaluationFolder(ExitStack):
         standing, figures = (f.name for f in fields(Standing)), (f.name for f in self._figures)
         # The byte order mark is how Excel knows UTF-8.
         self._write(
-            _TABLE, "\ufeff" + _as_csv([[*_MATCH, *_PLAYER, *standing, *REASONS, *figures]])
+            _TABLE,
+            "\ufeff" + _as_csv([[*_MATCH, *_PLAYER, *standing, *REASONS, *figures, "forfeits"]]),
         )
 
     def _write(self, name: str, text: str) -> None:

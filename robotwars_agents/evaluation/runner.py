@@ -56,6 +56,8 @@ async def play_schedule(
         scoring.add(await under_way.popleft())
         if scoring.scorer.is_decided:
             stop.set(Stop("the comparison had its verdict"))
+        elif scoring.fault:
+            stop.set(Stop(scoring.fault, remedy=None))
 
     control.on_progress(MatchesFinished(finished, total))
     try:

@@ -55,6 +55,7 @@ class Scorecard:
     faithfulness: list[Promise]
     matchups: dict[str, Matchup]
     worst_opponent: str | None
+    forfeits: int
 
 
 class ScorecardBuilder:
@@ -87,7 +88,8 @@ class ScorecardBuilder:
                 self._against[rival.name][0] += score
                 self._against[rival.name][1] += 1
 
-    def build(self) -> Scorecard:
+    def build(self, per_seed: int = 1) -> Scorecard:
+        """The interval counts the `per_seed` matches that shared each seed as one."""
         player, counts, totals = self._player, self._counts, self._totals
         matches = int(totals["matches"])
         figures = {figure.name: figure.of(counts) for figure in self._figures}
@@ -97,7 +99,7 @@ class ScorecardBuilder:
         return Scorecard(
             id=player.id,
             score=_ratio(totals["score"], matches),
-            interval=score_interval(totals["score"], matches),
+            interval=score_interval(totals["score"] / per_seed, matches / per_seed),
             matches=matches,
             invalid_rate=_ratio(counts["invalid"], counts["decisions"]),
             cost_usd=None if unpriced else round(totals["cost"], 12),
@@ -113,6 +115,7 @@ class ScorecardBuilder:
             faithfulness=self._promises(figures),
             matchups=matchups,
             worst_opponent=min(rivals, key=lambda name: matchups[name].score, default=None),
+            forfeits=int(counts["forfeits"]),
         )
 
     def _promises(self, figures: dict[str, float | None]) -> list[Promise]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.balance import BalanceTally
+from robotwars_agents.evaluation.caveats import Caveats
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.performance import MatchSummary, summarise_match
@@ -24,10 +25,13 @@ class Scoring:
     Short matches finish first, so scoring whichever happen to be done would bias every score.
     """
 
-    def __init__(self, design: Design, out: Path | None, on_match: OnMatch | None = None) -> None:
+    def __init__(self, design: Design, out: Path | None, *on_match: OnMatch) -> None:
         self.design, self.out, self._on_match = design, out, on_match
         self.kind, self.game = kind_of(design), design.load_game()
-        self.scorer, self._balance = self.kind.scorer(self.game), BalanceTally(self.game.seats)
+        self.scorer, self._caveats = self.kind.scorer(self.game), Caveats(design)
+        per_seed = self.kind.round_size if self.kind.shares_seeds else 1
+        self._balance = BalanceTally(self.game.seats, per_seed)
+        self.fault: str | None = None  # why nothing more can be scored
         self.spent = Spend()
         self.finished = self.last_round_begun = 0
         self._rounds = self._rounds_scored = self._begun = 0
@@ -37,11 +41,19 @@ class Scoring:
     def complete(self) -> bool:
         return self.scorer.is_decided or self._rounds_scored == self.kind.round_count
 
+    @property
+    def can_go_on(self) -> bool:
+        return not (self.complete or self.fault)
+
     def add(self, matches: list[MatchSummary | None]) -> None:
         """Takes the next round. None stands for a match that has not been begun."""
         begun = [match for match in matches if match]
         finished = sum(match.finished for match in begun)
-        is_next = self._rounds == self._rounds_scored and not self.complete
+        for match in begun:
+            self._caveats.add_calls(match)
+        if self.can_go_on:
+            self.fault = self._caveats.lost_difference()
+        is_next = self._rounds == self._rounds_scored and self.can_go_on
         self._rounds, self.finished = self._rounds + 1, self.finished + finished
         if counted := is_next and finished == len(matches):
             self.scorer.add(begun)
@@ -54,8 +66,9 @@ class Scoring:
                 self._is_priced = False
             if counted:
                 self._balance.add(match)
-            if self._on_match:
-                self._on_match(match, counted)
+                self._caveats.add_scored(match)
+            for on_match in self._on_match:
+                on_match(match, counted)
 
     def report(self, reason: str) -> Report:
         """The result so far. `reason` says why it stopped, if it is not complete."""
@@ -70,17 +83,17 @@ class Scoring:
             unscored=self._begun - scored,
             calls=self.spent.calls,
             cost_usd=round(self.spent.cost, 12) if has_cost else None,
-            notes=self.design.notes,
-            reason=None if self.complete else reason,
+            notes=[*self._caveats.notes(), *self.design.notes],
+            reason=None if self.complete else self.fault or reason,
             balance=self._balance.balance(),
             failed_gates=[],
         )
         return self.scorer.report(common)
 
 
-def score_stored(design: Design, out: Path | None, on_match: OnMatch | None = None) -> Scoring:
+def score_stored(design: Design, out: Path | None, *on_match: OnMatch) -> Scoring:
     """Scores the records that a folder holds, and plays nothing."""
-    scoring, folder = Scoring(design, out, on_match), out and out / MATCHES_FOLDER
+    scoring, folder = Scoring(design, out, *on_match), out and out / MATCHES_FOLDER
     if not (folder and folder.is_dir()):
         return scoring
     with os.scandir(folder) as entries:

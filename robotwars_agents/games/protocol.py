@@ -5,6 +5,7 @@ game, one player in a sequential one. A turn is the game's own unit and may span
 States, observations and events are plain JSON, and no method changes its arguments.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
@@ -73,6 +74,7 @@ class Game(Protocol[State, Observation, Event]):
     Settings: ClassVar[type[BaseModel]]  # It must be frozen.
     bots: ClassVar[Mapping[str, Bot[Any]]]
     figures: ClassVar[Sequence[Figure]]
+    verbs: ClassVar[re.Pattern[str]]  # finds where prose names an action, as the rules write it
     seats: ClassVar[Sequence[str]] = ()  # a letter each, if their number and order are fixed
     is_open: ClassVar[bool] = True  # whether a player may see all that a spectator does
     pace: ClassVar[float] = 0  # how many seconds the live board shows a turn for
@@ -82,7 +84,7 @@ class Game(Protocol[State, Observation, Event]):
     # On the class these are the newest versions. On an instance made for an older record they are
     # that record's, so a changed rule keeps its old behaviour under `if self.version < N`.
     version: int = 1
-    grammar_version: int = 1
+    grammar_version: int = 2
     settings: Any
 
     def __init__(self, settings: Any) -> None:
@@ -107,6 +109,11 @@ class Game(Protocol[State, Observation, Event]):
     @staticmethod
     def parse(line: str) -> str | None:
         """The notation for a bare, lower-case line, or None if it is no action."""
+
+    @staticmethod
+    def respell(line: str) -> str:
+        """Rewrites any other notation that has only one reading into the one that `parse` takes."""
+        return line
 
     def why_illegal(self, observation: Observation, action: str) -> str | None:
         """Why a well-formed action is against the rules now, or None if it is legal."""

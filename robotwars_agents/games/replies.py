@@ -1,66 +1,107 @@
 """The reply grammar that every game shares: an action is a whole line, however it is wrapped."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
+from robotwars_agents.games import replies_v1
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.games.reasoning import split_reasoning
+from robotwars_agents.games.wrapping import unwrap, with_plain_labels
 
 MAX_REPLY_CHARS = 1_000_000
 
 _SHORT = 40
+_LONGEST_MENTION = 60
 _TRUNCATED = Decision(invalid="truncated", why="the reply was cut off before it ended")
-_THINK_OPEN, _THINK_CLOSE = "<think>", "</think>"
-# These become spaces rather than vanish, so that `1*2` never reads as 12.
-_DECORATION = str.maketrans(
-    dict.fromkeys("*_`\"'\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb\u200b\ufeff", " ")
-)
-_VALUE = r"([^()<>\[\]{}]+)"
-_BRACKETED = re.compile(rf"\({_VALUE}\)|<{_VALUE}>|\[{_VALUE}\]|\{{{_VALUE}\}}")
-_BULLET = re.compile(r"^[-+>\u2022 ]+")
-_LABEL = re.compile(r"(?:action|answer|final answer) ?: ?")
-
-
-def split_reasoning(reply: str) -> tuple[str, str]:
-    """The reasoning up to the last `</think>`, and the answer after it."""
-    reasoning, _, answer = reply.rpartition(_THINK_CLOSE)
-    return reasoning.strip().removeprefix(_THINK_OPEN).strip(), answer
+_AMBIGUOUS = Decision(invalid="ambiguous", why="the reply held more than one action")
+_NAME = "(?:(?:my|the|final|chosen) )*(?:action|answer|decision)"
+_COLON_LABEL = re.compile(f"(?:{_NAME}(?: is)? ?: ?)+")
+_IS_LABEL = re.compile(f"{_NAME} is ")
+_NOTES = re.compile("notes ?:")
+_FENCE = re.compile(r"\s*(```|~~~)\w*\s*")
+_NUMBERS = re.compile(r"[0-9]+")
+_WORD_END = re.compile(r"(?<=[^\W_])[])>]?(?![^\W_])")
 
 
 def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = False) -> Decision:
     """Turns a reply into a legal action, or says why it is invalid."""
     if cut_off or len(reply) > MAX_REPLY_CHARS:
         return _TRUNCATED
-    decision = (_read_short if len(reply) <= _SHORT else _read)(type(game).parse, reply)
+    read = _read_short if len(reply) <= _SHORT else _read
+    decision = read(type(game), game.grammar_version, reply)
     if decision.action and (why_illegal := game.why_illegal(observation, decision.action)):
         return Decision(invalid="illegal", why=f"{decision.action} is not allowed: {why_illegal}")
     return decision
 
 
-def _read(parse: Callable[[str], str | None], reply: str) -> Decision:
-    _, answer = split_reasoning(reply)
-    if _THINK_OPEN in answer:
+def _read(game: type[AnyGame], version: int, reply: str) -> Decision:
+    if version == 1:
+        return replies_v1.read(game.parse, reply)
+    _, answer, is_unclosed = split_reasoning(reply)
+    if is_unclosed:
         return _TRUNCATED
-    if not answer.strip():
+    written = with_plain_labels(answer).splitlines()
+    read = {text: _Line(game, text) for text in set(written)}
+    lines = [read[text] for text in written if read[text].has_text]
+    if not lines:
         return Decision(invalid="empty", why="the reply was empty")
-
-    lines = [_unwrap(line) for line in answer.splitlines()]
-    labelled = [line[label.end() :] for line in lines if (label := _LABEL.match(line))]
-    actions = {action for line in labelled[-1:] or lines if (action := parse(line))}
-    if not actions:
-        where = "the last labelled line was not" if labelled else "no line was"
-        return Decision(invalid="unparsable", why=f"{where} exactly one action and nothing else")
-    if len(actions) > 1:
-        return Decision(invalid="ambiguous", why="the reply held more than one action")
-    return Decision(action=actions.pop())
+    if labels := [index for index, line in enumerate(lines) if line.is_label]:
+        return _labelled(lines[labels[-1] :])
+    return _unlabelled(game, lines)
 
 
 _read_short = lru_cache(maxsize=32_768)(_read)  # Bots say the same few things again and again.
 
 
-def _unwrap(line: str) -> str:
-    line = line.lower().translate(_DECORATION)
-    for _ in range(2):  # Twice, for (<3>,<4>).
-        line = _BRACKETED.sub(lambda pair: f" {pair[0][1:-1]} ", line)
-    line = _BULLET.sub("", " ".join(line.split()))
-    return line[:-1].rstrip() if line.endswith((".", "!")) else line
+class _Line:
+    """One line of an answer: whether it is a label, and the action that it spells, if any."""
+
+    def __init__(self, game: type[AnyGame], text: str) -> None:
+        plain = unwrap(text)
+        colon, spoken = _COLON_LABEL.match(plain), _IS_LABEL.match(plain)
+        label = colon or spoken
+        value = unwrap(plain[label.end() :]) if label else plain
+        self.text, self.action = text, game.parse(game.respell(value))
+        self.is_label, self.is_bare_label = bool(colon or (spoken and self.action)), not value
+        is_set_aside = not plain or _NOTES.match(plain) or _FENCE.fullmatch(text)
+        self.has_text = bool(self.action or not is_set_aside)
+
+
+def _labelled(lines: list[_Line]) -> Decision:
+    """Reads the lines from the last label on."""
+    chosen, *later = lines[1:] if lines[0].is_bare_label and lines[1:] else lines
+    if {line.action for line in later} - {None, chosen.action}:
+        return _AMBIGUOUS
+    return (
+        Decision(chosen.action) if chosen.action else _unparsable("the last labelled line was not")
+    )
+
+
+def _unlabelled(game: type[AnyGame], lines: list[_Line]) -> Decision:
+    actions = {line.action: index for index, line in enumerate(lines) if line.action}
+    if not actions:
+        return _unparsable("no line was")
+    (action, last), *others = actions.items()
+    mentions = {
+        text[verb.start() : verb.start() + _LONGEST_MENTION]
+        for text in {line.text.replace("\\_", "_") for line in lines[last + 1 :]}
+        for verb in game.verbs.finditer(text)
+    }
+    if others or any(_names_another(game, mention, action) for mention in mentions):
+        return _AMBIGUOUS
+    return Decision(action)
+
+
+def _names_another(game: type[AnyGame], mention: str, action: str) -> bool:
+    """Whether this text, which starts with one of the game's verbs, departs from the action."""
+    starts = [unwrap(mention[: word.end()]) for word in _WORD_END.finditer(mention)]
+    if named := next(filter(None, (game.parse(game.respell(s)) for s in reversed(starts))), None):
+        return named != action
+    # No whole action follows the verb, so compare the verb and any numbers that come next.
+    numbers = _NUMBERS.findall(re.split("[a-z]", starts[-1].partition(" ")[2], maxsplit=1)[0])
+    is_same_verb = action.lower().startswith(starts[0].partition(" ")[0])
+    return not is_same_verb or numbers != _NUMBERS.findall(action)[: len(numbers)]
+
+
+def _unparsable(where: str) -> Decision:
+    return Decision(invalid="unparsable", why=f"{where} exactly one action and nothing else")

@@ -15,6 +15,7 @@ from robotwars_agents.evaluation.backends import choose_backend
 from robotwars_agents.evaluation.backends.local import Backend
 from robotwars_agents.evaluation.design import Design, stored_design
 from robotwars_agents.evaluation.estimate import Estimate, estimate
+from robotwars_agents.evaluation.outdated import OutdatedMatches
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.result_files import EvaluationFolder
 from robotwars_agents.evaluation.runner import EvaluationOpened, play_schedule
@@ -114,15 +115,22 @@ class Harness:
     async def run_design(self, design: Design, out: Path | None, control: RunControl) -> Report:
         """Plays the matches of a design that `out` lacks, and writes the folder's result files."""
         with EvaluationFolder(design, out) as folder:
-            scoring, workers = await _in_thread(control, score_stored, design, out, folder.add), 0
-            if not scoring.complete:
+            outdated, workers = OutdatedMatches(design), 0
+            scoring = await _in_thread(control, score_stored, design, out, folder.add, outdated.add)
+            if outdated.keys or scoring.can_go_on:
                 design.models_file = self.pool.models_file.location
                 async with control.stop.waiting():
                     await self._backend.check(design)
                 workers = self._backend.workers
+            if out and outdated.keys:
+                outdated.set_aside(out)
+                folder.restart()
+                scoring = await _in_thread(control, score_stored, design, out, folder.add)
             folder.store_design()  # A new folder is made only now that the players can play.
             control.on_progress(EvaluationOpened(scoring, workers))
-            if not scoring.complete:
+            if scoring.fault:
+                control.stop.set(Stop(scoring.fault, remedy=None))
+            elif scoring.can_go_on:
                 client, backend = self.client(control, _run_id(out), scoring.spent), self._backend
                 await self._load([] if workers else design.players, control)
                 folder.restart()
@@ -138,6 +146,12 @@ class Harness:
         self, setup: Setup, record: Record, earlier: Replay | None, control: RunControl
     ) -> Result:
         players = [] if earlier and earlier.outcome else setup.players  # A result needs no key.
+        for player in setup.players:
+            if earlier and (changed := earlier.changed_imports(player, player.id)):
+                raise InputError(
+                    f"{player.name}: {changed[0]} has changed since play began; "
+                    "change it back, or start again"
+                )
         control.on_progress(Planned(setup.load_game(), setup.players))
         await _in_thread(control, add_players, self.pool, players)
         recorded, tracing = earlier.tally.spent if earlier else Spend(), self._tracing

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from robotwars_agents.errors import InputError, Warn, nearest
 from robotwars_agents.evaluation.design import Design, stored_design
-from robotwars_agents.evaluation.planning import Planner
+from robotwars_agents.evaluation.planning import Planner, continuing
 from robotwars_agents.evaluation.suite import load_suite
 from robotwars_agents.games import GameSettings, load_game
 from robotwars_agents.match.lines import Resumed
@@ -90,7 +90,7 @@ def read_pool(
 ) -> ModelPool:
     """Checks the limits and reads the models file. `stored` supplies any that were left out."""
     limits, recorded = (stored.limits, stored.models_file) if stored else (Limits(), None)
-    models_file = ModelsFile.for_resume(_path(options.get("models")), recorded, warn)
+    models_file = ModelsFile.for_resume(_path(options.get("models")), recorded)
     return ModelPool(limits.updated(options), models_file, warn, awaited=awaited)
 
 
@@ -114,7 +114,8 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
     settings = {**suite.settings, **options.get("settings", {})}
     plan = read_plan(entrants, options | {"game": suite.game, "settings": settings}, pool)
     planner = Planner(plan, as_list(options.get("against")))
-    return planner.evaluation(suite, options.get("matches"), options.get("fail_under"))
+    design = planner.evaluation(suite, options.get("matches"), options.get("fail_under"))
+    return continuing(design, stored_design(out_of(options)))
 
 
 def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) -> Design:
@@ -123,7 +124,7 @@ def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) 
     plan = replace(plan, seed=earlier.seed) if earlier and plan.seed is None else plan
     test = {key: options.get(key) for key in ("margin", "fail_if_worse", "max_pairs")}
     planner = Planner(plan, as_list(options.get("against")))
-    return planner.comparison(a, b, _path(options.get("rules_b")), **test)
+    return continuing(planner.comparison(a, b, _path(options.get("rules_b")), **test), earlier)
 
 
 def _path(location: Location | None) -> Path | None:

@@ -85,6 +85,10 @@ class MatchDriver:
 
     def _log(self, step: int, player: str, what: Answer | Failure) -> None:
         if isinstance(what, Failure):
-            self.write(Failed(step=step, player=player, kind=what.kind, message=what.message))
+            self.write(
+                Failed(
+                    step=step, player=player, kind=what.kind, message=what.message, usage=what.usage
+                )
+            )
         else:
             self.write(Answered(step=step, player=player, **what.model_dump()))

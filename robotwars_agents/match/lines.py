@@ -6,12 +6,12 @@ from pydantic import BaseModel, Field
 
 from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
-from robotwars_agents.models.exchange import FailureKind
+from robotwars_agents.models.exchange import FailureKind, Usage
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.protocol import Answer
 
-FORMAT = 1
+FORMAT = 2
 MAX_REASK = 10
 
 
@@ -56,6 +56,7 @@ class Setup(Conditions):
 
         def identity(setup: Setup) -> object:
             cosmetic, of_object = {"source", "description"}, {"model", "served", "fingerprint"}
+            cosmetic |= {"params"} if min(self.format, other.format) == 1 else set()
             loose = cosmetic if objects else cosmetic | of_object
             players = [
                 p.model_dump(exclude=loose if p.is_object else cosmetic) for p in setup.players
@@ -89,6 +90,7 @@ class Failed(BaseModel):
     player: str
     kind: FailureKind
     message: str
+    usage: Usage | None = None  # if the provider answered, and so may bill the call
 
 
 class Stepped(BaseModel):

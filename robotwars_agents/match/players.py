@@ -6,11 +6,13 @@ from robotwars_agents.errors import InputError, option
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.deployment import public_params, served_by
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.pilots.asking import AskPerson, FunctionPilot, HumanPilot
+from robotwars_agents.pilots.asking import AskPerson, HumanPilot
 from robotwars_agents.pilots.bot import BotPilot
-from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.pilots.entrant import Entrant, WarriorEntrant
 from robotwars_agents.pilots.file import FilePilot
+from robotwars_agents.pilots.function import FunctionPilot
 from robotwars_agents.pilots.model import ModelPilot
 from robotwars_agents.pilots.protocol import Pilot
 
@@ -28,18 +30,33 @@ def add_players(pool: ModelPool, players: Iterable[Entrant]) -> None:
                 f"{player.name} is the Python bot {player.source}, which is run only if you "
                 f"name it; add {option('bots', 'PATH')}"
             )
-        if player.kind == "warrior" and player.is_object:
+        if player.kind == "file":
+            pool.keys.add_dotenv()
+        elif player.kind == "warrior" and player.is_object:
             pool.add_runnable(player.model)
         elif player.kind == "warrior":
-            if player.served not in (None, now := pool.models_file.params(player.model).model):
-                raise InputError(
-                    f"{option('models')}: {player.model} was {player.served} when play began, "
-                    f"and is now {now}; change it back, or start again"
-                )
+            _check_unchanged(pool, player)
             try:
                 pool.add(player.model)
             except InputError as error:
                 raise InputError(f"{player.model_from or player.name}: {error}") from None
+
+
+def _check_unchanged(pool: ModelPool, player: WarriorEntrant) -> None:
+    """Raises InputError if the models file no longer says what it did when play began."""
+    deployments = pool.models_file.deployments(player.model)
+    before = {"": player.served} | (player.params or {})
+    now = {"": served_by(deployments)} | public_params(deployments)
+    if player.params is None and (added := list(now)[1:]):
+        pool.warn(f"{player.model} is now sent {', '.join(added)}, which an older release ignored")
+        now = {"": now[""]}
+    for key in before | now:
+        if player.served and before.get(key) != now.get(key):
+            raise InputError(
+                f"{option('models')}: {f'{player.model} {key}'.strip()} was "
+                f"{before.get(key, 'unset')} when play began, and is now {now.get(key, 'unset')}; "
+                "change it back, or start again"
+            )
 
 
 def models_of(players: Iterable[Entrant]) -> list[str]:

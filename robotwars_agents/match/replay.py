@@ -12,6 +12,7 @@ from robotwars_agents.games.replies import read_reply
 from robotwars_agents.match.lines import Answered, Failed, Finished, Resumed, Setup, Stepped
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.result import Result, Tally
+from robotwars_agents.pilots.entrant import Entrant
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Replay:
         self.tally = Tally(self.setup)
         self.last_config = Resumed(limits=setup.limits, models_file=setup.models_file)
         self.pending: dict[str, list[Answered]] = defaultdict(list)  # for the step not yet taken
+        self.imports: dict[str, dict[str, str]] = defaultdict(dict)  # by each Python bot's id
         self.closed = False
         self._failures: list[Failed] = []
         self.stop_reason: str | None = None
@@ -55,6 +57,7 @@ class Replay:
                 if line.step != self.steps + 1 or line.player not in self._to_act():
                     raise self._differs(f"{line.player} has a reply that was never asked for")
                 self.pending[line.player].append(line)
+                self.imports[line.player] |= line.imports
             elif line.type == "step":
                 replayed = self._step(line)
             elif line.type == "resumed":
@@ -77,6 +80,11 @@ class Replay:
     @property
     def outcome(self) -> Outcome | None:
         return self.setup.outcome(self.game, self.position)
+
+    def changed_imports(self, player: Entrant, seat: str) -> list[str]:
+        """The files that this player's code loaded in that seat, and that have changed since."""
+        has_code = player.kind == "file" and player.given
+        return player.given.changed(self.imports[seat]) if has_code else []
 
     def result(self) -> Result:
         reason = self.stop_reason or "the process was ended"

@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from robotwars_agents.games.protocol import Outcome, score
 from robotwars_agents.match.lines import Line, Setup
+from robotwars_agents.models.adjustments import describe
+from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
 
 
@@ -36,6 +38,7 @@ class Result:
     out: str | None
     players: dict[str, Standing]
     reason: str | None  # why it stopped
+    notes: list[str]  # any way in which a model was not asked as its warrior's settings say
 
 
 class Tally:
@@ -49,10 +52,11 @@ class Tally:
         # A warrior's cost is known only if it has replied, and every reply had a price.
         self._costs = {player.id: 0.0 for player in setup.players if player.kind != "warrior"}
         self._unpriced: set[str] = set()
+        self.adjusted: dict[str, dict[str, str]] = {}  # by player
         if totals:
             self._turns, self._unpriced = totals["turns"], set(totals["unpriced"])
             self._counts = {player: Counter(totals["counts"][player]) for player in self._counts}
-            self._costs = dict(totals["costs"])
+            self._costs, self.adjusted = dict(totals["costs"]), dict(totals.get("adjusted", {}))
 
     def totals(self) -> dict[str, Any]:
         """Plain JSON, from which another tally can go on."""
@@ -61,6 +65,7 @@ class Tally:
             "counts": {player: dict(counts) for player, counts in self._counts.items()},
             "costs": dict(self._costs),
             "unpriced": sorted(self._unpriced),
+            "adjusted": dict(self.adjusted),
         }
 
     @property
@@ -70,17 +75,25 @@ class Tally:
 
     def add(self, line: Line) -> None:
         if line.type == "reply" and line.finish != "late" and line.player in self._warriors:
-            counts = self._counts[line.player]
-            counts.update(calls=1, input=line.input_tokens or 0, output=line.output_tokens or 0)
-            self._costs[line.player] = self._costs.get(line.player, 0) + (line.cost_usd or 0)
+            self._bill(line.player, line)
             if line.cost_usd is None:
                 self._unpriced.add(line.player)
+            if line.adjusted:
+                self.adjusted[line.player] = {**self.adjusted.get(line.player, {}), **line.adjusted}
+        elif line.type == "failure" and line.usage and line.player in self._warriors:
+            self._bill(line.player, line.usage)
         elif line.type == "step":
             self._turns = line.turn
             for player, decision in line.decisions.items():
                 counts = self._counts[player]
                 counts["decisions"] += 1
                 counts["invalid"] += bool(decision.invalid)
+
+    def _bill(self, player: str, usage: Usage) -> None:
+        counts = self._counts[player]
+        counts.update(calls=1, input=usage.input_tokens or 0, output=usage.output_tokens or 0)
+        if usage.cost_usd is not None:
+            self._costs[player] = self._costs.get(player, 0) + usage.cost_usd
 
     def result(self, outcome: Outcome | None, out: Path | None, reason: str | None) -> Result:
         ranks = outcome.ranks if outcome else {}
@@ -95,6 +108,11 @@ class Tally:
             out=str(out) if out else None,
             players={player: self._standing(player, ranks) for player in order},
             reason=None if outcome else reason,
+            notes=[
+                f"{player}: {describe(*change)}."
+                for player in order
+                for change in self.adjusted.get(player, {}).items()
+            ],
         )
 
     def _standing(self, player: str, ranks: dict[str, int]) -> Standing:

@@ -1,21 +1,30 @@
 """One request through LiteLLM, with no retry."""
 
-import re
+import json
 import time
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from robotwars_agents.models import adjustments
 from robotwars_agents.models.connections import close_with_this_loop
-from robotwars_agents.models.exchange import Failure, Finish, Reply, Request
+from robotwars_agents.models.deployment import is_secret
+from robotwars_agents.models.exchange import Reply, Request
 from robotwars_agents.models.failures import classify
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.quiet_litellm import litellm, without_callbacks
+from robotwars_agents.models.responses import read_response, rebuilt
 from robotwars_agents.models.routes import Route
 
 # ModelClient enforces the deadline. LiteLLM gets one fixed value, as each opens a new connection.
 _NEVER = 7 * 24 * 3600
-_FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
-_GAVE_OUT = re.compile("error|abort|insufficient|overload", re.IGNORECASE)
+_TARGET = {"model", "api_base", "api_key", "api_version", "base_model"}
+# The record has the prompts already, and must never have the headers.
+_NOT_RECORDED = {
+    *("messages", "system", "contents", "system_instruction", "prompt", "input", "inputs"),
+    *("instructions", "message", "chat_history", "preamble"),
+    *("extra_body", "extra_headers", "headers"),
+}
 
 
 def prepare(route: Route) -> None:
@@ -23,7 +32,7 @@ def prepare(route: Route) -> None:
     if route.provider == "ollama_chat":
         # For a model not in its table, LiteLLM blocks the event loop to ask Ollama about it.
         entry = {"litellm_provider": route.provider, "mode": "chat"}
-        litellm.model_cost.setdefault(route.params.model, entry)
+        litellm.model_cost.setdefault(route.deployment.model, entry)
     _warm_up()
 
 
@@ -36,61 +45,80 @@ def _warm_up() -> None:
     litellm.token_counter(messages=messages)
 
 
-async def attempt(route: Route, request: Request, keys: Keys, **extra: Any) -> Reply:
-    """Sends one request. Raises Failure if no reply comes of it."""
-    messages = [_system_message(route, request.system), {"role": "user", "content": request.prompt}]
-    if request.lead_in:
-        messages.append({"role": "assistant", "content": request.lead_in})
-    target = route.params.model_dump(include={"model", "api_base", "api_key", "api_version"})
+async def attempt(route: Route, request: Request, keys: Keys, own_body: dict[str, Any]) -> Reply:
+    """Sends one request, with `own_body` added to its body. Raises Failure if no reply comes."""
+    wire, arguments = _Wire(), _arguments(route, request, own_body)
     await close_with_this_loop()
     started = time.monotonic()
     try:
         with without_callbacks():
-            response = await litellm.acompletion(
-                messages=messages,
-                max_retries=0,
-                timeout=_NEVER,
-                **target,
-                **request.sampling,
-                **extra,
-            )
+            response = await litellm.acompletion(**arguments, logger_fn=wire.see)
     except Exception as error:
-        raise classify(error, request.sampling, keys) from None
+        if (response := rebuilt(wire.received)) is None:
+            raise classify(error, request, keys) from None
     seconds = time.monotonic() - started
-    if not response.choices:
-        raise Failure("server", "the response held no reply")
+    reply = read_response(response, wire.received, route, request.lead_in, seconds, keys)
+    reply.adjusted = dict(sorted(request.changes))
+    if wire.sent:
+        body = wire.sent | (wire.sent.get("extra_body") or {})
+        body = {k: v for k, v in body.items() if k not in _NOT_RECORDED and k not in own_body}
+        reply.sent = _redacted(body, keys)
+        left_out = adjustments.left_out(request.sampling_to_send, body)
+        reply.adjusted |= dict.fromkeys(left_out, "dropped")
+    return reply
 
-    choice = response.choices[0]
-    # LiteLLM reports any finish reason that it does not know as an ordinary stop.
-    native = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
-    if native and _GAVE_OUT.search(native):
-        raise Failure("server", f"the reply ended with {native:.50}")
-    usage = getattr(response, "usage", None)
-    counted = bool(usage and usage.prompt_tokens)  # LiteLLM reads missing usage as zero.
-    return Reply.of(
-        str(choice.message.content or "").removeprefix(request.lead_in),
-        getattr(choice.message, "reasoning_content", None),
-        _FINISHES.get(choice.finish_reason, "stop"),
-        seconds,
-        keys.redact,
-        input_tokens=usage.prompt_tokens if usage and counted else None,
-        output_tokens=usage.completion_tokens if usage and counted else None,
-        cost_usd=_cost(route, response) if counted else None,
+
+class _Wire:
+    """The bodies that were really sent and received, which LiteLLM's own objects do not keep."""
+
+    def __init__(self) -> None:
+        self.sent: dict[str, Any] = {}
+        self.received: dict[str, Any] = {}
+
+    def see(self, call: dict[str, Any]) -> None:
+        if call.get("log_event_type") == "pre_api_call":
+            self.sent = _as_object(call["additional_args"].get("complete_input_dict"))
+        else:
+            self.received = _as_object(call.get("original_response"))
+
+
+def _as_object(body: object) -> dict[str, Any]:
+    if isinstance(body, str | bytes):
+        with suppress(ValueError, RecursionError):
+            body = json.loads(body)
+    return dict(body) if isinstance(body, dict) else {}
+
+
+def _redacted(value: Any, keys: Keys) -> Any:
+    if isinstance(value, dict):
+        return {k: _redacted(each, keys) for k, each in value.items() if not is_secret(k, each)}
+    if isinstance(value, list):
+        return [_redacted(each, keys) for each in value]
+    return value if isinstance(value, int | float | None) else keys.redact(str(value))
+
+
+def _arguments(route: Route, request: Request, own_body: dict[str, Any]) -> dict[str, Any]:
+    deployment, sampling = route.deployment, request.sampling_to_send
+    arguments = {k: v for k, v in deployment.passed_on.items() if k not in adjustments.SAMPLING}
+    body = arguments.pop("extra_body", {}) | own_body
+    if "max_tokens" in sampling and (
+        arguments.pop("max_completion_tokens", None) or ("max_tokens", "renamed") in request.changes
+    ):
+        body["max_completion_tokens"] = sampling.pop("max_tokens")  # LiteLLM may rename it back.
+    # LiteLLM changes these in place, and the next call needs them as they are.
+    copied: dict[str, Any] = json.loads(
+        json.dumps(arguments | sampling | ({"extra_body": body} if body else {}))
     )
+    fixed = {"messages": _messages(route, request), "max_retries": 0, "timeout": _NEVER}
+    return copied | deployment.model_dump(include=_TARGET) | fixed
 
 
-def _system_message(route: Route, system: str) -> dict[str, Any]:
+def _messages(route: Route, request: Request) -> list[dict[str, Any]]:
+    system: Any = request.system
     serves_claude = route.provider in ("bedrock", "vertex_ai", "openrouter")
-    if route.provider == "anthropic" or (serves_claude and "claude" in route.params.model):
-        cached = {"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}
-        return {"role": "system", "content": [cached]}
-    return {"role": "system", "content": system}
-
-
-def _cost(route: Route, response: Any) -> float | None:
-    usage = response.usage
-    each_in, each_out = route.params.input_cost_per_token, route.params.output_cost_per_token
-    if each_in is not None and each_out is not None:
-        return float(usage.prompt_tokens * each_in + usage.completion_tokens * each_out)
-    # LiteLLM gives 0 for a model that it cannot price.
-    return (route.price_entry and response._hidden_params.get("response_cost")) or None
+    if route.provider == "anthropic" or (serves_claude and "claude" in route.deployment.model):
+        system = [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]
+    said = {"system": system, "user": request.prompt, "assistant": request.lead_in}
+    if (adjustments.SYSTEM, "merged") in request.changes:
+        said |= {"system": "", "user": f"{request.system}\n\n{request.prompt}"}
+    return [{"role": role, "content": content} for role, content in said.items() if content]

@@ -2,21 +2,24 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections import Counter
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opentelemetry.trace import SpanKind, Tracer
 from tenacity import AsyncRetrying
 
 from robotwars_agents.errors import Stop, Warn
+from robotwars_agents.models.adjustments import describe
 from robotwars_agents.models.embedded.server import exclusive_use
 from robotwars_agents.models.endpoint import Endpoint
-from robotwars_agents.models.exchange import Failure, Reply, Request
-from robotwars_agents.models.limiter import Permit
+from robotwars_agents.models.exchange import Failure, Reply, Request, Usage
+from robotwars_agents.models.limiter import Permit, RouteName
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.retries import RetryPolicy, giving_up
+from robotwars_agents.models.routes import Route
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.tracing import spans
 
@@ -46,7 +49,7 @@ class ModelClient:
 
     pool: ModelPool
     stop: StopSignal
-    permit: Callable[[str, float], AbstractAsyncContextManager[Permit]]
+    permit: Callable[[RouteName, float], AbstractAsyncContextManager[Permit]]
     warn: Warn
 
     async def ask(
@@ -54,27 +57,41 @@ class ModelClient:
     ) -> Reply:
         """Retries until there is a reply, or raises Stop. A forfeit is a reply that is `late`."""
         endpoint, limits = self.pool.endpoints[request.model], self.pool.limits
-        policy = RetryPolicy(endpoint, limits, self.warn)
+        policy = RetryPolicy(request.model, endpoint, limits, self.warn)
         retrying = AsyncRetrying(retry=policy.retry, wait=policy.wait, sleep=self._sleep)
+        failures, index = Counter[int](), 0
+
+        async def attempt() -> Reply:
+            nonlocal index
+            try:
+                return await self._attempt(
+                    endpoint, index := endpoint.choose(failures), request, tracer
+                )
+            except Failure as failure:
+                failures[index] += failure.kind != "parameter"
+                on_failure(failure)
+                raise
+
         try:
-            reply: Reply = await retrying(self._attempt, endpoint, request, tracer, on_failure)
+            reply: Reply = await retrying(attempt)
         except Failure as failure:
             if failure.kind == "late" and limits.on_timeout == "forfeit":
                 return Reply(text="", finish="late", seconds=limits.timeout)
-            stop = giving_up(failure, request, endpoint, limits)
+            route = endpoint.routes[index]
+            stop = giving_up(failure, request, route, endpoint.late_attempts, limits)
             raise (Overflow(str(stop)) if failure.kind == "overflow" else stop) from None
+        for change in reply.adjusted.items():
+            self.warn(f"{request.warrior} on {request.model}: {describe(*change)}")
         if reply.cost_usd is None and limits.max_cost is not None:
             reason = f"{request.model} reports no usage, so a dollar cap cannot be kept"
             self.stop.set(Stop(reason, "--max-cost inf"))
         return reply
 
     async def _attempt(
-        self,
-        endpoint: Endpoint,
-        request: Request,
-        tracer: Tracer,
-        on_failure: Callable[[Failure], None],
+        self, endpoint: Endpoint, index: int, request: Request, tracer: Tracer
     ) -> Reply:
+        request = endpoint.with_defaults(index, request)
+        adjustments = endpoint.adjustments(index, request)
         tokens = len(request.system + request.prompt) / _CHARS_PER_TOKEN
         tokens += request.sampling.get("max_tokens", 0)
         async with AsyncExitStack() as held:
@@ -82,25 +99,31 @@ class ModelClient:
                 if endpoint.embedded:  # One at a time, so that a deadline covers no rival's work.
                     await held.enter_async_context(self.pool.embedded_queue)
                     await held.enter_async_context(exclusive_use())
-                permit = await held.enter_async_context(self.permit(request.model, tokens))
+                permit = await held.enter_async_context(self.permit((request.model, index), tokens))
+            request = replace(request, changes=adjustments.next())
             try:
                 async with self.stop.in_flight():
-                    reply = await self._send(endpoint, endpoint.accepted(request), tracer)
+                    reply = await self._send(endpoint, index, request, tracer)
             except Failure as failure:
                 permit.retry_after = failure.retry_after or 0
-                on_failure(failure)
-                self._drop(failure.parameters, endpoint, request.model)
+                if failure.usage:
+                    permit.spent = Spend(1, failure.usage.cost_usd or 0)
+                if failure.remedies:
+                    adjustments.refused(request.changes, failure.remedies)
                 raise
             permit.spent, endpoint.has_answered = Spend(1, reply.cost_usd or 0), True
             return reply
 
-    async def _send(self, endpoint: Endpoint, request: Request, tracer: Tracer) -> Reply:
-        facts = _request_attributes(endpoint, request)
+    async def _send(
+        self, endpoint: Endpoint, index: int, request: Request, tracer: Tracer
+    ) -> Reply:
+        facts = _request_attributes(endpoint.routes[index], request)
         with spans.span(tracer, f"chat {request.model}", facts, kind=SpanKind.CLIENT) as span:
             try:
-                reply = await _in_time(endpoint.send(request), self.pool.limits.timeout)
+                reply = await _in_time(endpoint.send(index, request), self.pool.limits.timeout)
             except Failure as failure:
                 spans.fail(span, failure.kind, failure.message)
+                spans.annotate(span, _usage_attributes(failure.usage or Usage()))
                 raise
             spans.annotate(span, _reply_attributes(reply))
             return reply
@@ -108,11 +131,6 @@ class ModelClient:
     async def _sleep(self, seconds: float) -> None:
         async with self.stop.waiting():
             await asyncio.sleep(seconds)
-
-    def _drop(self, parameters: Iterable[str], endpoint: Endpoint, model: str) -> None:
-        for parameter in sorted(set(parameters) - endpoint.refused):
-            endpoint.refused.add(parameter)
-            self.warn(f"{model} refuses {parameter}, so it is left out from now on")
 
 
 async def _in_time(call: Awaitable[Reply], seconds: float) -> Reply:
@@ -127,15 +145,15 @@ async def _in_time(call: Awaitable[Reply], seconds: float) -> Reply:
         raise Failure("late", f"no reply in {seconds:g} s") from None
 
 
-def _request_attributes(endpoint: Endpoint, request: Request) -> spans.Attributes:
-    provider = endpoint.route.provider
-    sampling = {key.replace("stop", "stop_sequences"): v for key, v in request.sampling.items()}
+def _request_attributes(route: Route, request: Request) -> spans.Attributes:
+    sampling = {k.replace("stop", "stop_sequences"): v for k, v in request.sampling_to_send.items()}
     return {
         "gen_ai.operation.name": "chat",
-        "gen_ai.provider.name": _PROVIDER_NAMES.get(provider, provider),
+        "gen_ai.provider.name": _PROVIDER_NAMES.get(route.provider, route.provider),
         "gen_ai.agent.name": request.warrior,
         "gen_ai.conversation.id": request.conversation,
-        "gen_ai.request.model": request.model,
+        "gen_ai.request.model": route.deployment.model.removeprefix(f"{route.provider}/"),
+        "robotwars.model": request.model,
         **{f"gen_ai.request.{key}": value for key, value in sampling.items()},
         **spans.prompt_attributes(request.system, request.prompt),
     }
@@ -143,9 +161,18 @@ def _request_attributes(endpoint: Endpoint, request: Request) -> spans.Attribute
 
 def _reply_attributes(reply: Reply) -> spans.Attributes:
     return {
+        "gen_ai.response.model": reply.response_model,
         "gen_ai.response.finish_reasons": [reply.finish],
-        "gen_ai.usage.input_tokens": reply.input_tokens,
-        "gen_ai.usage.output_tokens": reply.output_tokens,
-        "robotwars.cost_usd": reply.cost_usd,
+        **_usage_attributes(reply),
         **spans.reply_attributes(reply.text, reply.reasoning, reply.finish),
+    }
+
+
+def _usage_attributes(usage: Usage) -> spans.Attributes:
+    return {
+        "gen_ai.usage.input_tokens": usage.input_tokens,
+        "gen_ai.usage.output_tokens": usage.output_tokens,
+        "gen_ai.usage.reasoning.output_tokens": usage.reasoning_tokens,
+        "gen_ai.usage.cache_read.input_tokens": usage.cached_tokens,
+        "robotwars.cost_usd": usage.cost_usd,
     }

@@ -1,5 +1,6 @@
 """A request to a model, and the reply or the failure that it brings."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from traceback import extract_tb
@@ -8,11 +9,18 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from robotwars_agents.files.text import encodable
-from robotwars_agents.games.replies import MAX_REPLY_CHARS, split_reasoning
+from robotwars_agents.games.reasoning import split_reasoning
+from robotwars_agents.games.replies import MAX_REPLY_CHARS
+from robotwars_agents.models.adjustments import Change, Changes
 
 Finish = Literal["stop", "length", "refusal", "late", "raised"]
-_Lasting = Literal["key", "quota", "model", "request", "overflow", "raised"]  # never retried
-FailureKind = _Lasting | Literal["parameter", "rate_limit", "server", "unreachable", "late"]
+_Denied = Literal["key", "forbidden", "quota", "certificate"]
+_Rejected = Literal["model", "request", "overflow", "too_large", "raised"]
+_Retried = Literal["parameter", "rate_limit", "server", "unreachable", "late"]
+FailureKind = _Denied | _Rejected | _Retried
+
+# Finish reasons that say that the provider failed, not the model.
+GAVE_OUT = re.compile("error|abort|insufficient|overload|malformed_(model|response)|fail", re.I)
 
 
 @dataclass(frozen=True)
@@ -27,22 +35,38 @@ class Request:
     prompt: str
     sampling: dict[str, Any]
     runnable: Any = None  # a caller's own, which answers in the model's place
+    changes: Changes = frozenset()  # what must differ from the above for the model to accept it
     # The rest is for embedded models only.
     lead_in: str = ""  # starts the reply for the model, and is cut from it again
     grammar: str | None = None  # GBNF with an `action` rule
     seed: int = 0
 
+    @property
+    def sampling_to_send(self) -> dict[str, Any]:
+        return {k: v for k, v in self.sampling.items() if (k, "dropped") not in self.changes}
 
-class Reply(BaseModel):
-    """What a model answered. None stands for a figure that is not known."""
+
+class Usage(BaseModel):
+    """What one answered call is billed for. None stands for a figure that is not known."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None  # part of the output
+    cached_tokens: int | None = None  # part of the input
+    cost_usd: float | None = None
+
+
+class Reply(Usage):
+    """What a model answered, and what it was really asked with."""
 
     text: str
     reasoning: str | None = None
     finish: Finish
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cost_usd: float | None = None
     seconds: float
+    tool_calls: str | None = None  # as JSON
+    response_model: str | None = None  # the snapshot that answered
+    sent: dict[str, Any] | None = None  # the request's body, without the prompts
+    adjusted: dict[str, Change] = {}  # how that differed from the entrant's settings
 
     @classmethod
     def of(
@@ -57,7 +81,11 @@ class Reply(BaseModel):
         """Fit for the record: bounded, encodable and free of keys."""
         if len(text) > MAX_REPLY_CHARS:
             text, finish = text[:MAX_REPLY_CHARS], "length"
-        reasoning = "\n".join(filter(None, [thoughts, split_reasoning(text)[0]]))
+        reasoning = "\n".join(filter(None, [thoughts, split_reasoning(text).reasoning]))
+        figures = {
+            key: encodable(redact(value[:MAX_REPLY_CHARS])) if isinstance(value, str) else value
+            for key, value in figures.items()
+        }
         return cls(
             text=encodable(redact(text)),
             reasoning=encodable(redact(reasoning[:MAX_REPLY_CHARS])) or None,
@@ -74,7 +102,8 @@ class Failure(Exception):
     kind: FailureKind
     message: str
     retry_after: float | None = None
-    parameters: tuple[str, ...] = ()
+    remedies: tuple[tuple[str, Change], ...] = ()
+    usage: Usage | None = None  # It is set if the provider answered, and so may bill the call.
 
 
 def raised(error: BaseException) -> str:

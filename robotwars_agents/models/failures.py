@@ -6,12 +6,14 @@ error, and spent quota as a rate limit. So this reads the status, the causes and
 
 import re
 import socket
+import ssl
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from email.utils import parsedate_to_datetime
 from math import isfinite
 
-from robotwars_agents.models.exchange import Failure, FailureKind
+from robotwars_agents.models.adjustments import SYSTEM, remedies
+from robotwars_agents.models.exchange import Failure, FailureKind, Request
 from robotwars_agents.models.keys import Keys
 
 _OVERFLOW = re.compile(
@@ -19,53 +21,80 @@ _OVERFLOW = re.compile(
     r"|exceeds the maximum number of tokens|ContextWindowExceeded|request too large",
     re.IGNORECASE,
 )
-_BAD_KEY = re.compile(r"API key not valid|API_KEY_INVALID|API key expired")
+_PASSING = 408, 409, 424, 425, 429, 498, 499  # client errors that a later attempt may not get
+_TOO_LARGE = re.compile("request too large", re.IGNORECASE)
+_PER_MINUTE = re.compile(r"tokens per min|\bTPM\b", re.IGNORECASE)
+_IN_FLIGHT = re.compile("in.flight", re.IGNORECASE)
+_BAD_KEY = re.compile(
+    r"API key not valid|API_KEY_INVALID|API key expired|(invalid|incorrect) api.key"
+    r"|security token .{0,40}(invalid|expired)",
+    re.IGNORECASE,
+)
+_NO_ACCESS = re.compile(r"access.{0,20}model|model.access", re.IGNORECASE)
+_NO_SYSTEM_ROLE = re.compile(
+    r"(not|n't) (support|allow).{0,20}\b(system|developer)\b|roles must alternate"
+    r"|\b(system|developer)\b\W{0,3}(role|message|prompt|instruction)?s? (is |are )?"
+    r"(not (support|enabled|allowed)|unsupported)|(unsupported|invalid) role\W{1,4}system",
+    re.IGNORECASE,
+)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|billing_hard_limit|PerDay|usage limits")
 _QUOTA = re.compile(r"exceeded your current quota", re.IGNORECASE)
 _NO_MODEL = re.compile(
-    r"model_not_found|invalid model|model.{0,100}(not found|does not exist)", re.I
+    r"model_not_found|invalid model|\bmodel.{0,100}(not found|does not exist)", re.I
 )
 _DELAY_IN_BODY = re.compile(r'(?:retryDelay\\?": ?\\?"|[Rr]etry in )(\d+(?:\.\d+)?)s')
 _MESSAGE_IN_BODY = re.compile(r'"(?:message|error)": ?"((?:[^"\\]|\\.)+)"')
 _LITELLM_PREFIX = re.compile(r"^(litellm\.)?(\w+(Error|Exception)\b[: -]*|litellm\.\w+: )+")
 
 
-def classify(error: Exception, sent: Iterable[str], keys: Keys) -> Failure:
-    """Turns LiteLLM's exception into a Failure. `sent` names the sampling parameters."""
+def classify(error: Exception, request: Request, keys: Keys) -> Failure:
+    """Turns LiteLLM's exception into a Failure."""
     causes = list(_causes(error))
     words = keys.redact(str(error))[:20_000].partition("Traceback (most recent")[0]
-    evidence = f"{words} {[getattr(cause, 'code', '') for cause in causes]}"
+    evidence, gist = f"{words} {[getattr(c, 'code', '') for c in causes]}", _short_message(words)
     # The innermost status is the one that came over the wire.
     statuses = [getattr(cause, "status_code", None) for cause in causes]
     status = next((code for code in reversed(statuses) if isinstance(code, int)), 500)
     in_body = _DELAY_IN_BODY.search(words)
     retry_after = _retry_after(error) or (float(in_body[1]) if in_body else None)
-    rejected = 400 <= status < 500 and status not in (408, 409, 425, 429)
+    rejected = 400 <= status < 500 and status not in _PASSING
     garbled = any(isinstance(cause, ValueError) for cause in causes) and status == 422
-    parameters = tuple(name for name in sent if _mentions(words, name))
+    suggested = list(remedies(words, request.sampling_to_send))
+    if not (rejected or "UnsupportedParams" in type(error).__name__):
+        suggested = []
+    if _NO_SYSTEM_ROLE.search(words):
+        suggested = [(SYSTEM, "merged")]
+    untried = tuple(remedy for remedy in suggested if remedy not in request.changes)
 
+    for cause in causes:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return Failure("certificate", _short_message(getattr(cause, "verify_message", words)))
     if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
         return Failure("unreachable", "the connection was refused")
     if any(isinstance(cause, socket.gaierror) for cause in causes):
         return Failure("unreachable", "the host's name was not found")
     kind: FailureKind = "server"
-    if status == 402 or _NO_CREDIT.search(evidence) or (_QUOTA.search(words) and not in_body):
+    if status == 402 and _IN_FLIGHT.search(evidence):
+        kind = "rate_limit"
+    elif status == 402 or _NO_CREDIT.search(evidence) or (_QUOTA.search(words) and not in_body):
         kind = "quota"
-    elif status in (401, 403) or _BAD_KEY.search(words):
+    elif _BAD_KEY.search(words) or (status == 401 and not _NO_ACCESS.search(words)):
         kind = "key"
-    elif status == 429 and "request too large" not in words.lower():
+    elif status in (401, 403):
+        kind = "forbidden"
+    elif _PER_MINUTE.search(words) and (status == 413 or _TOO_LARGE.search(words)):
+        kind = "too_large"
+    elif status == 429 and not _TOO_LARGE.search(words):
         kind = "rate_limit"
     elif status == 413 or _OVERFLOW.search(evidence):
         kind = "overflow"
-    elif parameters and (rejected or "UnsupportedParams" in type(error).__name__):
-        kind = "parameter"
-    elif status == 404 or (rejected and _NO_MODEL.search(evidence)):
+    elif untried:
+        return Failure("parameter", gist, remedies=untried)
+    elif rejected and (_NO_MODEL.search(evidence) or (status == 404 and "model" in gist.lower())):
         kind = "model"
     elif rejected and not garbled:
         kind = "request"
-    return Failure(
-        kind, _short_message(words), retry_after, parameters if kind == "parameter" else ()
-    )
+    return Failure(kind, gist, retry_after)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -74,19 +103,6 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
             return
         yield error
         error = error.__cause__ or error.__context__
-
-
-def _mentions(words: str, parameter: str) -> bool:
-    """Allows for topK, stop_sequences and max_completion_tokens."""
-    aliases = {
-        "stop": "stop(_?sequences)?",
-        "max_tokens": "max_?(completion_?|output_?)?tokens",
-        "reasoning_effort": r"reasoning[_.]?effort|support thinking",
-        "presence_penalty": "presence_?penalty|Penalty is not enabled",
-        "frequency_penalty": "frequency_?penalty|Penalty is not enabled",
-    }
-    pattern = aliases.get(parameter, parameter.replace("_", "_?"))
-    return re.search(rf"\b({pattern})\b", words, re.IGNORECASE) is not None
 
 
 def _retry_after(error: Exception) -> float | None:

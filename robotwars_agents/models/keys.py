@@ -3,17 +3,27 @@
 import io
 import os
 import re
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from dotenv import dotenv_values
 
-from robotwars_agents.errors import Warn
+from robotwars_agents.errors import InputError, Warn
 from robotwars_agents.files.text import read_text
 
-_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
+_SECRET_NAME = re.compile(
+    r"(key|token|secret|pass(word)?|credentials?|auth|authorization|cookie|signature)"
+    r"(_id|_?[0-9]+)?$|api.?key",
+    re.IGNORECASE,
+)
 _SHORTEST_SECRET = 8  # Anything shorter is a stand-in like "none", and would match real words.
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}@")
+
+
+def is_secret_name(name: str) -> bool:
+    """Whether a variable, a header or a parameter of this name holds a secret."""
+    return bool(_SECRET_NAME.search(name))
 
 
 class Keys:
@@ -23,7 +33,7 @@ class Keys:
         self._warn = warn
         self._secrets: set[str] = set()
         for name, value in os.environ.items():
-            if _SECRET_NAME.search(name):
+            if is_secret_name(name):
                 self.add_secret(value)
 
     def get(self, name: str) -> str | None:
@@ -31,6 +41,12 @@ class Keys:
         key = (os.environ.get(name) or self._dotenv.get(name) or "").strip()
         self.add_secret(key)
         return key or None
+
+    def add_dotenv(self) -> None:
+        """Treats every key in `.env` as a secret, for when code that can read that file plays."""
+        with suppress(InputError):
+            for name in filter(is_secret_name, self._dotenv):
+                self.add_secret(self._dotenv[name] or "")
 
     def add_secret(self, secret: str) -> None:
         if len(secret.strip()) >= _SHORTEST_SECRET:

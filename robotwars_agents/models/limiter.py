@@ -11,8 +11,11 @@ from aiolimiter import AsyncLimiter
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.files.text import counted
+from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.limits import Limits, Spend
-from robotwars_agents.models.models_file import ModelsFile, Params
+from robotwars_agents.models.models_file import ModelsFile
+
+RouteName = tuple[str, int]  # a model's name, and an index into its pool
 
 
 @dataclass
@@ -31,7 +34,7 @@ class Limiter:
         self.slots = asyncio.Semaphore(limits.concurrency)
         self.in_flight = 0
         self._by_run: dict[str, Spend] = defaultdict(Spend)
-        self._rates: dict[str, _RateLimits] = {}
+        self._rates: dict[RouteName, _RateLimits] = {}
         self._call_ended = asyncio.Event()
 
     @property
@@ -43,11 +46,11 @@ class Limiter:
         self._by_run[run] = max(self._by_run[run], recorded, key=lambda spend: spend.calls)
 
     @asynccontextmanager
-    async def permit(self, run: str, model: str, tokens: float) -> AsyncIterator[Permit]:
+    async def permit(self, run: str, route: RouteName, tokens: float) -> AsyncIterator[Permit]:
         """Waits until a call of about this many tokens may start. Raises Stop at a cap."""
-        if model not in self._rates:
-            self._rates[model] = _RateLimits(self._models_file.params(model))
-        rates, permit = self._rates[model], Permit()
+        if route not in self._rates:
+            self._rates[route] = _RateLimits(self._models_file.deployments(route[0])[route[1]])
+        rates, permit = self._rates[route], Permit()
         async with rates.parallel, self.slots:
             await rates.wait(tokens)
             while not self._has_room():  # A call in flight may yet fail, and leave room.
@@ -75,7 +78,7 @@ class Limiter:
 
 
 class _RateLimits:
-    def __init__(self, params: Params) -> None:
+    def __init__(self, params: Deployment) -> None:
         most = params.max_parallel_requests
         self.parallel = asyncio.Semaphore(most) if most else nullcontext()
         self.not_before = 0.0  # A Retry-After holds back every warrior on the model.

@@ -1,99 +1,71 @@
-"""The `--models` file: endpoints, keys, rate limits and prices in LiteLLM's `model_list` form."""
+"""The `--models` file, which is LiteLLM's own. Names are resolved as its Router resolves them."""
 
 import os
+import re
+from collections.abc import Iterator
 from contextlib import suppress
-from difflib import get_close_matches
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from pydantic import AnyHttpUrl, BaseModel, ConfigDict, Field, ValidationError, model_validator
-
-from robotwars_agents.errors import InputError, Warn, nearest, option
+from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.folders import cache_folder
 from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
+from robotwars_agents.models.deployment import Deployment
+from robotwars_agents.models.embedded.weights import is_embedded
+from robotwars_agents.models.entries import read_entry, unsupported
 
-FROM_ENVIRONMENT = "os.environ/"
+RUNNABLE = "runnable/"  # how the model's name begins when a caller's runnable plays
 
-# A typo in one of these keys is an error, because ignoring it would send requests elsewhere.
-_DECIDE_THE_DESTINATION = ("api_base", "base_url", "api_url")
+# The settings outside model_list that would send calls elsewhere, by section.
+_UNSUPPORTED = {
+    "litellm_settings": "api_base|use_litellm_proxy|model_alias_map|custom_provider_map|vertex_.*",
+    "router_settings": "enable_tag_filtering",
+    "environment_variables": r"(?i).*(_BASE|_URL|_ENDPOINT|_PROXY|_REGION.*|_LOCATION|_PROJECT)",
+}
 
-
-class _Prices(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
-
-    input_cost_per_token: float | None = Field(default=None, ge=0)
-    output_cost_per_token: float | None = Field(default=None, ge=0)
-
-    @model_validator(mode="after")
-    def _both_or_neither(self) -> Self:
-        if (self.input_cost_per_token is None) != (self.output_cost_per_token is None):
-            raise ValueError("needs both input_cost_per_token and output_cost_per_token")
-        return self
-
-
-class Params(_Prices):
-    """One model's `litellm_params`."""
-
-    model_config = ConfigDict(str_strip_whitespace=True)
-
-    model: str
-    api_base: str | None = None
-    api_key: str | None = Field(default=None, repr=False)
-    api_version: str | None = None
-    rpm: float | None = Field(default=None, gt=0)
-    tpm: float | None = Field(default=None, gt=0)
-    max_parallel_requests: int | None = Field(default=None, ge=1)
-
-
-class _Entry(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
-
-    model_name: str
-    litellm_params: Params
-    model_info: _Prices | None = None
-
-
-class _File(BaseModel):
-    model_list: list[_Entry]
+Entry = dict[str, Any]
 
 
 class ModelsFile:
-    """The checked entries of a models file. With no path, it lists nothing."""
+    """A models file, or with no path an empty one. An entry is checked only when it is used."""
 
-    def __init__(self, path: Path | None, warn: Warn) -> None:
+    def __init__(self, path: Path | None) -> None:
         self.location = str(path.absolute()) if path else None
-        self._entries: dict[str, tuple[int, _Entry]] = {}
+        self._entries: list[Entry] = []
         if path is None:
             return
         self._yaml = YamlMapping(read_text(path, 200_000), path, aliases=True)
+        if "include" in self._yaml.data:
+            raise unsupported("include", self._yaml.place("include"))
         entries = self._yaml.data.get("model_list")
         if not isinstance(entries, list):
             raise InputError(
                 f"{self._yaml.place('model_list')}: expected `model_list:` and under it entries "
                 "that start with `- model_name:`"
             )
-        for entry in entries:
-            self._normalise(entry)
-        for index, entry in enumerate(self._yaml.validate(_File).model_list):
-            if entry.model_name in self._entries:
-                raise InputError(
-                    f"{self._place(index)}: {entry.model_name} is listed twice; keep one"
-                )
-            self._entries[entry.model_name] = index, entry
-            self._check_keys(index, warn)
+        for index, entry in enumerate(entries):
+            # Without its name, there is no telling whether an entry was meant to be used.
+            if not (isinstance(entry, dict) and entry.get("model_name") is not None):
+                raise InputError(f"{self._place(index)}: an entry starts with `- model_name: NAME`")
+            self._entries.append(entry | {"model_name": str(entry["model_name"]).strip()})
+        for section, keys in _UNSUPPORTED.items():
+            for key, value in self._section(section).items():
+                if value and re.fullmatch(keys, key):
+                    raise unsupported(key, self._yaml.place(section, key))
 
     @classmethod
-    def for_resume(cls, given: Path | None, recorded: str | None, warn: Warn) -> Self:
+    def for_resume(cls, given: Path | None, recorded: str | None) -> Self:
         """The file given, or else the recorded one if this user has named it before."""
         if given or not recorded:
-            return cls(given, warn)
+            return cls(given)
         if not _trust_marker(recorded).exists():
             raise InputError(
                 f"{option('models')}: it used {recorded}; give that file again if you trust it"
             )
-        return cls(Path(recorded), warn)
+        return cls(Path(recorded))
 
     def mark_trusted(self) -> None:
         """Notes that the user named this file. Otherwise a record could redirect their keys."""
@@ -102,66 +74,83 @@ class ModelsFile:
                 _trust_marker(self.location).parent.mkdir(parents=True, exist_ok=True)
                 _trust_marker(self.location).touch()
 
-    def params(self, model: str) -> Params:
-        """From the entry of this name, or the wildcard (`openai/*`) that covers it, if any."""
-        provider, _, rest = model.partition("/")
-        index, entry = self._entries.get(model) or self._entries.get(f"{provider}/*") or (0, None)
-        if entry is None:
-            return Params(model=model)
-        params = entry.litellm_params.model_copy()
-        if entry.model_name != model:
-            params.model = params.model.replace("*", rest)
-        if entry.model_info and params.input_cost_per_token is None:
-            params = params.model_copy(update=entry.model_info.model_dump())
-        if params.api_base and params.api_base.startswith(FROM_ENVIRONMENT):
-            name = params.api_base.removeprefix(FROM_ENVIRONMENT)
-            params.api_base = os.environ.get(name)
-            if not params.api_base:
-                raise InputError(f"{self._place(index)}: api_base needs {name}; export it")
-        check_address(
-            params.api_base, f"{self._place(index, 'litellm_params', 'api_base')}: api_base"
-        )
-        return params
+    def lists(self, model: str) -> bool:
+        """Whether an entry or an alias has exactly this name."""
+        return any(entry["model_name"] == self._unaliased(model) for entry in self._entries)
 
-    @staticmethod
-    def _normalise(entry: object) -> None:
-        """Accepts the other spellings that LiteLLM does."""
-        if not (isinstance(entry, dict) and isinstance(entry.get("litellm_params"), dict)):
-            return
-        params = entry["litellm_params"] = dict(entry["litellm_params"])
-        params |= {limit: entry.pop(limit) for limit in ("rpm", "tpm") if limit in entry}
-        if "base_url" in params:
-            params["api_base"] = params.pop("base_url")
-        if params.get("api_version"):  # YAML reads 2024-10-21 as a date.
-            params["api_version"] = str(params["api_version"])
+    def deployments(self, model: str) -> list[Deployment]:
+        """The pool that serves this name. Raises InputError if one of its entries is unsound."""
+        found = self._find(name := self._unaliased(model)) if self._entries else {}
+        pool = [self._deployment(index, served) for index, served in found.items()]
+        if len(pool) > 1 and any(is_embedded(deployment.model) for deployment in pool):
+            raise InputError(f"{self._place(max(found))}: an embedded model cannot share its name")
+        if found:
+            self._refuse_fallbacks({model, name, *(self._entries[i]["model_name"] for i in found)})
+        return pool or [Deployment(model=self._unaliased(model))]
 
-    def _check_keys(self, index: int, warn: Warn) -> None:
-        entry = self._yaml.data["model_list"][index]
-        for key in entry.keys() & Params.model_fields.keys():
-            # Ignoring a stray api_base would send the requests somewhere else.
-            raise InputError(f"{self._place(index, key)}: indent {key} under litellm_params")
-        for key in entry["litellm_params"]:
-            if key not in Params.model_fields:
-                known = nearest(key.lower(), Params.model_fields)
-                place = self._place(index, "litellm_params", key)
-                if ":" in key:  # Never show what follows the colon, which may be a secret.
-                    raise InputError(f"{place}: put a space after `{key.partition(':')[0]}:`")
-                if get_close_matches(key.lower(), _DECIDE_THE_DESTINATION, cutoff=0.75):
-                    raise InputError(f"{place}: unknown key {key!r}; did you mean {known!r}?")
-                warn(f"{place}: unknown key {key!r} is ignored")
+    def _unaliased(self, model: str) -> str:
+        alias = _mapping(self._section("router_settings").get("model_group_alias")).get(model)
+        return str(_mapping(alias).get("model", alias) or model)
+
+    def _find(self, name: str) -> dict[int, str | None]:
+        """The indexes of a name's entries, each with the model that a wildcard makes of it."""
+        entries = list(enumerate(self._entries))
+        if named := [index for index, entry in entries if entry["model_name"] == name]:
+            return dict.fromkeys(named)
+        if by_id := [i for i, e in entries if _mapping(e.get("model_info")).get("id") == name]:
+            return dict.fromkeys(by_id)
+        # No gateway can serve a model that is in this process, whatever its wildcard says.
+        start = name.partition("/")[0] if name.startswith(("local/", RUNNABLE)) else ""
+        patterns = {
+            index: (entry["model_name"], _model_of(entry))
+            for index, entry in entries
+            if "*" in entry["model_name"] and entry["model_name"].startswith(start)
+        }
+        if patterns:
+            from robotwars_agents.models.quiet_litellm import match_wildcards
+
+            if matched := match_wildcards(patterns, name):
+                return dict(matched)
+        return dict.fromkeys(index for index, entry in entries if _model_of(entry) == name)
+
+    def _deployment(self, index: int, served: str | None) -> Deployment:
+        entry, place = self._entries[index], partial(self._place, index)
+        if not _model_of(entry):
+            raise InputError(f"{place()}: needs `litellm_params:`, and under it `model:`")
+        defaults = _mapping(self._section("router_settings").get("default_litellm_params"))
+        params = defaults | entry["litellm_params"] | {"model": served or _model_of(entry)}
+        credentials = {
+            str(each.get("credential_name")): each.get("credential_values")
+            for each in _mappings(self._yaml.data.get("credential_list"))
+        }
+        return read_entry(entry | {"litellm_params": params}, credentials, place)
+
+    def _refuse_fallbacks(self, names: set[str]) -> None:
+        """A warrior is never moved to another model, so a file that asks for that is refused."""
+        for section in "router_settings", "litellm_settings":
+            for key, rules in self._section(section).items():
+                covered = {name for rule in _mappings(rules) for name in rule}
+                applies = rules if key == "default_fallbacks" else covered & {"*", *names}
+                if key.endswith("fallbacks") and applies:
+                    raise unsupported(key, self._yaml.place(section, key))
+
+    def _section(self, name: str) -> dict[str, Any]:
+        return _mapping(self._yaml.data.get(name)) if self.location else {}
 
     def _place(self, index: int, *keys: str) -> str:
         return self._yaml.place("model_list", str(index), *keys)
 
 
-def check_address(address: str | None, source: str) -> str | None:
-    """The address, if it is a web address or None. `source` names it in the error."""
-    try:
-        if address:
-            AnyHttpUrl(address)
-    except ValidationError:
-        raise InputError(f"{source} should be an address like http://host:8000/v1") from None
-    return address
+def _model_of(entry: Entry) -> str:
+    return str(_mapping(entry.get("litellm_params")).get("model") or "").strip()
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _mappings(value: object) -> Iterator[dict[str, Any]]:
+    return map(_mapping, value if isinstance(value, list) else [])
 
 
 def _trust_marker(location: str) -> Path:

@@ -25,19 +25,23 @@ class ModelPool:
         self.limits, self.models_file, self._awaited = limits, models_file, awaited
         self.keys, self.limiter, self.warn = Keys(warn), Limiter(limits, models_file), warn
         self.endpoints: dict[str, Endpoint] = {}
+        self._capacities: dict[str, int] = {}
         self.embedded_queue = asyncio.Lock()
 
     def add(self, model: str) -> None:
         """Raises InputError if this model could not be called."""
         if model in self.endpoints:
             return
-        route = resolve(self.models_file.params(model), self.keys)
-        if self.limits.max_cost is not None and not route.priced:
+        routes = [resolve(each, self.keys) for each in self.models_file.deployments(model)]
+        for warning in (warning for route in routes for warning in route.deployment.warnings):
+            self.warn(warning)
+        if self.limits.max_cost is not None and not all(route.priced for route in routes):
             raise InputError(
-                f"{option('max_cost')} needs a price for {model}; give input_cost_per_token and "
-                f"output_cost_per_token in a models file, or use {option('max_calls')}"
+                f"{option('max_cost')} needs a price for {model}; give base_model, or "
+                "input_cost_per_token and output_cost_per_token, in a models file, or use "
+                f"{option('max_calls')}"
             )
-        self.endpoints[model] = Endpoint(route, self.keys)
+        self.endpoints[model] = Endpoint(routes, self.keys)
 
     def add_runnable(self, model: str) -> None:
         from robotwars_agents.models.runnable import RunnableEndpoint  # LangChain imports slowly.
@@ -48,9 +52,13 @@ class ModelPool:
 
     def capacity(self, models: Iterable[str]) -> int:
         """How many calls to these models can be in flight at once."""
-        most, entries = self.limits.concurrency, map(self.models_file.params, set(models))
-        each = (1 if is_embedded(e.model) else e.max_parallel_requests or most for e in entries)
-        return min(most, sum(each))
+        most, wanted = self.limits.concurrency, set(models)
+        for model in wanted - self._capacities.keys():
+            self._capacities[model] = sum(
+                1 if is_embedded(each.model) else each.max_parallel_requests or most
+                for each in self.models_file.deployments(model)
+            )
+        return min(most, sum(self._capacities[model] for model in wanted))
 
     def load(self, models: Iterable[str], progress: bool = False) -> None:
         """Blocks while these models load. Name a model once for each warrior that uses it."""

@@ -6,7 +6,7 @@ Importing it takes seconds, so this module is imported only once a model is real
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -17,6 +17,9 @@ os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 
 import litellm  # noqa: E402
+from litellm.litellm_core_utils.pattern_match_deployments import PatternMatchRouter  # noqa: E402
+from litellm.llms.openai_like.json_loader import JSONProviderRegistry  # noqa: E402
+from litellm.types.router import GenericLiteLLMParams  # noqa: E402
 
 litellm.suppress_debug_info = True
 if not _IS_THE_HOSTS:  # It has just put filters on other libraries' loggers, such as asyncio's.
@@ -31,7 +34,7 @@ if not (_IS_THE_HOSTS or "LITELLM_LOG" in os.environ):
 # This variable is private to LiteLLM, so a release that lacks it must not break every call.
 _INTERNAL: ContextVar[bool] = getattr(litellm.utils, "is_internal_call", ContextVar("unused"))
 
-__all__ = ["litellm", "without_callbacks"]
+__all__ = ["key_variable", "known_params", "litellm", "match_wildcards", "without_callbacks"]
 
 
 @contextmanager
@@ -42,3 +45,23 @@ def without_callbacks() -> Iterator[None]:
         yield
     finally:
         _INTERNAL.reset(token)
+
+
+def match_wildcards(entries: Mapping[int, tuple[str, str]], name: str) -> dict[int, str]:
+    """Asks the Router's own matcher which entries, each a pattern and a model, serve this name."""
+    router = PatternMatchRouter()
+    for index, (pattern, model) in entries.items():
+        router.add_pattern(pattern, {"index": index, "litellm_params": {"model": model}})
+    found = router.get_deployments_by_pattern(name)
+    return {entry["index"]: entry["litellm_params"]["model"] for entry in found}
+
+
+def known_params() -> Collection[str]:
+    """The keys that LiteLLM defines for `litellm_params`."""
+    return set(GenericLiteLLMParams.model_fields)
+
+
+def key_variable(provider: str) -> str | None:
+    """The key's variable for a provider that LiteLLM routes from a table rather than by code."""
+    known = JSONProviderRegistry.get(provider)
+    return known.api_key_env if known else None

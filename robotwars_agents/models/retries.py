@@ -9,18 +9,20 @@ from robotwars_agents.errors import Stop, Warn, option
 from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import Failure, Request
 from robotwars_agents.models.limits import Limits
+from robotwars_agents.models.routes import Route
 
 _FIRST_CONTACT_ATTEMPTS = 3
 _LONGEST_RETRY_AFTER = 120
 _NOTICEABLE_WAIT = 5
 _FIRST_BACK_OFF = 0.25
+_MOST_ADJUSTMENTS = 300  # more than there are ways to drop the eight settings
 
 
 class RetryPolicy:
     """Tenacity's `retry` and `wait` for one request."""
 
-    def __init__(self, endpoint: Endpoint, limits: Limits, warn: Warn) -> None:
-        self._endpoint, self._limits, self._warn = endpoint, limits, warn
+    def __init__(self, model: str, endpoint: Endpoint, limits: Limits, warn: Warn) -> None:
+        self._model, self._endpoint, self._limits, self._warn = model, endpoint, limits, warn
         self._failures: Counter[str] = Counter()
 
     def retry(self, state: RetryCallState) -> bool:
@@ -31,11 +33,11 @@ class RetryPolicy:
         times = self._failures[failure.kind]
         match failure.kind:
             case "parameter":
-                return True  # The next attempt leaves the parameter out.
+                return times < _MOST_ADJUSTMENTS
             case "late":
                 return self._limits.on_timeout == "stop" and times < self._endpoint.late_attempts
             case "unreachable" if not self._endpoint.has_answered:
-                return times < _FIRST_CONTACT_ATTEMPTS
+                return times < _FIRST_CONTACT_ATTEMPTS * len(self._endpoint.routes)
             case "rate_limit" | "server" | "unreachable":
                 longest = max(self._limits.retry_for, _LONGEST_RETRY_AFTER)
                 in_time = state.idle_for < self._limits.retry_for
@@ -45,30 +47,44 @@ class RetryPolicy:
     def wait(self, state: RetryCallState) -> float:
         failure = state.outcome.exception() if state.outcome else None
         assert isinstance(failure, Failure)
+        if failure.kind == "parameter":
+            return 0
         seconds = (failure.retry_after or 0) + wait_random_exponential(_FIRST_BACK_OFF, 8)(state)
         if state.idle_for + seconds > _NOTICEABLE_WAIT:
             trouble = "is rate limited" if failure.kind == "rate_limit" else "is failing"
-            self._warn(f"{self._endpoint.route.params.model} {trouble}; waiting and trying again")
+            self._warn(f"{self._model} {trouble}; waiting and trying again")
         return seconds
 
 
-def giving_up(failure: Failure, request: Request, endpoint: Endpoint, limits: Limits) -> Stop:
-    """The Stop for a failure that will not be retried, with its cause and its fix."""
-    route, late = endpoint.route, endpoint.late_attempts
-    server = urlsplit(route.params.api_base or "").netloc.rpartition("@")[2]
+def giving_up(failure: Failure, request: Request, route: Route, late: int, limits: Limits) -> Stop:
+    """The Stop for a failure that will not be retried, with any fix that is certain.
+
+    `late` is how many attempts may run out of time.
+    """
+    shorter = "a lower max_tokens or " * ("max_tokens" in request.sampling)
+    server = urlsplit(route.deployment.api_base or "").netloc.rpartition("@")[2]
     later = f"in {failure.retry_after:.0f} s" if failure.retry_after else "later"
     problem, fix = {
         "key": ("the key was refused", f"check {route.key_source}"),
         "quota": ("the quota or credit is used up", "top up the account, or wait for it to reset"),
         "model": (
             "the provider does not know this model",
-            f"run `ollama pull {route.params.model.partition('/')[2]}`"
+            f"run `ollama pull {route.deployment.model.partition('/')[2]}`"
             if route.provider == "ollama_chat"
             else "check that the account or server has it, or start again with the right name",
         ),
         "overflow": (
             "the prompt does not fit the context even with no memory",
-            "give the model a larger context, or start again with a shorter personality",
+            f"give the model a larger context, or start again with {shorter}a shorter personality",
+        ),
+        "too_large": (
+            "one request is more than the account's tokens a minute",
+            "start again with a lower max_tokens, which the provider counts in advance",
+        ),
+        "forbidden": ("the provider did not allow the request", ""),
+        "certificate": (
+            "the server's certificate is not trusted",
+            "if your company issued it, set SSL_CERT_FILE to a file of its CA certificates",
         ),
         "rate_limit": (
             "it is still rate limited",
@@ -84,10 +100,9 @@ def giving_up(failure: Failure, request: Request, endpoint: Endpoint, limits: Li
             f"{late} attempts ran out of time" if late > 1 else "it ran out of time",
             f"raise {option('timeout')}",
         ),
-    }.get(failure.kind, ("the request was rejected", "check the warrior's settings"))
+    }.get(failure.kind, ("the request was rejected", ""))
     remedy = (
         f"--timeout {max(2 * limits.timeout, Limits().timeout):g}" if failure.kind == "late" else ""
     )
-    return Stop(
-        f"{request.warrior} on {request.model}: {problem} ({failure.message}); {fix}", remedy
-    )
+    cause = f"{request.warrior} on {request.model}: {problem} ({failure.message})"
+    return Stop(f"{cause}; {fix}" if fix else cause, remedy)

@@ -1,5 +1,6 @@
 """A caller's LangChain chat model, runnable or agent graph, asked as a model is."""
 
+import json
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -21,10 +22,18 @@ from langgraph.errors import GraphBubbleUp
 from langgraph.pregel.protocol import PregelProtocol
 
 from robotwars_agents.errors import log
+from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.endpoint import Endpoint
-from robotwars_agents.models.exchange import Failure, Finish, Reply, Request, raised
+from robotwars_agents.models.exchange import (
+    GAVE_OUT,
+    Failure,
+    Finish,
+    Reply,
+    Request,
+    Usage,
+    raised,
+)
 from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.models_file import Params
 from robotwars_agents.models.routes import Route
 from robotwars_agents.models.threads import in_own_thread
 
@@ -34,9 +43,16 @@ _FINISHES: dict[str, Finish] = {
     "length": "length",
     "max_tokens": "length",
     "max_output_tokens": "length",
+    "incomplete": "length",
+    "model_length": "length",
+    "model_context_window_exceeded": "length",
     "content_filter": "refusal",
+    "content_filtered": "refusal",
+    "guardrail_intervened": "refusal",
+    "safety": "refusal",
     "refusal": "refusal",
 }
+_FINISH_KEYS = "finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason", "status"
 # How LangChain and LangGraph say that only `ainvoke` will do.
 _ASYNC_ONLY = "coroutine function synchronously", "No synchronous function", "sync invocation"
 
@@ -50,13 +66,13 @@ class RunnableEndpoint(Endpoint):
     late_attempts = 1  # The late one may still be running, and its tools with it.
 
     def __init__(self, model: str, keys: Keys, *, awaited: bool) -> None:
-        super().__init__(Route("langchain", Params(model=model)), keys)
+        super().__init__([Route("langchain", Deployment(model=model))], keys)
         self._awaited, self._async_only = awaited, set[int]()
 
     def load(self, warriors: int, *, progress: bool) -> None:
         pass
 
-    async def send(self, request: Request) -> Reply:
+    async def send(self, index: int, request: Request) -> Reply:
         """Raises Failure."""
         runnable, meter, started = request.runnable, _UsageCollector(), time.monotonic()
         first = _first_step(runnable)
@@ -97,21 +113,46 @@ class RunnableEndpoint(Endpoint):
         return await runnable.ainvoke(given, thread or {"configurable": {LENT_CHECKPOINTER: None}})
 
     def _reply(self, said: list[BaseMessage], billed: list[BaseMessage], seconds: float) -> Reply:
-        last = said[-1]
-        facts = last.response_metadata
-        ended = facts.get("finish_reason") or facts.get("stop_reason") or facts.get("done_reason")
+        last, usage = said[-1], _usage(billed)
+        facts, text = last.response_metadata, str(last.text)
+        ended = str(next(filter(None, map(facts.get, _FINISH_KEYS)), "")).lower()
+        finish, calls = _FINISHES.get(ended, "stop"), getattr(last, "tool_calls", None)
+        if (refusal := last.additional_kwargs.get("refusal")) and not text.strip():
+            text, finish = str(refusal), "refusal"
+        is_blank = not (text.strip() or calls or finish == "refusal")
+        if is_blank and (usage.output_tokens == 0 or GAVE_OUT.search(ended)):
+            raise Failure("server", "its model gave a blank reply", usage=usage)
         blocks = (block for message in said for block in message.content_blocks)
         thoughts = [block.get("reasoning", "") for block in blocks if block["type"] == "reasoning"]
-        usage = [m.usage_metadata for m in billed if isinstance(m, AIMessage) and m.usage_metadata]
+        snapshot = facts.get("model_name") or facts.get("model")
         return Reply.of(
-            str(last.text),
+            text,
             "\n".join(thoughts),
-            _FINISHES.get(str(ended).lower(), "stop"),
+            finish,
             seconds,
             self._keys.redact,
-            input_tokens=sum(each["input_tokens"] for each in usage) if usage else None,
-            output_tokens=sum(each["output_tokens"] for each in usage) if usage else None,
+            tool_calls=json.dumps(calls, ensure_ascii=False, default=str) if calls else None,
+            response_model=str(snapshot) if snapshot else None,
+            **usage.model_dump(),
         )
+
+
+def _usage(billed: list[BaseMessage]) -> Usage:
+    calls: list[Any] = list(filter(None, (getattr(m, "usage_metadata", None) for m in billed)))
+
+    def detail(side: str, name: str) -> int | None:
+        counts = [call.get(f"{side}_token_details", {}).get(name) for call in calls]
+        return None if None in counts else sum(counts)
+
+    if not calls:
+        return Usage()
+    output = (max(c["output_tokens"], c["total_tokens"] - c["input_tokens"]) for c in calls)
+    return Usage(
+        input_tokens=sum(call["input_tokens"] for call in calls),
+        output_tokens=sum(output),
+        reasoning_tokens=detail("output", "reasoning"),
+        cached_tokens=detail("input", "cache_read"),
+    )
 
 
 class _UsageCollector(BaseCallbackHandler):

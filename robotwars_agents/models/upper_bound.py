@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from math import ceil
 
-from robotwars_agents.models.models_file import Params
-from robotwars_agents.models.routes import check_name, price_entry
+from robotwars_agents.models.deployment import Deployment
+from robotwars_agents.models.routes import check_name, prices_of, table_entry
 
 # Prompts are counted with OpenAI's tokenizer, and others split the same text more finely.
 _OTHER_TOKENIZERS = 1.3
@@ -19,19 +19,15 @@ class CallBound:
     cost_usd: float | None
 
 
-def call_bound(params: Params, prompt: str, max_tokens: int | None) -> CallBound:
+def call_bound(deployment: Deployment, prompt: str, max_tokens: int | None) -> CallBound:
     """The bound for this prompt, if the reply is as long as it may be."""
     from robotwars_agents.models.quiet_litellm import litellm
 
-    provider, _ = check_name(params)
-    known = litellm.model_cost.get(price_entry(params), {})
+    check_name(deployment)
     tokens_in = ceil(litellm.token_counter(text=prompt) * _OTHER_TOKENIZERS)
-    tokens_out = max_tokens or known.get("max_output_tokens")
-    each_in, each_out = params.input_cost_per_token, params.output_cost_per_token
-    if provider == "local":
-        each_in = each_out = 0
-    elif each_in is None:
-        each_in, each_out = known.get("input_cost_per_token"), known.get("output_cost_per_token")
-    if each_in is None or each_out is None or (each_out and tokens_out is None):
+    limits = (deployment.passed_on.get(name) for name in ("max_tokens", "max_completion_tokens"))
+    longest = table_entry(deployment).get("max_output_tokens")
+    tokens_out = max_tokens or next(filter(None, limits), longest)
+    if not (prices := prices_of(deployment)) or (prices[1] and tokens_out is None):
         return CallBound(tokens_in, tokens_out, None)
-    return CallBound(tokens_in, tokens_out, tokens_in * each_in + (tokens_out or 0) * each_out)
+    return CallBound(tokens_in, tokens_out, tokens_in * prices[0] + (tokens_out or 0) * prices[1])

@@ -1,19 +1,14 @@
 """Pilots that are simply asked for a line: a person, or Python code."""
 
-import asyncio
-import inspect
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from robotwars_agents.errors import Stop, log, option
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.models.client import ModelClient
-from robotwars_agents.models.exchange import Finish, Reply, raised
+from robotwars_agents.models.exchange import Finish, Reply
 from robotwars_agents.models.stop_signal import StopSignal
-from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.pilots.entrant import FunctionEntrant, HumanEntrant
+from robotwars_agents.pilots.entrant import HumanEntrant
 from robotwars_agents.pilots.protocol import Answer, DecisionLog, Pilot
 from robotwars_agents.prompting import prompts
 
@@ -91,38 +86,3 @@ class HumanPilot(AskingPilot):
             kind = choice.picks[0] if isinstance(choice.picks[0], str) else choice.reply.split()[0]
             examples[kind] = f"{choice.reply} {choice.most or ''}".strip()
         return f"type one action, such as {' or '.join(examples.values())}"
-
-
-@dataclass
-class FunctionPilot(AskingPilot):
-    """Calls the caller's `act(view)`. An exception is the caller's bug, so it stops the match."""
-
-    entrant: FunctionEntrant
-    game: AnyGame
-    client: ModelClient
-
-    async def ask(self, step: int, observation: Json) -> Answer:
-        from langgraph.errors import GraphBubbleUp
-
-        name, limits = self.entrant.name, self.client.pool.limits
-        async with self.client.stop.waiting(), self.client.pool.limiter.slots:
-            started = time.monotonic()
-            try:
-                async with asyncio.timeout(limits.timeout) as deadline:
-                    said = await self._act(type(self.game).view(observation))
-            except GraphBubbleUp:  # Its own interrupt(), which is for the host to answer.
-                raise
-            except Exception as error:
-                if not deadline.expired():
-                    log.error("%s raised an exception", name, exc_info=error)
-                    raise Stop(f"{name}: {self.client.pool.keys.redact(raised(error))}") from None
-                if limits.on_timeout == "stop":
-                    late = f"{name}: no reply in {limits.timeout:g} s; raise {option('timeout')}"
-                    raise Stop(late) from None
-                return answer("", started, "late")
-        text = getattr(said, "text", said)  # It may return a chat model's message.
-        return answer(text if isinstance(text, str) else "", started)
-
-    async def _act(self, view: object) -> object:
-        said = await in_own_thread(lambda: self.entrant.given(view))
-        return await said if inspect.isawaitable(said) else said

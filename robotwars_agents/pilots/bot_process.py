@@ -1,103 +1,147 @@
-"""The program that hosts one bot file, in a process of its own. It is run, never imported.
+"""Starts the process in which a Python bot runs, and talks to it."""
 
-Requests and answers are lines of JSON, on the pipes that began as standard input and output. To
-start quickly it imports only the standard library, and loads the game's view by its path.
-"""
-
-import io
+import inspect
 import json
 import os
-import random
+import signal
+import subprocess
 import sys
 import threading
-import traceback
-from collections.abc import Callable
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from queue import SimpleQueue
-from types import ModuleType
 from typing import Any
 
-MOST_PRINTED = 10_000
-MOST_SAID = 10_000
+import psutil
+
+from robotwars_agents.errors import Stop
+from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.pilots.bot_files import MAX_BOT_BYTES, BotFile
+
+_LEAST_TIME_TO_LOAD = 10  # A short deadline is meant for decisions, not for starting Python.
+_POLL_SECONDS = 0.05
+_HOST = Path(__file__).with_name("bot_host.py")
 
 
-class _Printed(io.TextIOWrapper):
-    """Keeps the start of what the bot prints."""
+@dataclass(frozen=True)
+class BotResponse:
+    """What came of one request to a bot's process."""
 
-    def __init__(self) -> None:
-        super().__init__(open(os.devnull, "wb"), "utf-8", "replace")  # noqa: PTH123, SIM115
-        self.kept = ""
-
-    def write(self, text: str) -> int:
-        self.kept += text[: MOST_PRINTED - len(self.kept)]
-        return len(text)
-
-
-class _Bot:
-    def load(self, request: dict[str, Any]) -> None:
-        view, path = Path(request["view_file"]), Path(request["path"])
-        views = _run("_robotwars_view", view, view.read_bytes())
-        self._view = getattr(views, request["view"])
-        if name := getattr(views, "IMPORTED_AS", None):
-            package, _, module = name.rpartition(".")
-            sys.modules[name], sys.modules[package] = views, ModuleType(package)
-            vars(sys.modules[package]).update({"__path__": [], module: views})
-        sys.path.append(str(path.parent))  # Last, so that random.py cannot shadow a library.
-        self._act: Any = getattr(
-            _run("_robotwars_bot", path, request["code"].encode("latin-1")), "act", None
-        )
-        if not callable(self._act):
-            raise NameError("it defines no act(view)")
-
-    def decide(self, request: dict[str, Any]) -> str:
-        said = self._act(self._view(request["observation"]))
-        if not isinstance(said, str):
-            raise TypeError(f"act returned {said!r:.40}, which is not text")
-        return said[:MOST_SAID]
+    said: str | None = None
+    raised: str | None = None
+    late: bool = False
+    printed: str = ""
+    opened: Sequence[str] = ()  # the files of code that it loaded meanwhile
 
 
-def _run(name: str, path: Path, code: bytes) -> ModuleType:
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    exec(compile(code, path, "exec"), vars(module))
-    return module
+def failure_to_load(file: BotFile, game: AnyGame, timeout: float) -> str | None:
+    """Loads a bot once, and says why that failed if it did."""
+    with closing(BotProcess(file, game)) as process:
+        return process.load(0, timeout).raised
 
 
-def _answer(
-    work: Callable[[dict[str, Any]], str | None], request: dict[str, Any]
-) -> dict[str, Any]:
-    printed = sys.stdout = sys.stderr = _Printed()
-    random.seed(request["seed"])
-    try:
-        return {"said": work(request), "printed": printed.kept}
-    except BaseException as error:
-        ours = [
-            f for f in traceback.extract_tb(error.__traceback__) if f.filename == request["path"]
-        ]
-        line = f" on line {ours[-1].lineno}" if ours else ""
-        told = f"{type(error).__name__}: {error!s:.300}".removesuffix(": ") + line
-        return {"raised": told, "printed": printed.kept}
+class BotProcess:
+    """The process that runs one bot. Its methods block until `close` is called from any thread."""
+
+    def __init__(self, file: BotFile, game: AnyGame) -> None:
+        self._file, self._view = file, type(game).view
+        lifeline, held = os.pipe()
+        self._lifeline = os.fdopen(held, "wb")
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-B", "-P", _HOST],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONHASHSEED": "0"},  # Or the order of a set would vary.
+                start_new_session=True,  # Ctrl-C is for the match to handle.
+                pass_fds=[lifeline] if psutil.LINUX else [],
+            )
+            _kill_when_closed(lifeline, self._process.pid)
+        except OSError as error:
+            self._lifeline.close()
+            raise Stop(f"cannot start a process for {file.path} ({error.strerror})") from None
+        finally:
+            os.close(lifeline)
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.returncode is None
+
+    def load(self, seed: int, timeout: float) -> BotResponse:
+        """Runs the bot's file. If that failed, `raised` says why."""
+        seconds = max(timeout, _LEAST_TIME_TO_LOAD)
+        view = {"view_file": inspect.getfile(self._view), "view": self._view.__name__}
+        code = self._file.code.decode("latin-1")  # Python itself reads the encoding.
+        answer = self._exchange({"code": code, "seed": seed, **view}, seconds)
+        return BotResponse(raised=f"it did not load in {seconds:g} s") if answer.late else answer
+
+    def decide(self, observation: Json, seed: int, timeout: float) -> BotResponse:
+        return self._exchange({"observation": observation, "seed": seed}, timeout)
+
+    def close(self) -> None:
+        self._kill()
+        self._process.wait()
+        for pipe in filter(None, (self._process.stdin, self._process.stdout, self._lifeline)):
+            with suppress(OSError):
+                pipe.close()
+
+    def _kill(self) -> None:
+        if self.is_running and hasattr(os, "killpg"):  # Its children hold our pipe open too.
+            with suppress(OSError):
+                os.killpg(self._process.pid, 9)
+        self._process.kill()
+
+    def _exchange(self, request: dict[str, Any], seconds: float) -> BotResponse:
+        ours, theirs, late = self._process.stdin, self._process.stdout, threading.Event()
+        assert ours and theirs
+
+        def watch() -> None:
+            if _outlasts(self._process.pid, seconds, answered):
+                late.set()
+                self._kill()
+
+        answered = threading.Event()
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            ours.write(json.dumps(request | {"path": str(self._file.path)}).encode() + b"\n")
+            ours.flush()
+            said = BotResponse(**json.loads(theirs.readline(MAX_BOT_BYTES)))
+            if not late.is_set():
+                return said
+        except (OSError, ValueError, TypeError):
+            pass
+        finally:
+            answered.set()
+        self.close()
+        return BotResponse(late=True) if late.is_set() else BotResponse(raised="its process ended")
 
 
-def _main() -> None:
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    for descriptor in 0, 1, 2:
-        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    waiting: SimpleQueue[bytes] = SimpleQueue()
+def _kill_when_closed(pipe: int, group: int) -> None:
+    """Has Linux kill a process group once this process's end of the pipe closes, as at `kill -9`.
 
-    def listen() -> None:
-        for line in requests:
-            waiting.put(line)
-        os._exit(0)  # The match is gone, and a bot that never returns must not outlive it.
+    The bot's process also ends itself then, but it cannot while a long C call holds up its threads.
+    """
+    if sys.platform == "linux":
+        import fcntl
 
-    threading.Thread(target=listen, daemon=True).start()
-    bot = _Bot()
-    while True:
-        request = json.loads(waiting.get())
-        answer = _answer(bot.load if "code" in request else bot.decide, request)
-        answers.write(json.dumps(answer).encode() + b"\n")
-        answers.flush()
+        fcntl.fcntl(pipe, fcntl.F_SETOWN, -group)
+        fcntl.fcntl(pipe, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
 
 
-if __name__ == "__main__":
-    _main()
+def _outlasts(pid: int, seconds: float, answered: threading.Event) -> bool:
+    """Whether a process takes longer than this. Its waits for a free core do not count.
+
+    Many matches run at once, and our own load must not make a bot late. Only Linux tells a process
+    that waits for a core from one that sleeps, so other systems count all the time.
+    """
+    with suppress(psutil.Error):  # The process has ended.
+        process = psutil.Process(pid)
+        cpu = sum(process.cpu_times()[:2])
+        while seconds > 0 and not answered.wait(_POLL_SECONDS):
+            before, cpu = cpu, sum(process.cpu_times()[:2])
+            is_runnable = psutil.LINUX and process.status() == psutil.STATUS_RUNNING
+            seconds -= cpu - before if is_runnable else _POLL_SECONDS
+    return seconds <= 0 and not answered.is_set()

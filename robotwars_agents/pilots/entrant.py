@@ -5,12 +5,11 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, Field, field_serializer
 
 from robotwars_agents.files.text import printable
+from robotwars_agents.models.models_file import RUNNABLE
 from robotwars_agents.prompting.prompts import Edition
 from robotwars_agents.prompting.warrior import MAX_MEMORY, Bounds, Sampling
 
 Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=300)]
-
-RUNNABLE = "runnable/"  # how the model's name begins when a caller's runnable plays
 
 
 class _BaseEntrant(BaseModel):
@@ -35,6 +34,8 @@ class WarriorEntrant(_BaseEntrant):
     description: str
     model: str
     served: str | None = None  # what the models file said that name stands for
+    # What that file passed on with each call. It is never sent from here. Format 1 has none.
+    params: dict[str, Any] | None = None
     sampling: Sampling  # Typed, so that a stored record cannot add other options to a call.
     memory: int = Field(ge=0, le=MAX_MEMORY)
     edition: Edition

@@ -8,9 +8,10 @@ from robotwars_agents.errors import option
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.exchange import Finish
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.pilots.asking import AskingPilot, answer
-from robotwars_agents.pilots.bot_files import BotProcess, BotResponse
+from robotwars_agents.pilots.bot_process import BotProcess, BotResponse
 from robotwars_agents.pilots.entrant import FileEntrant
 from robotwars_agents.pilots.protocol import Answer
 
@@ -24,6 +25,7 @@ class FilePilot(AskingPilot):
     seed: int
     client: ModelClient
     _process: BotProcess | None = None
+    _opened: list[str] = field(default_factory=list)  # since the last answer
     _missed: list[tuple[int, Json]] = field(default_factory=list)
 
     def remember(
@@ -38,18 +40,16 @@ class FilePilot(AskingPilot):
                 await self._decide(*earlier)
             self._missed.clear()
             said, started = await self._decide(step, observation)
+        redact, source = self.client.pool.keys.redact, self.entrant.source
+        text = redact(said.raised or said.said or "")
         if said.raised:
-            self.client.warn(
-                f"{self.entrant.source}: {said.raised}; that counts as an invalid reply"
-            )
-            return answer(said.raised, started, "raised", thoughts=said.printed)
+            self.client.warn(f"{source}: {text}; that counts as an invalid reply")
         if said.late:
-            self.client.warn(
-                f"{self.entrant.source}: took longer than {option('timeout')}, and forfeits"
-            )
-        return answer(
-            said.said or "", started, "late" if said.late else "stop", thoughts=said.printed
-        )
+            self.client.warn(f"{source}: took longer than {option('timeout')}, and forfeits")
+        finish: Finish = "raised" if said.raised else "late" if said.late else "stop"
+        made = answer(text, started, finish, thoughts=redact(said.printed))
+        made.imports, self._opened = self.entrant.given.imports(self._opened), []
+        return made
 
     def close(self) -> None:
         if self._process:
@@ -62,9 +62,12 @@ class FilePilot(AskingPilot):
         )
         if not (self._process and self._process.is_running):
             process = self._process = BotProcess(self.entrant.given, self.game)
-            if failure := await in_own_thread(lambda: process.load(chance.draw(0), timeout)):
+            loaded = await in_own_thread(lambda: process.load(chance.draw(0), timeout))
+            self._opened += loaded.opened
+            if loaded.raised:
                 process.close()
-                return BotResponse(raised=failure), time.monotonic()
+                return loaded, time.monotonic()
         process, started = self._process, time.monotonic()
         said = await in_own_thread(lambda: process.decide(observation, chance.draw(step), timeout))
+        self._opened += said.opened
         return said, started

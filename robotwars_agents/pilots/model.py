@@ -32,11 +32,7 @@ class ModelPilot(Pilot):
                 earlier = _recalled(memory, answers)
                 log.answered(await self._ask(step, observation, earlier, why, log))
             decision = answers[asked].decision(self.game, observation)
-            if decision.invalid == "truncated":
-                self.client.warn(
-                    f"{self.entrant.name} on {self.entrant.model}: a reply was cut off; raise "
-                    "max_tokens in its file, or lower its reasoning_effort"
-                )
+            self._warn_if_cut_off(answers[asked], decision)
             if not decision.invalid:
                 break
             why = decision.why
@@ -48,6 +44,20 @@ class ModelPilot(Pilot):
         latest = self.game.recap(observation)
         earlier = _recalled(memory, answers) + ([] if latest is None else [latest])
         return _last(earlier, self.entrant.memory - 1)
+
+    def _warn_if_cut_off(self, answer: Answer, decision: Decision) -> None:
+        entrant = self.entrant
+        has_stop = entrant.sampling.stop or (entrant.params or {}).get("stop")
+        may_have_stopped = has_stop and answer.finish == "stop" and "stop" not in answer.adjusted
+        if may_have_stopped and decision.invalid in ("empty", "truncated", "unparsable"):
+            advice = "a reply ended before its action; if its `stop` cut it off, remove that"
+        elif decision.invalid == "truncated":
+            advice = (
+                "a reply was cut off; raise max_tokens in its file, or lower its reasoning_effort"
+            )
+        else:
+            return
+        self.client.warn(f"{entrant.name} on {entrant.model}: {advice}")
 
     async def _ask(
         self,

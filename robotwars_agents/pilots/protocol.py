@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from opentelemetry.trace import Tracer
+from pydantic import Field
 
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_reply
@@ -16,6 +17,8 @@ class Answer(Reply):
 
     report: str  # the turn prompt, under the name that records use
     reminders: int  # how many earlier turns that prompt recalled
+    # Digests of the files that a Python bot has loaded since its last answer, by path.
+    imports: dict[str, str] = Field(default_factory=dict)
 
     def decision(self, game: AnyGame, observation: Json) -> Decision:
         if self.finish == "late":

@@ -12,10 +12,13 @@ from robotwars_agents.files.folders import shipped
 from robotwars_agents.files.text import encodable, printable
 from robotwars_agents.games import GAMES, MAX_PLAYERS
 from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.models.deployment import public_params, served_by
 from robotwars_agents.models.embedded import weights
+from robotwars_agents.models.models_file import RUNNABLE
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots import entrant
-from robotwars_agents.pilots.bot_files import failure_to_load, read_bot
+from robotwars_agents.pilots.bot_files import read_bot
+from robotwars_agents.pilots.bot_process import failure_to_load
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.objects import fingerprint, name_of
 from robotwars_agents.pilots.specs import (
@@ -94,7 +97,8 @@ class EntrantLoader:
                         if lacking and lacking[1] in GAMES
                         else ""
                     )
-                    raise InputError(f"{source}: {failure}{hint}")
+                    self.pool.keys.add_dotenv()
+                    raise InputError(f"{source}: {self.pool.keys.redact(failure)}{hint}")
                 return entrant.FileEntrant(
                     id=name, given=file, source=source, fingerprint=file.fingerprint
                 )
@@ -124,24 +128,33 @@ class EntrantLoader:
             )
         warrior = self._read(asked)
         front, source = warrior.front, printable(str(warrior.path))
+        is_overridden = asked.model is not None or self.model is not None
+        is_trusted = is_overridden or self.pool.models_file.lists(front.model or "")
         choices = [
             (asked.model, source),
             (self.model, option("model")),
-            (front.model, source),
+            (front.model if is_trusted else warrior.checked_model(), source),
             (os.environ.get("RWARS_MODEL", "").strip() or None, "RWARS_MODEL"),
             (weights.DEFAULT_MODEL, source),
         ]
         chosen, model_from = next(choice for choice in choices if choice[0] is not None)
-        sampling, runnable = front.given(), None
+        sampling, runnable, params = front.given(), None, {}
         if isinstance(chosen, str):
             model = weights.absolute_name(chosen)
-            served = self.pool.models_file.params(model).model
+            deployments = self.pool.models_file.deployments(model)
+            served, params = served_by(deployments), public_params(deployments)
+            if served.startswith("ollama") and "frequency_penalty" in params | sampling:
+                self.pool.warn(
+                    f"{source}: Ollama reads frequency_penalty as repeat_penalty, where 1 is "
+                    "neutral and less than 1 rewards repeating"
+                )
         else:
             if sampling:
                 self.pool.warn(f"{source}: a runnable keeps its own {', '.join(sampling)}")
-            model, sampling, runnable = entrant.RUNNABLE + printable(name_of(chosen)), {}, chosen
+            model, sampling, runnable = RUNNABLE + printable(name_of(chosen)), {}, chosen
             served = f"{model} {fingerprint(chosen)}"
         embedded = weights.is_embedded(served)
+        defaults = {k: v for k, v in _EMBEDDED_SAMPLING.items() if embedded and k not in params}
         brief = embedded or self.brief
         default_memory = 0 if brief else DEFAULT_MEMORY
         return entrant.WarriorEntrant(
@@ -151,8 +164,9 @@ class EntrantLoader:
             description=encodable(front.description),
             model=model,
             served=served,
+            params=params,
             model_from=model_from,
-            sampling=Sampling.model_validate((_EMBEDDED_SAMPLING if embedded else {}) | sampling),
+            sampling=Sampling.model_validate(defaults | sampling),
             memory=default_memory if front.memory is None else front.memory,
             edition="brief" if brief else "full",
             constrained=embedded,

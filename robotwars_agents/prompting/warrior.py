@@ -76,22 +76,18 @@ class FrontMatter(Sampling):
 
     description: Annotated[str, BeforeValidator(lambda value: str(value or ""))] = ""
     model: str | None = None
+    provider: Annotated[str, BeforeValidator(lambda value: str(value or "").strip())] = ""
     parameters: dict[str, Any] | None = None
     memory: Whole | None = Field(default=None, ge=0, le=MAX_MEMORY)
     expect: dict[str, Bounds] | None = None
 
-    @field_validator("model")
-    @classmethod
-    def _names_no_place(cls, model: str | None) -> str | None:
-        if not (model := (model or "").strip()):
-            return None
-        is_file = model.lower().startswith("local/") and re.search(r"(?i)hf:|\.gguf$", model)
-        if is_file or ".." in model or not _MODEL_NAME.fullmatch(model):
-            raise ValueError(
-                "should be PROVIDER/MODEL: a warrior file cannot name a path, an address or a "
-                f"download, so give that with {option('model')}"
-            )
-        return model
+    @model_validator(mode="after")
+    def _with_provider(self) -> Self:
+        """RobotLab's files give the provider apart from the model."""
+        self.model = (self.model or "").strip() or None
+        if self.provider and self.model and not self.model.startswith(f"{self.provider}/"):
+            self.model = f"{self.provider}/{self.model}"
+        return self
 
 
 @dataclass(frozen=True)
@@ -101,6 +97,18 @@ class Warrior:
     path: Path
     front: FrontMatter
     personality: str
+    model_place: str = ""  # the file and line of its `model`
+
+    def checked_model(self) -> str | None:
+        """The file's model. Raises InputError for a name that no stranger's file may give."""
+        model = self.front.model or ""
+        is_file = model.lower().startswith("local/") and re.search(r"(?i)hf:|\.gguf$", model)
+        if model and (is_file or ".." in model or not _MODEL_NAME.fullmatch(model)):
+            raise InputError(
+                f"{self.model_place}: model should be PROVIDER/MODEL: a warrior file cannot name "
+                f"a path, an address or a download, so give that with {option('model')}"
+            )
+        return self.front.model
 
 
 def warrior_files(folder: Path) -> list[Path]:
@@ -153,15 +161,18 @@ def read_warrior(document: Document, warn: Warn) -> Warrior:
         problems += error.problems
     if problems:
         raise InputError(*problems)
-    return Warrior(path, front, personality)
+    if front.provider and not front.model:
+        warn(f"{matter.place('provider')}: provider is ignored, since there is no model")
+    return Warrior(path, front, personality, matter.place("model"))
 
 
 def _refuse_stray_settings(document: Document) -> None:
     """Refuses misplaced front matter, which would otherwise be sent as part of the personality."""
     if document.body_line > 1:
         return
+    keys = "|".join(FrontMatter.model_fields.keys() - {"provider"})  # It is too common a word.
     for number, line in enumerate(document.body.split("\n"), 1):
-        if re.match(rf"\s*({'|'.join(FrontMatter.model_fields)}) ?[:=] ?\S*\s*$", line):
+        if re.match(rf"\s*({keys}) ?[:=] ?\S*\s*$", line):
             raise InputError(
                 f"{document.path}:{number}: this looks like front matter, which must come first "
                 "in the file, between two lines of three hyphens"

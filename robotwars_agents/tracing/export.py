@@ -18,6 +18,7 @@ from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import Tracer
 
 from robotwars_agents.errors import InputError, Warn
+from robotwars_agents.proxies import bypass_proxy_for_loopback
 from robotwars_agents.tracing import otlp
 from robotwars_agents.tracing.spans import SCOPE, TRACE_FILE
 
@@ -129,6 +130,7 @@ def _named_collector() -> _Collector | None:
     chosen = os.environ.get("OTEL_TRACES_EXPORTER")
     if not ("otlp" in chosen if chosen else setting("ENDPOINT")):
         return None
+    bypass_proxy_for_loopback(setting("ENDPOINT"))
     # Its log of every retry would print over the live board. Failures are summed up at the end.
     logging.getLogger("opentelemetry.exporter").setLevel(logging.CRITICAL)
     if setting("PROTOCOL") == "grpc":

@@ -16,7 +16,7 @@ from opentelemetry.trace import NoOpTracer
 
 from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Stop, log
 from robotwars_agents.files.json_lines import Appender, as_json
-from robotwars_agents.games.replies import split_reasoning
+from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.match.players import add_players
 from robotwars_agents.match.record import GrowingRecord
 from robotwars_agents.match.replay import Replay
@@ -26,7 +26,7 @@ from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.pilots.entrant import WarriorEntrant
 from robotwars_agents.prompting import prompts
-from robotwars_agents.views.commentary import COMMENTARY_FILE, Comment
+from robotwars_agents.views.commentary import COMMENTARY_FILE, Comment, spent_on_commentary
 
 _MOST_TURNS_BEHIND = 10
 _MOST_LINES = 8
@@ -54,9 +54,7 @@ class _Commentator:
             while True:
                 self._follow(since)
                 if self._waiting:
-                    if comment := await self._comment(self._next_turn()):
-                        kept.append(as_json(comment))
-                        print(json.dumps(comment), flush=True)
+                    await self._comment_on(self._next_turn(), kept)
                 elif self._replay.outcome:
                     return
                 else:
@@ -84,7 +82,23 @@ class _Commentator:
         self._waiting.clear()
         return latest
 
-    async def _comment(self, turn: _Turn) -> Comment | None:
+    async def _comment_on(self, turn: _Turn, kept: Appender) -> None:
+        """Stores what was spent even if nothing was said, so that a resume keeps to the caps."""
+        limiter, comment = (
+            self._client.pool.limiter,
+            Comment(step=turn.step, turn=turn.number, text=""),
+        )
+        before = limiter.spent
+        try:
+            comment["text"] = await self._ask(turn)
+        finally:
+            if calls := limiter.spent.calls - before.calls:
+                cost = round(limiter.spent.cost - before.cost, 12)
+                kept.append(as_json({**comment, "calls": calls, "cost_usd": cost}))
+        if comment["text"]:
+            print(json.dumps(comment), flush=True)
+
+    async def _ask(self, turn: _Turn) -> str:
         announcer = self._announcer
         told = {"actions": turn.actions[-_MOST_LINES:], "news": turn.lines[-_MOST_LINES:]}
         request = Request(
@@ -99,12 +113,7 @@ class _Commentator:
             seed=turn.step,
         )
         reply = await self._client.ask(request, NoOpTracer(), lambda failure: None)
-        text = " ".join(split_reasoning(reply.text)[1].partition("<think>")[0].split())
-        return (
-            Comment(step=turn.step, turn=turn.number, text=text[:_LONGEST_COMMENT])
-            if text
-            else None
-        )
+        return " ".join(split_reasoning(reply.text).answer.split())[:_LONGEST_COMMENT]
 
 
 def _exit_with_parent() -> None:
@@ -123,6 +132,7 @@ def main() -> None:
         pool = ModelPool(limits, models_file, log.warning)
         add_players(pool, [announcer])
         pool.load([announcer.model])
+        pool.limiter.count_recorded("announcer", spent_on_commentary(folder))
         client = ModelClient(
             pool, StopSignal(), partial(pool.limiter.permit, "announcer"), log.warning
         )

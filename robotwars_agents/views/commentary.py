@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from robotwars_agents.files.json_lines import whole_lines
+from robotwars_agents.models.limits import Spend
 
 COMMENTARY_FILE = "commentary.jsonl"
 
@@ -26,4 +27,13 @@ def read_commentary(folder: Path) -> list[Comment]:
             comments.append(
                 Comment(step=int(line["step"]), turn=int(line["turn"]), text=str(line["text"]))
             )
-    return comments
+    return [comment for comment in comments if comment["text"]]
+
+
+def spent_on_commentary(folder: Path) -> Spend:
+    """What the announcer has spent so far. A line from before that was stored is one call."""
+    spent = Spend()
+    with suppress(OSError, ValueError, AttributeError, TypeError):
+        for line in map(json.loads, whole_lines(folder / COMMENTARY_FILE)):
+            spent += Spend(line.get("calls", 1), line.get("cost_usd", 0))
+    return spent

@@ -89,6 +89,8 @@ def _rows(cards: Sequence[Scorecard], figures: Sequence[Figure]) -> Iterator[_Ro
         yield figure_row(figure)
         if figure is INVALID:
             yield from (reason_row(r) for r in REASONS if any(card.invalid[r] for card in cards))
+    if any(card.forfeits for card in cards):
+        yield _Row("Discipline", "Forfeits", lambda card: card.forfeits, ",")
     if any(card.model for card in cards):
         yield _Row("Cost", "Tokens in", lambda card: card.input_tokens, ",")
         yield _Row("Cost", "Tokens out", lambda card: card.output_tokens, ",")

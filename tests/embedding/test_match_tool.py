@@ -35,7 +35,7 @@ def test_it_can_be_awaited_and_offers_the_hosts_opponents(write, provider):
     [
         ("---\nmodel: openai/gpt-4o\n---\nx", None, "cannot name a model"),
         ("\ufeff---\r\nmodel: local/smollm2-135m\r\n---\r\nx", None, "cannot name a model"),
-        ("---\nmodel: local/mine.gguf\n---\nx", None, "cannot name a path"),
+        ("---\nmodel: local/mine.gguf\n---\nx", None, "cannot name a model"),
         ('{% include "secret.md" %}', None, "only a file can include"),
         ("<%= include 'secret.md' %>", None, "only a file can include"),
         ("{{ 9**(9**9) }}", None, "not allowed"),

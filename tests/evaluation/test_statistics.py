@@ -2,18 +2,21 @@
 
 import statistics
 from collections import Counter
-from itertools import islice
+from itertools import chain, combinations, islice
 
 import numpy as np
 import pytest
 from scipy.stats import binom
 
+from robotwars_agents import evaluate
 from robotwars_agents.evaluation.cycles import Cycle, find_cycles
 from robotwars_agents.evaluation.intervals import rank_range, score_interval
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.ratings import rate
 from robotwars_agents.evaluation.scorecard import Matchup
 from robotwars_agents.evaluation.sequence import ConfidenceSequence
+from robotwars_agents.evaluation.suite import Suite
+from robotwars_agents.games.chance import Chance
 from tests.support.designs import planner
 
 VALUES = np.array([-1, -0.5, 0, 0.5, 1])
@@ -107,15 +110,45 @@ def test_a_known_interval_and_the_ranks_that_intervals_leave_open():
     assert rank_range((0.4, 0.6), [(0.7, 0.9), (0.5, 0.8), (0.3, 0.45), (0, 0.1)]) == (2, 4)
 
 
-def test_ratings_recover_the_odds_whatever_the_order():
-    first_wins, second_wins = np.array([[0, 1], [0, 0.0]]), np.array([[0, 0], [1, 0.0]])
-    seeds = [first_wins] * 1000 + [second_wins] * 100
-    strong, weak = rate(seeds)
+def test_ratings_recover_the_odds():
+    strong, weak = rate(np.array([[0, 1000], [100, 0.0]]))
     assert (strong.value, weak.value) == pytest.approx((1200, 800), abs=1)
     assert 1175 < strong.interval[0] < 1190 and 1210 < strong.interval[1] < 1225
-    assert [rating.value for rating in rate(seeds[::-1])] == [strong.value, weak.value]
-    unbeaten = rate([first_wins] * 3)[0]
-    assert 1000 < unbeaten.value < 1500 and unbeaten.interval is None
+    unbeaten = rate(np.array([[0, 3], [0, 0.0]]))[0]
+    assert unbeaten.interval[0] < 1000 < unbeaten.value < 1500
+
+
+@pytest.mark.parametrize(
+    ("twins", "seats", "runs"), [(5, 2, 200), (12, 2, 60), (40, 2, 10), (12, 4, 60)]
+)
+def test_a_tournaments_intervals_cover_the_truth_for_twins(twins, seats, runs):
+    """The real schedule, in the worst case: a seed and a seat decide a match, and none is drawn."""
+    suite = Suite(format="tournament", matches=30, seats=seats)
+    design = planner(*["bot:random"] * twins).evaluation(suite)
+    index = {entrant.player.id: n for n, entrant in enumerate(design.entrants)}
+    scores, ratings = [], []
+    for seed in range(runs):
+        wins = np.zeros((twins, twins))
+        for match in chain(*kind_of(design.model_copy(update={"seed": seed})).rounds()):
+            ranked = Chance(match.seed).shuffled(list(match.seats))
+            for winner, loser in combinations((index[match.seats[s].name] for s in ranked), 2):
+                wins[winner, loser] += 1
+        played = (wins + wins.T).sum(axis=1) / (seats - 1)
+        scores += map(score_interval, wins.sum(axis=1) / (seats - 1), played)
+        ratings += [rating.interval for rating in rate(wins, seats)]
+    covered = (
+        statistics.mean(low <= 0.5 <= high for low, high in scores),
+        statistics.mean(low <= 1000 <= high for low, high in ratings),
+    )
+    print(f"{twins} twins at tables of {seats}: scores and ratings covered", covered)
+    assert min(covered) >= 0.93
+
+
+def test_twelve_real_twins_are_not_told_apart():
+    result = evaluate(["bot:random"] * 12, suite="tournament", matches=22, life=10, seed=1)
+    cards = result.leaderboard
+    assert sum(card.interval[0] <= 0.5 <= card.interval[1] for card in cards) >= 11
+    assert sum(card.rating_interval[0] <= 1000 <= card.rating_interval[1] for card in cards) >= 11
 
 
 def test_cycles_of_any_length_and_how_sure_they_are():

@@ -9,7 +9,8 @@ from robotwars_agents.games import gbnf, load_game
 from robotwars_agents.games.replies import MAX_REPLY_CHARS, read_reply
 from tests.support.shared import CASES, needs_cases
 
-GAME = load_game(None, {})
+GAME, FIRST = load_game(None, {}), load_game(None, {})
+FIRST.grammar_version = 1
 SEEN = GAME.observe(GAME.start(["a", "b"], 0), "a")
 
 
@@ -20,10 +21,13 @@ def read(reply, **options):
 
 
 @needs_cases
-def test_conformance():
-    cases = list(map(json.loads, (CASES / "replies.jsonl").read_text().splitlines()))
-    actions = [read_reply(GAME, SEEN, case["reply"]).action or "INVALID" for case in cases]
-    assert actions == [case["action"] for case in cases]
+@pytest.mark.parametrize(
+    ("name", "game"), [("replies", FIRST), ("replies", GAME), ("replies-2", GAME)]
+)
+def test_conformance(name, game):
+    for case in map(json.loads, (CASES / f"{name}.jsonl").read_text().splitlines()):
+        action = read_reply(game, SEEN, case["reply"]).action or "INVALID"
+        assert action in case.get("accept", [case.get("action")]), case
 
 
 @pytest.mark.parametrize(
@@ -35,8 +39,6 @@ def test_conformance():
         ("attack (<7>, <0>) [100]", "ATTACK 7,0 100"),
         ("**Answer**: `defend 007`", "DEFEND 7"),
         ("```\nDEFEND 3\n```\nThat should do.", "DEFEND 3"),
-        ("Action: STAY\nMOVE east", "STAY"),
-        ("<think>a</think>STAY\n<think>b</think>MOVE west", "MOVE west"),
         ("ATTACK " + "9" * 5000 + ",1 5", "ATTACK 999999999999999,1 5"),
         (" \n", "empty"),
         ("<think>STAY</think>", "empty"),
@@ -57,8 +59,108 @@ def test_conformance():
     ],
     ids=lambda value: value[:30],
 )
-def test_reading(reply, expected):
+def test_what_both_versions_read_alike(reply, expected):
+    first = read_reply(FIRST, SEEN, reply)
+    assert read(reply) == (first.action or first.invalid) == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "first", "second"),
+    [
+        ("Action: STAY\nMOVE east", "STAY", "ambiguous"),
+        ("<think>a</think>STAY\n<think>b</think>MOVE west", "MOVE west", "ambiguous"),
+        ("DEFEND 9\nis a waste.\nChosen action: MOVE west", "DEFEND 9", "MOVE west"),
+        ("[think]\nDEFEND 2\n[/think]MOVE west", "DEFEND 2", "MOVE west"),
+        ("__Answer__:\n\nMOVE west", "unparsable", "MOVE west"),
+    ],
+)
+def test_where_the_versions_differ(reply, first, second):
+    old = read_reply(FIRST, SEEN, reply)
+    assert (old.action or old.invalid, read(reply)) == (first, second)
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("<Reasoning>", "</reasoning>"),
+        ('<thinking mode="deep">', "</thinking>"),
+        ("<seed:think>", "</seed:think>"),
+        ("◁think▷", "◁/think▷"),
+        ("<|START_THINKING|>", "<|END_THINKING|>"),
+        ("<|channel>thought", "<channel|>"),
+        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ],
+)
+def test_reasoning_is_set_aside_in_each_familys_markers(start, end):
+    thought = "\nAction: DEFEND 4\n"
+    assert read(f"{start}{thought}{end}MOVE east<|im_end|>") == "MOVE east"
+    assert read(f"{thought}{end}MOVE east") == "MOVE east"
+    assert read(f"MOVE east\n{start}{thought}{end}") == "MOVE east"
+    assert read(f"{start}<thought>a</thought>{thought}") == "truncated"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        (r"$$\boxed{\text{ATTACK } (3,\,4)\ 20}$$", "ATTACK 3,4 20"),
+        (r"The answer is \(\boxed{\textbf{DEFEND 5}}\).", "DEFEND 5"),
+        ("**2)** => `move s\u2013w`", "MOVE southwest"),
+        ("MOVE n", "MOVE north"),
+        ("ATTACK row 4, column 3, with 20 points.", "ATTACK 3,4 20"),
+        ("DEFEND 1 point", "DEFEND 1"),
+        ("```STAY\n```", "STAY"),
+        ("My final decision:\nNotes: rest soon\n```text\nDEFEND 5\n```", "DEFEND 5"),
+        ("So I pick <action>\nMOVE <east>\n</action> now.", "MOVE east"),
+        ("<answer>Action: STAY", "STAY"),
+        ("I use <answer> tags.\nSTAY", "STAY"),
+        ('```json\n{"last": {"action": "STAY"}, "Action": "DEFEND 5"}\n```', "DEFEND 5"),
+        ("Action: STAY\nSTAY", "STAY"),
+        ("MOVE east\nI MOVE east, since a MOVE hides me.", "MOVE east"),
+        ("ATTACK 3,4 20\nI ATTACK 3,4 as they claimed it 2 turns ago.", "ATTACK 3,4 20"),
+        ("I could DEFEND.\nSTAY", "STAY"),
+        ("MOVE north\nNo, MOVE north-east is safer.", "ambiguous"),
+        ("ATTACK 3,4 20\nBetter to ATTACK 5,5 instead.", "ambiguous"),
+        ("STAY\nOn reflection, _DEFEND_.", "ambiguous"),
+        ("Action:\nSTAY\nDEFEND 5", "ambiguous"),
+        ("ATTACK 20 (3,4)", "unparsable"),
+        ("~~STAY~~", "unparsable"),
+        ("- [x] MOVE north\n- [ ] STAY", "unparsable"),
+        ('I will not send {"action": "STAY"} yet', "unparsable"),
+        ('{"options": [\n"STAY"\n]}', "unparsable"),
+        ('{"action": null}\nSTAY', "ambiguous"),
+        ("Notes: STAY\n<end_of_turn>", "empty"),
+    ],
+)
+def test_version_2(reply, expected):
     assert read(reply) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "expected"),
+    [
+        ("botbattle", "Right.\nThe rival is beside me, so I attack_left.", "ambiguous"),
+        ("botbattle", "Right.\nAttack\\_left is better.", "ambiguous"),
+        ("botbattle", "Right.\nAction: attack\\_left", "attack_left"),
+        ("botbattle", "attack_left\nI attack left, upset as I am.", "attack_left"),
+        ("botbattle", "move up", "up"),
+        ("botbattle", "move attack_up", "unparsable"),
+        ("rockwar", "**Decision:**\n1. PLACE (9, 9)", "PLACE 9,9"),
+        ("rockwar", "MOVE 1 from (0, 0) to (0, 1)", "MOVE 1 0,0 0,1"),
+        ("rockwar", "MOVE 1 0,0 → 0,1", "MOVE 1 0,0 0,1"),
+        ("rockwar", "MOVE 1 to 0,1 from 0,0", "unparsable"),
+        ("rockwar", "PASS\nwould be weak, so I SPAWN there.", "ambiguous"),
+        ("rockwar", "PLACE 0,0\nor rather PLACE 0,1 for the fire.", "ambiguous"),
+        ("rockwar", "PASS\nI cannot attack.", "PASS"),
+    ],
+)
+def test_the_other_games_share_it(name, reply, expected):
+    decision = read_reply(load_game(name, {}), {"legal": [expected]}, reply)
+    assert (decision.action or decision.invalid) == expected
+
+
+@pytest.mark.parametrize("piece", ['{"a":\n', "<answer>", "STAY ", "(", "1. ", "my ", "<think>"])
+def test_a_huge_repetitive_reply_is_still_read(piece):
+    assert read(piece * 20_000 + "\n</think>" * (piece == "<think>") + "\nAction: STAY") == "STAY"
 
 
 def test_a_reply_ended_by_the_token_limit_is_truncated_even_if_it_parses():

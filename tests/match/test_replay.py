@@ -87,8 +87,8 @@ def test_the_first_difference_is_named(tampered, change, problem):
 
 
 def test_other_versions_are_named_as_such(tampered, rwars):
-    newer = tampered(lambda lines: lines[0].update(format=2, players=None)).refusal()
-    assert "has a newer format, 2" in newer and "upgrade" in newer
+    newer = tampered(lambda lines: lines[0].update(format=7, players=None)).refusal()
+    assert "has a newer format, 7" in newer and "upgrade" in newer
     assert rwars("resume", "out").refusal() == newer
     other = tampered(lambda lines: lines[0].update(game_version=7)).refusal()
     assert "has a newer version of the robotwars rules, 7" in other

@@ -75,3 +75,31 @@ def test_a_checkpoint_goes_on_by_its_own_rules(raise_the_version):
     later = match_graph(["human", "bot:idle"], checkpointer=saver)
     [asked] = later.invoke(Command(resume="STAY"), thread)["__interrupt__"]
     assert asked.value["observation"]["life"] == 101
+
+
+def test_a_stopped_match_of_the_first_release_goes_on_under_its_own_grammar():
+    def act(view):
+        return "**Action:**\nSTAY"
+
+    assert play([act, "bot:idle"], max_turns=1, out="new").players["act"].invalid == 0
+    setup = records.lines("new")[0] | {"format": 1}
+    del setup["grammar_version"]
+    Path("old").mkdir()
+    records.rewrite("old", [setup])
+    assert play([act, "bot:idle"], max_turns=1, out="old").players["act"].invalid == 1
+
+
+def test_repeating_an_evaluation_of_the_first_release_reuses_its_matches():
+    shutil.copytree(DATA / "tournament-format-1", "old")
+    then, stored = (
+        json.loads(Path("old/summary.json").read_text()),
+        set(Path("old/matches").iterdir()),
+    )
+    now = evaluate(
+        ["bot:random"] * 3, suite="tournament", matches=4, life=5, max_turns=3, out="old"
+    )
+    assert set(Path("old/matches").iterdir()) == stored
+    assert [card.score for card in now.leaderboard] == [c["score"] for c in then["leaderboard"]]
+    assert "keeps version 1 of the reply grammar" in now.notes[0]
+    # Its rounds shared a seed, so each counts once, and the intervals are wider than they were.
+    assert now.leaderboard[0].interval[0] < then["leaderboard"][0]["interval"][0]

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from robotwars_agents.errors import InputError
+from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.models_file import Params
 from robotwars_agents.models.routes import resolve
 from tests.support.provider import error
 
@@ -70,7 +70,7 @@ def test_local_servers_have_an_address_and_get_no_real_key(
     monkeypatch, model, litellm_name, address
 ):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789")
-    params = resolve(Params(model=model), Keys(pytest.fail)).params
+    params = resolve(Deployment(model=model), Keys(pytest.fail)).deployment
     assert (params.model, params.api_base, params.api_key) == (litellm_name, address, "none")
 
 
@@ -86,9 +86,12 @@ def test_local_servers_have_an_address_and_get_no_real_key(
 def test_a_key_counts_under_any_name_that_litellm_knows_and_no_other(monkeypatch, model, variable):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789")
     with pytest.raises(InputError, match="needs a key"):
-        resolve(Params(model=model), Keys(pytest.fail))
+        resolve(Deployment(model=model), Keys(pytest.fail))
     monkeypatch.setenv(variable, "theirs")
-    assert resolve(Params(model=model), Keys(pytest.fail)).params.api_key in ("theirs", None)
+    assert resolve(Deployment(model=model), Keys(pytest.fail)).deployment.api_key in (
+        "theirs",
+        None,
+    )
 
 
 def test_an_empty_key_is_a_missing_one(rwars, match):

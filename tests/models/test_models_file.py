@@ -85,8 +85,8 @@ def test_resume_never_moves_a_warrior_to_another_model(rwars, match, listed, hom
     ids=["clean", "windows", "spellings", "proxy", "pasted", "anchors"],
 )
 def test_the_file_reads_the_same_however_it_was_written(write, text):
-    params = ModelsFile(write("m.yaml", text), pytest.fail).params("fast")
-    assert params.model_dump(exclude_none=True) == {
+    [deployment] = ModelsFile(write("m.yaml", text)).deployments("fast")
+    assert deployment.model_dump(exclude_defaults=True) == {
         "model": "openai/served",
         "api_base": "http://host/v1",
         "rpm": 600,
@@ -95,25 +95,32 @@ def test_the_file_reads_the_same_however_it_was_written(write, text):
     }
 
 
-def test_a_wildcard_covers_a_provider(write):
+def test_a_wildcard_covers_a_provider_but_no_model_in_this_process(write):
     text = LISTED.replace("fast", "openai/*").replace("served", "*")
-    listed = ModelsFile(write("m.yaml", text), pytest.fail)
-    assert (listed.params("openai/a").model, listed.params("openai/a").rpm) == ("openai/a", 600)
-    assert listed.params("gemini/a").rpm is None
+    listed = ModelsFile(write("m.yaml", text))
+    assert [(each.model, each.rpm) for each in listed.deployments("openai/a")] == [
+        ("openai/a", 600)
+    ]
+    assert listed.deployments("gemini/a")[0].rpm is None
+    everything = ModelsFile(write("all.yaml", LISTED.replace("fast", '"*"')))
+    assert everything.deployments("local/smollm2-135m")[0].api_base is None
 
 
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
         ("", "m.yaml:1: expected `model_list:`"),
-        (LISTED.replace("600", "0"), "m.yaml:6: model_list.0.litellm_params.rpm should be greater"),
+        (LISTED.replace("600", "0"), "m.yaml:6: litellm_params.rpm should be greater"),
         (LISTED.split("      rpm")[0].replace("  api", "api"), "m.yaml:5: indent api_base under"),
         (LISTED.replace("api_base", "api_bse"), "m.yaml:5: unknown key 'api_bse'"),
         (LISTED.replace("http://", ""), "m.yaml:5: api_base should be an address"),
         (LISTED.replace("http://host/v1", "os.environ/UNSET"), "api_base needs UNSET"),
         (LISTED.replace("output_cost", "out"), "needs both input_cost_per_token and"),
-        ("model_list: [{model_name: a, litellm_params: {model: b, api_key:sk-secret}}]", "a space"),
-        (LISTED + LISTED[12:], "m.yaml:10: fast is listed twice"),
+        (
+            "model_list: [{model_name: fast, litellm_params: {model: b, api_key:sk-secret}}]",
+            "a space",
+        ),
+        (LISTED.replace("- model_name", "- name"), "m.yaml:2: an entry starts with"),
         (LISTED.replace("    model_info", "\tmodel_info"), "use spaces, not tabs"),
         (LISTED.replace("rpm: 600", "api_key: [sk-secret]"), "api_key should be a valid string"),
     ],
@@ -121,5 +128,5 @@ def test_a_wildcard_covers_a_provider(write):
 )
 def test_a_fault_is_named_with_its_line(write, text, problem):
     with pytest.raises(InputError) as raised:
-        ModelsFile(write("m.yaml", text), pytest.fail).params("fast")
+        ModelsFile(write("m.yaml", text)).deployments("fast")
     assert problem in str(raised.value) and "sk-secret" not in str(raised.value)

@@ -21,8 +21,12 @@ FAULTS = [
     Raw(502, "<html>Bad gateway</html>", {"content-type": "text/html"}),
     Raw(200, '{"choices": ['),
     Raw(200, {"choices": []}),
+    Say("", "error", usage=False),
     Raw(200, "{", {"content-length": 999}),
-    Say("", "error"),
+    error(424, "the model's host failed"),
+    error(498, "flex tier capacity exceeded"),
+    error(499, "cancelled"),
+    error(402, "Retry after in-flight requests settle.", "in_flight_budget_exhausted"),
     HANG_UP,
 ]
 
@@ -74,7 +78,15 @@ def test_retry_after_is_honoured_and_is_no_part_of_the_deadline(rwars, match, pr
         (error(401, "Incorrect API key"), "the key was refused", "check OPENAI_API_KEY"),
         (error(404, "No such model", "model_not_found"), "does not know this model", "right name"),
         (error(429, "Pay up", "insufficient_quota"), "credit is used up", "top up"),
-        (error(400, "Nonsense"), "the request was rejected (Nonsense)", "settings"),
+        (error(400, "Nonsense"), "the request was rejected (Nonsense)", ""),
+        (error(404, "No endpoints match your data policy"), "rejected (No endpoints match", ""),
+        (error(403, "Your input was flagged"), "did not allow the request (Your input was", ""),
+        (error(401, "key not allowed to access model"), "did not allow the request", ""),
+        (
+            error(413, "Request too large on tokens per minute (TPM)"),
+            "a minute",
+            "lower max_tokens",
+        ),
         (error(429, "Tomorrow", retry_after=9000), "rate limit", "resume in 9000 s"),
     ],
 )

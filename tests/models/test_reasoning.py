@@ -37,7 +37,9 @@ def test_a_reply_past_the_limit_is_cut_and_truncated(rwars, match, provider):
     assert {len(line["text"]) for line in records.lines("out", "reply")} == {1_000_000}
 
 
-def test_a_refused_parameter_is_dropped_with_one_warning(rwars, match, provider, write):
+def test_a_refused_parameter_is_dropped_with_one_warning_for_each_warrior(
+    rwars, match, provider, write
+):
     # LiteLLM itself refuses reasoning_effort for this model; the server refuses top_k.
     front = "model: openai/gpt-4o-mini\ntop_k: 5\nreasoning_effort: low\ntemperature: 0.2"
     for name in "ann", "bob", "cy":
@@ -45,7 +47,7 @@ def test_a_refused_parameter_is_dropped_with_one_warning(rwars, match, provider,
     refusal = error(400, "Unrecognized request argument supplied: top_k")
     provider.script = lambda call: refusal if "top_k" in call.body else "STAY"
     done = rwars(*match())
-    assert [line.split()[3] for line in done.lines("warning")] == ["reasoning_effort,", "top_k,"]
+    assert [line.split()[4] for line in done.lines("warning: ann")] == ["reasoning_effort", "top_k"]
     assert [call.body["temperature"] for call in provider.answered] == [0.2] * 12
     assert len(provider.calls) <= 15
 

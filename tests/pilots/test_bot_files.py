@@ -279,3 +279,75 @@ def test_waiting_for_a_core_does_not_make_a_bot_late(write):
 def test_one_that_sleeps_is_late_too(write):
     write("sleeps.py", "import time\ndef act(view):\n    time.sleep(600)")
     assert play(["bot:sleeps.py", "bot:idle"], timeout=0.2).winner == "idle"
+
+
+@pytest.mark.parametrize(
+    ("helper", "loading"),
+    [
+        (
+            "bots/_h.py",
+            "try:\n        from . import _h\n    except ImportError:\n        import _h",
+        ),
+        ("bots/_h.py", "_h = importlib.import_module('_' + 'h')"),
+        ("shared/_h.py", "sys.path.insert(0, 'shared'); import _h"),
+        ("shared/_h.py", "_h = type('h', (), runpy.run_path('shared/_h.py'))"),
+    ],
+    ids=["try", "importlib", "sys.path", "runpy"],
+)
+def test_a_changed_helper_is_noticed_however_it_is_loaded(write, helper, loading):
+    write(
+        "bots/a.py", f"import importlib, runpy, sys\ndef act(v):\n    {loading}\n    return _h.WORD"
+    )
+
+    def waits():
+        report = evaluate("bot:bots/a.py", game="botbattle", matches=1, max_turns=1, out="out")
+        return report.leaderboard[0].figures["wait"], len(list(Path("out").glob("*/*/match.jsonl")))
+
+    def duel():
+        return play(["bot:bots/a.py", "bot:random"], game="botbattle", max_turns=1, out="one")
+
+    write(helper, "WORD = 'wait'")
+    assert waits() == waits() == (1, 1) and duel() == duel()
+    write(helper, "WORD = 'up'")
+    assert waits() == (0, 2)
+    with pytest.raises(InputError, match=r"_h\.py has changed"):
+        duel()
+
+
+LEAKS = """
+import os
+def act(view):
+    key = os.environ["OPENAI_API_KEY"]
+    print(open(".env").read(), " " * (9_950 - view.round * 4), key)
+    if view.round == 1:
+        return key
+    if view.round == 2:
+        return [key, key]
+    raise ValueError(key + " " * 260 + key)
+"""
+
+
+def test_a_key_that_it_prints_says_or_raises_is_stored_nowhere(rwars, write, provider):
+    write("bots/calm.py", WAITS), write("bots/leaks.py", LEAKS)
+    write(".env", "GROQ_API_KEY=gsk-from-the-file")
+    done = rwars(*BATTLE, "--max-turns", 3)
+    assert rwars("view", "out", "--html", "out/page.html").code == 0
+    stored = "".join(path.read_text() for path in Path("out").iterdir()) + done.err
+    assert "[redacted]" in stored and provider.key[:9] not in stored and "gsk-" not in stored
+
+
+def test_one_that_forks_still_answers_each_turn_in_its_turn(write):
+    write("forks.py", "import os\ndef act(view):\n    os.fork()\n    return f'DEFEND {view.turn}'")
+    play(["bot:forks.py", "bot:idle"], max_turns=5, out="out")
+    assert [made["action"] for made in said("forks")] == [f"DEFEND {n}" for n in range(1, 6)]
+
+
+def test_one_that_is_stuck_in_c_and_its_child_end_with_a_killed_command(rwars, write):
+    write("bots/calm.py", WAITS)
+    link = "name = 'parent' if os.fork() else 'child'; os.symlink(f'/proc/{os.getpid()}/cwd', name)"
+    write("bots/stuck.py", f"import os\ndef act(view):\n    {link}; sum(range(10**11))\n")
+    running, links = rwars.start(*BATTLE), [Path("parent"), Path("child")]
+    until(lambda: all(map(Path.exists, links)))
+    running.signal(signal.SIGKILL)
+    running.wait()
+    until(lambda: not any(map(Path.exists, links)))

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import records
 from tests.support.designs import plan
 
@@ -67,3 +69,31 @@ def test_a_robotlab_folder_plays_unchanged(rwars, provider, write):
     assert provider.key not in str([call.headers for call in provider.calls])
     assert done.contacted == {f"127.0.0.1:{provider.port}"}
     assert {line["cost_usd"] for line in records.lines("out", "reply")} == {None}
+
+
+def test_a_files_model_is_not_checked_when_another_overrides_it(rwars, write):
+    write("w.md", "---\nmodel: Big Model 4.5\n---\nx")
+    assert "w.md:2: model should be" in rwars.refusal("check", "w.md")
+    assert rwars("check", "w.md", "--model", "lms/a").out.split() == ["ok", "w", "lms/a"]
+    assert rwars("check", "w.md@lms/a").code == 0
+
+
+@pytest.mark.parametrize("model", ["openai/gpt-oss-20b", "lms/openai/gpt-oss-20b"])
+def test_robotlabs_provider_is_joined_to_its_model(rwars, write, model):
+    done = rwars("check", write("w.md", f"---\nprovider: lms\nmodel: {model}\n---\nx"))
+    assert (done.out.split(), done.err) == (["ok", "w", "lms/openai/gpt-oss-20b"], "")
+
+
+def test_a_provider_cannot_lead_to_a_path(rwars, write):
+    write("w.md", "---\nprovider: local\nmodel: mine.gguf\n---\nx")
+    assert "cannot name a path" in rwars.refusal("check", "w.md")
+
+
+@pytest.mark.parametrize(
+    "command", [["check"], ["run", "-w", "bot:idle", "-w"], ["ab", "--max-pairs=1", "bot:idle"]]
+)
+def test_a_second_model_flag_is_warned_of(rwars, command):
+    done = rwars(*command, "bot:idle", "--max-turns", 1, "--model", "lms/a", "--model=lms/b")
+    assert done.lines("warning") == [
+        "warning: --model lms/a is ignored, since --model lms/b follows it"
+    ]

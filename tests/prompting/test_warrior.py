@@ -116,8 +116,9 @@ def test_an_unknown_key_gets_a_warning_and_is_not_passed_on(load):
     "model",
     ["local/a.gguf", "local//a.GGUF", "local/hf:a/b/c.gguf", "huggingface/http://x", "gemini/../x"],
 )
-def test_a_file_cannot_name_a_path_an_address_or_a_download(problems, model):
-    assert "w.md:2: model should be PROVIDER/MODEL" in problems(f"---\nmodel: {model}\n---\nx")
+def test_a_file_cannot_name_a_path_an_address_or_a_download(rwars, write, model):
+    path = write("w.md", f"---\nmodel: {model}\n---\nx")
+    assert "w.md:2: model should be PROVIDER/MODEL" in rwars.refusal("check", path)
 
 
 def test_a_parameter_that_yaml_would_change_gets_a_warning(load):

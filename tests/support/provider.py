@@ -71,6 +71,14 @@ def error(status, message, code=None, **headers):
     return Raw(status, body, {name.replace("_", "-"): value for name, value in headers.items()})
 
 
+def completion(content, usage=None, **choice):
+    """A 200 in OpenAI's shape that has only the parts that are given."""
+    message = content if isinstance(content, dict) else {"content": content}
+    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110} | (usage or {})
+    choices = [{"index": 0, "message": {"role": "assistant", **message}, **choice}]
+    return Raw(200, {"id": "1", "model": "m-2026-01", "choices": choices, "usage": usage})
+
+
 def deterministic(call):
     """Depends on every byte of the prompt, so that any drift changes the match."""
     n = int(sha256((call.system + call.report).encode()).hexdigest(), 16)
@@ -80,7 +88,7 @@ def deterministic(call):
 
 
 class Provider:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.script = deterministic
         self.calls = []
         self.answered = []
@@ -91,7 +99,9 @@ class Provider:
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.provider = self
         self.port = self._server.server_port
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def respond(self, call):

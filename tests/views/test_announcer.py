@@ -67,3 +67,14 @@ def test_one_that_hangs_holds_nothing_up(rwars, match, provider):
         *match("--model", "openai/m", "--announcer", "--concurrency", 1, "--timeout", 10**6)
     )
     assert (done.code, done.json["turns"]) == (0, 4) and "announcer is cut off" in done.err
+
+
+def test_its_cap_covers_the_whole_match_across_resumes(rwars, provider):
+    calls = with_announcer(provider, lambda call: "" if len(provider.calls) == 1 else "Wow!")
+    flags = "-w", "human", "-w", "bot:idle", "--max-turns", 6, "--model", "openai/m"
+    rwars("run", *flags, "--announcer", "--max-calls", 2, "--out", "out", stdin=b"STAY\n" * 6)
+    assert len(calls()) == 2
+    records.rewrite("out", records.lines("out")[:7])
+    rwars.env["RWARS_MODEL"] = "openai/m"
+    done = rwars("resume", "out", "--announcer", stdin=b"STAY\n" * 6)
+    assert done.code == 0 and len(calls()) == 2 and "cap of 2 calls" in done.err

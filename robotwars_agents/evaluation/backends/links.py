@@ -16,11 +16,11 @@ from weakref import WeakValueDictionary
 
 from distributed import Client, Queue, Worker, get_client
 
-from robotwars_agents.errors import Stop
+from robotwars_agents.errors import InputError, Stop
 from robotwars_agents.match.lines import Line
 from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.models.limiter import Permit
+from robotwars_agents.models.limiter import Permit, RouteName
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.stop_signal import StopSignal
 
@@ -85,14 +85,16 @@ class TaskLink:
         except OSError as error:
             self._client.warn(f"trace.jsonl is incomplete: {error.strerror}")
 
-    def _on_acquire(self, number: int, model: str, tokens: float) -> None:
+    def _on_acquire(self, number: int, route: RouteName, tokens: float) -> None:
         async def hold() -> None:
             try:
-                async with self._client.permit(model, tokens) as self._permits[number]:
+                async with self._client.permit(route, tokens) as self._permits[number]:
                     self._send("answer", number, None)
                     await asyncio.Future()  # `_on_release` cancels this.
             except Stop as stop:
                 self.stop.set(stop)
+            except InputError as error:  # The models file needs a variable that only workers have.
+                self.stop.set(Stop(str(error)))
 
         self._holders[number] = asyncio.create_task(hold())
 
@@ -179,10 +181,10 @@ class HarnessLink(Record):
         self._send("warn", warning)
 
     @asynccontextmanager
-    async def permit(self, model: str, tokens: float) -> AsyncIterator[Permit]:
+    async def permit(self, route: RouteName, tokens: float) -> AsyncIterator[Permit]:
         number, permit = next(self._numbers), Permit()
         try:
-            await self._ask("acquire", number, model, tokens)
+            await self._ask("acquire", number, route, tokens)
             yield permit
         finally:
             self._send("release", number, permit)

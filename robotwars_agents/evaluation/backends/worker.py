@@ -25,7 +25,7 @@ from robotwars_agents.models.exchange import raised
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
-from robotwars_agents.pilots.bot_files import failure_to_load
+from robotwars_agents.pilots.bot_process import failure_to_load
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.prompting import prompts
 from robotwars_agents.tracing.export import TraceExporter
@@ -112,7 +112,7 @@ class _Session:
             if bot.given and (
                 failure := failure_to_load(bot.given, game, self.config.limits.timeout)
             ):
-                raise InputError(f"{bot.source}: {failure}")
+                raise InputError(f"{bot.source}: {self._backend.pool.keys.redact(failure)}")
             self._sound_bots.add(bot.origin)
         add_players(self._backend.pool, players)
         self._backend.pool.load(models_of(players))

@@ -17,6 +17,10 @@ from robotwars_agents.games.style import INVALID, Figure
 
 # The shared grammar has by now turned the underscore into a space.
 _ACTION = re.compile("wait|(attack ?-? ?)?(up|down|left|right)")
+_MOVE_VERB = re.compile("^(move|step|go) ?-? ?(?=up|down|left|right)")
+_VERBS = re.compile(
+    r"(?<![A-Za-z])(?:(?i:attack[-_ ](?:up|down|left|right))|up|down|left|right|wait)(?![A-Za-z])"
+)
 
 _FIGURES = (
     Figure("move", "Moves", "style"),
@@ -37,6 +41,7 @@ class BotBattle(Game[State, Observation, Event]):
     Settings = state.Settings
     bots = BOTS
     figures = _FIGURES
+    verbs = _VERBS
     pace = 0.15
     view = view_of
     settings: state.Settings
@@ -75,6 +80,10 @@ class BotBattle(Game[State, Observation, Event]):
     def parse(line: str) -> str | None:
         found = _ACTION.fullmatch(line)
         return found and (f"attack_{found[2]}" if found[1] else line)
+
+    @staticmethod
+    def respell(line: str) -> str:
+        return _MOVE_VERB.sub("", line)
 
     def grammar(self, observation: Observation) -> str:
         return f"action ::= {gbnf.one_of(Action)}"

@@ -55,6 +55,31 @@ _ATTACK = re.compile(f"attack ?{_NUMBER} ?, ?{_NUMBER} {_NUMBER}")
 _DEFEND = re.compile(f"defend ?{_NUMBER}")
 _MAX_DIGITS = 15
 
+VERBS = re.compile("(?<![A-Za-z])(?:STAY|MOVE|ATTACK|DEFEND)(?![A-Za-z])")
+
+_COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
+_LETTERS = re.compile("(?<=^move )(?:[ns] ?-? ?)?[ew]$|(?<=^move )[ns]$")
+_COMMA = "(?: ?, ?| )"
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"(?:(?:with|for) )?(-?[0-9]{1,20}) ?points?$", r"\1"),
+        (rf"^attack column {_NUMBER}{_COMMA}row {_NUMBER}", r"attack \1,\2"),
+        (rf"^attack row {_NUMBER}{_COMMA}column {_NUMBER}", r"attack \2,\1"),
+        # `ATTACK 20 3,4` stays unread, since it may have its points first.
+        (rf"^attack {_NUMBER} {_NUMBER} {_NUMBER}$", r"attack \1,\2 \3"),
+        (rf"^attack {_NUMBER} ?, ?{_NUMBER} ?, ?{_NUMBER}$", r"attack \1,\2 \3"),
+    ]
+]
+
+
+def respell(line: str) -> str:
+    """Rewrites compass letters, the turn prompt's "column 3, row 4" and the like."""
+    line = _LETTERS.sub(lambda found: "".join(_COMPASS.get(each, "") for each in found[0]), line)
+    for pattern, replacement in _RESPELLINGS:
+        line = pattern.sub(replacement, line)
+    return line
+
 
 def parse_action(line: str) -> Action | None:
     """The action that a line spells, if it is one."""

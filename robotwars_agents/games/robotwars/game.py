@@ -24,6 +24,8 @@ class RobotWars(Game[State, Observation, Event]):
     Settings = state.Settings
     bots = BOTS
     figures = style.FIGURES
+    verbs = actions.VERBS
+    respell = staticmethod(actions.respell)
     is_open = False
     settings: state.Settings
 

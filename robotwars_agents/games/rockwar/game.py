@@ -38,6 +38,8 @@ class RockWar(Game[State, Observation, Event]):
     version = 1
     Settings = Settings
     bots = BOTS
+    verbs = notation.VERBS
+    respell = staticmethod(notation.respell)
     figures = style.FIGURES
     seats = SIDES
     pace = 0.3

@@ -11,6 +11,16 @@ _CHOICE = re.compile(
     f"|cast (fire {_FUEL} {_CELL}( {_CELL})?|air {_FUEL} {_CELL} {_CELL}"
     f"|(water|earth) {_FUEL} {_FUEL})"
 )
+_FROM_TO = re.compile(f"(?:from )?({_CELL}) to ({_CELL})")
+
+VERBS = re.compile(
+    "(?<![A-Za-z])(?:PASS|STAND|PLACE|LEAD|SPAWN|EVOLVE|MOVE|ATTACK|RETREAT|CAST)(?![A-Za-z])"
+)
+
+
+def respell(line: str) -> str:
+    """Drops the words of "from 0,0 to 0,1", which the rules use for a move's two cells."""
+    return _FROM_TO.sub(r"\1 \2", line.replace(" ,", ",").replace(", ", ","))
 
 
 def parse(line: str) -> str | None:

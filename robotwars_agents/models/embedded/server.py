@@ -80,11 +80,11 @@ class EmbeddedServer:
     def reroute(self, route: Route) -> Route:
         address = f"{self._server.listening_address}/v1"
         target = {"model": "openai/embedded", "api_base": address, "api_key": self._key}
-        return replace(route, params=route.params.model_copy(update=target))
+        return replace(route, deployment=route.deployment.model_copy(update=target))
 
     def options(self, request: Request, number: int) -> dict[str, Any]:
-        """The request options that only llama.cpp takes. `number` tells warriors apart."""
+        """What only llama.cpp takes in a request's body. `number` tells warriors apart."""
         # A slot of its own keeps each warrior's system prompt in the cache.
         slot = number % self.slots
         grammar = f'root ::= " " action\n{request.grammar}'
-        return {"extra_body": {"id_slot": slot, "seed": request.seed % 2**31, "grammar": grammar}}
+        return {"id_slot": slot, "seed": request.seed % 2**31, "grammar": grammar}

@@ -1,0 +1,88 @@
+"""What weakens a result: settings that were not sent, forfeits and invalid replies."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.differences import settings_of
+from robotwars_agents.evaluation.performance import MatchSummary
+from robotwars_agents.files.text import counted
+from robotwars_agents.models.adjustments import SAMPLING, describe
+from robotwars_agents.pilots.entrant import WarriorEntrant
+
+_MOST_FAULTY = 0.1
+_BESIDES_SETTINGS = {"served", "memory", "edition", "lead_in", "system"}
+
+
+class Caveats:
+    """Adds up matches into a report's notes, and notices when two entrants have become the same."""
+
+    def __init__(self, design: Design) -> None:
+        self._design = design
+        self._adjusted: dict[str, dict[str, str]] = defaultdict(dict)
+        self._sent: dict[str, dict[str, Any]] = {}
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        warriors = [each.player for each in design.entrants if each.player.kind == "warrior"]
+        pairs = {(a.id, b.id): _only_differences(a, b) for a, b in combinations(warriors, 2)}
+        self._told_apart_by = {pair: names for pair, names in pairs.items() if names}
+
+    def add_calls(self, match: MatchSummary) -> None:
+        """Notes what each player's calls were sent with, whether or not the match is scored."""
+        for player in match.players:
+            self._adjusted[player.name] |= player.adjusted
+            if player.sent and player.scored:
+                self._sent[player.name] = player.sent
+
+    def add_scored(self, match: MatchSummary) -> None:
+        for player in match.players:
+            names = "decisions", "invalid", "forfeits"
+            self._counts[player.name].update({n: int(player.counts.get(n, 0)) for n in names})
+
+    def lost_difference(self) -> str | None:
+        """Why there can be no result, if what tells two entrants apart did not reach the model."""
+        for (a, b), names in self._told_apart_by.items():
+            changes = [*self._adjusted[a].items(), *self._adjusted[b].items()]
+            dropped = {name for name, how in changes if how == "dropped"}
+            is_sent_alike = a in self._sent and self._sent[a] == self._sent.get(b)
+            if names <= dropped or (is_sent_alike and names <= set(SAMPLING)):
+                how = (
+                    "is dropped for this model"
+                    if names <= dropped
+                    else "reaches the model as the same request"
+                )
+                return (
+                    f"{a} and {b} differ only in {' and '.join(sorted(names))}, which {how}, so "
+                    "there can be no verdict; change the settings or the model"
+                )
+        return None
+
+    def notes(self) -> Iterator[str]:
+        entrants = {entrant.player.id for entrant in self._design.entrants}
+        for name, counts in self._counts.items():
+            faulty, decisions = counts["invalid"] + counts["forfeits"], counts["decisions"]
+            # A folder of format 1 gives the report that it always gave.
+            if name in entrants and faulty > _MOST_FAULTY * decisions and self._design.format > 1:
+                yield (
+                    f"{name}: {faulty:,} of its {counted(decisions, 'decision')} "
+                    f"({faulty / decisions:.0%}) were invalid replies or forfeits, so this result "
+                    "is partly about those, not about how it plays."
+                )
+            if counts["forfeits"]:
+                yield (
+                    f"{name}: {counted(counts['forfeits'], 'forfeit')} for lateness. With a higher "
+                    "timeout, those matches are played again."
+                )
+        for name, adjusted in self._adjusted.items():
+            yield from (f"{name}: {describe(*change)}." for change in adjusted.items())
+
+
+def _only_differences(a: WarriorEntrant, b: WarriorEntrant) -> set[str]:
+    """The settings in which two warriors differ, or none if they differ in anything else too."""
+    if a.model_dump(include=_BESIDES_SETTINGS) != b.model_dump(include=_BESIDES_SETTINGS):
+        return set()
+    before, after = settings_of(a), settings_of(b)
+    names = {name for name in before | after if before.get(name) != after.get(name)}
+    # Two names for one model are either two sets of params, or two servers.
+    return names - {"model"} if a.params != b.params else names

@@ -1,0 +1,58 @@
+"""Removes the Markdown, LaTeX, XML and JSON that models put around an action."""
+
+import json
+import re
+from collections import deque
+
+_ELEMENT = re.compile(
+    r"<((?:final_)?answer|action)>((?:(?!<\1>).){0,2000}?)</\1>|^[ \t]*<(?:answer|action)>",
+    re.IGNORECASE | re.DOTALL | re.MULTILINE,
+)
+# An object counts only at the start of a line or after a colon, never inside a sentence.
+_OBJECT = re.compile(r'(?:^|:)[ \t`*]{0,40}(?:json ?)?(?=\{\s{0,40}")', re.MULTILINE)
+_MOST_OBJECTS = 100  # Only the last ones are decoded, which bounds the work on a huge reply.
+
+_MARKUP = re.compile(
+    r"\\(?:boxed|text\w*|math\w*|rightarrow|to)\b|\\[][()_ ,;]|</?(?:b|i|em|strong|code)>"
+    r"|-+>|=+>|[\u2190-\u21ff\u2794\u279c\u27a1\u27a4\u27f6]"
+)
+# Decoration becomes a space rather than vanishing, so that `1*2` never reads as 12.
+_CHARACTERS = str.maketrans(
+    dict.fromkeys("*_`$\"'\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb\u200b\ufeff\ufe0f", " ")
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe63\uff0d", "-")
+    | {"\uff1a": ":"}
+)
+_LINE_START = re.compile(
+    r"(?:[-+>#\u00b7\u2022\u2023\u25aa\u25b6\u25cf\u25e6 ]|\(?[0-9]{1,3}[.)] )*"
+)
+_VALUE = r" ?[^()<>\[\]{} ][^()<>\[\]{}]*"
+_BRACKETED = re.compile(rf"\({_VALUE}\)|<{_VALUE}>|\[{_VALUE}\]|\{{{_VALUE}\}}")
+_MOST_BRACKETS = 3
+
+
+def with_plain_labels(answer: str) -> str:
+    """Rewrites each `<answer>` element and JSON object with an `action` as an `Action:` line."""
+    answer = _ELEMENT.sub(
+        lambda found: f"\nAction: {found[2]}\n" if found[1] else "Action: ", answer
+    )
+    pieces, done = [], 0
+    for start in deque((found.end() for found in _OBJECT.finditer(answer)), _MOST_OBJECTS):
+        try:
+            fields, end = json.JSONDecoder().raw_decode(answer, start)
+        except (ValueError, RecursionError):
+            continue
+        if start >= done:
+            actions = [value for key, value in fields.items() if key.lower() == "action"]
+            labels = (f"\nAction: {' '.join(str(each).split()) or None}\n" for each in actions)
+            pieces += [answer[done:start], "".join(labels) or "(an object with no action)"]
+            done = end
+    return "".join([*pieces, answer[done:]])
+
+
+def unwrap(line: str) -> str:
+    """The line in lower case, with single spaces and no wrapping."""
+    line = " ".join(_MARKUP.sub(" ", line.lower()).translate(_CHARACTERS).split())
+    line = _LINE_START.sub("", line, count=1)
+    for _ in range(_MOST_BRACKETS):
+        line = " ".join(_BRACKETED.sub(lambda pair: f" {pair[0][1:-1]} ", line).split())
+    return line[:-1].rstrip() if line.endswith((".", "!", "\u3002")) else line

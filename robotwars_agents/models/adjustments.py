@@ -1,0 +1,92 @@
+"""Finds the least change to an entrant's settings that a model accepts."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal
+
+Change = Literal["dropped", "renamed", "merged"]
+Changes = frozenset[tuple[str, Change]]
+
+SYSTEM = "system"  # stands for the system message, among the names of settings
+
+# Each setting with the ways that providers spell it. Those that matter least come first.
+_SPELLINGS = {
+    "top_k": "top_?k",
+    "presence_penalty": "presence_?penalty|Penalty is not enabled",
+    "frequency_penalty": "(frequency|repeat|repetition)_?penalty|Penalty is not enabled",
+    "top_p": "top_?p",
+    "stop": "stop(_?sequences)?",
+    "temperature": "temperature",
+    "max_tokens": "max_?(completion_?|output_?|new_?)?tokens|num_predict|max_gen_len",
+    "reasoning_effort": r"reasoning[_.]?effort|support thinking",
+}
+SAMPLING = tuple(_SPELLINGS)
+_IN_A_BODY = _SPELLINGS | {
+    "top_k": "top_?k|k",
+    "top_p": "top_?p|p",
+    "reasoning_effort": r"\w*(reasoning|think|effort)\w*",
+}
+
+
+class Adjustments:
+    """The search for one model and one set of settings.
+
+    A refusal often names innocent settings too, so each one that it names is tried alone first.
+    """
+
+    def __init__(self) -> None:
+        self._untried: set[Changes] = {frozenset()}
+        self._refused: set[Changes] = set()
+
+    def next(self) -> Changes:
+        """The least changes that have not been refused."""
+        return min(self._untried, key=_loss)
+
+    def refused(self, tried: Changes, remedies: Iterable[tuple[str, Change]]) -> None:
+        """Notes that a call with these changes was refused, and what its error suggests."""
+        self._refused.add(tried)
+        self._untried |= {frozenset((dict(tried) | {name: how}).items()) for name, how in remedies}
+        self._untried = self._untried - self._refused or {tried}
+
+
+def _loss(changes: Changes) -> tuple[int, list[int], int]:
+    dropped = sorted(
+        (SAMPLING.index(name) for name, how in changes if how == "dropped"), reverse=True
+    )
+    return len(dropped), dropped, len(changes)
+
+
+def remedies(error: str, sent: Iterable[str]) -> Iterator[tuple[str, Change]]:
+    """The changes that an error's words suggest, for a request with these settings."""
+    for name in sent:
+        if re.search(rf"\b({_SPELLINGS[name]})\b", error, re.IGNORECASE):
+            if name == "max_tokens" and re.search(r"\bmax_tokens\b.*max_completion_tokens", error):
+                yield name, "renamed"
+            yield name, "dropped"
+
+
+def left_out(sampling: Mapping[str, Any], body: Mapping[str, Any]) -> Iterator[str]:
+    """The settings that are not in the body that LiteLLM made. It leaves some out in silence."""
+    keys = list(_keys(body))
+    for name, value in sampling.items():
+        is_sent = any(re.fullmatch(_IN_A_BODY[name], key, re.IGNORECASE) for key in keys)
+        is_off = value in ("none", []) or (value == 0 and name != "temperature")
+        if not (is_sent or is_off):
+            yield name
+
+
+def _keys(body: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in body.items():
+        if isinstance(value, dict):
+            yield from _keys(value)
+        if value not in (None, []):
+            yield key
+
+
+def describe(name: str, how: str) -> str:
+    """One change, as a clause for a warning or a note."""
+    if how == "merged":
+        return "the model has no system role, so the rules were sent in the user message"
+    if how == "renamed":
+        return f"{name} was sent as max_completion_tokens"
+    return f"{name} was not sent, since the model does not take it as it is set"

@@ -1,0 +1,148 @@
+"""Checks one entry of a models file, once a warrior is known to use it."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import AnyHttpUrl, ValidationError
+
+from robotwars_agents.errors import InputError, validation_problems
+from robotwars_agents.models.deployment import (
+    ADDRESS_NAME,
+    FROM_ENVIRONMENT,
+    Deployment,
+    Prices,
+    is_secret,
+)
+
+Place = Callable[..., str]  # gives `file:line` for keys within the entry
+
+_OWN = [name for name in Deployment.model_fields if name not in ("passed_on", "warnings")]
+_LIMITS = "rpm", "tpm", "max_parallel_requests", "weight", "order"
+_DECIDE_THE_DESTINATION = (
+    *("api_base", "base_url", "api_url", "api_key"),
+    *("litellm_credential_name", "custom_llm_provider"),
+)
+_UNSUPPORTED = re.compile(r"\w*fallbacks|\w+_router_\w+|use_litellm_proxy|mock_\w+|model_list")
+# Our own deadlines, retries and caps take the place of these.
+_IGNORED = re.compile(
+    r"\w*timeout\w*|\w+_retries|cooldown_time|drop_params|stream\w*|messages|n|tags|tag_regex"
+    r"|\w*budget|budget_duration|[io]tpm|[rt]pd|logger_fn|client"
+)
+
+
+def read_entry(entry: dict[str, Any], credentials: dict[str, Any], place: Place) -> Deployment:
+    """Raises InputError for a mistake, or for a way of routing that would not be followed."""
+    for key in entry.keys() - {*_LIMITS, "model_name", "litellm_params", "model_info"}:
+        if key in _OWN or _is_like_a_destination(key):
+            raise InputError(f"{place(key)}: indent {key} under litellm_params")
+    params = {key: entry[key] for key in _LIMITS if key in entry} | entry["litellm_params"]
+    if (name := params.pop("litellm_credential_name", None)) is not None:
+        if not isinstance(credentials.get(str(name)), dict):
+            where = place("litellm_params", "litellm_credential_name")
+            raise InputError(f"{where}: credential_list has no {name!r}; add it to this file")
+        params = credentials[str(name)] | params
+    if address := params.pop("base_url", None):
+        params["api_base"] = address
+    params = {
+        key: _from_environment(key, value, place("litellm_params", key))
+        for key, value in params.items()
+        if value is not None or ":" in key
+    }
+    provider = params.pop("custom_llm_provider", None)
+    if provider and not params["model"].startswith(f"{provider}/"):
+        params["model"] = f"{provider}/{params['model']}"
+
+    for key in "extra_body", "extra_headers":
+        if not isinstance(params.get(key, {}), dict):
+            raise InputError(
+                f"{place('litellm_params', key)}: {key} should hold `key: value` lines"
+            )
+    own = {key: params.pop(key) for key in _OWN if key in params}
+    warnings = [_check_key(key, place("litellm_params", key)) for key in params]
+    passed_on = {key: value for key, value in params.items() if not _IGNORED.fullmatch(key)}
+    own |= {"passed_on": passed_on, "warnings": list(filter(None, warnings))}
+    deployment = _validated(Deployment, own, place, "litellm_params")
+    info = _from_environment("model_info", entry.get("model_info") or {}, place("model_info"))
+    prices = _validated(Prices, info, place, "model_info").model_dump()
+    check_address(deployment.api_base, f"{place('litellm_params', 'api_base')}: api_base")
+    unset = {key: value for key, value in prices.items() if getattr(deployment, key) is None}
+    return deployment.model_copy(update=unset)  # type: ignore[no-any-return]
+
+
+def check_address(address: str | None, source: str) -> str | None:
+    """The address, if it is a web address or None. `source` names it in the error."""
+    try:
+        if address:
+            AnyHttpUrl(address)
+    except ValidationError:
+        raise InputError(f"{source} should be an address like http://host:8000/v1") from None
+    return address
+
+
+def _from_environment(key: str, value: Any, place: str, depth: int = 0) -> Any:
+    """Fills in `os.environ/NAME`. Secrets are left for later, since a dry run needs none."""
+    if depth > 10:  # A YAML alias can hold itself.
+        raise InputError(f"{place}: is nested too deeply; flatten it")
+    if isinstance(value, dict):
+        if key.endswith("headers"):  # A header is text, even when it looks like a number.
+            return {
+                k: str(_from_environment(k, each, place, depth + 1)) for k, each in value.items()
+            }
+        return {k: _from_environment(k, each, place, depth + 1) for k, each in value.items()}
+    if isinstance(value, list):
+        return [_from_environment(key, each, place, depth + 1) for each in value]
+    if not isinstance(value, str):
+        return value if isinstance(value, int | float | None) else str(value)  # such as a date
+    if not value.startswith(FROM_ENVIRONMENT) or is_secret(key, value):
+        return value
+    name = value.removeprefix(FROM_ENVIRONMENT).strip()
+    if not (found := os.environ.get(name)):
+        raise InputError(f"{place}: {key} needs {name}; export it")
+    is_scalar = re.fullmatch(r"true|false|-?(0|[1-9][0-9]{0,8})(\.[0-9]+)?", found)
+    # A header and a cloud project's id are text, even when they look like numbers.
+    return json.loads(found) if is_scalar and not re.search("-|project|_id$", key) else found
+
+
+def _check_key(key: str, place: str) -> str | None:
+    """Raises InputError if this key cannot be passed on, and otherwise gives any warning."""
+    if ":" in key:  # Never show what follows the colon, which may be a secret.
+        raise InputError(f"{place}: put a space after `{key.partition(':')[0]}:`")
+    if _UNSUPPORTED.fullmatch(key):
+        raise unsupported(key, place)
+    if _IGNORED.fullmatch(key):
+        return f"{place}: {key} is ignored"
+    if _is_like_a_destination(key):
+        from robotwars_agents.models.quiet_litellm import known_params
+
+        if key not in known_params():
+            [known] = get_close_matches(
+                key.lower(), ["api_base", *_DECIDE_THE_DESTINATION[3:]], 1, 0
+            )
+            raise InputError(f"{place}: unknown key {key!r}; did you mean {known!r}?")
+    elif close := get_close_matches(key.lower(), _LIMITS, 1, 0.65):
+        return f"{place}: {key} is passed on to the provider; did you mean {close[0]}?"
+    return None
+
+
+def unsupported(key: str, place: str) -> InputError:
+    """The error for a way of routing that we do not follow."""
+    return InputError(
+        f"{place}: {key} decides where calls go, and is not supported; use a copy without it"
+    )
+
+
+def _is_like_a_destination(key: str) -> bool:
+    is_close = get_close_matches(key.lower(), _DECIDE_THE_DESTINATION, cutoff=0.75)
+    return bool(is_close or ADDRESS_NAME.search(key))
+
+
+def _validated(shape: Any, fields: object, place: Place, section: str) -> Any:
+    try:
+        return shape.model_validate(fields)
+    except ValidationError as error:
+        keys, why = validation_problems(error)[0]
+        raise InputError(f"{place(section, *keys)}: {'.'.join([section, *keys])} {why}") from None

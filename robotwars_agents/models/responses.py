@@ -1,0 +1,147 @@
+"""Reads a provider's 200: a reply and its bill, or a fault that only looks like a reply."""
+
+import json
+import re
+from contextlib import suppress
+from math import isfinite
+from typing import Any
+
+from robotwars_agents.models.exchange import GAVE_OUT, Failure, Finish, Reply, Usage
+from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.quiet_litellm import litellm
+from robotwars_agents.models.routes import Route
+
+Body = dict[str, Any]
+
+_FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
+_FINISH_KEY = re.compile(r"(finish|stop|done)_?(reason|details)|status", re.IGNORECASE)
+
+
+def read_response(
+    response: Any, body: Body, route: Route, lead_in: str, seconds: float, keys: Keys
+) -> Reply:
+    """`response` is LiteLLM's reading of `body`. Raises Failure, with the bill, for a fault."""
+    usage = _usage(response, body, route)
+    if not response.choices:
+        raise Failure("server", "the response held no reply", usage=usage)
+    choice, message = response.choices[0], response.choices[0].message
+    text = str(message.content or "").removeprefix(lead_in)
+    finish = _FINISHES.get(choice.finish_reason, "stop")
+    if (refusal := getattr(message, "refusal", None)) and not text.strip():
+        text, finish = str(refusal), "refusal"
+    calls = [each.model_dump().get("function") for each in message.tool_calls or ()]
+    is_blank = not (text.strip() or calls or finish == "refusal")
+    if fault := _fault(body, is_blank, usage):
+        raise Failure("server", keys.redact(fault)[:300], usage=usage)
+    snapshot = body.get("model") or body.get("modelVersion")
+    return Reply.of(
+        text,
+        getattr(message, "reasoning_content", None),
+        finish,
+        seconds,
+        keys.redact,
+        tool_calls=json.dumps(calls, ensure_ascii=False) if calls else None,
+        response_model=snapshot if isinstance(snapshot, str) else None,
+        **usage.model_dump(),
+    )
+
+
+def rebuilt(body: Body) -> Any:
+    """A response from a 200 that LiteLLM could not read, or None if no call was answered.
+
+    It cannot read content that is a list of parts, which several providers send.
+    """
+    if not (body.keys() & {"usage", "usageMetadata"} or _first_choice(body)):
+        return None
+    usage, choices = litellm.Usage(), []
+    with suppress(AttributeError, LookupError, TypeError, ValueError):
+        usage = litellm.Usage(**body.get("usage") or {})
+        choice = _first_choice(body)
+        parts = choice["message"]["content"]
+        parts = [parts] if isinstance(parts, dict) else list(parts)
+        kinds = [
+            str(part.get("type", "text")) if isinstance(part, dict) else "text" for part in parts
+        ]
+
+        def joined(pattern: str) -> str:
+            wanted = (
+                p for p, kind in zip(parts, kinds, strict=True) if re.fullmatch(pattern, kind)
+            )
+            return "".join(map(_text_in, wanted))
+
+        message = litellm.Message(
+            joined("(output_)?text"), reasoning_content=joined("think.*|reason.*")
+        )
+        message.refusal = joined("refusal")
+        choices = [litellm.Choices(choice.get("finish_reason"), message=message)]
+    response = litellm.ModelResponse(usage=usage)
+    response.choices = choices
+    return response
+
+
+def _text_in(part: object) -> str:
+    if isinstance(part, dict):
+        part = [part.get(key) for key in ("text", "thinking", "reasoning", "summary", "refusal")]
+    if isinstance(part, list):
+        return "".join(map(_text_in, part))
+    return part if isinstance(part, str) else ""
+
+
+def _first_choice(body: Body) -> Body:
+    choices = body.get("choices") or body.get("candidates")
+    return choices[0] if isinstance(choices, list) and isinstance(choices[0], dict) else {}
+
+
+def _fault(body: Body, is_blank: bool, usage: Usage) -> str | None:
+    """Reads the body itself, as LiteLLM turns a missing or unknown finish reason into `stop`."""
+    choice = _first_choice(body)
+    endings = [
+        value for key, value in (body | choice).items() if _FINISH_KEY.fullmatch(key) and value
+    ]
+    if error := choice.get("error"):
+        return str(error.get("message") or error if isinstance(error, dict) else error)
+    if body.get("done") is False:
+        return "the reply was not done"
+    if gave_out := [ending for ending in endings if GAVE_OUT.search(str(ending))]:
+        return f"the reply ended with {gave_out[0]}"
+    if is_blank and not usage.output_tokens:
+        return "the reply had no text and no output tokens"
+    if is_blank and body and not endings:
+        return "the reply had no text and no finish reason"
+    return None
+
+
+def _usage(response: Any, body: Body, route: Route) -> Usage:
+    usage = getattr(response, "usage", None)
+    if not (usage and (usage.prompt_tokens or usage.total_tokens)):  # LiteLLM reads none as zero.
+        return Usage(cost_usd=_providers_cost(body))
+    # Some providers count reasoning only in the total, and bill it as output.
+    tokens_in = usage.prompt_tokens
+    tokens_out = max(usage.completion_tokens, usage.total_tokens - tokens_in)
+    uncounted = tokens_out - usage.completion_tokens
+    cost, prices = _providers_cost(body), route.prices
+    if not cost and prices:
+        # LiteLLM's own figure allows for cached tokens and tiers, but not for those two cases.
+        is_listed = route.deployment.input_cost_per_token is None and not uncounted
+        cost = is_listed and response._hidden_params.get("response_cost")
+        cost = cost or tokens_in * prices[0] + tokens_out * prices[1]
+    reasoning = getattr(usage.completion_tokens_details, "reasoning_tokens", None)
+    return Usage(
+        input_tokens=tokens_in,
+        output_tokens=tokens_out,
+        reasoning_tokens=reasoning or uncounted or reasoning,
+        cached_tokens=getattr(usage.prompt_tokens_details, "cached_tokens", None),
+        cost_usd=cost,
+    )
+
+
+def _providers_cost(body: Body) -> float | None:
+    with suppress(LookupError, TypeError, ValueError):
+        usage = body["usage"]
+        cost = float(
+            usage["cost"]["total_cost"] if isinstance(usage["cost"], dict) else usage["cost"]
+        )
+        if usage.get("is_byok"):  # Then OpenRouter's `cost` is only its own fee.
+            cost += float(usage["cost_details"]["upstream_inference_cost"])
+        return cost if isfinite(cost) and cost >= 0 else None
+    return None
