@@ -7,7 +7,7 @@ from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Any
 
-from pydantic import AnyHttpUrl, ValidationError
+from pydantic import AnyHttpUrl, BaseModel, ConfigDict, ValidationError
 
 from robotwars_agents.errors import InputError, validation_problems
 from robotwars_agents.models.deployment import (
@@ -32,6 +32,22 @@ _IGNORED = re.compile(
     r"\w*timeout\w*|\w+_retries|cooldown_time|drop_params|stream\w*|messages|n|tags|tag_regex"
     r"|\w*budget|budget_duration|[io]tpm|[rt]pd|logger_fn|client"
 )
+
+
+class _Numbers(BaseModel):
+    """What is passed on as a number, even if it was written in quotes."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    temperature: float = 0
+    top_p: float = 0
+    top_k: int = 0
+    max_tokens: int = 0
+    max_completion_tokens: int = 0
+    presence_penalty: float = 0
+    frequency_penalty: float = 0
+    seed: int = 0
+    num_ctx: int = 0
 
 
 def read_entry(entry: dict[str, Any], credentials: dict[str, Any], place: Place) -> Deployment:
@@ -61,6 +77,7 @@ def read_entry(entry: dict[str, Any], credentials: dict[str, Any], place: Place)
             raise InputError(
                 f"{place('litellm_params', key)}: {key} should hold `key: value` lines"
             )
+    params |= _validated(_Numbers, params, place, "litellm_params").model_dump(exclude_unset=True)
     own = {key: params.pop(key) for key in _OWN if key in params}
     warnings = [_check_key(key, place("litellm_params", key)) for key in params]
     passed_on = {key: value for key, value in params.items() if not _IGNORED.fullmatch(key)}

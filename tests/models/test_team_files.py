@@ -82,7 +82,7 @@ def test_params_are_passed_on_and_no_secret_is_stored(rwars, gateway, entry, wri
     write("w.md", "---\ntop_p: 0.9\n---\nRest.")
     headers = {"x-team": "os.environ/TEAM_TOKEN", "x-api-key": "written-in-file", "x-x": "A1" * 9}
     body = {"route": {"tier": "os.environ/TIER"}, "sources": [{"token": "inside-the-body"}]}
-    params = {"temperature": 0.3, "top_p": 0.1, "seed": "os.environ/SEED"}
+    params = {"temperature": "0.3", "top_p": 0.1, "seed": "os.environ/SEED"}
     models = listed(entry(extra_headers=headers, extra_body=body, **params))
     entrants = "-w", "w.md@fast", "-w", "bot:idle"
     done = rwars("run", *entrants, "--models", models, "--max-turns", 2, "--out", "out")
