@@ -1,5 +1,6 @@
 """What weakens a result: settings that were not sent, forfeits and invalid replies."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
@@ -14,6 +15,10 @@ from robotwars_agents.pilots.entrant import WarriorEntrant
 
 _MOST_FAULTY = 0.1
 _BESIDES_SETTINGS = {"served", "memory", "edition", "lead_in", "system"}
+# The settings that can act only through a request's body, unlike a header or a region.
+_IN_THE_BODY = re.compile(
+    "|".join(SAMPLING) + r"|extra_body|thinking|seed|num_|max_|min_p|verbosity|\w+_penalty"
+)
 
 
 class Caveats:
@@ -46,15 +51,11 @@ class Caveats:
             changes = [*self._adjusted[a].items(), *self._adjusted[b].items()]
             dropped = {name for name, how in changes if how == "dropped"}
             is_sent_alike = a in self._sent and self._sent[a] == self._sent.get(b)
-            if names <= dropped or (is_sent_alike and names <= set(SAMPLING)):
-                how = (
-                    "is dropped for this model"
-                    if names <= dropped
-                    else "reaches the model as the same request"
-                )
+            if names <= dropped or (is_sent_alike and all(map(_IN_THE_BODY.match, names))):
+                how = "was dropped" if names <= dropped else "made no difference to the request"
                 return (
-                    f"{a} and {b} differ only in {' and '.join(sorted(names))}, which {how}, so "
-                    "there can be no verdict; change the settings or the model"
+                    f"{a} and {b} differ only in {' and '.join(sorted(names))}, which {how} for "
+                    "this model, so there can be no verdict; change the settings or the model"
                 )
         return None
 

@@ -20,14 +20,21 @@ class OutdatedMatches:
     def __init__(self, design: Design) -> None:
         self._design = design
         self.keys: set[str] = set()
+        self._causes: set[str] = set()
 
     def add(self, match: MatchSummary, is_scored: bool) -> None:
-        if match.has_changed_code or any(
-            getattr(limits, name) != getattr(self._design.limits, name)
+        causes = {
+            f"a player forfeited under another {name}"
             for limits in match.forfeited_under
             for name in _DECIDE_LATENESS
-        ):
+            if getattr(limits, name) != getattr(self._design.limits, name)
+        }
+        causes |= (
+            {"a Python bot loaded a file that has changed"} if match.has_changed_code else set()
+        )
+        if causes:
             self.keys.add(match.scheduled.key)
+            self._causes |= causes
 
     def set_aside(self, out: Path) -> None:
         """Moves them out of the schedule's way, and notes that. They are kept, being paid for."""
@@ -39,6 +46,6 @@ class OutdatedMatches:
         except OSError as error:
             raise unwritable(out / _SUPERSEDED, error) from None
         self._design.notes.append(
-            f"Played again: {counted(len(self.keys), 'stored match')} with a forfeit under other "
-            f"limits, or with a Python bot that has changed. {_SUPERSEDED}/ has the old records."
+            f"Played again: {counted(len(self.keys), 'stored match')} in which "
+            f"{' or '.join(sorted(self._causes))}. {_SUPERSEDED}/ has the old records."
         )

@@ -20,12 +20,17 @@ from robotwars_agents.prompting.prompts import rules_text
 _MAX_PAIRS = 300
 
 
-@dataclass(frozen=True)
+@dataclass
 class Planner:
     """Makes designs from a plan. `against` replaces the usual opponents."""
 
     plan: Plan
     against: "Specs | None" = None
+    earlier: Design | None = None  # what the folder already holds
+
+    def __post_init__(self) -> None:
+        if self.earlier:
+            self.plan = self.plan.continuing(self.earlier.players)
 
     def evaluation(
         self, suite: Suite, matches: int | None = None, fail_under: float | None = None
@@ -112,10 +117,10 @@ class Planner:
         self.plan.game.start(
             [str(seat) for seat in range(fullest)], 0
         )  # Raises if they do not fit.
-        return design
+        return _continuing(design, self.earlier)
 
 
-def continuing(design: Design, earlier: Design | None) -> Design:
+def _continuing(design: Design, earlier: Design | None) -> Design:
     """The design under the versions of the one that its folder holds, so that its matches count."""
     if not earlier or earlier.game != design.game:
         return design

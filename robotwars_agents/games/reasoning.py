@@ -7,7 +7,8 @@ _TAG = r"(?:\w{1,20}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchp
 # Each family's opening and closing marker.
 _FAMILIES = [
     (rf"<{_TAG}(?: [^<>\n]{{0,200}})?>", rf"</{_TAG} ?>"),
-    (r"\[think\]", r"\[/think\]"),
+    (r"\[(?:think|thinking|thought)\]", r"\[/(?:think|thinking|thought)\]"),
+    (r"<\|(?:inner_prefix|think)\|>", r"<\|(?:inner_suffix|content)\|>"),
     (r"\u25c1think\u25b7", r"\u25c1/think\u25b7"),
     (r"<\|(?:start_thinking|begin_of_thought)\|>", r"<\|(?:end_thinking|end_of_thought)\|>"),
     (r"<\|channel>thought", r"<channel\|>"),
@@ -20,7 +21,11 @@ _MARKER = re.compile("|".join(f"({start})|({end})" for start, end in _FAMILIES),
 _TAG_NAME = re.compile(r"</?([\w:]+)")
 _SPECIAL_TOKEN = re.compile(
     r"<\|start\|>assistant|<[|\uff5c][^|\uff5c<>\s]{1,40}[|\uff5c]>"
-    r"|<end_of_turn>|<turn\|>|<eos>|</s>"
+    r"|<end_of_turn>|<turn\|>|<(?:seed:)?eos>|</s>"
+)
+# A server that misses one of these lets the model invent the turns that follow.
+_LATER_TURNS = re.compile(
+    r"(?<=\S)\s{0,9}<(?:\|(?:im_end|eot_id|endoftext)\||end_of_turn)>.*", re.S
 )
 
 
@@ -47,5 +52,6 @@ def split_reasoning(reply: str) -> SplitReply:
         (thoughts if closes else answer).append(reply[start : marker.start()])
         start, open_block = marker.end(), None if closes else block
     (thoughts if open_block else answer).append(reply[start:])
-    reasoning, rest = (_SPECIAL_TOKEN.sub(" ", "\n".join(parts)) for parts in (thoughts, answer))
+    texts = "\n".join(thoughts), _LATER_TURNS.sub("", "\n".join(answer))
+    reasoning, rest = (_SPECIAL_TOKEN.sub(" ", text) for text in texts)
     return SplitReply(reasoning.strip(), rest, bool(open_block))

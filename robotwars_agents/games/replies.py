@@ -6,7 +6,7 @@ from functools import lru_cache
 from robotwars_agents.games import replies_v1
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.reasoning import split_reasoning
-from robotwars_agents.games.wrapping import unwrap, with_plain_labels
+from robotwars_agents.games.wrapping import LABEL, unwrap, with_plain_labels
 
 MAX_REPLY_CHARS = 1_000_000
 
@@ -14,11 +14,10 @@ _SHORT = 40
 _LONGEST_MENTION = 60
 _TRUNCATED = Decision(invalid="truncated", why="the reply was cut off before it ended")
 _AMBIGUOUS = Decision(invalid="ambiguous", why="the reply held more than one action")
-_NAME = "(?:(?:my|the|final|chosen) )*(?:action|answer|decision)"
-_COLON_LABEL = re.compile(f"(?:{_NAME}(?: is)? ?: ?)+")
-_IS_LABEL = re.compile(f"{_NAME} is ")
-_NOTES = re.compile("notes ?:")
+_COLON_LABEL = re.compile(f"(?:{LABEL}(?: is)? ?: ?)+")
+_IS_LABEL = re.compile(f"{LABEL} is ")
 _FENCE = re.compile(r"\s*(```|~~~)\w*\s*")
+_FILLER = re.compile(r" (?:to|towards?|the|at|on|with|for|square)(?= )")
 _NUMBERS = re.compile(r"[0-9]+")
 _WORD_END = re.compile(r"(?<=[^\W_])[])>]?(?![^\W_])")
 
@@ -63,7 +62,7 @@ class _Line:
         value = unwrap(plain[label.end() :]) if label else plain
         self.text, self.action = text, game.parse(game.respell(value))
         self.is_label, self.is_bare_label = bool(colon or (spoken and self.action)), not value
-        is_set_aside = not plain or _NOTES.match(plain) or _FENCE.fullmatch(text)
+        is_set_aside = not plain or _FENCE.fullmatch(text)
         self.has_text = bool(self.action or not is_set_aside)
 
 
@@ -94,6 +93,7 @@ def _unlabelled(game: type[AnyGame], lines: list[_Line]) -> Decision:
 
 def _names_another(game: type[AnyGame], mention: str, action: str) -> bool:
     """Whether this text, which starts with one of the game's verbs, departs from the action."""
+    mention = _FILLER.sub("", mention)
     starts = [unwrap(mention[: word.end()]) for word in _WORD_END.finditer(mention)]
     if named := next(filter(None, (game.parse(game.respell(s)) for s in reversed(starts))), None):
         return named != action

@@ -4,17 +4,28 @@ import json
 import re
 from collections import deque
 
+LABEL = "(?:(?:my|the|final|chosen) ){0,4}(?:action|answer|decision)"
+
+_NOTES = re.compile(r"^[^\w\n]{0,10}_{0,3}notes[*_ ]{0,4}:.*", re.IGNORECASE | re.MULTILINE)
+# An element that has prose after it is only being talked about.
 _ELEMENT = re.compile(
-    r"<((?:final_)?answer|action)>((?:(?!<\1>).){0,2000}?)</\1>|^[ \t]*<(?:answer|action)>",
+    r"<((?:final_)?answer|action)>((?:(?!<\1>).){0,2000}?)</\1>(?=[^\w\n]{0,10}(?:$|<))"
+    r"|^[ \t]*<(?:answer|action)>(?![^\n]{0,2000}</(?:answer|action)>)",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
-# An object counts only at the start of a line or after a colon, never inside a sentence.
-_OBJECT = re.compile(r'(?:^|:)[ \t`*]{0,40}(?:json ?)?(?=\{\s{0,40}")', re.MULTILINE)
+_LABEL_AFTER_A_SENTENCE = re.compile(
+    rf"(?<=[a-z][.!?]) +(?=[*_]{{0,3}}{LABEL}[*_]{{0,3}}:)", re.IGNORECASE
+)
+# An object counts only at the start of a line or after a label, never inside a sentence.
+_OBJECT = re.compile(
+    rf'^(?:[*_]{{0,3}}{LABEL}[*_:]{{1,4}})?[ \t`*]{{0,40}}(?:json:? ?)?(?=\{{\s{{0,40}}")',
+    re.IGNORECASE | re.MULTILINE,
+)
 _MOST_OBJECTS = 100  # Only the last ones are decoded, which bounds the work on a huge reply.
 
 _MARKUP = re.compile(
     r"\\(?:boxed|text\w*|math\w*|rightarrow|to)\b|\\[][()_ ,;]|</?(?:b|i|em|strong|code)>"
-    r"|-+>|=+>|[\u2190-\u21ff\u2794\u279c\u27a1\u27a4\u27f6]"
+    r"|-+>|=+>|[\u2190-\u21ff\u2794\u279c\u27a1\u27a4\u27f6\u2b05-\u2b07]|(?<=\})~"
 )
 # Decoration becomes a space rather than vanishing, so that `1*2` never reads as 12.
 _CHARACTERS = str.maketrans(
@@ -23,7 +34,7 @@ _CHARACTERS = str.maketrans(
     | {"\uff1a": ":"}
 )
 _LINE_START = re.compile(
-    r"(?:[-+>#\u00b7\u2022\u2023\u25aa\u25b6\u25cf\u25e6 ]|\(?[0-9]{1,3}[.)] )*"
+    r"(?:[-+>#\u00b7\u2022\u2023\u25aa\u25b6\u25cf\u25e6 ]|\(?[0-9]{1,3}[.)](?![0-9]))*"
 )
 _VALUE = r" ?[^()<>\[\]{} ][^()<>\[\]{}]*"
 _BRACKETED = re.compile(rf"\({_VALUE}\)|<{_VALUE}>|\[{_VALUE}\]|\{{{_VALUE}\}}")
@@ -31,7 +42,8 @@ _MOST_BRACKETS = 3
 
 
 def with_plain_labels(answer: str) -> str:
-    """Rewrites each `<answer>` element and JSON object with an `action` as an `Action:` line."""
+    """Removes any notes, and puts each label, `<answer>` and JSON `action` on a line of its own."""
+    answer = _LABEL_AFTER_A_SENTENCE.sub("\n", _NOTES.sub("", answer))
     answer = _ELEMENT.sub(
         lambda found: f"\nAction: {found[2]}\n" if found[1] else "Action: ", answer
     )
@@ -54,5 +66,7 @@ def unwrap(line: str) -> str:
     line = " ".join(_MARKUP.sub(" ", line.lower()).translate(_CHARACTERS).split())
     line = _LINE_START.sub("", line, count=1)
     for _ in range(_MOST_BRACKETS):
-        line = " ".join(_BRACKETED.sub(lambda pair: f" {pair[0][1:-1]} ", line).split())
+        line = " ".join(
+            _BRACKETED.sub(lambda pair: f" {pair[0][1:-1].replace(', ', ',')} ", line).split()
+        )
     return line[:-1].rstrip() if line.endswith((".", "!", "\u3002")) else line

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from robotwars_agents.errors import InputError, Warn, nearest
 from robotwars_agents.evaluation.design import Design, stored_design
-from robotwars_agents.evaluation.planning import Planner, continuing
+from robotwars_agents.evaluation.planning import Planner
 from robotwars_agents.evaluation.suite import load_suite
 from robotwars_agents.games import GameSettings, load_game
 from robotwars_agents.match.lines import Resumed
@@ -113,9 +113,9 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
     suite = load_suite(fspath(options.get("suite") or ""), options.get("game"))
     settings = {**suite.settings, **options.get("settings", {})}
     plan = read_plan(entrants, options | {"game": suite.game, "settings": settings}, pool)
-    planner = Planner(plan, as_list(options.get("against")))
-    design = planner.evaluation(suite, options.get("matches"), options.get("fail_under"))
-    return continuing(design, stored_design(out_of(options)))
+    earlier = stored_design(out_of(options))
+    planner = Planner(plan, as_list(options.get("against")), earlier)
+    return planner.evaluation(suite, options.get("matches"), options.get("fail_under"))
 
 
 def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) -> Design:
@@ -123,8 +123,8 @@ def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) 
     plan, earlier = read_plan(None, options, pool), stored_design(out_of(options))
     plan = replace(plan, seed=earlier.seed) if earlier and plan.seed is None else plan
     test = {key: options.get(key) for key in ("margin", "fail_if_worse", "max_pairs")}
-    planner = Planner(plan, as_list(options.get("against")))
-    return continuing(planner.comparison(a, b, _path(options.get("rules_b")), **test), earlier)
+    planner = Planner(plan, as_list(options.get("against")), earlier)
+    return planner.comparison(a, b, _path(options.get("rules_b")), **test)
 
 
 def _path(location: Location | None) -> Path | None:

@@ -56,7 +56,6 @@ class Setup(Conditions):
 
         def identity(setup: Setup) -> object:
             cosmetic, of_object = {"source", "description"}, {"model", "served", "fingerprint"}
-            cosmetic |= {"params"} if min(self.format, other.format) == 1 else set()
             loose = cosmetic if objects else cosmetic | of_object
             players = [
                 p.model_dump(exclude=loose if p.is_object else cosmetic) for p in setup.players

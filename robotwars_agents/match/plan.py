@@ -1,7 +1,7 @@
 """Checks what a user asked for and turns it into a match's set-up."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
@@ -33,6 +33,7 @@ class Plan:
     seed: int | None = None
     reask: int = 0
     brief: bool = False  # whether every warrior gets the brief prompt, not just embedded ones
+    with_params: bool = True  # It is off in a folder that began before any were passed on.
 
     def __post_init__(self) -> None:
         seed, reask, model = self.seed, self.reask, self.model
@@ -45,6 +46,11 @@ class Plan:
         if isinstance(model, str) and not model.strip():
             raise InputError(f"{option('model')} is empty; give PROVIDER/MODEL, or leave it out")
 
+    def continuing(self, earlier: list[Entrant]) -> "Plan":
+        """The plan for a folder in which these players have already played."""
+        is_format_1 = any(player.kind == "warrior" and player.params is None for player in earlier)
+        return replace(self, with_params=not is_format_1)
+
     def players(self) -> list[Entrant]:
         """Reads the entrants. Raises one InputError with every problem in them."""
         players, problems = self.read_entrants(skip=True)
@@ -55,9 +61,9 @@ class Plan:
     def read_entrants(self, *, skip: bool) -> tuple[list[Entrant], list[str]]:
         specs = [shipped_roster(self.game.name)] if self.entrants is None else self.entrants
         rules = rules_text(self.game, self.rules)
-        return EntrantLoader(self.game, rules, self.model, self.pool, self.brief).load(
-            specs, skip=skip
-        )
+        return EntrantLoader(
+            self.game, rules, self.model, self.pool, self.brief, self.with_params
+        ).load(specs, skip=skip)
 
     def conditions(self) -> Conditions:
         """What the record will say of this plan. A seed is drawn if none was given."""

@@ -48,7 +48,7 @@ def _check_unchanged(pool: ModelPool, player: WarriorEntrant) -> None:
     before = {"": player.served} | (player.params or {})
     now = {"": served_by(deployments)} | public_params(deployments)
     if player.params is None and (added := list(now)[1:]):
-        pool.warn(f"{player.model} is now sent {', '.join(added)}, which an older release ignored")
+        pool.warn(f"{player.model}: {', '.join(added)} is not passed on, as when this folder began")
         now = {"": now[""]}
     for key in before | now:
         if player.served and before.get(key) != now.get(key):

@@ -60,7 +60,7 @@ def remedies(error: str, sent: Iterable[str]) -> Iterator[tuple[str, Change]]:
     """The changes that an error's words suggest, for a request with these settings."""
     for name in sent:
         if re.search(rf"\b({_SPELLINGS[name]})\b", error, re.IGNORECASE):
-            if name == "max_tokens" and re.search(r"\bmax_tokens\b.*max_completion_tokens", error):
+            if name == "max_tokens" and "max_tokens" in error and "max_completion_tokens" in error:
                 yield name, "renamed"
             yield name, "dropped"
 

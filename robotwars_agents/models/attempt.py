@@ -8,7 +8,7 @@ from typing import Any
 
 from robotwars_agents.models import adjustments
 from robotwars_agents.models.connections import close_with_this_loop
-from robotwars_agents.models.deployment import is_secret
+from robotwars_agents.models.deployment import is_secret, shown
 from robotwars_agents.models.exchange import Reply, Request
 from robotwars_agents.models.failures import classify
 from robotwars_agents.models.keys import Keys
@@ -62,7 +62,9 @@ async def attempt(route: Route, request: Request, keys: Keys, own_body: dict[str
     if wire.sent:
         body = wire.sent | (wire.sent.get("extra_body") or {})
         body = {k: v for k, v in body.items() if k not in _NOT_RECORDED and k not in own_body}
-        reply.sent = _redacted(body, keys)
+        reply.sent = _redacted(body, keys) | (
+            {"model": str(body["model"])} if "model" in body else {}
+        )
         left_out = adjustments.left_out(request.sampling_to_send, body)
         reply.adjusted |= dict.fromkeys(left_out, "dropped")
     return reply
@@ -94,17 +96,18 @@ def _redacted(value: Any, keys: Keys) -> Any:
         return {k: _redacted(each, keys) for k, each in value.items() if not is_secret(k, each)}
     if isinstance(value, list):
         return [_redacted(each, keys) for each in value]
-    return value if isinstance(value, int | float | None) else keys.redact(str(value))
+    return value if isinstance(value, int | float | None) else keys.redact(shown(str(value)))
 
 
 def _arguments(route: Route, request: Request, own_body: dict[str, Any]) -> dict[str, Any]:
     deployment, sampling = route.deployment, request.sampling_to_send
-    arguments = {k: v for k, v in deployment.passed_on.items() if k not in adjustments.SAMPLING}
+    passed_on = deployment.passed_on if request.with_params else {}
+    arguments = {k: v for k, v in passed_on.items() if k not in adjustments.SAMPLING}
     body = arguments.pop("extra_body", {}) | own_body
-    if "max_tokens" in sampling and (
-        arguments.pop("max_completion_tokens", None) or ("max_tokens", "renamed") in request.changes
-    ):
-        body["max_completion_tokens"] = sampling.pop("max_tokens")  # LiteLLM may rename it back.
+    if "max_tokens" in sampling:
+        arguments.pop("max_completion_tokens", None)  # The warrior's own limit wins.
+    if ("max_tokens", "renamed") in request.changes:  # As an argument, it may be renamed back.
+        body["max_completion_tokens"] = sampling.pop("max_tokens")
     # LiteLLM changes these in place, and the next call needs them as they are.
     copied: dict[str, Any] = json.loads(
         json.dumps(arguments | sampling | ({"extra_body": body} if body else {}))

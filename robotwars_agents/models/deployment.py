@@ -12,7 +12,13 @@ from robotwars_agents.models.keys import is_secret_name
 FROM_ENVIRONMENT = "os.environ/"
 ADDRESS_NAME = re.compile(r"(url|uri|base|endpoint|host|proxy)$", re.IGNORECASE)
 
-_LOOKS_RANDOM = re.compile(r"[A-Za-z0-9]{16}|^Bearer ")
+_LOOKS_LIKE_A_KEY = re.compile(
+    r"(?=[a-z]*[0-9])[a-z0-9]{16}|[0-9a-f]{8}-\w{4}-|\bsk-|Bearer ", re.I
+)
+
+
+class FromEnvironment(str):
+    """A value that was read from a variable rather than written in the file."""
 
 
 class Prices(BaseModel):
@@ -72,13 +78,25 @@ def _public(params: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]
             yield from _public(value, f"{prefix}{key}.")
         elif isinstance(value, list) and any(isinstance(each, dict | list) for each in value):
             yield from _public({str(n): each for n, each in enumerate(value)}, f"{prefix}{key}.")
-        elif prefix.endswith("headers.") and _LOOKS_RANDOM.search(str(value)):
-            yield (
-                prefix + key,
-                f"#{sha256(str(value).encode()).hexdigest()[:8]}",
-            )  # It may be a key.
         else:
-            yield prefix + key, value
+            yield prefix + key, shown(value, prefix.endswith("headers."))
+
+
+def may_be_secret(value: object, is_header: bool = False) -> bool:
+    """Whether a value could be a key, although its name does not say so."""
+    if not isinstance(value, str):
+        return False
+    is_plain_header = len(value) <= 24 and not isinstance(value, FromEnvironment)
+    return bool(_LOOKS_LIKE_A_KEY.search(value)) or (is_header and not is_plain_header)
+
+
+def shown(value: Any, is_header: bool = False) -> Any:
+    """The value, or a digest of it if it could be a key."""
+    if isinstance(value, list):
+        return [shown(each) for each in value]
+    if may_be_secret(value, is_header):
+        return f"#{sha256(value.encode()).hexdigest()[:8]}"
+    return str(value) if isinstance(value, str) else value
 
 
 def is_secret(key: str, value: object) -> bool:

@@ -14,6 +14,7 @@ from robotwars_agents.models.deployment import (
     ADDRESS_NAME,
     FROM_ENVIRONMENT,
     Deployment,
+    FromEnvironment,
     Prices,
     is_secret,
 )
@@ -56,6 +57,7 @@ def read_entry(entry: dict[str, Any], credentials: dict[str, Any], place: Place)
         if key in _OWN or _is_like_a_destination(key):
             raise InputError(f"{place(key)}: indent {key} under litellm_params")
     params = {key: entry[key] for key in _LIMITS if key in entry} | entry["litellm_params"]
+    params = {key: value for key, value in params.items() if value is not None or ":" in key}
     if (name := params.pop("litellm_credential_name", None)) is not None:
         if not isinstance(credentials.get(str(name)), dict):
             where = place("litellm_params", "litellm_credential_name")
@@ -66,7 +68,6 @@ def read_entry(entry: dict[str, Any], credentials: dict[str, Any], place: Place)
     params = {
         key: _from_environment(key, value, place("litellm_params", key))
         for key, value in params.items()
-        if value is not None or ":" in key
     }
     provider = params.pop("custom_llm_provider", None)
     if provider and not params["model"].startswith(f"{provider}/"):
@@ -105,11 +106,9 @@ def _from_environment(key: str, value: Any, place: str, depth: int = 0) -> Any:
     if depth > 10:  # A YAML alias can hold itself.
         raise InputError(f"{place}: is nested too deeply; flatten it")
     if isinstance(value, dict):
-        if key.endswith("headers"):  # A header is text, even when it looks like a number.
-            return {
-                k: str(_from_environment(k, each, place, depth + 1)) for k, each in value.items()
-            }
-        return {k: _from_environment(k, each, place, depth + 1) for k, each in value.items()}
+        filled = {k: _from_environment(k, each, place, depth + 1) for k, each in value.items()}
+        as_text = {k: json.dumps(v) for k, v in filled.items() if not isinstance(v, str)}
+        return filled | as_text if key.endswith("headers") else filled
     if isinstance(value, list):
         return [_from_environment(key, each, place, depth + 1) for each in value]
     if not isinstance(value, str):
@@ -120,8 +119,9 @@ def _from_environment(key: str, value: Any, place: str, depth: int = 0) -> Any:
     if not (found := os.environ.get(name)):
         raise InputError(f"{place}: {key} needs {name}; export it")
     is_scalar = re.fullmatch(r"true|false|-?(0|[1-9][0-9]{0,8})(\.[0-9]+)?", found)
-    # A header and a cloud project's id are text, even when they look like numbers.
-    return json.loads(found) if is_scalar and not re.search("-|project|_id$", key) else found
+    if is_scalar and not re.search("-|project|_id$", key):  # A header or an id is always text.
+        return json.loads(found)
+    return FromEnvironment(found)
 
 
 def _check_key(key: str, place: str) -> str | None:
@@ -148,7 +148,7 @@ def _check_key(key: str, place: str) -> str | None:
 def unsupported(key: str, place: str) -> InputError:
     """The error for a way of routing that we do not follow."""
     return InputError(
-        f"{place}: {key} decides where calls go, and is not supported; use a copy without it"
+        f"{place}: `{key}` decides where calls go, and is not supported; use a copy without it"
     )
 
 

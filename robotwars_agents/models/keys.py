@@ -14,7 +14,7 @@ from robotwars_agents.files.text import read_text
 
 _SECRET_NAME = re.compile(
     r"(key|token|secret|pass(word)?|credentials?|auth|authorization|cookie|signature)"
-    r"(_id|_?[0-9]+)?$|api.?key",
+    r"(_id|_?[0-9]+)?$(?<!_per_token)|api.?key|(?-i:(^|[_/])(KEY|TOKEN|SECRET|PAT)(_|$))",
     re.IGNORECASE,
 )
 _SHORTEST_SECRET = 8  # Anything shorter is a stand-in like "none", and would match real words.

@@ -13,17 +13,18 @@ from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.folders import cache_folder
 from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
-from robotwars_agents.models.deployment import Deployment
+from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment
 from robotwars_agents.models.embedded.weights import is_embedded
 from robotwars_agents.models.entries import read_entry, unsupported
 
 RUNNABLE = "runnable/"  # how the model's name begins when a caller's runnable plays
 
+_IN_THIS_PROCESS = "local/", RUNNABLE
 # The settings outside model_list that would send calls elsewhere, by section.
 _UNSUPPORTED = {
     "litellm_settings": "api_base|use_litellm_proxy|model_alias_map|custom_provider_map|vertex_.*",
     "router_settings": "enable_tag_filtering",
-    "environment_variables": r"(?i).*(_BASE|_URL|_ENDPOINT|_PROXY|_REGION.*|_LOCATION|_PROJECT)",
+    "environment_variables": "(?i).*_(API_KEY|BASE|URL|ENDPOINT|PROXY|REGION.*|LOCATION|PROJECT)",
 }
 
 Entry = dict[str, Any]
@@ -46,11 +47,7 @@ class ModelsFile:
                 f"{self._yaml.place('model_list')}: expected `model_list:` and under it entries "
                 "that start with `- model_name:`"
             )
-        for index, entry in enumerate(entries):
-            # Without its name, there is no telling whether an entry was meant to be used.
-            if not (isinstance(entry, dict) and entry.get("model_name") is not None):
-                raise InputError(f"{self._place(index)}: an entry starts with `- model_name: NAME`")
-            self._entries.append(entry | {"model_name": str(entry["model_name"]).strip()})
+        self._entries = [_mapping(entry) | {"model_name": _name_of(entry)} for entry in entries]
         for section, keys in _UNSUPPORTED.items():
             for key, value in self._section(section).items():
                 if value and re.fullmatch(keys, key):
@@ -86,7 +83,24 @@ class ModelsFile:
             raise InputError(f"{self._place(max(found))}: an embedded model cannot share its name")
         if found:
             self._refuse_fallbacks({model, name, *(self._entries[i]["model_name"] for i in found)})
-        return pool or [Deployment(model=self._unaliased(model))]
+        return pool or [self._unlisted(model)]
+
+    def _unlisted(self, model: str) -> Deployment:
+        """A name that matches no entry goes straight to its provider, but never in silence."""
+        if not self.location or model.startswith(_IN_THIS_PROCESS):
+            return Deployment(model=model)
+        if (target := self._unaliased(model)) != model:
+            place = self._yaml.place("router_settings", "model_group_alias", model)
+            raise InputError(f"{place}: {model} stands for {target}, which has no entry; add one")
+        for index, entry in enumerate(self._entries):
+            if not entry["model_name"]:  # It may have been meant for this model.
+                raise InputError(
+                    f"{self._place(index)}: an entry starts with `- model_name: NAME`, and any "
+                    "variable that it names must be set"
+                )
+        place = self._yaml.place("model_list")
+        warning = f"{place}: no entry matches {model}, so its calls go straight to its provider"
+        return Deployment(model=model, warnings=[warning])
 
     def _unaliased(self, model: str) -> str:
         alias = _mapping(self._section("router_settings").get("model_group_alias")).get(model)
@@ -100,7 +114,7 @@ class ModelsFile:
         if by_id := [i for i, e in entries if _mapping(e.get("model_info")).get("id") == name]:
             return dict.fromkeys(by_id)
         # No gateway can serve a model that is in this process, whatever its wildcard says.
-        start = name.partition("/")[0] if name.startswith(("local/", RUNNABLE)) else ""
+        start = name.partition("/")[0] if name.startswith(_IN_THIS_PROCESS) else ""
         patterns = {
             index: (entry["model_name"], _model_of(entry))
             for index, entry in entries
@@ -139,6 +153,12 @@ class ModelsFile:
 
     def _place(self, index: int, *keys: str) -> str:
         return self._yaml.place("model_list", str(index), *keys)
+
+
+def _name_of(entry: object) -> str:
+    name = str(_mapping(entry).get("model_name") or "").strip()
+    is_variable = name.startswith(FROM_ENVIRONMENT)
+    return os.environ.get(name.removeprefix(FROM_ENVIRONMENT), "") if is_variable else name
 
 
 def _model_of(entry: Entry) -> str:

@@ -26,11 +26,14 @@ def read_response(
         raise Failure("server", "the response held no reply", usage=usage)
     choice, message = response.choices[0], response.choices[0].message
     text = str(message.content or "").removeprefix(lead_in)
-    finish = _FINISHES.get(choice.finish_reason, "stop")
+    finish = _FINISHES.get(
+        choice.finish_reason, "length" if "incomplete" in _endings(body) else "stop"
+    )
     if (refusal := getattr(message, "refusal", None)) and not text.strip():
         text, finish = str(refusal), "refusal"
     calls = [each.model_dump().get("function") for each in message.tool_calls or ()]
-    is_blank = not (text.strip() or calls or finish == "refusal")
+    is_explained = finish == "refusal" or (finish == "length" and usage.output_tokens is None)
+    is_blank = not (text.strip() or calls or is_explained)
     if fault := _fault(body, is_blank, usage):
         raise Failure("server", keys.redact(fault)[:300], usage=usage)
     snapshot = body.get("model") or body.get("modelVersion")
@@ -92,17 +95,19 @@ def _first_choice(body: Body) -> Body:
     return choices[0] if isinstance(choices, list) and isinstance(choices[0], dict) else {}
 
 
+def _endings(body: Body) -> list[str]:
+    """The finish reasons in the body itself. LiteLLM turns a missing or unknown one into `stop`."""
+    fields = (body | _first_choice(body)).items()
+    return [str(value) for key, value in fields if value and _FINISH_KEY.fullmatch(key)]
+
+
 def _fault(body: Body, is_blank: bool, usage: Usage) -> str | None:
-    """Reads the body itself, as LiteLLM turns a missing or unknown finish reason into `stop`."""
-    choice = _first_choice(body)
-    endings = [
-        value for key, value in (body | choice).items() if _FINISH_KEY.fullmatch(key) and value
-    ]
+    choice, endings = _first_choice(body), _endings(body)
     if error := choice.get("error"):
         return str(error.get("message") or error if isinstance(error, dict) else error)
     if body.get("done") is False:
         return "the reply was not done"
-    if gave_out := [ending for ending in endings if GAVE_OUT.search(str(ending))]:
+    if gave_out := [ending for ending in endings if GAVE_OUT.search(ending)]:
         return f"the reply ended with {gave_out[0]}"
     if is_blank and not usage.output_tokens:
         return "the reply had no text and no output tokens"
@@ -115,17 +120,18 @@ def _usage(response: Any, body: Body, route: Route) -> Usage:
     usage = getattr(response, "usage", None)
     if not (usage and (usage.prompt_tokens or usage.total_tokens)):  # LiteLLM reads none as zero.
         return Usage(cost_usd=_providers_cost(body))
-    # Some providers count reasoning only in the total, and bill it as output.
+    # Some providers count reasoning only in the total or apart, and bill it as output.
+    reasoning = getattr(usage.completion_tokens_details, "reasoning_tokens", None)
+    apart = reasoning if reasoning and reasoning > usage.completion_tokens else 0
     tokens_in = usage.prompt_tokens
-    tokens_out = max(usage.completion_tokens, usage.total_tokens - tokens_in)
+    tokens_out = max(usage.completion_tokens + apart, usage.total_tokens - tokens_in)
     uncounted = tokens_out - usage.completion_tokens
     cost, prices = _providers_cost(body), route.prices
     if not cost and prices:
-        # LiteLLM's own figure allows for cached tokens and tiers, but not for those two cases.
+        # LiteLLM's own figure allows for caching, but not for a file's prices or uncounted tokens.
         is_listed = route.deployment.input_cost_per_token is None and not uncounted
         cost = is_listed and response._hidden_params.get("response_cost")
         cost = cost or tokens_in * prices[0] + tokens_out * prices[1]
-    reasoning = getattr(usage.completion_tokens_details, "reasoning_tokens", None)
     return Usage(
         input_tokens=tokens_in,
         output_tokens=tokens_out,

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from robotwars_agents.errors import InputError, nearest, option
-from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment, is_secret
+from robotwars_agents.models.deployment import (
+    FROM_ENVIRONMENT,
+    Deployment,
+    is_secret,
+    may_be_secret,
+)
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.entries import check_address
 from robotwars_agents.models.keys import Keys
@@ -113,7 +118,7 @@ def _with_secrets(key: str, value: Any, keys: Keys, model: str) -> Any:
         if not (secret := keys.get(name := value.removeprefix(FROM_ENVIRONMENT).strip())):
             raise InputError(f"{model} needs {key}; export {name}, or put it in .env")
         value = secret
-    elif not is_secret(key, value):
+    elif not (is_secret(key, value) or may_be_secret(value)):
         return value
     keys.add_secret(value.removeprefix("Bearer "))
     return value

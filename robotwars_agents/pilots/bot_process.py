@@ -7,13 +7,11 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import psutil
+from typing import Any, NamedTuple
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Json
@@ -56,7 +54,7 @@ class BotProcess:
                 stderr=subprocess.DEVNULL,
                 env=os.environ | {"PYTHONHASHSEED": "0"},  # Or the order of a set would vary.
                 start_new_session=True,  # Ctrl-C is for the match to handle.
-                pass_fds=[lifeline] if psutil.LINUX else [],
+                pass_fds=[lifeline] if sys.platform == "linux" else [],
             )
             _kill_when_closed(lifeline, self._process.pid)
         except OSError as error:
@@ -137,11 +135,29 @@ def _outlasts(pid: int, seconds: float, answered: threading.Event) -> bool:
     Many matches run at once, and our own load must not make a bot late. Only Linux tells a process
     that waits for a core from one that sleeps, so other systems count all the time.
     """
-    with suppress(psutil.Error):  # The process has ended.
-        process = psutil.Process(pid)
-        cpu = sum(process.cpu_times()[:2])
-        while seconds > 0 and not answered.wait(_POLL_SECONDS):
-            before, cpu = cpu, sum(process.cpu_times()[:2])
-            is_runnable = psutil.LINUX and process.status() == psutil.STATUS_RUNNING
-            seconds -= cpu - before if is_runnable else _POLL_SECONDS
+    threads = dict(_threads(pid))
+    while seconds > 0 and not answered.wait(_POLL_SECONDS):
+        before, threads = threads, dict(_threads(pid))
+        cpu = sum(now.cpu - before.get(tid, _Thread(0, False)).cpu for tid, now in threads.items())
+        is_runnable = any(thread.is_runnable for thread in threads.values())
+        # A little always counts, since a child that has come and gone shows no CPU time.
+        used = min(max(cpu, _POLL_SECONDS / 100), _POLL_SECONDS)
+        seconds -= used if is_runnable else _POLL_SECONDS
     return seconds <= 0 and not answered.is_set()
+
+
+class _Thread(NamedTuple):
+    cpu: float
+    is_runnable: bool
+
+
+def _threads(pid: int) -> Iterator[tuple[str, _Thread]]:
+    """Each thread of a process and of its descendants, by id, as Linux's /proc shows them."""
+    with suppress(OSError):  # The process has ended, or this is not Linux.
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            state, *fields = (task / "stat").read_bytes().rpartition(b")")[2].split()
+            ticks = int(fields[10]) + int(fields[11])  # in user mode and in the kernel
+            yield task.name, _Thread(ticks / os.sysconf("SC_CLK_TCK"), state == b"R")
+            with suppress(OSError):
+                for child in (task / "children").read_text().split():
+                    yield from _threads(int(child))

@@ -34,7 +34,8 @@ class WarriorEntrant(_BaseEntrant):
     description: str
     model: str
     served: str | None = None  # what the models file said that name stands for
-    # What that file passed on with each call. It is never sent from here. Format 1 has none.
+    # What that file passed on with each call. It is never sent from here.
+    # It is None if play began in format 1, when nothing was passed on, and then nothing is.
     params: dict[str, Any] | None = None
     sampling: Sampling  # Typed, so that a stored record cannot add other options to a call.
     memory: int = Field(ge=0, le=MAX_MEMORY)

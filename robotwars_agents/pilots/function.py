@@ -19,6 +19,7 @@ from robotwars_agents.pilots.entrant import FunctionEntrant
 from robotwars_agents.pilots.protocol import Answer
 
 _SHORTEST_WAIT = 0.05
+_SMALLEST_SHARE = 0.2  # of a core, that a busy machine is assumed to give this process
 
 
 @dataclass
@@ -71,12 +72,14 @@ class FunctionPilot(AskingPilot):
         is still bounded, by the time that every thread would need to use up its own timeout.
         """
         limits, started = self.client.pool.limits, time.monotonic()
-        used = elapsed = 0.0
-        while used < limits.timeout and elapsed < limits.timeout * (limits.concurrency + 1):
+        used, latest = 0.0, started + limits.timeout * (limits.concurrency + 1)
+        before = started, cpu_before, 0.0
+        while used < limits.timeout and before[0] < latest:
             await asyncio.sleep(max(limits.timeout - used, _SHORTEST_WAIT))
-            elapsed, own = time.monotonic() - started, self._own_cpu()
-            others = time.process_time() - cpu_before - own
-            used = max(own, elapsed - others)
+            now = time.monotonic(), time.process_time(), self._own_cpu()
+            elapsed, everyone, own = (max(a - b, 0) for a, b in zip(now, before, strict=True))
+            used += max(own, elapsed - (everyone - own) / _SMALLEST_SHARE)
+            before = now
         deadline.reschedule(0)
 
     def _own_cpu(self) -> float:

@@ -80,6 +80,7 @@ class ModelPilot(Pilot):
                 prompt=prompt,
                 sampling=entrant.sampling.given(),
                 runnable=entrant.given,
+                with_params=entrant.params is not None,
                 lead_in=entrant.lead_in,
                 grammar=self.game.grammar(observation) if entrant.constrained else None,
                 seed=Chance(self.seed, "sampling", entrant.id, step).draw(len(log.answers)),

@@ -53,6 +53,7 @@ class EntrantLoader:
     model: "Model | None"
     pool: ModelPool
     brief: bool = False  # whether every warrior gets the brief prompt, not just embedded ones
+    with_params: bool = True
 
     def load(self, specs: Specs, *, skip: bool = True) -> tuple[list[Entrant], list[str]]:
         """The entrants that are sound, and every problem with the others.
@@ -129,11 +130,14 @@ class EntrantLoader:
         warrior = self._read(asked)
         front, source = warrior.front, printable(str(warrior.path))
         is_overridden = asked.model is not None or self.model is not None
-        is_trusted = is_overridden or self.pool.models_file.lists(front.model or "")
+        # A name that the user's own file lists is taken as it is written.
+        listed = next(
+            filter(self.pool.models_file.lists, filter(None, [front.full_model, front.model])), None
+        )
         choices = [
             (asked.model, source),
             (self.model, option("model")),
-            (front.model if is_trusted else warrior.checked_model(), source),
+            (None if is_overridden else listed or warrior.checked_model(), source),
             (os.environ.get("RWARS_MODEL", "").strip() or None, "RWARS_MODEL"),
             (weights.DEFAULT_MODEL, source),
         ]
@@ -164,7 +168,7 @@ class EntrantLoader:
             description=encodable(front.description),
             model=model,
             served=served,
-            params=params,
+            params=params if self.with_params else None,
             model_from=model_from,
             sampling=Sampling.model_validate(defaults | sampling),
             memory=default_memory if front.memory is None else front.memory,

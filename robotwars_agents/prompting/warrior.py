@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from robotwars_agents.errors import InputError, Warn, nearest, option
 from robotwars_agents.files.text import unreadable
@@ -75,19 +83,18 @@ class FrontMatter(Sampling):
     """The keys of a warrior file. docs/warriors.md describes them."""
 
     description: Annotated[str, BeforeValidator(lambda value: str(value or ""))] = ""
-    model: str | None = None
+    model: Annotated[str, StringConstraints(strip_whitespace=True)] | None = None
     provider: Annotated[str, BeforeValidator(lambda value: str(value or "").strip())] = ""
     parameters: dict[str, Any] | None = None
     memory: Whole | None = Field(default=None, ge=0, le=MAX_MEMORY)
     expect: dict[str, Bounds] | None = None
 
-    @model_validator(mode="after")
-    def _with_provider(self) -> Self:
+    @property
+    def full_model(self) -> str | None:
         """RobotLab's files give the provider apart from the model."""
-        self.model = (self.model or "").strip() or None
         if self.provider and self.model and not self.model.startswith(f"{self.provider}/"):
-            self.model = f"{self.provider}/{self.model}"
-        return self
+            return f"{self.provider}/{self.model}"
+        return self.model or None
 
 
 @dataclass(frozen=True)
@@ -101,14 +108,14 @@ class Warrior:
 
     def checked_model(self) -> str | None:
         """The file's model. Raises InputError for a name that no stranger's file may give."""
-        model = self.front.model or ""
+        model = self.front.full_model or ""
         is_file = model.lower().startswith("local/") and re.search(r"(?i)hf:|\.gguf$", model)
         if model and (is_file or ".." in model or not _MODEL_NAME.fullmatch(model)):
             raise InputError(
                 f"{self.model_place}: model should be PROVIDER/MODEL: a warrior file cannot name "
                 f"a path, an address or a download, so give that with {option('model')}"
             )
-        return self.front.model
+        return model or None
 
 
 def warrior_files(folder: Path) -> list[Path]:

@@ -69,8 +69,15 @@ def test_one_entrants_refusal_leaves_the_others_settings_alone(warrior, provider
     assert match_graph(entrants, max_turns=2).invoke({})["result"]["notes"] == result.notes
 
 
-def test_a_setting_is_renamed_where_the_provider_says_so(warrior, provider):
-    rename = error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+        "Use 'max_completion_tokens' instead of 'max_tokens'.",
+    ],
+)
+def test_a_setting_is_renamed_where_the_provider_says_so(warrior, provider, words):
+    rename = error(400, words)
     provider.script = lambda call: rename if "max_tokens" in call.body else "STAY"
     result = play([warrior("w", "max_tokens: 50"), "bot:idle"], max_turns=2)
     assert bodies(provider.calls) == [{"max_tokens": 50}, *[{"max_completion_tokens": 50}] * 2]
@@ -99,7 +106,7 @@ def test_with_no_system_role_the_rules_go_in_the_user_message(warrior, provider,
 def test_if_the_only_difference_is_dropped_there_is_no_verdict(rwars, warrior, provider):
     sides = [warrior(f"t{n}", f"temperature: {n}", model="openai/gpt-5-mini") for n in (0.2, 1)]
     done = rwars("ab", *sides, "--against", "bot:idle", "--max-turns", 1, "--out", "out")
-    assert "differ only in temperature, which is dropped" in done.stop()
+    assert "differ only in temperature, which was dropped" in done.stop()
     assert "Verdict" not in done.out and "resume" not in done.err
     paid = len(provider.calls)
     again = rwars("resume", "out", "--json")
@@ -113,7 +120,7 @@ def test_two_settings_that_reach_the_model_as_one_give_no_verdict(warrior, provi
     sides = [warrior(e, f"reasoning_effort: {e}", model="ollama/qwen3") for e in ("high", "low")]
     result = compare(*sides, **SHORT)
     assert {call.body["think"] for call in provider.calls} == {True}
-    assert (result.status, result.pairs) == ("stopped", 0) and "the same request" in result.reason
+    assert (result.status, result.pairs) == ("stopped", 0) and "no difference" in result.reason
 
 
 def test_entrants_that_still_differ_are_compared(warrior):

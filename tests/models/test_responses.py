@@ -102,10 +102,20 @@ def test_a_reply_that_its_own_stop_cut_off_is_warned_of(duel, caplog, text):
     assert "`stop`" in warning and "max_tokens" not in warning
 
 
-def test_tokens_that_only_the_total_shows_are_billed(duel):
-    hidden = completion(
-        "STAY", {"completion_tokens": 2, "total_tokens": 1002}, finish_reason="stop"
-    )
+def test_an_incomplete_reply_is_truncated(duel):
+    duel(completion("DEFEND 1", finish_reason="incomplete"))
+    assert records.lines("out", "step")[0]["decisions"]["w"]["invalid"] == "truncated"
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        {"total_tokens": 1002},
+        {"total_tokens": 102, "completion_tokens_details": {"reasoning_tokens": 900}},
+    ],
+)
+def test_output_that_is_counted_elsewhere_is_billed(duel, usage):
+    hidden = completion("STAY", {"completion_tokens": 2} | usage, finish_reason="stop")
     result = duel(hidden, max_turns=5, max_cost=0.0005)
     assert (result.status, result.players["w"].output_tokens) == ("stopped", 902)
     assert result.players["w"].cost_usd == pytest.approx(100 * 0.15e-6 + 902 * 0.6e-6)

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from robotwars_agents import InputError, compare, evaluate, play
+from tests.support import records
 from tests.support.provider import Provider, error
 
 SHORT = {"against": "bot:idle", "max_turns": 1, "seed": 1}
@@ -68,8 +69,7 @@ def test_an_alias_then_a_name_then_the_longest_wildcard_wins(gateway, entry):
 def test_a_named_credential_gives_the_address_and_the_key(gateway, entry, monkeypatch):
     monkeypatch.setenv("TEAM", "team-secret")
     values = {"api_base": gateway.url, "api_key": "os.environ/TEAM"}
-    named = entry(litellm_credential_name="team")
-    del named["litellm_params"]["api_base"]
+    named = entry(litellm_credential_name="team", api_base=None)
     credentials = [{"credential_name": "team", "credential_values": values}]
     duel("fast", listed(named, credential_list=credentials))
     assert gateway.calls[0].headers["authorization"] == "Bearer team-secret"
@@ -143,6 +143,7 @@ def test_an_entry_that_nobody_uses_is_never_an_error(gateway, entry, caplog):
         entry("a", rpm=0, api_base="os.environ/UNSET", input_cost_per_token=1, timeout=5),
         entry("b", litellm_credential_name="missing", api_bse="x"),
         {"model_name": "c"},
+        {"name": "d"},
     ]
     models = listed(*unused, entry(), router_settings={"fallbacks": [{"a": ["b"]}]})
     assert duel("fast", models).status == "finished" and not caplog.messages
@@ -183,3 +184,44 @@ def test_every_provider_that_litellm_routes_is_accepted(gateway, entry, name):
 def test_a_warrior_file_may_give_a_listed_name_with_spaces(gateway, entry, write):
     write("w.md", "---\nmodel: Big Model 4.5\n---\nRest.")
     assert duel(None, listed(entry("Big Model 4.5"))).status == "finished"
+
+
+def test_a_listed_name_is_not_joined_to_its_provider(gateway, entry, write, monkeypatch):
+    monkeypatch.setenv("NAME", "gpt-4o")
+    write("w.md", "---\nprovider: openai\nmodel: gpt-4o\n---\nRest.")
+    duel(None, listed(entry("os.environ/NAME")))
+    assert len(gateway.calls) == 1
+
+
+def test_a_name_that_matches_nothing_is_warned_of(rwars, entry):
+    done = rwars("check", "w.md@lms/other", "--models", listed(entry()))
+    assert "no entry matches lms/other" in done.lines("warning")[0]
+
+
+def test_a_key_under_an_innocent_name_is_not_stored(gateway, entry, monkeypatch):
+    keys = {"ACCESS": "short-pw", "TEAM_KEY_PROD": "plain words here", "TEAM": "sk-live-a1"}
+    for name, value in keys.items():
+        monkeypatch.setenv(name, value)
+    headers = {"access": "os.environ/ACCESS", "config": '{"virtual":"abc-def-ghi-jkl"}'}
+    body = {"a": "os.environ/TEAM_KEY_PROD", "b": "os.environ/TEAM"}
+    duel("fast", listed(entry(extra_headers=headers, extra_body=body)), out="out")
+    [call], stored = gateway.calls, Path("out/match.jsonl").read_text()
+    assert [call.headers["access"], call.body["a"], call.body["b"]] == list(keys.values())
+    assert not [secret for secret in [*keys.values(), "abc-def"] if secret in stored]
+
+
+def test_a_warriors_token_limit_wins_under_either_name(gateway, entry, write):
+    write("w.md", "---\nmax_tokens: 50\n---\nRest.")
+    duel("fast", listed(entry(model="anthropic/claude-haiku-4-5", max_completion_tokens=4000)))
+    assert [v for key, v in gateway.calls[0].body.items() if key.startswith("max_")] == [50]
+
+
+def test_a_folder_from_before_params_were_passed_on_goes_on_without_them(gateway, entry, caplog):
+    duel("fast", listed(entry()), max_turns=2, max_calls=1, out="out")
+    setup, *rest = records.lines("out")
+    del setup["players"][0]["params"]
+    records.rewrite("out", [setup | {"format": 1}, *rest])
+    models = listed(entry(temperature=0.3, seed=1))
+    assert duel("fast", models, max_turns=2, out="out").status == "finished"
+    assert gateway.calls[1].body.keys() == {"model", "messages"}
+    assert "seed, temperature is not passed on" in caplog.text

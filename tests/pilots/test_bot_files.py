@@ -255,15 +255,18 @@ def test_files_play_many_matches_at_once(write):
 
 THINKS = """
 import os, time
+from concurrent.futures import ThreadPoolExecutor
 os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 os.makedirs(f"loaded/{os.getpid()}")
 while 1 < len(os.listdir("loaded")) < 11:  # The first is the check that it loads.
     time.sleep(0.01)
-def act(view):
+def think():
     end = time.process_time() + 0.1
     while time.process_time() < end:
         pass
     return "STAY"
+def act(view):
+    return ThreadPoolExecutor().submit(think).result()
 """
 
 

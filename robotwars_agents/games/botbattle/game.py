@@ -19,7 +19,7 @@ from robotwars_agents.games.style import INVALID, Figure
 _ACTION = re.compile("wait|(attack ?-? ?)?(up|down|left|right)")
 _MOVE_VERB = re.compile("^(move|step|go) ?-? ?(?=up|down|left|right)")
 _VERBS = re.compile(
-    r"(?<![A-Za-z])(?:(?i:attack[-_ ](?:up|down|left|right))|up|down|left|right|wait)(?![A-Za-z])"
+    r"(?i)(?<![a-z])(?:attack(?:[-_ ](?:up|down|left|right))?|up|down|left|right|wait)(?![a-z])"
 )
 
 _FIGURES = (

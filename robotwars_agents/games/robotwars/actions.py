@@ -58,7 +58,8 @@ _MAX_DIGITS = 15
 VERBS = re.compile("(?<![A-Za-z])(?:STAY|MOVE|ATTACK|DEFEND)(?![A-Za-z])")
 
 _COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
-_LETTERS = re.compile("(?<=^move )(?:[ns] ?-? ?)?[ew]$|(?<=^move )[ns]$")
+_LETTERS = re.compile("(?<=^move )(?:[ns] ?[-.]? ?)?[ew]$|(?<=^move )[ns]$")
+_COLON = re.compile("^(move|attack|defend) ?: ?")
 _COMMA = "(?: ?, ?| )"
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
@@ -68,6 +69,7 @@ _RESPELLINGS = [
         (rf"^attack row {_NUMBER}{_COMMA}column {_NUMBER}", r"attack \2,\1"),
         # `ATTACK 20 3,4` stays unread, since it may have its points first.
         (rf"^attack {_NUMBER} {_NUMBER} {_NUMBER}$", r"attack \1,\2 \3"),
+        (r"^attack ([0-9]) ([0-9]), ([0-9]{2,20})$", r"attack \1,\2 \3"),
         (rf"^attack {_NUMBER} ?, ?{_NUMBER} ?, ?{_NUMBER}$", r"attack \1,\2 \3"),
     ]
 ]
@@ -75,6 +77,7 @@ _RESPELLINGS = [
 
 def respell(line: str) -> str:
     """Rewrites compass letters, the turn prompt's "column 3, row 4" and the like."""
+    line = _COLON.sub(r"\1 ", line)
     line = _LETTERS.sub(lambda found: "".join(_COMPASS.get(each, "") for each in found[0]), line)
     for pattern, replacement in _RESPELLINGS:
         line = pattern.sub(replacement, line)
