@@ -45,16 +45,20 @@ def add_players(pool: ModelPool, players: Iterable[Entrant]) -> None:
 def _check_unchanged(pool: ModelPool, player: WarriorEntrant) -> None:
     """Raises InputError if the models file no longer says what it did when play began."""
     deployments = pool.models_file.deployments(player.model)
-    before = {"": player.served} | (player.params or {})
-    now = {"": served_by(deployments)} | public_params(deployments)
-    if player.params is None and (added := list(now)[1:]):
-        pool.warn(f"{player.model}: {', '.join(added)} is not passed on, as when this folder began")
-        now = {"": now[""]}
-    for key in before | now:
-        if player.served and before.get(key) != now.get(key):
+    params = public_params(deployments)
+    changes = {player.model: (player.served or served_by(deployments), served_by(deployments))}
+    if player.params is not None:
+        changes |= {
+            f"{player.model} {key}": (player.params.get(key, "unset"), params.get(key, "unset"))
+            for key in player.params | params
+        }
+    elif params:
+        ignored = ", ".join(params)
+        pool.warn(f"{player.model}: {ignored} is not passed on, as when this folder began")
+    for what, (before, now) in changes.items():
+        if before != now:
             raise InputError(
-                f"{option('models')}: {f'{player.model} {key}'.strip()} was "
-                f"{before.get(key, 'unset')} when play began, and is now {now.get(key, 'unset')}; "
+                f"{option('models')}: {what} was {before} when play began, and is now {now}; "
                 "change it back, or start again"
             )
 

@@ -19,7 +19,7 @@ from robotwars_agents.pilots.entrant import FunctionEntrant
 from robotwars_agents.pilots.protocol import Answer
 
 _SHORTEST_WAIT = 0.05
-_SMALLEST_SHARE = 0.2  # of a core, that a busy machine is assumed to give this process
+_SMALLEST_SHARE = 0.2  # On a busy machine, a second of our CPU time can take five by the clock.
 
 
 @dataclass

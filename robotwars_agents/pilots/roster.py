@@ -130,14 +130,10 @@ class EntrantLoader:
         warrior = self._read(asked)
         front, source = warrior.front, printable(str(warrior.path))
         is_overridden = asked.model is not None or self.model is not None
-        # A name that the user's own file lists is taken as it is written.
-        listed = next(
-            filter(self.pool.models_file.lists, filter(None, [front.full_model, front.model])), None
-        )
         choices = [
             (asked.model, source),
             (self.model, option("model")),
-            (None if is_overridden else listed or warrior.checked_model(), source),
+            (None if is_overridden else self._own_model(warrior), source),
             (os.environ.get("RWARS_MODEL", "").strip() or None, "RWARS_MODEL"),
             (weights.DEFAULT_MODEL, source),
         ]
@@ -178,6 +174,13 @@ class EntrantLoader:
             system=prompts.system_prompt(self.rules, warrior.personality),
             expect=front.expect or {},
         )
+
+    def _own_model(self, warrior: Warrior) -> str | None:
+        """A name that the user's models file lists is taken as written. Any other is checked."""
+        for name in warrior.front.full_model, warrior.front.model:
+            if name and self.pool.models_file.lists(name):
+                return name
+        return warrior.checked_model()
 
     def _read(self, asked: Requested) -> Warrior:
         if asked.what is None:
