@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from robotwars_agents.evaluation.design import Design
-from robotwars_agents.evaluation.differences import settings_of
+from robotwars_agents.evaluation.differences import changed_settings
 from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.files.text import counted
 from robotwars_agents.models.adjustments import SAMPLING, describe
@@ -83,7 +83,6 @@ def _only_differences(a: WarriorEntrant, b: WarriorEntrant) -> set[str]:
     """The settings in which two warriors differ, or none if they differ in anything else too."""
     if a.model_dump(include=_BESIDES_SETTINGS) != b.model_dump(include=_BESIDES_SETTINGS):
         return set()
-    before, after = settings_of(a), settings_of(b)
-    names = {name for name in before | after if before.get(name) != after.get(name)}
+    names = set(changed_settings(a, b))
     # Two names for one model are either two sets of params, or two servers.
     return names - {"model"} if a.params != b.params else names

@@ -12,19 +12,24 @@ def differences(a: Entrant, b: Entrant, rules_a: str, rules_b: str) -> list[str]
     """What changed from A to B, as a line or a small diff for each thing."""
     if a.kind != "warrior" or b.kind != "warrior":
         return [f"player: {a.origin} -> {b.origin}"] if a.origin != b.origin else []
-    before, after = settings_of(a), settings_of(b)
     return [
         *_changed_text("personality", a.system[len(rules_a) :], b.system[len(rules_b) :]),
         *_changed_text("rules", rules_a, rules_b),
-        *(
-            f"{key}: {before.get(key, 'unset')} -> {after.get(key, 'unset')}"
-            for key in before | after
-            if before.get(key) != after.get(key)
-        ),
+        *(f"{key}: {old} -> {new}" for key, (old, new) in changed_settings(a, b).items()),
     ]
 
 
-def settings_of(warrior: WarriorEntrant) -> dict[str, object]:
+def changed_settings(a: WarriorEntrant, b: WarriorEntrant) -> dict[str, tuple[object, object]]:
+    """Each setting in which two warriors differ, with A's value and B's."""
+    before, after = _settings(a), _settings(b)
+    return {
+        key: (before.get(key, "unset"), after.get(key, "unset"))
+        for key in before | after
+        if before.get(key) != after.get(key)
+    }
+
+
+def _settings(warrior: WarriorEntrant) -> dict[str, object]:
     """All that a warrior's calls are made with, apart from its prompts."""
     return {
         "model": warrior.served if warrior.is_object else warrior.model,

@@ -29,9 +29,8 @@ class OutdatedMatches:
             for name in _DECIDE_LATENESS
             if getattr(limits, name) != getattr(self._design.limits, name)
         }
-        causes |= (
-            {"a Python bot loaded a file that has changed"} if match.has_changed_code else set()
-        )
+        if match.has_changed_code:
+            causes.add("a Python bot loaded a file that has changed")
         if causes:
             self.keys.add(match.scheduled.key)
             self._causes |= causes

@@ -45,8 +45,8 @@ def add_players(pool: ModelPool, players: Iterable[Entrant]) -> None:
 def _check_unchanged(pool: ModelPool, player: WarriorEntrant) -> None:
     """Raises InputError if the models file no longer says what it did when play began."""
     deployments = pool.models_file.deployments(player.model)
-    params = public_params(deployments)
-    changes = {player.model: (player.served or served_by(deployments), served_by(deployments))}
+    served, params = served_by(deployments), public_params(deployments)
+    changes = {player.model: (player.served or served, served)}
     if player.params is not None:
         changes |= {
             f"{player.model} {key}": (player.params.get(key, "unset"), params.get(key, "unset"))

@@ -59,9 +59,8 @@ def classify(error: Exception, request: Request, keys: Keys) -> Failure:
     retry_after = _retry_after(error) or (float(in_body[1]) if in_body else None)
     rejected = 400 <= status < 500 and status not in _PASSING
     garbled = any(isinstance(cause, ValueError) for cause in causes) and status == 422
-    suggested = list(remedies(words, request.sampling_to_send))
-    if not (rejected or "UnsupportedParams" in type(error).__name__):
-        suggested = []
+    is_refused = rejected or "UnsupportedParams" in type(error).__name__
+    suggested = list(remedies(words, request.sampling_to_send)) if is_refused else []
     if _NO_SYSTEM_ROLE.search(words):
         suggested = [(SYSTEM, "merged")]
     untried = tuple(remedy for remedy in suggested if remedy not in request.changes)

@@ -21,20 +21,18 @@ def read_response(
     response: Any, body: Body, route: Route, lead_in: str, seconds: float, keys: Keys
 ) -> Reply:
     """`response` is LiteLLM's reading of `body`. Raises Failure, with the bill, for a fault."""
-    usage = _usage(response, body, route)
+    usage, endings = _usage(response, body, route), _endings(body)
     if not response.choices:
         raise Failure("server", "the response held no reply", usage=usage)
     choice, message = response.choices[0], response.choices[0].message
     text = str(message.content or "").removeprefix(lead_in)
-    finish = _FINISHES.get(
-        choice.finish_reason, "length" if "incomplete" in _endings(body) else "stop"
-    )
+    finish = _FINISHES.get(choice.finish_reason, "length" if "incomplete" in endings else "stop")
     if (refusal := getattr(message, "refusal", None)) and not text.strip():
         text, finish = str(refusal), "refusal"
     calls = [each.model_dump().get("function") for each in message.tool_calls or ()]
     is_explained = finish == "refusal" or (finish == "length" and usage.output_tokens is None)
     is_blank = not (text.strip() or calls or is_explained)
-    if fault := _fault(body, is_blank, usage):
+    if fault := _fault(body, endings, is_blank, usage):
         raise Failure("server", keys.redact(fault)[:300], usage=usage)
     snapshot = body.get("model") or body.get("modelVersion")
     return Reply.of(
@@ -101,9 +99,8 @@ def _endings(body: Body) -> list[str]:
     return [str(value) for key, value in fields if value and _FINISH_KEY.fullmatch(key)]
 
 
-def _fault(body: Body, is_blank: bool, usage: Usage) -> str | None:
-    choice, endings = _first_choice(body), _endings(body)
-    if error := choice.get("error"):
+def _fault(body: Body, endings: list[str], is_blank: bool, usage: Usage) -> str | None:
+    if error := _first_choice(body).get("error"):
         return str(error.get("message") or error if isinstance(error, dict) else error)
     if body.get("done") is False:
         return "the reply was not done"
