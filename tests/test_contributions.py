@@ -14,7 +14,7 @@ def files(folder, pattern):
 
 @pytest.mark.parametrize("path", files("warriors", "*.md"))
 def test_a_warrior_passes_check_and_names_no_model(rwars, path):
-    game = DEFAULT_GAME if path.parent.name == "warriors" else path.parent.name
+    game = path.parent.name if path.parent.name in GAMES else DEFAULT_GAME
     done = rwars("check", path, "--game", game)
     assert (done.code, done.err) == (0, "")
     _, _, model, *description = done.out.split()

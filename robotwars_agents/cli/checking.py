@@ -12,7 +12,6 @@ from robotwars_agents.games.replies import read_reply
 from robotwars_agents.harness.options import read_plan, read_pool
 from robotwars_agents.models.routes import check_name
 from robotwars_agents.pilots.entrant import Entrant
-from robotwars_agents.prompting import prompts
 
 _ABOUT = {"bot": "baseline bot", "file": "Python bot", "human": "a person"}
 
@@ -81,7 +80,7 @@ def _show_first_prompts(
 ) -> None:
     for entrant in entrants:
         if entrant.kind == "warrior" and entrant.id in seen:
-            prompt = prompts.turn_prompt(game, entrant.edition, seen[entrant.id], [])
+            prompt = entrant.turn_prompt(game, seen[entrant.id])
             messages = {"system": entrant.system, "user": prompt, "assistant": entrant.lead_in}
             for role, text in messages.items():
                 if text:

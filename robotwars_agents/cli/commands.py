@@ -78,9 +78,9 @@ def ab(
     **flags: Any,
 ) -> int:
     """Say which of two entrants is better, and by how much."""
-    from robotwars_agents.cli.running import EvaluationDisplay, run
+    from robotwars_agents.cli.running import ComparisonDisplay, run
 
-    return run(EvaluationDisplay, flags, lambda h, *more: h.compare(a, b, *more, flags["dry_run"]))
+    return run(ComparisonDisplay, flags, lambda h, *more: h.compare(a, b, *more, flags["dry_run"]))
 
 
 @app.command()

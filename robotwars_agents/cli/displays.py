@@ -22,6 +22,7 @@ from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.runner import EvaluationOpened, MatchesFinished
 from robotwars_agents.files.folders import shipped
 from robotwars_agents.files.text import counted
+from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.harness.harness import Harness
 from robotwars_agents.match.control import Asking, Planned, RunControl
 from robotwars_agents.match.match import Match
@@ -219,3 +220,12 @@ class EvaluationDisplay(Display):
         spent = self._harness.pool.limiter.spent
         cost = f", {dollars(spent.cost)}" if spent.cost else ""
         return f"({counted(spent.calls, 'call')}{cost})" if spent.calls else ""
+
+
+class ComparisonDisplay(EvaluationDisplay):
+    """The same for `ab`, which also points a user who has chosen no opponents to a suite."""
+
+    def _introduce(self, design: Design) -> None:
+        super()._introduce(design)
+        if design.game == DEFAULT_GAME and not self._flags.keys() & {"suite", "against"}:
+            say("--suite hard plays short matches against strong bots, and needs fewer calls.")

@@ -81,6 +81,7 @@ EVALUATE = {
     **_MANY,
 }
 COMPARE = {
+    **_flag("suite", str, "NAME", "Take the settings and opponents from a suite, such as hard."),
     **_flag("rules_b", Path, "FILE", "Rules text for B alone."),
     **_flag("margin", float, "SCORE", "A gap too small to matter. Default: 0.1."),
     **_flag("max_pairs", int, "N", "When to give up. Default: 300."),

@@ -7,7 +7,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from robotwars_agents.cli.displays import Display, EvaluationDisplay, MatchDisplay
+from robotwars_agents.cli.displays import (
+    ComparisonDisplay,
+    Display,
+    EvaluationDisplay,
+    MatchDisplay,
+)
 from robotwars_agents.cli.flag_groups import BACKEND, DISPLAY
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import warn
@@ -17,7 +22,7 @@ from robotwars_agents.harness.harness import Harness
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import EVALUATION_FILE, has_lines
 
-__all__ = ["EvaluationDisplay", "MatchDisplay", "resume", "run"]
+__all__ = ["ComparisonDisplay", "EvaluationDisplay", "MatchDisplay", "resume", "run"]
 
 Start = Callable[[Harness, Any, RunControl], Awaitable[Any]]  # The second argument is the options.
 

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import cache
 from hashlib import sha256
+from itertools import zip_longest
 from typing import Any, cast
 
 from langgraph.config import get_stream_writer
@@ -34,6 +35,7 @@ from robotwars_agents.pilots.asking import Question
 from robotwars_agents.pilots.specs import Entrants
 from robotwars_agents.tracing.spans import SCOPE
 
+_VERSIONS = "game_version", "grammar_version", "prompt_version"
 _BILLED: TypeAdapter[Answered | Failed] = TypeAdapter(Answered | Failed)
 
 
@@ -49,16 +51,16 @@ class HostedConfig:
         ids = sorted(player.id for player in setup.players)
         facts = [setup.game, setup.game_version, setup.settings, ids]
         digest = sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
-        versions = [setup.game_version, setup.grammar_version]
+        versions = [getattr(setup, name) for name in _VERSIONS]
         return MatchIdentity(id=setup.id, seed=setup.seed, terms=digest, versions=versions)
 
     def setup_for(self, match: MatchIdentity) -> Setup:
         """The set-up of the match in a checkpoint. Raises InputError if it is another graph's."""
-        rules, grammar = match.get("versions", [1, 1])
-        own = {"id": match["id"], "seed": match["seed"]}
-        setup = self.setup.model_copy(
-            update=own | {"game_version": rules, "grammar_version": grammar}
-        )
+        versions = zip_longest(_VERSIONS, match.get("versions", []), fillvalue=1)
+        own = {"id": match["id"], "seed": match["seed"], **{str(k): v for k, v in versions}}
+        setup = self.setup.model_copy(update=own)
+        if setup.prompt_version != self.setup.prompt_version:
+            setup.players = self.plan.continuing(setup, setup.players).players()
         if self.identity(setup)["terms"] != match["terms"]:
             raise InputError(
                 "this checkpoint is of a match with other players or settings; "

@@ -36,7 +36,7 @@ class MatchIdentity(TypedDict):
     id: str
     seed: int
     terms: str  # a digest of the game, its settings and the players' ids
-    versions: NotRequired[list[int]]  # of the rules and the grammar; both 1 if absent
+    versions: NotRequired[list[int]]  # of the rules, the grammar and the prompts; 1 if absent
 
 
 class HostedState(MatchState):

@@ -11,10 +11,10 @@ from robotwars_agents.evaluation.differences import changed_settings
 from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.files.text import counted
 from robotwars_agents.models.adjustments import SAMPLING, describe
-from robotwars_agents.pilots.entrant import WarriorEntrant
+from robotwars_agents.pilots.entrant import WarriorEntrant, guard_notes
 
 _MOST_FAULTY = 0.1
-_BESIDES_SETTINGS = {"served", "memory", "edition", "lead_in", "system"}
+_BESIDES_SETTINGS = {"served", "memory", "notes", "edition", "lead_in", "system"}
 # The settings that can act only through a request's body, unlike a header or a region.
 _IN_THE_BODY = re.compile(
     "|".join(SAMPLING) + r"|extra_body|thinking|seed|num_|max_|min_p|verbosity|\w+_penalty"
@@ -77,6 +77,7 @@ class Caveats:
                 )
         for name, adjusted in self._adjusted.items():
             yield from (f"{name}: {describe(*change)}." for change in adjusted.items())
+        yield from guard_notes(self._design.game, self._design.players)
 
 
 def _only_differences(a: WarriorEntrant, b: WarriorEntrant) -> set[str]:

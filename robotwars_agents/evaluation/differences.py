@@ -1,17 +1,20 @@
 """What sets B apart from A."""
 
 import re
+from collections.abc import Mapping
 from difflib import unified_diff
 
 from robotwars_agents.pilots.entrant import Entrant, WarriorEntrant
+from robotwars_agents.prompting.prompts import Edition
 
 _MOST_LINES = 12
 
 
-def differences(a: Entrant, b: Entrant, rules_a: str, rules_b: str) -> list[str]:
+def differences(a: Entrant, b: Entrant, *rules: Mapping[Edition, str]) -> list[str]:
     """What changed from A to B, as a line or a small diff for each thing."""
     if a.kind != "warrior" or b.kind != "warrior":
         return [f"player: {a.origin} -> {b.origin}"] if a.origin != b.origin else []
+    rules_a, rules_b = rules[0][a.edition], rules[1][b.edition]
     return [
         *_changed_text("personality", a.system[len(rules_a) :], b.system[len(rules_b) :]),
         *_changed_text("rules", rules_a, rules_b),
@@ -36,6 +39,7 @@ def _settings(warrior: WarriorEntrant) -> dict[str, object]:
         **(warrior.params or {}),
         **warrior.sampling.given(),
         "memory": warrior.memory,
+        "notes": warrior.notes,
     }
 
 

@@ -14,7 +14,6 @@ from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.upper_bound import CallBound, call_bound
 from robotwars_agents.pilots.entrant import WarriorEntrant
-from robotwars_agents.prompting import prompts
 
 
 @dataclass(frozen=True)
@@ -70,9 +69,8 @@ def _costliest_call(
     game: AnyGame, warrior: WarriorEntrant, seats: int, models_file: ModelsFile
 ) -> CallBound:
     seen = game.busiest(neutral_names(seats))
-    turn = prompts.turn_prompt(
-        game, warrior.edition, seen, [game.recap(seen)] * (warrior.memory - 1)
-    )
+    earlier, notes = [game.recap(seen)] * (warrior.memory - 1), ("1,2 " * warrior.notes)
+    turn = warrior.turn_prompt(game, seen, earlier, notes[: warrior.notes])
     prompt = "\n".join([warrior.system, turn, warrior.lead_in])
     pool, longest = models_file.deployments(warrior.model), warrior.sampling.max_tokens
     bounds = (call_bound(deployment, prompt, longest) for deployment in pool)

@@ -12,6 +12,7 @@ from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.prompting import prompts
 
 _COSMETIC = {"id", "entrant", "source", "description", "expect"}
+_ADDED_LATER = "params", "notes", "guarded"  # left out while unset, so that old keys stay the same
 
 
 def digest(value: object) -> str:
@@ -46,12 +47,12 @@ def as_opponents(
 
 
 def _content(plan: Plan, player: Entrant) -> str:
-    content = player.model_dump(exclude=_COSMETIC)
-    if not content.get("params", True):  # Keys from before there were params stay the same.
-        del content["params"]
+    unset = {name for name in _ADDED_LATER if not getattr(player, name, None)}
+    content = player.model_dump(exclude=_COSMETIC | unset)
     if player.kind == "warrior":
         served = weights.identity(player.served or player.model)
-        content |= {"served": served, "wording": prompts.wording(plan.game.name)}
+        wording = prompts.wording(plan.game.name, plan.game.prompt_version)
+        content |= {"served": served, "wording": wording}
     if player.is_object:  # Two different objects can have the same fingerprint.
         content["id"] = player.id
     return digest(content)

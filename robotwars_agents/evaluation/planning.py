@@ -7,15 +7,15 @@ from typing import Any
 from pydantic import ValidationError
 
 from robotwars_agents.errors import InputError, option, validation_problems
-from robotwars_agents.evaluation.design import SCHEDULE_VERSION, Design, KeyedEntrant
+from robotwars_agents.evaluation.design import SCHEDULE_VERSION, Design, Gates, KeyedEntrant
 from robotwars_agents.evaluation.differences import differences
 from robotwars_agents.evaluation.identity import as_opponents, keyed
 from robotwars_agents.evaluation.kinds import SUITE_FORMATS, ABTest
 from robotwars_agents.evaluation.suite import Suite
+from robotwars_agents.games.protocol import Game
 from robotwars_agents.match.plan import Plan
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.specs import Spec, Specs
-from robotwars_agents.prompting.prompts import rules_text
 
 _MAX_PAIRS = 300
 
@@ -30,7 +30,7 @@ class Planner:
 
     def __post_init__(self) -> None:
         if self.earlier:
-            self.plan = self.plan.continuing(self.earlier.players)
+            self.plan = self.plan.continuing(self.earlier, self.earlier.players)
 
     def evaluation(
         self, suite: Suite, matches: int | None = None, fail_under: float | None = None
@@ -60,8 +60,15 @@ class Planner:
             design.notes.append(f"Each entrant meets only {met}; raise {option('matches')}.")
         return design
 
-    def comparison(self, a: Spec, b: Spec, rules_b: Path | None = None, **test: Any) -> Design:
+    def comparison(
+        self, a: Spec, b: Spec, suite: Suite | None = None, rules_b: Path | None = None, **test: Any
+    ) -> Design:
         """The design of an A/B test. `test` may give `max_pairs`, `margin` and `fail_if_worse`."""
+        if suite and not SUITE_FORMATS[suite.format].has_opponents:
+            raise InputError(
+                f"{option('suite')}: a {suite.format} has no opponents to compare A and B against; "
+                "name a gauntlet, such as hard"
+            )
         test = {key: value for key, value in test.items() if value is not None}
         plans = [replace(self.plan, entrants=[a]), replace(self.plan, entrants=[b])]
         plans[1] = replace(plans[1], rules=rules_b or self.plan.rules)
@@ -73,6 +80,8 @@ class Planner:
                 f"Only {held} is held to a grammar and given a lead-in, so only it cannot reply "
                 "invalidly. Both get the brief prompt."
             )
+        if suite and suite.gates != Gates():
+            notes.append("The suite's gates are for an evaluation, and are not checked here.")
         if rules_b and sides[1].kind != "warrior":
             raise InputError(f"{option('rules_b')}: B is a bot, and reads no rules; leave it out")
         labelled = [
@@ -82,10 +91,8 @@ class Planner:
             {"matches": "max_pairs"},
             kind=ABTest.name,
             entrants=keyed(self.plan, labelled),
-            opponents=self._opponents([], []),
-            differences=differences(
-                sides[0], sides[1], *(rules_text(p.game, p.rules) for p in plans)
-            ),
+            opponents=self._opponents(suite.opponents if suite else [], []),
+            differences=differences(sides[0], sides[1], *(plan.rules_texts() for plan in plans)),
             notes=notes,
             matches=test.pop("max_pairs", _MAX_PAIRS),
             **test,
@@ -99,7 +106,7 @@ class Planner:
 
         if self.against:
             return [[opponent] for opponent in read(self.against)]
-        bots = bots or [[bot] for bot in self.plan.game.bots]
+        bots = bots or [[name] for name, bot in self.plan.game.bots.items() if bot.is_default]
         return [read([f"bot:{bot}" for bot in line_up]) for line_up in bots]
 
     def _design(self, option_names: dict[str, str], **fields: Any) -> Design:
@@ -124,12 +131,18 @@ def _continuing(design: Design, earlier: Design | None) -> Design:
     """The design under the versions of the one that its folder holds, so that its matches count."""
     if not earlier or earlier.game != design.game:
         return design
-    names = {"game_version": "rules", "grammar_version": "reply grammar"}
+    names = {
+        "game_version": "rules",
+        "grammar_version": "reply grammar",
+        "prompt_version": "prompts",
+    }
+    newest = {**design.model_dump(include=set(names)), "prompt_version": Game.prompt_version}
     older = {key: getattr(earlier, key) for key in [*names, "schedule_version"]}
     notes = [
-        f"This folder keeps version {older[key]} of the {what}; a new one gets version {newest}."
+        f"This folder keeps version {older[key]} of the {what}; "
+        f"a new one gets version {newest[key]}."
         for key, what in names.items()
-        if older[key] != (newest := getattr(design, key))
+        if older[key] != newest[key]
     ]
     return design.model_copy(update=older | {"notes": design.notes + notes})
 

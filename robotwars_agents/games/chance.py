@@ -4,8 +4,10 @@ With no running stream, two matches on one seed stay aligned after they diverge,
 generator to save.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from hashlib import blake2b
+from itertools import accumulate
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -26,6 +28,11 @@ class Chance:
 
     def pick(self, options: Sequence[T], *key: str | int) -> T:
         return options[self.draw(*key) % len(options)]
+
+    def weighted(self, options: Sequence[T], weights: Sequence[float], *key: str | int) -> T:
+        """Picks each option in proportion to its weight."""
+        totals = list(accumulate(weights))
+        return options[bisect_right(totals, self.draw(*key) % 2**32 / 2**32 * totals[-1])]
 
     def shuffled(self, names: Sequence[str], *key: str | int) -> list[str]:
         """An order that does not depend on the order given."""

@@ -3,6 +3,12 @@
 from collections.abc import Iterable
 
 
+def reply(actions: str, notes: int) -> str:
+    """A whole reply: an `action` of these rules, and perhaps notes of up to this length."""
+    ending = f' ("\\nNotes: " [ -~]{{1,{notes}}})?' if notes else ""
+    return f'root ::= " " action{ending}\n{actions}'
+
+
 def one_of(words: Iterable[str]) -> str:
     """A rule that yields any one of these words."""
     return " | ".join(f'"{word}"' for word in words)

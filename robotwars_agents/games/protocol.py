@@ -65,6 +65,7 @@ class Bot(Generic[Observation]):
 
     decide: Callable[[Observation, Json, Chance], tuple[str, Json]]
     version: int = 1
+    is_default: bool = True  # whether it is an opponent when none are named
 
 
 class Game(Protocol[State, Observation, Event]):
@@ -75,6 +76,7 @@ class Game(Protocol[State, Observation, Event]):
     bots: ClassVar[Mapping[str, Bot[Any]]]
     figures: ClassVar[Sequence[Figure]]
     verbs: ClassVar[re.Pattern[str]]  # finds where prose names an action, as the rules write it
+    guard: ClassVar[str] = ""  # what `guarded_grammar` leaves out, as reports name it
     seats: ClassVar[Sequence[str]] = ()  # a letter each, if their number and order are fixed
     is_open: ClassVar[bool] = True  # whether a player may see all that a spectator does
     pace: ClassVar[float] = 0  # how many seconds the live board shows a turn for
@@ -85,6 +87,7 @@ class Game(Protocol[State, Observation, Event]):
     # that record's, so a changed rule keeps its old behaviour under `if self.version < N`.
     version: int = 1
     grammar_version: int = 2
+    prompt_version: int = 2
     settings: Any
 
     def __init__(self, settings: Any) -> None:
@@ -121,6 +124,10 @@ class Game(Protocol[State, Observation, Event]):
 
     def grammar(self, observation: Observation) -> str:
         """GBNF rules whose `action` rule yields only legal actions."""
+
+    def guarded_grammar(self, observation: Observation) -> str:
+        """`grammar`, less the actions that can only hurt the player."""
+        return self.grammar(observation)
 
     def step(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
         """Apply a decision from each who had to act, penalties included."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 from robotwars_agents.games import replies_v1
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.reasoning import split_reasoning
-from robotwars_agents.games.wrapping import LABEL, unwrap, with_plain_labels
+from robotwars_agents.games.wrapping import LABEL, NOTES, unwrap, with_plain_labels
 
 MAX_REPLY_CHARS = 1_000_000
 
@@ -31,6 +31,15 @@ def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = 
     if decision.action and (why_illegal := game.why_illegal(observation, decision.action)):
         return Decision(invalid="illegal", why=f"{decision.action} is not allowed: {why_illegal}")
     return decision
+
+
+def read_notes(reply: str) -> str | None:
+    """The text of the last `Notes:` line outside the reasoning, or None if there is none."""
+    if not (lines := NOTES.findall(split_reasoning(reply[:MAX_REPLY_CHARS]).answer)):
+        return None
+    label, text = lines[-1]
+    emphasis = "".join(set(label) & set("*_`"))  # It closes after the colon or after the text.
+    return " ".join(text.split()).strip(emphasis + " ")
 
 
 def _read(game: type[AnyGame], version: int, reply: str) -> Decision:

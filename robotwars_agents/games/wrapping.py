@@ -6,7 +6,7 @@ from collections import deque
 
 LABEL = "(?:(?:my|the|final|chosen) ){0,4}(?:action|answer|decision)"
 
-_NOTES = re.compile(r"^[^\w\n]{0,10}_{0,3}notes[*_ ]{0,4}:.*", re.IGNORECASE | re.MULTILINE)
+NOTES = re.compile(r"^([^\w\n]{0,10}_{0,3}notes[*_ ]{0,4}):(.*)", re.IGNORECASE | re.MULTILINE)
 # An element that has prose after it is only being talked about.
 _ELEMENT = re.compile(
     r"<((?:final_)?answer|action)>((?:(?!<\1>).){0,2000}?)</\1>(?=[^\w\n]{0,10}(?:$|<))"
@@ -43,7 +43,7 @@ _MOST_BRACKETS = 3
 
 def with_plain_labels(answer: str) -> str:
     """Removes any notes, and puts each label, `<answer>` and JSON `action` on a line of its own."""
-    answer = _LABEL_AFTER_A_SENTENCE.sub("\n", _NOTES.sub("", answer))
+    answer = _LABEL_AFTER_A_SENTENCE.sub("\n", NOTES.sub("", answer))
     answer = _ELEMENT.sub(
         lambda found: f"\nAction: {found[2]}\n" if found[1] else "Action: ", answer
     )

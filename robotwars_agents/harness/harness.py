@@ -79,7 +79,7 @@ class Harness:
         resume = self._caller != "command" and record.exists()
         earlier = await _in_thread(control, Replay(record).to_end) if resume else None
         plan = replace(plan, seed=earlier.setup.seed) if earlier and plan.seed is None else plan
-        plan = plan.continuing(earlier.setup.players) if earlier else plan
+        plan = plan.continuing(earlier.setup, earlier.setup.players) if earlier else plan
         setup = await _in_thread(control, plan.set_up)
         # A Python object that stopped the match may have been fixed since.
         if earlier and not setup.is_same_match(earlier.setup, objects=bool(earlier.outcome)):

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from robotwars_agents.errors import InputError, Warn, nearest
 from robotwars_agents.evaluation.design import Design, stored_design
 from robotwars_agents.evaluation.planning import Planner
-from robotwars_agents.evaluation.suite import load_suite
+from robotwars_agents.evaluation.suite import Suite, load_suite
 from robotwars_agents.games import GameSettings, load_game
 from robotwars_agents.match.lines import Resumed
 from robotwars_agents.match.plan import Plan
@@ -66,6 +66,7 @@ class EvaluateOptions(ToolOptions, _BackendOptions, total=False):
 class CompareOptions(_BackendOptions, total=False):
     """The keywords of `compare`."""
 
+    suite: Location | None
     against: Entrants
     rules_b: Location | None
     margin: float
@@ -111,8 +112,7 @@ def read_plan(entrants: Entrants, options: MatchOptions, pool: ModelPool) -> Pla
 def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPool) -> Design:
     """The design of an evaluation: its suite's, except where the options say otherwise."""
     suite = load_suite(fspath(options.get("suite") or ""), options.get("game"))
-    settings = {**suite.settings, **options.get("settings", {})}
-    plan = read_plan(entrants, options | {"game": suite.game, "settings": settings}, pool)
+    plan = read_plan(entrants, _within(suite, options), pool)
     earlier = stored_design(out_of(options))
     planner = Planner(plan, as_list(options.get("against")), earlier)
     return planner.evaluation(suite, options.get("matches"), options.get("fail_under"))
@@ -120,11 +120,19 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
 
 def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) -> Design:
     """The design of a comparison. Without a seed, it keeps the one that `out` already has."""
-    plan, earlier = read_plan(None, options, pool), stored_design(out_of(options))
+    name, earlier = options.get("suite"), stored_design(out_of(options))
+    suite = load_suite(fspath(name), options.get("game")) if name else None
+    plan = read_plan(None, _within(suite, options) if suite else options, pool)
     plan = replace(plan, seed=earlier.seed) if earlier and plan.seed is None else plan
     test = {key: options.get(key) for key in ("margin", "fail_if_worse", "max_pairs")}
     planner = Planner(plan, as_list(options.get("against")), earlier)
-    return planner.comparison(a, b, _path(options.get("rules_b")), **test)
+    return planner.comparison(a, b, suite, _path(options.get("rules_b")), **test)
+
+
+def _within(suite: Suite, options: MatchOptions) -> MatchOptions:
+    """The options, with the suite's game and any of its settings that they leave out."""
+    settings = {**suite.settings, **options.get("settings", {})}
+    return options | {"game": suite.game, "settings": settings}
 
 
 def _path(location: Location | None) -> Path | None:

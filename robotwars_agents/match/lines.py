@@ -23,6 +23,7 @@ class Conditions(BaseModel):
     game: str
     game_version: int = Field(ge=1)
     grammar_version: int = Field(default=1, ge=1)  # The first records did not name it.
+    prompt_version: int = Field(default=1, ge=1)
     settings: dict[str, Any]
     seed: int
     reask: int = Field(ge=0, le=MAX_REASK)
@@ -33,6 +34,7 @@ class Conditions(BaseModel):
         """The game as it was in these versions."""
         game = load_game(self.game, self.settings)
         game.version, game.grammar_version = self.game_version, self.grammar_version
+        game.prompt_version = self.prompt_version
         return game
 
 

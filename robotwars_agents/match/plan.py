@@ -1,12 +1,13 @@
 """Checks what a user asked for and turns it into a match's set-up."""
 
 import secrets
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from robotwars_agents.errors import USES_FLAGS, InputError, option
 from robotwars_agents.games.protocol import AnyGame
@@ -16,7 +17,7 @@ from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.objects import is_runnable
 from robotwars_agents.pilots.roster import EntrantLoader, shipped_roster
 from robotwars_agents.pilots.specs import Model, Specs
-from robotwars_agents.prompting.prompts import rules_text
+from robotwars_agents.prompting.prompts import Edition, rules_text
 
 MAX_SEED = 2**63 - 1
 
@@ -46,10 +47,16 @@ class Plan:
         if isinstance(model, str) and not model.strip():
             raise InputError(f"{option('model')} is empty; give PROVIDER/MODEL, or leave it out")
 
-    def continuing(self, earlier: list[Entrant]) -> "Plan":
-        """The plan for a folder in which these players have already played."""
-        is_format_1 = any(player.kind == "warrior" and player.params is None for player in earlier)
-        return replace(self, with_params=not is_format_1)
+    def continuing(self, earlier: Conditions, players: list[Entrant]) -> "Plan":
+        """The plan for a run that these players have begun, whose prompts must stay the same."""
+        is_format_1 = any(player.kind == "warrior" and player.params is None for player in players)
+        game = copy(self.game)
+        game.prompt_version = earlier.prompt_version
+        return replace(self, game=game, with_params=not is_format_1)
+
+    def rules_texts(self) -> dict[Edition, str]:
+        """The rules in each edition. A file of the user's is both."""
+        return {each: rules_text(self.game, self.rules, each) for each in get_args(Edition)}
 
     def players(self) -> list[Entrant]:
         """Reads the entrants. Raises one InputError with every problem in them."""
@@ -60,9 +67,8 @@ class Plan:
 
     def read_entrants(self, *, skip: bool) -> tuple[list[Entrant], list[str]]:
         specs = [shipped_roster(self.game.name)] if self.entrants is None else self.entrants
-        rules = rules_text(self.game, self.rules)
         return EntrantLoader(
-            self.game, rules, self.model, self.pool, self.brief, self.with_params
+            self.game, self.rules_texts(), self.model, self.pool, self.brief, self.with_params
         ).load(specs, skip=skip)
 
     def conditions(self) -> Conditions:
@@ -72,6 +78,7 @@ class Plan:
             game=self.game.name,
             game_version=self.game.version,
             grammar_version=self.game.grammar_version,
+            prompt_version=self.game.prompt_version,
             settings=self.game.settings.model_dump(mode="json"),
             seed=secrets.randbelow(1_000_000_000) if self.seed is None else self.seed,
             reask=self.reask,

@@ -187,6 +187,7 @@ def _check_versions(path: Path, header: dict[str, object], newest_format: int) -
     if game := GAMES.get(name):
         newest["game_version"] = f"version of the {name} rules", game.version
         newest["grammar_version"] = "version of the reply grammar", game.grammar_version
+        newest["prompt_version"] = "version of the prompts", game.prompt_version
     for key, (what, ours) in newest.items():
         if isinstance(theirs := header.get(key), int) and theirs > ours:
             raise InputError(

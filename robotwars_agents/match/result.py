@@ -10,6 +10,7 @@ from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.models.adjustments import describe
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
+from robotwars_agents.pilots.entrant import guard_notes
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,8 @@ class Tally:
                 f"{player}: {describe(*change)}."
                 for player in order
                 for change in self.adjusted.get(player, {}).items()
-            ],
+            ]
+            + guard_notes(self._setup.game, self._setup.players),
         )
 
     def _standing(self, player: str, ranks: dict[str, int]) -> Standing:

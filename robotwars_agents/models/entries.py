@@ -31,7 +31,7 @@ _UNSUPPORTED = re.compile(r"\w*fallbacks|\w+_router_\w+|use_litellm_proxy|mock_\
 # Our own deadlines, retries and caps take the place of these.
 _IGNORED = re.compile(
     r"\w*timeout\w*|\w+_retries|cooldown_time|drop_params|stream\w*|messages|n|tags|tag_regex"
-    r"|\w*budget|budget_duration|[io]tpm|[rt]pd|logger_fn|client"
+    r"|(?:max|soft|model_max)_budget|budget_duration|[io]tpm|[rt]pd|logger_fn|client"
 )
 
 

@@ -39,7 +39,7 @@ class Request:
     changes: Changes = frozenset()  # what must differ from the above for the model to accept it
     # The rest is for embedded models only.
     lead_in: str = ""  # starts the reply for the model, and is cut from it again
-    grammar: str | None = None  # GBNF with an `action` rule
+    grammar: str | None = None  # GBNF for the whole reply
     seed: int = 0
 
     @property

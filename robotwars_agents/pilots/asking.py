@@ -68,7 +68,7 @@ class HumanPilot(AskingPilot):
     stop: StopSignal
 
     async def ask(self, step: int, observation: Json) -> Answer:
-        prompt, problem = prompts.turn_prompt(self.game, "full", observation, []), None
+        prompt, problem = prompts.turn_prompt(self.game, "full", observation), None
         started = time.monotonic()
         while True:
             question = Question(self.entrant.id, self.entrant.rules, prompt, observation, problem)

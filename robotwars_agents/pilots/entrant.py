@@ -1,13 +1,21 @@
 """An entrant with everything resolved, as the record stores it."""
 
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, field_serializer
 
 from robotwars_agents.files.text import printable
+from robotwars_agents.games import GAMES
+from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.games.replies import read_notes
+from robotwars_agents.models.exchange import Reply
 from robotwars_agents.models.models_file import RUNNABLE
+from robotwars_agents.prompting import prompts
 from robotwars_agents.prompting.prompts import Edition
-from robotwars_agents.prompting.warrior import MAX_MEMORY, Bounds, Sampling
+from robotwars_agents.prompting.warrior import MAX_MEMORY, MAX_NOTES, Bounds, Sampling
+
+MAX_EMBEDDED_NOTES = 200  # On a processor, longer ones would take minutes to write.
 
 Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=300)]
 
@@ -39,8 +47,10 @@ class WarriorEntrant(_BaseEntrant):
     params: dict[str, Any] | None = None
     sampling: Sampling  # Typed, so that a stored record cannot add other options to a call.
     memory: int = Field(ge=0, le=MAX_MEMORY)
+    notes: int = Field(default=0, ge=0, le=MAX_NOTES)  # how many characters it may keep
     edition: Edition
     constrained: bool
+    guarded: bool = False  # whether its grammar leaves out the actions that can only hurt it
     lead_in: str
     system: str
     expect: dict[str, Bounds]
@@ -53,6 +63,22 @@ class WarriorEntrant(_BaseEntrant):
     @property
     def origin(self) -> str:
         return self.source
+
+    def turn_prompt(
+        self, game: AnyGame, observation: Json, earlier: Sequence[Json] = (), notes: str = ""
+    ) -> str:
+        """The user message for one decision."""
+        report = prompts.turn_prompt(game, self.edition, observation, earlier)
+        if not self.notes:
+            return report
+        return prompts.shipped_prompt("notes.md", report=report, limit=self.notes, notes=notes)
+
+    def notes_after(self, notes: str, replies: Iterable[Reply]) -> str:
+        """Its notes once it has given these replies. They last until it writes new ones."""
+        for reply in replies if self.notes else ():
+            if (written := read_notes(reply.text)) is not None:
+                notes = written[: self.notes]
+        return notes
 
     @field_serializer("sampling")
     def _only_what_is_set(self, sampling: Sampling) -> dict[str, object]:
@@ -111,3 +137,10 @@ Entrant = Annotated[
     WarriorEntrant | BotEntrant | FileEntrant | FunctionEntrant | HumanEntrant,
     Field(discriminator="kind"),
 ]
+
+
+def guard_notes(game: str, players: Iterable[Entrant]) -> list[str]:
+    """What a result must say if any of these players had a guarded grammar."""
+    names = dict.fromkeys(p.name for p in players if p.kind == "warrior" and p.guarded)
+    said = f"{', '.join(names)}: the embedded model's grammar leaves out {GAMES[game].guard}."
+    return [said] if names else []

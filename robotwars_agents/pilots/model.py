@@ -2,19 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypedDict
 
+from robotwars_agents.games import gbnf
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.models.client import ModelClient, Overflow
 from robotwars_agents.models.exchange import Request
-from robotwars_agents.pilots.entrant import WarriorEntrant
+from robotwars_agents.pilots.entrant import MAX_EMBEDDED_NOTES, WarriorEntrant
 from robotwars_agents.pilots.protocol import Answer, DecisionLog, Pilot
 from robotwars_agents.prompting import prompts
 
 
+class _Memory(TypedDict):
+    recaps: list[Json]
+    notes: str
+
+
 @dataclass
 class ModelPilot(Pilot):
-    """Asks a model. Its memory holds the turns before the last, which the observation has."""
+    """Asks a model. It remembers the turns before the last one, and the warrior's notes."""
 
     entrant: WarriorEntrant
     game: AnyGame
@@ -29,8 +36,8 @@ class ModelPilot(Pilot):
         answers, why = log.answers, None
         for asked in range(self.reask + 1):
             if asked == len(answers):
-                earlier = _recalled(memory, answers)
-                log.answered(await self._ask(step, observation, earlier, why, log))
+                recalled = self._recalled(memory, answers)
+                log.answered(await self._ask(step, observation, recalled, why, log))
             decision = answers[asked].decision(self.game, observation)
             self._warn_if_cut_off(answers[asked], decision)
             if not decision.invalid:
@@ -41,9 +48,20 @@ class ModelPilot(Pilot):
     def remember(
         self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
     ) -> Json:
-        latest = self.game.recap(observation)
-        earlier = _recalled(memory, answers) + ([] if latest is None else [latest])
-        return _last(earlier, self.entrant.memory - 1)
+        latest, recalled = self.game.recap(observation), self._recalled(memory, answers)
+        recaps = recalled["recaps"] + ([] if latest is None else [latest])
+        return recalled | {"recaps": _last(recaps, self.entrant.memory - 1)}
+
+    def _recalled(self, memory: _Memory | list[Json] | None, answers: Sequence[Answer]) -> _Memory:
+        """The memory with these answers' notes, and less whatever an overflow has dropped."""
+        if not isinstance(memory, dict):  # An older checkpoint holds only the recaps.
+            memory = _Memory(recaps=memory or [], notes="")
+        recaps = _last(memory["recaps"], answers[-1].reminders) if answers else memory["recaps"]
+        return _Memory(recaps=recaps, notes=self.entrant.notes_after(memory["notes"], answers))
+
+    def _grammar(self, observation: Json) -> str:
+        actions = self.game.guarded_grammar if self.entrant.guarded else self.game.grammar
+        return gbnf.reply(actions(observation), min(self.entrant.notes, MAX_EMBEDDED_NOTES))
 
     def _warn_if_cut_off(self, answer: Answer, decision: Decision) -> None:
         entrant = self.entrant
@@ -63,13 +81,13 @@ class ModelPilot(Pilot):
         self,
         step: int,
         observation: Json,
-        earlier: list[Json],
+        memory: _Memory,
         why: str | None,
         log: DecisionLog,
     ) -> Answer:
-        entrant = self.entrant
+        entrant, earlier = self.entrant, memory["recaps"]
         while True:
-            prompt = prompts.turn_prompt(self.game, entrant.edition, observation, earlier)
+            prompt = entrant.turn_prompt(self.game, observation, earlier, memory["notes"])
             prompt = prompts.shipped_prompt("reask.md", report=prompt, why=why) if why else prompt
             request = Request(
                 warrior=entrant.name,
@@ -82,7 +100,7 @@ class ModelPilot(Pilot):
                 runnable=entrant.given,
                 with_params=entrant.params is not None,
                 lead_in=entrant.lead_in,
-                grammar=self.game.grammar(observation) if entrant.constrained else None,
+                grammar=self._grammar(observation) if entrant.constrained else None,
                 seed=Chance(self.seed, "sampling", entrant.id, step).draw(len(log.answers)),
             )
             try:
@@ -96,11 +114,6 @@ class ModelPilot(Pilot):
                 earlier = earlier[1:]
             else:
                 return Answer(**reply.model_dump(), report=request.prompt, reminders=len(earlier))
-
-
-def _recalled(memory: list[Json] | None, answers: Sequence[Answer]) -> list[Json]:
-    """The memory, less whatever an overflow has dropped from it."""
-    return _last(memory or [], answers[-1].reminders) if answers else memory or []
 
 
 def _last(items: list[Json], count: int) -> list[Json]:

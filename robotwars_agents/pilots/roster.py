@@ -31,6 +31,7 @@ from robotwars_agents.pilots.specs import (
 )
 from robotwars_agents.prompting import prompts
 from robotwars_agents.prompting.document import text_document
+from robotwars_agents.prompting.prompts import Edition
 from robotwars_agents.prompting.warrior import (
     FrontMatter,
     Sampling,
@@ -41,15 +42,13 @@ from robotwars_agents.prompting.warrior import (
 
 DEFAULT_MEMORY = 5
 
-_EMBEDDED_SAMPLING = {"temperature": 0.7, "max_tokens": 32}
-
 
 @dataclass(frozen=True)
 class EntrantLoader:
     """Reads and checks entrants for one game, and chooses each warrior's model."""
 
     game: AnyGame
-    rules: str
+    rules: Mapping[Edition, str]
     model: "Model | None"
     pool: ModelPool
     brief: bool = False  # whether every warrior gets the brief prompt, not just embedded ones
@@ -88,7 +87,7 @@ class EntrantLoader:
             case "warrior":
                 return self._warrior(name, asked)
             case "human":
-                return entrant.HumanEntrant(id=name, rules=self.rules)
+                return entrant.HumanEntrant(id=name, rules=self.rules["full"])
             case "file":
                 file, source = read_bot(asked.what), printable(str(asked.what))
                 if failure := failure_to_load(file, self.game, self.pool.limits.timeout):
@@ -153,10 +152,10 @@ class EntrantLoader:
                 self.pool.warn(f"{source}: a runnable keeps its own {', '.join(sampling)}")
             model, sampling, runnable = RUNNABLE + printable(name_of(chosen)), {}, chosen
             served = f"{model} {fingerprint(chosen)}"
-        embedded = weights.is_embedded(served)
-        defaults = {k: v for k, v in _EMBEDDED_SAMPLING.items() if embedded and k not in params}
-        brief = embedded or self.brief
-        default_memory = 0 if brief else DEFAULT_MEMORY
+        embedded, notes = weights.is_embedded(served), self._notes(warrior)
+        defaults = {k: v for k, v in _embedded_sampling(notes).items() if k not in params}
+        edition: Edition = "brief" if embedded or self.brief else "full"
+        default_memory = 0 if edition == "brief" else DEFAULT_MEMORY
         return entrant.WarriorEntrant(
             id=name,
             given=runnable,
@@ -166,14 +165,22 @@ class EntrantLoader:
             served=served,
             params=params if self.with_params else None,
             model_from=model_from,
-            sampling=Sampling.model_validate(defaults | sampling),
+            sampling=Sampling.model_validate(defaults | sampling if embedded else sampling),
             memory=default_memory if front.memory is None else front.memory,
-            edition="brief" if brief else "full",
+            notes=notes,
+            edition=edition,
             constrained=embedded,
+            guarded=embedded and bool(self.game.guard) and self.game.prompt_version > 1,
             lead_in=prompts.shipped_prompt("lead-in.md") if embedded else "",
-            system=prompts.system_prompt(self.rules, warrior.personality),
+            system=prompts.system_prompt(self.rules[edition], warrior.personality),
             expect=front.expect or {},
         )
+
+    def _notes(self, warrior: Warrior) -> int:
+        if warrior.front.notes and self.game.prompt_version == 1:
+            self.pool.warn(f"{warrior.path}: notes is ignored, since this run began without notes")
+            return 0
+        return warrior.front.notes or 0
 
     def _own_model(self, warrior: Warrior) -> str | None:
         """A name that the user's models file lists is taken as written. Any other is checked."""
@@ -208,6 +215,11 @@ def shipped_roster(game: str) -> Path:
     """The folder of that game's shipped warriors."""
     own = shipped("warriors") / game
     return own if own.is_dir() else own.parent
+
+
+def _embedded_sampling(notes: int) -> dict[str, float]:
+    # A reply is an action and perhaps notes, and no character takes more than a token.
+    return {"temperature": 0.7, "max_tokens": 32 + min(notes, entrant.MAX_EMBEDDED_NOTES)}
 
 
 def _game_meant_by(folder: Path) -> str | None:

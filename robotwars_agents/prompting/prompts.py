@@ -1,6 +1,7 @@
 """The words that a model is sent: the rules, a prompt each turn, and little else."""
 
 import json
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.folders import shipped
-from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.games.protocol import AnyGame, Game, Json
 from robotwars_agents.prompting.document import read_document
 from robotwars_agents.prompting.template import render
 
@@ -19,16 +20,20 @@ Edition = Literal["full", "brief"]
 
 _DICT_METHODS = frozenset(dir(dict))
 _ESCAPES = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})
+_TAG_START = re.compile(r"<(?=[^<>\s]{1,40}>|[|\uff5c])|\[(?=/?[A-Z_]{3,40}\])")
 
 
-def rules_text(game: AnyGame, path: Path | None = None) -> str:
+def rules_text(game: AnyGame, path: Path | None = None, edition: Edition = "full") -> str:
     """The game's rules for its settings, from this file or else from the shipped one."""
-    return _rules(game.settings, path) if path else _shipped_rules(game.name, game.settings)
+    if path:
+        return _rules(game.settings, path)
+    is_brief = edition == "brief" or game.prompt_version == 1  # It had only the brief rules.
+    return _shipped_rules(f"{game.name}/rules{'.brief' * is_brief}.md", game.settings)
 
 
 @lru_cache(maxsize=16)  # Rendering the rules takes as long as fifty turns of bots.
-def _shipped_rules(game: str, settings: BaseModel) -> str:
-    return _rules(settings, shipped("prompts") / game / "rules.md")
+def _shipped_rules(name: str, settings: BaseModel) -> str:
+    return _rules(settings, shipped("prompts") / name)
 
 
 def _rules(settings: BaseModel, path: Path) -> str:
@@ -49,21 +54,25 @@ def system_prompt(rules: str, personality: str) -> str:
     return f"{rules}\n\n{personality}" if personality else rules
 
 
-def turn_prompt(game: AnyGame, edition: Edition, observation: Json, earlier: Sequence[Json]) -> str:
-    """The user message for one decision. `earlier` holds recaps of past turns."""
-    return shipped_prompt(f"{game.name}/report.{edition}.md", seen=observation, earlier=earlier)
+def turn_prompt(
+    game: AnyGame, edition: Edition, observation: Json, earlier: Sequence[Json] = ()
+) -> str:
+    """The report for one decision. `earlier` holds recaps of past turns."""
+    template = _templates(game.prompt_version).get_template(f"{game.name}/report.{edition}.md")
+    return template.render(seen=observation, earlier=list(earlier)).strip()
 
 
-def wording(game: str) -> list[str]:
+def wording(game: str, version: int) -> list[str]:
     """The text of every template behind a turn prompt, so that a change to one can be noticed."""
-    starts = "reask.md", f"{game}/report", f"{game}/_"
-    used = [name for name in _templates().list_templates() if name.startswith(starts)]
-    return [(shipped("prompts") / name).read_text(encoding="utf-8") for name in used]
+    starts = "reask.md", f"{game}/report", f"{game}/_", *["notes.md"] * (version > 1)
+    jinja = _templates(version)
+    used = [name for name in jinja.list_templates() if name.startswith(starts)]
+    return [_loader(version).get_source(jinja, name)[0] for name in used]
 
 
 def shipped_prompt(template: str, **values: object) -> str:
     """Fills in one of the templates in `prompts/`."""
-    return _templates().get_template(template).render(values).strip()
+    return _templates(Game.prompt_version).get_template(template).render(values).strip()
 
 
 class _Jinja(Environment):
@@ -74,16 +83,22 @@ class _Jinja(Environment):
         return super().getattr(obj, attribute)
 
 
+def _loader(version: int) -> FileSystemLoader:
+    """The folder `vN` keeps each template that changed after version N, for older records."""
+    older = [shipped("prompts") / f"v{each}" for each in range(version, Game.prompt_version)]
+    return FileSystemLoader([*older, shipped("prompts")])
+
+
 @cache
-def _templates() -> Environment:
+def _templates(version: int) -> Environment:
     jinja = _Jinja(
-        loader=FileSystemLoader(shipped("prompts")),
+        loader=_loader(version),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    jinja.filters["quoted"] = _quoted
+    jinja.filters |= {"quoted": _quoted, "untagged": _untagged}
     return jinja
 
 
@@ -91,3 +106,8 @@ def _templates() -> Environment:
 def _quoted(name: str) -> str:
     """A name that cannot end its own quotes, nor spell a chat template's special token."""
     return json.dumps(name, ensure_ascii=False).translate(_ESCAPES)
+
+
+def _untagged(text: str) -> str:
+    """A model's own words, with a space in whatever could be a chat template's special token."""
+    return _TAG_START.sub(r"\g<0> ", text)

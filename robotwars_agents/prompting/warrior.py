@@ -22,6 +22,7 @@ from robotwars_agents.prompting.document import Document, read_document
 from robotwars_agents.prompting.template import render
 
 MAX_MEMORY = 100
+MAX_NOTES = 20_000
 
 _MODEL_NAME = re.compile(r"[\w.:@+-]+(/[\w.:@+-]+)*")
 
@@ -87,6 +88,7 @@ class FrontMatter(Sampling):
     provider: Annotated[str, BeforeValidator(lambda value: str(value or "").strip())] = ""
     parameters: dict[str, Any] | None = None
     memory: Whole | None = Field(default=None, ge=0, le=MAX_MEMORY)
+    notes: Whole | None = Field(default=None, ge=0, le=MAX_NOTES)
     expect: dict[str, Bounds] | None = None
 
     @property
@@ -143,6 +145,7 @@ def read_warrior(document: Document, warn: Warn) -> Warrior:
     path, matter = document.path, document.front_matter
     _refuse_stray_settings(document)
     _warn_of_unknown_keys(matter, warn)
+    _set_aside_remarks(matter, warn)
 
     given = matter.data.get("parameters")
     parameters = given if isinstance(given, dict) else {}
@@ -177,13 +180,21 @@ def _refuse_stray_settings(document: Document) -> None:
     """Refuses misplaced front matter, which would otherwise be sent as part of the personality."""
     if document.body_line > 1:
         return
-    keys = "|".join(FrontMatter.model_fields.keys() - {"provider"})  # It is too common a word.
+    keys = "|".join(FrontMatter.model_fields.keys() - {"provider", "notes"})  # common words
     for number, line in enumerate(document.body.split("\n"), 1):
-        if re.match(rf"\s*({keys}) ?[:=] ?\S*\s*$", line):
+        if re.match(rf"\s*(({keys}) ?[:=] ?\S*|notes ?[:=] ?[0-9]+)\s*$", line):
             raise InputError(
                 f"{document.path}:{number}: this looks like front matter, which must come first "
                 "in the file, between two lines of three hyphens"
             )
+
+
+def _set_aside_remarks(matter: YamlMapping, warn: Warn) -> None:
+    """A file from before `notes` was a setting may keep its author's remarks there."""
+    notes = matter.data.get("notes")
+    if notes is not None and not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", str(notes)):
+        warn(f"{matter.place('notes')}: notes is ignored; it takes a number of characters")
+        del matter.data["notes"]
 
 
 def _warn_of_unknown_keys(matter: YamlMapping, warn: Warn) -> None:

@@ -27,7 +27,8 @@ def load_announcer(spec: str, game: AnyGame, model: str | None, pool: ModelPool)
         raise InputError(f"--announcer {spec}: should be FILE.md or FILE.md@PROVIDER/MODEL")
     model = None if parse_spec(spec)[0].model else model
     rules = prompts.shipped_prompt("announcer.md")
-    found, problems = EntrantLoader(game, rules, model, pool).load([spec])
+    loader = EntrantLoader(game, {"full": rules, "brief": rules}, model, pool)
+    found, problems = loader.load([spec])
     if problems or len(found) != 1 or found[0].kind != "warrior":
         raise InputError(*problems or [f"--announcer {spec}: should be one file"])
     return found[0]

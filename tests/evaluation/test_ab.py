@@ -128,3 +128,22 @@ def test_compare_does_the_same(rwars):
         printed[key] for key in ("verdict", "pairs", "interval")
     ]
     assert (result.verdict, result.out) == ("b", None)
+
+
+def test_a_suite_gives_the_settings_and_the_opponents(rwars):
+    bots = "ab", "bot:idle", "bot:sniper", "--max-pairs", 12, "--seed", 1
+    done = rwars(*bots, "--suite", "hard", "--life", 7, "--out", "out", "--json")
+    design = json.loads(Path("out/evaluation.jsonl").read_text())
+    assert design["settings"] == {"width": 5, "height": 5, "life": 7, "max_turns": 30}
+    assert {"champion", "sweeper"} <= set(done.json["a"]["matchups"])
+    assert "--suite hard" not in done.err
+    plain = rwars(*bots, "--max-turns", 2, "--json")
+    assert len([line for line in plain.err.splitlines() if "--suite hard" in line]) == 1
+    assert not {"champion", "ambusher", "baiter", "sweeper"} & set(plain.json["a"]["matchups"])
+
+
+def test_a_suite_names_the_game_and_must_have_opponents(rwars):
+    result = compare("bot:random", "bot:chaser", suite="botbattle", max_pairs=1)
+    assert (result.game, result.pairs) == ("botbattle", 1)
+    refusal = rwars("ab", "bot:idle", "bot:idle", "--suite", "tournament").refusal()
+    assert "--suite: a tournament has no opponents" in refusal

@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 from copy import deepcopy
 from functools import cache
 
@@ -14,6 +13,7 @@ from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.prompting import prompts
+from tests.support.gbnf import sentence
 from tests.support.playthroughs import SEED, digest_of, playthrough, stored_path
 
 every_game = pytest.mark.parametrize("name", GAMES)
@@ -118,28 +118,15 @@ def emptied(value):
     return count + 1
 
 
-def sampled(grammar, chance):
-    """One sentence of a GBNF grammar made of literals, digit ranges, rules and alternatives."""
-    rules = dict(line.split(" ::= ") for line in grammar.splitlines())
-
-    def expand(token):
-        if token[0] == '"':
-            return token[1:-1]
-        if token[0] == "[":
-            return str(chance.randint(int(token[1]), int(token[3])))
-        tokens = re.findall(r'"[^"]*"|\S+', chance.choice(rules[token].split(" | ")))
-        return "".join(map(expand, tokens))
-
-    return expand("action")
-
-
 @every_game
 def test_the_grammar_and_the_notation_round_trip(name):
     chance = random.Random(1)
     for game, state, decisions, *_ in steps_of(name):
         for player, decision in decisions.items():
             seen = game.observe(state, player)
-            for text in filter(None, [decision.action, sampled(game.grammar(seen), chance)]):
+            grammars = game.grammar(seen), game.guarded_grammar(seen)
+            sampled = [sentence(grammar, chance) for grammar in grammars]
+            for text in filter(None, [decision.action, *sampled]):
                 for reply in text, f"I will.\n**Action:** `{text.swapcase()}`.":
                     assert read_reply(game, seen, reply) == Decision(text)
 

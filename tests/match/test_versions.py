@@ -10,11 +10,14 @@ from langgraph.types import Command
 
 from robotwars_agents import evaluate, match_graph, play
 from robotwars_agents.evaluation.design import stored_design
+from robotwars_agents.evaluation.identity import digest
 from robotwars_agents.evaluation.scoring import score_stored
-from robotwars_agents.games import GAMES
+from robotwars_agents.games import GAMES, load_game
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
+from robotwars_agents.prompting import prompts
 from tests.support import records
+from tests.support.players import Scripted
 
 DATA = Path(__file__).parents[1] / "data"
 GAME = GAMES["robotwars"]
@@ -42,8 +45,8 @@ def test_a_record_names_its_rules_and_its_grammar():
     play(["bot:idle"] * 2, max_turns=1, out="match")
     evaluate("bot:idle", matches=1, out="many")
     for header in records.lines("match")[0], json.loads(Path("many/evaluation.jsonl").read_text()):
-        versions = header["game_version"], header["grammar_version"]
-        assert versions == (GAME.version, GAME.grammar_version)
+        versions = header["game_version"], header["grammar_version"], header["prompt_version"]
+        assert versions == (GAME.version, GAME.grammar_version, GAME.prompt_version)
 
 
 def test_stored_folders_replay_by_their_own_rules(raise_the_version):
@@ -103,3 +106,39 @@ def test_repeating_an_evaluation_of_the_first_release_reuses_its_matches():
     assert "keeps version 1 of the reply grammar" in now.notes[0]
     # Its rounds shared a seed, so each counts once, and the intervals are wider than they were.
     assert now.leaderboard[0].interval[0] < then["leaderboard"][0]["interval"][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "then"),
+    [
+        ("robotwars", "91e521611ee968c21aa6"),
+        ("botbattle", "c8245b074deb2ca7f7f9"),
+        ("rockwar", "a850921487a64f4c82e1"),
+    ],
+)
+def test_version_1_of_the_prompts_is_what_the_first_release_sent(name, then):
+    game = load_game(name, {})
+    game.prompt_version = 1
+    assert digest([prompts.wording(name, 1), prompts.rules_text(game)]) == then
+
+
+def test_a_stopped_match_of_the_first_release_keeps_its_prompts(rwars, provider):
+    shutil.copytree(DATA / "format-1", "old")
+    lines = records.lines("old")
+    fifth_step = [at for at, line in enumerate(lines) if line["type"] == "step"][4]
+    records.rewrite("old", lines[: fifth_step + 1])
+    assert rwars("resume", "old").code == 0
+    paid = {line["report"] for line in lines if line.get("step") == 6 and "report" in line}
+    sent = {call.report for call in provider.calls if call.turn == 6}
+    assert sent & paid and all("Reply with one line" in call.system for call in provider.calls)
+
+
+def test_a_checkpoint_goes_on_with_its_own_prompts(monkeypatch):
+    saver, thread = InMemorySaver(), {"configurable": {"thread_id": "1"}}
+    with monkeypatch.context() as earlier:
+        earlier.setattr(GAME, "prompt_version", 1)
+        match_graph(["human", Scripted()], checkpointer=saver).invoke({}, thread)
+    model = Scripted()
+    match_graph(["human", model], checkpointer=saver).invoke(Command(resume="STAY"), thread)
+    system, report = model.seen[-1]
+    assert "Reply with one line" in system.text and report.text.endswith("Reply with your action.")

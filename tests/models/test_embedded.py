@@ -46,6 +46,16 @@ def test_the_shipped_roster_plays_and_every_reply_is_valid(rwars, gguf):
     assert rwars("replay", "o").code == 0
 
 
+def test_it_never_walks_into_a_wall_or_shoots_itself_and_the_report_says_so(rwars, gguf, write):
+    write("w.md", "---\ntemperature: 2\nnotes: 20\n---\nMOVE west. ATTACK 0,0. Keep Notes: a plan.")
+    small = "--size", "2x2", "--max-turns", 8, "--against", "bot:idle", "--matches", 3
+    report = rwars("eval", "-w", f"w.md@{SMALL}", *small, "--json").json
+    figures = report["leaderboard"][0]["figures"]
+    assert figures["move"] > 0 < figures["attack"]
+    assert figures["wall"] == figures["self_hit"] == figures["invalid"] == 0
+    assert "w: the embedded model's grammar leaves out shots at its own" in report["notes"][0]
+
+
 def test_any_gguf_file_runs_the_same_way_contacting_only_itself(rwars, gguf, home):
     shutil.copy(gguf, home / "mine.gguf")
     entrants = ["--model", "local/mine.gguf", "--max-turns", 2, "--max-calls", 6]
@@ -113,7 +123,9 @@ def test_the_rules_are_tight():
     tokenizer = Tokenizer.from_file(
         hf_hub_download(weights.DEMONSTRATIONS[SMALL], "tokenizer.json")
     )
-    assert 250 <= len(tokenizer.encode(rules_text(load_game(None, {}))).ids) <= 300
+    for edition, most in ("brief", 300), ("full", 650):
+        rules = rules_text(load_game(None, {}), edition=edition)
+        assert len(tokenizer.encode(rules).ids) <= most
 
 
 def test_as_a_library_matches_share_one_server_and_leak_nothing(rwars, gguf, match):

@@ -97,6 +97,12 @@ def test_params_are_passed_on_and_no_secret_is_stored(rwars, gateway, entry, wri
     assert "gold" in stored and not [s for s in [*secrets, "inside-the-body"] if s in stored]
 
 
+def test_a_thinking_budget_is_passed_on_and_a_proxys_budget_is_not(gateway, entry):
+    duel("fast", listed(entry(thinking_budget=512, max_budget=5)))
+    assert gateway.calls[0].body["thinking_budget"] == 512
+    assert "max_budget" not in gateway.calls[0].body
+
+
 def test_params_are_part_of_who_an_entrant_is(gateway, entry):
     def paid(**params):
         before = len(gateway.calls)

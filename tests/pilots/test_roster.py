@@ -21,11 +21,12 @@ def test_the_order_in_which_a_model_is_chosen(write, monkeypatch):
     assert models("own.md", "bare.md", model="flag/m") == ["flag/m", "flag/m"]
 
 
-def test_only_an_embedded_model_gets_the_brief_edition_and_the_same_rules(write):
+def test_only_an_embedded_model_gets_the_brief_edition(write):
     small, large = read(write("a.md", "x"), "a.md@openai/m")
     assert (small.edition, small.memory, small.constrained) == ("brief", 0, True)
     assert (large.edition, large.memory, large.constrained) == ("full", 5, False)
-    assert small.system == large.system
+    assert (small.guarded, large.guarded) == (True, False)
+    assert "Reply with one line" in small.system and "You may think first" in large.system
 
 
 def test_repeated_ids_are_numbered_without_clashing(write):

@@ -56,7 +56,7 @@ def test_a_report_does_not_say_who_fired_or_whether_it_was_counter_fire():
 
 
 def test_both_editions_word_for_word():
-    state = placed(me="0,0", ann="3,3") | {"owned": {"4,4": "ann"}}
+    state = placed(me="0,0", ann="3,3") | {"owned": {"4,4": "ann"}, "claimed_on": {"4,4": 1}}
     for reply in ("STAY", "STAY", "ATTACK 3,3 2"):
         state = after(state, me=reply, ann="DEFEND 5")
     assert reports(GAME, state, "me") == [
@@ -64,12 +64,12 @@ def test_both_editions_word_for_word():
         'You are "me", at column 0, row 0 (x, then y), with 27 life.\n'
         "Turns ended in a row on this square: 3. You own this square.\n"
         'Rivals alive: "ann".\n\n'
-        "Owned squares (* was claimed last turn):\n"
-        '- "ann": 3,3* 4,4\n'
-        '- "me" (you): 0,0*\n\n'
+        "Owned squares, newest first, with the turn of each claim (* was claimed last turn):\n"
+        '- "ann": 3,3* (turn 3); 4,4 (turn 1)\n'
+        '- "me" (you): 0,0* (turn 3)\n\n'
         "Your latest turns:\n"
         "- Turn 3: ATTACK 3,3 2. Your shot hit. You took 5 damage from shots.\n\n"
-        "Reply with your action.",
+        "Choose your action.",
         "Rival squares: 3,3.\n"
         "You are at column 0, row 0.\n"
         "Last turn: ATTACK 3,3 2. Your shot hit. You took 5 damage from shots.\n"

@@ -49,7 +49,7 @@ class WorkerConfig:
 
 def all_wording() -> list[list[str]]:
     """Every game's prompt templates, which must be the same on each worker."""
-    return [prompts.wording(game) for game in GAMES]
+    return [prompts.wording(name, game.prompt_version) for name, game in GAMES.items()]
 
 
 def run_task(version: str, config: bytes, work: bytes) -> Any:

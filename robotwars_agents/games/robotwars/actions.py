@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from robotwars_agents.games import gbnf
-from robotwars_agents.games.robotwars.board import DIRECTIONS, Square, square_at
+from robotwars_agents.games.robotwars.board import Square, square_at
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,17 +114,3 @@ def why_illegal(action: Action | None, life: int) -> str | None:
     if isinstance(action, (Attack, Defend)) and not 1 <= action.points <= life:
         return f"points must be from 1 to your life, {life}"
     return None
-
-
-def grammar(width: int, height: int, life: int) -> str:
-    """The GBNF for every legal action that aims at the board."""
-    return "\n".join(
-        [
-            'action ::= "STAY" | "MOVE " direction | "ATTACK " x "," y " " points'
-            ' | "DEFEND " points',
-            f"direction ::= {gbnf.one_of(DIRECTIONS)}",
-            f"x ::= {gbnf.number(0, width - 1)}",
-            f"y ::= {gbnf.number(0, height - 1)}",
-            f"points ::= {gbnf.number(1, life)}",
-        ]
-    )

@@ -44,3 +44,27 @@ def neighbours(square: Square, width: int, height: int) -> Mapping[str, Square]:
         for direction, (dx, dy) in DIRECTIONS.items()
         if 0 <= x + dx < width and 0 <= y + dy < height
     }
+
+
+def distance(one: Square, other: Square) -> int:
+    """How many steps apart two squares are."""
+    (x, y), (u, v) = coordinates(one), coordinates(other)
+    return max(abs(x - u), abs(y - v))
+
+
+@lru_cache(maxsize=4096)
+def ring(centre: Square, steps: int, width: int, height: int) -> tuple[Square, ...]:
+    """The squares that are exactly this many steps from the centre."""
+    x, y = coordinates(centre)
+    return tuple(
+        square_at(u, v)
+        for u in range(max(0, x - steps), min(width, x + steps + 1))
+        for v in range(max(0, y - steps), min(height, y + steps + 1))
+        if max(abs(x - u), abs(y - v)) == steps
+    )
+
+
+@lru_cache(maxsize=16)
+def all_squares(width: int, height: int) -> tuple[Square, ...]:
+    """Every square of the board."""
+    return tuple(square_at(x, y) for x in range(width) for y in range(height))

@@ -1,4 +1,4 @@
-"""The baseline bots. They decide from an observation, as a model does."""
+"""The baseline bots, and the list of all bots. Each decides from an observation alone."""
 
 from typing import Any, TypedDict
 
@@ -6,6 +6,7 @@ from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Bot
 from robotwars_agents.games.robotwars.actions import Attack, Defend, Stay
 from robotwars_agents.games.robotwars.board import DIRECTIONS, Square
+from robotwars_agents.games.robotwars.champion.bot import ambusher, baiter, champion, sweeper
 from robotwars_agents.games.robotwars.hunter import hunter
 from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
@@ -77,5 +78,6 @@ def _follow_claims(seen: Observation, leads: list[Square], chance: Chance) -> li
     return list(newest.values())
 
 
-_IN_ORDER: list[Any] = [random, idle, settler, porcupine, sniper, ghost, hunter]
-BOTS = {decide.__name__: Bot(decide) for decide in _IN_ORDER}
+_BASELINES: list[Any] = [random, idle, settler, porcupine, sniper, ghost, hunter]
+_HARD: list[Any] = [champion, ambusher, baiter, sweeper]
+BOTS = {bot.__name__: Bot(bot, is_default=bot in _BASELINES) for bot in _BASELINES + _HARD}

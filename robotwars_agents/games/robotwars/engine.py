@@ -72,6 +72,7 @@ class Turn:
             "fallen": fallen | dict.fromkeys(self.dead, self.number) if self.dead else fallen,
             "owned": self.owned,
             "claimed": self.claimed and sorted(filter(self.owned.__contains__, self.claimed)),
+            "claimed_on": self._claim_turns(),
         }
         return after, self.events
 
@@ -217,6 +218,13 @@ class Turn:
             self.owned = self.owned | {square: name}
             self.claimed.append(square)
             self.events.append(ev.Claimed(type="claimed", robot=name, at=square))
+
+    def _claim_turns(self) -> dict[Square, int]:
+        turns = self.before.get("claimed_on", {})
+        if not (self.claimed or self.dead):
+            return turns
+        turns = turns | dict.fromkeys(self.claimed, self.number)
+        return {square: turn for square, turn in turns.items() if square in self.owned}
 
     def _closed_to(self, name: str, square: Square) -> bool:
         return self.owned.get(square, name) != name

@@ -6,7 +6,7 @@ from robotwars_agents.games.drawing import Choice, Drawing, Effect
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.games.robotwars import actions, spectator, state, style
+from robotwars_agents.games.robotwars import actions, grammar, spectator, state, style
 from robotwars_agents.games.robotwars.board import square_at
 from robotwars_agents.games.robotwars.bots import BOTS
 from robotwars_agents.games.robotwars.engine import Turn
@@ -26,6 +26,7 @@ class RobotWars(Game[State, Observation, Event]):
     figures = style.FIGURES
     verbs = actions.VERBS
     respell = staticmethod(actions.respell)
+    guard = grammar.GUARD
     is_open = False
     settings: state.Settings
 
@@ -58,7 +59,10 @@ class RobotWars(Game[State, Observation, Event]):
         return actions.why_illegal(actions.action_of(action), observation["life"])
 
     def grammar(self, observation: Observation) -> str:
-        return actions.grammar(observation["width"], observation["height"], observation["life"])
+        return grammar.legal(observation)
+
+    def guarded_grammar(self, observation: Observation) -> str:
+        return grammar.guarded(observation)
 
     def step(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
         return Turn(self.settings, state, decisions).play()

@@ -26,6 +26,7 @@ class Observation(TypedDict):
     alive: list[str]
     owned: dict[Square, str]
     claimed: list[Square]
+    claimed_on: dict[Square, int]
     last: Recap | None
 
 
@@ -44,6 +45,7 @@ def observe(settings: Settings, state: State, name: str) -> Observation:
         "alive": sorted(state["robots"]),
         "owned": state["owned"],
         "claimed": state["claimed"],
+        "claimed_on": state.get("claimed_on", {}),
         "last": robot["last"],
     }
 
@@ -63,7 +65,8 @@ def busiest(settings: Settings, start: State) -> Observation:
         displaced=far,
         damage=most,
     )
-    return {**observe(settings, start, names[0]), "owned": owned, "last": last}
+    seen, claimed_on = observe(settings, start, names[0]), dict.fromkeys(owned, settings.max_turns)
+    return {**seen, "owned": owned, "claimed_on": claimed_on, "last": last}
 
 
 def recaps(

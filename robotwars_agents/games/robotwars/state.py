@@ -63,3 +63,5 @@ class State(TypedDict):
     fallen: dict[str, int]  # the turn on which each of the others died
     owned: dict[Square, str]
     claimed: list[Square]  # newly owned in the last turn played
+    # The turn on which each owned square was claimed. Records store the start without it.
+    claimed_on: NotRequired[dict[Square, int]]

@@ -6,11 +6,16 @@ from robotwars_agents.games.robotwars.board import Square, coordinates, neighbou
 from robotwars_agents.games.robotwars.observation import Observation
 
 
+def open_directions(seen: Observation) -> list[str]:
+    """The steps that neither a wall nor a rival's ground blocks."""
+    around, me = neighbours(seen["at"], seen["width"], seen["height"]), seen["name"]
+    return [way for way, square in around.items() if seen["owned"].get(square, me) == me]
+
+
 def step(seen: Observation, chance: Chance) -> Move | None:
     """To a random neighbour that no rival owns, if there is one."""
-    around, me = neighbours(seen["at"], seen["width"], seen["height"]), seen["name"]
-    legal = [way for way, square in around.items() if seen["owned"].get(square, me) == me]
-    return Move(chance.pick(legal, "direction")) if legal else None
+    ways = open_directions(seen)
+    return Move(chance.pick(ways, "direction")) if ways else None
 
 
 def any_other_square(seen: Observation, chance: Chance) -> Square:

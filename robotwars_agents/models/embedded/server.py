@@ -86,5 +86,4 @@ class EmbeddedServer:
         """What only llama.cpp takes in a request's body. `number` tells warriors apart."""
         # A slot of its own keeps each warrior's system prompt in the cache.
         slot = number % self.slots
-        grammar = f'root ::= " " action\n{request.grammar}'
-        return {"id_slot": slot, "seed": request.seed % 2**31, "grammar": grammar}
+        return {"id_slot": slot, "seed": request.seed % 2**31, "grammar": request.grammar}

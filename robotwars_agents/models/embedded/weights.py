@@ -15,6 +15,7 @@ DEFAULT_MODEL = "local/smollm2-360m"
 DEMONSTRATIONS = {
     DEFAULT_MODEL: "HuggingFaceTB/SmolLM2-360M-Instruct",
     "local/smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "local/smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
 
 _ON_THE_HUB = re.compile(r"local/hf:([\w.-]+/[\w.-]+)/(.+\.gguf)", re.IGNORECASE)

@@ -28,6 +28,8 @@ class Frames:
         self._index = {player.id: index for index, player in enumerate(self._setup.players)}
         self._territory: dict[Cell, str] | None = None
         self._frames: list[Object] = []
+        self._writers = {p.id: p for p in self._setup.players if p.kind == "warrior" and p.notes}
+        self._notes = dict.fromkeys(self._writers, "")
         self._position = self._replay.position
         self._add_frame(None)
 
@@ -132,6 +134,9 @@ class Frames:
                         f"{f.kind}: {f.message}" for f in step.failures if f.player == player
                     ],
                 }
+                if writer := self._writers.get(player):
+                    notes = writer.notes_after(self._notes[player], step.answers[player])
+                    made["notes"] = self._notes[player] = notes
             elif self._is_blind:
                 continue
             decisions.append(made | {"is_bad": not decision.action})

@@ -7,7 +7,10 @@ from robotwars_agents.games.rockwar import engine
 from robotwars_agents.games.rockwar.position import Position
 from robotwars_agents.games.rockwar.settings import Settings
 from robotwars_agents.prompting.prompts import rules_text
+from tests.support.claims import Claims
 from tests.support.playthroughs import playthrough
+
+claims = Claims()
 
 
 class Table:
@@ -50,6 +53,7 @@ class Table:
 FAR = "B1@2,4"  # Keeps B on the board.
 
 
+@claims("Scouts are placed in the order A, B, B, A.")
 def test_set_up_goes_abba_and_one_group_leads_with_one_action():
     table = Table().play("PLACE 0,0", "PLACE 4,4", "PLACE 4,0", "PLACE 2,2")
     assert table.board == {"A1@0,0", "B1@4,4", "B1@4,0", "A1@2,2"}
@@ -95,6 +99,10 @@ def test_costs(choice, settings, cost):
     assert table.state["contingents"][0]["budget"] == 11 - cost
 
 
+@claims(
+    "Every new piece comes from your reserve,",
+    "so you cannot spawn or evolve one that is out of stock.",
+)
 def test_only_pairs_fit_and_stock_runs_out():
     assert Table(f"A3@2,2 A1@2,1 {FAR}").offered(("MOVE 1 2,1 2,2", "SPAWN 2,2")) == []
     assert Table(f"A11@2,2 {FAR}", supply="8,0,3,2,1").offered("EVOLVE") == []
@@ -144,6 +152,7 @@ def test_scouts_and_the_outmatched_cannot_attack():
     assert Table("A21@2,2 B3@2,1 B1@1,2").offered("ATTACK") == ["ATTACK 2 2,2 1,2"]
 
 
+@claims("A retreat is free, goes to a neighbouring cell", "and may take one piece or both.")
 def test_retreats():
     table = Table("A3@2,1 B21@2,0 B3@3,0").play("ATTACK 3 2,1 2,0")
     assert table.game.to_act(table.state) == ["B"]
@@ -190,6 +199,11 @@ def test_a_coordinated_attack_bills_the_ally_and_devolves_in_place():
         ("A1@3,0 A2@4,0 B1@0,4", "earth 1 3,0 2 4,0", "A3@4,0 B1@0,4"),
     ],
 )
+@claims(
+    "A cast may aim anywhere.",
+    "Fire destroys every piece in the cell,",
+    "and any value left over comes back from the victim's reserve.",
+)
 def test_abilities(board, cast, after):
     assert Table(board, abilities=False).offered("CAST") == []
     table = Table(board).play(f"CAST {cast}")
@@ -205,6 +219,7 @@ def test_the_opponent_reacts_to_an_action_but_not_to_a_pass():
     assert (table.state["phase"], table.state["current"]) == ("act", 0)
 
 
+@claims("If both sides are cleared at once, it is a draw,")
 def test_endings():
     assert Table("A5@2,2 B2@2,1").play("ATTACK 5 2,2 2,1").ending == ("A", "wipeout")
     assert Table("A2@2,2 B2@2,1").play("ATTACK 2 2,2 2,1").ending == (None, "double-wipeout")
@@ -224,11 +239,13 @@ def test_endings():
         ("A2@2,2 B1@2,0", {"tiebreak": "off"}, (None, "limit-draw")),
     ],
 )
+@claims("as it is when sums and obelisks are both equal at the limit.")
 def test_the_limit(board, settings, ending):
     assert Table(board, turn=200, **settings).ending is None
     assert Table(board, turn=201, **settings).ending == ending
 
 
+@claims("An invalid reply passes, stands, or takes the first choice.")
 def test_an_invalid_reply_places_first_passes_or_stands_and_its_author_is_told():
     table = Table().play("?")
     assert (
@@ -293,3 +310,63 @@ def test_settings_that_cannot_be_played_are_refused(settings, problem):
 def test_it_takes_exactly_two():
     with pytest.raises(InputError, match="two players, not 3"):
         load_game("rockwar", {}).start(["a", "b", "c"], 0)
+
+
+@claims(
+    "Groups, budgets and pools are fixed when the turn starts. Levels follow the board at once.",
+    "A group also commands the cells that it moves into, and a piece may act more than once.",
+    "You may think first. End your reply with a line of its own,",
+    "which names one of the legal choices listed:\nAction: <your choice>",
+)
+def test_a_turn_keeps_its_groups_and_pools_while_the_board_changes():
+    table = Table(f"A3@0,0 A1@0,1 {FAR}", abilities=False)
+    pools = table.state["pools"]
+    table.play("PASS\nOr rather not.\nAction: MOVE 1 0,1 0,2")
+    assert pools["fire"] > 0 == Position(table.game.settings, table.state).level("A", "fire")
+    assert table.state["pools"] == pools and len(table.state["contingents"]) == 1
+    assert "A1@1,2" in table.play("MOVE 1 0,2 1,2").board
+
+
+@claims("Pieces that evolve or split go back to the reserve. A destroyed piece is gone for good.")
+def test_what_returns_to_the_reserve():
+    def change(board, side, *replies):
+        table = Table(f"{board} {FAR}", abilities=False)
+        before, after = table.state["sideboards"][side], table.play(*replies).state["sideboards"]
+        return [now - then for then, now in zip(before, after[side], strict=True)]
+
+    assert change("A32@2,2", "A", "EVOLVE 2,2") == [0, 1, 1, -1, 0]
+    assert change("A5@2,2 B3@2,1", "A", "ATTACK 5 2,2 2,1") == [0, -1, -1, 1, 0]
+    assert change("A5@2,2 B3@2,1", "B", "ATTACK 5 2,2 2,1") == [0] * 5
+
+
+@claims("The defence is what remains afterwards.")
+def test_a_retreat_weakens_the_defence():
+    def after(reply):
+        return Table("A3@2,1 B21@2,0 B3@3,0").play("ATTACK 3 2,1 2,0", reply).board
+
+    assert after("STAND") == {"B3@3,0"}
+    assert after("RETREAT 2 3,0") == {"A3@2,0", "B32@3,0"}
+
+
+@claims("that is not under attack,", "Of two attackers on one cell, only the larger advances.")
+def test_two_attackers():
+    table = Table(f"A5@1,2 A3@3,2 B2@2,2 {FAR}")
+    [both] = [choice for choice in table.offered("ATTACK") if " AND " in choice]
+    assert table.play(both).board == {"A5@2,2", "A3@3,2", FAR}
+    table = Table(f"A3@2,1 A3@3,1 B1@2,2 B2@3,2 {FAR}", abilities=False)
+    assert "RETREAT 1 3,2" in table.play("ATTACK 3 2,1 2,2").state["legal"]
+    table = Table(f"A3@2,1 A3@3,1 B1@2,2 B2@3,2 {FAR}", abilities=False)
+    legal = table.play("ATTACK 3 2,1 2,2 AND 3 3,1 3,2").state["legal"]
+    assert "RETREAT 1 1,2" in legal and "RETREAT 1 3,2" not in legal
+
+
+@claims("A reaction is free, and you may make several.")
+def test_two_reactions_to_one_action():
+    table = Table("A32@2,2 A1@2,3 B2@0,0 B1@1,0 B2@4,4 B1@3,4").play("EVOLVE 2,2")
+    table.play("CAST fire 1 1,0 2,2")
+    assert table.state["phase"] == "react" and table.offered("CAST water")
+
+
+def test_every_finer_point_in_the_rules_has_a_test():
+    finer_points = rules_text(load_game("rockwar", {})).partition("Finer points:")[2]
+    assert claims.untested(finer_points) == []

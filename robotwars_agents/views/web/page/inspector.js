@@ -13,6 +13,7 @@ function decisionDetails(player, made) {
   return [
     html("p", { class: made.is_bad ? "verdict bad" : "verdict" }, html("strong", {}, made.action), made.why && html("span", {}, made.why)),
     replies.length ? facts([...spent, ["Latency", seconds(total("seconds"))]]) : note("It reads no prompt, and decides from the board that it knew."),
+    block("Its notes after this decision", made.notes),
     block("Attempts that failed", made.failures?.join("\n")),
     replies.map((reply, attempt) => {
       const nth = replies.length > 1 ? `, attempt ${attempt + 1}` : "";

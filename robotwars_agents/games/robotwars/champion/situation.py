@@ -1,0 +1,167 @@
+"""A position as the champion's policy sees it: some features, and the tactics that are open.
+
+Both are independent of the board's size and of the number of rivals.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from enum import IntEnum
+
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.robotwars.board import Square, all_squares, distance, neighbours, ring
+from robotwars_agents.games.robotwars.champion.knowledge import Clues, Knowledge, most_life
+from robotwars_agents.games.robotwars.observation import Observation
+from robotwars_agents.games.robotwars.tactics import any_other_square
+
+
+class Tactic(IntEnum):
+    """A kind of action. The square or the direction is then drawn at random."""
+
+    REST = 0
+    DEFEND = 1
+    STEP_HOME = 2  # onto its own ground
+    STEP_AWAY = 3  # further from where it was last seen
+    STEP_AROUND = 4  # onto any other free square
+    SHOOT_SIGHTING = 5
+    SHOOT_NEAR = 6  # one step from the sighting
+    SHOOT_FAR = 7  # two steps from it
+    SHOOT_GROUND = 8  # another of the rival's latest claims
+    SHOOT_ANYWHERE = 9
+
+
+_ABSENT = -(10**9)  # falls in a feature's first band
+_AGE = (0, 1, 2, 3, 4, 6, 10)
+_COUNT = (1, 2, 3)
+_LEAD = (_ABSENT + 1, -9, -4, -2, -1, 0, 1, 2, 3, 4, 7, 12)
+_GAIN = (-6, -2, -1, 0, 1, 2, 3, 4, 5, 7, 11)
+_VERBS = {"S": 1, "M": 2, "D": 3, "A": 4}
+
+# Each feature is a number, and the policy is told only which of these bands it falls in.
+BANDS: dict[str, tuple[float, ...]] = {
+    "turn": (2, 3, 4, 5, 6, 7, 8, 10, 14),
+    "turns left": (1, 2, 3, 5, 9, 17, 33),
+    "squares": (10, 17, 26, 37, 65),
+    "rivals": (2, 3, 5),
+    "full life": (7, 14, 31),
+    "life": (2, 3, 4, 6, 11),
+    "life gained": _GAIN,
+    "streak": (1, 2, 3, 4, 5, 7),
+    "ground underfoot": (1, 2),
+    "ways out": (4, 6),
+    "last action": (1, 2, 3, 4, 5),
+    "just hurt": (1,),
+    "own claims": _COUNT,
+    "own sighting's age": _AGE,
+    "steps from own sighting": _COUNT,
+    "life that rivals overrate": (1, 2, 3, 5),
+    "rival's claims": _COUNT,
+    "sighting's age": _AGE,
+    "sighting is owned": (1,),
+    "sighting's neighbours": (1, 4, 6),
+    "checks": _COUNT,
+    "turns since a check": (0, 1, 2, 4),
+    "rival's life gained": _GAIN,
+    "rival's life as a share": (0.25, 0.5, 1, 2, 4),
+    "lead when sighted": _LEAD,
+    "lead on its newest claim": _LEAD,
+    "lead on its older claims": _LEAD,
+    "lead elsewhere": _LEAD,
+    "next sighting's age": (0, 1, 3),
+}
+_BANDS = tuple(BANDS.values())
+
+
+class Situation:
+    """One decision. In a crowd, it is about the rival that was seen most recently."""
+
+    def __init__(self, seen: Observation, known: Knowledge) -> None:
+        self._seen, self._known = seen, known
+        self._rival, *others = sorted(known["rivals"].values(), key=_staleness)
+        self._choices = self._steps() | self._targets()
+        self.features = list(map(bisect_right, _BANDS, self._numbers(others)))
+        # A step costs a point, and so may defending. With one point left, either is death.
+        can_pay = seen["life"] > 1
+        self.open_tactics = [True, can_pay, *map(bool, self._choices.values())]
+
+    def action(self, tactic: Tactic, chance: Chance) -> str:
+        """The tactic as an action. It always commits all its life, since points are free."""
+        seen = self._seen
+        if tactic <= Tactic.DEFEND:
+            return f"DEFEND {seen['life']}" if tactic == Tactic.DEFEND else "STAY"
+        choices = self._choices[tactic]
+        if tactic <= Tactic.STEP_AROUND:
+            return f"MOVE {chance.pick(choices, 'direction')}"
+        me, owned, misses = seen["name"], seen["owned"], self._known["misses"]
+        possible = [at for at in choices if at != seen["at"] and owned.get(at) != me]
+        untried = [at for at in possible if at not in misses]
+        target = chance.pick(untried or possible or [any_other_square(seen, chance)], "aim")
+        return f"ATTACK {target} {seen['life']}"
+
+    def _steps(self) -> dict[Tactic, Sequence[str]]:
+        seen, shown = self._seen, self._known["given"]["sighting"]
+        home, away, around = list[str](), list[str](), list[str]()
+        if seen["life"] > 1:
+            steps = distance(shown, seen["at"]) if shown else 0
+            for way, square in neighbours(seen["at"], seen["width"], seen["height"]).items():
+                if (owner := seen["owned"].get(square)) == seen["name"]:
+                    home.append(way)
+                elif not owner:
+                    is_further = not (shown and steps) or distance(shown, square) > steps
+                    (away if is_further else around).append(way)
+        return {Tactic.STEP_HOME: home, Tactic.STEP_AWAY: away, Tactic.STEP_AROUND: around}
+
+    def _targets(self) -> dict[Tactic, Sequence[Square]]:
+        size, rival = (self._seen["width"], self._seen["height"]), self._rival
+        at = rival["sighting"]
+        return {
+            Tactic.SHOOT_SIGHTING: [at] if at and at != self._seen["at"] else [],
+            Tactic.SHOOT_NEAR: ring(at, 1, *size) if at else [],
+            Tactic.SHOOT_FAR: ring(at, 2, *size) if at and rival["age"] else [],
+            Tactic.SHOOT_GROUND: [square for square in rival["ground"] if square != at],
+            Tactic.SHOOT_ANYWHERE: all_squares(*size),
+        }
+
+    def _numbers(self, others: list[Clues]) -> tuple[float, ...]:
+        """The features, in the order of `BANDS`."""
+        seen, rival, given = self._seen, self._rival, self._known["given"]
+        life, at, last, full = seen["life"], seen["at"], seen["last"], self._known["full_life"]
+        roaming, most = max(rival["arrived"], rival["lingering"]), most_life(rival)
+        return (
+            seen["turn"],
+            seen["max_turns"] - seen["turn"],
+            seen["width"] * seen["height"],
+            1 + len(others),
+            full,
+            life,
+            life - full,
+            seen["streak"],
+            (at in seen["owned"]) + (at in given["ground"][-1:]),
+            len(neighbours(at, seen["width"], seen["height"])),
+            _VERBS.get((last["action"] or " ")[0], 0) + (last.get("shot") == "hit") if last else 0,
+            bool(last and "damage" in last),
+            len(given["ground"]),
+            _age(given),
+            distance(given["sighting"], at) if given["sighting"] else 0,
+            most_life(given) - life,
+            len(rival["ground"]),
+            _age(rival),
+            rival["sighting"] in rival["ground"],
+            len(self._choices[Tactic.SHOOT_NEAR]),
+            rival["checks"],
+            rival["age"] - rival["checked"] if rival["checks"] else _ABSENT,
+            most - full,
+            most / life,
+            life - rival["life_then"],
+            life - rival["on_newest"] if rival["on_newest"] else _ABSENT,
+            life - rival["on_older"] if rival["on_older"] else _ABSENT,
+            life - roaming if roaming else _ABSENT,
+            _age(others[0]) if others else _ABSENT,
+        )
+
+
+def _age(clues: Clues) -> int:
+    return clues["age"] if clues["sighting"] else _ABSENT
+
+
+def _staleness(clues: Clues) -> tuple[bool, int, int]:
+    return not clues["sighting"], clues["age"], most_life(clues)

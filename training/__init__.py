@@ -1,0 +1,1 @@
+"""Trains the champion by self-play. docs/champion.md describes the method."""
