@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-slow lint install requirements benchmark
+.PHONY: run test test-slow lint install requirements benchmark champion
 
 run: $(READY)
 	@$(BIN)/rwars-agents run --warriors warriors/ --max-turns 60 $(ARGS)
@@ -23,6 +23,11 @@ install: $(READY)
 
 benchmark: $(READY) .venv-peers/.ready
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Trains bot:champion afresh, then measures the scores that reports show for scale.
+champion: $(READY)
+	$(BIN)/python -m training $(ARGS)
+	$(BIN)/python -m benchmarks.references
 
 # Apart, so that a peer's needs do not move our pins.
 .venv-peers/.ready:

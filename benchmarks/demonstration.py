@@ -1,6 +1,6 @@
-"""Plays the shipped roster on the embedded model, as `make run` does, and reports how it went.
+"""Plays the shipped roster on an embedded model, as `make run` does, and reports how it went.
 
-Usage: python benchmarks/demonstration.py [SEED...]
+Usage: python -m benchmarks.demonstration [SEED...] [--model local/smollm2-1.7b]
 """
 
 import json
@@ -10,37 +10,45 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import Annotated
 
-VERBS = ("STAY", "MOVE", "ATTACK", "DEFEND", "INVALID")
+import typer
+
+from robotwars_agents.match.record import FileRecord
+from robotwars_agents.match.replay import Replay
+from robotwars_agents.models.embedded.weights import DEFAULT_MODEL
+
+SHARES = "stay", "move", "attack", "defend", "invalid", "wall", "self_hit"
 
 
-def play(seed: str, out: Path, counts: dict[str, Counter[str]]) -> None:
+def play(seed: int, model: str, out: Path, counts: dict[str, Counter[str]]) -> None:
     command = [sys.executable, "-m", "robotwars_agents", "run", "--max-turns", "60", "--json"]
+    command += ["--model", model, "--seed", str(seed), "--out", str(out)]
     started = time.monotonic()
-    done = subprocess.run(
-        [*command, "--seed", seed, "--out", out], capture_output=True, text=True, check=True
-    )
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
     seconds, result = time.monotonic() - started, json.loads(done.stdout)
-    print(f"seed {seed}: {seconds:.0f} s, {result['turns']} turns, winner {result['winner']}")
-    for line in map(json.loads, (out / "match.jsonl").read_text().splitlines()):
-        for player, decision in line.get("decisions", {}).items():
-            counts[player][(decision["action"] or "INVALID").split()[0]] += 1
-        for event in line.get("events", []):
-            if event["type"] == "claimed":
-                counts[event["robot"]]["claims"] += 1
+    calls = sum(player["decisions"] for player in result["players"].values())
+    ending = f"{result['ending']}, winner {result['winner']}"
+    print(f"seed {seed}: {seconds:.0f} s, {calls} calls, {result['turns']} turns, {ending}")
+    replay = Replay(FileRecord(out))
+    for step in replay:
+        for player, decision in step.line.decisions.items():
+            facts = replay.game.count(step.observations[player], decision, step.line.events)
+            counts[player].update(facts, decisions=1, invalid=bool(decision.invalid))
 
 
-def main() -> None:
+def main(
+    seeds: Annotated[list[int] | None, typer.Argument()] = None, model: str = DEFAULT_MODEL
+) -> None:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as folder:
-        for seed in sys.argv[1:] or "12345":
-            play(seed, Path(folder, seed), counts)
-    print(f"\n{'':12} decisions", *(f"{verb:>7}" for verb in VERBS), " claims")
+        for seed in seeds or range(1, 6):
+            play(seed, model, Path(folder, str(seed)), counts)
+    print(f"\n{'':12} decisions", *(f"{name:>8}" for name in SHARES))
     for player, count in counts.items():
-        total = sum(count[verb] for verb in VERBS)
-        shares = (f"{count[verb] / total:7.1%}" for verb in VERBS)
-        print(f"{player:12} {total:9}", *shares, f"{count['claims']:7}")
+        shares = (f"{count[name] / count['decisions']:8.1%}" for name in SHARES)
+        print(f"{player:12} {count['decisions']:9}", *shares)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -1,6 +1,6 @@
 """What evaluations and comparisons have in common."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from robotwars_agents.evaluation.balance import Balance
@@ -22,3 +22,5 @@ class Report:
     reason: str | None  # why it stopped
     balance: Balance  # of the scored matches
     failed_gates: list[str]
+    # What `random` and `champion` score against the same opponents, where that has been measured.
+    references: dict[str, float] = field(default_factory=dict, kw_only=True)

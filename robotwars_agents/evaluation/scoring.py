@@ -10,6 +10,7 @@ from robotwars_agents.evaluation.caveats import Caveats
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.performance import MatchSummary, summarise_match
+from robotwars_agents.evaluation.references import ReferenceTally
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, ScheduledMatch
 from robotwars_agents.models.limits import Spend
@@ -31,6 +32,7 @@ class Scoring:
         self.scorer, self._caveats = self.kind.scorer(self.game), Caveats(design)
         per_seed = self.kind.round_size if self.kind.shares_seeds else 1
         self._balance = BalanceTally(self.game.seats, per_seed)
+        self._references = ReferenceTally(design)
         self.fault: str | None = None  # why nothing more can be scored
         self.spent = Spend()
         self.finished = self.last_round_begun = 0
@@ -66,6 +68,7 @@ class Scoring:
                 self._is_priced = False
             if counted:
                 self._balance.add(match)
+                self._references.add(match)
                 self._caveats.add_scored(match)
             for on_match in self._on_match:
                 on_match(match, counted)
@@ -87,6 +90,7 @@ class Scoring:
             reason=None if self.complete else self.fault or reason,
             balance=self._balance.balance(),
             failed_gates=[],
+            references=self._references.scores(),
         )
         return self.scorer.report(common)
 

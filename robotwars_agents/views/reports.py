@@ -29,11 +29,13 @@ def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableTy
         yield from _matchups(report.leaderboard)
         yield _balance(report)
         yield _leaderboard(report)
+        yield from _references(report)
         yield from _caveats(report)
     elif isinstance(report, Comparison) and report.matches:
         yield what_moved(report.a, report.b, figures)
         yield from faithfulness([report.a, report.b], figures)
         yield from _matchups([report.a, report.b])
+        yield from _references(report)
         yield _balance(report)
         yield from _widest_pairs(report)
         yield Group(*_verdict(report))
@@ -55,6 +57,11 @@ def _leaderboard(report: Evaluation) -> Table:
             plain(card.worst_opponent or "-"),
         )
     return shown
+
+
+def _references(report: Report) -> Iterator[RenderableType]:
+    if scores := [f"bot:{bot} scores {score:.2f}" for bot, score in report.references.items()]:
+        yield plain(f"For scale, against the same opponents {' and '.join(scores)}.")
 
 
 def _caveats(report: Evaluation) -> Iterator[RenderableType]:

@@ -149,7 +149,7 @@ def test_an_evaluations_report_and_its_matches(rwars, page, provider):
     running = rwars.start("view", "out")
     page.goto(address_of(running))
     low, high = best["interval"]
-    expect(page.locator(".score").first).to_contain_text(
+    expect(page.locator(".score:not(.scale)").first).to_contain_text(
         f"hunter{best['score']:.2f} {low:.2f}–{high:.2f}"
     )
     expect(page.locator(".heat button")).to_have_count(10)
@@ -167,6 +167,22 @@ def test_an_evaluations_report_and_its_matches(rwars, page, provider):
     page.wait_for_function("() => document.documentElement.scrollWidth === 360")
     running.signal(signal.SIGINT)
     assert running.wait().code == 0 and not Path("out/summary.json").exists()
+
+
+def test_a_report_marks_what_known_bots_score(shared, page):
+    report = evaluate("bot:idle", suite="hard", matches=8, out="out")
+    shared()
+    marks = [f"{bot} {score:.2f}" for bot, score in report.references.items()]
+    expect(page.locator(".reference")).to_have_text(marks)
+    expect(page.locator(".track u")).to_have_count(2)
+
+
+def test_a_warriors_notes_are_shown_as_text(rwars, shared, page, write, provider):
+    write("w.md", "---\nmodel: openai/m\nnotes: 99\n---\nPlan.")
+    provider.script = lambda call: f"Notes: {MARKUP}\nSTAY" if call.turn == 1 else "STAY"
+    rwars("run", "-w", "w.md", "-w", "bot:idle", "--max-turns", 3, "--out", "out")
+    shared(place="turn=2&warrior=w")
+    expect(page.locator(".inspector pre").first).to_have_text(MARKUP)
 
 
 def test_going_back_is_not_undone_by_a_match_that_is_still_drawing(shared, page):

@@ -32,13 +32,16 @@ function plot({ label, x, y }, draw) {
 
 const percent = (share) => `${100 * share}%`;
 
-function scorePlot(cards, emblem) {
+function scorePlot(cards, emblem, references) {
+  const label = ([bot, score]) => html("small", { style: { left: percent(score), translate: percent(-score) } }, `${bot} ${fixed(score)}`);
   return html("div", { class: "scores" },
+    references.map((reference) => html("div", { class: "score scale reference" }, html("span", {}), html("span", {}, label(reference)))),
     cards.map((each, index) => {
       const [low, high] = each.interval;
       return html("div", { class: "score", style: tint(index) },
         html("span", { class: "who" }, each.ranks && html("span", { class: "turn" }, [...new Set(each.ranks)].join("–")), emblem(index), html("strong", {}, each.id)),
         html("span", { class: "track", role: "img", "aria-label": `${fixed(each.score)}, from ${fixed(low)} to ${fixed(high)}` },
+          references.map(([, score]) => html("u", { style: { left: percent(score) } })),
           html("i", { style: { left: percent(low), width: percent(high - low) } }), html("b", { style: { left: percent(each.score ?? 0) } })),
         html("span", { class: "figure" }, html("strong", {}, fixed(each.score)), html("small", {}, ` ${fixed(low)}–${fixed(high)}`),
           each.rating && html("small", {}, ` · ${whole(each.rating)}`)));

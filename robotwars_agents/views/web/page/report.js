@@ -13,8 +13,10 @@ class Report {
     const cards = isComparison ? [report.a, report.b] : report.leaderboard;
     Object.assign(this, { data, report, cards, canOpen, letters: initials(cards.map((each) => each.id)) });
     const spend = report.calls > 0 && `${plural(report.calls, "call")}, cost ${dollars(report.cost_usd)}`;
-    const scores = card("Scores", scorePlot(cards, (index) => this.emblem(index)),
-      note("The share of opponents outranked, with its 95% interval.", cards[0].rating != null && " The last figure is a rating on Elo's scale."));
+    const references = Object.entries(report.references ?? {});
+    const scores = card("Scores", scorePlot(cards, (index) => this.emblem(index), references),
+      note("The share of opponents outranked, with its 95% interval.", cards[0].rating != null && " The last figure is a rating on Elo's scale.",
+        references.length > 0 && " A dashed line marks what that bot scores against the same opponents."));
     this.node = html("div", { class: "page" },
       masthead(`${data.title} ${isComparison ? "comparison" : "evaluation"}`, [`${plural(report.matches, "match", "matches")} scored`, spend, `seed ${report.seed}`]),
       html("main", { class: "report" },

@@ -1,0 +1,46 @@
+"""Measures what `random` and `champion` score on the shipped gauntlets, for reports to show.
+
+Usage: python -m benchmarks.references
+It rewrites evals/references.json.
+"""
+
+import json
+from multiprocessing import Pool
+from statistics import fmean
+
+from benchmarks.playing import play
+from robotwars_agents.evaluation.references import REFERENCES_FILE, References, line_up_key
+from robotwars_agents.evaluation.suite import Suite, load_suite
+from robotwars_agents.games import load_game
+
+MATCHES = {"robotwars": 1000, "botbattle": 1000, "rockwar": 100}  # against each line-up
+_REFERENCE_BOTS = "random", "champion"
+_BASELINES = [name for name, bot in load_game(None, {}).bots.items() if bot.is_default]
+DEFAULT_COMPARISON = Suite(matches=1, opponents=_BASELINES)
+
+
+def gauntlets() -> list[Suite]:
+    """The shipped gauntlets, and then what `ab` plays when it is given no suite."""
+    suites = [load_suite(str(path)) for path in sorted(REFERENCES_FILE.parent.glob("*.yaml"))]
+    return [*(suite for suite in suites if suite.opponents), DEFAULT_COMPARISON]
+
+
+def measure(suite: Suite, share: float = 1) -> References:
+    """Plays this share of `MATCHES` against each of the suite's line-ups."""
+    game, scores = load_game(suite.game, suite.settings), {}
+    seeds = range(round(share * MATCHES[game.name]))
+    for line_up in dict.fromkeys(map(tuple, suite.opponents)):
+        rivals = [game.bots[name] for name in line_up]
+        scores[line_up_key((name, game.bots[name].version) for name in line_up)] = {
+            name: round(fmean(play(game, game.bots[name], rivals, s).score for s in seeds), 3)
+            for name in _REFERENCE_BOTS
+            if name in game.bots
+        }
+    settings = game.settings.model_dump(mode="json")
+    return References(game=game.name, game_version=game.version, settings=settings, scores=scores)
+
+
+if __name__ == "__main__":
+    with Pool(2) as pool:
+        measured = [each.model_dump() for each in pool.map(measure, gauntlets(), chunksize=1)]
+    REFERENCES_FILE.write_text(json.dumps(measured, indent=2) + "\n", encoding="utf-8")
