@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = ["Comparison", "Estimate", "Evaluation", "InputError", "Result", "Scorecard"]
-__all__ += ["acompare", "aevaluate", "aplay", "compare", "evaluate", "play"]
+__all__ += ["acompare", "aevaluate", "aplay", "compare", "evaluate", "explain", "play"]
 __all__ += ["match_graph", "match_tool", "parallel_env"]
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         aplay,
         compare,
         evaluate,
+        explain,
         match_graph,
         match_tool,
         parallel_env,

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Awaitable, Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 
 from anyio.from_thread import start_blocking_portal
@@ -10,6 +11,7 @@ from anyio.from_thread import start_blocking_portal
 from robotwars_agents.errors import InputError
 from robotwars_agents.evaluation.comparison import Comparison
 from robotwars_agents.evaluation.estimate import Estimate
+from robotwars_agents.evaluation.explanation import Explanation, explain_folder
 from robotwars_agents.evaluation.leaderboard import Evaluation
 from robotwars_agents.games import GameSettings, environment
 from robotwars_agents.harness.harness import Caller, Harness
@@ -23,7 +25,7 @@ from robotwars_agents.harness.options import (
 )
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
-from robotwars_agents.pilots.specs import Entrants, Spec
+from robotwars_agents.pilots.specs import Entrants, Location, Spec
 from robotwars_agents.views.terminal_player import TerminalPlayer
 
 if TYPE_CHECKING:
@@ -104,6 +106,11 @@ async def acompare(
     """`compare`, on your event loop."""
     start = partial(Harness.compare, dry_run=dry_run)
     return await _run("awaiting", CompareOptions, start, options, a, b)
+
+
+def explain(folder: Location) -> Explanation:
+    """Say how each entrant lost and what it did wrong, as `rwars-agents explain` does."""
+    return explain_folder(Path(folder))
 
 
 def match_graph(

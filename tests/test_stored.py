@@ -7,9 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import records
-
-DATA = Path(__file__).parent / "data"
-STORED = sorted(folder.name for folder in DATA.glob("*format-*"))
+from tests.support.shared import DATA, STORED
 
 
 def holds(now, then):

@@ -119,6 +119,18 @@ def replay(folder: _Folder, **flags: Any) -> int:
 
 
 @app.command()
+@takes(groups.JSON)
+def explain(folder: _Folder, **flags: Any) -> int:
+    """Say how each entrant lost, and what it did wrong. No model is called."""
+    from robotwars_agents.cli.results import show
+    from robotwars_agents.evaluation.explanation import explain_folder
+    from robotwars_agents.views.findings import explanation_sections
+
+    show(explained := explain_folder(folder), explanation_sections(explained), flags["json"])
+    return 0
+
+
+@app.command()
 def view(
     folder: _Folder,
     html: Annotated[

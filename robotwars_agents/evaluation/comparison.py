@@ -1,7 +1,8 @@
 """The result of `ab`: a verdict on B minus A."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from robotwars_agents.analysis.changes import Change, changes
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.intervals import Interval
 from robotwars_agents.evaluation.performance import MatchSummary
@@ -43,6 +44,7 @@ class Comparison(Report):
     a: Scorecard
     b: Scorecard
     widest_pairs: list[Pair]
+    changes: list[Change] = field(default_factory=list, kw_only=True)
 
 
 class ComparisonScorer:
@@ -91,6 +93,7 @@ class ComparisonScorer:
             a=self._cards[0].build(),
             b=self._cards[1].build(),
             widest_pairs=self._widest,
+            changes=changes(*common.findings),
         )
 
 

@@ -4,8 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from robotwars_agents.analysis.review import Review, Reviewer
 from robotwars_agents.errors import BadRecord
-from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, ScheduledMatch
+from robotwars_agents.evaluation.schedule import ScheduledMatch
 from robotwars_agents.games.protocol import head_to_head
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
@@ -28,6 +29,7 @@ class Performance:
     counts: Counts  # the game's own counts, invalid replies by reason, decisions and timings
     adjusted: dict[str, str]  # how its calls differed from its settings
     sent: dict[str, Any] | None  # the body of its last call, without the prompts
+    review: Review | None  # if it is scored
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class MatchSummary:
 
     @property
     def folder(self) -> str | None:
-        return self.result.out and f"{MATCHES_FOLDER}/{self.scheduled.key}"
+        return self.result.out and self.scheduled.folder
 
     def duels(self) -> list[tuple[Performance, Performance, float]]:
         """Each scored player against each other one, with its score."""
@@ -69,7 +71,9 @@ def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
     counts: dict[str, Counts] = {seat: defaultdict(float) for seat in scheduled.seats}
     survived = dict.fromkeys(scheduled.seats, 0)
     sent, forfeited_under = dict.fromkeys(scheduled.seats), []
+    reviewer = Reviewer(replay.setup, replay.game, scheduled.folder)
     for step in replay:
+        reviewer.add(step)
         for seat, decision in step.line.decisions.items():
             mine, survived[seat] = counts[seat], step.line.turn
             facts = replay.game.count(step.observations[seat], decision, step.line.events)
@@ -86,7 +90,7 @@ def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
                 mine["replies"] += 1
                 mine["seconds"] += answer.seconds
                 sent[seat] = answer.sent or sent[seat]
-    result = replay.result()
+    result, reviews = replay.result(), reviewer.reviews(replay.outcome)
     players = [
         Performance(
             name=seat.name,
@@ -98,6 +102,7 @@ def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
             counts=counts[neutral],
             adjusted=replay.tally.adjusted.get(neutral, {}),
             sent=sent[neutral],
+            review=reviews.get(neutral),
         )
         for neutral, seat in scheduled.seats.items()
     ]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from robotwars_agents.analysis.findings import Findings
 from robotwars_agents.evaluation.balance import Balance
 
 
@@ -24,3 +25,4 @@ class Report:
     failed_gates: list[str]
     # What `random` and `champion` score against the same opponents, where that has been measured.
     references: dict[str, float] = field(default_factory=dict, kw_only=True)
+    findings: list[Findings] = field(default_factory=list, kw_only=True)  # as `explain` gives them

@@ -122,7 +122,8 @@ def load_scores(design: Design, folder: Path) -> tuple[dict[str, Any], list[dict
     with suppress(OSError, ValueError, LookupError, TypeError):
         *matches, report = map(json.loads, (folder / _INDEX).read_bytes().splitlines())
         is_whole = len(matches) == report["matches"] + report["unscored"]
-        if is_whole and report == json.loads((folder / _SUMMARY).read_bytes()):
+        is_current = "findings" in report  # An older release wrote none.
+        if is_whole and is_current and report == json.loads((folder / _SUMMARY).read_bytes()):
             return report, matches
     matches = []
     scoring = score_stored(design, folder, lambda *match: matches.append(_index_line(*match)))

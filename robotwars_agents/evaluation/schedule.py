@@ -42,8 +42,12 @@ class ScheduledMatch:
         key = digest([rules, index, seed, [(seat.entrant.key, seat.scored) for seat in seats]])
         return cls(key, index + 1, seed, dict(zip(neutral_names(len(seats)), seats, strict=True)))
 
+    @property
+    def folder(self) -> str:
+        return f"{MATCHES_FOLDER}/{self.key}"
+
     def record(self, out: Path | None) -> Record:
-        return open_record(out and out / MATCHES_FOLDER / self.key)
+        return open_record(out and out / self.folder)
 
     def set_up(self, design: Design, game: AnyGame) -> Setup:
         players = [

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from robotwars_agents.analysis.findings import FindingsBuilder
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.balance import BalanceTally
 from robotwars_agents.evaluation.caveats import Caveats
@@ -33,6 +34,8 @@ class Scoring:
         per_seed = self.kind.round_size if self.kind.shares_seeds else 1
         self._balance = BalanceTally(self.game.seats, per_seed)
         self._references = ReferenceTally(design)
+        names = [entrant.player.id for entrant in design.entrants]
+        self._findings = {name: FindingsBuilder(name, self.game) for name in names}
         self.fault: str | None = None  # why nothing more can be scored
         self.spent = Spend()
         self.finished = self.last_round_begun = 0
@@ -67,11 +70,17 @@ class Scoring:
             if any(s.cost_usd is None and (asked or s.input_tokens) for s, asked in standings):
                 self._is_priced = False
             if counted:
-                self._balance.add(match)
-                self._references.add(match)
-                self._caveats.add_scored(match)
+                self._add_scored(match)
             for on_match in self._on_match:
                 on_match(match, counted)
+
+    def _add_scored(self, match: MatchSummary) -> None:
+        self._balance.add(match)
+        self._references.add(match)
+        self._caveats.add_scored(match)
+        for player in match.players:
+            if player.review:
+                self._findings[player.name].add(player.review)
 
     def report(self, reason: str) -> Report:
         """The result so far. `reason` says why it stopped, if it is not complete."""
@@ -91,6 +100,7 @@ class Scoring:
             balance=self._balance.balance(),
             failed_gates=[],
             references=self._references.scores(),
+            findings=[builder.build() for builder in self._findings.values()],
         )
         return self.scorer.report(common)
 

@@ -21,7 +21,7 @@ def printable_block(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     """A number with its noun, as in "1 match" and "2 matches"."""
-    ending = "es" if noun.endswith("ch") else "s"
+    ending = "es" if noun.endswith(("ch", "s")) else "s"
     return f"{number:,} {noun}{ending * (number != 1)}"
 
 

@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 from pydantic import BaseModel
 
 from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.detectors import Detectors
 from robotwars_agents.games.drawing import Choice, Drawing, Effect
 from robotwars_agents.games.style import Figure
 from robotwars_agents.games.view import View
@@ -75,6 +76,7 @@ class Game(Protocol[State, Observation, Event]):
     Settings: ClassVar[type[BaseModel]]  # It must be frozen.
     bots: ClassVar[Mapping[str, Bot[Any]]]
     figures: ClassVar[Sequence[Figure]]
+    Detectors: ClassVar[type[Detectors[Any, Any]]] = Detectors  # what `explain` looks for
     verbs: ClassVar[re.Pattern[str]]  # finds where prose names an action, as the rules write it
     guard: ClassVar[str] = ""  # what `guarded_grammar` leaves out, as reports name it
     seats: ClassVar[Sequence[str]] = ()  # a letter each, if their number and order are fixed

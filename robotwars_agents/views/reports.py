@@ -15,6 +15,7 @@ from robotwars_agents.files.text import counted
 from robotwars_agents.games.style import Figure
 from robotwars_agents.match.result import Result
 from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.views.findings import headlines, what_changed
 from robotwars_agents.views.formatting import dollars, number, plain, span, table
 from robotwars_agents.views.scorecards import faithfulness, scorecards, what_moved
 
@@ -28,6 +29,7 @@ def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableTy
         yield from faithfulness(report.leaderboard, figures)
         yield from _matchups(report.leaderboard)
         yield _balance(report)
+        yield from headlines(report)
         yield _leaderboard(report)
         yield from _references(report)
         yield from _caveats(report)
@@ -37,6 +39,8 @@ def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableTy
         yield from _matchups([report.a, report.b])
         yield from _references(report)
         yield _balance(report)
+        yield from headlines(report)
+        yield from what_changed(report.changes, most=2)
         yield from _widest_pairs(report)
         yield Group(*_verdict(report))
     yield Group(*map(plain, [*report.notes, *_totals(report)]))

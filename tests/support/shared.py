@@ -8,3 +8,5 @@ ROOT = Path(__file__).parents[2]
 CASES = ROOT.parent / "shared" / "conformance"
 
 needs_cases = pytest.mark.skipif(not CASES.is_dir(), reason="the conformance cases are absent")
+DATA = ROOT / "tests" / "data"
+STORED = sorted(folder.name for folder in DATA.glob("*format-*"))

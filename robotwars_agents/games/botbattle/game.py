@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from robotwars_agents.games import gbnf
 from robotwars_agents.games.botbattle import engine, spectator, state
 from robotwars_agents.games.botbattle.bots import BOTS
+from robotwars_agents.games.botbattle.detectors import BotBattleDetectors
 from robotwars_agents.games.botbattle.referee import Case
 from robotwars_agents.games.botbattle.state import Event, Fighter, Observation, Recap, State
 from robotwars_agents.games.botbattle.view import Action, view_of
@@ -41,6 +42,7 @@ class BotBattle(Game[State, Observation, Event]):
     Settings = state.Settings
     bots = BOTS
     figures = _FIGURES
+    Detectors = BotBattleDetectors
     verbs = _VERBS
     pace = 0.15
     view = view_of

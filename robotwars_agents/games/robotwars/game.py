@@ -9,6 +9,7 @@ from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.robotwars import actions, grammar, spectator, state, style
 from robotwars_agents.games.robotwars.board import square_at
 from robotwars_agents.games.robotwars.bots import BOTS
+from robotwars_agents.games.robotwars.detectors import RobotWarsDetectors
 from robotwars_agents.games.robotwars.engine import Turn
 from robotwars_agents.games.robotwars.events import Event
 from robotwars_agents.games.robotwars.observation import Observation, busiest, observe
@@ -24,6 +25,7 @@ class RobotWars(Game[State, Observation, Event]):
     Settings = state.Settings
     bots = BOTS
     figures = style.FIGURES
+    Detectors = RobotWarsDetectors
     verbs = actions.VERBS
     respell = staticmethod(actions.respell)
     guard = grammar.GUARD

@@ -11,6 +11,7 @@ from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.rockwar import engine, notation, spectator, style
 from robotwars_agents.games.rockwar.bots import BOTS
 from robotwars_agents.games.rockwar.choices import choices
+from robotwars_agents.games.rockwar.detectors import RockWarDetectors
 from robotwars_agents.games.rockwar.observation import Observation, observe, position_in
 from robotwars_agents.games.rockwar.position import Position, chooser
 from robotwars_agents.games.rockwar.referee import Case
@@ -41,6 +42,7 @@ class RockWar(Game[State, Observation, Event]):
     verbs = notation.VERBS
     respell = staticmethod(notation.respell)
     figures = style.FIGURES
+    Detectors = RockWarDetectors
     seats = SIDES
     pace = 0.3
 

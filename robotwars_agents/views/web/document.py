@@ -9,7 +9,18 @@ from hashlib import sha256
 from pathlib import Path
 
 _PAGE = Path(__file__).with_name("page")
-_SCRIPTS = "dom", "board", "timeline", "inspector", "choices", "viewer", "plots", "report", "main"
+_SCRIPTS = (
+    "dom",
+    "board",
+    "timeline",
+    "inspector",
+    "choices",
+    "viewer",
+    "plots",
+    "findings",
+    "report",
+    "main",
+)
 _STYLES = "base", "viewer", "report"
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from robotwars_agents.analysis.review import Reviewer
 from robotwars_agents.games.drawing import Cell, Drawing
 from robotwars_agents.games.protocol import Json
 from robotwars_agents.match.record import GrowingRecord
@@ -30,7 +31,7 @@ class Frames:
         self._frames: list[Object] = []
         self._writers = {p.id: p for p in self._setup.players if p.kind == "warrior" and p.notes}
         self._notes = dict.fromkeys(self._writers, "")
-        self._position = self._replay.position
+        self._position, self._reviewer = self._replay.position, Reviewer(self._setup, self.game)
         self._add_frame(None)
 
     @property
@@ -120,12 +121,13 @@ class Frames:
         )
 
     def _decisions(self, step: Replayed) -> list[Object]:
-        decisions = []
+        decisions, mistakes = [], self._reviewer.add(step)
         for player, decision in step.line.decisions.items():
             made: Object = {"player": self._index[player], "action": str(decision)}
             if not self._people or player in self._people:
                 made |= {
                     "why": decision.why,
+                    "mistake": mistakes.get(player),
                     "knew": self._board(self.game.draw_observation(step.observations[player])),
                     "replies": [
                         reply.model_dump(exclude=_NOT_SHOWN) for reply in step.answers[player]
@@ -139,7 +141,7 @@ class Frames:
                     made["notes"] = self._notes[player] = notes
             elif self._is_blind:
                 continue
-            decisions.append(made | {"is_bad": not decision.action})
+            decisions.append(made | {"is_bad": not decision.action or bool(made.get("mistake"))})
         return decisions
 
     def _board(self, drawing: Drawing) -> Json:

@@ -323,3 +323,16 @@ def test_every_kind_of_rock_war_choice_can_be_clicked(shared, page):
     }"""
     for choices, reply, picks in questions.values():
         assert page.evaluate(clicking, [choices, reply, picks]) == reply
+
+
+def test_a_finding_opens_its_turn_where_the_mistake_is_marked(shared, page):
+    def careless(view):
+        return "ATTACK 99,99 1" if view.turn == 3 else "STAY"
+
+    evaluate(careless, against=["bot:idle"], matches=1, max_turns=5, out="out")
+    shared()
+    expect(page.locator(".findings")).to_contain_text("shot off the board")
+    page.get_by_role("link", name="turn 3").click()
+    expect(page.locator(".verdict.bad")).to_contain_text("A mistake: it shot off the board.")
+    expect(page.locator(".log .bad")).to_have_text("3Mistake: careless shot off the board.")
+    expect(page.locator(".life .incident")).to_have_count(1)

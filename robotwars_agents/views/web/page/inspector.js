@@ -11,7 +11,7 @@ function decisionDetails(player, made) {
   const total = (key) => (replies.some((reply) => reply[key] === null) ? null : replies.reduce((sum, reply) => sum + reply[key], 0));
   const spent = player.system ? [["Tokens in", whole(total("input_tokens"))], ["Tokens out", whole(total("output_tokens"))], ["Cost", dollars(total("cost_usd"))]] : [];
   return [
-    html("p", { class: made.is_bad ? "verdict bad" : "verdict" }, html("strong", {}, made.action), made.why && html("span", {}, made.why)),
+    html("p", { class: made.is_bad ? "verdict bad" : "verdict" }, html("strong", {}, made.action), (made.why || made.mistake) && html("span", {}, made.why ?? `A mistake: it ${made.mistake}.`)),
     replies.length ? facts([...spent, ["Latency", seconds(total("seconds"))]]) : note("It reads no prompt, and decides from the board that it knew."),
     block("Its notes after this decision", made.notes),
     block("Attempts that failed", made.failures?.join("\n")),

@@ -26,6 +26,8 @@ class Report {
             card("The interval, pair by pair", narrowingPlot(data.narrowing, report.margin), note(`The line is B minus A, and the band its 95% interval. Within the grey ±${report.margin}, they count as equivalent.`)),
             card("From A to B", this.differences())),
           scores,
+          report.changes?.length > 0 && card("What changed in play", sentenceList(report.changes), note("These are counts over the same pairs, and a small change may be chance.")),
+          this.findings(),
           html("div", { class: "pair" }, card("Matchups", this.matchups()), card("Score against cost", costPlot(cards, this.letters))),
           card("Style", this.style()),
           html("div", { class: "pair" }, card("Faithfulness", this.faithfulness()), report.balance && card("The game", this.balance())),
@@ -74,6 +76,11 @@ class Report {
         note(html("del", {}, "Only in A"), " ", html("ins", {}, "Only in B"))],
       !diff.length && note(settings.length ? "No prompt differs." : "Nothing differs."),
     ];
+  }
+
+  findings() {
+    const byId = new Map(this.report.findings.map((each) => [each.id, each]));
+    return card("Why they lost", this.cards.map((each, index) => findingsOf(byId.get(each.id), this.who(index), this.canOpen, index < 2)));
   }
 
   matchups() {

@@ -65,7 +65,7 @@ class LifeChart {
 }
 
 // The newest first, and nothing that is still to come.
-function playByPlay(frames, calls, index, seek) {
+function playByPlay(frames, players, calls, index, seek) {
   const lines = [];
   for (let step = index; step > 0 && lines.length < LINES_SHOWN; step--) {
     const frame = frames[step];
@@ -73,6 +73,8 @@ function playByPlay(frames, calls, index, seek) {
       html("button", { onclick: () => seek(step) }, html("span", { class: "turn" }, String(frame.turn)), html("span", {}, text)));
     if (calls.has(step)) lines.push(line(calls.get(step), "call"));
     lines.push(...frame.told.toReversed().map((text) => line(text, "")));
+    const mistakes = frame.decisions.filter((made) => made.mistake && !made.why); // The game tells of invalid replies itself.
+    lines.push(...mistakes.map((made) => line(`Mistake: ${players[made.player].name} ${made.mistake}.`, "bad")));
   }
   return lines.length ? html("ol", { class: "log" }, lines) : note("Nothing to report yet.");
 }

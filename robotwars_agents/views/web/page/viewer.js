@@ -52,13 +52,13 @@ class Viewer {
               iconButton("forward", "Step forward", () => this.step(1)),
               iconButton("last", "To the end", () => this.seek(Infinity)),
               parts.speed,
-              html("button", { class: "jump", title: "The next death or invalid reply", onclick: () => this.jump(1) }, "Next incident")))),
+              html("button", { class: "jump", title: "The next death or mistake", onclick: () => this.jump(1) }, "Next incident")))),
         html("div", { class: "column" },
           parts.summons, this.chooser.node, parts.report,
           html("section", { class: "card roster" }, parts.players, parts.hint), parts.inspector,
           html("section", { class: "card history" }, html("h2", {}, `${header.unit} over time`), this.chart.node),
           html("section", { class: "card" }, html("h2", {}, "Play-by-play"), parts.log))),
-      html("footer", { class: "keys" }, key("Space", "play"), key("← →", "step"), key("N", "next death or invalid reply"),
+      html("footer", { class: "keys" }, key("Space", "play"), key("← →", "step"), key("N", "next death or mistake"),
         key("1–9", "follow a player"), key("Esc", "whole board"), key("+ −", "speed")));
   }
 
@@ -162,7 +162,7 @@ class Viewer {
       show(parts.heading, badge(this.chosen, player.symbol), `${player.name}${latest ? `, turn ${frames[latest.index].turn}` : ""}`);
       show(parts.details, decisionDetails(player, latest?.made));
     }
-    show(parts.log, playByPlay(frames, this.calls, index, this.seek));
+    show(parts.log, playByPlay(frames, this.header.players, this.calls, index, this.seek));
   }
 
   // The buttons stay and only their insides change, or a click during play would be lost.

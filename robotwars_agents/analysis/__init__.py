@@ -1,0 +1,1 @@
+"""Why a player lost: its mistakes, its habits and its losses, read from records alone."""

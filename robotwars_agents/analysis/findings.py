@@ -1,0 +1,187 @@
+"""One entrant's reviews, added up into findings. Only totals and a few examples are kept."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from robotwars_agents.analysis.review import MOST_EXAMPLES, Example, Review, mistake_phrases
+from robotwars_agents.files.text import counted
+from robotwars_agents.games.protocol import AnyGame
+
+_OPPONENTS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Losses:
+    """The matches lost to one cause and opponent. A loss that no rival dealt has no opponent."""
+
+    cause: str
+    opponent: str | None
+    count: int
+    turns: tuple[int, int]  # the earliest and the latest
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """The matches that were lost in one way."""
+
+    how: str
+    count: int
+    sentence: str
+    examples: list[Example]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """One kind of mistake."""
+
+    kind: str
+    count: int
+    examples: list[Example]
+    what: str
+    cost: float
+    matches: int  # in which it was made
+    lost: int  # how many of those were lost
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Habit:
+    """How often it took a chance to show a habit. That proves nothing about why it lost."""
+
+    name: str
+    what: str
+    won: float | None  # None if no match that it won gave it the chance
+    lost: float
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    """How one entrant lost, and what it did wrong, the costliest first."""
+
+    id: str
+    losses: list[Losses]
+    mistakes: list[Mistake]
+    patterns: list[Pattern]
+    habits: list[Habit]
+    won: int
+    drawn: int
+    lost: int
+    sentence: str
+
+
+@dataclass
+class _Total:
+    """Mistakes of one kind, or losses of one kind."""
+
+    count: int = 0
+    cost: float = 0
+    matches: int = 0
+    lost: int = 0
+    turns: tuple[int, int] | None = None
+    opponents: Counter[str] = field(default_factory=Counter)
+    examples: list[tuple[float, Example]] = field(default_factory=list)
+
+    def add_examples(self, examples: list[Example], weight: float = 0) -> None:
+        """Prefers each match's first example, and then the matches of most weight."""
+        ranked = [(-weight if index == 0 else index, each) for index, each in enumerate(examples)]
+        self.examples = sorted(self.examples + ranked, key=lambda pair: pair[0])[:MOST_EXAMPLES]
+
+    def add_loss(self, opponent: str | None, example: Example) -> None:
+        turns = [*(self.turns or ()), example.turn]
+        self.count, self.turns = self.count + 1, (min(turns), max(turns))
+        self.opponents.update([opponent] if opponent else [])
+        self.add_examples([example])
+
+
+class FindingsBuilder:
+    """Adds up one entrant's reviews."""
+
+    def __init__(self, name: str, game: AnyGame) -> None:
+        self._name, self._game = name, game
+        self._results, self._draws = Counter[str](), Counter[str]()
+        self._mistakes: dict[str, _Total] = defaultdict(_Total)
+        self._patterns: dict[str, _Total] = defaultdict(_Total)
+        self._losses: dict[tuple[str, str | None], _Total] = defaultdict(_Total)
+        self._chances: dict[str, Counter[str]] = defaultdict(Counter)  # by result, then habit
+        self._habits: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def add(self, review: Review) -> None:
+        self._results[review.result] += 1
+        self._chances[review.result].update(review.chances)
+        self._habits[review.result].update(review.habits)
+        if review.result == "drawn":
+            self._draws[review.ending] += 1
+        if review.result == "lost" and review.loss:
+            (cause, how, by), example = review.loss
+            self._losses[cause, by].add_loss(by, example)
+            self._patterns[how].add_loss(by, example)
+        for kind, slips in review.mistakes.items():
+            total = self._mistakes[kind]
+            total.count, total.cost = total.count + slips.count, total.cost + slips.cost
+            total.matches, total.lost = total.matches + 1, total.lost + (review.result == "lost")
+            total.add_examples(slips.examples, slips.cost + (review.result == "lost"))
+
+    def build(self) -> Findings:
+        losses = [
+            Losses(cause, opponent, total.count, total.turns or (0, 0))
+            for (cause, opponent), total in self._losses.items()
+        ]
+        patterns = [self._pattern(*each) for each in self._patterns.items()]
+        mistakes = [self._mistake(*each) for each in self._mistakes.items()]
+        return Findings(
+            id=self._name,
+            losses=sorted(losses, key=lambda row: -row.count),
+            mistakes=sorted(mistakes, key=lambda each: (-each.cost, -each.lost, -each.count)),
+            patterns=sorted(patterns, key=lambda pattern: -pattern.count),
+            habits=sorted(self._losing_habits(), key=lambda each: (each.won or 0) - each.lost),
+            won=self._results["won"],
+            drawn=self._results["drawn"],
+            lost=self._results["lost"],
+            sentence=self._summary(),
+        )
+
+    def _summary(self) -> str:
+        results = self._results
+        if results.keys() == {"unfinished"}:
+            return "The match is not finished."
+        endings = (f"{n:,} by {e.replace('_', ' ')}" for e, n in self._draws.most_common())
+        draws = f" ({', '.join(endings)})" if self._draws else ""
+        return (
+            f"Won {results['won']:,}, drew {results['drawn']:,}{draws}, lost {results['lost']:,}."
+        )
+
+    def _pattern(self, how: str, total: _Total) -> Pattern:
+        (first, last), lost = total.turns or (0, 0), self._results["lost"]
+        turns = f"Turn {first}" if first == last else f"Turns {first} to {last}"
+        rivals = [f"{name} ({n:,})" for name, n in total.opponents.most_common(_OPPONENTS_NAMED)]
+        rivals += ["others"] * (len(total.opponents) > _OPPONENTS_NAMED)
+        by = f", to {', '.join(rivals)}" if rivals else ""
+        sentence = f"{total.count:,} of {counted(lost, 'loss')}: {how}. {turns}{by}."
+        return Pattern(how, total.count, sentence, [each for _, each in total.examples])
+
+    def _mistake(self, kind: str, total: _Total) -> Mistake:
+        what, unit = mistake_phrases(self._game)[kind], self._game.Detectors.cost_unit
+        cost = f" That cost {total.cost:,.0f} {unit}." if total.cost else ""
+        sentence = (
+            f"{counted(total.count, 'time')}, in {counted(total.matches, 'match')} "
+            f"({total.lost:,} lost): {what}.{cost}"
+        )
+        examples = [each for _, each in total.examples]
+        return Mistake(
+            kind, total.count, examples, what, total.cost, total.matches, total.lost, sentence
+        )
+
+    def _losing_habits(self) -> Iterator[Habit]:
+        for name, what in self._game.Detectors.habits.items():
+            (won, in_wins), (lost, in_losses) = self._rate(name, "won"), self._rate(name, "lost")
+            if lost and lost > (won or 0):
+                sentence = f"It {what}: {in_losses} in matches lost, {in_wins} in matches won."
+                yield Habit(name, what, won, lost, sentence)
+
+    def _rate(self, habit: str, result: str) -> tuple[float | None, str]:
+        if not (chances := self._chances[result][habit]):
+            return None, "no chances"
+        rate = self._habits[result][habit] / chances
+        return rate, f"{rate:.0%} of {counted(chances, 'chance')}"

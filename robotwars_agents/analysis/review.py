@@ -1,0 +1,120 @@
+"""Runs a game's detectors over one match."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from robotwars_agents.games.detectors import Loss, Play
+from robotwars_agents.games.protocol import AnyGame, Outcome
+from robotwars_agents.games.style import INVALID
+from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.replay import Replayed
+
+MOST_EXAMPLES = 5
+_INVALID_PHRASE = "gave an invalid reply"
+
+
+@dataclass(frozen=True)
+class Example:
+    """A decision to look at. `match` is its folder, from the folder that was explained."""
+
+    match: str
+    turn: int
+    step: int
+    player: str
+    action: str
+
+
+@dataclass
+class Slips:
+    """One kind of mistake in one match."""
+
+    count: int = 0
+    cost: float = 0
+    examples: list[Example] = field(default_factory=list)
+
+
+@dataclass
+class Review:
+    """What one player did in one match. Its size does not depend on the match's length."""
+
+    mistakes: dict[str, Slips] = field(default_factory=lambda: defaultdict(Slips))
+    chances: Counter[str] = field(default_factory=Counter)  # to show each habit
+    habits: Counter[str] = field(default_factory=Counter)
+    result: Literal["won", "drawn", "lost", "unfinished"] = "unfinished"
+    ending: str = ""
+    loss: tuple[Loss, Example] | None = None  # `by` is the rival's real name
+
+
+class Reviewer:
+    """Give it each step of a match, then ask for `reviews`. It follows the scored players."""
+
+    def __init__(self, setup: Setup, game: AnyGame, match: str = ".") -> None:
+        self._detectors, self._match = game.Detectors(game.settings), match
+        self._phrases = mistake_phrases(game)
+        self._names = {player.id: player.name for player in setup.players}
+        self._brief = {p.id for p in setup.players if p.kind == "warrior" and p.edition == "brief"}
+        self._reviews = {player: Review() for player in setup.scored or self._names}
+        self._latest: dict[str, Play[Any]] = {}
+        self._last_step: Replayed | None = None
+
+    def add(self, step: Replayed) -> dict[str, str]:
+        """Gives the mistakes of this step in words, by player."""
+        found, self._last_step = {}, step
+        for player, decision in step.line.decisions.items():
+            play = self._latest[player] = Play(step.observations[player], decision.action)
+            is_judged = player in self._reviews and not decision.forfeit
+            if is_judged and (kind := self._judge(player, play, step)):
+                found[player] = self._phrases[kind]
+        for player, loss in self._detectors.losses(step.line.events, self._latest):
+            self._note_loss(player, loss, step)
+        return found
+
+    def reviews(self, outcome: Outcome | None) -> dict[str, Review]:
+        """Each followed player's review, by its id in the match."""
+        if outcome:
+            for player, review in self._reviews.items():
+                self._conclude(player, review, outcome)
+        return self._reviews
+
+    def _judge(self, player: str, play: Play[Any], step: Replayed) -> str | None:
+        review, kind = self._reviews[player], INVALID.name
+        if play.action:
+            for habit, is_shown in self._detectors.habits_shown(play.seen, play.action).items():
+                review.chances[habit] += 1
+                review.habits[habit] += is_shown
+            is_brief = player in self._brief
+            if not (
+                kind := self._detectors.mistake(play.seen, play.action, is_brief=is_brief) or ""
+            ):
+                return None
+        slips = review.mistakes[kind]
+        slips.count += 1
+        slips.cost += self._detectors.cost(play, step.line.events)
+        if len(slips.examples) < MOST_EXAMPLES:
+            slips.examples.append(self._example(player, step))
+        return kind
+
+    def _conclude(self, player: str, review: Review, outcome: Outcome) -> None:
+        best, review.ending = min(outcome.ranks, key=outcome.ranks.__getitem__), outcome.ending
+        if outcome.ranks[player] == outcome.ranks[best]:
+            review.result, review.loss = "won" if player == outcome.winner else "drawn", None
+            return
+        review.result = "lost"
+        if not review.loss and self._last_step:
+            how = self._detectors.endings.get(outcome.ending, outcome.ending)
+            self._note_loss(player, Loss(outcome.ending, how, best), self._last_step)
+
+    def _note_loss(self, player: str, loss: Loss, step: Replayed) -> None:
+        if review := self._reviews.get(player):
+            named = loss._replace(by=loss.by and self._names[loss.by])
+            review.loss = named, self._example(player, step)
+
+    def _example(self, player: str, step: Replayed) -> Example:
+        action = (player in self._latest and self._latest[player].action) or ""
+        return Example(self._match, step.line.turn, step.line.step, player, action)
+
+
+def mistake_phrases(game: AnyGame) -> dict[str, str]:
+    """Every kind of mistake in this game, in words."""
+    return {**game.Detectors.mistakes, INVALID.name: _INVALID_PHRASE}

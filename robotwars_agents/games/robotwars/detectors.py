@@ -1,0 +1,174 @@
+"""The mistakes, habits and deaths that `explain` finds in RobotWars."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar
+
+from robotwars_agents.games.detectors import Detectors, Loss, Play
+from robotwars_agents.games.robotwars.actions import Attack, Defend, Move, Stay, action_of
+from robotwars_agents.games.robotwars.board import Square, distance, neighbours, on_board
+from robotwars_agents.games.robotwars.events import Died, Event
+from robotwars_agents.games.robotwars.observation import Observation
+from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
+
+_SQUARES_IN_A_BRIEF_PROMPT = 3
+_DOING = {Stay: "resting", Move: "moving", Attack: "attacking", Defend: "defending"}
+
+
+class RobotWarsDetectors(Detectors[Observation, Event]):
+    """A mistake is an action that another beats or equals wherever the rivals are."""
+
+    mistakes: ClassVar = {
+        "self_hit": "shot its own square",
+        "off_board": "shot off the board",
+        "own_ground": "shot at ground that it owns, where no rival can be",
+        "wall": "walked into a wall",
+        "rival_ground": "walked into ground that it knew a rival owned",
+        "last_life": "spent its last life on a step",
+        "underpowered": "committed fewer points than its life, though points are free",
+    }
+    habits: ClassVar = {
+        "claims": "stays long enough to claim a square, which shows where it is",
+        "rests_in_sight": "rests on a square that it owns",
+        "stays_when_hit": "stays on its square after being shot there",
+        "ignores_claim": "does not fire at a square that a rival has just claimed",
+        "moves": "moves, at 1 life a step",
+        "defends_unseen": "defends on a square that it does not own",
+    }
+    cost_unit = "life"
+
+    def mistake(self, seen: Observation, action: str, *, is_brief: bool) -> str | None:
+        match action_of(action):
+            case Move(direction):
+                return _bad_step(seen, direction, is_brief)
+            case Attack(target, points):
+                return _bad_shot(seen, target, points, is_brief)
+            case Defend(points) if points < seen["life"]:
+                return "underpowered"
+        return None
+
+    def cost(self, play: Play[Observation], events: Sequence[Event]) -> float:
+        """The life that it lost by it, and the damage that it held back from a rival who lived."""
+        me, life = play.seen["name"], play.seen["life"]
+        dead, lost, held_back = {e["robot"] for e in events if e["type"] == "died"}, 0, 0
+        for event in events:
+            if event["type"] == "fought" or event["robot"] != me:
+                continue
+            if event["type"] == "fumbled" or event["type"] == "bounced" or event["type"] == "shot":
+                lost += event["cost"]
+            elif event["type"] == "moved":
+                lost += 1
+            if (event["type"] == "shot" or event["type"] == "countered") and event["victim"]:
+                if event["victim"] == me:
+                    lost += event["points"]
+                elif event["victim"] not in dead:
+                    held_back += life - event["points"]
+        return min(lost, life) + held_back
+
+    def habits_shown(self, seen: Observation, action: str) -> Mapping[str, bool]:
+        did, owned = action_of(action), seen["owned"]
+        shown = {"moves": isinstance(did, Move)}
+        if seen["at"] in owned:
+            shown["rests_in_sight"] = isinstance(did, Stay)
+        else:
+            shown["defends_unseen"] = isinstance(did, Defend)
+            if seen["streak"] >= STREAK_TO_OWN - 1:
+                shown["claims"] = not isinstance(did, Move)
+        if seen["last"] and "damage" in seen["last"]:
+            shown["stays_when_hit"] = not isinstance(did, Move)
+        if fresh := [square for square in seen["claimed"] if owned[square] != seen["name"]]:
+            shown["ignores_claim"] = not (isinstance(did, Attack) and did.target in fresh)
+        return shown
+
+    def losses(
+        self, events: Sequence[Event], latest: Mapping[str, Play[Observation]]
+    ) -> Iterator[tuple[str, Loss]]:
+        for event in events:
+            if event["type"] == "died":
+                yield event["robot"], _death(event, latest[event["robot"]], events)
+
+
+def rival_ground(seen: Observation, is_brief: bool) -> list[Square]:
+    """The rivals' squares that the turn prompt shows. This follows report.brief.md."""
+    owned = seen["owned"]
+    squares = sorted(square for square, owner in owned.items() if owner != seen["name"])
+    if not is_brief:
+        return squares
+    first: dict[str, Square] = {}
+    for square in [each for each in squares if each in seen["claimed"]] or squares:
+        first.setdefault(owned[square], square)
+    return list(first.values())[:_SQUARES_IN_A_BRIEF_PROMPT]
+
+
+def _bad_step(seen: Observation, direction: str, is_brief: bool) -> str | None:
+    to = neighbours(seen["at"], seen["width"], seen["height"]).get(direction)
+    if to is None:
+        return "wall"
+    if to in seen["owned"] and to in rival_ground(seen, is_brief):
+        return "rival_ground"
+    return "last_life" if seen["life"] == 1 else None
+
+
+def _bad_shot(seen: Observation, target: Square, points: int, is_brief: bool) -> str | None:
+    if target == seen["at"]:
+        return "self_hit"
+    if not on_board(target, seen["width"], seen["height"]):
+        return "off_board"
+    if seen["owned"].get(target) == seen["name"] and not is_brief:
+        return "own_ground"
+    # A robot that loses a fight can be pushed onto its own target, and then fewer points are safer.
+    is_beside = distance(seen["at"], target) == 1 and target not in rival_ground(seen, is_brief)
+    may_hit_itself = is_beside and seen["at"] not in seen["owned"]
+    return "underpowered" if points < seen["life"] and not may_hit_itself else None
+
+
+def _death(died: Died, play: Play[Observation], events: Sequence[Event]) -> Loss:
+    me, cause = died["robot"], died["cause"]
+    if cause == "shot":
+        return _shot(died, play, events)
+    if cause in ("fight", "crushed"):
+        fight = [e for e in events if e["type"] == "fought" and me in e["robots"]][-1]
+        rival = fight["winner"] or next(robot for robot in fight["robots"] if robot != me)
+        how = "killed in a fight" if cause == "fight" else "crushed after a fight, with no room"
+        return Loss(cause, how, rival)
+    if cause == "forfeit":
+        return Loss(cause, "forfeited for lateness", None)
+    return Loss(cause, f"ran out of life {_last_expense(me, events)}", None)
+
+
+def _shot(died: Died, play: Play[Observation], events: Sequence[Event]) -> Loss:
+    hits = [
+        (event["points"], event["type"], event["robot"])
+        for event in events
+        if (event["type"] == "shot" or event["type"] == "countered")
+        and event["victim"] == died["robot"]
+    ]
+    _, kind, shooter = max(hits)
+    if shooter == died["robot"]:
+        return Loss("self_hit", "killed by its own shot", None)
+    if kind == "countered":
+        return Loss("countered", "killed by the return fire of a rival that it hit", shooter)
+    did = action_of(play.action or "")
+    doing = f"while {_DOING[type(did)]}" if did else "after an invalid reply"
+    return Loss("shot", f"shot {_where(play.seen, died['at'])}, {doing}", shooter)
+
+
+def _where(seen: Observation, at: Square) -> str:
+    claims = {s: turn for s, turn in seen["claimed_on"].items() if seen["owned"][s] == seen["name"]}
+    if claims and seen["turn"] - max(claims.values()) <= 2:
+        return "within two turns of claiming a square"
+    return "on a square that it owned" if at in claims else "on a square that it had not claimed"
+
+
+def _last_expense(me: str, events: Sequence[Event]) -> str:
+    for event in reversed(events):
+        if event["type"] == "fought" or event["robot"] != me:
+            continue
+        if event["type"] == "bounced":
+            return f"by walking into {'a wall' if event['off'] == 'wall' else 'rival ground'}"
+        if event["type"] == "fumbled":
+            return "by an invalid reply"
+        if event["type"] == "shot":
+            return "by shooting off the board"
+        if event["type"] == "braced":
+            return "by defending when nobody fired at it"
+    return "by moving"
