@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-slow lint install requirements benchmark champion
+.PHONY: run test test-slow lint install requirements benchmark champion puzzles
 
 run: $(READY)
 	@$(BIN)/rwars-agents run --warriors warriors/ --max-turns 60 $(ARGS)
@@ -28,6 +28,9 @@ benchmark: $(READY) .venv-peers/.ready
 champion: $(READY)
 	$(BIN)/python -m training $(ARGS)
 	$(BIN)/python -m benchmarks.references
+
+puzzles: $(READY)
+	$(BIN)/python -m puzzles $(ARGS)
 
 # Apart, so that a peer's needs do not move our pins.
 .venv-peers/.ready:

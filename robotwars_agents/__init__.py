@@ -4,17 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = ["Comparison", "Estimate", "Evaluation", "InputError", "Result", "Scorecard"]
-__all__ += ["acompare", "aevaluate", "aplay", "compare", "evaluate", "explain", "play"]
+__all__ += ["acompare", "aevaluate", "aplay", "compare", "evaluate", "play"]
+__all__ += ["aimprove", "explain", "improve"]
 __all__ += ["match_graph", "match_tool", "parallel_env"]
 
 if TYPE_CHECKING:
     from robotwars_agents.api import (
         acompare,
         aevaluate,
+        aimprove,
         aplay,
         compare,
         evaluate,
         explain,
+        improve,
         match_graph,
         match_tool,
         parallel_env,

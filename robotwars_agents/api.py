@@ -18,11 +18,14 @@ from robotwars_agents.harness.harness import Caller, Harness
 from robotwars_agents.harness.options import (
     CompareOptions,
     EvaluateOptions,
+    ImproveOptions,
     MatchOptions,
     PlayOptions,
     ToolOptions,
     check_keywords,
 )
+from robotwars_agents.improvement import run as improvement
+from robotwars_agents.improvement.result import Improvement
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
 from robotwars_agents.pilots.specs import Entrants, Location, Spec
@@ -35,7 +38,7 @@ if TYPE_CHECKING:
     from robotwars_agents.embedding.graph import MatchGraph
 
 T = TypeVar("T")
-_Start = Callable[..., Awaitable[T]]  # a method of Harness
+_Start = Callable[..., Awaitable[T]]  # It takes a Harness first.
 _No = Literal[False]
 _Yes = Literal[True]
 
@@ -106,6 +109,16 @@ async def acompare(
     """`compare`, on your event loop."""
     start = partial(Harness.compare, dry_run=dry_run)
     return await _run("awaiting", CompareOptions, start, options, a, b)
+
+
+def improve(warrior: Spec, **options: Unpack[ImproveOptions]) -> Improvement:
+    """Search for a better personality, as `rwars-agents improve` does. It needs a cap."""
+    return _blocking(ImproveOptions, improvement.improve, options, warrior)
+
+
+async def aimprove(warrior: Spec, **options: Unpack[ImproveOptions]) -> Improvement:
+    """`improve`, on your event loop."""
+    return await _run("awaiting", ImproveOptions, improvement.improve, options, warrior)
 
 
 def explain(folder: Location) -> Explanation:

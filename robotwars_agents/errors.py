@@ -36,6 +36,10 @@ class Stop(Exception):
         )
 
 
+class CapReached(Stop):
+    """The budget is spent."""
+
+
 class BadRecord(Exception):
     """A record that is damaged, or that does not replay."""
 

@@ -51,7 +51,7 @@ class Reviewer:
 
     def __init__(self, setup: Setup, game: AnyGame, match: str = ".") -> None:
         self._detectors, self._match = game.Detectors(game.settings), match
-        self._phrases = mistake_phrases(game)
+        self._setup, self._phrases = setup, mistake_phrases(game)
         self._names = {player.id: player.name for player in setup.players}
         self._brief = {p.id for p in setup.players if p.kind == "warrior" and p.edition == "brief"}
         self._reviews = {player: Review() for player in setup.scored or self._names}
@@ -63,8 +63,8 @@ class Reviewer:
         found, self._last_step = {}, step
         for player, decision in step.line.decisions.items():
             play = self._latest[player] = Play(step.observations[player], decision.action)
-            is_judged = player in self._reviews and not decision.forfeit
-            if is_judged and (kind := self._judge(player, play, step)):
+            is_own = not (decision.forfeit or self._setup.scripted(step.line.step, player))
+            if is_own and player in self._reviews and (kind := self._judge(player, play, step)):
                 found[player] = self._phrases[kind]
         for player, loss in self._detectors.losses(step.line.events, self._latest):
             self._note_loss(player, loss, step)
@@ -78,21 +78,19 @@ class Reviewer:
         return self._reviews
 
     def _judge(self, player: str, play: Play[Any], step: Replayed) -> str | None:
-        review, kind = self._reviews[player], INVALID.name
+        review, detectors = self._reviews[player], self._detectors
+        kind: str | None = INVALID.name
         if play.action:
-            for habit, is_shown in self._detectors.habits_shown(play.seen, play.action).items():
+            kind = detectors.mistake(play.seen, play.action, is_brief=player in self._brief)
+            for habit, is_shown in detectors.habits_shown(play.seen, play.action).items():
                 review.chances[habit] += 1
                 review.habits[habit] += is_shown
-            is_brief = player in self._brief
-            if not (
-                kind := self._detectors.mistake(play.seen, play.action, is_brief=is_brief) or ""
-            ):
-                return None
-        slips = review.mistakes[kind]
-        slips.count += 1
-        slips.cost += self._detectors.cost(play, step.line.events)
-        if len(slips.examples) < MOST_EXAMPLES:
-            slips.examples.append(self._example(player, step))
+        if kind:
+            slips = review.mistakes[kind]
+            slips.count += 1
+            slips.cost += detectors.cost(play, step.line.events)
+            if len(slips.examples) < MOST_EXAMPLES:
+                slips.examples.append(self._example(player, step))
         return kind
 
     def _conclude(self, player: str, review: Review, outcome: Outcome) -> None:
@@ -101,7 +99,13 @@ class Reviewer:
             review.result, review.loss = "won" if player == outcome.winner else "drawn", None
             return
         review.result = "lost"
-        if not review.loss and self._last_step:
+        if not self._last_step:
+            return
+        if puzzle := self._setup.puzzle:
+            review.habits.clear()  # One decision shows no habit.
+            loss = Loss(outcome.ending, f"a wrong answer on the skill {puzzle.skill}", None)
+            self._note_loss(player, loss, self._last_step)
+        elif not review.loss:
             how = self._detectors.endings.get(outcome.ending, outcome.ending)
             self._note_loss(player, Loss(outcome.ending, how, best), self._last_step)
 

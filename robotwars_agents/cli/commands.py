@@ -23,10 +23,11 @@ def _argument(metavar: str, text: str, **more: Any) -> Any:
 
 def _record_folder(path: Path) -> Path:
     """The folder that was meant, even if the record inside it was named."""
-    return path.parent if path.name in ("match.jsonl", "evaluation.jsonl") else path
+    is_record = path.name in ("match.jsonl", "evaluation.jsonl", "improvement.jsonl")
+    return path.parent if is_record else path
 
 
-_FOLDER = "The folder of a match, evaluation or comparison."
+_FOLDER = "The output folder of one run."
 _SUITE = "A YAML file, or the name of a shipped suite. Default: quick, or the game's own."
 _Folder = Annotated[Path, _argument("DIR", _FOLDER, callback=_record_folder)]
 _Suite = Annotated[str | None, _argument("SUITE", _SUITE)]
@@ -81,6 +82,21 @@ def ab(
     from robotwars_agents.cli.running import ComparisonDisplay, run
 
     return run(ComparisonDisplay, flags, lambda h, *more: h.compare(a, b, *more, flags["dry_run"]))
+
+
+@app.command()
+@takes(groups.IMPROVE)
+def improve(
+    file: Annotated[str, _argument("FILE", "FILE.md or FILE.md@PROVIDER/MODEL.")], **flags: Any
+) -> int:
+    """Search for a better personality, and confirm it on fresh matches.
+
+    It needs --max-cost or --max-calls. The file is never changed: a draft that proves better is
+    written inside the output folder.
+    """
+    from robotwars_agents.cli import running
+
+    return running.improve(file, flags)
 
 
 @app.command()

@@ -67,6 +67,11 @@ class Display(ExitStack):
         if small := [model for model in models if model in DEMONSTRATIONS]:
             say(f"{small[0]} is a demonstration; choose a stronger one with --model PROVIDER/MODEL")
 
+    def _spent(self) -> str:
+        spent = self._harness.pool.limiter.spent
+        cost = f", {dollars(spent.cost)}" if spent.cost else ""
+        return f"({counted(spent.calls, 'call')}{cost})" if spent.calls else ""
+
     def _explain_stop(self, players: Iterable[Entrant]) -> int:
         stop, words = self.control.stop.reason, ["rwars-agents", "resume", str(self._out)]
         for folder in dict.fromkeys(Path(p.source).parent for p in players if p.kind == "file"):
@@ -215,11 +220,6 @@ class EvaluationDisplay(Display):
             say(f"  {line}")
         for note in design.notes:
             warn(note)
-
-    def _spent(self) -> str:
-        spent = self._harness.pool.limiter.spent
-        cost = f", {dollars(spent.cost)}" if spent.cost else ""
-        return f"({counted(spent.calls, 'call')}{cost})" if spent.calls else ""
 
 
 class ComparisonDisplay(EvaluationDisplay):

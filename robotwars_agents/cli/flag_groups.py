@@ -69,8 +69,15 @@ BACKEND = {
     **_flag("workers", int, "N", "Processes to play in. Default: 1."),
     **_flag("cluster", str, "ADDRESS", "Play on the workers of this Dask scheduler."),
 }
+_AGAINST = _flag(
+    "against", list[str], "ENTRANT", "An opponent, instead of the usual bots. Repeatable."
+)
+_TEST = {
+    **_flag("margin", float, "SCORE", "A gap too small to matter. Default: 0.1."),
+    **_flag("max_pairs", int, "N", "When to give up on a verdict. Default: 300."),
+}
 _MANY = {
-    **_flag("against", list[str], "ENTRANT", "An opponent, instead of the usual bots. Repeatable."),
+    **_AGAINST,
     **_flag("dry_run", bool, None, "Print the most it could cost, and play nothing."),
     **PLAY | BACKEND,
 }
@@ -83,10 +90,14 @@ EVALUATE = {
 COMPARE = {
     **_flag("suite", str, "NAME", "Take the settings and opponents from a suite, such as hard."),
     **_flag("rules_b", Path, "FILE", "Rules text for B alone."),
-    **_flag("margin", float, "SCORE", "A gap too small to matter. Default: 0.1."),
-    **_flag("max_pairs", int, "N", "When to give up. Default: 300."),
+    **_TEST,
     **_flag("fail_if_worse", bool, None, "Exit with 3 if B is worse than A."),
     **_MANY,
+}
+IMPROVE = {
+    **_flag("coach", str, "PROVIDER/MODEL", "The model that rewrites it. Default: the warrior's."),
+    **_flag("suite", str, "NAME", "Its settings and opponents. Default: hard, or the game's own."),
+    **_AGAINST | _TEST | PLAY,
 }
 
 

@@ -8,15 +8,22 @@ from robotwars_agents.cli.output import say
 from robotwars_agents.cli.results import show, show_result
 from robotwars_agents.evaluation.design import stored_design
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
+from robotwars_agents.improvement.record import ImprovementRecord
+from robotwars_agents.improvement.result import result_of
 from robotwars_agents.match.control import StepTaken
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
+from robotwars_agents.views.improvement import improvement_sections
 from robotwars_agents.views.reports import sections
 from robotwars_agents.views.transcript import Transcript
 
 
 def replay(folder: Path, as_json: bool) -> int:
     """Replays a match, or all of an evaluation's. Raises BadRecord at the first difference."""
+    if (improvement := ImprovementRecord(folder)).lines:
+        show(improved := result_of(improvement), improvement_sections(improved), as_json)
+        say("Every match that is there replays as recorded.")
+        return 0
     if design := stored_design(folder):
         scoring = score_stored(design, folder)
         show(report := scoring.report(UNFINISHED), sections(report, scoring.game.figures), as_json)

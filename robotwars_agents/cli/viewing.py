@@ -9,17 +9,15 @@ from pathlib import Path
 
 from robotwars_agents.cli.output import say, warn
 from robotwars_agents.errors import InputError
-from robotwars_agents.evaluation.design import stored_design
 from robotwars_agents.views.web.server import Server
-from robotwars_agents.views.web.sites import MatchSite, ReportSite, Site
+from robotwars_agents.views.web.sites import site_of
 
 
 def view(folder: Path, html: Path | None, port: int) -> int:
     """Serves a folder's page until Ctrl-C, or writes it to a file."""
     if html and html.suffix.lower() not in (".html", ".htm"):  # A typo could destroy a record.
         raise InputError(f"--html {html}: the name should end in .html")
-    design = stored_design(folder)
-    site: Site = ReportSite(design, folder) if design else MatchSite(folder)
+    site = site_of(folder)
     if html:
         page = site.as_file(warn)
         try:

@@ -81,6 +81,7 @@ class ComparisonScorer:
     def report(self, common: Report) -> Comparison:
         sequence, design = self._sequence, self._design
         worse = design.fail_if_worse and sequence.verdict == "a"
+        is_out_of_puzzles = 0 < len(design.puzzles) <= sequence.pairs
         return Comparison(
             **vars(replace(common, failed_gates=["B is worse than A"] if worse else [])),
             verdict=sequence.verdict,
@@ -88,7 +89,7 @@ class ComparisonScorer:
             interval=sequence.interval,
             pairs=sequence.pairs,
             margin=design.margin,
-            pairs_to_go=None if self.is_decided else sequence.pairs_to_go(),
+            pairs_to_go=None if self.is_decided or is_out_of_puzzles else sequence.pairs_to_go(),
             differences=design.differences,
             a=self._cards[0].build(),
             b=self._cards[1].build(),

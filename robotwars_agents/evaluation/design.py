@@ -12,12 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.match.lines import Conditions
+from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.record import EVALUATION_FILE, has_lines, read_lines, unwritable
 from robotwars_agents.pilots.entrant import Entrant
 
 FORMAT = 2
 SCHEDULE_VERSION = 2  # In version 1, all the matches of a tournament's round shared one seed.
 MAX_MATCHES = 1_000_000
+SEEDS_IN_A_RANGE = 1_000_000_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -47,7 +49,9 @@ class Design(Conditions):
     matches: int = Field(ge=1, le=MAX_MATCHES)  # for each entrant; in a comparison, the most pairs
     entrants: list[KeyedEntrant] = Field(min_length=1)
     opponents: list[list[KeyedEntrant]] = []  # line-ups
+    puzzles: list[Puzzle] = []
     schedule_version: int = Field(default=1, ge=1, le=SCHEDULE_VERSION)
+    first_seed: int = Field(default=0, ge=0)  # Its rounds' seeds are in the range that starts here.
     seats: int = Field(default=2, ge=2)
     gates: Gates = Gates()
     margin: float = Field(default=0.1, gt=0, lt=1)

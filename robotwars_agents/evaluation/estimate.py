@@ -45,9 +45,9 @@ def estimate(design: Design, out: Path | None, models_file: ModelsFile) -> Estim
                     warriors[entrant.key] = entrant.player
                     seatings[entrant.key, len(scheduled.seats)] += 1
 
-    asks = game.most_decisions() * (1 + design.reask)
+    asks = kind_of(design).decisions_each(game) * (1 + design.reask)
     calls = [
-        (times * asks, _costliest_call(game, warriors[key], seats, models_file))
+        (times * asks, costliest_call(game, warriors[key], seats, models_file))
         for (key, seats), times in seatings.items()
     ]
 
@@ -65,13 +65,18 @@ def estimate(design: Design, out: Path | None, models_file: ModelsFile) -> Estim
     )
 
 
-def _costliest_call(
-    game: AnyGame, warrior: WarriorEntrant, seats: int, models_file: ModelsFile
+def costliest_call(
+    game: AnyGame,
+    warrior: WarriorEntrant,
+    seats: int,
+    models_file: ModelsFile,
+    assumed: int | None = None,
 ) -> CallBound:
+    """The bound for its longest prompt. `assumed` is the length of a reply that nothing limits."""
     seen = game.busiest(neutral_names(seats))
     earlier, notes = [game.recap(seen)] * (warrior.memory - 1), ("1,2 " * warrior.notes)
     turn = warrior.turn_prompt(game, seen, earlier, notes[: warrior.notes])
     prompt = "\n".join([warrior.system, turn, warrior.lead_in])
     pool, longest = models_file.deployments(warrior.model), warrior.sampling.max_tokens
-    bounds = (call_bound(deployment, prompt, longest) for deployment in pool)
+    bounds = (call_bound(deployment, prompt, longest, assumed) for deployment in pool)
     return max(bounds, key=lambda bound: inf if bound.cost_usd is None else bound.cost_usd)

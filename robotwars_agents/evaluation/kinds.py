@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations
 from math import ceil
+from typing import Literal
 
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.comparison import ComparisonScorer
-from robotwars_agents.evaluation.design import Design, KeyedEntrant
+from robotwars_agents.evaluation.design import SEEDS_IN_A_RANGE, Design, KeyedEntrant
 from robotwars_agents.evaluation.leaderboard import LeaderboardScorer
 from robotwars_agents.evaluation.schedule import ScheduledMatch, Seat
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.match.puzzle import Puzzle
 
 _MOST_PAIRS_AHEAD = 8  # Pairs begun past a verdict are paid for and never used.
 
@@ -24,55 +26,84 @@ class Kind(ABC):
     """A design's schedule and scoring. A longer schedule always begins with the shorter one."""
 
     name: str
+    needs: Literal["opponents", "seats", "puzzles"]  # the key of a suite that only this kind reads
     noun = "an evaluation"  # Kinds with the same noun may share a folder.
-    has_opponents = True  # Otherwise the entrants meet each other.
+    least_entrants = 1
     stops_early = False
 
     def __init__(self, design: Design) -> None:
         self.design = design
 
+    @abstractmethod
     def rounds(self) -> Iterator[list[ScheduledMatch]]:
-        """Each round has its own seed, and gives every entrant as many matches."""
-        for index in range(self.round_count):
-            seed = Chance(self.design.seed, "round").draw(index) % 1_000_000_000
-            yield [
-                ScheduledMatch.of(self.design, index, self._match_seed(seed, seats), seats)
-                for seats in self._seatings(index, seed)
-            ]
+        """Each round gives every entrant as many matches."""
+
+    @cached_property
+    def round_size(self) -> int:
+        return len(next(self.rounds()))
+
+    @property
+    def round_count(self) -> int:
+        return self.design.matches
 
     @property
     def shares_seeds(self) -> bool:
         """Whether a round's matches are all played on its seed, and so are not independent."""
         return True
 
-    def _match_seed(self, seed: int, seats: list[Seat]) -> int:
-        if self.shares_seeds:
-            return seed
-        return Chance(seed, "match").draw(*(seat.entrant.key for seat in seats)) % 1_000_000_000
+    def rounds_ahead(self, at_once: int) -> int:
+        """How many rounds may be under way, so that one long match leaves no worker idle."""
+        return 1 + ceil(4 * at_once / self.round_size)
+
+    def decisions_each(self, game: AnyGame) -> int:
+        """How often one entrant can be asked in a match."""
+        return game.most_decisions()
+
+    def scorer(self, game: AnyGame) -> Scorer:
+        return LeaderboardScorer(self.design, game, rated=False)
+
+
+class _WholeMatches(Kind):
+    """Matches that are played from the start. Each round has its own seed."""
+
+    def rounds(self) -> Iterator[list[ScheduledMatch]]:
+        for index in range(self.round_count):
+            drawn = Chance(self.design.seed, "round").draw(index)
+            seed = self.design.first_seed + drawn % SEEDS_IN_A_RANGE
+            yield [
+                ScheduledMatch.of(self.design, index, self._match_seed(seed, seats), seats)
+                for seats in self._seatings(index, seed)
+            ]
 
     @cached_property
     def round_size(self) -> int:
         return len(self._seatings(0, 0))
 
-    @property
-    def round_count(self) -> int:
-        return self.design.matches
-
-    def rounds_ahead(self, at_once: int) -> int:
-        """How many rounds may be under way, so that one long match leaves no worker idle."""
-        return 1 + ceil(4 * at_once / self.round_size)
-
-    def scorer(self, game: AnyGame) -> Scorer:
-        return LeaderboardScorer(self.design, game, rated=False)
+    def _match_seed(self, seed: int, seats: list[Seat]) -> int:
+        if self.shares_seeds:
+            return seed
+        return Chance(seed, "match").draw(*(seat.entrant.key for seat in seats)) % SEEDS_IN_A_RANGE
 
     @abstractmethod
     def _seatings(self, index: int, seed: int) -> list[list[Seat]]: ...
 
 
-class Gauntlet(Kind):
+class _UntilVerdict(Kind):
+    """A comparison of two entrants, which stops once it has a verdict."""
+
+    noun, stops_early = "a comparison", True
+
+    def rounds_ahead(self, at_once: int) -> int:
+        return min(ceil(at_once / self.round_size), _MOST_PAIRS_AHEAD)
+
+    def scorer(self, game: AnyGame) -> Scorer:
+        return ComparisonScorer(self.design, game)
+
+
+class Gauntlet(_WholeMatches):
     """Every entrant meets the opponents in turn, and moves one seat along with each lap."""
 
-    name = "gauntlet"
+    name, needs = "gauntlet", "opponents"
 
     def _seatings(self, index: int, seed: int) -> list[list[Seat]]:
         opponents, shift = self._opponents(index, seed)
@@ -84,16 +115,10 @@ class Gauntlet(Kind):
         return self.design.opponents[place], lap
 
 
-class ABTest(Gauntlet):
+class ABTest(_UntilVerdict, Gauntlet):
     """Two entrants meet the same opponents on the same seeds, until there is a verdict."""
 
-    name, noun, stops_early = "ab", "a comparison", True
-
-    def rounds_ahead(self, at_once: int) -> int:
-        return min(ceil(at_once / self.round_size), _MOST_PAIRS_AHEAD)
-
-    def scorer(self, game: AnyGame) -> Scorer:
-        return ComparisonScorer(self.design, game)
+    name = "ab"
 
     def _opponents(self, index: int, seed: int) -> tuple[list[KeyedEntrant], int]:
         # Drawn rather than taken in turn: the test needs every pair to be alike in distribution.
@@ -101,10 +126,10 @@ class ABTest(Gauntlet):
         return chance.pick(self.design.opponents, "opponents"), chance.draw("seat")
 
 
-class Tournament(Kind):
+class Tournament(_WholeMatches):
     """The entrants meet each other, and get ratings."""
 
-    name, has_opponents = "tournament", False
+    name, needs, least_entrants = "tournament", "seats", 2
 
     @property
     def shares_seeds(self) -> bool:
@@ -132,13 +157,42 @@ class Tournament(Kind):
         return [_rotated(ring, start)[:size] for start in range(len(ring))]
 
 
-SUITE_FORMATS: dict[str, type[Kind]] = {kind.name: kind for kind in (Gauntlet, Tournament)}
+class Puzzles(Kind):
+    """Every entrant is asked each puzzle once, in the suite's order."""
+
+    name, needs = "puzzles", "puzzles"
+
+    def rounds(self) -> Iterator[list[ScheduledMatch]]:
+        design = self.design
+        for index, puzzle in enumerate(self._puzzles()[: design.matches]):
+            yield [ScheduledMatch.of_puzzle(design, index, puzzle, e) for e in design.entrants]
+
+    def decisions_each(self, game: AnyGame) -> int:
+        return 1
+
+    def _puzzles(self) -> list[Puzzle]:
+        return self.design.puzzles
+
+
+class PuzzleABTest(_UntilVerdict, Puzzles):
+    """Two entrants are asked the same puzzles, until there is a verdict."""
+
+    name = "ab-puzzles"
+
+    def _puzzles(self) -> list[Puzzle]:
+        # Shuffled, since the test needs every pair to be alike in distribution.
+        by_name = {puzzle.name: puzzle for puzzle in self.design.puzzles}
+        return [by_name[name] for name in Chance(self.design.seed, "order").shuffled(list(by_name))]
+
+
+SUITE_FORMATS: dict[str, type[Kind]] = {kind.name: kind for kind in (Gauntlet, Tournament, Puzzles)}
+COMPARISONS: dict[str, type[Kind]] = {Gauntlet.name: ABTest, Puzzles.name: PuzzleABTest}
+_KINDS = SUITE_FORMATS | {kind.name: kind for kind in COMPARISONS.values()}
 
 
 def kind_of(design: Design) -> Kind:
     """The schedule and scoring that a design names."""
-    kind = ABTest if design.kind == ABTest.name else SUITE_FORMATS.get(design.kind)
-    if not kind or (kind.has_opponents and not design.opponents):
+    if not (kind := _KINDS.get(design.kind)) or not getattr(design, kind.needs):
         raise BadRecord("evaluation.jsonl: is damaged: its kind or its opponents are missing")
     return kind(design)
 

@@ -7,7 +7,7 @@ from typing import Any
 from robotwars_agents.analysis.review import Review, Reviewer
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.schedule import ScheduledMatch
-from robotwars_agents.games.protocol import head_to_head
+from robotwars_agents.games.protocol import Decision, head_to_head
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result, Standing
@@ -26,6 +26,7 @@ class Performance:
     standing: Standing
     won: bool
     turns_survived: int
+    last_decision: str
     counts: Counts  # the game's own counts, invalid replies by reason, decisions and timings
     adjusted: dict[str, str]  # how its calls differed from its settings
     sent: dict[str, Any] | None  # the body of its last call, without the prompts
@@ -69,13 +70,15 @@ def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
     if replay.setup.seed != scheduled.seed or seats != list(scheduled.seats):
         raise BadRecord(f"{record}: is not the match that belongs there")
     counts: dict[str, Counts] = {seat: defaultdict(float) for seat in scheduled.seats}
-    survived = dict.fromkeys(scheduled.seats, 0)
+    survived, last = dict.fromkeys(scheduled.seats, 0), dict[str, Decision]()
     sent, forfeited_under = dict.fromkeys(scheduled.seats), []
     reviewer = Reviewer(replay.setup, replay.game, scheduled.folder)
     for step in replay:
         reviewer.add(step)
         for seat, decision in step.line.decisions.items():
-            mine, survived[seat] = counts[seat], step.line.turn
+            mine, survived[seat], last[seat] = counts[seat], step.line.turn, decision
+            if replay.setup.scripted(step.line.step, seat):
+                continue
             facts = replay.game.count(step.observations[seat], decision, step.line.events)
             for name, amount in facts.items():
                 mine[name] += amount
@@ -99,6 +102,7 @@ def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
             standing=result.players[neutral],
             won=result.winner == neutral,
             turns_survived=survived[neutral],
+            last_decision=str(last.get(neutral, "")),
             counts=counts[neutral],
             adjusted=replay.tally.adjusted.get(neutral, {}),
             sent=sent[neutral],

@@ -10,12 +10,15 @@ from robotwars_agents.errors import InputError, option, validation_problems
 from robotwars_agents.evaluation.design import SCHEDULE_VERSION, Design, Gates, KeyedEntrant
 from robotwars_agents.evaluation.differences import differences
 from robotwars_agents.evaluation.identity import as_opponents, keyed
-from robotwars_agents.evaluation.kinds import SUITE_FORMATS, ABTest
+from robotwars_agents.evaluation.kinds import COMPARISONS, SUITE_FORMATS, Gauntlet
 from robotwars_agents.evaluation.suite import Suite
+from robotwars_agents.files.text import counted
+from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Game
 from robotwars_agents.match.plan import Plan
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.specs import Spec, Specs
+from robotwars_agents.prompting.prompts import Edition
 
 _MAX_PAIRS = 300
 
@@ -36,25 +39,27 @@ class Planner:
         self, suite: Suite, matches: int | None = None, fail_under: float | None = None
     ) -> Design:
         """The suite's design, with any of these options in place of its own."""
-        plan, kind = self.plan, SUITE_FORMATS[suite.format]
+        plan, kind = self._plan_for(suite), SUITE_FORMATS[suite.format]
         entrants = keyed(plan, plan.players())
-        if len(entrants) < (1 if kind.has_opponents else 2):
+        if len(entrants) < kind.least_entrants:
             raise InputError(f"{option('entrants')}: too few entrants for a {kind.name}; add one")
-        if self.against and not kind.has_opponents:
-            raise InputError(f"{option('against')}: in a {kind.name} the entrants meet each other")
         gates = suite.gates.model_dump() | ({} if fail_under is None else {"min_score": fail_under})
         mixed = len({e.player.constrained for e in entrants if e.player.kind == "warrior"}) > 1
+        brief = "" if plan.edition else " and the brief prompt"
         design = self._design(
             {"gates": "fail_under"},
             kind=kind.name,
             seed=suite.seed if plan.seed is None else plan.seed,
-            matches=suite.matches if matches is None else matches,
+            matches=(suite.matches or len(suite.puzzles)) if matches is None else matches,
             entrants=entrants,
-            opponents=self._opponents(suite.opponents, entrants) if kind.has_opponents else [],
+            opponents=self._opponents(suite, entrants),
+            puzzles=suite.checked_puzzles,
             seats=min(suite.seats, max(2, len(entrants))),
             gates=gates,
-            notes=["Only the embedded models get a grammar and the brief prompt."] * mixed,
+            notes=[f"Only the embedded models get a grammar{brief}."] * mixed,
         )
+        if design.puzzles and plan.seed is not None:
+            design.notes.append(f"{option('seed')} changes nothing: each puzzle has its own seed.")
         if design.matches < len(design.opponents):
             met = f"the first {design.matches} of the {len(design.opponents)} opponents"
             design.notes.append(f"Each entrant meets only {met}; raise {option('matches')}.")
@@ -64,23 +69,25 @@ class Planner:
         self, a: Spec, b: Spec, suite: Suite | None = None, rules_b: Path | None = None, **test: Any
     ) -> Design:
         """The design of an A/B test. `test` may give `max_pairs`, `margin` and `fail_if_worse`."""
-        if suite and not SUITE_FORMATS[suite.format].has_opponents:
+        suite = suite or Suite()
+        if not (kind := COMPARISONS.get(suite.format)):
             raise InputError(
                 f"{option('suite')}: a {suite.format} has no opponents to compare A and B against; "
                 "name a gauntlet, such as hard"
             )
         test = {key: value for key, value in test.items() if value is not None}
-        plans = [replace(self.plan, entrants=[a]), replace(self.plan, entrants=[b])]
+        plans = [replace(self._plan_for(suite), entrants=[side]) for side in (a, b)]
         plans[1] = replace(plans[1], rules=rules_b or self.plan.rules)
         sides, notes = [_only_entrant(plan) for plan in plans], []
         if len({side.constrained for side in sides if side.kind == "warrior"}) > 1:
-            sides = [_only_entrant(replace(plan, brief=True)) for plan in plans]
+            edition = plans[0].edition or "brief"
+            sides = [_only_entrant(replace(plan, edition=edition)) for plan in plans]
             held = "A" if getattr(sides[0], "constrained", False) else "B"
             notes.append(
                 f"Only {held} is held to a grammar and given a lead-in, so only it cannot reply "
-                "invalidly. Both get the brief prompt."
+                f"invalidly. Both get the {edition} prompt."
             )
-        if suite and suite.gates != Gates():
+        if suite.gates != Gates():
             notes.append("The suite's gates are for an evaluation, and are not checked here.")
         if rules_b and sides[1].kind != "warrior":
             raise InputError(f"{option('rules_b')}: B is a bot, and reads no rules; leave it out")
@@ -89,25 +96,37 @@ class Planner:
         ]
         return self._design(
             {"matches": "max_pairs"},
-            kind=ABTest.name,
+            kind=kind.name,
             entrants=keyed(self.plan, labelled),
-            opponents=self._opponents(suite.opponents if suite else [], []),
+            opponents=self._opponents(suite, []),
+            puzzles=suite.checked_puzzles,
             differences=differences(sides[0], sides[1], *(plan.rules_texts() for plan in plans)),
             notes=notes,
-            matches=test.pop("max_pairs", _MAX_PAIRS),
+            matches=test.pop("max_pairs", len(suite.puzzles) or _MAX_PAIRS),
             **test,
         )
 
-    def _opponents(
-        self, bots: list[list[str]], entrants: list[KeyedEntrant]
-    ) -> list[list[KeyedEntrant]]:
-        def read(specs: "Specs") -> list[KeyedEntrant]:
-            return as_opponents(self.plan, replace(self.plan, entrants=specs).players(), entrants)
+    def _plan_for(self, suite: Suite) -> Plan:
+        game = self.plan.game
+        if suite.puzzles and game.settings != load_game(suite.game, suite.settings).settings:
+            raise InputError("a puzzle's answers hold only for its own settings; leave yours out")
+        edition: Edition | None = "full" if suite.full_prompt else None
+        return replace(self.plan, edition=edition, with_guard=not suite.puzzles)
 
+    def _opponents(self, suite: Suite, entrants: list[KeyedEntrant]) -> list[list[KeyedEntrant]]:
+        def read(specs: "Specs") -> list[KeyedEntrant]:
+            plan = replace(self._plan_for(suite), entrants=specs)
+            return as_opponents(plan, plan.players(), entrants)
+
+        if suite.format != Gauntlet.name:
+            if self.against:
+                who = "each puzzle has its own" if suite.puzzles else "the entrants meet each other"
+                raise InputError(f"{option('against')}: only a gauntlet has opponents; here {who}")
+            return []
         if self.against:
             return [[opponent] for opponent in read(self.against)]
-        bots = bots or [[name] for name, bot in self.plan.game.bots.items() if bot.is_default]
-        return [read([f"bot:{bot}" for bot in line_up]) for line_up in bots]
+        defaults = [[name] for name, bot in self.plan.game.bots.items() if bot.is_default]
+        return [read([f"bot:{bot}" for bot in line_up]) for line_up in suite.opponents or defaults]
 
     def _design(self, option_names: dict[str, str], **fields: Any) -> Design:
         try:
@@ -120,6 +139,12 @@ class Planner:
             raise InputError(f"{option(option_names.get(field, field))} {clause}") from None
         if any(player.kind == "human" for player in design.players):
             raise InputError("human: a person plays one match at a time, and cannot be evaluated")
+        if 0 < len(design.puzzles) < design.matches:
+            design.matches = len(design.puzzles)
+            only = (
+                f"{'is' if design.matches == 1 else 'are'} only {counted(design.matches, 'puzzle')}"
+            )
+            design.notes.append(f"There {only} to ask.")
         fullest = max([design.seats, *(1 + len(line_up) for line_up in design.opponents)])
         self.plan.game.start(
             [str(seat) for seat in range(fullest)], 0

@@ -17,7 +17,12 @@ from robotwars_agents.evaluation.scorecard import REASONS
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
 from robotwars_agents.files.lock import locked
 from robotwars_agents.games.style import INVALID
-from robotwars_agents.match.record import EVALUATION_FILE, RECORD_FILE, refuse_overwrite, unwritable
+from robotwars_agents.match.record import (
+    EVALUATION_FILE,
+    refuse_other_runs,
+    refuse_overwrite,
+    unwritable,
+)
 from robotwars_agents.match.result import Standing
 
 # The index saves the viewer from replaying every record: a line for each match, then the report.
@@ -86,7 +91,7 @@ class EvaluationFolder(ExitStack):
             return
         with ExitStack() as held:
             held.enter_context(locked(out))
-            refuse_overwrite(out / RECORD_FILE, "a match")
+            refuse_other_runs(out, but=EVALUATION_FILE)
             if (old := stored_design(out)) and kind_of(old).noun != kind_of(self._design).noun:
                 refuse_overwrite(out / EVALUATION_FILE, kind_of(old).noun)
             self.push(held.pop_all())

@@ -9,7 +9,9 @@ from robotwars_agents.evaluation.identity import digest
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.plan import new_setup
+from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.record import Record, open_record
+from robotwars_agents.pilots.entrant import ScriptEntrant
 
 MATCHES_FOLDER = "matches"
 
@@ -34,13 +36,23 @@ class ScheduledMatch:
     round: int
     seed: int
     seats: dict[str, Seat]  # by neutral name, since a real one gives a strategy away
+    puzzle: Puzzle | None = None
 
     @classmethod
     def of(cls, design: Design, index: int, seed: int, seats: list[Seat]) -> Self:
-        rules = [design.game, design.game_version, design.settings, design.reask]
-        rules += [design.grammar_version] * (design.grammar_version > 1)  # Old keys stay the same.
-        key = digest([rules, index, seed, [(seat.entrant.key, seat.scored) for seat in seats]])
+        key = digest([_rules(design), index, seed, [(s.entrant.key, s.scored) for s in seats]])
         return cls(key, index + 1, seed, dict(zip(neutral_names(len(seats)), seats, strict=True)))
+
+    @classmethod
+    def of_puzzle(cls, design: Design, index: int, puzzle: Puzzle, entrant: KeyedEntrant) -> Self:
+        """Its key does not depend on its place, so adding a puzzle asks only the new one."""
+        seats = {
+            name: Seat(KeyedEntrant(player=ScriptEntrant(id=name), key=""), scored=False)
+            for name in puzzle.players
+        }
+        seats[puzzle.solver] = Seat(entrant, scored=True)
+        key = digest([_rules(design), puzzle.model_dump(), entrant.key])
+        return cls(key, index + 1, puzzle.seed, seats, puzzle)
 
     @property
     def folder(self) -> str:
@@ -56,7 +68,15 @@ class ScheduledMatch:
         ]
         setup = new_setup(design, game, players, self.seed)
         setup.scored = [neutral for neutral, seat in self.seats.items() if seat.scored]
+        setup.puzzle = self.puzzle
         return setup
+
+
+def _rules(design: Design) -> list[object]:
+    rules: list[object] = [design.game, design.game_version, design.settings, design.reask]
+    return rules + [design.grammar_version] * (
+        design.grammar_version > 1
+    )  # Old keys stay the same.
 
 
 def neutral_names(seats: int) -> list[str]:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import get_args
 
 from robotwars_agents.evaluation.intervals import Interval, score_interval
 from robotwars_agents.evaluation.performance import Counts, MatchSummary
+from robotwars_agents.evaluation.skills import Skill, SkillTally, WrongAnswer
 from robotwars_agents.games.protocol import Reason
 from robotwars_agents.games.style import Figure
 from robotwars_agents.pilots.entrant import Entrant
@@ -56,6 +57,8 @@ class Scorecard:
     matchups: dict[str, Matchup]
     worst_opponent: str | None
     forfeits: int
+    skills: dict[str, Skill] = field(default_factory=dict, kw_only=True)  # Only puzzles have these.
+    wrong_answers: list[WrongAnswer] = field(default_factory=list, kw_only=True)
 
 
 class ScorecardBuilder:
@@ -66,10 +69,12 @@ class ScorecardBuilder:
         self._counts: Counts = defaultdict(float)
         self._totals: Counts = defaultdict(float)
         self._against: dict[str, list[float]] = defaultdict(lambda: [0, 0])
+        self._skills = SkillTally()
 
     def add(self, match: MatchSummary) -> None:
         for mine in match.players:
             if mine.scored and mine.name == self._player.id:
+                self._skills.add(match, mine)
                 for name, amount in mine.counts.items():
                     self._counts[name] += amount
                 for name, amount in {
@@ -83,7 +88,7 @@ class ScorecardBuilder:
                     "unpriced": mine.standing.cost_usd is None and "replies" in mine.counts,
                 }.items():
                     self._totals[name] += amount
-        for mine, rival, score in match.duels():
+        for mine, rival, score in [] if match.scheduled.puzzle else match.duels():
             if mine.name == self._player.id:
                 self._against[rival.name][0] += score
                 self._against[rival.name][1] += 1
@@ -116,6 +121,8 @@ class ScorecardBuilder:
             matchups=matchups,
             worst_opponent=min(rivals, key=lambda name: matchups[name].score, default=None),
             forfeits=int(counts["forfeits"]),
+            skills=self._skills.skills(),
+            wrong_answers=list(self._skills.wrong_answers),
         )
 
     def _promises(self, figures: dict[str, float | None]) -> list[Promise]:

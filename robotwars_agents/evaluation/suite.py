@@ -1,20 +1,26 @@
 """Suite files: which matches an evaluation plays, and what it demands of the results."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 
 from robotwars_agents.errors import USES_FLAGS, InputError, nearest, option
 from robotwars_agents.evaluation.design import MAX_MATCHES, Gates
-from robotwars_agents.evaluation.kinds import SUITE_FORMATS, Gauntlet
+from robotwars_agents.evaluation.kinds import SUITE_FORMATS, Gauntlet, Puzzles
+from robotwars_agents.evaluation.puzzle_entries import PuzzleEntry
 from robotwars_agents.files.folders import shipped
 from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.games import DEFAULT_GAME, game_named, load_game, naming_sources
 from robotwars_agents.match.plan import MAX_SEED
+from robotwars_agents.match.puzzle import Puzzle
 
 DEFAULT_SUITE = "quick"
+_MOST_CHARS = 200_000
+_MOST_PUZZLES = 1000
 
 
 def _line_up(bots: object) -> object:
@@ -33,37 +39,75 @@ class Suite(BaseModel):
     settings: dict[str, Any] = {}
     opponents: list[Annotated[list[str], BeforeValidator(_line_up), Field(min_length=1)]] = []
     seats: int = Field(default=2, ge=2)
-    matches: int = Field(ge=1, le=MAX_MATCHES)
+    puzzles: list[PuzzleEntry] = Field(default=[], max_length=_MOST_PUZZLES)
+    full_prompt: bool = False
+    matches: int | None = Field(default=None, ge=1, le=MAX_MATCHES)
     seed: int = Field(default=1, ge=-MAX_SEED, le=MAX_SEED)
     gates: Gates = Gates()
+    _played_out: list[Puzzle] = PrivateAttr(default=[])
+
+    @property
+    def checked_puzzles(self) -> list[Puzzle]:
+        return self._played_out
 
 
 def load_suite(name: str | None, game: str | None = None) -> Suite:
     """Finds and checks a suite. The default is `quick`, or another game's own."""
     own = game_named(game).name
     path = _find(name or (DEFAULT_SUITE if own == DEFAULT_GAME else own))
-    yaml = YamlMapping(read_text(path, 20_000), path, aliases=False)
+    yaml = YamlMapping(read_text(path, _MOST_CHARS), path, aliases=False)
     yaml.data = {key: value for key, value in yaml.data.items() if value is not None}
     for key in yaml.data:
         if key not in Suite.model_fields:  # Ignoring a misspelt gate would pass everyone.
             known = nearest(key.lower(), Suite.model_fields)
             raise InputError(f"{yaml.place(key)}: unknown key {key!r}; did you mean {known!r}?")
+    if "puzzles" in yaml.data:
+        yaml.data.setdefault("format", Puzzles.name)
     suite = yaml.validate(Suite)
+    _check_keys(suite, yaml)
+    _take_settings_from_a_record(suite, yaml, path.parent)
     if game and game != suite.game:
         fix = f"name none to get {game}'s own"
         raise InputError(f"{option('game')}: this suite is for {suite.game}; {fix}")
     bots = game_named(suite.game, yaml.place("game")).bots
     with naming_sources({key: yaml.place("settings", key) for key in suite.settings}):
-        load_game(suite.game, suite.settings)
-    if (
-        unused := "seats" if SUITE_FORMATS[suite.format].has_opponents else "opponents"
-    ) in yaml.data:
-        raise InputError(f"{yaml.place(unused)}: a {suite.format} has no {unused}; remove the key")
+        rules = load_game(suite.game, suite.settings)
     for index, line_up in enumerate(suite.opponents):
         for bot in set(line_up) - set(bots):
             place = yaml.place("opponents", str(index))
             raise InputError(f"{place}: there is no bot {bot!r}; choose from {', '.join(bots)}")
+    for index, entry in enumerate(suite.puzzles):
+        with _in_puzzle(yaml, index):
+            puzzle = entry.puzzle(rules, path.parent, f"puzzle-{index + 1}")
+            if any(other.name == puzzle.name for other in suite.checked_puzzles):
+                raise InputError(f"another puzzle is called {puzzle.name!r}; rename one")
+        suite.checked_puzzles.append(puzzle)
     return suite
+
+
+def _check_keys(suite: Suite, yaml: YamlMapping) -> None:
+    needs = SUITE_FORMATS[suite.format].needs
+    for unused in {kind.needs for kind in SUITE_FORMATS.values()} & yaml.data.keys() - {needs}:
+        raise InputError(f"{yaml.place(unused)}: a {suite.format} has no {unused}; remove the key")
+    if not getattr(suite, required := "puzzles" if needs == "puzzles" else "matches"):
+        raise InputError(f"{yaml.place(required)}: {required} is missing")
+
+
+def _take_settings_from_a_record(suite: Suite, yaml: YamlMapping, folder: Path) -> None:
+    """A suite that names no game and no settings has those of its first puzzle's record."""
+    if suite.puzzles and "settings" not in yaml.data:
+        with _in_puzzle(yaml, 0):
+            if replay := suite.puzzles[0].replay(folder):
+                suite.game = yaml.data.get("game", replay.setup.game)
+                suite.settings = replay.setup.settings if suite.game == replay.setup.game else {}
+
+
+@contextmanager
+def _in_puzzle(yaml: YamlMapping, index: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{yaml.place('puzzles', str(index))}: {error}") from None
 
 
 def _find(name: str) -> Path:

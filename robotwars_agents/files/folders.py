@@ -1,6 +1,8 @@
 """Where the package's own files are."""
 
 import os
+import secrets
+from datetime import datetime
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -17,3 +19,8 @@ def shipped(folder: str) -> Path:
 def cache_folder() -> Path:
     """Where converted models are kept."""
     return Path(os.environ.get("RWARS_CACHE") or user_cache_path("robotwars-agents"))
+
+
+def new_run_folder() -> Path:
+    """A name under runs/ that no other run has."""
+    return Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")

@@ -52,7 +52,7 @@ class Harness:
 
     def __init__(self, options: o.MatchOptions, caller: Caller, warn: Warn = log.warning) -> None:
         self._options, self._caller, self.warn = options, caller, cache(warn)
-        self._defaults: Design | Resumed | None = None
+        self.defaults: Design | Resumed | None = None
         self._held = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -65,7 +65,11 @@ class Harness:
     @cached_property
     def pool(self) -> ModelPool:
         """The models and limits. If the first run is a resume, its record gives the defaults."""
-        return o.read_pool(self._options, self.warn, self._defaults, self._caller == "awaiting")
+        return o.read_pool(self._options, self.warn, self.defaults, self._caller == "awaiting")
+
+    def count_recorded(self, folder: Path, recorded: Spend) -> None:
+        """Counts what a folder's records show against the caps, before any run is in it."""
+        self.pool.limiter.count_recorded(run_id(folder), recorded)
 
     def client(self, control: RunControl, run: str, recorded: Spend) -> ModelClient:
         """A run's access to the models. What its records show counts against the caps."""
@@ -77,10 +81,10 @@ class Harness:
         """Plays one match. For a Python caller, it resumes that same match if `out` holds it."""
         record, plan = open_record(o.out_of(options)), o.read_plan(entrants, options, self.pool)
         resume = self._caller != "command" and record.exists()
-        earlier = await _in_thread(control, Replay(record).to_end) if resume else None
+        earlier = await in_thread(control, Replay(record).to_end) if resume else None
         plan = replace(plan, seed=earlier.setup.seed) if earlier and plan.seed is None else plan
         plan = plan.continuing(earlier.setup, earlier.setup.players) if earlier else plan
-        setup = await _in_thread(control, plan.set_up)
+        setup = await in_thread(control, plan.set_up)
         # A Python object that stopped the match may have been fixed since.
         if earlier and not setup.is_same_match(earlier.setup, objects=bool(earlier.outcome)):
             raise InputError(f"{record.folder}: holds a different match; choose another `out`")
@@ -90,18 +94,18 @@ class Harness:
         """Goes on with whatever a folder holds. Only the bot files in `bots` are ever run."""
         if design := stored_design(out):
             attach_bot_files(design.players, bots)
-            self._defaults, design.limits = design, design.limits.updated(self._options)
+            self.defaults, design.limits = design, design.limits.updated(self._options)
             return await self.run_design(design, out, control)
-        earlier = await _in_thread(control, Replay(record := open_record(out)).to_end)
+        earlier = await in_thread(control, Replay(record := open_record(out)).to_end)
         attach_bot_files(earlier.setup.players, bots)
-        self._defaults = None if earlier.outcome else earlier.last_config
+        self.defaults = None if earlier.outcome else earlier.last_config
         return await self._play(earlier.setup, record, earlier, control)
 
     async def evaluate(
         self, entrants: Entrants, options: o.EvaluateOptions, control: RunControl, dry_run: bool
     ) -> Report | Estimate:
         """Scores entrants on a suite, reusing any of its matches that `out` holds."""
-        design = await _in_thread(control, o.read_evaluation, entrants, options, self.pool)
+        design = await in_thread(control, o.read_evaluation, entrants, options, self.pool)
         run = self._estimate if dry_run else self.run_design
         return await run(design, o.out_of(options), control)
 
@@ -109,7 +113,7 @@ class Harness:
         self, a: Spec, b: Spec, options: o.CompareOptions, control: RunControl, dry_run: bool
     ) -> Report | Estimate:
         """Plays pairs of matches until there is a verdict, reusing any that `out` holds."""
-        design = await _in_thread(control, o.read_comparison, a, b, options, self.pool)
+        design = await in_thread(control, o.read_comparison, a, b, options, self.pool)
         run = self._estimate if dry_run else self.run_design
         return await run(design, o.out_of(options), control)
 
@@ -117,7 +121,7 @@ class Harness:
         """Plays the matches of a design that `out` lacks, and writes the folder's result files."""
         with EvaluationFolder(design, out) as folder:
             outdated, workers = OutdatedMatches(design), 0
-            scoring = await _in_thread(control, score_stored, design, out, folder.add, outdated.add)
+            scoring = await in_thread(control, score_stored, design, out, folder.add, outdated.add)
             if outdated.keys or scoring.can_go_on:
                 design.models_file = self.pool.models_file.location
                 async with control.stop.waiting():
@@ -126,14 +130,14 @@ class Harness:
             if out and outdated.keys:
                 outdated.set_aside(out)
                 folder.restart()
-                scoring = await _in_thread(control, score_stored, design, out, folder.add)
+                scoring = await in_thread(control, score_stored, design, out, folder.add)
             folder.store_design()  # A new folder is made only now that the players can play.
             control.on_progress(EvaluationOpened(scoring, workers))
             if scoring.fault:
                 control.stop.set(Stop(scoring.fault, remedy=None))
             elif scoring.can_go_on:
-                client, backend = self.client(control, _run_id(out), scoring.spent), self._backend
-                await self._load([] if workers else design.players, control)
+                client, backend = self.client(control, run_id(out), scoring.spent), self._backend
+                await self.load([] if workers else design.players, control)
                 folder.restart()
                 scoring = await play_schedule(scoring, backend, client, folder.add, control)
             folder.publish(report := scoring.report(str(control.stop.reason)), self.warn)
@@ -141,7 +145,7 @@ class Harness:
 
     async def _estimate(self, design: Design, out: Path | None, control: RunControl) -> Estimate:
         control.on_progress(design)
-        return await _in_thread(control, estimate, design, out, self.pool.models_file)
+        return await in_thread(control, estimate, design, out, self.pool.models_file)
 
     async def _play(
         self, setup: Setup, record: Record, earlier: Replay | None, control: RunControl
@@ -154,20 +158,20 @@ class Harness:
                     "change it back, or start again"
                 )
         control.on_progress(Planned(setup.load_game(), setup.players))
-        await _in_thread(control, add_players, self.pool, players)
-        recorded, tracing = earlier.tally.spent if earlier else Spend(), self._tracing
-        client = self.client(control, _run_id(record.folder), recorded)
+        await in_thread(control, add_players, self.pool, players)
+        recorded, tracing = earlier.tally.spent if earlier else Spend(), self.tracing
+        client = self.client(control, run_id(record.folder), recorded)
         async with Match.open(setup, record, client, control, resume=bool(earlier)) as match:
             control.on_progress(match)
-            await self._load(players, control)
+            await self.load(players, control)
             return await match.play(tracing)
 
-    async def _load(self, players: list[Entrant], control: RunControl) -> None:
+    async def load(self, players: list[Entrant], control: RunControl) -> None:
         """Loads the models. If that fails or is interrupted, the run stops and can be resumed."""
         is_command = self._caller == "command"
         try:
             if models := models_of(players):
-                await _in_thread(control, self.pool.load, models, is_command)
+                await in_thread(control, self.pool.load, models, is_command)
         except Stop as stop:
             control.stop.set(stop)
         if is_command:
@@ -175,7 +179,7 @@ class Harness:
             reduce_garbage_collection()
 
     @cached_property
-    def _tracing(self) -> Tracing:
+    def tracing(self) -> Tracing:
         if self._caller != "command":
             return host_tracing
         from robotwars_agents.tracing.export import TraceExporter  # The SDK is slow to import.
@@ -185,17 +189,17 @@ class Harness:
     @cached_property
     def _backend(self) -> Backend:
         given = cast(o.EvaluateOptions, self._options).get
-        backend = choose_backend(self.pool, self._tracing, given("workers"), given("cluster"))
+        backend = choose_backend(self.pool, self.tracing, given("workers"), given("cluster"))
         self._held.push_async_callback(backend.close)
         return backend
 
 
-async def _in_thread(control: RunControl, work: Callable[..., T], *arguments: object) -> T:
+async def in_thread(control: RunControl, work: Callable[..., T], *arguments: object) -> T:
     """Keeps blocking work off the event loop, and stops waiting for it if the run is stopped."""
     async with control.stop.waiting():
         return await in_own_thread(partial(work, *arguments))
 
 
-def _run_id(folder: Path | None) -> str:
+def run_id(folder: Path | None) -> str:
     """Runs on one folder are the same run, so that its spending is never counted twice."""
     return str(folder.resolve()) if folder else secrets.token_hex()

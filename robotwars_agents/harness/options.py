@@ -74,6 +74,16 @@ class CompareOptions(_BackendOptions, total=False):
     fail_if_worse: bool
 
 
+class ImproveOptions(PlayOptions, total=False):
+    """The keywords of `improve`."""
+
+    coach: "Model | None"
+    suite: Location | None
+    against: Entrants
+    margin: float
+    max_pairs: int
+
+
 def check_keywords(options: Mapping[str, Any], shape: type) -> None:
     """Raises InputError for a keyword that is not in this set of options."""
     for name in options.keys() - shape.__annotations__.keys():
@@ -112,7 +122,7 @@ def read_plan(entrants: Entrants, options: MatchOptions, pool: ModelPool) -> Pla
 def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPool) -> Design:
     """The design of an evaluation: its suite's, except where the options say otherwise."""
     suite = load_suite(fspath(options.get("suite") or ""), options.get("game"))
-    plan = read_plan(entrants, _within(suite, options), pool)
+    plan = read_plan(entrants, within(suite, options), pool)
     earlier = stored_design(out_of(options))
     planner = Planner(plan, as_list(options.get("against")), earlier)
     return planner.evaluation(suite, options.get("matches"), options.get("fail_under"))
@@ -122,14 +132,14 @@ def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) 
     """The design of a comparison. Without a seed, it keeps the one that `out` already has."""
     name, earlier = options.get("suite"), stored_design(out_of(options))
     suite = load_suite(fspath(name), options.get("game")) if name else None
-    plan = read_plan(None, _within(suite, options) if suite else options, pool)
+    plan = read_plan(None, within(suite, options) if suite else options, pool)
     plan = replace(plan, seed=earlier.seed) if earlier and plan.seed is None else plan
     test = {key: options.get(key) for key in ("margin", "fail_if_worse", "max_pairs")}
     planner = Planner(plan, as_list(options.get("against")), earlier)
     return planner.comparison(a, b, suite, _path(options.get("rules_b")), **test)
 
 
-def _within(suite: Suite, options: MatchOptions) -> MatchOptions:
+def within(suite: Suite, options: MatchOptions) -> MatchOptions:
     """The options, with the suite's game and any of its settings that they leave out."""
     settings = {**suite.settings, **options.get("settings", {})}
     return options | {"game": suite.game, "settings": settings}

@@ -29,11 +29,12 @@ class MatchDriver:
     write: Callable[[Line], None]
     trace: MatchTrace
     control: RunControl
+    last_step: Stepped | None = None
     _shown_until: float = 0
 
     def goes_on(self, position: Json, players: Sequence[str]) -> bool:
         """Whether the match goes on, so that these players may now be asked."""
-        if self.control.stop.reason or self.setup.outcome(self.game, position):
+        if self.control.stop.reason or self.setup.outcome(self.game, position, self.last_step):
             return False
         self.trace.turn(self.game.turn(position))
         self.control.on_progress(Asking(players))
@@ -73,6 +74,7 @@ class MatchDriver:
             except Stop as stop:
                 self.control.stop.set(stop)
                 return None
+        self.last_step = line
         self.control.on_progress(StepTaken(line, after))
         if self.control.delay and self.game.turn(after) != line.turn:
             self._shown_until = time.monotonic() + self.control.delay

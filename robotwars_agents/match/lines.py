@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
+from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.models.exchange import FailureKind, Usage
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.pilots.entrant import Entrant
@@ -47,9 +48,16 @@ class Setup(Conditions):
     players: list[Entrant]
     start: Any  # the opening position
     scored: list[str] = []  # in an evaluation, the players whose results count
+    puzzle: Puzzle | None = None
 
-    def outcome(self, game: AnyGame, position: Json) -> Outcome | None:
+    def scripted(self, step: int, player: str) -> Decision | None:
+        """The decision that a puzzle makes for this player, which is none of its own doing."""
+        return self.puzzle.scripted(step, player) if self.puzzle else None
+
+    def outcome(self, game: AnyGame, position: Json, last: "Stepped | None") -> Outcome | None:
         """How the match ended. An evaluation's ends once the scored players' ranks are known."""
+        if self.puzzle and last and last.step == len(self.puzzle.steps):
+            return self.puzzle.outcome(last.decisions[self.puzzle.solver])
         ended = game.outcome(position)
         return ended or (game.decided(position, self.scored) if self.scored else None)
 

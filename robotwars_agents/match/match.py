@@ -10,15 +10,17 @@ from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import Json, Outcome
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.driver import MatchDriver
-from robotwars_agents.match.lines import Answered, Finished, Line, Resumed, Setup, Stopped
+from robotwars_agents.match.lines import Answered, Finished, Line, Resumed, Setup, Stepped, Stopped
 from robotwars_agents.match.loop import play_in_loop
 from robotwars_agents.match.match_trace import MatchTrace
 from robotwars_agents.match.players import create_pilots
-from robotwars_agents.match.record import EVALUATION_FILE, RECORD_FILE, Record, refuse_overwrite
+from robotwars_agents.match.record import Record, refuse_other_runs
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result, Tally
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.tracing.spans import Tracing
+
+_INSTANT = "bot", "script"  # the kinds of player that decide at once
 
 
 class Match:
@@ -33,6 +35,7 @@ class Match:
         self._pilots = create_pilots(setup, self.game, client, control.ask)
         self._memories: dict[str, Json] = {}
         self._pending: dict[str, list[Answered]] = {}
+        self._last_step: Stepped | None = None
         self._is_closed = False
 
     @classmethod
@@ -55,15 +58,14 @@ class Match:
                     match._write(Resumed(limits=pool.limits, models_file=pool.models_file.location))
             else:
                 if record.folder:
-                    refuse_overwrite(record.folder / RECORD_FILE, "a match")
-                    refuse_overwrite(record.folder / EVALUATION_FILE, "an evaluation")
+                    refuse_other_runs(record.folder)
                 match = cls(setup, record, client, control)
                 match._write(setup)
             yield match
 
     @property
     def outcome(self) -> Outcome | None:
-        return self.setup.outcome(self.game, self.position)
+        return self.setup.outcome(self.game, self.position, self._last_step)
 
     async def play(self, tracing: Tracing) -> Result:
         """Plays until the match ends or its run is stopped, and records which."""
@@ -76,11 +78,12 @@ class Match:
         ):
             for pilot in self._pilots.values():
                 held.callback(pilot.close)
-            players = self._pilots, self._pending
-            driver = MatchDriver(self.setup, self.game, *players, self._write, trace, self._control)
-            only_bots = all(player.kind in ("bot", "file") for player in self.setup.players)
+            parts = self._pilots, self._pending, self._write, trace, self._control, self._last_step
+            driver = MatchDriver(self.setup, self.game, *parts)
+            only_bots = all(player.kind in (*_INSTANT, "file") for player in self.setup.players)
             play = play_in_loop if only_bots else _play_graph
             self.position = await play(driver, self.steps, self.position, self._memories)
+            self._last_step = driver.last_step
             result = self._conclude()
             trace.ended(result)
         return result
@@ -99,7 +102,7 @@ class Match:
                     step.line.step, observation, self._memories.get(player), step.answers[player]
                 )
         self.position, self.steps, self._is_closed = replay.position, replay.steps, replay.closed
-        self._pending, self.tally = replay.pending, replay.tally
+        self._pending, self.tally, self._last_step = replay.pending, replay.tally, replay.last_step
 
     def _write(self, line: Line) -> None:
         self._record.write(line)
@@ -112,7 +115,7 @@ async def _play_graph(
     from robotwars_agents.match.graph import MatchState, build_graph  # It takes a second to import.
 
     state = MatchState(steps=steps, position=position, memories=memories, moves={}, asking=[])
-    bots = {player.id for player in driver.setup.players if player.kind == "bot"}
+    bots = {player.id for player in driver.setup.players if player.kind in _INSTANT}
     # Every game ends by its own rules, so LangGraph's recursion limit is not needed.
     graph = build_graph(driver, list(driver.pilots), bots)
     final = await graph.ainvoke(state, {"recursion_limit": sys.maxsize})

@@ -33,8 +33,9 @@ class Plan:
     rules: Path | None = None
     seed: int | None = None
     reask: int = 0
-    brief: bool = False  # whether every warrior gets the brief prompt, not just embedded ones
+    edition: Edition | None = None  # of every warrior's prompts; by default, each model's own
     with_params: bool = True  # It is off in a folder that began before any were passed on.
+    with_guard: bool = True  # It is off for puzzles, whose wrong answers must be open.
 
     def __post_init__(self) -> None:
         seed, reask, model = self.seed, self.reask, self.model
@@ -67,9 +68,9 @@ class Plan:
 
     def read_entrants(self, *, skip: bool) -> tuple[list[Entrant], list[str]]:
         specs = [shipped_roster(self.game.name)] if self.entrants is None else self.entrants
-        return EntrantLoader(
-            self.game, self.rules_texts(), self.model, self.pool, self.brief, self.with_params
-        ).load(specs, skip=skip)
+        how = self.edition, self.with_params, self.with_guard
+        loader = EntrantLoader(self.game, self.rules_texts(), self.model, self.pool, *how)
+        return loader.load(specs, skip=skip)
 
     def conditions(self) -> Conditions:
         """What the record will say of this plan. A seed is drawn if none was given."""

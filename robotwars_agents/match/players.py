@@ -1,6 +1,7 @@
 """From a match's entrants to their models and pilots."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.games.protocol import AnyGame
@@ -15,6 +16,7 @@ from robotwars_agents.pilots.file import FilePilot
 from robotwars_agents.pilots.function import FunctionPilot
 from robotwars_agents.pilots.model import ModelPilot
 from robotwars_agents.pilots.protocol import Pilot
+from robotwars_agents.pilots.script import ScriptPilot
 
 
 def add_players(pool: ModelPool, players: Iterable[Entrant]) -> None:
@@ -73,8 +75,13 @@ def create_pilots(
 ) -> dict[str, Pilot]:
     """The right kind of pilot for each player, by id."""
 
+    def script(player: Entrant, asked: Pilot | None = None) -> Pilot:
+        return ScriptPilot(partial(setup.scripted, player=player.id), asked)
+
     def pilot(player: Entrant) -> Pilot:
         match player.kind:
+            case "script":
+                return script(player)
             case "bot":
                 return BotPilot(player, game, setup.seed)
             case "file":
@@ -85,4 +92,4 @@ def create_pilots(
                 return HumanPilot(player, game, ask, client.stop)
         return ModelPilot(player, game, client, setup.id, setup.seed, setup.reask)
 
-    return {player.id: pilot(player) for player in setup.players}
+    return {p.id: script(p, pilot(p)) if setup.puzzle else pilot(p) for p in setup.players}

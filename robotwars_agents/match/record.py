@@ -19,6 +19,12 @@ from robotwars_agents.tracing.spans import TRACE_FILE
 
 RECORD_FILE = "match.jsonl"
 EVALUATION_FILE = "evaluation.jsonl"
+IMPROVEMENT_FILE = "improvement.jsonl"
+_RUNS = {
+    RECORD_FILE: "a match",
+    EVALUATION_FILE: "an evaluation",
+    IMPROVEMENT_FILE: "an improvement",
+}
 
 T = TypeVar("T")
 
@@ -96,6 +102,11 @@ class FileRecord(Record):
         if not self.exists():
             if not self.folder.exists():
                 raise InputError(f"{self.folder}: there is no such folder; check the path")
+            if has_lines(self.folder / IMPROVEMENT_FILE):
+                parts = f"{self.folder / 'confirmation'} or {self.folder / 'selection' / '0'}"
+                raise InputError(
+                    f"{self.folder}: holds an improvement; name a part, such as {parts}"
+                )
             if self.path.is_file():
                 raise InputError(f"{self.path}: holds no whole line, and so no match")
             raise InputError(
@@ -155,6 +166,12 @@ def refuse_overwrite(path: Path, what: str) -> None:
             f"{option('out', str(path.parent))}: already holds {what}; choose another folder"
             + (resume if USES_FLAGS.get() else "")
         )
+
+
+def refuse_other_runs(folder: Path, but: str | None = None) -> None:
+    """Raises InputError if the folder holds a run of any kind but the one with this file."""
+    for name in _RUNS.keys() - {but}:
+        refuse_overwrite(folder / name, _RUNS[name])
 
 
 def unwritable(path: Path, error: OSError) -> Stop:

@@ -42,6 +42,7 @@ class Replay:
         if len(set(names)) != len(names) or len(names) < 2 or self.position != self.setup.start:
             raise self._bad("the opening position differs from what its seed and players give")
         self.steps = 0
+        self.last_step: Stepped | None = None
         self.tally = Tally(self.setup)
         self.last_config = Resumed(limits=setup.limits, models_file=setup.models_file)
         self.pending: dict[str, list[Answered]] = defaultdict(list)  # for the step not yet taken
@@ -79,7 +80,7 @@ class Replay:
 
     @property
     def outcome(self) -> Outcome | None:
-        return self.setup.outcome(self.game, self.position)
+        return self.setup.outcome(self.game, self.position, self.last_step)
 
     def changed_imports(self, player: Entrant, seat: str) -> list[str]:
         """The files that this player's code loaded in that seat, and that have changed since."""
@@ -101,7 +102,9 @@ class Replay:
             raise self._differs("the wrong players act")
         observations = {player: game.observe(self.position, player) for player in players}
         for player, recorded in line.decisions.items():
-            derived = self._decision(player, observations[player], recorded)
+            derived = self.setup.scripted(line.step, player) or self._decision(
+                player, observations[player], recorded
+            )
             if str(derived) != str(recorded):
                 raise self._differs(f"{player}'s reply gives {derived}, not {recorded}")
         position, events = game.step(self.position, line.decisions)
@@ -109,7 +112,7 @@ class Replay:
             if derived_event != recorded_event:
                 raise self._differs(f"the engine gives {derived_event}, not {recorded_event}")
         replayed = Replayed(line, observations, self.pending, self._failures)
-        self._failures = []
+        self._failures, self.last_step = [], line
         self.position, self.steps, self.pending = position, line.step, defaultdict(list)
         return replayed
 

@@ -86,6 +86,8 @@ class Tally:
         elif line.type == "step":
             self._turns = line.turn
             for player, decision in line.decisions.items():
+                if self._setup.scripted(line.step, player):
+                    continue
                 counts = self._counts[player]
                 counts["decisions"] += 1
                 counts["invalid"] += bool(decision.invalid)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from aiolimiter import AsyncLimiter
 
-from robotwars_agents.errors import Stop
+from robotwars_agents.errors import CapReached
 from robotwars_agents.files.text import counted
 from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.limits import Limits, Spend
@@ -73,7 +73,8 @@ class Limiter:
         if cost is not None and spent.cost >= cost:
             reached[f"${cost:g}"] = f"--max-cost {spent.cost * 2 or 1:.2g}"
         if reached:
-            raise Stop(f"the cap of {' and '.join(reached)} is reached", " ".join(reached.values()))
+            reason = f"the cap of {' and '.join(reached)} is reached"
+            raise CapReached(reason, " ".join(reached.values()))
         return calls is None or spent.calls + self.in_flight < calls
 
 

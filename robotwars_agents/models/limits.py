@@ -45,3 +45,6 @@ class Spend:
 
     def __add__(self, other: "Spend") -> "Spend":
         return Spend(self.calls + other.calls, self.cost + other.cost)
+
+    def __mul__(self, times: float) -> "Spend":
+        return Spend(round(self.calls * times), self.cost * times)

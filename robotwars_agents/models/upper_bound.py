@@ -19,14 +19,16 @@ class CallBound:
     cost_usd: float | None
 
 
-def call_bound(deployment: Deployment, prompt: str, max_tokens: int | None) -> CallBound:
-    """The bound for this prompt, if the reply is as long as it may be."""
+def call_bound(
+    deployment: Deployment, prompt: str, max_tokens: int | None, assumed: int | None = None
+) -> CallBound:
+    """The bound for this prompt. With no limit set, the reply has `assumed` tokens, or its most."""
     from robotwars_agents.models.quiet_litellm import litellm
 
     check_name(deployment)
     tokens_in = ceil(litellm.token_counter(text=prompt) * _OTHER_TOKENIZERS)
     limits = (deployment.passed_on.get(name) for name in ("max_tokens", "max_completion_tokens"))
-    longest = table_entry(deployment).get("max_output_tokens")
+    longest = assumed or table_entry(deployment).get("max_output_tokens")
     tokens_out = max_tokens or next(filter(None, limits), longest)
     if not (prices := prices_of(deployment)) or (prices[1] and tokens_out is None):
         return CallBound(tokens_in, tokens_out, None)

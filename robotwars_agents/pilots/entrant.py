@@ -133,8 +133,18 @@ class HumanEntrant(_BaseEntrant):
         return "human"
 
 
+class ScriptEntrant(_BaseEntrant):
+    """A rival in a puzzle, which plays what the puzzle says."""
+
+    kind: Literal["script"] = "script"
+
+    @property
+    def origin(self) -> str:
+        return "script"
+
+
 Entrant = Annotated[
-    WarriorEntrant | BotEntrant | FileEntrant | FunctionEntrant | HumanEntrant,
+    WarriorEntrant | BotEntrant | FileEntrant | FunctionEntrant | HumanEntrant | ScriptEntrant,
     Field(discriminator="kind"),
 ]
 

@@ -51,8 +51,9 @@ class EntrantLoader:
     rules: Mapping[Edition, str]
     model: "Model | None"
     pool: ModelPool
-    brief: bool = False  # whether every warrior gets the brief prompt, not just embedded ones
+    edition: Edition | None = None
     with_params: bool = True
+    with_guard: bool = True
 
     def load(self, specs: Specs, *, skip: bool = True) -> tuple[list[Entrant], list[str]]:
         """The entrants that are sound, and every problem with the others.
@@ -154,7 +155,8 @@ class EntrantLoader:
             served = f"{model} {fingerprint(chosen)}"
         embedded, notes = weights.is_embedded(served), self._notes(warrior)
         defaults = {k: v for k, v in _embedded_sampling(notes).items() if k not in params}
-        edition: Edition = "brief" if embedded or self.brief else "full"
+        edition: Edition = self.edition or ("brief" if embedded else "full")
+        has_guard = self.with_guard and bool(self.game.guard) and self.game.prompt_version > 1
         default_memory = 0 if edition == "brief" else DEFAULT_MEMORY
         return entrant.WarriorEntrant(
             id=name,
@@ -170,7 +172,7 @@ class EntrantLoader:
             notes=notes,
             edition=edition,
             constrained=embedded,
-            guarded=embedded and bool(self.game.guard) and self.game.prompt_version > 1,
+            guarded=embedded and has_guard,
             lead_in=prompts.shipped_prompt("lead-in.md") if embedded else "",
             system=prompts.system_prompt(self.rules[edition], warrior.personality),
             expect=front.expect or {},

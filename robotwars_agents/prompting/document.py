@@ -25,6 +25,7 @@ class Document:
     front_matter: YamlMapping
     body: str
     body_line: int
+    head: str = ""  # all that comes before the body, as it was written
     is_file: bool = True  # Text from elsewhere has no folder to include from.
 
 
@@ -62,4 +63,5 @@ def _split(text: str, path: Path) -> Document:
         )
     first_line = line_of(opening[opening.index(front) :])
     front_matter = YamlMapping(front, path, first_line=first_line, aliases=False)
-    return Document(path, front_matter, body, line_of(body))
+    head = text[: len(text) - len(body)].rstrip() + "\n"
+    return Document(path, front_matter, body, line_of(body), head)

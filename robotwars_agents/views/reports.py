@@ -17,6 +17,7 @@ from robotwars_agents.match.result import Result
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.views.findings import headlines, what_changed
 from robotwars_agents.views.formatting import dollars, number, plain, span, table
+from robotwars_agents.views.puzzles import puzzle_sections
 from robotwars_agents.views.scorecards import faithfulness, scorecards, what_moved
 
 _OPPONENTS_ACROSS = 7
@@ -24,7 +25,12 @@ _OPPONENTS_ACROSS = 7
 
 def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableType]:
     """A report's tables and paragraphs. The answer comes last, so that it stays on the screen."""
-    if isinstance(report, Evaluation) and report.matches:
+    if isinstance(report, Evaluation) and report.leaderboard[0].skills:
+        yield from puzzle_sections(report.leaderboard, report.out)
+    elif isinstance(report, Comparison) and report.a.skills:
+        yield from puzzle_sections([report.a, report.b], report.out)
+        yield Group(*_verdict(report))
+    elif isinstance(report, Evaluation) and report.matches:
         yield from scorecards(report.leaderboard, figures)
         yield from faithfulness(report.leaderboard, figures)
         yield from _matchups(report.leaderboard)
@@ -133,6 +139,8 @@ def _verdict(report: Comparison) -> Iterator[RenderableType]:
         yield plain(
             f"If later pairs are like these, a verdict needs about {report.pairs_to_go:,} more."
         )
+    elif report.verdict == "inconclusive" and report.a.skills:
+        yield plain("These puzzles cannot settle it; add more, or widen --margin.")
     elif report.verdict == "inconclusive":
         yield plain("No affordable number of pairs would settle it; widen --margin.")
 

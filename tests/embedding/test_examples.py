@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import coaching
 from tests.support.provider import Say
 from tests.support.shared import ROOT
 
@@ -46,19 +47,11 @@ def test_the_agent_uses_its_tool(run, provider):
 
 
 @pytest.mark.slow
-def test_the_coach_keeps_only_what_is_shown_to_be_better(run, provider, write):
-    drafts = iter(["{% broken", "You are Calm.", "You are Wild."])
-
-    def script(call):
-        if call.system.startswith("You coach"):
-            assert "Its replies: [" in call.report
-            return next(drafts)
-        life = call.report.split(" life")[0].split()[-1]
-        return f"DEFEND {life}" if "Calm" in call.system else "Charge!"
-
-    provider.script = script
-    printed = run("coach.py", write("mine.md", "You are Wild."), "openai:m")
-    assert "is not a warrior" in printed[0]
-    assert [line.split()[-1] for line in printed[1:3]] == ["kept", "dropped"]
-    assert Path(printed[3].removeprefix("The best: ")).read_text() == "You are Calm."
-    assert Path("mine.md").read_text() == "You are Wild."
+def test_the_coach_mends_a_warrior_and_leaves_the_original(run, provider, write):
+    provider.script = coaching.script(coaching.mend)
+    printed = run("coach.py", write("mine.md", coaching.FLAWED), "openai:m")
+    assert any("shot off the board" in line for line in printed)
+    assert (
+        coaching.FLAWS["self_hit"] not in Path(printed[-1].removeprefix("The best: ")).read_text()
+    )
+    assert Path("mine.md").read_text() == coaching.FLAWED

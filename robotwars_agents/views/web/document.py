@@ -10,16 +10,8 @@ from pathlib import Path
 
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = (
-    "dom",
-    "board",
-    "timeline",
-    "inspector",
-    "choices",
-    "viewer",
-    "plots",
-    "findings",
-    "report",
-    "main",
+    *("dom", "board", "timeline", "inspector", "choices", "viewer"),
+    *("plots", "findings", "puzzles", "report", "improvement", "main"),
 )
 _STYLES = "base", "viewer", "report"
 

@@ -127,6 +127,7 @@ class Frames:
             if not self._people or player in self._people:
                 made |= {
                     "why": decision.why,
+                    "is_scripted": bool(self._setup.scripted(step.line.step, player)),
                     "mistake": mistakes.get(player),
                     "knew": self._board(self.game.draw_observation(step.observations[player])),
                     "replies": [

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
-from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.design import stored_design
 from robotwars_agents.evaluation.schedule import MATCHES_FOLDER
-from robotwars_agents.match.record import RECORD_FILE
+from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, RECORD_FILE, has_lines
 from robotwars_agents.views.web.browser_player import BrowserPlayer
 from robotwars_agents.views.web.document import document, pack
 from robotwars_agents.views.web.frames import Frames, Object
@@ -55,10 +55,8 @@ class MatchSite:
 class ReportSite:
     """Serves a report, and each of its matches by key."""
 
-    def __init__(self, design: Design, folder: Path) -> None:
-        from robotwars_agents.views.web.report_data import report_data  # A match needs no NumPy.
-
-        self._folder, self._data = folder, report_data(design, folder)
+    def __init__(self, folder: Path, data: Object) -> None:
+        self._folder, self._data = folder, data
         self._keys = dict.fromkeys(match["key"] for match in self._data["matches"])
 
     def initial_data(self) -> Object:
@@ -76,7 +74,7 @@ class ReportSite:
         return False
 
     def as_file(self, tell: Callable[[str], None]) -> bytes:
-        widest = self._data["report"].get("widest_pairs", [])
+        widest = (self._data["report"] or {}).get("widest_pairs", [])
         first = [str(folder).rpartition("/")[2] for pair in widest for folder in pair["folders"]]
         packed, size = dict[str, str](), 0
         for key in dict.fromkeys([*first, *self._keys]):
@@ -94,3 +92,22 @@ class ReportSite:
 
 
 Site = MatchSite | ReportSite
+
+
+def site_of(folder: Path) -> Site:
+    """The site for whatever the folder holds. An improvement's matches are its confirmation's."""
+    is_improvement = has_lines(folder / IMPROVEMENT_FILE)
+    if not (is_improvement or has_lines(folder / EVALUATION_FILE)):
+        return MatchSite(folder)
+    # Imported here, since a match needs no NumPy.
+    from robotwars_agents.improvement.stages import CONFIRMATION
+    from robotwars_agents.views.web.improvement_data import improvement_data
+    from robotwars_agents.views.web.report_data import report_data
+
+    scored = folder / CONFIRMATION if is_improvement else folder
+    data: Object = {"kind": "report", "report": None, "matches": []}
+    if design := stored_design(scored):
+        data = report_data(design, scored)
+    return ReportSite(
+        scored, data | ({"improvement": improvement_data(folder)} if is_improvement else {})
+    )

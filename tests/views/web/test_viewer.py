@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from robotwars_agents import evaluate, play
-from tests.support import records
+from tests.support import coaching, records
 from tests.support.browser import address_of, chromium, page  # noqa: F401
 from tests.support.command import until
 from tests.support.playthroughs import playthrough
@@ -336,3 +336,25 @@ def test_a_finding_opens_its_turn_where_the_mistake_is_marked(shared, page):
     expect(page.locator(".verdict.bad")).to_contain_text("A mistake: it shot off the board.")
     expect(page.locator(".log .bad")).to_have_text("3Mistake: careless shot off the board.")
     expect(page.locator(".life .incident")).to_have_count(1)
+
+
+def test_a_wrong_answer_to_a_puzzle_opens_at_its_position(shared, page):
+    evaluate("bot:idle", suite="puzzles", matches=6, out="out")
+    shared()
+    expect(page.locator(".headline h2")).to_have_text("idle gets 1 of 6 puzzles right")
+    page.get_by_role("link", name="news-1").click()
+    expect(page.locator("main")).to_contain_text("STAY is wrong. Right: ATTACK")
+
+
+def test_an_improvement_shows_its_drafts_as_text_and_its_confirmation(
+    rwars, shared, page, provider, write
+):
+    provider.script = coaching.script(lambda report: f"{coaching.PLAN} {MARKUP[:-4]}")
+    more = "--against", "bot:idle", "--max-turns", 5, "--max-calls", 2000, "--out", "out"
+    rwars("improve", f"{write('w.md', coaching.FLAWED)}@openai/m", *more)
+    shared()
+    expect(page.locator(".headline h2").first).to_have_text("Draft 1 is better than the original")
+    expect(page.locator(".draft[open]")).to_contain_text("In selection")
+    assert "onerror" in "".join(page.locator(".draft[open] ins").all_text_contents())
+    page.get_by_role("link", name="Watch").first.click()
+    page.locator(".board").wait_for()

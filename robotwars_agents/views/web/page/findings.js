@@ -1,11 +1,11 @@
 // One entrant's losses, mistakes and habits, with links to the turns that show them.
 
-function exampleLinks(examples, canOpen) {
-  return examples.map(({ match, turn, step, player, action }) => {
-    const key = match.split("/").at(-1);
-    return canOpen(key) && html("a", { href: `#${new URLSearchParams({ match: key, step, warrior: player })}`, title: action }, `turn ${turn}`);
-  });
+function decisionLink({ match, step, player, action }, text, canOpen) {
+  const key = match.split("/").at(-1);
+  return canOpen(key) && html("a", { href: `#${new URLSearchParams({ match: key, step, warrior: player })}`, title: action }, text);
 }
+
+const exampleLinks = (examples, canOpen) => examples.map((example) => decisionLink(example, `turn ${example.turn}`, canOpen));
 
 const sentenceList = (found, canOpen) =>
   html("ul", { class: "findings" }, found.map((each) => html("li", {}, each.sentence, each.examples && html("span", { class: "examples" }, exampleLinks(each.examples, canOpen)))));

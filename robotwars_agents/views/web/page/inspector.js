@@ -12,7 +12,7 @@ function decisionDetails(player, made) {
   const spent = player.system ? [["Tokens in", whole(total("input_tokens"))], ["Tokens out", whole(total("output_tokens"))], ["Cost", dollars(total("cost_usd"))]] : [];
   return [
     html("p", { class: made.is_bad ? "verdict bad" : "verdict" }, html("strong", {}, made.action), (made.why || made.mistake) && html("span", {}, made.why ?? `A mistake: it ${made.mistake}.`)),
-    replies.length ? facts([...spent, ["Latency", seconds(total("seconds"))]]) : note("It reads no prompt, and decides from the board that it knew."),
+    replies.length ? facts([...spent, ["Latency", seconds(total("seconds"))]]) : note(made.is_scripted ? "The puzzle made this move for it." : "It reads no prompt, and decides from the board that it knew."),
     block("Its notes after this decision", made.notes),
     block("Attempts that failed", made.failures?.join("\n")),
     replies.map((reply, attempt) => {

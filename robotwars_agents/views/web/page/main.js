@@ -49,16 +49,17 @@ function showMatch() {
 }
 
 function showReport() {
-  const report = new Report(data, (key) => packed === null || Object.hasOwn(packed, key));
+  const canOpen = (key) => packed === null || Object.hasOwn(packed, key);
+  const page = data.improvement ? improvementPage(data, canOpen) : new Report(data, canOpen).page();
   let scrolled = 0;
   const route = async () => {
     const match = address.read().get("match");
     if (viewer && viewer.match === match) return viewer.open(false);
     viewer?.pause();
-    if (report.node.isConnected) scrolled = scrollY;
+    if (page.isConnected) scrolled = scrollY;
     viewer = null;
     if (match === null) {
-      document.title = show(root, report.node).querySelector("h1").textContent;
+      document.title = show(root, page).querySelector("h1").textContent;
       return scrollTo(0, scrolled);
     }
     try {

@@ -6,33 +6,60 @@ const table = (kind, headings, rows) => html("div", { class: "scroll", tabindex:
   html("table", { class: kind }, html("thead", {}, html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)))), html("tbody", {}, rows)));
 const rowHead = (...children) => html("th", { scope: "row" }, children);
 
+function diffBlock(diff) {
+  const shortened = (text, index) => {
+    if (text.length < 400) return text;
+    const head = index > 0 ? text.lastIndexOf(" ", 120) + 1 : 0;
+    const tail = index < diff.length - 1 ? Math.min(150, text.length - text.indexOf(" ", text.length - 120)) : 0;
+    const rest = html("button", { class: "more", onclick: () => rest.replaceWith(text.slice(head, text.length - tail)) }, "the same…");
+    return [text.slice(0, head), rest, text.slice(text.length - tail)];
+  };
+  return html("pre", { class: "diff", tabindex: 0 }, diff.map(([side, text], index) => (side === "same" ? shortened(text, index) : html(side === "a" ? "del" : "ins", {}, text))));
+}
+
 class Report {
   constructor(data, canOpen) {
     const { report } = data;
     const isComparison = "verdict" in report;
     const cards = isComparison ? [report.a, report.b] : report.leaderboard;
     Object.assign(this, { data, report, cards, canOpen, letters: initials(cards.map((each) => each.id)) });
-    const spend = report.calls > 0 && `${plural(report.calls, "call")}, cost ${dollars(report.cost_usd)}`;
     const references = Object.entries(report.references ?? {});
     const scores = card("Scores", scorePlot(cards, (index) => this.emblem(index), references),
       note("The share of opponents outranked, with its 95% interval.", cards[0].rating != null && " The last figure is a rating on Elo's scale.",
         references.length > 0 && " A dashed line marks what that bot scores against the same opponents."));
-    this.node = html("div", { class: "page" },
+    this.sections = [
+      report.matches > 0 && [
+        isComparison && html("div", { class: "pair" },
+          card("The interval, pair by pair", narrowingPlot(data.narrowing, report.margin), note(`The line is B minus A, and the band its 95% interval. Within the grey ±${report.margin}, they count as equivalent.`)),
+          card("From A to B", this.differences())),
+        this.isOfPuzzles ? puzzleCards(cards, (index) => this.who(index), canOpen) : [scores, this.evidence()],
+      ],
+      this.matchList(),
+    ];
+  }
+
+  page() {
+    const { data, report } = this;
+    const isComparison = "verdict" in report;
+    const spend = report.calls > 0 && `${plural(report.calls, "call")}, cost ${dollars(report.cost_usd)}`;
+    return html("div", { class: "page" },
       masthead(`${data.title} ${isComparison ? "comparison" : "evaluation"}`, [`${plural(report.matches, "match", "matches")} scored`, spend, `seed ${report.seed}`]),
-      html("main", { class: "report" },
-        this.headline(isComparison),
-        report.matches > 0 && [
-          isComparison && html("div", { class: "pair" },
-            card("The interval, pair by pair", narrowingPlot(data.narrowing, report.margin), note(`The line is B minus A, and the band its 95% interval. Within the grey ±${report.margin}, they count as equivalent.`)),
-            card("From A to B", this.differences())),
-          scores,
-          report.changes?.length > 0 && card("What changed in play", sentenceList(report.changes), note("These are counts over the same pairs, and a small change may be chance.")),
-          this.findings(),
-          html("div", { class: "pair" }, card("Matchups", this.matchups()), card("Score against cost", costPlot(cards, this.letters))),
-          card("Style", this.style()),
-          html("div", { class: "pair" }, card("Faithfulness", this.faithfulness()), report.balance && card("The game", this.balance())),
-        ],
-        this.matchList()));
+      html("main", { class: "report" }, this.headline(isComparison), this.sections));
+  }
+
+  get isOfPuzzles() {
+    return Object.keys(this.cards[0].skills).length > 0;
+  }
+
+  evidence() {
+    const { report, cards } = this;
+    return [
+      report.changes?.length > 0 && card("What changed in play", sentenceList(report.changes), note("These are counts over the same pairs, and a small change may be chance.")),
+      this.findings(),
+      html("div", { class: "pair" }, card("Matchups", this.matchups()), card("Score against cost", costPlot(cards, this.letters))),
+      card("Style", this.style()),
+      html("div", { class: "pair" }, card("Faithfulness", this.faithfulness()), report.balance && card("The game", this.balance())),
+    ];
   }
 
   emblem(index) {
@@ -49,6 +76,9 @@ class Report {
     if (report.matches && isComparison) {
       answer = { a: `${report.a.id} is better`, b: `${report.b.id} is better`, equivalent: "A and B are equivalent", inconclusive: "No verdict yet" }[report.verdict];
       detail = `B minus A is ${signed(report.difference, 3)} after ${plural(report.pairs, "pair")}, with a 95% interval from ${report.interval.map((bound) => signed(bound, 3)).join(" to ")}.`;
+    } else if (this.isOfPuzzles) {
+      answer = `${cards[0].id} gets ${whole(cards[0].wins)} of ${plural(cards[0].matches, "puzzle")} right`;
+      detail = "Puzzles show what a player gets wrong. They do not say who wins more matches.";
     } else if (report.matches) {
       const contenders = cards.filter((each) => each.ranks[0] === 1).length;
       answer = cards.length === 1 ? `${cards[0].id} scores ${fixed(cards[0].score)}` : `${cards[0].id} ${contenders > 1 ? "scores highest" : "is the best"}`;
@@ -61,18 +91,11 @@ class Report {
 
   differences() {
     const { diff } = this.data;
-    const shortened = (text, index) => {
-      if (text.length < 400) return text;
-      const head = index > 0 ? text.lastIndexOf(" ", 120) + 1 : 0;
-      const tail = index < diff.length - 1 ? Math.min(150, text.length - text.indexOf(" ", text.length - 120)) : 0;
-      const rest = html("button", { class: "more", onclick: () => rest.replaceWith(text.slice(head, text.length - tail)) }, "the same…");
-      return [text.slice(0, head), rest, text.slice(text.length - tail)];
-    };
     const settings = this.report.differences.filter((line) => !/^(personality|rules):\n/.test(line));
     return [
       settings.map((line) => html("p", { class: "verdict" }, line.replace(" -> ", " → "))),
       diff.length > 0 && [
-        html("pre", { class: "diff", tabindex: 0 }, diff.map(([side, text], index) => (side === "same" ? shortened(text, index) : html(side === "a" ? "del" : "ins", {}, text)))),
+        diffBlock(diff),
         note(html("del", {}, "Only in A"), " ", html("ins", {}, "Only in B"))],
       !diff.length && note(settings.length ? "No prompt differs." : "Nothing differs."),
     ];

@@ -1,0 +1,1 @@
+"""Makes and proves the shipped puzzles. docs/puzzles.md describes the method."""

@@ -1,0 +1,94 @@
+"""Checks what a user asked `improve` for, and turns it into a task."""
+
+from dataclasses import replace
+from os import fspath
+
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.identity import as_opponents
+from robotwars_agents.evaluation.kinds import Gauntlet
+from robotwars_agents.evaluation.planning import Planner
+from robotwars_agents.evaluation.suite import load_suite
+from robotwars_agents.games import DEFAULT_GAME, game_named
+from robotwars_agents.harness.options import ImproveOptions, read_plan, within
+from robotwars_agents.improvement.budget import choose_sizes, highest_prices
+from robotwars_agents.improvement.record import Task
+from robotwars_agents.match.plan import Plan
+from robotwars_agents.match.players import add_players
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.pilots.entrant import WarriorEntrant
+from robotwars_agents.pilots.objects import is_runnable
+from robotwars_agents.pilots.specs import Model, Personality, Spec, as_list, parse_spec
+from robotwars_agents.prompting.document import read_document
+from robotwars_agents.prompting.prompts import shipped_prompt
+from robotwars_agents.prompting.warrior import Sampling
+
+_DEFAULT_SUITE = "hard"
+_MOST_CHARS, _MOST_GROWTH = 2000, 1.5
+_EMBEDDED_COACH = Sampling(temperature=0.7, max_tokens=600)
+
+
+def read_task(
+    warrior: Spec, options: ImproveOptions, pool: ModelPool, earlier: Task | None
+) -> Task:
+    """Raises InputError for anything that would stop it later, such as a missing key."""
+    if pool.limits.max_cost is None and pool.limits.max_calls is None:
+        raise InputError(f"improve needs a cap; give {option('max_cost')} or {option('max_calls')}")
+    asked = parse_spec(warrior)
+    if len(asked) > 1 or asked[0].kind != "warrior" or not hasattr(path := asked[0].what, "name"):
+        raise InputError(f"{warrior!s:.100}: only one warrior file can be improved; name a FILE.md")
+    is_default_game = game_named(options.get("game")).name == DEFAULT_GAME
+    name = fspath(options.get("suite") or (_DEFAULT_SUITE if is_default_game else ""))
+    if (suite := load_suite(name, options.get("game"))).format != Gauntlet.name:
+        raise InputError(
+            f"{option('suite')}: improve needs opponents and fresh seeds; name a gauntlet"
+        )
+    plan = read_plan(None, within(suite, options), pool)
+    plan = replace(plan, seed=earlier.design.seed) if earlier and plan.seed is None else plan
+    planner = Planner(plan, as_list(options.get("against")), earlier.design if earlier else None)
+    test = {key: options.get(key) for key in ("margin", "max_pairs")}
+    design, plan = planner.comparison(warrior, warrior, suite, None, **test), planner.plan
+    original = design.entrants[0].player.model_copy(update={"id": asked[0].id})
+    assert original.kind == "warrior"
+    design.entrants = [design.entrants[0].model_copy(update={"player": original})]
+    rules = plan.rules_texts()[original.edition]
+    personality = original.system.removeprefix(rules).strip()
+    coach, unseen = _coach(plan, original, options.get("coach"), rules), _unseen_bots(plan, design)
+    add_players(pool, [*design.players, coach])
+    prices = highest_prices(design, coach, pool.models_file)
+    return Task(
+        design=design,
+        unseen=[as_opponents(plan, replace(plan, entrants=[bot]).players(), []) for bot in unseen],
+        sizes=earlier.sizes if earlier else choose_sizes(prices, pool.limits, len(unseen)),
+        coach=coach,
+        file_name=path.name,
+        front_matter=read_document(path).head,
+        personality=personality,
+        rules=rules,
+        most_chars=max(_MOST_CHARS, int(_MOST_GROWTH * len(personality))),
+    )
+
+
+def _coach(
+    plan: Plan, original: WarriorEntrant, model: "Model | None", rules: str
+) -> WarriorEntrant:
+    """The coach is kept as a warrior is, so that its model is checked and recorded alike."""
+    coach, model_from = original, original.model_from
+    if model is not None:
+        if not (is_runnable(model) or (isinstance(model, str) and model.strip())):
+            raise InputError(f"{option('coach')} should be PROVIDER/MODEL, not {model!r:.60}")
+        [named] = replace(plan, entrants=[Personality("Coach.")], model=model).players()
+        assert named.kind == "warrior"
+        coach, model_from = named, option("coach")
+    changes = {
+        "id": "coach",
+        "model_from": model_from,
+        "system": shipped_prompt("coach.md", rules=rules),
+        "sampling": _EMBEDDED_COACH if coach.constrained else Sampling(),
+    }
+    return coach.model_copy(update=changes)
+
+
+def _unseen_bots(plan: Plan, design: Design) -> list[str]:
+    met = {player.bot for player in design.players if player.kind == "bot"}
+    return [f"bot:{name}" for name in plan.game.bots if name not in met]

@@ -1,0 +1,149 @@
+"""The lines of `improvement.jsonl`. docs/records.md describes them."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from robotwars_agents.errors import BadRecord
+from robotwars_agents.evaluation.design import Design, KeyedEntrant
+from robotwars_agents.files.json_lines import Appender, as_json
+from robotwars_agents.match.lines import Resumed, Stopped
+from robotwars_agents.match.record import IMPROVEMENT_FILE, has_lines, read_lines, unwritable
+from robotwars_agents.models.exchange import Reply, Usage
+from robotwars_agents.pilots.entrant import Entrant, WarriorEntrant
+
+FORMAT = 1
+T = TypeVar("T")
+
+
+class Sizes(BaseModel):
+    """How many matches a personality plays at each stage."""
+
+    batch: int = Field(ge=1)
+    selection: int = Field(ge=1)
+    unseen: int = Field(ge=0)
+
+
+class Task(BaseModel):
+    """The first line: all that is needed to carry on, with no other file."""
+
+    type: Literal["setup"] = "setup"
+    format: int = FORMAT
+    design: Design  # of a comparison of the original with itself; each stage's is made from it
+    unseen: list[list[KeyedEntrant]]
+    sizes: Sizes
+    coach: WarriorEntrant
+    file_name: str = Field(pattern=r"^[^/\\\x00]+\.[mM][dD]$")
+    front_matter: str
+    personality: str
+    rules: str
+    most_chars: int
+
+    @property
+    def original(self) -> WarriorEntrant:
+        if (player := self.design.entrants[0].player).kind != "warrior":
+            raise BadRecord(f"{IMPROVEMENT_FILE}:1: is damaged: its entrant is no warrior")
+        return player
+
+    @property
+    def players(self) -> list[Entrant]:
+        unseen = (rival.player for line_up in self.unseen for rival in line_up)
+        return [*self.design.players, *unseen, self.coach]
+
+
+class Proposed(Reply):
+    """The coach's reply, written as it arrives."""
+
+    type: Literal["proposal"] = "proposal"
+    number: int
+    prompt: str
+
+
+class CoachFailed(BaseModel):
+    """An attempt to ask the coach that brought no reply."""
+
+    type: Literal["failure"] = "failure"
+    message: str
+    usage: Usage | None
+
+
+class Draft(BaseModel):
+    """What came of one proposal. Number 0 is the original, and a later line replaces an earlier."""
+
+    type: Literal["draft"] = "draft"
+    number: int
+    parent: int
+    text: str
+    is_kept: bool = False
+    why: str = ""
+    parent_score: float | None = None  # These two are on the same batch of seeds.
+    score: float | None = None
+    selection_score: float | None = None
+
+
+class SearchEnded(BaseModel):
+    """The search is over. With no finalist, there is nothing to confirm."""
+
+    type: Literal["searched"] = "searched"
+    finalist: int | None
+    why: str
+
+
+class Finished(BaseModel):
+    """The last line, unless a higher cap lets the confirmation go on."""
+
+    type: Literal["finished"] = "finished"
+    is_written: bool
+    notes: list[str]
+
+
+Line = Annotated[
+    Task | Resumed | Proposed | CoachFailed | Draft | SearchEnded | Stopped | Finished,
+    Field(discriminator="type"),
+]
+_LINE: TypeAdapter[Line] = TypeAdapter(Line)
+
+
+class ImprovementRecord:
+    """A folder's `improvement.jsonl`. It is short, so it is held in memory."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.path = folder, folder / IMPROVEMENT_FILE
+        self.lines = list(read_lines(self.path, _LINE, FORMAT)) if has_lines(self.path) else []
+
+    @property
+    def task(self) -> Task:
+        if not (self.lines and isinstance(task := self.lines[0], Task)):
+            raise BadRecord(f"{self.path}:1: is damaged: the set-up is missing")
+        return task
+
+    @property
+    def config(self) -> Resumed:
+        """The latest limits and models file."""
+        design = self.task.design
+        return self.last(Resumed) or Resumed(limits=design.limits, models_file=design.models_file)
+
+    @property
+    def drafts(self) -> dict[int, Draft]:
+        return {draft.number: draft for draft in self.all(Draft)}
+
+    @property
+    def coach_bills(self) -> list[Usage]:
+        return [*self.all(Proposed), *(each.usage for each in self.all(CoachFailed) if each.usage)]
+
+    def all(self, kind: type[T]) -> Iterator[T]:
+        return (line for line in self.lines if isinstance(line, kind))
+
+    def last(self, kind: type[T]) -> T | None:
+        return next(reversed(list(self.all(kind))), None)
+
+    def write(self, line: Line) -> None:
+        try:
+            with closing(Appender(self.path)) as file:
+                file.append(as_json({"type": line.type} | line.model_dump()))
+        except OSError as error:
+            raise unwritable(self.path, error) from None
+        self.lines.append(line)

@@ -1,0 +1,131 @@
+"""The result of `improve`, read from its folder alone."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from robotwars_agents.evaluation.comparison import Comparison
+from robotwars_agents.evaluation.design import stored_design
+from robotwars_agents.evaluation.intervals import Interval
+from robotwars_agents.evaluation.leaderboard import Evaluation
+from robotwars_agents.evaluation.report import Report
+from robotwars_agents.evaluation.scoring import UNFINISHED, Scoring, score_stored
+from robotwars_agents.evaluation.sequence import Verdict
+from robotwars_agents.files.text import counted
+from robotwars_agents.improvement import stages
+from robotwars_agents.improvement.record import Finished, ImprovementRecord, Proposed, SearchEnded
+from robotwars_agents.match.lines import Stopped
+from robotwars_agents.models.adjustments import describe
+
+IMPROVED_FOLDER = "improved"
+
+
+@dataclass(frozen=True)
+class DraftResult:
+    """One draft. Number 0 is the original. `score` and `parent_score` are on the same batch."""
+
+    number: int
+    parent: int
+    text: str
+    is_kept: bool
+    why: str
+    parent_score: float | None
+    score: float | None
+    selection_score: float | None
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """The original's and the finalist's scores against bots that the search never met."""
+
+    opponents: list[str]
+    matches: int
+    original: float | None
+    original_interval: Interval
+    finalist: float | None
+    finalist_interval: Interval
+
+
+@dataclass(frozen=True)
+class Improvement:
+    """The result of `improve`. With no finalist, nothing was confirmed and `verdict` is None."""
+
+    status: Literal["finished", "stopped"]
+    verdict: Verdict | None
+    difference: float | None
+    interval: Interval | None
+    warrior: str | None
+    calls: int
+    cost_usd: float | None
+    out: str
+    pairs: int
+    seed: int
+    finalist: int | None
+    drafts: list[DraftResult]
+    unseen: Unseen | None
+    notes: list[str]
+    reason: str | None  # why it stopped
+
+
+def improved_path(record: ImprovementRecord) -> Path:
+    """Where a confirmed warrior is written."""
+    return record.folder / IMPROVED_FOLDER / record.task.file_name
+
+
+def scored_stages(folder: Path) -> dict[Path, Scoring]:
+    """Every stage that has been begun, replayed from its records."""
+    designs = {part: stored_design(part) for part in stages.begun(folder)}
+    return {part: score_stored(design, part) for part, design in designs.items() if design}
+
+
+def result_of(record: ImprovementRecord) -> Improvement:
+    """Replays every match of the folder. Raises BadRecord if one differs."""
+    folder, last, searched = record.folder, record.lines[-1], record.last(SearchEnded)
+    reports = {part: each.report(UNFINISHED) for part, each in scored_stages(folder).items()}
+    test = reports.get(folder / stages.CONFIRMATION)
+    test = test if isinstance(test, Comparison) and test.pairs else None
+    costs = [each.cost_usd for each in reports.values() if each.calls]
+    costs += [bill.cost_usd for bill in record.coach_bills]
+    finished = last if isinstance(last, Finished) else None
+    reason = last.reason if isinstance(last, Stopped) else "the process was ended"
+    return Improvement(
+        status="finished" if finished else "stopped",
+        verdict=test.verdict if test else None,
+        difference=test.difference if test else None,
+        interval=test.interval if test else None,
+        warrior=str(improved_path(record)) if finished and finished.is_written else None,
+        calls=len(record.coach_bills) + sum(each.calls for each in reports.values()),
+        cost_usd=round(sum(filter(None, costs)), 12) if costs and None not in costs else None,
+        out=str(folder),
+        pairs=test.pairs if test else 0,
+        seed=record.task.design.seed,
+        finalist=searched.finalist if searched else None,
+        drafts=[
+            DraftResult(**each.model_dump(exclude={"type"})) for each in record.drafts.values()
+        ],
+        unseen=_unseen(reports.get(folder / stages.UNSEEN)),
+        notes=_notes(record, test or reports.get(folder / stages.SELECTION / "0")),
+        reason=None if finished else reason,
+    )
+
+
+def _unseen(report: Report | None) -> Unseen | None:
+    if not (isinstance(report, Evaluation) and report.status == "finished"):
+        return None
+    a, b = sorted(report.leaderboard, key=lambda card: card.id)
+    return Unseen(list(a.matchups), a.matches, a.score, a.interval, b.score, b.interval)
+
+
+def _notes(record: ImprovementRecord, report: Report | None) -> list[str]:
+    notes, drafts, last = [*record.task.design.notes], record.drafts, record.lines[-1]
+    if searched := record.last(SearchEnded):
+        notes.append(f"The search ended after {counted(len(drafts) - 1, 'draft')}: {searched.why}.")
+    if 0 in drafts and drafts[0].why:
+        notes.append(f"A draft must do better than the original in this: {drafts[0].why}.")
+    adjusted = {change for reply in record.all(Proposed) for change in reply.adjusted.items()}
+    notes += [f"coach: {describe(*change)}." for change in sorted(adjusted)]
+    return (
+        notes
+        + (report.notes if report else [])
+        + (last.notes if isinstance(last, Finished) else [])
+    )

@@ -1,0 +1,139 @@
+"""An improvement from its start, or from its record, to its result."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from robotwars_agents.errors import CapReached, InputError, Stop, option
+from robotwars_agents.evaluation.comparison import Comparison
+from robotwars_agents.files.folders import new_run_folder
+from robotwars_agents.files.lock import locked
+from robotwars_agents.harness.harness import Harness, in_thread
+from robotwars_agents.harness.options import ImproveOptions, out_of
+from robotwars_agents.improvement import stages
+from robotwars_agents.improvement.judging import broken_promise
+from robotwars_agents.improvement.planning import read_task
+from robotwars_agents.improvement.record import Finished, ImprovementRecord, SearchEnded, Task
+from robotwars_agents.improvement.result import (
+    IMPROVED_FOLDER,
+    Improvement,
+    improved_path,
+    result_of,
+    scored_stages,
+)
+from robotwars_agents.improvement.runner import StageRunner
+from robotwars_agents.match.control import RunControl
+from robotwars_agents.match.lines import Resumed, Stopped
+from robotwars_agents.match.players import add_players
+from robotwars_agents.match.record import IMPROVEMENT_FILE, refuse_other_runs, unwritable
+from robotwars_agents.models.limits import Spend
+from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.pilots.bot_files import attach_bot_files
+from robotwars_agents.pilots.specs import Spec
+
+
+async def improve(
+    harness: Harness, warrior: Spec, options: ImproveOptions, control: RunControl
+) -> Improvement:
+    """Begins an improvement, or carries it on if `out` holds the same one."""
+    folder = out_of(options) or new_run_folder()
+    refuse_other_runs(folder, but=IMPROVEMENT_FILE)
+    earlier = record.task if (record := ImprovementRecord(folder)).lines else None
+    task = await in_thread(control, read_task, warrior, options, harness.pool, earlier)
+    if earlier and _identity(earlier) != _identity(task):
+        raise InputError(f"{folder}: holds a different improvement; choose another {option('out')}")
+    if not earlier and (folder / IMPROVED_FOLDER / task.file_name).exists():
+        raise InputError(
+            f"{folder}: has a warrior where the new one would go; choose another folder"
+        )
+    with locked(folder):
+        if not (record := ImprovementRecord(folder)).lines:
+            record.write(task)
+        for recorded, player in zip(record.task.players, task.players, strict=True):
+            recorded.given = player.given
+        return await _carry_on(StageRunner(harness, record, control))
+
+
+async def resume(
+    harness: Harness, folder: Path, bots: Iterable[Path], control: RunControl
+) -> Improvement:
+    """Carries on with what a folder holds. Only the bot files in `bots` are ever run."""
+    with locked(folder):
+        record = ImprovementRecord(folder)
+        attach_bot_files(record.task.players, bots)
+        harness.defaults = record.config
+        return await _carry_on(StageRunner(harness, record, control))
+
+
+def _identity(task: Task) -> object:
+    design, coach = task.design, task.coach
+    keys = [[each.key for each in line_up] for line_up in (design.entrants, *design.opponents)]
+    test = design.model_dump(include={"game", "settings", "seed", "reask", "margin", "matches"})
+    return keys, test, task.front_matter, coach.model, coach.served
+
+
+async def _carry_on(runner: StageRunner) -> Improvement:
+    record, control, pool = runner.record, runner.control, runner.harness.pool
+    control.on_progress(record.task)
+    config = Resumed(limits=pool.limits, models_file=pool.models_file.location)
+    if not isinstance(record.lines[-1], Finished) or config.limits != record.config.limits:
+        await in_thread(control, add_players, pool, record.task.players)
+        try:
+            if len(record.lines) > 1 or config != record.config:
+                record.write(config)
+            await _count_recorded(runner)
+            record.write(await _search_and_confirm(runner))
+        except Stop as stop:
+            control.stop.set(stop)
+            with suppress(Stop):  # On a full disk, the folder can still be resumed without this.
+                record.write(Stopped(reason=str(control.stop.reason)))
+    return await in_own_thread(lambda: result_of(record))
+
+
+async def _count_recorded(runner: StageRunner) -> None:
+    """Counts every stage against the cap at once, whichever of them is played first."""
+    folder, bills = runner.record.folder, runner.record.coach_bills
+    scored = await in_thread(runner.control, scored_stages, folder)
+    for part, scoring in scored.items():
+        runner.harness.count_recorded(part, scoring.spent)
+    runner.harness.count_recorded(folder, Spend(len(bills), sum(b.cost_usd or 0 for b in bills)))
+
+
+async def _search_and_confirm(runner: StageRunner) -> Finished:
+    from robotwars_agents.improvement.search import search  # Only a search needs GEPA.
+
+    record, task, notes = runner.record, runner.record.task, []
+    if not (searched := record.last(SearchEnded)):
+        record.write(searched := await search(runner))
+    if not searched.finalist:
+        return Finished(is_written=False, notes=[])
+    text = record.drafts[searched.finalist].text
+    if task.unseen:
+        await runner.play(stages.unseen(task, text), f"Draft {searched.finalist}: new opponents")
+    else:
+        notes.append("The search met every bot of this game, so there are no new ones to try.")
+    try:
+        test = await runner.play(
+            stages.confirmation(task, text), f"Confirming draft {searched.finalist}"
+        )
+    except CapReached as cap:
+        notes.append(f"The confirmation ended early, as {cap}; resume with a higher one to go on.")
+        return Finished(is_written=False, notes=notes)
+    assert isinstance(test, Comparison)
+    if broken := test.verdict == "b" and broken_promise(test.b):
+        notes.append(f"The finalist is better, but is not written, since {broken}.")
+    if is_written := test.verdict == "b" and not broken:
+        _write_warrior(improved_path(record), f"{task.front_matter}{text}\n")
+    return Finished(is_written=is_written, notes=notes)
+
+
+def _write_warrior(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(exist_ok=True)
+        if not path.exists():  # Its owner may have edited it since it was first written.
+            part = path.with_name(".part")
+            part.unlink(missing_ok=True)
+            part.write_text(text, encoding="utf-8")
+            part.replace(path)
+    except OSError as error:
+        raise unwritable(path, error) from None

@@ -1,0 +1,82 @@
+"""Plays an improvement's stages and asks its coach, on one harness and under one budget."""
+
+import secrets
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from robotwars_agents.errors import Stop
+from robotwars_agents.evaluation.report import Report
+from robotwars_agents.files.json_lines import Appender
+from robotwars_agents.harness.harness import Harness, run_id
+from robotwars_agents.improvement.record import CoachFailed, ImprovementRecord, Proposed
+from robotwars_agents.improvement.stages import Stage
+from robotwars_agents.match.control import RunControl
+from robotwars_agents.models.exchange import Failure, Request
+from robotwars_agents.models.limits import Spend
+from robotwars_agents.tracing.spans import TRACE_FILE
+
+
+class Doing(NamedTuple):
+    """The improvement has begun on this. MatchesFinished then counts its matches, if it has any."""
+
+    what: str
+
+
+@dataclass
+class StageRunner:
+    """Both methods reuse whatever the folder holds, and raise Stop if they cannot finish."""
+
+    harness: Harness
+    record: ImprovementRecord
+    control: RunControl
+
+    async def play(self, stage: Stage, what: str) -> Report:
+        # A comparison stops its own run at the verdict, so each stage has a signal of its own.
+        stop, own = self.control.stop, RunControl(self.control.on_progress)
+
+        def follow() -> None:
+            if stop.reason:
+                own.stop.set(stop.reason, abandon=stop.is_abandoned)
+
+        self.control.on_progress(Doing(what))
+        design = stage.design.model_copy(update={"limits": self.harness.pool.limits})
+        stop.listeners.add(follow)
+        try:
+            follow()
+            report = await self.harness.run_design(design, self.record.folder / stage.folder, own)
+        finally:
+            stop.listeners.discard(follow)
+        if report.status == "stopped":
+            raise own.stop.reason or Stop(str(report.reason))
+        return report
+
+    async def propose(self, number: int, prompt: str) -> Proposed:
+        record, coach = self.record, self.record.task.coach
+        if stored := next((each for each in record.all(Proposed) if each.number == number), None):
+            return stored
+        self.control.on_progress(Doing(f"Draft {number}: asking the coach"))
+        await self.harness.load([coach], self.control)
+        client = self.harness.client(self.control, run_id(record.folder), Spend())
+        request = Request(
+            warrior=coach.name,
+            seat=coach.id,
+            conversation=secrets.token_hex(16),
+            model=coach.model,
+            system=coach.system,
+            prompt=prompt,
+            sampling=coach.sampling.given(),
+            runnable=coach.given,
+            seed=record.task.design.seed + number,
+        )
+        with self.harness.tracing(request.conversation, self._write_trace) as tracer:
+            reply = await client.ask(request, tracer, self._write_failure)
+        record.write(proposed := Proposed(number=number, prompt=prompt, **reply.model_dump()))
+        return proposed
+
+    def _write_failure(self, failure: Failure) -> None:
+        self.record.write(CoachFailed(message=failure.message, usage=failure.usage))
+
+    def _write_trace(self, spans: bytes) -> None:
+        with closing(Appender(self.record.folder / TRACE_FILE)) as file:
+            file.append(spans)

@@ -1,0 +1,87 @@
+"""The matches of each stage, as the designs of ordinary evaluations in subfolders."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from robotwars_agents.evaluation.design import SEEDS_IN_A_RANGE, Design, KeyedEntrant
+from robotwars_agents.evaluation.differences import differences
+from robotwars_agents.evaluation.identity import digest
+from robotwars_agents.evaluation.kinds import ABTest, Gauntlet
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.improvement.record import Task
+from robotwars_agents.match.record import EVALUATION_FILE
+from robotwars_agents.prompting.prompts import system_prompt
+
+SEARCH, SELECTION, UNSEEN, CONFIRMATION = _STAGES = "search", "selection", "unseen", "confirmation"
+
+
+class Stage(NamedTuple):
+    """Some matches to play, and their subfolder."""
+
+    folder: str
+    design: Design
+
+
+def batch(task: Task, number: int, side: str, text: str) -> Stage:
+    """Each proposal has new seeds, and takes up the opponents where the last left off."""
+    opponents = task.design.opponents
+    shift = (number - 1) * task.sizes.batch % len(opponents)
+    design = _design(
+        task,
+        SEARCH,
+        entrants=[_entrant(task, text)],
+        opponents=opponents[shift:] + opponents[:shift],
+        matches=task.sizes.batch,
+        seed=Chance(task.design.seed, "batch").draw(number) % SEEDS_IN_A_RANGE,
+    )
+    return Stage(f"{SEARCH}/{number}-{side}", design)
+
+
+def selection(task: Task, number: int, text: str) -> Stage:
+    """The original and every draft that is kept play the same matches."""
+    design = _design(task, SELECTION, entrants=[_entrant(task, text)], matches=task.sizes.selection)
+    return Stage(f"{SELECTION}/{number}", design)
+
+
+def unseen(task: Task, finalist: str) -> Stage:
+    """The original and the finalist against the bots that the search never met."""
+    sides, matches = _sides(task, finalist), task.sizes.unseen
+    return Stage(
+        UNSEEN, _design(task, UNSEEN, entrants=sides, opponents=task.unseen, matches=matches)
+    )
+
+
+def confirmation(task: Task, finalist: str) -> Stage:
+    """An ordinary `ab` of the original and the finalist."""
+    a, b = sides = _sides(task, finalist)
+    rules = {task.original.edition: task.rules}
+    changed = differences(a.player, b.player, rules, rules)
+    design = _design(task, CONFIRMATION, kind=ABTest.name, entrants=sides, differences=changed)
+    return Stage(CONFIRMATION, design)
+
+
+def begun(folder: Path) -> Iterator[Path]:
+    """The subfolders that hold an evaluation."""
+    for pattern in f"{SEARCH}/*", f"{SELECTION}/*", UNSEEN, CONFIRMATION:
+        yield from sorted(file.parent for file in folder.glob(f"{pattern}/{EVALUATION_FILE}"))
+
+
+def _design(task: Task, stage: str, **changes: Any) -> Design:
+    first_seed = (1 + _STAGES.index(stage)) * SEEDS_IN_A_RANGE  # No two stages share a seed.
+    fixed = {"kind": Gauntlet.name, "first_seed": first_seed, "notes": []}
+    return task.design.model_copy(update=fixed | changes)
+
+
+def _sides(task: Task, finalist: str) -> list[KeyedEntrant]:
+    return [
+        _entrant(task, task.personality, "A: original"),
+        _entrant(task, finalist, "B: finalist"),
+    ]
+
+
+def _entrant(task: Task, text: str, name: str | None = None) -> KeyedEntrant:
+    """The original with this personality. Whatever it says, only the system prompt differs."""
+    changes = {"id": name or task.original.id, "system": system_prompt(task.rules, text)}
+    player = task.original.model_copy(update=changes)
+    return KeyedEntrant(player=player, key=digest([task.design.entrants[0].key, text]))
