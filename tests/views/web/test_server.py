@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 import pytest
 
 from robotwars_agents import compare, evaluate, play
-from robotwars_agents.evaluation.design import stored_design
 from robotwars_agents.views.web import sites
 from tests.support.browser import address_of
 from tests.support.command import until
@@ -135,11 +134,11 @@ def test_a_person_who_is_out_is_told_that_and_no_more(rwars, match, provider):
 @pytest.mark.parametrize("name", ["summary.json", ".index.jsonl", "results.csv"])
 def test_a_report_falls_back_on_the_records(name):
     compare("bot:idle", "bot:ghost", max_pairs=3, max_turns=5, out="out")
-    design, path = stored_design(Path("out")), Path("out", name)
-    whole = json.dumps(sites.ReportSite(design, Path("out")).initial_data())
+    path = Path("out", name)
+    whole = json.dumps(sites.site_of(Path("out")).initial_data())
     for damaged in "{}", path.read_text().partition("\n")[2]:
         path.write_text(damaged)
-        assert json.dumps(sites.ReportSite(design, Path("out")).initial_data()) == whole
+        assert json.dumps(sites.site_of(Path("out")).initial_data()) == whole
 
 
 def test_in_an_open_game_a_person_sees_the_moves_but_not_the_thinking(rwars, write, provider):
@@ -186,5 +185,5 @@ def test_a_large_report_says_how_many_matches_its_file_holds(monkeypatch):
     evaluate("bot:idle", matches=3, out="out")
     monkeypatch.setattr(sites, "MOST_PACKED_CHARS", 1)
     told = []
-    sites.ReportSite(stored_design(Path("out")), Path("out")).as_file(told.append)
+    sites.site_of(Path("out")).as_file(told.append)
     assert told == ["to stay small, the file holds 1 of 3 matches"]
