@@ -27,6 +27,7 @@ from robotwars_agents.match.result import Standing
 
 # The index saves the viewer from replaying every record: a line for each match, then the report.
 _TABLE, _SUMMARY, _INDEX = "results.csv", "summary.json", ".index.jsonl"
+_INDEX_VERSION = 2  # Raise it when the page needs a key that older reports lack.
 _MATCH = ("round", "match", "seed", "status", "ending", "turns", "counted")
 _PLAYER = ("player", "seat", "role", "won", "turns_survived")
 
@@ -76,7 +77,7 @@ class EvaluationFolder(ExitStack):
 
     def publish(self, report: Report, warn: Warn) -> None:
         """Gives the files their real names."""
-        self._write(_INDEX, json.dumps(asdict(report)) + "\n")
+        self._write(_INDEX, json.dumps([_INDEX_VERSION, asdict(report)]) + "\n")
         self._write(_SUMMARY, json.dumps(asdict(report), indent=2) + "\n")
         try:
             for part in self._parts.values():
@@ -125,9 +126,9 @@ class EvaluationFolder(ExitStack):
 def load_scores(design: Design, folder: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """A folder's report and a few facts on each match, as JSON: from its index, or its records."""
     with suppress(OSError, ValueError, LookupError, TypeError):
-        *matches, report = map(json.loads, (folder / _INDEX).read_bytes().splitlines())
+        *matches, (version, report) = map(json.loads, (folder / _INDEX).read_bytes().splitlines())
         is_whole = len(matches) == report["matches"] + report["unscored"]
-        is_current = "findings" in report  # An older release wrote none.
+        is_current = version == _INDEX_VERSION
         if is_whole and is_current and report == json.loads((folder / _SUMMARY).read_bytes()):
             return report, matches
     matches = []

@@ -1,6 +1,7 @@
 // An evaluation or a comparison: the answer first, then the evidence, then every match.
 
 const MATCHES_A_PAGE = 25;
+const CHANGES_OF_A_KIND = 5;
 
 const table = (kind, headings, rows) => html("div", { class: "scroll", tabindex: 0 },
   html("table", { class: kind }, html("thead", {}, html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)))), html("tbody", {}, rows)));
@@ -53,8 +54,9 @@ class Report {
 
   evidence() {
     const { report, cards } = this;
+    const largest = ["mistake", "loss"].flatMap((kind) => (report.changes ?? []).filter((change) => change.of === kind).slice(0, CHANGES_OF_A_KIND));
     return [
-      report.changes?.length > 0 && card("What changed in play", sentenceList(report.changes), note("These are counts over the same pairs, and a small change may be chance.")),
+      largest.length > 0 && card("What changed in play", sentenceList(largest), note("These are the largest changes in counts over the same pairs, and a small change may be chance.")),
       this.findings(),
       html("div", { class: "pair" }, card("Matchups", this.matchups()), card("Score against cost", costPlot(cards, this.letters))),
       card("Style", this.style()),
