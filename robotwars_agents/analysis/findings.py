@@ -51,7 +51,7 @@ class Habit:
 
     name: str
     what: str
-    won: float | None  # None if no match that it won gave it the chance
+    won: float
     lost: float
     sentence: str
 
@@ -135,7 +135,7 @@ class FindingsBuilder:
             losses=sorted(losses, key=lambda row: -row.count),
             mistakes=sorted(mistakes, key=lambda each: (-each.cost, -each.lost, -each.count)),
             patterns=sorted(patterns, key=lambda pattern: -pattern.count),
-            habits=sorted(self._losing_habits(), key=lambda each: (each.won or 0) - each.lost),
+            habits=sorted(self._losing_habits(), key=lambda each: each.won - each.lost),
             won=self._results["won"],
             drawn=self._results["drawn"],
             lost=self._results["lost"],
@@ -174,14 +174,14 @@ class FindingsBuilder:
         )
 
     def _losing_habits(self) -> Iterator[Habit]:
+        in_wins, in_losses = self._chances["won"], self._chances["lost"]
         for name, what in self._game.Detectors.habits.items():
-            (won, in_wins), (lost, in_losses) = self._rate(name, "won"), self._rate(name, "lost")
-            if lost and lost > (won or 0):
-                sentence = f"It {what}: {in_losses} in matches lost, {in_wins} in matches won."
+            if not (in_wins[name] and in_losses[name]):
+                continue
+            won = self._habits["won"][name] / in_wins[name]
+            if (lost := self._habits["lost"][name] / in_losses[name]) > won:
+                sentence = (
+                    f"It {what}: {lost:.0%} of {counted(in_losses[name], 'chance')} in matches "
+                    f"lost, and {won:.0%} of {in_wins[name]:,} in matches won."
+                )
                 yield Habit(name, what, won, lost, sentence)
-
-    def _rate(self, habit: str, result: str) -> tuple[float | None, str]:
-        if not (chances := self._chances[result][habit]):
-            return None, "no chances"
-        rate = self._habits[result][habit] / chances
-        return rate, f"{rate:.0%} of {counted(chances, 'chance')}"

@@ -102,7 +102,7 @@ class Reviewer:
         if not self._last_step:
             return
         if puzzle := self._setup.puzzle:
-            review.habits.clear()  # One decision shows no habit.
+            review.chances.clear()  # One decision shows no habit.
             loss = Loss(outcome.ending, f"a wrong answer on the skill {puzzle.skill}", None)
             self._note_loss(player, loss, self._last_step)
         elif not review.loss:

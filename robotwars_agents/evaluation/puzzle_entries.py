@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -61,6 +61,8 @@ class PuzzleEntry(BaseModel):
             raise InputError("give either record and turn, or seed, plays and one of their players")
         if not (self.require or self.forbid):
             raise InputError("give require or forbid, or every valid answer would be right")
+        if self.require and all(any(fits(no, yes) for no in self.forbid) for yes in self.require):
+            raise InputError("all that it requires is also forbidden, so no answer would be right")
         if replay := self.replay(folder):
             seed, players = replay.setup.seed, [player.id for player in replay.setup.players]
             solver = self._solver(replay.setup)
@@ -137,18 +139,25 @@ def _next_play(game: AnyGame, position: Json, player: str, plays: deque[str]) ->
     return decision
 
 
-def _checked(game: AnyGame, seen: Any, pattern: str) -> str:
+def _checked(game: AnyGame, seen: Json, pattern: str) -> str:
     """A pattern that no action fits is a typo, which would pass or fail every answer."""
+    words = pattern.split()
+    for action in _candidates(game, seen, words):
+        if fits(pattern, action):
+            return " ".join(words)
+    if "+" not in pattern and (action := read_reply(game, seen, pattern).action or ""):
+        return action  # It was a whole action, in another spelling.
+    raise InputError(
+        f"no action that is legal on that turn fits {pattern!r}; check its spelling, and in a "
+        "[list] put quotes around a pattern that has a comma"
+    )
+
+
+def _candidates(game: AnyGame, seen: Json, words: list[str]) -> Iterator[str]:
+    """Legal actions that a pattern may fit: those to click, and its own words completed."""
+    last = words[-1].rstrip("+")
     for choice in game.choices(seen):
-        if fits(pattern, f"{choice.reply} {choice.most or ''}"):
-            return " ".join(pattern.split())
-    head, _, last = pattern.strip().rpartition(" ")
-    if last.isdecimal() and "*" in head:
-        return f"{_checked(game, seen, f'{head} {last}+').rpartition(' ')[0]} {last}"
-    if (
-        "+" not in pattern
-        and "*" not in pattern
-        and (action := read_reply(game, seen, pattern).action)
-    ):
-        return action
-    raise InputError(f"no action that is legal on that turn fits {pattern!r}")
+        is_its_number = choice.most and last.isdecimal() and 1 <= int(last) <= choice.most
+        yield f"{choice.reply} {last if is_its_number else choice.most or ''}"
+    for ending in [last], [last, "1"]:
+        yield read_reply(game, seen, " ".join(words[:-1] + ending)).action or ""

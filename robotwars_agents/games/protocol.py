@@ -144,6 +144,10 @@ class Game(Protocol[State, Observation, Event]):
     def most_decisions(self) -> int:
         """How often one player can be asked in a match."""
 
+    def decisions_to_budget_for(self) -> int:
+        """How often one player is asked in a long match, if that is far below the most."""
+        return self.most_decisions()
+
     def busiest(self, players: Sequence[str]) -> Observation:
         """An observation that makes for about the longest report of a match."""
 

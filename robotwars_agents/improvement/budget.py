@@ -54,7 +54,7 @@ def highest_prices(design: Design, coach: WarriorEntrant, models_file: ModelsFil
     # The findings and the accounts of matches take about twice the room of the rules.
     pool, prompt = models_file.deployments(coach.model) if is_priced else [], coach.system * 3
     cost = max((call_bound(each, prompt, _COACH_TOKENS).cost_usd or 0 for each in pool), default=0)
-    return Prices(turn * game.most_decisions() * (1 + design.reask), Spend(1, cost))
+    return Prices(turn * game.decisions_to_budget_for() * (1 + design.reask), Spend(1, cost))
 
 
 def choose_sizes(prices: Prices, limits: Limits, unseen_line_ups: int) -> Sizes:
@@ -66,6 +66,8 @@ def choose_sizes(prices: Prices, limits: Limits, unseen_line_ups: int) -> Sizes:
     def scaled(by: int) -> Sizes:
         return Sizes(batch=_BATCH * by, selection=_SELECTION * by, unseen=unseen_line_ups * by)
 
+    if limits.max_calls is None and not (prices.match + prices.proposal).cost:
+        raise InputError(f"these models are free, so only {option('max_calls')} can cap them")
     if needed := caps_needed(search(scaled(1), LEAST_PROPOSALS), limits):
         raise InputError(
             f"the budget is too small for {LEAST_PROPOSALS} proposals and a confirmation; "

@@ -2,7 +2,10 @@
 
 import re
 from collections import deque
+from collections.abc import Collection
 from pathlib import Path
+
+from markdown_it import MarkdownIt
 
 from robotwars_agents.analysis.findings import Findings
 from robotwars_agents.errors import InputError
@@ -17,7 +20,6 @@ from robotwars_agents.prompting.prompts import shipped_prompt
 from robotwars_agents.prompting.warrior import read_warrior
 
 _MATCHES_TOLD, _STEPS_TOLD, _REJECTIONS_TOLD = 3, 4, 3
-_FENCED = re.compile(r"^(`{3,})[^`\n]*\n(.*?)\n?\1`*[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
 def coach_prompt(
@@ -50,23 +52,26 @@ def _account(folder: Path) -> list[str]:
     return [f"It was {me}.", *lines]
 
 
-def drafted_text(reply: Reply) -> str:
-    """The last fenced block of the answer, or else all of it."""
+def read_draft(task: Task, reply: Reply, tried: Collection[str]) -> tuple[str, str | None]:
+    """The reply's fenced block, or all of it if it has none; and why it cannot be tried, if so."""
     answer = encodable(split_reasoning(reply.text).answer).replace("\r\n", "\n")
-    blocks = _FENCED.findall(answer)
-    return (blocks[-1][1] if blocks else answer).strip()
+    blocks = [token for token in MarkdownIt().parse(answer) if token.type == "fence"]
+    # A block inside another reads as two, and words after the opening fence would be lost.
+    if len(blocks) > 1 or any(len(block.info.split()) > 1 for block in blocks):
+        return answer.strip(), "it is not one fenced block with nothing but the personality inside"
+    text = (blocks[0].content if blocks else answer).strip()
+    return text, _why_unfit(task, reply, text, tried)
 
 
-def why_unfit(task: Task, reply: Reply, text: str, parent: str) -> str | None:
-    """Why this text cannot be tried, if it cannot."""
+def _why_unfit(task: Task, reply: Reply, text: str, tried: Collection[str]) -> str | None:
     if reply.finish != "stop":
         return "the coach's reply was cut off, refused or late"
     if not text:
         return "it is empty"
     if len(text) > task.most_chars:
         return f"it has {len(text):,} characters, and the limit is {task.most_chars:,}"
-    if text == parent:
-        return "it changes nothing"
+    if text in tried:
+        return "it is the same as the original or a draft that was kept"
     if not _is_plain(text):
         return "it is not plain text: it has front matter, template tags or control characters"
     return None

@@ -7,8 +7,10 @@ from statistics import fmean, stdev
 
 from robotwars_agents.analysis.findings import Findings
 from robotwars_agents.evaluation.scorecard import Scorecard
+from robotwars_agents.games.style import INVALID
 
 _ERRORS_TO_FALL_BEHIND = 2
+_MOST_NEW_INVALID = 0.5
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,12 @@ class Trial:
 
 def broken_promise(card: Scorecard) -> str | None:
     """How this scorecard breaks the warrior's `expect`, if it does."""
-    broken = (promise for promise in card.faithfulness if promise.kept is False)
-    return next((f"it breaks expect: {p.figure} is {p.actual:.2f}" for p in broken), None)
+    for promise in card.faithfulness:
+        if promise.kept is False and promise.actual is not None:
+            is_low = promise.min is not None and promise.actual < promise.min
+            bound = f"under {promise.min:g}" if is_low else f"over {promise.max:g}"
+            return f"it breaks expect: {promise.figure} is {promise.actual:.2f}, {bound}"
+    return None
 
 
 def judge(parent: Trial, draft: Trial) -> tuple[bool, str]:
@@ -36,14 +42,20 @@ def judge(parent: Trial, draft: Trial) -> tuple[bool, str]:
     gain, error = _gain(parent.scores, draft.scores)
     if gain > error:
         return True, "it scored more"
-    # One flaw can hide another, so that mending it wins nothing yet.
-    rates = draft.mistake_rates()
-    mended = [
-        kind for kind, rate in parent.mistake_rates().items() if rates.get(kind, 0) <= rate / 2
-    ]
-    if mended and gain >= -error:
+    if (mended := _mended(parent, draft)) and gain >= -error:
         return True, f"it made fewer mistakes ({', '.join(mended)})"
     return False, "it scored less" if gain < 0 else "it gained no more than chance would give"
+
+
+def _mended(parent: Trial, draft: Trial) -> list[str]:
+    """The kinds of mistake that the draft halved, unless it only traded them for others."""
+    before, after = parent.mistake_rates(), draft.mistake_rates()
+    # A robot that no longer shoots itself on turn 2 may live to walk into a wall on turn 4.
+    lives_longer = draft.card.decisions > parent.card.decisions
+    errs_more = sum(after.values()) > sum(before.values()) and not lives_longer
+    if errs_more or after.get(INVALID.name, 0) > before.get(INVALID.name, 0) + _MOST_NEW_INVALID:
+        return []
+    return [kind for kind, rate in before.items() if after.get(kind, 0) <= rate / 2]
 
 
 def leader(selections: Sequence[Sequence[float]]) -> int:

@@ -28,7 +28,7 @@ class Sizes(BaseModel):
 
 
 class Task(BaseModel):
-    """The first line: all that is needed to carry on, with no other file."""
+    """The first line: all that is needed to carry on. It is repeated to change `max_pairs`."""
 
     type: Literal["setup"] = "setup"
     format: int = FORMAT
@@ -116,7 +116,7 @@ class ImprovementRecord:
 
     @property
     def task(self) -> Task:
-        if not (self.lines and isinstance(task := self.lines[0], Task)):
+        if not (task := self.last(Task)):
             raise BadRecord(f"{self.path}:1: is damaged: the set-up is missing")
         return task
 

@@ -121,7 +121,7 @@ def _notes(record: ImprovementRecord, report: Report | None) -> list[str]:
     if searched := record.last(SearchEnded):
         notes.append(f"The search ended after {counted(len(drafts) - 1, 'draft')}: {searched.why}.")
     if 0 in drafts and drafts[0].why:
-        notes.append(f"A draft must do better than the original in this: {drafts[0].why}.")
+        notes.append(f"The original would itself be rejected, since {drafts[0].why}.")
     adjusted = {change for reply in record.all(Proposed) for change in reply.adjusted.items()}
     notes += [f"coach: {describe(*change)}." for change in sorted(adjusted)]
     return (

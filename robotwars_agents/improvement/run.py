@@ -47,7 +47,8 @@ async def improve(
             f"{folder}: has a warrior where the new one would go; choose another folder"
         )
     with locked(folder):
-        if not (record := ImprovementRecord(folder)).lines:
+        record = ImprovementRecord(folder)
+        if not record.lines or record.task.design.matches != task.design.matches:
             record.write(task)
         for recorded, player in zip(record.task.players, task.players, strict=True):
             recorded.given = player.given
@@ -68,7 +69,7 @@ async def resume(
 def _identity(task: Task) -> object:
     design, coach = task.design, task.coach
     keys = [[each.key for each in line_up] for line_up in (design.entrants, *design.opponents)]
-    test = design.model_dump(include={"game", "settings", "seed", "reask", "margin", "matches"})
+    test = design.model_dump(include={"game", "settings", "seed", "reask", "margin"})
     return keys, test, task.front_matter, coach.model, coach.served
 
 
@@ -120,6 +121,9 @@ async def _search_and_confirm(runner: StageRunner) -> Finished:
         notes.append(f"The confirmation ended early, as {cap}; resume with a higher one to go on.")
         return Finished(is_written=False, notes=notes)
     assert isinstance(test, Comparison)
+    if test.pairs_to_go:
+        more = option("max_pairs", test.pairs + test.pairs_to_go)
+        notes.append(f"For a verdict, repeat this with the same {option('out')} and {more}.")
     if broken := test.verdict == "b" and broken_promise(test.b):
         notes.append(f"The finalist is better, but is not written, since {broken}.")
     if is_written := test.verdict == "b" and not broken:

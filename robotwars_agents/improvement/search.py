@@ -19,7 +19,7 @@ from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.scoring import score_stored
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.budget import LEAST_PROPOSALS, Prices, caps_needed
-from robotwars_agents.improvement.coach import coach_prompt, drafted_text, why_unfit
+from robotwars_agents.improvement.coach import coach_prompt, read_draft
 from robotwars_agents.improvement.judging import Trial, broken_promise, judge, leader
 from robotwars_agents.improvement.record import Draft, SearchEnded
 from robotwars_agents.improvement.runner import StageRunner
@@ -173,12 +173,13 @@ class _Search:
         prompt = coach_prompt(task, parent, findings, folder, self._drafts)
         reply = await self._runner.propose(number, prompt)
         self._on_coach += Spend(1, reply.cost_usd or 0)
-        text, parent_score = drafted_text(reply), fmean(self._trials[0].scores)
+        text, unfit = read_draft(task, reply, [each.text for each, _ in self._selected])
+        parent_score = fmean(self._trials[0].scores)
         draft = Draft(
             number=number, parent=self._leader().number, text=text, parent_score=parent_score
         )
         self._drafts.append(draft)
-        if unfit := why_unfit(task, reply, text, parent):
+        if unfit:
             draft.why = unfit
             await self._report(draft)
         return {} if unfit else {_TEXT: text}

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from robotwars_agents.games.protocol import Decision, Outcome
 
+_ANSWERS_NAMED = 3
 _AT_LEAST = re.compile(r"([0-9]{1,15})\+")
 
 
@@ -35,7 +36,8 @@ class Puzzle(BaseModel):
     @property
     def right_answers(self) -> str:
         """The right answers, in words."""
-        allowed = " or ".join(self.require) or "any valid action"
+        named, more = self.require[:_ANSWERS_NAMED], len(self.require) - _ANSWERS_NAMED
+        allowed = " or ".join(named + [f"{more} more"] * (more > 0)) or "any valid action"
         return allowed + (f", except {' or '.join(self.forbid)}" if self.forbid else "")
 
     def outcome(self, answer: Decision) -> Outcome:
@@ -50,7 +52,7 @@ class Puzzle(BaseModel):
 
 
 def fits(pattern: str, action: str) -> bool:
-    """Whether an action begins with a pattern's words. `*` is any word, and `5+` is 5 or more."""
+    """Whether an action begins with a pattern's words. `*` ends a word, and `5+` is 5 or more."""
     wanted, words = pattern.lower().split(), action.lower().split()
     return len(wanted) <= len(words) and all(map(_word_fits, wanted, words))
 
@@ -58,4 +60,4 @@ def fits(pattern: str, action: str) -> bool:
 def _word_fits(wanted: str, word: str) -> bool:
     if least := _AT_LEAST.fullmatch(wanted):
         return word.isdecimal() and int(word) >= int(least[1])
-    return wanted in ("*", word)
+    return word.startswith(wanted[:-1]) if wanted.endswith("*") else word == wanted

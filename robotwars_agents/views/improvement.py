@@ -22,7 +22,8 @@ _VERDICTS = {
 def draft_line(draft: Draft) -> str:
     """What came of a draft."""
     if not draft.number:
-        return f"The original scores {number(draft.selection_score)} in selection."
+        warning = f" As a draft it would be rejected, since {draft.why}." if draft.why else ""
+        return f"The original scores {number(draft.selection_score)} in selection.{warning}"
     line = f"Draft {draft.number} is {'kept' if draft.is_kept else 'rejected'}: {draft.why}."
     if draft.score is not None:
         line += f" It scored {number(draft.score)} to its parent's {number(draft.parent_score)}"
@@ -34,9 +35,12 @@ def draft_line(draft: Draft) -> str:
 def headline(result: Improvement) -> tuple[str, str]:
     """The answer, and the sentence that backs it."""
     if result.status == "stopped":
-        return "It is stopped, and has no result yet.", ""
+        return "The run is stopped, and has no result yet.", ""
     if not result.finalist:
-        return "No draft did better than the original.", "There was nothing to confirm."
+        return (
+            "The search found no draft to prefer to the original.",
+            "There was nothing to confirm.",
+        )
     answer = _VERDICTS[result.verdict or "inconclusive"].format(result.finalist)
     return answer, (
         f"On fresh seeds, its score minus the original's is {number(result.difference, '+.3f')} "
@@ -50,7 +54,7 @@ def unseen_line(result: Improvement) -> str:
         return ""
     return (
         f"Against bots that the search never met ({', '.join(unseen.opponents)}), in "
-        f"{counted(unseen.matches, 'match')} each, it scores {number(unseen.finalist)} "
+        f"{counted(unseen.matches, 'match')} each, the finalist scores {number(unseen.finalist)} "
         f"({span(unseen.finalist_interval)}) and the original {number(unseen.original)} "
         f"({span(unseen.original_interval)})."
     )

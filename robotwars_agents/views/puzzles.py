@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from textwrap import shorten
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -27,7 +26,7 @@ def puzzle_sections(cards: Sequence[Scorecard], out: str | None) -> Iterator[Ren
 def _wrong_answers(card: Scorecard, out: str | None) -> Iterator[RenderableType]:
     yield plain(f"{card.id} got {len(card.wrong_answers):,} of {card.matches:,} wrong", "bold")
     for wrong in card.wrong_answers[:_FAILURES_SHOWN]:
-        yield plain(f"  {wrong.puzzle}: {wrong.answer}. Right: {shorten(wrong.right, 60)}")
+        yield plain(f"  {wrong.puzzle}: {wrong.answer}. Right: {wrong.right}")
         if out:
             yield plain(f"    {Path(out, wrong.match)}", "dim")
     if len(card.wrong_answers) > _FAILURES_SHOWN:

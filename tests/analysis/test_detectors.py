@@ -48,8 +48,9 @@ def test_mistakes_in_robotwars(action, in_full, in_brief):
     assert (mistake(game, seen, action), mistake(game, seen, action, True)) == (in_full, in_brief)
 
 
-def test_a_step_with_the_last_life_is_a_mistake():
+def test_spending_the_last_life_is_a_mistake():
     assert mistake(*robot(life=1), "MOVE north") == "last_life"
+    assert mistake(*robot(life=1), "DEFEND 1") == "last_life"
 
 
 @settings(max_examples=25)
@@ -111,6 +112,7 @@ def test_in_rock_war_every_other_choice_misses_the_win_that_was_played():
             ended = game.outcome(game.step(state, {player: Decision(choice)})[0])
             wins = ended is not None and ended.winner == player
             assert mistake(game, seen, choice) == (None if wins else "missed_win")
+            assert mistake(game, seen, choice, is_brief=True) is None
             checked += not wins
     assert checked
 

@@ -28,6 +28,7 @@ puzzles:
         ("attack * 5+", "ATTACK 1,2 5", True),
         ("ATTACK * 5+", "ATTACK 1,2 4", False),
         ("ATTACK 1,2", "ATTACK 1,22 4", False),
+        ("attack_*", "attack_up", True),
         ("STAY *", "STAY", False),
         ("* 1+", "MOVE north", False),
     ],
@@ -84,6 +85,12 @@ def test_a_written_puzzle_and_a_comparison_that_runs_out(rwars, write):
     assert "These puzzles cannot settle it" in done.out and "--max-pairs" not in done.err
 
 
+@pytest.mark.parametrize("pattern", ["ATTACK -1,-1", "ATTACK * 7", "attack -1, -1 7", "ATT*"])
+def test_a_shot_off_the_board_can_be_required(write, pattern):
+    suite = write("mine.yaml", WRITTEN.replace("[move, DEFEND 50+]", f"'{pattern}'"))
+    assert evaluate(lambda view: "ATTACK -1,-1 7", suite=suite).leaderboard[0].score == 1
+
+
 def test_a_turn_of_a_record_is_asked_as_it_was(rwars, provider, match, write):
     rwars(*match(turns=9))
     [asked] = [call for call in provider.calls if call.key == ("bob", 8)]
@@ -117,6 +124,8 @@ def test_turns_of_the_other_games_can_be_kept(write, game, turn, pattern):
     ("old", "new", "said"),
     [
         ("MOVE north", "MOVE nrth", "mine.yaml:3: no action that is legal on that turn fits"),
+        ("forbid: MOVE north", "forbid: [ATTACK 3,4]", "put quotes around a pattern"),
+        ("forbid: MOVE north", "forbid: [MOVE, DEFEND]", "also forbidden"),
         ("50+", "500+", "fits 'DEFEND 500+'"),
         ("seed: 1", "turn: 1", "give either record and turn, or seed"),
         ("STAY; stay", "STAY; fly", "me's play on turn 2 is not valid"),

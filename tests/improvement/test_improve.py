@@ -13,6 +13,7 @@ from robotwars_agents.improvement.judging import leader
 from tests.support import coaching, records
 from tests.support.coaching import FLAWED, FLAWS, PLAN, stand_in
 from tests.support.command import until
+from tests.support.players import Scripted
 from tests.support.provider import Say, error
 
 FRONT = "---\n# A remark.\ndescription: Flawed\nparameters: {who: you}\n---\n"
@@ -156,7 +157,46 @@ def test_a_draft_that_breaks_expect_is_rejected(write):
     text = f"---\nexpect: {{attack: {{min: 0.9}}}}\n---\n{FLAWED}"
     result = improved(write, lambda report: PLAN, text, max_turns=2, max_calls=300)
     assert result.warrior is None and result.drafts[1].score > result.drafts[1].parent_score
-    assert result.drafts[1].why == "it breaks expect: attack is 0.00"
+    assert result.drafts[1].why == "it breaks expect: attack is 0.00, under 0.9"
+
+
+def test_a_draft_is_its_one_fenced_block_and_never_the_original(write):
+    replies = {
+        f"Here:\n  ~~~md\n  {PLAN}\n  ~~~\nEnjoy.": PLAN,
+        f"Here:\n```\n{FLAWED}": "the same as the original",
+        "```\nSay\n```\nAction: STAY\n```\nNever rest.\n```": "not one fenced block",
+        "```You are bold.\nFire.\n```": "not one fenced block",
+    }
+    left = iter(replies)
+    result = improved(write, lambda report: next(left, ""), max_turns=1, max_pairs=1)
+    for draft, expected in zip(result.drafts[1:], replies.values(), strict=False):
+        assert expected == draft.text or expected in draft.why
+
+
+def test_a_draft_that_trades_a_mistake_for_invalid_replies_is_rejected(write):
+    def script(messages):
+        system = messages[0].text
+        return "Mumble." if coaching.is_coach(system) or "Mumble" in system else "ATTACK 9,9 1"
+
+    options = SHORT | {"life": 100, "max_turns": 1, "max_calls": 200}
+    result = improve(write("w.md", "Miss."), model=Scripted(script=script), **options)
+    assert result.finalist is None and result.drafts[1].score == result.drafts[1].parent_score
+
+
+def test_more_pairs_carry_an_inconclusive_confirmation_on(write):
+    first = improved(write, lambda report: PLAN, max_turns=2, max_calls=300, max_pairs=3)
+    assert first.verdict == "inconclusive" and "max_pairs=" in first.notes[-1]
+    later = improved(write, lambda report: PLAN, max_turns=2, max_calls=300, max_pairs=40)
+    assert (later.verdict, later.drafts) == ("b", first.drafts)
+
+
+def test_a_dollar_cap_is_refused_for_free_models(write, provider):
+    prices = "input_cost_per_token: 0, output_cost_per_token: 0"
+    models = write(
+        "m.yaml", f"model_list: [{{model_name: m, litellm_params: {{model: openai/m, {prices}}}}}]"
+    )
+    with pytest.raises(InputError, match="only max_calls can cap them"):
+        improve(write("w.md", PLAN), model="m", models=models, max_cost=5)
 
 
 def test_it_can_be_awaited_and_a_folder_keeps_to_its_own_task(write):

@@ -23,7 +23,7 @@ class RobotWarsDetectors(Detectors[Observation, Event]):
         "own_ground": "shot at ground that it owns, where no rival can be",
         "wall": "walked into a wall",
         "rival_ground": "walked into ground that it knew a rival owned",
-        "last_life": "spent its last life on a step",
+        "last_life": "moved or defended with 1 life, which is fatal",
         "underpowered": "committed fewer points than its life, though points are free",
     }
     habits: ClassVar = {
@@ -42,6 +42,8 @@ class RobotWarsDetectors(Detectors[Observation, Event]):
                 return _bad_step(seen, direction, is_brief)
             case Attack(target, points):
                 return _bad_shot(seen, target, points, is_brief)
+            case Defend() if seen["life"] == 1:
+                return "last_life"
             case Defend(points) if points < seen["life"]:
                 return "underpowered"
         return None
@@ -55,7 +57,7 @@ class RobotWarsDetectors(Detectors[Observation, Event]):
                 continue
             if event["type"] == "fumbled" or event["type"] == "bounced" or event["type"] == "shot":
                 lost += event["cost"]
-            elif event["type"] == "moved":
+            elif event["type"] == "moved" or (event["type"] == "braced" and life == 1):
                 lost += 1
             if (event["type"] == "shot" or event["type"] == "countered") and event["victim"]:
                 if event["victim"] == me:

@@ -1,7 +1,6 @@
 """The mistakes, habits and losses that `explain` finds in Rock War."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby, islice
+from collections.abc import Mapping
 from typing import ClassVar
 
 from robotwars_agents.games.detectors import Detectors
@@ -9,7 +8,6 @@ from robotwars_agents.games.rockwar import engine
 from robotwars_agents.games.rockwar.observation import Observation, position_in
 from robotwars_agents.games.rockwar.state import OTHER, Event, Side
 
-_CHOICES_IN_A_BRIEF_PROMPT = 4  # of each verb
 _MOST_TARGETS = 2  # of one action
 
 
@@ -36,12 +34,13 @@ class RockWarDetectors(Detectors[Observation, Event]):
     }
 
     def mistake(self, seen: Observation, action: str, *, is_brief: bool) -> str | None:
-        if not self._may_end(seen):
+        # The brief prompt leaves out the turn, the reserves and most of the choices.
+        if is_brief or not self._may_end(seen):
             return None
         me, winner = seen["side"], self._winner(seen, action)
         if winner == me:
             return None
-        winners = {self._winner(seen, each) for each in _shown(seen["legal"], is_brief)}
+        winners = {self._winner(seen, each) for each in seen["legal"]}
         if me in winners:
             return "missed_win"
         return "needless_loss" if winner == OTHER[me] and None in winners else None
@@ -73,9 +72,3 @@ class RockWarDetectors(Detectors[Observation, Event]):
     def _winner(self, seen: Observation, choice: str) -> Side | None:
         engine.choose(position := position_in(seen, self.settings), choice)
         return position.state["winner"]
-
-
-def _shown(legal: Iterable[str], is_brief: bool) -> Iterator[str]:
-    """The choices that the turn prompt lists. This follows report.brief.md."""
-    for _, choices in groupby(legal, key=lambda choice: choice.partition(" ")[0]):
-        yield from islice(choices, _CHOICES_IN_A_BRIEF_PROMPT if is_brief else None)

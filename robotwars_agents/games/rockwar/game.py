@@ -113,6 +113,10 @@ class RockWar(Game[State, Observation, Event]):
         in_two_turns = actions + groups + 3 * actions + len(ELEMENTS)
         return 2 * rules.setup_scouts + in_two_turns * ((rules.max_turns + 1) // 2)
 
+    def decisions_to_budget_for(self) -> int:
+        rules: Settings = self.settings
+        return rules.setup_scouts + rules.max_turns
+
     def busiest(self, players: Sequence[str]) -> Observation:
         seen = self.observe(self.start(players, 0), players[0])
         cells, longest = (

@@ -5,20 +5,24 @@ from pathlib import Path
 from typing import Any
 
 from robotwars_agents.improvement.record import ImprovementRecord
-from robotwars_agents.improvement.result import result_of
+from robotwars_agents.improvement.result import IMPROVED_FOLDER, result_of
 from robotwars_agents.views.improvement import headline, unseen_line
 from robotwars_agents.views.web.diff import word_diff
 
 
 def improvement_data(folder: Path) -> dict[str, Any]:
-    """The result and each draft's changes. It names no path, since the page may be shared."""
+    """The result and each draft's changes. The page may be shared, so it has no path."""
     record = ImprovementRecord(folder)
     result, task = result_of(record), record.task
     # A rejected draft may be far past the limit, and comparing all of it would be slow.
     texts = {draft.number: draft.text[: 2 * task.most_chars] for draft in result.drafts}
     answer, evidence = headline(result)
     stopped = f"Stopped: {result.reason}." if result.reason else ""
-    written = "The new warrior was written." if result.warrior else "No warrior was written."
+    written = (
+        f"The new warrior is {IMPROVED_FOLDER}/{task.file_name}."
+        if result.warrior
+        else "No warrior was written."
+    )
     return {
         "name": task.file_name,
         "models": f"played by {task.original.model}, coached by {task.coach.model}",

@@ -5,7 +5,7 @@ function decisionLink({ match, step, player, action }, text, canOpen) {
   return canOpen(key) && html("a", { href: `#${new URLSearchParams({ match: key, step, warrior: player })}`, title: action }, text);
 }
 
-const exampleLinks = (examples, canOpen) => examples.map((example) => decisionLink(example, `turn ${example.turn}`, canOpen));
+const exampleLinks = (examples, canOpen) => examples.map((example) => decisionLink(example, `${example.match.split("/").at(-1).slice(0, 4)}, turn ${example.turn}`, canOpen));
 
 const sentenceList = (found, canOpen) =>
   html("ul", { class: "findings" }, found.map((each) => html("li", {}, each.sentence, each.examples && html("span", { class: "examples" }, exampleLinks(each.examples, canOpen)))));

@@ -20,6 +20,6 @@ function improvementPage(data, canOpen) {
     html("main", { class: "report" },
       html("section", { class: "headline" }, html("h2", {}, answer), details.map((text) => text && html("p", {}, text))),
       card("Drafts", drafts.map((draft) => draftDetails(draft, finalist)),
-        note("These scores come from a few matches, and the search chose by them, so they flatter. Trust the confirmation.")),
+        note("The search picked the drafts that did best in these few matches, so their scores are too high. Trust the confirmation.")),
       confirmation && [html("section", { class: "headline" }, html("h2", {}, "The confirmation"), html("p", {}, "A is the original, and B the finalist.")), confirmation.sections]));
 }

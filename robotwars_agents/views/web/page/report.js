@@ -80,14 +80,13 @@ class Report {
       detail = `B minus A is ${signed(report.difference, 3)} after ${plural(report.pairs, "pair")}, with a 95% interval from ${report.interval.map((bound) => signed(bound, 3)).join(" to ")}.`;
     } else if (this.isOfPuzzles) {
       answer = `${cards[0].id} gets ${whole(cards[0].wins)} of ${plural(cards[0].matches, "puzzle")} right`;
-      detail = "Puzzles show what a player gets wrong. They do not say who wins more matches.";
     } else if (report.matches) {
       const contenders = cards.filter((each) => each.ranks[0] === 1).length;
       answer = cards.length === 1 ? `${cards[0].id} scores ${fixed(cards[0].score)}` : `${cards[0].id} ${contenders > 1 ? "scores highest" : "is the best"}`;
       detail = contenders > 1 && `But ${contenders} entrants could each be first: their intervals overlap, and only more matches can part them.`;
     }
     const cycles = (report.cycles ?? []).map(({ players, certain }) => `Cycle: ${[...players, players[0]].join(" beats ")}${certain ? "" : ", though that may be chance"}.`);
-    const warnings = [report.reason && `Stopped: ${report.reason}.`, ...report.failed_gates.map((gate) => `Gate not met: ${gate}.`), ...cycles, ...report.notes];
+    const warnings = [this.isOfPuzzles && "Puzzles show what a player gets wrong. They do not say who wins more matches.", report.reason && `Stopped: ${report.reason}.`, ...report.failed_gates.map((gate) => `Gate not met: ${gate}.`), ...cycles, ...report.notes];
     return html("section", { class: "headline" }, html("h2", {}, answer), [detail, ...warnings].map((text) => text && html("p", {}, text)));
   }
 

@@ -74,7 +74,7 @@ function playByPlay(frames, players, calls, index, seek) {
     if (calls.has(step)) lines.push(line(calls.get(step), "call"));
     lines.push(...frame.told.toReversed().map((text) => line(text, "")));
     const mistakes = frame.decisions.filter((made) => made.mistake && !made.why); // The game tells of invalid replies itself.
-    lines.push(...mistakes.map((made) => line(`Mistake: ${players[made.player].name} ${made.mistake}.`, "bad")));
+    lines.push(...mistakes.map((made) => line(`Mistake: ${players[made.player].id} ${made.mistake}.`, "bad")));
   }
   return lines.length ? html("ol", { class: "log" }, lines) : note("Nothing to report yet.");
 }
