@@ -20,13 +20,15 @@ from tests.support.provider import Provider
 _LEAST_CALLS = 3366  # the smallest cap that `hard` allows
 
 
-def main(coach: Literal["mend", "reword"], runs: int = 10, loopback: bool = True) -> None:
+def main(
+    coach: Literal["mend", "reword"], runs: int = 10, loopback: bool = True, first_seed: int = 1
+) -> None:
     text, rewrite = coaching.FLAWED if coach == "mend" else coaching.PLAN, getattr(coaching, coach)
     model = "openai/stand-in" if loopback else coaching.stand_in(rewrite)
     provider, verdicts, calls, written, mended = Provider(), Counter(), [], 0, 0
     provider.script = coaching.script(rewrite)
     os.environ.update(OPENAI_API_BASE=f"{provider.url}/v1", OPENAI_API_KEY="stand-in")
-    for seed in range(1, runs + 1):
+    for seed in range(first_seed, first_seed + runs):
         with tempfile.TemporaryDirectory() as folder:
             (warrior := Path(folder, "w.md")).write_text(text)
             options = {"model": model, "seed": seed, "max_calls": _LEAST_CALLS}

@@ -56,9 +56,11 @@ class PuzzleEntry(BaseModel):
     def puzzle(self, game: AnyGame, folder: Path, default_name: str) -> Puzzle:
         """Plays up to the question. Raises InputError if that fails or the answers cannot apply."""
         is_kept = self.record is not None and self.turn is not None
-        is_written = self.seed is not None and self.player in self.plays
+        is_written = self.seed is not None and bool(self.plays)
         if is_kept == is_written:
-            raise InputError("give either record and turn, or seed, plays and one of their players")
+            raise InputError("give either record and turn, or seed and plays")
+        if is_written and self.player not in self.plays:
+            raise InputError(f"player should be one of {', '.join(self.plays)}")
         if not (self.require or self.forbid):
             raise InputError("give require or forbid, or every valid answer would be right")
         if self.require and all(any(fits(no, yes) for no in self.forbid) for yes in self.require):

@@ -128,6 +128,7 @@ def test_turns_of_the_other_games_can_be_kept(write, game, turn, pattern):
         ("forbid: MOVE north", "forbid: [MOVE, DEFEND]", "also forbidden"),
         ("50+", "500+", "fits 'DEFEND 500+'"),
         ("seed: 1", "turn: 1", "give either record and turn, or seed"),
+        ("player: me", "player: Me", "player should be one of me, it"),
         ("STAY; stay", "STAY; fly", "me's play on turn 2 is not valid"),
         ("STAY; STAY; STAY", "STAY", "plays has nothing for it on turn 2"),
         ("STAY; STAY; STAY", "STAY;" * 5, "plays goes on after me is asked"),
