@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from robotwars_agents import InputError, compare, evaluate, play
+from robotwars_agents.harness.options import read_evaluation, read_pool
 from robotwars_agents.match.puzzle import fits
 from tests.support import records
 
@@ -155,3 +156,13 @@ def test_a_faulty_puzzle_is_refused_with_its_line(write, old, new, said):
 def test_what_would_change_the_puzzles_is_refused(write, more, said):
     with pytest.raises(InputError, match=said):
         evaluate("bot:idle", suite=write("mine.yaml", WRITTEN), **more)
+
+
+def test_an_embedded_model_gets_the_full_prompt_and_may_answer_wrongly(write):
+    entrant, options = f"{write('w.md', 'x')}@local/smollm2-135m", {"suite": "puzzles"}
+    [side] = read_evaluation(entrant, options, read_pool(options, print)).entrants
+    assert (side.player.edition, side.player.constrained, side.player.guarded) == (
+        "full",
+        True,
+        False,
+    )
