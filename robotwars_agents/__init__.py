@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 __all__ = ["Comparison", "Estimate", "Evaluation", "InputError", "Result", "Scorecard"]
 __all__ += ["acompare", "aevaluate", "aplay", "compare", "evaluate", "play"]
-__all__ += ["aimprove", "explain", "improve"]
+__all__ += ["aimprove", "explain", "export", "improve"]
 __all__ += ["match_graph", "match_tool", "parallel_env"]
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         compare,
         evaluate,
         explain,
+        export,
         improve,
         match_graph,
         match_tool,

@@ -29,6 +29,7 @@ from robotwars_agents.improvement.result import Improvement
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
 from robotwars_agents.pilots.specs import Entrants, Location, Spec
+from robotwars_agents.views.export import Form, export_folder
 from robotwars_agents.views.terminal_player import TerminalPlayer
 
 if TYPE_CHECKING:
@@ -124,6 +125,11 @@ async def aimprove(warrior: Spec, **options: Unpack[ImproveOptions]) -> Improvem
 def explain(folder: Location) -> Explanation:
     """Say how each entrant lost and what it did wrong, as `rwars-agents explain` does."""
     return explain_folder(Path(folder))
+
+
+def export(folder: Location, form: Form, to: Location, *, min_score: float | None = None) -> None:
+    """Write the decisions or the result to a file, as `rwars-agents export` does."""
+    export_folder(Path(folder), form, Path(to), min_score)
 
 
 def match_graph(

@@ -1,7 +1,8 @@
 """The commands. Each imports its work only when it runs, which keeps --help quick."""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -67,6 +68,8 @@ def evaluate(context: typer.Context, suite: _Suite = None, **flags: Any) -> int:
     _refuse_strays(context)
     from robotwars_agents.cli.running import EvaluationDisplay, run
 
+    if flags["add"] and suite and not flags["warriors"]:  # As in `eval --add new.md`.
+        flags["warriors"], suite = [suite], None
     entrants, dry_run, flags["suite"] = flags["warriors"], flags["dry_run"], suite
     return run(EvaluationDisplay, flags, lambda h, *more: h.evaluate(entrants, *more, dry_run))
 
@@ -143,6 +146,29 @@ def explain(folder: _Folder, **flags: Any) -> int:
     from robotwars_agents.views.findings import explanation_sections
 
     show(explained := explain_folder(folder), explanation_sections(explained), flags["json"])
+    return 0
+
+
+@app.command()
+def export(
+    folder: _Folder,
+    form: Annotated[
+        Literal["decisions", "chat", "markdown"],
+        typer.Option(
+            "--as", help="CSV, JSON Lines for fine-tuning, or a table.", show_default=False
+        ),
+    ],
+    to: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Default: standard output.")
+    ] = None,
+    min_score: Annotated[
+        float | None, typer.Option(metavar="SCORE", help="Only from matches with at least this.")
+    ] = None,
+) -> int:
+    """Write the decisions or the result for other tools."""
+    from robotwars_agents.views.export import export_folder
+
+    export_folder(folder, form, to or sys.stdout.buffer, min_score)
     return 0
 
 

@@ -76,7 +76,7 @@ class Display(ExitStack):
         stop, words = self.control.stop.reason, ["rwars-agents", "resume", str(self._out)]
         for folder in dict.fromkeys(Path(p.source).parent for p in players if p.kind == "file"):
             words += "--bots", str(folder)
-        for name in self._flags.keys() & {"workers", "cluster"}:
+        for name in self._flags.keys() & {"workers", "cluster", "cache"}:
             words += f"--{name}", str(self._flags[name])
         say(f"stopped: {stop}")
         if (remedy := stop.remedy if stop else "") is not None:
@@ -201,6 +201,8 @@ class EvaluationDisplay(Display):
         self._live.close()
         if isinstance(result, Estimate):
             show(result, estimate_lines(result, self._design.players), self._as_json)
+            if result.pilot:
+                say(f"To go on from the pilot: rwars-agents resume {shlex.quote(str(self._out))}")
             return 0
         show(result, sections(result, self._design.load_game().figures), self._as_json)
         if result.status == "stopped":

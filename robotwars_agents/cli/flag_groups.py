@@ -7,9 +7,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-ENTRANT = (
-    "A folder of warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME, bot:PATH or, in run, human."
-)
+ENTRANT = "FOLDER or FILE.md, perhaps with @PROVIDER/MODEL; bot:NAME, bot:PATH or, in run, human."
 
 
 def _flag(name: str, kind: Any, metavar: str | None, text: str, *aliases: str) -> dict[str, Any]:
@@ -68,6 +66,7 @@ DISPLAY = {
 BACKEND = {
     **_flag("workers", int, "N", "Processes to play in. Default: 1."),
     **_flag("cluster", str, "ADDRESS", "Play on the workers of this Dask scheduler."),
+    **_flag("cache", Path, "DIR", "Share finished matches with other runs through this folder."),
 }
 _AGAINST = _flag(
     "against", list[str], "ENTRANT", "An opponent, instead of the usual bots. Repeatable."
@@ -79,6 +78,13 @@ _TEST = {
 _MANY = {
     **_AGAINST,
     **_flag("dry_run", bool, None, "Print the most it could cost, and play nothing."),
+    **_flag("pilot", int, "N", "With --dry-run, play N matches and say what is likely."),
+    **_flag(
+        "require",
+        Literal["better", "not-worse"],
+        "better|not-worse",
+        "Exit with 3 unless this is shown.",
+    ),
     **PLAY | BACKEND,
 }
 EVALUATE = {
@@ -86,6 +92,11 @@ EVALUATE = {
     **_flag("matches", int, "N", "Matches for each entrant."),
     **_flag("fail_under", float, "SCORE", "Exit with 3 if an entrant scores less."),
     **_MANY,
+    **_flag("model", list[str], "PROVIDER/MODEL", "A model for every warrior. Repeat it to sweep."),
+    **_flag("vary", list[str], "KEY=V1,V2", "Play each value of a warrior's key. Repeatable."),
+    **_flag("add", bool, None, "Add the entrants to the evaluation in --out."),
+    **_flag("baseline", Path, "DIR", "Exit with 3 if an entrant is worse than it was there."),
+    "margin": _TEST["margin"],
 }
 COMPARE = {
     **_flag("suite", str, "NAME", "Take the settings and opponents from a suite, such as hard."),

@@ -1,5 +1,6 @@
 """From parsed flags to the harness's options."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -27,12 +28,33 @@ def options_from(flags: Flags) -> Iterator[Any]:
     given = {
         key: value for key, value in flags.items() if value is not None and key not in _SHORTHANDS
     }
-    for name in given.keys() & _GIVEN_ONCE:
+    if "vary" in given:
+        given["vary"] = _varied(given["vary"])
+    can_sweep = "vary" in flags
+    for name in given.keys() & (_GIVEN_ONCE - {"model"} if can_sweep else _GIVEN_ONCE):
         *dropped, given[name] = given[name]
         for value in (each for each in dropped if each != given[name]):
             warn(f"{option(name, value)} is ignored, since {option(name, given[name])} follows it")
     with naming_sources(given_by):
         yield given | {"settings": settings}
+
+
+def _varied(pairs: list[str]) -> dict[str, list[object]]:
+    varied: dict[str, list[object]] = {}
+    for pair in pairs:
+        key, equals, values = (part.strip() for part in pair.partition("="))
+        if not (key and equals and all(map(str.strip, values.split(",")))):
+            raise InputError(f"--vary should be KEY=V1,V2, such as temperature=0,1, not {pair!r}")
+        varied.setdefault(key, []).extend(map(_value, values.split(",")))
+    return varied
+
+
+def _value(text: str) -> object:
+    """A number, true, false or null is read as that, and anything else is text."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text.strip()
 
 
 def _settings(flags: Flags) -> Iterator[tuple[str, str, object]]:

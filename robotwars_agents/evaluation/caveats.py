@@ -30,6 +30,8 @@ class Caveats:
         self._sent: dict[str, dict[str, Any]] = {}
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         warriors = [each.player for each in design.entrants if each.player.kind == "warrior"]
+        # One model of a sweep may refuse a setting. That is noted, and the rest is still of use.
+        warriors = [warrior for warrior in warriors if not warrior.factors]
         pairs = {(a.id, b.id): _only_differences(a, b) for a, b in combinations(warriors, 2)}
         self._told_apart_by = {pair: names for pair, names in pairs.items() if names}
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from robotwars_agents.analysis.changes import Change, changes
+from robotwars_agents.evaluation.baseline import AgainstBaseline, unmet
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.intervals import Interval
 from robotwars_agents.evaluation.performance import MatchSummary
@@ -62,6 +63,10 @@ class ComparisonScorer:
     def is_decided(self) -> bool:
         return self._sequence.verdict != "inconclusive"
 
+    def surely_needed(self, most: int) -> int:
+        """How many more pairs are needed whatever they show, counting no further than `most`."""
+        return self._sequence.least_to_go(most)
+
     def add(self, matches: list[MatchSummary]) -> None:
         for card, match in zip(self._cards, matches, strict=True):
             card.add(match)
@@ -80,10 +85,15 @@ class ComparisonScorer:
 
     def report(self, common: Report) -> Comparison:
         sequence, design = self._sequence, self._design
-        worse = design.fail_if_worse and sequence.verdict == "a"
+        failures = ["B is worse than A"] * (design.fail_if_worse and sequence.verdict == "a")
+        if design.require and common.status == "finished":
+            test = AgainstBaseline(
+                "B", sequence.verdict, sequence.mean, sequence.interval, sequence.pairs
+            )
+            failures += filter(None, [unmet(test, "A", design.require, design.margin)])
         is_out_of_puzzles = 0 < len(design.puzzles) <= sequence.pairs
         return Comparison(
-            **vars(replace(common, failed_gates=["B is worse than A"] if worse else [])),
+            **vars(replace(common, failed_gates=failures)),
             verdict=sequence.verdict,
             difference=sequence.mean,
             interval=sequence.interval,

@@ -6,7 +6,7 @@ The file gains a line whenever the design changes, and the last one counts.
 from collections import deque
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
@@ -22,6 +22,7 @@ MAX_MATCHES = 1_000_000
 SEEDS_IN_A_RANGE = 1_000_000_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Requirement = Literal["better", "not-worse"]
 
 
 class Gates(BaseModel):
@@ -32,6 +33,12 @@ class Gates(BaseModel):
     min_score: Share | None = None
     max_invalid_rate: Share | None = None
     faithful: bool = False
+
+
+class Baseline(BaseModel):
+    """An earlier evaluation's scores, by entrant and then by round."""
+
+    scores: dict[str, dict[int, Share]]
 
 
 class KeyedEntrant(BaseModel):
@@ -56,6 +63,9 @@ class Design(Conditions):
     gates: Gates = Gates()
     margin: float = Field(default=0.1, gt=0, lt=1)
     fail_if_worse: bool = False
+    require: Requirement | None = None
+    baseline: Baseline | None = None
+    earlier: list[str] = []  # With `add`, the keys of the entrants that were already there.
     differences: list[str] = []
     notes: list[str] = []
 

@@ -1,11 +1,12 @@
 """The most that a design could cost, for `--dry-run`."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 
 from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.forecast import Forecast
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.outdated import OutdatedMatches
 from robotwars_agents.evaluation.schedule import neutral_names
@@ -25,6 +26,7 @@ class Estimate:
     input_tokens: int
     output_tokens: int | None
     cost_usd: float | None
+    pilot: Forecast | None = field(default=None, kw_only=True)  # what is likely, if one was played
 
 
 def estimate(design: Design, out: Path | None, models_file: ModelsFile) -> Estimate:

@@ -5,19 +5,27 @@ from collections import Counter
 from collections.abc import Iterable
 from hashlib import sha256
 
-from robotwars_agents.evaluation.design import KeyedEntrant
+from robotwars_agents.evaluation.design import Design, KeyedEntrant
 from robotwars_agents.match.plan import Plan
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.prompting import prompts
 
-_COSMETIC = {"id", "entrant", "source", "description", "expect"}
+_COSMETIC = {"id", "entrant", "source", "description", "expect", "factors"}
 _ADDED_LATER = "params", "notes", "guarded"  # left out while unset, so that old keys stay the same
 
 
 def digest(value: object) -> str:
     """A short hash of a JSON value."""
     return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def schedule_digest(design: Design) -> str:
+    """Of all that decides an evaluation's matches, bar its entrants and their number."""
+    fixed = {"game", "settings", "seed", "first_seed", "reask", "kind", "puzzles"}
+    fixed |= {"game_version", "grammar_version", "prompt_version"}
+    opponents = [[each.key for each in line_up] for line_up in design.opponents]
+    return digest([design.model_dump(mode="json", include=fixed), opponents])
 
 
 def keyed(plan: Plan, players: Iterable[Entrant]) -> list[KeyedEntrant]:

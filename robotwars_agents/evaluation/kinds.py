@@ -16,7 +16,7 @@ from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.puzzle import Puzzle
 
-_MOST_PAIRS_AHEAD = 8  # Pairs begun past a verdict are paid for and never used.
+_WASTE_FOR_EACH_PAIR = 0.24  # This keeps the pairs begun past a verdict under a fifth of all.
 
 
 Scorer = LeaderboardScorer | ComparisonScorer  # Each takes whole rounds, in scheduled order.
@@ -51,7 +51,7 @@ class Kind(ABC):
         """Whether a round's matches are all played on its seed, and so are not independent."""
         return True
 
-    def rounds_ahead(self, at_once: int) -> int:
+    def rounds_ahead(self, at_once: int, scored: int, scorer: Scorer | None = None) -> int:
         """How many rounds may be under way, so that one long match leaves no worker idle."""
         return 1 + ceil(4 * at_once / self.round_size)
 
@@ -93,8 +93,11 @@ class _UntilVerdict(Kind):
 
     noun, stops_early = "a comparison", True
 
-    def rounds_ahead(self, at_once: int) -> int:
-        return min(ceil(at_once / self.round_size), _MOST_PAIRS_AHEAD)
+    def rounds_ahead(self, at_once: int, scored: int, scorer: Scorer | None = None) -> int:
+        """Those that are needed whatever they show, and a few more that may be wasted."""
+        most = ceil(at_once / self.round_size)
+        needed = (scorer or self.scorer(self.design.load_game())).surely_needed(most)
+        return min(most, needed + int(_WASTE_FOR_EACH_PAIR * (scored + needed)))
 
     def scorer(self, game: AnyGame) -> Scorer:
         return ComparisonScorer(self.design, game)

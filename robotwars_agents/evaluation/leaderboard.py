@@ -1,17 +1,20 @@
 """The result of `eval`: every entrant's scorecard, best first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from robotwars_agents.evaluation.baseline import AgainstBaseline, BaselineTally, unmet
 from robotwars_agents.evaluation.cycles import Cycle, find_cycles
 from robotwars_agents.evaluation.design import Design, Gates
 from robotwars_agents.evaluation.intervals import Interval, rank_range
+from robotwars_agents.evaluation.paired import PairedScores
 from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.ratings import rate
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import Scorecard, ScorecardBuilder
+from robotwars_agents.evaluation.sweep import Sweep, sweep_of
 from robotwars_agents.games.protocol import AnyGame
 
 
@@ -19,7 +22,7 @@ from robotwars_agents.games.protocol import AnyGame
 class Placing(Scorecard):
     """An entrant's scorecard, with its place among the others."""
 
-    ranks: tuple[int, int]  # the best and worst that the intervals allow
+    ranks: tuple[int, int]  # the best and worst that the evidence allows
     rating: float | None
     rating_interval: Interval | None
 
@@ -31,10 +34,12 @@ class Evaluation(Report):
     format: str
     leaderboard: list[Placing]
     cycles: list[Cycle]
+    sweep: Sweep | None = field(default=None, kw_only=True)
+    baseline: list[AgainstBaseline] = field(default_factory=list, kw_only=True)
 
 
 class LeaderboardScorer:
-    """Builds an Evaluation. With `rated`, it also fits ratings.
+    """Builds an Evaluation. With `rated`, it fits ratings; without, all play the same seeds.
 
     `per_seed` is how many of one entrant's matches share a seed.
     """
@@ -48,12 +53,24 @@ class LeaderboardScorer:
         }
         self._index = {name: index for index, name in enumerate(self._cards)}
         self._wins = np.zeros((len(self._index),) * 2)
+        self._baseline = BaselineTally(design)
+        # A folder of format 1 keeps the ranks that it had.
+        self._paired = None if rated or design.format == 1 else PairedScores(len(self._cards))
+
+    def surely_needed(self, most: int) -> int:
+        return most
 
     def add(self, matches: list[MatchSummary]) -> None:
         for match in matches:
             for player in match.players:
                 if player.scored:
                     self._cards[player.name].add(match)
+                    score = player.standing.score or 0
+                    self._baseline.add(player.name, match.scheduled.round, score)
+        if self._paired:
+            self._paired.add(
+                [p.standing.score or 0 for m in matches for p in m.players if p.scored]
+            )
         if self._is_rated:
             for player, rival, score in (duel for match in matches for duel in match.duels()):
                 self._wins[self._index[player.name], self._index[rival.name]] += score
@@ -62,23 +79,34 @@ class LeaderboardScorer:
         cards = [card.build(self._per_seed) for card in self._cards.values()]
         fitted = rate(self._wins, self._design.seats, self._per_seed) if self._wins.any() else []
         ratings = dict(zip(self._cards, fitted, strict=False))
+        ranks = self._paired.rank_ranges() if self._paired else _ranks_by_interval(cards)
         placings = [
             Placing(
                 **vars(card),
-                ranks=rank_range(card.interval, [c.interval for c in cards if c is not card]),
+                ranks=its_ranks,
                 rating=ratings[card.id].value if ratings else None,
                 rating_interval=ratings[card.id].interval if ratings else None,
             )
-            for card in cards
+            for card, its_ranks in zip(cards, ranks, strict=True)
         ]
         placings.sort(key=lambda placing: (-(placing.score or 0), -(placing.rating or 0)))
-        failures = [failure for card in placings for failure in _failures(card, self._design.gates)]
+        design, against = self._design, self._baseline.results()
+        failures = [failure for card in placings for failure in _failures(card, design.gates)]
+        failures += filter(
+            None, (unmet(t, "its baseline", design.require, design.margin) for t in against)
+        )
         return Evaluation(
             **vars(replace(common, failed_gates=failures if common.status == "finished" else [])),
             format=self._design.kind,
             leaderboard=placings,
             cycles=find_cycles({card.id: card.matchups for card in placings}),
+            sweep=sweep_of(cards, self._paired, design.margin),
+            baseline=against,
         )
+
+
+def _ranks_by_interval(cards: list[Scorecard]) -> list[tuple[int, int]]:
+    return [rank_range(one.interval, [c.interval for c in cards if c is not one]) for one in cards]
 
 
 def _failures(card: Scorecard, gates: Gates) -> Iterator[str]:

@@ -43,6 +43,7 @@ class MatchSummary:
     players: list[Performance]
     forfeited_under: list[Limits]  # the limits at each forfeit
     has_changed_code: bool  # whether a file that one of its Python bots loaded has changed since
+    is_reused: bool
 
     @property
     def finished(self) -> bool:
@@ -111,4 +112,5 @@ def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
         for neutral, seat in scheduled.seats.items()
     ]
     changed = any(replay.changed_imports(s.entrant.player, n) for n, s in scheduled.seats.items())
-    return MatchSummary(scheduled, result, replay.tally.spent, players, forfeited_under, changed)
+    spent, is_reused = replay.tally.spent, replay.setup.is_reused
+    return MatchSummary(scheduled, result, spent, players, forfeited_under, changed, is_reused)

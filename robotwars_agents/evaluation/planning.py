@@ -17,6 +17,7 @@ from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Game
 from robotwars_agents.match.plan import Plan
 from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.pilots.grid import WARRIOR, Grid
 from robotwars_agents.pilots.specs import Spec, Specs
 from robotwars_agents.prompting.prompts import Edition
 
@@ -36,7 +37,7 @@ class Planner:
             self.plan = self.plan.continuing(self.earlier, self.earlier.players)
 
     def evaluation(
-        self, suite: Suite, matches: int | None = None, fail_under: float | None = None
+        self, suite: Suite, matches: int | None = None, fail_under: float | None = None, **test: Any
     ) -> Design:
         """The suite's design, with any of these options in place of its own."""
         plan, kind = self._plan_for(suite), SUITE_FORMATS[suite.format]
@@ -56,8 +57,14 @@ class Planner:
             puzzles=suite.checked_puzzles,
             seats=min(suite.seats, max(2, len(entrants))),
             gates=gates,
+            **{key: value for key, value in test.items() if value is not None},
             notes=[f"Only the embedded models get a grammar{brief}."] * mixed,
         )
+        _check_grid(plan, entrants)
+        if plan.grid.models and any(
+            r.player.kind == "warrior" for line in design.opponents for r in line
+        ):
+            design.notes.append("The opponents are not in the grid, and play on their own models.")
         if design.puzzles and plan.seed is not None:
             design.notes.append(f"{option('seed')} changes nothing: each puzzle has its own seed.")
         if design.matches < len(design.opponents):
@@ -65,10 +72,37 @@ class Planner:
             design.notes.append(f"Each entrant meets only {met}; raise {option('matches')}.")
         return design
 
+    def addition(self, earlier: Design) -> Design:
+        """The folder's design with the plan's entrants added. All else stays as it was."""
+        is_full = {p.player.edition for p in earlier.entrants if p.player.kind == "warrior"} == {
+            "full"
+        }
+        edition: Edition | None = "full" if earlier.puzzles and is_full else None
+        plan = replace(self.plan, edition=edition, with_guard=not earlier.puzzles)
+        newcomers, there = (
+            keyed(plan, plan.players()),
+            {e.player.id: e.key for e in earlier.entrants},
+        )
+        _check_grid(plan, newcomers)
+        for each in newcomers:
+            name, twins = each.player.id, [n for n, key in there.items() if key == each.key]
+            if name in there and there[name] != each.key:
+                raise InputError(f"{name}: another entrant there has that name; rename the file")
+            if twins and twins != [name]:
+                raise InputError(f"{name}: is already there, as {twins[0]}")
+        design = earlier.model_copy(update={"limits": plan.pool.limits})
+        # If none is new, this is the same command again, and it carries on.
+        if new := [each for each in newcomers if each.player.id not in there]:
+            design.entrants, design.earlier = earlier.entrants + new, list(there.values())
+        for stored in design.entrants:
+            given = (each.player.given for each in newcomers if each.key == stored.key)
+            stored.player.given = next(given, None)
+        return design
+
     def comparison(
         self, a: Spec, b: Spec, suite: Suite | None = None, rules_b: Path | None = None, **test: Any
     ) -> Design:
-        """The design of an A/B test. `test` may give `max_pairs`, `margin` and `fail_if_worse`."""
+        """The design of an A/B test. `test` may give `max_pairs`, `margin` and its gates."""
         suite = suite or Suite()
         if not (kind := COMPARISONS.get(suite.format)):
             raise InputError(
@@ -89,6 +123,8 @@ class Planner:
             )
         if suite.gates != Gates():
             notes.append("The suite's gates are for an evaluation, and are not checked here.")
+        if suite.model or suite.vary:
+            notes.append("The suite's model and vary are for an evaluation, and are not used here.")
         if rules_b and sides[1].kind != "warrior":
             raise InputError(f"{option('rules_b')}: B is a bot, and reads no rules; leave it out")
         labelled = [
@@ -115,7 +151,7 @@ class Planner:
 
     def _opponents(self, suite: Suite, entrants: list[KeyedEntrant]) -> list[list[KeyedEntrant]]:
         def read(specs: "Specs") -> list[KeyedEntrant]:
-            plan = replace(self._plan_for(suite), entrants=specs)
+            plan = replace(self._plan_for(suite), entrants=specs, grid=Grid())
             return as_opponents(plan, plan.players(), entrants)
 
         if suite.format != Gauntlet.name:
@@ -170,6 +206,21 @@ def _continuing(design: Design, earlier: Design | None) -> Design:
         if older[key] != newest[key]
     ]
     return design.model_copy(update=older | {"notes": design.notes + notes})
+
+
+def _check_grid(plan: Plan, entrants: list[KeyedEntrant]) -> None:
+    """Refuses a sweep that would pay for the same player twice, or that has no warrior to vary."""
+    in_grid = [each.player for each in entrants if each.player.kind == "warrior"]
+    if plan.grid != Grid() and not in_grid:
+        raise InputError("a sweep varies warriors, and none is entered")
+    first: dict[tuple[str, str], str] = {}
+    for player in (each for each in in_grid if each.factors):
+        twin = first.setdefault((player.factors[WARRIOR], keyed(plan, [player])[0].key), player.id)
+        if twin != player.id:
+            raise InputError(
+                f"{option('vary')}: {twin} and {player.id} would be sent the same; "
+                "vary only what the warrior and its model use"
+            )
 
 
 def _only_entrant(plan: Plan) -> Entrant:

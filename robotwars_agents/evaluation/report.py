@@ -1,10 +1,19 @@
 """What evaluations and comparisons have in common."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from robotwars_agents.analysis.findings import Findings
 from robotwars_agents.evaluation.balance import Balance
+
+
+@dataclass(frozen=True)
+class Reused:
+    """The matches that came from a cache, and what they took when they were played."""
+
+    matches: int = 0
+    calls: int = 0
+    cost_usd: float = 0
 
 
 @dataclass(frozen=True)
@@ -25,4 +34,9 @@ class Report:
     failed_gates: list[str]
     # What `random` and `champion` score against the same opponents, where that has been measured.
     references: dict[str, float] = field(default_factory=dict, kw_only=True)
+    settings: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    schedule: str = field(default="", kw_only=True)  # A baseline's must be the same.
+    reused: Reused = field(
+        default=Reused(), kw_only=True
+    )  # These are not in `calls` or `cost_usd`.
     findings: list[Findings] = field(default_factory=list, kw_only=True)  # as `explain` gives them

@@ -1,14 +1,13 @@
 """The files that are derived from an evaluation's records. Each run replaces them whole."""
 
-import csv
 import json
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, fields
-from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from robotwars_agents.errors import Warn
+from robotwars_agents.evaluation.baseline import SUMMARY, TABLE
 from robotwars_agents.evaluation.design import Design, store_design, stored_design
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.performance import MatchSummary
@@ -16,6 +15,7 @@ from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import REASONS
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
 from robotwars_agents.files.lock import locked
+from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.record import (
     EVALUATION_FILE,
@@ -24,12 +24,14 @@ from robotwars_agents.match.record import (
     unwritable,
 )
 from robotwars_agents.match.result import Standing
+from robotwars_agents.pilots.grid import varied_in
 
 # The index saves the viewer from replaying every record: a line for each match, then the report.
-_TABLE, _SUMMARY, _INDEX = "results.csv", "summary.json", ".index.jsonl"
-_INDEX_VERSION = 2  # Raise it when the page needs a key that older reports lack.
+_INDEX = ".index.jsonl"
+_INDEX_VERSION = 3  # Raise it when the page needs a key that older reports lack.
 _MATCH = ("round", "match", "seed", "status", "ending", "turns", "counted")
 _PLAYER = ("player", "seat", "role", "won", "turns_survived")
+_LAST = ("forfeits", "model", "varied", "opponent")
 
 
 class EvaluationFolder(ExitStack):
@@ -53,9 +55,9 @@ class EvaluationFolder(ExitStack):
             store_design(self._design, self._out)
 
     def restart(self) -> None:
-        """Also removes the last run's files, which after a crash would pass for this run's."""
-        for part in self._parts.values():
-            part.with_suffix("").unlink(missing_ok=True)
+        """Also removes the last run's files, unless they hold a finished result."""
+        for name in [_INDEX] if self._has_finished_result() else self._parts:
+            self._parts[name].with_suffix("").unlink(missing_ok=True)
         self._begin()
 
     def add(self, match: MatchSummary, counted: bool) -> None:
@@ -69,16 +71,22 @@ class EvaluationFolder(ExitStack):
                 *(int(player.counts.get(reason, 0)) for reason in REASONS),
                 *(figure.of(player.counts) for figure in self._figures),
                 int(player.counts.get("forfeits", 0)),
+                getattr(entrant := scheduled.seats[player.seat].entrant.player, "model", None),
+                varied_in(entrant),
+                ", ".join(rival.name for rival in match.players if rival is not player),
             ]
             for player in match.players
         ]
-        self._write(_TABLE, _as_csv(rows))
+        self._write(TABLE, as_csv(rows))
         self._write(_INDEX, json.dumps(_index_line(match, counted)) + "\n")
 
     def publish(self, report: Report, warn: Warn) -> None:
-        """Gives the files their real names."""
+        """Gives the files their real names, but never puts a stopped result over a finished one."""
+        if report.status == "stopped" and self._has_finished_result():
+            warn(f"{SUMMARY} and {TABLE} still hold the last finished result, not this one")
+            return
         self._write(_INDEX, json.dumps([_INDEX_VERSION, asdict(report)]) + "\n")
-        self._write(_SUMMARY, json.dumps(asdict(report), indent=2) + "\n")
+        self._write(SUMMARY, json.dumps(asdict(report), indent=2) + "\n")
         try:
             for part in self._parts.values():
                 if self._failure:
@@ -86,6 +94,12 @@ class EvaluationFolder(ExitStack):
                 part.replace(part.with_suffix(""))
         except OSError as error:
             warn(f"{unwritable(part.with_suffix(''), error)}, and resume to write it")
+
+    def _has_finished_result(self) -> bool:
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            summary = json.loads(self._parts[SUMMARY].with_suffix("").read_bytes())
+            return bool(summary["status"] == "finished")
+        return False
 
     def _lock(self, out: Path) -> None:
         if self._parts:
@@ -96,7 +110,7 @@ class EvaluationFolder(ExitStack):
             if (old := stored_design(out)) and kind_of(old).noun != kind_of(self._design).noun:
                 refuse_overwrite(out / EVALUATION_FILE, kind_of(old).noun)
             self.push(held.pop_all())
-        self._parts = {name: out / f"{name}.part" for name in (_TABLE, _SUMMARY, _INDEX)}
+        self._parts = {name: out / f"{name}.part" for name in (TABLE, SUMMARY, _INDEX)}
         self.callback(self._discard)
         self._begin()
 
@@ -108,10 +122,9 @@ class EvaluationFolder(ExitStack):
     def _begin(self) -> None:
         self._discard()
         standing, figures = (f.name for f in fields(Standing)), (f.name for f in self._figures)
-        # The byte order mark is how Excel knows UTF-8.
         self._write(
-            _TABLE,
-            "\ufeff" + _as_csv([[*_MATCH, *_PLAYER, *standing, *REASONS, *figures, "forfeits"]]),
+            TABLE,
+            BYTE_ORDER_MARK + as_csv([[*_MATCH, *_PLAYER, *standing, *REASONS, *figures, *_LAST]]),
         )
 
     def _write(self, name: str, text: str) -> None:
@@ -129,7 +142,7 @@ def load_scores(design: Design, folder: Path) -> tuple[dict[str, Any], list[dict
         *matches, (version, report) = map(json.loads, (folder / _INDEX).read_bytes().splitlines())
         is_whole = len(matches) == report["matches"] + report["unscored"]
         is_current = version == _INDEX_VERSION
-        if is_whole and is_current and report == json.loads((folder / _SUMMARY).read_bytes()):
+        if is_whole and is_current and report == json.loads((folder / SUMMARY).read_bytes()):
             return report, matches
     matches = []
     scoring = score_stored(design, folder, lambda *match: matches.append(_index_line(*match)))
@@ -148,16 +161,3 @@ def _index_line(match: MatchSummary, counted: bool) -> dict[str, Any]:
             [player.name, player.standing.score, player.scored] for player in match.players
         ],
     }
-
-
-def _as_csv(rows: list[list[Any]]) -> str:
-    csv.writer(text := StringIO(), quoting=csv.QUOTE_NONNUMERIC).writerows(
-        map(_inert, row) for row in rows
-    )
-    return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
-    starts_formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@\uff1d\uff0b"))
-    return f"'{cell}" if starts_formula else cell

@@ -57,6 +57,8 @@ class Scorecard:
     matchups: dict[str, Matchup]
     worst_opponent: str | None
     forfeits: int
+    cost_per_match: float | None = field(default=None, kw_only=True)
+    factors: dict[str, str] = field(default_factory=dict, kw_only=True)  # its place in a sweep
     skills: dict[str, Skill] = field(default_factory=dict, kw_only=True)  # Only puzzles have these.
     wrong_answers: list[WrongAnswer] = field(default_factory=list, kw_only=True)
 
@@ -121,6 +123,8 @@ class ScorecardBuilder:
             matchups=matchups,
             worst_opponent=min(rivals, key=lambda name: matchups[name].score, default=None),
             forfeits=int(counts["forfeits"]),
+            cost_per_match=None if unpriced else _ratio(totals["cost"], matches),
+            factors=player.factors if player.kind == "warrior" else {},
             skills=self._skills.skills(),
             wrong_answers=list(self._skills.wrong_answers),
         )

@@ -1,7 +1,7 @@
 """Turns the schedule's matches, in scheduled order, into a report."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from robotwars_agents.analysis.findings import FindingsBuilder
@@ -9,10 +9,11 @@ from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.balance import BalanceTally
 from robotwars_agents.evaluation.caveats import Caveats
 from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.identity import schedule_digest
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.performance import MatchSummary, summarise_match
 from robotwars_agents.evaluation.references import ReferenceTally
-from robotwars_agents.evaluation.report import Report
+from robotwars_agents.evaluation.report import Report, Reused
 from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, ScheduledMatch
 from robotwars_agents.models.limits import Spend
 
@@ -38,6 +39,8 @@ class Scoring:
         self._findings = {name: FindingsBuilder(name, self.game) for name in names}
         self.fault: str | None = None  # why nothing more can be scored
         self.spent = Spend()
+        self.capped = Spend()  # the part of it that counts against this run's caps
+        self._reused, self._matches_reused = Spend(), 0
         self.finished = self.last_round_begun = 0
         self._rounds = self._rounds_scored = self._begun = 0
         self._is_priced = True
@@ -65,14 +68,28 @@ class Scoring:
             self._rounds_scored += 1
         for match in begun:
             self._begun, self.last_round_begun = self._begun + 1, self._rounds
-            self.spent += match.spent
-            standings = [(p.standing, "replies" in p.counts) for p in match.players]
-            if any(s.cost_usd is None and (asked or s.input_tokens) for s, asked in standings):
-                self._is_priced = False
+            self._add_spending(match)
             if counted:
                 self._add_scored(match)
             for on_match in self._on_match:
                 on_match(match, counted)
+
+    def _add_spending(self, match: MatchSummary) -> None:
+        if match.is_reused:
+            self._reused, self._matches_reused = (
+                self._reused + match.spent,
+                self._matches_reused + 1,
+            )
+            return
+        self.spent += match.spent
+        if any(
+            s.scored and s.entrant.key not in self.design.earlier
+            for s in match.scheduled.seats.values()
+        ):
+            self.capped += match.spent
+        standings = [(p.standing, "replies" in p.counts) for p in match.players]
+        if any(s.cost_usd is None and (asked or s.input_tokens) for s, asked in standings):
+            self._is_priced = False
 
     def _add_scored(self, match: MatchSummary) -> None:
         self._balance.add(match)
@@ -100,6 +117,9 @@ class Scoring:
             balance=self._balance.balance(),
             failed_gates=[],
             references=self._references.scores(),
+            settings=self.design.settings,
+            schedule=schedule_digest(self.design),
+            reused=Reused(self._matches_reused, self._reused.calls, round(self._reused.cost, 12)),
             findings=[builder.build() for builder in self._findings.values()],
         )
         return self.scorer.report(common)
@@ -119,6 +139,17 @@ def score_stored(design: Design, out: Path | None, *on_match: OnMatch) -> Scorin
         scoring.add([stored_match(out, scheduled) for scheduled in one_round])
         unseen -= found
     return scoring
+
+
+def scored_matches(design: Design, out: Path) -> Iterator[MatchSummary]:
+    """The matches that a folder's scores come from, one at a time."""
+    scoring = Scoring(design, out)
+    for one_round in scoring.kind.rounds():
+        matches = [stored_match(out, scheduled) for scheduled in one_round]
+        if not (scoring.can_go_on and all(match and match.finished for match in matches)):
+            return
+        scoring.add(matches)
+        yield from () if scoring.fault else filter(None, matches)
 
 
 def stored_match(out: Path | None, scheduled: ScheduledMatch) -> MatchSummary | None:

@@ -5,6 +5,7 @@ If the candidate is the truth, neither can expect to gain, so by Ville's inequal
 most a 1 in 40 chance of ever multiplying its money by 40. A candidate is ruled out when one does.
 """
 
+from bisect import bisect_left
 from functools import lru_cache
 from typing import Literal
 
@@ -67,6 +68,18 @@ class ConfidenceSequence:
                 return more
             more += 1 + more // 20
         return None
+
+    def least_to_go(self, most: int) -> int:
+        """How soon a verdict could come, if every pair from now on pointed the same way."""
+
+        def is_enough(more: int) -> bool:
+            for difference in -1, 1, 0, -self._margin, self._margin:
+                bounds = self._narrowed(self._log_wealth + more * _log_gains(difference))
+                if self._verdict(bounds) != "inconclusive":
+                    return True
+            return False
+
+        return bisect_left(range(most), True, 1, key=is_enough)
 
     def _narrowed(self, log_wealth: NDArray[np.float64]) -> Interval:
         low, high = self._bounds

@@ -17,10 +17,15 @@ from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.games import DEFAULT_GAME, game_named, load_game, naming_sources
 from robotwars_agents.match.plan import MAX_SEED
 from robotwars_agents.match.puzzle import Puzzle
+from robotwars_agents.prompting.warrior import check_model_name
 
 DEFAULT_SUITE = "quick"
 _MOST_CHARS = 200_000
 _MOST_PUZZLES = 1000
+
+
+def _one_or_many(given: object) -> object:
+    return given if isinstance(given, list) else [given]
 
 
 def _line_up(bots: object) -> object:
@@ -41,6 +46,8 @@ class Suite(BaseModel):
     seats: int = Field(default=2, ge=2)
     puzzles: list[PuzzleEntry] = Field(default=[], max_length=_MOST_PUZZLES)
     full_prompt: bool = False
+    model: Annotated[list[str], BeforeValidator(_one_or_many)] = []
+    vary: dict[str, Annotated[list[Any], BeforeValidator(_one_or_many)]] = {}
     matches: int | None = Field(default=None, ge=1, le=MAX_MATCHES)
     seed: int = Field(default=1, ge=-MAX_SEED, le=MAX_SEED)
     gates: Gates = Gates()
@@ -72,6 +79,8 @@ def load_suite(name: str | None, game: str | None = None) -> Suite:
     bots = game_named(suite.game, yaml.place("game")).bots
     with naming_sources({key: yaml.place("settings", key) for key in suite.settings}):
         rules = load_game(suite.game, suite.settings)
+    for index, model in enumerate(suite.model):
+        check_model_name(model, yaml.place("model", str(index)), "a suite")
     for index, line_up in enumerate(suite.opponents):
         for bot in set(line_up) - set(bots):
             place = yaml.place("opponents", str(index))

@@ -10,11 +10,13 @@ from typing import Literal, Self, TypeVar, cast
 
 from anyio import CancelScope
 
-from robotwars_agents.errors import InputError, Stop, Warn, log
+from robotwars_agents.errors import InputError, Stop, Warn, log, option
 from robotwars_agents.evaluation.backends import choose_backend
 from robotwars_agents.evaluation.backends.local import Backend
+from robotwars_agents.evaluation.cache import MatchCache
 from robotwars_agents.evaluation.design import Design, stored_design
 from robotwars_agents.evaluation.estimate import Estimate, estimate
+from robotwars_agents.evaluation.forecast import Pilot
 from robotwars_agents.evaluation.outdated import OutdatedMatches
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.result_files import EvaluationFolder
@@ -106,18 +108,18 @@ class Harness:
     ) -> Report | Estimate:
         """Scores entrants on a suite, reusing any of its matches that `out` holds."""
         design = await in_thread(control, o.read_evaluation, entrants, options, self.pool)
-        run = self._estimate if dry_run else self.run_design
-        return await run(design, o.out_of(options), control)
+        return await self._run_or_estimate(design, options, control, dry_run)
 
     async def compare(
         self, a: Spec, b: Spec, options: o.CompareOptions, control: RunControl, dry_run: bool
     ) -> Report | Estimate:
         """Plays pairs of matches until there is a verdict, reusing any that `out` holds."""
         design = await in_thread(control, o.read_comparison, a, b, options, self.pool)
-        run = self._estimate if dry_run else self.run_design
-        return await run(design, o.out_of(options), control)
+        return await self._run_or_estimate(design, options, control, dry_run)
 
-    async def run_design(self, design: Design, out: Path | None, control: RunControl) -> Report:
+    async def run_design(
+        self, design: Design, out: Path | None, control: RunControl, pilot: Pilot | None = None
+    ) -> Report:
         """Plays the matches of a design that `out` lacks, and writes the folder's result files."""
         with EvaluationFolder(design, out) as folder:
             outdated, workers = OutdatedMatches(design), 0
@@ -136,16 +138,41 @@ class Harness:
             if scoring.fault:
                 control.stop.set(Stop(scoring.fault, remedy=None))
             elif scoring.can_go_on:
-                client, backend = self.client(control, run_id(out), scoring.spent), self._backend
+                client, backend = self.client(control, run_id(out), scoring.capped), self._backend
                 await self.load([] if workers else design.players, control)
                 folder.restart()
-                scoring = await play_schedule(scoring, backend, client, folder.add, control)
-            folder.publish(report := scoring.report(str(control.stop.reason)), self.warn)
+                watchers = [folder.add, *([pilot.add] if pilot else [])]
+                how = self._cache, pilot.rounds if pilot else None
+                scoring = await play_schedule(scoring, backend, client, watchers, control, *how)
+            reason = str(control.stop.reason or "only a pilot was played")
+            folder.publish(report := scoring.report(reason), self.warn)
             return report
 
-    async def _estimate(self, design: Design, out: Path | None, control: RunControl) -> Estimate:
-        control.on_progress(design)
-        return await in_thread(control, estimate, design, out, self.pool.models_file)
+    async def _run_or_estimate(
+        self,
+        design: Design,
+        options: o.EvaluateOptions | o.CompareOptions,
+        control: RunControl,
+        dry_run: bool,
+    ) -> Report | Estimate:
+        out, matches, forecast = o.out_of(options), options.get("pilot"), None
+        if matches is not None and not dry_run:
+            raise InputError(f"{option('pilot')} is a kind of dry run; add {option('dry_run')}")
+        if not dry_run:
+            return await self.run_design(design, out, control)
+        if matches is None:
+            control.on_progress(design)
+        else:
+            report = await self.run_design(design, out, control, pilot := Pilot(design, matches))
+            if report.status == "stopped" and control.stop.reason:
+                return report
+            at_once = (
+                self.pool.capacity(models_of(design.players)),
+                self._backend.matches_at_once(design),
+            )
+            forecast = await in_own_thread(partial(pilot.forecast, report, *at_once))
+        most = await in_own_thread(partial(estimate, design, out, self.pool.models_file))
+        return replace(most, pilot=forecast)
 
     async def _play(
         self, setup: Setup, record: Record, earlier: Replay | None, control: RunControl
@@ -185,6 +212,11 @@ class Harness:
         from robotwars_agents.tracing.export import TraceExporter  # The SDK is slow to import.
 
         return self._held.enter_context(closing(TraceExporter(self.warn))).tracer
+
+    @cached_property
+    def _cache(self) -> MatchCache | None:
+        folder = cast(o.EvaluateOptions, self._options).get("cache")
+        return MatchCache(Path(folder), self.warn) if folder else None
 
     @cached_property
     def _backend(self) -> Backend:

@@ -1,13 +1,15 @@
 """The options of every kind of run. Keywords and flags both arrive here, under the same names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import fspath
 from pathlib import Path
 from typing import Any, Literal
 
-from robotwars_agents.errors import InputError, Warn, nearest
-from robotwars_agents.evaluation.design import Design, stored_design
+from robotwars_agents.errors import InputError, Warn, nearest, option
+from robotwars_agents.evaluation.baseline import read_baseline
+from robotwars_agents.evaluation.design import Design, Requirement, stored_design
+from robotwars_agents.evaluation.kinds import SUITE_FORMATS, Tournament
 from robotwars_agents.evaluation.planning import Planner
 from robotwars_agents.evaluation.suite import Suite, load_suite
 from robotwars_agents.games import GameSettings, load_game
@@ -16,7 +18,13 @@ from robotwars_agents.match.plan import Plan
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.pilots.grid import Grid
 from robotwars_agents.pilots.specs import Entrants, Location, Model, Spec, as_list, with_bots
+
+_FIXED_BY_THE_FOLDER = (
+    *("suite", "game", "settings", "seed", "reask", "matches", "against", "fail_under"),
+    *("baseline", "require", "margin", *GameSettings.__annotations__),
+)
 
 
 class MatchOptions(GameSettings, total=False):
@@ -25,7 +33,7 @@ class MatchOptions(GameSettings, total=False):
     game: str | None
     settings: Mapping[str, object]
     seed: int | None
-    model: "Model | None"
+    model: "Model | Sequence[Model] | None"  # Only `evaluate` takes several.
     models: Location | None
     rules: Location | None
     bots: Location | Iterable[Location] | None
@@ -55,12 +63,19 @@ class ToolOptions(MatchOptions, total=False):
 class _BackendOptions(PlayOptions, total=False):
     workers: int | None
     cluster: str | None
+    cache: Location | None
+    pilot: int | None
+    margin: float
+    require: Requirement | None
 
 
 class EvaluateOptions(ToolOptions, _BackendOptions, total=False):
     """The keywords of `evaluate`."""
 
     fail_under: float | None
+    vary: Mapping[str, Sequence[Any]] | None
+    add: bool
+    baseline: Location | None
 
 
 class CompareOptions(_BackendOptions, total=False):
@@ -69,7 +84,6 @@ class CompareOptions(_BackendOptions, total=False):
     suite: Location | None
     against: Entrants
     rules_b: Location | None
-    margin: float
     max_pairs: int
     fail_if_worse: bool
 
@@ -112,7 +126,7 @@ def read_plan(entrants: Entrants, options: MatchOptions, pool: ModelPool) -> Pla
         game=load_game(options.get("game"), {**options.get("settings", {}), **settings}),
         pool=pool,
         entrants=with_bots(as_list(entrants), as_list(options.get("bots")) or ()),  # type: ignore[arg-type]
-        model=options.get("model"),
+        model=options.get("model"),  # type: ignore[arg-type]
         rules=_path(options.get("rules")),
         seed=options.get("seed"),
         reask=options.get("reask", 0),
@@ -121,11 +135,58 @@ def read_plan(entrants: Entrants, options: MatchOptions, pool: ModelPool) -> Pla
 
 def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPool) -> Design:
     """The design of an evaluation: its suite's, except where the options say otherwise."""
-    suite = load_suite(fspath(options.get("suite") or ""), options.get("game"))
-    plan = read_plan(entrants, within(suite, options), pool)
     earlier = stored_design(out_of(options))
-    planner = Planner(plan, as_list(options.get("against")), earlier)
-    return planner.evaluation(suite, options.get("matches"), options.get("fail_under"))
+    if options.get("add"):
+        return _read_addition(entrants, options, pool, earlier)
+    suite = load_suite(fspath(options.get("suite") or ""), options.get("game"))
+    planner = Planner(
+        _sweep(entrants, suite, options, pool), as_list(options.get("against")), earlier
+    )
+    test = {key: options.get(key) for key in ("margin", "require")}
+    design = planner.evaluation(suite, options.get("matches"), options.get("fail_under"), **test)
+    if not (baseline := _path(options.get("baseline"))):
+        if design.require:
+            raise InputError(f"{option('require')} needs {option('baseline')}, to compare with")
+        return design
+    if design.kind == Tournament.name:
+        raise InputError(
+            f"{option('baseline')}: in a tournament the opponents change; use a gauntlet"
+        )
+    if (out := out_of(options)) and out.resolve() == baseline.resolve():
+        raise InputError(f"{option('out')} would replace the baseline; choose another folder")
+    design.baseline = read_baseline(baseline, design)
+    for name in (each.player.id for each in design.entrants):
+        if name not in design.baseline.scores:
+            if design.require:
+                raise InputError(
+                    f"{name}: is not in the baseline, so it cannot meet {option('require')}"
+                )
+            design.notes.append(f"{name} is not in the baseline, and is compared with nothing.")
+    return design
+
+
+def _read_addition(
+    entrants: Entrants, options: EvaluateOptions, pool: ModelPool, earlier: Design | None
+) -> Design:
+    if not (earlier and earlier.kind in SUITE_FORMATS and (entrants or options.get("bots"))):
+        raise InputError(
+            f"{option('add')} needs an entrant, and an evaluation's folder as {option('out')}"
+        )
+    for name in (key for key in _FIXED_BY_THE_FOLDER if options.get(key)):
+        raise InputError(f"{option('add')} keeps the folder's {name}; leave that out")
+    suite = Suite(game=earlier.game, settings=earlier.settings)
+    return Planner(_sweep(entrants, suite, options, pool), None, earlier).addition(earlier)
+
+
+def _sweep(entrants: Entrants, suite: Suite, options: EvaluateOptions, pool: ModelPool) -> Plan:
+    """The plan with its grid. A model that is given alone is no part of that."""
+    given: Any = suite.model if options.get("model") is None else options["model"]
+    models = list(given) if isinstance(given, list | tuple) else [given]
+    if not isinstance(vary := options.get("vary") or {}, Mapping):
+        raise InputError("vary should be a dict of lists, such as {'temperature': [0, 1]}")
+    grid = Grid(models if len(models) > 1 else (), {**suite.vary, **vary})
+    one_model: MatchOptions = {"model": models[0] if len(models) == 1 else None}
+    return replace(read_plan(entrants, within(suite, options) | one_model, pool), grid=grid)
 
 
 def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) -> Design:
@@ -134,7 +195,7 @@ def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) 
     suite = load_suite(fspath(name), options.get("game")) if name else None
     plan = read_plan(None, within(suite, options) if suite else options, pool)
     plan = replace(plan, seed=earlier.seed) if earlier and plan.seed is None else plan
-    test = {key: options.get(key) for key in ("margin", "fail_if_worse", "max_pairs")}
+    test = {key: options.get(key) for key in ("margin", "fail_if_worse", "max_pairs", "require")}
     planner = Planner(plan, as_list(options.get("against")), earlier)
     return planner.comparison(a, b, suite, _path(options.get("rules_b")), **test)
 

@@ -49,6 +49,7 @@ class Setup(Conditions):
     start: Any  # the opening position
     scored: list[str] = []  # in an evaluation, the players whose results count
     puzzle: Puzzle | None = None
+    is_reused: bool = False  # whether it was copied from a cache, and so paid for elsewhere
 
     def scripted(self, step: int, player: str) -> Decision | None:
         """The decision that a puzzle makes for this player, which is none of its own doing."""

@@ -2,7 +2,7 @@
 
 import secrets
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
@@ -14,6 +14,7 @@ from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import FORMAT, MAX_REASK, Conditions, Setup
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.pilots.grid import Grid
 from robotwars_agents.pilots.objects import is_runnable
 from robotwars_agents.pilots.roster import EntrantLoader, shipped_roster
 from robotwars_agents.pilots.specs import Model, Specs
@@ -36,6 +37,7 @@ class Plan:
     edition: Edition | None = None  # of every warrior's prompts; by default, each model's own
     with_params: bool = True  # It is off in a folder that began before any were passed on.
     with_guard: bool = True  # It is off for puzzles, whose wrong answers must be open.
+    grid: Grid = field(default_factory=Grid)
 
     def __post_init__(self) -> None:
         seed, reask, model = self.seed, self.reask, self.model
@@ -68,7 +70,7 @@ class Plan:
 
     def read_entrants(self, *, skip: bool) -> tuple[list[Entrant], list[str]]:
         specs = [shipped_roster(self.game.name)] if self.entrants is None else self.entrants
-        how = self.edition, self.with_params, self.with_guard
+        how = self.edition, self.with_params, self.with_guard, self.grid
         loader = EntrantLoader(self.game, self.rules_texts(), self.model, self.pool, *how)
         return loader.load(specs, skip=skip)
 

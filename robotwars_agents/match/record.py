@@ -49,6 +49,10 @@ class Record:
     def write(self, line: Line) -> None:
         self._lines.append(line)
 
+    def fill(self, lines: Iterable[Line]) -> None:
+        """Writes a whole match into an empty record."""
+        self._lines = list(lines)
+
     def write_trace(self, spans: bytes) -> None:
         """Adds lines to the match's trace, if it keeps one."""
 
@@ -83,6 +87,15 @@ class FileRecord(Record):
     def write(self, line: Line) -> None:
         try:
             self._append(RECORD_FILE, encode_line(line))
+        except OSError as error:
+            raise unwritable(self.path, error) from None
+
+    def fill(self, lines: Iterable[Line]) -> None:
+        part = self.path.with_suffix(".part")  # So that a crash leaves all of it or none.
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            part.write_bytes(b"".join(encode_line(line) + b"\n" for line in lines))
+            part.replace(self.path)
         except OSError as error:
             raise unwritable(self.path, error) from None
 

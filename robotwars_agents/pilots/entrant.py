@@ -54,6 +54,7 @@ class WarriorEntrant(_BaseEntrant):
     lead_in: str
     system: str
     expect: dict[str, Bounds]
+    factors: dict[str, str] = {}  # its place in a sweep's grid
     model_from: str = Field(default="", exclude=True)  # the file, flag or variable, for errors
 
     @property

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, nearest, option
@@ -20,6 +20,7 @@ from robotwars_agents.pilots import entrant
 from robotwars_agents.pilots.bot_files import read_bot
 from robotwars_agents.pilots.bot_process import failure_to_load
 from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.pilots.grid import Grid, apply_varied
 from robotwars_agents.pilots.objects import fingerprint, name_of
 from robotwars_agents.pilots.specs import (
     MAX_ID_CHARS,
@@ -36,8 +37,8 @@ from robotwars_agents.prompting.warrior import (
     FrontMatter,
     Sampling,
     Warrior,
-    load_warrior,
     read_warrior,
+    warrior_document,
 )
 
 DEFAULT_MEMORY = 5
@@ -54,6 +55,7 @@ class EntrantLoader:
     edition: Edition | None = None
     with_params: bool = True
     with_guard: bool = True
+    grid: Grid = field(default_factory=Grid)
 
     def load(self, specs: Specs, *, skip: bool = True) -> tuple[list[Entrant], list[str]]:
         """The entrants that are sound, and every problem with the others.
@@ -69,18 +71,26 @@ class EntrantLoader:
                 wanted += [replace(asked, id=name or asked.id) for asked in parse_spec(spec)]
             except InputError as error:
                 problems += error.problems
-        if len(wanted) > MAX_PLAYERS:
-            count = f"{len(wanted)} entrants"
+        names = _numbered([asked.id for asked in wanted])
+        entered = [
+            combination
+            for asked, name in zip(wanted[: MAX_PLAYERS + 1], names, strict=False)
+            for combination in self.grid.combinations(asked, name)
+        ]
+        if len(entered) > MAX_PLAYERS:
+            count = f"{max(len(wanted), len(entered))} entrants"
             raise InputError(f"{option('entrants')}: {count}; enter at most {MAX_PLAYERS}")
         entrants = []
-        for asked, name in zip(wanted, _numbered([asked.id for asked in wanted]), strict=True):
+        for asked, name in entered:
             try:
+                _check_id(name)
                 entrants.append(self._entrant(name, asked))
             except InputError as error:
                 if asked.is_optional and skip:
                     self.pool.warn(f"{error}; it is skipped")
                 else:
-                    problems += error.problems
+                    given = "".join(f" (with {k}={v!s:.40})" for k, v in asked.varied.items())
+                    problems += [problem + given for problem in error.problems]
         return entrants, list(dict.fromkeys(problems))
 
     def _entrant(self, name: str, asked: Requested) -> Entrant:
@@ -176,6 +186,7 @@ class EntrantLoader:
             lead_in=prompts.shipped_prompt("lead-in.md") if embedded else "",
             system=prompts.system_prompt(self.rules[edition], warrior.personality),
             expect=front.expect or {},
+            factors=asked.factors,
         )
 
     def _notes(self, warrior: Warrior) -> int:
@@ -194,15 +205,22 @@ class EntrantLoader:
     def _read(self, asked: Requested) -> Warrior:
         if asked.what is None:
             return Warrior(Path(name_of(asked.model)), FrontMatter(), "")
-        if isinstance(asked.what, Personality):
-            warrior = read_warrior(text_document(asked.what.text, "personality"), self.pool.warn)
-            if warrior.front.model:
-                raise InputError("personality: cannot name a model; remove that key")
-        else:
-            warrior = load_warrior(asked.what, self.pool.warn)
-            if (meant := _game_meant_by(asked.what.parent)) not in (None, self.game.name):
-                self.pool.warn(f"{asked.what.parent}: its warriors are for {option('game', meant)}")
-                return warrior
+        is_text = isinstance(asked.what, Personality)
+        document = (
+            text_document(asked.what.text, "personality")
+            if is_text
+            else warrior_document(asked.what)
+        )
+        apply_varied(document, asked.varied)
+        warrior = read_warrior(document, self.pool.warn)
+        if is_text and warrior.front.model:
+            raise InputError("personality: cannot name a model; remove that key")
+        if not is_text and (meant := _game_meant_by(asked.what.parent)) not in (
+            None,
+            self.game.name,
+        ):
+            self.pool.warn(f"{asked.what.parent}: its warriors are for {option('game', meant)}")
+            return warrior
         source, figures = warrior.path, [figure.name for figure in self.game.figures]
         for key in warrior.front.expect or {}:
             if key not in figures:

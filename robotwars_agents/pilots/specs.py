@@ -4,7 +4,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -46,6 +46,8 @@ class Requested:
     what: Any = None
     model: "Model | None" = None
     is_optional: bool = False  # A bot that was found in a folder is skipped if it is broken.
+    varied: Mapping[str, Any] = field(default_factory=dict)  # what a sweep sets in its front matter
+    factors: dict[str, str] = field(default_factory=dict)
 
 
 def parse_spec(spec: Spec) -> list[Requested]:
@@ -103,13 +105,13 @@ def _parse_text(spec: str) -> list[Requested]:
         return [Requested("human", spec)]
     if spec.startswith("bot:"):
         return _bots(spec.removeprefix("bot:"))
-    split = _FILE_AT_MODEL.fullmatch(spec)
-    path = Path(split[1] if split else spec)
-    if split and not split[2].strip():
+    place, model = _split_off_model(spec)
+    path = Path(place)
+    if model is not None and not model.strip():
         raise InputError(f"{spec}: put PROVIDER/MODEL after the @")
     try:
         if path.suffix.lower() == ".md" and not path.is_dir():
-            return [Requested("warrior", path.stem, path, split[2] if split else None)]
+            return [Requested("warrior", path.stem, path, model)]
         if not (spec and path.is_dir()):
             if path.suffix.lower() == ".py":
                 raise InputError(f"{spec}: to run a Python bot, enter it as bot:{spec}")
@@ -128,4 +130,15 @@ def _parse_text(spec: str) -> list[Requested]:
         if any(path.glob("*.py")):
             raise InputError(f"{spec}: holds no warriors; enter its Python bots as bot:{path}/")
         raise InputError(f"{spec}: holds no warriors; add a .md file whose name starts with no _")
-    return [Requested("warrior", file.stem, file) for file in files]
+    return [Requested("warrior", file.stem, file, model) for file in files]
+
+
+def _split_off_model(spec: str) -> tuple[str, str | None]:
+    """A folder's name and a model's can both hold an @, so the first that ends a folder counts."""
+    if split := _FILE_AT_MODEL.fullmatch(spec):
+        return split[1], split[2]
+    is_folder = os.path.isdir  # Unlike Path's, it raises no error for a name that is too long.
+    for at in () if is_folder(spec) else re.finditer("@", spec):
+        if is_folder(spec[: at.start()]):
+            return spec[: at.start()], spec[at.end() :]
+    return spec, None

@@ -110,14 +110,19 @@ class Warrior:
 
     def checked_model(self) -> str | None:
         """The file's model. Raises InputError for a name that no stranger's file may give."""
-        model = self.front.full_model or ""
-        is_file = model.lower().startswith("local/") and re.search(r"(?i)hf:|\.gguf$", model)
-        if model and (is_file or ".." in model or not _MODEL_NAME.fullmatch(model)):
-            raise InputError(
-                f"{self.model_place}: model should be PROVIDER/MODEL: a warrior file cannot name "
-                f"a path, an address or a download, so give that with {option('model')}"
-            )
-        return model or None
+        if model := self.front.full_model:
+            check_model_name(model, self.model_place, "a warrior file")
+        return model
+
+
+def check_model_name(model: str, place: str, what: str) -> None:
+    """Raises InputError for a name that no stranger's file may give."""
+    is_file = model.lower().startswith("local/") and re.search(r"(?i)hf:|\.gguf$", model)
+    if is_file or ".." in model or not _MODEL_NAME.fullmatch(model):
+        raise InputError(
+            f"{place}: model should be PROVIDER/MODEL: {what} cannot name a path, an address or "
+            f"a download, so give that with {option('model')}"
+        )
 
 
 def warrior_files(folder: Path) -> list[Path]:
@@ -133,11 +138,16 @@ def warrior_files(folder: Path) -> list[Path]:
 
 def load_warrior(path: Path, warn: Warn) -> Warrior:
     """Reads and checks a warrior file."""
+    return read_warrior(warrior_document(path), warn)
+
+
+def warrior_document(path: Path) -> Document:
+    """Reads a warrior file, and checks only that it can be split."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file; check the path")
     if not path.resolve().is_relative_to(path.parent.resolve()):
         raise InputError(f"{path}: links to a file outside its folder; enter that file directly")
-    return read_warrior(read_document(path), warn)
+    return read_document(path)
 
 
 def read_warrior(document: Document, warn: Warn) -> Warrior:

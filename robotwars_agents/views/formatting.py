@@ -1,10 +1,15 @@
 """Numbers and tables as every terminal report shows them."""
 
+from collections.abc import Mapping
+
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from robotwars_agents.files.text import printable
+from robotwars_agents.games import load_game
+
+_SETTINGS_LISTED = 6
 
 
 def table(*headings: str, text_columns: int = 1) -> Table:
@@ -38,3 +43,13 @@ def dollars(cost: float | None) -> str:
     if 0 < cost < 0.0001:
         return "<$0.0001"
     return f"${cost:,.{2 if cost >= 1 else 4}f}" if cost else "$0"
+
+
+def settings_line(game: str, settings: Mapping[str, object]) -> str:
+    """A game's settings. If it has many, only those that were changed."""
+    usual = load_game(game, {}).settings.model_dump(mode="json")
+    is_few = len(usual) <= _SETTINGS_LISTED
+    listed = (
+        f"{key} {value}" for key, value in settings.items() if is_few or value != usual.get(key)
+    )
+    return ", ".join(listed) or "the standard settings"

@@ -1,6 +1,7 @@
 """Results on the terminal: a match's standings, an evaluation, a comparison or a dry run."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from rich.console import Group, RenderableType
@@ -8,28 +9,39 @@ from rich.table import Table
 
 from robotwars_agents.evaluation.comparison import Comparison
 from robotwars_agents.evaluation.estimate import Estimate
-from robotwars_agents.evaluation.leaderboard import Evaluation
+from robotwars_agents.evaluation.forecast import Forecast, Range
+from robotwars_agents.evaluation.leaderboard import Evaluation, Placing
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import Scorecard
 from robotwars_agents.files.text import counted
 from robotwars_agents.games.style import Figure
 from robotwars_agents.match.result import Result
 from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.pilots.grid import WARRIOR
 from robotwars_agents.views.findings import headlines, what_changed
-from robotwars_agents.views.formatting import dollars, number, plain, span, table
+from robotwars_agents.views.formatting import dollars, number, plain, settings_line, span, table
 from robotwars_agents.views.puzzles import puzzle_sections
 from robotwars_agents.views.scorecards import faithfulness, scorecards, what_moved
+from robotwars_agents.views.sweeps import figures_by_row, short_answer
 
 _OPPONENTS_ACROSS = 7
 
 
 def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableType]:
-    """A report's tables and paragraphs. The answer comes last, so that it stays on the screen."""
+    """A report's tables and paragraphs. The answer comes last, except for a sweep's."""
+    if isinstance(report, Evaluation) and report.sweep:
+        yield from short_answer(report, report.sweep)
     if isinstance(report, Evaluation) and report.leaderboard[0].skills:
         yield from puzzle_sections(report.leaderboard, report.out)
     elif isinstance(report, Comparison) and report.a.skills:
         yield from puzzle_sections([report.a, report.b], report.out)
         yield Group(*_verdict(report))
+    elif isinstance(report, Evaluation) and report.sweep:
+        yield _leaderboard(report)
+        yield from _references(report)
+        yield from _matchups(report.leaderboard)
+        yield figures_by_row(report.leaderboard, figures)
+        yield _balance(report)
     elif isinstance(report, Evaluation) and report.matches:
         yield from scorecards(report.leaderboard, figures)
         yield from faithfulness(report.leaderboard, figures)
@@ -49,21 +61,25 @@ def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableTy
         yield from what_changed(report.changes, most=2)
         yield from _widest_pairs(report)
         yield Group(*_verdict(report))
-    yield Group(*map(plain, [*report.notes, *_totals(report)]))
+    if isinstance(report, Evaluation) and report.baseline:
+        yield Group(*(plain(line, "bold") for line in baseline_lines(report)))
+    yield Group(*map(plain, [*conditions(report), *report.notes, *_totals(report)]))
 
 
 def _leaderboard(report: Evaluation) -> Table:
     rated = report.leaderboard[0].rating is not None
     numbers = "Score", "95% interval", *(("Rating", "95% interval") if rated else ("Matches",))
+    is_priced = any(card.cost_per_match for card in report.leaderboard)
+    numbers += ("A match",) * is_priced
     shown = table("Rank", "Entrant", *numbers, "Worst against", text_columns=2)
     for card in report.leaderboard:
-        best, worst = card.ranks
         rating = number(card.rating, ".0f"), span(card.rating_interval, ".0f")
         shown.add_row(
-            str(best) if best == worst else f"{best}-{worst}",
+            rank_text(card),
             plain(card.id),
             *(number(card.score), span(card.interval)),
             *(rating if rated else [f"{card.matches:,}"]),
+            *[dollars(card.cost_per_match)] * is_priced,
             plain(card.worst_opponent or "-"),
         )
     return shown
@@ -77,7 +93,7 @@ def _references(report: Report) -> Iterator[RenderableType]:
 def _caveats(report: Evaluation) -> Iterator[RenderableType]:
     lines = []
     if any(card.ranks[0] != card.ranks[1] for card in report.leaderboard):
-        lines.append("A range of ranks means that the scores' intervals cannot tell them apart.")
+        lines.append("A range of ranks means that these matches cannot tell them apart.")
     for cycle in report.cycles:
         circle = " beats ".join([*cycle.players, cycle.players[0]])
         lines.append(f"Cycle: {circle}{'' if cycle.certain else ', though that may be chance'}.")
@@ -123,6 +139,13 @@ def _widest_pairs(report: Comparison) -> Iterator[RenderableType]:
 
 
 def _verdict(report: Comparison) -> Iterator[RenderableType]:
+    verdict, *rest = verdict_lines(report)
+    yield plain(verdict, "bold")
+    yield from map(plain, rest)
+
+
+def verdict_lines(report: Comparison) -> Iterator[str]:
+    """A comparison's verdict, and its evidence."""
     a, b = report.a.id.removeprefix("A: "), report.b.id.removeprefix("B: ")
     said = {
         "a": f"A ({a}) is better.",
@@ -130,24 +153,58 @@ def _verdict(report: Comparison) -> Iterator[RenderableType]:
         "equivalent": f"A and B are equivalent, to within {report.margin:g}.",
         "inconclusive": "inconclusive.",
     }
-    yield plain(f"Verdict: {said[report.verdict]}", "bold")
-    yield plain(
+    yield f"Verdict: {said[report.verdict]}"
+    yield (
         f"B minus A is {report.difference:+.3f} after {counted(report.pairs, 'pair')} "
         f"(95% interval {span(report.interval, '+.3f')})."
     )
     if report.pairs_to_go:
-        yield plain(
-            f"If later pairs are like these, a verdict needs about {report.pairs_to_go:,} more."
-        )
+        yield f"If later pairs are like these, a verdict needs about {report.pairs_to_go:,} more."
     elif report.verdict == "inconclusive" and report.a.skills:
-        yield plain("These puzzles cannot settle it; add more, or widen --margin.")
+        yield "These puzzles cannot settle it; add more, or widen --margin."
     elif report.verdict == "inconclusive":
-        yield plain("No affordable number of pairs would settle it; widen --margin.")
+        yield "No affordable number of pairs would settle it; widen --margin."
+
+
+def baseline_lines(report: Evaluation) -> Iterator[str]:
+    """Each entrant against its namesake in the baseline."""
+    said = {"a": "worse", "b": "better", "equivalent": "equivalent", "inconclusive": "inconclusive"}
+    for test in report.baseline:
+        yield (
+            f"{test.id} against its baseline: {said[test.verdict]}, {test.difference:+.3f} after "
+            f"{counted(test.pairs, 'pair')} (95% interval {span(test.interval, '+.3f')})."
+        )
+
+
+def rank_text(card: Placing) -> str:
+    """A rank, or a range of them."""
+    return "-".join(map(str, dict.fromkeys(card.ranks)))
+
+
+def conditions(report: Report) -> Iterator[str]:
+    """The game's settings, and which entrants played on each model."""
+    yield f"{report.game}: {settings_line(report.game, report.settings)}."
+    cards = report.leaderboard if isinstance(report, Evaluation) else []
+    by_model = defaultdict[str, list[Scorecard]](list)
+    for card in [report.a, report.b] if isinstance(report, Comparison) else cards:
+        if card.model:
+            by_model[card.model].append(card)
+    for model, its in by_model.items():
+        names = dict.fromkeys(card.factors.get(WARRIOR, card.id) for card in its)
+        costs = [card.cost_per_match for card in its]
+        mean = None if None in costs else sum(filter(None, costs)) / len(costs)
+        cost = "an unknown cost" if mean is None else dollars(mean)
+        yield f"On {model}, at {cost} a match: {', '.join(names)}."
 
 
 def _totals(report: Report) -> Iterator[str]:
     spend = f", {counted(report.calls, 'call')}, cost {dollars(report.cost_usd)}"
     yield f"{counted(report.matches, 'match')} scored{spend if report.calls else ''}."
+    if (reused := report.reused).matches:
+        saved = counted(reused.calls, "call") + f" and {dollars(reused.cost_usd)}" * bool(
+            reused.cost_usd
+        )
+        yield f"Reused from the cache: {counted(reused.matches, 'match')}, which saved {saved}."
     if report.unscored and report.status == "finished":
         yield f"Begun past the verdict, and not scored: {report.unscored:,} more."
     elif report.unscored:
@@ -158,6 +215,9 @@ def _totals(report: Report) -> Iterator[str]:
 
 def estimate_lines(most: Estimate, players: Sequence[Entrant]) -> Iterator[RenderableType]:
     """The result of a dry run, in words."""
+    if pilot := most.pilot:
+        yield plain(f"From a pilot of {counted(pilot.matches, 'match')}, expect:", "bold")
+        yield Group(*map(plain, _forecast_lines(pilot)))
     output = "an unknown number of" if most.output_tokens is None else f"{most.output_tokens:,}"
     yield plain(
         f"At most: {counted(most.matches, 'match')}, {counted(most.calls, 'call')}, "
@@ -167,6 +227,15 @@ def estimate_lines(most: Estimate, players: Sequence[Entrant]) -> Iterator[Rende
     yield plain("That is if every match is as long as its rules allow.")
     if any(player.kind == "warrior" and not player.sampling.max_tokens for player in players):
         yield plain("A warrior with no max_tokens is counted at its model's longest reply.")
+
+
+def _forecast_lines(pilot: Forecast) -> Iterator[str]:
+    def likely(figure: Range, show: Callable[[float], str], unit: str) -> str:
+        return f"  {show(figure.expected)}{unit} ({show(figure.low)} to {show(figure.high)})"
+
+    yield likely(pilot.calls, "{:,.0f}".format, " calls in all")
+    yield likely(pilot.cost_usd, dollars, " in all") if pilot.cost_usd else "  an unknown cost"
+    yield likely(pilot.minutes, "{:,.1f}".format, " more minutes")
 
 
 def standings(result: Result) -> Table:

@@ -95,4 +95,5 @@ def _rows(cards: Sequence[Scorecard], figures: Sequence[Figure]) -> Iterator[_Ro
         yield _Row("Cost", "Tokens in", lambda card: card.input_tokens, ",")
         yield _Row("Cost", "Tokens out", lambda card: card.output_tokens, ",")
         yield _Row("Cost", "Dollars", lambda card: card.cost_usd, "$")
+        yield _Row("Cost", "Dollars a match", lambda card: card.cost_per_match, "$")
         yield _Row("Cost", "Seconds a reply", lambda card: card.seconds_per_reply, ".2f")

@@ -11,7 +11,7 @@ from pathlib import Path
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = (
     *("dom", "board", "timeline", "inspector", "choices", "viewer"),
-    *("plots", "findings", "puzzles", "report", "improvement", "main"),
+    *("plots", "findings", "puzzles", "sweep", "report", "improvement", "main"),
 )
 _STYLES = "base", "viewer", "report"
 

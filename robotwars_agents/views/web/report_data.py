@@ -7,6 +7,7 @@ from typing import Any
 from robotwars_agents.evaluation.comparison import intervals_by_pair
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.result_files import load_scores
+from robotwars_agents.views.formatting import settings_line
 from robotwars_agents.views.web.diff import word_diff
 
 Object = dict[str, Any]
@@ -21,6 +22,7 @@ def report_data(design: Design, folder: Path) -> Object:
         "report": report | {"out": None, "seed": str(design.seed)},
         "figures": [asdict(figure) for figure in game.figures],
         "matches": matches,
+        "settings": settings_line(design.game, design.settings),
     }
     if "verdict" in report:
         players = (player for match in matches if match["counted"] for player in match["players"])

@@ -32,6 +32,8 @@ function plot({ label, x, y }, draw) {
 
 const percent = (share) => `${100 * share}%`;
 
+const modelAndCost = ({ model, cost_per_match: cost }) => model && html("small", {}, `${model}, ${cost === null ? "unknown cost" : `${dollars(cost)} a match`}`);
+
 function scorePlot(cards, emblem, references) {
   const label = ([bot, score]) => html("small", { style: { left: percent(score), translate: percent(-score) } }, `${bot} ${fixed(score)}`);
   return html("div", { class: "scores" },
@@ -39,7 +41,7 @@ function scorePlot(cards, emblem, references) {
     cards.map((each, index) => {
       const [low, high] = each.interval;
       return html("div", { class: "score", style: tint(index) },
-        html("span", { class: "who" }, each.ranks && html("span", { class: "turn" }, [...new Set(each.ranks)].join("–")), emblem(index), html("strong", {}, each.id)),
+        html("span", { class: "who" }, each.ranks && html("span", { class: "turn" }, [...new Set(each.ranks)].join("–")), emblem(index), html("span", { class: "name" }, html("strong", {}, each.id), modelAndCost(each))),
         html("span", { class: "track", role: "img", "aria-label": `${fixed(each.score)}, from ${fixed(low)} to ${fixed(high)}` },
           references.map(([, score]) => html("u", { style: { left: percent(score) } })),
           html("i", { style: { left: percent(low), width: percent(high - low) } }), html("b", { style: { left: percent(each.score ?? 0) } })),

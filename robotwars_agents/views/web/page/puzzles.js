@@ -6,7 +6,7 @@ function puzzleCards(cards, who, canOpen) {
     html("small", {}, interval.map((bound) => fixed(bound)).join(" to ")));
   const rows = Object.entries(cards[0].skills).map(([name, { puzzles }]) =>
     html("tr", {}, rowHead(name, html("small", {}, ` ${plural(puzzles, "puzzle")}`)), cards.map((each, index) => accuracy(each.skills[name], index))));
-  const skills = table("profile even", ["", ...cards.map((_, index) => who(index))], [...rows, html("tr", {}, rowHead("All"), cards.map(accuracy))]);
+  const skills = table("profile even", ["", ...cards.map((each, index) => [who(index), modelAndCost(each)])], [...rows, html("tr", {}, rowHead("All"), cards.map(accuracy))]);
   skills.style.setProperty("--entrants", cards.length);
   const failure = (wrong) => html("li", { title: `Right: ${wrong.right}` }, decisionLink(wrong, wrong.puzzle, canOpen) || wrong.puzzle, `: ${wrong.answer}. `, html("small", {}, wrong.why || `Right: ${wrong.right}.`));
   return [

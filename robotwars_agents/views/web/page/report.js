@@ -33,6 +33,7 @@ class Report {
         isComparison && html("div", { class: "pair" },
           card("The interval, pair by pair", narrowingPlot(data.narrowing, report.margin), note(`The line is B minus A, and the band its 95% interval. Within the grey ±${report.margin}, they count as equivalent.`)),
           card("From A to B", this.differences())),
+        report.sweep?.effects.length > 0 && card("What each factor does", effectsTable(report.sweep.effects), note("The change in score when only that factor changes, with its 95% interval.")),
         this.isOfPuzzles ? puzzleCards(cards, (index) => this.who(index), canOpen) : [scores, this.evidence()],
       ],
       this.matchList(),
@@ -44,7 +45,7 @@ class Report {
     const isComparison = "verdict" in report;
     const spend = report.calls > 0 && `${plural(report.calls, "call")}, cost ${dollars(report.cost_usd)}`;
     return html("div", { class: "page" },
-      masthead(`${data.title} ${isComparison ? "comparison" : "evaluation"}`, [`${plural(report.matches, "match", "matches")} scored`, spend, `seed ${report.seed}`]),
+      masthead(`${data.title} ${isComparison ? "comparison" : "evaluation"}`, [`${plural(report.matches, "match", "matches")} scored`, spend, data.settings, `seed ${report.seed}`]),
       html("main", { class: "report" }, this.headline(isComparison), this.sections));
   }
 
@@ -78,15 +79,20 @@ class Report {
     if (report.matches && isComparison) {
       answer = { a: `${report.a.id} is better`, b: `${report.b.id} is better`, equivalent: "A and B are equivalent", inconclusive: "No verdict yet" }[report.verdict];
       detail = `B minus A is ${signed(report.difference, 3)} after ${plural(report.pairs, "pair")}, with a 95% interval from ${report.interval.map((bound) => signed(bound, 3)).join(" to ")}.`;
+    } else if (report.sweep) {
+      [answer, detail] = sweepAnswer(report.sweep, cards);
     } else if (this.isOfPuzzles) {
       answer = `${cards[0].id} gets ${whole(cards[0].wins)} of ${plural(cards[0].matches, "puzzle")} right`;
     } else if (report.matches) {
       const contenders = cards.filter((each) => each.ranks[0] === 1).length;
       answer = cards.length === 1 ? `${cards[0].id} scores ${fixed(cards[0].score)}` : `${cards[0].id} ${contenders > 1 ? "scores highest" : "is the best"}`;
-      detail = contenders > 1 && `But ${contenders} entrants could each be first: their intervals overlap, and only more matches can part them.`;
+      detail = contenders > 1 && `But ${contenders} entrants could each be first: only more matches can part them.`;
     }
     const cycles = (report.cycles ?? []).map(({ players, certain }) => `Cycle: ${[...players, players[0]].join(" beats ")}${certain ? "" : ", though that may be chance"}.`);
-    const warnings = [this.isOfPuzzles && "Puzzles show what a player gets wrong. They do not say who wins more matches.", report.reason && `Stopped: ${report.reason}.`, ...report.failed_gates.map((gate) => `Gate not met: ${gate}.`), ...cycles, ...report.notes];
+    const verdicts = { a: "worse", b: "better" };
+    const baseline = (report.baseline ?? []).map((test) => `${test.id} against its baseline: ${verdicts[test.verdict] ?? test.verdict}, ${signed(test.difference, 3)} (95% interval ${test.interval.map((bound) => signed(bound, 3)).join(" to ")}).`);
+    const reused = report.reused.matches > 0 && `Reused from the cache: ${plural(report.reused.matches, "match", "matches")}, which the calls and cost above leave out.`;
+    const warnings = [this.isOfPuzzles && "Puzzles show what a player gets wrong. They do not say who wins more matches.", report.reason && `Stopped: ${report.reason}.`, ...report.failed_gates.map((gate) => `Gate not met: ${gate}.`), ...cycles, ...baseline, reused, ...report.notes];
     return html("section", { class: "headline" }, html("h2", {}, answer), [detail, ...warnings].map((text) => text && html("p", {}, text)));
   }
 
@@ -104,7 +110,7 @@ class Report {
 
   findings() {
     const byId = new Map(this.report.findings.map((each) => [each.id, each]));
-    return card("Why they lost", this.cards.map((each, index) => findingsOf(byId.get(each.id), this.who(index), this.canOpen, index < 2)));
+    return card("Why they lost", this.cards.map((each, index) => findingsOf(byId.get(each.id), this.who(index), this.canOpen, index < 2 && !this.report.sweep)));
   }
 
   matchups() {

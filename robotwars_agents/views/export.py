@@ -1,0 +1,154 @@
+"""`export`: a folder's decisions or its result, in forms that other tools read. It streams."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, Literal, get_args
+
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.evaluation.baseline import SUMMARY, TABLE
+from robotwars_agents.evaluation.design import stored_design
+from robotwars_agents.evaluation.scoring import scored_matches
+from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
+from robotwars_agents.files.text import encodable
+from robotwars_agents.games.protocol import Json
+from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, RECORD_FILE, FileRecord
+from robotwars_agents.match.replay import Replay, Replayed
+from robotwars_agents.match.result import Result
+from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.pilots.grid import varied_in
+from robotwars_agents.pilots.roster import DEFAULT_MEMORY
+from robotwars_agents.prompting import prompts
+from robotwars_agents.views.markdown import markdown_of
+
+Form = Literal["decisions", "chat", "markdown"]
+
+_OUR_FILES = {RECORD_FILE, EVALUATION_FILE, IMPROVEMENT_FILE, SUMMARY, TABLE}
+_COLUMNS = (
+    *("match", "seed", "game", "settings", "turn", "step", "entrant", "model", "varied"),
+    *("opponent", "action", "valid", "invalid", "replies", "input_tokens", "output_tokens"),
+    *("cost_usd", "seconds", "score"),
+)
+
+
+@dataclass(frozen=True)
+class _Match:
+    """A record, its result, and its players under the names that its folder gives them."""
+
+    name: str
+    folder: Path
+    result: Result
+    players: dict[str, Entrant]
+
+    def replay(self) -> Replay:
+        return Replay(FileRecord(self.folder))
+
+
+def export_folder(folder: Path, form: Form, to: Path | BinaryIO, min_score: float | None) -> None:
+    """Writes UTF-8. A file is replaced only once the whole export is made."""
+    pieces = (piece.encode() for piece in _exported(folder, form, min_score))
+    if not isinstance(to, Path):
+        to.writelines(pieces)
+        return
+    if to.name in _OUR_FILES or to.is_dir():
+        raise InputError(
+            f"{option('to', str(to))}: that is a folder or a run's own file; rename it"
+        )
+    part = to.with_name(f"{to.name}.part")
+    try:
+        with part.open("wb") as file:
+            file.writelines(pieces)
+        part.replace(to)
+    except OSError as error:
+        raise InputError(f"{option('to', str(to))}: cannot be written ({error.strerror})") from None
+    finally:
+        with suppress(OSError):
+            part.unlink()
+
+
+def _exported(folder: Path, form: Form, min_score: float | None) -> Iterator[str]:
+    if form not in get_args(Form):
+        raise InputError(f"the form should be one of {', '.join(get_args(Form))}")
+    if min_score is not None and (form == "markdown" or not 0 <= min_score <= 1):
+        raise InputError(f"{option('min_score')} takes 0 to 1, and is for decisions or chat")
+    if form == "markdown":
+        return iter([markdown_of(folder)])
+    if not stored_design(folder):
+        Replay(FileRecord(folder))  # It raises if there is no record.
+    return _each_decision(folder, form, min_score)
+
+
+def _each_decision(folder: Path, form: Form, min_score: float | None) -> Iterator[str]:
+    if form == "decisions":
+        yield BYTE_ORDER_MARK + as_csv([_COLUMNS])
+    writer: Callable[[_Match, str], Iterator[str]] = _rows if form == "decisions" else _chats
+    for match in _matches(folder):
+        for seat in match.replay().setup.scored or match.players:
+            score = match.result.players[seat].score
+            if min_score is None or (score is not None and score >= min_score):
+                yield from writer(match, seat)
+
+
+def _matches(folder: Path) -> Iterator[_Match]:
+    if not (design := stored_design(folder)):
+        replay = Replay(FileRecord(folder)).to_end()
+        yield _Match(".", folder, replay.result(), {p.id: p for p in replay.setup.players})
+        return
+    for match in scored_matches(design, folder):
+        players = {name: seat.entrant.player for name, seat in match.scheduled.seats.items()}
+        yield _Match(match.scheduled.folder, folder / match.scheduled.folder, match.result, players)
+
+
+def _own_steps(replay: Replay, seat: str) -> Iterator[tuple[Replayed, list[Json]]]:
+    """Each step at which that player decided for itself, with its recaps of earlier turns."""
+    earlier: list[Json] = []
+    for step in replay:
+        if seat not in step.line.decisions:
+            continue
+        if not replay.setup.scripted(step.line.step, seat):
+            yield step, earlier
+        if (recap := replay.game.recap(step.observations[seat])) is not None:
+            earlier = [*earlier, recap][1 - DEFAULT_MEMORY :]
+
+
+def _rows(match: _Match, seat: str) -> Iterator[str]:
+    replay, player = match.replay(), match.players[seat]
+    setup, rivals = replay.setup, [p.name for name, p in match.players.items() if name != seat]
+    start = [match.name, setup.seed, setup.game, json.dumps(setup.settings)]
+    model = player.model if player.kind == "warrior" else None
+    who = [player.name, model, varied_in(player), ", ".join(rivals)]
+    for step, _ in _own_steps(replay, seat):
+        decision, answers = step.line.decisions[seat], step.answers[seat]
+        spent = [
+            None if None in (each := [getattr(answer, name) for answer in answers]) else sum(each)
+            for name in ("input_tokens", "output_tokens", "cost_usd", "seconds")
+        ]
+        did = [
+            decision.action,
+            int(bool(decision.action)),
+            "forfeit" if decision.forfeit else decision.invalid,
+        ]
+        when, score = [step.line.turn, step.line.step], match.result.players[seat].score
+        yield as_csv([[*start, *when, *who, *did, len(answers), *spent, score]])
+
+
+def _chats(match: _Match, seat: str) -> Iterator[str]:
+    """A player that read no prompt gets the one that a warrior in its place would have."""
+    replay, player = match.replay(), match.players[seat]
+    game, is_warrior = replay.game, player.kind == "warrior"
+    system = player.system if player.kind == "warrior" else prompts.rules_text(game)
+    for step, earlier in _own_steps(replay, seat):
+        if is_warrior:
+            if (answer := step.answers[seat][-1]).finish == "late":
+                continue
+            prompt, reply = answer.report, getattr(player, "lead_in", "") + answer.text
+        else:
+            prompt = prompts.turn_prompt(game, "full", step.observations[seat], earlier)
+            if not (action := step.line.decisions[seat].action):
+                continue
+            reply = f"Action: {action}"
+        said = zip(("system", "user", "assistant"), (system, prompt, reply), strict=True)
+        messages = [{"role": role, "content": encodable(text)} for role, text in said]
+        yield json.dumps({"messages": messages, "score": match.result.players[seat].score}) + "\n"

@@ -1,0 +1,83 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from robotwars_agents import InputError, compare, evaluate, export, play
+from tests.support import coaching
+from tests.support.shared import DATA, STORED
+
+
+def rows_of(text):
+    return list(csv.DictReader(text.removeprefix("\ufeff").splitlines()))
+
+
+def test_decisions_and_chats_are_what_was_sent_and_said(rwars, provider, write):
+    options = {"model": "openai/gpt-4o-mini", "vary": {"temperature": [0, 1]}, "max_turns": 4}
+    report = evaluate(write("=w.md", "Play."), matches=2, out="out", **options)
+    rows = rows_of(rwars("export", "out", "--as", "decisions").out)
+    assert len(rows) == report.calls == len(provider.calls)
+    assert sum(row["valid"] == "0" for row in rows) == sum(
+        sum(c.invalid.values()) for c in report.leaderboard
+    )
+    shown = [rows[0][key] for key in ("entrant", "model", "varied", "opponent", "input_tokens")]
+    assert shown == ["'=w temperature=0", "openai/gpt-4o-mini", "temperature=0", "idle", "100"]
+    assert json.loads(rows[0]["settings"])["max_turns"] == 4
+    chats = map(json.loads, rwars("export", "out", "--as", "chat").out.splitlines())
+    said = sorted(tuple(message["content"] for message in chat["messages"]) for chat in chats)
+    assert said == sorted((c.system, c.report, provider.script(c)) for c in provider.calls)
+
+
+def test_a_bots_decisions_get_the_prompts_that_a_warrior_in_its_place_is_sent(write):
+    options = {"against": "bot:idle", "max_turns": 9, "matches": 1}
+    evaluate("bot:idle", out="bot", **options)
+    model = coaching.stand_in(None)
+    model.script = lambda messages: "STAY"
+    evaluate({"w": model}, **options)
+    export("bot", "chat", "chat.jsonl")
+    chats = [json.loads(line) for line in Path("chat.jsonl").read_text().splitlines()]
+    assert [[m["content"] for m in chat["messages"]] for chat in chats] == [
+        [system.text, report.text, "Action: STAY"] for system, report in model.seen
+    ]
+
+
+def test_only_matches_with_a_score_high_enough_are_kept():
+    play(["bot:sniper", "bot:idle"], seed=1, out="out")
+    export("out", "decisions", "won.csv", min_score=1)
+    assert {row["entrant"] for row in rows_of(Path("won.csv").read_text())} == {"sniper"}
+
+
+def test_markdown_keeps_a_name_as_text():
+    name = "a|b <img src=x> [c](d) *e* @all http://f.example"
+    evaluate({name: "bot:idle"}, matches=5, out="out")
+    export("out", "markdown", "out.md")
+    page = MarkdownIt().enable("table").render(text := Path("out.md").read_text())
+    assert f"<td>{name.replace('<', '&lt;').replace('>', '&gt;')}</td>" in page
+    assert "@" not in text and "://" not in text and "max_turns 10" in text
+    compare("bot:idle", "bot:hunter", suite="hard", seed=1, out="ab")
+    export("ab", "markdown", "ab.md")
+    assert Path("ab.md").read_text().startswith("Verdict: B (hunter) is better.")
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_stored_folders_are_exported(name):
+    for form in "decisions", "chat", "markdown":
+        export(DATA / name, form, form)
+    assert (
+        0
+        < len(Path("chat").read_text().splitlines())
+        <= len(rows_of(Path("decisions").read_text()))
+    )
+
+
+def test_a_failure_leaves_every_file_as_it_was(write):
+    play(["bot:idle", "bot:idle"], max_turns=1, out="out")
+    for folder, to, said in (
+        ("out", "out/match.jsonl", "own file"),
+        ("none", write("x", "old"), "no such"),
+    ):
+        with pytest.raises(InputError, match=said):
+            export(folder, "chat", to)
+    assert Path("x").read_text() == "old"
