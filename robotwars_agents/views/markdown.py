@@ -17,8 +17,7 @@ from robotwars_agents.views.formatting import dollars, number, settings_line, sp
 from robotwars_agents.views.reports import baseline_lines, rank_text, verdict_lines
 from robotwars_agents.views.sweeps import answer_lines
 
-# A backslash does not stop a mention or a bare link, but an entity in place of the mark does.
-_MARKS = re.compile(r"[\\`*_\[\]<>|~&#@$!]|:(?=//)|(?<=www)\.")
+_MARKS = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])_|_(?![^\W_])")  # Inside a word, _ is no mark.
 _CARD = "Entrant", "Model", "Score", "95% interval", "Matches", "Cost of a match"
 
 
@@ -88,9 +87,4 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def _text(text: str) -> str:
     """Text that Markdown shows as it is."""
-
-    def escaped(mark: re.Match[str]) -> str:
-        return f"&#{ord(mark[0])};" if mark[0] in "@:." else f"\\{mark[0]}"
-
-    inside_a_word = r"(?<=[^\W_])\\_(?=[^\W_])"  # There an underscore is no mark.
-    return re.sub(inside_a_word, "_", _MARKS.sub(escaped, printable(text)))
+    return _MARKS.sub(r"\\\g<0>", printable(text))

@@ -50,12 +50,12 @@ def test_only_matches_with_a_score_high_enough_are_kept():
 
 
 def test_markdown_keeps_a_name_as_text():
-    name = "a|b <img src=x> [c](d) *e* @all http://f.example"
+    name = "a|b <img src=x> [c](d) *e* _f_ g_h"
     evaluate({name: "bot:idle"}, matches=5, out="out")
     export("out", "markdown", "out.md")
     page = MarkdownIt().enable("table").render(text := Path("out.md").read_text())
     assert f"<td>{name.replace('<', '&lt;').replace('>', '&gt;')}</td>" in page
-    assert "@" not in text and "://" not in text and "max_turns 10" in text
+    assert "g_h" in text and "max_turns 10" in text
     compare("bot:idle", "bot:hunter", suite="hard", seed=1, out="ab")
     export("ab", "markdown", "ab.md")
     assert Path("ab.md").read_text().startswith("Verdict: B (hunter) is better.")
