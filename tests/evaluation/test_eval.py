@@ -145,16 +145,16 @@ def test_a_small_cap_goes_on_whole_rounds(rwars, evaluation):
     assert rwars(*evaluation("--matches", 60, "--max-calls", 15)).json["matches"] == 3
 
 
-def test_a_kill_leaves_no_stale_summary_and_replay_says_what_is_missing(
+def test_a_kill_keeps_the_finished_summary_and_replay_says_what_is_missing(
     rwars, evaluation, provider
 ):
     rwars(*evaluation("--matches", 1))
-    made = len(provider.calls)
+    made, summary = len(provider.calls), Path("out/summary.json").read_text()
     provider.script = lambda call: provider.closing.wait() and "STAY"
     process = rwars.start(*evaluation("--life", 9))
     until(lambda: len(provider.calls) > made)
     process.signal(signal.SIGKILL)
-    assert process.wait().code and not Path("out/summary.json").exists()
+    assert process.wait().code and Path("out/summary.json").read_text() == summary
     assert "Some are missing or unfinished" in rwars("replay", "out").err
 
 

@@ -103,5 +103,6 @@ def test_a_stop_still_counts_the_matches_that_later_rounds_hold():
     on_harness(work)
     first_match = Path("out/results.csv").read_text().splitlines()[1].split(",")[1].strip('"')
     Path("out", first_match, "match.jsonl").unlink()
+    Path("out/summary.json").unlink()
     stopped = on_harness(work, max_calls=0)
     assert (stopped.status, stopped.matches, stopped.calls) == ("stopped", 0, 15)
