@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from math import ceil, sqrt
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ _DRAWS, _VERDICT_DRAWS = 2000, 50
 _QUANTILES = 0.5, 0.04, 0.96
 _DIFFERENCES = -1, -0.5, 0, 0.5, 1  # of pairs that the pilot may not have shown
 _LEAST_SPREAD = 0.2  # as a share of the mean, for a pilot whose few rounds happened to agree
+_LONG_ROUNDS_IMAGINED, _MOST_STRETCH = 0.5, 5
 _SECONDS_OF_OUR_OWN = 0.02  # for each call, as docs/performance.md measures it
 _LATENCY_SPREAD = 0.3  # A provider may be faster or slower under the whole run's load.
 
@@ -67,20 +69,31 @@ class Pilot:
         random, rounds = np.random.default_rng(0), list(self._rounds.values())
         to_play = np.resize(self._rounds_to_play(random), _DRAWS)
         calls, cost, seconds = np.array([_totals(matches) for matches in rounds]).T
+        # A few matches run far longer than the rest, and a small pilot has often met none.
+        stretch = self._room_to_run_longer()
+        long_ones = 1 + (stretch - 1) * random.beta(_LONG_ROUNDS_IMAGINED, len(rounds), _DRAWS)
         more_calls, more_cost, more_seconds = (
-            _sums(x, to_play, random) for x in (calls, cost, seconds)
+            _sums(each, to_play, random) * long_ones for each in (calls, cost, seconds)
         )
         ahead = self._kind.rounds_ahead(matches_at_once, scored=int(np.median(to_play)) // 2)
         at_once = np.minimum(to_play, ahead).clip(1) * self._kind.round_size
         waiting = more_seconds / np.minimum(at_once, min(calls_at_once, matches_at_once))
-        longest = max(_totals([match])[2] for matches in rounds for match in matches)
-        elapsed = np.maximum(waiting + longest * (to_play > 0), more_calls * _SECONDS_OF_OUR_OWN)
+        usual = seconds.mean() / self._kind.round_size
+        longest = usual * random.uniform((1 + stretch) / 2, stretch, _DRAWS) * (to_play > 0)
+        elapsed = np.maximum(waiting + longest, more_calls * _SECONDS_OF_OUR_OWN)
         return Forecast(
             matches=sum(map(len, rounds)),
             calls=_range(calls.sum() + more_calls, 0),
             cost_usd=_range(cost.sum() + more_cost, 6) if is_priced else None,
             minutes=_range(elapsed * random.lognormal(0, _LATENCY_SPREAD, _DRAWS) / 60, 2),
         )
+
+    def _room_to_run_longer(self) -> float:
+        """How many times longer than the pilot's usual match the rules let one be."""
+        players = (p for matches in self._rounds.values() for m in matches for p in m.players)
+        usual = fmean(player.standing.decisions for player in players if player.scored)
+        most = self._kind.decisions_each(self._design.load_game())
+        return min(_MOST_STRETCH, most / max(1, usual))
 
     def _rounds_to_play(self, random: np.random.Generator) -> list[int]:
         """A comparison's length is drawn by playing out futures that fit the pilot's pairs."""
