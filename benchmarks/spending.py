@@ -50,7 +50,7 @@ def pilots(runs: int = 10, seconds: float = 0.5) -> None:
     with stand_in(seconds):
         for name, command in commands.items():
             covered = Counter[str]()
-            for seed in range(1, runs + 1):
+            for seed in range(11, runs + 11):  # Seeds 1 to 10 were used to shape the forecast.
                 run = partial(command, seed=seed, out=f"{name}-{seed}")
                 pilot, began = run(dry_run=True, pilot=8).pilot, time.monotonic()
                 report = run()
