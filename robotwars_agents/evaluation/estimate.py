@@ -1,7 +1,7 @@
 """The most that a design could cost, for `--dry-run`."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.forecast import Forecast
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.outdated import OutdatedMatches
+from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.schedule import neutral_names
 from robotwars_agents.evaluation.scoring import score_stored, stored_match
 from robotwars_agents.games.protocol import AnyGame
@@ -27,6 +28,17 @@ class Estimate:
     output_tokens: int | None
     cost_usd: float | None
     pilot: Forecast | None = field(default=None, kw_only=True)  # what is likely, if one was played
+
+
+def with_pilot(most: Estimate, forecast: Forecast, pilot: Report) -> Estimate:
+    """The bound on what is left, and a forecast that stays within it."""
+    calls, cost = (
+        forecast.calls.at_most(pilot.calls + pilot.reused.calls + most.calls),
+        forecast.cost_usd,
+    )
+    if cost and most.cost_usd is not None:
+        cost = cost.at_most(round((pilot.cost_usd or 0) + pilot.reused.cost_usd + most.cost_usd, 6))
+    return replace(most, pilot=replace(forecast, calls=calls, cost_usd=cost))
 
 
 def estimate(design: Design, out: Path | None, models_file: ModelsFile) -> Estimate:

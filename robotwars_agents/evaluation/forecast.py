@@ -32,6 +32,9 @@ class Range:
     low: float
     high: float
 
+    def at_most(self, bound: float) -> "Range":
+        return Range(*(min(each, bound) for each in (self.expected, self.low, self.high)))
+
 
 @dataclass(frozen=True)
 class Forecast:

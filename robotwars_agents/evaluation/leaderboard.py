@@ -89,6 +89,8 @@ class LeaderboardScorer:
             )
             for card, its_ranks in zip(cards, ranks, strict=True)
         ]
+        if any(placing.factors for placing in placings):  # Among equals, the cheaper comes first.
+            placings.sort(key=lambda placing: placing.cost_per_match or 0)
         placings.sort(key=lambda placing: (-(placing.score or 0), -(placing.rating or 0)))
         design, against = self._design, self._baseline.results()
         failures = [failure for card in placings for failure in _failures(card, design.gates)]

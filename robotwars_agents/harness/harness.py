@@ -15,7 +15,7 @@ from robotwars_agents.evaluation.backends import choose_backend
 from robotwars_agents.evaluation.backends.local import Backend
 from robotwars_agents.evaluation.cache import MatchCache
 from robotwars_agents.evaluation.design import Design, stored_design
-from robotwars_agents.evaluation.estimate import Estimate, estimate
+from robotwars_agents.evaluation.estimate import Estimate, estimate, with_pilot
 from robotwars_agents.evaluation.forecast import Pilot
 from robotwars_agents.evaluation.outdated import OutdatedMatches
 from robotwars_agents.evaluation.report import Report
@@ -155,24 +155,21 @@ class Harness:
         control: RunControl,
         dry_run: bool,
     ) -> Report | Estimate:
-        out, matches, forecast = o.out_of(options), options.get("pilot"), None
+        out, matches = o.out_of(options), options.get("pilot")
         if matches is not None and not dry_run:
             raise InputError(f"{option('pilot')} is a kind of dry run; add {option('dry_run')}")
         if not dry_run:
             return await self.run_design(design, out, control)
+        bound = partial(estimate, design, out, self.pool.models_file)
         if matches is None:
             control.on_progress(design)
-        else:
-            report = await self.run_design(design, out, control, pilot := Pilot(design, matches))
-            if report.status == "stopped" and control.stop.reason:
-                return report
-            at_once = (
-                self.pool.capacity(models_of(design.players)),
-                self._backend.matches_at_once(design),
-            )
-            forecast = await in_own_thread(partial(pilot.forecast, report, *at_once))
-        most = await in_own_thread(partial(estimate, design, out, self.pool.models_file))
-        return replace(most, pilot=forecast)
+            return await in_thread(control, bound)
+        report = await self.run_design(design, out, control, pilot := Pilot(design, matches))
+        if report.status == "stopped" and control.stop.reason:
+            return report
+        calls = self.pool.capacity(models_of(design.players))
+        likely = partial(pilot.forecast, report, calls, self._backend.matches_at_once(design))
+        return with_pilot(await in_own_thread(bound), await in_own_thread(likely), report)
 
     async def _play(
         self, setup: Setup, record: Record, earlier: Replay | None, control: RunControl
