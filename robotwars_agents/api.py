@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 
 from anyio.from_thread import start_blocking_portal
 
-from robotwars_agents.errors import InputError
+from robotwars_agents.errors import InputError, log
 from robotwars_agents.evaluation.comparison import Comparison
 from robotwars_agents.evaluation.estimate import Estimate
 from robotwars_agents.evaluation.explanation import Explanation, explain_folder
@@ -129,7 +129,7 @@ def explain(folder: Location) -> Explanation:
 
 def export(folder: Location, form: Form, to: Location, *, min_score: float | None = None) -> None:
     """Write the decisions or the result to a file, as `rwars-agents export` does."""
-    export_folder(Path(folder), form, Path(to), min_score)
+    export_folder(Path(folder), form, Path(to), min_score, log.warning)
 
 
 def match_graph(

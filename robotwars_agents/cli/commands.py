@@ -8,6 +8,7 @@ import typer
 
 from robotwars_agents.cli import flag_groups as groups
 from robotwars_agents.cli.flag_groups import takes
+from robotwars_agents.cli.output import warn
 from robotwars_agents.errors import InputError
 
 app = typer.Typer(
@@ -168,7 +169,7 @@ def export(
     """Write the decisions or the result for other tools."""
     from robotwars_agents.views.export import export_folder
 
-    export_folder(folder, form, to or sys.stdout.buffer, min_score)
+    export_folder(folder, form, to or sys.stdout.buffer, min_score, warn)
     return 0
 
 

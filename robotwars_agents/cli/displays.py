@@ -72,15 +72,19 @@ class Display(ExitStack):
         cost = f", {dollars(spent.cost)}" if spent.cost else ""
         return f"({counted(spent.calls, 'call')}{cost})" if spent.calls else ""
 
-    def _explain_stop(self, players: Iterable[Entrant]) -> int:
-        stop, words = self.control.stop.reason, ["rwars-agents", "resume", str(self._out)]
+    def _resume_command(self, players: Iterable[Entrant]) -> str:
+        words = ["rwars-agents", "resume", str(self._out)]
         for folder in dict.fromkeys(Path(p.source).parent for p in players if p.kind == "file"):
             words += "--bots", str(folder)
         for name in self._flags.keys() & {"workers", "cluster", "cache"}:
             words += f"--{name}", str(self._flags[name])
+        return shlex.join(words)
+
+    def _explain_stop(self, players: Iterable[Entrant]) -> int:
+        stop = self.control.stop.reason
         say(f"stopped: {stop}")
         if (remedy := stop.remedy if stop else "") is not None:
-            say(f"Carry on with: {shlex.join(words)} {remedy}".rstrip())
+            say(f"Carry on with: {self._resume_command(players)} {remedy}".rstrip())
         return INTERRUPTED if isinstance(stop, Interrupted) else STOPPED
 
 
@@ -202,7 +206,7 @@ class EvaluationDisplay(Display):
         if isinstance(result, Estimate):
             show(result, estimate_lines(result, self._design.players), self._as_json)
             if result.pilot:
-                say(f"To go on from the pilot: rwars-agents resume {shlex.quote(str(self._out))}")
+                say(f"To go on from the pilot: {self._resume_command(self._design.players)}")
             return 0
         show(result, sections(result, self._design.load_game().figures), self._as_json)
         if result.status == "stopped":

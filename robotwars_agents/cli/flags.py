@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from robotwars_agents.cli.output import warn
@@ -50,11 +50,11 @@ def _varied(pairs: list[str]) -> dict[str, list[object]]:
 
 
 def _value(text: str) -> object:
-    """A number, true, false or null is read as that, and anything else is text."""
-    try:
-        return json.loads(text)
-    except ValueError:
-        return text.strip()
+    """A number, true, false or null is read as that, unless that would change how it is written."""
+    with suppress(ValueError):
+        if json.dumps(value := json.loads(text)) == text.strip():
+            return value
+    return text.strip()
 
 
 def _settings(flags: Flags) -> Iterator[tuple[str, str, object]]:

@@ -5,6 +5,8 @@ import json
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.evaluation.design import Baseline, Design, Requirement
@@ -31,12 +33,12 @@ class AgainstBaseline:
 
 def read_baseline(folder: Path, design: Design) -> Baseline:
     """Each namesake's score in each round. Raises InputError unless it played the same matches."""
-    folder = folder.parent if folder.name in (TABLE, SUMMARY) else folder
     place, names = option("baseline", str(folder)), [each.player.id for each in design.entrants]
     try:
         summary = json.loads((path := folder / SUMMARY).read_bytes())
         _check_summary(summary, design, place)
         scores = _scores(path := folder / TABLE)
+        _check_agreement(summary, scores, place)
         found = {name: scores[str(inert(name))] for name in names if str(inert(name)) in scores}
         baseline = Baseline(scores=found)
     except UnicodeDecodeError:
@@ -54,9 +56,7 @@ def _check_summary(summary: dict[str, object], design: Design, place: str) -> No
     if "leaderboard" not in summary or summary["status"] != "finished":
         raise InputError(f"{place}: is not a finished evaluation")
     if "schedule" not in summary:
-        raise InputError(
-            f"{place}: is from an older release; run resume on it to bring it up to date"
-        )
+        raise InputError(f"{place}: is from an older release; make a new baseline")
     now = {"game": design.game, "format": design.kind, "seed": design.seed} | design.settings
     then = summary | dict(summary["settings"])  # type: ignore[call-overload]
     for key, value in now.items():
@@ -67,6 +67,13 @@ def _check_summary(summary: dict[str, object], design: Design, place: str) -> No
             f"{place}: has other opponents, puzzles or reask, or another version of the rules or "
             "prompts; use the same, or make a new baseline"
         )
+
+
+def _check_agreement(summary: Any, scores: dict[str, dict[int, float]], place: str) -> None:
+    for card in summary["leaderboard"]:
+        listed = scores.get(str(inert(card["id"])), {}).values()
+        if len(listed) != card["matches"] or abs(fmean(listed) - card["score"]) > 1e-6:
+            raise InputError(f"{place}: its {TABLE} and {SUMMARY} disagree; copy both from one run")
 
 
 def _scores(path: Path) -> dict[str, dict[int, float]]:

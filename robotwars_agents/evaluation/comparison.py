@@ -61,6 +61,9 @@ class ComparisonScorer:
 
     @property
     def is_decided(self) -> bool:
+        low, high = self._sequence.interval
+        if self._design.require == "not-worse" and low < -self._design.margin < high:
+            return False  # B may be worse, and yet within the margin.
         return self._sequence.verdict != "inconclusive"
 
     def surely_needed(self, most: int) -> int:

@@ -37,7 +37,9 @@ def with_pilot(most: Estimate, forecast: Forecast, pilot: Report) -> Estimate:
         forecast.cost_usd,
     )
     if cost and most.cost_usd is not None:
-        cost = cost.at_most(round((pilot.cost_usd or 0) + pilot.reused.cost_usd + most.cost_usd, 6))
+        cost = cost.at_most(
+            round((pilot.cost_usd or 0) + (pilot.reused.cost_usd or 0) + most.cost_usd, 6)
+        )
     return replace(most, pilot=replace(forecast, calls=calls, cost_usd=cost))
 
 

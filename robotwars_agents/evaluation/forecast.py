@@ -62,7 +62,7 @@ class Pilot:
             self._rounds[match.scheduled.round].append(match)
 
     def forecast(self, report: Report, calls_at_once: int, matches_at_once: int) -> Forecast:
-        is_priced = report.cost_usd is not None
+        is_priced = (report.cost_usd if report.calls else report.reused.cost_usd) is not None
         if report.status == "finished":
             calls, cost = (Range(*[each or 0] * 3) for each in (report.calls, report.cost_usd))
             return Forecast(report.matches, calls, cost if is_priced else None, Range(0, 0, 0))

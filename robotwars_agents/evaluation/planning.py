@@ -72,31 +72,29 @@ class Planner:
             design.notes.append(f"Each entrant meets only {met}; raise {option('matches')}.")
         return design
 
-    def addition(self, earlier: Design) -> Design:
-        """The folder's design with the plan's entrants added. All else stays as it was."""
-        is_full = {p.player.edition for p in earlier.entrants if p.player.kind == "warrior"} == {
-            "full"
-        }
-        edition: Edition | None = "full" if earlier.puzzles and is_full else None
-        plan = replace(self.plan, edition=edition, with_guard=not earlier.puzzles)
-        newcomers, there = (
-            keyed(plan, plan.players()),
-            {e.player.id: e.key for e in earlier.entrants},
+    def addition(self, earlier: Design, ranked: list[str]) -> Design:
+        """The folder's design, with the plan's entrants after those that it has `ranked`."""
+        kept = [each for each in earlier.entrants if each.player.id in ranked]
+        warriors = [each.player for each in kept if each.player.kind == "warrior"]
+        is_full = earlier.puzzles and all(warrior.edition == "full" for warrior in warriors)
+        plan = replace(
+            self.plan, edition="full" if is_full else None, with_guard=not earlier.puzzles
         )
+        rules = plan.rules_texts()
+        if not all(warrior.system.startswith(rules[warrior.edition]) for warrior in warriors):
+            raise InputError(
+                f"the entrants there read other rules; give the same {option('rules')}"
+            )
+        newcomers = keyed(plan, plan.players())
         _check_grid(plan, newcomers)
-        for each in newcomers:
-            name, twins = each.player.id, [n for n, key in there.items() if key == each.key]
-            if name in there and there[name] != each.key:
-                raise InputError(f"{name}: another entrant there has that name; rename the file")
-            if twins and twins != [name]:
-                raise InputError(f"{name}: is already there, as {twins[0]}")
-        design = earlier.model_copy(update={"limits": plan.pool.limits})
-        # If none is new, this is the same command again, and it carries on.
-        if new := [each for each in newcomers if each.player.id not in there]:
-            design.entrants, design.earlier = earlier.entrants + new, list(there.values())
-        for stored in design.entrants:
-            given = (each.player.given for each in newcomers if each.key == stored.key)
-            stored.player.given = next(given, None)
+        new = [each for each in newcomers if _is_new(each, kept, earlier)]
+        design = earlier.model_copy(update={"limits": plan.pool.limits, "entrants": kept + new})
+        if new:  # If none is, this is the same command again.
+            design.earlier = [each.key for each in kept]
+        for name in {e.player.id for e in earlier.entrants} - {
+            e.player.id for e in design.entrants
+        }:
+            plan.pool.warn(f"{name} is left out, since adding it was never finished")
         return design
 
     def comparison(
@@ -206,6 +204,21 @@ def _continuing(design: Design, earlier: Design | None) -> Design:
         if older[key] != newest[key]
     ]
     return design.model_copy(update=older | {"notes": design.notes + notes})
+
+
+def _is_new(newcomer: KeyedEntrant, there: list[KeyedEntrant], design: Design) -> bool:
+    """Raises InputError if it cannot join these entrants."""
+    name = newcomer.player.id
+    for other in there:
+        if (other.player.id, other.key) == (name, newcomer.key):
+            return False
+        if other.player.id == name:
+            raise InputError(f"{name}: another entrant there has that name; rename the file")
+        if other.key == newcomer.key:
+            raise InputError(f"{name}: is already there, as {other.player.id}")
+    if design.require:
+        raise InputError(f"{name}: is not in the baseline that this folder's gate requires")
+    return True
 
 
 def _check_grid(plan: Plan, entrants: list[KeyedEntrant]) -> None:

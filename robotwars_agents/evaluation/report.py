@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from robotwars_agents.analysis.findings import Findings
 from robotwars_agents.evaluation.balance import Balance
+from robotwars_agents.models.limits import Spend
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,12 @@ class Reused:
 
     matches: int = 0
     calls: int = 0
-    cost_usd: float = 0
+    cost_usd: float | None = 0
+
+    def plus(self, match: Spend, is_priced: bool) -> "Reused":
+        is_known = is_priced and self.cost_usd is not None
+        cost = round((self.cost_usd or 0) + match.cost, 12) if is_known else None
+        return Reused(self.matches + 1, self.calls + match.calls, cost)
 
 
 @dataclass(frozen=True)

@@ -96,10 +96,7 @@ class EvaluationFolder(ExitStack):
             warn(f"{unwritable(part.with_suffix(''), error)}, and resume to write it")
 
     def _has_finished_result(self) -> bool:
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            summary = json.loads(self._parts[SUMMARY].with_suffix("").read_bytes())
-            return bool(summary["status"] == "finished")
-        return False
+        return bool(self._out and _finished_summary(self._out))
 
     def _lock(self, out: Path) -> None:
         if self._parts:
@@ -134,6 +131,18 @@ class EvaluationFolder(ExitStack):
                     file.write(text)
         except OSError as error:  # Reported later: matches that are under way must go on.
             self._failure = error
+
+
+def finished_entrants(folder: Path) -> list[str]:
+    """The entrants of the folder's last finished evaluation."""
+    return [card["id"] for card in _finished_summary(folder).get("leaderboard", [])]
+
+
+def _finished_summary(folder: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if (summary := json.loads((folder / SUMMARY).read_bytes()))["status"] == "finished":
+            return dict(summary)
+    return {}
 
 
 def load_scores(design: Design, folder: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from robotwars_agents.analysis.findings import FindingsBuilder
-from robotwars_agents.errors import BadRecord
+from robotwars_agents.errors import BadRecord, Warn
 from robotwars_agents.evaluation.balance import BalanceTally
 from robotwars_agents.evaluation.caveats import Caveats
 from robotwars_agents.evaluation.design import Design
@@ -40,7 +40,7 @@ class Scoring:
         self.fault: str | None = None  # why nothing more can be scored
         self.spent = Spend()
         self.capped = Spend()  # the part of it that counts against this run's caps
-        self._reused, self._matches_reused = Spend(), 0
+        self._reused = Reused()
         self.finished = self.last_round_begun = 0
         self._rounds = self._rounds_scored = self._begun = 0
         self._is_priced = True
@@ -75,21 +75,18 @@ class Scoring:
                 on_match(match, counted)
 
     def _add_spending(self, match: MatchSummary) -> None:
+        standings = [(p.standing, "replies" in p.counts) for p in match.players]
+        is_priced = not any(
+            s.cost_usd is None and (asked or s.input_tokens) for s, asked in standings
+        )
         if match.is_reused:
-            self._reused, self._matches_reused = (
-                self._reused + match.spent,
-                self._matches_reused + 1,
-            )
+            self._reused = self._reused.plus(match.spent, is_priced)
             return
         self.spent += match.spent
-        if any(
-            s.scored and s.entrant.key not in self.design.earlier
-            for s in match.scheduled.seats.values()
-        ):
+        self._is_priced &= is_priced
+        seats = match.scheduled.seats.values()
+        if any(seat.scored and seat.entrant.key not in self.design.earlier for seat in seats):
             self.capped += match.spent
-        standings = [(p.standing, "replies" in p.counts) for p in match.players]
-        if any(s.cost_usd is None and (asked or s.input_tokens) for s, asked in standings):
-            self._is_priced = False
 
     def _add_scored(self, match: MatchSummary) -> None:
         self._balance.add(match)
@@ -119,7 +116,7 @@ class Scoring:
             references=self._references.scores(),
             settings=self.design.settings,
             schedule=schedule_digest(self.design),
-            reused=Reused(self._matches_reused, self._reused.calls, round(self._reused.cost, 12)),
+            reused=self._reused,
             findings=[builder.build() for builder in self._findings.values()],
         )
         return self.scorer.report(common)
@@ -141,15 +138,17 @@ def score_stored(design: Design, out: Path | None, *on_match: OnMatch) -> Scorin
     return scoring
 
 
-def scored_matches(design: Design, out: Path) -> Iterator[MatchSummary]:
+def scored_matches(design: Design, out: Path, warn: Warn) -> Iterator[MatchSummary]:
     """The matches that a folder's scores come from, one at a time."""
     scoring = Scoring(design, out)
     for one_round in scoring.kind.rounds():
         matches = [stored_match(out, scheduled) for scheduled in one_round]
         if not (scoring.can_go_on and all(match and match.finished for match in matches)):
-            return
+            break
         scoring.add(matches)
         yield from () if scoring.fault else filter(None, matches)
+    if not scoring.complete:
+        warn(f"{out} is not finished, so only the rounds that are scored so far are given")
 
 
 def stored_match(out: Path | None, scheduled: ScheduledMatch) -> MatchSummary | None:

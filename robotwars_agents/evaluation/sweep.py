@@ -35,13 +35,13 @@ def sweep_of(
     cards: Sequence[Scorecard], paired: PairedScores | None, margin: float
 ) -> Sweep | None:
     """`cards` are in the design's order. Without a grid there is no sweep."""
-    in_grid = [card for card in cards if card.factors and card.matches]
-    if len(in_grid) < 2:
+    warriors = [card for card in cards if card.model and card.matches]
+    if sum(bool(card.factors) for card in warriors) < 2:
         return None
-    best = max(in_grid, key=lambda card: (card.score or 0, -(card.cost_per_match or 0)))
-    close = [card for card in in_grid if (card.score or 0) >= (best.score or 0) - margin]
+    best = max(warriors, key=lambda card: (card.score or 0, -(card.cost_per_match or 0)))
+    close = [card for card in warriors if (card.score or 0) >= (best.score or 0) - margin]
     cheapest = min(close, key=lambda card: (card.cost_per_match or 0, -(card.score or 0)))
-    costs = [card.cost_per_match for card in in_grid]
+    costs = [card.cost_per_match for card in warriors]
     return Sweep(
         best=best.id,
         best_value=cheapest.id if any(costs) and None not in costs else None,

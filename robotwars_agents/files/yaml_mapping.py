@@ -43,6 +43,9 @@ class YamlMapping:
                 "expected `key: value` lines, with a space after each colon",
             )
         self.data: dict[str, Any] = data or {}
+        self.replaced: set[tuple[str, ...]] = (
+            set()
+        )  # the keys whose values are no longer the text's
 
     def validate(self, model: type[Model]) -> Model:
         try:
@@ -58,7 +61,7 @@ class YamlMapping:
 
     def written(self, *keys: str) -> str | None:
         """The value at these keys as it was typed, if it is a single one."""
-        node = self._find(keys)[0]
+        node = None if keys in self.replaced else self._find(keys)[0]
         return node.value if isinstance(node, yaml.ScalarNode) else None
 
     def _find(self, keys: Sequence[str]) -> tuple[yaml.Node | None, int]:

@@ -107,6 +107,10 @@ class Harness:
         self, entrants: Entrants, options: o.EvaluateOptions, control: RunControl, dry_run: bool
     ) -> Report | Estimate:
         """Scores entrants on a suite, reusing any of its matches that `out` holds."""
+        if options.get("add") and (earlier := stored_design(o.out_of(options))):
+            # Other limits could have the old entrants' forfeits played again.
+            uncapped = earlier.limits.model_copy(update={"max_cost": None, "max_calls": None})
+            self.defaults = Resumed(limits=uncapped, models_file=earlier.models_file)
         design = await in_thread(control, o.read_evaluation, entrants, options, self.pool)
         return await self._run_or_estimate(design, options, control, dry_run)
 

@@ -1,6 +1,6 @@
 """The options of every kind of run. Keywords and flags both arrive here, under the same names."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import fspath
 from pathlib import Path
@@ -11,6 +11,7 @@ from robotwars_agents.evaluation.baseline import read_baseline
 from robotwars_agents.evaluation.design import Design, Requirement, stored_design
 from robotwars_agents.evaluation.kinds import SUITE_FORMATS, Tournament
 from robotwars_agents.evaluation.planning import Planner
+from robotwars_agents.evaluation.result_files import finished_entrants
 from robotwars_agents.evaluation.suite import Suite, load_suite
 from robotwars_agents.games import GameSettings, load_game
 from robotwars_agents.match.lines import Resumed
@@ -18,7 +19,7 @@ from robotwars_agents.match.plan import Plan
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.pilots.grid import Grid
+from robotwars_agents.pilots.grid import MODEL, Grid
 from robotwars_agents.pilots.specs import Entrants, Location, Model, Spec, as_list, with_bots
 
 _FIXED_BY_THE_FOLDER = (
@@ -152,6 +153,7 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
         raise InputError(
             f"{option('baseline')}: in a tournament the opponents change; use a gauntlet"
         )
+    baseline = baseline.parent if baseline.is_file() else baseline
     if (out := out_of(options)) and out.resolve() == baseline.resolve():
         raise InputError(f"{option('out')} would replace the baseline; choose another folder")
     design.baseline = read_baseline(baseline, design)
@@ -172,20 +174,32 @@ def _read_addition(
         raise InputError(
             f"{option('add')} needs an entrant, and an evaluation's folder as {option('out')}"
         )
-    for name in (key for key in _FIXED_BY_THE_FOLDER if options.get(key)):
+    for name in (key for key in _FIXED_BY_THE_FOLDER if options.get(key) not in (None, {})):
         raise InputError(f"{option('add')} keeps the folder's {name}; leave that out")
     suite = Suite(game=earlier.game, settings=earlier.settings)
-    return Planner(_sweep(entrants, suite, options, pool), None, earlier).addition(earlier)
+    if not (ranked := finished_entrants(out_of(options) or Path())):
+        raise InputError(f"{option('add')}: that evaluation is not finished; resume it first")
+    factors = [getattr(each.player, "factors", {}) for each in earlier.entrants]
+    levels = {key: {each.get(key) for each in factors} - {None} for one in factors for key in one}
+    plan = _sweep(entrants, suite, options, pool, {key for key in levels if len(levels[key]) > 1})
+    return Planner(plan, None, earlier).addition(earlier, ranked)
 
 
-def _sweep(entrants: Entrants, suite: Suite, options: EvaluateOptions, pool: ModelPool) -> Plan:
-    """The plan with its grid. A model that is given alone is no part of that."""
+def _sweep(
+    entrants: Entrants,
+    suite: Suite,
+    options: EvaluateOptions,
+    pool: ModelPool,
+    named: Collection[str] = (),
+) -> Plan:
+    """The plan with its grid. A model that is given alone is no part of that, unless `named`."""
     given: Any = suite.model if options.get("model") is None else options["model"]
     models = list(given) if isinstance(given, list | tuple) else [given]
     if not isinstance(vary := options.get("vary") or {}, Mapping):
         raise InputError("vary should be a dict of lists, such as {'temperature': [0, 1]}")
-    grid = Grid(models if len(models) > 1 else (), {**suite.vary, **vary})
-    one_model: MatchOptions = {"model": models[0] if len(models) == 1 else None}
+    is_factor = len(models) > 1 or MODEL in named
+    grid = Grid(models if is_factor else (), {**suite.vary, **vary}, named)
+    one_model: MatchOptions = {"model": models[0] if models and not is_factor else None}
     return replace(read_plan(entrants, within(suite, options) | one_model, pool), grid=grid)
 
 

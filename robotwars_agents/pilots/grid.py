@@ -1,6 +1,6 @@
 """A sweep's grid: every warrior, on every model, with every value of each varied key."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
@@ -24,6 +24,7 @@ class Grid:
 
     models: Sequence[Model] = ()
     values: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    named: Collection[str] = field(default=(), compare=False)  # in an id, even with one value
 
     def __post_init__(self) -> None:
         for model in self.models:
@@ -50,14 +51,14 @@ class Grid:
             yield asked, name
             return
         if self.models and asked.model is not None:
-            raise InputError(f"{name}: has a model, and {option('model')} names others; keep one")
+            raise InputError(f"{name}: has a model, and the sweep names others; keep one")
         for values in product(*axes.values()):
             chosen = dict(zip(axes, values, strict=True))
             labels = {key: _label(value) for key, value in chosen.items()}
             marks = (
                 f"@{label}" if key == MODEL else f" {key}={label}"
                 for key, label in labels.items()
-                if len(axes[key]) > 1
+                if len(axes[key]) > 1 or key in self.named
             )
             model, factors = chosen.pop(MODEL, asked.model), {WARRIOR: name} | labels
             yield replace(asked, model=model, varied=chosen, factors=factors), name + "".join(marks)
@@ -72,6 +73,7 @@ def apply_varied(document: Document, varied: Mapping[str, Any]) -> None:
             data[key] = value
         elif key in parameters:
             parameters[key] = value
+            document.front_matter.replaced.add(("parameters", key))
         else:
             known = nearest(
                 key, [*FrontMatter.model_fields.keys() - _NOT_VARIED, *map(str, parameters)]

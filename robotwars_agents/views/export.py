@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Literal, get_args
 
-from robotwars_agents.errors import InputError, option
+from robotwars_agents.errors import InputError, Warn, option
 from robotwars_agents.evaluation.baseline import SUMMARY, TABLE
 from robotwars_agents.evaluation.design import stored_design
 from robotwars_agents.evaluation.scoring import scored_matches
@@ -25,7 +24,8 @@ from robotwars_agents.views.markdown import markdown_of
 
 Form = Literal["decisions", "chat", "markdown"]
 
-_OUR_FILES = {RECORD_FILE, EVALUATION_FILE, IMPROVEMENT_FILE, SUMMARY, TABLE}
+_RECORDS = RECORD_FILE, EVALUATION_FILE, IMPROVEMENT_FILE
+_OUR_FILES = {*_RECORDS, SUMMARY, TABLE}
 _COLUMNS = (
     *("match", "seed", "game", "settings", "turn", "step", "entrant", "model", "varied"),
     *("opponent", "action", "valid", "invalid", "replies", "input_tokens", "output_tokens"),
@@ -46,29 +46,25 @@ class _Match:
         return Replay(FileRecord(self.folder))
 
 
-def export_folder(folder: Path, form: Form, to: Path | BinaryIO, min_score: float | None) -> None:
-    """Writes UTF-8. A file is replaced only once the whole export is made."""
-    pieces = (piece.encode() for piece in _exported(folder, form, min_score))
+def export_folder(
+    folder: Path, form: Form, to: Path | BinaryIO, min_score: float | None, warn: Warn
+) -> None:
+    """Writes UTF-8. Nothing is opened for writing until the folder is known to hold a run."""
+    pieces = (piece.encode() for piece in _exported(folder, form, min_score, warn))
     if not isinstance(to, Path):
         to.writelines(pieces)
         return
-    if to.name in _OUR_FILES or to.is_dir():
-        raise InputError(
-            f"{option('to', str(to))}: that is a folder or a run's own file; rename it"
-        )
-    part = to.with_name(f"{to.name}.part")
+    real = to.resolve()
+    if real.name in _OUR_FILES and any((real.parent / name).exists() for name in _RECORDS):
+        raise InputError(f"{option('to', str(to))}: that is a run's own file; choose another")
     try:
-        with part.open("wb") as file:
+        with to.open("wb") as file:
             file.writelines(pieces)
-        part.replace(to)
     except OSError as error:
         raise InputError(f"{option('to', str(to))}: cannot be written ({error.strerror})") from None
-    finally:
-        with suppress(OSError):
-            part.unlink()
 
 
-def _exported(folder: Path, form: Form, min_score: float | None) -> Iterator[str]:
+def _exported(folder: Path, form: Form, min_score: float | None, warn: Warn) -> Iterator[str]:
     if form not in get_args(Form):
         raise InputError(f"the form should be one of {', '.join(get_args(Form))}")
     if min_score is not None and (form == "markdown" or not 0 <= min_score <= 1):
@@ -77,26 +73,26 @@ def _exported(folder: Path, form: Form, min_score: float | None) -> Iterator[str
         return iter([markdown_of(folder)])
     if not stored_design(folder):
         Replay(FileRecord(folder))  # It raises if there is no record.
-    return _each_decision(folder, form, min_score)
+    return _each_decision(_matches(folder, warn), form, min_score)
 
 
-def _each_decision(folder: Path, form: Form, min_score: float | None) -> Iterator[str]:
+def _each_decision(matches: Iterator[_Match], form: Form, min_score: float | None) -> Iterator[str]:
     if form == "decisions":
         yield BYTE_ORDER_MARK + as_csv([_COLUMNS])
     writer: Callable[[_Match, str], Iterator[str]] = _rows if form == "decisions" else _chats
-    for match in _matches(folder):
+    for match in matches:
         for seat in match.replay().setup.scored or match.players:
             score = match.result.players[seat].score
             if min_score is None or (score is not None and score >= min_score):
                 yield from writer(match, seat)
 
 
-def _matches(folder: Path) -> Iterator[_Match]:
+def _matches(folder: Path, warn: Warn) -> Iterator[_Match]:
     if not (design := stored_design(folder)):
         replay = Replay(FileRecord(folder)).to_end()
         yield _Match(".", folder, replay.result(), {p.id: p for p in replay.setup.players})
         return
-    for match in scored_matches(design, folder):
+    for match in scored_matches(design, folder, warn):
         players = {name: seat.entrant.player for name, seat in match.scheduled.seats.items()}
         yield _Match(match.scheduled.folder, folder / match.scheduled.folder, match.result, players)
 

@@ -42,7 +42,7 @@ def _report(report: Report) -> Iterator[str]:
         yield _table(["Rank", *_CARD], ([rank_text(c), *_card(c)] for c in report.leaderboard))
         if effects := report.sweep.effects if report.sweep else []:
             rows = (
-                [e.factor, e.level, e.against, f"{e.difference:+.2f}", span(e.interval, "+.2f")]
+                [e.factor, e.level, e.against, f"{e.difference:+z.2f}", span(e.interval, "+z.2f")]
                 for e in effects
             )
             yield _table(["Factor", "Level", "Against", "Effect", "95% interval"], rows)

@@ -220,7 +220,8 @@ def estimate_lines(most: Estimate, players: Sequence[Entrant]) -> Iterator[Rende
         yield Group(*map(plain, _forecast_lines(pilot)))
     output = "an unknown number of" if most.output_tokens is None else f"{most.output_tokens:,}"
     yield plain(
-        f"{'The rest, at' if most.pilot else 'At'} most: {counted(most.matches, 'match')}, {counted(most.calls, 'call')}, "
+        f"{'The rest, at' if most.pilot else 'At'} most: "
+        f"{counted(most.matches, 'match')}, {counted(most.calls, 'call')}, "
         f"{most.input_tokens:,} tokens in and {output} tokens out. "
         f"Cost at most: {dollars(most.cost_usd)}."
     )

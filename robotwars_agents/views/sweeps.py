@@ -39,7 +39,7 @@ def short_answer(report: Evaluation, sweep: Sweep) -> Iterator[RenderableType]:
     shown = table("Factor", "Level", "Against", "Effect", "95% interval", text_columns=3)
     for effect in sweep.effects:
         texts = map(plain, (effect.factor, effect.level, effect.against))
-        shown.add_row(*texts, number(effect.difference, "+.2f"), span(effect.interval, "+.2f"))
+        shown.add_row(*texts, number(effect.difference, "+z.2f"), span(effect.interval, "+z.2f"))
     if shown.rows:
         yield shown
 

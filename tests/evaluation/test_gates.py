@@ -56,6 +56,7 @@ def test_the_command_exits_with_3_and_its_folder_needs_the_baseline_no_more(rwar
         ({"seed": 2}, "has seed 1, not 2"),
         ({"against": "bot:ghost"}, "has other opponents"),
         ({"baseline": "nowhere"}, "cannot be read"),
+        ({"out": "base", "baseline": "base/summary.json"}, "would replace the baseline"),
         ({"out": "base"}, "would replace the baseline"),
         ({"baseline": None, "require": "better"}, "require needs baseline"),
         ({"require": "best"}, "require should be 'better' or 'not-worse'"),
@@ -89,3 +90,15 @@ def test_a_comparison_with_thin_evidence_fails_a_requirement(rwars):
     )
     assert [rwars(*thin, *more).code for more in ([], ["--require", "not-worse"])] == [0, 3]
     assert not compare("bot:idle", "bot:sniper", require="better", **GAME).failed_gates
+
+
+def test_a_baseline_whose_two_files_disagree_is_refused(baseline):
+    table = Path("base/results.csv")
+    table.write_text("\n".join(table.read_text().splitlines()[:5]))
+    with pytest.raises(InputError, match="disagree"):
+        evaluate({"=mine": "bot:idle"}, baseline="base", **GAME)
+
+
+def test_a_comparison_plays_on_while_worse_may_be_within_the_margin():
+    result = compare("bot:sniper", "bot:idle", require="not-worse", margin=0.6, seed=1, **GAME)
+    assert (result.verdict, result.difference, result.failed_gates) == ("a", -0.5, [])

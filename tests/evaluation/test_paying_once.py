@@ -113,3 +113,21 @@ def test_pairs_in_flight_grow_and_under_a_fifth_are_wasted(gap):
         begun = max(begun, test.pairs + ahead)
         test.add(1 if random.random() < gap else random.choice([-0.5, 0, 0.5]))
     assert begun - test.pairs < begun / 5 and (gap or most > 32)
+
+
+def test_an_unfinished_addition_gives_way_and_the_limits_and_rules_are_kept(write):
+    rules = write("rules.md", "Stay.")
+    evaluate("v1.md", matches=1, out="out", timeout=7, rules=rules, **SHORT)
+    more = {"add": True, "out": "out", "model": MODEL}
+    with pytest.raises(InputError, match="read other rules"):
+        evaluate("v2.md", **more)
+    assert evaluate("v2.md", max_calls=1, rules=rules, **more).status == "stopped"
+    report = evaluate("v3.md", max_calls=2, rules=rules, **more)
+    assert [card.id for card in report.leaderboard] == ["v1", "v3"] and report.status == "finished"
+    assert stored_design(Path("out")).limits.timeout == 7
+
+
+def test_one_more_model_joins_a_sweep():
+    evaluate("v1.md", matches=1, out="out", **SHORT | {"model": [MODEL, "openai/gpt-4o"]})
+    sweep = evaluate("v1.md", add=True, out="out", model="openai/gpt-4.1-nano").sweep
+    assert sweep.best == "v1@openai/gpt-4.1-nano" and len(sweep.effects) == 2
