@@ -42,6 +42,7 @@ def test_no_constant_reply_scores_over_a_third(shipped):
     assert max(map(score, actions(SETTINGS, range(1, 41)))) <= 1 / 3
 
 
+@pytest.mark.slow
 def test_a_sure_win_wins_against_every_reply_in_the_real_position(shipped):
     for puzzle, state, _ in shipped:
         if puzzle.skill not in ("sure_death", "turn_limit"):

@@ -16,6 +16,7 @@ from robotwars_agents.prompting.prompts import Edition
 from robotwars_agents.prompting.warrior import MAX_MEMORY, MAX_NOTES, Bounds, Sampling
 
 MAX_EMBEDDED_NOTES = 200  # On a processor, longer ones would take minutes to write.
+_MOST_NAMED = 6
 
 Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=300)]
 
@@ -153,5 +154,6 @@ Entrant = Annotated[
 def guard_notes(game: str, players: Iterable[Entrant]) -> list[str]:
     """What a result must say if any of these players had a guarded grammar."""
     names = dict.fromkeys(p.name for p in players if p.kind == "warrior" and p.guarded)
-    said = f"{', '.join(names)}: the embedded model's grammar leaves out {GAMES[game].guard}."
+    who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} warriors"
+    said = f"{who}: the embedded model's grammar leaves out {GAMES[game].guard}."
     return [said] if names else []

@@ -38,6 +38,7 @@ def test_an_entrant_against_its_namesake(baseline, bot, matches, require, said):
     assert [said in gate for gate in report.failed_gates] == ([True] if said else [])
 
 
+@pytest.mark.slow
 def test_the_command_exits_with_3_and_its_folder_needs_the_baseline_no_more(rwars, write):
     arguments = "eval", "--bots", "mine.py", "--against", "bot:idle", "--life", 5, "--max-turns", 1
     write("mine.py", "def act(view): return 'STAY'")

@@ -97,6 +97,7 @@ def test_better_on_sixteen_seeds_and_worse_on_none_is_a_higher_rank():
     assert paired.rank_ranges() == [(1, 1), *[(2, 12)] * 11]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rounds", [20, 160])
 def test_equal_entrants_are_seldom_separated_and_effects_are_covered(rounds):
     random, separated, covered = np.random.default_rng(1), 0, 0

@@ -97,6 +97,7 @@ def test_ctrl_c_and_a_coach_that_fails_both_stop_it_for_a_resume(rwars, provider
     assert rwars("resume", "out", "--json").json["verdict"] == "b"
 
 
+@pytest.mark.slow
 def test_a_small_budget_is_refused_with_a_figure_that_is_enough(write):
     with pytest.raises(InputError, match="needs a cap"):
         improved(write, coaching.reword, max_calls=None)
@@ -160,6 +161,7 @@ def test_a_draft_that_breaks_expect_is_rejected(write):
     assert result.drafts[1].why == "it breaks expect: attack is 0.00, under 0.9"
 
 
+@pytest.mark.slow
 def test_a_draft_is_its_one_fenced_block_and_never_the_original(write):
     replies = {
         f"Here:\n  ~~~md\n  {PLAN}\n  ~~~\nEnjoy.": PLAN,
@@ -173,6 +175,7 @@ def test_a_draft_is_its_one_fenced_block_and_never_the_original(write):
         assert expected == draft.text or expected in draft.why
 
 
+@pytest.mark.slow
 def test_a_draft_that_trades_a_mistake_for_invalid_replies_is_rejected(write):
     def script(messages):
         system = messages[0].text
@@ -183,6 +186,7 @@ def test_a_draft_that_trades_a_mistake_for_invalid_replies_is_rejected(write):
     assert result.finalist is None and result.drafts[1].score == result.drafts[1].parent_score
 
 
+@pytest.mark.slow
 def test_more_pairs_carry_an_inconclusive_confirmation_on(write):
     first = improved(write, lambda report: PLAN, max_turns=2, max_calls=300, max_pairs=3)
     assert first.verdict == "inconclusive" and "max_pairs=" in first.notes[-1]
@@ -199,6 +203,7 @@ def test_a_dollar_cap_is_refused_for_free_models(write, provider):
         improve(write("w.md", PLAN), model="m", models=models, max_cost=5)
 
 
+@pytest.mark.slow
 def test_it_can_be_awaited_and_a_folder_keeps_to_its_own_task(write):
     options = SHORT | {"max_turns": 1, "max_calls": 200, "out": "out"}
     model = stand_in(coaching.reword)

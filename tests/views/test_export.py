@@ -61,6 +61,7 @@ def test_markdown_keeps_a_name_as_text():
     assert Path("ab.md").read_text().startswith("Verdict: B (hunter) is better.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STORED)
 def test_stored_folders_are_exported(name):
     for form in "decisions", "chat", "markdown":
