@@ -103,11 +103,7 @@ class Pilot:
         most = self._kind.round_count
         if not self._kind.stops_early:
             return [most - len(self._rounds)]
-        scores = [
-            [p.standing.score or 0 for m in pair for p in m.players if p.scored]
-            for pair in self._rounds.values()
-        ]
-        seen, lengths = [b - a for a, b in scores], []
+        seen, lengths = [b.scores[0] - a.scores[0] for a, b in self._rounds.values()], []
         for _ in range(_VERDICT_DRAWS):
             odds = random.dirichlet([1] * len(seen) + [0.4] * len(_DIFFERENCES))
             test, future = (

@@ -68,9 +68,7 @@ class LeaderboardScorer:
                     score = player.standing.score or 0
                     self._baseline.add(player.name, match.scheduled.round, score)
         if self._paired:
-            self._paired.add(
-                [p.standing.score or 0 for m in matches for p in m.players if p.scored]
-            )
+            self._paired.add([score for match in matches for score in match.scores])
         if self._is_rated:
             for player, rival, score in (duel for match in matches for duel in match.duels()):
                 self._wins[self._index[player.name], self._index[rival.name]] += score

@@ -53,6 +53,11 @@ class MatchSummary:
     def folder(self) -> str | None:
         return self.result.out and self.scheduled.folder
 
+    @property
+    def scores(self) -> list[float]:
+        """Those of its scored players."""
+        return [player.standing.score or 0 for player in self.players if player.scored]
+
     def duels(self) -> list[tuple[Performance, Performance, float]]:
         """Each scored player against each other one, with its score."""
         ranked = [(player, player.standing.rank or 0) for player in self.players]

@@ -74,9 +74,9 @@ class ScheduledMatch:
 
 def _rules(design: Design) -> list[object]:
     rules: list[object] = [design.game, design.game_version, design.settings, design.reask]
-    return rules + [design.grammar_version] * (
-        design.grammar_version > 1
-    )  # Old keys stay the same.
+    if design.grammar_version > 1:  # Old keys stay the same.
+        rules.append(design.grammar_version)
+    return rules
 
 
 def neutral_names(seats: int) -> list[str]:

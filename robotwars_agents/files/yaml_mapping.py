@@ -43,9 +43,7 @@ class YamlMapping:
                 "expected `key: value` lines, with a space after each colon",
             )
         self.data: dict[str, Any] = data or {}
-        self.replaced: set[tuple[str, ...]] = (
-            set()
-        )  # the keys whose values are no longer the text's
+        self.replaced: set[tuple[str, ...]] = set()  # keys that were given another value
 
     def validate(self, model: type[Model]) -> Model:
         try:

@@ -17,8 +17,7 @@ from robotwars_agents.match.plan import Plan
 from robotwars_agents.match.players import add_players
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.entrant import WarriorEntrant
-from robotwars_agents.pilots.objects import is_runnable
-from robotwars_agents.pilots.specs import Model, Personality, Spec, as_list, parse_spec
+from robotwars_agents.pilots.specs import Model, Personality, Spec, as_list, check_model, parse_spec
 from robotwars_agents.prompting.document import read_document
 from robotwars_agents.prompting.prompts import shipped_prompt
 from robotwars_agents.prompting.warrior import Sampling
@@ -75,8 +74,7 @@ def _coach(
     """The coach is kept as a warrior is, so that its model is checked and recorded alike."""
     coach, model_from = original, original.model_from
     if model is not None:
-        if not (is_runnable(model) or (isinstance(model, str) and model.strip())):
-            raise InputError(f"{option('coach')} should be PROVIDER/MODEL, not {model!r:.60}")
+        check_model(model, "coach")
         [named] = replace(plan, entrants=[Personality("Coach.")], model=model).players()
         assert named.kind == "warrior"
         coach, model_from = named, option("coach")

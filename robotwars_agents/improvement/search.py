@@ -158,7 +158,7 @@ class _Search:
         report, scores = self._on_loop(self._runner.play, stage, what), list[float]()
 
         def add(match: MatchSummary, is_scored: bool) -> None:
-            scores.extend(player.standing.score or 0 for player in match.players if player.scored)
+            scores.extend(match.scores)
 
         self._on_matches += score_stored(
             stage.design, self._runner.record.folder / stage.folder, add

@@ -20,7 +20,7 @@ from robotwars_agents.tracing.spans import TRACE_FILE
 RECORD_FILE = "match.jsonl"
 EVALUATION_FILE = "evaluation.jsonl"
 IMPROVEMENT_FILE = "improvement.jsonl"
-_RUNS = {
+RUN_FILES = {
     RECORD_FILE: "a match",
     EVALUATION_FILE: "an evaluation",
     IMPROVEMENT_FILE: "an improvement",
@@ -183,8 +183,8 @@ def refuse_overwrite(path: Path, what: str) -> None:
 
 def refuse_other_runs(folder: Path, but: str | None = None) -> None:
     """Raises InputError if the folder holds a run of any kind but the one with this file."""
-    for name in _RUNS.keys() - {but}:
-        refuse_overwrite(folder / name, _RUNS[name])
+    for name in RUN_FILES.keys() - {but}:
+        refuse_overwrite(folder / name, RUN_FILES[name])
 
 
 def unwritable(path: Path, error: OSError) -> Stop:

@@ -10,7 +10,7 @@ from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.games import MAX_PLAYERS
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.objects import is_runnable, name_of
-from robotwars_agents.pilots.specs import Model, Requested
+from robotwars_agents.pilots.specs import Model, Requested, check_model
 from robotwars_agents.prompting.document import Document
 from robotwars_agents.prompting.warrior import FrontMatter
 
@@ -28,8 +28,7 @@ class Grid:
 
     def __post_init__(self) -> None:
         for model in self.models:
-            if not (is_runnable(model) or (isinstance(model, str) and model.strip())):
-                raise InputError(f"{option('model')} should be PROVIDER/MODEL, not {model!r:.60}")
+            check_model(model, "model")
         for key, values in self.values.items():
             if key in _NOT_VARIED:
                 raise InputError(f"{option('vary')}: {key} cannot be varied; vary a setting")

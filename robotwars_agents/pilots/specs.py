@@ -77,6 +77,12 @@ def parse_spec(spec: Spec) -> list[Requested]:
     )
 
 
+def check_model(model: object, option_name: str) -> None:
+    """Raises InputError unless this is a model's name or a runnable."""
+    if not (is_runnable(model) or (isinstance(model, str) and model.strip())):
+        raise InputError(f"{option(option_name)} should be PROVIDER/MODEL, not {model!r:.60}")
+
+
 def as_list(specs: Any) -> "Specs | None":
     """Entrants as a collection. One on its own becomes a list of one."""
     alone = isinstance(specs, str | os.PathLike) or not isinstance(specs, Iterable)

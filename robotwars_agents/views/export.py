@@ -13,7 +13,7 @@ from robotwars_agents.evaluation.scoring import scored_matches
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.files.text import encodable
 from robotwars_agents.games.protocol import Json
-from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, RECORD_FILE, FileRecord
+from robotwars_agents.match.record import RUN_FILES, FileRecord
 from robotwars_agents.match.replay import Replay, Replayed
 from robotwars_agents.match.result import Result
 from robotwars_agents.pilots.entrant import Entrant
@@ -24,8 +24,7 @@ from robotwars_agents.views.markdown import markdown_of
 
 Form = Literal["decisions", "chat", "markdown"]
 
-_RECORDS = RECORD_FILE, EVALUATION_FILE, IMPROVEMENT_FILE
-_OUR_FILES = {*_RECORDS, SUMMARY, TABLE}
+_OUR_FILES = {*RUN_FILES, SUMMARY, TABLE}
 _COLUMNS = (
     *("match", "seed", "game", "settings", "turn", "step", "entrant", "model", "varied"),
     *("opponent", "action", "valid", "invalid", "replies", "input_tokens", "output_tokens"),
@@ -55,7 +54,7 @@ def export_folder(
         to.writelines(pieces)
         return
     real = to.resolve()
-    if real.name in _OUR_FILES and any((real.parent / name).exists() for name in _RECORDS):
+    if real.name in _OUR_FILES and any((real.parent / name).exists() for name in RUN_FILES):
         raise InputError(f"{option('to', str(to))}: that is a run's own file; choose another")
     try:
         with to.open("wb") as file:
