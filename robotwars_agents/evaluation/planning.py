@@ -224,7 +224,7 @@ def _is_new(newcomer: KeyedEntrant, there: list[KeyedEntrant], design: Design) -
 def _check_grid(plan: Plan, entrants: list[KeyedEntrant]) -> None:
     """Refuses a sweep that would pay for the same player twice, or that has no warrior to vary."""
     in_grid = [each.player for each in entrants if each.player.kind == "warrior"]
-    if plan.grid != Grid() and not in_grid:
+    if (plan.grid.models or plan.grid.values) and not in_grid:
         raise InputError("a sweep varies warriors, and none is entered")
     first: dict[tuple[str, str], str] = {}
     for player in (each for each in in_grid if each.factors):

@@ -132,3 +132,4 @@ def test_one_more_model_joins_a_sweep():
     evaluate("v1.md", matches=1, out="out", **SHORT | {"model": [MODEL, "openai/gpt-4o"]})
     sweep = evaluate("v1.md", add=True, out="out", model="openai/gpt-4.1-nano").sweep
     assert sweep.best == "v1@openai/gpt-4.1-nano" and len(sweep.effects) == 2
+    assert len(evaluate("bot:idle", add=True, out="out").leaderboard) == 4
