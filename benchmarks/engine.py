@@ -7,10 +7,10 @@ from itertools import count
 
 from benchmarks.measuring import measure, spread
 from robotwars_agents import aplay
-from robotwars_agents.games import load_game
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision
 from robotwars_agents.games.replies import read_reply
+from robotwars_agents.registry import load_game
 
 REPEATS = 9
 FOUR = list("abcd")
@@ -29,7 +29,7 @@ def rate(work: Callable[[], int]) -> str:
 def random_play(
     game: AnyGame, players: list[str], seed: int
 ) -> list[tuple[object, dict[str, Decision]]]:
-    state, decide, steps = game.start(players, seed), game.bots["random"].decide, []
+    state, decide, steps = game.start(players, seed), game.baselines["random"].decide, []
     while not game.outcome(state):
         decisions = {}
         for player in game.to_act(state):
@@ -37,7 +37,7 @@ def random_play(
             reply, _ = decide(seen, None, Chance(seed, player, len(steps)))
             decisions[player] = read_reply(game, seen, reply)
         steps.append((state, decisions))
-        state, _ = game.step(state, decisions)
+        state, _ = game.settle(state, decisions)
     return steps
 
 
@@ -58,7 +58,7 @@ def main() -> None:
 
     def step_again() -> int:
         for state, decisions in steps:
-            robotwars.step(state, decisions)
+            robotwars.settle(state, decisions)
         return len(steps)
 
     print("RobotWars, four random robots on 10 x 10, in turns a second:")

@@ -26,7 +26,7 @@ def play(game: AnyGame, bot: Bot, rivals: Sequence[Bot], seed: int) -> Played:
             seen, chance = game.observe(state, name), Chance(seed, name, step)
             action, memories[name] = seats[name].decide(seen, memories[name], chance)
             decisions[name] = Decision(action)
-        state, _ = game.step(state, decisions)
+        state, _ = game.settle(state, decisions)
     return Played(score(me, outcome.ranks), turn, outcome.ending)
 
 
@@ -36,7 +36,7 @@ def with_random_moves(game: AnyGame, bot: Bot, share: float) -> Bot:
     def decide(seen, memory, chance):
         action, memory = bot.decide(seen, memory, chance)
         if chance.draw("slip") % 1000 < 1000 * share:
-            action, _ = game.bots["random"].decide(seen, None, chance)
+            action, _ = game.baselines["random"].decide(seen, None, chance)
         return action, memory
 
     return Bot(decide)

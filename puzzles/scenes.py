@@ -55,7 +55,7 @@ class Duel:
             for player, action in turn.items():
                 need(not GAME.why_illegal(GAME.observe(self.state, player), action))
                 self.plays[player].append(action)
-            self.state, events = GAME.step(self.state, {p: Decision(a) for p, a in turn.items()})
+            self.state, events = GAME.settle(self.state, {p: Decision(a) for p, a in turn.items()})
             need(not GAME.outcome(self.state) and all(e["type"] != "bounced" for e in events))
 
     def step(self, player: str, toward: Square | None = None) -> str:

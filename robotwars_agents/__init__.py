@@ -7,6 +7,15 @@ __all__ = ["Comparison", "Estimate", "Evaluation", "InputError", "Result", "Scor
 __all__ += ["acompare", "aevaluate", "aplay", "compare", "evaluate", "play"]
 __all__ += ["aimprove", "explain", "export", "improve"]
 __all__ += ["match_graph", "match_tool", "parallel_env"]
+__all__ += ["Game", "Match", "Warrior"]
+
+_MODULES = {
+    "Game": "games.protocol",
+    "InputError": "errors",
+    "Match": "embedding.stepped_match",
+    "Scorecard": "evaluation.scorecard",
+    "Warrior": "pilots.text_warrior",
+}
 
 if TYPE_CHECKING:
     from robotwars_agents.api import (
@@ -24,19 +33,22 @@ if TYPE_CHECKING:
         parallel_env,
         play,
     )
+    from robotwars_agents.embedding.stepped_match import Match
     from robotwars_agents.errors import InputError
     from robotwars_agents.evaluation.comparison import Comparison
     from robotwars_agents.evaluation.estimate import Estimate
     from robotwars_agents.evaluation.leaderboard import Evaluation
     from robotwars_agents.evaluation.scorecard import Scorecard
+    from robotwars_agents.games.protocol import Game
     from robotwars_agents.match.result import Result
+    from robotwars_agents.pilots.text_warrior import Warrior
 else:
 
     def __getattr__(name: str) -> object:
         """Imports on first use, so that importing the package costs nothing."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = {"InputError": "errors", "Scorecard": "evaluation.scorecard"}.get(name, "api")
+        module = _MODULES.get(name, "api")
         return getattr(import_module(f"{__name__}.{module}"), name)
 
     def __dir__() -> list[str]:

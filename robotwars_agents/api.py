@@ -1,7 +1,7 @@
 """The commands as Python functions. Bad input raises InputError, before any model is called."""
 
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
@@ -14,6 +14,7 @@ from robotwars_agents.evaluation.estimate import Estimate
 from robotwars_agents.evaluation.explanation import Explanation, explain_folder
 from robotwars_agents.evaluation.leaderboard import Evaluation
 from robotwars_agents.games import GameSettings, environment
+from robotwars_agents.games.protocol import MAX_PLAYERS
 from robotwars_agents.harness.harness import Caller, Harness
 from robotwars_agents.harness.options import (
     CompareOptions,
@@ -28,7 +29,9 @@ from robotwars_agents.improvement import run as improvement
 from robotwars_agents.improvement.result import Improvement
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
+from robotwars_agents.pilots.roster import baseline
 from robotwars_agents.pilots.specs import Entrants, Location, Spec
+from robotwars_agents.registry import GameSpec, find_game, load_game
 from robotwars_agents.views.export import Form, export_folder
 from robotwars_agents.views.terminal_player import TerminalPlayer
 
@@ -122,13 +125,22 @@ async def aimprove(warrior: Spec, **options: Unpack[ImproveOptions]) -> Improvem
     return await _run("awaiting", ImproveOptions, improvement.improve, options, warrior)
 
 
-def explain(folder: Location) -> Explanation:
+def explain(folder: Location, *, game: GameSpec = None) -> Explanation:
     """Say how each entrant lost and what it did wrong, as `rwars-agents explain` does."""
+    find_game(game)
     return explain_folder(Path(folder))
 
 
-def export(folder: Location, form: Form, to: Location, *, min_score: float | None = None) -> None:
+def export(
+    folder: Location,
+    form: Form,
+    to: Location,
+    *,
+    min_score: float | None = None,
+    game: GameSpec = None,
+) -> None:
     """Write the decisions or the result to a file, as `rwars-agents export` does."""
+    find_game(game)
     export_folder(Path(folder), form, Path(to), min_score, log.warning)
 
 
@@ -136,19 +148,23 @@ def match_graph(
     entrants: Entrants = None,
     *,
     checkpointer: "Checkpointer" = None,
+    records: Location | None = None,
     **options: Unpack[MatchOptions],
 ) -> "MatchGraph":
     """A compiled LangGraph graph that takes `{"seed": 7}` and gives `{"result": {...}}`.
 
-    It writes no record: a checkpointer, its own or its parent's, is what lets it resume.
+    Its input may also have `personalities`, by id. A checkpointer, its own or its parent's, is what
+    lets it resume. With `records`, each match also leaves a record in a new folder there.
     """
     from robotwars_agents.embedding.graph import MatchBuilder
-    from robotwars_agents.embedding.hosted_run import HostedConfig
+    from robotwars_agents.embedding.hosted_config import HostedConfig
 
     if "out" in options:
-        raise InputError("match_graph writes no record; give it a checkpointer, or use play")
+        raise InputError("match_graph writes no record to out; give it records, or a checkpointer")
     check_keywords(options, MatchOptions)
-    return MatchBuilder(HostedConfig(entrants, options)).compile(checkpointer)
+    return MatchBuilder(
+        HostedConfig(entrants, options, Path(records) if records else None)
+    ).compile(checkpointer)
 
 
 def match_tool(**options: Unpack[ToolOptions]) -> "BaseTool":
@@ -163,12 +179,25 @@ def match_tool(**options: Unpack[ToolOptions]) -> "BaseTool":
 
 
 def parallel_env(
-    players: int = 2, *, render_mode: None = None, **settings: Unpack[GameSettings]
+    players: int | None = None,
+    *,
+    against: str | Iterable[str] = (),
+    render_mode: None = None,
+    **settings: Unpack[GameSettings],
 ) -> Any:
-    """The default game as a PettingZoo `ParallelEnv`. Needs the `pettingzoo` extra."""
+    """The default game as a PettingZoo `ParallelEnv`. Needs the `pettingzoo` extra.
+
+    `players` counts your agents: 2, or 1 if `against` seats bots such as `bot:hunter` beside them.
+    """
     if render_mode is not None:
         raise InputError("render_mode should be None, since the environment draws nothing")
-    return environment(players, settings)
+    game, names = load_game(None, settings), [against] if isinstance(against, str) else against
+    bots = [baseline(game, str(name).removeprefix("bot:")) for name in names]
+    least = 1 if bots else 2
+    players, most = least if players is None else players, MAX_PLAYERS - len(bots)
+    if not (isinstance(players, int) and least <= players <= most):
+        raise InputError(f"players should be from {least} to {most}, not {players!r:.40}")
+    return environment(game, players, bots)
 
 
 async def _run(caller: Caller, shape: type, start: _Start[T], options: Any, *entrants: Any) -> T:

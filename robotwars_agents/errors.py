@@ -1,9 +1,11 @@
 """What can go wrong: bad input, a match that cannot go on, and a bad record."""
 
 import logging
+import shlex
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from difflib import get_close_matches
+from traceback import extract_tb, format_exception_only, format_list
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -11,11 +13,15 @@ if TYPE_CHECKING:
 
 Warn = Callable[[str], None]
 
+TRACEBACK = "\nTraceback (most recent call last):\n"
+_MOST_FRAMES = 20
+
 # The library never prints. Its warnings show only if the host program has set up logging.
 log = logging.getLogger("robotwars_agents")
 log.addHandler(logging.NullHandler())
 
 USES_FLAGS = ContextVar("uses_flags", default=False)  # The command sets this; see `option`.
+GAME_FILE = ContextVar("game_file", default="")  # It sets this too; see `command`.
 
 
 class InputError(Exception):
@@ -40,6 +46,13 @@ class CapReached(Stop):
     """The budget is spent."""
 
 
+class GameError(Stop):
+    """A user's game raised an exception or broke its contract. A resume would meet that again."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason, remedy=None)
+
+
 class BadRecord(Exception):
     """A record that is damaged, or that does not replay."""
 
@@ -50,6 +63,27 @@ def option(name: str, value: object = None) -> str:
         return name if value is None else f"{name}={value!r}"
     flag = "--warriors" if name == "entrants" else f"--{name.replace('_', '-')}"
     return flag if value is None else f"{flag} {value}"
+
+
+def command(name: str, folder: object) -> str:
+    """A command on a run's folder, ready to paste."""
+    game = ["--game", file] if (file := GAME_FILE.get()) else []
+    return shlex.join(["rwars-agents", name, str(folder), *game])
+
+
+def described(error: BaseException) -> str:
+    """An exception's type and message, on one line."""
+    return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")[:500]
+
+
+def traceback_of(error: BaseException) -> str:
+    """The user's part of a traceback, to follow the first line of a message."""
+    ours = __file__.removesuffix("errors.py")
+    frames = [
+        each for each in extract_tb(error.__traceback__) if not each.filename.startswith(ours)
+    ]
+    lines = format_list(frames[-_MOST_FRAMES:]) + format_exception_only(error)
+    return TRACEBACK + "".join(line[:1000] for line in lines).rstrip()
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

@@ -15,9 +15,10 @@ def files(folder, pattern):
 @pytest.mark.parametrize("path", files("warriors", "*.md"))
 def test_a_warrior_passes_check_and_names_no_model(rwars, path):
     game = path.parent.name if path.parent.name in GAMES else DEFAULT_GAME
+    game = ROOT / "examples" / "connect_four.py" if path.parent.name == "default" else game
     done = rwars("check", path, "--game", game)
     assert (done.code, done.err) == (0, "")
-    _, _, model, *description = done.out.split()
+    _, _, model, *description = done.out.splitlines()[-1].split()
     assert model == "local/smollm2-360m" and description
 
 

@@ -11,10 +11,10 @@ from puzzles.hidden import most_life, possible_squares
 from puzzles.proof import actions
 from puzzles.scenes import GAME, SETTINGS, SKILLS
 from robotwars_agents.evaluation.suite import load_suite
-from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.robotwars.board import DIRECTIONS
+from robotwars_agents.registry import load_game
 from tests.support.positions import decide
 from tests.support.shared import ROOT
 
@@ -25,7 +25,7 @@ def shipped():
     for puzzle in load_suite("puzzles").checked_puzzles:
         state = GAME.start(puzzle.players, puzzle.seed)
         for step in puzzle.steps[:-1]:
-            state, _ = GAME.step(state, step)
+            state, _ = GAME.settle(state, step)
         found.append((puzzle, state, GAME.observe(state, puzzle.solver)))
     return found
 
@@ -49,7 +49,7 @@ def test_a_sure_win_wins_against_every_reply_in_the_real_position(shipped):
             [rival] = set(puzzle.players) - {puzzle.solver}
             [weakest] = (pattern.rstrip("+") for pattern in puzzle.require)
             for reply in actions(SETTINGS, range(1, state["robots"][rival]["life"] + 1)):
-                after, _ = GAME.step(
+                after, _ = GAME.settle(
                     state, {puzzle.solver: Decision(weakest), rival: Decision(reply)}
                 )
                 assert list(after["robots"]) == [puzzle.solver], (puzzle.name, reply)
@@ -69,7 +69,7 @@ def test_the_rival_is_always_within_what_is_deduced():
             shot = f"ATTACK {random.randrange(3)},{random.randrange(3)} 1"
             replies = ["STAY"] * 6 + [shot, shot, "DEFEND 1", *(f"MOVE {d}" for d in DIRECTIONS)]
             chosen = {name: random.choice(replies) for name in state["robots"]}
-            state, _ = game.step(state, decide(game, state, chosen))
+            state, _ = game.settle(state, decide(game, state, chosen))
     assert located > 100
 
 

@@ -29,7 +29,7 @@ def test_a_little_training_already_beats_none(home, monkeypatch):
     def score(rounds):
         layers = json.loads(train(home / "weights.json", rounds, 100))["layers"]
         monkeypatch.setattr(policy, "trained", lambda: policy.Policy(layers))
-        bots = GAME.bots
+        bots = GAME.baselines
         return fmean(play(GAME, bots["champion"], [bots["idle"]], s).score for s in range(200))
 
     assert score(60) > score(1) + 0.1

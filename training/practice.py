@@ -89,7 +89,7 @@ class _Match:
 
     def step(self) -> bool:
         """Plays the turn, and says whether any learner has more to play."""
-        self.state, _ = self.game.step(self.state, self.decisions)
+        self.state, _ = self.game.settle(self.state, self.decisions)
         alive = self.state["robots"]
         return not self.game.outcome(self.state) and any(self.seats[n].learns for n in alive)
 

@@ -1,17 +1,19 @@
-"""`check`: every problem with some warriors, and what they would be sent."""
+"""`check`: every problem with some warriors or a user's game, and what they would be sent."""
 
 from itertools import islice
 
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import BAD_INPUT, print_error, warn
-from robotwars_agents.errors import InputError
-from robotwars_agents.files.text import printable, printable_block
-from robotwars_agents.games.chance import Chance
+from robotwars_agents.errors import GameError, InputError
+from robotwars_agents.files.text import counted, printable, printable_block
 from robotwars_agents.games.protocol import AnyGame, Json
-from robotwars_agents.games.replies import read_reply
+from robotwars_agents.games.stepper import random_match
 from robotwars_agents.harness.options import read_plan, read_pool
 from robotwars_agents.models.routes import check_name
 from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.pilots.roster import numbered
+from robotwars_agents.prompting.prompts import turn_prompt
+from robotwars_agents.registry.contract import check_contract
 
 _ABOUT = {"bot": "baseline bot", "file": "Python bot", "human": "a person"}
 
@@ -20,6 +22,8 @@ def check(specs: list[str], flags: Flags, show: bool) -> int:
     """Prints each sound entrant and every problem, and gives the exit code."""
     with options_from(flags) as options:
         plan = read_plan(specs or None, options, read_pool(options, warn))
+    if plan.game.source:
+        _check_game(plan.game)
     entrants, problems = plan.read_entrants(skip=False)
     sound = []
     for entrant in entrants:
@@ -51,27 +55,30 @@ def check(specs: list[str], flags: Flags, show: bool) -> int:
     return BAD_INPUT if problems else 0
 
 
+def _check_game(game: AnyGame) -> None:
+    try:
+        matches = check_contract(game, lambda each, seen: turn_prompt(each, "full", seen))
+    except GameError as breach:
+        raise InputError(str(breach)) from None
+    kept = "is pure, plain JSON and repeatable, and ends"
+    print(
+        f"ok  the game {game.name} {kept}, in {counted(matches, 'match')} of its bots", flush=True
+    )
+
+
 def _groups(game: AnyGame, names: list[str]) -> list[list[str]]:
     """Everyone in one match if the game allows it, with a stand-in where a rival is needed."""
-    size = len(game.seats) or max(2, len(names))
-    stand_ins = (name for name in ("rival", "rival-2", "rival-3") if name not in names)
+    size = min(max(game.min_players, len(names)), game.max_players)
+    stand_ins = (name for name in numbered(["rival"] * 2 * size) if name not in names)
     seated = [*names, *islice(stand_ins, -len(names) % size)]
     return [seated[start : start + size] for start in range(0, len(seated), size)]
 
 
 def _first_observations(game: AnyGame, names: list[str], seed: int) -> dict[str, Json]:
-    """In a game of turns, those who act earlier are played by its first baseline."""
-    position, seen = game.start(names, seed), dict[str, Json]()
-    stand_in = next(iter(game.bots.values()))
-    while not game.outcome(position):
-        asked = {name: game.observe(position, name) for name in game.to_act(position)}
-        if len(seen := asked | seen) == len(names):
-            break
-        replies = {
-            name: stand_in.decide(asked[name], None, Chance(seed, name))[0] for name in asked
-        }
-        decisions = {name: read_reply(game, asked[name], replies[name]) for name in asked}
-        position, _ = game.step(position, decisions)
+    """In a game of turns, those who act earlier play at random."""
+    match, seen = random_match(game, names, seed), dict[str, Json]()
+    while (asked := match.observations()) and len(seen := asked | seen) < len(names):
+        match.step({})
     return seen
 
 

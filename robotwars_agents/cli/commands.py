@@ -110,14 +110,22 @@ def check(
     show: Annotated[bool, typer.Option("--show", help="Print each first prompt.")] = False,
     **flags: Any,
 ) -> int:
-    """Validate warriors, without calling a model."""
+    """Validate warriors, and any game of your own, without calling a model."""
     from robotwars_agents.cli import checking
 
     return checking.check([*(entrants or ()), *(flags["warriors"] or ())], flags, show)
 
 
 @app.command()
-@takes(groups.BOTS | groups.MODELS | groups.JSON | groups.LIMITS | groups.DISPLAY | groups.BACKEND)
+@takes(
+    groups.BOTS
+    | groups.MODELS
+    | groups.JSON
+    | groups.LIMITS
+    | groups.DISPLAY
+    | groups.BACKEND
+    | groups.GAME_AGAIN
+)
 def resume(folder: _Folder, **flags: Any) -> int:
     """Carry on what was stopped.
 
@@ -126,31 +134,35 @@ def resume(folder: _Folder, **flags: Any) -> int:
     """
     from robotwars_agents.cli import running
 
+    _load_game(flags)
     return running.resume(folder, flags)
 
 
 @app.command()
-@takes(groups.JSON)
+@takes(groups.JSON | groups.GAME_AGAIN)
 def replay(folder: _Folder, **flags: Any) -> int:
     """Play a record back, and fail if any turn differs."""
     from robotwars_agents.cli import replaying
 
+    _load_game(flags)
     return replaying.replay(folder, flags["json"])
 
 
 @app.command()
-@takes(groups.JSON)
+@takes(groups.JSON | groups.GAME_AGAIN)
 def explain(folder: _Folder, **flags: Any) -> int:
     """Say how each entrant lost, and what it did wrong. No model is called."""
     from robotwars_agents.cli.results import show
     from robotwars_agents.evaluation.explanation import explain_folder
     from robotwars_agents.views.findings import explanation_sections
 
+    _load_game(flags)
     show(explained := explain_folder(folder), explanation_sections(explained), flags["json"])
     return 0
 
 
 @app.command()
+@takes(groups.GAME_AGAIN)
 def export(
     folder: _Folder,
     form: Annotated[
@@ -165,15 +177,18 @@ def export(
     min_score: Annotated[
         float | None, typer.Option(metavar="SCORE", help="Only from matches with at least this.")
     ] = None,
+    **flags: Any,
 ) -> int:
     """Write the decisions or the result for other tools."""
     from robotwars_agents.views.export import export_folder
 
+    _load_game(flags)
     export_folder(folder, form, to or sys.stdout.buffer, min_score, warn)
     return 0
 
 
 @app.command()
+@takes(groups.GAME_AGAIN)
 def view(
     folder: _Folder,
     html: Annotated[
@@ -182,10 +197,12 @@ def view(
     port: Annotated[
         int, typer.Option(metavar="N", help="Default: any free one.", show_default=False)
     ] = 0,
+    **flags: Any,
 ) -> int:
     """Open a match or a report in the browser."""
     from robotwars_agents.cli import viewing
 
+    _load_game(flags)
     return viewing.view(folder, html, port)
 
 
@@ -199,6 +216,25 @@ def referee(
 
     refereeing.referee(file, flags["game"])
     return 0
+
+
+@app.command()
+@takes(groups.SERVE)
+def mcp(**flags: Any) -> int:
+    """Let an agent play, and try and compare personalities, over MCP on standard input and output.
+
+    The model and the caps are fixed here, and every tool call shares them.
+    """
+    from robotwars_agents.cli import serving
+
+    return serving.serve(flags)
+
+
+def _load_game(flags: dict[str, Any]) -> None:
+    """Makes a user's game known, so that the folder's records can find it."""
+    from robotwars_agents.cli.flags import named_game
+
+    named_game(flags)
 
 
 def _refuse_strays(context: typer.Context) -> None:

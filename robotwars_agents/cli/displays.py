@@ -14,7 +14,7 @@ from robotwars_agents.cli.flags import Flags
 from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, Interrupted, say, warn
 from robotwars_agents.cli.results import show, show_result
 from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
-from robotwars_agents.errors import InputError
+from robotwars_agents.errors import InputError, command
 from robotwars_agents.evaluation.comparison import Comparison
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.estimate import Estimate
@@ -25,7 +25,7 @@ from robotwars_agents.files.text import counted
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.harness.harness import Harness
 from robotwars_agents.match.control import Asking, Planned, RunControl
-from robotwars_agents.match.match import Match
+from robotwars_agents.match.match import RecordedMatch
 from robotwars_agents.match.players import models_of
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS
 from robotwars_agents.pilots.entrant import Entrant
@@ -73,12 +73,12 @@ class Display(ExitStack):
         return f"({counted(spent.calls, 'call')}{cost})" if spent.calls else ""
 
     def _resume_command(self, players: Iterable[Entrant]) -> str:
-        words = ["rwars-agents", "resume", str(self._out)]
+        words: list[str] = []
         for folder in dict.fromkeys(Path(p.source).parent for p in players if p.kind == "file"):
             words += "--bots", str(folder)
         for name in self._flags.keys() & {"workers", "cluster", "cache"}:
             words += f"--{name}", str(self._flags[name])
-        return shlex.join(words)
+        return f"{command('resume', self._out)} {shlex.join(words)}".rstrip()
 
     def _explain_stop(self, players: Iterable[Entrant]) -> int:
         stop = self.control.stop.reason
@@ -100,7 +100,7 @@ class MatchDisplay(Display):
     def on_progress(self, event: object) -> None:
         if isinstance(event, Planned):
             self._prepare(event)
-        elif isinstance(event, Match):
+        elif isinstance(event, RecordedMatch):
             self._open(event)
         elif isinstance(event, Asking) and isinstance(self._view, LiveBoard) and not self._is_drawn:
             rate, self._is_drawn = 15 if self.control.delay else 5, True
@@ -149,7 +149,7 @@ class MatchDisplay(Display):
         if "browser" in flags:
             self._server = self.enter_context(Server(flags["browser"]))
 
-    def _open(self, match: Match) -> None:
+    def _open(self, match: RecordedMatch) -> None:
         flags, players, self._match = self._flags, match.setup.players, match
         if "browser" in flags:
             self._site = MatchSite(self._out, self._player)
@@ -162,7 +162,7 @@ class MatchDisplay(Display):
             f"{len(players)} players", players, None if self._people else match.setup.seed
         )
         if "announcer" in flags:
-            announcer = Announcer(self._commentator, self._out, match.steps, self._harness.pool)
+            announcer = Announcer(self._commentator, match, self._out, self._harness.pool)
             self._announcer = self.enter_context(closing(announcer))
         if self._people:
             return
@@ -208,7 +208,7 @@ class EvaluationDisplay(Display):
             if result.pilot:
                 say(f"To go on from the pilot: {self._resume_command(self._design.players)}")
             return 0
-        show(result, sections(result, self._design.load_game().figures), self._as_json)
+        show(result, sections(result, self._design.load_game()), self._as_json)
         if result.status == "stopped":
             return self._explain_stop(self._design.players)
         if isinstance(result, Comparison) and result.pairs_to_go:

@@ -22,7 +22,9 @@ def _flag(name: str, kind: Any, metavar: str | None, text: str, *aliases: str) -
 BOTS = _flag("bots", list[Path], "PATH", "A Python bot, or a folder of them. It has your rights.")
 _REPEATED = f"{ENTRANT} Repeatable. Default: the shipped roster."
 ENTRANTS = _flag("warriors", list[str], "ENTRANT", _REPEATED, "-w") | BOTS
-GAME = _flag("game", str, "NAME", "The game; docs/ has a page for each. Default: robotwars.")
+_GAME = "A name, or a .py file of your own, which has your rights. Default: robotwars."
+GAME = _flag("game", str, "NAME|FILE", _GAME)
+GAME_AGAIN = _flag("game", str, "FILE", "The file of your own game, if one was played.")
 MODELS = _flag("models", list[Path], "FILE", "Endpoints, rate limits and prices (YAML).")
 JSON = _flag("json", bool, None, "Print only the result, as JSON.")
 MATCH = {
@@ -109,6 +111,14 @@ IMPROVE = {
     **_flag("coach", str, "PROVIDER/MODEL", "The model that rewrites it. Default: the warrior's."),
     **_flag("suite", str, "NAME", "Its settings and opponents. Default: hard, or the game's own."),
     **_AGAINST | _TEST | PLAY,
+}
+
+
+SERVE = {
+    **_flag("suite", str, "NAME", "The settings, and the opponents on offer. Default: quick."),
+    **_flag("matches", int, "N", "Matches in one trial."),
+    **_AGAINST | _TEST,
+    **{name: flag for name, flag in PLAY.items() if name != "json"},
 }
 
 

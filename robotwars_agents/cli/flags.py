@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from robotwars_agents.cli.output import warn
-from robotwars_agents.errors import InputError, option
-from robotwars_agents.games import naming_sources
+from robotwars_agents.errors import GAME_FILE, InputError, option
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.registry import find_game, naming_sources
 
 Flags = Mapping[str, Any]
 
@@ -28,6 +29,8 @@ def options_from(flags: Flags) -> Iterator[Any]:
     given = {
         key: value for key, value in flags.items() if value is not None and key not in _SHORTHANDS
     }
+    if game := named_game(flags):
+        given["game"] = game
     if "vary" in given:
         given["vary"] = _varied(given["vary"])
     can_sweep = "vary" in flags
@@ -37,6 +40,15 @@ def options_from(flags: Flags) -> Iterator[Any]:
             warn(f"{option(name, value)} is ignored, since {option(name, given[name])} follows it")
     with naming_sources(given_by):
         yield given | {"settings": settings}
+
+
+def named_game(flags: Flags) -> type[AnyGame] | None:
+    """The game of `--game`, which the commands that are printed later then name too."""
+    if not flags.get("game"):
+        return None
+    if (game := find_game(flags["game"])).source and game.source.path:
+        GAME_FILE.set(flags["game"])
+    return game
 
 
 def _varied(pairs: list[str]) -> dict[str, list[object]]:

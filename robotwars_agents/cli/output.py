@@ -3,8 +3,8 @@
 import sys
 from functools import cache
 
-from robotwars_agents.errors import Stop
-from robotwars_agents.files.text import printable
+from robotwars_agents.errors import TRACEBACK, Stop
+from robotwars_agents.files.text import printable, printable_block
 
 STOPPED = 1
 BAD_INPUT = 2
@@ -17,8 +17,9 @@ class Interrupted(Stop):
 
 
 def say(line: str) -> None:
-    """Prints one line to standard error."""
-    print(printable(line), file=sys.stderr, flush=True)
+    """Prints one line to standard error, and any traceback that ends it."""
+    line, heading, frames = line.partition(TRACEBACK)
+    print(printable(line) + printable_block(heading + frames), file=sys.stderr, flush=True)
 
 
 def print_error(problem: str) -> None:

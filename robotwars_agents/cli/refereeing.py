@@ -8,14 +8,14 @@ from pydantic import ValidationError
 
 from robotwars_agents.errors import InputError, first_problem
 from robotwars_agents.files.text import not_utf8, unreadable
-from robotwars_agents.games import game_named
+from robotwars_agents.registry import find_game
 
 MAX_LINE_CHARS = 10_000_000
 
 
 def referee(path: Path, game_name: str | None) -> None:
     """Settles each position in a file, and stops at the first bad line."""
-    game, piped = game_named(game_name), str(path) == "-"
+    game, piped = find_game(game_name), str(path) == "-"
     try:
         file = open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig")  # noqa: SIM115, PTH123
     except OSError as error:

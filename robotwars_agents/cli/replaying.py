@@ -1,11 +1,11 @@
 """`replay`: a record checked against the engine."""
 
-import shlex
 import sys
 from pathlib import Path
 
 from robotwars_agents.cli.output import say
 from robotwars_agents.cli.results import show, show_result
+from robotwars_agents.errors import command
 from robotwars_agents.evaluation.design import stored_design
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
 from robotwars_agents.improvement.record import ImprovementRecord
@@ -26,12 +26,12 @@ def replay(folder: Path, as_json: bool) -> int:
         return 0
     if design := stored_design(folder):
         scoring = score_stored(design, folder)
-        show(report := scoring.report(UNFINISHED), sections(report, scoring.game.figures), as_json)
+        show(report := scoring.report(UNFINISHED), sections(report, scoring.game), as_json)
         say("Every match that is there replays as recorded.")
         if scoring.fault:
             say(f"It is stopped: {scoring.fault}")
         elif report.reason:
-            say(f"Some are missing or unfinished: rwars-agents resume {shlex.quote(str(folder))}")
+            say(f"Some are missing or unfinished: {command('resume', folder)}")
         return 0
     record = Replay(FileRecord(folder))
     for player in record.setup.players:

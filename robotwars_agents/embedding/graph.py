@@ -15,7 +15,8 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
 
 from robotwars_agents.embedding.ctrl_c import interruptible, interruptible_batch
-from robotwars_agents.embedding.hosted_run import HostedConfig, HostedRun
+from robotwars_agents.embedding.hosted_config import HostedConfig
+from robotwars_agents.embedding.hosted_run import HostedRun
 from robotwars_agents.embedding.state import HostedNodeInput, HostedState, MatchInput, MatchOutput
 from robotwars_agents.match.graph import ENGINE, Update, add_nodes, node_input, node_names
 from robotwars_agents.models.runnable import LENT_CHECKPOINTER
@@ -93,8 +94,10 @@ class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
         )
         add_nodes(self, self._nodes, warrior, engine)
         self.add_conditional_edges(ENGINE, _Route(self._fan_out), [*self._nodes.values(), END])
-        # The engine is sent only the seed, so it begins a new match whatever the thread holds.
-        begin = _Route(lambda given: Send(ENGINE, {"seed": given.get("seed")}))
+        # The engine is sent only the input, so it begins a new match whatever the thread holds.
+        begin = _Route(
+            lambda given: Send(ENGINE, {key: given.get(key) for key in MatchInput.__annotations__})
+        )
         self.add_conditional_edges(START, begin, [ENGINE])
 
     def compile(self, *arguments: Any, **options: Any) -> MatchGraph:

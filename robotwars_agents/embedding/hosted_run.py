@@ -1,72 +1,38 @@
 """One run of a hosted match: from its start, or from a checkpoint, until it ends or pauses.
 
-There is no record. Whatever must outlive the run goes into the graph's state.
+Whatever a later run needs goes into the graph's state. A record is only for people to read.
 """
 
-import json
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
-from functools import cache
-from hashlib import sha256
-from itertools import zip_longest
-from typing import Any, cast
+from typing import cast
 
 from langgraph.config import get_stream_writer
 from langgraph.types import interrupt
 from opentelemetry import context, trace
 from pydantic import TypeAdapter
 
+from robotwars_agents.embedding.hosted_config import HostedConfig
+from robotwars_agents.embedding.hosted_record import NOT_RECORDED, continued_record
 from robotwars_agents.embedding.state import HostedNodeInput, HostedState, MatchIdentity
-from robotwars_agents.errors import InputError, Stop, log
+from robotwars_agents.errors import InputError, Stop
 from robotwars_agents.harness.harness import Caller, Harness
-from robotwars_agents.harness.options import MatchOptions, read_plan, read_pool
 from robotwars_agents.match import graph
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.driver import MatchDriver
 from robotwars_agents.match.graph import NodeInput, Update
-from robotwars_agents.match.lines import Answered, Failed, Line, Setup, Stepped
+from robotwars_agents.match.lines import Answered, Failed, Finished, Line, Stopped
 from robotwars_agents.match.match_trace import MatchTrace
 from robotwars_agents.match.plan import new_setup
 from robotwars_agents.match.players import add_players, create_pilots, models_of
+from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.result import Tally
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.pilots.asking import Question
-from robotwars_agents.pilots.specs import Entrants
 from robotwars_agents.tracing.spans import SCOPE
 
-_VERSIONS = "game_version", "grammar_version", "prompt_version"
 _BILLED: TypeAdapter[Answered | Failed] = TypeAdapter(Answered | Failed)
-
-
-class HostedConfig:
-    """What every run of one graph has in common. Each run gives the set-up its own id and seed."""
-
-    def __init__(self, entrants: Entrants, options: MatchOptions) -> None:
-        self.options, self.warn = options, cache(log.warning)
-        self.plan = read_plan(entrants, options, read_pool(options, self.warn))
-        self.setup = self.plan.set_up()
-
-    def identity(self, setup: Setup) -> MatchIdentity:
-        ids = sorted(player.id for player in setup.players)
-        facts = [setup.game, setup.game_version, setup.settings, ids]
-        digest = sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
-        versions = [getattr(setup, name) for name in _VERSIONS]
-        return MatchIdentity(id=setup.id, seed=setup.seed, terms=digest, versions=versions)
-
-    def setup_for(self, match: MatchIdentity) -> Setup:
-        """The set-up of the match in a checkpoint. Raises InputError if it is another graph's."""
-        versions = zip_longest(_VERSIONS, match.get("versions", []), fillvalue=1)
-        own = {"id": match["id"], "seed": match["seed"], **{str(k): v for k, v in versions}}
-        setup = self.setup.model_copy(update=own)
-        if setup.prompt_version != self.setup.prompt_version:
-            setup.players = self.plan.continuing(setup, setup.players).players()
-        if self.identity(setup)["terms"] != match["terms"]:
-            raise InputError(
-                "this checkpoint is of a match with other players or settings; "
-                "build the graph as it was then, or use a new thread_id"
-            )
-        return setup
 
 
 async def _ask_host(question: Question) -> str:
@@ -83,7 +49,7 @@ class HostedRun:
         self._pilots = {p.id: p.origin if p.kind == "bot" else p.kind for p in config.setup.players}
         self._driver: MatchDriver | None = None
         self._replies: dict[str, list[Answered | Failed]] = defaultdict(list)
-        self._stepped: Stepped | None = None
+        self._record: FileRecord | None = None
 
     def close(self) -> None:
         self._held.close()
@@ -98,7 +64,7 @@ class HostedRun:
             self._control.stop.set(stop)
 
     async def decide(self, player: str, given: HostedNodeInput) -> Update:
-        driver = self._driver_for(given["ticket"])
+        driver = self._driver_for(given["ticket"], given["step"])
         driver.trace.turn(given["turn"])  # After a checkpoint, this runs before the engine has.
         billed = self._replies[player] = list(map(_BILLED.validate_python, given["replies"]))
         driver.recorded[player] = [line for line in billed if line.type == "reply"]
@@ -127,11 +93,12 @@ class HostedRun:
             raise InputError(
                 "human: is asked through interrupt(), so the graph needs a checkpointer"
             )
-        opening: Update = {} if "ticket" in state else self._opening(state.get("seed"))
+        opening: Update = {} if "ticket" in state else self._opening(state)
         state = cast(
             HostedState, {**state, "moves": {}, "replies": {}, **opening} if opening else state
         )
-        driver, stop = self._driver_for(state["ticket"]), self._control.stop
+        ticket, stop = state["ticket"], self._control.stop
+        driver = self._driver_for(ticket, None if opening else state["steps"] + 1)
         if state["paused"] and stop.reason:  # A resumed run has not been stopped, so it plays on.
             interrupt({"type": "stopped", "result": state["result"]})
         tally = Tally(driver.setup, state["totals"])
@@ -142,7 +109,7 @@ class HostedRun:
         update = await graph.advance(driver, state)
         position = update.get("position", state["position"])
         outcome = driver.game.outcome(position)
-        if "steps" in update and (step := self._stepped):
+        if "steps" in update and (step := driver.last_step):
             tally.add(step)
             events = state["events"] + step.events
             if outcome or driver.game.turn(position) != step.turn:
@@ -151,18 +118,31 @@ class HostedRun:
             update |= {"events": events, "totals": tally.totals(), "replies": None}
         if opening:
             update = opening | {"moves": None, "replies": None} | update
+        if ticket.get("is_recorded") and not self._record:  # It must never join that record again.
+            update["ticket"] = ticket | {"is_recorded": False}
         if update["asking"]:
             return update | ({"result": None, "paused": False} if state["result"] else {})
-        result = tally.result(outcome, None, str(stop.reason))
+        result = tally.result(
+            outcome, self._record.folder if self._record else None, str(stop.reason)
+        )
+        result.notes.extend([NOT_RECORDED] if self._config.records and not self._record else [])
+        with suppress(Stop):  # On a full disk, the steps alone still say how the match stands.
+            self._note(Finished.of(outcome) if outcome else Stopped(reason=str(stop.reason)))
         driver.trace.ended(result)
         return update | {"result": asdict(result), "paused": can_pause and not outcome}
 
-    def _opening(self, seed: Any) -> Update:
+    def _opening(self, given: HostedState) -> Update:
+        seed, personalities = given.get("seed"), given.get("personalities")
         plan = self._config.plan if seed is None else replace(self._config.plan, seed=seed)
         conditions = plan.conditions()
         setup = new_setup(conditions, plan.game, self._config.setup.players, conditions.seed)
+        ticket = self._config.identity(setup)
+        if personalities:
+            ticket["personalities"] = self._config.read_personalities(personalities)
+        if self._config.records:
+            ticket["is_recorded"] = True
         return {
-            "ticket": self._config.identity(setup),
+            "ticket": ticket,
             "steps": 0,
             "position": setup.start,
             "memories": {},
@@ -172,9 +152,12 @@ class HostedRun:
             "result": None,
         }
 
-    def _driver_for(self, match: MatchIdentity) -> MatchDriver:
+    def _driver_for(self, match: MatchIdentity, step: int | None) -> MatchDriver:
+        """`step` is the next one, or None in a new match."""
         if not self._driver:
-            setup = self._config.setup_for(match)
+            setup, records = self._config.setup_for(match), self._config.records
+            if records and match.get("is_recorded"):
+                self._record = continued_record(records, setup, step, self._held)
             game, spans = setup.load_game(), MatchTrace(trace.get_tracer(SCOPE), setup)
             self._held.enter_context(spans.match(self._parent))
             client = self._harness.client(self._control, setup.id, Spend())
@@ -187,5 +170,5 @@ class HostedRun:
     def _note(self, line: Line) -> None:
         if line.type == "reply" or (line.type == "failure" and line.usage):
             self._replies[line.player].append(line)
-        elif isinstance(line, Stepped):
-            self._stepped = line
+        if self._record:
+            self._record.write(line)

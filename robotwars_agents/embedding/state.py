@@ -14,13 +14,14 @@ class MatchInput(TypedDict):
     """What the graph is invoked with."""
 
     seed: NotRequired[int | None]
+    personalities: NotRequired[dict[str, str] | None]
 
 
 if TYPE_CHECKING:
     MatchResult = dict[str, Any]
 else:  # The graph gives Result as a dict, and its JSON schema is made from the same fields.
     PlayerResult = TypedDict("PlayerResult", get_type_hints(Standing))
-    _FIELDS = get_type_hints(Result) | {"out": None, "players": dict[str, PlayerResult]}
+    _FIELDS = get_type_hints(Result) | {"players": dict[str, PlayerResult]}
     MatchResult = TypedDict("MatchResult", _FIELDS)
 
 
@@ -37,13 +38,16 @@ class MatchIdentity(TypedDict):
     seed: int
     terms: str  # a digest of the game, its settings and the players' ids
     versions: NotRequired[list[int]]  # of the rules, the grammar and the prompts; 1 if absent
+    personalities: NotRequired[dict[str, str]]  # those from the input, as they are sent
+    is_recorded: NotRequired[bool]
 
 
 class HostedState(MatchState):
     """The match's state, and what a record would otherwise hold."""
 
-    # Ephemeral, or the next match on this thread would reuse the seed.
+    # Ephemeral, or the next match on this thread would reuse them.
     seed: Annotated[int | None, EphemeralValue]
+    personalities: Annotated[dict[str, str] | None, EphemeralValue]
     ticket: MatchIdentity  # Stored checkpoints have this name, and `terms`.
     replies: Annotated[dict[str, list[Json]], by_player]  # paid for in this step
     events: list[Json]  # of this turn

@@ -53,9 +53,7 @@ class ComparisonScorer:
 
     def __init__(self, design: Design, game: AnyGame) -> None:
         self._design = design
-        self._cards = [
-            ScorecardBuilder(entrant.player, game.figures) for entrant in design.entrants
-        ]
+        self._cards = [ScorecardBuilder(entrant.player, game.style) for entrant in design.entrants]
         self._sequence = ConfidenceSequence(design.margin)
         self._widest: list[Pair] = []
 

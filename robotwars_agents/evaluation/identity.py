@@ -24,6 +24,7 @@ def schedule_digest(design: Design) -> str:
     """Of all that decides an evaluation's matches, bar its entrants and their number."""
     fixed = {"game", "settings", "seed", "first_seed", "reask", "kind", "puzzles"}
     fixed |= {"game_version", "grammar_version", "prompt_version"}
+    fixed |= {"game_source"} if design.game_source else set()
     opponents = [[each.key for each in line_up] for line_up in design.opponents]
     return digest([design.model_dump(mode="json", include=fixed), opponents])
 
@@ -59,7 +60,7 @@ def _content(plan: Plan, player: Entrant) -> str:
     content = player.model_dump(exclude=_COSMETIC | unset)
     if player.kind == "warrior":
         served = weights.identity(player.served or player.model)
-        wording = prompts.wording(plan.game.name, plan.game.prompt_version)
+        wording = prompts.wording(type(plan.game), plan.game.prompt_version)
         content |= {"served": served, "wording": wording}
     if player.is_object:  # Two different objects can have the same fingerprint.
         content["id"] = player.id

@@ -48,9 +48,7 @@ class LeaderboardScorer:
 
     def __init__(self, design: Design, game: AnyGame, *, rated: bool, per_seed: int = 1) -> None:
         self._design, self._is_rated, self._per_seed = design, rated, per_seed
-        self._cards = {
-            e.player.id: ScorecardBuilder(e.player, game.figures) for e in design.entrants
-        }
+        self._cards = {e.player.id: ScorecardBuilder(e.player, game.style) for e in design.entrants}
         self._index = {name: index for index, name in enumerate(self._cards)}
         self._wins = np.zeros((len(self._index),) * 2)
         self._baseline = BaselineTally(design)

@@ -11,15 +11,16 @@ from robotwars_agents.evaluation.design import SCHEDULE_VERSION, Design, Gates, 
 from robotwars_agents.evaluation.differences import differences
 from robotwars_agents.evaluation.identity import as_opponents, keyed
 from robotwars_agents.evaluation.kinds import COMPARISONS, SUITE_FORMATS, Gauntlet
+from robotwars_agents.evaluation.schedule import neutral_names
 from robotwars_agents.evaluation.suite import Suite
 from robotwars_agents.files.text import counted
-from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Game
 from robotwars_agents.match.plan import Plan
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.grid import WARRIOR, Grid
 from robotwars_agents.pilots.specs import Spec, Specs
 from robotwars_agents.prompting.prompts import Edition
+from robotwars_agents.registry import check_player_count, load_game
 
 _MAX_PAIRS = 300
 
@@ -142,7 +143,7 @@ class Planner:
 
     def _plan_for(self, suite: Suite) -> Plan:
         game = self.plan.game
-        if suite.puzzles and game.settings != load_game(suite.game, suite.settings).settings:
+        if suite.puzzles and game.settings != load_game(type(game), suite.settings).settings:
             raise InputError("a puzzle's answers hold only for its own settings; leave yours out")
         edition: Edition | None = "full" if suite.full_prompt else None
         return replace(self.plan, edition=edition, with_guard=not suite.puzzles)
@@ -157,9 +158,12 @@ class Planner:
                 who = "each puzzle has its own" if suite.puzzles else "the entrants meet each other"
                 raise InputError(f"{option('against')}: only a gauntlet has opponents; here {who}")
             return []
+        rivals = self.plan.game.min_players - 1
         if self.against:
-            return [[opponent] for opponent in read(self.against)]
-        defaults = [[name] for name, bot in self.plan.game.bots.items() if bot.is_default]
+            return [[opponent] * rivals for opponent in read(self.against)]
+        defaults = [
+            [name] * rivals for name, bot in self.plan.game.baselines.items() if bot.is_default
+        ]
         return [read([f"bot:{bot}" for bot in line_up]) for line_up in suite.opponents or defaults]
 
     def _design(self, option_names: dict[str, str], **fields: Any) -> Design:
@@ -179,10 +183,9 @@ class Planner:
                 f"{'is' if design.matches == 1 else 'are'} only {counted(design.matches, 'puzzle')}"
             )
             design.notes.append(f"There {only} to ask.")
-        fullest = max([design.seats, *(1 + len(line_up) for line_up in design.opponents)])
-        self.plan.game.start(
-            [str(seat) for seat in range(fullest)], 0
-        )  # Raises if they do not fit.
+        for count in {1 + len(line_up) for line_up in design.opponents} or {design.seats}:
+            check_player_count(self.plan.game, count)
+            self.plan.game.start(neutral_names(count), 0)  # It raises if they do not fit the board.
         return _continuing(design, self.earlier)
 
 
@@ -203,6 +206,8 @@ def _continuing(design: Design, earlier: Design | None) -> Design:
         for key, what in names.items()
         if older[key] != newest[key]
     ]
+    if earlier.game_source != design.game_source:
+        notes.append("The game's source has changed, so no earlier match in this folder counts.")
     return design.model_copy(update=older | {"notes": design.notes + notes})
 
 

@@ -17,6 +17,7 @@ from robotwars_agents.match.puzzle import Puzzle, fits
 from robotwars_agents.match.record import RECORD_FILE, FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.pilots.entrant import Id
+from robotwars_agents.registry import check_player_count
 
 _Text = Annotated[str, AfterValidator(encodable)]
 _Patterns = Annotated[
@@ -113,6 +114,7 @@ class PuzzleEntry(BaseModel):
         plays = {name: deque(_actions(text)) for name, text in self.plays.items()}
         if len(plays) < 2:
             raise InputError("plays should have at least two players")
+        check_player_count(game, len(plays))
         position, steps = game.start(list(plays), seed), _Steps()
         while not game.outcome(position):
             acting = game.to_act(position)
@@ -123,7 +125,7 @@ class PuzzleEntry(BaseModel):
                 return steps, game.observe(position, solver)
             if is_question:
                 raise InputError(f"plays goes on after {solver} is asked; remove the rest")
-            position, _ = game.step(position, steps[-1])
+            position, _ = game.settle(position, steps[-1])
         raise InputError(f"the match ends before {solver} is asked")
 
 

@@ -43,7 +43,7 @@ class EvaluationFolder(ExitStack):
     def __init__(self, design: Design, out: Path | None) -> None:
         super().__init__()
         self._design, self._out = design, out
-        self._figures = [figure for figure in design.load_game().figures if figure is not INVALID]
+        self._figures = [figure for figure in design.load_game().style if figure is not INVALID]
         self._parts: dict[str, Path] = {}  # Empty until the folder is locked.
         self._failure: OSError | None = None
         if out and out.exists():

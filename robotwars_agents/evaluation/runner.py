@@ -48,10 +48,10 @@ async def play_schedule(
     under_way = deque[asyncio.Future[list[MatchSummary | None]]]()
 
     async def fetch_or_play(scheduled: ScheduledMatch) -> MatchSummary | None:
-        setup, record = scheduled.set_up(design, stored.game), scheduled.record(out)
-        if not (cache and cache.can_share(scheduled)):
-            return await backend.play(scheduled, setup, record, client)
         try:
+            setup, record = scheduled.set_up(design, stored.game), scheduled.record(out)
+            if not (cache and cache.can_share(scheduled)):
+                return await backend.play(scheduled, setup, record, client)
             async with cache.claim(scheduled, stop):
                 if not record.exists() and (match := cache.fetch(scheduled, setup, record)):
                     return match

@@ -76,7 +76,7 @@ def _rules(design: Design) -> list[object]:
     rules: list[object] = [design.game, design.game_version, design.settings, design.reask]
     if design.grammar_version > 1:  # Old keys stay the same.
         rules.append(design.grammar_version)
-    return rules
+    return rules + ([design.game_source] if design.game_source else [])
 
 
 def neutral_names(seats: int) -> list[str]:

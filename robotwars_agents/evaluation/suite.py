@@ -14,12 +14,14 @@ from robotwars_agents.evaluation.puzzle_entries import PuzzleEntry
 from robotwars_agents.files.folders import shipped
 from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
-from robotwars_agents.games import DEFAULT_GAME, game_named, load_game, naming_sources
+from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.match.plan import MAX_SEED
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.prompting.warrior import check_model_name
+from robotwars_agents.registry import GameSpec, find_game, game_named, load_game, naming_sources
 
 DEFAULT_SUITE = "quick"
+_DEFAULT_MATCHES = 20  # for a user's game, against its bots
 _MOST_CHARS = 200_000
 _MOST_PUZZLES = 1000
 
@@ -58,10 +60,12 @@ class Suite(BaseModel):
         return self._played_out
 
 
-def load_suite(name: str | None, game: str | None = None) -> Suite:
+def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
     """Finds and checks a suite. The default is `quick`, or another game's own."""
-    own = game_named(game).name
-    path = _find(name or (DEFAULT_SUITE if own == DEFAULT_GAME else own))
+    given = find_game(spec)
+    if given.source and not name:
+        return Suite(game=given.name, matches=_DEFAULT_MATCHES)
+    path = _find(name or (DEFAULT_SUITE if given.name == DEFAULT_GAME else given.name))
     yaml = YamlMapping(read_text(path, _MOST_CHARS), path, aliases=False)
     yaml.data = {key: value for key, value in yaml.data.items() if value is not None}
     for key in yaml.data:
@@ -73,12 +77,13 @@ def load_suite(name: str | None, game: str | None = None) -> Suite:
     suite = yaml.validate(Suite)
     _check_keys(suite, yaml)
     _take_settings_from_a_record(suite, yaml, path.parent)
-    if game and game != suite.game:
-        fix = f"name none to get {game}'s own"
+    if spec and given.name != suite.game:
+        fix = f"name none to get {given.name}'s own, or put `game: {given.name}` in yours"
         raise InputError(f"{option('game')}: this suite is for {suite.game}; {fix}")
-    bots = game_named(suite.game, yaml.place("game")).bots
+    game = given if spec else game_named(suite.game, yaml.place("game"))
     with naming_sources({key: yaml.place("settings", key) for key in suite.settings}):
-        rules = load_game(suite.game, suite.settings)
+        rules = load_game(game, suite.settings)
+    bots = rules.baselines
     for index, model in enumerate(suite.model):
         check_model_name(model, yaml.place("model", str(index)), "a suite")
     for index, line_up in enumerate(suite.opponents):

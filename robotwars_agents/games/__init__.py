@@ -1,20 +1,15 @@
 """The games, each pure: state and decisions in, state and events out."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Literal, TypedDict
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict
 
-from pydantic import ValidationError
-
-from robotwars_agents.errors import InputError, option, validation_problems
 from robotwars_agents.games.botbattle.game import BotBattle
-from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.games.protocol import AnyGame, Bot
 from robotwars_agents.games.robotwars.game import RobotWars
 from robotwars_agents.games.rockwar.game import RockWar
 
 GAMES: dict[str, type[AnyGame]] = {game.name: game for game in (RobotWars, BotBattle, RockWar)}
 DEFAULT_GAME = RobotWars.name
-MAX_PLAYERS = 256
 
 
 class GameSettings(TypedDict, total=False):
@@ -43,60 +38,12 @@ class GameSettings(TypedDict, total=False):
     obelisks_to_win: int
 
 
-class SettingError(InputError):
-    """An error in one game setting. `naming_sources` adds where that setting was given."""
-
-    def __init__(self, problem: str, key: str = "") -> None:
-        super().__init__(problem)
-        self.key = key
-
-
-@contextmanager
-def naming_sources(sources: Mapping[str, str]) -> Iterator[None]:
-    """Puts the flag or the file's line that gave a setting before any error about that setting."""
-    try:
-        yield
-    except SettingError as error:
-        if error.key not in sources:
-            raise
-        raise InputError(f"{sources[error.key]}: {error}") from None
-
-
-def game_named(name: str | None, source: str | None = None) -> type[AnyGame]:
-    """The game of this name, or the default one. `source` says where the name was given."""
-    name = name or DEFAULT_GAME
-    if name not in GAMES:
-        source = source or option("game")
-        raise InputError(f"{source}: there is no game {name!r}; choose from {', '.join(GAMES)}")
-    return GAMES[name]
-
-
-def environment(players: int, settings: Mapping[str, object]) -> object:
+def environment(game: AnyGame, agents: int, bots: Sequence[Bot[Any]]) -> object:
     """RobotWars as a PettingZoo environment."""
     try:
         from robotwars_agents.games.robotwars.environment import RobotWarsEnv
     except ModuleNotFoundError as missing:
         raise ImportError("this needs: pip install 'robotwars-agents[pettingzoo]'") from missing
-    game = load_game(RobotWars.name, settings)
-    if not (isinstance(players, int) and 2 <= players <= MAX_PLAYERS):
-        raise InputError(f"players should be from 2 to {MAX_PLAYERS}, not {players!r:.40}")
     assert isinstance(game, RobotWars)
-    return RobotWarsEnv(game, [f"robot_{number}" for number in range(players)])
-
-
-def load_game(name: str | None, settings: Mapping[str, object]) -> AnyGame:
-    """The newest version of a game, with these settings checked."""
-    game = game_named(name)
-    known = game.Settings.model_fields
-    for key in settings:
-        if key not in known:
-            raise SettingError(
-                f"{game.name} has no setting {key!r}; it has {', '.join(known)}", key
-            )
-    try:
-        return game(game.Settings.model_validate(settings))
-    except ValidationError as invalid:
-        keys, clause = validation_problems(invalid)[0]
-        if not keys:  # The settings do not fit one another.
-            raise InputError(f"{game.name}: {clause}") from None
-        raise SettingError(f"{keys[0]} {clause}", keys[0]) from None
+    names = [f"robot_{number}" for number in range(agents + len(bots))]
+    return RobotWarsEnv(game, names[:agents], dict(zip(names[agents:], bots, strict=True)))

@@ -1,15 +1,19 @@
 """A position and its choices, drawn alike for any game. Cells are (column, row) from top left."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Literal
 
 Cell = tuple[int, int]
 EffectKind = Literal["move", "shot", "fight", "death", "guard", "gain", "slip"]
 
+_SHORT_LINE = 40
+_SHORT_TEXT = 3  # such as a card or a cell, which needs no line of its own
+
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A player's piece on the board."""
+    """A player's piece on the board. A `player` who is not in the match is shown as text."""
 
     player: str
     label: str = ""  # what it is, in a game with more than one kind
@@ -38,16 +42,17 @@ class Effect:
 
 @dataclass(frozen=True, slots=True)
 class Drawing:
-    """All that a view shows of one position."""
+    """All that a view shows of one position: a board, or else text."""
 
     caption: str
-    columns: list[str]
-    rows: list[str]
-    territory: dict[Cell, str]
-    pieces: dict[Cell, Piece]
-    marks: dict[Cell, str]
-    panel: dict[str, Gauge]
+    columns: list[str] = field(default_factory=list)
+    rows: list[str] = field(default_factory=list)
+    territory: dict[Cell, str] = field(default_factory=dict)
+    pieces: dict[Cell, Piece] = field(default_factory=dict)
+    marks: dict[Cell, str] = field(default_factory=dict)
+    panel: dict[str, Gauge] = field(default_factory=dict)  # A player may have no gauge.
     regions: dict[Cell, str] = field(default_factory=dict)  # named parts of the board
+    text: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,3 +63,23 @@ class Choice:
     picks: tuple[str | Cell, ...]  # a button's words, or a cell of the drawing
     most: int | None = None  # If set, a number from 1 to this is added to the reply.
     asks: tuple[str, ...] = ()  # the question that each pick answers, where that is not plain
+
+
+def as_text(value: object) -> str:
+    """Text as it is, and anything else as JSON in which each row of a grid has a line."""
+    return value if isinstance(value, str) else _json_lines(value, "")
+
+
+def _json_lines(value: object, indent: str) -> str:
+    line, inner = json.dumps(value, ensure_ascii=False), f"{indent}  "
+    if isinstance(value, dict) and len(line) > _SHORT_LINE:
+        parts = [f"{_json_lines(key, '')}: {_json_lines(v, inner)}" for key, v in value.items()]
+    elif isinstance(value, list) and len(line) > _SHORT_LINE and all(map(_is_row, value)):
+        parts = [_json_lines(each, inner) for each in value]
+    else:
+        return line
+    return f"{line[0]}\n{inner}" + f",\n{inner}".join(parts) + f"\n{indent}{line[-1]}"
+
+
+def _is_row(value: object) -> bool:
+    return isinstance(value, dict | list) or (isinstance(value, str) and len(value) > _SHORT_TEXT)

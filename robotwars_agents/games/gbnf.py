@@ -1,5 +1,6 @@
 """Pieces of GBNF, the notation in which llama.cpp constrains a model's output."""
 
+import json
 from collections.abc import Iterable
 
 
@@ -9,9 +10,14 @@ def reply(actions: str, notes: int) -> str:
     return f'root ::= " " action{ending}\n{actions}'
 
 
+def literal(text: str) -> str:
+    """A rule that yields exactly this text."""
+    return json.dumps(text, ensure_ascii=False)
+
+
 def one_of(words: Iterable[str]) -> str:
     """A rule that yields any one of these words."""
-    return " | ".join(f'"{word}"' for word in words)
+    return " | ".join(map(literal, words))
 
 
 def number(least: int, most: int) -> str:

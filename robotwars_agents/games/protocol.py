@@ -1,27 +1,33 @@
-"""What the harness needs from a game.
+"""`Game`, the base class of every game, and the values that it deals in.
 
 A match is a series of steps. At each, the game names who must act: everyone in a simultaneous
 game, one player in a sequential one. A turn is the game's own unit and may span many steps.
 States, observations and events are plain JSON, and no method changes its arguments.
 """
 
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Generic, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
+from typing_extensions import TypeVar  # Before Python 3.13, typing's own takes no default.
 
+from robotwars_agents.games import legal
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.detectors import Detectors
-from robotwars_agents.games.drawing import Choice, Drawing, Effect
-from robotwars_agents.games.style import Figure
-from robotwars_agents.games.view import View
+from robotwars_agents.games.drawing import Choice, Drawing, Effect, as_text
+from robotwars_agents.games.listed_actions import ListedActions
+from robotwars_agents.games.notation import Notation
+from robotwars_agents.games.style import INVALID, Figure
+from robotwars_agents.games.view import view_of
 
 Json = Any
-State = TypeVar("State")
-Observation = TypeVar("Observation")
-Event = TypeVar("Event")
+State = TypeVar("State", default=Any)
+Observation = TypeVar("Observation", default=Any)
+Event = TypeVar("Event", default=Any)
+
+MAX_PLAYERS = 256
 
 Reason = Literal["empty", "truncated", "unparsable", "ambiguous", "illegal"]
 
@@ -69,111 +75,193 @@ class Bot(Generic[Observation]):
     is_default: bool = True  # whether it is an opponent when none are named
 
 
-class Game(Protocol[State, Observation, Event]):
-    """The rules of one game, with its settings. Each game inherits from this."""
+class NoSettings(BaseModel):
+    """The settings of a game that has none."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+class Game(Generic[State, Observation, Event]):
+    """A game is a `name`, the `rules` and six methods, from `start` to `ranks`.
+
+    The members up to `draw_board` are public, and docs/games.md describes them. The rest are
+    private. They follow from the public ones, here or in CheckedGame. Shipped games refine them.
+    """
 
     name: ClassVar[str]
-    Settings: ClassVar[type[BaseModel]]  # It must be frozen.
-    bots: ClassVar[Mapping[str, Bot[Any]]]
-    figures: ClassVar[Sequence[Figure]]
+    rules: str  # A shipped game has templates in `prompts/` instead.
+
+    min_players: ClassVar[int] = 2
+    max_players: ClassVar[int] = MAX_PLAYERS
+    max_steps: ClassVar[int] = 10_000
+    Settings: ClassVar[type[BaseModel]] = NoSettings
+    prompt_template: ClassVar[str | None] = None
+    bots: ClassVar[Mapping[str, Callable[..., str]]] = {}
+    figures: ClassVar[Mapping[str, Callable[..., bool | None]]] = {}
+    mistakes: ClassVar[Mapping[str, Callable[..., bool | None]]] = {}
+
+    def __init__(self, settings: Any = None) -> None:
+        if settings is not None:
+            self.settings = settings
+
+    @cached_property
+    def settings(self) -> Any:
+        """This match's `Settings`."""
+        return self.Settings()
+
+    def start(self, players: list[str], seed: int) -> State:
+        """The opening state. All chance must come from the seed."""
+        raise NotImplementedError
+
+    def to_act(self, state: State) -> Sequence[str]:
+        """Who must decide now."""
+        raise NotImplementedError
+
+    def observe(self, state: State, player: str) -> Observation:
+        """Everything this player may know, and nothing else."""
+        raise NotImplementedError
+
+    def legal_actions(self, observation: Observation, /) -> legal.LegalActions:
+        """What the player may do now."""
+        raise NotImplementedError
+
+    def step(self, state: State, actions: Mapping[str, str]) -> State:
+        """The next state, after a legal action from each player who had to act."""
+        decisions = {player: Decision(action) for player, action in actions.items()}
+        return self.settle(state, decisions)[0]
+
+    def ranks(self, state: State) -> dict[str, int] | None:
+        """Each player's rank, of which 1 is best, or None while the match goes on."""
+        raise NotImplementedError
+
+    def draw_board(self, shown: Any) -> Sequence[Sequence[str | None]] | None:
+        """A state or an observation as rows of cells, each a player's id, other text or None."""
+        return None
+
+    # Private: what a game is.
+
+    title: ClassVar[str]
+    source: ClassVar[Any] = None  # the GameSource of a game that is not shipped
+    baselines: Mapping[str, Bot[Any]]  # One is called `random`.
+    style: ClassVar[Sequence[Figure]] = (INVALID,)
     Detectors: ClassVar[type[Detectors[Any, Any]]] = Detectors  # what `explain` looks for
-    verbs: ClassVar[re.Pattern[str]]  # finds where prose names an action, as the rules write it
-    guard: ClassVar[str] = ""  # what `guarded_grammar` leaves out, as reports name it
-    seats: ClassVar[Sequence[str]] = ()  # a letter each, if their number and order are fixed
-    is_open: ClassVar[bool] = True  # whether a player may see all that a spectator does
+    guard: ClassVar[str] = ""  # what `guarded_actions` leaves out, as reports name it
+    seats: ClassVar[Sequence[str]] = ()  # a letter each, if their order matters
+    is_open: ClassVar[bool] = False  # whether a player may see all that a spectator does
     pace: ClassVar[float] = 0  # how many seconds the live board shows a turn for
     # Makes the copy of an observation that `act` is given. A bot's process loads the module that
     # defines it by path, so that module may import only the standard library.
-    view: ClassVar[Callable[[Any], object]] = View
+    view: ClassVar[Callable[[Any], object]] = view_of
     # On the class these are the newest versions. On an instance made for an older record they are
     # that record's, so a changed rule keeps its old behaviour under `if self.version < N`.
     version: int = 1
     grammar_version: int = 2
     prompt_version: int = 2
-    settings: Any
 
-    def __init__(self, settings: Any) -> None:
-        self.settings = settings
+    # Private: the course of a match.
 
-    def start(self, players: Sequence[str], seed: int) -> State:
-        """The opening position. Raises InputError if these players do not fit the settings."""
+    def settle(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
+        """`step` for any decisions, with the penalty for an invalid one, and with its events."""
+        raise NotImplementedError
+
+    def own_state(self, state: State) -> Json:
+        """The state as the game's own methods know it."""
+        return state
 
     def turn(self, state: State) -> int:
         """The turn to which the next step belongs."""
+        raise NotImplementedError
 
-    def to_act(self, state: State) -> Sequence[str]:
-        """Who must decide now. The game makes a forced choice itself, within a step."""
-
-    def observe(self, state: State, player: str) -> Observation:
-        """Everything this player may know, and nothing else."""
-
-    def recap(self, observation: Observation) -> Json:
-        """The part of an observation worth a reminder later, or None."""
-        return None
-
-    @staticmethod
-    def parse(line: str) -> str | None:
-        """The notation for a bare, lower-case line, or None if it is no action."""
-
-    @staticmethod
-    def respell(line: str) -> str:
-        """Rewrites any other notation that has only one reading into the one that `parse` takes."""
-        return line
-
-    def why_illegal(self, observation: Observation, action: str) -> str | None:
-        """Why a well-formed action is against the rules now, or None if it is legal."""
-        return None
-
-    def grammar(self, observation: Observation) -> str:
-        """GBNF rules whose `action` rule yields only legal actions."""
-
-    def guarded_grammar(self, observation: Observation) -> str:
-        """`grammar`, less the actions that can only hurt the player."""
-        return self.grammar(observation)
-
-    def step(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
-        """Apply a decision from each who had to act, penalties included."""
+    def ending(self, state: State, winner: str | None) -> tuple[str, str]:
+        """How a match that is over ended: a name for that, and a sentence."""
+        turn = self.turn(state) - 1
+        if winner:
+            return "win", f"{winner} wins on turn {turn}."
+        return "draw", f"Nobody wins outright, after turn {turn}."
 
     def outcome(self, state: State) -> Outcome | None:
         """How the match ended, or None while it goes on."""
+        if (ranks := self.ranks(state)) is None:
+            return None
+        first = [player for player, rank in ranks.items() if rank == 1]
+        winner = first[0] if len(first) == 1 else None
+        ending, summary = self.ending(state, winner)
+        return Outcome(winner, ending, ranks, summary)
 
     def decided(self, state: State, players: Collection[str]) -> Outcome | None:
         """An early ending, once nothing to come can change how these players rank."""
         return None
 
+    def recap(self, observation: Observation) -> Json:
+        """The part of an observation worth a reminder later, or None."""
+        return None
+
+    def count(
+        self, observation: Observation, decision: Decision, events: Sequence[Event], /
+    ) -> Mapping[str, float]:
+        """What one decision adds to the counts behind `style`."""
+        return {}
+
+    @staticmethod
+    def referee(case: Json) -> Json:
+        """Settle one position in the game's referee format. Raises ValueError on a bad one."""
+        raise ValueError("only the shipped games have a referee format")
+
+    # Private: what follows from the legal actions.
+
+    def notation(self, observation: Observation) -> Notation:
+        """How the lines of a reply are read."""
+        return ListedActions(tuple(legal.every_action(self.legal_actions(observation))))
+
+    def why_illegal(self, observation: Observation, action: str) -> str | None:
+        """Why a well-formed action is against the rules now, or None if it is legal."""
+        return legal.why_illegal(self.legal_actions(observation), action)
+
+    def guarded_actions(self, observation: Observation, /) -> legal.LegalActions:
+        """The legal actions, less those that can only hurt the player."""
+        return self.legal_actions(observation)
+
+    def choice(self, observation: Observation, action: str, /) -> Choice | None:
+        """The clicks that pick an action, or None if it can only be typed."""
+        return Choice(action, (action,))
+
+    def choices(self, observation: Observation) -> Iterator[Choice]:
+        """The legal actions, as things for a person to click."""
+        for action, most in legal.offered(self.legal_actions(observation)):
+            if choice := self.choice(observation, action):
+                yield replace(choice, most=most)
+
+    # Private: what a match can cost.
+
     def most_decisions(self) -> int:
         """How often one player can be asked in a match."""
+        return self.max_steps
 
     def decisions_to_budget_for(self) -> int:
         """How often one player is asked in a long match, if that is far below the most."""
         return self.most_decisions()
 
-    def busiest(self, players: Sequence[str]) -> Observation:
-        """An observation that makes for about the longest report of a match."""
+    def busiest(self, players: list[str]) -> Observation:
+        """An observation that makes for about the longest turn prompt of a match."""
+        raise NotImplementedError
 
-    def count(
-        self, observation: Observation, decision: Decision, events: Sequence[Event]
-    ) -> Mapping[str, float]:
-        """What one decision adds to the counts behind `figures`."""
+    # Private: what the views show.
 
     def draw(self, state: State, events: Sequence[Event]) -> Drawing:
-        """The whole board as a spectator sees it after these events."""
+        """The whole position as a spectator sees it after these events."""
+        return Drawing(self.title, text=as_text(state))
 
     def draw_observation(self, observation: Observation) -> Drawing:
-        """The board as that player knows it."""
+        """The position as that player knows it."""
+        return Drawing(self.title, text=as_text(observation))
 
     def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
         """What a view should animate for these events."""
-
-    def choices(self, observation: Observation) -> Iterable[Choice]:
-        """The legal actions, as things for a person to click."""
+        return ()
 
     def narrate(self, event: Event) -> str | None:
         """One sentence for a spectator, or None if the event is routine."""
-
-    @staticmethod
-    def referee(case: Json) -> Json:
-        """Settle one position in the game's referee format. Raises ValueError on a bad one."""
+        return None
 
 
 AnyGame = Game[Any, Any, Any]

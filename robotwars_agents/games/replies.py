@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from robotwars_agents.games import replies_v1
+from robotwars_agents.games.notation import SEVERAL, Notation
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.games.wrapping import LABEL, NOTES, unwrap, with_plain_labels
@@ -11,15 +12,11 @@ from robotwars_agents.games.wrapping import LABEL, NOTES, unwrap, with_plain_lab
 MAX_REPLY_CHARS = 1_000_000
 
 _SHORT = 40
-_LONGEST_MENTION = 60
 _TRUNCATED = Decision(invalid="truncated", why="the reply was cut off before it ended")
 _AMBIGUOUS = Decision(invalid="ambiguous", why="the reply held more than one action")
 _COLON_LABEL = re.compile(f"(?:{LABEL}(?: is)? ?: ?)+")
 _IS_LABEL = re.compile(f"{LABEL} is ")
 _FENCE = re.compile(r"\s*(```|~~~)\w*\s*")
-_FILLER = re.compile(r" (?:to|towards?|the|at|on|with|for|square)(?= )")
-_NUMBERS = re.compile(r"[0-9]+")
-_WORD_END = re.compile(r"(?<=[^\W_])[])>]?(?![^\W_])")
 
 
 def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = False) -> Decision:
@@ -27,7 +24,9 @@ def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = 
     if cut_off or len(reply) > MAX_REPLY_CHARS:
         return _TRUNCATED
     read = _read_short if len(reply) <= _SHORT else _read
-    decision = read(type(game), game.grammar_version, reply)
+    decision = read(game.notation(observation), game.grammar_version, reply)
+    if decision.action == SEVERAL:
+        return Decision(invalid="ambiguous", why="the reply fits more than one action")
     if decision.action and (why_illegal := game.why_illegal(observation, decision.action)):
         return Decision(invalid="illegal", why=f"{decision.action} is not allowed: {why_illegal}")
     return decision
@@ -42,20 +41,20 @@ def read_notes(reply: str) -> str | None:
     return " ".join(text.split()).strip(emphasis + " ")
 
 
-def _read(game: type[AnyGame], version: int, reply: str) -> Decision:
+def _read(notation: Notation, version: int, reply: str) -> Decision:
     if version == 1:
-        return replies_v1.read(game.parse, reply)
+        return replies_v1.read(notation.parse, reply)
     _, answer, is_unclosed = split_reasoning(reply)
     if is_unclosed:
         return _TRUNCATED
     written = with_plain_labels(answer).splitlines()
-    read = {text: _Line(game, text) for text in set(written)}
+    read = {text: _Line(notation, text) for text in set(written)}
     lines = [read[text] for text in written if read[text].has_text]
     if not lines:
         return Decision(invalid="empty", why="the reply was empty")
     if labels := [index for index, line in enumerate(lines) if line.is_label]:
         return _labelled(lines[labels[-1] :])
-    return _unlabelled(game, lines)
+    return _unlabelled(notation, lines)
 
 
 _read_short = lru_cache(maxsize=32_768)(_read)  # Bots say the same few things again and again.
@@ -64,13 +63,14 @@ _read_short = lru_cache(maxsize=32_768)(_read)  # Bots say the same few things a
 class _Line:
     """One line of an answer: whether it is a label, and the action that it spells, if any."""
 
-    def __init__(self, game: type[AnyGame], text: str) -> None:
+    def __init__(self, notation: Notation, text: str) -> None:
         plain = unwrap(text)
         colon, spoken = _COLON_LABEL.match(plain), _IS_LABEL.match(plain)
         label = colon or spoken
         value = unwrap(plain[label.end() :]) if label else plain
-        self.text, self.action = text, game.parse(game.respell(value))
-        self.is_label, self.is_bare_label = bool(colon or (spoken and self.action)), not value
+        self.text, self.action = text, notation.action_in(text, value)
+        self.is_label = bool(colon or (spoken and self.action))
+        self.is_bare_label = not (value or self.action)
         is_set_aside = not plain or _FENCE.fullmatch(text)
         self.has_text = bool(self.action or not is_set_aside)
 
@@ -85,31 +85,13 @@ def _labelled(lines: list[_Line]) -> Decision:
     )
 
 
-def _unlabelled(game: type[AnyGame], lines: list[_Line]) -> Decision:
+def _unlabelled(notation: Notation, lines: list[_Line]) -> Decision:
     actions = {line.action: index for index, line in enumerate(lines) if line.action}
     if not actions:
         return _unparsable("no line was")
     (action, last), *others = actions.items()
-    mentions = {
-        text[verb.start() : verb.start() + _LONGEST_MENTION]
-        for text in {line.text.replace("\\_", "_") for line in lines[last + 1 :]}
-        for verb in game.verbs.finditer(text)
-    }
-    if others or any(_names_another(game, mention, action) for mention in mentions):
-        return _AMBIGUOUS
-    return Decision(action)
-
-
-def _names_another(game: type[AnyGame], mention: str, action: str) -> bool:
-    """Whether this text, which starts with one of the game's verbs, departs from the action."""
-    mention = _FILLER.sub("", mention)
-    starts = [unwrap(mention[: word.end()]) for word in _WORD_END.finditer(mention)]
-    if named := next(filter(None, (game.parse(game.respell(s)) for s in reversed(starts))), None):
-        return named != action
-    # No whole action follows the verb, so compare the verb and any numbers that come next.
-    numbers = _NUMBERS.findall(re.split("[a-z]", starts[-1].partition(" ")[2], maxsplit=1)[0])
-    is_same_verb = action.lower().startswith(starts[0].partition(" ")[0])
-    return not is_same_verb or numbers != _NUMBERS.findall(action)[: len(numbers)]
+    later = "\n".join({line.text.replace("\\_", "_") for line in lines[last + 1 :]})
+    return _AMBIGUOUS if others or notation.names_another(later, action) else Decision(action)
 
 
 def _unparsable(where: str) -> Decision:

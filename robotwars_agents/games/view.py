@@ -14,3 +14,8 @@ class View(dict[str, Any]):
         if name not in self:
             raise AttributeError(f"the view has no {name!r}; it has {', '.join(self)}")
         return self[name]
+
+
+def view_of(observation: Any) -> Any:
+    """A View, or a plain copy of an observation that is no JSON object."""
+    return View(observation) if isinstance(observation, dict) else deepcopy(observation)

@@ -5,6 +5,7 @@ import re
 from collections import deque
 
 LABEL = "(?:(?:my|the|final|chosen) ){0,4}(?:action|answer|decision)"
+DASHES = dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe63\uff0d", "-")
 
 NOTES = re.compile(r"^([^\w\n]{0,10}_{0,3}notes[*_ ]{0,4}):(.*)", re.IGNORECASE | re.MULTILINE)
 # An element that has prose after it is only being talked about.
@@ -30,7 +31,7 @@ _MARKUP = re.compile(
 # Decoration becomes a space rather than vanishing, so that `1*2` never reads as 12.
 _CHARACTERS = str.maketrans(
     dict.fromkeys("*_`$\"'\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb\u200b\ufeff\ufe0f", " ")
-    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe63\uff0d", "-")
+    | DASHES
     | {"\uff1a": ":"}
 )
 _LINE_START = re.compile(

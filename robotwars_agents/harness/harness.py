@@ -25,7 +25,7 @@ from robotwars_agents.evaluation.scoring import score_stored
 from robotwars_agents.harness import options as o
 from robotwars_agents.match.control import Planned, RunControl
 from robotwars_agents.match.lines import Resumed, Setup
-from robotwars_agents.match.match import Match
+from robotwars_agents.match.match import RecordedMatch
 from robotwars_agents.match.players import add_players, models_of
 from robotwars_agents.match.record import Record, open_record
 from robotwars_agents.match.replay import Replay
@@ -91,6 +91,10 @@ class Harness:
         if earlier and not setup.is_same_match(earlier.setup, objects=bool(earlier.outcome)):
             raise InputError(f"{record.folder}: holds a different match; choose another `out`")
         return await self._play(setup, record, earlier, control)
+
+    async def play_setup(self, setup: Setup, out: Path, control: RunControl) -> Result:
+        """Plays a new match whose players are already read."""
+        return await self._play(setup, open_record(out), None, control)
 
     async def resume(self, out: Path, bots: Iterable[Path], control: RunControl) -> Result | Report:
         """Goes on with whatever a folder holds. Only the bot files in `bots` are ever run."""
@@ -189,7 +193,9 @@ class Harness:
         await in_thread(control, add_players, self.pool, players)
         recorded, tracing = earlier.tally.spent if earlier else Spend(), self.tracing
         client = self.client(control, run_id(record.folder), recorded)
-        async with Match.open(setup, record, client, control, resume=bool(earlier)) as match:
+        async with RecordedMatch.open(
+            setup, record, client, control, resume=bool(earlier)
+        ) as match:
             control.on_progress(match)
             await self.load(players, control)
             return await match.play(tracing)

@@ -13,7 +13,8 @@ from robotwars_agents.evaluation.kinds import SUITE_FORMATS, Tournament
 from robotwars_agents.evaluation.planning import Planner
 from robotwars_agents.evaluation.result_files import finished_entrants
 from robotwars_agents.evaluation.suite import Suite, load_suite
-from robotwars_agents.games import GameSettings, load_game
+from robotwars_agents.games import GameSettings
+from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Resumed
 from robotwars_agents.match.plan import Plan
 from robotwars_agents.models.limits import Limits
@@ -21,19 +22,25 @@ from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.grid import MODEL, Grid
 from robotwars_agents.pilots.specs import Entrants, Location, Model, Spec, as_list, with_bots
+from robotwars_agents.registry import GameSpec, find_game, load_game, recorded_game
 
 _FIXED_BY_THE_FOLDER = (
-    *("suite", "game", "settings", "seed", "reask", "matches", "against", "fail_under"),
+    *("suite", "settings", "seed", "reask", "matches", "against", "fail_under"),
     *("baseline", "require", "margin", *GameSettings.__annotations__),
 )
 
 
-class MatchOptions(GameSettings, total=False):
-    """The keywords that every function takes. docs/api.md describes them."""
+class GameOptions(GameSettings, total=False):
+    """The keywords of `Match`. docs/api.md describes these and all the others."""
 
-    game: str | None
+    game: GameSpec
     settings: Mapping[str, object]
     seed: int | None
+
+
+class MatchOptions(GameOptions, total=False):
+    """The keywords that every function takes."""
+
     model: "Model | Sequence[Model] | None"  # Only `evaluate` takes several.
     models: Location | None
     rules: Location | None
@@ -120,11 +127,16 @@ def read_pool(
     return ModelPool(limits.updated(options), models_file, warn, awaited=awaited)
 
 
+def read_game(options: GameOptions) -> AnyGame:
+    """The game, with its settings checked."""
+    settings = {key: value for key, value in options.items() if key in GameSettings.__annotations__}
+    return load_game(options.get("game"), {**options.get("settings", {}), **settings})
+
+
 def read_plan(entrants: Entrants, options: MatchOptions, pool: ModelPool) -> Plan:
     """Checks the options that say what is played."""
-    settings = {key: value for key, value in options.items() if key in GameSettings.__annotations__}
     return Plan(
-        game=load_game(options.get("game"), {**options.get("settings", {}), **settings}),
+        game=read_game(options),
         pool=pool,
         entrants=with_bots(as_list(entrants), as_list(options.get("bots")) or ()),  # type: ignore[arg-type]
         model=options.get("model"),  # type: ignore[arg-type]
@@ -176,6 +188,9 @@ def _read_addition(
         )
     for name in (key for key in _FIXED_BY_THE_FOLDER if options.get(key) not in (None, {})):
         raise InputError(f"{option('add')} keeps the folder's {name}; leave that out")
+    if options.get("game") and find_game(options["game"]).name != earlier.game:
+        raise InputError(f"{option('add')} keeps the folder's game, which is {earlier.game}")
+    options = options | {"game": recorded_game(earlier.game, earlier.game_source)}
     suite = Suite(game=earlier.game, settings=earlier.settings)
     if not (ranked := finished_entrants(out_of(options) or Path())):
         raise InputError(f"{option('add')}: that evaluation is not finished; resume it first")
@@ -217,7 +232,8 @@ def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) 
 def within(suite: Suite, options: MatchOptions) -> MatchOptions:
     """The options, with the suite's game and any of its settings that they leave out."""
     settings = {**suite.settings, **options.get("settings", {})}
-    return options | {"game": suite.game, "settings": settings}
+    own: MatchOptions = {"game": options.get("game") or suite.game, "settings": settings}
+    return options | own
 
 
 def _path(location: Location | None) -> Path | None:

@@ -1,5 +1,6 @@
 """Checks what a user asked `improve` for, and turns it into a task."""
 
+import re
 from dataclasses import replace
 from os import fspath
 
@@ -9,7 +10,7 @@ from robotwars_agents.evaluation.identity import as_opponents
 from robotwars_agents.evaluation.kinds import Gauntlet
 from robotwars_agents.evaluation.planning import Planner
 from robotwars_agents.evaluation.suite import load_suite
-from robotwars_agents.games import DEFAULT_GAME, game_named
+from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.harness.options import ImproveOptions, read_plan, within
 from robotwars_agents.improvement.budget import choose_sizes, highest_prices
 from robotwars_agents.improvement.record import Task
@@ -17,11 +18,13 @@ from robotwars_agents.match.plan import Plan
 from robotwars_agents.match.players import add_players
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.entrant import WarriorEntrant
-from robotwars_agents.pilots.specs import Model, Personality, Spec, as_list, check_model, parse_spec
-from robotwars_agents.prompting.document import read_document
+from robotwars_agents.pilots.specs import Model, Spec, as_list, check_model, parse_spec
+from robotwars_agents.pilots.text_warrior import Personality, document_of
 from robotwars_agents.prompting.prompts import shipped_prompt
 from robotwars_agents.prompting.warrior import Sampling
+from robotwars_agents.registry import find_game
 
+_UNSAFE = re.compile(r"[^\w-]")  # in a file's name
 _DEFAULT_SUITE = "hard"
 _MOST_CHARS, _MOST_GROWTH = 2000, 1.5
 _EMBEDDED_COACH = Sampling(temperature=0.7, max_tokens=600)
@@ -34,9 +37,9 @@ def read_task(
     if pool.limits.max_cost is None and pool.limits.max_calls is None:
         raise InputError(f"improve needs a cap; give {option('max_cost')} or {option('max_calls')}")
     asked = parse_spec(warrior)
-    if len(asked) > 1 or asked[0].kind != "warrior" or not hasattr(path := asked[0].what, "name"):
+    if len(asked) > 1 or asked[0].kind != "warrior" or asked[0].what is None:
         raise InputError(f"{warrior!s:.100}: only one warrior file can be improved; name a FILE.md")
-    is_default_game = game_named(options.get("game")).name == DEFAULT_GAME
+    is_default_game = find_game(options.get("game")).name == DEFAULT_GAME
     name = fspath(options.get("suite") or (_DEFAULT_SUITE if is_default_game else ""))
     if (suite := load_suite(name, options.get("game"))).format != Gauntlet.name:
         raise InputError(
@@ -55,13 +58,16 @@ def read_task(
     coach, unseen = _coach(plan, original, options.get("coach"), rules), _unseen_bots(plan, design)
     add_players(pool, [*design.players, coach])
     prices = highest_prices(design, coach, pool.models_file)
+    document = document_of(asked[0].what)
     return Task(
         design=design,
         unseen=[as_opponents(plan, replace(plan, entrants=[bot]).players(), []) for bot in unseen],
         sizes=earlier.sizes if earlier else choose_sizes(prices, pool.limits, len(unseen)),
         coach=coach,
-        file_name=path.name,
-        front_matter=read_document(path).head,
+        file_name=asked[0].what.name
+        if document.is_file
+        else f"{_UNSAFE.sub('_', original.id)[:50]}.md",
+        front_matter=document.head,
         personality=personality,
         rules=rules,
         most_chars=max(_MOST_CHARS, int(_MOST_GROWTH * len(personality))),
@@ -89,4 +95,4 @@ def _coach(
 
 def _unseen_bots(plan: Plan, design: Design) -> list[str]:
     met = {player.bot for player in design.players if player.kind == "bot"}
-    return [f"bot:{name}" for name in plan.game.bots if name not in met]
+    return [f"bot:{name}" for name in plan.game.baselines if name not in met]

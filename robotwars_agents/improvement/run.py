@@ -69,7 +69,7 @@ async def resume(
 def _identity(task: Task) -> object:
     design, coach = task.design, task.coach
     keys = [[each.key for each in line_up] for line_up in (design.entrants, *design.opponents)]
-    test = design.model_dump(include={"game", "settings", "seed", "reask", "margin"})
+    test = design.model_dump(include={"game", "game_source", "settings", "seed", "reask", "margin"})
     return keys, test, task.front_matter, coach.model, coach.served
 
 

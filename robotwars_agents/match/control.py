@@ -46,8 +46,8 @@ async def _nobody(question: Question) -> str:
 class RunControl:
     """The caller's side of one run.
 
-    A match reports Planned, its Match once that is open, then Asking, Decided and StepTaken.
-    An evaluation reports EvaluationOpened, then MatchesFinished.
+    A match reports Planned, its RecordedMatch once that is open, then Asking, Decided and
+    StepTaken. An evaluation reports EvaluationOpened, then MatchesFinished.
     """
 
     on_progress: Callable[[object], None] = lambda event: None

@@ -61,19 +61,20 @@ class MatchDriver:
         return decision, memory
 
     def settle(self, step: int, position: Json, decisions: dict[str, Decision]) -> Json | None:
-        """Steps the game and records that. Gives the next position, or None on a full disk."""
+        """Steps the game and records that. Gives the next position, or None if either fails."""
         with self.trace.engine(step) as span:
-            after, events = self.game.step(position, decisions)
-            line = Stepped(
-                step=step, turn=self.game.turn(position), decisions=decisions, events=events
-            )
-            if self.trace.is_on:
-                span.set_attribute("robotwars.events", json.dumps(events))
             try:
-                self.write(line)
+                after, events = self.game.settle(position, decisions)
+                turn = self.game.turn(position)
+                self.write(
+                    line := Stepped(step=step, turn=turn, decisions=decisions, events=events)
+                )
             except Stop as stop:
+                spans.fail(span, "stopped", str(stop))
                 self.control.stop.set(stop)
                 return None
+            if self.trace.is_on:
+                span.set_attribute("robotwars.events", json.dumps(events))
         self.last_step = line
         self.control.on_progress(StepTaken(line, after))
         if self.control.delay and self.game.turn(after) != line.turn:

@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.models.exchange import FailureKind, Usage
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.protocol import Answer
+from robotwars_agents.registry import load_game, recorded_game
 
 FORMAT = 2
 MAX_REASK = 10
@@ -22,6 +22,7 @@ class Conditions(BaseModel):
     format: int = FORMAT
     release: str
     game: str
+    game_source: str | None = None  # the fingerprint of a user's game
     game_version: int = Field(ge=1)
     grammar_version: int = Field(default=1, ge=1)  # The first records did not name it.
     prompt_version: int = Field(default=1, ge=1)
@@ -33,7 +34,7 @@ class Conditions(BaseModel):
 
     def load_game(self) -> AnyGame:
         """The game as it was in these versions."""
-        game = load_game(self.game, self.settings)
+        game = load_game(recorded_game(self.game, self.game_source), self.settings)
         game.version, game.grammar_version = self.game_version, self.grammar_version
         game.prompt_version = self.prompt_version
         return game
@@ -71,7 +72,7 @@ class Setup(Conditions):
             players = [
                 p.model_dump(exclude=loose if p.is_object else cosmetic) for p in setup.players
             ]
-            return setup.game, setup.settings, setup.seed, setup.reask, players
+            return setup.game, setup.game_source, setup.settings, setup.seed, setup.reask, players
 
         return identity(self) == identity(other)
 

@@ -23,7 +23,7 @@ from robotwars_agents.tracing.spans import Tracing
 _INSTANT = "bot", "script"  # the kinds of player that decide at once
 
 
-class Match:
+class RecordedMatch:
     """A match with its record open. Get one from `open`, and `play` it once its models load."""
 
     def __init__(

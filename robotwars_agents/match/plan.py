@@ -19,6 +19,7 @@ from robotwars_agents.pilots.objects import is_runnable
 from robotwars_agents.pilots.roster import EntrantLoader, shipped_roster
 from robotwars_agents.pilots.specs import Model, Specs
 from robotwars_agents.prompting.prompts import Edition, rules_text
+from robotwars_agents.registry import check_player_count
 
 MAX_SEED = 2**63 - 1
 
@@ -43,8 +44,7 @@ class Plan:
         seed, reask, model = self.seed, self.reask, self.model
         if not (isinstance(reask, int) and 0 <= reask <= MAX_REASK):
             raise InputError(f"{option('reask')} should be from 0 to {MAX_REASK}, not {reask!r}")
-        if seed is not None and not (isinstance(seed, int) and abs(seed) <= MAX_SEED):
-            raise InputError(f"{option('seed')} should be a whole number up to {MAX_SEED}")
+        check_seed(seed)
         if not (isinstance(model, str | None) or is_runnable(model)):
             raise InputError(f"model should be PROVIDER/MODEL or a runnable, not {model!r:.60}")
         if isinstance(model, str) and not model.strip():
@@ -69,7 +69,7 @@ class Plan:
         return players
 
     def read_entrants(self, *, skip: bool) -> tuple[list[Entrant], list[str]]:
-        specs = [shipped_roster(self.game.name)] if self.entrants is None else self.entrants
+        specs = [shipped_roster(type(self.game))] if self.entrants is None else self.entrants
         how = self.edition, self.with_params, self.with_guard, self.grid
         loader = EntrantLoader(self.game, self.rules_texts(), self.model, self.pool, *how)
         return loader.load(specs, skip=skip)
@@ -79,6 +79,7 @@ class Plan:
         return Conditions(
             release=release(),
             game=self.game.name,
+            game_source=self.game.source and self.game.source.fingerprint,
             game_version=self.game.version,
             grammar_version=self.game.grammar_version,
             prompt_version=self.game.prompt_version,
@@ -93,14 +94,21 @@ class Plan:
         if len(players := self.players()) < 2:
             raise InputError(
                 f"{option('entrants')}: a match needs at least two entrants, not {len(players)}; "
-                f"add one, such as {'-w ' * USES_FLAGS.get()}bot:{next(iter(self.game.bots))}"
+                f"add one, such as {'-w ' * USES_FLAGS.get()}bot:{next(iter(self.game.baselines))}"
             )
         conditions = self.conditions()
         return new_setup(conditions, self.game, players, conditions.seed)
 
 
+def check_seed(seed: object) -> None:
+    """Raises InputError unless this is a seed or None."""
+    if seed is not None and not (isinstance(seed, int) and abs(seed) <= MAX_SEED):
+        raise InputError(f"{option('seed')} should be a whole number up to {MAX_SEED}")
+
+
 def new_setup(conditions: Conditions, game: AnyGame, players: list[Entrant], seed: int) -> Setup:
     """The set-up of a new match, with an id of its own."""
+    check_player_count(game, len(players))
     shared: dict[str, Any] = {name: getattr(conditions, name) for name in Conditions.model_fields}
     shared.update(format=FORMAT, release=release(), seed=seed)
     return Setup(

@@ -9,7 +9,15 @@ from typing import Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Stop, first_problem, option
+from robotwars_agents.errors import (
+    USES_FLAGS,
+    BadRecord,
+    InputError,
+    Stop,
+    command,
+    first_problem,
+    option,
+)
 from robotwars_agents.files.json_lines import Appender, as_json, whole_lines
 from robotwars_agents.files.lock import locked
 from robotwars_agents.files.text import unreadable
@@ -174,7 +182,7 @@ def has_lines(path: Path) -> bool:
 def refuse_overwrite(path: Path, what: str) -> None:
     """Raises InputError if this file of an output folder already holds something."""
     if has_lines(path):
-        resume = f", or carry that one on with: rwars-agents resume {path.parent}"
+        resume = f", or carry that one on with: {command('resume', path.parent)}"
         raise InputError(
             f"{option('out', str(path.parent))}: already holds {what}; choose another folder"
             + (resume if USES_FLAGS.get() else "")
@@ -224,5 +232,5 @@ def _check_versions(path: Path, header: dict[str, object], newest_format: int) -
                 f"{path}: has a newer {what}, {theirs}, than this release's {ours}; "
                 "upgrade robotwars-agents"
             )
-    if not game and "game" in header:
+    if not game and "game" in header and not header.get("game_source"):
         raise InputError(f"{path}: this release has no game {name!r}; upgrade robotwars-agents")

@@ -13,6 +13,7 @@ from robotwars_agents.match.lines import Answered, Failed, Finished, Resumed, Se
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.result import Result, Tally
 from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.registry import check_player_count, recorded_game
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,16 @@ class Replay:
         self.setup = setup
         names = [player.id for player in self.setup.players]
         try:
+            recorded_game(setup.game, setup.game_source)
+        except InputError as error:
+            raise InputError(f"{record}: {error}") from None
+        try:
             self.game = self.setup.load_game()
+            check_player_count(self.game, len(names))
             self.position = self.game.start(names, self.setup.seed)
         except InputError as error:
             raise self._bad(f"the set-up is damaged: {error}") from None
-        if len(set(names)) != len(names) or len(names) < 2 or self.position != self.setup.start:
+        if len(set(names)) != len(names) or self.position != self.setup.start:
             raise self._bad("the opening position differs from what its seed and players give")
         self.steps = 0
         self.last_step: Stepped | None = None
@@ -107,7 +113,7 @@ class Replay:
             )
             if str(derived) != str(recorded):
                 raise self._differs(f"{player}'s reply gives {derived}, not {recorded}")
-        position, events = game.step(self.position, line.decisions)
+        position, events = game.settle(self.position, line.decisions)
         for derived_event, recorded_event in zip_longest(events, line.events):
             if derived_event != recorded_event:
                 raise self._differs(f"the engine gives {derived_event}, not {recorded_event}")

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
+from robotwars_agents.errors import described
 from robotwars_agents.files.text import encodable
 from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.games.replies import MAX_REPLY_CHARS
@@ -110,5 +111,4 @@ class Failure(Exception):
 def raised(error: BaseException) -> str:
     """A player's exception in one line."""
     where = [f" at {frame.filename}:{frame.lineno}" for frame in extract_tb(error.__traceback__)]
-    said = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-    return encodable(said[:500] + "".join(where[-1:]))
+    return encodable(described(error) + "".join(where[-1:]))

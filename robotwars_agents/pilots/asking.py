@@ -12,6 +12,8 @@ from robotwars_agents.pilots.entrant import HumanEntrant
 from robotwars_agents.pilots.protocol import Answer, DecisionLog, Pilot
 from robotwars_agents.prompting import prompts
 
+_MOST_EXAMPLES = 8
+
 
 @dataclass(frozen=True)
 class Question:
@@ -85,4 +87,4 @@ class HumanPilot(AskingPilot):
         for choice in self.game.choices(observation):
             kind = choice.picks[0] if isinstance(choice.picks[0], str) else choice.reply.split()[0]
             examples[kind] = f"{choice.reply} {choice.most or ''}".strip()
-        return f"type one action, such as {' or '.join(examples.values())}"
+        return f"type one action, such as {' or '.join(list(examples.values())[:_MOST_EXAMPLES])}"

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_reply
+from robotwars_agents.games.stepper import bot_chance
 from robotwars_agents.pilots.entrant import BotEntrant
 from robotwars_agents.pilots.protocol import Answer, DecisionLog, Pilot
 
@@ -14,7 +14,7 @@ class BotPilot(Pilot):
     """Asks a baseline bot. Its replies are not recorded, since the seed repeats them."""
 
     def __init__(self, entrant: BotEntrant, game: AnyGame, seed: int) -> None:
-        bot = game.bots.get(entrant.bot)
+        bot = game.baselines.get(entrant.bot)
         if bot is None or bot.version != entrant.version:
             raise InputError(
                 f"this release has no version {entrant.version} of bot:{entrant.bot}; "
@@ -34,4 +34,4 @@ class BotPilot(Pilot):
         return self._play(step, observation, memory)[1]
 
     def _play(self, step: int, observation: Json, memory: Json) -> tuple[str, Json]:
-        return self._bot.decide(observation, memory, Chance(self._seed, "bot", self._id, step))
+        return self._bot.decide(observation, memory, bot_chance(self._seed, self._id, step))

@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Json
-from robotwars_agents.pilots.bot_files import MAX_BOT_BYTES, BotFile
+from robotwars_agents.pilots.bot_files import BotFile
 
 _LEAST_TIME_TO_LOAD = 10  # A short deadline is meant for decisions, not for starting Python.
+_LONGEST_ANSWER = 1_000_000
 _POLL_SECONDS = 0.05
 _HOST = Path(__file__).with_name("bot_host.py")
 
@@ -105,7 +106,7 @@ class BotProcess:
         try:
             ours.write(json.dumps(request | {"path": str(self._file.path)}).encode() + b"\n")
             ours.flush()
-            said = BotResponse(**json.loads(theirs.readline(MAX_BOT_BYTES)))
+            said = BotResponse(**json.loads(theirs.readline(_LONGEST_ANSWER)))
             if not late.is_set():
                 return said
         except (OSError, ValueError, TypeError):

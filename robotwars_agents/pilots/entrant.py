@@ -155,5 +155,4 @@ def guard_notes(game: str, players: Iterable[Entrant]) -> list[str]:
     """What a result must say if any of these players had a guarded grammar."""
     names = dict.fromkeys(p.name for p in players if p.kind == "warrior" and p.guarded)
     who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} warriors"
-    said = f"{who}: the embedded model's grammar leaves out {GAMES[game].guard}."
-    return [said] if names else []
+    return [f"{who}: the embedded model's grammar leaves out {GAMES[game].guard}."] if names else []

@@ -7,7 +7,7 @@ from math import prod
 from typing import Any
 
 from robotwars_agents.errors import InputError, nearest, option
-from robotwars_agents.games import MAX_PLAYERS
+from robotwars_agents.games.protocol import MAX_PLAYERS
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.objects import is_runnable, name_of
 from robotwars_agents.pilots.specs import Model, Requested, check_model

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
-from robotwars_agents.games import gbnf
+from robotwars_agents.games import gbnf, legal
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.models.client import ModelClient, Overflow
@@ -60,8 +60,10 @@ class ModelPilot(Pilot):
         return _Memory(recaps=recaps, notes=self.entrant.notes_after(memory["notes"], answers))
 
     def _grammar(self, observation: Json) -> str:
-        actions = self.game.guarded_grammar if self.entrant.guarded else self.game.grammar
-        return gbnf.reply(actions(observation), min(self.entrant.notes, MAX_EMBEDDED_NOTES))
+        actions = self.game.guarded_actions if self.entrant.guarded else self.game.legal_actions
+        return gbnf.reply(
+            legal.grammar(actions(observation)), min(self.entrant.notes, MAX_EMBEDDED_NOTES)
+        )
 
     def _warn_if_cut_off(self, answer: Answer, decision: Decision) -> None:
         entrant = self.entrant

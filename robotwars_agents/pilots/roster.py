@@ -10,8 +10,8 @@ from pathlib import Path
 from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.files.folders import shipped
 from robotwars_agents.files.text import encodable, printable
-from robotwars_agents.games import GAMES, MAX_PLAYERS
-from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.games import GAMES
+from robotwars_agents.games.protocol import MAX_PLAYERS, AnyGame, Bot, Game, Json
 from robotwars_agents.models.deployment import public_params, served_by
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.models_file import RUNNABLE
@@ -25,20 +25,18 @@ from robotwars_agents.pilots.objects import fingerprint, name_of
 from robotwars_agents.pilots.specs import (
     MAX_ID_CHARS,
     Model,
-    Personality,
     Requested,
     Specs,
     parse_spec,
 )
+from robotwars_agents.pilots.text_warrior import document_of
 from robotwars_agents.prompting import prompts
-from robotwars_agents.prompting.document import text_document
 from robotwars_agents.prompting.prompts import Edition
 from robotwars_agents.prompting.warrior import (
+    CheckedWarrior,
     FrontMatter,
     Sampling,
-    Warrior,
     read_warrior,
-    warrior_document,
 )
 
 DEFAULT_MEMORY = 5
@@ -71,7 +69,7 @@ class EntrantLoader:
                 wanted += [replace(asked, id=name or asked.id) for asked in parse_spec(spec)]
             except InputError as error:
                 problems += error.problems
-        names = _numbered([asked.id for asked in wanted])
+        names = numbered([asked.id for asked in wanted])
         entered = [
             combination
             for asked, name in zip(wanted[: MAX_PLAYERS + 1], names, strict=False)
@@ -118,18 +116,8 @@ class EntrantLoader:
                 return entrant.FunctionEntrant(
                     id=name, given=act, source=name_of(act), fingerprint=fingerprint(act)
                 )
-        if asked.what not in self.game.bots:
-            others = (
-                f", or add {option('game', g.name)}" for g in GAMES.values() if asked.what in g.bots
-            )
-            mine = f", or enter bot:{asked.what}.py" * os.path.isfile(f"{asked.what}.py")  # noqa: PTH113
-            raise InputError(
-                f"bot:{asked.what}: there is no such bot; choose from {', '.join(self.game.bots)}"
-                + (mine or next(others, ""))
-            )
-        return entrant.BotEntrant(
-            id=name, bot=asked.what, version=self.game.bots[asked.what].version
-        )
+        version = baseline(self.game, asked.what).version
+        return entrant.BotEntrant(id=name, bot=asked.what, version=version)
 
     def _warrior(self, name: str, asked: Requested) -> Entrant:
         if asked.what and asked.model is not None and self.model is not None:
@@ -167,7 +155,6 @@ class EntrantLoader:
         defaults = {k: v for k, v in _embedded_sampling(notes).items() if k not in params}
         edition: Edition = self.edition or ("brief" if embedded else "full")
         has_guard = self.with_guard and bool(self.game.guard) and self.game.prompt_version > 1
-        default_memory = 0 if edition == "brief" else DEFAULT_MEMORY
         return entrant.WarriorEntrant(
             id=name,
             given=runnable,
@@ -178,7 +165,7 @@ class EntrantLoader:
             params=params if self.with_params else None,
             model_from=model_from,
             sampling=Sampling.model_validate(defaults | sampling if embedded else sampling),
-            memory=default_memory if front.memory is None else front.memory,
+            memory=self._memory(warrior, edition),
             notes=notes,
             edition=edition,
             constrained=embedded,
@@ -189,51 +176,64 @@ class EntrantLoader:
             factors=asked.factors,
         )
 
-    def _notes(self, warrior: Warrior) -> int:
+    def _memory(self, warrior: CheckedWarrior, edition: Edition) -> int:
+        if type(self.game).recap is Game.recap:
+            if warrior.front.memory:
+                self.pool.warn(
+                    f"{warrior.path}: memory is ignored, since {self.game.name} recalls no "
+                    "earlier turns; use notes"
+                )
+            return 0
+        default = 0 if edition == "brief" else DEFAULT_MEMORY
+        return default if warrior.front.memory is None else warrior.front.memory
+
+    def _notes(self, warrior: CheckedWarrior) -> int:
         if warrior.front.notes and self.game.prompt_version == 1:
             self.pool.warn(f"{warrior.path}: notes is ignored, since this run began without notes")
             return 0
         return warrior.front.notes or 0
 
-    def _own_model(self, warrior: Warrior) -> str | None:
+    def _own_model(self, warrior: CheckedWarrior) -> str | None:
         """A name that the user's models file lists is taken as written. Any other is checked."""
         for name in warrior.front.full_model, warrior.front.model:
             if name and self.pool.models_file.lists(name):
                 return name
         return warrior.checked_model()
 
-    def _read(self, asked: Requested) -> Warrior:
+    def _read(self, asked: Requested) -> CheckedWarrior:
         if asked.what is None:
-            return Warrior(Path(name_of(asked.model)), FrontMatter(), "")
-        is_text = isinstance(asked.what, Personality)
-        document = (
-            text_document(asked.what.text, "personality")
-            if is_text
-            else warrior_document(asked.what)
-        )
-        apply_varied(document, asked.varied)
+            return CheckedWarrior(Path(name_of(asked.model)), FrontMatter(), "")
+        apply_varied(document := document_of(asked.what), asked.varied)
         warrior = read_warrior(document, self.pool.warn)
-        if is_text and warrior.front.model:
-            raise InputError("personality: cannot name a model; remove that key")
-        if not is_text and (meant := _game_meant_by(asked.what.parent)) not in (
-            None,
-            self.game.name,
-        ):
+        meant = document.is_file and _game_meant_by(document.path.parent)
+        if meant and meant != self.game.name:
             self.pool.warn(f"{asked.what.parent}: its warriors are for {option('game', meant)}")
             return warrior
-        source, figures = warrior.path, [figure.name for figure in self.game.figures]
+        source, figures = warrior.path, [figure.name for figure in self.game.style]
         for key in warrior.front.expect or {}:
             if key not in figures:
-                games = [g.name for g in GAMES.values() if any(f.name == key for f in g.figures)]
+                games = [g.name for g in GAMES.values() if any(f.name == key for f in g.style)]
                 hint = f"the nearest figure is {nearest(key.lower(), figures)!r}"
                 hint = f"that is a figure of {option('game', games[0])}" if games else hint
                 self.pool.warn(f"{source}: expect cannot measure {key!r}; {hint}")
         return warrior
 
 
-def shipped_roster(game: str) -> Path:
-    """The folder of that game's shipped warriors."""
-    own = shipped("warriors") / game
+def baseline(game: AnyGame, name: str) -> Bot[Json]:
+    """The game's bot of this name. Raises InputError if it has none."""
+    if name in game.baselines:
+        return game.baselines[name]
+    others = (f", or add {option('game', g.name)}" for g in GAMES.values() if name in g.baselines)
+    mine = f", or enter bot:{name}.py" * os.path.isfile(f"{name}.py")  # noqa: PTH113
+    raise InputError(
+        f"bot:{name}: there is no such bot; choose from {', '.join(game.baselines)}"
+        + (mine or next(others, ""))
+    )
+
+
+def shipped_roster(game: type[AnyGame]) -> Path:
+    """The folder of that game's shipped warriors. Users' games share one."""
+    own = shipped("warriors") / ("default" if game.source else game.name)
     return own if own.is_dir() else own.parent
 
 
@@ -243,9 +243,8 @@ def _embedded_sampling(notes: int) -> dict[str, float]:
 
 
 def _game_meant_by(folder: Path) -> str | None:
-    return next(
-        (game for game in GAMES if shipped_roster(game).resolve() == folder.resolve()), None
-    )
+    games = (g for g in GAMES.values() if shipped_roster(g).resolve() == folder.resolve())
+    return next((game.name for game in games), None)
 
 
 def _check_id(name: object) -> None:
@@ -253,7 +252,7 @@ def _check_id(name: object) -> None:
         raise InputError(f"{name!r:.40}: an id is a string of 1 to {MAX_ID_CHARS} characters")
 
 
-def _numbered(names: list[str]) -> Iterator[str]:
+def numbered(names: list[str]) -> Iterator[str]:
     """`a`, `a-2`, `a-3`, skipping any that is already another entrant's own name."""
     names = [printable(name)[:MAX_ID_CHARS] for name in names]
     taken, seen = set(names), Counter[str]()

@@ -12,6 +12,7 @@ from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.pilots.bot_files import bot_paths
 from robotwars_agents.pilots.objects import is_runnable, name_of
+from robotwars_agents.pilots.text_warrior import Warrior
 from robotwars_agents.prompting.warrior import warrior_files
 
 if TYPE_CHECKING:
@@ -22,16 +23,9 @@ MAX_ID_CHARS = 255
 _FILE_AT_MODEL = re.compile(r"(.*?\.md)@(.*)", re.IGNORECASE | re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Personality:
-    """A warrior given as untrusted text. Unlike a file, it cannot choose its model."""
-
-    text: str
-
-
 Location = str | os.PathLike[str]
 Model: TypeAlias = "str | Runnable[Any, Any]"
-Spec: TypeAlias = "Location | Model | tuple[Location, Model] | Callable[[Any], Any] | Personality"
+Spec: TypeAlias = "Location | Model | tuple[Location, Model] | Callable[[Any], Any] | Warrior"
 Specs: TypeAlias = "Iterable[Spec] | Mapping[str, Spec]"
 Entrants: TypeAlias = "Spec | Specs | None"  # None stands for the shipped roster.
 
@@ -55,8 +49,11 @@ def parse_spec(spec: Spec) -> list[Requested]:
     match spec:
         case str() | os.PathLike():
             return _parse_text(os.fspath(spec))
-        case Personality():
-            return [Requested("warrior", "personality", spec)]
+        case Warrior():
+            runnable = spec.model if is_runnable(spec.model) else None
+            return [Requested("warrior", spec.name, spec, runnable)]
+        case (Warrior() as warrior, model) if is_runnable(model) and not is_runnable(warrior.model):
+            return [Requested("warrior", warrior.name, warrior, model)]
         case (str() | os.PathLike() as place, model) if is_runnable(model):
             files = _parse_text(os.fspath(place))
             if any(asked.kind != "warrior" or asked.model for asked in files):
@@ -72,7 +69,7 @@ def parse_spec(spec: Spec) -> list[Requested]:
     if callable(spec):
         return [Requested("function", name_of(spec), spec)]
     raise InputError(
-        f"{spec!r:.60}: an entrant is a string or a path, a runnable, a function, "
+        f"{spec!r:.60}: an entrant is a string or a path, a Warrior, a runnable, a function, "
         "or a (warrior file, runnable) pair"
     )
 

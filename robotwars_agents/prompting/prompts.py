@@ -7,14 +7,17 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from pydantic import BaseModel
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.folders import shipped
+from robotwars_agents.games.drawing import as_text
 from robotwars_agents.games.protocol import AnyGame, Game, Json
 from robotwars_agents.prompting.document import read_document
 from robotwars_agents.prompting.template import render
+from robotwars_agents.registry import returns
+from robotwars_agents.registry.calls import call
 
 Edition = Literal["full", "brief"]
 
@@ -27,6 +30,8 @@ def rules_text(game: AnyGame, path: Path | None = None, edition: Edition = "full
     """The game's rules for its settings, from this file or else from the shipped one."""
     if path:
         return _rules(game.settings, path)
+    if game.source:
+        return shipped_prompt("default/rules.md", rules=game.rules, edition=edition)
     is_brief = edition == "brief" or game.prompt_version == 1  # It had only the brief rules.
     return _shipped_rules(f"{game.name}/rules{'.brief' * is_brief}.md", game.settings)
 
@@ -58,13 +63,31 @@ def turn_prompt(
     game: AnyGame, edition: Edition, observation: Json, earlier: Sequence[Json] = ()
 ) -> str:
     """The report for one decision. `earlier` holds recaps of past turns."""
+    if game.source:
+        return _default_turn_prompt(game, observation)
     template = _templates(game.prompt_version).get_template(f"{game.name}/report.{edition}.md")
     return template.render(seen=observation, earlier=list(earlier)).strip()
 
 
-def wording(game: str, version: int) -> list[str]:
+def _default_turn_prompt(game: AnyGame, observation: Json) -> str:
+    """A user's own template, or else the observation and the legal actions."""
+    values = {"seen": observation, "actions": game.legal_actions(observation)}
+    values["settings"] = game.settings.model_dump(mode="json")
+    if not (own := game.source.template):
+        return _untagged(shipped_prompt("default/report.md", **values))
+    what, render = game.source.game.prompt_template, lambda given: _compiled(own).render(given)
+    return _untagged(call(game.name, what, render, returns.text, values).strip())
+
+
+@lru_cache(maxsize=16)
+def _compiled(template: str) -> Template:
+    return _templates(Game.prompt_version).from_string(template)
+
+
+def wording(game: type[AnyGame], version: int) -> list[str]:
     """The text of every template behind a turn prompt, so that a change to one can be noticed."""
-    starts = "reask.md", f"{game}/report", f"{game}/_", *["notes.md"] * (version > 1)
+    folder = "default" if game.source else game.name
+    starts = "reask.md", f"{folder}/report", f"{folder}/_", *["notes.md"] * (version > 1)
     jinja = _templates(version)
     used = [name for name in jinja.list_templates() if name.startswith(starts)]
     return [_loader(version).get_source(jinja, name)[0] for name in used]
@@ -98,7 +121,7 @@ def _templates(version: int) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    jinja.filters |= {"quoted": _quoted, "untagged": _untagged}
+    jinja.filters |= {"quoted": _quoted, "untagged": _untagged, "as_text": as_text}
     return jinja
 
 

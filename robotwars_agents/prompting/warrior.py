@@ -100,7 +100,7 @@ class FrontMatter(Sampling):
 
 
 @dataclass(frozen=True)
-class Warrior:
+class CheckedWarrior:
     """A checked warrior file, with its personality rendered."""
 
     path: Path
@@ -136,7 +136,7 @@ def warrior_files(folder: Path) -> list[Path]:
         raise unreadable(folder, error) from None
 
 
-def load_warrior(path: Path, warn: Warn) -> Warrior:
+def load_warrior(path: Path, warn: Warn) -> CheckedWarrior:
     """Reads and checks a warrior file."""
     return read_warrior(warrior_document(path), warn)
 
@@ -150,7 +150,7 @@ def warrior_document(path: Path) -> Document:
     return read_document(path)
 
 
-def read_warrior(document: Document, warn: Warn) -> Warrior:
+def read_warrior(document: Document, warn: Warn) -> CheckedWarrior:
     """Checks and renders a document. Raises one InputError with every problem found."""
     path, matter = document.path, document.front_matter
     _refuse_stray_settings(document)
@@ -183,7 +183,7 @@ def read_warrior(document: Document, warn: Warn) -> Warrior:
         raise InputError(*problems)
     if front.provider and not front.model:
         warn(f"{matter.place('provider')}: provider is ignored, since there is no model")
-    return Warrior(path, front, personality, matter.place("model"))
+    return CheckedWarrior(path, front, personality, matter.place("model"))
 
 
 def _refuse_stray_settings(document: Document) -> None:

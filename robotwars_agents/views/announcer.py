@@ -12,6 +12,7 @@ from pathlib import Path
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.match.match import RecordedMatch
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.entrant import WarriorEntrant
 from robotwars_agents.pilots.roster import EntrantLoader
@@ -37,7 +38,9 @@ def load_announcer(spec: str, game: AnyGame, model: str | None, pool: ModelPool)
 class Announcer:
     """A commentator in a process of its own, which shares no budget or lock with the match."""
 
-    def __init__(self, entrant: WarriorEntrant, folder: Path, since: int, pool: ModelPool) -> None:
+    def __init__(
+        self, entrant: WarriorEntrant, match: RecordedMatch, folder: Path, pool: ModelPool
+    ) -> None:
         self.on_comment: Callable[[int, str], None] = lambda turn, text: None
         self._warn, self._is_closed = pool.warn, False
         self._process = subprocess.Popen(
@@ -47,7 +50,8 @@ class Announcer:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        config = pickle.dumps((entrant, folder, since, pool.limits, pool.models_file))
+        game = match.game.source and match.game.source.packed
+        config = pickle.dumps((entrant, game, folder, match.steps, pool.limits, pool.models_file))
         self._listener = threading.Thread(target=self._listen, args=(config,), daemon=True)
         self._listener.start()
 

@@ -26,6 +26,8 @@ from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.pilots.entrant import WarriorEntrant
 from robotwars_agents.prompting import prompts
+from robotwars_agents.registry import add_game
+from robotwars_agents.registry.source import GameSource
 from robotwars_agents.views.commentary import COMMENTARY_FILE, Comment, spent_on_commentary
 
 _MOST_TURNS_BEHIND = 10
@@ -126,9 +128,11 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(19)
     USES_FLAGS.set(True)
-    announcer, folder, since, limits, models_file = pickle.load(sys.stdin.buffer)
+    announcer, game, folder, since, limits, models_file = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:
+        if game:
+            add_game(GameSource.unpack(game))
         pool = ModelPool(limits, models_file, log.warning)
         add_players(pool, [announcer])
         pool.load([announcer.model])

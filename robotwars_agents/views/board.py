@@ -8,12 +8,13 @@ from string import ascii_uppercase, digits
 from rich.table import Table
 from rich.text import Text
 
-from robotwars_agents.files.text import printable
+from robotwars_agents.files.text import printable, printable_block
 from robotwars_agents.games.drawing import Cell, Drawing, Gauge
 from robotwars_agents.games.protocol import AnyGame
 
 _COLOURS = ("#ff6b6b", "#4dabf7", "#51cf66", "#fcc419", "#cc5de8", "#22b8cf", "#ff922b", "#f783ac")
 _BAR = 10
+_LONGEST_TEXT = 3  # in a cell
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,17 @@ def player_styles(game: AnyGame, players: Sequence[str]) -> dict[str, PlayerStyl
 
 def board_size(drawing: Drawing) -> tuple[int, int]:
     """The columns and rows of text that the board takes."""
+    if not drawing.rows:
+        lines = drawing.text.split("\n")
+        return max(map(len, lines)), len(lines)
     across = _cell_width(drawing) * len(drawing.columns)
     return max(map(len, drawing.rows)) + 1 + across, len(drawing.rows) + 1
 
 
 def board(drawing: Drawing, colours: Mapping[str, PlayerStyle]) -> Text:
-    """The board, with its rows and columns labelled."""
+    """The board, with its rows and columns labelled, or the text that stands for it."""
+    if not drawing.rows:
+        return Text(printable_block(drawing.text), no_wrap=True)
     margin, width = max(map(len, drawing.rows)), _cell_width(drawing)
     text = Text(no_wrap=True)
     for row, label in enumerate(drawing.rows):
@@ -61,7 +67,9 @@ def _cell_width(drawing: Drawing) -> int:
 
 def _cell(drawing: Drawing, cell: Cell, colours: Mapping[str, PlayerStyle]) -> tuple[str, str]:
     owner, mark = drawing.territory.get(cell), drawing.marks.get(cell)
-    if piece := drawing.pieces.get(cell):
+    if (piece := drawing.pieces.get(cell)) and piece.player not in colours:
+        return printable(piece.player[:_LONGEST_TEXT]), ""
+    if piece:
         look = colours[piece.player]
         left, right = "[]" if owner == piece.player else "  "
         face = f"{left}{look.symbol}{piece.label}{mark or right}"
@@ -76,20 +84,19 @@ def panel(drawing: Drawing, colours: Mapping[str, PlayerStyle], doing: Mapping[s
     table = Table.grid(padding=(0, 1))
     table.add_column(no_wrap=True)
     table.add_column(no_wrap=True)
-    table.add_column(no_wrap=True)
-    table.add_column(no_wrap=True, justify="right", min_width=3)
-    table.add_column(no_wrap=True, min_width=9)
+    if drawing.panel:
+        table.add_column(no_wrap=True)
+        table.add_column(no_wrap=True, justify="right", min_width=3)
+        table.add_column(no_wrap=True, min_width=9)
     table.add_column(no_wrap=True)
     for player, look in colours.items():
-        gauge = drawing.panel[player]
+        gauge = drawing.panel.get(player)
         table.add_row(
             Text(f" {look.symbol} ", f"bold black on {look.colour}"),
             Text(_shortened(printable(player))),
-            _bar(gauge, look.colour),
-            "" if gauge.value is None else str(gauge.value),
-            Text(gauge.note, "dim"),
+            *(_gauge(gauge, look.colour) if gauge else ()),
             doing.get(player, ""),
-            style="dim" if gauge.value is None else None,
+            style="dim" if gauge and gauge.value is None else None,
         )
     return table
 
@@ -99,6 +106,7 @@ def _shortened(name: str) -> str:
     return name if len(name) <= 20 else f"{name[:10]}…{name[-9:]}"
 
 
-def _bar(gauge: Gauge, colour: str) -> Text:
+def _gauge(gauge: Gauge, colour: str) -> tuple[Text, str, Text]:
     filled = min(_BAR, -(-(gauge.value or 0) * _BAR // gauge.full))
-    return Text.assemble(("█" * filled, colour), ("─" * (_BAR - filled), "dim"))
+    bar = Text.assemble(("█" * filled, colour), ("─" * (_BAR - filled), "dim"))
+    return bar, "" if gauge.value is None else str(gauge.value), Text(gauge.note, "dim")

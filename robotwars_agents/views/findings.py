@@ -1,6 +1,5 @@
 """Findings on the terminal: in full for `explain`, and in short within a report."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from pathlib import Path
@@ -11,6 +10,7 @@ from rich.padding import Padding
 from robotwars_agents.analysis.changes import Change
 from robotwars_agents.analysis.findings import Findings, Mistake, Pattern
 from robotwars_agents.analysis.review import Example
+from robotwars_agents.errors import command
 from robotwars_agents.evaluation.explanation import Explanation
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.views.formatting import plain
@@ -24,7 +24,7 @@ def explanation_sections(explained: Explanation) -> Iterator[RenderableType]:
     for findings in explained.entrants:
         yield Group(*_in_full(findings, explained.out))
     yield from what_changed(explained.changes, _WAYS_SHOWN)
-    how = f"To watch these turns: rwars-agents view {shlex.quote(explained.out)}"
+    how = f"To watch these turns: {command('view', explained.out)}"
     yield Group(*map(plain, [*explained.notes, how]))
 
 
@@ -36,7 +36,7 @@ def headlines(report: Report) -> Iterator[RenderableType]:
         if first:
             lines += plain(findings.id), *(_indented(each.sentence, 2) for each in first)
     if lines:
-        more = f"; for more: rwars-agents explain {shlex.quote(report.out)}" if report.out else ""
+        more = f"; for more: {command('explain', report.out)}" if report.out else ""
         yield Group(plain(f"The commonest loss and costliest mistake{more}", "bold"), *lines)
 
 

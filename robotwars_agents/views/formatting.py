@@ -1,13 +1,11 @@
 """Numbers and tables as every terminal report shows them."""
 
-from collections.abc import Mapping
-
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from robotwars_agents.files.text import printable
-from robotwars_agents.games import load_game
+from robotwars_agents.games.protocol import AnyGame
 
 _SETTINGS_LISTED = 6
 
@@ -45,9 +43,9 @@ def dollars(cost: float | None) -> str:
     return f"${cost:,.{2 if cost >= 1 else 4}f}" if cost else "$0"
 
 
-def settings_line(game: str, settings: Mapping[str, object]) -> str:
+def settings_line(game: AnyGame) -> str:
     """A game's settings. If it has many, only those that were changed."""
-    usual = load_game(game, {}).settings.model_dump(mode="json")
+    settings, usual = (each.model_dump(mode="json") for each in (game.settings, game.Settings()))
     is_few = len(usual) <= _SETTINGS_LISTED
     listed = (
         f"{key} {value}" for key, value in settings.items() if is_few or value != usual.get(key)

@@ -1,11 +1,11 @@
 """An improvement on the terminal: each draft in a line, and then the result."""
 
-import shlex
 from collections.abc import Iterator
 from difflib import unified_diff
 
 from rich.console import Group, RenderableType
 
+from robotwars_agents.errors import command
 from robotwars_agents.files.text import counted
 from robotwars_agents.improvement.record import Draft
 from robotwars_agents.improvement.result import Improvement
@@ -75,6 +75,6 @@ def improvement_sections(result: Improvement) -> Iterator[RenderableType]:
         unseen_line(result),
         f"The new warrior is {result.warrior}" if result.warrior else "No warrior was written.",
         f"{counted(result.calls, 'call')}, cost {dollars(result.cost_usd)}. "
-        f"To see every draft: rwars-agents view {shlex.quote(result.out)}",
+        f"To see every draft: {command('view', result.out)}",
     ]
     yield Group(plain(answer, "bold"), *(plain(line) for line in rest if line))

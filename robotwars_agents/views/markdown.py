@@ -11,6 +11,7 @@ from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import Scorecard
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
 from robotwars_agents.files.text import counted, printable
+from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.views.formatting import dollars, number, settings_line, span
@@ -24,13 +25,13 @@ _CARD = "Entrant", "Model", "Score", "95% interval", "Matches", "Cost of a match
 def markdown_of(folder: Path) -> str:
     """The answer, a table, and what it was measured under."""
     if design := stored_design(folder):
-        blocks = _report(score_stored(design, folder).report(UNFINISHED))
+        blocks = _report(score_stored(design, folder).report(UNFINISHED), design.load_game())
     else:
         blocks = _match(Replay(FileRecord(folder)).to_end())
     return "\n\n".join(blocks) + "\n"
 
 
-def _report(report: Report) -> Iterator[str]:
+def _report(report: Report, game: AnyGame) -> Iterator[str]:
     if report.reason:
         yield _text(f"Stopped: {report.reason}.")
     if isinstance(report, Comparison):
@@ -49,7 +50,7 @@ def _report(report: Report) -> Iterator[str]:
         yield from map(_text, baseline_lines(report))
     yield from (_text(f"Gate not met: {gate}.") for gate in report.failed_gates)
     yield from map(_text, report.notes)
-    settings = settings_line(report.game, report.settings)
+    settings = settings_line(game)
     spend = f"{counted(report.calls, 'call')}, cost {dollars(report.cost_usd)}"
     reused = f", {report.reused.matches:,} of them from a cache" * bool(report.reused.matches)
     played = f"{counted(report.matches, 'match')}{reused}; {spend}"
@@ -72,7 +73,7 @@ def _match(replay: Replay) -> Iterator[str]:
     )
     yield _table(["Rank", "Player", "Model", "Score", "Cost"], rows)
     yield from map(_text, result.notes)
-    yield _text(f"{setup.game}: {settings_line(setup.game, setup.settings)}; seed {setup.seed}.")
+    yield _text(f"{setup.game}: {settings_line(replay.game)}; seed {setup.seed}.")
 
 
 def _card(card: Scorecard) -> list[str]:

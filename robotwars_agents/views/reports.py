@@ -14,7 +14,7 @@ from robotwars_agents.evaluation.leaderboard import Evaluation, Placing
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import Scorecard
 from robotwars_agents.files.text import counted
-from robotwars_agents.games.style import Figure
+from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.result import Result
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.grid import WARRIOR
@@ -27,8 +27,9 @@ from robotwars_agents.views.sweeps import figures_by_row, short_answer
 _OPPONENTS_ACROSS = 7
 
 
-def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableType]:
+def sections(report: Report, game: AnyGame) -> Iterator[RenderableType]:
     """A report's tables and paragraphs. The answer comes last, except for a sweep's."""
+    figures = game.style
     if isinstance(report, Evaluation) and report.sweep:
         yield from short_answer(report, report.sweep)
     if isinstance(report, Evaluation) and report.leaderboard[0].skills:
@@ -63,7 +64,7 @@ def sections(report: Report, figures: Sequence[Figure]) -> Iterator[RenderableTy
         yield Group(*_verdict(report))
     if isinstance(report, Evaluation) and report.baseline:
         yield Group(*(plain(line, "bold") for line in baseline_lines(report)))
-    yield Group(*map(plain, [*conditions(report), *report.notes, *_totals(report)]))
+    yield Group(*map(plain, [*conditions(report, game), *report.notes, *_totals(report)]))
 
 
 def _leaderboard(report: Evaluation) -> Table:
@@ -181,9 +182,9 @@ def rank_text(card: Placing) -> str:
     return "-".join(map(str, dict.fromkeys(card.ranks)))
 
 
-def conditions(report: Report) -> Iterator[str]:
+def conditions(report: Report, game: AnyGame) -> Iterator[str]:
     """The game's settings, and which entrants played on each model."""
-    yield f"{report.game}: {settings_line(report.game, report.settings)}."
+    yield f"{report.game}: {settings_line(game)}."
     cards = report.leaderboard if isinstance(report, Evaluation) else []
     by_model = defaultdict[str, list[Scorecard]](list)
     for card in [report.a, report.b] if isinstance(report, Comparison) else cards:

@@ -33,7 +33,8 @@ class TerminalPlayer:
             self._playing = list(people)
         elif self._playing and isinstance(event, StepTaken):
             panel = self._game.draw(event.position, event.step.events).panel
-            for player in [player for player in self._playing if panel[player].value is None]:
+            out = {player for player, gauge in panel.items() if gauge.value is None}
+            for player in [player for player in self._playing if player in out]:
                 self._playing.remove(player)
                 self._say(f"\n{player} is out on turn {event.step.turn}.", "bold")
 
@@ -57,7 +58,7 @@ class TerminalPlayer:
             self._knows_rules = True
         drawing = self._game.draw_observation(question.observation)
         self._say(f"\n{drawing.caption}", "bold")
-        if board_size(drawing)[0] <= self._console.width:
+        if drawing.rows and board_size(drawing)[0] <= self._console.width:
             self._console.print(board(drawing, self._colours))
             key = (f"{look.symbol} {name}" for name, look in self._colours.items())
             self._say("   ".join(key), "dim")

@@ -22,10 +22,10 @@ class Transcript:
             return
         step, position = event
         panel = self._game.draw(position, step.events).panel
-        width = max(map(len, panel))
+        width = max(map(len, panel), default=0)
         lines = [] if step.turn == self._turn else [f"Turn {step.turn}"]
-        for player, decision in step.decisions.items():
-            value = panel[player].value
+        for player in filter(panel.__contains__, step.decisions):  # Events tell of the others.
+            decision, value = step.decisions[player], panel[player].value
             gauge = "out" if value is None else f"{panel[player].unit} {value}"
             lines.append(f"  {player:<{width}}  {decision!s:<20}  {gauge}")
         lines += [f"  - {told}" for told in map(self._game.narrate, step.events) if told]

@@ -5,10 +5,11 @@ import re
 import pytest
 from hypothesis import given, settings
 
-from robotwars_agents.games import GAMES, load_game
+from robotwars_agents.games import GAMES
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.robotwars.detectors import rival_ground
 from robotwars_agents.prompting.prompts import turn_prompt
+from robotwars_agents.registry import load_game
 from tests.support.playthroughs import playthrough
 from tests.support.positions import crowded_matches
 
@@ -72,7 +73,7 @@ def test_more_points_would_never_have_hurt_an_underpowered_robot(match):
             seen = game.observe(state, name)
             if decision.action and mistake(game, seen, decision.action) == "underpowered":
                 full = Decision(f"{decision.action.rpartition(' ')[0]} {seen['life']}")
-                instead, _ = game.step(state, decisions | {name: full})
+                instead, _ = game.settle(state, decisions | {name: full})
                 assert instead["robots"].get(name, {}).get("life") == after["robots"].get(
                     name, {}
                 ).get("life")
@@ -109,7 +110,7 @@ def test_in_rock_war_every_other_choice_misses_the_win_that_was_played():
             continue
         seen = game.observe(state, player)
         for choice in seen["legal"]:
-            ended = game.outcome(game.step(state, {player: Decision(choice)})[0])
+            ended = game.outcome(game.settle(state, {player: Decision(choice)})[0])
             wins = ended is not None and ended.winner == player
             assert mistake(game, seen, choice) == (None if wins else "missed_win")
             assert mistake(game, seen, choice, is_brief=True) is None

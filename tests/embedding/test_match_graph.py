@@ -84,7 +84,7 @@ def test_the_seed_is_the_inputs_else_the_graphs_else_drawn():
 
 def test_its_input_and_output_are_small_and_typed():
     graph = match_graph(PEACE, max_turns=2)
-    assert list(graph.get_input_jsonschema()["properties"]) == ["seed"]
+    assert list(graph.get_input_jsonschema()["properties"]) == ["seed", "personalities"]
     output = graph.get_output_jsonschema()
     result = graph.invoke({})["result"]
     assert list(output["properties"]) == ["result"]

@@ -8,11 +8,12 @@ from functools import cache
 import pytest
 
 from robotwars_agents.files.folders import shipped
-from robotwars_agents.games import GAMES, load_game
+from robotwars_agents.games import GAMES, legal
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.prompting import prompts
+from robotwars_agents.registry import load_game
 from tests.support.gbnf import sentence
 from tests.support.playthroughs import SEED, digest_of, playthrough, stored_path
 
@@ -40,8 +41,8 @@ def test_a_step_is_repeatable_survives_json_and_changes_no_argument(name):
     for game, state, decisions, after, events in steps_of(name):
         before = deepcopy(state)
         assert through_json([state, events]) == [state, events]
-        assert game.step(through_json(state), decisions) == (after, events)
-        game.step(state, decisions)
+        assert game.settle(through_json(state), decisions) == (after, events)
+        game.settle(state, decisions)
         for player in decisions:
             seen = game.observe(state, player)
             assert through_json(seen) == seen
@@ -72,7 +73,7 @@ def test_a_forfeit_loses(name):
     state = game.start(["a", "b"], 1)
     first, *others = game.to_act(state)
     decisions = {first: Decision(forfeit=True)} | dict.fromkeys(others, Decision(invalid="empty"))
-    assert game.outcome(game.step(state, decisions)[0]).ranks[first] == 2
+    assert game.outcome(game.settle(state, decisions)[0]).ranks[first] == 2
 
 
 def disguised(name, state, player):
@@ -124,7 +125,7 @@ def test_the_grammar_and_the_notation_round_trip(name):
     for game, state, decisions, *_ in steps_of(name):
         for player, decision in decisions.items():
             seen = game.observe(state, player)
-            grammars = game.grammar(seen), game.guarded_grammar(seen)
+            grammars = map(legal.grammar, (game.legal_actions(seen), game.guarded_actions(seen)))
             sampled = [sentence(grammar, chance) for grammar in grammars]
             for text in filter(None, [decision.action, *sampled]):
                 for reply in text, f"I will.\n**Action:** `{text.swapcase()}`.":
@@ -158,7 +159,7 @@ def test_every_report_renders_and_none_is_much_longer_than_the_busiest(name):
 def test_every_baseline_gives_only_valid_replies(name):
     for game, state, decisions, *_ in steps_of(name)[::25]:
         seen = game.observe(state, next(iter(decisions)))
-        for bot in game.bots.values():
+        for bot in game.baselines.values():
             reply, memory = bot.decide(seen, None, Chance(1))
             assert read_reply(game, seen, reply).action and through_json(memory) == memory
 

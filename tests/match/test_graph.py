@@ -4,10 +4,10 @@ import json
 import pytest
 
 from robotwars_agents import play
-from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Decision, Outcome
 from robotwars_agents.match import graph, match
 from robotwars_agents.match.graph import build_graph
+from robotwars_agents.registry import load_game
 from tests.support import records
 
 
@@ -23,7 +23,7 @@ class Driver:
         return Decision(self.action), (memory or 0) + 1
 
     def settle(self, step, position, decisions):
-        return self.game.step(position, decisions)[0]
+        return self.game.settle(position, decisions)[0]
 
 
 class Countdown:
@@ -37,7 +37,7 @@ class Countdown:
     def observe(self, left, player):
         return left
 
-    def step(self, left, decisions):
+    def settle(self, left, decisions):
         assert list(decisions) == self.to_act(left)
         return left - 1, []
 

@@ -12,10 +12,11 @@ from robotwars_agents import evaluate, match_graph, play
 from robotwars_agents.evaluation.design import stored_design
 from robotwars_agents.evaluation.identity import digest
 from robotwars_agents.evaluation.scoring import score_stored
-from robotwars_agents.games import GAMES, load_game
+from robotwars_agents.games import GAMES
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.prompting import prompts
+from robotwars_agents.registry import load_game
 from tests.support import records
 from tests.support.players import Scripted
 
@@ -26,7 +27,7 @@ GAME = GAMES["robotwars"]
 @pytest.fixture
 def raise_the_version(monkeypatch):
     """In the next version of the rules, every robot has one life more after each turn."""
-    step, newer = GAME.step, GAME.version + 1
+    step, newer = GAME.settle, GAME.version + 1
 
     def next_step(game, state, decisions):
         after, events = step(game, state, decisions)
@@ -36,7 +37,7 @@ def raise_the_version(monkeypatch):
 
     def raise_the_version():
         monkeypatch.setattr(GAME, "version", newer)
-        monkeypatch.setattr(GAME, "step", next_step)
+        monkeypatch.setattr(GAME, "settle", next_step)
 
     return raise_the_version
 
@@ -119,7 +120,7 @@ def test_repeating_an_evaluation_of_the_first_release_reuses_its_matches():
 def test_version_1_of_the_prompts_is_what_the_first_release_sent(name, then):
     game = load_game(name, {})
     game.prompt_version = 1
-    assert digest([prompts.wording(name, 1), prompts.rules_text(game)]) == then
+    assert digest([prompts.wording(type(game), 1), prompts.rules_text(game)]) == then
 
 
 def test_a_stopped_match_of_the_first_release_keeps_its_prompts(rwars, provider):

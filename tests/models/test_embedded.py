@@ -9,9 +9,9 @@ import pytest
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from robotwars_agents.games import load_game
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.prompting.prompts import rules_text
+from robotwars_agents.registry import load_game
 from tests.embedding.test_as_a_guest import leaves_nothing_behind
 from tests.support import records
 

@@ -3,8 +3,8 @@ import copy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotwars_agents.games import load_game
 from robotwars_agents.prompting import prompts
+from robotwars_agents.registry import load_game
 from tests.support import records
 from tests.support.positions import crowded_matches, decide
 
@@ -24,7 +24,7 @@ def placed(**squares):
 
 
 def after(state, **replies):
-    return GAME.step(state, decide(GAME, state, replies))[0]
+    return GAME.settle(state, decide(GAME, state, replies))[0]
 
 
 @given(crowded_matches(), st.randoms(use_true_random=True))

@@ -1,8 +1,9 @@
 """Samples the GBNF that the games write: literals, digit ranges, rules, groups and alternatives."""
 
+import json
 import re
 
-_TOKEN = re.compile(r'"[^"]*"|\([^)]*\)|\S+')
+_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|\([^)]*\)|\S+')
 
 
 def sentence(grammar, chance):
@@ -10,7 +11,7 @@ def sentence(grammar, chance):
 
     def expand(token):
         if token[0] == '"':
-            return token[1:-1]
+            return json.loads(token)
         if token[0] == "[":
             return str(chance.randint(int(token[1]), int(token[3])))
         alternatives = [[]]

@@ -11,7 +11,7 @@ class Scripted(BaseChatModel):
     """A chat model whose reply is `script(messages)`."""
 
     script: object = lambda messages: "STAY"
-    seen: list = []  # noqa: RUF012
+    seen: list = []
 
     @property
     def _llm_type(self):

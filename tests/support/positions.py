@@ -2,9 +2,9 @@
 
 from hypothesis import strategies as st
 
-from robotwars_agents.games import load_game
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.robotwars.board import DIRECTIONS
+from robotwars_agents.registry import load_game
 
 
 def decide(game, state, replies):
@@ -33,7 +33,7 @@ def crowded_matches(draw):
     while not game.outcome(state):
         replies = {n: random_reply(rng, game, r["life"]) for n, r in state["robots"].items()}
         decisions = decide(game, state, replies)
-        after, events = game.step(state, decisions)
+        after, events = game.settle(state, decisions)
         steps.append((state, decisions, after, events))
         state = after
     return game, steps

@@ -4,7 +4,7 @@ import threading
 
 from rich.console import Console
 
-from robotwars_agents.games import load_game
+from robotwars_agents.registry import load_game
 from robotwars_agents.views.live import LiveBoard
 from tests.support.terminal import Terminal
 

@@ -124,7 +124,8 @@ class DaskBackend(Backend):
         # Dask's dashboard groups tasks by the first part of the key. The arguments are sent as
         # bytes, or Dask would look inside them for its own types.
         key = f"robotwars-{'match' if scheduled else 'check'}-{self._id}", secrets.token_hex(8)
-        arguments = release(), self._config, pickle.dumps((what, scheduled))
+        game = (source := what.load_game().source) and source.packed
+        arguments = release(), self._config, pickle.dumps((what, scheduled, game))
         place = {"workers": at, "allow_other_workers": True} if at else {}
         future = self._client.submit(worker.run_task, *arguments, key=key, **place)
         try:

@@ -6,7 +6,7 @@ from robotwars_agents.evaluation.performance import MatchSummary, summarise_matc
 from robotwars_agents.evaluation.schedule import ScheduledMatch
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Setup
-from robotwars_agents.match.match import Match
+from robotwars_agents.match.match import RecordedMatch
 from robotwars_agents.match.players import add_players, models_of
 from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient
@@ -42,7 +42,7 @@ class Backend:
         """Begins a match or resumes it. None means that the caller must read what was recorded."""
         control, resume = RunControl(stop=client.stop), record.exists()
         try:
-            async with Match.open(setup, record, client, control, resume=resume) as match:
+            async with RecordedMatch.open(setup, record, client, control, resume=resume) as match:
                 await match.play(self._tracing)
         except (Stop, InputError) as error:  # The folder cannot be written, as on a full disk.
             client.stop.set(Stop(str(error)))

@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from distributed import Reschedule, get_worker, secede
@@ -28,6 +29,8 @@ from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
 from robotwars_agents.pilots.bot_process import failure_to_load
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.prompting import prompts
+from robotwars_agents.registry import add_game
+from robotwars_agents.registry.source import GameSource
 from robotwars_agents.tracing.export import TraceExporter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 
@@ -49,7 +52,7 @@ class WorkerConfig:
 
 def all_wording() -> list[list[str]]:
     """Every game's prompt templates, which must be the same on each worker."""
-    return [prompts.wording(name, game.prompt_version) for name, game in GAMES.items()]
+    return [prompts.wording(game, game.prompt_version) for game in GAMES.values()]
 
 
 def run_task(version: str, config: bytes, work: bytes) -> Any:
@@ -58,8 +61,10 @@ def run_task(version: str, config: bytes, work: bytes) -> Any:
     try:
         if version != release():  # Checked first, as another release may not unpickle the rest.
             raise InputError(f"has robotwars-agents {release()}, not {version}; install that")
-        what, scheduled = pickle.loads(work)
+        what, scheduled, game = pickle.loads(work)
         with _setting_up:
+            if game:
+                _add_game(game)
             session = _sessions[config] = _sessions.get(config) or _Session(pickle.loads(config))
             session.prepare(what.load_game(), what.players)
             channel = Channel.of(worker)
@@ -81,6 +86,11 @@ def run_task(version: str, config: bytes, work: bytes) -> Any:
     except Exception as error:
         log.exception("a task failed")
         raise Stop(f"the worker at {worker.address} failed: {raised(error)}") from None
+
+
+@lru_cache(maxsize=16)
+def _add_game(packed: bytes) -> None:
+    add_game(GameSource.unpack(packed))
 
 
 async def end_session(config: bytes) -> list[str]:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from robotwars_agents.games import gbnf
 from robotwars_agents.games.botbattle import engine, spectator, state
 from robotwars_agents.games.botbattle.bots import BOTS
 from robotwars_agents.games.botbattle.detectors import BotBattleDetectors
 from robotwars_agents.games.botbattle.referee import Case
 from robotwars_agents.games.botbattle.state import Event, Fighter, Observation, Recap, State
 from robotwars_agents.games.botbattle.view import Action, view_of
-from robotwars_agents.games.drawing import Choice, Drawing, Effect
+from robotwars_agents.games.drawing import Drawing, Effect
+from robotwars_agents.games.notation import Syntax
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.replies import read_reply
@@ -23,6 +23,13 @@ _VERBS = re.compile(
     r"(?i)(?<![a-z])(?:attack(?:[-_ ](?:up|down|left|right))?|up|down|left|right|wait)(?![a-z])"
 )
 
+
+def _parse(line: str) -> str | None:
+    found = _ACTION.fullmatch(line)
+    return found and (f"attack_{found[2]}" if found[1] else line)
+
+
+_SYNTAX = Syntax(_parse, lambda line: _MOVE_VERB.sub("", line), _VERBS)
 _FIGURES = (
     Figure("move", "Moves", "style"),
     Figure("attack", "Attacks", "style"),
@@ -37,18 +44,19 @@ _FIGURES = (
 class BotBattle(Game[State, Observation, Event]):
     """Bots take turns to step or strike on an open grid, and the last one left wins."""
 
-    name = "botbattle"
-    version = 1
+    name, title = "botbattle", "Bot Battle"
     Settings = state.Settings
-    bots = BOTS
-    figures = _FIGURES
+    baselines = BOTS
+    style = _FIGURES
     Detectors = BotBattleDetectors
-    verbs = _VERBS
+    is_open = True
+    narrate = staticmethod(spectator.narrate)
+    choice = staticmethod(spectator.choice)
     pace = 0.15
     view = view_of
     settings: state.Settings
 
-    def start(self, players: Sequence[str], seed: int) -> State:
+    def start(self, players: list[str], seed: int) -> State:
         rules = self.settings
         squares = scatter(players, rules.width, rules.height, seed)
         fighters = {
@@ -78,30 +86,23 @@ class BotBattle(Game[State, Observation, Event]):
     def recap(self, observation: Observation) -> Recap | None:
         return observation["last"]
 
-    @staticmethod
-    def parse(line: str) -> str | None:
-        found = _ACTION.fullmatch(line)
-        return found and (f"attack_{found[2]}" if found[1] else line)
+    def legal_actions(self, observation: Observation) -> list[str]:
+        return [action.value for action in Action]
 
-    @staticmethod
-    def respell(line: str) -> str:
-        return _MOVE_VERB.sub("", line)
+    def notation(self, observation: Observation) -> Syntax:
+        return _SYNTAX
 
-    def grammar(self, observation: Observation) -> str:
-        return f"action ::= {gbnf.one_of(Action)}"
-
-    def step(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
+    def settle(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
         return engine.step(self.settings, state, decisions[state["waiting"][0]])
 
-    def outcome(self, state: State) -> Outcome | None:
-        if state["waiting"]:
-            return None
-        living, round_ = list(state["fighters"]), state["round"]
-        if len(living) == 1:
-            summary = f"{living[0]} wins in round {round_}."
-            return Outcome(living[0], "last_standing", _ranks(state), summary)
-        summary = f"A draw: {len(living)} bots are left at the limit, round {round_}."
-        return Outcome(None, "turn_limit", _ranks(state), summary)
+    def ranks(self, state: State) -> dict[str, int] | None:
+        return None if state["waiting"] else _ranks(state)
+
+    def ending(self, state: State, winner: str | None) -> tuple[str, str]:
+        living, round_ = len(state["fighters"]), state["round"]
+        if winner:
+            return "last_standing", f"{winner} wins in round {round_}."
+        return "turn_limit", f"A draw: {living} bots are left at the limit, round {round_}."
 
     def decided(self, state: State, players: Collection[str]) -> Outcome | None:
         if any(player in state["fighters"] for player in players):
@@ -112,7 +113,7 @@ class BotBattle(Game[State, Observation, Event]):
     def most_decisions(self) -> int:
         return self.settings.max_turns
 
-    def busiest(self, players: Sequence[str]) -> Observation:
+    def busiest(self, players: list[str]) -> Observation:
         why = "the last labelled line was not exactly one action and nothing else"
         last = Recap(round=self.settings.max_turns, action="wait", result="fumbled", invalid=why)
         return self.observe(self.start(players, 0), players[0]) | {"last": last}
@@ -142,17 +143,11 @@ class BotBattle(Game[State, Observation, Event]):
     def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
         return spectator.effects(events)
 
-    def choices(self, observation: Observation) -> Iterable[Choice]:
-        return spectator.choices(observation)
-
-    def narrate(self, event: Event) -> str | None:
-        return spectator.narrate(event)
-
     @staticmethod
     def referee(case: Json) -> Json:
         given, game = Case.model_validate(case), BotBattle(state.Settings())
         decision = read_reply(game, None, given.action)
-        after, _ = game.step(given.state(), {given.player: decision})
+        after, _ = game.settle(given.state(), {given.player: decision})
         bots = list(after["fighters"].values())
         return {"id": given.id, "action": decision.action or "INVALID", "after": {"bots": bots}}
 

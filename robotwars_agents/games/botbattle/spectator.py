@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from robotwars_agents.games.botbattle.state import Event, Fighter, Observation, Settings
-from robotwars_agents.games.botbattle.view import ATTACKS, DIRECTIONS
+from robotwars_agents.games.botbattle.view import DIRECTIONS, Action
 from robotwars_agents.games.drawing import Choice, Drawing, Effect, EffectKind, Gauge, Piece
 
 _SENTENCES = {
@@ -37,7 +37,6 @@ def draw(
         caption=f"Bot Battle, round {round_} of {rules.max_turns}",
         columns=[str(x) for x in range(rules.width)],
         rows=[str(y) for y in range(rules.height)],
-        territory={},
         pieces={(fighter["x"], fighter["y"]): Piece(fighter["name"]) for fighter in fighters},
         marks=marks,
         panel=panel | {name: Gauge(None, rules.life, "life", "† out") for name in fallen},
@@ -53,13 +52,18 @@ def effects(events: Sequence[Event]) -> Iterator[Effect]:
             yield Effect(kind, event["bot"], at, to, damage)
 
 
-def choices(seen: Observation) -> Iterator[Choice]:
-    """What a person can click."""
-    for move, (dx, dy) in DIRECTIONS.items():
-        x, y = seen["me"]["x"] + dx, seen["me"]["y"] + dy
-        if 0 <= x < seen["width"] and 0 <= y < seen["height"]:
-            yield from (Choice(move, ("Move", (x, y))), Choice(ATTACKS[move], ("Attack", (x, y))))
-    yield Choice("wait", ("Wait",))
+def choice(seen: Observation, action: str) -> Choice | None:
+    """What a person clicks. A step that would be blocked can only be typed."""
+    if action == Action.WAIT:
+        return Choice(action, ("Wait",))
+    dx, dy = DIRECTIONS[Action(action.removeprefix("attack_"))]
+    x, y = seen["me"]["x"] + dx, seen["me"]["y"] + dy
+    if not (0 <= x < seen["width"] and 0 <= y < seen["height"]):
+        return None
+    if action.startswith("attack_"):
+        return Choice(action, ("Attack", (x, y)))
+    is_taken = any((other["x"], other["y"]) == (x, y) for other in seen["others"])
+    return None if is_taken else Choice(action, ("Move", (x, y)))
 
 
 def narrate(event: Event) -> str | None:

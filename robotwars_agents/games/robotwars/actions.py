@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from robotwars_agents.games.notation import Syntax
 from robotwars_agents.games.robotwars.board import Square, square_at
 
 
@@ -54,7 +55,7 @@ _ATTACK = re.compile(f"attack ?{_NUMBER} ?, ?{_NUMBER} {_NUMBER}")
 _DEFEND = re.compile(f"defend ?{_NUMBER}")
 _MAX_DIGITS = 15
 
-VERBS = re.compile("(?<![A-Za-z])(?:STAY|MOVE|ATTACK|DEFEND)(?![A-Za-z])")
+_VERBS = re.compile("(?<![A-Za-z])(?:STAY|MOVE|ATTACK|DEFEND)(?![A-Za-z])")
 
 _COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
 _LETTERS = re.compile("(?<=^move )(?:[ns] ?[-.]? ?)?[ew]$|(?<=^move )[ns]$")
@@ -74,7 +75,7 @@ _RESPELLINGS = [
 ]
 
 
-def respell(line: str) -> str:
+def _respell(line: str) -> str:
     """Rewrites compass letters, the turn prompt's "column 3, row 4" and the like."""
     line = _COLON.sub(r"\1 ", line)
     line = _LETTERS.sub(lambda found: "".join(_COMPASS.get(each, "") for each in found[0]), line)
@@ -109,8 +110,9 @@ def _integer(text: str) -> int:
     return -size if text.startswith("-") else size
 
 
-def why_illegal(action: Action | None, life: int) -> str | None:
-    """Why a robot with this much life may not do this, or None if it may."""
-    if isinstance(action, (Attack, Defend)) and not 1 <= action.points <= life:
-        return f"points must be from 1 to your life, {life}"
-    return None
+def _parse(line: str) -> str | None:
+    action = parse_action(line)
+    return str(action) if action else None
+
+
+SYNTAX = Syntax(_parse, _respell, _VERBS)

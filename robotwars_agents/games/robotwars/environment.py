@@ -8,13 +8,14 @@ from gymnasium import spaces
 from gymnasium.utils import seeding
 from pettingzoo import ParallelEnv
 
-from robotwars_agents.games.protocol import Decision, score
+from robotwars_agents.games.protocol import Bot, Decision, score
 from robotwars_agents.games.robotwars.actions import Action, Attack, Defend, Move, Stay
 from robotwars_agents.games.robotwars.board import DIRECTIONS, coordinates, square_at
 from robotwars_agents.games.robotwars.game import RobotWars, ranks
 from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
 from robotwars_agents.games.robotwars.tactics import last_target
+from robotwars_agents.games.stepper import Stepper
 
 Arrays = dict[str, np.ndarray]
 Infos = dict[str, dict[str, Any]]
@@ -34,8 +35,9 @@ class RobotWarsEnv(ParallelEnv[str, Arrays, Sequence[int]]):  # type: ignore[mis
     }
     render_mode = None
 
-    def __init__(self, game: RobotWars, players: Sequence[str]) -> None:
-        self._game, self._state = game, game.start(players, 0)
+    def __init__(self, game: RobotWars, players: list[str], bots: Mapping[str, Bot[Any]]) -> None:
+        self._game, self._bots, self._everyone = game, bots, [*players, *bots]
+        self._match = Stepper(game, self._everyone, bots, 0)
         self._seeds, _ = seeding.np_random()
         self.possible_agents = list(players)
         self.agents: list[str] = []
@@ -68,7 +70,7 @@ class RobotWarsEnv(ParallelEnv[str, Arrays, Sequence[int]]):  # type: ignore[mis
             seed = int(self._seeds.integers(2**31))
         else:
             self._seeds, seed = seeding.np_random(int(seed))
-        self._state = self._game.start(self.possible_agents, seed)
+        self._match = Stepper(self._game, self._everyone, self._bots, seed)
         self.agents = self.possible_agents.copy()
         return {agent: self._observe(agent) for agent in self.agents}, {
             agent: {} for agent in self.agents
@@ -80,12 +82,12 @@ class RobotWarsEnv(ParallelEnv[str, Arrays, Sequence[int]]):  # type: ignore[mis
         if not (acting := self.agents):
             return {}, {}, {}, {}, {}
         decisions = {name: Decision(str(self._action(name, actions))) for name in sorted(acting)}
-        self._state, _ = self._game.step(self._state, decisions)
-        living, outcome = self._state["robots"], self._game.outcome(self._state)
+        self._match.step(decisions)
+        living, outcome = self._match.state["robots"], self._match.outcome
         cut_short = bool(outcome and outcome.ending == "turn_limit")
         self.agents = [] if outcome else [name for name in acting if name in living]
         # A robot's rank is settled as it dies, so that is when it is paid.
-        places = ranks(self._state)
+        places = ranks(self._match.state)
         return (
             {name: self._observe(name) for name in acting},
             {name: 0.0 if name in self.agents else score(name, places) for name in acting},
@@ -98,15 +100,15 @@ class RobotWarsEnv(ParallelEnv[str, Arrays, Sequence[int]]):  # type: ignore[mis
         if name not in actions or not self.action_spaces[name].contains(np.asarray(actions[name])):
             raise ValueError(f"{name} needs an action in {self.action_spaces[name]}")
         kind, direction, x, y, power = map(int, actions[name])
-        points = -(-self._state["robots"][name]["life"] * (power + 1) // _POWERS)
+        points = -(-self._match.state["robots"][name]["life"] * (power + 1) // _POWERS)
         move = Move(list(DIRECTIONS)[direction])
         return (Stay(), move, Attack(square_at(x, y), points), Defend(points))[kind]
 
     def _observe(self, name: str) -> Arrays:
         space = self.observation_spaces[name]
         board, robot = (np.zeros(space[key].shape or (), np.float32) for key in ("board", "robot"))
-        if name in self._state["robots"]:
-            seen = self._game.observe(self._state, name)
+        if name in self._match.state["robots"]:
+            seen = self._game.observe(self._match.state, name)
             for plane, square in _squares(seen):
                 x, y = coordinates(square)
                 board[plane, y, x] = 1
@@ -119,7 +121,7 @@ class RobotWarsEnv(ParallelEnv[str, Arrays, Sequence[int]]):  # type: ignore[mis
             seen["life"] / life,
             min(seen["streak"], STREAK_TO_OWN) / STREAK_TO_OWN,
             (seen["turn"] - 1) / seen["max_turns"],
-            (len(seen["alive"]) - 1) / (len(self.possible_agents) - 1),
+            (len(seen["alive"]) - 1) / (len(self._everyone) - 1),
             last.get("shot") == "hit",
             (seen["last"].get("damage", 0) if seen["last"] else 0) / life,
             "bounce" in last,

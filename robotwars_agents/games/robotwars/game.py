@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from robotwars_agents.games.drawing import Choice, Drawing, Effect
+from robotwars_agents.games.drawing import Drawing, Effect
+from robotwars_agents.games.notation import Syntax
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.games.robotwars import actions, grammar, spectator, state, style
+from robotwars_agents.games.robotwars import actions, legal, spectator, state
+from robotwars_agents.games.robotwars import style as figures
 from robotwars_agents.games.robotwars.board import square_at
 from robotwars_agents.games.robotwars.bots import BOTS
 from robotwars_agents.games.robotwars.detectors import RobotWarsDetectors
@@ -20,19 +22,20 @@ from robotwars_agents.games.robotwars.state import Recap, Robot, State
 class RobotWars(Game[State, Observation, Event]):
     """Robots act at the same moment, unseen, and the last one alive wins."""
 
-    name = "robotwars"
-    version = 1
+    name, title = "robotwars", "RobotWars"
     Settings = state.Settings
-    bots = BOTS
-    figures = style.FIGURES
+    baselines = BOTS
+    style = figures.FIGURES
     Detectors = RobotWarsDetectors
-    verbs = actions.VERBS
-    respell = staticmethod(actions.respell)
-    guard = grammar.GUARD
-    is_open = False
+    guard = legal.GUARD
+    legal_actions = staticmethod(legal.legal_actions)
+    guarded_actions = staticmethod(legal.guarded_actions)
+    count = staticmethod(figures.count)
+    choice = staticmethod(spectator.choice)
+    narrate = staticmethod(spectator.narrate)
     settings: state.Settings
 
-    def start(self, players: Sequence[str], seed: int) -> State:
+    def start(self, players: list[str], seed: int) -> State:
         squares = scatter(players, self.settings.width, self.settings.height, seed)
         robots = {
             name: Robot(at=square_at(*square), life=self.settings.life, streak=0, last=None)
@@ -52,36 +55,26 @@ class RobotWars(Game[State, Observation, Event]):
     def recap(self, observation: Observation) -> Recap | None:
         return observation["last"]
 
-    @staticmethod
-    def parse(line: str) -> str | None:
-        action = actions.parse_action(line)
-        return str(action) if action else None
+    def notation(self, observation: Observation) -> Syntax:
+        return actions.SYNTAX
 
-    def why_illegal(self, observation: Observation, action: str) -> str | None:
-        return actions.why_illegal(actions.action_of(action), observation["life"])
-
-    def grammar(self, observation: Observation) -> str:
-        return grammar.legal(observation)
-
-    def guarded_grammar(self, observation: Observation) -> str:
-        return grammar.guarded(observation)
-
-    def step(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
+    def settle(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
         return Turn(self.settings, state, decisions).play()
 
-    def outcome(self, state: State) -> Outcome | None:
-        if len(state["robots"]) > 1 and state["played"] < self.settings.max_turns:
-            return None
-        living, played, places = sorted(state["robots"]), state["played"], ranks(state)
-        if len(living) == 1:
-            return Outcome(
-                living[0], "last_standing", places, f"{living[0]} wins on turn {played}."
-            )
+    def ranks(self, state: State) -> dict[str, int] | None:
+        goes_on = len(state["robots"]) > 1 and state["played"] < self.settings.max_turns
+        return None if goes_on else ranks(state)
+
+    def ending(self, state: State, winner: str | None) -> tuple[str, str]:
+        living, played = len(state["robots"]), state["played"]
+        if winner:
+            return "last_standing", f"{winner} wins on turn {played}."
         if living:
-            summary = f"Nobody wins: {len(living)} robots are alive at the limit, turn {played}."
-            return Outcome(None, "turn_limit", places, summary)
-        summary = f"Nobody wins: the last robots die together on turn {played}."
-        return Outcome(None, "tie", places, summary)
+            return (
+                "turn_limit",
+                f"Nobody wins: {living} robots are alive at the limit, turn {played}.",
+            )
+        return "tie", f"Nobody wins: the last robots die together on turn {played}."
 
     def decided(self, state: State, players: Collection[str]) -> Outcome | None:
         if any(player in state["robots"] for player in players):
@@ -92,13 +85,8 @@ class RobotWars(Game[State, Observation, Event]):
     def most_decisions(self) -> int:
         return self.settings.max_turns
 
-    def busiest(self, players: Sequence[str]) -> Observation:
+    def busiest(self, players: list[str]) -> Observation:
         return busiest(self.settings, self.start(players, 0))
-
-    def count(
-        self, observation: Observation, decision: Decision, events: Sequence[Event]
-    ) -> Mapping[str, float]:
-        return style.count(observation, decision, events)
 
     def draw(self, state: State, events: Sequence[Event]) -> Drawing:
         return spectator.draw(self.settings, state, events)
@@ -108,12 +96,6 @@ class RobotWars(Game[State, Observation, Event]):
 
     def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
         return spectator.effects(self.settings, before, events)
-
-    def choices(self, observation: Observation) -> Iterable[Choice]:
-        return spectator.choices(self.settings, observation)
-
-    def narrate(self, event: Event) -> str | None:
-        return spectator.narrate(event)
 
     @staticmethod
     def referee(case: Json) -> Json:

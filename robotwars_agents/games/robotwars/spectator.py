@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from robotwars_agents.games.drawing import Cell, Choice, Drawing, Effect, Gauge, Piece
-from robotwars_agents.games.robotwars.board import Square, coordinates, neighbours, square_at
+from robotwars_agents.games.robotwars.board import Square, coordinates, neighbours
 from robotwars_agents.games.robotwars.events import Event, Fought, Shot
 from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.robotwars.state import Robot, Settings, State
@@ -22,7 +22,7 @@ _DEATHS = {
 
 def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
     """The whole board, with this turn's shots and deaths marked."""
-    cell = partial(cell_of, settings)
+    cell = partial(_cell, settings.height)
     marks = {}
     for event in events:
         if event["type"] == "shot" and event["result"] != "off_board":
@@ -54,14 +54,16 @@ def draw_observation(settings: Settings, seen: Observation) -> Drawing:
     robots, turn = {seen["name"]: me}, seen["turn"]
     known = State(seed=0, played=turn, robots=robots, fallen={}, owned=seen["owned"], claimed=[])
     drawing = draw(settings, known, [])
-    return replace(drawing, marks={cell_of(settings, square): "+" for square in seen["claimed"]})
+    return replace(
+        drawing, marks={_cell(settings.height, square): "+" for square in seen["claimed"]}
+    )
 
 
 def effects(settings: Settings, before: State, events: Sequence[Event]) -> Iterator[Effect]:
     """The movements and blows to animate for a turn."""
 
     def cell(square: Square) -> Cell:
-        x, y = cell_of(settings, square)
+        x, y = _cell(settings.height, square)
         return max(-1, min(x, settings.width)), max(-1, min(y, settings.height))
 
     homes = {name: cell(robot["at"]) for name, robot in before["robots"].items()}
@@ -93,10 +95,10 @@ def effects(settings: Settings, before: State, events: Sequence[Event]) -> Itera
             yield Effect("death", name, cell(event["at"]))
 
 
-def cell_of(settings: Settings, square: Square) -> Cell:
+def _cell(height: int, square: Square) -> Cell:
     """Where a square is drawn. North is at the top, so the rows are reversed."""
     x, y = coordinates(square)
-    return x, settings.height - 1 - y
+    return x, height - 1 - y
 
 
 def narrate(event: Event) -> str | None:
@@ -136,11 +138,12 @@ def _shot(shot: Shot) -> str | None:
     return None
 
 
-def choices(settings: Settings, seen: Observation) -> Iterator[Choice]:
-    """What a person can click. Walls and squares off the board can only be typed."""
-    yield Choice("STAY", ("Stay",))
-    for way, square in neighbours(seen["at"], settings.width, settings.height).items():
-        yield Choice(f"MOVE {way}", ("Move", cell_of(settings, square)))
-    for square in (square_at(x, y) for x in range(settings.width) for y in range(settings.height)):
-        yield Choice(f"ATTACK {square}", ("Attack", cell_of(settings, square)), seen["life"])
-    yield Choice("DEFEND", ("Defend",), seen["life"])
+def choice(seen: Observation, action: str) -> Choice | None:
+    """What a person clicks. A step into a wall can only be typed."""
+    verb, _, aim = action.partition(" ")
+    if not aim:
+        return Choice(action, (verb.title(),))
+    square = (
+        neighbours(seen["at"], seen["width"], seen["height"]).get(aim) if verb == "MOVE" else aim
+    )
+    return Choice(action, (verb.title(), _cell(seen["height"], square))) if square else None

@@ -1,7 +1,6 @@
 """What a person can click, and the question that each click answers."""
 
 import re
-from collections.abc import Iterator
 
 from robotwars_agents.games.drawing import Cell, Choice
 from robotwars_agents.games.rockwar.observation import Observation
@@ -25,17 +24,12 @@ _ASKS = {
 }
 
 
-def choices(seen: Observation) -> Iterator[Choice]:
-    """Each legal choice as a series of clicks."""
-    for choice in seen["legal"]:
-        # A person points at a cell before saying which of its pieces they mean.
-        order = (
-            choice if seen["phase"] == "retreat" else re.sub(r" (\d) (\d,\d)", r" \2 \1", choice)
-        )
-        asks = next(
-            (asks for start, asks in _ASKS.items() if choice.startswith(start)), ("Where?",)
-        )
-        yield Choice(choice, tuple(map(_pick, order.split())), asks=(_situation(seen), *asks))
+def choice(seen: Observation, action: str) -> Choice:
+    """A legal choice as a series of clicks."""
+    # A person points at a cell before saying which of its pieces they mean.
+    order = action if seen["phase"] == "retreat" else re.sub(r" (\d) (\d,\d)", r" \2 \1", action)
+    asks = next((asks for start, asks in _ASKS.items() if action.startswith(start)), ("Where?",))
+    return Choice(action, tuple(map(_pick, order.split())), asks=(_situation(seen), *asks))
 
 
 def _situation(seen: Observation) -> str:

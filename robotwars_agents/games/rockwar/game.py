@@ -4,14 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from pydantic import BaseModel
 
-from robotwars_agents.errors import InputError, option
-from robotwars_agents.games import gbnf
-from robotwars_agents.games.drawing import Choice, Drawing, Effect
-from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
-from robotwars_agents.games.rockwar import engine, notation, spectator, style
+from robotwars_agents.games.drawing import Drawing, Effect
+from robotwars_agents.games.notation import Syntax
+from robotwars_agents.games.protocol import Decision, Game, Json
+from robotwars_agents.games.rockwar import engine, spectator
+from robotwars_agents.games.rockwar import style as figures
 from robotwars_agents.games.rockwar.bots import BOTS
-from robotwars_agents.games.rockwar.choices import choices
+from robotwars_agents.games.rockwar.choices import choice
 from robotwars_agents.games.rockwar.detectors import RockWarDetectors
+from robotwars_agents.games.rockwar.notation import SYNTAX, swapped_strikes
 from robotwars_agents.games.rockwar.observation import Observation, observe, position_in
 from robotwars_agents.games.rockwar.position import Position, chooser
 from robotwars_agents.games.rockwar.referee import Case
@@ -35,25 +36,22 @@ _WAYS_TO_END = {
 class RockWar(Game[State, Observation, Event]):
     """Two sides grow pieces and fight over four obelisks, with no luck and no secrets."""
 
-    name = "rockwar"
-    version = 1
+    name, title = "rockwar", "Rock War"
+    max_players = len(SIDES)
     Settings = Settings
-    bots = BOTS
-    verbs = notation.VERBS
-    respell = staticmethod(notation.respell)
-    figures = style.FIGURES
+    baselines = BOTS
+    style = figures.FIGURES
     Detectors = RockWarDetectors
     seats = SIDES
+    is_open = True
     pace = 0.3
+    choice = staticmethod(choice)
+    narrate = staticmethod(spectator.narrate)
 
     def __init__(self, rules: BaseModel) -> None:
         self.settings, self._settings_json = rules, rules.model_dump(mode="json")
 
-    def start(self, players: Sequence[str], seed: int) -> State:
-        if len(players) != len(SIDES):
-            raise InputError(
-                f"{option('entrants')}: Rock War is for two players, not {len(players)}"
-            )
+    def start(self, players: list[str], seed: int) -> State:
         state = engine.blank(self.settings, dict(zip(SIDES, players, strict=True)))
         return state | {"legal": engine.legal(Position(self.settings, state))}
 
@@ -67,17 +65,19 @@ class RockWar(Game[State, Observation, Event]):
         side = "A" if state["players"]["A"] == player else "B"
         return observe(Position(self.settings, state), self._settings_json, side)
 
-    @staticmethod
-    def parse(line: str) -> str | None:
-        return notation.parse(line)
+    def legal_actions(self, observation: Observation) -> list[str]:
+        return observation["legal"]
+
+    def notation(self, observation: Observation) -> Syntax:
+        return SYNTAX
 
     def why_illegal(self, observation: Observation, action: str) -> str | None:
-        return notation.why_illegal(observation["legal"], action)
+        why = super().why_illegal(observation, action)
+        if why and (swapped := swapped_strikes(action)) in observation["legal"]:
+            return f"the strikes go in the other order, {swapped}"
+        return why
 
-    def grammar(self, observation: Observation) -> str:
-        return f"action ::= {gbnf.one_of(observation['legal'])}"
-
-    def step(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
+    def settle(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
         position, [decision] = Position(self.settings, state), decisions.values()
         side, after = position.chooser, position.state
         if decision.forfeit:
@@ -95,15 +95,16 @@ class RockWar(Game[State, Observation, Event]):
         engine.choose(position, choice)
         return after, position.events
 
-    def outcome(self, state: State) -> Outcome | None:
-        if not (ending := state["ending"]):
+    def ranks(self, state: State) -> dict[str, int] | None:
+        if not state["ending"]:
             return None
-        players, side = state["players"], state["winner"]
-        ranks = {name: 1 if side in (None, seat) else 2 for seat, name in players.items()}
-        turn, how = min(state["turn"], self.settings.max_turns), _WAYS_TO_END[ending]
-        if not side:
-            return Outcome(None, ending, ranks, f"A draw on turn {turn}: {how}.")
-        return Outcome(players[side], ending, ranks, f"{players[side]} wins on turn {turn}, {how}.")
+        won = state["winner"]
+        return {name: 1 if won in (None, side) else 2 for side, name in state["players"].items()}
+
+    def ending(self, state: State, winner: str | None) -> tuple[str, str]:
+        ending, turn = state["ending"] or "", min(state["turn"], self.settings.max_turns)
+        result = f"{winner} wins on turn {turn}," if winner else f"A draw on turn {turn}:"
+        return ending, f"{result} {_WAYS_TO_END[ending]}."
 
     def most_decisions(self) -> int:
         rules: Settings = self.settings
@@ -117,7 +118,7 @@ class RockWar(Game[State, Observation, Event]):
         rules: Settings = self.settings
         return rules.setup_scouts + rules.max_turns
 
-    def busiest(self, players: Sequence[str]) -> Observation:
+    def busiest(self, players: list[str]) -> Observation:
         seen = self.observe(self.start(players, 0), players[0])
         cells, longest = (
             Position(self.settings, self.start(players, 0)).map.cells,
@@ -134,7 +135,7 @@ class RockWar(Game[State, Observation, Event]):
     def count(
         self, observation: Observation, decision: Decision, events: Sequence[Event]
     ) -> Mapping[str, float]:
-        return style.count(observation, decision)
+        return figures.count(observation, decision)
 
     def draw(self, state: State, events: Sequence[Event]) -> Drawing:
         return spectator.draw(Position(self.settings, state), events)
@@ -144,12 +145,6 @@ class RockWar(Game[State, Observation, Event]):
 
     def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
         return spectator.effects(Position(self.settings, before), events)
-
-    def choices(self, observation: Observation) -> Iterable[Choice]:
-        return choices(observation)
-
-    def narrate(self, event: Event) -> str | None:
-        return spectator.narrate(event)
 
     @staticmethod
     def referee(case: Json) -> Json:

@@ -2,6 +2,8 @@
 
 import re
 
+from robotwars_agents.games.notation import Syntax
+
 _CELL, _PIECE = "[0-9]{1,9},[0-9]{1,9}", "[0-9]{1,9}"
 _STRIKE = f"{_PIECE} {_CELL} {_CELL}"
 _FUEL = f"{_PIECE} {_CELL}"
@@ -13,17 +15,17 @@ _CHOICE = re.compile(
 )
 _FROM_TO = re.compile(f"(?:from )?({_CELL}) to ({_CELL})")
 
-VERBS = re.compile(
+_VERBS = re.compile(
     "(?<![A-Za-z])(?:PASS|STAND|PLACE|LEAD|SPAWN|EVOLVE|MOVE|ATTACK|RETREAT|CAST)(?![A-Za-z])"
 )
 
 
-def respell(line: str) -> str:
+def _respell(line: str) -> str:
     """Drops the words of "from 0,0 to 0,1", which the rules use for a move's two cells."""
     return _FROM_TO.sub(r"\1 \2", line.replace(" ,", ",").replace(", ", ","))
 
 
-def parse(line: str) -> str | None:
+def _parse(line: str) -> str | None:
     """The choice that a lower-case line spells, if it is one."""
     line = line.replace(" ,", ",").replace(", ", ",")
     if not _CHOICE.fullmatch(line):
@@ -32,11 +34,10 @@ def parse(line: str) -> str | None:
     return f"{verb.upper()} {rest.replace(' and ', ' AND ')}".strip()
 
 
-def why_illegal(legal: list[str], choice: str) -> str | None:
-    """Why a choice is not among the legal ones, or None if it is."""
-    if choice in legal:
-        return None
-    first, joint, second = choice.removeprefix("ATTACK ").partition(" AND ")
-    if joint and (swapped := f"ATTACK {second} AND {first}") in legal:
-        return f"the strikes go in the other order, {swapped}"
-    return "it is not among your legal choices"
+SYNTAX = Syntax(_parse, _respell, _VERBS)
+
+
+def swapped_strikes(choice: str) -> str:
+    """A coordinated attack with its strikes in the other order."""
+    first, _, second = choice.removeprefix("ATTACK ").partition(" AND ")
+    return f"ATTACK {second} AND {first}"

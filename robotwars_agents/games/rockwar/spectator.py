@@ -30,7 +30,6 @@ def draw(position: Position, events: Sequence[Event]) -> Drawing:
         caption=f"Rock War, {when if state['turn'] else 'set-up'}",
         columns=[str(x) for x in range(rules.width)],
         rows=[str(y) for y in range(rules.height)],
-        territory={},
         regions={
             cells[c]: element for element, block in position.map.blocks.items() for c in block
         },

@@ -56,15 +56,15 @@ class Frames:
     def _header(self) -> Object:
         drawing, players = self.game.draw(self._setup.start, []), self._setup.players
         symbols = player_styles(self.game, list(self._index))
-        gauge = drawing.panel[players[0].id]
+        gauge = drawing.panel.get(players[0].id)
         return {
-            "title": drawing.caption.partition(",")[0],
+            "title": self.game.title,
             "seed": None if self._people else str(self._setup.seed),  # too long for a JS number
             "columns": drawing.columns,
             "rows": drawing.rows,
             "regions": [[*cell, name] for cell, name in drawing.regions.items()],
-            "unit": gauge.unit,
-            "full": gauge.full,
+            "unit": gauge and gauge.unit,
+            "full": gauge and gauge.full,
             "players": [
                 {"id": player.id, "name": player.id, "symbol": symbols[player.id].symbol}
                 | ({"is_yours": player.id in self._people} if self._people else _about(player))
@@ -90,17 +90,11 @@ class Frames:
             drawing = game.draw(after, events)
         elif self._people[0] in game.to_act(after) and not self.is_over:
             drawing, events = game.draw_observation(game.observe(after, self._people[0])), []
-        elif step and (seen := step.observations.get(self._people[0])):
-            drawing, events, told = (
-                game.draw_observation(seen),
-                [],
-                ["You are out. The match goes on."],
-            )
-            out = {
-                name: replace(gauge, value=None, note="out")
-                for name, gauge in drawing.panel.items()
-            }
-            drawing = replace(drawing, pieces={}, panel=out)
+        elif step and (seen := step.observations.get(me := self._people[0])):
+            drawing, events = game.draw_observation(seen), []
+            if (gauge := game.draw(after, []).panel.get(me)) and gauge.value is None:
+                told = ["You are out. The match goes on."]
+                drawing = replace(drawing, pieces={}, panel={me: gauge})
         else:
             return
         # Boards are packed in the order in which the page unpacks them.
@@ -151,11 +145,18 @@ class Frames:
         if drawing.territory != self._territory:
             self._territory = drawing.territory
             territory = [[*cell, self._index[owner]] for cell, owner in drawing.territory.items()]
+        pieces = drawing.pieces.items()
         return {
+            "size": [len(drawing.columns), len(drawing.rows)],
+            "text": drawing.text,
             "territory": territory,
             "pieces": [
                 [*at, self._index[piece.player], piece.label]
-                for at, piece in drawing.pieces.items()
+                for at, piece in pieces
+                if piece.player in self._index
+            ],
+            "words": [
+                [*at, piece.player] for at, piece in pieces if piece.player not in self._index
             ],
             "marks": [[*cell, mark] for cell, mark in drawing.marks.items()],
         }

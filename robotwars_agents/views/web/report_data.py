@@ -18,11 +18,11 @@ def report_data(design: Design, folder: Path) -> Object:
     game, (report, matches) = design.load_game(), load_scores(design, folder)
     shown: Object = {
         "kind": "report",
-        "title": game.draw(game.start(["a", "b"], 0), []).caption.partition(",")[0],
+        "title": game.title,
         "report": report | {"out": None, "seed": str(design.seed)},
-        "figures": [asdict(figure) for figure in game.figures],
+        "figures": [asdict(figure) for figure in game.style],
         "matches": matches,
-        "settings": settings_line(design.game, design.settings),
+        "settings": settings_line(game),
     }
     if "verdict" in report:
         players = (player for match in matches if match["counted"] for player in match["players"])

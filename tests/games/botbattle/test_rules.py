@@ -4,10 +4,10 @@ import pytest
 from scipy.stats import chisquare
 
 from robotwars_agents import evaluate
-from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.prompting.prompts import rules_text
+from robotwars_agents.registry import load_game
 from tests.support.claims import Claims
 
 GAME = load_game("botbattle", {})
@@ -24,7 +24,7 @@ def position(waiting, round_=1, **bots):
 
 
 def after(state, reply):
-    return GAME.step(state, {GAME.to_act(state)[0]: read_reply(GAME, None, reply)})[0]
+    return GAME.settle(state, {GAME.to_act(state)[0]: read_reply(GAME, None, reply)})[0]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_each_round_has_its_own_order_whatever_the_rosters():
     state, orders = GAME.start(["a", "b", "c"], 5), Counter()
     while not GAME.outcome(state):
         orders["".join(state["waiting"])] += len(state["waiting"]) == 3
-        state = GAME.step(state, {state["waiting"][0]: Decision("wait")})[0]
+        state = GAME.settle(state, {state["waiting"][0]: Decision("wait")})[0]
     assert len(+orders) == 6 and chisquare(list((+orders).values())).pvalue > 0.001
 
 

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 from hypothesis import given
 
-from robotwars_agents.games import load_game
 from robotwars_agents.games.chance import Chance
+from robotwars_agents.registry import load_game
 from tests.support.positions import crowded_matches, decide
 
 GAME = load_game(None, {})
@@ -12,7 +12,7 @@ SEEN = GAME.observe(GAME.start(["me", "rival"], 0), "me") | {"at": "0,0", "life"
 
 
 def reply(bot, memory=None, seed=0, **facts):
-    return GAME.bots[bot].decide(SEEN | facts, memory, Chance(seed))
+    return GAME.baselines[bot].decide(SEEN | facts, memory, Chance(seed))
 
 
 def duel(first, second, seed):
@@ -22,8 +22,10 @@ def duel(first, second, seed):
         for name in GAME.to_act(state):
             chance = Chance(seed, name, state["played"])
             seen = GAME.observe(state, name)
-            replies[name], memories[name] = GAME.bots[name].decide(seen, memories.get(name), chance)
-        state, _ = GAME.step(state, decide(GAME, state, replies))
+            replies[name], memories[name] = GAME.baselines[name].decide(
+                seen, memories.get(name), chance
+            )
+        state, _ = GAME.settle(state, decide(GAME, state, replies))
     return outcome.winner
 
 
@@ -31,7 +33,7 @@ def duel(first, second, seed):
 def test_every_bot_replies_legally(match):
     game, steps = match
     state = steps[-1][0]
-    for bot in game.bots.values():
+    for bot in game.baselines.values():
         replies = {
             n: bot.decide(game.observe(state, n), None, Chance(n))[0] for n in state["robots"]
         }

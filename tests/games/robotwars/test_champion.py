@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 from benchmarks.hard import GAME as HARD
 from benchmarks.hard import gauntlet
 from benchmarks.playing import play
-from robotwars_agents.games import load_game
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Bot
 from robotwars_agents.games.robotwars.champion.knowledge import most_life
 from robotwars_agents.games.robotwars.champion.policy import WEIGHTS_FILE
 from robotwars_agents.games.robotwars.tactics import step
+from robotwars_agents.registry import load_game
 from tests.support.positions import decide
 
-BOTS = HARD.bots
+BOTS = HARD.baselines
 BASELINES = [name for name, bot in BOTS.items() if bot.is_default]
 TRAINED = [name for name in BOTS if name not in BASELINES]
 
@@ -63,7 +63,7 @@ def test_on_any_board_it_never_hurts_itself_or_underrates_a_rival(size, life, ri
                 assert not {"invalid", "bounce"} & set(seen["last"] or {})
         if len(seats) == 2:
             assert most_life(memories["a"]["rivals"]["b"]) >= state["robots"]["b"]["life"]
-        state, _ = game.step(state, decide(game, state, replies))
+        state, _ = game.settle(state, decide(game, state, replies))
 
 
 def test_it_beats_each_baseline():

@@ -2,7 +2,8 @@ from random import Random
 
 import pytest
 
-from robotwars_agents.games import load_game
+from robotwars_agents.games.legal import grammar
+from robotwars_agents.registry import load_game
 from tests.support.gbnf import sentence
 
 
@@ -11,8 +12,8 @@ def offered(width, height, at, owned):
     seen = game.observe(game.start(["me", "rival"], 0), "me") | {"at": at, "owned": owned}
     chance = Random(1)
     return [
-        {sentence(grammar(seen), chance) for _ in range(600)}
-        for grammar in (game.grammar, game.guarded_grammar)
+        {sentence(grammar(actions(seen)), chance) for _ in range(1500)}
+        for actions in (game.legal_actions, game.guarded_actions)
     ]
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotwars_agents.games import load_game
 from robotwars_agents.games.robotwars.board import on_board
+from robotwars_agents.registry import load_game
 from tests.support import records
 from tests.support.positions import crowded_matches
 
@@ -34,7 +34,7 @@ def test_roster_order_never_matters(match, rng):
     assert game.start(list(shuffled(start["robots"])), start["seed"]) == start
     for before, decisions, after, events in steps:
         reordered = before | {key: shuffled(before[key]) for key in ("robots", "owned")}
-        assert game.step(reordered, shuffled(decisions)) == (after, events)
+        assert game.settle(reordered, shuffled(decisions)) == (after, events)
 
 
 @given(crowded_matches())
@@ -43,7 +43,7 @@ def test_a_step_survives_json_and_changes_nothing_it_is_given(match):
     for before, decisions, after, events in steps:
         stored = json.loads(json.dumps(before))
         untouched = copy.deepcopy(stored)
-        assert game.step(stored, decisions) == (after, events)
+        assert game.settle(stored, decisions) == (after, events)
         assert stored == untouched == before
 
 

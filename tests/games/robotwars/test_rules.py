@@ -1,10 +1,10 @@
 """Each rule on a position small enough to check in one's head. Every roll is 4."""
 
-from robotwars_agents.games import load_game
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.robotwars.board import DIRECTIONS
 from robotwars_agents.games.robotwars.engine import Turn
 from robotwars_agents.prompting.prompts import rules_text
+from robotwars_agents.registry import load_game
 from tests.support.claims import Claims
 from tests.support.positions import decide
 
@@ -222,7 +222,7 @@ def test_rolls_run_from_one_to_ten():
     costs = set()
     for seed in range(200):
         state = game.start(["a"], seed)
-        costs.add(game.step(state, decide(game, state, {"a": "?"}))[1][0]["cost"])
+        costs.add(game.settle(state, decide(game, state, {"a": "?"}))[1][0]["cost"])
     assert costs == set(range(1, 11))
 
 

@@ -1,8 +1,8 @@
 import json
 
-from robotwars_agents.games import load_game
 from robotwars_agents.games.rockwar import engine
 from robotwars_agents.games.rockwar.referee import Case
+from robotwars_agents.registry import load_game
 from tests.support.shared import CASES, needs_cases
 
 pytestmark = needs_cases
@@ -30,7 +30,9 @@ def test_the_referee_agrees_with_every_case_without_seeing_the_answers(rwars):
 def test_the_defenders_choices_are_those_of_the_cases_and_every_choice_parses():
     game = load_game("rockwar", {})
     for case in cases():
-        assert [game.parse(choice.lower()) for choice in case["legal"]] == case["legal"]
+        assert [game.notation(None).parse(choice.lower()) for choice in case["legal"]] == case[
+            "legal"
+        ]
         position = Case.model_validate(case).before.position()
         engine.apply(position, case["choice"])
         for answer in case.get("retreats", []):

@@ -1,12 +1,12 @@
 import pytest
 
 from robotwars_agents import InputError
-from robotwars_agents.games import load_game
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.rockwar import engine
 from robotwars_agents.games.rockwar.position import Position
 from robotwars_agents.games.rockwar.settings import Settings
 from robotwars_agents.prompting.prompts import rules_text
+from robotwars_agents.registry import load_game
 from tests.support.claims import Claims
 from tests.support.playthroughs import playthrough
 
@@ -34,7 +34,7 @@ class Table:
             [player] = self.game.to_act(self.state)
             decision = read_reply(self.game, self.game.observe(self.state, player), reply)
             assert decision.action or reply == "?", (reply, self.state["legal"])
-            self.state, self.events = self.game.step(self.state, {player: decision})
+            self.state, self.events = self.game.settle(self.state, {player: decision})
         return self
 
     def offered(self, start):

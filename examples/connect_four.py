@@ -1,0 +1,90 @@
+"""Connect Four. Try it: rwars-agents run --game examples/connect_four.py -w human -w bot:greedy"""
+
+from robotwars_agents import Game
+
+COLUMNS, ROWS = 7, 6
+LINES = [
+    [(x + i * dx, y + i * dy) for i in range(4)]
+    for dx, dy in [(1, 0), (0, 1), (1, 1), (1, -1)]
+    for x in range(COLUMNS - 3 * dx)
+    for y in range(ROWS)
+    if 0 <= y + 3 * dy < ROWS
+]
+
+
+def dropped(grid, column, disc):
+    """A new grid, with the disc in the lowest empty cell of that column."""
+    x = int(column) - 1
+    y = max(y for y in range(ROWS) if grid[y][x] == ".")
+    return [*grid[:y], grid[y][:x] + disc + grid[y][x + 1 :], *grid[y + 1 :]]
+
+
+def has_four(grid, disc):
+    return any(all(grid[y][x] == disc for x, y in line) for line in LINES)
+
+
+def open_columns(grid):
+    return [str(x + 1) for x in range(COLUMNS) if grid[0][x] == "."]
+
+
+def winning_columns(grid, disc):
+    return [c for c in open_columns(grid) if has_four(dropped(grid, c, disc), disc)]
+
+
+def greedy(seen, actions, random):
+    """Wins if it can, blocks if it must, and otherwise plays anywhere."""
+    wins, blocks = (winning_columns(seen["grid"], seen[who]) for who in ("you", "rival"))
+    return random.choice(wins or blocks or actions)
+
+
+def centre(seen, action):
+    """Plays the centre"""
+    return action == "4"
+
+
+def missed_win(seen, action):
+    """passed over a column that won at once"""
+    wins = winning_columns(seen["grid"], seen["you"])
+    return bool(wins) and action not in wins
+
+
+class ConnectFour(Game):
+    name = "connect_four"
+    rules = """Connect Four, on a grid of 7 columns and 6 rows. X and O take turns to drop a disc
+into a column, where it falls to the lowest empty cell. Four of yours in a line win: across, down
+or diagonally. A full grid is a draw. The grid is listed from its top row down, with a dot for an
+empty cell. An action is a column's number, from 1 on the left to 7."""
+
+    max_players = 2
+    max_steps = COLUMNS * ROWS
+    bots = {"greedy": greedy}
+    figures = {"centre": centre}
+    mistakes = {"missed_win": missed_win}
+
+    def start(self, players, seed):
+        return {"grid": ["." * COLUMNS] * ROWS, "players": {"X": players[0], "O": players[1]}}
+
+    def to_act(self, state):
+        cells = "".join(state["grid"])
+        return [state["players"]["X" if cells.count("X") == cells.count("O") else "O"]]
+
+    def observe(self, state, player):
+        you, rival = "XO" if state["players"]["X"] == player else "OX"
+        return state | {"you": you, "rival": rival}
+
+    def legal_actions(self, observation):
+        return open_columns(observation["grid"])
+
+    def step(self, state, actions):
+        [(player, column)] = actions.items()
+        return state | {"grid": dropped(state["grid"], column, self.observe(state, player)["you"])}
+
+    def ranks(self, state):
+        won = {name: has_four(state["grid"], disc) for disc, name in state["players"].items()}
+        if any(won.values()):
+            return {name: 1 if won[name] else 2 for name in won}
+        return None if open_columns(state["grid"]) else dict.fromkeys(won, 1)
+
+    def draw_board(self, shown):
+        discs = [[shown["players"].get(cell) for cell in row] for row in shown["grid"]]
+        return [*discs, [str(x + 1) for x in range(COLUMNS)]]

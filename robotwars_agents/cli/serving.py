@@ -1,0 +1,31 @@
+"""`mcp`: the server, on one harness and so under one budget."""
+
+import asyncio
+from importlib.util import find_spec
+
+from langsmith import tracing_context
+
+from robotwars_agents.cli.flags import Flags, options_from
+from robotwars_agents.cli.output import say, warn
+from robotwars_agents.errors import InputError
+from robotwars_agents.files.folders import new_run_folder
+from robotwars_agents.harness.harness import Harness
+
+
+def serve(flags: Flags) -> int:
+    """Serves until the client leaves."""
+    if not find_spec("mcp"):
+        raise InputError("mcp needs: pip install 'robotwars-agents[mcp]'")
+    from robotwars_agents.embedding import mcp_server
+
+    async def work() -> None:
+        async with Harness(options, "command", warn) as harness:
+            await mcp_server.serve(harness, options)
+
+    with options_from({**flags, "out": flags["out"] or new_run_folder()}) as options:
+        if not options.keys() & {"max_cost", "max_calls"}:
+            warn("the agent can spend without limit; give --max-cost or --max-calls")
+        say(f"Runs are recorded in {options['out']}")
+        with tracing_context(enabled=False):
+            asyncio.run(work())
+    return 0

@@ -1,0 +1,142 @@
+"""The real command, through the SDK's own client."""
+
+import asyncio
+import json
+import re
+import threading
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from tests.support import records
+from tests.support.command import COMMAND, PATIENCE, until
+from tests.support.own_games import NIM
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def session(rwars, provider):
+    """Runs `talk(call, client)` against a new server."""
+
+    def run(talk, *flags, mode="auto"):
+        arguments = ["mcp", "--model", "openai/gpt-4o-mini", "--out", "out", *map(str, flags)]
+        server = StdioServerParameters(command=str(COMMAND), args=arguments, env=rwars.env)
+
+        async def connected():
+            async with Client(server, mode=mode, read_timeout_seconds=PATIENCE) as client:
+
+                async def call(tool, on_progress=None, **given):
+                    result = await client.call_tool(tool, given, progress_callback=on_progress)
+                    return "ERROR " * result.is_error + result.content[0].text
+
+                await talk(call, client)
+
+        asyncio.run(connected())
+
+    return run
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_an_agent_plays_a_match_from_its_own_view_and_then_reads_why_it_lost(session, mode):
+    async def talk(call, client):
+        tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
+        assert {name: list(schema["properties"]) for name, schema in tools.items()} == {
+            "start_match": ["opponents", "seat"],
+            "act": ["match_id", "action"],
+            "try_personality": ["personality", "opponents"],
+            "compare_personalities": ["a", "b", "opponents"],
+            "explain": ["run_id"],
+        }
+        said = await call("start_match", opponents=["sniper"])
+        setup = records.lines("out/match-1")[0]
+        x, y = setup["start"]["robots"]["sniper"]["at"].split(",")
+        assert said.startswith("Match id: match-1") and 'You are "you"' in said
+        assert f"column {x}, row {y}" not in said and str(setup["seed"]) not in said
+        assert "would give its secrets away" in await call("explain", run_id="match-1")
+        assert "Nothing was played: DEFEND 0" in await call(
+            "act", match_id="match-1", action="DEFEND 0"
+        )
+        while "Call act" in (said := await call("act", match_id="match-1", action="STAY")):
+            pass
+        assert "Winner: sniper" in said
+        assert "How it lost" in await call("explain", run_id="match-1")
+
+    session(talk, "--seed", 123456, "--max-calls", 0, mode=mode)
+
+
+def test_trials_and_comparisons_share_one_budget_and_report_progress(session, provider):
+    provider.script = lambda call: "ATTACK -1,-1 999" if "Rash" in call.system else "STAY"
+
+    async def talk(call, client):
+        reports = []
+
+        async def note(progress, total, message):
+            reports.append(progress)
+
+        said = await call("try_personality", note, personality="Rash.", opponents=["idle"])
+        assert said.startswith("Score 0.00") and "gave an invalid reply" in said
+        assert f"Run id: trial-1. Spent in all: {len(provider.calls)} calls of 400" in said
+        assert len(reports) > 1 and reports == sorted(set(reports))
+        said = await call("compare_personalities", a="Rash.", b="Calm.", opponents=["idle"])
+        assert said.startswith("Verdict: B (b) is better.")
+        assert "A: a: Won 0" in await call("explain", run_id="comparison-1")
+        while not (said := await call("try_personality", personality="Calm.")).startswith("ERROR"):
+            pass
+        assert "the cap of 400 calls is reached" in said and len(provider.calls) == 400
+
+    session(talk, "--max-calls", 400, "--matches", 2, "--life", 2, "--max-turns", 4)
+
+
+def test_no_tool_takes_a_path_or_a_model(session, provider, write):
+    write("secret.md", "the secret"), write("out/old/match.jsonl", "{}\n")
+
+    async def talk(call, client):
+        for tool, given, problem in [
+            ("try_personality", {"personality": "---\nmodel: openai/o3\n---\nx"}, "cannot name a"),
+            ("compare_personalities", {"a": "x", "b": '{% include "secret.md" %}'}, "only a file"),
+            ("try_personality", {"personality": "x", "opponents": ["secret.md"]}, "no opponent"),
+            ("start_match", {"opponents": ["bot:./bot.py"]}, "no opponent"),
+            ("explain", {"run_id": "old"}, "no run"),
+            ("explain", {"run_id": str(Path("out/old").absolute())}, "no run"),
+            ("act", {"match_id": "../out", "action": "STAY"}, "no match"),
+        ]:
+            assert re.match(f"ERROR .*{problem}", await call(tool, **given))
+
+    session(talk)
+    assert provider.calls == []
+
+
+def test_a_cancelled_call_stops_spending_and_what_was_in_flight_is_counted(session, provider):
+    released = threading.Event()
+    provider.script = lambda call: released.wait(PATIENCE) and "STAY"
+
+    async def talk(call, client):
+        trial = asyncio.create_task(call("try_personality", personality="x", opponents=["idle"]))
+        await asyncio.to_thread(until, lambda: provider.calls)
+        trial.cancel()
+        await asyncio.wait([trial])
+        await call("explain", run_id="none")  # Once this is answered, the server has heard.
+        released.set()
+        await asyncio.to_thread(until, Path("out/trial-1/summary.json").exists)
+        summary = json.loads(Path("out/trial-1/summary.json").read_text())
+        assert (summary["reason"], summary["calls"]) == ("the client cancelled it", 1)
+        provider.script = lambda call: "nonsense"
+        said = await call("try_personality", personality="x", opponents=["idle"])
+        assert f"Spent in all: {len(provider.calls)} calls" in said
+
+    session(talk, "--matches", 1)
+
+
+def test_it_serves_a_game_of_your_own_and_leaves_an_open_match_resumable(session, rwars, write):
+    async def talk(call, client):
+        assert "take 1\ntake 2" in await call("start_match", seat=2)
+        assert "Call act" in await call("act", match_id="match-1", action="take 1")
+
+    session(talk, "--game", write("nim.py", NIM))
+    assert records.lines("out/match-1")[-1] == {
+        "type": "stopped",
+        "reason": "the server was closed",
+    }
+    assert rwars("resume", "out/match-1", "--game", "nim.py", stdin=b"take 1\n" * 9).code == 0

@@ -1,0 +1,77 @@
+"""The reply grammar for a game that only lists its legal actions."""
+
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from robotwars_agents import Game
+from robotwars_agents.games import legal
+from robotwars_agents.games.replies import read_reply
+from tests.support.gbnf import sentence
+
+
+class Listed(Game):
+    def legal_actions(self, observation):
+        return observation
+
+
+def read(actions, reply):
+    decision = read_reply(Listed(), actions.split("|"), reply)
+    return decision.action or f"<{decision.invalid}>"
+
+
+@pytest.mark.parametrize(
+    ("actions", "reply", "expected"),
+    [
+        ("Bxc3|bxc3", "Action: **Bxc3**", "Bxc3"),
+        ("Bxc3|bxc3", "`bxc3`.", "bxc3"),
+        ("Bxc3|bxc3", "BXC3", "<ambiguous>"),
+        ("Bxc3|e4", "bxc3", "Bxc3"),
+        ("Qh5|Qh5#|O-O|O-O-O", "1. Qh5#", "Qh5#"),
+        ("O-O|O-O-O", "Answer: O\u2013O", "O-O"),
+        ("-1|1|+1", "- -1", "-1"),
+        ("-1|1", "- 1", "1"),
+        ("0|1", "-1", "<illegal>"),
+        ("-1|0", "1", "<illegal>"),
+        ("R|R'", "Action: R'", "R'"),
+        ("R|U", "Action: R'", "<unparsable>"),
+        ("R|R'", "'R'", "R"),
+        ("3|+3", "Action: *3", "<unparsable>"),
+        ("*|/", "Action: *\nThat doubles it.", "*"),
+        ("(1,2)|(2,1)", "1, 2", "(1,2)"),
+        ("x(0,0)|x(0,1)", "$\\boxed{\\text{x(0,1)}}$", "x(0,1)"),
+        ("go_left|go_right", "My final answer is go\\_left!", "go_left"),
+        ("drop 3|drop 4", "**Action:**\n\ndrop **4**", "drop 4"),
+        ("drop 3|drop 4", '```json\n{"action": "drop 3"}\n```', "drop 3"),
+        ("3|4", '{"action": 4}', "4"),
+        ("3|4", "<think>3</think><answer>4</answer>", "4"),
+        ("3|4", "3\nNotes: next time 4", "3"),
+        ("3|4", "I would play 3.", "<unparsable>"),
+        ("3|4", "3.4", "<unparsable>"),
+        ("3|4", "3\n4", "<ambiguous>"),
+        ("3|4", "3\n7", "<ambiguous>"),
+        ("3|4", "3\nNo, wait: 4 is better.", "<ambiguous>"),
+        ("3|4", "3\nColumn 3 wins in 14 moves.", "3"),
+        ("bet|bet twice", "bet twice\nTo bet twice is bold.", "bet twice"),
+        ("bet|bet twice", "bet\nOr I could bet twice.", "<ambiguous>"),
+        ("3|4", "Action: 3\nAction: 9", "<illegal>"),
+        ("3|4", "<think>3", "<truncated>"),
+        ("左|右", "Action：右。", "右"),
+    ],
+)
+def test_a_reply_is_matched_against_them(actions, reply, expected):
+    assert read(actions, reply) == expected
+
+
+ACTION = st.text("aAb1-+*'\"\\(),.#_ é", min_size=1, max_size=4).filter(
+    lambda text: text == " ".join(text.split())
+)
+
+
+@given(st.lists(ACTION, min_size=1, max_size=6, unique=True))
+def test_the_grammar_yields_legal_actions_and_each_is_read_as_itself(actions):
+    assert sentence(legal.grammar(actions), random.Random(1)) in actions
+    for action in actions:
+        assert read_reply(Listed(), actions, f" {action}\n").action == action

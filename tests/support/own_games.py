@@ -1,0 +1,50 @@
+"""Games of a user's own, as the text of their files."""
+
+from tests.support.shared import ROOT
+
+CONNECT_FOUR = ROOT / "examples" / "connect_four.py"
+
+NIM = """from robotwars_agents import Game
+
+
+class Nim(Game):
+    name = "nim"
+    rules = "Take one or two. Whoever takes the last wins. {{ Not a template }}"
+
+    def start(self, players, seed):
+        return {"left": 7 + seed % 3, "players": players, "moves": 0}
+
+    def to_act(self, state):
+        return [state["players"][state["moves"] % len(state["players"])]]
+
+    def observe(self, state, player):
+        return {"left": state["left"]}
+
+    def legal_actions(self, observation):
+        return ["take 1", "take 2"][: observation["left"]]
+
+    def step(self, state, actions):
+        [action] = actions.values()
+        return state | {"left": state["left"] - int(action[-1]), "moves": state["moves"] + 1}
+
+    def ranks(self, state):
+        if state["left"]:
+            return None
+        last = state["players"][(state["moves"] - 1) % len(state["players"])]
+        return {player: 1 if player == last else 2 for player in state["players"]}
+"""
+
+
+def nim_with(members):
+    """Nim, with these members added or replaced."""
+    indented = "".join(f"    {line}\n" for line in members.splitlines())
+    return f"{NIM}\n\nclass Mine(Nim):\n{indented}"
+
+
+def listed_actions(prompt):
+    return prompt.partition("one on each line:\n")[2].splitlines()
+
+
+def first_action(call):
+    """A provider's script."""
+    return f"Action: {listed_actions(call.report)[0]}"
