@@ -4,6 +4,7 @@ import pytest
 
 from robotwars_agents import play
 from robotwars_agents.games import DEFAULT_GAME, GAMES
+from tests.support.own_games import NIM
 from tests.support.shared import ROOT
 
 
@@ -13,9 +14,9 @@ def files(folder, pattern):
 
 
 @pytest.mark.parametrize("path", files("warriors", "*.md"))
-def test_a_warrior_passes_check_and_names_no_model(rwars, path):
+def test_a_warrior_passes_check_and_names_no_model(rwars, write, path):
     game = path.parent.name if path.parent.name in GAMES else DEFAULT_GAME
-    game = ROOT / "examples" / "connect_four.py" if path.parent.name == "default" else game
+    game = write("nim.py", NIM) if path.parent.name == "default" else game
     done = rwars("check", path, "--game", game)
     assert (done.code, done.err) == (0, "")
     _, _, model, *description = done.out.splitlines()[-1].split()

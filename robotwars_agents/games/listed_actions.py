@@ -77,9 +77,12 @@ class ListedActions:
         return next(filter(None, map(self.parse, insides)), None) or next(illegal, None)
 
     def names_another(self, prose: str, action: str) -> bool:
-        prose, words = re.sub(_whole(action), " ", prose), set(_WORD.findall(prose))
-        others = (other for other in self.legal if words.issuperset(_WORD.findall(other)))
-        return any(other in prose and re.search(_whole(other), prose) for other in others)
+        words, rest = set(_WORD.findall(prose)), re.sub(_whole(action), " ", prose)
+        return any(
+            re.search(_whole(other), prose if action in other else rest)  # One may hold the other.
+            for other in self.legal
+            if other != action and words.issuperset(_WORD.findall(other))
+        )
 
     @cached_property
     def _indexes(self) -> list[dict[str, set[str]]]:

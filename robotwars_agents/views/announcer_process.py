@@ -16,6 +16,7 @@ from opentelemetry.trace import NoOpTracer
 
 from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Stop, log
 from robotwars_agents.files.json_lines import Appender, as_json
+from robotwars_agents.games import gbnf
 from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.match.players import add_players
 from robotwars_agents.match.record import GrowingRecord
@@ -111,7 +112,7 @@ class _Commentator:
             system=announcer.system,
             prompt=prompts.shipped_prompt("announcer-report.md", turn=turn.number, **told),
             sampling=announcer.sampling.given(),
-            grammar=_ONE_SENTENCE,
+            grammar=gbnf.reply(_ONE_SENTENCE, notes=0),
             seed=turn.step,
         )
         reply = await self._client.ask(request, NoOpTracer(), lambda failure: None)

@@ -176,7 +176,7 @@ def test_a_dry_run_is_bounded_by_max_steps():
 def test_no_figure_can_take_the_name_of_a_column():
     evaluate("bot:random", game="nim.py", matches=1, out="out")
     header = Path("out/results.csv").read_text(encoding="utf-8-sig").splitlines()[0]
-    assert set(header.split(",")) <= RESERVED_FIGURES
+    assert set(header.replace('"', "").split(",")) <= RESERVED_FIGURES
 
 
 def test_an_installed_package_registers_its_game(rwars, write):

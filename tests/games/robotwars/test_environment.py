@@ -65,3 +65,15 @@ def test_bad_input_is_refused():
     env.reset()
     with pytest.raises(ValueError, match="robot_1 needs an action"):
         env.step({"robot_0": STAY, "robot_1": [9] * 5})
+
+
+def test_bots_can_be_the_opponents():
+    env = parallel_env(against=["bot:sniper"], max_turns=50)
+    parallel_api_test(env, num_cycles=100)
+    seen, _ = env.reset(seed=7)
+    assert list(seen) == env.possible_agents == ["robot_0"] and seen["robot_0"]["robot"][3] == 1
+    while env.agents:
+        _, rewards, ended, *_ = env.step({"robot_0": STAY})
+    assert (rewards, ended) == ({"robot_0": 0}, {"robot_0": True})
+    with pytest.raises(InputError, match="no such bot"):
+        parallel_env(against="bot:nobody")

@@ -1,6 +1,6 @@
 import pytest
 
-from robotwars_agents import InputError
+from robotwars_agents import InputError, play
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.rockwar import engine
 from robotwars_agents.games.rockwar.position import Position
@@ -308,8 +308,8 @@ def test_settings_that_cannot_be_played_are_refused(settings, problem):
 
 
 def test_it_takes_exactly_two():
-    with pytest.raises(InputError, match="two players, not 3"):
-        load_game("rockwar", {}).start(["a", "b", "c"], 0)
+    with pytest.raises(InputError, match="Rock War is for 2 players, not 3"):
+        play(["bot:random"] * 3, game="rockwar")
 
 
 @claims(
