@@ -2,9 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 
+from robotwars_agents.games.rockwar.geometry import geometry
 from robotwars_agents.games.rockwar.settings import Settings
 from robotwars_agents.games.rockwar.state import (
     ELEMENTS,
@@ -24,31 +23,6 @@ _STOCK = {value: index for index, value in enumerate(VALUES)}
 _CELLS_TO_CONTROL = 2
 
 
-@dataclass(frozen=True)
-class _Geometry:
-    cells: dict[Cell, tuple[int, int]]  # in reading order
-    neighbours: dict[Cell, list[Cell]]  # x-1, x+1, y-1, y+1
-    blocks: dict[str, list[Cell]]
-
-
-@lru_cache(maxsize=32)
-def _geometry(width: int, height: int, block: int) -> _Geometry:
-    cells = {f"{x},{y}": (x, y) for y in range(height) for x in range(width)}
-    steps = (-1, 0), (1, 0), (0, -1), (0, 1)
-    corners = (0, 0), (width - block, 0), (0, height - block), (width - block, height - block)
-    return _Geometry(
-        cells,
-        {
-            cell: [near for dx, dy in steps if (near := f"{x + dx},{y + dy}") in cells]
-            for cell, (x, y) in cells.items()
-        },
-        {
-            element: [f"{left + x},{top + y}" for y in range(block) for x in range(block)]
-            for element, (left, top) in zip(ELEMENTS, corners, strict=True)
-        },
-    )
-
-
 def mover(state: State) -> Side:
     """The side whose turn it is."""
     if state["phase"] == "place":
@@ -65,7 +39,7 @@ class Position:
     """Works on its own copy of a state. Stacks and zones are replaced, never changed in place."""
 
     def __init__(self, rules: Settings, state: State) -> None:
-        self.rules, self.map = rules, _geometry(rules.width, rules.height, rules.obelisk_size)
+        self.rules, self.map = rules, geometry(rules.width, rules.height, rules.obelisk_size)
         self.state = state = state.copy()
         self.board = state["board"] = state["board"].copy()
         state["sideboards"] = {side: state["sideboards"][side].copy() for side in SIDES}
