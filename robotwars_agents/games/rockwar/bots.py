@@ -11,7 +11,7 @@ from robotwars_agents.games.rockwar.observation import Observation, position_in
 from robotwars_agents.games.rockwar.position import Position
 from robotwars_agents.games.rockwar.settings import Settings
 
-_PERCENT_PASSED, _PERCENT_REACTED = 10, 30
+_PERCENT_PASSED = {"act": 10, "react": 70}
 _CANDIDATES = 4
 
 
@@ -19,10 +19,12 @@ def random(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
     """Chooses at random, with fixed odds of passing, reacting and retreating."""
     if seen["phase"] == "retreat":
         return _scatter(seen, chance), None
-    passes = {"act": _PERCENT_PASSED, "react": 100 - _PERCENT_REACTED}.get(seen["phase"], 0)
-    if chance.draw("pass") % 100 < passes:
-        return "PASS", None
-    return chance.pick([choice for choice in seen["legal"] if choice != "PASS"], "choice"), None
+    choices = seen["legal"].copy()
+    if "PASS" in choices:
+        if chance.draw("pass") % 100 < _PERCENT_PASSED[seen["phase"]]:
+            return "PASS", None
+        choices.remove("PASS")
+    return chance.pick(choices, "choice"), None
 
 
 def _scatter(seen: Observation, chance: Chance) -> str:
