@@ -1,40 +1,43 @@
 """The four elements, cast by giving up a piece in a controlled obelisk's block."""
 
-from collections.abc import Collection, Iterator
-from itertools import permutations
+from collections.abc import Collection, Iterator, Sequence
+from itertools import permutations, product
 
 from robotwars_agents.games.rockwar.position import Position
 from robotwars_agents.games.rockwar.state import OTHER, PAIRS, PARTS, VALUES, Cell, Side
 
 
-def options(position: Position, side: Side, zone: Collection[Cell]) -> Iterator[str]:
+def options(position: Position, side: Side, zone: Collection[Cell]) -> set[str]:
     """The casts that a side can make with fuel from these cells."""
+    choices = set()
     for element, (holder, level) in position.control.items() if position.rules.abilities else ():
         if holder != side or element in position.state["cast"]:
             continue
         for cell in position.map.blocks[element]:
             for fuel in set(position.pieces(side, cell)) if cell in zone else ():
                 if fuel <= level:
+                    cast = f"CAST {element} {fuel} {cell} "
                     for aim in _aims(position, side, element, fuel, cell):
-                        yield f"CAST {element} {fuel} {cell} {aim}"
+                        choices.add(cast + aim)
+    return choices
 
 
 def _aims(position: Position, side: Side, element: str, fuel: int, source: Cell) -> Iterator[str]:
-    mine, theirs = position.held(side), position.held(OTHER[side])
     if element == "fire":
-        yield from theirs
+        yield from (theirs := position.held(OTHER[side]))
         if fuel >= 3:
             yield from map(" ".join, permutations(theirs, 2))
     elif element == "water":
-        yield from (f"{p} {cell}" for cell, pieces in theirs.items() for p in pieces if p <= fuel)
+        theirs = position.held(OTHER[side])
+        yield from [f"{p} {cell}" for cell, pieces in theirs.items() for p in pieces if p <= fuel]
     elif element == "air":
-        ours, rivals = (
-            [cell for cell, (piece, *mate) in held.items() if piece <= fuel and not mate]
-            for held in (mine, theirs)
-        )
-        yield from (f"{one} {other}" for one in ours if one != source for other in rivals)
+        light: dict[Side, list[Cell]] = {"A": [], "B": []}
+        for cell, stack in position.board.items():
+            if len(stack) == 2 and stack[1] <= fuel and cell != source:
+                light[stack[0]].append(cell)
+        yield from map(" ".join, product(light[side], light[OTHER[side]]))
     else:
-        for cell, pieces in mine.items():
+        for cell, pieces in position.held(side).items():
             for piece, *mate in pieces, pieces[::-1]:
                 is_another = cell != source or mate == [fuel]
                 grows = (piece, fuel) in PAIRS and position.in_stock(side, piece + fuel)
@@ -43,7 +46,7 @@ def _aims(position: Position, side: Side, element: str, fuel: int, source: Cell)
 
 
 def cast(
-    position: Position, side: Side, element: str, fuel: int, source: Cell, aim: list[str]
+    position: Position, side: Side, element: str, fuel: int, source: Cell, aim: Sequence[str]
 ) -> None:
     """Destroys the fuel, and applies the element's effect."""
     position.lift(fuel, source)
@@ -54,8 +57,7 @@ def cast(
     elif element == "water":
         position.send_back(OTHER[side], int(aim[0]), aim[1])
     elif element == "air":
-        board, (ours, theirs) = position.board, aim
-        board[ours], board[theirs] = board[theirs], board[ours]
+        position.swap(*aim)
     else:
         position.send_back(side, int(aim[0]), aim[1])
         position.deploy(side, int(aim[0]) + fuel, aim[1])
@@ -65,7 +67,8 @@ def cast(
 
 def _burn(position: Position, victim: Side, cell: Cell, hit: int) -> None:
     left = position.total(cell) - hit
-    del position.board[cell]
+    for piece in position.pieces(victim, cell):
+        position.lift(piece, cell)
     while left > 0:
         piece = max(value for value in VALUES if value <= left)
         position.deploy(victim, piece, cell)

@@ -1,7 +1,7 @@
 """Attacks: which are on offer, how the defender may answer, and what comes of them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 from robotwars_agents.games.rockwar.position import Position
@@ -10,31 +10,31 @@ from robotwars_agents.games.rockwar.state import OTHER, PAIRS, PARTS, Cell, Cont
 
 class _Aim(NamedTuple):
     piece: int
-    origin: Cell
     target: Cell
     who: tuple[Cell, int]  # Two scouts can share a cell, and are still different pieces.
-
-    def __str__(self) -> str:
-        return f"{self.piece} {self.origin} {self.target}"
+    text: str
 
 
-def options(position: Position, contingent: Contingent, *, allies: bool) -> Iterator[str]:
-    """The attacks that a contingent can make; with `allies`, those with other groups too."""
-    if not (aims := _aims(position, contingent)):
-        return
-    toll, means = _strike_surcharge(position), position.means(contingent, "fire")
-    affordable = [aim for aim in aims if aim.piece + toll <= means]
-    yield from (f"ATTACK {aim}" for aim in affordable if aim.piece >= position.total(aim.target))
-    if not (affordable and position.rules.coordinated_attacks):
-        return
+def options(position: Position, contingent: Contingent, means: int, *, allies: bool) -> set[str]:
+    """The attacks that a contingent has the means for; with `allies`, joint ones too."""
+    choices: set[str] = set()
+    if not (aims := _aims(position, contingent, means)):
+        return choices
+    if toll := _strike_surcharge(position):
+        aims = [aim for aim in aims if aim.piece + toll <= means]
+    for aim in aims:
+        if aim.piece >= position.total(aim.target):
+            choices.add(f"ATTACK {aim.text}")
+    if not position.rules.coordinated_attacks:
+        return choices
     pairs = [(a, b) for a, b in combinations(aims, 2) if a.piece + b.piece + 2 * toll <= means]
     for ally in position.state["contingents"] if allies else ():
         if ally is not contingent and ally["actions"] < position.cap:
-            help_ = [aim for aim in _aims(position, ally) if aim.piece + toll <= ally["budget"]]
-            pairs += [(first, second) for first in affordable for second in help_]
+            pairs += product(aims, _aims(position, ally, ally["budget"] - toll))
     for first, second in pairs:
         if first.who != second.who and _are_enough(position, first, second):
-            yield f"ATTACK {first} AND {second}"
+            choices.add(f"ATTACK {first.text} AND {second.text}")
+    return choices
 
 
 def declare(position: Position, strikes: list[Strike]) -> None:
@@ -129,25 +129,28 @@ def _fate(position: Position, force: int, defence: int) -> str:
 def _bill(position: Position, strikes: list[Strike]) -> None:
     """A coordinated attack is paid for afterwards, by every contingent that commands a striker."""
     toll = _strike_surcharge(position)
-    for contingent in position.state["contingents"]:
+    for index, contingent in enumerate(position.state["contingents"]):
         owed = sum(s["piece"] + toll for s in strikes if s["origin"] in contingent["zone"])
-        if contingent is position.acting:
+        if index == position.state["current"]:
             position.pay(owed, "fire")
         elif owed:
-            contingent["budget"] = max(0, contingent["budget"] - owed)
-            contingent["actions"] += 1
+            ally = position.revise(index)
+            ally["budget"] = max(0, ally["budget"] - owed)
+            ally["actions"] += 1
 
 
-def _aims(position: Position, contingent: Contingent) -> list[_Aim]:
+def _aims(position: Position, contingent: Contingent, largest: int) -> list[_Aim]:
     side, board, least = position.mover, position.board, position.rules.smallest_attacker
-    return [
-        _Aim(piece, cell, target, (cell, index))
-        for cell in contingent["zone"]
-        for index, piece in enumerate(position.pieces(side, cell))
-        if piece >= least
-        for target in position.map.neighbours[cell]
-        if target in board and board[target][0] != side
-    ]
+    aims = []
+    for cell in contingent["zone"]:
+        if cell not in board or (stack := board[cell])[1] < least or stack[0] != side:
+            continue
+        for index in (1, 2) if len(stack) > 2 else (1,):
+            piece = stack[index]
+            for target in position.map.neighbours[cell] if least <= piece <= largest else ():
+                if target in board and board[target][0] != side:
+                    aims.append(_Aim(piece, target, (cell, index), f"{piece} {cell} {target}"))
+    return aims
 
 
 def _are_enough(position: Position, first: _Aim, second: _Aim) -> bool:

@@ -1,6 +1,8 @@
 """The course of a game: applies one choice, then every forced choice that follows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from sys import intern
 
 from robotwars_agents.games.rockwar import abilities, combat, upkeep
 from robotwars_agents.games.rockwar.position import Position
@@ -42,23 +44,28 @@ def legal(position: Position) -> list[str]:
     """Every choice in the phase that the position is in."""
     choices: Iterable[str] = ()
     match position.state["phase"]:
-        case "place":
-            choices = (f"PLACE {cell}" for cell in position.map.cells if cell not in position.board)
-        case "lead":
-            groups, picked = position.groups("A"), position.state["contingents"]
-            choices = (f"LEAD {group['zone'][0]}" for group in groups if group not in picked)
         case "act":
-            choices = "PASS", *_actions(position, position.acting, allies=True)
+            actions = _actions(position, position.acting, allies=True)
+            actions.append("PASS")
+            actions.sort()
+            return actions
+        case "react":
+            choices = "PASS", *abilities.options(position, OTHER[position.mover], position.board)
         case "retreat":
             choices = combat.answers(position)
-        case "react":
-            choices = "PASS", *abilities.options(position, position.chooser, position.board)
+        case "place":
+            choices = [f"PLACE {cell}" for cell in position.map.cells if cell not in position.board]
+        case "lead":
+            groups, picked = position.groups("A"), position.state["contingents"]
+            choices = [f"LEAD {group['zone'][0]}" for group in groups if group not in picked]
     return sorted(set(choices))
 
 
 def choose(position: Position, choice: str) -> None:
     """Goes on to the next choice with more than one answer, or to the end."""
     apply(position, choice)
+    if position.state["phase"] == "react" and not position.control:
+        position.state["phase"] = "act"  # With no obelisk held, there is nothing to react with.
     while len(choices := legal(position)) == 1:
         if choices == ["PASS"]:  # Having nothing to do is not worth an event.
             _pass(position)
@@ -69,9 +76,13 @@ def choose(position: Position, choice: str) -> None:
 
 def apply(position: Position, choice: str) -> None:
     """One legal choice, and no other."""
-    side, (verb, *words) = position.chooser, choice.split()
+    verb, words = _split(choice)
     match verb:
+        case "MOVE":
+            upkeep.move(position, int(words[0]), words[1], words[2])
+            _after_action(position)
         case "PLACE":
+            side = position.chooser
             position.deploy(side, 1, words[0])
             position.tell("placed", side, at=words[0])
             if len(position.board) == 2 * position.rules.setup_scouts:
@@ -79,7 +90,7 @@ def apply(position: Position, choice: str) -> None:
         case "LEAD":
             _lead(position, words[0])
         case "PASS":
-            position.tell("passed", side)
+            position.tell("passed", position.chooser)
             _pass(position)
         case "ATTACK":
             strikes = [words[:3], words[4:]] if "AND" in words else [words]
@@ -93,7 +104,7 @@ def apply(position: Position, choice: str) -> None:
                 combat.resolve(position)
                 _after_action(position)
         case _:
-            _act(position, side, verb, words)
+            _act(position, position.chooser, verb, words)
             _after_action(position)
 
 
@@ -102,31 +113,55 @@ def end(position: Position, winner: Side | None, ending: str) -> None:
     position.state.update({"phase": "over", "winner": winner, "ending": ending, "legal": []})
 
 
-def _act(position: Position, side: Side, verb: str, words: list[str]) -> None:
+@lru_cache(maxsize=4096)
+def _split(choice: str) -> tuple[str, tuple[str, ...]]:
+    verb, *words = map(intern, choice.split())  # So that its cells are the geometry's own strings.
+    return verb, tuple(words)
+
+
+def _act(position: Position, side: Side, verb: str, words: Sequence[str]) -> None:
     if verb == "SPAWN":
         upkeep.spawn(position, words[0])
-    elif verb == "MOVE":
-        upkeep.move(position, int(words[0]), words[1], words[2])
     elif verb == "EVOLVE":
         upkeep.evolve(position, words[0])
     else:
         if side == position.mover:
-            position.acting["actions"] += 1
+            position.revise(position.state["current"])["actions"] += 1
         abilities.cast(position, side, words[0], int(words[1]), words[2], words[3:])
 
 
-def _actions(position: Position, contingent: Contingent, *, allies: bool) -> Iterator[str]:
-    yield from upkeep.options(position, contingent)
-    yield from combat.options(position, contingent, allies=allies)
-    if contingent["actions"] < position.cap:
-        yield from abilities.options(position, position.mover, contingent["zone"])
+def _actions(position: Position, contingent: Contingent, *, allies: bool) -> list[str]:
+    """Each kind of action is looked for only if there is something to pay for it with."""
+    allowance, pools, choices = position.allowance(contingent), position.state["pools"], []
+    if allowance or any(pools.values()):
+        choices = upkeep.options(position, contingent, allowance)
+        if (fire := allowance + pools["fire"]) >= position.rules.smallest_attacker:
+            choices += combat.options(position, contingent, fire, allies=allies)
+    if contingent["actions"] < position.cap and position.control:
+        choices += abilities.options(position, position.mover, contingent["zone"])
+    return choices
+
+
+def _can_act(position: Position, groups: list[Contingent]) -> bool:
+    for group in groups:
+        # A fresh group can always afford to step onto an empty cell, and that is quick to find.
+        for near in position.map.neighbours[group["zone"][0]]:
+            if near not in position.board:
+                return True
+    return any(_actions(position, group, allies=False) for group in groups)
 
 
 def _after_action(position: Position) -> None:
     position.state["phase"] = "react"
-    present = {stack[0] for stack in position.board.values()}
-    if len(present) < 2:
-        end(position, *((present.pop(), "wipeout") if present else (None, "double-wipeout")))
+    owner = None
+    for stack in position.board.values():
+        if owner and stack[0] != owner:
+            break
+        owner = stack[0]
+    else:  # At most one side is left.
+        end(position, owner, "wipeout" if owner else "double-wipeout")
+        return
+    if len(position.control) < position.rules.obelisks_to_win:
         return
     held = [position.obelisks(side) for side in SIDES]
     # Only a goal of one or two can be met by both sides, and then they play on until one leads.
@@ -155,14 +190,17 @@ def _lead(position: Position, cell: str) -> None:
 
 def _next_turn(position: Position) -> None:
     state, rules = position.state, position.rules
-    state.update({"turn": state["turn"] + 1, "phase": "act", "current": 0, "cast": []})
+    position.set_turn(state["turn"] + 1)
+    state["phase"], state["current"] = "act", 0
+    if state["cast"]:  # An empty list is shared, so that a run of states takes less memory.
+        state["cast"] = []
     if state["turn"] > rules.max_turns:
         _end_at_limit(position)
         return
     side = position.mover
     groups = state["contingents"] = position.groups(side)
     state["pools"] = position.levels(side)
-    if not any(any(_actions(position, group, allies=False)) for group in groups):
+    if not _can_act(position, groups):
         end(position, OTHER[side], "stuck")
     elif state["turn"] == 1 and len(groups) > rules.first_turn_contingents:
         state.update({"phase": "lead", "contingents": []})

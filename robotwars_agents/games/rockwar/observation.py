@@ -6,7 +6,6 @@ from robotwars_agents.games.rockwar.engine import blank
 from robotwars_agents.games.rockwar.position import Position
 from robotwars_agents.games.rockwar.settings import Settings
 from robotwars_agents.games.rockwar.state import (
-    SIDES,
     Cell,
     Contingent,
     Phase,
@@ -44,11 +43,26 @@ _SHARED = [key for key in Observation.__annotations__ if key in State.__annotati
 
 def observe(position: Position, settings: dict[str, Any], side: Side) -> Observation:
     """The observation for one side."""
-    state: Any = position.state
-    seen: Any = {key: state[key] for key in _SHARED}
-    seen["settings"], seen["side"], seen["problem"] = settings, side, state["problems"].get(side)
-    seen["levels"] = {each: position.levels(each) for each in SIDES}
-    return seen  # type: ignore[no-any-return]
+    state = position.state  # The keys are spelled out, since a loop over them is slower.
+    return {
+        "players": state["players"],
+        "phase": state["phase"],
+        "turn": state["turn"],
+        "board": state["board"],
+        "sideboards": state["sideboards"],
+        "contingents": state["contingents"],
+        "current": state["current"],
+        "pools": state["pools"],
+        "cast": state["cast"],
+        "strikes": state["strikes"],
+        "unanswered": state["unanswered"],
+        "legal": state["legal"],
+        "recent": state["recent"],
+        "settings": settings,
+        "side": side,
+        "problem": state["problems"].get(side),
+        "levels": position.all_levels(),
+    }
 
 
 def position_in(seen: Observation, rules: Settings) -> Position:

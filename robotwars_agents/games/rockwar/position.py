@@ -1,57 +1,53 @@
 """A position that can be changed: the board, the sideboards, and what they add up to."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
 
 from robotwars_agents.games.rockwar.geometry import geometry
 from robotwars_agents.games.rockwar.settings import Settings
 from robotwars_agents.games.rockwar.state import (
     ELEMENTS,
+    MATES,
     OTHER,
-    PAIRS,
-    SIDES,
     VALUES,
     Cell,
     Contingent,
     Event,
     Side,
-    Stack,
     State,
 )
 
 _STOCK = {value: index for index, value in enumerate(VALUES)}
 _CELLS_TO_CONTROL = 2
-
-
-def mover(state: State) -> Side:
-    """The side whose turn it is."""
-    if state["phase"] == "place":
-        return "ABBA"[len(state["board"]) % 4]
-    return "A" if state["turn"] % 2 else "B"
+_ZEROS = dict.fromkeys(ELEMENTS, 0)
 
 
 def chooser(state: State) -> Side:
     """The side that must choose now, which in a reaction or a retreat is not the mover."""
-    return OTHER[mover(state)] if state["phase"] in ("retreat", "react") else mover(state)
+    if (phase := state["phase"]) == "place":
+        return "ABBA"[len(state["board"]) % 4]
+    mover = "A" if state["turn"] % 2 else "B"
+    return OTHER[mover] if phase in ("retreat", "react") else mover
 
 
 class Position:
-    """Works on its own copy of a state. Stacks and zones are replaced, never changed in place."""
+    """Works on its own copy of a state.
+
+    Only the state itself and its board are copied. Everything else in it is shared with the
+    original, and so is replaced, never changed in place.
+    """
 
     def __init__(self, rules: Settings, state: State) -> None:
         self.rules, self.map = rules, geometry(rules.width, rules.height, rules.obelisk_size)
         self.state = state = state.copy()
         self.board = state["board"] = state["board"].copy()
-        state["sideboards"] = {side: state["sideboards"][side].copy() for side in SIDES}
-        state["contingents"] = [contingent.copy() for contingent in state["contingents"]]
-        state["pools"] = state["pools"].copy()
         self.events: list[Event] = []
-        self._surveyed: dict[Cell, Stack] = {}
-        self._control: dict[str, tuple[Side, int]] = {}
+        self._control: dict[str, tuple[Side, int]] | None = None
+        self.set_turn(state["turn"])
 
-    @property
-    def mover(self) -> Side:
-        return mover(self.state)
+    def set_turn(self, turn: int) -> None:
+        """The mover and the cap on actions follow from the turn, once the set-up is over."""
+        self.state["turn"], self.mover = turn, "A" if turn % 2 else "B"
+        self.cap = self.rules.first_turn_cap if turn == 1 else self.rules.action_cap
 
     @property
     def chooser(self) -> Side:
@@ -60,10 +56,6 @@ class Position:
     @property
     def acting(self) -> Contingent:
         return self.state["contingents"][self.state["current"]]
-
-    @property
-    def cap(self) -> int:
-        return self.rules.first_turn_cap if self.state["turn"] == 1 else self.rules.action_cap
 
     def tell(self, kind: str, side: Side, **facts: object) -> None:
         self.events.append({"type": kind, "player": self.state["players"][side], **facts})
@@ -86,37 +78,54 @@ class Position:
 
     def fits(self, side: Side, piece: int, cell: Cell) -> bool:
         stack = self.board.get(cell)
-        return not stack or (stack[0] == side and len(stack) == 2 and (piece, stack[1]) in PAIRS)
+        return not stack or (stack[0] == side and len(stack) == 2 and piece in MATES[stack[1]])
 
     @property
     def control(self) -> dict[str, tuple[Side, int]]:
-        """Who holds each obelisk, and at what level. Worked out once for each board."""
-        if self.board != self._surveyed:
-            self._surveyed, self._control = self.board.copy(), dict(self._survey())
+        """Who holds each obelisk, and at what level. Worked out again once a piece has moved."""
+        if self._control is None:
+            self._control = self._survey()
         return self._control
 
-    def _survey(self) -> Iterator[tuple[str, tuple[Side, int]]]:
-        for element, block in self.map.blocks.items():
-            if len(stacks := [self.board[c] for c in block if c in self.board]) < _CELLS_TO_CONTROL:
-                continue
-            sums, cells = {"A": 0, "B": 0}, {"A": 0, "B": 0}
-            for side, *pieces in stacks:
-                sums[side] += sum(pieces)
-                cells[side] += 1
-            side = "A" if sums["A"] > sums["B"] else "B"
-            reached = bisect_right(self.rules.level_thresholds, sums[side])
-            if reached and cells[side] >= _CELLS_TO_CONTROL and sums["A"] != sums["B"]:
-                yield element, (side, VALUES[reached - 1])
+    def _survey(self) -> dict[str, tuple[Side, int]]:
+        """Adds up only the blocks with enough cells occupied, since most have fewer."""
+        elements, occupied, control = self.map.elements, _ZEROS.copy(), {}
+        for cell in self.board:
+            if cell in elements:
+                element = elements[cell]
+                occupied[element] = count = occupied[element] + 1
+                if count == _CELLS_TO_CONTROL and (held := self._holder(element)):
+                    control[element] = held
+        return control
+
+    def _holder(self, element: str) -> tuple[Side, int] | None:
+        a_sum = b_sum = a_cells = b_cells = 0
+        for cell in self.map.blocks[element]:
+            if cell in self.board:
+                stack = self.board[cell]
+                total = stack[1] + stack[2] if len(stack) > 2 else stack[1]
+                if stack[0] == "A":
+                    a_sum, a_cells = a_sum + total, a_cells + 1
+                else:
+                    b_sum, b_cells = b_sum + total, b_cells + 1
+        side, total, cells = ("A", a_sum, a_cells) if a_sum > b_sum else ("B", b_sum, b_cells)
+        if cells < _CELLS_TO_CONTROL or a_sum == b_sum:
+            return None
+        reached = bisect_right(self.rules.level_thresholds, total)
+        return (side, VALUES[reached - 1]) if reached else None
 
     def level(self, side: Side, element: str) -> int:
         holder, level = self.control.get(element, ("", 0))
         return level if holder == side else 0
 
     def levels(self, side: Side) -> dict[str, int]:
-        held = {
-            element: level for element, (holder, level) in self.control.items() if holder == side
-        }
-        return dict.fromkeys(ELEMENTS, 0) | held
+        return self.all_levels()[side]
+
+    def all_levels(self) -> dict[Side, dict[str, int]]:
+        levels = {"A": _ZEROS.copy(), "B": _ZEROS.copy()}
+        for element, (holder, level) in self.control.items():
+            levels[holder][element] = level
+        return levels
 
     def passive(self, side: Side, element: str) -> int:
         return self.level(side, element) if self.rules.passive_powers else 0
@@ -125,56 +134,82 @@ class Position:
         return sum(holder == side for holder, _ in self.control.values())
 
     def put(self, side: Side, piece: int, cell: Cell) -> None:
-        self.board[cell] = [side, *sorted([piece, *self.pieces(side, cell)], reverse=True)]
+        mate = self.board[cell][1] if cell in self.board else 0
+        self.board[cell] = [side, max(piece, mate), min(piece, mate)] if mate else [side, piece]
+        self._control = None
 
     def lift(self, piece: int, cell: Cell) -> None:
         """Takes it off the board. Unless it is put down or restocked, it is destroyed."""
-        side, *pieces = self.board.pop(cell)
-        pieces.remove(piece)
-        if pieces:
-            self.board[cell] = [side, *pieces]
+        stack = self.board.pop(cell)
+        if len(stack) > 2:
+            self.board[cell] = [stack[0], stack[1] + stack[2] - piece]
+        self._control = None
+
+    def swap(self, one: Cell, other: Cell) -> None:
+        self.board[one], self.board[other] = self.board[other], self.board[one]
+        self._control = None
 
     def move(self, side: Side, piece: int, origin: Cell, to: Cell) -> None:
-        self.lift(piece, origin)
-        self.put(side, piece, to)
+        if len(self.board[origin]) == 2 and to not in self.board:  # The whole stack goes as it is.
+            self.board[to], self._control = self.board.pop(origin), None
+        else:
+            self.lift(piece, origin)
+            self.put(side, piece, to)
 
     def send_back(self, side: Side, piece: int, cell: Cell) -> None:
         self.lift(piece, cell)
-        self.state["sideboards"][side][_STOCK[piece]] += 1
+        self._restock(side, piece, 1)
 
     def deploy(self, side: Side, piece: int, cell: Cell) -> bool:
         if landed := self.in_stock(side, piece) and self.fits(side, piece, cell):
-            self.state["sideboards"][side][_STOCK[piece]] -= 1
+            self._restock(side, piece, -1)
             self.put(side, piece, cell)
         return landed
 
+    def _restock(self, side: Side, piece: int, change: int) -> None:
+        stock = self.state["sideboards"][side].copy()
+        stock[_STOCK[piece]] += change
+        self.state["sideboards"] = self.state["sideboards"] | {side: stock}
+
     def groups(self, side: Side) -> list[Contingent]:
         """The side's connected cells as fresh contingents."""
-        held, pushed, groups = self.held(side), set(), []
-        for first in self.map.cells:
-            if first in held and first not in pushed:
-                zone, stack = [], [first]
-                pushed.add(first)
-                while stack:
-                    zone.append(cell := stack.pop())
-                    fresh = [c for c in self.map.neighbours[cell] if c in held and c not in pushed]
-                    pushed.update(fresh)
-                    stack += fresh
-                groups.append(Contingent(zone=zone, budget=sum(map(self.total, zone)), actions=0))
+        board, neighbours = self.board, self.map.neighbours
+        unreached = [cell for cell in board if board[cell][0] == side]
+        unreached.sort(key=self.map.reading_order.__getitem__)
+        groups: list[Contingent] = []
+        while unreached:
+            zone, budget, waiting = [], 0, [unreached.pop(0)]
+            while waiting:
+                zone.append(cell := waiting.pop())
+                budget += sum(board[cell][1:])
+                for near in neighbours[cell] if unreached else ():
+                    if near in unreached:
+                        unreached.remove(near)
+                        waiting.append(near)
+            groups.append({"zone": zone, "budget": budget, "actions": 0})
         return groups
 
+    def revise(self, index: int) -> Contingent:
+        """Replaces that contingent with a copy, which may be changed."""
+        contingents = self.state["contingents"] = self.state["contingents"].copy()
+        contingents[index] = contingent = contingents[index].copy()
+        return contingent
+
     def enter(self, cell: Cell) -> None:
-        if cell not in self.acting["zone"]:
-            self.acting["zone"] = [*self.acting["zone"], cell]
+        if cell not in (zone := self.acting["zone"]):
+            self.revise(self.state["current"])["zone"] = [*zone, cell]
 
-    def means(self, contingent: Contingent, element: str) -> int:
-        """The most that its next action of this kind may cost."""
-        budget = contingent["budget"] if contingent["actions"] < self.cap else 0
-        return budget + self.state["pools"][element]
+    def allowance(self, contingent: Contingent) -> int:
+        """What its next action may take from its budget. The action's own pool adds to that."""
+        return contingent["budget"] if contingent["actions"] < self.cap else 0
 
-    def pay(self, cost: int, element: str) -> None:
-        acting = self.acting
-        from_budget = min(cost, acting["budget"]) if acting["actions"] < self.cap else 0
-        acting["budget"] -= from_budget
-        self.state["pools"][element] -= cost - from_budget
+    def pay(self, cost: int, element: str) -> Contingent:
+        """Charges the acting contingent, and gives its revised copy."""
+        state = self.state
+        acting = self.revise(state["current"])
+        if (from_pool := cost - self.allowance(acting)) > 0:
+            state["pools"] = state["pools"] | {element: state["pools"][element] - from_pool}
+            cost -= from_pool
+        acting["budget"] -= cost
         acting["actions"] += 1
+        return acting

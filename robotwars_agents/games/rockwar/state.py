@@ -12,6 +12,7 @@ VALUES = (1, 2, 3, 5, 8)
 ELEMENTS = ("fire", "earth", "air", "water")
 PARTS = {1: (), 2: (1, 1), 3: (2, 1), 5: (3, 2), 8: (5, 3)}
 PAIRS = {(a, b) for x, y in ((1, 1), (2, 1), (3, 2), (5, 3), (8, 5)) for a, b in ((x, y), (y, x))}
+MATES = {value: {b for a, b in PAIRS if a == value} for value in VALUES}
 OTHER = {"A": "B", "B": "A"}
 
 

@@ -1,27 +1,33 @@
 """Spawning, moving and evolving."""
 
-from collections.abc import Iterator
-
 from robotwars_agents.games.rockwar.position import Position
-from robotwars_agents.games.rockwar.state import Cell, Contingent
+from robotwars_agents.games.rockwar.state import MATES, Cell, Contingent
 
 
-def options(position: Position, contingent: Contingent) -> Iterator[str]:
-    """The spawns, moves and evolutions that a contingent can afford."""
-    side = position.mover
-    water, air, earth = (position.means(contingent, pool) for pool in ("water", "air", "earth"))
-    for cell in contingent["zone"]:
-        if not (pieces := position.pieces(side, cell)):
+def options(position: Position, contingent: Contingent, allowance: int) -> list[str]:
+    """The spawns, moves and evolutions that a contingent can afford, each once."""
+    side, board, pools = position.mover, position.board, position.state["pools"]
+    water, air, choices = allowance + pools["water"], allowance + pools["air"], []
+    for cell in set(contingent["zone"]):
+        if cell not in board or board[cell][0] != side:
             continue
-        if water >= 1 and position.in_stock(side, 1) and position.fits(side, 1, cell):
-            yield f"SPAWN {cell}"
-        is_pair = len(pieces) == 2 and position.in_stock(side, sum(pieces))
-        if is_pair and _evolve_cost(position, pieces) <= earth:
-            yield f"EVOLVE {cell}"
+        pieces = board[cell][1:]
+        if len(pieces) == 2:
+            earth = allowance + pools["earth"]
+            if position.in_stock(side, sum(pieces)) and _evolve_cost(position, pieces) <= earth:
+                choices.append(f"EVOLVE {cell}")
+            if pieces[0] == pieces[1]:  # Two scouts have the same moves.
+                pieces.pop()
+        elif water > 0 and pieces[0] in MATES[1] and position.in_stock(side, 1):
+            choices.append(f"SPAWN {cell}")
         for piece in pieces if air > 0 else ():
-            for to in position.map.neighbours[cell]:
-                if position.fits(side, piece, to) and _move_cost(position, piece, to) <= air:
-                    yield f"MOVE {piece} {cell} {to}"
+            for to, choice in position.map.moves[cell][piece]:
+                if to not in board:
+                    if piece <= air:
+                        choices.append(choice)
+                elif position.fits(side, piece, to) and _move_cost(piece, board[to][1]) <= air:
+                    choices.append(choice)
+    return choices
 
 
 def spawn(position: Position, cell: Cell) -> None:
@@ -33,9 +39,10 @@ def spawn(position: Position, cell: Cell) -> None:
 
 def move(position: Position, piece: int, origin: Cell, to: Cell) -> None:
     """Moves a piece, and pays for it."""
-    position.pay(_move_cost(position, piece, to), "air")
+    acting = position.pay(_move_cost(piece, position.total(to)), "air")
     position.move(position.mover, piece, origin, to)
-    position.enter(to)
+    if to not in acting["zone"]:
+        acting["zone"] = [*acting["zone"], to]
     position.tell("moved", position.mover, piece=piece, origin=origin, to=to)
 
 
@@ -50,8 +57,8 @@ def evolve(position: Position, cell: Cell) -> None:
     position.tell("evolved", side, piece=sum(pieces), at=cell)
 
 
-def _move_cost(position: Position, piece: int, to: Cell) -> int:
-    return 1 if piece == 1 else abs(piece - position.total(to))
+def _move_cost(piece: int, mate: int) -> int:
+    return 1 if piece == 1 else abs(piece - mate)
 
 
 def _evolve_cost(position: Position, pieces: list[int]) -> int:
