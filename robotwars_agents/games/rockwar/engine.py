@@ -64,8 +64,8 @@ def legal(position: Position) -> list[str]:
 def choose(position: Position, choice: str) -> None:
     """Goes on to the next choice with more than one answer, or to the end."""
     apply(position, choice)
-    if position.state["phase"] == "react" and not position.control:
-        position.state["phase"] = "act"  # With no obelisk held, there is nothing to react with.
+    if position.state["phase"] == "react" and not position.obelisks(OTHER[position.mover]):
+        position.state["phase"] = "act"  # With no obelisk, there is nothing to react with.
     while len(choices := legal(position)) == 1:
         if choices == ["PASS"]:  # Having nothing to do is not worth an event.
             _pass(position)

@@ -23,7 +23,8 @@ class Geometry:
             for element, (left, top) in zip(ELEMENTS, corners, strict=True)
         }
         self.elements = {cell: element for element in ELEMENTS for cell in self.blocks[element]}
-        # Most choices are moves, so each is spelled only once.
+        # Most choices are spawns and moves, so each is spelled only once.
+        self.spawns = {cell: f"SPAWN {cell}" for cell in self.cells}
         self.moves = {
             cell: {piece: [(to, f"MOVE {piece} {cell} {to}") for to in ways] for piece in VALUES}
             for cell, ways in self.neighbours.items()

@@ -17,7 +17,6 @@ from robotwars_agents.games.rockwar.state import (
 )
 
 _STOCK = {value: index for index, value in enumerate(VALUES)}
-_CELLS_TO_CONTROL = 2
 _ZEROS = dict.fromkeys(ELEMENTS, 0)
 
 
@@ -35,6 +34,8 @@ class Position:
     Only the state itself and its board are copied. Everything else in it is shared with the
     original, and so is replaced, never changed in place.
     """
+
+    __slots__ = "_control", "board", "cap", "events", "map", "mover", "rules", "state"
 
     def __init__(self, rules: Settings, state: State) -> None:
         self.rules, self.map = rules, geometry(rules.width, rules.height, rules.obelisk_size)
@@ -88,31 +89,30 @@ class Position:
         return self._control
 
     def _survey(self) -> dict[str, tuple[Side, int]]:
-        """Adds up only the blocks with enough cells occupied, since most have fewer."""
-        elements, occupied, control = self.map.elements, _ZEROS.copy(), {}
-        for cell in self.board:
+        """Adds up only the blocks in which a side has a second cell, as control takes two."""
+        elements, control = self.map.elements, {}
+        entered: dict[Side, list[str]] = {"A": [], "B": []}
+        for cell, stack in self.board.items():
             if cell in elements:
-                element = elements[cell]
-                occupied[element] = count = occupied[element] + 1
-                if count == _CELLS_TO_CONTROL and (held := self._holder(element)):
-                    control[element] = held
+                side, element = stack[0], elements[cell]
+                if element not in entered[side]:
+                    entered[side].append(element)
+                elif level := self._level(side, element):
+                    control[element] = side, level
         return control
 
-    def _holder(self, element: str) -> tuple[Side, int] | None:
-        a_sum = b_sum = a_cells = b_cells = 0
+    def _level(self, side: Side, element: str) -> int:
+        board, own, rival = self.board, 0, 0
         for cell in self.map.blocks[element]:
-            if cell in self.board:
-                stack = self.board[cell]
+            if cell in board:
+                stack = board[cell]
                 total = stack[1] + stack[2] if len(stack) > 2 else stack[1]
-                if stack[0] == "A":
-                    a_sum, a_cells = a_sum + total, a_cells + 1
+                if stack[0] == side:
+                    own += total
                 else:
-                    b_sum, b_cells = b_sum + total, b_cells + 1
-        side, total, cells = ("A", a_sum, a_cells) if a_sum > b_sum else ("B", b_sum, b_cells)
-        if cells < _CELLS_TO_CONTROL or a_sum == b_sum:
-            return None
-        reached = bisect_right(self.rules.level_thresholds, total)
-        return (side, VALUES[reached - 1]) if reached else None
+                    rival += total
+        reached = bisect_right(self.rules.level_thresholds, own)
+        return VALUES[reached - 1] if reached and own > rival else 0
 
     def level(self, side: Side, element: str) -> int:
         holder, level = self.control.get(element, ("", 0))
@@ -131,7 +131,10 @@ class Position:
         return self.level(side, element) if self.rules.passive_powers else 0
 
     def obelisks(self, side: Side) -> int:
-        return sum(holder == side for holder, _ in self.control.values())
+        count = 0
+        for holder, _ in self.control.values():
+            count += holder == side
+        return count
 
     def put(self, side: Side, piece: int, cell: Cell) -> None:
         mate = self.board[cell][1] if cell in self.board else 0

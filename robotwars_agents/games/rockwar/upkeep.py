@@ -9,9 +9,9 @@ def options(position: Position, contingent: Contingent, allowance: int) -> list[
     side, board, pools = position.mover, position.board, position.state["pools"]
     water, air, choices = allowance + pools["water"], allowance + pools["air"], []
     for cell in set(contingent["zone"]):
-        if cell not in board or board[cell][0] != side:
+        if cell not in board or (stack := board[cell])[0] != side:
             continue
-        pieces = board[cell][1:]
+        pieces = stack[1:]
         if len(pieces) == 2:
             earth = allowance + pools["earth"]
             if position.in_stock(side, sum(pieces)) and _evolve_cost(position, pieces) <= earth:
@@ -19,7 +19,7 @@ def options(position: Position, contingent: Contingent, allowance: int) -> list[
             if pieces[0] == pieces[1]:  # Two scouts have the same moves.
                 pieces.pop()
         elif water > 0 and pieces[0] in MATES[1] and position.in_stock(side, 1):
-            choices.append(f"SPAWN {cell}")
+            choices.append(position.map.spawns[cell])
         for piece in pieces if air > 0 else ():
             for to, choice in position.map.moves[cell][piece]:
                 if to not in board:
