@@ -1,4 +1,4 @@
-"""How each player did in one match, read from its record alone."""
+"""How each player did in one match, counted from the lines of its record."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -7,10 +7,11 @@ from typing import Any
 from robotwars_agents.analysis.review import Review, Reviewer
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.schedule import ScheduledMatch
-from robotwars_agents.games.protocol import Decision, head_to_head
+from robotwars_agents.games.protocol import Decision, Outcome, head_to_head
+from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import Record
-from robotwars_agents.match.replay import Replay
-from robotwars_agents.match.result import Result, Standing
+from robotwars_agents.match.replay import Replay, Replayed
+from robotwars_agents.match.result import Result, Standing, Tally
 from robotwars_agents.models.limits import Limits, Spend
 
 Counts = defaultdict[str, float]
@@ -69,53 +70,70 @@ class MatchSummary:
         ]
 
 
+class Summariser:
+    """Counts what each player does. A match in play and a replay both give it their steps."""
+
+    def __init__(self, scheduled: ScheduledMatch, setup: Setup) -> None:
+        self._scheduled, self._setup, self._game = scheduled, setup, setup.load_game()
+        self._counts: dict[str, Counts] = {seat: defaultdict(float) for seat in scheduled.seats}
+        self._survived, self._last = dict.fromkeys(scheduled.seats, 0), dict[str, Decision]()
+        self._sent, self._forfeited_under = dict.fromkeys(scheduled.seats), list[Limits]()
+        self._reviewer = Reviewer(setup, self._game, scheduled.folder)
+
+    def add(self, step: Replayed) -> None:
+        self._reviewer.add(step)
+        for seat, decision in step.line.decisions.items():
+            self._survived[seat], self._last[seat] = step.line.turn, decision
+            if not self._setup.scripted(step.line.step, seat):
+                self._count(step, seat, decision)
+
+    def _count(self, step: Replayed, seat: str, decision: Decision) -> None:
+        mine = self._counts[seat]
+        facts = self._game.count(step.observations[seat], decision, step.line.events)
+        for name, amount in facts.items():
+            mine[name] += amount
+        mine["decisions"] += 1
+        if decision.forfeit:
+            mine["forfeits"] += 1
+            self._forfeited_under.append(step.limits)
+        if decision.invalid:
+            mine["invalid"] += 1
+            mine[decision.invalid] += 1
+        for answer in step.answers[seat]:
+            mine["replies"] += 1
+            mine["seconds"] += answer.seconds
+            self._sent[seat] = answer.sent or self._sent[seat]
+
+    def summary(self, result: Result, outcome: Outcome | None, tally: Tally) -> MatchSummary:
+        seats, reviews = self._scheduled.seats.items(), self._reviewer.reviews(outcome)
+        players = [
+            Performance(
+                name=seat.name,
+                seat=neutral,
+                scored=seat.scored,
+                standing=result.players[neutral],
+                won=result.winner == neutral,
+                turns_survived=self._survived[neutral],
+                last_decision=str(self._last.get(neutral, "")),
+                counts=self._counts[neutral],
+                adjusted=tally.adjusted.get(neutral, {}),
+                sent=self._sent[neutral],
+                review=reviews.get(neutral),
+            )
+            for neutral, seat in seats
+        ]
+        changed = any(tally.changed_imports(seat.entrant.player, name) for name, seat in seats)
+        caveats = self._forfeited_under, changed, self._setup.is_reused
+        return MatchSummary(self._scheduled, result, tally.spent, players, *caveats)
+
+
 def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:
     """Replays a record and counts what each player did. Raises BadRecord if it differs."""
     replay = Replay(record)
     seats = [player.id for player in replay.setup.players]
     if replay.setup.seed != scheduled.seed or seats != list(scheduled.seats):
         raise BadRecord(f"{record}: is not the match that belongs there")
-    counts: dict[str, Counts] = {seat: defaultdict(float) for seat in scheduled.seats}
-    survived, last = dict.fromkeys(scheduled.seats, 0), dict[str, Decision]()
-    sent, forfeited_under = dict.fromkeys(scheduled.seats), []
-    reviewer = Reviewer(replay.setup, replay.game, scheduled.folder)
+    summariser = Summariser(scheduled, replay.setup)
     for step in replay:
-        reviewer.add(step)
-        for seat, decision in step.line.decisions.items():
-            mine, survived[seat], last[seat] = counts[seat], step.line.turn, decision
-            if replay.setup.scripted(step.line.step, seat):
-                continue
-            facts = replay.game.count(step.observations[seat], decision, step.line.events)
-            for name, amount in facts.items():
-                mine[name] += amount
-            mine["decisions"] += 1
-            if decision.forfeit:
-                mine["forfeits"] += 1
-                forfeited_under.append(replay.last_config.limits)
-            if decision.invalid:
-                mine["invalid"] += 1
-                mine[decision.invalid] += 1
-            for answer in step.answers[seat]:
-                mine["replies"] += 1
-                mine["seconds"] += answer.seconds
-                sent[seat] = answer.sent or sent[seat]
-    result, reviews = replay.result(), reviewer.reviews(replay.outcome)
-    players = [
-        Performance(
-            name=seat.name,
-            seat=neutral,
-            scored=seat.scored,
-            standing=result.players[neutral],
-            won=result.winner == neutral,
-            turns_survived=survived[neutral],
-            last_decision=str(last.get(neutral, "")),
-            counts=counts[neutral],
-            adjusted=replay.tally.adjusted.get(neutral, {}),
-            sent=sent[neutral],
-            review=reviews.get(neutral),
-        )
-        for neutral, seat in scheduled.seats.items()
-    ]
-    changed = any(replay.changed_imports(s.entrant.player, n) for n, s in scheduled.seats.items())
-    spent, is_reused = replay.tally.spent, replay.setup.is_reused
-    return MatchSummary(scheduled, result, spent, players, forfeited_under, changed, is_reused)
+        summariser.add(step)
+    return summariser.summary(replay.result(), replay.outcome, replay.tally)

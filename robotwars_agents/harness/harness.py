@@ -184,7 +184,7 @@ class Harness:
     ) -> Result:
         players = [] if earlier and earlier.outcome else setup.players  # A result needs no key.
         for player in setup.players:
-            if earlier and (changed := earlier.changed_imports(player, player.id)):
+            if earlier and (changed := earlier.tally.changed_imports(player, player.id)):
                 raise InputError(
                     f"{player.name}: {changed[0]} has changed since play began; "
                     "change it back, or start again"

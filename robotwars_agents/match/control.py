@@ -7,6 +7,7 @@ from typing import NamedTuple
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.match.lines import Stepped
+from robotwars_agents.match.replay import Replayed
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.pilots.asking import AskPerson, Question
 from robotwars_agents.pilots.entrant import Entrant
@@ -51,6 +52,8 @@ class RunControl:
     """
 
     on_progress: Callable[[object], None] = lambda event: None
+    # It is given every step of a match, those before a resume too, as a replay would give them.
+    on_step: Callable[[Replayed], None] = field(default=lambda step: None, kw_only=True)
     ask: AskPerson = _nobody  # gives the answers of a `human` entrant
     delay: float = 0  # the least time for which each turn is shown
     stop: StopSignal = field(default_factory=StopSignal)

@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from robotwars_agents.errors import Stop
@@ -30,6 +30,7 @@ class MatchDriver:
     trace: MatchTrace
     control: RunControl
     last_step: Stepped | None = None
+    observed: dict[str, Json] = field(default_factory=dict)  # by each player, when last asked
     _shown_until: float = 0
 
     def goes_on(self, position: Json, players: Sequence[str]) -> bool:
@@ -44,6 +45,7 @@ class MatchDriver:
         self, player: str, step: int, observation: Json, memory: Json
     ) -> tuple[Decision, Json] | None:
         """A player's decision and next memory, or None if the run has stopped."""
+        self.observed[player] = observation
         answers: list[Answer] = list(self.recorded.pop(player, ()))
         log = DecisionLog(answers, self.trace.tracer, partial(self._log, step, player))
         with self.trace.decision(player) as span:

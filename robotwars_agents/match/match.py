@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
 from typing import Self
@@ -10,12 +11,21 @@ from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import Json, Outcome
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.driver import MatchDriver
-from robotwars_agents.match.lines import Answered, Finished, Line, Resumed, Setup, Stepped, Stopped
+from robotwars_agents.match.lines import (
+    Answered,
+    Failed,
+    Finished,
+    Line,
+    Resumed,
+    Setup,
+    Stepped,
+    Stopped,
+)
 from robotwars_agents.match.loop import play_in_loop
 from robotwars_agents.match.match_trace import MatchTrace
 from robotwars_agents.match.players import create_pilots
 from robotwars_agents.match.record import Record, refuse_other_runs
-from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.replay import Replay, Replayed
 from robotwars_agents.match.result import Result, Tally
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.tracing.spans import Tracing
@@ -36,7 +46,11 @@ class RecordedMatch:
         self._memories: dict[str, Json] = {}
         self._pending: dict[str, list[Answered]] = {}
         self._last_step: Stepped | None = None
-        self._is_closed = False
+        self._is_closed, self._limits = False, client.pool.limits
+        self._observed: dict[str, Json] = {}
+        # The lines since the last step.
+        self._answers: dict[str, list[Answered]] = defaultdict(list)
+        self._failures: list[Failed] = []
 
     @classmethod
     @asynccontextmanager
@@ -79,7 +93,7 @@ class RecordedMatch:
             for pilot in self._pilots.values():
                 held.callback(pilot.close)
             parts = self._pilots, self._pending, self._write, trace, self._control, self._last_step
-            driver = MatchDriver(self.setup, self.game, *parts)
+            driver = MatchDriver(self.setup, self.game, *parts, self._observed)
             only_bots = all(player.kind in (*_INSTANT, "file") for player in self.setup.players)
             play = play_in_loop if only_bots else _play_graph
             self.position = await play(driver, self.steps, self.position, self._memories)
@@ -97,16 +111,26 @@ class RecordedMatch:
 
     def _catch_up(self, replay: Replay) -> None:
         for step in replay:
+            self._control.on_step(step)
             for player, observation in step.observations.items():
                 self._memories[player] = self._pilots[player].remember(
                     step.line.step, observation, self._memories.get(player), step.answers[player]
                 )
         self.position, self.steps, self._is_closed = replay.position, replay.steps, replay.closed
         self._pending, self.tally, self._last_step = replay.pending, replay.tally, replay.last_step
+        self._answers.update({player: [*answers] for player, answers in replay.pending.items()})
 
     def _write(self, line: Line) -> None:
+        if line.type == "step":
+            seen = {player: self._observed[player] for player in line.decisions}
+            self._control.on_step(Replayed(line, seen, self._answers, self._failures, self._limits))
+            self._answers, self._failures = defaultdict(list), []
         self._record.write(line)
         self.tally.add(line)
+        if line.type == "reply":
+            self._answers[line.player].append(line)
+        elif line.type == "failure":
+            self._failures.append(line)
 
 
 async def _play_graph(

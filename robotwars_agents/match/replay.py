@@ -12,18 +12,19 @@ from robotwars_agents.games.replies import read_reply
 from robotwars_agents.match.lines import Answered, Failed, Finished, Resumed, Setup, Stepped
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.result import Result, Tally
-from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.models.limits import Limits
 from robotwars_agents.registry import check_player_count, recorded_game
 
 
 @dataclass(frozen=True)
 class Replayed:
-    """One checked step, with what each player saw and said."""
+    """One step, with what each player saw and said."""
 
     line: Stepped
     observations: dict[str, Json]
     answers: dict[str, list[Answered]]
     failures: list[Failed]
+    limits: Limits  # those that it was played under
 
 
 class Replay:
@@ -52,7 +53,6 @@ class Replay:
         self.tally = Tally(self.setup)
         self.last_config = Resumed(limits=setup.limits, models_file=setup.models_file)
         self.pending: dict[str, list[Answered]] = defaultdict(list)  # for the step not yet taken
-        self.imports: dict[str, dict[str, str]] = defaultdict(dict)  # by each Python bot's id
         self.closed = False
         self._failures: list[Failed] = []
         self.stop_reason: str | None = None
@@ -64,7 +64,6 @@ class Replay:
                 if line.step != self.steps + 1 or line.player not in self._to_act():
                     raise self._differs(f"{line.player} has a reply that was never asked for")
                 self.pending[line.player].append(line)
-                self.imports[line.player] |= line.imports
             elif line.type == "step":
                 replayed = self._step(line)
             elif line.type == "resumed":
@@ -87,11 +86,6 @@ class Replay:
     @property
     def outcome(self) -> Outcome | None:
         return self.setup.outcome(self.game, self.position, self.last_step)
-
-    def changed_imports(self, player: Entrant, seat: str) -> list[str]:
-        """The files that this player's code loaded in that seat, and that have changed since."""
-        has_code = player.kind == "file" and player.given
-        return player.given.changed(self.imports[seat]) if has_code else []
 
     def result(self) -> Result:
         reason = self.stop_reason or "the process was ended"
@@ -117,7 +111,9 @@ class Replay:
         for derived_event, recorded_event in zip_longest(events, line.events):
             if derived_event != recorded_event:
                 raise self._differs(f"the engine gives {derived_event}, not {recorded_event}")
-        replayed = Replayed(line, observations, self.pending, self._failures)
+        replayed = Replayed(
+            line, observations, self.pending, self._failures, self.last_config.limits
+        )
         self._failures, self.last_step = [], line
         self.position, self.steps, self.pending = position, line.step, defaultdict(list)
         return replayed

@@ -1,6 +1,6 @@
 """The result of a match, added up from its record's lines."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -10,7 +10,7 @@ from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.models.adjustments import describe
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
-from robotwars_agents.pilots.entrant import guard_notes
+from robotwars_agents.pilots.entrant import Entrant, guard_notes
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ class Tally:
         self._costs = {player.id: 0.0 for player in setup.players if player.kind != "warrior"}
         self._unpriced: set[str] = set()
         self.adjusted: dict[str, dict[str, str]] = {}  # by player
+        self._imports: dict[str, dict[str, str]] = defaultdict(dict)  # by each Python bot's id
         if totals:
             self._turns, self._unpriced = totals["turns"], set(totals["unpriced"])
             self._counts = {player: Counter(totals["counts"][player]) for player in self._counts}
@@ -74,7 +75,14 @@ class Tally:
         calls = sum(counts["calls"] for counts in self._counts.values())
         return Spend(calls, sum(self._costs.values()))
 
+    def changed_imports(self, player: Entrant, seat: str) -> list[str]:
+        """The files that this player's code loaded in that seat, and that have changed since."""
+        has_code = player.kind == "file" and player.given
+        return player.given.changed(self._imports[seat]) if has_code else []
+
     def add(self, line: Line) -> None:
+        if line.type == "reply":
+            self._imports[line.player] |= line.imports
         if line.type == "reply" and line.finish != "late" and line.player in self._warriors:
             self._bill(line.player, line)
             if line.cost_usd is None:

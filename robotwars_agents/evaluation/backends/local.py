@@ -2,7 +2,7 @@
 
 from robotwars_agents.errors import InputError, Stop
 from robotwars_agents.evaluation.design import Design
-from robotwars_agents.evaluation.performance import MatchSummary, summarise_match
+from robotwars_agents.evaluation.performance import MatchSummary, Summariser
 from robotwars_agents.evaluation.schedule import ScheduledMatch
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Setup
@@ -40,14 +40,15 @@ class Backend:
         self, scheduled: ScheduledMatch, setup: Setup, record: Record, client: ModelClient
     ) -> MatchSummary | None:
         """Begins a match or resumes it. None means that the caller must read what was recorded."""
-        control, resume = RunControl(stop=client.stop), record.exists()
+        summariser, resume = Summariser(scheduled, setup), record.exists()
+        control = RunControl(on_step=summariser.add, stop=client.stop)
         try:
             async with RecordedMatch.open(setup, record, client, control, resume=resume) as match:
-                await match.play(self._tracing)
+                result = await match.play(self._tracing)
         except (Stop, InputError) as error:  # The folder cannot be written, as on a full disk.
             client.stop.set(Stop(str(error)))
             return None
-        return summarise_match(scheduled, record)
+        return summariser.summary(result, match.outcome, match.tally)
 
     async def close(self) -> None:
         """Ends whatever the backend started."""
