@@ -72,6 +72,8 @@ def choose(position: Position, choice: str) -> None:
         else:
             apply(position, choices[0])
     position.state["legal"] = choices
+    if (levels := position.all_levels()) != position.state.get("levels"):  # Else they are shared.
+        position.state["levels"] = levels
 
 
 def apply(position: Position, choice: str) -> None:

@@ -63,7 +63,7 @@ class RockWar(Game[State, Observation, Event]):
 
     def observe(self, state: State, player: str) -> Observation:
         side = "A" if state["players"]["A"] == player else "B"
-        return observe(Position(self.settings, state), self._settings_json, side)
+        return observe(self.settings, state, self._settings_json, side)
 
     def legal_actions(self, observation: Observation) -> list[str]:
         return observation["legal"]
@@ -84,12 +84,13 @@ class RockWar(Game[State, Observation, Event]):
             position.tell("forfeited", side)
             engine.end(position, OTHER[side], "forfeit")
             return after, position.events
-        after["problems"] = {
-            other: why for other, why in state["problems"].items() if other != side
-        }
+        if side in state["problems"]:
+            after["problems"] = {s: why for s, why in state["problems"].items() if s != side}
         if not (choice := decision.action):
             choice = next(c for c in ("PASS", "STAND", state["legal"][0]) if c in state["legal"])
-            after["problems"][side] = f"{decision.why}, so it counted as {choice}"
+            after["problems"] = after["problems"] | {
+                side: f"{decision.why}, so it counted as {choice}"
+            }
             position.tell("fumbled", side, instead=choice)
         after["recent"] = [*state["recent"], f"{side}: {choice}"][-_RECALLED:]
         engine.choose(position, choice)

@@ -41,9 +41,8 @@ class Observation(TypedDict):
 _SHARED = [key for key in Observation.__annotations__ if key in State.__annotations__]
 
 
-def observe(position: Position, settings: dict[str, Any], side: Side) -> Observation:
-    """The observation for one side."""
-    state = position.state  # The keys are spelled out, since a loop over them is slower.
+def observe(rules: Settings, state: State, settings: dict[str, Any], side: Side) -> Observation:
+    """The observation for one side. Its keys are spelled out, since a loop over them is slower."""
     return {
         "players": state["players"],
         "phase": state["phase"],
@@ -61,7 +60,7 @@ def observe(position: Position, settings: dict[str, Any], side: Side) -> Observa
         "settings": settings,
         "side": side,
         "problem": state["problems"].get(side),
-        "levels": position.all_levels(),
+        "levels": state.get("levels") or Position(rules, state).all_levels(),
     }
 
 

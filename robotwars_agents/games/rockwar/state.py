@@ -1,6 +1,6 @@
 """The whole truth about a position. A cell is written "x,y", so that it can key a JSON object."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 Cell = str
 Side = str  # "A" or "B"
@@ -49,6 +49,7 @@ class State(TypedDict):
     winner: Side | None
     ending: str | None
     legal: list[str]  # Kept, since the engine has to work them out to know whom to ask.
+    levels: NotRequired[dict[Side, dict[str, int]]]  # Kept likewise, from the first choice on.
     recent: list[str]  # the latest choices of both sides
     problems: dict[Side, str]  # with each side's last reply
 

@@ -2,7 +2,6 @@
 
 from copy import deepcopy
 
-from robotwars_agents.games.protocol import Decision
 from tests.support.playthroughs import playthrough
 
 
@@ -12,7 +11,7 @@ def test_no_legal_choice_is_listed_twice_or_changes_the_state_it_is_made_in():
         before, [player] = deepcopy(state), decisions
         assert state["legal"] == sorted(set(state["legal"]))
         for choice in state["legal"]:
-            game.step(state, {player: Decision(choice)})
+            game.step(state, {player: choice})
             tried.update(choice.split())
         assert state == before
     assert tried >= {"SPAWN", "MOVE", "EVOLVE", "ATTACK", "AND", "RETREAT", "CAST"}
