@@ -18,7 +18,7 @@ _MOST_WRAPPING = 80  # characters around an action
 _PAIRED = "*_`$\"'"
 _PLAIN = str.maketrans(
     DASHES
-    | dict.fromkeys("\u2018\u2019", "'")
+    | dict.fromkeys("\u2018\u2019\u2032", "'")
     | dict.fromkeys("\u201c\u201d\u201e\u00ab\u00bb", '"')
     | dict.fromkeys("\u200b\ufeff\ufe0f")
     | {"\uff1a": ":"}
@@ -31,15 +31,24 @@ _OPENER = re.compile(
 )
 _CLOSER = re.compile(rf"(?:</(?:b|i|em|strong|code)>|\\[])]|[ )\]}}>{_PAIRED}.!\u3002])$")
 _NEEDS_NO_PAIR = re.compile(rf"^(?:{_BULLET})+|[-=]+>")
-_AROUND_A_VALUE = re.compile(r"(\*\*|`)(.+?)\1|[(\[{<]([^()\[\]{}<>]+)[)\]}>]")
+_EMPHASISED = re.compile(r"(\*\*|`)(.+?)\1")
+_BRACKETED = re.compile(r"[(\[{<]([^()\[\]{}<>]+)[)\]}>]")
+_ESCAPE = re.compile(r"\\(?=[_*#$])")
+_SIGNS = "-+*>#"
+_SIGN_AND_SPACE = re.compile(rf"([{_SIGNS}]) (?=\w)")
 _NUMBER = re.compile(r"[-+]?[0-9]+")
+_DIGITS = re.compile(r"[0-9]+")
 _WORD = re.compile(r"[^\W_]+")
 
 
+def _unemphasised(text: str) -> str:
+    return " ".join(_EMPHASISED.sub(r" \2 ", text.translate(_PLAIN)).split())
+
+
 def _spaced(text: str) -> str:
-    """Ignores spacing, and brackets or emphasis around a value."""
-    text = _AROUND_A_VALUE.sub(lambda found: f" {found[2] or found[3]} ", text.translate(_PLAIN))
-    return re.sub(" ?, ?", ",", " ".join(text.replace("_", " ").split()))
+    """Also ignores spacing, dollar signs, and brackets around a value."""
+    text = _BRACKETED.sub(r" \1 ", _unemphasised(text))
+    return re.sub(" ?, ?", ",", " ".join(re.sub("[_$]", " ", text).split()))
 
 
 def _folded(text: str) -> str:
@@ -50,7 +59,12 @@ def _shape(text: str) -> str:
     return _NUMBER.sub("0", _folded(text))
 
 
-_KEYS: tuple[Callable[[str], str], ...] = str, _spaced, _folded  # the strictest first
+def _signed_shape(text: str) -> str:
+    return _DIGITS.sub("0", _folded(text))
+
+
+# The strictest comes first.
+_KEYS: tuple[Callable[[str], str], ...] = str, _unemphasised, _spaced, _folded
 
 
 @dataclass(frozen=True)
@@ -68,21 +82,33 @@ class ListedActions:
     def action_in(self, written: str, bare: str) -> str | None:
         if written.strip() in self.legal:
             return written.strip()
-        line = " ".join(written.replace("\\_", "_").translate(_PLAIN).split())
+        line = " ".join(_ESCAPE.sub("", written).translate(_PLAIN).split())
         if len(line) > self._longest + _MOST_WRAPPING:
             return None
         insides = sorted(_insides(line), key=len, reverse=True)
         # One that differs from a legal action only in its numbers is an action too, but illegal.
         illegal = (inside for inside in reversed(insides) if _shape(inside) in self._shapes)
-        return next(filter(None, map(self.parse, insides)), None) or next(illegal, None)
+        if not (action := next(filter(None, map(self.parse, insides)), None)):
+            return next(illegal, None)
+        return SEVERAL if self._bullet_may_be_a_sign(line, action) else action
 
     def names_another(self, prose: str, action: str) -> bool:
         words, rest = set(_WORD.findall(prose)), re.sub(_whole(action), " ", prose)
+        # An action that starts a sentence gets a capital.
+        others = {s for each in self.legal for s in (each, each[:1].upper() + each[1:])}
         return any(
             re.search(_whole(other), prose if action in other else rest)  # One may hold the other.
-            for other in self.legal
-            if other != action and words.issuperset(_WORD.findall(other))
+            for other in others
+            if words.issuperset(_WORD.findall(other)) and self.parse(other) != action
         )
+
+    def _bullet_may_be_a_sign(self, line: str, action: str) -> bool:
+        """Whether the line is like `- 1`, in a game that has actions like `-1`."""
+        if (joined := _SIGN_AND_SPACE.sub(r"\1", line)) == line:
+            return False
+        signed = (inside for inside in _insides(joined) if inside[0] in _SIGNS)
+        shapes = set(map(_signed_shape, self.legal))
+        return any(each != action and _signed_shape(each) in shapes for each in signed)
 
     @cached_property
     def _indexes(self) -> list[dict[str, set[str]]]:
@@ -114,11 +140,13 @@ def _insides(line: str) -> Iterator[str]:
         ends.append(closer.start())
     for start, end in product(starts, ends):
         inside = line[start:end]
-        if inside and inside == inside.strip() and _is_balanced(line[:start] + line[end:]):
+        if inside and inside == inside.strip() and _is_balanced(line[:start], line[end:]):
             yield inside
 
 
-def _is_balanced(wrapping: str) -> bool:
-    count = _NEEDS_NO_PAIR.sub("", wrapping).count
-    is_paired = not any(count(mark) % 2 for mark in _PAIRED)
+def _is_balanced(before: str, after: str) -> bool:
+    """Whether every mark has its pair, and each that closes after the action opened before it."""
+    before = _NEEDS_NO_PAIR.sub("", before)
+    count = (before + after).count
+    is_paired = not any(count(m) % 2 or after.count(m) > before.count(m) for m in _PAIRED)
     return is_paired and all(count(a) == count(b) for a, b in ("()", "[]", "{}", "<>"))
