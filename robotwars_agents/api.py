@@ -191,7 +191,10 @@ def parallel_env(
     """
     if render_mode is not None:
         raise InputError("render_mode should be None, since the environment draws nothing")
-    game, names = load_game(None, settings), [against] if isinstance(against, str) else against
+    game = load_game(None, settings)
+    names = [against] if isinstance(against, str) or callable(against) else list(against)
+    if not all(isinstance(name, str) for name in names):
+        raise InputError("against takes only the game's own bots, such as 'bot:hunter'")
     bots = [baseline(game, str(name).removeprefix("bot:")) for name in names]
     least = 1 if bots else 2
     players, most = least if players is None else players, MAX_PLAYERS - len(bots)

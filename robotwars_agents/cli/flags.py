@@ -80,4 +80,12 @@ def _settings(flags: Flags) -> Iterator[tuple[str, str, object]]:
         key, equals, value = pair.partition("=")
         if not equals:
             raise InputError(f"--set should be KEY=VALUE, such as life=50, not {pair!r}")
-        yield "--set", key.strip().replace("-", "_"), value.strip()
+        yield "--set", key.strip().replace("-", "_"), _setting(value.strip())
+
+
+def _setting(text: str) -> object:
+    """A list or an object is read as JSON. The game's own settings convert the rest."""
+    with suppress(ValueError, RecursionError):
+        if text.startswith(("[", "{")):
+            return json.loads(text)
+    return text

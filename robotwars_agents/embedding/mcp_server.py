@@ -107,7 +107,7 @@ class _Tools:
             raise ToolError(f"there is no match {match_id!r:.60}; call start_match")
         is_lost = bool(action) and not match.answer(action)
         note = "Nothing was played, as the match had moved on.\n\n" * is_lost
-        return note + await self._next_turn(match_id, context)
+        return note + await self._next_turn(match_id, context, has_acted=bool(action))
 
     async def try_personality(
         self, context: Context[Any, Any], personality: _Text, opponents: _Opponents = None
@@ -160,15 +160,17 @@ class _Tools:
         conditions = self._plan.conditions()
         return new_setup(conditions, self._plan.game, players, conditions.seed)
 
-    async def _next_turn(self, name: str, context: Context[Any, Any]) -> str:
+    async def _next_turn(
+        self, name: str, context: Context[Any, Any], *, has_acted: bool = False
+    ) -> str:
         match = self._matches[name]
         await _wait(match.awaited, context, lambda: (0, None, "The others are deciding."))
         with _as_tool_errors():
             shown = match.show()
         if isinstance(shown, Result):
             return _ending(name, shown)
-        if shown.problem:
-            raise ToolError(f"Nothing was played: {shown.problem}.")
+        if shown.problem and has_acted:
+            raise ToolError(f"Nothing was played: {shown.problem}.\n\n{shown.report}")
         return f"{shown.report}\n\nCall act with your action."
 
     async def _run(self, kind: str, plan: Callable[[], Design], context: Context[Any, Any]) -> str:
@@ -195,9 +197,10 @@ class _Tools:
                 if not task.done():
                     control.stop.set(Stop("the client cancelled it"))
             report = task.result()
+        ending = f"\nRun id: {name}. {self._spent()}"
         if report.status == "stopped":
-            raise ToolError(stopped(report))
-        return f"{self.trials.in_words(report)}\nRun id: {name}. {self._spent()}"
+            raise ToolError(stopped(report) + ending)
+        return self.trials.in_words(report) + ending
 
     def _keep(self, task: asyncio.Future[Any], control: RunControl) -> None:
         self._running[task] = control

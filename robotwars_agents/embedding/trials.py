@@ -37,14 +37,19 @@ class Trials:
         }
 
     def trial(self, personality: str, opponents: Sequence[str] | None) -> Design:
-        design = read_evaluation(Personality(personality), self._options, self._pool)
+        enough = self._options | {"matches": max(self.sample.matches, len(self.offered))}
+        design = read_evaluation(Personality(personality), enough, self._pool)
         design.opponents = self.line_ups(opponents)
-        design.matches = max(design.matches, len(design.opponents))
+        design.matches = max(self.sample.matches, len(design.opponents))  # It meets them all.
         return design
 
     def comparison(self, a: str, b: str, opponents: Sequence[str] | None) -> Design:
         same_game = self._options | {"settings": self.sample.settings}
-        design = read_comparison(Personality(a, "a"), Personality(b, "b"), same_game, self._pool)
+        design = read_comparison(
+            Personality(a, "first"), Personality(b, "second"), same_game, self._pool
+        )
+        if not design.differences:
+            design.notes.append("The two personalities are the same.")
         design.opponents = self.line_ups(opponents)
         return design
 
@@ -102,7 +107,7 @@ def refusal(error: InputError) -> str:
 
 def stopped(report: Report) -> str:
     """Why a run has no result."""
-    return f"The trial stopped, and says nothing of the personality: {report.reason}"
+    return f"The run stopped, and gives no result: {report.reason}"
 
 
 def _score(card: Scorecard) -> str:

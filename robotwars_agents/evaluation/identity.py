@@ -64,4 +64,5 @@ def _content(plan: Plan, player: Entrant) -> str:
         content |= {"served": served, "wording": wording}
     if player.is_object:  # Two different objects can have the same fingerprint.
         content["id"] = player.id
+        content |= {"sampling": {}} if player.kind == "warrior" else {}  # None of it is sent.
     return digest(content)

@@ -56,7 +56,7 @@ class Planner:
             entrants=entrants,
             opponents=self._opponents(suite, entrants),
             puzzles=suite.checked_puzzles,
-            seats=min(suite.seats, max(2, len(entrants))),
+            seats=min(suite.seats or plan.game.min_players, max(2, len(entrants))),
             gates=gates,
             **{key: value for key, value in test.items() if value is not None},
             notes=[f"Only the embedded models get a grammar{brief}."] * mixed,
@@ -161,10 +161,11 @@ class Planner:
         rivals = self.plan.game.min_players - 1
         if self.against:
             return [[opponent] * rivals for opponent in read(self.against)]
-        defaults = [
-            [name] * rivals for name, bot in self.plan.game.baselines.items() if bot.is_default
-        ]
-        return [read([f"bot:{bot}" for bot in line_up]) for line_up in suite.opponents or defaults]
+        defaults = [[name] for name, bot in self.plan.game.baselines.items() if bot.is_default]
+        line_ups = (
+            bots * rivals if len(bots) == 1 else bots for bots in suite.opponents or defaults
+        )
+        return [read([f"bot:{bot}" for bot in line_up]) for line_up in line_ups]
 
     def _design(self, option_names: dict[str, str], **fields: Any) -> Design:
         try:

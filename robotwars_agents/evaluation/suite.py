@@ -18,7 +18,14 @@ from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.match.plan import MAX_SEED
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.prompting.warrior import check_model_name
-from robotwars_agents.registry import GameSpec, find_game, game_named, load_game, naming_sources
+from robotwars_agents.registry import (
+    GameSpec,
+    check_player_count,
+    find_game,
+    game_named,
+    load_game,
+    naming_sources,
+)
 
 DEFAULT_SUITE = "quick"
 _DEFAULT_MATCHES = 20  # for a user's game, against its bots
@@ -45,7 +52,7 @@ class Suite(BaseModel):
     format: Literal[*SUITE_FORMATS] = Gauntlet.name  # type: ignore[valid-type]
     settings: dict[str, Any] = {}
     opponents: list[Annotated[list[str], BeforeValidator(_line_up), Field(min_length=1)]] = []
-    seats: int = Field(default=2, ge=2)
+    seats: int | None = Field(default=None, ge=2)  # None is as few as the game allows.
     puzzles: list[PuzzleEntry] = Field(default=[], max_length=_MOST_PUZZLES)
     full_prompt: bool = False
     model: Annotated[list[str], BeforeValidator(_one_or_many)] = []
@@ -86,9 +93,13 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
     bots = rules.baselines
     for index, model in enumerate(suite.model):
         check_model_name(model, yaml.place("model", str(index)), "a suite")
+    if suite.seats and suite.seats < rules.min_players:  # More are cut to the number of entrants.
+        check_player_count(rules, suite.seats, yaml.place("seats"))
     for index, line_up in enumerate(suite.opponents):
+        place = yaml.place("opponents", str(index))
+        if len(line_up) > 1:  # A single bot fills every seat that the game needs.
+            check_player_count(rules, 1 + len(line_up), place)
         for bot in set(line_up) - set(bots):
-            place = yaml.place("opponents", str(index))
             raise InputError(f"{place}: there is no bot {bot!r}; choose from {', '.join(bots)}")
     for index, entry in enumerate(suite.puzzles):
         with _in_puzzle(yaml, index):

@@ -110,7 +110,12 @@ def check_keywords(options: Mapping[str, Any], shape: type) -> None:
     """Raises InputError for a keyword that is not in this set of options."""
     for name in options.keys() - shape.__annotations__.keys():
         known = nearest(name, shape.__annotations__)
-        raise InputError(f"there is no keyword and no setting {name!r}; did you mean {known!r}?")
+        own = " Your own game's settings go in settings={...}." * bool(
+            find_game(options.get("game")).source
+        )
+        raise InputError(
+            f"there is no keyword and no setting {name!r}; did you mean {known!r}?{own}"
+        )
 
 
 def out_of(options: PlayOptions) -> Path | None:

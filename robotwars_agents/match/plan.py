@@ -1,13 +1,17 @@
 """Checks what a user asked for and turns it into a match's set-up."""
 
 import secrets
+from collections.abc import Set
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, get_args
+
+from pydantic import BaseModel
 
 from robotwars_agents.errors import USES_FLAGS, InputError, option
 from robotwars_agents.games.protocol import AnyGame
@@ -83,7 +87,7 @@ class Plan:
             game_version=self.game.version,
             grammar_version=self.game.grammar_version,
             prompt_version=self.game.prompt_version,
-            settings=self.game.settings.model_dump(mode="json"),
+            settings=_as_json(self.game.settings),
             seed=secrets.randbelow(1_000_000_000) if self.seed is None else self.seed,
             reask=self.reask,
             limits=self.pool.limits,
@@ -96,8 +100,19 @@ class Plan:
                 f"{option('entrants')}: a match needs at least two entrants, not {len(players)}; "
                 f"add one, such as {'-w ' * USES_FLAGS.get()}bot:{next(iter(self.game.baselines))}"
             )
+        if self.entrants is None and len(players) < self.game.min_players:
+            files = cycle(player.origin for player in players)
+            players = replace(self, entrants=list(islice(files, self.game.min_players))).players()
         conditions = self.conditions()
         return new_setup(conditions, self.game, players, conditions.seed)
+
+
+def _as_json(settings: BaseModel) -> dict[str, Any]:
+    """A set is sorted, since its order differs between processes and would change a match's key."""
+    return {
+        key: sorted(value, key=repr) if isinstance(getattr(settings, key, None), Set) else value
+        for key, value in settings.model_dump(mode="json").items()
+    }
 
 
 def check_seed(seed: object) -> None:

@@ -95,7 +95,9 @@ class RunnableEndpoint(Endpoint):
         finally:
             meter.is_closed = True
             var_child_runnable_config.reset(outer)
-        return self._reply(said, meter.seen or said, time.monotonic() - started)
+        reply = self._reply(said, meter.seen or said, time.monotonic() - started)
+        reply.adjusted = dict.fromkeys(request.sampling, "dropped")  # A runnable keeps its own.
+        return reply
 
     async def _invoke(self, runnable: Any, given: object, thread: RunnableConfig | None) -> object:
         if self._awaited:

@@ -149,7 +149,7 @@ class EntrantLoader:
         else:
             if sampling:
                 self.pool.warn(f"{source}: a runnable keeps its own {', '.join(sampling)}")
-            model, sampling, runnable = RUNNABLE + printable(name_of(chosen)), {}, chosen
+            model, runnable = RUNNABLE + printable(name_of(chosen)), chosen
             served = f"{model} {fingerprint(chosen)}"
         embedded, notes = weights.is_embedded(served), self._notes(warrior)
         defaults = {k: v for k, v in _embedded_sampling(notes).items() if k not in params}

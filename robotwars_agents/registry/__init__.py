@@ -110,12 +110,13 @@ def load_game(spec: GameSpec, settings: Mapping[str, object]) -> AnyGame:
     return game(checked)
 
 
-def check_player_count(game: AnyGame, count: int) -> None:
-    """Raises InputError unless the game can seat this many."""
+def check_player_count(game: AnyGame, count: int, place: str = "") -> None:
+    """Raises InputError unless the game can seat this many. `place` says who asked for that."""
     least, most = game.min_players, game.max_players
     if not least <= count <= most:
         seats = least if least == most else f"{least} to {most}"
-        raise InputError(f"{option('entrants')}: {game.title} is for {seats} players, not {count}")
+        place = place or option("entrants")
+        raise InputError(f"{place}: {game.title} is for {seats} players, not {count}")
 
 
 def _installed(name: str) -> type[AnyGame] | None:

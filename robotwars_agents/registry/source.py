@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from robotwars_agents.errors import InputError, described, traceback_of
 from robotwars_agents.files.python_files import read_code
-from robotwars_agents.files.text import read_text
+from robotwars_agents.files.text import not_utf8, read_text
 from robotwars_agents.games.protocol import Game
 from robotwars_agents.registry.declaration import check_declaration
 from robotwars_agents.registry.fingerprint import file_of, fingerprint, import_root
@@ -44,7 +44,9 @@ class GameSource:
     @classmethod
     def read(cls, path: Path) -> Self:
         """Runs a file, and takes the one game in it."""
-        module = _run(path, code := read_code(path))
+        if b"\0" in (code := read_code(path)):  # as in UTF-16, which Python cannot run
+            raise not_utf8(path)
+        module = _run(path, code)
         classes = (each for each in vars(module).values() if isinstance(each, type))
         games = {each for each in classes if issubclass(each, Game) and each is not Game}
         games = {each for each in games if each.__module__ == module.__name__} or games

@@ -64,7 +64,7 @@ def test_text_that_looks_like_a_path_is_only_text(write):
 
 def test_an_outage_is_not_given_as_a_score():
     said = match_tool(model=Scripted(script=lambda _: 1 / 0)).invoke({"personality": "x"})
-    assert said.startswith("The trial stopped") and "Score" not in said
+    assert said.startswith("The run stopped") and "Score" not in said
 
 
 def test_cancelled_it_leaves_no_match_playing():

@@ -58,6 +58,7 @@ def test_an_agent_plays_a_match_from_its_own_view_and_then_reads_why_it_lost(ses
         assert "Nothing was played: DEFEND 0" in await call(
             "act", match_id="match-1", action="DEFEND 0"
         )
+        assert (await call("act", match_id="match-1")).endswith("Call act with your action.")
         while "Call act" in (said := await call("act", match_id="match-1", action="STAY")):
             pass
         assert "Winner: sniper" in said
@@ -80,8 +81,8 @@ def test_trials_and_comparisons_share_one_budget_and_report_progress(session, pr
         assert f"Run id: trial-1. Spent in all: {len(provider.calls)} calls of 400" in said
         assert len(reports) > 1 and reports == sorted(set(reports))
         said = await call("compare_personalities", a="Rash.", b="Calm.", opponents=["idle"])
-        assert said.startswith("Verdict: B (b) is better.")
-        assert "A: a: Won 0" in await call("explain", run_id="comparison-1")
+        assert said.startswith("Verdict: B (second) is better.")
+        assert "A: first: Won 0" in await call("explain", run_id="comparison-1")
         while not (said := await call("try_personality", personality="Calm.")).startswith("ERROR"):
             pass
         assert "the cap of 400 calls is reached" in said and len(provider.calls) == 400

@@ -16,7 +16,7 @@ from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 
-from robotwars_agents import InputError, aplay, compare, evaluate, play
+from robotwars_agents import InputError, Warrior, aplay, compare, evaluate, play
 from tests.support import records
 from tests.support.command import until
 from tests.support.players import USAGE, Scripted, tool_call, turn_of
@@ -110,6 +110,14 @@ def test_bare_it_gets_the_rules_and_it_can_wear_a_personality(write, caplog):
     assert worn.seen[0][0].text == shared.seen[0][0].text == f"{rules}\n\nYou are Magpie."
     assert "Turn 1:" in bare.seen[-1][1].text and "Turn 2:" not in worn.seen[-1][1].text
     assert "a runnable keeps its own temperature" in caplog.text
+    assert result.notes[0].startswith("magpie: temperature was not sent")
+
+
+def test_a_setting_that_a_runnable_does_not_take_gives_no_verdict():
+    model = Scripted()
+    cold, hot = (Warrior("Go.", name=f"t{t}", model=model, temperature=t) for t in (0, 1))
+    report = compare(cold, hot, max_turns=1)
+    assert report.status == "stopped" and "temperature, which was dropped" in report.reason
 
 
 def test_an_agent_with_a_checkpointer_remembers_its_own_match():

@@ -57,7 +57,7 @@ def test_a_breach_is_named(rwars, write, named):
         (NIM + "class A(Nim): pass\nclass B(Nim): pass", "has A and B"),
         (NIM.replace("def ranks", "def rank"), "Nim: needs to define ranks"),
         ("class (", "SyntaxError"),
-        (NIM.encode("utf-16"), "null bytes"),
+        (NIM.encode("utf-16"), "save it with the UTF-8 encoding"),
         ("import nowhere", "No module named 'nowhere'"),
         ("#" * 1_000_001, "larger than the limit"),
     ],

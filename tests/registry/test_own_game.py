@@ -162,6 +162,28 @@ def start(self, players, seed):
         Match(["a", "b"], game="nim.py")
 
 
+def test_a_game_of_three_gets_three_by_default(write):
+    write("nim.py", nim_with("min_players = max_players = 3"))
+    played = play(game="nim.py", model=Scripted(script=lambda messages: "take 1"))
+    assert set(played.players) == {"bold", "careful", "bold-2"}
+    for keys, entrants in ("opponents: [random]", 1), ("format: tournament", 3):
+        suite = write("s.yaml", f"game: nim\nmatches: 1\n{keys}")
+        assert evaluate(["bot:random"] * entrants, suite=suite, game="nim.py").matches == 1
+    suite = write("s.yaml", "game: nim\nmatches: 1\nformat: tournament\nseats: 2")
+    with pytest.raises(InputError, match=r"s.yaml:4: nim is for 3 players, not 2"):
+        evaluate(["bot:random"] * 3, suite=suite, game="nim.py")
+
+
+def test_a_setting_can_be_a_list_or_a_set(rwars, write):
+    write(
+        "nim.py",
+        nim_with("class Settings(__import__('pydantic').BaseModel):\n    tags: set[str] = set()"),
+    )
+    tags = list("abcdefgh")
+    assert rwars("run", *BOTS, *GAME, "--set", f"tags={json.dumps(tags)}", "--out", "out").code == 0
+    assert records.lines("out")[0]["settings"] == {"tags": tags}
+
+
 def test_a_memory_that_cannot_be_kept_is_warned_of(rwars, write):
     done = rwars("run", *GAME, "-w", write("w.md", "---\nmemory: 3\n---\nGo."), "-w", "nobody.md")
     assert "memory is ignored" in done.err
