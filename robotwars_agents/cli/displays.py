@@ -4,17 +4,17 @@ import shlex
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 from rich.live import Live
 
+from robotwars_agents.cli.flag_groups import BACKEND, DISPLAY
 from robotwars_agents.cli.flags import Flags
 from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, Interrupted, say, warn
 from robotwars_agents.cli.results import show, show_result
 from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
-from robotwars_agents.errors import InputError, command
+from robotwars_agents.errors import InputError, option
 from robotwars_agents.evaluation.comparison import Comparison
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.estimate import Estimate
@@ -27,18 +27,19 @@ from robotwars_agents.harness.harness import Harness
 from robotwars_agents.match.control import Asking, Planned, RunControl
 from robotwars_agents.match.match import RecordedMatch
 from robotwars_agents.match.players import models_of
-from robotwars_agents.models.embedded.weights import DEMONSTRATIONS
+from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size
 from robotwars_agents.pilots.entrant import Entrant
-from robotwars_agents.views.announcer import Announcer, load_announcer
+from robotwars_agents.views.announcer import Announcer, load_announcer, model_of_the_run
 from robotwars_agents.views.formatting import dollars
 from robotwars_agents.views.live import LiveBoard
 from robotwars_agents.views.progress import progress_bar
 from robotwars_agents.views.reports import estimate_lines, sections
+from robotwars_agents.views.resuming import resume_command
 from robotwars_agents.views.terminal_player import TerminalPlayer, people_among
 from robotwars_agents.views.transcript import Transcript
 from robotwars_agents.views.web.browser_player import BrowserPlayer
+from robotwars_agents.views.web.match_site import MatchSite
 from robotwars_agents.views.web.server import Server
-from robotwars_agents.views.web.sites import MatchSite
 
 _LONGEST_DELAY = 3600
 _SECONDS_FOR_THE_PAGE = 3
@@ -73,12 +74,15 @@ class Display(ExitStack):
         return f"({counted(spent.calls, 'call')}{cost})" if spent.calls else ""
 
     def _resume_command(self, players: Iterable[Entrant]) -> str:
+        return resume_command(self._out, players, self._unrecorded_flags())
+
+    def _unrecorded_flags(self) -> list[str]:
+        """Those of this run that `resume` takes too, and cannot read from the folder."""
         words: list[str] = []
-        for folder in dict.fromkeys(Path(p.source).parent for p in players if p.kind == "file"):
-            words += "--bots", str(folder)
-        for name in self._flags.keys() & {"workers", "cluster", "cache"}:
-            words += f"--{name}", str(self._flags[name])
-        return f"{command('resume', self._out)} {shlex.join(words)}".rstrip()
+        for name in (each for each in (*BACKEND, *DISPLAY) if each in self._flags):
+            value = self._flags[name]
+            words += [option(name)] if value is True or value == "" else [option(name), str(value)]
+        return words
 
     def _explain_stop(self, players: Iterable[Entrant]) -> int:
         stop = self.control.stop.reason
@@ -145,14 +149,16 @@ class MatchDisplay(Display):
             self.control.ask = self._view.ask
         if "announcer" in flags:
             spec = flags["announcer"] or str(shipped("warriors") / "_announcer.md")
-            self._commentator = load_announcer(spec, game, flags.get("model"), self._harness.pool)
+            model = flags.get("model") or model_of_the_run(spec, self._out)
+            self._commentator = load_announcer(spec, game, model, self._harness.pool)
         if "browser" in flags:
             self._server = self.enter_context(Server(flags["browser"]))
+            self._flags = {**flags, "browser": self._server.port}  # so that an open page reconnects
 
     def _open(self, match: RecordedMatch) -> None:
         flags, players, self._match = self._flags, match.setup.players, match
         if "browser" in flags:
-            self._site = MatchSite(self._out, self._player)
+            self._site = MatchSite(self._out, self._player, self._unrecorded_flags())
             self.enter_context(self._server.serving(self._site))
             open_browser(self._server.url)
         if match.outcome:
@@ -162,6 +168,8 @@ class MatchDisplay(Display):
             f"{len(players)} players", players, None if self._people else match.setup.seed
         )
         if "announcer" in flags:
+            model, size = self._commentator.model, download_size(self._commentator.model)
+            say(f"The announcer is on {model}{f', and first downloads {size}' if size else ''}.")
             announcer = Announcer(self._commentator, match, self._out, self._harness.pool)
             self._announcer = self.enter_context(closing(announcer))
         if self._people:

@@ -7,6 +7,7 @@ from robotwars_agents.cli.output import say
 from robotwars_agents.cli.results import show, show_result
 from robotwars_agents.errors import command
 from robotwars_agents.evaluation.design import stored_design
+from robotwars_agents.evaluation.match_names import current_names
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
 from robotwars_agents.improvement.record import ImprovementRecord
 from robotwars_agents.improvement.result import result_of
@@ -34,9 +35,9 @@ def replay(folder: Path, as_json: bool) -> int:
             say(f"Some are missing or unfinished: {command('resume', folder)}")
         return 0
     record = Replay(FileRecord(folder))
-    for player in record.setup.players:
-        if player.entrant:
-            say(f"{player.id} is {player.entrant}")
+    for player, name in current_names(folder, record.setup).items():
+        if name != player:
+            say(f"{player} is {name}")
     transcript = Transcript(record.game, sys.stdout)
     for step in record:
         if not as_json:

@@ -13,6 +13,8 @@ from robotwars_agents.files.text import counted
 from robotwars_agents.models.adjustments import SAMPLING, describe
 from robotwars_agents.pilots.entrant import WarriorEntrant, guard_notes
 
+NO_VERDICT = "so there can be no verdict; change the settings or the model"
+
 _MOST_FAULTY = 0.1
 _BESIDES_SETTINGS = {"served", "memory", "notes", "edition", "lead_in", "system"}
 # The settings that can act only through a request's body, unlike a header or a region.
@@ -57,7 +59,7 @@ class Caveats:
                 how = "was dropped" if names <= dropped else "made no difference to the request"
                 return (
                     f"{a} and {b} differ only in {' and '.join(sorted(names))}, which {how} for "
-                    "this model, so there can be no verdict; change the settings or the model"
+                    f"this model, {NO_VERDICT}"
                 )
         return None
 

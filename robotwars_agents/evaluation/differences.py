@@ -47,7 +47,10 @@ def _changed_text(what: str, before: str, after: str) -> list[str]:
     if before == after:
         return []
     # By sentence, since a whole prompt is often one line.
-    old, new = (re.split(r"\n|(?<=[.!?;]) +", text.strip()) for text in (before, after))
+    old, new = (
+        re.split(r"\n|(?<=[.!?;]) +|(?<=[\u3002\uff01\uff1f])", text.strip())
+        for text in (before, after)
+    )
     diff = list(unified_diff(old, new, n=0))[2:]
     lines = [f"{line[0]} {line[1:]}" for line in diff if line[1:].strip() and line[0] != "@"]
     if len(lines) > _MOST_LINES:

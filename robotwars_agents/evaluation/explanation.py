@@ -8,6 +8,7 @@ from robotwars_agents.analysis.findings import Findings, FindingsBuilder
 from robotwars_agents.analysis.review import Reviewer
 from robotwars_agents.evaluation.comparison import Comparison
 from robotwars_agents.evaluation.design import Design, stored_design
+from robotwars_agents.evaluation.match_names import current_names
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
@@ -42,7 +43,7 @@ def _explain_match(folder: Path) -> Explanation:
     reviewer, entrants = Reviewer(replay.setup, replay.game), []
     for step in replay:
         reviewer.add(step)
-    names = {player.id: player.name for player in replay.setup.players}
+    names = current_names(folder, replay.setup)
     for player, review in reviewer.reviews(replay.outcome).items():
         builder = FindingsBuilder(names[player], replay.game)
         builder.add(review)

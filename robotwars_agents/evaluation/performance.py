@@ -33,6 +33,11 @@ class Performance:
     sent: dict[str, Any] | None  # the body of its last call, without the prompts
     review: Review | None  # if it is scored
 
+    @property
+    def invalid_replies(self) -> int:
+        """Those after which it was asked again too."""
+        return self.standing.invalid + int(self.counts.get("asked again", 0))
+
 
 @dataclass(frozen=True)
 class MatchSummary:
@@ -99,6 +104,7 @@ class Summariser:
         if decision.invalid:
             mine["invalid"] += 1
             mine[decision.invalid] += 1
+        mine["asked again"] += len(step.answers[seat][1:])
         for answer in step.answers[seat]:
             mine["replies"] += 1
             mine["seconds"] += answer.seconds

@@ -1,6 +1,7 @@
 """The files that are derived from an evaluation's records. Each run replaces them whole."""
 
 import json
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, fields
 from pathlib import Path
@@ -28,7 +29,7 @@ from robotwars_agents.pilots.grid import varied_in
 
 # The index saves the viewer from replaying every record: a line for each match, then the report.
 _INDEX = ".index.jsonl"
-_INDEX_VERSION = 3  # Raise it when the page needs a key that older reports lack.
+_INDEX_VERSION = 4  # Raise it when the page needs a key that older reports lack.
 _MATCH = ("round", "match", "seed", "status", "ending", "turns", "counted")
 _PLAYER = ("player", "seat", "role", "won", "turns_survived")
 _LAST = ("forfeits", "model", "varied", "opponent")
@@ -158,6 +159,13 @@ def load_scores(design: Design, folder: Path) -> tuple[dict[str, Any], list[dict
     return asdict(scoring.report(UNFINISHED)), matches
 
 
+def files_behind_scores(folder: Path) -> Iterable[Path]:
+    """The files from which `load_scores` would read, here or in any part of an improvement."""
+    if (folder / _INDEX).exists():  # A run removes it before it writes to any record.
+        return [folder / name for name in (EVALUATION_FILE, _INDEX, SUMMARY)]
+    return folder.rglob("*.jsonl")
+
+
 def _index_line(match: MatchSummary, counted: bool) -> dict[str, Any]:
     return {
         "key": match.scheduled.key,
@@ -165,8 +173,11 @@ def _index_line(match: MatchSummary, counted: bool) -> dict[str, Any]:
         "turns": match.result.turns,
         "ending": match.result.ending or "unfinished",
         "counted": counted,
-        "invalid": sum(player.standing.invalid for player in match.players),
+        "puzzle": match.scheduled.puzzle and match.scheduled.puzzle.name,
         "players": [
-            [player.name, player.standing.score, player.scored] for player in match.players
+            {"id": player.seat, "name": player.name, "is_scored": player.scored}
+            | {"score": player.standing.score, "rank": player.standing.rank}
+            | {"invalid": player.invalid_replies}
+            for player in match.players
         ],
     }

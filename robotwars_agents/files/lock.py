@@ -8,14 +8,17 @@ from filelock import FileLock, Timeout
 
 from robotwars_agents.errors import InputError, option
 
+_LOCK_FILE = ".lock"
+_SECONDS_TO_WAIT = 0.3  # `is_locked` in another process holds the lock for an instant.
+
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Locks a folder, making it if need be. The system releases the lock if this process dies."""
-    lock = FileLock(folder / ".lock", thread_local=False)
+    lock = FileLock(folder / _LOCK_FILE, thread_local=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
+        lock.acquire(timeout=_SECONDS_TO_WAIT)
     except Timeout:
         raise InputError(
             f"{folder}: another process is playing there; wait for it to end"
@@ -28,3 +31,16 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_locked(folder: Path) -> bool:
+    """Whether a process is playing in the folder now."""
+    path = folder / _LOCK_FILE
+    if not path.is_file() or path.is_symlink():  # Taking the lock would make the file.
+        return False
+    try:
+        # It waits a moment, in case another viewer is asking the same.
+        with FileLock(path, thread_local=False).acquire(timeout=0.02, poll_interval=0.005):
+            return False
+    except OSError as error:  # Any other than Timeout is of a folder that we cannot write.
+        return isinstance(error, Timeout)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Cell = tuple[int, int]
-EffectKind = Literal["move", "shot", "fight", "death", "guard", "gain", "slip"]
+# A `move` is one that was made, and a `step` one that was chosen.
+EffectKind = Literal["move", "step", "shot", "hurt", "fight", "death", "guard", "gain", "slip"]
 
 _SHORT_LINE = 40
 _SHORT_TEXT = 3  # such as a card or a cell, which needs no line of its own
@@ -38,6 +39,14 @@ class Effect:
     at: Cell
     to: Cell | None = None
     text: str = ""  # such as the damage done
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    """One thing that a player was told of its own last turn."""
+
+    sentence: str
+    effect: Effect | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from typing_extensions import TypeVar  # Before Python 3.13, typing's own takes 
 from robotwars_agents.games import legal
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.detectors import Detectors
-from robotwars_agents.games.drawing import Choice, Drawing, Effect, as_text
+from robotwars_agents.games.drawing import Choice, Drawing, Effect, News, as_text
 from robotwars_agents.games.listed_actions import ListedActions
 from robotwars_agents.games.notation import Notation
 from robotwars_agents.games.style import INVALID, Figure
@@ -149,6 +149,7 @@ class Game(Generic[State, Observation, Event]):
     seats: ClassVar[Sequence[str]] = ()  # a letter each, if their order matters
     is_open: ClassVar[bool] = False  # whether a player may see all that a spectator does
     pace: ClassVar[float] = 0  # how many seconds the live board shows a turn for
+    legend: ClassVar[Mapping[str, str]] = {}  # what each mark and each kind of effect means
     # Makes the copy of an observation that `act` is given. A bot's process loads the module that
     # defines it by path, so that module may import only the standard library.
     view: ClassVar[Callable[[Any], object]] = view_of
@@ -254,6 +255,18 @@ class Game(Generic[State, Observation, Event]):
     def draw_observation(self, observation: Observation) -> Drawing:
         """The position as that player knows it."""
         return Drawing(self.title, text=as_text(observation))
+
+    def draw_brief(self, observation: Observation) -> Drawing:
+        """As much of that as the brief prompt tells."""
+        return self.draw_observation(observation)
+
+    def intent(self, observation: Observation, action: str, /) -> Iterable[Effect]:
+        """A chosen action, drawn without anything that came of it."""
+        return ()
+
+    def news(self, observation: Observation, /) -> Iterable[News]:
+        """What a player who cannot see the events learns of them."""
+        return ()
 
     def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
         """What a view should animate for these events."""

@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 
 from aiolimiter import AsyncLimiter
 
-from robotwars_agents.errors import CapReached
-from robotwars_agents.files.text import counted
 from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.models_file import ModelsFile
@@ -66,15 +64,9 @@ class Limiter:
                 self._call_ended.set()
 
     def _has_room(self) -> bool:
-        calls, cost, spent = self._limits.max_calls, self._limits.max_cost, self.spent
-        reached = {}
-        if calls is not None and spent.calls >= calls:
-            reached[counted(calls, "call")] = f"--max-calls {spent.calls * 2 or 100}"
-        if cost is not None and spent.cost >= cost:
-            reached[f"${cost:g}"] = f"--max-cost {spent.cost * 2 or 1:.2g}"
-        if reached:
-            reason = f"the cap of {' and '.join(reached)} is reached"
-            raise CapReached(reason, " ".join(reached.values()))
+        calls, spent = self._limits.max_calls, self.spent
+        if reached := self._limits.cap_reached(spent):
+            raise reached
         return calls is None or spent.calls + self.in_flight < calls
 
 

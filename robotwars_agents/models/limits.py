@@ -6,7 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from robotwars_agents.errors import InputError, option, validation_problems
+from robotwars_agents.errors import CapReached, InputError, option, validation_problems
+from robotwars_agents.files.text import counted
 
 
 class Limits(BaseModel):
@@ -34,6 +35,16 @@ class Limits(BaseModel):
         except ValidationError as error:
             keys, clause = validation_problems(error)[0]
             raise InputError(f"{option(keys[0])} {clause}") from None
+
+    def cap_reached(self, spent: "Spend") -> CapReached | None:
+        """The stop for a run that has spent this much, if it has reached a cap."""
+        calls, cost, reached = self.max_calls, self.max_cost, {}
+        if calls is not None and spent.calls >= calls:
+            reached[counted(calls, "call")] = f"--max-calls {spent.calls * 2 or 100}"
+        if cost is not None and spent.cost >= cost:
+            reached[f"${cost:g}"] = f"--max-cost {spent.cost * 2 or 1:.2g}"
+        reason = f"the cap of {' and '.join(reached)} is reached"
+        return CapReached(reason, " ".join(reached.values())) if reached else None
 
 
 @dataclass(frozen=True)

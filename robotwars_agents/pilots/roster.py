@@ -205,7 +205,8 @@ class EntrantLoader:
             return CheckedWarrior(Path(name_of(asked.model)), FrontMatter(), "")
         apply_varied(document := document_of(asked.what), asked.varied)
         warrior = read_warrior(document, self.pool.warn)
-        meant = document.is_file and _game_meant_by(document.path.parent)
+        is_in_a_roster = document.is_file and not document.path.name.startswith("_")
+        meant = is_in_a_roster and _game_meant_by(document.path.parent)
         if meant and meant != self.game.name:
             self.pool.warn(f"{asked.what.parent}: its warriors are for {option('game', meant)}")
             return warrior

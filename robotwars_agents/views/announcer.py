@@ -13,18 +13,41 @@ from pathlib import Path
 from robotwars_agents.errors import InputError
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.match import RecordedMatch
+from robotwars_agents.match.players import models_of
+from robotwars_agents.match.record import FileRecord
+from robotwars_agents.match.replay import Replay
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.entrant import WarriorEntrant
 from robotwars_agents.pilots.roster import EntrantLoader
 from robotwars_agents.pilots.specs import parse_spec
+from robotwars_agents.pilots.text_warrior import document_of
 from robotwars_agents.prompting import prompts
+from robotwars_agents.views.commentary import last_model
 
 _SECONDS_TO_FINISH = 20
+_FILE = re.compile(r"(?i)\.md(@|$)")
+
+
+def model_of_the_run(spec: str, folder: Path) -> str | None:
+    """The model for an announcer that joins a resumed match, where there is no `--model`.
+
+    It is the one that it had, or else the one that all the warriors share. None leaves the choice
+    to its file.
+    """
+    if not ((record := FileRecord(folder)).exists() and _FILE.search(spec)):
+        return None
+    file = parse_spec(spec)[0]
+    if earlier := last_model(folder, file.id):
+        return earlier
+    if document_of(file.what).front_matter.data.get("model"):
+        return None
+    shared = set(models_of(Replay(record).setup.players))
+    return shared.pop() if len(shared) == 1 else None
 
 
 def load_announcer(spec: str, game: AnyGame, model: str | None, pool: ModelPool) -> WarriorEntrant:
     """Reads an announcer's file, which is a warrior file with other rules."""
-    if not re.search(r"(?i)\.md(@|$)", spec):
+    if not _FILE.search(spec):
         raise InputError(f"--announcer {spec}: should be FILE.md or FILE.md@PROVIDER/MODEL")
     model = None if parse_spec(spec)[0].model else model
     rules = prompts.shipped_prompt("announcer.md")

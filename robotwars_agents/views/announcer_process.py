@@ -33,6 +33,7 @@ from robotwars_agents.views.commentary import COMMENTARY_FILE, Comment, spent_on
 
 _MOST_TURNS_BEHIND = 10
 _MOST_LINES = 8
+_MOST_SILENT_REPLIES = 3
 _LONGEST_COMMENT = 400
 _ONE_SENTENCE = "action ::= [A-Za-z] [^.!?\\n]{10,110} [.!]"
 
@@ -51,6 +52,7 @@ class _Commentator:
         self._replay = Replay(GrowingRecord(folder))
         self._waiting: deque[_Turn] = deque()
         self._open: _Turn | None = None
+        self._silent_replies = 0  # in a row
 
     async def commentate(self, since: int) -> None:
         with closing(Appender(self._folder / COMMENTARY_FILE)) as kept:
@@ -97,7 +99,8 @@ class _Commentator:
         finally:
             if calls := limiter.spent.calls - before.calls:
                 cost = round(limiter.spent.cost - before.cost, 12)
-                kept.append(as_json({**comment, "calls": calls, "cost_usd": cost}))
+                who = {"announcer": self._announcer.id, "model": self._announcer.model}
+                kept.append(as_json({**comment, "calls": calls, "cost_usd": cost, **who}))
         if comment["text"]:
             print(json.dumps(comment), flush=True)
 
@@ -116,7 +119,15 @@ class _Commentator:
             seed=turn.step,
         )
         reply = await self._client.ask(request, NoOpTracer(), lambda failure: None)
-        return " ".join(split_reasoning(reply.text).answer.split())[:_LONGEST_COMMENT]
+        _, answer, is_unclosed = split_reasoning(reply.text)
+        self._silent_replies = 0 if answer.strip() else self._silent_replies + 1
+        if self._silent_replies == _MOST_SILENT_REPLIES:
+            replies = f"{_MOST_SILENT_REPLIES} replies in a row"
+            if is_unclosed or reply.finish == "length":
+                advice = "raise max_tokens in its file, or lower its reasoning_effort"
+                raise Stop(f"{replies} were cut off before any comment; {advice}")
+            raise Stop(f"{replies} held no comment")
+        return " ".join(answer.split())[:_LONGEST_COMMENT]
 
 
 def _exit_with_parent() -> None:

@@ -30,6 +30,15 @@ def read_commentary(folder: Path) -> list[Comment]:
     return [comment for comment in comments if comment["text"]]
 
 
+def last_model(folder: Path, announcer: str) -> str | None:
+    """The model on which the announcer of this name last spoke here."""
+    model = None
+    with suppress(OSError, ValueError, AttributeError):
+        for line in map(json.loads, whole_lines(folder / COMMENTARY_FILE)):
+            model = str(line.get("model")) if line.get("announcer") == announcer else model
+    return model
+
+
 def spent_on_commentary(folder: Path) -> Spend:
     """What the announcer has spent so far. A line from before that was stored is one call."""
     spent = Spend()

@@ -52,6 +52,8 @@ class BotBattle(Game[State, Observation, Event]):
     is_open = True
     narrate = staticmethod(spectator.narrate)
     choice = staticmethod(spectator.choice)
+    intent = staticmethod(spectator.intent)
+    legend = spectator.LEGEND
     pace = 0.15
     view = view_of
     settings: state.Settings
@@ -139,6 +141,9 @@ class BotBattle(Game[State, Observation, Event]):
     def draw_observation(self, observation: Observation) -> Drawing:
         fighters = [observation["me"], *observation["others"]]
         return spectator.draw(self.settings, observation["round"], fighters, [], [])
+
+    def draw_brief(self, observation: Observation) -> Drawing:
+        return Drawing(self.title, text=spectator.NO_GRID)
 
     def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
         return spectator.effects(events)

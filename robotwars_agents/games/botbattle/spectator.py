@@ -4,8 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from robotwars_agents.games.botbattle.state import Event, Fighter, Observation, Settings
 from robotwars_agents.games.botbattle.view import DIRECTIONS, Action
-from robotwars_agents.games.drawing import Choice, Drawing, Effect, EffectKind, Gauge, Piece
+from robotwars_agents.games.drawing import Cell, Choice, Drawing, Effect, EffectKind, Gauge, Piece
 
+LEGEND = {
+    "move": "Moved",
+    "step": "Chosen move",
+    "shot": "Attack",
+    "hit": "Hit",
+    "slip": "Blocked or invalid reply",
+    "death": "Knocked out",
+}
+NO_GRID = "Its prompt shows no grid: only the way to the nearest rival, and how far that is."
 _SENTENCES = {
     "hit": "{bot} hits {victim}, leaving it {hp}.",
     "died": "{bot} is knocked out.",
@@ -52,12 +61,24 @@ def effects(events: Sequence[Event]) -> Iterator[Effect]:
             yield Effect(kind, event["bot"], at, to, damage)
 
 
+def intent(seen: Observation, action: str) -> Iterator[Effect]:
+    """The step or the blow that it chose."""
+    if action != Action.WAIT:
+        kind: EffectKind = "shot" if action.startswith("attack_") else "step"
+        me = seen["me"]
+        yield Effect(kind, me["name"], (me["x"], me["y"]), _aimed_at(seen, action))
+
+
+def _aimed_at(seen: Observation, action: str) -> Cell:
+    dx, dy = DIRECTIONS[Action(action.removeprefix("attack_"))]
+    return seen["me"]["x"] + dx, seen["me"]["y"] + dy
+
+
 def choice(seen: Observation, action: str) -> Choice | None:
     """What a person clicks. A step that would be blocked can only be typed."""
     if action == Action.WAIT:
         return Choice(action, ("Wait",))
-    dx, dy = DIRECTIONS[Action(action.removeprefix("attack_"))]
-    x, y = seen["me"]["x"] + dx, seen["me"]["y"] + dy
+    x, y = _aimed_at(seen, action)
     if not (0 <= x < seen["width"] and 0 <= y < seen["height"]):
         return None
     if action.startswith("attack_"):

@@ -7,7 +7,7 @@ from robotwars_agents.games.notation import Syntax
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.games.robotwars import actions, legal, spectator, state
+from robotwars_agents.games.robotwars import actions, legal, own_view, spectator, state
 from robotwars_agents.games.robotwars import style as figures
 from robotwars_agents.games.robotwars.board import square_at
 from robotwars_agents.games.robotwars.bots import BOTS
@@ -31,7 +31,10 @@ class RobotWars(Game[State, Observation, Event]):
     legal_actions = staticmethod(legal.legal_actions)
     guarded_actions = staticmethod(legal.guarded_actions)
     count = staticmethod(figures.count)
-    choice = staticmethod(spectator.choice)
+    legend = spectator.LEGEND
+    choice = staticmethod(own_view.choice)
+    intent = staticmethod(own_view.intent)
+    news = staticmethod(own_view.news)
     narrate = staticmethod(spectator.narrate)
     settings: state.Settings
 
@@ -92,7 +95,10 @@ class RobotWars(Game[State, Observation, Event]):
         return spectator.draw(self.settings, state, events)
 
     def draw_observation(self, observation: Observation) -> Drawing:
-        return spectator.draw_observation(self.settings, observation)
+        return own_view.draw(self.settings, observation)
+
+    def draw_brief(self, observation: Observation) -> Drawing:
+        return own_view.draw_brief(self.settings, observation)
 
     def effects(self, before: State, events: Sequence[Event]) -> Iterable[Effect]:
         return spectator.effects(self.settings, before, events)

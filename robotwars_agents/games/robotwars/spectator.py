@@ -2,15 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
-from robotwars_agents.games.drawing import Cell, Choice, Drawing, Effect, Gauge, Piece
-from robotwars_agents.games.robotwars.board import Square, coordinates, neighbours
+from robotwars_agents.games.drawing import Cell, Drawing, Effect, Gauge, Piece
+from robotwars_agents.games.robotwars.board import Square, coordinates
 from robotwars_agents.games.robotwars.events import Event, Fought, Shot
-from robotwars_agents.games.robotwars.observation import Observation
-from robotwars_agents.games.robotwars.state import Robot, Settings, State
+from robotwars_agents.games.robotwars.state import Settings, State
 
+LEGEND = {
+    "owned": "Owned square",
+    "move": "Moved",
+    "step": "Chosen move",
+    "shot": "Shot",
+    "hit": "Hit",
+    "hurt": "Was hit",
+    "guard": "Defends",
+    "fight": "Fight",
+    "gain": "Claims",
+    "slip": "Bounce or invalid reply",
+    "death": "Dies",
+    "+": "Claimed last turn",
+    "!": "A rival's square",
+}
+OBSTACLES = {"wall": "the wall", "territory": "a rival's square"}
 _DEATHS = {
     "forfeit": "runs out of time and forfeits",
     "exhausted": "runs out of life",
@@ -22,7 +36,7 @@ _DEATHS = {
 
 def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
     """The whole board, with this turn's shots and deaths marked."""
-    cell = partial(_cell, settings.height)
+    cell = partial(cell_of, settings.width, settings.height)
     marks = {}
     for event in events:
         if event["type"] == "shot" and event["result"] != "off_board":
@@ -48,24 +62,9 @@ def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
     )
 
 
-def draw_observation(settings: Settings, seen: Observation) -> Drawing:
-    """The board as one robot knows it."""
-    me = Robot(at=seen["at"], life=seen["life"], streak=seen["streak"], last=None)
-    robots, turn = {seen["name"]: me}, seen["turn"]
-    known = State(seed=0, played=turn, robots=robots, fallen={}, owned=seen["owned"], claimed=[])
-    drawing = draw(settings, known, [])
-    return replace(
-        drawing, marks={_cell(settings.height, square): "+" for square in seen["claimed"]}
-    )
-
-
 def effects(settings: Settings, before: State, events: Sequence[Event]) -> Iterator[Effect]:
     """The movements and blows to animate for a turn."""
-
-    def cell(square: Square) -> Cell:
-        x, y = _cell(settings.height, square)
-        return max(-1, min(x, settings.width)), max(-1, min(y, settings.height))
-
+    cell = partial(cell_of, settings.width, settings.height)
     homes = {name: cell(robot["at"]) for name, robot in before["robots"].items()}
     at = dict(homes)
     for event in events:
@@ -95,17 +94,16 @@ def effects(settings: Settings, before: State, events: Sequence[Event]) -> Itera
             yield Effect("death", name, cell(event["at"]))
 
 
-def _cell(height: int, square: Square) -> Cell:
-    """Where a square is drawn. North is at the top, so the rows are reversed."""
+def cell_of(width: int, height: int, square: Square) -> Cell:
+    """Where a square is drawn. North is at the top, and one off the board is just past the edge."""
     x, y = coordinates(square)
-    return x, height - 1 - y
+    return max(-1, min(x, width)), max(-1, min(height - 1 - y, height))
 
 
 def narrate(event: Event) -> str | None:
     """One sentence on an event, or None if it is routine."""
     if event["type"] == "bounced":
-        obstacle = "the wall" if event["off"] == "wall" else "a rival's square"
-        return f"{event['robot']} bounces off {obstacle} and loses {event['cost']}."
+        return f"{event['robot']} bounces off {OBSTACLES[event['off']]} and loses {event['cost']}."
     if event["type"] == "fumbled":
         return f"{event['robot']} gives an invalid reply and loses {event['cost']}."
     if event["type"] == "fought":
@@ -136,14 +134,3 @@ def _shot(shot: Shot) -> str | None:
         victim = "itself" if shot["victim"] == shot["robot"] else shot["victim"]
         return f"{shot['robot']} hits {victim} on {shot['at']} for {shot['points']}."
     return None
-
-
-def choice(seen: Observation, action: str) -> Choice | None:
-    """What a person clicks. A step into a wall can only be typed."""
-    verb, _, aim = action.partition(" ")
-    if not aim:
-        return Choice(action, (verb.title(),))
-    square = (
-        neighbours(seen["at"], seen["width"], seen["height"]).get(aim) if verb == "MOVE" else aim
-    )
-    return Choice(action, (verb.title(), _cell(seen["height"], square))) if square else None

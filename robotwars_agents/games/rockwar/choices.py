@@ -1,8 +1,9 @@
-"""What a person can click, and the question that each click answers."""
+"""A choice on the board: what a person clicks for it, and how it is drawn."""
 
 import re
+from collections.abc import Iterator
 
-from robotwars_agents.games.drawing import Cell, Choice
+from robotwars_agents.games.drawing import Cell, Choice, Effect
 from robotwars_agents.games.rockwar.observation import Observation
 
 _WHICH = "Which piece?"
@@ -32,6 +33,26 @@ def choice(seen: Observation, action: str) -> Choice:
     return Choice(action, tuple(map(_pick, order.split())), asks=(_situation(seen), *asks))
 
 
+def intent(seen: Observation, action: str) -> Iterator[Effect]:
+    """The cells that a choice acts from and on."""
+    (verb, *words), me = action.split(), seen["players"][seen["side"]]
+    cells = [_cell(word) for word in words if "," in word]
+    if verb == "RETREAT":
+        yield from (Effect("step", me, _cell(seen["unanswered"][0]), to) for to in cells)
+    elif verb == "CAST":
+        yield from (Effect("shot", me, cells[0], to) for to in cells[1:])
+    elif verb in ("MOVE", "ATTACK"):
+        for origin, to in zip(cells[::2], cells[1::2], strict=True):
+            yield Effect("step" if verb == "MOVE" else "shot", me, origin, to)
+    else:
+        yield from (Effect("gain", me, at) for at in cells)
+
+
+def _cell(word: str) -> Cell:
+    x, y = word.split(",")
+    return int(x), int(y)
+
+
 def _situation(seen: Observation) -> str:
     if seen["phase"] == "retreat":
         at = seen["unanswered"][0]
@@ -46,7 +67,6 @@ def _situation(seen: Observation) -> str:
 
 
 def _pick(word: str) -> str | Cell:
-    x, comma, y = word.partition(",")
-    if comma:
-        return int(x), int(y)
+    if "," in word:
+        return _cell(word)
     return f"The {word}" if word.isdigit() else "Add a strike" if word == "AND" else word.title()

@@ -10,7 +10,7 @@ from robotwars_agents.games.protocol import Decision, Game, Json
 from robotwars_agents.games.rockwar import engine, spectator
 from robotwars_agents.games.rockwar import style as figures
 from robotwars_agents.games.rockwar.bots import BOTS
-from robotwars_agents.games.rockwar.choices import choice
+from robotwars_agents.games.rockwar.choices import choice, intent
 from robotwars_agents.games.rockwar.detectors import RockWarDetectors
 from robotwars_agents.games.rockwar.notation import SYNTAX, swapped_strikes
 from robotwars_agents.games.rockwar.observation import Observation, observe, position_in
@@ -45,7 +45,9 @@ class RockWar(Game[State, Observation, Event]):
     seats = SIDES
     is_open = True
     pace = 0.3
+    legend = spectator.LEGEND
     choice = staticmethod(choice)
+    intent = staticmethod(intent)
     narrate = staticmethod(spectator.narrate)
 
     def __init__(self, rules: BaseModel) -> None:

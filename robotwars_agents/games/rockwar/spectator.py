@@ -7,6 +7,17 @@ from robotwars_agents.games.drawing import Drawing, Effect, Gauge, Piece
 from robotwars_agents.games.rockwar.position import Position
 from robotwars_agents.games.rockwar.state import SIDES, VALUES, Event, Side
 
+LEGEND = {
+    "move": "Moved",
+    "step": "Chosen move",
+    "shot": "Attack or cast",
+    "hit": "Cast",
+    "fight": "Fight",
+    "death": "Destroyed",
+    "gain": "New or grown piece",
+    "•": "The group that acts",
+    "!": "Under attack",
+}
 _FATES = {"advances": "and advances", "devolves": "but devolves", "dies": "but is destroyed"}
 _SPELLS = {
     "fire": "burns",

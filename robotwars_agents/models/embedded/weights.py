@@ -17,7 +17,7 @@ DEMONSTRATIONS = {
     "local/smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
     "local/smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
-
+_SIZES = dict(zip(DEMONSTRATIONS, ("724 MB", "269 MB", "3.4 GB"), strict=True))
 _ON_THE_HUB = re.compile(r"local/hf:([\w.-]+/[\w.-]+)/(.+\.gguf)", re.IGNORECASE)
 
 
@@ -58,17 +58,25 @@ def identity(model: str) -> str:
     return f"{model} {facts.st_size} {facts.st_mtime_ns}"
 
 
+def download_size(model: str) -> str | None:
+    """How much `fetch` would download, in words, or None if it would download nothing."""
+    if found := _ON_THE_HUB.fullmatch(model):
+        return None if _cached(found[1], found[2]) else found[2]
+    if model not in DEMONSTRATIONS or _built(model).exists():
+        return None
+    return None if _cached(DEMONSTRATIONS[model], "model.safetensors") else _SIZES[model]
+
+
 def fetch(model: str, *, progress: bool) -> Path:
     """The model's GGUF file, downloaded and converted if it is not here yet."""
     if found := _ON_THE_HUB.fullmatch(model):
         return _download(found[1], found[2], progress)
     if model not in DEMONSTRATIONS:
         return _path(model)
-    cache = cache_folder()
-    target = cache / f"{model.removeprefix(PREFIX)}-q8_0.gguf"
+    target = _built(model)
     try:
         if not target.exists():
-            cache.mkdir(parents=True, exist_ok=True)
+            target.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(target.with_suffix(".lock")):
                 _build(DEMONSTRATIONS[model], target, progress)
     except OSError as error:
@@ -76,6 +84,18 @@ def fetch(model: str, *, progress: bool) -> Path:
             f"cannot write {target} ({error.strerror}); free some space or set RWARS_CACHE"
         ) from None
     return target
+
+
+def _built(model: str) -> Path:
+    return cache_folder() / f"{model.removeprefix(PREFIX)}-q8_0.gguf"
+
+
+def _cached(repository: str, name: str) -> Path | None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # The hub reads it when imported.
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(repository, name)
+    return Path(found) if isinstance(found, str) else None
 
 
 def _build(repository: str, target: Path, progress: bool) -> None:
@@ -94,16 +114,15 @@ def _build(repository: str, target: Path, progress: bool) -> None:
 
 
 def _download(repository: str, name: str, progress: bool) -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    if cached := _cached(repository, name):
+        return cached
+    from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import tqdm
 
     class Bar(tqdm):
         def __init__(self, *args: object, **options: object) -> None:
             super().__init__(*args, **options | {"disable": not progress})  # type: ignore[no-untyped-call]
 
-    if isinstance(cached := try_to_load_from_cache(repository, name), str):
-        return Path(cached)
     try:
         return Path(hf_hub_download(repository, name, tqdm_class=Bar))
     except Exception as error:  # The hub lets through errors of its own, of httpx and of the disk.

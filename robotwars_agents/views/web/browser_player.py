@@ -25,13 +25,14 @@ class BrowserPlayer:
 
     async def ask(self, question: Question) -> str:
         choices = self._game.choices(question.observation)
-        caption = self._game.draw_observation(question.observation).caption
+        drawing = self._game.draw_observation(question.observation)
         with self._lock:
             self._reply = Future()
             self.question = {
                 "number": next(self._numbers),
                 "player": question.player,
-                "when": caption.partition(", ")[2].capitalize(),
+                "when": drawing.caption.partition(", ")[2].capitalize(),
+                "marks": [[*cell, mark] for cell, mark in drawing.marks.items()],
                 "rules": question.rules,
                 "report": question.report,
                 "problem": question.problem,

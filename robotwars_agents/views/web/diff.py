@@ -1,27 +1,57 @@
-"""Two texts compared word by word, for the page."""
+"""Two texts compared for the page: sentence by sentence, and then word by word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 
-_MOST_WORDS = 5000  # Comparing longer prompts word by word would take minutes.
+Run = tuple[bool, str, str]  # whether the two are the same here, and the text of each
+
+# Chinese, Japanese, Thai, Lao, Burmese and Khmer have no spaces, so each letter counts as a word.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef\U00020000-\U0003ffff"
+_WORD = re.compile(rf"\s+|[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+_AFTER_A_SENTENCE = re.compile(r"(?<=[\n\u3002\uff01\uff1f])|(?<=[.!?] )")
+_MOST_COMPARISONS = 10_000_000  # Past this, a changed stretch is marked whole, to save minutes.
 
 
-def word_diff(*texts: str) -> Iterator[tuple[str, str]]:
+def word_diff(a: str, b: str) -> Iterator[tuple[str, str]]:
     """Two texts as runs that are the `same`, or only in `a` or `b`."""
-    a, b = (re.findall(r"\S+|\s+", text) for text in texts)
-    if len(a) + len(b) > 2 * _MOST_WORDS:
-        a, b = (text.splitlines(keepends=True) for text in texts)
-    changed: list[str] = ["", ""]
-    for tag, i, j, k, m in [*SequenceMatcher(None, a, b).get_opcodes(), ("end", 0, 0, 0, 0)]:
-        old, new = "".join(a[i:j]), "".join(b[k:m])
-        # Changes with only a space between them are joined, or old and new words would alternate.
-        if tag != "end" and (tag != "equal" or (any(changed) and old.isspace())):
-            changed = [changed[0] + old, changed[1] + new]
+    pending = {"a": "", "b": "", "same": ""}
+    for is_same, old, new in _word_runs(a, b):
+        if is_same:
+            pending["same"] += old
             continue
-        yield from (
-            (side, text)
-            for side, text in zip(("a", "b", "same"), (*changed, old), strict=True)
-            if text
-        )
-        changed = ["", ""]
+        gap = pending["same"]
+        # Changes with only a space between them are joined, or old and new words would alternate.
+        if gap.isspace() and (pending["a"] or pending["b"]):
+            old, new, pending["same"] = gap + old, gap + new, ""
+        elif gap:
+            yield from ((side, text) for side, text in pending.items() if text)
+            pending = dict.fromkeys(pending, "")
+        pending["a"] += old
+        pending["b"] += new
+    yield from ((side, text) for side, text in pending.items() if text)
+
+
+def _word_runs(a: str, b: str) -> Iterator[Run]:
+    for is_same, old, new in _runs(_AFTER_A_SENTENCE.split(a), _AFTER_A_SENTENCE.split(b)):
+        yield from [(True, old, new)] if is_same else _runs(_WORD.findall(old), _WORD.findall(new))
+
+
+def _runs(a: Sequence[str], b: Sequence[str]) -> Iterator[Run]:
+    head = _shared_start(a, b)
+    a, b = a[len(head) :], b[len(head) :]
+    tail = _shared_start(a[::-1], b[::-1])[::-1]
+    a, b = a[: len(a) - len(tail)], b[: len(b) - len(tail)]
+    yield True, "".join(head), "".join(head)
+    if len(a) * len(b) > _MOST_COMPARISONS:
+        yield False, "".join(a), "".join(b)
+    else:
+        # With autojunk, common words would never match, and unchanged text would be marked.
+        for tag, i, j, k, m in SequenceMatcher(str.isspace, a, b, autojunk=False).get_opcodes():
+            yield tag == "equal", "".join(a[i:j]), "".join(b[k:m])
+    yield True, "".join(tail), "".join(tail)
+
+
+def _shared_start(a: Sequence[str], b: Sequence[str]) -> list[str]:
+    return [one for one, _ in takewhile(lambda pair: pair[0] == pair[1], zip(a, b, strict=False))]

@@ -2,18 +2,18 @@
 
 import gzip
 import json
+import re
 from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache
+from graphlib import TopologicalSorter
 from hashlib import sha256
 from pathlib import Path
 
 _PAGE = Path(__file__).with_name("page")
-_SCRIPTS = (
-    *("dom", "board", "timeline", "inspector", "choices", "viewer"),
-    *("plots", "findings", "puzzles", "sweep", "report", "improvement", "main"),
-)
 _STYLES = "base", "viewer", "report"
+_IMPORT = re.compile(r'^import \{.*\} from "\./(\w+)\.js";\n', re.MULTILINE)
+_EXPORT = re.compile("^export ", re.MULTILINE)
 
 
 def document(data: object, packed: Mapping[str, str] | None = None) -> bytes:
@@ -22,7 +22,7 @@ def document(data: object, packed: Mapping[str, str] | None = None) -> bytes:
     blocks = [
         json.dumps(each, separators=(",", ":")).replace("<", "\\u003c") for each in (data, packed)
     ]
-    style, script = _joined(_STYLES, "css"), _joined(_SCRIPTS, "js")
+    style, script = _style(), _script()
     policy = (
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
         "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
@@ -46,8 +46,17 @@ def pack(data: object) -> str:
 
 
 @cache
-def _joined(names: tuple[str, ...], suffix: str) -> str:
-    return "\n".join((_PAGE / f"{name}.{suffix}").read_text(encoding="utf-8") for name in names)
+def _style() -> str:
+    return "\n".join((_PAGE / f"{name}.css").read_text(encoding="utf-8") for name in _STYLES)
+
+
+@cache
+def _script() -> str:
+    """The modules as one script, each after those that it imports. They share one scope."""
+    modules = {path.stem: path.read_text(encoding="utf-8") for path in sorted(_PAGE.glob("*.js"))}
+    order = TopologicalSorter({name: _IMPORT.findall(text) for name, text in modules.items()})
+    joined = "\n".join(modules[name] for name in order.static_order())
+    return '"use strict";\n' + _EXPORT.sub("", _IMPORT.sub("", joined))
 
 
 def _hash(text: str) -> str:

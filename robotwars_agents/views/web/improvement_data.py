@@ -6,28 +6,31 @@ from typing import Any
 
 from robotwars_agents.improvement.record import ImprovementRecord
 from robotwars_agents.improvement.result import IMPROVED_FOLDER, result_of
+from robotwars_agents.models.limits import Spend
 from robotwars_agents.views.improvement import headline, unseen_line
+from robotwars_agents.views.resuming import higher_caps, resume_command
 from robotwars_agents.views.web.diff import word_diff
 
 
-def improvement_data(folder: Path) -> dict[str, Any]:
-    """The result and each draft's changes. The page may be shared, so it has no path."""
+def improvement_data(folder: Path, named: Path) -> dict[str, Any]:
+    """The result and each draft's changes. `named` is the folder as a command should name it."""
     record = ImprovementRecord(folder)
     result, task = result_of(record), record.task
     # A rejected draft may be far past the limit, and comparing all of it would be slow.
     texts = {draft.number: draft.text[: 2 * task.most_chars] for draft in result.drafts}
     answer, evidence = headline(result)
-    stopped = f"Stopped: {result.reason}." if result.reason else ""
+    caps = higher_caps(record.config.limits, Spend(result.calls, result.cost_usd or 0))
     written = (
         f"The new warrior is {IMPROVED_FOLDER}/{task.file_name}."
         if result.warrior
         else "No warrior was written."
     )
-    return {
+    improvement = {
         "name": task.file_name,
         "models": f"played by {task.original.model}, coached by {task.coach.model}",
         "answer": answer.removesuffix("."),
-        "details": [evidence, unseen_line(result), stopped, written, *result.notes],
+        "details": [evidence, unseen_line(result), written, *result.notes],
+        "reason": result.reason,
         "calls": result.calls,
         "cost_usd": result.cost_usd,
         "seed": str(result.seed),
@@ -38,3 +41,5 @@ def improvement_data(folder: Path) -> dict[str, Any]:
             for draft in result.drafts
         ],
     }
+    resume = resume_command(named, task.players, caps)
+    return {"improvement": improvement, "status": result.status, "resume": resume}

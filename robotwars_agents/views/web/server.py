@@ -1,12 +1,15 @@
 """Serves one site on loopback, from threads of its own. It never reads a path from a request."""
 
 import json
+import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from robotwars_agents.errors import BadRecord, InputError
@@ -35,9 +38,15 @@ class Server(ThreadingHTTPServer):
             raise InputError(f"port {port}: {why}; choose another, or leave it out") from None
         self.port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}/"
+        self.id = secrets.token_hex(8)  # By it, a page notices that a new command has its port.
+        self._context = copy_context()
 
     def server_bind(self) -> None:
         TCPServer.server_bind(self)  # HTTPServer's own would look our name up in the DNS.
+
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        """Runs in the command's context, so that a command on the page has the same `--game`."""
+        self._context.copy().run(super().finish_request, request, client_address)
 
     def handle_error(self, request: object, client_address: object) -> None:
         with suppress(OSError):  # A browser that went away.
@@ -65,13 +74,16 @@ class _Handler(BaseHTTPRequestHandler):
         frame = query.get("frame", "0")
         try:
             if address.path == "/":
-                self._send(HTTPStatus.OK, document(site.initial_data()), "text/html")
+                data = site.initial_data() | {"server": self.server.id}
+                self._send(HTTPStatus.OK, document(data), "text/html")
                 return
-            frames = None
+            found = None
             if address.path == "/reel" and frame.isdecimal() and len(frame) < 10:
-                frames = site.frames(query.get("match", ""), int(frame), is_whole="whole" in query)
+                found = site.frames(query.get("match", ""), int(frame), is_whole="whole" in query)
+            elif address.path == "/report":
+                found = site.report(query.get("version", ""))
             self._json(
-                HTTPStatus.OK if frames else HTTPStatus.NOT_FOUND, frames or "there is no such page"
+                HTTPStatus.OK if found else HTTPStatus.NOT_FOUND, found or "there is no such page"
             )
         except (BadRecord, InputError) as error:
             self._json(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
@@ -111,7 +123,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, status: HTTPStatus, body: bytes, kind: str) -> None:
         self.send_response(status)
         facts = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
-        for name, value in (_HEADERS | facts).items():
+        for name, value in (_HEADERS | facts | {"Server-Id": self.server.id}).items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from robotwars_agents import compare, evaluate, play
-from robotwars_agents.views.web import sites
+from robotwars_agents.views.web import report_site, sites
 from tests.support.browser import address_of
 from tests.support.command import until
 
@@ -183,7 +183,7 @@ def test_bad_flags_are_refused_before_anything_is_written(rwars, closed_port, ho
 
 def test_a_large_report_says_how_many_matches_its_file_holds(monkeypatch):
     evaluate("bot:idle", matches=3, out="out")
-    monkeypatch.setattr(sites, "MOST_PACKED_CHARS", 1)
+    monkeypatch.setattr(report_site, "MOST_PACKED_CHARS", 1)
     told = []
     sites.site_of(Path("out")).as_file(told.append)
     assert told == ["to stay small, the file holds 1 of 3 matches"]

@@ -334,7 +334,7 @@ def test_a_finding_opens_its_turn_where_the_mistake_is_marked(shared, page):
     expect(page.locator(".findings")).to_contain_text("shot off the board")
     page.get_by_role("link", name="turn 3").click()
     expect(page.locator(".verdict.bad")).to_contain_text("A mistake: it shot off the board.")
-    expect(page.locator(".log .bad")).to_have_text("3Mistake: player-1 shot off the board.")
+    expect(page.locator(".log .bad")).to_have_text("3Mistake: careless shot off the board.")
     expect(page.locator(".life .incident")).to_have_count(1)
 
 

@@ -1,17 +1,32 @@
 // A person's turn. Each click narrows the legal choices, until one is left.
 
-class Chooser {
+import { html, note, show } from "./dom.js";
+
+const NOT_SENT = "Your move did not reach the match. Choose it again.";
+
+export class Chooser {
+  // `send` gives a promise of whether the reply arrived.
   constructor(board, send) {
-    Object.assign(this, { board, send, question: null, node: html("section", { class: "card chooser", hidden: true }) });
+    Object.assign(this, { board, send, question: null, picked: [], usesKeys: false, node: html("section", { class: "card chooser" }) });
   }
 
   ask(question) {
-    if (question?.number === this.question?.number) return;
-    this.question = question;
-    this.node.hidden = !question;
+    if (question.number === this.question?.number) return;
+    [this.question, this.problem] = [question, question.problem];
+    this.restart();
+  }
+
+  // Shows why there is nothing to choose. The card stays, so that the page does not jump.
+  rest(why, control) {
+    if (!this.question && why === this.why) return;
+    [this.question, this.why] = [null, why];
+    this.board.offer([], [], null);
+    show(this.node, note(why), control);
+  }
+
+  restart() {
     this.picked = [];
-    if (question) this.draw();
-    else this.board.offer([], [], null);
+    this.draw();
   }
 
   options(picked) {
@@ -26,6 +41,7 @@ class Chooser {
 
   pick(pick) {
     this.picked.push(pick);
+    [this.firstPick] = this.picked;
     for (;;) {
       const { done, next } = this.options(this.picked);
       if (done && !next.length && !done[2]) return this.answer(done[0]);
@@ -36,32 +52,63 @@ class Chooser {
     return this.draw();
   }
 
-  answer(reply) {
-    this.send(this.question.number, reply);
+  async answer(reply) {
+    const { question } = this;
     this.board.offer([], [], null);
     for (const control of this.node.querySelectorAll("button, input")) control.disabled = true;
+    if ((await this.send(question.number, reply)) || question !== this.question) return;
+    this.problem = NOT_SENT;
+    this.restart();
+  }
+
+  // The next question can come within a double click or a held key, so only a first press acts.
+  handlers(act) {
+    return {
+      onclick: (event) => {
+        if (event.detail > 1) return;
+        this.usesKeys = false;
+        act();
+      },
+      onkeydown: (event) => {
+        if (event.key !== "Enter" && event.key !== " ") return;
+        event.preventDefault();
+        event.stopPropagation();
+        this.usesKeys = true;
+        if (!event.repeat) act();
+      },
+    };
+  }
+
+  button(label, act, kind = "primary") {
+    return html("button", { class: kind, ...this.handlers(act) }, label);
   }
 
   points([reply, , most]) {
     const label = html("span", {}, `${reply} ${most}`);
     const slider = html("input", { type: "range", min: 1, max: most, value: most, "aria-label": "Points", oninput: () => show(label, `${reply} ${slider.value}`) });
-    return [slider, html("button", { class: "primary", onclick: () => this.answer(`${reply} ${slider.value}`) }, label)];
+    return [slider, this.button(label, () => this.answer(`${reply} ${slider.value}`))];
   }
 
   draw() {
-    const { question, picked } = this;
+    const { question, picked, board } = this;
     const { done, next, ask } = this.options(picked);
     const cells = next.filter(Array.isArray);
-    const { columns, rows } = this.board.header;
-    const words = picked.map((pick) => (Array.isArray(pick) ? `${columns[pick[0]]},${rows[pick[1]]}` : pick));
-    this.board.offer(cells, picked.filter(Array.isArray), (cell) => this.pick(cell));
+    const words = picked.map((pick) => (Array.isArray(pick) ? board.nameOf(pick) : pick));
+    board.offer(cells, picked.filter(Array.isArray), (cell) => this.handlers(() => this.pick(cell)));
     show(this.node,
       html("h2", {}, [`Your move, ${question.player}`, ...words].join(" › ")),
-      question.problem && html("p", { class: "verdict bad" }, question.problem),
-      html("p", {}, ask, cells.length > 0 && html("small", {}, " Click a marked square.")),
+      this.problem && html("p", { class: "verdict bad", role: "alert" }, this.problem),
+      (ask || cells.length > 0) && html("p", {}, ask, cells.length > 0 && html("small", {}, " Click a marked square.")),
       html("div", { class: "row" },
-        next.filter((pick) => !Array.isArray(pick)).map((pick) => html("button", { class: "primary", onclick: () => this.pick(pick) }, pick)),
-        done && (done[2] ? this.points(done) : html("button", { class: "primary", onclick: () => this.answer(done[0]) }, done[0])),
-        picked.length > 0 && html("button", { onclick: () => { this.picked = []; this.draw(); } }, "Start again")));
+        next.filter((pick) => !Array.isArray(pick)).map((pick) => this.button(pick, () => this.pick(pick))),
+        done && (done[2] ? this.points(done) : this.button(done[0], () => this.answer(done[0]))),
+        picked.length > 0 && this.button("Start again", () => this.restart(), null)));
+    // The control that had the focus is gone. If the reader has since put it elsewhere, it stays there.
+    if (this.usesKeys && document.activeElement === document.body) this.focus();
+  }
+
+  focus() {
+    const controls = [...this.board.node.querySelectorAll(".target"), ...this.node.querySelectorAll("input, button")];
+    (controls.find((each) => each.textContent === this.firstPick) ?? controls[0])?.focus({ preventScroll: true });
   }
 }

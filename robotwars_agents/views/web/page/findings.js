@@ -1,20 +1,32 @@
-// One entrant's losses, mistakes and habits, with links to the turns that show them.
+// Each entrant's losses, mistakes and habits, with links to the turns that show them.
 
-function decisionLink({ match, step, player, action }, text, canOpen) {
-  const key = match.split("/").at(-1);
-  return canOpen(key) && html("a", { href: `#${new URLSearchParams({ match: key, step, warrior: player })}`, title: action }, text);
+import { hashOf } from "./address.js";
+import { card, html, note } from "./dom.js";
+import { canOpen } from "./source.js";
+import { who } from "./tables.js";
+
+const keyOf = (example) => example.match.split("/").at(-1);
+
+export function decisionLink(example, text) {
+  const href = hashOf({ match: keyOf(example), step: example.step, warrior: example.player });
+  return canOpen(keyOf(example)) && html("a", { href, title: example.action, "data-key": href }, text);
 }
 
-const exampleLinks = (examples, canOpen) => examples.map((example) => decisionLink(example, `${example.match.split("/").at(-1).slice(0, 4)}, turn ${example.turn}`, canOpen));
+const exampleLinks = (examples) =>
+  html("span", { class: "examples" }, examples.map((example) => decisionLink(example, `${keyOf(example).slice(0, 4)}, turn ${example.turn}`)));
 
-const sentenceList = (found, canOpen) =>
-  html("ul", { class: "findings" }, found.map((each) => html("li", {}, each.sentence, each.examples && html("span", { class: "examples" }, exampleLinks(each.examples, canOpen)))));
+export const sentenceList = (found) =>
+  html("ul", { class: "findings" }, found.map((each) => html("li", {}, each.sentence, each.examples && exampleLinks(each.examples))));
 
-function findingsOf(findings, who, canOpen, isOpen) {
-  const part = (title, found) => found.length > 0 && [html("h3", {}, title), sentenceList(found, canOpen)];
-  return html("details", { class: "entrant", open: isOpen },
-    html("summary", {}, who, html("small", {}, findings.sentence)),
-    part("How it lost", findings.patterns),
-    part("Mistakes, costliest first", findings.mistakes) || note("No mistake can be proved from what it knew."),
-    part("Habits that went with losing, which need not have caused it", findings.habits));
+// The first `opened` entrants' are unfolded.
+export function findingsCard(entrants, findings, opened) {
+  const part = (title, found) => found.length > 0 && [html("h3", {}, title), sentenceList(found)];
+  return card("Why they lost", entrants.map((entrant, index) => {
+    const { sentence, patterns, mistakes, habits } = findings.find(({ id }) => id === entrant.id);
+    return html("details", { class: "entrant", open: index < opened, "data-key": `findings ${entrant.id}` },
+      html("summary", {}, who(entrant), html("small", {}, sentence)),
+      part("How it lost", patterns),
+      part("Mistakes, costliest first", mistakes) || note("No mistake can be proved from what it knew."),
+      part("Habits that went with losing, which need not have caused it", habits));
+  }));
 }

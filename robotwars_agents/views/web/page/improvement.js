@@ -1,25 +1,34 @@
 // An improvement: the answer, each draft with its changes and scores, and then the confirmation.
 
+import { diffBlock } from "./diff.js";
+import { card, facts, html, note } from "./dom.js";
+import { dollars, fixed, plural } from "./format.js";
+import { headline, progressNotice } from "./headline.js";
+import { masthead } from "./masthead.js";
+import { reportSections } from "./report.js";
+
 function draftDetails(draft, finalist) {
   const title = draft.number ? `Draft ${draft.number}` : "The original";
   const fate = draft.number === finalist ? "The finalist" : draft.is_kept ? "Kept" : "Rejected";
   const scores = [["On its batch", draft.score], ["Its parent, on that batch", draft.parent_score], ["In selection", draft.selection_score]];
   const score = draft.selection_score ?? draft.score;
-  return html("details", { class: "entrant draft", open: draft.number === finalist },
+  return html("details", { class: "entrant draft", open: draft.number === finalist, "data-key": title },
     html("summary", {}, html("span", { class: "who" }, title), html("small", {}, draft.number > 0 && `${fate}: ${draft.why}. `, score !== null && `Score ${fixed(score)}.`)),
     facts(scores.filter(([, value]) => value !== null).map(([name, value]) => [name, fixed(value)])),
     draft.number > 0 && html("h3", {}, `Changes from ${draft.parent ? `draft ${draft.parent}` : "the original"}`),
     diffBlock(draft.diff));
 }
 
-function improvementPage(data, canOpen) {
-  const { name, models, answer, details, calls, cost_usd: cost, seed, finalist, drafts } = data.improvement;
-  const confirmation = data.report && new Report(data, canOpen);
-  return html("div", { class: "page" },
+export function improvementPage(shown, problem) {
+  const { name, models, answer, details, reason, calls, cost_usd: cost, seed, finalist, drafts } = shown.improvement;
+  const progress = `${plural(Math.max(0, drafts.length - 1), "draft")} tried, and ${plural(shown.report?.pairs ?? 0, "pair")} of the confirmation scored.`;
+  return [
     masthead(`Improving ${name}`, [models, `${plural(calls, "call")}, cost ${dollars(cost)}`, `seed ${seed}`]),
+    progressNotice(shown, reason, progress, problem),
     html("main", { class: "report" },
-      html("section", { class: "headline" }, html("h2", {}, answer), details.map((text) => text && html("p", {}, text))),
+      shown.status === "finished" ? headline(answer, details) : headline("No result yet", details),
       card("Drafts", drafts.map((draft) => draftDetails(draft, finalist)),
         note("The search picked the drafts that did best in these few matches, so their scores are too high. Trust the confirmation.")),
-      confirmation && [html("section", { class: "headline" }, html("h2", {}, "The confirmation"), html("p", {}, "A is the original, and B the finalist.")), confirmation.sections]));
+      shown.report && [headline("The confirmation", ["A is the original, and B the finalist."]), reportSections(shown)]),
+  ];
 }

@@ -1,79 +1,99 @@
-// Decides what to show from the data and the address, and keeps a live match up to date.
+// Decides what to show from the data and the address, and keeps a served page up to date.
 
-const POLL_MILLISECONDS = 250;
-const [data, packed] = ["data", "packed"].map((id) => JSON.parse(document.getElementById(id).textContent));
+import { address } from "./address.js";
+import { card, html, note, show, showAgain } from "./dom.js";
+import { improvementPage } from "./improvement.js";
+import { pressKey } from "./keys.js";
+import { withLooks } from "./looks.js";
+import { entrantLooks, reportPage } from "./report.js";
+import { ask, data, isServed, loadMatch, poll } from "./source.js";
+import { restoreTheme } from "./theme.js";
+import { Viewer } from "./viewer.js";
+
+const POLL_MILLISECONDS = { live: 250, idle: 1000, report: 2000 };
 const root = document.body.appendChild(html("div", {}));
 let viewer = null;
 
-async function fetchFrames(query) {
-  const response = await fetch(`/reel?${new URLSearchParams(query)}`);
-  const body = await response.json();
-  if (!response.ok) throw new Error(body);
-  return body;
-}
-
-function unpackFrames(key) {
-  const bytes = Uint8Array.from(atob(packed[key]), (character) => character.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-}
-
-function mount(update, options, isLive) {
-  viewer?.pause();
+function mount(update, options) {
+  viewer?.playback.pause();
   viewer = new Viewer(update, options);
   show(root, viewer.node);
-  document.title = `${viewer.header.title}: ${viewer.header.players.map((player) => player.name).join(" v ")}`;
-  viewer.open(isLive);
+  document.title = `${update.header.title}: ${update.header.players.map((player) => player.name).join(" v ")}`;
+  viewer.open();
 }
 
 function showMatch() {
-  const send = (number, reply) =>
-    fetch("/answer", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ number, reply }) }).catch(() => {});
-  const poll = async () => {
-    try {
-      const update = await fetchFrames({ frame: viewer.frames.length, ...(viewer.update.is_whole && { whole: 1 }) });
-      if (update.header) { // A person's match is over, and all of it can now be shown.
-        mount(update, { send }, true);
-        viewer.seek(Infinity);
-      } else viewer.receive(update);
-      setTimeout(poll, update.state === "playing" ? POLL_MILLISECONDS : 4 * POLL_MILLISECONDS);
-    } catch { // The command has ended. What was received can still be watched.
-      viewer.isLive = false;
-      viewer.receive({ ...viewer.update, frames: [], question: null });
-      viewer.drawPanels();
-    }
-  };
-  const isServed = packed === null;
-  mount(data, { send }, isServed);
-  if (isServed) poll();
-  addEventListener("hashchange", () => viewer.open(viewer.isLive));
+  mount(data, { isLive: isServed });
+  addEventListener("hashchange", () => viewer.open());
+  if (!isServed) return;
+  poll({
+    request: () => ask("/reel", { frame: viewer.match.frames.length, ...(viewer.match.update.is_whole && { whole: 1 }) }),
+    onAnswer(update) {
+      if (!update.header) return viewer.receive(update);
+      mount(update, { isLive: true }); // A person's match is over, and all of it can now be shown.
+      return viewer.seek(Infinity);
+    },
+    onFailure: (problem) => viewer.disconnect(problem),
+    pause: () => (viewer.match.isUnderWay ? POLL_MILLISECONDS.live : POLL_MILLISECONDS.idle),
+  });
 }
 
 function showReport() {
-  const canOpen = (key) => packed === null || Object.hasOwn(packed, key);
-  const page = data.improvement ? improvementPage(data, canOpen) : new Report(data, canOpen).page();
-  let scrolled = 0;
-  const route = async () => {
-    const match = address.read().get("match");
-    if (viewer && viewer.match === match) return viewer.open(false);
-    viewer?.pause();
-    if (page.isConnected) scrolled = scrollY;
+  let [report, problem] = [data, null];
+  let [page, back, scrolled, width] = [null, "#", 0, innerWidth];
+  const isShown = () => !address.read().has("match");
+
+  function draw() {
+    const fresh = (report.improvement ? improvementPage : reportPage)(report, problem);
+    page = page ? showAgain(page, fresh) : html("div", { class: "page" }, fresh);
+    if (!page.isConnected) show(root, page);
+    document.title = page.querySelector("h1").textContent;
+  }
+
+  async function route(event) {
+    const key = address.read().get("match");
+    if (viewer && viewer.key === key) return viewer.open();
+    viewer?.playback.pause();
     viewer = null;
-    if (match === null) {
-      document.title = show(root, page).querySelector("h1").textContent;
+    if (page?.isConnected) [back, scrolled] = [new URL(event.oldURL).hash || "#", scrollY];
+    if (key === null) {
+      draw();
       return scrollTo(0, scrolled);
     }
     try {
-      const update = await (packed ? unpackFrames(match) : fetchFrames({ match }));
-      if (address.read().get("match") === match) mount(update, { match }, false);
+      const update = await loadMatch(key);
+      update.header.players = withLooks(update.header.players, entrantLooks(report));
+      if (address.read().get("match") === key) mount(update, { key, back });
     } catch (error) {
-      show(root, html("div", { class: "page" }, card("This match cannot be opened", note(packed ? "It is not in this file." : error.message), html("a", { href: "#" }, "Back to the report"))));
+      show(root, html("div", { class: "page" }, card("This match cannot be opened", note(error.message), html("a", { href: back }, "Back to the report"))));
     }
     return scrollTo(0, 0);
-  };
+  }
+
+  function change(latest, latestProblem) {
+    // Drawing would close a list that the reader has open, so the next poll tries again.
+    const isChoosing = document.activeElement.matches("select") && latest.status === "playing";
+    if (isChoosing || (latest.version === report.version && latestProblem === problem)) return;
+    [report, problem] = [latest, latestProblem];
+    if (isShown()) draw();
+  }
+
   addEventListener("hashchange", route);
+  addEventListener("resize", () => { // How many columns a table has depends on the width.
+    if (innerWidth !== width && isShown()) draw();
+    width = innerWidth;
+  });
   route();
+  if (!isServed) return;
+  poll({
+    request: () => ask("/report", { version: report.version }),
+    onAnswer: (latest) => change(latest.kind ? latest : report, null),
+    onFailure: (said) => change(report, said ?? (report.status === "finished" ? null : "Not connected: this page no longer follows its folder.")),
+    pause: () => POLL_MILLISECONDS.report,
+  });
 }
 
-addEventListener("keydown", (event) => viewer?.press(event));
+restoreTheme();
+addEventListener("keydown", (event) => viewer && pressKey(viewer, event));
 if (data.kind === "match") showMatch();
 else showReport();

@@ -1,10 +1,13 @@
-// Life over time, and the play-by-play. Both are ways to find a moment and go to it.
+// Life over time. It is also a way to find a moment and go to it.
+
+import { show, svg } from "./dom.js";
+import { dash, tint, token } from "./looks.js";
+import { isIncident } from "./match.js";
+import { ticks } from "./plots.js";
 
 const MOST_POINTS = 600;
-const LINES_SHOWN = 60;
-const isIncident = (frame) => frame.effects.some(([kind]) => kind === "death") || frame.decisions.some((made) => made.is_bad);
 
-class LifeChart {
+export class LifeChart {
   constructor(header, seek) {
     this.header = header;
     this.frames = [];
@@ -41,8 +44,8 @@ class LifeChart {
       const tag = at(end);
       const isCovered = () => ends.some(([x, other]) => Math.abs(x - tag[0]) < 13 && Math.abs(other - tag[1]) < 13);
       for (let nudges = 0; nudges < 3 && isCovered(); nudges++) tag[0] -= 15;
-      ends.push([...tag, index]);
-      return svg("polyline", { points: [...points, at(end)].join(" "), style: tint(index), "stroke-dasharray": DASHES[index % DASHES.length] });
+      ends.push([...tag, player]);
+      return svg("polyline", { points: [...points, at(end)].join(" "), style: tint(player), "stroke-dasharray": dash(player) });
     });
     const incidents = new Set(frames.flatMap((frame, step) => (isIncident(frame) ? Math.round(this.x(step)) : [])));
     this.cursor = svg("line", { class: "cursor", y1: 4, y2: height - 18 });
@@ -54,7 +57,7 @@ class LifeChart {
         svg("text", { class: "tick", x: this.x(turn && frames.findLastIndex((frame) => frame.turn <= turn)), y: height - 7 }, String(turn))),
       [...incidents].map((x) => svg("path", { class: "incident", d: `M${x} ${height - 22}l3 5h-6z` })),
       this.cursor, lines,
-      ends.map(([x, level, index]) => svg("g", { transform: `translate(${x} ${level}) scale(.72)` }, token(index, this.header.players[index].symbol, 13))));
+      ends.map(([x, level, player]) => svg("g", { transform: `translate(${x} ${level}) scale(.72)` }, token(player, player.symbol, 13))));
     this.mark(this.index ?? 0);
   }
 
@@ -62,19 +65,4 @@ class LifeChart {
     this.index = index;
     this.cursor?.setAttribute("transform", `translate(${this.x(index)})`);
   }
-}
-
-// The newest first, and nothing that is still to come.
-function playByPlay(frames, players, calls, index, seek) {
-  const lines = [];
-  for (let step = index; step > 0 && lines.length < LINES_SHOWN; step--) {
-    const frame = frames[step];
-    const line = (text, kind) => html("li", { class: `${kind} ${step === index ? "now" : ""}` },
-      html("button", { onclick: () => seek(step) }, html("span", { class: "turn" }, String(frame.turn)), html("span", {}, text)));
-    if (calls.has(step)) lines.push(line(calls.get(step), "call"));
-    lines.push(...frame.told.toReversed().map((text) => line(text, "")));
-    const mistakes = frame.decisions.filter((made) => made.mistake && !made.why); // The game tells of invalid replies itself.
-    lines.push(...mistakes.map((made) => line(`Mistake: ${players[made.player].id} ${made.mistake}.`, "bad")));
-  }
-  return lines.length ? html("ol", { class: "log" }, lines) : note("Nothing to report yet.");
 }

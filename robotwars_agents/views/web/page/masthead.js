@@ -1,0 +1,17 @@
+// The top of every page: its title, and any notice of a run that is not finished.
+
+import { html, note } from "./dom.js";
+import { iconButton } from "./icons.js";
+import { toggleTheme } from "./theme.js";
+
+export function masthead(title, particulars, ...controls) {
+  return html("header", { class: "masthead" },
+    html("div", {}, html("h1", {}, title), note(particulars.filter(Boolean).join(" · "))),
+    html("div", { class: "row" }, controls, iconButton("theme", "Light or dark", toggleTheme)));
+}
+
+export const notice = (...lines) =>
+  html("section", { class: "notice", role: "status" }, lines.map((line) => line && html("p", {}, line)));
+
+export const stopNotice = (reason, resume, progress) =>
+  notice([html("strong", {}, "Stopped: "), `${reason}.`], progress, resume && ["To resume: ", html("code", {}, resume)]);

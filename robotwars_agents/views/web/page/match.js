@@ -1,0 +1,56 @@
+// What has been received of a match, and the questions that the page asks of it.
+
+export const decisionOf = (frame, player) => frame.decisions.find((made) => made.player === player);
+
+// The players who die or go wrong in a frame.
+export const playersInTrouble = (frame) => [
+  ...frame.effects.filter(([kind]) => kind === "death").map(([, player]) => player),
+  ...frame.decisions.filter((made) => made.is_bad).map((made) => made.player),
+];
+export const isIncident = (frame) => playersInTrouble(frame).length > 0;
+
+// The invalid replies after which the player was asked again.
+export const refusedReplies = (made) => (made.replies ?? []).slice(0, -1).filter((reply) => reply.invalid);
+
+export class Match {
+  constructor(header, isLive) {
+    Object.assign(this, { header, isLive, frames: [], comments: new Map(), update: {} });
+  }
+
+  get last() {
+    return this.frames.length - 1;
+  }
+
+  get isUnderWay() {
+    return this.isLive && this.update.state === "playing";
+  }
+
+  // Gives the comments that are new.
+  receive(update) {
+    const unpack = (board) => { board.territory = this.territory = board.territory ?? this.territory; };
+    for (const frame of update.frames) {
+      for (const made of frame.decisions) if (made.knew) unpack(made.knew);
+      unpack(frame.board);
+      this.frames.push(frame);
+    }
+    const comments = update.commentary.filter(({ step }) => !this.comments.has(step));
+    for (const { step, text } of comments) this.comments.set(step, text);
+    this.update = update;
+    return comments;
+  }
+
+  // The first frame after `start` that passes the test, going forwards or backwards.
+  find(start, by, test) {
+    for (let index = start + by; this.frames[index]; index += by) if (test(this.frames[index])) return index;
+    return null;
+  }
+
+  latestDecision(player, index) {
+    const found = this.find(index + 1, -1, (frame) => decisionOf(frame, player));
+    return found === null ? null : { turn: this.frames[found].turn, made: decisionOf(this.frames[found], player) };
+  }
+
+  latestComment(index) {
+    return this.comments.get([...this.comments.keys()].findLast((step) => step <= index));
+  }
+}

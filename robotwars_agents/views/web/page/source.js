@@ -1,0 +1,46 @@
+// Where the page's data comes from: the document itself, and the server if there is one.
+
+const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
+const packed = embedded("packed");
+const PATIENCE_MILLISECONDS = 10_000;
+
+export const data = embedded("data");
+export const isServed = packed === null;
+export const canOpen = (key) => isServed || Object.hasOwn(packed, key);
+
+// What the server says when it cannot read its folder.
+export class Refusal extends Error {}
+
+export async function ask(path, query) {
+  const response = await fetch(`${path}?${new URLSearchParams(query)}`);
+  const server = response.headers.get("Server-Id");
+  if (server && server !== data.server) { // Another command has this port now, such as a resume.
+    location.reload();
+    return new Promise(() => {}); // Its answer is not for this page.
+  }
+  const body = await response.json();
+  if (!response.ok) throw new Refusal(body);
+  return body;
+}
+
+// Says whether the reply arrived. A 409 means that its question had been answered already.
+export async function sendAnswer(number, reply) {
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ number, reply }) };
+  const response = await fetch("/answer", { ...request, signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) }).catch(() => null);
+  return Boolean(response?.ok || response?.status === 409);
+}
+
+export function loadMatch(key) {
+  if (isServed) return ask("/reel", { match: key });
+  if (!canOpen(key)) return Promise.reject(new Refusal("It is not in this file."));
+  const bytes = Uint8Array.from(atob(packed[key]), (character) => character.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+// Asks again and again, and never gives up, since a resume may bring the server back.
+export async function poll({ request, onAnswer, onFailure, pause }) {
+  for (;;) {
+    await request().then(onAnswer, (error) => onFailure(error instanceof Refusal ? error.message : null));
+    await new Promise((resolve) => setTimeout(resolve, pause()));
+  }
+}
