@@ -1,4 +1,5 @@
 import gc
+import multiprocessing
 import os
 import signal
 import socket
@@ -57,7 +58,9 @@ def write(home):
 
 @pytest.fixture
 def rwars(home, tmp_path):
-    return Command(home, tmp_path / "logs")
+    yield Command(home, tmp_path / "logs")
+    for left in multiprocessing.active_children():  # After a failure, pytest would wait for it.
+        left.kill()
 
 
 @pytest.fixture

@@ -82,7 +82,7 @@ export class MatchList {
     return html("tr", {},
       html("td", {}, watchLink(match.key, "Watch", `Watch ${this.round.toLowerCase()} ${match.round}`)),
       html("td", { "data-label": this.round }, round),
-      html("td", { class: "seats" }, match.players.map(seat)),
+      html("td", { class: "seats" }, (match.puzzle ? fitting : match.players).map(seat)),
       html("td", {}, match.ending.replace(/[-_]/g, " "), !match.counted && html("small", {}, " (not scored)")),
       html("td", { "data-label": "Turns" }, whole(match.turns)),
       html("td", { "data-label": "Invalid" }, whole(fitting.reduce((sum, { invalid }) => sum + invalid, 0))));

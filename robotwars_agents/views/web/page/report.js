@@ -12,7 +12,7 @@ import { costCard, scoresCard } from "./plots.js";
 import { puzzleCards } from "./puzzles.js";
 import { balanceCard, effectsCard, faithfulnessCard, matchupsCard, rivalsOf, styleCard } from "./scorecards.js";
 
-const RIVALS_IN_HALF_A_PAGE = 5;
+const RIVALS_IN_HALF_A_PAGE = 4;
 
 const isComparison = (report) => "verdict" in report;
 const scorecardsOf = (report) => (isComparison(report) ? [report.a, report.b] : report.leaderboard);

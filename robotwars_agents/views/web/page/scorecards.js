@@ -19,7 +19,7 @@ export function matchupsCard(entrants, onChoose) {
   };
   const heatMap = (rivals) =>
     table("heat even", ["", ...rivals], entrants.map((each) => html("tr", {}, rowHead(who(each)), rivals.map((rival) => cell(each, rival)))));
-  return card("Matchups", inTablesThatFit(rivalsOf(entrants), 64, heatMap), note("Each row's score against each column. Click one for its matches."));
+  return card("Matchups", inTablesThatFit(rivalsOf(entrants), 74, heatMap), note("Each row's score against each column. Click one for its matches."));
 }
 
 export function styleCard(entrants, figures) {

@@ -56,7 +56,8 @@ export class Stage {
   drawCaption(place) {
     const [{ index, followed, seesAll }, { frames, last, update, isUnderWay, comments }] = [place, this.match];
     const [isAtEnd, own] = [index === last, this.ownView(place)];
-    const when = (isAtEnd && update.question?.when) || (index ? `Turn ${frames[index].turn}` : "The start");
+    const asked = isAtEnd && update.question && (update.question.when || `Turn ${frames[index].turn + 1}`);
+    const when = asked || (index ? `Turn ${frames[index].turn}` : "The start");
     show(this.when, when, index > 0 && !isUnderWay && html("small", {}, ` of ${frames[last].turn}`));
     this.switch.hidden = followed === null || !update.is_whole;
     show(this.summary, isAtEnd && update.summary).hidden = !this.switch.hidden;
