@@ -9,6 +9,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.command import until
 
+MARKUP = "</script><img src=x onerror=alert(1)><!--"
+
 _QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
 
 
@@ -43,6 +45,15 @@ def page(chromium):
     assert trouble == []
 
 
+def caption(page):
+    return page.locator(".caption h2")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
 def address_of(running):
-    until(lambda: running.has_said("Open http"))
+    until(lambda: running.has_said("Open http") or running.has_said("error: "))
+    assert running.has_said("Open http"), running.said()
     return re.search(r"http://\S+", running.said())[0]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import records
-from tests.support.provider import deterministic, error
+from tests.support.provider import completion, deterministic, error
 
 pytestmark = pytest.mark.slow  # Each starts a process that imports LiteLLM afresh.
 
@@ -75,6 +75,28 @@ def test_its_cap_covers_the_whole_match_across_resumes(rwars, provider):
     rwars("run", *flags, "--announcer", "--max-calls", 2, "--out", "out", stdin=b"STAY\n" * 6)
     assert len(calls()) == 2
     records.rewrite("out", records.lines("out")[:7])
-    rwars.env["RWARS_MODEL"] = "openai/m"
     done = rwars("resume", "out", "--announcer", stdin=b"STAY\n" * 6)
     assert done.code == 0 and len(calls()) == 2 and "cap of 2 calls" in done.err
+
+
+def test_a_new_one_joins_a_resumed_match_on_the_warriors_model(rwars, match, provider):
+    calls = with_announcer(provider, lambda call: "Wow!")
+    rwars(*match("--max-calls", 3))
+    done = rwars("resume", "out", "--announcer", "--max-calls", 99)
+    assert "The announcer is on openai/gpt-4o-mini." in done.err
+    assert {call.body["model"] for call in calls()} == {"gpt-4o-mini"}
+
+
+def test_it_says_before_it_downloads_a_model(rwars, home):
+    rwars.env |= {"HF_HOME": str(home), "HF_HUB_CACHE": str(home), "HF_HUB_OFFLINE": "1"}
+    bots = "-w", "bot:random", "-w", "bot:random", "--max-turns", 1
+    done = rwars.cold("run", *bots, "--game", "botbattle", "--announcer")
+    assert "is on local/smollm2-360m, and first downloads 724 MB." in done.err
+    assert "its warriors are for" not in done.err
+
+
+def test_one_that_is_always_cut_off_is_given_up_on(rwars, match, provider):
+    calls = with_announcer(provider, lambda call: completion("<think>Hm", finish_reason="length"))
+    done = rwars(*match("--model", "openai/m", "--announcer", turns=8))
+    [warning] = done.lines("warning: the announcer has stopped")
+    assert "were cut off before any comment" in warning and len(calls()) == 3

@@ -1,41 +1,18 @@
-"""The page in a real browser."""
+"""A recorded match in a real browser."""
 
 import re
-import signal
-import threading
-from dataclasses import astuple
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from robotwars_agents import evaluate, play
-from tests.support import coaching, records
-from tests.support.browser import address_of, chromium, page  # noqa: F401
-from tests.support.command import until
-from tests.support.playthroughs import playthrough
+from tests.support import records
+from tests.support.browser import MARKUP, button, caption
+from tests.support.own_games import CONNECT_FOUR, NIM
+from tests.support.players import Scripted
 from tests.support.provider import Say
 
 pytestmark = pytest.mark.slow
-
-MARKUP = "</script><img src=x onerror=alert(1)><!--"
-
-
-@pytest.fixture
-def shared(rwars, page):
-    def shared(folder="out", place=""):
-        assert rwars("view", folder, "--html", f"{folder}.html").code == 0
-        page.goto(f"{Path(f'{folder}.html').absolute().as_uri()}#{place}")
-
-    return shared
-
-
-def caption(page):
-    return page.locator(".caption h2")
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_playing_stepping_scrubbing_and_the_address(shared, page):
@@ -142,41 +119,6 @@ def test_names_personalities_and_replies_stay_text(rwars, shared, page, write, p
     assert page.locator("img").count() == 0
 
 
-def test_an_evaluations_report_and_its_matches(rwars, page, provider):
-    arguments = "-w", "bot:hunter", "-w", "bot:idle", "--matches", 30, "--out", "out", "--json"
-    best = rwars("eval", *arguments).json["leaderboard"][0]
-    Path("out/summary.json").unlink()  # As after a kill.
-    running = rwars.start("view", "out")
-    page.goto(address_of(running))
-    low, high = best["interval"]
-    expect(page.locator(".score:not(.scale)").first).to_contain_text(
-        f"hunter{best['score']:.2f} {low:.2f}–{high:.2f}"
-    )
-    expect(page.locator(".heat button")).to_have_count(10)
-    expect(page.locator(".profile").first).to_contain_text("Shots that hit")
-    expect(page.locator("main")).to_contain_text("1 to 25 of 60")
-    page.get_by_title("idle against sniper").click()
-    expect(page.locator("main")).to_contain_text("1 to 6 of 6")
-    page.get_by_role("link", name="Watch").last.click()
-    page.locator(".board").wait_for()
-    page.keyboard.press("End")
-    expect(page.locator(".players")).to_contain_text("sniper")
-    page.go_back()
-    expect(page.locator("main")).to_contain_text("1 to 6 of 6")
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.wait_for_function("() => document.documentElement.scrollWidth === 360")
-    running.signal(signal.SIGINT)
-    assert running.wait().code == 0 and not Path("out/summary.json").exists()
-
-
-def test_a_report_marks_what_known_bots_score(shared, page):
-    report = evaluate("bot:idle", suite="hard", matches=8, out="out")
-    shared()
-    marks = [f"{bot} {score:.2f}" for bot, score in report.references.items()]
-    expect(page.locator(".reference")).to_have_text(marks)
-    expect(page.locator(".track u")).to_have_count(2)
-
-
 def test_a_warriors_notes_are_shown_as_text(rwars, shared, page, write, provider):
     write("w.md", "---\nmodel: openai/m\nnotes: 99\n---\nPlan.")
     provider.script = lambda call: f"Notes: {MARKUP}\nSTAY" if call.turn == 1 else "STAY"
@@ -185,176 +127,95 @@ def test_a_warriors_notes_are_shown_as_text(rwars, shared, page, write, provider
     expect(page.locator(".inspector pre").first).to_have_text(MARKUP)
 
 
-def test_going_back_is_not_undone_by_a_match_that_is_still_drawing(shared, page):
-    evaluate(["bot:idle"], against=["bot:idle"], matches=1, max_turns=5, out="out")
-    shared()
-    page.get_by_role("link", name="Watch").click()
-    expect(page).to_have_url(re.compile("turn=0"))
-    page.wait_for_function("() => Date.now() - address.last > 400")
-    # This comes after the address has changed, and before the page hears of it.
-    page.evaluate("addEventListener('popstate', () => viewer.seek(1))")
-    page.go_back()
-    expect(page.locator("main")).to_contain_text("1 to 1 of 1", timeout=10_000)
+def says(*replies):
+    """A player that gives these replies in turn, and then stays."""
+    return lambda view: replies[view.turn - 1] if view.turn <= len(replies) else "STAY"
 
 
-def test_a_tournaments_filters_look_at_every_seat(shared, page):
-    evaluate(
-        ["bot:idle", "bot:hunter", "bot:ghost"],
-        suite="tournament",
-        matches=4,
-        max_turns=5,
-        out="out",
-    )
-    shared()
-    page.get_by_label("Any opponent").select_option("hunter")
-    expect(page.locator("main")).to_contain_text("1 to 4 of 4")
+def test_past_its_death_a_followed_player_gets_the_board_of_that_turn(shared, page):
+    players = {"rash": says("ATTACK -1,-1 1"), "a": says(), "b": says()}
+    play(players, life=1, max_turns=3, out="out")
+    shared(place="turn=3&warrior=rash")
+    expect(caption(page)).to_have_text("Turn 3 of 3")
+    expect(page.locator(".piece title")).to_have_text(["a", "b"])
+    expect(button(page, "Whole board")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator(".players .out .action")).to_have_text("ATTACK -1,-1 1")
+    expect(page.locator(".players .rank")).to_have_text(["Rank 3", "Rank 1", "Rank 1"])
+    expect(page.locator(".bad", has_text="Rank")).to_have_count(0)
 
 
-def test_a_comparisons_report(rwars, shared, page, write, provider):
-    provider.script = lambda call: "STAY" if "calm" in call.system else "ATTACK 99,99 20"
-    a = write("a.md", "---\nexpect: {stay: {min: 0.5}}\n---\nYou are very wild indeed.")
-    b = write("b.md", "---\ntemperature: 0.2\n---\nYou are calm indeed.")
-    more = "--against", "bot:idle", "--life", 20, "--max-turns", 5, "--model", "openai/gpt-4o-mini"
-    result = rwars("ab", a, b, *more, "--out", "out", "--json").json
-    shared()
-    expect(page.locator(".headline h2")).to_have_text("B: b is better")
-    assert [page.locator(f".diff {tag}").text_content().strip() for tag in ("del", "ins")] == [
-        "very wild",
-        "calm",
-    ]
-    expect(page.locator("main")).to_contain_text(
-        re.compile("temperature: unset → 0.2.*Dollars a match.*broken", re.S)
-    )
-    narrowing = page.evaluate("data.narrowing")
-    assert len(narrowing) == result["pairs"]
-    assert narrowing[-1] == pytest.approx([result["difference"], *result["interval"]], abs=1e-4)
-    expect(page.locator(".band")).to_be_visible()
+@pytest.mark.parametrize(("direction", "angle"), [("north", -90), ("east", 0), ("west", 180)])
+def test_its_own_view_has_the_chosen_move_whatever_came_of_it(shared, page, direction, angle):
+    play({"me": says(f"MOVE {direction}"), "it": says()}, width=2, height=1, max_turns=1, out="out")
+    shared(place="turn=1&warrior=me")
+    expect(page.locator(".effect.step > g")).to_have_attribute("transform", f"rotate({angle})")
+    expect(page.locator(".board .trail")).to_have_count(0)
+    expect(page.locator(".legend")).to_contain_text("Chosen move")
 
 
-def test_a_late_visitor_sees_it_all_and_hears_the_announcer(rwars, page, match, provider):
-    gate = threading.Event()
+def test_its_own_view_has_no_more_than_the_brief_prompt_told(shared, page):
+    players = {"me": Scripted(), **{f"r{n}": "bot:idle" for n in range(5)}}
+    play(players, max_turns=5, out="out")
+    shared(place="turn=5&warrior=me")
+    expect(page.locator(".board .owned")).to_have_count(6)
+    setup, *rest = records.lines("out")
+    setup["players"][0]["edition"] = "brief"
+    records.rewrite("out", [setup, *rest])
+    shared(place="turn=5&warrior=me")
+    expect(page.locator(".board .owned")).to_have_count(1)
+    expect(page.locator(".board .mark")).to_have_text(["!"] * 3)
 
+
+def test_a_reply_that_was_asked_for_again_is_an_incident(rwars, shared, page, match, provider):
     def script(call):
-        if "commentate" in call.system:
-            return f"{MARKUP} {call.report.splitlines()[0]}"
-        return (call.turn < 4 or gate.wait()) and "STAY"
+        is_first_try = [each.key for each in provider.calls].count(call.key) == 1
+        return "fly" if call.key == ("bob", 3) and is_first_try else "STAY"
 
     provider.script = script
-    running = rwars.start(*match("--model", "openai/m", "--announcer", "--browser", turns=5))
-    url = address_of(running)
-    until(lambda: running.has_said("Announcer, turn 3"))
-    page.add_init_script("spoken = []; speechSynthesis.speak = (words) => spoken.push(words.text)")
-    page.goto(url)
-    expect(page.locator(".state")).to_have_text("Live")
-    expect(caption(page)).to_have_text("Turn 3")
-    expect(page.locator(".log .call")).to_have_count(3)
-    assert page.evaluate("spoken") == []
-    button(page, "Voice").click()
-    assert page.evaluate("spoken") == [f"{MARKUP} Turn 3."]
-    gate.set()
-    expect(page.locator(".summary")).to_contain_text("Nobody wins")
-    expect(page.locator(".announcer")).to_have_text(f"{MARKUP} Turn 5.")
-    assert running.wait().json["turns"] == 5
-    page.keyboard.press("Home")
-    expect(caption(page)).to_have_text("The start")
+    rwars(*match("--reask", 1))
+    shared(place="warrior=ann")
+    page.keyboard.press("n")
+    expect(page.locator(".inspector h2")).to_contain_text("bob, turn 3")
+    expect(page.locator(".refused")).to_contain_text("Invalid (unparsable)")
+    expect(page.locator(".players .bad")).to_have_text("1 invalid, then STAY")
+    expect(page.locator(".log .bad")).to_contain_text("bob gives an invalid reply")
 
 
-def test_a_person_plays_by_clicking(rwars, page):
-    arguments = "-w", "human", "-w", "bot:idle", "--seed", 1, "--max-turns", 9, "--out", "out"
-    running = rwars.start("run", *arguments, "--browser")
-    page.goto(address_of(running))
-    start = records.lines("out")[0]["start"]["robots"]
-    button(page, "Move").click()
-    expect(page.locator(".piece")).to_have_count(1)
-    assert 3 <= page.locator(".target").count() <= 8
-    page.locator(".target").first.click()
-    expect(caption(page)).to_have_text("Turn 2 of 9")
-    page.keyboard.press("Home")
-    button(page, "It is your move: go to the present").click()
-    page.keyboard.press("1")
-    expect(page.locator(".summary")).to_have_text("")
-    page.keyboard.press("Escape"), page.keyboard.press("ArrowLeft"), page.keyboard.press("End")
-    button(page, "Defend").click()
-    assert page.get_by_label("Points").get_attribute("max") == "99"
-    page.get_by_label("Points").fill("7")
-    button(page, "DEFEND 7").click()
-    for _ in range(2):
-        button(page, "Attack").click()
-        button(page, start["idle"]["at"]).click()
-        button(page, f"ATTACK {start['idle']['at']} 98").click()
-    expect(page.locator(".summary")).to_have_text("human wins on turn 4.")
-    page.keyboard.press("Home")
+def test_the_panels_stay_put_and_a_prompt_keeps_its_keys(shared, page):
+    rambler = Scripted(script=lambda said: "Hm.\n" * 200 * ("Turn 2 " in said[-1].text) + "STAY")
+    play({"me": rambler, "it": "bot:idle"}, max_turns=3, out="out")
+    shared(place="turn=1&warrior=me")
+    before = page.locator(".history").bounding_box()
+    page.keyboard.press("ArrowRight")
+    assert page.locator(".history").bounding_box() == before
+    reply = page.locator(".inspector pre").first
+    reply.focus()
+    page.keyboard.press(" "), page.keyboard.press("End")
+    page.wait_for_function("() => document.activeElement.scrollTop > 1000")
+    expect(caption(page)).to_have_text("Turn 2 of 3")
+    expect(button(page, "Play")).to_be_visible()
+
+
+def test_enter_keeps_the_focus_and_a_reload_keeps_the_view_and_the_theme(shared, page):
+    play(["bot:idle"] * 2, max_turns=5, out="out")
+    shared(place="turn=5&warrior=idle")
+    for control in button(page, "Whole board"), page.locator(".log button").first:
+        control.press("Enter")
+        expect(control).to_be_focused()
+    expect(page).to_have_url(re.compile("turn=3&warrior=idle&board=whole$"))
+    button(page, "Light or dark").click()
+    page.reload()
     expect(page.locator(".piece")).to_have_count(2)
-    assert running.wait().code == 0
-    made = [
-        step["decisions"]["human"]["action"].split()[0] for step in records.lines("out", "step")
-    ]
-    assert made == ["MOVE", "DEFEND", "ATTACK", "ATTACK"]
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
 
 
-def test_every_kind_of_rock_war_choice_can_be_clicked(shared, page):
-    play(["bot:random"] * 2, game="rockwar", max_turns=1, out="out")
-    shared()
-    questions = {}
-    for game, state, decisions, *_ in (
-        step for seed in range(8) for step in playthrough("rockwar", seed)
-    ):
-        choices = list(game.choices(game.observe(state, *decisions)))
-        for choice in choices:
-            kind = re.sub("[0-9]", "", choice.reply)
-            questions[kind] = [
-                list(map(astuple, choices)),
-                choice.reply,
-                choice.picks,
-            ]
-    assert len(questions) >= 15
-    clicking = """([choices, reply, picks]) => {
-      let sent = null;
-      const chooser = new Chooser(viewer.board, (number, text) => { sent = text; });
-      chooser.ask({ number: 1, player: "p", choices });
-      while (!sent) {
-        const pick = picks[chooser.picked.length] ?? reply;
-        const control = [chooser.node, viewer.board.node]
-          .flatMap((part) => [...part.querySelectorAll("button, .target")])
-          .find((each) => (each.ariaLabel ?? each.textContent) === String(pick));
-        control.dispatchEvent(new Event("click"));
-      }
-      return sent;
-    }"""
-    for choices, reply, picks in questions.values():
-        assert page.evaluate(clicking, [choices, reply, picks]) == reply
-
-
-def test_a_finding_opens_its_turn_where_the_mistake_is_marked(shared, page):
-    def careless(view):
-        return "ATTACK 99,99 1" if view.turn == 3 else "STAY"
-
-    evaluate(careless, against=["bot:idle"], matches=1, max_turns=5, out="out")
-    shared()
-    expect(page.locator(".findings")).to_contain_text("shot off the board")
-    page.get_by_role("link", name="turn 3").click()
-    expect(page.locator(".verdict.bad")).to_contain_text("A mistake: it shot off the board.")
-    expect(page.locator(".log .bad")).to_have_text("3Mistake: careless shot off the board.")
-    expect(page.locator(".life .incident")).to_have_count(1)
-
-
-def test_a_wrong_answer_to_a_puzzle_opens_at_its_position(shared, page):
-    evaluate("bot:idle", suite="puzzles", matches=6, out="out")
-    shared()
-    expect(page.locator(".headline h2")).to_have_text("idle gets 1 of 6 puzzles right")
-    page.get_by_role("link", name="news-1").click()
-    expect(page.locator("main")).to_contain_text("STAY is wrong. Right: ATTACK")
-
-
-def test_an_improvement_shows_its_drafts_as_text_and_its_confirmation(
-    rwars, shared, page, provider, write
-):
-    provider.script = coaching.script(lambda report: f"{coaching.PLAN} {MARKUP[:-4]}")
-    more = "--against", "bot:idle", "--max-turns", 5, "--max-calls", 2000, "--out", "out"
-    rwars("improve", f"{write('w.md', coaching.FLAWED)}@openai/m", *more)
-    shared()
-    expect(page.locator(".headline h2").first).to_have_text("Draft 1 is better than the original")
-    expect(page.locator(".draft[open]")).to_contain_text("In selection")
-    assert "onerror" in "".join(page.locator(".draft[open] ins").all_text_contents())
-    page.get_by_role("link", name="Watch").first.click()
-    page.locator(".board").wait_for()
+def test_a_game_of_your_own_is_drawn_or_shown_as_text(shared, page, write):
+    result = play(["bot:random"] * 2, game=CONNECT_FOUR, out="out")
+    shared("out", "turn=99", "--game", CONNECT_FOUR)
+    expect(page.locator(".piece")).to_have_count(result.turns)
+    expect(page.locator(".word")).to_have_text(list("1234567"))
+    play(["bot:random"] * 2, game=write("nim.py", NIM), out="nim")
+    shared("nim", "turn=1", "--game", "nim.py")
+    expect(page.locator(".position")).to_contain_text('"moves": 1')
+    page.keyboard.press("1")
+    expect(page.locator(".position")).not_to_contain_text("moves")

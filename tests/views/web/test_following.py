@@ -1,0 +1,107 @@
+"""Served pages follow a folder as it is played, stopped, killed and resumed."""
+
+import re
+import signal
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import records
+from tests.support.browser import MARKUP, address_of, button, caption
+from tests.support.command import until
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_late_visitor_sees_it_all_and_hears_the_announcer(rwars, page, match, provider):
+    gate = threading.Event()
+
+    def script(call):
+        if "commentate" in call.system:
+            return f"{MARKUP} {call.report.splitlines()[0]}"
+        return (call.turn < 4 or gate.wait()) and "STAY"
+
+    provider.script = script
+    running = rwars.start(*match("--model", "openai/m", "--announcer", "--browser", turns=5))
+    url = address_of(running)
+    until(lambda: running.has_said("Announcer, turn 3"))
+    page.add_init_script("spoken = []; speechSynthesis.speak = (words) => spoken.push(words.text)")
+    page.goto(url)
+    expect(page.locator(".state")).to_have_text("Live")
+    expect(caption(page)).to_have_text("Turn 3")
+    expect(page.locator(".log .call")).to_have_count(3)
+    assert page.evaluate("spoken") == []
+    button(page, "Voice").click()
+    assert page.evaluate("spoken") == [f"{MARKUP} Turn 3."]
+    gate.set()
+    expect(page.locator(".summary")).to_contain_text("Nobody wins")
+    expect(page.locator(".announcer")).to_have_text(f"{MARKUP} Turn 5.")
+    assert running.wait().json["turns"] == 5
+    page.keyboard.press("Home")
+    expect(caption(page)).to_have_text("The start")
+
+
+def test_a_report_is_stopped_then_playing_then_finished(rwars, served, page, write, provider):
+    gate = threading.Event()
+    provider.script = lambda call: (len(provider.calls) < 5 or gate.wait()) and "STAY"
+    flags = "--model", "openai/m", "--matches", 6, "--max-turns", 1, "--concurrency", 1
+    rwars("eval", "-w", write("w.md", "Rest."), *flags, "--max-calls", 3, "--out", "out")
+    served("view", "out")
+    expect(page.locator(".notice p")).to_have_text(
+        [
+            "Stopped: the cap of 3 calls is reached.",
+            re.compile("[0-3] of 6 matches scored."),
+            "To resume: rwars-agents resume out --max-calls 6",
+        ]
+    )
+    resumed = rwars.start(*page.locator(".notice code").text_content().split()[1:])
+    expect(page.locator(".notice")).to_contain_text("Still playing")
+    expect(page.locator("body")).not_to_contain_text("Stopped")
+    gate.set()
+    assert resumed.wait().code == 0
+    expect(page.locator(".headline h2")).to_have_text("w scores 0.50")
+    expect(page.locator(".notice")).to_have_count(0)
+    page.get_by_role("link", name="Watch").last.click()
+    expect(page.locator(".state")).to_have_text("Finished")
+
+
+def test_a_shared_file_names_only_the_last_part_of_its_folder(rwars, page, home, write, provider):
+    flags = "--model", "openai/m", "--max-calls", 1, "--out", home / "out"
+    rwars("eval", "-w", write("w.md", "Rest."), *flags)
+    rwars("view", home / "out", "--html", "page.html")
+    page.goto((home / "page.html").as_uri())
+    expect(page.locator(".notice code")).to_have_text("rwars-agents resume out --max-calls 2")
+
+
+def test_a_killed_match_is_not_live(rwars, served, page, match, provider):
+    provider.script = lambda call: (call.turn < 3 or provider.closing.wait()) and "STAY"
+    playing = rwars.start(*match())
+    until(lambda: len(provider.calls) == 9)
+    served("view", "out")
+    expect(page.locator(".state")).to_have_text("Live")
+    playing.signal(signal.SIGKILL)
+    expect(page.locator(".state")).to_have_text("Stopped")
+    expect(page.locator(".notice p")).to_have_text(
+        ["Stopped: the process was ended.", "To resume: rwars-agents resume out"]
+    )
+
+
+def test_a_player_is_told_of_a_stop_and_plays_on_after_the_resume(
+    rwars, served, page, write, provider
+):
+    provider.script = lambda call: "Wow." if "commentate" in call.system else "STAY"
+    players = "-w", "human", "-w", write("w.md", "Rest."), "--model", "openai/m", "--max-turns", 3
+    running = served("run", *players, "--max-calls", 1, "--out", "out", "--browser", "--announcer")
+    button(page, "Stay").click()
+    expect(page.locator(".notice")).to_contain_text("Stopped: the cap of 1 call is reached.")
+    expect(button(page, "Stay")).to_have_count(0)
+    [printed] = running.wait().lines("Carry on with: ")
+    command = page.locator(".notice code").text_content()
+    assert printed.endswith(command) and re.search(
+        r"--browser \d+ --announcer --max-calls 2", command
+    )
+    rwars.start(*command.split()[1:])
+    expect(caption(page)).to_have_text("Turn 2 of 3")
+    button(page, "Stay").click()
+    until(lambda: len(records.lines("out", "step")) == 2)

@@ -1,0 +1,177 @@
+"""A person plays in a real browser."""
+
+import re
+from dataclasses import astuple
+
+import pytest
+from playwright.sync_api import expect
+
+from robotwars_agents import play
+from tests.support import records
+from tests.support.browser import address_of, button, caption
+from tests.support.own_games import NIM
+from tests.support.playthroughs import playthrough
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_person_plays_by_clicking(rwars, page):
+    arguments = "-w", "human", "-w", "bot:idle", "--seed", 1, "--max-turns", 9, "--out", "out"
+    running = rwars.start("run", *arguments, "--browser")
+    page.goto(address_of(running))
+    start = records.lines("out")[0]["start"]["robots"]
+    button(page, "Move").click()
+    expect(page.locator(".piece")).to_have_count(1)
+    assert 3 <= page.locator(".target").count() <= 8
+    page.locator(".target").first.click()
+    expect(caption(page)).to_have_text("Turn 2 of 9")
+    page.keyboard.press("Home")
+    button(page, "It is your move: go to the present").click()
+    page.keyboard.press("1")
+    expect(page.locator(".summary")).to_have_text("")
+    page.keyboard.press("Escape"), page.keyboard.press("ArrowLeft"), page.keyboard.press("End")
+    button(page, "Defend").click()
+    assert page.get_by_label("Points").get_attribute("max") == "99"
+    page.get_by_label("Points").fill("7")
+    button(page, "DEFEND 7").click()
+    for _ in range(2):
+        button(page, "Attack").click()
+        button(page, start["idle"]["at"]).click()
+        button(page, f"ATTACK {start['idle']['at']} 98").click()
+    expect(page.locator(".summary")).to_have_text("human wins on turn 4.")
+    page.keyboard.press("Home")
+    expect(page.locator(".piece")).to_have_count(2)
+    assert running.wait().code == 0
+    made = [
+        step["decisions"]["human"]["action"].split()[0] for step in records.lines("out", "step")
+    ]
+    assert made == ["MOVE", "DEFEND", "ATTACK", "ATTACK"]
+
+
+def test_every_kind_of_rock_war_choice_can_be_clicked(shared, page):
+    play(["bot:random"] * 2, game="rockwar", max_turns=1, out="out")
+    shared()
+    questions = {}
+    for game, state, decisions, *_ in (
+        step for seed in range(8) for step in playthrough("rockwar", seed)
+    ):
+        choices = list(game.choices(game.observe(state, *decisions)))
+        for choice in choices:
+            kind = re.sub("[0-9]", "", choice.reply)
+            questions[kind] = [
+                list(map(astuple, choices)),
+                choice.reply,
+                choice.picks,
+            ]
+    assert len(questions) >= 15
+    clicking = """([choices, reply, picks]) => {
+      let sent = null;
+      const chooser = new Chooser(viewer.board, (number, text) => (sent = text));
+      chooser.ask({ number: 1, player: "p", choices });
+      while (!sent) {
+        const pick = picks[chooser.picked.length] ?? reply;
+        const control = [chooser.node, viewer.board.node]
+          .flatMap((part) => [...part.querySelectorAll("button, .target")])
+          .find((each) => (each.ariaLabel ?? each.textContent) === String(pick));
+        control.dispatchEvent(new Event("click"));
+      }
+      return sent;
+    }"""
+    for choices, reply, picks in questions.values():
+        assert page.evaluate(clicking, [choices, reply, picks]) == reply
+
+
+DUEL = "run", "-w", "human", "-w", "bot:idle", "--seed", 1, "--out", "out", "--browser"
+
+
+def chosen():
+    return [step["decisions"]["human"]["action"] for step in records.lines("out", "step")]
+
+
+def test_a_double_click_or_a_held_key_plays_one_turn(served, page):
+    served(*DUEL)
+    button(page, "Stay").hover()
+    page.mouse.down(), page.mouse.up()
+    expect(caption(page)).to_have_text("Turn 2 of 500")
+    page.mouse.down(click_count=2), page.mouse.up(click_count=2)
+    button(page, "Stay").focus()
+    page.keyboard.down("Enter")
+    expect(caption(page)).to_have_text("Turn 3 of 500")
+    expect(button(page, "Stay")).to_be_focused()
+    page.keyboard.down("Enter"), page.keyboard.up("Enter")  # The second is a repeat.
+    button(page, "Defend").press("Enter")
+    expect(page.get_by_label("Points")).to_be_focused()
+    page.keyboard.press("Home"), page.keyboard.press("Tab"), page.keyboard.press(" ")
+    expect(caption(page)).to_have_text("Turn 4 of 500")
+    assert chosen() == ["STAY", "STAY", "DEFEND 1"]
+
+
+def test_a_failed_request_can_be_made_again(served, page):
+    served(*DUEL)
+    page.route("**/answer", lambda route: route.abort(), times=1)
+    button(page, "Stay").click()
+    expect(page.get_by_role("alert")).to_contain_text("did not reach the match")
+    page.route("**/reel*", lambda route: route.abort())
+    expect(page.locator(".notice")).to_contain_text("Not connected")
+    page.unroute("**/reel*")
+    button(page, "Stay").click()
+    expect(caption(page)).to_have_text("Turn 2 of 500")
+    expect(page.locator(".notice")).to_have_count(0)
+    assert chosen() == ["STAY"]
+
+
+def test_a_player_sees_who_is_out_and_their_own_shots_and_hits(served, page, write):
+    write("hitter.py", "def act(view): return f'ATTACK {open(\"at\").read()} 3'")
+    served(*DUEL, "-w", "bot:hitter.py", "--size", "4x4", "--life", 20)
+    start = records.lines("out")[0]["start"]["robots"]
+    button(page, "Attack").click()
+    button(page, start["idle"]["at"]).click()
+    button(page, f"ATTACK {start['idle']['at']} 20").click()
+    expect(caption(page)).to_have_text("Turn 2 of 500")
+    write("at", start["human"]["at"])
+    for turn in 3, 4:
+        button(page, "Attack").click()
+        button(page, start["idle"]["at"]).click()
+        page.locator(".chooser .primary").click()
+        expect(caption(page)).to_have_text(f"Turn {turn} of 500")
+    expect(page.locator(".players .out")).to_contain_text("idle")
+    expect(page.locator(".log")).to_contain_text(f"Your shot at {start['idle']['at']} hits.")
+    expect(page.locator(".log .now")).to_contain_text(["You are hit for 3.", "misses."])
+    expect(page.locator(".effect.hurt, .effect.shot")).to_have_count(2)
+    expect(page.locator(".piece")).to_have_count(1)
+
+
+def test_rock_war_draws_the_dots_that_it_speaks_of(served, page):
+    served("run", "--game", "rockwar", "-w", "human", "-w", "bot:random", "--seed", 1, "--browser")
+    for placed in 3, 4:
+        button(page, "Place").click()
+        page.locator(".target").first.click()
+        expect(page.locator(".piece")).to_have_count(placed)
+    expect(page.locator(".chooser")).to_contain_text("the group marked with dots")
+    expect(page.locator(".board .mark")).to_have_text(["•", "•"])
+    expect(page.locator(".legend")).to_contain_text("The group that acts")
+
+
+def test_bot_battle_offers_no_step_onto_a_rival(served, page):
+    players = "-w", "human", "-w", "bot:random", "--seed", 1
+    served("run", *players, "--game", "botbattle", "--size", "2x1", "--browser")
+    expect(page.locator(".chooser button")).to_have_text(["Attack", "Wait"])
+
+
+@pytest.mark.parametrize("size", [(800, 700), (360, 640)], ids=str)
+def test_the_move_is_above_the_fold_and_the_rules_stay_open(served, page, size):
+    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    served(*DUEL)
+    expect(button(page, "Defend")).to_be_in_viewport(ratio=1)
+    page.get_by_text("The rules").click()
+    button(page, "Stay").click()
+    expect(page.locator(".prompt")).to_contain_text("Turn 2 of 500")
+    expect(page.locator(".prompt details")).to_have_attribute("open", "")
+
+
+def test_a_game_of_your_own_shows_its_player_only_the_observation(served, page, write):
+    served("run", "--game", write("nim.py", NIM), "-w", "bot:random", "-w", "human", "--browser")
+    expect(caption(page)).to_have_text("Turn 2")
+    expect(page.locator(".position")).to_have_text(re.compile(r'^\{"left": \d\}$'))
+    button(page, "take 1").click()
+    expect(caption(page)).to_have_text("Turn 4")
