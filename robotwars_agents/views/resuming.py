@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from robotwars_agents.errors import command
-from robotwars_agents.models.limits import Limits, Spend
+from robotwars_agents.errors import TRACEBACK, Stop, command
+from robotwars_agents.evaluation.caveats import NO_VERDICT
 from robotwars_agents.pilots.entrant import Entrant
 
 
@@ -16,7 +16,18 @@ def resume_command(folder: Path, players: Iterable[Entrant], flags: Sequence[str
     return f"{command('resume', folder)} {shlex.join([*words, *flags])}".rstrip()
 
 
-def higher_caps(limits: Limits, spent: Spend) -> list[str]:
-    """The flags without which a run that has spent this much would stop again at once."""
-    reached = limits.cap_reached(spent)
-    return (reached.remedy or "").split() if reached else []
+def resume_hint(
+    folder: Path,
+    players: Sequence[Entrant],
+    reason: str | None,
+    cap: Stop | None,
+    flags: Sequence[str] = (),
+) -> str | None:
+    """The command for a run that is read from its folder, or None if no command would help.
+
+    `cap` is the stop that its caps would cause again at once.
+    """
+    is_final = any(words in (reason or "") for words in (NO_VERDICT, TRACEBACK))
+    if is_final or any(player.is_object for player in players):
+        return None
+    return resume_command(folder, players, [*flags, *((cap and cap.remedy) or "").split()])

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from robotwars_agents.views.resuming import higher_caps, resume_command
+from robotwars_agents.views.resuming import resume_hint
 from robotwars_agents.views.web.browser_player import BrowserPlayer
 from robotwars_agents.views.web.document import document
 from robotwars_agents.views.web.frames import Frames, Object
@@ -53,10 +53,9 @@ class MatchSite:
                 shown, update = self._whole, self._whole.since(frame if is_whole else 0)
             replay = shown.replay
             if update["state"] == "stopped" and not replay.setup.scored:  # Else it is only a part.
-                caps = higher_caps(replay.last_config.limits, replay.tally.spent)
-                update["resume"] = resume_command(
-                    named, replay.setup.players, [*self._flags, *caps]
-                )
+                cap = replay.last_config.limits.cap_reached(replay.tally.spent)
+                how = replay.setup.players, update["reason"], cap, self._flags
+                update["resume"] = resume_hint(named, *how)
         self.is_watched = True
         if update["state"] != "playing":
             self.end_was_seen.set()

@@ -4,14 +4,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from robotwars_agents.evaluation.caveats import NO_VERDICT
 from robotwars_agents.evaluation.comparison import intervals_by_pair
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.result_files import load_scores
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.views.formatting import settings_line
-from robotwars_agents.views.resuming import higher_caps, resume_command
+from robotwars_agents.views.resuming import resume_hint
 from robotwars_agents.views.web.diff import word_diff
 
 Object = dict[str, Any]
@@ -21,7 +20,7 @@ def report_data(design: Design, folder: Path, named: Path) -> Object:
     """All that the report page is sent. `named` is the folder as a command should name it."""
     game, (report, matches) = design.load_game(), load_scores(design, folder)
     kind, spent = kind_of(design), Spend(report["calls"], report["cost_usd"] or 0)
-    resume = resume_command(named, design.players, higher_caps(design.limits, spent))
+    resume = resume_hint(named, design.players, report["reason"], design.limits.cap_reached(spent))
     shown: Object = {
         "title": game.title,
         "report": report | {"out": None, "seed": str(design.seed)},
@@ -30,7 +29,7 @@ def report_data(design: Design, folder: Path, named: Path) -> Object:
         "settings": settings_line(game),
         "status": report["status"],
         "scheduled": kind.round_count * kind.round_size,
-        "resume": None if NO_VERDICT in (report["reason"] or "") else resume,
+        "resume": resume,
     }
     if "verdict" in report:
         players = (player for match in matches if match["counted"] for player in match["players"])

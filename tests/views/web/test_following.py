@@ -7,9 +7,11 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from robotwars_agents import evaluate
 from tests.support import records
 from tests.support.browser import MARKUP, address_of, button, caption
 from tests.support.command import until
+from tests.support.players import Scripted
 
 pytestmark = pytest.mark.slow
 
@@ -72,6 +74,14 @@ def test_a_shared_file_names_only_the_last_part_of_its_folder(rwars, page, home,
     rwars("view", home / "out", "--html", "page.html")
     page.goto((home / "page.html").as_uri())
     expect(page.locator(".notice code")).to_have_text("rwars-agents resume out --max-calls 2")
+
+
+def test_no_command_is_offered_that_could_not_resume_the_run(shared, page):
+    evaluate(Scripted(), matches=2, max_turns=5, max_calls=1, out="out")
+    shared()
+    expect(page.locator(".notice p")).to_have_text(
+        [re.compile("^Stopped"), "0 of 2 matches scored."]
+    )
 
 
 def test_a_killed_match_is_not_live(rwars, served, page, match, provider):
