@@ -21,7 +21,7 @@ _ABOUT = {"bot": "baseline bot", "file": "Python bot", "human": "a person"}
 def check(specs: list[str], flags: Flags, show: bool) -> int:
     """Prints each sound entrant and every problem, and gives the exit code."""
     with options_from(flags) as options:
-        plan = read_plan(specs or None, options, read_pool(options, warn))
+        plan = read_plan(specs or None, options, read_pool(options, warn)).for_one_match()
     if plan.game.source:
         _check_game(plan.game)
     entrants, problems = plan.read_entrants(skip=False)

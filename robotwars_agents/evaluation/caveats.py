@@ -48,6 +48,10 @@ class Caveats:
         for player in match.players:
             names = "decisions", "invalid", "forfeits"
             self._counts[player.name].update({n: int(player.counts.get(n, 0)) for n in names})
+            # In a user's game, one invalid reply loses the match.
+            is_out = match.result.ending == "forfeit" and player.standing.rank != 1
+            has_slipped = player.last_decision.startswith("invalid")
+            self._counts[player.name]["matches given up"] += is_out and has_slipped
 
     def lost_difference(self) -> str | None:
         """Why there can be no result, if what tells two entrants apart did not reach the model."""
@@ -74,6 +78,8 @@ class Caveats:
                     f"({faulty / decisions:.0%}) were invalid replies or forfeits, so this result "
                     "is partly about those, not about how it plays."
                 )
+            if lost := counts["matches given up"]:
+                yield f"{name}: forfeited {counted(lost, 'match')} by an invalid reply."
             if counts["forfeits"]:
                 yield (
                     f"{name}: {counted(counts['forfeits'], 'forfeit')} for lateness. With a higher "

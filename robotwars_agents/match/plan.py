@@ -94,15 +94,19 @@ class Plan:
             models_file=self.pool.models_file.location,
         )
 
+    def for_one_match(self) -> "Plan":
+        """The plan with the shipped roster repeated, if the game needs more than its two."""
+        if self.entrants is not None or self.game.min_players == 2:
+            return self
+        files = cycle(sorted(shipped_roster(type(self.game)).glob("*.md")))
+        return replace(self, entrants=list(islice(files, self.game.min_players)))
+
     def set_up(self) -> Setup:
-        if len(players := self.players()) < 2:
+        if len(players := self.for_one_match().players()) < 2:
             raise InputError(
                 f"{option('entrants')}: a match needs at least two entrants, not {len(players)}; "
                 f"add one, such as {'-w ' * USES_FLAGS.get()}bot:{next(iter(self.game.baselines))}"
             )
-        if self.entrants is None and len(players) < self.game.min_players:
-            files = cycle(player.origin for player in players)
-            players = replace(self, entrants=list(islice(files, self.game.min_players))).players()
         conditions = self.conditions()
         return new_setup(conditions, self.game, players, conditions.seed)
 

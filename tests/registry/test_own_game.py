@@ -63,6 +63,11 @@ def test_an_invalid_reply_forfeits():
     assert explain("out").entrants[1].losses[0].cause == "forfeit"
 
 
+def test_a_result_names_an_opponent_that_forfeits():
+    report = evaluate("bot:random", against={"mute": lambda view: ""}, game="nim.py", matches=3)
+    assert report.notes == ["mute: forfeited 3 matches by an invalid reply."]
+
+
 def test_a_class_and_its_file_are_the_same_game(rwars):
     played = rwars.python(
         "import sys; sys.path.append('.')\n"
@@ -162,10 +167,11 @@ def start(self, players, seed):
         Match(["a", "b"], game="nim.py")
 
 
-def test_a_game_of_three_gets_three_by_default(write):
+def test_a_game_of_three_gets_three_by_default(rwars, write):
     write("nim.py", nim_with("min_players = max_players = 3"))
     played = play(game="nim.py", model=Scripted(script=lambda messages: "take 1"))
     assert set(played.players) == {"bold", "careful", "bold-2"}
+    assert "--- bold-2: user" in rwars("check", *GAME, "--show").out
     for keys, entrants in ("opponents: [random]", 1), ("format: tournament", 3):
         suite = write("s.yaml", f"game: nim\nmatches: 1\n{keys}")
         assert evaluate(["bot:random"] * entrants, suite=suite, game="nim.py").matches == 1

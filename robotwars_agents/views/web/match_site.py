@@ -54,8 +54,8 @@ class MatchSite:
             replay = shown.replay
             if update["state"] == "stopped" and not replay.setup.scored:  # Else it is only a part.
                 cap = replay.last_config.limits.cap_reached(replay.tally.spent)
-                how = replay.setup.players, update["reason"], cap, self._flags
-                update["resume"] = resume_hint(named, *how)
+                players, reason = replay.setup.players, replay.result().reason
+                update["resume"] = resume_hint(named, players, reason, cap, self._flags)
         self.is_watched = True
         if update["state"] != "playing":
             self.end_was_seen.set()

@@ -100,10 +100,26 @@ def test_a_double_click_or_a_held_key_plays_one_turn(served, page):
     expect(button(page, "Stay")).to_be_focused()
     page.keyboard.down("Enter"), page.keyboard.up("Enter")  # The second is a repeat.
     button(page, "Defend").press("Enter")
-    expect(page.get_by_label("Points")).to_be_focused()
-    page.keyboard.press("Home"), page.keyboard.press("Tab"), page.keyboard.press(" ")
+    page.keyboard.type("25\n")
     expect(caption(page)).to_have_text("Turn 4 of 500")
-    assert chosen() == ["STAY", "STAY", "DEFEND 1"]
+    assert chosen() == ["STAY", "STAY", "DEFEND 25"]
+
+
+def test_a_shot_is_aimed_with_the_arrow_keys(served, page):
+    served(*DUEL)
+    button(page, "Move").press("Enter")
+    page.keyboard.press("Escape")
+    button(page, "Attack").press("Enter")
+    for key in "ArrowRight", "ArrowRight", "ArrowUp", "ArrowLeft", "Enter", "7", "Enter":
+        page.keyboard.press(key)
+    expect(caption(page)).to_have_text("Turn 2 of 500")
+    assert chosen() == ["ATTACK 1,1 7"]
+
+
+def test_a_double_click_leaves_the_points_alone(served, page):
+    served(*DUEL)
+    button(page, "Defend").dblclick(delay=50)
+    expect(page.locator(".chooser .primary")).to_have_text("DEFEND 100")
 
 
 def test_a_failed_request_can_be_made_again(served, page):

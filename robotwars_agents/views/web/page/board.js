@@ -147,10 +147,20 @@ export class Board {
     return `${this.header.columns[column]},${this.header.rows[row]}`;
   }
 
-  // `handlers` gives the attributes that make a cell's target act.
+  // `handlers` gives the attributes that make a cell's target act. Tab stops at only one of them.
   offer(cells, picked, handlers) {
-    show(this.layers.targets,
-      picked.map((cell) => placed(cell, { class: "picked" }, square({}))),
-      cells.map((cell) => placed(cell, { class: "target", role: "button", tabindex: 0, "aria-label": this.nameOf(cell), ...handlers(cell) }, square({}))));
+    const target = (cell, index) =>
+      placed(cell, { class: "target", role: "button", tabindex: index ? -1 : 0, "aria-label": this.nameOf(cell), ...handlers(cell) }, square({}));
+    this.targets = cells.map((cell, index) => ({ cell, node: target(cell, index) }));
+    show(this.layers.targets, picked.map((cell) => placed(cell, { class: "picked" }, square({}))), this.targets.map(({ node }) => node));
+  }
+
+  // Moves the focus from one target to the nearest in a direction, preferring a straight line.
+  focusTarget([column, row], [across, down]) {
+    const ahead = ({ cell }) => (cell[0] - column) * across + (cell[1] - row) * down;
+    const aside = ({ cell }) => Math.abs((cell[0] - column) * down + (cell[1] - row) * across);
+    const distance = (target) => ahead(target) + 3 * aside(target);
+    const [nearest] = this.targets.filter((target) => ahead(target) > 0).sort((a, b) => distance(a) - distance(b));
+    nearest?.node.focus();
   }
 }

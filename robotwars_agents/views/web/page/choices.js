@@ -3,11 +3,14 @@
 import { html, note, show } from "./dom.js";
 
 const NOT_SENT = "Your move did not reach the match. Choose it again.";
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Chooser {
   // `send` gives a promise of whether the reply arrived.
   constructor(board, send) {
     Object.assign(this, { board, send, question: null, picked: [], usesKeys: false, node: html("section", { class: "card chooser" }) });
+    // The second half of a double click would otherwise drag the slider that the first brought up.
+    this.node.addEventListener("mousedown", (event) => event.detail > 1 && !event.target.matches("[type=number]") && event.preventDefault());
   }
 
   ask(question) {
@@ -62,21 +65,27 @@ export class Chooser {
   }
 
   // The next question can come within a double click or a held key, so only a first press acts.
-  handlers(act) {
+  handlers(act, cell) {
     return {
       onclick: (event) => {
         if (event.detail > 1) return;
         this.usesKeys = false;
         act();
       },
-      onkeydown: (event) => {
-        if (event.key !== "Enter" && event.key !== " ") return;
-        event.preventDefault();
-        event.stopPropagation();
-        this.usesKeys = true;
-        if (!event.repeat) act();
-      },
+      onkeydown: (event) => this.press(event, act, cell),
     };
+  }
+
+  press(event, act, cell) {
+    const once = () => event.repeat || act();
+    const command = cell && ARROWS[event.key]
+      ? () => this.board.focusTarget(cell, ARROWS[event.key])
+      : { Enter: once, " ": once, Escape: this.picked.length > 0 && (() => this.restart()) }[event.key];
+    if (!command) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.usesKeys = true;
+    command();
   }
 
   button(label, act, kind = "primary") {
@@ -85,8 +94,16 @@ export class Chooser {
 
   points([reply, , most]) {
     const label = html("span", {}, `${reply} ${most}`);
-    const slider = html("input", { type: "range", min: 1, max: most, value: most, "aria-label": "Points", oninput: () => show(label, `${reply} ${slider.value}`) });
-    return [slider, this.button(label, () => this.answer(`${reply} ${slider.value}`))];
+    const send = () => this.answer(`${reply} ${slider.value}`);
+    const both = { min: 1, max: most, value: most, onkeydown: (event) => this.press(event, send) };
+    const set = ({ target }) => {
+      slider.value = target.value || 1; // The slider keeps it whole and within bounds.
+      if (target === slider) typed.value = slider.value;
+      show(label, `${reply} ${slider.value}`);
+    };
+    const typed = html("input", { type: "number", "aria-label": "Amount", ...both, oninput: set, onfocus: () => typed.select() });
+    const slider = html("input", { type: "range", "aria-label": "Points", ...both, oninput: set });
+    return [typed, slider, this.button(label, send)];
   }
 
   draw() {
@@ -94,7 +111,7 @@ export class Chooser {
     const { done, next, ask } = this.options(picked);
     const cells = next.filter(Array.isArray);
     const words = picked.map((pick) => (Array.isArray(pick) ? board.nameOf(pick) : pick));
-    board.offer(cells, picked.filter(Array.isArray), (cell) => this.handlers(() => this.pick(cell)));
+    board.offer(cells, picked.filter(Array.isArray), (cell) => this.handlers(() => this.pick(cell), cell));
     show(this.node,
       html("h2", {}, [`Your move, ${question.player}`, ...words].join(" › ")),
       this.problem && html("p", { class: "verdict bad", role: "alert" }, this.problem),

@@ -11,9 +11,12 @@ function draftDetails(draft, finalist) {
   const title = draft.number ? `Draft ${draft.number}` : "The original";
   const fate = draft.number === finalist ? "The finalist" : draft.is_kept ? "Kept" : "Rejected";
   const scores = [["On its batch", draft.score], ["Its parent, on that batch", draft.parent_score], ["In selection", draft.selection_score]];
-  const score = draft.selection_score ?? draft.score;
+  // Batches differ from draft to draft, so only scores in selection can be compared between them.
+  const score = draft.selection_score !== null
+    ? `${fixed(draft.selection_score)} in selection.`
+    : draft.score !== null && `${fixed(draft.score)} on its batch, to its parent's ${fixed(draft.parent_score)}.`;
   return html("details", { class: "entrant draft", open: draft.number === finalist, "data-key": title },
-    html("summary", {}, html("span", { class: "who" }, title), html("small", {}, draft.number > 0 && `${fate}: ${draft.why}. `, score !== null && `Score ${fixed(score)}.`)),
+    html("summary", {}, html("span", { class: "who" }, title), html("small", {}, draft.number > 0 && `${fate}: ${draft.why}. `, score)),
     facts(scores.filter(([, value]) => value !== null).map(([name, value]) => [name, fixed(value)])),
     draft.number > 0 && html("h3", {}, `Changes from ${draft.parent ? `draft ${draft.parent}` : "the original"}`),
     diffBlock(draft.diff));

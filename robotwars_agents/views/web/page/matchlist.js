@@ -36,7 +36,8 @@ export class MatchList {
     const place = address.read();
     const select = (key, label, options) => [key, html("select", { "aria-label": label, "data-key": label, onchange: () => this.turnTo(1) },
       html("option", { value: "" }, label), options.map((option) => html("option", { value: option, selected: option === place.get(key) }, option)))];
-    const names = new Set(matches.flatMap((match) => match.players.map(({ name }) => name)));
+    const names = new Set(matches.flatMap(({ players }) =>
+      players.filter((each) => players.some((other) => other !== each && other.is_scored)).map(({ name }) => name)));
     this.selects = Object.fromEntries([
       select("entrant", "Any entrant", entrants.map((each) => each.id)),
       select("opponent", "Any opponent", [...names]),

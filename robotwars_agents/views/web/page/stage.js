@@ -54,11 +54,11 @@ export class Stage {
   }
 
   drawCaption(place) {
-    const [{ index, followed, seesAll }, { frames, last, update, isUnderWay, comments }] = [place, this.match];
+    const [{ index, followed, seesAll }, { frames, last, update, comments }] = [place, this.match];
     const [isAtEnd, own] = [index === last, this.ownView(place)];
     const asked = isAtEnd && update.question && (update.question.when || `Turn ${frames[index].turn + 1}`);
     const when = asked || (index ? `Turn ${frames[index].turn}` : "The start");
-    show(this.when, when, index > 0 && !isUnderWay && html("small", {}, ` of ${frames[last].turn}`));
+    show(this.when, when, index > 0 && update.state === "finished" && html("small", {}, ` of ${frames[last].turn}`));
     this.switch.hidden = followed === null || !update.is_whole;
     show(this.summary, isAtEnd && update.summary).hidden = !this.switch.hidden;
     const isOwn = Boolean(own) && !seesAll;
