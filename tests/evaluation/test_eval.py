@@ -97,6 +97,7 @@ def test_the_files_agree_with_the_result_and_come_from_the_records_alone(
     assert (rows(), len(provider.calls)) == (table, calls)
 
 
+@pytest.mark.slow
 def test_matches_run_together_under_one_limit(rwars, evaluation, provider):
     five, waited = threading.Barrier(5, timeout=60), []
 
@@ -122,6 +123,7 @@ def test_a_match_ends_once_its_scored_entrant_is_dead(rwars, write):
     assert rwars("replay", Path("out", rows()[0]["match"]), "--json").json["ending"] == "decided"
 
 
+@pytest.mark.slow
 def test_one_budget_stops_everything_and_resume_pays_for_nothing_twice(rwars, evaluation, provider):
     whole = scores(rwars(*evaluation(out="whole")))
     needed = len(provider.calls)
@@ -162,6 +164,7 @@ def test_too_few_matches_to_meet_every_opponent_is_pointed_out(rwars):
     assert "only the first 2 of the 5 opponents" in rwars("eval", "--matches", 2, *bots("idle")).out
 
 
+@pytest.mark.slow
 def test_a_kill_or_an_outage_changes_no_score(rwars, evaluation, provider):
     whole = scores(rwars(*evaluation(out="whole")))
     made = len(provider.calls)

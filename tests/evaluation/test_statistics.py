@@ -121,6 +121,7 @@ def test_ratings_recover_the_odds():
 @pytest.mark.parametrize(
     ("twins", "seats", "runs"), [(5, 2, 200), (12, 2, 60), (40, 2, 10), (12, 4, 60)]
 )
+@pytest.mark.slow
 def test_a_tournaments_intervals_cover_the_truth_for_twins(twins, seats, runs):
     """The real schedule, in the worst case: a seed and a seat decide a match, and none is drawn."""
     suite = Suite(format="tournament", matches=30, seats=seats)

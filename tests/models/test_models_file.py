@@ -45,6 +45,7 @@ def test_an_entry_can_name_its_key(rwars, match, provider, listed, write):
 
 
 @pytest.mark.parametrize("limit", ["rpm: 300", "tpm: 100000"])
+@pytest.mark.slow
 def test_rate_limits_hold_calls_back(rwars, match, provider, listed, limit):
     assert rwars(*match(*listed(limit), turns=3)).code == 0
     # Seven gaps of a fifth of a second, less room for the earlier call to have arrived late.

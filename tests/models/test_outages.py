@@ -13,6 +13,8 @@ from tests.support import records
 from tests.support.command import until
 from tests.support.provider import HANG_UP, Raw, Say, deterministic, error
 
+pytestmark = pytest.mark.slow
+
 FAULTS = [
     error(429, "slow down"),
     error(500, "oops"),

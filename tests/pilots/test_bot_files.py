@@ -9,6 +9,8 @@ from tests.support import records
 from tests.support.command import until
 from tests.support.shared import ROOT
 
+pytestmark = pytest.mark.slow
+
 BATTLE = "run", "--game", "botbattle", "--bots", "bots", "--seed", 1, "--out", "out", "--json"
 WAITS = "def act(view):\n    return 'wait'\n"
 DICE = """

@@ -14,6 +14,8 @@ from tests.support import records
 from tests.support.own_games import listed_actions
 from tests.support.players import Scripted
 
+pytestmark = pytest.mark.slow
+
 
 class OpenSpiel(Game):
     """The state is the list of OpenSpiel's actions so far, chance's included."""

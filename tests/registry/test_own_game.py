@@ -37,6 +37,7 @@ def test_it_is_played_stopped_resumed_replayed_and_viewed(rwars, provider):
     assert '{"left": ' in report and report.endswith("take 1\ntake 2") and "moves" not in report
 
 
+@pytest.mark.slow
 def test_it_is_evaluated_and_compared_against_its_bots(rwars):
     game = "--game", CONNECT_FOUR, "--json"
     scored = rwars("eval", "-w", "bot:greedy", "-w", "bot:random", *game, "--out", "e").json
@@ -207,6 +208,7 @@ def test_no_figure_can_take_the_name_of_a_column():
     assert set(header.replace('"', "").split(",")) <= RESERVED_FIGURES
 
 
+@pytest.mark.slow
 def test_an_installed_package_registers_its_game(rwars, write):
     write("site/games_kit/__init__.py", ""), write("site/games_kit/nim.py", NIM)
     write("site/games_kit-1.dist-info/METADATA", "Name: games_kit\nVersion: 1")

@@ -151,6 +151,7 @@ def test_a_collector_gets_every_span_over_grpc(rwars):
     assert received == [span["spanId"] for span in records.spans("out")]
 
 
+@pytest.mark.slow
 def test_a_burst_that_outruns_the_collector_loses_no_span(collector, home, monkeypatch):
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url)
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "60")
