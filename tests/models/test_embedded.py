@@ -14,6 +14,7 @@ from robotwars_agents.prompting.prompts import rules_text
 from robotwars_agents.registry import load_game
 from tests.embedding.test_as_a_guest import leaves_nothing_behind
 from tests.support import records
+from tests.support.own_games import nim_with
 
 pytestmark = pytest.mark.slow
 
@@ -54,6 +55,15 @@ def test_it_never_walks_into_a_wall_or_shoots_itself_and_the_report_says_so(rwar
     assert figures["move"] > 0 < figures["attack"]
     assert figures["wall"] == figures["self_hit"] == figures["invalid"] == 0
     assert "w: the embedded model's grammar leaves out shots at its own" in report["notes"][0]
+
+
+def test_it_plays_and_announces_a_users_game_whose_actions_need_escaping(rwars, gguf, write):
+    odd = """def legal_actions(self, observation):
+    return ['say "é\\\\" 1', "2"][: observation["left"]]"""
+    game = write("nim.py", nim_with(odd))
+    done = rwars("run", "--game", game, "--model", SMALL, "--json", "--announcer")
+    assert done.json["ending"] == "win" and "announcer has stopped" not in done.err
+    assert {player["invalid"] for player in done.json["players"].values()} == {0}
 
 
 def test_any_gguf_file_runs_the_same_way_contacting_only_itself(rwars, gguf, home):

@@ -242,13 +242,3 @@ def test_it_is_improved(rwars, write, provider):
     done = rwars("improve", write("mine.md", "Be greedy."), *GAME, *arguments).json
     assert done["verdict"] == "b" and "multiple" in Path(done["warrior"]).read_text()
     assert rwars("view", "out", *GAME, "--html", "page.html").code == 0
-
-
-@pytest.mark.slow
-def test_the_embedded_model_and_the_announcer_play_it_with_no_invalid_reply(rwars, write):
-    del rwars.env["RWARS_CACHE"]
-    odd = """def legal_actions(self, observation):
-    return ['say "é\\\\" 1', "2"][: observation["left"]]"""
-    write("nim.py", nim_with(odd))
-    done = rwars("run", *GAME, "--model", "local/smollm2-135m", "--json", "--announcer")
-    assert done.json["ending"] == "win" and "announcer has stopped" not in done.err
