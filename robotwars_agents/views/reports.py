@@ -41,7 +41,7 @@ def sections(report: Report, game: AnyGame) -> Iterator[RenderableType]:
         yield _leaderboard(report)
         yield from _references(report)
         yield from _matchups(report.leaderboard)
-        yield figures_by_row(report.leaderboard, figures)
+        yield from figures_by_row(report.leaderboard, figures)
         yield _balance(report)
     elif isinstance(report, Evaluation) and report.matches:
         yield from scorecards(report.leaderboard, figures)

@@ -44,7 +44,7 @@ def short_answer(report: Evaluation, sweep: Sweep) -> Iterator[RenderableType]:
         yield shown
 
 
-def figures_by_row(cards: Sequence[Placing], figures: Sequence[Figure]) -> Table:
+def figures_by_row(cards: Sequence[Placing], figures: Sequence[Figure]) -> Iterator[Table]:
     """The figures in which the entrants differ, under the names that `expect` uses."""
     figures = [f for f in figures if len({card.figures[f.name] for card in cards}) > 1]
     shown = table("Style", *(figure.name for figure in figures), "promises")
@@ -53,4 +53,5 @@ def figures_by_row(cards: Sequence[Placing], figures: Sequence[Figure]) -> Table
         broken = [promise.figure for promise in card.faithfulness if promise.kept is False]
         kept = f"breaks {', '.join(broken)}" if broken else "kept" if card.faithfulness else "-"
         shown.add_row(plain(card.id), *values, plain(kept))
-    return shown
+    if figures or any(card.faithfulness for card in cards):
+        yield shown

@@ -56,6 +56,12 @@ def test_a_grid_is_one_command_and_opens_with_its_answer(rwars, provider, team):
     ]
 
 
+def test_a_sweep_has_a_style_table_only_if_the_styles_differ(rwars, team):
+    sweep = "eval", "-w", "team/ann.md", "--model", CHEAP, "--matches", 1, *SHORT
+    assert "\nStyle " not in rwars(*sweep, "--vary", "mood=calm,cool").out
+    assert "\nStyle " in rwars(*sweep, "--vary", "mood=calm,wild").out
+
+
 def test_a_folder_on_a_model_and_a_suite_with_a_grid(write, team):
     options = {"against": "bot:idle", "max_turns": 1, "matches": 1}
     report = evaluate([f"team@{CHEAP}", f"team/ann.md@{DEAR}", "bot:idle"], **options)

@@ -164,6 +164,19 @@ def test_an_entrant_has_its_present_name_and_its_look_in_its_match(rwars, shared
     expect(page.locator(".players")).to_contain_text("B: new")
 
 
+def test_an_entrants_look_does_not_depend_on_its_rank(shared, page):
+    looks = []
+    for leader, players in [
+        ("ann", {"ann": "bot:hunter", "abe": "bot:idle"}),
+        ("abe", {"ann": "bot:idle", "abe": "bot:hunter"}),
+    ]:
+        evaluate(players, against=["bot:idle"], matches=2, out=leader)
+        shared(leader)
+        expect(page.locator(".score:not(.scale)").first).to_contain_text(leader)
+        looks.append(page.locator(".score", has_text="ann").locator(".badge").inner_html())
+    assert looks[0] == looks[1]
+
+
 def test_the_diff_marks_only_what_changed(shared, page):
     text = (
         "Hold the centre. 守住中心，不要移动，直到对手出现。Shoot at the newest claim. Rest often."

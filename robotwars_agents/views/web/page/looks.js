@@ -30,10 +30,10 @@ export const badge = (player) => svg("svg", { class: "badge", viewBox: "-12 -12 
 const freeSymbol = (name, others) =>
   [...name.toUpperCase(), ...SYMBOLS].find((letter) => SYMBOLS.includes(letter) && others.every(({ symbol }) => symbol !== letter)) ?? "@";
 
-// A report's entrants, by name.
+// A report's entrants, by name. The names are sorted so that a look stays when the ranks change.
 export function looksOf(names) {
   const looks = new Map();
-  names.forEach((name, look) => looks.set(name, { look, symbol: freeSymbol(name, [...looks.values()]) }));
+  names.toSorted().forEach((name, look) => looks.set(name, { look, symbol: freeSymbol(name, [...looks.values()]) }));
   return looks;
 }
 
