@@ -42,6 +42,7 @@ class MatchSite:
         return document(self._since(0, Path(self._folder.resolve().name), is_whole=False), {})
 
     def _since(self, frame: int, named: Path, *, is_whole: bool) -> Object:
+        update: Object
         with self._lock:
             # Read the question first, so that the frames are never older than it.
             question = self._player and self._player.question
@@ -54,7 +55,7 @@ class MatchSite:
             replay = shown.replay
             if update["state"] == "stopped" and not replay.setup.scored:  # Else it is only a part.
                 cap = replay.last_config.limits.cap_reached(replay.tally.spent)
-                players, reason = replay.setup.players, replay.result().reason
+                players, reason = replay.setup.players, update["reason"]
                 update["resume"] = resume_hint(named, players, reason, cap, self._flags)
         self.is_watched = True
         if update["state"] != "playing":

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from robotwars_agents.evaluation.comparison import intervals_by_pair
 from robotwars_agents.evaluation.design import Design
@@ -12,8 +11,7 @@ from robotwars_agents.models.limits import Spend
 from robotwars_agents.views.formatting import settings_line
 from robotwars_agents.views.resuming import resume_hint
 from robotwars_agents.views.web.diff import word_diff
-
-Object = dict[str, Any]
+from robotwars_agents.views.web.frames import Object
 
 
 def report_data(design: Design, folder: Path, named: Path) -> Object:

@@ -10,6 +10,8 @@ import { rowHead, table } from "./tables.js";
 
 const CHANGES_OF_A_KIND = 5;
 
+export const isComparison = (report) => "verdict" in report;
+
 export function comparisonCards({ report, narrowing, diff }) {
   const explained = `The line is B minus A, and the band its 95% interval. Within the grey ±${report.margin}, they count as equivalent.`;
   return html("div", { class: "pair" },

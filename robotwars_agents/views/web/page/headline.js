@@ -1,5 +1,6 @@
 // A report's answer in words, and how far its run has got.
 
+import { isComparison } from "./comparison.js";
 import { html } from "./dom.js";
 import { dollars, fixed, listed, matchCount, plural, signed, signedSpan, whole } from "./format.js";
 import { notice, stopNotice } from "./masthead.js";
@@ -20,7 +21,7 @@ export function progressNotice({ status, resume }, reason, progress, problem) {
 
 export function reportHeadline({ report, status }, entrants, isOfPuzzles) {
   let [answer, ...details] = ["Nothing has been scored yet"];
-  if (report.matches && "verdict" in report) [answer, ...details] = comparisonAnswer(report, status, isOfPuzzles);
+  if (report.matches && isComparison(report)) [answer, ...details] = comparisonAnswer(report, status, isOfPuzzles);
   else if (report.matches) {
     [answer, ...details] = isOfPuzzles ? puzzlesAnswer(entrants) : leaderboardAnswer(entrants, report.sweep, status);
     if (status !== "finished") answer = `So far, ${answer}`;

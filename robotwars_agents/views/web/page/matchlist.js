@@ -2,7 +2,7 @@
 
 import { address, hashOf } from "./address.js";
 import { card, html, note, showAgain } from "./dom.js";
-import { clamp, fixed, whole } from "./format.js";
+import { clamp, endingText, fixed, whole } from "./format.js";
 import { canOpen } from "./source.js";
 import { table } from "./tables.js";
 
@@ -84,7 +84,7 @@ export class MatchList {
       html("td", {}, watchLink(match.key, "Watch", `Watch ${this.round.toLowerCase()} ${match.round}`)),
       html("td", { "data-label": this.round }, round),
       html("td", { class: "seats" }, (match.puzzle ? fitting : match.players).map(seat)),
-      html("td", {}, match.ending.replace(/[-_]/g, " "), !match.counted && html("small", {}, " (not scored)")),
+      html("td", {}, endingText(match.ending), !match.counted && html("small", {}, " (not scored)")),
       html("td", { "data-label": "Turns" }, whole(match.turns)),
       html("td", { "data-label": "Invalid" }, whole(fitting.reduce((sum, { invalid }) => sum + invalid, 0))));
   }

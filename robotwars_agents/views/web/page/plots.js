@@ -1,7 +1,7 @@
 // The report's charts. Each is drawn at its real width, so that its text stays readable on a phone.
 
 import { card, html, note, show, svg } from "./dom.js";
-import { decimalsOf, dollars, fixed, percent, signed, whole } from "./format.js";
+import { decimalsOf, dollars, fixed, percent, signed, span, whole } from "./format.js";
 import { badge, tint, token } from "./looks.js";
 
 export function ticks(low, high, count) {
@@ -42,11 +42,11 @@ function scoreRow(entrant, references) {
   return html("div", { class: "score", style: tint(entrant) },
     html("span", { class: "who" }, ranks && html("span", { class: "turn" }, [...new Set(ranks)].join("–")), badge(entrant),
       html("span", { class: "name" }, html("strong", {}, id), modelAndCost(entrant))),
-    html("span", { class: "track", role: "img", "aria-label": `${fixed(score)}, from ${fixed(low)} to ${fixed(high)}` },
+    html("span", { class: "track", role: "img", "aria-label": `${fixed(score)}, from ${span(entrant.interval, " to ")}` },
       references.map(([, mark]) => html("u", { style: { left: percent(mark) } })),
       html("i", { style: { left: percent(low), width: percent(high - low) } }), html("b", { style: { left: percent(score ?? 0) } })),
-    html("span", { class: "figure" }, html("strong", {}, fixed(score)), html("small", {}, ` ${fixed(low)}–${fixed(high)}`),
-      ratings && html("small", { class: "rating" }, `Rating ${fixed(rating, 0)} (${ratings.map((bound) => fixed(bound, 0)).join(" to ")})`)));
+    html("span", { class: "figure" }, html("strong", {}, fixed(score)), html("small", {}, ` ${span(entrant.interval, "–")}`),
+      ratings && html("small", { class: "rating" }, `Rating ${fixed(rating, 0)} (${span(ratings, " to ", 0)})`)));
 }
 
 export function scoresCard(entrants, references) {

@@ -2,13 +2,13 @@
 
 import { card, html, note } from "./dom.js";
 import { decisionLink } from "./findings.js";
-import { fixed, plural, whole } from "./format.js";
+import { fixed, plural, span, whole } from "./format.js";
 import { modelAndCost } from "./plots.js";
 import { inTablesThatFit, meterCell, rowHead, table, who } from "./tables.js";
 
 function skillsTable(entrants) {
   const accuracy = (entrant, { score, interval }) =>
-    meterCell(entrant, fixed(score), score, html("small", {}, interval.map((bound) => fixed(bound)).join(" to ")));
+    meterCell(entrant, fixed(score), score, html("small", {}, span(interval, " to ")));
   const rows = Object.entries(entrants[0].skills).map(([name, { puzzles }]) =>
     html("tr", {}, rowHead(name, html("small", {}, ` ${plural(puzzles, "puzzle")}`)), entrants.map((each) => accuracy(each, each.skills[name]))));
   const all = html("tr", {}, rowHead("All"), entrants.map((each) => accuracy(each, each)));

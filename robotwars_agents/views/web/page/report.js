@@ -1,6 +1,6 @@
 // An evaluation or a comparison: the answer first, then the evidence, then every match.
 
-import { changesInPlay, comparisonCards, widestPairs } from "./comparison.js";
+import { changesInPlay, comparisonCards, isComparison, widestPairs } from "./comparison.js";
 import { html } from "./dom.js";
 import { findingsCard } from "./findings.js";
 import { dollars, matchCount, plural, whole } from "./format.js";
@@ -14,7 +14,6 @@ import { balanceCard, effectsCard, faithfulnessCard, matchupsCard, rivalsOf, sty
 
 const RIVALS_IN_HALF_A_PAGE = 4;
 
-const isComparison = (report) => "verdict" in report;
 const scorecardsOf = (report) => (isComparison(report) ? [report.a, report.b] : report.leaderboard);
 const arePuzzles = ([entrant]) => Object.keys(entrant.skills).length > 0;
 

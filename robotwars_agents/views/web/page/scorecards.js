@@ -1,7 +1,7 @@
 // The cards that set entrants side by side: whom they beat, how they play, and what they promised.
 
 import { card, facts, html, note } from "./dom.js";
-import { fixed, matchCount, percent, signed, signedSpan, whole } from "./format.js";
+import { endingText, fixed, matchCount, percent, signed, signedSpan, span, whole } from "./format.js";
 import { inTablesThatFit, meter, meterCell, rowHead, table, who } from "./tables.js";
 
 export function rivalsOf(entrants) {
@@ -49,11 +49,11 @@ export function faithfulnessCard(entrants, figures) {
 }
 
 export function balanceCard({ balance: { turns, decisions, endings, seats }, matches }) {
-  const scores = Object.entries(seats).map(([name, seat]) => [`Seat ${name} scores`, `${fixed(seat.score)} (${seat.interval.map((bound) => fixed(bound)).join("–")})`]);
+  const scores = Object.entries(seats).map(([name, seat]) => [`Seat ${name} scores`, `${fixed(seat.score)} (${span(seat.interval, "–")})`]);
   return card("The game",
     facts([["Turns a match", fixed(turns, 1)], ["Decisions a match", fixed(decisions, 1)], ...scores]),
     table("profile even", ["Ending", "Matches"], Object.entries(endings).map(([ending, count]) =>
-      html("tr", { style: { "--tint": "var(--accent)" } }, rowHead(ending.replace(/[-_]/g, " ")), html("td", {}, meter(whole(count), count / matches))))));
+      html("tr", { style: { "--tint": "var(--accent)" } }, rowHead(endingText(ending)), html("td", {}, meter(whole(count), count / matches))))));
 }
 
 export function effectsCard(effects) {

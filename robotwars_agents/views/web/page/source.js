@@ -9,7 +9,7 @@ export const isServed = packed === null;
 export const canOpen = (key) => isServed || Object.hasOwn(packed, key);
 
 // What the server says when it cannot read its folder.
-export class Refusal extends Error {}
+class Refusal extends Error {}
 
 export async function ask(path, query) {
   const response = await fetch(`${path}?${new URLSearchParams(query)}`);
