@@ -68,11 +68,15 @@ def test_an_agent_plays_a_match_from_its_own_view_and_then_reads_why_it_lost(ses
 
 
 def test_trials_and_comparisons_share_one_budget_and_report_progress(session, provider):
-    provider.script = lambda call: "ATTACK -1,-1 999" if "Rash" in call.system else "STAY"
+    reports = []
+
+    def script(call):
+        until(lambda: len(reports) > 1)  # A trial that ended within a second would report once.
+        return "ATTACK -1,-1 999" if "Rash" in call.system else "STAY"
+
+    provider.script = script
 
     async def talk(call, client):
-        reports = []
-
         async def note(progress, total, message):
             reports.append(progress)
 
