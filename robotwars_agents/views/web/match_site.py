@@ -49,7 +49,10 @@ class MatchSite:
             if self._theirs:
                 self._theirs.catch_up()
             if self._theirs and not self._theirs.is_over:
-                shown, update = self._theirs, self._theirs.since(frame) | {"question": question}
+                shown, update = self._theirs, self._theirs.since(frame)
+                # If it was answered meanwhile, the frames may be newer than it.
+                is_open = self._player and question is self._player.question
+                update["question"] = question if is_open else None
             else:
                 shown, update = self._whole, self._whole.since(frame if is_whole else 0)
             replay = shown.replay

@@ -6,12 +6,14 @@ import threading
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
 
 from robotwars_agents import compare, evaluate, play
-from robotwars_agents.views.web import report_site, sites
+from robotwars_agents.views.web import frames, report_site, sites
+from tests.support import records
 from tests.support.browser import address_of
 from tests.support.command import until
 
@@ -179,6 +181,16 @@ def test_bad_flags_are_refused_before_anything_is_written(rwars, closed_port, ho
     play(["bot:idle"] * 2, max_turns=1, out="out")
     assert "end in .html" in rwars("view", "out", "--html", "out/match.jsonl").refusal()
     assert rwars("resume", "--browser", "out").code == 0
+
+
+def test_a_question_that_is_answered_while_the_frames_are_read_is_not_sent(monkeypatch):
+    play(["bot:idle"] * 2, max_turns=3, out="out")
+    records.rewrite("out", records.lines("out")[:2])
+    player = SimpleNamespace(people=("idle",), question={"number": 1})
+    site = sites.MatchSite(Path("out"), player)
+    assert site.initial_data()["question"] == {"number": 1}
+    monkeypatch.setattr(frames, "is_locked", lambda folder: setattr(player, "question", None))
+    assert site.initial_data()["question"] is None
 
 
 def test_a_large_report_says_how_many_matches_its_file_holds(monkeypatch):
