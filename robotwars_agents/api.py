@@ -68,7 +68,7 @@ def evaluate(
 def evaluate(
     entrants: Entrants = None, *, dry_run: bool = False, **options: Unpack[EvaluateOptions]
 ) -> Any:
-    """Score entrants, as `rwars-agents eval` does. `dry_run` gives the most that it could cost."""
+    """Score entrants, as `rwars-agents eval` does. `dry_run` says what it would cost instead."""
     return _blocking(EvaluateOptions, partial(Harness.evaluate, dry_run=dry_run), options, entrants)
 
 
@@ -95,7 +95,7 @@ def compare(
 @overload
 def compare(a: Spec, b: Spec, *, dry_run: _Yes, **options: Unpack[CompareOptions]) -> Estimate: ...
 def compare(a: Spec, b: Spec, *, dry_run: bool = False, **options: Unpack[CompareOptions]) -> Any:
-    """Say which is better, as `rwars-agents ab` does. `dry_run` gives the most it could cost."""
+    """Say which is better, as `rwars-agents ab` does. `dry_run` says what it would cost."""
     return _blocking(CompareOptions, partial(Harness.compare, dry_run=dry_run), options, a, b)
 
 
@@ -115,14 +115,32 @@ async def acompare(
     return await _run("awaiting", CompareOptions, start, options, a, b)
 
 
-def improve(warrior: Spec, **options: Unpack[ImproveOptions]) -> Improvement:
+@overload
+def improve(
+    warrior: Spec, *, dry_run: _No = False, **options: Unpack[ImproveOptions]
+) -> Improvement: ...
+@overload
+def improve(warrior: Spec, *, dry_run: _Yes, **options: Unpack[ImproveOptions]) -> Estimate: ...
+def improve(warrior: Spec, *, dry_run: bool = False, **options: Unpack[ImproveOptions]) -> Any:
     """Search for a better personality, as `rwars-agents improve` does. It needs a cap."""
-    return _blocking(ImproveOptions, improvement.improve, options, warrior)
+    start = partial(improvement.improve, dry_run=dry_run)
+    return _blocking(ImproveOptions, start, options, warrior)
 
 
-async def aimprove(warrior: Spec, **options: Unpack[ImproveOptions]) -> Improvement:
+@overload
+async def aimprove(
+    warrior: Spec, *, dry_run: _No = False, **options: Unpack[ImproveOptions]
+) -> Improvement: ...
+@overload
+async def aimprove(
+    warrior: Spec, *, dry_run: _Yes, **options: Unpack[ImproveOptions]
+) -> Estimate: ...
+async def aimprove(
+    warrior: Spec, *, dry_run: bool = False, **options: Unpack[ImproveOptions]
+) -> Any:
     """`improve`, on your event loop."""
-    return await _run("awaiting", ImproveOptions, improvement.improve, options, warrior)
+    start = partial(improvement.improve, dry_run=dry_run)
+    return await _run("awaiting", ImproveOptions, start, options, warrior)
 
 
 def explain(folder: Location, *, game: GameSpec = None) -> Explanation:

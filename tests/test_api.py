@@ -65,7 +65,7 @@ def test_called_again_with_the_same_out_it_carries_on(match, provider):
     entrants = {"mine": "team/ann.md", "rival": "bot:idle"}
     stopped = play(entrants, max_turns=5, max_calls=2, out="out")
     assert (stopped.status, stopped.reason) == ("stopped", "the cap of 2 calls is reached")
-    result = play(entrants, max_turns=5, out="out")
+    result = play(entrants, max_turns=5, max_calls=5, out="out")
     assert (result.status, result.seed, len(provider.calls)) == ("finished", stopped.seed, 5)
     stored = records.lines("out")
     assert play(entrants, max_turns=5, out="out") == result

@@ -9,7 +9,7 @@ from robotwars_agents.files.text import counted, printable, printable_block
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.stepper import random_match
 from robotwars_agents.harness.options import read_plan, read_pool
-from robotwars_agents.models.routes import check_name
+from robotwars_agents.models.providers import check_name
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.roster import numbered
 from robotwars_agents.prompting.prompts import turn_prompt

@@ -223,7 +223,8 @@ def referee(
 def mcp(**flags: Any) -> int:
     """Let an agent play, and try and compare personalities, over MCP on standard input and output.
 
-    The model and the caps are fixed here, and every tool call shares them.
+    The model and the caps are fixed here, and every tool call shares them. With no cap, it stops
+    at $5 or 5,000 calls.
     """
     from robotwars_agents.cli import serving
 

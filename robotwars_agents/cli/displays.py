@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
@@ -14,6 +14,7 @@ from robotwars_agents.cli.flags import Flags
 from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, Interrupted, say, warn
 from robotwars_agents.cli.results import show, show_result
 from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
+from robotwars_agents.cli.waiting import logging_waits, waiting_words
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.evaluation.comparison import Comparison
 from robotwars_agents.evaluation.design import Design
@@ -21,7 +22,7 @@ from robotwars_agents.evaluation.estimate import Estimate
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.runner import EvaluationOpened, MatchesFinished
 from robotwars_agents.files.folders import shipped
-from robotwars_agents.files.text import counted
+from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.harness.harness import Harness
 from robotwars_agents.match.control import Asking, Planned, RunControl
@@ -30,10 +31,10 @@ from robotwars_agents.match.players import models_of
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.views.announcer import Announcer, load_announcer, model_of_the_run
-from robotwars_agents.views.formatting import dollars
+from robotwars_agents.views.estimates import estimate_sections
 from robotwars_agents.views.live import LiveBoard
 from robotwars_agents.views.progress import progress_bar
-from robotwars_agents.views.reports import estimate_lines, sections
+from robotwars_agents.views.reports import sections
 from robotwars_agents.views.resuming import resume_command
 from robotwars_agents.views.terminal_player import TerminalPlayer, people_among
 from robotwars_agents.views.transcript import Transcript
@@ -61,17 +62,26 @@ class Display(ExitStack):
         """Shows the result, and gives the exit code."""
         raise NotImplementedError
 
-    def _announce(self, what: str, players: Iterable[Entrant], seed: int | None) -> None:
+    def _announce(self, what: str, players: Sequence[Entrant], seed: int | None) -> None:
         models = list(dict.fromkeys(models_of(players)))
         drawn = "" if seed is None else f", seed {seed}"
         say(f"{what}{' on ' * bool(models)}{', '.join(models)}{drawn}, recorded in {self._out}")
+        if models and not (self._is_redrawn() or people_among(players)):
+            self._live.enter_context(logging_waits(self._harness.pool.limiter.waits))
         if small := [model for model in models if model in DEMONSTRATIONS]:
             say(f"{small[0]} is a demonstration; choose a stronger one with --model PROVIDER/MODEL")
+
+    def _is_redrawn(self) -> bool:
+        """Whether the progress is one display that changes, rather than lines in a log."""
+        return sys.stderr.isatty() and not Console(stderr=True).is_dumb_terminal
 
     def _spent(self) -> str:
         spent = self._harness.pool.limiter.spent
         cost = f", {dollars(spent.cost)}" if spent.cost else ""
         return f"({counted(spent.calls, 'call')}{cost})" if spent.calls else ""
+
+    def _waiting(self) -> str:
+        return waiting_words(self._harness.pool.limiter.waits())
 
     def _resume_command(self, players: Iterable[Entrant]) -> str:
         return resume_command(self._out, players, self._unrecorded_flags())
@@ -134,6 +144,10 @@ class MatchDisplay(Display):
                 site.end_was_seen.wait(_SECONDS_FOR_THE_PAGE)
         return code
 
+    def _is_redrawn(self) -> bool:
+        is_a_terminal = self._stream.isatty() and not self._console.is_dumb_terminal
+        return is_a_terminal and "no_animate" not in self._flags
+
     def _prepare(self, planned: Planned) -> None:
         """Refuses any wrong flag before the record is made."""
         flags, game, self._people = self._flags, planned.game, people_among(planned.players)
@@ -174,7 +188,7 @@ class MatchDisplay(Display):
             self._announcer = self.enter_context(closing(announcer))
         if self._people:
             return
-        if "no_animate" in flags or not self._stream.isatty() or self._console.is_dumb_terminal:
+        if not self._is_redrawn():
             self._view, self.control.delay = (
                 Transcript(match.game, self._stream),
                 flags.get("delay", 0),
@@ -204,7 +218,7 @@ class EvaluationDisplay(Display):
                     self._announce(what, design.players, design.seed)
             case MatchesFinished(finished, total_matches) if not self._advance:
                 self._advance = self._live.enter_context(
-                    progress_bar(finished, total_matches, self._spent)
+                    progress_bar(finished, total_matches, self._spent, self._waiting)
                 )
             case MatchesFinished():
                 self._advance()
@@ -212,7 +226,7 @@ class EvaluationDisplay(Display):
     def finish(self, result: Any) -> int:
         self._live.close()
         if isinstance(result, Estimate):
-            show(result, estimate_lines(result, self._design.players), self._as_json)
+            show(result, estimate_sections(result), self._as_json)
             if result.pilot:
                 say(f"To go on from the pilot: {self._resume_command(self._design.players)}")
             return 0

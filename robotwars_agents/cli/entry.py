@@ -10,6 +10,7 @@ import typer
 from robotwars_agents.cli.commands import app
 from robotwars_agents.cli.output import BAD_INPUT, INTERRUPTED, STOPPED, Interrupted, print_error
 from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Stop
+from robotwars_agents.files.descriptors import raise_open_file_limit
 
 _OPTIONAL_VALUES = {"--browser": "0", "--announcer": ""}
 
@@ -21,6 +22,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # The OpenAI SDK warns of a reply whose content is a list of parts, which we do read.
     warnings.filterwarnings("ignore", "Pydantic serializer warnings")
+    raise_open_file_limit()
     sys.exit(run(sys.argv[1:] or ["--help"]))
 
 

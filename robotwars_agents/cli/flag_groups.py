@@ -41,7 +41,7 @@ MATCH = {
     **MODELS,
 }
 LIMITS = {
-    **_flag("timeout", float, "SECONDS", "Deadline for one attempt. Default: 60."),
+    **_flag("timeout", float, "SECONDS", "Deadline for one attempt. Default: 1200; 60 for a bot."),
     **_flag(
         "on_timeout",
         Literal["stop", "forfeit"],
@@ -51,7 +51,7 @@ LIMITS = {
     **_flag("retry_for", float, "SECONDS", "How long to wait out an outage. Default: 60."),
     **_flag("concurrency", int, "N", "Most calls in flight. Default: 64."),
     **_flag("max_cost", float, "USD", "Stop once this much is spent in all."),
-    **_flag("max_calls", int, "N", "Stop after this many replies in all."),
+    **_flag("max_calls", int, "N", "Stop after this many calls in all."),
 }
 PLAY = {
     **_flag("out", Path, "DIR", "Folder for the record. Default: a new one under runs/."),
@@ -77,9 +77,12 @@ _TEST = {
     **_flag("margin", float, "SCORE", "A gap too small to matter. Default: 0.1."),
     **_flag("max_pairs", int, "N", "When to give up on a verdict. Default: 300."),
 }
+_DRY_RUN = {
+    **_flag("dry_run", bool, None, "Say what it is likely to cost and the most, and play nothing."),
+    **_flag("reply_tokens", int, "N", "With --dry-run, a usual reply's tokens, with reasoning."),
+}
 _MANY = {
-    **_AGAINST,
-    **_flag("dry_run", bool, None, "Print the most it could cost, and play nothing."),
+    **_AGAINST | _DRY_RUN,
     **_flag("pilot", int, "N", "With --dry-run, play N matches and say what is likely."),
     **_flag(
         "require",
@@ -110,7 +113,7 @@ COMPARE = {
 IMPROVE = {
     **_flag("coach", str, "PROVIDER/MODEL", "The model that rewrites it. Default: the warrior's."),
     **_flag("suite", str, "NAME", "Its settings and opponents. Default: hard, or the game's own."),
-    **_AGAINST | _TEST | PLAY,
+    **_AGAINST | _TEST | _DRY_RUN | PLAY,
 }
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from robotwars_agents.cli.output import warn
 from robotwars_agents.errors import GAME_FILE, InputError, option
 from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.pilots.grid import varied_value
 from robotwars_agents.registry import find_game, naming_sources
 
 Flags = Mapping[str, Any]
@@ -57,16 +58,8 @@ def _varied(pairs: list[str]) -> dict[str, list[object]]:
         key, equals, values = (part.strip() for part in pair.partition("="))
         if not (key and equals and all(map(str.strip, values.split(",")))):
             raise InputError(f"--vary should be KEY=V1,V2, such as temperature=0,1, not {pair!r}")
-        varied.setdefault(key, []).extend(map(_value, values.split(",")))
+        varied.setdefault(key, []).extend(map(varied_value, values.split(",")))
     return varied
-
-
-def _value(text: str) -> object:
-    """A number, true, false or null is read as that, unless that would change how it is written."""
-    with suppress(ValueError):
-        if json.dumps(value := json.loads(text)) == text.strip():
-            return value
-    return text.strip()
 
 
 def _settings(flags: Flags) -> Iterator[tuple[str, str, object]]:

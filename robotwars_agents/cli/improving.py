@@ -1,16 +1,19 @@
 """What the terminal shows of `improve`."""
 
-import sys
 from typing import Any
 
 from rich.console import Console
+from rich.live import Live
+from rich.text import Text
 
 from robotwars_agents.cli.displays import Display
 from robotwars_agents.cli.output import say
 from robotwars_agents.cli.results import show
+from robotwars_agents.evaluation.estimate import Estimate
 from robotwars_agents.evaluation.runner import MatchesFinished
 from robotwars_agents.improvement.record import Draft, Task
 from robotwars_agents.improvement.runner import Doing
+from robotwars_agents.views.estimates import estimate_sections
 from robotwars_agents.views.formatting import plain
 from robotwars_agents.views.improvement import draft_line, improvement_sections
 
@@ -20,16 +23,21 @@ _MATCHES_A_LINE = 20  # in a log, where no line can be redrawn
 class ImprovementDisplay(Display):
     """A line for each draft, and on a terminal one more that says what is under way."""
 
-    _status: Any = None
-    _doing = ""
+    _doing = _line = ""
+
+    def __rich__(self) -> Text:
+        """The status line, which Rich asks for afresh each time that it draws."""
+        return plain(" ".join(filter(None, [self._line, self._spent(), self._waiting()])))
 
     def on_progress(self, event: object) -> None:
         match event:
             case Task():
-                self._task, console = event, Console(stderr=True)
+                self._task = event
                 self._announce(f"Improving {event.file_name}", event.players, event.design.seed)
-                if sys.stderr.isatty() and not console.is_dumb_terminal:
-                    self._status = self._live.enter_context(console.status(""))
+                if self._is_redrawn():
+                    self._live.enter_context(
+                        Live(self, console=Console(stderr=True), transient=True)
+                    )
             case Draft():
                 say(f"{draft_line(event)} {self._spent()}".rstrip())
             case Doing(what):
@@ -41,12 +49,13 @@ class ImprovementDisplay(Display):
 
     def finish(self, result: Any) -> int:
         self._live.close()
+        if isinstance(result, Estimate):
+            show(result, estimate_sections(result), self._as_json)
+            return 0
         show(result, improvement_sections(result), self._as_json)
         return self._explain_stop(self._task.players) if result.status == "stopped" else 0
 
     def _show(self, line: str, in_a_log: bool = False) -> None:
-        line = f"{line} {self._spent()}".rstrip()
-        if self._status:
-            self._status.update(plain(line))
-        elif in_a_log:
-            say(line)
+        self._line = line
+        if in_a_log and not self._is_redrawn():
+            say(f"{line} {self._spent()}".rstrip())

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,8 @@ def resume(folder: Path, flags: Flags) -> int:
 
 def improve(warrior: str, flags: Flags) -> int:
     """Begins an improvement."""
-    return run(ImprovementDisplay, flags, lambda h, *more: improvement.improve(h, warrior, *more))
+    start = partial(improvement.improve, dry_run=bool(flags["dry_run"]))
+    return run(ImprovementDisplay, flags, lambda h, *more: start(h, warrior, *more))
 
 
 def run(kind: type[Display], flags: Flags, start: Start) -> int:

@@ -23,8 +23,7 @@ def serve(flags: Flags) -> int:
             await mcp_server.serve(harness, options)
 
     with options_from({**flags, "out": flags["out"] or new_run_folder()}) as options:
-        if not options.keys() & {"max_cost", "max_calls"}:
-            warn("the agent can spend without limit; give --max-cost or --max-calls")
+        options |= mcp_server.caps_for(options, warn)
         say(f"Runs are recorded in {options['out']}")
         with tracing_context(enabled=False):
             asyncio.run(work())

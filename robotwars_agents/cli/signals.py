@@ -23,7 +23,7 @@ async def until_interrupted(work: Awaitable[T], stop: StopSignal, harness: Harne
     def interrupt() -> None:
         stop.set(reason, abandon=bool(stop.reason))
         loop.call_later(_GRACE_SECONDS, lambda: stop.set(reason, abandon=True))
-        if not stop.is_abandoned and harness.pool.limiter.in_flight:
+        if not stop.is_abandoned and harness.pool.limiter.waits():
             say(f"Waiting up to {_GRACE_SECONDS} s for replies under way; Ctrl-C again gives up.")
 
     signals = (signal.SIGINT, signal.SIGTERM)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from robotwars_agents.cli.output import say, warn
 from robotwars_agents.errors import InputError
+from robotwars_agents.files.atomic import write_whole
 from robotwars_agents.views.web.server import Server
 from robotwars_agents.views.web.sites import site_of
 
@@ -21,7 +22,7 @@ def view(folder: Path, html: Path | None, port: int) -> int:
     if html:
         page = site.as_file(warn)
         try:
-            html.write_bytes(page)
+            write_whole(html, [page])
         except OSError as error:
             raise InputError(f"--html {html}: cannot be written ({error.strerror})") from None
         say(f"Wrote {html} ({len(page) / 1e6:.1f} MB). It holds every prompt and reply.")

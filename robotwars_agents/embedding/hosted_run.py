@@ -28,7 +28,6 @@ from robotwars_agents.match.plan import new_setup
 from robotwars_agents.match.players import add_players, create_pilots, models_of
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.result import Tally
-from robotwars_agents.models.limits import Spend
 from robotwars_agents.pilots.asking import Question
 from robotwars_agents.tracing.spans import SCOPE
 
@@ -160,7 +159,7 @@ class HostedRun:
                 self._record = continued_record(records, setup, step, self._held)
             game, spans = setup.load_game(), MatchTrace(trace.get_tracer(SCOPE), setup)
             self._held.enter_context(spans.match(self._parent))
-            client = self._harness.client(self._control, setup.id, Spend())
+            client = self._harness.client_of(self._control, setup.id)
             pilots = create_pilots(setup, game, client, _ask_host)
             for pilot in pilots.values():
                 self._held.callback(pilot.close)

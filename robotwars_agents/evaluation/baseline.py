@@ -40,7 +40,8 @@ def read_baseline(folder: Path, design: Design) -> Baseline:
         scores = _scores(path := folder / TABLE)
         _check_agreement(summary, scores, place)
         found = {name: scores[str(inert(name))] for name in names if str(inert(name)) in scores}
-        baseline = Baseline(scores=found)
+        missing = [card["id"] for card in summary["leaderboard"] if card["id"] not in names]
+        baseline = Baseline(scores=found, missing=missing)
     except UnicodeDecodeError:
         raise not_utf8(path) from None
     except OSError as error:

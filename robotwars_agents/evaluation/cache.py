@@ -1,24 +1,29 @@
 """Finished matches that folders and processes share, so that each is paid for once."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import secrets
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from robotwars_agents.errors import BadRecord, InputError, Stop, Warn, option
+from robotwars_agents.evaluation.identity import digest
+from robotwars_agents.evaluation.outdated import supersede
 from robotwars_agents.evaluation.performance import MatchSummary, summarise_match
 from robotwars_agents.evaluation.schedule import ScheduledMatch
-from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.record import FileRecord, Record
+from robotwars_agents.models.prices import repriced
 from robotwars_agents.models.stop_signal import StopSignal
+from robotwars_agents.pilots.entrant import WarriorEntrant
 
 _SECONDS_BETWEEN_TRIES = 0.2
 
 
 class MatchCache:
-    """A folder with one record for each match's key. It can be deleted at any time between runs."""
+    """A folder with a record for each match and its servers. It can be deleted between runs."""
 
     def __init__(self, folder: Path, warn: Warn) -> None:
         self._folder, self._warn = folder, warn
@@ -36,7 +41,7 @@ class MatchCache:
     @asynccontextmanager
     async def claim(self, scheduled: ScheduledMatch, stop: StopSignal) -> AsyncIterator[None]:
         """Waits while another process plays this match, and then keeps others from playing it."""
-        lock = FileLock(self._folder / scheduled.key / ".lock", thread_local=False)
+        lock = FileLock(self._shared(scheduled).folder / ".lock", thread_local=False)
         async with stop.waiting():
             while not self._try_to_take(lock):  # noqa: ASYNC110
                 await asyncio.sleep(_SECONDS_BETWEEN_TRIES)
@@ -45,28 +50,36 @@ class MatchCache:
         finally:
             lock.release()
 
-    def fetch(self, scheduled: ScheduledMatch, setup: Setup, record: Record) -> MatchSummary | None:
-        """Copies the match into an empty record, under the names that `setup` gives its players."""
-        if not (shared := FileRecord(self._folder / scheduled.key)).exists():
+    def read(self, scheduled: ScheduledMatch) -> MatchSummary | None:
+        """The match, if the cache holds one that may be used."""
+        if not (self.can_share(scheduled) and (shared := self._shared(scheduled)).exists()):
             return None
         try:
-            stored, *lines = shared
-            if not (isinstance(stored, Setup) and _is_reusable(summarise_match(scheduled, shared))):
-                return None
+            match = summarise_match(scheduled, shared)
         except (BadRecord, InputError) as error:
             self._warn(f"a cached match is played again, since {error}")
             return None
-        record.fill(
-            [stored.model_copy(update={"players": setup.players, "is_reused": True}), *lines]
-        )
+        return match if _is_reusable(match) else None
+
+    def fetch(self, scheduled: ScheduledMatch, setup: Setup, record: Record) -> MatchSummary | None:
+        """Copies the match into the record, with the names and prices of the players in `setup`."""
+        if not self.read(scheduled):
+            return None
+        if record.folder and record.exists():  # It was begun, and what it spent must still count.
+            supersede(record.folder, f"unfinished-{secrets.token_hex(4)}")
+        record.fill(_as_reused(self._shared(scheduled), setup))
         return summarise_match(scheduled, record)
 
     def store(self, match: MatchSummary, record: Record) -> None:
         try:
             if _is_reusable(match):
-                FileRecord(self._folder / match.scheduled.key).fill(record)
+                self._shared(match.scheduled).fill(record)
         except Stop as stop:
             self._warn(f"a match is not cached: {stop}")
+
+    def _shared(self, scheduled: ScheduledMatch) -> FileRecord:
+        addresses = [warrior.address for warrior in _warriors(scheduled)]
+        return FileRecord(self._folder / digest([scheduled.key, addresses]))
 
     def _try_to_take(self, lock: FileLock) -> bool:
         try:
@@ -79,5 +92,36 @@ class MatchCache:
 
 
 def _is_reusable(match: MatchSummary) -> bool:
-    """A forfeit depends on the limits of its run, which are no part of a key."""
-    return match.finished and not (match.forfeited_under or match.has_changed_code)
+    """Whether it shows what these players do, and nothing that was peculiar to its run."""
+    answered_at = match.provenance.answered_at
+    is_from_here = all(
+        answered_at.get(warrior.model, set()) <= {warrior.address} and warrior.address
+        for warrior in _warriors(match.scheduled)
+    )
+    is_altered = any(
+        player.counts.get("cut off by the server") or "dropped" in player.adjusted.values()
+        for player in match.players
+    )
+    is_outdated = match.forfeits or match.has_changed_code
+    return match.finished and is_from_here and not (is_altered or is_outdated)
+
+
+def _warriors(scheduled: ScheduledMatch) -> list[WarriorEntrant]:
+    players = (seat.entrant.player for seat in scheduled.seats.values())
+    return [player for player in players if player.kind == "warrior"]
+
+
+def _as_reused(lines: Iterable[Line], setup: Setup) -> Iterator[Line]:
+    prices = {player.id: player.prices for player in setup.players if player.kind == "warrior"}
+    changed: set[str] = set()
+    for line in lines:
+        if line.type == "setup":
+            changed = {
+                p.id for p in line.players if p.kind == "warrior" and p.prices != prices[p.id]
+            }
+            line.players, line.is_reused = setup.players, True
+        elif line.type == "reply" and line.player in changed:
+            line.cost_usd = repriced(line, prices[line.player])
+        elif line.type == "failure" and line.usage and line.player in changed:
+            line.usage.cost_usd = repriced(line.usage, prices[line.player])
+        yield line

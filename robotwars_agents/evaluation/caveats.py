@@ -1,5 +1,6 @@
 """What weakens a result: settings that were not sent, forfeits and invalid replies."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -31,7 +32,9 @@ class Caveats:
         self._adjusted: dict[str, dict[str, str]] = defaultdict(dict)
         self._sent: dict[str, dict[str, Any]] = {}
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._repriced: dict[str, None] = {}
         warriors = [each.player for each in design.entrants if each.player.kind == "warrior"]
+        self._swept = [warrior for warrior in warriors if warrior.factors]
         # One model of a sweep may refuse a setting. That is noted, and the rest is still of use.
         warriors = [warrior for warrior in warriors if not warrior.factors]
         pairs = {(a.id, b.id): _only_differences(a, b) for a, b in combinations(warriors, 2)}
@@ -40,6 +43,8 @@ class Caveats:
     def add_calls(self, match: MatchSummary) -> None:
         """Notes what each player's calls were sent with, whether or not the match is scored."""
         for player in match.players:
+            if player.is_repriced:
+                self._repriced[player.name] = None
             self._adjusted[player.name] |= player.adjusted
             if player.sent and player.scored:
                 self._sent[player.name] = player.sent
@@ -87,7 +92,28 @@ class Caveats:
                 )
         for name, adjusted in self._adjusted.items():
             yield from (f"{name}: {describe(*change)}." for change in adjusted.items())
+        yield from self._sent_alike()
         yield from guard_notes(self._design.game, self._design.players)
+        if self._repriced:
+            yield (
+                f"{', '.join(self._repriced):.200}: prices have changed since some matches were "
+                "played. An entrant's cost is at today's, and the total is at those of the time."
+            )
+
+    def _sent_alike(self) -> Iterator[str]:
+        """In a sweep, LiteLLM may turn two values of a setting into one request."""
+        alike = defaultdict[str, list[WarriorEntrant]](list)
+        for warrior in (each for each in self._swept if each.id in self._sent):
+            rest = warrior.model_dump(include={*_BESIDES_SETTINGS, "model"})
+            alike[json.dumps([rest, self._sent[warrior.id]], sort_keys=True)].append(warrior)
+        for first, *others in alike.values():
+            names = {name for other in others for name in changed_settings(first, other)}
+            if names - self._adjusted[first.id].keys():
+                who = ", ".join(warrior.id for warrior in (first, *others))
+                yield (
+                    f"{who} were sent the same request, since {' and '.join(sorted(names))} made "
+                    "no difference to it for this model."
+                )
 
 
 def _only_differences(a: WarriorEntrant, b: WarriorEntrant) -> set[str]:

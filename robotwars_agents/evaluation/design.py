@@ -3,7 +3,6 @@
 The file gains a line whenever the design changes, and the last one counts.
 """
 
-from collections import deque
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,9 +13,10 @@ from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.match.lines import Conditions
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.record import EVALUATION_FILE, has_lines, read_lines, unwritable
+from robotwars_agents.models.limits import Spend
 from robotwars_agents.pilots.entrant import Entrant
 
-FORMAT = 2
+FORMAT = 3
 SCHEDULE_VERSION = 2  # In version 1, all the matches of a tournament's round shared one seed.
 MAX_MATCHES = 1_000_000
 SEEDS_IN_A_RANGE = 1_000_000_000
@@ -39,6 +39,7 @@ class Baseline(BaseModel):
     """An earlier evaluation's scores, by entrant and then by round."""
 
     scores: dict[str, dict[int, Share]]
+    missing: list[str] = []  # its entrants that are not entered now
 
 
 class KeyedEntrant(BaseModel):
@@ -65,9 +66,12 @@ class Design(Conditions):
     fail_if_worse: bool = False
     require: Requirement | None = None
     baseline: Baseline | None = None
-    earlier: list[str] = []  # With `add`, the keys of the entrants that were already there.
+    uncounted: Spend = Spend()  # With `add`, what was spent before, which its caps leave out.
+    overrides_models: bool = False  # whether a model was given for every warrior
     differences: list[str] = []
     notes: list[str] = []
+    # By key, the folders of any of its matches that a newer design has set aside.
+    superseded: dict[str, str] = Field(default={}, exclude=True)
 
     @property
     def players(self) -> list[Entrant]:
@@ -75,11 +79,19 @@ class Design(Conditions):
         return [entrant.player for entrant in everyone]
 
 
+_DESIGN = TypeAdapter(Design)
+
+
 def stored_design(folder: Path | None) -> Design | None:
     """The design in this folder, if it holds one."""
+    return designs[-1] if (designs := stored_designs(folder)) else None
+
+
+def stored_designs(folder: Path | None) -> list[Design]:
+    """Every design that this folder has had, oldest first."""
     if not (folder and has_lines(path := folder / EVALUATION_FILE)):
-        return None
-    return deque(read_lines(path, TypeAdapter(Design), FORMAT), maxlen=1).pop()
+        return []
+    return list(read_lines(path, _DESIGN, FORMAT))
 
 
 def store_design(design: Design, folder: Path) -> None:

@@ -7,7 +7,8 @@ from robotwars_agents.analysis.changes import Change
 from robotwars_agents.analysis.findings import Findings, FindingsBuilder
 from robotwars_agents.analysis.review import Reviewer
 from robotwars_agents.evaluation.comparison import Comparison
-from robotwars_agents.evaluation.design import Design, stored_design
+from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.finished import shown_design
 from robotwars_agents.evaluation.match_names import current_names
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
 from robotwars_agents.match.record import FileRecord
@@ -27,7 +28,7 @@ class Explanation:
 
 def explain_folder(folder: Path) -> Explanation:
     """Replays the folder's records, one at a time. Raises BadRecord if one differs."""
-    design = stored_design(folder)
+    design = shown_design(folder)
     return _explain_many(design, folder) if design else _explain_match(folder)
 
 

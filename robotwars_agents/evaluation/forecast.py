@@ -1,9 +1,11 @@
 """What a design is likely to take, from a pilot of its first rounds."""
 
-from collections import defaultdict
-from dataclasses import dataclass
-from math import ceil, sqrt
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from math import ceil, inf, sqrt
 from statistics import fmean
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +15,14 @@ from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.report import Report
+from robotwars_agents.evaluation.schedule import ScheduledMatch
 from robotwars_agents.evaluation.sequence import ConfidenceSequence
 
 _DRAWS, _VERDICT_DRAWS = 2000, 50
 _QUANTILES = 0.5, 0.04, 0.96
 _DIFFERENCES = -1, -0.5, 0, 0.5, 1  # of pairs that the pilot may not have shown
-_LEAST_SPREAD = 0.2  # as a share of the mean, for a pilot whose few rounds happened to agree
-_LONG_ROUNDS_IMAGINED, _MOST_STRETCH = 0.5, 5
+_LEAST_SPREAD = 0.2  # as a share of the mean, for a pilot whose few matches happened to agree
+_LONG_MATCHES_IMAGINED, _MOST_STRETCH = 0.5, 5
 _SECONDS_OF_OUR_OWN = 0.02  # for each call, as docs/performance.md measures it
 _LATENCY_SPREAD = 0.3  # A provider may be faster or slower under the whole run's load.
 
@@ -37,6 +40,15 @@ class Range:
 
 
 @dataclass(frozen=True)
+class ForecastOnModel:
+    """One model's part of a forecast."""
+
+    model: str
+    calls: Range
+    cost_usd: Range | None
+
+
+@dataclass(frozen=True)
 class Forecast:
     """For the whole run, with the pilot's `matches` in it. `minutes` is what is still to come."""
 
@@ -44,57 +56,72 @@ class Forecast:
     calls: Range
     cost_usd: Range | None
     minutes: Range
+    models: list[ForecastOnModel] = field(default_factory=list)
+
+    def at_most(self, calls: int, cost: float | None) -> "Forecast":
+        def clipped(part: _Part) -> _Part:
+            dollars = part.cost_usd and part.cost_usd.at_most(inf if cost is None else cost)
+            return replace(part, calls=part.calls.at_most(calls), cost_usd=dollars)
+
+        return replace(clipped(self), models=list(map(clipped, self.models)))
+
+
+_Part = TypeVar("_Part", Forecast, ForecastOnModel)
 
 
 class Pilot:
-    """Give it the pilot's matches, and ask for the forecast."""
+    """Tell it what the folder holds, give it the pilot's matches, and ask for the forecast."""
 
     def __init__(self, design: Design, matches: int) -> None:
         if not (isinstance(matches, int) and matches > 0):
             raise InputError(f"{option('pilot')} should be a number of matches, not {matches!r}")
-        self._design, self._kind = design, kind_of(design)
-        # Whole rounds give every entrant a turn, and it takes two to show how much they vary.
-        self.rounds = max(2, ceil(matches / self._kind.round_size))
+        self._design, self._kind, self._matches = design, kind_of(design), matches
+        self._new = {entrant.key for entrant in design.entrants}
         self._rounds: dict[int, list[MatchSummary]] = defaultdict(list)
+
+    def choose_rounds(self, is_stored: Callable[[ScheduledMatch], bool]) -> int:
+        """How many rounds to play. Entrants that the folder has results for are no part of it."""
+        [last] = deque(self._kind.rounds(), maxlen=1)
+        done = {key for scheduled in last if is_stored(scheduled) for key in _scored(scheduled)}
+        self._new = self._new - done or self._new
+        # Whole rounds give every entrant a turn, and it takes two to show how much they vary.
+        return max(2, ceil(self._matches / sum(map(self._is_new, last))))
 
     def add(self, match: MatchSummary, is_scored: bool) -> None:
         if is_scored:
             self._rounds[match.scheduled.round].append(match)
 
     def forecast(self, report: Report, calls_at_once: int, matches_at_once: int) -> Forecast:
-        is_priced = (report.cost_usd if report.calls else report.reused.cost_usd) is not None
+        random = np.random.default_rng(0)
+        sample = [m for each in self._rounds.values() for m in each if self._is_new(m.scheduled)]
         if report.status == "finished":
-            calls, cost = (Range(*[each or 0] * 3) for each in (report.calls, report.cost_usd))
-            return Forecast(report.matches, calls, cost if is_priced else None, Range(0, 0, 0))
-        return self._extrapolated(is_priced, max(1, calls_at_once), matches_at_once)
-
-    def _extrapolated(self, is_priced: bool, calls_at_once: int, matches_at_once: int) -> Forecast:
-        random, rounds = np.random.default_rng(0), list(self._rounds.values())
-        to_play = np.resize(self._rounds_to_play(random), _DRAWS)
-        calls, cost, seconds = np.array([_totals(matches) for matches in rounds]).T
+            return _finished(report, sample)
+        round_size = len(sample) / len(self._rounds)
+        rounds = np.resize(self._rounds_to_play(random), _DRAWS)
         # A few matches run far longer than the rest, and a small pilot has often met none.
-        stretch = self._room_to_run_longer()
-        long_ones = 1 + (stretch - 1) * random.beta(_LONG_ROUNDS_IMAGINED, len(rounds), _DRAWS)
-        more_calls, more_cost, more_seconds = (
-            _sums(each, to_play, random) * long_ones for each in (calls, cost, seconds)
-        )
-        ahead = self._kind.rounds_ahead(matches_at_once, scored=int(np.median(to_play)) // 2)
-        at_once = np.minimum(to_play, ahead).clip(1) * self._kind.round_size
-        waiting = more_seconds / np.minimum(at_once, min(calls_at_once, matches_at_once))
-        usual = seconds.mean() / self._kind.round_size
-        longest = usual * random.uniform((1 + stretch) / 2, stretch, _DRAWS) * (to_play > 0)
-        elapsed = np.maximum(waiting + longest, more_calls * _SECONDS_OF_OUR_OWN)
-        return Forecast(
-            matches=sum(map(len, rounds)),
-            calls=_range(calls.sum() + more_calls, 0),
-            cost_usd=_range(cost.sum() + more_cost, 6) if is_priced else None,
-            minutes=_range(elapsed * random.lognormal(0, _LATENCY_SPREAD, _DRAWS) / 60, 2),
-        )
+        stretch = self._room_to_run_longer(sample)
+        long_ones = 1 + (stretch - 1) * random.beta(_LONG_MATCHES_IMAGINED, len(sample), _DRAWS)
+        # Most of the doubt is in how long a match is, and that is much the same on every model.
+        lengths = np.array([match.spent.calls for match in sample], dtype=float)
+        error = _error(lengths, rounds * round_size, random) * long_ones
+        scale = rounds / len(self._rounds) * error  # from the pilot to what is still to come
 
-    def _room_to_run_longer(self) -> float:
+        seconds = sum(player.counts.get("seconds", 0) for m in sample for player in m.players)
+        ahead = self._kind.rounds_ahead(matches_at_once, scored=int(np.median(rounds)) // 2)
+        at_once = np.minimum(rounds, ahead).clip(1) * round_size
+        waiting = seconds * scale / np.minimum(at_once, max(1, min(calls_at_once, matches_at_once)))
+        stretches = random.uniform((1 + stretch) / 2, stretch, _DRAWS)
+        longest = seconds / len(sample) * stretches * (rounds > 0)
+        elapsed = np.maximum(waiting + longest, lengths.sum() * scale * _SECONDS_OF_OUR_OWN)
+        minutes = _range(elapsed * random.lognormal(0, _LATENCY_SPREAD, _DRAWS) / 60, 2)
+        return _scaled(sample, 1 + scale, minutes)
+
+    def _is_new(self, scheduled: ScheduledMatch) -> bool:
+        return not self._new.isdisjoint(_scored(scheduled))
+
+    def _room_to_run_longer(self, sample: list[MatchSummary]) -> float:
         """How many times longer than the pilot's usual match the rules let one be."""
-        players = (p for matches in self._rounds.values() for m in matches for p in m.players)
-        usual = fmean(player.standing.decisions for player in players if player.scored)
+        usual = fmean(p.standing.decisions for match in sample for p in match.players if p.scored)
         most = self._kind.decisions_each(self._design.load_game())
         return min(_MOST_STRETCH, most / max(1, usual))
 
@@ -117,21 +144,47 @@ class Pilot:
         return lengths
 
 
-def _totals(matches: list[MatchSummary]) -> tuple[float, float, float]:
-    seconds = sum(player.counts.get("seconds", 0) for match in matches for player in match.players)
-    return sum(m.spent.calls for m in matches), sum(m.spent.cost for m in matches), seconds
+def _scored(scheduled: ScheduledMatch) -> list[str]:
+    return [seat.entrant.key for seat in scheduled.seats.values() if seat.scored]
 
 
-def _sums(
-    sample: NDArray[np.float64], rounds: NDArray[np.int_], random: np.random.Generator
+def _finished(report: Report, sample: list[MatchSummary]) -> Forecast:
+    return replace(_scaled(sample, np.ones(1), Range(0, 0, 0)), matches=report.matches)
+
+
+def _scaled(sample: list[MatchSummary], times: NDArray[np.float64], minutes: Range) -> Forecast:
+    """The forecast, from draws of how many times the pilot's spending the whole run's is."""
+    calls, costs = Counter[str](), defaultdict[str, list[float | None]](list)
+    for match in sample:
+        for player in match.players:
+            warrior = match.scheduled.seats[player.seat].entrant.player
+            if warrior.kind == "warrior" and player.spent.calls:
+                calls[warrior.model] += player.spent.calls
+                costs[warrior.model].append(player.standing.cost_usd)
+
+    def dollars(each: list[float | None]) -> Range | None:
+        return None if None in each else _range(sum(filter(None, each)) * times, 6)
+
+    return Forecast(
+        matches=len(sample),
+        calls=_range(calls.total() * times, 0),
+        cost_usd=dollars([cost for each in costs.values() for cost in each]),
+        minutes=minutes,
+        models=[
+            ForecastOnModel(model, _range(count * times, 0), dollars(costs[model]))
+            for model, count in calls.items()
+        ],
+    )
+
+
+def _error(
+    sample: NDArray[np.float64], more: NDArray[np.float64], random: np.random.Generator
 ) -> NDArray[np.float64]:
-    """Draws the total of this many more rounds, allowing for the error in the sample's mean."""
+    """Draws the mean of this many more matches, as a multiple of the sample's mean."""
     count, mean = len(sample), float(sample.mean())
     spread = max(sample.std(ddof=1) / mean, _LEAST_SPREAD / sqrt(count)) if mean else 0
-    error = (
-        spread * np.sqrt(1 / count + 1 / rounds.clip(1)) * random.standard_t(count - 1, len(rounds))
-    )
-    return np.asarray(rounds * mean * np.exp(error.clip(-3, 3)))
+    draws = random.standard_t(count - 1, len(more))
+    return np.asarray(np.exp((spread * np.sqrt(1 / count + 1 / more.clip(1)) * draws).clip(-3, 3)))
 
 
 def _range(draws: NDArray[np.float64], digits: int) -> Range:

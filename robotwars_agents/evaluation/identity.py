@@ -8,10 +8,11 @@ from hashlib import sha256
 from robotwars_agents.evaluation.design import Design, KeyedEntrant
 from robotwars_agents.match.plan import Plan
 from robotwars_agents.models.embedded import weights
-from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.models.params import identity_params, with_own_sampling
+from robotwars_agents.pilots.entrant import ROUTE_FIELDS, Entrant
 from robotwars_agents.prompting import prompts
 
-_COSMETIC = {"id", "entrant", "source", "description", "expect", "factors"}
+_COSMETIC = {"id", "entrant", "source", "description", "expect", "factors", *ROUTE_FIELDS}
 _ADDED_LATER = "params", "notes", "guarded"  # left out while unset, so that old keys stay the same
 
 
@@ -61,7 +62,17 @@ def _content(plan: Plan, player: Entrant) -> str:
     if player.kind == "warrior":
         served = weights.identity(player.served or player.model)
         wording = prompts.wording(type(plan.game), plan.game.prompt_version)
-        content |= {"served": served, "wording": wording}
+        content |= {
+            "model": weights.with_folder(player.model),
+            "served": served,
+            "wording": wording,
+        }
+    if player.kind == "warrior" and player.params:
+        pool, own = plan.pool.models_file.deployments(player.model), player.sampling.given()
+        content["params"] = identity_params(pool)
+        bodies = [deployment.passed_on.get("extra_body", {}) for deployment in pool]
+        if any(with_own_sampling(body, own) != body for body in bodies):
+            content["overrides"] = True  # An earlier release sent the file's value in its place.
     if player.is_object:  # Two different objects can have the same fingerprint.
         content["id"] = player.id
         content |= {"sampling": {}} if player.kind == "warrior" else {}  # None of it is sent.

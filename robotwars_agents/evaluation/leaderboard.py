@@ -93,6 +93,11 @@ class LeaderboardScorer:
         failures += filter(
             None, (unmet(t, "its baseline", design.require, design.margin) for t in against)
         )
+        if design.require and design.baseline:
+            failures += (
+                f"{name} is in the baseline but is not entered; enter it, or make a new baseline"
+                for name in design.baseline.missing
+            )
         return Evaluation(
             **vars(replace(common, failed_gates=failures if common.status == "finished" else [])),
             format=self._design.kind,

@@ -6,8 +6,8 @@ A match is reused when its entrants are renamed or swapped, so the names in its 
 from pathlib import Path
 
 from robotwars_agents.evaluation.design import stored_design
-from robotwars_agents.evaluation.schedule import MATCHES_FOLDER
 from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.record import MATCHES_FOLDER
 
 
 def evaluation_of(folder: Path) -> Path | None:

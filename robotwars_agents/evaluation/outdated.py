@@ -1,17 +1,15 @@
 """Stored matches that must be played again, although their keys have not changed."""
 
-import secrets
+import re
 from pathlib import Path
 
-from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.design import Design, stored_designs
 from robotwars_agents.evaluation.performance import MatchSummary
-from robotwars_agents.evaluation.schedule import MATCHES_FOLDER
 from robotwars_agents.files.text import counted
-from robotwars_agents.match.record import unwritable
-
-_SUPERSEDED = "superseded"
+from robotwars_agents.match.record import MATCHES_FOLDER, SUPERSEDED_FOLDER, unwritable
 
 _DECIDE_LATENESS = {"timeout", "on_timeout", "concurrency"}
+_NUMBERED = re.compile(r"(\w+)-design([0-9]+)")
 
 
 class OutdatedMatches:
@@ -25,10 +23,16 @@ class OutdatedMatches:
     def add(self, match: MatchSummary, is_scored: bool) -> None:
         causes = {
             f"a player forfeited under another {name}"
-            for limits in match.forfeited_under
+            for limits in match.forfeits
             for name in _DECIDE_LATENESS
             if getattr(limits, name) != getattr(self._design.limits, name)
         }
+        for player in match.players:
+            warrior = match.scheduled.seats[player.seat].entrant.player
+            if player.late_after and warrior.kind == "warrior":
+                now = {self._design.limits.reply_timeout(each) for each in warrior.timeouts}
+                if player.late_after not in now:
+                    causes.add("a player forfeited under another timeout")
         if match.has_changed_code:
             causes.add("a Python bot loaded a file that has changed")
         if causes:
@@ -37,14 +41,28 @@ class OutdatedMatches:
 
     def set_aside(self, out: Path) -> None:
         """Moves them out of the schedule's way, and notes that. They are kept, being paid for."""
-        try:
-            (out / _SUPERSEDED).mkdir(exist_ok=True)
-            for key in self.keys:
-                kept = out / _SUPERSEDED / f"{key}-{secrets.token_hex(4)}"
-                (out / MATCHES_FOLDER / key).rename(kept)
-        except OSError as error:
-            raise unwritable(out / _SUPERSEDED, error) from None
+        label = f"design{len(stored_designs(out))}"
+        for key in self.keys:
+            supersede(out / MATCHES_FOLDER / key, label)
         self._design.notes.append(
             f"Played again: {counted(len(self.keys), 'stored match')} in which "
-            f"{' or '.join(sorted(self._causes))}. {_SUPERSEDED}/ has the old records."
+            f"{' or '.join(sorted(self._causes))}. {SUPERSEDED_FOLDER}/ has the old records."
         )
+
+
+def supersede(match: Path, label: str) -> None:
+    """Moves a match's folder to those that its evaluation no longer scores."""
+    kept = match.parent.parent / SUPERSEDED_FOLDER
+    try:
+        kept.mkdir(exist_ok=True)
+        match.rename(kept / f"{match.name}-{label}")
+    except OSError as error:
+        raise unwritable(kept, error) from None
+
+
+def superseded_since(out: Path, design: int) -> dict[str, str]:
+    """By key, the folders of the Nth design's matches that a later design has replaced."""
+    names = (_NUMBERED.fullmatch(path.name) for path in out.glob(f"{SUPERSEDED_FOLDER}/*"))
+    later = [name for name in names if name and int(name[2]) >= design]
+    later.sort(key=lambda name: -int(name[2]))
+    return {name[1]: f"{SUPERSEDED_FOLDER}/{name[0]}" for name in later}

@@ -1,18 +1,22 @@
 """How each player did in one match, counted from the lines of its record."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import isclose
 from typing import Any
 
 from robotwars_agents.analysis.review import Review, Reviewer
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.schedule import ScheduledMatch
 from robotwars_agents.games.protocol import Decision, Outcome, head_to_head
-from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.lines import Answered, Setup
+from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay, Replayed
 from robotwars_agents.match.result import Result, Standing, Tally
+from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Limits, Spend
+from robotwars_agents.models.prices import repriced
 
 Counts = defaultdict[str, float]
 
@@ -32,6 +36,9 @@ class Performance:
     adjusted: dict[str, str]  # how its calls differed from its settings
     sent: dict[str, Any] | None  # the body of its last call, without the prompts
     review: Review | None  # if it is scored
+    spent: Spend
+    is_repriced: bool  # whether its standing has today's prices, which differ from those it paid
+    late_after: float | None  # the timeout in seconds, if it forfeited
 
     @property
     def invalid_replies(self) -> int:
@@ -47,7 +54,8 @@ class MatchSummary:
     result: Result
     spent: Spend
     players: list[Performance]
-    forfeited_under: list[Limits]  # the limits at each forfeit
+    provenance: Provenance
+    forfeits: list[Limits]  # the limits at each forfeit
     has_changed_code: bool  # whether a file that one of its Python bots loaded has changed since
     is_reused: bool
 
@@ -83,6 +91,8 @@ class Summariser:
         self._counts: dict[str, Counts] = {seat: defaultdict(float) for seat in scheduled.seats}
         self._survived, self._last = dict.fromkeys(scheduled.seats, 0), dict[str, Decision]()
         self._sent, self._forfeited_under = dict.fromkeys(scheduled.seats), list[Limits]()
+        self._bills: dict[str, list[Usage]] = defaultdict(list)
+        self._late_after: dict[str, float] = {}
         self._reviewer = Reviewer(setup, self._game, scheduled.folder)
 
     def add(self, step: Replayed) -> None:
@@ -101,6 +111,7 @@ class Summariser:
         if decision.forfeit:
             mine["forfeits"] += 1
             self._forfeited_under.append(step.limits)
+            self._late_after[seat] = step.answers[seat][-1].seconds
         if decision.invalid:
             mine["invalid"] += 1
             mine[decision.invalid] += 1
@@ -109,15 +120,36 @@ class Summariser:
             mine["replies"] += 1
             mine["seconds"] += answer.seconds
             self._sent[seat] = answer.sent or self._sent[seat]
+            if answer.finish == "length" and not self._reached_own_limit(seat, answer):
+                mine["cut off by the server"] += 1
+        self._bills[seat] += (answer for answer in step.answers[seat] if answer.finish != "late")
+        self._bills[seat] += (f.usage for f in step.failures if f.player == seat and f.usage)
+
+    def _reached_own_limit(self, seat: str, answer: Answered) -> bool:
+        player = self._scheduled.seats[seat].entrant.player
+        limit = player.sampling.max_tokens if player.kind == "warrior" else None
+        return bool(limit and (answer.output_tokens or 0) >= limit)
+
+    def _at_todays_prices(self, seat: str, standing: Standing) -> Standing:
+        """Entrants are compared by cost, which must not depend on when each one played."""
+        now = self._scheduled.seats[seat].entrant.player
+        then = next(player for player in self._setup.players if player.id == seat)
+        if now.kind != "warrior" or then.kind != "warrior" or now.prices == then.prices:
+            return standing
+        costs = [repriced(bill, now.prices) for bill in self._bills[seat]]
+        cost = None if None in costs else round(sum(filter(None, costs)), 12)
+        is_same = cost and standing.cost_usd and isclose(cost, standing.cost_usd, rel_tol=0.001)
+        return standing if is_same or not costs else replace(standing, cost_usd=cost)
 
     def summary(self, result: Result, outcome: Outcome | None, tally: Tally) -> MatchSummary:
         seats, reviews = self._scheduled.seats.items(), self._reviewer.reviews(outcome)
+        standings = {name: self._at_todays_prices(name, result.players[name]) for name, _ in seats}
         players = [
             Performance(
                 name=seat.name,
                 seat=neutral,
                 scored=seat.scored,
-                standing=result.players[neutral],
+                standing=standings[neutral],
                 won=result.winner == neutral,
                 turns_survived=self._survived[neutral],
                 last_decision=str(self._last.get(neutral, "")),
@@ -125,11 +157,14 @@ class Summariser:
                 adjusted=tally.adjusted.get(neutral, {}),
                 sent=self._sent[neutral],
                 review=reviews.get(neutral),
+                spent=tally.spent_by(neutral),
+                is_repriced=standings[neutral] != result.players[neutral],
+                late_after=self._late_after.get(neutral),
             )
             for neutral, seat in seats
         ]
         changed = any(tally.changed_imports(seat.entrant.player, name) for name, seat in seats)
-        caveats = self._forfeited_under, changed, self._setup.is_reused
+        caveats = tally.provenance, self._forfeited_under, changed, self._setup.is_reused
         return MatchSummary(self._scheduled, result, tally.spent, players, *caveats)
 
 

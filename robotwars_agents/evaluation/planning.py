@@ -11,13 +11,16 @@ from robotwars_agents.evaluation.design import SCHEDULE_VERSION, Design, Gates, 
 from robotwars_agents.evaluation.differences import differences
 from robotwars_agents.evaluation.identity import as_opponents, keyed
 from robotwars_agents.evaluation.kinds import COMPARISONS, SUITE_FORMATS, Gauntlet
+from robotwars_agents.evaluation.replacing import REPLACES
 from robotwars_agents.evaluation.schedule import neutral_names
 from robotwars_agents.evaluation.suite import Suite
 from robotwars_agents.files.text import counted
 from robotwars_agents.games.protocol import Game
 from robotwars_agents.match.plan import Plan
+from robotwars_agents.match.players import update_routes
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.grid import WARRIOR, Grid
+from robotwars_agents.pilots.roster import FolderModels
 from robotwars_agents.pilots.specs import Spec, Specs
 from robotwars_agents.prompting.prompts import Edition
 from robotwars_agents.registry import check_player_count, load_game
@@ -58,6 +61,7 @@ class Planner:
             puzzles=suite.checked_puzzles,
             seats=min(suite.seats or plan.game.min_players, max(2, len(entrants))),
             gates=gates,
+            overrides_models=plan.model is not None or bool(plan.grid.models),
             **{key: value for key, value in test.items() if value is not None},
             notes=[f"Only the embedded models get a grammar{brief}."] * mixed,
         )
@@ -78,9 +82,14 @@ class Planner:
         kept = [each for each in earlier.entrants if each.player.id in ranked]
         warriors = [each.player for each in kept if each.player.kind == "warrior"]
         is_full = earlier.puzzles and all(warrior.edition == "full" for warrior in warriors)
+        models = list(dict.fromkeys(warrior.model for warrior in warriors))
         plan = replace(
-            self.plan, edition="full" if is_full else None, with_guard=not earlier.puzzles
+            self.plan,
+            edition="full" if is_full else None,
+            with_guard=not earlier.puzzles,
+            folder_models=FolderModels(models, earlier.overrides_models),
         )
+        update_routes(earlier.players, plan.pool.models_file)
         rules = plan.rules_texts()
         if not all(warrior.system.startswith(rules[warrior.edition]) for warrior in warriors):
             raise InputError(
@@ -90,8 +99,7 @@ class Planner:
         _check_grid(plan, newcomers)
         new = [each for each in newcomers if _is_new(each, kept, earlier)]
         design = earlier.model_copy(update={"limits": plan.pool.limits, "entrants": kept + new})
-        if new:  # If none is, this is the same command again.
-            design.earlier = [each.key for each in kept]
+        design.notes = [note for note in earlier.notes if not note.startswith(REPLACES)]
         for name in {e.player.id for e in earlier.entrants} - {
             e.player.id for e in design.entrants
         }:

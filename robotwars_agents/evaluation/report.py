@@ -42,5 +42,6 @@ class Report:
     references: dict[str, float] = field(default_factory=dict, kw_only=True)
     settings: dict[str, Any] = field(default_factory=dict, kw_only=True)
     schedule: str = field(default="", kw_only=True)  # A baseline's must be the same.
+    unanswered: int = field(default=0, kw_only=True)  # those of `calls` that brought no reply
     reused: Reused = field(default=Reused(), kw_only=True)  # not in `calls` or `cost_usd`
     findings: list[Findings] = field(default_factory=list, kw_only=True)  # as `explain` gives them

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import REASONS
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
 from robotwars_agents.files.lock import locked
+from robotwars_agents.files.paths import shortened, without_paths
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.record import (
@@ -29,10 +30,12 @@ from robotwars_agents.pilots.grid import varied_in
 
 # The index saves the viewer from replaying every record: a line for each match, then the report.
 _INDEX = ".index.jsonl"
-_INDEX_VERSION = 4  # Raise it when the page needs a key that older reports lack.
+_INDEX_VERSION = 5  # Raise it when the page needs a key that older reports lack.
 _MATCH = ("round", "match", "seed", "status", "ending", "turns", "counted")
 _PLAYER = ("player", "seat", "role", "won", "turns_survived")
 _LAST = ("forfeits", "model", "varied", "opponent")
+
+RESULT_FILES = TABLE, SUMMARY, _INDEX
 
 
 class EvaluationFolder(ExitStack):
@@ -84,10 +87,12 @@ class EvaluationFolder(ExitStack):
     def publish(self, report: Report, warn: Warn) -> None:
         """Gives the files their real names, but never puts a stopped result over a finished one."""
         if report.status == "stopped" and self._has_finished_result():
+            self._parts[_INDEX].with_suffix("").unlink(missing_ok=True)
             warn(f"{SUMMARY} and {TABLE} still hold the last finished result, not this one")
             return
-        self._write(_INDEX, json.dumps([_INDEX_VERSION, asdict(report)]) + "\n")
-        self._write(SUMMARY, json.dumps(asdict(report), indent=2) + "\n")
+        stored = asdict(without_own_paths(report))
+        self._write(_INDEX, json.dumps([_INDEX_VERSION, stored]) + "\n")
+        self._write(SUMMARY, json.dumps(stored, indent=2) + "\n")
         try:
             for part in self._parts.values():
                 if self._failure:
@@ -97,7 +102,7 @@ class EvaluationFolder(ExitStack):
             warn(f"{unwritable(part.with_suffix(''), error)}, and resume to write it")
 
     def _has_finished_result(self) -> bool:
-        return bool(self._out and _finished_summary(self._out))
+        return bool(self._out and has_finished_result(self._out))
 
     def _lock(self, out: Path) -> None:
         if self._parts:
@@ -108,7 +113,7 @@ class EvaluationFolder(ExitStack):
             if (old := stored_design(out)) and kind_of(old).noun != kind_of(self._design).noun:
                 refuse_overwrite(out / EVALUATION_FILE, kind_of(old).noun)
             self.push(held.pop_all())
-        self._parts = {name: out / f"{name}.part" for name in (TABLE, SUMMARY, _INDEX)}
+        self._parts = {name: out / f"{name}.part" for name in RESULT_FILES}
         self.callback(self._discard)
         self._begin()
 
@@ -134,6 +139,22 @@ class EvaluationFolder(ExitStack):
             self._failure = error
 
 
+def without_own_paths(report: Report) -> Report:
+    """The report as it may be shared."""
+    out, reason = report.out and shortened(report.out), report.reason
+    return replace(report, out=out, reason=reason and without_paths(reason))
+
+
+def has_finished_result(folder: Path) -> bool:
+    """Whether some run in the folder has finished."""
+    return bool(_finished_summary(folder))
+
+
+def is_published(folder: Path) -> bool:
+    """Whether the result files are those of the folder's newest design."""
+    return (folder / _INDEX).exists()
+
+
 def finished_entrants(folder: Path) -> list[str]:
     """The entrants of the folder's last finished evaluation."""
     return [card["id"] for card in _finished_summary(folder).get("leaderboard", [])]
@@ -156,7 +177,7 @@ def load_scores(design: Design, folder: Path) -> tuple[dict[str, Any], list[dict
             return report, matches
     matches = []
     scoring = score_stored(design, folder, lambda *match: matches.append(_index_line(*match)))
-    return asdict(scoring.report(UNFINISHED)), matches
+    return asdict(without_own_paths(scoring.report(UNFINISHED))), matches
 
 
 def files_behind_scores(folder: Path) -> Iterable[Path]:
@@ -168,7 +189,8 @@ def files_behind_scores(folder: Path) -> Iterable[Path]:
 
 def _index_line(match: MatchSummary, counted: bool) -> dict[str, Any]:
     return {
-        "key": match.scheduled.key,
+        "key": Path(match.scheduled.folder).name,
+        "is_superseded": bool(match.scheduled.superseded),
         "round": match.scheduled.round,
         "turns": match.result.turns,
         "ending": match.result.ending or "unfinished",

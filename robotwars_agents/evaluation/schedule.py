@@ -10,10 +10,8 @@ from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.plan import new_setup
 from robotwars_agents.match.puzzle import Puzzle
-from robotwars_agents.match.record import Record, open_record
+from robotwars_agents.match.record import MATCHES_FOLDER, Record, open_record
 from robotwars_agents.pilots.entrant import ScriptEntrant
-
-MATCHES_FOLDER = "matches"
 
 
 @dataclass(frozen=True)
@@ -37,11 +35,13 @@ class ScheduledMatch:
     seed: int
     seats: dict[str, Seat]  # by neutral name, since a real one gives a strategy away
     puzzle: Puzzle | None = None
+    superseded: str | None = None  # where its record is, if a newer run has set it aside
 
     @classmethod
     def of(cls, design: Design, index: int, seed: int, seats: list[Seat]) -> Self:
         key = digest([_rules(design), index, seed, [(s.entrant.key, s.scored) for s in seats]])
-        return cls(key, index + 1, seed, dict(zip(neutral_names(len(seats)), seats, strict=True)))
+        named = dict(zip(neutral_names(len(seats)), seats, strict=True))
+        return cls(key, index + 1, seed, named, superseded=design.superseded.get(key))
 
     @classmethod
     def of_puzzle(cls, design: Design, index: int, puzzle: Puzzle, entrant: KeyedEntrant) -> Self:
@@ -52,11 +52,11 @@ class ScheduledMatch:
         }
         seats[puzzle.solver] = Seat(entrant, scored=True)
         key = digest([_rules(design), puzzle.model_dump(), entrant.key])
-        return cls(key, index + 1, puzzle.seed, seats, puzzle)
+        return cls(key, index + 1, puzzle.seed, seats, puzzle, design.superseded.get(key))
 
     @property
     def folder(self) -> str:
-        return f"{MATCHES_FOLDER}/{self.key}"
+        return self.superseded or f"{MATCHES_FOLDER}/{self.key}"
 
     def record(self, out: Path | None) -> Record:
         return open_record(out and out / self.folder)

@@ -14,7 +14,9 @@ from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.performance import MatchSummary, summarise_match
 from robotwars_agents.evaluation.references import ReferenceTally
 from robotwars_agents.evaluation.report import Report, Reused
-from robotwars_agents.evaluation.schedule import MATCHES_FOLDER, ScheduledMatch
+from robotwars_agents.evaluation.schedule import ScheduledMatch
+from robotwars_agents.match.provenance import Provenance
+from robotwars_agents.match.record import MATCHES_FOLDER
 from robotwars_agents.models.limits import Spend
 
 UNFINISHED = "some matches are still to be played"
@@ -39,8 +41,9 @@ class Scoring:
         self._findings = {name: FindingsBuilder(name, self.game) for name in names}
         self.fault: str | None = None  # why nothing more can be scored
         self.spent = Spend()
-        self.capped = Spend()  # the part of it that counts against this run's caps
-        self._reused = Reused()
+        self._reused, self.provenance = Reused(), Provenance()
+        for player in design.players:
+            self.provenance.add_player(player)
         self.finished = self.last_round_begun = 0
         self._rounds = self._rounds_scored = self._begun = 0
         self._is_priced = True
@@ -75,18 +78,18 @@ class Scoring:
                 on_match(match, counted)
 
     def _add_spending(self, match: MatchSummary) -> None:
-        standings = [(p.standing, "replies" in p.counts) for p in match.players]
+        names = {player.seat: player.name for player in match.players}
+        self.provenance.add(match.provenance, names, is_paid_here=not match.is_reused)
         is_priced = not any(
-            s.cost_usd is None and (asked or s.input_tokens) for s, asked in standings
+            match.result.players[player.seat].cost_usd is None
+            and (player.spent.calls or "replies" in player.counts)
+            for player in match.players
         )
         if match.is_reused:
             self._reused = self._reused.plus(match.spent, is_priced)
             return
         self.spent += match.spent
         self._is_priced &= is_priced
-        seats = match.scheduled.seats.values()
-        if any(seat.scored and seat.entrant.key not in self.design.earlier for seat in seats):
-            self.capped += match.spent
 
     def _add_scored(self, match: MatchSummary) -> None:
         self._balance.add(match)
@@ -95,6 +98,10 @@ class Scoring:
         for player in match.players:
             if player.review:
                 self._findings[player.name].add(player.review)
+
+    def own_notes(self) -> list[str]:
+        """The report's notes, but for those on where its replies came from."""
+        return [*self._caveats.notes(), *self.design.notes]
 
     def report(self, reason: str) -> Report:
         """The result so far. `reason` says why it stopped, if it is not complete."""
@@ -109,13 +116,14 @@ class Scoring:
             unscored=self._begun - scored,
             calls=self.spent.calls,
             cost_usd=round(self.spent.cost, 12) if has_cost else None,
-            notes=[*self._caveats.notes(), *self.design.notes],
+            notes=[*self.own_notes(), *self.provenance.notes()],
             reason=None if self.complete else self.fault or reason,
             balance=self._balance.balance(),
             failed_gates=[],
             references=self._references.scores(),
             settings=self.design.settings,
             schedule=schedule_digest(self.design),
+            unanswered=self.provenance.unanswered,
             reused=self._reused,
             findings=[builder.build() for builder in self._findings.values()],
         )
@@ -128,9 +136,9 @@ def score_stored(design: Design, out: Path | None, *on_match: OnMatch) -> Scorin
     if not (folder and folder.is_dir()):
         return scoring
     with os.scandir(folder) as entries:
-        unseen = sum(1 for _ in entries)
+        unseen = sum(1 for _ in entries) + len(design.superseded)
     for one_round in scoring.kind.rounds():
-        found = sum((folder / scheduled.key).exists() for scheduled in one_round)
+        found = sum((folder.parent / scheduled.folder).exists() for scheduled in one_round)
         if not unseen or (scoring.complete and not found):  # The rest of the schedule is unplayed.
             break
         scoring.add([stored_match(out, scheduled) for scheduled in one_round])

@@ -17,7 +17,8 @@ from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.match.plan import MAX_SEED
 from robotwars_agents.match.puzzle import Puzzle
-from robotwars_agents.prompting.warrior import check_model_name
+from robotwars_agents.pilots.grid import varied_value
+from robotwars_agents.prompting.warrior import FrontMatter, check_model_name
 from robotwars_agents.registry import (
     GameSpec,
     check_player_count,
@@ -82,6 +83,7 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
     if "puzzles" in yaml.data:
         yaml.data.setdefault("format", Puzzles.name)
     suite = yaml.validate(Suite)
+    suite.vary = {key: _as_typed(yaml, key, values) for key, values in suite.vary.items()}
     _check_keys(suite, yaml)
     _take_settings_from_a_record(suite, yaml, path.parent)
     if spec and given.name != suite.game:
@@ -108,6 +110,18 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
                 raise InputError(f"another puzzle is called {puzzle.name!r}; rename one")
         suite.checked_puzzles.append(puzzle)
     return suite
+
+
+def _as_typed(yaml: YamlMapping, key: str, values: list[Any]) -> list[Any]:
+    """A sweep's values as `--vary` reads them. YAML reads `no` as false, and 010 as 8."""
+    is_a_setting, typed = key in FrontMatter.model_fields and key != "stop", []
+    for index, value in enumerate(values):
+        written = yaml.written("vary", key, str(index))
+        # A setting's 0.50 is a number, while a parameter's 1.10 may be a version.
+        is_meant = is_a_setting and isinstance(value, float) and ":" not in (written or "")
+        is_kept = written is None or is_meant or isinstance(value, str | None)
+        typed.append(value if is_kept else varied_value(str(written)))
+    return typed
 
 
 def _check_keys(suite: Suite, yaml: YamlMapping) -> None:

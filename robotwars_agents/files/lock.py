@@ -8,14 +8,14 @@ from filelock import FileLock, Timeout
 
 from robotwars_agents.errors import InputError, option
 
-_LOCK_FILE = ".lock"
+LOCK_FILE = ".lock"
 _SECONDS_TO_WAIT = 0.3  # `is_locked` in another process holds the lock for an instant.
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Locks a folder, making it if need be. The system releases the lock if this process dies."""
-    lock = FileLock(folder / _LOCK_FILE, thread_local=False)
+    lock = FileLock(folder / LOCK_FILE, thread_local=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=_SECONDS_TO_WAIT)
@@ -35,7 +35,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 def is_locked(folder: Path) -> bool:
     """Whether a process is playing in the folder now."""
-    path = folder / _LOCK_FILE
+    path = folder / LOCK_FILE
     if not path.is_file() or path.is_symlink():  # Taking the lock would make the file.
         return False
     try:

@@ -59,3 +59,12 @@ def not_utf8(path: Path) -> InputError:
 def unreadable(path: Path, error: OSError) -> InputError:
     """The error for a file that cannot be opened."""
     return InputError(f"{path}: cannot be read ({error.strerror}); check the path")
+
+
+def dollars(cost: float | None) -> str:
+    """A cost, with more digits when it is small."""
+    if cost is None:
+        return "unknown"
+    if 0 < cost < 0.0001:
+        return "<$0.0001"
+    return f"${cost:,.{2 if cost >= 1 else 4}f}" if cost else "$0"

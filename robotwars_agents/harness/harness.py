@@ -15,21 +15,23 @@ from robotwars_agents.evaluation.backends import choose_backend
 from robotwars_agents.evaluation.backends.local import Backend
 from robotwars_agents.evaluation.cache import MatchCache
 from robotwars_agents.evaluation.design import Design, stored_design
-from robotwars_agents.evaluation.estimate import Estimate, estimate, with_pilot
+from robotwars_agents.evaluation.estimate import Estimate, Estimator, under_caps, with_pilot
 from robotwars_agents.evaluation.forecast import Pilot
-from robotwars_agents.evaluation.outdated import OutdatedMatches
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.result_files import EvaluationFolder
 from robotwars_agents.evaluation.runner import EvaluationOpened, play_schedule
 from robotwars_agents.evaluation.scoring import score_stored
+from robotwars_agents.evaluation.unplayed import Unplayed
+from robotwars_agents.files.lock import locked
 from robotwars_agents.harness import options as o
 from robotwars_agents.match.control import Planned, RunControl
 from robotwars_agents.match.lines import Resumed, Setup
 from robotwars_agents.match.match import RecordedMatch
-from robotwars_agents.match.players import add_players, models_of
+from robotwars_agents.match.players import add_players, models_of, update_routes
 from robotwars_agents.match.record import Record, open_record
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result
+from robotwars_agents.match.spending import capped_spending, spent_in, whole_run
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
@@ -55,7 +57,7 @@ class Harness:
     def __init__(self, options: o.MatchOptions, caller: Caller, warn: Warn = log.warning) -> None:
         self._options, self._caller, self.warn = options, caller, cache(warn)
         self.defaults: Design | Resumed | None = None
-        self._held = AsyncExitStack()
+        self._held, self._counted = AsyncExitStack(), set[str]()
 
     async def __aenter__(self) -> Self:
         return self
@@ -69,15 +71,21 @@ class Harness:
         """The models and limits. If the first run is a resume, its record gives the defaults."""
         return o.read_pool(self._options, self.warn, self.defaults, self._caller == "awaiting")
 
-    def count_recorded(self, folder: Path, recorded: Spend) -> None:
-        """Counts what a folder's records show against the caps, before any run is in it."""
-        self.pool.limiter.count_recorded(run_id(folder), recorded)
+    async def client(self, control: RunControl, folder: Path | None) -> ModelClient:
+        """A run's access to the models. The caps count all that was spent for its folder."""
+        run = run_id(folder)
+        if folder and run not in self._counted:
+            self.pool.limiter.count_recorded(
+                run, await in_own_thread(partial(capped_spending, folder))
+            )
+            self._counted.add(run)
+        return self.client_of(control, run)
 
-    def client(self, control: RunControl, run: str, recorded: Spend) -> ModelClient:
-        """A run's access to the models. What its records show counts against the caps."""
-        self.pool.limiter.count_recorded(run, recorded)
-        permit = partial(self.pool.limiter.permit, run)
-        return ModelClient(self.pool, control.stop, permit, self.warn)
+    def client_of(self, control: RunControl, run: str) -> ModelClient:
+        """The same for a run that has no folder, and counts its own earlier spending."""
+        return ModelClient(
+            self.pool, control.stop, partial(self.pool.limiter.permit, run), self.warn
+        )
 
     async def play(self, entrants: Entrants, options: o.PlayOptions, control: RunControl) -> Result:
         """Plays one match. For a Python caller, it resumes that same match if `out` holds it."""
@@ -98,6 +106,7 @@ class Harness:
 
     async def resume(self, out: Path, bots: Iterable[Path], control: RunControl) -> Result | Report:
         """Goes on with whatever a folder holds. Only the bot files in `bots` are ever run."""
+        self._lock_whole_run(out)
         if design := stored_design(out):
             attach_bot_files(design.players, bots)
             self.defaults, design.limits = design, design.limits.updated(self._options)
@@ -112,9 +121,7 @@ class Harness:
     ) -> Report | Estimate:
         """Scores entrants on a suite, reusing any of its matches that `out` holds."""
         if options.get("add") and (earlier := stored_design(o.out_of(options))):
-            # Other limits could have the old entrants' forfeits played again.
-            uncapped = earlier.limits.model_copy(update={"max_cost": None, "max_calls": None})
-            self.defaults = Resumed(limits=uncapped, models_file=earlier.models_file)
+            self.defaults = earlier  # Other limits could have old forfeits played again.
         design = await in_thread(control, o.read_evaluation, entrants, options, self.pool)
         return await self._run_or_estimate(design, options, control, dry_run)
 
@@ -130,15 +137,12 @@ class Harness:
     ) -> Report:
         """Plays the matches of a design that `out` lacks, and writes the folder's result files."""
         with EvaluationFolder(design, out) as folder:
-            outdated, workers = OutdatedMatches(design), 0
-            scoring = await in_thread(control, score_stored, design, out, folder.add, outdated.add)
-            if outdated.keys or scoring.can_go_on:
-                design.models_file = self.pool.models_file.location
-                async with control.stop.waiting():
-                    await self._backend.check(design)
-                workers = self._backend.workers
-            if out and outdated.keys:
-                outdated.set_aside(out)
+            unplayed, workers = Unplayed(design, out, self._cache), 0
+            scoring = await in_thread(control, score_stored, design, out, folder.add, unplayed.add)
+            if unplayed.outdated.keys or scoring.can_go_on:
+                workers = await self._prepare(design, unplayed, control)
+            if out and unplayed.outdated.keys:
+                unplayed.outdated.set_aside(out)
                 folder.restart()
                 scoring = await in_thread(control, score_stored, design, out, folder.add)
             folder.store_design()  # A new folder is made only now that the players can play.
@@ -146,15 +150,39 @@ class Harness:
             if scoring.fault:
                 control.stop.set(Stop(scoring.fault, remedy=None))
             elif scoring.can_go_on:
-                client, backend = self.client(control, run_id(out), scoring.capped), self._backend
-                await self.load([] if workers else design.players, control)
+                to_play = unplayed.design
+                await self.load(to_play.players if to_play and not workers else [], control)
                 folder.restart()
-                watchers = [folder.add, *([pilot.add] if pilot else [])]
-                how = self._cache, pilot.rounds if pilot else None
-                scoring = await play_schedule(scoring, backend, client, watchers, control, *how)
+                scoring = await play_schedule(
+                    scoring,
+                    to_play or design,
+                    self._backend,
+                    await self.client(control, out),
+                    on_match=[folder.add, *([pilot.add] if pilot else [])],
+                    control=control,
+                    cache=self._cache,
+                    most_rounds=pilot.choose_rounds(unplayed.is_stored)
+                    if pilot
+                    else unplayed.last_round,
+                )
             reason = str(control.stop.reason or "only a pilot was played")
             folder.publish(report := scoring.report(reason), self.warn)
             return report
+
+    def _lock_whole_run(self, folder: Path) -> None:
+        """Keeps other processes out of the run that this folder is part of, as they share a cap."""
+        if (whole := whole_run(folder)) != folder.resolve():
+            self._held.enter_context(locked(whole))
+
+    async def _prepare(self, design: Design, unplayed: Unplayed, control: RunControl) -> int:
+        """Checks that whoever must play can, and gives the number of workers."""
+        design.limits, design.models_file = self.pool.limits, self.pool.models_file.alias
+        backend = self._backend
+        await in_thread(control, update_routes, design.players, self.pool.models_file)
+        if to_play := await in_thread(control, lambda: unplayed.design):
+            async with control.stop.waiting():
+                await backend.check(to_play)
+        return backend.workers
 
     async def _run_or_estimate(
         self,
@@ -166,9 +194,13 @@ class Harness:
         out, matches = o.out_of(options), options.get("pilot")
         if matches is not None and not dry_run:
             raise InputError(f"{option('pilot')} is a kind of dry run; add {option('dry_run')}")
+        if options.get("reply_tokens") is not None and not dry_run:
+            raise InputError(f"{option('reply_tokens')} is for a dry run; add {option('dry_run')}")
         if not dry_run:
             return await self.run_design(design, out, control)
-        bound = partial(estimate, design, out, self.pool.models_file)
+        bound = partial(
+            self._estimate, design, out, Estimator(self.pool, options.get("reply_tokens"))
+        )
         if matches is None:
             control.on_progress(design)
             return await in_thread(control, bound)
@@ -178,6 +210,12 @@ class Harness:
         calls = self.pool.capacity(models_of(design.players))
         likely = partial(pilot.forecast, report, calls, self._backend.matches_at_once(design))
         return with_pilot(await in_own_thread(bound), await in_own_thread(likely), report)
+
+    def _estimate(self, design: Design, out: Path | None, estimator: Estimator) -> Estimate:
+        unplayed = Unplayed(design, out, self._cache)
+        is_done = score_stored(design, out, unplayed.add).complete and not unplayed.outdated.keys
+        estimate = estimator.design(design, () if is_done else unplayed)
+        return under_caps(estimate, self.pool, spent_in(out) - design.uncounted if out else Spend())
 
     async def _play(
         self, setup: Setup, record: Record, earlier: Replay | None, control: RunControl
@@ -191,8 +229,7 @@ class Harness:
                 )
         control.on_progress(Planned(setup.load_game(), setup.players))
         await in_thread(control, add_players, self.pool, players)
-        recorded, tracing = earlier.tally.spent if earlier else Spend(), self.tracing
-        client = self.client(control, run_id(record.folder), recorded)
+        client, tracing = await self.client(control, record.folder), self.tracing
         async with RecordedMatch.open(
             setup, record, client, control, resume=bool(earlier)
         ) as match:
@@ -240,5 +277,5 @@ async def in_thread(control: RunControl, work: Callable[..., T], *arguments: obj
 
 
 def run_id(folder: Path | None) -> str:
-    """Runs on one folder are the same run, so that its spending is never counted twice."""
-    return str(folder.resolve()) if folder else secrets.token_hex()
+    """A folder and all its parts are one run, so that its spending is never counted twice."""
+    return str(whole_run(folder)) if folder else secrets.token_hex()

@@ -4,20 +4,22 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import fspath
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from robotwars_agents.errors import InputError, Warn, nearest, option
 from robotwars_agents.evaluation.baseline import read_baseline
 from robotwars_agents.evaluation.design import Design, Requirement, stored_design
 from robotwars_agents.evaluation.kinds import SUITE_FORMATS, Tournament
 from robotwars_agents.evaluation.planning import Planner
+from robotwars_agents.evaluation.replacing import check_replacement, uncounted
 from robotwars_agents.evaluation.result_files import finished_entrants
 from robotwars_agents.evaluation.suite import Suite, load_suite
 from robotwars_agents.games import GameSettings
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Resumed
 from robotwars_agents.match.plan import Plan
-from robotwars_agents.models.limits import Limits
+from robotwars_agents.match.spending import spent_in, stored_caps
+from robotwars_agents.models.limits import CAPS, Limits, Spend
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.grid import MODEL, Grid
@@ -73,6 +75,7 @@ class _BackendOptions(PlayOptions, total=False):
     cluster: str | None
     cache: Location | None
     pilot: int | None
+    reply_tokens: int | None
     margin: float
     require: Requirement | None
 
@@ -104,6 +107,7 @@ class ImproveOptions(PlayOptions, total=False):
     against: Entrants
     margin: float
     max_pairs: int
+    reply_tokens: int | None
 
 
 def check_keywords(options: Mapping[str, Any], shape: type) -> None:
@@ -126,8 +130,13 @@ def out_of(options: PlayOptions) -> Path | None:
 def read_pool(
     options: MatchOptions, warn: Warn, stored: Design | Resumed | None = None, awaited: bool = False
 ) -> ModelPool:
-    """Checks the limits and reads the models file. `stored` supplies any that were left out."""
+    """Checks the limits and reads the models file.
+
+    `stored` supplies any that were left out, and the output folder any cap that was.
+    """
     limits, recorded = (stored.limits, stored.models_file) if stored else (Limits(), None)
+    if out := out_of(cast(PlayOptions, options)):
+        limits = limits.updated(stored_caps(out))
     models_file = ModelsFile.for_resume(_path(options.get("models")), recorded)
     return ModelPool(limits.updated(options), models_file, warn, awaited=awaited)
 
@@ -162,6 +171,12 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
     )
     test = {key: options.get(key) for key in ("margin", "require")}
     design = planner.evaluation(suite, options.get("matches"), options.get("fail_under"), **test)
+    if earlier and (out := out_of(options)):
+        check_replacement(design, earlier, out)
+        given = {cap: options.get(cap) is not None for cap in CAPS}
+        design.uncounted = uncounted(
+            earlier, Spend(), calls=given["max_calls"], cost=given["max_cost"]
+        )
     if not (baseline := _path(options.get("baseline"))):
         if design.require:
             raise InputError(f"{option('require')} needs {option('baseline')}, to compare with")
@@ -181,6 +196,9 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
                     f"{name}: is not in the baseline, so it cannot meet {option('require')}"
                 )
             design.notes.append(f"{name} is not in the baseline, and is compared with nothing.")
+    design.notes += (
+        f"{name} is in the baseline, but is not entered." for name in design.baseline.missing
+    )
     return design
 
 
@@ -197,12 +215,18 @@ def _read_addition(
         raise InputError(f"{option('add')} keeps the folder's game, which is {earlier.game}")
     options = options | {"game": recorded_game(earlier.game, earlier.game_source)}
     suite = Suite(game=earlier.game, settings=earlier.settings)
-    if not (ranked := finished_entrants(out_of(options) or Path())):
+    if not (ranked := finished_entrants(out := out_of(options) or Path())):
         raise InputError(f"{option('add')}: that evaluation is not finished; resume it first")
     factors = [getattr(each.player, "factors", {}) for each in earlier.entrants]
     levels = {key: {each.get(key) for each in factors} - {None} for one in factors for key in one}
     plan = _sweep(entrants, suite, options, pool, {key for key in levels if len(levels[key]) > 1})
-    return Planner(plan, None, earlier).addition(earlier, ranked)
+    design = Planner(plan, None, earlier).addition(earlier, ranked)
+    if {each.key for each in design.entrants} - {each.key for each in earlier.entrants}:
+        # A cap that is given for a newcomer counts only its calls. One that the folder has stays.
+        calls = options.get("max_calls") is not None or earlier.limits.max_calls is None
+        cost = options.get("max_cost") is not None or earlier.limits.max_cost is None
+        design.uncounted = uncounted(earlier, spent_in(out), calls=calls, cost=cost)
+    return design
 
 
 def _sweep(

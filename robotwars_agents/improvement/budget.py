@@ -3,22 +3,20 @@
 from dataclasses import dataclass
 from math import ceil
 
-from robotwars_agents.errors import InputError, option
+from robotwars_agents.errors import option
 from robotwars_agents.evaluation.design import Design
-from robotwars_agents.evaluation.estimate import costliest_call
-from robotwars_agents.improvement.record import Sizes
+from robotwars_agents.evaluation.estimate import Estimate, Estimator, in_sequence
+from robotwars_agents.evaluation.kinds import kind_of
+from robotwars_agents.improvement import stages
+from robotwars_agents.improvement.record import Sizes, Task
 from robotwars_agents.models.limits import Limits, Spend
-from robotwars_agents.models.models_file import ModelsFile
-from robotwars_agents.models.upper_bound import call_bound
-from robotwars_agents.pilots.entrant import Entrant, WarriorEntrant
 
-LEAST_PROPOSALS = 3
+LEAST_PROPOSALS, MOST_PROPOSALS = 3, 30
 SEARCH_SHARE = 0.5
 _PROPOSALS_BEFORE_LARGER_BATCHES = 8
 _BATCH, _SELECTION, _LARGEST_SCALE = 4, 8, 4
-# Replies are assumed to be this long if nothing limits them. A model's own limit is so far above
-# its usual reply that almost any budget would be refused.
-_REPLY_TOKENS, _COACH_TOKENS = 500, 2000
+# What a dry run takes to be usual. A finalist is most often well ahead, and so is soon confirmed.
+_USUAL_PROPOSALS, _USUALLY_KEPT, _USUAL_PAIRS = 6, 3, 40
 
 
 @dataclass(frozen=True)
@@ -32,52 +30,48 @@ class Prices:
         """In a round, a parent and its draft each play a batch, and the draft plays selection."""
         return (self.match * (2 * sizes.batch + sizes.selection) + self.proposal) * rounds
 
+    def of_search(self, sizes: Sizes, proposals: int) -> Spend:
+        return self.match * sizes.selection + self.of_rounds(sizes, proposals)
 
-def highest_prices(design: Design, coach: WarriorEntrant, models_file: ModelsFile) -> Prices:
-    """The prices if every match runs to its limit, against the costliest opponents."""
-    game, is_priced = design.load_game(), design.limits.max_cost is not None
 
-    def one_call(player: Entrant, seats: int) -> Spend:
-        if player.kind != "warrior" or not is_priced:
-            return Spend(int(player.kind == "warrior"))
-        bound = costliest_call(game, player, seats, models_file, _REPLY_TOKENS)
-        return Spend(1, bound.cost_usd or 0)
+def scaled(by: int, unseen_line_ups: int) -> Sizes:
+    """The sizes at this multiple of the smallest."""
+    return Sizes(batch=_BATCH * by, selection=_SELECTION * by, unseen=unseen_line_ups * by)
 
-    turns = [
-        sum(
-            (one_call(each.player, 1 + len(rivals)) for each in [design.entrants[0], *rivals]),
-            Spend(),
+
+def expected_prices(task: Task, estimator: Estimator, real: Spend | None = None) -> Prices:
+    """Calls are those of a match that runs to its limit, and dollars those of a usual one.
+
+    `real` is what some real calls of these players took. It replaces the guess at their price.
+    """
+    design = task.design
+    lap = design.model_copy(update={"kind": "gauntlet", "matches": len(design.opponents)})
+    usual, coach = _played(estimator, lap).likely, _coach_call(task, estimator).likely
+    match_cost, coach_cost = (usual.cost_usd or 0) / lap.matches, coach.cost_usd or 0
+    if real and real.calls:
+        a_call = real.cost / real.calls
+        match_cost = max(real.cost, a_call * usual.calls / lap.matches)
+        coach_cost = (
+            max(coach_cost, a_call) if task.coach.model != task.original.model else 2 * a_call
         )
-        for rivals in design.opponents
-    ]
-    turn = Spend(max(each.calls for each in turns), max(each.cost for each in turns))
-    # The findings and the accounts of matches take about twice the room of the rules.
-    pool, prompt = models_file.deployments(coach.model) if is_priced else [], coach.system * 3
-    cost = max((call_bound(each, prompt, _COACH_TOKENS).cost_usd or 0 for each in pool), default=0)
-    return Prices(turn * game.decisions_to_budget_for() * (1 + design.reask), Spend(1, cost))
+    warriors = max(1 + sum(r.player.kind == "warrior" for r in each) for each in design.opponents)
+    calls = warriors * design.load_game().decisions_to_budget_for() * (1 + design.reask)
+    return Prices(Spend(calls, match_cost), Spend(1, coach_cost))
 
 
 def choose_sizes(prices: Prices, limits: Limits, unseen_line_ups: int) -> Sizes:
-    """The largest batches that leave room for several proposals. Refuses too small a cap."""
+    """The largest batches that leave room for several proposals, or else the smallest."""
+    for by in range(_LARGEST_SCALE, 1, -1):
+        sizes = scaled(by, unseen_line_ups)
+        search = prices.of_search(sizes, _PROPOSALS_BEFORE_LARGER_BATCHES)
+        if limits.is_capped and not caps_needed(search, limits):
+            return sizes
+    return scaled(1, unseen_line_ups)
 
-    def search(sizes: Sizes, proposals: int) -> Spend:
-        return prices.match * sizes.selection + prices.of_rounds(sizes, proposals)
 
-    def scaled(by: int) -> Sizes:
-        return Sizes(batch=_BATCH * by, selection=_SELECTION * by, unseen=unseen_line_ups * by)
-
-    if limits.max_calls is None and not (prices.match + prices.proposal).cost:
-        raise InputError(f"these models are free, so only {option('max_calls')} can cap them")
-    if needed := caps_needed(search(scaled(1), LEAST_PROPOSALS), limits):
-        raise InputError(
-            f"the budget is too small for {LEAST_PROPOSALS} proposals and a confirmation; "
-            f"it needs {needed}, or shorter matches"
-        )
-    larger = (scaled(by) for by in range(_LARGEST_SCALE, 1, -1))
-    fitting = (
-        s for s in larger if not caps_needed(search(s, _PROPOSALS_BEFORE_LARGER_BATCHES), limits)
-    )
-    return next(fitting, scaled(1))
+def caps_lacking(prices: Prices, limits: Limits) -> str:
+    """The caps that the smallest search needs, or nothing if these are enough."""
+    return caps_needed(prices.of_search(scaled(1, 0), LEAST_PROPOSALS), limits)
 
 
 def caps_needed(search: Spend, limits: Limits) -> str:
@@ -89,3 +83,34 @@ def caps_needed(search: Spend, limits: Limits) -> str:
     if limits.max_cost is not None and limits.max_cost < search.cost / SEARCH_SHARE:
         needed.append(option("max_cost", cost))
     return " ".join(needed)
+
+
+def estimate_of(task: Task, estimator: Estimator) -> Estimate:
+    """For a dry run: a whole improvement, with the original standing in for every draft."""
+    text = task.personality
+    batch = _played(estimator, stages.batch(task, 1, "parent", text).design)
+    selection = _played(estimator, stages.selection(task, 0, text).design)
+    parts: list[tuple[Estimate, int, float]] = [
+        (selection, 1 + MOST_PROPOSALS, 1 + _USUALLY_KEPT),
+        (batch, 2 * MOST_PROPOSALS, 2 * _USUAL_PROPOSALS),
+        (_coach_call(task, estimator), MOST_PROPOSALS, _USUAL_PROPOSALS),
+        (_played(estimator, stages.confirmation(task, text).design), 1, 1),
+    ]
+    if task.unseen:
+        parts.append((_played(estimator, stages.unseen(task, text).design), 1, 1))
+    whole = in_sequence(parts)
+    lengths = [note for note in selection.notes if note.startswith("A usual match")]
+    whole.notes[:] = lengths + [n for n in whole.notes if not n.startswith("A usual match")]
+    whole.notes.append(f"The search is taken to try {_USUAL_PROPOSALS} drafts, and keep half.")
+    return whole
+
+
+def _played(estimator: Estimator, design: Design) -> Estimate:
+    matches = (match for one_round in kind_of(design).rounds() for match in one_round)
+    return estimator.design(design, matches, _USUAL_PAIRS)
+
+
+def _coach_call(task: Task, estimator: Estimator) -> Estimate:
+    # The findings and the accounts of matches take about twice the room of the rules.
+    prompt = task.coach.system * 3 + task.personality
+    return estimator.call(task.coach, prompt, prompt * 2)

@@ -6,13 +6,19 @@ from os import fspath
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.evaluation.design import Design
+from robotwars_agents.evaluation.estimate import Estimator
 from robotwars_agents.evaluation.identity import as_opponents
 from robotwars_agents.evaluation.kinds import Gauntlet
 from robotwars_agents.evaluation.planning import Planner
 from robotwars_agents.evaluation.suite import load_suite
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.harness.options import ImproveOptions, read_plan, within
-from robotwars_agents.improvement.budget import choose_sizes, highest_prices
+from robotwars_agents.improvement.budget import (
+    LEAST_PROPOSALS,
+    caps_lacking,
+    expected_prices,
+    scaled,
+)
 from robotwars_agents.improvement.record import Task
 from robotwars_agents.match.plan import Plan
 from robotwars_agents.match.players import add_players
@@ -33,9 +39,7 @@ _EMBEDDED_COACH = Sampling(temperature=0.7, max_tokens=600)
 def read_task(
     warrior: Spec, options: ImproveOptions, pool: ModelPool, earlier: Task | None
 ) -> Task:
-    """Raises InputError for anything that would stop it later, such as a missing key."""
-    if pool.limits.max_cost is None and pool.limits.max_calls is None:
-        raise InputError(f"improve needs a cap; give {option('max_cost')} or {option('max_calls')}")
+    """The task, at the smallest sizes unless its folder has others. No key is needed."""
     asked = parse_spec(warrior)
     if len(asked) > 1 or asked[0].kind != "warrior" or asked[0].what is None:
         raise InputError(f"{warrior!s:.100}: only one warrior file can be improved; name a FILE.md")
@@ -56,13 +60,12 @@ def read_task(
     rules = plan.rules_texts()[original.edition]
     personality = original.system.removeprefix(rules).strip()
     coach, unseen = _coach(plan, original, options.get("coach"), rules), _unseen_bots(plan, design)
-    add_players(pool, [*design.players, coach])
-    prices = highest_prices(design, coach, pool.models_file)
     document = document_of(asked[0].what)
     return Task(
         design=design,
         unseen=[as_opponents(plan, replace(plan, entrants=[bot]).players(), []) for bot in unseen],
-        sizes=earlier.sizes if earlier else choose_sizes(prices, pool.limits, len(unseen)),
+        sizes=earlier.sizes if earlier else scaled(1, len(unseen)),
+        is_sized=bool(earlier and earlier.is_sized),
         coach=coach,
         file_name=asked[0].what.name
         if document.is_file
@@ -72,6 +75,27 @@ def read_task(
         rules=rules,
         most_chars=max(_MOST_CHARS, int(_MOST_GROWTH * len(personality))),
     )
+
+
+def check_can_begin(task: Task, pool: ModelPool) -> None:
+    """Raises InputError for anything that would stop it later, such as a missing key."""
+    limits = pool.limits
+    if not limits.is_capped:
+        raise InputError(f"improve needs a cap; give {option('max_cost')} or {option('max_calls')}")
+    add_players(pool, task.players)
+    # Only a cap that is too small whatever the replies' length can be refused before any is seen.
+    least = expected_prices(task, Estimator(pool, reply_tokens=1))
+    routes = (route for each in pool.endpoints.values() for route in each.routes)
+    if limits.max_calls is None and all(
+        r.prices and not any(vars(r.prices).values()) for r in routes
+    ):
+        raise InputError(f"these models are free, so only {option('max_calls')} can cap them")
+    if not task.is_sized and caps_lacking(least, limits):
+        needed = caps_lacking(expected_prices(task, Estimator(pool, None)), limits)
+        raise InputError(
+            f"the budget is too small for {LEAST_PROPOSALS} proposals and a confirmation; "
+            f"it needs {needed}, or shorter matches"
+        )
 
 
 def _coach(

@@ -10,12 +10,12 @@ from pydantic import BaseModel, Field, TypeAdapter
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.evaluation.design import Design, KeyedEntrant
 from robotwars_agents.files.json_lines import Appender, as_json
-from robotwars_agents.match.lines import Resumed, Stopped
+from robotwars_agents.match.lines import Message, Resumed, Stopped
 from robotwars_agents.match.record import IMPROVEMENT_FILE, has_lines, read_lines, unwritable
 from robotwars_agents.models.exchange import Reply, Usage
 from robotwars_agents.pilots.entrant import Entrant, WarriorEntrant
 
-FORMAT = 1
+FORMAT = 2
 T = TypeVar("T")
 
 
@@ -28,13 +28,14 @@ class Sizes(BaseModel):
 
 
 class Task(BaseModel):
-    """The first line: all that is needed to carry on. It is repeated to change `max_pairs`."""
+    """The first line: all that is needed to carry on. It is repeated when a part of it changes."""
 
     type: Literal["setup"] = "setup"
     format: int = FORMAT
     design: Design  # of a comparison of the original with itself; each stage's is made from it
     unseen: list[list[KeyedEntrant]]
     sizes: Sizes
+    is_sized: bool = True  # It is False until a first match has shown what calls really cost.
     coach: WarriorEntrant
     file_name: str = Field(pattern=r"^[^/\\\x00]+\.[mM][dD]$")
     front_matter: str
@@ -66,7 +67,7 @@ class CoachFailed(BaseModel):
     """An attempt to ask the coach that brought no reply."""
 
     type: Literal["failure"] = "failure"
-    message: str
+    message: Message
     usage: Usage | None
 
 

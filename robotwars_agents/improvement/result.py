@@ -1,5 +1,6 @@
 """The result of `improve`, read from its folder alone."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -13,8 +14,16 @@ from robotwars_agents.evaluation.scoring import UNFINISHED, Scoring, score_store
 from robotwars_agents.evaluation.sequence import Verdict
 from robotwars_agents.files.text import counted
 from robotwars_agents.improvement import stages
-from robotwars_agents.improvement.record import Finished, ImprovementRecord, Proposed, SearchEnded
+from robotwars_agents.improvement.record import (
+    CoachFailed,
+    Finished,
+    ImprovementRecord,
+    Proposed,
+    SearchEnded,
+)
 from robotwars_agents.match.lines import Stopped
+from robotwars_agents.match.provenance import Provenance
+from robotwars_agents.match.spending import stages_begun
 from robotwars_agents.models.adjustments import describe
 
 IMPROVED_FOLDER = "improved"
@@ -65,6 +74,7 @@ class Improvement:
     unseen: Unseen | None
     notes: list[str]
     reason: str | None  # why it stopped
+    unanswered: int = 0  # those of `calls` that brought no reply
 
 
 def improved_path(record: ImprovementRecord) -> Path:
@@ -74,20 +84,24 @@ def improved_path(record: ImprovementRecord) -> Path:
 
 def scored_stages(folder: Path) -> dict[Path, Scoring]:
     """Every stage that has been begun, replayed from its records."""
-    designs = {part: stored_design(part) for part in stages.begun(folder)}
+    designs = {part: stored_design(part) for part in stages_begun(folder)}
     return {part: score_stored(design, part) for part, design in designs.items() if design}
 
 
 def result_of(record: ImprovementRecord) -> Improvement:
     """Replays every match of the folder. Raises BadRecord if one differs."""
     folder, last, searched = record.folder, record.lines[-1], record.last(SearchEnded)
-    reports = {part: each.report(UNFINISHED) for part, each in scored_stages(folder).items()}
+    scored = scored_stages(folder)
+    reports = {part: each.report(UNFINISHED) for part, each in scored.items()}
     test = reports.get(folder / stages.CONFIRMATION)
     test = test if isinstance(test, Comparison) and test.pairs else None
     costs = [each.cost_usd for each in reports.values() if each.calls]
     costs += [bill.cost_usd for bill in record.coach_bills]
     finished = last if isinstance(last, Finished) else None
     reason = last.reason if isinstance(last, Stopped) else "the process was ended"
+    shown = folder / (stages.CONFIRMATION if test else f"{stages.SELECTION}/0")
+    whole = _provenance(record, scored.values())
+    notes = _notes(record, scored[shown].own_notes() if shown in scored else [])
     return Improvement(
         status="finished" if finished else "stopped",
         verdict=test.verdict if test else None,
@@ -104,8 +118,9 @@ def result_of(record: ImprovementRecord) -> Improvement:
             DraftResult(**each.model_dump(exclude={"type"})) for each in record.drafts.values()
         ],
         unseen=_unseen(reports.get(folder / stages.UNSEEN)),
-        notes=_notes(record, test or reports.get(folder / stages.SELECTION / "0")),
+        notes=[*notes, *whole.notes()],
         reason=None if finished else reason,
+        unanswered=whole.unanswered,
     )
 
 
@@ -116,7 +131,22 @@ def _unseen(report: Report | None) -> Unseen | None:
     return Unseen(list(a.matchups), a.matches, a.score, a.interval, b.score, b.interval)
 
 
-def _notes(record: ImprovementRecord, report: Report | None) -> list[str]:
+def _provenance(record: ImprovementRecord, scored: Iterable[Scoring]) -> Provenance:
+    """Of every stage and the coach, since a server may change between one stage and the next."""
+    whole, task = Provenance(), record.task
+    for stage in scored:
+        drafts = {entrant.player.id for entrant in stage.design.entrants}
+        names = {n: task.original.id if n in drafts else n for n in stage.provenance.snapshots}
+        whole.add(stage.provenance, names)
+    for reply in record.all(Proposed):
+        whole.add_reply(task.coach.id, task.coach.model, reply)
+    for failure in record.all(CoachFailed):
+        if failure.usage:
+            whole.add_unanswered(failure.usage)
+    return whole
+
+
+def _notes(record: ImprovementRecord, of_a_stage: list[str]) -> list[str]:
     notes, drafts, last = [*record.task.design.notes], record.drafts, record.lines[-1]
     if searched := record.last(SearchEnded):
         notes.append(f"The search ended after {counted(len(drafts) - 1, 'draft')}: {searched.why}.")
@@ -124,8 +154,4 @@ def _notes(record: ImprovementRecord, report: Report | None) -> list[str]:
         notes.append(f"The original would itself be rejected, since {drafts[0].why}.")
     adjusted = {change for reply in record.all(Proposed) for change in reply.adjusted.items()}
     notes += [f"coach: {describe(*change)}." for change in sorted(adjusted)]
-    return (
-        notes
-        + (report.notes if report else [])
-        + (last.notes if isinstance(last, Finished) else [])
-    )
+    return notes + of_a_stage + (last.notes if isinstance(last, Finished) else [])

@@ -6,40 +6,55 @@ from pathlib import Path
 
 from robotwars_agents.errors import CapReached, InputError, Stop, option
 from robotwars_agents.evaluation.comparison import Comparison
+from robotwars_agents.evaluation.estimate import Estimate, Estimator, under_caps
 from robotwars_agents.files.folders import new_run_folder
 from robotwars_agents.files.lock import locked
+from robotwars_agents.files.text import dollars
 from robotwars_agents.harness.harness import Harness, in_thread
 from robotwars_agents.harness.options import ImproveOptions, out_of
 from robotwars_agents.improvement import stages
+from robotwars_agents.improvement.budget import (
+    LEAST_PROPOSALS,
+    caps_lacking,
+    choose_sizes,
+    estimate_of,
+    expected_prices,
+)
 from robotwars_agents.improvement.judging import broken_promise
-from robotwars_agents.improvement.planning import read_task
+from robotwars_agents.improvement.planning import check_can_begin, read_task
 from robotwars_agents.improvement.record import Finished, ImprovementRecord, SearchEnded, Task
 from robotwars_agents.improvement.result import (
     IMPROVED_FOLDER,
     Improvement,
     improved_path,
     result_of,
-    scored_stages,
 )
 from robotwars_agents.improvement.runner import StageRunner
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Resumed, Stopped
 from robotwars_agents.match.players import add_players
 from robotwars_agents.match.record import IMPROVEMENT_FILE, refuse_other_runs, unwritable
+from robotwars_agents.match.spending import spent_in
 from robotwars_agents.models.limits import Spend
+from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.pilots.bot_files import attach_bot_files
 from robotwars_agents.pilots.specs import Spec
 
 
 async def improve(
-    harness: Harness, warrior: Spec, options: ImproveOptions, control: RunControl
-) -> Improvement:
+    harness: Harness, warrior: Spec, options: ImproveOptions, control: RunControl, dry_run: bool
+) -> Improvement | Estimate:
     """Begins an improvement, or carries it on if `out` holds the same one."""
     folder = out_of(options) or new_run_folder()
     refuse_other_runs(folder, but=IMPROVEMENT_FILE)
     earlier = record.task if (record := ImprovementRecord(folder)).lines else None
     task = await in_thread(control, read_task, warrior, options, harness.pool, earlier)
+    if dry_run:
+        return await in_thread(control, _estimate, task, options.get("reply_tokens"), harness.pool)
+    if options.get("reply_tokens") is not None:
+        raise InputError(f"{option('reply_tokens')} is for a dry run; add {option('dry_run')}")
+    await in_thread(control, check_can_begin, task, harness.pool)
     if earlier and _identity(earlier) != _identity(task):
         raise InputError(f"{folder}: holds a different improvement; choose another {option('out')}")
     if not earlier and (folder / IMPROVED_FOLDER / task.file_name).exists():
@@ -66,6 +81,18 @@ async def resume(
         return await _carry_on(StageRunner(harness, record, control))
 
 
+def _estimate(task: Task, reply_tokens: int | None, pool: ModelPool) -> Estimate:
+    estimator = Estimator(pool, reply_tokens)
+    prices = expected_prices(task, estimator)
+    if not task.is_sized:
+        task.sizes = choose_sizes(prices, pool.limits, len(task.unseen))
+    estimate = estimate_of(task, estimator)
+    if needed := caps_lacking(prices, pool.limits):
+        estimate.notes.append(f"The cap is likely to be too small to begin; it needs {needed}.")
+        return estimate
+    return under_caps(estimate, pool, Spend())
+
+
 def _identity(task: Task) -> object:
     design, coach = task.design, task.coach
     keys = [[each.key for each in line_up] for line_up in (design.entrants, *design.opponents)]
@@ -76,13 +103,12 @@ def _identity(task: Task) -> object:
 async def _carry_on(runner: StageRunner) -> Improvement:
     record, control, pool = runner.record, runner.control, runner.harness.pool
     control.on_progress(record.task)
-    config = Resumed(limits=pool.limits, models_file=pool.models_file.location)
+    config = Resumed(limits=pool.limits, models_file=pool.models_file.alias)
     if not isinstance(record.lines[-1], Finished) or config.limits != record.config.limits:
         await in_thread(control, add_players, pool, record.task.players)
         try:
             if len(record.lines) > 1 or config != record.config:
                 record.write(config)
-            await _count_recorded(runner)
             record.write(await _search_and_confirm(runner))
         except Stop as stop:
             control.stop.set(stop)
@@ -91,18 +117,31 @@ async def _carry_on(runner: StageRunner) -> Improvement:
     return await in_own_thread(lambda: result_of(record))
 
 
-async def _count_recorded(runner: StageRunner) -> None:
-    """Counts every stage against the cap at once, whichever of them is played first."""
-    folder, bills = runner.record.folder, runner.record.coach_bills
-    scored = await in_thread(runner.control, scored_stages, folder)
-    for part, scoring in scored.items():
-        runner.harness.count_recorded(part, scoring.spent)
-    runner.harness.count_recorded(folder, Spend(len(bills), sum(b.cost_usd or 0 for b in bills)))
+async def _choose_sizes(runner: StageRunner) -> None:
+    """Plays the original's first match, and divides the budget at the prices that it shows."""
+    record, pool = runner.record, runner.harness.pool
+    task, first = record.task, stages.selection(record.task, 0, record.task.personality)
+    first.design.matches = 1
+    with suppress(CapReached):  # Then the budget is far too small, which is said below.
+        await runner.play(first, "Finding what a match costs")
+    real = await in_own_thread(lambda: spent_in(record.folder / first.folder))
+    prices = await in_own_thread(lambda: expected_prices(task, Estimator(pool, None), real))
+    if needed := caps_lacking(prices, pool.limits):
+        raise Stop(
+            f"a match costs about {dollars(prices.match.cost)}, so the budget is too small for "
+            f"{LEAST_PROPOSALS} proposals and a confirmation",
+            needed,
+        )
+    sizes = choose_sizes(prices, pool.limits, len(task.unseen))
+    design = task.design.model_copy(update={"limits": pool.limits})  # They may be new.
+    record.write(task.model_copy(update={"design": design, "sizes": sizes, "is_sized": True}))
 
 
 async def _search_and_confirm(runner: StageRunner) -> Finished:
     from robotwars_agents.improvement.search import search  # Only a search needs GEPA.
 
+    if not runner.record.task.is_sized:
+        await _choose_sizes(runner)
     record, task, notes = runner.record, runner.record.task, []
     if not (searched := record.last(SearchEnded)):
         record.write(searched := await search(runner))

@@ -8,12 +8,11 @@ from typing import NamedTuple
 from robotwars_agents.errors import Stop
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.files.json_lines import Appender
-from robotwars_agents.harness.harness import Harness, run_id
+from robotwars_agents.harness.harness import Harness
 from robotwars_agents.improvement.record import CoachFailed, ImprovementRecord, Proposed
 from robotwars_agents.improvement.stages import Stage
 from robotwars_agents.match.control import RunControl
-from robotwars_agents.models.exchange import Failure, Request
-from robotwars_agents.models.limits import Spend
+from robotwars_agents.models.exchange import Failure, Request, Waiting
 from robotwars_agents.tracing.spans import TRACE_FILE
 
 
@@ -57,7 +56,7 @@ class StageRunner:
             return stored
         self.control.on_progress(Doing(f"Draft {number}: asking the coach"))
         await self.harness.load([coach], self.control)
-        client = self.harness.client(self.control, run_id(record.folder), Spend())
+        client = await self.harness.client(self.control, record.folder)
         request = Request(
             warrior=coach.name,
             seat=coach.id,
@@ -74,8 +73,9 @@ class StageRunner:
         record.write(proposed := Proposed(number=number, prompt=prompt, **reply.model_dump()))
         return proposed
 
-    def _write_failure(self, failure: Failure) -> None:
-        self.record.write(CoachFailed(message=failure.message, usage=failure.usage))
+    def _write_failure(self, attempt: Failure | Waiting) -> None:
+        if isinstance(attempt, Failure):
+            self.record.write(CoachFailed(message=attempt.message, usage=attempt.usage))
 
     def _write_trace(self, spans: bytes) -> None:
         with closing(Appender(self.record.folder / TRACE_FILE)) as file:

@@ -18,7 +18,7 @@ from robotwars_agents.evaluation.leaderboard import Evaluation
 from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.scoring import score_stored
 from robotwars_agents.improvement import stages
-from robotwars_agents.improvement.budget import LEAST_PROPOSALS, Prices, caps_needed
+from robotwars_agents.improvement.budget import LEAST_PROPOSALS, MOST_PROPOSALS, Prices, caps_needed
 from robotwars_agents.improvement.coach import coach_prompt, read_draft
 from robotwars_agents.improvement.judging import Trial, broken_promise, judge, leader
 from robotwars_agents.improvement.record import Draft, SearchEnded
@@ -29,7 +29,7 @@ from robotwars_agents.models.threads import in_own_thread
 T = TypeVar("T")
 Candidate = Mapping[str, str]
 
-MOST_PROPOSALS, MOST_REJECTIONS_IN_A_ROW = 30, 6
+MOST_REJECTIONS_IN_A_ROW = 6
 _TEXT = "personality"
 
 

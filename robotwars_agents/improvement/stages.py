@@ -1,7 +1,5 @@
 """The matches of each stage, as the designs of ordinary evaluations in subfolders."""
 
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from robotwars_agents.evaluation.design import SEEDS_IN_A_RANGE, Design, KeyedEntrant
@@ -10,10 +8,10 @@ from robotwars_agents.evaluation.identity import digest
 from robotwars_agents.evaluation.kinds import ABTest, Gauntlet
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.improvement.record import Task
-from robotwars_agents.match.record import EVALUATION_FILE
+from robotwars_agents.match.record import STAGE_FOLDERS
 from robotwars_agents.prompting.prompts import system_prompt
 
-SEARCH, SELECTION, UNSEEN, CONFIRMATION = _STAGES = "search", "selection", "unseen", "confirmation"
+SEARCH, SELECTION, UNSEEN, CONFIRMATION = STAGE_FOLDERS
 
 
 class Stage(NamedTuple):
@@ -61,14 +59,8 @@ def confirmation(task: Task, finalist: str) -> Stage:
     return Stage(CONFIRMATION, design)
 
 
-def begun(folder: Path) -> Iterator[Path]:
-    """The subfolders that hold an evaluation."""
-    for pattern in f"{SEARCH}/*", f"{SELECTION}/*", UNSEEN, CONFIRMATION:
-        yield from sorted(file.parent for file in folder.glob(f"{pattern}/{EVALUATION_FILE}"))
-
-
 def _design(task: Task, stage: str, **changes: Any) -> Design:
-    first_seed = (1 + _STAGES.index(stage)) * SEEDS_IN_A_RANGE  # No two stages share a seed.
+    first_seed = (1 + STAGE_FOLDERS.index(stage)) * SEEDS_IN_A_RANGE  # No two stages share a seed.
     fixed = {"kind": Gauntlet.name, "first_seed": first_seed, "notes": []}
     return task.design.model_copy(update=fixed | changes)
 

@@ -11,9 +11,9 @@ from functools import partial
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.match.control import Asking, Decided, RunControl, StepTaken
-from robotwars_agents.match.lines import Answered, Failed, Line, Setup, Stepped
+from robotwars_agents.match.lines import Answered, Failed, Line, Setup, Stepped, Waited
 from robotwars_agents.match.match_trace import MatchTrace, decision_attributes
-from robotwars_agents.models.exchange import Failure
+from robotwars_agents.models.exchange import Failure, Waiting
 from robotwars_agents.pilots.protocol import Answer, DecisionLog, Pilot
 from robotwars_agents.tracing import spans
 
@@ -88,12 +88,14 @@ class MatchDriver:
             async with self.control.stop.waiting():
                 await asyncio.sleep(self._shown_until - time.monotonic())
 
-    def _log(self, step: int, player: str, what: Answer | Failure) -> None:
+    def _log(self, step: int, player: str, what: Answer | Failure | Waiting) -> None:
         if isinstance(what, Failure):
             self.write(
                 Failed(
                     step=step, player=player, kind=what.kind, message=what.message, usage=what.usage
                 )
             )
+        elif isinstance(what, Waiting):
+            self.write(Waited(step=step, player=player, usage=what.usage))
         else:
             self.write(Answered(step=step, player=player, **what.model_dump()))

@@ -2,18 +2,21 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
+from robotwars_agents.files.paths import without_paths
 from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.models.exchange import FailureKind, Usage
 from robotwars_agents.models.limits import Limits
-from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.pilots.entrant import ROUTE_FIELDS, Entrant
 from robotwars_agents.pilots.protocol import Answer
 from robotwars_agents.registry import load_game, recorded_game
 
-FORMAT = 2
+FORMAT = 3
 MAX_REASK = 10
+
+Message = Annotated[str, AfterValidator(without_paths)]
 
 
 class Conditions(BaseModel):
@@ -30,7 +33,7 @@ class Conditions(BaseModel):
     seed: int
     reask: int = Field(ge=0, le=MAX_REASK)
     limits: Limits
-    models_file: str | None
+    models_file: str | None  # its alias, or before format 3 its path
 
     def load_game(self) -> AnyGame:
         """The game as it was in these versions."""
@@ -67,7 +70,8 @@ class Setup(Conditions):
         """Whether both are of one match. Without `objects`, a Python object may have changed."""
 
         def identity(setup: Setup) -> object:
-            cosmetic, of_object = {"source", "description"}, {"model", "served", "fingerprint"}
+            cosmetic = {"source", "description", *ROUTE_FIELDS}
+            of_object = {"model", "served", "fingerprint"}
             loose = cosmetic if objects else cosmetic | of_object
             players = [
                 p.model_dump(exclude=loose if p.is_object else cosmetic) for p in setup.players
@@ -81,6 +85,7 @@ class Resumed(BaseModel):
     """The limits and the models file with which a stopped match went on."""
 
     type: Literal["resumed"] = "resumed"
+    format: int = FORMAT  # A record of an older format may be resumed by this release.
     limits: Limits
     models_file: str | None
 
@@ -100,8 +105,17 @@ class Failed(BaseModel):
     step: int
     player: str
     kind: FailureKind
-    message: str
-    usage: Usage | None = None  # if the provider answered, and so may bill the call
+    message: Message
+    usage: Usage | None = None  # if the provider may bill the attempt
+
+
+class Waited(BaseModel):
+    """An attempt has been out for some seconds. If nothing follows it, the process was killed."""
+
+    type: Literal["waiting"] = "waiting"
+    step: int
+    player: str
+    usage: Usage  # an estimate
 
 
 class Stepped(BaseModel):
@@ -118,7 +132,7 @@ class Stopped(BaseModel):
     """The match was stopped, and can be resumed."""
 
     type: Literal["stopped"] = "stopped"
-    reason: str
+    reason: Message
 
 
 class Finished(BaseModel):
@@ -135,5 +149,6 @@ class Finished(BaseModel):
 
 
 Line = Annotated[
-    Setup | Resumed | Answered | Failed | Stepped | Stopped | Finished, Field(discriminator="type")
+    Setup | Resumed | Answered | Failed | Waited | Stepped | Stopped | Finished,
+    Field(discriminator="type"),
 ]

@@ -69,7 +69,7 @@ class RecordedMatch:
                 match, pool = cls(replay.setup, record, client, control), client.pool
                 await asyncio.to_thread(match._catch_up, replay)
                 if not match.outcome:
-                    match._write(Resumed(limits=pool.limits, models_file=pool.models_file.location))
+                    match._write(Resumed(limits=pool.limits, models_file=pool.models_file.alias))
             else:
                 if record.folder:
                     refuse_other_runs(record.folder)

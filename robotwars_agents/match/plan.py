@@ -20,7 +20,7 @@ from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.grid import Grid
 from robotwars_agents.pilots.objects import is_runnable
-from robotwars_agents.pilots.roster import EntrantLoader, shipped_roster
+from robotwars_agents.pilots.roster import EntrantLoader, FolderModels, shipped_roster
 from robotwars_agents.pilots.specs import Model, Specs
 from robotwars_agents.prompting.prompts import Edition, rules_text
 from robotwars_agents.registry import check_player_count
@@ -43,6 +43,7 @@ class Plan:
     with_params: bool = True  # It is off in a folder that began before any were passed on.
     with_guard: bool = True  # It is off for puzzles, whose wrong answers must be open.
     grid: Grid = field(default_factory=Grid)
+    folder_models: FolderModels | None = None  # for an entrant that is added to an evaluation
 
     def __post_init__(self) -> None:
         seed, reask, model = self.seed, self.reask, self.model
@@ -74,7 +75,7 @@ class Plan:
 
     def read_entrants(self, *, skip: bool) -> tuple[list[Entrant], list[str]]:
         specs = [shipped_roster(type(self.game))] if self.entrants is None else self.entrants
-        how = self.edition, self.with_params, self.with_guard, self.grid
+        how = self.edition, self.with_params, self.with_guard, self.grid, self.folder_models
         loader = EntrantLoader(self.game, self.rules_texts(), self.model, self.pool, *how)
         return loader.load(specs, skip=skip)
 
@@ -91,7 +92,7 @@ class Plan:
             seed=secrets.randbelow(1_000_000_000) if self.seed is None else self.seed,
             reask=self.reask,
             limits=self.pool.limits,
-            models_file=self.pool.models_file.location,
+            models_file=self.pool.models_file.alias,
         )
 
     def for_one_match(self) -> "Plan":

@@ -1,13 +1,17 @@
 """From a match's entrants to their models and pilots."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.models.deployment import public_params, served_by
+from robotwars_agents.models.deployment import served_by
+from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.params import ADDRESS_NAME, public_params
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.asking import AskPerson, HumanPilot
 from robotwars_agents.pilots.bot import BotPilot
@@ -50,6 +54,7 @@ def _check_unchanged(pool: ModelPool, player: WarriorEntrant) -> None:
     served, params = served_by(deployments), public_params(deployments)
     changes = {player.model: (player.served or served, served)}
     if player.params is not None:
+        _adopt_unstored_params(player, params)
         changes |= {
             f"{player.model} {key}": (player.params.get(key, "unset"), params.get(key, "unset"))
             for key in player.params | params
@@ -63,6 +68,22 @@ def _check_unchanged(pool: ModelPool, player: WarriorEntrant) -> None:
                 f"{option('models')}: {what} was {before} when play began, and is now {now}; "
                 "change it back, or start again"
             )
+
+
+def update_routes(players: Iterable[Entrant], models_file: ModelsFile) -> None:
+    """Gives recorded warriors today's address and prices. One that is not found keeps its own."""
+    for player in players:
+        if player.kind == "warrior" and not player.is_object:
+            with suppress(InputError):
+                pool = models_file.deployments(player.model)
+                _adopt_unstored_params(player, public_params(pool))
+                player.note_route(pool)
+
+
+def _adopt_unstored_params(player: WarriorEntrant, now: dict[str, Any]) -> None:
+    """Before format 3, a setting that was named like an address was taken for one, and left out."""
+    if player.params is not None and not player.address:
+        player.params = {k: v for k, v in now.items() if ADDRESS_NAME.search(k)} | player.params
 
 
 def models_of(players: Iterable[Entrant]) -> list[str]:

@@ -1,9 +1,10 @@
 """Writing and reading a match's record."""
 
+import errno
 import json
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -23,6 +24,7 @@ from robotwars_agents.files.lock import locked
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.games import GAMES
 from robotwars_agents.match.lines import FORMAT, Line
+from robotwars_agents.match.migration import migrate
 from robotwars_agents.tracing.spans import TRACE_FILE
 
 RECORD_FILE = "match.jsonl"
@@ -33,6 +35,9 @@ RUN_FILES = {
     EVALUATION_FILE: "an evaluation",
     IMPROVEMENT_FILE: "an improvement",
 }
+
+MATCHES_FOLDER, SUPERSEDED_FOLDER = "matches", "superseded"  # of an evaluation
+STAGE_FOLDERS = "search", "selection", "unseen", "confirmation"  # of an improvement
 
 T = TypeVar("T")
 
@@ -113,6 +118,13 @@ class FileRecord(Record):
     def __iter__(self) -> Iterator[Line]:
         self._require()
         return read_lines(self.path, _LINE, FORMAT)
+
+    def without_steps(self) -> Iterator[Line]:
+        """The other lines, which are far quicker to read than the whole record."""
+        self._require()
+        for number, raw in enumerate(whole_lines(self.path), 1):
+            if not (raw.isspace() or raw.startswith(b'{"type":"step"')):
+                yield _read_line(self.path, number, raw, _LINE, FORMAT)
 
     def _append(self, name: str, text: bytes) -> None:
         if name not in self._files:
@@ -197,7 +209,9 @@ def refuse_other_runs(folder: Path, but: str | None = None) -> None:
 
 def unwritable(path: Path, error: OSError) -> Stop:
     """The Stop for a file that cannot be written."""
-    return Stop(f"cannot write {path} ({error.strerror}); free some space")
+    is_out_of_files = error.errno in (errno.EMFILE, errno.ENFILE)
+    fix = "raise the limit with `ulimit -n`" if is_out_of_files else "free some space"
+    return Stop(f"cannot write {path} ({error.strerror}); {fix}")
 
 
 def read_lines(path: Path, shape: TypeAdapter[T], newest_format: int) -> Iterator[T]:
@@ -212,6 +226,9 @@ def _read_line(path: Path, number: int, raw: bytes, shape: TypeAdapter[T], newes
         fields = json.loads(raw)
         if isinstance(fields, dict) and "format" in fields:
             _check_versions(path, fields, newest_format)
+        if isinstance(fields, dict) and _is_older(fields, newest_format):
+            with suppress(LookupError, TypeError, AttributeError):  # Validation names the damage.
+                migrate(fields)
         return shape.validate_python(fields)
     except ValidationError as error:
         raise BadRecord(f"{path}:{number}: is damaged: {first_problem(error)}") from None
@@ -219,8 +236,16 @@ def _read_line(path: Path, number: int, raw: bytes, shape: TypeAdapter[T], newes
         raise BadRecord(f"{path}:{number}: is damaged: the line is not JSON") from None
 
 
+def _is_older(line: dict[str, object], newest_format: int) -> bool:
+    if line.get("type") == "resumed":
+        return "format" not in line
+    return line.get("format", newest_format) != newest_format
+
+
 def _check_versions(path: Path, header: dict[str, object], newest_format: int) -> None:
     """Refuses what a later release wrote. It precedes validation, which would call that damage."""
+    if header.get("type") == "resumed":  # It has the format of a match's, whatever file it is in.
+        newest_format = FORMAT
     newest, name = {"format": ("format", newest_format)}, str(header.get("game"))
     if game := GAMES.get(name):
         newest["game_version"] = f"version of the {name} rules", game.version

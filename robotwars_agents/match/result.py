@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from robotwars_agents.games.protocol import Outcome, score
 from robotwars_agents.match.lines import Line, Setup
+from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.models.adjustments import describe
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
@@ -40,6 +41,7 @@ class Result:
     players: dict[str, Standing]
     reason: str | None  # why it stopped
     notes: list[str]  # any way in which a model was not asked as its warrior's settings say
+    unanswered: int = 0  # attempts that brought no reply but may have been billed
 
 
 class Tally:
@@ -47,7 +49,11 @@ class Tally:
 
     def __init__(self, setup: Setup, totals: dict[str, Any] | None = None) -> None:
         self._setup = setup
-        self._warriors = {player.id for player in setup.players if player.kind == "warrior"}
+        self._models = {p.id: p.model for p in setup.players if p.kind == "warrior"}
+        self._waiting: dict[str, Usage] = {}  # by player, an attempt whose end is not yet recorded
+        self.provenance = Provenance.from_json(totals.get("provenance", {}) if totals else {})
+        for player in setup.players:
+            self.provenance.add_player(player)
         self._turns = 0
         self._counts = {player.id: Counter[str]() for player in setup.players}
         # A warrior's cost is known only if it has replied, and every reply had a price.
@@ -68,12 +74,18 @@ class Tally:
             "costs": dict(self._costs),
             "unpriced": sorted(self._unpriced),
             "adjusted": dict(self.adjusted),
+            "provenance": self.provenance.as_json(),
         }
 
     @property
     def spent(self) -> Spend:
-        calls = sum(counts["calls"] for counts in self._counts.values())
-        return Spend(calls, sum(self._costs.values()))
+        return sum(map(self.spent_by, self._models), Spend())
+
+    def spent_by(self, player: str) -> Spend:
+        """An attempt that is still out counts too, since its process may have been killed."""
+        spent = Spend(self._counts[player]["calls"], self._costs.get(player, 0))
+        waiting = self._waiting.get(player)
+        return spent + Spend(1, waiting.cost_usd or 0) if waiting else spent
 
     def changed_imports(self, player: Entrant, seat: str) -> list[str]:
         """The files that this player's code loaded in that seat, and that have changed since."""
@@ -83,14 +95,22 @@ class Tally:
     def add(self, line: Line) -> None:
         if line.type == "reply":
             self._imports[line.player] |= line.imports
-        if line.type == "reply" and line.finish != "late" and line.player in self._warriors:
+        if line.type == "reply" or line.type == "failure":
+            self._waiting.pop(line.player, None)
+        if line.type == "reply" and line.finish != "late" and line.player in self._models:
             self._bill(line.player, line)
+            self.provenance.add_reply(line.player, self._models[line.player], line)
             if line.cost_usd is None:
                 self._unpriced.add(line.player)
             if line.adjusted:
                 self.adjusted[line.player] = {**self.adjusted.get(line.player, {}), **line.adjusted}
-        elif line.type == "failure" and line.usage and line.player in self._warriors:
-            self._bill(line.player, line.usage)
+        elif line.type == "failure" and line.usage and line.player in self._models:
+            self._bill_unanswered(line.player, line.usage)
+        elif line.type == "waiting" and line.player in self._models:
+            self._waiting[line.player] = line.usage
+        elif line.type == "resumed":
+            while self._waiting:
+                self._bill_unanswered(*self._waiting.popitem())
         elif line.type == "step":
             self._turns = line.turn
             for player, decision in line.decisions.items():
@@ -99,6 +119,10 @@ class Tally:
                 counts = self._counts[player]
                 counts["decisions"] += 1
                 counts["invalid"] += bool(decision.invalid)
+
+    def _bill_unanswered(self, player: str, usage: Usage) -> None:
+        self._bill(player, usage)
+        self.provenance.add_unanswered(usage)
 
     def _bill(self, player: str, usage: Usage) -> None:
         counts = self._counts[player]
@@ -124,7 +148,9 @@ class Tally:
                 for player in order
                 for change in self.adjusted.get(player, {}).items()
             ]
-            + guard_notes(self._setup.game, self._setup.players),
+            + guard_notes(self._setup.game, self._setup.players)
+            + list(self.provenance.notes()),
+            unanswered=self.provenance.unanswered,
         )
 
     def _standing(self, player: str, ranks: dict[str, int]) -> Standing:

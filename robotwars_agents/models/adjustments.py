@@ -65,6 +65,14 @@ def remedies(error: str, sent: Iterable[str]) -> Iterator[tuple[str, Change]]:
             yield name, "dropped"
 
 
+def setting_named(key: str) -> str:
+    """The setting that a key of a request's body stands for, or "" if it is none of them."""
+    if key == "effort":
+        return "reasoning_effort"
+    found = (name for name, ways in _SPELLINGS.items() if re.fullmatch(ways, key, re.IGNORECASE))
+    return next(found, "")
+
+
 def left_out(sampling: Mapping[str, Any], body: Mapping[str, Any]) -> Iterator[str]:
     """The settings that are not in the body that LiteLLM made. It leaves some out in silence."""
     keys = list(_keys(body))

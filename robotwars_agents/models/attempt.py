@@ -1,20 +1,21 @@
 """One request through LiteLLM, with no retry."""
 
 import json
+import re
 import time
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from robotwars_agents.models import adjustments
 from robotwars_agents.models.connections import close_with_this_loop
-from robotwars_agents.models.deployment import is_secret, shown
-from robotwars_agents.models.exchange import Reply, Request
+from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming, Usage
 from robotwars_agents.models.failures import classify
 from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.params import masked, with_own_sampling
 from robotwars_agents.models.quiet_litellm import litellm, without_callbacks
-from robotwars_agents.models.responses import read_response, rebuilt
+from robotwars_agents.models.responses import read_response, read_usage, rebuilt
 from robotwars_agents.models.routes import Route
+from robotwars_agents.models.wire import Wire
 
 # ModelClient enforces the deadline. LiteLLM gets one fixed value, as each opens a new connection.
 _NEVER = 7 * 24 * 3600
@@ -25,6 +26,15 @@ _NOT_RECORDED = {
     *("instructions", "message", "chat_history", "preamble"),
     *("extra_body", "extra_headers", "headers"),
 }
+_TAKE_A_CACHE_MARK = (
+    *("anthropic", "bedrock", "vertex_ai", "azure_ai", "databricks"),
+    *("openrouter", "litellm_proxy", "vercel_ai_gateway", "openai"),
+)
+# OpenAI answers with a 400 when a model's reasoning uses up the whole of max_tokens.
+_OUTPUT_LIMIT = re.compile("output limit was reached", re.IGNORECASE)
+_CUT_BY_A_GATEWAY = None, 408, 499, 502, 504, 520, 524  # None is a broken connection.
+# After this many seconds, such a cut or any other server error may have had a model at work.
+_SLOW_CUT, _SLOW_ERROR = 1, 5
 
 
 def prepare(route: Route) -> None:
@@ -45,68 +55,68 @@ def _warm_up() -> None:
     litellm.token_counter(messages=messages)
 
 
-async def attempt(route: Route, request: Request, keys: Keys, own_body: dict[str, Any]) -> Reply:
+async def attempt(
+    route: Route, request: Request, keys: Keys, own_body: dict[str, Any], streaming: Streaming
+) -> Reply:
     """Sends one request, with `own_body` added to its body. Raises Failure if no reply comes."""
-    wire, arguments = _Wire(), _arguments(route, request, own_body)
+    wire, arguments = Wire(streaming), _arguments(route, request, own_body)
     await close_with_this_loop()
     started = time.monotonic()
     try:
-        with without_callbacks():
-            response = await litellm.acompletion(**arguments, logger_fn=wire.see)
-    except Exception as error:
-        if (response := rebuilt(wire.received)) is None:
-            raise classify(error, request, keys) from None
-    seconds = time.monotonic() - started
-    reply = read_response(response, wire.received, route, request.lead_in, seconds, keys)
+        reply = await _send(arguments, wire, route, request, keys)
+    except Failure as failure:
+        _note_billing(failure, wire.status, time.monotonic() - started)
+        raise
     reply.adjusted = dict(sorted(request.changes))
     if wire.sent:
         body = wire.sent | (wire.sent.get("extra_body") or {})
         body = {k: v for k, v in body.items() if k not in _NOT_RECORDED and k not in own_body}
-        reply.sent = _redacted(body, keys) | (
-            {"model": str(body["model"])} if "model" in body else {}
-        )
+        reply.sent = masked("", body) | ({"model": str(body["model"])} if "model" in body else {})
         left_out = adjustments.left_out(request.sampling_to_send, body)
         reply.adjusted |= dict.fromkeys(left_out, "dropped")
     return reply
 
 
-class _Wire:
-    """The bodies that were really sent and received, which LiteLLM's own objects do not keep."""
-
-    def __init__(self) -> None:
-        self.sent: dict[str, Any] = {}
-        self.received: dict[str, Any] = {}
-
-    def see(self, call: dict[str, Any]) -> None:
-        if call.get("log_event_type") == "pre_api_call":
-            self.sent = _as_object(call["additional_args"].get("complete_input_dict"))
-        else:
-            self.received = _as_object(call.get("original_response"))
-
-
-def _as_object(body: object) -> dict[str, Any]:
-    if isinstance(body, str | bytes):
-        with suppress(ValueError, RecursionError):
-            body = json.loads(body)
-    return dict(body) if isinstance(body, dict) else {}
+async def _send(
+    arguments: dict[str, Any], wire: Wire, route: Route, request: Request, keys: Keys
+) -> Reply:
+    started, response, error = time.monotonic(), None, None
+    try:
+        with without_callbacks(), wire.watching():
+            response = await litellm.acompletion(**arguments, logger_fn=wire.log)
+    except Exception as raised:
+        response, error = rebuilt(wire.received), raised
+    seconds = time.monotonic() - started
+    if _OUTPUT_LIMIT.search(wire.error_text):
+        return Reply.of("", None, "length", seconds, cost_source="estimate")
+    if error and response is None:
+        raise classify(error, wire.headers, request, keys)
+    usage = read_usage(response, wire.received, wire.headers, route)
+    return read_response(response, wire.received, usage, request.lead_in, seconds, keys)
 
 
-def _redacted(value: Any, keys: Keys) -> Any:
-    if isinstance(value, dict):
-        return {k: _redacted(each, keys) for k, each in value.items() if not is_secret(k, each)}
-    if isinstance(value, list):
-        return [_redacted(each, keys) for each in value]
-    return value if isinstance(value, int | float | None) else keys.redact(shown(str(value)))
+def _note_billing(failure: Failure, status: int | None, seconds: float) -> None:
+    """Any 200 may be billed, and so may a server's error that came after a wait."""
+    slow = _SLOW_CUT if status in _CUT_BY_A_GATEWAY else _SLOW_ERROR
+    failure.is_slow = seconds >= slow and (status == 200 or failure.kind == "server")
+    if failure.is_slow or status == 200:
+        failure.usage = failure.usage or Usage()
 
 
 def _arguments(route: Route, request: Request, own_body: dict[str, Any]) -> dict[str, Any]:
     deployment, sampling = route.deployment, request.sampling_to_send
     passed_on = deployment.passed_on if request.with_params else {}
     arguments = {k: v for k, v in passed_on.items() if k not in adjustments.SAMPLING}
-    body = arguments.pop("extra_body", {}) | own_body
+    own = dict.fromkeys(request.sampling) | sampling
+    body = with_own_sampling(arguments.pop("extra_body", {}), own) | own_body
+    if "reasoning_effort" in request.sampling and "reasoning_effort" not in passed_on:
+        for name in "thinking", "think":  # The warrior's effort wins over the file's way to say it.
+            arguments.pop(name, None)
+            body.pop(name, None)
     if "max_tokens" in sampling:
         arguments.pop("max_completion_tokens", None)  # The warrior's own limit wins.
     if ("max_tokens", "renamed") in request.changes:  # As an argument, it may be renamed back.
+        body.pop("max_tokens", None)
         body["max_completion_tokens"] = sampling.pop("max_tokens")
     # LiteLLM changes these in place, and the next call needs them as they are.
     copied: dict[str, Any] = json.loads(
@@ -118,8 +128,7 @@ def _arguments(route: Route, request: Request, own_body: dict[str, Any]) -> dict
 
 def _messages(route: Route, request: Request) -> list[dict[str, Any]]:
     system: Any = request.system
-    serves_claude = route.provider in ("bedrock", "vertex_ai", "openrouter")
-    if route.provider == "anthropic" or (serves_claude and "claude" in route.deployment.model):
+    if route.deployment.is_claude and route.provider in _TAKE_A_CACHE_MARK:
         system = [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]
     said = {"system": system, "user": request.prompt, "assistant": request.lead_in}
     if (adjustments.SYSTEM, "merged") in request.changes:

@@ -3,8 +3,8 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from opentelemetry.trace import SpanKind, Tracer
@@ -14,8 +14,8 @@ from robotwars_agents.errors import Stop, Warn
 from robotwars_agents.models.adjustments import describe
 from robotwars_agents.models.embedded.server import exclusive_use
 from robotwars_agents.models.endpoint import Endpoint
-from robotwars_agents.models.exchange import Failure, Reply, Request, Usage
-from robotwars_agents.models.limiter import Permit, RouteName
+from robotwars_agents.models.exchange import Failure, Reply, Request, Usage, Waiting
+from robotwars_agents.models.limiter import Call, Permit
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.retries import RetryPolicy, giving_up
@@ -24,7 +24,7 @@ from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.tracing import spans
 
 _STALL_SECONDS = 1
-_CHARS_PER_TOKEN = 3  # On the low side, so that an estimate errs toward waiting.
+_LONG_WAIT = 5
 
 # Where the GenAI conventions name a provider differently from LiteLLM.
 _PROVIDER_NAMES = {
@@ -43,42 +43,45 @@ class Overflow(Stop):
     """The prompt is too long. A caller that can shorten it may try again."""
 
 
+OnAttempt = Callable[[Failure | Waiting], None]
+
+
 @dataclass
 class ModelClient:
     """One run's use of a model pool. `permit` is the limiter's, which may be in another process."""
 
     pool: ModelPool
     stop: StopSignal
-    permit: Callable[[RouteName, float], AbstractAsyncContextManager[Permit]]
+    permit: Callable[[Call], AbstractAsyncContextManager[Permit]]
     warn: Warn
 
-    async def ask(
-        self, request: Request, tracer: Tracer, on_failure: Callable[[Failure], None]
-    ) -> Reply:
+    async def ask(self, request: Request, tracer: Tracer, on_attempt: OnAttempt) -> Reply:
         """Retries until there is a reply, or raises Stop. A forfeit is a reply that is `late`."""
-        endpoint, limits = self.pool.endpoints[request.model], self.pool.limits
+        if not (endpoint := self.pool.endpoints.get(request.model)):
+            raise Stop(f"a match of {request.warrior} left the cache, and must now be played")
+        limits = self.pool.limits
         policy = RetryPolicy(request.model, endpoint, limits, self.warn)
         retrying = AsyncRetrying(retry=policy.retry, wait=policy.wait, sleep=self._sleep)
         failures, index = Counter[int](), 0
 
         async def attempt() -> Reply:
             nonlocal index
+            index = endpoint.choose(failures)
             try:
-                return await self._attempt(
-                    endpoint, index := endpoint.choose(failures), request, tracer
-                )
+                return await self._attempt(endpoint, index, request, tracer, on_attempt)
             except Failure as failure:
                 failures[index] += failure.kind != "parameter"
-                on_failure(failure)
+                on_attempt(failure)
                 raise
 
         try:
             reply: Reply = await retrying(attempt)
         except Failure as failure:
-            if failure.kind == "late" and limits.on_timeout == "forfeit":
-                return Reply(text="", finish="late", seconds=limits.timeout)
             route = endpoint.routes[index]
-            stop = giving_up(failure, request, route, endpoint.late_attempts, limits)
+            timeout = limits.reply_timeout(route.deployment.timeout)
+            if failure.kind == "late" and limits.on_timeout == "forfeit":
+                return Reply(text="", finish="late", seconds=timeout)
+            stop = giving_up(failure, request, route, policy.slow, timeout)
             raise (Overflow(str(stop)) if failure.kind == "overflow" else stop) from None
         for change in reply.adjusted.items():
             self.warn(f"{request.warrior} on {request.model}: {describe(*change)}")
@@ -88,39 +91,49 @@ class ModelClient:
         return reply
 
     async def _attempt(
-        self, endpoint: Endpoint, index: int, request: Request, tracer: Tracer
+        self,
+        endpoint: Endpoint,
+        index: int,
+        request: Request,
+        tracer: Tracer,
+        on_attempt: OnAttempt,
     ) -> Reply:
         request = endpoint.with_defaults(index, request)
         adjustments = endpoint.adjustments(index, request)
-        tokens = len(request.system + request.prompt) / _CHARS_PER_TOKEN
-        tokens += request.sampling.get("max_tokens", 0)
+        call = endpoint.call(index, request)
         async with AsyncExitStack() as held:
             async with self.stop.waiting():
                 if endpoint.embedded:  # One at a time, so that a deadline covers no rival's work.
                     await held.enter_async_context(self.pool.embedded_queue)
                     await held.enter_async_context(exclusive_use())
-                permit = await held.enter_async_context(self.permit((request.model, index), tokens))
+                permit = await held.enter_async_context(self.permit(call))
             request = replace(request, changes=adjustments.next())
             try:
                 async with self.stop.in_flight():
-                    reply = await self._send(endpoint, index, request, tracer)
+                    with _billing(permit, on_attempt, is_free=endpoint.embedded):
+                        reply = await self._send(endpoint, index, request, tracer)
             except Failure as failure:
+                is_forfeit = failure.kind == "late" and self.pool.limits.on_timeout == "forfeit"
+                if failure.is_slow and not is_forfeit:
+                    permit.ending = "failed slowly"
                 permit.retry_after = failure.retry_after or 0
-                if failure.usage:
-                    permit.spent = Spend(1, failure.usage.cost_usd or 0)
                 if failure.remedies:
                     adjustments.refused(request.changes, failure.remedies)
                 raise
+            if reply.cost_source == "estimate":  # It used up its limit, and no usage was given.
+                reply.cost_usd = call.highest_cost or permit.likely_cost
+            permit.ending, permit.likely_cost = "answered", reply.cost_usd
             permit.spent, endpoint.has_answered = Spend(1, reply.cost_usd or 0), True
             return reply
 
     async def _send(
         self, endpoint: Endpoint, index: int, request: Request, tracer: Tracer
     ) -> Reply:
-        facts = _request_attributes(endpoint.routes[index], request)
+        facts = _request_attributes(route := endpoint.routes[index], request)
+        timeout = self.pool.limits.reply_timeout(route.deployment.timeout)
         with spans.span(tracer, f"chat {request.model}", facts, kind=SpanKind.CLIENT) as span:
             try:
-                reply = await _in_time(endpoint.send(index, request), self.pool.limits.timeout)
+                reply = await _in_time(endpoint.send(index, request), timeout)
             except Failure as failure:
                 spans.fail(span, failure.kind, failure.message)
                 spans.annotate(span, _usage_attributes(failure.usage or Usage()))
@@ -133,6 +146,35 @@ class ModelClient:
             await asyncio.sleep(seconds)
 
 
+@contextmanager
+def _billing(permit: Permit, on_attempt: OnAttempt, *, is_free: bool) -> Iterator[None]:
+    """Counts an attempt that ends with no reply, at its likely cost unless the bill is known."""
+    estimate = Usage(cost_usd=permit.likely_cost, cost_source="estimate")
+
+    def tell(what: Failure | Waiting) -> None:
+        with suppress(Stop):  # On a full disk, the next line that must be written stops the run.
+            on_attempt(what)
+
+    timer = asyncio.get_running_loop().call_later(_LONG_WAIT, tell, Waiting(estimate))
+    if is_free:
+        timer.cancel()
+    try:
+        yield
+    except Failure as failure:
+        if failure.usage:
+            if failure.usage.cost_usd is None and failure.usage.input_tokens is None:
+                failure.usage = estimate
+            permit.spent = Spend(1, failure.usage.cost_usd or 0)
+        raise
+    except asyncio.CancelledError:
+        if not is_free:
+            permit.spent = Spend(1, estimate.cost_usd or 0)
+            tell(Failure("abandoned", "the run ended before the reply came", usage=estimate))
+        raise
+    finally:
+        timer.cancel()
+
+
 async def _in_time(call: Awaitable[Reply], seconds: float) -> Reply:
     started = time.monotonic()
     try:
@@ -141,8 +183,9 @@ async def _in_time(call: Awaitable[Reply], seconds: float) -> Reply:
     except TimeoutError:
         # If this process was suspended, as by Ctrl-Z, the reply may have arrived in time.
         if time.monotonic() - started > seconds + _STALL_SECONDS:
-            raise Failure("server", "this process was paused past the deadline") from None
-        raise Failure("late", f"no reply in {seconds:g} s") from None
+            paused = "this process was paused past the deadline"
+            raise Failure("server", paused, usage=Usage(), is_slow=True) from None
+        raise Failure("late", f"no reply in {seconds:g} s", usage=Usage(), is_slow=True) from None
 
 
 def _request_attributes(route: Route, request: Request) -> spans.Attributes:

@@ -1,29 +1,39 @@
 """One model's name as a match uses it: its pool of routes, and any embedded server."""
 
 import json
-from collections import Counter, defaultdict
+import re
+from collections import Counter
 from dataclasses import replace
 from math import inf
 
 from robotwars_agents.models.adjustments import SAMPLING, Adjustments
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.embedded.server import EmbeddedServer, serve
-from robotwars_agents.models.exchange import Reply, Request
+from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming
 from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.limiter import Call
+from robotwars_agents.models.prices import LONGEST_ASSUMED, longest_reply, usual_reply
 from robotwars_agents.models.routes import Route
 from robotwars_agents.proxies import bypass_proxy_for_loopback
+
+_OLLAMA_EFFORTS = "none", "low", "medium", "high"
+_STREAM = re.compile(r"\b(stream_options|include_usage|stream(ing|GenerateContent)?)\b", re.I)
 
 
 class Endpoint:
     """Sends requests to the routes of one name, and remembers what each of them has refused."""
 
-    late_attempts = 3  # Few, since a provider may bill a reply that nobody waited for.
+    slow_attempts = 3  # Few, since a provider may bill a reply that never arrived.
 
-    def __init__(self, routes: list[Route], keys: Keys) -> None:
-        self.routes, self._keys = routes, keys
+    def __init__(self, routes: list[Route], keys: Keys, address: str | None = None) -> None:
+        self.routes, self._keys, self._address = routes, keys, address
+        self._streaming: list[Streaming] = [
+            "with usage" if route.deployment.stream else "off" for route in routes
+        ]
         self.has_answered = False
         self._uses = Counter[int]()
-        self._adjustments: dict[tuple[int, str], Adjustments] = defaultdict(Adjustments)
+        self._adjustments: dict[tuple[int, str], Adjustments] = {}
+        self._reply_sizes: dict[tuple[int, str], tuple[int, int]] = {}
         self._server: EmbeddedServer | None = None
         self._slots: dict[str, int] = {}
 
@@ -65,13 +75,51 @@ class Endpoint:
 
     def adjustments(self, index: int, request: Request) -> Adjustments:
         """Kept for each set of settings, so that one entrant's refusal never touches another."""
-        return self._adjustments[index, json.dumps(request.sampling, sort_keys=True)]
+        if (key := (index, json.dumps(request.sampling, sort_keys=True))) not in self._adjustments:
+            self._adjustments[key] = search = Adjustments()
+            effort = request.sampling.get("reasoning_effort", "none")
+            if self.routes[index].provider == "ollama_chat" and effort not in _OLLAMA_EFFORTS:
+                # LiteLLM would send any other effort as `think: false`.
+                search.refused(frozenset(), [("reasoning_effort", "dropped")])
+        return self._adjustments[key]
+
+    def call(self, index: int, request: Request) -> Call:
+        """What the limiter needs to know of a request."""
+        route, tokens_in = self.routes[index], request.estimated_tokens
+        tokens = tokens_in + request.sampling.get("max_tokens", 0)
+        if not route.prices:
+            return Call(request.model, index, tokens, None, None)
+        if (key := (index, json.dumps(request.sampling))) not in self._reply_sizes:
+            longest = longest_reply(route.deployment, request.sampling) or LONGEST_ASSUMED
+            self._reply_sizes[key] = usual_reply(route.deployment, request.sampling, None), longest
+        likely, highest = (
+            tokens_in * route.prices.input + tokens_out * route.prices.output
+            for tokens_out in self._reply_sizes[key]
+        )
+        return Call(request.model, index, tokens, likely, highest)
 
     async def send(self, index: int, request: Request) -> Reply:
         from robotwars_agents.models.attempt import attempt
 
+        route, streaming = self.routes[index], self._streaming[index]
         if self._server:
-            route = self._server.reroute(self.routes[index])
             slot = self._slots.setdefault(request.warrior, len(self._slots))
-            return await attempt(route, request, self._keys, self._server.options(request, slot))
-        return await attempt(self.routes[index], request, self._keys, {})
+            options = self._server.options(request, slot)
+            reply = await attempt(self._server.reroute(route), request, self._keys, options, "off")
+        else:
+            try:
+                reply = await attempt(route, request, self._keys, {}, streaming)
+            except Failure as failure:
+                self._stream_less(index, streaming, failure)
+                raise
+        reply.address = self._address
+        return reply
+
+    def _stream_less(self, index: int, tried: Streaming, failure: Failure) -> None:
+        """If it was the stream that was refused, marks the failure as one to retry without that."""
+        is_refusal = failure.kind in ("request", "forbidden", "model")
+        if is_refusal and tried != "off" and (named := _STREAM.search(failure.message)):
+            is_usage = tried == "with usage" and named[0] in ("stream_options", "include_usage")
+            if self._streaming[index] == tried:
+                self._streaming[index] = "plain" if is_usage else "off"
+            failure.kind = "parameter"

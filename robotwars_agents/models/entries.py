@@ -5,30 +5,31 @@ import os
 import re
 from collections.abc import Callable
 from difflib import get_close_matches
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import AnyHttpUrl, BaseModel, ConfigDict, ValidationError
+from pydantic import AnyHttpUrl, BaseModel, ConfigDict, Field, RootModel, ValidationError
 
 from robotwars_agents.errors import InputError, validation_problems
 from robotwars_agents.models.deployment import (
-    ADDRESS_NAME,
     FROM_ENVIRONMENT,
+    PRICE_NAME,
     Deployment,
     FromEnvironment,
-    Prices,
-    is_secret,
 )
+from robotwars_agents.models.params import ADDRESS_NAME, is_secret
 
 Place = Callable[..., str]  # gives `file:line` for keys within the entry
 
-_OWN = [name for name in Deployment.model_fields if name not in ("passed_on", "warnings")]
+_OWN = [name for name in Deployment.model_fields if name not in ("prices", "passed_on", "warnings")]
 _LIMITS = "rpm", "tpm", "max_parallel_requests", "weight", "order"
+_BESIDE_THE_PARAMS = *_LIMITS, "timeout"
+_MAIN_PRICES = {"input_cost_per_token", "output_cost_per_token"}
 _DECIDE_THE_DESTINATION = (
     *("api_base", "base_url", "api_url", "api_key"),
     *("litellm_credential_name", "custom_llm_provider"),
 )
 _UNSUPPORTED = re.compile(r"\w*fallbacks|\w+_router_\w+|use_litellm_proxy|mock_\w+|model_list")
-# Our own deadlines, retries and caps take the place of these.
+# Our own retries and caps take the place of these.
 _IGNORED = re.compile(
     r"\w*timeout\w*|\w+_retries|cooldown_time|drop_params|stream\w*|messages|n|tags|tag_regex"
     r"|(?:max|soft|model_max)_budget|budget_duration|[io]tpm|[rt]pd|logger_fn|client"
@@ -51,12 +52,17 @@ class _Numbers(BaseModel):
     num_ctx: int = 0
 
 
+_Prices = RootModel[dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]]]
+
+
 def read_entry(entry: dict[str, Any], credentials: dict[str, Any], place: Place) -> Deployment:
     """Raises InputError for a mistake, or for a way of routing that would not be followed."""
-    for key in entry.keys() - {*_LIMITS, "model_name", "litellm_params", "model_info"}:
-        if key in _OWN or _is_like_a_destination(key):
+    for key in entry.keys() - {*_BESIDE_THE_PARAMS, "model_name", "litellm_params", "model_info"}:
+        if key in _OWN or PRICE_NAME.fullmatch(key) or _is_like_a_destination(key):
             raise InputError(f"{place(key)}: indent {key} under litellm_params")
-    params = {key: entry[key] for key in _LIMITS if key in entry} | entry["litellm_params"]
+    params = {key: entry[key] for key in _BESIDE_THE_PARAMS if key in entry} | entry[
+        "litellm_params"
+    ]
     params = {key: value for key, value in params.items() if value is not None or ":" in key}
     if (name := params.pop("litellm_credential_name", None)) is not None:
         if not isinstance(credentials.get(str(name)), dict):
@@ -65,6 +71,8 @@ def read_entry(entry: dict[str, Any], credentials: dict[str, Any], place: Place)
         params = credentials[str(name)] | params
     if address := params.pop("base_url", None):
         params["api_base"] = address
+    if timeout := params.pop("request_timeout", None):
+        params["timeout"] = timeout
     params = {
         key: _from_environment(key, value, place("litellm_params", key))
         for key, value in params.items()
@@ -79,16 +87,31 @@ def read_entry(entry: dict[str, Any], credentials: dict[str, Any], place: Place)
                 f"{place('litellm_params', key)}: {key} should hold `key: value` lines"
             )
     params |= _validated(_Numbers, params, place, "litellm_params").model_dump(exclude_unset=True)
-    own = {key: params.pop(key) for key in _OWN if key in params}
+    info = _from_environment("model_info", entry.get("model_info") or {}, place("model_info"))
+    if not isinstance(info, dict):
+        raise InputError(f"{place('model_info')}: model_info should hold `key: value` lines")
+    prices = _prices(info, place, "model_info") | _prices(params, place, "litellm_params")
+    own = {"base_model": info.get("base_model")} | {k: params.pop(k) for k in _OWN if k in params}
+    params = {key: value for key, value in params.items() if key not in prices}
     warnings = [_check_key(key, place("litellm_params", key)) for key in params]
     passed_on = {key: value for key, value in params.items() if not _IGNORED.fullmatch(key)}
-    own |= {"passed_on": passed_on, "warnings": list(filter(None, warnings))}
-    deployment = _validated(Deployment, own, place, "litellm_params")
-    info = _from_environment("model_info", entry.get("model_info") or {}, place("model_info"))
-    prices = _validated(Prices, info, place, "model_info").model_dump()
+    own |= {"prices": prices, "passed_on": passed_on, "warnings": list(filter(None, warnings))}
+    deployment: Deployment = _validated(Deployment, own, place, "litellm_params")
     check_address(deployment.api_base, f"{place('litellm_params', 'api_base')}: api_base")
-    unset = {key: value for key, value in prices.items() if getattr(deployment, key) is None}
-    return deployment.model_copy(update=unset)  # type: ignore[no-any-return]
+    return deployment
+
+
+def _prices(fields: dict[str, Any], place: Place, section: str) -> dict[str, float]:
+    given = {
+        key: value
+        for key, value in fields.items()
+        if PRICE_NAME.fullmatch(key) and not isinstance(value, dict | None)
+    }
+    prices: dict[str, float] = _validated(_Prices, given, place, section).root
+    if len(prices.keys() & _MAIN_PRICES) == 1:
+        both = " and ".join(sorted(_MAIN_PRICES))
+        raise InputError(f"{place(section)}: {section} needs both {both}")
+    return prices
 
 
 def check_address(address: str | None, source: str) -> str | None:

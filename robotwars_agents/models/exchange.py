@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from robotwars_agents.errors import described
+from robotwars_agents.files.paths import shortened
 from robotwars_agents.files.text import encodable
 from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.games.replies import MAX_REPLY_CHARS
@@ -18,8 +19,12 @@ Finish = Literal["stop", "length", "refusal", "late", "raised"]
 _Denied = Literal["key", "forbidden", "quota", "certificate"]
 _Rejected = Literal["model", "request", "overflow", "too_large", "raised"]
 _Retried = Literal["parameter", "rate_limit", "server", "unreachable", "late"]
-FailureKind = _Denied | _Rejected | _Retried
+_Ours = Literal["abandoned", "open_files"]
+FailureKind = _Denied | _Rejected | _Retried | _Ours
+# Some servers refuse to be asked for a stream's usage, and some refuse a stream.
+Streaming = Literal["with usage", "plain", "off"]
 
+_CHARS_PER_TOKEN = 3  # On the low side, so that an estimate errs toward caution.
 # Finish reasons that say that the provider failed, not the model.
 GAVE_OUT = re.compile("error|abort|insufficient|overload|malformed_(model|response)|fail", re.I)
 
@@ -44,18 +49,24 @@ class Request:
     seed: int = 0
 
     @property
+    def estimated_tokens(self) -> int:
+        return len(self.system + self.prompt) // _CHARS_PER_TOKEN
+
+    @property
     def sampling_to_send(self) -> dict[str, Any]:
         return {k: v for k, v in self.sampling.items() if (k, "dropped") not in self.changes}
 
 
 class Usage(BaseModel):
-    """What one answered call is billed for. None stands for a figure that is not known."""
+    """What one call is billed for. None stands for a figure that is not known."""
 
     input_tokens: int | None = None
     output_tokens: int | None = None
     reasoning_tokens: int | None = None  # part of the output
     cached_tokens: int | None = None  # part of the input
+    cache_write_tokens: int | None = None  # part of the input
     cost_usd: float | None = None
+    cost_source: Literal["provider", "prices", "estimate"] | None = None
 
 
 class Reply(Usage):
@@ -67,6 +78,7 @@ class Reply(Usage):
     seconds: float
     tool_calls: str | None = None  # as JSON
     response_model: str | None = None  # the snapshot that answered
+    address: str | None = None  # a digest of where it was served
     sent: dict[str, Any] | None = None  # the request's body, without the prompts
     adjusted: dict[str, Change] = {}  # how that differed from the entrant's settings
 
@@ -105,10 +117,19 @@ class Failure(Exception):
     message: str
     retry_after: float | None = None
     remedies: tuple[tuple[str, Change], ...] = ()
-    usage: Usage | None = None  # It is set if the provider answered, and so may bill the call.
+    usage: Usage | None = None  # It is set if the provider may bill the attempt.
+    is_slow: bool = False  # whether the model was probably at work, so that a retry is costly
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """An attempt has been out for so long that it would be billed if this process were killed."""
+
+    usage: Usage
 
 
 def raised(error: BaseException) -> str:
     """A player's exception in one line."""
-    where = [f" at {frame.filename}:{frame.lineno}" for frame in extract_tb(error.__traceback__)]
+    frames = extract_tb(error.__traceback__)
+    where = [f" at {shortened(frame.filename)}:{frame.lineno}" for frame in frames]
     return encodable(described(error) + "".join(where[-1:]))

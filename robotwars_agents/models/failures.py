@@ -4,13 +4,17 @@ Their classes are unreliable: a refused connection and a garbled body both arriv
 error, and spent quota as a rate limit. So this reads the status, the causes and the message.
 """
 
+import errno
 import re
 import socket
 import ssl
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from math import isfinite
+from math import inf, isfinite
+
+from aiohttp import ClientConnectorError
 
 from robotwars_agents.models.adjustments import SYSTEM, remedies
 from robotwars_agents.models.exchange import Failure, FailureKind, Request
@@ -37,7 +41,14 @@ _NO_SYSTEM_ROLE = re.compile(
     r"(not (support|enabled|allowed)|unsupported)|(unsupported|invalid) role\W{1,4}system",
     re.IGNORECASE,
 )
-_NO_CREDIT = re.compile(r"insufficient_quota|credit balance|billing_hard_limit|PerDay|usage limits")
+_NO_CREDIT = re.compile(
+    r"insufficient_quota|credit balance|billing_hard_limit|PerDay|usage limits"
+    r"|(?i:budget.{0,20}(exceeded|exhausted)|exceeded.{0,20}budget|(crossed|spend over) budget)"
+)
+_THINKING_BUDGET = re.compile(r"thinking.?budget|budget_tokens", re.IGNORECASE)
+_DAILY = re.compile(r"per.day|\b[RT]PD\b|\b(daily|monthly)\b|per 86400", re.IGNORECASE)
+_MENTIONS_MINUTES = re.compile(r"per.min|\b[RT]PM\b", re.IGNORECASE)
+_LONGEST_DAILY_WAIT = 120  # A daily limit over a sliding window may have room again soon.
 _QUOTA = re.compile(r"exceeded your current quota", re.IGNORECASE)
 _NO_MODEL = re.compile(
     r"model_not_found|invalid model|\bmodel.{0,100}(not found|does not exist)", re.I
@@ -47,16 +58,17 @@ _MESSAGE_IN_BODY = re.compile(r'"(?:message|error)": ?"((?:[^"\\]|\\.)+)"')
 _LITELLM_PREFIX = re.compile(r"^(litellm\.)?(\w+(Error|Exception)\b[: -]*|litellm\.\w+: )+")
 
 
-def classify(error: Exception, request: Request, keys: Keys) -> Failure:
-    """Turns LiteLLM's exception into a Failure."""
+def classify(error: Exception, headers: Mapping[str, str], request: Request, keys: Keys) -> Failure:
+    """Turns LiteLLM's exception, and the headers of any response, into a Failure."""
     causes = list(_causes(error))
     words = keys.redact(str(error))[:20_000].partition("Traceback (most recent")[0]
-    evidence, gist = f"{words} {[getattr(c, 'code', '') for c in causes]}", _short_message(words)
+    evidence = f"{words} {[getattr(cause, 'code', '') for cause in causes]}"
+    gist = _short_message(keys.redact_error(words))
     # The innermost status is the one that came over the wire.
     statuses = [getattr(cause, "status_code", None) for cause in causes]
     status = next((code for code in reversed(statuses) if isinstance(code, int)), 500)
     in_body = _DELAY_IN_BODY.search(words)
-    retry_after = _retry_after(error) or (float(in_body[1]) if in_body else None)
+    retry_after = _retry_after(headers) or (float(in_body[1]) if in_body else None)
     rejected = 400 <= status < 500 and status not in _PASSING
     garbled = any(isinstance(cause, ValueError) for cause in causes) and status == 422
     is_refused = rejected or "UnsupportedParams" in type(error).__name__
@@ -72,10 +84,21 @@ def classify(error: Exception, request: Request, keys: Keys) -> Failure:
         return Failure("unreachable", "the connection was refused")
     if any(isinstance(cause, socket.gaierror) for cause in causes):
         return Failure("unreachable", "the host's name was not found")
+    for cause in causes:
+        if isinstance(cause, OSError) and cause.errno in (errno.EMFILE, errno.ENFILE):
+            return Failure("open_files", "too many open files")
+    if any(isinstance(cause, ClientConnectorError) for cause in causes):
+        return Failure("unreachable", "no connection could be made")
+    is_daily = status == 429 and _DAILY.search(words) and not _MENTIONS_MINUTES.search(words)
     kind: FailureKind = "server"
     if status == 402 and _IN_FLIGHT.search(evidence):
         kind = "rate_limit"
-    elif status == 402 or _NO_CREDIT.search(evidence) or (_QUOTA.search(words) and not in_body):
+    elif (
+        status == 402
+        or (_NO_CREDIT.search(evidence) and not _THINKING_BUDGET.search(words))
+        or (_QUOTA.search(words) and not in_body)
+        or (is_daily and (retry_after or inf) > _LONGEST_DAILY_WAIT)
+    ):
         kind = "quota"
     elif _BAD_KEY.search(words) or (status == 401 and not _NO_ACCESS.search(words)):
         kind = "key"
@@ -104,9 +127,12 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def _retry_after(error: Exception) -> float | None:
-    value = (getattr(error, "litellm_response_headers", None) or {}).get("retry-after")
-    if not value:
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name in "retry-after-ms", "x-ms-retry-after-ms":
+        with suppress(LookupError, ValueError):
+            if 0 < (milliseconds := float(headers[name])) < inf:
+                return milliseconds / 1000
+    if not (value := headers.get("retry-after")):
         return None
     try:
         seconds = float(value)

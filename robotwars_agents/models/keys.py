@@ -18,6 +18,7 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _SHORTEST_SECRET = 8  # Anything shorter is a stand-in like "none", and would match real words.
+_SHORTEST_PRIVATE = 4
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}@")
 
 
@@ -32,6 +33,7 @@ class Keys:
     def __init__(self, warn: Warn) -> None:
         self._warn = warn
         self._secrets: set[str] = set()
+        self._private: set[str] = set()
         for name, value in os.environ.items():
             if is_secret_name(name):
                 self.add_secret(value)
@@ -56,6 +58,17 @@ class Keys:
         for secret in sorted(self._secrets, key=len, reverse=True):
             text = text.replace(secret, "[redacted]")
         return _URL_PASSWORD.sub("[redacted]@", text)
+
+    def add_private(self, value: str) -> None:
+        """Notes a value that is no key, but that an error must not repeat."""
+        if len(value) >= _SHORTEST_PRIVATE:
+            self._private.add(value)
+
+    def redact_error(self, text: str) -> str:
+        """Replies are spared this, since a private value may also be an ordinary word."""
+        for value in sorted(self._private, key=len, reverse=True):
+            text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "[redacted]", text)
+        return self.redact(text)
 
     @cached_property
     def _dotenv(self) -> dict[str, str | None]:

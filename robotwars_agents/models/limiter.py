@@ -1,73 +1,195 @@
 """The one place where concurrency, rate limits and caps are kept, wherever a call is made."""
 
 import asyncio
+import threading
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
+from math import inf
+from typing import Literal
 
 from aiolimiter import AsyncLimiter
 
+from robotwars_agents.errors import Stop
 from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.models_file import ModelsFile
 
-RouteName = tuple[str, int]  # a model's name, and an index into its pool
+MOST_UNPROVEN_CALLS = 8
 
 
-@dataclass
+@dataclass(frozen=True)
+class Call:
+    """A call that is about to be made, with estimates from its prompt alone."""
+
+    model: str
+    route: int  # an index into the model's pool
+    tokens: float
+    likely_cost: float | None
+    highest_cost: float | None
+
+
+@dataclass(eq=False)
 class Permit:
-    """Permission for one call. The caller notes on it what was spent, and any Retry-After."""
+    """Permission for one call. The caller notes on it how the call ended."""
 
+    likely_cost: float | None = None  # After a reply, the caller sets it to that reply's cost.
     spent: Spend = field(default_factory=Spend)
+    ending: Literal["answered", "failed", "failed slowly"] = "failed"
     retry_after: float = 0
 
 
 class Limiter:
-    """Gives out permits. It counts spending by run, and applies the caps to the total."""
+    """Gives out permits. It counts spending by run, and applies the caps to the total.
+
+    A call counts from the moment it is allowed, so that many slow calls in
+    flight cannot carry a run far past its cap.
+    """
 
     def __init__(self, limits: Limits, models_file: ModelsFile) -> None:
         self._limits, self._models_file = limits, models_file
         self.slots = asyncio.Semaphore(limits.concurrency)
-        self.in_flight = 0
         self._by_run: dict[str, Spend] = defaultdict(Spend)
-        self._rates: dict[RouteName, _RateLimits] = {}
+        self._allowed: dict[Permit, Call] = {}
+        self._sent_at: dict[Permit, float] = {}
+        self._rates: dict[tuple[str, int], _RateLimits] = {}
+        self._histories: dict[str, _History] = defaultdict(_History)
         self._call_ended = asyncio.Event()
+        self._lock = threading.RLock()  # The announcer and the progress display have threads.
 
     @property
     def spent(self) -> Spend:
-        return sum(list(self._by_run.values()), Spend())  # A copy, as a progress bar's thread asks.
+        with self._lock:
+            return sum(self._by_run.values(), Spend())
+
+    def waits(self) -> list[float]:
+        """For how many seconds each call in flight has waited."""
+        return [time.monotonic() - sent for sent in list(self._sent_at.values())]
 
     def count_recorded(self, run: str, recorded: Spend) -> None:
         """Counts what a run's records show, unless that much has been counted for it already."""
-        self._by_run[run] = max(self._by_run[run], recorded, key=lambda spend: spend.calls)
+        with self._lock:
+            self._by_run[run] = max(self._by_run[run], recorded, key=lambda spend: spend.calls)
+
+    def affordable_calls(self, model: str) -> float:
+        """How many more calls to this model fit under the caps, as far as is known yet."""
+        limits, spent, cost = self._limits, self.spent, self._histories[model].mean_cost
+        calls = inf if limits.max_calls is None else limits.max_calls - spent.calls
+        if limits.max_cost is None or cost == 0:
+            return calls
+        return 0 if cost is None else min(calls, (limits.max_cost - spent.cost) / cost)
+
+    def charge(self, run: str, likely: Spend) -> None:
+        """Counts a call that another process is about to make. Raises Stop at a cap."""
+        with self._lock:
+            if reached := self._limits.cap_reached(self._committed()):
+                raise reached
+            self._by_run[run] += likely
+
+    def correct(self, run: str, charged: Spend, spent: Spend) -> None:
+        """Replaces what `charge` counted with what was really spent."""
+        with self._lock:
+            self._by_run[run] = self._by_run[run] - charged + spent
 
     @asynccontextmanager
-    async def permit(self, run: str, route: RouteName, tokens: float) -> AsyncIterator[Permit]:
-        """Waits until a call of about this many tokens may start. Raises Stop at a cap."""
-        if route not in self._rates:
-            self._rates[route] = _RateLimits(self._models_file.deployments(route[0])[route[1]])
-        rates, permit = self._rates[route], Permit()
-        async with rates.parallel, self.slots:
-            await rates.wait(tokens)
-            while not self._has_room():  # A call in flight may yet fail, and leave room.
-                self._call_ended.clear()
-                await self._call_ended.wait()
-            self.in_flight += 1
+    async def permit(self, run: str, call: Call) -> AsyncIterator[Permit]:
+        """Waits until the call may start. Raises Stop at a cap, or if its model never answers."""
+        if (route := (call.model, call.route)) not in self._rates:
+            self._rates[route] = _RateLimits(self._models_file.deployments(call.model)[call.route])
+        rates, history = self._rates[route], self._histories[call.model]
+        async with rates.parallel, self._turn_of(call.model) as permit, self.slots:
+            await self._wait_for_room(permit, call)
             try:
+                await rates.wait(call.tokens)
+                if reached := self._limits.cap_reached(self.spent):
+                    raise reached
+                self._sent_at[permit] = time.monotonic()
                 yield permit
             finally:
-                self.in_flight -= 1
-                self._by_run[run] += permit.spent
+                with self._lock:
+                    self._by_run[run] += permit.spent
+                    del self._allowed[permit]
+                self._sent_at.pop(permit, None)
+                history.add(permit)
                 rates.not_before = max(rates.not_before, time.monotonic() + permit.retry_after)
-                self._call_ended.set()
 
-    def _has_room(self) -> bool:
-        calls, spent = self._limits.max_calls, self.spent
-        if reached := self._limits.cap_reached(spent):
-            raise reached
-        return calls is None or spent.calls + self.in_flight < calls
+    @asynccontextmanager
+    async def _turn_of(self, model: str) -> AsyncIterator[Permit]:
+        """Holds back all but a few calls while the model has not shown that it answers."""
+        history, permit = self._histories[model], Permit()
+        while history.is_unproven and history.at_risk >= MOST_UNPROVEN_CALLS:
+            if not history.trials:
+                lost, history.lost_trials = history.lost_trials, 0  # A later run may try again.
+                raise Stop(
+                    f"{model}: {lost} attempts in a row waited and brought no reply, and each may "
+                    "have been billed; check the model, its timeout and any gateway"
+                )
+            await self._next_ending()
+        if history.is_unproven:
+            history.trials.add(permit)
+        try:
+            yield permit
+        finally:
+            history.trials.discard(permit)
+            self._call_ended.set()
+
+    async def _wait_for_room(self, permit: Permit, call: Call) -> None:
+        while True:
+            with self._lock:
+                if reached := self._limits.cap_reached(self.spent):
+                    raise reached
+                if not (self._limits.is_capped and self._limits.cap_reached(self._committed())):
+                    known = self._histories[call.model].mean_cost
+                    permit.likely_cost = call.likely_cost if known is None else known
+                    self._allowed[permit] = call
+                    return
+            await self._next_ending()  # A call in flight may yet fail or be cheap, and leave room.
+
+    def _committed(self) -> Spend:
+        """With the calls in flight, each at its model's mean cost, or else at its highest."""
+        costs = []
+        for call in self._allowed.values():
+            known = self._histories[call.model].mean_cost, call.highest_cost, inf
+            costs.append(next(cost for cost in known if cost is not None))
+        return self.spent + Spend(len(costs), min(sum(costs), self._limits.max_cost or 0))
+
+    async def _next_ending(self) -> None:
+        self._call_ended.clear()
+        await self._call_ended.wait()
+
+
+class _History:
+    """How one model's calls have ended.
+
+    It is unproven until it answers, and again after many slow failures in a row. The calls that
+    begin while it is unproven are its trials.
+    """
+
+    def __init__(self) -> None:
+        self.is_unproven = True
+        self.trials: set[Permit] = set()  # in flight
+        self.lost_trials = self._lost_in_a_row = 0
+        self._replies = Spend()
+
+    @property
+    def at_risk(self) -> int:
+        return len(self.trials) + self.lost_trials
+
+    @property
+    def mean_cost(self) -> float | None:
+        return self._replies.cost / self._replies.calls if self._replies.calls else None
+
+    def add(self, permit: Permit) -> None:
+        if permit.ending == "answered":
+            self.is_unproven, self.lost_trials, self._lost_in_a_row = False, 0, 0
+            if permit.likely_cost is not None:
+                self._replies += permit.spent
+        elif permit.ending == "failed slowly":
+            self._lost_in_a_row += 1
+            self.is_unproven |= self._lost_in_a_row >= MOST_UNPROVEN_CALLS
+            self.lost_trials += self.is_unproven and permit in self.trials
 
 
 class _RateLimits:

@@ -9,23 +9,39 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from robotwars_agents.errors import CapReached, InputError, option, validation_problems
 from robotwars_agents.files.text import counted
 
+CAPS = "max_cost", "max_calls"
+REPLY_SECONDS = 1200  # Reasoning models think for minutes, and a slow service tier for fifteen.
+BOT_SECONDS = 60
+
 
 class Limits(BaseModel):
     """The deadlines and caps of a run, as its record stores them."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    timeout: float = Field(default=60, gt=0)
+    timeout: float | None = Field(default=None, gt=0)  # None leaves it to the kind of player.
     on_timeout: Literal["stop", "forfeit"] = "stop"
     retry_for: float = Field(default=60, ge=0)
     concurrency: int = Field(default=64, ge=1, le=256)
     max_cost: float | None = Field(default=None, ge=0)
     max_calls: int | None = Field(default=None, ge=0)
 
-    @field_validator("max_cost", mode="before")
+    @field_validator(*CAPS, mode="before")
     @classmethod
-    def _no_cap(cls, cost: object) -> object:
-        return None if cost == float("inf") else cost
+    def _no_cap(cls, cap: object) -> object:
+        return None if cap == float("inf") else cap
+
+    @property
+    def is_capped(self) -> bool:
+        return self.max_cost is not None or self.max_calls is not None
+
+    @property
+    def bot_timeout(self) -> float:
+        return self.timeout or BOT_SECONDS
+
+    def reply_timeout(self, listed: float | None = None) -> float:
+        """The deadline for anything but a bot file. `listed` is the models file's."""
+        return self.timeout or listed or REPLY_SECONDS
 
     def updated(self, changes: Mapping[str, object]) -> "Limits":
         """A copy with those of the given options that are limits. None means not given."""
@@ -42,20 +58,25 @@ class Limits(BaseModel):
         if calls is not None and spent.calls >= calls:
             reached[counted(calls, "call")] = f"--max-calls {spent.calls * 2 or 100}"
         if cost is not None and spent.cost >= cost:
-            reached[f"${cost:g}"] = f"--max-cost {spent.cost * 2 or 1:.2g}"
+            doubled = float(f"{spent.cost * 2 or 1:.2g}")
+            reached[f"${cost:g}"] = f"--max-cost {doubled:g}"
         reason = f"the cap of {' and '.join(reached)} is reached"
         return CapReached(reason, " ".join(reached.values())) if reached else None
 
 
 @dataclass(frozen=True)
 class Spend:
-    """A number of answered calls, and as much of their cost in dollars as is known."""
+    """A number of calls that may have been billed, and as much of their cost as is known."""
 
     calls: int = 0
     cost: float = 0.0
 
     def __add__(self, other: "Spend") -> "Spend":
         return Spend(self.calls + other.calls, self.cost + other.cost)
+
+    def __sub__(self, other: "Spend") -> "Spend":
+        """Never below nothing, since a user may delete a match that `other` counted."""
+        return Spend(max(0, self.calls - other.calls), max(0.0, self.cost - other.cost))
 
     def __mul__(self, times: float) -> "Spend":
         return Spend(round(self.calls * times), self.cost * times)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -11,14 +10,18 @@ from typing import Any, Self
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.folders import cache_folder
+from robotwars_agents.files.paths import alias_of, save_alias, saved_path
 from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment
-from robotwars_agents.models.embedded.weights import is_embedded
+from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.entries import read_entry, unsupported
+from robotwars_agents.models.params import ADDRESS_NAME
+from robotwars_agents.models.providers import is_local_server
 
 RUNNABLE = "runnable/"  # how the model's name begins when a caller's runnable plays
 
+_TRUSTED = "models-files"
 _IN_THIS_PROCESS = "local/", RUNNABLE
 # The settings outside model_list that would send calls elsewhere, by section.
 _UNSUPPORTED = {
@@ -34,7 +37,7 @@ class ModelsFile:
     """A models file, or with no path an empty one. An entry is checked only when it is used."""
 
     def __init__(self, path: Path | None) -> None:
-        self.location = str(path.absolute()) if path else None
+        self.alias = alias_of(path) if path else None  # what a record calls it
         self._entries: list[Entry] = []
         if path is None:
             return
@@ -58,18 +61,17 @@ class ModelsFile:
         """The file given, or else the recorded one if this user has named it before."""
         if given or not recorded:
             return cls(given)
-        if not _trust_marker(recorded).exists():
+        if not (path := saved_path(recorded, _TRUSTED) or _trusted_before_aliases(recorded)):
+            name = Path(recorded).name
             raise InputError(
-                f"{option('models')}: it used {recorded}; give that file again if you trust it"
+                f"{option('models')}: it used {name}; give that file again if you trust it"
             )
-        return cls(Path(recorded))
+        return cls(path)
 
     def mark_trusted(self) -> None:
         """Notes that the user named this file. Otherwise a record could redirect their keys."""
-        if self.location:
-            with suppress(OSError):  # Then a resume asks for the file again.
-                _trust_marker(self.location).parent.mkdir(parents=True, exist_ok=True)
-                _trust_marker(self.location).touch()
+        if self.alias:
+            save_alias(self.alias, _TRUSTED)
 
     def lists(self, model: str) -> bool:
         """Whether an entry or an alias has exactly this name."""
@@ -77,17 +79,18 @@ class ModelsFile:
 
     def deployments(self, model: str) -> list[Deployment]:
         """The pool that serves this name. Raises InputError if one of its entries is unsound."""
-        found = self._find(name := self._unaliased(model)) if self._entries else {}
+        name = self._unaliased(weights.with_folder(model))
+        found = self._find(name) if self._entries else {}
         pool = [self._deployment(index, served) for index, served in found.items()]
-        if len(pool) > 1 and any(is_embedded(deployment.model) for deployment in pool):
+        if len(pool) > 1 and any(weights.is_embedded(deployment.model) for deployment in pool):
             raise InputError(f"{self._place(max(found))}: an embedded model cannot share its name")
         if found:
             self._refuse_fallbacks({model, name, *(self._entries[i]["model_name"] for i in found)})
         return pool or [self._unlisted(model)]
 
     def _unlisted(self, model: str) -> Deployment:
-        """A name that matches no entry goes straight to its provider, but never in silence."""
-        if not self.location or model.startswith(_IN_THIS_PROCESS):
+        """A name that matches no entry goes straight to its provider, unless there is a gateway."""
+        if not self.alias or model.startswith(_IN_THIS_PROCESS):
             return Deployment(model=model)
         if (target := self._unaliased(model)) != model:
             place = self._yaml.place("router_settings", "model_group_alias", model)
@@ -99,8 +102,25 @@ class ModelsFile:
                     "variable that it names must be set"
                 )
         place = self._yaml.place("model_list")
+        if any(map(self._has_address, self._entries)) and not is_local_server(model):
+            raise InputError(
+                f"{place}: no entry matches {model}, so its calls would go past this file's "
+                f"servers; add `- model_name: {model}` with `litellm_params: {{model: {model}}}`, "
+                "and put `api_base` in those unless it should go straight to its provider"
+            )
         warning = f"{place}: no entry matches {model}, so its calls go straight to its provider"
         return Deployment(model=model, warnings=[warning])
+
+    def _has_address(self, entry: Entry) -> bool:
+        params = self._default_params() | _mapping(entry.get("litellm_params"))
+        names = (key for key, value in params.items() if value)
+        is_proxy = "litellm_proxy" in f"{params.get('model')} {params.get('custom_llm_provider')}"
+        return is_proxy or any(ADDRESS_NAME.search(n) or "credential_name" in n for n in names)
+
+    def _default_params(self) -> dict[str, Any]:
+        router, general = self._section("router_settings"), self._section("litellm_settings")
+        timeout = router.get("timeout") or general.get("request_timeout")
+        return {"timeout": timeout} | _mapping(router.get("default_litellm_params"))
 
     def _unaliased(self, model: str) -> str:
         alias = _mapping(self._section("router_settings").get("model_group_alias")).get(model)
@@ -131,7 +151,7 @@ class ModelsFile:
         entry, place = self._entries[index], partial(self._place, index)
         if not _model_of(entry):
             raise InputError(f"{place()}: needs `litellm_params:`, and under it `model:`")
-        defaults = _mapping(self._section("router_settings").get("default_litellm_params"))
+        defaults = {key: v for key, v in self._default_params().items() if key not in entry}
         params = defaults | entry["litellm_params"] | {"model": served or _model_of(entry)}
         credentials = {
             str(each.get("credential_name")): each.get("credential_values")
@@ -149,7 +169,7 @@ class ModelsFile:
                     raise unsupported(key, self._yaml.place(section, key))
 
     def _section(self, name: str) -> dict[str, Any]:
-        return _mapping(self._yaml.data.get(name)) if self.location else {}
+        return _mapping(self._yaml.data.get(name)) if self.alias else {}
 
     def _place(self, index: int, *keys: str) -> str:
         return self._yaml.place("model_list", str(index), *keys)
@@ -173,5 +193,7 @@ def _mappings(value: object) -> Iterator[dict[str, Any]]:
     return map(_mapping, value if isinstance(value, list) else [])
 
 
-def _trust_marker(location: str) -> Path:
-    return cache_folder() / "models-files" / sha256(os.fsencode(location)).hexdigest()
+def _trusted_before_aliases(location: str) -> Path | None:
+    """A record of format 1 or 2 has the path itself, and its trust was marked by an empty file."""
+    marker = cache_folder() / _TRUSTED / sha256(os.fsencode(location)).hexdigest()
+    return Path(location) if marker.exists() else None

@@ -4,6 +4,7 @@ import asyncio
 import gc
 from collections import Counter
 from collections.abc import Iterable
+from math import inf
 
 from robotwars_agents.errors import InputError, Warn, option
 from robotwars_agents.models.embedded.weights import is_embedded
@@ -12,6 +13,7 @@ from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.limiter import Limiter
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.providers import address_digest
 from robotwars_agents.models.routes import resolve
 
 
@@ -32,16 +34,17 @@ class ModelPool:
         """Raises InputError if this model could not be called."""
         if model in self.endpoints:
             return
-        routes = [resolve(each, self.keys) for each in self.models_file.deployments(model)]
+        deployments = self.models_file.deployments(model)
+        routes = [resolve(each, self.keys) for each in deployments]
         for warning in (warning for route in routes for warning in route.deployment.warnings):
             self.warn(warning)
         if self.limits.max_cost is not None and not all(route.priced for route in routes):
             raise InputError(
                 f"{option('max_cost')} needs a price for {model}; give base_model, or "
                 "input_cost_per_token and output_cost_per_token, in a models file, or use "
-                f"{option('max_calls')}"
+                f"{option('max_calls')} with {option('max_cost', inf)}"
             )
-        self.endpoints[model] = Endpoint(routes, self.keys)
+        self.endpoints[model] = Endpoint(routes, self.keys, address_digest(deployments))
 
     def add_runnable(self, model: str) -> None:
         from robotwars_agents.models.runnable import RunnableEndpoint  # LangChain imports slowly.

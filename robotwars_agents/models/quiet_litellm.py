@@ -15,9 +15,13 @@ _IS_THE_HOSTS = "litellm" in sys.modules
 os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
 os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+if not _IS_THE_HOSTS:  # Without keep-alive probes, a NAT drops a connection that waits in silence.
+    os.environ.setdefault("AIOHTTP_SO_KEEPALIVE", "true")
+    os.environ.setdefault("AIOHTTP_TCP_KEEPIDLE", "30")
 
 import litellm  # noqa: E402
 from litellm.litellm_core_utils.pattern_match_deployments import PatternMatchRouter  # noqa: E402
+from litellm.llms.custom_httpx.aiohttp_transport import LiteLLMAiohttpTransport  # noqa: E402
 from litellm.llms.openai_like.json_loader import JSONProviderRegistry  # noqa: E402
 from litellm.types.router import GenericLiteLLMParams  # noqa: E402
 
@@ -34,7 +38,16 @@ if not (_IS_THE_HOSTS or "LITELLM_LOG" in os.environ):
 # This variable is private to LiteLLM, so a release that lacks it must not break every call.
 _INTERNAL: ContextVar[bool] = getattr(litellm.utils, "is_internal_call", ContextVar("unused"))
 
-__all__ = ["key_variable", "known_params", "litellm", "match_wildcards", "without_callbacks"]
+Transport = LiteLLMAiohttpTransport
+
+__all__ = [
+    "Transport",
+    "key_variable",
+    "known_params",
+    "litellm",
+    "match_wildcards",
+    "without_callbacks",
+]
 
 
 @contextmanager

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from math import isfinite
 from typing import Any
 
+from robotwars_agents.files.paths import without_paths
 from robotwars_agents.models.exchange import GAVE_OUT, Failure, Finish, Reply, Usage
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.quiet_litellm import litellm
@@ -18,10 +20,10 @@ _FINISH_KEY = re.compile(r"(finish|stop|done)_?(reason|details)|status", re.IGNO
 
 
 def read_response(
-    response: Any, body: Body, route: Route, lead_in: str, seconds: float, keys: Keys
+    response: Any, body: Body, usage: Usage, lead_in: str, seconds: float, keys: Keys
 ) -> Reply:
     """`response` is LiteLLM's reading of `body`. Raises Failure, with the bill, for a fault."""
-    usage, endings = _usage(response, body, route), _endings(body)
+    endings = _endings(body)
     if not response.choices:
         raise Failure("server", "the response held no reply", usage=usage)
     choice, message = response.choices[0], response.choices[0].message
@@ -33,7 +35,7 @@ def read_response(
     is_explained = finish == "refusal" or (finish == "length" and usage.output_tokens is None)
     is_blank = not (text.strip() or calls or is_explained)
     if fault := _fault(body, endings, is_blank, usage):
-        raise Failure("server", keys.redact(fault)[:300], usage=usage)
+        raise Failure("server", keys.redact_error(fault)[:300], usage=usage)
     snapshot = body.get("model") or body.get("modelVersion")
     return Reply.of(
         text,
@@ -42,7 +44,7 @@ def read_response(
         seconds,
         keys.redact,
         tool_calls=json.dumps(calls, ensure_ascii=False) if calls else None,
-        response_model=snapshot if isinstance(snapshot, str) else None,
+        response_model=without_paths(snapshot) if isinstance(snapshot, str) else None,
         **usage.model_dump(),
     )
 
@@ -58,26 +60,29 @@ def rebuilt(body: Body) -> Any:
     with suppress(AttributeError, LookupError, TypeError, ValueError):
         usage = litellm.Usage(**body.get("usage") or {})
         choice = _first_choice(body)
-        parts = choice["message"]["content"]
-        parts = [parts] if isinstance(parts, dict) else list(parts)
-        kinds = [
-            str(part.get("type", "text")) if isinstance(part, dict) else "text" for part in parts
-        ]
-
-        def joined(pattern: str) -> str:
-            wanted = (
-                p for p, kind in zip(parts, kinds, strict=True) if re.fullmatch(pattern, kind)
-            )
-            return "".join(map(_text_in, wanted))
-
-        message = litellm.Message(
-            joined("(output_)?text"), reasoning_content=joined("think.*|reason.*")
-        )
-        message.refusal = joined("refusal")
+        parts = read_parts(choice["message"]["content"])
+        message = litellm.Message(parts["content"], reasoning_content=parts["reasoning_content"])
+        message.refusal = parts["refusal"]
         choices = [litellm.Choices(choice.get("finish_reason"), message=message)]
     response = litellm.ModelResponse(usage=usage)
     response.choices = choices
     return response
+
+
+def read_parts(content: Any) -> dict[str, str]:
+    """A message's `content`, `reasoning_content` and `refusal`, from a list of typed parts."""
+    parts = [content] if isinstance(content, dict) else list(content)
+    kinds = [str(part.get("type", "text")) if isinstance(part, dict) else "text" for part in parts]
+
+    def joined(pattern: str) -> str:
+        wanted = (p for p, kind in zip(parts, kinds, strict=True) if re.fullmatch(pattern, kind))
+        return "".join(map(_text_in, wanted))
+
+    return {
+        "content": joined("(output_)?text"),
+        "reasoning_content": joined("think.*|reason.*"),
+        "refusal": joined("refusal"),
+    }
 
 
 def _text_in(part: object) -> str:
@@ -113,32 +118,40 @@ def _fault(body: Body, endings: list[str], is_blank: bool, usage: Usage) -> str 
     return None
 
 
-def _usage(response: Any, body: Body, route: Route) -> Usage:
-    usage = getattr(response, "usage", None)
+def read_usage(response: Any, body: Body, headers: Mapping[str, str], route: Route) -> Usage:
+    """The tokens and their cost. A cost that the provider or a gateway reports comes first."""
+    usage, cost = getattr(response, "usage", None), _reported_cost(body, headers)
+    reported = Usage(cost_usd=cost, cost_source=None if cost is None else "provider")
     if not (usage and (usage.prompt_tokens or usage.total_tokens)):  # LiteLLM reads none as zero.
-        return Usage(cost_usd=_providers_cost(body))
+        return reported
     # Some providers count reasoning only in the total or apart, and bill it as output.
     reasoning = getattr(usage.completion_tokens_details, "reasoning_tokens", None)
     apart = reasoning if reasoning and reasoning > usage.completion_tokens else 0
     tokens_in = usage.prompt_tokens
     tokens_out = max(usage.completion_tokens + apart, usage.total_tokens - tokens_in)
     uncounted = tokens_out - usage.completion_tokens
-    cost, prices = _providers_cost(body), route.prices
-    if not cost and prices:
-        # LiteLLM's own figure allows for caching, but not for a file's prices or uncounted tokens.
-        is_listed = route.deployment.input_cost_per_token is None and not uncounted
-        cost = is_listed and response._hidden_params.get("response_cost")
-        cost = cost or tokens_in * prices[0] + tokens_out * prices[1]
-    return Usage(
-        input_tokens=tokens_in,
-        output_tokens=tokens_out,
-        reasoning_tokens=reasoning or uncounted or reasoning,
-        cached_tokens=getattr(usage.prompt_tokens_details, "cached_tokens", None),
-        cost_usd=cost,
-    )
+    tokens = {
+        "input_tokens": tokens_in,
+        "output_tokens": tokens_out,
+        "reasoning_tokens": reasoning or uncounted or reasoning,
+        "cached_tokens": getattr(usage.prompt_tokens_details, "cached_tokens", None),
+        "cache_write_tokens": getattr(usage, "cache_creation_input_tokens", None),
+    }
+    counted = reported.model_copy(update=tokens)
+    if cost or not route.prices:
+        return counted
+    # LiteLLM's figure knows the tier that answered, but not a file's prices or uncounted tokens.
+    is_listed = not (route.deployment.prices or uncounted)
+    listed = response._hidden_params.get("response_cost") if is_listed else None
+    cost = listed or route.prices.cost(counted)
+    return counted.model_copy(update={"cost_usd": cost, "cost_source": "prices"})
 
 
-def _providers_cost(body: Body) -> float | None:
+def _reported_cost(body: Body, headers: Mapping[str, str]) -> float | None:
+    with suppress(LookupError, ValueError):
+        # A LiteLLM proxy says 0 for a model that it has no price for, and before a stream.
+        if isfinite(cost := float(headers["x-litellm-response-cost"])) and cost > 0:
+            return cost
     with suppress(LookupError, TypeError, ValueError):
         usage = body["usage"]
         cost = float(

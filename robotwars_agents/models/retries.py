@@ -24,18 +24,22 @@ class RetryPolicy:
     def __init__(self, model: str, endpoint: Endpoint, limits: Limits, warn: Warn) -> None:
         self._model, self._endpoint, self._limits, self._warn = model, endpoint, limits, warn
         self._failures: Counter[str] = Counter()
+        self.slow = 0
 
     def retry(self, state: RetryCallState) -> bool:
         failure = state.outcome.exception() if state.outcome else None
         if not isinstance(failure, Failure):
             return False
         self._failures[failure.kind] += 1
+        self.slow += failure.is_slow
         times = self._failures[failure.kind]
+        if failure.is_slow and self.slow >= self._endpoint.slow_attempts:
+            return False
         match failure.kind:
             case "parameter":
                 return times < _MOST_ADJUSTMENTS
             case "late":
-                return self._limits.on_timeout == "stop" and times < self._endpoint.late_attempts
+                return self._limits.on_timeout == "stop"
             case "unreachable" if not self._endpoint.has_answered:
                 return times < _FIRST_CONTACT_ATTEMPTS * len(self._endpoint.routes)
             case "rate_limit" | "server" | "unreachable":
@@ -56,17 +60,20 @@ class RetryPolicy:
         return seconds
 
 
-def giving_up(failure: Failure, request: Request, route: Route, late: int, limits: Limits) -> Stop:
+def giving_up(failure: Failure, request: Request, route: Route, slow: int, timeout: float) -> Stop:
     """The Stop for a failure that will not be retried, with any fix that is certain.
 
-    `late` is how many attempts may run out of time.
+    `slow` is how many of the request's attempts failed slowly.
     """
     shorter = "a lower max_tokens or " * ("max_tokens" in request.sampling)
     server = urlsplit(route.deployment.api_base or "").netloc.rpartition("@")[2]
     later = f"in {failure.retry_after:.0f} s" if failure.retry_after else "later"
     problem, fix = {
         "key": ("the key was refused", f"check {route.key_source}"),
-        "quota": ("the quota or credit is used up", "top up the account, or wait for it to reset"),
+        "quota": (
+            "the quota or credit is used up",
+            "top up the account or raise its budget, or wait for it to reset",
+        ),
         "model": (
             "the provider does not know this model",
             f"run `ollama pull {route.deployment.model.partition('/')[2]}`"
@@ -90,19 +97,26 @@ def giving_up(failure: Failure, request: Request, route: Route, late: int, limit
             "it is still rate limited",
             f"set rpm in the {option('models')} file, or resume {later}",
         ),
-        "server": ("the provider keeps failing", f"resume {later}"),
+        "server": (
+            f"{slow} attempts failed after a wait, and each may have been billed",
+            f"if a gateway cuts slow replies, have its limit raised; or resume {later}",
+        )
+        if failure.is_slow and slow > 1
+        else ("the provider keeps failing", f"resume {later}"),
+        "open_files": (
+            "this process can open no more connections",
+            f"raise the limit with `ulimit -n`, or lower {option('concurrency')}",
+        ),
         "unreachable": (
             f"nothing answers at {server or 'its address'}",
             "start the server, or check the address and the connection",
         ),
         "raised": ("it failed", "fix that, and resume"),
         "late": (
-            f"{late} attempts ran out of time" if late > 1 else "it ran out of time",
+            f"{slow} attempts ran out of time" if slow > 1 else "it ran out of time",
             f"raise {option('timeout')}",
         ),
     }.get(failure.kind, ("the request was rejected", ""))
-    remedy = (
-        f"--timeout {max(2 * limits.timeout, Limits().timeout):g}" if failure.kind == "late" else ""
-    )
+    remedy = f"--timeout {max(2 * timeout, 60):g}" if failure.kind == "late" else ""
     cause = f"{request.warrior} on {request.model}: {problem} ({failure.message})"
     return Stop(f"{cause}; {fix}" if fix else cause, remedy)

@@ -1,50 +1,23 @@
 """From a model's name to where its requests go, with which key and at what price."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from robotwars_agents.errors import InputError, nearest, option
-from robotwars_agents.models.deployment import (
-    FROM_ENVIRONMENT,
-    Deployment,
-    is_secret,
-    may_be_secret,
-)
-from robotwars_agents.models.embedded import weights
+from robotwars_agents.errors import InputError
+from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment
 from robotwars_agents.models.entries import check_address
 from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.params import flattened, is_secret, masked, may_be_secret
+from robotwars_agents.models.prices import TokenPrices, prices_of
+from robotwars_agents.models.providers import OWN_SERVERS, OwnServer, check_name
 
 # A placeholder for servers that need no key. Without it, LiteLLM would send OPENAI_API_KEY.
 _NO_KEY = "none"
 _IN_THE_FILE = "api_key in the models file"
-
-
-@dataclass(frozen=True)
-class _OwnServer:
-    """A server that the user runs. It needs no key, and has no price."""
-
-    provider: str  # LiteLLM's name for it
-    variables: str  # how the names of its _API_BASE and _API_KEY begin
-    address: str | None = None  # With none at all, LiteLLM would call OpenAI instead.
-
-
-_LM_STUDIO = _OwnServer("lm_studio", "LM_STUDIO", "http://127.0.0.1:1234/v1")
-# LiteLLM's own ollama/ flattens the chat and reports a cut-off reply as complete.
-_OLLAMA = _OwnServer("ollama_chat", "OLLAMA", "http://127.0.0.1:11434")
-_OWN_SERVERS = {
-    "apfel": _OwnServer("openai", "APFEL", "http://127.0.0.1:11434/v1"),
-    "lms": _LM_STUDIO,
-    "lm_studio": _LM_STUDIO,
-    "ollama": _OLLAMA,
-    "ollama_chat": _OLLAMA,
-} | {
-    name: _OwnServer(name, name.upper())
-    for name in ("hosted_vllm", "litellm_proxy", "openai_like", "custom_openai", "xinference")
-}
 # These always have a custom address, so they keep their usual key when an entry gives one.
 _ALWAYS_ADDRESSED = ("azure", "azure_ai", "bedrock", "vertex_ai")
+_REPORT_COSTS = "openrouter", "litellm_proxy"
 
 
 @dataclass(frozen=True)
@@ -54,40 +27,11 @@ class Route:
     provider: str
     deployment: Deployment  # with LiteLLM's name for the model, and the secrets themselves
     key_source: str = _IN_THE_FILE
-    prices: tuple[float, float] | None = None  # for a token in, and a token out
+    prices: TokenPrices | None = None
 
     @property
     def priced(self) -> bool:
-        return bool(self.prices) or self.provider == "openrouter"  # It says what each call cost.
-
-
-def check_name(deployment: Deployment) -> tuple[str, str]:
-    """The provider and the model's name there. Needs no key and contacts nobody."""
-    prefix, slash, name = deployment.model.partition("/")
-    if weights.is_embedded(deployment.model):
-        weights.check_name(deployment.model)
-        return prefix, name
-    if name and prefix in _OWN_SERVERS:
-        return _OWN_SERVERS[prefix].provider, name
-
-    from robotwars_agents.models.quiet_litellm import key_variable, litellm
-
-    providers = [getattr(known, "value", known) for known in litellm.provider_list]
-    providers += litellm.openai_compatible_providers
-    if name and (prefix in providers or key_variable(prefix)):
-        return prefix, name
-    if not slash and deployment.model in litellm.model_cost:
-        with suppress(Exception):  # The table also holds models that it cannot route.
-            return litellm.get_llm_provider(deployment.model)[1], deployment.model
-    if name:
-        known = nearest(prefix.lower(), [*providers, *_OWN_SERVERS, "local"])
-        raise InputError(
-            f"unknown provider {prefix!r} in {deployment.model!r}; the nearest is {known!r}"
-        )
-    raise InputError(
-        f"model {deployment.model!r} should be PROVIDER/MODEL, such as openai/gpt-4o-mini, "
-        f"or a name in the {option('models')} file"
-    )
+        return bool(self.prices) or self.provider in _REPORT_COSTS
 
 
 def resolve(deployment: Deployment, keys: Keys) -> Route:
@@ -96,7 +40,7 @@ def resolve(deployment: Deployment, keys: Keys) -> Route:
     if provider == "local":
         return Route(provider, deployment, prices=prices_of(deployment))
 
-    server = _OWN_SERVERS.get(deployment.model.partition("/")[0])
+    server = OWN_SERVERS.get(deployment.model.partition("/")[0])
     address = deployment.api_base or _address(deployment.model, provider, server)
     source, key = _key(deployment, provider, server, keys)
     keys.add_secret(key or "")
@@ -104,6 +48,10 @@ def resolve(deployment: Deployment, keys: Keys) -> Route:
         raise InputError(f"{source} holds a character that no key has; paste it again")
     final = {"model": f"{provider}/{name}", "api_base": address, "api_key": key}
     passed_on = _with_secrets("", deployment.passed_on, keys, deployment.model)
+    for name, value in flattened(deployment.passed_on):
+        for each in value if isinstance(value, list) else [value]:
+            if masked(name, each) != each:
+                keys.add_private(str(each))
     resolved = deployment.model_copy(update=final | {"passed_on": passed_on})
     return Route(provider, resolved, source, prices_of(deployment))
 
@@ -124,7 +72,7 @@ def _with_secrets(key: str, value: Any, keys: Keys, model: str) -> Any:
     return value
 
 
-def _address(model: str, provider: str, server: _OwnServer | None) -> str | None:
+def _address(model: str, provider: str, server: OwnServer | None) -> str | None:
     if not server:  # LiteLLM reads these itself, but reports a typo as an outage.
         for variable in f"{provider.upper()}_API_BASE", f"{provider.upper()}_BASE_URL":
             check_address(os.environ.get(variable), variable)
@@ -136,7 +84,7 @@ def _address(model: str, provider: str, server: _OwnServer | None) -> str | None
 
 
 def _key(
-    deployment: Deployment, provider: str, server: _OwnServer | None, keys: Keys
+    deployment: Deployment, provider: str, server: OwnServer | None, keys: Keys
 ) -> tuple[str, str | None]:
     """Where the key comes from, and the key. None leaves LiteLLM to find the credentials."""
     if deployment.api_key and deployment.api_key.startswith(FROM_ENVIRONMENT):
@@ -177,29 +125,3 @@ def _missing_keys(model: str, usual: str) -> list[str]:
     # OpenAI's style that it knows nothing about.
     needs_usual = usual in os.environ or provider in litellm.openai_compatible_providers
     return missing or [usual] * bool(needs_usual or key_variable(provider))
-
-
-def prices_of(deployment: Deployment) -> tuple[float, float] | None:
-    """Dollars for a token in and a token out, if they are known."""
-    if weights.is_embedded(deployment.model):
-        return 0, 0
-    is_given = deployment.input_cost_per_token is not None
-    known = deployment.model_dump() if is_given else table_entry(deployment)
-    return (known["input_cost_per_token"], known.get("output_cost_per_token", 0)) if known else None
-
-
-def table_entry(deployment: Deployment) -> dict[str, Any]:
-    """The model's entry in LiteLLM's table of prices. It is empty if there is none."""
-    base = deployment.base_model
-    if not base and deployment.model.partition("/")[0] in (*_OWN_SERVERS, "local"):
-        return {}
-    from robotwars_agents.models.quiet_litellm import litellm
-
-    provider, name = check_name(deployment)
-    own = f"{provider}/{name}", name
-    for candidate in (base, base.partition("/")[2], f"{provider}/{base}") if base else own:
-        entry: dict[str, Any] = litellm.model_cost.get(candidate, {})
-        is_its_own = base or entry.get("litellm_provider", "").startswith(provider)
-        if is_its_own and entry.get("input_cost_per_token"):  # A zero there usually means unknown.
-            return entry
-    return {}

@@ -63,7 +63,7 @@ class RunnableEndpoint(Endpoint):
     A client that has been awaited on one loop fails on the next, and our loops last for one run.
     """
 
-    late_attempts = 1  # The late one may still be running, and its tools with it.
+    slow_attempts = 1  # The late one may still be running, and its tools with it.
 
     def __init__(self, model: str, keys: Keys, *, awaited: bool) -> None:
         super().__init__([Route("langchain", Deployment(model=model))], keys)

@@ -8,6 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, option
+from robotwars_agents.files.paths import shortened
 from robotwars_agents.files.python_files import imports_beside, is_python, read_code
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.pilots.entrant import Entrant
@@ -69,7 +70,9 @@ def attach_bot_files(players: Iterable[Entrant], places: Iterable[Path]) -> None
         if player.kind == "file":
             wanted = Path(player.source).name, player.fingerprint
             same = [file for file in files if (file.path.name, file.fingerprint) == wanted]
-            same.sort(key=lambda file: file.path != Path(player.source).absolute())
+            same.sort(
+                key=lambda file: shortened(file.path) != shortened(Path(player.source).absolute())
+            )
             if files and not same:
                 raise InputError(
                     f"{option('bots')}: holds no {player.source} as it was when play began; "

@@ -9,13 +9,17 @@ from robotwars_agents.files.text import printable
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.replies import read_notes
+from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.exchange import Reply
 from robotwars_agents.models.models_file import RUNNABLE
+from robotwars_agents.models.prices import TokenPrices, prices_of
+from robotwars_agents.models.providers import address_digest
 from robotwars_agents.prompting import prompts
 from robotwars_agents.prompting.prompts import Edition
 from robotwars_agents.prompting.warrior import MAX_MEMORY, MAX_NOTES, Bounds, Sampling
 
 MAX_EMBEDDED_NOTES = 200  # On a processor, longer ones would take minutes to write.
+ROUTE_FIELDS = "address", "prices", "timeouts"  # They are no part of a warrior's identity.
 _MOST_NAMED = 6
 
 Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=300)]
@@ -46,6 +50,9 @@ class WarriorEntrant(_BaseEntrant):
     # What that file passed on with each call. It is never sent from here.
     # It is None if play began in format 1, when nothing was passed on, and then nothing is.
     params: dict[str, Any] | None = None
+    address: str | None = None  # a digest of where its model was served
+    prices: TokenPrices | None = None  # if they were known, and the same throughout a pool
+    timeouts: list[float | None] = Field(default=[None])  # in the models file
     sampling: Sampling  # Typed, so that a stored record cannot add other options to a call.
     memory: int = Field(ge=0, le=MAX_MEMORY)
     notes: int = Field(default=0, ge=0, le=MAX_NOTES)  # how many characters it may keep
@@ -65,6 +72,12 @@ class WarriorEntrant(_BaseEntrant):
     @property
     def origin(self) -> str:
         return self.source
+
+    def note_route(self, pool: Sequence[Deployment]) -> None:
+        """Sets `address`, `prices` and `timeouts`. Raises InputError for an unsound name."""
+        self.address, prices = address_digest(pool), set(map(prices_of, pool))
+        self.prices = prices.pop() if len(prices) == 1 else None
+        self.timeouts = [deployment.timeout for deployment in pool]
 
     def turn_prompt(
         self, game: AnyGame, observation: Json, earlier: Sequence[Json] = (), notes: str = ""

@@ -51,7 +51,9 @@ class FunctionPilot(AskingPilot):
                     log.error("%s raised an exception", name, exc_info=error)
                     raise Stop(f"{name}: {pool.keys.redact(raised(error))}") from None
                 if pool.limits.on_timeout == "stop":
-                    late = f"no reply in {pool.limits.timeout:g} s; raise {option('timeout')}"
+                    late = (
+                        f"no reply in {pool.limits.reply_timeout():g} s; raise {option('timeout')}"
+                    )
                     raise Stop(f"{name}: {late}") from None
                 return answer("", started, "late")
         text = getattr(said, "text", said)  # It may return a chat model's message.
@@ -72,10 +74,11 @@ class FunctionPilot(AskingPilot):
         is still bounded, by the time that every thread would need to use up its own timeout.
         """
         limits, started = self.client.pool.limits, time.monotonic()
-        used, latest = 0.0, started + limits.timeout * (limits.concurrency + 1)
+        timeout = limits.reply_timeout()
+        used, latest = 0.0, started + timeout * (limits.concurrency + 1)
         before = started, cpu_before, 0.0
-        while used < limits.timeout and before[0] < latest:
-            await asyncio.sleep(max(limits.timeout - used, _SHORTEST_WAIT))
+        while used < timeout and before[0] < latest:
+            await asyncio.sleep(max(timeout - used, _SHORTEST_WAIT))
             now = time.monotonic(), time.process_time(), self._own_cpu()
             elapsed, everyone, own = (max(a - b, 0) for a, b in zip(now, before, strict=True))
             used += max(own, elapsed - (everyone - own) / _SMALLEST_SHARE)

@@ -1,6 +1,8 @@
 """A sweep's grid: every warrior, on every model, with every value of each varied key."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
@@ -8,6 +10,7 @@ from typing import Any
 
 from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.games.protocol import MAX_PLAYERS
+from robotwars_agents.models.embedded.weights import without_folder
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.objects import is_runnable, name_of
 from robotwars_agents.pilots.specs import Model, Requested, check_model
@@ -82,6 +85,14 @@ def apply_varied(document: Document, varied: Mapping[str, Any]) -> None:
             )
 
 
+def varied_value(text: str) -> object:
+    """A number, true, false or null is read as that, unless that would change how it is written."""
+    with suppress(ValueError):
+        if json.dumps(value := json.loads(text)) == text.strip():
+            return value
+    return text.strip()
+
+
 def varied_in(player: Entrant) -> str | None:
     """A sweep's values for this player, as in `temperature=0 memory=2`."""
     factors = player.factors if player.kind == "warrior" else {}
@@ -91,4 +102,6 @@ def varied_in(player: Entrant) -> str | None:
 def _label(value: object) -> str:
     if is_runnable(value):
         return name_of(value)
+    if isinstance(value, str):
+        return without_folder(value)
     return f"{value:g}" if isinstance(value, float) else "unset" if value is None else str(value)

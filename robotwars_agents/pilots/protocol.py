@@ -9,7 +9,7 @@ from pydantic import Field
 
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.models.exchange import Failure, Reply
+from robotwars_agents.models.exchange import Failure, Reply, Waiting
 
 
 class Answer(Reply):
@@ -35,7 +35,7 @@ class DecisionLog:
 
     answers: list[Answer]  # After a resume, it starts with those that were already recorded.
     tracer: Tracer
-    write: Callable[[Answer | Failure], None]
+    write: Callable[[Answer | Failure | Waiting], None]
 
     def answered(self, answer: Answer) -> None:
         self.write(answer)

@@ -4,17 +4,20 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.files.folders import shipped
+from robotwars_agents.files.paths import shortened
 from robotwars_agents.files.text import encodable, printable
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.protocol import MAX_PLAYERS, AnyGame, Bot, Game, Json
-from robotwars_agents.models.deployment import public_params, served_by
+from robotwars_agents.models.deployment import served_by
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.models_file import RUNNABLE
+from robotwars_agents.models.params import public_params
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots import entrant
 from robotwars_agents.pilots.bot_files import read_bot
@@ -43,6 +46,23 @@ DEFAULT_MEMORY = 5
 
 
 @dataclass(frozen=True)
+class FolderModels:
+    """The models of an evaluation's warriors. With `override`, they replaced the files' own."""
+
+    names: list[str]
+    override: bool
+
+    def only_one(self, newcomer: str) -> str:
+        """Raises InputError unless there is one model, and it can be called by its name."""
+        if len(self.names) > 1 or self.names[0].startswith(RUNNABLE):
+            raise InputError(
+                f"{newcomer}: the warriors there play on {', '.join(self.names):.200}; "
+                f"give {option('model')} to say which this one plays on"
+            )
+        return self.names[0]
+
+
+@dataclass(frozen=True)
 class EntrantLoader:
     """Reads and checks entrants for one game, and chooses each warrior's model."""
 
@@ -54,6 +74,7 @@ class EntrantLoader:
     with_params: bool = True
     with_guard: bool = True
     grid: Grid = field(default_factory=Grid)
+    folder_models: FolderModels | None = None
 
     def load(self, specs: Specs, *, skip: bool = True) -> tuple[list[Entrant], list[str]]:
         """The entrants that are sound, and every problem with the others.
@@ -98,8 +119,8 @@ class EntrantLoader:
             case "human":
                 return entrant.HumanEntrant(id=name, rules=self.rules["full"])
             case "file":
-                file, source = read_bot(asked.what), printable(str(asked.what))
-                if failure := failure_to_load(file, self.game, self.pool.limits.timeout):
+                file, source = read_bot(asked.what), printable(shortened(asked.what))
+                if failure := failure_to_load(file, self.game, self.pool.limits.bot_timeout):
                     lacking = re.search(r"No module named '(\w+)'", failure)
                     hint = (
                         f"; add {option('game', lacking[1])}"
@@ -127,18 +148,10 @@ class EntrantLoader:
             )
         warrior = self._read(asked)
         front, source = warrior.front, printable(str(warrior.path))
-        is_overridden = asked.model is not None or self.model is not None
-        choices = [
-            (asked.model, source),
-            (self.model, option("model")),
-            (None if is_overridden else self._own_model(warrior), source),
-            (os.environ.get("RWARS_MODEL", "").strip() or None, "RWARS_MODEL"),
-            (weights.DEFAULT_MODEL, source),
-        ]
-        chosen, model_from = next(choice for choice in choices if choice[0] is not None)
+        chosen, model_from = self._model_for(warrior, asked, source)
         sampling, runnable, params = front.given(), None, {}
         if isinstance(chosen, str):
-            model = weights.absolute_name(chosen)
+            model = weights.recorded_name(chosen)
             deployments = self.pool.models_file.deployments(model)
             served, params = served_by(deployments), public_params(deployments)
             if served.startswith("ollama") and "frequency_penalty" in params | sampling:
@@ -155,10 +168,10 @@ class EntrantLoader:
         defaults = {k: v for k, v in _embedded_sampling(notes).items() if k not in params}
         edition: Edition = self.edition or ("brief" if embedded else "full")
         has_guard = self.with_guard and bool(self.game.guard) and self.game.prompt_version > 1
-        return entrant.WarriorEntrant(
+        made = entrant.WarriorEntrant(
             id=name,
             given=runnable,
-            source=source,
+            source=shortened(source),
             description=encodable(front.description),
             model=model,
             served=served,
@@ -175,6 +188,27 @@ class EntrantLoader:
             expect=front.expect or {},
             factors=asked.factors,
         )
+        if isinstance(chosen, str):
+            with suppress(InputError):  # An unsound name is reported when its model is added.
+                made.note_route(deployments)
+        return made
+
+    def _model_for(
+        self, warrior: CheckedWarrior, asked: Requested, source: str
+    ) -> tuple["Model", str]:
+        """The model that plays, and the file, flag or variable that chose it."""
+        folder = self.folder_models
+        if asked.model is not None:
+            return asked.model, source
+        if self.model is not None:
+            return self.model, option("model")
+        if not (folder and folder.override) and (own := self._own_model(warrior)):
+            return own, source
+        if folder and folder.names:
+            return folder.only_one(source), option("out")
+        if usual := os.environ.get("RWARS_MODEL", "").strip():
+            return usual, "RWARS_MODEL"
+        return weights.DEFAULT_MODEL, source
 
     def _memory(self, warrior: CheckedWarrior, edition: Edition) -> int:
         if type(self.game).recap is Game.recap:

@@ -10,6 +10,8 @@ from opentelemetry import context, trace
 from opentelemetry.context import Context
 from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer
 
+from robotwars_agents.files.paths import without_paths
+
 Attributes = Mapping[str, str | int | float | bool | list[str] | None]
 
 SCOPE = "robotwars_agents"
@@ -61,7 +63,7 @@ def _known(attributes: Attributes) -> dict[str, Any]:
 def fail(span: Span, kind: str, message: str) -> None:
     """Marks a span as failed."""
     span.set_attribute("error.type", kind)
-    span.set_status(StatusCode.ERROR, message)
+    span.set_status(StatusCode.ERROR, without_paths(message))
 
 
 def prompt_attributes(system: str, prompt: str) -> Attributes:

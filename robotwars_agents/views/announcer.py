@@ -10,19 +10,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from robotwars_agents.errors import InputError
+from robotwars_agents.errors import InputError, Stop
+from robotwars_agents.files.json_lines import as_json
 from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.match.commentary import Comment, last_model, store_comment
 from robotwars_agents.match.match import RecordedMatch
 from robotwars_agents.match.players import models_of
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.spending import whole_run
+from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.pilots.entrant import WarriorEntrant
 from robotwars_agents.pilots.roster import EntrantLoader
 from robotwars_agents.pilots.specs import parse_spec
 from robotwars_agents.pilots.text_warrior import document_of
 from robotwars_agents.prompting import prompts
-from robotwars_agents.views.commentary import last_model
 
 _SECONDS_TO_FINISH = 20
 _FILE = re.compile(r"(?i)\.md(@|$)")
@@ -59,13 +62,15 @@ def load_announcer(spec: str, game: AnyGame, model: str | None, pool: ModelPool)
 
 
 class Announcer:
-    """A commentator in a process of its own, which shares no budget or lock with the match."""
+    """A commentator in a process of its own. It asks here before each call, to share the caps."""
 
     def __init__(
         self, entrant: WarriorEntrant, match: RecordedMatch, folder: Path, pool: ModelPool
     ) -> None:
         self.on_comment: Callable[[int, str], None] = lambda turn, text: None
         self._warn, self._is_closed = pool.warn, False
+        self._entrant, self._folder, self._limiter = entrant, folder, pool.limiter
+        self._run, self._charged = str(whole_run(folder)), list[Spend]()
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "robotwars_agents.views.announcer_process"],
             stdin=subprocess.PIPE,
@@ -89,6 +94,20 @@ class Announcer:
         self._is_closed = True
         self._process.kill()
         self._listener.join()
+        for charged in self._charged:  # It was cut off during a call, which may still be billed.
+            with suppress(OSError):
+                store_comment(
+                    self._folder, Comment(step=0, turn=0, text=""), charged, self._entrant
+                )
+
+    def _allow(self, likely_cost: float) -> str | None:
+        """Counts a call against the caps, or gives the reason why it may not be made."""
+        try:
+            self._limiter.charge(self._run, charged := Spend(1, likely_cost))
+        except Stop as stop:
+            return str(stop)
+        self._charged.append(charged)
+        return None
 
     def _listen(self, config: bytes) -> None:
         why = None
@@ -97,7 +116,12 @@ class Announcer:
             process.stdin.write(config)
             process.stdin.flush()
             for said in map(json.loads, process.stdout):
-                if not (why := said.get("error")):
+                if "asks" in said:
+                    process.stdin.write(as_json(self._allow(said["asks"])) + b"\n")
+                    process.stdin.flush()
+                elif "spent" in said:
+                    self._limiter.correct(self._run, self._charged.pop(), Spend(**said["spent"]))
+                elif not (why := said.get("error")):
                     self.on_comment(said["turn"], said["text"])
         if why or (self._process.returncode and not self._is_closed):
             self._warn(f"the announcer has stopped: {why or 'its process ended'}")

@@ -7,29 +7,31 @@ import pickle
 import sys
 import threading
 from collections import deque
-from contextlib import closing
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 
 from opentelemetry.trace import NoOpTracer
 
 from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Stop, log
-from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.games import gbnf
 from robotwars_agents.games.reasoning import split_reasoning
+from robotwars_agents.match.commentary import Comment, store_comment
 from robotwars_agents.match.players import add_players
 from robotwars_agents.match.record import GrowingRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.exchange import Request
+from robotwars_agents.models.limiter import Call, Limiter, Permit
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.pilots.entrant import WarriorEntrant
 from robotwars_agents.prompting import prompts
 from robotwars_agents.registry import add_game
 from robotwars_agents.registry.source import GameSource
-from robotwars_agents.views.commentary import COMMENTARY_FILE, Comment, spent_on_commentary
 
 _MOST_TURNS_BEHIND = 10
 _MOST_LINES = 8
@@ -55,15 +57,14 @@ class _Commentator:
         self._silent_replies = 0  # in a row
 
     async def commentate(self, since: int) -> None:
-        with closing(Appender(self._folder / COMMENTARY_FILE)) as kept:
-            while True:
-                self._follow(since)
-                if self._waiting:
-                    await self._comment_on(self._next_turn(), kept)
-                elif self._replay.outcome:
-                    return
-                else:
-                    await asyncio.sleep(0.05)
+        while True:
+            self._follow(since)
+            if self._waiting:
+                await self._comment_on(self._next_turn())
+            elif self._replay.outcome:
+                return
+            else:
+                await asyncio.sleep(0.05)
 
     def _follow(self, since: int) -> None:
         replay, game = self._replay, self._replay.game
@@ -87,7 +88,7 @@ class _Commentator:
         self._waiting.clear()
         return latest
 
-    async def _comment_on(self, turn: _Turn, kept: Appender) -> None:
+    async def _comment_on(self, turn: _Turn) -> None:
         """Stores what was spent even if nothing was said, so that a resume keeps to the caps."""
         limiter, comment = (
             self._client.pool.limiter,
@@ -97,12 +98,10 @@ class _Commentator:
         try:
             comment["text"] = await self._ask(turn)
         finally:
-            if calls := limiter.spent.calls - before.calls:
-                cost = round(limiter.spent.cost - before.cost, 12)
-                who = {"announcer": self._announcer.id, "model": self._announcer.model}
-                kept.append(as_json({**comment, "calls": calls, "cost_usd": cost, **who}))
+            if (spent := limiter.spent - before).calls:
+                store_comment(self._folder, comment, spent, self._announcer)
         if comment["text"]:
-            print(json.dumps(comment), flush=True)
+            _tell(comment)
 
     async def _ask(self, turn: _Turn) -> str:
         announcer = self._announcer
@@ -130,9 +129,31 @@ class _Commentator:
         return " ".join(answer.split())[:_LONGEST_COMMENT]
 
 
-def _exit_with_parent() -> None:
-    os.read(0, 1)  # Nothing more is sent, so this returns when the match's process is gone.
+def _tell(message: Mapping[str, object]) -> None:
+    print(json.dumps(message), flush=True)
+
+
+def _listen(refusals: SimpleQueue[str | None]) -> None:
+    """Takes the answers of the match's process, and exits once that is gone."""
+    with open(0, "rb", closefd=False) as answers:  # `sys.stdin` would hold up a normal exit.
+        for line in answers:
+            refusals.put(json.loads(line))
     os._exit(0)
+
+
+@asynccontextmanager
+async def _permit(
+    limiter: Limiter, refusals: SimpleQueue[str | None], call: Call
+) -> AsyncIterator[Permit]:
+    """This process keeps its own rate limits, and the match's process keeps the caps."""
+    async with limiter.permit("announcer", call) as permit:
+        _tell({"asks": permit.likely_cost or 0})
+        if refusal := refusals.get():
+            raise Stop(refusal)
+        try:
+            yield permit
+        finally:
+            _tell({"spent": vars(permit.spent)})
 
 
 def main() -> None:
@@ -141,20 +162,20 @@ def main() -> None:
         os.nice(19)
     USES_FLAGS.set(True)
     announcer, game, folder, since, limits, models_file = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    refusals = SimpleQueue[str | None]()
+    threading.Thread(target=_listen, args=(refusals,), daemon=True).start()
     try:
         if game:
             add_game(GameSource.unpack(game))
         pool = ModelPool(limits, models_file, log.warning)
         add_players(pool, [announcer])
         pool.load([announcer.model])
-        pool.limiter.count_recorded("announcer", spent_on_commentary(folder))
         client = ModelClient(
-            pool, StopSignal(), partial(pool.limiter.permit, "announcer"), log.warning
+            pool, StopSignal(), partial(_permit, pool.limiter, refusals), log.warning
         )
         asyncio.run(_Commentator(announcer, folder, client).commentate(since))
     except (InputError, Stop, BadRecord, OSError) as error:
-        print(json.dumps({"error": str(error)}), flush=True)
+        _tell({"error": str(error)})
 
 
 if __name__ == "__main__":

@@ -7,24 +7,31 @@ from pathlib import Path
 from typing import BinaryIO, Literal, get_args
 
 from robotwars_agents.errors import InputError, Warn, option
-from robotwars_agents.evaluation.baseline import SUMMARY, TABLE
+from robotwars_agents.evaluation.baseline import SUMMARY
 from robotwars_agents.evaluation.design import stored_design
+from robotwars_agents.evaluation.finished import NEWER_RUN, shown_design
+from robotwars_agents.evaluation.result_files import RESULT_FILES
 from robotwars_agents.evaluation.scoring import scored_matches
+from robotwars_agents.files.atomic import write_whole
+from robotwars_agents.files.lock import LOCK_FILE
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.files.text import encodable
 from robotwars_agents.games.protocol import Json
-from robotwars_agents.match.record import RUN_FILES, FileRecord
+from robotwars_agents.improvement.result import IMPROVED_FOLDER
+from robotwars_agents.match.commentary import COMMENTARY_FILE
+from robotwars_agents.match.record import IMPROVEMENT_FILE, RUN_FILES, FileRecord
 from robotwars_agents.match.replay import Replay, Replayed
 from robotwars_agents.match.result import Result
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.grid import varied_in
 from robotwars_agents.pilots.roster import DEFAULT_MEMORY
 from robotwars_agents.prompting import prompts
+from robotwars_agents.tracing.spans import TRACE_FILE
 from robotwars_agents.views.markdown import markdown_of
 
 Form = Literal["decisions", "chat", "markdown"]
 
-_OUR_FILES = {*RUN_FILES, SUMMARY, TABLE}
+_OUR_FILES = {*RUN_FILES, *RESULT_FILES, TRACE_FILE, COMMENTARY_FILE, LOCK_FILE}
 _COLUMNS = (
     *("match", "seed", "game", "settings", "turn", "step", "entrant", "model", "varied"),
     *("opponent", "action", "valid", "invalid", "replies", "input_tokens", "output_tokens"),
@@ -48,19 +55,26 @@ class _Match:
 def export_folder(
     folder: Path, form: Form, to: Path | BinaryIO, min_score: float | None, warn: Warn
 ) -> None:
-    """Writes UTF-8. Nothing is opened for writing until the folder is known to hold a run."""
+    """Writes UTF-8. A file that is already there is replaced only once the export is whole."""
     pieces = (piece.encode() for piece in _exported(folder, form, min_score, warn))
     if not isinstance(to, Path):
         to.writelines(pieces)
         return
-    real = to.resolve()
-    if real.name in _OUR_FILES and any((real.parent / name).exists() for name in RUN_FILES):
-        raise InputError(f"{option('to', str(to))}: that is a run's own file; choose another")
+    if _is_a_runs_own(to.resolve()):
+        problem = "that is a run's or a baseline's own file; choose another"
+        raise InputError(f"{option('to', str(to))}: {problem}")
     try:
-        with to.open("wb") as file:
-            file.writelines(pieces)
+        write_whole(to, pieces)
     except OSError as error:
         raise InputError(f"{option('to', str(to))}: cannot be written ({error.strerror})") from None
+
+
+def _is_a_runs_own(path: Path) -> bool:
+    # Some file systems ignore case. A baseline is a run's summary and table, with no record.
+    has_a_run = any((path.parent / name).exists() for name in (*RUN_FILES, SUMMARY))
+    is_improved = path.exists() and (path.parent.parent / IMPROVEMENT_FILE).exists()
+    is_warrior = is_improved and path.parent.name == IMPROVED_FOLDER
+    return is_warrior or (has_a_run and path.name.lower() in _OUR_FILES)
 
 
 def _exported(folder: Path, form: Form, min_score: float | None, warn: Warn) -> Iterator[str]:
@@ -87,10 +101,12 @@ def _each_decision(matches: Iterator[_Match], form: Form, min_score: float | Non
 
 
 def _matches(folder: Path, warn: Warn) -> Iterator[_Match]:
-    if not (design := stored_design(folder)):
+    if not (design := shown_design(folder)):
         replay = Replay(FileRecord(folder)).to_end()
         yield _Match(".", folder, replay.result(), {p.id: p for p in replay.setup.players})
         return
+    if NEWER_RUN in design.notes:
+        warn(NEWER_RUN)
     for match in scored_matches(design, folder, warn):
         players = {name: seat.entrant.player for name, seat in match.scheduled.seats.items()}
         yield _Match(match.scheduled.folder, folder / match.scheduled.folder, match.result, players)

@@ -34,15 +34,6 @@ def span(interval: tuple[float, float] | None, form: str = ".2f") -> str:
     return f"{interval[0]:{form}} to {interval[1]:{form}}" if interval else "-"
 
 
-def dollars(cost: float | None) -> str:
-    """A cost, with more digits when it is small."""
-    if cost is None:
-        return "unknown"
-    if 0 < cost < 0.0001:
-        return "<$0.0001"
-    return f"${cost:,.{2 if cost >= 1 else 4}f}" if cost else "$0"
-
-
 def settings_line(game: AnyGame) -> str:
     """A game's settings. If it has many, only those that were changed."""
     settings, usual = (each.model_dump(mode="json") for each in (game.settings, game.Settings()))

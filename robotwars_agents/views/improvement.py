@@ -6,10 +6,10 @@ from difflib import unified_diff
 from rich.console import Group, RenderableType
 
 from robotwars_agents.errors import command
-from robotwars_agents.files.text import counted
+from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.improvement.record import Draft
 from robotwars_agents.improvement.result import Improvement
-from robotwars_agents.views.formatting import dollars, number, plain, span
+from robotwars_agents.views.formatting import number, plain, span
 
 _VERDICTS = {
     "a": "Draft {} is worse than the original.",

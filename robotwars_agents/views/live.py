@@ -1,5 +1,6 @@
 """The live board on a terminal."""
 
+import time
 from collections import deque
 from collections.abc import Sequence
 
@@ -14,6 +15,7 @@ from robotwars_agents.match.control import Asking, Decided, StepTaken
 from robotwars_agents.views.board import board, board_size, panel, player_styles
 
 _PLAY_BY_PLAY = 6
+_NOTICEABLE_SECONDS = 2
 
 
 class LiveBoard:
@@ -25,12 +27,13 @@ class LiveBoard:
         self._last: dict[str, Decision] = {}
         self._comment = ""
         self._thinking: set[str] = set()
+        self._asked_at = time.monotonic()
         self._told: deque[str] = deque(maxlen=_PLAY_BY_PLAY)
 
     def on_progress(self, event: object) -> None:
         match event:
             case Asking(players):
-                self._thinking = set(players)
+                self._thinking, self._asked_at = set(players), time.monotonic()
             case Decided(player):
                 self._thinking = self._thinking - {player}
             case StepTaken(step, position):
@@ -72,6 +75,7 @@ class LiveBoard:
     def _doing(self, player: str) -> Text:
         # Of a fixed width, so that the layout does not jump from frame to frame.
         action = printable(str(self._last.get(player, "")))
-        return Text.assemble(
-            f"{action:<15.22} ", ("thinking" if player in self._thinking else " " * 8, "italic dim")
-        )
+        seconds = time.monotonic() - self._asked_at
+        doing = f"thinking {seconds:.0f} s" if seconds >= _NOTICEABLE_SECONDS else "thinking"
+        doing = doing if player in self._thinking else ""
+        return Text.assemble(f"{action:<15.22} ", (f"{doing:<14}", "italic dim"))

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from robotwars_agents.evaluation.comparison import Comparison
-from robotwars_agents.evaluation.design import stored_design
+from robotwars_agents.evaluation.finished import shown_design
 from robotwars_agents.evaluation.leaderboard import Evaluation
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import Scorecard
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
-from robotwars_agents.files.text import counted, printable
+from robotwars_agents.files.paths import without_paths
+from robotwars_agents.files.text import counted, dollars, printable
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.views.formatting import dollars, number, settings_line, span
+from robotwars_agents.views.formatting import number, settings_line, span
 from robotwars_agents.views.reports import baseline_lines, rank_text, verdict_lines
 from robotwars_agents.views.sweeps import answer_lines
 
@@ -24,7 +25,7 @@ _CARD = "Entrant", "Model", "Score", "95% interval", "Matches", "Cost of a match
 
 def markdown_of(folder: Path) -> str:
     """The answer, a table, and what it was measured under."""
-    if design := stored_design(folder):
+    if design := shown_design(folder):
         blocks = _report(score_stored(design, folder).report(UNFINISHED), design.load_game())
     else:
         blocks = _match(Replay(FileRecord(folder)).to_end())
@@ -33,7 +34,7 @@ def markdown_of(folder: Path) -> str:
 
 def _report(report: Report, game: AnyGame) -> Iterator[str]:
     if report.reason:
-        yield _text(f"Stopped: {report.reason}.")
+        yield _text(f"Stopped: {without_paths(report.reason)}.")
     if isinstance(report, Comparison):
         yield _text(" ".join(verdict_lines(report)))
         yield _table(_CARD, map(_card, (report.a, report.b)))

@@ -11,17 +11,19 @@ from rich.text import Text
 _LINES_IN_A_LOG = 10
 
 
-class _Spend(progress.ProgressColumn):
-    def __init__(self, spend: Callable[[], str]) -> None:
+class _Words(progress.ProgressColumn):
+    def __init__(self, words: Callable[[], str]) -> None:
         super().__init__()
-        self._spend = spend
+        self._words = words
 
     def render(self, task: progress.Task) -> Text:
-        return Text(self._spend())
+        return Text(self._words())
 
 
 @contextmanager
-def progress_bar(done: int, total: int, spend: Callable[[], str]) -> Iterator[Callable[[], None]]:
+def progress_bar(
+    done: int, total: int, spend: Callable[[], str], waiting: Callable[[], str]
+) -> Iterator[Callable[[], None]]:
     """Shows progress inside the block. Gives the function to call when a match finishes."""
     console = Console(stderr=True)
     live = sys.stderr.isatty() and not console.is_dumb_terminal
@@ -31,7 +33,8 @@ def progress_bar(done: int, total: int, spend: Callable[[], str]) -> Iterator[Ca
         "matches,",
         progress.TimeRemainingColumn(compact=True),
         "left",
-        _Spend(spend),
+        _Words(spend),
+        _Words(waiting),
         console=console,
         transient=True,
         refresh_per_second=4,

@@ -1,25 +1,22 @@
 """Results on the terminal: a match's standings, an evaluation, a comparison or a dry run."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 
 from robotwars_agents.evaluation.comparison import Comparison
-from robotwars_agents.evaluation.estimate import Estimate
-from robotwars_agents.evaluation.forecast import Forecast, Range
 from robotwars_agents.evaluation.leaderboard import Evaluation, Placing
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import Scorecard
-from robotwars_agents.files.text import counted
+from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.result import Result
-from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.pilots.grid import WARRIOR
 from robotwars_agents.views.findings import headlines, what_changed
-from robotwars_agents.views.formatting import dollars, number, plain, settings_line, span, table
+from robotwars_agents.views.formatting import number, plain, settings_line, span, table
 from robotwars_agents.views.puzzles import puzzle_sections
 from robotwars_agents.views.scorecards import faithfulness, scorecards, what_moved
 from robotwars_agents.views.sweeps import figures_by_row, short_answer
@@ -212,32 +209,6 @@ def _totals(report: Report) -> Iterator[str]:
         yield f"Recorded, and scored once the rounds before them finish: {report.unscored:,} more."
     if report.out:
         yield f"Records, results.csv and summary.json are in {report.out}"
-
-
-def estimate_lines(most: Estimate, players: Sequence[Entrant]) -> Iterator[RenderableType]:
-    """The result of a dry run, in words."""
-    if pilot := most.pilot:
-        yield plain(f"From a pilot of {counted(pilot.matches, 'match')}, expect:", "bold")
-        yield Group(*map(plain, _forecast_lines(pilot)))
-    output = "an unknown number of" if most.output_tokens is None else f"{most.output_tokens:,}"
-    yield plain(
-        f"{'The rest, at' if most.pilot else 'At'} most: "
-        f"{counted(most.matches, 'match')}, {counted(most.calls, 'call')}, "
-        f"{most.input_tokens:,} tokens in and {output} tokens out. "
-        f"Cost at most: {dollars(most.cost_usd)}."
-    )
-    yield plain("That is if every match is as long as its rules allow.")
-    if any(player.kind == "warrior" and not player.sampling.max_tokens for player in players):
-        yield plain("A warrior with no max_tokens is counted at its model's longest reply.")
-
-
-def _forecast_lines(pilot: Forecast) -> Iterator[str]:
-    def likely(figure: Range, show: Callable[[float], str], unit: str) -> str:
-        return f"  {show(figure.expected)}{unit} ({show(figure.low)} to {show(figure.high)})"
-
-    yield likely(pilot.calls, "{:,.0f}".format, " calls in all")
-    yield likely(pilot.cost_usd, dollars, " in all") if pilot.cost_usd else "  an unknown cost"
-    yield likely(pilot.minutes, "{:,.1f}".format, " more minutes")
 
 
 def standings(result: Result) -> Table:

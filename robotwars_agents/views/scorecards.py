@@ -7,8 +7,9 @@ from rich.console import RenderableType
 from rich.table import Table
 
 from robotwars_agents.evaluation.scorecard import REASONS, Promise, Scorecard
+from robotwars_agents.files.text import dollars
 from robotwars_agents.games.style import INVALID, Figure
-from robotwars_agents.views.formatting import dollars, number, plain, table
+from robotwars_agents.views.formatting import number, plain, table
 
 _CARDS_ACROSS = 5
 

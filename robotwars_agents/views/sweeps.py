@@ -7,8 +7,9 @@ from rich.table import Table
 
 from robotwars_agents.evaluation.leaderboard import Evaluation, Placing
 from robotwars_agents.evaluation.sweep import Sweep
+from robotwars_agents.files.text import dollars
 from robotwars_agents.games.style import Figure
-from robotwars_agents.views.formatting import dollars, number, plain, span, table
+from robotwars_agents.views.formatting import number, plain, span, table
 
 
 def answer_lines(report: Evaluation, sweep: Sweep) -> list[str]:

@@ -12,6 +12,7 @@ from mcp import Client, StdioServerParameters
 from tests.support import records
 from tests.support.command import COMMAND, PATIENCE, until
 from tests.support.own_games import NIM
+from tests.support.provider import completion
 
 pytestmark = pytest.mark.slow
 
@@ -145,3 +146,26 @@ def test_it_serves_a_game_of_your_own_and_leaves_an_open_match_resumable(session
         "reason": "the server was closed",
     }
     assert rwars("resume", "out/match-1", "--game", "nim.py", stdin=b"take 1\n" * 9).code == 0
+
+
+def test_with_no_cap_it_stops_at_five_dollars_and_a_restart_renews_nothing(session, provider):
+    provider.script = lambda call: completion("STAY", {"cost": 2}, finish_reason="stop")
+
+    async def talk(call, client):
+        assert "the cap of $5 is reached" in await call("try_personality", personality="Rest.")
+
+    for _ in range(2):
+        session(talk, "--concurrency", 1)
+        assert len(provider.calls) == 3
+
+
+def test_two_servers_on_one_folder_never_choose_the_same_id(rwars, provider):
+    arguments = ["mcp", "--model", "openai/m", "--out", "out"]
+    server = StdioServerParameters(command=str(COMMAND), args=arguments, env=rwars.env)
+
+    async def both():
+        async with Client(server) as one, Client(server) as two:
+            calls = (client.call_tool("start_match", {}) for client in [one, two] * 4)
+            return [result.content[0].text.split()[2] for result in await asyncio.gather(*calls)]
+
+    assert sorted(asyncio.run(both())) == [f"match-{number}" for number in range(1, 9)]

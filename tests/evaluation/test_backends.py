@@ -280,7 +280,20 @@ def test_workers_stop_with_the_command_and_keep_one_limit(rwars, evaluation, pro
     until(lambda: not any(Path(f"/proc/{helper.pid}/cwd").exists() for helper in helpers))
     assert len(helpers) > 2 and provider.most_at_once == 2
     gate.set()
-    assert rwars("resume", "out", "--json").json["calls"] == len(provider.calls) - 2
+    result = rwars("resume", "out", "--json").json
+    assert result["calls"] - result["unanswered"] == len(provider.calls) - 2
+    assert result["unanswered"] == 2 or stop == signal.SIGKILL
+
+
+@slow
+def test_a_run_leaves_no_queue_on_the_scheduler(rwars, evaluation, pair):
+    def queues(dask_scheduler):
+        return len(dask_scheduler.extensions["queues"].queues)
+
+    for out in "first", "second":
+        assert rwars(*evaluation(out, "--cluster", pair.address)).code == 0
+        with pair.client() as client:
+            until(lambda: client.run_on_scheduler(queues) == 0)
 
 
 UNGUARDED = """

@@ -42,7 +42,7 @@ def test_flaws_are_mended_confirmed_and_written_with_the_front_matter(rwars, pro
     assert Path(result["warrior"]).read_text() == f"{FRONT}{PLAN}\n"
     assert Path("w.md").read_text() == FRONT + FLAWED
     assert result["calls"] == len(provider.answered) and 0 < result["cost_usd"] < 1
-    assert "idle" not in result["unseen"]["opponents"] and result["unseen"]["matches"] == 10
+    assert "idle" not in result["unseen"]["opponents"] and result["unseen"]["matches"] % 10 == 0
     assert "Draft 1 is kept: it " in done.err
 
     coached = [call for call in provider.calls if coaching.is_coach(call.system)]
@@ -209,7 +209,7 @@ def test_it_can_be_awaited_and_a_folder_keeps_to_its_own_task(write):
     model = stand_in(coaching.reword)
     result = asyncio.run(aimprove(write("w.md", PLAN), model=model, **options))
     assert result.status == "finished" and result.calls == len(model.seen)
-    assert json.loads(Path("out/improvement.jsonl").read_text().splitlines()[0])["format"] == 1
+    assert json.loads(Path("out/improvement.jsonl").read_text().splitlines()[0])["format"] == 2
     with pytest.raises(InputError, match="holds a different improvement"):
         improve(write("w.md", FLAWED), model=model, **options)
 

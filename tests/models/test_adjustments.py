@@ -23,7 +23,7 @@ def warrior(write, provider):
 
 
 def bodies(calls):
-    return [{k: v for k, v in c.body.items() if k not in ("model", "messages")} for c in calls]
+    return [{k: v for k, v in c.settings.items() if k != "model"} for c in calls]
 
 
 def test_a_setting_that_a_refusal_only_mentions_is_kept(warrior, provider):

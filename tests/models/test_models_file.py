@@ -91,8 +91,7 @@ def test_the_file_reads_the_same_however_it_was_written(write, text):
         "model": "openai/served",
         "api_base": "http://host/v1",
         "rpm": 600,
-        "input_cost_per_token": 0.001,
-        "output_cost_per_token": 0.002,
+        "prices": {"input_cost_per_token": 0.001, "output_cost_per_token": 0.002},
     }
 
 
@@ -102,7 +101,7 @@ def test_a_wildcard_covers_a_provider_but_no_model_in_this_process(write):
     assert [(each.model, each.rpm) for each in listed.deployments("openai/a")] == [
         ("openai/a", 600)
     ]
-    assert listed.deployments("gemini/a")[0].rpm is None
+    assert listed.deployments("ollama/a")[0].rpm is None
     everything = ModelsFile(write("all.yaml", LISTED.replace("fast", '"*"')))
     assert everything.deployments("local/smollm2-135m")[0].api_base is None
 

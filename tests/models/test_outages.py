@@ -43,9 +43,7 @@ def first_time(provider, key, response):
     return script
 
 
-def test_with_30_percent_of_requests_failing_the_match_and_the_bill_are_the_same(
-    rwars, match, provider
-):
+def test_with_30_percent_of_requests_failing_the_match_is_the_same(rwars, match, provider):
     clean = records.course(rwars(*match(turns=15, out="clean")))
     paid, attempts = len(provider.calls), Counter()
 
@@ -55,7 +53,12 @@ def test_with_30_percent_of_requests_failing_the_match_and_the_bill_are_the_same
         return rng.choice(FAULTS) if rng.random() < 0.3 else deterministic(call)
 
     provider.script = flaky
-    assert records.course(rwars(*match(turns=15))) == clean
+    result, steps = records.course(rwars(*match(turns=15)))
+    assert steps == clean[1]
+    billed = [line for line in records.lines("out", "failure") if line["usage"]]
+    assert 0 < len(billed) == result["unanswered"] < len(records.lines("out", "failure"))
+    costs = [sum(p["cost_usd"] for p in each["players"].values()) for each in (result, clean[0])]
+    assert costs[0] - costs[1] == pytest.approx(sum(line["usage"]["cost_usd"] for line in billed))
     assert len(records.lines("out", "reply")) == paid
     assert len(records.lines("out", "failure")) == attempts.total() - paid > 10
 

@@ -43,9 +43,8 @@ def test_openai_request(play, provider):
     play(OPENAI)
     [call] = provider.calls
     assert call.headers["authorization"] == f"Bearer {provider.key}"
-    assert call.body | {"messages": None} == {
+    assert call.settings == {
         "model": "gpt-4o-mini",
-        "messages": None,
         "temperature": 0.4,
         "max_tokens": 50,
         "stop": ["END"],
@@ -65,7 +64,7 @@ def test_anthropic_request_marks_the_system_prompt_for_caching(play, provider):
 def test_gemini_request(play, provider):
     assert play(GEMINI).json["players"]["w"]["cost_usd"] > 0
     [call] = provider.calls
-    assert call.path.endswith("/models/gemini-2.5-flash:generateContent")
+    assert call.path.endswith("/models/gemini-2.5-flash:streamGenerateContent?alt=sse")
     assert (call.headers["x-goog-api-key"], call.system[-8:]) == ("gemini-key", "Be bold.")
     assert call.body["generationConfig"]["temperature"] == 0.4
 

@@ -87,14 +87,14 @@ def test_params_are_passed_on_and_no_secret_is_stored(rwars, gateway, entry, wri
     entrants = "-w", "w.md@fast", "-w", "bot:idle"
     done = rwars("run", *entrants, "--models", models, "--max-turns", 2, "--out", "out")
     call = gateway.calls[1]
-    assert call.body | {"messages": 0} == {
-        **{"model": "served", "messages": 0, "temperature": 0.3, "top_p": 0.9, "seed": 7},
+    assert call.settings == {
+        **{"model": "served", "temperature": 0.3, "top_p": 0.9, "seed": 7},
         **{"route": {"tier": "gold"}, "sources": [{"token": "inside-the-body"}]},
     }
     secrets = [call.headers[name] for name in headers]
     assert secrets == ["from-the-environment", "written-in-file", "A1" * 9]
     stored = "".join(path.read_text() for path in Path("out").iterdir()) + done.out + done.err
-    assert "gold" in stored and not [s for s in [*secrets, "inside-the-body"] if s in stored]
+    assert not [s for s in [*secrets, "gold", "inside-the-body"] if s in stored]
 
 
 def test_a_thinking_budget_is_passed_on_and_a_proxys_budget_is_not(gateway, entry):
@@ -228,6 +228,6 @@ def test_a_folder_from_before_params_were_passed_on_goes_on_without_them(gateway
     del setup["players"][0]["params"]
     records.rewrite("out", [setup | {"format": 1}, *rest])
     models = listed(entry(temperature=0.3, seed=1))
-    assert duel("fast", models, max_turns=2, out="out").status == "finished"
-    assert gateway.calls[1].body.keys() == {"model", "messages"}
+    assert duel("fast", models, max_turns=2, max_calls=2, out="out").status == "finished"
+    assert gateway.calls[1].settings.keys() == {"model"}
     assert "seed, temperature is not passed on" in caplog.text

@@ -226,7 +226,7 @@ def test_evaluations_reuse_only_the_same_objects_matches():
     one, two = Scripted(), Scripted()
     stopped = evaluate({"one": one}, matches=2, max_calls=3, out="out")
     assert (stopped.status, len(one.seen)) == ("stopped", 3)
-    done = evaluate({"one": one}, matches=2, out="out")
+    done = evaluate({"one": one}, matches=2, max_calls=float("inf"), out="out")
     assert (done.status, done.calls) == ("finished", len(one.seen))
     evaluate({"two": two, "one": one}, matches=2, out="out")
     assert len(one.seen) == len(two.seen) == done.calls

@@ -8,6 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from math import inf
+
+from tests.support import streams
 
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 10
 HANG_UP = object()
@@ -19,6 +22,15 @@ class Call:
     headers: dict
     body: dict
     at: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_streamed(self):
+        return bool(self.body.get("stream")) or ":streamGenerateContent" in self.path
+
+    @property
+    def settings(self):
+        """The body, without the prompts and the request for a stream."""
+        return {k: v for k, v in self.body.items() if k != "messages" and "stream" not in k}
 
     @property
     def system(self):
@@ -57,6 +69,11 @@ class Say:
     usage: bool = True
     tool_call: dict | None = None
     trickle: float = 0  # seconds between bytes
+    thinks: float = 0  # seconds before it begins, in which a stream is kept alive
+    events: slice | None = None  # those of its stream that are sent, if not all
+    model: str = "m"
+    tokens: int = OUTPUT_TOKENS
+    headers: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -93,6 +110,7 @@ class Provider:
         self.calls = []
         self.answered = []
         self.most_at_once = 0
+        self.longest_silence = inf  # After this many seconds it gives a 504, as a gateway does.
         self.closing = threading.Event()  # A script that hangs waits on this.
         self._at_once = 0
         self._lock = threading.Lock()
@@ -150,12 +168,18 @@ class _Handler(BaseHTTPRequestHandler):
         if len(raw) < size:  # The caller was killed.
             return
         headers = {name.lower(): value for name, value in self.headers.items()}
-        response = self.server.provider.respond(Call(self.path, headers, json.loads(raw)))
-        if response is HANG_UP:
+        provider, call = self.server.provider, Call(self.path, headers, json.loads(raw))
+        if (response := provider.respond(call)) is HANG_UP:
             return
         trickle = getattr(response, "trickle", 0)
         if isinstance(response, Say):
-            response = Raw(200, _success(self.path, response))
+            if call.is_streamed and not trickle:
+                self._stream(call, response)
+                return
+            provider.closing.wait(min(response.thinks, provider.longest_silence))
+            is_cut = response.thinks > provider.longest_silence
+            whole = Raw(200, _success(self.path, response), response.headers)
+            response = error(504, "Gateway Timeout") if is_cut else whole
         body = response.body
         payload = (body if isinstance(body, str) else json.dumps(body)).encode()
         self.send_response(response.status)
@@ -166,6 +190,27 @@ class _Handler(BaseHTTPRequestHandler):
         for piece in [bytes([byte]) for byte in payload] if trickle else [payload]:
             self.wfile.write(piece)
             self.server.provider.closing.wait(trickle)
+
+    def _stream(self, call, say):
+        provider, is_ollama = self.server.provider, self.path.endswith("/api/chat")
+        is_chunked = self.protocol_version == "HTTP/1.1"
+        self.send_response(200)
+        usual = {"content-type": "application/x-ndjson" if is_ollama else "text/event-stream"}
+        usual |= {"transfer-encoding": "chunked"} if is_chunked else {}
+        for name, value in (usual | say.headers).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+
+        def send(data):
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data) if is_chunked else data)
+
+        ready = time.monotonic() + say.thinks
+        while (left := ready - time.monotonic()) > 0 and not provider.closing.is_set():
+            send(streams.keep_alive(self.path))
+            provider.closing.wait(min(left, provider.longest_silence / 4, 5))
+        pieces = streams.pieces(self.path, call.body, _success(self.path, say))
+        send(b"".join(pieces[say.events or slice(None)]))
+        send(b"")
 
 
 def _success(path, say):
@@ -181,7 +226,23 @@ def _success(path, say):
             "stop_reason": "max_tokens" if cut else "end_turn",
             "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
         }
-    if ":generateContent" in path:
+    if path.endswith("/responses"):
+        text = {"type": "output_text", "text": say.text, "annotations": []}
+        said = {"type": "message", "id": "m", "role": "assistant", "status": "completed"}
+        summary = [{"type": "summary_text", "text": say.reasoning}] if say.reasoning else []
+        usage = {"input_tokens": INPUT_TOKENS, "output_tokens": say.tokens}
+        return {
+            **{"id": "resp_1", "object": "response", "created_at": 1, "model": say.model},
+            "status": "incomplete" if cut else "completed",
+            "incomplete_details": {"reason": "max_output_tokens"} if cut else None,
+            "error": None,
+            "output": [
+                {"type": "reasoning", "id": "r", "summary": summary},
+                said | {"content": [text]},
+            ],
+            "usage": usage | {"total_tokens": sum(usage.values())},
+        }
+    if "enerateContent" in path:
         thinking = [{"text": say.reasoning, "thought": True}] if say.reasoning else []
         content = {"role": "model", "parts": [*thinking, {"text": say.text}]}
         return {
@@ -205,12 +266,13 @@ def _success(path, say):
     message |= {"reasoning_content": say.reasoning} if say.reasoning else {}
     if say.tool_call:
         message["tool_calls"] = [{"id": "1", "type": "function", "function": say.tool_call}]
-    usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS, "total_tokens": 110}
+    usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": say.tokens}
+    usage["total_tokens"] = sum(usage.values())
     return {
         "id": "chatcmpl-1",
         "object": "chat.completion",
         "created": 1,
-        "model": "m",
+        "model": say.model,
         "choices": [{"index": 0, "message": message, "finish_reason": say.finish}],
         **({"usage": usage} if say.usage else {}),
     }

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import records
+from tests.support.command import until
 from tests.support.provider import completion, deterministic, error
 
 pytestmark = pytest.mark.slow  # Each starts a process that imports LiteLLM afresh.
@@ -22,8 +23,8 @@ def test_it_calls_each_turn_in_its_own_voice_and_changes_nothing(rwars, match, p
         provider, lambda call: f"<think>x</think>\x1b[2J{call.report.split()[1]} Wow!"
     )
     write("poet.md", "---\nmodel: openai/poet\ntemperature: 0.1\n---\nYou rhyme.")
-    plain = rwars(*match("--max-calls", 12, out="plain"))
-    done = rwars(*match("--max-calls", 12, "--announcer", "poet.md"))
+    plain = rwars(*match(out="plain"))
+    done = rwars(*match("--max-calls", 16, "--announcer", "poet.md"))
     assert records.course(done) == records.course(plain)
     assert [f"Announcer, turn {n}: \\x1b[2J{n}. Wow!" in done.err for n in range(1, 5)] == [
         True
@@ -77,6 +78,19 @@ def test_its_cap_covers_the_whole_match_across_resumes(rwars, provider):
     records.rewrite("out", records.lines("out")[:7])
     done = rwars("resume", "out", "--announcer", stdin=b"STAY\n" * 6)
     assert done.code == 0 and len(calls()) == 2 and "cap of 2 calls" in done.err
+
+
+def test_it_shares_the_cap_with_the_warriors(rwars, match, provider):
+    def script(call):
+        if "commentate" in call.system:
+            return "Wow!"
+        until(lambda: call.turn == 1 or Path("out/commentary.jsonl").exists())
+        return "STAY"
+
+    provider.script = script
+    done = rwars(*match("--model", "openai/m", "--announcer", "--max-calls", 8))
+    assert "the cap of 8 calls" in done.stop() and len(provider.calls) <= 8
+    assert rwars("resume", "out").stop() and len(provider.calls) <= 8
 
 
 def test_a_new_one_joins_a_resumed_match_on_the_warriors_model(rwars, match, provider):

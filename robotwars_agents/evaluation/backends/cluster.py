@@ -27,6 +27,7 @@ from robotwars_agents.evaluation.backends.local_cluster import local_cluster
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.schedule import ScheduledMatch
+from robotwars_agents.files.paths import known_aliases
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.plan import release
 from robotwars_agents.match.record import Record
@@ -48,6 +49,7 @@ class DaskBackend(Backend):
         self._where, self._is_local, self._id = where, isinstance(where, int), secrets.token_hex(4)
         facts = self._id, pool.limits, pool.models_file, worker.all_wording(), self._is_local
         self._config = pickle.dumps(worker.WorkerConfig(*facts, tracing is not host_tracing))
+        self._queues: dict[str, Queue] = {}
         self._client: Any = None
         self._addresses: set[str] = set()
         self._links: dict[str, TaskLink] = {}
@@ -71,7 +73,8 @@ class DaskBackend(Backend):
 
     def matches_at_once(self, design: Design) -> int:
         # A few for each worker, so that none waits for its next to arrive.
-        return min(max(super().matches_at_once(design), 4 * self.workers), self.most_at_once)
+        wanted = max(super().matches_at_once(design), 4 * self.workers)
+        return self._within_open_files(design, min(wanted, self.most_at_once))
 
     async def play(
         self, scheduled: ScheduledMatch, setup: Setup, record: Record, client: ModelClient
@@ -94,6 +97,9 @@ class DaskBackend(Backend):
                 ending = self._client.run(worker.end_session, self._config, on_error="ignore")
                 for warning in chain(*(await asyncio.wait_for(ending, _SECONDS_TO_FLUSH)).values()):
                     self.pool.warn(warning)
+        for queue in self._queues.values():  # The scheduler keeps one until all have closed it.
+            with suppress(Exception):
+                queue.close()
         await self._held.aclose()
 
     async def _connect(self) -> None:
@@ -125,7 +131,7 @@ class DaskBackend(Backend):
         # bytes, or Dask would look inside them for its own types.
         key = f"robotwars-{'match' if scheduled else 'check'}-{self._id}", secrets.token_hex(8)
         game = (source := what.load_game().source) and source.packed
-        arguments = release(), self._config, pickle.dumps((what, scheduled, game))
+        arguments = release(), self._config, pickle.dumps((what, scheduled, game, known_aliases))
         place = {"workers": at, "allow_other_workers": True} if at else {}
         future = self._client.submit(worker.run_task, *arguments, key=key, **place)
         try:
@@ -147,7 +153,7 @@ class DaskBackend(Backend):
                 link.receive(pickle.loads(messages))
 
     async def _send_messages(self) -> None:
-        queues: dict[str, Queue] = {}
+        queues = self._queues
         while True:
             waiting, by_queue = [await self._outbox.get()], defaultdict(list)
             waiting += [self._outbox.get_nowait() for _ in range(self._outbox.qsize())]
@@ -155,7 +161,7 @@ class DaskBackend(Backend):
                 by_queue[attempt[0]].append((attempt, message))
             for name, messages in by_queue.items():
                 if name not in queues:
-                    queues[name] = await Queue(name, self._client)
+                    queues[name] = await links.open_queue(name, self._client)
                 await queues[name].put(pickle.dumps(messages))
 
     async def _count_workers(self) -> None:

@@ -20,7 +20,7 @@ from robotwars_agents.errors import InputError, Stop
 from robotwars_agents.match.lines import Line
 from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.models.limiter import Permit, RouteName
+from robotwars_agents.models.limiter import Call, Permit
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.stop_signal import StopSignal
 
@@ -31,6 +31,13 @@ Attempt = tuple[str, str]  # one run of a task: the name of its worker's queue, 
 
 _BATCH_SECONDS = 0.002  # Longer would save messages, but would hold every permit up.
 _channels: dict[Worker, "Channel"] = {}
+
+
+async def open_queue(name: str, client: Client) -> Queue:
+    """Awaiting a Queue itself would open it a second time, and one `close` would not end it."""
+    queue = Queue(name, client)
+    await queue._started
+    return queue
 
 
 class TaskLink:
@@ -85,11 +92,12 @@ class TaskLink:
         except OSError as error:
             self._client.warn(f"trace.jsonl is incomplete: {error.strerror}")
 
-    def _on_acquire(self, number: int, route: RouteName, tokens: float) -> None:
+    def _on_acquire(self, number: int, call: Call) -> None:
         async def hold() -> None:
             try:
-                async with self._client.permit(route, tokens) as self._permits[number]:
-                    self._send("answer", number, None)
+                async with self._client.permit(call) as permit:
+                    self._permits[number] = permit
+                    self._send("answer", number, permit)
                     await asyncio.Future()  # `_on_release` cancels this.
             except Stop as stop:
                 self.stop.set(stop)
@@ -98,15 +106,17 @@ class TaskLink:
 
         self._holders[number] = asyncio.create_task(hold())
 
-    def _on_release(self, number: int, used: Permit) -> None:
+    def _on_release(self, number: int, used: Permit | None) -> None:
+        """With no word of how the call ended, it may have been billed, and so it is counted."""
         if permit := self._permits.pop(number, None):
-            permit.spent, permit.retry_after = used.spent, used.retry_after
+            lost = {"spent": Spend(1, permit.likely_cost or 0)}
+            vars(permit).update(vars(used) if used else lost)
         self._holders.pop(number).cancel()
 
     def _listen_to(self, attempt: Attempt | None) -> None:
         self._attempt = attempt
-        for number in list(self._holders):  # A lost call may have been billed, so it is counted.
-            self._on_release(number, Permit(Spend(calls=1)))
+        for number in list(self._holders):
+            self._on_release(number, None)
 
     def _send_stop(self) -> None:
         self._send("stop", self.stop.reason, self.stop.is_abandoned)
@@ -123,6 +133,7 @@ class Channel:
         self.worker, self.name = worker, f"{TOPIC}-{secrets.token_hex(8)}"
         self.links: WeakValueDictionary[Attempt, HarnessLink] = WeakValueDictionary()
         self._unsent: dict[str, list[tuple[Attempt, Message]]] = defaultdict(list)
+        self._queue: Queue | None = None
         loop = worker.loop.asyncio_loop  # type: ignore[attr-defined]
         self.listener = asyncio.run_coroutine_threadsafe(self._listen(get_client()), loop)
 
@@ -132,6 +143,15 @@ class Channel:
         if worker not in _channels or _channels[worker].listener.done():
             _channels[worker] = cls(worker)
         return _channels[worker]
+
+    @staticmethod
+    async def close_all() -> None:
+        """Ends this process's channels. A later task opens a new one."""
+        while _channels:
+            channel = _channels.popitem()[1]
+            if channel._queue and not channel.listener.done():
+                await channel._queue.put(b"")  # The listener then closes the queue, and ends.
+                await asyncio.wrap_future(channel.listener)
 
     def send(self, match_id: str, attempt: Attempt, message: Message) -> None:
         if not self._unsent:
@@ -146,11 +166,12 @@ class Channel:
             self._unsent.clear()
 
     async def _listen(self, client: Client) -> None:
-        queue = await Queue(self.name, client)
-        while True:
-            for attempt, (name, *arguments) in pickle.loads(await queue.get()):
+        queue = self._queue = await open_queue(self.name, client)
+        while messages := await queue.get():
+            for attempt, (name, *arguments) in pickle.loads(messages):
                 if link := self.links.get(attempt):
                     getattr(link, f"_on_{name}")(*arguments)
+        queue.close()
 
 
 class HarnessLink(Record):
@@ -181,10 +202,10 @@ class HarnessLink(Record):
         self._send("warn", warning)
 
     @asynccontextmanager
-    async def permit(self, route: RouteName, tokens: float) -> AsyncIterator[Permit]:
+    async def permit(self, call: Call) -> AsyncIterator[Permit]:
         number, permit = next(self._numbers), Permit()
         try:
-            await self._ask("acquire", number, route, tokens)
+            permit = await self._ask("acquire", number, call)
             yield permit
         finally:
             self._send("release", number, permit)

@@ -1,9 +1,12 @@
 """Plays matches in this process. A Dask worker plays each of its own in the same way."""
 
+from anyio import CapacityLimiter
+
 from robotwars_agents.errors import InputError, Stop
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.performance import MatchSummary, Summariser
 from robotwars_agents.evaluation.schedule import ScheduledMatch
+from robotwars_agents.files.descriptors import open_file_limit
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.match import RecordedMatch
@@ -14,15 +17,20 @@ from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.tracing.spans import Tracing
 
+_FILES_OF_A_MATCH = 4  # its record, its trace, its lock and the cache's lock
+_FILES_OF_A_PLAYER = {"warrior": 2, "file": 4}  # a connection and an idle one, or a process's pipes
+_FILES_TO_SPARE = 64
+
 
 class Backend:
     """The backend for one process, and the base class of the one for many."""
 
     workers = 0
-    most_at_once = 64  # Each match holds three files open.
+    most_at_once = 64
 
     def __init__(self, pool: ModelPool, tracing: Tracing) -> None:
         self.pool, self._tracing = pool, tracing
+        self.open_matches = CapacityLimiter(1)  # shared by every run, as the open files are
 
     async def check(self, design: Design) -> None:
         """Raises InputError if one of its players could not play."""
@@ -34,7 +42,21 @@ class Backend:
         wanted = 2 * self.pool.capacity(models_of(players))
         if any(player.kind in ("function", "file") for player in players):
             wanted = max(wanted, concurrency * 2 // design.seats)  # A bot file holds a process.
-        return max(1, min(wanted, self.most_at_once))
+        return self._within_open_files(design, min(wanted, self.most_at_once))
+
+    def _within_open_files(self, design: Design, wanted: int) -> int:
+        """As many of these matches as the system's limit on open files has room for."""
+        most = max(_FILES_OF_A_PLAYER.get(each.player.kind, 0) for each in design.entrants)
+        players = max(
+            (
+                most + sum(_FILES_OF_A_PLAYER.get(r.player.kind, 0) for r in rivals)
+                for rivals in design.opponents
+            ),
+            default=most * design.seats,
+        )
+        room = max(1, (open_file_limit() - _FILES_TO_SPARE) // (_FILES_OF_A_MATCH + players))
+        self.open_matches.total_tokens = room
+        return max(1, min(wanted, room))
 
     async def play(
         self, scheduled: ScheduledMatch, setup: Setup, record: Record, client: ModelClient

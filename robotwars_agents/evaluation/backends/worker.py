@@ -16,6 +16,7 @@ from robotwars_agents.evaluation.backends.links import Channel, HarnessLink
 from robotwars_agents.evaluation.backends.local import Backend
 from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.schedule import ScheduledMatch
+from robotwars_agents.files.paths import known_aliases
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup
@@ -61,7 +62,8 @@ def run_task(version: str, config: bytes, work: bytes) -> Any:
     try:
         if version != release():  # Checked first, as another release may not unpickle the rest.
             raise InputError(f"has robotwars-agents {release()}, not {version}; install that")
-        what, scheduled, game = pickle.loads(work)
+        what, scheduled, game, aliases = pickle.loads(work)
+        known_aliases.update(aliases)
         with _setting_up:
             if game:
                 _add_game(game)
@@ -97,6 +99,8 @@ async def end_session(config: bytes) -> list[str]:
     """Sends the last spans to any collector, and gives the warnings that belong to no match."""
     if session := _sessions.pop(config, None):
         await asyncio.to_thread(session.held.close)
+    if not _sessions:
+        await Channel.close_all()
     return list(session.warnings) if session else []
 
 
@@ -120,7 +124,7 @@ class _Session:
         for bot in (p for p in players if p.kind == "file" and p.origin not in self._sound_bots):
             # If this were found in play, a missing library would count as invalid replies.
             if bot.given and (
-                failure := failure_to_load(bot.given, game, self.config.limits.timeout)
+                failure := failure_to_load(bot.given, game, self.config.limits.bot_timeout)
             ):
                 raise InputError(f"{bot.source}: {self._backend.pool.keys.redact(failure)}")
             self._sound_bots.add(bot.origin)

@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from robotwars_agents.errors import InputError, Stop, option
 from robotwars_agents.files.folders import cache_folder
+from robotwars_agents.files.paths import alias_of, is_alias, known_aliases, save_alias, saved_path
 from robotwars_agents.files.text import unreadable
 
 PREFIX = "local/"
@@ -18,6 +19,7 @@ DEMONSTRATIONS = {
     "local/smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
 _SIZES = dict(zip(DEMONSTRATIONS, ("724 MB", "269 MB", "3.4 GB"), strict=True))
+_ALIASES = "model-files"
 _ON_THE_HUB = re.compile(r"local/hf:([\w.-]+/[\w.-]+)/(.+\.gguf)", re.IGNORECASE)
 
 
@@ -35,7 +37,11 @@ def check_name(model: str) -> None:
             f"there is no embedded model {model!r}; use {', '.join(DEMONSTRATIONS)}, "
             "local/PATH.gguf or local/hf:OWNER/REPO/FILE.gguf"
         )
-    path = _path(model)
+    if is_alias((path := _path(model)).as_posix()):
+        raise InputError(
+            f"it is not known where {path.name} is; name it once with "
+            f"`rwars-agents check --model local/PATH/{path.name}`, at the path that it had"
+        )
     try:
         with path.open("rb") as file:
             magic = file.read(4)
@@ -45,9 +51,23 @@ def check_name(model: str) -> None:
         raise InputError(f"{path}: this is not a GGUF model; download it again")
 
 
-def absolute_name(model: str) -> str:
-    """The same model, named so that it is found from any working folder."""
-    return f"{PREFIX}{_path(model).absolute()}" if _is_file(model) else model
+def recorded_name(model: str) -> str:
+    """The same model, named so that it is found from any working folder but shows no folder."""
+    if not _is_file(model) or is_alias(model.removeprefix(PREFIX)):
+        return model
+    save_alias(alias := alias_of(_path(model)), _ALIASES)
+    return PREFIX + alias
+
+
+def without_folder(model: str) -> str:
+    """The name with an alias in place of any absolute path."""
+    is_absolute = _is_file(model) and Path(model.removeprefix(PREFIX)).is_absolute()
+    return PREFIX + alias_of(_path(model)) if is_absolute else model
+
+
+def with_folder(model: str) -> str:
+    """The name with the path in place of any alias."""
+    return f"{PREFIX}{_path(model)}" if is_alias(model.removeprefix(PREFIX)) else model
 
 
 def identity(model: str) -> str:
@@ -55,7 +75,7 @@ def identity(model: str) -> str:
     if not (_is_file(model) and _path(model).is_file()):
         return model
     facts = _path(model).stat()
-    return f"{model} {facts.st_size} {facts.st_mtime_ns}"
+    return f"{with_folder(model)} {facts.st_size} {facts.st_mtime_ns}"
 
 
 def download_size(model: str) -> str | None:
@@ -138,4 +158,5 @@ def _is_file(model: str) -> bool:
 
 
 def _path(model: str) -> Path:
-    return Path(model.removeprefix(PREFIX)).expanduser()
+    name = model.removeprefix(PREFIX)
+    return Path(known_aliases.get(name) or saved_path(name, _ALIASES) or name).expanduser()

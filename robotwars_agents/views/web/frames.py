@@ -10,16 +10,16 @@ from robotwars_agents.evaluation.match_names import current_names
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.games.drawing import Cell, Drawing, Effect, News
 from robotwars_agents.games.protocol import Json
+from robotwars_agents.match.commentary import read_commentary
 from robotwars_agents.match.record import GrowingRecord
 from robotwars_agents.match.replay import Replay, Replayed
 from robotwars_agents.pilots.entrant import Entrant
 from robotwars_agents.views.board import player_styles
-from robotwars_agents.views.commentary import read_commentary
 from robotwars_agents.views.web.names import Names
 
 Object = dict[str, Any]
 
-_NOT_SHOWN = {"type", "step", "player", "reminders"}  # of a reply
+_NOT_SHOWN = {"type", "step", "player", "reminders", "sent", "address"}  # of a reply
 
 
 class Frames:

@@ -6,7 +6,7 @@ from typing import Any
 
 from robotwars_agents.improvement.record import ImprovementRecord
 from robotwars_agents.improvement.result import IMPROVED_FOLDER, result_of
-from robotwars_agents.models.limits import Spend
+from robotwars_agents.match.spending import cap_in_the_way
 from robotwars_agents.views.improvement import headline, unseen_line
 from robotwars_agents.views.resuming import resume_hint
 from robotwars_agents.views.web.diff import word_diff
@@ -19,7 +19,7 @@ def improvement_data(folder: Path, named: Path) -> dict[str, Any]:
     # A rejected draft may be far past the limit, and comparing all of it would be slow.
     texts = {draft.number: draft.text[: 2 * task.most_chars] for draft in result.drafts}
     answer, evidence = headline(result)
-    cap = record.config.limits.cap_reached(Spend(result.calls, result.cost_usd or 0))
+    cap = cap_in_the_way(folder) if result.status == "stopped" else None
     written = (
         f"The new warrior is {IMPROVED_FOLDER}/{task.file_name}."
         if result.warrior

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from robotwars_agents.match.spending import cap_in_the_way
 from robotwars_agents.views.resuming import resume_hint
 from robotwars_agents.views.web.browser_player import BrowserPlayer
 from robotwars_agents.views.web.document import document
@@ -57,7 +58,7 @@ class MatchSite:
                 shown, update = self._whole, self._whole.since(frame if is_whole else 0)
             replay = shown.replay
             if update["state"] == "stopped" and not replay.setup.scored:  # Else it is only a part.
-                cap = replay.last_config.limits.cap_reached(replay.tally.spent)
+                cap = cap_in_the_way(self._folder)
                 players, reason = replay.setup.players, update["reason"]
                 update["resume"] = resume_hint(named, players, reason, cap, self._flags)
         self.is_watched = True

@@ -7,7 +7,8 @@ from robotwars_agents.evaluation.comparison import intervals_by_pair
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.kinds import kind_of
 from robotwars_agents.evaluation.result_files import load_scores
-from robotwars_agents.models.limits import Spend
+from robotwars_agents.files.lock import is_locked
+from robotwars_agents.match.spending import cap_in_the_way
 from robotwars_agents.views.formatting import settings_line
 from robotwars_agents.views.resuming import resume_hint
 from robotwars_agents.views.web.diff import word_diff
@@ -17,8 +18,9 @@ from robotwars_agents.views.web.frames import Object
 def report_data(design: Design, folder: Path, named: Path) -> Object:
     """All that the report page is sent. `named` is the folder as a command should name it."""
     game, (report, matches) = design.load_game(), load_scores(design, folder)
-    kind, spent = kind_of(design), Spend(report["calls"], report["cost_usd"] or 0)
-    resume = resume_hint(named, design.players, report["reason"], design.limits.cap_reached(spent))
+    kind, is_stopped = kind_of(design), report["status"] == "stopped"
+    cap = cap_in_the_way(folder) if is_stopped and not is_locked(folder) else None
+    resume = resume_hint(named, design.players, report["reason"], cap)
     shown: Object = {
         "title": game.title,
         "report": report | {"out": None, "seed": str(design.seed)},

@@ -8,13 +8,18 @@ from hashlib import sha256
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
-from robotwars_agents.evaluation.design import stored_design
+from robotwars_agents.evaluation.finished import shown_design
 from robotwars_agents.evaluation.identity import digest
 from robotwars_agents.evaluation.result_files import files_behind_scores
-from robotwars_agents.evaluation.schedule import MATCHES_FOLDER
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.improvement.stages import CONFIRMATION
-from robotwars_agents.match.record import IMPROVEMENT_FILE, RECORD_FILE, has_lines
+from robotwars_agents.match.record import (
+    IMPROVEMENT_FILE,
+    MATCHES_FOLDER,
+    RECORD_FILE,
+    SUPERSEDED_FOLDER,
+    has_lines,
+)
 from robotwars_agents.views.web.document import document, pack
 from robotwars_agents.views.web.frames import Frames, Object
 from robotwars_agents.views.web.improvement_data import improvement_data
@@ -78,7 +83,7 @@ class ReportSite:
 
     def _read(self, named: Path, is_playing: bool) -> Object:
         data: Object = {"kind": "report", "report": None, "matches": []}
-        if design := stored_design(self._scored):
+        if design := shown_design(self._scored):
             data |= report_data(design, self._scored, named)
         if self._is_improvement:
             data |= improvement_data(self._folder, named)
@@ -94,7 +99,8 @@ class ReportSite:
         return stamp.digest()
 
     def _frames(self, match: Object) -> Frames:
-        folder = self._scored / MATCHES_FOLDER / match["key"]
+        among = SUPERSEDED_FOLDER if match["is_superseded"] else MATCHES_FOLDER
+        folder = self._scored / among / match["key"]
         if not (folder / RECORD_FILE).resolve().is_relative_to(self._scored.resolve()):
-            raise BadRecord(f"{MATCHES_FOLDER}/{folder.name}: links to a file outside this folder")
+            raise BadRecord(f"{among}/{folder.name}: links to a file outside this folder")
         return Frames(folder, names={each["id"]: each["name"] for each in match["players"]})

@@ -1,12 +1,13 @@
 """`commentary.jsonl`: what the announcer said, kept beside the record and never in it."""
 
 import json
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypedDict
 
-from robotwars_agents.files.json_lines import whole_lines
+from robotwars_agents.files.json_lines import Appender, as_json, whole_lines
 from robotwars_agents.models.limits import Spend
+from robotwars_agents.pilots.entrant import WarriorEntrant
 
 COMMENTARY_FILE = "commentary.jsonl"
 
@@ -17,6 +18,15 @@ class Comment(TypedDict):
     step: int  # the last one that it covers
     turn: int
     text: str
+
+
+def store_comment(folder: Path, comment: Comment, spent: Spend, announcer: WarriorEntrant) -> None:
+    """Adds a line, which says what was spent even if nothing was said."""
+    bill = {"calls": spent.calls, "cost_usd": round(spent.cost, 12)}
+    with closing(Appender(folder / COMMENTARY_FILE)) as file:
+        file.append(
+            as_json({**comment, **bill, "announcer": announcer.id, "model": announcer.model})
+        )
 
 
 def read_commentary(folder: Path) -> list[Comment]:

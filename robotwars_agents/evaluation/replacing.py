@@ -1,0 +1,42 @@
+"""What a new design takes over from the one that its folder holds, and what it would replace."""
+
+from pathlib import Path
+
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.evaluation.design import Design, KeyedEntrant
+from robotwars_agents.evaluation.result_files import finished_entrants
+from robotwars_agents.models.limits import Spend
+from robotwars_agents.pilots.grid import WARRIOR
+
+REPLACES = "This replaces a leaderboard"  # how a note begins
+
+
+def check_replacement(design: Design, earlier: Design, out: Path) -> None:
+    """Notes the entrants that a finished leaderboard would lose. Refuses to lose them all."""
+    ranked = finished_entrants(out)
+    there = [entrant for entrant in earlier.entrants if entrant.player.id in ranked]
+    keys, names = {each.key for each in design.entrants}, set(map(_name, design.entrants))
+    lost = [each for each in there if each.key not in keys and _name(each) not in names]
+    if not lost:
+        return
+    who = f"{', '.join(each.player.id for each in lost):.200}"
+    if len(lost) == len(there):
+        raise InputError(
+            f"{option('out', str(out))}: holds a finished leaderboard of {who}; give "
+            f"{option('add')} to join it, or choose another folder"
+        )
+    design.notes.append(
+        f"{REPLACES} that also had {who}. Their matches are kept, and {option('add')} enters "
+        "them again at no cost."
+    )
+
+
+def uncounted(earlier: Design, fresh: Spend, *, calls: bool, cost: bool) -> Spend:
+    """What each cap leaves out: `fresh` for one that begins anew, and else what it did before."""
+    old = earlier.uncounted
+    return Spend(fresh.calls if calls else old.calls, fresh.cost if cost else old.cost)
+
+
+def _name(entrant: KeyedEntrant) -> str:
+    player = entrant.player
+    return player.factors.get(WARRIOR, player.id) if player.kind == "warrior" else player.id

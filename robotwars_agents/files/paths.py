@@ -1,0 +1,76 @@
+"""Keeps absolute paths, which give away a user's name and folders, out of what is stored."""
+
+import os
+import re
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path, PurePath, PureWindowsPath
+
+from robotwars_agents.files.folders import cache_folder
+
+_QUOTED = r"""(?<=["'])(?:/|[A-Z]:\\)[^"'\n]{1,500}(?=["'])"""
+_BARE = r"""(?<![\w:/.~\\])(?:/|[A-Z]:\\)[^\s"':,;()]{1,500}"""
+_ABSOLUTE = re.compile(f"{_QUOTED}|{_BARE}")
+_ALIAS = re.compile(r"#([0-9a-f]{10})/[^/]+", re.DOTALL)
+
+# The paths behind the aliases that this process has met. A Dask worker is sent them.
+known_aliases: dict[str, str] = {}
+
+
+def shortened(path: str | os.PathLike[str]) -> str:
+    """The path from the working folder, or `.../NAME` for an absolute path that is outside it."""
+    pure = PureWindowsPath(path) if os.fspath(path)[1:3] == ":\\" else PurePath(path)
+    if not pure.is_absolute():
+        return os.fspath(path)
+    here = Path.cwd()
+    if here.parent != here and pure.is_relative_to(here):
+        return str(pure.relative_to(here))
+    return f".../{pure.name}"
+
+
+def without_paths(text: str) -> str:
+    """A message with each file's absolute path shortened. A URL's path is left as it is."""
+
+    def shorten(found: re.Match[str]) -> str:
+        top = found[0].split("/")[1] if found[0].startswith("/") else None
+        is_file = top in (None, "home", "Users") or (top and os.path.isdir(f"/{top}"))  # noqa: PTH112
+        return shortened(found[0]) if is_file else found[0]
+
+    # These two are replaced first, since a space in either would end a path that has no quotes.
+    for folder, short in (Path.cwd(), ""), (os.path.expanduser("~"), f"~{os.sep}"):  # noqa: PTH111
+        if " " in str(folder):
+            text = text.replace(f"{folder}{os.sep}", short)
+    return _ABSOLUTE.sub(shorten, text)
+
+
+def alias_of(path: str | os.PathLike[str]) -> str:
+    """`#DIGEST/NAME`, which stands for a file in a record and hides its folder."""
+    whole = Path(path).absolute()
+    alias = f"#{sha256(os.fsencode(whole)).hexdigest()[:10]}/{whole.name}"
+    known_aliases[alias] = str(whole)
+    return alias
+
+
+def is_alias(text: str) -> bool:
+    """Whether `alias_of` could have given this."""
+    return bool(_ALIAS.fullmatch(text))
+
+
+def save_alias(alias: str, kind: str) -> None:
+    """Notes in the user's cache folder which file an alias stands for, for later commands."""
+    with suppress(OSError):  # Then a later command asks for the file again.
+        (note := _note(alias, kind)).parent.mkdir(parents=True, exist_ok=True)
+        if not saved_path(alias, kind):
+            note.write_bytes(os.fsencode(known_aliases[alias]))
+
+
+def saved_path(alias: str, kind: str) -> Path | None:
+    """The file behind an alias, if this user has saved it as a file of this kind."""
+    with suppress(OSError):
+        if is_alias(alias) and (saved := _note(alias, kind).read_bytes()):
+            return Path(os.fsdecode(saved))
+    return None
+
+
+def _note(alias: str, kind: str) -> Path:
+    return cache_folder() / kind / alias[1:].partition("/")[0]

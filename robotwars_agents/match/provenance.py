@@ -1,0 +1,93 @@
+"""Which servers and snapshots a result's replies came from, and which attempts brought none."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from robotwars_agents.files.text import counted, dollars
+from robotwars_agents.models.exchange import Reply, Usage
+from robotwars_agents.pilots.entrant import Entrant
+
+_MOST_NAMED = 4
+
+
+def _sets() -> dict[str, set[str]]:
+    return defaultdict(set)
+
+
+@dataclass
+class Provenance:
+    """It adds up over a match or over many, and gives the notes that a result must have."""
+
+    snapshots: dict[str, set[str]] = field(default_factory=_sets)  # by player
+    # These are digests, by model. A cluster's workers may see other addresses than the command.
+    answered_at: dict[str, set[str]] = field(default_factory=_sets)
+    planned_at: dict[str, set[str]] = field(default_factory=_sets)
+    unanswered: int = 0
+    estimated: int = 0  # those of them that came with no bill
+    estimated_cost: float = 0
+
+    def add_player(self, player: Entrant) -> None:
+        if player.kind == "warrior" and player.address:
+            self.planned_at[player.model].add(player.address)
+
+    def add_reply(self, player: str, model: str, reply: Reply) -> None:
+        if reply.response_model:
+            self.snapshots[player].add(reply.response_model)
+        if reply.address:
+            self.answered_at[model].add(reply.address)
+
+    def add_unanswered(self, usage: Usage) -> None:
+        self.unanswered += 1
+        if usage.cost_source == "estimate":
+            self.estimated += 1
+            self.estimated_cost += usage.cost_usd or 0
+
+    def add(self, part: "Provenance", names: dict[str, str], *, is_paid_here: bool = True) -> None:
+        """`names` are what the part's players are called here."""
+        for player, snapshots in part.snapshots.items():
+            self.snapshots[names[player]] |= snapshots
+        for model, addresses in part.answered_at.items():
+            self.answered_at[model] |= addresses
+            self.planned_at[model] |= part.planned_at[model]
+        if is_paid_here:
+            self.unanswered += part.unanswered
+            self.estimated += part.estimated
+            self.estimated_cost += part.estimated_cost
+
+    def notes(self) -> Iterator[str]:
+        for model, addresses in self.answered_at.items():
+            if len(addresses) > 1 or len(self.planned_at[model]) > 1:
+                yield (
+                    f"{model}: its address changed after play began, so some or all of its replies "
+                    "came from another server than the one that it has now."
+                )
+        for player, snapshots in self.snapshots.items():
+            if len(snapshots) > 1:
+                named = ", ".join(f"{each:.80}" for each in sorted(snapshots)[:_MOST_NAMED])
+                yield f"{player}: its replies came from {len(snapshots)} snapshots ({named})."
+        if self.estimated:
+            guess = f", and {dollars(self.estimated_cost)} of the cost is an estimate"
+            yield (
+                f"Unanswered: {counted(self.unanswered, 'attempt')} brought no reply but may have "
+                f"been billed. Each counts as a call{guess if self.estimated_cost else ''}."
+            )
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            name: {k: sorted(each) for k, each in value.items()}
+            if isinstance(value, dict)
+            else value
+            for name, value in vars(self).items()
+        }
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        made = cls()
+        for name, value in fields.items():
+            if isinstance(value, dict):
+                getattr(made, name).update({key: set(each) for key, each in value.items()})
+            else:
+                setattr(made, name, value)
+        return made

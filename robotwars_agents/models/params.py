@@ -1,0 +1,119 @@
+"""What a models file passes on with each call: what of it counts, and what of it may be stored."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import sha256
+from typing import Any
+
+from robotwars_agents.models.adjustments import setting_named
+from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment, FromEnvironment
+from robotwars_agents.models.keys import is_secret_name
+
+ADDRESS_NAME = re.compile(r"(url|uri|base|endpoint|host|proxy)$", re.IGNORECASE)
+
+_LOOKS_LIKE_A_KEY = re.compile(
+    r"(?=[a-z]*[0-9])[a-z0-9]{16}|[0-9a-f]{8}-\w{4}-|\bsk-|Bearer ", re.I
+)
+_DIGEST = re.compile("#[0-9a-f]{8}")
+# Text under these names is one of a few words that a provider defines, and so is nobody's secret.
+_CHOICE = re.compile(
+    r"(.*\.)?(\w*effort|think|thinking_?level|verbosity|service_tier|speed|type|summary|\w*region\w*"
+    r"|stop(_?sequences)?)",
+    re.IGNORECASE,
+)
+_PERSONAL = re.compile(r"(.*\.)?(user|\w*_id|id)|(.*\.)?(\w*headers|metadata)\..*", re.IGNORECASE)
+# The parts of a request's body in which providers take sampling settings.
+_HOLDS_SAMPLING = re.compile(
+    r"options|parameters|reasoning|chat_template_kwargs|(generation|inference|output)_?config", re.I
+)
+
+
+def flattened(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value that is no secret, under a key like `extra_body.seed`."""
+    for key, value in params.items():
+        if is_secret(key, value):
+            continue
+        if isinstance(value, list) and any(isinstance(each, dict | list) for each in value):
+            value = {str(index): each for index, each in enumerate(value)}
+        if isinstance(value, dict):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def identity_params(pool: Sequence[Deployment]) -> dict[str, Any]:
+    """What a pool passes on that could change a reply. It is hashed into keys, and never stored."""
+    each = [
+        {
+            key: _without_keys(value, is_header="headers." in key)
+            for key, value in flattened(deployment.passed_on)
+            if "." in key or not ADDRESS_NAME.search(key)
+        }
+        for deployment in pool
+    ]
+    values = {key: [params.get(key) for params in each] for params in each for key in params}
+    return {
+        key: found[0] if found.count(found[0]) == len(found) else sorted(found, key=str)
+        for key, found in sorted(values.items())
+    }
+
+
+def public_params(pool: Sequence[Deployment]) -> dict[str, Any]:
+    """The same, fit to be stored and shown."""
+    return {key: masked(key, value) for key, value in identity_params(pool).items()}
+
+
+def masked(key: str, value: Any) -> Any:
+    """A number or a provider's own word as it is, and a digest in place of anything else."""
+    if isinstance(value, dict):
+        return {k: masked(f"{key}.{k}", v) for k, v in value.items() if not is_secret(k, v)}
+    if isinstance(value, list):
+        return [masked(key, each) for each in value]
+    if value is None or _DIGEST.fullmatch(str(value)):
+        return value
+    is_plain = isinstance(value, int | float) or _CHOICE.fullmatch(key)
+    if is_plain and not (_PERSONAL.fullmatch(key) or may_be_secret(value)):
+        return value
+    return _digest(str(value))
+
+
+def with_own_sampling(body: Mapping[str, Any], sampling: Mapping[str, Any]) -> dict[str, Any]:
+    """An `extra_body` with a warrior's settings in place of its own. None removes a setting.
+
+    LiteLLM lays `extra_body` over the rest of a request, so it would otherwise win.
+    """
+    changed = {}
+    for key, value in body.items():
+        if isinstance(value, dict) and _HOLDS_SAMPLING.fullmatch(key):
+            changed[key] = with_own_sampling(value, sampling)
+        elif (name := setting_named(key)) not in sampling:
+            changed[key] = value
+        elif sampling[name] is not None:
+            changed[key] = sampling[name]
+    return changed
+
+
+def may_be_secret(value: object) -> bool:
+    """Whether a value could be a key, although its name does not say so."""
+    return isinstance(value, str) and bool(_LOOKS_LIKE_A_KEY.search(value))
+
+
+def is_secret(key: str, value: object) -> bool:
+    """Whether a value is a secret, by its own name or that of the variable that holds it."""
+    if isinstance(value, str) and value.startswith(FROM_ENVIRONMENT) and is_secret_name(value):
+        return True
+    return isinstance(value, str | dict) and is_secret_name(key)
+
+
+def _without_keys(value: Any, *, is_header: bool) -> Any:
+    """Stored matches are found by a hash of what this gives, so a change would lose them."""
+    if isinstance(value, list):
+        return [_without_keys(each, is_header=False) for each in value]
+    if not isinstance(value, str):
+        return value
+    is_opaque = is_header and (len(value) > 24 or isinstance(value, FromEnvironment))
+    return _digest(value) if is_opaque or may_be_secret(value) else str(value)
+
+
+def _digest(text: str) -> str:
+    return f"#{sha256(text.encode(errors='replace')).hexdigest()[:8]}"

@@ -1,0 +1,150 @@
+"""What a model's tokens cost, and how long its replies may be. No key or connection is needed."""
+
+import re
+from collections.abc import Mapping
+from math import prod
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from robotwars_agents.models.deployment import Deployment
+from robotwars_agents.models.embedded import weights
+from robotwars_agents.models.exchange import Usage
+from robotwars_agents.models.models_file import RUNNABLE
+from robotwars_agents.models.params import flattened
+from robotwars_agents.models.providers import OWN_SERVERS, check_name
+
+# The tokens of a reply that are assumed until a real one has been seen.
+REASONING_REPLY, PLAIN_REPLY = 4000, 300
+LONGEST_ASSUMED = 128_000  # for a model whose own limit is not known
+
+_THINKING = re.compile("think|reasoning")
+_LIMIT = re.compile(r"(extra_body\.)?max_(completion_|output_)?tokens")
+
+
+class TokenPrices(BaseModel):
+    """Dollars for one token of each kind."""
+
+    model_config = ConfigDict(frozen=True)
+
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+
+    def cost(self, usage: Usage) -> float | None:
+        if usage.input_tokens is None or usage.output_tokens is None:
+            return None
+        read, written = usage.cached_tokens or 0, usage.cache_write_tokens or 0
+        return (
+            max(0, usage.input_tokens - read - written) * self.input
+            + read * self.cache_read
+            + written * self.cache_write
+            + usage.output_tokens * self.output
+        )
+
+
+def repriced(usage: Usage, prices: TokenPrices | None) -> float | None:
+    """A call's cost at these prices. One that the provider reported or we estimated stands."""
+    if usage.cost_source in ("provider", "estimate"):
+        return usage.cost_usd
+    return prices.cost(usage) if prices else None
+
+
+def prices_of(deployment: Deployment) -> TokenPrices | None:
+    """The prices for the service tier that the entry asks for, if they are known."""
+    if weights.is_embedded(deployment.model):
+        return TokenPrices(input=0, output=0, cache_read=0, cache_write=0)
+    if not (known := _price_list(deployment)):
+        return None
+    tier, extras = _option(deployment, "service_tier"), known.get("provider_specific_entry", {})
+    chosen = (_option(deployment, name) for name in ("speed", "inference_geo"))
+    factor = prod(extras.get(str(each), 1) for each in chosen)
+
+    def price(name: str, default: float) -> float:
+        found = known.get(f"{name}_{tier}", known.get(name))
+        return default if found is None else float(found * factor)
+
+    fresh = price("input_cost_per_token", 0)
+    return TokenPrices(
+        input=fresh,
+        output=price("output_cost_per_token", 0),
+        cache_read=price("cache_read_input_token_cost", fresh),
+        cache_write=price("cache_creation_input_token_cost", fresh),
+    )
+
+
+def highest_cost(deployment: Deployment, tokens_in: int, tokens_out: int) -> float | None:
+    """The cost if every token is of the dearest kind, and any regional surcharge applies."""
+    if not (prices := prices_of(deployment)):
+        return None
+    known = _price_list(deployment)
+    dearest = max(prices.output, known.get("output_cost_per_reasoning_token") or 0)
+    surcharge: float = max((v for key, v in known.items() if "regional_" in key), default=1)
+    return (tokens_in * max(prices.input, prices.cache_write) + tokens_out * dearest) * surcharge
+
+
+def usual_reply(deployment: Deployment, sampling: Mapping[str, Any], given: int | None) -> int:
+    """The tokens to expect in a reply: those `given`, or else a guess, within any limit."""
+    entry = table_entry(deployment)
+    is_asked_to_think = any(map(_THINKING.search, _settings(deployment, sampling)))
+    # A model that is not in the table is taken to reason, since that errs on the safe side.
+    reasons = is_asked_to_think or not entry or entry.get("supports_reasoning")
+    guess = given or (REASONING_REPLY if reasons else PLAIN_REPLY)
+    return min(guess, longest_reply(deployment, sampling) or guess)
+
+
+def longest_reply(deployment: Deployment, sampling: Mapping[str, Any]) -> int | None:
+    """The most tokens that a reply can have, if that is known."""
+    settings = _settings(deployment, sampling)
+    limits = [v for key, v in settings.items() if _LIMIT.fullmatch(key) and isinstance(v, int)]
+    limit: int | None = sampling.get("max_tokens") or max(limits, default=None)
+    thinking = [value for key, value in settings.items() if _THINKING.search(key)]
+    budget = max((each for each in thinking if isinstance(each, int)), default=0)
+    # A limit under the thinking budget is refused, and then dropped. LiteLLM turns an effort for
+    # Claude into a budget of its own choosing.
+    has_effort = deployment.is_claude and settings.get("reasoning_effort", "none") != "none"
+    if limit and limit > budget and not has_effort:
+        return limit
+    return table_entry(deployment).get("max_output_tokens")
+
+
+def count_tokens(text: str) -> int:
+    """The tokens of a text, by OpenAI's tokenizer."""
+    from robotwars_agents.models.quiet_litellm import litellm
+
+    return int(litellm.token_counter(text=text))
+
+
+def table_entry(deployment: Deployment) -> dict[str, Any]:
+    """The model's entry in LiteLLM's table of prices. It is empty if there is none."""
+    base = deployment.base_model
+    is_own = deployment.model.partition("/")[0] in OWN_SERVERS
+    if not base and (is_own or deployment.model.startswith((weights.PREFIX, RUNNABLE))):
+        return {}
+    from robotwars_agents.models.quiet_litellm import litellm
+
+    provider, name = check_name(deployment)
+    own = f"{provider}/{name}", name
+    for candidate in (base, base.partition("/")[2], f"{provider}/{base}") if base else own:
+        entry: dict[str, Any] = litellm.model_cost.get(candidate, {})
+        is_its_own = base or entry.get("litellm_provider", "").startswith(provider)
+        if is_its_own and entry.get("input_cost_per_token"):  # A zero there usually means unknown.
+            return entry
+    return {}
+
+
+def _price_list(deployment: Deployment) -> dict[str, Any]:
+    """The models file's prices, with the table's for the rest unless it gives the main two."""
+    if "input_cost_per_token" in deployment.prices:
+        return deployment.prices
+    entry = table_entry(deployment)
+    return entry and entry | deployment.prices
+
+
+def _option(deployment: Deployment, name: str) -> object:
+    return deployment.passed_on.get("extra_body", {}).get(name, deployment.passed_on.get(name))
+
+
+def _settings(deployment: Deployment, sampling: Mapping[str, Any]) -> dict[str, Any]:
+    return {**dict(flattened(deployment.passed_on)), **sampling}

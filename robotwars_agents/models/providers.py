@@ -1,0 +1,97 @@
+"""Which provider a model's name means, and which server. No key or connection is needed."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+
+from robotwars_agents.errors import InputError, nearest, option
+from robotwars_agents.models.deployment import Deployment
+from robotwars_agents.models.embedded import weights
+from robotwars_agents.models.params import ADDRESS_NAME
+
+
+@dataclass(frozen=True)
+class OwnServer:
+    """A server that the user runs. It needs no key, and has no price."""
+
+    provider: str  # LiteLLM's name for it
+    variables: str  # how the names of its _API_BASE and _API_KEY begin
+    address: str | None = None  # With none at all, LiteLLM would call OpenAI instead.
+
+
+_LM_STUDIO = OwnServer("lm_studio", "LM_STUDIO", "http://127.0.0.1:1234/v1")
+# LiteLLM's own ollama/ flattens the chat and reports a cut-off reply as complete.
+_OLLAMA = OwnServer("ollama_chat", "OLLAMA", "http://127.0.0.1:11434")
+OWN_SERVERS = {
+    "apfel": OwnServer("openai", "APFEL", "http://127.0.0.1:11434/v1"),
+    "lms": _LM_STUDIO,
+    "lm_studio": _LM_STUDIO,
+    "ollama": _OLLAMA,
+    "ollama_chat": _OLLAMA,
+} | {
+    name: OwnServer(name, name.upper())
+    for name in ("hosted_vllm", "litellm_proxy", "openai_like", "custom_openai", "xinference")
+}
+
+_ADDRESS_VARIABLE = r"\w*_(API_BASE|BASE_URL|ENDPOINT|API_VERSION|LOCATION|PROJECT|REGION(_NAME)?)"
+_PASSWORD_OR_LAST_SLASH = re.compile(r"(?<=://)[^/@]*@|/+$")
+
+
+def is_local_server(model: str) -> bool:
+    """Whether the name is of a program that usually runs on this machine, such as Ollama."""
+    server = OWN_SERVERS.get(model.partition("/")[0])
+    return bool(server and server.address)
+
+
+def address_digest(pool: Sequence[Deployment]) -> str:
+    """A digest of where a name's calls go. It changes with the server, and not with the key."""
+    places = sorted({_PASSWORD_OR_LAST_SLASH.sub("", p) for each in pool for p in _places(each)})
+    return sha256(json.dumps(places).encode()).hexdigest()[:12]
+
+
+def _places(deployment: Deployment) -> list[str]:
+    if weights.is_embedded(deployment.model):
+        return []
+    others = [str(value) for key, value in deployment.passed_on.items() if ADDRESS_NAME.search(key)]
+    others += filter(None, [deployment.api_version])
+    if deployment.api_base:
+        return [deployment.api_base, *others]
+    if server := OWN_SERVERS.get(deployment.model.partition("/")[0]):
+        return [os.environ.get(f"{server.variables}_API_BASE") or server.address or "", *others]
+    # LiteLLM reads the address from variables whose names begin as the provider's does.
+    provider = check_name(deployment)[0].partition("_")[0].upper()
+    pattern = re.compile(("AWS" if provider == "BEDROCK" else provider) + _ADDRESS_VARIABLE)
+    return [*(v for name, v in os.environ.items() if v and pattern.fullmatch(name)), *others]
+
+
+def check_name(deployment: Deployment) -> tuple[str, str]:
+    """The provider and the model's name there. Needs no key and contacts nobody."""
+    prefix, slash, name = deployment.model.partition("/")
+    if weights.is_embedded(deployment.model):
+        weights.check_name(deployment.model)
+        return prefix, name
+    if name and prefix in OWN_SERVERS:
+        return OWN_SERVERS[prefix].provider, name
+
+    from robotwars_agents.models.quiet_litellm import key_variable, litellm
+
+    providers = [getattr(known, "value", known) for known in litellm.provider_list]
+    providers += litellm.openai_compatible_providers
+    if name and (prefix in providers or key_variable(prefix)):
+        return prefix, name
+    if not slash and deployment.model in litellm.model_cost:
+        with suppress(Exception):  # The table also holds models that it cannot route.
+            return litellm.get_llm_provider(deployment.model)[1], deployment.model
+    if name:
+        known = nearest(prefix.lower(), [*providers, *OWN_SERVERS, "local"])
+        raise InputError(
+            f"unknown provider {prefix!r} in {deployment.model!r}; the nearest is {known!r}"
+        )
+    raise InputError(
+        f"model {deployment.model!r} should be PROVIDER/MODEL, such as openai/gpt-4o-mini, "
+        f"or a name in the {option('models')} file"
+    )

@@ -1,0 +1,227 @@
+"""Replies that take long: streams, timeouts, and attempts that are billed but bring nothing."""
+
+import json
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support import records, streams
+from tests.support.command import until
+from tests.support.provider import HANG_UP, Raw, Say, error
+
+MINI = "openai/gpt-4o-mini"
+SSE = {"content-type": "text/event-stream"}
+APIS = [
+    MINI,
+    "openai/gpt-5-pro",  # the Responses API
+    "anthropic/claude-haiku-4-5",
+    "gemini/gemini-2.5-flash",
+    "ollama/llama3.2",
+    "hosted_vllm/m",
+]
+
+
+@pytest.fixture
+def duel(rwars, provider, write):
+    for name in "ANTHROPIC", "GEMINI", "OLLAMA", "HOSTED_VLLM":
+        rwars.env |= {f"{name}_API_BASE": provider.url, f"{name}_API_KEY": "made-up-key"}
+    rwars.waits["models.attempt._SLOW_CUT"] = 0.1
+    write("w.md", "Rest.")
+
+    def arguments(*more, model=MINI, turns=1):
+        players = "-w", f"w.md@{model}", "-w", "bot:idle"
+        return "run", *players, "--max-turns", turns, "--out", "out", "--json", *more
+
+    return arguments
+
+
+def listed(provider, **params):
+    params = {"model": MINI, "api_base": provider.url} | params
+    entries = [{"model_name": "house", "litellm_params": params}]
+    Path("m.yaml").write_text(json.dumps({"model_list": entries}))
+    return "--models", "m.yaml"
+
+
+def after_a_wait(response):
+    return lambda call: time.sleep(0.15) or response
+
+
+def chunks(*deltas, finish="stop"):
+    choices = [{"delta": delta} for delta in deltas] + [{"delta": {}, "finish_reason": finish}]
+    events = [{"choices": [choice]} for choice in choices]
+    return b"".join(streams.encoded("", event) for event in events).decode()
+
+
+@pytest.mark.parametrize("model", APIS)
+def test_a_reply_outlasts_a_gateway_that_cuts_a_silent_connection(rwars, duel, provider, model):
+    provider.keep_connections_open()
+    provider.longest_silence = 0.1
+    text = "Line\u2028break \u00e9\U0001f916\nDEFEND 1"
+    provider.script = lambda call: Say(text, reasoning="Let me see.", thinks=0.2)
+    result = rwars(*duel(model=model)).json
+    assert (result["status"], result["unanswered"], len(provider.calls)) == ("finished", 0, 1)
+    [reply] = records.lines("out", "reply")
+    facts = [reply[key] for key in ("text", "reasoning", "finish", "input_tokens", "output_tokens")]
+    assert facts == [text, "Let me see.", "stop", 100, 10]
+
+
+@pytest.mark.parametrize("model", APIS)
+def test_half_a_stream_is_never_played_and_counts_as_a_call(rwars, duel, provider, model):
+    kept = slice(1) if "pro" in model else slice(-3 if model in (MINI, "hosted_vllm/m") else -2)
+    half = Say("DEFEND 1 0", events=kept)
+    provider.script = lambda call: half if len(provider.calls) == 1 else "STAY"
+    assert rwars(*duel(model=model)).json["unanswered"] == 1
+    assert [line["text"] for line in records.lines("out", "reply")] == ["STAY"]
+    assert "the stream ended before the reply did" in records.lines("out", "failure")[0]["message"]
+
+
+def test_a_streams_parts_refusal_and_error_are_read(rwars, duel, provider):
+    thinking = [{"type": "thinking", "thinking": [{"type": "text", "text": "Hmm."}]}]
+    no_credit = {"error": {"message": "Insufficient credits", "code": 402}}
+    bodies = [
+        chunks({"content": thinking}, {"content": "MOVE "}, {"content": "east"}),
+        chunks({"refusal": "I will "}, {"refusal": "not."}),
+        "data: {oops\n\n",
+        f"data: {json.dumps(no_credit)}\n\n",
+    ]
+    provider.script = lambda call: Raw(200, bodies[len(provider.calls) - 1], SSE)
+    assert "credit is used up (Insufficient credits)" in rwars(*duel(turns=3)).stop()
+    replies = [(r["text"], r["reasoning"], r["finish"]) for r in records.lines("out", "reply")]
+    assert replies == [("MOVE east", "Hmm.", "stop"), ("I will not.", None, "refusal")]
+    assert "garbled" in records.lines("out", "failure")[0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("refused", "message", "is_streamed"),
+    [
+        ("stream", "Your organization must be verified to stream this model.", False),
+        ("stream_options", "Unrecognized request argument supplied: stream_options", True),
+    ],
+)
+def test_a_server_that_refuses_a_stream_is_asked_without(
+    rwars, duel, provider, refused, message, is_streamed
+):
+    provider.script = lambda call: error(400, message) if refused in call.body else "STAY"
+    result = rwars(*duel(turns=3)).json
+    assert (result["status"], result["unanswered"], result["notes"]) == ("finished", 0, [])
+    assert [call.is_streamed for call in provider.calls] == [True, *[is_streamed] * 3]
+
+
+def test_the_models_file_can_turn_streaming_off(rwars, duel, provider):
+    done = rwars(*duel(*listed(provider, stream=False), model="house"))
+    assert not (done.code or done.lines("warning") or provider.calls[0].is_streamed)
+
+
+@pytest.mark.parametrize(
+    "sections",
+    [
+        "model_list: [{model_name: house, litellm_params: {model: openai/m, timeout: 0.2}}]",
+        "model_list: [{model_name: house, litellm_params: {model: openai/m}}]\n"
+        "litellm_settings: {request_timeout: 0.2}",
+    ],
+)
+def test_the_models_files_timeout_holds_unless_a_flag_gives_one(
+    rwars, duel, provider, write, sections
+):
+    provider.script = lambda call: Say("STAY", thinks=0.6)
+    done = rwars(*duel("--models", write("m.yaml", sections), model="house"))
+    assert "3 attempts ran out of time (no reply in 0.2 s)" in done.stop()
+    assert not done.lines("warning")
+    assert rwars("resume", "out", "--timeout", 60, "--json").json["unanswered"] == 3
+
+
+def test_a_forfeit_is_played_again_once_the_files_timeout_is_raised(rwars, duel, provider):
+    provider.script = lambda call: Say("STAY", thinks=0.4)
+    flags = "-w", "w.md@house", "--against", "bot:idle", "--matches", 1, "--max-turns", 1
+    command = "eval", *flags, "--on-timeout", "forfeit", "--out", "out", "--json"
+    results = [rwars(*command, *listed(provider, timeout=each)).json for each in (0.1, 0.1, 60)]
+    assert [result["leaderboard"][0]["forfeits"] for result in results] == [1, 1, 0]
+    assert len(provider.calls) == 2
+
+
+BILLED = {
+    "504": after_a_wait(error(504, "Gateway Timeout")),
+    "524": after_a_wait(Raw(524, "<html>A timeout occurred</html>", {"content-type": "text/html"})),
+    "reset": after_a_wait(HANG_UP),
+    "error in a 200": lambda call: Raw(200, {"error": {"message": "Upstream error", "code": 502}}),
+    "late": lambda call: Say("STAY", thinks=60),
+}
+
+
+@pytest.mark.parametrize("fault", BILLED)
+@pytest.mark.parametrize("cap", [("--max-calls", 1), ("--max-cost", 0.0001)])
+def test_an_attempt_that_may_be_billed_counts_against_each_cap(rwars, duel, provider, fault, cap):
+    provider.script = BILLED[fault]
+    done = rwars(*duel(*cap, "--timeout", 0.5 if fault == "late" else 60))
+    assert "is reached" in done.stop() and done.json["unanswered"] == 1
+    assert done.json["players"]["w"]["cost_usd"] > 0 and "is an estimate" in done.json["notes"][0]
+    assert "is reached" in rwars("resume", "out").stop() and len(provider.calls) == 1
+
+
+@pytest.mark.parametrize("model", [MINI, "anthropic/claude-haiku-4-5"])
+@pytest.mark.parametrize("fault", ["504", "reset"])
+def test_a_slow_failure_is_tried_three_times(rwars, duel, provider, model, fault):
+    provider.script = BILLED[fault]
+    done = rwars(*duel(model=model))
+    assert "3 attempts failed after a wait" in done.stop()
+    assert len(provider.calls) == done.json["unanswered"] == 3
+
+
+def test_an_unanswered_attempt_is_priced_as_the_replies_before_it(rwars, duel, provider):
+    reply = Say("STAY", tokens=50_000)
+    provider.script = lambda call: BILLED["504"](call) if len(provider.calls) == 2 else reply
+    cost = rwars(*duel(turns=2)).json["players"]["w"]["cost_usd"]
+    assert cost == pytest.approx(3 * (100 * 0.15e-6 + 50_000 * 0.6e-6))
+
+
+@pytest.mark.parametrize("backend", [(), pytest.param(("--workers", 2), marks=pytest.mark.slow)])
+def test_a_model_that_never_answers_has_few_calls_at_risk(rwars, duel, provider, backend):
+    provider.script = lambda call: time.sleep(1.1) or error(504, "Gateway Timeout")
+    done = rwars("eval", "hard", "-w", f"w.md@{MINI}", "--json", *backend)
+    assert "may have been billed" in done.stop()
+    assert len(provider.calls) == done.json["calls"] == done.json["unanswered"] <= 8
+    assert done.json["cost_usd"] > 0
+
+
+def test_once_it_has_answered_it_gets_the_whole_concurrency(rwars, duel, provider):
+    def script(call):
+        until(lambda: call is provider.calls[0] or len(provider.calls) == 28)
+        return "STAY"
+
+    provider.script = script
+    flags = "--against", "bot:idle", "--matches", 28, "--max-turns", 1, "--max-cost", 1
+    assert rwars("eval", "-w", f"w.md@{MINI}", *flags).code == 0 and provider.most_at_once >= 20
+
+
+def test_calls_in_flight_count_against_a_cap_in_dollars(rwars, duel, provider):
+    provider.script = lambda call: Say("STAY", tokens=16_000, thinks=0.05)  # Nearly a cent each.
+    done = rwars("run", *["-w", f"w.md@{MINI}"] * 30, "--max-cost", 0.05)
+    assert "is reached" in done.stop() and len(provider.calls) == 6
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
+def test_a_call_that_is_out_when_the_process_ends_counts(rwars, duel, provider, ending):
+    rwars.waits |= {"models.client._LONG_WAIT": 0.05, "cli.signals._GRACE_SECONDS": 0}
+    provider.script = lambda call: Say("STAY", thinks=600 * (len(provider.calls) == 1))
+    process = rwars.start(*duel("--max-calls", 1))
+    until(lambda: provider.calls and records.lines("out", "waiting"))
+    process.signal(ending)
+    process.wait()
+    assert "is reached" in rwars("resume", "out").stop() and len(provider.calls) == 1
+    assert rwars("resume", "out", "--max-calls", 2, "--json").json["unanswered"] == 1
+
+
+def test_a_log_says_how_long_calls_have_waited(rwars, duel, provider):
+    rwars.waits["cli.waiting._SECONDS_BEFORE_A_LINE"] = 2
+    process = rwars.start(*duel())
+    provider.script = lambda call: until(lambda: process.has_said("waiting")) or "STAY"
+    assert "1 call waiting, the longest for " in process.wait().err
+
+
+@pytest.mark.slow
+def test_by_default_a_reply_may_take_over_a_minute(rwars, duel, provider):
+    provider.longest_silence = 60
+    provider.script = lambda call: Say("STAY", thinks=65)
+    assert (rwars(*duel()).code, len(provider.calls)) == (0, 1)
