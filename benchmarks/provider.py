@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from urllib.request import urlopen
 
 LATENCY = 0.2
+LONG_MODEL, LONG_REPLY, TOKENS_A_SECOND = "thinker", 5000, 80
 REPLY = json.dumps(
     {
         "id": "chatcmpl-1",
@@ -30,6 +31,17 @@ REPLY = json.dumps(
         "usage": {"prompt_tokens": 450, "completion_tokens": 1, "total_tokens": 451},
     }
 )
+
+
+def _event(delta: dict[str, str], finish: str | None = None, **more: object) -> bytes:
+    choices = [{"index": 0, "delta": delta, "finish_reason": finish}]
+    head = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    return f"data: {json.dumps(head | {'choices': choices} | more)}\n\n".encode()
+
+
+THOUGHT = _event({"reasoning_content": " hmm"})
+ENDING = _event({"role": "assistant", "content": "STAY"})
+ENDING += _event({}, "stop", usage=json.loads(REPLY)["usage"]) + b"data: [DONE]\n\n"
 
 
 @contextmanager
@@ -62,15 +74,27 @@ def _serve() -> None:
         await called.wait()
         return web.Response()
 
-    async def complete(request: web.Request) -> web.Response:
+    async def complete(request: web.Request) -> web.StreamResponse:
         called.set()
         seen["first"] = seen["first"] or time.monotonic()
         seen["open"] += 1
         seen["most_at_once"] = max(seen["most_at_once"], seen["open"])
-        await request.read()
+        body = await request.json()
         await asyncio.sleep(LATENCY)
+        response = (
+            await stream(request, body) if body.get("stream") else web.json_response(text=REPLY)
+        )
         seen.update(calls=seen["calls"] + 1, open=seen["open"] - 1, last=time.monotonic())
-        return web.json_response(text=REPLY)
+        return response
+
+    async def stream(request: web.Request, body: dict[str, object]) -> web.StreamResponse:
+        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        await response.prepare(request)
+        for _ in range(LONG_REPLY if body["model"] == LONG_MODEL else 0):
+            await response.write(THOUGHT)
+            await asyncio.sleep(1 / TOKENS_A_SECOND)
+        await response.write_eof(ENDING)
+        return response
 
     async def tell(request: web.Request) -> web.Response:
         told = seen | {"seconds": seen["last"] - seen["first"]}
