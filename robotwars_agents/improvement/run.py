@@ -30,6 +30,7 @@ from robotwars_agents.improvement.result import (
     result_of,
 )
 from robotwars_agents.improvement.runner import StageRunner
+from robotwars_agents.improvement.search import Search
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Resumed, Stopped
 from robotwars_agents.match.players import add_players
@@ -138,13 +139,11 @@ async def _choose_sizes(runner: StageRunner) -> None:
 
 
 async def _search_and_confirm(runner: StageRunner) -> Finished:
-    from robotwars_agents.improvement.search import search  # Only a search needs GEPA.
-
     if not runner.record.task.is_sized:
         await _choose_sizes(runner)
     record, task, notes = runner.record, runner.record.task, []
     if not (searched := record.last(SearchEnded)):
-        record.write(searched := await search(runner))
+        record.write(searched := await Search(runner).run())
     if not searched.finalist:
         return Finished(is_written=False, notes=[])
     text = record.drafts[searched.finalist].text
