@@ -1,7 +1,9 @@
 """Which of a folder's designs to show. A finished result stays until a newer one is finished."""
 
+from contextlib import suppress
 from pathlib import Path
 
+from robotwars_agents.errors import InputError
 from robotwars_agents.evaluation.design import Design, stored_designs
 from robotwars_agents.evaluation.outdated import superseded_since
 from robotwars_agents.evaluation.result_files import has_finished_result, is_published
@@ -16,10 +18,15 @@ NEWER_RUN = (
 def shown_design(folder: Path) -> Design | None:
     """The newest design that is finished, or the newest of all if none is."""
     designs = stored_designs(folder)
-    if len(designs) > 1 and has_finished_result(folder) and not is_published(folder):
-        for number, design in reversed(list(enumerate(designs, 1))):
-            design.superseded = superseded_since(folder, number)
+    if len(designs) < 2 or is_published(folder) or not has_finished_result(folder):
+        return designs[-1] if designs else None
+    if score_stored(designs[-1], folder).complete:
+        return designs[-1]
+    for number in range(len(designs) - 1, 0, -1):
+        design = designs[number - 1]
+        design.superseded = superseded_since(folder, number)
+        with suppress(InputError):  # It may be of a user's game that has since been edited.
             if score_stored(design, folder).complete:
-                design.notes += [NEWER_RUN] if number < len(designs) else []
+                design.notes.append(NEWER_RUN)
                 return design
-    return designs[-1] if designs else None
+    return designs[-1]

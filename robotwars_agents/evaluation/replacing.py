@@ -15,12 +15,12 @@ def check_replacement(design: Design, earlier: Design, out: Path) -> None:
     """Notes the entrants that a finished leaderboard would lose. Refuses to lose them all."""
     ranked = finished_entrants(out)
     there = [entrant for entrant in earlier.entrants if entrant.player.id in ranked]
-    keys, names = {each.key for each in design.entrants}, set(map(_name, design.entrants))
-    lost = [each for each in there if each.key not in keys and _name(each) not in names]
+    keys, labels = {each.key for each in design.entrants}, set(map(_label, design.entrants))
+    lost = [each for each in there if each.key not in keys and _label(each) not in labels]
     if not lost:
         return
-    who = f"{', '.join(each.player.id for each in lost):.200}"
-    if len(lost) == len(there):
+    who = f"{', '.join(map(_label, lost)):.200}"
+    if len(lost) == len(there) and set(map(_name, lost)).isdisjoint(map(_name, design.entrants)):
         raise InputError(
             f"{option('out', str(out))}: holds a finished leaderboard of {who}; give "
             f"{option('add')} to join it, or choose another folder"
@@ -37,6 +37,15 @@ def uncounted(earlier: Design, fresh: Spend, *, calls: bool, cost: bool) -> Spen
     return Spend(fresh.calls if calls else old.calls, fresh.cost if cost else old.cost)
 
 
+def _label(entrant: KeyedEntrant) -> str:
+    """An edited warrior is the same entrant, but one on another model is not."""
+    player = entrant.player
+    if player.kind != "warrior" or player.is_object or player.model in player.id:
+        return player.id
+    return f"{player.id} on {player.model}"
+
+
 def _name(entrant: KeyedEntrant) -> str:
+    """Without any place in a sweep."""
     player = entrant.player
     return player.factors.get(WARRIOR, player.id) if player.kind == "warrior" else player.id

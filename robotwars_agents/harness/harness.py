@@ -10,7 +10,7 @@ from typing import Literal, Self, TypeVar, cast
 
 from anyio import CancelScope
 
-from robotwars_agents.errors import InputError, Stop, Warn, log, option
+from robotwars_agents.errors import InputError, Stop, Warn, log
 from robotwars_agents.evaluation.backends import choose_backend
 from robotwars_agents.evaluation.backends.local import Backend
 from robotwars_agents.evaluation.cache import MatchCache
@@ -75,9 +75,8 @@ class Harness:
         """A run's access to the models. The caps count all that was spent for its folder."""
         run = run_id(folder)
         if folder and run not in self._counted:
-            self.pool.limiter.count_recorded(
-                run, await in_own_thread(partial(capped_spending, folder))
-            )
+            spent = await in_own_thread(partial(capped_spending, folder))
+            self.pool.limiter.count_recorded(run, spent)
             self._counted.add(run)
         return self.client_of(control, run)
 
@@ -152,6 +151,7 @@ class Harness:
             elif scoring.can_go_on:
                 to_play = unplayed.design
                 await self.load(to_play.players if to_play and not workers else [], control)
+                rounds = pilot.choose_rounds(unplayed.is_stored) if pilot else unplayed.last_round
                 folder.restart()
                 scoring = await play_schedule(
                     scoring,
@@ -161,9 +161,7 @@ class Harness:
                     on_match=[folder.add, *([pilot.add] if pilot else [])],
                     control=control,
                     cache=self._cache,
-                    most_rounds=pilot.choose_rounds(unplayed.is_stored)
-                    if pilot
-                    else unplayed.last_round,
+                    most_rounds=rounds,
                 )
             reason = str(control.stop.reason or "only a pilot was played")
             folder.publish(report := scoring.report(reason), self.warn)
@@ -192,10 +190,7 @@ class Harness:
         dry_run: bool,
     ) -> Report | Estimate:
         out, matches = o.out_of(options), options.get("pilot")
-        if matches is not None and not dry_run:
-            raise InputError(f"{option('pilot')} is a kind of dry run; add {option('dry_run')}")
-        if options.get("reply_tokens") is not None and not dry_run:
-            raise InputError(f"{option('reply_tokens')} is for a dry run; add {option('dry_run')}")
+        o.check_dry_run(options, dry_run)
         if not dry_run:
             return await self.run_design(design, out, control)
         bound = partial(

@@ -122,6 +122,13 @@ def check_keywords(options: Mapping[str, Any], shape: type) -> None:
         )
 
 
+def check_dry_run(options: Mapping[str, Any], dry_run: bool) -> None:
+    """Raises InputError for an option that only a dry run takes."""
+    for name in "pilot", "reply_tokens":
+        if options.get(name) is not None and not dry_run:
+            raise InputError(f"{option(name)} is for a dry run; add {option('dry_run')}")
+
+
 def out_of(options: PlayOptions) -> Path | None:
     """The output folder, if one was given."""
     return _path(options.get("out"))

@@ -11,7 +11,7 @@ from robotwars_agents.files.folders import new_run_folder
 from robotwars_agents.files.lock import locked
 from robotwars_agents.files.text import dollars
 from robotwars_agents.harness.harness import Harness, in_thread
-from robotwars_agents.harness.options import ImproveOptions, out_of
+from robotwars_agents.harness.options import ImproveOptions, check_dry_run, out_of
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.budget import (
     LEAST_PROPOSALS,
@@ -47,14 +47,13 @@ async def improve(
     harness: Harness, warrior: Spec, options: ImproveOptions, control: RunControl, dry_run: bool
 ) -> Improvement | Estimate:
     """Begins an improvement, or carries it on if `out` holds the same one."""
+    check_dry_run(options, dry_run)
     folder = out_of(options) or new_run_folder()
     refuse_other_runs(folder, but=IMPROVEMENT_FILE)
     earlier = record.task if (record := ImprovementRecord(folder)).lines else None
     task = await in_thread(control, read_task, warrior, options, harness.pool, earlier)
     if dry_run:
         return await in_thread(control, _estimate, task, options.get("reply_tokens"), harness.pool)
-    if options.get("reply_tokens") is not None:
-        raise InputError(f"{option('reply_tokens')} is for a dry run; add {option('dry_run')}")
     await in_thread(control, check_can_begin, task, harness.pool)
     if earlier and _identity(earlier) != _identity(task):
         raise InputError(f"{folder}: holds a different improvement; choose another {option('out')}")

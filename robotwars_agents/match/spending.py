@@ -39,8 +39,8 @@ def stored_caps(folder: Path) -> dict[str, Any]:
     """The caps that the folder's whole run was last given, by option."""
     caps = {}
     for line in _own_lines(whole_run(folder)):
-        if limits := line.get("limits") or line.get("design", {}).get("limits"):
-            caps = {name: limits.get(name) for name in CAPS}
+        with suppress(LookupError, TypeError):  # Most lines have no limits.
+            caps = {name: line.get("design", line)["limits"][name] for name in CAPS}
     return caps
 
 

@@ -194,6 +194,12 @@ def test_a_leaderboard_is_not_replaced_without_a_word(rwars):
     assert notes[0].startswith("This replaces a leaderboard that also had sniper.")
 
 
+def test_the_same_warrior_on_another_model_replaces_one_with_a_word(rwars):
+    for model in MINI, "openai/gpt-4o":
+        notes = rwars("eval", "-w", "w.md", "--model", model, *SHORT, "--out", "out").json["notes"]
+    assert notes[0].startswith(f"This replaces a leaderboard that also had w on {MINI}.")
+
+
 def test_a_warrior_that_left_the_baseline_is_named_and_fails_a_requirement(rwars):
     rwars("eval", "-w", "bot:ghost", "-w", "bot:sniper", *SHORT, "--out", "base")
     command = "eval", "-w", "bot:ghost", *SHORT, "--baseline", "base"

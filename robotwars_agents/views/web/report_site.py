@@ -38,16 +38,16 @@ class ReportSite:
         self._is_improvement = has_lines(folder / IMPROVEMENT_FILE)
         self._scored = folder / CONFIRMATION if self._is_improvement else folder
         self._data: Object = {"status": None, "matches": []}
-        self._last_stamp, self._rests_until = b"", 0.0
+        self._last_stamp, self._rests_until, self._was_playing = b"", 0.0, False
 
     def initial_data(self) -> Object:
         with self._lock:
             is_playing, started = is_locked(self._folder), time.monotonic()
-            if is_playing and self._data["status"] == "playing" and started < self._rests_until:
+            if is_playing and self._was_playing and started < self._rests_until:
                 return self._data
             if (stamp := self._stamp(is_playing)) != self._last_stamp:
                 data, self._last_stamp = self._read(self._folder, is_playing), stamp
-                self._data = data | {"version": digest(data)}
+                self._data, self._was_playing = data | {"version": digest(data)}, is_playing
                 self._rests_until = started + (1 + _REST_PER_SECOND) * (time.monotonic() - started)
             return self._data
 
