@@ -52,6 +52,14 @@ def test_a_comparison_through_a_gateway(rwars, provider, write, home, tmp_path):
     assert not [each for each in (*PRIVATE, str(tmp_path), str(ROOT)) if each in text]
 
 
+def test_a_large_number_is_hidden_unless_it_is_a_setting(rwars, provider, write):
+    body = {"account": 48151623, "customer_region": "lapland", "thinking_budget": 24576}
+    entry = {"model_name": "x", "litellm_params": {"model": "openai/m", "extra_body": body}}
+    models = "--models", write("m.yaml", json.dumps({"model_list": [entry]}))
+    rwars("eval", "-w", f"{write('w.md', 'Rest.')}@x", *SHORT, *models, "--out", "out")
+    assert [str(value) in shared("out") for value in body.values()] == [False, False, True]
+
+
 def test_a_models_file_is_found_again_from_another_folder(rwars, provider, write, tmp_path):
     players = "-w", f"{write('w.md', 'Rest.')}@x", "-w", "bot:idle", "--max-turns", 2
     rwars("run", *players, *gateway(provider, tmp_path), "--max-calls", 1, "--out", "out")

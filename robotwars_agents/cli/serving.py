@@ -7,6 +7,7 @@ from langsmith import tracing_context
 
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import say, warn
+from robotwars_agents.embedding.server_folder import caps_for
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.folders import new_run_folder
 from robotwars_agents.harness.harness import Harness
@@ -23,7 +24,7 @@ def serve(flags: Flags) -> int:
             await mcp_server.serve(harness, options)
 
     with options_from({**flags, "out": flags["out"] or new_run_folder()}) as options:
-        options |= mcp_server.caps_for(options, warn)
+        options |= caps_for(options, warn)
         say(f"Runs are recorded in {options['out']}")
         with tracing_context(enabled=False):
             asyncio.run(work())

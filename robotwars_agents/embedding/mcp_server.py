@@ -2,8 +2,6 @@
 
 import asyncio
 import inspect
-import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,51 +15,29 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from robotwars_agents.embedding.agent_match import AGENT, AgentMatch
+from robotwars_agents.embedding.server_folder import ServerFolder
 from robotwars_agents.embedding.trials import Trials, findings_lines, refusal, stopped
-from robotwars_agents.errors import BadRecord, InputError, Stop, Warn
+from robotwars_agents.errors import BadRecord, InputError, Stop
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.explanation import explain_folder
 from robotwars_agents.evaluation.runner import MatchesFinished
 from robotwars_agents.files.text import counted, dollars
-from robotwars_agents.harness.harness import Harness, run_id
-from robotwars_agents.harness.options import read_plan, read_pool
+from robotwars_agents.harness.harness import Harness
+from robotwars_agents.harness.options import read_plan
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.plan import new_setup, release
 from robotwars_agents.match.players import add_players
-from robotwars_agents.match.record import unwritable
 from robotwars_agents.match.result import Result
-from robotwars_agents.match.spending import spent_in, stored_caps
-from robotwars_agents.models.limits import CAPS
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.pilots.roster import numbered
 
 _MOST_OPEN_MATCHES = 16
 _SECONDS_BETWEEN_REPORTS = 1
 _SECONDS_TO_STOP = 5
-_DEFAULT_MAX_COST, _DEFAULT_MAX_CALLS = 5.0, 5000
-_RUN_ID = re.compile("(match|trial|comparison)-[0-9]+")
 
 _Text = Annotated[str, Field(description="A personality's whole text.")]
 _Opponents = Annotated[list[str] | None, Field(description="Whom to play. Default: all on offer.")]
-
-
-def caps_for(options: Any, warn: Warn) -> dict[str, Any]:
-    """The caps that were given, else those that the folder's runs last had, else the default."""
-    runs = sorted(_runs_in(Path(options["out"])), key=lambda run: run.stat().st_mtime)
-    stored = next(filter(None, map(stored_caps, reversed(runs))), {})
-    caps = {name: options.get(name, stored.get(name)) for name in CAPS}
-    if any(cap is not None for cap in caps.values()):
-        return caps
-    pool = read_pool(options, warn)
-    add_players(pool, Trials(options, pool).sample.players)
-    is_priced = all(route.prices for each in pool.endpoints.values() for route in each.routes)
-    return {"max_cost": _DEFAULT_MAX_COST if is_priced else None, "max_calls": _DEFAULT_MAX_CALLS}
-
-
-def _runs_in(out: Path) -> list[Path]:
-    """The runs of this server and of any other that has had the same folder."""
-    return [path for path in out.glob("*-*") if _RUN_ID.fullmatch(path.name)]
 
 
 async def serve(harness: Harness, options: Any) -> None:
@@ -77,9 +53,11 @@ async def serve(harness: Harness, options: Any) -> None:
         )
     for other in tools.act, tools.explain:
         server.add_tool(other, structured_output=False)
+    following = asyncio.create_task(tools.folder.follow_others())
     try:
         await server.run_stdio_async()
     finally:
+        following.cancel()
         await tools.stop_all()
 
 
@@ -87,12 +65,14 @@ class _Tools:
     """Each tool's docstring is the description that the agent reads."""
 
     def __init__(self, harness: Harness, options: Any) -> None:
-        self._harness, self._out = harness, Path(options["out"])
+        self._harness, self.folder = (
+            harness,
+            ServerFolder(Path(options["out"]), harness.pool.limiter),
+        )
         self.trials = trials = Trials(options, harness.pool)
         add_players(harness.pool, trials.sample.players)
         same_game = options | {"game": type(trials.game), "settings": trials.sample.settings}
         self._plan = read_plan(None, same_game, harness.pool)
-        self._ids: list[str] = []
         self._matches: dict[str, AgentMatch] = {}
         self._running: dict[asyncio.Future[Any], RunControl] = {}
         self.introduction = (
@@ -115,8 +95,8 @@ class _Tools:
         for oldest in is_open[: 1 - _MOST_OPEN_MATCHES]:
             oldest.control.stop.set(Stop(f"only the latest {_MOST_OPEN_MATCHES} matches stay open"))
         with _as_tool_errors():
-            name = await self._new_id("match")
-        match = AgentMatch(partial(self._harness.play_setup, setup, self._out / name))
+            name = await self.folder.new_id("match")
+        match = AgentMatch(partial(self._harness.play_setup, setup, self.folder.path / name))
         self._matches[name] = match
         self._keep(match.task, match.control)
         return f"Match id: {name}\n\n{self.trials.rules}\n\n{await self._next_turn(name, context)}"
@@ -151,14 +131,14 @@ class _Tools:
         self, run_id: Annotated[str, Field(description="The id that another tool gave.")]
     ) -> str:
         """Say how each side of a match, trial or comparison lost, and what it did wrong."""
-        if run_id not in self._ids:
-            known = ", ".join(self._ids[-10:]) or "none yet"
+        if run_id not in self.folder.ids:
+            known = ", ".join(self.folder.ids[-10:]) or "none yet"
             raise ToolError(f"there is no run {run_id!r:.60}; the latest are: {known}")
         with _as_tool_errors():
             match = self._matches.get(run_id)
             if match and not (match.task.done() and match.task.result().status == "finished"):
                 raise ToolError("that match is not finished, and this would give its secrets away")
-            explained = await in_own_thread(partial(explain_folder, self._out / run_id))
+            explained = await in_own_thread(partial(explain_folder, self.folder.path / run_id))
         blocks = [f"{each.id}: " + "\n".join(findings_lines(each)) for each in explained.entrants]
         return "\n\n".join(
             [*blocks, *(each.sentence for each in explained.changes), *explained.notes]
@@ -211,9 +191,9 @@ class _Tools:
 
         with _as_tool_errors():
             design, control = await in_own_thread(plan), RunControl(on_progress)
-            name = await self._new_id(kind)
+            name = await self.folder.new_id(kind)
             task = asyncio.ensure_future(
-                self._harness.run_design(design, self._out / name, control)
+                self._harness.run_design(design, self.folder.path / name, control)
             )
             self._keep(task, control)
             try:
@@ -231,15 +211,6 @@ class _Tools:
         self._running[task] = control
         task.add_done_callback(self._running.pop)
 
-    async def _new_id(self, kind: str) -> str:
-        """Makes the run's folder, which has the same name, and counts what other servers spent."""
-        for other in (run for run in _runs_in(self._out) if run.name not in self._ids):
-            spent = await in_own_thread(partial(spent_in, other))
-            self._harness.pool.limiter.count_recorded(run_id(other), spent)
-        names = (f"{kind}-{number}" for number in count(1))
-        self._ids.append(next(n for n in names if n not in self._ids and _made(self._out / n)))
-        return self._ids[-1]
-
     def _spent(self) -> str:
         spent, limits = self._harness.pool.limiter.spent, self._harness.pool.limits
         parts = [counted(spent.calls, "call") + f" of {limits.max_calls}" * bool(limits.max_calls)]
@@ -248,17 +219,6 @@ class _Tools:
                 dollars(spent.cost) + f" of ${limits.max_cost or 0:g}" * bool(limits.max_cost)
             )
         return f"Spent in all: {', '.join(parts)}."
-
-
-def _made(folder: Path) -> bool:
-    """Makes a folder if it is new. Of two processes that try at once, only one succeeds."""
-    try:
-        folder.mkdir(parents=True)
-    except OSError as error:
-        if os.path.lexists(folder):
-            return False
-        raise unwritable(folder, error) from None
-    return True
 
 
 async def _wait(

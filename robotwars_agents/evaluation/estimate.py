@@ -10,6 +10,7 @@ from robotwars_agents.errors import InputError, option
 from robotwars_agents.evaluation.design import Design
 from robotwars_agents.evaluation.forecast import Forecast
 from robotwars_agents.evaluation.kinds import kind_of
+from robotwars_agents.evaluation.performance import MatchSummary
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.schedule import ScheduledMatch, neutral_names
 from robotwars_agents.evaluation.usual_match import UsualMatch, usual_match
@@ -75,6 +76,15 @@ class Estimator:
         if reply_tokens is not None and not (isinstance(reply_tokens, int) and reply_tokens > 0):
             raise InputError(f"{option('reply_tokens')} should be 1 or more, not {reply_tokens!r}")
         self._pool, self._reply_tokens = pool, reply_tokens
+        self._replies, self._tokens = Counter[str](), Counter[str]()  # real ones, by model
+
+    def learn_from(self, match: MatchSummary, is_scored: bool) -> None:
+        """Notes the size of a stored match's replies, which is better than a guess."""
+        for player in match.players:
+            warrior = match.scheduled.seats[player.seat].entrant.player
+            if warrior.kind == "warrior" and match.finished and player.standing.output_tokens:
+                self._replies[warrior.model] += int(player.counts["replies"])
+                self._tokens[warrior.model] += player.standing.output_tokens
 
     def design(
         self, design: Design, matches: Iterable[ScheduledMatch], usual_pairs: int = _USUAL_PAIRS
@@ -141,7 +151,8 @@ class Estimator:
         self, deployment: Deployment, warrior: WarriorEntrant, usual_in: int, most_in: int
     ) -> Estimate:
         sampling, prices, notes = warrior.sampling.given(), prices_of(deployment), []
-        usual_out = usual_reply(deployment, sampling, self._reply_tokens)
+        real = ceil(self._tokens[warrior.model] / max(1, self._replies[warrior.model]))
+        usual_out = usual_reply(deployment, sampling, self._reply_tokens or real)
         if (most_out := longest_reply(deployment, sampling)) is None and prices:
             most_out = max(LONGEST_ASSUMED, usual_out)
             notes.append(

@@ -26,8 +26,8 @@ def check_replacement(design: Design, earlier: Design, out: Path) -> None:
             f"{option('add')} to join it, or choose another folder"
         )
     design.notes.append(
-        f"{REPLACES} that also had {who}. Their matches are kept, and {option('add')} enters "
-        "them again at no cost."
+        f"{REPLACES} that also had {who}. Their matches are still in the folder. To join a "
+        f"leaderboard instead, give {option('add')}."
     )
 
 

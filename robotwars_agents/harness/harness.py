@@ -208,7 +208,8 @@ class Harness:
 
     def _estimate(self, design: Design, out: Path | None, estimator: Estimator) -> Estimate:
         unplayed = Unplayed(design, out, self._cache)
-        is_done = score_stored(design, out, unplayed.add).complete and not unplayed.outdated.keys
+        stored = score_stored(design, out, unplayed.add, estimator.learn_from)
+        is_done = stored.complete and not unplayed.outdated.keys
         estimate = estimator.design(design, () if is_done else unplayed)
         return under_caps(estimate, self.pool, spent_in(out) - design.uncounted if out else Spend())
 

@@ -88,7 +88,7 @@ def _estimate(task: Task, reply_tokens: int | None, pool: ModelPool) -> Estimate
         task.sizes = choose_sizes(prices, pool.limits, len(task.unseen))
     estimate = estimate_of(task, estimator)
     if needed := caps_lacking(prices, pool.limits):
-        estimate.notes.append(f"The cap is likely to be too small to begin; it needs {needed}.")
+        estimate.notes.append(f"For such replies the cap is too small to begin; it needs {needed}.")
         return estimate
     return under_caps(estimate, pool, Spend())
 

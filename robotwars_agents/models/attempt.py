@@ -33,6 +33,7 @@ _TAKE_A_CACHE_MARK = (
 # OpenAI answers with a 400 when a model's reasoning uses up the whole of max_tokens.
 _OUTPUT_LIMIT = re.compile("output limit was reached", re.IGNORECASE)
 _CUT_BY_A_GATEWAY = None, 408, 499, 502, 504, 520, 524  # None is a broken connection.
+_SAYS_CUT = re.compile(r"\breset\b|disconnect|time[d ]*out|deadline", re.IGNORECASE)
 # After this many seconds, such a cut or any other server error may have had a model at work.
 _SLOW_CUT, _SLOW_ERROR = 1, 5
 
@@ -97,7 +98,8 @@ async def _send(
 
 def _note_billing(failure: Failure, status: int | None, seconds: float) -> None:
     """Any 200 may be billed, and so may a server's error that came after a wait."""
-    slow = _SLOW_CUT if status in _CUT_BY_A_GATEWAY else _SLOW_ERROR
+    is_cut = status in _CUT_BY_A_GATEWAY or _SAYS_CUT.search(failure.message)
+    slow = _SLOW_CUT if is_cut else _SLOW_ERROR
     failure.is_slow = seconds >= slow and (status == 200 or failure.kind == "server")
     if failure.is_slow or status == 200:
         failure.usage = failure.usage or Usage()

@@ -87,6 +87,7 @@ class ModelClient:
             self.warn(f"{request.warrior} on {request.model}: {describe(*change)}")
         if reply.cost_usd is None and limits.max_cost is not None:
             reason = f"{request.model} reports no usage, so a dollar cap cannot be kept"
+            reason += "; if it does so only in a stream, give its entry `stream: false`"
             self.stop.set(Stop(reason, "--max-cost inf"))
         return reply
 
@@ -114,8 +115,8 @@ class ModelClient:
                         reply = await self._send(endpoint, index, request, tracer)
             except Failure as failure:
                 is_forfeit = failure.kind == "late" and self.pool.limits.on_timeout == "forfeit"
-                if failure.is_slow and not is_forfeit:
-                    permit.ending = "failed slowly"
+                if failure.usage and not is_forfeit:
+                    permit.ending = "failed slowly" if failure.is_slow else "billed"
                 permit.retry_after = failure.retry_after or 0
                 if failure.remedies:
                     adjustments.refused(request.changes, failure.remedies)

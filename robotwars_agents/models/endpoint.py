@@ -30,6 +30,7 @@ class Endpoint:
         self._streaming: list[Streaming] = [
             "with usage" if route.deployment.stream else "off" for route in routes
         ]
+        self._may_stream_plainly: set[int] = set()
         self.has_answered = False
         self._uses = Counter[int]()
         self._adjustments: dict[tuple[int, str], Adjustments] = {}
@@ -110,16 +111,22 @@ class Endpoint:
             try:
                 reply = await attempt(route, request, self._keys, {}, streaming)
             except Failure as failure:
-                self._stream_less(index, streaming, failure)
+                self._adapt_streaming(index, streaming, failure)
                 raise
         reply.address = self._address
         return reply
 
-    def _stream_less(self, index: int, tried: Streaming, failure: Failure) -> None:
-        """If it was the stream that was refused, marks the failure as one to retry without that."""
+    def _adapt_streaming(self, index: int, tried: Streaming, failure: Failure) -> None:
+        """Stops streaming if that was refused, and marks the failure as one to retry.
+
+        A stream that cannot be asked for its usage may have none, so it is used only once a whole
+        reply has failed slowly.
+        """
         is_refusal = failure.kind in ("request", "forbidden", "model")
         if is_refusal and tried != "off" and (named := _STREAM.search(failure.message)):
-            is_usage = tried == "with usage" and named[0] in ("stream_options", "include_usage")
-            if self._streaming[index] == tried:
-                self._streaming[index] = "plain" if is_usage else "off"
-            failure.kind = "parameter"
+            self._streaming[index], failure.kind = "off", "parameter"
+            if tried == "with usage" and named[0] in ("stream_options", "include_usage"):
+                self._may_stream_plainly.add(index)
+        elif failure.is_slow and index in self._may_stream_plainly:
+            self._may_stream_plainly.remove(index)
+            self._streaming[index] = "plain"

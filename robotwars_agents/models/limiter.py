@@ -18,6 +18,9 @@ from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.models_file import ModelsFile
 
 MOST_UNPROVEN_CALLS = 8
+# How much each kind of billed failure counts toward that. A quick one costs less, and often passes.
+_LOSSES = {"failed slowly": 1, "billed": 0.5}
+_LOSSES_BEFORE_PAUSES, _LONGEST_PAUSE = 2, 8
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Permit:
 
     likely_cost: float | None = None  # After a reply, the caller sets it to that reply's cost.
     spent: Spend = field(default_factory=Spend)
-    ending: Literal["answered", "failed", "failed slowly"] = "failed"
+    ending: Literal["answered", "failed", "billed", "failed slowly"] = "failed"
     retry_after: float = 0
 
 
@@ -113,7 +116,8 @@ class Limiter:
                     del self._allowed[permit]
                 self._sent_at.pop(permit, None)
                 history.add(permit)
-                rates.not_before = max(rates.not_before, time.monotonic() + permit.retry_after)
+                pause = max(permit.retry_after, min(history.pause, self._limits.retry_for / 4))
+                rates.not_before = max(rates.not_before, time.monotonic() + pause)
 
     @asynccontextmanager
     async def _turn_of(self, model: str) -> AsyncIterator[Permit]:
@@ -121,10 +125,10 @@ class Limiter:
         history, permit = self._histories[model], Permit()
         while history.is_unproven and history.at_risk >= MOST_UNPROVEN_CALLS:
             if not history.trials:
-                lost, history.lost_trials = history.lost_trials, 0  # A later run may try again.
+                history.lost_trials = 0  # A later run may try again.
                 raise Stop(
-                    f"{model}: {lost} attempts in a row waited and brought no reply, and each may "
-                    "have been billed; check the model, its timeout and any gateway"
+                    f"{model}: attempt after attempt brought no reply, and each may have been "
+                    "billed; check the model, its timeout and any gateway"
                 )
             await self._next_ending()
         if history.is_unproven:
@@ -163,19 +167,25 @@ class Limiter:
 class _History:
     """How one model's calls have ended.
 
-    It is unproven until it answers, and again after many slow failures in a row. The calls that
+    It is unproven until it answers, and again after many billed failures in a row. The calls that
     begin while it is unproven are its trials.
     """
 
     def __init__(self) -> None:
         self.is_unproven = True
         self.trials: set[Permit] = set()  # in flight
-        self.lost_trials = self._lost_in_a_row = 0
+        self.lost_trials = self._lost_in_a_row = 0.0
         self._replies = Spend()
 
     @property
-    def at_risk(self) -> int:
+    def at_risk(self) -> float:
         return len(self.trials) + self.lost_trials
+
+    @property
+    def pause(self) -> float:
+        """Seconds before its next trial, so that the last few do not all meet one short outage."""
+        excess = self.lost_trials - _LOSSES_BEFORE_PAUSES
+        return min(2**excess, _LONGEST_PAUSE) if excess > 0 else 0
 
     @property
     def mean_cost(self) -> float | None:
@@ -186,10 +196,11 @@ class _History:
             self.is_unproven, self.lost_trials, self._lost_in_a_row = False, 0, 0
             if permit.likely_cost is not None:
                 self._replies += permit.spent
-        elif permit.ending == "failed slowly":
-            self._lost_in_a_row += 1
+        elif loss := _LOSSES.get(permit.ending):
+            self._lost_in_a_row += loss
             self.is_unproven |= self._lost_in_a_row >= MOST_UNPROVEN_CALLS
-            self.lost_trials += self.is_unproven and permit in self.trials
+            if self.is_unproven and permit in self.trials:
+                self.lost_trials += loss
 
 
 class _RateLimits:

@@ -17,11 +17,19 @@ _LOOKS_LIKE_A_KEY = re.compile(
 _DIGEST = re.compile("#[0-9a-f]{8}")
 # Text under these names is one of a few words that a provider defines, and so is nobody's secret.
 _CHOICE = re.compile(
-    r"(.*\.)?(\w*effort|think|thinking_?level|verbosity|service_tier|speed|type|summary|\w*region\w*"
+    r"(.*\.)?(\w*effort|think|thinking_?level|verbosity|service_tier|speed|type|summary|aws_region_name"
     r"|stop(_?sequences)?)",
     re.IGNORECASE,
 )
 _PERSONAL = re.compile(r"(.*\.)?(user|\w*_id|id)|(.*\.)?(\w*headers|metadata)\..*", re.IGNORECASE)
+_LARGE = 1000  # A number this large may be an account's or a PIN, unless its name says what it is.
+_MAY_BE_LARGE = re.compile(
+    r"tokens|budget|seed|ctx|predict|len|top_?k|size|limit|max", re.IGNORECASE
+)
+_CREDENTIAL = re.compile(
+    "api.?key|token|secret|pass|credential|auth|cookie|signature", re.IGNORECASE
+)
+_ROUTING_HEADER = re.compile("virtual|rout", re.IGNORECASE)
 # The parts of a request's body in which providers take sampling settings.
 _HOLDS_SAMPLING = re.compile(
     r"options|parameters|reasoning|chat_template_kwargs|(generation|inference|output)_?config", re.I
@@ -58,20 +66,32 @@ def identity_params(pool: Sequence[Deployment]) -> dict[str, Any]:
     }
 
 
+def routing_keys(params: Mapping[str, Any]) -> list[str]:
+    """Values that are named like secrets but may choose what answers, such as a virtual key."""
+    body, headers = (params.get(name, {}) for name in ("extra_body", "extra_headers"))
+    named = {key: value for key, value in headers.items() if _ROUTING_HEADER.search(key)} | body
+    return [
+        f"{key}={value}"
+        for key, value in named.items()
+        if is_secret_name(key) and not _CREDENTIAL.search(key)
+    ]
+
+
 def public_params(pool: Sequence[Deployment]) -> dict[str, Any]:
     """The same, fit to be stored and shown."""
     return {key: masked(key, value) for key, value in identity_params(pool).items()}
 
 
 def masked(key: str, value: Any) -> Any:
-    """A number or a provider's own word as it is, and a digest in place of anything else."""
+    """A small number or a provider's own word as it is, and a digest in place of anything else."""
     if isinstance(value, dict):
         return {k: masked(f"{key}.{k}", v) for k, v in value.items() if not is_secret(k, v)}
     if isinstance(value, list):
         return [masked(key, each) for each in value]
     if value is None or _DIGEST.fullmatch(str(value)):
         return value
-    is_plain = isinstance(value, int | float) or _CHOICE.fullmatch(key)
+    is_number = isinstance(value, int | float) and (value < _LARGE or _MAY_BE_LARGE.search(key))
+    is_plain = is_number or _CHOICE.fullmatch(key)
     if is_plain and not (_PERSONAL.fullmatch(key) or may_be_secret(value)):
         return value
     return _digest(str(value))

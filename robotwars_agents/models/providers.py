@@ -11,7 +11,7 @@ from hashlib import sha256
 from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.embedded import weights
-from robotwars_agents.models.params import ADDRESS_NAME
+from robotwars_agents.models.params import ADDRESS_NAME, routing_keys
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _places(deployment: Deployment) -> list[str]:
     if weights.is_embedded(deployment.model):
         return []
     others = [str(value) for key, value in deployment.passed_on.items() if ADDRESS_NAME.search(key)]
-    others += filter(None, [deployment.api_version])
+    others += filter(None, [deployment.api_version, *routing_keys(deployment.passed_on)])
     if deployment.api_base:
         return [deployment.api_base, *others]
     if server := OWN_SERVERS.get(deployment.model.partition("/")[0]):

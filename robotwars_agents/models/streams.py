@@ -20,6 +20,11 @@ class Stream(ABC):
         self._body: Body = {}
         self._texts: dict[Any, list[str]] = defaultdict(list)
 
+    @property
+    def has_bill(self) -> bool:
+        """Whether the final usage has come, which in most forms is part of the ending."""
+        return self.has_ended
+
     def request(self, url: str, body: Body, *, with_usage: bool) -> tuple[str, Body]:
         """The address and the body that ask for a stream."""
         return url, body | {"stream": True}
@@ -41,6 +46,10 @@ class _ChatCompletions(Stream):
         super().__init__()
         self._choice: Body = {"index": 0, "finish_reason": None}
         self._calls: dict[int, Body] = {}
+
+    @property
+    def has_bill(self) -> bool:
+        return bool(self._body.get("usage"))
 
     def request(self, url: str, body: Body, *, with_usage: bool) -> tuple[str, Body]:
         options = {"stream_options": {"include_usage": True}} if with_usage else {}

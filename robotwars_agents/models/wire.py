@@ -71,7 +71,7 @@ class Wire:
         if not is_logged:
             self.sent, self.received = _as_object(request.content), _as_object(content)
         headers = {k: v for k, v in response.headers.items() if k not in _OF_THE_OLD_BODY}
-        if _is_stream(response):
+        if stream and response.is_success:
             headers["content-type"] = "application/json"
         body = httpx.ByteStream(content)
         return httpx.Response(status, headers=headers, stream=body, request=request)
@@ -90,7 +90,7 @@ class Wire:
         )
 
     async def _read(self, response: httpx.Response, stream: Stream | None) -> tuple[int, bytes]:
-        if stream and response.is_success and _is_stream(response):
+        if stream and response.is_success and await _is_stream(response):
             status, whole = await _joined(response, stream)
             content = json.dumps(whole).encode()
         else:  # A server may ignore the request for a stream.
@@ -111,9 +111,12 @@ async def _handle_request(transport: Transport, request: httpx.Request) -> httpx
 Transport.handle_async_request = _handle_request  # type: ignore[assignment, method-assign]
 
 
-def _is_stream(response: httpx.Response) -> bool:
+async def _is_stream(response: httpx.Response) -> bool:
     kind: str = response.headers.get("content-type", "")
-    return kind.startswith(("text/event-stream", "application/x-ndjson"))
+    if kind.startswith(("text/event-stream", "application/x-ndjson")):
+        return True
+    # Some gateways label a stream as plain text or JSON.
+    return (await response.aread()).lstrip().startswith((b"data:", b"event:", b":"))
 
 
 async def _joined(response: httpx.Response, stream: Stream) -> tuple[int, Body]:
@@ -122,16 +125,24 @@ async def _joined(response: httpx.Response, stream: Stream) -> tuple[int, Body]:
         async with aclosing(_payloads(response)) as batches:  # type: ignore[type-var]
             async for batch in batches:
                 for payload in batch:
-                    if payload == b"[DONE]":
-                        return httpx.codes.OK, stream.whole()
+                    if payload == b"[DONE]":  # Some servers give no finish reason, only the bill.
+                        return _ending(stream, stream.has_ended or stream.has_bill)
                     event = json.loads(payload)
                     if event.get("error") or event.get("type") == "error":
                         return _as_error(event.get("error") or event)
                     stream.add(event)
-        if stream.has_ended:
-            return httpx.codes.OK, stream.whole()
+        return _ending(stream, stream.has_ended)
+    except httpx.TransportError:
+        if stream.has_ended and stream.has_bill:
+            return _ending(stream, is_whole=True)
+        raise
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return _as_error("the stream was garbled")
+
+
+def _ending(stream: Stream, is_whole: bool) -> tuple[int, Body]:
+    if is_whole:
+        return httpx.codes.OK, stream.whole()
     return _as_error("the stream ended before the reply did")
 
 

@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from tests.support import records
 from tests.support.command import COMMAND, PATIENCE, until
 from tests.support.own_games import NIM
-from tests.support.provider import completion
+from tests.support.provider import Say, completion
 
 pytestmark = pytest.mark.slow
 
@@ -169,3 +169,27 @@ def test_two_servers_on_one_folder_never_choose_the_same_id(rwars, provider):
             return [result.content[0].text.split()[2] for result in await asyncio.gather(*calls)]
 
     assert sorted(asyncio.run(both())) == [f"match-{number}" for number in range(1, 9)]
+
+
+def test_two_servers_at_once_share_one_cap(rwars, provider):
+    provider.script = lambda call: Say("STAY", thinks=0.5)
+    arguments = [
+        "mcp",
+        "--model",
+        "openai/m",
+        "--out",
+        "out",
+        "--max-calls",
+        "12",
+        "--concurrency",
+        "1",
+    ]
+    server = StdioServerParameters(command=str(COMMAND), args=arguments, env=rwars.env)
+
+    async def both():
+        async with Client(server) as one, Client(server) as two:
+            trial = "try_personality", {"personality": "Rest."}
+            await asyncio.gather(one.call_tool(*trial), two.call_tool(*trial))
+
+    asyncio.run(both())
+    assert 12 <= len(provider.calls) < 18

@@ -44,6 +44,13 @@ def test_each_model_gets_its_likely_calls_dollars_and_hours_with_no_key(rwars, p
     assert not (provider.calls or Path("runs").exists())
 
 
+def test_an_addition_is_sized_by_the_replies_in_the_folder(rwars, provider, write):
+    provider.script = lambda call: Say("STAY", tokens=777)
+    rwars("eval", "-w", f"w.md@{MINI}", *ONE_CALL, "--out", "out")
+    done = rwars("eval", "--add", "-w", write("c.md", "Go."), "--out", "out", "--dry-run", "--json")
+    assert done.json["likely"]["models"][0]["reply_tokens"] == 777
+
+
 def test_a_rate_limit_shows_in_the_hours(rwars, listed):
     command = "eval", "hard", "-w", "w.md", *listed(MINI, rpm=1), "--dry-run", "--json"
     likely = rwars(*command).json["likely"]

@@ -50,6 +50,23 @@ def test_a_cache_is_not_shared_with_another_server(rwars, listed, provider, junk
     assert not [path for path in Path("cache").rglob("*.jsonl") if "127.0.0" in path.read_text()]
 
 
+@pytest.mark.parametrize(
+    ("place", "name", "calls"),
+    [
+        ("extra_body", "routing_key", 4),
+        ("extra_headers", "x-portkey-virtual-key", 4),
+        ("extra_headers", "x-api-key", 0),
+    ],
+)
+def test_a_key_that_chooses_the_server_counts_and_a_credential_does_not(
+    rwars, listed, place, name, calls
+):
+    for value in "first", "second":
+        listed(**{place: {name: value}})
+        result = rwars("eval", *HOUSE, "--cache", "cache").json
+    assert result["calls"] == calls
+
+
 def test_an_address_from_the_environment_counts_too(rwars, junk):
     command = "eval", "-w", f"w.md@{MINI}", *SHORT, "--cache", "cache"
     rwars(*command)

@@ -94,19 +94,42 @@ def test_a_streams_parts_refusal_and_error_are_read(rwars, duel, provider):
 
 
 @pytest.mark.parametrize(
-    ("refused", "message", "is_streamed"),
+    ("refused", "message"),
     [
-        ("stream", "Your organization must be verified to stream this model.", False),
-        ("stream_options", "Unrecognized request argument supplied: stream_options", True),
+        ("stream", "Your organization must be verified to stream this model."),
+        ("stream_options", "Unrecognized request argument supplied: stream_options"),
     ],
 )
-def test_a_server_that_refuses_a_stream_is_asked_without(
-    rwars, duel, provider, refused, message, is_streamed
-):
+def test_a_server_that_refuses_a_stream_is_asked_without(rwars, duel, provider, refused, message):
     provider.script = lambda call: error(400, message) if refused in call.body else "STAY"
-    result = rwars(*duel(turns=3)).json
+    result = rwars(*duel("--max-cost", 1, turns=3)).json
     assert (result["status"], result["unanswered"], result["notes"]) == ("finished", 0, [])
-    assert [call.is_streamed for call in provider.calls] == [True, *[is_streamed] * 3]
+    assert [call.is_streamed for call in provider.calls] == [True, False, False, False]
+
+
+def test_a_stream_with_no_usage_is_used_once_a_whole_reply_has_been_cut(rwars, duel, provider):
+    refusal, provider.longest_silence = error(400, "Extra input: stream_options"), 0.15
+    provider.script = lambda c: refusal if "stream_options" in c.body else Say("STAY", thinks=0.2)
+    assert rwars(*duel(turns=2)).json["unanswered"] == 1
+    assert [call.is_streamed for call in provider.calls] == [True, False, True, True]
+
+
+BILL = 'data: {"choices": [], "usage": {"prompt_tokens": 9, "completion_tokens": 1}}\n\n'
+
+
+@pytest.mark.parametrize(
+    ("response", "is_whole"),
+    [
+        (Raw(200, chunks({"content": "DEFEND 1"}) + BILL, {"content-type": "text/plain"}), True),
+        (Raw(200, chunks({"content": "DEFEND 1"}) + BILL, SSE | {"content-length": 9999}), True),
+        (Raw(200, chunks({"content": "DEFEND 1"}, finish=None) + "data: [DONE]\n\n", SSE), False),
+    ],
+    ids=["labelled as text", "broken after its end", "done but never finished"],
+)
+def test_a_stream_counts_only_if_the_reply_is_whole(rwars, duel, provider, response, is_whole):
+    provider.script = lambda call: response if len(provider.calls) == 1 else "STAY"
+    rwars(*duel())
+    assert records.lines("out", "reply")[0]["text"] == ("DEFEND 1" if is_whole else "STAY")
 
 
 def test_the_models_file_can_turn_streaming_off(rwars, duel, provider):
@@ -144,6 +167,7 @@ def test_a_forfeit_is_played_again_once_the_files_timeout_is_raised(rwars, duel,
 BILLED = {
     "504": after_a_wait(error(504, "Gateway Timeout")),
     "524": after_a_wait(Raw(524, "<html>A timeout occurred</html>", {"content-type": "text/html"})),
+    "reset in a 503": after_a_wait(error(503, "upstream disconnect/reset before headers")),
     "reset": after_a_wait(HANG_UP),
     "error in a 200": lambda call: Raw(200, {"error": {"message": "Upstream error", "code": 502}}),
     "late": lambda call: Say("STAY", thinks=60),
@@ -183,6 +207,13 @@ def test_a_model_that_never_answers_has_few_calls_at_risk(rwars, duel, provider,
     assert "may have been billed" in done.stop()
     assert len(provider.calls) == done.json["calls"] == done.json["unanswered"] <= 8
     assert done.json["cost_usd"] > 0
+
+
+def test_one_that_gives_only_quick_errors_in_a_200_has_few_too(rwars, duel, provider):
+    rwars.waits["models.limiter._LONGEST_PAUSE"] = 0.01
+    provider.script = BILLED["error in a 200"]
+    assert "may have been billed" in rwars("eval", "hard", "-w", f"w.md@{MINI}").stop()
+    assert 8 <= len(provider.calls) <= 16
 
 
 def test_once_it_has_answered_it_gets_the_whole_concurrency(rwars, duel, provider):
