@@ -2,10 +2,12 @@ import re
 import signal
 import threading
 
+import pytest
 from rich.console import Console
 
 from robotwars_agents.registry import load_game
 from robotwars_agents.views.live import LiveBoard
+from tests.support.provider import error
 from tests.support.terminal import Terminal
 
 HOSTILE = "[red]x\x1b]0;t\x07"
@@ -45,6 +47,26 @@ def test_the_live_board_shows_who_is_thinking_then_the_standings(rwars, match, p
     assert ["1", "bob", "0.50", "5", "0", "500", "50", "$0.0001"] in map(str.split, screen)
     assert any("[red]x\\x1b]0;t\\x07" in line and "unknown" in line for line in screen)
     assert b"\x1b]" not in terminal.raw
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        (("run", "-w", "bot:idle", "-w"), r"thinking \d+ s"),
+        (("eval", "--matches", 1, "-w"), r"1 call waiting, the longest for \d+ s"),
+        (("improve", "--max-calls", 9999), r"1 call waiting, the longest for \d+ s"),
+    ],
+    ids=["run", "eval", "improve"],
+)
+def test_the_display_says_how_long_a_call_has_waited(rwars, provider, write, command, shown):
+    release = threading.Event()
+    provider.script = lambda call: release.wait(60) and error(401, "That is enough.")
+    terminal = Terminal(rwars, *command, f"{write('w.md', 'Rest.')}@openai/m")
+    screen = terminal.until(lambda lines: re.search(shown, "".join(lines)))
+    release.set()
+    assert re.search(shown, "".join(screen))
+    terminal.finish(code=1)
 
 
 def test_a_pipe_gets_a_plain_transcript(rwars, provider, write):
