@@ -57,6 +57,7 @@ class Forecast:
     cost_usd: Range | None
     minutes: Range
     models: list[ForecastOnModel] = field(default_factory=list)
+    pairs: Range | None = None  # in a comparison, at its verdict
 
     def at_most(self, calls: int, cost: float | None) -> "Forecast":
         def clipped(part: _Part) -> _Part:
@@ -114,7 +115,8 @@ class Pilot:
         longest = seconds / len(sample) * stretches * (rounds > 0)
         elapsed = np.maximum(waiting + longest, lengths.sum() * scale * _SECONDS_OF_OUR_OWN)
         minutes = _range(elapsed * random.lognormal(0, _LATENCY_SPREAD, _DRAWS) / 60, 2)
-        return _scaled(sample, 1 + scale, minutes)
+        pairs = _range(rounds + float(len(self._rounds)), 0) if self._kind.stops_early else None
+        return replace(_scaled(sample, 1 + scale, minutes), pairs=pairs)
 
     def _is_new(self, scheduled: ScheduledMatch) -> bool:
         return not self._new.isdisjoint(_scored(scheduled))

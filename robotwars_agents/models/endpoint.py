@@ -88,16 +88,17 @@ class Endpoint:
         """What the limiter needs to know of a request."""
         route, tokens_in = self.routes[index], request.estimated_tokens
         tokens = tokens_in + request.sampling.get("max_tokens", 0)
+        settings = json.dumps(request.sampling, sort_keys=True)
         if not route.prices:
-            return Call(request.model, index, tokens, None, None)
-        if (key := (index, json.dumps(request.sampling))) not in self._reply_sizes:
+            return Call(request.model, index, settings, tokens, None, None)
+        if (key := (index, settings)) not in self._reply_sizes:
             longest = longest_reply(route.deployment, request.sampling) or LONGEST_ASSUMED
             self._reply_sizes[key] = usual_reply(route.deployment, request.sampling, None), longest
         likely, highest = (
             tokens_in * route.prices.input + tokens_out * route.prices.output
             for tokens_out in self._reply_sizes[key]
         )
-        return Call(request.model, index, tokens, likely, highest)
+        return Call(request.model, index, settings, tokens, likely, highest)
 
     async def send(self, index: int, request: Request) -> Reply:
         from robotwars_agents.models.attempt import attempt

@@ -29,6 +29,7 @@ class Call:
 
     model: str
     route: int  # an index into the model's pool
+    settings: str  # as JSON. A higher effort can cost many times as much on the same model.
     tokens: float
     likely_cost: float | None
     highest_cost: float | None
@@ -47,8 +48,8 @@ class Permit:
 class Limiter:
     """Gives out permits. It counts spending by run, and applies the caps to the total.
 
-    A call counts from the moment it is allowed, so that many slow calls in
-    flight cannot carry a run far past its cap.
+    A call counts from the moment that it is allowed, so that many slow calls in flight cannot
+    carry a run far past its cap.
     """
 
     def __init__(self, limits: Limits, models_file: ModelsFile) -> None:
@@ -78,7 +79,8 @@ class Limiter:
 
     def affordable_calls(self, model: str) -> float:
         """How many more calls to this model fit under the caps, as far as is known yet."""
-        limits, spent, cost = self._limits, self.spent, self._histories[model].mean_cost
+        limits, spent = self._limits, self.spent
+        cost = max(self._histories[model].mean_costs.values(), default=None)
         calls = inf if limits.max_calls is None else limits.max_calls - spent.calls
         if limits.max_cost is None or cost == 0:
             return calls
@@ -115,7 +117,7 @@ class Limiter:
                     self._by_run[run] += permit.spent
                     del self._allowed[permit]
                 self._sent_at.pop(permit, None)
-                history.add(permit)
+                history.add(permit, call.settings)
                 pause = max(permit.retry_after, min(history.pause, self._limits.retry_for / 4))
                 rates.not_before = max(rates.not_before, time.monotonic() + pause)
 
@@ -145,19 +147,22 @@ class Limiter:
                 if reached := self._limits.cap_reached(self.spent):
                     raise reached
                 if not (self._limits.is_capped and self._limits.cap_reached(self._committed())):
-                    known = self._histories[call.model].mean_cost
+                    known = self._mean_cost(call)
                     permit.likely_cost = call.likely_cost if known is None else known
                     self._allowed[permit] = call
                     return
             await self._next_ending()  # A call in flight may yet fail or be cheap, and leave room.
 
     def _committed(self) -> Spend:
-        """With the calls in flight, each at its model's mean cost, or else at its highest."""
+        """With the calls in flight, each at the mean cost of its like, or else at its highest."""
         costs = []
         for call in self._allowed.values():
-            known = self._histories[call.model].mean_cost, call.highest_cost, inf
+            known = self._mean_cost(call), call.highest_cost, inf
             costs.append(next(cost for cost in known if cost is not None))
         return self.spent + Spend(len(costs), min(sum(costs), self._limits.max_cost or 0))
+
+    def _mean_cost(self, call: Call) -> float | None:
+        return self._histories[call.model].mean_costs.get(call.settings)
 
     async def _next_ending(self) -> None:
         self._call_ended.clear()
@@ -175,7 +180,8 @@ class _History:
         self.is_unproven = True
         self.trials: set[Permit] = set()  # in flight
         self.lost_trials = self._lost_in_a_row = 0.0
-        self._replies = Spend()
+        self.mean_costs: dict[str, float] = {}  # of its replies, by their settings
+        self._replies: dict[str, Spend] = defaultdict(Spend)
 
     @property
     def at_risk(self) -> float:
@@ -187,15 +193,12 @@ class _History:
         excess = self.lost_trials - _LOSSES_BEFORE_PAUSES
         return min(2**excess, _LONGEST_PAUSE) if excess > 0 else 0
 
-    @property
-    def mean_cost(self) -> float | None:
-        return self._replies.cost / self._replies.calls if self._replies.calls else None
-
-    def add(self, permit: Permit) -> None:
+    def add(self, permit: Permit, settings: str) -> None:
         if permit.ending == "answered":
             self.is_unproven, self.lost_trials, self._lost_in_a_row = False, 0, 0
             if permit.likely_cost is not None:
-                self._replies += permit.spent
+                replies = self._replies[settings] = self._replies[settings] + permit.spent
+                self.mean_costs[settings] = replies.cost / replies.calls
         elif loss := _LOSSES.get(permit.ending):
             self._lost_in_a_row += loss
             self.is_unproven |= self._lost_in_a_row >= MOST_UNPROVEN_CALLS

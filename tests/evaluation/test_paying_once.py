@@ -100,6 +100,7 @@ def test_a_pilot_forecasts_the_run_that_then_reuses_it(rwars, provider):
 @pytest.mark.slow
 def test_a_comparisons_pilot_allows_for_an_early_verdict():
     pilot = compare("v1.md", "v2.md", dry_run=True, pilot=6, **SHORT).pilot
+    assert 3 < pilot.pairs.low < pilot.pairs.high <= 300
     assert 6 * 2 < pilot.calls.low < pilot.calls.high <= 1.5 * 300 * 4
 
 

@@ -232,6 +232,16 @@ def test_calls_in_flight_count_against_a_cap_in_dollars(rwars, duel, provider):
     assert "is reached" in done.stop() and len(provider.calls) == 6
 
 
+def test_a_cheap_setting_does_not_set_the_price_of_a_dear_one(rwars, duel, provider, write):
+    def script(call):
+        return Say("STAY", tokens=16_000, thinks=0.3) if call.body["temperature"] else "STAY"
+
+    provider.script = script
+    cheap, dear = (write(f"{n}.md", f"---\ntemperature: {n}\n---\nRest.") for n in (0, 1))
+    done = rwars("run", "-w", cheap, *["-w", dear] * 30, "--model", MINI, "--max-cost", 0.05)
+    assert "is reached" in done.stop() and len(provider.calls) == 1 + 6
+
+
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
 def test_a_call_that_is_out_when_the_process_ends_counts(rwars, duel, provider, ending):
     rwars.waits |= {"models.client._LONG_WAIT": 0.05, "cli.signals._GRACE_SECONDS": 0}
