@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from math import inf
 from os import fspath
 from pathlib import Path
 from typing import Any, Literal, cast
@@ -143,7 +144,7 @@ def read_pool(
     """
     limits, recorded = (stored.limits, stored.models_file) if stored else (Limits(), None)
     if out := out_of(cast(PlayOptions, options)):
-        limits = limits.updated(stored_caps(out))
+        limits = limits.updated({k: inf if v is None else v for k, v in stored_caps(out).items()})
     models_file = ModelsFile.for_resume(_path(options.get("models")), recorded)
     return ModelPool(limits.updated(options), models_file, warn, awaited=awaited)
 

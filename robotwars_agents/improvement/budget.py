@@ -1,6 +1,6 @@
 """Divides one cap between the search and the stages that test what it finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 from robotwars_agents.errors import option
@@ -51,9 +51,8 @@ def expected_prices(task: Task, estimator: Estimator, real: Spend | None = None)
     if real and real.calls:
         a_call = real.cost / real.calls
         match_cost = max(real.cost, a_call * usual.calls / lap.matches)
-        coach_cost = (
-            max(coach_cost, a_call) if task.coach.model != task.original.model else 2 * a_call
-        )
+        if task.coach.model == task.original.model:
+            coach_cost = 2 * a_call  # It reads more than a player, and writes a whole personality.
     warriors = max(1 + sum(r.player.kind == "warrior" for r in each) for each in design.opponents)
     calls = warriors * design.load_game().decisions_to_budget_for() * (1 + design.reask)
     return Prices(Spend(calls, match_cost), Spend(1, coach_cost))
@@ -97,10 +96,9 @@ def estimate_of(task: Task, estimator: Estimator) -> Estimate:
         (_played(estimator, stages.confirmation(task, text).design), 1, 1),
     ]
     if task.unseen:
-        parts.append((_played(estimator, stages.unseen(task, text).design), 1, 1))
+        unseen = _played(estimator, stages.unseen(task, text).design)
+        parts.append((replace(unseen, notes=[]), 1, 1))
     whole = in_sequence(parts)
-    lengths = [note for note in selection.notes if note.startswith("A usual match")]
-    whole.notes[:] = lengths + [n for n in whole.notes if not n.startswith("A usual match")]
     whole.notes.append(f"The search is taken to try {_USUAL_PROPOSALS} drafts, and keep half.")
     return whole
 

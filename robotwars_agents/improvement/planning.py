@@ -83,14 +83,12 @@ def check_can_begin(task: Task, pool: ModelPool) -> None:
     if not limits.is_capped:
         raise InputError(f"improve needs a cap; give {option('max_cost')} or {option('max_calls')}")
     add_players(pool, task.players)
-    # Only a cap that is too small whatever the replies' length can be refused before any is seen.
-    least = expected_prices(task, Estimator(pool, reply_tokens=1))
-    routes = (route for each in pool.endpoints.values() for route in each.routes)
-    if limits.max_calls is None and all(
-        r.prices and not any(vars(r.prices).values()) for r in routes
-    ):
+    prices = [route.prices for each in pool.endpoints.values() for route in each.routes]
+    if limits.max_calls is None and all(each and each.is_free for each in prices):
         raise InputError(f"these models are free, so only {option('max_calls')} can cap them")
-    if not task.is_sized and caps_lacking(least, limits):
+    # Only a cap that is too small whatever the replies' length can be refused before any is seen.
+    shortest = Estimator(pool, reply_tokens=1)
+    if not task.is_sized and caps_lacking(expected_prices(task, shortest), limits):
         needed = caps_lacking(expected_prices(task, Estimator(pool, None)), limits)
         raise InputError(
             f"the budget is too small for {LEAST_PROPOSALS} proposals and a confirmation; "

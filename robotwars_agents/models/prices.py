@@ -32,6 +32,10 @@ class TokenPrices(BaseModel):
     cache_read: float
     cache_write: float
 
+    @property
+    def is_free(self) -> bool:
+        return not (self.input or self.output)
+
     def cost(self, usage: Usage) -> float | None:
         if usage.input_tokens is None or usage.output_tokens is None:
             return None

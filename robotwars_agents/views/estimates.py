@@ -51,8 +51,8 @@ def _forecast(pilot: Forecast) -> Iterator[RenderableType]:
         plain(f"  {_range(pilot.minutes, '{:,.1f}'.format, ' more minutes')}"),
     )
     if pairs := pilot.pairs:
-        each = pilot.cost_usd and f", at {dollars(pilot.cost_usd.expected / pairs.expected)} each"
-        yield plain(f"The verdict may take {_range(pairs, calls, ' pairs')}{each or ''}.")
+        cost = pilot.cost_usd and f", at {dollars(pilot.cost_usd.expected / pairs.expected)} each"
+        yield plain(f"The verdict may take {_range(pairs, calls, ' pairs')}{cost or ''}.")
     if len(pilot.models) > 1:
         shown = table("Model", "Calls", "Cost")
         for each in pilot.models:
