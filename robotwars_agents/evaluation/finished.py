@@ -10,8 +10,8 @@ from robotwars_agents.evaluation.result_files import has_finished_result, is_pub
 from robotwars_agents.evaluation.scoring import score_stored
 
 NEWER_RUN = (
-    "This is the folder's last finished result. A newer run in it is not finished; "
-    "`rwars-agents resume` carries that on."
+    "This is the folder's last finished result. A newer run in it is not finished, and "
+    "resuming the folder carries that on."
 )
 
 
