@@ -67,6 +67,13 @@ def test_a_models_file_is_found_again_from_another_folder(rwars, provider, write
     assert rwars("resume", "home/out", "--max-calls", 2).code == 0
 
 
+def test_the_address_of_a_server_that_is_down(rwars, write, closed_port):
+    rwars.env["OLLAMA_API_BASE"] = f"http://127.0.0.1:{closed_port}"
+    done = rwars("eval", "-w", f"{write('w.md', 'Rest.')}@ollama/m", *SHORT, "--out", "out")
+    assert f"nothing answers at 127.0.0.1:{closed_port}" in done.stop()
+    assert "nothing answers at [address]" in shared("out") and "127.0.0.1" not in shared("out")
+
+
 def test_a_games_traceback(rwars, tmp_path):
     game = tmp_path / "nim.py"
     game.write_text(NIM.replace("[action] =", "1 / (state['moves'] - 2)\n        [action] ="))

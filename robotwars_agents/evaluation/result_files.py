@@ -16,7 +16,7 @@ from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import REASONS
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
 from robotwars_agents.files.lock import locked
-from robotwars_agents.files.paths import shortened, without_paths
+from robotwars_agents.files.paths import shareable, shortened
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.record import (
@@ -142,7 +142,7 @@ class EvaluationFolder(ExitStack):
 def without_own_paths(report: Report) -> Report:
     """The report as it may be shared."""
     out, reason = report.out and shortened(report.out), report.reason
-    return replace(report, out=out, reason=reason and without_paths(reason))
+    return replace(report, out=out, reason=reason and shareable(reason))
 
 
 def has_finished_result(folder: Path) -> bool:

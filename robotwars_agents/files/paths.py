@@ -11,6 +11,7 @@ from robotwars_agents.files.folders import cache_folder
 _QUOTED = r"""(?<=["'])(?:/|[A-Z]:\\)[^"'\n]{1,500}(?=["'])"""
 _BARE = r"""(?<![\w:/.~\\])(?:/|[A-Z]:\\)[^\s"':,;()]{1,500}"""
 _ABSOLUTE = re.compile(f"{_QUOTED}|{_BARE}")
+_HOST = re.compile(r"(?:(?<=://)|(?<=answers at )|(?<=to host ))(?!its )[\w.:@\[\]-]+")
 _ALIAS = re.compile(r"#([0-9a-f]{10})/[^/]+", re.DOTALL)
 
 # The paths behind the aliases that this process has met. A Dask worker is sent them.
@@ -28,8 +29,8 @@ def shortened(path: str | os.PathLike[str]) -> str:
     return f".../{pure.name}"
 
 
-def without_paths(text: str) -> str:
-    """A message with each file's absolute path shortened. A URL's path is left as it is."""
+def shareable(text: str) -> str:
+    """A message with each file's absolute path shortened, and no server's address."""
 
     def shorten(found: re.Match[str]) -> str:
         top = found[0].split("/")[1] if found[0].startswith("/") else None
@@ -40,7 +41,7 @@ def without_paths(text: str) -> str:
     for folder, short in (Path.cwd(), ""), (os.path.expanduser("~"), f"~{os.sep}"):  # noqa: PTH111
         if " " in str(folder):
             text = text.replace(f"{folder}{os.sep}", short)
-    return _ABSOLUTE.sub(shorten, text)
+    return _ABSOLUTE.sub(shorten, _HOST.sub("[address]", text))
 
 
 def alias_of(path: str | os.PathLike[str]) -> str:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from robotwars_agents.files.paths import without_paths
+from robotwars_agents.files.paths import shareable
 from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.models.exchange import FailureKind, Usage
@@ -16,7 +16,7 @@ from robotwars_agents.registry import load_game, recorded_game
 FORMAT = 3
 MAX_REASK = 10
 
-Message = Annotated[str, AfterValidator(without_paths)]
+Message = Annotated[str, AfterValidator(shareable)]
 
 
 class Conditions(BaseModel):

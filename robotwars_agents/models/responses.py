@@ -7,7 +7,7 @@ from contextlib import suppress
 from math import isfinite
 from typing import Any
 
-from robotwars_agents.files.paths import without_paths
+from robotwars_agents.files.paths import shareable
 from robotwars_agents.models.exchange import GAVE_OUT, Failure, Finish, Reply, Usage
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.quiet_litellm import litellm
@@ -44,7 +44,7 @@ def read_response(
         seconds,
         keys.redact,
         tool_calls=json.dumps(calls, ensure_ascii=False) if calls else None,
-        response_model=without_paths(snapshot) if isinstance(snapshot, str) else None,
+        response_model=shareable(snapshot) if isinstance(snapshot, str) else None,
         **usage.model_dump(),
     )
 

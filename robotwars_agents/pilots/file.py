@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from robotwars_agents.errors import option
-from robotwars_agents.files.paths import without_paths
+from robotwars_agents.files.paths import shareable
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.models.client import ModelClient
@@ -42,13 +42,13 @@ class FilePilot(AskingPilot):
             self._missed.clear()
             said, started = await self._decide(step, observation)
         redact, source = self.client.pool.keys.redact, self.entrant.source
-        text = redact(without_paths(said.raised) if said.raised else said.said or "")
+        text = redact(shareable(said.raised) if said.raised else said.said or "")
         if said.raised:
             self.client.warn(f"{source}: {text}; that counts as an invalid reply")
         if said.late:
             self.client.warn(f"{source}: took longer than {option('timeout')}, and forfeits")
         finish: Finish = "raised" if said.raised else "late" if said.late else "stop"
-        made = answer(text, started, finish, thoughts=redact(without_paths(said.printed)))
+        made = answer(text, started, finish, thoughts=redact(shareable(said.printed)))
         made.imports, self._opened = self.entrant.given.imports(self._opened), []
         return made
 

@@ -10,7 +10,7 @@ from opentelemetry import context, trace
 from opentelemetry.context import Context
 from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer
 
-from robotwars_agents.files.paths import without_paths
+from robotwars_agents.files.paths import shareable
 
 Attributes = Mapping[str, str | int | float | bool | list[str] | None]
 
@@ -63,7 +63,7 @@ def _known(attributes: Attributes) -> dict[str, Any]:
 def fail(span: Span, kind: str, message: str) -> None:
     """Marks a span as failed."""
     span.set_attribute("error.type", kind)
-    span.set_status(StatusCode.ERROR, without_paths(message))
+    span.set_status(StatusCode.ERROR, shareable(message))
 
 
 def prompt_attributes(system: str, prompt: str) -> Attributes:

@@ -10,7 +10,7 @@ from robotwars_agents.evaluation.leaderboard import Evaluation
 from robotwars_agents.evaluation.report import Report
 from robotwars_agents.evaluation.scorecard import Scorecard
 from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
-from robotwars_agents.files.paths import without_paths
+from robotwars_agents.files.paths import shareable
 from robotwars_agents.files.text import counted, dollars, printable
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.record import FileRecord
@@ -34,7 +34,7 @@ def markdown_of(folder: Path) -> str:
 
 def _report(report: Report, game: AnyGame) -> Iterator[str]:
     if report.reason:
-        yield _text(f"Stopped: {without_paths(report.reason)}.")
+        yield _text(f"Stopped: {shareable(report.reason)}.")
     if isinstance(report, Comparison):
         yield _text(" ".join(verdict_lines(report)))
         yield _table(_CARD, map(_card, (report.a, report.b)))

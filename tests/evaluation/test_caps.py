@@ -39,7 +39,7 @@ def test_the_matches_of_a_warrior_that_was_edited_still_count(rwars, provider, w
 def test_superseded_matches_still_count(rwars, provider):
     provider.script = lambda call: Say("STAY", thinks=60 * (len(provider.calls) <= 2))
     command = "eval", "-w", "a.md", "--matches", 2, "--on-timeout", "forfeit", *MODEL, *SHORT
-    assert rwars(*command, "--timeout", 0.3, "--max-calls", 3).code == 0
+    assert rwars(*command, "--timeout", 1, "--max-calls", 3).code == 0
     assert rwars(*command, "--timeout", 60).stop() and len(provider.calls) == 3
 
 

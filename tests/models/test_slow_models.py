@@ -156,10 +156,10 @@ def test_the_models_files_timeout_holds_unless_a_flag_gives_one(
 
 
 def test_a_forfeit_is_played_again_once_the_files_timeout_is_raised(rwars, duel, provider):
-    provider.script = lambda call: Say("STAY", thinks=0.4)
+    provider.script = lambda call: Say("STAY", thinks=60 * (len(provider.calls) == 1))
     flags = "-w", "w.md@house", "--against", "bot:idle", "--matches", 1, "--max-turns", 1
     command = "eval", *flags, "--on-timeout", "forfeit", "--out", "out", "--json"
-    results = [rwars(*command, *listed(provider, timeout=each)).json for each in (0.1, 0.1, 60)]
+    results = [rwars(*command, *listed(provider, timeout=each)).json for each in (1, 1, 60)]
     assert [result["leaderboard"][0]["forfeits"] for result in results] == [1, 1, 0]
     assert len(provider.calls) == 2
 
@@ -178,7 +178,7 @@ BILLED = {
 @pytest.mark.parametrize("cap", [("--max-calls", 1), ("--max-cost", 0.0001)])
 def test_an_attempt_that_may_be_billed_counts_against_each_cap(rwars, duel, provider, fault, cap):
     provider.script = BILLED[fault]
-    done = rwars(*duel(*cap, "--timeout", 0.5 if fault == "late" else 60))
+    done = rwars(*duel(*cap, "--timeout", 1 if fault == "late" else 60))
     assert "is reached" in done.stop() and done.json["unanswered"] == 1
     assert done.json["players"]["w"]["cost_usd"] > 0 and "is an estimate" in done.json["notes"][0]
     assert "is reached" in rwars("resume", "out").stop() and len(provider.calls) == 1
