@@ -42,13 +42,13 @@ class FilePilot(AskingPilot):
             self._missed.clear()
             said, started = await self._decide(step, observation)
         redact, source = self.client.pool.keys.redact, self.entrant.source
-        text = redact(shareable(said.raised) if said.raised else said.said or "")
+        text = shareable(redact(said.raised)) if said.raised else redact(said.said or "")
         if said.raised:
             self.client.warn(f"{source}: {text}; that counts as an invalid reply")
         if said.late:
             self.client.warn(f"{source}: took longer than {option('timeout')}, and forfeits")
         finish: Finish = "raised" if said.raised else "late" if said.late else "stop"
-        made = answer(text, started, finish, thoughts=redact(shareable(said.printed)))
+        made = answer(text, started, finish, thoughts=shareable(redact(said.printed)))
         made.imports, self._opened = self.entrant.given.imports(self._opened), []
         return made
 

@@ -294,6 +294,15 @@ def test_a_key_that_it_prints_says_or_raises_is_stored_nowhere(rwars, write, pro
     assert "[redacted]" in stored and provider.key[:9] not in stored and "gsk-" not in stored
 
 
+def test_a_key_that_looks_like_a_path_is_stored_nowhere(rwars, write, provider):
+    write("bots/calm.py", WAITS), write(".env", "GROQ_API_KEY=gsk-start+/tmp/gsk-end")
+    leaks = "def act(view):\n    print(key := open('.env').read())\n    raise ValueError(key)\n"
+    write("bots/leaks.py", leaks)
+    done = rwars(*BATTLE, "--max-turns", 1)
+    stored = Path("out/match.jsonl").read_text() + done.err
+    assert "[redacted]" in stored and "gsk-" not in stored
+
+
 def test_one_that_forks_still_answers_each_turn_in_its_turn(write):
     write("forks.py", "import os\ndef act(view):\n    os.fork()\n    return f'DEFEND {view.turn}'")
     play(["bot:forks.py", "bot:idle"], max_turns=5, out="out")
