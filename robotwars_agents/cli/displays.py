@@ -218,7 +218,9 @@ class EvaluationDisplay(Display):
                     self._announce(what, design.players, design.seed)
             case MatchesFinished(finished, total_matches) if not self._advance:
                 self._advance = self._live.enter_context(
-                    progress_bar(finished, total_matches, self._spent, self._waiting)
+                    progress_bar(
+                        finished, total_matches, self._spent, self._waiting, live=self._is_redrawn()
+                    )
                 )
             case MatchesFinished():
                 self._advance()

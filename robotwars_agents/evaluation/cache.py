@@ -11,11 +11,11 @@ from filelock import FileLock, Timeout
 from robotwars_agents.errors import BadRecord, InputError, Stop, Warn, option
 from robotwars_agents.evaluation.identity import digest
 from robotwars_agents.evaluation.outdated import supersede
-from robotwars_agents.evaluation.performance import MatchSummary, summarise_match
+from robotwars_agents.evaluation.performance import MatchSummary, changed_prices, summarise_match
 from robotwars_agents.evaluation.schedule import ScheduledMatch
 from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.record import FileRecord, Record
-from robotwars_agents.models.prices import repriced
+from robotwars_agents.models.prices import TokenPrices, repriced
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.pilots.entrant import WarriorEntrant
 
@@ -67,7 +67,7 @@ class MatchCache:
             return None
         if record.folder and record.exists():  # It was begun, and what it spent must still count.
             supersede(record.folder, f"unfinished-{secrets.token_hex(4)}")
-        record.fill(_as_reused(self._shared(scheduled), setup))
+        record.fill(_as_reused(self._shared(scheduled), scheduled, setup))
         return summarise_match(scheduled, record)
 
     def store(self, match: MatchSummary, record: Record) -> None:
@@ -102,7 +102,7 @@ def _is_reusable(match: MatchSummary) -> bool:
         player.counts.get("cut off by the server") or "dropped" in player.adjusted.values()
         for player in match.players
     )
-    is_outdated = match.forfeits or match.has_changed_code
+    is_outdated = match.forfeited_under or match.has_changed_code
     return match.finished and is_from_here and not (is_altered or is_outdated)
 
 
@@ -111,17 +111,14 @@ def _warriors(scheduled: ScheduledMatch) -> list[WarriorEntrant]:
     return [player for player in players if player.kind == "warrior"]
 
 
-def _as_reused(lines: Iterable[Line], setup: Setup) -> Iterator[Line]:
-    prices = {player.id: player.prices for player in setup.players if player.kind == "warrior"}
-    changed: set[str] = set()
+def _as_reused(lines: Iterable[Line], scheduled: ScheduledMatch, setup: Setup) -> Iterator[Line]:
+    prices: dict[str, TokenPrices | None] = {}
     for line in lines:
         if line.type == "setup":
-            changed = {
-                p.id for p in line.players if p.kind == "warrior" and p.prices != prices[p.id]
-            }
+            prices = changed_prices(scheduled, line)
             line.players, line.is_reused = setup.players, True
-        elif line.type == "reply" and line.player in changed:
+        elif line.type == "reply" and line.player in prices:
             line.cost_usd = repriced(line, prices[line.player])
-        elif line.type == "failure" and line.usage and line.player in changed:
+        elif line.type == "failure" and line.usage and line.player in prices:
             line.usage.cost_usd = repriced(line.usage, prices[line.player])
         yield line

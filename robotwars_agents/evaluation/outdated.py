@@ -23,7 +23,7 @@ class OutdatedMatches:
     def add(self, match: MatchSummary, is_scored: bool) -> None:
         causes = {
             f"a player forfeited under another {name}"
-            for limits in match.forfeits
+            for limits in match.forfeited_under
             for name in _DECIDE_LATENESS
             if getattr(limits, name) != getattr(self._design.limits, name)
         }

@@ -16,7 +16,7 @@ from robotwars_agents.match.replay import Replay, Replayed
 from robotwars_agents.match.result import Result, Standing, Tally
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Limits, Spend
-from robotwars_agents.models.prices import repriced
+from robotwars_agents.models.prices import TokenPrices, repriced
 
 Counts = defaultdict[str, float]
 
@@ -55,7 +55,7 @@ class MatchSummary:
     spent: Spend
     players: list[Performance]
     provenance: Provenance
-    forfeits: list[Limits]  # the limits at each forfeit
+    forfeited_under: list[Limits]  # the limits at each forfeit
     has_changed_code: bool  # whether a file that one of its Python bots loaded has changed since
     is_reused: bool
 
@@ -91,7 +91,8 @@ class Summariser:
         self._counts: dict[str, Counts] = {seat: defaultdict(float) for seat in scheduled.seats}
         self._survived, self._last = dict.fromkeys(scheduled.seats, 0), dict[str, Decision]()
         self._sent, self._forfeited_under = dict.fromkeys(scheduled.seats), list[Limits]()
-        self._bills: dict[str, list[Usage]] = defaultdict(list)
+        self._new_prices = changed_prices(scheduled, setup)
+        self._new_costs: dict[str, list[float | None]] = defaultdict(list)
         self._late_after: dict[str, float] = {}
         self._reviewer = Reviewer(setup, self._game, scheduled.folder)
 
@@ -122,8 +123,10 @@ class Summariser:
             self._sent[seat] = answer.sent or self._sent[seat]
             if answer.finish == "length" and not self._reached_own_limit(seat, answer):
                 mine["cut off by the server"] += 1
-        self._bills[seat] += (answer for answer in step.answers[seat] if answer.finish != "late")
-        self._bills[seat] += (f.usage for f in step.failures if f.player == seat and f.usage)
+        if seat in self._new_prices:
+            bills: list[Usage] = [each for each in step.answers[seat] if each.finish != "late"]
+            bills += (f.usage for f in step.failures if f.player == seat and f.usage)
+            self._new_costs[seat] += (repriced(bill, self._new_prices[seat]) for bill in bills)
 
     def _reached_own_limit(self, seat: str, answer: Answered) -> bool:
         player = self._scheduled.seats[seat].entrant.player
@@ -132,14 +135,11 @@ class Summariser:
 
     def _at_todays_prices(self, seat: str, standing: Standing) -> Standing:
         """Entrants are compared by cost, which must not depend on when each one played."""
-        now = self._scheduled.seats[seat].entrant.player
-        then = next(player for player in self._setup.players if player.id == seat)
-        if now.kind != "warrior" or then.kind != "warrior" or now.prices == then.prices:
+        if not (costs := self._new_costs.get(seat)):
             return standing
-        costs = [repriced(bill, now.prices) for bill in self._bills[seat]]
         cost = None if None in costs else round(sum(filter(None, costs)), 12)
         is_same = cost and standing.cost_usd and isclose(cost, standing.cost_usd, rel_tol=0.001)
-        return standing if is_same or not costs else replace(standing, cost_usd=cost)
+        return standing if is_same else replace(standing, cost_usd=cost)
 
     def summary(self, result: Result, outcome: Outcome | None, tally: Tally) -> MatchSummary:
         seats, reviews = self._scheduled.seats.items(), self._reviewer.reviews(outcome)
@@ -166,6 +166,16 @@ class Summariser:
         changed = any(tally.changed_imports(seat.entrant.player, name) for name, seat in seats)
         caveats = tally.provenance, self._forfeited_under, changed, self._setup.is_reused
         return MatchSummary(self._scheduled, result, tally.spent, players, *caveats)
+
+
+def changed_prices(scheduled: ScheduledMatch, played: Setup) -> dict[str, TokenPrices | None]:
+    """By seat, today's prices for each warrior that was played at others."""
+    changed = {}
+    for then in played.players:
+        now = scheduled.seats[then.id].entrant.player
+        if now.kind == "warrior" and then.kind == "warrior" and now.prices != then.prices:
+            changed[then.id] = now.prices
+    return changed
 
 
 def summarise_match(scheduled: ScheduledMatch, record: Record) -> MatchSummary:

@@ -84,7 +84,9 @@ def _spent_on_match(folder: Path) -> Spend:
     with suppress(BadRecord, InputError):  # The calls before any damage still count.
         for line in FileRecord(folder).without_steps():
             if isinstance(line, Setup):
-                tally = None if line.is_reused else Tally(line)
+                if line.is_reused:  # It was paid for in another folder.
+                    break
+                tally = Tally(line)
             elif tally:
                 tally.add(line)
     return (tally.spent if tally else Spend()) + spent_on_commentary(folder)

@@ -22,11 +22,10 @@ class _Words(progress.ProgressColumn):
 
 @contextmanager
 def progress_bar(
-    done: int, total: int, spend: Callable[[], str], waiting: Callable[[], str]
+    done: int, total: int, spend: Callable[[], str], waiting: Callable[[], str], *, live: bool
 ) -> Iterator[Callable[[], None]]:
-    """Shows progress inside the block. Gives the function to call when a match finishes."""
+    """Shows progress inside the block, as a bar if `live`. Call what it gives after each match."""
     console = Console(stderr=True)
-    live = sys.stderr.isatty() and not console.is_dumb_terminal
     bar = progress.Progress(
         progress.BarColumn(20),
         progress.MofNCompleteColumn(),
