@@ -8,16 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import coaching, records
-from tests.support.shared import DATA, STORED
-
-
-def holds(now, then):
-    """A later release may add keys, and a library may move the last digits."""
-    if isinstance(then, dict):
-        return all(key in now and holds(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == (pytest.approx(then, abs=1e-9) if isinstance(then, float) else then)
+from tests.support.shared import DATA, STORED, holds
 
 
 @pytest.mark.parametrize(
