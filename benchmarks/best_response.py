@@ -12,9 +12,9 @@ import typer
 
 from benchmarks.playing import play
 from benchmarks.recipes import Recipe
-from robotwars_agents.evaluation.suite import load_suite
+from robotwars_agents.experiment.suite import load_suite
 from robotwars_agents.games.protocol import AnyGame, Bot
-from robotwars_agents.registry import load_game
+from robotwars_agents.games.registry import load_game
 
 _FRESH_SEEDS = 10**9  # The search counts up from 0, and never gets this far.
 
@@ -25,7 +25,7 @@ def search(game: AnyGame, rivals: list[str], seconds: float, seed: int) -> tuple
     bot = Bot(recipe.decide)
     while (left := 1 - (time.monotonic() - began) / seconds) > 0:
         recipe.exploring = 0.02 + 0.2 * left
-        played = play(game, bot, [game.baselines[rivals[matches % len(rivals)]]], matches)
+        played = play(game, bot, [game.builtin_bots[rivals[matches % len(rivals)]]], matches)
         recipe.learn(played.score, rate=0.004 + 0.08 * left**2)
         matches += 1
     recipe.exploring = 0
@@ -46,7 +46,7 @@ def main(
     means = {}
     for rival in dict.fromkeys(rivals):
         seeds = range(_FRESH_SEEDS, _FRESH_SEEDS + matches)
-        scores = [play(game, found, [game.baselines[rival]], each).score for each in seeds]
+        scores = [play(game, found, [game.builtin_bots[rival]], each).score for each in seeds]
         means[rival], error = fmean(scores), 1.96 * stdev(scores) / matches**0.5
         print(f"  {means[rival]:.3f} ± {error:.3f} against {rival}")
     if len(means) > 1:

@@ -9,8 +9,8 @@ from benchmarks.measuring import measure, spread
 from robotwars_agents import aplay
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.registry import load_game
 
 REPEATS = 9
 FOUR = list("abcd")
@@ -29,7 +29,7 @@ def rate(work: Callable[[], int]) -> str:
 def random_play(
     game: AnyGame, players: list[str], seed: int
 ) -> list[tuple[object, dict[str, Decision]]]:
-    state, decide, steps = game.start(players, seed), game.baselines["random"].decide, []
+    state, decide, steps = game.start(players, seed), game.builtin_bots["random"].decide, []
     while not game.outcome(state):
         decisions = {}
         for player in game.to_act(state):

@@ -7,9 +7,9 @@ from multiprocessing import Pool
 from statistics import fmean
 
 from benchmarks.playing import Played, play, with_random_moves
-from robotwars_agents.evaluation.intervals import score_interval
-from robotwars_agents.evaluation.suite import load_suite
-from robotwars_agents.registry import load_game
+from robotwars_agents.experiment.intervals import score_interval
+from robotwars_agents.experiment.suite import load_suite
+from robotwars_agents.games.registry import load_game
 
 MATCHES = 1000
 SUITE = load_suite("hard")
@@ -18,13 +18,13 @@ GAME = load_game(SUITE.game, SUITE.settings)
 
 def gauntlet(name: str, random_share: float = 0, matches: int = MATCHES) -> list[Played]:
     """A bot's matches against each of the suite's line-ups in turn."""
-    bot = with_random_moves(GAME, GAME.baselines[name], random_share)
-    line_ups = [[GAME.baselines[rival] for rival in line_up] for line_up in SUITE.opponents]
+    bot = with_random_moves(GAME, GAME.builtin_bots[name], random_share)
+    line_ups = [[GAME.builtin_bots[rival] for rival in line_up] for line_up in SUITE.opponents]
     return [play(GAME, bot, line_ups[seed % len(line_ups)], seed) for seed in range(matches)]
 
 
 def main() -> None:
-    entries = [*((name, 0) for name in GAME.baselines), ("champion", 0.1), ("champion", 0.3)]
+    entries = [*((name, 0) for name in GAME.builtin_bots), ("champion", 0.1), ("champion", 0.3)]
     with Pool(2) as pool:
         results = pool.starmap(gauntlet, entries, chunksize=1)
     print("Bot        Random moves  Score  95% interval  Turns  At the limit")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from robotwars_agents.evaluation.schedule import neutral_names
+from robotwars_agents.experiment.schedule import neutral_names
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, score
 
@@ -36,7 +36,7 @@ def with_random_moves(game: AnyGame, bot: Bot, share: float) -> Bot:
     def decide(seen, memory, chance):
         action, memory = bot.decide(seen, memory, chance)
         if chance.draw("slip") % 1000 < 1000 * share:
-            action, _ = game.baselines["random"].decide(seen, None, chance)
+            action, _ = game.builtin_bots["random"].decide(seen, None, chance)
         return action, memory
 
     return Bot(decide)

@@ -9,13 +9,13 @@ from multiprocessing import Pool
 from statistics import fmean
 
 from benchmarks.playing import play
-from robotwars_agents.evaluation.references import REFERENCES_FILE, References, line_up_key
-from robotwars_agents.evaluation.suite import Suite, load_suite
-from robotwars_agents.registry import load_game
+from robotwars_agents.experiment.references import REFERENCES_FILE, References, line_up_key
+from robotwars_agents.experiment.suite import Suite, load_suite
+from robotwars_agents.games.registry import load_game
 
 MATCHES = {"robotwars": 1000, "botbattle": 1000, "rockwar": 100}  # against each line-up
 _REFERENCE_BOTS = "random", "champion"
-_BASELINES = [name for name, bot in load_game(None, {}).baselines.items() if bot.is_default]
+_BASELINES = [name for name, bot in load_game(None, {}).builtin_bots.items() if bot.is_default]
 DEFAULT_COMPARISON = Suite(matches=1, opponents=_BASELINES)
 
 
@@ -30,11 +30,13 @@ def measure(suite: Suite, share: float = 1) -> References:
     game, scores = load_game(suite.game, suite.settings), {}
     seeds = range(round(share * MATCHES[game.name]))
     for line_up in dict.fromkeys(map(tuple, suite.opponents)):
-        rivals = [game.baselines[name] for name in line_up]
-        scores[line_up_key((name, game.baselines[name].version) for name in line_up)] = {
-            name: round(fmean(play(game, game.baselines[name], rivals, s).score for s in seeds), 3)
+        rivals = [game.builtin_bots[name] for name in line_up]
+        scores[line_up_key((name, game.builtin_bots[name].version) for name in line_up)] = {
+            name: round(
+                fmean(play(game, game.builtin_bots[name], rivals, s).score for s in seeds), 3
+            )
             for name in _REFERENCE_BOTS
-            if name in game.baselines
+            if name in game.builtin_bots
         }
     settings = game.settings.model_dump(mode="json")
     return References(game=game.name, game_version=game.version, settings=settings, scores=scores)

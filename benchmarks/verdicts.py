@@ -13,9 +13,9 @@ from statistics import fmean, median
 
 from benchmarks.playing import Played, play, with_random_moves
 from benchmarks.references import DEFAULT_COMPARISON
-from robotwars_agents.evaluation.sequence import ConfidenceSequence
-from robotwars_agents.evaluation.suite import Suite, load_suite
-from robotwars_agents.registry import load_game
+from robotwars_agents.experiment.sequence import ConfidenceSequence
+from robotwars_agents.experiment.suite import Suite, load_suite
+from robotwars_agents.games.registry import load_game
 
 _POOL, _RUNS = 560, 100
 _MARGIN, _MAX_PAIRS = 0.1, 300  # the defaults of `ab`
@@ -32,8 +32,8 @@ PLANTED: list[tuple[Player, Player]] = [
 
 def _pairs(players: tuple[Player, Player], suite: Suite) -> list[list[Played]]:
     game = load_game(suite.game, suite.settings)
-    bots = [with_random_moves(game, game.baselines[name], share) for name, share in players]
-    line_ups = [[game.baselines[name] for name in line_up] for line_up in suite.opponents]
+    bots = [with_random_moves(game, game.builtin_bots[name], share) for name, share in players]
+    line_ups = [[game.builtin_bots[name] for name in line_up] for line_up in suite.opponents]
     return [[play(game, bot, line_ups[s % len(line_ups)], s) for bot in bots] for s in range(_POOL)]
 
 

@@ -13,7 +13,7 @@ import yaml
 
 from puzzles.proof import right_answers
 from puzzles.scenes import SETTINGS, SKILLS, Duel, UnsuitableError, need
-from robotwars_agents.files.folders import shipped
+from robotwars_agents.files.paths import shipped
 
 _SHIPPED = shipped("evals") / "puzzles.yaml"
 _HEADER = "# Written by `make puzzles` from seed {seed}. docs/puzzles.md says how each is proved.\n"

@@ -12,9 +12,9 @@ __all__ += ["Game", "Match", "Warrior"]
 _MODULES = {
     "Game": "games.protocol",
     "InputError": "errors",
-    "Match": "embedding.stepped_match",
-    "Scorecard": "evaluation.scorecard",
-    "Warrior": "pilots.text_warrior",
+    "Match": "integrations.environment",
+    "Scorecard": "experiment.scorecard",
+    "Warrior": "players.text_warrior",
 }
 
 if TYPE_CHECKING:
@@ -33,15 +33,15 @@ if TYPE_CHECKING:
         parallel_env,
         play,
     )
-    from robotwars_agents.embedding.stepped_match import Match
     from robotwars_agents.errors import InputError
-    from robotwars_agents.evaluation.comparison import Comparison
-    from robotwars_agents.evaluation.estimate import Estimate
-    from robotwars_agents.evaluation.leaderboard import Evaluation
-    from robotwars_agents.evaluation.scorecard import Scorecard
+    from robotwars_agents.experiment.comparison import Comparison
+    from robotwars_agents.experiment.estimate import Estimate
+    from robotwars_agents.experiment.leaderboard import Evaluation
+    from robotwars_agents.experiment.scorecard import Scorecard
     from robotwars_agents.games.protocol import Game
+    from robotwars_agents.integrations.environment import Match
     from robotwars_agents.match.result import Result
-    from robotwars_agents.pilots.text_warrior import Warrior
+    from robotwars_agents.players.text_warrior import Warrior
 else:
 
     def __getattr__(name: str) -> object:

@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 from anyio.from_thread import start_blocking_portal
 
 from robotwars_agents.errors import InputError, log
-from robotwars_agents.evaluation.comparison import Comparison
-from robotwars_agents.evaluation.estimate import Estimate
-from robotwars_agents.evaluation.explanation import Explanation, explain_folder
-from robotwars_agents.evaluation.leaderboard import Evaluation
-from robotwars_agents.games import GameSettings, environment
-from robotwars_agents.games.protocol import MAX_PLAYERS
-from robotwars_agents.harness.harness import Caller, Harness
-from robotwars_agents.harness.options import (
+from robotwars_agents.experiment.comparison import Comparison
+from robotwars_agents.experiment.estimate import Estimate
+from robotwars_agents.experiment.explanation import Explanation, explain_folder
+from robotwars_agents.experiment.harness import Caller, Harness
+from robotwars_agents.experiment.leaderboard import Evaluation
+from robotwars_agents.experiment.options import (
     CompareOptions,
     EvaluateOptions,
     ImproveOptions,
@@ -25,21 +23,23 @@ from robotwars_agents.harness.options import (
     ToolOptions,
     check_keywords,
 )
+from robotwars_agents.games import GameSettings, environment
+from robotwars_agents.games.protocol import MAX_PLAYERS
+from robotwars_agents.games.registry import GameSpec, find_game, load_game
 from robotwars_agents.improvement import run as improvement
 from robotwars_agents.improvement.result import Improvement
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
-from robotwars_agents.pilots.roster import baseline
-from robotwars_agents.pilots.specs import Entrants, Location, Spec
-from robotwars_agents.registry import GameSpec, find_game, load_game
-from robotwars_agents.views.export import Form, export_folder
-from robotwars_agents.views.terminal_player import TerminalPlayer
+from robotwars_agents.players.roster import builtin_bot
+from robotwars_agents.players.specs import Entrants, Location, Spec
+from robotwars_agents.report.export import Form, export_folder
+from robotwars_agents.report.terminal_player import TerminalPlayer
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
     from langgraph.types import Checkpointer
 
-    from robotwars_agents.embedding.graph import MatchGraph
+    from robotwars_agents.integrations.graph import MatchGraph
 
 T = TypeVar("T")
 _Start = Callable[..., Awaitable[T]]  # It takes a Harness first.
@@ -174,8 +174,8 @@ def match_graph(
     Its input may also have `personalities`, by id. A checkpointer, its own or its parent's, is what
     lets it resume. With `records`, each match also leaves a record in a new folder there.
     """
-    from robotwars_agents.embedding.graph import MatchBuilder
-    from robotwars_agents.embedding.hosted_config import HostedConfig
+    from robotwars_agents.integrations.graph import MatchBuilder
+    from robotwars_agents.integrations.hosted_config import HostedConfig
 
     if "out" in options:
         raise InputError("match_graph writes no record to out; give it records, or a checkpointer")
@@ -190,7 +190,7 @@ def match_tool(**options: Unpack[ToolOptions]) -> "BaseTool":
 
     The agent chooses its opponents from `against`, or else from the suite's.
     """
-    from robotwars_agents.embedding.tool import trial_tool
+    from robotwars_agents.integrations.tool import trial_tool
 
     check_keywords(options, ToolOptions)
     return trial_tool(options)
@@ -213,7 +213,7 @@ def parallel_env(
     names = [against] if isinstance(against, str) or callable(against) else list(against)
     if not all(isinstance(name, str) for name in names):
         raise InputError("against takes only the game's own bots, such as 'bot:hunter'")
-    bots = [baseline(game, str(name).removeprefix("bot:")) for name in names]
+    bots = [builtin_bot(game, str(name).removeprefix("bot:")) for name in names]
     least = 1 if bots else 2
     players, most = least if players is None else players, MAX_PLAYERS - len(bots)
     if not (isinstance(players, int) and least <= players <= most):

@@ -10,11 +10,11 @@ from puzzles.generate import make_puzzles
 from puzzles.hidden import most_life, possible_squares
 from puzzles.proof import actions
 from puzzles.scenes import GAME, SETTINGS, SKILLS
-from robotwars_agents.evaluation.suite import load_suite
+from robotwars_agents.experiment.suite import load_suite
 from robotwars_agents.games.protocol import Decision
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.robotwars.board import DIRECTIONS
-from robotwars_agents.registry import load_game
 from tests.support.positions import decide
 from tests.support.shared import ROOT
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from robotwars_agents.evaluation.suite import load_suite
+from robotwars_agents.experiment.suite import load_suite
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Bot, Decision, score
 from robotwars_agents.games.robotwars.board import distance

@@ -5,15 +5,15 @@ from itertools import islice
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import BAD_INPUT, print_error, warn
 from robotwars_agents.errors import GameError, InputError
+from robotwars_agents.experiment.options import read_plan, read_pool
 from robotwars_agents.files.text import counted, printable, printable_block
+from robotwars_agents.games.own.contract import check_contract
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.stepper import random_match
-from robotwars_agents.harness.options import read_plan, read_pool
 from robotwars_agents.models.providers import check_name
-from robotwars_agents.pilots.entrant import Entrant
-from robotwars_agents.pilots.roster import numbered
-from robotwars_agents.prompting.prompts import turn_prompt
-from robotwars_agents.registry.contract import check_contract
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.prompts import turn_prompt
+from robotwars_agents.players.roster import numbered
 
 _ABOUT = {"bot": "baseline bot", "file": "Python bot", "human": "a person"}
 

@@ -57,7 +57,8 @@ def _root(
 def run(context: typer.Context, **flags: Any) -> int:
     """Play one match."""
     _refuse_strays(context)
-    from robotwars_agents.cli.running import MatchDisplay, run
+    from robotwars_agents.cli.displays import MatchDisplay
+    from robotwars_agents.cli.running import run
 
     return run(MatchDisplay, flags, lambda harness, *more: harness.play(flags["warriors"], *more))
 
@@ -67,7 +68,8 @@ def run(context: typer.Context, **flags: Any) -> int:
 def evaluate(context: typer.Context, suite: _Suite = None, **flags: Any) -> int:
     """Score warriors over many matches. Settings and the seed default to the suite's."""
     _refuse_strays(context)
-    from robotwars_agents.cli.running import EvaluationDisplay, run
+    from robotwars_agents.cli.displays import EvaluationDisplay
+    from robotwars_agents.cli.running import run
 
     if flags["add"] and suite and not flags["warriors"]:  # As in `eval --add new.md`.
         flags["warriors"], suite = [suite], None
@@ -83,7 +85,8 @@ def ab(
     **flags: Any,
 ) -> int:
     """Say which of two entrants is better, and by how much."""
-    from robotwars_agents.cli.running import ComparisonDisplay, run
+    from robotwars_agents.cli.displays import ComparisonDisplay
+    from robotwars_agents.cli.running import run
 
     return run(ComparisonDisplay, flags, lambda h, *more: h.compare(a, b, *more, flags["dry_run"]))
 
@@ -153,8 +156,8 @@ def replay(folder: _Folder, **flags: Any) -> int:
 def explain(folder: _Folder, **flags: Any) -> int:
     """Say how each entrant lost, and what it did wrong. No model is called."""
     from robotwars_agents.cli.results import show
-    from robotwars_agents.evaluation.explanation import explain_folder
-    from robotwars_agents.views.findings import explanation_sections
+    from robotwars_agents.experiment.explanation import explain_folder
+    from robotwars_agents.report.findings import explanation_sections
 
     _load_game(flags)
     show(explained := explain_folder(folder), explanation_sections(explained), flags["json"])
@@ -180,7 +183,7 @@ def export(
     **flags: Any,
 ) -> int:
     """Write the decisions or the result for other tools."""
-    from robotwars_agents.views.export import export_folder
+    from robotwars_agents.report.export import export_folder
 
     _load_game(flags)
     export_folder(folder, form, to or sys.stdout.buffer, min_score, warn)

@@ -14,33 +14,32 @@ from robotwars_agents.cli.flags import Flags
 from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, Interrupted, say, warn
 from robotwars_agents.cli.results import show, show_result
 from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
-from robotwars_agents.cli.waiting import logging_waits, waiting_words
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.evaluation.comparison import Comparison
-from robotwars_agents.evaluation.design import Design
-from robotwars_agents.evaluation.estimate import Estimate
-from robotwars_agents.evaluation.kinds import kind_of
-from robotwars_agents.evaluation.runner import EvaluationOpened, MatchesFinished
-from robotwars_agents.files.folders import shipped
+from robotwars_agents.experiment.comparison import Comparison
+from robotwars_agents.experiment.estimate import Estimate
+from robotwars_agents.experiment.harness import Harness
+from robotwars_agents.experiment.kinds import kind_of
+from robotwars_agents.experiment.runner import EvaluationOpened, MatchesFinished
+from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.files.paths import shipped
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games import DEFAULT_GAME
-from robotwars_agents.harness.harness import Harness
 from robotwars_agents.match.control import Asking, Planned, RunControl
 from robotwars_agents.match.match import RecordedMatch
 from robotwars_agents.match.players import models_of
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size
-from robotwars_agents.pilots.entrant import Entrant
-from robotwars_agents.views.announcer import Announcer, load_announcer, model_of_the_run
-from robotwars_agents.views.estimates import estimate_sections
-from robotwars_agents.views.live import LiveBoard
-from robotwars_agents.views.progress import progress_bar
-from robotwars_agents.views.reports import sections
-from robotwars_agents.views.resuming import resume_command
-from robotwars_agents.views.terminal_player import TerminalPlayer, people_among
-from robotwars_agents.views.transcript import Transcript
-from robotwars_agents.views.web.browser_player import BrowserPlayer
-from robotwars_agents.views.web.match_site import MatchSite
-from robotwars_agents.views.web.server import Server
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.report.announcer import Announcer, load_announcer, model_of_the_run
+from robotwars_agents.report.estimates import estimate_sections
+from robotwars_agents.report.live import LiveBoard
+from robotwars_agents.report.progress import logging_waits, progress_bar, waiting_words
+from robotwars_agents.report.reports import sections
+from robotwars_agents.report.resuming import resume_command
+from robotwars_agents.report.terminal_player import TerminalPlayer, people_among
+from robotwars_agents.report.transcript import Transcript
+from robotwars_agents.report.web.browser_player import BrowserPlayer
+from robotwars_agents.report.web.match_site import MatchSite
+from robotwars_agents.report.web.server import Server
 
 _LONGEST_DELAY = 3600
 _SECONDS_FOR_THE_PAGE = 3
@@ -67,7 +66,7 @@ class Display(ExitStack):
         drawn = "" if seed is None else f", seed {seed}"
         say(f"{what}{' on ' * bool(models)}{', '.join(models)}{drawn}, recorded in {self._out}")
         if models and not (self._is_redrawn() or people_among(players)):
-            self._live.enter_context(logging_waits(self._harness.pool.limiter.waits))
+            self._live.enter_context(logging_waits(self._harness.pool.limiter.waits, say))
         if small := [model for model in models if model in DEMONSTRATIONS]:
             say(f"{small[0]} is a demonstration; choose a stronger one with --model PROVIDER/MODEL")
 
@@ -207,7 +206,7 @@ class EvaluationDisplay(Display):
 
     def on_progress(self, event: object) -> None:
         match event:
-            case Design():
+            case Experiment():
                 self._introduce(event)
             case EvaluationOpened(stored, workers):
                 self._introduce(design := stored.design)
@@ -242,7 +241,7 @@ class EvaluationDisplay(Display):
             say(f"gate not met: {failure}")
         return GATE_NOT_MET if result.failed_gates else 0
 
-    def _introduce(self, design: Design) -> None:
+    def _introduce(self, design: Experiment) -> None:
         self._design = design
         if kind_of(design).stops_early:
             say("From A to B:" if design.differences else "Nothing differs between A and B.")
@@ -255,7 +254,7 @@ class EvaluationDisplay(Display):
 class ComparisonDisplay(EvaluationDisplay):
     """The same for `ab`, which also points a user who has chosen no opponents to a suite."""
 
-    def _introduce(self, design: Design) -> None:
+    def _introduce(self, design: Experiment) -> None:
         super()._introduce(design)
         if design.game == DEFAULT_GAME and not self._flags.keys() & {"suite", "against"}:
             say("--suite hard plays short matches against strong bots, and needs fewer calls.")

@@ -9,8 +9,8 @@ from typing import Any
 from robotwars_agents.cli.output import warn
 from robotwars_agents.errors import GAME_FILE, InputError, option
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.pilots.grid import varied_value
-from robotwars_agents.registry import find_game, naming_sources
+from robotwars_agents.games.registry import find_game, naming_sources
+from robotwars_agents.players.grid import varied_value
 
 Flags = Mapping[str, Any]
 

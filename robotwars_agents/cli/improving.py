@@ -9,13 +9,13 @@ from rich.text import Text
 from robotwars_agents.cli.displays import Display
 from robotwars_agents.cli.output import say
 from robotwars_agents.cli.results import show
-from robotwars_agents.evaluation.estimate import Estimate
-from robotwars_agents.evaluation.runner import MatchesFinished
+from robotwars_agents.experiment.estimate import Estimate
+from robotwars_agents.experiment.runner import MatchesFinished
 from robotwars_agents.improvement.record import Draft, Task
 from robotwars_agents.improvement.runner import Doing
-from robotwars_agents.views.estimates import estimate_sections
-from robotwars_agents.views.formatting import plain
-from robotwars_agents.views.improvement import draft_line, improvement_sections
+from robotwars_agents.report.estimates import estimate_sections
+from robotwars_agents.report.formatting import plain
+from robotwars_agents.report.improvement import draft_line, improvement_sections
 
 _MATCHES_A_LINE = 20  # in a log, where no line can be redrawn
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from robotwars_agents.errors import InputError, first_problem
 from robotwars_agents.files.text import not_utf8, unreadable
-from robotwars_agents.registry import find_game
+from robotwars_agents.games.registry import find_game
 
 MAX_LINE_CHARS = 10_000_000
 

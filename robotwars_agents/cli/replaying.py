@@ -6,17 +6,17 @@ from pathlib import Path
 from robotwars_agents.cli.output import say
 from robotwars_agents.cli.results import show, show_result
 from robotwars_agents.errors import command
-from robotwars_agents.evaluation.design import stored_design
-from robotwars_agents.evaluation.match_names import current_names
-from robotwars_agents.evaluation.scoring import UNFINISHED, score_stored
+from robotwars_agents.experiment.match_names import current_names
+from robotwars_agents.experiment.scoring import UNFINISHED, score_stored
+from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.improvement.record import ImprovementRecord
 from robotwars_agents.improvement.result import result_of
 from robotwars_agents.match.control import StepTaken
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.views.improvement import improvement_sections
-from robotwars_agents.views.reports import sections
-from robotwars_agents.views.transcript import Transcript
+from robotwars_agents.report.improvement import improvement_sections
+from robotwars_agents.report.reports import sections
+from robotwars_agents.report.transcript import Transcript
 
 
 def replay(folder: Path, as_json: bool) -> int:
@@ -25,7 +25,7 @@ def replay(folder: Path, as_json: bool) -> int:
         show(improved := result_of(improvement), improvement_sections(improved), as_json)
         say("Every match that is there replays as recorded.")
         return 0
-    if design := stored_design(folder):
+    if design := stored_experiment(folder):
         scoring = score_stored(design, folder)
         show(report := scoring.report(UNFINISHED), sections(report, scoring.game), as_json)
         say("Every match that is there replays as recorded.")

@@ -10,8 +10,8 @@ from rich.console import Console, RenderableType
 
 from robotwars_agents.games.protocol import Outcome
 from robotwars_agents.match.result import Result
-from robotwars_agents.views.formatting import plain
-from robotwars_agents.views.reports import standings
+from robotwars_agents.report.formatting import plain
+from robotwars_agents.report.reports import standings
 
 
 def show(result: Any, sections: Iterable[RenderableType], as_json: bool) -> None:

@@ -1,10 +1,13 @@
 """The commands that play. Each calls the harness, with a display for its progress."""
 
 import asyncio
+import signal
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from langsmith import tracing_context
 
 from robotwars_agents.cli.displays import (
     ComparisonDisplay,
@@ -15,18 +18,21 @@ from robotwars_agents.cli.displays import (
 from robotwars_agents.cli.flag_groups import BACKEND, DISPLAY
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.improving import ImprovementDisplay
-from robotwars_agents.cli.output import warn
-from robotwars_agents.cli.signals import until_interrupted
+from robotwars_agents.cli.output import Interrupted, say, warn
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.files.folders import new_run_folder
-from robotwars_agents.harness.harness import Harness
+from robotwars_agents.experiment.harness import Harness
+from robotwars_agents.files.paths import new_run_folder
 from robotwars_agents.improvement import run as improvement
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, has_lines
+from robotwars_agents.models.stop_signal import StopSignal
 
 __all__ = ["ComparisonDisplay", "EvaluationDisplay", "MatchDisplay", "improve", "resume", "run"]
 
 Start = Callable[[Harness, Any, RunControl], Awaitable[Any]]  # The second argument is the options.
+T = TypeVar("T")
+
+_GRACE_SECONDS = 5
 
 
 def resume(folder: Path, flags: Flags) -> int:
@@ -67,3 +73,24 @@ def run(kind: type[Display], flags: Flags, start: Start) -> int:
         with kind(harness, options) as display:
             result = asyncio.run(until_interrupted(work(), display.control.stop, harness))
             return display.finish(result)
+
+
+async def until_interrupted(work: Awaitable[T], stop: StopSignal, harness: Harness) -> T:
+    """The first Ctrl-C gives the replies under way a few seconds. A second one gives them up."""
+    loop, reason = asyncio.get_running_loop(), Interrupted("interrupted")
+
+    def interrupt() -> None:
+        stop.set(reason, abandon=bool(stop.reason))
+        loop.call_later(_GRACE_SECONDS, lambda: stop.set(reason, abandon=True))
+        if not stop.is_abandoned and harness.pool.limiter.waits():
+            say(f"Waiting up to {_GRACE_SECONDS} s for replies under way; Ctrl-C again gives up.")
+
+    signals = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(s, lambda *_: loop.call_soon_threadsafe(interrupt)) for s in signals]
+    try:
+        # A LANGSMITH_TRACING meant for another program must not send the match to LangSmith.
+        with tracing_context(enabled=False):
+            return await work
+    finally:
+        for number, handler in zip(signals, before, strict=True):
+            signal.signal(number, handler)

@@ -7,17 +7,17 @@ from langsmith import tracing_context
 
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import say, warn
-from robotwars_agents.embedding.server_folder import caps_for
 from robotwars_agents.errors import InputError
-from robotwars_agents.files.folders import new_run_folder
-from robotwars_agents.harness.harness import Harness
+from robotwars_agents.experiment.harness import Harness
+from robotwars_agents.files.paths import new_run_folder
+from robotwars_agents.integrations.server_folder import caps_for
 
 
 def serve(flags: Flags) -> int:
     """Serves until the client leaves."""
     if not find_spec("mcp"):
         raise InputError("mcp needs: pip install 'robotwars-agents[mcp]'")
-    from robotwars_agents.embedding import mcp_server
+    from robotwars_agents.integrations import mcp_server
 
     async def work() -> None:
         async with Harness(options, "command", warn) as harness:

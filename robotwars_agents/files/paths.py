@@ -2,11 +2,13 @@
 
 import os
 import re
+import secrets
 from contextlib import suppress
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path, PurePath, PureWindowsPath
 
-from robotwars_agents.files.folders import cache_folder
+from platformdirs import user_cache_path
 
 _QUOTED = r"""(?<=["'])(?:/|[A-Z]:\\)[^"'\n]{1,500}(?=["'])"""
 _BARE = r"""(?<![\w:/.~\\])(?:/|[A-Z]:\\)[^\s"':,;()]{1,500}"""
@@ -16,6 +18,7 @@ _ALIAS = re.compile(r"#([0-9a-f]{10})/[^/]+", re.DOTALL)
 
 # The paths behind the aliases that this process has met. A Dask worker is sent them.
 known_aliases: dict[str, str] = {}
+_PACKAGE = Path(__file__).parent.parent
 
 
 def shortened(path: str | os.PathLike[str]) -> str:
@@ -75,3 +78,19 @@ def saved_path(alias: str, kind: str) -> Path | None:
 
 def _note(alias: str, kind: str) -> Path:
     return cache_folder() / kind / alias[1:].partition("/")[0]
+
+
+def shipped(folder: str) -> Path:
+    """A folder that lives at the top of the repository and ships inside the wheel."""
+    in_wheel = _PACKAGE / "shipped"
+    return (in_wheel if in_wheel.is_dir() else _PACKAGE.parent) / folder
+
+
+def cache_folder() -> Path:
+    """Where converted models are kept."""
+    return Path(os.environ.get("RWARS_CACHE") or user_cache_path("robotwars-agents"))
+
+
+def new_run_folder() -> Path:
+    """A name under runs/ that no other run has."""
+    return Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")

@@ -142,7 +142,7 @@ class Game(Generic[State, Observation, Event]):
 
     title: ClassVar[str]
     source: ClassVar[Any] = None  # the GameSource of a game that is not shipped
-    baselines: Mapping[str, Bot[Any]]  # One is called `random`.
+    builtin_bots: Mapping[str, Bot[Any]]  # One is called `random`.
     style: ClassVar[Sequence[Figure]] = (INVALID,)
     Detectors: ClassVar[type[Detectors[Any, Any]]] = Detectors  # what `explain` looks for
     guard: ClassVar[str] = ""  # what `guarded_actions` leaves out, as reports name it

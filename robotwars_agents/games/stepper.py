@@ -53,4 +53,4 @@ class Stepper:
 
 def random_match(game: AnyGame, players: list[str], seed: int) -> Stepper:
     """A match in which everyone plays as the bot `random`."""
-    return Stepper(game, players, dict.fromkeys(players, game.baselines["random"]), seed)
+    return Stepper(game, players, dict.fromkeys(players, game.builtin_bots["random"]), seed)

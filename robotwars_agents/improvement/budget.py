@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from robotwars_agents.errors import option
-from robotwars_agents.evaluation.design import Design
-from robotwars_agents.evaluation.estimate import Estimate, Estimator, in_sequence
-from robotwars_agents.evaluation.kinds import kind_of
+from robotwars_agents.experiment.estimate import Estimate, Estimator, in_sequence
+from robotwars_agents.experiment.kinds import kind_of
+from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.record import Sizes, Task
 from robotwars_agents.models.limits import Limits, Spend
@@ -103,7 +103,7 @@ def estimate_of(task: Task, estimator: Estimator) -> Estimate:
     return whole
 
 
-def _played(estimator: Estimator, design: Design) -> Estimate:
+def _played(estimator: Estimator, design: Experiment) -> Estimate:
     matches = (match for one_round in kind_of(design).rounds() for match in one_round)
     return estimator.design(design, matches, _USUAL_PAIRS)
 

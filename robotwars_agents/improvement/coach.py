@@ -7,7 +7,6 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from robotwars_agents.analysis.findings import Findings
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.text import encodable, printable_block
 from robotwars_agents.games.reasoning import split_reasoning
@@ -15,9 +14,10 @@ from robotwars_agents.improvement.record import Draft, Task
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.models.exchange import Reply
-from robotwars_agents.prompting.document import text_document
-from robotwars_agents.prompting.prompts import shipped_prompt
-from robotwars_agents.prompting.warrior import read_warrior
+from robotwars_agents.players.document import text_document
+from robotwars_agents.players.prompts import shipped_prompt
+from robotwars_agents.players.warrior_file import read_warrior
+from robotwars_agents.review.findings import Findings
 
 _MATCHES_TOLD, _STEPS_TOLD, _REJECTIONS_TOLD = 3, 4, 3
 

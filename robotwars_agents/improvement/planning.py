@@ -5,14 +5,15 @@ from dataclasses import replace
 from os import fspath
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.evaluation.design import Design
-from robotwars_agents.evaluation.estimate import Estimator
-from robotwars_agents.evaluation.identity import as_opponents
-from robotwars_agents.evaluation.kinds import Gauntlet
-from robotwars_agents.evaluation.planning import Planner
-from robotwars_agents.evaluation.suite import load_suite
+from robotwars_agents.experiment.estimate import Estimator
+from robotwars_agents.experiment.identity import as_opponents
+from robotwars_agents.experiment.kinds import Gauntlet
+from robotwars_agents.experiment.options import ImproveOptions, read_plan, within
+from robotwars_agents.experiment.planning import Planner
+from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.suite import load_suite
 from robotwars_agents.games import DEFAULT_GAME
-from robotwars_agents.harness.options import ImproveOptions, read_plan, within
+from robotwars_agents.games.registry import find_game
 from robotwars_agents.improvement.budget import (
     LEAST_PROPOSALS,
     caps_lacking,
@@ -23,12 +24,11 @@ from robotwars_agents.improvement.record import Task
 from robotwars_agents.match.plan import Plan
 from robotwars_agents.match.players import add_players
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.pilots.entrant import WarriorEntrant
-from robotwars_agents.pilots.specs import Model, Spec, as_list, check_model, parse_spec
-from robotwars_agents.pilots.text_warrior import Personality, document_of
-from robotwars_agents.prompting.prompts import shipped_prompt
-from robotwars_agents.prompting.warrior import Sampling
-from robotwars_agents.registry import find_game
+from robotwars_agents.players.entrant import WarriorEntrant
+from robotwars_agents.players.prompts import shipped_prompt
+from robotwars_agents.players.specs import Model, Spec, as_list, check_model, parse_spec
+from robotwars_agents.players.text_warrior import Personality, document_of
+from robotwars_agents.players.warrior_file import Sampling
 
 _UNSAFE = re.compile(r"[^\w-]")  # in a file's name
 _DEFAULT_SUITE = "hard"
@@ -115,6 +115,6 @@ def _coach(
     return coach.model_copy(update=changes)
 
 
-def _unseen_bots(plan: Plan, design: Design) -> list[str]:
+def _unseen_bots(plan: Plan, design: Experiment) -> list[str]:
     met = {player.bot for player in design.players if player.kind == "bot"}
-    return [f"bot:{name}" for name in plan.game.baselines if name not in met]
+    return [f"bot:{name}" for name in plan.game.builtin_bots if name not in met]

@@ -8,12 +8,12 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, Field, TypeAdapter
 
 from robotwars_agents.errors import BadRecord
-from robotwars_agents.evaluation.design import Design, KeyedEntrant
+from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
 from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.match.lines import Message, Resumed, Stopped
 from robotwars_agents.match.record import IMPROVEMENT_FILE, has_lines, read_lines, unwritable
 from robotwars_agents.models.exchange import Reply, Usage
-from robotwars_agents.pilots.entrant import Entrant, WarriorEntrant
+from robotwars_agents.players.entrant import Entrant, WarriorEntrant
 
 FORMAT = 2
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class Task(BaseModel):
 
     type: Literal["setup"] = "setup"
     format: int = FORMAT
-    design: Design  # of a comparison of the original with itself; each stage's is made from it
+    design: Experiment  # of a comparison of the original with itself; each stage's is made from it
     unseen: list[list[KeyedEntrant]]
     sizes: Sizes
     is_sized: bool = True  # It is False until a first match has shown what calls really cost.

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from robotwars_agents.evaluation.comparison import Comparison
-from robotwars_agents.evaluation.design import stored_design
-from robotwars_agents.evaluation.intervals import Interval
-from robotwars_agents.evaluation.leaderboard import Evaluation
-from robotwars_agents.evaluation.report import Report
-from robotwars_agents.evaluation.scoring import UNFINISHED, Scoring, score_stored
-from robotwars_agents.evaluation.sequence import Verdict
+from robotwars_agents.experiment.comparison import Comparison
+from robotwars_agents.experiment.intervals import Interval
+from robotwars_agents.experiment.leaderboard import Evaluation
+from robotwars_agents.experiment.report import Summary
+from robotwars_agents.experiment.scoring import UNFINISHED, Scoring, score_stored
+from robotwars_agents.experiment.sequence import Verdict
+from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.files.text import counted
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.record import (
@@ -84,7 +84,7 @@ def improved_path(record: ImprovementRecord) -> Path:
 
 def scored_stages(folder: Path) -> dict[Path, Scoring]:
     """Every stage that has been begun, replayed from its records."""
-    designs = {part: stored_design(part) for part in stages_begun(folder)}
+    designs = {part: stored_experiment(part) for part in stages_begun(folder)}
     return {part: score_stored(design, part) for part, design in designs.items() if design}
 
 
@@ -124,7 +124,7 @@ def result_of(record: ImprovementRecord) -> Improvement:
     )
 
 
-def _unseen(report: Report | None) -> Unseen | None:
+def _unseen(report: Summary | None) -> Unseen | None:
     if not (isinstance(report, Evaluation) and report.status == "finished"):
         return None
     a, b = sorted(report.leaderboard, key=lambda card: card.id)

@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from robotwars_agents.errors import CapReached, InputError, Stop, option
-from robotwars_agents.evaluation.comparison import Comparison
-from robotwars_agents.evaluation.estimate import Estimate, Estimator, under_caps
-from robotwars_agents.files.folders import new_run_folder
+from robotwars_agents.experiment.comparison import Comparison
+from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps
+from robotwars_agents.experiment.harness import Harness, in_thread
+from robotwars_agents.experiment.options import ImproveOptions, check_dry_run, out_of
 from robotwars_agents.files.lock import locked
+from robotwars_agents.files.paths import new_run_folder
 from robotwars_agents.files.text import dollars
-from robotwars_agents.harness.harness import Harness, in_thread
-from robotwars_agents.harness.options import ImproveOptions, check_dry_run, out_of
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.budget import (
     LEAST_PROPOSALS,
@@ -20,7 +20,6 @@ from robotwars_agents.improvement.budget import (
     estimate_of,
     expected_prices,
 )
-from robotwars_agents.improvement.judging import broken_promise
 from robotwars_agents.improvement.planning import check_can_begin, read_task
 from robotwars_agents.improvement.record import Finished, ImprovementRecord, SearchEnded, Task
 from robotwars_agents.improvement.result import (
@@ -30,7 +29,7 @@ from robotwars_agents.improvement.result import (
     result_of,
 )
 from robotwars_agents.improvement.runner import StageRunner
-from robotwars_agents.improvement.search import Search
+from robotwars_agents.improvement.search import Search, broken_promise
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Resumed, Stopped
 from robotwars_agents.match.players import add_players
@@ -39,8 +38,8 @@ from robotwars_agents.match.spending import spent_in
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.pilots.bot_files import attach_bot_files
-from robotwars_agents.pilots.specs import Spec
+from robotwars_agents.players.bot_files import attach_bot_files
+from robotwars_agents.players.specs import Spec
 
 
 async def improve(

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from robotwars_agents.errors import Stop
-from robotwars_agents.evaluation.report import Report
+from robotwars_agents.experiment.harness import Harness
+from robotwars_agents.experiment.report import Summary
 from robotwars_agents.files.json_lines import Appender
-from robotwars_agents.harness.harness import Harness
 from robotwars_agents.improvement.record import CoachFailed, ImprovementRecord, Proposed
 from robotwars_agents.improvement.stages import Stage
 from robotwars_agents.match.control import RunControl
@@ -30,7 +30,7 @@ class StageRunner:
     record: ImprovementRecord
     control: RunControl
 
-    async def play(self, stage: Stage, what: str) -> Report:
+    async def play(self, stage: Stage, what: str) -> Summary:
         # A comparison stops its own run at the verdict, so each stage has a signal of its own.
         stop, own = self.control.stop, RunControl(self.control.on_progress)
 

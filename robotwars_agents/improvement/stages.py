@@ -2,14 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from robotwars_agents.evaluation.design import SEEDS_IN_A_RANGE, Design, KeyedEntrant
-from robotwars_agents.evaluation.differences import differences
-from robotwars_agents.evaluation.identity import digest
-from robotwars_agents.evaluation.kinds import ABTest, Gauntlet
+from robotwars_agents.experiment.differences import differences
+from robotwars_agents.experiment.identity import digest
+from robotwars_agents.experiment.kinds import ABTest, Gauntlet
+from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.improvement.record import Task
 from robotwars_agents.match.record import STAGE_FOLDERS
-from robotwars_agents.prompting.prompts import system_prompt
+from robotwars_agents.players.prompts import system_prompt
 
 SEARCH, SELECTION, UNSEEN, CONFIRMATION = STAGE_FOLDERS
 
@@ -18,7 +18,7 @@ class Stage(NamedTuple):
     """Some matches to play, and their subfolder."""
 
     folder: str
-    design: Design
+    design: Experiment
 
 
 def batch(task: Task, number: int, side: str, text: str) -> Stage:
@@ -59,7 +59,7 @@ def confirmation(task: Task, finalist: str) -> Stage:
     return Stage(CONFIRMATION, design)
 
 
-def _design(task: Task, stage: str, **changes: Any) -> Design:
+def _design(task: Task, stage: str, **changes: Any) -> Experiment:
     first_seed = (1 + STAGE_FOLDERS.index(stage)) * SEEDS_IN_A_RANGE  # No two stages share a seed.
     fixed = {"kind": Gauntlet.name, "first_seed": first_seed, "notes": []}
     return task.design.model_copy(update=fixed | changes)

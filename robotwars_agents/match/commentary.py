@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from robotwars_agents.files.json_lines import Appender, as_json, whole_lines
 from robotwars_agents.models.limits import Spend
-from robotwars_agents.pilots.entrant import WarriorEntrant
+from robotwars_agents.players.entrant import WarriorEntrant
 
 COMMENTARY_FILE = "commentary.jsonl"
 

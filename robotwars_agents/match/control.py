@@ -9,8 +9,8 @@ from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.match.lines import Stepped
 from robotwars_agents.match.replay import Replayed
 from robotwars_agents.models.stop_signal import StopSignal
-from robotwars_agents.pilots.asking import AskPerson, Question
-from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.players.asking import AskPerson, Question
+from robotwars_agents.players.entrant import Entrant
 
 
 class Planned(NamedTuple):

@@ -12,9 +12,9 @@ from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.match.control import Asking, Decided, RunControl, StepTaken
 from robotwars_agents.match.lines import Answered, Failed, Line, Setup, Stepped, Waited
-from robotwars_agents.match.match_trace import MatchTrace, decision_attributes
+from robotwars_agents.match.trace import MatchTrace, decision_attributes
 from robotwars_agents.models.exchange import Failure, Waiting
-from robotwars_agents.pilots.protocol import Answer, DecisionLog, Pilot
+from robotwars_agents.players.protocol import Answer, DecisionLog, Pilot
 from robotwars_agents.tracing import spans
 
 

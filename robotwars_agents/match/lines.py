@@ -6,12 +6,12 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
+from robotwars_agents.games.registry import load_game, recorded_game
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.models.exchange import FailureKind, Usage
 from robotwars_agents.models.limits import Limits
-from robotwars_agents.pilots.entrant import ROUTE_FIELDS, Entrant
-from robotwars_agents.pilots.protocol import Answer
-from robotwars_agents.registry import load_game, recorded_game
+from robotwars_agents.players.entrant import ROUTE_FIELDS, Entrant
+from robotwars_agents.players.protocol import Answer
 
 FORMAT = 3
 MAX_REASK = 10

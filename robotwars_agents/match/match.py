@@ -22,11 +22,11 @@ from robotwars_agents.match.lines import (
     Stopped,
 )
 from robotwars_agents.match.loop import play_in_loop
-from robotwars_agents.match.match_trace import MatchTrace
 from robotwars_agents.match.players import create_pilots
 from robotwars_agents.match.record import Record, refuse_other_runs
 from robotwars_agents.match.replay import Replay, Replayed
 from robotwars_agents.match.result import Result, Tally
+from robotwars_agents.match.trace import MatchTrace
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.tracing.spans import Tracing
 

@@ -15,15 +15,15 @@ from pydantic import BaseModel
 
 from robotwars_agents.errors import USES_FLAGS, InputError, option
 from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.games.registry import check_player_count
 from robotwars_agents.match.lines import FORMAT, MAX_REASK, Conditions, Setup
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.pilots.entrant import Entrant
-from robotwars_agents.pilots.grid import Grid
-from robotwars_agents.pilots.objects import is_runnable
-from robotwars_agents.pilots.roster import EntrantLoader, FolderModels, shipped_roster
-from robotwars_agents.pilots.specs import Model, Specs
-from robotwars_agents.prompting.prompts import Edition, rules_text
-from robotwars_agents.registry import check_player_count
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.grid import Grid
+from robotwars_agents.players.objects import is_runnable
+from robotwars_agents.players.prompts import Edition, rules_text
+from robotwars_agents.players.roster import EntrantLoader, FolderModels, shipped_roster
+from robotwars_agents.players.specs import Model, Specs
 
 MAX_SEED = 2**63 - 1
 
@@ -106,7 +106,8 @@ class Plan:
         if len(players := self.for_one_match().players()) < 2:
             raise InputError(
                 f"{option('entrants')}: a match needs at least two entrants, not {len(players)}; "
-                f"add one, such as {'-w ' * USES_FLAGS.get()}bot:{next(iter(self.game.baselines))}"
+                f"add one, such as {'-w ' * USES_FLAGS.get()}bot:"
+                + next(iter(self.game.builtin_bots))
             )
         conditions = self.conditions()
         return new_setup(conditions, self.game, players, conditions.seed)

@@ -13,14 +13,14 @@ from robotwars_agents.models.deployment import served_by
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.params import ADDRESS_NAME, public_params
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.pilots.asking import AskPerson, HumanPilot
-from robotwars_agents.pilots.bot import BotPilot
-from robotwars_agents.pilots.entrant import Entrant, WarriorEntrant
-from robotwars_agents.pilots.file import FilePilot
-from robotwars_agents.pilots.function import FunctionPilot
-from robotwars_agents.pilots.model import ModelPilot
-from robotwars_agents.pilots.protocol import Pilot
-from robotwars_agents.pilots.script import ScriptPilot
+from robotwars_agents.players.asking import AskPerson, HumanPilot
+from robotwars_agents.players.bot import BotPilot
+from robotwars_agents.players.entrant import Entrant, WarriorEntrant
+from robotwars_agents.players.file import FilePilot
+from robotwars_agents.players.function import FunctionPilot
+from robotwars_agents.players.model import ModelPilot
+from robotwars_agents.players.protocol import Pilot
+from robotwars_agents.players.script import ScriptPilot
 
 
 def add_players(pool: ModelPool, players: Iterable[Entrant]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.models.exchange import Reply, Usage
-from robotwars_agents.pilots.entrant import Entrant
+from robotwars_agents.players.entrant import Entrant
 
 _MOST_NAMED = 4
 

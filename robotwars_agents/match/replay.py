@@ -8,12 +8,12 @@ from typing import Self
 
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.games.protocol import Decision, Json, Outcome
+from robotwars_agents.games.registry import check_player_count, recorded_game
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.match.lines import Answered, Failed, Finished, Resumed, Setup, Stepped
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.result import Result, Tally
 from robotwars_agents.models.limits import Limits
-from robotwars_agents.registry import check_player_count, recorded_game
 
 
 @dataclass(frozen=True)

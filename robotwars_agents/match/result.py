@@ -11,7 +11,7 @@ from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.models.adjustments import describe
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
-from robotwars_agents.pilots.entrant import Entrant, guard_notes
+from robotwars_agents.players.entrant import Entrant, guard_notes
 
 
 @dataclass(frozen=True)

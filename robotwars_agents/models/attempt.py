@@ -1,13 +1,15 @@
 """One request through LiteLLM, with no retry."""
 
+import asyncio
 import json
 import re
 import time
+from collections.abc import AsyncGenerator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from robotwars_agents.models import adjustments
-from robotwars_agents.models.connections import close_with_this_loop
 from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming, Usage
 from robotwars_agents.models.failures import classify
 from robotwars_agents.models.keys import Keys
@@ -36,6 +38,7 @@ _CUT_BY_A_GATEWAY = None, 408, 499, 502, 504, 520, 524  # None is a broken conne
 _SAYS_CUT = re.compile(r"\breset\b|disconnect|time[d ]*out|deadline", re.IGNORECASE)
 # After this many seconds, such a cut or any other server error may have had a model at work.
 _SLOW_CUT, _SLOW_ERROR = 1, 5
+_closers: dict[asyncio.AbstractEventLoop, AsyncGenerator[None, None]] = {}
 
 
 def prepare(route: Route) -> None:
@@ -136,3 +139,23 @@ def _messages(route: Route, request: Request) -> list[dict[str, Any]]:
     if (adjustments.SYSTEM, "merged") in request.changes:
         said |= {"system": "", "user": f"{request.system}\n\n{request.prompt}"}
     return [{"role": role, "content": content} for role, content in said.items() if content]
+
+
+async def close_with_this_loop() -> None:
+    """Arranges that for the running loop, once."""
+    if (loop := asyncio.get_running_loop()) not in _closers:
+        _closers[loop] = _close_at_shutdown(loop)
+        await anext(_closers[loop])
+
+
+async def _close_at_shutdown(loop: asyncio.AbstractEventLoop) -> AsyncGenerator[None, None]:
+    """A loop has no shutdown hook, but it closes open generators, which runs this `finally`."""
+    try:
+        yield
+    finally:
+        del _closers[loop]
+        cache = litellm.in_memory_llm_clients_cache
+        ending = cache.update_cache_key_with_event_loop("")
+        for key in [key for key in list(cache.cache_dict) if key.endswith(ending)]:
+            with suppress(Exception):  # Not all that is cached there is an asynchronous client.
+                await cache.cache_dict.pop(key).close()

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.files.folders import cache_folder
-from robotwars_agents.files.paths import alias_of, save_alias, saved_path
+from robotwars_agents.files.paths import alias_of, cache_folder, save_alias, saved_path
 from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment

@@ -2,9 +2,10 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from opentelemetry.sdk.resources import SERVICE_NAME, OTELResourceDetector, Resource
 from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor, TracerProvider
@@ -16,10 +17,11 @@ from opentelemetry.sdk.trace.export import (
 from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import Tracer
+from pydantic_core import to_json
 
 from robotwars_agents.errors import InputError, Warn
+from robotwars_agents.files.text import encodable
 from robotwars_agents.proxies import bypass_proxy_for_loopback
-from robotwars_agents.tracing import otlp
 from robotwars_agents.tracing.spans import SCOPE, TRACE_FILE
 
 # The default queue of 2,048 drops spans in a burst. A larger limit costs nothing unused.
@@ -28,6 +30,7 @@ _QUEUE_SIZE = 2**31 - 1
 _BATCH_SIZE = 64
 # The trace of the match that the current task is playing.
 _CURRENT: ContextVar[int] = ContextVar("trace_id")
+_PARENT_IS_LOCAL = 0x100
 
 
 class TraceExporter:
@@ -92,9 +95,9 @@ class _TraceFiles(SpanProcessor):
         self._warn = warn
 
     def on_end(self, span: ReadableSpan) -> None:
-        self._resource = self._resource or otlp.attributes(span.resource.attributes)
+        self._resource = self._resource or attributes(span.resource.attributes)
         try:
-            self.writers[span.context.trace_id](otlp.export_request(span, self._resource))
+            self.writers[span.context.trace_id](export_request(span, self._resource))
         except OSError as error:
             self._warn(f"{TRACE_FILE} is incomplete: {error.strerror}")
 
@@ -140,3 +143,47 @@ def _named_collector() -> _Collector | None:
     from opentelemetry.exporter.otlp.proto.http import trace_exporter as http
 
     return _Collector(http.OTLPSpanExporter())
+
+
+def export_request(span: ReadableSpan, resource: list[Any]) -> bytes:
+    """One span as a line of OTLP JSON. `resource` is its resource's `attributes`."""
+    status = {
+        "message": encodable(span.status.description or ""),
+        "code": span.status.status_code.value,
+    }
+    fields = {
+        "traceId": f"{span.context.trace_id:032x}",
+        "spanId": f"{span.context.span_id:016x}",
+        "name": encodable(span.name),
+        "kind": span.kind.value + 1,
+        "startTimeUnixNano": str(span.start_time),
+        "endTimeUnixNano": str(span.end_time),
+        "attributes": attributes(span.attributes or {}),
+        "status": {key: value for key, value in status.items() if value},
+        "flags": _PARENT_IS_LOCAL,
+    }
+    if span.parent:
+        fields["parentSpanId"] = f"{span.parent.span_id:016x}"
+    if span.dropped_attributes:
+        fields["droppedAttributesCount"] = span.dropped_attributes
+    scope = {"name": span.instrumentation_scope.name} if span.instrumentation_scope else {}
+    scopes = [{"scope": scope, "spans": [fields]}]
+    request = {"resourceSpans": [{"resource": {"attributes": resource}, "scopeSpans": scopes}]}
+    return to_json(request, ensure_ascii=True)
+
+
+def attributes(pairs: Mapping[str, Any]) -> list[Any]:
+    """Attributes as OTLP's list of keys and typed values."""
+    return [{"key": encodable(key), "value": _value(value)} for key, value in pairs.items()]
+
+
+def _value(value: object) -> dict[str, Any]:
+    if isinstance(value, str):
+        return {"stringValue": encodable(value)}
+    if isinstance(value, bool):
+        return {"boolValue": value}
+    if isinstance(value, int):
+        return {"intValue": str(value)}
+    if isinstance(value, Sequence):
+        return {"arrayValue": {"values": list(map(_value, value))}}
+    return {"doubleValue": value}

@@ -1,4 +1,4 @@
-from robotwars_agents.files.folders import shipped
+from robotwars_agents.files.paths import shipped
 from tests.support.shared import ROOT
 
 

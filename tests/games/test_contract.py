@@ -7,13 +7,13 @@ from functools import cache
 
 import pytest
 
-from robotwars_agents.files.folders import shipped
+from robotwars_agents.files.paths import shipped
 from robotwars_agents.games import GAMES, legal
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Decision
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.prompting import prompts
-from robotwars_agents.registry import load_game
+from robotwars_agents.players import prompts
 from tests.support.gbnf import sentence
 from tests.support.playthroughs import SEED, digest_of, playthrough, stored_path
 
@@ -159,7 +159,7 @@ def test_every_report_renders_and_none_is_much_longer_than_the_busiest(name):
 def test_every_baseline_gives_only_valid_replies(name):
     for game, state, decisions, *_ in steps_of(name)[::25]:
         seen = game.observe(state, next(iter(decisions)))
-        for bot in game.baselines.values():
+        for bot in game.builtin_bots.values():
             reply, memory = bot.decide(seen, None, Chance(1))
             assert read_reply(game, seen, reply).action and through_json(memory) == memory
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robotwars_agents.games import gbnf
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import MAX_REPLY_CHARS, read_reply
-from robotwars_agents.registry import load_game
 from tests.support.shared import CASES, needs_cases
 
 GAME, FIRST = load_game(None, {}), load_game(None, {})

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from robotwars_agents import InputError, aimprove, improve
-from robotwars_agents.improvement.judging import leader
+from robotwars_agents.improvement.search import leader
 from tests.support import coaching, records
 from tests.support.coaching import FLAWED, FLAWS, PLAN, stand_in
 from tests.support.command import until

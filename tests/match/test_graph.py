@@ -5,9 +5,9 @@ import pytest
 
 from robotwars_agents import play
 from robotwars_agents.games.protocol import Decision, Outcome
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.match import graph, match
 from robotwars_agents.match.graph import build_graph
-from robotwars_agents.registry import load_game
 from tests.support import records
 
 

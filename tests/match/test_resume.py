@@ -71,7 +71,7 @@ def test_ctrl_c_waits_for_the_reply_under_way(rwars, match, provider):
 
 
 def test_ctrl_c_does_not_wait_for_ever(rwars, match, provider):
-    rwars.waits["cli.signals._GRACE_SECONDS"] = 0.2
+    rwars.waits["cli.running._GRACE_SECONDS"] = 0.2
     release = hold(provider, ("bob", 2))
     process = rwars.start(*match())
     until(lambda: len(provider.calls) >= 6)

@@ -9,14 +9,14 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from robotwars_agents import evaluate, match_graph, play
-from robotwars_agents.evaluation.design import stored_design
-from robotwars_agents.evaluation.identity import digest
-from robotwars_agents.evaluation.scoring import score_stored
+from robotwars_agents.experiment.identity import digest
+from robotwars_agents.experiment.scoring import score_stored
+from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.games import GAMES
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.prompting import prompts
-from robotwars_agents.registry import load_game
+from robotwars_agents.players import prompts
 from tests.support import records
 from tests.support.players import Scripted
 
@@ -54,7 +54,7 @@ def test_stored_folders_replay_by_their_own_rules(raise_the_version):
     raise_the_version()
     assert Replay(FileRecord(DATA / "format-1")).to_end().result().turns == 9
     shutil.copytree(DATA / "evaluation-format-1", "old")
-    assert score_stored(stored_design(Path("old")), Path("old")).complete
+    assert score_stored(stored_experiment(Path("old")), Path("old")).complete
     play(["bot:idle"] * 2, max_turns=1, out="new")
     assert records.lines("new", "step")[0]["events"][-1] == {"type": "newer"}
 

@@ -9,10 +9,10 @@ import pytest
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.models.embedded import weights
-from robotwars_agents.prompting.prompts import rules_text
-from robotwars_agents.registry import load_game
-from tests.embedding.test_as_a_guest import leaves_nothing_behind
+from robotwars_agents.players.prompts import rules_text
+from tests.integrations.test_as_a_guest import leaves_nothing_behind
 from tests.support import records
 from tests.support.own_games import nim_with
 

@@ -244,7 +244,7 @@ def test_a_cheap_setting_does_not_set_the_price_of_a_dear_one(rwars, duel, provi
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
 def test_a_call_that_is_out_when_the_process_ends_counts(rwars, duel, provider, ending):
-    rwars.waits |= {"models.client._LONG_WAIT": 0.05, "cli.signals._GRACE_SECONDS": 0}
+    rwars.waits |= {"models.client._LONG_WAIT": 0.05, "cli.running._GRACE_SECONDS": 0}
     provider.script = lambda call: Say("STAY", thinks=600 * (len(provider.calls) == 1))
     process = rwars.start(*duel("--max-calls", 1))
     until(lambda: provider.calls and records.lines("out", "waiting"))
@@ -255,7 +255,7 @@ def test_a_call_that_is_out_when_the_process_ends_counts(rwars, duel, provider, 
 
 
 def test_a_log_says_how_long_calls_have_waited(rwars, duel, provider):
-    rwars.waits["cli.waiting._SECONDS_BEFORE_A_LINE"] = 2
+    rwars.waits["report.progress._SECONDS_BEFORE_A_LINE"] = 2
     process = rwars.start(*duel())
     provider.script = lambda call: until(lambda: process.has_said("waiting")) or "STAY"
     assert "1 call waiting, the longest for " in process.wait().err

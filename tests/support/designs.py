@@ -1,7 +1,7 @@
 import pytest
 
-from robotwars_agents.evaluation.planning import Planner
-from robotwars_agents.harness.options import read_plan, read_pool
+from robotwars_agents.experiment.options import read_plan, read_pool
+from robotwars_agents.experiment.planning import Planner
 
 
 def plan(*entrants, **options):

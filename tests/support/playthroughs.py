@@ -5,8 +5,8 @@ from hashlib import sha256
 
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.registry import load_game
 from tests.support.shared import ROOT
 
 SEED = 1
@@ -26,7 +26,7 @@ def playthrough(name, seed, version=None):
         decisions = {}
         for player in game.to_act(state):
             seen, chance = game.observe(state, player), Chance(seed, player, len(steps))
-            reply = game.baselines["random"].decide(seen, None, chance)[0]
+            reply = game.builtin_bots["random"].decide(seen, None, chance)[0]
             decisions[player] = read_reply(game, seen, reply if chance.draw("slip") % 20 else "?")
         after, events = game.settle(state, decisions)
         steps.append((game, state, decisions, after, events))

@@ -2,9 +2,9 @@
 
 from hypothesis import strategies as st
 
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.robotwars.board import DIRECTIONS
-from robotwars_agents.registry import load_game
 
 
 def decide(game, state, replies):

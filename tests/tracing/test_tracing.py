@@ -21,8 +21,7 @@ from opentelemetry.trace import SpanKind
 
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.tracing import spans as tracing
-from robotwars_agents.tracing.export import TraceExporter
-from robotwars_agents.tracing.otlp import attributes, export_request
+from robotwars_agents.tracing.export import TraceExporter, attributes, export_request
 from tests.support import records
 from tests.support.provider import Say, error
 

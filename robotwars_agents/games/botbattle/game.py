@@ -2,12 +2,21 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Self
+
+from pydantic import BaseModel, Field, model_validator
 
 from robotwars_agents.games.botbattle import engine, spectator, state
 from robotwars_agents.games.botbattle.bots import BOTS
 from robotwars_agents.games.botbattle.detectors import BotBattleDetectors
-from robotwars_agents.games.botbattle.referee import Case
-from robotwars_agents.games.botbattle.state import Event, Fighter, Observation, Recap, State
+from robotwars_agents.games.botbattle.state import (
+    Event,
+    Fighter,
+    Observation,
+    Recap,
+    Settings,
+    State,
+)
 from robotwars_agents.games.botbattle.view import Action, view_of
 from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.notation import Syntax
@@ -46,7 +55,7 @@ class BotBattle(Game[State, Observation, Event]):
 
     name, title = "botbattle", "Bot Battle"
     Settings = state.Settings
-    baselines = BOTS
+    builtin_bots = BOTS
     style = _FIGURES
     Detectors = BotBattleDetectors
     is_open = True
@@ -160,3 +169,34 @@ class BotBattle(Game[State, Observation, Event]):
 def _ranks(state: State) -> dict[str, int]:
     fallen = enumerate(reversed(state["fallen"]), len(state["fighters"]) + 1)
     return dict.fromkeys(state["fighters"], 1) | {name: rank for rank, name in fallen}
+
+
+class _CaseBot(BaseModel):
+    name: str
+    x: int = Field(ge=0)
+    y: int = Field(ge=0)
+    hp: int = Field(ge=1)
+
+
+class Case(BaseModel):
+    """One line of the referee's input."""
+
+    id: str | int | None = None
+    bots: list[_CaseBot]
+    player: str
+    action: str
+
+    @model_validator(mode="after")
+    def _is_a_position(self) -> Self:
+        names, rules = {bot.name for bot in self.bots}, Settings()
+        if not len(names) == len({(bot.x, bot.y) for bot in self.bots}) == len(self.bots):
+            raise ValueError("two bots have the same name or square")
+        if any(bot.x >= rules.width or bot.y >= rules.height for bot in self.bots):
+            raise ValueError("a bot is off the grid")
+        if self.player not in names:
+            raise ValueError("the player is not among the bots")
+        return self
+
+    def state(self) -> State:
+        fighters = {b.name: Fighter(name=b.name, x=b.x, y=b.y, hp=b.hp) for b in self.bots}
+        return State(seed=0, round=1, waiting=[self.player], fighters=fighters, fallen=[], last={})

@@ -1,15 +1,17 @@
 """RobotWars as a `Game`."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from robotwars_agents.games.drawing import Drawing, Effect
+from robotwars_agents.games.legal import ActionPattern, LegalActions
 from robotwars_agents.games.notation import Syntax
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.games.robotwars import actions, legal, own_view, spectator, state
+from robotwars_agents.games.robotwars import actions, own_view, spectator, state
 from robotwars_agents.games.robotwars import style as figures
-from robotwars_agents.games.robotwars.board import square_at
+from robotwars_agents.games.robotwars.board import DIRECTIONS, coordinates, square_at
 from robotwars_agents.games.robotwars.bots import BOTS
 from robotwars_agents.games.robotwars.detectors import RobotWarsDetectors
 from robotwars_agents.games.robotwars.engine import Turn
@@ -17,6 +19,36 @@ from robotwars_agents.games.robotwars.events import Event
 from robotwars_agents.games.robotwars.observation import Observation, busiest, observe
 from robotwars_agents.games.robotwars.referee import Case
 from robotwars_agents.games.robotwars.state import Recap, Robot, State
+from robotwars_agents.games.robotwars.tactics import open_directions
+
+GUARD = (
+    "shots at its own square and steps into a wall or onto a rival's ground, "
+    "which zeroes the figures `self_hit` and `wall`"
+)
+
+
+def legal_actions(seen: Observation) -> LegalActions:
+    """Every legal action. A shot off the board is legal too, but is not offered."""
+    return _legal_actions(seen["width"], seen["height"], seen["life"])
+
+
+@lru_cache(maxsize=1024)
+def _legal_actions(width: int, height: int, life: int) -> LegalActions:
+    rule = f"points must be from 1 to your life, {life}"
+    attack = ActionPattern("ATTACK {},{}", life, rule, (range(width), range(height)))
+    moves = (f"MOVE {way}" for way in DIRECTIONS)
+    return "STAY", *moves, attack, ActionPattern("DEFEND", life, rule)
+
+
+def guarded_actions(seen: Observation) -> LegalActions:
+    """The same, less what `GUARD` names."""
+    stay, *_, attack, defend = legal_actions(seen)
+    assert isinstance(attack, ActionPattern)
+    (x, y), (columns, rows) = coordinates(seen["at"]), attack.offered
+    other_columns = attack._replace(offered=([each for each in columns if each != x], rows))
+    own_column = attack._replace(offered=([x], [each for each in rows if each != y]))
+    moves = (f"MOVE {way}" for way in open_directions(seen))
+    return stay, *moves, other_columns, own_column, defend
 
 
 class RobotWars(Game[State, Observation, Event]):
@@ -24,12 +56,12 @@ class RobotWars(Game[State, Observation, Event]):
 
     name, title = "robotwars", "RobotWars"
     Settings = state.Settings
-    baselines = BOTS
+    builtin_bots = BOTS
     style = figures.FIGURES
     Detectors = RobotWarsDetectors
-    guard = legal.GUARD
-    legal_actions = staticmethod(legal.legal_actions)
-    guarded_actions = staticmethod(legal.guarded_actions)
+    guard = GUARD
+    legal_actions = staticmethod(legal_actions)
+    guarded_actions = staticmethod(guarded_actions)
     count = staticmethod(figures.count)
     legend = spectator.LEGEND
     choice = staticmethod(own_view.choice)

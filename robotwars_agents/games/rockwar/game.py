@@ -39,7 +39,7 @@ class RockWar(Game[State, Observation, Event]):
     name, title = "rockwar", "Rock War"
     max_players = len(SIDES)
     Settings = Settings
-    baselines = BOTS
+    builtin_bots = BOTS
     style = figures.FIGURES
     Detectors = RockWarDetectors
     seats = SIDES

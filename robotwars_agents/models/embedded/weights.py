@@ -7,8 +7,14 @@ from pathlib import Path
 from filelock import FileLock
 
 from robotwars_agents.errors import InputError, Stop, option
-from robotwars_agents.files.folders import cache_folder
-from robotwars_agents.files.paths import alias_of, is_alias, known_aliases, save_alias, saved_path
+from robotwars_agents.files.paths import (
+    alias_of,
+    cache_folder,
+    is_alias,
+    known_aliases,
+    save_alias,
+    saved_path,
+)
 from robotwars_agents.files.text import unreadable
 
 PREFIX = "local/"

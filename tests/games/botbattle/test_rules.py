@@ -5,9 +5,9 @@ from scipy.stats import chisquare
 
 from robotwars_agents import evaluate
 from robotwars_agents.games.protocol import Decision
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.prompting.prompts import rules_text
-from robotwars_agents.registry import load_game
+from robotwars_agents.players.prompts import rules_text
 from tests.support.claims import Claims
 
 GAME = load_game("botbattle", {})

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from robotwars_agents.games.chance import Chance
-from robotwars_agents.registry import load_game
+from robotwars_agents.games.registry import load_game
 from tests.support.positions import crowded_matches, decide
 
 GAME = load_game(None, {})
@@ -12,7 +12,7 @@ SEEN = GAME.observe(GAME.start(["me", "rival"], 0), "me") | {"at": "0,0", "life"
 
 
 def reply(bot, memory=None, seed=0, **facts):
-    return GAME.baselines[bot].decide(SEEN | facts, memory, Chance(seed))
+    return GAME.builtin_bots[bot].decide(SEEN | facts, memory, Chance(seed))
 
 
 def duel(first, second, seed):
@@ -22,7 +22,7 @@ def duel(first, second, seed):
         for name in GAME.to_act(state):
             chance = Chance(seed, name, state["played"])
             seen = GAME.observe(state, name)
-            replies[name], memories[name] = GAME.baselines[name].decide(
+            replies[name], memories[name] = GAME.builtin_bots[name].decide(
                 seen, memories.get(name), chance
             )
         state, _ = GAME.settle(state, decide(GAME, state, replies))
@@ -33,7 +33,7 @@ def duel(first, second, seed):
 def test_every_bot_replies_legally(match):
     game, steps = match
     state = steps[-1][0]
-    for bot in game.baselines.values():
+    for bot in game.builtin_bots.values():
         replies = {
             n: bot.decide(game.observe(state, n), None, Chance(n))[0] for n in state["robots"]
         }

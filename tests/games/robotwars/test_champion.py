@@ -9,13 +9,13 @@ from benchmarks.hard import gauntlet
 from benchmarks.playing import play
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Bot
+from robotwars_agents.games.registry import load_game
+from robotwars_agents.games.robotwars.champion.bot import WEIGHTS_FILE
 from robotwars_agents.games.robotwars.champion.knowledge import most_life
-from robotwars_agents.games.robotwars.champion.policy import WEIGHTS_FILE
 from robotwars_agents.games.robotwars.tactics import step
-from robotwars_agents.registry import load_game
 from tests.support.positions import decide
 
-BOTS = HARD.baselines
+BOTS = HARD.builtin_bots
 BASELINES = [name for name, bot in BOTS.items() if bot.is_default]
 TRAINED = [name for name in BOTS if name not in BASELINES]
 

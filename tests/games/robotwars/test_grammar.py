@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from robotwars_agents.games.legal import grammar
-from robotwars_agents.registry import load_game
+from robotwars_agents.games.registry import load_game
 from tests.support.gbnf import sentence
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.robotwars.board import on_board
-from robotwars_agents.registry import load_game
 from tests.support import records
 from tests.support.positions import crowded_matches
 

@@ -1,10 +1,10 @@
 """Each rule on a position small enough to check in one's head. Every roll is 4."""
 
 from robotwars_agents.games.protocol import Decision
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.robotwars.board import DIRECTIONS
 from robotwars_agents.games.robotwars.engine import Turn
-from robotwars_agents.prompting.prompts import rules_text
-from robotwars_agents.registry import load_game
+from robotwars_agents.players.prompts import rules_text
 from tests.support.claims import Claims
 from tests.support.positions import decide
 

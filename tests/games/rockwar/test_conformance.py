@@ -1,8 +1,8 @@
 import json
 
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.rockwar import engine
 from robotwars_agents.games.rockwar.referee import Case
-from robotwars_agents.registry import load_game
 from tests.support.shared import CASES, needs_cases
 
 pytestmark = needs_cases

@@ -1,11 +1,11 @@
 import pytest
 
 from robotwars_agents import InputError, play
+from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.rockwar import engine
 from robotwars_agents.games.rockwar.position import Position
-from robotwars_agents.prompting.prompts import rules_text
-from robotwars_agents.registry import load_game
+from robotwars_agents.players.prompts import rules_text
 from tests.support.claims import Claims
 from tests.support.playthroughs import playthrough
 

@@ -1,0 +1,180 @@
+"""Plays each match as a Dask task. Dask chooses its worker, and reruns it if that worker is lost.
+
+The limiter and the folder stay in this process: a task asks here before each model call, and sends
+its record here as it grows. So the limits hold however many workers come and go, and a task that
+is rerun goes on from its record.
+"""
+
+import asyncio
+import pickle
+import secrets
+import time
+from collections import defaultdict
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from distributed import Client, KilledWorker, Queue
+from distributed.client import FutureCancelledError
+from distributed.comm.addressing import get_address_host_port
+
+from robotwars_agents.errors import InputError, Stop, option
+from robotwars_agents.experiment.backends import links, worker
+from robotwars_agents.experiment.backends.links import Attempt, Message, TaskLink
+from robotwars_agents.experiment.backends.local import Backend
+from robotwars_agents.experiment.backends.local_cluster import local_cluster
+from robotwars_agents.experiment.performance import MatchSummary
+from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.files.paths import known_aliases
+from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.plan import release
+from robotwars_agents.match.record import Record
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.tracing.spans import Tracing, host_tracing
+
+_SECONDS_TO_CONNECT = 15
+_SECONDS_TO_FLUSH = 30
+
+
+class DaskBackend(Backend):
+    """Uses the scheduler at an address, or a local cluster of a given number of workers."""
+
+    most_at_once = 256
+
+    def __init__(self, pool: ModelPool, tracing: Tracing, where: str | int) -> None:
+        super().__init__(pool, tracing)
+        self._where, self._is_local, self._id = where, isinstance(where, int), secrets.token_hex(4)
+        facts = self._id, pool.limits, pool.models_file, worker.all_wording(), self._is_local
+        self._config = pickle.dumps(worker.WorkerConfig(*facts, tracing is not host_tracing))
+        self._queues: dict[str, Queue] = {}
+        self._client: Any = None
+        self._addresses: set[str] = set()
+        self._links: dict[str, TaskLink] = {}
+        self._outbox: asyncio.Queue[tuple[Attempt, Message]] = asyncio.Queue()
+        self._held, self._connecting = AsyncExitStack(), asyncio.Lock()
+
+    async def check(self, design: Experiment) -> None:
+        """Has each worker that is there now check the players, and load their models."""
+        for player in design.players:
+            if player.is_object:
+                raise InputError(f"{player.name}: a Python object can play only in this process")
+            if getattr(player.given, "has_helpers", False) and not self._is_local:
+                raise InputError(
+                    f"{player.name}: a cluster is sent this bot's file, but not what it imports; "
+                    f"make it one file, or use {option('workers')}"
+                )
+        async with self._connecting:
+            if not self._client:
+                await self._connect()
+        await asyncio.gather(*(self._run(design, None, address) for address in self._addresses))
+
+    def matches_at_once(self, design: Experiment) -> int:
+        # A few for each worker, so that none waits for its next to arrive.
+        wanted = max(super().matches_at_once(design), 4 * self.workers)
+        return self._within_open_files(design, min(wanted, self.most_at_once))
+
+    async def play(
+        self, scheduled: ScheduledMatch, setup: Setup, record: Record, client: ModelClient
+    ) -> MatchSummary | None:
+        try:
+            with record.writing():
+                link = self._links[setup.id] = TaskLink(record, client, self._outbox.put_nowait)
+                match: MatchSummary | None = await link.wait_for(self._run(setup, scheduled))
+        except (Stop, InputError) as error:
+            client.stop.set(Stop(str(error)))
+            return None
+        finally:
+            self._links.pop(setup.id, None)
+        out = str(record.folder) if record.folder else None
+        return match and replace(match, result=replace(match.result, out=out))
+
+    async def close(self) -> None:
+        if self._addresses:
+            with suppress(Exception):  # A worker that does not answer must not hold up the result.
+                ending = self._client.run(worker.end_session, self._config, on_error="ignore")
+                for warning in chain(*(await asyncio.wait_for(ending, _SECONDS_TO_FLUSH)).values()):
+                    self.pool.warn(warning)
+        for queue in self._queues.values():  # The scheduler keeps one until all have closed it.
+            with suppress(Exception):
+                queue.close()
+        await self._held.aclose()
+
+    async def _connect(self) -> None:
+        address, security = self._where, None
+        if isinstance(address, int):
+            address, security = await self._held.enter_async_context(local_cluster(address))
+        place = option("cluster", address)
+        try:
+            get_address_host_port(address)  # A client that fails on this cannot be closed.
+        except ValueError:
+            raise InputError(f"{place}: should be like tcp://HOST:8786") from None
+        try:
+            own = {"asynchronous": True, "set_as_default": False, "timeout": _SECONDS_TO_CONNECT}
+            client = await self._held.enter_async_context(Client(address, security=security, **own))
+        except (OSError, ValueError) as error:
+            raise InputError(f"{place}: no scheduler answers ({error}); check it") from None
+        try:
+            await client.wait_for_workers(1, _SECONDS_TO_CONNECT)
+        except TimeoutError:
+            raise InputError(f"{place}: has no workers; start some with `dask worker`") from None
+        client.subscribe_topic(links.TOPIC, self._receive)
+        self._client, self._addresses = client, set(await client.nthreads())
+        self.workers = len(self._addresses)
+        for background in self._send_messages(), self._count_workers():
+            self._held.callback(asyncio.create_task(background).cancel)
+
+    async def _run(
+        self, what: Experiment | Setup, scheduled: ScheduledMatch | None, *at: str
+    ) -> Any:
+        # Dask's dashboard groups tasks by the first part of the key. The arguments are sent as
+        # bytes, or Dask would look inside them for its own types.
+        key = f"robotwars-{'match' if scheduled else 'check'}-{self._id}", secrets.token_hex(8)
+        game = (source := what.load_game().source) and source.packed
+        arguments = release(), self._config, pickle.dumps((what, scheduled, game, known_aliases))
+        place = {"workers": at, "allow_other_workers": True} if at else {}
+        future = self._client.submit(worker.run_task, *arguments, key=key, **place)
+        try:
+            return await future
+        except FutureCancelledError:
+            self._addresses.clear()
+            raise Stop("the connection to Dask's scheduler was lost") from None
+        except KilledWorker:
+            raise Stop("each worker that took one of the matches died; see their logs") from None
+        except (ModuleNotFoundError, RuntimeError) as error:  # Dask could not unpickle the task.
+            raise InputError(f"{error}; install this release on the whole cluster") from None
+        finally:
+            future.release()
+
+    def _receive(self, event: tuple[float, list[tuple[str, bytes]]]) -> None:
+        """Every client hears the whole topic, so a message may be for another."""
+        for match_id, messages in event[1]:
+            if link := self._links.get(match_id):
+                link.receive(pickle.loads(messages))
+
+    async def _send_messages(self) -> None:
+        queues = self._queues
+        while True:
+            waiting, by_queue = [await self._outbox.get()], defaultdict(list)
+            waiting += [self._outbox.get_nowait() for _ in range(self._outbox.qsize())]
+            for attempt, message in waiting:
+                by_queue[attempt[0]].append((attempt, message))
+            for name, messages in by_queue.items():
+                if name not in queues:
+                    queues[name] = await links.open_queue(name, self._client)
+                await queues[name].put(pickle.dumps(messages))
+
+    async def _count_workers(self) -> None:
+        last_seen = time.monotonic()
+        while True:
+            await asyncio.sleep(1)
+            now = set(await self._client.nthreads())
+            for address in self._addresses - now:
+                self.pool.warn(f"the worker at {address} was lost")
+            self._addresses, self.workers = now, len(now)
+            last_seen = time.monotonic() if now else last_seen
+            if time.monotonic() - last_seen > self.pool.limits.retry_for + 1:
+                for link in self._links.values():
+                    link.stop.set(Stop("every worker was lost, and no other joined"), abandon=True)

@@ -1,0 +1,76 @@
+"""Plays matches in this process. A Dask worker plays each of its own in the same way."""
+
+from anyio import CapacityLimiter
+
+from robotwars_agents.errors import InputError, Stop
+from robotwars_agents.experiment.performance import MatchSummary, Summariser
+from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.files.descriptors import open_file_limit
+from robotwars_agents.match.control import RunControl
+from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.match import RecordedMatch
+from robotwars_agents.match.players import add_players, models_of
+from robotwars_agents.match.record import Record
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.tracing.spans import Tracing
+
+_FILES_OF_A_MATCH = 4  # its record, its trace, its lock and the cache's lock
+_FILES_OF_A_PLAYER = {"warrior": 2, "file": 4}  # a connection and an idle one, or a process's pipes
+_FILES_TO_SPARE = 64
+
+
+class Backend:
+    """The backend for one process, and the base class of the one for many."""
+
+    workers = 0
+    most_at_once = 64
+
+    def __init__(self, pool: ModelPool, tracing: Tracing) -> None:
+        self.pool, self._tracing = pool, tracing
+        self.open_matches = CapacityLimiter(1)  # shared by every run, as the open files are
+
+    async def check(self, design: Experiment) -> None:
+        """Raises InputError if one of its players could not play."""
+        await in_own_thread(lambda: add_players(self.pool, design.players))
+
+    def matches_at_once(self, design: Experiment) -> int:
+        players, concurrency = design.players, self.pool.limits.concurrency
+        # Twice the calls that can be in flight, so that the last matches still fill the limit.
+        wanted = 2 * self.pool.capacity(models_of(players))
+        if any(player.kind in ("function", "file") for player in players):
+            wanted = max(wanted, concurrency * 2 // design.seats)  # A bot file holds a process.
+        return self._within_open_files(design, min(wanted, self.most_at_once))
+
+    def _within_open_files(self, design: Experiment, wanted: int) -> int:
+        """As many of these matches as the system's limit on open files has room for."""
+        most = max(_FILES_OF_A_PLAYER.get(each.player.kind, 0) for each in design.entrants)
+        players = max(
+            (
+                most + sum(_FILES_OF_A_PLAYER.get(r.player.kind, 0) for r in rivals)
+                for rivals in design.opponents
+            ),
+            default=most * design.seats,
+        )
+        room = max(1, (open_file_limit() - _FILES_TO_SPARE) // (_FILES_OF_A_MATCH + players))
+        self.open_matches.total_tokens = room
+        return max(1, min(wanted, room))
+
+    async def play(
+        self, scheduled: ScheduledMatch, setup: Setup, record: Record, client: ModelClient
+    ) -> MatchSummary | None:
+        """Begins a match or resumes it. None means that the caller must read what was recorded."""
+        summariser, resume = Summariser(scheduled, setup), record.exists()
+        control = RunControl(on_step=summariser.add, stop=client.stop)
+        try:
+            async with RecordedMatch.open(setup, record, client, control, resume=resume) as match:
+                result = await match.play(self._tracing)
+        except (Stop, InputError) as error:  # The folder cannot be written, as on a full disk.
+            client.stop.set(Stop(str(error)))
+            return None
+        return summariser.summary(result, match.outcome, match.tally)
+
+    async def close(self) -> None:
+        """Ends whatever the backend started."""

@@ -1,0 +1,143 @@
+"""What runs on a Dask worker. Its matches share the worker's own event loop."""
+
+import asyncio
+import pickle
+import threading
+from concurrent.futures import wait
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from distributed import Reschedule, get_worker, secede
+
+from robotwars_agents.errors import USES_FLAGS, InputError, Stop, log
+from robotwars_agents.experiment.backends.links import Channel, HarnessLink
+from robotwars_agents.experiment.backends.local import Backend
+from robotwars_agents.experiment.performance import MatchSummary
+from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.files.paths import known_aliases
+from robotwars_agents.games import GAMES
+from robotwars_agents.games.own.source import GameSource
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.games.registry import add_game
+from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.plan import release
+from robotwars_agents.match.players import add_players, models_of
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.exchange import raised
+from robotwars_agents.models.limits import Limits
+from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
+from robotwars_agents.players import prompts
+from robotwars_agents.players.bot_process import failure_to_load
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.tracing.export import TraceExporter
+from robotwars_agents.tracing.spans import Tracing, host_tracing
+
+_sessions: dict[bytes, "_Session"] = {}  # by pickled WorkerConfig
+_setting_up = threading.Lock()
+
+
+@dataclass(frozen=True)
+class WorkerConfig:
+    """What a worker needs to know of one harness."""
+
+    id: str
+    limits: Limits
+    models_file: ModelsFile
+    wording: list[list[str]]
+    is_local: bool
+    is_command: bool  # Then the worker traces as the command does, and its errors name flags.
+
+
+def all_wording() -> list[list[str]]:
+    """Every game's prompt templates, which must be the same on each worker."""
+    return [prompts.wording(game, game.prompt_version) for game in GAMES.values()]
+
+
+def run_task(version: str, config: bytes, work: bytes) -> Any:
+    """The Dask task. Given a design it loads its players, and given a match it also plays that."""
+    worker = get_worker()
+    try:
+        if version != release():  # Checked first, as another release may not unpickle the rest.
+            raise InputError(f"has robotwars-agents {release()}, not {version}; install that")
+        what, scheduled, game, aliases = pickle.loads(work)
+        known_aliases.update(aliases)
+        with _setting_up:
+            if game:
+                _add_game(game)
+            session = _sessions[config] = _sessions.get(config) or _Session(pickle.loads(config))
+            session.prepare(what.load_game(), what.players)
+            channel = Channel.of(worker)
+        if not scheduled:
+            return reduce_garbage_collection() if session.config.is_local else None
+        key, match = worker.get_current_task(), session.play(channel, scheduled, what)
+        secede()  # A match mostly waits, so it must not hold one of the worker's threads.
+        playing = asyncio.run_coroutine_threadsafe(match, worker.loop.asyncio_loop)  # type: ignore[attr-defined]
+        while not wait([playing], timeout=1).done:
+            # Dask cannot interrupt a task. It only marks one whose client has gone.
+            if worker.state.tasks[key].state == "cancelled" or channel.listener.done():
+                playing.cancel()
+                raise Reschedule
+        return playing.result()
+    except Reschedule:
+        raise
+    except (InputError, Stop) as error:
+        raise type(error)(f"on the worker at {worker.address}: {error}") from None
+    except Exception as error:
+        log.exception("a task failed")
+        raise Stop(f"the worker at {worker.address} failed: {raised(error)}") from None
+
+
+@lru_cache(maxsize=16)
+def _add_game(packed: bytes) -> None:
+    add_game(GameSource.unpack(packed))
+
+
+async def end_session(config: bytes) -> list[str]:
+    """Sends the last spans to any collector, and gives the warnings that belong to no match."""
+    if session := _sessions.pop(config, None):
+        await asyncio.to_thread(session.held.close)
+    if not _sessions:
+        await Channel.close_all()
+    return list(session.warnings) if session else []
+
+
+class _Session:
+    """The models and the tracing that one harness's matches share on this worker."""
+
+    def __init__(self, config: WorkerConfig) -> None:
+        if config.wording != all_wording():
+            raise InputError("has other prompt templates than these; install the same package")
+        self.config, self.held, self.warnings = config, ExitStack(), set[str]()
+        self._sound_bots: set[str] = set()
+        tracing: Tracing = host_tracing
+        if config.is_command:
+            tracing = self.held.enter_context(closing(TraceExporter(self.warnings.add))).tracer
+        self._backend = Backend(
+            ModelPool(config.limits, config.models_file, self.warnings.add), tracing
+        )
+
+    def prepare(self, game: AnyGame, players: list[Entrant]) -> None:
+        USES_FLAGS.set(self.config.is_command)
+        for bot in (p for p in players if p.kind == "file" and p.origin not in self._sound_bots):
+            # If this were found in play, a missing library would count as invalid replies.
+            if bot.given and (
+                failure := failure_to_load(bot.given, game, self.config.limits.bot_timeout)
+            ):
+                raise InputError(f"{bot.source}: {self._backend.pool.keys.redact(failure)}")
+            self._sound_bots.add(bot.origin)
+        add_players(self._backend.pool, players)
+        self._backend.pool.load(models_of(players))
+
+    async def play(
+        self, channel: Channel, scheduled: ScheduledMatch, setup: Setup
+    ) -> MatchSummary | None:
+        async with HarnessLink(channel, setup.id) as link:
+            client = ModelClient(self._backend.pool, link.stop, link.permit, link.warn)
+            return (
+                None
+                if link.stop.reason
+                else await self._backend.play(scheduled, setup, link, client)
+            )

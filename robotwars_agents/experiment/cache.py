@@ -1,0 +1,124 @@
+"""Finished matches that folders and processes share, so that each is paid for once."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from robotwars_agents.errors import BadRecord, InputError, Stop, Warn, option
+from robotwars_agents.experiment.identity import digest
+from robotwars_agents.experiment.outdated import supersede
+from robotwars_agents.experiment.performance import MatchSummary, changed_prices, summarise_match
+from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.match.lines import Line, Setup
+from robotwars_agents.match.record import FileRecord, Record
+from robotwars_agents.models.prices import TokenPrices, repriced
+from robotwars_agents.models.stop_signal import StopSignal
+from robotwars_agents.players.entrant import WarriorEntrant
+
+_SECONDS_BETWEEN_TRIES = 0.2
+
+
+class MatchCache:
+    """A folder with a record for each match and its servers. It can be deleted between runs."""
+
+    def __init__(self, folder: Path, warn: Warn) -> None:
+        self._folder, self._warn = folder, warn
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            problem = f"cannot be written ({error.strerror})"
+            raise InputError(f"{option('cache', str(folder))}: {problem}") from None
+
+    def can_share(self, scheduled: ScheduledMatch) -> bool:
+        """Two Python objects can have one fingerprint, so their matches are never shared."""
+        players = (seat.entrant.player for seat in scheduled.seats.values())
+        return not any(player.is_object for player in players)
+
+    @asynccontextmanager
+    async def claim(self, scheduled: ScheduledMatch, stop: StopSignal) -> AsyncIterator[None]:
+        """Waits while another process plays this match, and then keeps others from playing it."""
+        lock = FileLock(self._shared(scheduled).folder / ".lock", thread_local=False)
+        async with stop.waiting():
+            while not self._try_to_take(lock):  # noqa: ASYNC110
+                await asyncio.sleep(_SECONDS_BETWEEN_TRIES)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def read(self, scheduled: ScheduledMatch) -> MatchSummary | None:
+        """The match, if the cache holds one that may be used."""
+        if not (self.can_share(scheduled) and (shared := self._shared(scheduled)).exists()):
+            return None
+        try:
+            match = summarise_match(scheduled, shared)
+        except (BadRecord, InputError) as error:
+            self._warn(f"a cached match is played again, since {error}")
+            return None
+        return match if _is_reusable(match) else None
+
+    def fetch(self, scheduled: ScheduledMatch, setup: Setup, record: Record) -> MatchSummary | None:
+        """Copies the match into the record, with the names and prices of the players in `setup`."""
+        if not self.read(scheduled):
+            return None
+        if record.folder and record.exists():  # It was begun, and what it spent must still count.
+            supersede(record.folder, f"unfinished-{secrets.token_hex(4)}")
+        record.fill(_as_reused(self._shared(scheduled), scheduled, setup))
+        return summarise_match(scheduled, record)
+
+    def store(self, match: MatchSummary, record: Record) -> None:
+        try:
+            if _is_reusable(match):
+                self._shared(match.scheduled).fill(record)
+        except Stop as stop:
+            self._warn(f"a match is not cached: {stop}")
+
+    def _shared(self, scheduled: ScheduledMatch) -> FileRecord:
+        addresses = [warrior.address for warrior in _warriors(scheduled)]
+        return FileRecord(self._folder / digest([scheduled.key, addresses]))
+
+    def _try_to_take(self, lock: FileLock) -> bool:
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            return False
+        except OSError:  # A cache that is only for reading needs no lock.
+            pass
+        return True
+
+
+def _is_reusable(match: MatchSummary) -> bool:
+    """Whether it shows what these players do, and nothing that was peculiar to its run."""
+    answered_at = match.provenance.answered_at
+    is_from_here = all(
+        answered_at.get(warrior.model, set()) <= {warrior.address} and warrior.address
+        for warrior in _warriors(match.scheduled)
+    )
+    is_altered = any(
+        player.counts.get("cut off by the server") or "dropped" in player.adjusted.values()
+        for player in match.players
+    )
+    is_outdated = match.forfeited_under or match.has_changed_code
+    return match.finished and is_from_here and not (is_altered or is_outdated)
+
+
+def _warriors(scheduled: ScheduledMatch) -> list[WarriorEntrant]:
+    players = (seat.entrant.player for seat in scheduled.seats.values())
+    return [player for player in players if player.kind == "warrior"]
+
+
+def _as_reused(lines: Iterable[Line], scheduled: ScheduledMatch, setup: Setup) -> Iterator[Line]:
+    prices: dict[str, TokenPrices | None] = {}
+    for line in lines:
+        if line.type == "setup":
+            prices = changed_prices(scheduled, line)
+            line.players, line.is_reused = setup.players, True
+        elif line.type == "reply" and line.player in prices:
+            line.cost_usd = repriced(line, prices[line.player])
+        elif line.type == "failure" and line.usage and line.player in prices:
+            line.usage.cost_usd = repriced(line.usage, prices[line.player])
+        yield line

@@ -1,0 +1,58 @@
+"""What sets B apart from A."""
+
+import re
+from collections.abc import Mapping
+from difflib import unified_diff
+
+from robotwars_agents.players.entrant import Entrant, WarriorEntrant
+from robotwars_agents.players.prompts import Edition
+
+_MOST_LINES = 12
+
+
+def differences(a: Entrant, b: Entrant, *rules: Mapping[Edition, str]) -> list[str]:
+    """What changed from A to B, as a line or a small diff for each thing."""
+    if a.kind != "warrior" or b.kind != "warrior":
+        return [f"player: {a.origin} -> {b.origin}"] if a.origin != b.origin else []
+    rules_a, rules_b = rules[0][a.edition], rules[1][b.edition]
+    return [
+        *_changed_text("personality", a.system[len(rules_a) :], b.system[len(rules_b) :]),
+        *_changed_text("rules", rules_a, rules_b),
+        *(f"{key}: {old} -> {new}" for key, (old, new) in changed_settings(a, b).items()),
+    ]
+
+
+def changed_settings(a: WarriorEntrant, b: WarriorEntrant) -> dict[str, tuple[object, object]]:
+    """Each setting in which two warriors differ, with A's value and B's."""
+    before, after = _settings(a), _settings(b)
+    return {
+        key: (before.get(key, "unset"), after.get(key, "unset"))
+        for key in before | after
+        if before.get(key) != after.get(key)
+    }
+
+
+def _settings(warrior: WarriorEntrant) -> dict[str, object]:
+    """All that a warrior's calls are made with, apart from its prompts."""
+    return {
+        "model": warrior.served if warrior.is_object else warrior.model,
+        **(warrior.params or {}),
+        **warrior.sampling.given(),
+        "memory": warrior.memory,
+        "notes": warrior.notes,
+    }
+
+
+def _changed_text(what: str, before: str, after: str) -> list[str]:
+    if before == after:
+        return []
+    # By sentence, since a whole prompt is often one line.
+    old, new = (
+        re.split(r"\n|(?<=[.!?;]) +|(?<=[\u3002\uff01\uff1f])", text.strip())
+        for text in (before, after)
+    )
+    diff = list(unified_diff(old, new, n=0))[2:]
+    lines = [f"{line[0]} {line[1:]}" for line in diff if line[1:].strip() and line[0] != "@"]
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more sentences"]
+    return ["\n  ".join([f"{what}:", *lines])]

@@ -1,0 +1,262 @@
+"""What a design is likely to take and the most that it could, for `--dry-run`. No call is made."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from math import ceil, inf
+from statistics import fmean
+
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.experiment.forecast import Forecast
+from robotwars_agents.experiment.kinds import kind_of
+from robotwars_agents.experiment.performance import MatchSummary
+from robotwars_agents.experiment.report import Summary
+from robotwars_agents.experiment.schedule import ScheduledMatch, neutral_names
+from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.usual_match import UsualMatch, usual_match
+from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.models.deployment import Deployment
+from robotwars_agents.models.exchange import Usage
+from robotwars_agents.models.limits import Spend
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.models.prices import (
+    LONGEST_ASSUMED,
+    count_tokens,
+    highest_cost,
+    longest_reply,
+    prices_of,
+    usual_reply,
+)
+from robotwars_agents.players.entrant import WarriorEntrant
+
+_USUAL_PAIRS = 130  # A verdict on a gap of 0.1 takes about this many.
+_TOKENS_A_SECOND, _SECONDS_TO_BEGIN = 50, 1
+_OTHER_TOKENIZERS = 1.3  # Prompts are counted with OpenAI's, and others split text more finely.
+
+
+@dataclass(frozen=True)
+class LikelyOnModel:
+    """What one model's calls are likely to take, if its replies have `reply_tokens` each."""
+
+    model: str
+    calls: int
+    reply_tokens: int
+    cost_usd: float | None
+    hours: float
+
+
+@dataclass(frozen=True)
+class Likely:
+    """What the run is likely to take. The models work side by side, so hours do not add up."""
+
+    calls: int
+    cost_usd: float | None
+    hours: float
+    models: list[LikelyOnModel]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The result of a dry run. Its own figures are upper bounds, and None if none is known."""
+
+    matches: int
+    calls: int
+    input_tokens: int
+    output_tokens: int | None
+    cost_usd: float | None
+    likely: Likely = field(kw_only=True)
+    notes: list[str] = field(default_factory=list, kw_only=True)  # what the figures assume
+    pilot: Forecast | None = field(default=None, kw_only=True)  # if one was played
+
+
+class Estimator:
+    """Prices calls on a pool's models. `reply_tokens` is the user's figure for a usual reply."""
+
+    def __init__(self, pool: ModelPool, reply_tokens: int | None) -> None:
+        if reply_tokens is not None and not (isinstance(reply_tokens, int) and reply_tokens > 0):
+            raise InputError(f"{option('reply_tokens')} should be 1 or more, not {reply_tokens!r}")
+        self._pool, self._reply_tokens = pool, reply_tokens
+        self._replies, self._tokens = Counter[str](), Counter[str]()  # real ones, by model
+
+    def learn_from(self, match: MatchSummary, is_scored: bool) -> None:
+        """Notes the size of a stored match's replies, which is better than a guess."""
+        for player in match.players:
+            warrior = match.scheduled.seats[player.seat].entrant.player
+            if warrior.kind == "warrior" and match.finished and player.standing.output_tokens:
+                self._replies[warrior.model] += int(player.counts["replies"])
+                self._tokens[warrior.model] += player.standing.output_tokens
+
+    def design(
+        self, design: Experiment, matches: Iterable[ScheduledMatch], usual_pairs: int = _USUAL_PAIRS
+    ) -> Estimate:
+        """For these matches of a design."""
+        game, kind = design.load_game(), kind_of(design)
+        warriors: dict[str, WarriorEntrant] = {}
+        most, likely = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
+        count = likely_count = 0
+        for scheduled in matches:
+            is_likely = not kind.stops_early or likely_count < usual_pairs * kind.round_size
+            count, likely_count = count + 1, likely_count + is_likely
+            for entrant in (seat.entrant for seat in scheduled.seats.values()):
+                if entrant.player.kind == "warrior":
+                    warriors[entrant.key] = entrant.player
+                    most[entrant.key, len(scheduled.seats)] += 1
+                    likely[entrant.key, len(scheduled.seats)] += is_likely
+        if not warriors:
+            return replace(in_sequence([]), matches=count)
+        usual, asks = usual_match(design, game), kind.decisions_each(game) * (1 + design.reask)
+        one_by_one = in_sequence(
+            [
+                (
+                    self.decision(game, warriors[key], seats, usual),
+                    times * asks,
+                    likely[key, seats] * usual.decisions,
+                )
+                for (key, seats), times in most.items()
+            ]
+        )
+        rounds = kind.rounds_ahead(self._pool.limits.concurrency, scored=usual_pairs // 2)
+        share = min(1, rounds * kind.round_size / likely_count)
+        notes = [f"A usual match asks an entrant {usual.decisions:.1f} times."]
+        if likely_count < count:
+            notes.append(f"The verdict is taken to come after {usual_pairs} more pairs.")
+        return replace(
+            one_by_one,
+            matches=count,
+            likely=self._side_by_side(one_by_one.likely, likely.total() * share, usual.longest),
+            notes=notes + one_by_one.notes,
+        )
+
+    def decision(
+        self, game: AnyGame, warrior: WarriorEntrant, seats: int, usual: UsualMatch
+    ) -> Estimate:
+        """For one of a warrior's decisions."""
+
+        def prompt(seen: Json) -> str:
+            earlier, notes = [game.recap(seen)] * (warrior.memory - 1), "1,2 " * warrior.notes
+            turn = warrior.turn_prompt(game, seen, earlier, notes[: warrior.notes])
+            return "\n".join([warrior.system, turn, warrior.lead_in])
+
+        longest = prompt(game.busiest(neutral_names(seats)))
+        return self.call(warrior, prompt(usual.observation), longest)
+
+    def call(self, warrior: WarriorEntrant, usual_prompt: str, longest_prompt: str) -> Estimate:
+        """For one call. In a pool, it is taken to go to the dearest entry."""
+        tokens = count_tokens(usual_prompt), ceil(count_tokens(longest_prompt) * _OTHER_TOKENIZERS)
+        pool = self._pool.models_file.deployments(warrior.model)
+        each = (self._call_to(deployment, warrior, *tokens) for deployment in pool)
+        return max(each, key=lambda call: inf if call.cost_usd is None else call.cost_usd)
+
+    def _call_to(
+        self, deployment: Deployment, warrior: WarriorEntrant, usual_in: int, most_in: int
+    ) -> Estimate:
+        sampling, prices, notes = warrior.sampling.given(), prices_of(deployment), []
+        real = ceil(self._tokens[warrior.model] / max(1, self._replies[warrior.model]))
+        usual_out = usual_reply(deployment, sampling, self._reply_tokens or real)
+        if (most_out := longest_reply(deployment, sampling)) is None and prices:
+            most_out = max(LONGEST_ASSUMED, usual_out)
+            notes.append(
+                f"{warrior.model} has no known reply limit; the most assumes {most_out:,}."
+            )
+        cost = (
+            prices.cost(Usage(input_tokens=usual_in, output_tokens=usual_out)) if prices else None
+        )
+        hours = (_SECONDS_TO_BEGIN + usual_out / _TOKENS_A_SECOND) / 3600
+        notes.append(f"A model is taken to write {_TOKENS_A_SECOND} tokens a second.")
+        return Estimate(
+            matches=0,
+            calls=1,
+            input_tokens=most_in,
+            output_tokens=most_out,
+            cost_usd=highest_cost(deployment, most_in, most_out or 0),
+            likely=Likely(
+                1, cost, hours, [LikelyOnModel(warrior.model, 1, usual_out, cost, hours)]
+            ),
+            notes=notes,
+        )
+
+    def _side_by_side(self, one_by_one: Likely, seats_at_once: float, longest: int) -> Likely:
+        """The hours with many calls in flight. No run is shorter than its longest match."""
+        models = []
+        for each in one_by_one.models:
+            seats = seats_at_once * each.calls / max(1, one_by_one.calls)
+            at_once = max(1, min(self._pool.capacity([each.model]), seats))
+            long_match = min(longest, each.calls) * each.hours / max(1, each.calls)
+            hours = max(each.hours / at_once, long_match, self._rate_limited_hours(each))
+            models.append(replace(each, hours=round(hours, 4)))
+        shared = one_by_one.hours / self._pool.limits.concurrency
+        hours = round(max(shared, *(each.hours for each in models)), 4)
+        return replace(one_by_one, hours=hours, models=models)
+
+    def _rate_limited_hours(self, likely: LikelyOnModel) -> float:
+        pool = self._pool.models_file.deployments(likely.model)
+        a_minute = sum(min(d.rpm or inf, (d.tpm or inf) / likely.reply_tokens) for d in pool)
+        return likely.calls / a_minute / 60
+
+
+def in_sequence(parts: Sequence[tuple[Estimate, int, float]]) -> Estimate:
+    """The sum of parts that follow each other, each with its most and its likely repeats."""
+    by_model = defaultdict[str, list[tuple[LikelyOnModel, float]]](list)
+    for part, _, times in parts:
+        for each in part.likely.models:
+            by_model[each.model].append((each, times))
+    models = [
+        LikelyOnModel(
+            model,
+            calls=round(sum(each.calls * times for each, times in its)),
+            reply_tokens=round(
+                fmean(
+                    [each.reply_tokens for each, _ in its],
+                    [each.calls * times or 1e-9 for each, times in its],
+                )
+            ),
+            cost_usd=_total((each.cost_usd, times) for each, times in its),
+            hours=round(sum(each.hours * times for each, times in its), 4),
+        )
+        for model, its in by_model.items()
+    ]
+    output = _total((part.output_tokens, most) for part, most, _ in parts)
+    return Estimate(
+        matches=sum(part.matches * most for part, most, _ in parts),
+        calls=sum(part.calls * most for part, most, _ in parts),
+        input_tokens=sum(part.input_tokens * most for part, most, _ in parts),
+        output_tokens=None if output is None else int(output),
+        cost_usd=_total((part.cost_usd, most) for part, most, _ in parts),
+        likely=Likely(
+            calls=sum(each.calls for each in models),
+            cost_usd=_total((each.cost_usd, 1) for each in models),
+            hours=round(sum(part.likely.hours * times for part, _, times in parts), 4),
+            models=models,
+        ),
+        notes=list(dict.fromkeys(note for part, *_ in parts for note in part.notes)),
+    )
+
+
+def under_caps(estimate: Estimate, pool: ModelPool, spent: Spend) -> Estimate:
+    """The estimate, with a note if a cap is likely to stop the run."""
+    likely = Spend(estimate.likely.calls, estimate.likely.cost_usd or 0)
+    if not (likely.calls and (reached := pool.limits.cap_reached(spent + likely))):
+        return estimate
+    return replace(
+        estimate, notes=[*estimate.notes, f"It is likely to stop early, when {reached}."]
+    )
+
+
+def with_pilot(most: Estimate, forecast: Forecast, pilot: Summary) -> Estimate:
+    """The bound on what is left, and a forecast that stays within it."""
+    cost = None
+    if most.cost_usd is not None:
+        cost = round((pilot.cost_usd or 0) + (pilot.reused.cost_usd or 0) + most.cost_usd, 6)
+    return replace(
+        most, pilot=forecast.at_most(pilot.calls + pilot.reused.calls + most.calls, cost)
+    )
+
+
+def _total(figures: Iterable[tuple[float | None, float]]) -> float | None:
+    """The sum of figures that are each repeated, or None if one is not known."""
+    total = 0.0
+    for figure, times in figures:
+        if figure is None:
+            return None
+        total += figure * times
+    return round(total, 9)

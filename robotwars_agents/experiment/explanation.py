@@ -1,0 +1,51 @@
+"""`explain`: the findings on whatever a folder holds. No model is called."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from robotwars_agents.experiment.comparison import Comparison
+from robotwars_agents.experiment.finished import shown_design
+from robotwars_agents.experiment.match_names import current_names
+from robotwars_agents.experiment.scoring import UNFINISHED, score_stored
+from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.match.record import FileRecord
+from robotwars_agents.match.replay import Replay
+from robotwars_agents.review.findings import Change, Findings, FindingsBuilder
+from robotwars_agents.review.review import Reviewer
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The result of `explain`. Only a comparison has `changes`."""
+
+    entrants: list[Findings]
+    changes: list[Change]
+    matches: int
+    out: str
+    notes: list[str]
+
+
+def explain_folder(folder: Path) -> Explanation:
+    """Replays the folder's records, one at a time. Raises BadRecord if one differs."""
+    design = shown_design(folder)
+    return _explain_many(design, folder) if design else _explain_match(folder)
+
+
+def _explain_many(design: Experiment, folder: Path) -> Explanation:
+    report = score_stored(design, folder).report(UNFINISHED)
+    notes = [f"Only the scored matches are explained: {report.reason}."] if report.reason else []
+    changed = report.changes if isinstance(report, Comparison) else []
+    return Explanation(report.findings, changed, report.matches, str(folder), notes + report.notes)
+
+
+def _explain_match(folder: Path) -> Explanation:
+    replay = Replay(FileRecord(folder))
+    reviewer, entrants = Reviewer(replay.setup, replay.game), []
+    for step in replay:
+        reviewer.add(step)
+    names = current_names(folder, replay.setup)
+    for player, review in reviewer.reviews(replay.outcome).items():
+        builder = FindingsBuilder(names[player], replay.game)
+        builder.add(review)
+        entrants.append(builder.build())
+    return Explanation(entrants, [], 1, str(folder), replay.result().notes)

@@ -1,0 +1,193 @@
+"""What a design is likely to take, from a pilot of its first rounds."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from math import ceil, inf, sqrt
+from statistics import fmean
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.experiment.kinds import kind_of
+from robotwars_agents.experiment.performance import MatchSummary
+from robotwars_agents.experiment.report import Summary
+from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.sequence import ConfidenceSequence
+from robotwars_agents.experiment.spec import Experiment
+
+_DRAWS, _VERDICT_DRAWS = 2000, 50
+_QUANTILES = 0.5, 0.04, 0.96
+_DIFFERENCES = -1, -0.5, 0, 0.5, 1  # of pairs that the pilot may not have shown
+_LEAST_SPREAD = 0.2  # as a share of the mean, for a pilot whose few matches happened to agree
+_LONG_MATCHES_IMAGINED, _MOST_STRETCH = 0.5, 5
+_SECONDS_OF_OUR_OWN = 0.02  # for each call, as docs/performance.md measures it
+_LATENCY_SPREAD = 0.3  # A provider may be faster or slower under the whole run's load.
+
+
+@dataclass(frozen=True)
+class Range:
+    """A likely figure, and bounds that hold about nine times in ten."""
+
+    expected: float
+    low: float
+    high: float
+
+    def at_most(self, bound: float) -> "Range":
+        return Range(*(min(each, bound) for each in (self.expected, self.low, self.high)))
+
+
+@dataclass(frozen=True)
+class ForecastOnModel:
+    """One model's part of a forecast."""
+
+    model: str
+    calls: Range
+    cost_usd: Range | None
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """For the whole run, with the pilot's `matches` in it. `minutes` is what is still to come."""
+
+    matches: int
+    calls: Range
+    cost_usd: Range | None
+    minutes: Range
+    models: list[ForecastOnModel] = field(default_factory=list)
+    pairs: Range | None = None  # in a comparison, at its verdict
+
+    def at_most(self, calls: int, cost: float | None) -> "Forecast":
+        def clipped(part: _Part) -> _Part:
+            dollars = part.cost_usd and part.cost_usd.at_most(inf if cost is None else cost)
+            return replace(part, calls=part.calls.at_most(calls), cost_usd=dollars)
+
+        return replace(clipped(self), models=list(map(clipped, self.models)))
+
+
+_Part = TypeVar("_Part", Forecast, ForecastOnModel)
+
+
+class Pilot:
+    """Tell it what the folder holds, give it the pilot's matches, and ask for the forecast."""
+
+    def __init__(self, design: Experiment, matches: int) -> None:
+        if not (isinstance(matches, int) and matches > 0):
+            raise InputError(f"{option('pilot')} should be a number of matches, not {matches!r}")
+        self._design, self._kind, self._matches = design, kind_of(design), matches
+        self._new = {entrant.key for entrant in design.entrants}
+        self._rounds: dict[int, list[MatchSummary]] = defaultdict(list)
+
+    def choose_rounds(self, is_stored: Callable[[ScheduledMatch], bool]) -> int:
+        """How many rounds to play. Entrants that the folder has results for are no part of it."""
+        [last] = deque(self._kind.rounds(), maxlen=1)
+        done = {key for scheduled in last if is_stored(scheduled) for key in _scored(scheduled)}
+        self._new = self._new - done or self._new
+        # Whole rounds give every entrant a turn, and it takes two to show how much they vary.
+        return max(2, ceil(self._matches / sum(map(self._is_new, last))))
+
+    def add(self, match: MatchSummary, is_scored: bool) -> None:
+        if is_scored:
+            self._rounds[match.scheduled.round].append(match)
+
+    def forecast(self, report: Summary, calls_at_once: int, matches_at_once: int) -> Forecast:
+        random = np.random.default_rng(0)
+        sample = [m for each in self._rounds.values() for m in each if self._is_new(m.scheduled)]
+        if report.status == "finished":
+            return _finished(report, sample)
+        round_size = len(sample) / len(self._rounds)
+        rounds = np.resize(self._rounds_to_play(random), _DRAWS)
+        # A few matches run far longer than the rest, and a small pilot has often met none.
+        stretch = self._room_to_run_longer(sample)
+        long_ones = 1 + (stretch - 1) * random.beta(_LONG_MATCHES_IMAGINED, len(sample), _DRAWS)
+        # Most of the doubt is in how long a match is, and that is much the same on every model.
+        lengths = np.array([match.spent.calls for match in sample], dtype=float)
+        error = _error(lengths, rounds * round_size, random) * long_ones
+        scale = rounds / len(self._rounds) * error  # from the pilot to what is still to come
+
+        seconds = sum(player.counts.get("seconds", 0) for m in sample for player in m.players)
+        ahead = self._kind.rounds_ahead(matches_at_once, scored=int(np.median(rounds)) // 2)
+        at_once = np.minimum(rounds, ahead).clip(1) * round_size
+        waiting = seconds * scale / np.minimum(at_once, max(1, min(calls_at_once, matches_at_once)))
+        stretches = random.uniform((1 + stretch) / 2, stretch, _DRAWS)
+        longest = seconds / len(sample) * stretches * (rounds > 0)
+        elapsed = np.maximum(waiting + longest, lengths.sum() * scale * _SECONDS_OF_OUR_OWN)
+        minutes = _range(elapsed * random.lognormal(0, _LATENCY_SPREAD, _DRAWS) / 60, 2)
+        pairs = _range(rounds + float(len(self._rounds)), 0) if self._kind.stops_early else None
+        return replace(_scaled(sample, 1 + scale, minutes), pairs=pairs)
+
+    def _is_new(self, scheduled: ScheduledMatch) -> bool:
+        return not self._new.isdisjoint(_scored(scheduled))
+
+    def _room_to_run_longer(self, sample: list[MatchSummary]) -> float:
+        """How many times longer than the pilot's usual match the rules let one be."""
+        usual = fmean(p.standing.decisions for match in sample for p in match.players if p.scored)
+        most = self._kind.decisions_each(self._design.load_game())
+        return min(_MOST_STRETCH, most / max(1, usual))
+
+    def _rounds_to_play(self, random: np.random.Generator) -> list[int]:
+        """A comparison's length is drawn by playing out futures that fit the pilot's pairs."""
+        most = self._kind.round_count
+        if not self._kind.stops_early:
+            return [most - len(self._rounds)]
+        seen, lengths = [b.scores[0] - a.scores[0] for a, b in self._rounds.values()], []
+        for _ in range(_VERDICT_DRAWS):
+            odds = random.dirichlet([1] * len(seen) + [0.4] * len(_DIFFERENCES))
+            test, future = (
+                ConfidenceSequence(self._design.margin),
+                random.choice([*seen, *_DIFFERENCES], most, p=odds),
+            )
+            for difference in [*seen, *future[len(seen) :]]:
+                if test.verdict == "inconclusive":
+                    test.add(float(difference))
+            lengths.append(test.pairs - len(seen))
+        return lengths
+
+
+def _scored(scheduled: ScheduledMatch) -> list[str]:
+    return [seat.entrant.key for seat in scheduled.seats.values() if seat.scored]
+
+
+def _finished(report: Summary, sample: list[MatchSummary]) -> Forecast:
+    return replace(_scaled(sample, np.ones(1), Range(0, 0, 0)), matches=report.matches)
+
+
+def _scaled(sample: list[MatchSummary], times: NDArray[np.float64], minutes: Range) -> Forecast:
+    """The forecast, from draws of how many times the pilot's spending the whole run's is."""
+    calls, costs = Counter[str](), defaultdict[str, list[float | None]](list)
+    for match in sample:
+        for player in match.players:
+            warrior = match.scheduled.seats[player.seat].entrant.player
+            if warrior.kind == "warrior" and player.spent.calls:
+                calls[warrior.model] += player.spent.calls
+                costs[warrior.model].append(player.standing.cost_usd)
+
+    def dollars(each: list[float | None]) -> Range | None:
+        return None if None in each else _range(sum(filter(None, each)) * times, 6)
+
+    return Forecast(
+        matches=len(sample),
+        calls=_range(calls.total() * times, 0),
+        cost_usd=dollars([cost for each in costs.values() for cost in each]),
+        minutes=minutes,
+        models=[
+            ForecastOnModel(model, _range(count * times, 0), dollars(costs[model]))
+            for model, count in calls.items()
+        ],
+    )
+
+
+def _error(
+    sample: NDArray[np.float64], more: NDArray[np.float64], random: np.random.Generator
+) -> NDArray[np.float64]:
+    """Draws the mean of this many more matches, as a multiple of the sample's mean."""
+    count, mean = len(sample), float(sample.mean())
+    spread = max(sample.std(ddof=1) / mean, _LEAST_SPREAD / sqrt(count)) if mean else 0
+    draws = random.standard_t(count - 1, len(more))
+    return np.asarray(np.exp((spread * np.sqrt(1 / count + 1 / more.clip(1)) * draws).clip(-3, 3)))
+
+
+def _range(draws: NDArray[np.float64], digits: int) -> Range:
+    return Range(*(round(float(each), digits or None) for each in np.quantile(draws, _QUANTILES)))

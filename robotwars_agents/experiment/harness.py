@@ -1,0 +1,279 @@
+"""Runs matches, evaluations and comparisons, on one set of models and under one budget."""
+
+import secrets
+from collections.abc import Callable, Iterable
+from contextlib import AsyncExitStack, closing
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from pathlib import Path
+from typing import Literal, Self, TypeVar, cast
+
+from anyio import CancelScope
+
+from robotwars_agents.errors import InputError, Stop, Warn, log
+from robotwars_agents.experiment import options as o
+from robotwars_agents.experiment.backends import choose_backend
+from robotwars_agents.experiment.backends.local import Backend
+from robotwars_agents.experiment.cache import MatchCache
+from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps, with_pilot
+from robotwars_agents.experiment.forecast import Pilot
+from robotwars_agents.experiment.report import Summary
+from robotwars_agents.experiment.result_files import EvaluationFolder
+from robotwars_agents.experiment.runner import EvaluationOpened, play_schedule
+from robotwars_agents.experiment.scoring import score_stored
+from robotwars_agents.experiment.spec import Experiment, stored_experiment
+from robotwars_agents.experiment.unplayed import Unplayed
+from robotwars_agents.files.lock import locked
+from robotwars_agents.match.control import Planned, RunControl
+from robotwars_agents.match.lines import Resumed, Setup
+from robotwars_agents.match.match import RecordedMatch
+from robotwars_agents.match.players import add_players, models_of, update_routes
+from robotwars_agents.match.record import Record, open_record
+from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.result import Result
+from robotwars_agents.match.spending import capped_spending, spent_in, whole_run
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.limits import Spend
+from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
+from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.players.bot_files import attach_bot_files
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.specs import Entrants, Spec
+from robotwars_agents.tracing.spans import Tracing, host_tracing
+
+T = TypeVar("T")
+
+# The command owns its process. A Python caller either blocks or awaits on its own event loop.
+Caller = Literal["command", "blocking", "awaiting"]
+
+
+class Harness:
+    """Use it with `async with`. Runs may overlap, and each has a RunControl that stops it alone.
+
+    The limits, the models file and the backend come from the options given here, and are shared by
+    every run. The rest of a run's options are given with that run.
+    """
+
+    def __init__(self, options: o.MatchOptions, caller: Caller, warn: Warn = log.warning) -> None:
+        self._options, self._caller, self.warn = options, caller, cache(warn)
+        self.defaults: Experiment | Resumed | None = None
+        self._held, self._counted = AsyncExitStack(), set[str]()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        with CancelScope(shield=True):  # Even after Ctrl-C, the workers must be ended.
+            await self._held.aclose()
+
+    @cached_property
+    def pool(self) -> ModelPool:
+        """The models and limits. If the first run is a resume, its record gives the defaults."""
+        return o.read_pool(self._options, self.warn, self.defaults, self._caller == "awaiting")
+
+    async def client(self, control: RunControl, folder: Path | None) -> ModelClient:
+        """A run's access to the models. The caps count all that was spent for its folder."""
+        run = run_id(folder)
+        if folder and run not in self._counted:
+            spent = await in_own_thread(partial(capped_spending, folder))
+            self.pool.limiter.count_recorded(run, spent)
+            self._counted.add(run)
+        return self.client_of(control, run)
+
+    def client_of(self, control: RunControl, run: str) -> ModelClient:
+        """The same for a run that has no folder, and counts its own earlier spending."""
+        return ModelClient(
+            self.pool, control.stop, partial(self.pool.limiter.permit, run), self.warn
+        )
+
+    async def play(self, entrants: Entrants, options: o.PlayOptions, control: RunControl) -> Result:
+        """Plays one match. For a Python caller, it resumes that same match if `out` holds it."""
+        record, plan = open_record(o.out_of(options)), o.read_plan(entrants, options, self.pool)
+        resume = self._caller != "command" and record.exists()
+        earlier = await in_thread(control, Replay(record).to_end) if resume else None
+        plan = replace(plan, seed=earlier.setup.seed) if earlier and plan.seed is None else plan
+        plan = plan.continuing(earlier.setup, earlier.setup.players) if earlier else plan
+        setup = await in_thread(control, plan.set_up)
+        # A Python object that stopped the match may have been fixed since.
+        if earlier and not setup.is_same_match(earlier.setup, objects=bool(earlier.outcome)):
+            raise InputError(f"{record.folder}: holds a different match; choose another `out`")
+        return await self._play(setup, record, earlier, control)
+
+    async def play_setup(self, setup: Setup, out: Path, control: RunControl) -> Result:
+        """Plays a new match whose players are already read."""
+        return await self._play(setup, open_record(out), None, control)
+
+    async def resume(
+        self, out: Path, bots: Iterable[Path], control: RunControl
+    ) -> Result | Summary:
+        """Goes on with whatever a folder holds. Only the bot files in `bots` are ever run."""
+        self._lock_whole_run(out)
+        if design := stored_experiment(out):
+            attach_bot_files(design.players, bots)
+            self.defaults, design.limits = design, design.limits.updated(self._options)
+            return await self.run_design(design, out, control)
+        earlier = await in_thread(control, Replay(record := open_record(out)).to_end)
+        attach_bot_files(earlier.setup.players, bots)
+        self.defaults = None if earlier.outcome else earlier.last_config
+        return await self._play(earlier.setup, record, earlier, control)
+
+    async def evaluate(
+        self, entrants: Entrants, options: o.EvaluateOptions, control: RunControl, dry_run: bool
+    ) -> Summary | Estimate:
+        """Scores entrants on a suite, reusing any of its matches that `out` holds."""
+        if options.get("add") and (earlier := stored_experiment(o.out_of(options))):
+            self.defaults = earlier  # Other limits could have old forfeits played again.
+        design = await in_thread(control, o.read_evaluation, entrants, options, self.pool)
+        return await self._run_or_estimate(design, options, control, dry_run)
+
+    async def compare(
+        self, a: Spec, b: Spec, options: o.CompareOptions, control: RunControl, dry_run: bool
+    ) -> Summary | Estimate:
+        """Plays pairs of matches until there is a verdict, reusing any that `out` holds."""
+        design = await in_thread(control, o.read_comparison, a, b, options, self.pool)
+        return await self._run_or_estimate(design, options, control, dry_run)
+
+    async def run_design(
+        self, design: Experiment, out: Path | None, control: RunControl, pilot: Pilot | None = None
+    ) -> Summary:
+        """Plays the matches of a design that `out` lacks, and writes the folder's result files."""
+        with EvaluationFolder(design, out) as folder:
+            unplayed, workers = Unplayed(design, out, self._cache), 0
+            scoring = await in_thread(control, score_stored, design, out, folder.add, unplayed.add)
+            if unplayed.outdated.keys or scoring.can_go_on:
+                workers = await self._prepare(design, unplayed, control)
+            if out and unplayed.outdated.keys:
+                unplayed.outdated.set_aside(out)
+                folder.restart()
+                scoring = await in_thread(control, score_stored, design, out, folder.add)
+            folder.store_design()  # A new folder is made only now that the players can play.
+            control.on_progress(EvaluationOpened(scoring, workers))
+            if scoring.fault:
+                control.stop.set(Stop(scoring.fault, remedy=None))
+            elif scoring.can_go_on:
+                to_play = unplayed.design
+                await self.load(to_play.players if to_play and not workers else [], control)
+                rounds = pilot.choose_rounds(unplayed.is_stored) if pilot else unplayed.last_round
+                folder.restart()
+                scoring = await play_schedule(
+                    scoring,
+                    to_play or design,
+                    self._backend,
+                    await self.client(control, out),
+                    on_match=[folder.add, *([pilot.add] if pilot else [])],
+                    control=control,
+                    cache=self._cache,
+                    most_rounds=rounds,
+                )
+            reason = str(control.stop.reason or "only a pilot was played")
+            folder.publish(report := scoring.report(reason), self.warn)
+            return report
+
+    def _lock_whole_run(self, folder: Path) -> None:
+        """Keeps other processes out of the run that this folder is part of, as they share a cap."""
+        if (whole := whole_run(folder)) != folder.resolve():
+            self._held.enter_context(locked(whole))
+
+    async def _prepare(self, design: Experiment, unplayed: Unplayed, control: RunControl) -> int:
+        """Checks that whoever must play can, and gives the number of workers."""
+        design.limits, design.models_file = self.pool.limits, self.pool.models_file.alias
+        backend = self._backend
+        await in_thread(control, update_routes, design.players, self.pool.models_file)
+        if to_play := await in_thread(control, lambda: unplayed.design):
+            async with control.stop.waiting():
+                await backend.check(to_play)
+        return backend.workers
+
+    async def _run_or_estimate(
+        self,
+        design: Experiment,
+        options: o.EvaluateOptions | o.CompareOptions,
+        control: RunControl,
+        dry_run: bool,
+    ) -> Summary | Estimate:
+        out, matches = o.out_of(options), options.get("pilot")
+        o.check_dry_run(options, dry_run)
+        if not dry_run:
+            return await self.run_design(design, out, control)
+        bound = partial(
+            self._estimate, design, out, Estimator(self.pool, options.get("reply_tokens"))
+        )
+        if matches is None:
+            control.on_progress(design)
+            return await in_thread(control, bound)
+        report = await self.run_design(design, out, control, pilot := Pilot(design, matches))
+        if report.status == "stopped" and control.stop.reason:
+            return report
+        calls = self.pool.capacity(models_of(design.players))
+        likely = partial(pilot.forecast, report, calls, self._backend.matches_at_once(design))
+        return with_pilot(await in_own_thread(bound), await in_own_thread(likely), report)
+
+    def _estimate(self, design: Experiment, out: Path | None, estimator: Estimator) -> Estimate:
+        unplayed = Unplayed(design, out, self._cache)
+        stored = score_stored(design, out, unplayed.add, estimator.learn_from)
+        is_done = stored.complete and not unplayed.outdated.keys
+        estimate = estimator.design(design, () if is_done else unplayed)
+        return under_caps(estimate, self.pool, spent_in(out) - design.uncounted if out else Spend())
+
+    async def _play(
+        self, setup: Setup, record: Record, earlier: Replay | None, control: RunControl
+    ) -> Result:
+        players = [] if earlier and earlier.outcome else setup.players  # A result needs no key.
+        for player in setup.players:
+            if earlier and (changed := earlier.tally.changed_imports(player, player.id)):
+                raise InputError(
+                    f"{player.name}: {changed[0]} has changed since play began; "
+                    "change it back, or start again"
+                )
+        control.on_progress(Planned(setup.load_game(), setup.players))
+        await in_thread(control, add_players, self.pool, players)
+        client, tracing = await self.client(control, record.folder), self.tracing
+        async with RecordedMatch.open(
+            setup, record, client, control, resume=bool(earlier)
+        ) as match:
+            control.on_progress(match)
+            await self.load(players, control)
+            return await match.play(tracing)
+
+    async def load(self, players: list[Entrant], control: RunControl) -> None:
+        """Loads the models. If that fails or is interrupted, the run stops and can be resumed."""
+        is_command = self._caller == "command"
+        try:
+            if models := models_of(players):
+                await in_thread(control, self.pool.load, models, is_command)
+        except Stop as stop:
+            control.stop.set(stop)
+        if is_command:
+            self.pool.models_file.mark_trusted()
+            reduce_garbage_collection()
+
+    @cached_property
+    def tracing(self) -> Tracing:
+        if self._caller != "command":
+            return host_tracing
+        from robotwars_agents.tracing.export import TraceExporter  # The SDK is slow to import.
+
+        return self._held.enter_context(closing(TraceExporter(self.warn))).tracer
+
+    @cached_property
+    def _cache(self) -> MatchCache | None:
+        folder = cast(o.EvaluateOptions, self._options).get("cache")
+        return MatchCache(Path(folder), self.warn) if folder else None
+
+    @cached_property
+    def _backend(self) -> Backend:
+        given = cast(o.EvaluateOptions, self._options).get
+        backend = choose_backend(self.pool, self.tracing, given("workers"), given("cluster"))
+        self._held.push_async_callback(backend.close)
+        return backend
+
+
+async def in_thread(control: RunControl, work: Callable[..., T], *arguments: object) -> T:
+    """Keeps blocking work off the event loop, and stops waiting for it if the run is stopped."""
+    async with control.stop.waiting():
+        return await in_own_thread(partial(work, *arguments))
+
+
+def run_id(folder: Path | None) -> str:
+    """A folder and all its parts are one run, so that its spending is never counted twice."""
+    return str(whole_run(folder)) if folder else secrets.token_hex()

@@ -1,0 +1,101 @@
+"""A 95% confidence sequence for a mean difference, which may be looked at after every pair.
+
+For each candidate mean, one gambler bets that the truth is higher and another that it is lower.
+If the candidate is the truth, neither can expect to gain, so by Ville's inequality each has at
+most a 1 in 40 chance of ever multiplying its money by 40. A candidate is ruled out when one does.
+"""
+
+from bisect import bisect_left
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robotwars_agents.experiment.intervals import Interval
+
+Verdict = Literal["a", "b", "equivalent", "inconclusive"]
+
+_CANDIDATES = np.arange(-999, 1000) / 1000
+# Each gambler splits its money among these stakes, as shares of what would ruin it: bold ones
+# find a large gap soon, and timid ones a small gap in the end.
+_STAKES = np.array([0.1, 0.3, 0.55, 0.8, 0.95])[:, None]
+_WINNING = 40
+_FURTHEST_FORECAST = 1_000_000
+
+
+@lru_cache(maxsize=64)  # Pairs differ by the same few amounts again and again.
+def _log_gains(difference: float) -> NDArray[np.float64]:
+    gap = _STAKES * (difference - _CANDIDATES)
+    return np.log1p([gap / (1 + _CANDIDATES), -gap / (1 - _CANDIDATES)])
+
+
+class ConfidenceSequence:
+    """The interval and the verdict for the pairs so far."""
+
+    def __init__(self, margin: float) -> None:
+        self._margin = margin
+        self._log_wealth = np.zeros((2, len(_STAKES), len(_CANDIDATES)))
+        self._bounds = (-1.0, 1.0)
+        self._total = 0.0
+        self.pairs = 0
+
+    def add(self, difference: float) -> None:
+        """Takes B's score minus A's, which lies from -1 to 1."""
+        self._log_wealth += _log_gains(difference)
+        self._bounds = self._narrowed(self._log_wealth)
+        self._total += difference
+        self.pairs += 1
+
+    @property
+    def mean(self) -> float:
+        return self._total / self.pairs if self.pairs else 0.0
+
+    @property
+    def interval(self) -> Interval:
+        return self._around_mean(self._bounds)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._verdict(self.interval)
+
+    def pairs_to_go(self) -> int | None:
+        """How many more a verdict would take, if they fell as those so far have."""
+        more = 1
+        while self.pairs and more < _FURTHEST_FORECAST:
+            bounds = self._narrowed(self._log_wealth * (1 + more / self.pairs))
+            if self._verdict(self._around_mean(bounds)) != "inconclusive":
+                return more
+            more += 1 + more // 20
+        return None
+
+    def least_to_go(self, most: int) -> int:
+        """How soon a verdict could come, if every pair from now on pointed the same way."""
+
+        def is_enough(more: int) -> bool:
+            for difference in -1, 1, 0, -self._margin, self._margin:
+                bounds = self._narrowed(self._log_wealth + more * _log_gains(difference))
+                if self._verdict(bounds) != "inconclusive":
+                    return True
+            return False
+
+        return bisect_left(range(most), True, 1, key=is_enough)
+
+    def _narrowed(self, log_wealth: NDArray[np.float64]) -> Interval:
+        low, high = self._bounds
+        inside = slice(_CANDIDATES.searchsorted(low), _CANDIDATES.searchsorted(high, "right"))
+        too_low, too_high = np.exp(log_wealth[..., inside].clip(-50, 50)).mean(axis=1) >= _WINNING
+        left = _CANDIDATES[inside]
+        return left[too_low].max(initial=low), left[too_high].min(initial=high)
+
+    def _around_mean(self, bounds: Interval) -> Interval:
+        """Widens the bounds to include the mean, since they only narrow and the mean can move."""
+        return float(min(bounds[0], self.mean)), float(max(bounds[1], self.mean))
+
+    def _verdict(self, interval: Interval) -> Verdict:
+        low, high = interval
+        if low > 0:
+            return "b"
+        if high < 0:
+            return "a"
+        return "equivalent" if -self._margin <= low and high <= self._margin else "inconclusive"

@@ -1,0 +1,105 @@
+"""An evaluation or comparison with everything resolved, as `evaluation.jsonl` stores it.
+
+The file gains a line whenever the design changes, and the last one counts.
+"""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from robotwars_agents.files.json_lines import Appender, as_json
+from robotwars_agents.match.lines import Conditions
+from robotwars_agents.match.puzzle import Puzzle
+from robotwars_agents.match.record import EVALUATION_FILE, has_lines, read_lines, unwritable
+from robotwars_agents.models.limits import Spend
+from robotwars_agents.players.entrant import Entrant
+
+FORMAT = 3
+SCHEDULE_VERSION = 2  # In version 1, all the matches of a tournament's round shared one seed.
+MAX_MATCHES = 1_000_000
+SEEDS_IN_A_RANGE = 1_000_000_000
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Requirement = Literal["better", "not-worse"]
+
+
+class Gates(BaseModel):
+    """What every entrant must achieve."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    min_score: Share | None = None
+    max_invalid_rate: Share | None = None
+    faithful: bool = False
+
+
+class Baseline(BaseModel):
+    """An earlier evaluation's scores, by entrant and then by round."""
+
+    scores: dict[str, dict[int, Share]]
+    missing: list[str] = []  # its entrants that are not entered now
+
+
+class KeyedEntrant(BaseModel):
+    """An entrant, and a digest of all that decides how it plays."""
+
+    player: Entrant
+    key: str
+
+
+class Experiment(Conditions):
+    """All that is needed to work out an evaluation's schedule and to score it."""
+
+    format: int = FORMAT
+    kind: str  # the name of one of the classes in kinds.py
+    matches: int = Field(ge=1, le=MAX_MATCHES)  # for each entrant; in a comparison, the most pairs
+    entrants: list[KeyedEntrant] = Field(min_length=1)
+    opponents: list[list[KeyedEntrant]] = []  # line-ups
+    puzzles: list[Puzzle] = []
+    schedule_version: int = Field(default=1, ge=1, le=SCHEDULE_VERSION)
+    first_seed: int = Field(default=0, ge=0)  # Its rounds' seeds are in the range that starts here.
+    seats: int = Field(default=2, ge=2)
+    gates: Gates = Gates()
+    margin: float = Field(default=0.1, gt=0, lt=1)
+    fail_if_worse: bool = False
+    require: Requirement | None = None
+    baseline: Baseline | None = None
+    uncounted: Spend = Spend()  # With `add`, what was spent before, which its caps leave out.
+    overrides_models: bool = False  # whether a model was given for every warrior
+    differences: list[str] = []
+    notes: list[str] = []
+    # By key, the folders of any of its matches that a newer design has set aside.
+    superseded: dict[str, str] = Field(default={}, exclude=True)
+
+    @property
+    def players(self) -> list[Entrant]:
+        everyone = [*self.entrants, *(rival for line_up in self.opponents for rival in line_up)]
+        return [entrant.player for entrant in everyone]
+
+
+_DESIGN = TypeAdapter(Experiment)
+
+
+def stored_experiment(folder: Path | None) -> Experiment | None:
+    """The design in this folder, if it holds one."""
+    return designs[-1] if (designs := stored_experiments(folder)) else None
+
+
+def stored_experiments(folder: Path | None) -> list[Experiment]:
+    """Every design that this folder has had, oldest first."""
+    if not (folder and has_lines(path := folder / EVALUATION_FILE)):
+        return []
+    return list(read_lines(path, _DESIGN, FORMAT))
+
+
+def store_design(design: Experiment, folder: Path) -> None:
+    """Adds the design to the folder's file, unless it is already the last one there."""
+    if (earlier := stored_experiment(folder)) and earlier.model_dump() == design.model_dump():
+        return
+    try:
+        with closing(Appender(folder / EVALUATION_FILE)) as lines:
+            lines.append(as_json(design.model_dump()))
+    except OSError as error:
+        raise unwritable(folder / EVALUATION_FILE, error) from None

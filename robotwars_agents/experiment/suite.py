@@ -1,0 +1,162 @@
+"""Suite files: which matches an evaluation plays, and what it demands of the results."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
+
+from robotwars_agents.errors import USES_FLAGS, InputError, nearest, option
+from robotwars_agents.experiment.kinds import SUITE_FORMATS, Gauntlet, Puzzles
+from robotwars_agents.experiment.puzzle_entries import PuzzleEntry
+from robotwars_agents.experiment.spec import MAX_MATCHES, Gates
+from robotwars_agents.files.paths import shipped
+from robotwars_agents.files.text import read_text
+from robotwars_agents.files.yaml_mapping import YamlMapping
+from robotwars_agents.games import DEFAULT_GAME
+from robotwars_agents.games.registry import (
+    GameSpec,
+    check_player_count,
+    find_game,
+    game_named,
+    load_game,
+    naming_sources,
+)
+from robotwars_agents.match.plan import MAX_SEED
+from robotwars_agents.match.puzzle import Puzzle
+from robotwars_agents.players.grid import varied_value
+from robotwars_agents.players.warrior_file import FrontMatter, check_model_name
+
+DEFAULT_SUITE = "quick"
+_DEFAULT_MATCHES = 20  # for a user's game, against its bots
+_MOST_CHARS = 200_000
+_MOST_PUZZLES = 1000
+
+
+def _one_or_many(given: object) -> object:
+    return given if isinstance(given, list) else [given]
+
+
+def _line_up(bots: object) -> object:
+    bots = [bots] if isinstance(bots, str) else bots
+    return [str(bot).removeprefix("bot:") for bot in bots] if isinstance(bots, list) else bots
+
+
+class Suite(BaseModel):
+    """A checked suite file. docs/evaluating.md describes its keys."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    description: str = ""
+    game: str = DEFAULT_GAME
+    format: Literal[*SUITE_FORMATS] = Gauntlet.name  # type: ignore[valid-type]
+    settings: dict[str, Any] = {}
+    opponents: list[Annotated[list[str], BeforeValidator(_line_up), Field(min_length=1)]] = []
+    seats: int | None = Field(default=None, ge=2)  # None is as few as the game allows.
+    puzzles: list[PuzzleEntry] = Field(default=[], max_length=_MOST_PUZZLES)
+    full_prompt: bool = False
+    model: Annotated[list[str], BeforeValidator(_one_or_many)] = []
+    vary: dict[str, Annotated[list[Any], BeforeValidator(_one_or_many)]] = {}
+    matches: int | None = Field(default=None, ge=1, le=MAX_MATCHES)
+    seed: int = Field(default=1, ge=-MAX_SEED, le=MAX_SEED)
+    gates: Gates = Gates()
+    _played_out: list[Puzzle] = PrivateAttr(default=[])
+
+    @property
+    def checked_puzzles(self) -> list[Puzzle]:
+        return self._played_out
+
+
+def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
+    """Finds and checks a suite. The default is `quick`, or another game's own."""
+    given = find_game(spec)
+    if given.source and not name:
+        return Suite(game=given.name, matches=_DEFAULT_MATCHES)
+    path = _find(name or (DEFAULT_SUITE if given.name == DEFAULT_GAME else given.name))
+    yaml = YamlMapping(read_text(path, _MOST_CHARS), path, aliases=False)
+    yaml.data = {key: value for key, value in yaml.data.items() if value is not None}
+    for key in yaml.data:
+        if key not in Suite.model_fields:  # Ignoring a misspelt gate would pass everyone.
+            known = nearest(key.lower(), Suite.model_fields)
+            raise InputError(f"{yaml.place(key)}: unknown key {key!r}; did you mean {known!r}?")
+    if "puzzles" in yaml.data:
+        yaml.data.setdefault("format", Puzzles.name)
+    suite = yaml.validate(Suite)
+    suite.vary = {key: _as_typed(yaml, key, values) for key, values in suite.vary.items()}
+    _check_keys(suite, yaml)
+    _take_settings_from_a_record(suite, yaml, path.parent)
+    if spec and given.name != suite.game:
+        fix = f"name none to get {given.name}'s own, or put `game: {given.name}` in yours"
+        raise InputError(f"{option('game')}: this suite is for {suite.game}; {fix}")
+    game = given if spec else game_named(suite.game, yaml.place("game"))
+    with naming_sources({key: yaml.place("settings", key) for key in suite.settings}):
+        rules = load_game(game, suite.settings)
+    bots = rules.builtin_bots
+    for index, model in enumerate(suite.model):
+        check_model_name(model, yaml.place("model", str(index)), "a suite")
+    if suite.seats and suite.seats < rules.min_players:  # More are cut to the number of entrants.
+        check_player_count(rules, suite.seats, yaml.place("seats"))
+    for index, line_up in enumerate(suite.opponents):
+        place = yaml.place("opponents", str(index))
+        if len(line_up) > 1:  # A single bot fills every seat that the game needs.
+            check_player_count(rules, 1 + len(line_up), place)
+        for bot in set(line_up) - set(bots):
+            raise InputError(f"{place}: there is no bot {bot!r}; choose from {', '.join(bots)}")
+    for index, entry in enumerate(suite.puzzles):
+        with _in_puzzle(yaml, index):
+            puzzle = entry.puzzle(rules, path.parent, f"puzzle-{index + 1}")
+            if any(other.name == puzzle.name for other in suite.checked_puzzles):
+                raise InputError(f"another puzzle is called {puzzle.name!r}; rename one")
+        suite.checked_puzzles.append(puzzle)
+    return suite
+
+
+def _as_typed(yaml: YamlMapping, key: str, values: list[Any]) -> list[Any]:
+    """A sweep's values as `--vary` reads them. YAML reads `no` as false, and 010 as 8."""
+    is_a_setting, typed = key in FrontMatter.model_fields and key != "stop", []
+    for index, value in enumerate(values):
+        written = yaml.written("vary", key, str(index))
+        # A setting's 0.50 is a number, while a parameter's 1.10 may be a version.
+        is_meant = is_a_setting and isinstance(value, float) and ":" not in (written or "")
+        is_kept = written is None or is_meant or isinstance(value, str | None)
+        typed.append(value if is_kept else varied_value(str(written)))
+    return typed
+
+
+def _check_keys(suite: Suite, yaml: YamlMapping) -> None:
+    needs = SUITE_FORMATS[suite.format].needs
+    for unused in {kind.needs for kind in SUITE_FORMATS.values()} & yaml.data.keys() - {needs}:
+        raise InputError(f"{yaml.place(unused)}: a {suite.format} has no {unused}; remove the key")
+    if not getattr(suite, required := "puzzles" if needs == "puzzles" else "matches"):
+        raise InputError(f"{yaml.place(required)}: {required} is missing")
+
+
+def _take_settings_from_a_record(suite: Suite, yaml: YamlMapping, folder: Path) -> None:
+    """A suite that names no game and no settings has those of its first puzzle's record."""
+    if suite.puzzles and "settings" not in yaml.data:
+        with _in_puzzle(yaml, 0):
+            if replay := suite.puzzles[0].replay(folder):
+                suite.game = yaml.data.get("game", replay.setup.game)
+                suite.settings = replay.setup.settings if suite.game == replay.setup.game else {}
+
+
+@contextmanager
+def _in_puzzle(yaml: YamlMapping, index: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{yaml.place('puzzles', str(index))}: {error}") from None
+
+
+def _find(name: str) -> Path:
+    folders = Path("evals"), shipped("evals")
+    by_stem = [folder / f"{name}{suffix}" for folder in folders for suffix in (".yaml", ".yml")]
+    for path in Path(name), *by_stem:
+        if path.is_file() and (path.suffix.lower() != ".md"):
+            return path
+    stems = sorted({path.stem for folder in folders for path in folder.glob("*.y*ml")})
+    raise InputError(
+        f"{name}: there is no such suite; give a YAML file or one of {', '.join(stems)}"
+        + ", and put -w before each entrant" * USES_FLAGS.get()
+    )

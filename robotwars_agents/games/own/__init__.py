@@ -1,0 +1,1 @@
+"""A game that a user wrote: loading it, and checking it at every call."""

@@ -1,0 +1,136 @@
+"""`check --game`: random matches that show whether a user's game keeps the contract.
+
+Run as a module, it prints what the same matches come to in a process of its own.
+"""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from hashlib import sha256
+from itertools import islice
+from typing import Any, TypeVar
+
+from robotwars_agents.errors import GameError
+from robotwars_agents.games.own.checked import CheckedGame
+from robotwars_agents.games.own.returns import Breach, call, copied
+from robotwars_agents.games.own.source import GameSource
+from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Json
+from robotwars_agents.games.registry import add_game, load_game
+from robotwars_agents.games.replies import read_reply
+from robotwars_agents.games.stepper import Stepper
+
+T = TypeVar("T")
+Prompt = Callable[[AnyGame, Json], str]
+
+MATCHES = 20
+_ENOUGH_STEPS = 2000  # No further match is begun after these.
+_REPEATED_ELSEWHERE = 3
+_ACTIONS_READ = 20
+_MOST_SEATED = 6
+
+
+def check_contract(game: AnyGame, prompt: Prompt) -> int:
+    """Gives the number of matches played. Raises GameError at the first breach."""
+    strict = type(game.name, (_Strict, type(game)), {})(game.settings)
+    digests, steps = [], 0
+    # All start before any is played, which shows up a `start` that leaves something in a global.
+    for match in list(_matches(strict)):
+        if steps > _ENOUGH_STEPS:
+            break
+        digests.append(_play(match, lambda seen: _check_decision(strict, seen, prompt)))
+        steps += match.state["steps"]
+    repeated = digests[:_REPEATED_ELSEWHERE]
+    if _played_elsewhere(game, len(repeated)) != repeated:
+        raise GameError(
+            f"the game {game.name} is not repeatable: the same seeds give other matches in "
+            "another process. Sort a set before you use its order, do not use hash(), and keep "
+            "nothing in a global"
+        )
+    return len(digests)
+
+
+class _Strict(CheckedGame):
+    """Calls each method twice: on the game in play, and on one that has never been used."""
+
+    def _call(self, method: str, check: Callable[[Any], T], *arguments: Json) -> T:
+        def twice(*given: Json) -> T:
+            first = check(getattr(self.own, method)(*given))
+            if list(given) != copied(arguments):
+                raise Breach("is not pure: it changes its arguments. Change a copy instead")
+            unused = type(self)(self.settings).own
+            try:
+                second = check(getattr(unused, method)(*given))
+            except AttributeError as error:
+                raise Breach(
+                    f"is not pure: it needs what another call kept on self ({error})"
+                ) from None
+            if json.dumps(first) != json.dumps(second):
+                raise Breach(
+                    "is not repeatable: it gave two results for the same arguments. Take all "
+                    "chance from the seed, and keep all that changes in the state"
+                )
+            return first
+
+        return call(self.name, method, twice, lambda checked: checked, *arguments)  # type: ignore[no-any-return]
+
+
+def _matches(game: AnyGame) -> Iterator[Stepper]:
+    """Each bot takes a seat in turn, beside `random`."""
+    counts = [game.min_players]
+    if game.max_players <= _MOST_SEATED:  # A game that states no limit may well have one.
+        counts = list(range(game.min_players, game.max_players + 1))
+    bots = list(game.builtin_bots.values())
+    for seed in range(MATCHES):
+        players = [f"player-{seat + 1}" for seat in range(counts[seed % len(counts)])]
+        seated: dict[str, Bot[Json]] = dict.fromkeys(players, bots[0])
+        seated[players[seed // len(bots) % len(players)]] = bots[seed % len(bots)]
+        yield Stepper(game, players, seated, seed)
+
+
+def _play(match: Stepper, on_decision: Callable[[Json], object]) -> str:
+    """Plays to the end, and gives a digest of every state and observation."""
+    digest = sha256()
+    while observations := match.observations():
+        for seen in observations.values():
+            on_decision(seen)
+        match.step({})
+        digest.update(json.dumps([observations, match.state]).encode())
+    return digest.hexdigest()
+
+
+def _check_decision(game: AnyGame, seen: Json, prompt: Prompt) -> None:
+    prompt(game, seen)
+    legal = [str(action) for action in game.legal_actions(seen)]
+    detectors = game.Detectors(game.settings)
+    for action in legal[:: 1 + len(legal) // _ACTIONS_READ]:
+        if read_reply(game, seen, f"Action: {action}").action != action:
+            raise GameError(
+                f"the game {game.name}: a reply of {action!r:.80} would not be read as that "
+                "action; give it a plainer name"
+            )
+        game.count(seen, Decision(action), [])
+        detectors.mistake(seen, action, is_brief=False)
+
+
+def _played_elsewhere(game: AnyGame, matches: int) -> list[str]:
+    request = pickle.dumps((game.source.packed, game.settings.model_dump(mode="json"), matches))
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", __name__],
+        input=request,
+        capture_output=True,
+        env=os.environ | {"PYTHONHASHSEED": "random"},  # It decides the order of a set of strings.
+    )
+    if done.returncode:
+        last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise GameError(f"the game {game.name} fails in another process: {last}")
+    return done.stdout.decode().split()[-matches:]
+
+
+if __name__ == "__main__":
+    packed, settings, count = pickle.load(sys.stdin.buffer)
+    loaded = load_game(add_game(GameSource.unpack(packed)), settings)
+    played = [_play(match, lambda seen: None) for match in islice(_matches(loaded), count)]
+    print("", *played)

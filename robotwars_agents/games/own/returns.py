@@ -1,0 +1,138 @@
+"""What each method of a user's game must return. Each check raises Breach, or gives the value."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from math import isfinite
+from typing import Any, TypeVar
+
+from robotwars_agents.errors import GameError, described, traceback_of
+from robotwars_agents.games.protocol import Json
+
+MOST_ACTIONS = 100_000
+_LONGEST_ACTION = 500
+_LONGEST_SIDE = 200
+_DEEPEST = 100
+T = TypeVar("T")
+
+
+class Breach(Exception):
+    """A method broke the contract. The text is a clause that follows the method's name."""
+
+
+def copied(value: Json) -> Json:
+    """A copy of plain JSON that shares nothing with it."""
+    return json.loads(json.dumps(value))
+
+
+def plain_json(value: Any) -> Json:
+    """A value that would come back the same from a file."""
+    if problem := _not_json(value, ""):
+        raise Breach(f"should return plain JSON, but {problem}")
+    return copied(value)
+
+
+def players_to_act(value: Any, players: Sequence[str]) -> list[str]:
+    """One or more of the match's players."""
+    if not (_are_strings(value) and value and len(set(value) & set(players)) == len(value)):
+        raise Breach(
+            "should return a list of one or more different player ids while ranks is None, "
+            f"not {value!r:.80}"
+        )
+    return list(value)
+
+
+def actions(value: Any) -> list[str]:
+    """One or more lines of text."""
+    if not (_are_strings(value) and value):
+        raise Breach(
+            f"should return a list of one or more strings for a player to act, not {value!r:.80}"
+        )
+    if len(value) > MOST_ACTIONS:
+        raise Breach(f"returned {len(value):,} actions, and the limit is {MOST_ACTIONS:,}")
+    for action in value:
+        if not (action.isprintable() and 0 < len(action.strip()) == len(action) <= _LONGEST_ACTION):
+            raise Breach(
+                f"returned {action!r:.80}, but an action is one line of 1 to {_LONGEST_ACTION} "
+                "characters, with no space at either end"
+            )
+    return list(dict.fromkeys(value))
+
+
+def ranks(value: Any, players: Sequence[str]) -> dict[str, int] | None:
+    """Ranks in which equals share the better place, so 1, 1, 2 becomes 1, 1, 3."""
+    if value is None:
+        return None
+    is_whole = isinstance(value, Mapping) and set(value) == set(players)
+    if not (is_whole and all(type(rank) is int and rank >= 1 for rank in value.values())):
+        raise Breach(
+            f"should return None, or a whole number from 1 up for each of {', '.join(players)}, "
+            f"not {value!r:.80}"
+        )
+    return {each: 1 + sum(rank < value[each] for rank in value.values()) for each in players}
+
+
+def board(value: Any) -> list[list[str | None]] | None:
+    """Rows of one length, or None for a game that draws no board."""
+    if value is None:
+        return None
+    is_rows = isinstance(value, list) and all(isinstance(row, list | str) for row in value)
+    rows = [list(row) for row in value] if is_rows else []
+    is_grid = len(set(map(len, rows))) == 1 and rows[0]
+    if not (is_grid and all(isinstance(cell, str | None) for row in rows for cell in row)):
+        raise Breach(f"should return equal rows of cells that are text or None, not {value!r:.80}")
+    if max(len(rows), len(rows[0])) > _LONGEST_SIDE:
+        raise Breach(f"returned more than {_LONGEST_SIDE} rows or columns")
+    return rows
+
+
+def text(value: Any) -> str:
+    """Text that is not blank."""
+    if not (isinstance(value, str) and value.strip()):
+        raise Breach(f"should give text, not {value!r:.80}")
+    return value
+
+
+def yes_or_no(value: Any) -> bool | None:
+    """None stands for a question that does not apply."""
+    if value not in (True, False, None):
+        raise Breach(f"should return True, False or None, not {value!r:.80}")
+    return None if value is None else bool(value)
+
+
+def _are_strings(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(each, str) for each in value)
+
+
+def _not_json(value: Any, place: str, depth: int = 0) -> str | None:
+    where = f"its {place}" if place else "it"
+    if depth > _DEEPEST:
+        return f"it holds itself, or is nested more than {_DEEPEST} deep"
+    if isinstance(value, dict):
+        for key in (key for key in value if not isinstance(key, str)):
+            return f"{where} has the key {key!r:.40}, which is no string"
+    if isinstance(value, dict | list):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        inner = ((k, v) for k, v in items if not (v is None or type(v) in (str, int, bool)))
+        return next(
+            filter(None, (_not_json(v, f"{place}[{k!r}]", depth + 1) for k, v in inner)), None
+        )
+    if isinstance(value, float):
+        return None if isfinite(value) else f"{where} is {value}"
+    if isinstance(value, str | int | None):
+        return None
+    return f"{where} is a {type(value).__name__}" + "; use a list" * isinstance(value, tuple | set)
+
+
+def call(
+    game: str, what: str, function: Callable[..., Any], check: Callable[[Any], T], *arguments: Json
+) -> T:
+    """Calls it on copies of the arguments. Raises GameError if it fails, or its result does."""
+    try:
+        return check(function(*copied(arguments)))
+    except GameError:
+        raise
+    except Breach as breach:
+        raise GameError(f"the game {game}: {what} {breach}") from None
+    except (Exception, SystemExit) as error:
+        problem = f"the game {game}: {what} raised {described(error)}"
+        raise GameError(problem + traceback_of(error)) from error

@@ -1,0 +1,182 @@
+"""Where a user's game comes from, and how it reaches another process."""
+
+import pickle
+import re
+import sys
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from hashlib import sha256
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from robotwars_agents.errors import InputError, described, option, traceback_of
+from robotwars_agents.files.python_files import read_code
+from robotwars_agents.files.text import not_utf8, read_text
+from robotwars_agents.games import GAMES
+from robotwars_agents.games.own.fingerprint import file_of, fingerprint, import_root
+from robotwars_agents.games.protocol import MAX_PLAYERS, Game
+
+_MOST_TEMPLATE_CHARS = 100_000
+METHODS = "start", "to_act", "observe", "legal_actions", "step", "ranks"
+
+# A figure is a column of results.csv and one of a scorecard's counts, so it cannot share a name.
+RESERVED_FIGURES = frozenset(
+    (
+        *("round", "match", "seed", "status", "ending", "turns", "counted", "player", "seat"),
+        *("role", "won", "turns_survived", "rank", "score", "decisions", "invalid", "model"),
+        *("input_tokens", "output_tokens", "cost_usd", "forfeits", "varied", "opponent"),
+        *("empty", "truncated", "unparsable", "ambiguous", "illegal", "replies", "seconds"),
+    )
+)
+
+_NAME = re.compile(r"\w([\w' -]{0,58}\w)?")
+_KEY = re.compile(r"\w[\w-]{0,39}")
+
+
+@dataclass(frozen=True)
+class GameSource:
+    """A user's class, read once so that an edit changes no run that is under way."""
+
+    game: Any
+    fingerprint: str
+    template: str | None  # the text of its `prompt_template`
+    path: Path | None = None  # This and `code` are of the file that was named, if one was.
+    code: bytes = b""
+
+    @classmethod
+    def of(cls, game: Any) -> Self:
+        """Raises InputError if the class is no whole game."""
+        check_declaration(game)
+        template = None
+        if game.prompt_template:
+            beside = (file_of(game) or Path("here")).parent
+            template = read_text(beside / game.prompt_template, _MOST_TEMPLATE_CHARS)
+        return cls(game, fingerprint(game, template), template)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Runs a file, and takes the one game in it."""
+        if b"\0" in (code := read_code(path)):  # as in UTF-16, which Python cannot run
+            raise not_utf8(path)
+        module = _run(path, code)
+        classes = (each for each in vars(module).values() if isinstance(each, type))
+        games = {each for each in classes if issubclass(each, Game) and each is not Game}
+        games = {each for each in games if each.__module__ == module.__name__} or games
+        games -= {base for each in games for base in each.__mro__[1:]}
+        if len(games) != 1:
+            found = " and ".join(sorted(each.__name__ for each in games)) or "none"
+            raise InputError(f"{path}: should define one subclass of Game, and has {found}")
+        return replace(cls.of(games.pop()), path=path, code=code)
+
+    @cached_property
+    def packed(self) -> bytes:
+        """What `unpack` needs in another process, which may not have the file."""
+        import cloudpickle  # Unlike pickle, it can send a class that a script defines.
+
+        with loading(f"the game {self.game.name} cannot be sent to another process"):
+            whole = cloudpickle.dumps(self)
+        return pickle.dumps(
+            (self.path and self.path.absolute(), self.code, import_root(self.game), whole)
+        )
+
+    @staticmethod
+    def unpack(packed: bytes) -> "GameSource":
+        """Raises InputError if the game's package is missing here, or differs."""
+        path, code, root, whole = pickle.loads(packed)
+        _add_to_import_path(root)
+        if path:
+            _run(path, code)
+        with loading("the game"):
+            source: GameSource = pickle.loads(whole)
+        game = source.game
+        is_imported = not path and game.__module__ != "__main__" and game.__module__ in sys.modules
+        if is_imported and fingerprint(game, source.template) != source.fingerprint:
+            raise InputError(f"has another version of {game.__module__}; install the same")
+        return source
+
+
+@contextmanager
+def loading(what: object) -> Iterator[None]:
+    """Reports an exception in the code that is loaded here as bad input, with its traceback."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{what}: {described(error)}{traceback_of(error)}") from error
+
+
+def _run(path: Path, code: bytes) -> ModuleType:
+    name = f"_robotwars_game_{sha256(bytes(path.absolute()) + code).hexdigest()[:12]}"
+    if name not in sys.modules:
+        module = sys.modules[name] = ModuleType(name)
+        # Standard output may carry a result as JSON, or the MCP protocol.
+        vars(module).update(__file__=str(path.absolute()), print=partial(print, file=sys.stderr))
+        _add_to_import_path(path.absolute().parent)
+        try:
+            with loading(path):
+                exec(compile(code, path.absolute(), "exec", dont_inherit=True), vars(module))
+        except InputError:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _add_to_import_path(folder: Path | None) -> None:
+    if folder and str(folder) not in sys.path:
+        sys.path.append(str(folder))  # Last, so that a file there cannot shadow a library.
+
+
+def check_declaration(game: Any) -> None:
+    """Raises one InputError with every problem."""
+    if not (isinstance(game, type) and issubclass(game, Game)):
+        raise InputError(
+            f"{option('game')} should be a name, a .py file or a subclass of Game, not {game!r:.60}"
+        )
+    if problems := list(_problems(game)):
+        raise InputError(f"{game.__name__}: {'; '.join(problems)}")
+
+
+def _problems(game: Any) -> Iterator[str]:
+    name, rules = getattr(game, "name", None), getattr(game, "rules", None)
+    if not (isinstance(name, str) and _NAME.fullmatch(name)):
+        yield "needs a name of up to 60 letters, digits, spaces, _ and -"
+    elif name in GAMES:
+        yield f"needs another name, since {name} is a shipped game's"
+    if not (isinstance(rules, property) or (isinstance(rules, str) and rules.strip())):
+        yield "needs its rules, as text"
+    if missing := [each for each in METHODS if getattr(game, each) is getattr(Game, each)]:
+        yield f"needs to define {', '.join(missing)}"
+    counts = game.min_players, game.max_players
+    if not (all(type(n) is int for n in counts) and 2 <= counts[0] <= counts[1] <= MAX_PLAYERS):
+        yield f"min_players and max_players should be from 2 to {MAX_PLAYERS}, in that order"
+    if not (type(game.max_steps) is int and game.max_steps > 0):
+        yield "max_steps should be a whole number above 0"
+    if not (isinstance(game.Settings, type) and issubclass(game.Settings, BaseModel)):
+        yield "Settings should be a subclass of pydantic's BaseModel"
+    elif any(field.is_required() for field in game.Settings.model_fields.values()):
+        yield "each of its Settings needs a default"
+    if not isinstance(game.prompt_template, str | None):
+        yield "prompt_template should be the name of a file"
+    for part, taken in (
+        ("bots", {"random"}),
+        ("figures", RESERVED_FIGURES),
+        ("mistakes", {"invalid"}),
+    ):
+        yield from _function_problems(part, getattr(game, part), taken)
+
+
+def _function_problems(part: str, given: object, taken: Container[str]) -> Iterator[str]:
+    if not (isinstance(given, Mapping) and all(map(callable, given.values()))):
+        yield f"{part} should be a dict of functions by name"
+        return
+    for key in given:
+        if not (isinstance(key, str) and _KEY.fullmatch(key)):
+            yield f"{part} has {key!r:.50}, which should be up to 40 letters, digits, _ and -"
+        elif key in taken:
+            yield f"{part} has {key!r}, a name that is already in use"

@@ -1,0 +1,73 @@
+"""What the runs of one hosted graph share, and the set-up of each of its matches."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from hashlib import sha256
+from itertools import zip_longest
+from pathlib import Path
+
+from robotwars_agents.errors import InputError, log
+from robotwars_agents.experiment.options import MatchOptions, read_plan, read_pool
+from robotwars_agents.integrations.state import MatchIdentity
+from robotwars_agents.match.lines import Setup
+from robotwars_agents.players.prompts import system_prompt
+from robotwars_agents.players.specs import Entrants
+from robotwars_agents.players.text_warrior import Personality, document_of
+from robotwars_agents.players.warrior_file import read_warrior
+
+_VERSIONS = "game_version", "grammar_version", "prompt_version"
+
+
+class HostedConfig:
+    """What every run of one graph has in common. Each run gives the set-up its own id and seed."""
+
+    def __init__(self, entrants: Entrants, options: MatchOptions, records: Path | None) -> None:
+        self.options, self.records, self.warn = options, records, cache(log.warning)
+        self.plan = read_plan(entrants, options, read_pool(options, self.warn))
+        self.setup, self._rules = self.plan.set_up(), self.plan.rules_texts()
+
+    def read_personalities(self, given: object) -> dict[str, str]:
+        """Checks and renders the input's texts. Each seat keeps its own model and settings."""
+        if not (isinstance(given, Mapping) and all(isinstance(t, str) for t in given.values())):
+            raise InputError("personalities should be a dict of texts by the warriors' ids")
+        warriors, read = [p.id for p in self.setup.players if p.kind == "warrior"], {}
+        for name, text in given.items():
+            if name not in warriors:
+                known = ", ".join(warriors) or "none"
+                raise InputError(f"personalities: {name!r:.60} is no warrior; they are: {known}")
+            warrior = read_warrior(document_of(Personality(text, name)), self.warn)
+            for key in sorted(warrior.front.model_fields_set - {"description", "parameters"}):
+                raise InputError(f"{name}: a personality in the input cannot set {key}; remove it")
+            read[name] = warrior.personality
+        return read
+
+    def identity(self, setup: Setup) -> MatchIdentity:
+        ids = sorted(player.id for player in setup.players)
+        facts = [setup.game, setup.game_version, setup.settings, ids]
+        facts += [setup.game_source] if setup.game_source else []
+        digest = sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
+        versions = [getattr(setup, name) for name in _VERSIONS]
+        return MatchIdentity(id=setup.id, seed=setup.seed, terms=digest, versions=versions)
+
+    def setup_for(self, match: MatchIdentity) -> Setup:
+        """The set-up of the match in a checkpoint. Raises InputError if it is another graph's."""
+        versions = zip_longest(_VERSIONS, match.get("versions", []), fillvalue=1)
+        own = {"id": match["id"], "seed": match["seed"], **{str(k): v for k, v in versions}}
+        setup = self.setup.model_copy(update=own)
+        if setup.prompt_version != self.setup.prompt_version:
+            setup.players = self.plan.continuing(setup, setup.players).players()
+        if personalities := match.get("personalities"):
+            rules = self._rules
+            setup.players = [
+                player.model_copy(update={"system": system_prompt(rules[player.edition], text)})
+                if player.kind == "warrior" and (text := personalities.get(player.id))
+                else player
+                for player in setup.players
+            ]
+        if self.identity(setup)["terms"] != match["terms"]:
+            raise InputError(
+                "this checkpoint is of a match with other players or settings; "
+                "build the graph as it was then, or use a new thread_id"
+            )
+        return setup

@@ -1,0 +1,202 @@
+"""One run of a hosted match: from its start, or from a checkpoint, until it ends or pauses.
+
+Whatever a later run needs goes into the graph's state. A record is only for people to read.
+"""
+
+from collections import defaultdict
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import cast
+
+from langgraph.config import get_stream_writer
+from langgraph.types import interrupt
+from opentelemetry import context, trace
+from pydantic import TypeAdapter
+
+from robotwars_agents.errors import BadRecord, InputError, Stop
+from robotwars_agents.experiment.harness import Caller, Harness
+from robotwars_agents.integrations.hosted_config import HostedConfig
+from robotwars_agents.integrations.state import HostedNodeInput, HostedState, MatchIdentity
+from robotwars_agents.match import graph
+from robotwars_agents.match.control import RunControl
+from robotwars_agents.match.driver import MatchDriver
+from robotwars_agents.match.graph import NodeInput, Update
+from robotwars_agents.match.lines import Answered, Failed, Finished, Line, Resumed, Setup, Stopped
+from robotwars_agents.match.plan import new_setup
+from robotwars_agents.match.players import add_players, create_pilots, models_of
+from robotwars_agents.match.record import FileRecord
+from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.result import Tally
+from robotwars_agents.match.trace import MatchTrace
+from robotwars_agents.players.asking import Question
+from robotwars_agents.tracing.spans import SCOPE
+
+_BILLED: TypeAdapter[Answered | Failed] = TypeAdapter(Answered | Failed)
+NOT_RECORDED = (
+    "There is no record, since this run went on from another point than its record's end."
+)
+
+
+async def _ask_host(question: Question) -> str:
+    return str(interrupt({"type": "question"} | asdict(question)))
+
+
+class HostedRun:
+    """Does the work of a hosted graph's nodes for one `invoke` or `stream`. Close it afterwards."""
+
+    def __init__(self, config: HostedConfig, caller: Caller) -> None:
+        self._config, self._held = config, ExitStack()
+        self._harness = Harness(config.options, caller, config.warn)
+        self._control, self._parent = RunControl(ask=_ask_host), context.get_current()
+        self._pilots = {p.id: p.origin if p.kind == "bot" else p.kind for p in config.setup.players}
+        self._driver: MatchDriver | None = None
+        self._replies: dict[str, list[Answered | Failed]] = defaultdict(list)
+        self._record: FileRecord | None = None
+
+    def close(self) -> None:
+        self._held.close()
+
+    def load(self) -> None:
+        """Blocks while the models load."""
+        pool, players = self._harness.pool, self._config.setup.players
+        add_players(pool, players)
+        try:
+            pool.load(models_of(players))
+        except Stop as stop:
+            self._control.stop.set(stop)
+
+    async def decide(self, player: str, given: HostedNodeInput) -> Update:
+        driver = self._driver_for(given["ticket"], given["step"])
+        driver.trace.turn(given["turn"])  # After a checkpoint, this runs before the engine has.
+        billed = self._replies[player] = list(map(_BILLED.validate_python, given["replies"]))
+        driver.recorded[player] = [line for line in billed if line.type == "reply"]
+        # Memory is kept by kind of pilot, since a fork may put another kind in this seat.
+        pilot = self._pilots[player]
+        memory = (given["memory"] or {}).get(pilot)
+        update = await graph.decide(
+            driver,
+            player,
+            NodeInput(step=given["step"], observation=given["observation"], memory=memory),
+        )
+        if update:
+            replies = [line for line in billed if line.type == "reply"]
+            move = update["moves"][player]
+            move["memory"] = {pilot: move["memory"]}
+            event = {"type": "decision", "turn": given["turn"], "player": player} | move["decision"]
+            event["reply"] = replies[-1].text if replies else None
+            event["reasoning"] = replies[-1].reasoning if replies else None
+            get_stream_writer()(event)
+        if billed:
+            update["replies"] = {player: [line.model_dump() for line in billed]}
+        return update
+
+    async def engine(self, state: HostedState, *, can_pause: bool) -> Update:
+        if not can_pause and any(p.kind == "human" for p in self._config.setup.players):
+            raise InputError(
+                "human: is asked through interrupt(), so the graph needs a checkpointer"
+            )
+        opening: Update = {} if "ticket" in state else self._opening(state)
+        state = cast(
+            HostedState, {**state, "moves": {}, "replies": {}, **opening} if opening else state
+        )
+        ticket, stop = state["ticket"], self._control.stop
+        driver = self._driver_for(ticket, None if opening else state["steps"] + 1)
+        if state["paused"] and stop.reason:  # A resumed run has not been stopped, so it plays on.
+            interrupt({"type": "stopped", "result": state["result"]})
+        tally = Tally(driver.setup, state["totals"])
+        for reply in (reply for replies in state["replies"].values() for reply in replies):
+            tally.add(_BILLED.validate_python(reply))
+        self._harness.pool.limiter.count_recorded(driver.setup.id, tally.spent)
+
+        update = await graph.advance(driver, state)
+        position = update.get("position", state["position"])
+        outcome = driver.game.outcome(position)
+        if "steps" in update and (step := driver.last_step):
+            tally.add(step)
+            events = state["events"] + step.events
+            if outcome or driver.game.turn(position) != step.turn:
+                get_stream_writer()({"type": "turn", "turn": step.turn, "events": events})
+                events = []
+            update |= {"events": events, "totals": tally.totals(), "replies": None}
+        if opening:
+            update = opening | {"moves": None, "replies": None} | update
+        if ticket.get("is_recorded") and not self._record:  # It must never join that record again.
+            update["ticket"] = ticket | {"is_recorded": False}
+        if update["asking"]:
+            return update | ({"result": None, "paused": False} if state["result"] else {})
+        result = tally.result(
+            outcome, self._record.folder if self._record else None, str(stop.reason)
+        )
+        result.notes.extend([NOT_RECORDED] if self._config.records and not self._record else [])
+        with suppress(Stop):  # On a full disk, the steps alone still say how the match stands.
+            self._note(Finished.of(outcome) if outcome else Stopped(reason=str(stop.reason)))
+        driver.trace.ended(result)
+        return update | {"result": asdict(result), "paused": can_pause and not outcome}
+
+    def _opening(self, given: HostedState) -> Update:
+        seed, personalities = given.get("seed"), given.get("personalities")
+        plan = self._config.plan if seed is None else replace(self._config.plan, seed=seed)
+        conditions = plan.conditions()
+        setup = new_setup(conditions, plan.game, self._config.setup.players, conditions.seed)
+        ticket = self._config.identity(setup)
+        if personalities:
+            ticket["personalities"] = self._config.read_personalities(personalities)
+        if self._config.records:
+            ticket["is_recorded"] = True
+        return {
+            "ticket": ticket,
+            "steps": 0,
+            "position": setup.start,
+            "memories": {},
+            "events": [],
+            "totals": Tally(setup).totals(),
+            "paused": False,
+            "result": None,
+        }
+
+    def _driver_for(self, match: MatchIdentity, step: int | None) -> MatchDriver:
+        """`step` is the next one, or None in a new match."""
+        if not self._driver:
+            setup, records = self._config.setup_for(match), self._config.records
+            if records and match.get("is_recorded"):
+                self._record = continued_record(records, setup, step, self._held)
+            game, spans = setup.load_game(), MatchTrace(trace.get_tracer(SCOPE), setup)
+            self._held.enter_context(spans.match(self._parent))
+            client = self._harness.client_of(self._control, setup.id)
+            pilots = create_pilots(setup, game, client, _ask_host)
+            for pilot in pilots.values():
+                self._held.callback(pilot.close)
+            self._driver = MatchDriver(setup, game, pilots, {}, self._note, spans, self._control)
+        return self._driver
+
+    def _note(self, line: Line) -> None:
+        if line.type == "reply" or (line.type == "failure" and line.usage):
+            self._replies[line.player].append(line)
+        if self._record:
+            self._record.write(line)
+
+
+def continued_record(
+    records: Path, setup: Setup, step: int | None, held: ExitStack
+) -> FileRecord | None:
+    """Opens the match's record until `held` closes. `step` is the next one, or None in a new match.
+
+    A fork gets None: it has other players, or would repeat steps that the record already has.
+    """
+    record = FileRecord(records / setup.id)
+    if step is None:
+        held.enter_context(record.writing())
+        start = new_setup(setup, setup.load_game(), setup.players, setup.seed)
+        record.write(start.model_copy(update={"id": setup.id}))
+        return record
+    with suppress(BadRecord, InputError), ExitStack() as trying:
+        if record.exists():
+            trying.enter_context(record.writing())
+            replay = Replay(record).to_end()
+            is_same = setup.is_same_match(replay.setup, objects=False)
+            if is_same and replay.steps + 1 == step and not replay.outcome:
+                record.write(Resumed(limits=setup.limits, models_file=setup.models_file))
+                held.push(trying.pop_all())
+                return record
+    return None

@@ -1,0 +1,85 @@
+"""The MCP server's output folder: its runs' ids, and the one budget that they share."""
+
+import asyncio
+import os
+import re
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from robotwars_agents.errors import Warn
+from robotwars_agents.experiment.harness import run_id
+from robotwars_agents.experiment.options import read_pool
+from robotwars_agents.files.lock import is_locked
+from robotwars_agents.integrations.trials import Trials
+from robotwars_agents.match.players import add_players
+from robotwars_agents.match.record import RUN_FILES, unwritable
+from robotwars_agents.match.spending import spent_in, stored_caps
+from robotwars_agents.models.limiter import Limiter
+from robotwars_agents.models.limits import CAPS
+from robotwars_agents.models.threads import in_own_thread
+
+_DEFAULT_MAX_COST, _DEFAULT_MAX_CALLS = 5.0, 5000
+_SECONDS_BETWEEN_COUNTS = 0.25
+_RUN_ID = re.compile("(match|trial|comparison)-[0-9]+")
+
+
+def caps_for(options: Any, warn: Warn) -> dict[str, Any]:
+    """The caps that were given, else those that the folder's runs last had, else the default."""
+    runs = sorted(_runs_in(Path(options["out"])), key=lambda run: run.stat().st_mtime)
+    stored = next(filter(None, map(stored_caps, reversed(runs))), {})
+    caps = {name: options.get(name, stored.get(name)) for name in CAPS}
+    if any(cap is not None for cap in caps.values()):
+        return caps
+    pool = read_pool(options, warn)
+    add_players(pool, Trials(options, pool).sample.players)
+    is_priced = all(route.priced for each in pool.endpoints.values() for route in each.routes)
+    return {"max_cost": _DEFAULT_MAX_COST if is_priced else None, "max_calls": _DEFAULT_MAX_CALLS}
+
+
+class ServerFolder:
+    """Other servers may have used the folder before, or be using it now."""
+
+    def __init__(self, path: Path, limiter: Limiter) -> None:
+        self.path, self._limiter = path, limiter
+        self.ids: list[str] = []  # of this server's runs
+        self._ended: set[Path] = set()  # other servers' runs that will spend no more
+
+    async def new_id(self, kind: str) -> str:
+        """Makes a run's folder, which has the same name."""
+        await self._count_others()
+        names = (f"{kind}-{number}" for number in count(1))
+        self.ids.append(next(n for n in names if n not in self.ids and _made(self.path / n)))
+        return self.ids[-1]
+
+    async def follow_others(self) -> None:
+        """Keeps counting what other servers spend, until it is cancelled."""
+        while True:
+            await asyncio.sleep(_SECONDS_BETWEEN_COUNTS)
+            await self._count_others()
+
+    async def _count_others(self) -> None:
+        for run in _runs_in(self.path):
+            if run.name not in self.ids and run not in self._ended:
+                has_begun = any((run / name).exists() for name in RUN_FILES)
+                if has_begun and not is_locked(run):
+                    self._ended.add(run)
+                spent = await in_own_thread(partial(spent_in, run))
+                self._limiter.count_recorded(run_id(run), spent)
+
+
+def _runs_in(out: Path) -> list[Path]:
+    """The runs of this server and of any other that has had the same folder."""
+    return [path for path in out.glob("*-*") if _RUN_ID.fullmatch(path.name)]
+
+
+def _made(folder: Path) -> bool:
+    """Makes a folder if it is new. Of two processes that try at once, only one succeeds."""
+    try:
+        folder.mkdir(parents=True)
+    except OSError as error:
+        if os.path.lexists(folder):
+            return False
+        raise unwritable(folder, error) from None
+    return True

@@ -1,0 +1,81 @@
+"""Python bot files: finding them, and telling when one has changed."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.files.paths import shortened
+from robotwars_agents.files.python_files import imports_beside, is_python, read_code
+from robotwars_agents.files.text import unreadable
+from robotwars_agents.players.entrant import Entrant
+
+
+@dataclass(frozen=True)
+class BotFile:
+    """A bot's code, read once so that an edit changes no match of an evaluation under way."""
+
+    path: Path
+    code: bytes
+    fingerprint: str
+    has_helpers: bool
+
+    def imports(self, paths: Iterable[str]) -> dict[str, str]:
+        """Digests of the files that the bot loaded, by their paths from its folder."""
+        found = {Path(path) for path in paths} - {self.path}
+        return {os.path.relpath(p, self.path.parent): _digest(p) for p in sorted(found)}
+
+    def changed(self, imports: Mapping[str, str]) -> list[str]:
+        """Those of a record's imports that now differ."""
+        return [name for name, then in imports.items() if _digest(self.path.parent / name) != then]
+
+
+def _digest(path: Path) -> str:
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            return sha256(path.read_bytes()).hexdigest()[:12]
+    return ""
+
+
+def bot_paths(place: Path) -> list[Path]:
+    """The bot files in a folder, or the one file that was named."""
+    try:
+        if not place.is_dir():
+            return [place]
+        found = [p for p in sorted(place.iterdir()) if is_python(p) and p.name[0] not in "_."]
+    except OSError as error:
+        raise unreadable(place, error) from None
+    if not found:
+        raise InputError(f"{place}: holds no bots; add a .py file whose name starts with no _")
+    return found
+
+
+def read_bot(path: Path) -> BotFile:
+    """Reads a bot file. The fingerprint also covers what it imports from its own folder."""
+    code, helpers = read_code(path), imports_beside(path)
+    try:
+        digest = sha256(b"\0".join([code, *(helper.read_bytes() for helper in helpers)]))
+    except OSError as error:
+        raise unreadable(path, error) from None
+    return BotFile(path.absolute(), code, digest.hexdigest()[:12], bool(helpers))
+
+
+def attach_bot_files(players: Iterable[Entrant], places: Iterable[Path]) -> None:
+    """Gives recorded players their code again. A record alone never causes a file to be run."""
+    files = [read_bot(path) for place in places for path in bot_paths(place)]
+    for player in players:
+        if player.kind == "file":
+            wanted = Path(player.source).name, player.fingerprint
+            same = [file for file in files if (file.path.name, file.fingerprint) == wanted]
+            same.sort(
+                key=lambda file: shortened(file.path) != shortened(Path(player.source).absolute())
+            )
+            if files and not same:
+                raise InputError(
+                    f"{option('bots')}: holds no {player.source} as it was when play began; "
+                    "change it back, or start again"
+                )
+            player.given = next(iter(same), None)

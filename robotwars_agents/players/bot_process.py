@@ -1,0 +1,164 @@
+"""Starts the process in which a Python bot runs, and talks to it."""
+
+import inspect
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from robotwars_agents.errors import Stop
+from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.players.bot_files import BotFile
+
+_LEAST_TIME_TO_LOAD = 10  # A short deadline is meant for decisions, not for starting Python.
+_LONGEST_ANSWER = 1_000_000
+_POLL_SECONDS = 0.05
+_HOST = Path(__file__).with_name("bot_host.py")
+
+
+@dataclass(frozen=True)
+class BotResponse:
+    """What came of one request to a bot's process."""
+
+    said: str | None = None
+    raised: str | None = None
+    late: bool = False
+    printed: str = ""
+    opened: Sequence[str] = ()  # the files of code that it loaded meanwhile
+
+
+def failure_to_load(file: BotFile, game: AnyGame, timeout: float) -> str | None:
+    """Loads a bot once, and says why that failed if it did."""
+    with closing(BotProcess(file, game)) as process:
+        return process.load(0, timeout).raised
+
+
+class BotProcess:
+    """The process that runs one bot. Its methods block until `close` is called from any thread."""
+
+    def __init__(self, file: BotFile, game: AnyGame) -> None:
+        self._file, self._view = file, type(game).view
+        lifeline, held = os.pipe()
+        self._lifeline = os.fdopen(held, "wb")
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-B", "-P", _HOST],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONHASHSEED": "0"},  # Or the order of a set would vary.
+                start_new_session=True,  # Ctrl-C is for the match to handle.
+                pass_fds=[lifeline] if sys.platform == "linux" else [],
+            )
+            _kill_when_closed(lifeline, self._process.pid)
+        except OSError as error:
+            self._lifeline.close()
+            raise Stop(f"cannot start a process for {file.path} ({error.strerror})") from None
+        finally:
+            os.close(lifeline)
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.returncode is None
+
+    def load(self, seed: int, timeout: float) -> BotResponse:
+        """Runs the bot's file. If that failed, `raised` says why."""
+        seconds = max(timeout, _LEAST_TIME_TO_LOAD)
+        view = {"view_file": inspect.getfile(self._view), "view": self._view.__name__}
+        code = self._file.code.decode("latin-1")  # Python itself reads the encoding.
+        answer = self._exchange({"code": code, "seed": seed, **view}, seconds)
+        return BotResponse(raised=f"it did not load in {seconds:g} s") if answer.late else answer
+
+    def decide(self, observation: Json, seed: int, timeout: float) -> BotResponse:
+        return self._exchange({"observation": observation, "seed": seed}, timeout)
+
+    def close(self) -> None:
+        self._kill()
+        self._process.wait()
+        for pipe in filter(None, (self._process.stdin, self._process.stdout, self._lifeline)):
+            with suppress(OSError):
+                pipe.close()
+
+    def _kill(self) -> None:
+        if self.is_running and hasattr(os, "killpg"):  # Its children hold our pipe open too.
+            with suppress(OSError):
+                os.killpg(self._process.pid, 9)
+        self._process.kill()
+
+    def _exchange(self, request: dict[str, Any], seconds: float) -> BotResponse:
+        ours, theirs, late = self._process.stdin, self._process.stdout, threading.Event()
+        assert ours and theirs
+
+        def watch() -> None:
+            if _outlasts(self._process.pid, seconds, answered):
+                late.set()
+                self._kill()
+
+        answered = threading.Event()
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            ours.write(json.dumps(request | {"path": str(self._file.path)}).encode() + b"\n")
+            ours.flush()
+            said = BotResponse(**json.loads(theirs.readline(_LONGEST_ANSWER)))
+            if not late.is_set():
+                return said
+        except (OSError, ValueError, TypeError):
+            pass
+        finally:
+            answered.set()
+        self.close()
+        return BotResponse(late=True) if late.is_set() else BotResponse(raised="its process ended")
+
+
+def _kill_when_closed(pipe: int, group: int) -> None:
+    """Has Linux kill a process group once this process's end of the pipe closes, as at `kill -9`.
+
+    The bot's process also ends itself then, but it cannot while a long C call holds up its threads.
+    """
+    if sys.platform == "linux":
+        import fcntl
+
+        fcntl.fcntl(pipe, fcntl.F_SETOWN, -group)
+        fcntl.fcntl(pipe, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _outlasts(pid: int, seconds: float, answered: threading.Event) -> bool:
+    """Whether a process takes longer than this. Its waits for a free core do not count.
+
+    Many matches run at once, and our own load must not make a bot late. Only Linux tells a process
+    that waits for a core from one that sleeps, so other systems count all the time.
+    """
+    threads = dict(_threads(pid))
+    while seconds > 0 and not answered.wait(_POLL_SECONDS):
+        before, threads = threads, dict(_threads(pid))
+        cpu = sum(now.cpu - before.get(tid, _Thread(0, False)).cpu for tid, now in threads.items())
+        is_runnable = any(thread.is_runnable for thread in threads.values())
+        # A little always counts, since a child that has come and gone shows no CPU time.
+        used = min(max(cpu, _POLL_SECONDS / 100), _POLL_SECONDS)
+        seconds -= used if is_runnable else _POLL_SECONDS
+    return seconds <= 0 and not answered.is_set()
+
+
+class _Thread(NamedTuple):
+    cpu: float
+    is_runnable: bool
+
+
+def _threads(pid: int) -> Iterator[tuple[str, _Thread]]:
+    """Each thread of a process and of its descendants, by id, as Linux's /proc shows them."""
+    with suppress(OSError):  # The process has ended, or this is not Linux.
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            state, *fields = (task / "stat").read_bytes().rpartition(b")")[2].split()
+            ticks = int(fields[10]) + int(fields[11])  # in user mode and in the kernel
+            yield task.name, _Thread(ticks / os.sysconf("SC_CLK_TCK"), state == b"R")
+            with suppress(OSError):
+                for child in (task / "children").read_text().split():
+                    yield from _threads(int(child))

@@ -1,0 +1,136 @@
+"""The words that a model is sent: the rules, a prompt each turn, and little else."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from pydantic import BaseModel
+
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.files.paths import shipped
+from robotwars_agents.games.drawing import as_text
+from robotwars_agents.games.own import returns
+from robotwars_agents.games.own.returns import call
+from robotwars_agents.games.protocol import AnyGame, Game, Json
+from robotwars_agents.players.document import read_document
+from robotwars_agents.players.template import render
+
+Edition = Literal["full", "brief"]
+
+_DICT_METHODS = frozenset(dir(dict))
+_ESCAPES = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})
+_TAG_START = re.compile(r"<(?=[^<>\s]{1,40}>|[|\uff5c])|\[(?=/?[A-Z_]{3,40}\])")
+
+
+def rules_text(game: AnyGame, path: Path | None = None, edition: Edition = "full") -> str:
+    """The game's rules for its settings, from this file or else from the shipped one."""
+    if path:
+        return _rules(game.settings, path)
+    if game.source:
+        return shipped_prompt("default/rules.md", rules=game.rules, edition=edition)
+    is_brief = edition == "brief" or game.prompt_version == 1  # It had only the brief rules.
+    return _shipped_rules(f"{game.name}/rules{'.brief' * is_brief}.md", game.settings)
+
+
+@lru_cache(maxsize=16)  # Rendering the rules takes as long as fifty turns of bots.
+def _shipped_rules(name: str, settings: BaseModel) -> str:
+    return _rules(settings, shipped("prompts") / name)
+
+
+def _rules(settings: BaseModel, path: Path) -> str:
+    try:
+        rules = render(read_document(path), settings.model_dump())
+    except InputError as error:
+        names = "the rules can use " + ", ".join(type(settings).model_fields)
+        raise InputError(str(error).replace("add it under `parameters`", names)) from None
+    if not rules:
+        raise InputError(
+            f"{path}: holds no rules; write them there, or leave out {option('rules')}"
+        )
+    return rules
+
+
+def system_prompt(rules: str, personality: str) -> str:
+    """The system message, which stays the same for a whole match."""
+    return f"{rules}\n\n{personality}" if personality else rules
+
+
+def turn_prompt(
+    game: AnyGame, edition: Edition, observation: Json, earlier: Sequence[Json] = ()
+) -> str:
+    """The report for one decision. `earlier` holds recaps of past turns."""
+    if game.source:
+        return _default_turn_prompt(game, observation)
+    template = _templates(game.prompt_version).get_template(f"{game.name}/report.{edition}.md")
+    return template.render(seen=observation, earlier=list(earlier)).strip()
+
+
+def _default_turn_prompt(game: AnyGame, observation: Json) -> str:
+    """A user's own template, or else the observation and the legal actions."""
+    values = {"seen": observation, "actions": game.legal_actions(observation)}
+    values["settings"] = game.settings.model_dump(mode="json")
+    if not (own := game.source.template):
+        return _untagged(shipped_prompt("default/report.md", **values))
+    what, render = game.source.game.prompt_template, lambda given: _compiled(own).render(given)
+    return _untagged(call(game.name, what, render, returns.text, values).strip())
+
+
+@lru_cache(maxsize=16)
+def _compiled(template: str) -> Template:
+    return _templates(Game.prompt_version).from_string(template)
+
+
+def wording(game: type[AnyGame], version: int) -> list[str]:
+    """The text of every template behind a turn prompt, so that a change to one can be noticed."""
+    folder = "default" if game.source else game.name
+    starts = "reask.md", f"{folder}/report", f"{folder}/_", *["notes.md"] * (version > 1)
+    jinja = _templates(version)
+    used = [name for name in jinja.list_templates() if name.startswith(starts)]
+    return [_loader(version).get_source(jinja, name)[0] for name in used]
+
+
+def shipped_prompt(template: str, **values: object) -> str:
+    """Fills in one of the templates in `prompts/`."""
+    return _templates(Game.prompt_version).get_template(template).render(values).strip()
+
+
+class _Jinja(Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """Observations are dicts, where Jinja would try an attribute first and catch the error."""
+        if type(obj) is dict and attribute not in _DICT_METHODS:
+            return obj[attribute] if attribute in obj else self.undefined(obj=obj, name=attribute)
+        return super().getattr(obj, attribute)
+
+
+def _loader(version: int) -> FileSystemLoader:
+    """The folder `vN` keeps each template that changed after version N, for older records."""
+    older = [shipped("prompts") / f"v{each}" for each in range(version, Game.prompt_version)]
+    return FileSystemLoader([*older, shipped("prompts")])
+
+
+@cache
+def _templates(version: int) -> Environment:
+    jinja = _Jinja(
+        loader=_loader(version),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    jinja.filters |= {"quoted": _quoted, "untagged": _untagged, "as_text": as_text}
+    return jinja
+
+
+@lru_cache(maxsize=1024)
+def _quoted(name: str) -> str:
+    """A name that cannot end its own quotes, nor spell a chat template's special token."""
+    return json.dumps(name, ensure_ascii=False).translate(_ESCAPES)
+
+
+def _untagged(text: str) -> str:
+    """A model's own words, with a space in whatever could be a chat template's special token."""
+    return _TAG_START.sub(r"\g<0> ", text)

@@ -1,0 +1,34 @@
+"""A pilot that plays decisions that were written down beforehand."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from robotwars_agents.errors import BadRecord
+from robotwars_agents.games.protocol import Decision, Json
+from robotwars_agents.players.protocol import Answer, DecisionLog, Pilot
+
+
+@dataclass
+class ScriptPilot(Pilot):
+    """Where the script has nothing, it asks `player`, who remembers the steps as its own."""
+
+    script: Callable[[int], Decision | None]
+    player: Pilot | None = None
+
+    async def decide(
+        self, step: int, observation: Json, memory: Json, log: DecisionLog
+    ) -> tuple[Decision, Json]:
+        if decision := self.script(step):
+            return decision, self.remember(step, observation, memory, [])
+        if not self.player:
+            raise BadRecord(f"the puzzle is damaged: a decision of step {step} is missing")
+        return await self.player.decide(step, observation, memory, log)
+
+    def remember(
+        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+    ) -> Json:
+        return self.player and self.player.remember(step, observation, memory, answers)
+
+    def close(self) -> None:
+        if self.player:
+            self.player.close()

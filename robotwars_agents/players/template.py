@@ -1,0 +1,197 @@
+"""Renders an untrusted template: a small part of Jinja, in bounded time and memory.
+
+Jinja's sandbox bounds neither, so the parsed template is checked against an allow-list, its
+includes are read here rather than by a loader, and rendering spends from a fixed allowance.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, nodes, pass_context
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2.visitor import NodeTransformer
+
+from robotwars_agents.errors import InputError
+from robotwars_agents.files.text import encodable
+from robotwars_agents.players.document import MAX_FILE_CHARS, Document, read_document
+from robotwars_agents.players.robotlab import as_jinja
+
+MAX_NODES = 2_000
+MAX_INCLUDES = 50
+_MAX_TOKENS = 10_000
+_ALLOWANCE = 1_000_000  # in characters handled
+_STEP = 20  # what running one node counts as
+
+_FILTERS = ("capitalize", "default", "join", "length", "lower", "title", "trim", "upper")
+_TESTS = ("defined", "undefined")
+_SYNTAX = (
+    *(nodes.Template, nodes.Output, nodes.TemplateData, nodes.Const, nodes.List, nodes.Name),
+    *(nodes.If, nodes.CondExpr, nodes.Compare, nodes.Operand, nodes.And, nodes.Or, nodes.Not),
+    *(nodes.For, nodes.Include, nodes.Filter, nodes.Test, nodes.Getattr),
+)
+_LOOP_FACTS = ("index", "first", "last")
+_WHAT_IS_ALLOWED = "use only {{ name }}, if, for, include and the filters " + ", ".join(_FILTERS)
+
+
+def render(document: Document, values: Mapping[str, object]) -> str:
+    """Fills in a document's body. Raises InputError if it goes past a limit."""
+    return _Rendering(document, values).text()
+
+
+class _Rendering(NodeTransformer):
+    def __init__(self, document: Document, values: Mapping[str, object]) -> None:
+        self.folder = document.path.parent.resolve()
+        self.values = dict(values)
+        self.open = [document]  # the chain of includes being read
+        self.place = str(document.path)
+        self.nodes = self.includes = self.chars = self.tokens = self.spent = 0
+        self.jinja = ImmutableSandboxedEnvironment(
+            undefined=StrictUndefined, optimized=False, finalize=_as_written
+        )
+        self.jinja.globals.clear()
+        self.jinja.filters = {name: self._metered(self.jinja.filters[name]) for name in _FILTERS}
+        self.jinja.filters["_use"] = pass_context(lambda _, *use: self._use(*use))
+
+    def text(self) -> str:
+        try:
+            pieces, length = [], 0
+            for piece in self.jinja.from_string(self._parse()).generate(self.values):
+                pieces.append(piece)
+                if (length := length + len(piece)) > MAX_FILE_CHARS:
+                    raise self._too_much(f"renders more than {MAX_FILE_CHARS:,} characters")
+        except (RecursionError, SyntaxError, MemoryError):
+            raise self._too_much("is nested too deeply") from None
+        except (TemplateError, TypeError, ValueError) as error:
+            fix = "; add it under `parameters`" if "is undefined" in str(error) else ""
+            raise InputError(f"{self.place}: {error}{fix}") from None
+        return encodable("".join(pieces)).strip()
+
+    def _parse(self) -> nodes.Template:
+        source = as_jinja(self.open[-1])
+        if (chars := self.chars + len(source)) > MAX_FILE_CHARS:
+            raise self._too_much(f"holds more than {MAX_FILE_CHARS:,} characters with its includes")
+        self.chars = chars
+        try:
+            for _ in self.jinja.lex(source):
+                self.tokens += 1
+                if self.tokens > _MAX_TOKENS:
+                    raise self._too_much("has too many tags")
+            template = self.jinja.parse(source)
+        except TemplateSyntaxError as error:
+            raise InputError(
+                f"{self._line(error.lineno)}: {(error.message or '').rstrip('.')}; correct the "
+                "tag, or put literal braces inside {% raw %} and {% endraw %}"
+            ) from None
+        self.visit(template)
+        return template.set_environment(self.jinja)  # type: ignore[return-value]
+
+    def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
+        self.nodes += 1
+        if self.nodes > MAX_NODES:
+            raise self._too_much("has too many tags")
+        place = self._line(node.lineno or 1)
+        if not _allowed(node):
+            raise InputError(f"{place}: this is not allowed in a template; {_WHAT_IS_ALLOWED}")
+        if isinstance(node, nodes.Include):
+            return self._include(node, place)
+        nodes_before = self.nodes
+        self.generic_visit(node)
+        if isinstance(node, nodes.For):
+            node.iter = _used(node.iter, place, (self.nodes - nodes_before) * _STEP)
+        if isinstance(node, nodes.Name | nodes.Const) and getattr(node, "ctx", "load") == "load":
+            return _used(node, place, 0)
+        return node
+
+    def _include(self, node: nodes.Include, place: str) -> nodes.Node:
+        if not self.open[0].is_file:
+            raise InputError(f"{place}: only a file can include another; put the text here instead")
+        name = node.template.as_const()
+        self.includes += 1
+        if self.includes > MAX_INCLUDES:
+            raise self._too_much(f"has more than {MAX_INCLUDES} includes")
+        path = self.open[-1].path.parent / name.replace("\\", "/")
+        try:
+            real = path.resolve()
+            allowed = real.is_relative_to(self.folder) and real.suffix.lower() in (".md", ".txt")
+            allowed = allowed and not any(p[0] == "." for p in real.relative_to(self.folder).parts)
+            found = allowed and real.is_file()
+        except (OSError, RuntimeError, ValueError):  # a symlink loop, or no path at all
+            allowed, found = True, False
+        if not allowed:
+            raise InputError(
+                f"{place}: cannot include {name!r}; only visible .md and .txt files inside "
+                "this folder can be included"
+            )
+        if not found:
+            raise InputError(f"{place}: there is no file {name!r} to include; check the name")
+        if any(real == document.path.resolve() for document in self.open):
+            raise InputError(f"{place}: including {name!r} makes a cycle; remove the include")
+        self.open.append(read_document(path))
+        defaults = self.open[-1].front_matter.data.get("parameters")
+        if isinstance(defaults, dict):
+            self.values = {k: v for k, v in defaults.items() if v is not None} | self.values
+        body = self._parse().body
+        self.open.pop()
+        return nodes.Scope(body, lineno=node.lineno)
+
+    def _use(self, value: object, place: str, cost_each: int) -> object:
+        self.place = place
+        items = len(value) if isinstance(value, str | list | dict) else 1
+        self._spend(_STEP + _size(value) + cost_each * items)
+        return value
+
+    def _metered(self, apply: Callable[..., object]) -> Callable[..., object]:
+        @pass_context  # This also keeps Jinja from running the filter while it compiles.
+        def metered(context: Any, value: object, *args: object) -> object:
+            self._spend(_size(value) * max(1, sum(map(_size, args))))
+            wants_context = hasattr(apply, "jinja_pass_arg")
+            return apply(context.eval_ctx, value, *args) if wants_context else apply(value, *args)
+
+        return metered
+
+    def _spend(self, cost: int) -> None:
+        self.spent += cost
+        if self.spent > _ALLOWANCE:
+            raise self._too_much("does too much work")
+
+    def _line(self, line_in_body: int) -> str:
+        return f"{self.open[-1].path}:{self.open[-1].body_line + line_in_body - 1}"
+
+    def _too_much(self, what: str) -> InputError:
+        return InputError(f"{self.open[0].path}: the template {what}; make it simpler")
+
+
+def _allowed(node: nodes.Node) -> bool:
+    match node:
+        case nodes.Filter():
+            # A second argument to join would read attributes.
+            return node.name in _FILTERS and len(node.args) <= 1 and not node.dyn_args
+        case nodes.Test():
+            return node.name in _TESTS
+        case nodes.Getattr(node=nodes.Name(name="loop")):
+            return node.attr in _LOOP_FACTS
+        case nodes.Getattr():
+            return False
+        case nodes.Name():
+            return node.name != "self"
+        case nodes.For():
+            return not node.recursive
+        case nodes.List():
+            return all(isinstance(item, nodes.Const) for item in node.items)
+        case nodes.Include():
+            return isinstance(node.template, nodes.Const) and isinstance(node.template.value, str)
+    return isinstance(node, _SYNTAX)
+
+
+def _used(value: nodes.Node, place: str, cost_each: int) -> nodes.Filter:
+    facts = [nodes.Const(place), nodes.Const(cost_each)]
+    return nodes.Filter(value, "_use", facts, [], None, None, lineno=value.lineno)
+
+
+def _size(value: object) -> int:
+    return len(value) if isinstance(value, str) else len(repr(value))
+
+
+def _as_written(value: object) -> object:
+    """Shows booleans as `true` and `false`, as YAML and Ruby do."""
+    return str(value).lower() if isinstance(value, bool) else value

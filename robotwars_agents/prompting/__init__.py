@@ -1,1 +1,0 @@
-"""Warrior files and templates in; validated warriors and messages out."""

@@ -1,0 +1,165 @@
+"""`export`: a folder's decisions or its result, in forms that other tools read. It streams."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, Literal, get_args
+
+from robotwars_agents.errors import InputError, Warn, option
+from robotwars_agents.experiment.baseline import SUMMARY
+from robotwars_agents.experiment.finished import NEWER_RUN, shown_design
+from robotwars_agents.experiment.result_files import RESULT_FILES
+from robotwars_agents.experiment.scoring import scored_matches
+from robotwars_agents.experiment.spec import stored_experiment
+from robotwars_agents.files.atomic import write_whole
+from robotwars_agents.files.lock import LOCK_FILE
+from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
+from robotwars_agents.files.text import encodable
+from robotwars_agents.games.protocol import Json
+from robotwars_agents.improvement.result import IMPROVED_FOLDER
+from robotwars_agents.match.commentary import COMMENTARY_FILE
+from robotwars_agents.match.record import IMPROVEMENT_FILE, RUN_FILES, FileRecord
+from robotwars_agents.match.replay import Replay, Replayed
+from robotwars_agents.match.result import Result
+from robotwars_agents.players import prompts
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.grid import varied_in
+from robotwars_agents.players.roster import DEFAULT_MEMORY
+from robotwars_agents.report.markdown import markdown_of
+from robotwars_agents.tracing.spans import TRACE_FILE
+
+Form = Literal["decisions", "chat", "markdown"]
+
+_OUR_FILES = {*RUN_FILES, *RESULT_FILES, TRACE_FILE, COMMENTARY_FILE, LOCK_FILE}
+_COLUMNS = (
+    *("match", "seed", "game", "settings", "turn", "step", "entrant", "model", "varied"),
+    *("opponent", "action", "valid", "invalid", "replies", "input_tokens", "output_tokens"),
+    *("cost_usd", "seconds", "score"),
+)
+
+
+@dataclass(frozen=True)
+class _Match:
+    """A record, its result, and its players under the names that its folder gives them."""
+
+    name: str
+    folder: Path
+    result: Result
+    players: dict[str, Entrant]
+
+    def replay(self) -> Replay:
+        return Replay(FileRecord(self.folder))
+
+
+def export_folder(
+    folder: Path, form: Form, to: Path | BinaryIO, min_score: float | None, warn: Warn
+) -> None:
+    """Writes UTF-8. A file that is already there is replaced only once the export is whole."""
+    pieces = (piece.encode() for piece in _exported(folder, form, min_score, warn))
+    if not isinstance(to, Path):
+        to.writelines(pieces)
+        return
+    if _is_a_runs_own(to.resolve()):
+        problem = "that is a run's or a baseline's own file; choose another"
+        raise InputError(f"{option('to', str(to))}: {problem}")
+    try:
+        write_whole(to, pieces)
+    except OSError as error:
+        raise InputError(f"{option('to', str(to))}: cannot be written ({error.strerror})") from None
+
+
+def _is_a_runs_own(path: Path) -> bool:
+    # Some file systems ignore case. A baseline is a run's summary and table, with no record.
+    has_a_run = any((path.parent / name).exists() for name in (*RUN_FILES, SUMMARY))
+    is_improved = path.exists() and (path.parent.parent / IMPROVEMENT_FILE).exists()
+    is_warrior = is_improved and path.parent.name == IMPROVED_FOLDER
+    return is_warrior or (has_a_run and path.name.lower() in _OUR_FILES)
+
+
+def _exported(folder: Path, form: Form, min_score: float | None, warn: Warn) -> Iterator[str]:
+    if form not in get_args(Form):
+        raise InputError(f"the form should be one of {', '.join(get_args(Form))}")
+    if min_score is not None and (form == "markdown" or not 0 <= min_score <= 1):
+        raise InputError(f"{option('min_score')} takes 0 to 1, and is for decisions or chat")
+    if form == "markdown":
+        return iter([markdown_of(folder)])
+    if not stored_experiment(folder):
+        Replay(FileRecord(folder))  # It raises if there is no record.
+    return _each_decision(_matches(folder, warn), form, min_score)
+
+
+def _each_decision(matches: Iterator[_Match], form: Form, min_score: float | None) -> Iterator[str]:
+    if form == "decisions":
+        yield BYTE_ORDER_MARK + as_csv([_COLUMNS])
+    writer: Callable[[_Match, str], Iterator[str]] = _rows if form == "decisions" else _chats
+    for match in matches:
+        for seat in match.replay().setup.scored or match.players:
+            score = match.result.players[seat].score
+            if min_score is None or (score is not None and score >= min_score):
+                yield from writer(match, seat)
+
+
+def _matches(folder: Path, warn: Warn) -> Iterator[_Match]:
+    if not (design := shown_design(folder)):
+        replay = Replay(FileRecord(folder)).to_end()
+        yield _Match(".", folder, replay.result(), {p.id: p for p in replay.setup.players})
+        return
+    if NEWER_RUN in design.notes:
+        warn(NEWER_RUN)
+    for match in scored_matches(design, folder, warn):
+        players = {name: seat.entrant.player for name, seat in match.scheduled.seats.items()}
+        yield _Match(match.scheduled.folder, folder / match.scheduled.folder, match.result, players)
+
+
+def _own_steps(replay: Replay, seat: str) -> Iterator[tuple[Replayed, list[Json]]]:
+    """Each step at which that player decided for itself, with its recaps of earlier turns."""
+    earlier: list[Json] = []
+    for step in replay:
+        if seat not in step.line.decisions:
+            continue
+        if not replay.setup.scripted(step.line.step, seat):
+            yield step, earlier
+        if (recap := replay.game.recap(step.observations[seat])) is not None:
+            earlier = [*earlier, recap][1 - DEFAULT_MEMORY :]
+
+
+def _rows(match: _Match, seat: str) -> Iterator[str]:
+    replay, player = match.replay(), match.players[seat]
+    setup, rivals = replay.setup, [p.name for name, p in match.players.items() if name != seat]
+    start = [match.name, setup.seed, setup.game, json.dumps(setup.settings)]
+    model = player.model if player.kind == "warrior" else None
+    who = [player.name, model, varied_in(player), ", ".join(rivals)]
+    for step, _ in _own_steps(replay, seat):
+        decision, answers = step.line.decisions[seat], step.answers[seat]
+        spent = [
+            None if None in (each := [getattr(answer, name) for answer in answers]) else sum(each)
+            for name in ("input_tokens", "output_tokens", "cost_usd", "seconds")
+        ]
+        did = [
+            decision.action,
+            int(bool(decision.action)),
+            "forfeit" if decision.forfeit else decision.invalid,
+        ]
+        when, score = [step.line.turn, step.line.step], match.result.players[seat].score
+        yield as_csv([[*start, *when, *who, *did, len(answers), *spent, score]])
+
+
+def _chats(match: _Match, seat: str) -> Iterator[str]:
+    """A player that read no prompt gets the one that a warrior in its place would have."""
+    replay, player = match.replay(), match.players[seat]
+    game, is_warrior = replay.game, player.kind == "warrior"
+    system = player.system if player.kind == "warrior" else prompts.rules_text(game)
+    for step, earlier in _own_steps(replay, seat):
+        if is_warrior:
+            if (answer := step.answers[seat][-1]).finish == "late":
+                continue
+            prompt, reply = answer.report, getattr(player, "lead_in", "") + answer.text
+        else:
+            prompt = prompts.turn_prompt(game, "full", step.observations[seat], earlier)
+            if not (action := step.line.decisions[seat].action):
+                continue
+            reply = f"Action: {action}"
+        said = zip(("system", "user", "assistant"), (system, prompt, reply), strict=True)
+        messages = [{"role": role, "content": encodable(text)} for role, text in said]
+        yield json.dumps({"messages": messages, "score": match.result.players[seat].score}) + "\n"

@@ -1,0 +1,92 @@
+"""Progress through many matches: a bar on a terminal, and a line now and then in a log."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import progress
+from rich.console import Console
+from rich.text import Text
+
+from robotwars_agents.files.text import counted
+
+_LINES_IN_A_LOG = 10
+_SECONDS_WORTH_SHOWING = 2
+_SECONDS_BEFORE_A_LINE, _SECONDS_BETWEEN_LINES = 10, 30
+
+
+class _Words(progress.ProgressColumn):
+    def __init__(self, words: Callable[[], str]) -> None:
+        super().__init__()
+        self._words = words
+
+    def render(self, task: progress.Task) -> Text:
+        return Text(self._words())
+
+
+@contextmanager
+def progress_bar(
+    done: int, total: int, spend: Callable[[], str], waiting: Callable[[], str], *, live: bool
+) -> Iterator[Callable[[], None]]:
+    """Shows progress inside the block, as a bar if `live`. Call what it gives after each match."""
+    console = Console(stderr=True)
+    bar = progress.Progress(
+        progress.BarColumn(20),
+        progress.MofNCompleteColumn(),
+        "matches,",
+        progress.TimeRemainingColumn(compact=True),
+        "left",
+        _Words(spend),
+        _Words(waiting),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        speed_estimate_period=3600,  # Matches differ a hundredfold in length.
+    )
+    bar.add_task("", total=total, completed=done)
+    [task] = bar.tasks
+
+    def advance() -> None:
+        bar.advance(task.id)
+        if not live and task.completed % max(1, total // _LINES_IN_A_LOG) == 0:
+            left = f", {task.time_remaining:.0f} s left" if task.time_remaining else ""
+            print(f"{task.completed:.0f}/{total} matches{left} {spend()}".strip(), file=sys.stderr)
+
+    if live:
+        bar.start()
+    try:
+        yield advance
+    finally:
+        if live:
+            bar.stop()
+
+
+def waiting_words(waits: list[float]) -> str:
+    """The calls in flight and the longest wait, or nothing while replies are quick."""
+    if not waits or max(waits) < _SECONDS_WORTH_SHOWING:
+        return ""
+    return f"{counted(len(waits), 'call')} waiting, the longest for {max(waits):.0f} s"
+
+
+@contextmanager
+def logging_waits(waits: Callable[[], list[float]], say: Callable[[str], None]) -> Iterator[None]:
+    """Inside the block, prints a line now and then while any call has waited long."""
+    ended = threading.Event()
+
+    def watch() -> None:
+        quiet_until = 0.0
+        while not ended.wait(1):
+            now = waits()
+            if max(now, default=0) >= _SECONDS_BEFORE_A_LINE and time.monotonic() > quiet_until:
+                say(waiting_words(now))
+                quiet_until = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        watcher.join()

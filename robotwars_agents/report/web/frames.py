@@ -1,0 +1,241 @@
+"""A match's record as the frames that the page plays. It can follow a record that is growing."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from robotwars_agents.experiment.match_names import current_names
+from robotwars_agents.files.lock import is_locked
+from robotwars_agents.games.drawing import Cell, Drawing, Effect, News
+from robotwars_agents.games.protocol import Json
+from robotwars_agents.match.commentary import read_commentary
+from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.record import GrowingRecord
+from robotwars_agents.match.replay import Replay, Replayed
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.report.board import player_styles
+from robotwars_agents.review.review import Reviewer
+
+Object = dict[str, Any]
+
+_NOT_SHOWN = {"type", "step", "player", "reminders", "sent", "address"}  # of a reply
+
+
+class Frames:
+    """A match's frames. With `people`, they hold only what those players may know.
+
+    `names` are the entrants' by id. A caller who has them saves a search of the schedule.
+    """
+
+    def __init__(
+        self, folder: Path, people: tuple[str, ...] = (), names: Mapping[str, str] | None = None
+    ) -> None:
+        self._folder, self._people = folder, people
+        self.replay = Replay(GrowingRecord(folder))
+        self.game, self._setup = self.replay.game, self.replay.setup
+        self._names = Names(self._setup, names or current_names(folder, self._setup))
+        self._is_blind = bool(people) and not self.game.is_open
+        self._index = {player.id: index for index, player in enumerate(self._setup.players)}
+        self._territory: dict[Cell, str] | None = None
+        self._frames: list[Object] = []
+        self._warriors = {p.id: p for p in self._setup.players if p.kind == "warrior"}
+        self._notes = dict.fromkeys(self._warriors, "")
+        self._position, self._reviewer = self.replay.position, Reviewer(self._setup, self.game)
+        self._add(None)
+
+    @property
+    def is_over(self) -> bool:
+        return self.replay.outcome is not None
+
+    def catch_up(self) -> None:
+        for step in self.replay:
+            self._add(step)
+
+    def since(self, frame: int) -> Object:
+        # The lock is looked at first, or a match that had just ended could seem to be killed.
+        is_playing = not self.is_over and is_locked(self._folder)
+        self.catch_up()
+        return {
+            "kind": "match",
+            "is_whole": not self._people,
+            "header": None if frame else self._header(),
+            "frames": self._frames[frame:],
+            "commentary": [] if self._is_blind else read_commentary(self._folder),
+            **self._status(is_playing),
+        }
+
+    def _header(self) -> Object:
+        drawing, players = self.game.draw(self._setup.start, []), self._setup.players
+        symbols = player_styles(self.game, [self._names.by_id[player] for player in self._index])
+        gauge, seats = drawing.panel.get(players[0].id), dict(enumerate(self.game.seats))
+        return {
+            "title": self.game.title,
+            "seed": None if self._people else str(self._setup.seed),  # too long for a JS number
+            "columns": drawing.columns,
+            "rows": drawing.rows,
+            "regions": [[*cell, name] for cell, name in drawing.regions.items()],
+            "legend": dict(self.game.legend),
+            "unit": gauge and gauge.unit,
+            "full": gauge and gauge.full,
+            "players": [
+                {"id": player.id, "name": (name := self._names.by_id[player.id])}
+                | {"symbol": symbols[name].symbol, "look": index, "seat": seats.get(index)}
+                | ({"is_yours": player.id in self._people} if self._people else _about(player))
+                for index, player in enumerate(players)
+            ],
+        }
+
+    def _status(self, is_playing: bool) -> Object:
+        outcome, result = self.replay.outcome, self.replay.result()
+        state = "playing" if is_playing and not self.replay.stop_reason else "stopped"
+        status = {
+            "state": "finished" if outcome else state,
+            "reason": result.reason if state == "stopped" else None,
+            "summary": None,
+            "standings": None,
+        }
+        if self._people:
+            return status
+        summary = outcome and outcome.summary
+        if outcome and not self._setup.puzzle:  # A puzzle's is its author's own text.
+            summary = self._names.put_into(outcome.summary)
+        standings = [vars(result.players[player]) for player in self._index]
+        return status | {"summary": summary, "standings": standings}
+
+    def _add(self, step: Replayed | None) -> None:
+        game, before, after = self.game, self._position, self.replay.position
+        self._position = after
+        if not self._is_blind:
+            events = step.line.events if step else []
+            told = map(self._names.put_into, filter(None, map(game.narrate, events)))
+            self._add_frame(step, game.draw(after, events), game.effects(before, events), told)
+        elif shown := self._own_view(step):
+            drawing, news = shown
+            effects = (each.effect for each in news if each.effect)
+            self._add_frame(step, drawing, effects, (each.sentence for each in news))
+
+    def _own_view(self, step: Replayed | None) -> tuple[Drawing, list[News]] | None:
+        """What a person in a game with secrets sees after this step, if it changed for them."""
+        game, position, [me] = self.game, self._position, self._people
+        panel = game.draw(position, []).panel  # Every player is told who is out.
+        out = {player: gauge for player, gauge in panel.items() if gauge.value is None}
+        if me in game.to_act(position) and not self.is_over:
+            drawing = game.draw_observation(seen := game.observe(position, me))
+            return replace(drawing, panel=drawing.panel | out), list(game.news(seen))
+        if not step:
+            return Drawing(game.title, text="You see the position when it is your move."), []
+        if me not in step.observations:
+            return None
+        drawing = game.draw_observation(step.observations[me])
+        if me in out:
+            return replace(drawing, pieces={}, panel=out), [News("You are out. The match goes on.")]
+        return drawing, []
+
+    def _add_frame(
+        self,
+        step: Replayed | None,
+        drawing: Drawing,
+        effects: Iterable[Effect],
+        told: Iterable[str],
+    ) -> None:
+        # Boards are packed in the order in which the page unpacks them.
+        decisions = self._decisions(step) if step else []
+        gauges = [drawing.panel.get(player) for player in self._index]
+        self._frames.append(
+            {
+                "turn": step.line.turn if step else 0,
+                "decisions": decisions,
+                "board": self._board(drawing),
+                "panel": [gauge and [gauge.value, gauge.note] for gauge in gauges],
+                "effects": self._effects(effects),
+                "told": list(told),
+            }
+        )
+
+    def _decisions(self, step: Replayed) -> list[Object]:
+        decisions, mistakes = [], self._reviewer.add(step)
+        for player, decision in step.line.decisions.items():
+            made: Object = {"player": self._index[player], "action": str(decision)}
+            if not self._people or player in self._people:
+                made |= self._details(step, player) | {"mistake": mistakes.get(player)}
+            elif self._is_blind:
+                continue
+            was_invalid = any(reply["invalid"] for reply in made.get("replies", ()))
+            is_bad = not decision.action or was_invalid or bool(made.get("mistake"))
+            decisions.append(made | {"is_bad": is_bad})
+        return decisions
+
+    def _details(self, step: Replayed, player: str) -> Object:
+        """What a player knew and said at this step."""
+        game, decision, seen = self.game, step.line.decisions[player], step.observations[player]
+        warrior, answers = self._warriors.get(player), step.answers[player]
+        is_brief = warrior and warrior.edition == "brief"
+        readings = [*(answer.decision(game, seen) for answer in answers[:-1]), decision]
+        details = {
+            "why": decision.why,
+            "is_scripted": bool(self._setup.scripted(step.line.step, player)),
+            "knew": self._board(game.draw_brief(seen) if is_brief else game.draw_observation(seen)),
+            "intent": self._effects(game.intent(seen, decision.action) if decision.action else ()),
+            "replies": [
+                answer.model_dump(exclude=_NOT_SHOWN) | {"invalid": read.invalid, "why": read.why}
+                for answer, read in zip(answers, readings, strict=False)
+            ],
+            "failures": [f"{f.kind}: {f.message}" for f in step.failures if f.player == player],
+        }
+        if warrior and warrior.notes:
+            self._notes[player] = warrior.notes_after(self._notes[player], answers)
+            details["notes"] = self._notes[player]
+        return details
+
+    def _effects(self, effects: Iterable[Effect]) -> Json:
+        return [[e.kind, self._index[e.player], e.at, e.to, e.text] for e in effects]
+
+    def _board(self, drawing: Drawing) -> Json:
+        """Its territory is None when it is that of the board packed last."""
+        territory = None
+        if drawing.territory != self._territory:
+            self._territory = drawing.territory
+            territory = [[*cell, self._index[owner]] for cell, owner in drawing.territory.items()]
+        pieces = drawing.pieces.items()
+        return {
+            "size": [len(drawing.columns), len(drawing.rows)],
+            "text": drawing.text,
+            "territory": territory,
+            "pieces": [
+                [*at, self._index[piece.player], piece.label]
+                for at, piece in pieces
+                if piece.player in self._index
+            ],
+            "words": [
+                [*at, piece.player] for at, piece in pieces if piece.player not in self._index
+            ],
+            "marks": [[*cell, mark] for cell, mark in drawing.marks.items()],
+        }
+
+
+def _about(player: Entrant) -> Object:
+    if player.kind != "warrior":
+        return {"model": player.origin}
+    return player.model_dump(include={"model", "description", "system", "lead_in"})
+
+
+class Names:
+    """In an evaluation the game knows a player only as `player-1`, and the page does not."""
+
+    def __init__(self, setup: Setup, entrants: Mapping[str, str]) -> None:
+        self.by_id: dict[str, str] = {}
+        copies = Counter[str]()
+        for player in sorted(setup.players, key=lambda each: each.id not in setup.scored):
+            copies[name := entrants.get(player.id, player.name)] += 1
+            self.by_id[player.id] = name if copies[name] == 1 else f"{name} ({copies[name]})"
+        renamed = [re.escape(player) for player, name in self.by_id.items() if name != player]
+        self._ids = re.compile(rf"(?<![\w-])(?:{'|'.join(renamed)})(?![\w-])") if renamed else None
+
+    def put_into(self, sentence: str) -> str:
+        """One of the game's sentences, with names in place of ids."""
+        return (
+            self._ids.sub(lambda found: self.by_id[found[0]], sentence) if self._ids else sentence
+        )

@@ -1,0 +1,106 @@
+"""What there is to show for an evaluation, a comparison or an improvement."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from robotwars_agents.errors import BadRecord, InputError
+from robotwars_agents.experiment.finished import shown_design
+from robotwars_agents.experiment.identity import digest
+from robotwars_agents.experiment.result_files import files_behind_scores
+from robotwars_agents.files.lock import is_locked
+from robotwars_agents.improvement.stages import CONFIRMATION
+from robotwars_agents.match.record import (
+    IMPROVEMENT_FILE,
+    MATCHES_FOLDER,
+    RECORD_FILE,
+    SUPERSEDED_FOLDER,
+    has_lines,
+)
+from robotwars_agents.report.web.document import document, pack
+from robotwars_agents.report.web.frames import Frames, Object
+from robotwars_agents.report.web.improvement_data import improvement_data
+from robotwars_agents.report.web.report_data import report_data
+
+MOST_PACKED_CHARS = 30_000_000
+
+_REST_PER_SECOND = 4  # Scoring a run that is under way is slow, and must leave it the processor.
+
+
+class ReportSite:
+    """Serves a report that follows its folder, and each of its matches by key."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._is_improvement = has_lines(folder / IMPROVEMENT_FILE)
+        self._scored = folder / CONFIRMATION if self._is_improvement else folder
+        self._data: Object = {"status": None, "matches": []}
+        self._last_stamp, self._rests_until, self._was_playing = b"", 0.0, False
+
+    def initial_data(self) -> Object:
+        with self._lock:
+            is_playing, started = is_locked(self._folder), time.monotonic()
+            if is_playing and self._was_playing and started < self._rests_until:
+                return self._data
+            if (stamp := self._stamp(is_playing)) != self._last_stamp:
+                data, self._last_stamp = self._read(self._folder, is_playing), stamp
+                self._data, self._was_playing = data | {"version": digest(data)}, is_playing
+                self._rests_until = started + (1 + _REST_PER_SECOND) * (time.monotonic() - started)
+            return self._data
+
+    def report(self, version: str) -> Object:
+        """The report, or only its version if the page has that one."""
+        data = self.initial_data()
+        return {"version": version} if data["version"] == version else data
+
+    def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
+        listed = (match for match in self._data["matches"] if match["key"] == key)
+        return next((self._frames(match).since(frame) for match in listed), None)
+
+    def answer(self, number: int, reply: str) -> bool:
+        return False
+
+    def as_file(self, tell: Callable[[str], None]) -> bytes:
+        """The file may be shared, so it has only the last part of the folder's path."""
+        data = self._read(Path(self._folder.resolve().name), is_locked(self._folder))
+        matches = {match["key"]: match for match in data["matches"]}
+        widest = (data["report"] or {}).get("widest_pairs", [])
+        first = [str(folder).rpartition("/")[2] for pair in widest for folder in pair["folders"]]
+        packed, size = dict[str, str](), 0
+        for key in dict.fromkeys([*first, *matches]):
+            if size > MOST_PACKED_CHARS:
+                tell(f"to stay small, the file holds {len(packed):,} of {len(matches):,} matches")
+                break
+            try:
+                packed[key] = pack(self._frames(matches[key]).since(0))
+                size += len(packed[key])
+            except (BadRecord, InputError):
+                tell(f"{MATCHES_FOLDER}/{key} is missing or damaged, and is left out")
+        return document(data, packed)
+
+    def _read(self, named: Path, is_playing: bool) -> Object:
+        data: Object = {"kind": "report", "report": None, "matches": []}
+        if design := shown_design(self._scored):
+            data |= report_data(design, self._scored, named)
+        if self._is_improvement:
+            data |= improvement_data(self._folder, named)
+        return data | ({"status": "playing"} if is_playing and data["status"] == "stopped" else {})
+
+    def _stamp(self, is_playing: bool) -> bytes:
+        """It changes whenever the report could."""
+        stamp = sha256(bytes([is_playing]))
+        for path in files_behind_scores(self._folder):
+            with suppress(OSError):  # A run may remove one at any time.
+                facts = path.stat()
+                stamp.update(f"{facts.st_size} {facts.st_mtime_ns} ".encode())
+        return stamp.digest()
+
+    def _frames(self, match: Object) -> Frames:
+        among = SUPERSEDED_FOLDER if match["is_superseded"] else MATCHES_FOLDER
+        folder = self._scored / among / match["key"]
+        if not (folder / RECORD_FILE).resolve().is_relative_to(self._scored.resolve()):
+            raise BadRecord(f"{among}/{folder.name}: links to a file outside this folder")
+        return Frames(folder, names={each["id"]: each["name"] for each in match["players"]})

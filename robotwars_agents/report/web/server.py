@@ -1,0 +1,129 @@
+"""Serves one site on loopback, from threads of its own. It never reads a path from a request."""
+
+import json
+import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from robotwars_agents.errors import BadRecord, InputError
+from robotwars_agents.report.web.document import document
+from robotwars_agents.report.web.sites import Site
+
+_LONGEST_ANSWER = 10_000
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Server(ThreadingHTTPServer):
+    """The page's server. It binds at once, so that a busy port is refused before play begins."""
+
+    site: Site
+
+    def __init__(self, port: int) -> None:
+        try:
+            super().__init__(("127.0.0.1", port), _Handler)
+        except (OSError, OverflowError) as error:
+            why = getattr(error, "strerror", None) or "there is no such port"
+            raise InputError(f"port {port}: {why}; choose another, or leave it out") from None
+        self.port = self.server_address[1]
+        self.url = f"http://127.0.0.1:{self.port}/"
+        self.id = secrets.token_hex(8)  # By it, a page notices that a new command has its port.
+        self._context = copy_context()
+
+    def server_bind(self) -> None:
+        TCPServer.server_bind(self)  # HTTPServer's own would look our name up in the DNS.
+
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        """Runs in the command's context, so that a command on the page has the same `--game`."""
+        self._context.copy().run(super().finish_request, request, client_address)
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        with suppress(OSError):  # A browser that went away.
+            raise
+
+    @contextmanager
+    def serving(self, site: Site) -> Iterator[None]:
+        self.site = site
+        threading.Thread(target=self.serve_forever, args=(0.1,), daemon=True).start()
+        try:
+            yield
+        finally:
+            self.shutdown()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Server
+    timeout = 60
+
+    def do_GET(self) -> None:
+        if not self._is_ours():
+            return
+        address, site = urlsplit(self.path), self.server.site
+        query = dict(parse_qsl(address.query))
+        frame = query.get("frame", "0")
+        try:
+            if address.path == "/":
+                data = site.initial_data() | {"server": self.server.id}
+                self._send(HTTPStatus.OK, document(data), "text/html")
+                return
+            found = None
+            if address.path == "/reel" and frame.isdecimal() and len(frame) < 10:
+                found = site.frames(query.get("match", ""), int(frame), is_whole="whole" in query)
+            elif address.path == "/report":
+                found = site.report(query.get("version", ""))
+            self._json(
+                HTTPStatus.OK if found else HTTPStatus.NOT_FOUND, found or "there is no such page"
+            )
+        except (BadRecord, InputError) as error:
+            self._json(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
+
+    def do_POST(self) -> None:
+        if not self._is_ours():
+            return
+        try:
+            size = int(self.headers.get("Content-Length", ""))
+            # Another site cannot send JSON without a CORS preflight, which is always refused.
+            is_json = self.headers.get_content_type() == "application/json"
+            if not (self.path == "/answer" and is_json and 0 <= size <= _LONGEST_ANSWER):
+                raise ValueError
+            answer = json.loads(self.rfile.read(size))
+            is_taken = self.server.site.answer(answer["number"], str(answer["reply"]))
+        except (ValueError, LookupError, TypeError, RecursionError):
+            self._json(HTTPStatus.BAD_REQUEST, "that is not an answer")
+        else:
+            self._json(HTTPStatus.OK if is_taken else HTTPStatus.CONFLICT, is_taken)
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+    def _is_ours(self) -> bool:
+        """Refuses any other Host or Origin, which would be DNS rebinding or another site."""
+        port = "" if self.server.port == 80 else f":{self.server.port}"
+        host, origins = self.headers.get_all("Host", []), self.headers.get_all("Origin", [])
+        is_local = host in ([f"127.0.0.1{port}"], [f"localhost{port}"])
+        if is_local and origins in ([], [f"http://{host[0]}"]):
+            return True
+        self._json(HTTPStatus.FORBIDDEN, f"this page is served only as {self.server.url}")
+        return False
+
+    def _json(self, status: HTTPStatus, value: object) -> None:
+        self._send(status, json.dumps(value, separators=(",", ":")).encode(), "application/json")
+
+    def _send(self, status: HTTPStatus, body: bytes, kind: str) -> None:
+        self.send_response(status)
+        facts = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
+        for name, value in (_HEADERS | facts | {"Server-Id": self.server.id}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)

@@ -1,0 +1,216 @@
+"""One entrant's reviews, added up into findings. Only totals and a few examples are kept."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from robotwars_agents.files.text import counted
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.review.review import MOST_EXAMPLES, Example, Review, mistake_phrases
+
+_OPPONENTS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Losses:
+    """The matches lost to one cause and opponent. A loss that no rival dealt has no opponent."""
+
+    cause: str
+    opponent: str | None
+    count: int
+    turns: tuple[int, int]  # the earliest and the latest
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """The matches that were lost in one way."""
+
+    how: str
+    count: int
+    sentence: str
+    examples: list[Example]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """One kind of mistake."""
+
+    kind: str
+    count: int
+    examples: list[Example]
+    what: str
+    cost: float
+    matches: int  # in which it was made
+    lost: int  # how many of those were lost
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Habit:
+    """How often it took a chance to show a habit. That proves nothing about why it lost."""
+
+    name: str
+    what: str
+    won: float
+    lost: float
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    """How one entrant lost, and what it did wrong, the costliest first."""
+
+    id: str
+    losses: list[Losses]
+    mistakes: list[Mistake]
+    patterns: list[Pattern]
+    habits: list[Habit]
+    won: int
+    drawn: int
+    lost: int
+    sentence: str
+
+
+@dataclass
+class _Total:
+    """Mistakes of one kind, or losses of one kind."""
+
+    count: int = 0
+    cost: float = 0
+    matches: int = 0
+    lost: int = 0
+    turns: tuple[int, int] | None = None
+    opponents: Counter[str] = field(default_factory=Counter)
+    examples: list[tuple[float, Example]] = field(default_factory=list)
+
+    def add_examples(self, examples: list[Example], weight: float = 0) -> None:
+        """Prefers each match's first example, and then the matches of most weight."""
+        ranked = [(-weight if index == 0 else index, each) for index, each in enumerate(examples)]
+        self.examples = sorted(self.examples + ranked, key=lambda pair: pair[0])[:MOST_EXAMPLES]
+
+    def add_loss(self, opponent: str | None, example: Example) -> None:
+        turns = [*(self.turns or ()), example.turn]
+        self.count, self.turns = self.count + 1, (min(turns), max(turns))
+        self.opponents.update([opponent] if opponent else [])
+        self.add_examples([example])
+
+
+class FindingsBuilder:
+    """Adds up one entrant's reviews."""
+
+    def __init__(self, name: str, game: AnyGame) -> None:
+        self._name, self._game = name, game
+        self._results, self._draws = Counter[str](), Counter[str]()
+        self._mistakes: dict[str, _Total] = defaultdict(_Total)
+        self._patterns: dict[str, _Total] = defaultdict(_Total)
+        self._losses: dict[tuple[str, str | None], _Total] = defaultdict(_Total)
+        self._chances: dict[str, Counter[str]] = defaultdict(Counter)  # by result, then habit
+        self._habits: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def add(self, review: Review) -> None:
+        self._results[review.result] += 1
+        self._chances[review.result].update(review.chances)
+        self._habits[review.result].update(review.habits)
+        if review.result == "drawn":
+            self._draws[review.ending] += 1
+        if review.result == "lost" and review.loss:
+            (cause, how, by), example = review.loss
+            self._losses[cause, by].add_loss(by, example)
+            self._patterns[how].add_loss(by, example)
+        for kind, slips in review.mistakes.items():
+            total = self._mistakes[kind]
+            total.count, total.cost = total.count + slips.count, total.cost + slips.cost
+            total.matches, total.lost = total.matches + 1, total.lost + (review.result == "lost")
+            total.add_examples(slips.examples, slips.cost + (review.result == "lost"))
+
+    def build(self) -> Findings:
+        losses = [
+            Losses(cause, opponent, total.count, total.turns or (0, 0))
+            for (cause, opponent), total in self._losses.items()
+        ]
+        patterns = [self._pattern(*each) for each in self._patterns.items()]
+        mistakes = [self._mistake(*each) for each in self._mistakes.items()]
+        return Findings(
+            id=self._name,
+            losses=sorted(losses, key=lambda row: -row.count),
+            mistakes=sorted(mistakes, key=lambda each: (-each.cost, -each.lost, -each.count)),
+            patterns=sorted(patterns, key=lambda pattern: -pattern.count),
+            habits=sorted(self._losing_habits(), key=lambda each: each.won - each.lost),
+            won=self._results["won"],
+            drawn=self._results["drawn"],
+            lost=self._results["lost"],
+            sentence=self._summary(),
+        )
+
+    def _summary(self) -> str:
+        results = self._results
+        if results.keys() == {"unfinished"}:
+            return "The match is not finished."
+        endings = (f"{n:,} by {e.replace('_', ' ')}" for e, n in self._draws.most_common())
+        draws = f" ({', '.join(endings)})" if self._draws else ""
+        return (
+            f"Won {results['won']:,}, drew {results['drawn']:,}{draws}, lost {results['lost']:,}."
+        )
+
+    def _pattern(self, how: str, total: _Total) -> Pattern:
+        (first, last), lost = total.turns or (0, 0), self._results["lost"]
+        turns = f"Turn {first}" if first == last else f"Turns {first} to {last}"
+        rivals = [f"{name} ({n:,})" for name, n in total.opponents.most_common(_OPPONENTS_NAMED)]
+        rivals += ["others"] * (len(total.opponents) > _OPPONENTS_NAMED)
+        by = f", to {', '.join(rivals)}" if rivals else ""
+        sentence = f"{total.count:,} of {counted(lost, 'loss')}: {how}. {turns}{by}."
+        return Pattern(how, total.count, sentence, [each for _, each in total.examples])
+
+    def _mistake(self, kind: str, total: _Total) -> Mistake:
+        what, unit = mistake_phrases(self._game)[kind], self._game.Detectors.cost_unit
+        cost = f" That cost {total.cost:,.0f} {unit}." if total.cost else ""
+        sentence = (
+            f"{counted(total.count, 'time')}, in {counted(total.matches, 'match')} "
+            f"({total.lost:,} lost): {what}.{cost}"
+        )
+        examples = [each for _, each in total.examples]
+        return Mistake(
+            kind, total.count, examples, what, total.cost, total.matches, total.lost, sentence
+        )
+
+    def _losing_habits(self) -> Iterator[Habit]:
+        in_wins, in_losses = self._chances["won"], self._chances["lost"]
+        for name, what in self._game.Detectors.habits.items():
+            if not (in_wins[name] and in_losses[name]):
+                continue
+            won = self._habits["won"][name] / in_wins[name]
+            if (lost := self._habits["lost"][name] / in_losses[name]) > won:
+                sentence = (
+                    f"It {what}: {lost:.0%} of {counted(in_losses[name], 'chance')} in matches "
+                    f"lost, and {won:.0%} of {in_wins[name]:,} in matches won."
+                )
+                yield Habit(name, what, won, lost, sentence)
+
+
+@dataclass(frozen=True)
+class Change:
+    """How often A and B made one mistake, or lost in one way."""
+
+    of: Literal["mistake", "loss"]
+    what: str
+    a: int
+    b: int
+    sentence: str
+
+
+def changes(a: Findings, b: Findings) -> list[Change]:
+    """Every count that differs: mistakes and then losses, each with the largest change first."""
+    mistakes = [{each.what: each.count for each in side.mistakes} for side in (a, b)]
+    losses = [{each.how: each.count for each in side.patterns} for side in (a, b)]
+    return _changed("mistake", *mistakes) + _changed("loss", *losses)
+
+
+def _changed(of: Literal["mistake", "loss"], a: dict[str, int], b: dict[str, int]) -> list[Change]:
+    found, noun = [], "mistakes" if of == "mistake" else "losses"
+    for what in a | b:
+        if (before := a.get(what, 0)) != (after := b.get(what, 0)):
+            way = "Fewer" if after < before else "More"
+            sentence = f"{way} {noun}, from {before:,} to {after:,}: {what}."
+            found.append(Change(of, what, before, after, sentence))
+    return sorted(found, key=lambda change: -abs(change.b - change.a))

@@ -1,0 +1,116 @@
+import json
+import threading
+from pathlib import Path
+
+import pytest
+
+from tests.support import records
+from tests.support.command import until
+from tests.support.provider import completion, deterministic, error
+
+pytestmark = pytest.mark.slow  # Each starts a process that imports LiteLLM afresh.
+
+
+def with_announcer(provider, reply):
+    provider.script = lambda call: (
+        reply(call) if "commentate" in call.system else deterministic(call)
+    )
+    return lambda: [call for call in provider.calls if "commentate" in call.system]
+
+
+def test_it_calls_each_turn_in_its_own_voice_and_changes_nothing(rwars, match, provider, write):
+    calls = with_announcer(
+        provider, lambda call: f"<think>x</think>\x1b[2J{call.report.split()[1]} Wow!"
+    )
+    write("poet.md", "---\nmodel: openai/poet\ntemperature: 0.1\n---\nYou rhyme.")
+    plain = rwars(*match(out="plain"))
+    done = rwars(*match("--max-calls", 16, "--announcer", "poet.md"))
+    assert records.course(done) == records.course(plain)
+    assert [f"Announcer, turn {n}: \\x1b[2J{n}. Wow!" in done.err for n in range(1, 5)] == [
+        True
+    ] * 4
+    assert {(c.body["model"], c.body["temperature"], c.system[-10:]) for c in calls()} == {
+        ("poet", 0.1, "You rhyme.")
+    }
+    kept = map(json.loads, Path("out/commentary.jsonl").read_text().splitlines())
+    assert [call["turn"] for call in kept] == [1, 2, 3, 4]
+
+
+def test_far_behind_it_sums_up(rwars, provider):
+    calls = with_announcer(provider, lambda call: "Phew.")
+    bots = "-w", "bot:settler", "-w", "bot:settler", "--max-turns", 40
+    assert rwars("run", *bots, "--model", "openai/m", "--announcer").code == 0
+    assert 1 <= len(calls()) < 40 and "Nobody wins" in calls()[-1].report
+
+
+@pytest.mark.parametrize("model", ["openai/m", "anthropic/keyless"])
+def test_its_failure_only_silences_it(rwars, match, provider, write, model):
+    with_announcer(provider, lambda call: error(401, "no"))
+    done = rwars(*match("--announcer", f"{write('voice.md', 'Shout.')}@{model}"))
+    assert (
+        done.code,
+        done.json["turns"],
+        len(done.lines("warning: the announcer has stopped")),
+    ) == (0, 4, 1)
+
+
+def test_one_that_hangs_holds_nothing_up(rwars, match, provider):
+    rwars.waits["report.announcer._SECONDS_TO_FINISH"] = 0.2
+    asked = threading.Event()
+
+    def script(call):
+        if "commentate" in call.system:
+            return asked.set() or (provider.closing.wait() and "Late.")
+        return (call.turn < 2 or asked.wait()) and "STAY"
+
+    provider.script = script
+    done = rwars(
+        *match("--model", "openai/m", "--announcer", "--concurrency", 1, "--timeout", 10**6)
+    )
+    assert (done.code, done.json["turns"]) == (0, 4) and "announcer is cut off" in done.err
+
+
+def test_its_cap_covers_the_whole_match_across_resumes(rwars, provider):
+    calls = with_announcer(provider, lambda call: "" if len(provider.calls) == 1 else "Wow!")
+    flags = "-w", "human", "-w", "bot:idle", "--max-turns", 6, "--model", "openai/m"
+    rwars("run", *flags, "--announcer", "--max-calls", 2, "--out", "out", stdin=b"STAY\n" * 6)
+    assert len(calls()) == 2
+    records.rewrite("out", records.lines("out")[:7])
+    done = rwars("resume", "out", "--announcer", stdin=b"STAY\n" * 6)
+    assert done.code == 0 and len(calls()) == 2 and "cap of 2 calls" in done.err
+
+
+def test_it_shares_the_cap_with_the_warriors(rwars, match, provider):
+    def script(call):
+        if "commentate" in call.system:
+            return "Wow!"
+        until(lambda: call.turn == 1 or Path("out/commentary.jsonl").exists())
+        return "STAY"
+
+    provider.script = script
+    done = rwars(*match("--model", "openai/m", "--announcer", "--max-calls", 8))
+    assert "the cap of 8 calls" in done.stop() and len(provider.calls) <= 8
+    assert rwars("resume", "out").stop() and len(provider.calls) <= 8
+
+
+def test_a_new_one_joins_a_resumed_match_on_the_warriors_model(rwars, match, provider):
+    calls = with_announcer(provider, lambda call: "Wow!")
+    rwars(*match("--max-calls", 3))
+    done = rwars("resume", "out", "--announcer", "--max-calls", 99)
+    assert "The announcer is on openai/gpt-4o-mini." in done.err
+    assert {call.body["model"] for call in calls()} == {"gpt-4o-mini"}
+
+
+def test_it_says_before_it_downloads_a_model(rwars, home):
+    rwars.env |= {"HF_HOME": str(home), "HF_HUB_CACHE": str(home), "HF_HUB_OFFLINE": "1"}
+    bots = "-w", "bot:random", "-w", "bot:random", "--max-turns", 1
+    done = rwars.cold("run", *bots, "--game", "botbattle", "--announcer")
+    assert "is on local/smollm2-360m, and first downloads 724 MB." in done.err
+    assert "its warriors are for" not in done.err
+
+
+def test_one_that_is_always_cut_off_is_given_up_on(rwars, match, provider):
+    calls = with_announcer(provider, lambda call: completion("<think>Hm", finish_reason="length"))
+    done = rwars(*match("--model", "openai/m", "--announcer", turns=8))
+    [warning] = done.lines("warning: the announcer has stopped")
+    assert "were cut off before any comment" in warning and len(calls()) == 3

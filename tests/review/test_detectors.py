@@ -1,0 +1,131 @@
+"""Each game's detectors: what they blame, and that they blame nothing that was hidden."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+
+from robotwars_agents.games import GAMES
+from robotwars_agents.games.protocol import Decision
+from robotwars_agents.games.registry import load_game
+from robotwars_agents.games.robotwars.detectors import rival_ground
+from robotwars_agents.players.prompts import turn_prompt
+from tests.support.playthroughs import playthrough
+from tests.support.positions import crowded_matches
+
+
+def mistake(game, seen, action, is_brief=False):
+    return game.Detectors(game.settings).mistake(seen, action, is_brief=is_brief)
+
+
+def robot(**changes):
+    game = load_game(None, {"width": 5, "height": 5, "life": 10})
+    seen = game.observe(game.start(["me", "it"], 1), "me")
+    owned = {"1,0": "it", "1,1": "it", "4,4": "me"}
+    return game, seen | {"at": "0,0", "owned": owned, "claimed": ["1,1"]} | changes
+
+
+@pytest.mark.parametrize(
+    ("action", "in_full", "in_brief"),
+    [
+        ("STAY", None, None),
+        ("MOVE north", None, None),
+        ("MOVE west", "wall", "wall"),
+        ("MOVE northeast", "rival_ground", "rival_ground"),
+        ("MOVE east", "rival_ground", None),  # The brief prompt shows only the newest claim.
+        ("ATTACK 0,0 10", "self_hit", "self_hit"),
+        ("ATTACK 5,0 10", "off_board", "off_board"),
+        ("ATTACK 4,4 10", "own_ground", None),
+        ("ATTACK 3,3 10", None, None),
+        ("ATTACK 3,3 9", "underpowered", "underpowered"),
+        ("ATTACK 1,1 9", "underpowered", "underpowered"),
+        ("ATTACK 0,1 9", None, None),  # A lost fight could push it onto that square.
+        ("DEFEND 10", None, None),
+        ("DEFEND 1", "underpowered", "underpowered"),
+    ],
+)
+def test_mistakes_in_robotwars(action, in_full, in_brief):
+    game, seen = robot()
+    assert (mistake(game, seen, action), mistake(game, seen, action, True)) == (in_full, in_brief)
+
+
+def test_spending_the_last_life_is_a_mistake():
+    assert mistake(*robot(life=1), "MOVE north") == "last_life"
+    assert mistake(*robot(life=1), "DEFEND 1") == "last_life"
+
+
+@settings(max_examples=25)
+@given(crowded_matches())
+def test_known_ground_is_what_the_brief_prompt_shows(match):
+    game, steps = match
+    for state, *_ in steps:
+        seen = game.observe(state, min(state["robots"]))
+        first_line = turn_prompt(game, "brief", seen, []).splitlines()[0]
+        assert re.findall(r"\d+,\d+", first_line) == rival_ground(seen, is_brief=True)
+
+
+@settings(max_examples=40)
+@given(crowded_matches())
+def test_more_points_would_never_have_hurt_an_underpowered_robot(match):
+    game, steps = match
+    for state, decisions, after, _ in steps:
+        for name, decision in decisions.items():
+            seen = game.observe(state, name)
+            if decision.action and mistake(game, seen, decision.action) == "underpowered":
+                full = Decision(f"{decision.action.rpartition(' ')[0]} {seen['life']}")
+                instead, _ = game.settle(state, decisions | {name: full})
+                assert instead["robots"].get(name, {}).get("life") == after["robots"].get(
+                    name, {}
+                ).get("life")
+
+
+@pytest.mark.parametrize(
+    ("action", "rivals", "in_full", "in_brief"),
+    [
+        ("left", [(3, 3, 3)], "blocked", None),  # The brief prompt shows no edge.
+        ("right", [(1, 0, 3)], "blocked", "blocked"),
+        ("down", [(1, 0, 3), (0, 1, 3)], "blocked", None),
+        ("attack_down", [(3, 3, 3)], "empty_attack", "empty_attack"),
+        ("attack_down", [(1, 0, 3)], "empty_attack", None),
+        ("attack_right", [(1, 0, 1)], None, None),
+        ("wait", [(1, 0, 1)], "missed_win", None),
+        ("wait", [(1, 0, 2)], None, None),
+        ("down", [(1, 0, 1), (3, 3, 3)], None, None),
+    ],
+)
+def test_mistakes_in_bot_battle(action, rivals, in_full, in_brief):
+    game = load_game("botbattle", {})
+    others = [{"name": "it", "x": x, "y": y, "hp": hp} for x, y, hp in rivals]
+    seen = game.observe(game.start(["me", "it"], 1), "me")
+    seen |= {"me": {"name": "me", "x": 0, "y": 0, "hp": 3}, "others": others}
+    assert (mistake(game, seen, action), mistake(game, seen, action, True)) == (in_full, in_brief)
+
+
+def test_in_rock_war_every_other_choice_misses_the_win_that_was_played():
+    checked = 0
+    for seed in range(6):
+        game, state, decisions, after, _ = playthrough("rockwar", seed)[-1]
+        [(player, decision)], outcome = decisions.items(), game.outcome(after)
+        if outcome.winner != player or outcome.ending == "stuck" or not decision.action:
+            continue
+        seen = game.observe(state, player)
+        for choice in seen["legal"]:
+            ended = game.outcome(game.settle(state, {player: Decision(choice)})[0])
+            wins = ended is not None and ended.winner == player
+            assert mistake(game, seen, choice) == (None if wins else "missed_win")
+            assert mistake(game, seen, choice, is_brief=True) is None
+            checked += not wins
+    assert checked
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_whatever_a_detector_finds_has_a_phrase(name):
+    found = set()
+    for game, state, decisions, _, _ in playthrough(name, 2):
+        detectors = game.Detectors(game.settings)
+        for player, decision in decisions.items():
+            if decision.action:
+                seen = game.observe(state, player)
+                assert mistake(game, seen, decision.action) in {None, *detectors.mistakes}
+                found |= set(detectors.habits_shown(seen, decision.action))
+    assert found and found <= set(detectors.habits)
