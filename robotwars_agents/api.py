@@ -30,8 +30,8 @@ from robotwars_agents.improvement import run as improvement
 from robotwars_agents.improvement.result import Improvement
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
-from robotwars_agents.players.roster import builtin_bot
-from robotwars_agents.players.specs import Entrants, Location, Spec
+from robotwars_agents.players.bot import builtin_bot
+from robotwars_agents.players.entrant import Entrants, Location, Spec
 from robotwars_agents.report.export import Form, export_folder
 from robotwars_agents.report.terminal_player import TerminalPlayer
 

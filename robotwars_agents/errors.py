@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from difflib import get_close_matches
 from traceback import extract_tb, format_exception_only, format_list
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
@@ -32,25 +32,42 @@ class InputError(Exception):
         self.problems = problems
 
 
-class Stop(Exception):
-    """The match cannot go on, through no fault of a player. It stays unscored and resumable."""
+StopKind = Literal["failure", "cap", "interrupted", "final"]
 
-    def __init__(self, reason: str, remedy: str | None = "") -> None:
+
+class Stop(Exception):
+    """The match cannot go on, through no fault of a player. It stays unscored and resumable.
+
+    `remedy` has the flags without which `resume` would stop again.
+    """
+
+    kind: StopKind = "failure"
+
+    def __init__(self, reason: str, remedy: str = "") -> None:
         super().__init__(reason)
-        self.remedy = (
-            remedy  # flags without which `resume` would stop again; None if it always would
-        )
+        self.remedy = remedy
 
 
 class CapReached(Stop):
     """The budget is spent."""
 
+    kind = "cap"
 
-class GameError(Stop):
-    """A user's game raised an exception or broke its contract. A resume would meet that again."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason, remedy=None)
+class Interrupted(Stop):
+    """The user pressed Ctrl-C, or the process was sent SIGTERM."""
+
+    kind = "interrupted"
+
+
+class FinalStop(Stop):
+    """A stop that every resume would meet again."""
+
+    kind = "final"
+
+
+class GameError(FinalStop):
+    """A user's game raised an exception or broke its contract."""
 
 
 class BadRecord(Exception):

@@ -6,9 +6,15 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from langchain_core.runnables import RunnableLambda
 
+from robotwars_agents import evaluate
 from tests.support import coaching, records
 from tests.support.shared import DATA, STORED, holds
+
+
+def page_data(path):
+    return json.loads(Path(path).read_text().partition('id="data">')[2].partition("</script>")[0])
 
 
 @pytest.mark.parametrize(
@@ -20,6 +26,7 @@ def test_it_replays_to_the_result_that_it_had(rwars, name):
         for card in then["leaderboard"]:
             del card["interval"], card["rating_interval"]
     now = rwars("replay", DATA / name, "--json").json | {"out": None}
+    assert set(then.pop("notes")) <= set(now["notes"])
     assert holds(now, then), now
 
 
@@ -28,7 +35,7 @@ def test_it_can_be_viewed(rwars, name):
     shutil.copytree(DATA / name, "old")
     assert rwars("view", "old", "--html", "old.html").code == 0
     page = Path("old.html").read_text()
-    data = json.loads(page.partition('id="data">')[2].partition("</script>")[0])
+    data = page_data("old.html")
     if data["kind"] == "match":
         assert len(data["frames"]) == 1 + len(records.lines("old", "step"))
     else:
@@ -77,3 +84,59 @@ def test_a_released_evaluation_is_reused_and_gates_as_a_baseline(rwars, released
     assert holds(result["leaderboard"], released("sweep")["replay"]["leaderboard"])
     assert [(each["difference"], each["pairs"]) for each in result["baseline"]] == [(0, 4)] * 3
     assert result["notes"] == released("sweep")["replay"]["notes"] and not provider.calls
+
+
+FIRST = "eval", "quick", "-w", "calm.md", "--matches", 3, "--max-turns", 3, "--reask", 1, "--json"
+
+
+@pytest.fixture
+def first_release(home):
+    """Evaluations in format 1, on a stand-in whose first reply on turn 2 was invalid."""
+    with tarfile.open(DATA / "first-release.tar.xz") as archive:
+        archive.extractall(home, filter="data")
+    return json.loads(Path("finished/summary.json").read_text())
+
+
+@pytest.mark.parametrize("command", [("resume", "stopped", "--json"), (*FIRST, "--out", "stopped")])
+def test_a_stopped_evaluation_in_format_1_pays_only_for_the_rest(
+    rwars, first_release, provider, command
+):
+    provider.script = lambda call: "Action: STAY"
+    result = rwars(*command, "--max-calls", 99).json
+    assert result["leaderboard"][0]["score"] == first_release["leaderboard"][0]["score"]
+    assert (len(provider.calls), result["calls"]) == (4, 6 + 4)
+    assert sum("began under version 1" in note for note in result["notes"]) == 1
+    assert rwars(*FIRST, "--out", "stopped").json["leaderboard"] == result["leaderboard"]
+    assert len(provider.calls) == 4
+
+
+@pytest.mark.parametrize("personality", ["You rest.", "You are calm.", "You are calm. You rest."])
+def test_a_warrior_that_was_edited_since_format_1_plays_again(
+    rwars, first_release, provider, write, personality
+):
+    write("calm.md", f"---\nmodel: openai/gpt-4o-mini\n---\n{personality}")
+    assert rwars(*FIRST, "--out", "finished").json["matches"] == 3
+    assert {call.system.rpartition("\n\n")[2] for call in provider.calls} == {personality}
+
+
+def test_a_newcomer_to_a_folder_in_format_1_reads_the_same_rules(
+    rwars, first_release, provider, write
+):
+    write("bold.md", "You are bold.")
+    result = rwars("eval", "--add", "-w", "bold.md", "--out", "finished", "--json").json
+    assert {card["id"] for card in result["leaderboard"]} == {"calm", "bold"}
+    assert all(call.system.endswith("owned squares.\n\nYou are bold.") for call in provider.calls)
+
+
+def test_an_agent_that_was_stored_as_a_model_is_known_again(first_release):
+    agent, matches = RunnableLambda(str, name="steady"), set(Path("agent/matches").iterdir())
+    [card] = evaluate({"mine": agent}, matches=2, max_turns=2, out="agent").leaderboard
+    assert card.model == "agent:steady" and set(Path("agent/matches").iterdir()) == matches
+
+
+def test_a_page_says_why_a_reply_in_format_1_was_asked_for_again(rwars, first_release):
+    rwars("view", min(Path("finished/matches").iterdir()), "--html", "page.html")
+    decisions = page_data("page.html")["frames"][2]["decisions"]
+    [replies] = [decision["replies"] for decision in decisions if decision["replies"]]
+    assert [reply["invalid"] for reply in replies] == ["unparsable", None]
+    assert replies[0]["why"].startswith("no line was")

@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.hard import GAME
 from benchmarks.playing import play
+from robotwars_agents.games.robotwars.champion import bot
 from tests.support.shared import ROOT
 
 pytestmark = pytest.mark.slow

@@ -5,49 +5,41 @@ from itertools import islice
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import BAD_INPUT, print_error, warn
 from robotwars_agents.errors import GameError, InputError
-from robotwars_agents.experiment.options import read_plan, read_pool
+from robotwars_agents.experiment.options import read_context, read_pool, with_bots
 from robotwars_agents.files.text import counted, printable, printable_block
 from robotwars_agents.games.own.contract import check_contract
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.stepper import random_match
-from robotwars_agents.models.providers import check_name
-from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.match.setup import chosen_seed
+from robotwars_agents.players.entrant import Entrant, prompted_among
 from robotwars_agents.players.prompts import turn_prompt
-from robotwars_agents.players.roster import numbered
-
-_ABOUT = {"bot": "baseline bot", "file": "Python bot", "human": "a person"}
+from robotwars_agents.players.roster import for_one_match, numbered, sound_entrants
 
 
 def check(specs: list[str], flags: Flags, show: bool) -> int:
     """Prints each sound entrant and every problem, and gives the exit code."""
     with options_from(flags) as options:
-        plan = read_plan(specs or None, options, read_pool(options, warn)).for_one_match()
-    if plan.game.source:
-        _check_game(plan.game)
-    entrants, problems = plan.read_entrants(skip=False)
+        context = read_context(options, read_pool(options, warn))
+    game, seed = context.game, chosen_seed(options.get("seed"))
+    if game.source:
+        _check_game(game)
+    named = for_one_match(with_bots(specs or None, options), game)
+    entrants, problems = sound_entrants(named, context, skip=False)
     sound = []
     for entrant in entrants:
         try:
-            if entrant.kind == "warrior":
-                for deployment in plan.pool.models_file.deployments(entrant.model):
-                    check_name(deployment)
-                    for warning in deployment.warnings:
-                        warn(warning)
+            entrant.check(context.pool)
             sound.append(entrant)
         except InputError as error:
-            problems.append(f"{getattr(entrant, 'model_from', '')}: {error}")
+            problems += error.problems
     width = max((len(entrant.id) for entrant in sound), default=0)
     for entrant in sound:
-        about = _ABOUT.get(entrant.kind, "")
-        if entrant.kind == "warrior":
-            about = f"{entrant.model}  {' '.join(entrant.description.split())}"
-        print(printable(f"ok  {entrant.id:<{width}}  {about}".rstrip()), flush=True)
+        print(printable(f"ok  {entrant.id:<{width}}  {entrant.about}".rstrip()), flush=True)
     try:
-        seed = plan.conditions().seed
-        for names in _groups(plan.game, [entrant.id for entrant in sound]):
-            seen = _first_observations(plan.game, names, seed)
+        for names in _groups(game, [entrant.id for entrant in sound]):
+            seen = _first_observations(game, names, seed)
             if show:
-                _show_first_prompts(plan.game, sound, seen, seed)
+                _show_first_prompts(game, sound, seen, seed)
     except InputError as error:
         problems += error.problems
     for problem in dict.fromkeys(problems):
@@ -85,8 +77,8 @@ def _first_observations(game: AnyGame, names: list[str], seed: int) -> dict[str,
 def _show_first_prompts(
     game: AnyGame, entrants: list[Entrant], seen: dict[str, Json], seed: int
 ) -> None:
-    for entrant in entrants:
-        if entrant.kind == "warrior" and entrant.id in seen:
+    for entrant in prompted_among(entrants):
+        if entrant.id in seen:
             prompt = entrant.turn_prompt(game, seen[entrant.id])
             messages = {"system": entrant.system, "user": prompt, "assistant": entrant.lead_in}
             for role, text in messages.items():

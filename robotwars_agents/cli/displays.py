@@ -11,10 +11,10 @@ from rich.live import Live
 
 from robotwars_agents.cli.flag_groups import BACKEND, DISPLAY
 from robotwars_agents.cli.flags import Flags
-from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, Interrupted, say, warn
+from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, say, warn
 from robotwars_agents.cli.results import show, show_result
 from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
-from robotwars_agents.errors import InputError, option
+from robotwars_agents.errors import InputError, Interrupted, option
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate
 from robotwars_agents.experiment.harness import Harness
@@ -25,10 +25,9 @@ from robotwars_agents.files.paths import shipped
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.match.control import Asking, Planned, RunControl
-from robotwars_agents.match.match import RecordedMatch
-from robotwars_agents.match.players import models_of
+from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size
-from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.entrant import Entrant, models_of
 from robotwars_agents.report.announcer import Announcer, load_announcer, model_of_the_run
 from robotwars_agents.report.estimates import estimate_sections
 from robotwars_agents.report.live import LiveBoard
@@ -96,8 +95,8 @@ class Display(ExitStack):
     def _explain_stop(self, players: Iterable[Entrant]) -> int:
         stop = self.control.stop.reason
         say(f"stopped: {stop}")
-        if (remedy := stop.remedy if stop else "") is not None:
-            say(f"Carry on with: {self._resume_command(players)} {remedy}".rstrip())
+        if stop and stop.kind != "final":
+            say(f"Carry on with: {self._resume_command(players)} {stop.remedy}".rstrip())
         return INTERRUPTED if isinstance(stop, Interrupted) else STOPPED
 
 
@@ -113,7 +112,7 @@ class MatchDisplay(Display):
     def on_progress(self, event: object) -> None:
         if isinstance(event, Planned):
             self._prepare(event)
-        elif isinstance(event, RecordedMatch):
+        elif isinstance(event, MatchState):
             self._open(event)
         elif isinstance(event, Asking) and isinstance(self._view, LiveBoard) and not self._is_drawn:
             rate, self._is_drawn = 15 if self.control.delay else 5, True
@@ -168,7 +167,7 @@ class MatchDisplay(Display):
             self._server = self.enter_context(Server(flags["browser"]))
             self._flags = {**flags, "browser": self._server.port}  # so that an open page reconnects
 
-    def _open(self, match: RecordedMatch) -> None:
+    def _open(self, match: MatchState) -> None:
         flags, players, self._match = self._flags, match.setup.players, match
         if "browser" in flags:
             self._site = MatchSite(self._out, self._player, self._unrecorded_flags())

@@ -8,8 +8,8 @@ import warnings
 import typer
 
 from robotwars_agents.cli.commands import app
-from robotwars_agents.cli.output import BAD_INPUT, INTERRUPTED, STOPPED, Interrupted, print_error
-from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Stop
+from robotwars_agents.cli.output import BAD_INPUT, INTERRUPTED, STOPPED, print_error
+from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Interrupted, Stop
 from robotwars_agents.files.descriptors import raise_open_file_limit
 
 _OPTIONAL_VALUES = {"--browser": "0", "--announcer": ""}

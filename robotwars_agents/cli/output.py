@@ -3,17 +3,13 @@
 import sys
 from functools import cache
 
-from robotwars_agents.errors import TRACEBACK, Stop
+from robotwars_agents.errors import TRACEBACK
 from robotwars_agents.files.text import printable, printable_block
 
 STOPPED = 1
 BAD_INPUT = 2
 GATE_NOT_MET = 3
 INTERRUPTED = 130
-
-
-class Interrupted(Stop):
-    """The user pressed Ctrl-C, or the process was sent SIGTERM."""
 
 
 def say(line: str) -> None:

@@ -18,8 +18,8 @@ from robotwars_agents.cli.displays import (
 from robotwars_agents.cli.flag_groups import BACKEND, DISPLAY
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.improving import ImprovementDisplay
-from robotwars_agents.cli.output import Interrupted, say, warn
-from robotwars_agents.errors import InputError, option
+from robotwars_agents.cli.output import say, warn
+from robotwars_agents.errors import InputError, Interrupted, option
 from robotwars_agents.experiment.harness import Harness
 from robotwars_agents.files.paths import new_run_folder
 from robotwars_agents.improvement import run as improvement

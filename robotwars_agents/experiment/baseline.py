@@ -16,6 +16,7 @@ from robotwars_agents.experiment.spec import Baseline, Experiment, Requirement
 from robotwars_agents.files.spreadsheet import inert
 from robotwars_agents.files.text import counted, not_utf8, unreadable
 from robotwars_agents.games.chance import Chance
+from robotwars_agents.match.migration import every_version
 
 TABLE, SUMMARY = "results.csv", "summary.json"
 
@@ -31,7 +32,32 @@ class AgainstBaseline:
     pairs: int
 
 
-def read_baseline(folder: Path, design: Experiment) -> Baseline:
+def attach_baseline(design: Experiment, folder: Path | None, out: Path | None) -> None:
+    """Gives an evaluation the scores to compare with. Raises InputError if they cannot be."""
+    if not folder:
+        if design.require:
+            raise InputError(f"{option('require')} needs {option('baseline')}, to compare with")
+        return
+    if design.kind == "tournament":
+        raise InputError(
+            f"{option('baseline')}: in a tournament the opponents change; use a gauntlet"
+        )
+    folder = folder.parent if folder.is_file() else folder
+    if out and out.resolve() == folder.resolve():
+        raise InputError(f"{option('out')} would replace the baseline; choose another folder")
+    design.baseline = _read_baseline(folder, design)
+    for name in (each.player.id for each in design.entrants):
+        if name not in design.baseline.scores:
+            if design.require:
+                raise InputError(
+                    f"{name}: is not in the baseline, so it cannot meet {option('require')}"
+                )
+            design.notes.append(f"{name} is not in the baseline, and is compared with nothing.")
+    for name in design.baseline.missing:
+        design.notes.append(f"{name} is in the baseline, but is not entered.")
+
+
+def _read_baseline(folder: Path, design: Experiment) -> Baseline:
     """Each namesake's score in each round. Raises InputError unless it played the same matches."""
     place, names = option("baseline", str(folder)), [each.player.id for each in design.entrants]
     try:
@@ -63,11 +89,15 @@ def _check_summary(summary: dict[str, object], design: Experiment, place: str) -
     for key, value in now.items():
         if then.get(key) != value:
             raise InputError(f"{place}: has {key} {then.get(key)}, not {value}; use the same")
-    if summary["schedule"] != schedule_digest(design):
+    versions = (design.model_copy(update=each) for each in every_version())
+    same = next((each for each in versions if schedule_digest(each) == summary["schedule"]), None)
+    if not same:
         raise InputError(
-            f"{place}: has other opponents, puzzles or reask, or another version of the rules or "
-            "prompts; use the same, or make a new baseline"
+            f"{place}: has other opponents, puzzles or reask, or another version of the rules; "
+            "use the same, or make a new baseline"
         )
+    if older := same.older_versions():
+        design.notes.append(f"The baseline began under {older}, which may explain a difference.")
 
 
 def _check_agreement(summary: Any, scores: dict[str, dict[int, float]], place: str) -> None:

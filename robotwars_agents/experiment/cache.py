@@ -17,7 +17,7 @@ from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.record import FileRecord, Record
 from robotwars_agents.models.prices import TokenPrices, repriced
 from robotwars_agents.models.stop_signal import StopSignal
-from robotwars_agents.players.entrant import WarriorEntrant
+from robotwars_agents.players.entrant import Prompted, prompted_among
 
 _SECONDS_BETWEEN_TRIES = 0.2
 
@@ -106,9 +106,9 @@ def _is_reusable(match: MatchSummary) -> bool:
     return match.finished and is_from_here and not (is_altered or is_outdated)
 
 
-def _warriors(scheduled: ScheduledMatch) -> list[WarriorEntrant]:
+def _warriors(scheduled: ScheduledMatch) -> "list[Prompted]":
     players = (seat.entrant.player for seat in scheduled.seats.values())
-    return [player for player in players if player.kind == "warrior"]
+    return prompted_among(players)
 
 
 def _as_reused(lines: Iterable[Line], scheduled: ScheduledMatch, setup: Setup) -> Iterator[Line]:
@@ -116,7 +116,7 @@ def _as_reused(lines: Iterable[Line], scheduled: ScheduledMatch, setup: Setup) -
     for line in lines:
         if line.type == "setup":
             prices = changed_prices(scheduled, line)
-            line.players, line.is_reused = setup.players, True
+            line.players, line.round, line.is_reused = setup.players, setup.round, True
         elif line.type == "reply" and line.player in prices:
             line.cost_usd = repriced(line, prices[line.player])
         elif line.type == "failure" and line.usage and line.player in prices:

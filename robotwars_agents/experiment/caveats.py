@@ -12,12 +12,12 @@ from robotwars_agents.experiment.performance import MatchSummary
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.text import counted
 from robotwars_agents.models.adjustments import SAMPLING, describe
-from robotwars_agents.players.entrant import WarriorEntrant, guard_notes
+from robotwars_agents.players.entrant import Prompted, prompted_among
+from robotwars_agents.players.warrior import guard_notes
 
 NO_VERDICT = "so there can be no verdict; change the settings or the model"
 
 _MOST_FAULTY = 0.1
-_BESIDES_SETTINGS = {"served", "memory", "notes", "edition", "lead_in", "system"}
 # The settings that can act only through a request's body, unlike a header or a region.
 _IN_THE_BODY = re.compile(
     "|".join(SAMPLING) + r"|extra_body|thinking|seed|num_|max_|min_p|verbosity|\w+_penalty"
@@ -33,7 +33,7 @@ class Caveats:
         self._sent: dict[str, dict[str, Any]] = {}
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._repriced: dict[str, None] = {}
-        warriors = [each.player for each in design.entrants if each.player.kind == "warrior"]
+        warriors = prompted_among(each.player for each in design.entrants)
         self._swept = [warrior for warrior in warriors if warrior.factors]
         # One model of a sweep may refuse a setting. That is noted, and the rest is still of use.
         warriors = [warrior for warrior in warriors if not warrior.factors]
@@ -76,8 +76,7 @@ class Caveats:
         entrants = {entrant.player.id for entrant in self._design.entrants}
         for name, counts in self._counts.items():
             faulty, decisions = counts["invalid"] + counts["forfeits"], counts["decisions"]
-            # A folder of format 1 gives the report that it always gave.
-            if name in entrants and faulty > _MOST_FAULTY * decisions and self._design.format > 1:
+            if name in entrants and faulty > _MOST_FAULTY * decisions:
                 yield (
                     f"{name}: {faulty:,} of its {counted(decisions, 'decision')} "
                     f"({faulty / decisions:.0%}) were invalid replies or forfeits, so this result "
@@ -102,9 +101,9 @@ class Caveats:
 
     def _sent_alike(self) -> Iterator[str]:
         """In a sweep, LiteLLM may turn two values of a setting into one request."""
-        alike = defaultdict[str, list[WarriorEntrant]](list)
+        alike = defaultdict[str, list[Prompted]](list)
         for warrior in (each for each in self._swept if each.id in self._sent):
-            rest = warrior.model_dump(include={*_BESIDES_SETTINGS, "model"})
+            rest = [*_besides_settings(warrior), warrior.model]
             alike[json.dumps([rest, self._sent[warrior.id]], sort_keys=True)].append(warrior)
         for first, *others in alike.values():
             names = {name for other in others for name in changed_settings(first, other)}
@@ -116,10 +115,14 @@ class Caveats:
                 )
 
 
-def _only_differences(a: WarriorEntrant, b: WarriorEntrant) -> set[str]:
+def _only_differences(a: Prompted, b: Prompted) -> set[str]:
     """The settings in which two warriors differ, or none if they differ in anything else too."""
-    if a.model_dump(include=_BESIDES_SETTINGS) != b.model_dump(include=_BESIDES_SETTINGS):
+    if _besides_settings(a) != _besides_settings(b):
         return set()
     names = set(changed_settings(a, b))
     # Two names for one model are either two sets of params, or two servers.
     return names - {"model"} if a.params != b.params else names
+
+
+def _besides_settings(each: Prompted) -> list[object]:
+    return [each.served, each.memory, each.notes, each.edition, each.lead_in, each.system]

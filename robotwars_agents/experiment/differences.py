@@ -1,28 +1,26 @@
 """What sets B apart from A."""
 
 import re
-from collections.abc import Mapping
 from difflib import unified_diff
 
-from robotwars_agents.players.entrant import Entrant, WarriorEntrant
-from robotwars_agents.players.prompts import Edition
+from robotwars_agents.players.entrant import Entrant, Prompted
 
 _MOST_LINES = 12
 
 
-def differences(a: Entrant, b: Entrant, *rules: Mapping[Edition, str]) -> list[str]:
+def differences(first: Entrant, second: Entrant) -> list[str]:
     """What changed from A to B, as a line or a small diff for each thing."""
-    if a.kind != "warrior" or b.kind != "warrior":
-        return [f"player: {a.origin} -> {b.origin}"] if a.origin != b.origin else []
-    rules_a, rules_b = rules[0][a.edition], rules[1][b.edition]
+    if not ((a := first.prompted) and (b := second.prompted)):
+        before, after = first.origin, second.origin
+        return [f"player: {before} -> {after}"] if before != after else []
     return [
-        *_changed_text("personality", a.system[len(rules_a) :], b.system[len(rules_b) :]),
-        *_changed_text("rules", rules_a, rules_b),
+        *_changed_text("personality", a.personality, b.personality),
+        *_changed_text("rules", a.rules, b.rules),
         *(f"{key}: {old} -> {new}" for key, (old, new) in changed_settings(a, b).items()),
     ]
 
 
-def changed_settings(a: WarriorEntrant, b: WarriorEntrant) -> dict[str, tuple[object, object]]:
+def changed_settings(a: Prompted, b: Prompted) -> dict[str, tuple[object, object]]:
     """Each setting in which two warriors differ, with A's value and B's."""
     before, after = _settings(a), _settings(b)
     return {
@@ -32,11 +30,11 @@ def changed_settings(a: WarriorEntrant, b: WarriorEntrant) -> dict[str, tuple[ob
     }
 
 
-def _settings(warrior: WarriorEntrant) -> dict[str, object]:
+def _settings(warrior: Prompted) -> dict[str, object]:
     """All that a warrior's calls are made with, apart from its prompts."""
     return {
         "model": warrior.served if warrior.is_object else warrior.model,
-        **(warrior.params or {}),
+        **warrior.params,
         **warrior.sampling.given(),
         "memory": warrior.memory,
         "notes": warrior.notes,

@@ -27,7 +27,7 @@ from robotwars_agents.models.prices import (
     prices_of,
     usual_reply,
 )
-from robotwars_agents.players.entrant import WarriorEntrant
+from robotwars_agents.players.entrant import Prompted
 
 _USUAL_PAIRS = 130  # A verdict on a gap of 0.1 takes about this many.
 _TOKENS_A_SECOND, _SECONDS_TO_BEGIN = 50, 1
@@ -81,8 +81,8 @@ class Estimator:
     def learn_from(self, match: MatchSummary, is_scored: bool) -> None:
         """Notes the size of a stored match's replies, which is better than a guess."""
         for player in match.players:
-            warrior = match.scheduled.seats[player.seat].entrant.player
-            if warrior.kind == "warrior" and match.finished and player.standing.output_tokens:
+            warrior = match.scheduled.seats[player.seat].entrant.player.prompted
+            if warrior and match.finished and player.standing.output_tokens:
                 self._replies[warrior.model] += int(player.counts["replies"])
                 self._tokens[warrior.model] += player.standing.output_tokens
 
@@ -91,15 +91,15 @@ class Estimator:
     ) -> Estimate:
         """For these matches of a design."""
         game, kind = design.load_game(), kind_of(design)
-        warriors: dict[str, WarriorEntrant] = {}
+        warriors: dict[str, Prompted] = {}
         most, likely = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
         count = likely_count = 0
         for scheduled in matches:
             is_likely = not kind.stops_early or likely_count < usual_pairs * kind.round_size
             count, likely_count = count + 1, likely_count + is_likely
             for entrant in (seat.entrant for seat in scheduled.seats.values()):
-                if entrant.player.kind == "warrior":
-                    warriors[entrant.key] = entrant.player
+                if entrant.player.prompted:
+                    warriors[entrant.key] = entrant.player.prompted
                     most[entrant.key, len(scheduled.seats)] += 1
                     likely[entrant.key, len(scheduled.seats)] += is_likely
         if not warriors:
@@ -127,9 +127,7 @@ class Estimator:
             notes=notes + one_by_one.notes,
         )
 
-    def decision(
-        self, game: AnyGame, warrior: WarriorEntrant, seats: int, usual: UsualMatch
-    ) -> Estimate:
+    def decision(self, game: AnyGame, warrior: Prompted, seats: int, usual: UsualMatch) -> Estimate:
         """For one of a warrior's decisions."""
 
         def prompt(seen: Json) -> str:
@@ -140,7 +138,7 @@ class Estimator:
         longest = prompt(game.busiest(neutral_names(seats)))
         return self.call(warrior, prompt(usual.observation), longest)
 
-    def call(self, warrior: WarriorEntrant, usual_prompt: str, longest_prompt: str) -> Estimate:
+    def call(self, warrior: Prompted, usual_prompt: str, longest_prompt: str) -> Estimate:
         """For one call. In a pool, it is taken to go to the dearest entry."""
         tokens = count_tokens(usual_prompt), ceil(count_tokens(longest_prompt) * _OTHER_TOKENIZERS)
         pool = self._pool.models_file.deployments(warrior.model)
@@ -148,7 +146,7 @@ class Estimator:
         return max(each, key=lambda call: inf if call.cost_usd is None else call.cost_usd)
 
     def _call_to(
-        self, deployment: Deployment, warrior: WarriorEntrant, usual_in: int, most_in: int
+        self, deployment: Deployment, warrior: Prompted, usual_in: int, most_in: int
     ) -> Estimate:
         sampling, prices, notes = warrior.sampling.given(), prices_of(deployment), []
         real = ceil(self._tokens[warrior.model] / max(1, self._replies[warrior.model]))

@@ -159,8 +159,8 @@ def _scaled(sample: list[MatchSummary], times: NDArray[np.float64], minutes: Ran
     calls, costs = Counter[str](), defaultdict[str, list[float | None]](list)
     for match in sample:
         for player in match.players:
-            warrior = match.scheduled.seats[player.seat].entrant.player
-            if warrior.kind == "warrior" and player.spent.calls:
+            warrior = match.scheduled.seats[player.seat].entrant.player.prompted
+            if warrior and player.spent.calls:
                 calls[warrior.model] += player.spent.calls
                 costs[warrior.model].append(player.standing.cost_usd)
 

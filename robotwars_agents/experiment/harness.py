@@ -1,22 +1,21 @@
 """Runs matches, evaluations and comparisons, on one set of models and under one budget."""
 
-import secrets
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack, closing
-from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Literal, Self, TypeVar, cast
 
 from anyio import CancelScope
 
-from robotwars_agents.errors import InputError, Stop, Warn, log
+from robotwars_agents.errors import FinalStop, InputError, Stop, Warn, log
 from robotwars_agents.experiment import options as o
 from robotwars_agents.experiment.backends import choose_backend
 from robotwars_agents.experiment.backends.local import Backend
 from robotwars_agents.experiment.cache import MatchCache
 from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps, with_pilot
 from robotwars_agents.experiment.forecast import Pilot
+from robotwars_agents.experiment.planning import read_comparison, read_evaluation
 from robotwars_agents.experiment.report import Summary
 from robotwars_agents.experiment.result_files import EvaluationFolder
 from robotwars_agents.experiment.runner import EvaluationOpened, play_schedule
@@ -26,19 +25,18 @@ from robotwars_agents.experiment.unplayed import Unplayed
 from robotwars_agents.files.lock import locked
 from robotwars_agents.match.control import Planned, RunControl
 from robotwars_agents.match.lines import Resumed, Setup
-from robotwars_agents.match.match import RecordedMatch
-from robotwars_agents.match.players import add_players, models_of, update_routes
 from robotwars_agents.match.record import Record, open_record
+from robotwars_agents.match.recorded import RecordedMatch
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result
-from robotwars_agents.match.spending import capped_spending, spent_in, whole_run
+from robotwars_agents.match.spending import capped_spending, run_id, spent_in, whole_run
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.bot_files import attach_bot_files
-from robotwars_agents.players.entrant import Entrant
-from robotwars_agents.players.specs import Entrants, Spec
+from robotwars_agents.players.bot_file import attach_bot_files
+from robotwars_agents.players.entrant import Entrant, Entrants, Spec, models_of
+from robotwars_agents.players.roster import follow_routes, prepare_all
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 
 T = TypeVar("T")
@@ -88,12 +86,13 @@ class Harness:
 
     async def play(self, entrants: Entrants, options: o.PlayOptions, control: RunControl) -> Result:
         """Plays one match. For a Python caller, it resumes that same match if `out` holds it."""
-        record, plan = open_record(o.out_of(options)), o.read_plan(entrants, options, self.pool)
+        record = open_record(o.out_of(options))
         resume = self._caller != "command" and record.exists()
         earlier = await in_thread(control, Replay(record).to_end) if resume else None
-        plan = replace(plan, seed=earlier.setup.seed) if earlier and plan.seed is None else plan
-        plan = plan.continuing(earlier.setup, earlier.setup.players) if earlier else plan
-        setup = await in_thread(control, plan.set_up)
+        if earlier and options.get("seed") is None:
+            options = options | {"seed": earlier.setup.seed}
+        context = o.read_context(options, self.pool, earlier.setup if earlier else None)
+        setup = await in_thread(control, o.read_match, entrants, options, context)
         # A Python object that stopped the match may have been fixed since.
         if earlier and not setup.is_same_match(earlier.setup, objects=bool(earlier.outcome)):
             raise InputError(f"{record.folder}: holds a different match; choose another `out`")
@@ -114,7 +113,7 @@ class Harness:
             return await self.run_design(design, out, control)
         earlier = await in_thread(control, Replay(record := open_record(out)).to_end)
         attach_bot_files(earlier.setup.players, bots)
-        self.defaults = None if earlier.outcome else earlier.last_config
+        self.defaults = None if earlier.outcome else earlier.config
         return await self._play(earlier.setup, record, earlier, control)
 
     async def evaluate(
@@ -123,14 +122,14 @@ class Harness:
         """Scores entrants on a suite, reusing any of its matches that `out` holds."""
         if options.get("add") and (earlier := stored_experiment(o.out_of(options))):
             self.defaults = earlier  # Other limits could have old forfeits played again.
-        design = await in_thread(control, o.read_evaluation, entrants, options, self.pool)
+        design = await in_thread(control, read_evaluation, entrants, options, self.pool)
         return await self._run_or_estimate(design, options, control, dry_run)
 
     async def compare(
         self, a: Spec, b: Spec, options: o.CompareOptions, control: RunControl, dry_run: bool
     ) -> Summary | Estimate:
         """Plays pairs of matches until there is a verdict, reusing any that `out` holds."""
-        design = await in_thread(control, o.read_comparison, a, b, options, self.pool)
+        design = await in_thread(control, read_comparison, a, b, options, self.pool)
         return await self._run_or_estimate(design, options, control, dry_run)
 
     async def run_design(
@@ -149,7 +148,7 @@ class Harness:
             folder.store_design()  # A new folder is made only now that the players can play.
             control.on_progress(EvaluationOpened(scoring, workers))
             if scoring.fault:
-                control.stop.set(Stop(scoring.fault, remedy=None))
+                control.stop.set(FinalStop(scoring.fault))
             elif scoring.can_go_on:
                 to_play = unplayed.design
                 await self.load(to_play.players if to_play and not workers else [], control)
@@ -178,7 +177,8 @@ class Harness:
         """Checks that whoever must play can, and gives the number of workers."""
         design.limits, design.models_file = self.pool.limits, self.pool.models_file.alias
         backend = self._backend
-        await in_thread(control, update_routes, design.players, self.pool.models_file)
+        notes = await in_thread(control, follow_routes, design.players, self.pool.models_file)
+        design.notes = list(dict.fromkeys([*design.notes, *design.version_notes(), *notes]))
         if to_play := await in_thread(control, lambda: unplayed.design):
             async with control.stop.waiting():
                 await backend.check(to_play)
@@ -226,12 +226,14 @@ class Harness:
                     "change it back, or start again"
                 )
         control.on_progress(Planned(setup.load_game(), setup.players))
-        await in_thread(control, add_players, self.pool, players)
+        recorded = earlier.setup.players if earlier and players else []
+        notes = await in_thread(control, follow_routes, recorded, self.pool.models_file)
+        await in_thread(control, prepare_all, players, self.pool)
         client, tracing = await self.client(control, record.folder), self.tracing
         async with RecordedMatch.open(
-            setup, record, client, control, resume=bool(earlier)
+            setup, record, client, control, resume=bool(earlier), notes=notes
         ) as match:
-            control.on_progress(match)
+            control.on_progress(match.state)
             await self.load(players, control)
             return await match.play(tracing)
 
@@ -272,8 +274,3 @@ async def in_thread(control: RunControl, work: Callable[..., T], *arguments: obj
     """Keeps blocking work off the event loop, and stops waiting for it if the run is stopped."""
     async with control.stop.waiting():
         return await in_own_thread(partial(work, *arguments))
-
-
-def run_id(folder: Path | None) -> str:
-    """A folder and all its parts are one run, so that its spending is never counted twice."""
-    return str(whole_run(folder)) if folder else secrets.token_hex()

@@ -136,7 +136,7 @@ class Tournament(_WholeMatches):
 
     @property
     def shares_seeds(self) -> bool:
-        return self.design.schedule_version == 1
+        return self.design.tables_share_seeds
 
     def scorer(self, game: AnyGame) -> Scorer:
         design = self.design

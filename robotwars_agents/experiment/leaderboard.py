@@ -54,8 +54,7 @@ class LeaderboardScorer:
         self._index = {name: index for index, name in enumerate(self._cards)}
         self._wins = np.zeros((len(self._index),) * 2)
         self._baseline = BaselineTally(design)
-        # A folder of format 1 keeps the ranks that it had.
-        self._paired = None if rated or design.format == 1 else PairedScores(len(self._cards))
+        self._paired = None if rated else PairedScores(len(self._cards))
 
     def surely_needed(self, most: int) -> int:
         return most

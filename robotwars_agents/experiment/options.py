@@ -1,36 +1,35 @@
 """The options of every kind of run. Keywords and flags both arrive here, under the same names."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import inf
-from os import fspath
 from pathlib import Path
 from typing import Any, Literal, cast
 
-from robotwars_agents.errors import InputError, Warn, nearest, option
-from robotwars_agents.experiment.baseline import read_baseline
-from robotwars_agents.experiment.kinds import SUITE_FORMATS, Tournament
-from robotwars_agents.experiment.planning import Planner
-from robotwars_agents.experiment.replacing import check_replacement, uncounted
-from robotwars_agents.experiment.result_files import finished_entrants
-from robotwars_agents.experiment.spec import Experiment, Requirement, stored_experiment
-from robotwars_agents.experiment.suite import Suite, load_suite
+from robotwars_agents.errors import USES_FLAGS, InputError, Warn, nearest, option
+from robotwars_agents.experiment.spec import Experiment, Requirement
 from robotwars_agents.games import GameSettings
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.games.registry import GameSpec, find_game, load_game, recorded_game
-from robotwars_agents.match.lines import Resumed
-from robotwars_agents.match.plan import Plan
-from robotwars_agents.match.spending import spent_in, stored_caps
-from robotwars_agents.models.limits import CAPS, Limits, Spend
+from robotwars_agents.games.registry import GameSpec, find_game, load_game
+from robotwars_agents.match.lines import Resumed, Setup
+from robotwars_agents.match.setup import new_conditions, new_setup, settings_as_json
+from robotwars_agents.match.spending import stored_caps
+from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.grid import MODEL, Grid
-from robotwars_agents.players.specs import Entrants, Location, Model, Spec, as_list, with_bots
-
-_FIXED_BY_THE_FOLDER = (
-    *("suite", "settings", "seed", "reask", "matches", "against", "fail_under"),
-    *("baseline", "require", "margin", *GameSettings.__annotations__),
+from robotwars_agents.players.entrant import (
+    EntrantContext,
+    Entrants,
+    Location,
+    Model,
+    Specs,
+    prompted_among,
 )
+from robotwars_agents.players.kinds import as_list
+from robotwars_agents.players.objects import is_runnable
+from robotwars_agents.players.prompts import rules_text
+from robotwars_agents.players.roster import for_one_match, read_entrants
 
 
 class GameOptions(GameSettings, total=False):
@@ -113,11 +112,10 @@ class ImproveOptions(PlayOptions, total=False):
 
 def check_keywords(options: Mapping[str, Any], shape: type) -> None:
     """Raises InputError for a keyword that is not in this set of options."""
-    for name in options.keys() - shape.__annotations__.keys():
+    if name := min(options.keys() - shape.__annotations__.keys(), default=None):
         known = nearest(name, shape.__annotations__)
-        own = " Your own game's settings go in settings={...}." * bool(
-            find_game(options.get("game")).source
-        )
+        is_own_game = find_game(options.get("game")).source
+        own = " Your own game's settings go in settings={...}." if is_own_game else ""
         raise InputError(
             f"there is no keyword and no setting {name!r}; did you mean {known!r}?{own}"
         )
@@ -132,7 +130,7 @@ def check_dry_run(options: Mapping[str, Any], dry_run: bool) -> None:
 
 def out_of(options: PlayOptions) -> Path | None:
     """The output folder, if one was given."""
-    return _path(options.get("out"))
+    return path_of(options.get("out"))
 
 
 def read_pool(
@@ -148,7 +146,7 @@ def read_pool(
     limits, recorded = (stored.limits, stored.models_file) if stored else (Limits(), None)
     if out := out_of(cast(PlayOptions, options)):
         limits = limits.updated({k: inf if v is None else v for k, v in stored_caps(out).items()})
-    models_file = ModelsFile.for_resume(_path(options.get("models")), recorded)
+    models_file = ModelsFile.for_resume(path_of(options.get("models")), recorded)
     return ModelPool(limits.updated(options), models_file, warn, awaited=awaited)
 
 
@@ -158,123 +156,54 @@ def read_game(options: GameOptions) -> AnyGame:
     return load_game(options.get("game"), {**options.get("settings", {}), **settings})
 
 
-def read_plan(entrants: Entrants, options: MatchOptions, pool: ModelPool) -> Plan:
-    """Checks the options that say what is played."""
-    return Plan(
-        game=read_game(options),
-        pool=pool,
-        entrants=with_bots(as_list(entrants), as_list(options.get("bots")) or ()),  # type: ignore[arg-type]
-        model=options.get("model"),  # type: ignore[arg-type]
-        rules=_path(options.get("rules")),
-        seed=options.get("seed"),
-        reask=options.get("reask", 0),
+def read_context(
+    options: MatchOptions, pool: ModelPool, earlier: Experiment | Setup | None = None
+) -> EntrantContext:
+    """What a run's entrants are read with. `earlier` is what its folder already holds."""
+    game, model, rules_file = (
+        read_game(options),
+        options.get("model"),
+        path_of(options.get("rules")),
     )
+    if isinstance(model, str) and not model.strip():
+        raise InputError(f"{option('model')} is empty; give PROVIDER/MODEL, or leave it out")
+    if not (isinstance(model, str | None) or is_runnable(model)):
+        raise InputError(f"model should be PROVIDER/MODEL or a runnable, not {model!r:.60}")
+    if rules_file:
+        rules_text(game, rules_file)  # A bad file is refused even if only bots play.
+    context = EntrantContext(game, pool, cast("Model | None", model), rules_file)
+    if not (earlier and earlier.has_older_prompts) or rules_file:
+        return context
+    if (earlier.game, earlier.settings) != (game.name, settings_as_json(game)):
+        return context
+    # With today's rules text, the folder's warriors would be new ones, and be paid for again.
+    rules = {each.edition: each.rules for each in prompted_among(earlier.players)}
+    return replace(context, fixed_rules=rules)
 
 
-def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPool) -> Experiment:
-    """The design of an evaluation: its suite's, except where the options say otherwise."""
-    earlier = stored_experiment(out_of(options))
-    if options.get("add"):
-        return _read_addition(entrants, options, pool, earlier)
-    suite = load_suite(fspath(options.get("suite") or ""), options.get("game"))
-    planner = Planner(
-        _sweep(entrants, suite, options, pool), as_list(options.get("against")), earlier
-    )
-    test = {key: options.get(key) for key in ("margin", "require")}
-    design = planner.evaluation(suite, options.get("matches"), options.get("fail_under"), **test)
-    if earlier and (out := out_of(options)):
-        check_replacement(design, earlier, out)
-        given = {cap: options.get(cap) is not None for cap in CAPS}
-        design.uncounted = uncounted(
-            earlier, Spend(), calls=given["max_calls"], cost=given["max_cost"]
-        )
-    if not (baseline := _path(options.get("baseline"))):
-        if design.require:
-            raise InputError(f"{option('require')} needs {option('baseline')}, to compare with")
-        return design
-    if design.kind == Tournament.name:
+def read_match(entrants: Entrants, options: MatchOptions, context: EntrantContext) -> Setup:
+    """The set-up of one new match."""
+    game = context.game
+    conditions = new_conditions(game, context.pool, options.get("seed"), options.get("reask", 0))
+    players = read_entrants(for_one_match(with_bots(entrants, options), game), context)
+    if len(players) < 2:
+        example = f"{'-w ' if USES_FLAGS.get() else ''}bot:{next(iter(game.builtin_bots))}"
         raise InputError(
-            f"{option('baseline')}: in a tournament the opponents change; use a gauntlet"
+            f"{option('entrants')}: a match needs at least two entrants, not {len(players)}; "
+            f"add one, such as {example}"
         )
-    baseline = baseline.parent if baseline.is_file() else baseline
-    if (out := out_of(options)) and out.resolve() == baseline.resolve():
-        raise InputError(f"{option('out')} would replace the baseline; choose another folder")
-    design.baseline = read_baseline(baseline, design)
-    for name in (each.player.id for each in design.entrants):
-        if name not in design.baseline.scores:
-            if design.require:
-                raise InputError(
-                    f"{name}: is not in the baseline, so it cannot meet {option('require')}"
-                )
-            design.notes.append(f"{name} is not in the baseline, and is compared with nothing.")
-    design.notes += (
-        f"{name} is in the baseline, but is not entered." for name in design.baseline.missing
-    )
-    return design
+    return new_setup(conditions, game, players, conditions.seed)
 
 
-def _read_addition(
-    entrants: Entrants, options: EvaluateOptions, pool: ModelPool, earlier: Experiment | None
-) -> Experiment:
-    if not (earlier and earlier.kind in SUITE_FORMATS and (entrants or options.get("bots"))):
-        raise InputError(
-            f"{option('add')} needs an entrant, and an evaluation's folder as {option('out')}"
-        )
-    for name in (key for key in _FIXED_BY_THE_FOLDER if options.get(key) not in (None, {})):
-        raise InputError(f"{option('add')} keeps the folder's {name}; leave that out")
-    if options.get("game") and find_game(options["game"]).name != earlier.game:
-        raise InputError(f"{option('add')} keeps the folder's game, which is {earlier.game}")
-    options = options | {"game": recorded_game(earlier.game, earlier.game_source)}
-    suite = Suite(game=earlier.game, settings=earlier.settings)
-    if not (ranked := finished_entrants(out := out_of(options) or Path())):
-        raise InputError(f"{option('add')}: that evaluation is not finished; resume it first")
-    factors = [getattr(each.player, "factors", {}) for each in earlier.entrants]
-    levels = {key: {each.get(key) for each in factors} - {None} for one in factors for key in one}
-    plan = _sweep(entrants, suite, options, pool, {key for key in levels if len(levels[key]) > 1})
-    design = Planner(plan, None, earlier).addition(earlier, ranked)
-    if {each.key for each in design.entrants} - {each.key for each in earlier.entrants}:
-        # A cap that is given for a newcomer counts only its calls. One that the folder has stays.
-        calls = options.get("max_calls") is not None or earlier.limits.max_calls is None
-        cost = options.get("max_cost") is not None or earlier.limits.max_cost is None
-        design.uncounted = uncounted(earlier, spent_in(out), calls=calls, cost=cost)
-    return design
+def with_bots(entrants: Entrants, options: MatchOptions) -> "Specs | None":
+    """The entrants, and each of `bots` as `bot:PATH`, even one that looks like a bot's name."""
+    specs, places = as_list(entrants), cast(Iterable[Location], as_list(options.get("bots")) or ())
+    bots = [f"bot:{Path(place)}{os.sep}" for place in places]
+    if isinstance(specs, Mapping) and bots:
+        raise InputError("bots: with entrants by id, enter each as bot:PATH instead")
+    return [*(specs or ()), *bots] if bots else specs
 
 
-def _sweep(
-    entrants: Entrants,
-    suite: Suite,
-    options: EvaluateOptions,
-    pool: ModelPool,
-    named: Collection[str] = (),
-) -> Plan:
-    """The plan with its grid. A model that is given alone is no part of that, unless `named`."""
-    given: Any = suite.model if options.get("model") is None else options["model"]
-    models = list(given) if isinstance(given, list | tuple) else [given]
-    if not isinstance(vary := options.get("vary") or {}, Mapping):
-        raise InputError("vary should be a dict of lists, such as {'temperature': [0, 1]}")
-    is_factor = len(models) > 1 or MODEL in named
-    grid = Grid(models if is_factor else (), {**suite.vary, **vary}, named)
-    one_model: MatchOptions = {"model": models[0] if models and not is_factor else None}
-    return replace(read_plan(entrants, within(suite, options) | one_model, pool), grid=grid)
-
-
-def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) -> Experiment:
-    """The design of a comparison. Without a seed, it keeps the one that `out` already has."""
-    name, earlier = options.get("suite"), stored_experiment(out_of(options))
-    suite = load_suite(fspath(name), options.get("game")) if name else None
-    plan = read_plan(None, within(suite, options) if suite else options, pool)
-    plan = replace(plan, seed=earlier.seed) if earlier and plan.seed is None else plan
-    test = {key: options.get(key) for key in ("margin", "fail_if_worse", "max_pairs", "require")}
-    planner = Planner(plan, as_list(options.get("against")), earlier)
-    return planner.comparison(a, b, suite, _path(options.get("rules_b")), **test)
-
-
-def within(suite: Suite, options: MatchOptions) -> MatchOptions:
-    """The options, with the suite's game and any of its settings that they leave out."""
-    settings = {**suite.settings, **options.get("settings", {})}
-    own: MatchOptions = {"game": options.get("game") or suite.game, "settings": settings}
-    return options | own
-
-
-def _path(location: Location | None) -> Path | None:
+def path_of(location: Location | None) -> Path | None:
+    """A path, if one was given."""
     return Path(location) if location else None

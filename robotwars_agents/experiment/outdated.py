@@ -28,8 +28,8 @@ class OutdatedMatches:
             if getattr(limits, name) != getattr(self._design.limits, name)
         }
         for player in match.players:
-            warrior = match.scheduled.seats[player.seat].entrant.player
-            if player.late_after and warrior.kind == "warrior":
+            warrior = match.scheduled.seats[player.seat].entrant.player.prompted
+            if player.late_after and warrior:
                 now = {self._design.limits.reply_timeout(each) for each in warrior.timeouts}
                 if player.late_after not in now:
                     causes.add("a player forfeited under another timeout")

@@ -11,11 +11,13 @@ from robotwars_agents.games.protocol import Decision, Outcome, head_to_head
 from robotwars_agents.match.lines import Answered, Setup
 from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.match.record import Record
-from robotwars_agents.match.replay import Replay, Replayed
+from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result, Standing, Tally
+from robotwars_agents.match.state import Step
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.prices import TokenPrices, repriced
+from robotwars_agents.players.entrant import prompted_among
 from robotwars_agents.review.review import Review, Reviewer
 
 Counts = defaultdict[str, float]
@@ -96,14 +98,14 @@ class Summariser:
         self._late_after: dict[str, float] = {}
         self._reviewer = Reviewer(setup, self._game, scheduled.folder)
 
-    def add(self, step: Replayed) -> None:
+    def add(self, step: Step) -> None:
         self._reviewer.add(step)
         for seat, decision in step.line.decisions.items():
             self._survived[seat], self._last[seat] = step.line.turn, decision
             if not self._setup.scripted(step.line.step, seat):
                 self._count(step, seat, decision)
 
-    def _count(self, step: Replayed, seat: str, decision: Decision) -> None:
+    def _count(self, step: Step, seat: str, decision: Decision) -> None:
         mine = self._counts[seat]
         facts = self._game.count(step.observations[seat], decision, step.line.events)
         for name, amount in facts.items():
@@ -130,7 +132,7 @@ class Summariser:
 
     def _reached_own_limit(self, seat: str, answer: Answered) -> bool:
         player = self._scheduled.seats[seat].entrant.player
-        limit = player.sampling.max_tokens if player.kind == "warrior" else None
+        limit = player.prompted and player.prompted.sampling.max_tokens
         return bool(limit and (answer.output_tokens or 0) >= limit)
 
     def _at_todays_prices(self, seat: str, standing: Standing) -> Standing:
@@ -171,9 +173,9 @@ class Summariser:
 def changed_prices(scheduled: ScheduledMatch, played: Setup) -> dict[str, TokenPrices | None]:
     """By seat, today's prices for each warrior that was played at others."""
     changed = {}
-    for then in played.players:
-        now = scheduled.seats[then.id].entrant.player
-        if now.kind == "warrior" and then.kind == "warrior" and now.prices != then.prices:
+    for then in prompted_among(played.players):
+        now = scheduled.seats[then.id].entrant.player.prompted
+        if now and now.prices != then.prices:
             changed[then.id] = now.prices
     return changed
 

@@ -12,11 +12,12 @@ from robotwars_agents.files.text import encodable
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.registry import check_player_count
 from robotwars_agents.games.replies import read_reply
+from robotwars_agents.games.stepper import Stepper
 from robotwars_agents.match.lines import Setup
-from robotwars_agents.match.plan import MAX_SEED
 from robotwars_agents.match.puzzle import Puzzle, fits
 from robotwars_agents.match.record import RECORD_FILE, FileRecord
 from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.setup import MAX_SEED
 from robotwars_agents.players.entrant import Id
 
 _Text = Annotated[str, AfterValidator(encodable)]
@@ -115,17 +116,16 @@ class PuzzleEntry(BaseModel):
         if len(plays) < 2:
             raise InputError("plays should have at least two players")
         check_player_count(game, len(plays))
-        position, steps = game.start(list(plays), seed), _Steps()
-        while not game.outcome(position):
-            acting = game.to_act(position)
+        match, steps = Stepper.start(game, list(plays), {}, seed), _Steps()
+        while acting := match.to_act:
             is_question = solver in acting and not plays[solver]
             scripted = [player for player in acting if not (is_question and player == solver)]
-            steps.append({p: _next_play(game, position, p, plays[p]) for p in scripted})
+            steps.append({player: _next_play(match, player, plays[player]) for player in scripted})
             if is_question and not any(plays.values()):
-                return steps, game.observe(position, solver)
+                return steps, match.observe(solver)
             if is_question:
                 raise InputError(f"plays goes on after {solver} is asked; remove the rest")
-            position, _ = game.settle(position, steps[-1])
+            match.step(steps[-1])
         raise InputError(f"the match ends before {solver} is asked")
 
 
@@ -133,11 +133,11 @@ def _actions(text: str) -> Iterator[str]:
     return filter(None, map(str.strip, text.split(";")))
 
 
-def _next_play(game: AnyGame, position: Json, player: str, plays: deque[str]) -> Decision:
-    turn = game.turn(position)
+def _next_play(match: Stepper, player: str, plays: deque[str]) -> Decision:
+    turn = match.turn
     if not plays:
         raise InputError(f"plays has nothing for {player} on turn {turn}")
-    decision = read_reply(game, game.observe(position, player), plays.popleft())
+    decision = read_reply(match.game, match.observe(player), plays.popleft())
     if decision.invalid:
         raise InputError(f"{player}'s play on turn {turn} is not valid: {decision.why}")
     return decision

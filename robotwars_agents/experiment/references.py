@@ -64,4 +64,4 @@ class ReferenceTally:
 
 
 def _bot(player: Entrant) -> tuple[str, int]:
-    return (player.bot, player.version) if player.kind == "bot" else (player.kind, 0)
+    return player.builtin or ("", 0)

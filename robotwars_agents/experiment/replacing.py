@@ -1,32 +1,103 @@
-"""What a new design takes over from the one that its folder holds, and what it would replace."""
+"""What a new experiment takes over from the one that its folder holds, and what it replaces."""
 
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.result_files import finished_entrants
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
 from robotwars_agents.models.limits import Spend
+from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.grid import WARRIOR
+from robotwars_agents.players.roster import follow_routes
 
-REPLACES = "This replaces a leaderboard"  # how a note begins
+_REPLACES = "This replaces a leaderboard"  # how a note begins
 
 
-def check_replacement(design: Experiment, earlier: Experiment, out: Path) -> None:
-    """Notes the entrants that a finished leaderboard would lose. Refuses to lose them all."""
+def take_over(experiment: Experiment, earlier: Experiment) -> None:
+    """Gives it the versions and the keys that the folder began with, so that its matches count."""
+    if experiment.game_version != earlier.game_version:
+        experiment.notes.append(
+            f"This folder keeps version {earlier.game_version} of the rules; "
+            f"a new one gets version {experiment.game_version}."
+        )
+    if experiment.game_source != earlier.game_source:
+        experiment.notes.append(
+            "The game's source has changed, so no earlier match in this folder counts."
+        )
+    for name in "game_version", "grammar_version", "prompt_version", "tables_share_seeds":
+        setattr(experiment, name, getattr(earlier, name))
+    experiment.notes += experiment.version_notes()
+    _keep_keys(experiment.entrants, earlier.entrants, earlier)
+    for line_up in experiment.opponents:
+        for opponent in line_up:
+            _keep_keys([opponent], chain(*earlier.opponents), earlier)
+
+
+def _keep_keys(
+    entrants: list[KeyedEntrant], stored: Iterable[KeyedEntrant], earlier: Experiment
+) -> None:
+    """A key covers the prompts' wording, so one from older prompts cannot be worked out again."""
+    unclaimed = list(stored) if earlier.has_older_prompts else []
+    for entrant in entrants:
+        if (entrant.player.model_name or "").lower().endswith(".gguf"):
+            continue  # Only its key could show that the file is unchanged.
+        same = (each for each in unclaimed if entrant.player.continues(each.player))
+        if found := next(same, None):
+            entrant.key = found.key
+            unclaimed.remove(found)
+
+
+def ranked_entrants(earlier: Experiment, out: Path) -> list[KeyedEntrant]:
+    """Those of its entrants that are on the folder's last finished leaderboard."""
     ranked = finished_entrants(out)
-    there = [entrant for entrant in earlier.entrants if entrant.player.id in ranked]
-    keys, labels = {each.key for each in design.entrants}, set(map(_label, design.entrants))
+    return [entrant for entrant in earlier.entrants if entrant.player.id in ranked]
+
+
+def with_newcomers(
+    earlier: Experiment, kept: list[KeyedEntrant], newcomers: list[KeyedEntrant], pool: ModelPool
+) -> Experiment:
+    """The folder's experiment, with these entrants after those that are `kept`."""
+    notes = [note for note in earlier.notes if not note.startswith(_REPLACES)]
+    notes += follow_routes(earlier.players, pool.models_file)
+    _keep_keys(newcomers, earlier.entrants, earlier)
+    entrants = kept + [each for each in newcomers if _is_new(each, kept, earlier)]
+    for name in {e.player.id for e in earlier.entrants} - {e.player.id for e in entrants}:
+        pool.warn(f"{name} is left out, since adding it was never finished")
+    return earlier.model_copy(update={"limits": pool.limits, "entrants": entrants, "notes": notes})
+
+
+def _is_new(newcomer: KeyedEntrant, there: list[KeyedEntrant], earlier: Experiment) -> bool:
+    """Raises InputError if it cannot join these entrants."""
+    name = newcomer.player.id
+    for other in there:
+        if (other.player.id, other.key) == (name, newcomer.key):
+            return False
+        if other.player.id == name:
+            raise InputError(f"{name}: another entrant there has that name; rename the file")
+        if other.key == newcomer.key:
+            raise InputError(f"{name}: is already there, as {other.player.id}")
+    if earlier.require:
+        raise InputError(f"{name}: is not in the baseline that this folder's gate requires")
+    return True
+
+
+def check_replacement(experiment: Experiment, earlier: Experiment, out: Path) -> None:
+    """Notes the entrants that a finished leaderboard would lose. Refuses to lose them all."""
+    there, entered = ranked_entrants(earlier, out), experiment.entrants
+    keys, labels = {each.key for each in entered}, set(map(_label, entered))
     lost = [each for each in there if each.key not in keys and _label(each) not in labels]
     if not lost:
         return
     who = f"{', '.join(map(_label, lost)):.200}"
-    if len(lost) == len(there) and set(map(_name, lost)).isdisjoint(map(_name, design.entrants)):
+    if len(lost) == len(there) and set(map(_name, lost)).isdisjoint(map(_name, entered)):
         raise InputError(
             f"{option('out', str(out))}: holds a finished leaderboard of {who}; give "
             f"{option('add')} to join it, or choose another folder"
         )
-    design.notes.append(
-        f"{REPLACES} that also had {who}. Their matches are still in the folder. To join a "
+    experiment.notes.append(
+        f"{_REPLACES} that also had {who}. Their matches are still in the folder. To join a "
         f"leaderboard instead, give {option('add')}."
     )
 
@@ -39,13 +110,13 @@ def uncounted(earlier: Experiment, fresh: Spend, *, calls: bool, cost: bool) -> 
 
 def _label(entrant: KeyedEntrant) -> str:
     """An edited warrior is the same entrant, but one on another model is not."""
-    player = entrant.player
-    if player.kind != "warrior" or player.is_object or player.model in player.id:
+    player, model = entrant.player, entrant.player.model_name
+    if not model or player.is_object or model in player.id:
         return player.id
-    return f"{player.id} on {player.model}"
+    return f"{player.id} on {model}"
 
 
 def _name(entrant: KeyedEntrant) -> str:
     """Without any place in a sweep."""
     player = entrant.player
-    return player.factors.get(WARRIOR, player.id) if player.kind == "warrior" else player.id
+    return player.prompted.factors.get(WARRIOR, player.id) if player.prompted else player.id

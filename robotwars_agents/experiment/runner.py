@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from anyio import CapacityLimiter
 
-from robotwars_agents.errors import Stop
+from robotwars_agents.errors import FinalStop, Stop
 from robotwars_agents.experiment.backends.local import Backend
 from robotwars_agents.experiment.cache import MatchCache
 from robotwars_agents.experiment.performance import MatchSummary
@@ -15,8 +15,8 @@ from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.scoring import OnMatch, Scoring, stored_match
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.match.control import RunControl
-from robotwars_agents.match.players import models_of
 from robotwars_agents.models.client import ModelClient
+from robotwars_agents.players.entrant import models_of
 
 
 class EvaluationOpened(NamedTuple):
@@ -88,7 +88,7 @@ async def play_schedule(
         if scoring.scorer.is_decided:
             stop.set(Stop("the comparison had its verdict"))
         elif scoring.fault:
-            stop.set(Stop(scoring.fault, remedy=None))
+            stop.set(FinalStop(scoring.fault))
 
     def room(at_once: int) -> int:
         scored = scoring.finished // kind.round_size
@@ -123,6 +123,6 @@ def _calls_in_a_long_round(to_play: Experiment, stored: Scoring) -> float:
     kind, keys = stored.kind, {entrant.key for entrant in to_play.entrants}
     tables = ([seat.entrant for seat in match.seats.values()] for match in next(kind.rounds()))
     players = (each for table in tables if any(e.key in keys for e in table) for each in table)
-    warriors = sum(each.player.kind == "warrior" for each in players)
+    warriors = sum(each.player.reads_prompts for each in players)
     asks = min(kind.decisions_each(stored.game), stored.game.decisions_to_budget_for())
     return max(1, warriors * asks * (1 + to_play.reask))

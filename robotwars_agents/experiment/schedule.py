@@ -8,10 +8,11 @@ from robotwars_agents.experiment.identity import digest
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup
-from robotwars_agents.match.plan import new_setup
+from robotwars_agents.match.migration import grammar_as_keyed
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.record import MATCHES_FOLDER, Record, open_record
-from robotwars_agents.players.entrant import ScriptEntrant
+from robotwars_agents.match.setup import new_setup
+from robotwars_agents.players.script import ScriptEntrant
 
 
 @dataclass(frozen=True)
@@ -70,14 +71,13 @@ class ScheduledMatch:
         ]
         setup = new_setup(design, game, players, self.seed)
         setup.scored = [neutral for neutral, seat in self.seats.items() if seat.scored]
-        setup.puzzle = self.puzzle
+        setup.round, setup.puzzle = self.round, self.puzzle
         return setup
 
 
 def _rules(design: Experiment) -> list[object]:
     rules: list[object] = [design.game, design.game_version, design.settings, design.reask]
-    if design.grammar_version > 1:  # Old keys stay the same.
-        rules.append(design.grammar_version)
+    rules += grammar_as_keyed(design.grammar_version)
     return rules + ([design.game_source] if design.game_source else [])
 
 

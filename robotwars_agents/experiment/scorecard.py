@@ -102,7 +102,7 @@ class ScorecardBuilder:
         figures = {figure.name: figure.of(counts) for figure in self._figures}
         matchups = {name: Matchup(won / n, int(n)) for name, (won, n) in self._against.items()}
         rivals = [name for name in matchups if name != player.id]
-        unpriced = totals["unpriced"] or (player.kind == "warrior" and not totals["input"])
+        unpriced = totals["unpriced"] or (player.reads_prompts and not totals["input"])
         return Scorecard(
             id=player.id,
             score=_ratio(totals["score"], matches),
@@ -110,7 +110,7 @@ class ScorecardBuilder:
             matches=matches,
             invalid_rate=_ratio(counts["invalid"], counts["decisions"]),
             cost_usd=None if unpriced else round(totals["cost"], 12),
-            model=player.model if player.kind == "warrior" else None,
+            model=player.model_name,
             wins=int(totals["wins"]),
             turns_survived=_ratio(totals["turns"], matches),
             decisions=int(counts["decisions"]),
@@ -124,14 +124,14 @@ class ScorecardBuilder:
             worst_opponent=min(rivals, key=lambda name: matchups[name].score, default=None),
             forfeits=int(counts["forfeits"]),
             cost_per_match=None if unpriced else _ratio(totals["cost"], matches),
-            factors=player.factors if player.kind == "warrior" else {},
+            factors=player.prompted.factors if player.prompted else {},
             skills=self._skills.skills(),
             wrong_answers=list(self._skills.wrong_answers),
         )
 
     def _promises(self, figures: dict[str, float | None]) -> list[Promise]:
         promises = []
-        for name, bounds in (self._player.expect if self._player.kind == "warrior" else {}).items():
+        for name, bounds in (self._player.prompted.expect if self._player.prompted else {}).items():
             actual = figures.get(name)
             kept = None if actual is None else bounds.admit(actual)
             promises.append(Promise(name, bounds.min, bounds.max, actual, kept))

@@ -15,9 +15,9 @@ from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.record import EVALUATION_FILE, has_lines, read_lines, unwritable
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.kinds import StoredEntrant
 
 FORMAT = 3
-SCHEDULE_VERSION = 2  # In version 1, all the matches of a tournament's round shared one seed.
 MAX_MATCHES = 1_000_000
 SEEDS_IN_A_RANGE = 1_000_000_000
 
@@ -45,7 +45,7 @@ class Baseline(BaseModel):
 class KeyedEntrant(BaseModel):
     """An entrant, and a digest of all that decides how it plays."""
 
-    player: Entrant
+    player: StoredEntrant
     key: str
 
 
@@ -58,7 +58,7 @@ class Experiment(Conditions):
     entrants: list[KeyedEntrant] = Field(min_length=1)
     opponents: list[list[KeyedEntrant]] = []  # line-ups
     puzzles: list[Puzzle] = []
-    schedule_version: int = Field(default=1, ge=1, le=SCHEDULE_VERSION)
+    tables_share_seeds: bool = False  # whether a tournament's round is all played on one seed
     first_seed: int = Field(default=0, ge=0)  # Its rounds' seeds are in the range that starts here.
     seats: int = Field(default=2, ge=2)
     gates: Gates = Gates()
@@ -72,6 +72,10 @@ class Experiment(Conditions):
     notes: list[str] = []
     # By key, the folders of any of its matches that a newer design has set aside.
     superseded: dict[str, str] = Field(default={}, exclude=True)
+
+    @property
+    def stops_at_verdict(self) -> bool:
+        return self.kind.startswith("ab")
 
     @property
     def players(self) -> list[Entrant]:

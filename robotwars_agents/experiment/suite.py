@@ -23,8 +23,8 @@ from robotwars_agents.games.registry import (
     load_game,
     naming_sources,
 )
-from robotwars_agents.match.plan import MAX_SEED
 from robotwars_agents.match.puzzle import Puzzle
+from robotwars_agents.match.setup import MAX_SEED
 from robotwars_agents.players.grid import varied_value
 from robotwars_agents.players.warrior_file import FrontMatter, check_model_name
 

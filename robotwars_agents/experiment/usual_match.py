@@ -26,16 +26,19 @@ def usual_match(design: Experiment, game: AnyGame) -> UsualMatch:
     """The game's champion, or else its random bot, stands in for every player that is no bot."""
     stand_in = game.builtin_bots.get("champion") or game.builtin_bots["random"]
     line_ups = [
-        [game.builtin_bots[r.player.bot] if r.player.kind == "bot" else stand_in for r in line_up]
+        [game.builtin_bots[r.player.builtin[0]] if r.player.builtin else stand_in for r in line_up]
         for line_up in design.opponents
     ] or [[stand_in] * (max(design.seats, game.min_players) - 1)]
     lengths, seen, steps = list[int](), list[Json](), 0
     for seed in count():
         bots = [stand_in, *line_ups[seed % len(line_ups)]]
         names = neutral_names(len(bots))
-        match, before = Stepper(game, names, dict(zip(names, bots, strict=True)), seed), len(seen)
-        while match.to_act and not game.decided(match.state, names[:1]):
-            seen += [game.observe(match.state, names[0])] if names[0] in match.to_act else []
+        match, before = (
+            Stepper.start(game, names, dict(zip(names, bots, strict=True)), seed),
+            len(seen),
+        )
+        while match.to_act and not game.decided(match.position, names[:1]):
+            seen += [match.observe(names[0])] if names[0] in match.to_act else []
             match.step({})
             steps += 1
         lengths.append(len(seen) - before)

@@ -68,7 +68,7 @@ def head_to_head(rank: int, rival_rank: int) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Bot(Generic[Observation]):
-    """A baseline: `(observation, memory, chance) -> (reply, memory)`, with memory None at first."""
+    """A built-in bot: `(observation, memory, chance) -> (reply, memory)`. Memory starts as None."""
 
     decide: Callable[[Observation, Json, Chance], tuple[str, Json]]
     version: int = 1
@@ -153,11 +153,9 @@ class Game(Generic[State, Observation, Event]):
     # Makes the copy of an observation that `act` is given. A bot's process loads the module that
     # defines it by path, so that module may import only the standard library.
     view: ClassVar[Callable[[Any], object]] = view_of
-    # On the class these are the newest versions. On an instance made for an older record they are
+    # On the class this is the newest version. On an instance made for an older record it is
     # that record's, so a changed rule keeps its old behaviour under `if self.version < N`.
     version: int = 1
-    grammar_version: int = 2
-    prompt_version: int = 2
 
     # Private: the course of a match.
 

@@ -3,12 +3,12 @@
 import re
 from functools import lru_cache
 
-from robotwars_agents.games import replies_v1
 from robotwars_agents.games.notation import SEVERAL, Notation
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.games.wrapping import LABEL, NOTES, unwrap, with_plain_labels
 
+GRAMMAR_VERSION = 2  # Raise it whenever a reply could be read differently.
 MAX_REPLY_CHARS = 1_000_000
 
 _SHORT = 40
@@ -24,7 +24,7 @@ def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = 
     if cut_off or len(reply) > MAX_REPLY_CHARS:
         return _TRUNCATED
     read = _read_short if len(reply) <= _SHORT else _read
-    decision = read(game.notation(observation), game.grammar_version, reply)
+    decision = read(game.notation(observation), reply)
     if decision.action == SEVERAL:
         return Decision(invalid="ambiguous", why="the reply fits more than one action")
     if decision.action and (why_illegal := game.why_illegal(observation, decision.action)):
@@ -41,9 +41,7 @@ def read_notes(reply: str) -> str | None:
     return " ".join(text.split()).strip(emphasis + " ")
 
 
-def _read(notation: Notation, version: int, reply: str) -> Decision:
-    if version == 1:
-        return replies_v1.read(notation.parse, reply)
+def _read(notation: Notation, reply: str) -> Decision:
     _, answer, is_unclosed = split_reasoning(reply)
     if is_unclosed:
         return _TRUNCATED

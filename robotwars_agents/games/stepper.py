@@ -1,6 +1,8 @@
-"""A match in memory, with no record and no model."""
+"""Steps a game. Live play, replay, puzzles and `Match` all do so through this one class."""
 
 from collections.abc import Mapping
+from functools import cached_property
+from typing import Self
 
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Json, Outcome
@@ -8,49 +10,73 @@ from robotwars_agents.games.replies import read_reply
 
 
 def bot_chance(seed: int, player: str, step: int) -> Chance:
-    """A baseline's random choices at one step, which are the same however the match is run."""
+    """A built-in bot's random choices at one step, the same however the match is run."""
     return Chance(seed, "bot", player, step)
 
 
 class Stepper:
-    """Steps a game, and decides for the players that are in `bots`."""
+    """A game at one position. It decides by itself for the players that are in `bots`."""
 
     def __init__(
-        self, game: AnyGame, players: list[str], bots: Mapping[str, Bot[Json]], seed: int
+        self, game: AnyGame, position: Json, seed: int, bots: Mapping[str, Bot[Json]] | None = None
     ) -> None:
-        self.game, self._bots, self._seed = game, bots, seed
-        self.state, self._steps = game.start(players, seed), 0
+        self.game, self._seed, self._bots = game, seed, bots or {}
         self._memories: dict[str, Json] = {}
+        self.move_to(position, steps=0)
+
+    @classmethod
+    def start(
+        cls, game: AnyGame, players: list[str], bots: Mapping[str, Bot[Json]], seed: int
+    ) -> Self:
+        """A new match."""
+        return cls(game, game.start(players, seed), seed, bots)
+
+    def move_to(self, position: Json, steps: int) -> None:
+        self.position, self.steps = position, steps
+        self._seen: dict[str, Json] = {}
+        vars(self).pop("outcome", None)
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        return self._find_outcome()
 
     @property
-    def outcome(self) -> Outcome | None:
-        return self.game.outcome(self.state)
+    def turn(self) -> int:
+        """The turn to which the next step belongs."""
+        return self.game.turn(self.position)
 
     @property
     def to_act(self) -> list[str]:
         """Who must decide now, bots included."""
-        return [] if self.outcome else list(self.game.to_act(self.state))
+        return [] if self.outcome else list(self.game.to_act(self.position))
+
+    def observe(self, player: str) -> Json:
+        """What a player knows now."""
+        if player not in self._seen:
+            self._seen[player] = self.game.observe(self.position, player)
+        return self._seen[player]
 
     def observations(self) -> dict[str, Json]:
-        """What each of them knows."""
-        return {player: self.game.observe(self.state, player) for player in self.to_act}
+        """What each player who must act knows."""
+        return {player: self.observe(player) for player in self.to_act}
 
     def step(self, decisions: Mapping[str, Decision]) -> list[Json]:
         """Takes a decision from each who must act and is no bot, and gives the step's events."""
-        every = {player: decisions.get(player) or self._ask(player) for player in self.to_act}
-        self.state, events = self.game.settle(self.state, every)
-        self._steps += 1
+        if self._bots:
+            decisions = {each: decisions.get(each) or self._ask(each) for each in self.to_act}
+        position, events = self.game.settle(self.position, decisions)
+        self.move_to(position, self.steps + 1)
         return events
 
+    def _find_outcome(self) -> Outcome | None:
+        return self.game.outcome(self.position)
+
     def _ask(self, bot: str) -> Decision:
-        seen, chance = (
-            self.game.observe(self.state, bot),
-            bot_chance(self._seed, bot, self._steps + 1),
-        )
+        seen, chance = self.observe(bot), bot_chance(self._seed, bot, self.steps + 1)
         reply, self._memories[bot] = self._bots[bot].decide(seen, self._memories.get(bot), chance)
         return read_reply(self.game, seen, reply)
 
 
 def random_match(game: AnyGame, players: list[str], seed: int) -> Stepper:
     """A match in which everyone plays as the bot `random`."""
-    return Stepper(game, players, dict.fromkeys(players, game.builtin_bots["random"]), seed)
+    return Stepper.start(game, players, dict.fromkeys(players, game.builtin_bots["random"]), seed)

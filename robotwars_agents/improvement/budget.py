@@ -53,7 +53,7 @@ def expected_prices(task: Task, estimator: Estimator, real: Spend | None = None)
         match_cost = max(real.cost, a_call * usual.calls / lap.matches)
         if task.coach.model == task.original.model:
             coach_cost = 2 * a_call  # It reads more than a player, and writes a whole personality.
-    warriors = max(1 + sum(r.player.kind == "warrior" for r in each) for each in design.opponents)
+    warriors = max(1 + sum(r.player.reads_prompts for r in each) for each in design.opponents)
     calls = warriors * design.load_game().decisions_to_budget_for() * (1 + design.reask)
     return Prices(Spend(calls, match_cost), Spend(1, coach_cost))
 

@@ -7,9 +7,8 @@ from os import fspath
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.estimate import Estimator
 from robotwars_agents.experiment.identity import as_opponents
-from robotwars_agents.experiment.kinds import Gauntlet
-from robotwars_agents.experiment.options import ImproveOptions, read_plan, within
-from robotwars_agents.experiment.planning import Planner
+from robotwars_agents.experiment.options import ImproveOptions
+from robotwars_agents.experiment.planning import comparison_on, suite_context
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.suite import load_suite
 from robotwars_agents.games import DEFAULT_GAME
@@ -21,12 +20,12 @@ from robotwars_agents.improvement.budget import (
     scaled,
 )
 from robotwars_agents.improvement.record import Task
-from robotwars_agents.match.plan import Plan
-from robotwars_agents.match.players import add_players
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.entrant import WarriorEntrant
+from robotwars_agents.players.entrant import EntrantContext, Model, Prompted, Spec, prompted_among
+from robotwars_agents.players.kinds import parse_spec
+from robotwars_agents.players.objects import check_model
 from robotwars_agents.players.prompts import shipped_prompt
-from robotwars_agents.players.specs import Model, Spec, as_list, check_model, parse_spec
+from robotwars_agents.players.roster import prepare_all, read_entrants
 from robotwars_agents.players.text_warrior import Personality, document_of
 from robotwars_agents.players.warrior_file import Sampling
 
@@ -41,29 +40,25 @@ def read_task(
 ) -> Task:
     """The task, at the smallest sizes unless its folder has others. No key is needed."""
     asked = parse_spec(warrior)
-    if len(asked) > 1 or asked[0].kind != "warrior" or asked[0].what is None:
+    if len(asked) > 1 or not asked[0].kind.reads_prompts or asked[0].what is None:
         raise InputError(f"{warrior!s:.100}: only one warrior file can be improved; name a FILE.md")
     is_default_game = find_game(options.get("game")).name == DEFAULT_GAME
     name = fspath(options.get("suite") or (_DEFAULT_SUITE if is_default_game else ""))
-    if (suite := load_suite(name, options.get("game"))).format != Gauntlet.name:
+    if (suite := load_suite(name, options.get("game"))).format != "gauntlet":
         raise InputError(
             f"{option('suite')}: improve needs opponents and fresh seeds; name a gauntlet"
         )
-    plan = read_plan(None, within(suite, options), pool)
-    plan = replace(plan, seed=earlier.design.seed) if earlier and plan.seed is None else plan
-    planner = Planner(plan, as_list(options.get("against")), earlier.design if earlier else None)
-    test = {key: options.get(key) for key in ("margin", "max_pairs")}
-    design, plan = planner.comparison(warrior, warrior, suite, None, **test), planner.plan
-    original = design.entrants[0].player.model_copy(update={"id": asked[0].id})
-    assert original.kind == "warrior"
+    before = earlier.design if earlier else None
+    context = suite_context(suite, options, pool, before)
+    design = comparison_on(suite, warrior, warrior, options, context, before)
+    original = design.entrants[0].player.model_copy(update={"id": asked[0].id}).prompted
+    assert original
     design.entrants = [design.entrants[0].model_copy(update={"player": original})]
-    rules = plan.rules_texts()[original.edition]
-    personality = original.system.removeprefix(rules).strip()
-    coach, unseen = _coach(plan, original, options.get("coach"), rules), _unseen_bots(plan, design)
+    coach, unseen = _coach(context, original, options.get("coach")), _unseen_bots(context, design)
     document = document_of(asked[0].what)
     return Task(
         design=design,
-        unseen=[as_opponents(plan, replace(plan, entrants=[bot]).players(), []) for bot in unseen],
+        unseen=[as_opponents(read_entrants([bot], context), context, []) for bot in unseen],
         sizes=earlier.sizes if earlier else scaled(1, len(unseen)),
         is_sized=bool(earlier and earlier.is_sized),
         coach=coach,
@@ -71,9 +66,9 @@ def read_task(
         if document.is_file
         else f"{_UNSAFE.sub('_', original.id)[:50]}.md",
         front_matter=document.head,
-        personality=personality,
-        rules=rules,
-        most_chars=max(_MOST_CHARS, int(_MOST_GROWTH * len(personality))),
+        personality=original.personality,
+        rules=original.rules,
+        most_chars=max(_MOST_CHARS, int(_MOST_GROWTH * len(original.personality))),
     )
 
 
@@ -82,7 +77,7 @@ def check_can_begin(task: Task, pool: ModelPool) -> None:
     limits = pool.limits
     if not limits.is_capped:
         raise InputError(f"improve needs a cap; give {option('max_cost')} or {option('max_calls')}")
-    add_players(pool, task.players)
+    prepare_all(task.players, pool)
     prices = [route.prices for each in pool.endpoints.values() for route in each.routes]
     if limits.max_calls is None and all(each and each.is_free for each in prices):
         raise InputError(f"these models are free, so only {option('max_calls')} can cap them")
@@ -96,25 +91,25 @@ def check_can_begin(task: Task, pool: ModelPool) -> None:
         )
 
 
-def _coach(
-    plan: Plan, original: WarriorEntrant, model: "Model | None", rules: str
-) -> WarriorEntrant:
+def _coach(context: EntrantContext, original: Prompted, model: "Model | None") -> Prompted:
     """The coach is kept as a warrior is, so that its model is checked and recorded alike."""
     coach, model_from = original, original.model_from
     if model is not None:
         check_model(model, "coach")
-        [named] = replace(plan, entrants=[Personality("Coach.")], model=model).players()
-        assert named.kind == "warrior"
+        [named] = prompted_among(
+            read_entrants([Personality("Coach.")], replace(context, model=model))
+        )
         coach, model_from = named, option("coach")
     changes = {
         "id": "coach",
         "model_from": model_from,
-        "system": shipped_prompt("coach.md", rules=rules),
+        "system": shipped_prompt("coach.md", rules=original.rules),
+        "rules_chars": None,
         "sampling": _EMBEDDED_COACH if coach.constrained else Sampling(),
     }
     return coach.model_copy(update=changes)
 
 
-def _unseen_bots(plan: Plan, design: Experiment) -> list[str]:
-    met = {player.bot for player in design.players if player.kind == "bot"}
-    return [f"bot:{name}" for name in plan.game.builtin_bots if name not in met]
+def _unseen_bots(context: EntrantContext, design: Experiment) -> list[str]:
+    met = {player.builtin[0] for player in design.players if player.builtin}
+    return [f"bot:{name}" for name in context.game.builtin_bots if name not in met]

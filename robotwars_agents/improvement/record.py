@@ -13,7 +13,9 @@ from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.match.lines import Message, Resumed, Stopped
 from robotwars_agents.match.record import IMPROVEMENT_FILE, has_lines, read_lines, unwritable
 from robotwars_agents.models.exchange import Reply, Usage
-from robotwars_agents.players.entrant import Entrant, WarriorEntrant
+from robotwars_agents.players.agent import AgentEntrant
+from robotwars_agents.players.entrant import Entrant, Prompted
+from robotwars_agents.players.warrior import WarriorEntrant
 
 FORMAT = 2
 T = TypeVar("T")
@@ -36,7 +38,7 @@ class Task(BaseModel):
     unseen: list[list[KeyedEntrant]]
     sizes: Sizes
     is_sized: bool = True  # It is False until a first match has shown what calls really cost.
-    coach: WarriorEntrant
+    coach: Annotated[WarriorEntrant | AgentEntrant, Field(discriminator="kind")]
     file_name: str = Field(pattern=r"^[^/\\\x00]+\.[mM][dD]$")
     front_matter: str
     personality: str
@@ -44,8 +46,8 @@ class Task(BaseModel):
     most_chars: int
 
     @property
-    def original(self) -> WarriorEntrant:
-        if (player := self.design.entrants[0].player).kind != "warrior":
+    def original(self) -> Prompted:
+        if not (player := self.design.entrants[0].player.prompted):
             raise BadRecord(f"{IMPROVEMENT_FILE}:1: is damaged: its entrant is no warrior")
         return player
 

@@ -21,7 +21,7 @@ from robotwars_agents.improvement.record import (
     Proposed,
     SearchEnded,
 )
-from robotwars_agents.match.lines import Stopped
+from robotwars_agents.match.lines import KILLED, Stopped
 from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.match.spending import stages_begun
 from robotwars_agents.models.adjustments import describe
@@ -98,7 +98,7 @@ def result_of(record: ImprovementRecord) -> Improvement:
     costs = [each.cost_usd for each in reports.values() if each.calls]
     costs += [bill.cost_usd for bill in record.coach_bills]
     finished = last if isinstance(last, Finished) else None
-    reason = last.reason if isinstance(last, Stopped) else "the process was ended"
+    reason = last.reason if isinstance(last, Stopped) else KILLED
     shown = folder / (stages.CONFIRMATION if test else f"{stages.SELECTION}/0")
     whole = _provenance(record, scored.values())
     notes = _notes(record, scored[shown].own_notes() if shown in scored else [])

@@ -32,14 +32,14 @@ from robotwars_agents.improvement.runner import StageRunner
 from robotwars_agents.improvement.search import Search, broken_promise
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Resumed, Stopped
-from robotwars_agents.match.players import add_players
 from robotwars_agents.match.record import IMPROVEMENT_FILE, refuse_other_runs, unwritable
 from robotwars_agents.match.spending import spent_in
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.bot_files import attach_bot_files
-from robotwars_agents.players.specs import Spec
+from robotwars_agents.players.bot_file import attach_bot_files
+from robotwars_agents.players.entrant import Spec
+from robotwars_agents.players.roster import follow_routes, prepare_all
 
 
 async def improve(
@@ -104,7 +104,8 @@ async def _carry_on(runner: StageRunner) -> Improvement:
     control.on_progress(record.task)
     config = Resumed(limits=pool.limits, models_file=pool.models_file.alias)
     if not isinstance(record.lines[-1], Finished) or config.limits != record.config.limits:
-        await in_thread(control, add_players, pool, record.task.players)
+        await in_thread(control, follow_routes, record.task.players, pool.models_file)
+        await in_thread(control, prepare_all, record.task.players, pool)
         try:
             if len(record.lines) > 1 or config != record.config:
                 record.write(config)
@@ -112,7 +113,7 @@ async def _carry_on(runner: StageRunner) -> Improvement:
         except Stop as stop:
             control.stop.set(stop)
             with suppress(Stop):  # On a full disk, the folder can still be resumed without this.
-                record.write(Stopped(reason=str(control.stop.reason)))
+                record.write(Stopped.of(control.stop.reason or stop))
     return await in_own_thread(lambda: result_of(record))
 
 

@@ -9,7 +9,6 @@ from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, Keyed
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.improvement.record import Task
 from robotwars_agents.match.record import STAGE_FOLDERS
-from robotwars_agents.players.prompts import system_prompt
 
 SEARCH, SELECTION, UNSEEN, CONFIRMATION = STAGE_FOLDERS
 
@@ -53,8 +52,7 @@ def unseen(task: Task, finalist: str) -> Stage:
 def confirmation(task: Task, finalist: str) -> Stage:
     """An ordinary `ab` of the original and the finalist."""
     a, b = sides = _sides(task, finalist)
-    rules = {task.original.edition: task.rules}
-    changed = differences(a.player, b.player, rules, rules)
+    changed = differences(a.player, b.player)
     design = _design(task, CONFIRMATION, kind=ABTest.name, entrants=sides, differences=changed)
     return Stage(CONFIRMATION, design)
 
@@ -74,6 +72,6 @@ def _sides(task: Task, finalist: str) -> list[KeyedEntrant]:
 
 def _entrant(task: Task, text: str, name: str | None = None) -> KeyedEntrant:
     """The original with this personality. Whatever it says, only the system prompt differs."""
-    changes = {"id": name or task.original.id, "system": system_prompt(task.rules, text)}
-    player = task.original.model_copy(update=changes)
+    player = task.original.with_personality(text, task.rules)
+    player.id = name or task.original.id
     return KeyedEntrant(player=player, key=digest([task.design.entrants[0].key, text]))

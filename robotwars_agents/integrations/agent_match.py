@@ -6,7 +6,7 @@ from typing import Any
 
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
-from robotwars_agents.players.asking import Question
+from robotwars_agents.players.player import Question
 
 AGENT = "you"
 

@@ -1,6 +1,5 @@
 """`Match`: a game that the caller steps by hand."""
 
-import secrets
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from itertools import islice
@@ -13,8 +12,9 @@ from robotwars_agents.games.protocol import Decision, Json
 from robotwars_agents.games.registry import check_player_count
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.stepper import Stepper
-from robotwars_agents.match.plan import check_seed
-from robotwars_agents.players.roster import builtin_bot, numbered
+from robotwars_agents.match.setup import chosen_seed
+from robotwars_agents.players.bot import builtin_bot
+from robotwars_agents.players.roster import numbered
 
 _MOST_LISTED = 1_000_000
 
@@ -30,13 +30,12 @@ class Match:
         self, players: Iterable[str] | Mapping[str, str | None], **options: Unpack[GameOptions]
     ) -> None:
         check_keywords(options, GameOptions)
-        check_seed(seed := options.get("seed"))
         game, seats = read_game(options), _seats(players)
         check_player_count(game, len(seats))
         bots = {name: builtin_bot(game, bot) for name, bot in seats.items() if bot}
-        self.seed = secrets.randbelow(1_000_000_000) if seed is None else seed
+        self.seed = chosen_seed(options.get("seed"))
         self._game, self._mine = game, seats.keys() - bots.keys()
-        self._stepper = Stepper(game, list(seats), bots, self.seed)
+        self._stepper = Stepper.start(game, list(seats), bots, self.seed)
         self._play_bots()
 
     @property
@@ -47,12 +46,12 @@ class Match:
     @property
     def turn(self) -> int:
         """The turn to which the next step belongs."""
-        return self._game.turn(self._stepper.state)
+        return self._stepper.turn
 
     @property
     def state(self) -> Json:
         """A copy of the whole state, hidden parts included."""
-        return deepcopy(self._game.own_state(self._stepper.state))
+        return deepcopy(self._game.own_state(self._stepper.position))
 
     @property
     def ranks(self) -> dict[str, int] | None:
@@ -97,7 +96,7 @@ class Match:
             raise InputError(
                 f"{player!r:.60} is not to act; that is {', '.join(acting) or 'nobody'}"
             )
-        return self._game.observe(self._stepper.state, player)
+        return self._game.observe(self._stepper.position, player)
 
     def _decision(self, player: str, action: object) -> Decision:
         decision = read_reply(self._game, self._observation(player), str(action))

@@ -24,7 +24,7 @@ from robotwars_agents.integrations.state import (
     MatchInput,
     MatchOutput,
 )
-from robotwars_agents.match.graph import ENGINE, Update, add_nodes, node_input, node_names
+from robotwars_agents.match.graph import ENGINE, Update, add_nodes, node_names
 from robotwars_agents.models.runnable import LENT_CHECKPOINTER
 
 # The underscores keep these out of checkpoints and traces.
@@ -121,11 +121,17 @@ class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
         if state["paused"]:
             return [Send(ENGINE, dict(state))]
         game = self.config.setup_for(state["ticket"]).load_game()
-        ticket, turn = state["ticket"], game.turn(state["position"])
+        position = state["position"]
 
         def sent(player: str) -> HostedNodeInput:
-            given, replies = node_input(game, state, player), state["replies"].get(player, [])
-            return HostedNodeInput(**given, ticket=ticket, turn=turn, replies=replies)
+            return HostedNodeInput(
+                step=state["steps"] + 1,
+                observation=game.observe(position, player),
+                memory=state["memories"].get(player),
+                ticket=state["ticket"],
+                turn=game.turn(position),
+                replies=state["replies"].get(player, []),
+            )
 
         return [Send(self._nodes[player], sent(player)) for player in state["asking"]] or END
 

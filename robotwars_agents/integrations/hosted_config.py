@@ -4,15 +4,13 @@ import json
 from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
-from itertools import zip_longest
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, log
-from robotwars_agents.experiment.options import MatchOptions, read_plan, read_pool
+from robotwars_agents.experiment.options import MatchOptions, read_context, read_match, read_pool
 from robotwars_agents.integrations.state import MatchIdentity
 from robotwars_agents.match.lines import Setup
-from robotwars_agents.players.prompts import system_prompt
-from robotwars_agents.players.specs import Entrants
+from robotwars_agents.players.entrant import Entrants, prompted_among
 from robotwars_agents.players.text_warrior import Personality, document_of
 from robotwars_agents.players.warrior_file import read_warrior
 
@@ -24,14 +22,14 @@ class HostedConfig:
 
     def __init__(self, entrants: Entrants, options: MatchOptions, records: Path | None) -> None:
         self.options, self.records, self.warn = options, records, cache(log.warning)
-        self.plan = read_plan(entrants, options, read_pool(options, self.warn))
-        self.setup, self._rules = self.plan.set_up(), self.plan.rules_texts()
+        context = read_context(options, read_pool(options, self.warn))
+        self.setup, self.game = read_match(entrants, options, context), context.game
 
     def read_personalities(self, given: object) -> dict[str, str]:
         """Checks and renders the input's texts. Each seat keeps its own model and settings."""
         if not (isinstance(given, Mapping) and all(isinstance(t, str) for t in given.values())):
             raise InputError("personalities should be a dict of texts by the warriors' ids")
-        warriors, read = [p.id for p in self.setup.players if p.kind == "warrior"], {}
+        warriors, read = [p.id for p in prompted_among(self.setup.players)], {}
         for name, text in given.items():
             if name not in warriors:
                 known = ", ".join(warriors) or "none"
@@ -52,16 +50,13 @@ class HostedConfig:
 
     def setup_for(self, match: MatchIdentity) -> Setup:
         """The set-up of the match in a checkpoint. Raises InputError if it is another graph's."""
-        versions = zip_longest(_VERSIONS, match.get("versions", []), fillvalue=1)
-        own = {"id": match["id"], "seed": match["seed"], **{str(k): v for k, v in versions}}
+        versions = dict(zip(_VERSIONS, match["versions"], strict=True))
+        own = {"id": match["id"], "seed": match["seed"], **versions}
         setup = self.setup.model_copy(update=own)
-        if setup.prompt_version != self.setup.prompt_version:
-            setup.players = self.plan.continuing(setup, setup.players).players()
         if personalities := match.get("personalities"):
-            rules = self._rules
             setup.players = [
-                player.model_copy(update={"system": system_prompt(rules[player.edition], text)})
-                if player.kind == "warrior" and (text := personalities.get(player.id))
+                prompted.with_personality(text, prompted.rules)
+                if (prompted := player.prompted) and (text := personalities.get(player.id))
                 else player
                 for player in setup.players
             ]

@@ -5,7 +5,7 @@ Whatever a later run needs goes into the graph's state. A record is only for peo
 
 from collections import defaultdict
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import cast
 
@@ -20,16 +20,26 @@ from robotwars_agents.integrations.hosted_config import HostedConfig
 from robotwars_agents.integrations.state import HostedNodeInput, HostedState, MatchIdentity
 from robotwars_agents.match import graph
 from robotwars_agents.match.control import RunControl
-from robotwars_agents.match.driver import MatchDriver
+from robotwars_agents.match.driver import MatchDriver, create_players
 from robotwars_agents.match.graph import NodeInput, Update
-from robotwars_agents.match.lines import Answered, Failed, Finished, Line, Resumed, Setup, Stopped
-from robotwars_agents.match.plan import new_setup
-from robotwars_agents.match.players import add_players, create_pilots, models_of
+from robotwars_agents.match.lines import (
+    Answered,
+    Failed,
+    Line,
+    Resumed,
+    Setup,
+    Stepped,
+    last_line,
+)
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Tally
+from robotwars_agents.match.setup import chosen_seed, new_setup
+from robotwars_agents.match.state import MatchState
 from robotwars_agents.match.trace import MatchTrace
-from robotwars_agents.players.asking import Question
+from robotwars_agents.players.entrant import models_of
+from robotwars_agents.players.player import Question
+from robotwars_agents.players.roster import prepare_all
 from robotwars_agents.tracing.spans import SCOPE
 
 _BILLED: TypeAdapter[Answered | Failed] = TypeAdapter(Answered | Failed)
@@ -49,10 +59,11 @@ class HostedRun:
         self._config, self._held = config, ExitStack()
         self._harness = Harness(config.options, caller, config.warn)
         self._control, self._parent = RunControl(ask=_ask_host), context.get_current()
-        self._pilots = {p.id: p.origin if p.kind == "bot" else p.kind for p in config.setup.players}
+        self._memory_formats = {p.id: p.memory_format for p in config.setup.players}
         self._driver: MatchDriver | None = None
         self._replies: dict[str, list[Answered | Failed]] = defaultdict(list)
         self._record: FileRecord | None = None
+        self._last_step: Stepped | None = None
 
     def close(self) -> None:
         self._held.close()
@@ -60,7 +71,7 @@ class HostedRun:
     def load(self) -> None:
         """Blocks while the models load."""
         pool, players = self._harness.pool, self._config.setup.players
-        add_players(pool, players)
+        prepare_all(players, pool)
         try:
             pool.load(models_of(players))
         except Stop as stop:
@@ -70,10 +81,10 @@ class HostedRun:
         driver = self._driver_for(given["ticket"], given["step"])
         driver.trace.turn(given["turn"])  # After a checkpoint, this runs before the engine has.
         billed = self._replies[player] = list(map(_BILLED.validate_python, given["replies"]))
-        driver.recorded[player] = [line for line in billed if line.type == "reply"]
-        # Memory is kept by kind of pilot, since a fork may put another kind in this seat.
-        pilot = self._pilots[player]
-        memory = (given["memory"] or {}).get(pilot)
+        driver.match.pending[player] = [line for line in billed if line.type == "reply"]
+        # Memory is kept by its format, since a fork may put another kind of player in this seat.
+        memory_format = self._memory_formats[player]
+        memory = (given["memory"] or {}).get(memory_format)
         update = await graph.decide(
             driver,
             player,
@@ -82,7 +93,7 @@ class HostedRun:
         if update:
             replies = [line for line in billed if line.type == "reply"]
             move = update["moves"][player]
-            move["memory"] = {pilot: move["memory"]}
+            move["memory"] = {memory_format: move["memory"]}
             event = {"type": "decision", "turn": given["turn"], "player": player} | move["decision"]
             event["reply"] = replies[-1].text if replies else None
             event["reasoning"] = replies[-1].reasoning if replies else None
@@ -92,7 +103,7 @@ class HostedRun:
         return update
 
     async def engine(self, state: HostedState, *, can_pause: bool) -> Update:
-        if not can_pause and any(p.kind == "human" for p in self._config.setup.players):
+        if not can_pause and any(p.is_person for p in self._config.setup.players):
             raise InputError(
                 "human: is asked through interrupt(), so the graph needs a checkpointer"
             )
@@ -100,52 +111,54 @@ class HostedRun:
         state = cast(
             HostedState, {**state, "moves": {}, "replies": {}, **opening} if opening else state
         )
-        ticket, stop = state["ticket"], self._control.stop
-        driver = self._driver_for(ticket, None if opening else state["steps"] + 1)
+        identity, stop = state["ticket"], self._control.stop
+        driver = self._driver_for(identity, None if opening else state["steps"] + 1)
         if state["paused"] and stop.reason:  # A resumed run has not been stopped, so it plays on.
             interrupt({"type": "stopped", "result": state["result"]})
-        tally = Tally(driver.setup, state["totals"])
+        match = driver.match  # The state is the truth, since a host may have edited it.
+        match.move_to(state["position"], state["steps"])
+        tally = match.tally = Tally(match.setup, state["totals"])
         for reply in (reply for replies in state["replies"].values() for reply in replies):
             tally.add(_BILLED.validate_python(reply))
-        self._harness.pool.limiter.count_recorded(driver.setup.id, tally.spent)
+        self._harness.pool.limiter.count_recorded(match.setup.id, tally.spent)
 
-        update = await graph.advance(driver, state)
-        position = update.get("position", state["position"])
-        outcome = driver.game.outcome(position)
-        if "steps" in update and (step := driver.last_step):
-            tally.add(step)
+        update, outcome = await graph.advance(driver, state, driver.players), match.outcome
+        if "steps" in update and (step := self._last_step):
             events = state["events"] + step.events
-            if outcome or driver.game.turn(position) != step.turn:
+            if outcome or match.turn != step.turn:
                 get_stream_writer()({"type": "turn", "turn": step.turn, "events": events})
                 events = []
             update |= {"events": events, "totals": tally.totals(), "replies": None}
         if opening:
             update = opening | {"moves": None, "replies": None} | update
-        if ticket.get("is_recorded") and not self._record:  # It must never join that record again.
-            update["ticket"] = ticket | {"is_recorded": False}
+        if (
+            identity.get("is_recorded") and not self._record
+        ):  # It must never join that record again.
+            update["ticket"] = identity | {"is_recorded": False}
         if update["asking"]:
             return update | ({"result": None, "paused": False} if state["result"] else {})
         result = tally.result(
             outcome, self._record.folder if self._record else None, str(stop.reason)
         )
-        result.notes.extend([NOT_RECORDED] if self._config.records and not self._record else [])
+        result.notes.extend(match.setup.version_notes())
+        if self._config.records and not self._record:
+            result.notes.append(NOT_RECORDED)
         with suppress(Stop):  # On a full disk, the steps alone still say how the match stands.
-            self._note(Finished.of(outcome) if outcome else Stopped(reason=str(stop.reason)))
+            self._note(last_line(outcome, stop.reason))
         driver.trace.ended(result)
         return update | {"result": asdict(result), "paused": can_pause and not outcome}
 
     def _opening(self, given: HostedState) -> Update:
         seed, personalities = given.get("seed"), given.get("personalities")
-        plan = self._config.plan if seed is None else replace(self._config.plan, seed=seed)
-        conditions = plan.conditions()
-        setup = new_setup(conditions, plan.game, self._config.setup.players, conditions.seed)
-        ticket = self._config.identity(setup)
+        seed = chosen_seed(self._config.options.get("seed") if seed is None else seed)
+        setup = new_setup(self._config.setup, self._config.game, self._config.setup.players, seed)
+        identity = self._config.identity(setup)
         if personalities:
-            ticket["personalities"] = self._config.read_personalities(personalities)
+            identity["personalities"] = self._config.read_personalities(personalities)
         if self._config.records:
-            ticket["is_recorded"] = True
+            identity["is_recorded"] = True
         return {
-            "ticket": ticket,
+            "ticket": identity,
             "steps": 0,
             "position": setup.start,
             "memories": {},
@@ -164,10 +177,12 @@ class HostedRun:
             game, spans = setup.load_game(), MatchTrace(trace.get_tracer(SCOPE), setup)
             self._held.enter_context(spans.match(self._parent))
             client = self._harness.client_of(self._control, setup.id)
-            pilots = create_pilots(setup, game, client, _ask_host)
-            for pilot in pilots.values():
-                self._held.callback(pilot.close)
-            self._driver = MatchDriver(setup, game, pilots, {}, self._note, spans, self._control)
+            players = create_players(setup, game, client, _ask_host)
+            for player in players.values():
+                self._held.callback(player.close)
+            self._driver = MatchDriver(
+                MatchState(setup, game), players, self._note, spans, self._control
+            )
         return self._driver
 
     def _note(self, line: Line) -> None:
@@ -175,6 +190,8 @@ class HostedRun:
             self._replies[line.player].append(line)
         if self._record:
             self._record.write(line)
+        if line.type == "step":
+            self._last_step = line
 
 
 def continued_record(

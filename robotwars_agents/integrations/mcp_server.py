@@ -4,7 +4,6 @@ import asyncio
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -17,7 +16,7 @@ from pydantic import Field
 from robotwars_agents.errors import BadRecord, InputError, Stop
 from robotwars_agents.experiment.explanation import explain_folder
 from robotwars_agents.experiment.harness import Harness
-from robotwars_agents.experiment.options import read_plan
+from robotwars_agents.experiment.options import read_context
 from robotwars_agents.experiment.runner import MatchesFinished
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.text import counted, dollars
@@ -26,11 +25,10 @@ from robotwars_agents.integrations.server_folder import ServerFolder
 from robotwars_agents.integrations.trials import Trials, findings_lines, refusal, stopped
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Setup
-from robotwars_agents.match.plan import new_setup, release
-from robotwars_agents.match.players import add_players
 from robotwars_agents.match.result import Result
+from robotwars_agents.match.setup import chosen_seed, new_setup, release
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.roster import numbered
+from robotwars_agents.players.roster import numbered, prepare_all, read_entrants
 
 _MOST_OPEN_MATCHES = 16
 _SECONDS_BETWEEN_REPORTS = 1
@@ -70,9 +68,9 @@ class _Tools:
             ServerFolder(Path(options["out"]), harness.pool.limiter),
         )
         self.trials = trials = Trials(options, harness.pool)
-        add_players(harness.pool, trials.sample.players)
+        prepare_all(trials.sample.players, harness.pool)
         same_game = options | {"game": type(trials.game), "settings": trials.sample.settings}
-        self._plan = read_plan(None, same_game, harness.pool)
+        self._context, self._seed = read_context(same_game, harness.pool), options.get("seed")
         self._matches: dict[str, AgentMatch] = {}
         self._running: dict[asyncio.Future[Any], RunControl] = {}
         self.introduction = (
@@ -153,7 +151,7 @@ class _Tools:
                 await asyncio.wait(list(self._running), timeout=_SECONDS_TO_STOP)
 
     def _set_up(self, opponents: Sequence[str] | None, seat: int) -> Setup:
-        [agent] = replace(self._plan, entrants={AGENT: "human"}).players()
+        [agent] = read_entrants({AGENT: "human"}, self._context)
         players = [
             rival.player
             for name in opponents or list(self.trials.offered)[:1]
@@ -162,8 +160,7 @@ class _Tools:
         players.insert(seat - 1, agent)
         names = numbered([player.id for player in players])
         players = [p.model_copy(update={"id": n}) for p, n in zip(players, names, strict=True)]
-        conditions = self._plan.conditions()
-        return new_setup(conditions, self._plan.game, players, conditions.seed)
+        return new_setup(self.trials.sample, self._context.game, players, chosen_seed(self._seed))
 
     async def _next_turn(
         self, name: str, context: Context[Any, Any], *, has_acted: bool = False

@@ -9,16 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from robotwars_agents.errors import Warn
-from robotwars_agents.experiment.harness import run_id
 from robotwars_agents.experiment.options import read_pool
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.integrations.trials import Trials
-from robotwars_agents.match.players import add_players
 from robotwars_agents.match.record import RUN_FILES, unwritable
-from robotwars_agents.match.spending import spent_in, stored_caps
+from robotwars_agents.match.spending import run_id, spent_in, stored_caps
 from robotwars_agents.models.limiter import Limiter
 from robotwars_agents.models.limits import CAPS
 from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.players.roster import prepare_all
 
 _DEFAULT_MAX_COST, _DEFAULT_MAX_CALLS = 5.0, 5000
 _SECONDS_BETWEEN_COUNTS = 0.25
@@ -33,7 +32,7 @@ def caps_for(options: Any, warn: Warn) -> dict[str, Any]:
     if any(cap is not None for cap in caps.values()):
         return caps
     pool = read_pool(options, warn)
-    add_players(pool, Trials(options, pool).sample.players)
+    prepare_all(Trials(options, pool).sample.players, pool)
     is_priced = all(route.priced for each in pool.endpoints.values() for route in each.routes)
     return {"max_cost": _DEFAULT_MAX_COST if is_priced else None, "max_calls": _DEFAULT_MAX_CALLS}
 

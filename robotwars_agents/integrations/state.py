@@ -6,7 +6,7 @@ from langgraph.channels import EphemeralValue
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic refuses typing's own.
 
 from robotwars_agents.games.protocol import Json
-from robotwars_agents.match.graph import MatchState, NodeInput, by_player
+from robotwars_agents.match.graph import GraphState, NodeInput, by_player
 from robotwars_agents.match.result import Result, Standing
 
 
@@ -37,18 +37,18 @@ class MatchIdentity(TypedDict):
     id: str
     seed: int
     terms: str  # a digest of the game, its settings and the players' ids
-    versions: NotRequired[list[int]]  # of the rules, the grammar and the prompts; 1 if absent
+    versions: list[int]  # of the rules, the grammar and the prompts
     personalities: NotRequired[dict[str, str]]  # those from the input, as they are sent
     is_recorded: NotRequired[bool]
 
 
-class HostedState(MatchState):
+class HostedState(GraphState):
     """The match's state, and what a record would otherwise hold."""
 
     # Ephemeral, or the next match on this thread would reuse them.
     seed: Annotated[int | None, EphemeralValue]
     personalities: Annotated[dict[str, str] | None, EphemeralValue]
-    ticket: MatchIdentity  # Stored checkpoints have this name, and `terms`.
+    ticket: MatchIdentity  # This key and `terms` are stored in hosts' checkpoints.
     replies: Annotated[dict[str, list[Json]], by_player]  # paid for in this step
     events: list[Json]  # of this turn
     totals: dict[str, Any]  # of the steps taken

@@ -7,7 +7,7 @@ from typing import Any
 from robotwars_agents.errors import InputError
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.options import read_comparison, read_evaluation
+from robotwars_agents.experiment.planning import read_comparison, read_evaluation
 from robotwars_agents.experiment.report import Summary
 from robotwars_agents.experiment.scorecard import Scorecard
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant

@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from robotwars_agents.files.json_lines import Appender, as_json, whole_lines
 from robotwars_agents.models.limits import Spend
-from robotwars_agents.players.entrant import WarriorEntrant
+from robotwars_agents.players.entrant import Prompted
 
 COMMENTARY_FILE = "commentary.jsonl"
 
@@ -20,7 +20,7 @@ class Comment(TypedDict):
     text: str
 
 
-def store_comment(folder: Path, comment: Comment, spent: Spend, announcer: WarriorEntrant) -> None:
+def store_comment(folder: Path, comment: Comment, spent: Spend, announcer: Prompted) -> None:
     """Adds a line, which says what was spent even if nothing was said."""
     bill = {"calls": spent.calls, "cost_usd": round(spent.cost, 12)}
     with closing(Appender(folder / COMMENTARY_FILE)) as file:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.match.lines import Stepped
-from robotwars_agents.match.replay import Replayed
+from robotwars_agents.match.state import Step
 from robotwars_agents.models.stop_signal import StopSignal
-from robotwars_agents.players.asking import AskPerson, Question
 from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.player import AskPerson, Question
 
 
 class Planned(NamedTuple):
@@ -47,13 +47,13 @@ async def _nobody(question: Question) -> str:
 class RunControl:
     """The caller's side of one run.
 
-    A match reports Planned, its RecordedMatch once that is open, then Asking, Decided and
+    A match reports Planned, its MatchState once its record is open, then Asking, Decided and
     StepTaken. An evaluation reports EvaluationOpened, then MatchesFinished.
     """
 
     on_progress: Callable[[object], None] = lambda event: None
     # It is given every step of a match, those before a resume too, as a replay would give them.
-    on_step: Callable[[Replayed], None] = field(default=lambda step: None, kw_only=True)
+    on_step: Callable[[Step], None] = field(default=lambda step: None, kw_only=True)
     ask: AskPerson = _nobody  # gives the answers of a `human` entrant
     delay: float = 0  # the least time for which each turn is shown
     stop: StopSignal = field(default_factory=StopSignal)

@@ -1,87 +1,138 @@
-"""Asks the pilots, steps the game, and records both."""
+"""Plays a match: asks its players, steps its game, and records both."""
 
 import asyncio
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.match.control import Asking, Decided, RunControl, StepTaken
 from robotwars_agents.match.lines import Answered, Failed, Line, Setup, Stepped, Waited
+from robotwars_agents.match.state import MatchState
 from robotwars_agents.match.trace import MatchTrace, decision_attributes
+from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.exchange import Failure, Waiting
-from robotwars_agents.players.protocol import Answer, DecisionLog, Pilot
+from robotwars_agents.players.player import Answer, AskPerson, DecisionLog, MatchContext, Player
+from robotwars_agents.players.script import ScriptPlayer
 from robotwars_agents.tracing import spans
+
+_SECONDS_BETWEEN_YIELDS = 0.002
+
+
+class Move(NamedTuple):
+    """A player's decision, and its memory after that."""
+
+    decision: Decision
+    memory: Json
+
+
+def create_players(
+    setup: Setup, game: AnyGame, client: ModelClient, ask_person: AskPerson
+) -> dict[str, Player]:
+    """A player for each entrant, by id. In a puzzle, each first follows the script."""
+    context = MatchContext(setup.id, game, setup.seed, setup.reask, client, ask_person)
+    players = {entrant.id: entrant.player(context) for entrant in setup.players}
+    if not setup.puzzle:
+        return players
+    return {
+        name: ScriptPlayer(partial(setup.scripted, player=name), player)
+        for name, player in players.items()
+    }
 
 
 @dataclass
 class MatchDriver:
-    """Does the work of one match for whichever runs it: its graph, or a plain loop."""
+    """Does the work of a match's nodes: `decide` for a warrior's, and `advance` for the engine."""
 
-    setup: Setup
-    game: AnyGame
-    pilots: Mapping[str, Pilot]
-    recorded: dict[str, list[Answered]]  # recorded answers to the step that comes next
-    write: Callable[[Line], None]
+    match: MatchState
+    players: Mapping[str, Player]
+    store: Callable[[Line], None]  # It raises Stop if the line cannot be kept.
     trace: MatchTrace
     control: RunControl
-    last_step: Stepped | None = None
-    observed: dict[str, Json] = field(default_factory=dict)  # by each player, when last asked
     _shown_until: float = 0
 
-    def goes_on(self, position: Json, players: Sequence[str]) -> bool:
-        """Whether the match goes on, so that these players may now be asked."""
-        if self.control.stop.reason or self.setup.outcome(self.game, position, self.last_step):
-            return False
-        self.trace.turn(self.game.turn(position))
-        self.control.on_progress(Asking(players))
-        return True
+    async def advance(
+        self, moves: dict[str, Move], memories: dict[str, Json], with_nodes: Container[str]
+    ) -> list[str]:
+        """Plays on until players with nodes must be asked, and names them. It asks the rest itself.
 
-    async def decide(
-        self, player: str, step: int, observation: Json, memory: Json
-    ) -> tuple[Decision, Json] | None:
-        """A player's decision and next memory, or None if the run has stopped."""
-        self.observed[player] = observation
-        answers: list[Answer] = list(self.recorded.pop(player, ()))
+        With none named, the match is over or stopped. It updates `moves`, which are those of the
+        step under way, and `memories`.
+        """
+        match, yield_at = self.match, time.monotonic() + _SECONDS_BETWEEN_YIELDS
+        while acting := match.to_act:
+            asking = [player for player in acting if player in with_nodes and player not in moves]
+            if asking or not moves:  # A step that is paid for in full is taken even after a stop.
+                if self.control.stop.reason:
+                    break
+                self.trace.turn(match.turn)
+                self.control.on_progress(Asking(asking or acting))
+            if asking:
+                return asking
+            for player in acting:
+                seen, memory = match.observe(player), memories.get(player)
+                move = moves.get(player) or await self.decide(player, match.steps + 1, seen, memory)
+                if not move:
+                    return []
+                moves[player] = move
+            if not self._step({player: moves[player].decision for player in acting}):
+                break
+            memories.update((player, move.memory) for player, move in moves.items())
+            moves.clear()
+            if time.monotonic() > yield_at:  # Lets the loop handle Ctrl-C and other matches.
+                await asyncio.sleep(0)
+                yield_at = time.monotonic() + _SECONDS_BETWEEN_YIELDS
+        return []
+
+    async def decide(self, player: str, step: int, observation: Json, memory: Json) -> Move | None:
+        """A player's move, or None if the run has stopped."""
+        answers: list[Answer] = list(self.match.pending.get(player, ()))
         log = DecisionLog(answers, self.trace.tracer, partial(self._log, step, player))
         with self.trace.decision(player) as span:
             try:
-                decision, memory = await self.pilots[player].decide(step, observation, memory, log)
+                move = Move(*await self.players[player].decide(step, observation, memory, log))
             except Stop as stop:  # If this left the node, LangGraph would cancel the other calls.
                 spans.fail(span, "stopped", str(stop))
                 self.control.stop.set(stop)
                 return None
             if self.trace.is_on:
-                spans.annotate(span, decision_attributes(decision))
+                spans.annotate(span, decision_attributes(move.decision))
         self.control.on_progress(Decided(player))
         if self._shown_until:
             await self._wait_for_display()
-        return decision, memory
+        return move
 
-    def settle(self, step: int, position: Json, decisions: dict[str, Decision]) -> Json | None:
-        """Steps the game and records that. Gives the next position, or None if either fails."""
-        with self.trace.engine(step) as span:
+    def write(self, line: Line) -> None:
+        self.store(line)
+        self.match.add(line)
+
+    def _step(self, decisions: dict[str, Decision]) -> bool:
+        """Steps the game and records that. If either fails, the match stays where it was."""
+        match = self.match
+        position, steps, turn = match.position, match.steps, match.turn
+        observations = {player: match.observe(player) for player in decisions}
+        with self.trace.engine(steps + 1) as span:
             try:
-                after, events = self.game.settle(position, decisions)
-                turn = self.game.turn(position)
-                self.write(
-                    line := Stepped(step=step, turn=turn, decisions=decisions, events=events)
-                )
+                events = match.step(decisions)
+                line = Stepped(step=steps + 1, turn=turn, decisions=decisions, events=events)
+                self.store(line)
             except Stop as stop:
+                match.move_to(position, steps)
                 spans.fail(span, "stopped", str(stop))
                 self.control.stop.set(stop)
-                return None
+                return False
             if self.trace.is_on:
                 span.set_attribute("robotwars.events", json.dumps(events))
-        self.last_step = line
-        self.control.on_progress(StepTaken(line, after))
-        if self.control.delay and self.game.turn(after) != line.turn:
+        self.control.on_step(match.add_step(line, observations))
+        self.control.on_progress(StepTaken(line, match.position))
+        if self.control.delay and match.turn != turn:
             self._shown_until = time.monotonic() + self.control.delay
-        return after
+        return True
 
     async def _wait_for_display(self) -> None:
         with suppress(Stop):  # The decision is made, and still counts.
@@ -98,4 +149,4 @@ class MatchDriver:
         elif isinstance(what, Waiting):
             self.write(Waited(step=step, player=player, usage=what.usage))
         else:
-            self.write(Answered(step=step, player=player, **what.model_dump()))
+            self.write(Answered(step=step, player=player, **vars(what)))

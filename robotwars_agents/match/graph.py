@@ -1,24 +1,24 @@
 """A match as a LangGraph state graph: one node per warrior, and the engine."""
 
-import asyncio
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import partial
-from typing import Annotated, Any, TypedDict, cast
+from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Command, Overwrite, Send
+from langgraph.types import Command, Send
 
-from robotwars_agents.games.protocol import AnyGame, Decision, Json
-from robotwars_agents.match.driver import MatchDriver
+from robotwars_agents.games.protocol import Decision, Json
+from robotwars_agents.match.driver import MatchDriver, Move
+from robotwars_agents.match.state import MatchState
 
 ENGINE = "engine"
 
 Update = dict[str, Any]
 
 
-class Move(TypedDict):
-    """A warrior's decision, and its memory after that."""
+class StoredMove(TypedDict):
+    """A Move as JSON."""
 
     decision: dict[str, Any]
     memory: Json
@@ -29,13 +29,13 @@ def by_player(so_far: dict[str, Any], more: dict[str, Any] | None) -> dict[str, 
     return {} if more is None else so_far | more
 
 
-class MatchState(TypedDict):
+class GraphState(TypedDict):
     """The graph's state: plain JSON, with no history in it."""
 
     steps: int
     position: Json
     memories: dict[str, Json]
-    moves: Annotated[dict[str, Move], by_player]
+    moves: Annotated[dict[str, StoredMove], by_player]
     asking: list[str]
 
 
@@ -47,36 +47,36 @@ class NodeInput(TypedDict):
     memory: Json
 
 
+def graph_state(match: MatchState, memories: dict[str, Json]) -> GraphState:
+    """The state of a match in which nobody has been asked for the next step."""
+    return GraphState(
+        steps=match.steps, position=match.position, memories=memories, moves={}, asking=[]
+    )
+
+
 async def decide(driver: MatchDriver, player: str, given: NodeInput) -> Update:
     """The work of a warrior's node. It writes nothing if the run has stopped."""
-    made = await driver.decide(player, given["step"], given["observation"], given["memory"])
-    if not made:
+    if not (
+        move := await driver.decide(player, given["step"], given["observation"], given["memory"])
+    ):
         return {}
-    fields: Update = {name: getattr(made[0], name) for name in Decision.__match_args__}
-    return {"moves": {player: Move(decision=fields, memory=made[1])}}
+    decision: Update = {name: getattr(move.decision, name) for name in Decision.__match_args__}
+    return {"moves": {player: StoredMove(decision=decision, memory=move.memory)}}
 
 
-async def advance(driver: MatchDriver, state: MatchState) -> Update:
-    """Steps the game if every move is in, and says whom to ask next."""
-    position, moves, step = state["position"], state["moves"], state["steps"] + 1
-    players, update = driver.game.to_act(position), Update()
-    if moves and len(moves) == len(players):  # Else the match is new, or stopped in mid-step.
-        decisions = {player: Decision(**moves[player]["decision"]) for player in players}
-        if (position := driver.settle(step, position, decisions)) is None:
-            return {"asking": []}
-        memories = state["memories"] | {player: move["memory"] for player, move in moves.items()}
-        update = {"steps": step, "position": position, "memories": memories, "moves": None}
-        players, moves = driver.game.to_act(position), {}
-    asking = [player for player in players if player not in moves]
-    return update | {"asking": asking if driver.goes_on(position, asking) else []}
-
-
-def node_input(game: AnyGame, state: MatchState, player: str) -> NodeInput:
-    """A player's own observation and memory."""
-    observation = game.observe(state["position"], player)
-    return NodeInput(
-        step=state["steps"] + 1, observation=observation, memory=state["memories"].get(player)
-    )
+async def advance(driver: MatchDriver, state: GraphState, with_nodes: Container[str]) -> Update:
+    """The work of the engine's node. It steps once every move is in, and says whom to ask next."""
+    match, memories = driver.match, dict(state["memories"])
+    moves = {p: Move(Decision(**m["decision"]), m["memory"]) for p, m in state["moves"].items()}
+    update: Update = {"asking": await driver.advance(moves, memories, with_nodes)}
+    if match.steps == state["steps"]:
+        return update
+    return update | {
+        "steps": match.steps,
+        "position": match.position,
+        "memories": memories,
+        "moves": None,
+    }
 
 
 def add_nodes(
@@ -94,22 +94,18 @@ def add_nodes(
         graph.add_edge(node, ENGINE)
 
 
-def build_graph(
-    driver: MatchDriver, players: Sequence[str], instant: Collection[str] = ()
-) -> CompiledStateGraph[MatchState]:
-    """A match's graph. `instant` players get no node, which would cost more than their turn."""
-    graph, nodes = StateGraph(MatchState), node_names([p for p in players if p not in instant])
+def build_graph(driver: MatchDriver, players: Sequence[str]) -> CompiledStateGraph[GraphState]:
+    """A match's graph, with a node for each of these players. The engine asks any others."""
+    graph, nodes, match = StateGraph(GraphState), node_names(players), driver.match
 
-    async def engine(state: MatchState) -> Command[str]:
-        state = await _advance_with(driver, state, instant)
-        while state["asking"] and nodes.keys().isdisjoint(state["asking"]):
-            await asyncio.sleep(0)  # Lets the event loop handle Ctrl-C and other matches.
-            state = await _advance_with(driver, state, instant)
-        asked = (player for player in state["asking"] if player in nodes)
-        return Command(
-            update={**state, "moves": Overwrite(state["moves"])},
-            goto=[Send(nodes[player], node_input(driver.game, state, player)) for player in asked],
-        )
+    async def engine(state: GraphState) -> Command[str]:
+        update = await advance(driver, state, nodes)
+        memories, sends = update.get("memories", state["memories"]), []
+        for player in update["asking"]:
+            seen, memory = match.observe(player), memories.get(player)
+            given = NodeInput(step=match.steps + 1, observation=seen, memory=memory)
+            sends.append(Send(nodes[player], given))
+        return Command(update=update, goto=sends)
 
     drawn = (*nodes.values(), END)
     add_nodes(
@@ -117,20 +113,7 @@ def build_graph(
     )
     graph.add_edge(START, ENGINE)
     # No checkpointer, not even a host's: the record is this graph's storage.
-    return graph.compile(checkpointer=False, name=driver.game.name)
-
-
-async def _advance_with(
-    driver: MatchDriver, state: MatchState, instant: Collection[str]
-) -> MatchState:
-    """The next state, with the moves of those `instant` players who are asked already in it."""
-    state = cast(MatchState, {**state, **await advance(driver, state)})
-    state["moves"] = dict(state["moves"] or {})
-    for player in state["asking"]:
-        if player in instant:
-            made = await decide(driver, player, node_input(driver.game, state, player))
-            state["moves"] |= made.get("moves", {})
-    return state
+    return graph.compile(checkpointer=False, name=match.game.name)
 
 
 def node_names(players: Sequence[str]) -> dict[str, str]:

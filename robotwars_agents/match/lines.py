@@ -4,17 +4,21 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from robotwars_agents.errors import Stop, StopKind
 from robotwars_agents.files.paths import shareable
-from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
+from robotwars_agents.games.protocol import AnyGame, Decision, Outcome
 from robotwars_agents.games.registry import load_game, recorded_game
+from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.models.exchange import FailureKind, Usage
 from robotwars_agents.models.limits import Limits
-from robotwars_agents.players.entrant import ROUTE_FIELDS, Entrant
-from robotwars_agents.players.protocol import Answer
+from robotwars_agents.players.kinds import StoredEntrant
+from robotwars_agents.players.player import Answer
+from robotwars_agents.players.prompts import PROMPT_VERSION
 
 FORMAT = 3
 MAX_REASK = 10
+KILLED = "the process was ended"  # the reason for a stop that left no line
 
 Message = Annotated[str, AfterValidator(shareable)]
 
@@ -27,20 +31,46 @@ class Conditions(BaseModel):
     game: str
     game_source: str | None = None  # the fingerprint of a user's game
     game_version: int = Field(ge=1)
-    grammar_version: int = Field(default=1, ge=1)  # The first records did not name it.
-    prompt_version: int = Field(default=1, ge=1)
+    grammar_version: int = Field(
+        default=GRAMMAR_VERSION, ge=1
+    )  # These two are what it began under.
+    prompt_version: int = Field(default=PROMPT_VERSION, ge=1)
     settings: dict[str, Any]
     seed: int
     reask: int = Field(ge=0, le=MAX_REASK)
     limits: Limits
-    models_file: str | None  # its alias, or before format 3 its path
+    models_file: str | None  # its alias
 
     def load_game(self) -> AnyGame:
-        """The game as it was in these versions."""
+        """The game, with the rules that it had in this version."""
         game = load_game(recorded_game(self.game, self.game_source), self.settings)
-        game.version, game.grammar_version = self.game_version, self.grammar_version
-        game.prompt_version = self.prompt_version
+        game.version = self.game_version
         return game
+
+    @property
+    def has_older_prompts(self) -> bool:
+        return self.prompt_version < PROMPT_VERSION
+
+    def older_versions(self) -> str:
+        """Those of its grammar and prompts that are not today's, in words."""
+        versions = {
+            "reply grammar": (self.grammar_version, GRAMMAR_VERSION),
+            "prompts": (self.prompt_version, PROMPT_VERSION),
+        }
+        return " and ".join(
+            f"version {then} of the {what} (now {now})"
+            for what, (then, now) in versions.items()
+            if then != now
+        )
+
+    def version_notes(self) -> list[str]:
+        """What its result must say if it goes on under today's grammar and prompts."""
+        if not (older := self.older_versions()):
+            return []
+        return [
+            f"This began under {older}. Its recorded decisions stand and its warriors keep their "
+            "rules text, but any further play has today's grammar and turn prompts."
+        ]
 
 
 class Setup(Conditions):
@@ -49,9 +79,10 @@ class Setup(Conditions):
     type: Literal["setup"] = "setup"
     id: str = Field(pattern="^[0-9a-f]{32}$")  # also the id of its trace
     created: str
-    players: list[Entrant]
+    players: list[StoredEntrant]
     start: Any  # the opening position
     scored: list[str] = []  # in an evaluation, the players whose results count
+    round: int | None = None  # in an evaluation, from 1
     puzzle: Puzzle | None = None
     is_reused: bool = False  # whether it was copied from a cache, and so paid for elsewhere
 
@@ -59,35 +90,28 @@ class Setup(Conditions):
         """The decision that a puzzle makes for this player, which is none of its own doing."""
         return self.puzzle.scripted(step, player) if self.puzzle else None
 
-    def outcome(self, game: AnyGame, position: Json, last: "Stepped | None") -> Outcome | None:
-        """How the match ended. An evaluation's ends once the scored players' ranks are known."""
-        if self.puzzle and last and last.step == len(self.puzzle.steps):
-            return self.puzzle.outcome(last.decisions[self.puzzle.solver])
-        ended = game.outcome(position)
-        return ended or (game.decided(position, self.scored) if self.scored else None)
-
-    def is_same_match(self, other: "Setup", *, objects: bool) -> bool:
+    def is_same_match(self, recorded: "Setup", *, objects: bool) -> bool:
         """Whether both are of one match. Without `objects`, a Python object may have changed."""
-
-        def identity(setup: Setup) -> object:
-            cosmetic = {"source", "description", *ROUTE_FIELDS}
-            of_object = {"model", "served", "fingerprint"}
-            loose = cosmetic if objects else cosmetic | of_object
-            players = [
-                p.model_dump(exclude=loose if p.is_object else cosmetic) for p in setup.players
-            ]
-            return setup.game, setup.game_source, setup.settings, setup.seed, setup.reask, players
-
-        return identity(self) == identity(other)
+        rules = {"game", "game_source", "settings", "seed", "reask"}
+        seats = [[(p.id, p.entrant) for p in each.players] for each in (self, recorded)]
+        return (
+            self.model_dump(include=rules) == recorded.model_dump(include=rules)
+            and seats[0] == seats[1]
+            and all(
+                player.continues(earlier, objects=objects)
+                for player, earlier in zip(self.players, recorded.players, strict=True)
+            )
+        )
 
 
 class Resumed(BaseModel):
-    """The limits and the models file with which a stopped match went on."""
+    """What a stopped match went on with."""
 
     type: Literal["resumed"] = "resumed"
     format: int = FORMAT  # A record of an older format may be resumed by this release.
     limits: Limits
     models_file: str | None
+    notes: list[str] = []  # how it went on in another way than it began
 
 
 class Answered(Answer):
@@ -133,6 +157,12 @@ class Stopped(BaseModel):
 
     type: Literal["stopped"] = "stopped"
     reason: Message
+    kind: StopKind
+    remedy: str = ""  # flags for `resume`
+
+    @classmethod
+    def of(cls, stop: Stop) -> Self:
+        return cls(reason=str(stop), kind=stop.kind, remedy=stop.remedy)
 
 
 class Finished(BaseModel):
@@ -152,3 +182,8 @@ Line = Annotated[
     Setup | Resumed | Answered | Failed | Waited | Stepped | Stopped | Finished,
     Field(discriminator="type"),
 ]
+
+
+def last_line(outcome: Outcome | None, stop: Stop | None) -> Finished | Stopped:
+    """The line that ends a run of a match."""
+    return Finished.of(outcome) if outcome else Stopped.of(stop or Stop(KILLED))

@@ -1,45 +1,103 @@
-"""Brings a line that an earlier release stored up to date, as it is read."""
+"""All that is known of older formats. A line is brought up to date here, as it is read.
 
+Match folders and baselines are found by digests, so the older recipes for those are here too.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
+from robotwars_agents.errors import TRACEBACK
 from robotwars_agents.files.paths import shortened
+from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.models.deployment import PRICE_NAME
 from robotwars_agents.models.embedded.weights import without_folder
 from robotwars_agents.models.params import masked
-
-_OLD_DEFAULT_TIMEOUT = 60
+from robotwars_agents.players.prompts import PROMPT_VERSION
 
 Fields = dict[str, Any]
 
+_OLD_DEFAULT_TIMEOUT = 60
+_OLD_AGENT = "runnable/"  # An agent was stored as a warrior, on a model with this before its name.
+# How each rules text that was ever shipped ends. A system prompt has the personality after that.
+_END_OF_THE_RULES = re.compile(
+    r"(\nAction: <your [\w ,]+>(\nAn invalid reply passes, [\w ,]+\.)?"
+    r"|Everyone sees owned squares\."
+    r"|wait does nothing, as does an invalid reply\."
+    r"|\nReply with one line: one of (your legal actions|the legal choices listed\.[\w ,]+)\.)"
+    r"(?=\n\n|\Z)"
+)
+_ASKED_AGAIN = re.compile(
+    r"\n\nYour previous reply to this was invalid: (.*)\. Reply again, [^\n]*\Z"
+)
+_REASONS = {
+    "the reply was cut off": "truncated",
+    "the reply was empty": "empty",
+    "the reply held more": "ambiguous",
+    "the reply fits more": "ambiguous",
+    "exactly one action and nothing else": "unparsable",
+}
 
-def migrate(line: Fields) -> None:
-    """Changes a set-up, a design, an improvement's task or a `resumed` line in place.
 
-    Before format 3, a record held paths and private values as they were, and stored the default
-    timeout as if the user had chosen it.
-    """
+def migrate(line: Fields, newest_format: int) -> None:
+    """Changes any line of any run's file in place. One that is up to date stays as it is."""
+    match line.get("type"):
+        case "reply" if "reasked" not in line:
+            line["reasked"] = _reasked(line["report"])
+        case "stopped" if "kind" not in line:
+            line["kind"] = _kind_of_stop(line["reason"])
+        case "resumed" if "format" not in line:
+            _migrate_limits(line["limits"])
+        case "setup" | None if line.get("format", newest_format) != newest_format:
+            _migrate_header(line)
+
+
+def _migrate_header(line: Fields) -> None:
+    """For a match's set-up, an experiment or an improvement's task."""
+    del line["format"]
     players = [*line.get("players", ()), *filter(None, [line.get("coach")])]
     for line_up in line.get("entrants", ()), *line.get("opponents", ()), *line.get("unseen", ()):
         players += [entrant["player"] for entrant in line_up]
     for player in players:
         _migrate_player(player)
-    if line.get("differences"):
-        line["differences"] = [_difference(each, *players[:2]) for each in line["differences"]]
-    limits = line.get("limits", {})
-    # Where lateness forfeits, the timeout is part of the experiment and must stay.
+    if "design" in line:
+        _migrate_header(line["design"])
+        return
+    line.setdefault("grammar_version", 1)
+    line.setdefault("prompt_version", 1)
+    _migrate_limits(line["limits"])
+    if "entrants" in line:
+        line["tables_share_seeds"] = line.get("schedule_version", 1) == 1
+        line["differences"] = [_difference(d, *players[:2]) for d in line.get("differences", ())]
+
+
+def _migrate_limits(limits: Fields) -> None:
+    """The default timeout was stored as if the user had chosen it.
+
+    Where lateness forfeits, the timeout is part of the experiment and must stay.
+    """
     if (limits.get("timeout"), limits.get("on_timeout")) == (_OLD_DEFAULT_TIMEOUT, "stop"):
         limits["timeout"] = None
-    if "design" in line:
-        migrate(line["design"])
 
 
 def _migrate_player(player: Fields) -> None:
+    """Paths and private values were stored as they were, and some parameters not at all."""
     for key, change in ("source", shortened), ("model", without_folder), ("served", without_folder):
         if player.get(key):
             player[key] = change(player[key])
-    if params := player.get("params"):
-        kept = (key for key in params if not PRICE_NAME.fullmatch(key))
-        player["params"] = {key: masked(key, params[key]) for key in kept}
+    if player["kind"] != "warrior":
+        return
+    if end := _END_OF_THE_RULES.search(player["system"]):
+        player["rules_chars"] = end.end()
+    if player["model"].startswith(_OLD_AGENT):
+        player["kind"], player["agent"] = "agent", player["model"].removeprefix(_OLD_AGENT)
+        player["fingerprint"] = (player.get("served") or "").rpartition(" ")[2]
+        return
+    params = player.get("params")
+    player["unrecorded"] = "all" if params is None else "addresses"
+    kept = (key for key in params or () if not PRICE_NAME.fullmatch(key))
+    player["params"] = {key: masked(key, player["params"][key]) for key in kept}
 
 
 def _difference(sentence: str, a: Fields, b: Fields) -> str:
@@ -51,3 +109,40 @@ def _difference(sentence: str, a: Fields, b: Fields) -> str:
     if not any(key in side for side in sides):
         return sentence
     return f"{key}: {sides[0].get(key, 'unset')} -> {sides[1].get(key, 'unset')}"
+
+
+def _reasked(prompt: str) -> Fields | None:
+    """Why the reply before was invalid is only in the prompt that asked again."""
+    if not (found := _ASKED_AGAIN.search(prompt)):
+        return None
+    reasons = (reason for words, reason in _REASONS.items() if words in found[1])
+    return {"invalid": next(reasons, "illegal"), "why": found[1]}
+
+
+def _kind_of_stop(reason: str) -> str:
+    if TRACEBACK in reason or "so there can be no verdict" in reason:
+        return "final"
+    if reason.startswith("the cap of"):
+        return "cap"
+    return "interrupted" if reason == "interrupted" else "failure"
+
+
+def entrant_as_keyed(identity: Fields) -> Fields:
+    """An entrant's identity in the shape that keys were first made from, so that they stay."""
+    keyed = {k: v for k, v in identity.items() if v or k not in ("params", "notes", "guarded")}
+    if keyed["kind"] == "agent":
+        model = _OLD_AGENT + keyed.pop("agent")
+        keyed |= {"kind": "warrior", "model": model, "constrained": False, "lead_in": ""}
+        keyed["served"] = f"{model} {keyed.pop('fingerprint')}"
+    return keyed
+
+
+def grammar_as_keyed(version: int) -> list[int]:
+    """The grammar's part in a match's key. The first keys had none."""
+    return [version] if version > 1 else []
+
+
+def every_version() -> Iterator[Fields]:
+    """Each pair of versions that a baseline's `schedule` may be a digest of, the newest first."""
+    for grammar, prompts in product(range(GRAMMAR_VERSION, 0, -1), range(PROMPT_VERSION, 0, -1)):
+        yield {"grammar_version": grammar, "prompt_version": prompts}

@@ -29,8 +29,8 @@ class Provenance:
     estimated_cost: float = 0
 
     def add_player(self, player: Entrant) -> None:
-        if player.kind == "warrior" and player.address:
-            self.planned_at[player.model].add(player.address)
+        if (prompted := player.prompted) and prompted.address:
+            self.planned_at[prompted.model].add(prompted.address)
 
     def add_reply(self, player: str, model: str, reply: Reply) -> None:
         if reply.response_model:

@@ -23,8 +23,10 @@ from robotwars_agents.files.json_lines import Appender, as_json, whole_lines
 from robotwars_agents.files.lock import locked
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.games import GAMES
+from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.match.lines import FORMAT, Line
 from robotwars_agents.match.migration import migrate
+from robotwars_agents.players.prompts import PROMPT_VERSION
 from robotwars_agents.tracing.spans import TRACE_FILE
 
 RECORD_FILE = "match.jsonl"
@@ -226,20 +228,14 @@ def _read_line(path: Path, number: int, raw: bytes, shape: TypeAdapter[T], newes
         fields = json.loads(raw)
         if isinstance(fields, dict) and "format" in fields:
             _check_versions(path, fields, newest_format)
-        if isinstance(fields, dict) and _is_older(fields, newest_format):
+        if isinstance(fields, dict) and fields.get("type") != "step":  # Steps have never changed.
             with suppress(LookupError, TypeError, AttributeError):  # Validation names the damage.
-                migrate(fields)
+                migrate(fields, newest_format)
         return shape.validate_python(fields)
     except ValidationError as error:
         raise BadRecord(f"{path}:{number}: is damaged: {first_problem(error)}") from None
     except (ValueError, RecursionError):
         raise BadRecord(f"{path}:{number}: is damaged: the line is not JSON") from None
-
-
-def _is_older(line: dict[str, object], newest_format: int) -> bool:
-    if line.get("type") == "resumed":
-        return "format" not in line
-    return line.get("format", newest_format) != newest_format
 
 
 def _check_versions(path: Path, header: dict[str, object], newest_format: int) -> None:
@@ -249,8 +245,8 @@ def _check_versions(path: Path, header: dict[str, object], newest_format: int) -
     newest, name = {"format": ("format", newest_format)}, str(header.get("game"))
     if game := GAMES.get(name):
         newest["game_version"] = f"version of the {name} rules", game.version
-        newest["grammar_version"] = "version of the reply grammar", game.grammar_version
-        newest["prompt_version"] = "version of the prompts", game.prompt_version
+        newest["grammar_version"] = "version of the reply grammar", GRAMMAR_VERSION
+        newest["prompt_version"] = "version of the prompts", PROMPT_VERSION
     for key, (what, ours) in newest.items():
         if isinstance(theirs := header.get(key), int) and theirs > ours:
             raise InputError(

@@ -11,7 +11,8 @@ from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.models.adjustments import describe
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
-from robotwars_agents.players.entrant import Entrant, guard_notes
+from robotwars_agents.players.entrant import Entrant, prompted_among
+from robotwars_agents.players.warrior import guard_notes
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Tally:
 
     def __init__(self, setup: Setup, totals: dict[str, Any] | None = None) -> None:
         self._setup = setup
-        self._models = {p.id: p.model for p in setup.players if p.kind == "warrior"}
+        self._models = {p.id: p.model for p in prompted_among(setup.players)}
         self._waiting: dict[str, Usage] = {}  # by player, an attempt whose end is not yet recorded
         self.provenance = Provenance.from_json(totals.get("provenance", {}) if totals else {})
         for player in setup.players:
@@ -57,8 +58,9 @@ class Tally:
         self._turns = 0
         self._counts = {player.id: Counter[str]() for player in setup.players}
         # A warrior's cost is known only if it has replied, and every reply had a price.
-        self._costs = {player.id: 0.0 for player in setup.players if player.kind != "warrior"}
+        self._costs = {player.id: 0.0 for player in setup.players if not player.reads_prompts}
         self._unpriced: set[str] = set()
+        self._resume_notes = list[str]()
         self.adjusted: dict[str, dict[str, str]] = {}  # by player
         self._imports: dict[str, dict[str, str]] = defaultdict(dict)  # by each Python bot's id
         if totals:
@@ -89,8 +91,7 @@ class Tally:
 
     def changed_imports(self, player: Entrant, seat: str) -> list[str]:
         """The files that this player's code loaded in that seat, and that have changed since."""
-        has_code = player.kind == "file" and player.given
-        return player.given.changed(self._imports[seat]) if has_code else []
+        return player.changed_files(self._imports[seat])
 
     def add(self, line: Line) -> None:
         if line.type == "reply":
@@ -109,6 +110,7 @@ class Tally:
         elif line.type == "waiting" and line.player in self._models:
             self._waiting[line.player] = line.usage
         elif line.type == "resumed":
+            self._resume_notes += line.notes
             while self._waiting:
                 self._bill_unanswered(*self._waiting.popitem())
         elif line.type == "step":
@@ -149,7 +151,8 @@ class Tally:
                 for change in self.adjusted.get(player, {}).items()
             ]
             + guard_notes(self._setup.game, self._setup.players)
-            + list(self.provenance.notes()),
+            + list(self.provenance.notes())
+            + list(dict.fromkeys(self._resume_notes)),
             unanswered=self.provenance.unanswered,
         )
 

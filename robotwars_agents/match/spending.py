@@ -1,6 +1,7 @@
 """A folder's caps, and all that has been spent for it. A cap stays with its folder."""
 
 import json
+import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -100,3 +101,8 @@ def _lines_of(path: Path) -> Iterator[dict[str, Any]]:
     """Damage ends the lines quietly, since the file's own reader reports it."""
     with suppress(OSError, ValueError, RecursionError):
         yield from (line for line in map(json.loads, whole_lines(path)) if isinstance(line, dict))
+
+
+def run_id(folder: Path | None) -> str:
+    """A folder and all its parts are one run, so that its spending is never counted twice."""
+    return str(whole_run(folder)) if folder else secrets.token_hex()

@@ -110,7 +110,7 @@ def _note_billing(failure: Failure, status: int | None, seconds: float) -> None:
 
 def _arguments(route: Route, request: Request, own_body: dict[str, Any]) -> dict[str, Any]:
     deployment, sampling = route.deployment, request.sampling_to_send
-    passed_on = deployment.passed_on if request.with_params else {}
+    passed_on = deployment.passed_on
     arguments = {k: v for k, v in passed_on.items() if k not in adjustments.SAMPLING}
     own = dict.fromkeys(request.sampling) | sampling
     body = with_own_sampling(arguments.pop("extra_body", {}), own) | own_body

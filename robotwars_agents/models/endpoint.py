@@ -70,7 +70,7 @@ class Endpoint:
 
     def with_defaults(self, index: int, request: Request) -> Request:
         """The request with its entry's sampling, wherever the warrior sets none of its own."""
-        passed_on = self.routes[index].deployment.passed_on if request.with_params else {}
+        passed_on = self.routes[index].deployment.passed_on
         defaults = {name: passed_on[name] for name in SAMPLING if name in passed_on}
         return replace(request, sampling=defaults | request.sampling) if defaults else request
 

@@ -41,7 +41,6 @@ class Request:
     prompt: str
     sampling: dict[str, Any]
     runnable: Any = None  # a caller's own, which answers in the model's place
-    with_params: bool = True  # whether the models file's parameters are passed on
     changes: Changes = frozenset()  # what must differ from the above for the model to accept it
     # The rest is for embedded models only.
     lead_in: str = ""  # starts the reply for the model, and is cut from it again

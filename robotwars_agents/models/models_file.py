@@ -18,10 +18,10 @@ from robotwars_agents.models.entries import read_entry, unsupported
 from robotwars_agents.models.params import ADDRESS_NAME
 from robotwars_agents.models.providers import is_local_server
 
-RUNNABLE = "runnable/"  # how the model's name begins when a caller's runnable plays
+AGENT = "agent:"  # The calls to a caller's own agent are counted under this and its name.
 
 _TRUSTED = "models-files"
-_IN_THIS_PROCESS = "local/", RUNNABLE
+_IN_THIS_PROCESS = "local/", AGENT
 # The settings outside model_list that would send calls elsewhere, by section.
 _UNSUPPORTED = {
     "litellm_settings": "api_base|use_litellm_proxy|model_alias_map|custom_provider_map|vertex_.*",

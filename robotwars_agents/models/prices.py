@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.exchange import Usage
-from robotwars_agents.models.models_file import RUNNABLE
+from robotwars_agents.models.models_file import AGENT
 from robotwars_agents.models.params import flattened
 from robotwars_agents.models.providers import OWN_SERVERS, check_name
 
@@ -124,7 +124,7 @@ def table_entry(deployment: Deployment) -> dict[str, Any]:
     """The model's entry in LiteLLM's table of prices. It is empty if there is none."""
     base = deployment.base_model
     is_own = deployment.model.partition("/")[0] in OWN_SERVERS
-    if not base and (is_own or deployment.model.startswith((weights.PREFIX, RUNNABLE))):
+    if not base and (is_own or deployment.model.startswith((weights.PREFIX, AGENT))):
         return {}
     from robotwars_agents.models.quiet_litellm import litellm
 

@@ -1,1 +1,1 @@
-"""Pilots turn an observation into a reply. Entrants say which pilot sits where."""
+"""Players turn an observation into a reply. An entrant is a player as a record stores it."""

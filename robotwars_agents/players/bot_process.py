@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Json
-from robotwars_agents.players.bot_files import BotFile
+from robotwars_agents.players.bot_code import BotFile
 
 _LEAST_TIME_TO_LOAD = 10  # A short deadline is meant for decisions, not for starting Python.
 _LONGEST_ANSWER = 1_000_000

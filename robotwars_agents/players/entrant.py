@@ -1,171 +1,196 @@
-"""An entrant with everything resolved, as the record stores it."""
+"""An entrant: as it was asked for, and with everything resolved, as a record stores it.
 
-from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Literal
+Each kind is a subclass of `Entrant`. Other code asks an entrant what it can do, and never its kind.
+"""
 
-from pydantic import AfterValidator, BaseModel, Field, field_serializer
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, get_args
 
+from pydantic import AfterValidator, BaseModel, Field
+
+from robotwars_agents.errors import InputError
 from robotwars_agents.files.text import printable
-from robotwars_agents.games import GAMES
-from robotwars_agents.games.protocol import AnyGame, Json
-from robotwars_agents.games.replies import read_notes
-from robotwars_agents.models.deployment import Deployment
-from robotwars_agents.models.exchange import Reply
-from robotwars_agents.models.models_file import RUNNABLE
-from robotwars_agents.models.prices import TokenPrices, prices_of
-from robotwars_agents.models.providers import address_digest
-from robotwars_agents.players import prompts
-from robotwars_agents.players.prompts import Edition
-from robotwars_agents.players.warrior_file import MAX_MEMORY, MAX_NOTES, Bounds, Sampling
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.players.player import MatchContext, Player
+from robotwars_agents.players.prompts import Edition, rules_text
 
-MAX_EMBEDDED_NOTES = 200  # On a processor, longer ones would take minutes to write.
-ROUTE_FIELDS = "address", "prices", "timeouts"  # They are no part of a warrior's identity.
-_MOST_NAMED = 6
+if TYPE_CHECKING:
+    from langchain_core.runnables import Runnable
+
+    from robotwars_agents.players.agent import AgentEntrant
+    from robotwars_agents.players.bot_code import BotFile
+    from robotwars_agents.players.text_warrior import Warrior
+    from robotwars_agents.players.warrior import WarriorEntrant
+
+Location = str | os.PathLike[str]
+Model: TypeAlias = "str | Runnable[Any, Any]"
+Spec: TypeAlias = "Location | Model | tuple[Location, Model] | Callable[[Any], Any] | Warrior"
+Specs: TypeAlias = "Iterable[Spec] | Mapping[str, Spec]"
+Entrants: TypeAlias = "Spec | Specs | None"  # None stands for the shipped roster.
+Prompted: TypeAlias = "WarriorEntrant | AgentEntrant"  # an entrant that reads prompts
 
 Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=300)]
 
+# These fields say nothing of how an entrant plays.
+_COSMETIC = {"id", "entrant", "source", "description", "expect", "factors", "rules_chars"}
+_ROUTE = {"address", "prices", "timeouts"}
 
-class _BaseEntrant(BaseModel):
+
+@dataclass(frozen=True)
+class Requested:
+    """One entrant as it was asked for, before any file is read."""
+
+    kind: "type[Entrant]"
+    id: str
+    # A warrior's file or text (none for a bare runnable), a bot's name or file, or the function.
+    what: Any = None
+    model: "Model | None" = None
+    is_optional: bool = False  # A bot that was found in a folder is skipped if it is broken.
+    varied: Mapping[str, Any] = field(default_factory=dict)  # what a sweep sets in its front matter
+    factors: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class EntrantContext:
+    """What the entrants of one run are read with."""
+
+    game: AnyGame
+    pool: ModelPool
+    model: "Model | None" = None  # for every warrior
+    rules_file: Path | None = None
+    fixed_rules: Mapping[Edition, str] = field(default_factory=dict)  # in place of the game's
+    edition: Edition | None = None  # of every warrior's prompts; by default, each model's own
+    # With this, the embedded model's grammar leaves out the actions that can only hurt a player.
+    # Puzzles turn it off, or it would rule out the very answers that they count as wrong.
+    is_guarded: bool = True
+    # For a warrior that joins an evaluation: the models of those that are there, and whether they
+    # replaced the files' own.
+    folder_models: Sequence[str] = ()
+    overrides_models: bool = False
+
+    @cached_property
+    def rules(self) -> dict[Edition, str]:
+        """The rules in each edition. A file of the user's is both."""
+        return {
+            edition: self.fixed_rules.get(edition)
+            or rules_text(self.game, self.rules_file, edition)
+            for edition in get_args(Edition)
+        }
+
+
+class Entrant(BaseModel):
+    """The base of every kind of entrant. The defaults are those of one that needs nothing."""
+
+    is_instant: ClassVar[bool] = False  # It decides at once, and its replies are not recorded.
+    needs_graph: ClassVar[bool] = True  # If no player does, LangGraph is not even imported.
+    reads_prompts: ClassVar[bool] = False
+    runs_code: ClassVar[bool] = False  # Each of its decisions takes a thread or a process.
+    is_object: ClassVar[bool] = False  # It lives in the caller's process, and no record holds it.
+    is_person: ClassVar[bool] = False
+    open_files: ClassVar[int] = 0  # how many it holds during a match
+
     id: Id  # what the game and its rivals call it
     entrant: Id | None = None  # who it really is, when the id is a neutral one
     given: Any = Field(default=None, exclude=True)  # the object or code, which no record holds
+
+    @classmethod
+    def read(cls, name: str, asked: Requested, context: EntrantContext) -> "Entrant":
+        """Reads and checks what was asked for. Raises InputError."""
+        raise NotImplementedError
+
+    def player(self, match: MatchContext) -> Player:
+        """The player that decides for it in one match."""
+        raise NotImplementedError
 
     @property
     def name(self) -> str:
         return self.entrant or self.id
 
     @property
-    def is_object(self) -> bool:
-        return False
-
-
-class WarriorEntrant(_BaseEntrant):
-    """A personality on a model, or a caller's runnable."""
-
-    kind: Literal["warrior"] = "warrior"
-    source: str
-    description: str
-    model: str
-    served: str | None = None  # what the models file said that name stands for
-    # What that file passed on with each call. It is never sent from here.
-    # It is None if play began in format 1, when nothing was passed on, and then nothing is.
-    params: dict[str, Any] | None = None
-    address: str | None = None  # a digest of where its model was served
-    prices: TokenPrices | None = None  # if they were known, and the same throughout a pool
-    timeouts: list[float | None] = Field(default=[None])  # in the models file
-    sampling: Sampling  # Typed, so that a stored record cannot add other options to a call.
-    memory: int = Field(ge=0, le=MAX_MEMORY)
-    notes: int = Field(default=0, ge=0, le=MAX_NOTES)  # how many characters it may keep
-    edition: Edition
-    constrained: bool
-    guarded: bool = False  # whether its grammar leaves out the actions that can only hurt it
-    lead_in: str
-    system: str
-    expect: dict[str, Bounds]
-    factors: dict[str, str] = {}  # its place in a sweep's grid
-    model_from: str = Field(default="", exclude=True)  # the file, flag or variable, for errors
-
-    @property
-    def is_object(self) -> bool:
-        return self.model.startswith(RUNNABLE)
-
-    @property
     def origin(self) -> str:
-        return self.source
-
-    def note_route(self, pool: Sequence[Deployment]) -> None:
-        """Sets `address`, `prices` and `timeouts`. Raises InputError for an unsound name."""
-        self.address, prices = address_digest(pool), set(map(prices_of, pool))
-        self.prices = prices.pop() if len(prices) == 1 else None
-        self.timeouts = [deployment.timeout for deployment in pool]
-
-    def turn_prompt(
-        self, game: AnyGame, observation: Json, earlier: Sequence[Json] = (), notes: str = ""
-    ) -> str:
-        """The user message for one decision."""
-        report = prompts.turn_prompt(game, self.edition, observation, earlier)
-        if not self.notes:
-            return report
-        return prompts.shipped_prompt("notes.md", report=report, limit=self.notes, notes=notes)
-
-    def notes_after(self, notes: str, replies: Iterable[Reply]) -> str:
-        """Its notes once it has given these replies. They last until it writes new ones."""
-        for reply in replies if self.notes else ():
-            if (written := read_notes(reply.text)) is not None:
-                notes = written[: self.notes]
-        return notes
-
-    @field_serializer("sampling")
-    def _only_what_is_set(self, sampling: Sampling) -> dict[str, object]:
-        return sampling.given()
-
-
-class BotEntrant(_BaseEntrant):
-    """One of the game's baseline bots."""
-
-    kind: Literal["bot"] = "bot"
-    bot: str
-    version: int
+        """Where it comes from, in a few words."""
+        raise NotImplementedError
 
     @property
-    def origin(self) -> str:
-        return f"bot:{self.bot}"
-
-
-class _Code(_BaseEntrant):
-    source: str  # the function's name, or the file's path
-    fingerprint: str
+    def about(self) -> str:
+        """What `check` says that it is."""
+        return self.origin
 
     @property
-    def origin(self) -> str:
-        return f"{self.source} ({self.fingerprint})"
-
-
-class FunctionEntrant(_Code):
-    """A caller's `act(view)` function."""
-
-    kind: Literal["function"] = "function"
+    def prompted(self) -> "Prompted | None":
+        """The entrant itself if it reads prompts, and so has a system prompt and a model."""
+        return None
 
     @property
-    def is_object(self) -> bool:
-        return True
-
-
-class FileEntrant(_Code):
-    """A Python bot file."""
-
-    kind: Literal["file"] = "file"
-
-
-class HumanEntrant(_BaseEntrant):
-    """A person, and the rules that they are shown."""
-
-    kind: Literal["human"] = "human"
-    rules: str
+    def model_name(self) -> str | None:
+        return prompted.model if (prompted := self.prompted) else None
 
     @property
-    def origin(self) -> str:
-        return "human"
-
-
-class ScriptEntrant(_BaseEntrant):
-    """A rival in a puzzle, which plays what the puzzle says."""
-
-    kind: Literal["script"] = "script"
+    def builtin(self) -> tuple[str, int] | None:
+        """The name and version of the game's own bot that it is."""
+        return None
 
     @property
-    def origin(self) -> str:
-        return "script"
+    def memory_format(self) -> str:
+        """Players with the same format can take over each other's memory."""
+        return ""
+
+    @property
+    def code_folder(self) -> Path | None:
+        """The folder that `resume` must be given again, since a record never causes code to run."""
+        return None
+
+    def content(self, *, objects: bool = True) -> dict[str, Any]:
+        """The fields that decide how it plays. Without `objects`, not which object it is."""
+        of_object = {"agent", "fingerprint"} if self.is_object and not objects else set()
+        return self.model_dump(exclude=_COSMETIC | _ROUTE | of_object)
+
+    def continues(self, recorded: "Entrant", *, objects: bool = True) -> bool:
+        """Whether it is the one that a record holds, as far as the record can tell."""
+        return self.content(objects=objects) == recorded.content(objects=objects)
+
+    def identity(self, context: EntrantContext) -> dict[str, Any]:
+        """Its content, and all else that could change its play and that no record holds."""
+        # Two different objects can have the same fingerprint.
+        return self.content() | ({"id": self.id} if self.is_object else {})
+
+    def check(self, pool: ModelPool) -> None:
+        """Raises InputError for whatever can be found wrong without a key."""
+
+    def prepare(self, pool: ModelPool) -> None:
+        """Adds to the pool what it needs. Raises InputError if it could not play."""
+        if self.is_object and self.given is None:
+            raise InputError(
+                f"{self.name} is a Python object, which no record holds; carry on from "
+                "Python, with the same entrants and `out`"
+            )
+
+    def follow_route(self, models_file: ModelsFile) -> list[str]:
+        """Takes today's address and prices, before a stopped run goes on. Gives any notes."""
+        return []
+
+    def check_loads(self, game: AnyGame, pool: ModelPool) -> None:
+        """Raises InputError if its code does not load on this machine."""
+
+    def attach(self, files: "list[BotFile]") -> None:
+        """Finds its code again among the files that the user has named."""
+
+    def changed_files(self, imports: Mapping[str, str]) -> list[str]:
+        """Those of the files that its code once loaded, by digest, that have changed since."""
+        return []
 
 
-Entrant = Annotated[
-    WarriorEntrant | BotEntrant | FileEntrant | FunctionEntrant | HumanEntrant | ScriptEntrant,
-    Field(discriminator="kind"),
-]
+def prompted_among(entrants: Iterable[Entrant]) -> "list[Prompted]":
+    """Those that read prompts."""
+    return [prompted for entrant in entrants if (prompted := entrant.prompted)]
 
 
-def guard_notes(game: str, players: Iterable[Entrant]) -> list[str]:
-    """What a result must say if any of these players had a guarded grammar."""
-    names = dict.fromkeys(p.name for p in players if p.kind == "warrior" and p.guarded)
-    who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} warriors"
-    return [f"{who}: the embedded model's grammar leaves out {GAMES[game].guard}."] if names else []
+def models_of(entrants: Iterable[Entrant]) -> list[str]:
+    """The model of each that has one."""
+    return [each.model for each in prompted_among(entrants)]

@@ -1,4 +1,4 @@
-"""A caller's `act(view)` function as a pilot."""
+"""A caller's `act(view)` function, as an entrant and as a player."""
 
 import asyncio
 import inspect
@@ -6,42 +6,63 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
 import psutil
 
 from robotwars_agents.errors import Stop, log, option
-from robotwars_agents.games.protocol import AnyGame, Json
-from robotwars_agents.models.client import ModelClient
+from robotwars_agents.games.protocol import Json
 from robotwars_agents.models.exchange import raised
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.asking import AskingPilot, answer
-from robotwars_agents.players.entrant import FunctionEntrant
-from robotwars_agents.players.protocol import Answer
+from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested
+from robotwars_agents.players.objects import fingerprint, name_of
+from robotwars_agents.players.player import Answer, AskedOnce, MatchContext, Player, free_answer
 
 _SHORTEST_WAIT = 0.05
 _SMALLEST_SHARE = 0.2  # On a busy machine, a second of our CPU time can take five by the clock.
 
 
+class FunctionEntrant(Entrant):
+    """A caller's `act(view)` function."""
+
+    is_object = runs_code = True
+
+    kind: Literal["function"] = "function"
+    source: str  # its name
+    fingerprint: str
+
+    @classmethod
+    def read(cls, name: str, asked: Requested, context: EntrantContext) -> Entrant:
+        act = asked.what
+        return cls(id=name, given=act, source=name_of(act), fingerprint=fingerprint(act))
+
+    def player(self, match: MatchContext) -> Player:
+        return FunctionPlayer(self, match)
+
+    @property
+    def origin(self) -> str:
+        return f"{self.source} ({self.fingerprint})"
+
+
 @dataclass
-class FunctionPilot(AskingPilot):
+class FunctionPlayer(AskedOnce):
     """Calls the function in a thread. An exception is the caller's bug, so it stops the match."""
 
     entrant: FunctionEntrant
-    game: AnyGame
-    client: ModelClient
+    match: MatchContext
     _thread: int | None = None
 
     async def ask(self, step: int, observation: Json) -> Answer:
         from langgraph.errors import GraphBubbleUp
 
-        name, pool = self.entrant.name, self.client.pool
-        async with self.client.stop.waiting(), pool.limiter.slots:
+        name, pool = self.entrant.name, self.match.client.pool
+        async with self.match.client.stop.waiting(), pool.limiter.slots:
             started = time.monotonic()
             try:
                 async with asyncio.timeout(None) as deadline:
                     timer = asyncio.create_task(self._expire(deadline, time.process_time()))
                     try:
-                        said = await self._act(type(self.game).view(observation))
+                        said = await self._act(type(self.match.game).view(observation))
                     finally:
                         timer.cancel()
             except GraphBubbleUp:  # Its own interrupt(), which is for the host to answer.
@@ -55,9 +76,9 @@ class FunctionPilot(AskingPilot):
                         f"no reply in {pool.limits.reply_timeout():g} s; raise {option('timeout')}"
                     )
                     raise Stop(f"{name}: {late}") from None
-                return answer("", started, "late")
+                return free_answer("", started, "late")
         text = getattr(said, "text", said)  # It may return a chat model's message.
-        return answer(pool.keys.redact(text) if isinstance(text, str) else "", started)
+        return free_answer(pool.keys.redact(text) if isinstance(text, str) else "", started)
 
     async def _act(self, view: object) -> object:
         def call() -> object:
@@ -73,7 +94,7 @@ class FunctionPilot(AskingPilot):
         Python runs one thread at a time, and our own load must not make a function late. The wait
         is still bounded, by the time that every thread would need to use up its own timeout.
         """
-        limits, started = self.client.pool.limits, time.monotonic()
+        limits, started = self.match.client.pool.limits, time.monotonic()
         timeout = limits.reply_timeout()
         used, latest = 0.0, started + timeout * (limits.concurrency + 1)
         before = started, cpu_before, 0.0

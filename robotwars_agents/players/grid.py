@@ -12,9 +12,8 @@ from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.games.protocol import MAX_PLAYERS
 from robotwars_agents.models.embedded.weights import without_folder
 from robotwars_agents.players.document import Document
-from robotwars_agents.players.entrant import Entrant
-from robotwars_agents.players.objects import is_runnable, name_of
-from robotwars_agents.players.specs import Model, Requested, check_model
+from robotwars_agents.players.entrant import Entrant, Model, Requested
+from robotwars_agents.players.objects import check_model, is_runnable, name_of
 from robotwars_agents.players.warrior_file import FrontMatter
 
 WARRIOR, MODEL = "warrior", "model"  # the factors that are no varied key
@@ -49,7 +48,7 @@ class Grid:
 
     def combinations(self, asked: Requested, name: str) -> Iterator[tuple[Requested, str]]:
         """A warrior in each combination, with an id that names whatever has several values."""
-        if asked.kind != "warrior" or not (axes := self._axes):
+        if not asked.kind.reads_prompts or not (axes := self._axes):
             yield asked, name
             return
         if self.models and asked.model is not None:
@@ -95,7 +94,7 @@ def varied_value(text: str) -> object:
 
 def varied_in(player: Entrant) -> str | None:
     """A sweep's values for this player, as in `temperature=0 memory=2`."""
-    factors = player.factors if player.kind == "warrior" else {}
+    factors = player.prompted.factors if player.prompted else {}
     return " ".join(f"{k}={v}" for k, v in factors.items() if k not in (WARRIOR, MODEL)) or None
 
 

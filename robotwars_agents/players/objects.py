@@ -7,6 +7,8 @@ from functools import partial
 from hashlib import sha256
 from typing import Any
 
+from robotwars_agents.errors import InputError, option
+
 
 def is_runnable(given: object) -> bool:
     """Whether this is a LangChain runnable."""
@@ -51,3 +53,9 @@ def _plain(value: object) -> object:
     if isinstance(value, list | tuple):
         return [_plain(each) for each in value]
     return value if isinstance(value, str | int | float) else None
+
+
+def check_model(model: object, option_name: str) -> None:
+    """Raises InputError unless this is a model's name or a runnable."""
+    if not (is_runnable(model) or (isinstance(model, str) and model.strip())):
+        raise InputError(f"{option(option_name)} should be PROVIDER/MODEL, not {model!r:.60}")

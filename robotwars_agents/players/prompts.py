@@ -15,11 +15,13 @@ from robotwars_agents.files.paths import shipped
 from robotwars_agents.games.drawing import as_text
 from robotwars_agents.games.own import returns
 from robotwars_agents.games.own.returns import call
-from robotwars_agents.games.protocol import AnyGame, Game, Json
+from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.players.document import read_document
 from robotwars_agents.players.template import render
 
 Edition = Literal["full", "brief"]
+
+PROMPT_VERSION = 2  # Raise it whenever a model would be sent something else.
 
 _DICT_METHODS = frozenset(dir(dict))
 _ESCAPES = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})
@@ -32,8 +34,8 @@ def rules_text(game: AnyGame, path: Path | None = None, edition: Edition = "full
         return _rules(game.settings, path)
     if game.source:
         return shipped_prompt("default/rules.md", rules=game.rules, edition=edition)
-    is_brief = edition == "brief" or game.prompt_version == 1  # It had only the brief rules.
-    return _shipped_rules(f"{game.name}/rules{'.brief' * is_brief}.md", game.settings)
+    name = "rules.brief.md" if edition == "brief" else "rules.md"
+    return _shipped_rules(f"{game.name}/{name}", game.settings)
 
 
 @lru_cache(maxsize=16)  # Rendering the rules takes as long as fifty turns of bots.
@@ -65,7 +67,7 @@ def turn_prompt(
     """The report for one decision. `earlier` holds recaps of past turns."""
     if game.source:
         return _default_turn_prompt(game, observation)
-    template = _templates(game.prompt_version).get_template(f"{game.name}/report.{edition}.md")
+    template = _templates().get_template(f"{game.name}/report.{edition}.md")
     return template.render(seen=observation, earlier=list(earlier)).strip()
 
 
@@ -81,21 +83,20 @@ def _default_turn_prompt(game: AnyGame, observation: Json) -> str:
 
 @lru_cache(maxsize=16)
 def _compiled(template: str) -> Template:
-    return _templates(Game.prompt_version).from_string(template)
+    return _templates().from_string(template)
 
 
-def wording(game: type[AnyGame], version: int) -> list[str]:
+def wording(game: type[AnyGame]) -> list[str]:
     """The text of every template behind a turn prompt, so that a change to one can be noticed."""
     folder = "default" if game.source else game.name
-    starts = "reask.md", f"{folder}/report", f"{folder}/_", *["notes.md"] * (version > 1)
-    jinja = _templates(version)
-    used = [name for name in jinja.list_templates() if name.startswith(starts)]
-    return [_loader(version).get_source(jinja, name)[0] for name in used]
+    starts = "reask.md", f"{folder}/report", f"{folder}/_", "notes.md"
+    used = [name for name in _templates().list_templates() if name.startswith(starts)]
+    return [(shipped("prompts") / name).read_text(encoding="utf-8") for name in used]
 
 
 def shipped_prompt(template: str, **values: object) -> str:
     """Fills in one of the templates in `prompts/`."""
-    return _templates(Game.prompt_version).get_template(template).render(values).strip()
+    return _templates().get_template(template).render(values).strip()
 
 
 class _Jinja(Environment):
@@ -106,16 +107,10 @@ class _Jinja(Environment):
         return super().getattr(obj, attribute)
 
 
-def _loader(version: int) -> FileSystemLoader:
-    """The folder `vN` keeps each template that changed after version N, for older records."""
-    older = [shipped("prompts") / f"v{each}" for each in range(version, Game.prompt_version)]
-    return FileSystemLoader([*older, shipped("prompts")])
-
-
 @cache
-def _templates(version: int) -> Environment:
+def _templates() -> Environment:
     jinja = _Jinja(
-        loader=_loader(version),
+        loader=FileSystemLoader(shipped("prompts")),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -1,19 +1,36 @@
-"""A pilot that plays decisions that were written down beforehand."""
+"""A player whose decisions were written down beforehand, as a puzzle's are."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.games.protocol import Decision, Json
-from robotwars_agents.players.protocol import Answer, DecisionLog, Pilot
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.player import Answer, DecisionLog, MatchContext, Player
+
+
+class ScriptEntrant(Entrant):
+    """A rival in a puzzle, which plays what the puzzle says."""
+
+    is_instant, needs_graph = True, False
+
+    kind: Literal["script"] = "script"
+
+    def player(self, match: MatchContext) -> Player:
+        return ScriptPlayer(lambda step: None)
+
+    @property
+    def origin(self) -> str:
+        return "script"
 
 
 @dataclass
-class ScriptPilot(Pilot):
+class ScriptPlayer(Player):
     """Where the script has nothing, it asks `player`, who remembers the steps as its own."""
 
     script: Callable[[int], Decision | None]
-    player: Pilot | None = None
+    player: Player | None = None
 
     async def decide(
         self, step: int, observation: Json, memory: Json, log: DecisionLog

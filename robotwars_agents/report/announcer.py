@@ -14,17 +14,16 @@ from robotwars_agents.errors import InputError, Stop
 from robotwars_agents.files.json_lines import as_json
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.commentary import Comment, last_model, store_comment
-from robotwars_agents.match.match import RecordedMatch
-from robotwars_agents.match.players import models_of
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.match.spending import whole_run
+from robotwars_agents.match.spending import run_id
+from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players import prompts
-from robotwars_agents.players.entrant import WarriorEntrant
-from robotwars_agents.players.roster import EntrantLoader
-from robotwars_agents.players.specs import parse_spec
+from robotwars_agents.players.entrant import EntrantContext, Prompted, models_of, prompted_among
+from robotwars_agents.players.kinds import parse_spec
+from robotwars_agents.players.roster import read_entrants
 from robotwars_agents.players.text_warrior import document_of
 
 _SECONDS_TO_FINISH = 20
@@ -48,29 +47,26 @@ def model_of_the_run(spec: str, folder: Path) -> str | None:
     return shared.pop() if len(shared) == 1 else None
 
 
-def load_announcer(spec: str, game: AnyGame, model: str | None, pool: ModelPool) -> WarriorEntrant:
+def load_announcer(spec: str, game: AnyGame, model: str | None, pool: ModelPool) -> Prompted:
     """Reads an announcer's file, which is a warrior file with other rules."""
     if not _FILE.search(spec):
         raise InputError(f"--announcer {spec}: should be FILE.md or FILE.md@PROVIDER/MODEL")
     model = None if parse_spec(spec)[0].model else model
     rules = prompts.shipped_prompt("announcer.md")
-    loader = EntrantLoader(game, {"full": rules, "brief": rules}, model, pool)
-    found, problems = loader.load([spec])
-    if problems or len(found) != 1 or found[0].kind != "warrior":
-        raise InputError(*problems or [f"--announcer {spec}: should be one file"])
+    context = EntrantContext(game, pool, model, fixed_rules={"full": rules, "brief": rules})
+    if len(found := prompted_among(read_entrants([spec], context))) != 1:
+        raise InputError(f"--announcer {spec}: should be one file")
     return found[0]
 
 
 class Announcer:
     """A commentator in a process of its own. It asks here before each call, to share the caps."""
 
-    def __init__(
-        self, entrant: WarriorEntrant, match: RecordedMatch, folder: Path, pool: ModelPool
-    ) -> None:
+    def __init__(self, entrant: Prompted, match: MatchState, folder: Path, pool: ModelPool) -> None:
         self.on_comment: Callable[[int, str], None] = lambda turn, text: None
         self._warn, self._is_closed = pool.warn, False
         self._entrant, self._folder, self._limiter = entrant, folder, pool.limiter
-        self._run, self._charged = str(whole_run(folder)), list[Spend]()
+        self._run, self._charged = run_id(folder), list[Spend]()
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "robotwars_agents.report.announcer_process"],
             stdin=subprocess.PIPE,

@@ -22,7 +22,6 @@ from robotwars_agents.games.own.source import GameSource
 from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.games.registry import add_game
 from robotwars_agents.match.commentary import Comment, store_comment
-from robotwars_agents.match.players import add_players
 from robotwars_agents.match.record import GrowingRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.models.client import ModelClient
@@ -31,7 +30,8 @@ from robotwars_agents.models.limiter import Call, Limiter, Permit
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.players import prompts
-from robotwars_agents.players.entrant import WarriorEntrant
+from robotwars_agents.players.entrant import Prompted
+from robotwars_agents.players.roster import prepare_all
 
 _MOST_TURNS_BEHIND = 10
 _MOST_LINES = 8
@@ -49,7 +49,7 @@ class _Turn:
 
 
 class _Commentator:
-    def __init__(self, announcer: WarriorEntrant, folder: Path, client: ModelClient) -> None:
+    def __init__(self, announcer: Prompted, folder: Path, client: ModelClient) -> None:
         self._announcer, self._folder, self._client = announcer, folder, client
         self._replay = Replay(GrowingRecord(folder))
         self._waiting: deque[_Turn] = deque()
@@ -168,7 +168,7 @@ def main() -> None:
         if game:
             add_game(GameSource.unpack(game))
         pool = ModelPool(limits, models_file, log.warning)
-        add_players(pool, [announcer])
+        prepare_all([announcer], pool)
         pool.load([announcer.model])
         client = ModelClient(
             pool, StopSignal(), partial(_permit, pool.limiter, refusals), log.warning

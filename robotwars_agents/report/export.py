@@ -20,12 +20,13 @@ from robotwars_agents.games.protocol import Json
 from robotwars_agents.improvement.result import IMPROVED_FOLDER
 from robotwars_agents.match.commentary import COMMENTARY_FILE
 from robotwars_agents.match.record import IMPROVEMENT_FILE, RUN_FILES, FileRecord
-from robotwars_agents.match.replay import Replay, Replayed
+from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result
+from robotwars_agents.match.state import Step
 from robotwars_agents.players import prompts
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.grid import varied_in
-from robotwars_agents.players.roster import DEFAULT_MEMORY
+from robotwars_agents.players.warrior import DEFAULT_MEMORY
 from robotwars_agents.report.markdown import markdown_of
 from robotwars_agents.tracing.spans import TRACE_FILE
 
@@ -112,7 +113,7 @@ def _matches(folder: Path, warn: Warn) -> Iterator[_Match]:
         yield _Match(match.scheduled.folder, folder / match.scheduled.folder, match.result, players)
 
 
-def _own_steps(replay: Replay, seat: str) -> Iterator[tuple[Replayed, list[Json]]]:
+def _own_steps(replay: Replay, seat: str) -> Iterator[tuple[Step, list[Json]]]:
     """Each step at which that player decided for itself, with its recaps of earlier turns."""
     earlier: list[Json] = []
     for step in replay:
@@ -128,7 +129,7 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
     replay, player = match.replay(), match.players[seat]
     setup, rivals = replay.setup, [p.name for name, p in match.players.items() if name != seat]
     start = [match.name, setup.seed, setup.game, json.dumps(setup.settings)]
-    model = player.model if player.kind == "warrior" else None
+    model = player.model_name
     who = [player.name, model, varied_in(player), ", ".join(rivals)]
     for step, _ in _own_steps(replay, seat):
         decision, answers = step.line.decisions[seat], step.answers[seat]
@@ -148,13 +149,13 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
 def _chats(match: _Match, seat: str) -> Iterator[str]:
     """A player that read no prompt gets the one that a warrior in its place would have."""
     replay, player = match.replay(), match.players[seat]
-    game, is_warrior = replay.game, player.kind == "warrior"
-    system = player.system if player.kind == "warrior" else prompts.rules_text(game)
+    game, prompted = replay.game, player.prompted
+    system = prompted.system if prompted else prompts.rules_text(game)
     for step, earlier in _own_steps(replay, seat):
-        if is_warrior:
+        if prompted:
             if (answer := step.answers[seat][-1]).finish == "late":
                 continue
-            prompt, reply = answer.report, getattr(player, "lead_in", "") + answer.text
+            prompt, reply = answer.report, prompted.lead_in + answer.text
         else:
             prompt = prompts.turn_prompt(game, "full", step.observations[seat], earlier)
             if not (action := step.line.decisions[seat].action):

@@ -15,6 +15,7 @@ from robotwars_agents.files.text import counted, dollars, printable
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
+from robotwars_agents.players.entrant import prompted_among
 from robotwars_agents.report.formatting import number, settings_line, span
 from robotwars_agents.report.reports import baseline_lines, rank_text, verdict_lines
 from robotwars_agents.report.sweeps import answer_lines
@@ -60,7 +61,7 @@ def _report(report: Summary, game: AnyGame) -> Iterator[str]:
 
 def _match(replay: Replay) -> Iterator[str]:
     result, setup = replay.result(), replay.setup
-    models = {p.id: p.model for p in setup.players if p.kind == "warrior"}
+    models = {p.id: p.model for p in prompted_among(setup.players)}
     yield _text(replay.outcome.summary if replay.outcome else f"Stopped: {result.reason}.")
     rows = (
         [

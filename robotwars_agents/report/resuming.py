@@ -11,10 +11,7 @@ from robotwars_agents.players.entrant import Entrant
 
 def resume_command(folder: Path, players: Iterable[Entrant], flags: Sequence[str] = ()) -> str:
     """It names the players' Python bots again, since a record never causes one to be run."""
-    files = (player for player in players if player.kind == "file")
-    # A record holds no absolute path, so a bot outside the working folder is shown under `...`.
-    paths = (p.given.path if p.given and p.source.startswith("...") else p.source for p in files)
-    bots = dict.fromkeys(Path(path).parent for path in paths)
+    bots = dict.fromkeys(filter(None, (player.code_folder for player in players)))
     words = [word for each in bots for word in ("--bots", str(each))]
     return f"{command('resume', folder)} {shlex.join([*words, *flags])}".rstrip()
 

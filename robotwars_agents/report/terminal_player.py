@@ -13,8 +13,8 @@ from robotwars_agents.errors import Stop
 from robotwars_agents.files.text import printable, printable_block
 from robotwars_agents.match.control import Planned, StepTaken
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.asking import Question
 from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.player import Question
 from robotwars_agents.report.board import board, board_size, player_styles
 
 
@@ -81,4 +81,4 @@ async def _line_typed() -> None:
 
 def people_among(players: Sequence[Entrant]) -> tuple[str, ...]:
     """The ids of the `human` entrants."""
-    return tuple(player.id for player in players if player.kind == "human")
+    return tuple(player.id for player in players if player.is_person)

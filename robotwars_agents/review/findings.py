@@ -118,11 +118,11 @@ class FindingsBuilder:
             (cause, how, by), example = review.loss
             self._losses[cause, by].add_loss(by, example)
             self._patterns[how].add_loss(by, example)
-        for kind, slips in review.mistakes.items():
+        for kind, made in review.mistakes.items():
             total = self._mistakes[kind]
-            total.count, total.cost = total.count + slips.count, total.cost + slips.cost
+            total.count, total.cost = total.count + made.count, total.cost + made.cost
             total.matches, total.lost = total.matches + 1, total.lost + (review.result == "lost")
-            total.add_examples(slips.examples, slips.cost + (review.result == "lost"))
+            total.add_examples(made.examples, made.cost + (review.result == "lost"))
 
     def build(self) -> Findings:
         losses = [

@@ -8,7 +8,8 @@ from robotwars_agents.games.detectors import Loss, Play
 from robotwars_agents.games.protocol import AnyGame, Outcome
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.lines import Setup
-from robotwars_agents.match.replay import Replayed
+from robotwars_agents.match.state import Step
+from robotwars_agents.players.entrant import prompted_among
 
 MOST_EXAMPLES = 5
 _INVALID_PHRASE = "gave an invalid reply"
@@ -26,7 +27,7 @@ class Example:
 
 
 @dataclass
-class Slips:
+class MistakesOfAKind:
     """One kind of mistake in one match."""
 
     count: int = 0
@@ -38,7 +39,9 @@ class Slips:
 class Review:
     """What one player did in one match. Its size does not depend on the match's length."""
 
-    mistakes: dict[str, Slips] = field(default_factory=lambda: defaultdict(Slips))
+    mistakes: dict[str, MistakesOfAKind] = field(
+        default_factory=lambda: defaultdict(MistakesOfAKind)
+    )
     chances: Counter[str] = field(default_factory=Counter)  # to show each habit
     habits: Counter[str] = field(default_factory=Counter)
     result: Literal["won", "drawn", "lost", "unfinished"] = "unfinished"
@@ -53,12 +56,12 @@ class Reviewer:
         self._detectors, self._match = game.Detectors(game.settings), match
         self._setup, self._phrases = setup, mistake_phrases(game)
         self._names = {player.id: player.name for player in setup.players}
-        self._brief = {p.id for p in setup.players if p.kind == "warrior" and p.edition == "brief"}
+        self._brief = {p.id for p in prompted_among(setup.players) if p.edition == "brief"}
         self._reviews = {player: Review() for player in setup.scored or self._names}
         self._latest: dict[str, Play[Any]] = {}
-        self._last_step: Replayed | None = None
+        self._last_step: Step | None = None
 
-    def add(self, step: Replayed) -> dict[str, str]:
+    def add(self, step: Step) -> dict[str, str]:
         """Gives the mistakes of this step in words, by player."""
         found, self._last_step = {}, step
         for player, decision in step.line.decisions.items():
@@ -77,7 +80,7 @@ class Reviewer:
                 self._conclude(player, review, outcome)
         return self._reviews
 
-    def _judge(self, player: str, play: Play[Any], step: Replayed) -> str | None:
+    def _judge(self, player: str, play: Play[Any], step: Step) -> str | None:
         review, detectors = self._reviews[player], self._detectors
         kind: str | None = INVALID.name
         if play.action:
@@ -86,11 +89,11 @@ class Reviewer:
                 review.chances[habit] += 1
                 review.habits[habit] += is_shown
         if kind:
-            slips = review.mistakes[kind]
-            slips.count += 1
-            slips.cost += detectors.cost(play, step.line.events)
-            if len(slips.examples) < MOST_EXAMPLES:
-                slips.examples.append(self._example(player, step))
+            made = review.mistakes[kind]
+            made.count += 1
+            made.cost += detectors.cost(play, step.line.events)
+            if len(made.examples) < MOST_EXAMPLES:
+                made.examples.append(self._example(player, step))
         return kind
 
     def _conclude(self, player: str, review: Review, outcome: Outcome) -> None:
@@ -109,12 +112,12 @@ class Reviewer:
             how = self._detectors.endings.get(outcome.ending, outcome.ending)
             self._note_loss(player, Loss(outcome.ending, how, best), self._last_step)
 
-    def _note_loss(self, player: str, loss: Loss, step: Replayed) -> None:
+    def _note_loss(self, player: str, loss: Loss, step: Step) -> None:
         if review := self._reviews.get(player):
             named = loss._replace(by=loss.by and self._names[loss.by])
             review.loss = named, self._example(player, step)
 
-    def _example(self, player: str, step: Replayed) -> Example:
+    def _example(self, player: str, step: Step) -> Example:
         action = (player in self._latest and self._latest[player].action) or ""
         return Example(self._match, step.line.turn, step.line.step, player, action)
 

@@ -6,7 +6,7 @@ import pytest
 from robotwars_agents import compare
 from robotwars_agents.experiment.kinds import kind_of
 from tests.support import records
-from tests.support.designs import planner
+from tests.support.designs import comparison
 
 SHORT = "--against", "bot:idle", "--max-turns", 1, "--seed", 1, "--out", "out"
 
@@ -91,13 +91,13 @@ def test_models_and_rules_can_be_what_is_compared(rwars, sides, provider, write)
 
 def test_an_edit_at_the_end_of_a_long_paragraph_is_shown(write):
     old, new = (write(f"{verb}.md", "Be calm. " * 99 + f"Then {verb}.") for verb in ("run", "hide"))
-    design = planner().comparison(old, new, max_pairs=1)
+    design = comparison(old, new, max_pairs=1)
     assert design.differences == ["personality:\n  - Then run.\n  + Then hide."]
 
 
 def test_an_embedded_side_is_flagged_and_both_get_the_same_report(write):
     write("w.md", "x")
-    design = planner().comparison("w.md", "w.md@openai/m", max_pairs=1)
+    design = comparison("w.md", "w.md@openai/m", max_pairs=1)
     [[a, b]] = kind_of(design).rounds()
     small, large = (next(s for s in f.seats.values() if s.scored).entrant.player for f in (a, b))
     assert (small.edition, small.memory) == (large.edition, large.memory) == ("brief", 0)

@@ -75,7 +75,7 @@ def test_progress_comes_through_one_callback():
         await harness.evaluate("bot:idle", DUEL | {"matches": 2}, RunControl(events.append), False)
 
     on_harness(work)
-    of_the_match = ["Planned", "RecordedMatch", "Asking", "Decided", "Decided", "StepTaken"]
+    of_the_match = ["Planned", "MatchState", "Asking", "Decided", "Decided", "StepTaken"]
     assert [type(event).__name__ for event in events[:6]] == of_the_match
     assert isinstance(events[6], EvaluationOpened)
     assert events[7:] == [MatchesFinished(done, 2) for done in range(3)]

@@ -42,7 +42,7 @@ def test_a_cache_pays_for_a_side_once_and_each_folder_stays_whole(rwars, provide
 def test_a_damaged_cache_is_played_again(provider):
     evaluate("v1.md", matches=1, cache="cache", **SHORT)
     [path] = Path("cache").glob("*/match.jsonl")
-    path.write_text(path.read_text().replace('"text":"STAY"', '"text":"DEFEND 1"'))
+    path.write_text(path.read_text().replace('"action":"STAY"', '"action":"DEFEND 1"'))
     assert [evaluate("v1.md", matches=1, cache="cache", **SHORT).calls for _ in "12"] == [2, 0]
 
 

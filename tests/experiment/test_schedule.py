@@ -3,8 +3,7 @@ from collections import Counter
 import pytest
 
 from robotwars_agents.experiment.kinds import kind_of
-from robotwars_agents.experiment.suite import Suite
-from tests.support.designs import planner
+from tests.support.designs import comparison, evaluation
 
 BOTS = ["bot:idle", "bot:ghost", "bot:sniper", "bot:random", "bot:settler"]
 
@@ -14,7 +13,7 @@ def names(fixture, scored=True):
 
 
 def scheduled(entrants, **suite):
-    design = planner(*entrants).evaluation(Suite(**suite), None, None)
+    design = evaluation(entrants, **suite)
     rounds = list(kind_of(design).rounds())
     assert kind_of(design).round_count * kind_of(design).round_size == sum(map(len, rounds))
     return rounds
@@ -50,7 +49,7 @@ def test_a_tournament_gives_everyone_as_many_matches_in_whole_rounds(seats, each
 
 
 def test_a_pair_shares_its_seat_and_draws_its_opponent():
-    design = planner().comparison("bot:idle", "bot:idle", max_pairs=700)
+    design = comparison("bot:idle", "bot:idle", max_pairs=700)
     opponents = []
     for a, b in kind_of(design).rounds():
         assert (a.seed, names(a, False)) == (b.seed, names(b, False)) and a.key != b.key

@@ -15,9 +15,8 @@ from robotwars_agents.experiment.kinds import kind_of
 from robotwars_agents.experiment.ratings import rate
 from robotwars_agents.experiment.scorecard import Matchup
 from robotwars_agents.experiment.sequence import ConfidenceSequence
-from robotwars_agents.experiment.suite import Suite
 from robotwars_agents.games.chance import Chance
-from tests.support.designs import planner
+from tests.support.designs import comparison, evaluation
 
 VALUES = np.array([-1, -0.5, 0, 0.5, 1])
 # The first two have the deviation of 0.35 that is usual between similar warriors.
@@ -54,7 +53,7 @@ def test_at_most_5_percent_false_winners_in_1000_runs_of_a_against_a(odds):
 def test_opposite_strengths_against_two_opponents_cancel():
     """Uses the real schedule, since taking opponents in blocks is what would break this."""
     against = ["bot:idle", "bot:ghost"]
-    design = planner(against=against).comparison("bot:idle", "bot:idle")
+    design = comparison("bot:idle", "bot:idle", against=against)
     rng, edge = np.random.default_rng(1), {"idle": 1, "ghost": -1}
 
     def differences(seed):
@@ -124,8 +123,7 @@ def test_ratings_recover_the_odds():
 @pytest.mark.slow
 def test_a_tournaments_intervals_cover_the_truth_for_twins(twins, seats, runs):
     """The real schedule, in the worst case: a seed and a seat decide a match, and none is drawn."""
-    suite = Suite(format="tournament", matches=30, seats=seats)
-    design = planner(*["bot:random"] * twins).evaluation(suite)
+    design = evaluation(["bot:random"] * twins, format="tournament", matches=30, seats=seats)
     index = {entrant.player.id: n for n, entrant in enumerate(design.entrants)}
     scores, ratings = [], []
     for seed in range(runs):

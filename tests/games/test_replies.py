@@ -10,8 +10,7 @@ from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import MAX_REPLY_CHARS, read_reply
 from tests.support.shared import CASES, needs_cases
 
-GAME, FIRST = load_game(None, {}), load_game(None, {})
-FIRST.grammar_version = 1
+GAME = load_game(None, {})
 SEEN = GAME.observe(GAME.start(["a", "b"], 0), "a")
 
 
@@ -22,12 +21,10 @@ def read(reply, **options):
 
 
 @needs_cases
-@pytest.mark.parametrize(
-    ("name", "game"), [("replies", FIRST), ("replies", GAME), ("replies-2", GAME)]
-)
-def test_conformance(name, game):
+@pytest.mark.parametrize("name", ["replies", "replies-2"])
+def test_conformance(name):
     for case in map(json.loads, (CASES / f"{name}.jsonl").read_text().splitlines()):
-        action = read_reply(game, SEEN, case["reply"]).action or "INVALID"
+        action = read_reply(GAME, SEEN, case["reply"]).action or "INVALID"
         assert action in case.get("accept", [case.get("action")]), case
 
 
@@ -60,24 +57,22 @@ def test_conformance(name, game):
     ],
     ids=lambda value: value[:30],
 )
-def test_what_both_versions_read_alike(reply, expected):
-    first = read_reply(FIRST, SEEN, reply)
-    assert read(reply) == (first.action or first.invalid) == expected
+def test_wrapping_and_each_reason_for_an_invalid_reply(reply, expected):
+    assert read(reply) == expected
 
 
 @pytest.mark.parametrize(
-    ("reply", "first", "second"),
+    ("reply", "expected"),
     [
-        ("Action: STAY\nMOVE east", "STAY", "ambiguous"),
-        ("<think>a</think>STAY\n<think>b</think>MOVE west", "MOVE west", "ambiguous"),
-        ("DEFEND 9\nis a waste.\nChosen action: MOVE west", "DEFEND 9", "MOVE west"),
-        ("[think]\nDEFEND 2\n[/think]MOVE west", "DEFEND 2", "MOVE west"),
-        ("__Answer__:\n\nMOVE west", "unparsable", "MOVE west"),
+        ("Action: STAY\nMOVE east", "ambiguous"),
+        ("<think>a</think>STAY\n<think>b</think>MOVE west", "ambiguous"),
+        ("DEFEND 9\nis a waste.\nChosen action: MOVE west", "MOVE west"),
+        ("[think]\nDEFEND 2\n[/think]MOVE west", "MOVE west"),
+        ("__Answer__:\n\nMOVE west", "MOVE west"),
     ],
 )
-def test_where_the_versions_differ(reply, first, second):
-    old = read_reply(FIRST, SEEN, reply)
-    assert (old.action or old.invalid, read(reply)) == (first, second)
+def test_replies_that_name_two_actions(reply, expected):
+    assert read(reply) == expected
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def test_a_graphs_spans_nest_under_the_hosts(way, monkeypatch, caplog):
     assert [span.name for span in chain] == [
         *(
             "inside",
-            "chat runnable/Scripted",
+            "chat agent:Scripted",
             "invoke_agent mine",
             "turn 2",
             "match robotwars",

@@ -62,7 +62,7 @@ def test_a_stopped_format_1_record_resumes(rwars, provider, home):
     ("change", "problem"),
     [
         (
-            lambda r: find(r, "reply", 5, player="bob").update(text="DEFEND 9"),
+            lambda r: find(r, "step", 5)["decisions"]["bob"].update(action="DEFEND 0"),
             "turn 5 differs: bob",
         ),
         (lambda r: find(r, "step", 4)["events"].pop(), "turn 4 differs: the engine gives"),
@@ -84,6 +84,11 @@ def test_a_stopped_format_1_record_resumes(rwars, provider, home):
 def test_the_first_difference_is_named(tampered, change, problem):
     done = tampered(change)
     assert done.code == 1 and problem in done.err and done.err.count("\n") == 1
+
+
+def test_a_recorded_decision_stands_however_its_reply_would_be_read_now(tampered):
+    done = tampered(lambda lines: find(lines, "reply", 5, player="bob").update(text="DEFEND 9"))
+    assert done.code == 0 and done.json == tampered(lambda lines: None).json
 
 
 def test_other_versions_are_named_as_such(tampered, rwars):

@@ -9,14 +9,13 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from robotwars_agents import evaluate, match_graph, play
-from robotwars_agents.experiment.identity import digest
 from robotwars_agents.experiment.scoring import score_stored
 from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.games import GAMES
-from robotwars_agents.games.registry import load_game
+from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.players import prompts
+from robotwars_agents.players.prompts import PROMPT_VERSION
 from tests.support import records
 from tests.support.players import Scripted
 
@@ -47,7 +46,7 @@ def test_a_record_names_its_rules_and_its_grammar():
     evaluate("bot:idle", matches=1, out="many")
     for header in records.lines("match")[0], json.loads(Path("many/evaluation.jsonl").read_text()):
         versions = header["game_version"], header["grammar_version"], header["prompt_version"]
-        assert versions == (GAME.version, GAME.grammar_version, GAME.prompt_version)
+        assert versions == (GAME.version, GRAMMAR_VERSION, PROMPT_VERSION)
 
 
 def test_stored_folders_replay_by_their_own_rules(raise_the_version):
@@ -81,7 +80,7 @@ def test_a_checkpoint_goes_on_by_its_own_rules(raise_the_version):
     assert asked.value["observation"]["life"] == 101
 
 
-def test_a_stopped_match_of_the_first_release_goes_on_under_its_own_grammar():
+def test_a_stopped_match_of_the_first_release_goes_on_under_todays_grammar():
     def act(view):
         return "**Action:**\nSTAY"
 
@@ -90,7 +89,9 @@ def test_a_stopped_match_of_the_first_release_goes_on_under_its_own_grammar():
     del setup["grammar_version"]
     Path("old").mkdir()
     records.rewrite("old", [setup])
-    assert play([act, "bot:idle"], max_turns=1, out="old").players["act"].invalid == 1
+    result = play([act, "bot:idle"], max_turns=1, out="old")
+    assert result.players["act"].invalid == 0
+    assert "began under version 1 of the reply grammar" in result.notes[0]
 
 
 def test_repeating_an_evaluation_of_the_first_release_reuses_its_matches():
@@ -104,42 +105,33 @@ def test_repeating_an_evaluation_of_the_first_release_reuses_its_matches():
     )
     assert set(Path("old/matches").iterdir()) == stored
     assert [card.score for card in now.leaderboard] == [c["score"] for c in then["leaderboard"]]
-    assert "keeps version 1 of the reply grammar" in now.notes[0]
+    assert "began under version 1 of the reply grammar" in now.notes[0]
     # Its rounds shared a seed, so each counts once, and the intervals are wider than they were.
     assert now.leaderboard[0].interval[0] < then["leaderboard"][0]["interval"][0]
 
 
-@pytest.mark.parametrize(
-    ("name", "then"),
-    [
-        ("robotwars", "91e521611ee968c21aa6"),
-        ("botbattle", "c8245b074deb2ca7f7f9"),
-        ("rockwar", "a850921487a64f4c82e1"),
-    ],
-)
-def test_version_1_of_the_prompts_is_what_the_first_release_sent(name, then):
-    game = load_game(name, {})
-    game.prompt_version = 1
-    assert digest([prompts.wording(type(game), 1), prompts.rules_text(game)]) == then
-
-
-def test_a_stopped_match_of_the_first_release_keeps_its_prompts(rwars, provider):
+def test_a_stopped_match_of_the_first_release_keeps_its_rules_text_and_gets_todays_turn_prompts(
+    rwars, provider
+):
     shutil.copytree(DATA / "format-1", "old")
     lines = records.lines("old")
     fifth_step = [at for at, line in enumerate(lines) if line["type"] == "step"][4]
     records.rewrite("old", lines[: fifth_step + 1])
-    assert rwars("resume", "old").code == 0
+    [note] = rwars("resume", "old", "--json").json["notes"]
+    assert "version 1 of the prompts" in note
+    assert rwars("replay", "old", "--json").json["notes"] == [note]
     paid = {line["report"] for line in lines if line.get("step") == 6 and "report" in line}
     sent = {call.report for call in provider.calls if call.turn == 6}
-    assert sent & paid and all("Reply with one line" in call.system for call in provider.calls)
+    assert sent and not sent & paid
+    assert all("Reply with one line" in call.system for call in provider.calls)
 
 
-def test_a_checkpoint_goes_on_with_its_own_prompts(monkeypatch):
+def test_a_checkpoint_from_older_prompts_says_so_in_its_result():
     saver, thread = InMemorySaver(), {"configurable": {"thread_id": "1"}}
-    with monkeypatch.context() as earlier:
-        earlier.setattr(GAME, "prompt_version", 1)
-        match_graph(["human", Scripted()], checkpointer=saver).invoke({}, thread)
-    model = Scripted()
-    match_graph(["human", model], checkpointer=saver).invoke(Command(resume="STAY"), thread)
-    system, report = model.seen[-1]
-    assert "Reply with one line" in system.text and report.text.endswith("Reply with your action.")
+    graph = match_graph(["human", Scripted()], max_turns=1, checkpointer=saver)
+    graph.invoke({}, thread)
+    ticket = graph.get_state(thread).values["ticket"]
+    graph.update_state(thread, {"ticket": ticket | {"versions": [1, 1, 1]}}, as_node="engine")
+    graph.invoke(None, thread)
+    result = graph.invoke(Command(resume="STAY"), thread)["result"]
+    assert "version 1 of the prompts" in result["notes"][0]

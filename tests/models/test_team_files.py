@@ -222,12 +222,13 @@ def test_a_warriors_token_limit_wins_under_either_name(gateway, entry, write):
     assert [v for key, v in gateway.calls[0].body.items() if key.startswith("max_")] == [50]
 
 
-def test_a_folder_from_before_params_were_passed_on_goes_on_without_them(gateway, entry, caplog):
+def test_a_folder_from_before_params_were_passed_on_says_that_they_now_are(gateway, entry):
     duel("fast", listed(entry()), max_turns=2, max_calls=1, out="out")
     setup, *rest = records.lines("out")
     del setup["players"][0]["params"]
     records.rewrite("out", [setup | {"format": 1}, *rest])
     models = listed(entry(temperature=0.3, seed=1))
-    assert duel("fast", models, max_turns=2, max_calls=2, out="out").status == "finished"
-    assert gateway.calls[1].settings.keys() == {"model"}
-    assert "seed, temperature is not passed on" in caplog.text
+    result = duel("fast", models, max_turns=2, max_calls=2, out="out")
+    assert result.status == "finished" and len(gateway.calls) == 2
+    assert gateway.calls[1].settings.keys() == {"model", "seed", "temperature"}
+    assert "seed, temperature is passed on now" in result.notes[0]

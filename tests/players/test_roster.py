@@ -1,11 +1,11 @@
 import pytest
 
 from tests.support import records
-from tests.support.designs import plan
+from tests.support.designs import roster
 
 
 def read(*entrants, model=None):
-    return plan(*entrants, model=model).players()
+    return roster(*entrants, model=model)
 
 
 def test_the_order_in_which_a_model_is_chosen(write, monkeypatch):

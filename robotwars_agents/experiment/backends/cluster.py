@@ -29,8 +29,8 @@ from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.paths import known_aliases
 from robotwars_agents.match.lines import Setup
-from robotwars_agents.match.plan import release
 from robotwars_agents.match.record import Record
+from robotwars_agents.match.setup import release
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.tracing.spans import Tracing, host_tracing

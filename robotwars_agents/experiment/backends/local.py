@@ -9,16 +9,16 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.descriptors import open_file_limit
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Setup
-from robotwars_agents.match.match import RecordedMatch
-from robotwars_agents.match.players import add_players, models_of
 from robotwars_agents.match.record import Record
+from robotwars_agents.match.recorded import RecordedMatch
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.players.entrant import models_of
+from robotwars_agents.players.roster import prepare_all
 from robotwars_agents.tracing.spans import Tracing
 
 _FILES_OF_A_MATCH = 4  # its record, its trace, its lock and the cache's lock
-_FILES_OF_A_PLAYER = {"warrior": 2, "file": 4}  # a connection and an idle one, or a process's pipes
 _FILES_TO_SPARE = 64
 
 
@@ -34,24 +34,21 @@ class Backend:
 
     async def check(self, design: Experiment) -> None:
         """Raises InputError if one of its players could not play."""
-        await in_own_thread(lambda: add_players(self.pool, design.players))
+        await in_own_thread(lambda: prepare_all(design.players, self.pool))
 
     def matches_at_once(self, design: Experiment) -> int:
         players, concurrency = design.players, self.pool.limits.concurrency
         # Twice the calls that can be in flight, so that the last matches still fill the limit.
         wanted = 2 * self.pool.capacity(models_of(players))
-        if any(player.kind in ("function", "file") for player in players):
+        if any(player.runs_code for player in players):
             wanted = max(wanted, concurrency * 2 // design.seats)  # A bot file holds a process.
         return self._within_open_files(design, min(wanted, self.most_at_once))
 
     def _within_open_files(self, design: Experiment, wanted: int) -> int:
         """As many of these matches as the system's limit on open files has room for."""
-        most = max(_FILES_OF_A_PLAYER.get(each.player.kind, 0) for each in design.entrants)
+        most = max(each.player.open_files for each in design.entrants)
         players = max(
-            (
-                most + sum(_FILES_OF_A_PLAYER.get(r.player.kind, 0) for r in rivals)
-                for rivals in design.opponents
-            ),
+            (most + sum(r.player.open_files for r in rivals) for rivals in design.opponents),
             default=most * design.seats,
         )
         room = max(1, (open_file_limit() - _FILES_TO_SPARE) // (_FILES_OF_A_MATCH + players))
@@ -70,7 +67,7 @@ class Backend:
         except (Stop, InputError) as error:  # The folder cannot be written, as on a full disk.
             client.stop.set(Stop(str(error)))
             return None
-        return summariser.summary(result, match.outcome, match.tally)
+        return summariser.summary(result, match.state.outcome, match.state.tally)
 
     async def close(self) -> None:
         """Ends whatever the backend started."""

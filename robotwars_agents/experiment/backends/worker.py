@@ -22,16 +22,15 @@ from robotwars_agents.games.own.source import GameSource
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.registry import add_game
 from robotwars_agents.match.lines import Setup
-from robotwars_agents.match.plan import release
-from robotwars_agents.match.players import add_players, models_of
+from robotwars_agents.match.setup import release
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.exchange import raised
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
 from robotwars_agents.players import prompts
-from robotwars_agents.players.bot_process import failure_to_load
-from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.entrant import Entrant, models_of
+from robotwars_agents.players.roster import prepare_all
 from robotwars_agents.tracing.export import TraceExporter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 
@@ -53,7 +52,7 @@ class WorkerConfig:
 
 def all_wording() -> list[list[str]]:
     """Every game's prompt templates, which must be the same on each worker."""
-    return [prompts.wording(game, game.prompt_version) for game in GAMES.values()]
+    return [prompts.wording(game) for game in GAMES.values()]
 
 
 def run_task(version: str, config: bytes, work: bytes) -> Any:
@@ -111,7 +110,7 @@ class _Session:
         if config.wording != all_wording():
             raise InputError("has other prompt templates than these; install the same package")
         self.config, self.held, self.warnings = config, ExitStack(), set[str]()
-        self._sound_bots: set[str] = set()
+        self._checked: set[str] = set()
         tracing: Tracing = host_tracing
         if config.is_command:
             tracing = self.held.enter_context(closing(TraceExporter(self.warnings.add))).tracer
@@ -121,14 +120,12 @@ class _Session:
 
     def prepare(self, game: AnyGame, players: list[Entrant]) -> None:
         USES_FLAGS.set(self.config.is_command)
-        for bot in (p for p in players if p.kind == "file" and p.origin not in self._sound_bots):
+        for player in players:
             # If this were found in play, a missing library would count as invalid replies.
-            if bot.given and (
-                failure := failure_to_load(bot.given, game, self.config.limits.bot_timeout)
-            ):
-                raise InputError(f"{bot.source}: {self._backend.pool.keys.redact(failure)}")
-            self._sound_bots.add(bot.origin)
-        add_players(self._backend.pool, players)
+            if player.origin not in self._checked:
+                player.check_loads(game, self._backend.pool)
+                self._checked.add(player.origin)
+        prepare_all(players, self._backend.pool)
         self._backend.pool.load(models_of(players))
 
     async def play(

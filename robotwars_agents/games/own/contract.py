@@ -41,7 +41,7 @@ def check_contract(game: AnyGame, prompt: Prompt) -> int:
         if steps > _ENOUGH_STEPS:
             break
         digests.append(_play(match, lambda seen: _check_decision(strict, seen, prompt)))
-        steps += match.state["steps"]
+        steps += match.position["steps"]
     repeated = digests[:_REPEATED_ELSEWHERE]
     if _played_elsewhere(game, len(repeated)) != repeated:
         raise GameError(
@@ -87,7 +87,7 @@ def _matches(game: AnyGame) -> Iterator[Stepper]:
         players = [f"player-{seat + 1}" for seat in range(counts[seed % len(counts)])]
         seated: dict[str, Bot[Json]] = dict.fromkeys(players, bots[0])
         seated[players[seed // len(bots) % len(players)]] = bots[seed % len(bots)]
-        yield Stepper(game, players, seated, seed)
+        yield Stepper.start(game, players, seated, seed)
 
 
 def _play(match: Stepper, on_decision: Callable[[Json], object]) -> str:
@@ -97,7 +97,7 @@ def _play(match: Stepper, on_decision: Callable[[Json], object]) -> str:
         for seen in observations.values():
             on_decision(seen)
         match.step({})
-        digest.update(json.dumps([observations, match.state]).encode())
+        digest.update(json.dumps([observations, match.position]).encode())
     return digest.hexdigest()
 
 

@@ -37,7 +37,7 @@ class RobotWarsEnv(ParallelEnv[str, Arrays, Sequence[int]]):  # type: ignore[mis
 
     def __init__(self, game: RobotWars, players: list[str], bots: Mapping[str, Bot[Any]]) -> None:
         self._game, self._bots, self._everyone = game, bots, [*players, *bots]
-        self._match = Stepper(game, self._everyone, bots, 0)
+        self._match = Stepper.start(game, self._everyone, bots, 0)
         self._seeds, _ = seeding.np_random()
         self.possible_agents = list(players)
         self.agents: list[str] = []
@@ -70,7 +70,7 @@ class RobotWarsEnv(ParallelEnv[str, Arrays, Sequence[int]]):  # type: ignore[mis
             seed = int(self._seeds.integers(2**31))
         else:
             self._seeds, seed = seeding.np_random(int(seed))
-        self._match = Stepper(self._game, self._everyone, self._bots, seed)
+        self._match = Stepper.start(self._game, self._everyone, self._bots, seed)
         self.agents = self.possible_agents.copy()
         return {agent: self._observe(agent) for agent in self.agents}, {
             agent: {} for agent in self.agents
@@ -83,11 +83,11 @@ class RobotWarsEnv(ParallelEnv[str, Arrays, Sequence[int]]):  # type: ignore[mis
             return {}, {}, {}, {}, {}
         decisions = {name: Decision(str(self._action(name, actions))) for name in sorted(acting)}
         self._match.step(decisions)
-        living, outcome = self._match.state["robots"], self._match.outcome
+        living, outcome = self._match.position["robots"], self._match.outcome
         cut_short = bool(outcome and outcome.ending == "turn_limit")
         self.agents = [] if outcome else [name for name in acting if name in living]
         # A robot's rank is settled as it dies, so that is when it is paid.
-        places = ranks(self._match.state)
+        places = ranks(self._match.position)
         return (
             {name: self._observe(name) for name in acting},
             {name: 0.0 if name in self.agents else score(name, places) for name in acting},
@@ -100,15 +100,15 @@ class RobotWarsEnv(ParallelEnv[str, Arrays, Sequence[int]]):  # type: ignore[mis
         if name not in actions or not self.action_spaces[name].contains(np.asarray(actions[name])):
             raise ValueError(f"{name} needs an action in {self.action_spaces[name]}")
         kind, direction, x, y, power = map(int, actions[name])
-        points = -(-self._match.state["robots"][name]["life"] * (power + 1) // _POWERS)
+        points = -(-self._match.position["robots"][name]["life"] * (power + 1) // _POWERS)
         move = Move(list(DIRECTIONS)[direction])
         return (Stay(), move, Attack(square_at(x, y), points), Defend(points))[kind]
 
     def _observe(self, name: str) -> Arrays:
         space = self.observation_spaces[name]
         board, robot = (np.zeros(space[key].shape or (), np.float32) for key in ("board", "robot"))
-        if name in self._match.state["robots"]:
-            seen = self._game.observe(self._match.state, name)
+        if name in self._match.position["robots"]:
+            seen = self._game.observe(self._match.position, name)
             for plane, square in _squares(seen):
                 x, y = coordinates(square)
                 board[plane, y, x] = 1

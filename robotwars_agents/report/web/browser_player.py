@@ -9,7 +9,7 @@ from typing import Any
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.players.asking import Question
+from robotwars_agents.players.player import Question
 
 
 class BrowserPlayer:

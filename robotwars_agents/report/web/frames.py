@@ -14,14 +14,15 @@ from robotwars_agents.games.protocol import Json
 from robotwars_agents.match.commentary import read_commentary
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import GrowingRecord
-from robotwars_agents.match.replay import Replay, Replayed
-from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.state import Step
+from robotwars_agents.players.entrant import Entrant, prompted_among
 from robotwars_agents.report.board import player_styles
 from robotwars_agents.review.review import Reviewer
 
 Object = dict[str, Any]
 
-_NOT_SHOWN = {"type", "step", "player", "reminders", "sent", "address"}  # of a reply
+_NOT_SHOWN = {"type", "step", "player", "reminders", "reasked", "sent", "address"}  # of a reply
 
 
 class Frames:
@@ -41,7 +42,7 @@ class Frames:
         self._index = {player.id: index for index, player in enumerate(self._setup.players)}
         self._territory: dict[Cell, str] | None = None
         self._frames: list[Object] = []
-        self._warriors = {p.id: p for p in self._setup.players if p.kind == "warrior"}
+        self._warriors = {p.id: p for p in prompted_among(self._setup.players)}
         self._notes = dict.fromkeys(self._warriors, "")
         self._position, self._reviewer = self.replay.position, Reviewer(self._setup, self.game)
         self._add(None)
@@ -90,7 +91,7 @@ class Frames:
 
     def _status(self, is_playing: bool) -> Object:
         outcome, result = self.replay.outcome, self.replay.result()
-        state = "playing" if is_playing and not self.replay.stop_reason else "stopped"
+        state = "playing" if is_playing and not self.replay.stopped else "stopped"
         status = {
             "state": "finished" if outcome else state,
             "reason": result.reason if state == "stopped" else None,
@@ -105,7 +106,7 @@ class Frames:
         standings = [vars(result.players[player]) for player in self._index]
         return status | {"summary": summary, "standings": standings}
 
-    def _add(self, step: Replayed | None) -> None:
+    def _add(self, step: Step | None) -> None:
         game, before, after = self.game, self._position, self.replay.position
         self._position = after
         if not self._is_blind:
@@ -117,7 +118,7 @@ class Frames:
             effects = (each.effect for each in news if each.effect)
             self._add_frame(step, drawing, effects, (each.sentence for each in news))
 
-    def _own_view(self, step: Replayed | None) -> tuple[Drawing, list[News]] | None:
+    def _own_view(self, step: Step | None) -> tuple[Drawing, list[News]] | None:
         """What a person in a game with secrets sees after this step, if it changed for them."""
         game, position, [me] = self.game, self._position, self._people
         panel = game.draw(position, []).panel  # Every player is told who is out.
@@ -136,7 +137,7 @@ class Frames:
 
     def _add_frame(
         self,
-        step: Replayed | None,
+        step: Step | None,
         drawing: Drawing,
         effects: Iterable[Effect],
         told: Iterable[str],
@@ -155,7 +156,7 @@ class Frames:
             }
         )
 
-    def _decisions(self, step: Replayed) -> list[Object]:
+    def _decisions(self, step: Step) -> list[Object]:
         decisions, mistakes = [], self._reviewer.add(step)
         for player, decision in step.line.decisions.items():
             made: Object = {"player": self._index[player], "action": str(decision)}
@@ -168,12 +169,12 @@ class Frames:
             decisions.append(made | {"is_bad": is_bad})
         return decisions
 
-    def _details(self, step: Replayed, player: str) -> Object:
+    def _details(self, step: Step, player: str) -> Object:
         """What a player knew and said at this step."""
         game, decision, seen = self.game, step.line.decisions[player], step.observations[player]
         warrior, answers = self._warriors.get(player), step.answers[player]
         is_brief = warrior and warrior.edition == "brief"
-        readings = [*(answer.decision(game, seen) for answer in answers[:-1]), decision]
+        readings = [*(answer.reasked or decision for answer in answers[1:]), decision]
         details = {
             "why": decision.why,
             "is_scripted": bool(self._setup.scripted(step.line.step, player)),
@@ -217,9 +218,9 @@ class Frames:
 
 
 def _about(player: Entrant) -> Object:
-    if player.kind != "warrior":
+    if not (prompted := player.prompted):
         return {"model": player.origin}
-    return player.model_dump(include={"model", "description", "system", "lead_in"})
+    return {key: getattr(prompted, key) for key in ("model", "description", "system", "lead_in")}
 
 
 class Names:

@@ -9,6 +9,7 @@ from robotwars_agents.experiment.result_files import load_scores
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.match.spending import cap_in_the_way
+from robotwars_agents.players.entrant import prompted_among
 from robotwars_agents.report.formatting import settings_line
 from robotwars_agents.report.resuming import resume_hint
 from robotwars_agents.report.web.diff import word_diff
@@ -42,5 +43,5 @@ def report_data(design: Experiment, folder: Path, named: Path) -> Object:
 
 
 def _diff(design: Experiment) -> list[tuple[str, str]]:
-    texts = [side.player.system for side in design.entrants if side.player.kind == "warrior"]
+    texts = [side.system for side in prompted_among(each.player for each in design.entrants)]
     return list(word_diff(*texts)) if len(set(texts)) == 2 else []

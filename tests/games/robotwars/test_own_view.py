@@ -7,7 +7,7 @@ from robotwars_agents.players.prompts import turn_prompt
 
 def test_the_brief_drawing_marks_the_squares_that_the_brief_prompt_names():
     game, players, counts = load_game("robotwars", {"max_turns": 25}), list("abcdef"), set()
-    match = Stepper(game, players, dict.fromkeys(players, game.builtin_bots["settler"]), 1)
+    match = Stepper.start(game, players, dict.fromkeys(players, game.builtin_bots["settler"]), 1)
     while observations := match.observations():
         for seen in observations.values():
             named = re.findall(r"\d+,\d+", turn_prompt(game, "brief", seen, []).splitlines()[0])

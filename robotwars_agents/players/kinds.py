@@ -1,47 +1,46 @@
-"""Entrants as people write them: `warriors/`, `a.md@model`, `bot:idle`, or a Python object."""
+"""The kinds of entrant, and how people write them: `a.md@model`, `bot:idle`, a Python object."""
 
 import inspect
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Annotated, Any
+
+from pydantic import Field, GetPydanticSchema
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.text import unreadable
-from robotwars_agents.players.bot_files import bot_paths
+from robotwars_agents.players.agent import AgentEntrant
+from robotwars_agents.players.bot import BotEntrant
+from robotwars_agents.players.bot_code import bot_paths
+from robotwars_agents.players.bot_file import FileEntrant
+from robotwars_agents.players.entrant import Entrant, Requested, Spec, Specs
+from robotwars_agents.players.function import FunctionEntrant
+from robotwars_agents.players.human import HumanEntrant
 from robotwars_agents.players.objects import is_runnable, name_of
+from robotwars_agents.players.script import ScriptEntrant
 from robotwars_agents.players.text_warrior import Warrior
+from robotwars_agents.players.warrior import WarriorEntrant
 from robotwars_agents.players.warrior_file import warrior_files
-
-if TYPE_CHECKING:
-    from langchain_core.runnables import Runnable
-
-MAX_ID_CHARS = 255
 
 _FILE_AT_MODEL = re.compile(r"(.*?\.md)@(.*)", re.IGNORECASE | re.DOTALL)
 
 
-Location = str | os.PathLike[str]
-Model: TypeAlias = "str | Runnable[Any, Any]"
-Spec: TypeAlias = "Location | Model | tuple[Location, Model] | Callable[[Any], Any] | Warrior"
-Specs: TypeAlias = "Iterable[Spec] | Mapping[str, Spec]"
-Entrants: TypeAlias = "Spec | Specs | None"  # None stands for the shipped roster.
-
-
-@dataclass(frozen=True)
-class Requested:
-    """One entrant as it was asked for, before any file is read."""
-
-    kind: Literal["warrior", "bot", "file", "function", "human"]
-    id: str
-    # A warrior's file or text (none for a bare runnable), a bot's name or file, or the function.
-    what: Any = None
-    model: "Model | None" = None
-    is_optional: bool = False  # A bot that was found in a folder is skipped if it is broken.
-    varied: Mapping[str, Any] = field(default_factory=dict)  # what a sweep sets in its front matter
-    factors: dict[str, str] = field(default_factory=dict)
+_Kinds = (
+    WarriorEntrant
+    | AgentEntrant
+    | BotEntrant
+    | FileEntrant
+    | FunctionEntrant
+    | HumanEntrant
+    | ScriptEntrant
+)
+_BY_KIND = Annotated[_Kinds, Field(discriminator="kind")]
+# An Entrant in a record, which is read back as the class that its `kind` names.
+StoredEntrant = Annotated[
+    Entrant, GetPydanticSchema(lambda _, handler: handler.generate_schema(_BY_KIND))
+]
 
 
 def parse_spec(spec: Spec) -> list[Requested]:
@@ -51,33 +50,27 @@ def parse_spec(spec: Spec) -> list[Requested]:
             return _parse_text(os.fspath(spec))
         case Warrior():
             runnable = spec.model if is_runnable(spec.model) else None
-            return [Requested("warrior", spec.name, spec, runnable)]
+            return [Requested(WarriorEntrant, spec.name, spec, runnable)]
         case (Warrior() as warrior, model) if is_runnable(model) and not is_runnable(warrior.model):
-            return [Requested("warrior", warrior.name, warrior, model)]
+            return [Requested(WarriorEntrant, warrior.name, warrior, model)]
         case (str() | os.PathLike() as place, model) if is_runnable(model):
             files = _parse_text(os.fspath(place))
-            if any(asked.kind != "warrior" or asked.model for asked in files):
+            if any(not asked.kind.reads_prompts or asked.model for asked in files):
                 raise InputError(
                     f"{place}: a runnable can be paired with only a warrior file, with no @"
                 )
-            return [Requested("warrior", asked.id, asked.what, model) for asked in files]
+            return [Requested(WarriorEntrant, asked.id, asked.what, model) for asked in files]
     if is_runnable(spec):
-        return [Requested("warrior", name_of(spec), model=spec)]  # type: ignore[arg-type]
+        return [Requested(WarriorEntrant, name_of(spec), model=spec)]  # type: ignore[arg-type]
     if inspect.isclass(spec) or hasattr(spec, "compile"):
         fix = "make an instance" if inspect.isclass(spec) else "call its compile()"
         raise InputError(f"{name_of(spec)}: is not ready to play; {fix} first")
     if callable(spec):
-        return [Requested("function", name_of(spec), spec)]
+        return [Requested(FunctionEntrant, name_of(spec), spec)]
     raise InputError(
         f"{spec!r:.60}: an entrant is a string or a path, a Warrior, a runnable, a function, "
         "or a (warrior file, runnable) pair"
     )
-
-
-def check_model(model: object, option_name: str) -> None:
-    """Raises InputError unless this is a model's name or a runnable."""
-    if not (is_runnable(model) or (isinstance(model, str) and model.strip())):
-        raise InputError(f"{option(option_name)} should be PROVIDER/MODEL, not {model!r:.60}")
 
 
 def as_list(specs: Any) -> "Specs | None":
@@ -86,35 +79,37 @@ def as_list(specs: Any) -> "Specs | None":
     return [specs] if specs is not None and (alone or is_runnable(specs)) else specs
 
 
-def with_bots(specs: "Specs | None", places: Iterable[Location]) -> "Specs | None":
-    """Adds each place as a `bot:PATH` entrant, even a path that looks like a bot's name."""
-    bots = [f"bot:{Path(place)}{os.sep}" for place in places]
-    if isinstance(specs, Mapping) and bots:
-        raise InputError("bots: with entrants by id, enter each as bot:PATH instead")
-    return [*(specs or ()), *bots] if bots else specs
-
-
 def _bots(name: str) -> list[Requested]:
     if not ("/" in name or os.sep in name or name.lower().endswith(".py")):
-        return [Requested("bot", name, name)]
+        return [Requested(BotEntrant, name, name)]
     place = Path(name).expanduser()
     return [
-        Requested("file", path.stem, path, is_optional=path != place) for path in bot_paths(place)
+        Requested(FileEntrant, path.stem, path, is_optional=path != place)
+        for path in bot_paths(place)
     ]
+
+
+# What each prefix stands for. Text with none of them names warrior files.
+_PREFIXES: dict[str, Callable[[str], list[Requested]]] = {
+    "bot:": _bots,
+}
 
 
 def _parse_text(spec: str) -> list[Requested]:
     if spec == "human":
-        return [Requested("human", spec)]
-    if spec.startswith("bot:"):
-        return _bots(spec.removeprefix("bot:"))
+        return [Requested(HumanEntrant, spec)]
+    prefix = next(filter(spec.startswith, _PREFIXES), "")
+    return _PREFIXES.get(prefix, _warriors)(spec.removeprefix(prefix))
+
+
+def _warriors(spec: str) -> list[Requested]:
     place, model = _split_off_model(spec)
     path = Path(place)
     if model is not None and not model.strip():
         raise InputError(f"{spec}: put PROVIDER/MODEL after the @")
     try:
         if path.suffix.lower() == ".md" and not path.is_dir():
-            return [Requested("warrior", path.stem, path, model)]
+            return [Requested(WarriorEntrant, path.stem, path, model)]
         if not (spec and path.is_dir()):
             if path.suffix.lower() == ".py":
                 raise InputError(f"{spec}: to run a Python bot, enter it as bot:{spec}")
@@ -133,7 +128,7 @@ def _parse_text(spec: str) -> list[Requested]:
         if any(path.glob("*.py")):
             raise InputError(f"{spec}: holds no warriors; enter its Python bots as bot:{path}/")
         raise InputError(f"{spec}: holds no warriors; add a .md file whose name starts with no _")
-    return [Requested("warrior", file.stem, file, model) for file in files]
+    return [Requested(WarriorEntrant, file.stem, file, model) for file in files]
 
 
 def _split_off_model(spec: str) -> tuple[str, str | None]:

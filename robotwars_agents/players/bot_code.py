@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from robotwars_agents.errors import InputError, option
-from robotwars_agents.files.paths import shortened
+from robotwars_agents.errors import InputError
 from robotwars_agents.files.python_files import imports_beside, is_python, read_code
 from robotwars_agents.files.text import unreadable
-from robotwars_agents.players.entrant import Entrant
 
 
 @dataclass(frozen=True)
@@ -61,21 +59,3 @@ def read_bot(path: Path) -> BotFile:
     except OSError as error:
         raise unreadable(path, error) from None
     return BotFile(path.absolute(), code, digest.hexdigest()[:12], bool(helpers))
-
-
-def attach_bot_files(players: Iterable[Entrant], places: Iterable[Path]) -> None:
-    """Gives recorded players their code again. A record alone never causes a file to be run."""
-    files = [read_bot(path) for place in places for path in bot_paths(place)]
-    for player in players:
-        if player.kind == "file":
-            wanted = Path(player.source).name, player.fingerprint
-            same = [file for file in files if (file.path.name, file.fingerprint) == wanted]
-            same.sort(
-                key=lambda file: shortened(file.path) != shortened(Path(player.source).absolute())
-            )
-            if files and not same:
-                raise InputError(
-                    f"{option('bots')}: holds no {player.source} as it was when play began; "
-                    "change it back, or start again"
-                )
-            player.given = next(iter(same), None)

@@ -1,0 +1,120 @@
+"""A match that keeps a record: from its set-up, or from that record, to its result."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, suppress
+from typing import Self
+
+from robotwars_agents.errors import Stop
+from robotwars_agents.games.protocol import Json
+from robotwars_agents.match.control import RunControl
+from robotwars_agents.match.driver import MatchDriver, create_players
+from robotwars_agents.match.lines import Resumed, Setup, last_line
+from robotwars_agents.match.record import Record, refuse_other_runs
+from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.result import Result
+from robotwars_agents.match.state import MatchState
+from robotwars_agents.match.trace import MatchTrace
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.tracing.spans import Tracing
+
+
+class RecordedMatch:
+    """A match with its record open. Get one from `open`, and `play` it once its models load."""
+
+    def __init__(
+        self, state: MatchState, record: Record, client: ModelClient, control: RunControl
+    ) -> None:
+        self.state, self._record, self._control = state, record, control
+        self._players = create_players(state.setup, state.game, client, control.ask)
+        self._memories: dict[str, Json] = {}
+
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls,
+        setup: Setup,
+        record: Record,
+        client: ModelClient,
+        control: RunControl,
+        *,
+        resume: bool,
+        notes: Sequence[str] = (),
+    ) -> AsyncIterator[Self]:
+        """Begins the match, or with `resume` goes on from where its record ends.
+
+        A resumed match takes only its players' code and objects from `setup`: no record has those.
+        `notes` say how it goes on in another way than it began.
+        """
+        with record.writing():
+            if not resume:
+                if record.folder:
+                    refuse_other_runs(record.folder)
+                match = cls(MatchState(setup, setup.load_game()), record, client, control)
+                record.write(setup)
+                yield match
+                return
+            replay, pool = Replay(record), client.pool
+            for recorded, player in zip(replay.setup.players, setup.players, strict=True):
+                recorded.given = player.given
+            match = cls(replay, record, client, control)
+            await asyncio.to_thread(match._catch_up, replay)
+            if not replay.outcome:
+                resumed = Resumed(
+                    limits=pool.limits,
+                    models_file=pool.models_file.alias,
+                    notes=[*replay.setup.version_notes(), *notes],
+                )
+                record.write(resumed)
+                replay.add(resumed)
+            yield match
+
+    async def play(self, tracing: Tracing) -> Result:
+        """Plays until the match ends or its run is stopped, and records which."""
+        state, record = self.state, self._record
+        if state.outcome:
+            return self._conclude()
+        with (
+            tracing(state.setup.id, record.write_trace) as tracer,
+            MatchTrace(tracer, state.setup).match() as trace,
+            ExitStack() as held,
+        ):
+            for player in self._players.values():
+                held.callback(player.close)
+            driver = MatchDriver(state, self._players, record.write, trace, self._control)
+            if any(entrant.needs_graph for entrant in state.setup.players):
+                await self._run_graph(driver)
+            else:
+                await asyncio.sleep(0)  # Many short matches in a row must not hold up Ctrl-C.
+                await driver.advance({}, self._memories, with_nodes=())
+            result = self._conclude()
+            trace.ended(result)
+        return result
+
+    async def _run_graph(self, driver: MatchDriver) -> None:
+        from robotwars_agents.match.graph import build_graph, graph_state  # A second to import.
+
+        # A node would cost more than the decision of a player that is instant.
+        graph = build_graph(driver, [p.id for p in self.state.setup.players if not p.is_instant])
+        # Every game ends by its own rules, so LangGraph's recursion limit is not needed.
+        final = await graph.ainvoke(
+            graph_state(self.state, self._memories), {"recursion_limit": sys.maxsize}
+        )
+        if "__interrupt__" in final:
+            self._control.stop.set(Stop("a player called interrupt(), which needs match_graph"))
+
+    def _conclude(self) -> Result:
+        state, stop = self.state, self._control.stop.reason
+        if not state.is_closed:
+            with suppress(Stop):  # On a full disk, the steps alone still say how the match stands.
+                self._record.write(last_line(state.outcome, stop))
+        return state.tally.result(state.outcome, self._record.folder, str(stop))
+
+    def _catch_up(self, replay: Replay) -> None:
+        for step in replay:
+            self._control.on_step(step)
+            for player, observation in step.observations.items():
+                self._memories[player] = self._players[player].remember(
+                    step.line.step, observation, self._memories.get(player), step.answers[player]
+                )

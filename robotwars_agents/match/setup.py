@@ -1,0 +1,74 @@
+"""Makes the conditions and the set-up of a new match."""
+
+import secrets
+from collections.abc import Set
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.games.registry import check_player_count
+from robotwars_agents.match.lines import MAX_REASK, Conditions, Setup
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.players.entrant import Entrant
+
+MAX_SEED = 2**63 - 1
+
+
+def new_conditions(game: AnyGame, pool: ModelPool, seed: int | None, reask: int) -> Conditions:
+    """What a record will say of these options. A seed is drawn if none was given."""
+    if not (isinstance(reask, int) and 0 <= reask <= MAX_REASK):
+        raise InputError(f"{option('reask')} should be from 0 to {MAX_REASK}, not {reask!r}")
+    return Conditions(
+        release=release(),
+        game=game.name,
+        game_source=game.source and game.source.fingerprint,
+        game_version=game.version,
+        settings=settings_as_json(game),
+        seed=chosen_seed(seed),
+        reask=reask,
+        limits=pool.limits,
+        models_file=pool.models_file.alias,
+    )
+
+
+def settings_as_json(game: AnyGame) -> dict[str, Any]:
+    """A game's settings as a record stores them."""
+    settings = game.settings
+    # A set is sorted, since its order differs between processes and would change a match's key.
+    return {
+        key: sorted(value, key=repr) if isinstance(getattr(settings, key, None), Set) else value
+        for key, value in settings.model_dump(mode="json").items()
+    }
+
+
+def chosen_seed(seed: object) -> int:
+    """This seed, or a new one for None. Raises InputError for anything else."""
+    if seed is None:
+        return secrets.randbelow(1_000_000_000)
+    if not (isinstance(seed, int) and abs(seed) <= MAX_SEED):
+        raise InputError(f"{option('seed')} should be a whole number up to {MAX_SEED}")
+    return seed
+
+
+def new_setup(conditions: Conditions, game: AnyGame, players: list[Entrant], seed: int) -> Setup:
+    """The set-up of a new match, with an id of its own and today's grammar and prompts."""
+    check_player_count(game, len(players))
+    kept = Conditions.model_fields.keys() - {"grammar_version", "prompt_version"}
+    shared: dict[str, Any] = {name: getattr(conditions, name) for name in kept}
+    shared.update(release=release(), seed=seed)
+    return Setup(
+        **shared,
+        id=secrets.token_hex(16),
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        players=players,
+        start=game.start([player.id for player in players], seed),
+    )
+
+
+@cache
+def release() -> str:
+    """The installed version of this package."""
+    return version("robotwars-agents")

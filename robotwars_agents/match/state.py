@@ -1,0 +1,64 @@
+"""How a match stands after some of its lines. Live play and replay both keep one."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
+from robotwars_agents.games.stepper import Stepper
+from robotwars_agents.match.lines import Answered, Failed, Line, Resumed, Setup, Stepped, Stopped
+from robotwars_agents.match.result import Tally
+from robotwars_agents.models.limits import Limits
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step, with what each player saw and said."""
+
+    line: Stepped
+    observations: dict[str, Json]
+    answers: dict[str, list[Answered]]
+    failures: list[Failed]
+    limits: Limits  # those that it was played under
+
+
+class MatchState(Stepper):
+    """Give `add` each line, except that a step's goes to `add_step` once `step` has played it."""
+
+    def __init__(self, setup: Setup, game: AnyGame) -> None:
+        super().__init__(game, setup.start, setup.seed)
+        self.setup, self.tally = setup, Tally(setup)
+        self.config = Resumed(limits=setup.limits, models_file=setup.models_file)  # the latest
+        self.pending: dict[str, list[Answered]] = defaultdict(list)  # for the step not yet taken
+        self.stopped: Stopped | None = None
+        self.is_closed = False  # whether its last line has been written
+        self._failures: list[Failed] = []
+        self._last_decisions: Mapping[str, Decision] = {}
+
+    def add(self, line: Line) -> None:
+        self.tally.add(line)
+        if line.type == "reply":
+            self.pending[line.player].append(line)
+        elif line.type == "failure":
+            self._failures.append(line)
+        elif line.type == "resumed":
+            self.config, self.stopped = line, None
+        elif line.type == "stopped":
+            self.stopped = line
+        elif line.type == "finished":
+            self.is_closed = True
+
+    def add_step(self, line: Stepped, observations: dict[str, Json]) -> Step:
+        self.tally.add(line)
+        step = Step(line, observations, self.pending, self._failures, self.config.limits)
+        self.pending, self._failures = defaultdict(list), []
+        self._last_decisions = line.decisions
+        return step
+
+    def _find_outcome(self) -> Outcome | None:
+        """A match of an evaluation ends once the scored players' ranks are known."""
+        puzzle, scored = self.setup.puzzle, self.setup.scored
+        if puzzle and self.steps == len(puzzle.steps):
+            return puzzle.outcome(self._last_decisions[puzzle.solver])
+        ended = self.game.outcome(self.position)
+        return ended or (self.game.decided(self.position, scored) if scored else None)

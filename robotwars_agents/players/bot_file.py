@@ -1,0 +1,148 @@
+"""A Python bot file, as an entrant and as a player. An error in it is an invalid reply."""
+
+import re
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.files.paths import shareable, shortened
+from robotwars_agents.files.text import printable
+from robotwars_agents.games import GAMES
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.models.exchange import Finish
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.players.bot_code import BotFile, bot_paths, read_bot
+from robotwars_agents.players.bot_process import BotProcess, BotResponse, failure_to_load
+from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested
+from robotwars_agents.players.player import Answer, AskedOnce, MatchContext, Player, free_answer
+
+
+class FileEntrant(Entrant):
+    """A Python bot file."""
+
+    runs_code, needs_graph = True, False
+    open_files = 4  # the pipes of its process
+
+    kind: Literal["file"] = "file"
+    source: str  # its path
+    fingerprint: str
+
+    @classmethod
+    def read(cls, name: str, asked: Requested, context: EntrantContext) -> Entrant:
+        file, source = read_bot(asked.what), printable(shortened(asked.what))
+        made = cls(id=name, given=file, source=source, fingerprint=file.fingerprint)
+        made.check_loads(context.game, context.pool)
+        return made
+
+    def player(self, match: MatchContext) -> Player:
+        return BotFilePlayer(self, match)
+
+    @property
+    def origin(self) -> str:
+        return f"{self.source} ({self.fingerprint})"
+
+    @property
+    def about(self) -> str:
+        return "Python bot"
+
+    @property
+    def code_folder(self) -> Path:
+        # A record holds no absolute path, so a bot outside the working folder is under `...`.
+        is_outside = self.given and self.source.startswith("...")
+        return Path(self.given.path if is_outside else self.source).parent
+
+    def prepare(self, pool: ModelPool) -> None:
+        if self.given is None:
+            raise InputError(
+                f"{self.name} is the Python bot {self.source}, which is run only if you "
+                f"name it; add {option('bots', 'PATH')}"
+            )
+        pool.keys.add_dotenv()
+
+    def check_loads(self, game: AnyGame, pool: ModelPool) -> None:
+        if self.given and (failure := failure_to_load(self.given, game, pool.limits.bot_timeout)):
+            lacking = re.search(r"No module named '(\w+)'", failure)
+            hint = f"; add {option('game', lacking[1])}" if lacking and lacking[1] in GAMES else ""
+            pool.keys.add_dotenv()
+            raise InputError(f"{self.source}: {pool.keys.redact(failure)}{hint}")
+
+    def attach(self, files: list[BotFile]) -> None:
+        path = Path(self.source)
+        same = [f for f in files if (f.path.name, f.fingerprint) == (path.name, self.fingerprint)]
+        same.sort(key=lambda file: shortened(file.path) != shortened(path.absolute()))
+        if files and not same:
+            raise InputError(
+                f"{option('bots')}: holds no {self.source} as it was when play began; "
+                "change it back, or start again"
+            )
+        self.given = next(iter(same), None)
+
+    def changed_files(self, imports: Mapping[str, str]) -> list[str]:
+        return self.given.changed(imports) if self.given else []
+
+
+@dataclass
+class BotFilePlayer(AskedOnce):
+    """Asks a bot file, in a process that lasts for the match."""
+
+    entrant: FileEntrant
+    match: MatchContext
+    _process: BotProcess | None = None
+    _opened: list[str] = field(default_factory=list)  # since the last answer
+    _missed: list[tuple[int, Json]] = field(default_factory=list)
+
+    def remember(
+        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+    ) -> Json:
+        """Keeps the step to show to the bot again, which is how a resume rebuilds its globals."""
+        self._missed.append((step, observation))
+
+    async def ask(self, step: int, observation: Json) -> Answer:
+        async with self.match.client.stop.waiting(), self.match.client.pool.limiter.slots:
+            for earlier in self._missed:
+                await self._decide(*earlier)
+            self._missed.clear()
+            said, started = await self._decide(step, observation)
+        redact, source = self.match.client.pool.keys.redact, self.entrant.source
+        text = shareable(redact(said.raised)) if said.raised else redact(said.said or "")
+        if said.raised:
+            self.match.client.warn(f"{source}: {text}; that counts as an invalid reply")
+        if said.late:
+            self.match.client.warn(f"{source}: took longer than {option('timeout')}, and forfeits")
+        finish: Finish = "raised" if said.raised else "late" if said.late else "stop"
+        made = free_answer(text, started, finish, thoughts=shareable(redact(said.printed)))
+        made.imports, self._opened = self.entrant.given.imports(self._opened), []
+        return made
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+
+    async def _decide(self, step: int, observation: Json) -> tuple[BotResponse, float]:
+        timeout, chance = (
+            self.match.client.pool.limits.bot_timeout,
+            Chance(self.match.seed, "file", self.entrant.id),
+        )
+        if not (self._process and self._process.is_running):
+            process = self._process = BotProcess(self.entrant.given, self.match.game)
+            loaded = await in_own_thread(lambda: process.load(chance.draw(0), timeout))
+            self._opened += loaded.opened
+            if loaded.raised:
+                process.close()
+                return loaded, time.monotonic()
+        process, started = self._process, time.monotonic()
+        said = await in_own_thread(lambda: process.decide(observation, chance.draw(step), timeout))
+        self._opened += said.opened
+        return said, started
+
+
+def attach_bot_files(entrants: Iterable[Entrant], places: Iterable[Path]) -> None:
+    """Gives recorded entrants their code again. A record alone never causes a file to be run."""
+    files = [read_bot(path) for place in places for path in bot_paths(place)]
+    for entrant in entrants:
+        entrant.attach(files)

@@ -1,0 +1,120 @@
+"""What a match needs from a player, and what it gives one."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from opentelemetry.trace import Tracer
+from pydantic import Field
+
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.games.replies import read_reply
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.exchange import Failure, Finish, Reply, Waiting
+
+
+class Answer(Reply):
+    """A reply together with what it answered."""
+
+    report: str  # the turn prompt, under the name that records use
+    reminders: int  # how many earlier turns that prompt recalled
+    reasked: Decision | None = None  # the invalid decision after which it was asked again
+    # Digests of the files that a Python bot has loaded since its last answer, by path.
+    imports: dict[str, str] = Field(default_factory=dict)
+
+    def decision(self, game: AnyGame, observation: Json) -> Decision:
+        if self.finish == "late":
+            return Decision(forfeit=True)
+        if self.finish == "raised":
+            return Decision(invalid="empty", why=f"the bot failed: {self.text}")
+        text = "" if self.finish == "refusal" else self.text
+        return read_reply(game, observation, text, cut_off=self.finish == "length")
+
+
+def free_answer(
+    text: str, started: float, finish: Finish = "stop", *, prompt: str = "", thoughts: str = ""
+) -> Answer:
+    """The Answer of a player that calls no model, and so costs nothing."""
+    reply = Reply.of(text, thoughts, finish, time.monotonic() - started, cost_usd=0)
+    return Answer(**vars(reply), report=prompt, reminders=0)
+
+
+@dataclass
+class DecisionLog:
+    """One decision's part of the record and of the trace."""
+
+    answers: list[Answer]  # After a resume, it starts with those that were already recorded.
+    tracer: Tracer
+    write: Callable[[Answer | Failure | Waiting], None]
+
+    def answered(self, answer: Answer) -> None:
+        self.write(answer)
+        self.answers.append(answer)
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that a person is shown."""
+
+    player: str
+    rules: str
+    report: str
+    observation: Json
+    problem: str | None  # what was wrong with their last answer
+
+
+AskPerson = Callable[[Question], Awaitable[str]]
+
+
+@dataclass(frozen=True)
+class MatchContext:
+    """What the players of one match share."""
+
+    id: str
+    game: AnyGame
+    seed: int
+    reask: int
+    client: ModelClient
+    ask_person: AskPerson
+
+
+class Player(Protocol):
+    """Turns an observation into a decision. Its memory is plain JSON, and None at first."""
+
+    async def decide(
+        self, step: int, observation: Json, memory: Json, log: DecisionLog
+    ) -> tuple[Decision, Json]:
+        """The decision and the next memory. Raises Stop if no reply can be had."""
+
+    def remember(
+        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+    ) -> Json:
+        """The memory that `decide` gave on these recorded answers, without asking anyone."""
+
+    def close(self) -> None:
+        """Ends any process that it started."""
+        return
+
+
+class AskedOnce(Player):
+    """A player that is asked once for each decision, and has no memory in the match's state."""
+
+    match: MatchContext
+
+    async def decide(
+        self, step: int, observation: Json, memory: Json, log: DecisionLog
+    ) -> tuple[Decision, Json]:
+        if not log.answers:
+            log.answered(await self.ask(step, observation))
+        else:  # The answer was recorded before a stop, so it has not seen the observation.
+            self.remember(step, observation, memory, log.answers)
+        return log.answers[-1].decision(self.match.game, observation), None
+
+    def remember(
+        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+    ) -> Json:
+        return None
+
+    async def ask(self, step: int, observation: Json) -> Answer:
+        raise NotImplementedError

@@ -1,0 +1,204 @@
+"""What the entrants that read prompts have in common, and the player that asks them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self, TypedDict, cast
+
+from pydantic import Field, field_serializer
+
+from robotwars_agents.games import gbnf, legal
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.games.replies import read_notes
+from robotwars_agents.models.client import Overflow
+from robotwars_agents.models.exchange import Reply, Request
+from robotwars_agents.players import prompts
+from robotwars_agents.players.entrant import Entrant, EntrantContext, Prompted
+from robotwars_agents.players.player import Answer, DecisionLog, MatchContext, Player
+from robotwars_agents.players.prompts import Edition
+from robotwars_agents.players.warrior_file import MAX_MEMORY, MAX_NOTES, Bounds, Sampling
+
+MAX_EMBEDDED_NOTES = 200  # On a processor, longer ones would take minutes to write.
+
+
+class PromptedEntrant(Entrant):
+    """An entrant that is sent a system prompt, and then a prompt for each decision."""
+
+    reads_prompts = True
+    open_files = 2  # a connection, and an idle one
+
+    source: str
+    description: str
+    sampling: Sampling  # Typed, so that a stored record cannot add other options to a call.
+    memory: int = Field(ge=0, le=MAX_MEMORY)
+    notes: int = Field(default=0, ge=0, le=MAX_NOTES)  # how many characters it may keep
+    edition: Edition
+    system: str
+    rules_chars: int | None = Field(default=None, ge=0)  # how much of `system` is the rules
+    expect: dict[str, Bounds]
+    factors: dict[str, str] = Field(default_factory=dict)  # its place in a sweep's grid
+    model_from: str = Field(default="", exclude=True)  # the file, flag or variable, for errors
+
+    def player(self, match: MatchContext) -> Player:
+        return PromptedPlayer(self.prompted, match)
+
+    @property
+    def prompted(self) -> "Prompted":
+        return cast("Prompted", self)
+
+    @property
+    def origin(self) -> str:
+        return self.source
+
+    @property
+    def about(self) -> str:
+        return f"{self.model_name}  {' '.join(self.description.split())}"
+
+    @property
+    def memory_format(self) -> str:
+        return "warrior"
+
+    @property
+    def rules(self) -> str:
+        """The rules that it reads. It is empty if its record does not say where they end."""
+        return self.system[: self.rules_chars or 0]
+
+    @property
+    def personality(self) -> str:
+        return self.system.removeprefix(self.rules).strip()
+
+    def with_personality(self, text: str, rules: str) -> Self:
+        """A copy whose system prompt is these rules and this text."""
+        system = prompts.system_prompt(rules, text)
+        return self.model_copy(update={"system": system, "rules_chars": len(rules)})
+
+    def identity(self, context: EntrantContext) -> dict[str, Any]:
+        return super().identity(context) | {"wording": prompts.wording(type(context.game))}
+
+    def turn_prompt(
+        self, game: AnyGame, observation: Json, earlier: Sequence[Json] = (), notes: str = ""
+    ) -> str:
+        """The user message for one decision."""
+        prompt = prompts.turn_prompt(game, self.edition, observation, earlier)
+        if not self.notes:
+            return prompt
+        return prompts.shipped_prompt("notes.md", report=prompt, limit=self.notes, notes=notes)
+
+    def notes_after(self, notes: str, replies: Iterable[Reply]) -> str:
+        """Its notes once it has given these replies. They last until it writes new ones."""
+        for reply in replies if self.notes else ():
+            if (written := read_notes(reply.text)) is not None:
+                notes = written[: self.notes]
+        return notes
+
+    @field_serializer("sampling")
+    def _only_what_is_set(self, sampling: Sampling) -> dict[str, object]:
+        return sampling.given()
+
+
+class _Memory(TypedDict):
+    recaps: list[Json]
+    notes: str
+
+
+@dataclass
+class PromptedPlayer(Player):
+    """Asks a model or an agent. It remembers the turns before the last one, and its notes."""
+
+    entrant: "Prompted"
+    match: MatchContext
+
+    async def decide(
+        self, step: int, observation: Json, memory: Json, log: DecisionLog
+    ) -> tuple[Decision, Json]:
+        answers = log.answers
+        decision = self._read(answers[-1], observation) if answers else None
+        while not decision or (decision.invalid and len(answers) <= self.match.reask):
+            recalled = self._recalled(memory, answers)
+            log.answered(await self._ask(step, observation, recalled, decision, log))
+            decision = self._read(answers[-1], observation)
+        return decision, self.remember(step, observation, memory, answers)
+
+    def remember(
+        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+    ) -> Json:
+        latest, recalled = self.match.game.recap(observation), self._recalled(memory, answers)
+        recaps = recalled["recaps"] + ([] if latest is None else [latest])
+        return recalled | {"recaps": _last(recaps, self.entrant.memory - 1)}
+
+    def _recalled(self, memory: _Memory | None, answers: Sequence[Answer]) -> _Memory:
+        """The memory with these answers' notes, and less whatever an overflow has dropped."""
+        memory = memory or _Memory(recaps=[], notes="")
+        recaps = _last(memory["recaps"], answers[-1].reminders) if answers else memory["recaps"]
+        return _Memory(recaps=recaps, notes=self.entrant.notes_after(memory["notes"], answers))
+
+    def _grammar(self, observation: Json) -> str:
+        actions = (
+            self.match.game.guarded_actions
+            if self.entrant.guarded
+            else self.match.game.legal_actions
+        )
+        return gbnf.reply(
+            legal.grammar(actions(observation)), min(self.entrant.notes, MAX_EMBEDDED_NOTES)
+        )
+
+    def _read(self, answer: Answer, observation: Json) -> Decision:
+        decision = answer.decision(self.match.game, observation)
+        self._warn_if_cut_off(answer, decision)
+        return decision
+
+    def _warn_if_cut_off(self, answer: Answer, decision: Decision) -> None:
+        entrant = self.entrant
+        has_stop = entrant.sampling.stop or entrant.params.get("stop")
+        may_have_stopped = has_stop and answer.finish == "stop" and "stop" not in answer.adjusted
+        if may_have_stopped and decision.invalid in ("empty", "truncated", "unparsable"):
+            advice = "a reply ended before its action; if its `stop` cut it off, remove that"
+        elif decision.invalid == "truncated":
+            advice = (
+                "a reply was cut off; raise max_tokens in its file, or lower its reasoning_effort"
+            )
+        else:
+            return
+        self.match.client.warn(f"{entrant.name} on {entrant.model}: {advice}")
+
+    async def _ask(
+        self,
+        step: int,
+        observation: Json,
+        memory: _Memory,
+        reasked: Decision | None,
+        log: DecisionLog,
+    ) -> Answer:
+        entrant, earlier = self.entrant, memory["recaps"]
+        while True:
+            prompt = entrant.turn_prompt(self.match.game, observation, earlier, memory["notes"])
+            if reasked:
+                prompt = prompts.shipped_prompt("reask.md", report=prompt, why=reasked.why)
+            request = Request(
+                warrior=entrant.name,
+                seat=entrant.id,
+                conversation=self.match.id,
+                model=entrant.model,
+                system=entrant.system,
+                prompt=prompt,
+                sampling=entrant.sampling.given(),
+                runnable=entrant.given,
+                lead_in=entrant.lead_in,
+                grammar=self._grammar(observation) if entrant.constrained else None,
+                seed=Chance(self.match.seed, "sampling", entrant.id, step).draw(len(log.answers)),
+            )
+            try:
+                reply = await self.match.client.ask(request, log.tracer, log.write)
+            except Overflow:
+                if not earlier:
+                    raise
+                self.match.client.warn(
+                    f"{entrant.name} on {entrant.model}: the context is full; memory is cut"
+                )
+                earlier = earlier[1:]
+            else:
+                return Answer(**vars(reply), report=prompt, reminders=len(earlier), reasked=reasked)
+
+
+def _last(items: list[Json], count: int) -> list[Json]:
+    return items[-count:] if count > 0 else []

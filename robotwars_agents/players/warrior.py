@@ -1,0 +1,293 @@
+"""A personality on a model, as an entrant: reading its file, and choosing its model."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from robotwars_agents.errors import InputError, nearest, option
+from robotwars_agents.files.paths import shipped, shortened
+from robotwars_agents.files.text import encodable, printable
+from robotwars_agents.games import GAMES
+from robotwars_agents.games.protocol import AnyGame, Game
+from robotwars_agents.models.deployment import Deployment, served_by
+from robotwars_agents.models.embedded import weights
+from robotwars_agents.models.models_file import AGENT, ModelsFile
+from robotwars_agents.models.params import (
+    ADDRESS_NAME,
+    identity_params,
+    public_params,
+    with_own_sampling,
+)
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.models.prices import TokenPrices, prices_of
+from robotwars_agents.models.providers import address_digest, check_name
+from robotwars_agents.players import prompts
+from robotwars_agents.players.agent import AgentEntrant
+from robotwars_agents.players.entrant import (
+    Entrant,
+    EntrantContext,
+    Model,
+    Requested,
+    prompted_among,
+)
+from robotwars_agents.players.grid import apply_varied
+from robotwars_agents.players.objects import fingerprint, name_of
+from robotwars_agents.players.prompted import MAX_EMBEDDED_NOTES, PromptedEntrant
+from robotwars_agents.players.prompts import Edition
+from robotwars_agents.players.text_warrior import document_of
+from robotwars_agents.players.warrior_file import (
+    CheckedWarrior,
+    FrontMatter,
+    Sampling,
+    read_warrior,
+)
+
+DEFAULT_MEMORY = 5
+
+_MOST_NAMED = 6
+
+
+class WarriorEntrant(PromptedEntrant):
+    """A personality on a model that LiteLLM reaches."""
+
+    kind: Literal["warrior"] = "warrior"
+    model: str
+    served: str | None = None  # what the models file said that name stands for
+    # What that file passed on with each call. It is never sent from here.
+    params: dict[str, Any] = Field(default_factory=dict)
+    # The parameters that its record may lack: all, or those that are named like an address.
+    unrecorded: Literal["all", "addresses"] | None = Field(default=None, exclude=True)
+    address: str | None = None  # a digest of where its model was served
+    prices: TokenPrices | None = None  # if they were known, and the same throughout a pool
+    timeouts: list[float | None] = Field(default=[None])  # in the models file
+    constrained: bool  # whether a grammar holds its replies
+    guarded: bool = False  # whether that leaves out the actions that can only hurt it
+    lead_in: str
+
+    @classmethod
+    def read(cls, name: str, asked: Requested, context: EntrantContext) -> Entrant:
+        """A personality that is given a runnable in place of a model is an AgentEntrant."""
+        if asked.what and asked.model is not None and context.model is not None:
+            own = asked.model if isinstance(asked.model, str) else name_of(asked.model)
+            raise InputError(
+                f"{asked.what}@{own}: {option('model')} names a model too; keep only one"
+            )
+        warrior = _read_file(asked, context)
+        chosen, model_from = _choose_model(warrior, asked, context)
+        fields = {"id": name, "model_from": model_from, "factors": asked.factors}
+        if isinstance(chosen, str):
+            return cls._on_model(weights.recorded_name(chosen), warrior, fields, context)
+        if sampling := warrior.front.given():
+            context.pool.warn(f"{warrior.path}: a runnable keeps its own {', '.join(sampling)}")
+        return AgentEntrant.model_validate(
+            fields
+            | _prompt_fields(warrior, context.edition or "full", context)
+            | {"given": chosen, "agent": printable(name_of(chosen)), "sampling": sampling}
+            | {"fingerprint": fingerprint(chosen)}
+        )
+
+    @classmethod
+    def _on_model(
+        cls, model: str, warrior: CheckedWarrior, fields: dict[str, Any], context: EntrantContext
+    ) -> Self:
+        deployments, sampling = context.pool.models_file.deployments(model), warrior.front.given()
+        served, params = served_by(deployments), public_params(deployments)
+        if served.startswith("ollama") and "frequency_penalty" in params | sampling:
+            context.pool.warn(
+                f"{warrior.path}: Ollama reads frequency_penalty as repeat_penalty, where 1 is "
+                "neutral and less than 1 rewards repeating"
+            )
+        if is_embedded := weights.is_embedded(served):
+            # A reply is an action and perhaps notes, and no character takes more than a token.
+            longest = 32 + min(warrior.front.notes or 0, MAX_EMBEDDED_NOTES)
+            defaults = {"temperature": 0.7, "max_tokens": longest}
+            sampling = {k: v for k, v in defaults.items() if k not in params} | sampling
+        edition: Edition = context.edition or ("brief" if is_embedded else "full")
+        made = cls(
+            **fields,
+            **_prompt_fields(warrior, edition, context),
+            model=model,
+            served=served,
+            params=params,
+            sampling=Sampling.model_validate(sampling),
+            constrained=is_embedded,
+            guarded=is_embedded and context.is_guarded and bool(context.game.guard),
+            lead_in=prompts.shipped_prompt("lead-in.md") if is_embedded else "",
+        )
+        with suppress(InputError):  # An unsound name is reported when its model is added.
+            made.note_route(deployments)
+        return made
+
+    def note_route(self, pool: Sequence[Deployment]) -> None:
+        """Sets `address`, `prices` and `timeouts`. Raises InputError for an unsound name."""
+        self.address, prices = address_digest(pool), set(map(prices_of, pool))
+        self.prices = prices.pop() if len(prices) == 1 else None
+        self.timeouts = [deployment.timeout for deployment in pool]
+
+    def follow_route(self, models_file: ModelsFile) -> list[str]:
+        with suppress(InputError):  # A model that is not found keeps what it had.
+            deployments = models_file.deployments(self.model)
+            now = public_params(deployments)
+            new = {key: value for key, value in now.items() if self._is_unrecorded(key)}
+            self.params, self.unrecorded = new | self.params, None
+            self.note_route(deployments)
+            if new:
+                said = f"{', '.join(new)} is passed on now, and may not have been when play began"
+                return [f"{self.model}: {said}."]
+        return []
+
+    def _is_unrecorded(self, param: str) -> bool:
+        is_address = self.unrecorded == "addresses" and bool(ADDRESS_NAME.search(param))
+        return self.unrecorded == "all" or is_address
+
+    def continues(self, recorded: Entrant, *, objects: bool = True) -> bool:
+        """The guard is part of the prompts' version, and so may differ."""
+        if not isinstance(recorded, WarriorEntrant):
+            return False
+        params = {k: v for k, v in self.params.items() if not recorded._is_unrecorded(k)}
+        as_recorded = {"params": params, "guarded": recorded.guarded}
+        return self.content() | as_recorded == recorded.content()
+
+    def identity(self, context: EntrantContext) -> dict[str, Any]:
+        identity = super().identity(context)
+        identity["model"] = weights.with_folder(self.model)
+        identity["served"] = weights.identity(self.served or self.model)
+        if self.params:
+            pool, own = context.pool.models_file.deployments(self.model), self.sampling.given()
+            identity["params"] = identity_params(pool)
+            bodies = [deployment.passed_on.get("extra_body", {}) for deployment in pool]
+            if any(with_own_sampling(body, own) != body for body in bodies):
+                identity["overrides"] = True  # Its own settings replace some of the file's.
+        return identity
+
+    def check(self, pool: ModelPool) -> None:
+        with self._naming_its_model():
+            for deployment in pool.models_file.deployments(self.model):
+                check_name(deployment)
+                for warning in deployment.warnings:
+                    pool.warn(warning)
+
+    def prepare(self, pool: ModelPool) -> None:
+        self._check_unchanged(pool.models_file.deployments(self.model))
+        with self._naming_its_model():
+            pool.add(self.model)
+
+    def _check_unchanged(self, deployments: list[Deployment]) -> None:
+        """Raises InputError if the models file no longer says what it did when play began."""
+        served, params = served_by(deployments), public_params(deployments)
+        changes = {self.model: (self.served or served, served)} | {
+            f"{self.model} {key}": (self.params.get(key, "unset"), params.get(key, "unset"))
+            for key in self.params | params
+        }
+        for what, (before, now) in changes.items():
+            if before != now:
+                raise InputError(
+                    f"{option('models')}: {what} was {before} when play began, and is now {now}; "
+                    "change it back, or start again"
+                )
+
+    @contextmanager
+    def _naming_its_model(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.model_from or self.name}: {error}") from None
+
+
+def guard_notes(game: str, entrants: Iterable[Entrant]) -> list[str]:
+    """What a result must say if any of these entrants had a guarded grammar."""
+    names = dict.fromkeys(each.name for each in prompted_among(entrants) if each.guarded)
+    who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} warriors"
+    return [f"{who}: the embedded model's grammar leaves out {GAMES[game].guard}."] if names else []
+
+
+def shipped_roster(game: type[AnyGame]) -> Path:
+    """The folder of that game's shipped warriors. Users' games share one."""
+    own = shipped("warriors") / ("default" if game.source else game.name)
+    return own if own.is_dir() else own.parent
+
+
+def _read_file(asked: Requested, context: EntrantContext) -> CheckedWarrior:
+    if asked.what is None:
+        return CheckedWarrior(Path(name_of(asked.model)), FrontMatter(), "")
+    game, warn = context.game, context.pool.warn
+    apply_varied(document := document_of(asked.what), asked.varied)
+    warrior = read_warrior(document, warn)
+    is_in_a_roster = document.is_file and not document.path.name.startswith("_")
+    meant = is_in_a_roster and _game_meant_by(document.path.parent)
+    if meant and meant != game.name:
+        warn(f"{asked.what.parent}: its warriors are for {option('game', meant)}")
+        return warrior
+    figures = [figure.name for figure in game.style]
+    for key in warrior.front.expect or {}:
+        if key not in figures:
+            games = [g.name for g in GAMES.values() if any(f.name == key for f in g.style)]
+            hint = f"the nearest figure is {nearest(key.lower(), figures)!r}"
+            hint = f"that is a figure of {option('game', games[0])}" if games else hint
+            warn(f"{warrior.path}: expect cannot measure {key!r}; {hint}")
+    return warrior
+
+
+def _game_meant_by(folder: Path) -> str | None:
+    games = (g for g in GAMES.values() if shipped_roster(g).resolve() == folder.resolve())
+    return next((game.name for game in games), None)
+
+
+def _choose_model(
+    warrior: CheckedWarrior, asked: Requested, context: EntrantContext
+) -> tuple["Model", str]:
+    """The model that plays, and the file, flag or variable that chose it."""
+    source, there = printable(str(warrior.path)), context.folder_models
+    if asked.model is not None:
+        return asked.model, source
+    if context.model is not None:
+        return context.model, option("model")
+    if not context.overrides_models and (own := _own_model(warrior, context.pool.models_file)):
+        return own, source
+    if len(there) > 1 or any(model.startswith(AGENT) for model in there):
+        raise InputError(
+            f"{source}: the warriors there play on {', '.join(there):.200}; "
+            f"give {option('model')} to say which this one plays on"
+        )
+    if there:
+        return there[0], option("out")
+    if usual := os.environ.get("RWARS_MODEL", "").strip():
+        return usual, "RWARS_MODEL"
+    return weights.DEFAULT_MODEL, source
+
+
+def _own_model(warrior: CheckedWarrior, models_file: ModelsFile) -> str | None:
+    """A name that the user's models file lists is taken as written. Any other is checked."""
+    for name in warrior.front.full_model, warrior.front.model:
+        if name and models_file.lists(name):
+            return name
+    return warrior.checked_model()
+
+
+def _prompt_fields(
+    warrior: CheckedWarrior, edition: Edition, context: EntrantContext
+) -> dict[str, Any]:
+    front, rules, memory = warrior.front, context.rules[edition], warrior.front.memory
+    if type(context.game).recap is Game.recap:
+        if memory:
+            context.pool.warn(
+                f"{warrior.path}: memory is ignored, since {context.game.name} recalls no "
+                "earlier turns; use notes"
+            )
+        memory = 0
+    elif memory is None:
+        memory = 0 if edition == "brief" else DEFAULT_MEMORY
+    return {
+        "source": shortened(printable(str(warrior.path))),
+        "description": encodable(front.description),
+        "memory": memory,
+        "notes": front.notes or 0,
+        "edition": edition,
+        "system": prompts.system_prompt(rules, warrior.personality),
+        "rules_chars": len(rules),
+        "expect": front.expect or {},
+    }
