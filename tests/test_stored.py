@@ -26,7 +26,7 @@ def test_it_replays_to_the_result_that_it_had(rwars, name):
         for card in then["leaderboard"]:
             del card["interval"], card["rating_interval"]
     now = rwars("replay", DATA / name, "--json").json | {"out": None}
-    assert set(then.pop("notes")) <= set(now["notes"])
+    assert set(then.pop("notes", [])) <= set(now["notes"])
     assert holds(now, then), now
 
 
@@ -140,3 +140,11 @@ def test_a_page_says_why_a_reply_in_format_1_was_asked_for_again(rwars, first_re
     [replies] = [decision["replies"] for decision in decisions if decision["replies"]]
     assert [reply["invalid"] for reply in replies] == ["unparsable", None]
     assert replies[0]["why"].startswith("no line was")
+
+
+def test_a_baseline_in_format_1_gates_and_the_result_says_so(rwars, first_release, provider):
+    result = rwars(*FIRST, "--out", "new", "--baseline", "finished").json
+    assert [(each["id"], each["pairs"]) for each in result["baseline"]] == [("calm", 3)]
+    assert any("The baseline began under version 1" in note for note in result["notes"])
+    other = rwars.refusal(*FIRST, "--baseline", "finished", "--against", "bot:idle")
+    assert "has other opponents" in other

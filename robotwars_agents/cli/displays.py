@@ -18,7 +18,6 @@ from robotwars_agents.errors import InputError, Interrupted, option
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate
 from robotwars_agents.experiment.harness import Harness
-from robotwars_agents.experiment.kinds import kind_of
 from robotwars_agents.experiment.runner import EvaluationOpened, MatchesFinished
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.paths import shipped
@@ -208,12 +207,12 @@ class EvaluationDisplay(Display):
             case Experiment():
                 self._introduce(event)
             case EvaluationOpened(stored, workers):
-                self._introduce(design := stored.design)
-                total = counted(stored.kind.round_count * stored.kind.round_size, "match")
-                what = f"{'Up to ' * stored.kind.stops_early}{total}"
+                self._introduce(experiment := stored.experiment)
+                total = counted(stored.schedule.total, "match")
+                what = f"Up to {total}" if experiment.stops_at_verdict else total
                 what += f" for {counted(workers, 'worker')}" if workers else ""
                 if stored.can_go_on:
-                    self._announce(what, design.players, design.seed)
+                    self._announce(what, experiment.players, experiment.seed)
             case MatchesFinished(finished, total_matches) if not self._advance:
                 self._advance = self._live.enter_context(
                     progress_bar(
@@ -228,11 +227,11 @@ class EvaluationDisplay(Display):
         if isinstance(result, Estimate):
             show(result, estimate_sections(result), self._as_json)
             if result.pilot:
-                say(f"To go on from the pilot: {self._resume_command(self._design.players)}")
+                say(f"To go on from the pilot: {self._resume_command(self._experiment.players)}")
             return 0
-        show(result, sections(result, self._design.load_game()), self._as_json)
+        show(result, sections(result, self._experiment.load_game()), self._as_json)
         if result.status == "stopped":
-            return self._explain_stop(self._design.players)
+            return self._explain_stop(self._experiment.players)
         if isinstance(result, Comparison) and result.pairs_to_go:
             more = f"--max-pairs {result.pairs + result.pairs_to_go}"
             say(f"To go on, repeat the command with: --out {shlex.quote(str(self._out))} {more}")
@@ -240,20 +239,20 @@ class EvaluationDisplay(Display):
             say(f"gate not met: {failure}")
         return GATE_NOT_MET if result.failed_gates else 0
 
-    def _introduce(self, design: Experiment) -> None:
-        self._design = design
-        if kind_of(design).stops_early:
-            say("From A to B:" if design.differences else "Nothing differs between A and B.")
-        for line in "\n".join(design.differences).splitlines():
+    def _introduce(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        if experiment.stops_at_verdict:
+            say("From A to B:" if experiment.differences else "Nothing differs between A and B.")
+        for line in "\n".join(experiment.differences).splitlines():
             say(f"  {line}")
-        for note in design.notes:
+        for note in experiment.notes:
             warn(note)
 
 
 class ComparisonDisplay(EvaluationDisplay):
     """The same for `ab`, which also points a user who has chosen no opponents to a suite."""
 
-    def _introduce(self, design: Experiment) -> None:
-        super()._introduce(design)
-        if design.game == DEFAULT_GAME and not self._flags.keys() & {"suite", "against"}:
+    def _introduce(self, experiment: Experiment) -> None:
+        super()._introduce(experiment)
+        if experiment.game == DEFAULT_GAME and not self._flags.keys() & {"suite", "against"}:
             say("--suite hard plays short matches against strong bots, and needs fewer calls.")

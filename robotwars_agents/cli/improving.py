@@ -33,7 +33,7 @@ class ImprovementDisplay(Display):
         match event:
             case Task():
                 self._task = event
-                self._announce(f"Improving {event.file_name}", event.players, event.design.seed)
+                self._announce(f"Improving {event.file_name}", event.players, event.experiment.seed)
                 if self._is_redrawn():
                     self._live.enter_context(
                         Live(self, console=Console(stderr=True), transient=True)

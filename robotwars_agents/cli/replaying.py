@@ -7,7 +7,8 @@ from robotwars_agents.cli.output import say
 from robotwars_agents.cli.results import show, show_result
 from robotwars_agents.errors import command
 from robotwars_agents.experiment.match_names import current_names
-from robotwars_agents.experiment.scoring import UNFINISHED, score_stored
+from robotwars_agents.experiment.result_files import stop_reason
+from robotwars_agents.experiment.scoring import score_stored
 from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.improvement.record import ImprovementRecord
 from robotwars_agents.improvement.result import result_of
@@ -25,9 +26,11 @@ def replay(folder: Path, as_json: bool) -> int:
         show(improved := result_of(improvement), improvement_sections(improved), as_json)
         say("Every match that is there replays as recorded.")
         return 0
-    if design := stored_experiment(folder):
-        scoring = score_stored(design, folder)
-        show(report := scoring.report(UNFINISHED), sections(report, scoring.game), as_json)
+    if experiment := stored_experiment(folder):
+        scoring = score_stored(experiment, folder)
+        show(
+            report := scoring.summary(stop_reason(folder)), sections(report, scoring.game), as_json
+        )
         say("Every match that is there replays as recorded.")
         if scoring.fault:
             say(f"It is stopped: {scoring.fault}")

@@ -6,19 +6,46 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.identity import schedule_digest
-from robotwars_agents.experiment.intervals import Interval
+from robotwars_agents.experiment.rows import Row
 from robotwars_agents.experiment.sequence import ConfidenceSequence, Verdict
-from robotwars_agents.experiment.spec import Baseline, Experiment, Requirement
+from robotwars_agents.experiment.spec import Baseline, Experiment, Requirement, stored_experiment
+from robotwars_agents.experiment.statistics import Interval
 from robotwars_agents.files.spreadsheet import inert
 from robotwars_agents.files.text import counted, not_utf8, unreadable
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.match.migration import every_version
+from robotwars_agents.match.record import EVALUATION_FILE
 
 TABLE, SUMMARY = "results.csv", "summary.json"
+
+
+class _StoredCard(BaseModel):
+    id: str
+    score: float | None
+    matches: int
+
+
+class StoredSummary(BaseModel):
+    """As much of a `summary.json` as later runs need. A comparison's has no leaderboard."""
+
+    status: Literal["finished", "stopped"]
+    game: str
+    seed: int
+    format: str = ""
+    settings: dict[str, Any] = {}
+    schedule: str = ""
+    leaderboard: list[_StoredCard] = []
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Raises OSError or ValueError."""
+        return cls.model_validate(json.loads(path.read_bytes()))
 
 
 @dataclass(frozen=True)
@@ -31,42 +58,51 @@ class AgainstBaseline:
     interval: Interval
     pairs: int
 
+    @classmethod
+    def of(cls, name: str, test: ConfidenceSequence) -> Self:
+        return cls(name, test.verdict, test.mean, test.interval, test.pairs)
 
-def attach_baseline(design: Experiment, folder: Path | None, out: Path | None) -> None:
+
+def attach_baseline(experiment: Experiment, folder: Path | None, out: Path | None) -> None:
     """Gives an evaluation the scores to compare with. Raises InputError if they cannot be."""
     if not folder:
-        if design.require:
+        if experiment.require:
             raise InputError(f"{option('require')} needs {option('baseline')}, to compare with")
         return
-    if design.kind == "tournament":
+    if experiment.is_tournament:
         raise InputError(
             f"{option('baseline')}: in a tournament the opponents change; use a gauntlet"
         )
     folder = folder.parent if folder.is_file() else folder
     if out and out.resolve() == folder.resolve():
         raise InputError(f"{option('out')} would replace the baseline; choose another folder")
-    design.baseline = _read_baseline(folder, design)
-    for name in (each.player.id for each in design.entrants):
-        if name not in design.baseline.scores:
-            if design.require:
+    experiment.baseline = _read_baseline(folder, experiment)
+    for name in (each.player.id for each in experiment.entrants):
+        if name not in experiment.baseline.scores:
+            if experiment.require:
                 raise InputError(
                     f"{name}: is not in the baseline, so it cannot meet {option('require')}"
                 )
-            design.notes.append(f"{name} is not in the baseline, and is compared with nothing.")
-    for name in design.baseline.missing:
-        design.notes.append(f"{name} is in the baseline, but is not entered.")
+            experiment.notes.append(f"{name} is not in the baseline, and is compared with nothing.")
+    for name in experiment.baseline.missing:
+        experiment.notes.append(f"{name} is in the baseline, but is not entered.")
 
 
-def _read_baseline(folder: Path, design: Experiment) -> Baseline:
+def _read_baseline(folder: Path, experiment: Experiment) -> Baseline:
     """Each namesake's score in each round. Raises InputError unless it played the same matches."""
-    place, names = option("baseline", str(folder)), [each.player.id for each in design.entrants]
+    place, names = option("baseline", str(folder)), [e.player.id for e in experiment.entrants]
     try:
-        summary = json.loads((path := folder / SUMMARY).read_bytes())
-        _check_summary(summary, design, place)
+        summary = StoredSummary.read(path := folder / SUMMARY)
+        _check_same_matches(summary, folder, experiment, place)
         scores = _scores(path := folder / TABLE)
-        _check_agreement(summary, scores, place)
+        for card in summary.leaderboard:
+            listed = scores.get(str(inert(card.id)), {}).values()
+            if len(listed) != card.matches or abs(fmean(listed) - (card.score or 0)) > 1e-6:
+                raise InputError(
+                    f"{place}: its {TABLE} and {SUMMARY} disagree; copy both from one run"
+                )
         found = {name: scores[str(inert(name))] for name in names if str(inert(name)) in scores}
-        missing = [card["id"] for card in summary["leaderboard"] if card["id"] not in names]
+        missing = [card.id for card in summary.leaderboard if card.id not in names]
         baseline = Baseline(scores=found, missing=missing)
     except UnicodeDecodeError:
         raise not_utf8(path) from None
@@ -79,32 +115,31 @@ def _read_baseline(folder: Path, design: Experiment) -> Baseline:
     return baseline
 
 
-def _check_summary(summary: dict[str, object], design: Experiment, place: str) -> None:
-    if "leaderboard" not in summary or summary["status"] != "finished":
+def _check_same_matches(
+    summary: StoredSummary, folder: Path, experiment: Experiment, place: str
+) -> None:
+    if not summary.leaderboard or summary.status != "finished":
         raise InputError(f"{place}: is not a finished evaluation")
-    if "schedule" not in summary:
-        raise InputError(f"{place}: is from an older release; make a new baseline")
-    now = {"game": design.game, "format": design.kind, "seed": design.seed} | design.settings
-    then = summary | dict(summary["settings"])  # type: ignore[call-overload]
-    for key, value in now.items():
+    schedule, settings = summary.schedule, summary.settings
+    if not schedule:
+        if not (played := stored_experiment(folder)):
+            raise InputError(f"{place}: does not say what it played; add its {EVALUATION_FILE}")
+        schedule, settings = schedule_digest(played), played.settings
+    now = {"game": experiment.game, "format": experiment.kind, "seed": experiment.seed}
+    then = summary.model_dump(include=set(now)) | settings
+    for key, value in (now | experiment.settings).items():
         if then.get(key) != value:
             raise InputError(f"{place}: has {key} {then.get(key)}, not {value}; use the same")
-    versions = (design.model_copy(update=each) for each in every_version())
-    same = next((each for each in versions if schedule_digest(each) == summary["schedule"]), None)
-    if not same:
+    versions = (experiment.model_copy(update=each) for each in every_version())
+    if not (same := next((each for each in versions if schedule_digest(each) == schedule), None)):
         raise InputError(
             f"{place}: has other opponents, puzzles or reask, or another version of the rules; "
             "use the same, or make a new baseline"
         )
     if older := same.older_versions():
-        design.notes.append(f"The baseline began under {older}, which may explain a difference.")
-
-
-def _check_agreement(summary: Any, scores: dict[str, dict[int, float]], place: str) -> None:
-    for card in summary["leaderboard"]:
-        listed = scores.get(str(inert(card["id"])), {}).values()
-        if len(listed) != card["matches"] or abs(fmean(listed) - card["score"]) > 1e-6:
-            raise InputError(f"{place}: its {TABLE} and {SUMMARY} disagree; copy both from one run")
+        experiment.notes.append(
+            f"The baseline began under {older}. Its scores stand, but these matches have today's."
+        )
 
 
 def _scores(path: Path) -> dict[str, dict[int, float]]:
@@ -116,31 +151,19 @@ def _scores(path: Path) -> dict[str, dict[int, float]]:
     return scores
 
 
-class BaselineTally:
-    """Pairs each entrant's rounds with its namesake's."""
-
-    def __init__(self, design: Experiment) -> None:
-        self._design, self._then = design, design.baseline.scores if design.baseline else {}
-        self._differences: dict[str, list[float]] = {name: [] for name in self._then}
-
-    def add(self, name: str, round_: int, score: float) -> None:
-        if (then := self._then.get(name, {}).get(round_)) is not None:
-            self._differences[name].append(score - then)
-
-    def results(self) -> list[AgainstBaseline]:
-        results = []
-        for name, differences in self._differences.items():
-            # The test needs pairs in no particular order, and a gauntlet takes opponents in turn.
-            order = Chance(self._design.seed, "baseline").shuffled(
-                list(map(str, range(len(differences))))
-            )
-            test = ConfidenceSequence(self._design.margin)
-            for index in order:
-                test.add(differences[int(index)])
-            results.append(
-                AgainstBaseline(name, test.verdict, test.mean, test.interval, test.pairs)
-            )
-        return results
+def against_baseline(
+    experiment: Experiment, own_rows: dict[str, list[Row]]
+) -> list[AgainstBaseline]:
+    """The same test as a comparison's, with each entrant as B and its stored scores as A."""
+    results = []
+    for name, stored in experiment.baseline.scores.items() if experiment.baseline else ():
+        rows = [row for row in own_rows.get(name, ()) if row.match.round in stored]
+        differences = [(row.score or 0) - stored[row.match.round] for row in rows]
+        # The test needs pairs in no particular order, and a gauntlet takes opponents in turn.
+        order = Chance(experiment.seed, "baseline").shuffled(list(map(str, range(len(rows)))))
+        test = ConfidenceSequence(experiment.margin, (differences[int(each)] for each in order))
+        results.append(AgainstBaseline.of(name, test))
+    return results
 
 
 def unmet(

@@ -10,9 +10,9 @@ from filelock import FileLock, Timeout
 
 from robotwars_agents.errors import BadRecord, InputError, Stop, Warn, option
 from robotwars_agents.experiment.identity import digest
-from robotwars_agents.experiment.outdated import supersede
-from robotwars_agents.experiment.performance import MatchSummary, changed_prices, summarise_match
+from robotwars_agents.experiment.rows import Row, changed_prices, is_finished, replay_rows
 from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.store import supersede
 from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.record import FileRecord, Record
 from robotwars_agents.models.prices import TokenPrices, repriced
@@ -50,30 +50,30 @@ class MatchCache:
         finally:
             lock.release()
 
-    def read(self, scheduled: ScheduledMatch) -> MatchSummary | None:
-        """The match, if the cache holds one that may be used."""
+    def read(self, scheduled: ScheduledMatch) -> list[Row]:
+        """The match's rows, if the cache holds one that may be used."""
         if not (self.can_share(scheduled) and (shared := self._shared(scheduled)).exists()):
-            return None
+            return []
         try:
-            match = summarise_match(scheduled, shared)
+            rows = replay_rows(scheduled, shared)
         except (BadRecord, InputError) as error:
             self._warn(f"a cached match is played again, since {error}")
-            return None
-        return match if _is_reusable(match) else None
+            return []
+        return rows if _is_reusable(scheduled, rows) else []
 
-    def fetch(self, scheduled: ScheduledMatch, setup: Setup, record: Record) -> MatchSummary | None:
+    def fetch(self, scheduled: ScheduledMatch, setup: Setup, record: Record) -> list[Row]:
         """Copies the match into the record, with the names and prices of the players in `setup`."""
         if not self.read(scheduled):
-            return None
+            return []
         if record.folder and record.exists():  # It was begun, and what it spent must still count.
             supersede(record.folder, f"unfinished-{secrets.token_hex(4)}")
         record.fill(_as_reused(self._shared(scheduled), scheduled, setup))
-        return summarise_match(scheduled, record)
+        return replay_rows(scheduled, record)
 
-    def store(self, match: MatchSummary, record: Record) -> None:
+    def store(self, scheduled: ScheduledMatch, rows: list[Row], record: Record) -> None:
         try:
-            if _is_reusable(match):
-                self._shared(match.scheduled).fill(record)
+            if _is_reusable(scheduled, rows):
+                self._shared(scheduled).fill(record)
         except Stop as stop:
             self._warn(f"a match is not cached: {stop}")
 
@@ -91,19 +91,19 @@ class MatchCache:
         return True
 
 
-def _is_reusable(match: MatchSummary) -> bool:
+def _is_reusable(scheduled: ScheduledMatch, rows: list[Row]) -> bool:
     """Whether it shows what these players do, and nothing that was peculiar to its run."""
-    answered_at = match.provenance.answered_at
+    match = rows[0].match
+    answered_at = match.provenance.answered_at if match.provenance else {}
     is_from_here = all(
         answered_at.get(warrior.model, set()) <= {warrior.address} and warrior.address
-        for warrior in _warriors(match.scheduled)
+        for warrior in _warriors(scheduled)
     )
     is_altered = any(
-        player.counts.get("cut off by the server") or "dropped" in player.adjusted.values()
-        for player in match.players
+        row.count("cut off by the server") or "dropped" in row.adjusted.values() for row in rows
     )
-    is_outdated = match.forfeited_under or match.has_changed_code
-    return match.finished and is_from_here and not (is_altered or is_outdated)
+    is_outdated = match.has_changed_code or any(row.forfeits for row in rows)
+    return is_finished(rows) and is_from_here and not (is_altered or is_outdated)
 
 
 def _warriors(scheduled: ScheduledMatch) -> "list[Prompted]":

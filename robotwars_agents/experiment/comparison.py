@@ -1,14 +1,15 @@
 """The result of `ab`: a verdict on B minus A."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from robotwars_agents.experiment.baseline import AgainstBaseline, unmet
-from robotwars_agents.experiment.intervals import Interval
-from robotwars_agents.experiment.performance import MatchSummary
-from robotwars_agents.experiment.report import Summary
-from robotwars_agents.experiment.scorecard import Scorecard, ScorecardBuilder
+from robotwars_agents.experiment.rows import Row, by_entrant
+from robotwars_agents.experiment.scorecard import Scorecard, scorecard
 from robotwars_agents.experiment.sequence import ConfidenceSequence, Verdict
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.statistics import Interval
+from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.review.findings import Change, changes
 
@@ -48,65 +49,61 @@ class Comparison(Summary):
     changes: list[Change] = field(default_factory=list, kw_only=True)
 
 
-class ComparisonScorer:
-    """Builds a Comparison, and says when it has its verdict."""
+def has_verdict(test: ConfidenceSequence, experiment: Experiment) -> bool:
+    """Whether a comparison may stop."""
+    low, high = test.interval
+    if experiment.require == "not-worse" and low < -experiment.margin < high:
+        return False  # B may be worse, and yet within the margin.
+    return test.verdict != "inconclusive"
 
-    def __init__(self, design: Experiment, game: AnyGame) -> None:
-        self._design = design
-        self._cards = [ScorecardBuilder(entrant.player, game.style) for entrant in design.entrants]
-        self._sequence = ConfidenceSequence(design.margin)
-        self._widest: list[Pair] = []
 
-    @property
-    def is_decided(self) -> bool:
-        low, high = self._sequence.interval
-        if self._design.require == "not-worse" and low < -self._design.margin < high:
-            return False  # B may be worse, and yet within the margin.
-        return self._sequence.verdict != "inconclusive"
+def comparison_of(
+    summary: Summary,
+    experiment: Experiment,
+    rows: Sequence[Row],
+    game: AnyGame,
+    test: ConfidenceSequence,
+) -> Comparison:
+    """The verdict on the rows of the scored matches. `test` has been given their differences."""
+    sides = list(by_entrant(experiment, rows).values())
+    a, b = (
+        scorecard(e.player, own, game) for e, own in zip(experiment.entrants, sides, strict=True)
+    )
+    failures = ["B is worse than A"] if experiment.fail_if_worse and test.verdict == "a" else []
+    if experiment.require and summary.status == "finished":
+        failure = unmet(AgainstBaseline.of("B", test), "A", experiment.require, experiment.margin)
+        failures += [failure] if failure else []
+    is_over = has_verdict(test, experiment) or 0 < len(experiment.puzzles) <= test.pairs
+    pairs = [
+        _pair(first, second, has_folders=bool(summary.out))
+        for first, second in zip(*sides, strict=True)
+        if first.score != second.score
+    ]
+    return Comparison(
+        **vars(replace(summary, failed_gates=failures)),
+        verdict=test.verdict,
+        difference=test.mean,
+        interval=test.interval,
+        pairs=test.pairs,
+        margin=experiment.margin,
+        pairs_to_go=None if is_over else test.pairs_to_go(),
+        differences=experiment.differences,
+        a=a,
+        b=b,
+        widest_pairs=sorted(pairs, key=Pair.gap, reverse=True)[:_PAIRS_SHOWN],
+        changes=changes(*summary.findings),
+    )
 
-    def surely_needed(self, most: int) -> int:
-        """How many more pairs are needed whatever they show, counting no further than `most`."""
-        return self._sequence.least_to_go(most)
 
-    def add(self, matches: list[MatchSummary]) -> None:
-        for card, match in zip(self._cards, matches, strict=True):
-            card.add(match)
-        a, b = (next(player for player in match.players if player.scored) for match in matches)
-        pair = Pair(
-            pair=matches[0].scheduled.round,
-            seed=matches[0].scheduled.seed,
-            opponents=[player.name for player in matches[0].players if not player.scored],
-            scores=(a.standing.score or 0, b.standing.score or 0),
-            turns_survived=(a.turns_survived, b.turns_survived),
-            folders=(matches[0].folder, matches[1].folder),
-        )
-        self._sequence.add(pair.scores[1] - pair.scores[0])
-        if pair.scores[0] != pair.scores[1]:
-            self._widest = sorted([*self._widest, pair], key=Pair.gap, reverse=True)[:_PAIRS_SHOWN]
-
-    def report(self, common: Summary) -> Comparison:
-        sequence, design = self._sequence, self._design
-        failures = ["B is worse than A"] * (design.fail_if_worse and sequence.verdict == "a")
-        if design.require and common.status == "finished":
-            test = AgainstBaseline(
-                "B", sequence.verdict, sequence.mean, sequence.interval, sequence.pairs
-            )
-            failures += filter(None, [unmet(test, "A", design.require, design.margin)])
-        is_out_of_puzzles = 0 < len(design.puzzles) <= sequence.pairs
-        return Comparison(
-            **vars(replace(common, failed_gates=failures)),
-            verdict=sequence.verdict,
-            difference=sequence.mean,
-            interval=sequence.interval,
-            pairs=sequence.pairs,
-            margin=design.margin,
-            pairs_to_go=None if self.is_decided or is_out_of_puzzles else sequence.pairs_to_go(),
-            differences=design.differences,
-            a=self._cards[0].build(),
-            b=self._cards[1].build(),
-            widest_pairs=self._widest,
-            changes=changes(*common.findings),
-        )
+def _pair(a: Row, b: Row, *, has_folders: bool) -> Pair:
+    return Pair(
+        pair=a.match.round,
+        seed=a.match.seed,
+        opponents=[name for name, _ in a.rivals],
+        scores=(a.score or 0, b.score or 0),
+        turns_survived=(a.turns_survived, b.turns_survived),
+        folders=(a.match.folder, b.match.folder) if has_folders else (None, None),
+    )
 
 
 def intervals_by_pair(scores: list[float], margin: float) -> list[list[float]]:

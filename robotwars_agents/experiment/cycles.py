@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from robotwars_agents.experiment.intervals import score_interval
 from robotwars_agents.experiment.scorecard import Matchup
+from robotwars_agents.experiment.statistics import score_interval
 
 _MOST_THREES = 10
 

@@ -1,4 +1,4 @@
-"""What a design is likely to take and the most that it could, for `--dry-run`. No call is made."""
+"""For `--dry-run`: what an experiment is likely to take, and the most. No call is made."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,11 +8,10 @@ from statistics import fmean
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.forecast import Forecast
-from robotwars_agents.experiment.kinds import kind_of
-from robotwars_agents.experiment.performance import MatchSummary
-from robotwars_agents.experiment.report import Summary
-from robotwars_agents.experiment.schedule import ScheduledMatch, neutral_names
+from robotwars_agents.experiment.rows import Row
+from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch, neutral_names
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.experiment.usual_match import UsualMatch, usual_match
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.models.deployment import Deployment
@@ -78,24 +77,28 @@ class Estimator:
         self._pool, self._reply_tokens = pool, reply_tokens
         self._replies, self._tokens = Counter[str](), Counter[str]()  # real ones, by model
 
-    def learn_from(self, match: MatchSummary, is_scored: bool) -> None:
-        """Notes the size of a stored match's replies, which is better than a guess."""
-        for player in match.players:
-            warrior = match.scheduled.seats[player.seat].entrant.player.prompted
-            if warrior and match.finished and player.standing.output_tokens:
-                self._replies[warrior.model] += int(player.counts["replies"])
-                self._tokens[warrior.model] += player.standing.output_tokens
+    def learn_from(self, rows: Iterable[Row]) -> None:
+        """Notes the size of stored matches' replies, which is better than a guess."""
+        for row in rows:
+            if row.model and row.match.ending and row.output_tokens:
+                self._replies[row.model] += int(row.count("replies"))
+                self._tokens[row.model] += row.output_tokens
 
-    def design(
-        self, design: Experiment, matches: Iterable[ScheduledMatch], usual_pairs: int = _USUAL_PAIRS
+    def experiment(
+        self,
+        experiment: Experiment,
+        matches: Iterable[ScheduledMatch],
+        usual_pairs: int = _USUAL_PAIRS,
     ) -> Estimate:
-        """For these matches of a design."""
-        game, kind = design.load_game(), kind_of(design)
+        """For these matches of an experiment."""
+        game, schedule = experiment.load_game(), Schedule(experiment)
         warriors: dict[str, Prompted] = {}
         most, likely = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
         count = likely_count = 0
         for scheduled in matches:
-            is_likely = not kind.stops_early or likely_count < usual_pairs * kind.round_size
+            is_likely = (
+                not experiment.stops_at_verdict or likely_count < usual_pairs * schedule.round_size
+            )
             count, likely_count = count + 1, likely_count + is_likely
             for entrant in (seat.entrant for seat in scheduled.seats.values()):
                 if entrant.player.prompted:
@@ -104,7 +107,10 @@ class Estimator:
                     likely[entrant.key, len(scheduled.seats)] += is_likely
         if not warriors:
             return replace(in_sequence([]), matches=count)
-        usual, asks = usual_match(design, game), kind.decisions_each(game) * (1 + design.reask)
+        usual, asks = (
+            usual_match(experiment, game),
+            schedule.decisions_each(game) * (1 + experiment.reask),
+        )
         one_by_one = in_sequence(
             [
                 (
@@ -115,8 +121,8 @@ class Estimator:
                 for (key, seats), times in most.items()
             ]
         )
-        rounds = kind.rounds_ahead(self._pool.limits.concurrency, scored=usual_pairs // 2)
-        share = min(1, rounds * kind.round_size / likely_count)
+        rounds = schedule.rounds_ahead(self._pool.limits.concurrency, scored=usual_pairs // 2)
+        share = min(1, rounds * schedule.round_size / likely_count)
         notes = [f"A usual match asks an entrant {usual.decisions:.1f} times."]
         if likely_count < count:
             notes.append(f"The verdict is taken to come after {usual_pairs} more pairs.")

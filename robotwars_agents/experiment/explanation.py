@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.finished import shown_design
 from robotwars_agents.experiment.match_names import current_names
-from robotwars_agents.experiment.scoring import UNFINISHED, score_stored
+from robotwars_agents.experiment.result_files import stop_reason
+from robotwars_agents.experiment.scoring import score_stored
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.store import shown_experiment
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.review.findings import Change, Findings, FindingsBuilder
+from robotwars_agents.review.findings import Change, Findings, findings_of
 from robotwars_agents.review.review import Reviewer
 
 
@@ -27,12 +28,12 @@ class Explanation:
 
 def explain_folder(folder: Path) -> Explanation:
     """Replays the folder's records, one at a time. Raises BadRecord if one differs."""
-    design = shown_design(folder)
-    return _explain_many(design, folder) if design else _explain_match(folder)
+    experiment = shown_experiment(folder)
+    return _explain_many(experiment, folder) if experiment else _explain_match(folder)
 
 
-def _explain_many(design: Experiment, folder: Path) -> Explanation:
-    report = score_stored(design, folder).report(UNFINISHED)
+def _explain_many(experiment: Experiment, folder: Path) -> Explanation:
+    report = score_stored(experiment, folder).summary(stop_reason(folder))
     notes = [f"Only the scored matches are explained: {report.reason}."] if report.reason else []
     changed = report.changes if isinstance(report, Comparison) else []
     return Explanation(report.findings, changed, report.matches, str(folder), notes + report.notes)
@@ -45,7 +46,5 @@ def _explain_match(folder: Path) -> Explanation:
         reviewer.add(step)
     names = current_names(folder, replay.setup)
     for player, review in reviewer.reviews(replay.outcome).items():
-        builder = FindingsBuilder(names[player], replay.game)
-        builder.add(review)
-        entrants.append(builder.build())
+        entrants.append(findings_of(names[player], replay.game, [review]))
     return Explanation(entrants, [], 1, str(folder), replay.result().notes)

@@ -1,8 +1,9 @@
-"""What a design is likely to take, from a pilot of its first rounds."""
+"""What an experiment is likely to take, from a pilot of its first rounds."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from math import ceil, inf, sqrt
 from statistics import fmean
 from typing import TypeVar
@@ -11,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.experiment.kinds import kind_of
-from robotwars_agents.experiment.performance import MatchSummary
-from robotwars_agents.experiment.report import Summary
-from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.rows import Row, by_match, scores_of
+from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
+from robotwars_agents.experiment.scoring import Scoring
 from robotwars_agents.experiment.sequence import ConfidenceSequence
 from robotwars_agents.experiment.spec import Experiment
 
@@ -71,72 +71,74 @@ _Part = TypeVar("_Part", Forecast, ForecastOnModel)
 
 
 class Pilot:
-    """Tell it what the folder holds, give it the pilot's matches, and ask for the forecast."""
+    """Chooses the rounds of a pilot, and forecasts the whole run from their rows."""
 
-    def __init__(self, design: Experiment, matches: int) -> None:
+    def __init__(self, experiment: Experiment, matches: int) -> None:
         if not (isinstance(matches, int) and matches > 0):
             raise InputError(f"{option('pilot')} should be a number of matches, not {matches!r}")
-        self._design, self._kind, self._matches = design, kind_of(design), matches
-        self._new = {entrant.key for entrant in design.entrants}
-        self._rounds: dict[int, list[MatchSummary]] = defaultdict(list)
+        self._experiment, self._schedule, self._matches = experiment, Schedule(experiment), matches
+        self._new = {entrant.player.id for entrant in experiment.entrants}
 
     def choose_rounds(self, is_stored: Callable[[ScheduledMatch], bool]) -> int:
         """How many rounds to play. Entrants that the folder has results for are no part of it."""
-        [last] = deque(self._kind.rounds(), maxlen=1)
-        done = {key for scheduled in last if is_stored(scheduled) for key in _scored(scheduled)}
+        last = self._schedule.round(self._schedule.round_count)
+        done = {name for scheduled in last if is_stored(scheduled) for name in _scored(scheduled)}
         self._new = self._new - done or self._new
         # Whole rounds give every entrant a turn, and it takes two to show how much they vary.
         return max(2, ceil(self._matches / sum(map(self._is_new, last))))
 
-    def add(self, match: MatchSummary, is_scored: bool) -> None:
-        if is_scored:
-            self._rounds[match.scheduled.round].append(match)
-
-    def forecast(self, report: Summary, calls_at_once: int, matches_at_once: int) -> Forecast:
+    def forecast(self, scoring: Scoring, calls_at_once: int, matches_at_once: int) -> Forecast:
         random = np.random.default_rng(0)
-        sample = [m for each in self._rounds.values() for m in each if self._is_new(m.scheduled)]
-        if report.status == "finished":
-            return _finished(report, sample)
-        round_size = len(sample) / len(self._rounds)
-        rounds = np.resize(self._rounds_to_play(random), _DRAWS)
+        matches = [rows for _, rows in by_match(scoring.scored)]
+        sample = [
+            rows for rows in matches if any(r.is_entrant and r.name in self._new for r in rows)
+        ]
+        if scoring.complete:
+            return replace(_scaled(sample, np.ones(1), Range(0, 0, 0)), matches=len(matches))
+        played = len(matches) // self._schedule.round_size
+        round_size = len(sample) / played
+        rounds = np.resize(self._rounds_to_play(played, scoring.scored, random), _DRAWS)
         # A few matches run far longer than the rest, and a small pilot has often met none.
         stretch = self._room_to_run_longer(sample)
         long_ones = 1 + (stretch - 1) * random.beta(_LONG_MATCHES_IMAGINED, len(sample), _DRAWS)
         # Most of the doubt is in how long a match is, and that is much the same on every model.
-        lengths = np.array([match.spent.calls for match in sample], dtype=float)
+        lengths = np.array([sum(row.spent.calls for row in rows) for rows in sample], dtype=float)
         error = _error(lengths, rounds * round_size, random) * long_ones
-        scale = rounds / len(self._rounds) * error  # from the pilot to what is still to come
+        scale = rounds / played * error  # from the pilot to what is still to come
 
-        seconds = sum(player.counts.get("seconds", 0) for m in sample for player in m.players)
-        ahead = self._kind.rounds_ahead(matches_at_once, scored=int(np.median(rounds)) // 2)
+        seconds = sum(row.count("seconds") for row in chain(*sample))
+        ahead = self._schedule.rounds_ahead(matches_at_once, scored=int(np.median(rounds)) // 2)
         at_once = np.minimum(rounds, ahead).clip(1) * round_size
         waiting = seconds * scale / np.minimum(at_once, max(1, min(calls_at_once, matches_at_once)))
         stretches = random.uniform((1 + stretch) / 2, stretch, _DRAWS)
         longest = seconds / len(sample) * stretches * (rounds > 0)
         elapsed = np.maximum(waiting + longest, lengths.sum() * scale * _SECONDS_OF_OUR_OWN)
         minutes = _range(elapsed * random.lognormal(0, _LATENCY_SPREAD, _DRAWS) / 60, 2)
-        pairs = _range(rounds + float(len(self._rounds)), 0) if self._kind.stops_early else None
+        pairs = _range(rounds + float(played), 0) if self._experiment.stops_at_verdict else None
         return replace(_scaled(sample, 1 + scale, minutes), pairs=pairs)
 
     def _is_new(self, scheduled: ScheduledMatch) -> bool:
         return not self._new.isdisjoint(_scored(scheduled))
 
-    def _room_to_run_longer(self, sample: list[MatchSummary]) -> float:
+    def _room_to_run_longer(self, sample: list[list[Row]]) -> float:
         """How many times longer than the pilot's usual match the rules let one be."""
-        usual = fmean(p.standing.decisions for match in sample for p in match.players if p.scored)
-        most = self._kind.decisions_each(self._design.load_game())
+        usual = fmean(row.decisions for row in chain(*sample) if row.is_entrant)
+        most = self._schedule.decisions_each(self._experiment.load_game())
         return min(_MOST_STRETCH, most / max(1, usual))
 
-    def _rounds_to_play(self, random: np.random.Generator) -> list[int]:
+    def _rounds_to_play(
+        self, played: int, rows: list[Row], random: np.random.Generator
+    ) -> list[int]:
         """A comparison's length is drawn by playing out futures that fit the pilot's pairs."""
-        most = self._kind.round_count
-        if not self._kind.stops_early:
-            return [most - len(self._rounds)]
-        seen, lengths = [b.scores[0] - a.scores[0] for a, b in self._rounds.values()], []
+        most = self._schedule.round_count
+        if not self._experiment.stops_at_verdict:
+            return [most - played]
+        scores, lengths = scores_of(rows), []
+        seen = [b - a for a, b in zip(scores[::2], scores[1::2], strict=True)]
         for _ in range(_VERDICT_DRAWS):
             odds = random.dirichlet([1] * len(seen) + [0.4] * len(_DIFFERENCES))
             test, future = (
-                ConfidenceSequence(self._design.margin),
+                ConfidenceSequence(self._experiment.margin),
                 random.choice([*seen, *_DIFFERENCES], most, p=odds),
             )
             for difference in [*seen, *future[len(seen) :]]:
@@ -147,22 +149,16 @@ class Pilot:
 
 
 def _scored(scheduled: ScheduledMatch) -> list[str]:
-    return [seat.entrant.key for seat in scheduled.seats.values() if seat.scored]
+    return [seat.name for seat in scheduled.seats.values() if seat.scored]
 
 
-def _finished(report: Summary, sample: list[MatchSummary]) -> Forecast:
-    return replace(_scaled(sample, np.ones(1), Range(0, 0, 0)), matches=report.matches)
-
-
-def _scaled(sample: list[MatchSummary], times: NDArray[np.float64], minutes: Range) -> Forecast:
+def _scaled(sample: list[list[Row]], times: NDArray[np.float64], minutes: Range) -> Forecast:
     """The forecast, from draws of how many times the pilot's spending the whole run's is."""
     calls, costs = Counter[str](), defaultdict[str, list[float | None]](list)
-    for match in sample:
-        for player in match.players:
-            warrior = match.scheduled.seats[player.seat].entrant.player.prompted
-            if warrior and player.spent.calls:
-                calls[warrior.model] += player.spent.calls
-                costs[warrior.model].append(player.standing.cost_usd)
+    for row in chain(*sample):
+        if row.model and row.spent.calls:
+            calls[row.model] += row.spent.calls
+            costs[row.model].append(row.cost_usd)
 
     def dollars(each: list[float | None]) -> Range | None:
         return None if None in each else _range(sum(filter(None, each)) * times, 6)

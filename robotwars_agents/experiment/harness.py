@@ -8,19 +8,21 @@ from typing import Literal, Self, TypeVar, cast
 
 from anyio import CancelScope
 
-from robotwars_agents.errors import FinalStop, InputError, Stop, Warn, log
+from robotwars_agents.errors import InputError, Stop, Warn, log
 from robotwars_agents.experiment import options as o
 from robotwars_agents.experiment.backends import choose_backend
 from robotwars_agents.experiment.backends.local import Backend
 from robotwars_agents.experiment.cache import MatchCache
+from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps, with_pilot
 from robotwars_agents.experiment.forecast import Pilot
+from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.planning import read_comparison, read_evaluation
-from robotwars_agents.experiment.report import Summary
-from robotwars_agents.experiment.result_files import EvaluationFolder
 from robotwars_agents.experiment.runner import EvaluationOpened, play_schedule
-from robotwars_agents.experiment.scoring import score_stored
+from robotwars_agents.experiment.scoring import Scoring, score_stored
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
+from robotwars_agents.experiment.store import ExperimentFolder
+from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.experiment.unplayed import Unplayed
 from robotwars_agents.files.lock import locked
 from robotwars_agents.match.control import Planned, RunControl
@@ -107,10 +109,10 @@ class Harness:
     ) -> Result | Summary:
         """Goes on with whatever a folder holds. Only the bot files in `bots` are ever run."""
         self._lock_whole_run(out)
-        if design := stored_experiment(out):
-            attach_bot_files(design.players, bots)
-            self.defaults, design.limits = design, design.limits.updated(self._options)
-            return await self.run_design(design, out, control)
+        if experiment := stored_experiment(out):
+            attach_bot_files(experiment.players, bots)
+            self.defaults, experiment.limits = experiment, experiment.limits.updated(self._options)
+            return await self.run_experiment(experiment, out, control)
         earlier = await in_thread(control, Replay(record := open_record(out)).to_end)
         attach_bot_files(earlier.setup.players, bots)
         self.defaults = None if earlier.outcome else earlier.config
@@ -122,71 +124,85 @@ class Harness:
         """Scores entrants on a suite, reusing any of its matches that `out` holds."""
         if options.get("add") and (earlier := stored_experiment(o.out_of(options))):
             self.defaults = earlier  # Other limits could have old forfeits played again.
-        design = await in_thread(control, read_evaluation, entrants, options, self.pool)
-        return await self._run_or_estimate(design, options, control, dry_run)
+        experiment = await in_thread(control, read_evaluation, entrants, options, self.pool)
+        return await self._run_or_estimate(experiment, options, control, dry_run)
 
     async def compare(
         self, a: Spec, b: Spec, options: o.CompareOptions, control: RunControl, dry_run: bool
     ) -> Summary | Estimate:
         """Plays pairs of matches until there is a verdict, reusing any that `out` holds."""
-        design = await in_thread(control, read_comparison, a, b, options, self.pool)
-        return await self._run_or_estimate(design, options, control, dry_run)
+        experiment = await in_thread(control, read_comparison, a, b, options, self.pool)
+        return await self._run_or_estimate(experiment, options, control, dry_run)
 
-    async def run_design(
-        self, design: Experiment, out: Path | None, control: RunControl, pilot: Pilot | None = None
-    ) -> Summary:
-        """Plays the matches of a design that `out` lacks, and writes the folder's result files."""
-        with EvaluationFolder(design, out) as folder:
-            unplayed, workers = Unplayed(design, out, self._cache), 0
-            scoring = await in_thread(control, score_stored, design, out, folder.add, unplayed.add)
-            if unplayed.outdated.keys or scoring.can_go_on:
-                workers = await self._prepare(design, unplayed, control)
-            if out and unplayed.outdated.keys:
-                unplayed.outdated.set_aside(out)
-                folder.restart()
-                scoring = await in_thread(control, score_stored, design, out, folder.add)
-            folder.store_design()  # A new folder is made only now that the players can play.
+    async def run_experiment(
+        self, experiment: Experiment, out: Path | None, control: RunControl
+    ) -> Evaluation | Comparison:
+        """Plays the matches that `out` lacks, and writes the folder's result files."""
+        return (await self.score_experiment(experiment, out, control))[0]
+
+    async def score_experiment(
+        self,
+        experiment: Experiment,
+        out: Path | None,
+        control: RunControl,
+        pilot: Pilot | None = None,
+    ) -> tuple[Evaluation | Comparison, Scoring]:
+        """The same, for a caller that needs the rows too."""
+        with ExperimentFolder(experiment, out) as folder:
+            scoring = await in_thread(control, score_stored, experiment, out)
+            unplayed, workers = Unplayed(scoring, self._cache), 0
+            if unplayed.outdated or scoring.can_go_on:
+                workers = await self._prepare(experiment, unplayed, control)
+            if unplayed.outdated:
+                folder.set_aside(unplayed.outdated)
+                experiment.notes.append(unplayed.outdated_note)
+                scoring = await in_thread(control, score_stored, experiment, out)
+            folder.store_experiment()  # A new folder is made only now that the players can play.
             control.on_progress(EvaluationOpened(scoring, workers))
             if scoring.fault:
-                control.stop.set(FinalStop(scoring.fault))
+                control.stop.set(scoring.fault)
             elif scoring.can_go_on:
-                to_play = unplayed.design
+                to_play = unplayed.experiment
                 await self.load(to_play.players if to_play and not workers else [], control)
                 rounds = pilot.choose_rounds(unplayed.is_stored) if pilot else unplayed.last_round
-                folder.restart()
+                folder.begin_playing()
                 scoring = await play_schedule(
                     scoring,
-                    to_play or design,
+                    to_play or experiment,
                     self._backend,
                     await self.client(control, out),
-                    on_match=[folder.add, *([pilot.add] if pilot else [])],
-                    control=control,
+                    control,
                     cache=self._cache,
                     most_rounds=rounds,
                 )
-            reason = str(control.stop.reason or "only a pilot was played")
-            folder.publish(report := scoring.report(reason), self.warn)
-            return report
+            stop = scoring.fault or control.stop.reason or Stop("only a pilot was played")
+            summary = scoring.summary(str(stop))
+            folder.publish(scoring, summary, stop, self.warn)
+            return summary, scoring
 
     def _lock_whole_run(self, folder: Path) -> None:
         """Keeps other processes out of the run that this folder is part of, as they share a cap."""
         if (whole := whole_run(folder)) != folder.resolve():
             self._held.enter_context(locked(whole))
 
-    async def _prepare(self, design: Experiment, unplayed: Unplayed, control: RunControl) -> int:
+    async def _prepare(
+        self, experiment: Experiment, unplayed: Unplayed, control: RunControl
+    ) -> int:
         """Checks that whoever must play can, and gives the number of workers."""
-        design.limits, design.models_file = self.pool.limits, self.pool.models_file.alias
+        experiment.limits, experiment.models_file = self.pool.limits, self.pool.models_file.alias
         backend = self._backend
-        notes = await in_thread(control, follow_routes, design.players, self.pool.models_file)
-        design.notes = list(dict.fromkeys([*design.notes, *design.version_notes(), *notes]))
-        if to_play := await in_thread(control, lambda: unplayed.design):
+        notes = await in_thread(control, follow_routes, experiment.players, self.pool.models_file)
+        experiment.notes = list(
+            dict.fromkeys([*experiment.notes, *experiment.version_notes(), *notes])
+        )
+        if to_play := await in_thread(control, lambda: unplayed.experiment):
             async with control.stop.waiting():
                 await backend.check(to_play)
         return backend.workers
 
     async def _run_or_estimate(
         self,
-        design: Experiment,
+        experiment: Experiment,
         options: o.EvaluateOptions | o.CompareOptions,
         control: RunControl,
         dry_run: bool,
@@ -194,26 +210,29 @@ class Harness:
         out, matches = o.out_of(options), options.get("pilot")
         o.check_dry_run(options, dry_run)
         if not dry_run:
-            return await self.run_design(design, out, control)
+            return await self.run_experiment(experiment, out, control)
         bound = partial(
-            self._estimate, design, out, Estimator(self.pool, options.get("reply_tokens"))
+            self._estimate, experiment, out, Estimator(self.pool, options.get("reply_tokens"))
         )
         if matches is None:
-            control.on_progress(design)
+            control.on_progress(experiment)
             return await in_thread(control, bound)
-        report = await self.run_design(design, out, control, pilot := Pilot(design, matches))
-        if report.status == "stopped" and control.stop.reason:
-            return report
-        calls = self.pool.capacity(models_of(design.players))
-        likely = partial(pilot.forecast, report, calls, self._backend.matches_at_once(design))
-        return with_pilot(await in_own_thread(bound), await in_own_thread(likely), report)
+        pilot = Pilot(experiment, matches)
+        summary, scoring = await self.score_experiment(experiment, out, control, pilot)
+        if summary.status == "stopped" and control.stop.reason:
+            return summary
+        calls = self.pool.capacity(models_of(experiment.players))
+        likely = partial(pilot.forecast, scoring, calls, self._backend.matches_at_once(experiment))
+        return with_pilot(await in_own_thread(bound), await in_own_thread(likely), summary)
 
-    def _estimate(self, design: Experiment, out: Path | None, estimator: Estimator) -> Estimate:
-        unplayed = Unplayed(design, out, self._cache)
-        stored = score_stored(design, out, unplayed.add, estimator.learn_from)
-        is_done = stored.complete and not unplayed.outdated.keys
-        estimate = estimator.design(design, () if is_done else unplayed)
-        return under_caps(estimate, self.pool, spent_in(out) - design.uncounted if out else Spend())
+    def _estimate(self, experiment: Experiment, out: Path | None, estimator: Estimator) -> Estimate:
+        unplayed = Unplayed(stored := score_stored(experiment, out), self._cache)
+        estimator.learn_from(stored.rows)
+        is_done = stored.complete and not unplayed.outdated
+        estimate = estimator.experiment(experiment, () if is_done else unplayed)
+        return under_caps(
+            estimate, self.pool, spent_in(out) - experiment.uncounted if out else Spend()
+        )
 
     async def _play(
         self, setup: Setup, record: Record, earlier: Replay | None, control: RunControl

@@ -15,13 +15,13 @@ def digest(value: object) -> str:
     return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
 
 
-def schedule_digest(design: Experiment) -> str:
+def schedule_digest(experiment: Experiment) -> str:
     """Of all that decides an evaluation's matches, bar its entrants and their number."""
     fixed = {"game", "settings", "seed", "first_seed", "reask", "kind", "puzzles"}
     fixed |= {"game_version", "grammar_version", "prompt_version"}
-    fixed |= {"game_source"} if design.game_source else set()
-    opponents = [[each.key for each in line_up] for line_up in design.opponents]
-    return digest([design.model_dump(mode="json", include=fixed), opponents])
+    fixed |= {"game_source"} if experiment.game_source else set()
+    opponents = [[each.key for each in line_up] for line_up in experiment.opponents]
+    return digest([experiment.model_dump(mode="json", include=fixed), opponents])
 
 
 def keyed(players: Iterable[Entrant], context: EntrantContext) -> list[KeyedEntrant]:

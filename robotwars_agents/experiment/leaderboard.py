@@ -1,19 +1,18 @@
 """The result of `eval`: every entrant's scorecard, best first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from robotwars_agents.experiment.baseline import AgainstBaseline, BaselineTally, unmet
+from robotwars_agents.experiment.baseline import AgainstBaseline, against_baseline, unmet
 from robotwars_agents.experiment.cycles import Cycle, find_cycles
-from robotwars_agents.experiment.intervals import Interval, rank_range
-from robotwars_agents.experiment.paired import PairedScores
-from robotwars_agents.experiment.performance import MatchSummary
-from robotwars_agents.experiment.ratings import rate
-from robotwars_agents.experiment.report import Summary
-from robotwars_agents.experiment.scorecard import Scorecard, ScorecardBuilder
+from robotwars_agents.experiment.ratings import Rating, rate
+from robotwars_agents.experiment.rows import Row, by_entrant, independent_matches, scores_of
+from robotwars_agents.experiment.scorecard import Scorecard, scorecard
 from robotwars_agents.experiment.spec import Experiment, Gates
+from robotwars_agents.experiment.statistics import Interval, paired_rank_ranges, rank_range
+from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.experiment.sweep import Sweep, sweep_of
 from robotwars_agents.games.protocol import AnyGame
 
@@ -38,75 +37,61 @@ class Evaluation(Summary):
     baseline: list[AgainstBaseline] = field(default_factory=list, kw_only=True)
 
 
-class LeaderboardScorer:
-    """Builds an Evaluation. With `rated`, it fits ratings; without, all play the same seeds.
-
-    `per_seed` is how many of one entrant's matches share a seed.
-    """
-
-    is_decided = False  # An evaluation always plays its whole schedule.
-
-    def __init__(
-        self, design: Experiment, game: AnyGame, *, rated: bool, per_seed: int = 1
-    ) -> None:
-        self._design, self._is_rated, self._per_seed = design, rated, per_seed
-        self._cards = {e.player.id: ScorecardBuilder(e.player, game.style) for e in design.entrants}
-        self._index = {name: index for index, name in enumerate(self._cards)}
-        self._wins = np.zeros((len(self._index),) * 2)
-        self._baseline = BaselineTally(design)
-        self._paired = None if rated else PairedScores(len(self._cards))
-
-    def surely_needed(self, most: int) -> int:
-        return most
-
-    def add(self, matches: list[MatchSummary]) -> None:
-        for match in matches:
-            for player in match.players:
-                if player.scored:
-                    self._cards[player.name].add(match)
-                    score = player.standing.score or 0
-                    self._baseline.add(player.name, match.scheduled.round, score)
-        if self._paired:
-            self._paired.add([score for match in matches for score in match.scores])
-        if self._is_rated:
-            for player, rival, score in (duel for match in matches for duel in match.duels()):
-                self._wins[self._index[player.name], self._index[rival.name]] += score
-
-    def report(self, common: Summary) -> Evaluation:
-        cards = [card.build(self._per_seed) for card in self._cards.values()]
-        fitted = rate(self._wins, self._design.seats, self._per_seed) if self._wins.any() else []
-        ratings = dict(zip(self._cards, fitted, strict=False))
-        ranks = self._paired.rank_ranges() if self._paired else _ranks_by_interval(cards)
-        placings = [
-            Placing(
-                **vars(card),
-                ranks=its_ranks,
-                rating=ratings[card.id].value if ratings else None,
-                rating_interval=ratings[card.id].interval if ratings else None,
-            )
-            for card, its_ranks in zip(cards, ranks, strict=True)
-        ]
-        if any(placing.factors for placing in placings):  # Among equals, the cheaper comes first.
-            placings.sort(key=lambda placing: placing.cost_per_match or 0)
-        placings.sort(key=lambda placing: (-(placing.score or 0), -(placing.rating or 0)))
-        design, against = self._design, self._baseline.results()
-        failures = [failure for card in placings for failure in _failures(card, design.gates)]
-        failures += filter(
-            None, (unmet(t, "its baseline", design.require, design.margin) for t in against)
+def evaluation_of(
+    summary: Summary, experiment: Experiment, rows: Sequence[Row], game: AnyGame
+) -> Evaluation:
+    """The leaderboard for the rows of the scored matches."""
+    own_rows = by_entrant(experiment, rows)
+    cards = [scorecard(e.player, own_rows[e.player.id], game) for e in experiment.entrants]
+    ratings: Sequence[Rating | None] = [None] * len(cards)
+    if experiment.is_tournament:
+        by_round, ranks = None, _ranks_by_interval(cards)
+        ratings = _ratings(own_rows, experiment.seats) if rows else ratings
+    else:  # Everyone played the same cases, so they can be compared round by round.
+        by_round = np.array([scores_of(each) for each in own_rows.values()]).T
+        ranks = paired_rank_ranges(by_round)
+    placings = [
+        Placing(
+            **vars(card),
+            ranks=its_ranks,
+            rating=rating.value if rating else None,
+            rating_interval=rating.interval if rating else None,
         )
-        if design.require and design.baseline:
-            failures += (
-                f"{name} is in the baseline but is not entered; enter it, or make a new baseline"
-                for name in design.baseline.missing
-            )
-        return Evaluation(
-            **vars(replace(common, failed_gates=failures if common.status == "finished" else [])),
-            format=self._design.kind,
-            leaderboard=placings,
-            cycles=find_cycles({card.id: card.matchups for card in placings}),
-            sweep=sweep_of(cards, self._paired, design.margin),
-            baseline=against,
-        )
+        for card, its_ranks, rating in zip(cards, ranks, ratings, strict=True)
+    ]
+    if any(placing.factors for placing in placings):  # Among equals, the cheaper comes first.
+        placings.sort(key=lambda placing: placing.cost_per_match or 0)
+    placings.sort(key=lambda placing: (-(placing.score or 0), -(placing.rating or 0)))
+    against = against_baseline(experiment, own_rows)
+    failures = [failure for card in placings for failure in _failures(card, experiment.gates)]
+    failures += _baseline_failures(experiment, against)
+    return Evaluation(
+        **vars(replace(summary, failed_gates=failures if summary.status == "finished" else [])),
+        format=experiment.kind,
+        leaderboard=placings,
+        cycles=find_cycles({card.id: card.matchups for card in placings}),
+        sweep=sweep_of(cards, by_round, experiment.margin),
+        baseline=against,
+    )
+
+
+def _ratings(own_rows: dict[str, list[Row]], seats: int) -> list[Rating]:
+    index = {name: number for number, name in enumerate(own_rows)}
+    wins = np.zeros((len(index), len(index)))
+    for name, rows in own_rows.items():
+        for rival, score in (duel for row in rows for duel in row.duels()):
+            wins[index[name], index[rival]] += score
+    rows = next(iter(own_rows.values()))
+    return rate(wins, seats, per_seed=len(rows) / independent_matches(rows))
+
+
+def _baseline_failures(experiment: Experiment, against: list[AgainstBaseline]) -> Iterator[str]:
+    for test in against:
+        if failure := unmet(test, "its baseline", experiment.require, experiment.margin):
+            yield failure
+    if experiment.require and experiment.baseline:
+        for name in experiment.baseline.missing:
+            yield f"{name} is in the baseline but is not entered; enter it, or make a new baseline"
 
 
 def _ranks_by_interval(cards: list[Scorecard]) -> list[tuple[int, int]]:

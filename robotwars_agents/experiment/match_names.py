@@ -3,6 +3,7 @@
 A match is reused when its entrants are renamed or swapped, so the names in its record can be old.
 """
 
+from itertools import chain
 from pathlib import Path
 
 from robotwars_agents.experiment.spec import stored_experiment
@@ -10,19 +11,17 @@ from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import MATCHES_FOLDER
 
 
-def evaluation_of(folder: Path) -> Path | None:
-    """The folder of the evaluation that this match's folder is part of, if there is one."""
-    parents = folder.absolute().parents
-    return parents[1] if parents and parents[0].name == MATCHES_FOLDER else None
-
-
 def current_names(folder: Path, setup: Setup) -> dict[str, str]:
     """Each player's name by its id: the evaluation's if it still has this match, else its own."""
-    if design := stored_experiment(evaluation_of(folder)):
-        from robotwars_agents.experiment.kinds import kind_of  # A lone match needs no NumPy.
+    folder = folder.absolute()
+    experiment = folder.parent.name == MATCHES_FOLDER and stored_experiment(folder.parents[1])
+    if experiment:
+        from robotwars_agents.experiment.schedule import Schedule  # A lone match needs no NumPy.
 
-        key = folder.absolute().name
-        matches = (match for one_round in kind_of(design).rounds() for match in one_round)
-        for match in (each for each in matches if each.key == key):
+        schedule = Schedule(experiment)
+        # A puzzle keeps its key when it moves to another round.
+        number = None if setup.puzzle or experiment.puzzles else setup.round
+        candidates = chain.from_iterable([schedule.round(number)] if number else schedule.rounds())
+        if match := next((each for each in candidates if each.key == folder.name), None):
             return {player: seat.name for player, seat in match.seats.items()}
     return {player.id: player.name for player in setup.players}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from robotwars_agents.experiment.intervals import Interval
+from robotwars_agents.experiment.statistics import Interval
 
 Wins = NDArray[np.float64]  # [winner, loser]; a draw is half a win each
 
@@ -23,7 +23,7 @@ class Rating:
     interval: Interval
 
 
-def rate(wins: Wins, seats: int = 2, per_seed: int = 1) -> list[Rating]:
+def rate(wins: Wins, seats: int = 2, per_seed: float = 1) -> list[Rating]:
     """Fits ratings on Elo's scale: the mean is 1000, and 400 points more is odds of ten to one.
 
     The intervals come from the fit's Fisher information. `per_seed` matches count as one.

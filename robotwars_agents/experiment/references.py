@@ -1,16 +1,15 @@
 """What known bots score against the same opponents, so that an entrant's score has a meaning."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
-from robotwars_agents.experiment.performance import MatchSummary
+from robotwars_agents.experiment.rows import Row, by_match
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.paths import shipped
-from robotwars_agents.players.entrant import Entrant
 
 REFERENCES_FILE = shipped("evals") / "references.json"
 
@@ -35,33 +34,27 @@ def shipped_references() -> list[References]:
     return TypeAdapter(list[References]).validate_json(REFERENCES_FILE.read_bytes())
 
 
-class ReferenceTally:
-    """Weighs the shipped figures by how often each line-up was met in the scored matches."""
+def reference_scores(experiment: Experiment, rows: Sequence[Row]) -> dict[str, float]:
+    """Each reference bot's score, weighed by how often each line-up was met in these matches.
 
-    def __init__(self, design: Experiment) -> None:
-        conditions = design.game, design.game_version, design.settings
-        self._known = {
-            line_up: scores
-            for each in shipped_references()
-            if (each.game, each.game_version, each.settings) == conditions
-            for line_up, scores in each.scores.items()
-        }
-        self._met = Counter[str]()
-
-    def add(self, match: MatchSummary) -> None:
-        seats = match.scheduled.seats.values()
-        self._met[line_up_key(_bot(seat.entrant.player) for seat in seats if not seat.scored)] += 1
-
-    def scores(self) -> dict[str, float]:
-        """Each reference bot's score. It is empty unless every line-up has been measured."""
-        if not self._met.keys() <= self._known.keys():
-            return {}
-        totals: dict[str, float] = {}
-        for line_up, matches in self._met.items():
-            for bot, score in self._known[line_up].items():
-                totals[bot] = totals.get(bot, 0) + score * matches
-        return {bot: round(total / self._met.total(), 3) for bot, total in totals.items()}
-
-
-def _bot(player: Entrant) -> tuple[str, int]:
-    return player.builtin or ("", 0)
+    It is empty unless every line-up has been measured.
+    """
+    conditions = experiment.game, experiment.game_version, experiment.settings
+    known = {
+        line_up: scores
+        for each in shipped_references()
+        if (each.game, each.game_version, each.settings) == conditions
+        for line_up, scores in each.scores.items()
+    }
+    bots = {player.id: player.builtin for player in experiment.players}
+    met = Counter(
+        line_up_key(bots.get(row.name) or ("", 0) for row in its_rows if not row.is_entrant)
+        for _, its_rows in by_match(rows)
+    )
+    if not (experiment.opponents and met.keys() <= known.keys()):
+        return {}
+    totals: dict[str, float] = {}
+    for line_up, matches in met.items():
+        for bot, score in known[line_up].items():
+            totals[bot] = totals.get(bot, 0) + score * matches
+    return {bot: round(total / met.total(), 3) for bot, total in totals.items()}

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.experiment.result_files import finished_entrants
+from robotwars_agents.experiment.result_files import finished_summary
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
@@ -51,7 +51,8 @@ def _keep_keys(
 
 def ranked_entrants(earlier: Experiment, out: Path) -> list[KeyedEntrant]:
     """Those of its entrants that are on the folder's last finished leaderboard."""
-    ranked = finished_entrants(out)
+    summary = finished_summary(out)
+    ranked = {card.id for card in summary.leaderboard} if summary else set()
     return [entrant for entrant in earlier.entrants if entrant.player.id in ranked]
 
 

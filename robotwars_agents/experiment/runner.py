@@ -1,18 +1,17 @@
-"""Plays a design's schedule, many matches at once, reusing every record that is already there."""
+"""Plays an experiment's schedule, many matches at once, reusing those that are stored."""
 
 import asyncio
 from collections import deque
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from anyio import CapacityLimiter
 
-from robotwars_agents.errors import FinalStop, Stop
+from robotwars_agents.errors import Stop
 from robotwars_agents.experiment.backends.local import Backend
 from robotwars_agents.experiment.cache import MatchCache
-from robotwars_agents.experiment.performance import MatchSummary
+from robotwars_agents.experiment.rows import Row, by_match, is_finished
 from robotwars_agents.experiment.schedule import ScheduledMatch
-from robotwars_agents.experiment.scoring import OnMatch, Scoring, stored_match
+from robotwars_agents.experiment.scoring import Scoring, stored_rows
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.models.client import ModelClient
@@ -38,7 +37,6 @@ async def play_schedule(
     to_play: Experiment,
     backend: Backend,
     client: ModelClient,
-    on_match: Sequence[OnMatch],
     control: RunControl,
     cache: MatchCache | None = None,
     most_rounds: int | None = None,
@@ -47,52 +45,53 @@ async def play_schedule(
 
     `to_play` has only the entrants that must play. Rounds past `most_rounds` are only read.
     """
-    design, out, kind, stop = stored.design, stored.out, stored.kind, client.stop
-    scoring, slots = Scoring(design, out, *on_match), CapacityLimiter(1)
-    finished, total = stored.finished, kind.round_count * kind.round_size
-    models = set(models_of(to_play.players)) if design.limits.is_capped else set()
+    experiment, out, schedule, stop = stored.experiment, stored.out, stored.schedule, client.stop
+    scoring, slots = Scoring(experiment, out), CapacityLimiter(1)
+    stored_matches = {match.key: rows for match, rows in by_match(stored.rows)}
+    finished, total = stored.finished, schedule.total
+    models = set(models_of(to_play.players)) if experiment.limits.is_capped else set()
     calls_a_round = _calls_in_a_long_round(to_play, stored) if models else 1
-    under_way = deque[asyncio.Future[list[MatchSummary | None]]]()
+    under_way = deque[asyncio.Future[list[list[Row]]]]()
 
     def is_past_the_last(number: int) -> bool:
         return most_rounds is not None and number > most_rounds
 
-    async def fetch_or_play(scheduled: ScheduledMatch) -> MatchSummary | None:
+    async def fetch_or_play(scheduled: ScheduledMatch) -> list[Row]:
         try:
-            setup, record = scheduled.set_up(design, stored.game), scheduled.record(out)
+            setup, record = scheduled.set_up(experiment, stored.game), scheduled.record(out)
             if not (cache and cache.can_share(scheduled)):
                 return await backend.play(scheduled, setup, record, client)
             async with cache.claim(scheduled, stop):
-                if match := cache.fetch(scheduled, setup, record):
-                    return match
-                if match := await backend.play(scheduled, setup, record, client):
-                    cache.store(match, record)
-                return match
+                if rows := cache.fetch(scheduled, setup, record):
+                    return rows
+                if rows := await backend.play(scheduled, setup, record, client):
+                    cache.store(scheduled, rows, record)
+                return rows
         except Stop as reason:
             stop.set(reason)
-            return None
+            return []
 
-    async def play(scheduled: ScheduledMatch) -> MatchSummary | None:
+    async def play(scheduled: ScheduledMatch) -> list[Row]:
         nonlocal finished
+        rows = stored_matches.get(scheduled.key, [])
         async with slots, backend.open_matches:
-            match = stored_match(out, scheduled)
-            if stop.reason or is_past_the_last(scheduled.round) or (match and match.finished):
-                return match
-            match = await fetch_or_play(scheduled)
-        if match and match.finished:
+            if stop.reason or is_past_the_last(scheduled.round) or is_finished(rows):
+                return rows
+            rows = await fetch_or_play(scheduled)
+        if is_finished(rows):
             control.on_progress(MatchesFinished(finished := finished + 1, total))
-        return match or stored_match(out, scheduled)
+        return rows or stored_rows(out, scheduled)
 
     async def score_next_round() -> None:
         scoring.add(await under_way.popleft())
-        if scoring.scorer.is_decided:
+        if scoring.has_verdict:
             stop.set(Stop("the comparison had its verdict"))
         elif scoring.fault:
-            stop.set(FinalStop(scoring.fault))
+            stop.set(scoring.fault)
 
     def room(at_once: int) -> int:
-        scored = scoring.finished // kind.round_size
-        ahead = kind.rounds_ahead(at_once, scored, scoring.scorer)
+        scored = scoring.finished // schedule.round_size
+        ahead = schedule.rounds_ahead(at_once, scored, scoring.test)
         if not models:
             return ahead
         # Under a cap, many rounds at once could use it up with none finished.
@@ -101,7 +100,7 @@ async def play_schedule(
 
     control.on_progress(MatchesFinished(finished, total))
     try:
-        for number, one_round in enumerate(kind.rounds(), 1):
+        for number, one_round in enumerate(schedule.rounds(), 1):
             if (stop.reason or is_past_the_last(number)) and number > stored.last_round_begun:
                 break
             slots.total_tokens = at_once = backend.matches_at_once(to_play)
@@ -120,9 +119,9 @@ async def play_schedule(
 
 
 def _calls_in_a_long_round(to_play: Experiment, stored: Scoring) -> float:
-    kind, keys = stored.kind, {entrant.key for entrant in to_play.entrants}
-    tables = ([seat.entrant for seat in match.seats.values()] for match in next(kind.rounds()))
+    schedule, keys = stored.schedule, {entrant.key for entrant in to_play.entrants}
+    tables = ([seat.entrant for seat in match.seats.values()] for match in next(schedule.rounds()))
     players = (each for table in tables if any(e.key in keys for e in table) for each in table)
     warriors = sum(each.player.reads_prompts for each in players)
-    asks = min(kind.decisions_each(stored.game), stored.game.decisions_to_budget_for())
+    asks = min(schedule.decisions_each(stored.game), stored.game.decisions_to_budget_for())
     return max(1, warriors * asks * (1 + to_play.reask))

@@ -1,11 +1,17 @@
-"""One match of an evaluation, as it is known before it is played."""
+"""An experiment's matches, as they are known before they are played."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from math import ceil
 from pathlib import Path
 from typing import Self
 
 from robotwars_agents.experiment.identity import digest
-from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
+from robotwars_agents.experiment.sequence import ConfidenceSequence
+from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant
+from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.migration import grammar_as_keyed
@@ -13,6 +19,8 @@ from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.record import MATCHES_FOLDER, Record, open_record
 from robotwars_agents.match.setup import new_setup
 from robotwars_agents.players.script import ScriptEntrant
+
+_WASTE_FOR_EACH_PAIR = 0.24  # This keeps the pairs begun past a verdict under a fifth of all.
 
 
 @dataclass(frozen=True)
@@ -39,14 +47,14 @@ class ScheduledMatch:
     superseded: str | None = None  # where its record is, if a newer run has set it aside
 
     @classmethod
-    def of(cls, design: Experiment, index: int, seed: int, seats: list[Seat]) -> Self:
-        key = digest([_rules(design), index, seed, [(s.entrant.key, s.scored) for s in seats]])
+    def of(cls, experiment: Experiment, index: int, seed: int, seats: list[Seat]) -> Self:
+        key = digest([_rules(experiment), index, seed, [(s.entrant.key, s.scored) for s in seats]])
         named = dict(zip(neutral_names(len(seats)), seats, strict=True))
-        return cls(key, index + 1, seed, named, superseded=design.superseded.get(key))
+        return cls(key, index + 1, seed, named, superseded=experiment.superseded.get(key))
 
     @classmethod
     def of_puzzle(
-        cls, design: Experiment, index: int, puzzle: Puzzle, entrant: KeyedEntrant
+        cls, experiment: Experiment, index: int, puzzle: Puzzle, entrant: KeyedEntrant
     ) -> Self:
         """Its key does not depend on its place, so adding a puzzle asks only the new one."""
         seats = {
@@ -54,8 +62,8 @@ class ScheduledMatch:
             for name in puzzle.players
         }
         seats[puzzle.solver] = Seat(entrant, scored=True)
-        key = digest([_rules(design), puzzle.model_dump(), entrant.key])
-        return cls(key, index + 1, puzzle.seed, seats, puzzle, design.superseded.get(key))
+        key = digest([_rules(experiment), puzzle.model_dump(), entrant.key])
+        return cls(key, index + 1, puzzle.seed, seats, puzzle, experiment.superseded.get(key))
 
     @property
     def folder(self) -> str:
@@ -64,21 +72,128 @@ class ScheduledMatch:
     def record(self, out: Path | None) -> Record:
         return open_record(out and out / self.folder)
 
-    def set_up(self, design: Experiment, game: AnyGame) -> Setup:
+    def set_up(self, experiment: Experiment, game: AnyGame) -> Setup:
         players = [
             seat.entrant.player.model_copy(update={"id": neutral, "entrant": seat.name})
             for neutral, seat in self.seats.items()
         ]
-        setup = new_setup(design, game, players, self.seed)
+        setup = new_setup(experiment, game, players, self.seed)
         setup.scored = [neutral for neutral, seat in self.seats.items() if seat.scored]
         setup.round, setup.puzzle = self.round, self.puzzle
         return setup
 
 
-def _rules(design: Experiment) -> list[object]:
-    rules: list[object] = [design.game, design.game_version, design.settings, design.reask]
-    rules += grammar_as_keyed(design.grammar_version)
-    return rules + ([design.game_source] if design.game_source else [])
+class Schedule:
+    """Rounds, each of which gives every entrant as many matches.
+
+    A longer schedule always begins with the shorter one.
+    """
+
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment, self._puzzles = experiment, experiment.puzzles
+        if self._puzzles and experiment.stops_at_verdict:
+            # Shuffled, since the test needs every pair to be alike in distribution.
+            by_name = {puzzle.name: puzzle for puzzle in self._puzzles}
+            order = Chance(experiment.seed, "order").shuffled(list(by_name))
+            self._puzzles = [by_name[name] for name in order]
+
+    def rounds(self) -> Iterator[list[ScheduledMatch]]:
+        return map(self.round, range(1, self.round_count + 1))
+
+    def round(self, number: int) -> list[ScheduledMatch]:
+        experiment, index = self._experiment, number - 1
+        if self._puzzles:
+            return [
+                ScheduledMatch.of_puzzle(experiment, index, self._puzzles[index], entrant)
+                for entrant in experiment.entrants
+            ]
+        drawn = Chance(experiment.seed, "round").draw(index)
+        seed = experiment.first_seed + drawn % SEEDS_IN_A_RANGE
+        if experiment.opponents:
+            tables = self._against_opponents(index, seed)
+            return [ScheduledMatch.of(experiment, index, seed, seats) for seats in tables]
+        return [
+            ScheduledMatch.of(experiment, index, self._table_seed(seed, seats), seats)
+            for seats in self._against_each_other(index, seed)
+        ]
+
+    @cached_property
+    def round_size(self) -> int:
+        if self._experiment.is_tournament:
+            return len(self._against_each_other(0, 0))
+        return len(self._experiment.entrants)
+
+    @property
+    def round_count(self) -> int:
+        experiment = self._experiment
+        if experiment.is_tournament:
+            seats_a_round = self.round_size * experiment.seats
+            return ceil(experiment.matches * len(experiment.entrants) / seats_a_round)
+        return min(experiment.matches, len(self._puzzles) or experiment.matches)
+
+    @property
+    def total(self) -> int:
+        """The number of matches, if the experiment is played to its end."""
+        return self.round_count * self.round_size
+
+    def decisions_each(self, game: AnyGame) -> int:
+        """How often one entrant can be asked in a match."""
+        return 1 if self._puzzles else game.most_decisions()
+
+    def rounds_ahead(
+        self, at_once: int, scored: int, test: ConfidenceSequence | None = None
+    ) -> int:
+        """How many rounds may be under way, so that one long match leaves no worker idle.
+
+        In a comparison, those that are needed whatever they show, and a few that may be wasted.
+        """
+        if not self._experiment.stops_at_verdict:
+            return 1 + ceil(4 * at_once / self.round_size)
+        most = ceil(at_once / self.round_size)
+        needed = (test or ConfidenceSequence(self._experiment.margin)).least_to_go(most)
+        return min(most, needed + int(_WASTE_FOR_EACH_PAIR * (scored + needed)))
+
+    def _against_opponents(self, index: int, seed: int) -> list[list[Seat]]:
+        """Everyone meets the opponents in turn, and moves one seat along with each lap."""
+        line_ups = self._experiment.opponents
+        shift, place = divmod(index, len(line_ups))
+        opponents = line_ups[place]
+        if self._experiment.stops_at_verdict:
+            # Drawn instead, since the test needs every pair to be alike in distribution.
+            chance = Chance(seed, "pair")
+            opponents, shift = chance.pick(line_ups, "opponents"), chance.draw("seat")
+        rivals = [Seat(rival, scored=False) for rival in opponents]
+        return [_rotated([Seat(each, True), *rivals], shift) for each in self._experiment.entrants]
+
+    def _against_each_other(self, index: int, seed: int) -> list[list[Seat]]:
+        # In order of key, so that neither names nor the order of the flags changes a match.
+        entrants = sorted(self._experiment.entrants, key=lambda entrant: entrant.key)
+        by_key = {entrant.key: Seat(entrant, scored=True) for entrant in entrants}
+        everyone, size = list(by_key.values()), self._experiment.seats
+        if size in (2, len(everyone)):
+            return [_rotated(list(seats), index) for seats in combinations(everyone, size)]
+        ring = [by_key[key] for key in Chance(seed, "tables").shuffled(list(by_key))]
+        return [_rotated(ring, start)[:size] for start in range(len(ring))]
+
+    def _table_seed(self, seed: int, seats: list[Seat]) -> int:
+        if self._experiment.tables_share_seeds:
+            return seed
+        return Chance(seed, "match").draw(*(seat.entrant.key for seat in seats)) % SEEDS_IN_A_RANGE
+
+
+def _rotated(seats: list[Seat], by: int) -> list[Seat]:
+    return seats[by % len(seats) :] + seats[: by % len(seats)]
+
+
+def _rules(experiment: Experiment) -> list[object]:
+    rules: list[object] = [
+        experiment.game,
+        experiment.game_version,
+        experiment.settings,
+        experiment.reask,
+    ]
+    rules += grammar_as_keyed(experiment.grammar_version)
+    return rules + ([experiment.game_source] if experiment.game_source else [])
 
 
 def neutral_names(seats: int) -> list[str]:

@@ -1,16 +1,16 @@
 """One entrant's strength, style, discipline, cost and faithfulness over many matches."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import get_args
 
-from robotwars_agents.experiment.intervals import Interval, score_interval
-from robotwars_agents.experiment.performance import Counts, MatchSummary
-from robotwars_agents.experiment.skills import Skill, SkillTally, WrongAnswer
-from robotwars_agents.games.protocol import Reason
-from robotwars_agents.games.style import Figure
+from robotwars_agents.experiment.rows import Row, independent_matches, scores_of
+from robotwars_agents.experiment.statistics import Interval, score_interval
+from robotwars_agents.games.protocol import AnyGame, Reason
 from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.warrior_file import Bounds
 
 REASONS: tuple[str, ...] = get_args(Reason)
 
@@ -32,6 +32,29 @@ class Promise:
     max: float | None
     actual: float | None
     kept: bool | None
+
+
+@dataclass(frozen=True)
+class Skill:
+    """The share of one skill's puzzles that an entrant got right."""
+
+    score: float
+    interval: Interval
+    puzzles: int
+
+
+@dataclass(frozen=True)
+class WrongAnswer:
+    """A puzzle that an entrant failed. `match` is its folder, from the evaluation's."""
+
+    puzzle: str
+    skill: str
+    answer: str
+    right: str
+    why: str
+    match: str
+    step: int
+    player: str
 
 
 @dataclass(frozen=True)
@@ -63,79 +86,99 @@ class Scorecard:
     wrong_answers: list[WrongAnswer] = field(default_factory=list, kw_only=True)
 
 
-class ScorecardBuilder:
-    """Adds up one entrant's matches. It keeps only totals, so that its size does not grow."""
+def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
+    """What an entrant's own rows add up to."""
+    counts: dict[str, float] = defaultdict(float)
+    for row in rows:
+        for name, amount in row.counts.items():
+            counts[name] += amount
+    matches, prompted, matchups = len(rows), player.prompted, _matchups(rows)
+    figures = {figure.name: figure.of(counts) for figure in game.style}
+    input_tokens, cost = sum(row.input_tokens for row in rows), _cost(rows)
+    if prompted and not input_tokens:
+        cost = None
+    rivals = [name for name in matchups if name != player.id]
+    return Scorecard(
+        id=player.id,
+        score=_ratio(sum(scores_of(rows)), matches),
+        interval=mean_score_interval(rows),
+        matches=matches,
+        invalid_rate=_ratio(counts["invalid"], counts["decisions"]),
+        cost_usd=None if cost is None else round(cost, 12),
+        model=player.model_name,
+        wins=sum(row.won for row in rows),
+        turns_survived=_ratio(sum(row.turns_survived for row in rows), matches),
+        decisions=int(counts["decisions"]),
+        figures=figures,
+        invalid={reason: int(counts[reason]) for reason in REASONS},
+        input_tokens=input_tokens,
+        output_tokens=sum(row.output_tokens for row in rows),
+        seconds_per_reply=_ratio(counts["seconds"], counts["replies"]),
+        faithfulness=_promises(prompted.expect, figures) if prompted else [],
+        matchups=matchups,
+        worst_opponent=min(rivals, key=lambda name: matchups[name].score, default=None),
+        forfeits=sum(len(row.forfeits) for row in rows),
+        cost_per_match=None if cost is None else _ratio(cost, matches),
+        factors=prompted.factors if prompted else {},
+        skills=_skills(rows),
+        wrong_answers=list(_wrong_answers(rows)),
+    )
 
-    def __init__(self, player: Entrant, figures: Sequence[Figure]) -> None:
-        self._player, self._figures = player, figures
-        self._counts: Counts = defaultdict(float)
-        self._totals: Counts = defaultdict(float)
-        self._against: dict[str, list[float]] = defaultdict(lambda: [0, 0])
-        self._skills = SkillTally()
 
-    def add(self, match: MatchSummary) -> None:
-        for mine in match.players:
-            if mine.scored and mine.name == self._player.id:
-                self._skills.add(match, mine)
-                for name, amount in mine.counts.items():
-                    self._counts[name] += amount
-                for name, amount in {
-                    "matches": 1,
-                    "score": mine.standing.score or 0,
-                    "wins": mine.won,
-                    "turns": mine.turns_survived,
-                    "input": mine.standing.input_tokens,
-                    "output": mine.standing.output_tokens,
-                    "cost": mine.standing.cost_usd or 0,
-                    "unpriced": mine.standing.cost_usd is None and "replies" in mine.counts,
-                }.items():
-                    self._totals[name] += amount
-        for mine, rival, score in [] if match.scheduled.puzzle else match.duels():
-            if mine.name == self._player.id:
-                self._against[rival.name][0] += score
-                self._against[rival.name][1] += 1
+def mean_score_interval(rows: Sequence[Row]) -> Interval:
+    """The 95% interval for these rows' mean score."""
+    matches = independent_matches(rows)
+    total = sum(row.score or 0 for row in rows) / (len(rows) / matches) if rows else 0
+    return score_interval(total, matches)
 
-    def build(self, per_seed: int = 1) -> Scorecard:
-        """The interval counts the `per_seed` matches that shared each seed as one."""
-        player, counts, totals = self._player, self._counts, self._totals
-        matches = int(totals["matches"])
-        figures = {figure.name: figure.of(counts) for figure in self._figures}
-        matchups = {name: Matchup(won / n, int(n)) for name, (won, n) in self._against.items()}
-        rivals = [name for name in matchups if name != player.id]
-        unpriced = totals["unpriced"] or (player.reads_prompts and not totals["input"])
-        return Scorecard(
-            id=player.id,
-            score=_ratio(totals["score"], matches),
-            interval=score_interval(totals["score"] / per_seed, matches / per_seed),
-            matches=matches,
-            invalid_rate=_ratio(counts["invalid"], counts["decisions"]),
-            cost_usd=None if unpriced else round(totals["cost"], 12),
-            model=player.model_name,
-            wins=int(totals["wins"]),
-            turns_survived=_ratio(totals["turns"], matches),
-            decisions=int(counts["decisions"]),
-            figures=figures,
-            invalid={reason: int(counts[reason]) for reason in REASONS},
-            input_tokens=int(totals["input"]),
-            output_tokens=int(totals["output"]),
-            seconds_per_reply=_ratio(counts["seconds"], counts["replies"]),
-            faithfulness=self._promises(figures),
-            matchups=matchups,
-            worst_opponent=min(rivals, key=lambda name: matchups[name].score, default=None),
-            forfeits=int(counts["forfeits"]),
-            cost_per_match=None if unpriced else _ratio(totals["cost"], matches),
-            factors=player.prompted.factors if player.prompted else {},
-            skills=self._skills.skills(),
-            wrong_answers=list(self._skills.wrong_answers),
-        )
 
-    def _promises(self, figures: dict[str, float | None]) -> list[Promise]:
-        promises = []
-        for name, bounds in (self._player.prompted.expect if self._player.prompted else {}).items():
-            actual = figures.get(name)
-            kept = None if actual is None else bounds.admit(actual)
-            promises.append(Promise(name, bounds.min, bounds.max, actual, kept))
-        return promises
+def _cost(rows: Sequence[Row]) -> float | None:
+    if any(row.cost_usd is None and row.count("replies") for row in rows):
+        return None
+    return sum((row.cost_usd or 0 for row in rows), 0.0)
+
+
+def _matchups(rows: Sequence[Row]) -> dict[str, Matchup]:
+    against: dict[str, list[float]] = defaultdict(list)
+    for row in (each for each in rows if not each.match.puzzle):
+        for rival, score in row.duels():
+            against[rival].append(score)
+    return {rival: Matchup(fmean(scores), len(scores)) for rival, scores in against.items()}
+
+
+def _promises(expect: dict[str, Bounds], figures: dict[str, float | None]) -> list[Promise]:
+    promises = []
+    for name, bounds in expect.items():
+        actual = figures.get(name)
+        kept = None if actual is None else bounds.admit(actual)
+        promises.append(Promise(name, bounds.min, bounds.max, actual, kept))
+    return promises
+
+
+def _skills(rows: Sequence[Row]) -> dict[str, Skill]:
+    by_skill: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        if row.match.puzzle:
+            by_skill[row.match.puzzle.skill].append(row)
+    return {
+        skill: Skill(fmean(scores_of(asked)), mean_score_interval(asked), len(asked))
+        for skill, asked in sorted(by_skill.items())
+    }
+
+
+def _wrong_answers(rows: Sequence[Row]) -> Iterator[WrongAnswer]:
+    for row in rows:
+        if (puzzle := row.match.puzzle) and not row.won:
+            yield WrongAnswer(
+                puzzle=puzzle.name,
+                skill=puzzle.skill,
+                answer=row.last_decision,
+                right=puzzle.right_answers,
+                why=puzzle.why,
+                match=row.match.folder,
+                step=len(puzzle.steps),
+                player=puzzle.solver,
+            )
 
 
 def _ratio(amount: float, per: float) -> float | None:

@@ -1,27 +1,37 @@
-"""Turns the schedule's matches, in scheduled order, into a report."""
+"""Takes an experiment's rounds in order, decides which count, and gives the summary."""
 
 import os
-from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
-from robotwars_agents.errors import BadRecord, Warn
-from robotwars_agents.experiment.balance import BalanceTally
-from robotwars_agents.experiment.caveats import Caveats
+from robotwars_agents.errors import BadRecord, FinalStop
+from robotwars_agents.experiment.caveats import caveats, lost_difference, told_apart_by_settings
+from robotwars_agents.experiment.comparison import Comparison, comparison_of, has_verdict
 from robotwars_agents.experiment.identity import schedule_digest
-from robotwars_agents.experiment.kinds import kind_of
-from robotwars_agents.experiment.performance import MatchSummary, summarise_match
-from robotwars_agents.experiment.references import ReferenceTally
-from robotwars_agents.experiment.report import Reused, Summary
-from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.leaderboard import Evaluation, evaluation_of
+from robotwars_agents.experiment.references import reference_scores
+from robotwars_agents.experiment.rows import (
+    Row,
+    by_entrant,
+    by_match,
+    is_finished,
+    replay_rows,
+    scores_of,
+)
+from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
+from robotwars_agents.experiment.sequence import ConfidenceSequence
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.match.provenance import Provenance
+from robotwars_agents.experiment.summary import (
+    Summary,
+    balance_of,
+    provenance_of,
+    reused_of,
+    spending_of,
+)
 from robotwars_agents.match.record import MATCHES_FOLDER
-from robotwars_agents.models.limits import Spend
-from robotwars_agents.review.findings import FindingsBuilder
+from robotwars_agents.review.findings import findings_of
 
 UNFINISHED = "some matches are still to be played"
-
-OnMatch = Callable[[MatchSummary, bool], None]  # The flag says whether the match is scored.
 
 
 class Scoring:
@@ -30,139 +40,109 @@ class Scoring:
     Short matches finish first, so scoring whichever happen to be done would bias every score.
     """
 
-    def __init__(self, design: Experiment, out: Path | None, *on_match: OnMatch) -> None:
-        self.design, self.out, self._on_match = design, out, on_match
-        self.kind, self.game = kind_of(design), design.load_game()
-        self.scorer, self._caveats = self.kind.scorer(self.game), Caveats(design)
-        per_seed = self.kind.round_size if self.kind.shares_seeds else 1
-        self._balance = BalanceTally(self.game.seats, per_seed)
-        self._references = ReferenceTally(design)
-        names = [entrant.player.id for entrant in design.entrants]
-        self._findings = {name: FindingsBuilder(name, self.game) for name in names}
-        self.fault: str | None = None  # why nothing more can be scored
-        self.spent = Spend()
-        self._reused, self.provenance = Reused(), Provenance()
-        for player in design.players:
-            self.provenance.add_player(player)
+    def __init__(self, experiment: Experiment, out: Path | None) -> None:
+        self.experiment, self.out = experiment, out
+        self.schedule, self.game = Schedule(experiment), experiment.load_game()
+        self.test = ConfidenceSequence(experiment.margin) if experiment.stops_at_verdict else None
+        self.scored: list[Row] = []
+        self.unscored: list[Row] = []
+        self.fault: FinalStop | None = None  # why nothing more can be scored
         self.finished = self.last_round_begun = 0
-        self._rounds = self._rounds_scored = self._begun = 0
-        self._is_priced = True
+        self._rounds = self._rounds_scored = 0
+        self._told_apart = told_apart_by_settings(experiment)
+
+    @property
+    def rows(self) -> list[Row]:
+        """Those of every match that has been begun."""
+        return self.scored + self.unscored
+
+    @property
+    def has_verdict(self) -> bool:
+        return bool(self.test and has_verdict(self.test, self.experiment))
 
     @property
     def complete(self) -> bool:
-        return self.scorer.is_decided or self._rounds_scored == self.kind.round_count
+        return self.has_verdict or self._rounds_scored == self.schedule.round_count
 
     @property
     def can_go_on(self) -> bool:
         return not (self.complete or self.fault)
 
-    def add(self, matches: list[MatchSummary | None]) -> None:
-        """Takes the next round. None stands for a match that has not been begun."""
-        begun = [match for match in matches if match]
-        finished = sum(match.finished for match in begun)
-        for match in begun:
-            self._caveats.add_calls(match)
-        if self.can_go_on:
-            self.fault = self._caveats.lost_difference()
+    def add(self, matches: list[list[Row]]) -> None:
+        """Takes the rows of each match in the next round. One that is not begun has none."""
+        rows, finished = list(chain(*matches)), sum(map(is_finished, matches))
+        if self.can_go_on and (lost := lost_difference(self._told_apart, rows)):
+            self.fault = FinalStop(lost)
         is_next = self._rounds == self._rounds_scored and self.can_go_on
         self._rounds, self.finished = self._rounds + 1, self.finished + finished
-        if counted := is_next and finished == len(matches):
-            self.scorer.add(begun)
-            self._rounds_scored += 1
-        for match in begun:
-            self._begun, self.last_round_begun = self._begun + 1, self._rounds
-            self._add_spending(match)
-            if counted:
-                self._add_scored(match)
-            for on_match in self._on_match:
-                on_match(match, counted)
-
-    def _add_spending(self, match: MatchSummary) -> None:
-        names = {player.seat: player.name for player in match.players}
-        self.provenance.add(match.provenance, names, is_paid_here=not match.is_reused)
-        is_priced = not any(
-            match.result.players[player.seat].cost_usd is None
-            and (player.spent.calls or "replies" in player.counts)
-            for player in match.players
-        )
-        if match.is_reused:
-            self._reused = self._reused.plus(match.spent, is_priced)
+        if rows:
+            self.last_round_begun = self._rounds
+        if not (is_next and finished == len(matches)):
+            self.unscored += rows
             return
-        self.spent += match.spent
-        self._is_priced &= is_priced
-
-    def _add_scored(self, match: MatchSummary) -> None:
-        self._balance.add(match)
-        self._references.add(match)
-        self._caveats.add_scored(match)
-        for player in match.players:
-            if player.review:
-                self._findings[player.name].add(player.review)
+        self.scored += rows
+        self._rounds_scored += 1
+        if self.test:
+            a, b = scores_of(rows)
+            self.test.add(b - a)
 
     def own_notes(self) -> list[str]:
-        """The report's notes, but for those on where its replies came from."""
-        return [*self._caveats.notes(), *self.design.notes]
+        """The summary's notes, but for those on where its replies came from."""
+        return [*caveats(self.experiment, self.scored, self.rows), *self.experiment.notes]
 
-    def report(self, reason: str) -> Summary:
+    def summary(self, reason: str = UNFINISHED) -> Evaluation | Comparison:
         """The result so far. `reason` says why it stopped, if it is not complete."""
-        scored = self._rounds_scored * self.kind.round_size
-        has_cost = self._is_priced and (self.spent.calls or self.complete)
+        experiment, scored, every = self.experiment, self.scored, self.rows
+        calls, cost = spending_of([row for row in every if not row.match.is_reused])
+        provenance = provenance_of(experiment, every)
         common = Summary(
             status="finished" if self.complete else "stopped",
-            game=self.design.game,
-            seed=self.design.seed,
+            game=experiment.game,
+            seed=experiment.seed,
             out=str(self.out) if self.out else None,
-            matches=scored,
-            unscored=self._begun - scored,
-            calls=self.spent.calls,
-            cost_usd=round(self.spent.cost, 12) if has_cost else None,
-            notes=[*self.own_notes(), *self.provenance.notes()],
-            reason=None if self.complete else self.fault or reason,
-            balance=self._balance.balance(),
+            matches=self._rounds_scored * self.schedule.round_size,
+            unscored=len(list(by_match(self.unscored))),
+            calls=calls,
+            cost_usd=cost if calls or self.complete else None,
+            notes=[*self.own_notes(), *provenance.notes()],
+            reason=None if self.complete else str(self.fault or reason),
+            balance=balance_of(scored, self.game),
             failed_gates=[],
-            references=self._references.scores(),
-            settings=self.design.settings,
-            schedule=schedule_digest(self.design),
-            unanswered=self.provenance.unanswered,
-            reused=self._reused,
-            findings=[builder.build() for builder in self._findings.values()],
+            references=reference_scores(experiment, scored),
+            settings=experiment.settings,
+            schedule=schedule_digest(experiment),
+            unanswered=provenance.unanswered,
+            reused=reused_of(every),
+            findings=[
+                findings_of(name, self.game, (row.review for row in rows if row.review))
+                for name, rows in by_entrant(experiment, scored).items()
+            ],
         )
-        return self.scorer.report(common)
+        if self.test:
+            return comparison_of(common, experiment, scored, self.game, self.test)
+        return evaluation_of(common, experiment, scored, self.game)
 
 
-def score_stored(design: Experiment, out: Path | None, *on_match: OnMatch) -> Scoring:
+def score_stored(experiment: Experiment, out: Path | None) -> Scoring:
     """Scores the records that a folder holds, and plays nothing."""
-    scoring, folder = Scoring(design, out, *on_match), out and out / MATCHES_FOLDER
+    scoring, folder = Scoring(experiment, out), out and out / MATCHES_FOLDER
     if not (folder and folder.is_dir()):
         return scoring
     with os.scandir(folder) as entries:
-        unseen = sum(1 for _ in entries) + len(design.superseded)
-    for one_round in scoring.kind.rounds():
+        unseen = sum(1 for _ in entries) + len(experiment.superseded)
+    for one_round in scoring.schedule.rounds():
         found = sum((folder.parent / scheduled.folder).exists() for scheduled in one_round)
         if not unseen or (scoring.complete and not found):  # The rest of the schedule is unplayed.
             break
-        scoring.add([stored_match(out, scheduled) for scheduled in one_round])
+        scoring.add([stored_rows(out, scheduled) for scheduled in one_round])
         unseen -= found
     return scoring
 
 
-def scored_matches(design: Experiment, out: Path, warn: Warn) -> Iterator[MatchSummary]:
-    """The matches that a folder's scores come from, one at a time."""
-    scoring = Scoring(design, out)
-    for one_round in scoring.kind.rounds():
-        matches = [stored_match(out, scheduled) for scheduled in one_round]
-        if not (scoring.can_go_on and all(match and match.finished for match in matches)):
-            break
-        scoring.add(matches)
-        yield from () if scoring.fault else filter(None, matches)
-    if not scoring.complete:
-        warn(f"{out} is not finished, so only the rounds that are scored so far are given")
-
-
-def stored_match(out: Path | None, scheduled: ScheduledMatch) -> MatchSummary | None:
-    """Replays a match's record, if the folder has one."""
+def stored_rows(out: Path | None, scheduled: ScheduledMatch) -> list[Row]:
+    """Replays a match's record. If the folder has none, there are no rows."""
     try:
         record = scheduled.record(out)
-        return summarise_match(scheduled, record) if record.exists() else None
+        return replay_rows(scheduled, record) if record.exists() else []
     except BadRecord as error:
         raise BadRecord(f"{error}; delete that match's folder to play it again") from None

@@ -6,13 +6,14 @@ most a 1 in 40 chance of ever multiplying its money by 40. A candidate is ruled 
 """
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from robotwars_agents.experiment.intervals import Interval
+from robotwars_agents.experiment.statistics import Interval
 
 Verdict = Literal["a", "b", "equivalent", "inconclusive"]
 
@@ -33,12 +34,14 @@ def _log_gains(difference: float) -> NDArray[np.float64]:
 class ConfidenceSequence:
     """The interval and the verdict for the pairs so far."""
 
-    def __init__(self, margin: float) -> None:
+    def __init__(self, margin: float, differences: Iterable[float] = ()) -> None:
         self._margin = margin
         self._log_wealth = np.zeros((2, len(_STAKES), len(_CANDIDATES)))
         self._bounds = (-1.0, 1.0)
         self._total = 0.0
         self.pairs = 0
+        for difference in differences:
+            self.add(difference)
 
     def add(self, difference: float) -> None:
         """Takes B's score minus A's, which lies from -1 to 1."""

@@ -1,13 +1,13 @@
 """An evaluation or comparison with everything resolved, as `evaluation.jsonl` stores it.
 
-The file gains a line whenever the design changes, and the last one counts.
+The file gains a line whenever the experiment changes, and the last one counts.
 """
 
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.match.lines import Conditions
@@ -50,10 +50,13 @@ class KeyedEntrant(BaseModel):
 
 
 class Experiment(Conditions):
-    """All that is needed to work out an evaluation's schedule and to score it."""
+    """Entrants, the cases that they play, and when to stop.
+
+    The cases are `puzzles`, or seeds against `opponents`, or with neither seeds against each other.
+    """
 
     format: int = FORMAT
-    kind: str  # the name of one of the classes in kinds.py
+    kind: Literal["gauntlet", "tournament", "puzzles", "ab", "ab-puzzles"]
     matches: int = Field(ge=1, le=MAX_MATCHES)  # for each entrant; in a comparison, the most pairs
     entrants: list[KeyedEntrant] = Field(min_length=1)
     opponents: list[list[KeyedEntrant]] = []  # line-ups
@@ -70,8 +73,24 @@ class Experiment(Conditions):
     overrides_models: bool = False  # whether a model was given for every warrior
     differences: list[str] = []
     notes: list[str] = []
-    # By key, the folders of any of its matches that a newer design has set aside.
+    # By key, the folders of any of its matches that a newer experiment has set aside.
     superseded: dict[str, str] = Field(default={}, exclude=True)
+
+    @model_validator(mode="after")
+    def _has_its_cases(self) -> Self:
+        has_puzzles, has_opponents = "puzzles" in self.kind, self.kind in ("gauntlet", "ab")
+        if (bool(self.puzzles), bool(self.opponents)) != (has_puzzles, has_opponents):
+            raise ValueError("its puzzles or its opponents do not fit its kind")
+        return self
+
+    @property
+    def is_tournament(self) -> bool:
+        return self.kind == "tournament"
+
+    @property
+    def noun(self) -> str:
+        """What it is called. One may follow another in a folder only if they are called alike."""
+        return "a comparison" if self.stops_at_verdict else "an evaluation"
 
     @property
     def stops_at_verdict(self) -> bool:
@@ -83,27 +102,27 @@ class Experiment(Conditions):
         return [entrant.player for entrant in everyone]
 
 
-_DESIGN = TypeAdapter(Experiment)
+_EXPERIMENT = TypeAdapter(Experiment)
 
 
 def stored_experiment(folder: Path | None) -> Experiment | None:
-    """The design in this folder, if it holds one."""
-    return designs[-1] if (designs := stored_experiments(folder)) else None
+    """The experiment in this folder, if it holds one."""
+    return experiments[-1] if (experiments := stored_experiments(folder)) else None
 
 
 def stored_experiments(folder: Path | None) -> list[Experiment]:
-    """Every design that this folder has had, oldest first."""
+    """Every experiment that this folder has had, oldest first."""
     if not (folder and has_lines(path := folder / EVALUATION_FILE)):
         return []
-    return list(read_lines(path, _DESIGN, FORMAT))
+    return list(read_lines(path, _EXPERIMENT, FORMAT))
 
 
-def store_design(design: Experiment, folder: Path) -> None:
-    """Adds the design to the folder's file, unless it is already the last one there."""
-    if (earlier := stored_experiment(folder)) and earlier.model_dump() == design.model_dump():
+def store_experiment(experiment: Experiment, folder: Path) -> None:
+    """Adds the experiment to the folder's file, unless it is already the last one there."""
+    if (earlier := stored_experiment(folder)) and earlier.model_dump() == experiment.model_dump():
         return
     try:
         with closing(Appender(folder / EVALUATION_FILE)) as lines:
-            lines.append(as_json(design.model_dump()))
+            lines.append(as_json(experiment.model_dump()))
     except OSError as error:
         raise unwritable(folder / EVALUATION_FILE, error) from None

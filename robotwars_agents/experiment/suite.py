@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 
 from robotwars_agents.errors import USES_FLAGS, InputError, nearest, option
-from robotwars_agents.experiment.kinds import SUITE_FORMATS, Gauntlet, Puzzles
 from robotwars_agents.experiment.puzzle_entries import PuzzleEntry
 from robotwars_agents.experiment.spec import MAX_MATCHES, Gates
 from robotwars_agents.files.paths import shipped
@@ -32,6 +31,8 @@ DEFAULT_SUITE = "quick"
 _DEFAULT_MATCHES = 20  # for a user's game, against its bots
 _MOST_CHARS = 200_000
 _MOST_PUZZLES = 1000
+# The key of a suite that only each format reads.
+_OWN_KEYS = {"gauntlet": "opponents", "tournament": "seats", "puzzles": "puzzles"}
 
 
 def _one_or_many(given: object) -> object:
@@ -50,7 +51,7 @@ class Suite(BaseModel):
 
     description: str = ""
     game: str = DEFAULT_GAME
-    format: Literal[*SUITE_FORMATS] = Gauntlet.name  # type: ignore[valid-type]
+    format: Literal["gauntlet", "tournament", "puzzles"] = "gauntlet"
     settings: dict[str, Any] = {}
     opponents: list[Annotated[list[str], BeforeValidator(_line_up), Field(min_length=1)]] = []
     seats: int | None = Field(default=None, ge=2)  # None is as few as the game allows.
@@ -81,7 +82,7 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
             known = nearest(key.lower(), Suite.model_fields)
             raise InputError(f"{yaml.place(key)}: unknown key {key!r}; did you mean {known!r}?")
     if "puzzles" in yaml.data:
-        yaml.data.setdefault("format", Puzzles.name)
+        yaml.data.setdefault("format", "puzzles")
     suite = yaml.validate(Suite)
     suite.vary = {key: _as_typed(yaml, key, values) for key, values in suite.vary.items()}
     _check_keys(suite, yaml)
@@ -101,7 +102,7 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
         place = yaml.place("opponents", str(index))
         if len(line_up) > 1:  # A single bot fills every seat that the game needs.
             check_player_count(rules, 1 + len(line_up), place)
-        for bot in set(line_up) - set(bots):
+        if bot := min(set(line_up) - set(bots), default=None):
             raise InputError(f"{place}: there is no bot {bot!r}; choose from {', '.join(bots)}")
     for index, entry in enumerate(suite.puzzles):
         with _in_puzzle(yaml, index):
@@ -125,8 +126,8 @@ def _as_typed(yaml: YamlMapping, key: str, values: list[Any]) -> list[Any]:
 
 
 def _check_keys(suite: Suite, yaml: YamlMapping) -> None:
-    needs = SUITE_FORMATS[suite.format].needs
-    for unused in {kind.needs for kind in SUITE_FORMATS.values()} & yaml.data.keys() - {needs}:
+    needs = _OWN_KEYS[suite.format]
+    if unused := min(yaml.data.keys() & set(_OWN_KEYS.values()) - {needs}, default=None):
         raise InputError(f"{yaml.place(unused)}: a {suite.format} has no {unused}; remove the key")
     if not getattr(suite, required := "puzzles" if needs == "puzzles" else "matches"):
         raise InputError(f"{yaml.place(required)}: {required} is missing")

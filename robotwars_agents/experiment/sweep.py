@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robotwars_agents.experiment.intervals import Interval
-from robotwars_agents.experiment.paired import PairedScores
 from robotwars_agents.experiment.scorecard import Scorecard
+from robotwars_agents.experiment.statistics import Interval, Scores, contrast
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,8 @@ class Sweep:
     effects: list[Effect]
 
 
-def sweep_of(
-    cards: Sequence[Scorecard], paired: PairedScores | None, margin: float
-) -> Sweep | None:
-    """`cards` are in the design's order. Without a grid there is no sweep."""
+def sweep_of(cards: Sequence[Scorecard], by_round: Scores | None, margin: float) -> Sweep | None:
+    """`cards` are in the experiment's order. Without a grid there is no sweep."""
     warriors = [card for card in cards if card.model and card.matches]
     if sum(bool(card.factors) for card in warriors) < 2:
         return None
@@ -46,16 +43,16 @@ def sweep_of(
         best=best.id,
         best_value=cheapest.id if any(costs) and None not in costs else None,
         margin=margin,
-        effects=list(_effects(cards, paired)) if paired else [],
+        effects=list(_effects(cards, by_round)) if by_round is not None else [],
     )
 
 
-def _effects(cards: Sequence[Scorecard], paired: PairedScores) -> Iterator[Effect]:
+def _effects(cards: Sequence[Scorecard], by_round: Scores) -> Iterator[Effect]:
     for factor in dict.fromkeys(factor for card in cards for factor in card.factors):
         first, *others = dict.fromkeys(c.factors[factor] for c in cards if factor in c.factors)
         for level in others:
             if (weights := _weights(cards, factor, level, first)).any():
-                yield Effect(factor, level, first, *paired.contrast(weights))
+                yield Effect(factor, level, first, *contrast(by_round, weights))
 
 
 def _weights(cards: Sequence[Scorecard], factor: str, level: str, first: str) -> np.ndarray:

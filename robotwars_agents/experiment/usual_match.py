@@ -1,4 +1,4 @@
-"""How long a design's matches usually are, from a few that bots play in memory."""
+"""How long an experiment's matches usually are, from a few that bots play in memory."""
 
 import json
 from dataclasses import dataclass
@@ -22,13 +22,13 @@ class UsualMatch:
     observation: Json
 
 
-def usual_match(design: Experiment, game: AnyGame) -> UsualMatch:
+def usual_match(experiment: Experiment, game: AnyGame) -> UsualMatch:
     """The game's champion, or else its random bot, stands in for every player that is no bot."""
     stand_in = game.builtin_bots.get("champion") or game.builtin_bots["random"]
     line_ups = [
         [game.builtin_bots[r.player.builtin[0]] if r.player.builtin else stand_in for r in line_up]
-        for line_up in design.opponents
-    ] or [[stand_in] * (max(design.seats, game.min_players) - 1)]
+        for line_up in experiment.opponents
+    ] or [[stand_in] * (max(experiment.seats, game.min_players) - 1)]
     lengths, seen, steps = list[int](), list[Json](), 0
     for seed in count():
         bots = [stand_in, *line_ups[seed % len(line_ups)]]
@@ -47,6 +47,6 @@ def usual_match(design: Experiment, game: AnyGame) -> UsualMatch:
             break
     seen.sort(key=lambda observation: len(json.dumps(observation)))
     typical = seen[len(seen) // 2] if seen else game.busiest(names)
-    if design.puzzles:
+    if experiment.puzzles:
         return UsualMatch(1, 1, typical)
     return UsualMatch(fmean(lengths), max(lengths), typical)

@@ -2,23 +2,33 @@
 
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 
+def replace_whole(files: Mapping[Path, Iterable[bytes]]) -> None:
+    """Writes each file's pieces. If any cannot be written, all are left as they were.
+
+    A link is replaced and not followed, so a folder from someone else cannot redirect a write.
+    """
+    parts = {path: path.with_name(f".{secrets.token_hex(4)}.part") for path in files}
+    try:
+        for path, part in parts.items():
+            with part.open("wb") as file:
+                file.writelines(files[path])
+            if path.is_file():
+                shutil.copymode(path, part)
+        for path, part in parts.items():
+            part.replace(path)
+    finally:
+        for part in parts.values():
+            part.unlink(missing_ok=True)
+
+
 def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
-    """Writes the pieces to a file. If anything fails, the file that was there is left as it was."""
-    if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+    """The same for a path that the user gave, which may be a link, a pipe or a device."""
+    if path.exists() and not path.is_file():
         with path.open("wb") as file:
             file.writelines(pieces)
-        return
-    real = path.resolve()
-    part = real.with_name(f".{secrets.token_hex(4)}.part")
-    try:
-        with part.open("wb") as file:
-            file.writelines(pieces)
-        if real.exists():
-            shutil.copymode(real, part)
-        part.replace(real)
-    finally:
-        part.unlink(missing_ok=True)
+    else:
+        replace_whole({path.resolve(): pieces})

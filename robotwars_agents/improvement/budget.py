@@ -5,7 +5,7 @@ from math import ceil
 
 from robotwars_agents.errors import option
 from robotwars_agents.experiment.estimate import Estimate, Estimator, in_sequence
-from robotwars_agents.experiment.kinds import kind_of
+from robotwars_agents.experiment.schedule import Schedule
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.record import Sizes, Task
@@ -44,8 +44,8 @@ def expected_prices(task: Task, estimator: Estimator, real: Spend | None = None)
 
     `real` is what some real calls of these players took. It replaces the guess at their price.
     """
-    design = task.design
-    lap = design.model_copy(update={"kind": "gauntlet", "matches": len(design.opponents)})
+    experiment = task.experiment
+    lap = experiment.model_copy(update={"kind": "gauntlet", "matches": len(experiment.opponents)})
     usual, coach = _played(estimator, lap).likely, _coach_call(task, estimator).likely
     match_cost, coach_cost = (usual.cost_usd or 0) / lap.matches, coach.cost_usd or 0
     if real and real.calls:
@@ -53,8 +53,8 @@ def expected_prices(task: Task, estimator: Estimator, real: Spend | None = None)
         match_cost = max(real.cost, a_call * usual.calls / lap.matches)
         if task.coach.model == task.original.model:
             coach_cost = 2 * a_call  # It reads more than a player, and writes a whole personality.
-    warriors = max(1 + sum(r.player.reads_prompts for r in each) for each in design.opponents)
-    calls = warriors * design.load_game().decisions_to_budget_for() * (1 + design.reask)
+    warriors = max(1 + sum(r.player.reads_prompts for r in each) for each in experiment.opponents)
+    calls = warriors * experiment.load_game().decisions_to_budget_for() * (1 + experiment.reask)
     return Prices(Spend(calls, match_cost), Spend(1, coach_cost))
 
 
@@ -87,25 +87,25 @@ def caps_needed(search: Spend, limits: Limits) -> str:
 def estimate_of(task: Task, estimator: Estimator) -> Estimate:
     """For a dry run: a whole improvement, with the original standing in for every draft."""
     text = task.personality
-    batch = _played(estimator, stages.batch(task, 1, "parent", text).design)
-    selection = _played(estimator, stages.selection(task, 0, text).design)
+    batch = _played(estimator, stages.batch(task, 1, "parent", text).experiment)
+    selection = _played(estimator, stages.selection(task, 0, text).experiment)
     parts: list[tuple[Estimate, int, float]] = [
         (selection, 1 + MOST_PROPOSALS, 1 + _USUALLY_KEPT),
         (batch, 2 * MOST_PROPOSALS, 2 * _USUAL_PROPOSALS),
         (_coach_call(task, estimator), MOST_PROPOSALS, _USUAL_PROPOSALS),
-        (_played(estimator, stages.confirmation(task, text).design), 1, 1),
+        (_played(estimator, stages.confirmation(task, text).experiment), 1, 1),
     ]
     if task.unseen:
-        unseen = _played(estimator, stages.unseen(task, text).design)
+        unseen = _played(estimator, stages.unseen(task, text).experiment)
         parts.append((replace(unseen, notes=[]), 1, 1))
     whole = in_sequence(parts)
     whole.notes.append(f"The search is taken to try {_USUAL_PROPOSALS} drafts, and keep half.")
     return whole
 
 
-def _played(estimator: Estimator, design: Experiment) -> Estimate:
-    matches = (match for one_round in kind_of(design).rounds() for match in one_round)
-    return estimator.design(design, matches, _USUAL_PAIRS)
+def _played(estimator: Estimator, experiment: Experiment) -> Estimate:
+    matches = (match for one_round in Schedule(experiment).rounds() for match in one_round)
+    return estimator.experiment(experiment, matches, _USUAL_PAIRS)
 
 
 def _coach_call(task: Task, estimator: Estimator) -> Estimate:

@@ -48,16 +48,19 @@ def read_task(
         raise InputError(
             f"{option('suite')}: improve needs opponents and fresh seeds; name a gauntlet"
         )
-    before = earlier.design if earlier else None
+    before = earlier.experiment if earlier else None
     context = suite_context(suite, options, pool, before)
-    design = comparison_on(suite, warrior, warrior, options, context, before)
-    original = design.entrants[0].player.model_copy(update={"id": asked[0].id}).prompted
+    experiment = comparison_on(suite, warrior, warrior, options, context, before)
+    original = experiment.entrants[0].player.model_copy(update={"id": asked[0].id}).prompted
     assert original
-    design.entrants = [design.entrants[0].model_copy(update={"player": original})]
-    coach, unseen = _coach(context, original, options.get("coach")), _unseen_bots(context, design)
+    experiment.entrants = [experiment.entrants[0].model_copy(update={"player": original})]
+    coach, unseen = (
+        _coach(context, original, options.get("coach")),
+        _unseen_bots(context, experiment),
+    )
     document = document_of(asked[0].what)
     return Task(
-        design=design,
+        experiment=experiment,
         unseen=[as_opponents(read_entrants([bot], context), context, []) for bot in unseen],
         sizes=earlier.sizes if earlier else scaled(1, len(unseen)),
         is_sized=bool(earlier and earlier.is_sized),
@@ -110,6 +113,6 @@ def _coach(context: EntrantContext, original: Prompted, model: "Model | None") -
     return coach.model_copy(update=changes)
 
 
-def _unseen_bots(context: EntrantContext, design: Experiment) -> list[str]:
-    met = {player.builtin[0] for player in design.players if player.builtin}
+def _unseen_bots(context: EntrantContext, experiment: Experiment) -> list[str]:
+    met = {player.builtin[0] for player in experiment.players if player.builtin}
     return [f"bot:{name}" for name in context.game.builtin_bots if name not in met]

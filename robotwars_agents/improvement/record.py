@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter
 
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
@@ -19,6 +19,7 @@ from robotwars_agents.players.warrior import WarriorEntrant
 
 FORMAT = 2
 T = TypeVar("T")
+_STORED_AS = AliasChoices("design", "experiment")
 
 
 class Sizes(BaseModel):
@@ -32,9 +33,12 @@ class Sizes(BaseModel):
 class Task(BaseModel):
     """The first line: all that is needed to carry on. It is repeated when a part of it changes."""
 
+    model_config = ConfigDict(serialize_by_alias=True)
+
     type: Literal["setup"] = "setup"
     format: int = FORMAT
-    design: Experiment  # of a comparison of the original with itself; each stage's is made from it
+    # A comparison of the original with itself. Each stage's experiment is made from it.
+    experiment: Experiment = Field(validation_alias=_STORED_AS, serialization_alias="design")
     unseen: list[list[KeyedEntrant]]
     sizes: Sizes
     is_sized: bool = True  # It is False until a first match has shown what calls really cost.
@@ -47,14 +51,14 @@ class Task(BaseModel):
 
     @property
     def original(self) -> Prompted:
-        if not (player := self.design.entrants[0].player.prompted):
+        if not (player := self.experiment.entrants[0].player.prompted):
             raise BadRecord(f"{IMPROVEMENT_FILE}:1: is damaged: its entrant is no warrior")
         return player
 
     @property
     def players(self) -> list[Entrant]:
         unseen = (rival.player for line_up in self.unseen for rival in line_up)
-        return [*self.design.players, *unseen, self.coach]
+        return [*self.experiment.players, *unseen, self.coach]
 
 
 class Proposed(Reply):
@@ -126,8 +130,10 @@ class ImprovementRecord:
     @property
     def config(self) -> Resumed:
         """The latest limits and models file."""
-        design = self.task.design
-        return self.last(Resumed) or Resumed(limits=design.limits, models_file=design.models_file)
+        experiment = self.task.experiment
+        return self.last(Resumed) or Resumed(
+            limits=experiment.limits, models_file=experiment.models_file
+        )
 
     @property
     def drafts(self) -> dict[int, Draft]:

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Literal
 
 from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.intervals import Interval
 from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.report import Summary
-from robotwars_agents.experiment.scoring import UNFINISHED, Scoring, score_stored
+from robotwars_agents.experiment.scoring import Scoring, score_stored
 from robotwars_agents.experiment.sequence import Verdict
 from robotwars_agents.experiment.spec import stored_experiment
+from robotwars_agents.experiment.statistics import Interval
+from robotwars_agents.experiment.summary import Summary, provenance_of
 from robotwars_agents.files.text import counted
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.record import (
@@ -84,15 +84,19 @@ def improved_path(record: ImprovementRecord) -> Path:
 
 def scored_stages(folder: Path) -> dict[Path, Scoring]:
     """Every stage that has been begun, replayed from its records."""
-    designs = {part: stored_experiment(part) for part in stages_begun(folder)}
-    return {part: score_stored(design, part) for part, design in designs.items() if design}
+    experiments = {part: stored_experiment(part) for part in stages_begun(folder)}
+    return {
+        part: score_stored(experiment, part)
+        for part, experiment in experiments.items()
+        if experiment
+    }
 
 
 def result_of(record: ImprovementRecord) -> Improvement:
     """Replays every match of the folder. Raises BadRecord if one differs."""
     folder, last, searched = record.folder, record.lines[-1], record.last(SearchEnded)
     scored = scored_stages(folder)
-    reports = {part: each.report(UNFINISHED) for part, each in scored.items()}
+    reports = {part: each.summary() for part, each in scored.items()}
     test = reports.get(folder / stages.CONFIRMATION)
     test = test if isinstance(test, Comparison) and test.pairs else None
     costs = [each.cost_usd for each in reports.values() if each.calls]
@@ -112,7 +116,7 @@ def result_of(record: ImprovementRecord) -> Improvement:
         cost_usd=round(sum(filter(None, costs)), 12) if costs and None not in costs else None,
         out=str(folder),
         pairs=test.pairs if test else 0,
-        seed=record.task.design.seed,
+        seed=record.task.experiment.seed,
         finalist=searched.finalist if searched else None,
         drafts=[
             DraftResult(**each.model_dump(exclude={"type"})) for each in record.drafts.values()
@@ -135,9 +139,10 @@ def _provenance(record: ImprovementRecord, scored: Iterable[Scoring]) -> Provena
     """Of every stage and the coach, since a server may change between one stage and the next."""
     whole, task = Provenance(), record.task
     for stage in scored:
-        drafts = {entrant.player.id for entrant in stage.design.entrants}
-        names = {n: task.original.id if n in drafts else n for n in stage.provenance.snapshots}
-        whole.add(stage.provenance, names)
+        part = provenance_of(stage.experiment, stage.rows)
+        drafts = {entrant.player.id for entrant in stage.experiment.entrants}
+        names = {n: task.original.id if n in drafts else n for n in part.snapshots}
+        whole.add(part, names)
     for reply in record.all(Proposed):
         whole.add_reply(task.coach.id, task.coach.model, reply)
     for failure in record.all(CoachFailed):
@@ -147,7 +152,7 @@ def _provenance(record: ImprovementRecord, scored: Iterable[Scoring]) -> Provena
 
 
 def _notes(record: ImprovementRecord, of_a_stage: list[str]) -> list[str]:
-    notes, drafts, last = [*record.task.design.notes], record.drafts, record.lines[-1]
+    notes, drafts, last = [*record.task.experiment.notes], record.drafts, record.lines[-1]
     if searched := record.last(SearchEnded):
         notes.append(f"The search ended after {counted(len(drafts) - 1, 'draft')}: {searched.why}.")
     if 0 in drafts and drafts[0].why:

@@ -9,6 +9,7 @@ from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps
 from robotwars_agents.experiment.harness import Harness, in_thread
 from robotwars_agents.experiment.options import ImproveOptions, check_dry_run, out_of
+from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.lock import locked
 from robotwars_agents.files.paths import new_run_folder
 from robotwars_agents.files.text import dollars
@@ -62,7 +63,7 @@ async def improve(
         )
     with locked(folder):
         record = ImprovementRecord(folder)
-        if not record.lines or record.task.design.matches != task.design.matches:
+        if not record.lines or record.task.experiment.matches != task.experiment.matches:
             record.write(task)
         for recorded, player in zip(record.task.players, task.players, strict=True):
             recorded.given = player.given
@@ -93,9 +94,13 @@ def _estimate(task: Task, reply_tokens: int | None, pool: ModelPool) -> Estimate
 
 
 def _identity(task: Task) -> object:
-    design, coach = task.design, task.coach
-    keys = [[each.key for each in line_up] for line_up in (design.entrants, *design.opponents)]
-    test = design.model_dump(include={"game", "game_source", "settings", "seed", "reask", "margin"})
+    experiment, coach = task.experiment, task.coach
+    keys = [
+        [each.key for each in line_up] for line_up in (experiment.entrants, *experiment.opponents)
+    ]
+    test = experiment.model_dump(
+        include={"game", "game_source", "settings", "seed", "reask", "margin"}
+    )
     return keys, test, task.front_matter, coach.model, coach.served
 
 
@@ -121,7 +126,7 @@ async def _choose_sizes(runner: StageRunner) -> None:
     """Plays the original's first match, and divides the budget at the prices that it shows."""
     record, pool = runner.record, runner.harness.pool
     task, first = record.task, stages.selection(record.task, 0, record.task.personality)
-    first.design.matches = 1
+    first.experiment.matches = 1
     with suppress(CapReached):  # Then the budget is far too small, which is said below.
         await runner.play(first, "Finding what a match costs")
     real = await in_own_thread(lambda: spent_in(record.folder / first.folder))
@@ -133,8 +138,10 @@ async def _choose_sizes(runner: StageRunner) -> None:
             needed,
         )
     sizes = choose_sizes(prices, pool.limits, len(task.unseen))
-    design = task.design.model_copy(update={"limits": pool.limits})  # They may be new.
-    record.write(task.model_copy(update={"design": design, "sizes": sizes, "is_sized": True}))
+    experiment = task.experiment.model_copy(update={"limits": pool.limits})  # They may be new.
+    record.write(
+        task.model_copy(update={"experiment": experiment, "sizes": sizes, "is_sized": True})
+    )
 
 
 async def _search_and_confirm(runner: StageRunner) -> Finished:
@@ -151,7 +158,7 @@ async def _search_and_confirm(runner: StageRunner) -> Finished:
     else:
         notes.append("The search met every bot of this game, so there are no new ones to try.")
     try:
-        test = await runner.play(
+        test, _ = await runner.play(
             stages.confirmation(task, text), f"Confirming draft {searched.finalist}"
         )
     except CapReached as cap:
@@ -172,9 +179,6 @@ def _write_warrior(path: Path, text: str) -> None:
     try:
         path.parent.mkdir(exist_ok=True)
         if not path.exists():  # Its owner may have edited it since it was first written.
-            part = path.with_name(".part")
-            part.unlink(missing_ok=True)
-            part.write_text(text, encoding="utf-8")
-            part.replace(path)
+            replace_whole({path: [text.encode()]})
     except OSError as error:
         raise unwritable(path, error) from None

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from robotwars_agents.errors import Stop
+from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.harness import Harness
-from robotwars_agents.experiment.report import Summary
+from robotwars_agents.experiment.leaderboard import Evaluation
+from robotwars_agents.experiment.rows import Row
 from robotwars_agents.files.json_lines import Appender
 from robotwars_agents.improvement.record import CoachFailed, ImprovementRecord, Proposed
 from robotwars_agents.improvement.stages import Stage
@@ -30,7 +32,7 @@ class StageRunner:
     record: ImprovementRecord
     control: RunControl
 
-    async def play(self, stage: Stage, what: str) -> Summary:
+    async def play(self, stage: Stage, what: str) -> tuple[Evaluation | Comparison, list[Row]]:
         # A comparison stops its own run at the verdict, so each stage has a signal of its own.
         stop, own = self.control.stop, RunControl(self.control.on_progress)
 
@@ -39,16 +41,18 @@ class StageRunner:
                 own.stop.set(stop.reason, abandon=stop.is_abandoned)
 
         self.control.on_progress(Doing(what))
-        design = stage.design.model_copy(update={"limits": self.harness.pool.limits})
+        experiment = stage.experiment.model_copy(update={"limits": self.harness.pool.limits})
         stop.listeners.add(follow)
         try:
             follow()
-            report = await self.harness.run_design(design, self.record.folder / stage.folder, own)
+            summary, scoring = await self.harness.score_experiment(
+                experiment, self.record.folder / stage.folder, own
+            )
         finally:
             stop.listeners.discard(follow)
-        if report.status == "stopped":
-            raise own.stop.reason or Stop(str(report.reason))
-        return report
+        if summary.status == "stopped":
+            raise own.stop.reason or Stop(str(summary.reason))
+        return summary, scoring.scored
 
     async def propose(self, number: int, prompt: str) -> Proposed:
         record, coach = self.record, self.record.task.coach
@@ -66,7 +70,7 @@ class StageRunner:
             prompt=prompt,
             sampling=coach.sampling.given(),
             runnable=coach.given,
-            seed=record.task.design.seed + number,
+            seed=record.task.experiment.seed + number,
         )
         with self.harness.tracing(request.conversation, self._write_trace) as tracer:
             reply = await client.ask(request, tracer, self._write_failure)

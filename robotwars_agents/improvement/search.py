@@ -6,14 +6,15 @@ each proposal in the folder, so it takes the same path without paying for it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
-from statistics import fmean, stdev
+from statistics import fmean
+
+import numpy as np
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.performance import MatchSummary
+from robotwars_agents.experiment.rows import scores_of
 from robotwars_agents.experiment.scorecard import Scorecard
-from robotwars_agents.experiment.scoring import score_stored
+from robotwars_agents.experiment.statistics import paired_difference
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.budget import LEAST_PROPOSALS, MOST_PROPOSALS, Prices, caps_needed
@@ -21,7 +22,6 @@ from robotwars_agents.improvement.coach import coach_prompt, read_draft
 from robotwars_agents.improvement.record import Draft, SearchEnded
 from robotwars_agents.improvement.runner import StageRunner
 from robotwars_agents.models.limits import Spend
-from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.review.findings import Findings
 
 _ERRORS_TO_FALL_BEHIND = 2
@@ -87,8 +87,7 @@ def leader(selections: Sequence[Sequence[float]]) -> int:
 
 def _gain(before: Sequence[float], after: Sequence[float]) -> tuple[float, float]:
     """The mean difference on the same seeds, and its standard error."""
-    differences = [new - old for old, new in zip(before, after, strict=True)]
-    return fmean(differences), stdev(differences) / sqrt(len(differences))
+    return paired_difference(np.subtract(after, before))
 
 
 MOST_REJECTIONS_IN_A_ROW = 6
@@ -148,17 +147,11 @@ class Search:
             self._selected.append((draft, trial.scores))
 
     async def _play(self, stage: stages.Stage, what: str) -> Trial:
-        report, scores = await self._runner.play(stage, what), list[float]()
-
-        def add(match: MatchSummary, is_scored: bool) -> None:
-            scores.extend(match.scores)
-
-        folder = self._runner.record.folder / stage.folder
-        scoring = await in_own_thread(lambda: score_stored(stage.design, folder, add))
-        self._on_matches += scoring.spent
-        self._matches += len(scores)
-        assert isinstance(report, Evaluation)
-        return Trial(scores, report.leaderboard[0], report.findings[0])
+        summary, rows = await self._runner.play(stage, what)
+        assert isinstance(summary, Evaluation)
+        self._on_matches = sum((row.spent for row in rows), self._on_matches)
+        self._matches += summary.matches
+        return Trial(scores_of(rows), summary.leaderboard[0], summary.findings[0])
 
     def _add(self, draft: Draft) -> None:
         self._drafts.append(draft)

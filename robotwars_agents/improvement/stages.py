@@ -1,10 +1,9 @@
-"""The matches of each stage, as the designs of ordinary evaluations in subfolders."""
+"""The matches of each stage, as the experiments of ordinary evaluations in subfolders."""
 
 from typing import Any, NamedTuple
 
 from robotwars_agents.experiment.differences import differences
 from robotwars_agents.experiment.identity import digest
-from robotwars_agents.experiment.kinds import ABTest, Gauntlet
 from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.improvement.record import Task
@@ -17,28 +16,30 @@ class Stage(NamedTuple):
     """Some matches to play, and their subfolder."""
 
     folder: str
-    design: Experiment
+    experiment: Experiment
 
 
 def batch(task: Task, number: int, side: str, text: str) -> Stage:
     """Each proposal has new seeds, and takes up the opponents where the last left off."""
-    opponents = task.design.opponents
+    opponents = task.experiment.opponents
     shift = (number - 1) * task.sizes.batch % len(opponents)
-    design = _design(
+    experiment = _design(
         task,
         SEARCH,
         entrants=[_entrant(task, text)],
         opponents=opponents[shift:] + opponents[:shift],
         matches=task.sizes.batch,
-        seed=Chance(task.design.seed, "batch").draw(number) % SEEDS_IN_A_RANGE,
+        seed=Chance(task.experiment.seed, "batch").draw(number) % SEEDS_IN_A_RANGE,
     )
-    return Stage(f"{SEARCH}/{number}-{side}", design)
+    return Stage(f"{SEARCH}/{number}-{side}", experiment)
 
 
 def selection(task: Task, number: int, text: str) -> Stage:
     """The original and every draft that is kept play the same matches."""
-    design = _design(task, SELECTION, entrants=[_entrant(task, text)], matches=task.sizes.selection)
-    return Stage(f"{SELECTION}/{number}", design)
+    experiment = _design(
+        task, SELECTION, entrants=[_entrant(task, text)], matches=task.sizes.selection
+    )
+    return Stage(f"{SELECTION}/{number}", experiment)
 
 
 def unseen(task: Task, finalist: str) -> Stage:
@@ -53,14 +54,14 @@ def confirmation(task: Task, finalist: str) -> Stage:
     """An ordinary `ab` of the original and the finalist."""
     a, b = sides = _sides(task, finalist)
     changed = differences(a.player, b.player)
-    design = _design(task, CONFIRMATION, kind=ABTest.name, entrants=sides, differences=changed)
-    return Stage(CONFIRMATION, design)
+    experiment = _design(task, CONFIRMATION, kind="ab", entrants=sides, differences=changed)
+    return Stage(CONFIRMATION, experiment)
 
 
 def _design(task: Task, stage: str, **changes: Any) -> Experiment:
     first_seed = (1 + STAGE_FOLDERS.index(stage)) * SEEDS_IN_A_RANGE  # No two stages share a seed.
-    fixed = {"kind": Gauntlet.name, "first_seed": first_seed, "notes": []}
-    return task.design.model_copy(update=fixed | changes)
+    fixed = {"kind": "gauntlet", "first_seed": first_seed, "notes": []}
+    return task.experiment.model_copy(update=fixed | changes)
 
 
 def _sides(task: Task, finalist: str) -> list[KeyedEntrant]:
@@ -74,4 +75,4 @@ def _entrant(task: Task, text: str, name: str | None = None) -> KeyedEntrant:
     """The original with this personality. Whatever it says, only the system prompt differs."""
     player = task.original.with_personality(text, task.rules)
     player.id = name or task.original.id
-    return KeyedEntrant(player=player, key=digest([task.design.entrants[0].key, text]))
+    return KeyedEntrant(player=player, key=digest([task.experiment.entrants[0].key, text]))

@@ -189,10 +189,10 @@ class _Tools:
             return progress.finished, progress.total or None, said
 
         with _as_tool_errors():
-            design, control = await in_own_thread(plan), RunControl(on_progress)
+            experiment, control = await in_own_thread(plan), RunControl(on_progress)
             name = await self.folder.new_id(kind)
             task = asyncio.ensure_future(
-                self._harness.run_design(design, self.folder.path / name, control)
+                self._harness.run_experiment(experiment, self.folder.path / name, control)
             )
             self._keep(task, control)
             try:

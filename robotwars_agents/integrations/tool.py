@@ -21,11 +21,11 @@ def trial_tool(options: ToolOptions) -> BaseTool:
 
     async def attempt(personality: str, opponents: Sequence[str] | None, caller: Caller) -> str:
         try:
-            design = trials.trial(personality, opponents)
+            experiment = trials.trial(personality, opponents)
         except InputError as error:
             raise ToolException(refusal(error)) from None
         async with Harness(options, caller, pool.warn) as harness:
-            report = await harness.run_design(design, None, RunControl())
+            report = await harness.run_experiment(experiment, None, RunControl())
         if report.status == "stopped":
             raise ToolException(stopped(report))
         return trials.in_words(report)

@@ -8,9 +8,9 @@ from robotwars_agents.errors import InputError
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.planning import read_comparison, read_evaluation
-from robotwars_agents.experiment.report import Summary
 from robotwars_agents.experiment.scorecard import Scorecard
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
+from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.files.text import counted, printable
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.prompts import rules_text
@@ -38,20 +38,22 @@ class Trials:
 
     def trial(self, personality: str, opponents: Sequence[str] | None) -> Experiment:
         enough = self._options | {"matches": max(self.sample.matches, len(self.offered))}
-        design = read_evaluation(Personality(personality), enough, self._pool)
-        design.opponents = self.line_ups(opponents)
-        design.matches = max(self.sample.matches, len(design.opponents))  # It meets them all.
-        return design
+        experiment = read_evaluation(Personality(personality), enough, self._pool)
+        experiment.opponents = self.line_ups(opponents)
+        experiment.matches = max(
+            self.sample.matches, len(experiment.opponents)
+        )  # It meets them all.
+        return experiment
 
     def comparison(self, a: str, b: str, opponents: Sequence[str] | None) -> Experiment:
         same_game = self._options | {"settings": self.sample.settings}
-        design = read_comparison(
+        experiment = read_comparison(
             Personality(a, "first"), Personality(b, "second"), same_game, self._pool
         )
-        if not design.differences:
-            design.notes.append("The two personalities are the same.")
-        design.opponents = self.line_ups(opponents)
-        return design
+        if not experiment.differences:
+            experiment.notes.append("The two personalities are the same.")
+        experiment.opponents = self.line_ups(opponents)
+        return experiment
 
     def line_ups(self, opponents: Sequence[str] | None) -> list[list[KeyedEntrant]]:
         names = [

@@ -19,6 +19,7 @@ from robotwars_agents.errors import (
     first_problem,
     option,
 )
+from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.json_lines import Appender, as_json, whole_lines
 from robotwars_agents.files.lock import locked
 from robotwars_agents.files.text import unreadable
@@ -106,11 +107,9 @@ class FileRecord(Record):
             raise unwritable(self.path, error) from None
 
     def fill(self, lines: Iterable[Line]) -> None:
-        part = self.path.with_suffix(".part")  # So that a crash leaves all of it or none.
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            part.write_bytes(b"".join(encode_line(line) + b"\n" for line in lines))
-            part.replace(self.path)
+            replace_whole({self.path: [encode_line(line) + b"\n" for line in lines]})
         except OSError as error:
             raise unwritable(self.path, error) from None
 

@@ -15,7 +15,7 @@ from robotwars_agents.players.entrant import Entrant, prompted_among
 from robotwars_agents.players.warrior import guard_notes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Standing:
     """One player's result. A stopped match has no ranks or scores; an unknown cost is None."""
 
@@ -55,7 +55,7 @@ class Tally:
         self.provenance = Provenance.from_json(totals.get("provenance", {}) if totals else {})
         for player in setup.players:
             self.provenance.add_player(player)
-        self._turns = 0
+        self.turns = 0
         self._counts = {player.id: Counter[str]() for player in setup.players}
         # A warrior's cost is known only if it has replied, and every reply had a price.
         self._costs = {player.id: 0.0 for player in setup.players if not player.reads_prompts}
@@ -64,14 +64,14 @@ class Tally:
         self.adjusted: dict[str, dict[str, str]] = {}  # by player
         self._imports: dict[str, dict[str, str]] = defaultdict(dict)  # by each Python bot's id
         if totals:
-            self._turns, self._unpriced = totals["turns"], set(totals["unpriced"])
+            self.turns, self._unpriced = totals["turns"], set(totals["unpriced"])
             self._counts = {player: Counter(totals["counts"][player]) for player in self._counts}
             self._costs, self.adjusted = dict(totals["costs"]), dict(totals.get("adjusted", {}))
 
     def totals(self) -> dict[str, Any]:
         """Plain JSON, from which another tally can go on."""
         return {
-            "turns": self._turns,
+            "turns": self.turns,
             "counts": {player: dict(counts) for player, counts in self._counts.items()},
             "costs": dict(self._costs),
             "unpriced": sorted(self._unpriced),
@@ -114,7 +114,7 @@ class Tally:
             while self._waiting:
                 self._bill_unanswered(*self._waiting.popitem())
         elif line.type == "step":
-            self._turns = line.turn
+            self.turns = line.turn
             for player, decision in line.decisions.items():
                 if self._setup.scripted(line.step, player):
                     continue
@@ -139,11 +139,11 @@ class Tally:
             status="finished" if outcome else "stopped",
             game=self._setup.game,
             seed=self._setup.seed,
-            turns=self._turns,
+            turns=self.turns,
             winner=outcome.winner if outcome else None,
             ending=outcome.ending if outcome else None,
             out=str(out) if out else None,
-            players={player: self._standing(player, ranks) for player in order},
+            players={player: self.standing(player, ranks) for player in order},
             reason=None if outcome else reason,
             notes=[
                 f"{player}: {describe(*change)}."
@@ -156,7 +156,7 @@ class Tally:
             unanswered=self.provenance.unanswered,
         )
 
-    def _standing(self, player: str, ranks: dict[str, int]) -> Standing:
+    def standing(self, player: str, ranks: dict[str, int]) -> Standing:
         counts = self._counts[player]
         priced = player in self._costs and player not in self._unpriced
         return Standing(

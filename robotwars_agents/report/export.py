@@ -3,15 +3,17 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, Literal, get_args
 
 from robotwars_agents.errors import InputError, Warn, option
 from robotwars_agents.experiment.baseline import SUMMARY
-from robotwars_agents.experiment.finished import NEWER_RUN, shown_design
 from robotwars_agents.experiment.result_files import RESULT_FILES
-from robotwars_agents.experiment.scoring import scored_matches
+from robotwars_agents.experiment.rows import by_match
+from robotwars_agents.experiment.scoring import score_stored
 from robotwars_agents.experiment.spec import stored_experiment
+from robotwars_agents.experiment.store import NEWER_RUN, shown_experiment
 from robotwars_agents.files.atomic import write_whole
 from robotwars_agents.files.lock import LOCK_FILE
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
@@ -21,7 +23,6 @@ from robotwars_agents.improvement.result import IMPROVED_FOLDER
 from robotwars_agents.match.commentary import COMMENTARY_FILE
 from robotwars_agents.match.record import IMPROVEMENT_FILE, RUN_FILES, FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.match.result import Result
 from robotwars_agents.match.state import Step
 from robotwars_agents.players import prompts
 from robotwars_agents.players.entrant import Entrant
@@ -42,11 +43,11 @@ _COLUMNS = (
 
 @dataclass(frozen=True)
 class _Match:
-    """A record, its result, and its players under the names that its folder gives them."""
+    """A record, its scores, and its players under the names that its folder gives them."""
 
     name: str
     folder: Path
-    result: Result
+    scores: dict[str, float | None]
     players: dict[str, Entrant]
 
     def replay(self) -> Replay:
@@ -96,21 +97,27 @@ def _each_decision(matches: Iterator[_Match], form: Form, min_score: float | Non
     writer: Callable[[_Match, str], Iterator[str]] = _rows if form == "decisions" else _chats
     for match in matches:
         for seat in match.replay().setup.scored or match.players:
-            score = match.result.players[seat].score
+            score = match.scores[seat]
             if min_score is None or (score is not None and score >= min_score):
                 yield from writer(match, seat)
 
 
 def _matches(folder: Path, warn: Warn) -> Iterator[_Match]:
-    if not (design := shown_design(folder)):
+    if not (experiment := shown_experiment(folder)):
         replay = Replay(FileRecord(folder)).to_end()
-        yield _Match(".", folder, replay.result(), {p.id: p for p in replay.setup.players})
+        scores = {seat: each.score for seat, each in replay.result().players.items()}
+        yield _Match(".", folder, scores, {player.id: player for player in replay.setup.players})
         return
-    if NEWER_RUN in design.notes:
+    if NEWER_RUN in experiment.notes:
         warn(NEWER_RUN)
-    for match in scored_matches(design, folder, warn):
-        players = {name: seat.entrant.player for name, seat in match.scheduled.seats.items()}
-        yield _Match(match.scheduled.folder, folder / match.scheduled.folder, match.result, players)
+    scoring = score_stored(experiment, folder)
+    if not scoring.complete:
+        warn(f"{folder} is not finished, so only the rounds that are scored so far are given")
+    scheduled = chain.from_iterable(scoring.schedule.rounds())
+    for (match, rows), planned in zip(by_match(scoring.scored), scheduled, strict=False):
+        players = {name: seat.entrant.player for name, seat in planned.seats.items()}
+        scores = {row.seat: row.score for row in rows}
+        yield _Match(match.folder, folder / match.folder, scores, players)
 
 
 def _own_steps(replay: Replay, seat: str) -> Iterator[tuple[Step, list[Json]]]:
@@ -142,7 +149,7 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
             int(bool(decision.action)),
             "forfeit" if decision.forfeit else decision.invalid,
         ]
-        when, score = [step.line.turn, step.line.step], match.result.players[seat].score
+        when, score = [step.line.turn, step.line.step], match.scores[seat]
         yield as_csv([[*start, *when, *who, *did, len(answers), *spent, score]])
 
 
@@ -163,4 +170,4 @@ def _chats(match: _Match, seat: str) -> Iterator[str]:
             reply = f"Action: {action}"
         said = zip(("system", "user", "assistant"), (system, prompt, reply), strict=True)
         messages = [{"role": role, "content": encodable(text)} for role, text in said]
-        yield json.dumps({"messages": messages, "score": match.result.players[seat].score}) + "\n"
+        yield json.dumps({"messages": messages, "score": match.scores[seat]}) + "\n"

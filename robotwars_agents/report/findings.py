@@ -9,7 +9,7 @@ from rich.padding import Padding
 
 from robotwars_agents.errors import command
 from robotwars_agents.experiment.explanation import Explanation
-from robotwars_agents.experiment.report import Summary
+from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.report.formatting import plain
 from robotwars_agents.review.findings import Change, Findings, Mistake, Pattern
 from robotwars_agents.review.review import Example

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.finished import shown_design
 from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.report import Summary
+from robotwars_agents.experiment.result_files import stop_reason
 from robotwars_agents.experiment.scorecard import Scorecard
-from robotwars_agents.experiment.scoring import UNFINISHED, score_stored
+from robotwars_agents.experiment.scoring import score_stored
+from robotwars_agents.experiment.store import shown_experiment
+from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.files.text import counted, dollars, printable
 from robotwars_agents.games.protocol import AnyGame
@@ -26,8 +27,10 @@ _CARD = "Entrant", "Model", "Score", "95% interval", "Matches", "Cost of a match
 
 def markdown_of(folder: Path) -> str:
     """The answer, a table, and what it was measured under."""
-    if design := shown_design(folder):
-        blocks = _report(score_stored(design, folder).report(UNFINISHED), design.load_game())
+    if experiment := shown_experiment(folder):
+        blocks = _report(
+            score_stored(experiment, folder).summary(stop_reason(folder)), experiment.load_game()
+        )
     else:
         blocks = _match(Replay(FileRecord(folder)).to_end())
     return "\n\n".join(blocks) + "\n"

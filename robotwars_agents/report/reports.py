@@ -9,8 +9,8 @@ from rich.table import Table
 
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.leaderboard import Evaluation, Placing
-from robotwars_agents.experiment.report import Summary
 from robotwars_agents.experiment.scorecard import Scorecard
+from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.result import Result

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from robotwars_agents.errors import TRACEBACK, Stop, command
-from robotwars_agents.experiment.caveats import NO_VERDICT
 from robotwars_agents.players.entrant import Entrant
 
 
@@ -27,7 +26,7 @@ def resume_hint(
 
     `cap` is the stop that its caps would cause again at once.
     """
-    is_final = any(words in (reason or "") for words in (NO_VERDICT, TRACEBACK))
+    is_final = any(words in (reason or "") for words in ("no verdict", TRACEBACK))
     if is_final or any(player.is_object for player in players):
         return None
     return resume_command(folder, players, [*flags, *((cap and cap.remedy) or "").split()])

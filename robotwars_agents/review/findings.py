@@ -1,7 +1,7 @@
 """One entrant's reviews, added up into findings. Only totals and a few examples are kept."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -214,3 +214,11 @@ def _changed(of: Literal["mistake", "loss"], a: dict[str, int], b: dict[str, int
             sentence = f"{way} {noun}, from {before:,} to {after:,}: {what}."
             found.append(Change(of, what, before, after, sentence))
     return sorted(found, key=lambda change: -abs(change.b - change.a))
+
+
+def findings_of(name: str, game: AnyGame, reviews: Iterable[Review]) -> Findings:
+    """What one entrant's reviews add up to."""
+    builder = FindingsBuilder(name, game)
+    for review in reviews:
+        builder.add(review)
+    return builder.build()

@@ -15,7 +15,7 @@ MOST_EXAMPLES = 5
 _INVALID_PHRASE = "gave an invalid reply"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Example:
     """A decision to look at. `match` is its folder, from the folder that was explained."""
 
@@ -26,7 +26,7 @@ class Example:
     action: str
 
 
-@dataclass
+@dataclass(slots=True)
 class MistakesOfAKind:
     """One kind of mistake in one match."""
 
@@ -35,7 +35,7 @@ class MistakesOfAKind:
     examples: list[Example] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(slots=True)
 class Review:
     """What one player did in one match. Its size does not depend on the match's length."""
 

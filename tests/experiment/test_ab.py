@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from robotwars_agents import compare
-from robotwars_agents.experiment.kinds import kind_of
+from robotwars_agents.experiment.schedule import Schedule
 from tests.support import records
 from tests.support.designs import comparison
 
@@ -98,7 +98,7 @@ def test_an_edit_at_the_end_of_a_long_paragraph_is_shown(write):
 def test_an_embedded_side_is_flagged_and_both_get_the_same_report(write):
     write("w.md", "x")
     design = comparison("w.md", "w.md@openai/m", max_pairs=1)
-    [[a, b]] = kind_of(design).rounds()
+    [[a, b]] = Schedule(design).rounds()
     small, large = (next(s for s in f.seats.values() if s.scored).entrant.player for f in (a, b))
     assert (small.edition, small.memory) == (large.edition, large.memory) == ("brief", 0)
     assert "Only A is held to a grammar" in design.notes[0]

@@ -7,8 +7,8 @@ import pytest
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.experiment.harness import Harness
-from robotwars_agents.experiment.kinds import Kind
 from robotwars_agents.experiment.runner import EvaluationOpened, MatchesFinished
+from robotwars_agents.experiment.schedule import Schedule
 from robotwars_agents.match.control import RunControl, StepTaken
 from tests.support.players import Scripted
 
@@ -82,8 +82,10 @@ def test_progress_comes_through_one_callback():
 
 
 def test_a_stop_does_not_walk_the_rest_of_the_schedule(monkeypatch):
-    walked, rounds, model = [], Kind.rounds, Scripted()
-    monkeypatch.setattr(Kind, "rounds", lambda kind: (walked.append(r) or r for r in rounds(kind)))
+    walked, rounds, model = [], Schedule.rounds, Scripted()
+    monkeypatch.setattr(
+        Schedule, "rounds", lambda kind: (walked.append(r) or r for r in rounds(kind))
+    )
 
     async def work(harness):
         options = DUEL | {"matches": 200_000, "out": "out"}

@@ -8,7 +8,8 @@ from random import Random
 import pytest
 
 from robotwars_agents import InputError, compare, evaluate
-from robotwars_agents.experiment.kinds import kind_of
+from robotwars_agents.experiment.schedule import Schedule
+from robotwars_agents.experiment.sequence import ConfidenceSequence
 from robotwars_agents.experiment.spec import stored_experiment
 from tests.support import records
 
@@ -107,11 +108,10 @@ def test_a_comparisons_pilot_allows_for_an_early_verdict():
 @pytest.mark.parametrize("gap", [0, 0.3, 1])
 def test_pairs_in_flight_grow_and_under_a_fifth_are_wasted(gap):
     compare("bot:idle", "bot:idle", max_pairs=1, max_turns=1, out="out")
-    kind, random = kind_of(stored_experiment(Path("out"))), Random(1)
-    scorer, begun, most = kind.scorer(kind.design.load_game()), 0, 0
-    test = scorer._sequence
-    while not scorer.is_decided:
-        most = max(most, ahead := kind.rounds_ahead(128, test.pairs, scorer))
+    schedule, random = Schedule(stored_experiment(Path("out"))), Random(1)
+    test, begun, most = ConfidenceSequence(0.1), 0, 0
+    while test.verdict == "inconclusive":
+        most = max(most, ahead := schedule.rounds_ahead(128, test.pairs, test))
         begun = max(begun, test.pairs + ahead)
         test.add(1 if random.random() < gap else random.choice([-0.5, 0, 0.5]))
     assert begun - test.pairs < begun / 5 and (gap or most > 32)

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from robotwars_agents.experiment.kinds import kind_of
+from robotwars_agents.experiment.schedule import Schedule
 from tests.support.designs import comparison, evaluation
 
 BOTS = ["bot:idle", "bot:ghost", "bot:sniper", "bot:random", "bot:settler"]
@@ -14,8 +14,8 @@ def names(fixture, scored=True):
 
 def scheduled(entrants, **suite):
     design = evaluation(entrants, **suite)
-    rounds = list(kind_of(design).rounds())
-    assert kind_of(design).round_count * kind_of(design).round_size == sum(map(len, rounds))
+    rounds = list(Schedule(design).rounds())
+    assert Schedule(design).round_count * Schedule(design).round_size == sum(map(len, rounds))
     return rounds
 
 
@@ -51,7 +51,7 @@ def test_a_tournament_gives_everyone_as_many_matches_in_whole_rounds(seats, each
 def test_a_pair_shares_its_seat_and_draws_its_opponent():
     design = comparison("bot:idle", "bot:idle", max_pairs=700)
     opponents = []
-    for a, b in kind_of(design).rounds():
+    for a, b in Schedule(design).rounds():
         assert (a.seed, names(a, False)) == (b.seed, names(b, False)) and a.key != b.key
         assert [s.scored for s in a.seats.values()] == [s.scored for s in b.seats.values()]
         opponents += names(a, False)

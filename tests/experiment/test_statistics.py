@@ -10,11 +10,11 @@ from scipy.stats import binom
 
 from robotwars_agents import evaluate
 from robotwars_agents.experiment.cycles import Cycle, find_cycles
-from robotwars_agents.experiment.intervals import rank_range, score_interval
-from robotwars_agents.experiment.kinds import kind_of
 from robotwars_agents.experiment.ratings import rate
+from robotwars_agents.experiment.schedule import Schedule
 from robotwars_agents.experiment.scorecard import Matchup
 from robotwars_agents.experiment.sequence import ConfidenceSequence
+from robotwars_agents.experiment.statistics import rank_range, score_interval
 from robotwars_agents.games.chance import Chance
 from tests.support.designs import comparison, evaluation
 
@@ -57,7 +57,7 @@ def test_opposite_strengths_against_two_opponents_cancel():
     rng, edge = np.random.default_rng(1), {"idle": 1, "ghost": -1}
 
     def differences(seed):
-        for a, _ in kind_of(design.model_copy(update={"seed": seed})).rounds():
+        for a, _ in Schedule(design.model_copy(update={"seed": seed})).rounds():
             [opponent] = [seat.name for seat in a.seats.values() if not seat.scored]
             yield edge[opponent] * (rng.random() < 0.8)
 
@@ -128,7 +128,7 @@ def test_a_tournaments_intervals_cover_the_truth_for_twins(twins, seats, runs):
     scores, ratings = [], []
     for seed in range(runs):
         wins = np.zeros((twins, twins))
-        for match in chain(*kind_of(design.model_copy(update={"seed": seed})).rounds()):
+        for match in chain(*Schedule(design.model_copy(update={"seed": seed})).rounds()):
             ranked = Chance(match.seed).shuffled(list(match.seats))
             for winner, loser in combinations((index[match.seats[s].name] for s in ranked), 2):
                 wins[winner, loser] += 1

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from robotwars_agents import InputError, evaluate
-from robotwars_agents.experiment.paired import PairedScores
+from robotwars_agents.experiment.statistics import contrast, paired_rank_ranges
 
 SHORT = "--against", "bot:idle", "--life", 10, "--max-turns", 2, "--out", "out"
 CHEAP, DEAR = "openai/gpt-4o-mini", "openai/gpt-4o"
@@ -97,10 +97,8 @@ def test_a_suite_cannot_name_a_download(write, team):
 
 
 def test_better_on_sixteen_seeds_and_worse_on_none_is_a_higher_rank():
-    paired = PairedScores(12)
-    for index in range(100):
-        paired.add([index % 2 / 2 + 0.5 * (index < 16), *[index % 2 / 2] * 11])
-    assert paired.rank_ranges() == [(1, 1), *[(2, 12)] * 11]
+    scores = [[n % 2 / 2 + 0.5 * (n < 16), *[n % 2 / 2] * 11] for n in range(100)]
+    assert paired_rank_ranges(np.array(scores)) == [(1, 1), *[(2, 12)] * 11]
 
 
 @pytest.mark.slow
@@ -109,11 +107,9 @@ def test_equal_entrants_are_seldom_separated_and_effects_are_covered(rounds):
     random, separated, covered = np.random.default_rng(1), 0, 0
     weights = np.repeat([1 / 6, -1 / 6], 6)
     for _ in range(500):
-        paired, ease = PairedScores(12), random.random((rounds, 1))
-        for scores in random.binomial(2, ease, (rounds, 12)) / 2:
-            paired.add(scores)
-        separated += paired.rank_ranges() != [(1, 12)] * 12
-        low, high = paired.contrast(weights)[1]
+        scores = random.binomial(2, random.random((rounds, 1)), (rounds, 12)) / 2
+        separated += paired_rank_ranges(scores) != [(1, 12)] * 12
+        low, high = contrast(scores, weights)[1]
         covered += low <= 0 <= high
     print(f"{rounds} rounds: {separated / 500:.1%} separated, {covered / 500:.1%} covered")
     assert separated < 25 and covered >= 465

@@ -99,8 +99,8 @@ def test_stored_folders_are_explained_and_left_as_they_were(rwars, name):
 
 def test_an_index_from_before_findings_is_not_trusted(rwars):
     evaluate("bot:idle", matches=2, out="out")
-    *matches, report = Path("out/.index.jsonl").read_text().splitlines()
-    old = json.dumps({k: v for k, v in json.loads(report)[1].items() if k != "findings"})
+    head, *matches = Path("out/.index.jsonl").read_text().splitlines()
+    old = json.dumps({k: v for k, v in json.loads(head)["summary"].items() if k != "findings"})
     Path("out/.index.jsonl").write_text("\n".join([*matches, old]) + "\n")
     Path("out/summary.json").write_text(old)
     rwars("view", "out", "--html", "out.html")

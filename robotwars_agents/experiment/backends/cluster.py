@@ -11,7 +11,6 @@ import secrets
 import time
 from collections import defaultdict
 from contextlib import AsyncExitStack, suppress
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -24,7 +23,7 @@ from robotwars_agents.experiment.backends import links, worker
 from robotwars_agents.experiment.backends.links import Attempt, Message, TaskLink
 from robotwars_agents.experiment.backends.local import Backend
 from robotwars_agents.experiment.backends.local_cluster import local_cluster
-from robotwars_agents.experiment.performance import MatchSummary
+from robotwars_agents.experiment.rows import Row
 from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.paths import known_aliases
@@ -56,9 +55,9 @@ class DaskBackend(Backend):
         self._outbox: asyncio.Queue[tuple[Attempt, Message]] = asyncio.Queue()
         self._held, self._connecting = AsyncExitStack(), asyncio.Lock()
 
-    async def check(self, design: Experiment) -> None:
+    async def check(self, experiment: Experiment) -> None:
         """Has each worker that is there now check the players, and load their models."""
-        for player in design.players:
+        for player in experiment.players:
             if player.is_object:
                 raise InputError(f"{player.name}: a Python object can play only in this process")
             if getattr(player.given, "has_helpers", False) and not self._is_local:
@@ -69,27 +68,25 @@ class DaskBackend(Backend):
         async with self._connecting:
             if not self._client:
                 await self._connect()
-        await asyncio.gather(*(self._run(design, None, address) for address in self._addresses))
+        await asyncio.gather(*(self._run(experiment, None, address) for address in self._addresses))
 
-    def matches_at_once(self, design: Experiment) -> int:
+    def matches_at_once(self, experiment: Experiment) -> int:
         # A few for each worker, so that none waits for its next to arrive.
-        wanted = max(super().matches_at_once(design), 4 * self.workers)
-        return self._within_open_files(design, min(wanted, self.most_at_once))
+        wanted = max(super().matches_at_once(experiment), 4 * self.workers)
+        return self._within_open_files(experiment, min(wanted, self.most_at_once))
 
     async def play(
         self, scheduled: ScheduledMatch, setup: Setup, record: Record, client: ModelClient
-    ) -> MatchSummary | None:
+    ) -> list[Row]:
         try:
             with record.writing():
                 link = self._links[setup.id] = TaskLink(record, client, self._outbox.put_nowait)
-                match: MatchSummary | None = await link.wait_for(self._run(setup, scheduled))
+                return await link.wait_for(self._run(setup, scheduled)) or []
         except (Stop, InputError) as error:
             client.stop.set(Stop(str(error)))
-            return None
+            return []
         finally:
             self._links.pop(setup.id, None)
-        out = str(record.folder) if record.folder else None
-        return match and replace(match, result=replace(match.result, out=out))
 
     async def close(self) -> None:
         if self._addresses:

@@ -3,7 +3,7 @@
 from anyio import CapacityLimiter
 
 from robotwars_agents.errors import InputError, Stop
-from robotwars_agents.experiment.performance import MatchSummary, Summariser
+from robotwars_agents.experiment.rows import Row, RowCounter
 from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.descriptors import open_file_limit
@@ -32,24 +32,24 @@ class Backend:
         self.pool, self._tracing = pool, tracing
         self.open_matches = CapacityLimiter(1)  # shared by every run, as the open files are
 
-    async def check(self, design: Experiment) -> None:
+    async def check(self, experiment: Experiment) -> None:
         """Raises InputError if one of its players could not play."""
-        await in_own_thread(lambda: prepare_all(design.players, self.pool))
+        await in_own_thread(lambda: prepare_all(experiment.players, self.pool))
 
-    def matches_at_once(self, design: Experiment) -> int:
-        players, concurrency = design.players, self.pool.limits.concurrency
+    def matches_at_once(self, experiment: Experiment) -> int:
+        players, concurrency = experiment.players, self.pool.limits.concurrency
         # Twice the calls that can be in flight, so that the last matches still fill the limit.
         wanted = 2 * self.pool.capacity(models_of(players))
         if any(player.runs_code for player in players):
-            wanted = max(wanted, concurrency * 2 // design.seats)  # A bot file holds a process.
-        return self._within_open_files(design, min(wanted, self.most_at_once))
+            wanted = max(wanted, concurrency * 2 // experiment.seats)  # A bot file holds a process.
+        return self._within_open_files(experiment, min(wanted, self.most_at_once))
 
-    def _within_open_files(self, design: Experiment, wanted: int) -> int:
+    def _within_open_files(self, experiment: Experiment, wanted: int) -> int:
         """As many of these matches as the system's limit on open files has room for."""
-        most = max(each.player.open_files for each in design.entrants)
+        most = max(each.player.open_files for each in experiment.entrants)
         players = max(
-            (most + sum(r.player.open_files for r in rivals) for rivals in design.opponents),
-            default=most * design.seats,
+            (most + sum(r.player.open_files for r in rivals) for rivals in experiment.opponents),
+            default=most * experiment.seats,
         )
         room = max(1, (open_file_limit() - _FILES_TO_SPARE) // (_FILES_OF_A_MATCH + players))
         self.open_matches.total_tokens = room
@@ -57,17 +57,17 @@ class Backend:
 
     async def play(
         self, scheduled: ScheduledMatch, setup: Setup, record: Record, client: ModelClient
-    ) -> MatchSummary | None:
-        """Begins a match or resumes it. None means that the caller must read what was recorded."""
-        summariser, resume = Summariser(scheduled, setup), record.exists()
-        control = RunControl(on_step=summariser.add, stop=client.stop)
+    ) -> list[Row]:
+        """Begins a match or resumes it. With no rows, the caller must read what was recorded."""
+        counter, resume = RowCounter(scheduled, setup), record.exists()
+        control = RunControl(on_step=counter.add, stop=client.stop)
         try:
             async with RecordedMatch.open(setup, record, client, control, resume=resume) as match:
-                result = await match.play(self._tracing)
+                await match.play(self._tracing)
         except (Stop, InputError) as error:  # The folder cannot be written, as on a full disk.
             client.stop.set(Stop(str(error)))
-            return None
-        return summariser.summary(result, match.state.outcome, match.state.tally)
+            return []
+        return counter.rows(match.state)
 
     async def close(self) -> None:
         """Ends whatever the backend started."""

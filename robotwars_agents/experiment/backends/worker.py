@@ -14,7 +14,7 @@ from distributed import Reschedule, get_worker, secede
 from robotwars_agents.errors import USES_FLAGS, InputError, Stop, log
 from robotwars_agents.experiment.backends.links import Channel, HarnessLink
 from robotwars_agents.experiment.backends.local import Backend
-from robotwars_agents.experiment.performance import MatchSummary
+from robotwars_agents.experiment.rows import Row
 from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.files.paths import known_aliases
 from robotwars_agents.games import GAMES
@@ -56,7 +56,7 @@ def all_wording() -> list[list[str]]:
 
 
 def run_task(version: str, config: bytes, work: bytes) -> Any:
-    """The Dask task. Given a design it loads its players, and given a match it also plays that."""
+    """The Dask task. It loads the players of an experiment, or those of a match and plays it."""
     worker = get_worker()
     try:
         if version != release():  # Checked first, as another release may not unpickle the rest.
@@ -128,13 +128,9 @@ class _Session:
         prepare_all(players, self._backend.pool)
         self._backend.pool.load(models_of(players))
 
-    async def play(
-        self, channel: Channel, scheduled: ScheduledMatch, setup: Setup
-    ) -> MatchSummary | None:
+    async def play(self, channel: Channel, scheduled: ScheduledMatch, setup: Setup) -> list[Row]:
         async with HarnessLink(channel, setup.id) as link:
             client = ModelClient(self._backend.pool, link.stop, link.permit, link.warn)
-            return (
-                None
-                if link.stop.reason
-                else await self._backend.play(scheduled, setup, link, client)
-            )
+            if link.stop.reason:
+                return []
+            return await self._backend.play(scheduled, setup, link, client)

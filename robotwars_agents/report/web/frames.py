@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -103,7 +103,7 @@ class Frames:
         summary = outcome and outcome.summary
         if outcome and not self._setup.puzzle:  # A puzzle's is its author's own text.
             summary = self._names.put_into(outcome.summary)
-        standings = [vars(result.players[player]) for player in self._index]
+        standings = [asdict(result.players[player]) for player in self._index]
         return status | {"summary": summary, "standings": standings}
 
     def _add(self, step: Step | None) -> None:

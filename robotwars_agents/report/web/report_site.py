@@ -8,9 +8,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
-from robotwars_agents.experiment.finished import shown_design
 from robotwars_agents.experiment.identity import digest
 from robotwars_agents.experiment.result_files import files_behind_scores
+from robotwars_agents.experiment.store import shown_experiment
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.improvement.stages import CONFIRMATION
 from robotwars_agents.match.record import (
@@ -83,8 +83,8 @@ class ReportSite:
 
     def _read(self, named: Path, is_playing: bool) -> Object:
         data: Object = {"kind": "report", "report": None, "matches": []}
-        if design := shown_design(self._scored):
-            data |= report_data(design, self._scored, named)
+        if experiment := shown_experiment(self._scored):
+            data |= report_data(experiment, self._scored, named)
         if self._is_improvement:
             data |= improvement_data(self._folder, named)
         return data | ({"status": "playing"} if is_playing and data["status"] == "stopped" else {})

@@ -1,0 +1,224 @@
+"""A match gives one row for each player. Every figure of an experiment is a function of rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from math import isclose
+from typing import Any
+
+from robotwars_agents.errors import BadRecord
+from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.games.protocol import Decision, head_to_head
+from robotwars_agents.match.lines import Answered, Setup
+from robotwars_agents.match.provenance import Provenance
+from robotwars_agents.match.puzzle import Puzzle
+from robotwars_agents.match.record import Record
+from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.result import Standing
+from robotwars_agents.match.state import MatchState, Step
+from robotwars_agents.models.exchange import Usage
+from robotwars_agents.models.limits import Limits, Spend
+from robotwars_agents.models.prices import TokenPrices, repriced
+from robotwars_agents.players.entrant import prompted_among
+from robotwars_agents.review.review import Review, Reviewer
+
+
+@dataclass(frozen=True, slots=True)
+class PlayedMatch:
+    """What the rows of one match share. One that is not finished has no ending."""
+
+    key: str
+    folder: str  # from the experiment's
+    round: int
+    seed: int
+    puzzle: Puzzle | None
+    ending: str | None
+    turns: int
+    provenance: Provenance | None  # None if no model played
+    is_reused: bool  # whether it came from a cache
+    has_changed_code: bool  # whether a file that one of its Python bots loaded has changed since
+
+
+@dataclass(frozen=True, slots=True)
+class Row(Standing):
+    """How one player did in one match. Its `cost_usd` is at today's prices."""
+
+    match: PlayedMatch
+    name: str
+    seat: str
+    is_entrant: bool  # An opponent's row counts in no score.
+    model: str | None
+    won: bool
+    turns_survived: int
+    last_decision: str
+    rivals: tuple[tuple[str, int | None], ...]  # each other player's name and rank
+    counts: dict[str, float]  # the game's own counts, invalid replies by reason, and timings
+    review: Review | None  # an entrant's
+    spent: Spend
+    paid_usd: float | None  # at the prices of the time
+    adjusted: dict[str, str]  # how its calls differed from its settings
+    sent: dict[str, Any] | None  # the body of its last call, without the prompts
+    forfeits: tuple[tuple[Limits, float], ...]  # the limits at each, and the seconds that it had
+
+    def count(self, name: str) -> float:
+        return self.counts.get(name, 0)
+
+    def duels(self) -> list[tuple[str, float]]:
+        """Each rival's name, and its score against that rival."""
+        return [(name, head_to_head(self.rank or 0, rank or 0)) for name, rank in self.rivals]
+
+
+def by_match(rows: Iterable[Row]) -> Iterator[tuple[PlayedMatch, list[Row]]]:
+    """Each match with its rows, in the order of the seats."""
+    for _, group in groupby(rows, key=lambda row: row.match.key):
+        its_rows = list(group)
+        yield its_rows[0].match, its_rows
+
+
+def by_entrant(experiment: Experiment, rows: Iterable[Row]) -> dict[str, list[Row]]:
+    """Each entrant's rows, by its name and in the experiment's order."""
+    found: dict[str, list[Row]] = {entrant.player.id: [] for entrant in experiment.entrants}
+    for row in rows:
+        if row.is_entrant:
+            found[row.name].append(row)
+    return found
+
+
+def scores_of(rows: Iterable[Row]) -> list[float]:
+    """The entrants' scores."""
+    return [row.score or 0 for row in rows if row.is_entrant]
+
+
+def is_finished(match: Sequence[Row]) -> bool:
+    """Whether these are the rows of a finished match. One that was never begun has none."""
+    return bool(match) and match[0].match.ending is not None
+
+
+def independent_matches(rows: Iterable[Row]) -> int:
+    """Matches that shared a round's seed are not independent, so an interval counts them as one."""
+    return len({(row.match.round, row.match.seed) for row in rows})
+
+
+class RowCounter:
+    """Counts what each player does. A match in play and a replay both give it their steps."""
+
+    def __init__(self, scheduled: ScheduledMatch, setup: Setup) -> None:
+        self._scheduled, self._setup, self._game = scheduled, setup, setup.load_game()
+        seats = scheduled.seats
+        self._counts: dict[str, dict[str, float]] = {seat: defaultdict(float) for seat in seats}
+        self._survived, self._last = dict.fromkeys(seats, 0), dict[str, Decision]()
+        self._sent = dict.fromkeys(seats)
+        self._forfeits: dict[str, list[tuple[Limits, float]]] = defaultdict(list)
+        self._new_prices = changed_prices(scheduled, setup)
+        self._new_costs: dict[str, list[float | None]] = defaultdict(list)
+        self._reviewer = Reviewer(setup, self._game, scheduled.folder)
+
+    def add(self, step: Step) -> None:
+        self._reviewer.add(step)
+        for seat, decision in step.line.decisions.items():
+            self._survived[seat], self._last[seat] = step.line.turn, decision
+            if not self._setup.scripted(step.line.step, seat):
+                self._count(step, seat, decision)
+
+    def rows(self, state: MatchState) -> list[Row]:
+        """The rows of the match as it stands."""
+        scheduled, tally, outcome = self._scheduled, state.tally, state.outcome
+        ranks, reviews = outcome.ranks if outcome else {}, self._reviewer.reviews(outcome)
+        players = {name: seat.entrant.player for name, seat in scheduled.seats.items()}
+        match = PlayedMatch(
+            key=scheduled.key,
+            folder=scheduled.folder,
+            round=scheduled.round,
+            seed=scheduled.seed,
+            puzzle=scheduled.puzzle,
+            ending=outcome.ending if outcome else None,
+            turns=tally.turns,
+            provenance=tally.provenance if prompted_among(players.values()) else None,
+            is_reused=self._setup.is_reused,
+            has_changed_code=any(tally.changed_imports(p, seat) for seat, p in players.items()),
+        )
+        rows = []
+        for seat, player in players.items():
+            standing = tally.standing(seat, ranks)
+            fields: dict[str, Any] = {name: getattr(standing, name) for name in Standing.__slots__}
+            fields["cost_usd"] = self._at_todays_prices(seat, standing.cost_usd)
+            row = Row(
+                **fields,
+                match=match,
+                name=player.id,
+                seat=seat,
+                is_entrant=scheduled.seats[seat].scored,
+                model=player.model_name,
+                won=bool(outcome and outcome.winner == seat),
+                turns_survived=self._survived[seat],
+                last_decision=str(self._last.get(seat, "")),
+                rivals=tuple((p.id, ranks.get(at)) for at, p in players.items() if at != seat),
+                counts={name: amount for name, amount in self._counts[seat].items() if amount},
+                review=reviews.get(seat),
+                spent=tally.spent_by(seat),
+                paid_usd=standing.cost_usd,
+                adjusted=tally.adjusted.get(seat, {}),
+                sent=self._sent[seat],
+                forfeits=tuple(self._forfeits[seat]),
+            )
+            rows.append(row)
+        return rows
+
+    def _count(self, step: Step, seat: str, decision: Decision) -> None:
+        mine, answers = self._counts[seat], step.answers[seat]
+        facts = self._game.count(step.observations[seat], decision, step.line.events)
+        for name, amount in facts.items():
+            mine[name] += amount
+        mine["decisions"] += 1
+        if decision.forfeit:
+            self._forfeits[seat].append((step.limits, answers[-1].seconds if answers else 0))
+        if decision.invalid:
+            mine["invalid"] += 1
+            mine[decision.invalid] += 1
+        mine["asked again"] += len(answers[1:])
+        for answer in answers:
+            mine["replies"] += 1
+            mine["seconds"] += answer.seconds
+            self._sent[seat] = answer.sent or self._sent[seat]
+            if answer.finish == "length" and not self._reached_own_limit(seat, answer):
+                mine["cut off by the server"] += 1
+        if seat in self._new_prices:
+            bills: list[Usage] = [each for each in answers if each.finish != "late"]
+            bills += (f.usage for f in step.failures if f.player == seat and f.usage)
+            self._new_costs[seat] += (repriced(bill, self._new_prices[seat]) for bill in bills)
+
+    def _reached_own_limit(self, seat: str, answer: Answered) -> bool:
+        prompted = self._scheduled.seats[seat].entrant.player.prompted
+        limit = prompted and prompted.sampling.max_tokens
+        return bool(limit and (answer.output_tokens or 0) >= limit)
+
+    def _at_todays_prices(self, seat: str, paid: float | None) -> float | None:
+        """Entrants are compared by cost, which must not depend on when each one played."""
+        if not (costs := self._new_costs.get(seat)):
+            return paid
+        cost = None if None in costs else round(sum(filter(None, costs)), 12)
+        return paid if cost and paid and isclose(cost, paid, rel_tol=0.001) else cost
+
+
+def changed_prices(scheduled: ScheduledMatch, played: Setup) -> dict[str, TokenPrices | None]:
+    """By seat, today's prices for each warrior that was played at others."""
+    changed = {}
+    for then in prompted_among(played.players):
+        now = scheduled.seats[then.id].entrant.player.prompted
+        if now and now.prices != then.prices:
+            changed[then.id] = now.prices
+    return changed
+
+
+def replay_rows(scheduled: ScheduledMatch, record: Record) -> list[Row]:
+    """Replays a record and counts what each player did. Raises BadRecord if it differs."""
+    replay = Replay(record)
+    seats = [player.id for player in replay.setup.players]
+    if replay.setup.seed != scheduled.seed or seats != list(scheduled.seats):
+        raise BadRecord(f"{record}: is not the match that belongs there")
+    counter = RowCounter(scheduled, replay.setup)
+    for step in replay:
+        counter.add(step)
+    return counter.rows(replay)

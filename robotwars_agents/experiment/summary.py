@@ -1,0 +1,112 @@
+"""What evaluations and comparisons have in common."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any, Literal
+
+from robotwars_agents.experiment.rows import Row, by_match
+from robotwars_agents.experiment.scorecard import mean_score_interval
+from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.statistics import Interval
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.match.provenance import Provenance
+from robotwars_agents.models.limits import Spend
+from robotwars_agents.review.findings import Findings
+
+
+@dataclass(frozen=True)
+class SeatRecord:
+    """How the player in one seat did, whoever that was."""
+
+    score: float
+    interval: Interval
+    wins: int
+
+
+@dataclass(frozen=True)
+class Balance:
+    """The length and the endings of the scored matches, and how each seat did."""
+
+    turns: float | None  # This and `decisions` are means for one match.
+    decisions: float | None
+    endings: dict[str, int]
+    seats: dict[str, SeatRecord]  # Empty if the order of the seats does not matter in this game.
+
+
+@dataclass(frozen=True)
+class Reused:
+    """The matches that came from a cache, and what they took when they were played."""
+
+    matches: int = 0
+    calls: int = 0
+    cost_usd: float | None = 0
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The result of many matches: how far the schedule got, and what it cost."""
+
+    status: Literal["finished", "stopped"]
+    game: str
+    seed: int
+    out: str | None
+    matches: int  # scored
+    unscored: int  # begun, but after the last whole round or after the verdict
+    calls: int
+    cost_usd: float | None  # of every match, scored or not
+    notes: list[str]
+    reason: str | None  # why it stopped
+    balance: Balance  # of the scored matches
+    failed_gates: list[str]
+    # What `random` and `champion` score against the same opponents, where that has been measured.
+    references: dict[str, float] = field(default_factory=dict, kw_only=True)
+    settings: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    schedule: str = field(default="", kw_only=True)  # A baseline's must be the same.
+    unanswered: int = field(default=0, kw_only=True)  # those of `calls` that brought no reply
+    reused: Reused = field(default=Reused(), kw_only=True)  # not in `calls` or `cost_usd`
+    findings: list[Findings] = field(default_factory=list, kw_only=True)  # as `explain` gives them
+
+
+def balance_of(rows: Sequence[Row], game: AnyGame) -> Balance:
+    """What the scored matches say about the game itself."""
+    if not (matches := list(by_match(rows))):
+        return Balance(None, None, {}, {})
+    seats = {}
+    for index, seat in enumerate(game.seats):
+        there = [its_rows[index] for _, its_rows in matches]
+        score, wins = fmean(row.score or 0 for row in there), sum(row.won for row in there)
+        seats[seat] = SeatRecord(score, mean_score_interval(there), wins)
+    return Balance(
+        turns=fmean(match.turns for match, _ in matches),
+        decisions=sum(row.decisions for row in rows) / len(matches),
+        endings=dict(Counter(str(match.ending) for match, _ in matches).most_common()),
+        seats=seats,
+    )
+
+
+def spending_of(rows: Sequence[Row]) -> tuple[int, float | None]:
+    """The calls that these rows made, and what was paid for them if every price is known."""
+    spent = sum((row.spent for row in rows), Spend())
+    asked = (row for row in rows if row.spent.calls or row.count("replies"))
+    is_priced = all(row.paid_usd is not None for row in asked)
+    return spent.calls, round(spent.cost, 12) if is_priced else None
+
+
+def reused_of(rows: Sequence[Row]) -> Reused:
+    """What those of these rows that came from a cache had taken."""
+    reused = [row for row in rows if row.match.is_reused]
+    return Reused(len(list(by_match(reused))), *spending_of(reused)) if reused else Reused()
+
+
+def provenance_of(experiment: Experiment, rows: Sequence[Row]) -> Provenance:
+    """Where the replies of all these matches came from."""
+    whole = Provenance()
+    for player in experiment.players:
+        whole.add_player(player)
+    for match, its_rows in by_match(rows):
+        if match.provenance:
+            names = {row.seat: row.name for row in its_rows}
+            whole.add(match.provenance, names, is_paid_here=not match.is_reused)
+    return whole
