@@ -59,8 +59,13 @@ def test_each_command_says_of_a_released_folder_what_it_said_then(rwars, release
         elif command == "chat":
             now = rwars("export", name, "--as", command).out
             assert holds(*([json.loads(line) for line in t.splitlines()] for t in (now, then)))
-        else:
-            assert rwars("export", name, "--as", command).out.splitlines() == then.splitlines()
+        else:  # Markdown's sentences may be reworded, but not its tables.
+            now = rwars("export", name, "--as", command).out
+            rows = [
+                [line for line in text.splitlines() if command != "markdown" or line[:1] == "|"]
+                for text in (now, then)
+            ]
+            assert rows[0] == rows[1] != []
     assert rwars("view", name, "--html", "page.html").code == 0
 
 

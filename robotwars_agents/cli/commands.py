@@ -157,10 +157,10 @@ def explain(folder: _Folder, **flags: Any) -> int:
     """Say how each entrant lost, and what it did wrong. No model is called."""
     from robotwars_agents.cli.results import show
     from robotwars_agents.experiment.explanation import explain_folder
-    from robotwars_agents.report.findings import explanation_sections
+    from robotwars_agents.report.findings import explanation_report
 
     _load_game(flags)
-    show(explained := explain_folder(folder), explanation_sections(explained), flags["json"])
+    show(explained := explain_folder(folder), explanation_report(explained), flags["json"])
     return 0
 
 

@@ -12,9 +12,9 @@ from rich.live import Live
 from robotwars_agents.cli.flag_groups import BACKEND, DISPLAY
 from robotwars_agents.cli.flags import Flags
 from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, say, warn
-from robotwars_agents.cli.results import show, show_result
+from robotwars_agents.cli.results import show, show_match
 from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
-from robotwars_agents.errors import InputError, Interrupted, option
+from robotwars_agents.errors import InputError, Stop, option
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate
 from robotwars_agents.experiment.harness import Harness
@@ -24,15 +24,16 @@ from robotwars_agents.files.paths import shipped
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.match.control import Asking, Planned, RunControl
+from robotwars_agents.match.lines import KILLED, Stopped
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size
 from robotwars_agents.players.entrant import Entrant, models_of
 from robotwars_agents.report.announcer import Announcer, load_announcer, model_of_the_run
-from robotwars_agents.report.estimates import estimate_sections
+from robotwars_agents.report.estimates import estimate_report
 from robotwars_agents.report.live import LiveBoard
 from robotwars_agents.report.progress import logging_waits, progress_bar, waiting_words
-from robotwars_agents.report.reports import sections
-from robotwars_agents.report.resuming import resume_command
+from robotwars_agents.report.results import experiment_report
+from robotwars_agents.report.resuming import resume_command, way_to_resume
 from robotwars_agents.report.terminal_player import TerminalPlayer, people_among
 from robotwars_agents.report.transcript import Transcript
 from robotwars_agents.report.web.browser_player import BrowserPlayer
@@ -91,12 +92,13 @@ class Display(ExitStack):
             words += [option(name)] if value is True or value == "" else [option(name), str(value)]
         return words
 
-    def _explain_stop(self, players: Iterable[Entrant]) -> int:
-        stop = self.control.stop.reason
+    def _explain_stop(self, players: Sequence[Entrant]) -> int:
+        stop = self.control.stop.reason or Stop(KILLED)
         say(f"stopped: {stop}")
-        if stop and stop.kind != "final":
-            say(f"Carry on with: {self._resume_command(players)} {stop.remedy}".rstrip())
-        return INTERRUPTED if isinstance(stop, Interrupted) else STOPPED
+        resume = way_to_resume(self._out, Stopped.of(stop), players, flags=self._unrecorded_flags())
+        if resume.command:
+            say(f"{resume.lead} {resume.command}")
+        return INTERRUPTED if stop.kind == "interrupted" else STOPPED
 
 
 class MatchDisplay(Display):
@@ -127,7 +129,7 @@ class MatchDisplay(Display):
         self._live.close()
         if announcer and match.outcome:
             announcer.on_comment = lambda turn, text: say(f"Announcer, turn {turn}: {text}")
-        show_result(result, match.outcome, self._as_json)
+        show_match(match, result, self._as_json)
         if self._people and match.outcome:
             say(f"The seed was {match.setup.seed}.")
         code = 0 if match.outcome else self._explain_stop(match.setup.players)
@@ -225,11 +227,11 @@ class EvaluationDisplay(Display):
     def finish(self, result: Any) -> int:
         self._live.close()
         if isinstance(result, Estimate):
-            show(result, estimate_sections(result), self._as_json)
+            show(result, estimate_report(result), self._as_json)
             if result.pilot:
                 say(f"To go on from the pilot: {self._resume_command(self._experiment.players)}")
             return 0
-        show(result, sections(result, self._experiment.load_game()), self._as_json)
+        show(result, experiment_report(result, self._experiment.load_game()), self._as_json)
         if result.status == "stopped":
             return self._explain_stop(self._experiment.players)
         if isinstance(result, Comparison) and result.pairs_to_go:

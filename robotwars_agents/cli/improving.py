@@ -13,9 +13,9 @@ from robotwars_agents.experiment.estimate import Estimate
 from robotwars_agents.experiment.runner import MatchesFinished
 from robotwars_agents.improvement.record import Draft, Task
 from robotwars_agents.improvement.runner import Doing
-from robotwars_agents.report.estimates import estimate_sections
-from robotwars_agents.report.formatting import plain
-from robotwars_agents.report.improvement import draft_line, improvement_sections
+from robotwars_agents.report.estimates import estimate_report
+from robotwars_agents.report.improvement import draft_line, improvement_report
+from robotwars_agents.report.terminal import plain
 
 _MATCHES_A_LINE = 20  # in a log, where no line can be redrawn
 
@@ -50,9 +50,9 @@ class ImprovementDisplay(Display):
     def finish(self, result: Any) -> int:
         self._live.close()
         if isinstance(result, Estimate):
-            show(result, estimate_sections(result), self._as_json)
+            show(result, estimate_report(result), self._as_json)
             return 0
-        show(result, improvement_sections(result), self._as_json)
+        show(result, improvement_report(result, self._task), self._as_json)
         return self._explain_stop(self._task.players) if result.status == "stopped" else 0
 
     def _show(self, line: str, in_a_log: bool = False) -> None:

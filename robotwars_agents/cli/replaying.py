@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from robotwars_agents.cli.output import say
-from robotwars_agents.cli.results import show, show_result
+from robotwars_agents.cli.results import show, show_match
 from robotwars_agents.errors import command
 from robotwars_agents.experiment.match_names import current_names
 from robotwars_agents.experiment.result_files import stop_reason
@@ -15,26 +15,26 @@ from robotwars_agents.improvement.result import result_of
 from robotwars_agents.match.control import StepTaken
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.report.improvement import improvement_sections
-from robotwars_agents.report.reports import sections
+from robotwars_agents.report.improvement import improvement_report
+from robotwars_agents.report.results import experiment_report
 from robotwars_agents.report.transcript import Transcript
 
 
 def replay(folder: Path, as_json: bool) -> int:
     """Replays a match, or all of an evaluation's. Raises BadRecord at the first difference."""
     if (improvement := ImprovementRecord(folder)).lines:
-        show(improved := result_of(improvement), improvement_sections(improved), as_json)
+        improved = result_of(improvement)
+        show(improved, improvement_report(improved, improvement.task), as_json)
         say("Every match that is there replays as recorded.")
         return 0
     if experiment := stored_experiment(folder):
         scoring = score_stored(experiment, folder)
-        show(
-            report := scoring.summary(stop_reason(folder)), sections(report, scoring.game), as_json
-        )
+        summary = scoring.summary(stop_reason(folder))
+        show(summary, experiment_report(summary, scoring.game), as_json)
         say("Every match that is there replays as recorded.")
         if scoring.fault:
             say(f"It is stopped: {scoring.fault}")
-        elif report.reason:
+        elif summary.reason:
             say(f"Some are missing or unfinished: {command('resume', folder)}")
         return 0
     record = Replay(FileRecord(folder))
@@ -46,7 +46,7 @@ def replay(folder: Path, as_json: bool) -> int:
         if not as_json:
             transcript.on_progress(StepTaken(step.line, record.position))
     result = record.result()
-    show_result(result, record.outcome, as_json)
+    show_match(record, result, as_json)
     if result.reason:
         say(f"The match is stopped: {result.reason}")
     say("Every turn replays as recorded.")

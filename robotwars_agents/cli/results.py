@@ -2,33 +2,32 @@
 
 import json
 import sys
-from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from rich.console import Console, RenderableType
+from rich.console import Console
 
-from robotwars_agents.games.protocol import Outcome
 from robotwars_agents.match.result import Result
-from robotwars_agents.report.formatting import plain
-from robotwars_agents.report.reports import standings
+from robotwars_agents.match.state import MatchState
+from robotwars_agents.report.blocks import Report
+from robotwars_agents.report.results import match_report
+from robotwars_agents.report.terminal import paragraphs
 
 
-def show(result: Any, sections: Iterable[RenderableType], as_json: bool) -> None:
-    """Prints the result as JSON, or else its sections."""
+def show(result: Any, report: Report, as_json: bool) -> None:
+    """Prints the result as JSON, or else its report."""
     if as_json:
         print(json.dumps(asdict(result)), flush=True)
         return
     # A pipe has no width to fit, and gets no colour.
     piped = Console(width=1000, force_terminal=False, color_system=None)
     console = Console() if sys.stdout.isatty() else piped
-    for section in sections:
+    for paragraph in paragraphs(report):
         console.print()
-        console.print(section)
+        console.print(paragraph)
 
 
-def show_result(result: Result, outcome: Outcome | None, as_json: bool) -> None:
-    """Prints how a match ended, and its standings."""
-    summary = outcome.summary if outcome else f"Stopped after turn {result.turns}, unscored."
-    shown: list[RenderableType] = [plain(summary), standings(result), *map(plain, result.notes)]
-    show(result, shown if result.turns or outcome else [], as_json)
+def show_match(state: MatchState, result: Result, as_json: bool) -> None:
+    """Prints how a match ended and its standings, unless it never began."""
+    has_begun = result.turns or state.outcome
+    show(result, match_report(state, result) if has_begun else Report(), as_json)

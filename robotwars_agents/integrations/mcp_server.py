@@ -22,13 +22,15 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.integrations.agent_match import AGENT, AgentMatch
 from robotwars_agents.integrations.server_folder import ServerFolder
-from robotwars_agents.integrations.trials import Trials, findings_lines, refusal, stopped
+from robotwars_agents.integrations.trials import Trials, refusal, stopped
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.setup import chosen_seed, new_setup, release
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.roster import numbered, prepare_all, read_entrants
+from robotwars_agents.report.findings import explanation_report
+from robotwars_agents.report.markdown import for_an_agent
 
 _MOST_OPEN_MATCHES = 16
 _SECONDS_BETWEEN_REPORTS = 1
@@ -137,10 +139,7 @@ class _Tools:
             if match and not (match.task.done() and match.task.result().status == "finished"):
                 raise ToolError("that match is not finished, and this would give its secrets away")
             explained = await in_own_thread(partial(explain_folder, self.folder.path / run_id))
-        blocks = [f"{each.id}: " + "\n".join(findings_lines(each)) for each in explained.entrants]
-        return "\n\n".join(
-            [*blocks, *(each.sentence for each in explained.changes), *explained.notes]
-        )
+        return for_an_agent(explanation_report(explained))
 
     async def stop_all(self) -> None:
         """Gives the replies under way a few seconds, so that the records keep what was paid for."""

@@ -1,6 +1,6 @@
-"""What an agent may ask of the harness, and the answers in words. The tools share this."""
+"""What an agent may ask of the harness. The tools share this."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,18 +8,16 @@ from robotwars_agents.errors import InputError
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.planning import read_comparison, read_evaluation
-from robotwars_agents.experiment.scorecard import Scorecard
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
 from robotwars_agents.experiment.summary import Summary
-from robotwars_agents.files.text import counted, printable
+from robotwars_agents.files.text import printable
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.prompts import rules_text
 from robotwars_agents.players.text_warrior import Personality
-from robotwars_agents.report.reports import verdict_lines
-from robotwars_agents.review.findings import Findings
+from robotwars_agents.report.markdown import for_an_agent
+from robotwars_agents.report.results import experiment_report
 
 _MOST_PROBLEMS = 5
-_MOST_FINDINGS = 4
 
 
 class Trials:
@@ -66,40 +64,9 @@ class Trials:
             )
         return [self.offered[name] for name in dict.fromkeys(names)]
 
-    def in_words(self, report: Summary) -> str:
+    def in_words(self, result: Evaluation | Comparison) -> str:
         """A finished trial or comparison."""
-        if isinstance(report, Comparison):
-            lines = [*verdict_lines(report)][: 3 if report.pairs_to_go else 2]
-            lines += [f"{card.id}: {_score(card)}" for card in (report.a, report.b)]
-            lines += [change.sentence for change in report.changes[:_MOST_FINDINGS]]
-        else:
-            assert isinstance(report, Evaluation)
-            lines = [*self._scorecard(report.leaderboard[0]), *findings_lines(report.findings[0])]
-        return "\n".join([*lines, *report.notes])
-
-    def _scorecard(self, card: Scorecard) -> Iterator[str]:
-        yield _score(card)
-        met = (f"{name} {each.score:.2f} in {each.matches}" for name, each in card.matchups.items())
-        yield f"Against: {', '.join(met)}."
-        for group in "style", "discipline":
-            shown = [
-                f"{figure.label} {value:{'.0%' if figure.is_share else '.1f'}}"
-                for figure in self.game.style
-                if figure.group == group and (value := card.figures[figure.name]) is not None
-            ]
-            yield from [f"{group.title()}: {', '.join(shown)}."] if shown else ()
-
-
-def findings_lines(findings: Findings) -> Iterator[str]:
-    """How an entrant lost and what it did wrong, as `explain` finds it."""
-    yield findings.sentence
-    for title, found in (
-        ("How it lost", findings.patterns),
-        ("Mistakes, costliest first", findings.mistakes),
-        ("Habits that went with losing, perhaps by chance", findings.habits),
-    ):
-        yield from [f"{title}:"] if found else ()
-        yield from (f"- {each.sentence}" for each in found[:_MOST_FINDINGS])
+        return for_an_agent(experiment_report(result, self.game))
 
 
 def refusal(error: InputError) -> str:
@@ -110,12 +77,3 @@ def refusal(error: InputError) -> str:
 def stopped(report: Summary) -> str:
     """Why a run has no result."""
     return f"The run stopped, and gives no result: {report.reason}"
-
-
-def _score(card: Scorecard) -> str:
-    low, high = card.interval
-    return (
-        f"Score {card.score:.2f} (95% interval {low:.2f} to {high:.2f}) over "
-        f"{counted(card.matches, 'match')}, with {card.wins} won and "
-        f"{card.turns_survived:.1f} turns survived on average."
-    )

@@ -9,7 +9,7 @@ from typing import BinaryIO, Literal, get_args
 
 from robotwars_agents.errors import InputError, Warn, option
 from robotwars_agents.experiment.baseline import SUMMARY
-from robotwars_agents.experiment.result_files import RESULT_FILES
+from robotwars_agents.experiment.result_files import RESULT_FILES, stop_reason
 from robotwars_agents.experiment.rows import by_match
 from robotwars_agents.experiment.scoring import score_stored
 from robotwars_agents.experiment.spec import stored_experiment
@@ -28,7 +28,9 @@ from robotwars_agents.players import prompts
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.grid import varied_in
 from robotwars_agents.players.warrior import DEFAULT_MEMORY
-from robotwars_agents.report.markdown import markdown_of
+from robotwars_agents.report.blocks import Report
+from robotwars_agents.report.markdown import as_markdown
+from robotwars_agents.report.results import experiment_report, match_report
 from robotwars_agents.tracing.spans import TRACE_FILE
 
 Form = Literal["decisions", "chat", "markdown"]
@@ -85,10 +87,18 @@ def _exported(folder: Path, form: Form, min_score: float | None, warn: Warn) -> 
     if min_score is not None and (form == "markdown" or not 0 <= min_score <= 1):
         raise InputError(f"{option('min_score')} takes 0 to 1, and is for decisions or chat")
     if form == "markdown":
-        return iter([markdown_of(folder)])
+        return iter([as_markdown(_report_of(folder))])
     if not stored_experiment(folder):
         Replay(FileRecord(folder))  # It raises if there is no record.
     return _each_decision(_matches(folder, warn), form, min_score)
+
+
+def _report_of(folder: Path) -> Report:
+    if experiment := shown_experiment(folder):
+        scoring = score_stored(experiment, folder)
+        return experiment_report(scoring.summary(stop_reason(folder)), scoring.game)
+    replay = Replay(FileRecord(folder)).to_end()
+    return match_report(replay, replay.result())
 
 
 def _each_decision(matches: Iterator[_Match], form: Form, min_score: float | None) -> Iterator[str]:

@@ -1,84 +1,81 @@
-"""Findings on the terminal: in full for `explain`, and in short within a report."""
+"""Words the findings: how each entrant lost, what it did wrong, and what changed from A to B."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, islice
-from pathlib import Path
-
-from rich.console import Group, RenderableType
-from rich.padding import Padding
 
 from robotwars_agents.errors import command
 from robotwars_agents.experiment.explanation import Explanation
-from robotwars_agents.experiment.summary import Summary
-from robotwars_agents.report.formatting import plain
+from robotwars_agents.report.blocks import (
+    EVERYWHERE,
+    Block,
+    Item,
+    Items,
+    Medium,
+    Note,
+    Report,
+    Section,
+)
 from robotwars_agents.review.findings import Change, Findings, Mistake, Pattern
-from robotwars_agents.review.review import Example
 
-_MATCHES_SHOWN = 2
-_WAYS_SHOWN = 6
+_MOST_ON_A_TERMINAL, _MOST_FOR_AN_AGENT = 6, 4
 
 
-def explanation_sections(explained: Explanation) -> Iterator[RenderableType]:
+def explanation_report(explained: Explanation) -> Report:
     """Each entrant's findings, then what changed, then how to open a turn."""
-    for findings in explained.entrants:
-        yield Group(*_in_full(findings, explained.out))
-    yield from what_changed(explained.changes, _WAYS_SHOWN)
-    how = f"To watch these turns: {command('view', explained.out)}"
-    yield Group(*map(plain, [*explained.notes, how]))
+    answer: list[Block] = []
+    for medium, most in (Medium.TERMINAL, _MOST_ON_A_TERMINAL), (Medium.AGENT, _MOST_FOR_AN_AGENT):
+        answer += (_entrant(findings, medium, most) for findings in explained.entrants)
+        answer += what_changed(explained.changes, medium, most)
+    watch = Note([f"To watch these turns: {command('view', explained.out)}"])
+    return Report(answer, notes=[Note(explained.notes, media=EVERYWHERE), watch], out=explained.out)
 
 
-def headlines(report: Summary) -> Iterator[RenderableType]:
-    """Each entrant's commonest loss and costliest mistake."""
-    lines: list[RenderableType] = []
-    for findings in report.findings:
-        first: list[Pattern | Mistake] = [*findings.patterns[:1], *findings.mistakes[:1]]
-        if first:
-            lines += plain(findings.id), *(_indented(each.sentence, 2) for each in first)
-    if lines:
-        more = f"; for more: {command('explain', report.out)}" if report.out else ""
-        yield Group(plain(f"The commonest loss and costliest mistake{more}", "bold"), *lines)
+def why_they_lost(entrants: Sequence[Findings], out: str | None, unfolded: int) -> Iterator[Block]:
+    """A page has every finding, an agent the first few, and a terminal the first of each kind."""
+    folds = [
+        replace(_entrant(findings, Medium.PAGE), is_open=index < unfolded)
+        for index, findings in enumerate(entrants)
+    ]
+    yield Section("Why they lost", folds, media=Medium.PAGE)
+    yield from (_entrant(findings, Medium.AGENT, _MOST_FOR_AN_AGENT) for findings in entrants)
+    firsts = [
+        Items(each.id, [Item(found.sentence) for found in _first_of_each_kind(each)])
+        for each in entrants
+        if each.patterns or each.mistakes
+    ]
+    if firsts and unfolded:
+        more = f"; for more: {command('explain', out)}" if out else ""
+        yield Section(
+            f"The commonest loss and costliest mistake{more}", firsts, media=Medium.TERMINAL
+        )
 
 
-def what_changed(changes: Sequence[Change], most: int) -> Iterator[RenderableType]:
+def what_changed(changes: Sequence[Change], medium: Medium, most: int) -> Iterator[Block]:
     """The largest changes between A and B: at most this many in mistakes, and as many in losses."""
     kinds = groupby(changes, key=lambda change: change.of)
-    changes = [change for _, of_kind in kinds for change in islice(of_kind, most)]
-    if changes:
-        title = plain("From A to B, over the same pairs (small changes may be chance)", "bold")
-        yield Group(title, *(_indented(change.sentence, 2) for change in changes))
+    if largest := [Item(each.sentence) for _, of_kind in kinds for each in islice(of_kind, most)]:
+        title = "From A to B, over the same pairs (small changes may be chance)"
+        yield Section(title, [Items("", largest, media=medium)], media=medium)
 
 
-def _in_full(findings: Findings, out: str) -> Iterator[RenderableType]:
-    yield plain(findings.id, "bold") + plain(f": {findings.sentence}")
+def _first_of_each_kind(findings: Findings) -> list[Pattern | Mistake]:
+    return [*findings.patterns[:1], *findings.mistakes[:1]]
+
+
+def _entrant(findings: Findings, medium: Medium, most: int | None = None) -> Section:
+    blocks: list[Block] = []
     if findings.patterns:
-        yield from _listed("How it lost", findings.patterns[:_WAYS_SHOWN], out)
-    if rarer := sum(pattern.count for pattern in findings.patterns[_WAYS_SHOWN:]):
-        yield _indented(f"{rarer:,} more in rarer ways, which --json and view list.", 4)
-    if findings.mistakes:
-        yield from _listed("Mistakes, costliest first", findings.mistakes, out)
+        ways = [Item(each.sentence, each.examples) for each in findings.patterns[:most]]
+        if rarer := sum(each.count for each in findings.patterns[len(ways) :]):
+            where = ", which --json and view list" if medium is Medium.TERMINAL else ""
+            ways.append(Item(f"{rarer:,} more in rarer ways{where}."))
+        blocks.append(Items("How it lost", ways, media=medium))
+    if mistakes := [Item(each.sentence, each.examples) for each in findings.mistakes]:
+        blocks.append(Items("Mistakes, costliest first", mistakes, media=medium))
     else:
-        yield _indented("No mistake can be proved from what it knew.", 2)
-    if findings.habits:
-        yield _indented("Habits that went with losing, which need not have caused it", 2, "bold")
-        yield from (_indented(habit.sentence, 4) for habit in findings.habits)
-
-
-def _listed(title: str, found: Sequence[Pattern | Mistake], out: str) -> Iterator[RenderableType]:
-    yield _indented(title, 2, "bold")
-    for each in found:
-        yield _indented(each.sentence, 4)
-        yield from (_indented(place, 6, "dim") for place in _places(each.examples, out))
-
-
-def _places(examples: Sequence[Example], out: str) -> list[str]:
-    matches = list(dict.fromkeys(each.match for each in examples))[:_MATCHES_SHOWN]
-    places = []
-    for match in matches:
-        turns = [turn for turn, _ in groupby(e.turn for e in examples if e.match == match)]
-        listed = f"turn{'s' * (len(turns) > 1)} {', '.join(map(str, turns))}"
-        places.append(listed if match == "." else f"{Path(out, match)}, {listed}")
-    return places
-
-
-def _indented(text: str, by: int, style: str = "") -> Padding:
-    return Padding(plain(text, style), (0, 0, 0, by), expand=False)
+        blocks.append(Note(["No mistake can be proved from what it knew."], media=medium))
+    if habits := [Item(each.sentence) for each in findings.habits]:
+        title = "Habits that went with losing, which need not have caused it"
+        blocks.append(Items(title, habits, media=medium))
+    return Section(findings.id, blocks, findings.sentence, entrant=findings.id, media=medium)

@@ -1,15 +1,26 @@
-"""An improvement on the terminal: each draft in a line, and then the result."""
+"""Words an improvement: each draft, and the result."""
 
 from collections.abc import Iterator
 from difflib import unified_diff
 
-from rich.console import Group, RenderableType
-
 from robotwars_agents.errors import command
 from robotwars_agents.files.text import counted, dollars
-from robotwars_agents.improvement.record import Draft
-from robotwars_agents.improvement.result import Improvement
-from robotwars_agents.report.formatting import number, plain, span
+from robotwars_agents.improvement.record import Draft, Task
+from robotwars_agents.improvement.result import IMPROVED_FOLDER, DraftResult, Improvement
+from robotwars_agents.report.blocks import (
+    Block,
+    Diff,
+    Headline,
+    Item,
+    Items,
+    Medium,
+    Note,
+    Report,
+    Section,
+    number,
+    span,
+)
+from robotwars_agents.report.diff import word_diff
 
 _VERDICTS = {
     "a": "Draft {} is worse than the original.",
@@ -19,7 +30,7 @@ _VERDICTS = {
 }
 
 
-def draft_line(draft: Draft) -> str:
+def draft_line(draft: Draft | DraftResult) -> str:
     """What came of a draft."""
     if not draft.number:
         warning = f" As a draft it would be rejected, since {draft.why}." if draft.why else ""
@@ -32,7 +43,57 @@ def draft_line(draft: Draft) -> str:
     return line
 
 
-def headline(result: Improvement) -> tuple[str, str]:
+def improvement_report(result: Improvement, task: Task) -> Report:
+    """A terminal has already shown each draft as it came, so it gets only the finalist."""
+    answer, evidence = _headline(result)
+    # A page may be shared, so it names the warrior from the run's own folder.
+    written = {Medium.TERMINAL: result.warrior, Medium.PAGE: f"{IMPROVED_FOLDER}/{task.file_name}"}
+    headlines = []
+    for medium, path in written.items():
+        outcome = f"The new warrior is {path}" if result.warrior else "No warrior was written."
+        details = list(filter(None, [evidence, _unseen_line(result), outcome]))
+        headlines.append(Headline(answer, details, media=medium))
+    watch = Note([f"To see every draft: {command('view', result.out)}"], media=Medium.TERMINAL)
+    return Report(
+        answer=headlines,
+        evidence=[*_finalist(result), _drafts(result, task)],
+        notes=[Note(result.notes), watch],
+        title=f"Improving {task.file_name}",
+        conditions=[
+            f"Played by {task.original.model}, coached by {task.coach.model}; seed {result.seed}.",
+            f"{counted(result.calls, 'call')}, cost {dollars(result.cost_usd)}.",
+        ],
+    )
+
+
+def _finalist(result: Improvement) -> Iterator[Block]:
+    if result.finalist:
+        texts = {draft.number: draft.text.splitlines() for draft in result.drafts}
+        diff = list(unified_diff(texts[0], texts[result.finalist], lineterm="", n=1))[2:]
+        lines = [Item(line) for line in diff if not line.startswith("@@")]
+        yield Items(f"From the original to draft {result.finalist}", lines, media=Medium.TERMINAL)
+
+
+def _drafts(result: Improvement, task: Task) -> Section:
+    # A rejected draft may be far past the limit, and comparing all of it would be slow.
+    texts = {draft.number: draft.text[: 2 * task.most_chars] for draft in result.drafts}
+    folds: list[Block] = []
+    for draft in result.drafts:
+        parent = f"draft {draft.parent}" if draft.parent else "the original"
+        changes = Diff(list(word_diff(texts[draft.parent], texts[draft.number])))
+        blocks = [Note([f"Changes from {parent}:"] if draft.number else []), changes]
+        is_finalist = draft.number == result.finalist
+        title = f"Draft {draft.number}" if draft.number else "The original"
+        title += ", the finalist" if is_finalist else ""
+        folds.append(Section(title, blocks, draft_line(draft), is_open=is_finalist))
+    caution = (
+        "The search picked the drafts that did best in these few matches, so their scores are too "
+        "high. Trust the confirmation."
+    )
+    return Section("Drafts", [*folds, Note([caution])], media=Medium.PAGE)
+
+
+def _headline(result: Improvement) -> tuple[str, str]:
     """The answer, and the sentence that backs it."""
     if result.status == "stopped":
         return "The run is stopped, and has no result yet.", ""
@@ -42,13 +103,15 @@ def headline(result: Improvement) -> tuple[str, str]:
             "There was nothing to confirm.",
         )
     answer = _VERDICTS[result.verdict or "inconclusive"].format(result.finalist)
+    if not result.pairs:
+        return answer, ""
     return answer, (
         f"On fresh seeds, its score minus the original's is {number(result.difference, '+.3f')} "
         f"after {counted(result.pairs, 'pair')} (95% interval {span(result.interval, '+.3f')})."
-    ) * bool(result.pairs)
+    )
 
 
-def unseen_line(result: Improvement) -> str:
+def _unseen_line(result: Improvement) -> str:
     """Both scores against the bots that the search never met, if those were played."""
     if not (unseen := result.unseen):
         return ""
@@ -58,23 +121,3 @@ def unseen_line(result: Improvement) -> str:
         f"({span(unseen.finalist_interval)}) and the original {number(unseen.original)} "
         f"({span(unseen.original_interval)})."
     )
-
-
-def improvement_sections(result: Improvement) -> Iterator[RenderableType]:
-    """The finalist's changes, the notes and, last, the answer."""
-    texts = {draft.number: draft.text.splitlines() for draft in result.drafts}
-    if result.finalist:
-        diff = list(unified_diff(texts[0], texts[result.finalist], lineterm="", n=1))[2:]
-        lines = (plain(f"  {line}") for line in diff if not line.startswith("@@"))
-        yield Group(plain(f"From the original to draft {result.finalist}", "bold"), *lines)
-    if result.notes:
-        yield Group(*map(plain, result.notes))
-    answer, evidence = headline(result)
-    rest = [
-        evidence,
-        unseen_line(result),
-        f"The new warrior is {result.warrior}" if result.warrior else "No warrior was written.",
-        f"{counted(result.calls, 'call')}, cost {dollars(result.cost_usd)}. "
-        f"To see every draft: {command('view', result.out)}",
-    ]
-    yield Group(plain(answer, "bold"), *(plain(line) for line in rest if line))

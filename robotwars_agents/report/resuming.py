@@ -1,11 +1,18 @@
-"""The command that carries a stopped run on."""
+"""The command that carries a stopped run on. The terminal and the page both ask here."""
 
+import re
 import shlex
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
-from robotwars_agents.errors import TRACEBACK, Stop, command
+from robotwars_agents.errors import command
+from robotwars_agents.match.lines import KILLED, Stopped
+from robotwars_agents.match.spending import cap_in_the_way
 from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.report.blocks import Resume
+
+_REMEDY = re.compile(r"(--(?:max-cost|max-calls|timeout)) ([0-9.e+]+|inf)")
 
 
 def resume_command(folder: Path, players: Iterable[Entrant], flags: Sequence[str] = ()) -> str:
@@ -15,18 +22,26 @@ def resume_command(folder: Path, players: Iterable[Entrant], flags: Sequence[str
     return f"{command('resume', folder)} {shlex.join([*words, *flags])}".rstrip()
 
 
-def resume_hint(
+def way_to_resume(
     folder: Path,
+    stop: Stopped | None,
     players: Sequence[Entrant],
-    reason: str | None,
-    cap: Stop | None,
+    *,
+    named: Path | None = None,
     flags: Sequence[str] = (),
-) -> str | None:
-    """The command for a run that is read from its folder, or None if no command would help.
+    reason: str = KILLED,
+) -> Resume:
+    """`stop` is None if the run left none, and then `reason` is given.
 
-    `cap` is the stop that its caps would cause again at once.
+    `named` is the folder as the command should name it.
     """
-    is_final = any(words in (reason or "") for words in ("no verdict", TRACEBACK))
-    if is_final or any(player.is_object for player in players):
-        return None
-    return resume_command(folder, players, [*flags, *((cap and cap.remedy) or "").split()])
+    reason = stop.reason if stop else reason
+    if (stop and stop.kind == "final") or any(player.is_object for player in players):
+        return Resume(reason, None)
+    # A stored remedy may be from anyone's record, so only limits are taken from it.
+    remedies = dict(_REMEDY.findall(stop.remedy)) if stop else {}
+    if cap := cap_in_the_way(folder):  # The folder may have spent more since that stop.
+        remedies |= _REMEDY.findall(cap.remedy)
+    return Resume(
+        reason, resume_command(named or folder, players, [*flags, *chain(*remedies.items())])
+    )

@@ -1,21 +1,162 @@
-"""Scorecards side by side, and the promises on them."""
+"""Words the tables and charts that set entrants' scorecards side by side."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-from rich.console import RenderableType
-from rich.table import Table
-
-from robotwars_agents.experiment.scorecard import REASONS, Promise, Scorecard
-from robotwars_agents.files.text import dollars
+from robotwars_agents.experiment.leaderboard import Placing
+from robotwars_agents.experiment.scorecard import REASONS, Scorecard, Skill, WrongAnswer
+from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games.style import INVALID, Figure
-from robotwars_agents.report.formatting import number, plain, table
+from robotwars_agents.report.blocks import (
+    SCREENS,
+    Block,
+    Cell,
+    Chart,
+    Item,
+    Items,
+    Medium,
+    Note,
+    Section,
+    Table,
+    cells,
+    number,
+    span,
+)
+from robotwars_agents.review.review import Example
 
-_CARDS_ACROSS = 5
+_CARDS_ACROSS, _OPPONENTS_ACROSS, _SKILLS_ACROSS = 5, 7, 3
+_WRONG_ON_A_TERMINAL, _WRONG_UNFOLDED = 6, 24
+_WITH_AGENTS = SCREENS | Medium.AGENT
+
+
+def named(card: Scorecard) -> Cell:
+    """A cell with an entrant's name."""
+    return Cell(card.id, entrant=card.id)
+
+
+def rank_text(card: Scorecard) -> str:
+    """A rank, or a range of them. A comparison's sides have none."""
+    return "-".join(map(str, dict.fromkeys(card.ranks))) if isinstance(card, Placing) else ""
+
+
+def scores(cards: Sequence[Scorecard], references: Mapping[str, float]) -> Iterator[Block]:
+    """The leaderboard. A terminal is too narrow for the models, which a note names instead."""
+    placings = [card for card in cards if isinstance(card, Placing)]
+    columns = {
+        "Rank": [Cell(rank_text(card)) for card in cards],
+        "Entrant": list(map(named, cards)),
+        "Model": [Cell(card.model or "-") for card in cards],
+        "Score": [Cell(number(card.score)) for card in cards],
+        "95% interval": [Cell(span(card.interval)) for card in cards],
+        "Rating": [Cell(_rating(card)) for card in placings],
+        "Matches": [Cell(f"{card.matches:,}") for card in cards],
+        "Cost of a match": [Cell(dollars(card.cost_per_match)) for card in cards],
+        "Worst against": [Cell(card.worst_opponent or "-") for card in cards],
+    }
+
+    def table(medium: Medium, left_out: set[str]) -> Table:
+        shown = {heading: each for heading, each in columns.items() if heading not in left_out}
+        rows = list(zip(*shown.values(), strict=True))
+        return Table("Scores", cells(*shown), rows, text_columns=2, media=medium)
+
+    is_rated = any(card.rating is not None for card in placings)
+    unused = set() if is_rated else {"Rating"} if placings else {"Rating", "Rank"}
+    yield table(Medium.MARKDOWN, unused | {"Worst against"})
+    yield _scores_chart(cards, references)
+    if marks := [f"bot:{bot} scores {score:.2f}" for bot, score in references.items()]:
+        line = f"For scale, against the same opponents {' and '.join(marks)}."
+        yield Note([line], media=Medium.TERMINAL | Medium.AGENT)
+    if placings and not cards[0].skills:
+        unused |= {"Model", "Matches"} if is_rated else {"Model"}
+        unused |= set() if any(card.cost_per_match for card in cards) else {"Cost of a match"}
+        yield table(Medium.TERMINAL, unused)
+
+
+def _rating(card: Placing) -> str:
+    return f"{number(card.rating, '.0f')} ({span(card.rating_interval, '.0f')})"
+
+
+def _scores_chart(cards: Sequence[Scorecard], references: Mapping[str, float]) -> Chart:
+    rows = [
+        {
+            "entrant": card.id,
+            "rank": rank_text(card),
+            "about": card.model
+            and f"{card.model}, at {cost_in_words(card.cost_per_match)} a match",
+            "score": card.score,
+            "interval": card.interval,
+            "texts": [number(card.score), span(card.interval)],
+            "rating": isinstance(card, Placing)
+            and card.rating_interval
+            and f"Rating {_rating(card)}",
+        }
+        for card in cards
+    ]
+    marks = [[score, f"{bot} {score:.2f}"] for bot, score in references.items()]
+    note = "The share of opponents outranked, with its 95% interval."
+    if rows[0]["rating"]:
+        note += " Ratings are on Elo's scale, with their own."
+    if marks:
+        note += " A dashed line marks what that bot scores against the same opponents."
+    return Chart("scores", "Scores", {"rows": rows, "marks": marks}, note)
+
+
+def cost_in_words(cost: float | None) -> str:
+    """Dollars, for use within a sentence."""
+    return "an unknown cost" if cost is None else dollars(cost)
+
+
+def score_against_cost(cards: Sequence[Scorecard]) -> Block:
+    """Tokens stand in for dollars unless every price is known."""
+    title, costs = "Score against cost", [card.cost_usd for card in cards]
+    is_priced = None not in costs and any(costs)
+    spent = [(c.cost_usd or 0) if is_priced else c.input_tokens + c.output_tokens for c in cards]
+    if not any(spent):
+        nothing = Note(["No entrant's model reported a cost or any tokens."])
+        return Section(title, [nothing], media=Medium.PAGE, is_half=True)
+    points = [
+        {
+            "entrant": card.id,
+            "cost": total / card.matches,
+            "score": card.score,
+            "interval": card.interval,
+        }
+        for card, total in zip(cards, spent, strict=True)
+    ]
+    axis = "Dollars a match" if is_priced else "Tokens a match"
+    note = "Higher and further left is better."
+    if not is_priced:
+        note += " Tokens stand in for dollars, since the models are free or unpriced."
+    data = {"points": points, "axis": axis, "is_dollars": is_priced}
+    return Chart("cost", title, data, note, is_half=True)
+
+
+def matchups(cards: Sequence[Scorecard]) -> Table:
+    """Each entrant's score against each opponent."""
+    met = dict.fromkeys(rival for card in cards for rival in card.matchups)
+    rivals = list(dict.fromkeys([*(card.id for card in cards if card.id in met), *met]))
+
+    def cell(card: Scorecard, rival: str) -> Cell:
+        if not (each := card.matchups.get(rival)):
+            return Cell("-")
+        hint = f"{card.id} against {rival}: {counted(each.matches, 'match')}"
+        return Cell(number(each.score), share=each.score, hint=hint, matchup=(card.id, rival))
+
+    return Table(
+        "Matchups",
+        cells("Score against", *rivals),
+        [[named(card), *(cell(card, rival) for rival in rivals)] for card in cards],
+        note="Each row's score against each column. Click one for its matches.",
+        look="heat",
+        across=_OPPONENTS_ACROSS,
+        media=_WITH_AGENTS,
+        is_half=len(rivals) <= 4,
+    )
 
 
 @dataclass(frozen=True)
-class _Row:
+class _Figure:
     group: str
     label: str
     value: Callable[[Scorecard], float | None]
@@ -23,6 +164,15 @@ class _Row:
 
     def show(self, value: float | None) -> str:
         return dollars(value) if self.form == "$" else number(value, self.form)
+
+    def cells(self, cards: Sequence[Scorecard]) -> list[Cell]:
+        values = list(map(self.value, cards))
+        is_share = self.form.endswith("%") or self.label == "Score"
+        full = 1 if is_share else max(filter(None, values), default=1)
+        return [
+            Cell(self.show(value), entrant=card.id, share=(value or 0) / full)
+            for card, value in zip(cards, values, strict=True)
+        ]
 
     def change(self, a: Scorecard, b: Scorecard) -> str:
         before, after = self.value(a), self.value(b)
@@ -32,69 +182,118 @@ class _Row:
         return "" if size == self.show(0) else f"{'+' if after > before else '-'}{size}"
 
 
-def scorecards(cards: Sequence[Scorecard], figures: Sequence[Figure]) -> Iterator[Table]:
-    """Tables of scorecards, a few entrants to each."""
-    for start in range(0, len(cards), _CARDS_ACROSS):
-        yield _table(cards[start : start + _CARDS_ACROSS], list(_rows(cards, figures)), False)
+def side_by_side(
+    cards: Sequence[Scorecard], style: Sequence[Figure], *, with_change: bool = False
+) -> Table:
+    """Every figure of each scorecard. `with_change` is for A's and B's."""
+    rows: list[list[Cell]] = []
+    for group, figures in groupby(_figures(cards, style), key=lambda figure: figure.group):
+        rows.append([Cell(group, "strong")])
+        for figure in figures:
+            change = cells(figure.change(*cards)) if with_change else []
+            rows.append([Cell(f" {figure.label}"), *figure.cells(cards), *change])
+    headings = [Cell(""), *map(named, cards), *(cells("Change") if with_change else [])]
+    return Table("Scorecard", headings, rows, look="bars", across=_CARDS_ACROSS, media=_WITH_AGENTS)
 
 
-def what_moved(a: Scorecard, b: Scorecard, figures: Sequence[Figure]) -> Table:
-    """A's and B's scorecards side by side, with the change in each figure."""
-    return _table([a, b], list(_rows([a, b], figures)), True)
+def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_Figure]:
+    def of_the_game(figure: Figure) -> _Figure:
+        form = ".1%" if figure.group == "discipline" else ".0%" if figure.is_share else ".1f"
+        return _Figure(figure.group.title(), figure.label, lambda c: c.figures[figure.name], form)
+
+    def of_a_reason(reason: str) -> _Figure:
+        return _Figure("Discipline", f"  {reason}", lambda card: card.invalid[reason], ",")
+
+    yield _Figure("Strength", "Score", lambda card: card.score, ".2f")
+    yield _Figure("Strength", "Wins", lambda card: card.wins, ",")
+    yield _Figure("Strength", "Turns survived", lambda card: card.turns_survived, ".1f")
+    for figure in style:
+        yield of_the_game(figure)
+        if figure is INVALID:
+            yield from (of_a_reason(r) for r in REASONS if any(card.invalid[r] for card in cards))
+    if any(card.forfeits for card in cards):
+        yield _Figure("Discipline", "Forfeits", lambda card: card.forfeits, ",")
+    if any(card.model for card in cards):
+        yield _Figure("Cost", "Tokens in", lambda card: card.input_tokens, ",")
+        yield _Figure("Cost", "Tokens out", lambda card: card.output_tokens, ",")
+        yield _Figure("Cost", "Dollars", lambda card: card.cost_usd, "$")
+        yield _Figure("Cost", "Dollars a match", lambda card: card.cost_per_match, "$")
+        yield _Figure("Cost", "Seconds a reply", lambda card: card.seconds_per_reply, ".2f")
 
 
-def faithfulness(cards: Sequence[Scorecard], figures: Sequence[Figure]) -> Iterator[RenderableType]:
+def style_by_row(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[Table]:
+    """For a sweep's many entrants on a terminal: only the figures in which they differ."""
+    figures = [f for f in style if len({card.figures[f.name] for card in cards}) > 1]
+    rows = []
+    for card in cards:
+        values = (number(card.figures[f.name], ".0%" if f.is_share else ".1f") for f in figures)
+        broken = [promise.figure for promise in card.faithfulness if promise.kept is False]
+        kept = f"breaks {', '.join(broken)}" if broken else "kept" if card.faithfulness else "-"
+        rows.append([named(card), *cells(*values, kept)])
+    if figures or any(card.faithfulness for card in cards):
+        headings = cells("Style", *(figure.name for figure in figures), "promises")
+        yield Table("Style", headings, rows, media=Medium.TERMINAL)
+
+
+def faithfulness(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[Table]:
     """The table of promises and whether each was kept, if any were made."""
-    shares = {figure.name for figure in figures if figure.is_share}
-    shown = table("Faithfulness", "Promise", "Did", "", text_columns=2)
+    shares = {figure.name for figure in style if figure.is_share}
+    verdicts = {True: Cell("kept"), False: Cell("BROKEN", "bad"), None: Cell("no data", "faint")}
+    rows = []
     for card in cards:
         for promise in card.faithfulness:
             form = ".1%" if promise.figure in shares else ".2f"
-            verdict = {True: ("kept", ""), False: ("BROKEN", "bold red"), None: ("no data", "dim")}
+            bounds = {"at least": promise.min, "at most": promise.max}
+            said = [f"{word} {each:{form}}" for word, each in bounds.items() if each is not None]
+            promised = f"{promise.figure} {', '.join(said)}".replace(".0%", "%")
             did = number(promise.actual, form)
-            shown.add_row(
-                plain(card.id), plain(_promised(promise, form)), did, plain(*verdict[promise.kept])
-            )
-    if shown.rows:
-        yield shown
+            rows.append([named(card), *cells(promised, did), verdicts[promise.kept]])
+    if rows:
+        headings = cells("Faithfulness", "Promise", "Did", "")
+        yield Table("Promises", headings, rows, text_columns=2, is_half=True)
 
 
-def _promised(promise: Promise, form: str) -> str:
-    bounds = {"at least": promise.min, "at most": promise.max}
-    said = [f"{word} {bound:{form}}" for word, bound in bounds.items() if bound is not None]
-    return f"{promise.figure} {', '.join(said)}".replace(".0%", "%")
+def puzzle_accuracy(cards: Sequence[Scorecard]) -> Table:
+    """Each entrant's share of right answers, by skill."""
+
+    def accuracy(card: Scorecard, of: Skill | Scorecard) -> Cell:
+        return Cell(f"{number(of.score)} ({span(of.interval)})", entrant=card.id, share=of.score)
+
+    rows = [
+        [*cells(name, f"{skill.puzzles:,}"), *(accuracy(c, c.skills[name]) for c in cards)]
+        for name, skill in cards[0].skills.items()
+    ]
+    everything = [Cell("All", "strong"), Cell(f"{cards[0].matches:,}")]
+    rows.append([*everything, *(accuracy(card, card) for card in cards)])
+    rows.append(cells("Invalid replies", "", *(number(c.invalid_rate, ".0%") for c in cards)))
+    return Table(
+        "Accuracy by skill",
+        [*cells("Accuracy (95% interval)", "Puzzles"), *map(named, cards)],
+        rows,
+        text_columns=2,
+        look="bars",
+        across=_SKILLS_ACROSS,
+        media=_WITH_AGENTS,
+    )
 
 
-def _table(cards: Sequence[Scorecard], rows: list[_Row], with_change: bool) -> Table:
-    shown, group = table("", *(card.id for card in cards), *["Change"] * with_change), ""
-    for row in rows:
-        if row.group != group:
-            shown.add_row(plain(group := row.group, "bold"))
-        values = [row.show(row.value(card)) for card in cards]
-        shown.add_row(f" {row.label}", *values, *([row.change(*cards)] if with_change else []))
-    return shown
+def wrong_answers(cards: Sequence[Scorecard]) -> Iterator[Block]:
+    """Each wrong answer beside the right ones. A terminal and an agent get only the first few."""
+    folds: list[Block] = []
+    for card in (each for each in cards if each.wrong_answers):
+        items = list(map(_wrong_answer, card.wrong_answers))
+        count = f"got {len(items):,} of {card.matches:,} wrong"
+        is_open = len(items) <= _WRONG_UNFOLDED
+        folds.append(Section(card.id, [Items("", items)], count, card.id, is_open))
+        first = items[:_WRONG_ON_A_TERMINAL]
+        if len(first) < len(items):
+            first.append(Item("summary.json and view list them all."))
+        yield Items(f"{card.id} {count}", first, media=Medium.TERMINAL | Medium.AGENT)
+    if folds:
+        yield Section("Wrong answers", folds, media=Medium.PAGE)
 
 
-def _rows(cards: Sequence[Scorecard], figures: Sequence[Figure]) -> Iterator[_Row]:
-    def figure_row(figure: Figure) -> _Row:
-        form = ".1%" if figure.group == "discipline" else ".0%" if figure.is_share else ".1f"
-        return _Row(figure.group.title(), figure.label, lambda c: c.figures[figure.name], form)
-
-    def reason_row(reason: str) -> _Row:
-        return _Row("Discipline", f"  {reason}", lambda card: card.invalid[reason], ",")
-
-    yield _Row("Strength", "Score", lambda card: card.score, ".2f")
-    yield _Row("Strength", "Wins", lambda card: card.wins, ",")
-    yield _Row("Strength", "Turns survived", lambda card: card.turns_survived, ".1f")
-    for figure in figures:
-        yield figure_row(figure)
-        if figure is INVALID:
-            yield from (reason_row(r) for r in REASONS if any(card.invalid[r] for card in cards))
-    if any(card.forfeits for card in cards):
-        yield _Row("Discipline", "Forfeits", lambda card: card.forfeits, ",")
-    if any(card.model for card in cards):
-        yield _Row("Cost", "Tokens in", lambda card: card.input_tokens, ",")
-        yield _Row("Cost", "Tokens out", lambda card: card.output_tokens, ",")
-        yield _Row("Cost", "Dollars", lambda card: card.cost_usd, "$")
-        yield _Row("Cost", "Dollars a match", lambda card: card.cost_per_match, "$")
-        yield _Row("Cost", "Seconds a reply", lambda card: card.seconds_per_reply, ".2f")
+def _wrong_answer(wrong: WrongAnswer) -> Item:
+    example = Example(wrong.match, 0, wrong.step, wrong.player, wrong.answer)
+    text = f"{wrong.puzzle}: {wrong.answer}. Right: {wrong.right}. {wrong.why}"
+    return Item(text.rstrip(), [example], link_texts=["Open"])

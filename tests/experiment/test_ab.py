@@ -38,7 +38,7 @@ def test_from_two_files_to_a_verdict(rwars, sides, provider):
     assert (result["status"], result["matches"]) == ("finished", 26)
     assert result["calls"] == len(provider.calls) <= 2 * (13 + 7)
     a, b = (records.lines(Path("out", f))[0] for f in result["widest_pairs"][0]["folders"])
-    assert " is B: new" in rwars("replay", done.out.split("  B 0.50  ")[1].split()[0]).err
+    assert " is B: new" in rwars("replay", done.out.split("and B 0.50")[1].split()[1]).err
     assert (a["start"], a["scored"]) == (b["start"], b["scored"])
 
 

@@ -182,7 +182,7 @@ def shown(rwars):
         rwars("export", "out", "--as", "decisions").out.count("\n"),
         rwars("export", "out", "--as", "markdown").out.partition("\n\n")[0],
         rwars("explain", "out", "--json").json["matches"],
-        json.loads(page)["report"]["leaderboard"],
+        json.loads(page)["report"]["evidence"][0]["data"]["rows"],
     )
 
 

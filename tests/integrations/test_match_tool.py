@@ -17,7 +17,7 @@ def test_an_agent_tries_a_personality_and_reads_its_scorecard(home):
     agent = create_agent(coach, [match_tool(model=warrior, matches=4)])
     card = agent.invoke({"messages": ["Go."]})["messages"][-2].text
     assert card.startswith("Score 0.25 (95% interval") and len(card) < 1000
-    assert "Against: idle 0.50 in 2, sniper 0.00 in 2." in card and "STAY 100%" in card
+    assert "Matchups, personality: idle 0.50, sniper 0.00." in card and "STAY 100%" in card
     assert "How it lost:\n- 2 of 2 losses: shot" in card
     assert warrior.seen[0][0].text.endswith("\n\nBe calm.")
     assert list(home.iterdir()) == []

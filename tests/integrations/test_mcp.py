@@ -144,6 +144,8 @@ def test_it_serves_a_game_of_your_own_and_leaves_an_open_match_resumable(session
     assert records.lines("out/match-1")[-1] == {
         "type": "stopped",
         "reason": "the server was closed",
+        "kind": "failure",
+        "remedy": "",
     }
     assert rwars("resume", "out/match-1", "--game", "nim.py", stdin=b"take 1\n" * 9).code == 0
 

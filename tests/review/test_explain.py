@@ -104,7 +104,7 @@ def test_an_index_from_before_findings_is_not_trusted(rwars):
     Path("out/.index.jsonl").write_text("\n".join([*matches, old]) + "\n")
     Path("out/summary.json").write_text(old)
     rwars("view", "out", "--html", "out.html")
-    assert '"findings":[{"id":"idle"' in Path("out.html").read_text()
+    assert "Won 0, drew" in Path("out.html").read_text()
 
 
 def test_a_folder_with_no_record_is_refused(rwars):

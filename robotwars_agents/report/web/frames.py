@@ -17,6 +17,7 @@ from robotwars_agents.match.record import GrowingRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.state import Step
 from robotwars_agents.players.entrant import Entrant, prompted_among
+from robotwars_agents.report.blocks import Resume
 from robotwars_agents.report.board import player_styles
 from robotwars_agents.review.review import Reviewer
 
@@ -94,7 +95,7 @@ class Frames:
         state = "playing" if is_playing and not self.replay.stopped else "stopped"
         status = {
             "state": "finished" if outcome else state,
-            "reason": result.reason if state == "stopped" else None,
+            "resume": asdict(Resume(result.reason or "", None)) if state == "stopped" else None,
             "summary": None,
             "standings": None,
         }

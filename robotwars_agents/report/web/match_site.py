@@ -2,10 +2,10 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
-from robotwars_agents.match.spending import cap_in_the_way
-from robotwars_agents.report.resuming import resume_hint
+from robotwars_agents.report.resuming import way_to_resume
 from robotwars_agents.report.web.browser_player import BrowserPlayer
 from robotwars_agents.report.web.document import document
 from robotwars_agents.report.web.frames import Frames, Object
@@ -58,9 +58,9 @@ class MatchSite:
                 shown, update = self._whole, self._whole.since(frame if is_whole else 0)
             replay = shown.replay
             if update["state"] == "stopped" and not replay.setup.scored:  # Else it is only a part.
-                cap = cap_in_the_way(self._folder)
-                players, reason = replay.setup.players, update["reason"]
-                update["resume"] = resume_hint(named, players, reason, cap, self._flags)
+                stop, players = replay.stopped, replay.setup.players
+                resume = way_to_resume(self._folder, stop, players, named=named, flags=self._flags)
+                update["resume"] = asdict(resume)
         self.is_watched = True
         if update["state"] != "playing":
             self.end_was_seen.set()

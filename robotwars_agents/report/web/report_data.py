@@ -1,48 +1,139 @@
-"""An evaluation or comparison as the page's report shows it."""
+"""What the page is sent for an evaluation, a comparison or an improvement."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass, replace
 from pathlib import Path
 
-from robotwars_agents.experiment.comparison import intervals_by_pair
-from robotwars_agents.experiment.result_files import load_scores
+from robotwars_agents.errors import InputError
+from robotwars_agents.experiment.comparison import Comparison, intervals_by_pair
+from robotwars_agents.experiment.leaderboard import Evaluation
+from robotwars_agents.experiment.result_files import ListedMatch, load_scores, stored_stop
 from robotwars_agents.experiment.schedule import Schedule
-from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.files.lock import is_locked
-from robotwars_agents.match.spending import cap_in_the_way
+from robotwars_agents.experiment.scoring import UNFINISHED
+from robotwars_agents.experiment.spec import Experiment, stored_experiment
+from robotwars_agents.experiment.store import NEWER_RUN, shown_experiment
+from robotwars_agents.files.text import counted
+from robotwars_agents.improvement.record import ImprovementRecord
+from robotwars_agents.improvement.result import result_of
+from robotwars_agents.improvement.stages import CONFIRMATION
+from robotwars_agents.match.lines import Stopped
+from robotwars_agents.match.record import EVALUATION_FILE
 from robotwars_agents.players.entrant import prompted_among
-from robotwars_agents.report.formatting import settings_line
-from robotwars_agents.report.resuming import resume_hint
-from robotwars_agents.report.web.diff import word_diff
+from robotwars_agents.report.blocks import (
+    Block,
+    Chart,
+    Diff,
+    Headline,
+    Medium,
+    Note,
+    Report,
+    Section,
+)
+from robotwars_agents.report.diff import word_diff
+from robotwars_agents.report.improvement import improvement_report
+from robotwars_agents.report.results import experiment_report
+from robotwars_agents.report.resuming import way_to_resume
 from robotwars_agents.report.web.frames import Object
 
 
-def report_data(experiment: Experiment, folder: Path, named: Path) -> Object:
-    """All that the report page is sent. `named` is the folder as a command should name it."""
-    game, (summary, listed) = experiment.load_game(), load_scores(experiment, folder)
-    report, matches = asdict(summary), [each.model_dump() for each in listed]
-    is_stopped = report["status"] == "stopped"
-    cap = cap_in_the_way(folder) if is_stopped and not is_locked(folder) else None
-    resume = resume_hint(named, experiment.players, report["reason"], cap)
-    shown: Object = {
-        "title": game.title,
-        "report": report | {"out": None, "seed": str(experiment.seed)},
-        "figures": [asdict(figure) for figure in game.style],
-        "matches": matches,
-        "settings": settings_line(game),
-        "status": report["status"],
-        "scheduled": Schedule(experiment).total,
-        "resume": resume,
-    }
-    if "verdict" in report:
-        players = (player for match in matches if match["counted"] for player in match["players"])
-        scores = [player["score"] for player in players if player["is_scored"]]
-        shown |= {
-            "narrowing": intervals_by_pair(scores, experiment.margin),
-            "diff": _diff(experiment),
-        }
-    return shown
+def experiment_data(folder: Path, named: Path, *, is_playing: bool) -> Object:
+    """`named` is the folder as a command should name it."""
+    experiment, newest = shown_experiment(folder), stored_experiment(folder)
+    if not (experiment and newest):
+        raise InputError(f"{folder}: no longer holds {EVALUATION_FILE}")
+    result, matches = load_scores(experiment, folder)
+    data = _page(_report(experiment, result, matches), result, matches)
+    if result.status == "finished" and NEWER_RUN not in result.notes:
+        return data | {"status": "finished"}
+    if result.status == "stopped":
+        total = counted(Schedule(experiment).total, "match")
+        most = f"at most {total}" if experiment.stops_at_verdict else total
+        data["progress"] = f"{result.matches:,} of {most} scored."
+    if is_playing:
+        return data | {"status": "playing"}
+    stop, reason = stored_stop(folder), result.reason or UNFINISHED
+    resume = way_to_resume(folder, stop, newest.players, named=named, reason=reason)
+    return data | {"status": "stopped", "resume": asdict(resume)}
 
 
-def _diff(experiment: Experiment) -> list[tuple[str, str]]:
+def improvement_data(folder: Path, named: Path, *, is_playing: bool) -> Object:
+    """The drafts, and then the confirmation if that has begun."""
+    record = ImprovementRecord(folder)
+    improvement, last = result_of(record), record.lines[-1]
+    report = improvement_report(improvement, record.task)
+    data = _page(report, None, [])
+    if experiment := shown_experiment(folder / CONFIRMATION):
+        result, matches = load_scores(experiment, folder / CONFIRMATION)
+        confirmation = Headline("The confirmation", ["A is the original, and B the finalist."])
+        evidence = [*report.evidence, confirmation, *_report(experiment, result, matches).evidence]
+        data = _page(replace(report, evidence=evidence), result, matches)
+    if improvement.status == "finished":
+        return data | {"status": "finished"}
+    drafts, pairs = max(0, len(improvement.drafts) - 1), counted(improvement.pairs, "pair")
+    data["progress"] = f"{counted(drafts, 'draft')} tried, and {pairs} of the confirmation scored."
+    if is_playing:
+        return data | {"status": "playing"}
+    stop = last if isinstance(last, Stopped) else None
+    resume = way_to_resume(folder, stop, record.task.players, named=named)
+    return data | {"status": "stopped", "resume": asdict(resume)}
+
+
+def _report(
+    experiment: Experiment, result: Evaluation | Comparison, matches: list[ListedMatch]
+) -> Report:
+    """The report, with the blocks that need more than the result."""
+    report = experiment_report(result, experiment.load_game())
+    if not (isinstance(result, Comparison) and result.matches):
+        return report
+    players = (player for match in matches if match.counted for player in match.players)
+    scores = [player.score or 0 for player in players if player.is_scored]
+    interval = Chart(
+        "interval",
+        "The interval, pair by pair",
+        {"pairs": intervals_by_pair(scores, result.margin), "margin": result.margin},
+        f"The line is B minus A, and the band its 95% interval. Within the grey "
+        f"±{result.margin:g}, they count as equivalent.",
+        is_half=True,
+    )
+    return replace(report, evidence=[interval, _what_differs(experiment), *report.evidence])
+
+
+def _what_differs(experiment: Experiment) -> Section:
     texts = [side.system for side in prompted_among(each.player for each in experiment.entrants)]
-    return list(word_diff(*texts)) if len(set(texts)) == 2 else []
+    lines = [
+        line.replace(" -> ", " → ")
+        for line in experiment.differences
+        if not line.startswith(("personality:\n", "rules:\n"))
+    ]
+    blocks: list[Block] = [Note(lines)]
+    if len(set(texts)) == 2:
+        blocks.append(Diff(list(word_diff(*texts)), legend=("Only in A", "Only in B")))
+    else:
+        blocks.append(Note(["No prompt differs." if lines else "Nothing differs."]))
+    return Section("From A to B", blocks, is_half=True)
+
+
+def _page(
+    report: Report, result: Evaluation | Comparison | None, matches: list[ListedMatch]
+) -> Object:
+    is_comparison = isinstance(result, Comparison)
+    pairs = result.widest_pairs if isinstance(result, Comparison) else []
+    is_of_puzzles = any(match.puzzle for match in matches)
+    return {
+        "kind": "report",
+        "report": _as_json(replace(report.shown_in(Medium.PAGE), out="")),
+        "entrants": [findings.id for findings in result.findings] if result else [],
+        "round": "Puzzle" if is_of_puzzles else "Pair" if is_comparison else "Round",
+        "matches": [match.model_dump() for match in matches],
+        "first_matches": [Path(str(each)).name for pair in pairs for each in pair.folders],
+    }
+
+
+def _as_json(value: object) -> object:
+    """Each block is told apart by its `type`. A field that is empty is left out."""
+    if isinstance(value, list | tuple):
+        return list(map(_as_json, value))
+    if not is_dataclass(value):
+        return value
+    parts = {field.name: getattr(value, field.name) for field in fields(value)}
+    kept = {k: _as_json(v) for k, v in parts.items() if k != "media" and v not in (None, "")}
+    return kept | {"type": type(value).__name__} if isinstance(value, Block) else kept

@@ -10,7 +10,6 @@ from pathlib import Path
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.experiment.identity import digest
 from robotwars_agents.experiment.result_files import files_behind_scores
-from robotwars_agents.experiment.store import shown_experiment
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.improvement.stages import CONFIRMATION
 from robotwars_agents.match.record import (
@@ -22,8 +21,7 @@ from robotwars_agents.match.record import (
 )
 from robotwars_agents.report.web.document import document, pack
 from robotwars_agents.report.web.frames import Frames, Object
-from robotwars_agents.report.web.improvement_data import improvement_data
-from robotwars_agents.report.web.report_data import report_data
+from robotwars_agents.report.web.report_data import experiment_data, improvement_data
 
 MOST_PACKED_CHARS = 30_000_000
 
@@ -58,7 +56,7 @@ class ReportSite:
 
     def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
         listed = (match for match in self._data["matches"] if match["key"] == key)
-        return next((self._frames(match).since(frame) for match in listed), None)
+        return next((self._update(match, frame) for match in listed), None)
 
     def answer(self, number: int, reply: str) -> bool:
         return False
@@ -67,27 +65,21 @@ class ReportSite:
         """The file may be shared, so it has only the last part of the folder's path."""
         data = self._read(Path(self._folder.resolve().name), is_locked(self._folder))
         matches = {match["key"]: match for match in data["matches"]}
-        widest = (data["report"] or {}).get("widest_pairs", [])
-        first = [str(folder).rpartition("/")[2] for pair in widest for folder in pair["folders"]]
         packed, size = dict[str, str](), 0
-        for key in dict.fromkeys([*first, *matches]):
+        for key in dict.fromkeys([*data["first_matches"], *matches]):
             if size > MOST_PACKED_CHARS:
                 tell(f"to stay small, the file holds {len(packed):,} of {len(matches):,} matches")
                 break
             try:
-                packed[key] = pack(self._frames(matches[key]).since(0))
+                packed[key] = pack(self._update(matches[key], 0))
                 size += len(packed[key])
             except (BadRecord, InputError):
                 tell(f"{MATCHES_FOLDER}/{key} is missing or damaged, and is left out")
         return document(data, packed)
 
     def _read(self, named: Path, is_playing: bool) -> Object:
-        data: Object = {"kind": "report", "report": None, "matches": []}
-        if experiment := shown_experiment(self._scored):
-            data |= report_data(experiment, self._scored, named)
-        if self._is_improvement:
-            data |= improvement_data(self._folder, named)
-        return data | ({"status": "playing"} if is_playing and data["status"] == "stopped" else {})
+        read = improvement_data if self._is_improvement else experiment_data
+        return read(self._folder, named, is_playing=is_playing)
 
     def _stamp(self, is_playing: bool) -> bytes:
         """It changes whenever the report could."""
@@ -98,9 +90,10 @@ class ReportSite:
                 stamp.update(f"{facts.st_size} {facts.st_mtime_ns} ".encode())
         return stamp.digest()
 
-    def _frames(self, match: Object) -> Frames:
+    def _update(self, match: Object, frame: int) -> Object:
         among = SUPERSEDED_FOLDER if match["is_superseded"] else MATCHES_FOLDER
         folder = self._scored / among / match["key"]
         if not (folder / RECORD_FILE).resolve().is_relative_to(self._scored.resolve()):
             raise BadRecord(f"{among}/{folder.name}: links to a file outside this folder")
-        return Frames(folder, names={each["id"]: each["name"] for each in match["players"]})
+        names = {each["id"]: each["name"] for each in match["players"]}
+        return Frames(folder, names=names).since(frame)

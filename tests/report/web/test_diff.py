@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotwars_agents.report.web.diff import word_diff
+from robotwars_agents.report.diff import word_diff
 
 RULES = "The robot that is left is the winner of the match. " * 60
 

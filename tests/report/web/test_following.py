@@ -7,7 +7,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from robotwars_agents import evaluate
+from robotwars_agents import Warrior, evaluate
 from tests.support import records
 from tests.support.browser import MARKUP, address_of, button, caption
 from tests.support.command import until
@@ -54,7 +54,7 @@ def test_a_report_is_stopped_then_playing_then_finished(rwars, served, page, wri
         [
             "Stopped: the cap of 3 calls is reached.",
             re.compile("[0-3] of 6 matches scored."),
-            "To resume: rwars-agents resume out --max-calls 6",
+            "Carry on with: rwars-agents resume out --max-calls 6",
         ]
     )
     resumed = rwars.start(*page.locator(".notice code").text_content().split()[1:])
@@ -93,7 +93,7 @@ def test_a_killed_match_is_not_live(rwars, served, page, match, provider):
     playing.signal(signal.SIGKILL)
     expect(page.locator(".state")).to_have_text("Stopped")
     expect(page.locator(".notice p")).to_have_text(
-        ["Stopped: the process was ended.", "To resume: rwars-agents resume out"]
+        ["Stopped: the process was ended.", "Carry on with: rwars-agents resume out"]
     )
 
 
@@ -115,3 +115,25 @@ def test_a_player_is_told_of_a_stop_and_plays_on_after_the_resume(
     expect(caption(page)).to_have_text("Turn 2 of 3")
     button(page, "Stay").click()
     until(lambda: len(records.lines("out", "step")) == 2)
+
+
+def test_the_page_and_the_terminal_agree_on_each_stop_of_an_addition(
+    rwars, shared, page, write, provider
+):
+    flags = "--model", "openai/gpt-4o-mini", "--out", "out"
+    rwars("eval", "-w", write("old.md", "Rest."), "--matches", 6, "--max-turns", 3, *flags)
+    adding = "eval", "--add", "-w", write("new.md", "Wait."), *flags
+    for command in (*adding, "--max-cost", 0.00005), ("resume", "out", "--max-calls", 9):
+        done = rwars(*command, *([] if "--add" in command else ["--max-cost", "inf"]))
+        shared()
+        reason = done.stop().removeprefix("stopped: ")
+        expect(page.locator(".notice p")).to_have_text(
+            [f"Stopped: {reason}.", *done.lines("Carry on with: ")]
+        )
+
+
+def test_a_sweeps_page_says_why_there_is_no_best_for_the_money(shared, page):
+    warriors = {name: Warrior(name) for name in ("ann", "bob")}
+    evaluate(warriors, model=Scripted(), vary={"memory": [0, 1]}, matches=1, max_turns=1, out="out")
+    shared()
+    expect(page.locator(".headline")).to_contain_text("since a price is not known")

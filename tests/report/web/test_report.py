@@ -24,7 +24,7 @@ def test_an_evaluations_report_and_its_matches(rwars, page, provider):
     page.goto(address_of(running))
     low, high = best["interval"]
     expect(page.locator(".score:not(.scale)").first).to_contain_text(
-        f"hunter{best['score']:.2f} {low:.2f}–{high:.2f}"
+        f"hunter{best['score']:.2f} {low:.2f} to {high:.2f}"
     )
     expect(page.locator(".heat button")).to_have_count(10)
     expect(page.locator(".profile").first).to_contain_text("Shots that hit")
@@ -83,15 +83,15 @@ def test_a_comparisons_report(rwars, shared, page, write, provider):
     more = "--against", "bot:idle", "--life", 20, "--max-turns", 5, "--model", "openai/gpt-4o-mini"
     result = rwars("ab", a, b, *more, "--out", "out", "--json").json
     shared()
-    expect(page.locator(".headline h2")).to_have_text("B: b is better")
+    expect(page.locator(".headline h2")).to_have_text("Verdict: B (b) is better")
     assert [page.locator(f".diff {tag}").text_content().strip() for tag in ("del", "ins")] == [
         "very wild",
         "calm",
     ]
     expect(page.locator("main")).to_contain_text(
-        re.compile("temperature: unset → 0.2.*Dollars a match.*broken", re.S)
+        re.compile("temperature: unset → 0.2.*Dollars a match.*BROKEN", re.S)
     )
-    narrowing = page.evaluate("data.narrowing")
+    narrowing = page.evaluate("data.report.evidence[0].data.pairs")
     assert len(narrowing) == result["pairs"]
     assert narrowing[-1] == pytest.approx([result["difference"], *result["interval"]], abs=1e-4)
     expect(page.locator(".band")).to_be_visible()
@@ -114,7 +114,10 @@ def test_a_wrong_answer_to_a_puzzle_opens_at_its_position(shared, page):
     evaluate("bot:idle", suite="puzzles", matches=6, out="out")
     shared()
     expect(page.locator(".headline h2")).to_have_text("idle gets 1 of 6 puzzles right")
-    page.get_by_role("link", name="news-1").click()
+    wrong = page.get_by_role("listitem").filter(has_text="news-1")
+    expect(wrong).to_contain_text("STAY. Right: ATTACK")
+    expect(page.get_by_role("row", name="Invalid replies")).to_contain_text("0%")
+    wrong.get_by_role("link").click()
     expect(page.locator("main")).to_contain_text("STAY is wrong. Right: ATTACK")
 
 
@@ -126,8 +129,8 @@ def test_an_improvement_shows_its_drafts_as_text_and_its_confirmation(
     rwars("improve", f"{write('w.md', coaching.FLAWED)}@openai/m", *more)
     shared()
     expect(page.locator(".headline h2").first).to_have_text("Draft 1 is better than the original")
-    expect(page.locator(".draft[open]")).to_contain_text("In selection")
-    assert "onerror" in "".join(page.locator(".draft[open] ins").all_text_contents())
+    expect(page.locator("details[open]").first).to_contain_text("in selection")
+    assert "onerror" in "".join(page.locator("details[open] ins").all_text_contents())
     page.get_by_role("link", name="Watch").first.click()
     page.locator(".board").wait_for()
 
@@ -192,8 +195,8 @@ def test_a_comparison_has_its_widest_pairs_and_the_pairs_to_go(shared, page):
     report = compare("bot:idle", "bot:hunter", max_pairs=4, max_turns=30, out="out")
     shared()
     expect(page.locator(".headline")).to_contain_text(f"needs about {report.pairs_to_go} more")
-    expect(page.locator(".widest tbody th")).to_have_text(
-        [str(p.pair) for p in report.widest_pairs]
+    expect(page.get_by_role("listitem").filter(has_text="Open A's")).to_contain_text(
+        [f"Pair {pair.pair}," for pair in report.widest_pairs]
     )
     expect(page.locator(".matches th").nth(1)).to_have_text("Pair")
     page.get_by_role("link", name="Open B's").first.click()
@@ -278,7 +281,7 @@ def test_no_name_is_cut_and_no_column_hidden(shared, page, width):
     evaluate(warriors, model=Scripted(), suite="tournament", matches=1, max_turns=1, out="out")
     page.set_viewport_size({"width": width, "height": 800})
     shared()
-    expect(page.get_by_text("✗ broken")).to_have_count(10)
+    expect(page.get_by_text("BROKEN")).to_have_count(10)
     spilling = """() => [...document.querySelectorAll("main :is(th, td, .who > span, .name)")]
       .filter((n) => n.scrollWidth > n.clientWidth + 1
         || n.getBoundingClientRect().right > innerWidth)

@@ -15,14 +15,10 @@ const grouped = (digits) => digits.replace(/^\d+/, (units) => Number(units).toLo
 
 export const whole = (value) => (value === null ? "unknown" : grouped(fixed(value, 0)));
 export const signed = (value, digits = 2) => (value < 0 ? "−" : "+") + fixed(Math.abs(value), digits);
-export const span = (interval, between, digits) => interval.map((bound) => fixed(bound, digits)).join(between);
-export const signedSpan = (interval, digits) => interval.map((bound) => signed(bound, digits)).join(" to ");
 export const plural = (count, one, many = `${one}s`) => `${whole(count)} ${count === 1 ? one : many}`;
-export const matchCount = (count) => plural(count, "match", "matches");
 export const percent = (share) => `${100 * share}%`;
 export const seconds = (value) => (value < 1 ? `${whole(value * 1000)} ms` : `${fixed(value, 1)} s`);
 export const endingText = (ending) => ending.replace(/[-_]/g, " ");
-export const listed = (names) => new Intl.ListFormat("en-GB").format(names);
 
 // How many decimal places it takes to show the first digit of a number.
 export const decimalsOf = (value) => clamp(-Math.floor(Math.log10(value) + 1e-9), 0, 12);

@@ -2,7 +2,6 @@
 
 import { address } from "./address.js";
 import { card, html, note, show, showAgain } from "./dom.js";
-import { improvementPage } from "./improvement.js";
 import { pressKey } from "./keys.js";
 import { withLooks } from "./looks.js";
 import { entrantLooks, reportPage } from "./report.js";
@@ -44,7 +43,7 @@ function showReport() {
   const isShown = () => !address.read().has("match");
 
   function draw() {
-    const fresh = (report.improvement ? improvementPage : reportPage)(report, problem);
+    const fresh = reportPage(report, problem);
     page = page ? showAgain(page, fresh) : html("div", { class: "page" }, fresh);
     if (!page.isConnected) show(root, page);
     document.title = page.querySelector("h1").textContent;

@@ -13,5 +13,5 @@ export function masthead(title, particulars, ...controls) {
 export const notice = (...lines) =>
   html("section", { class: "notice", role: "status" }, lines.map((line) => line && html("p", {}, line)));
 
-export const stopNotice = (reason, resume, progress) =>
-  notice([html("strong", {}, "Stopped: "), `${reason}.`], progress, resume && ["To resume: ", html("code", {}, resume)]);
+export const stopNotice = ({ reason, command, lead }, progress) =>
+  notice([html("strong", {}, "Stopped: "), `${reason}.`], progress, command && [`${lead} `, html("code", {}, command)]);

@@ -9,7 +9,7 @@ import { table } from "./tables.js";
 const MATCHES_A_PAGE = 25;
 const INVALID = "invalid replies";
 
-export const watchLink = (key, text, label) =>
+const watchLink = (key, text, label) =>
   (canOpen(key) ? html("a", { href: hashOf({ match: key }), "aria-label": label, "data-key": `${key} ${text}` }, text) : html("small", {}, "Not in this file"));
 
 // Against one opponent it is whom it outranked. Otherwise only a first place that is not shared wins.
@@ -39,7 +39,7 @@ export class MatchList {
     const names = new Set(matches.flatMap(({ players }) =>
       players.filter((each) => players.some((other) => other !== each && other.is_scored)).map(({ name }) => name)));
     this.selects = Object.fromEntries([
-      select("entrant", "Any entrant", entrants.map((each) => each.id)),
+      select("entrant", "Any entrant", entrants),
       select("opponent", "Any opponent", [...names]),
       select("result", "Any result", ["won", "lost", "drawn", INVALID]),
     ]);

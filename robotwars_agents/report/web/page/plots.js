@@ -1,7 +1,7 @@
 // The report's charts. Each is drawn at its real width, so that its text stays readable on a phone.
 
-import { card, html, note, show, svg } from "./dom.js";
-import { decimalsOf, dollars, fixed, percent, signed, span, whole } from "./format.js";
+import { html, show, svg } from "./dom.js";
+import { decimalsOf, dollars, fixed, percent, signed, whole } from "./format.js";
 import { badge, tint, token } from "./looks.js";
 
 export function ticks(low, high, count) {
@@ -34,50 +34,38 @@ function plot({ label, x, y }, draw) {
   return node;
 }
 
-export const modelAndCost = ({ model, cost_per_match: cost }) =>
-  model && html("small", {}, `${model}, ${cost === null ? "unknown cost" : `${dollars(cost)} a match`}`);
-
-function scoreRow(entrant, references) {
-  const { id, score, ranks, interval: [low, high], rating, rating_interval: ratings } = entrant;
-  return html("div", { class: "score", style: tint(entrant) },
-    html("span", { class: "who" }, ranks && html("span", { class: "turn" }, [...new Set(ranks)].join("–")), badge(entrant),
-      html("span", { class: "name" }, html("strong", {}, id), modelAndCost(entrant))),
-    html("span", { class: "track", role: "img", "aria-label": `${fixed(score)}, from ${span(entrant.interval, " to ")}` },
-      references.map(([, mark]) => html("u", { style: { left: percent(mark) } })),
+function scoreRow({ entrant, rank, about, score, interval: [low, high], texts, rating }, marks, look) {
+  return html("div", { class: "score", style: tint(look) },
+    html("span", { class: "who" }, rank && html("span", { class: "turn" }, rank), badge(look),
+      html("span", { class: "name" }, html("strong", {}, entrant), about && html("small", {}, about))),
+    html("span", { class: "track", role: "img", "aria-label": texts.join(", from ") },
+      marks.map(([mark]) => html("u", { style: { left: percent(mark) } })),
       html("i", { style: { left: percent(low), width: percent(high - low) } }), html("b", { style: { left: percent(score ?? 0) } })),
-    html("span", { class: "figure" }, html("strong", {}, fixed(score)), html("small", {}, ` ${span(entrant.interval, "–")}`),
-      ratings && html("small", { class: "rating" }, `Rating ${fixed(rating, 0)} (${span(ratings, " to ", 0)})`)));
+    html("span", { class: "figure" }, html("strong", {}, texts[0]), html("small", {}, ` ${texts[1]}`), rating && html("small", { class: "rating" }, rating)));
 }
 
-export function scoresCard(entrants, references) {
-  const label = ([bot, score]) => html("small", { style: { left: percent(score), translate: percent(-score) } }, `${bot} ${fixed(score)}`);
-  return card("Scores",
-    html("div", { class: "scores" },
-      references.map((reference) => html("div", { class: "score scale reference" }, html("span", {}), html("span", {}, label(reference)))),
-      entrants.map((entrant) => scoreRow(entrant, references)),
-      html("div", { class: "score scale" }, html("span", {}), html("span", {}, ["0", "0.5", "1"].map((value) => html("small", {}, value))))),
-    note("The share of opponents outranked, with its 95% interval.",
-      entrants[0].rating_interval && " Ratings are on Elo's scale, with their own.",
-      references.length > 0 && " A dashed line marks what that bot scores against the same opponents."));
+// Each row is an entrant's score and interval. Each mark is a score to compare with, and its label.
+function scoresChart({ data: { rows, marks } }, lookOf) {
+  const label = ([score, text]) => html("small", { style: { left: percent(score), translate: percent(-score) } }, text);
+  return html("div", { class: "scores" },
+    marks.map((mark) => html("div", { class: "score scale reference" }, html("span", {}), html("span", {}, label(mark)))),
+    rows.map((row) => scoreRow(row, marks, lookOf(row.entrant))),
+    html("div", { class: "score scale" }, html("span", {}), html("span", {}, ["0", "0.5", "1"].map((value) => html("small", {}, value)))));
 }
 
-export function costCard(entrants) {
-  const isPriced = entrants.every((each) => each.cost_usd !== null) && entrants.some((each) => each.cost_usd);
-  const cost = (each) => (isPriced ? each.cost_usd : each.input_tokens + each.output_tokens) / each.matches;
-  const [title, most] = ["Score against cost", Math.max(...entrants.map(cost))];
-  if (!most) return card(title, note("No entrant's model reported a cost or any tokens."));
-  const units = isPriced
-    ? { title: "Dollars a match", format: (value, step) => dollars(value, Math.max(2, decimalsOf(step))) }
-    : { title: "Tokens a match", format: whole, keep: Number.isInteger };
-  const axes = { label: title, x: { low: -most * 0.05, high: most * 1.1, ...units }, y: { low: 0, high: 1, format: (value) => fixed(value, 1) } };
-  return card(title,
-    plot(axes, (across, up) => [
-      entrants.map((each) => svg("line", { class: "whisker", style: tint(each), x1: across(cost(each)), x2: across(cost(each)), y1: up(each.interval[0]), y2: up(each.interval[1]) })),
-      entrants.map((each) => svg("g", { transform: `translate(${across(cost(each))} ${up(each.score)})` }, svg("title", {}, each.id), token(each)))]),
-    note("Higher and further left is better.", !isPriced && " Tokens stand in for dollars, since the models are free or unpriced."));
+// Each point is an entrant's cost for a match, its score and its interval.
+function costChart({ title, data: { points, axis, is_dollars: isDollars } }, lookOf) {
+  const most = Math.max(...points.map(({ cost }) => cost));
+  const units = isDollars ? { format: (value, step) => dollars(value, Math.max(2, decimalsOf(step))) } : { format: whole, keep: Number.isInteger };
+  const axes = { label: title, x: { low: -most * 0.05, high: most * 1.1, title: axis, ...units }, y: { low: 0, high: 1, format: (value) => fixed(value, 1) } };
+  return plot(axes, (across, up) => [
+    points.map(({ entrant, cost, interval }) =>
+      svg("line", { class: "whisker", style: tint(lookOf(entrant)), x1: across(cost), x2: across(cost), y1: up(interval[0]), y2: up(interval[1]) })),
+    points.map(({ entrant, cost, score }) => svg("g", { transform: `translate(${across(cost)} ${up(score)})` }, svg("title", {}, entrant), token(lookOf(entrant))))]);
 }
 
-export function narrowingPlot(pairs, margin) {
+// Each of `pairs` is the difference and its two bounds after that many.
+function intervalChart({ data: { pairs, margin } }) {
   const steps = [[0, -1, 1], ...pairs];
   const x = { low: 0, high: pairs.length, format: whole, keep: Number.isInteger, title: "Pairs played" };
   return plot({ label: "The interval for B minus A after each pair", x, y: { low: -1, high: 1, format: (value) => (value ? signed(value, 1) : "0") } }, (across, up) => {
@@ -93,3 +81,5 @@ export function narrowingPlot(pairs, margin) {
     ];
   });
 }
+
+export const CHARTS = { scores: scoresChart, cost: costChart, interval: intervalChart };

@@ -1,62 +1,70 @@
-// An evaluation or a comparison: the answer first, then the evidence, then every match.
+// Draws a report's blocks, which `report/blocks.py` describes. No sentence of a report is made here.
 
-import { changesInPlay, comparisonCards, isComparison, widestPairs } from "./comparison.js";
-import { html } from "./dom.js";
-import { findingsCard } from "./findings.js";
-import { dollars, matchCount, plural, whole } from "./format.js";
-import { progressNotice, reportHeadline } from "./headline.js";
+import { hashOf } from "./address.js";
+import { diffBlock } from "./diff.js";
+import { card, html, note } from "./dom.js";
 import { looksOf } from "./looks.js";
-import { masthead } from "./masthead.js";
+import { masthead, notice, stopNotice } from "./masthead.js";
 import { MatchList } from "./matchlist.js";
-import { costCard, scoresCard } from "./plots.js";
-import { puzzleCards } from "./puzzles.js";
-import { balanceCard, effectsCard, faithfulnessCard, matchupsCard, rivalsOf, styleCard } from "./scorecards.js";
+import { CHARTS } from "./plots.js";
+import { canOpen } from "./source.js";
+import { blockTables, who } from "./tables.js";
 
-const RIVALS_IN_HALF_A_PAGE = 4;
+export const entrantLooks = ({ entrants }) => looksOf(entrants);
 
-const scorecardsOf = (report) => (isComparison(report) ? [report.a, report.b] : report.leaderboard);
-const arePuzzles = ([entrant]) => Object.keys(entrant.skills).length > 0;
-
-export const entrantLooks = ({ report }) => looksOf(report ? scorecardsOf(report).map((each) => each.id) : []);
-
-// Each one's scorecard, with its look.
-function entrantsOf(shown) {
-  const looks = entrantLooks(shown);
-  return scorecardsOf(shown.report).map((each) => ({ ...each, ...looks.get(each.id) }));
+function exampleLink({ match, turn, step, player, action }, text) {
+  const key = match.split("/").at(-1);
+  const href = hashOf({ match: key, step: step || null, warrior: player ?? null });
+  return canOpen(key) && html("a", { href, title: action, "data-key": href }, text ?? `${key.slice(0, 4)}, turn ${turn}`);
 }
 
+const listItem = ({ text, examples, link_texts: texts }) =>
+  html("li", {}, text, html("span", { class: "examples" }, examples.map((example, index) => exampleLink(example, texts[index]))));
+
+// `page` has the entrants' looks and the list of matches. A block that is `inner` is inside a card.
+const BLOCKS = {
+  Headline: ({ text, details }, _page, _inner, more = []) =>
+    html("section", { class: "headline" }, html("h2", {}, text.replace(/\.$/, "")), [...details, ...more].map((line) => html("p", {}, line))),
+  Note: ({ lines }) => lines.map((line) => note(line)),
+  Items: ({ title, items }) => [title && html("h3", {}, title), html("ul", { class: "findings" }, items.map(listItem))],
+  Table: (block, page) => card(block.title, blockTables(block, page), block.note && note(block.note)),
+  Chart: (block, page) => card(block.title, CHARTS[block.kind](block, page.lookOf), note(block.note)),
+  Diff: ({ runs, legend }) => [diffBlock(runs), legend && note(html("del", {}, legend[0]), " ", html("ins", {}, legend[1]))],
+  Section({ title, blocks, summary, entrant, is_open: open }, page, inner) {
+    const drawn = blocks.map((block) => BLOCKS[block.type](block, page, true));
+    if (!inner) return card(title, drawn);
+    const name = entrant ? who(page.lookOf(entrant)) : html("span", { class: "who" }, title);
+    return html("details", { class: "entrant", open, "data-key": `fold ${title}` }, html("summary", {}, name, html("small", {}, summary)), drawn);
+  },
+};
+
+// Neighbours that each need only half the width share a row.
+function evidenceRows(blocks, page) {
+  const rows = [];
+  for (const block of blocks) {
+    const last = rows.at(-1);
+    if (block.is_half && last?.length === 1 && last[0].is_half) last.push(block);
+    else rows.push([block]);
+  }
+  const draw = (block) => BLOCKS[block.type](block, page, false);
+  return rows.map((row) => (row.length > 1 ? html("div", { class: "pair" }, row.map(draw)) : draw(row[0])));
+}
+
+// `problem` says why a served page has stopped following its folder, if it has.
 export function reportPage(shown, problem) {
-  const [{ report, title, settings, scheduled }, entrants] = [shown, entrantsOf(shown)];
-  const spend = report.calls > 0 && `${plural(report.calls, "call")}, cost ${dollars(report.cost_usd)}`;
-  const progress = `${whole(report.matches)} of ${isComparison(report) ? "at most " : ""}${matchCount(scheduled)} scored.`;
+  const { report, entrants, matches, round, status, progress, resume } = shown;
+  const looks = entrantLooks(shown);
+  const list = entrants.length > 0 && new MatchList(matches, entrants, round);
+  const page = { lookOf: (id) => ({ id, ...looks.get(id) }), list };
+  const [headline, ...remarks] = [...report.answer, ...report.notes];
   return [
-    masthead(`${title} ${isComparison(report) ? "comparison" : "evaluation"}`, [`${matchCount(report.matches)} scored`, spend, settings, `seed ${report.seed}`]),
-    progressNotice(shown, report.reason, progress, problem),
-    html("main", { class: "report" }, reportHeadline(shown, entrants, arePuzzles(entrants)), reportSections(shown)),
-  ];
-}
-
-export function reportSections(shown) {
-  const [{ report, matches }, entrants] = [shown, entrantsOf(shown)];
-  const list = new MatchList(matches, entrants, matches[0]?.puzzle ? "Puzzle" : isComparison(report) ? "Pair" : "Round");
-  return [
-    report.matches > 0 && [
-      isComparison(report) && comparisonCards(shown),
-      report.sweep?.effects.length > 0 && effectsCard(report.sweep.effects),
-      arePuzzles(entrants) ? puzzleCards(entrants) : evidence(shown, entrants, list),
-    ],
-    list.node,
-  ];
-}
-
-function evidence({ report, figures }, entrants, list) {
-  const matchups = matchupsCard(entrants, (entrant, rival) => list.showMatchup(entrant, rival));
-  return [
-    scoresCard(entrants, Object.entries(report.references)),
-    isComparison(report) && [widestPairs(report), changesInPlay(report)],
-    findingsCard(entrants, report.findings, report.sweep ? 0 : 2),
-    html("div", { class: rivalsOf(entrants).length > RIVALS_IN_HALF_A_PAGE ? "report" : "pair" }, matchups, costCard(entrants)),
-    styleCard(entrants, figures),
-    html("div", { class: "pair" }, faithfulnessCard(entrants, figures), balanceCard(report)),
+    masthead(report.title, report.conditions.map((line) => line.replace(/\.$/, ""))),
+    problem && notice(problem),
+    status === "playing" && notice([html("strong", {}, "Still playing. "), progress]),
+    resume && stopNotice(resume, progress),
+    html("main", { class: "report" },
+      BLOCKS.Headline(headline, page, false, remarks.flatMap((block) => block.lines)),
+      evidenceRows(report.evidence, page),
+      list && list.node),
   ];
 }

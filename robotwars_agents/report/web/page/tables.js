@@ -5,21 +5,44 @@ import { percent } from "./format.js";
 import { badge, tint } from "./looks.js";
 
 const WIDEST_CARD = 1166;
+const NARROWEST_COLUMN = { bars: 118, heat: 74 };
 
 export const table = (kind, headings, rows) =>
   html("table", { class: kind }, html("thead", {}, html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)))), html("tbody", {}, rows));
-export const rowHead = (...children) => html("th", { scope: "row" }, children);
 export const who = (entrant) => html("span", { class: "who" }, badge(entrant), html("span", {}, entrant.id));
-export const meter = (text, share) =>
-  html("span", { class: "meter" }, html("span", {}, text), html("span", { class: "gauge" }, html("i", { style: { width: percent(share) } })));
-export const meterCell = (entrant, text, share, more) => html("td", { style: tint(entrant) }, meter(text, share), more);
 
 // Columns that do not fit side by side go on in another table, so that none is hidden.
 // `least` is a column's width in pixels, and `draw` makes the table for some of them.
-export function inTablesThatFit(columns, least, draw) {
+function inTablesThatFit(columns, least, draw) {
   const isNarrow = innerWidth <= 700;
   const room = Math.min(WIDEST_CARD, innerWidth - (isNarrow ? 46 : 90)) - (isNarrow ? 104 : 190);
   const count = Math.ceil(columns.length / Math.max(1, Math.floor(room / least)));
   const each = Math.ceil(columns.length / count);
   return Array.from({ length: Math.ceil(columns.length / each) }, (_, index) => draw(columns.slice(index * each, (index + 1) * each)));
+}
+
+function heatButton({ text, share, hint, matchup }, list) {
+  const style = { "--tint": share < 0.5 ? "var(--loss)" : "var(--win)", "--depth": percent(Math.abs(share - 0.5) * 1.3) };
+  return html("button", { style, title: hint, "data-key": hint, onclick: () => list.showMatchup(...matchup) }, text);
+}
+
+function cellContent(cell, { lookOf, list }) {
+  if (cell.matchup) return heatButton(cell, list);
+  if (cell.share === undefined) return cell.entrant ? who(lookOf(cell.entrant)) : cell.text;
+  return html("span", { class: "meter", style: tint(lookOf(cell.entrant)) },
+    html("span", {}, cell.text), html("span", { class: "gauge" }, html("i", { style: { width: percent(cell.share) } })));
+}
+
+// A Table block. If it has `across`, its columns of numbers may go on in further tables.
+export function blockTables({ headings, rows, text_columns: texts, look, across }, page) {
+  const indices = headings.map((_, index) => index);
+  const draw = (numbers) => {
+    const columns = [...indices.slice(0, texts), ...numbers];
+    const cell = (each, index) => html(index ? "td" : "th", { scope: !index && "row", class: each.emphasis }, cellContent(each, page));
+    const row = (cells) => html("tr", {}, cells.length === 1
+      ? html("th", { class: "group", colspan: columns.length }, cells[0].text)
+      : columns.map((index) => cell(cells[index], index)));
+    return table({ plain: "plain", bars: "profile even", heat: "heat even" }[look], columns.map((index) => cellContent(headings[index], page)), rows.map(row));
+  };
+  return across ? inTablesThatFit(indices.slice(texts), NARROWEST_COLUMN[look], draw) : draw(indices.slice(texts));
 }

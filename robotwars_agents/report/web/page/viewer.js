@@ -161,7 +161,7 @@ export class Viewer {
   drawState(problem) {
     const { update, isUnderWay } = this.match;
     show(this.state, isUnderWay ? "Live" : STATES[update.state]).dataset.live = isUnderWay;
-    show(this.notice, problem && notice(problem), update.state === "stopped" && stopNotice(update.reason, update.resume));
+    show(this.notice, problem && notice(problem), update.state === "stopped" && stopNotice(update.resume));
   }
 
   drawPanels() {

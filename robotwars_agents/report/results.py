@@ -1,0 +1,306 @@
+"""Words the result of a match, an evaluation or a comparison."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import isclose
+
+from robotwars_agents.experiment.baseline import AgainstBaseline
+from robotwars_agents.experiment.comparison import Comparison, Pair
+from robotwars_agents.experiment.leaderboard import Evaluation
+from robotwars_agents.experiment.scorecard import Scorecard
+from robotwars_agents.experiment.summary import Summary
+from robotwars_agents.experiment.sweep import Effect, Sweep
+from robotwars_agents.files.paths import shareable
+from robotwars_agents.files.text import counted, dollars
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.match.result import Result
+from robotwars_agents.match.state import MatchState
+from robotwars_agents.players.grid import WARRIOR
+from robotwars_agents.report import scorecards as tables
+from robotwars_agents.report.blocks import (
+    EVERYWHERE,
+    SCREENS,
+    Block,
+    Cell,
+    Headline,
+    Item,
+    Items,
+    Medium,
+    Note,
+    Report,
+    Section,
+    Table,
+    cells,
+    number,
+    span,
+)
+from robotwars_agents.report.findings import what_changed, why_they_lost
+from robotwars_agents.review.review import Example
+
+_SETTINGS_LISTED, _MOST_NAMED = 6, 3
+_NOT_FOR_AGENTS = SCREENS | Medium.MARKDOWN
+_ABOUT_PUZZLES = "Puzzles show what a player gets wrong. They do not say who wins more matches."
+
+
+def match_report(state: MatchState, result: Result) -> Report:
+    """How a match ended, and its standings."""
+    models = {player.id: player.model_name or "-" for player in state.setup.players}
+    counts, costs = [], []
+    for name, each in result.players.items():
+        rank, score, cost = number(each.rank, "d"), number(each.score), dollars(each.cost_usd)
+        totals = each.decisions, each.invalid, each.input_tokens, each.output_tokens
+        counts.append(cells(rank, name, score, *(f"{total:,}" for total in totals), cost))
+        costs.append(cells(rank, name, models[name], score, cost))
+    totals_headings = "Decisions", "Invalid", "Tokens in", "Tokens out"
+    headings = cells("Rank", "Player", "Score", *totals_headings, "Cost")
+    stopped = f"Stopped after turn {result.turns}, unscored."
+    answer = [
+        Note([state.outcome.summary if state.outcome else stopped], media=EVERYWHERE),
+        Table("Standings", headings, counts, text_columns=2),
+        Table(
+            "Standings",
+            cells("Rank", "Player", "Model", "Score", "Cost"),
+            costs,
+            media=Medium.MARKDOWN,
+        ),
+    ]
+    conditions = Note([_conditions(state.game, result.seed)], media=Medium.MARKDOWN)
+    return Report(answer, notes=[*_stop(result), Note(result.notes, media=EVERYWHERE), conditions])
+
+
+def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
+    """An evaluation's or a comparison's report."""
+    if isinstance(result, Comparison):
+        cards: Sequence[Scorecard] = [result.a, result.b]
+        answer, evidence = _verdict(result), _of_a_comparison(result, game)
+    else:
+        cards = result.leaderboard
+        answer, evidence = _best(result), _of_an_evaluation(result, game)
+    gates = [f"Gate not met: {gate}." for gate in result.failed_gates]
+    notes = [
+        Note(gates, media=Medium.PAGE | Medium.MARKDOWN),  # A command gives them as errors.
+        Note(list(_models(cards)), media=Medium.TERMINAL),
+        Note(result.notes, media=EVERYWHERE),
+        Note(list(_not_scored(result)), media=_NOT_FOR_AGENTS),
+    ]
+    if result.out:
+        where = f"Records, results.csv and summary.json are in {result.out}"
+        notes.append(Note([where], media=Medium.TERMINAL))
+    spend = f", {counted(result.calls, 'call')}, cost {dollars(result.cost_usd)}"
+    totals = f"{counted(result.matches, 'match')} scored{spend if result.calls else ''}."
+    nothing = Headline("Nothing has been scored yet.", media=Medium.PAGE)
+    return Report(
+        answer=[*_stop(result), *(answer if result.matches else [nothing])],
+        evidence=list(evidence) if result.matches else [],
+        notes=notes,
+        is_answer_first=isinstance(result, Evaluation) and result.sweep is not None,
+        title=f"{game.title} {'comparison' if isinstance(result, Comparison) else 'evaluation'}",
+        conditions=[_conditions(game, result.seed), totals],
+        out=result.out or "",
+    )
+
+
+def _stop(result: Result | Summary) -> list[Block]:
+    """A terminal and a page say this apart from the report, with the way to resume."""
+    stopped = [f"Stopped: {shareable(result.reason)}."] if result.reason else []
+    return [Note(stopped, media=Medium.MARKDOWN)]
+
+
+def _conditions(game: AnyGame, seed: int) -> str:
+    """A game's settings and the seed. If it has many settings, only those that were changed."""
+    settings, usual = (each.model_dump(mode="json") for each in (game.settings, game.Settings()))
+    is_few = len(usual) <= _SETTINGS_LISTED
+    listed = (
+        f"{key} {value}" for key, value in settings.items() if is_few or value != usual.get(key)
+    )
+    return f"{game.name}: {', '.join(listed) or 'the standard settings'}; seed {seed}."
+
+
+def _models(cards: Sequence[Scorecard]) -> Iterator[str]:
+    by_model: dict[str, list[Scorecard]] = defaultdict(list)
+    for card in cards:
+        if card.model:
+            by_model[card.model].append(card)
+    for model, its in by_model.items():
+        names = dict.fromkeys(card.factors.get(WARRIOR, card.id) for card in its)
+        costs = [card.cost_per_match for card in its]
+        mean = None if None in costs else sum(filter(None, costs)) / len(costs)
+        yield f"On {model}, at {tables.cost_in_words(mean)} a match: {', '.join(names)}."
+
+
+def _not_scored(result: Summary) -> Iterator[str]:
+    if (reused := result.reused).matches:
+        saved = counted(reused.calls, "call")
+        if reused.cost_usd:
+            saved += f" and {dollars(reused.cost_usd)}"
+        yield f"Reused from the cache: {counted(reused.matches, 'match')}, which saved {saved}."
+    if result.unscored and result.status == "finished":
+        yield f"Begun past the verdict, and not scored: {result.unscored:,} more."
+    elif result.unscored:
+        yield f"Recorded, and scored once the rounds before them finish: {result.unscored:,} more."
+
+
+def _best(result: Evaluation) -> Iterator[Block]:
+    cards = result.leaderboard
+    contenders = sum(card.ranks[0] == 1 for card in cards)
+    if result.sweep:
+        answer, *details = _sweep_answer(result.sweep, cards)
+    else:
+        answer, details = _leaders(cards, is_sure=contenders == 1 and not result.reason), []
+    if cards[0].skills:
+        details.append(_ABOUT_PUZZLES)
+    elif contenders > 1:
+        details.append(f"{contenders} of the {len(cards)} could still be first.")
+    yield Headline(f"So far: {answer}" if result.reason else answer, details, media=_NOT_FOR_AGENTS)
+    if len(cards) == 1:
+        score = f"{number(cards[0].score)} (95% interval {span(cards[0].interval)})"
+        over = counted(cards[0].matches, "puzzle" if cards[0].skills else "match")
+        yield Note([f"Score {score} over {over}."], media=Medium.PAGE | Medium.AGENT)
+    remarks = []
+    if any(card.ranks[0] != card.ranks[1] for card in cards) and not cards[0].skills:
+        remarks.append("A range of ranks means that these matches cannot tell them apart.")
+    for cycle in result.cycles:
+        circle = " beats ".join([*cycle.players, cycle.players[0]])
+        remarks.append(f"Cycle: {circle}{'' if cycle.certain else ', though that may be chance'}.")
+    yield Note(remarks)
+    said = {"a": "worse", "b": "better", "equivalent": "equivalent", "inconclusive": "inconclusive"}
+    against = [
+        f"{test.id} against its baseline: {said[test.verdict]}, {_difference(test)}."
+        for test in result.baseline
+    ]
+    yield Note(against, media=EVERYWHERE)
+
+
+def _leaders(cards: Sequence[Scorecard], *, is_sure: bool) -> str:
+    best = cards[0]
+    leaders = [card.id for card in cards if isclose(card.score or 0, best.score or 0, abs_tol=1e-9)]
+    *others, last = leaders
+    who = f"{', '.join(others)} and {last}" if others else last
+    if len(leaders) > _MOST_NAMED:
+        who = f"{len(leaders)} entrants"
+    if best.skills:
+        right = f"{best.wins:,} of {counted(best.matches, 'puzzle')} right"
+        return f"{who} {'each get' if others else 'gets'} {right}."
+    if others:
+        return f"{who} tie at {number(best.score)}."
+    if len(cards) == 1:
+        return f"{who} scores {number(best.score)}."
+    return f"{who} is the best." if is_sure else f"{who} scores highest."
+
+
+def _sweep_answer(sweep: Sweep, cards: Sequence[Scorecard]) -> list[str]:
+    def described(name: str) -> str:
+        card = next(card for card in cards if card.id == name)
+        cost = f", at {dollars(card.cost_per_match)} a match" if card.cost_per_match else ""
+        return f"{card.id}, scoring {number(card.score)} ({span(card.interval)}){cost}."
+
+    if sweep.best_value:
+        cheapest = f"the cheapest within {sweep.margin:g} of that: {described(sweep.best_value)}"
+        return [f"Best: {described(sweep.best)}", f"Best for the money, {cheapest}"]
+    is_free = all(card.cost_usd == 0 for card in cards)
+    why = "every one is free" if is_free else "a price is not known"
+    return [f"Best: {described(sweep.best)}", f"There is no best for the money, since {why}."]
+
+
+def _verdict(result: Comparison) -> Iterator[Block]:
+    a, b = result.a.id.removeprefix("A: "), result.b.id.removeprefix("B: ")
+    said = {
+        "a": f"A ({a}) is better.",
+        "b": f"B ({b}) is better.",
+        "equivalent": f"A and B are equivalent, to within {result.margin:g}.",
+        "inconclusive": "inconclusive.",
+    }
+    details = [f"B minus A is {_difference(result)}."]
+    if more := result.pairs_to_go:
+        details.append(f"If later pairs are like these, a verdict needs about {more:,} more.")
+    yield Headline(f"Verdict: {said[result.verdict]}", details)
+    if result.verdict == "inconclusive" and not result.pairs_to_go:
+        advice = "No affordable number of pairs would settle it; widen --margin."
+        if result.a.skills:
+            advice = "These puzzles cannot settle it; add more, or widen --margin."
+        yield Note([advice], media=_NOT_FOR_AGENTS)
+    yield Note([_ABOUT_PUZZLES] if result.a.skills else [], media=EVERYWHERE)
+
+
+def _difference(test: Comparison | AgainstBaseline) -> str:
+    interval = f"95% interval {span(test.interval, '+.3f')}"
+    return f"{test.difference:+.3f} after {counted(test.pairs, 'pair')} ({interval})"
+
+
+def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
+    cards, sweep = result.leaderboard, result.sweep
+    yield from tables.scores(cards, result.references)
+    if sweep and sweep.effects:
+        yield _effects(sweep.effects)
+    if cards[0].skills:
+        yield from (tables.puzzle_accuracy(cards), *tables.wrong_answers(cards))
+        return
+    by_name = {findings.id: findings for findings in result.findings}
+    findings = [by_name[card.id] for card in cards]
+    yield from why_they_lost(findings, result.out, unfolded=0 if sweep else 2)
+    yield from (tables.matchups(cards), tables.score_against_cost(cards))
+    wide = [tables.side_by_side(cards, game.style), *tables.faithfulness(cards, game.style)]
+    if sweep:
+        yield from (replace(table, media=Medium.PAGE) for table in wide)
+        yield from tables.style_by_row(cards, game.style)
+    else:
+        yield from wide
+    yield _balance(result)
+
+
+def _of_a_comparison(result: Comparison, game: AnyGame) -> Iterator[Block]:
+    cards = [result.a, result.b]
+    yield from tables.scores(cards, result.references)
+    if result.a.skills:
+        yield from (tables.puzzle_accuracy(cards), *tables.wrong_answers(cards))
+        return
+    if result.widest_pairs:
+        yield from _widest_pairs(result.widest_pairs)
+    for medium, most in (Medium.TERMINAL, 2), (Medium.AGENT, 2), (Medium.PAGE, 5):
+        yield from what_changed(result.changes, medium, most)
+    yield from why_they_lost(result.findings, result.out, unfolded=2)
+    yield from (tables.matchups(cards), tables.score_against_cost(cards))
+    yield tables.side_by_side(cards, game.style, with_change=True)
+    yield from tables.faithfulness(cards, game.style)
+    yield _balance(result)
+
+
+def _effects(effects: Sequence[Effect]) -> Table:
+    rows = []
+    for each in effects:
+        is_clear = each.interval[0] > 0 or each.interval[1] < 0
+        size = Cell(number(each.difference, "+z.2f"), "strong" if is_clear else "")
+        interval = Cell(span(each.interval, "+z.2f"))
+        rows.append([*cells(each.factor, each.level, each.against), size, interval])
+    return Table(
+        "What each factor does",
+        cells("Factor", "Level", "Against", "Effect", "95% interval"),
+        rows,
+        text_columns=3,
+        note="The change in score when only that factor changes.",
+        media=_NOT_FOR_AGENTS,
+    )
+
+
+def _widest_pairs(pairs: Sequence[Pair]) -> Iterator[Block]:
+    items = []
+    for pair in pairs:
+        (a, b), rivals = pair.scores, ", ".join(pair.opponents)
+        text = f"Pair {pair.pair}, against {rivals}: A scored {a:.2f}, and B {b:.2f}"
+        examples = [Example(folder, 0, 0, "", "") for folder in pair.folders if folder]
+        items.append(Item(text, examples, link_texts=["Open A's", "Open B's"]))
+    yield Section("The pairs that differed most", [Items("", items)])
+
+
+def _balance(result: Summary) -> Section:
+    balance = result.balance
+    lines = [
+        f"Seat {name} scores {seat.score:.3f} (95% interval {span(seat.interval, '.3f')}), "
+        f"and won {seat.wins:,}."
+        for name, seat in balance.seats.items()
+    ]
+    endings = (f"{name} {count / result.matches:.1%}" for name, count in balance.endings.items())
+    lines.append(f"A match takes {balance.turns:.1f} turns and {balance.decisions:.1f} decisions.")
+    lines.append(f"Endings: {', '.join(endings)}.")
+    return Section("The game", [Note(lines)], is_half=True)

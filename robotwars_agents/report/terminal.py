@@ -1,0 +1,96 @@
+"""Draws a report on a terminal."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from robotwars_agents.files.text import printable
+from robotwars_agents.report.blocks import (
+    Block,
+    Headline,
+    Items,
+    Medium,
+    Note,
+    Report,
+    Section,
+    Table,
+)
+from robotwars_agents.review.review import Example
+
+_STYLES = {"": "", "strong": "bold", "bad": "bold red", "faint": "dim"}
+_MATCHES_SHOWN = 2
+
+
+def paragraphs(report: Report) -> Iterator[RenderableType]:
+    """The report's parts, between which blank lines belong."""
+    report = report.shown_in(Medium.TERMINAL)
+    blocks = [*reversed(report.evidence), *report.answer]
+    for block in [*report.answer, *report.evidence] if report.is_answer_first else blocks:
+        if isinstance(block, Table):
+            yield from _tables(block)
+        else:
+            yield Group(*_lines(block, report.out, depth=0))
+    notes = (line for block in report.notes for line in _lines(block, report.out, depth=0))
+    if last := [*map(plain, report.conditions), *notes]:
+        yield Group(*last)
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text that is shown as it is, with no markup or control character obeyed."""
+    return Text(printable(text), style)
+
+
+def _lines(block: Block, out: str, depth: int) -> Iterator[RenderableType]:
+    def line(text: Text, deeper: int = 0) -> Padding:
+        return Padding(text, (0, 0, 0, 2 * (depth + deeper)), expand=False)
+
+    match block:
+        case Headline(text, details):
+            yield from (plain(text, "bold"), *map(plain, details))
+        case Note(lines):
+            yield from (line(plain(text)) if depth else plain(text) for text in lines)
+        case Items(title, items):
+            if title:
+                yield line(plain(title, "bold"))
+            for item in items:
+                yield line(plain(item.text), bool(title))
+                for place in _places(item.examples, out):
+                    yield line(plain(place, "dim"), bool(title) + 1)
+        case Section(title, blocks, summary):
+            yield line(plain(title, "bold") + plain(f": {summary}" if summary else ""))
+            for inner in blocks:
+                yield from _lines(inner, out, depth + 1)
+
+
+def _places(examples: Sequence[Example], out: str) -> Iterator[str]:
+    for match in list(dict.fromkeys(each.match for each in examples))[:_MATCHES_SHOWN]:
+        turns = [
+            turn for turn, _ in groupby(e.turn for e in examples if e.match == match and e.turn)
+        ]
+        parts = [] if match == "." else [str(Path(out, match))]
+        if turns:
+            parts.append(f"{'turns' if len(turns) > 1 else 'turn'} {', '.join(map(str, turns))}")
+        yield ", ".join(parts)
+
+
+def _tables(table: Table) -> Iterator[RichTable]:
+    texts, width = table.text_columns, len(table.headings)
+    across = table.across or width
+    for start in range(texts, max(width, texts + 1), across):
+        columns = [*range(texts), *range(start, min(start + across, width))]
+        drawn = RichTable(
+            box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+        )
+        for index in columns:
+            heading = plain(table.headings[index].text)
+            drawn.add_column(heading, justify="left" if index < texts else "right", overflow="fold")
+        for row in table.rows:
+            shown = (row[index] for index in columns if index < len(row))
+            drawn.add_row(*(plain(cell.text, _STYLES[cell.emphasis]) for cell in shown))
+        yield drawn
