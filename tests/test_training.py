@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.hard import GAME
 from benchmarks.playing import play
-from robotwars_agents.games.robotwars.champion import bot
+from robotwars_agents.games.robotwars.champion import policy
 from tests.support.shared import ROOT
 
 pytestmark = pytest.mark.slow
@@ -28,7 +28,7 @@ def test_a_seed_gives_the_same_weights(home):
 def test_a_little_training_already_beats_none(home, monkeypatch):
     def score(rounds):
         layers = json.loads(train(home / "weights.json", rounds, 100))["layers"]
-        monkeypatch.setattr(bot, "trained", lambda: bot.Policy(layers))
+        monkeypatch.setattr(policy, "trained", lambda: policy.Policy(layers))
         bots = GAME.builtin_bots
         return fmean(play(GAME, bots["champion"], [bots["idle"]], s).score for s in range(200))
 

@@ -8,7 +8,7 @@ import autograd.numpy as anp
 import numpy as np
 from autograd import grad
 
-from robotwars_agents.games.robotwars.champion.bot import INPUTS
+from robotwars_agents.games.robotwars.champion.policy import INPUTS
 from robotwars_agents.games.robotwars.champion.situation import Tactic
 from training.network import Adam, Array, Layers, log_odds, new_network, one_hot, output
 from training.practice import SECRETS, Experience

@@ -6,7 +6,7 @@ import autograd.numpy as anp
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from robotwars_agents.games.robotwars.champion.bot import INPUTS, STARTS
+from robotwars_agents.games.robotwars.champion.policy import INPUTS, STARTS
 
 Array = NDArray[np.float32]
 Layers = list[Array]  # The last row of each is its bias.

@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from robotwars_agents.games.robotwars.champion.bot import SCALE, WEIGHTS_FILE
+from robotwars_agents.games.robotwars.champion.policy import SCALE, WEIGHTS_FILE
 from training.learning import Learner
 from training.network import Layers
 from training.practice import Experience, practise

@@ -8,6 +8,7 @@ from typing import Any
 
 from rich.console import Console
 from rich.live import Live
+from rich.text import Text
 
 from robotwars_agents.cli.flag_groups import BACKEND, DISPLAY
 from robotwars_agents.cli.flags import Flags
@@ -23,6 +24,8 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.paths import shipped
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games import DEFAULT_GAME
+from robotwars_agents.improvement.record import Draft, Task
+from robotwars_agents.improvement.runner import Doing
 from robotwars_agents.match.control import Asking, Planned, RunControl
 from robotwars_agents.match.lines import KILLED, Stopped
 from robotwars_agents.match.state import MatchState
@@ -30,18 +33,19 @@ from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_si
 from robotwars_agents.players.entrant import Entrant, models_of
 from robotwars_agents.report.announcer import Announcer, load_announcer, model_of_the_run
 from robotwars_agents.report.estimates import estimate_report
-from robotwars_agents.report.live import LiveBoard
+from robotwars_agents.report.improvement import draft_line, improvement_report
+from robotwars_agents.report.live import LiveBoard, Transcript
 from robotwars_agents.report.progress import logging_waits, progress_bar, waiting_words
 from robotwars_agents.report.results import experiment_report
 from robotwars_agents.report.resuming import resume_command, way_to_resume
+from robotwars_agents.report.terminal import plain
 from robotwars_agents.report.terminal_player import TerminalPlayer, people_among
-from robotwars_agents.report.transcript import Transcript
-from robotwars_agents.report.web.browser_player import BrowserPlayer
-from robotwars_agents.report.web.match_site import MatchSite
+from robotwars_agents.report.web.match_site import BrowserPlayer, MatchSite
 from robotwars_agents.report.web.server import Server
 
 _LONGEST_DELAY = 3600
 _SECONDS_FOR_THE_PAGE = 3
+_MATCHES_A_LINE = 20  # in a log, where no line can be redrawn
 
 
 class Display(ExitStack):
@@ -258,3 +262,44 @@ class ComparisonDisplay(EvaluationDisplay):
         super()._introduce(experiment)
         if experiment.game == DEFAULT_GAME and not self._flags.keys() & {"suite", "against"}:
             say("--suite hard plays short matches against strong bots, and needs fewer calls.")
+
+
+class ImprovementDisplay(Display):
+    """A line for each draft, and on a terminal one more that says what is under way."""
+
+    _doing = _line = ""
+
+    def __rich__(self) -> Text:
+        """The status line, which Rich asks for afresh each time that it draws."""
+        return plain(" ".join(filter(None, [self._line, self._spent(), self._waiting()])))
+
+    def on_progress(self, event: object) -> None:
+        match event:
+            case Task():
+                self._task = event
+                self._announce(f"Improving {event.file_name}", event.players, event.experiment.seed)
+                if self._is_redrawn():
+                    self._live.enter_context(
+                        Live(self, console=Console(stderr=True), transient=True)
+                    )
+            case Draft():
+                say(f"{draft_line(event)} {self._spent()}".rstrip())
+            case Doing(what):
+                self._doing = what
+                self._show(what)
+            case MatchesFinished(finished, total):
+                is_due = finished > 0 and finished % _MATCHES_A_LINE == 0
+                self._show(f"{self._doing}, {finished} of at most {total} matches", is_due)
+
+    def finish(self, result: Any) -> int:
+        self._live.close()
+        if isinstance(result, Estimate):
+            show(result, estimate_report(result), self._as_json)
+            return 0
+        show(result, improvement_report(result, self._task), self._as_json)
+        return self._explain_stop(self._task.players) if result.status == "stopped" else 0
+
+    def _show(self, line: str, in_a_log: bool = False) -> None:
+        self._line = line
+        if in_a_log and not self._is_redrawn():
+            say(f"{line} {self._spent()}".rstrip())

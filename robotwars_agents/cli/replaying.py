@@ -16,8 +16,8 @@ from robotwars_agents.match.control import StepTaken
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.report.improvement import improvement_report
+from robotwars_agents.report.live import Transcript
 from robotwars_agents.report.results import experiment_report
-from robotwars_agents.report.transcript import Transcript
 
 
 def replay(folder: Path, as_json: bool) -> int:

@@ -13,11 +13,11 @@ from robotwars_agents.cli.displays import (
     ComparisonDisplay,
     Display,
     EvaluationDisplay,
+    ImprovementDisplay,
     MatchDisplay,
 )
 from robotwars_agents.cli.flag_groups import BACKEND, DISPLAY
 from robotwars_agents.cli.flags import Flags, options_from
-from robotwars_agents.cli.improving import ImprovementDisplay
 from robotwars_agents.cli.output import say, warn
 from robotwars_agents.errors import InputError, Interrupted, option
 from robotwars_agents.experiment.harness import Harness

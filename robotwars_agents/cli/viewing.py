@@ -10,8 +10,7 @@ from pathlib import Path
 from robotwars_agents.cli.output import say, warn
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.atomic import write_whole
-from robotwars_agents.report.web.server import Server
-from robotwars_agents.report.web.sites import site_of
+from robotwars_agents.report.web.server import Server, site_of
 
 
 def view(folder: Path, html: Path | None, port: int) -> int:

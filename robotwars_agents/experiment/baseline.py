@@ -11,10 +11,15 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.experiment.identity import schedule_digest
 from robotwars_agents.experiment.rows import Row
 from robotwars_agents.experiment.sequence import ConfidenceSequence, Verdict
-from robotwars_agents.experiment.spec import Baseline, Experiment, Requirement, stored_experiment
+from robotwars_agents.experiment.spec import (
+    Baseline,
+    Experiment,
+    Requirement,
+    schedule_digest,
+    stored_experiment,
+)
 from robotwars_agents.experiment.statistics import Interval
 from robotwars_agents.files.spreadsheet import inert
 from robotwars_agents.files.text import counted, not_utf8, unreadable

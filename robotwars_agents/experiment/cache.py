@@ -9,9 +9,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from robotwars_agents.errors import BadRecord, InputError, Stop, Warn, option
-from robotwars_agents.experiment.identity import digest
 from robotwars_agents.experiment.rows import Row, changed_prices, is_finished, replay_rows
 from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.store import supersede
 from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.record import FileRecord, Record

@@ -14,7 +14,6 @@ from pydantic import ValidationError
 from robotwars_agents.errors import InputError, option, validation_problems
 from robotwars_agents.experiment.baseline import attach_baseline
 from robotwars_agents.experiment.differences import differences
-from robotwars_agents.experiment.identity import as_opponents, keyed
 from robotwars_agents.experiment.options import (
     CompareOptions,
     EvaluateOptions,
@@ -32,7 +31,14 @@ from robotwars_agents.experiment.replacing import (
     with_newcomers,
 )
 from robotwars_agents.experiment.schedule import neutral_names
-from robotwars_agents.experiment.spec import Experiment, Gates, KeyedEntrant, stored_experiment
+from robotwars_agents.experiment.spec import (
+    Experiment,
+    Gates,
+    KeyedEntrant,
+    as_opponents,
+    keyed,
+    stored_experiment,
+)
 from robotwars_agents.experiment.suite import Suite, load_suite
 from robotwars_agents.files.text import counted
 from robotwars_agents.games import GameSettings

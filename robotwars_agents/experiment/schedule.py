@@ -8,9 +8,8 @@ from math import ceil
 from pathlib import Path
 from typing import Self
 
-from robotwars_agents.experiment.identity import digest
 from robotwars_agents.experiment.sequence import ConfidenceSequence
-from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant
+from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant, digest
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup

@@ -7,7 +7,6 @@ from pathlib import Path
 from robotwars_agents.errors import BadRecord, FinalStop
 from robotwars_agents.experiment.caveats import caveats, lost_difference, told_apart_by_settings
 from robotwars_agents.experiment.comparison import Comparison, comparison_of, has_verdict
-from robotwars_agents.experiment.identity import schedule_digest
 from robotwars_agents.experiment.leaderboard import Evaluation, evaluation_of
 from robotwars_agents.experiment.references import reference_scores
 from robotwars_agents.experiment.rows import (
@@ -20,7 +19,7 @@ from robotwars_agents.experiment.rows import (
 )
 from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
 from robotwars_agents.experiment.sequence import ConfidenceSequence
-from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.spec import Experiment, schedule_digest
 from robotwars_agents.experiment.summary import (
     Summary,
     balance_of,

@@ -6,10 +6,9 @@ from os import fspath
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.estimate import Estimator
-from robotwars_agents.experiment.identity import as_opponents
 from robotwars_agents.experiment.options import ImproveOptions
 from robotwars_agents.experiment.planning import comparison_on, suite_context
-from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.spec import Experiment, as_opponents
 from robotwars_agents.experiment.suite import load_suite
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.registry import find_game

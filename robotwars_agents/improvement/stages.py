@@ -3,8 +3,7 @@
 from typing import Any, NamedTuple
 
 from robotwars_agents.experiment.differences import differences
-from robotwars_agents.experiment.identity import digest
-from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant
+from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant, digest
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.improvement.record import Task
 from robotwars_agents.match.record import STAGE_FOLDERS

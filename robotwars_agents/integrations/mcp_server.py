@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import count
@@ -20,7 +20,6 @@ from robotwars_agents.experiment.options import read_context
 from robotwars_agents.experiment.runner import MatchesFinished
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.text import counted, dollars
-from robotwars_agents.integrations.agent_match import AGENT, AgentMatch
 from robotwars_agents.integrations.server_folder import ServerFolder
 from robotwars_agents.integrations.trials import Trials, refusal, stopped
 from robotwars_agents.match.control import RunControl
@@ -28,9 +27,49 @@ from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.setup import chosen_seed, new_setup, release
 from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.players.player import Question
 from robotwars_agents.players.roster import numbered, prepare_all, read_entrants
 from robotwars_agents.report.findings import explanation_report
 from robotwars_agents.report.markdown import for_an_agent
+
+AGENT = "you"
+
+
+class AgentMatch:
+    """Plays in the background, and waits whenever it is the agent's turn."""
+
+    def __init__(self, play: Callable[[RunControl], Awaitable[Result]]) -> None:
+        self.control = RunControl(ask=self._ask)
+        self._question: asyncio.Future[Question] = asyncio.Future()
+        self._reply: asyncio.Future[str] | None = None  # None until the question has been shown
+        self._answered: asyncio.Future[str] = asyncio.Future()
+        self.task = asyncio.ensure_future(play(self.control))
+
+    @property
+    def awaited(self) -> list[asyncio.Future[Any]]:
+        """One of these is done once there is something to tell the agent."""
+        return [self._question, self.task]
+
+    def answer(self, action: str) -> bool:
+        """Says whether it was taken. It is not if the agent has yet to see the turn."""
+        if not self._reply or self._reply.done():
+            return False
+        self._reply.set_result(action)
+        self._question, self._reply = asyncio.Future(), None
+        return True
+
+    def show(self) -> Question | Result:
+        """The turn that waits for the agent, or the result."""
+        if self.task.done():
+            return self.task.result()
+        self._reply = self._answered
+        return self._question.result()
+
+    async def _ask(self, question: Question) -> str:
+        self._answered = asyncio.Future()
+        self._question.set_result(question)
+        return await self._answered
+
 
 _MOST_OPEN_MATCHES = 16
 _SECONDS_BETWEEN_REPORTS = 1

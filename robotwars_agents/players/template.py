@@ -4,6 +4,8 @@ Jinja's sandbox bounds neither, so the parsed template is checked against an all
 includes are read here rather than by a loader, and rendering spends from a fixed allowance.
 """
 
+import json
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,7 +16,6 @@ from jinja2.visitor import NodeTransformer
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.text import encodable
 from robotwars_agents.players.document import MAX_FILE_CHARS, Document, read_document
-from robotwars_agents.players.robotlab import as_jinja
 
 MAX_NODES = 2_000
 MAX_INCLUDES = 50
@@ -31,6 +32,9 @@ _SYNTAX = (
 )
 _LOOP_FACTS = ("index", "first", "last")
 _WHAT_IS_ALLOWED = "use only {{ name }}, if, for, include and the filters " + ", ".join(_FILTERS)
+_TAG = re.compile(r"<!--.*?(-->|\Z)|<%(.*?)(-?%>|\Z)", re.DOTALL)
+_VALUE = re.compile(r"=\s*([^\W\d]\w*)")
+_INCLUDE = re.compile(r"""=\s*include\s*+\(?\s*+(?:'([^']+)'|"([^"#]+)")\s*+\)?""")
 
 
 def render(document: Document, values: Mapping[str, object]) -> str:
@@ -195,3 +199,28 @@ def _size(value: object) -> int:
 def _as_written(value: object) -> object:
     """Shows booleans as `true` and `false`, as YAML and Ruby do."""
     return str(value).lower() if isinstance(value, bool) else value
+
+
+def as_jinja(document: Document) -> str:
+    """The document's body as Jinja. Raises InputError for any other Ruby."""
+
+    def rewrite(tag: re.Match[str]) -> str:
+        def refusal(problem: str) -> InputError:
+            line = document.body_line + document.body.count("\n", 0, tag.start())
+            return InputError(f"{document.path}:{line}: {problem}")
+
+        breaks, ruby = "\n" * tag[0].count("\n"), (tag[2] or "").strip()
+        if not (tag[1] or tag[3]):
+            opening, closing = ("<!--", "-->") if tag[2] is None else ("<%", "%>")
+            raise refusal(f"`{opening}` is never closed; add `{closing}`")
+        if tag[1] or ruby.startswith("#"):
+            return f"{{#{breaks}#}}"
+        if value := _VALUE.fullmatch(ruby):
+            return f"{{{{ {value[1]}{breaks} }}}}"
+        if include := _INCLUDE.fullmatch(ruby):
+            return f"{{% include {json.dumps(include[1] or include[2])}{breaks} %}}"
+        raise refusal(
+            "Ruby is not run; use only <%= name %>, <%= include 'file.md' %> and <%# comments %>"
+        )
+
+    return _TAG.sub(rewrite, document.body)

@@ -7,10 +7,9 @@ from math import isclose
 
 from robotwars_agents.experiment.baseline import AgainstBaseline
 from robotwars_agents.experiment.comparison import Comparison, Pair
-from robotwars_agents.experiment.leaderboard import Evaluation
+from robotwars_agents.experiment.leaderboard import Effect, Evaluation, Sweep
 from robotwars_agents.experiment.scorecard import Scorecard
 from robotwars_agents.experiment.summary import Summary
-from robotwars_agents.experiment.sweep import Effect, Sweep
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games.protocol import AnyGame

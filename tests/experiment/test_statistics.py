@@ -9,12 +9,11 @@ import pytest
 from scipy.stats import binom
 
 from robotwars_agents import evaluate
-from robotwars_agents.experiment.cycles import Cycle, find_cycles
-from robotwars_agents.experiment.ratings import rate
 from robotwars_agents.experiment.schedule import Schedule
 from robotwars_agents.experiment.scorecard import Matchup
 from robotwars_agents.experiment.sequence import ConfidenceSequence
 from robotwars_agents.experiment.statistics import rank_range, score_interval
+from robotwars_agents.experiment.tournament import Cycle, find_cycles, rate
 from robotwars_agents.games.chance import Chance
 from tests.support.designs import comparison, evaluation
 

@@ -8,8 +8,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
-from robotwars_agents.experiment.identity import digest
 from robotwars_agents.experiment.result_files import files_behind_scores
+from robotwars_agents.experiment.spec import digest
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.improvement.stages import CONFIRMATION
 from robotwars_agents.match.record import (

@@ -3,18 +3,45 @@
 import json
 import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from socketserver import TCPServer
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import parse_qsl, urlsplit
 
 from robotwars_agents.errors import BadRecord, InputError
+from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, has_lines
 from robotwars_agents.report.web.document import document
-from robotwars_agents.report.web.sites import Site
+from robotwars_agents.report.web.frames import Object
+from robotwars_agents.report.web.match_site import MatchSite
+
+
+class Site(Protocol):
+    """What the server asks of a site. None stands for something that it does not have."""
+
+    def initial_data(self) -> Object: ...
+
+    def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None: ...
+
+    def report(self, version: str) -> Object | None: ...
+
+    def answer(self, number: int, reply: str) -> bool: ...
+
+    def as_file(self, tell: Callable[[str], None]) -> bytes: ...
+
+
+def site_of(folder: Path) -> Site:
+    """The site for whatever the folder holds."""
+    if not (has_lines(folder / IMPROVEMENT_FILE) or has_lines(folder / EVALUATION_FILE)):
+        return MatchSite(folder)
+    from robotwars_agents.report.web.report_site import ReportSite  # A match needs no NumPy.
+
+    return ReportSite(folder)
+
 
 _LONGEST_ANSWER = 10_000
 _HEADERS = {

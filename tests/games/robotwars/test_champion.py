@@ -10,8 +10,8 @@ from benchmarks.playing import play
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Bot
 from robotwars_agents.games.registry import load_game
-from robotwars_agents.games.robotwars.champion.bot import WEIGHTS_FILE
 from robotwars_agents.games.robotwars.champion.knowledge import most_life
+from robotwars_agents.games.robotwars.champion.policy import WEIGHTS_FILE
 from robotwars_agents.games.robotwars.tactics import step
 from tests.support.positions import decide
 

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from robotwars_agents import compare, evaluate, play
-from robotwars_agents.report.web import frames, report_site, sites
+from robotwars_agents.report.web import frames, report_site, server
 from tests.support import records
 from tests.support.browser import address_of
 from tests.support.command import until
@@ -137,10 +137,10 @@ def test_a_person_who_is_out_is_told_that_and_no_more(rwars, match, provider):
 def test_a_report_falls_back_on_the_records(name):
     compare("bot:idle", "bot:ghost", max_pairs=3, max_turns=5, out="out")
     path = Path("out", name)
-    whole = json.dumps(sites.site_of(Path("out")).initial_data())
+    whole = json.dumps(server.site_of(Path("out")).initial_data())
     for damaged in "{}", path.read_text().partition("\n")[2]:
         path.write_text(damaged)
-        assert json.dumps(sites.site_of(Path("out")).initial_data()) == whole
+        assert json.dumps(server.site_of(Path("out")).initial_data()) == whole
 
 
 def test_in_an_open_game_a_person_sees_the_moves_but_not_the_thinking(rwars, write, provider):
@@ -187,7 +187,7 @@ def test_a_question_that_is_answered_while_the_frames_are_read_is_not_sent(monke
     play(["bot:idle"] * 2, max_turns=3, out="out")
     records.rewrite("out", records.lines("out")[:2])
     player = SimpleNamespace(people=("idle",), question={"number": 1})
-    site = sites.MatchSite(Path("out"), player)
+    site = server.MatchSite(Path("out"), player)
     assert site.initial_data()["question"] == {"number": 1}
     monkeypatch.setattr(frames, "is_locked", lambda folder: setattr(player, "question", None))
     assert site.initial_data()["question"] is None
@@ -197,5 +197,5 @@ def test_a_large_report_says_how_many_matches_its_file_holds(monkeypatch):
     evaluate("bot:idle", matches=3, out="out")
     monkeypatch.setattr(report_site, "MOST_PACKED_CHARS", 1)
     told = []
-    sites.site_of(Path("out")).as_file(told.append)
+    server.site_of(Path("out")).as_file(told.append)
     assert told == ["to stay small, the file holds 1 of 3 matches"]
