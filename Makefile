@@ -25,9 +25,10 @@ install: $(READY)
 benchmark: $(READY) .venv-peers/.ready
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# Trains bot:champion afresh, then measures the scores that reports show for scale.
+# Trains bot:champion and its value function afresh, then measures the scores that reports show for scale.
 champion: $(READY)
-	$(BIN)/python -m training $(ARGS)
+	$(BIN)/python -m training policy $(ARGS)
+	$(BIN)/python -m training values
 	$(BIN)/python -m benchmarks.references
 
 puzzles: $(READY)

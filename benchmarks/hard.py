@@ -11,7 +11,7 @@ from robotwars_agents.experiment.statistics import score_interval
 from robotwars_agents.experiment.suite import load_suite
 from robotwars_agents.games.registry import load_game
 
-MATCHES = 1000
+MATCHES = 4000
 SUITE = load_suite("hard")
 GAME = load_game(SUITE.game, SUITE.settings)
 

@@ -6,34 +6,61 @@ from typing import NamedTuple
 from robotwars_agents.experiment.schedule import neutral_names
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, score
+from robotwars_agents.games.stepper import Stepper, bot_chance
+from robotwars_agents.review.luck import luck_by_step
 
 
 class Played(NamedTuple):
     score: float
     turns: int
     ending: str
+    decisions: list[Decision]
+    luck: float = 0  # as measured, before it is weighed
 
 
 def play(game: AnyGame, bot: Bot, rivals: Sequence[Bot], seed: int) -> Played:
     """How `bot` does in one match. As in an evaluation, that ends once its rank is known."""
-    names = neutral_names(1 + len(rivals))
-    me = names[seed % len(names)]
-    seats = {me: bot, **dict(zip([name for name in names if name != me], rivals, strict=True))}
-    state, memories, step = game.start(names, seed), dict.fromkeys(names), 0
+    names, me, others = _seats(len(rivals), seed)
+    seats = {me: bot, **dict(zip(others, rivals, strict=True))}
+    state, memories, own = game.start(names, seed), dict.fromkeys(names), []
     while not (outcome := game.outcome(state) or game.decided(state, [me])):
-        turn, step, decisions = game.turn(state), step + 1, {}
+        turn, step, decisions = game.turn(state), len(own) + 1, {}
         for name in game.to_act(state):
-            seen, chance = game.observe(state, name), Chance(seed, name, step)
+            seen, chance = game.observe(state, name), bot_chance(seed, name, step)
             action, memories[name] = seats[name].decide(seen, memories[name], chance)
-            decisions[name] = Decision(action)
+            decisions[name] = Decision(action) if action else Decision(None, "unparsable")
+        own.append(decisions.get(me))
         state, _ = game.settle(state, decisions)
-    return Played(score(me, outcome.ranks), turn, outcome.ending)
+    return Played(score(me, outcome.ranks), turn, outcome.ending, own)
 
 
-def with_random_moves(game: AnyGame, bot: Bot, share: float) -> Bot:
-    """The bot, with this share of its actions replaced by `random`'s."""
+def play_with_luck(game: AnyGame, bot: Bot, rivals: Sequence[str], seed: int) -> Played:
+    """The same, against built-in bots, and with the match's luck."""
+    names, me, others = _seats(len(rivals), seed)
+    named = dict(zip(others, rivals, strict=True))
+    bots = {name: game.builtin_bots[rival] for name, rival in named.items()}
+    played = play(game, bot, list(bots.values()), seed)
+    start = Stepper.start(game, names, bots, seed)
+    luck = luck_by_step(game.value_function(), start, me, named, played.decisions)
+    return played._replace(luck=sum(luck))
 
-    def decide(seen, memory, chance):
+
+def _seats(rivals: int, seed: int) -> tuple[list[str], str, list[str]]:
+    """The seat is drawn. It matters in a crowd, so it must not go with the line-up."""
+    names = neutral_names(1 + rivals)
+    seat = Chance(seed).draw("seat") % len(names)
+    me, *others = names[seat:] + names[:seat]
+    return names, me, others
+
+
+def with_random_moves(game: AnyGame, bot: Bot, share: float, side: str = "") -> Bot:
+    """The bot, with this share of its actions replaced by `random`'s.
+
+    Each `side` has its own chance on the same seed, as two models have.
+    """
+
+    def decide(seen, memory, shared):
+        chance = Chance(shared.draw(), side)
         action, memory = bot.decide(seen, memory, chance)
         if chance.draw("slip") % 1000 < 1000 * share:
             action, _ = game.builtin_bots["random"].decide(seen, None, chance)

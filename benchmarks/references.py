@@ -15,21 +15,23 @@ from robotwars_agents.games.registry import load_game
 
 MATCHES = {"robotwars": 1000, "botbattle": 1000, "rockwar": 100}  # against each line-up
 _REFERENCE_BOTS = "random", "champion"
+_TIMES_AS_MANY_ON_HARD = 4  # Its scores are read most closely.
 _BASELINES = [name for name, bot in load_game(None, {}).builtin_bots.items() if bot.is_default]
-DEFAULT_COMPARISON = Suite(matches=1, opponents=_BASELINES)
 
 
 def gauntlets() -> list[Suite]:
-    """The shipped gauntlets, and then what `ab` plays when it is given no suite."""
+    """The shipped gauntlets, and then the baselines under the default settings."""
     suites = [load_suite(str(path)) for path in sorted(REFERENCES_FILE.parent.glob("*.yaml"))]
-    return [*(suite for suite in suites if suite.opponents), DEFAULT_COMPARISON]
+    return [*(suite for suite in suites if suite.opponents), Suite(matches=1, opponents=_BASELINES)]
 
 
 def measure(suite: Suite, share: float = 1) -> References:
     """Plays this share of `MATCHES` against each of the suite's line-ups."""
     game, scores = load_game(suite.game, suite.settings), {}
-    seeds = range(round(share * MATCHES[game.name]))
-    for line_up in dict.fromkeys(map(tuple, suite.opponents)):
+    count = round(share * MATCHES[game.name])
+    count *= _TIMES_AS_MANY_ON_HARD if game.value_function() else 1
+    for number, line_up in enumerate(dict.fromkeys(map(tuple, suite.opponents))):
+        seeds = range(number * count, (number + 1) * count)  # Shared seeds would share errors.
         rivals = [game.builtin_bots[name] for name in line_up]
         scores[line_up_key((name, game.builtin_bots[name].version) for name in line_up)] = {
             name: round(

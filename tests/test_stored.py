@@ -65,6 +65,8 @@ def test_each_command_says_of_a_released_folder_what_it_said_then(rwars, release
                 [line for line in text.splitlines() if command != "markdown" or line[:1] == "|"]
                 for text in (now, then)
             ]
+            if command == "decisions":  # Columns may be added at the end.
+                rows[0] = [new[: len(old)] for new, old in zip(*rows, strict=True)]
             assert rows[0] == rows[1] != []
     assert rwars("view", name, "--html", "page.html").code == 0
 

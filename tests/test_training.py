@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 
 def train(out, rounds, matches):
-    command = [sys.executable, "-m", "training", "--rounds", rounds, "--matches", matches]
+    command = [sys.executable, "-m", "training", "policy", "--rounds", rounds, "--matches", matches]
     subprocess.run([*map(str, command), "--out", out], cwd=ROOT, check=True, capture_output=True)
     return out.read_text()
 

@@ -1,4 +1,4 @@
-"""`python -m training` trains the champion afresh, and writes its weights into the package."""
+"""`python -m training` trains the champion or its value function, and writes the weights."""
 
 import os
 
@@ -8,6 +8,10 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import typer
 
 from training.self_play import train
+from training.values import train_values
 
 if __name__ == "__main__":
-    typer.run(train)
+    app = typer.Typer(add_completion=False)
+    app.command("policy")(train)
+    app.command("values")(train_values)
+    app()

@@ -1,4 +1,4 @@
-"""The two networks that are trained, and the optimiser that adjusts them."""
+"""The networks that are trained, and the optimiser that adjusts them."""
 
 from itertools import pairwise
 
@@ -57,3 +57,8 @@ class Adam:
             mean += 0.1 * (slope - mean)
             square += 0.001 * (slope * slope - square)
             layer -= rate * mean / (np.sqrt(square) + 1e-7)
+
+
+def as_whole_numbers(layers: Layers, scale: int) -> list[list[list[int]]]:
+    """The layers as they are stored."""
+    return [np.rint(layer * scale).astype(int).tolist() for layer in layers]

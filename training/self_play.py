@@ -12,7 +12,7 @@ import typer
 
 from robotwars_agents.games.robotwars.champion.policy import SCALE, WEIGHTS_FILE
 from training.learning import Learner
-from training.network import Layers
+from training.network import Layers, as_whole_numbers
 from training.practice import Experience, practise
 
 # Each falls geometrically, from the first value in the first round to the second in the last.
@@ -55,6 +55,5 @@ def train(
 
 
 def _store(policy: Layers, path: Path) -> None:
-    layers = [np.rint(layer * SCALE).astype(int).tolist() for layer in policy]
-    text = json.dumps({"layers": layers}, separators=(",", ":"))
+    text = json.dumps({"layers": as_whole_numbers(policy, SCALE)}, separators=(",", ":"))
     path.write_text(text.replace("],", "],\n") + "\n", encoding="utf-8")

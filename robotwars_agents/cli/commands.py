@@ -85,10 +85,10 @@ def ab(
     **flags: Any,
 ) -> int:
     """Say which of two entrants is better, and by how much."""
-    from robotwars_agents.cli.displays import ComparisonDisplay
+    from robotwars_agents.cli.displays import EvaluationDisplay
     from robotwars_agents.cli.running import run
 
-    return run(ComparisonDisplay, flags, lambda h, *more: h.compare(a, b, *more, flags["dry_run"]))
+    return run(EvaluationDisplay, flags, lambda h, *more: h.compare(a, b, *more, flags["dry_run"]))
 
 
 @app.command()

@@ -18,12 +18,12 @@ from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
 from robotwars_agents.errors import InputError, Stop, option
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate
+from robotwars_agents.experiment.explanation import explain_folder
 from robotwars_agents.experiment.harness import Harness
 from robotwars_agents.experiment.runner import EvaluationOpened, MatchesFinished
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.paths import shipped
 from robotwars_agents.files.text import counted, dollars
-from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.improvement.record import Draft, Task
 from robotwars_agents.improvement.runner import Doing
 from robotwars_agents.match.control import Asking, Planned, RunControl
@@ -33,6 +33,7 @@ from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_si
 from robotwars_agents.players.entrant import Entrant, models_of
 from robotwars_agents.report.announcer import Announcer, load_announcer, model_of_the_run
 from robotwars_agents.report.estimates import estimate_report
+from robotwars_agents.report.findings import own_review
 from robotwars_agents.report.improvement import draft_line, improvement_report
 from robotwars_agents.report.live import LiveBoard, Transcript
 from robotwars_agents.report.progress import logging_waits, progress_bar, waiting_words
@@ -136,6 +137,8 @@ class MatchDisplay(Display):
         show_match(match, result, self._as_json)
         if self._people and match.outcome:
             say(f"The seed was {match.setup.seed}.")
+            if match.game.value_function() and not self._as_json:
+                show(result, own_review(explain_folder(self._out), self._people), as_json=False)
         code = 0 if match.outcome else self._explain_stop(match.setup.players)
         if announcer and match.outcome:
             announcer.wait()
@@ -253,15 +256,6 @@ class EvaluationDisplay(Display):
             say(f"  {line}")
         for note in experiment.notes:
             warn(note)
-
-
-class ComparisonDisplay(EvaluationDisplay):
-    """The same for `ab`, which also points a user who has chosen no opponents to a suite."""
-
-    def _introduce(self, experiment: Experiment) -> None:
-        super()._introduce(experiment)
-        if experiment.game == DEFAULT_GAME and not self._flags.keys() & {"suite", "against"}:
-            say("--suite hard plays short matches against strong bots, and needs fewer calls.")
 
 
 class ImprovementDisplay(Display):

@@ -104,7 +104,12 @@ EVALUATE = {
     "margin": _TEST["margin"],
 }
 COMPARE = {
-    **_flag("suite", str, "NAME", "Take the settings and opponents from a suite, such as hard."),
+    **_flag(
+        "suite",
+        str,
+        "NAME",
+        "Its settings and opponents. Default: hard, unless you name opponents.",
+    ),
     **_flag("rules_b", Path, "FILE", "Rules text for B alone."),
     **_TEST,
     **_flag("fail_if_worse", bool, None, "Exit with 3 if B is worse than A."),

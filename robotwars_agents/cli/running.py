@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from langsmith import tracing_context
 
 from robotwars_agents.cli.displays import (
-    ComparisonDisplay,
     Display,
     EvaluationDisplay,
     ImprovementDisplay,
@@ -27,7 +26,7 @@ from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, has_lines
 from robotwars_agents.models.stop_signal import StopSignal
 
-__all__ = ["ComparisonDisplay", "EvaluationDisplay", "MatchDisplay", "improve", "resume", "run"]
+__all__ = ["EvaluationDisplay", "MatchDisplay", "improve", "resume", "run"]
 
 Start = Callable[[Harness, Any, RunControl], Awaitable[Any]]  # The second argument is the options.
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.rows import Row
-from robotwars_agents.experiment.sequence import ConfidenceSequence, Verdict
+from robotwars_agents.experiment.sequence import SequentialTest, Verdict, new_test
 from robotwars_agents.experiment.spec import (
     Baseline,
     Experiment,
@@ -28,6 +28,9 @@ from robotwars_agents.match.migration import every_version
 from robotwars_agents.match.record import EVALUATION_FILE
 
 TABLE, SUMMARY = "results.csv", "summary.json"
+
+
+_ByRound = dict[str, dict[int, float]]  # by entrant first
 
 
 class _StoredCard(BaseModel):
@@ -60,12 +63,13 @@ class AgainstBaseline:
     id: str
     verdict: Verdict
     difference: float
+    raw_difference: float
     interval: Interval
     pairs: int
 
     @classmethod
-    def of(cls, name: str, test: ConfidenceSequence) -> Self:
-        return cls(name, test.verdict, test.mean, test.interval, test.pairs)
+    def of(cls, name: str, test: SequentialTest, luck: float) -> Self:
+        return cls(name, test.verdict, test.mean, test.mean + luck, test.interval, test.pairs)
 
 
 def attach_baseline(experiment: Experiment, folder: Path | None, out: Path | None) -> None:
@@ -99,9 +103,10 @@ def _read_baseline(folder: Path, experiment: Experiment) -> Baseline:
     try:
         summary = StoredSummary.read(path := folder / SUMMARY)
         _check_same_matches(summary, folder, experiment, place)
-        scores = _scores(path := folder / TABLE)
+        scores, luck = _scores(path := folder / TABLE)
         for card in summary.leaderboard:
-            listed = scores.get(str(inert(card.id)), {}).values()
+            name = str(inert(card.id))
+            listed = [score - luck[name][n] for n, score in scores.get(name, {}).items()]
             if len(listed) != card.matches or abs(fmean(listed) - (card.score or 0)) > 1e-6:
                 raise InputError(
                     f"{place}: its {TABLE} and {SUMMARY} disagree; copy both from one run"
@@ -109,6 +114,8 @@ def _read_baseline(folder: Path, experiment: Experiment) -> Baseline:
         found = {name: scores[str(inert(name))] for name in names if str(inert(name)) in scores}
         missing = [card.id for card in summary.leaderboard if card.id not in names]
         baseline = Baseline(scores=found, missing=missing)
+        if experiment.measures_luck:  # Otherwise both sides are compared as they were played.
+            baseline.luck = {name: luck[str(inert(name))] for name in found}
     except UnicodeDecodeError:
         raise not_utf8(path) from None
     except OSError as error:
@@ -147,13 +154,17 @@ def _check_same_matches(
         )
 
 
-def _scores(path: Path) -> dict[str, dict[int, float]]:
-    scores: dict[str, dict[int, float]] = defaultdict(dict)
+def _scores(path: Path) -> tuple[_ByRound, _ByRound]:
+    """The raw scores, and the luck that was taken out of them."""
+    scores: _ByRound = defaultdict(dict)
+    luck: _ByRound = defaultdict(dict)
     with path.open(encoding="utf-8-sig", newline="") as file:
         for row in csv.DictReader(file):
             if row["role"] == "entrant" and row["counted"] == "1":
-                scores[row["player"]][int(row["round"])] = float(row["score"])
-    return scores
+                name, number = row["player"], int(row["round"])
+                scores[name][number] = float(row["score"])
+                luck[name][number] = float(row.get("luck_removed") or 0)
+    return scores, luck
 
 
 def against_baseline(
@@ -163,11 +174,16 @@ def against_baseline(
     results = []
     for name, stored in experiment.baseline.scores.items() if experiment.baseline else ():
         rows = [row for row in own_rows.get(name, ()) if row.match.round in stored]
-        differences = [(row.score or 0) - stored[row.match.round] for row in rows]
+        its_luck = experiment.baseline.luck.get(name, {}) if experiment.baseline else {}
+        lucks = [row.luck - its_luck.get(row.match.round, 0) for row in rows]
+        differences = [
+            (row.score or 0) - stored[row.match.round] - luck
+            for row, luck in zip(rows, lucks, strict=True)
+        ]
         # The test needs pairs in no particular order, and a gauntlet takes opponents in turn.
         order = Chance(experiment.seed, "baseline").shuffled(list(map(str, range(len(rows)))))
-        test = ConfidenceSequence(experiment.margin, (differences[int(each)] for each in order))
-        results.append(AgainstBaseline.of(name, test))
+        test = new_test(experiment, (differences[int(each)] for each in order))
+        results.append(AgainstBaseline.of(name, test, fmean(lucks or [0])))
     return results
 
 

@@ -79,7 +79,9 @@ class MatchCache:
 
     def _shared(self, scheduled: ScheduledMatch) -> FileRecord:
         addresses = [warrior.address for warrior in _warriors(scheduled)]
-        return FileRecord(self._folder / digest([scheduled.key, addresses]))
+        return FileRecord(
+            self._folder / digest([scheduled.key, addresses, scheduled.value_function])
+        )
 
     def _try_to_take(self, lock: FileLock) -> bool:
         try:

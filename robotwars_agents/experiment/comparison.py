@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from robotwars_agents.experiment.baseline import AgainstBaseline, unmet
 from robotwars_agents.experiment.rows import Row, by_entrant
 from robotwars_agents.experiment.scorecard import Scorecard, scorecard
-from robotwars_agents.experiment.sequence import ConfidenceSequence, Verdict
+from robotwars_agents.experiment.sequence import SequentialTest, Verdict, new_test
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.statistics import Interval
 from robotwars_agents.experiment.summary import Summary
@@ -37,7 +37,9 @@ class Comparison(Summary):
     """The result of `compare`: the verdict, B's score minus A's, and both scorecards."""
 
     verdict: Verdict
-    difference: float
+    difference: float  # `raw_difference` less `luck`
+    raw_difference: float
+    luck: float
     interval: Interval
     pairs: int
     margin: float
@@ -49,7 +51,7 @@ class Comparison(Summary):
     changes: list[Change] = field(default_factory=list, kw_only=True)
 
 
-def has_verdict(test: ConfidenceSequence, experiment: Experiment) -> bool:
+def has_verdict(test: SequentialTest, experiment: Experiment) -> bool:
     """Whether a comparison may stop."""
     low, high = test.interval
     if experiment.require == "not-worse" and low < -experiment.margin < high:
@@ -62,7 +64,7 @@ def comparison_of(
     experiment: Experiment,
     rows: Sequence[Row],
     game: AnyGame,
-    test: ConfidenceSequence,
+    test: SequentialTest,
 ) -> Comparison:
     """The verdict on the rows of the scored matches. `test` has been given their differences."""
     sides = list(by_entrant(experiment, rows).values())
@@ -71,7 +73,12 @@ def comparison_of(
     )
     failures = ["B is worse than A"] if experiment.fail_if_worse and test.verdict == "a" else []
     if experiment.require and summary.status == "finished":
-        failure = unmet(AgainstBaseline.of("B", test), "A", experiment.require, experiment.margin)
+        failure = unmet(
+            AgainstBaseline.of("B", test, b.luck - a.luck),
+            "A",
+            experiment.require,
+            experiment.margin,
+        )
         failures += [failure] if failure else []
     is_over = has_verdict(test, experiment) or 0 < len(experiment.puzzles) <= test.pairs
     pairs = [
@@ -83,6 +90,8 @@ def comparison_of(
         **vars(replace(summary, failed_gates=failures)),
         verdict=test.verdict,
         difference=test.mean,
+        raw_difference=(b.raw_score or 0) - (a.raw_score or 0),
+        luck=b.luck - a.luck,
         interval=test.interval,
         pairs=test.pairs,
         margin=experiment.margin,
@@ -106,9 +115,9 @@ def _pair(a: Row, b: Row, *, has_folders: bool) -> Pair:
     )
 
 
-def intervals_by_pair(scores: list[float], margin: float) -> list[list[float]]:
+def intervals_by_pair(scores: list[float], experiment: Experiment) -> list[list[float]]:
     """The difference and its interval after each pair, from A's and B's scores in turn."""
-    sequence, rows = ConfidenceSequence(margin), []
+    sequence, rows = new_test(experiment), []
     for a, b in zip(scores[::2], scores[1::2], strict=True):
         sequence.add(b - a)
         rows.append([round(value, 4) for value in (sequence.mean, *sequence.interval)])

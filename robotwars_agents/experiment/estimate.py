@@ -72,7 +72,7 @@ def usual_match(experiment: Experiment, game: AnyGame) -> UsualMatch:
     return UsualMatch(fmean(lengths), max(lengths), typical)
 
 
-_USUAL_PAIRS = 130  # A verdict on a gap of 0.1 takes about this many.
+_USUAL_PAIRS, _USUAL_LUCK_FREE_PAIRS = 130, 55  # A verdict on a gap of 0.1 takes about this many.
 _TOKENS_A_SECOND, _SECONDS_TO_BEGIN = 50, 1
 _OTHER_TOKENIZERS = 1.3  # Prompts are counted with OpenAI's, and others split text more finely.
 
@@ -132,9 +132,11 @@ class Estimator:
         self,
         experiment: Experiment,
         matches: Iterable[ScheduledMatch],
-        usual_pairs: int = _USUAL_PAIRS,
+        usual_pairs: int | None = None,
     ) -> Estimate:
         """For these matches of an experiment."""
+        if usual_pairs is None:
+            usual_pairs = _USUAL_LUCK_FREE_PAIRS if experiment.measures_luck else _USUAL_PAIRS
         game, schedule = experiment.load_game(), Schedule(experiment)
         warriors: dict[str, Prompted] = {}
         most, likely = Counter[tuple[str, int]](), Counter[tuple[str, int]]()

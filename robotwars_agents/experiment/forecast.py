@@ -15,7 +15,7 @@ from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.rows import Row, by_match, scores_of
 from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
 from robotwars_agents.experiment.scoring import Scoring
-from robotwars_agents.experiment.sequence import ConfidenceSequence
+from robotwars_agents.experiment.sequence import new_test
 from robotwars_agents.experiment.spec import Experiment
 
 _DRAWS, _VERDICT_DRAWS = 2000, 50
@@ -135,12 +135,11 @@ class Pilot:
             return [most - played]
         scores, lengths = scores_of(rows), []
         seen = [b - a for a, b in zip(scores[::2], scores[1::2], strict=True)]
+        # With luck taken out, pairs differ by about half as much.
+        unseen = np.array(_DIFFERENCES) / (2 if self._experiment.measures_luck else 1)
         for _ in range(_VERDICT_DRAWS):
             odds = random.dirichlet([1] * len(seen) + [0.4] * len(_DIFFERENCES))
-            test, future = (
-                ConfidenceSequence(self._experiment.margin),
-                random.choice([*seen, *_DIFFERENCES], most, p=odds),
-            )
+            test, future = new_test(self._experiment), random.choice([*seen, *unseen], most, p=odds)
             for difference in [*seen, *future[len(seen) :]]:
                 if test.verdict == "inconclusive":
                     test.add(float(difference))

@@ -39,6 +39,7 @@ from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.bot_file import attach_bot_files
 from robotwars_agents.players.entrant import Entrant, Entrants, Spec, models_of
 from robotwars_agents.players.roster import follow_routes, prepare_all
+from robotwars_agents.review.luck import LuckMeter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 
 T = TypeVar("T")
@@ -254,7 +255,7 @@ class Harness:
         ) as match:
             control.on_progress(match.state)
             await self.load(players, control)
-            return await match.play(tracing)
+            return await match.play(tracing, LuckMeter().measure)
 
     async def load(self, players: list[Entrant], control: RunControl) -> None:
         """Loads the models. If that fails or is interrupted, the run stops and can be resumed."""

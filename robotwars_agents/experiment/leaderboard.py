@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
@@ -9,13 +10,7 @@ from robotwars_agents.experiment.baseline import AgainstBaseline, against_baseli
 from robotwars_agents.experiment.rows import Row, by_entrant, independent_matches, scores_of
 from robotwars_agents.experiment.scorecard import Scorecard, scorecard
 from robotwars_agents.experiment.spec import Experiment, Gates
-from robotwars_agents.experiment.statistics import (
-    Interval,
-    Scores,
-    contrast,
-    paired_rank_ranges,
-    rank_range,
-)
+from robotwars_agents.experiment.statistics import Interval, Scores, contrast, paired_rank_ranges
 from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.experiment.tournament import Cycle, Rating, find_cycles, rate
 from robotwars_agents.games.protocol import AnyGame
@@ -106,7 +101,7 @@ def evaluation_of(
     cards = [scorecard(e.player, own_rows[e.player.id], game) for e in experiment.entrants]
     ratings: Sequence[Rating | None] = [None] * len(cards)
     if experiment.is_tournament:
-        by_round, ranks = None, _ranks_by_interval(cards)
+        by_round, ranks = None, paired_rank_ranges(_by_seed(own_rows))
         ratings = _ratings(own_rows, experiment.seats) if rows else ratings
     else:  # Everyone played the same cases, so they can be compared round by round.
         by_round = np.array([scores_of(each) for each in own_rows.values()]).T
@@ -136,6 +131,18 @@ def evaluation_of(
     )
 
 
+def _by_seed(own_rows: dict[str, list[Row]]) -> Scores:
+    """For each seed of a tournament, how far each entrant scored above an even share."""
+    seeds: dict[tuple[int, int], int] = {}
+    for row in chain(*own_rows.values()):
+        seeds.setdefault((row.match.round, row.match.seed), len(seeds))
+    leads = np.zeros((len(seeds), len(own_rows)))
+    for column, rows in enumerate(own_rows.values()):
+        for row in rows:
+            leads[seeds[row.match.round, row.match.seed], column] += row.luck_free_score - 0.5
+    return leads
+
+
 def _ratings(own_rows: dict[str, list[Row]], seats: int) -> list[Rating]:
     index = {name: number for number, name in enumerate(own_rows)}
     wins = np.zeros((len(index), len(index)))
@@ -153,10 +160,6 @@ def _baseline_failures(experiment: Experiment, against: list[AgainstBaseline]) -
     if experiment.require and experiment.baseline:
         for name in experiment.baseline.missing:
             yield f"{name} is in the baseline but is not entered; enter it, or make a new baseline"
-
-
-def _ranks_by_interval(cards: list[Scorecard]) -> list[tuple[int, int]]:
-    return [rank_range(one.interval, [c.interval for c in cards if c is not one]) for one in cards]
 
 
 def _failures(card: Scorecard, gates: Gates) -> Iterator[str]:

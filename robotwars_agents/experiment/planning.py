@@ -39,9 +39,9 @@ from robotwars_agents.experiment.spec import (
     keyed,
     stored_experiment,
 )
-from robotwars_agents.experiment.suite import Suite, load_suite
+from robotwars_agents.experiment.suite import HARD_SUITE, Suite, load_suite
 from robotwars_agents.files.text import counted
-from robotwars_agents.games import GameSettings
+from robotwars_agents.games import DEFAULT_GAME, GameSettings
 from robotwars_agents.games.registry import check_player_count, find_game, load_game, recorded_game
 from robotwars_agents.match.setup import new_conditions
 from robotwars_agents.match.spending import spent_in
@@ -109,11 +109,24 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
 def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) -> Experiment:
     """The experiment that compares A and B. Without a seed, it keeps the one that `out` has."""
     name, earlier = options.get("suite"), stored_experiment(out_of(options))
-    suite = load_suite(fspath(name), options.get("game")) if name else None
-    suite = suite or Suite(game=find_game(options.get("game")).name)
+    suite = load_suite(fspath(name), options.get("game")) if name else _unnamed(options, earlier)
     return comparison_on(
         suite, a, b, options, suite_context(suite, options, pool, earlier), earlier
     )
+
+
+def _unnamed(options: CompareOptions, earlier: Experiment | None) -> Suite:
+    """What a comparison with no suite plays. In a folder, that is what it has played so far."""
+    game = find_game(options.get("game")).name
+    if options.get("against") or game != DEFAULT_GAME:
+        return Suite(game=game)
+    suite = load_suite(HARD_SUITE)
+    if earlier and earlier.game == game and earlier.stops_at_verdict:
+        line_ups = [[rival.player.builtin for rival in line_up] for line_up in earlier.opponents]
+        if line_ups and all(map(all, line_ups)):
+            suite.opponents = [[bot[0] for bot in line_up if bot] for line_up in line_ups]
+            suite.settings = earlier.settings
+    return suite
 
 
 def comparison_on(
@@ -193,6 +206,8 @@ def _experiment(
     game = context.game
     conditions = new_conditions(game, context.pool, seed, options.get("reask", 0))
     fields |= {key: options[key] for key in ("margin", "require") if options.get(key) is not None}
+    if values := game.value_function():
+        fields["value_function"] = values.name
     try:
         experiment = Experiment(**conditions.model_dump(), **fields)
     except ValidationError as error:

@@ -30,7 +30,7 @@ def line_up_key(bots: Iterable[tuple[str, int]]) -> str:
 
 @cache
 def shipped_references() -> list[References]:
-    """The figures for each shipped gauntlet, and for `ab` with no suite."""
+    """The figures for each shipped gauntlet, and for the baselines under the default settings."""
     return TypeAdapter(list[References]).validate_json(REFERENCES_FILE.read_bytes())
 
 

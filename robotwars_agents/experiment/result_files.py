@@ -31,7 +31,7 @@ from robotwars_agents.players.grid import varied_in
 INDEX, STOP = ".index.jsonl", ".stop.json"
 RESULT_FILES = TABLE, SUMMARY, INDEX, STOP
 
-_INDEX_VERSION = 6  # Raise it when the page needs something that older indexes lack.
+_INDEX_VERSION = 7  # Raise it when the page needs something that older indexes lack.
 
 
 class ListedPlayer(BaseModel):
@@ -41,6 +41,7 @@ class ListedPlayer(BaseModel):
     name: str
     is_scored: bool
     score: float | None
+    luck: float
     rank: int | None
     invalid: int  # with those after which it was asked again
 
@@ -144,7 +145,7 @@ def _table(scoring: Scoring) -> Iterator[str]:
         *("round", "match", "seed", "status", "ending", "turns", "counted"),
         *("player", "seat", "role", "won", "turns_survived", *standing, *REASONS),
         *(figure.name for figure in figures),
-        *("forfeits", "model", "varied", "opponent"),
+        *("forfeits", "model", "varied", "opponent", "luck_removed"),
     ]
     yield BYTE_ORDER_MARK + as_csv([headings])
     for match, rows, is_counted in _matches(scoring):
@@ -158,6 +159,7 @@ def _table(scoring: Scoring) -> Iterator[str]:
                 *(figure.of(row.counts) for figure in figures),
                 *(len(row.forfeits), row.model, varied[row.name] if row.model else None),
                 ", ".join(name for name, _ in row.rivals),
+                row.luck,
             ]
             for row in rows
         )
@@ -171,6 +173,7 @@ def _listed(scoring: Scoring) -> Iterator[ListedMatch]:
                 name=row.name,
                 is_scored=row.is_entrant,
                 score=row.score,
+                luck=row.luck,
                 rank=row.rank,
                 invalid=row.invalid + int(row.count("asked again")),
             )

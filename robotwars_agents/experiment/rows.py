@@ -61,6 +61,12 @@ class Row(Standing):
     adjusted: dict[str, str]  # how its calls differed from its settings
     sent: dict[str, Any] | None  # the body of its last call, without the prompts
     forfeits: tuple[tuple[Limits, float], ...]  # the limits at each, and the seconds that it had
+    measured_luck: float | None
+    luck: float = 0  # as much of that as is taken out of its score
+
+    @property
+    def luck_free_score(self) -> float:
+        return (self.score or 0) - self.luck
 
     def count(self, name: str) -> float:
         return self.counts.get(name, 0)
@@ -87,8 +93,8 @@ def by_entrant(experiment: Experiment, rows: Iterable[Row]) -> dict[str, list[Ro
 
 
 def scores_of(rows: Iterable[Row]) -> list[float]:
-    """The entrants' scores."""
-    return [row.score or 0 for row in rows if row.is_entrant]
+    """The entrants' scores, less their luck."""
+    return [row.luck_free_score for row in rows if row.is_entrant]
 
 
 def is_finished(match: Sequence[Row]) -> bool:
@@ -125,6 +131,9 @@ class RowCounter:
     def rows(self, state: MatchState) -> list[Row]:
         """The rows of the match as it stands."""
         scheduled, tally, outcome = self._scheduled, state.tally, state.outcome
+        if self._setup.value_function and not state.finished:
+            outcome = None  # A crash came before its luck was stored, which a resume measures.
+        luck = state.finished.luck if state.finished else None
         ranks, reviews = outcome.ranks if outcome else {}, self._reviewer.reviews(outcome)
         players = {name: seat.entrant.player for name, seat in scheduled.seats.items()}
         match = PlayedMatch(
@@ -162,6 +171,7 @@ class RowCounter:
                 adjusted=tally.adjusted.get(seat, {}),
                 sent=self._sent[seat],
                 forfeits=tuple(self._forfeits[seat]),
+                measured_luck=luck if scheduled.seats[seat].scored else None,
             )
             rows.append(row)
         return rows

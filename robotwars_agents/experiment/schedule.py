@@ -8,7 +8,7 @@ from math import ceil
 from pathlib import Path
 from typing import Self
 
-from robotwars_agents.experiment.sequence import ConfidenceSequence
+from robotwars_agents.experiment.sequence import SequentialTest, new_test
 from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant, digest
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame
@@ -44,12 +44,21 @@ class ScheduledMatch:
     seats: dict[str, Seat]  # by neutral name, since a real one gives a strategy away
     puzzle: Puzzle | None = None
     superseded: str | None = None  # where its record is, if a newer run has set it aside
+    value_function: str | None = None  # what measures its entrant's luck, if anything does
 
     @classmethod
     def of(cls, experiment: Experiment, index: int, seed: int, seats: list[Seat]) -> Self:
         key = digest([_rules(experiment), index, seed, [(s.entrant.key, s.scored) for s in seats]])
         named = dict(zip(neutral_names(len(seats)), seats, strict=True))
-        return cls(key, index + 1, seed, named, superseded=experiment.superseded.get(key))
+        has_luck = experiment.has_luck_against([seat.entrant for seat in seats if not seat.scored])
+        return cls(
+            key,
+            index + 1,
+            seed,
+            named,
+            superseded=experiment.superseded.get(key),
+            value_function=experiment.value_function if has_luck else None,
+        )
 
     @classmethod
     def of_puzzle(
@@ -79,6 +88,7 @@ class ScheduledMatch:
         setup = new_setup(experiment, game, players, self.seed)
         setup.scored = [neutral for neutral, seat in self.seats.items() if seat.scored]
         setup.round, setup.puzzle = self.round, self.puzzle
+        setup.value_function = self.value_function
         return setup
 
 
@@ -139,9 +149,7 @@ class Schedule:
         """How often one entrant can be asked in a match."""
         return 1 if self._puzzles else game.most_decisions()
 
-    def rounds_ahead(
-        self, at_once: int, scored: int, test: ConfidenceSequence | None = None
-    ) -> int:
+    def rounds_ahead(self, at_once: int, scored: int, test: SequentialTest | None = None) -> int:
         """How many rounds may be under way, so that one long match leaves no worker idle.
 
         In a comparison, those that are needed whatever they show, and a few that may be wasted.
@@ -149,7 +157,7 @@ class Schedule:
         if not self._experiment.stops_at_verdict:
             return 1 + ceil(4 * at_once / self.round_size)
         most = ceil(at_once / self.round_size)
-        needed = (test or ConfidenceSequence(self._experiment.margin)).least_to_go(most)
+        needed = (test or new_test(self._experiment)).least_to_go(most)
         return min(most, needed + int(_WASTE_FOR_EACH_PAIR * (scored + needed)))
 
     def _against_opponents(self, index: int, seed: int) -> list[list[Seat]]:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import get_args
 
+import numpy as np
+
 from robotwars_agents.experiment.rows import Row, independent_matches, scores_of
-from robotwars_agents.experiment.statistics import Interval, score_interval
+from robotwars_agents.experiment.statistics import Interval, luck_free_interval, score_interval
 from robotwars_agents.games.protocol import AnyGame, Reason
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.warrior_file import Bounds
@@ -62,7 +64,9 @@ class Scorecard:
     """One entrant's results over many matches. A figure that is not known is None."""
 
     id: str
-    score: float | None
+    score: float | None  # `raw_score` less `luck`
+    raw_score: float | None
+    luck: float
     interval: Interval
     matches: int
     invalid_rate: float | None
@@ -98,10 +102,17 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
     if prompted and not input_tokens:
         cost = None
     rivals = [name for name in matchups if name != player.id]
+    raw_score = _ratio(sum(row.score or 0 for row in rows), matches)
+    luck = _ratio(sum(row.luck for row in rows), matches) or 0.0
+    has_luck = any(row.measured_luck is not None for row in rows)
     return Scorecard(
         id=player.id,
-        score=_ratio(sum(scores_of(rows)), matches),
-        interval=mean_score_interval(rows),
+        score=None if raw_score is None else raw_score - luck,
+        raw_score=raw_score,
+        luck=luck,
+        interval=luck_free_interval(np.array(scores_of(rows)))
+        if has_luck
+        else mean_score_interval(rows),
         matches=matches,
         invalid_rate=_ratio(counts["invalid"], counts["decisions"]),
         cost_usd=None if cost is None else round(cost, 12),
@@ -126,7 +137,7 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
 
 
 def mean_score_interval(rows: Sequence[Row]) -> Interval:
-    """The 95% interval for these rows' mean score."""
+    """The 95% interval for these rows' mean raw score."""
     matches = independent_matches(rows)
     total = sum(row.score or 0 for row in rows) / (len(rows) / matches) if rows else 0
     return score_interval(total, matches)

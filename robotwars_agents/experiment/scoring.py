@@ -1,6 +1,8 @@
 """Takes an experiment's rounds in order, decides which count, and gives the summary."""
 
 import os
+from collections import defaultdict
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -18,8 +20,9 @@ from robotwars_agents.experiment.rows import (
     scores_of,
 )
 from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
-from robotwars_agents.experiment.sequence import ConfidenceSequence
+from robotwars_agents.experiment.sequence import new_test
 from robotwars_agents.experiment.spec import Experiment, schedule_digest
+from robotwars_agents.experiment.statistics import LuckWeight
 from robotwars_agents.experiment.summary import (
     Summary,
     balance_of,
@@ -42,12 +45,13 @@ class Scoring:
     def __init__(self, experiment: Experiment, out: Path | None) -> None:
         self.experiment, self.out = experiment, out
         self.schedule, self.game = Schedule(experiment), experiment.load_game()
-        self.test = ConfidenceSequence(experiment.margin) if experiment.stops_at_verdict else None
+        self.test = new_test(experiment) if experiment.stops_at_verdict else None
         self.scored: list[Row] = []
         self.unscored: list[Row] = []
         self.fault: FinalStop | None = None  # why nothing more can be scored
         self.finished = self.last_round_begun = 0
         self._rounds = self._rounds_scored = 0
+        self._weights: dict[str, LuckWeight] = defaultdict(LuckWeight)
         self._told_apart = told_apart_by_settings(experiment)
 
     @property
@@ -79,11 +83,17 @@ class Scoring:
         if not (is_next and finished == len(matches)):
             self.unscored += rows
             return
+        rows = list(map(self._with_luck, rows))
         self.scored += rows
         self._rounds_scored += 1
         if self.test:
             a, b = scores_of(rows)
             self.test.add(b - a)
+
+    def _with_luck(self, row: Row) -> Row:
+        if row.measured_luck is None or not self.experiment.value_function:
+            return row
+        return replace(row, luck=self._weights[row.name].weigh(row.measured_luck, row.score or 0))
 
     def own_notes(self) -> list[str]:
         """The summary's notes, but for those on where its replies came from."""

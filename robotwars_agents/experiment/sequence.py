@@ -1,18 +1,16 @@
-"""A 95% confidence sequence for a mean difference, which may be looked at after every pair.
+"""95% confidence sequences for a mean difference, which may be looked at after every pair."""
 
-For each candidate mean, one gambler bets that the truth is higher and another that it is lower.
-If the candidate is the truth, neither can expect to gain, so by Ville's inequality each has at
-most a 1 in 40 chance of ever multiplying its money by 40. A candidate is ruled out when one does.
-"""
-
+from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
+from math import log, sqrt
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.statistics import Interval
 
 Verdict = Literal["a", "b", "equivalent", "inconclusive"]
@@ -23,6 +21,9 @@ _CANDIDATES = np.arange(-999, 1000) / 1000
 _STAKES = np.array([0.1, 0.3, 0.55, 0.8, 0.95])[:, None]
 _WINNING = 40
 _FURTHEST_FORECAST = 1_000_000
+_LEAST_PAIRS = 12
+_MIXTURE_PAIRS = 6  # The mixture's interval is at its best at about eight times as many pairs.
+_IMAGINED_SQUARES = 0.25  # Without this, pairs that happen to agree would give no width.
 
 
 @lru_cache(maxsize=64)  # Pairs differ by the same few amounts again and again.
@@ -31,22 +32,14 @@ def _log_gains(difference: float) -> NDArray[np.float64]:
     return np.log1p([gap / (1 + _CANDIDATES), -gap / (1 - _CANDIDATES)])
 
 
-class ConfidenceSequence:
+class SequentialTest(ABC):
     """The interval and the verdict for the pairs so far."""
 
-    def __init__(self, margin: float, differences: Iterable[float] = ()) -> None:
-        self._margin = margin
-        self._log_wealth = np.zeros((2, len(_STAKES), len(_CANDIDATES)))
-        self._bounds = (-1.0, 1.0)
-        self._total = 0.0
-        self.pairs = 0
-        for difference in differences:
-            self.add(difference)
+    def __init__(self, margin: float) -> None:
+        self._margin, self._total, self.pairs = margin, 0.0, 0
 
     def add(self, difference: float) -> None:
-        """Takes B's score minus A's, which lies from -1 to 1."""
-        self._log_wealth += _log_gains(difference)
-        self._bounds = self._narrowed(self._log_wealth)
+        """Takes B's score minus A's."""
         self._total += difference
         self.pairs += 1
 
@@ -56,7 +49,7 @@ class ConfidenceSequence:
 
     @property
     def interval(self) -> Interval:
-        return self._around_mean(self._bounds)
+        return self._around_mean(self._bounds_after(0))
 
     @property
     def verdict(self) -> Verdict:
@@ -66,33 +59,20 @@ class ConfidenceSequence:
         """How many more a verdict would take, if they fell as those so far have."""
         more = 1
         while self.pairs and more < _FURTHEST_FORECAST:
-            bounds = self._narrowed(self._log_wealth * (1 + more / self.pairs))
-            if self._verdict(self._around_mean(bounds)) != "inconclusive":
+            if self._verdict(self._around_mean(self._bounds_after(more))) != "inconclusive":
                 return more
             more += 1 + more // 20
         return None
 
+    @abstractmethod
     def least_to_go(self, most: int) -> int:
-        """How soon a verdict could come, if every pair from now on pointed the same way."""
+        """How soon a verdict could come, counting no further than `most`."""
 
-        def is_enough(more: int) -> bool:
-            for difference in -1, 1, 0, -self._margin, self._margin:
-                bounds = self._narrowed(self._log_wealth + more * _log_gains(difference))
-                if self._verdict(bounds) != "inconclusive":
-                    return True
-            return False
-
-        return bisect_left(range(most), True, 1, key=is_enough)
-
-    def _narrowed(self, log_wealth: NDArray[np.float64]) -> Interval:
-        low, high = self._bounds
-        inside = slice(_CANDIDATES.searchsorted(low), _CANDIDATES.searchsorted(high, "right"))
-        too_low, too_high = np.exp(log_wealth[..., inside].clip(-50, 50)).mean(axis=1) >= _WINNING
-        left = _CANDIDATES[inside]
-        return left[too_low].max(initial=low), left[too_high].min(initial=high)
+    @abstractmethod
+    def _bounds_after(self, more: int) -> Interval:
+        """The bounds after this many more pairs like those so far."""
 
     def _around_mean(self, bounds: Interval) -> Interval:
-        """Widens the bounds to include the mean, since they only narrow and the mean can move."""
         return float(min(bounds[0], self.mean)), float(max(bounds[1], self.mean))
 
     def _verdict(self, interval: Interval) -> Verdict:
@@ -102,3 +82,77 @@ class ConfidenceSequence:
         if high < 0:
             return "a"
         return "equivalent" if -self._margin <= low and high <= self._margin else "inconclusive"
+
+
+class BettingTest(SequentialTest):
+    """For differences from -1 to 1. It is exact, but pays for that whole range.
+
+    For each candidate mean, one gambler bets that the truth is higher and another that it is lower.
+    If the candidate is the truth, neither can expect to gain, so by Ville's inequality each has at
+    most a 1 in 40 chance of ever multiplying its money by 40. A candidate is ruled out if one does.
+    """
+
+    def __init__(self, margin: float) -> None:
+        super().__init__(margin)
+        self._log_wealth = np.zeros((2, len(_STAKES), len(_CANDIDATES)))
+        self._bounds = (-1.0, 1.0)
+
+    def add(self, difference: float) -> None:
+        super().add(difference)
+        self._log_wealth += _log_gains(difference)
+        self._bounds = self._narrowed(self._log_wealth)
+
+    def least_to_go(self, most: int) -> int:
+        def is_enough(more: int) -> bool:
+            for difference in -1, 1, 0, -self._margin, self._margin:
+                bounds = self._narrowed(self._log_wealth + more * _log_gains(difference))
+                if self._verdict(bounds) != "inconclusive":
+                    return True
+            return False
+
+        return bisect_left(range(most), True, 1, key=is_enough)
+
+    def _bounds_after(self, more: int) -> Interval:
+        return self._narrowed(self._log_wealth * (1 + more / self.pairs)) if more else self._bounds
+
+    def _narrowed(self, log_wealth: NDArray[np.float64]) -> Interval:
+        low, high = self._bounds
+        inside = slice(_CANDIDATES.searchsorted(low), _CANDIDATES.searchsorted(high, "right"))
+        too_low, too_high = np.exp(log_wealth[..., inside].clip(-50, 50)).mean(axis=1) >= _WINNING
+        left = _CANDIDATES[inside]
+        return left[too_low].max(initial=low), left[too_high].min(initial=high)
+
+
+class MixtureTest(SequentialTest):
+    """For luck-free differences, which have no fixed range and a small spread.
+
+    It is the normal-mixture sequence of Waudby-Smith and others, "Time-uniform central limit theory
+    and asymptotic confidence sequences". Its spread is estimated, so it waits for a few pairs.
+    """
+
+    def __init__(self, margin: float) -> None:
+        super().__init__(margin)
+        self._squares = 0.0
+
+    def add(self, difference: float) -> None:
+        super().add(difference)
+        self._squares += difference**2
+
+    def least_to_go(self, most: int) -> int:
+        return min(most, max(1, _LEAST_PAIRS - self.pairs))
+
+    def _bounds_after(self, more: int) -> Interval:
+        if (pairs := self.pairs + more) < _LEAST_PAIRS:
+            return -1, 1
+        squares = (self._squares / self.pairs - self.mean**2) * pairs + _IMAGINED_SQUARES
+        spread = pairs + _MIXTURE_PAIRS
+        half = sqrt(squares / (pairs - 1) * spread * log(spread / _MIXTURE_PAIRS / 0.05**2)) / pairs
+        return max(-1, self.mean - half), min(1, self.mean + half)
+
+
+def new_test(experiment: Experiment, differences: Iterable[float] = ()) -> SequentialTest:
+    """The test that suits an experiment's scores, with any differences already given to it."""
+    test = (MixtureTest if experiment.measures_luck else BettingTest)(experiment.margin)
+    for difference in differences:
+        test.add(difference)
+    return test

@@ -5,7 +5,7 @@ The file gains a line whenever the experiment changes, and the last one counts.
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
@@ -44,6 +44,7 @@ class Baseline(BaseModel):
     """An earlier evaluation's scores, by entrant and then by round."""
 
     scores: dict[str, dict[int, Share]]
+    luck: dict[str, dict[int, float]] = {}  # what was taken out of them
     missing: list[str] = []  # its entrants that are not entered now
 
 
@@ -67,6 +68,7 @@ class Experiment(Conditions):
     opponents: list[list[KeyedEntrant]] = []  # line-ups
     puzzles: list[Puzzle] = []
     tables_share_seeds: bool = False  # whether a tournament's round is all played on one seed
+    value_function: str | None = None  # what measures luck, where the opponents allow that
     first_seed: int = Field(default=0, ge=0)  # Its rounds' seeds are in the range that starts here.
     seats: int = Field(default=2, ge=2)
     gates: Gates = Gates()
@@ -91,6 +93,18 @@ class Experiment(Conditions):
     @property
     def is_tournament(self) -> bool:
         return self.kind == "tournament"
+
+    @property
+    def measures_luck(self) -> bool:
+        """Whether its scores have luck taken out, and so are not confined to 0 to 1."""
+        return any(map(self.has_luck_against, self.opponents))
+
+    def has_luck_against(self, line_up: Sequence[KeyedEntrant]) -> bool:
+        """Other worlds can be played out only with built-in bots."""
+        if not (self.value_function and all(rival.player.builtin for rival in line_up)):
+            return False
+        values = self.load_game().value_function()
+        return bool(values and 0 < len(line_up) < values.most_players)
 
     @property
     def noun(self) -> str:

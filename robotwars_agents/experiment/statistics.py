@@ -12,6 +12,8 @@ Scores = NDArray[np.float64]
 _FALSE_SEPARATIONS = 0.03  # in a whole table; under 5%, with room for the test being approximate
 # Without this, a few rounds that happen to agree would give an interval of no width.
 _IMAGINED_SQUARES = 0.5
+_IMAGINED_SQUARES_OF_A_SCORE = 0.25
+_FIRST_WEIGHT, _WORTH_OF_FIRST_WEIGHT = 0.7, 0.1  # The worth is about that of one match.
 
 
 def score_interval(total: float, matches: float, level: float = 0.95) -> Interval:
@@ -28,11 +30,40 @@ def score_interval(total: float, matches: float, level: float = 0.95) -> Interva
     return float(low), float(high)
 
 
-def rank_range(mine: Interval, others: list[Interval]) -> tuple[int, int]:
-    """The best and worst rank that these intervals leave open."""
-    surely_above = sum(other[0] > mine[1] for other in others)
-    maybe_above = sum(other[1] >= mine[0] for other in others)
-    return 1 + surely_above, 1 + maybe_above
+def luck_free_interval(scores: Scores) -> Interval:
+    """Student's interval, for scores that are not confined to 0 to 1."""
+    from scipy.special import stdtrit  # It takes a second to import.
+
+    mean, half = float(scores.mean()), 1.0
+    if len(scores) > 1:
+        _, error = paired_difference(scores, _IMAGINED_SQUARES_OF_A_SCORE)
+        half = float(stdtrit(len(scores) - 1, 0.975)) * error
+    return min(mean, max(0, mean - half)), max(mean, min(1, mean + half))
+
+
+class LuckWeight:
+    """How much of an entrant's measured luck to take out, which is little if it plays badly.
+
+    It is the slope of score on luck in the entrant's earlier matches. Were the match itself used,
+    the estimate would be biased.
+    """
+
+    def __init__(self) -> None:
+        self._matches = 0
+        self._mean_luck = self._mean_score = 0.0
+        self._squares = _WORTH_OF_FIRST_WEIGHT
+        self._products = _WORTH_OF_FIRST_WEIGHT * _FIRST_WEIGHT
+
+    def weigh(self, luck: float, score: float) -> float:
+        """The luck to take out of the next match."""
+        weight = min(1, max(0, self._products / self._squares))
+        self._matches += 1
+        from_mean = luck - self._mean_luck
+        self._mean_luck += from_mean / self._matches
+        self._mean_score += (score - self._mean_score) / self._matches
+        self._squares += from_mean * (luck - self._mean_luck)
+        self._products += from_mean * (score - self._mean_score)
+        return round(weight * luck, 6)
 
 
 def paired_difference(differences: Scores, imagined_squares: float = 0) -> tuple[float, float]:

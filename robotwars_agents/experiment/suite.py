@@ -28,6 +28,7 @@ from robotwars_agents.players.grid import varied_value
 from robotwars_agents.players.warrior_file import FrontMatter, check_model_name
 
 DEFAULT_SUITE = "quick"
+HARD_SUITE = "hard"  # the default of `ab` and `improve`
 _DEFAULT_MATCHES = 20  # for a user's game, against its bots
 _MOST_CHARS = 200_000
 _MOST_PUZZLES = 1000

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,9 @@ from robotwars_agents.experiment.statistics import Interval, score_interval
 
 Wins = NDArray[np.float64]  # [winner, loser]; a draw is half a win each
 
-# Everyone is credited with half a draw against everyone, or an unbeaten player has no rating.
-_PRIOR_WINS = 0.25
+# Everyone is credited with one draw, shared among its rivals, or an unbeaten player has no rating.
+# More would pull the best and the worst toward the middle, and out of their intervals.
+_PRIOR_WINS, _MOST_AGAINST_ONE = 0.5, 0.25
 _ELO = 400 / np.log(10)
 _DEVIATIONS = 1.96
 _MOST_THREES = 10
@@ -36,10 +38,11 @@ def rate(wins: Wins, seats: int = 2, per_seed: float = 1) -> list[Rating]:
     """
     import choix  # It takes seconds to import, and only tournaments need it.
 
-    padded = wins + _PRIOR_WINS * (1 - np.eye(len(wins)))
+    prior = min(_MOST_AGAINST_ONE, _PRIOR_WINS / (len(wins) - 1))
+    padded = wins + prior * (1 - np.eye(len(wins)))
     strengths = np.asarray(choix.ilsr_pairwise_dense(padded, max_iter=10_000, tol=1e-6))
     odds = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
-    weights = (wins + wins.T + _PRIOR_WINS / 100) * odds * (1 - odds)  # Some pairs never meet.
+    weights = (wins + wins.T + prior / 100) * odds * (1 - odds)  # Some pairs never meet.
     information, mean = np.diag(weights.sum(axis=1)) - weights, 1 / len(wins)
     variances = np.linalg.inv(information + mean).diagonal() - mean  # with the mean held fixed
     # One ranking of a table gives all its duels, which vary this much more than separate ones.
@@ -81,10 +84,11 @@ def _beats(
     matchups: Mapping[str, Mapping[str, Matchup]], player: str, rival: str, certain: bool
 ) -> bool:
     mine, theirs = matchups[player].get(rival), matchups[rival].get(player)
-    if not mine or mine.score <= max(0.5, theirs.score if theirs else 0):
+    if player == rival or not mine or mine.score <= max(0.5, theirs.score if theirs else 0):
         return False
-    # One-sided at 95%.
-    return not certain or score_interval(mine.score * mine.matches, mine.matches, 0.9)[0] > 0.5
+    # One false win can close a cycle, so the 5% is shared among all the pairs.
+    level = 1 - 0.05 / comb(len(matchups), 2)
+    return not certain or score_interval(mine.score * mine.matches, mine.matches, level)[0] > 0.5
 
 
 def _threes(beats: Mapping[str, list[str]]) -> Iterator[list[str]]:

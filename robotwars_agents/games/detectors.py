@@ -26,7 +26,6 @@ class Detectors(Generic[Observation, Event]):
     """A game's detectors. With these defaults, only invalid replies and endings are reported."""
 
     mistakes: ClassVar[Mapping[str, str]] = {}  # a phrase for each kind
-    habits: ClassVar[Mapping[str, str]] = {}
     endings: ClassVar[Mapping[str, str]] = {}  # phrases for a loser that `losses` never named
     cost_unit: ClassVar[str] = ""
 
@@ -44,10 +43,6 @@ class Detectors(Generic[Observation, Event]):
     def cost(self, play: Play[Observation], events: Sequence[Event]) -> float:
         """What a mistake or an invalid reply turned out to cost, in `cost_unit`."""
         return 0
-
-    def habits_shown(self, seen: Observation, action: str) -> Mapping[str, bool]:
-        """Each habit that this decision was a chance to show, and whether it did."""
-        return {}
 
     def losses(
         self, events: Sequence[Event], latest: Mapping[str, Play[Observation]]

@@ -20,6 +20,7 @@ from robotwars_agents.games.drawing import Choice, Drawing, Effect, News, as_tex
 from robotwars_agents.games.listed_actions import ListedActions
 from robotwars_agents.games.notation import Notation
 from robotwars_agents.games.style import INVALID, Figure
+from robotwars_agents.games.values import ValueFunction
 from robotwars_agents.games.view import view_of
 
 Json = Any
@@ -200,6 +201,10 @@ class Game(Generic[State, Observation, Event]):
     ) -> Mapping[str, float]:
         """What one decision adds to the counts behind `style`."""
         return {}
+
+    def value_function(self) -> ValueFunction | None:
+        """What values a player's position under these settings, if anything does."""
+        return None
 
     @staticmethod
     def referee(case: Json) -> Json:

@@ -1,6 +1,7 @@
 """Steps a game. Live play, replay, puzzles and `Match` all do so through this one class."""
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 from typing import Self
 
@@ -20,7 +21,7 @@ class Stepper:
     def __init__(
         self, game: AnyGame, position: Json, seed: int, bots: Mapping[str, Bot[Json]] | None = None
     ) -> None:
-        self.game, self._seed, self._bots = game, seed, bots or {}
+        self.game, self.seed, self.bots = game, seed, bots or {}
         self._memories: dict[str, Json] = {}
         self.move_to(position, steps=0)
 
@@ -30,6 +31,12 @@ class Stepper:
     ) -> Self:
         """A new match."""
         return cls(game, game.start(players, seed), seed, bots)
+
+    def fork(self, position: Json, seed: int) -> Self:
+        """A copy to step apart from this one. `position` may differ only in what nobody sees."""
+        twin = copy(self)
+        twin.position, twin.seed, twin._memories = position, seed, dict(self._memories)
+        return twin
 
     def move_to(self, position: Json, steps: int) -> None:
         self.position, self.steps = position, steps
@@ -62,7 +69,7 @@ class Stepper:
 
     def step(self, decisions: Mapping[str, Decision]) -> list[Json]:
         """Takes a decision from each who must act and is no bot, and gives the step's events."""
-        if self._bots:
+        if self.bots:
             decisions = {each: decisions.get(each) or self._ask(each) for each in self.to_act}
         position, events = self.game.settle(self.position, decisions)
         self.move_to(position, self.steps + 1)
@@ -72,8 +79,8 @@ class Stepper:
         return self.game.outcome(self.position)
 
     def _ask(self, bot: str) -> Decision:
-        seen, chance = self.observe(bot), bot_chance(self._seed, bot, self.steps + 1)
-        reply, self._memories[bot] = self._bots[bot].decide(seen, self._memories.get(bot), chance)
+        seen, chance = self.observe(bot), bot_chance(self.seed, bot, self.steps + 1)
+        reply, self._memories[bot] = self.bots[bot].decide(seen, self._memories.get(bot), chance)
         return read_reply(self.game, seen, reply)
 
 

@@ -9,7 +9,7 @@ from robotwars_agents.experiment.estimate import Estimator
 from robotwars_agents.experiment.options import ImproveOptions
 from robotwars_agents.experiment.planning import comparison_on, suite_context
 from robotwars_agents.experiment.spec import Experiment, as_opponents
-from robotwars_agents.experiment.suite import load_suite
+from robotwars_agents.experiment.suite import HARD_SUITE, load_suite
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.registry import find_game
 from robotwars_agents.improvement.budget import (
@@ -29,7 +29,6 @@ from robotwars_agents.players.text_warrior import Personality, document_of
 from robotwars_agents.players.warrior_file import Sampling
 
 _UNSAFE = re.compile(r"[^\w-]")  # in a file's name
-_DEFAULT_SUITE = "hard"
 _MOST_CHARS, _MOST_GROWTH = 2000, 1.5
 _EMBEDDED_COACH = Sampling(temperature=0.7, max_tokens=600)
 
@@ -42,7 +41,7 @@ def read_task(
     if len(asked) > 1 or not asked[0].kind.reads_prompts or asked[0].what is None:
         raise InputError(f"{warrior!s:.100}: only one warrior file can be improved; name a FILE.md")
     is_default_game = find_game(options.get("game")).name == DEFAULT_GAME
-    name = fspath(options.get("suite") or (_DEFAULT_SUITE if is_default_game else ""))
+    name = fspath(options.get("suite") or (HARD_SUITE if is_default_game else ""))
     if (suite := load_suite(name, options.get("game"))).format != "gauntlet":
         raise InputError(
             f"{option('suite')}: improve needs opponents and fresh seeds; name a gauntlet"

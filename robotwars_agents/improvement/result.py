@@ -62,6 +62,7 @@ class Improvement:
     status: Literal["finished", "stopped"]
     verdict: Verdict | None
     difference: float | None
+    raw_difference: float | None
     interval: Interval | None
     warrior: str | None
     calls: int
@@ -110,6 +111,7 @@ def result_of(record: ImprovementRecord) -> Improvement:
         status="finished" if finished else "stopped",
         verdict=test.verdict if test else None,
         difference=test.difference if test else None,
+        raw_difference=test.raw_difference if test else None,
         interval=test.interval if test else None,
         warrior=str(improved_path(record)) if finished and finished.is_written else None,
         calls=len(record.coach_bills) + sum(each.calls for each in reports.values()),

@@ -4,8 +4,9 @@ The search itself stores nothing. A resume runs it again from the start, and fin
 each proposal in the folder, so it takes the same path without paying for it.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
@@ -22,10 +23,12 @@ from robotwars_agents.improvement.coach import coach_prompt, read_draft
 from robotwars_agents.improvement.record import Draft, SearchEnded
 from robotwars_agents.improvement.runner import StageRunner
 from robotwars_agents.models.limits import Spend
-from robotwars_agents.review.findings import Findings
+from robotwars_agents.review.findings import Findings, findings_of
+from robotwars_agents.review.review import Review
 
 _ERRORS_TO_FALL_BEHIND = 2
 _MOST_NEW_INVALID = 0.5
+_LEAST_SAVING = 0.01  # in a match
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,11 @@ class Trial:
     scores: list[float]
     card: Scorecard
     findings: Findings
+    reviews: list[Review]
+
+    def move_costs(self) -> list[float]:
+        """What its moves cost in each match. It is 0 where there is no value function."""
+        return [sum(move.cost for move in review.moves) for review in self.reviews]
 
     def mistake_rates(self) -> dict[str, float]:
         return {each.kind: each.count / self.card.decisions for each in self.findings.mistakes}
@@ -59,6 +67,9 @@ def judge(parent: Trial, draft: Trial) -> tuple[bool, str]:
         return True, "it scored more"
     if (mended := _mended(parent, draft)) and gain >= -error:
         return True, f"it made fewer mistakes ({', '.join(mended)})"
+    saved, doubt = _gain(draft.move_costs(), parent.move_costs())
+    if saved > max(doubt, _LEAST_SAVING) and gain >= -_ERRORS_TO_FALL_BEHIND * error:
+        return True, "its moves cost less"
     return False, "it scored less" if gain < 0 else "it gained no more than chance would give"
 
 
@@ -99,6 +110,7 @@ class Search:
     def __init__(self, runner: StageRunner) -> None:
         self._runner, self._task = runner, runner.record.task
         self._drafts: list[Draft] = []
+        self._reviews: dict[str, list[Review]] = defaultdict(list)  # by each personality's key
         self._selected: list[tuple[Draft, list[float]]] = []  # each with its scores in selection
         self._on_matches, self._on_coach, self._matches = Spend(), Spend(), 0
 
@@ -117,7 +129,11 @@ class Search:
         batch = stages.batch(task, number, "parent", parent.text)
         before = await self._play(batch, f"Draft {number}: scouting")
         folder = self._runner.record.folder / batch.folder
-        prompt = coach_prompt(task, parent.text, before.findings, folder, self._drafts)
+        # One batch is too few for most leaks to stand out, so they come from all its matches.
+        so_far = self._reviews[batch.experiment.entrants[0].key]
+        overall = findings_of(task.original.id, task.experiment.load_game(), so_far)
+        findings = replace(before.findings, leaks=overall.leaks, habits=overall.habits)
+        prompt = coach_prompt(task, parent.text, findings, folder, self._drafts)
         reply = await self._runner.propose(number, prompt)
         self._on_coach += Spend(1, reply.cost_usd or 0)
 
@@ -151,7 +167,9 @@ class Search:
         assert isinstance(summary, Evaluation)
         self._on_matches = sum((row.spent for row in rows), self._on_matches)
         self._matches += summary.matches
-        return Trial(scores_of(rows), summary.leaderboard[0], summary.findings[0])
+        reviews = [row.review for row in rows if row.review]
+        self._reviews[stage.experiment.entrants[0].key] += reviews
+        return Trial(scores_of(rows), summary.leaderboard[0], summary.findings[0], reviews)
 
     def _add(self, draft: Draft) -> None:
         self._drafts.append(draft)

@@ -83,6 +83,7 @@ class Setup(Conditions):
     start: Any  # the opening position
     scored: list[str] = []  # in an evaluation, the players whose results count
     round: int | None = None  # in an evaluation, from 1
+    value_function: str | None = None  # what measures its entrant's luck, if anything does
     puzzle: Puzzle | None = None
     is_reused: bool = False  # whether it was copied from a cache, and so paid for elsewhere
 
@@ -172,10 +173,11 @@ class Finished(BaseModel):
     winner: str | None
     ending: str
     ranks: dict[str, int]
+    luck: float | None = Field(default=None, allow_inf_nan=False)  # its entrant's, as measured
 
     @classmethod
-    def of(cls, outcome: Outcome) -> Self:
-        return cls(winner=outcome.winner, ending=outcome.ending, ranks=outcome.ranks)
+    def of(cls, outcome: Outcome, luck: float | None = None) -> Self:
+        return cls(winner=outcome.winner, ending=outcome.ending, ranks=outcome.ranks, luck=luck)
 
 
 Line = Annotated[
@@ -184,6 +186,8 @@ Line = Annotated[
 ]
 
 
-def last_line(outcome: Outcome | None, stop: Stop | None) -> Finished | Stopped:
+def last_line(
+    outcome: Outcome | None, stop: Stop | None, luck: float | None = None
+) -> Finished | Stopped:
     """The line that ends a run of a match."""
-    return Finished.of(outcome) if outcome else Stopped.of(stop or Stop(KILLED))
+    return Finished.of(outcome, luck) if outcome else Stopped.of(stop or Stop(KILLED))

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from typing import Self
 
@@ -18,6 +18,8 @@ from robotwars_agents.match.state import MatchState
 from robotwars_agents.match.trace import MatchTrace
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.tracing.spans import Tracing
+
+MeasureLuck = Callable[[Record], Awaitable[float | None]]
 
 
 class RecordedMatch:
@@ -70,11 +72,11 @@ class RecordedMatch:
                 replay.add(resumed)
             yield match
 
-    async def play(self, tracing: Tracing) -> Result:
+    async def play(self, tracing: Tracing, measure_luck: MeasureLuck) -> Result:
         """Plays until the match ends or its run is stopped, and records which."""
         state, record = self.state, self._record
         if state.outcome:
-            return self._conclude()
+            return await self._conclude(measure_luck)
         with (
             tracing(state.setup.id, record.write_trace) as tracer,
             MatchTrace(tracer, state.setup).match() as trace,
@@ -88,7 +90,7 @@ class RecordedMatch:
             else:
                 await asyncio.sleep(0)  # Many short matches in a row must not hold up Ctrl-C.
                 await driver.advance({}, self._memories, with_nodes=())
-            result = self._conclude()
+            result = await self._conclude(measure_luck)
             trace.ended(result)
         return result
 
@@ -104,11 +106,14 @@ class RecordedMatch:
         if "__interrupt__" in final:
             self._control.stop.set(Stop("a player called interrupt(), which needs match_graph"))
 
-    def _conclude(self) -> Result:
+    async def _conclude(self, measure_luck: MeasureLuck) -> Result:
         state, stop = self.state, self._control.stop.reason
-        if not state.is_closed:
+        if not state.finished:
+            has_luck = state.outcome and state.setup.value_function
+            luck = await measure_luck(self._record) if has_luck else None
             with suppress(Stop):  # On a full disk, the steps alone still say how the match stands.
-                self._record.write(last_line(state.outcome, stop))
+                self._record.write(line := last_line(state.outcome, stop, luck))
+                state.add(line)
         return state.tally.result(state.outcome, self._record.folder, str(stop))
 
     def _catch_up(self, replay: Replay) -> None:

@@ -95,7 +95,7 @@ class Replay(MatchState):
     def _check_ending(self, line: Finished) -> None:
         if self.outcome is None:
             raise self._differs("the record ends the match before it")
-        if line != Finished.of(self.outcome):
+        if line != Finished.of(self.outcome, line.luck):
             raise self._bad(f"the result differs: the engine says: {self.outcome.summary}")
 
     def _differs(self, how: str) -> BadRecord:

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 
 from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
 from robotwars_agents.games.stepper import Stepper
-from robotwars_agents.match.lines import Answered, Failed, Line, Resumed, Setup, Stepped, Stopped
+from robotwars_agents.match.lines import (
+    Answered,
+    Failed,
+    Finished,
+    Line,
+    Resumed,
+    Setup,
+    Stepped,
+    Stopped,
+)
 from robotwars_agents.match.result import Tally
 from robotwars_agents.models.limits import Limits
 
@@ -31,7 +40,7 @@ class MatchState(Stepper):
         self.config = Resumed(limits=setup.limits, models_file=setup.models_file)  # the latest
         self.pending: dict[str, list[Answered]] = defaultdict(list)  # for the step not yet taken
         self.stopped: Stopped | None = None
-        self.is_closed = False  # whether its last line has been written
+        self.finished: Finished | None = None  # its last line, once that is written
         self._failures: list[Failed] = []
         self._last_decisions: Mapping[str, Decision] = {}
 
@@ -46,7 +55,7 @@ class MatchState(Stepper):
         elif line.type == "stopped":
             self.stopped = line
         elif line.type == "finished":
-            self.is_closed = True
+            self.finished = line
 
     def add_step(self, line: Stepped, observations: dict[str, Json]) -> Step:
         self.tally.add(line)

@@ -19,6 +19,7 @@ from robotwars_agents.files.lock import LOCK_FILE
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.files.text import encodable
 from robotwars_agents.games.protocol import Json
+from robotwars_agents.games.values import Judgement
 from robotwars_agents.improvement.result import IMPROVED_FOLDER
 from robotwars_agents.match.commentary import COMMENTARY_FILE
 from robotwars_agents.match.record import IMPROVEMENT_FILE, RUN_FILES, FileRecord
@@ -31,6 +32,7 @@ from robotwars_agents.players.warrior import DEFAULT_MEMORY
 from robotwars_agents.report.blocks import Report
 from robotwars_agents.report.markdown import as_markdown
 from robotwars_agents.report.results import experiment_report, match_report
+from robotwars_agents.review.review import Reviewer
 from robotwars_agents.tracing.spans import TRACE_FILE
 
 Form = Literal["decisions", "chat", "markdown"]
@@ -39,7 +41,7 @@ _OUR_FILES = {*RUN_FILES, *RESULT_FILES, TRACE_FILE, COMMENTARY_FILE, LOCK_FILE}
 _COLUMNS = (
     *("match", "seed", "game", "settings", "turn", "step", "entrant", "model", "varied"),
     *("opponent", "action", "valid", "invalid", "replies", "input_tokens", "output_tokens"),
-    *("cost_usd", "seconds", "score"),
+    *("cost_usd", "seconds", "score", "chances", "move_cost", "move_luck"),
 )
 
 
@@ -148,6 +150,7 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
     start = [match.name, setup.seed, setup.game, json.dumps(setup.settings)]
     model = player.model_name
     who = [player.name, model, varied_in(player), ", ".join(rivals)]
+    reviewed = _reviewed_moves(match, seat)
     for step, _ in _own_steps(replay, seat):
         decision, answers = step.line.decisions[seat], step.answers[seat]
         spent = [
@@ -159,8 +162,30 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
             int(bool(decision.action)),
             "forfeit" if decision.forfeit else decision.invalid,
         ]
+        review = reviewed.get(step.line.step, (None, None, None))
         when, score = [step.line.turn, step.line.step], match.scores[seat]
-        yield as_csv([[*start, *when, *who, *did, len(answers), *spent, score]])
+        yield as_csv([[*start, *when, *who, *did, len(answers), *spent, score, *review]])
+
+
+def _reviewed_moves(match: _Match, seat: str) -> dict[int, tuple[float | None, ...]]:
+    """By step: the player's chances before it, what its move cost, and what luck then gave."""
+    replay, judged = match.replay(), dict[int, Judgement]()
+    if not replay.game.value_function():
+        return {}
+    reviewer = Reviewer(replay.setup, replay.game)
+    for step in replay:
+        reviewer.add(step)
+        if seat in reviewer.judgements:
+            judged[step.line.step] = reviewer.judgements[seat]
+    following = [*(each.before for each in judged.values()), match.scores[seat]][1:]
+    return {
+        step: (
+            round(move.before, 4),
+            round(move.cost, 4),
+            None if then is None else round(then - move.after, 4),
+        )
+        for (step, move), then in zip(judged.items(), following, strict=True)
+    }
 
 
 def _chats(match: _Match, seat: str) -> Iterator[str]:

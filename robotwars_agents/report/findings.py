@@ -1,6 +1,6 @@
 """Words the findings: how each entrant lost, what it did wrong, and what changed from A to B."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
 
@@ -17,6 +17,7 @@ from robotwars_agents.report.blocks import (
     Section,
 )
 from robotwars_agents.review.findings import Change, Findings, Mistake, Pattern
+from robotwars_agents.review.leaks import Leak
 
 _MOST_ON_A_TERMINAL, _MOST_FOR_AN_AGENT = 6, 4
 
@@ -42,29 +43,41 @@ def why_they_lost(entrants: Sequence[Findings], out: str | None, unfolded: int) 
     firsts = [
         Items(each.id, [Item(found.sentence) for found in _first_of_each_kind(each)])
         for each in entrants
-        if each.patterns or each.mistakes
+        if _first_of_each_kind(each)
     ]
     if firsts and unfolded:
         more = f"; for more: {command('explain', out)}" if out else ""
-        yield Section(
-            f"The commonest loss and costliest mistake{more}", firsts, media=Medium.TERMINAL
-        )
+        leak = "costliest leak, " if any(each.leaks for each in entrants) else ""
+        title = f"The {leak}commonest loss and costliest mistake{more}"
+        yield Section(title, firsts, media=Medium.TERMINAL)
 
 
 def what_changed(changes: Sequence[Change], medium: Medium, most: int) -> Iterator[Block]:
-    """The largest changes between A and B: at most this many in mistakes, and as many in losses."""
+    """The largest changes between A and B: at most this many each in leaks, mistakes and losses."""
     kinds = groupby(changes, key=lambda change: change.of)
     if largest := [Item(each.sentence) for _, of_kind in kinds for each in islice(of_kind, most)]:
         title = "From A to B, over the same pairs (small changes may be chance)"
         yield Section(title, [Items("", largest, media=medium)], media=medium)
 
 
-def _first_of_each_kind(findings: Findings) -> list[Pattern | Mistake]:
-    return [*findings.patterns[:1], *findings.mistakes[:1]]
+def costliest_moves_block(findings: Findings, medium: Medium) -> Items:
+    """The single decisions that gave most away."""
+    moves = [Item(each.sentence, each.examples) for each in findings.costliest_moves]
+    return Items("Its costliest moves", moves, media=medium)
+
+
+def _first_of_each_kind(findings: Findings) -> list[Leak | Pattern | Mistake]:
+    return [*findings.leaks[:1], *findings.patterns[:1], *findings.mistakes[:1]]
 
 
 def _entrant(findings: Findings, medium: Medium, most: int | None = None) -> Section:
     blocks: list[Block] = []
+    if leaks := [Item(each.sentence, each.examples) for each in findings.leaks[:most]]:
+        blocks.append(Items("Leaks, costliest first", leaks, media=medium))
+    if habits := [Item(each.sentence) for each in findings.habits[:most]]:
+        blocks.append(Items("Where it is predictable", habits, media=medium))
+    if findings.costliest_moves and not (leaks and medium is Medium.AGENT):
+        blocks.append(costliest_moves_block(findings, medium))
     if findings.patterns:
         ways = [Item(each.sentence, each.examples) for each in findings.patterns[:most]]
         if rarer := sum(each.count for each in findings.patterns[len(ways) :]):
@@ -73,9 +86,14 @@ def _entrant(findings: Findings, medium: Medium, most: int | None = None) -> Sec
         blocks.append(Items("How it lost", ways, media=medium))
     if mistakes := [Item(each.sentence, each.examples) for each in findings.mistakes]:
         blocks.append(Items("Mistakes, costliest first", mistakes, media=medium))
-    else:
+    elif not leaks:
         blocks.append(Note(["No mistake can be proved from what it knew."], media=medium))
-    if habits := [Item(each.sentence) for each in findings.habits]:
-        title = "Habits that went with losing, which need not have caused it"
-        blocks.append(Items(title, habits, media=medium))
     return Section(findings.id, blocks, findings.sentence, entrant=findings.id, media=medium)
+
+
+def own_review(explained: Explanation, people: Collection[str]) -> Report:
+    """For a person who has just played."""
+    own = [each for each in explained.entrants if each.id in people and each.costliest_moves]
+    blocks = [Section(f.id, [costliest_moves_block(f, Medium.TERMINAL)]) for f in own]
+    watch = [f"To see the better moves: {command('view', explained.out)}"] if own else []
+    return Report(blocks, notes=[Note(watch)], out=explained.out)

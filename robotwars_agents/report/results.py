@@ -78,6 +78,7 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
         answer, evidence = _best(result), _of_an_evaluation(result, game)
     gates = [f"Gate not met: {gate}." for gate in result.failed_gates]
     notes = [
+        Note(_luck(cards), media=EVERYWHERE),
         Note(gates, media=Medium.PAGE | Medium.MARKDOWN),  # A command gives them as errors.
         Note(list(_models(cards)), media=Medium.TERMINAL),
         Note(result.notes, media=EVERYWHERE),
@@ -114,6 +115,18 @@ def _conditions(game: AnyGame, seed: int) -> str:
         f"{key} {value}" for key, value in settings.items() if is_few or value != usual.get(key)
     )
     return f"{game.name}: {', '.join(listed) or 'the standard settings'}; seed {seed}."
+
+
+def _luck(cards: Sequence[Scorecard]) -> list[str]:
+    if not any(card.luck for card in cards):
+        return []
+    played = "the raw score is what was played"
+    if len(cards) <= 2:
+        played = "as played, " + " and ".join(f"{c.id} scored {number(c.raw_score)}" for c in cards)
+    return [
+        "Scores leave out the luck of the dice and of guessing where a rival is, which is as often "
+        f"good as bad; {played}."
+    ]
 
 
 def _models(cards: Sequence[Scorecard]) -> Iterator[str]:

@@ -49,6 +49,7 @@ def scores(cards: Sequence[Scorecard], references: Mapping[str, float]) -> Itera
         "Model": [Cell(card.model or "-") for card in cards],
         "Score": [Cell(number(card.score)) for card in cards],
         "95% interval": [Cell(span(card.interval)) for card in cards],
+        "Raw score": [Cell(number(card.raw_score)) for card in cards],
         "Rating": [Cell(_rating(card)) for card in placings],
         "Matches": [Cell(f"{card.matches:,}") for card in cards],
         "Cost of a match": [Cell(dollars(card.cost_per_match)) for card in cards],
@@ -62,6 +63,8 @@ def scores(cards: Sequence[Scorecard], references: Mapping[str, float]) -> Itera
 
     is_rated = any(card.rating is not None for card in placings)
     unused = set() if is_rated else {"Rating"} if placings else {"Rating", "Rank"}
+    if not any(card.luck for card in cards):
+        unused.add("Raw score")
     yield table(Medium.MARKDOWN, unused | {"Worst against"})
     yield _scores_chart(cards, references)
     if marks := [f"bot:{bot} scores {score:.2f}" for bot, score in references.items()]:
@@ -95,6 +98,8 @@ def _scores_chart(cards: Sequence[Scorecard], references: Mapping[str, float]) -
     ]
     marks = [[score, f"{bot} {score:.2f}"] for bot, score in references.items()]
     note = "The share of opponents outranked, with its 95% interval."
+    if any(card.luck for card in cards):
+        note = "The share of opponents outranked, less luck, with its 95% interval."
     if rows[0]["rating"]:
         note += " Ratings are on Elo's scale, with their own."
     if marks:
@@ -167,10 +172,10 @@ class _Figure:
 
     def cells(self, cards: Sequence[Scorecard]) -> list[Cell]:
         values = list(map(self.value, cards))
-        is_share = self.form.endswith("%") or self.label == "Score"
+        is_share = self.form.endswith("%") or (self.group, self.form[-3:]) == ("Strength", ".2f")
         full = 1 if is_share else max(filter(None, values), default=1)
         return [
-            Cell(self.show(value), entrant=card.id, share=(value or 0) / full)
+            Cell(self.show(value), entrant=card.id, share=max(0, value or 0) / full)
             for card, value in zip(cards, values, strict=True)
         ]
 
@@ -205,6 +210,9 @@ def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_F
         return _Figure("Discipline", f"  {reason}", lambda card: card.invalid[reason], ",")
 
     yield _Figure("Strength", "Score", lambda card: card.score, ".2f")
+    if any(card.luck for card in cards):
+        yield _Figure("Strength", "Raw score", lambda card: card.raw_score, ".2f")
+        yield _Figure("Strength", "Luck", lambda card: card.luck, "+z.2f")
     yield _Figure("Strength", "Wins", lambda card: card.wins, ",")
     yield _Figure("Strength", "Turns survived", lambda card: card.turns_survived, ".1f")
     for figure in style:

@@ -1,1 +1,1 @@
-"""Why a player lost: its mistakes, its habits and its losses, read from records alone."""
+"""Why a player scored as it did: its luck, its leaks, its mistakes and its losses."""

@@ -1,15 +1,24 @@
-"""One entrant's reviews, added up into findings. Only totals and a few examples are kept."""
+"""One entrant's reviews, added up into findings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from robotwars_agents.files.text import counted
 from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.review.leaks import (
+    CostlyMove,
+    Habit,
+    Leak,
+    costliest_moves,
+    habits_of,
+    leaks_of,
+)
 from robotwars_agents.review.review import MOST_EXAMPLES, Example, Review, mistake_phrases
 
 _OPPONENTS_NAMED = 3
+_LEAST_CHANGE = 0.01
 
 
 @dataclass(frozen=True)
@@ -47,25 +56,16 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Habit:
-    """How often it took a chance to show a habit. That proves nothing about why it lost."""
-
-    name: str
-    what: str
-    won: float
-    lost: float
-    sentence: str
-
-
-@dataclass(frozen=True)
 class Findings:
     """How one entrant lost, and what it did wrong, the costliest first."""
 
     id: str
+    leaks: list[Leak]
     losses: list[Losses]
     mistakes: list[Mistake]
     patterns: list[Pattern]
     habits: list[Habit]
+    costliest_moves: list[CostlyMove]
     won: int
     drawn: int
     lost: int
@@ -105,13 +105,12 @@ class FindingsBuilder:
         self._mistakes: dict[str, _Total] = defaultdict(_Total)
         self._patterns: dict[str, _Total] = defaultdict(_Total)
         self._losses: dict[tuple[str, str | None], _Total] = defaultdict(_Total)
-        self._chances: dict[str, Counter[str]] = defaultdict(Counter)  # by result, then habit
-        self._habits: dict[str, Counter[str]] = defaultdict(Counter)
+        self._judged: list[Review] = []
 
     def add(self, review: Review) -> None:
         self._results[review.result] += 1
-        self._chances[review.result].update(review.chances)
-        self._habits[review.result].update(review.habits)
+        if review.moves:
+            self._judged.append(review)
         if review.result == "drawn":
             self._draws[review.ending] += 1
         if review.result == "lost" and review.loss:
@@ -131,12 +130,15 @@ class FindingsBuilder:
         ]
         patterns = [self._pattern(*each) for each in self._patterns.items()]
         mistakes = [self._mistake(*each) for each in self._mistakes.items()]
+        values = self._game.value_function()
         return Findings(
             id=self._name,
             losses=sorted(losses, key=lambda row: -row.count),
             mistakes=sorted(mistakes, key=lambda each: (-each.cost, -each.lost, -each.count)),
             patterns=sorted(patterns, key=lambda pattern: -pattern.count),
-            habits=sorted(self._losing_habits(), key=lambda each: each.won - each.lost),
+            leaks=leaks_of(self._judged, values) if values else [],
+            habits=habits_of(self._judged),
+            costliest_moves=costliest_moves(self._judged, values) if values else [],
             won=self._results["won"],
             drawn=self._results["drawn"],
             lost=self._results["lost"],
@@ -174,36 +176,38 @@ class FindingsBuilder:
             kind, total.count, examples, what, total.cost, total.matches, total.lost, sentence
         )
 
-    def _losing_habits(self) -> Iterator[Habit]:
-        in_wins, in_losses = self._chances["won"], self._chances["lost"]
-        for name, what in self._game.Detectors.habits.items():
-            if not (in_wins[name] and in_losses[name]):
-                continue
-            won = self._habits["won"][name] / in_wins[name]
-            if (lost := self._habits["lost"][name] / in_losses[name]) > won:
-                sentence = (
-                    f"It {what}: {lost:.0%} of {counted(in_losses[name], 'chance')} in matches "
-                    f"lost, and {won:.0%} of {in_wins[name]:,} in matches won."
-                )
-                yield Habit(name, what, won, lost, sentence)
-
 
 @dataclass(frozen=True)
 class Change:
-    """How often A and B made one mistake, or lost in one way."""
+    """What a leak cost A and B, or how often they made one mistake or lost in one way."""
 
-    of: Literal["mistake", "loss"]
+    of: Literal["leak", "mistake", "loss"]
     what: str
-    a: int
-    b: int
+    a: float
+    b: float
     sentence: str
 
 
 def changes(a: Findings, b: Findings) -> list[Change]:
-    """Every count that differs: mistakes and then losses, each with the largest change first."""
+    """All that differs: leaks, mistakes and then losses, each with the largest change first."""
     mistakes = [{each.what: each.count for each in side.mistakes} for side in (a, b)]
     losses = [{each.how: each.count for each in side.patterns} for side in (a, b)]
-    return _changed("mistake", *mistakes) + _changed("loss", *losses)
+    return _changed_leaks(a, b) + _changed("mistake", *mistakes) + _changed("loss", *losses)
+
+
+def _changed_leaks(a: Findings, b: Findings) -> list[Change]:
+    before, after = ({leak.what: leak.cost for leak in side.leaks} for side in (a, b))
+    found = []
+    for what in before | after:
+        old, new = before.get(what, 0), after.get(what, 0)
+        if abs(gain := old - new) >= _LEAST_CHANGE:
+            side = "B" if gain > 0 else "A"
+            sentence = (
+                f"Worth {abs(gain):.2f} of the gap to {side}, as it costs A {old:.2f} a match and "
+                f"B {new:.2f}: {what[0].lower()}{what[1:]}."
+            )
+            found.append(Change("leak", what, old, new, sentence))
+    return sorted(found, key=lambda change: -abs(change.b - change.a))
 
 
 def _changed(of: Literal["mistake", "loss"], a: dict[str, int], b: dict[str, int]) -> list[Change]:

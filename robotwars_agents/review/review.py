@@ -1,12 +1,14 @@
-"""Runs a game's detectors over one match."""
+"""Runs a game's detectors and its value function over one match."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from sys import intern
+from typing import Any, Literal, Self
 
 from robotwars_agents.games.detectors import Loss, Play
 from robotwars_agents.games.protocol import AnyGame, Outcome
 from robotwars_agents.games.style import INVALID
+from robotwars_agents.games.values import Appraiser, Choice, Judgement
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.state import Step
 from robotwars_agents.players.entrant import prompted_among
@@ -35,15 +37,32 @@ class MistakesOfAKind:
     examples: list[Example] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True)
+class JudgedMove:
+    """As much of a Judgement as findings need."""
+
+    situation: str
+    kind: str
+    better: str
+    cost: float
+    variance: float
+    example: Example
+
+    @classmethod
+    def of(cls, judged: Judgement, example: Example) -> Self:
+        situation = intern(judged.situation)  # An experiment keeps one for every decision.
+        return cls(situation, judged.kind, judged.best, judged.cost, judged.variance, example)
+
+
 @dataclass(slots=True)
 class Review:
-    """What one player did in one match. Its size does not depend on the match's length."""
+    """What one player did in one match."""
 
     mistakes: dict[str, MistakesOfAKind] = field(
         default_factory=lambda: defaultdict(MistakesOfAKind)
     )
-    chances: Counter[str] = field(default_factory=Counter)  # to show each habit
-    habits: Counter[str] = field(default_factory=Counter)
+    moves: list[JudgedMove] = field(default_factory=list)  # if the game has a value function
+    choices: list[Choice] = field(default_factory=list)
     result: Literal["won", "drawn", "lost", "unfinished"] = "unfinished"
     ending: str = ""
     loss: tuple[Loss, Example] | None = None  # `by` is the rival's real name
@@ -60,15 +79,23 @@ class Reviewer:
         self._reviews = {player: Review() for player in setup.scored or self._names}
         self._latest: dict[str, Play[Any]] = {}
         self._last_step: Step | None = None
+        values = game.value_function()
+        self._appraisers: dict[str, Appraiser] = {}
+        # A puzzle is no match, so what a move costs in an average one would mean nothing there.
+        if values and len(setup.players) <= values.most_players and not setup.puzzle:
+            self._appraisers = {player: values.appraiser() for player in self._reviews}
+        self.judgements: dict[str, Judgement] = {}  # of the latest step, by player
 
     def add(self, step: Step) -> dict[str, str]:
         """Gives the mistakes of this step in words, by player."""
-        found, self._last_step = {}, step
+        found, self._last_step, self.judgements = {}, step, {}
         for player, decision in step.line.decisions.items():
             play = self._latest[player] = Play(step.observations[player], decision.action)
             is_own = not (decision.forfeit or self._setup.scripted(step.line.step, player))
             if is_own and player in self._reviews and (kind := self._judge(player, play, step)):
                 found[player] = self._phrases[kind]
+            if is_own and player in self._appraisers:
+                self._appraise(player, play, step)
         for player, loss in self._detectors.losses(step.line.events, self._latest):
             self._note_loss(player, loss, step)
         return found
@@ -85,9 +112,6 @@ class Reviewer:
         kind: str | None = INVALID.name
         if play.action:
             kind = detectors.mistake(play.seen, play.action, is_brief=player in self._brief)
-            for habit, is_shown in detectors.habits_shown(play.seen, play.action).items():
-                review.chances[habit] += 1
-                review.habits[habit] += is_shown
         if kind:
             made = review.mistakes[kind]
             made.count += 1
@@ -95,6 +119,13 @@ class Reviewer:
             if len(made.examples) < MOST_EXAMPLES:
                 made.examples.append(self._example(player, step))
         return kind
+
+    def _appraise(self, player: str, play: Play[Any], step: Step) -> None:
+        appraiser, review = self._appraisers[player], self._reviews[player]
+        appraiser.see(play.seen)
+        judged = self.judgements[player] = appraiser.judge(play.action)
+        review.moves.append(JudgedMove.of(judged, self._example(player, step)))
+        review.choices += (Choice(intern(a), intern(b), odds) for a, b, odds in judged.choices)
 
     def _conclude(self, player: str, review: Review, outcome: Outcome) -> None:
         best, review.ending = min(outcome.ranks, key=outcome.ranks.__getitem__), outcome.ending
@@ -105,7 +136,6 @@ class Reviewer:
         if not self._last_step:
             return
         if puzzle := self._setup.puzzle:
-            review.chances.clear()  # One decision shows no habit.
             loss = Loss(outcome.ending, f"a wrong answer on the skill {puzzle.skill}", None)
             self._note_loss(player, loss, self._last_step)
         elif not review.loss:

@@ -136,10 +136,7 @@ def test_a_suite_gives_the_settings_and_the_opponents(rwars):
     design = json.loads(Path("out/evaluation.jsonl").read_text())
     assert design["settings"] == {"width": 5, "height": 5, "life": 7, "max_turns": 30}
     assert {"champion", "sweeper"} <= set(done.json["a"]["matchups"])
-    assert "--suite hard" not in done.err
-    plain = rwars(*bots, "--max-turns", 2, "--json")
-    assert len([line for line in plain.err.splitlines() if "--suite hard" in line]) == 1
-    assert not {"champion", "ambusher", "baiter", "sweeper"} & set(plain.json["a"]["matchups"])
+    assert rwars(*bots, "--life", 7, "--json").json["a"] == done.json["a"]
 
 
 def test_a_suite_names_the_game_and_must_have_opponents(rwars):

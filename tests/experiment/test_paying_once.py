@@ -9,7 +9,7 @@ import pytest
 
 from robotwars_agents import InputError, compare, evaluate
 from robotwars_agents.experiment.schedule import Schedule
-from robotwars_agents.experiment.sequence import ConfidenceSequence
+from robotwars_agents.experiment.sequence import BettingTest
 from robotwars_agents.experiment.spec import stored_experiment
 from tests.support import records
 
@@ -109,7 +109,7 @@ def test_a_comparisons_pilot_allows_for_an_early_verdict():
 def test_pairs_in_flight_grow_and_under_a_fifth_are_wasted(gap):
     compare("bot:idle", "bot:idle", max_pairs=1, max_turns=1, out="out")
     schedule, random = Schedule(stored_experiment(Path("out"))), Random(1)
-    test, begun, most = ConfidenceSequence(0.1), 0, 0
+    test, begun, most = BettingTest(0.1), 0, 0
     while test.verdict == "inconclusive":
         most = max(most, ahead := schedule.rounds_ahead(128, test.pairs, test))
         begun = max(begun, test.pairs + ahead)

@@ -55,5 +55,6 @@ def test_a_pair_shares_its_seat_and_draws_its_opponent():
         assert (a.seed, names(a, False)) == (b.seed, names(b, False)) and a.key != b.key
         assert [s.scored for s in a.seats.values()] == [s.scored for s in b.seats.values()]
         opponents += names(a, False)
-    assert all(70 < count < 130 for count in Counter(opponents).values())
-    assert len(set(opponents)) == 7 and opponents[:7] != opponents[7:14]
+    met = Counter(opponents)  # Each of the other three is in two of `hard`'s eight line-ups.
+    assert 380 < met.pop("champion") < 500 and all(140 < count < 210 for count in met.values())
+    assert len(met) == 3 and opponents[:7] != opponents[7:14]

@@ -11,8 +11,8 @@ from scipy.stats import binom
 from robotwars_agents import evaluate
 from robotwars_agents.experiment.schedule import Schedule
 from robotwars_agents.experiment.scorecard import Matchup
-from robotwars_agents.experiment.sequence import ConfidenceSequence
-from robotwars_agents.experiment.statistics import rank_range, score_interval
+from robotwars_agents.experiment.sequence import BettingTest
+from robotwars_agents.experiment.statistics import paired_rank_ranges, score_interval
 from robotwars_agents.experiment.tournament import Cycle, find_cycles, rate
 from robotwars_agents.games.chance import Chance
 from tests.support.designs import comparison, evaluation
@@ -25,7 +25,7 @@ COIN_FLIPS = [0.25, 0, 0.5, 0, 0.25]
 
 
 def run(differences, margin=0.1):
-    sequence = ConfidenceSequence(margin)
+    sequence = BettingTest(margin)
     for difference in differences:
         sequence.add(difference)
         if sequence.verdict != "inconclusive":
@@ -103,9 +103,8 @@ def test_score_intervals_cover_the_truth(matches):
     assert statistics.mean(low <= 0.7 <= high for low, high in intervals) >= 0.95
 
 
-def test_a_known_interval_and_the_ranks_that_intervals_leave_open():
+def test_a_known_interval():
     assert score_interval(8, 10) == pytest.approx((0.4439, 0.9748), abs=1e-4)
-    assert rank_range((0.4, 0.6), [(0.7, 0.9), (0.5, 0.8), (0.3, 0.45), (0, 0.1)]) == (2, 4)
 
 
 def test_ratings_recover_the_odds():
@@ -162,3 +161,30 @@ def test_cycles_of_any_length_and_how_sure_they_are():
     assert [cycle.players for cycle in find_cycles(both)] == [list("abc"), list("bcd")]
     assert find_cycles(ring("abc", 2)) == [Cycle(list("abc"), False)]
     assert find_cycles(ring("abc", 20) | {"c": {"a": Matchup(0.5, 20)}}) == []
+
+
+@pytest.mark.parametrize(("entrants", "rounds"), [(12, 3), (12, 10), (24, 2), (24, 5)])
+@pytest.mark.parametrize("spread", [0, 400])
+@pytest.mark.slow
+def test_a_tournaments_ranks_ratings_and_cycles_hold(entrants, rounds, spread):
+    rng, elo = np.random.default_rng(1), 1000 + np.linspace(spread, -spread, entrants)
+    first, second = (np.tile(each, rounds) for each in np.triu_indices(entrants, 1))
+    truths = np.array([(1 + sum(elo > own), sum(elo >= own)) for own in elo])
+    wrong_ranks, ends_covered, false_cycles = [], [], []
+    for _ in range(300):
+        won = rng.random(len(first)) < 1 / (1 + 10 ** ((elo[second] - elo[first]) / 400))
+        winners, losers = (np.eye(entrants)[np.where(w, first, second)] for w in (won, ~won))
+        best, worst = np.array(paired_rank_ranges((winners - losers) / 2)).T
+        wrong_ranks.append(any(best > truths[:, 0]) or any(worst < truths[:, 1]))
+        ratings = rate(wins := winners.T @ losers)
+        ends_covered += [
+            ratings[n].interval[0] <= elo[n] <= ratings[n].interval[1] for n in (0, -1)
+        ]
+        matchups = {
+            str(a): {str(b): Matchup(share, rounds) for b, share in enumerate(row) if a != b}
+            for a, row in enumerate(wins / rounds)
+        }
+        false_cycles.append(any(cycle.certain for cycle in find_cycles(matchups)))
+    rates = [round(float(np.mean(each)), 3) for each in (wrong_ranks, ends_covered, false_cycles)]
+    print(f"{entrants} for {rounds} rounds, ±{spread}: wrong ranks, ends covered, cycles", rates)
+    assert rates[0] <= 0.05 and rates[1] >= 0.93 and rates[2] <= 0.05

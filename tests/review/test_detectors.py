@@ -126,6 +126,5 @@ def test_whatever_a_detector_finds_has_a_phrase(name):
         for player, decision in decisions.items():
             if decision.action:
                 seen = game.observe(state, player)
-                assert mistake(game, seen, decision.action) in {None, *detectors.mistakes}
-                found |= set(detectors.habits_shown(seen, decision.action))
-    assert found and found <= set(detectors.habits)
+                found.add(mistake(game, seen, decision.action))
+    assert found and found <= {None, *detectors.mistakes}

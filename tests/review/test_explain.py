@@ -64,13 +64,6 @@ def test_losses_and_mistakes_agree_with_the_scorecard(game, matches):
             assert each.count == round(card.figures[each.kind] * card.decisions)
 
 
-def test_a_habit_is_given_with_both_rates_and_is_no_mistake():
-    [found] = evaluate("bot:hunter", suite="hard", matches=40).findings
-    assert found.habits and all(habit.lost > habit.won for habit in found.habits)
-    assert not {habit.name for habit in found.habits} & {each.kind for each in found.mistakes}
-    assert evaluate("bot:idle", against="bot:sniper", matches=3).findings[0].habits == []
-
-
 def test_a_comparison_says_what_changed(rwars):
     def careless(view):
         return "MOVE west"

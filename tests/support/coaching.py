@@ -54,15 +54,15 @@ def reword(report):
     return f"{personality_in(report).split(' (')[0]} ({sha256(report.encode()).hexdigest()[:8]})"
 
 
-def _answer(coach, system, report):
-    return coach(report) if is_coach(system) else obey(system, report)
+def _answer(coach, player, system, report):
+    return coach(report) if is_coach(system) else player(system, report)
 
 
-def script(coach):
+def script(coach, player=obey):
     """For a loopback provider."""
-    return lambda call: _answer(coach, call.system, call.report)
+    return lambda call: _answer(coach, player, call.system, call.report)
 
 
-def stand_in(coach):
+def stand_in(coach, player=obey):
     """The same as a chat model, which is quicker to call."""
-    return Scripted(script=lambda said: _answer(coach, said[0].text, said[1].text), seen=[])
+    return Scripted(script=lambda said: _answer(coach, player, said[0].text, said[1].text), seen=[])

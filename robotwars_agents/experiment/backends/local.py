@@ -16,6 +16,7 @@ from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.entrant import models_of
 from robotwars_agents.players.roster import prepare_all
+from robotwars_agents.review.luck import LuckMeter
 from robotwars_agents.tracing.spans import Tracing
 
 _FILES_OF_A_MATCH = 4  # its record, its trace, its lock and the cache's lock
@@ -29,7 +30,7 @@ class Backend:
     most_at_once = 64
 
     def __init__(self, pool: ModelPool, tracing: Tracing) -> None:
-        self.pool, self._tracing = pool, tracing
+        self.pool, self._tracing, self._luck = pool, tracing, LuckMeter()
         self.open_matches = CapacityLimiter(1)  # shared by every run, as the open files are
 
     async def check(self, experiment: Experiment) -> None:
@@ -63,7 +64,7 @@ class Backend:
         control = RunControl(on_step=counter.add, stop=client.stop)
         try:
             async with RecordedMatch.open(setup, record, client, control, resume=resume) as match:
-                await match.play(self._tracing)
+                await match.play(self._tracing, self._luck.measure)
         except (Stop, InputError) as error:  # The folder cannot be written, as on a full disk.
             client.stop.set(Stop(str(error)))
             return []

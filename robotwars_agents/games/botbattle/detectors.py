@@ -1,4 +1,4 @@
-"""The mistakes, habits and losses that `explain` finds in Bot Battle."""
+"""The mistakes and losses that `explain` finds in Bot Battle."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
@@ -15,11 +15,6 @@ class BotBattleDetectors(Detectors[Observation, Event]):
         "missed_win": "did not strike the last rival, which was next to it with 1 hit point",
         "blocked": "walked into the edge or a bot",
         "empty_attack": "attacked an empty square",
-    }
-    habits: ClassVar = {
-        "steps_beside": "steps next to a rival, which may then strike first",
-        "holds_back": "does not strike a rival that is next to it",
-        "waits": "waits",
     }
 
     def mistake(self, seen: Observation, action: str, *, is_brief: bool) -> str | None:
@@ -38,17 +33,6 @@ class BotBattleDetectors(Detectors[Observation, Event]):
             return "blocked"
         can_win = is_beside and len(others) == 1 and nearest["hp"] == 1
         return "missed_win" if can_win and not is_brief else None
-
-    def habits_shown(self, seen: Observation, action: str) -> Mapping[str, bool]:
-        me, others, (x, y) = seen["me"], seen["others"], _aimed_at(seen["me"], action)
-        gap = min(_steps(other, me["x"], me["y"]) for other in others)
-        gap_there = min(_steps(other, x, y) for other in others)
-        shown, is_attack = {"waits": action == Action.WAIT}, action.startswith("attack_")
-        if gap == 1:
-            shown["holds_back"] = not (is_attack and gap_there == 0)
-        elif gap == 2:
-            shown["steps_beside"] = not is_attack and gap_there == 1
-        return shown
 
     def losses(
         self, events: Sequence[Event], latest: Mapping[str, Play[Observation]]

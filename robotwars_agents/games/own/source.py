@@ -28,6 +28,7 @@ METHODS = "start", "to_act", "observe", "legal_actions", "step", "ranks"
 RESERVED_FIGURES = frozenset(
     (
         *("round", "match", "seed", "status", "ending", "turns", "counted", "player", "seat"),
+        "luck_removed",
         *("role", "won", "turns_survived", "rank", "score", "decisions", "invalid", "model"),
         *("input_tokens", "output_tokens", "cost_usd", "forfeits", "varied", "opponent"),
         *("empty", "truncated", "unparsable", "ambiguous", "illegal", "replies", "seconds"),

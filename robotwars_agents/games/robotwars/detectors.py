@@ -1,4 +1,4 @@
-"""The mistakes, habits and deaths that `explain` finds in RobotWars."""
+"""The mistakes and deaths that `explain` finds in RobotWars."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
@@ -8,7 +8,6 @@ from robotwars_agents.games.robotwars.actions import Attack, Defend, Move, Stay,
 from robotwars_agents.games.robotwars.board import Square, distance, neighbours, on_board
 from robotwars_agents.games.robotwars.events import Died, Event
 from robotwars_agents.games.robotwars.observation import Observation
-from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
 
 _SQUARES_IN_A_BRIEF_PROMPT = 3
 _DOING = {Stay: "resting", Move: "moving", Attack: "attacking", Defend: "defending"}
@@ -25,14 +24,6 @@ class RobotWarsDetectors(Detectors[Observation, Event]):
         "rival_ground": "walked into ground that it knew a rival owned",
         "last_life": "moved or defended with 1 life, which is fatal",
         "underpowered": "committed fewer points than its life, though points are free",
-    }
-    habits: ClassVar = {
-        "claims": "stays long enough to claim a square, which shows where it is",
-        "rests_in_sight": "rests on a square that it owns",
-        "stays_when_hit": "stays on its square after being shot there",
-        "ignores_claim": "does not fire at a square that a rival has just claimed",
-        "moves": "moves, at 1 life a step",
-        "defends_unseen": "defends on a square that it does not own",
     }
     cost_unit = "life"
 
@@ -65,21 +56,6 @@ class RobotWarsDetectors(Detectors[Observation, Event]):
                 elif event["victim"] not in dead:
                     held_back += life - event["points"]
         return min(lost, life) + held_back
-
-    def habits_shown(self, seen: Observation, action: str) -> Mapping[str, bool]:
-        did, owned = action_of(action), seen["owned"]
-        shown = {"moves": isinstance(did, Move)}
-        if seen["at"] in owned:
-            shown["rests_in_sight"] = isinstance(did, Stay)
-        else:
-            shown["defends_unseen"] = isinstance(did, Defend)
-            if seen["streak"] >= STREAK_TO_OWN - 1:
-                shown["claims"] = not isinstance(did, Move)
-        if seen["last"] and "damage" in seen["last"]:
-            shown["stays_when_hit"] = not isinstance(did, Move)
-        if fresh := [square for square in seen["claimed"] if owned[square] != seen["name"]]:
-            shown["ignores_claim"] = not (isinstance(did, Attack) and did.target in fresh)
-        return shown
 
     def losses(
         self, events: Sequence[Event], latest: Mapping[str, Play[Observation]]

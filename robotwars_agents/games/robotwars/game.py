@@ -20,7 +20,9 @@ from robotwars_agents.games.robotwars.observation import Observation, busiest, o
 from robotwars_agents.games.robotwars.referee import Case
 from robotwars_agents.games.robotwars.state import Recap, Robot, State
 from robotwars_agents.games.robotwars.tactics import open_directions
+from robotwars_agents.games.values import ValueFunction
 
+_VALUED = state.Settings(width=5, height=5, life=10, max_turns=30)  # those of the `hard` suite
 GUARD = (
     "shots at its own square and steps into a wall or onto a rival's ground, "
     "which zeroes the figures `self_hit` and `wall`"
@@ -116,6 +118,14 @@ class RobotWars(Game[State, Observation, Event]):
             return None
         summary = f"Decided on turn {state['played']}: every robot being scored is dead."
         return Outcome(None, "decided", ranks(state), summary)
+
+    def value_function(self) -> ValueFunction | None:
+        if self.settings != _VALUED:
+            return None
+        # Imported here, so that other matches do not wait for NumPy.
+        from robotwars_agents.games.robotwars.champion.appraisal import RobotWarsValues
+
+        return RobotWarsValues()
 
     def most_decisions(self) -> int:
         return self.settings.max_turns

@@ -1,6 +1,5 @@
-"""The mistakes, habits and losses that `explain` finds in Rock War."""
+"""The mistakes and losses that `explain` finds in Rock War."""
 
-from collections.abc import Mapping
 from typing import ClassVar
 
 from robotwars_agents.games.detectors import Detectors
@@ -17,12 +16,6 @@ class RockWarDetectors(Detectors[Observation, Event]):
     mistakes: ClassVar = {
         "missed_win": "passed over a choice that won the game at once",
         "needless_loss": "made a choice that lost the game at once, when another did not",
-    }
-    habits: ClassVar = {
-        "passes": "passes when it could act",
-        "declines_attack": "does not attack when it can",
-        "declines_evolve": "does not evolve when it can",
-        "stands": "stands under attack when it could retreat",
     }
     endings: ClassVar = {
         "wipeout": "wiped out",
@@ -44,17 +37,6 @@ class RockWarDetectors(Detectors[Observation, Event]):
         if me in winners:
             return "missed_win"
         return "needless_loss" if winner == OTHER[me] and None in winners else None
-
-    def habits_shown(self, seen: Observation, action: str) -> Mapping[str, bool]:
-        if seen["phase"] == "retreat":
-            return {"stands": action == "STAND"}
-        if seen["phase"] != "act":
-            return {}
-        shown = {"passes": action == "PASS"}
-        for habit, verb in ("declines_attack", "ATTACK"), ("declines_evolve", "EVOLVE"):
-            if any(choice.startswith(verb) for choice in seen["legal"]):
-                shown[habit] = not action.startswith(verb)
-        return shown
 
     def _may_end(self, seen: Observation) -> bool:
         """Trying every choice is slow, so it is done only when one action could end the game."""

@@ -11,6 +11,7 @@ from robotwars_agents.experiment.match_names import current_names
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.games.drawing import Cell, Drawing, Effect, News
 from robotwars_agents.games.protocol import Json
+from robotwars_agents.games.values import Judgement
 from robotwars_agents.match.commentary import read_commentary
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import GrowingRecord
@@ -19,6 +20,7 @@ from robotwars_agents.match.state import Step
 from robotwars_agents.players.entrant import Entrant, prompted_among
 from robotwars_agents.report.blocks import Resume
 from robotwars_agents.report.board import player_styles
+from robotwars_agents.review.leaks import COSTLY
 from robotwars_agents.review.review import Reviewer
 
 Object = dict[str, Any]
@@ -165,10 +167,25 @@ class Frames:
                 made |= self._details(step, player) | {"mistake": mistakes.get(player)}
             elif self._is_blind:
                 continue
+            if not self._people and (judged := self._reviewer.judgements.get(player)):
+                made["review"] = self._review(judged, step.observations[player])
             was_invalid = any(reply["invalid"] for reply in made.get("replies", ()))
             is_bad = not decision.action or was_invalid or bool(made.get("mistake"))
+            is_bad = is_bad or bool(made.get("review", {}).get("better"))
             decisions.append(made | {"is_bad": is_bad})
         return decisions
+
+    def _review(self, judged: Judgement, seen: Json) -> Object:
+        """A costly move also gets the better one, drawn on the board as the player knew it."""
+        review: Object = {"before": round(judged.before, 4), "after": round(judged.after, 4)}
+        if judged.cost >= COSTLY and (values := self.game.value_function()):
+            action = judged.options[judged.best].action
+            review["better"] = {
+                "advice": values.kinds[judged.best][1],
+                "action": action,
+                "intent": self._effects(self.game.intent(seen, action)),
+            }
+        return review
 
     def _details(self, step: Step, player: str) -> Object:
         """What a player knew and said at this step."""

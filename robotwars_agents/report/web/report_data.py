@@ -85,11 +85,11 @@ def _report(
     if not (isinstance(result, Comparison) and result.matches):
         return report
     players = (player for match in matches if match.counted for player in match.players)
-    scores = [player.score or 0 for player in players if player.is_scored]
+    scores = [(player.score or 0) - player.luck for player in players if player.is_scored]
     interval = Chart(
         "interval",
         "The interval, pair by pair",
-        {"pairs": intervals_by_pair(scores, result.margin), "margin": result.margin},
+        {"pairs": intervals_by_pair(scores, experiment), "margin": result.margin},
         f"The line is B minus A, and the band its 95% interval. Within the grey "
         f"±{result.margin:g}, they count as equivalent.",
         is_half=True,

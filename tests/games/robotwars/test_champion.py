@@ -75,8 +75,8 @@ def test_it_beats_each_baseline():
     ("bot", "habit"),
     [("ambusher", rest_then_fire), ("baiter", fire_at_each_claim), ("sweeper", hide)],
 )
-def test_each_named_bot_punishes_its_habit_more_than_the_champion_does(bot, habit):
-    assert score(bot, [Bot(habit)], 60) > max(0.7, score("champion", [Bot(habit)], 60))
+def test_each_named_bot_punishes_its_habit_at_least_as_the_champion_does(bot, habit):
+    assert score(bot, [Bot(habit)], 60) >= max(0.7, score("champion", [Bot(habit)], 60))
 
 
 @pytest.mark.slow

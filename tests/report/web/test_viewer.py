@@ -219,3 +219,22 @@ def test_a_game_of_your_own_is_drawn_or_shown_as_text(shared, page, write):
     expect(page.locator(".position")).to_contain_text('"moves": 1')
     page.keyboard.press("1")
     expect(page.locator(".position")).not_to_contain_text("moves")
+
+
+def test_a_costly_move_is_marked_visited_and_shown_with_the_better_one(shared, page):
+    def wanderer(view):
+        return "MOVE north" if view.at.endswith("0") else "MOVE south"
+
+    [found] = evaluate(wanderer, suite="hard", matches=1, out="out").findings
+    [costly] = found.costliest_moves[0].examples
+    shared(f"out/{costly.match}", f"turn={costly.turn - 1}&warrior={costly.player}")
+    page.keyboard.press("n")
+    expect(page.locator(".inspector h2")).to_contain_text(f"turn {costly.turn}")
+    cost = f"{found.costliest_moves[0].cost:.2f}"
+    expect(page.locator(".inspector")).to_contain_text(f"A costly move: it gave away {cost}.")
+    expect(page.locator(".inspector")).to_contain_text(f"From the move\N{MINUS SIGN}{cost}")
+    expect(page.locator(".better .aim")).to_have_count(1)
+    expect(page.locator(".chances polyline")).to_have_count(1)
+    expect(page.locator(".chances .costly").first).to_be_visible()
+    button(page, "Whole board").click()
+    expect(page.locator(".better .aim")).to_have_count(0)

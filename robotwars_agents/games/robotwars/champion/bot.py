@@ -7,6 +7,7 @@ from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
 
 _Move = tuple[str, Knowledge]
+_TACTICS = tuple(Tactic)
 _TURNS_TO_HIDE = 4  # A rival that has gone unseen for this long is taken to be hiding.
 
 
@@ -47,5 +48,5 @@ def _play(
 
     situation = Situation(seen, known)
     if tactic is None or not situation.open_tactics[tactic]:
-        tactic = chance.weighted(list(Tactic), trained().odds(situation).tolist(), "tactic")
+        tactic = chance.weighted(_TACTICS, trained().odds(situation), "tactic")
     return situation.action(tactic, chance), known

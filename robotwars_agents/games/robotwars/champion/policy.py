@@ -1,12 +1,13 @@
 """The champion's policy: a small neural network from a situation to the odds of each tactic."""
 
 import json
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import accumulate
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from robotwars_agents.games.robotwars.champion.situation import BANDS, Situation
 
@@ -14,27 +15,56 @@ WEIGHTS_FILE = files(__package__) / "weights.json"
 # The weights are stored as whole numbers, this many times too large. Sums of whole numbers are
 # exact, so a seed gives the same match on every machine.
 SCALE = 256
-# The network has an input for each band of each feature. These are where the features begin.
-*STARTS, INPUTS = np.cumsum([0, *(len(bands) + 1 for bands in BANDS.values())]).tolist()
 _RAREST = 0.03  # as a share of the likeliest tactic; rarer ones are left over from exploring
 
+Bands = Mapping[str, Sequence[float]]
+Layers = Sequence[Sequence[Sequence[int]]]  # Each is a matrix whose last row is the bias.
 
-class Policy:
-    """A network's layers, each a matrix whose last row is the bias."""
 
-    def __init__(self, layers: Sequence[Sequence[Sequence[int]]]) -> None:
+def input_starts(bands: Bands) -> list[int]:
+    """A network has an input for each band. These are where the features begin, and the total."""
+    return list(accumulate((len(each) + 1 for each in bands.values()), initial=0))
+
+
+*STARTS, INPUTS = input_starts(BANDS)
+
+
+class Network:
+    """Its weights are whole numbers, `scale` times too large."""
+
+    def __init__(self, layers: Layers, bands: Bands, scale: int) -> None:
         self._first, *self._later = (np.array(layer, dtype=np.float64) for layer in layers)
-        self._starts = np.array(STARTS)
+        self._starts, self._scale = np.array(input_starts(bands)[:-1]), scale
 
-    def odds(self, situation: Situation) -> NDArray[np.float64]:
-        """The chance of each tactic, in the order of `Tactic`."""
-        signal = self._first[self._starts + situation.features].sum(axis=0) + self._first[-1]
+    def logits(self, features: ArrayLike) -> NDArray[np.float64]:
+        """For one situation's features, or for a list of those."""
+        signal = self._first[self._starts + np.asarray(features)].sum(axis=-2) + self._first[-1]
         for layer in self._later:
-            signal = np.maximum(signal, 0) @ layer[:-1] // SCALE + layer[-1]
-        logits = np.where(situation.open_tactics, signal / SCALE, -np.inf)
-        odds: NDArray[np.float64] = np.exp(logits - logits.max())
+            signal = np.maximum(signal, 0) @ layer[:-1] // self._scale + layer[-1]
+        return np.asarray(signal / self._scale)
+
+    def shares(self, features: ArrayLike) -> NDArray[np.float64]:
+        """Each output as a number from 0 to 1."""
+        return np.asarray(1 / (1 + np.exp(-self.logits(features))))
+
+
+class Policy(Network):
+    """The network that chooses the champion's tactics."""
+
+    def __init__(self, layers: Layers) -> None:
+        super().__init__(layers, BANDS, SCALE)
+        # Measuring luck asks about the same few situations again and again.
+        self._odds = lru_cache(maxsize=8192)(self._compute_odds)
+
+    def odds(self, situation: Situation) -> tuple[float, ...]:
+        """The chance of each tactic, in the order of `Tactic`."""
+        return self._odds(bytes(situation.features), bytes(situation.open_tactics))
+
+    def _compute_odds(self, features: bytes, open_tactics: bytes) -> tuple[float, ...]:
+        logits = np.where(list(open_tactics), self.logits(list(features)), -np.inf)
+        odds = np.exp(logits - logits.max())
         odds[odds < _RAREST] = 0
-        return odds / float(odds.sum())
+        return tuple((odds / float(odds.sum())).tolist())
 
 
 @cache

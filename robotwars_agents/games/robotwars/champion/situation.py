@@ -75,30 +75,39 @@ class Situation:
     """One decision. In a crowd, it is about the rival that was seen most recently."""
 
     def __init__(self, seen: Observation, known: Knowledge) -> None:
-        self._seen, self._known = seen, known
-        self._rival, *others = sorted(known["rivals"].values(), key=_staleness)
-        self._choices = self._steps() | self._targets()
+        self.seen, self.known = seen, known
+        clues = known["rivals"]
+        self.rivals = sorted(clues, key=lambda name: _staleness(clues[name]))
+        self.rival, *others = map(clues.__getitem__, self.rivals)
+        self.choices = self._steps() | self._targets()
         self.features = list(map(bisect_right, _BANDS, self._numbers(others)))
         # A step costs a point, and so may defending. With one point left, either is death.
         can_pay = seen["life"] > 1
-        self.open_tactics = [True, can_pay, *map(bool, self._choices.values())]
+        self.open_tactics = [True, can_pay, *map(bool, self.choices.values())]
 
     def action(self, tactic: Tactic, chance: Chance) -> str:
         """The tactic as an action. It always commits all its life, since points are free."""
-        seen = self._seen
+        seen = self.seen
         if tactic <= Tactic.DEFEND:
             return f"DEFEND {seen['life']}" if tactic == Tactic.DEFEND else "STAY"
-        choices = self._choices[tactic]
+        choices = self.choices[tactic]
         if tactic <= Tactic.STEP_AROUND:
             return f"MOVE {chance.pick(choices, 'direction')}"
-        me, owned, misses = seen["name"], seen["owned"], self._known["misses"]
+        me, owned, misses = seen["name"], seen["owned"], self.known["misses"]
         possible = [at for at in choices if at != seen["at"] and owned.get(at) != me]
         untried = [at for at in possible if at not in misses]
         target = chance.pick(untried or possible or [any_other_square(seen, chance)], "aim")
         return f"ATTACK {target} {seen['life']}"
 
+    @staticmethod
+    def verb(tactic: Tactic) -> str:
+        """The first word of the tactic's action."""
+        if tactic <= Tactic.DEFEND:
+            return "DEFEND" if tactic == Tactic.DEFEND else "STAY"
+        return "MOVE" if tactic <= Tactic.STEP_AROUND else "ATTACK"
+
     def _steps(self) -> dict[Tactic, Sequence[str]]:
-        seen, shown = self._seen, self._known["given"]["sighting"]
+        seen, shown = self.seen, self.known["given"]["sighting"]
         home, away, around = list[str](), list[str](), list[str]()
         if seen["life"] > 1:
             steps = distance(shown, seen["at"]) if shown else 0
@@ -111,10 +120,10 @@ class Situation:
         return {Tactic.STEP_HOME: home, Tactic.STEP_AWAY: away, Tactic.STEP_AROUND: around}
 
     def _targets(self) -> dict[Tactic, Sequence[Square]]:
-        size, rival = (self._seen["width"], self._seen["height"]), self._rival
+        size, rival = (self.seen["width"], self.seen["height"]), self.rival
         at = rival["sighting"]
         return {
-            Tactic.SHOOT_SIGHTING: [at] if at and at != self._seen["at"] else [],
+            Tactic.SHOOT_SIGHTING: [at] if at and at != self.seen["at"] else [],
             Tactic.SHOOT_NEAR: ring(at, 1, *size) if at else [],
             Tactic.SHOOT_FAR: ring(at, 2, *size) if at and rival["age"] else [],
             Tactic.SHOOT_GROUND: [square for square in rival["ground"] if square != at],
@@ -123,8 +132,8 @@ class Situation:
 
     def _numbers(self, others: list[Clues]) -> tuple[float, ...]:
         """The features, in the order of `BANDS`."""
-        seen, rival, given = self._seen, self._rival, self._known["given"]
-        life, at, last, full = seen["life"], seen["at"], seen["last"], self._known["full_life"]
+        seen, rival, given = self.seen, self.rival, self.known["given"]
+        life, at, last, full = seen["life"], seen["at"], seen["last"], self.known["full_life"]
         roaming, most = max(rival["arrived"], rival["lingering"]), most_life(rival)
         return (
             seen["turn"],
@@ -146,7 +155,7 @@ class Situation:
             len(rival["ground"]),
             _age(rival),
             rival["sighting"] in rival["ground"],
-            len(self._choices[Tactic.SHOOT_NEAR]),
+            len(self.choices[Tactic.SHOOT_NEAR]),
             rival["checks"],
             rival["age"] - rival["checked"] if rival["checks"] else _ABSENT,
             most - full,

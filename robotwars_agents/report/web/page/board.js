@@ -16,7 +16,7 @@ const sameCell = (a, b) => Boolean(a && b) && a[0] === b[0] && a[1] === b[1];
 export class Board {
   constructor(header) {
     this.header = header;
-    this.layers = Object.fromEntries(["ground", "trails", "pieces", "effects", "targets"].map((name) => [name, svg("g", { class: name })]));
+    this.layers = Object.fromEntries(["ground", "trails", "pieces", "effects", "better", "targets"].map((name) => [name, svg("g", { class: name })]));
     this.grid = svg("svg", { class: "board", role: "group", "aria-label": "The board" });
     this.text = html("pre", { class: "position", tabindex: 0, "aria-label": "The position" });
     this.node = html("div", { class: "field" }, this.grid, this.text);
@@ -50,7 +50,8 @@ export class Board {
         square({}), svg("text", { y: 11.6 }, name)));
   }
 
-  draw(board, effects, milliseconds) {
+  // `better` has the effects of a move that the player should have made.
+  draw(board, effects, milliseconds, better) {
     const isText = !board.size[1];
     // Text lies over the grid, which keeps its room so that nothing below it moves.
     this.node.dataset.shows = isText ? "text" : "grid";
@@ -70,6 +71,9 @@ export class Board {
       marks.map(([column, row, mark]) => placed([column, row], {}, svg("text", { class: "mark", x: 10, y: -9 }, mark))),
       effects.map((effect) => this.effect(effect, board)),
       this.labels(effects));
+    // Resting has no effect to draw, so it frames the player's own square.
+    const aim = better && (better[0]?.[3] ?? better[0]?.[2] ?? board.pieces[0]);
+    show(this.layers.better, better?.map((effect) => this.effect(effect, board)), aim && placed(aim, { class: "aim" }, square({})));
   }
 
   drawTerritory(territory) {

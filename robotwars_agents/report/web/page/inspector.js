@@ -1,24 +1,37 @@
 // One decision in full: what the player was sent, what it said, and what that came to.
 
 import { facts, folded, html, longText, note, show, showAgain } from "./dom.js";
-import { dollars, plural, seconds, whole } from "./format.js";
+import { dollars, fixed, plural, seconds, signed, whole } from "./format.js";
 import { badge } from "./looks.js";
 import { refusedReplies } from "./match.js";
 
 const block = (title, text) => text && html("div", { class: "block" }, html("h3", {}, title), longText(title, text));
 
-function decisionDetails(player, made) {
+// How its chances changed over one decision, split into the move's part and luck's.
+function reviewFacts({ before, after }, outcome) {
+  const shown = (chance) => `${whole(100 * chance)}%`;
+  const known = outcome !== undefined;
+  return facts([
+    ["Winning chances", known ? `${shown(before)} → ${shown(outcome)}` : shown(before)],
+    ["From the move", signed(after - before)],
+    ...(known ? [["From luck", signed(outcome - after)]] : []),
+  ]);
+}
+
+function decisionDetails(player, { made, outcome }) {
   const replies = made.replies ?? [];
   const total = (key) => (replies.some((reply) => reply[key] === null) ? null : replies.reduce((sum, reply) => sum + reply[key], 0));
   const spent = player.system ? [["Tokens in", whole(total("input_tokens"))], ["Tokens out", whole(total("output_tokens"))], ["Cost", dollars(total("cost_usd"))]] : [];
-  const refused = refusedReplies(made).length;
+  const [refused, better] = [refusedReplies(made).length, made.review?.better];
   const remarks = [
     made.why ?? (made.mistake && `A mistake: it ${made.mistake}.`),
+    better && `A costly move: it gave away ${fixed(made.review.before - made.review.after)}. ${better.advice} was better: ${better.action}.`,
     refused > 0 && `This came after ${plural(refused, "invalid reply", "invalid replies")}.`,
   ];
   const noPrompt = made.is_scripted ? "The puzzle made this move for it." : "It reads no prompt, and decides from the board that it knew.";
   return [
     html("p", { class: made.is_bad ? "verdict bad" : "verdict" }, html("strong", {}, made.action), remarks.map((text) => text && html("span", {}, text))),
+    made.review && reviewFacts(made.review, outcome),
     replies.length ? facts([...spent, ["Latency", seconds(total("seconds"))]]) : note(made.knew ? noPrompt : "Its thinking is shown once the match is over."),
     block("Its notes after this decision", made.notes),
     block("Attempts that failed", made.failures?.join("\n")),
@@ -43,11 +56,11 @@ export class Inspector {
   draw(player, latest, ending) {
     this.node.hidden = !player;
     show(this.ending, ending).hidden = !ending;
-    if (!player || (player === this.player && latest?.made === this.made)) return; // The reader's place in a prompt is kept.
-    [this.player, this.made] = [player, latest?.made];
+    if (!player || (player === this.player && latest?.made === this.made && latest?.outcome === this.outcome)) return; // The reader's place in a prompt is kept.
+    [this.player, this.made, this.outcome] = [player, latest?.made, latest?.outcome];
     show(this.heading, badge(player), `${player.name}${latest ? `, turn ${latest.turn}` : ""}`);
     showAgain(this.details,
-      latest ? decisionDetails(player, latest.made) : note("It has not been asked yet."),
+      latest ? decisionDetails(player, latest) : note("It has not been asked yet."),
       folded("System prompt: the rules and its personality", player.system));
   }
 }

@@ -3,7 +3,7 @@
 import { html } from "./dom.js";
 
 const KEY_HINTS = [
-  ["Space", "play"], ["← →", "step"], ["N", "next death or mistake"],
+  ["Space", "play"], ["← →", "step"], ["N", "next death, mistake or costly move"],
   ["1–9", "follow a player"], ["Esc", "whole board"], ["+ −", "speed"],
 ];
 

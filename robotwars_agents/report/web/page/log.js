@@ -8,6 +8,7 @@ const LINES_SHOWN = 60;
 // The game itself tells of an invalid reply that stood.
 const faults = (made, { name }) => [
   ...(made.mistake && !made.why ? [`Mistake: ${name} ${made.mistake}.`] : []),
+  ...(made.review?.better && !made.why && !made.mistake ? [`Costly move: ${name} plays ${made.action}, where ${made.review.better.action} was better.`] : []),
   ...refusedReplies(made).map((reply) => `${name} gives an invalid reply (${reply.invalid}), and is asked again.`).toReversed(),
 ];
 

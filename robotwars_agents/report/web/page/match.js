@@ -47,7 +47,15 @@ export class Match {
 
   latestDecision(player, index) {
     const found = this.find(index + 1, -1, (frame) => decisionOf(frame, player));
-    return found === null ? null : { turn: this.frames[found].turn, made: decisionOf(this.frames[found], player) };
+    if (found === null) return null;
+    return { turn: this.frames[found].turn, made: decisionOf(this.frames[found], player), outcome: this.chances(player)[found] };
+  }
+
+  // A player's winning chances at each frame. After its last decision they are its score, once that is known.
+  chances(player) {
+    const reviews = this.frames.map((frame) => decisionOf(frame, player)?.review).filter(Boolean);
+    const score = reviews.length ? this.update.standings[player].score : null;
+    return [...reviews.map((review) => review.before), ...(score === null ? [] : [score])];
   }
 
   latestComment(index) {

@@ -26,14 +26,14 @@ export class Stage {
         iconButton("forward", "Step forward", () => viewer.step(1)),
         iconButton("last", "To the end", () => viewer.seek(Infinity)),
         playback.speed,
-        html("button", { class: "jump", title: "The next death or mistake", onclick: () => viewer.jump(1) }, "Next incident")),
+        html("button", { class: "jump", title: "The next death, mistake or costly move", onclick: () => viewer.jump(1) }, "Next incident")),
       this.legend.node);
   }
 
   receive({ frames, question, is_whole: isWhole }) {
     for (const frame of frames) {
       this.legend.add(frame.board, frame.effects);
-      for (const made of isWhole ? frame.decisions : []) this.legend.add(made.knew, made.intent);
+      for (const made of isWhole ? frame.decisions : []) this.legend.add(made.knew, made.intent, made.review?.better?.intent);
     }
     if (question) this.legend.add(question, []);
     this.legend.draw();
@@ -48,7 +48,7 @@ export class Stage {
   drawBoard(place, milliseconds) {
     const { frames, last, update } = this.match;
     const [{ board, effects }, own] = [frames[place.index], this.ownView(place)];
-    if (own && !place.seesAll) this.board.draw(own.knew, own.intent, 0);
+    if (own && !place.seesAll) this.board.draw(own.knew, own.intent, 0, own.review?.better?.intent);
     else if (place.index === last && update.question) this.board.draw({ ...board, marks: update.question.marks }, effects, milliseconds);
     else this.board.draw(board, effects, milliseconds);
   }

@@ -5,7 +5,6 @@ import { html, show, showAgain } from "./dom.js";
 import { clamp, plural } from "./format.js";
 import { Inspector } from "./inspector.js";
 import { keyHints } from "./keys.js";
-import { LifeChart } from "./life.js";
 import { playByPlay } from "./log.js";
 import { masthead, notice, stopNotice } from "./masthead.js";
 import { decisionOf, isIncident, Match, playersInTrouble } from "./match.js";
@@ -13,6 +12,7 @@ import { Playback } from "./playback.js";
 import { Roster } from "./roster.js";
 import { sendAnswer } from "./source.js";
 import { Stage } from "./stage.js";
+import { chancesChart, lifeChart } from "./timeline.js";
 import { Turn } from "./turn.js";
 import { Voice } from "./voice.js";
 
@@ -30,7 +30,7 @@ export class Viewer {
     this.board = this.stage.board;
     this.roster = new Roster(match, (player) => this.follow(player === this.followed ? null : player));
     this.inspector = new Inspector();
-    this.chart = match.header.unit && new LifeChart(match.header, (index) => this.seek(index));
+    this.charts = [chancesChart, ...(match.header.unit ? [lifeChart] : [])].map((chart) => chart(match, (index) => this.seek(index)));
     this.voice = new Voice(() => match.latestComment(this.index));
     this.turn = update.is_whole ? null : new Turn(this.board, (...answer) => this.send(...answer), () => this.goToThePresent());
     [this.state, this.notice, this.log] = [html("span", { class: "state" }), html("div", {}), html("div", { class: "log" })];
@@ -49,7 +49,7 @@ export class Viewer {
         html("div", { class: "column pinned" }, this.stage.node),
         html("div", { class: "column" },
           this.turn?.chooser.node, this.roster.node, this.turn?.prompt, this.inspector.node,
-          this.chart && html("section", { class: "card history" }, html("h2", {}, `${header.unit} over time`), this.chart.node),
+          this.charts.map((chart) => chart.node),
           html("section", { class: "card" }, html("h2", {}, "Play-by-play"), this.log))),
       keyHints());
   }
@@ -151,10 +151,10 @@ export class Viewer {
   }
 
   drawUpdate() {
-    const { update, frames, comments } = this.match;
+    const { update, comments } = this.match;
     this.stage.receive(update);
     this.voice.button.hidden = !(comments.size && globalThis.speechSynthesis);
-    if (update.frames.length) this.chart?.draw(frames);
+    for (const chart of this.charts) chart.draw();
     this.drawState();
   }
 
@@ -171,7 +171,7 @@ export class Viewer {
     this.roster.draw(index, followed);
     this.inspector.draw(match.header.players[followed], match.latestDecision(followed, index), isAtEnd && match.update.summary);
     this.turn?.draw(match, isAtEnd, this.playback.isPlaying);
-    this.chart?.mark(index);
+    for (const chart of this.charts) chart.mark(index);
     showAgain(this.log, playByPlay(match, index, (step) => this.seek(step)));
   }
 }

@@ -1,0 +1,90 @@
+// A figure for each player over time. It is also a way to find a moment and go to it.
+
+import { html, show, svg } from "./dom.js";
+import { dash, tint, token } from "./looks.js";
+import { decisionOf, isIncident } from "./match.js";
+import { ticks } from "./plots.js";
+
+const MOST_POINTS = 600;
+
+// Each kind of chart gives a player's values, one a frame, for as long as it has any.
+export const lifeChart = (match, seek) => new Timeline(match, seek, {
+  name: "life",
+  title: `${match.header.unit} over time`,
+  valuesOf(player) {
+    const values = match.frames.map((frame) => frame.panel[player]?.[0]);
+    return values[0] === undefined ? [] : values.includes(null) ? [...values.slice(0, values.indexOf(null)), 0] : values;
+  },
+});
+
+export const chancesChart = (match, seek) => new Timeline(match, seek, {
+  name: "chances",
+  title: "Winning chances over time",
+  least: 100,
+  unit: "%",
+  valuesOf: (player) => match.chances(player).map((chance) => 100 * chance),
+  isMarked: (frame, player) => decisionOf(frame, player)?.review?.better,
+});
+
+class Timeline {
+  constructor(match, seek, kind) {
+    Object.assign(this, { match, kind });
+    const point = (event) => {
+      if (!event.buttons) return;
+      const x = event.clientX - this.chart.getBoundingClientRect().left;
+      seek(Math.round(((x - this.left) / (this.right - this.left)) * match.last));
+    };
+    this.chart = svg("svg", { class: `chart timeline ${kind.name}`, role: "img", "aria-label": kind.title, onpointerdown: point, onpointermove: point });
+    this.node = html("section", { class: "card history", hidden: true }, html("h2", {}, kind.title), this.chart);
+    new ResizeObserver(() => this.draw()).observe(this.chart);
+  }
+
+  x(index) {
+    return this.left + ((this.right - this.left) * index) / Math.max(1, this.match.last);
+  }
+
+  draw() {
+    const [{ frames, last, header }, { valuesOf, isMarked, least = 1, unit = "" }] = [this.match, this.kind];
+    const series = header.players.map((_, player) => valuesOf(player));
+    this.node.hidden = !series.some((values) => values.length);
+    const { width, height } = this.chart.getBoundingClientRect();
+    if (!width) return;
+    const top = series.flat().reduce((most, value) => Math.max(most, value), least);
+    [this.left, this.right] = [12 + 7 * `${top}${unit}`.length, width - 16];
+    const y = (value) => height - 30 - ((height - 42) * value) / top;
+    const stride = Math.ceil(frames.length / MOST_POINTS);
+    const ends = [];
+    const lines = header.players.map((player, index) => {
+      const values = series[index];
+      if (!values.length) return null;
+      const [at, end] = [(step) => [this.x(step), y(values[step])], values.length - 1];
+      const points = [];
+      for (let step = 0; step < end; step += stride) points.push(at(step));
+      const tag = at(end);
+      const isCovered = () => ends.some(([x, other]) => Math.abs(x - tag[0]) < 13 && Math.abs(other - tag[1]) < 13);
+      for (let nudges = 0; nudges < 3 && isCovered(); nudges++) tag[0] -= 15;
+      ends.push([...tag, player]);
+      return [
+        svg("polyline", { points: [...points, at(end)].join(" "), style: tint(player), "stroke-dasharray": dash(player) }),
+        values.map((_, step) => isMarked?.(frames[step], index) && svg("circle", { class: "costly", r: 4.5, cx: at(step)[0], cy: at(step)[1] })),
+      ];
+    });
+    const incidents = new Set(frames.flatMap((frame, step) => (isIncident(frame) ? Math.round(this.x(step)) : [])));
+    this.cursor = svg("line", { class: "cursor", y1: 4, y2: height - 18 });
+    show(this.chart,
+      ticks(0, top, 3).filter(Number.isInteger).map((value) => [
+        svg("line", { class: "rule", x1: this.left, x2: this.right, y1: y(value), y2: y(value) }),
+        svg("text", { class: "tick end", x: this.left - 6, y: y(value) }, `${value}${unit}`)]),
+      ticks(0, frames[last].turn, width / 90).filter(Number.isInteger).map((turn) =>
+        svg("text", { class: "tick", x: this.x(turn && frames.findLastIndex((frame) => frame.turn <= turn)), y: height - 7 }, String(turn))),
+      [...incidents].map((x) => svg("path", { class: "incident", d: `M${x} ${height - 22}l3 5h-6z` })),
+      this.cursor, lines,
+      ends.map(([x, level, player]) => svg("g", { transform: `translate(${x} ${level}) scale(.72)` }, token(player, player.symbol, 13))));
+    this.mark(this.index ?? 0);
+  }
+
+  mark(index) {
+    this.index = index;
+    this.cursor?.setAttribute("transform", `translate(${this.x(index)})`);
+  }
+}

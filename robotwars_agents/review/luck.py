@@ -1,0 +1,96 @@
+"""Measures how much of one player's score in a match was luck. docs/luck.md explains the method.
+
+It keeps some hidden worlds that agree with all that the player has been told, the real one among
+them. At each step, every world has the same number of children, in which the player does what it
+really did and the bots and the engine draw afresh. The real child is then just one of them, so its
+value minus their mean has an expectation of exactly 0, however poor the values are.
+"""
+
+import asyncio
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import fmean
+
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.protocol import Decision, Json, score
+from robotwars_agents.games.stepper import Stepper
+from robotwars_agents.games.values import Appraiser, ValueFunction
+from robotwars_agents.match.record import Record
+from robotwars_agents.match.replay import Replay
+
+WORLDS = 20  # Changing this changes every match's luck, so the value function needs a new name.
+
+
+class LuckMeter:
+    """Measures one match at a time, a step at a time, so that replies are never kept waiting."""
+
+    def __init__(self) -> None:
+        self._busy = asyncio.Lock()
+
+    async def measure(self, record: Record) -> float | None:
+        """The luck of a finished match's entrant, or None if its value function is not today's."""
+        async with self._busy:
+            replay, total = Replay(record), 0.0
+            values = replay.game.value_function()
+            if not (values and values.name == replay.setup.value_function):
+                return None
+            for luck in recorded_luck(replay, values):
+                total += luck
+                await asyncio.sleep(0)
+            return round(total, 6)  # Machines differ in the last digits of an exponential.
+
+
+def recorded_luck(replay: Replay, values: ValueFunction) -> Iterator[float]:
+    """The luck of each step of a match between one entrant and built-in bots."""
+    setup, [player] = replay.setup, replay.setup.scored
+    rivals = {p.id: p.builtin[0] for p in setup.players if p.builtin and p.id != player}
+    bots = {name: replay.game.builtin_bots[bot] for name, bot in rivals.items()}
+    start = Stepper(replay.game, replay.position, setup.seed, bots)
+    decisions = (step.line.decisions[player] for step in replay)
+    return luck_by_step(values, start, player, rivals, decisions)
+
+
+def luck_by_step(
+    values: ValueFunction,
+    start: Stepper,
+    player: str,
+    rivals: Mapping[str, str],
+    decisions: Iterable[Decision],
+) -> Iterator[float]:
+    """`start` decides for the `rivals`, whose bots are named. `decisions` are the player's."""
+    chance, appraiser = Chance(start.seed, "luck"), values.appraiser()
+    worlds = [start]  # The real one is always the first.
+    for seed in map(chance.draw, range(1, WORLDS)):
+        other = values.other_start(start.position, player, seed)
+        worlds.append(Stepper(start.game, other, seed, start.bots))
+    for step, decision in enumerate(decisions):
+        appraiser.see(worlds[0].observe(player))
+        appraiser.note(decision.action)
+        parents = worlds * max(1, round(WORLDS / len(worlds)))
+        children = [worlds[0].fork(worlds[0].position, start.seed)]
+        for number, parent in enumerate(parents[1:]):
+            seed = chance.draw(step, number)
+            children.append(parent.fork(values.reseeded(parent.position, seed), seed))
+        for child in children:
+            child.step({player: decision})
+        outlooks, worlds = _value_children(children, player, appraiser, rivals)
+        yield outlooks[0] - fmean(outlooks)
+
+
+def _value_children(
+    children: Sequence[Stepper], player: str, appraiser: Appraiser, rivals: Mapping[str, str]
+) -> tuple[list[float], list[Stepper]]:
+    """Each child's value, and those children that the player cannot tell from the first."""
+    final: dict[int, float] = {}
+    observations: list[Json] = []
+    told: dict[int, int] = {}  # for each other child, which of the observations it gives
+    for number, child in enumerate(children):
+        if outcome := child.outcome or child.game.decided(child.position, [player]):
+            final[number] = score(player, outcome.ranks)
+            continue
+        if (seen := child.observe(player)) not in observations:
+            observations.append(seen)
+        told[number] = observations.index(seen)
+    outlooks = appraiser.outlooks(observations, rivals) if observations else []
+    every = final | {number: outlooks[index] for number, index in told.items()}
+    alike = [children[number] for number, index in told.items() if index == told.get(0)]
+    return [every[number] for number in range(len(children))], alike
