@@ -46,6 +46,7 @@ def neighbours(square: Square, width: int, height: int) -> Mapping[str, Square]:
     }
 
 
+@lru_cache(maxsize=4096)
 def distance(one: Square, other: Square) -> int:
     """How many steps apart two squares are."""
     (x, y), (u, v) = coordinates(one), coordinates(other)
