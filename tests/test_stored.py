@@ -55,6 +55,7 @@ def released(home):
 def test_each_command_says_of_a_released_folder_what_it_said_then(rwars, released, name):
     for command, then in released(name).items():
         if command in ("replay", "explain"):
+            then.pop("references", None)  # They ship with the package, and may be measured again.
             assert holds(rwars(command, name, "--json").json, then), command
         elif command == "chat":
             now = rwars("export", name, "--as", command).out

@@ -25,6 +25,7 @@ def test_the_line_ups_that_were_played_are_the_ones_that_count(rwars):
     random, champion = (fmean(each[bot] for each in played) for bot in ("random", "champion"))
     report = evaluate("bot:idle", suite="hard", matches=3, out="out")
     assert report.references == pytest.approx({"random": random, "champion": champion}, abs=1e-3)
+    random, champion = report.references.values()
     said = f"bot:random scores {random:.2f} and bot:champion scores {champion:.2f}."
     assert said in rwars("replay", "out").out
 
