@@ -114,8 +114,9 @@ def _read_baseline(folder: Path, experiment: Experiment) -> Baseline:
         found = {name: scores[str(inert(name))] for name in names if str(inert(name)) in scores}
         missing = [card.id for card in summary.leaderboard if card.id not in names]
         baseline = Baseline(scores=found, missing=missing)
-        if experiment.measures_luck:  # Otherwise both sides are compared as they were played.
-            baseline.luck = {name: luck[str(inert(name))] for name in found}
+        if experiment.measures_luck:
+            lucks = {name: luck[str(inert(name))] for name in found}
+            baseline.luck = {name: own for name, own in lucks.items() if any(own.values())}
     except UnicodeDecodeError:
         raise not_utf8(path) from None
     except OSError as error:
@@ -175,14 +176,15 @@ def against_baseline(
     for name, stored in experiment.baseline.scores.items() if experiment.baseline else ():
         rows = [row for row in own_rows.get(name, ()) if row.match.round in stored]
         its_luck = experiment.baseline.luck.get(name, {}) if experiment.baseline else {}
-        lucks = [row.luck - its_luck.get(row.match.round, 0) for row in rows]
+        # Taking luck from one side alone would part two runs that played the very same matches.
+        lucks = [row.luck - its_luck[row.match.round] if its_luck else 0 for row in rows]
         differences = [
             (row.score or 0) - stored[row.match.round] - luck
             for row, luck in zip(rows, lucks, strict=True)
         ]
         # The test needs pairs in no particular order, and a gauntlet takes opponents in turn.
         order = Chance(experiment.seed, "baseline").shuffled(list(map(str, range(len(rows)))))
-        test = new_test(experiment, (differences[int(each)] for each in order))
+        test = new_test(experiment, (differences[int(n)] for n in order), is_raw=not its_luck)
         results.append(AgainstBaseline.of(name, test, fmean(lucks or [0])))
     return results
 

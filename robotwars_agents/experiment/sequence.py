@@ -150,9 +150,13 @@ class MixtureTest(SequentialTest):
         return max(-1, self.mean - half), min(1, self.mean + half)
 
 
-def new_test(experiment: Experiment, differences: Iterable[float] = ()) -> SequentialTest:
+def new_test(
+    experiment: Experiment, differences: Iterable[float] = (), *, is_raw: bool = False
+) -> SequentialTest:
     """The test that suits an experiment's scores, with any differences already given to it."""
-    test = (MixtureTest if experiment.measures_luck else BettingTest)(experiment.margin)
+    test = (MixtureTest if experiment.measures_luck and not is_raw else BettingTest)(
+        experiment.margin
+    )
     for difference in differences:
         test.add(difference)
     return test

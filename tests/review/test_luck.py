@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import tarfile
 from pathlib import Path
 from statistics import fmean, stdev, variance
@@ -97,3 +98,20 @@ def test_matches_stored_without_luck_keep_their_score_and_are_reviewed(rwars):
     assert (round(card["score"], 2), card["luck"]) == (0.55, 0)
     [found] = explain("strong-model").entrants
     assert found.leaks and found.costliest_moves[0].examples[0].action == "DEFEND 13"
+
+
+def test_a_baseline_is_compared_without_luck_only_if_it_has_some():
+    options = {"suite": "hard", "matches": 12}
+    evaluate("bot:hunter", out="base", **options)
+    [same] = evaluate("bot:hunter", baseline="base", **options).baseline
+    assert same.difference == pytest.approx(0)
+
+    # As an earlier release stored it.
+    table, summary = Path("base/results.csv"), Path("base/summary.json")
+    rows = table.read_text(encoding="utf-8").splitlines()
+    table.write_text("\n".join(row.rpartition(",")[0] for row in rows), encoding="utf-8")
+    stored = json.loads(summary.read_text())
+    stored["leaderboard"][0]["score"] = stored["leaderboard"][0]["raw_score"]
+    summary.write_text(json.dumps(stored))
+    [raw] = evaluate("bot:hunter", baseline="base", **options).baseline
+    assert raw.difference == raw.raw_difference == 0 and raw.interval != same.interval
