@@ -185,9 +185,9 @@ def test_the_panels_stay_put_and_a_prompt_keeps_its_keys(shared, page):
     rambler = Scripted(script=lambda said: "Hm.\n" * 200 * ("Turn 2 " in said[-1].text) + "STAY")
     play({"me": rambler, "it": "bot:idle"}, max_turns=3, out="out")
     shared(place="turn=1&warrior=me")
-    before = page.locator(".history").bounding_box()
+    before = page.locator(".life").bounding_box()
     page.keyboard.press("ArrowRight")
-    assert page.locator(".history").bounding_box() == before
+    assert page.locator(".life").bounding_box() == before
     reply = page.locator(".inspector pre").first
     reply.focus()
     page.keyboard.press(" "), page.keyboard.press("End")
