@@ -10,7 +10,7 @@ from statistics import fmean, stdev, variance
 import pytest
 
 from benchmarks import leaks, verdicts
-from robotwars_agents import compare, evaluate, explain
+from robotwars_agents import compare, evaluate, explain, match_tool
 from tests.support import coaching, habits
 from tests.support.shared import CASES
 
@@ -115,3 +115,9 @@ def test_a_baseline_is_compared_without_luck_only_if_it_has_some():
     summary.write_text(json.dumps(stored))
     [raw] = evaluate("bot:hunter", baseline="base", **options).baseline
     assert raw.difference == raw.raw_difference == 0 and raw.interval != same.interval
+
+
+def test_the_tool_tells_an_agent_its_leaks():
+    tool = match_tool(model=coaching.stand_in(habits.mend, habits.obey), suite="hard", matches=8)
+    said = tool.invoke({"personality": habits.personality("opening")})
+    assert "In the first three turns, it steps away" in said
