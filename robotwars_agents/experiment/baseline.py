@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.rows import Row
-from robotwars_agents.experiment.sequence import SequentialTest, Verdict, new_test
+from robotwars_agents.experiment.sequence import BettingTest, MixtureTest, SequentialTest, Verdict
 from robotwars_agents.experiment.spec import (
     Baseline,
     Experiment,
@@ -184,7 +184,9 @@ def against_baseline(
         ]
         # The test needs pairs in no particular order, and a gauntlet takes opponents in turn.
         order = Chance(experiment.seed, "baseline").shuffled(list(map(str, range(len(rows)))))
-        test = new_test(experiment, (differences[int(n)] for n in order), is_raw=not its_luck)
+        test = (MixtureTest if its_luck else BettingTest)(experiment.margin)
+        for index in order:
+            test.add(differences[int(index)])
         results.append(AgainstBaseline.of(name, test, fmean(lucks or [0])))
     return results
 

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable
 from functools import lru_cache
 from math import log, sqrt
 from typing import Literal
@@ -73,6 +72,7 @@ class SequentialTest(ABC):
         """The bounds after this many more pairs like those so far."""
 
     def _around_mean(self, bounds: Interval) -> Interval:
+        """Bounds that only narrow can be left behind by a mean that moves."""
         return float(min(bounds[0], self.mean)), float(max(bounds[1], self.mean))
 
     def _verdict(self, interval: Interval) -> Verdict:
@@ -150,13 +150,6 @@ class MixtureTest(SequentialTest):
         return max(-1, self.mean - half), min(1, self.mean + half)
 
 
-def new_test(
-    experiment: Experiment, differences: Iterable[float] = (), *, is_raw: bool = False
-) -> SequentialTest:
-    """The test that suits an experiment's scores, with any differences already given to it."""
-    test = (MixtureTest if experiment.measures_luck and not is_raw else BettingTest)(
-        experiment.margin
-    )
-    for difference in differences:
-        test.add(difference)
-    return test
+def new_test(experiment: Experiment) -> SequentialTest:
+    """The test that suits an experiment's scores."""
+    return (MixtureTest if experiment.measures_luck else BettingTest)(experiment.margin)

@@ -150,7 +150,7 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
     start = [match.name, setup.seed, setup.game, json.dumps(setup.settings)]
     model = player.model_name
     who = [player.name, model, varied_in(player), ", ".join(rivals)]
-    reviewed = _reviewed_moves(match, seat)
+    reviewed = _reviewed_moves(match, seat) if replay.game.value_function() else {}
     for step, _ in _own_steps(replay, seat):
         decision, answers = step.line.decisions[seat], step.answers[seat]
         spent = [
@@ -170,8 +170,6 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
 def _reviewed_moves(match: _Match, seat: str) -> dict[int, tuple[float | None, ...]]:
     """By step: the player's chances before it, what its move cost, and what luck then gave."""
     replay, judged = match.replay(), dict[int, Judgement]()
-    if not replay.game.value_function():
-        return {}
     reviewer = Reviewer(replay.setup, replay.game)
     for step in replay:
         reviewer.add(step)
