@@ -8,11 +8,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 
 from robotwars_agents.games.notation import SEVERAL
-from robotwars_agents.games.wrapping import DASHES, LABEL
+from robotwars_agents.games.wrapping import DASHES, EMOJI
 
 _MOST_WRAPPING = 80  # characters around an action
 _PAIRED = "*_`$\"'"
@@ -24,8 +24,9 @@ _PLAIN = str.maketrans(
     | {"\uff1a": ":"}
 )
 _BULLET = r"(?:[-+*>]|#+|\(?[0-9]{1,3}[.)]) "
+_MOVE_NUMBER = r"[0-9]{1,3} ?(?:\.{1,3}|\u2026)(?![0-9.])"
 _OPENER = re.compile(
-    rf"{_BULLET}|{LABEL}[*_ ]{{0,3}}(?:(?:is ?)?:|is )|\\(?:boxed|text\w*|math\w*|[(\[])|[-=]+>"
+    rf"{_BULLET}|{_MOVE_NUMBER}|\\(?:boxed|text\w*|math\w*|[(\[])|[-=]+>"
     rf"|<(?:b|i|em|strong|code)>|[ (\[{{<{_PAIRED}\u00b7\u2022\u2190-\u21ff\u25aa\u27a1]",
     re.IGNORECASE,
 )
@@ -39,6 +40,13 @@ _SIGN_AND_SPACE = re.compile(rf"([{_SIGNS}]) (?=\w)")
 _NUMBER = re.compile(r"[-+]?[0-9]+")
 _DIGITS = re.compile(r"[0-9]+")
 _WORD = re.compile(r"[^\W_]+")
+_EMOJI = re.compile(EMOJI)
+# What is left of a spelling without its punctuation: numbers with their signs and decimal points,
+# letters, and any mark that could make it another action, as in `R'`, `x<3`, `2+2` or `A♠`.
+_MEANINGFUL = re.compile(
+    r"(?:(?<![\w)\].])[-+]?\.?)?[0-9]+(?:\.[0-9]+)?|\+(?= ?\w)|[^\s.,:;!#=+_|/()\[\]{}\"-]"
+)
+_ARROW = re.compile(r"[-=]+>|\u2192")
 
 
 def _unemphasised(text: str) -> str:
@@ -63,44 +71,71 @@ def _signed_shape(text: str) -> str:
     return _DIGITS.sub("0", _folded(text))
 
 
-# The strictest comes first.
-_KEYS: tuple[Callable[[str], str], ...] = str, _unemphasised, _spaced, _folded
+def _unpunctuated(text: str) -> str:
+    return " ".join(_MEANINGFUL.findall(_ARROW.sub(" ", _spaced(text))))
+
+
+def _unpunctuated_and_folded(text: str) -> str:
+    return _unpunctuated(text).casefold()
+
+
+# The strictest comes first. Case outranks punctuation, so that `bxc3` is `bxc3+` and not `Bxc3`.
+_Key = Callable[[str], str]
+_KEYS: tuple[tuple[_Key, ...], ...] = (
+    (str, _unemphasised, _spaced),
+    (_unpunctuated,),
+    (_folded,),
+    (_unpunctuated_and_folded,),
+)
 
 
 @dataclass(frozen=True)
 class ListedActions:
-    """Letter case is ignored only where that leaves one match."""
+    """Punctuation and letter case are ignored only where that leaves one match."""
 
     legal: tuple[str, ...]
+    aliases: tuple[tuple[str, str], ...] = ()  # each other spelling, and the action that it means
 
-    def parse(self, line: str) -> str | None:
-        for key, index in zip(_KEYS, self._indexes, strict=True):
-            if found := index.get(key(line)):
-                return next(iter(found)) if len(found) == 1 else SEVERAL
-        return None
-
-    def action_in(self, written: str, bare: str) -> str | None:
+    def action_in(self, written: str) -> str | None:
         if written.strip() in self.legal:
             return written.strip()
-        line = " ".join(_ESCAPE.sub("", written).translate(_PLAIN).split())
+        if len(written) > 2 * (self._longest + _MOST_WRAPPING):
+            return None
+        line = written if self._has_emoji else _EMOJI.sub(" ", written)
+        line = " ".join(_ESCAPE.sub("", line).translate(_PLAIN).split())
         if len(line) > self._longest + _MOST_WRAPPING:
             return None
         insides = sorted(_insides(line), key=len, reverse=True)
         # One that differs from a legal action only in its numbers is an action too, but illegal.
         illegal = (inside for inside in reversed(insides) if _shape(inside) in self._shapes)
-        if not (action := next(filter(None, map(self.parse, insides)), None)):
+        if not (action := self._closest(insides)):
             return next(illegal, None)
         return SEVERAL if self._bullet_may_be_a_sign(line, action) else action
 
     def names_another(self, prose: str, action: str) -> bool:
         words, rest = set(_WORD.findall(prose)), re.sub(_whole(action), " ", prose)
-        # An action that starts a sentence gets a capital.
-        others = {s for each in self.legal for s in (each, each[:1].upper() + each[1:])}
-        return any(
-            re.search(_whole(other), prose if action in other else rest)  # One may hold the other.
-            for other in others
-            if words.issuperset(_WORD.findall(other)) and self.parse(other) != action
-        )
+        for spelling, meant in self._spellings.items() if prose.strip() else ():
+            # An action that starts a sentence gets a capital.
+            for other in {spelling, spelling[:1].upper() + spelling[1:]}:
+                if meant == action or not words.issuperset(its_words := _WORD.findall(other)):
+                    continue
+                if other != spelling and other in self._spellings:
+                    continue
+                text = prose if action in other else rest  # One may hold the other.
+                is_respelt = its_words and its_words != _WORD.findall(action)
+                if re.search(_whole(other), text) or (
+                    is_respelt and re.search(_whole(*its_words), text)
+                ):
+                    return True
+        return False
+
+    def _closest(self, texts: list[str]) -> str | None:
+        """The action that one of these spells, under the strictest comparison that finds any."""
+        for keys in _KEYS:
+            for text, key in product(texts, keys):
+                if found := self._index(key).get(key(text)):
+                    return next(iter(found)) if len(found) == 1 else SEVERAL
+        return None
 
     def _bullet_may_be_a_sign(self, line: str, action: str) -> bool:
         """Whether the line is like `- 1`, in a game that has actions like `-1`."""
@@ -111,11 +146,26 @@ class ListedActions:
         return any(each != action and _signed_shape(each) in shapes for each in signed)
 
     @cached_property
-    def _indexes(self) -> list[dict[str, set[str]]]:
-        indexes = [defaultdict[str, set[str]](set) for _ in _KEYS]
-        for action, (key, index) in product(self.legal, zip(_KEYS, indexes, strict=True)):
-            index[key(action)].add(action)
-        return list(map(dict, indexes))
+    def _spellings(self) -> dict[str, str]:
+        """The action that each spelling means. An alias of one that is not legal now is illegal."""
+        plain = ListedActions(self.legal)
+        meant = {alias: plain._closest([action]) or action for alias, action in self.aliases}
+        return meant | {action: action for action in self.legal}
+
+    @cached_property
+    def _index(self) -> Callable[[_Key], dict[str, set[str]]]:
+        @cache
+        def index(key: _Key) -> dict[str, set[str]]:
+            actions = defaultdict[str, set[str]](set)
+            for spelling, action in self._spellings.items():
+                actions[key(spelling)].add(action)
+            return {text: each for text, each in actions.items() if text}
+
+        return index
+
+    @cached_property
+    def _has_emoji(self) -> bool:
+        return any(map(_EMOJI.search, self._spellings))
 
     @cached_property
     def _shapes(self) -> set[str]:
@@ -123,12 +173,13 @@ class ListedActions:
 
     @cached_property
     def _longest(self) -> int:
-        return max(map(len, self.legal), default=0)
+        return max(map(len, self._spellings), default=0)
 
 
-def _whole(action: str) -> str:
-    """A pattern for the action where it is no part of a longer word or number."""
-    return rf"(?<![^\W_])(?<!-){re.escape(action)}(?![^\W_])"
+def _whole(*parts: str) -> str:
+    """A pattern for these, with any punctuation between, as no part of a longer word or number."""
+    spelling = r"[\W_]{1,3}".join(map(re.escape, parts))
+    return rf"(?<![^\W_])(?<!-){spelling}(?![^\W_])"
 
 
 def _insides(line: str) -> Iterator[str]:

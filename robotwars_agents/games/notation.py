@@ -18,11 +18,8 @@ _WORD_END = re.compile(r"(?<=[^\W_])[])>]?(?![^\W_])")
 class Notation(Hashable, Protocol):
     """Reads single lines for the reply grammar. It is hashable, so that readings can be cached."""
 
-    def parse(self, line: str, /) -> str | None:
-        """The action that a line with no wrapping spells, or None if it is no action."""
-
-    def action_in(self, written: str, bare: str) -> str | None:
-        """The action on a line, given as written and also in lower case without its wrapping."""
+    def action_in(self, written: str) -> str | None:
+        """The action that this text spells, whatever wraps it, or None if it is no action."""
 
     def names_another(self, prose: str, action: str) -> bool:
         """Whether these lines of prose name an action other than this one."""
@@ -36,8 +33,8 @@ class Syntax:
     respell: Callable[[str], str]  # rewrites other spellings with only one reading for `parse`
     verbs: re.Pattern[str]  # finds where prose names an action, as the rules write it
 
-    def action_in(self, written: str, bare: str) -> str | None:
-        return self.parse(self.respell(bare))
+    def action_in(self, written: str) -> str | None:
+        return self.parse(self.respell(unwrap(written)))
 
     def names_another(self, prose: str, action: str) -> bool:
         mentions = {
@@ -51,7 +48,7 @@ class Syntax:
         """Whether this text, which starts with one of the game's verbs, departs from the action."""
         mention = _FILLER.sub("", mention)
         starts = [unwrap(mention[: word.end()]) for word in _WORD_END.finditer(mention)]
-        if named := next(filter(None, (self.action_in(s, s) for s in reversed(starts))), None):
+        if named := next(filter(None, map(self.action_in, reversed(starts))), None):
             return named != action
         # No whole action follows the verb, so compare the verb and any numbers that come next.
         numbers = _NUMBERS.findall(re.split("[a-z]", starts[-1].partition(" ")[2], maxsplit=1)[0])

@@ -1,6 +1,7 @@
 """Separates a model's reasoning from its answer, in each model family's markers."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 _TAG = r"(?:\w{1,20}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis)"
@@ -27,6 +28,9 @@ _SPECIAL_TOKEN = re.compile(
 _LATER_TURNS = re.compile(
     r"(?<=\S)\s{0,9}<(?:\|(?:im_end|eot_id|endoftext)\||end_of_turn)>.*", re.S
 )
+_WORD_BEFORE = re.compile(r"[^\W_],? \(?\Z")
+_SENTENCE_GOES_ON = re.compile(r" [a-z]|[.,;)]")
+_CONTEXT = 60
 
 
 class SplitReply(NamedTuple):
@@ -41,17 +45,56 @@ def split_reasoning(reply: str) -> SplitReply:
     """Sets the reasoning aside, and removes end-of-turn tokens."""
     thoughts: list[str] = []
     answer: list[str] = []
-    start, open_block = 0, None
+    start, is_open = 0, False
+    for marker, closes in _markers(reply):
+        if closes and not is_open:  # A chat template opened this block before the reply began.
+            thoughts, answer = thoughts + answer, []
+        (thoughts if closes else answer).append(reply[start : marker.start()])
+        start, is_open = marker.end(), not closes
+    (thoughts if is_open else answer).append(reply[start:])
+    texts = "\n".join(thoughts), _LATER_TURNS.sub("", "\n".join(answer))
+    reasoning, rest = (_SPECIAL_TOKEN.sub(" ", text) for text in texts)
+    return SplitReply(reasoning.strip(), rest, is_open)
+
+
+def after_reasoning(reply: str) -> str:
+    """The reply from where the reasoning that it starts with ends. Any later marker is kept."""
+    start, is_open = 0, False
+    for marker, closes in _markers(reply):
+        before = _SPECIAL_TOKEN.sub("", reply[start : marker.start()])
+        if not is_open and before.strip() and (start or not closes or is_mention(marker)):
+            break
+        start, is_open = marker.end(), not closes
+    return "" if is_open else _SPECIAL_TOKEN.sub("", _LATER_TURNS.sub("", reply[start:]))
+
+
+def is_mention(marker: re.Match[str]) -> bool:
+    """Whether a marker is only talked about: in backticks or quotes, or in mid-sentence."""
+    before = marker.string[max(0, marker.start() - _CONTEXT) : marker.start()]
+    after = marker.string[marker.end() : marker.end() + _CONTEXT]
+    in_a_sentence = _WORD_BEFORE.search(before) and _SENTENCE_GOES_ON.match(after)
+    return bool(in_a_sentence) or _is_quoted(marker)
+
+
+def _is_quoted(marker: re.Match[str]) -> bool:
+    line = marker.string[max(0, marker.start() - _CONTEXT) : marker.start()].rpartition("\n")[2]
+    rest = marker.string[marker.end() : marker.end() + _CONTEXT].partition("\n")[0]
+    in_backticks = line.replace("```", "").count("`") % 2 == 1 and "`" in rest
+    return in_backticks or line[-1:] + rest[:1] in ('""', "''", "\u201c\u201d")
+
+
+def _markers(reply: str) -> Iterator[tuple[re.Match[str], bool]]:
+    """Each marker that opens or closes a block of reasoning, and whether it closes one."""
+    open_block = mentioned = None
     for marker in _MARKER.finditer(reply):
         family, closes = divmod((marker.lastindex or 1) - 1, 2)
         block = family, _TAG_NAME.findall(marker[0].lower()) if family == 0 else []
         if open_block and (block != open_block or not closes):
             continue  # A marker inside a block is only more reasoning.
-        if closes and not open_block:  # A chat template opened this block before the reply began.
-            thoughts, answer = thoughts + answer, []
-        (thoughts if closes else answer).append(reply[start : marker.start()])
-        start, open_block = marker.end(), None if closes else block
-    (thoughts if open_block else answer).append(reply[start:])
-    texts = "\n".join(thoughts), _LATER_TURNS.sub("", "\n".join(answer))
-    reasoning, rest = (_SPECIAL_TOKEN.sub(" ", text) for text in texts)
-    return SplitReply(reasoning.strip(), rest, bool(open_block))
+        # Reasoning often ends in mid-sentence, so a closing marker there is taken to be real.
+        may_be_mention = not open_block and (not closes or block == mentioned)
+        if _is_quoted(marker) or (may_be_mention and is_mention(marker)):
+            mentioned = block
+        else:
+            yield marker, bool(closes)
+            open_block = None if closes else block

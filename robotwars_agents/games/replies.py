@@ -1,22 +1,43 @@
-"""The reply grammar that every game shares: an action is a whole line, however it is wrapped."""
+"""The reply grammar that every game shares. Where it is in doubt, it refuses the reply."""
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 
+from robotwars_agents.games.labels import ABOUT_ANOTHER, Line, read_lines
 from robotwars_agents.games.notation import SEVERAL, Notation
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.reasoning import split_reasoning
-from robotwars_agents.games.wrapping import LABEL, NOTES, unwrap, with_plain_labels
+from robotwars_agents.games.wrapping import NOTES, unwrap
 
-GRAMMAR_VERSION = 2  # Raise it whenever a reply could be read differently.
+GRAMMAR_VERSION = 3  # Raise it whenever a reply could be read differently.
 MAX_REPLY_CHARS = 1_000_000
 
 _SHORT = 40
+_LONGEST_READ = 50_000  # Of a longer answer, only the end is searched for a label.
 _TRUNCATED = Decision(invalid="truncated", why="the reply was cut off before it ended")
 _AMBIGUOUS = Decision(invalid="ambiguous", why="the reply held more than one action")
-_COLON_LABEL = re.compile(f"(?:{LABEL}(?: is)? ?: ?)+")
-_IS_LABEL = re.compile(f"{LABEL} is ")
-_FENCE = re.compile(r"\s*(```|~~~)\w*\s*")
+_UNSURE = Decision(invalid="ambiguous", why="it was not clear that the action was your choice now")
+
+# These are matched against unwrapped text, which is in lower case.
+_OPTION = re.compile(
+    r"(?:(?:my|the|other|some) )?(?:options?|candidates?|alternatives?|possible|one idea)\b"
+)
+_NOT_CHOSEN = re.compile(
+    r"\b(?:not|never|n t|bad|worst|wrong|rejected|considered|(?<!best )possible|candidate|tempting|"
+    r"obvious|other|another|alternat\w+|backup|fallback|example|if|unless|otherwise)\b"
+    r"|^(?:an?|one) |[\u274c\u274e\u2717\u2718\U0001f6ab\u26d4]"
+)
+_LATER_TURN = re.compile(
+    r"\b(?:next|later|then|after\w*|following|future|plan\w*|if|otherwise|turn [0-9]+)\b"
+)
+_STARTS_LATER = re.compile(r"(?:.*[.!?] )?(?:on the )?(?:next turn|then|after|later)[^.!?]*")
+_CHOSEN = re.compile(r"\b(?:final|revised|corrected|updated|chosen|best|this turn|now|so)\b")
+_TAKEN_BACK = re.compile(
+    r"(?:^|[.!?(-] ?)(?:(?:but |oh,? )?wait|no|actually|hm+|oops|sorry|correction) ?[-,.!:\u2026]"
+    r"|\b(?:instead(?! of)|second thoughts?|scratch that|changed? my mind|make (?:it|that) [0-9])"
+)
+_WORDS_IN_A_HEADING = 4
 
 
 def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = False) -> Decision:
@@ -45,51 +66,77 @@ def _read(notation: Notation, reply: str) -> Decision:
     _, answer, is_unclosed = split_reasoning(reply)
     if is_unclosed:
         return _TRUNCATED
-    written = with_plain_labels(answer).splitlines()
-    read = {text: _Line(notation, text) for text in set(written)}
-    lines = [read[text] for text in written if read[text].has_text]
+    is_whole = len(answer := answer.strip()) <= _LONGEST_READ
+    lines = read_lines(notation, answer if is_whole else answer[-_LONGEST_READ:].partition("\n")[2])
+    if not (is_whole or any(line.label for line in lines)):
+        return _unparsable("no labelled line near its end was")
     if not lines:
-        return Decision(invalid="empty", why="the reply was empty")
-    if labels := [index for index, line in enumerate(lines) if line.is_label]:
-        return _labelled(lines[labels[-1] :])
-    return _unlabelled(notation, lines)
+        if unwrap(NOTES.sub("", answer)).strip("~ "):
+            return _unparsable("no line was")
+        what = "held only reasoning or notes" if unwrap(reply) else "was empty"
+        return Decision(invalid="empty", why=f"the reply {what}")
+    labels = [index for index, line in enumerate(lines) if line.label is not None]
+    actions = {line.action: index for index, line in enumerate(lines) if line.action}
+    if not labels and len(actions) != 1:
+        return _AMBIGUOUS if actions else _unparsable("no line was")
+    last = max(labels or actions.values())
+    before, choice, after = lines[:last], lines[last], lines[last + 1 :]
+    if not choice.action:
+        return _unparsable("the last labelled line was not")
+    later = list(dict.fromkeys([choice.remark, *(line.text for line in after)]))
+    if {line.action for line in after} - {None, choice.action} or notation.names_another(
+        "\n".join(later).replace("\\_", "_"), choice.action
+    ):
+        return _AMBIGUOUS
+    if _is_hedged(before, choice) or _is_taken_back(later, choice.action):
+        return _UNSURE
+    return Decision(choice.action)
 
 
 _read_short = lru_cache(maxsize=32_768)(_read)  # Bots say the same few things again and again.
 
 
-class _Line:
-    """One line of an answer: whether it is a label, and the action that it spells, if any."""
-
-    def __init__(self, notation: Notation, text: str) -> None:
-        plain = unwrap(text)
-        colon, spoken = _COLON_LABEL.match(plain), _IS_LABEL.match(plain)
-        label = colon or spoken
-        value = unwrap(plain[label.end() :]) if label else plain
-        self.text, self.action = text, notation.action_in(text, value)
-        self.is_label = bool(colon or (spoken and self.action))
-        self.is_bare_label = not (value or self.action)
-        is_set_aside = not plain or _FENCE.fullmatch(text)
-        self.has_text = bool(self.action or not is_set_aside)
-
-
-def _labelled(lines: list[_Line]) -> Decision:
-    """Reads the lines from the last label on."""
-    chosen, *later = lines[1:] if lines[0].is_bare_label and lines[1:] else lines
-    if {line.action for line in later} - {None, chosen.action}:
-        return _AMBIGUOUS
-    return (
-        Decision(chosen.action) if chosen.action else _unparsable("the last labelled line was not")
-    )
+def _is_hedged(before: list[Line], choice: Line) -> bool:
+    """Whether what leads up to the action makes it a recap, an option or a plan for later."""
+    label, heading = choice.label or "", _heading_over(before, choice)
+    if _NOT_CHOSEN.search(label.rpartition(", ")[2]):
+        return True
+    if _CHOSEN.search(label):
+        return False
+    if label.startswith("if "):
+        return True
+    heading = "" if _CHOSEN.search(heading) else heading
+    is_short = len(heading.split()) <= _WORDS_IN_A_HEADING
+    if is_short and (ABOUT_ANOTHER.match(heading) or _OPTION.match(heading)):
+        return True
+    if not (others := [line for line in before if line.action not in (None, choice.action)]):
+        return False
+    between = [unwrap(line.text) for line in takewhile(lambda e: not e.action, reversed(before))]
+    if _LATER_TURN.search(f"{heading} {label}") or any(map(_STARTS_LATER.fullmatch, between[:1])):
+        return True
+    # "The safe move is STAY" is as likely a remark on an earlier label as a change of mind.
+    is_remark = label.endswith(" is") and any(line.label for line in others)
+    return is_remark and not any(map(_TAKEN_BACK.search, [label, *between]))
 
 
-def _unlabelled(notation: Notation, lines: list[_Line]) -> Decision:
-    actions = {line.action: index for index, line in enumerate(lines) if line.action}
-    if not actions:
-        return _unparsable("no line was")
-    (action, last), *others = actions.items()
-    later = "\n".join({line.text.replace("\\_", "_") for line in lines[last + 1 :]})
-    return _AMBIGUOUS if others or notation.names_another(later, action) else Decision(action)
+def _heading_over(before: list[Line], choice: Line) -> str:
+    """The heading just above this line or above its list, unwrapped. It is empty with none."""
+    above = (line for line in reversed(before) if not (choice.is_list_item and line.is_list_item))
+    if not (line := next(above, None)) or line.action:
+        return ""
+    words = unwrap(line.text)
+    is_title = len(words.split()) <= _WORDS_IN_A_HEADING and not line.text.rstrip().endswith(".")
+    if words.endswith(":") or (is_title and ":" not in words):
+        return words.rpartition(". ")[2]
+    return ""
+
+
+def _is_taken_back(later: list[str], action: str) -> bool:
+    """Whether later text has second thoughts, and does not end by naming the action again."""
+    said = re.compile(rf"(?<!\w){re.escape(unwrap(action) or action)}(?!\w)")
+    lines = (unwrap(f"{line} .") for line in later if unwrap(line) != unwrap(action))
+    *earlier, rest = _TAKEN_BACK.split(". ".join(lines))
+    return bool(earlier) and not (said.search(rest) and action in "".join(later))
 
 
 def _unparsable(where: str) -> Decision:

@@ -4,7 +4,12 @@ import json
 import re
 from collections import deque
 
-LABEL = "(?:(?:my|the|final|chosen) ){0,4}(?:action|answer|decision)"
+LABEL_WORD = "(?:action|move|answer|decision)"
+# Chess pieces, card suits and dice belong to actions, and a cross rejects one, so none is here.
+EMOJI = (
+    "[\u200d\u20e3\u231a-\u23ff\u2600-\u2653\u2668-\u267f\u2686-\u26d3\u26d5-\u2714\u2719-\u274b"
+    "\u2757-\u2775\u2b50\u2b55\U0001f300-\U0001f6aa\U0001f6ac-\U0001f9ff\U0001fa70-\U0001faff]"
+)
 DASHES = dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe63\uff0d", "-")
 
 NOTES = re.compile(r"^([^\w\n]{0,10}_{0,3}notes[*_ ]{0,4}):(.*)", re.IGNORECASE | re.MULTILINE)
@@ -14,19 +19,17 @@ _ELEMENT = re.compile(
     r"|^[ \t]*<(?:answer|action)>(?![^\n]{0,2000}</(?:answer|action)>)",
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
-_LABEL_AFTER_A_SENTENCE = re.compile(
-    rf"(?<=[a-z][.!?]) +(?=[*_]{{0,3}}{LABEL}[*_]{{0,3}}:)", re.IGNORECASE
-)
 # An object counts only at the start of a line or after a label, never inside a sentence.
 _OBJECT = re.compile(
-    rf'^(?:[*_]{{0,3}}{LABEL}[*_:]{{1,4}})?[ \t`*]{{0,40}}(?:json:? ?)?(?=\{{\s{{0,40}}")',
+    rf"^(?:[^\n{{]{{0,40}}{LABEL_WORD}[*_:]{{1,4}})?"
+    r'[ \t`*]{0,40}(?:json:? ?)?(?=\{\s{0,40}")',
     re.IGNORECASE | re.MULTILINE,
 )
 _MOST_OBJECTS = 100  # Only the last ones are decoded, which bounds the work on a huge reply.
 
 _MARKUP = re.compile(
     r"\\(?:boxed|text\w*|math\w*|rightarrow|to)\b|\\[][()_ ,;]|</?(?:b|i|em|strong|code)>"
-    r"|-+>|=+>|[\u2190-\u21ff\u2794\u279c\u27a1\u27a4\u27f6\u2b05-\u2b07]|(?<=\})~"
+    r"|-+>|=+>|[\u2190-\u21ff\u2794\u279c\u27a1\u27a4\u27f6\u2b05-\u2b07]|(?<=\})~|" + EMOJI
 )
 # Decoration becomes a space rather than vanishing, so that `1*2` never reads as 12.
 _CHARACTERS = str.maketrans(
@@ -43,10 +46,9 @@ _MOST_BRACKETS = 3
 
 
 def with_plain_labels(answer: str) -> str:
-    """Removes any notes, and puts each label, `<answer>` and JSON `action` on a line of its own."""
-    answer = _LABEL_AFTER_A_SENTENCE.sub("\n", NOTES.sub("", answer))
+    """Removes any notes, and makes an `Action:` line of each `<answer>` and JSON `action`."""
     answer = _ELEMENT.sub(
-        lambda found: f"\nAction: {found[2]}\n" if found[1] else "Action: ", answer
+        lambda found: f"\nAction: {found[2]}\n" if found[1] else "Action: ", NOTES.sub("", answer)
     )
     pieces, done = [], 0
     for start in deque((found.end() for found in _OBJECT.finditer(answer)), _MOST_OBJECTS):

@@ -72,6 +72,26 @@ def read(actions, reply):
         ("bet|bet twice", "bet\nOr I could bet twice.", "<ambiguous>"),
         ("3|4", "Action: 3\nAction: 9", "<illegal>"),
         ("3|4", "<think>3", "<truncated>"),
+        ("Qxf7#|Qf5", "Qxf7", "Qxf7#"),
+        ("Qxf7#|Qf5", "Action: **4.Qxf7#**", "Qxf7#"),
+        ("Nf6|Nc6", "My move: 3...Nf6!", "Nf6"),
+        ("e8=Q+|e8=N", "Action: e8Q", "e8=Q+"),
+        ("Bxc3|bxc3+", "bxc3", "bxc3+"),
+        ("bid 3|bid 4", "bid: 3", "bid 3"),
+        ("bid 3|bid 4", "**Final action: Bid-3 (a bluff)**", "bid 3"),
+        ("e2e4|e2e3", "e2 -> e4", "e2e4"),
+        ("Qh5+|Qh5#", "Qh5", "<ambiguous>"),
+        ("12|21", "1,2", "<unparsable>"),
+        ("bid 15|pass", "bid 1.5", "<unparsable>"),
+        ("bid 5|pass", "bid .5", "<unparsable>"),
+        ("bid 3|pass", "bid: -3", "<unparsable>"),
+        ("x>3|stop", "x<3", "<unparsable>"),
+        ("f3|Nf3", "\u2658f3", "<unparsable>"),
+        ("e4|d4", "~~e4~~", "<unparsable>"),
+        ("e4|Qxf7#", "Action: e4\nBut Qxf7 mates.", "<ambiguous>"),
+        ("3|4", "\U0001f3af Action: 3 \U0001f4a5", "3"),
+        ("\u270a|\u270b", "\u270a \u270b", "<unparsable>"),
+        ("move up|move down", "Move: up", "move up"),
         ("左|右", "Action：右。", "右"),
     ],
 )
@@ -89,3 +109,22 @@ def test_the_grammar_yields_legal_actions_and_each_is_read_as_itself(actions):
     assert sentence(legal.grammar(actions), random.Random(1)) in actions
     for action in actions:
         assert read_reply(Listed(), actions, f" {action}\n").action == action
+
+
+class Castling(Listed):
+    aliases = {"0-0": "O-O", "castle": "O-O", "e4": "d4"}
+
+
+@pytest.mark.parametrize(
+    ("actions", "reply", "expected"),
+    [
+        ("O-O|O-O-O", "Action: **0-0**", "O-O"),
+        ("O-O+|e4", "5. 0\u20130+", "O-O+"),
+        ("d4|e4", "e4", "e4"),
+        ("d4|e4", "Castle", "illegal"),
+        ("O-O|e4", "Action: e4\nOr castle.", "ambiguous"),
+    ],
+)
+def test_a_game_may_declare_aliases(actions, reply, expected):
+    decision = read_reply(Castling(), actions.split("|"), reply)
+    assert (decision.action or decision.invalid) == expected

@@ -21,10 +21,11 @@ def read(reply, **options):
 
 
 @needs_cases
-@pytest.mark.parametrize("name", ["replies", "replies-2"])
-def test_conformance(name):
-    for case in map(json.loads, (CASES / f"{name}.jsonl").read_text().splitlines()):
-        action = read_reply(GAME, SEEN, case["reply"]).action or "INVALID"
+def test_conformance():
+    files = [CASES / f"{name}.jsonl" for name in ("replies", "replies-2", "replies-3")]
+    cases = [json.loads(line) for file in files for line in file.read_text().splitlines()]
+    for reply, case in {case["reply"]: case for case in cases}.items():  # The later one stands.
+        action = read_reply(GAME, SEEN, reply).action or "INVALID"
         assert action in case.get("accept", [case.get("action")]), case
 
 
@@ -136,11 +137,11 @@ def test_reasoning_is_set_aside_in_each_familys_markers(start, end):
         ("- [x] MOVE north\n- [ ] STAY", "unparsable"),
         ('I will not send {"action": "STAY"} yet', "unparsable"),
         ('{"options": [\n"STAY"\n]}', "unparsable"),
-        ('{"action": null}\nSTAY', "ambiguous"),
+        ('{"action": null}\nSTAY', "unparsable"),
         ("Notes: STAY\n<end_of_turn>", "empty"),
     ],
 )
-def test_version_2(reply, expected):
+def test_labels_notation_and_later_text(reply, expected):
     assert read(reply) == expected
 
 
@@ -169,7 +170,21 @@ def test_the_other_games_share_it(name, reply, expected):
     assert (decision.action or decision.invalid) == expected
 
 
-@pytest.mark.parametrize("piece", ['{"a":\n', "<answer>", "STAY ", "(", "1. ", "my ", "<think>"])
+@pytest.mark.parametrize(
+    "piece",
+    [
+        '{"a":\n',
+        "<answer>",
+        "STAY ",
+        "(",
+        "1. ",
+        "my ",
+        "<think>",
+        "move: ",
+        "Action:\n",
+        "a <think> b ",
+    ],
+)
 def test_a_huge_repetitive_reply_is_still_read(piece):
     assert read(piece * 20_000 + "\n</think>" * (piece == "<think>") + "\nAction: STAY") == "STAY"
 
@@ -189,3 +204,82 @@ def test_a_number_rule_yields_exactly_its_range(least, most):
     pattern = re.compile(re.sub('[" ]', "", gbnf.number(least, most)))
     texts = [*map(str, range(1300)), "00", "01", "010"]
     assert [t for t in texts if pattern.fullmatch(t)] == list(map(str, range(least, most + 1)))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Action: DEFEND 5\nNobody can see me.\nBetter action: MOVE west",
+        "**Action:** DEFEND 5\n\nHmm.\n\n**Updated decision:** MOVE west",
+        "Action: DEFEND 5. Oops, my real answer is MOVE west.",
+        "Action: DEFEND 5\nWait, if I stay they see me next turn.\nAction: MOVE west",
+        "Action: DEFEND 5\nThat is wasted. So the move is MOVE west",
+        "Previous action: DEFEND 5\nAction: MOVE west\nRival's likely action: ATTACK 1,1 9",
+        "Action: MOVE west\nTheir last move:\nATTACK 1,1 9",
+        "Action: MOVE west\nplayer-2's action: STAY",
+        "Recap of turn 3:\n- Action: STAY\n\nTurn 4, final action: MOVE west",
+        "Option 1\n- Action: STAY\n\nOption 2\n- Action: MOVE west\n\nAction: MOVE west",
+        "Options:\n- STAY\n- DEFEND 5\nIf I rest they find me.\nAction: MOVE west",
+        "After weighing all the options:\n\nAction: MOVE west",
+        "If it fires now, this dodges it:\nAction: MOVE west",
+        "Given the rival's claim, my action: MOVE west",
+        "If I rest I am seen, so my action is MOVE west",
+        "It claimed 3,4! **Action: MOVE west**",
+        "1. Look around.\n2. Action: MOVE west",
+        "\u2705 Action \u27a1\ufe0f: `MOVE west` \U0001f3c3\u200d\u2642\ufe0f",
+        "### \U0001f3af My move\n\n`MOVE west`",
+        "**Final Answer**\n\\boxed{MOVE west}",
+        "My next move: west",
+        "Action this turn: MOVE west",
+        "**Action: MOVE west (to column 2, row 4)**",
+        "Action: MOVE west [safe] - nobody is there",
+        "Action:\nMOVE west \u2013 it breaks my streak",
+        "Action: MOVE west. It breaks my streak.",
+        "Action: MOVE west\nReason for this action: it hides me.",
+        "Action: MOVE west\nWait, is that a wall? No. MOVE west it is.",
+        "Action: MOVE west\nNext turn I may stay, instead of running.",
+        "I will not use a <think> block.\nAction: MOVE west",
+        "Action: MOVE west\nNo `</think>` tag is needed, nor <reasoning> and </reasoning> ones.",
+        "<think>Do I close with `</think>`?\nAction: STAY</think>\nMOVE west",
+        "Action: STAY\nno, I should go </think> move west",
+        '{"action": "MOVE west", "next": "Action: STAY"}',
+    ],
+)
+def test_a_reply_with_one_reading_is_read(reply):
+    assert read(reply) == "MOVE west"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Action: STAY\nOn second thought I had better MOVE west.",
+        "Action: STAY\nThat shows me. I'll head west instead.",
+        "Action: MOVE east\nWait, no: west.",
+        "Action: STAY (or MOVE west)",
+        "Action: DEFEND 5 (hmm, make it 30)",
+        "Action: STAY \u2014 no, MOVE west",
+        "Action: STAY, next action: MOVE west",
+        "Action: STAY\nBackup action: DEFEND 5",
+        "Action: STAY\nIf I am hit, my action is DEFEND 5",
+        "Action: STAY\nNext action: DEFEND 5",
+        "Action: STAY\nAfter that I will hold.\nAction: DEFEND 5",
+        "Action: STAY\n\nPlan:\n- Turn 5 action: DEFEND 5",
+        "STAY\n\n**Next turn**\nAction: DEFEND 5",
+        "Action: STAY\nThe safe move is DEFEND 5. I prefer the risk.",
+        "Last turn:\n- Action: STAY\n- Life: 101\n\nNow I head west.",
+        "My previous turn:\nSTAY\n\nNow I head west.",
+        "Last action: STAY\nNow I head west.",
+        "Option A\nAction: STAY\nOption B\nAction: DEFEND 5\nThe first is best.",
+        "Options:\n- DEFEND 5\n- heading west, which I prefer",
+        "The obvious move is STAY. I will head west.",
+        "Rejected action: STAY",
+        "\u274c Action: STAY",
+        "\u274c STAY\nI will head west.",
+        "Action: STAY\nPrevious action: STAY -> Revised action: MOVE west",
+        "Action: DEFEND 5-10",
+        "Action: DEFEND 5 - 10",
+        "Action: STAY\nFinal move: fly",
+    ],
+)
+def test_a_move_that_may_not_be_meant_is_never_played(reply):
+    assert read(reply) in ("ambiguous", "unparsable")

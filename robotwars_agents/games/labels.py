@@ -1,0 +1,134 @@
+"""Splits a reply into lines, and finds the label and the action on each."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice, pairwise
+
+from robotwars_agents.games.notation import SEVERAL, Notation
+from robotwars_agents.games.wrapping import EMOJI, LABEL_WORD, unwrap, with_plain_labels
+
+# The words before a label that make it about the past or about a rival.
+ABOUT_ANOTHER = re.compile(
+    r"(?:(?:my|our|your|the|on|in|likely|expected|predicted) )*"
+    r"(?:(?:last|previous|prior|past|earlier|original|initial|old|recap|history|rivals?|"
+    r"opponents?|enemy|its|their|his|her)\b|(?!turn|round|let|here|it |that)\S+ s\b)"
+    r"(?!.*\b(?:so|therefore|thus|final|now|this)\b)"
+)
+
+_LABEL = re.compile(
+    rf"(?<![^\W_]){LABEL_WORD}(?: (?:for )?this turn)?(?:[*_` \u27a1\ufe0f]|{EMOJI}){{0,6}}"
+    r"(?:(?P<colon>(?:is ?)?[:\uff1a])|(?<= )is )",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(rf"\s*(?:#|\*\*|__).{{0,80}}(?<![^\W_]){LABEL_WORD}[\W_]*", re.IGNORECASE)
+_EXPLANATION = re.compile(r"(?:the )?(?:why|reason|rationale|explan|justif|analysis|result)")
+# A point inside a number, or after a list's number, ends no sentence.
+_SENTENCE_END = re.compile(r"[.!?;\u2026\u3002\uff01\uff1f](?![0-9.])(?:[*_`]{1,3}(?= ))? *")
+_REMARK = re.compile(
+    r"\s*[(\[\uff08]|(?:\s*\u2014|\s[-\u2013]{1,2}\s|(?<=\S)[.!][*_`]{0,3}\s)(?=[\W\d]{0,20}\w*[^\W\d])"
+)
+_BULLET = re.compile(r"\s*(?:[-+*\u2022]|\(?[0-9]{1,3}[.)])\s")
+_PAIRED_MARK = re.compile(r"[*_`\"\u201c\u201d$()\[\]{}]")
+_LAST_EMPHASIS = re.compile(r"[*_`]{0,3}\Z")
+_FENCE = re.compile(r"\s*(```|~~~)\w*\s*")
+_MOST_WORDS, _LONGEST_LEAD, _MOST_TRIES = 8, 200, 6
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of an answer. A label that starts a sentence starts a line of its own."""
+
+    text: str
+    action: str | None = None
+    label: str | None = None  # the label with the words before it, unwrapped
+    remark: str = ""  # what follows a labelled action
+    is_bare: bool = False  # whether it is a label with nothing after it
+
+    @property
+    def is_list_item(self) -> bool:
+        return bool(_BULLET.match(self.text))
+
+
+def read_lines(notation: Notation, answer: str) -> list[Line]:
+    """The lines with text. A label about the past or a rival is left out, with its action."""
+    read = lru_cache(maxsize=None)(lambda text: list(_lines_in(notation, text)))
+    lines: list[Line] = []
+    for text in with_plain_labels(answer).splitlines():
+        for line in read(text):
+            if lines and lines[-1].is_bare and line.label is None:
+                action, remark = _action_and_remark(notation, line.text)
+                bare = lines.pop()
+                lines.append(Line(f"{bare.text} {line.text}", action, bare.label, remark))
+            else:
+                lines.append(line)
+    return [each for each in map(_without_others_labels, lines) if each.text]
+
+
+def _without_others_labels(line: Line) -> Line:
+    if not (line.label and ABOUT_ANOTHER.match(line.label)):
+        return line
+    return Line(line.text if line.action in (None, SEVERAL) else line.remark)
+
+
+def _lines_in(notation: Notation, text: str) -> Iterator[Line]:
+    if action := notation.action_in(text):
+        yield Line(text, action)
+    elif _HEADING.fullmatch(text) and _is_label(words := unwrap(text).rstrip(": ")):
+        yield Line(text, label=words, is_bare=True)
+    else:
+        for part in _cut_before_labels(text):
+            if line := _labelled(notation, part):
+                yield line
+            elif (unwrap(part) or re.search(EMOJI, part)) and not _FENCE.fullmatch(part):
+                yield Line(part, None if part is text else notation.action_in(part))
+
+
+def _cut_before_labels(text: str) -> list[str]:
+    """Cuts a line at the start of each sentence that has a label."""
+    cuts = {0, len(text)}
+    for label in _LABEL.finditer(text):
+        ends = _SENTENCE_END.finditer(text, max(0, label.start() - _LONGEST_LEAD), label.start())
+        cuts.add(max((end.end() for end in ends), default=0))
+    return [text[start:end] for start, end in pairwise(sorted(cuts))]
+
+
+def _labelled(notation: Notation, text: str) -> Line | None:
+    """Of several labels in a row, as in `Answer: the move is`, the first with an action counts."""
+    line = None
+    for label in _LABEL.finditer(text, 0, _LONGEST_LEAD):
+        lead, value = text[: label.end()], text[label.end() :]
+        if not _is_label(words := unwrap(lead).rstrip(": ")):
+            break
+        # Emphasis that opens before the label may close after the action.
+        marks = "".join(_PAIRED_MARK.findall(_BULLET.sub("", lead, count=1)))
+        action, remark = _action_and_remark(notation, marks + value)
+        if not action and label["colon"]:  # The label may be the game's own verb: `My move: north`.
+            action, remark = _action_and_remark(notation, text[label.start() :])
+        if action and line and notation.names_another(lead, action):
+            return replace(line, action=SEVERAL)
+        if action:
+            return Line(text, action, words, remark)
+        if label["colon"]:
+            line = Line(text, label=words, is_bare=not unwrap(value))
+    return line
+
+
+def _is_label(words: str) -> bool:
+    return len(words.rpartition(", ")[2].split()) <= _MOST_WORDS + 1 and not _EXPLANATION.match(
+        words
+    )
+
+
+def _action_and_remark(notation: Notation, text: str) -> tuple[str | None, str]:
+    """The longest start of the text that is an action, where the rest is a remark."""
+    if action := notation.action_in(text):
+        return action, ""
+    emphasis = "".join(_LAST_EMPHASIS.findall(text.rstrip()[-3:]))
+    for start in reversed([each.start() for each in islice(_REMARK.finditer(text), _MOST_TRIES)]):
+        if action := notation.action_in(text[:start]) or notation.action_in(
+            text[:start] + emphasis
+        ):
+            return action, text[start:]
+    return None, ""
