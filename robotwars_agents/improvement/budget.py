@@ -54,7 +54,8 @@ def expected_prices(task: Task, estimator: Estimator, real: Spend | None = None)
         if task.coach.model == task.original.model:
             coach_cost = 2 * a_call  # It reads more than a player, and writes a whole personality.
     warriors = max(1 + sum(r.player.reads_prompts for r in each) for each in experiment.opponents)
-    calls = warriors * experiment.load_game().decisions_to_budget_for() * (1 + experiment.reask)
+    asks = experiment.load_game().decisions_to_budget_for() * (1 + (experiment.reask or 0))
+    calls = warriors * asks
     return Prices(Spend(calls, match_cost), Spend(1, coach_cost))
 
 
@@ -92,7 +93,7 @@ def estimate_of(task: Task, estimator: Estimator) -> Estimate:
     parts: list[tuple[Estimate, int, float]] = [
         (selection, 1 + MOST_PROPOSALS, 1 + _USUALLY_KEPT),
         (batch, 2 * MOST_PROPOSALS, 2 * _USUAL_PROPOSALS),
-        (_coach_call(task, estimator), MOST_PROPOSALS, _USUAL_PROPOSALS),
+        (_coach_call(task, estimator), 2 * MOST_PROPOSALS, _USUAL_PROPOSALS),
         (_played(estimator, stages.confirmation(task, text).experiment), 1, 1),
     ]
     if task.unseen:

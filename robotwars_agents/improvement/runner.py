@@ -11,6 +11,7 @@ from robotwars_agents.experiment.harness import Harness
 from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.rows import Row
 from robotwars_agents.files.json_lines import Appender
+from robotwars_agents.improvement.budget import MOST_PROPOSALS
 from robotwars_agents.improvement.record import CoachFailed, ImprovementRecord, Proposed
 from robotwars_agents.improvement.stages import Stage
 from robotwars_agents.match.control import RunControl
@@ -54,10 +55,10 @@ class StageRunner:
             raise own.stop.reason or Stop(str(summary.reason))
         return summary, scoring.scored
 
-    async def propose(self, number: int, prompt: str) -> Proposed:
+    async def propose(self, number: int, attempt: int, prompt: str) -> Proposed:
         record, coach = self.record, self.record.task.coach
-        if stored := next((each for each in record.all(Proposed) if each.number == number), None):
-            return stored
+        if stored := [each for each in record.all(Proposed) if each.number == number][attempt:]:
+            return stored[0]
         self.control.on_progress(Doing(f"Draft {number}: asking the coach"))
         await self.harness.load([coach], self.control)
         client = await self.harness.client(self.control, record.folder)
@@ -70,7 +71,7 @@ class StageRunner:
             prompt=prompt,
             sampling=coach.sampling.given(),
             runnable=coach.given,
-            seed=record.task.experiment.seed + number,
+            seed=record.task.experiment.seed + number + attempt * MOST_PROPOSALS,
         )
         with self.harness.tracing(request.conversation, self._write_trace) as tracer:
             reply = await client.ask(request, tracer, self._write_failure)

@@ -19,10 +19,12 @@ from robotwars_agents.experiment.statistics import paired_difference
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.budget import LEAST_PROPOSALS, MOST_PROPOSALS, Prices, caps_needed
-from robotwars_agents.improvement.coach import coach_prompt, read_draft
+from robotwars_agents.improvement.coach import coach_prompt
+from robotwars_agents.improvement.drafts import draft_in, why_unfit
 from robotwars_agents.improvement.record import Draft, SearchEnded
 from robotwars_agents.improvement.runner import StageRunner
 from robotwars_agents.models.limits import Spend
+from robotwars_agents.players.prompts import shipped_prompt
 from robotwars_agents.review.findings import Findings, findings_of
 from robotwars_agents.review.review import Review
 
@@ -134,23 +136,30 @@ class Search:
         overall = findings_of(task.original.id, task.experiment.load_game(), so_far)
         findings = replace(before.findings, leaks=overall.leaks, habits=overall.habits)
         prompt = coach_prompt(task, parent.text, findings, folder, self._drafts)
-        reply = await self._runner.propose(number, prompt)
-        self._on_coach += Spend(1, reply.cost_usd or 0)
+        text = await self._ask_coach(number, prompt, parent.text)
 
-        text, unfit = read_draft(task, reply, [each.text for each, _ in self._selected])
         draft = Draft(
-            number=number, parent=parent.number, text=text, parent_score=fmean(before.scores)
+            number=number, parent=parent.number, text=text or "", parent_score=fmean(before.scores)
         )
-        if unfit:
+        if unfit := why_unfit(text, task.most_chars, [each.text for each, _ in self._selected]):
             draft.why = unfit
             return draft
-        retrial = stages.batch(task, number, "draft", text)
+        retrial = stages.batch(task, number, "draft", draft.text)
         after = await self._play(retrial, f"Draft {number}: trying it")
         draft.score = fmean(after.scores)
         draft.is_kept, draft.why = judge(before, after)
         if draft.is_kept:
             await self._select(draft)
         return draft
+
+    async def _ask_coach(self, number: int, prompt: str, current: str) -> str | None:
+        """Its draft. If a reply holds none, the coach is asked once more."""
+        for attempt, asked in enumerate([prompt, shipped_prompt("coach-again.md", report=prompt)]):
+            reply = await self._runner.propose(number, attempt, asked)
+            self._on_coach += Spend(1, reply.cost_usd or 0)
+            if text := draft_in(reply, current):
+                return text
+        return None
 
     async def _select(self, draft: Draft) -> None:
         """Plays the selection matches. A broken promise there rejects any but the original."""

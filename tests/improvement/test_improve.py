@@ -11,7 +11,7 @@ import pytest
 from robotwars_agents import InputError, aimprove, improve
 from robotwars_agents.improvement.search import leader
 from tests.support import coaching, records
-from tests.support.coaching import FLAWED, FLAWS, PLAN, stand_in
+from tests.support.coaching import FLAWED, FLAWS, PLAN, stand_in, tagged
 from tests.support.command import until
 from tests.support.players import Scripted
 from tests.support.provider import Say, error
@@ -136,7 +136,7 @@ def test_the_coachs_text_is_plain_text_or_is_not_tried(write):
         "Win.\x1b[2J",
     ]
     left = iter(replies)
-    result = improved(write, lambda report: next(left), FRONT + FLAWED, max_turns=1)
+    result = improved(write, lambda report: tagged(next(left)), FRONT + FLAWED, max_turns=1)
     assert [draft.text for draft in result.drafts[1:]] == [reply.strip() for reply in replies]
     assert all(draft.score is None and not draft.is_kept for draft in result.drafts[1:])
     assert (result.verdict, result.finalist, result.warrior) == (None, None, None)
@@ -156,7 +156,7 @@ def test_a_reply_that_is_cut_off_is_not_tried(provider, write):
 
 def test_a_draft_that_breaks_expect_is_rejected(write):
     text = f"---\nexpect: {{attack: {{min: 0.9}}}}\n---\n{FLAWED}"
-    result = improved(write, lambda report: PLAN, text, max_turns=2, max_calls=300)
+    result = improved(write, lambda report: tagged(PLAN), text, max_turns=2, max_calls=300)
     assert result.warrior is None and result.drafts[1].score > result.drafts[1].parent_score
     assert result.drafts[1].why == "it breaks expect: attack is 0.00, under 0.9"
 
@@ -235,3 +235,17 @@ def test_bad_input_is_refused_before_any_call(write, warrior, more, said):
 def test_the_leader_is_the_latest_that_is_not_clearly_behind():
     assert leader([[1, 0, 1, 0], [1, 1, 1, 0], [0, 1, 1, 0]]) == 2
     assert leader([[1, 0, 1, 0], [1, 1, 1, 1], [0, 0, 0, 0]]) == 1
+
+
+def test_a_coach_that_gives_no_draft_is_asked_once_more_and_nothing_is_played(write):
+    prompts = []
+
+    def coach(report):
+        prompts.append(report)
+        return tagged(PLAN) if len(prompts) == 4 else "Sure! Here is a better one: be careful."
+
+    result = improved(write, coach, FRONT + FLAWED, max_turns=2)
+    assert ["held no whole personality" in each for each in prompts[:4]] == [False, True] * 2
+    first, second = result.drafts[1:3]
+    assert first.score is None and "gave no whole draft" in first.why
+    assert second.text == PLAN and second.score is not None

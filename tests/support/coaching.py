@@ -41,17 +41,22 @@ def personality_in(report):
     return re.search(r"```\n(.*?)\n```", report, re.DOTALL)[1]
 
 
+def tagged(draft):
+    return f"<personality>{draft}</personality>"
+
+
 def mend(report):
     """Removes the sentence behind each kind of mistake that the findings name, and no other."""
     text = personality_in(report)
     for kind, sentence in FLAWS.items():
         if f"\n- {kind}: " in report:
             text = text.replace(f" {sentence}", "")
-    return f"I have thought about it.\n```text\n{text}\n```"
+    return f"I have thought about it.\n<personality>\n{text}\n</personality>"
 
 
 def reword(report):
-    return f"{personality_in(report).split(' (')[0]} ({sha256(report.encode()).hexdigest()[:8]})"
+    words = personality_in(report).split(" (")[0]
+    return tagged(f"{words} ({sha256(report.encode()).hexdigest()[:8]})")
 
 
 def _answer(coach, player, system, report):
