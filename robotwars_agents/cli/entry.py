@@ -2,8 +2,10 @@
 
 import io
 import os
+import re
 import sys
 import warnings
+from pathlib import Path
 
 import typer
 
@@ -13,6 +15,8 @@ from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Interrupt
 from robotwars_agents.files.descriptors import raise_open_file_limit
 
 _OPTIONAL_VALUES = {"--browser": "0", "--announcer": ""}
+# A shell expands `~` only at the start of a word, and an MCP client uses no shell at all.
+_HOME = re.compile(r"\A((?:--[\w-]+=)?(?:bot:|agent:)?)~(?=[/\\]|\Z)")
 
 
 def main() -> None:
@@ -26,15 +30,15 @@ def main() -> None:
     sys.exit(run(sys.argv[1:] or ["--help"]))
 
 
-def _with_defaults(arguments: list[str]) -> list[str]:
-    """Typer has no flag whose value may be left out, so a missing one is filled in here."""
+def _completed(arguments: list[str]) -> list[str]:
+    """Expands `~`, and fills in a flag's value that was left out, which Typer cannot do."""
     filled = []
     for argument, following in zip(arguments, [*arguments[1:], "-"], strict=True):
         # Only `resume` takes an argument that could be mistaken for the value.
         is_folder = arguments[0] == "resume" and os.path.isdir(following)  # noqa: PTH112
         if argument in _OPTIONAL_VALUES and (following.startswith("-") or is_folder):
             argument += f"={_OPTIONAL_VALUES[argument]}"
-        filled.append(argument)
+        filled.append(_HOME.sub(lambda found: found[1] + str(Path.home()), argument))
     return filled
 
 
@@ -42,7 +46,7 @@ def run(arguments: list[str]) -> int:
     """Runs a command, and gives its exit code."""
     USES_FLAGS.set(True)
     try:
-        return app(_with_defaults(arguments), prog_name="rwars-agents", standalone_mode=False) or 0
+        return app(_completed(arguments), prog_name="rwars-agents", standalone_mode=False) or 0
     except typer.TyperException as error:
         print_error(f"{error.format_message().rstrip('.')}; see --help")
         return BAD_INPUT

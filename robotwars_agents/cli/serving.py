@@ -8,9 +8,7 @@ from langsmith import tracing_context
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import say, warn
 from robotwars_agents.errors import InputError
-from robotwars_agents.experiment.harness import Harness
 from robotwars_agents.files.paths import new_run_folder
-from robotwars_agents.integrations.server_folder import caps_for
 
 
 def serve(flags: Flags) -> int:
@@ -19,13 +17,8 @@ def serve(flags: Flags) -> int:
         raise InputError("mcp needs: pip install 'robotwars-agents[mcp]'")
     from robotwars_agents.integrations import mcp_server
 
-    async def work() -> None:
-        async with Harness(options, "command", warn) as harness:
-            await mcp_server.serve(harness, options)
-
     with options_from({**flags, "out": flags["out"] or new_run_folder()}) as options:
-        options |= caps_for(options, warn)
         say(f"Runs are recorded in {options['out']}")
         with tracing_context(enabled=False):
-            asyncio.run(work())
+            asyncio.run(mcp_server.serve(options, warn))
     return 0

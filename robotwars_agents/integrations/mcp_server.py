@@ -2,10 +2,10 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, contextmanager
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,21 +13,20 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from robotwars_agents.errors import BadRecord, InputError, Stop
+from robotwars_agents.errors import BadRecord, InputError, Stop, Warn
 from robotwars_agents.experiment.explanation import explain_folder
 from robotwars_agents.experiment.harness import Harness
-from robotwars_agents.experiment.options import read_context
-from robotwars_agents.experiment.runner import MatchesFinished
+from robotwars_agents.experiment.options import read_context, read_pool
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.text import counted, dollars
-from robotwars_agents.integrations.server_folder import ServerFolder
-from robotwars_agents.integrations.trials import Trials, refusal, stopped
+from robotwars_agents.integrations.server_folder import ServerFolder, caps_for
+from robotwars_agents.integrations.server_runs import AgentMatch, AgentTrial
+from robotwars_agents.integrations.trials import Trials, on_offer, refusal, stopped
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.setup import chosen_seed, new_setup, release
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.player import Question
 from robotwars_agents.players.roster import numbered, prepare_all, read_entrants
 from robotwars_agents.report.findings import explanation_report
 from robotwars_agents.report.markdown import for_an_agent
@@ -35,89 +34,99 @@ from robotwars_agents.report.markdown import for_an_agent
 AGENT = "you"
 
 
-class AgentMatch:
-    """Plays in the background, and waits whenever it is the agent's turn."""
-
-    def __init__(self, play: Callable[[RunControl], Awaitable[Result]]) -> None:
-        self.control = RunControl(ask=self._ask)
-        self._question: asyncio.Future[Question] = asyncio.Future()
-        self._reply: asyncio.Future[str] | None = None  # None until the question has been shown
-        self._answered: asyncio.Future[str] = asyncio.Future()
-        self.task = asyncio.ensure_future(play(self.control))
-
-    @property
-    def awaited(self) -> list[asyncio.Future[Any]]:
-        """One of these is done once there is something to tell the agent."""
-        return [self._question, self.task]
-
-    def answer(self, action: str) -> bool:
-        """Says whether it was taken. It is not if the agent has yet to see the turn."""
-        if not self._reply or self._reply.done():
-            return False
-        self._reply.set_result(action)
-        self._question, self._reply = asyncio.Future(), None
-        return True
-
-    def show(self) -> Question | Result:
-        """The turn that waits for the agent, or the result."""
-        if self.task.done():
-            return self.task.result()
-        self._reply = self._answered
-        return self._question.result()
-
-    async def _ask(self, question: Question) -> str:
-        self._answered = asyncio.Future()
-        self._question.set_result(question)
-        return await self._answered
-
-
 _MOST_OPEN_MATCHES = 16
 _SECONDS_BETWEEN_REPORTS = 1
 _SECONDS_TO_STOP = 5
+_SECONDS_TO_ANSWER = 25  # Some clients cancel a call after 30 s, whatever its progress.
+_DECIDING = "The others are deciding."
+_INSTRUCTIONS = (
+    "Play {title} yourself, or write personalities: instructions for a language model that plays "
+    "it. start_match gives the rules, which that model is told too, so a personality need not "
+    "repeat them. A trial that takes longer than {seconds} seconds goes on in the background, and "
+    "explain gives its result."
+)
 
 _Text = Annotated[str, Field(description="A personality's whole text.")]
 _Opponents = Annotated[list[str] | None, Field(description="Whom to play. Default: all on offer.")]
 
 
-async def serve(harness: Harness, options: Any) -> None:
+async def serve(options: Any, warn: Warn) -> None:
     """Serves on standard input and output until the client leaves."""
-    tools = _Tools(harness, options)
-    server = MCPServer(
-        "robotwars-agents", instructions=tools.introduction, version=release(), log_level="WARNING"
-    )
-    offer = f"Opponents on offer: {', '.join(tools.trials.offered)}."
-    for tool in tools.start_match, tools.try_personality, tools.compare_personalities:
-        server.add_tool(
-            tool, description=f"{inspect.getdoc(tool)} {offer}", structured_output=False
+    async with AsyncExitStack() as held:
+        title, opponents = on_offer(options, read_pool(options, warn))
+        tools = _Tools(options, warn, held)
+        server = _StrictServer(
+            "robotwars-agents",
+            instructions=_INSTRUCTIONS.format(title=title, seconds=_SECONDS_TO_ANSWER),
+            version=release(),
+            log_level="WARNING",
         )
-    for other in tools.act, tools.explain:
-        server.add_tool(other, structured_output=False)
-    following = asyncio.create_task(tools.folder.follow_others())
-    try:
-        await server.run_stdio_async()
-    finally:
-        following.cancel()
-        await tools.stop_all()
+        offer = f"Opponents on offer: {', '.join(opponents)}."
+        for tool in tools.start_match, tools.try_personality, tools.compare_personalities:
+            server.add_tool(
+                tool, description=f"{inspect.getdoc(tool)} {offer}", structured_output=False
+            )
+        for other in tools.act, tools.explain:
+            server.add_tool(other, structured_output=False)
+        try:
+            await server.run_stdio_async()
+        finally:
+            await tools.stop_all()
+
+
+class _StrictServer(MCPServer[Any]):
+    """Refuses an argument that a tool lacks, which the SDK would ignore."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> Any:
+        for tool in (each for each in await self.list_tools() if each.name == name):
+            known = tool.input_schema["properties"]
+            if unknown := min(arguments.keys() - known.keys(), default=None):
+                raise ToolError(
+                    f"{name} has no argument {unknown!r:.60}; it takes {', '.join(known)}"
+                )
+        # Some clients send null for each argument that they leave out.
+        given = {key: value for key, value in arguments.items() if value is not None}
+        return await super().call_tool(name, given, context)
 
 
 class _Tools:
     """Each tool's docstring is the description that the agent reads."""
 
-    def __init__(self, harness: Harness, options: Any) -> None:
-        self._harness, self.folder = (
-            harness,
-            ServerFolder(Path(options["out"]), harness.pool.limiter),
-        )
-        self.trials = trials = Trials(options, harness.pool)
-        prepare_all(trials.sample.players, harness.pool)
-        same_game = options | {"game": type(trials.game), "settings": trials.sample.settings}
-        self._context, self._seed = read_context(same_game, harness.pool), options.get("seed")
+    def __init__(self, options: Any, warn: Warn, held: AsyncExitStack) -> None:
+        self._seed = options.get("seed")
         self._matches: dict[str, AgentMatch] = {}
+        self._trials: dict[str, AgentTrial] = {}  # by id
+        self._asked: dict[object, AgentTrial] = {}  # by what the agent asked for
         self._running: dict[asyncio.Future[Any], RunControl] = {}
-        self.introduction = (
-            f"Play {trials.game.title} yourself, or write personalities: instructions for a "
-            f"language model that plays it. The rules, which it is told too:\n\n{trials.rules}"
-        )
+        self._beginning = asyncio.Lock()
+        # Finding the models takes seconds, and a client gives a server only a few to start.
+        self._opened = asyncio.create_task(self._open(options, warn, held))
+
+    async def _open(self, options: Any, warn: Warn, held: AsyncExitStack) -> None:
+        try:
+            caps = await in_own_thread(partial(caps_for, options, warn))
+            self._harness = await held.enter_async_context(Harness(options | caps, "command", warn))
+            pool = self._harness.pool
+            self.trials = trials = await in_own_thread(partial(Trials, options, pool))
+            await in_own_thread(partial(prepare_all, trials.sample.players, pool))
+        except InputError as error:
+            warn(str(error))
+            raise
+        same_game = options | {"game": type(trials.game), "settings": trials.sample.settings}
+        self._context = read_context(same_game, pool)
+        self._folder = ServerFolder(Path(options["out"]), pool.limiter)
+        held.callback(asyncio.create_task(self._folder.follow_others()).cancel)
+
+    async def _ready(self) -> float:
+        """Waits for the server to open, and gives the time by which this call must be answered."""
+        deadline = time.monotonic() + _SECONDS_TO_ANSWER
+        if not (await asyncio.wait([self._opened], timeout=_SECONDS_TO_ANSWER))[0]:
+            raise ToolError("the server is still starting; make the same call again")
+        with _as_tool_errors():
+            self._opened.result()
+        return deadline
 
     async def start_match(
         self,
@@ -125,20 +134,22 @@ class _Tools:
         opponents: Annotated[
             list[str] | None, Field(description="Default: the first on offer.")
         ] = None,
-        seat: Annotated[int, Field(description="Your place among the players.", ge=1)] = 1,
+        seat: Annotated[int | None, Field(description="Your place. Default: 1.", ge=1)] = None,
     ) -> str:
         """Start a match that you play yourself. Gives its id, the rules and your first turn."""
+        deadline = await self._ready()
         with _as_tool_errors():
-            setup = await in_own_thread(partial(self._set_up, opponents, seat))
+            setup = await in_own_thread(partial(self._set_up, opponents, seat or 1))
         is_open = [match for match in self._matches.values() if not match.task.done()]
         for oldest in is_open[: 1 - _MOST_OPEN_MATCHES]:
             oldest.control.stop.set(Stop(f"only the latest {_MOST_OPEN_MATCHES} matches stay open"))
         with _as_tool_errors():
-            name = await self.folder.new_id("match")
-        match = AgentMatch(partial(self._harness.play_setup, setup, self.folder.path / name))
+            name = await self._folder.new_id("match")
+        match = AgentMatch(partial(self._harness.play_setup, setup, self._folder.path / name))
         self._matches[name] = match
         self._keep(match.task, match.control)
-        return f"Match id: {name}\n\n{self.trials.rules}\n\n{await self._next_turn(name, context)}"
+        turn = await self._next_turn(name, context, deadline)
+        return f"Match id: {name}\n\n{self.trials.rules}\n\n{turn}"
 
     async def act(
         self,
@@ -150,8 +161,8 @@ class _Tools:
         if not (match := self._matches.get(match_id)):
             raise ToolError(f"there is no match {match_id!r:.60}; call start_match")
         is_lost = bool(action) and not match.answer(action)
-        note = "Nothing was played, as the match had moved on.\n\n" * is_lost
-        return note + await self._next_turn(match_id, context, has_acted=bool(action))
+        turn = await self._next_turn(match_id, context, await self._ready(), has_acted=bool(action))
+        return f"Nothing was played, as the match had moved on.\n\n{turn}" if is_lost else turn
 
     async def try_personality(
         self, context: Context[Any, Any], personality: _Text, opponents: _Opponents = None
@@ -167,21 +178,28 @@ class _Tools:
         return await self._run("comparison", plan, context)
 
     async def explain(
-        self, run_id: Annotated[str, Field(description="The id that another tool gave.")]
+        self,
+        context: Context[Any, Any],
+        run_id: Annotated[str, Field(description="The id that another tool gave.")],
     ) -> str:
-        """Say how each side of a match, trial or comparison lost, and what it did wrong."""
-        if run_id not in self.folder.ids:
-            known = ", ".join(self.folder.ids[-10:]) or "none yet"
+        """Get the result of a run that was still going, or how each side of a finished run lost."""
+        deadline = await self._ready()
+        if (trial := self._trials.get(run_id)) and not trial.was_told:
+            return await self._result(trial, context, deadline)
+        if run_id not in self._folder.ids:
+            known = ", ".join(self._folder.ids[-10:]) or "none yet"
             raise ToolError(f"there is no run {run_id!r:.60}; the latest are: {known}")
         with _as_tool_errors():
             match = self._matches.get(run_id)
             if match and not (match.task.done() and match.task.result().status == "finished"):
                 raise ToolError("that match is not finished, and this would give its secrets away")
-            explained = await in_own_thread(partial(explain_folder, self.folder.path / run_id))
+            explained = await in_own_thread(partial(explain_folder, self._folder.path / run_id))
         return for_an_agent(explanation_report(explained))
 
     async def stop_all(self) -> None:
         """Gives the replies under way a few seconds, so that the records keep what was paid for."""
+        self._opened.cancel()
+        await asyncio.gather(self._opened, return_exceptions=True)
         for abandon in False, True:
             for control in self._running.values():
                 control.stop.set(Stop("the server was closed"), abandon=abandon)
@@ -201,10 +219,11 @@ class _Tools:
         return new_setup(self.trials.sample, self._context.game, players, chosen_seed(self._seed))
 
     async def _next_turn(
-        self, name: str, context: Context[Any, Any], *, has_acted: bool = False
+        self, name: str, context: Context[Any, Any], deadline: float, *, has_acted: bool = False
     ) -> str:
         match = self._matches[name]
-        await _wait(match.awaited, context, lambda: (0, None, "The others are deciding."))
+        if not await _wait(match.awaited, context, deadline, lambda: (0, None, _DECIDING)):
+            return f"{_DECIDING} Call act with no action to wait for your turn."
         with _as_tool_errors():
             shown = match.show()
         if isinstance(shown, Result):
@@ -213,36 +232,48 @@ class _Tools:
             raise ToolError(f"Nothing was played: {shown.problem}.\n\n{shown.report}")
         return f"{shown.report}\n\nCall act with your action."
 
-    async def _run(
-        self, kind: str, plan: Callable[[], Experiment], context: Context[Any, Any]
-    ) -> str:
-        progress = MatchesFinished(0, 0)
+    async def _run(self, kind: str, plan: partial[Experiment], context: Context[Any, Any]) -> str:
+        """A call that is repeated before its result was given joins the run that it began."""
+        deadline, asked = await self._ready(), repr((kind, plan.args))
+        async with self._beginning:
+            if not (trial := self._asked.get(asked)) or trial.was_told:
+                with _as_tool_errors():
+                    experiment, name = await in_own_thread(plan), await self._folder.new_id(kind)
+                play = partial(self._harness.run_experiment, experiment, self._folder.path / name)
+                trial = self._asked[asked] = self._trials[name] = AgentTrial(name, play)
+                self._keep(trial.task, trial.control)
+        try:
+            if trial.is_cancelled:
+                if not await _wait([trial.task], context, deadline, lambda: self._status(trial)):
+                    return f"{self._status(trial)[2]} Make the same call again to carry on."
+                if trial.is_cancelled:  # Another call may have started it meanwhile.
+                    trial.start()
+                    self._keep(trial.task, trial.control)
+            return await self._result(trial, context, deadline)
+        except asyncio.CancelledError:
+            # The run is stopped and not cancelled, so that calls in flight are counted.
+            trial.is_cancelled = True
+            trial.control.stop.set(Stop("the client cancelled it"))
+            raise
 
-        def on_progress(event: object) -> None:
-            nonlocal progress
-            progress = event if isinstance(event, MatchesFinished) else progress
-
-        def status() -> tuple[int, int | None, str]:
-            said = f"{name}: {counted(progress.finished, 'match')} finished. {self._spent()}"
-            return progress.finished, progress.total or None, said
-
-        with _as_tool_errors():
-            experiment, control = await in_own_thread(plan), RunControl(on_progress)
-            name = await self.folder.new_id(kind)
-            task = asyncio.ensure_future(
-                self._harness.run_experiment(experiment, self.folder.path / name, control)
+    async def _result(self, trial: AgentTrial, context: Context[Any, Any], deadline: float) -> str:
+        if not await _wait([trial.task], context, deadline, lambda: self._status(trial)):
+            return (
+                f"Still running. {self._status(trial)[2]}\nRun id: {trial.name}. "
+                "Call explain with that run_id to wait for the result."
             )
-            self._keep(task, control)
-            try:
-                await _wait([task], context, status)
-            finally:  # The task is stopped and not cancelled, so that calls in flight are counted.
-                if not task.done():
-                    control.stop.set(Stop("the client cancelled it"))
-            report = task.result()
-        ending = f"\nRun id: {name}. {self._spent()}"
+        trial.was_told = not trial.is_cancelled
+        with _as_tool_errors():
+            report = trial.task.result()
+        ending = f"\nRun id: {trial.name}. {self._spent()}"
         if report.status == "stopped":
             raise ToolError(stopped(report) + ending)
         return self.trials.in_words(report) + ending
+
+    def _status(self, trial: AgentTrial) -> tuple[int, int | None, str]:
+        finished, total = trial.progress
+        said = f"{trial.name}: {counted(finished, 'match')} finished. {self._spent()}"
+        return finished, total or None, said
 
     def _keep(self, task: asyncio.Future[Any], control: RunControl) -> None:
         self._running[task] = control
@@ -261,16 +292,21 @@ class _Tools:
 async def _wait(
     awaited: list[asyncio.Future[Any]],
     context: Context[Any, Any],
+    deadline: float,
     status: Callable[[], tuple[int, int | None, str]],
-) -> None:
-    """Waits for one of these, and reports progress so that a client does not time out."""
-    for reports in count():
+) -> bool:
+    """Reports progress while it waits, and says whether one of these was done in time."""
+    reports = 0
+    while True:
         finished, total, message = status()
         if finished != total:  # Each report must be higher than the last, even if no match ended.
             await context.report_progress(finished + reports / (reports + 1), total, message)
         first = asyncio.FIRST_COMPLETED
         if (await asyncio.wait(awaited, timeout=_SECONDS_BETWEEN_REPORTS, return_when=first))[0]:
-            return
+            return True
+        if time.monotonic() > deadline:
+            return False
+        reports += 1
 
 
 def _ending(name: str, result: Result) -> str:

@@ -12,7 +12,9 @@ from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
 from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.files.text import printable
 from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.players.kinds import parse_spec
 from robotwars_agents.players.prompts import rules_text
+from robotwars_agents.players.roster import numbered
 from robotwars_agents.players.text_warrior import Personality
 from robotwars_agents.report.markdown import for_an_agent
 from robotwars_agents.report.results import experiment_report
@@ -29,10 +31,7 @@ class Trials:
         self.sample = read_evaluation(Personality("You are a warrior."), self._options, pool)
         self.game, rules_file = self.sample.load_game(), options.get("rules")
         self.rules = rules_text(self.game, Path(rules_file) if rules_file else None)
-        self.offered = {
-            " + ".join(rival.player.id for rival in line_up): line_up
-            for line_up in self.sample.opponents
-        }
+        self.offered = {_name_of(line_up): line_up for line_up in self.sample.opponents}
 
     def trial(self, personality: str, opponents: Sequence[str] | None) -> Experiment:
         enough = self._options | {"matches": max(self.sample.matches, len(self.offered))}
@@ -67,6 +66,19 @@ class Trials:
     def in_words(self, result: Evaluation | Comparison) -> str:
         """A finished trial or comparison."""
         return for_an_agent(experiment_report(result, self.game))
+
+
+def on_offer(options: Any, pool: ModelPool) -> tuple[str, list[str]]:
+    """The game's title and the opponents' names. It is quick, since it looks up no model."""
+    sample = read_evaluation("bot:random", options | {"out": None, "against": None}, pool)
+    named = [asked.id for spec in options.get("against", ()) for asked in parse_spec(spec)]
+    rivals = sample.load_game().min_players - 1
+    line_ups = [" + ".join([name] * rivals) for name in numbered(named)]
+    return sample.load_game().title, line_ups or list(map(_name_of, sample.opponents))
+
+
+def _name_of(line_up: list[KeyedEntrant]) -> str:
+    return " + ".join(rival.player.id for rival in line_up)
 
 
 def refusal(error: InputError) -> str:

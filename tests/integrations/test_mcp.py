@@ -128,11 +128,50 @@ def test_a_cancelled_call_stops_spending_and_what_was_in_flight_is_counted(sessi
         await asyncio.to_thread(until, Path("out/trial-1/summary.json").exists)
         summary = json.loads(Path("out/trial-1/summary.json").read_text())
         assert (summary["reason"], summary["calls"]) == ("the client cancelled it", 1)
-        provider.script = lambda call: "nonsense"
+        provider.script = lambda call: "DEFEND 0"
         said = await call("try_personality", personality="x", opponents=["idle"])
-        assert f"Spent in all: {len(provider.calls)} calls" in said
+        assert f"Run id: trial-1. Spent in all: {len(provider.calls)} calls" in said
+        assert [each.turn for each in provider.calls].count(1) == 1  # It carried on.
 
     session(talk, "--matches", 1)
+
+
+def test_a_long_trial_is_answered_with_an_id_and_goes_on(session, provider):
+    released = threading.Event()
+    provider.script = lambda call: released.wait(PATIENCE) and "STAY"
+
+    async def talk(call, client):
+        said = await call("try_personality", personality="x", opponents=["idle"])
+        assert said.startswith("Still running.") and "Run id: trial-1." in said
+        released.set()
+        assert (await call("explain", run_id="trial-1")).startswith("Score 0.50")
+        assert len(provider.calls) == 3
+        assert "Won 0" in await call("explain", run_id="trial-1")
+
+    session(talk, "--matches", 1, "--max-turns", 3)
+
+
+def test_arguments_and_paths_are_taken_as_clients_send_them(session, rwars, home):
+    rwars.env["HOME"] = str(home / "me")
+
+    async def talk(call, client):
+        assert len(client.instructions) < 2048
+        said = await call("try_personality", personality="x", oponents=["idle"])
+        assert "has no argument 'oponents'; it takes personality, opponents" in said
+        assert "Call act" in await call("start_match", seat=None, opponents=None)
+        assert "Call act" in await call("act", match_id="match-1", action=None)
+
+    session(talk, "--out", "~/runs", "--game", "rockwar", "--against", "bot:random")
+    assert (home / "me/runs/match-1").is_dir() and not Path("~").exists()
+
+
+def test_a_missing_key_is_told_to_the_agent(session, rwars):
+    del rwars.env["OPENAI_API_KEY"], rwars.env["OPENAI_API_BASE"]
+
+    async def talk(call, client):
+        assert "OPENAI_API_KEY" in await call("try_personality", personality="x")
+
+    session(talk)
 
 
 def test_it_serves_a_game_of_your_own_and_leaves_an_open_match_resumable(session, rwars, write):
