@@ -1,4 +1,7 @@
-"""What `--json` printed when it was pinned. Keys may be added, but none may change or go."""
+"""What `--json` printed when it was pinned. Keys may be added, but none may change or go.
+
+Digests are left out, since they change with the versions of the grammar and the prompts.
+"""
 
 import json
 

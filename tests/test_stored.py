@@ -59,7 +59,9 @@ def test_each_command_says_of_a_released_folder_what_it_said_then(rwars, release
             assert holds(rwars(command, name, "--json").json, then), command
         elif command == "chat":
             now = rwars("export", name, "--as", command).out
-            assert holds(*([json.loads(line) for line in t.splitlines()] for t in (now, then)))
+            # A bot read no prompt, so its examples have today's rules as their system message.
+            chats = [[json.loads(line) for line in text.splitlines()] for text in (now, then)]
+            assert holds(*([[c["messages"][1:], c["score"]] for c in each] for each in chats))
         else:  # Markdown's sentences may be reworded, but not its tables.
             now = rwars("export", name, "--as", command).out
             rows = [
@@ -91,7 +93,17 @@ def test_a_released_evaluation_is_reused_and_gates_as_a_baseline(rwars, released
     result = rwars(*command, "--out", "again", "--baseline", "sweep").json
     assert holds(result["leaderboard"], released("sweep")["replay"]["leaderboard"])
     assert [(each["difference"], each["pairs"]) for each in result["baseline"]] == [(0, 4)] * 3
-    assert result["notes"] == released("sweep")["replay"]["notes"] and not provider.calls
+    assert set(result["notes"]) > set(released("sweep")["replay"]["notes"]) and not provider.calls
+    assert "Nobody is asked again" in result["notes"][0]
+
+
+def test_a_released_baseline_keeps_a_new_evaluation_as_strict_as_it_was(rwars, released, provider):
+    provider.script = lambda call: "I pass."
+    entrants = "-w", "plain.md", "-w", "bot:hunter", "--vary", "temperature=0,1"
+    command = "eval", "hard", *entrants, "--model", "openai/gpt-4o-mini", "--matches", 4, "--json"
+    result = rwars(*command, "--baseline", "sweep").json
+    assert any(note.startswith("As in the baseline, nobody") for note in result["notes"])
+    assert {card["reask_rate"] for card in result["leaderboard"]} == {0}
 
 
 FIRST = "eval", "quick", "-w", "calm.md", "--matches", 3, "--max-turns", 3, "--reask", 1, "--json"

@@ -56,7 +56,7 @@ LIMITS = {
 PLAY = {
     **_flag("out", Path, "DIR", "Folder for the record. Default: a new one under runs/."),
     **JSON | MATCH,
-    **_flag("reask", int, "N", "Times to ask again after an invalid reply. Default: 0."),
+    **_flag("reask", int, "N", "Retries after an invalid reply. Default: 1, if it is unreadable."),
     **LIMITS,
 }
 DISPLAY = {

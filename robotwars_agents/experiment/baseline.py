@@ -143,12 +143,21 @@ def _check_same_matches(
     for key, value in (now | experiment.settings).items():
         if then.get(key) != value:
             raise InputError(f"{place}: has {key} {then.get(key)}, not {value}; use the same")
-    versions = (experiment.model_copy(update=each) for each in every_version())
+    # By default it is as strict as its baseline, or the extra tries would hide a regression.
+    reasks = [None, 0] if experiment.reask is None else [experiment.reask]
+    versions = (
+        experiment.model_copy(update=each | {"reask": reask})
+        for each in every_version()
+        for reask in reasks
+    )
     if not (same := next((each for each in versions if schedule_digest(each) == schedule), None)):
         raise InputError(
             f"{place}: has other opponents, puzzles or reask, or another version of the rules; "
             "use the same, or make a new baseline"
         )
+    if same.reask != experiment.reask:
+        experiment.reask = same.reask
+        experiment.notes.append("As in the baseline, nobody is asked again after an invalid reply.")
     if older := same.older_versions():
         experiment.notes.append(
             f"The baseline began under {older}. Its scores stand, but these matches have today's."

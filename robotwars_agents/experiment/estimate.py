@@ -14,7 +14,7 @@ from robotwars_agents.experiment.rows import Row
 from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch, neutral_names
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.summary import Summary
-from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.stepper import Stepper
 from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.exchange import Usage
@@ -29,6 +29,7 @@ from robotwars_agents.models.prices import (
     usual_reply,
 )
 from robotwars_agents.players.entrant import Prompted
+from robotwars_agents.players.player import most_replies
 
 _MOST_MATCHES, _ENOUGH_STEPS = 64, 3000
 
@@ -155,7 +156,7 @@ class Estimator:
             return replace(in_sequence([]), matches=count)
         usual, asks = (
             usual_match(experiment, game),
-            schedule.decisions_each(game) * (1 + experiment.reask),
+            schedule.decisions_each(game) * most_replies(experiment.reask),
         )
         one_by_one = in_sequence(
             [
@@ -183,7 +184,8 @@ class Estimator:
         """For one of a warrior's decisions."""
 
         def prompt(seen: Json) -> str:
-            earlier, notes = [game.recap(seen)] * (warrior.memory - 1), "1,2 " * warrior.notes
+            recap, notes = game.recap(seen, Decision("an action")), "1,2 " * warrior.notes
+            earlier = [recap] * (warrior.memory - game.turns_recalled)
             turn = warrior.turn_prompt(game, seen, earlier, notes[: warrior.notes])
             return "\n".join([warrior.system, turn, warrior.lead_in])
 

@@ -13,6 +13,7 @@ from robotwars_agents.games import GameSettings
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.registry import GameSpec, find_game, load_game
 from robotwars_agents.match.lines import Resumed, Setup
+from robotwars_agents.match.migration import kept_reask
 from robotwars_agents.match.setup import new_conditions, new_setup, settings_as_json
 from robotwars_agents.match.spending import stored_caps
 from robotwars_agents.models.limits import Limits
@@ -47,7 +48,7 @@ class MatchOptions(GameOptions, total=False):
     models: Location | None
     rules: Location | None
     bots: Location | Iterable[Location] | None
-    reask: int
+    reask: int | None
     timeout: float
     on_timeout: Literal["stop", "forfeit"]
     retry_for: float
@@ -171,7 +172,9 @@ def read_context(
         raise InputError(f"model should be PROVIDER/MODEL or a runnable, not {model!r:.60}")
     if rules_file:
         rules_text(game, rules_file)  # A bad file is refused even if only bots play.
-    context = EntrantContext(game, pool, cast("Model | None", model), rules_file)
+    if (reask := options.get("reask")) is None and earlier:
+        reask = kept_reask(earlier.grammar_version, earlier.reask)
+    context = EntrantContext(game, pool, cast("Model | None", model), rules_file, reask=reask)
     if not (earlier and earlier.has_older_prompts) or rules_file:
         return context
     if (earlier.game, earlier.settings) != (game.name, settings_as_json(game)):
@@ -184,7 +187,7 @@ def read_context(
 def read_match(entrants: Entrants, options: MatchOptions, context: EntrantContext) -> Setup:
     """The set-up of one new match."""
     game = context.game
-    conditions = new_conditions(game, context.pool, options.get("seed"), options.get("reask", 0))
+    conditions = new_conditions(game, context.pool, options.get("seed"), context.reask)
     players = read_entrants(for_one_match(with_bots(entrants, options), game), context)
     if len(players) < 2:
         example = f"{'-w ' if USES_FLAGS.get() else ''}bot:{next(iter(game.builtin_bots))}"
@@ -206,4 +209,4 @@ def with_bots(entrants: Entrants, options: MatchOptions) -> "Specs | None":
 
 def path_of(location: Location | None) -> Path | None:
     """A path, if one was given."""
-    return Path(location) if location else None
+    return Path(os.path.expanduser(location)) if location else None  # noqa: PTH111

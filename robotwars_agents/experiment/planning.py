@@ -204,7 +204,7 @@ def _experiment(
     **fields: Any,
 ) -> Experiment:
     game = context.game
-    conditions = new_conditions(game, context.pool, seed, options.get("reask", 0))
+    conditions = new_conditions(game, context.pool, seed, context.reask)
     fields |= {key: options[key] for key in ("margin", "require") if options.get(key) is not None}
     if values := game.value_function():
         fields["value_function"] = values.name

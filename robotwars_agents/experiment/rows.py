@@ -188,6 +188,7 @@ class RowCounter:
             mine["invalid"] += 1
             mine[decision.invalid] += 1
         mine["asked again"] += len(answers[1:])
+        mine["decisions asked again"] += len(answers) > 1
         for answer in answers:
             mine["replies"] += 1
             mine["seconds"] += answer.seconds

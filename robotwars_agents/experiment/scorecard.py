@@ -84,6 +84,7 @@ class Scorecard:
     matchups: dict[str, Matchup]
     worst_opponent: str | None
     forfeits: int
+    reask_rate: float | None = field(default=None, kw_only=True)  # the share asked again
     cost_per_match: float | None = field(default=None, kw_only=True)
     factors: dict[str, str] = field(default_factory=dict, kw_only=True)  # its place in a sweep
     skills: dict[str, Skill] = field(default_factory=dict, kw_only=True)  # Only puzzles have these.
@@ -129,6 +130,7 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
         matchups=matchups,
         worst_opponent=min(rivals, key=lambda name: matchups[name].score, default=None),
         forfeits=sum(len(row.forfeits) for row in rows),
+        reask_rate=_ratio(counts["decisions asked again"], counts["decisions"]),
         cost_per_match=None if cost is None else _ratio(cost, matches),
         factors=prompted.factors if prompted else {},
         skills=_skills(rows),

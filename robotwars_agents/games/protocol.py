@@ -97,6 +97,7 @@ class Game(Generic[State, Observation, Event]):
     max_steps: ClassVar[int] = 10_000
     Settings: ClassVar[type[BaseModel]] = NoSettings
     prompt_template: ClassVar[str | None] = None
+    aliases: ClassVar[Mapping[str, str]] = {}
     bots: ClassVar[Mapping[str, Callable[..., str]]] = {}
     figures: ClassVar[Mapping[str, Callable[..., bool | None]]] = {}
     mistakes: ClassVar[Mapping[str, Callable[..., bool | None]]] = {}
@@ -149,6 +150,7 @@ class Game(Generic[State, Observation, Event]):
     guard: ClassVar[str] = ""  # what `guarded_actions` leaves out, as reports name it
     seats: ClassVar[Sequence[str]] = ()  # a letter each, if their order matters
     is_open: ClassVar[bool] = False  # whether a player may see all that a spectator does
+    turns_recalled: ClassVar[int] = 0  # how many of a player's past turns an observation tells
     pace: ClassVar[float] = 0  # how many seconds the live board shows a turn for
     legend: ClassVar[Mapping[str, str]] = {}  # what each mark and each kind of effect means
     # Makes the copy of an observation that `act` is given. A bot's process loads the module that
@@ -192,8 +194,8 @@ class Game(Generic[State, Observation, Event]):
         """An early ending, once nothing to come can change how these players rank."""
         return None
 
-    def recap(self, observation: Observation) -> Json:
-        """The part of an observation worth a reminder later, or None."""
+    def recap(self, observation: Observation, decision: Decision) -> Json:
+        """What is worth recalling of this decision at later ones, or None."""
         return None
 
     def count(
@@ -215,7 +217,8 @@ class Game(Generic[State, Observation, Event]):
 
     def notation(self, observation: Observation) -> Notation:
         """How the lines of a reply are read."""
-        return ListedActions(tuple(legal.every_action(self.legal_actions(observation))))
+        actions = tuple(legal.every_action(self.legal_actions(observation)))
+        return ListedActions(actions, tuple(self.aliases.items()))
 
     def why_illegal(self, observation: Observation, action: str) -> str | None:
         """Why a well-formed action is against the rules now, or None if it is legal."""

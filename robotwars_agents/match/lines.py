@@ -37,7 +37,7 @@ class Conditions(BaseModel):
     prompt_version: int = Field(default=PROMPT_VERSION, ge=1)
     settings: dict[str, Any]
     seed: int
-    reask: int = Field(ge=0, le=MAX_REASK)
+    reask: int | None = Field(ge=0, le=MAX_REASK)  # None asks once more after an unreadable reply.
     limits: Limits
     models_file: str | None  # its alias
 
@@ -67,9 +67,10 @@ class Conditions(BaseModel):
         """What its result must say if it goes on under today's grammar and prompts."""
         if not (older := self.older_versions()):
             return []
+        strict = " Nobody is asked again after an invalid reply." if self.reask == 0 else ""
         return [
             f"This began under {older}. Its recorded decisions stand and its warriors keep their "
-            "rules text, but any further play has today's grammar and turn prompts."
+            f"rules text, but any further play has today's grammar and turn prompts.{strict}"
         ]
 
 

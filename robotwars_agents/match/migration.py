@@ -142,6 +142,11 @@ def grammar_as_keyed(version: int) -> list[int]:
     return [version] if version > 1 else []
 
 
+def kept_reask(grammar_version: int, reask: int | None) -> int | None:
+    """The default for a run that continues this one. It was 0 before version 3 of the grammar."""
+    return 0 if grammar_version < 3 and reask == 0 else None
+
+
 def every_version() -> Iterator[Fields]:
     """Each pair of versions that a baseline's `schedule` may be a digest of, the newest first."""
     for grammar, prompts in product(range(GRAMMAR_VERSION, 0, -1), range(PROMPT_VERSION, 0, -1)):

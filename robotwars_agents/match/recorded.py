@@ -121,5 +121,9 @@ class RecordedMatch:
             self._control.on_step(step)
             for player, observation in step.observations.items():
                 self._memories[player] = self._players[player].remember(
-                    step.line.step, observation, self._memories.get(player), step.answers[player]
+                    step.line.step,
+                    observation,
+                    self._memories.get(player),
+                    step.answers[player],
+                    step.line.decisions[player],
                 )

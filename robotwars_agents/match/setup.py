@@ -17,9 +17,11 @@ from robotwars_agents.players.entrant import Entrant
 MAX_SEED = 2**63 - 1
 
 
-def new_conditions(game: AnyGame, pool: ModelPool, seed: int | None, reask: int) -> Conditions:
+def new_conditions(
+    game: AnyGame, pool: ModelPool, seed: int | None, reask: int | None
+) -> Conditions:
     """What a record will say of these options. A seed is drawn if none was given."""
-    if not (isinstance(reask, int) and 0 <= reask <= MAX_REASK):
+    if not (reask is None or (isinstance(reask, int) and 0 <= reask <= MAX_REASK)):
         raise InputError(f"{option('reask')} should be from 0 to {MAX_REASK}, not {reask!r}")
     return Conditions(
         release=release(),

@@ -68,7 +68,12 @@ class BotPlayer(Player):
         return read_reply(self.match.game, observation, reply), memory
 
     def remember(
-        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+        self,
+        step: int,
+        observation: Json,
+        memory: Json,
+        answers: Sequence[Answer],
+        decision: Decision,
     ) -> Json:
         return self._play(step, observation, memory)[1]
 

@@ -12,7 +12,7 @@ from robotwars_agents.files.paths import shareable, shortened
 from robotwars_agents.files.text import printable
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.chance import Chance
-from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.models.exchange import Finish
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
@@ -97,7 +97,12 @@ class BotFilePlayer(AskedOnce):
     _missed: list[tuple[int, Json]] = field(default_factory=list)
 
     def remember(
-        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+        self,
+        step: int,
+        observation: Json,
+        memory: Json,
+        answers: Sequence[Answer],
+        decision: Decision,
     ) -> Json:
         """Keeps the step to show to the bot again, which is how a resume rebuilds its globals."""
         self._missed.append((step, observation))

@@ -65,6 +65,7 @@ class EntrantContext:
     model: "Model | None" = None  # for every warrior
     rules_file: Path | None = None
     fixed_rules: Mapping[Edition, str] = field(default_factory=dict)  # in place of the game's
+    reask: int | None = None
     edition: Edition | None = None  # of every warrior's prompts; by default, each model's own
     # With this, the embedded model's grammar leaves out the actions that can only hurt a player.
     # Puzzles turn it off, or it would rule out the very answers that they count as wrong.

@@ -28,8 +28,23 @@ class Answer(Reply):
             return Decision(forfeit=True)
         if self.finish == "raised":
             return Decision(invalid="empty", why=f"the bot failed: {self.text}")
-        text = "" if self.finish == "refusal" else self.text
-        return read_reply(game, observation, text, cut_off=self.finish == "length")
+        if self.finish == "refusal":
+            return Decision(invalid="empty", why="the model refused to answer")
+        if self.tool_calls and not self.text.strip() and self.finish != "length":
+            return Decision(invalid="empty", why="the reply held only a tool call")
+        return read_reply(game, observation, self.text, cut_off=self.finish == "length")
+
+
+def is_asked_again(decision: Decision, replies: int, reask: int | None) -> bool:
+    """Whether a model gets another try. With no `reask`, an unreadable reply gets one."""
+    if reask is None:
+        return replies == 1 and decision.invalid in ("unparsable", "ambiguous")
+    return bool(decision.invalid) and replies <= reask
+
+
+def most_replies(reask: int | None) -> int:
+    """How many replies one decision can take."""
+    return 2 if reask is None else 1 + reask
 
 
 def free_answer(
@@ -74,7 +89,7 @@ class MatchContext:
     id: str
     game: AnyGame
     seed: int
-    reask: int
+    reask: int | None
     client: ModelClient
     ask_person: AskPerson
 
@@ -88,7 +103,12 @@ class Player(Protocol):
         """The decision and the next memory. Raises Stop if no reply can be had."""
 
     def remember(
-        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+        self,
+        step: int,
+        observation: Json,
+        memory: Json,
+        answers: Sequence[Answer],
+        decision: Decision,
     ) -> Json:
         """The memory that `decide` gave on these recorded answers, without asking anyone."""
 
@@ -105,14 +125,20 @@ class AskedOnce(Player):
     async def decide(
         self, step: int, observation: Json, memory: Json, log: DecisionLog
     ) -> tuple[Decision, Json]:
-        if not log.answers:
+        if not (is_recorded := bool(log.answers)):
             log.answered(await self.ask(step, observation))
-        else:  # The answer was recorded before a stop, so it has not seen the observation.
-            self.remember(step, observation, memory, log.answers)
-        return log.answers[-1].decision(self.match.game, observation), None
+        decision = log.answers[-1].decision(self.match.game, observation)
+        if is_recorded:  # The answer is from before a stop, so it has not seen the observation.
+            self.remember(step, observation, memory, log.answers, decision)
+        return decision, None
 
     def remember(
-        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+        self,
+        step: int,
+        observation: Json,
+        memory: Json,
+        answers: Sequence[Answer],
+        decision: Decision,
     ) -> Json:
         return None
 

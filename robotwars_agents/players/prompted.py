@@ -14,7 +14,13 @@ from robotwars_agents.models.client import Overflow
 from robotwars_agents.models.exchange import Reply, Request
 from robotwars_agents.players import prompts
 from robotwars_agents.players.entrant import Entrant, EntrantContext, Prompted
-from robotwars_agents.players.player import Answer, DecisionLog, MatchContext, Player
+from robotwars_agents.players.player import (
+    Answer,
+    DecisionLog,
+    MatchContext,
+    Player,
+    is_asked_again,
+)
 from robotwars_agents.players.prompts import Edition
 from robotwars_agents.players.warrior_file import MAX_MEMORY, MAX_NOTES, Bounds, Sampling
 
@@ -103,7 +109,7 @@ class _Memory(TypedDict):
 
 @dataclass
 class PromptedPlayer(Player):
-    """Asks a model or an agent. It remembers the turns before the last one, and its notes."""
+    """Asks a model or an agent. It remembers its earlier turns and its notes."""
 
     entrant: "Prompted"
     match: MatchContext
@@ -113,18 +119,24 @@ class PromptedPlayer(Player):
     ) -> tuple[Decision, Json]:
         answers = log.answers
         decision = self._read(answers[-1], observation) if answers else None
-        while not decision or (decision.invalid and len(answers) <= self.match.reask):
+        while not decision or is_asked_again(decision, len(answers), self.match.reask):
             recalled = self._recalled(memory, answers)
             log.answered(await self._ask(step, observation, recalled, decision, log))
             decision = self._read(answers[-1], observation)
-        return decision, self.remember(step, observation, memory, answers)
+        return decision, self.remember(step, observation, memory, answers, decision)
 
     def remember(
-        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+        self,
+        step: int,
+        observation: Json,
+        memory: Json,
+        answers: Sequence[Answer],
+        decision: Decision,
     ) -> Json:
-        latest, recalled = self.match.game.recap(observation), self._recalled(memory, answers)
+        game, recalled = self.match.game, self._recalled(memory, answers)
+        latest = game.recap(observation, decision)
         recaps = recalled["recaps"] + ([] if latest is None else [latest])
-        return recalled | {"recaps": _last(recaps, self.entrant.memory - 1)}
+        return recalled | {"recaps": _last(recaps, self.entrant.memory - game.turns_recalled)}
 
     def _recalled(self, memory: _Memory | None, answers: Sequence[Answer]) -> _Memory:
         """The memory with these answers' notes, and less whatever an overflow has dropped."""

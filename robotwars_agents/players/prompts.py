@@ -21,7 +21,7 @@ from robotwars_agents.players.template import render
 
 Edition = Literal["full", "brief"]
 
-PROMPT_VERSION = 2  # Raise it whenever a model would be sent something else.
+PROMPT_VERSION = 3  # Raise it whenever a model would be sent something else.
 
 _DICT_METHODS = frozenset(dir(dict))
 _ESCAPES = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})
@@ -66,7 +66,10 @@ def turn_prompt(
 ) -> str:
     """The report for one decision. `earlier` holds recaps of past turns."""
     if game.source:
-        return _default_turn_prompt(game, observation)
+        prompt = _default_turn_prompt(game, observation)
+        if not earlier:
+            return prompt
+        return _untagged(shipped_prompt("default/_memory.md", report=prompt, earlier=earlier))
     template = _templates().get_template(f"{game.name}/report.{edition}.md")
     return template.render(seen=observation, earlier=list(earlier)).strip()
 

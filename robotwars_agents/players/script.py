@@ -36,15 +36,20 @@ class ScriptPlayer(Player):
         self, step: int, observation: Json, memory: Json, log: DecisionLog
     ) -> tuple[Decision, Json]:
         if decision := self.script(step):
-            return decision, self.remember(step, observation, memory, [])
+            return decision, self.remember(step, observation, memory, [], decision)
         if not self.player:
             raise BadRecord(f"the puzzle is damaged: a decision of step {step} is missing")
         return await self.player.decide(step, observation, memory, log)
 
     def remember(
-        self, step: int, observation: Json, memory: Json, answers: Sequence[Answer]
+        self,
+        step: int,
+        observation: Json,
+        memory: Json,
+        answers: Sequence[Answer],
+        decision: Decision,
     ) -> Json:
-        return self.player and self.player.remember(step, observation, memory, answers)
+        return self.player and self.player.remember(step, observation, memory, answers, decision)
 
     def close(self) -> None:
         if self.player:

@@ -280,7 +280,7 @@ def _prompt_fields(
             )
         memory = 0
     elif memory is None:
-        memory = 0 if edition == "brief" else DEFAULT_MEMORY
+        memory = DEFAULT_MEMORY if edition == "full" and context.game.turns_recalled else 0
     return {
         "source": shortened(printable(str(warrior.path))),
         "description": encodable(front.description),

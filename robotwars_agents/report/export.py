@@ -140,7 +140,8 @@ def _own_steps(replay: Replay, seat: str) -> Iterator[tuple[Step, list[Json]]]:
             continue
         if not replay.setup.scripted(step.line.step, seat):
             yield step, earlier
-        if (recap := replay.game.recap(step.observations[seat])) is not None:
+        recap = replay.game.recap(step.observations[seat], step.line.decisions[seat])
+        if recap is not None and replay.game.turns_recalled:
             earlier = [*earlier, recap][1 - DEFAULT_MEMORY :]
 
 

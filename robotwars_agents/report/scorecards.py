@@ -219,6 +219,8 @@ def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_F
         yield of_the_game(figure)
         if figure is INVALID:
             yield from (of_a_reason(r) for r in REASONS if any(card.invalid[r] for card in cards))
+            if any(card.reask_rate for card in cards):
+                yield _Figure("Discipline", "Asked again", lambda card: card.reask_rate, ".1%")
     if any(card.forfeits for card in cards):
         yield _Figure("Discipline", "Forfeits", lambda card: card.forfeits, ",")
     if any(card.model for card in cards):

@@ -50,7 +50,7 @@ def test_a_scorecard_figure_by_figure(rwars, provider, write):
         return turns[call.turn - 1]
 
     provider.script = script
-    [card] = rwars("eval", "s.yaml", "-w", "w.md", "--json").json["leaderboard"]
+    [card] = rwars("eval", "s.yaml", "-w", "w.md", "--reask", 0, "--json").json["leaderboard"]
     assert 0.25 < card["figures"].pop("commitment") < 0.27
     assert card["figures"] == pytest.approx(
         {"stay": 0.3, "move": 0.1, "attack": 0.3, "defend": 0.1, "hit_rate": 1 / 3}
@@ -225,7 +225,7 @@ def test_a_dry_run_is_an_upper_bound_and_needs_no_key(rwars, evaluation, provide
 
 
 def test_the_quick_suite_is_the_default_and_affords_500_decisions(rwars):
-    assert rwars("eval", "--dry-run", "--json").json["calls"] == 500
+    assert rwars("eval", "--dry-run", "--reask", 0, "--json").json["calls"] == 500
 
 
 def test_gates(rwars, provider, write):

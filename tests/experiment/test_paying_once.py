@@ -93,7 +93,7 @@ def test_a_pilot_forecasts_the_run_that_then_reuses_it(rwars, provider):
     pilot = done.json["pilot"]
     assert (done.code, pilot["matches"], len(provider.calls), done.json["matches"]) == (0, 4, 8, 8)
     real = rwars(*command).json
-    assert len(provider.calls) == real["calls"] == pilot["calls"]["high"] == 24
+    assert len(provider.calls) == real["calls"] == 24 <= pilot["calls"]["high"]
     assert pilot["cost_usd"]["low"] < real["cost_usd"] < pilot["cost_usd"]["high"]
     assert "add --dry-run" in rwars(*command, "--pilot", 4).refusal()
 

@@ -42,7 +42,7 @@ def test_patterns(pattern, action, expected):
 def test_each_puzzle_is_one_call_with_the_ordinary_prompt(rwars, provider, write):
     provider.script = lambda call: "STAY"
     arguments = "eval", "puzzles", "-w", f"{write('w.md', 'Rest.')}@openai/m", "--matches", 12
-    assert rwars(*arguments, "--dry-run", "--json").json["calls"] == 12
+    assert rwars(*arguments, "--dry-run", "--json").json["likely"]["calls"] == 12
     done = rwars(*arguments, "--out", "out", "--json")
     [card] = done.json["leaderboard"]
     assert (len(provider.calls), card["decisions"], done.json["calls"]) == (12, 12, 12)

@@ -33,7 +33,7 @@ def listed(provider, write):
 @pytest.fixture
 def junk():
     with closing(Provider()) as server:
-        server.script = lambda call: "Hmm."
+        server.script = lambda call: "DEFEND 0"
         yield server
 
 

@@ -150,7 +150,7 @@ def test_every_report_renders_and_none_is_much_longer_than_the_busiest(name):
     for game, state, decisions, *_ in steps_of(name)[::5]:
         for player in decisions:
             seen = game.observe(state, player)
-            earlier = list(filter(None, [game.recap(seen)]))
+            earlier = list(filter(None, [game.recap(seen, Decision("x"))]))
             assert prompts.turn_prompt(game, "brief", seen, earlier)
             assert len(prompts.turn_prompt(game, "full", seen, [])) < 1.2 * len(busiest)
 

@@ -1,7 +1,10 @@
 """What reasoning models do: think aloud, run out of tokens, refuse parameters, overflow."""
 
+import pytest
+
+from robotwars_agents import Warrior, play
 from tests.support import records
-from tests.support.provider import Say, deterministic, error
+from tests.support.provider import Say, completion, deterministic, error
 
 TOO_LONG = error(400, "This model's maximum context length is 99 tokens", "context_length_exceeded")
 
@@ -81,3 +84,33 @@ def test_reask_gives_the_reason_and_then_gives_up(rwars, match, provider):
     }
     assert counts == {"ann": (1, 0, 200), "bob": (1, 1, 300), "cy": (1, 0, 100)}
     assert rwars("replay", "out").code == 0
+
+
+@pytest.mark.parametrize(
+    ("reply", "reask", "calls", "invalid_rate"),
+    [
+        ("I will rest.", None, 4, 0),
+        ("STAY\nDEFEND 5", None, 4, 0),
+        ("DEFEND 0", None, 2, 1),
+        ("", None, 2, 1),
+        ("I will rest.", 0, 2, 1),
+        ("DEFEND 0", 1, 4, 0),
+    ],
+)
+def test_by_default_only_an_unreadable_reply_is_asked_again(
+    rwars, write, provider, reply, reask, calls, invalid_rate
+):
+    provider.script = lambda call: "STAY" if "Your previous reply" in call.report else reply
+    flags = "-w", f"{write('a.md', 'Go.')}@openai/m", "--matches", 1, "--max-turns", 2, "--out", "o"
+    flags += () if reask is None else ("--reask", reask)
+    [card] = rwars("eval", *flags, "--against", "bot:idle", "--json").json["leaderboard"]
+    assert (len(provider.calls), card["invalid_rate"]) == (calls, invalid_rate)
+    assert card["reask_rate"] == 1 - invalid_rate
+    assert ("Asked again" in rwars("replay", "o").out) == (not invalid_rate)
+
+
+def test_a_refusal_is_called_one(provider):
+    provider.script = lambda call: completion("I cannot play.", finish_reason="content_filter")
+    play([Warrior("Go.", model="openai/m"), "bot:idle"], max_turns=1, out="out")
+    decision = records.lines("out", "step")[0]["decisions"]["warrior"]
+    assert (decision["invalid"], decision["why"]) == ("empty", "the model refused to answer")

@@ -85,7 +85,7 @@ def test_they_survive_a_checkpoint(provider):
 @pytest.mark.parametrize("game", GAMES)
 def test_they_work_in_every_game_even_beside_an_invalid_action(provider, game):
     provider.script = lambda call: f"Notes: {len(provider.calls)}\nAction: none"
-    play(["ann.md", "bot:random"], game=game, seed=1, max_turns=3)
+    play(["ann.md", "bot:random"], game=game, seed=1, max_turns=3, reask=0)
     assert notes_sent(provider)[:3] == ["", "1", "2"]
 
 

@@ -101,7 +101,7 @@ def deterministic(call):
     n = int(sha256((call.system + call.report).encode()).hexdigest(), 16)
     moves = ["MOVE north", "MOVE south", "MOVE east", "MOVE west"]
     shot = f"ATTACK {n // 10 % 10},{n // 100 % 10} 3"
-    return ["STAY", "STAY", "STAY", "STAY", "DEFEND 2", shot, shot, "hmm", moves[n // 9 % 4]][n % 9]
+    return [*["STAY"] * 4, "DEFEND 2", shot, shot, "DEFEND 0", moves[n // 9 % 4]][n % 9]
 
 
 class Provider:

@@ -90,6 +90,7 @@ class BotBattle(Game[State, Observation, Event]):
     Settings = state.Settings
     builtin_bots = BOTS
     style = _FIGURES
+    turns_recalled = 1
     Detectors = BotBattleDetectors
     is_open = True
     narrate = staticmethod(spectator.narrate)
@@ -127,7 +128,7 @@ class BotBattle(Game[State, Observation, Event]):
             last=state["last"].get(player),
         )
 
-    def recap(self, observation: Observation) -> Recap | None:
+    def recap(self, observation: Observation, decision: Decision) -> Recap | None:
         return observation["last"]
 
     def legal_actions(self, observation: Observation) -> list[str]:

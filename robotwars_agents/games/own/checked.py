@@ -29,8 +29,8 @@ T = TypeVar("T")
 Event = dict[str, str]
 
 _SAMPLE_MATCHES = 10
-_DECLARED = "name", "min_players", "max_players", "max_steps", "Settings"
-_FORFEITS = {"invalid": "gives an invalid reply", "late": "runs out of time"}
+_DECLARED = "name", "min_players", "max_players", "max_steps", "Settings", "aliases"
+_LAPSES = {"invalid": "gives an invalid reply", "late": "runs out of time"}
 _FORFEITS = {"invalid": "forfeited by an invalid reply", "late": "forfeited for lateness"}
 
 
@@ -115,6 +115,9 @@ class CheckedGame(Game[Position, Json, Event]):
             return "forfeit", f"{summary[:-1]}, as {' and '.join(out)} forfeited."
         return ending, summary
 
+    def recap(self, observation: Json, decision: Decision) -> Json:
+        return {"seen": observation, "action": decision.action}
+
     def count(
         self, observation: Json, decision: Decision, events: Sequence[Event]
     ) -> Mapping[str, float]:
@@ -138,7 +141,7 @@ class CheckedGame(Game[Position, Json, Event]):
 
     def narrate(self, event: Event) -> str | None:
         if event["type"] == "forfeited":
-            return f"{event['player']} {_FORFEITS[event['cause']]}, and forfeits."
+            return f"{event['player']} {_LAPSES[event['cause']]}, and forfeits."
         return f"{event['player']} plays {event['action']}" if event["type"] == "acted" else None
 
     def _call(self, method: str, check: Callable[[Any], T], *arguments: Json) -> T:

@@ -164,6 +164,9 @@ def _problems(game: Any) -> Iterator[str]:
         yield "each of its Settings needs a default"
     if not isinstance(game.prompt_template, str | None):
         yield "prompt_template should be the name of a file"
+    pairs = game.aliases.items() if isinstance(game.aliases, Mapping) else [(None, None)]
+    if not all(isinstance(text, str) and text.strip() for pair in pairs for text in pair):
+        yield "aliases should be a dict of actions by their other spellings, as in {'0-0': 'O-O'}"
     for part, taken in (
         ("bots", {"random"}),
         ("figures", RESERVED_FIGURES),

@@ -60,6 +60,7 @@ class RobotWars(Game[State, Observation, Event]):
     Settings = state.Settings
     builtin_bots = BOTS
     style = figures.FIGURES
+    turns_recalled = 1
     Detectors = RobotWarsDetectors
     guard = GUARD
     legal_actions = staticmethod(legal_actions)
@@ -89,7 +90,7 @@ class RobotWars(Game[State, Observation, Event]):
     def observe(self, state: State, player: str) -> Observation:
         return observe(self.settings, state, player)
 
-    def recap(self, observation: Observation) -> Recap | None:
+    def recap(self, observation: Observation, decision: Decision) -> Recap | None:
         return observation["last"]
 
     def notation(self, observation: Observation) -> Syntax:

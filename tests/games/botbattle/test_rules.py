@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import chisquare
 
 from robotwars_agents import evaluate
-from robotwars_agents.games.protocol import Decision
+from robotwars_agents.games.protocol import Decision, score
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.players.prompts import rules_text
@@ -68,12 +68,17 @@ def test_a_fallen_bot_leaves_at_once_and_the_last_wins():
     assert (outcome.winner, outcome.ranks) == ("c", {"c": 1, "a": 2, "b": 3})
 
 
-@claims("After 200 rounds, all that are left draw, whatever their hit points.")
+@claims(
+    "After 200 rounds, all that are left draw, whatever their hit points.",
+    "Your score is the share of rivals that you outlast, and a draw with one counts half:",
+    "in a duel, a win is 1, a draw 0.5 and a loss 0.",
+)
 def test_round_two_hundred_is_played_and_then_it_is_a_draw():
     state = after(position("ab", 200, a=(0, 0, 3), b=(5, 5, 1)), "wait")
     assert GAME.outcome(state) is None
     outcome = GAME.outcome(after(state, "wait"))
     assert (outcome.winner, outcome.ending, outcome.ranks) == (None, "turn_limit", {"a": 1, "b": 1})
+    assert (score("a", outcome.ranks), score("a", {"a": 1, "b": 2})) == (0.5, 1)
 
 
 @claims(

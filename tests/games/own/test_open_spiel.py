@@ -1,6 +1,7 @@
 """Games that we did not write: OpenSpiel's, behind the six methods."""
 
 import random
+import re
 from collections import defaultdict
 
 import pyspiel
@@ -69,6 +70,28 @@ class TicTacToe(OpenSpiel):
 
 class KuhnPoker(OpenSpiel):
     name, rules = "kuhn_poker", "Each has one card. Pass or bet; the higher card wins."
+
+
+class Chess(OpenSpiel):
+    name, rules = "chess", "Checkmate wins."
+    aliases = {"0-0": "O-O", "0-0-0": "O-O-O"}
+
+
+def test_chess_is_played_as_people_write_it():
+    white = "1.e4", "2. Bc4", "Action: **3.Nf3**", "0-0", "Ng5", "My move: Qh5", "7.Qxf7"
+    black = "1...e5", "Nc6", "3... a6", "Action: a5", "a4", "b6"
+
+    def saying(moves):
+        left = iter(moves)
+        return Scripted(script=lambda messages: next(left), seen=[])
+
+    # OpenSpiel's first player is Black.
+    players = {"black": saying(black), "white": Warrior("Win.", model=saying(white), memory=2)}
+    assert play(players, game=Chess, reask=0, out="out").ending == "win"
+    played = [e["action"] for s in records.lines("out", "step") for e in s["events"][:1]]
+    assert (played[6], played[-1]) == ("O-O", "Qxf7#")
+    last = records.lines("out", "reply")[-1]["report"]
+    assert re.findall("You played: (.*)", last) == ["Ng5", "Qh5"]
 
 
 def model():

@@ -192,14 +192,14 @@ def test_a_setting_can_be_a_list_or_a_set(rwars, write):
 
 
 def test_a_memory_that_cannot_be_kept_is_warned_of(rwars, write):
-    done = rwars("run", *GAME, "-w", write("w.md", "---\nmemory: 3\n---\nGo."), "-w", "nobody.md")
+    done = rwars("check", "--game", "rockwar", write("w.md", "---\nmemory: 3\n---\nGo."))
     assert "memory is ignored" in done.err
 
 
 def test_a_dry_run_is_bounded_by_max_steps():
     warrior = Warrior("Go.", model="openai/gpt-4o-mini", max_tokens=10)
     most = evaluate(warrior, game=CONNECT_FOUR, matches=2, dry_run=True)
-    assert (most.calls, most.output_tokens) == (84, 840)
+    assert (most.calls, most.output_tokens) == (168, 1680)  # Each may be asked again.
 
 
 def test_no_figure_can_take_the_name_of_a_column():

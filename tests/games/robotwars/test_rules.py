@@ -1,6 +1,6 @@
 """Each rule on a position small enough to check in one's head. Every roll is 4."""
 
-from robotwars_agents.games.protocol import Decision
+from robotwars_agents.games.protocol import Decision, score
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.robotwars.board import DIRECTIONS
 from robotwars_agents.games.robotwars.engine import Turn
@@ -35,7 +35,7 @@ def test_staying_gains_a_point_and_moving_costs_one():
 
 
 @claims(
-    "A wall or a rival's square blocks you and costs a roll instead.",
+    "A wall, or a square that a rival owns, blocks you and costs a roll instead.",
     "An invalid reply costs a roll.",
 )
 def test_walls_rival_squares_and_invalid_actions_cost_a_roll():
@@ -103,7 +103,7 @@ def test_with_nowhere_to_go_a_robot_is_crushed():
     assert after["fallen"] == {"b": 1}
 
 
-@claims("or finds it a rival's, is pushed to a free neighbour,")
+@claims("or finds that a rival now owns it, is pushed to a free neighbour,")
 def test_displacement_can_reach_every_free_neighbour():
     landed = {
         turn(seed=seed, owned={"0,0": "a"}, a=("0,0", 50, "MOVE northeast"), b=("1,1", 9, "STAY"))[
@@ -201,7 +201,7 @@ def test_the_third_turn_on_a_square_claims_it():
 @claims(
     "RobotWars: be the last robot alive.",
     "Robots rank by how long they live.",
-    "If the last ones die in the same turn, they draw.",
+    "Those that die in the same turn draw.",
 )
 def test_endings_and_ranks():
     game = load_game(None, {"max_turns": 9})
@@ -214,6 +214,30 @@ def test_endings_and_ranks():
     assert outcome(["a"], {"b": 9, "c": 2}, 9) == ("a", "last_standing", {"a": 1, "b": 2, "c": 3})
     assert outcome([], {"a": 5, "b": 5, "c": 2}, 5) == (None, "tie", {"a": 1, "b": 1, "c": 3})
     assert outcome(["a", "b"], {"c": 9}, 9) == (None, "turn_limit", {"a": 1, "b": 1, "c": 3})
+
+
+@claims(
+    "Your score is the share of rivals that you outlive, and a draw with one counts half:",
+    "in a duel, a win is 1, a draw 0.5 and a loss 0.",
+)
+def test_scores():
+    assert [score("a", {"a": a, "b": b}) for a, b in [(1, 2), (1, 1), (2, 1)]] == [1, 0.5, 0]
+    assert score("a", {"a": 1, "b": 1, "c": 3}) == 0.75
+
+
+@claims(
+    "A rival that merely stands there does not block you: you fight it.",
+    "Owning gives no life, score or cover from shots.",
+    "Its only use is that rivals cannot enter the square, and so cannot fight you there.",
+)
+def test_owning_only_keeps_rivals_out():
+    moves = {
+        "a": ("0,0", 50, "STAY"),
+        "b": ("1,0", 20, "MOVE west"),
+        "c": ("4,4", 9, "ATTACK 0,0 7"),
+    }
+    assert robots(turn(**moves))["a"] == ("0,0", 50 + 1 - 4 - 7)
+    assert robots(turn(owned={"0,0": "a"}, **moves))["a"] == ("0,0", 50 + 1 - 7)
 
 
 @claims("A roll is a random 1 to 10.")
@@ -274,7 +298,7 @@ def test_attacking_and_defending_claim_a_square_too():
 
 
 @claims(
-    "You never see a rival's square, life or action.",
+    "You never see where a rival stands, its life or its action.",
     "Everyone sees who owns what, so a claim shows where you are.",
 )
 def test_only_a_claim_shows_a_rival():
@@ -286,7 +310,7 @@ def test_only_a_claim_shows_a_rival():
     assert (claim["owned"], claim["claimed_on"]) == ({"2,2": "b"}, {"2,2": 1})
 
 
-@claims("After 500 turns all survivors draw, whatever their life.")
+@claims("After 500 turns all survivors draw, whatever their life or squares.")
 def test_life_does_not_count_at_the_limit():
     after = turn(a=("0,0", 900, "STAY"), b=("2,2", 1, "STAY")) | {"played": 500}
     assert load_game(None, {}).outcome(after).ranks == {"a": 1, "b": 1}

@@ -30,7 +30,7 @@ def test_the_referee_agrees_with_every_case_without_seeing_the_answers(rwars):
 def test_the_defenders_choices_are_those_of_the_cases_and_every_choice_parses():
     game = load_game("rockwar", {})
     for case in cases():
-        assert [game.notation(None).parse(choice.lower()) for choice in case["legal"]] == case[
+        assert [game.notation(None).action_in(choice.lower()) for choice in case["legal"]] == case[
             "legal"
         ]
         position = Case.model_validate(case).before.position()
