@@ -121,7 +121,7 @@ def check(
 
 @app.command()
 @takes(
-    groups.BOTS
+    groups.CODE_AGAIN
     | groups.MODELS
     | groups.JSON
     | groups.LIMITS
@@ -169,9 +169,11 @@ def explain(folder: _Folder, **flags: Any) -> int:
 def export(
     folder: _Folder,
     form: Annotated[
-        Literal["decisions", "chat", "markdown"],
+        Literal["decisions", "chat", "prompt-completion", "markdown"],
         typer.Option(
-            "--as", help="CSV, JSON Lines for fine-tuning, or a table.", show_default=False
+            "--as",
+            help="CSV, two forms of JSON Lines for fine-tuning, or a table.",
+            show_default=False,
         ),
     ],
     to: Annotated[
@@ -180,13 +182,21 @@ def export(
     min_score: Annotated[
         float | None, typer.Option(metavar="SCORE", help="Only from matches with at least this.")
     ] = None,
+    entrant: Annotated[str | None, typer.Option(metavar="ID", help="Only this entrant's.")] = None,
+    invalid: Annotated[
+        bool, typer.Option("--invalid", help="Keep invalid replies among the examples.")
+    ] = False,
+    brief: Annotated[
+        bool, typer.Option("--brief", help="Give a bot's examples the embedded model's prompts.")
+    ] = False,
     **flags: Any,
 ) -> int:
     """Write the decisions or the result for other tools."""
-    from robotwars_agents.report.export import export_folder
+    from robotwars_agents.report.export import Selection, export_folder
 
     _load_game(flags)
-    export_folder(folder, form, to or sys.stdout.buffer, min_score, warn)
+    chosen = Selection(min_score, entrant, invalid, brief)
+    export_folder(folder, form, to or sys.stdout.buffer, chosen, warn)
     return 0
 
 

@@ -7,7 +7,10 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-ENTRANT = "FOLDER or FILE.md, perhaps with @PROVIDER/MODEL; bot:NAME, bot:PATH or, in run, human."
+ENTRANT = (
+    "FOLDER or FILE.md, perhaps with @MODEL; model:PROVIDER/MODEL; agent:FILE.py:NAME; "
+    '"cmd:COMMAND LINE"; bot:NAME or bot:PATH; or, in run, human.'
+)
 
 
 def _flag(name: str, kind: Any, metavar: str | None, text: str, *aliases: str) -> dict[str, Any]:
@@ -22,6 +25,8 @@ def _flag(name: str, kind: Any, metavar: str | None, text: str, *aliases: str) -
 BOTS = _flag("bots", list[Path], "PATH", "A Python bot, or a folder of them. It has your rights.")
 _REPEATED = f"{ENTRANT} Repeatable. Default: the shipped roster."
 ENTRANTS = _flag("warriors", list[str], "ENTRANT", _REPEATED, "-w") | BOTS
+_AGAIN = "An agent: or a cmd: that played. Its code runs only if you name it. Repeatable."
+CODE_AGAIN = _flag("warriors", list[str], "ENTRANT", _AGAIN, "-w") | BOTS
 _GAME = "A name, or a .py file of your own, which has your rights. Default: robotwars."
 GAME = _flag("game", str, "NAME|FILE", _GAME)
 GAME_AGAIN = _flag("game", str, "FILE", "The file of your own game, if one was played.")
@@ -83,6 +88,7 @@ _DRY_RUN = {
 }
 _MANY = {
     **_AGAINST | _DRY_RUN,
+    **_flag("agent_version", str, "TEXT", "Names the state of agents whose source is not seen."),
     **_flag("pilot", int, "N", "With --dry-run, play N matches and say what is likely."),
     **_flag(
         "require",

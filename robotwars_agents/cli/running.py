@@ -2,7 +2,9 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Awaitable, Callable
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +22,7 @@ from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import say, warn
 from robotwars_agents.errors import InputError, Interrupted, option
 from robotwars_agents.experiment.harness import Harness
+from robotwars_agents.experiment.options import with_bots
 from robotwars_agents.files.paths import new_run_folder
 from robotwars_agents.improvement import run as improvement
 from robotwars_agents.match.control import RunControl
@@ -36,7 +39,7 @@ _GRACE_SECONDS = 5
 
 def resume(folder: Path, flags: Flags) -> int:
     """Resumes a folder, with the display for what it holds."""
-    bots, flags = flags["bots"] or [], {**flags, "out": folder}
+    code, flags = with_bots(flags["warriors"], {"bots": flags["bots"]}), {**flags, "out": folder}
     is_many, is_improvement = (has_lines(folder / n) for n in (EVALUATION_FILE, IMPROVEMENT_FILE))
     for group, fits, use in (
         (DISPLAY, not (is_many or is_improvement), "a single match"),
@@ -47,10 +50,10 @@ def resume(folder: Path, flags: Flags) -> int:
                 raise InputError(f"{option(name)} is only for {use}")
     if is_improvement:
         return run(
-            ImprovementDisplay, flags, lambda h, _, run: improvement.resume(h, folder, bots, run)
+            ImprovementDisplay, flags, lambda h, _, run: improvement.resume(h, folder, code, run)
         )
     display = EvaluationDisplay if is_many else MatchDisplay
-    return run(display, flags, lambda h, _, run: h.resume(folder, bots, run))
+    return run(display, flags, lambda h, _, run: h.resume(folder, code, run))
 
 
 def improve(warrior: str, flags: Flags) -> int:
@@ -64,8 +67,10 @@ def run(kind: type[Display], flags: Flags, start: Start) -> int:
     out = flags["out"] or new_run_folder()
 
     async def work() -> Any:
-        async with harness:
-            return await start(harness, options, display.control)
+        # With --json, what an agent prints must not get into the result.
+        with redirect_stdout(sys.stderr if flags.get("json") else sys.stdout):
+            async with harness:
+                return await start(harness, options, display.control)
 
     with options_from({**flags, "out": out}) as options:
         harness = Harness(options, "command", warn)

@@ -34,9 +34,8 @@ class MatchCache:
             raise InputError(f"{option('cache', str(folder))}: {problem}") from None
 
     def can_share(self, scheduled: ScheduledMatch) -> bool:
-        """Two Python objects can have one fingerprint, so their matches are never shared."""
-        players = (seat.entrant.player for seat in scheduled.seats.values())
-        return not any(player.is_object for player in players)
+        """A match is not shared if one of its players could have changed unseen."""
+        return all(seat.entrant.player.can_be_shared for seat in scheduled.seats.values())
 
     @asynccontextmanager
     async def claim(self, scheduled: ScheduledMatch, stop: StopSignal) -> AsyncIterator[None]:
@@ -98,7 +97,8 @@ def _is_reusable(scheduled: ScheduledMatch, rows: list[Row]) -> bool:
     match = rows[0].match
     answered_at = match.provenance.answered_at if match.provenance else {}
     is_from_here = all(
-        answered_at.get(warrior.model, set()) <= {warrior.address} and warrior.address
+        answered_at.get(warrior.model, set()) <= {warrior.address}
+        and (warrior.address or warrior.makes_own_calls)
         for warrior in _warriors(scheduled)
     )
     is_altered = any(

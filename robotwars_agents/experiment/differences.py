@@ -33,7 +33,7 @@ def changed_settings(a: Prompted, b: Prompted) -> dict[str, tuple[object, object
 def _settings(warrior: Prompted) -> dict[str, object]:
     """All that a warrior's calls are made with, apart from its prompts."""
     return {
-        "model": warrior.served if warrior.is_object else warrior.model,
+        "model": warrior.served if warrior.makes_own_calls else warrior.model,
         **warrior.params,
         **warrior.sampling.given(),
         "memory": warrior.memory,

@@ -110,6 +110,8 @@ class Estimate:
     cost_usd: float | None
     likely: Likely = field(kw_only=True)
     notes: list[str] = field(default_factory=list, kw_only=True)  # what the figures assume
+    # An agent may make any number of calls for a reply, which these figures count as one.
+    is_bound: bool = field(default=True, kw_only=True)
     pilot: Forecast | None = field(default=None, kw_only=True)  # if one was played
 
 
@@ -225,6 +227,7 @@ class Estimator:
                 1, cost, hours, [LikelyOnModel(warrior.model, 1, usual_out, cost, hours)]
             ),
             notes=notes,
+            is_bound=not warrior.makes_own_calls,
         )
 
     def _side_by_side(self, one_by_one: Likely, seats_at_once: float, longest: int) -> Likely:
@@ -281,6 +284,7 @@ def in_sequence(parts: Sequence[tuple[Estimate, int, float]]) -> Estimate:
             models=models,
         ),
         notes=list(dict.fromkeys(note for part, *_ in parts for note in part.notes)),
+        is_bound=all(part.is_bound for part, *_ in parts),
     )
 
 
@@ -296,6 +300,8 @@ def under_caps(estimate: Estimate, pool: ModelPool, spent: Spend) -> Estimate:
 
 def with_pilot(most: Estimate, forecast: Forecast, pilot: Summary) -> Estimate:
     """The bound on what is left, and a forecast that stays within it."""
+    if not most.is_bound:
+        return replace(most, pilot=forecast)
     cost = None
     if most.cost_usd is not None:
         cost = round((pilot.cost_usd or 0) + (pilot.reused.cost_usd or 0) + most.cost_usd, 6)

@@ -1,6 +1,6 @@
 """Runs matches, evaluations and comparisons, on one set of models and under one budget."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import AsyncExitStack, closing
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -36,9 +36,9 @@ from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.bot_file import attach_bot_files
-from robotwars_agents.players.entrant import Entrant, Entrants, Spec, models_of
-from robotwars_agents.players.roster import follow_routes, prepare_all
+from robotwars_agents.players.agent_code import refuse_to_play_on_import
+from robotwars_agents.players.entrant import Entrant, Entrants, Spec, Specs, models_of
+from robotwars_agents.players.roster import attach_code, follow_routes, prepare_all
 from robotwars_agents.review.luck import LuckMeter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 
@@ -56,6 +56,7 @@ class Harness:
     """
 
     def __init__(self, options: o.MatchOptions, caller: Caller, warn: Warn = log.warning) -> None:
+        refuse_to_play_on_import()
         self._options, self._caller, self.warn = options, caller, cache(warn)
         self.defaults: Experiment | Resumed | None = None
         self._held, self._counted = AsyncExitStack(), set[str]()
@@ -106,18 +107,24 @@ class Harness:
         return await self._play(setup, open_record(out), None, control)
 
     async def resume(
-        self, out: Path, bots: Iterable[Path], control: RunControl
+        self, out: Path, code: "Specs | None", control: RunControl
     ) -> Result | Summary:
-        """Goes on with whatever a folder holds. Only the bot files in `bots` are ever run."""
+        """Goes on with whatever a folder holds. Only the `code` that is named is ever run."""
         self._lock_whole_run(out)
         if experiment := stored_experiment(out):
-            attach_bot_files(experiment.players, bots)
             self.defaults, experiment.limits = experiment, experiment.limits.updated(self._options)
+            await self.attach_code(experiment.players, code, control)
             return await self.run_experiment(experiment, out, control)
         earlier = await in_thread(control, Replay(record := open_record(out)).to_end)
-        attach_bot_files(earlier.setup.players, bots)
         self.defaults = None if earlier.outcome else earlier.config
+        await self.attach_code(earlier.setup.players, code, control)
         return await self._play(earlier.setup, record, earlier, control)
+
+    async def attach_code(
+        self, players: list[Entrant], code: "Specs | None", control: RunControl
+    ) -> None:
+        """Gives recorded players their bot files, agents and programs again."""
+        await in_thread(control, attach_code, players, code, self.pool)
 
     async def evaluate(
         self, entrants: Entrants, options: o.EvaluateOptions, control: RunControl, dry_run: bool

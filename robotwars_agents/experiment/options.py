@@ -34,11 +34,19 @@ from robotwars_agents.players.roster import for_one_match, read_entrants
 
 
 class GameOptions(GameSettings, total=False):
-    """The keywords of `Match`. docs/api.md describes these and all the others."""
+    """What chooses a game. docs/api.md describes these keywords and all the others."""
 
     game: GameSpec
     settings: Mapping[str, object]
     seed: int | None
+
+
+class SteppedOptions(GameOptions, total=False):
+    """The keywords of `Match`."""
+
+    suite: Location | None
+    rules: Location | None
+    reask: int | None
 
 
 class MatchOptions(GameOptions, total=False):
@@ -75,6 +83,7 @@ class _BackendOptions(PlayOptions, total=False):
     workers: int | None
     cluster: str | None
     cache: Location | None
+    agent_version: str | None
     pilot: int | None
     reply_tokens: int | None
     margin: float
@@ -174,7 +183,15 @@ def read_context(
         rules_text(game, rules_file)  # A bad file is refused even if only bots play.
     if (reask := options.get("reask")) is None and earlier:
         reask = kept_reask(earlier.grammar_version, earlier.reask)
-    context = EntrantContext(game, pool, cast("Model | None", model), rules_file, reask=reask)
+    version = cast(EvaluateOptions, options).get("agent_version")
+    context = EntrantContext(
+        game,
+        pool,
+        cast("Model | None", model),
+        rules_file,
+        reask=reask,
+        agent_version=None if version is None else str(version),
+    )
     if not (earlier and earlier.has_older_prompts) or rules_file:
         return context
     if (earlier.game, earlier.settings) != (game.name, settings_as_json(game)):

@@ -258,9 +258,7 @@ def _opponents(
         return []
     if named:
         return [[opponent] * rivals for opponent in read(named)]
-    defaults = [[name] for name, bot in context.game.builtin_bots.items() if bot.is_default]
-    line_ups = (bots * rivals if len(bots) == 1 else bots for bots in suite.opponents or defaults)
-    return [read([f"bot:{bot}" for bot in line_up]) for line_up in line_ups]
+    return [read([f"bot:{bot}" for bot in line_up]) for line_up in suite.line_ups(context.game)]
 
 
 def _only_entrant(spec: Spec, context: EntrantContext) -> Entrant:

@@ -9,6 +9,7 @@ from robotwars_agents.experiment.result_files import finished_summary
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.players.entrant import prompted_among
 from robotwars_agents.players.grid import WARRIOR
 from robotwars_agents.players.roster import follow_routes
 
@@ -32,6 +33,13 @@ def take_over(experiment: Experiment, earlier: Experiment) -> None:
         experiment.value_function = None  # Its stored matches have no luck, and keep their scores.
     experiment.notes += experiment.version_notes()
     _keep_keys(experiment.entrants, earlier.entrants, earlier)
+    stored = {each.key for each in earlier.entrants}
+    for player in prompted_among(e.player for e in experiment.entrants if e.key in stored):
+        if not player.can_be_shared:
+            experiment.notes.append(
+                f"{player.id}: its matches in this folder are reused, though not all of its source "
+                f"can be seen. If it has changed, give {option('agent_version')}."
+            )
     for line_up in experiment.opponents:
         for opponent in line_up:
             _keep_keys([opponent], chain(*earlier.opponents), earlier)
@@ -114,7 +122,7 @@ def uncounted(earlier: Experiment, fresh: Spend, *, calls: bool, cost: bool) -> 
 def _label(entrant: KeyedEntrant) -> str:
     """An edited warrior is the same entrant, but one on another model is not."""
     player, model = entrant.player, entrant.player.model_name
-    if not model or player.is_object or model in player.id:
+    if not model or player.makes_own_calls or model in player.id:
         return player.id
     return f"{player.id} on {model}"
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations
 from math import ceil
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from robotwars_agents.experiment.sequence import SequentialTest, new_test
 from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant, digest
@@ -18,6 +18,8 @@ from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.record import MATCHES_FOLDER, Record, open_record
 from robotwars_agents.match.setup import new_setup
 from robotwars_agents.players.script import ScriptEntrant
+
+T = TypeVar("T")
 
 _WASTE_FOR_EACH_PAIR = 0.24  # This keeps the pairs begun past a verdict under a fifth of all.
 
@@ -167,10 +169,9 @@ class Schedule:
         opponents = line_ups[place]
         if self._experiment.stops_at_verdict:
             # Drawn instead, since the test needs every pair to be alike in distribution.
-            chance = Chance(seed, "pair")
-            opponents, shift = chance.pick(line_ups, "opponents"), chance.draw("seat")
+            opponents, shift = drawn_line_up(line_ups, seed)
         rivals = [Seat(rival, scored=False) for rival in opponents]
-        return [_rotated([Seat(each, True), *rivals], shift) for each in self._experiment.entrants]
+        return [rotated([Seat(each, True), *rivals], shift) for each in self._experiment.entrants]
 
     def _against_each_other(self, index: int, seed: int) -> list[list[Seat]]:
         # In order of key, so that neither names nor the order of the flags changes a match.
@@ -178,9 +179,9 @@ class Schedule:
         by_key = {entrant.key: Seat(entrant, scored=True) for entrant in entrants}
         everyone, size = list(by_key.values()), self._experiment.seats
         if size in (2, len(everyone)):
-            return [_rotated(list(seats), index) for seats in combinations(everyone, size)]
+            return [rotated(list(seats), index) for seats in combinations(everyone, size)]
         ring = [by_key[key] for key in Chance(seed, "tables").shuffled(list(by_key))]
-        return [_rotated(ring, start)[:size] for start in range(len(ring))]
+        return [rotated(ring, start)[:size] for start in range(len(ring))]
 
     def _table_seed(self, seed: int, seats: list[Seat]) -> int:
         if self._experiment.tables_share_seeds:
@@ -188,7 +189,14 @@ class Schedule:
         return Chance(seed, "match").draw(*(seat.entrant.key for seat in seats)) % SEEDS_IN_A_RANGE
 
 
-def _rotated(seats: list[Seat], by: int) -> list[Seat]:
+def drawn_line_up(line_ups: list[list[T]], seed: int) -> tuple[list[T], int]:
+    """The opponents that a seed gives, and by how many seats everyone is moved along."""
+    chance = Chance(seed, "pair")
+    return chance.pick(line_ups, "opponents"), chance.draw("seat")
+
+
+def rotated(seats: list[T], by: int) -> list[T]:
+    """The seats, moved along."""
     return seats[by % len(seats) :] + seats[: by % len(seats)]
 
 

@@ -14,6 +14,7 @@ from robotwars_agents.files.paths import shipped
 from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.games import DEFAULT_GAME
+from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.registry import (
     GameSpec,
     check_player_count,
@@ -68,6 +69,12 @@ class Suite(BaseModel):
     @property
     def checked_puzzles(self) -> list[Puzzle]:
         return self._played_out
+
+    def line_ups(self, game: AnyGame) -> list[list[str]]:
+        """A gauntlet's opponents. A single bot fills every seat that the game needs."""
+        defaults = [[name] for name, bot in game.builtin_bots.items() if bot.is_default]
+        rivals = game.min_players - 1
+        return [bots * rivals if len(bots) == 1 else bots for bots in self.opponents or defaults]
 
 
 def load_suite(name: str | None, spec: GameSpec = None) -> Suite:

@@ -1,9 +1,11 @@
-"""The system's limit on open files and sockets, which is only 256 by default on macOS."""
+"""File descriptors: the system's limit on them, and a pipe that ties a child's life to ours."""
 
+import os
+import signal
 import sys
 from contextlib import suppress
 
-_ENOUGH = 10_240  # the most that macOS grants
+_ENOUGH = 10_240  # the most that macOS grants, where the default is only 256
 
 
 def open_file_limit() -> int:
@@ -25,3 +27,13 @@ def raise_open_file_limit() -> None:
         most = _ENOUGH if hard == resource.RLIM_INFINITY else min(hard, _ENOUGH)
         with suppress(OSError, ValueError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+
+
+def kill_when_closed(pipe: int, group: int) -> None:
+    """Has Linux kill a process group once our end of the pipe closes, as at `kill -9`."""
+    if sys.platform == "linux":
+        import fcntl
+
+        fcntl.fcntl(pipe, fcntl.F_SETOWN, -group)
+        fcntl.fcntl(pipe, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)

@@ -1,12 +1,16 @@
-"""Users' Python files: reading one, and finding what it imports without running it."""
+"""Users' Python files: reading one, finding what it imports, and running it."""
 
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from hashlib import sha256
 from modulefinder import ModuleFinder
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from robotwars_agents.errors import InputError
+from robotwars_agents.errors import InputError, described, traceback_of
 from robotwars_agents.files.text import unreadable
 
 MAX_CODE_BYTES = 1_000_000
@@ -48,6 +52,40 @@ def imports_within(module: str, root: Path) -> list[Path]:
     with suppress(*_UNREADABLE):
         finder.import_hook(module)
     return sorted(finder.files())
+
+
+@contextmanager
+def loading(what: object) -> Iterator[None]:
+    """Reports an exception in the code that is loaded here as bad input, with its traceback."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{what}: {described(error)}{traceback_of(error)}") from error
+
+
+def run_file(path: Path, code: bytes) -> ModuleType:
+    """Runs a file as a module, once for each version of its code."""
+    name = f"_robotwars_file_{sha256(bytes(path.absolute()) + code).hexdigest()[:12]}"
+    if name not in sys.modules:
+        module = sys.modules[name] = ModuleType(name)
+        # Standard output may carry a result as JSON, or the MCP protocol.
+        vars(module).update(__file__=str(path.absolute()), print=partial(print, file=sys.stderr))
+        add_to_import_path(path.absolute().parent)
+        try:
+            with loading(path):
+                exec(compile(code, path.absolute(), "exec", dont_inherit=True), vars(module))
+        except InputError:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def add_to_import_path(folder: Path | None) -> None:
+    """Lets a file import the modules beside it."""
+    if folder and str(folder) not in sys.path:
+        sys.path.append(str(folder))  # Last, so that a file there cannot shadow a library.
 
 
 class _Finder(ModuleFinder):

@@ -10,9 +10,10 @@ from typing import TypeAlias
 from pydantic import ValidationError
 
 from robotwars_agents.errors import InputError, option, validation_problems
+from robotwars_agents.files.python_files import loading
 from robotwars_agents.games import DEFAULT_GAME, GAMES
 from robotwars_agents.games.own.checked import CheckedGame, checked_class
-from robotwars_agents.games.own.source import GameSource, loading
+from robotwars_agents.games.own.source import GameSource
 from robotwars_agents.games.protocol import AnyGame
 
 ENTRY_POINTS = "robotwars_agents.games"

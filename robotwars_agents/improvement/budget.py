@@ -55,7 +55,7 @@ def expected_prices(task: Task, estimator: Estimator, real: Spend | None = None)
             coach_cost = 2 * a_call  # It reads more than a player, and writes a whole personality.
     warriors = max(1 + sum(r.player.reads_prompts for r in each) for each in experiment.opponents)
     asks = experiment.load_game().decisions_to_budget_for() * (1 + (experiment.reask or 0))
-    calls = warriors * asks
+    calls = max(warriors * asks, int(real.calls) if real else 0)  # An agent may make many more.
     return Prices(Spend(calls, match_cost), Spend(1, coach_cost))
 
 

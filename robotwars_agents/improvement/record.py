@@ -13,7 +13,7 @@ from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.match.lines import Message, Resumed, Stopped
 from robotwars_agents.match.record import IMPROVEMENT_FILE, has_lines, read_lines, unwritable
 from robotwars_agents.models.exchange import Reply, Usage
-from robotwars_agents.players.agent import AgentEntrant
+from robotwars_agents.players.agent import AgentEntrant, ProgramEntrant
 from robotwars_agents.players.entrant import Entrant, Prompted
 from robotwars_agents.players.warrior import WarriorEntrant
 
@@ -42,7 +42,7 @@ class Task(BaseModel):
     unseen: list[list[KeyedEntrant]]
     sizes: Sizes
     is_sized: bool = True  # It is False until a first match has shown what calls really cost.
-    coach: Annotated[WarriorEntrant | AgentEntrant, Field(discriminator="kind")]
+    coach: Annotated[WarriorEntrant | AgentEntrant | ProgramEntrant, Field(discriminator="kind")]
     file_name: str = Field(pattern=r"^[^/\\\x00]+\.[mM][dD]$")
     front_matter: str
     personality: str

@@ -1,6 +1,5 @@
 """An improvement from its start, or from its record, to its result."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -38,8 +37,7 @@ from robotwars_agents.match.spending import spent_in
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.bot_file import attach_bot_files
-from robotwars_agents.players.entrant import Spec
+from robotwars_agents.players.entrant import Spec, Specs
 from robotwars_agents.players.roster import follow_routes, prepare_all
 
 
@@ -71,13 +69,13 @@ async def improve(
 
 
 async def resume(
-    harness: Harness, folder: Path, bots: Iterable[Path], control: RunControl
+    harness: Harness, folder: Path, code: "Specs | None", control: RunControl
 ) -> Improvement:
-    """Carries on with what a folder holds. Only the bot files in `bots` are ever run."""
+    """Carries on with what a folder holds. Only the `code` that is named is ever run."""
     with locked(folder):
         record = ImprovementRecord(folder)
-        attach_bot_files(record.task.players, bots)
         harness.defaults = record.config
+        await harness.attach_code(record.task.players, code, control)
         return await _carry_on(StageRunner(harness, record, control))
 
 

@@ -70,7 +70,7 @@ class StageRunner:
             system=coach.system,
             prompt=prompt,
             sampling=coach.sampling.given(),
-            runnable=coach.given,
+            agent=coach.given and coach.given.target,
             seed=record.task.experiment.seed + number + attempt * MOST_PROPOSALS,
         )
         with self.harness.tracing(request.conversation, self._write_trace) as tracer:

@@ -156,7 +156,7 @@ class Search:
         """Its draft. If a reply holds none, the coach is asked once more."""
         for attempt, asked in enumerate([prompt, shipped_prompt("coach-again.md", report=prompt)]):
             reply = await self._runner.propose(number, attempt, asked)
-            self._on_coach += Spend(1, reply.cost_usd or 0)
+            self._on_coach += reply.spend
             if text := draft_in(reply, current):
                 return text
         return None

@@ -87,7 +87,7 @@ class Tally:
         """An attempt that is still out counts too, since its process may have been killed."""
         spent = Spend(self._counts[player]["calls"], self._costs.get(player, 0))
         waiting = self._waiting.get(player)
-        return spent + Spend(1, waiting.cost_usd or 0) if waiting else spent
+        return spent + waiting.spend if waiting else spent
 
     def changed_imports(self, player: Entrant, seat: str) -> list[str]:
         """The files that this player's code loaded in that seat, and that have changed since."""
@@ -128,7 +128,9 @@ class Tally:
 
     def _bill(self, player: str, usage: Usage) -> None:
         counts = self._counts[player]
-        counts.update(calls=1, input=usage.input_tokens or 0, output=usage.output_tokens or 0)
+        counts.update(
+            calls=usage.calls, input=usage.input_tokens or 0, output=usage.output_tokens or 0
+        )
         if usage.cost_usd is not None:
             self._costs[player] = self._costs.get(player, 0) + usage.cost_usd
 

@@ -21,8 +21,6 @@ def new_conditions(
     game: AnyGame, pool: ModelPool, seed: int | None, reask: int | None
 ) -> Conditions:
     """What a record will say of these options. A seed is drawn if none was given."""
-    if not (reask is None or (isinstance(reask, int) and 0 <= reask <= MAX_REASK)):
-        raise InputError(f"{option('reask')} should be from 0 to {MAX_REASK}, not {reask!r}")
     return Conditions(
         release=release(),
         game=game.name,
@@ -30,7 +28,7 @@ def new_conditions(
         game_version=game.version,
         settings=settings_as_json(game),
         seed=chosen_seed(seed),
-        reask=reask,
+        reask=checked_reask(reask),
         limits=pool.limits,
         models_file=pool.models_file.alias,
     )
@@ -44,6 +42,13 @@ def settings_as_json(game: AnyGame) -> dict[str, Any]:
         key: sorted(value, key=repr) if isinstance(getattr(settings, key, None), Set) else value
         for key, value in settings.model_dump(mode="json").items()
     }
+
+
+def checked_reask(reask: int | None) -> int | None:
+    """Raises InputError for a number of retries that is out of range."""
+    if not (reask is None or (isinstance(reask, int) and 0 <= reask <= MAX_REASK)):
+        raise InputError(f"{option('reask')} should be from 0 to {MAX_REASK}, not {reask!r}")
+    return reask
 
 
 def chosen_seed(seed: object) -> int:

@@ -67,7 +67,7 @@ def spent_in(folder: Path) -> Spend:
     spent = sum(map(_spent_on_match, [folder, *parts]), Spend())
     for line in _lines_of(folder / IMPROVEMENT_FILE):
         if bill := line if line.get("type") == "proposal" else line.get("usage"):
-            spent += Spend(1, bill.get("cost_usd") or 0)
+            spent += Spend(bill.get("calls", 1), bill.get("cost_usd") or 0)
     if (folder / IMPROVEMENT_FILE).is_file():
         spent = sum(map(spent_in, stages_begun(folder)), spent)
     return spent

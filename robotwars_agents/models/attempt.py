@@ -15,7 +15,7 @@ from robotwars_agents.models.failures import classify
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.params import masked, with_own_sampling
 from robotwars_agents.models.quiet_litellm import litellm, without_callbacks
-from robotwars_agents.models.responses import read_response, read_usage, rebuilt
+from robotwars_agents.models.responses import graph_response, read_response, read_usage, rebuilt
 from robotwars_agents.models.routes import Route
 from robotwars_agents.models.wire import Wire
 
@@ -93,6 +93,8 @@ async def _send(
     seconds = time.monotonic() - started
     if _OUTPUT_LIMIT.search(wire.error_text):
         return Reply.of("", None, "length", seconds, cost_source="estimate")
+    if route.provider == "langgraph" and wire.status == 200:
+        response = graph_response(wire.received)
     if error and response is None:
         raise classify(error, wire.headers, request, keys)
     usage = read_usage(response, wire.received, wire.headers, route)

@@ -12,31 +12,18 @@ from tenacity import AsyncRetrying
 
 from robotwars_agents.errors import Stop, Warn
 from robotwars_agents.models.adjustments import describe
+from robotwars_agents.models.call_spans import reply_attributes, request_attributes, trace_usage
 from robotwars_agents.models.embedded.server import exclusive_use
 from robotwars_agents.models.endpoint import Endpoint
-from robotwars_agents.models.exchange import Failure, Reply, Request, Usage, Waiting
+from robotwars_agents.models.exchange import CallMeter, Failure, Reply, Request, Usage, Waiting
 from robotwars_agents.models.limiter import Call, Permit
-from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.retries import RetryPolicy, giving_up
-from robotwars_agents.models.routes import Route
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.tracing import spans
 
 _STALL_SECONDS = 1
 _LONG_WAIT = 5
-
-# Where the GenAI conventions name a provider differently from LiteLLM.
-_PROVIDER_NAMES = {
-    "azure": "azure.ai.openai",
-    "bedrock": "aws.bedrock",
-    "gemini": "gcp.gemini",
-    "vertex_ai": "gcp.vertex_ai",
-    "mistral": "mistral_ai",
-    "xai": "x_ai",
-    "ollama_chat": "ollama",
-    "local": "llama.cpp",
-}
 
 
 class Overflow(Stop):
@@ -77,6 +64,8 @@ class ModelClient:
         try:
             reply: Reply = await retrying(attempt)
         except Failure as failure:
+            if failure.stop:
+                raise failure.stop from None
             route = endpoint.routes[index]
             timeout = limits.reply_timeout(route.deployment.timeout)
             if failure.kind == "late" and limits.on_timeout == "forfeit":
@@ -86,9 +75,7 @@ class ModelClient:
         for change in reply.adjusted.items():
             self.warn(f"{request.warrior} on {request.model}: {describe(*change)}")
         if reply.cost_usd is None and limits.max_cost is not None:
-            reason = f"{request.model} reports no usage, so a dollar cap cannot be kept"
-            reason += "; if it does so only in a stream, give its entry `stream: false`"
-            self.stop.set(Stop(reason, "--max-cost inf"))
+            self.stop.set(endpoint.unknown_cost(request.model))
         return reply
 
     async def _attempt(
@@ -108,10 +95,11 @@ class ModelClient:
                     await held.enter_async_context(self.pool.embedded_queue)
                     await held.enter_async_context(exclusive_use())
                 permit = await held.enter_async_context(self.permit(call))
-            request = replace(request, changes=adjustments.next())
+            changes = adjustments.next()
             try:
                 async with self.stop.in_flight():
-                    with _billing(permit, on_attempt, is_free=endpoint.embedded):
+                    with self._billing(permit, on_attempt, is_free=endpoint.embedded) as meter:
+                        request = replace(request, changes=changes, meter=meter)
                         reply = await self._send(endpoint, index, request, tracer)
             except Failure as failure:
                 is_forfeit = failure.kind == "late" and self.pool.limits.on_timeout == "forfeit"
@@ -124,56 +112,78 @@ class ModelClient:
             if reply.cost_source == "estimate":  # It used up its limit, and no usage was given.
                 reply.cost_usd = call.highest_cost or permit.likely_cost
             permit.ending, permit.likely_cost = "answered", reply.cost_usd
-            permit.spent, endpoint.has_answered = Spend(1, reply.cost_usd or 0), True
+            permit.spent, endpoint.has_answered = reply.spend, True
             return reply
 
     async def _send(
         self, endpoint: Endpoint, index: int, request: Request, tracer: Tracer
     ) -> Reply:
-        facts = _request_attributes(route := endpoint.routes[index], request)
+        facts = request_attributes(route := endpoint.routes[index], request)
         timeout = self.pool.limits.reply_timeout(route.deployment.timeout)
         with spans.span(tracer, f"chat {request.model}", facts, kind=SpanKind.CLIENT) as span:
+            started = time.time_ns()
             try:
                 reply = await _in_time(endpoint.send(index, request), timeout)
             except Failure as failure:
                 spans.fail(span, failure.kind, failure.message)
-                spans.annotate(span, _usage_attributes(failure.usage or Usage()))
+                usage = (request.meter and request.meter.usage) or failure.usage or Usage()
+                trace_usage(tracer, span, usage, started)
                 raise
-            spans.annotate(span, _reply_attributes(reply))
+            spans.annotate(span, reply_attributes(reply))
+            trace_usage(tracer, span, reply, started)
             return reply
+
+    @contextmanager
+    def _billing(
+        self, permit: Permit, on_attempt: OnAttempt, *, is_free: bool
+    ) -> Iterator[CallMeter]:
+        """Counts an attempt that brings no reply, at its likely cost unless the bill is known."""
+        estimate = Usage(cost_usd=permit.likely_cost, cost_source="estimate")
+        loop, is_over = asyncio.get_running_loop(), False
+
+        def tell(what: Failure | Waiting) -> None:
+            with suppress(
+                Stop
+            ):  # On a full disk, the next line that must be written stops the run.
+                on_attempt(what)
+
+        def tell_of_wait() -> None:
+            if not is_over:
+                tell(Waiting((meter.usage or estimate).model_copy(update={"inner": []})))
+
+        def allow_another(so_far: Usage) -> None:
+            if self.stop.reason:
+                raise self.stop.reason
+            permit.count_another(so_far.cost_usd or 0)
+            loop.call_soon_threadsafe(tell_of_wait)
+
+        meter, timer = CallMeter(allow_another), loop.call_later(_LONG_WAIT, tell_of_wait)
+        if is_free:
+            timer.cancel()
+        try:
+            yield meter
+        except Failure as failure:
+            failure.output = failure.output or meter.error_output
+            if usage := meter.usage or failure.usage:
+                is_unknown = not meter.usage and (usage.cost_usd, usage.input_tokens) == (
+                    None,
+                    None,
+                )
+                failure.usage = estimate if is_unknown else usage
+                permit.spent = failure.usage.spend
+            raise
+        except asyncio.CancelledError:
+            if not is_free:
+                permit.spent = (usage := meter.usage or estimate).spend
+                tell(Failure("abandoned", "the run ended before the reply came", usage=usage))
+            raise
+        finally:
+            is_over = True
+            timer.cancel()
 
     async def _sleep(self, seconds: float) -> None:
         async with self.stop.waiting():
             await asyncio.sleep(seconds)
-
-
-@contextmanager
-def _billing(permit: Permit, on_attempt: OnAttempt, *, is_free: bool) -> Iterator[None]:
-    """Counts an attempt that ends with no reply, at its likely cost unless the bill is known."""
-    estimate = Usage(cost_usd=permit.likely_cost, cost_source="estimate")
-
-    def tell(what: Failure | Waiting) -> None:
-        with suppress(Stop):  # On a full disk, the next line that must be written stops the run.
-            on_attempt(what)
-
-    timer = asyncio.get_running_loop().call_later(_LONG_WAIT, tell, Waiting(estimate))
-    if is_free:
-        timer.cancel()
-    try:
-        yield
-    except Failure as failure:
-        if failure.usage:
-            if failure.usage.cost_usd is None and failure.usage.input_tokens is None:
-                failure.usage = estimate
-            permit.spent = Spend(1, failure.usage.cost_usd or 0)
-        raise
-    except asyncio.CancelledError:
-        if not is_free:
-            permit.spent = Spend(1, estimate.cost_usd or 0)
-            tell(Failure("abandoned", "the run ended before the reply came", usage=estimate))
-        raise
-    finally:
-        timer.cancel()
 
 
 async def _in_time(call: Awaitable[Reply], seconds: float) -> Reply:
@@ -187,36 +197,3 @@ async def _in_time(call: Awaitable[Reply], seconds: float) -> Reply:
             paused = "this process was paused past the deadline"
             raise Failure("server", paused, usage=Usage(), is_slow=True) from None
         raise Failure("late", f"no reply in {seconds:g} s", usage=Usage(), is_slow=True) from None
-
-
-def _request_attributes(route: Route, request: Request) -> spans.Attributes:
-    sampling = {k.replace("stop", "stop_sequences"): v for k, v in request.sampling_to_send.items()}
-    return {
-        "gen_ai.operation.name": "chat",
-        "gen_ai.provider.name": _PROVIDER_NAMES.get(route.provider, route.provider),
-        "gen_ai.agent.name": request.warrior,
-        "gen_ai.conversation.id": request.conversation,
-        "gen_ai.request.model": route.deployment.model.removeprefix(f"{route.provider}/"),
-        "robotwars.model": request.model,
-        **{f"gen_ai.request.{key}": value for key, value in sampling.items()},
-        **spans.prompt_attributes(request.system, request.prompt),
-    }
-
-
-def _reply_attributes(reply: Reply) -> spans.Attributes:
-    return {
-        "gen_ai.response.model": reply.response_model,
-        "gen_ai.response.finish_reasons": [reply.finish],
-        **_usage_attributes(reply),
-        **spans.reply_attributes(reply.text, reply.reasoning, reply.finish),
-    }
-
-
-def _usage_attributes(usage: Usage) -> spans.Attributes:
-    return {
-        "gen_ai.usage.input_tokens": usage.input_tokens,
-        "gen_ai.usage.output_tokens": usage.output_tokens,
-        "gen_ai.usage.reasoning.output_tokens": usage.reasoning_tokens,
-        "gen_ai.usage.cache_read.input_tokens": usage.cached_tokens,
-        "robotwars.cost_usd": usage.cost_usd,
-    }

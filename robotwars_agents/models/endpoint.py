@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from math import inf
 
+from robotwars_agents.errors import Stop
 from robotwars_agents.models.adjustments import SAMPLING, Adjustments
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.embedded.server import EmbeddedServer, serve
@@ -53,6 +54,14 @@ class Endpoint:
         for route in self.routes:
             bypass_proxy_for_loopback(route.deployment.api_base)
             prepare(route)
+
+    def unknown_cost(self, model: str) -> Stop:
+        """Why a run under a dollar cap stops at a reply whose cost is not known."""
+        return Stop(
+            f"{model} reports no usage, so a dollar cap cannot be kept; if it does so only in a "
+            "stream, give its entry `stream: false`",
+            "--max-cost inf",
+        )
 
     def choose(self, failures: Counter[int]) -> int:
         """The next route's index. They take turns by weight, but a retry goes to another."""

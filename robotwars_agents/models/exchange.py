@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from traceback import extract_tb
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from robotwars_agents.errors import described
+from robotwars_agents.errors import Stop, described
 from robotwars_agents.files.paths import shortened
 from robotwars_agents.files.text import encodable
 from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.games.replies import MAX_REPLY_CHARS
 from robotwars_agents.models.adjustments import Change, Changes
+from robotwars_agents.models.limits import Spend
 
 Finish = Literal["stop", "length", "refusal", "late", "raised"]
 _Denied = Literal["key", "forbidden", "quota", "certificate"]
@@ -40,7 +41,8 @@ class Request:
     system: str
     prompt: str
     sampling: dict[str, Any]
-    runnable: Any = None  # a caller's own, which answers in the model's place
+    agent: Any = None  # a user's runnable or a program's arguments, to answer in the model's place
+    meter: "CallMeter | None" = None  # counts the calls that such an agent makes
     changes: Changes = frozenset()  # what must differ from the above for the model to accept it
     # The rest is for embedded models only.
     lead_in: str = ""  # starts the reply for the model, and is cut from it again
@@ -56,8 +58,25 @@ class Request:
         return {k: v for k, v in self.sampling.items() if (k, "dropped") not in self.changes}
 
 
+class InnerStep(BaseModel):
+    """A model call or a tool call that an agent made on the way to its reply."""
+
+    kind: Literal["model", "tool"]
+    name: str
+    input: str  # a model's messages that no earlier step shows, or a tool's arguments
+    output: str = ""
+    reasoning: str | None = None
+    tool_calls: str | None = None  # as JSON
+    error: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+    started: float  # seconds after the agent was asked
+    seconds: float = 0
+
+
 class Usage(BaseModel):
-    """What one call is billed for. None stands for a figure that is not known."""
+    """What one attempt is billed for. None stands for a figure that is not known."""
 
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -66,6 +85,23 @@ class Usage(BaseModel):
     cache_write_tokens: int | None = None  # part of the input
     cost_usd: float | None = None
     cost_source: Literal["provider", "prices", "estimate"] | None = None
+    # Only an agent has these two, and its figures above are their totals.
+    calls: int = Field(default=1, ge=1, exclude_if=lambda calls: calls == 1)
+    inner: list[InnerStep] = Field(default=[], exclude_if=lambda steps: not steps)
+
+    @property
+    def spend(self) -> Spend:
+        return Spend(self.calls, self.cost_usd or 0)
+
+
+@dataclass
+class CallMeter:
+    """Joins an agent's own model calls to the caps. The agent may use it from any thread."""
+
+    # It is given the usage before each call but the first, and raises Stop to forbid that call.
+    allow_another: Callable[[Usage], None]
+    usage: Usage | None = None  # so far
+    error_output: str = ""  # the end of it, from a program that is stopped at its deadline
 
 
 class Reply(Usage):
@@ -118,6 +154,8 @@ class Failure(Exception):
     remedies: tuple[tuple[str, Change], ...] = ()
     usage: Usage | None = None  # It is set if the provider may bill the attempt.
     is_slow: bool = False  # whether the model was probably at work, so that a retry is costly
+    output: str = ""  # the end of an agent's traceback or error output
+    stop: Stop | None = None  # what kept an agent from making its next call
 
 
 @dataclass(frozen=True)

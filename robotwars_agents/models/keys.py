@@ -39,7 +39,7 @@ class Keys:
                 self.add_secret(value)
 
     def get(self, name: str) -> str | None:
-        """The environment's value, else that of `.env`, which is never copied into it."""
+        """The environment's value, else that of `.env`."""
         key = (os.environ.get(name) or self._dotenv.get(name) or "").strip()
         self.add_secret(key)
         return key or None
@@ -49,6 +49,12 @@ class Keys:
         with suppress(InputError):
             for name in filter(is_secret_name, self._dotenv):
                 self.add_secret(self._dotenv[name] or "")
+
+    def export_dotenv(self) -> None:
+        """Puts the API keys of `.env` in the environment, where an agent's own clients look."""
+        for name, value in self._dotenv.items():
+            if value and name.endswith("_API_KEY"):
+                os.environ.setdefault(name, value)
 
     def add_secret(self, secret: str) -> None:
         if len(secret.strip()) >= _SHORTEST_SECRET:

@@ -4,9 +4,10 @@ import asyncio
 import threading
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
 from typing import Literal
 
@@ -43,6 +44,12 @@ class Permit:
     spent: Spend = field(default_factory=Spend)
     ending: Literal["answered", "failed", "billed", "failed slowly"] = "failed"
     retry_after: float = 0
+    # An agent's permit covers its first call. This takes the cost so far, and counts one more call
+    # or raises Stop. It never waits for room, and any thread may call it.
+    count_another: Callable[[float], None] = lambda cost: None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "count_another"}
 
 
 class Limiter:
@@ -66,7 +73,8 @@ class Limiter:
     @property
     def spent(self) -> Spend:
         with self._lock:
-            return sum(self._by_run.values(), Spend())
+            so_far = (permit.spent for permit in self._allowed)
+            return sum((*self._by_run.values(), *so_far), Spend())
 
     def waits(self) -> list[float]:
         """For how many seconds each call in flight has waited."""
@@ -111,6 +119,7 @@ class Limiter:
                 if reached := self._limits.cap_reached(self.spent):
                     raise reached
                 self._sent_at[permit] = time.monotonic()
+                permit.count_another = partial(self._count_another, permit)
                 yield permit
             finally:
                 with self._lock:
@@ -156,10 +165,18 @@ class Limiter:
     def _committed(self) -> Spend:
         """With the calls in flight, each at the mean cost of its like, or else at its highest."""
         costs = []
-        for call in self._allowed.values():
+        for permit, call in self._allowed.items():
             known = self._mean_cost(call), call.highest_cost, inf
-            costs.append(next(cost for cost in known if cost is not None))
-        return self.spent + Spend(len(costs), min(sum(costs), self._limits.max_cost or 0))
+            costs.append(max(0, next(c for c in known if c is not None) - permit.spent.cost))
+        uncounted = sum(not permit.spent.calls for permit in self._allowed)
+        return self.spent + Spend(uncounted, min(sum(costs), self._limits.max_cost or 0))
+
+    def _count_another(self, permit: Permit, cost: float) -> None:
+        with self._lock:
+            permit.spent = Spend(permit.spent.calls or 1, cost)
+            if reached := self._limits.cap_reached(Spend(self._committed().calls, self.spent.cost)):
+                raise reached
+            permit.spent += Spend(1, 0)
 
     def _mean_cost(self, call: Call) -> float | None:
         return self._histories[call.model].mean_costs.get(call.settings)
@@ -197,7 +214,9 @@ class _History:
         if permit.ending == "answered":
             self.is_unproven, self.lost_trials, self._lost_in_a_row = False, 0, 0
             if permit.likely_cost is not None:
-                replies = self._replies[settings] = self._replies[settings] + permit.spent
+                replies = self._replies[settings] = self._replies[settings] + Spend(
+                    1, permit.spent.cost
+                )
                 self.mean_costs[settings] = replies.cost / replies.calls
         elif loss := _LOSSES.get(permit.ending):
             self._lost_in_a_row += loss

@@ -18,10 +18,11 @@ from robotwars_agents.models.entries import read_entry, unsupported
 from robotwars_agents.models.params import ADDRESS_NAME
 from robotwars_agents.models.providers import is_local_server
 
-AGENT = "agent:"  # The calls to a caller's own agent are counted under this and its name.
+# In place of a model, these name a user's own code. Its calls are counted under the same prefix.
+AGENT, PROGRAM = CODE_PREFIXES = "agent:", "cmd:"
 
 _TRUSTED = "models-files"
-_IN_THIS_PROCESS = "local/", AGENT
+_IN_THIS_PROCESS = "local/", *CODE_PREFIXES
 # The settings outside model_list that would send calls elsewhere, by section.
 _UNSUPPORTED = {
     "litellm_settings": "api_base|use_litellm_proxy|model_alias_map|custom_provider_map|vertex_.*",

@@ -13,7 +13,8 @@ from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.limiter import Limiter
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
-from robotwars_agents.models.providers import address_digest
+from robotwars_agents.models.program import ProgramEndpoint
+from robotwars_agents.models.providers import AGENT_SERVERS, address_digest
 from robotwars_agents.models.routes import resolve
 
 
@@ -38,6 +39,8 @@ class ModelPool:
         routes = [resolve(each, self.keys) for each in deployments]
         for warning in (warning for route in routes for warning in route.deployment.warnings):
             self.warn(warning)
+        if any(route.provider in AGENT_SERVERS for route in routes):
+            self.refuse_dollar_cap(model)
         if self.limits.max_cost is not None and not all(route.priced for route in routes):
             raise InputError(
                 f"{option('max_cost')} needs a price for {model}; give base_model, or "
@@ -49,9 +52,24 @@ class ModelPool:
     def add_runnable(self, model: str) -> None:
         from robotwars_agents.models.runnable import RunnableEndpoint  # LangChain imports slowly.
 
+        self.keys.add_dotenv()
+        if model not in self.endpoints:
+            self.endpoints[model] = RunnableEndpoint(
+                model, self.keys, self.models_file, awaited=self._awaited
+            )
+
+    def add_program(self, model: str) -> None:
+        self.refuse_dollar_cap(model)
+        self.keys.add_dotenv()
+        self.endpoints.setdefault(model, ProgramEndpoint(model, self.keys))
+
+    def refuse_dollar_cap(self, model: str) -> None:
+        """For an agent whose model calls cannot be seen."""
         if self.limits.max_cost is not None:
-            raise InputError("a runnable has no known price; use max_calls in place of max_cost")
-        self.endpoints.setdefault(model, RunnableEndpoint(model, self.keys, awaited=self._awaited))
+            raise InputError(
+                f"{option('max_cost')} cannot be kept, since the model calls of {model} cannot be "
+                f"seen; use {option('max_calls')} with {option('max_cost', inf)}"
+            )
 
     def capacity(self, models: Iterable[str]) -> int:
         """How many calls to these models can be in flight at once."""

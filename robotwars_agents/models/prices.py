@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from math import prod
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from robotwars_agents.errors import InputError
 from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.exchange import Usage
-from robotwars_agents.models.models_file import AGENT
+from robotwars_agents.models.models_file import CODE_PREFIXES, ModelsFile
 from robotwars_agents.models.params import flattened
 from robotwars_agents.models.providers import OWN_SERVERS, check_name
 
@@ -78,6 +80,18 @@ def prices_of(deployment: Deployment) -> TokenPrices | None:
     )
 
 
+def prices_by_name(
+    models_file: ModelsFile, provider: str, names: tuple[str, ...]
+) -> TokenPrices | None:
+    """For an agent's own call: the prices of the first name in the file, or else in the table."""
+    for name in (full for each in names for full in (each, f"{provider}/{each}")):
+        with suppress(InputError):
+            if models_file.lists(name) and (prices := prices_of(models_file.deployments(name)[0])):
+                return prices
+    in_table = (Deployment(model="openai/agent", base_model=f"{provider}/{n}") for n in names)
+    return next(filter(None, map(prices_of, in_table)), None)
+
+
 def highest_cost(deployment: Deployment, tokens_in: int, tokens_out: int) -> float | None:
     """The cost if every token is of the dearest kind, and any regional surcharge applies."""
     if not (prices := prices_of(deployment)):
@@ -124,7 +138,7 @@ def table_entry(deployment: Deployment) -> dict[str, Any]:
     """The model's entry in LiteLLM's table of prices. It is empty if there is none."""
     base = deployment.base_model
     is_own = deployment.model.partition("/")[0] in OWN_SERVERS
-    if not base and (is_own or deployment.model.startswith((weights.PREFIX, AGENT))):
+    if not base and (is_own or deployment.model.startswith((weights.PREFIX, *CODE_PREFIXES))):
         return {}
     from robotwars_agents.models.quiet_litellm import litellm
 

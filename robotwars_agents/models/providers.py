@@ -36,6 +36,8 @@ OWN_SERVERS = {
     name: OwnServer(name, name.upper())
     for name in ("hosted_vllm", "litellm_proxy", "openai_like", "custom_openai", "xinference")
 }
+AGENT_SERVERS = "langgraph", "a2a"  # These serve an agent, whose own model calls cannot be seen.
+OWN_SERVERS |= {name: OwnServer(name, name.upper()) for name in AGENT_SERVERS}
 
 _ADDRESS_VARIABLE = r"\w*_(API_BASE|BASE_URL|ENDPOINT|API_VERSION|LOCATION|PROJECT|REGION(_NAME)?)"
 _PASSWORD_OR_LAST_SLASH = re.compile(r"(?<=://)[^/@]*@|/+$")

@@ -10,6 +10,7 @@ from typing import Any
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.models.exchange import GAVE_OUT, Failure, Finish, Reply, Usage
 from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.providers import AGENT_SERVERS
 from robotwars_agents.models.quiet_litellm import litellm
 from robotwars_agents.models.routes import Route
 
@@ -24,6 +25,8 @@ def read_response(
 ) -> Reply:
     """`response` is LiteLLM's reading of `body`. Raises Failure, with the bill, for a fault."""
     endings = _endings(body)
+    if failed := _agent_failure(body):  # It is not retried, since its tools may have run.
+        raise Failure("raised", keys.redact_error(failed)[:300], usage=usage)
     if not response.choices:
         raise Failure("server", "the response held no reply", usage=usage)
     choice, message = response.choices[0], response.choices[0].message
@@ -69,6 +72,15 @@ def rebuilt(body: Body) -> Any:
     return response
 
 
+def graph_response(body: Body) -> Any:
+    """A LangGraph server's last message. LiteLLM would give the whole body if that is not text."""
+    content = ""
+    with suppress(LookupError, TypeError):
+        if (last := body["messages"][-1])["type"] == "ai":
+            content = last["content"]
+    return rebuilt({"choices": [{"message": {"content": content}}]})
+
+
 def read_parts(content: Any) -> dict[str, str]:
     """A message's `content`, `reasoning_content` and `refusal`, from a list of typed parts."""
     parts = [content] if isinstance(content, dict) else list(content)
@@ -104,6 +116,16 @@ def _endings(body: Body) -> list[str]:
     return [str(value) for key, value in fields if value and _FINISH_KEY.fullmatch(key)]
 
 
+def _agent_failure(body: Body) -> str | None:
+    """A LangGraph server and an A2A server both tell of a failed run in a 200."""
+    if error := body.get("__error__") or body.get("__interrupt__"):
+        return f"its graph did not finish: {error}"
+    with suppress(AttributeError, LookupError, TypeError):
+        state = str(body["result"].get("task", body["result"])["status"]["state"])
+        return None if "completed" in state.lower() else f"its task ended as {state}"
+    return None
+
+
 def _fault(body: Body, endings: list[str], is_blank: bool, usage: Usage) -> str | None:
     if error := _first_choice(body).get("error"):
         return str(error.get("message") or error if isinstance(error, dict) else error)
@@ -122,6 +144,8 @@ def read_usage(response: Any, body: Body, headers: Mapping[str, str], route: Rou
     """The tokens and their cost. A cost that the provider or a gateway reports comes first."""
     usage, cost = getattr(response, "usage", None), _reported_cost(body, headers)
     reported = Usage(cost_usd=cost, cost_source=None if cost is None else "provider")
+    if route.provider in AGENT_SERVERS:  # LiteLLM makes up its usage from the prompt's length.
+        return reported
     if not (usage and (usage.prompt_tokens or usage.total_tokens)):  # LiteLLM reads none as zero.
         return reported
     # Some providers count reasoning only in the total or apart, and bill it as output.

@@ -111,7 +111,7 @@ def giving_up(failure: Failure, request: Request, route: Route, slow: int, timeo
             f"nothing answers at {server or 'its address'}",
             "start the server, or check the address and the connection",
         ),
-        "raised": ("it failed", "fix that, and resume"),
+        "raised": ("it failed", "mend the cause and resume, or start again if its code changes"),
         "late": (
             f"{slow} attempts ran out of time" if slow > 1 else "it ran out of time",
             f"raise {option('timeout')}",
@@ -119,4 +119,5 @@ def giving_up(failure: Failure, request: Request, route: Route, slow: int, timeo
     }.get(failure.kind, ("the request was rejected", ""))
     remedy = f"--timeout {max(2 * timeout, 60):g}" if failure.kind == "late" else ""
     cause = f"{request.warrior} on {request.model}: {problem} ({failure.message})"
-    return Stop(f"{cause}; {fix}" if fix else cause, remedy)
+    reason = f"{cause}; {fix}" if fix else cause
+    return Stop(f"{reason}\n{failure.output}" if failure.output else reason, remedy)

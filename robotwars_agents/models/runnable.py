@@ -1,11 +1,10 @@
-"""A caller's LangChain chat model, runnable or agent graph, asked as a model is."""
+"""A user's LangChain chat model, runnable or agent graph, asked as a model is."""
 
-import json
 import time
 from collections.abc import Mapping
+from functools import cache, partial
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import (
     AIMessage,
     BaseMessage,
@@ -13,7 +12,6 @@ from langchain_core.messages import (
     SystemMessage,
     convert_to_messages,
 )
-from langchain_core.outputs import LLMResult
 from langchain_core.runnables import RunnableConfig, RunnableSequence, RunnableWithFallbacks
 from langchain_core.runnables.base import RunnableBindingBase
 from langchain_core.runnables.config import merge_configs, var_child_runnable_config
@@ -21,7 +19,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.errors import GraphBubbleUp
 from langgraph.pregel.protocol import PregelProtocol
 
-from robotwars_agents.errors import log
+from robotwars_agents.errors import Stop, log, traceback_of
 from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import (
@@ -33,9 +31,12 @@ from robotwars_agents.models.exchange import (
     Usage,
     raised,
 )
+from robotwars_agents.models.inner_calls import InnerCalls, reasoning_in, tool_calls_in, usage_of
 from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.prices import prices_by_name
 from robotwars_agents.models.routes import Route
-from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.models.threads import in_own_thread, on_background_loop
 
 LENT_CHECKPOINTER = "__pregel_checkpointer"  # where a graph's config holds its parent's
 
@@ -52,36 +53,44 @@ _FINISHES: dict[str, Finish] = {
     "safety": "refusal",
     "refusal": "refusal",
 }
+_TRACEBACK_LINES = 12
 _FINISH_KEYS = "finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason", "status"
 # How LangChain and LangGraph say that only `ainvoke` will do.
 _ASYNC_ONLY = "coroutine function synchronously", "No synchronous function", "sync invocation"
 
 
 class RunnableEndpoint(Endpoint):
-    """Calls a request's runnable as the host would: awaited on its own loop, or else blocking.
-
-    A client that has been awaited on one loop fails on the next, and our loops last for one run.
-    """
+    """Calls a request's runnable as the host would: awaited on its own loop, or else blocking."""
 
     slow_attempts = 1  # The late one may still be running, and its tools with it.
 
-    def __init__(self, model: str, keys: Keys, *, awaited: bool) -> None:
+    def __init__(self, model: str, keys: Keys, models_file: ModelsFile, *, awaited: bool) -> None:
         super().__init__([Route("langchain", Deployment(model=model))], keys)
         self._awaited, self._async_only = awaited, set[int]()
+        self._pricing = cache(partial(prices_by_name, models_file))
 
     def load(self, warriors: int, *, progress: bool) -> None:
         pass
 
+    def unknown_cost(self, model: str) -> Stop:
+        return Stop(
+            f"{model}: the cost of its reply is not known, so a dollar cap cannot be kept; only "
+            "calls through LangChain are seen, and each model needs a price, in LiteLLM's table "
+            "or under its name in a models file",
+            "--max-cost inf",
+        )
+
     async def send(self, index: int, request: Request) -> Reply:
         """Raises Failure."""
-        runnable, meter, started = request.runnable, _UsageCollector(), time.monotonic()
+        runnable, started = request.agent, time.monotonic()
+        calls = InnerCalls(request, self._pricing, self._keys.redact)
         first = _first_step(runnable)
         # With an id, an agent that keeps its conversation keeps one copy of the system message.
         messages = [SystemMessage(request.system, id="robotwars"), HumanMessage(request.prompt)]
         own_thread: RunnableConfig | None = None
         if isinstance(getattr(first, "checkpointer", None), BaseCheckpointSaver):
             own_thread = {"configurable": {"thread_id": f"{request.conversation}-{request.seat}"}}
-        config = merge_configs(var_child_runnable_config.get(), {"callbacks": [meter]})
+        config = merge_configs(var_child_runnable_config.get(), {"callbacks": [calls]})
         config.pop("recursion_limit", None)  # The match has no limit, but an agent keeps its own.
         outer = var_child_runnable_config.set(config)
         try:
@@ -90,12 +99,19 @@ class RunnableEndpoint(Endpoint):
         except GraphBubbleUp:  # The agent's own interrupt(), which is for the host to answer.
             raise
         except Exception as error:
-            log.error("%s raised an exception", request.warrior, exc_info=error)
-            raise Failure("raised", self._keys.redact(raised(error))) from None
+            if not calls.stop:
+                log.error("%s raised an exception", request.warrior, exc_info=error)
+                cause, output = map(self._keys.redact, [raised(error), _end_of_traceback(error)])
+                raise Failure("raised", cause, output=output) from None
         finally:
-            meter.is_closed = True
+            calls.is_closed = True
             var_child_runnable_config.reset(outer)
-        reply = self._reply(said, meter.seen or said, time.monotonic() - started)
+        if calls.stop:  # Even if the agent caught that and answered, it is not its real answer.
+            raise Failure("abandoned", f"its next call was refused: {calls.stop}", stop=calls.stop)
+        usage = (calls.usage() or usage_of(said)).model_copy(update={"inner": calls.steps})
+        reply = self._reply(said, usage, time.monotonic() - started)
+        if [(step.input, step.output) for step in reply.inner] == [("", reply.text)]:
+            reply.inner = []  # It only passed the prompts on, so its one step says nothing new.
         reply.adjusted = dict.fromkeys(request.sampling, "dropped")  # A runnable keeps its own.
         return reply
 
@@ -112,68 +128,34 @@ class RunnableEndpoint(Endpoint):
             if thread:  # It goes on from its checkpoint, rather than being asked twice.
                 given = None
         # The host's checkpointer may be synchronous only, so it is not passed on.
-        return await runnable.ainvoke(given, thread or {"configurable": {LENT_CHECKPOINTER: None}})
+        config = thread or {"configurable": {LENT_CHECKPOINTER: None}}
+        return await on_background_loop(runnable.ainvoke(given, config))
 
-    def _reply(self, said: list[BaseMessage], billed: list[BaseMessage], seconds: float) -> Reply:
-        last, usage = said[-1], _usage(billed)
+    def _reply(self, said: list[BaseMessage], usage: Usage, seconds: float) -> Reply:
+        last = said[-1]
         facts, text = last.response_metadata, str(last.text)
         ended = str(next(filter(None, map(facts.get, _FINISH_KEYS)), "")).lower()
-        finish, calls = _FINISHES.get(ended, "stop"), getattr(last, "tool_calls", None)
+        finish, calls = _FINISHES.get(ended, "stop"), tool_calls_in(last)
         if (refusal := last.additional_kwargs.get("refusal")) and not text.strip():
             text, finish = str(refusal), "refusal"
         is_blank = not (text.strip() or calls or finish == "refusal")
         if is_blank and (usage.output_tokens == 0 or GAVE_OUT.search(ended)):
             raise Failure("server", "its model gave a blank reply", usage=usage)
-        blocks = (block for message in said for block in message.content_blocks)
-        thoughts = [block.get("reasoning", "") for block in blocks if block["type"] == "reasoning"]
         snapshot = facts.get("model_name") or facts.get("model")
         return Reply.of(
             text,
-            "\n".join(thoughts),
+            reasoning_in(said),
             finish,
             seconds,
             self._keys.redact,
-            tool_calls=json.dumps(calls, ensure_ascii=False, default=str) if calls else None,
+            tool_calls=calls,
             response_model=str(snapshot) if snapshot else None,
             **usage.model_dump(),
         )
 
 
-def _usage(billed: list[BaseMessage]) -> Usage:
-    calls: list[Any] = list(filter(None, (getattr(m, "usage_metadata", None) for m in billed)))
-
-    def detail(side: str, name: str) -> int | None:
-        counts = [call.get(f"{side}_token_details", {}).get(name) for call in calls]
-        return None if None in counts else sum(counts)
-
-    if not calls:
-        return Usage()
-    output = (max(c["output_tokens"], c["total_tokens"] - c["input_tokens"]) for c in calls)
-    return Usage(
-        input_tokens=sum(call["input_tokens"] for call in calls),
-        output_tokens=sum(output),
-        reasoning_tokens=detail("output", "reasoning"),
-        cached_tokens=detail("input", "cache_read"),
-    )
-
-
-class _UsageCollector(BaseCallbackHandler):
-    """Sees every model call inside the runnable, even one whose message is parsed away."""
-
-    run_inline = raise_error = True
-
-    def __init__(self) -> None:
-        self.seen: list[BaseMessage] = []
-        self.is_closed = False
-
-    def on_chat_model_start(self, *_: Any, **__: Any) -> None:
-        """Fails any model call after the deadline, since the agent's thread cannot be ended."""
-        if self.is_closed:
-            raise TimeoutError("the match no longer waits for this reply")
-
-    def on_llm_end(self, response: LLMResult, **_: Any) -> None:
-        messages = (getattr(one, "message", None) for some in response.generations for one in some)
-        self.seen += [message for message in messages if getattr(message, "usage_metadata", None)]  # type: ignore[misc]
+def _end_of_traceback(error: BaseException) -> str:
+    return "\n".join(traceback_of(error).splitlines()[-_TRACEBACK_LINES:]).strip("\n")
 
 
 def _first_step(runnable: object) -> object:
@@ -195,6 +177,8 @@ def _new_messages(output: object) -> list[BaseMessage]:
         messages = convert_to_messages(output["messages"])
         asked = max((n for n, each in enumerate(messages, 1) if each.type == "human"), default=0)
         return messages[asked:] or [AIMessage("")]
+    if isinstance(output, Mapping) and isinstance(output.get("content"), str):
+        output = output["content"]
     if isinstance(output, str | BaseMessage):
         return [AIMessage(output) if isinstance(output, str) else output]
     kind = type(output).__name__

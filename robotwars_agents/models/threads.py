@@ -1,13 +1,16 @@
-"""Waiting for other people's blocking code."""
+"""Waiting for other people's code, which may block."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextvars import copy_context
-from threading import Thread
-from typing import TypeVar
+from functools import cache
+from threading import Lock, Thread
+from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+_starting = Lock()
 
 
 async def in_own_thread(work: Callable[[], T]) -> T:
@@ -33,3 +36,27 @@ def _wrapped(error: BaseException) -> RuntimeError:
     wrapped = RuntimeError(repr(error))
     wrapped.__cause__ = error
     return wrapped
+
+
+async def on_background_loop(work: Coroutine[Any, Any, T]) -> T:
+    """Awaits other people's asynchronous code on a loop that it may block, and that outlasts a run.
+
+    A client that has been awaited on one loop fails on the next.
+    """
+    with _starting:
+        loop = _background_loop()
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_without_exit(work), loop))
+
+
+async def _without_exit(work: Coroutine[Any, Any, T]) -> T:
+    try:
+        return await work
+    except SystemExit as error:  # It would end the loop.
+        raise _wrapped(error) from error
+
+
+@cache
+def _background_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    Thread(target=loop.run_forever, name="robotwars-agents", daemon=True).start()
+    return loop

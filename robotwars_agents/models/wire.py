@@ -34,7 +34,7 @@ class Wire:
         self.received: Body = {}
         self.status: int | None = None
         self.headers = httpx.Headers()
-        self.error_text = ""
+        self.error_text, self._content = "", b""
         self._broken: Exception | None = None
 
     @contextmanager
@@ -44,6 +44,8 @@ class Wire:
             yield
         finally:
             _current.reset(token)
+            # LiteLLM logs nothing of a call to the Responses API, and no response from an agent.
+            self.received = self.received or _as_object(self._content)
 
     def log(self, call: dict[str, Any]) -> None:
         """LiteLLM's `logger_fn`."""
@@ -59,7 +61,6 @@ class Wire:
         # AWS signs the body, so it cannot be changed.
         is_signed = request.headers.get("authorization", "").startswith("AWS4")
         stream = None if self.streaming == "off" or is_signed else stream_for(request.url.path)
-        is_logged = bool(self.sent)  # LiteLLM logs nothing of a call to the Responses API.
         try:
             asked = self._for_streaming(request, stream) if stream else request
             async with aclosing(await _send(transport, asked)) as response:
@@ -68,8 +69,7 @@ class Wire:
         except Exception as error:
             self._broken = error
             raise
-        if not is_logged:
-            self.sent, self.received = _as_object(request.content), _as_object(content)
+        self.sent, self._content = self.sent or _as_object(request.content), content
         headers = {k: v for k, v in response.headers.items() if k not in _OF_THE_OLD_BODY}
         if stream and response.is_success:
             headers["content-type"] = "application/json"

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -16,7 +16,7 @@ from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.models.exchange import Finish
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.bot_code import BotFile, bot_paths, read_bot
+from robotwars_agents.players.bot_code import BotFile, read_bot
 from robotwars_agents.players.bot_process import BotProcess, BotResponse, failure_to_load
 from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested
 from robotwars_agents.players.player import Answer, AskedOnce, MatchContext, Player, free_answer
@@ -51,10 +51,10 @@ class FileEntrant(Entrant):
         return "Python bot"
 
     @property
-    def code_folder(self) -> Path:
+    def flags_to_resume(self) -> list[str]:
         # A record holds no absolute path, so a bot outside the working folder is under `...`.
         is_outside = self.given and self.source.startswith("...")
-        return Path(self.given.path if is_outside else self.source).parent
+        return ["--bots", str(Path(self.given.path if is_outside else self.source).parent)]
 
     def prepare(self, pool: ModelPool) -> None:
         if self.given is None:
@@ -71,8 +71,8 @@ class FileEntrant(Entrant):
             pool.keys.add_dotenv()
             raise InputError(f"{self.source}: {pool.keys.redact(failure)}{hint}")
 
-    def attach(self, files: list[BotFile]) -> None:
-        path = Path(self.source)
+    def attach(self, named: Sequence[object]) -> None:
+        path, files = Path(self.source), [each for each in named if isinstance(each, BotFile)]
         same = [f for f in files if (f.path.name, f.fingerprint) == (path.name, self.fingerprint)]
         same.sort(key=lambda file: shortened(file.path) != shortened(path.absolute()))
         if files and not same:
@@ -144,10 +144,3 @@ class BotFilePlayer(AskedOnce):
         said = await in_own_thread(lambda: process.decide(observation, chance.draw(step), timeout))
         self._opened += said.opened
         return said, started
-
-
-def attach_bot_files(entrants: Iterable[Entrant], places: Iterable[Path]) -> None:
-    """Gives recorded entrants their code again. A record alone never causes a file to be run."""
-    files = [read_bot(path) for place in places for path in bot_paths(place)]
-    for entrant in entrants:
-        entrant.attach(files)

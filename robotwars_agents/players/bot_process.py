@@ -3,7 +3,6 @@
 import inspect
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from robotwars_agents.errors import Stop
+from robotwars_agents.files.descriptors import kill_when_closed
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.players.bot_code import BotFile
 
@@ -57,7 +57,8 @@ class BotProcess:
                 start_new_session=True,  # Ctrl-C is for the match to handle.
                 pass_fds=[lifeline] if sys.platform == "linux" else [],
             )
-            _kill_when_closed(lifeline, self._process.pid)
+            # It also ends itself with us, but not while a long C call holds up its threads.
+            kill_when_closed(lifeline, self._process.pid)
         except OSError as error:
             self._lifeline.close()
             raise Stop(f"cannot start a process for {file.path} ({error.strerror})") from None
@@ -115,19 +116,6 @@ class BotProcess:
             answered.set()
         self.close()
         return BotResponse(late=True) if late.is_set() else BotResponse(raised="its process ended")
-
-
-def _kill_when_closed(pipe: int, group: int) -> None:
-    """Has Linux kill a process group once this process's end of the pipe closes, as at `kill -9`.
-
-    The bot's process also ends itself then, but it cannot while a long C call holds up its threads.
-    """
-    if sys.platform == "linux":
-        import fcntl
-
-        fcntl.fcntl(pipe, fcntl.F_SETOWN, -group)
-        fcntl.fcntl(pipe, fcntl.F_SETSIG, signal.SIGKILL)
-        fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _outlasts(pid: int, seconds: float, answered: threading.Event) -> bool:

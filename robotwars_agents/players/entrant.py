@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from langchain_core.runnables import Runnable
 
     from robotwars_agents.players.agent import AgentEntrant
-    from robotwars_agents.players.bot_code import BotFile
     from robotwars_agents.players.text_warrior import Warrior
     from robotwars_agents.players.warrior import WarriorEntrant
 
@@ -66,6 +65,7 @@ class EntrantContext:
     rules_file: Path | None = None
     fixed_rules: Mapping[Edition, str] = field(default_factory=dict)  # in place of the game's
     reask: int | None = None
+    agent_version: str | None = None
     edition: Edition | None = None  # of every warrior's prompts; by default, each model's own
     # With this, the embedded model's grammar leaves out the actions that can only hurt a player.
     # Puzzles turn it off, or it would rule out the very answers that they count as wrong.
@@ -92,7 +92,6 @@ class Entrant(BaseModel):
     needs_graph: ClassVar[bool] = True  # If no player does, LangGraph is not even imported.
     reads_prompts: ClassVar[bool] = False
     runs_code: ClassVar[bool] = False  # Each of its decisions takes a thread or a process.
-    is_object: ClassVar[bool] = False  # It lives in the caller's process, and no record holds it.
     is_person: ClassVar[bool] = False
     open_files: ClassVar[int] = 0  # how many it holds during a match
 
@@ -143,13 +142,38 @@ class Entrant(BaseModel):
         return ""
 
     @property
-    def code_folder(self) -> Path | None:
-        """The folder that `resume` must be given again, since a record never causes code to run."""
-        return None
+    def is_object(self) -> bool:
+        """Whether it is a Python object that no command can name, and so only Python can resume."""
+        return False
+
+    @property
+    def can_leave_process(self) -> bool:
+        """Whether a worker can play it."""
+        return not self.is_object
+
+    @property
+    def is_source_known(self) -> bool:
+        """Whether any change to how it plays would change its key."""
+        return not self.is_object
+
+    @property
+    def can_be_shared(self) -> bool:
+        """Whether its matches may count in another folder."""
+        return self.is_source_known
+
+    @property
+    def makes_own_calls(self) -> bool:
+        """Whether one of its replies may take any number of model calls."""
+        return False
+
+    @property
+    def flags_to_resume(self) -> list[str]:
+        """What names its code to `resume`, since a record never causes code to run."""
+        return []
 
     def content(self, *, objects: bool = True) -> dict[str, Any]:
         """The fields that decide how it plays. Without `objects`, not which object it is."""
-        of_object = {"agent", "fingerprint"} if self.is_object and not objects else set()
+        of_object = {"fingerprint"} if self.is_object and not objects else set()
         return self.model_dump(exclude=_COSMETIC | _ROUTE | of_object)
 
     def continues(self, recorded: "Entrant", *, objects: bool = True) -> bool:
@@ -179,8 +203,8 @@ class Entrant(BaseModel):
     def check_loads(self, game: AnyGame, pool: ModelPool) -> None:
         """Raises InputError if its code does not load on this machine."""
 
-    def attach(self, files: "list[BotFile]") -> None:
-        """Finds its code again among the files that the user has named."""
+    def attach(self, named: Sequence[object]) -> None:
+        """Finds its code again among the bot files, agents and programs that the user named."""
 
     def changed_files(self, imports: Mapping[str, str]) -> list[str]:
         """Those of the files that its code once loaded, by digest, that have changed since."""

@@ -25,7 +25,7 @@ _SMALLEST_SHARE = 0.2  # On a busy machine, a second of our CPU time can take fi
 class FunctionEntrant(Entrant):
     """A caller's `act(view)` function."""
 
-    is_object = runs_code = True
+    runs_code = True
 
     kind: Literal["function"] = "function"
     source: str  # its name
@@ -38,6 +38,10 @@ class FunctionEntrant(Entrant):
 
     def player(self, match: MatchContext) -> Player:
         return FunctionPlayer(self, match)
+
+    @property
+    def is_object(self) -> bool:
+        return True
 
     @property
     def origin(self) -> str:

@@ -6,14 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
+from pathlib import Path
 from typing import Any
 
 from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.games.protocol import MAX_PLAYERS
 from robotwars_agents.models.embedded.weights import without_folder
+from robotwars_agents.models.models_file import AGENT, CODE_PREFIXES, PROGRAM
 from robotwars_agents.players.document import Document
 from robotwars_agents.players.entrant import Entrant, Model, Requested
 from robotwars_agents.players.objects import check_model, is_runnable, name_of
+from robotwars_agents.players.program import name_in
 from robotwars_agents.players.warrior_file import FrontMatter
 
 WARRIOR, MODEL = "warrior", "model"  # the factors that are no varied key
@@ -98,9 +101,18 @@ def varied_in(player: Entrant) -> str | None:
     return " ".join(f"{k}={v}" for k, v in factors.items() if k not in (WARRIOR, MODEL)) or None
 
 
+def short_name(model: str) -> str:
+    """A model's name with no folder in it, or the name of an agent or a program."""
+    if model.startswith(PROGRAM):
+        return name_in(model)
+    if model.startswith(AGENT):
+        return model.rpartition(":")[2] or model
+    return Path(model).stem if model.lower().endswith(".gguf") else model
+
+
 def _label(value: object) -> str:
     if is_runnable(value):
         return name_of(value)
     if isinstance(value, str):
-        return without_folder(value)
+        return short_name(value) if value.startswith(CODE_PREFIXES) else without_folder(value)
     return f"{value:g}" if isinstance(value, float) else "unset" if value is None else str(value)

@@ -11,12 +11,14 @@ from pydantic import Field, GetPydanticSchema
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.text import unreadable
-from robotwars_agents.players.agent import AgentEntrant
+from robotwars_agents.models.models_file import AGENT, PROGRAM
+from robotwars_agents.players.agent import AgentEntrant, ProgramEntrant
 from robotwars_agents.players.bot import BotEntrant
 from robotwars_agents.players.bot_code import bot_paths
 from robotwars_agents.players.bot_file import FileEntrant
 from robotwars_agents.players.entrant import Entrant, Requested, Spec, Specs
 from robotwars_agents.players.function import FunctionEntrant
+from robotwars_agents.players.grid import short_name
 from robotwars_agents.players.human import HumanEntrant
 from robotwars_agents.players.objects import is_runnable, name_of
 from robotwars_agents.players.script import ScriptEntrant
@@ -30,6 +32,7 @@ _FILE_AT_MODEL = re.compile(r"(.*?\.md)@(.*)", re.IGNORECASE | re.DOTALL)
 _Kinds = (
     WarriorEntrant
     | AgentEntrant
+    | ProgramEntrant
     | BotEntrant
     | FileEntrant
     | FunctionEntrant
@@ -89,9 +92,22 @@ def _bots(name: str) -> list[Requested]:
     ]
 
 
+def _model(name: str) -> list[Requested]:
+    if not name.strip():
+        raise InputError("model: needs a name after it, as in model:openai/gpt-4o-mini")
+    return _without_personality(name)
+
+
+def _without_personality(model: str) -> list[Requested]:
+    return [Requested(WarriorEntrant, short_name(model), model=model)]
+
+
 # What each prefix stands for. Text with none of them names warrior files.
 _PREFIXES: dict[str, Callable[[str], list[Requested]]] = {
     "bot:": _bots,
+    "model:": _model,
+    AGENT: lambda name: _without_personality(AGENT + name),
+    PROGRAM: lambda line: _without_personality(PROGRAM + line),
 }
 
 
@@ -112,7 +128,11 @@ def _warriors(spec: str) -> list[Requested]:
             return [Requested(WarriorEntrant, path.stem, path, model)]
         if not (spec and path.is_dir()):
             if path.suffix.lower() == ".py":
-                raise InputError(f"{spec}: to run a Python bot, enter it as bot:{spec}")
+                raise InputError(
+                    f"{spec}: enter a Python bot as bot:{spec}, or an agent as agent:{spec}:NAME"
+                )
+            if re.search(r"\.py:\w+$", spec):
+                raise InputError(f"{spec}: enter an agent as agent:{spec}")
             if path == Path("warriors"):  # Someone copied an example outside a checkout.
                 raise InputError(
                     f"{spec}: there is no such folder; name no entrant, and the shipped ones play"
@@ -120,7 +140,8 @@ def _warriors(spec: str) -> list[Requested]:
             problem = "is not a .md file" if path.is_file() else "there is no such folder"
             raise InputError(
                 f"{spec or option('entrants')}: {problem}; an entrant is a folder of "
-                "warriors, FILE.md, FILE.md@PROVIDER/MODEL, bot:NAME, bot:PATH or human"
+                "warriors, FILE.md, FILE.md@PROVIDER/MODEL, model:PROVIDER/MODEL, "
+                "agent:FILE.py:NAME, cmd:COMMAND, bot:NAME, bot:PATH or human"
             )
     except OSError as error:
         raise unreadable(Path(spec), error) from None

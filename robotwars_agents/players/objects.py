@@ -32,6 +32,8 @@ def fingerprint(given: object) -> str:
 
 
 def _facts(given: Any) -> object:
+    if isinstance(given, list):
+        return list(map(_facts, given))
     if not is_runnable(given):
         if isinstance(given, partial):
             return _facts(given.func), _plain(given.args), _plain(given.keywords)
@@ -59,3 +61,14 @@ def check_model(model: object, option_name: str) -> None:
     """Raises InputError unless this is a model's name or a runnable."""
     if not (is_runnable(model) or (isinstance(model, str) and model.strip())):
         raise InputError(f"{option(option_name)} should be PROVIDER/MODEL, not {model!r:.60}")
+
+
+def nodes_digest(given: Any) -> str | None:
+    """A hash of the source of a graph's nodes and tools. Anything else has none."""
+    if not isinstance(nodes := getattr(given, "nodes", None), dict):
+        return None
+    steps = [getattr(node, "bound", None) for node in nodes.values()]
+    tools = (tool for step in steps for tool in getattr(step, "tools_by_name", {}).values())
+    parts = [*steps, *tools]
+    functions = [getattr(each, "func", None) or getattr(each, "afunc", None) for each in parts]
+    return fingerprint(list(filter(None, functions)))

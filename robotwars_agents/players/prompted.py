@@ -27,6 +27,18 @@ from robotwars_agents.players.warrior_file import MAX_MEMORY, MAX_NOTES, Bounds,
 MAX_EMBEDDED_NOTES = 200  # On a processor, longer ones would take minutes to write.
 
 
+def is_none(value: object) -> bool:
+    """For leaving a field out of records, and so out of keys, when it is not set."""
+    return value is None
+
+
+class Memory(TypedDict):
+    """What an entrant is reminded of in its turn prompt."""
+
+    recaps: list[Json]
+    notes: str
+
+
 class PromptedEntrant(Entrant):
     """An entrant that is sent a system prompt, and then a prompt for each decision."""
 
@@ -43,6 +55,8 @@ class PromptedEntrant(Entrant):
     rules_chars: int | None = Field(default=None, ge=0)  # how much of `system` is the rules
     expect: dict[str, Bounds]
     factors: dict[str, str] = Field(default_factory=dict)  # its place in a sweep's grid
+    # The user's own name for the state of an agent whose source cannot be seen.
+    version: str | None = Field(default=None, exclude_if=is_none)
     model_from: str = Field(default="", exclude=True)  # the file, flag or variable, for errors
 
     def player(self, match: MatchContext) -> Player:
@@ -59,6 +73,10 @@ class PromptedEntrant(Entrant):
     @property
     def about(self) -> str:
         return f"{self.model_name}  {' '.join(self.description.split())}"
+
+    @property
+    def can_be_shared(self) -> bool:
+        return self.is_source_known or bool(self.version)
 
     @property
     def memory_format(self) -> str:
@@ -82,13 +100,36 @@ class PromptedEntrant(Entrant):
         return super().identity(context) | {"wording": prompts.wording(type(context.game))}
 
     def turn_prompt(
-        self, game: AnyGame, observation: Json, earlier: Sequence[Json] = (), notes: str = ""
+        self,
+        game: AnyGame,
+        observation: Json,
+        earlier: Sequence[Json] = (),
+        notes: str = "",
+        reasked: Decision | None = None,
     ) -> str:
         """The user message for one decision."""
         prompt = prompts.turn_prompt(game, self.edition, observation, earlier)
-        if not self.notes:
-            return prompt
-        return prompts.shipped_prompt("notes.md", report=prompt, limit=self.notes, notes=notes)
+        if self.notes:
+            prompt = prompts.shipped_prompt(
+                "notes.md", report=prompt, limit=self.notes, notes=notes
+            )
+        if reasked:
+            prompt = prompts.shipped_prompt("reask.md", report=prompt, why=reasked.why)
+        return prompt
+
+    def recalled(self, memory: Memory | None, answers: Sequence[Answer]) -> Memory:
+        """The memory with these answers' notes, and less whatever an overflow has dropped."""
+        memory = memory or Memory(recaps=[], notes="")
+        recaps = _last(memory["recaps"], answers[-1].reminders) if answers else memory["recaps"]
+        return Memory(recaps=recaps, notes=self.notes_after(memory["notes"], answers))
+
+    def memory_after(
+        self, game: AnyGame, recalled: Memory, observation: Json, decision: Decision
+    ) -> Memory:
+        """The memory for its next decision."""
+        latest = game.recap(observation, decision)
+        recaps = recalled["recaps"] + ([] if latest is None else [latest])
+        return recalled | {"recaps": _last(recaps, self.memory - game.turns_recalled)}
 
     def notes_after(self, notes: str, replies: Iterable[Reply]) -> str:
         """Its notes once it has given these replies. They last until it writes new ones."""
@@ -100,11 +141,6 @@ class PromptedEntrant(Entrant):
     @field_serializer("sampling")
     def _only_what_is_set(self, sampling: Sampling) -> dict[str, object]:
         return sampling.given()
-
-
-class _Memory(TypedDict):
-    recaps: list[Json]
-    notes: str
 
 
 @dataclass
@@ -120,7 +156,7 @@ class PromptedPlayer(Player):
         answers = log.answers
         decision = self._read(answers[-1], observation) if answers else None
         while not decision or is_asked_again(decision, len(answers), self.match.reask):
-            recalled = self._recalled(memory, answers)
+            recalled = self.entrant.recalled(memory, answers)
             log.answered(await self._ask(step, observation, recalled, decision, log))
             decision = self._read(answers[-1], observation)
         return decision, self.remember(step, observation, memory, answers, decision)
@@ -133,16 +169,8 @@ class PromptedPlayer(Player):
         answers: Sequence[Answer],
         decision: Decision,
     ) -> Json:
-        game, recalled = self.match.game, self._recalled(memory, answers)
-        latest = game.recap(observation, decision)
-        recaps = recalled["recaps"] + ([] if latest is None else [latest])
-        return recalled | {"recaps": _last(recaps, self.entrant.memory - game.turns_recalled)}
-
-    def _recalled(self, memory: _Memory | None, answers: Sequence[Answer]) -> _Memory:
-        """The memory with these answers' notes, and less whatever an overflow has dropped."""
-        memory = memory or _Memory(recaps=[], notes="")
-        recaps = _last(memory["recaps"], answers[-1].reminders) if answers else memory["recaps"]
-        return _Memory(recaps=recaps, notes=self.entrant.notes_after(memory["notes"], answers))
+        recalled = self.entrant.recalled(memory, answers)
+        return self.entrant.memory_after(self.match.game, recalled, observation, decision)
 
     def _grammar(self, observation: Json) -> str:
         actions = (
@@ -177,15 +205,14 @@ class PromptedPlayer(Player):
         self,
         step: int,
         observation: Json,
-        memory: _Memory,
+        memory: Memory,
         reasked: Decision | None,
         log: DecisionLog,
     ) -> Answer:
         entrant, earlier = self.entrant, memory["recaps"]
         while True:
-            prompt = entrant.turn_prompt(self.match.game, observation, earlier, memory["notes"])
-            if reasked:
-                prompt = prompts.shipped_prompt("reask.md", report=prompt, why=reasked.why)
+            game, notes = self.match.game, memory["notes"]
+            prompt = entrant.turn_prompt(game, observation, earlier, notes, reasked)
             request = Request(
                 warrior=entrant.name,
                 seat=entrant.id,
@@ -194,7 +221,7 @@ class PromptedPlayer(Player):
                 system=entrant.system,
                 prompt=prompt,
                 sampling=entrant.sampling.given(),
-                runnable=entrant.given,
+                agent=entrant.given and entrant.given.target,
                 lead_in=entrant.lead_in,
                 grammar=self._grammar(observation) if entrant.constrained else None,
                 seed=Chance(self.match.seed, "sampling", entrant.id, step).draw(len(log.answers)),

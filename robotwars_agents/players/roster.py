@@ -10,6 +10,9 @@ from robotwars_agents.files.text import printable
 from robotwars_agents.games.protocol import MAX_PLAYERS, AnyGame
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.players.agent import names_code, read_code_spec
+from robotwars_agents.players.bot_code import read_bot
+from robotwars_agents.players.bot_file import FileEntrant
 from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested, Specs
 from robotwars_agents.players.grid import Grid
 from robotwars_agents.players.kinds import parse_spec
@@ -71,6 +74,17 @@ def prepare_all(entrants: Iterable[Entrant], pool: ModelPool) -> None:
     """Adds their models to the pool. Raises InputError if one of them could not play."""
     for entrant in entrants:
         entrant.prepare(pool)
+
+
+def attach_code(entrants: Iterable[Entrant], specs: "Specs | None", pool: ModelPool) -> None:
+    """Gives recorded entrants the code that these specs name. A record alone never runs any."""
+    wanted, problems = _requested(specs or ())
+    if problems:
+        raise InputError(*problems)
+    named: list[object] = [read_bot(each.what) for each in wanted if each.kind is FileEntrant]
+    named += [read_code_spec(e.model, pool) for e in wanted if e.model and names_code(e.model)]
+    for entrant in entrants:
+        entrant.attach(named)
 
 
 def follow_routes(entrants: Iterable[Entrant], models_file: ModelsFile) -> list[str]:

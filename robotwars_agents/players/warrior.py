@@ -15,7 +15,7 @@ from robotwars_agents.games import GAMES
 from robotwars_agents.games.protocol import AnyGame, Game
 from robotwars_agents.models.deployment import Deployment, served_by
 from robotwars_agents.models.embedded import weights
-from robotwars_agents.models.models_file import AGENT, ModelsFile
+from robotwars_agents.models.models_file import CODE_PREFIXES, ModelsFile
 from robotwars_agents.models.params import (
     ADDRESS_NAME,
     identity_params,
@@ -24,9 +24,9 @@ from robotwars_agents.models.params import (
 )
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.prices import TokenPrices, prices_of
-from robotwars_agents.models.providers import address_digest, check_name
+from robotwars_agents.models.providers import AGENT_SERVERS, address_digest, check_name
 from robotwars_agents.players import prompts
-from robotwars_agents.players.agent import AgentEntrant
+from robotwars_agents.players.agent import agent_entrant, names_code
 from robotwars_agents.players.entrant import (
     Entrant,
     EntrantContext,
@@ -35,10 +35,10 @@ from robotwars_agents.players.entrant import (
     prompted_among,
 )
 from robotwars_agents.players.grid import apply_varied
-from robotwars_agents.players.objects import fingerprint, name_of
+from robotwars_agents.players.objects import name_of
 from robotwars_agents.players.prompted import MAX_EMBEDDED_NOTES, PromptedEntrant
 from robotwars_agents.players.prompts import Edition
-from robotwars_agents.players.text_warrior import document_of
+from robotwars_agents.players.text_warrior import Warrior, document_of
 from robotwars_agents.players.warrior_file import (
     CheckedWarrior,
     FrontMatter,
@@ -70,7 +70,7 @@ class WarriorEntrant(PromptedEntrant):
 
     @classmethod
     def read(cls, name: str, asked: Requested, context: EntrantContext) -> Entrant:
-        """A personality that is given a runnable in place of a model is an AgentEntrant."""
+        """A personality that is given code in place of a model is an AgentEntrant."""
         if asked.what and asked.model is not None and context.model is not None:
             own = asked.model if isinstance(asked.model, str) else name_of(asked.model)
             raise InputError(
@@ -79,16 +79,14 @@ class WarriorEntrant(PromptedEntrant):
         warrior = _read_file(asked, context)
         chosen, model_from = _choose_model(warrior, asked, context)
         fields = {"id": name, "model_from": model_from, "factors": asked.factors}
-        if isinstance(chosen, str):
+        # A name from a file or a variable is never taken for code.
+        named = context.model if asked.model is None else asked.model
+        if isinstance(chosen, str) and not (names_code(named)):
             return cls._on_model(weights.recorded_name(chosen), warrior, fields, context)
         if sampling := warrior.front.given():
-            context.pool.warn(f"{warrior.path}: a runnable keeps its own {', '.join(sampling)}")
-        return AgentEntrant.model_validate(
-            fields
-            | _prompt_fields(warrior, context.edition or "full", context)
-            | {"given": chosen, "agent": printable(name_of(chosen)), "sampling": sampling}
-            | {"fingerprint": fingerprint(chosen)}
-        )
+            context.pool.warn(f"{warrior.path}: an agent keeps its own {', '.join(sampling)}")
+        fields |= _prompt_fields(warrior, context.edition or "full", context)
+        return agent_entrant(chosen, fields | {"sampling": sampling}, context)
 
     @classmethod
     def _on_model(
@@ -118,9 +116,18 @@ class WarriorEntrant(PromptedEntrant):
             guarded=is_embedded and context.is_guarded and bool(context.game.guard),
             lead_in=prompts.shipped_prompt("lead-in.md") if is_embedded else "",
         )
+        made.version = context.agent_version if made.makes_own_calls else None
         with suppress(InputError):  # An unsound name is reported when its model is added.
             made.note_route(deployments)
         return made
+
+    @property
+    def makes_own_calls(self) -> bool:
+        return (self.served or self.model).partition("/")[0] in AGENT_SERVERS
+
+    @property
+    def is_source_known(self) -> bool:
+        return not self.makes_own_calls
 
     def note_route(self, pool: Sequence[Deployment]) -> None:
         """Sets `address`, `prices` and `timeouts`. Raises InputError for an unsound name."""
@@ -198,6 +205,15 @@ class WarriorEntrant(PromptedEntrant):
             raise InputError(f"{self.model_from or self.name}: {error}") from None
 
 
+def prompts_of(
+    name: str, warrior: Warrior | Path | None, context: EntrantContext
+) -> PromptedEntrant:
+    """A personality, or none, with no model: for a caller that gives the replies itself."""
+    checked = _read_file(Requested(WarriorEntrant, name, warrior), context)
+    fields = _prompt_fields(checked, context.edition or "full", context)
+    return PromptedEntrant(id=name, sampling=Sampling(), **fields)
+
+
 def guard_notes(game: str, entrants: Iterable[Entrant]) -> list[str]:
     """What a result must say if any of these entrants had a guarded grammar."""
     names = dict.fromkeys(each.name for each in prompted_among(entrants) if each.guarded)
@@ -213,7 +229,7 @@ def shipped_roster(game: type[AnyGame]) -> Path:
 
 def _read_file(asked: Requested, context: EntrantContext) -> CheckedWarrior:
     if asked.what is None:
-        return CheckedWarrior(Path(name_of(asked.model)), FrontMatter(), "")
+        return CheckedWarrior(Path(asked.id), FrontMatter(), "")
     game, warn = context.game, context.pool.warn
     apply_varied(document := document_of(asked.what), asked.varied)
     warrior = read_warrior(document, warn)
@@ -248,7 +264,7 @@ def _choose_model(
         return context.model, option("model")
     if not context.overrides_models and (own := _own_model(warrior, context.pool.models_file)):
         return own, source
-    if len(there) > 1 or any(model.startswith(AGENT) for model in there):
+    if len(there) > 1 or any(model.startswith(CODE_PREFIXES) for model in there):
         raise InputError(
             f"{source}: the warriors there play on {', '.join(there):.200}; "
             f"give {option('model')} to say which this one plays on"

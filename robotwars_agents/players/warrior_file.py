@@ -18,6 +18,7 @@ from pydantic import (
 from robotwars_agents.errors import InputError, Warn, nearest, option
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.files.yaml_mapping import YamlMapping
+from robotwars_agents.models.models_file import CODE_PREFIXES
 from robotwars_agents.players.document import Document, read_document
 from robotwars_agents.players.template import render
 
@@ -117,6 +118,8 @@ class CheckedWarrior:
 
 def check_model_name(model: str, place: str, what: str) -> None:
     """Raises InputError for a name that no stranger's file may give."""
+    if model.startswith(CODE_PREFIXES):
+        raise InputError(f"{place}: {what} cannot name code to run; name it on the command line")
     is_file = model.lower().startswith("local/") and re.search(r"(?i)hf:|\.gguf$", model)
     if is_file or ".." in model or not _MODEL_NAME.fullmatch(model):
         raise InputError(

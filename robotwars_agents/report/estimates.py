@@ -17,6 +17,13 @@ def estimate_report(estimate: Estimate) -> Report:
     elif estimate.likely.calls:
         change = "Reasoning counts in a reply's tokens; --reply-tokens N sets another size."
         blocks += [*_likely(estimate.likely), Note([change, *estimate.notes])]
+    if not estimate.is_bound:
+        lines = [
+            "There is no upper bound, since an agent may make any number of calls for a reply."
+        ]
+        if not estimate.pilot:
+            lines.append("The figures above count one; --pilot N measures it.")
+        return Report([*blocks, Note(lines)])
     tokens_out = estimate.output_tokens
     output = "an unknown number of" if tokens_out is None else f"{tokens_out:,}"
     most = (

@@ -16,9 +16,8 @@ _REMEDY = re.compile(r"(--(?:max-cost|max-calls|timeout)) ([0-9.e+]+|inf)")
 
 
 def resume_command(folder: Path, players: Iterable[Entrant], flags: Sequence[str] = ()) -> str:
-    """It names the players' Python bots again, since a record never causes one to be run."""
-    bots = dict.fromkeys(filter(None, (player.code_folder for player in players)))
-    words = [word for each in bots for word in ("--bots", str(each))]
+    """It names the players' code again, since a record never causes any to be run."""
+    words = chain(*dict.fromkeys(tuple(player.flags_to_resume) for player in players))
     return f"{command('resume', folder)} {shlex.join([*words, *flags])}".rstrip()
 
 

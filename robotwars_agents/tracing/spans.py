@@ -86,5 +86,12 @@ def reply_attributes(text: str, reasoning: str | None, finish: str) -> Attribute
     return {"gen_ai.output.messages": json.dumps([message])}
 
 
+def tool_attributes(arguments: str, result: str) -> Attributes:
+    """A tool call as span attributes, unless the user has turned content off."""
+    if not _captures_content():
+        return {}
+    return {"gen_ai.tool.call.arguments": arguments, "gen_ai.tool.call.result": result}
+
+
 def _part(kind: str, content: str) -> dict[str, str]:
     return {"type": kind, "content": content}

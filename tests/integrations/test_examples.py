@@ -35,14 +35,17 @@ def test_the_plain_match_is_the_one_that_studio_is_given(run, provider, monkeypa
     assert "warmonger" in runpy.run_path(str(ROOT / path))[name].get_graph().nodes
 
 
-def test_the_agent_uses_its_tool(run, provider):
+def test_the_agent_uses_its_tool(rwars, provider):
     def script(call):
         if call.body["messages"][-1]["role"] == "tool":
             return f"It can go to {call.report}.\nSTAY"
-        return Say(None, tool_call={"name": "neighbours", "arguments": '{"x": 0, "y": 0}'})
+        arguments = '{"x": 0, "y": 0, "width": 5, "height": 5}'
+        return Say(None, tool_call={"name": "neighbours", "arguments": arguments})
 
     provider.script = script
-    assert run("tool_user.py", "openai:m") == ["Winner: nobody", "The agent read 3000 tokens."]
+    entrants = "-w", f"agent:{ROOT}/graphs/tool_user.py:agent", "-w", "bot:idle"
+    result = rwars("run", *entrants, "--max-turns", 3, "--json").json
+    assert result["players"]["agent"]["input_tokens"] == 600
     assert provider.calls[1].report == "0,1 1,0 1,1"
 
 

@@ -109,7 +109,7 @@ def test_bare_it_gets_the_rules_and_it_can_wear_a_personality(write, caplog):
     assert list(result.players) == ["Scripted", "magpie"] and rules.startswith("RobotWars")
     assert worn.seen[0][0].text == shared.seen[0][0].text == f"{rules}\n\nYou are Magpie."
     assert "Turn 1:" in bare.seen[-1][1].text and "Turn 2:" not in worn.seen[-1][1].text
-    assert "a runnable keeps its own temperature" in caplog.text
+    assert "an agent keeps its own temperature" in caplog.text
     assert result.notes[0].startswith("magpie: temperature was not sent")
 
 
@@ -243,7 +243,6 @@ def test_objects_can_be_compared():
 @pytest.mark.parametrize(
     ("entrant", "options", "problem"),
     [
-        (Scripted(), {"max_cost": 1}, "no known price"),
         (Scripted, {}, "make an instance"),
         (one_node(defend_node), {}, r"compile\(\)"),
         (("bot:idle", Scripted()), {}, "only a warrior file"),
@@ -277,3 +276,8 @@ def test_functions_play_as_many_matches_at_once_as_concurrency_allows(concurrenc
 
     result = evaluate(act, against="bot:idle", matches=8, max_turns=1, concurrency=concurrency)
     assert (result.status, max(most)) == ("finished", concurrency)
+
+
+def test_a_dollar_cap_stops_at_the_first_reply_of_unknown_cost():
+    result = play([model := Scripted(seen=[]), "bot:idle"], max_cost=1)
+    assert "the cost of its reply is not known" in result.reason and len(model.seen) == 1

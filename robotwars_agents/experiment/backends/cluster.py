@@ -58,8 +58,11 @@ class DaskBackend(Backend):
     async def check(self, experiment: Experiment) -> None:
         """Has each worker that is there now check the players, and load their models."""
         for player in experiment.players:
-            if player.is_object:
-                raise InputError(f"{player.name}: a Python object can play only in this process")
+            if not player.can_leave_process:
+                raise InputError(
+                    f"{player.name}: this Python object can play only in this process; a worker "
+                    "needs a runnable that is defined at the top level of a file"
+                )
             if getattr(player.given, "has_helpers", False) and not self._is_local:
                 raise InputError(
                     f"{player.name}: a cluster is sent this bot's file, but not what it imports; "

@@ -10,6 +10,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from itertools import count
 from typing import Any, Self
 from weakref import WeakValueDictionary
@@ -106,10 +107,21 @@ class TaskLink:
 
         self._holders[number] = asyncio.create_task(hold())
 
+    def _on_another(self, number: int, permit: int, cost: float) -> None:
+        refusal = None
+        try:
+            if permit in self._permits:  # It is gone if the agent has run past its deadline.
+                self._permits[permit].count_another(cost)
+        except Stop as stop:
+            refusal = stop
+        self._send("answer", number, refusal)
+
     def _on_release(self, number: int, used: Permit | None) -> None:
         """With no word of how the call ended, it may have been billed, and so it is counted."""
         if permit := self._permits.pop(number, None):
-            lost = {"spent": Spend(1, permit.likely_cost or 0)}
+            lost = {
+                "spent": permit.spent if permit.spent.calls else Spend(1, permit.likely_cost or 0)
+            }
             vars(permit).update(vars(used) if used else lost)
         self._holders.pop(number).cancel()
 
@@ -206,9 +218,19 @@ class HarnessLink(Record):
         number, permit = next(self._numbers), Permit()
         try:
             permit = await self._ask("acquire", number, call)
+            permit.count_another = partial(self._count_another, asyncio.get_running_loop(), number)
             yield permit
         finally:
             self._send("release", number, permit)
+
+    def _count_another(self, loop: asyncio.AbstractEventLoop, permit: int, cost: float) -> None:
+        """It blocks, which is safe since a worker never runs an agent on its own event loop."""
+
+        async def ask() -> Any:
+            return await self._ask("another", next(self._numbers), permit, cost)
+
+        if refusal := asyncio.run_coroutine_threadsafe(ask(), loop).result():
+            raise refusal
 
     def _on_answer(self, number: int, value: object) -> None:
         if not (answer := self._awaited.pop(number)).cancelled():

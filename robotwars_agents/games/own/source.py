@@ -4,18 +4,15 @@ import pickle
 import re
 import sys
 from collections.abc import Container, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from hashlib import sha256
+from functools import cached_property
 from pathlib import Path
-from types import ModuleType
 from typing import Any, Self
 
 from pydantic import BaseModel
 
-from robotwars_agents.errors import InputError, described, option, traceback_of
-from robotwars_agents.files.python_files import read_code
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.files.python_files import add_to_import_path, loading, read_code, run_file
 from robotwars_agents.files.text import not_utf8, read_text
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.own.fingerprint import file_of, fingerprint, import_root
@@ -64,7 +61,7 @@ class GameSource:
         """Runs a file, and takes the one game in it."""
         if b"\0" in (code := read_code(path)):  # as in UTF-16, which Python cannot run
             raise not_utf8(path)
-        module = _run(path, code)
+        module = run_file(path, code)
         classes = (each for each in vars(module).values() if isinstance(each, type))
         games = {each for each in classes if issubclass(each, Game) and each is not Game}
         games = {each for each in games if each.__module__ == module.__name__} or games
@@ -89,9 +86,9 @@ class GameSource:
     def unpack(packed: bytes) -> "GameSource":
         """Raises InputError if the game's package is missing here, or differs."""
         path, code, root, whole = pickle.loads(packed)
-        _add_to_import_path(root)
+        add_to_import_path(root)
         if path:
-            _run(path, code)
+            run_file(path, code)
         with loading("the game"):
             source: GameSource = pickle.loads(whole)
         game = source.game
@@ -99,38 +96,6 @@ class GameSource:
         if is_imported and fingerprint(game, source.template) != source.fingerprint:
             raise InputError(f"has another version of {game.__module__}; install the same")
         return source
-
-
-@contextmanager
-def loading(what: object) -> Iterator[None]:
-    """Reports an exception in the code that is loaded here as bad input, with its traceback."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{what}: {described(error)}{traceback_of(error)}") from error
-
-
-def _run(path: Path, code: bytes) -> ModuleType:
-    name = f"_robotwars_game_{sha256(bytes(path.absolute()) + code).hexdigest()[:12]}"
-    if name not in sys.modules:
-        module = sys.modules[name] = ModuleType(name)
-        # Standard output may carry a result as JSON, or the MCP protocol.
-        vars(module).update(__file__=str(path.absolute()), print=partial(print, file=sys.stderr))
-        _add_to_import_path(path.absolute().parent)
-        try:
-            with loading(path):
-                exec(compile(code, path.absolute(), "exec", dont_inherit=True), vars(module))
-        except InputError:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
-
-
-def _add_to_import_path(folder: Path | None) -> None:
-    if folder and str(folder) not in sys.path:
-        sys.path.append(str(folder))  # Last, so that a file there cannot shadow a library.
 
 
 def check_declaration(game: Any) -> None:

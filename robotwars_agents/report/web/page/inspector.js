@@ -40,7 +40,16 @@ function decisionDetails(player, { made, outcome }) {
   ];
 }
 
+// A model call or a tool call that an agent made on the way to its reply.
+function innerStep(step, index) {
+  const spent = step.kind === "model" ? [`${whole(step.input_tokens)} tokens in`, `${whole(step.output_tokens)} out`, dollars(step.cost_usd)] : [];
+  const title = `Step ${index + 1}: ${step.kind} ${step.name} (${[...spent, seconds(step.seconds)].join(", ")})`;
+  const parts = [[step.kind === "model" ? "Also sent" : "Arguments", step.input], ["Reasoning", step.reasoning], [step.kind === "model" ? "Said" : "Result", step.output], ["Called", step.tool_calls], ["Error", step.error]];
+  return block(title, parts.filter(([, text]) => text).map(([name, text]) => `${name}: ${text}`).join("\n\n") || " ");
+}
+
 const replyDetails = (reply, nth) => [
+  (reply.inner ?? []).map(innerStep),
   block(`Reasoning${nth}`, reply.reasoning),
   block(`Raw reply${nth}${reply.finish === "stop" ? "" : ` (${reply.finish})`}`, reply.text || " "),
   nth && reply.invalid && html("p", { class: "bad refused" }, `Invalid (${reply.invalid}): ${reply.why}.`),

@@ -1,0 +1,80 @@
+"""A model call as spans, in OpenTelemetry's GenAI conventions."""
+
+from opentelemetry.trace import Span, SpanKind, Tracer
+
+from robotwars_agents.models.exchange import InnerStep, Reply, Request, Usage
+from robotwars_agents.models.routes import Route
+from robotwars_agents.tracing import spans
+
+# Where the GenAI conventions name a provider differently from LiteLLM.
+_PROVIDER_NAMES = {
+    "azure": "azure.ai.openai",
+    "bedrock": "aws.bedrock",
+    "gemini": "gcp.gemini",
+    "vertex_ai": "gcp.vertex_ai",
+    "mistral": "mistral_ai",
+    "xai": "x_ai",
+    "ollama_chat": "ollama",
+    "local": "llama.cpp",
+}
+_OPERATIONS = {"model": ("chat", SpanKind.CLIENT), "tool": ("execute_tool", SpanKind.INTERNAL)}
+
+
+def request_attributes(route: Route, request: Request) -> spans.Attributes:
+    """What a span says of a request."""
+    sampling = {k.replace("stop", "stop_sequences"): v for k, v in request.sampling_to_send.items()}
+    return {
+        "gen_ai.operation.name": "chat",
+        "gen_ai.provider.name": _PROVIDER_NAMES.get(route.provider, route.provider),
+        "gen_ai.agent.name": request.warrior,
+        "gen_ai.conversation.id": request.conversation,
+        "gen_ai.request.model": route.deployment.model.removeprefix(f"{route.provider}/"),
+        "robotwars.model": request.model,
+        **{f"gen_ai.request.{key}": value for key, value in sampling.items()},
+        **spans.prompt_attributes(request.system, request.prompt),
+    }
+
+
+def reply_attributes(reply: Reply) -> spans.Attributes:
+    """What a span says of a reply, apart from its usage."""
+    return {
+        "gen_ai.response.model": reply.response_model,
+        "gen_ai.response.finish_reasons": [reply.finish],
+        **spans.reply_attributes(reply.text, reply.reasoning, reply.finish),
+    }
+
+
+def _usage_attributes(usage: Usage) -> spans.Attributes:
+    return {
+        "gen_ai.usage.input_tokens": usage.input_tokens,
+        "gen_ai.usage.output_tokens": usage.output_tokens,
+        "gen_ai.usage.reasoning.output_tokens": usage.reasoning_tokens,
+        "gen_ai.usage.cache_read.input_tokens": usage.cached_tokens,
+        "robotwars.cost_usd": usage.cost_usd,
+    }
+
+
+def trace_usage(tracer: Tracer, span: Span, usage: Usage, started_ns: int) -> None:
+    """An agent's steps become child spans. They then carry the usage, so that it counts once."""
+    if not any(step.kind == "model" for step in usage.inner):
+        spans.annotate(span, _usage_attributes(usage))
+    for step in usage.inner:
+        start = started_ns + int(step.started * 1e9)
+        operation, kind = _OPERATIONS[step.kind]
+        child = tracer.start_span(f"{operation} {step.name}", kind=kind, start_time=start)
+        spans.annotate(child, {"gen_ai.operation.name": operation, **_step_attributes(step)})
+        if step.error:
+            spans.fail(child, "raised", step.error)
+        child.end(start + int(step.seconds * 1e9))
+
+
+def _step_attributes(step: InnerStep) -> spans.Attributes:
+    if step.kind == "tool":
+        return {"gen_ai.tool.name": step.name, **spans.tool_attributes(step.input, step.output)}
+    said = "\n".join(filter(None, [step.output, step.tool_calls]))
+    return {
+        "gen_ai.request.model": step.name,
+        **_usage_attributes(Usage.model_validate(step.model_dump())),
+        **spans.prompt_attributes("", step.input),
+        **spans.reply_attributes(said, step.reasoning, "tool_call" if step.tool_calls else "stop"),
+    }
