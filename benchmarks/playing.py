@@ -7,7 +7,7 @@ from robotwars_agents.experiment.schedule import neutral_names
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, score
 from robotwars_agents.games.stepper import Stepper, bot_chance
-from robotwars_agents.review.luck import luck_by_step
+from robotwars_agents.review.luck import Worlds
 
 
 class Played(NamedTuple):
@@ -41,7 +41,8 @@ def play_with_luck(game: AnyGame, bot: Bot, rivals: Sequence[str], seed: int) ->
     bots = {name: game.builtin_bots[rival] for name, rival in named.items()}
     played = play(game, bot, list(bots.values()), seed)
     start = Stepper.start(game, names, bots, seed)
-    luck = luck_by_step(game.value_function(), start, me, named, played.decisions)
+    worlds = Worlds(game.value_function(), start, me, named)
+    luck = (worlds.step(decision).luck for decision in played.decisions)
     return played._replace(luck=sum(luck))
 
 

@@ -32,7 +32,7 @@ from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
 from robotwars_agents.players.bot import builtin_bot
 from robotwars_agents.players.entrant import Entrants, Location, Spec
-from robotwars_agents.report.export import Form, export_folder
+from robotwars_agents.report.export import Form, Selection, export_folder
 from robotwars_agents.report.terminal_player import TerminalPlayer
 
 if TYPE_CHECKING:
@@ -155,11 +155,15 @@ def export(
     to: Location,
     *,
     min_score: float | None = None,
+    entrant: str | None = None,
+    invalid: bool = False,
+    brief: bool = False,
     game: GameSpec = None,
 ) -> None:
     """Write the decisions or the result to a file, as `rwars-agents export` does."""
     find_game(game)
-    export_folder(Path(folder), form, Path(to), min_score, log.warning)
+    chosen = Selection(min_score, entrant, invalid, brief)
+    export_folder(Path(folder), form, Path(to), chosen, log.warning)
 
 
 def match_graph(

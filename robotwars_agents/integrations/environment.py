@@ -1,47 +1,54 @@
-"""`Match`: a game that the caller steps by hand."""
+"""`Match`: a game that the caller steps by hand, or trains a model in."""
 
-from collections.abc import Iterable, Mapping
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
 from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import islice
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.experiment.options import GameOptions, check_keywords, read_game
+from robotwars_agents.experiment.options import SteppedOptions, check_keywords
 from robotwars_agents.games import legal
-from robotwars_agents.games.protocol import Decision, Json
-from robotwars_agents.games.registry import check_player_count
+from robotwars_agents.games.protocol import Decision, Json, score
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.stepper import Stepper
-from robotwars_agents.match.setup import chosen_seed
+from robotwars_agents.integrations.seating import Players, Table, read_table
+from robotwars_agents.match.setup import checked_reask, chosen_seed
 from robotwars_agents.players.bot import builtin_bot
-from robotwars_agents.players.roster import numbered
+from robotwars_agents.players.player import Answer, free_answer, is_asked_again
+from robotwars_agents.players.prompted import Memory, PromptedEntrant
+from robotwars_agents.review.luck import Worlds
 
 _MOST_LISTED = 1_000_000
 
 
 class Match:
-    """One match, in which you give the actions. It calls no model and writes nothing.
+    """One match, in which you give the actions or the replies. It calls no model.
 
-    `players` is a list of your ids and of bots such as `bot:hunter`, or a dict by id in which
-    None marks a player of yours. The bots play on until one of yours must act.
+    `players` is a list of your ids and of bots such as `bot:hunter`, or a dict by id in which None
+    or a personality marks a player of yours. The bots play on until one of yours must act. With a
+    `suite` it is a match of an evaluation, and if you name no rival they are drawn from the seed.
     """
 
-    def __init__(
-        self, players: Iterable[str] | Mapping[str, str | None], **options: Unpack[GameOptions]
-    ) -> None:
-        check_keywords(options, GameOptions)
-        game, seats = read_game(options), _seats(players)
-        check_player_count(game, len(seats))
-        bots = {name: builtin_bot(game, bot) for name, bot in seats.items() if bot}
+    def __init__(self, players: Players, **options: Unpack[SteppedOptions]) -> None:
+        check_keywords(options, SteppedOptions)
         self.seed = chosen_seed(options.get("seed"))
-        self._game, self._mine = game, seats.keys() - bots.keys()
-        self._stepper = Stepper.start(game, list(seats), bots, self.seed)
+        self._table = table = read_table(players, options, self.seed)
+        self._game, self._reask = table.game, checked_reask(options.get("reask"))
+        self._mine = {seat: _Own(entrant) for seat, entrant in table.own.items()}
+        bots = {seat: builtin_bot(table.game, bot) for seat, bot in table.bots.items()}
+        self._stepper = Stepper.start(table.game, list(table.ids), bots, self.seed)
+        self._rewards = _LuckFreeRewards.of(self._stepper, table)
+        self._outcome = self._stepper.outcome
         self._play_bots()
 
     @property
     def to_act(self) -> list[str]:
-        """Those of your players that the next `step` needs an action from."""
-        return [player for player in self._stepper.to_act if player in self._mine]
+        """Those of your players that `step` or `answer` needs something from."""
+        return [self._table.ids[seat] for seat in self._waiting_for()]
 
     @property
     def turn(self) -> int:
@@ -56,12 +63,32 @@ class Match:
     @property
     def ranks(self) -> dict[str, int] | None:
         """Each player's rank, or None while the match goes on."""
-        return dict(outcome.ranks) if (outcome := self._stepper.outcome) else None
+        if not self._outcome:
+            return None
+        ids = self._table.ids
+        return {ids[seat]: rank for seat, rank in self._outcome.ranks.items()}
+
+    @property
+    def scores(self) -> dict[str, float] | None:
+        """The share of rivals that each player outranked, or None while the match goes on."""
+        return {player: score(player, ranks) for player in ranks} if (ranks := self.ranks) else None
+
+    @property
+    def rewards(self) -> dict[str, float]:
+        """What the last `answer` or `step` earned each of your players.
+
+        Over a match they add up to its score, less any luck that can be measured.
+        """
+        ids, scores = self._table.ids, self.scores or {}
+        if self._rewards:
+            return {ids[seat]: self._rewards.latest() for seat in self._mine}
+        return {ids[seat]: scores.get(ids[seat], 0.0) for seat in self._mine}
 
     @property
     def winner(self) -> str | None:
         """The only player of rank 1, if there is one."""
-        return outcome.winner if (outcome := self._stepper.outcome) else None
+        winner = self._outcome and self._outcome.winner
+        return self._table.ids[winner] if winner else None
 
     def observe(self, player: str) -> Any:
         """The view of a player that must act, as a function entrant would be given it."""
@@ -74,29 +101,98 @@ class Match:
             raise InputError(f"{player} has more than {_MOST_LISTED:,} actions, too many to list")
         return listed
 
+    def messages(self, player: str) -> list[dict[str, str]]:
+        """The system and user messages that an evaluation would send to a player of yours now."""
+        if player not in self.to_act:
+            raise self._not_to_act(player, self.to_act)
+        own = self._mine[seat := self._table.seats[player]]
+        recalled, seen = own.entrant.recalled(own.memory, own.answers), self._stepper.observe(seat)
+        prompt = own.entrant.turn_prompt(
+            self._game, seen, recalled["recaps"], recalled["notes"], own.reasked
+        )
+        return [
+            {"role": "system", "content": own.entrant.system},
+            {"role": "user", "content": prompt},
+        ]
+
+    def answer(self, replies: Mapping[str, str | None]) -> list[Json]:
+        """Reads a model's reply for each of `to_act`, and gives the events. None is an empty reply.
+
+        A bad reply is penalised, or else its player stays in `to_act` to be asked again.
+        """
+        self._check_given("answer", replies, "a reply")
+        for player, reply in replies.items():
+            if not isinstance(reply, str | None):
+                raise InputError(f"{player}: a reply should be text, not a {type(reply).__name__}")
+        for player, reply in replies.items():
+            own = self._mine[seat := self._table.seats[player]]
+            answer = free_answer(reply or "", time.monotonic())
+            answer.reminders = len(own.memory["recaps"])
+            own.answers.append(answer)
+            decision = answer.decision(self._game, self._stepper.observe(seat))
+            is_again = is_asked_again(decision, len(own.answers), self._reask)
+            own.reasked, own.decision = (decision, None) if is_again else (None, decision)
+        if not self._waiting_for():
+            return self._advance()
+        if self._rewards:
+            self._rewards.add(None)
+        return []
+
     def step(self, actions: Mapping[str, str] | None = None) -> list[Json]:
         """Plays an action for each of `to_act`, and gives the events. An error changes nothing."""
-        if self._stepper.outcome:
-            raise InputError("the match is over")
-        if not isinstance(actions := actions or {}, Mapping) or set(actions) != set(self.to_act):
-            needed = ", ".join(self.to_act) or "nobody"
-            raise InputError(f"step needs a dict with an action for exactly: {needed}")
+        self._check_given("step", actions := actions or {}, "an action")
         decisions = {player: self._decision(player, action) for player, action in actions.items()}
-        return deepcopy(self._stepper.step(decisions) + self._play_bots())
+        for player, decision in decisions.items():
+            self._mine[self._table.seats[player]].decision = decision
+        return self._advance()
+
+    def _check_given(self, method: str, given: object, what: str) -> None:
+        if self._outcome:
+            raise InputError("the match is over")
+        if not isinstance(given, Mapping) or set(given) != set(self.to_act):
+            needed = ", ".join(self.to_act) or "nobody"
+            raise InputError(f"{method} needs a dict with {what} for exactly: {needed}")
+
+    def _advance(self) -> list[Json]:
+        decisions = {seat: own.decision for seat, own in self._mine.items() if own.decision}
+        seen = {seat: self._stepper.observe(seat) for seat in decisions}
+        events = self._step(decisions)
+        for seat, decision in decisions.items():
+            entrant, own = self._mine[seat].entrant, self._mine[seat]
+            recalled = entrant.recalled(own.memory, own.answers)
+            memory = entrant.memory_after(self._game, recalled, seen[seat], decision)
+            self._mine[seat] = _Own(entrant, memory)
+            if self._rewards:
+                self._rewards.add(decision)
+        return deepcopy(events + self._play_bots())
+
+    def _step(self, decisions: Mapping[str, Decision]) -> list[Json]:
+        """A match of an evaluation ends once the ranks of the caller's players are known."""
+        events, stepper = self._stepper.step(decisions), self._stepper
+        self._outcome = stepper.outcome
+        if not self._outcome and self._table.is_of_a_suite and self._mine:
+            self._outcome = self._game.decided(stepper.position, list(self._mine))
+        return events
 
     def _play_bots(self) -> list[Json]:
         """With no player of the caller's, each call of `step` is one step instead."""
         events = []
-        while self._mine and not (self.to_act or self._stepper.outcome):
-            events += self._stepper.step({})
+        while self._mine and not (self._outcome or self._waiting_for()):
+            events += self._step({})
         return events
 
+    def _waiting_for(self) -> list[str]:
+        acting = () if self._outcome else self._stepper.to_act
+        return [seat for seat in acting if seat in self._mine and not self._mine[seat].decision]
+
     def _observation(self, player: str) -> Json:
-        if player not in (acting := self._stepper.to_act):
-            raise InputError(
-                f"{player!r:.60} is not to act; that is {', '.join(acting) or 'nobody'}"
-            )
-        return self._game.observe(self._stepper.position, player)
+        acting = [] if self._outcome else [self._table.ids[seat] for seat in self._stepper.to_act]
+        if player not in acting:
+            raise self._not_to_act(player, acting)
+        return self._game.observe(self._stepper.position, self._table.seats[player])
+
+    def _not_to_act(self, player: str, acting: list[str]) -> InputError:
+        return InputError(f"{player!r:.60} is not to act; that is {', '.join(acting) or 'nobody'}")
 
     def _decision(self, player: str, action: object) -> Decision:
         decision = read_reply(self._game, self._observation(player), str(action))
@@ -106,12 +202,48 @@ class Match:
         return decision
 
 
-def _seats(players: Iterable[str] | Mapping[str, str | None]) -> dict[str, str | None]:
-    """Each id with its bot's name, or with None if the caller plays it."""
-    if isinstance(players, str | int) or not all(isinstance(p, str) and p for p in list(players)):
-        raise InputError("players should be a list of ids and bots, such as ['me', 'bot:random']")
-    if isinstance(players, Mapping):
-        return {name: bot and str(bot).removeprefix("bot:") for name, bot in players.items()}
-    names = [player.removeprefix("bot:") for player in players]
-    seated = zip(numbered(names), names, players, strict=True)
-    return {seat: None if name == given else name for seat, name, given in seated}
+@dataclass
+class _Own:
+    """A player of the caller's, and how its present decision stands."""
+
+    entrant: PromptedEntrant
+    memory: Memory = field(default_factory=lambda: Memory(recaps=[], notes=""))
+    answers: list[Answer] = field(default_factory=list)
+    reasked: Decision | None = None
+    decision: Decision | None = None
+
+
+class _LuckFreeRewards:
+    """Each decision earns the change that it made to the expected score, before luck.
+
+    The work is done only when a reward is asked for, since it takes far longer than a step.
+    """
+
+    def __init__(self, worlds: Callable[[], Worlds]) -> None:
+        self._make_worlds, self._unvalued = worlds, deque[Decision | None]()
+        self._outlook = self._latest = 0.0
+
+    @classmethod
+    def of(cls, start: Stepper, table: Table) -> Self | None:
+        """None unless one player meets built-in bots in a game that has a value function."""
+        values = table.game.value_function()
+        if not (values and len(table.own) == 1 and len(table.ids) <= values.most_players):
+            return None
+        [player], copy = table.own, start.fork(start.position, start.seed)
+        return cls(partial(Worlds, values, copy, player, table.bots))
+
+    def add(self, decision: Decision | None) -> None:
+        """None is a reply after which the player is asked again, and earns nothing."""
+        self._unvalued.append(decision)
+
+    def latest(self) -> float:
+        while self._unvalued:
+            self._latest = 0.0
+            if decision := self._unvalued.popleft():
+                outlook = self._worlds.step(decision)
+                self._latest, self._outlook = outlook.expected - self._outlook, outlook.real
+        return self._latest
+
+    @cached_property
+    def _worlds(self) -> Worlds:
+        return self._make_worlds()

@@ -1,11 +1,11 @@
 """`export`: a folder's decisions or its result, in forms that other tools read. It streams."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, Literal, get_args
+from typing import Any, BinaryIO, Literal, get_args
 
 from robotwars_agents.errors import InputError, Warn, option
 from robotwars_agents.experiment.baseline import SUMMARY
@@ -17,8 +17,9 @@ from robotwars_agents.experiment.store import NEWER_RUN, shown_experiment
 from robotwars_agents.files.atomic import write_whole
 from robotwars_agents.files.lock import LOCK_FILE
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
-from robotwars_agents.files.text import encodable
+from robotwars_agents.files.text import counted, encodable
 from robotwars_agents.games.protocol import Json
+from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.games.values import Judgement
 from robotwars_agents.improvement.result import IMPROVED_FOLDER
 from robotwars_agents.match.commentary import COMMENTARY_FILE
@@ -35,7 +36,7 @@ from robotwars_agents.report.results import experiment_report, match_report
 from robotwars_agents.review.review import Reviewer
 from robotwars_agents.tracing.spans import TRACE_FILE
 
-Form = Literal["decisions", "chat", "markdown"]
+Form = Literal["decisions", "chat", "prompt-completion", "markdown"]
 
 _OUR_FILES = {*RUN_FILES, *RESULT_FILES, TRACE_FILE, COMMENTARY_FILE, LOCK_FILE}
 _COLUMNS = (
@@ -43,6 +44,19 @@ _COLUMNS = (
     *("opponent", "action", "valid", "invalid", "replies", "input_tokens", "output_tokens"),
     *("cost_usd", "seconds", "score", "chances", "move_cost", "move_luck"),
 )
+
+
+_CHARS_THAT_TRL_KEEPS = 3000  # about 1,024 tokens of these prompts
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which decisions are exported, and how a bot's are worded."""
+
+    min_score: float | None = None
+    entrant: str | None = None
+    invalid: bool = False  # whether an invalid reply is an example too
+    brief: bool = False  # whether a bot's examples have the embedded model's prompts
 
 
 @dataclass(frozen=True)
@@ -59,10 +73,10 @@ class _Match:
 
 
 def export_folder(
-    folder: Path, form: Form, to: Path | BinaryIO, min_score: float | None, warn: Warn
+    folder: Path, form: Form, to: Path | BinaryIO, chosen: Selection, warn: Warn
 ) -> None:
     """Writes UTF-8. A file that is already there is replaced only once the export is whole."""
-    pieces = (piece.encode() for piece in _exported(folder, form, min_score, warn))
+    pieces = (piece.encode() for piece in _exported(folder, form, chosen, warn))
     if not isinstance(to, Path):
         to.writelines(pieces)
         return
@@ -83,16 +97,24 @@ def _is_a_runs_own(path: Path) -> bool:
     return is_warrior or (has_a_run and path.name.lower() in _OUR_FILES)
 
 
-def _exported(folder: Path, form: Form, min_score: float | None, warn: Warn) -> Iterator[str]:
+def _exported(folder: Path, form: Form, chosen: Selection, warn: Warn) -> Iterator[str]:
     if form not in get_args(Form):
         raise InputError(f"the form should be one of {', '.join(get_args(Form))}")
-    if min_score is not None and (form == "markdown" or not 0 <= min_score <= 1):
-        raise InputError(f"{option('min_score')} takes 0 to 1, and is for decisions or chat")
+    if chosen.min_score is not None and not 0 <= chosen.min_score <= 1:
+        raise InputError(f"{option('min_score')} takes 0 to 1")
+    unfit = {"markdown": vars(chosen), "decisions": ["invalid", "brief"]}.get(form, ())
+    if name := next((n for n in unfit if getattr(chosen, n) != getattr(Selection, n)), None):
+        raise InputError(f"{option(name)} does not apply to {form}; leave it out")
     if form == "markdown":
         return iter([as_markdown(_report_of(folder))])
     if not stored_experiment(folder):
         Replay(FileRecord(folder))  # It raises if there is no record.
-    return _each_decision(_matches(folder, warn), form, min_score)
+    seats = _chosen_seats(folder, chosen, warn)
+    if form == "decisions":
+        rows = chain.from_iterable(_rows(match, seat) for match, seat in seats)
+        return chain([BYTE_ORDER_MARK + as_csv([_COLUMNS])], _warning_if_none(rows, warn))
+    examples = chain.from_iterable(_examples(match, seat, chosen) for match, seat in seats)
+    return _warning_if_none(_as_lines(examples, form, warn), warn)
 
 
 def _report_of(folder: Path) -> Report:
@@ -103,15 +125,29 @@ def _report_of(folder: Path) -> Report:
     return match_report(replay, replay.result())
 
 
-def _each_decision(matches: Iterator[_Match], form: Form, min_score: float | None) -> Iterator[str]:
-    if form == "decisions":
-        yield BYTE_ORDER_MARK + as_csv([_COLUMNS])
-    writer: Callable[[_Match, str], Iterator[str]] = _rows if form == "decisions" else _chats
-    for match in matches:
+def _chosen_seats(folder: Path, chosen: Selection, warn: Warn) -> Iterator[tuple[_Match, str]]:
+    """A comparison's entrant may be named by its letter, or without it."""
+    known, is_found = dict[str, None](), False
+    for match in _matches(folder, warn):
         for seat in match.replay().setup.scored or match.players:
-            score = match.scores[seat]
-            if min_score is None or (score is not None and score >= min_score):
-                yield from writer(match, seat)
+            name, score = match.players[seat].name, match.scores[seat]
+            known[name] = None
+            if chosen.entrant not in (None, name, *name.split(": ", 1)):
+                continue
+            is_found = True
+            if chosen.min_score is None or (score is not None and score >= chosen.min_score):
+                yield match, seat
+    if known and not is_found:
+        raise InputError(
+            f"{option('entrant', chosen.entrant)}: there is only {', '.join(known):.300}"
+        )
+
+
+def _warning_if_none(lines: Iterator[str], warn: Warn) -> Iterator[str]:
+    if (first := next(lines, None)) is None:
+        warn("no decision matches, so none is exported")
+        return
+    yield from chain([first], lines)
 
 
 def _matches(folder: Path, warn: Warn) -> Iterator[_Match]:
@@ -187,21 +223,53 @@ def _reviewed_moves(match: _Match, seat: str) -> dict[int, tuple[float | None, .
     }
 
 
-def _chats(match: _Match, seat: str) -> Iterator[str]:
+def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str, Any]]:
     """A player that read no prompt gets the one that a warrior in its place would have."""
     replay, player = match.replay(), match.players[seat]
     game, prompted = replay.game, player.prompted
-    system = prompted.system if prompted else prompts.rules_text(game)
+    edition: prompts.Edition = "brief" if chosen.brief else "full"
+    system = prompted.system if prompted else prompts.rules_text(game, edition=edition)
+    label = prompts.shipped_prompt("lead-in.md") if chosen.brief else "Action:"
+    reviewed = _reviewed_moves(match, seat) if game.value_function() else {}
     for step, earlier in _own_steps(replay, seat):
-        if prompted:
-            if (answer := step.answers[seat][-1]).finish == "late":
-                continue
-            prompt, reply = answer.report, prompted.lead_in + answer.text
+        decision, answer = step.line.decisions[seat], next(reversed(step.answers[seat]), None)
+        if not (decision.action or (chosen.invalid and prompted and decision.invalid)):
+            continue
+        if prompted and answer:
+            said = split_reasoning(answer.text).answer
+            prompt = answer.report
+            reply = (prompted.lead_in + said).strip()
         else:
-            prompt = prompts.turn_prompt(game, "full", step.observations[seat], earlier)
-            if not (action := step.line.decisions[seat].action):
-                continue
-            reply = f"Action: {action}"
-        said = zip(("system", "user", "assistant"), (system, prompt, reply), strict=True)
-        messages = [{"role": role, "content": encodable(text)} for role, text in said]
-        yield json.dumps({"messages": messages, "score": match.scores[seat]}) + "\n"
+            seen, reply = step.observations[seat], f"{label} {decision.action}"
+            prompt = prompts.turn_prompt(game, edition, seen, [] if chosen.brief else earlier)
+        texts = zip(("system", "user", "assistant"), (system, prompt, reply), strict=True)
+        inner = answer.model_dump(include={"inner"}) if answer else {}
+        yield {
+            "messages": [{"role": role, "content": encodable(text)} for role, text in texts],
+            "score": match.scores[seat],
+            "entrant": player.name,
+            "model": player.model_name,
+            "match": match.name,
+            "seed": replay.setup.seed,
+            "turn": step.line.turn,
+            "reasoning": (answer.reasoning if prompted and answer else None) or "",
+            "action": decision.action,
+            "invalid": decision.invalid,
+            "move_cost": reviewed.get(step.line.step, (None, None))[1],
+            **inner,
+        }
+
+
+def _as_lines(examples: Iterator[dict[str, Any]], form: Form, warn: Warn) -> Iterator[str]:
+    long_ones = 0
+    for example in examples:
+        long_ones += sum(len(m["content"]) for m in example["messages"]) > _CHARS_THAT_TRL_KEEPS
+        if form == "prompt-completion":
+            *prompt, completion = example.pop("messages")
+            example = {"prompt": prompt, "completion": [completion]} | example
+        yield json.dumps(example) + "\n"
+    if long_ones:
+        warn(
+            f"{counted(long_ones, 'example')} may pass 1,024 tokens, where TRL cuts off the answer "
+            "unless you give it max_length=None"
+        )

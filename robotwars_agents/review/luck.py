@@ -7,8 +7,9 @@ value minus their mean has an expectation of exactly 0, however poor the values 
 """
 
 import asyncio
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
+from typing import NamedTuple
 
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Decision, Json, score
@@ -45,35 +46,50 @@ def recorded_luck(replay: Replay, values: ValueFunction) -> Iterator[float]:
     rivals = {p.id: p.builtin[0] for p in setup.players if p.builtin and p.id != player}
     bots = {name: replay.game.builtin_bots[bot] for name, bot in rivals.items()}
     start = Stepper(replay.game, replay.position, setup.seed, bots)
-    decisions = (step.line.decisions[player] for step in replay)
-    return luck_by_step(values, start, player, rivals, decisions)
+    worlds = Worlds(values, start, player, rivals)
+    return (worlds.step(step.line.decisions[player]).luck for step in replay)
 
 
-def luck_by_step(
-    values: ValueFunction,
-    start: Stepper,
-    player: str,
-    rivals: Mapping[str, str],
-    decisions: Iterable[Decision],
-) -> Iterator[float]:
-    """`start` decides for the `rivals`, whose bots are named. `decisions` are the player's."""
-    chance, appraiser = Chance(start.seed, "luck"), values.appraiser()
-    worlds = [start]  # The real one is always the first.
-    for seed in map(chance.draw, range(1, WORLDS)):
-        other = values.other_start(start.position, player, seed)
-        worlds.append(Stepper(start.game, other, seed, start.bots))
-    for step, decision in enumerate(decisions):
-        appraiser.see(worlds[0].observe(player))
-        appraiser.note(decision.action)
-        parents = worlds * max(1, round(WORLDS / len(worlds)))
-        children = [worlds[0].fork(worlds[0].position, start.seed)]
+class Outlook(NamedTuple):
+    """The score that a player can expect after one decision."""
+
+    expected: float  # before chance and the rivals have had their say
+    real: float  # and after that
+
+    @property
+    def luck(self) -> float:
+        return self.real - self.expected
+
+
+class Worlds:
+    """The hidden worlds of one player. `start` decides for the `rivals`, whose bots are named."""
+
+    def __init__(
+        self, values: ValueFunction, start: Stepper, player: str, rivals: Mapping[str, str]
+    ) -> None:
+        self._values, self._player, self._rivals = values, player, rivals
+        self._seed, self._appraiser, self._steps = start.seed, values.appraiser(), 0
+        self._chance = Chance(start.seed, "luck")
+        self._worlds = [start]  # The real one is always the first.
+        for seed in map(self._chance.draw, range(1, WORLDS)):
+            other = values.other_start(start.position, player, seed)
+            self._worlds.append(Stepper(start.game, other, seed, start.bots))
+
+    def step(self, decision: Decision) -> Outlook:
+        """Plays the player's next decision in every world."""
+        real, player = self._worlds[0], self._player
+        self._appraiser.see(real.observe(player))
+        self._appraiser.note(decision.action)
+        parents = self._worlds * max(1, round(WORLDS / len(self._worlds)))
+        children = [real.fork(real.position, self._seed)]
         for number, parent in enumerate(parents[1:]):
-            seed = chance.draw(step, number)
-            children.append(parent.fork(values.reseeded(parent.position, seed), seed))
+            seed = self._chance.draw(self._steps, number)
+            children.append(parent.fork(self._values.reseeded(parent.position, seed), seed))
         for child in children:
             child.step({player: decision})
-        outlooks, worlds = _value_children(children, player, appraiser, rivals)
-        yield outlooks[0] - fmean(outlooks)
+        outlooks, self._worlds = _value_children(children, player, self._appraiser, self._rivals)
+        self._steps += 1
+        return Outlook(fmean(outlooks), outlooks[0])
 
 
 def _value_children(

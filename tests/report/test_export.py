@@ -25,7 +25,7 @@ def test_decisions_and_chats_are_what_was_sent_and_said(rwars, provider, write):
     shown = [rows[0][key] for key in ("entrant", "model", "varied", "opponent", "input_tokens")]
     assert shown == ["'=w temperature=0", "openai/gpt-4o-mini", "temperature=0", "idle", "100"]
     assert json.loads(rows[0]["settings"])["max_turns"] == 4
-    chats = map(json.loads, rwars("export", "out", "--as", "chat").out.splitlines())
+    chats = map(json.loads, rwars("export", "out", "--as", "chat", "--invalid").out.splitlines())
     said = sorted(tuple(message["content"] for message in chat["messages"]) for chat in chats)
     assert said == sorted((c.system, c.report, provider.script(c)) for c in provider.calls)
 
@@ -82,3 +82,31 @@ def test_a_failure_leaves_every_file_as_it_was(write):
         with pytest.raises(InputError, match=said):
             export(folder, "chat", to)
     assert Path("x").read_text() == "old"
+
+
+def test_examples_keep_reasoning_apart_and_leave_out_bad_replies(rwars, provider, write):
+    replies = [
+        "<think>Hide.</think>STAY<|im_end|>\nuser: Turn 2\nDEFEND 5",
+        "",
+        "<think>Hm",
+        "DEFEND 0",
+    ]
+    provider.script = lambda call: replies[call.turn - 1]
+    entrants = "-w", f"{write('w.md', 'Go.')}@openai/m", "-w", "bot:idle"
+    rwars("run", *entrants, "--max-turns", 4, "--seed", 3, "--out", "out", "--json")
+
+    def lines(*flags, form="chat"):
+        return list(map(json.loads, rwars("export", "out", "--as", form, *flags).out.splitlines()))
+
+    [good] = lines("--entrant", "w")
+    assert (good["messages"][2]["content"], good["reasoning"]) == ("STAY", "Hide.")
+    keys = "entrant", "model", "match", "seed", "turn", "move_cost"
+    assert [good[key] for key in keys] == ["w", "openai/m", ".", 3, 1, None]
+    reasons = [each["invalid"] for each in lines("--entrant", "w", "--invalid")]
+    assert reasons == [None, "empty", "truncated", "illegal"]
+    [split] = lines("--entrant", "w", form="prompt-completion")
+    assert split["prompt"] + split["completion"] == good["messages"] and "messages" not in split
+    brief = lines("--entrant", "idle", "--brief")[0]["messages"]
+    assert brief[2]["content"].endswith("I choose to STAY") and "Turn 1" not in brief[1]["content"]
+    assert "no decision matches" in rwars("export", "out", "--as", "chat", "--min-score", 1).err
+    assert "only w, idle" in rwars("export", "out", "--as", "chat", "--entrant", "x").refusal()

@@ -1,0 +1,91 @@
+"""Who sits where in a `Match`, and under which settings."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeAlias, cast
+
+from robotwars_agents.errors import InputError, log
+from robotwars_agents.experiment.options import (
+    MatchOptions,
+    SteppedOptions,
+    read_context,
+    read_pool,
+)
+from robotwars_agents.experiment.planning import suite_context
+from robotwars_agents.experiment.schedule import drawn_line_up, neutral_names, rotated
+from robotwars_agents.experiment.suite import load_suite
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.games.registry import check_player_count
+from robotwars_agents.players.entrant import Location
+from robotwars_agents.players.prompted import PromptedEntrant
+from robotwars_agents.players.roster import numbered
+from robotwars_agents.players.text_warrior import Warrior
+from robotwars_agents.players.warrior import prompts_of
+
+Players: TypeAlias = Iterable[str] | Mapping[str, Location | Warrior | None]
+# A bot's name, or for a player of the caller's its personality, or None.
+_Seated: TypeAlias = str | Warrior | Path | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """The keys are seats: the names that the game uses, which are neutral ones in a suite."""
+
+    game: AnyGame
+    ids: dict[str, str]  # what the caller calls each
+    own: dict[str, PromptedEntrant]
+    bots: dict[str, str]
+    is_of_a_suite: bool
+
+    @cached_property
+    def seats(self) -> dict[str, str]:
+        return {player: seat for seat, player in self.ids.items()}
+
+
+def read_table(players: Players, options: SteppedOptions, seed: int) -> Table:
+    """Raises InputError."""
+    seated, given = _seated(players), cast(MatchOptions, options)
+    pool = read_pool({}, log.warning)
+    if name := options.get("suite"):
+        if (suite := load_suite(os.fspath(name), options.get("game"))).puzzles:
+            raise InputError("suite: a Match plays whole matches, not puzzles; name a gauntlet")
+        context = suite_context(suite, given, pool, None)
+        if len(seated) == 1 and suite.format == "gauntlet":
+            bots, shift = drawn_line_up(suite.line_ups(context.game), seed)
+            everyone = zip(numbered([*seated, *bots]), [*seated.values(), *bots], strict=True)
+            seated = dict(rotated(list(everyone), shift))
+    else:
+        context = read_context(given, pool)
+    check_player_count(context.game, len(seated))
+    ids = dict(zip(neutral_names(len(seated)) if name else seated, seated, strict=True))
+    by_seat = {seat: seated[player] for seat, player in ids.items()}
+    return Table(
+        context.game,
+        ids,
+        own={
+            s: prompts_of(s, who, context) for s, who in by_seat.items() if not isinstance(who, str)
+        },
+        bots={seat: who for seat, who in by_seat.items() if isinstance(who, str)},
+        is_of_a_suite=bool(name),
+    )
+
+
+def _seated(players: Players) -> dict[str, _Seated]:
+    if isinstance(players, str | int) or not all(isinstance(p, str) and p for p in list(players)):
+        raise InputError("players should be a list of ids and bots, such as ['me', 'bot:random']")
+    if isinstance(players, Mapping):
+        return {name: _who(given) for name, given in players.items()}
+    names = [player.removeprefix("bot:") for player in players]
+    seated = zip(numbered(names), names, players, strict=True)
+    return {seat: None if name == given else name for seat, name, given in seated}
+
+
+def _who(given: Location | Warrior | None) -> _Seated:
+    if isinstance(given, Warrior):
+        return given
+    if not given:
+        return None
+    return Path(given) if str(given).lower().endswith(".md") else str(given).removeprefix("bot:")

@@ -1,0 +1,85 @@
+"""`Match` as an environment for training."""
+
+from copy import deepcopy
+from hashlib import sha256
+from pathlib import Path
+
+import pytest
+
+from robotwars_agents import InputError, Match, Warrior, compare
+from tests.support import records
+from tests.support.own_games import NIM
+from tests.support.players import Scripted
+
+MOVES = ["STAY", "Action: MOVE north", "ATTACK 2,2 3", "Hmm.", "DEFEND 0", "PASS", "up", "take 1"]
+
+
+def policy(system, prompt):
+    """It hangs on every byte of the prompts, keeps notes, and is often invalid."""
+    digest = sha256((system + prompt).encode()).digest()
+    return f"Notes: {digest[1]}\n{MOVES[digest[0] % len(MOVES)]}"
+
+
+def played(match):
+    prompts, rewards = [], []
+    while not match.ranks:
+        prompts.append([message["content"] for message in match.messages("me")])
+        match.answer({"me": policy(*prompts[-1])})
+        rewards.append(match.rewards["me"])
+    return prompts, rewards
+
+
+@pytest.mark.parametrize("game", ["robotwars", "botbattle", "rockwar", "nim.py"])
+def test_one_policy_gets_the_same_prompts_and_results_as_in_a_comparison(write, game):
+    write("nim.py", NIM), write("nim.yaml", "game: nim\nmatches: 1")
+    options = {"suite": {"robotwars": "hard", "nim.py": "nim.yaml"}.get(game, game), "game": game}
+    options |= {"max_turns": 6} if game in ("botbattle", "rockwar") else {}
+    keys = {"notes": 20} | ({"memory": 2} if game == "nim.py" else {})
+    model = Scripted(script=lambda messages: policy(*(each.text for each in messages)), seen=[])
+    compare(
+        Warrior("Win.", model=model, **keys),
+        "bot:random",
+        max_pairs=5,
+        seed=1,
+        out="out",
+        **options,
+    )
+    folders = [each for each in Path("out/matches").iterdir() if records.lines(each, "reply")]
+    assert len(folders) == 5
+    for folder in folders:
+        setup, *_, end = records.lines(folder)
+        [seat] = (each for each in setup["players"] if each["id"] in setup["scored"])
+        match = Match({"me": Warrior("Win.", **keys)}, seed=setup["seed"], **options)
+        prompts, rewards = played(match)
+        assert prompts == [[seat["system"], r["report"]] for r in records.lines(folder, "reply")]
+        assert list(match.ranks.values()) == list(end["ranks"].values())
+        assert sum(rewards) == pytest.approx(match.scores["me"] - (end["luck"] or 0), abs=1e-5)
+        assert game == "robotwars" or not any(rewards[:-1])
+
+
+def test_an_unreadable_reply_is_asked_again_and_then_penalised():
+    match = Match(["me", "bot:idle"], suite="hard", seed=1)
+    match.answer({"me": "I wonder."})
+    assert (match.turn, match.rewards) == (1, {"me": 0})
+    assert "Your previous reply" in match.messages("me")[1]["content"]
+    match.answer({"me": None})
+    assert match.ranks or "your reply was invalid" in match.messages("me")[1]["content"]
+
+
+def test_a_blunder_earns_less_than_a_sound_move():
+    match = Match(["me", "bot:champion"], suite="hard", seed=4)
+    match.step({"me": "STAY"})
+    sound, view = deepcopy(match), match.observe("me")
+    sound.answer({"me": "STAY"})
+    match.answer({"me": f"ATTACK {view.at} {view.life}"})
+    assert match.rewards["me"] < -0.2 < sound.rewards["me"]
+
+
+def test_with_two_players_only_the_one_that_is_asked_again_must_act():
+    match = Match(["a", "b"], max_turns=1)
+    match.answer({"a": "STAY", "b": "Hmm."})
+    assert match.to_act == ["b"]
+    with pytest.raises(InputError, match="exactly: b"):
+        match.answer({"a": "STAY", "b": "STAY"})
+    match.answer({"b": "STAY"})
+    assert match.rewards == match.scores == {"a": 0.5, "b": 0.5}
