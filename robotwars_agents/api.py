@@ -1,5 +1,6 @@
 """The commands as Python functions. Bad input raises InputError, before any model is called."""
 
+import os
 import sys
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
@@ -32,7 +33,7 @@ from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
 from robotwars_agents.players.bot import builtin_bot
 from robotwars_agents.players.entrant import Entrants, Location, Spec
-from robotwars_agents.report.export import Form, Selection, export_folder
+from robotwars_agents.report.export import Form, Selection, export_folders
 from robotwars_agents.report.terminal_player import TerminalPlayer
 
 if TYPE_CHECKING:
@@ -150,7 +151,7 @@ def explain(folder: Location, *, game: GameSpec = None) -> Explanation:
 
 
 def export(
-    folder: Location,
+    folder: Location | Iterable[Location],
     form: Form,
     to: Location,
     *,
@@ -163,7 +164,8 @@ def export(
     """Write the decisions or the result to a file, as `rwars-agents export` does."""
     find_game(game)
     chosen = Selection(min_score, entrant, invalid, brief)
-    export_folder(Path(folder), form, Path(to), chosen, log.warning)
+    folders = [folder] if isinstance(folder, str | os.PathLike) else folder
+    export_folders(list(map(Path, folders)), form, Path(to), chosen, log.warning)
 
 
 def match_graph(

@@ -1,7 +1,9 @@
 """What can go wrong: bad input, a match that cannot go on, and a bad record."""
 
 import logging
+import re
 import shlex
+import sys
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from difflib import get_close_matches
@@ -15,6 +17,7 @@ Warn = Callable[[str], None]
 
 TRACEBACK = "\nTraceback (most recent call last):\n"
 _MOST_FRAMES = 20
+_PLAIN_ON_WINDOWS = re.compile(r"[\w.:/\\+-]+")
 
 # The library never prints. Its warnings show only if the host program has set up logging.
 log = logging.getLogger("robotwars_agents")
@@ -85,7 +88,17 @@ def option(name: str, value: object = None) -> str:
 def command(name: str, folder: object) -> str:
     """A command on a run's folder, ready to paste."""
     game = ["--game", file] if (file := GAME_FILE.get()) else []
-    return shlex.join(["rwars-agents", name, str(folder), *game])
+    return shell_line(["rwars-agents", name, str(folder), *game])
+
+
+def shell_line(words: Iterable[str], platform: str = sys.platform) -> str:
+    """Words as this system's shell reads them. Windows' two shells share only double quotes."""
+    if platform != "win32":
+        return shlex.join(words)
+    quoted = (
+        w if _PLAIN_ON_WINDOWS.fullmatch(w) else '"' + w.replace('"', '""') + '"' for w in words
+    )
+    return " ".join(quoted)
 
 
 def described(error: BaseException) -> str:

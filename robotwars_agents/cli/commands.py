@@ -5,13 +5,35 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperGroup
 
 from robotwars_agents.cli import flag_groups as groups
 from robotwars_agents.cli.flag_groups import takes
 from robotwars_agents.cli.output import warn
 from robotwars_agents.errors import InputError
 
+_COMMANDS_BY_TASK = {
+    "Start": ("init", "check"),
+    "Play": ("run", "resume"),
+    "Compare": ("eval", "ab"),
+    "Explain and improve": ("view", "explain", "improve"),
+    "Share and connect": ("export", "mcp"),
+    "Verify": ("replay", "referee"),
+}
+
+
+class _GroupedHelp(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for task, names in _COMMANDS_BY_TASK.items():
+            with formatter.section(task):
+                formatter.write_dl(
+                    [(n.ljust(width), self.commands[n].get_short_help_str(90)) for n in names]
+                )
+
+
 app = typer.Typer(
+    cls=_GroupedHelp,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -50,6 +72,16 @@ def _root(
     ] = False,
 ) -> None:
     """Language-model agents play RobotWars, so you can learn which agent is better."""
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, _argument("[DIR]", "Default: the working folder.")] = Path(),
+) -> int:
+    """Write a project to start from. Nothing is overwritten."""
+    from robotwars_agents.cli import project
+
+    return project.init(folder)
 
 
 @app.command(context_settings={"allow_extra_args": True})
@@ -167,7 +199,7 @@ def explain(folder: _Folder, **flags: Any) -> int:
 @app.command()
 @takes(groups.GAME_AGAIN)
 def export(
-    folder: _Folder,
+    folders: Annotated[list[Path], _argument("DIR...", "One run, or several.")],
     form: Annotated[
         Literal["decisions", "chat", "prompt-completion", "markdown"],
         typer.Option(
@@ -192,18 +224,20 @@ def export(
     **flags: Any,
 ) -> int:
     """Write the decisions or the result for other tools."""
-    from robotwars_agents.report.export import Selection, export_folder
+    from robotwars_agents.report.export import Selection, export_folders
 
     _load_game(flags)
     chosen = Selection(min_score, entrant, invalid, brief)
-    export_folder(folder, form, to or sys.stdout.buffer, chosen, warn)
+    export_folders(list(map(_record_folder, folders)), form, to or sys.stdout.buffer, chosen, warn)
     return 0
 
 
 @app.command()
 @takes(groups.GAME_AGAIN)
 def view(
-    folder: _Folder,
+    folders: Annotated[
+        list[Path] | None, _argument("[DIR]...", "Runs, or a folder of them. Default: runs.")
+    ] = None,
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write one file to share instead.")
     ] = None,
@@ -212,11 +246,12 @@ def view(
     ] = 0,
     **flags: Any,
 ) -> int:
-    """Open a match or a report in the browser."""
+    """Open a match, a report or a list of runs in the browser."""
     from robotwars_agents.cli import viewing
+    from robotwars_agents.files.paths import RUNS_FOLDER
 
     _load_game(flags)
-    return viewing.view(folder, html, port)
+    return viewing.view(list(map(_record_folder, folders or [Path(RUNS_FOLDER)])), html, port)
 
 
 @app.command()
@@ -234,7 +269,7 @@ def referee(
 @app.command()
 @takes(groups.SERVE)
 def mcp(**flags: Any) -> int:
-    """Let an agent play, and try and compare personalities, over MCP on standard input and output.
+    """Serve tools to a coding agent, over MCP on standard input and output.
 
     The model and the caps are fixed here, and every tool call shares them. With no cap, it stops
     at $5 or 5,000 calls.

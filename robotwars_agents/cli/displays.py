@@ -1,6 +1,5 @@
 """What the terminal shows of a run: its first line, its progress, its result and any stop."""
 
-import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -15,7 +14,7 @@ from robotwars_agents.cli.flags import Flags
 from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, say, warn
 from robotwars_agents.cli.results import show, show_match
 from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
-from robotwars_agents.errors import InputError, Stop, option
+from robotwars_agents.errors import InputError, Stop, option, shell_line
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate
 from robotwars_agents.experiment.explanation import explain_folder
@@ -144,7 +143,8 @@ class MatchDisplay(Display):
             announcer.wait()
         if site and match.outcome and sys.stderr.isatty() and not self._as_json:
             serve_until_interrupted()
-        elif site and site.is_watched:  # An open page gets the ending before the server goes.
+        elif site and (site.is_watched or self._was_stopped):
+            # An open page gets the ending before the server goes, even from a quick resume.
             site.end_was_seen.clear()
             with suppress(KeyboardInterrupt):
                 site.end_was_seen.wait(_SECONDS_FOR_THE_PAGE)
@@ -177,6 +177,7 @@ class MatchDisplay(Display):
 
     def _open(self, match: MatchState) -> None:
         flags, players, self._match = self._flags, match.setup.players, match
+        self._was_stopped = match.steps > 0
         if "browser" in flags:
             self._site = MatchSite(self._out, self._player, self._unrecorded_flags())
             self.enter_context(self._server.serving(self._site))
@@ -243,7 +244,7 @@ class EvaluationDisplay(Display):
             return self._explain_stop(self._experiment.players)
         if isinstance(result, Comparison) and result.pairs_to_go:
             more = f"--max-pairs {result.pairs + result.pairs_to_go}"
-            say(f"To go on, repeat the command with: --out {shlex.quote(str(self._out))} {more}")
+            say(f"To go on, repeat the command with: --out {shell_line([str(self._out)])} {more}")
         for failure in result.failed_gates:
             say(f"gate not met: {failure}")
         return GATE_NOT_MET if result.failed_gates else 0

@@ -8,18 +8,22 @@ from contextlib import suppress
 from pathlib import Path
 
 from robotwars_agents.cli.output import say, warn
+from robotwars_agents.cli.results import show
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.atomic import write_whole
+from robotwars_agents.match.record import RUN_FILES
+from robotwars_agents.report.web.document import document
 from robotwars_agents.report.web.server import Server, site_of
+from robotwars_agents.report.web.site import Site
 
 
-def view(folder: Path, html: Path | None, port: int) -> int:
-    """Serves a folder's page until Ctrl-C, or writes it to a file."""
+def view(folders: list[Path], html: Path | None, port: int) -> int:
+    """Serves the page for these folders until Ctrl-C, or writes it to a file."""
     if html and html.suffix.lower() not in (".html", ".htm"):  # A typo could destroy a record.
         raise InputError(f"--html {html}: the name should end in .html")
-    site = site_of(folder)
+    site = _site(folders)
     if html:
-        page = site.as_file(warn)
+        page = document(*site.for_a_file(warn))
         try:
             write_whole(html, [page])
         except OSError as error:
@@ -31,6 +35,17 @@ def view(folder: Path, html: Path | None, port: int) -> int:
         open_browser(server.url)
         serve_until_interrupted()
     return 0
+
+
+def _site(folders: list[Path]) -> Site:
+    """A list of runs, and any table of them, is printed too."""
+    if len(folders) == 1 and any((folders[0] / name).exists() for name in RUN_FILES):
+        return site_of(folders[0])
+    from robotwars_agents.report.web.runs_site import RunsSite  # A match needs no NumPy.
+
+    site = RunsSite(folders)
+    show(None, site.overview(), as_json=False)
+    return site
 
 
 def open_browser(url: str) -> None:

@@ -252,7 +252,7 @@ class Harness:
                     f"{player.name}: {changed[0]} has changed since play began; "
                     "change it back, or start again"
                 )
-        control.on_progress(Planned(setup.load_game(), setup.players))
+        control.on_progress(Planned(setup.load_game(), setup.players, setup.start))
         recorded = earlier.setup.players if earlier and players else []
         notes = await in_thread(control, follow_routes, recorded, self.pool.models_file)
         await in_thread(control, prepare_all, players, self.pool)

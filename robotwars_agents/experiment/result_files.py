@@ -31,7 +31,7 @@ from robotwars_agents.players.grid import varied_in
 INDEX, STOP = ".index.jsonl", ".stop.json"
 RESULT_FILES = TABLE, SUMMARY, INDEX, STOP
 
-_INDEX_VERSION = 7  # Raise it when the page needs something that older indexes lack.
+_INDEX_VERSION = 8  # Raise it when the page needs something that older indexes lack.
 
 
 class ListedPlayer(BaseModel):
@@ -145,7 +145,7 @@ def _table(scoring: Scoring) -> Iterator[str]:
         *("round", "match", "seed", "status", "ending", "turns", "counted"),
         *("player", "seat", "role", "won", "turns_survived", *standing, *REASONS),
         *(figure.name for figure in figures),
-        *("forfeits", "model", "varied", "opponent", "luck_removed"),
+        *("forfeits", "model", "varied", "opponent", "luck_removed", "reasoning_tokens"),
     ]
     yield BYTE_ORDER_MARK + as_csv([headings])
     for match, rows, is_counted in _matches(scoring):
@@ -160,6 +160,7 @@ def _table(scoring: Scoring) -> Iterator[str]:
                 *(len(row.forfeits), row.model, varied[row.name] if row.model else None),
                 ", ".join(name for name, _ in row.rivals),
                 row.luck,
+                row.reasoning_tokens,
             ]
             for row in rows
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from math import isclose
+from sys import intern
 from typing import Any
 
 from robotwars_agents.errors import BadRecord
@@ -36,6 +37,8 @@ class PlayedMatch:
     puzzle: Puzzle | None
     ending: str | None
     turns: int
+    date: str  # on which it began, in UTC
+    release: str
     provenance: Provenance | None  # None if no model played
     is_reused: bool  # whether it came from a cache
     has_changed_code: bool  # whether a file that one of its Python bots loaded has changed since
@@ -67,6 +70,17 @@ class Row(Standing):
     @property
     def luck_free_score(self) -> float:
         return (self.score or 0) - self.luck
+
+    @property
+    def reasoning_tokens(self) -> int | None:
+        """Part of `output_tokens`. It is None if no reply gave the figure."""
+        is_known = self.count("replies that count reasoning")
+        return int(self.count("reasoning tokens")) if is_known else None
+
+    @property
+    def snapshots(self) -> set[str]:
+        provenance = self.match.provenance
+        return provenance.snapshots.get(self.seat, set()) if provenance else set()
 
     def count(self, name: str) -> float:
         return self.counts.get(name, 0)
@@ -144,6 +158,8 @@ class RowCounter:
             puzzle=scheduled.puzzle,
             ending=outcome.ending if outcome else None,
             turns=tally.turns,
+            date=intern(state.setup.created[:10]),
+            release=intern(state.setup.release),
             provenance=tally.provenance if prompted_among(players.values()) else None,
             is_reused=self._setup.is_reused,
             has_changed_code=any(tally.changed_imports(p, seat) for seat, p in players.items()),
@@ -192,6 +208,8 @@ class RowCounter:
         for answer in answers:
             mine["replies"] += 1
             mine["seconds"] += answer.seconds
+            mine["reasoning tokens"] += answer.reasoning_tokens or 0
+            mine["replies that count reasoning"] += answer.reasoning_tokens is not None
             self._sent[seat] = answer.sent or self._sent[seat]
             if answer.finish == "length" and not self._reached_own_limit(seat, answer):
                 mine["cut off by the server"] += 1

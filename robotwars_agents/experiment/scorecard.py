@@ -85,6 +85,8 @@ class Scorecard:
     worst_opponent: str | None
     forfeits: int
     reask_rate: float | None = field(default=None, kw_only=True)  # the share asked again
+    reasoning_tokens: int | None = field(default=None, kw_only=True)  # part of `output_tokens`
+    snapshots: list[str] = field(default_factory=list, kw_only=True)  # those that answered
     cost_per_match: float | None = field(default=None, kw_only=True)
     factors: dict[str, str] = field(default_factory=dict, kw_only=True)  # its place in a sweep
     skills: dict[str, Skill] = field(default_factory=dict, kw_only=True)  # Only puzzles have these.
@@ -105,6 +107,7 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
     rivals = [name for name in matchups if name != player.id]
     raw_score = _ratio(sum(row.score or 0 for row in rows), matches)
     luck = _ratio(sum(row.luck for row in rows), matches) or 0.0
+    reasoning = [row.reasoning_tokens for row in rows if row.reasoning_tokens is not None]
     has_luck = any(row.measured_luck is not None for row in rows)
     return Scorecard(
         id=player.id,
@@ -131,6 +134,8 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
         worst_opponent=min(rivals, key=lambda name: matchups[name].score, default=None),
         forfeits=sum(len(row.forfeits) for row in rows),
         reask_rate=_ratio(counts["decisions asked again"], counts["decisions"]),
+        reasoning_tokens=sum(reasoning) if reasoning else None,
+        snapshots=sorted({each for row in rows for each in row.snapshots}),
         cost_per_match=None if cost is None else _ratio(cost, matches),
         factors=prompted.factors if prompted else {},
         skills=_skills(rows),

@@ -112,6 +112,8 @@ class Scoring:
             matches=self._rounds_scored * self.schedule.round_size,
             unscored=len(list(by_match(self.unscored))),
             calls=calls,
+            dates=sorted({row.match.date for row in self.scored}),
+            releases=sorted({row.match.release for row in self.scored}),
             cost_usd=cost if calls or self.complete else None,
             notes=[*self.own_notes(), *provenance.notes()],
             reason=None if self.complete else str(self.fault or reason),

@@ -63,6 +63,7 @@ class Experiment(Conditions):
 
     format: int = FORMAT
     kind: Literal["gauntlet", "tournament", "puzzles", "ab", "ab-puzzles"]
+    suite: str = ""  # its name, if it has one
     matches: int = Field(ge=1, le=MAX_MATCHES)  # for each entrant; in a comparison, the most pairs
     entrants: list[KeyedEntrant] = Field(min_length=1)
     opponents: list[list[KeyedEntrant]] = []  # line-ups

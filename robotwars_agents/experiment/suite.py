@@ -11,7 +11,7 @@ from robotwars_agents.errors import USES_FLAGS, InputError, nearest, option
 from robotwars_agents.experiment.puzzle_entries import PuzzleEntry
 from robotwars_agents.experiment.spec import MAX_MATCHES, Gates
 from robotwars_agents.files.paths import shipped
-from robotwars_agents.files.text import read_text
+from robotwars_agents.files.text import printable, read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.protocol import AnyGame
@@ -64,7 +64,13 @@ class Suite(BaseModel):
     matches: int | None = Field(default=None, ge=1, le=MAX_MATCHES)
     seed: int = Field(default=1, ge=-MAX_SEED, le=MAX_SEED)
     gates: Gates = Gates()
+    _name: str = PrivateAttr(default="")
     _played_out: list[Puzzle] = PrivateAttr(default=[])
+
+    @property
+    def name(self) -> str:
+        """Its file's stem, or with no file its game's name."""
+        return self._name or self.game
 
     @property
     def checked_puzzles(self) -> list[Puzzle]:
@@ -92,6 +98,7 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
     if "puzzles" in yaml.data:
         yaml.data.setdefault("format", "puzzles")
     suite = yaml.validate(Suite)
+    suite._name = printable(path.stem)
     suite.vary = {key: _as_typed(yaml, key, values) for key, values in suite.vary.items()}
     _check_keys(suite, yaml)
     _take_settings_from_a_record(suite, yaml, path.parent)

@@ -64,6 +64,8 @@ class Summary:
     references: dict[str, float] = field(default_factory=dict, kw_only=True)
     settings: dict[str, Any] = field(default_factory=dict, kw_only=True)
     schedule: str = field(default="", kw_only=True)  # A baseline's must be the same.
+    dates: list[str] = field(default_factory=list, kw_only=True)  # of the scored matches, in UTC
+    releases: list[str] = field(default_factory=list, kw_only=True)  # that played them
     unanswered: int = field(default=0, kw_only=True)  # those of `calls` that brought no reply
     reused: Reused = field(default=Reused(), kw_only=True)  # not in `calls` or `cost_usd`
     findings: list[Findings] = field(default_factory=list, kw_only=True)  # as `explain` gives them

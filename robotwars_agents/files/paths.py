@@ -10,6 +10,8 @@ from pathlib import Path, PurePath, PureWindowsPath
 
 from platformdirs import user_cache_path
 
+RUNS_FOLDER = "runs"
+
 _QUOTED = r"""(?<=["'])(?:/|[A-Z]:\\)[^"'\n]{1,500}(?=["'])"""
 _BARE = r"""(?<![\w:/.~\\])(?:/|[A-Z]:\\)[^\s"':,;()]{1,500}"""
 _ABSOLUTE = re.compile(f"{_QUOTED}|{_BARE}")
@@ -86,6 +88,15 @@ def shipped(folder: str) -> Path:
     return (in_wheel if in_wheel.is_dir() else _PACKAGE.parent) / folder
 
 
+def missing_file_advice(path: Path) -> str:
+    """What to do about a path that is not there. The docs name files that `init` writes."""
+    in_package = shipped("warriors").parent / path
+    is_shipped = path.parts[:1] in [("warriors",), ("bots",), ("graphs",), ("examples",)]
+    if path == Path("mine.md") or (is_shipped and os.path.lexists(in_package)):
+        return "run `rwars-agents init` to write it"
+    return "check the path"
+
+
 def cache_folder() -> Path:
     """Where converted models are kept."""
     return Path(os.environ.get("RWARS_CACHE") or user_cache_path("robotwars-agents"))
@@ -93,4 +104,4 @@ def cache_folder() -> Path:
 
 def new_run_folder() -> Path:
     """A name under runs/ that no other run has."""
-    return Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
+    return Path(RUNS_FOLDER, f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from robotwars_agents.errors import InputError, described, traceback_of
+from robotwars_agents.files.paths import missing_file_advice
 from robotwars_agents.files.text import unreadable
 
 MAX_CODE_BYTES = 1_000_000
@@ -29,7 +30,7 @@ def read_code(path: Path) -> bytes:
     try:
         if not is_python(path):
             problem = "is not a .py file" if path.exists() else "there is no such file or folder"
-            raise InputError(f"{path}: {problem}; check the path")
+            raise InputError(f"{path}: {problem}; {missing_file_advice(path)}")
         if path.stat().st_size > MAX_CODE_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_CODE_BYTES:,} bytes")
         return path.read_bytes()

@@ -6,7 +6,9 @@ from typing import Literal
 
 Cell = tuple[int, int]
 # A `move` is one that was made, and a `step` one that was chosen.
-EffectKind = Literal["move", "step", "shot", "hurt", "fight", "death", "guard", "gain", "slip"]
+EffectKind = Literal[
+    "move", "step", "shot", "hurt", "fight", "death", "guard", "gain", "slip", "changed"
+]
 
 _SHORT_LINE = 40
 _SHORT_TEXT = 3  # such as a card or a cell, which needs no line of its own

@@ -258,6 +258,10 @@ class Game(Generic[State, Observation, Event]):
         """The whole position as a spectator sees it after these events."""
         return Drawing(self.title, text=as_text(state))
 
+    def letters(self, state: State) -> Sequence[str]:
+        """The letter that the rules give each seat, if they give any."""
+        return self.seats
+
     def draw_observation(self, observation: Observation) -> Drawing:
         """The position as that player knows it."""
         return Drawing(self.title, text=as_text(observation))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from robotwars_agents.files.json_lines import Appender, as_json, whole_lines
+from robotwars_agents.files.paths import shareable
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.players.entrant import Prompted
 
@@ -27,6 +28,22 @@ def store_comment(folder: Path, comment: Comment, spent: Spend, announcer: Promp
         file.append(
             as_json({**comment, **bill, "announcer": announcer.id, "model": announcer.model})
         )
+
+
+def store_failure(folder: Path, why: str) -> None:
+    """Adds a line that says why the announcer has stopped."""
+    line = {"step": 0, "turn": 0, "text": "", "calls": 0, "failure": shareable(why)}
+    with closing(Appender(folder / COMMENTARY_FILE)) as file:
+        file.append(as_json(line))
+
+
+def read_failure(folder: Path) -> str | None:
+    """Why the announcer stopped, unless one has spoken since."""
+    path, why = folder / COMMENTARY_FILE, None
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        for line in map(json.loads, () if path.is_symlink() else whole_lines(path)):
+            why = str(line["failure"]) if "failure" in line else None if line["text"] else why
+    return why
 
 
 def read_commentary(folder: Path) -> list[Comment]:

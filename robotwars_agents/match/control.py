@@ -18,6 +18,7 @@ class Planned(NamedTuple):
 
     game: AnyGame
     players: Sequence[Entrant]
+    start: Json
 
 
 class Asking(NamedTuple):

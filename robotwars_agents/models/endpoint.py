@@ -116,7 +116,10 @@ class Endpoint:
         if self._server:
             slot = self._slots.setdefault(request.warrior, len(self._slots))
             options = self._server.options(request, slot)
-            reply = await attempt(self._server.reroute(route), request, self._keys, options, "off")
+            route = replace(
+                route, deployment=route.deployment.model_copy(update=self._server.target)
+            )
+            reply = await attempt(route, request, self._keys, options, "off")
         else:
             try:
                 reply = await attempt(route, request, self._keys, {}, streaming)

@@ -6,6 +6,7 @@ from typing import Any
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment
+from robotwars_agents.models.embedded.server import check_installed
 from robotwars_agents.models.entries import check_address
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.params import flattened, is_secret, masked, may_be_secret
@@ -38,6 +39,7 @@ def resolve(deployment: Deployment, keys: Keys) -> Route:
     """Finds a model's address, key and price. Raises InputError if it could not be called."""
     provider, name = check_name(deployment)
     if provider == "local":
+        check_installed()
         return Route(provider, deployment, prices=prices_of(deployment))
 
     server = OWN_SERVERS.get(deployment.model.partition("/")[0])

@@ -1,5 +1,6 @@
 """A person, as an entrant and as a player."""
 
+import re
 import time
 from dataclasses import dataclass
 from typing import Literal
@@ -18,6 +19,11 @@ from robotwars_agents.players.player import (
 )
 
 _MOST_EXAMPLES = 8
+# The rules tell a model how to word its reply. A person only clicks or types an action.
+_HOW_TO_REPLY = re.compile(
+    r"\n+You may think first\..*\nAction: <.*>"
+    r"| A reply that gives none of them forfeits the match\."
+)
 
 
 class HumanEntrant(Entrant):
@@ -53,9 +59,9 @@ class HumanPlayer(AskedOnce):
 
     async def ask(self, step: int, observation: Json) -> Answer:
         prompt, problem = prompts.turn_prompt(self.match.game, "full", observation), None
-        started = time.monotonic()
+        rules, started = _HOW_TO_REPLY.sub("", self.entrant.rules), time.monotonic()
         while True:
-            question = Question(self.entrant.id, self.entrant.rules, prompt, observation, problem)
+            question = Question(self.entrant.id, rules, prompt, observation, problem)
             async with self.match.client.stop.waiting():
                 text = await self.match.ask_person(question)
             decision = read_reply(self.match.game, observation, text)

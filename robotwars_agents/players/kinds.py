@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import Field, GetPydanticSchema
 
 from robotwars_agents.errors import InputError, option
+from robotwars_agents.files.paths import missing_file_advice
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.models.models_file import AGENT, PROGRAM
 from robotwars_agents.players.agent import AgentEntrant, ProgramEntrant
@@ -133,10 +134,8 @@ def _warriors(spec: str) -> list[Requested]:
                 )
             if re.search(r"\.py:\w+$", spec):
                 raise InputError(f"{spec}: enter an agent as agent:{spec}")
-            if path == Path("warriors"):  # Someone copied an example outside a checkout.
-                raise InputError(
-                    f"{spec}: there is no such folder; name no entrant, and the shipped ones play"
-                )
+            if not path.exists() and "init" in (advice := missing_file_advice(path)):
+                raise InputError(f"{spec}: there is no such folder; {advice}")
             problem = "is not a .md file" if path.is_file() else "there is no such folder"
             raise InputError(
                 f"{spec or option('entrants')}: {problem}; an entrant is a folder of "

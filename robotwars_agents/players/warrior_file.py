@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from robotwars_agents.errors import InputError, Warn, nearest, option
+from robotwars_agents.files.paths import missing_file_advice
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.models.models_file import CODE_PREFIXES
@@ -147,7 +148,7 @@ def load_warrior(path: Path, warn: Warn) -> CheckedWarrior:
 def warrior_document(path: Path) -> Document:
     """Reads a warrior file, and checks only that it can be split."""
     if not path.is_file():
-        raise InputError(f"{path}: there is no such file; check the path")
+        raise InputError(f"{path}: there is no such file; {missing_file_advice(path)}")
     if not path.resolve().is_relative_to(path.parent.resolve()):
         raise InputError(f"{path}: links to a file outside its folder; enter that file directly")
     return read_document(path)

@@ -13,7 +13,7 @@ from pathlib import Path
 from robotwars_agents.errors import InputError, Stop
 from robotwars_agents.files.json_lines import as_json
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.match.commentary import Comment, last_model, store_comment
+from robotwars_agents.match.commentary import Comment, last_model, store_comment, store_failure
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.spending import run_id
@@ -120,4 +120,6 @@ class Announcer:
                 elif not (why := said.get("error")):
                     self.on_comment(said["turn"], said["text"])
         if why or (self._process.returncode and not self._is_closed):
-            self._warn(f"the announcer has stopped: {why or 'its process ended'}")
+            with suppress(OSError):
+                store_failure(self._folder, why := why or "its process ended")
+            self._warn(f"the announcer has stopped: {why}")

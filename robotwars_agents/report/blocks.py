@@ -55,6 +55,7 @@ class Cell:
     share: float | None = None  # how full its bar is, or how warm its colour
     hint: str = ""
     matchup: tuple[str, str] | None = None  # the entrant and opponent whose matches it lists
+    run: str | None = None  # the run that it opens
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Table(Block):
     rows: Sequence[Sequence[Cell]]
     text_columns: int = 1
     note: str = ""  # how to read it on a page
-    look: Literal["plain", "bars", "heat"] = "plain"
+    look: Literal["plain", "wide", "bars", "heat"] = "plain"  # A phone stacks a wide one's cells.
     # If the columns of numbers may go on in another table, how many of them a terminal fits.
     across: int | None = None
 

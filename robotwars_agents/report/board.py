@@ -10,7 +10,7 @@ from rich.text import Text
 
 from robotwars_agents.files.text import printable, printable_block
 from robotwars_agents.games.drawing import Cell, Drawing, Gauge
-from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.games.protocol import AnyGame, Json
 
 _COLOURS = ("#ff6b6b", "#4dabf7", "#51cf66", "#fcc419", "#cc5de8", "#22b8cf", "#ff922b", "#f783ac")
 _BAR = 10
@@ -25,10 +25,10 @@ class PlayerStyle:
     colour: str
 
 
-def player_styles(game: AnyGame, players: Sequence[str]) -> dict[str, PlayerStyle]:
+def player_styles(game: AnyGame, players: Sequence[str], position: Json) -> dict[str, PlayerStyle]:
     """Gives each player its seat's letter, or else the first of its name that is still free."""
     free, given = list(ascii_uppercase + digits), {}
-    for player, name, colour in zip(players, game.seats or players, cycle(_COLOURS)):
+    for player, name, colour in zip(players, game.letters(position) or players, cycle(_COLOURS)):
         symbol = next((letter for letter in [*name.upper(), *free] if letter in free), "@")
         free = [letter for letter in free if letter != symbol]
         given[player] = PlayerStyle(symbol, colour)

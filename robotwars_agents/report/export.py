@@ -1,14 +1,15 @@
 """`export`: a folder's decisions or its result, in forms that other tools read. It streams."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, get_args
 
 from robotwars_agents.errors import InputError, Warn, option
 from robotwars_agents.experiment.baseline import SUMMARY
+from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.result_files import RESULT_FILES, stop_reason
 from robotwars_agents.experiment.rows import by_match
 from robotwars_agents.experiment.scoring import score_stored
@@ -16,6 +17,7 @@ from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.experiment.store import NEWER_RUN, shown_experiment
 from robotwars_agents.files.atomic import write_whole
 from robotwars_agents.files.lock import LOCK_FILE
+from robotwars_agents.files.paths import shortened
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.files.text import counted, encodable
 from robotwars_agents.games.protocol import Json
@@ -30,7 +32,8 @@ from robotwars_agents.players import prompts
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.grid import varied_in
 from robotwars_agents.players.warrior import DEFAULT_MEMORY
-from robotwars_agents.report.blocks import Report
+from robotwars_agents.report.blocks import Medium, Note, Report
+from robotwars_agents.report.league import Scored, league_report, sources_in_words
 from robotwars_agents.report.markdown import as_markdown
 from robotwars_agents.report.results import experiment_report, match_report
 from robotwars_agents.review.review import Reviewer
@@ -72,11 +75,13 @@ class _Match:
         return Replay(FileRecord(self.folder))
 
 
-def export_folder(
-    folder: Path, form: Form, to: Path | BinaryIO, chosen: Selection, warn: Warn
+def export_folders(
+    folders: Sequence[Path], form: Form, to: Path | BinaryIO, chosen: Selection, warn: Warn
 ) -> None:
     """Writes UTF-8. A file that is already there is replaced only once the export is whole."""
-    pieces = (piece.encode() for piece in _exported(folder, form, chosen, warn))
+    pieces = (
+        piece.encode() for piece in _exported(list(dict.fromkeys(folders)), form, chosen, warn)
+    )
     if not isinstance(to, Path):
         to.writelines(pieces)
         return
@@ -97,7 +102,7 @@ def _is_a_runs_own(path: Path) -> bool:
     return is_warrior or (has_a_run and path.name.lower() in _OUR_FILES)
 
 
-def _exported(folder: Path, form: Form, chosen: Selection, warn: Warn) -> Iterator[str]:
+def _exported(folders: list[Path], form: Form, chosen: Selection, warn: Warn) -> Iterator[str]:
     if form not in get_args(Form):
         raise InputError(f"the form should be one of {', '.join(get_args(Form))}")
     if chosen.min_score is not None and not 0 <= chosen.min_score <= 1:
@@ -106,10 +111,10 @@ def _exported(folder: Path, form: Form, chosen: Selection, warn: Warn) -> Iterat
     if name := next((n for n in unfit if getattr(chosen, n) != getattr(Selection, n)), None):
         raise InputError(f"{option(name)} does not apply to {form}; leave it out")
     if form == "markdown":
-        return iter([as_markdown(_report_of(folder))])
-    if not stored_experiment(folder):
+        return iter([as_markdown(_report_of(folders))])
+    for folder in (each for each in folders if not stored_experiment(each)):
         Replay(FileRecord(folder))  # It raises if there is no record.
-    seats = _chosen_seats(folder, chosen, warn)
+    seats = _chosen_seats(_matches_of_all(folders, warn), chosen)
     if form == "decisions":
         rows = chain.from_iterable(_rows(match, seat) for match, seat in seats)
         return chain([BYTE_ORDER_MARK + as_csv([_COLUMNS])], _warning_if_none(rows, warn))
@@ -117,18 +122,24 @@ def _exported(folder: Path, form: Form, chosen: Selection, warn: Warn) -> Iterat
     return _warning_if_none(_as_lines(examples, form, warn), warn)
 
 
-def _report_of(folder: Path) -> Report:
-    if experiment := shown_experiment(folder):
+def _report_of(folders: list[Path]) -> Report:
+    if len(folders) > 1:
+        return league_report(list(map(Scored.read, folders)))
+    if experiment := shown_experiment(folder := folders[0]):
         scoring = score_stored(experiment, folder)
-        return experiment_report(scoring.summary(stop_reason(folder)), scoring.game)
+        report = experiment_report(result := scoring.summary(stop_reason(folder)), scoring.game)
+        if not isinstance(result, Evaluation):
+            return report
+        sources = sources_in_words(Scored(folder.resolve().name, experiment, result))
+        return replace(report, notes=[*report.notes, Note(sources, media=Medium.MARKDOWN)])
     replay = Replay(FileRecord(folder)).to_end()
     return match_report(replay, replay.result())
 
 
-def _chosen_seats(folder: Path, chosen: Selection, warn: Warn) -> Iterator[tuple[_Match, str]]:
+def _chosen_seats(matches: Iterator[_Match], chosen: Selection) -> Iterator[tuple[_Match, str]]:
     """A comparison's entrant may be named by its letter, or without it."""
     known, is_found = dict[str, None](), False
-    for match in _matches(folder, warn):
+    for match in matches:
         for seat in match.replay().setup.scored or match.players:
             name, score = match.players[seat].name, match.scores[seat]
             known[name] = None
@@ -148,6 +159,14 @@ def _warning_if_none(lines: Iterator[str], warn: Warn) -> Iterator[str]:
         warn("no decision matches, so none is exported")
         return
     yield from chain([first], lines)
+
+
+def _matches_of_all(folders: list[Path], warn: Warn) -> Iterator[_Match]:
+    """With several folders, a match's name begins with its folder's."""
+    for folder in folders:
+        for match in _matches(folder, warn):
+            name = Path(shortened(folder), match.name).as_posix() if folders[1:] else match.name
+            yield replace(match, name=name)
 
 
 def _matches(folder: Path, warn: Warn) -> Iterator[_Match]:

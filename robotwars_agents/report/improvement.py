@@ -43,14 +43,17 @@ def draft_line(draft: Draft | DraftResult) -> str:
     return line
 
 
-def improvement_report(result: Improvement, task: Task) -> Report:
+def improvement_report(result: Improvement, task: Task, *, is_playing: bool = False) -> Report:
     """A terminal has already shown each draft as it came, so it gets only the finalist."""
     answer, evidence = _headline(result)
+    if is_playing and result.status == "stopped":
+        answer = "It is still playing, and has no result yet."
     # A page may be shared, so it names the warrior from the run's own folder.
     written = {Medium.TERMINAL: result.warrior, Medium.PAGE: f"{IMPROVED_FOLDER}/{task.file_name}"}
     headlines = []
     for medium, path in written.items():
-        outcome = f"The new warrior is {path}" if result.warrior else "No warrior was written."
+        none = "No warrior was written." if result.status == "finished" else ""
+        outcome = f"The new warrior is {path}" if result.warrior else none
         details = list(filter(None, [evidence, _unseen_line(result), outcome]))
         headlines.append(Headline(answer, details, media=medium))
     watch = Note([f"To see every draft: {command('view', result.out)}"], media=Medium.TERMINAL)

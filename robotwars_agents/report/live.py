@@ -23,7 +23,7 @@ class LiveBoard:
     """The board as a Rich renderable. Rich's thread draws it, so it never slows the match."""
 
     def __init__(self, game: AnyGame, players: Sequence[str], position: Json) -> None:
-        self._game, self._colours = game, player_styles(game, players)
+        self._game, self._colours = game, player_styles(game, players, position)
         self._scene: tuple[Json, list[Json]] = (position, [])
         self._last: dict[str, Decision] = {}
         self._comment = ""

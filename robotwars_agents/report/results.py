@@ -64,8 +64,8 @@ def match_report(state: MatchState, result: Result) -> Report:
             media=Medium.MARKDOWN,
         ),
     ]
-    conditions = Note([_conditions(state.game, result.seed)], media=Medium.MARKDOWN)
-    return Report(answer, notes=[*_stop(result), Note(result.notes, media=EVERYWHERE), conditions])
+    played = Note([conditions(state.game, result.seed)], media=Medium.MARKDOWN)
+    return Report(answer, notes=[*_stop(result), Note(result.notes, media=EVERYWHERE), played])
 
 
 def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
@@ -96,7 +96,7 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
         notes=notes,
         is_answer_first=isinstance(result, Evaluation) and result.sweep is not None,
         title=f"{game.title} {'comparison' if isinstance(result, Comparison) else 'evaluation'}",
-        conditions=[_conditions(game, result.seed), totals],
+        conditions=[conditions(game, result.seed), totals],
         out=result.out or "",
     )
 
@@ -107,7 +107,7 @@ def _stop(result: Result | Summary) -> list[Block]:
     return [Note(stopped, media=Medium.MARKDOWN)]
 
 
-def _conditions(game: AnyGame, seed: int) -> str:
+def conditions(game: AnyGame, seed: int) -> str:
     """A game's settings and the seed. If it has many settings, only those that were changed."""
     settings, usual = (each.model_dump(mode="json") for each in (game.settings, game.Settings()))
     is_few = len(usual) <= _SETTINGS_LISTED
@@ -184,9 +184,13 @@ def _best(result: Evaluation) -> Iterator[Block]:
     yield Note(against, media=EVERYWHERE)
 
 
+def _tied_with(one: Scorecard, cards: Sequence[Scorecard]) -> list[Scorecard]:
+    return [card for card in cards if isclose(card.score or 0, one.score or 0, abs_tol=1e-9)]
+
+
 def _leaders(cards: Sequence[Scorecard], *, is_sure: bool) -> str:
     best = cards[0]
-    leaders = [card.id for card in cards if isclose(card.score or 0, best.score or 0, abs_tol=1e-9)]
+    leaders = [card.id for card in _tied_with(best, cards)]
     *others, last = leaders
     who = f"{', '.join(others)} and {last}" if others else last
     if len(leaders) > _MOST_NAMED:
@@ -207,12 +211,20 @@ def _sweep_answer(sweep: Sweep, cards: Sequence[Scorecard]) -> list[str]:
         cost = f", at {dollars(card.cost_per_match)} a match" if card.cost_per_match else ""
         return f"{card.id}, scoring {number(card.score)} ({span(card.interval)}){cost}."
 
+    warriors = [card for card in cards if card.model]
+    best = f"Best: {described(sweep.best)}"
+    if len(_tied_with(warriors[0], warriors)) > 1:
+        best = _leaders(warriors, is_sure=False)
     if sweep.best_value:
-        cheapest = f"the cheapest within {sweep.margin:g} of that: {described(sweep.best_value)}"
-        return [f"Best: {described(sweep.best)}", f"Best for the money, {cheapest}"]
+        cheapest = next(card for card in cards if card.id == sweep.best_value)
+        equals = [
+            c for c in _tied_with(cheapest, warriors) if c.cost_per_match == cheapest.cost_per_match
+        ]
+        said = _leaders(equals, is_sure=False) if equals[1:] else described(sweep.best_value)
+        return [best, f"Best for the money, the cheapest within {sweep.margin:g} of that: {said}"]
     is_free = all(card.cost_usd == 0 for card in cards)
     why = "every one is free" if is_free else "a price is not known"
-    return [f"Best: {described(sweep.best)}", f"There is no best for the money, since {why}."]
+    return [best, f"There is no best for the money, since {why}."]
 
 
 def _verdict(result: Comparison) -> Iterator[Block]:
@@ -243,7 +255,8 @@ def _difference(test: Comparison | AgainstBaseline) -> str:
 def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
     cards, sweep = result.leaderboard, result.sweep
     yield from tables.scores(cards, result.references)
-    if sweep and sweep.effects:
+    # With one factor, the effects would only repeat the leaderboard.
+    if sweep and len({effect.factor for effect in sweep.effects}) > 1:
         yield _effects(sweep.effects)
     if cards[0].skills:
         yield from (tables.puzzle_accuracy(cards), *tables.wrong_answers(cards))

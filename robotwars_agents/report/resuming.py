@@ -1,12 +1,11 @@
 """The command that carries a stopped run on. The terminal and the page both ask here."""
 
 import re
-import shlex
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from robotwars_agents.errors import command
+from robotwars_agents.errors import command, shell_line
 from robotwars_agents.match.lines import KILLED, Stopped
 from robotwars_agents.match.spending import cap_in_the_way
 from robotwars_agents.players.entrant import Entrant
@@ -18,7 +17,7 @@ _REMEDY = re.compile(r"(--(?:max-cost|max-calls|timeout)) ([0-9.e+]+|inf)")
 def resume_command(folder: Path, players: Iterable[Entrant], flags: Sequence[str] = ()) -> str:
     """It names the players' code again, since a record never causes any to be run."""
     words = chain(*dict.fromkeys(tuple(player.flags_to_resume) for player in players))
-    return f"{command('resume', folder)} {shlex.join([*words, *flags])}".rstrip()
+    return f"{command('resume', folder)} {shell_line([*words, *flags])}".rstrip()
 
 
 def way_to_resume(

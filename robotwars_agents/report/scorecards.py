@@ -100,6 +100,8 @@ def _scores_chart(cards: Sequence[Scorecard], references: Mapping[str, float]) -
     note = "The share of opponents outranked, with its 95% interval."
     if any(card.luck for card in cards):
         note = "The share of opponents outranked, less luck, with its 95% interval."
+    if any("-" in rank_text(card) for card in cards):
+        note += " A range of ranks holds every place that these matches leave open."
     if rows[0]["rating"]:
         note += " Ratings are on Elo's scale, with their own."
     if marks:
@@ -226,6 +228,8 @@ def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_F
     if any(card.model for card in cards):
         yield _Figure("Cost", "Tokens in", lambda card: card.input_tokens, ",")
         yield _Figure("Cost", "Tokens out", lambda card: card.output_tokens, ",")
+        if any(card.reasoning_tokens for card in cards):
+            yield _Figure("Cost", "  reasoning", lambda card: card.reasoning_tokens, ",")
         yield _Figure("Cost", "Dollars", lambda card: card.cost_usd, "$")
         yield _Figure("Cost", "Dollars a match", lambda card: card.cost_per_match, "$")
         yield _Figure("Cost", "Seconds a reply", lambda card: card.seconds_per_reply, ".2f")

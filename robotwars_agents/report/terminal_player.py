@@ -29,7 +29,9 @@ class TerminalPlayer:
     def on_progress(self, event: object) -> None:
         if isinstance(event, Planned) and (people := people_among(event.players)):
             self._game, self._console = event.game, Console(file=self._stream, soft_wrap=True)
-            self._colours = player_styles(event.game, [player.id for player in event.players])
+            self._colours = player_styles(
+                event.game, [player.id for player in event.players], event.start
+            )
             self._playing = list(people)
         elif self._playing and isinstance(event, StepTaken):
             panel = self._game.draw(event.position, event.step.events).panel

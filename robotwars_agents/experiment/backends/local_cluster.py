@@ -3,6 +3,7 @@
 In the caller's process, Dask would import the caller's main script again in every worker.
 """
 
+import os
 import pickle
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import dask
 from distributed import LocalCluster, Security
 
 from robotwars_agents.errors import Stop
+from robotwars_agents.models.embedded.server import THREADS, threads
 from robotwars_agents.models.threads import in_own_thread
 
 _CONFIG: dict[str, object] = {
@@ -32,9 +34,12 @@ _CONFIG: dict[str, object] = {
 async def local_cluster(workers: int) -> AsyncIterator[tuple[str, Security]]:
     """Gives the cluster's address, and the one-off TLS key that keeps other users out of it."""
     command, pipe = [sys.executable, "-P", "-m", __name__, str(workers)], subprocess.PIPE
+    env = os.environ | {THREADS: str(max(1, threads() // workers))}  # Each has its own model.
     with TemporaryFile() as errors:
         # In a session of its own, so that Ctrl-C reaches only the harness.
-        helper = subprocess.Popen(command, -1, None, pipe, pipe, errors, start_new_session=True)  # noqa: ASYNC220
+        helper = subprocess.Popen(  # noqa: ASYNC220
+            command, stdin=pipe, stdout=pipe, stderr=errors, env=env, start_new_session=True
+        )
         try:
             assert helper.stdout
             if not (line := await in_own_thread(helper.stdout.readline)):

@@ -50,6 +50,7 @@ class CheckedGame(Game[Position, Json, Event]):
 
     source: ClassVar[GameSource]
     pace = 0.3
+    legend: ClassVar = {"changed": "Changed by the last move"}
 
     @cached_property
     def own(self) -> AnyGame:
@@ -138,6 +139,21 @@ class CheckedGame(Game[Position, Json, Event]):
 
     def draw_observation(self, observation: Json) -> Drawing:
         return self._board(observation) or super().draw_observation(observation)
+
+    def letters(self, state: Position) -> Sequence[str]:
+        """Those that its state pairs with the players, as in `{"X": "ann", "O": "bob"}`."""
+        own, players = state["state"], state["players"]
+        for part in [own, *own.values()] if isinstance(own, dict) else []:
+            pairs = (
+                [pair for pair in part.items() if isinstance(pair[1], str)]
+                if isinstance(part, dict)
+                else []
+            )
+            for named in dict(pairs), {value: key for key, value in pairs}:
+                found = [named.get(player, "") for player in players]
+                if all(len(each) == 1 and each.isalpha() for each in found):
+                    return found
+        return ()
 
     def narrate(self, event: Event) -> str | None:
         if event["type"] == "forfeited":

@@ -7,15 +7,17 @@ import secrets
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-from robotwars_agents.errors import Stop
-from robotwars_agents.models.exchange import Request
-from robotwars_agents.models.routes import Route
+import psutil
 
+from robotwars_agents.errors import InputError, Stop, option
+from robotwars_agents.models.exchange import Request
+
+THREADS = "RWARS_THREADS"
 CONTEXT_TOKENS = 4096
 _MAX_SLOTS = 8
 
@@ -24,6 +26,25 @@ _running: "WeakValueDictionary[str, EmbeddedServer]" = WeakValueDictionary()
 _latest: list["EmbeddedServer"] = []  # Kept for the next match, with its cached prompts.
 _starting, _answering = threading.Lock(), threading.Lock()
 atexit.register(_latest.clear)
+
+
+def check_installed() -> None:
+    """Raises InputError where llama.cpp was left out, since it has no wheel for this system."""
+    if not find_spec("xllamacpp"):
+        raise InputError(
+            "the embedded model needs xllamacpp, which is not installed here; choose another with "
+            f"{option('model')}, such as ollama/llama3.2, or build it with a C++ compiler: "
+            "pip install xllamacpp"
+        )
+
+
+def threads() -> int:
+    """RWARS_THREADS, or else one for each physical core that this process may use."""
+    if (chosen := os.environ.get(THREADS, "")).isdecimal() and int(chosen):
+        return int(chosen)
+    from dask.system import cpu_count  # It knows of affinity and of a container's quota.
+
+    return int(min(cpu_count(), psutil.cpu_count(logical=False) or cpu_count()))
 
 
 def serve(identity: str, weights: Path, warriors: int) -> "EmbeddedServer":
@@ -64,6 +85,7 @@ class EmbeddedServer:
         params.hostnames = ["127.0.0.1"]
         params.api_keys = [self._key]
         params.n_parallel = slots
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads()
         params.n_ctx = CONTEXT_TOKENS * slots
         params.cache_ram_mib = 0
         params.flash_attn_type = 0  # Flash attention is slower on a CPU for prompts this short.
@@ -77,10 +99,11 @@ class EmbeddedServer:
                 f"llama.cpp cannot load {weights}; delete the file if it is damaged"
             ) from None
 
-    def reroute(self, route: Route) -> Route:
+    @property
+    def target(self) -> dict[str, str]:
+        """How LiteLLM reaches it."""
         address = f"{self._server.listening_address}/v1"
-        target = {"model": "openai/embedded", "api_base": address, "api_key": self._key}
-        return replace(route, deployment=route.deployment.model_copy(update=target))
+        return {"model": "openai/embedded", "api_base": address, "api_key": self._key}
 
     def options(self, request: Request, number: int) -> dict[str, Any]:
         """What only llama.cpp takes in a request's body. `number` tells warriors apart."""

@@ -9,10 +9,10 @@ from typing import Any
 
 from robotwars_agents.experiment.match_names import current_names
 from robotwars_agents.files.lock import is_locked
-from robotwars_agents.games.drawing import Cell, Drawing, Effect, News
+from robotwars_agents.games.drawing import Cell, Drawing, Effect, News, Piece
 from robotwars_agents.games.protocol import Json
 from robotwars_agents.games.values import Judgement
-from robotwars_agents.match.commentary import read_commentary
+from robotwars_agents.match.commentary import read_commentary, read_failure
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import GrowingRecord
 from robotwars_agents.match.replay import Replay
@@ -20,6 +20,7 @@ from robotwars_agents.match.state import Step
 from robotwars_agents.players.entrant import Entrant, prompted_among
 from robotwars_agents.report.blocks import Resume
 from robotwars_agents.report.board import player_styles
+from robotwars_agents.report.diff import word_diff
 from robotwars_agents.review.leaks import COSTLY
 from robotwars_agents.review.review import Reviewer
 
@@ -45,6 +46,7 @@ class Frames:
         self._index = {player.id: index for index, player in enumerate(self._setup.players)}
         self._territory: dict[Cell, str] | None = None
         self._frames: list[Object] = []
+        self._pieces: Mapping[Cell, Piece] | None = None
         self._warriors = {p.id: p for p in prompted_among(self._setup.players)}
         self._notes = dict.fromkeys(self._warriors, "")
         self._position, self._reviewer = self.replay.position, Reviewer(self._setup, self.game)
@@ -68,12 +70,15 @@ class Frames:
             "header": None if frame else self._header(),
             "frames": self._frames[frame:],
             "commentary": [] if self._is_blind else read_commentary(self._folder),
+            "announcer_failure": None if self._is_blind else read_failure(self._folder),
             **self._status(is_playing),
         }
 
     def _header(self) -> Object:
         drawing, players = self.game.draw(self._setup.start, []), self._setup.players
-        symbols = player_styles(self.game, [self._names.by_id[player] for player in self._index])
+        symbols = player_styles(
+            self.game, [self._names.by_id[p] for p in self._index], self._setup.start
+        )
         gauge, seats = drawing.panel.get(players[0].id), dict(enumerate(self.game.seats))
         return {
             "title": self.game.title,
@@ -147,6 +152,14 @@ class Frames:
     ) -> None:
         # Boards are packed in the order in which the page unpacks them.
         decisions = self._decisions(step) if step else []
+        if self.game.source:  # A user's game draws no moves, so the cells that changed are marked.
+            before, now = self._pieces, drawing.pieces
+            self._pieces = now if drawing.rows else None
+            if step and before is not None:
+                cells = [
+                    at for at in before | self._pieces if before.get(at) != self._pieces.get(at)
+                ]
+                effects = [Effect("changed", next(iter(step.line.decisions)), at) for at in cells]
         gauges = [drawing.panel.get(player) for player in self._index]
         self._frames.append(
             {
@@ -205,8 +218,12 @@ class Frames:
             "failures": [f"{f.kind}: {f.message}" for f in step.failures if f.player == player],
         }
         if warrior and warrior.notes:
-            self._notes[player] = warrior.notes_after(self._notes[player], answers)
-            details["notes"] = self._notes[player]
+            before, after = self._notes[player], warrior.notes_after(self._notes[player], answers)
+            details["notes"] = self._notes[player] = after
+            details["notes_diff"] = (
+                list(word_diff(before, after)) if before not in ("", after) else None
+            )
+            details["kept_notes"] = before == after
         return details
 
     def _effects(self, effects: Iterable[Effect]) -> Json:

@@ -13,8 +13,8 @@ from robotwars_agents.errors import InputError
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.players.player import Question
 from robotwars_agents.report.resuming import way_to_resume
-from robotwars_agents.report.web.document import document
 from robotwars_agents.report.web.frames import Frames, Object
+from robotwars_agents.report.web.site import Site
 
 
 class BrowserPlayer:
@@ -59,7 +59,7 @@ class BrowserPlayer:
             return True
 
 
-class MatchSite:
+class MatchSite(Site):
     """Serves one match. A person who is playing it gets only their own view until the end.
 
     `flags` are those that a resume should repeat.
@@ -86,9 +86,9 @@ class MatchSite:
     def answer(self, number: int, reply: str) -> bool:
         return self._player is not None and self._player.answer(number, reply)
 
-    def as_file(self, tell: Callable[[str], None]) -> bytes:
+    def for_a_file(self, tell: Callable[[str], None]) -> tuple[Object, dict[str, str]]:
         """The file may be shared, so it has only the last part of the folder's path."""
-        return document(self._since(0, Path(self._folder.resolve().name), is_whole=False), {})
+        return self._since(0, Path(self._folder.resolve().name), is_whole=False), {}
 
     def _since(self, frame: int, named: Path, *, is_whole: bool) -> Object:
         update: Object

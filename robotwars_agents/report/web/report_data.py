@@ -41,7 +41,7 @@ def experiment_data(folder: Path, named: Path, *, is_playing: bool) -> Object:
     if not (experiment and newest):
         raise InputError(f"{folder}: no longer holds {EVALUATION_FILE}")
     result, matches = load_scores(experiment, folder)
-    data = _page(_report(experiment, result, matches), result, matches)
+    data = page_data(_report(experiment, result, matches), result, matches)
     if result.status == "finished" and NEWER_RUN not in result.notes:
         return data | {"status": "finished"}
     if result.status == "stopped":
@@ -59,13 +59,13 @@ def improvement_data(folder: Path, named: Path, *, is_playing: bool) -> Object:
     """The drafts, and then the confirmation if that has begun."""
     record = ImprovementRecord(folder)
     improvement, last = result_of(record), record.lines[-1]
-    report = improvement_report(improvement, record.task)
-    data = _page(report, None, [])
+    report = improvement_report(improvement, record.task, is_playing=is_playing)
+    data = page_data(report, None, [])
     if experiment := shown_experiment(folder / CONFIRMATION):
         result, matches = load_scores(experiment, folder / CONFIRMATION)
         confirmation = Headline("The confirmation", ["A is the original, and B the finalist."])
         evidence = [*report.evidence, confirmation, *_report(experiment, result, matches).evidence]
-        data = _page(replace(report, evidence=evidence), result, matches)
+        data = page_data(replace(report, evidence=evidence), result, matches)
     if improvement.status == "finished":
         return data | {"status": "finished"}
     drafts, pairs = max(0, len(improvement.drafts) - 1), counted(improvement.pairs, "pair")
@@ -112,9 +112,10 @@ def _what_differs(experiment: Experiment) -> Section:
     return Section("From A to B", blocks, is_half=True)
 
 
-def _page(
+def page_data(
     report: Report, result: Evaluation | Comparison | None, matches: list[ListedMatch]
 ) -> Object:
+    """A report as the page takes it, with the list of its matches."""
     is_comparison = isinstance(result, Comparison)
     pairs = result.widest_pairs if isinstance(result, Comparison) else []
     is_of_puzzles = any(match.puzzle for match in matches)

@@ -19,16 +19,17 @@ from robotwars_agents.match.record import (
     SUPERSEDED_FOLDER,
     has_lines,
 )
-from robotwars_agents.report.web.document import document, pack
+from robotwars_agents.report.web.document import pack
 from robotwars_agents.report.web.frames import Frames, Object
 from robotwars_agents.report.web.report_data import experiment_data, improvement_data
+from robotwars_agents.report.web.site import Site
 
 MOST_PACKED_CHARS = 30_000_000
 
 _REST_PER_SECOND = 4  # Scoring a run that is under way is slow, and must leave it the processor.
 
 
-class ReportSite:
+class ReportSite(Site):
     """Serves a report that follows its folder, and each of its matches by key."""
 
     def __init__(self, folder: Path) -> None:
@@ -49,19 +50,11 @@ class ReportSite:
                 self._rests_until = started + (1 + _REST_PER_SECOND) * (time.monotonic() - started)
             return self._data
 
-    def report(self, version: str) -> Object:
-        """The report, or only its version if the page has that one."""
-        data = self.initial_data()
-        return {"version": version} if data["version"] == version else data
-
     def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
         listed = (match for match in self._data["matches"] if match["key"] == key)
         return next((self._update(match, frame) for match in listed), None)
 
-    def answer(self, number: int, reply: str) -> bool:
-        return False
-
-    def as_file(self, tell: Callable[[str], None]) -> bytes:
+    def for_a_file(self, tell: Callable[[str], None]) -> tuple[Object, dict[str, str]]:
         """The file may be shared, so it has only the last part of the folder's path."""
         data = self._read(Path(self._folder.resolve().name), is_locked(self._folder))
         matches = {match["key"]: match for match in data["matches"]}
@@ -75,7 +68,7 @@ class ReportSite:
                 size += len(packed[key])
             except (BadRecord, InputError):
                 tell(f"{MATCHES_FOLDER}/{key} is missing or damaged, and is left out")
-        return document(data, packed)
+        return data, packed
 
     def _read(self, named: Path, is_playing: bool) -> Object:
         read = improvement_data if self._is_improvement else experiment_data

@@ -3,35 +3,21 @@
 import json
 import secrets
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import TCPServer
-from typing import Any, Protocol
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, has_lines
 from robotwars_agents.report.web.document import document
-from robotwars_agents.report.web.frames import Object
 from robotwars_agents.report.web.match_site import MatchSite
-
-
-class Site(Protocol):
-    """What the server asks of a site. None stands for something that it does not have."""
-
-    def initial_data(self) -> Object: ...
-
-    def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None: ...
-
-    def report(self, version: str) -> Object | None: ...
-
-    def answer(self, number: int, reply: str) -> bool: ...
-
-    def as_file(self, tell: Callable[[str], None]) -> bytes: ...
+from robotwars_agents.report.web.site import Site
 
 
 def site_of(folder: Path) -> Site:
@@ -96,10 +82,20 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         if not self._is_ours():
             return
-        address, site = urlsplit(self.path), self.server.site
+        address = urlsplit(self.path)
         query = dict(parse_qsl(address.query))
-        frame = query.get("frame", "0")
+        # A page that another command served, such as the one before a resume, starts afresh.
+        frame = (
+            query.get("frame", "0")
+            if query.get("server", self.server.id) == self.server.id
+            else "0"
+        )
         try:
+            if not (
+                site := self.server.site.part(query["run"]) if "run" in query else self.server.site
+            ):
+                self._json(HTTPStatus.NOT_FOUND, "there is no such run")
+                return
             if address.path == "/":
                 data = site.initial_data() | {"server": self.server.id}
                 self._send(HTTPStatus.OK, document(data), "text/html")

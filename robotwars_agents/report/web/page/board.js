@@ -7,7 +7,7 @@ import { arrow, EFFECT_SHAPES, kindOf, square } from "./shapes.js";
 
 const CELL = 30;
 const LONGEST_WORD = 3;
-const EFFECT_DELAYS = { shot: 0.5, hit: 0.5, hurt: 0.5, fight: 0.35, guard: 0.1, gain: 0.3, slip: 0.1, death: 0.65 };
+const EFFECT_DELAYS = { shot: 0.5, hit: 0.5, hurt: 0.5, fight: 0.35, guard: 0.1, gain: 0.3, changed: 0, slip: 0.1, death: 0.65 };
 
 const centre = ([column, row]) => [(column + 0.5) * CELL, (row + 0.5) * CELL];
 const placed = (cell, attributes, ...children) => svg("g", { transform: `translate(${centre(cell)})`, ...attributes }, children);

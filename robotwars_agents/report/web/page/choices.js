@@ -3,6 +3,7 @@
 import { html, note, show } from "./dom.js";
 
 const NOT_SENT = "Your move did not reach the match. Choose it again.";
+const DOUBLE_CLICK_MILLISECONDS = 350; // A browser also counts slower, steady clicks as one run.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Chooser {
@@ -68,7 +69,8 @@ export class Chooser {
   handlers(act, cell) {
     return {
       onclick: (event) => {
-        if (event.detail > 1) return;
+        if (event.detail > 1 && event.timeStamp - this.lastClick < DOUBLE_CLICK_MILLISECONDS) return;
+        this.lastClick = event.timeStamp;
         this.usesKeys = false;
         act();
       },

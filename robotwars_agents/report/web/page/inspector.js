@@ -1,5 +1,6 @@
 // One decision in full: what the player was sent, what it said, and what that came to.
 
+import { diffBlock } from "./diff.js";
 import { facts, folded, html, longText, note, show, showAgain } from "./dom.js";
 import { dollars, fixed, plural, seconds, signed, whole } from "./format.js";
 import { badge } from "./looks.js";
@@ -33,7 +34,8 @@ function decisionDetails(player, { made, outcome }) {
     html("p", { class: made.is_bad ? "verdict bad" : "verdict" }, html("strong", {}, made.action), remarks.map((text) => text && html("span", {}, text))),
     made.review && reviewFacts(made.review, outcome),
     replies.length ? facts([...spent, ["Latency", seconds(total("seconds"))]]) : note(made.knew ? noPrompt : "Its thinking is shown once the match is over."),
-    block("Its notes after this decision", made.notes),
+    block(made.kept_notes ? "Its notes, unchanged" : "Its notes after this decision", made.notes),
+    made.notes_diff && html("div", { class: "block" }, html("h3", {}, "How its notes changed"), diffBlock(made.notes_diff)),
     block("Attempts that failed", made.failures?.join("\n")),
     replies.map((reply, attempt) => replyDetails(reply, replies.length > 1 ? `, attempt ${attempt + 1}` : "")),
     block("Its reply was begun for it", player.lead_in),
@@ -62,14 +64,16 @@ export class Inspector {
     this.node = html("section", { class: "card inspector", tabindex: 0, hidden: true }, this.heading, this.ending, this.details);
   }
 
-  draw(player, latest, ending) {
+  // `isSecret` says that a person is playing, from whom this player's decisions are kept.
+  draw(player, latest, ending, isSecret) {
     this.node.hidden = !player;
     show(this.ending, ending).hidden = !ending;
     if (!player || (player === this.player && latest?.made === this.made && latest?.outcome === this.outcome)) return; // The reader's place in a prompt is kept.
     [this.player, this.made, this.outcome] = [player, latest?.made, latest?.outcome];
     show(this.heading, badge(player), `${player.name}${latest ? `, turn ${latest.turn}` : ""}`);
     showAgain(this.details,
-      latest ? decisionDetails(player, latest) : note("It has not been asked yet."),
+      latest ? decisionDetails(player, latest) : note(isSecret ? "Its decisions are shown once the match is over." : "It has not been asked yet."),
       folded("System prompt: the rules and its personality", player.system));
+    this.node.scrollTop = 0; // Else the next decision's reason would be out of sight.
   }
 }

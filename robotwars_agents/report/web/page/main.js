@@ -5,7 +5,7 @@ import { card, html, note, show, showAgain } from "./dom.js";
 import { pressKey } from "./keys.js";
 import { withLooks } from "./looks.js";
 import { entrantLooks, reportPage } from "./report.js";
-import { ask, data, isServed, loadMatch, poll } from "./source.js";
+import { ask, isServed, loadData, loadMatch, poll } from "./source.js";
 import { restoreTheme } from "./theme.js";
 import { Viewer } from "./viewer.js";
 
@@ -21,7 +21,7 @@ function mount(update, options) {
   viewer.open();
 }
 
-function showMatch() {
+function showMatch(data) {
   mount(data, { isLive: isServed });
   addEventListener("hashchange", () => viewer.open());
   if (!isServed) return;
@@ -29,17 +29,20 @@ function showMatch() {
     request: () => ask("/reel", { frame: viewer.match.frames.length, ...(viewer.match.update.is_whole && { whole: 1 }) }),
     onAnswer(update) {
       if (!update.header) return viewer.receive(update);
-      mount(update, { isLive: true }); // A person's match is over, and all of it can now be shown.
-      return viewer.seek(Infinity);
+      // The match has been resumed, or a person's match is over and all of it can now be shown.
+      const wasAtEnd = viewer.index === viewer.match.last || !viewer.match.update.is_whole;
+      mount(update, { isLive: true });
+      if (!wasAtEnd) return null;
+      return viewer.match.isUnderWay ? viewer.goToThePresent() : viewer.seek(Infinity);
     },
     onFailure: (problem) => viewer.disconnect(problem),
     pause: () => (viewer.match.isUnderWay ? POLL_MILLISECONDS.live : POLL_MILLISECONDS.idle),
   });
 }
 
-function showReport() {
+function showReport(data) {
   let [report, problem] = [data, null];
-  let [page, back, scrolled, width] = [null, "#", 0, innerWidth];
+  let [page, back, scrolled, focused, width] = [null, "#", 0, null, innerWidth];
   const isShown = () => !address.read().has("match");
 
   function draw() {
@@ -54,9 +57,13 @@ function showReport() {
     if (viewer && viewer.key === key) return viewer.open();
     viewer?.playback.pause();
     viewer = null;
-    if (page?.isConnected) [back, scrolled] = [new URL(event.oldURL).hash || "#", scrollY];
+    if (page?.isConnected) {
+      [back, scrolled] = [new URL(event.oldURL).hash || "#", scrollY];
+      focused = document.activeElement.dataset.key;
+    }
     if (key === null) {
       draw();
+      if (focused) [...page.querySelectorAll("[data-key]")].find((each) => each.dataset.key === focused)?.focus({ preventScroll: true });
       return scrollTo(0, scrolled);
     }
     try {
@@ -94,5 +101,4 @@ function showReport() {
 
 restoreTheme();
 addEventListener("keydown", (event) => viewer && pressKey(viewer, event));
-if (data.kind === "match") showMatch();
-else showReport();
+loadData().then((data) => (data.kind === "match" ? showMatch(data) : showReport(data)));

@@ -3,10 +3,10 @@
 export const decisionOf = (frame, player) => frame.decisions.find((made) => made.player === player);
 
 // The players who die or go wrong in a frame.
-export const playersInTrouble = (frame) => [
+export const playersInTrouble = (frame) => [...new Set([
   ...frame.effects.filter(([kind]) => kind === "death").map(([, player]) => player),
   ...frame.decisions.filter((made) => made.is_bad).map((made) => made.player),
-];
+])];
 export const isIncident = (frame) => playersInTrouble(frame).length > 0;
 
 // The invalid replies after which the player was asked again.
@@ -58,7 +58,21 @@ export class Match {
     return [...reviews.map((review) => review.before), ...(score === null ? [] : [score])];
   }
 
+  // The turn on which a player went out, if it has by this frame, and what was told of it then.
+  death(player, index) {
+    const found = this.find(index + 1, -1, (frame) => frame.effects.some(([kind, who]) => kind === "death" && who === player));
+    if (found === null) return null;
+    const [{ turn, told }, { name }] = [this.frames[found], this.header.players[player]];
+    return [`Out on turn ${turn}.`, ...told.filter((sentence) => sentence.includes(name))].join(" ");
+  }
+
+  // A comment on an earlier turn says which. Once the announcer has failed, later turns say that.
   latestComment(index) {
-    return this.comments.get([...this.comments.keys()].findLast((step) => step <= index));
+    const steps = [...this.comments.keys()];
+    const [step, failure] = [steps.findLast((each) => each <= index), this.update.announcer_failure];
+    if (failure && index > Math.max(0, ...steps)) return `The announcer has stopped: ${failure}.`;
+    if (step === undefined) return undefined;
+    const isOlder = this.frames[step].turn < this.frames[index].turn;
+    return `${isOlder ? `On turn ${this.frames[step].turn}: ` : ""}${this.comments.get(step)}`;
   }
 }

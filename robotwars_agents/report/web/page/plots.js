@@ -4,6 +4,8 @@ import { html, show, svg } from "./dom.js";
 import { decimalsOf, dollars, fixed, percent, signed, whole } from "./format.js";
 import { badge, tint, token } from "./looks.js";
 
+const TOKEN_PIXELS = 23;
+
 export function ticks(low, high, count) {
   const rough = (high - low || 1) / Math.max(1, count);
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -36,7 +38,7 @@ function plot({ label, x, y }, draw) {
 
 function scoreRow({ entrant, rank, about, score, interval: [low, high], texts, rating }, marks, look) {
   return html("div", { class: "score", style: tint(look) },
-    html("span", { class: "who" }, rank && html("span", { class: "turn" }, rank), badge(look),
+    html("span", { class: "who" }, rank && html("span", { class: "turn rank" }, `Rank ${rank}`), badge(look),
       html("span", { class: "name" }, html("strong", {}, entrant), about && html("small", {}, about))),
     html("span", { class: "track", role: "img", "aria-label": texts.join(", from ") },
       marks.map(([mark]) => html("u", { style: { left: percent(mark) } })),
@@ -53,15 +55,28 @@ function scoresChart({ data: { rows, marks } }, lookOf) {
     html("div", { class: "score scale" }, html("span", {}), html("span", {}, ["0", "0.5", "1"].map((value) => html("small", {}, value)))));
 }
 
+// A token that would hide another moves sideways, toward the middle, and a line joins it to its place.
+function freeSpot(x, y, taken, middle) {
+  const step = x > middle ? -TOKEN_PIXELS : TOKEN_PIXELS;
+  const spot = { x, y };
+  while (taken.some((other) => Math.hypot(other.x - spot.x, other.y - y) < TOKEN_PIXELS - 1)) spot.x += step;
+  return spot;
+}
+
 // Each point is an entrant's cost for a match, its score and its interval.
 function costChart({ title, data: { points, axis, is_dollars: isDollars } }, lookOf) {
   const most = Math.max(...points.map(({ cost }) => cost));
   const units = isDollars ? { format: (value, step) => dollars(value, Math.max(2, decimalsOf(step))) } : { format: whole, keep: Number.isInteger };
   const axes = { label: title, x: { low: -most * 0.05, high: most * 1.1, title: axis, ...units }, y: { low: 0, high: 1, format: (value) => fixed(value, 1) } };
-  return plot(axes, (across, up) => [
-    points.map(({ entrant, cost, interval }) =>
-      svg("line", { class: "whisker", style: tint(lookOf(entrant)), x1: across(cost), x2: across(cost), y1: up(interval[0]), y2: up(interval[1]) })),
-    points.map(({ entrant, cost, score }) => svg("g", { transform: `translate(${across(cost)} ${up(score)})` }, svg("title", {}, entrant), token(lookOf(entrant))))]);
+  return plot(axes, (across, up) => {
+    const spots = [];
+    for (const point of points) spots.push({ ...point, at: across(point.cost), ...freeSpot(across(point.cost), up(point.score), spots, across(most / 2)) });
+    return [
+      spots.map(({ entrant, at, x, y, interval }) => [
+        svg("line", { class: "whisker", style: tint(lookOf(entrant)), x1: at, x2: at, y1: up(interval[0]), y2: up(interval[1]) }),
+        x !== at && svg("line", { class: "cursor", x1: at, x2: x, y1: y, y2: y })]),
+      spots.map(({ entrant, x, y }) => svg("g", { transform: `translate(${x} ${y})` }, svg("title", {}, entrant), token(lookOf(entrant))))];
+  });
 }
 
 // Each of `pairs` is the difference and its two bounds after that many.

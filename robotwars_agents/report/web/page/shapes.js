@@ -13,6 +13,7 @@ export const EFFECT_SHAPES = {
   fight: () => outline("M0-16 4-11 11-12 11-5 16 0 11 5 11 12 4 11 0 16-4 11-11 12-11 5-16 0-11-5-11-12-4-11Z"),
   guard: () => svg("circle", { r: 13.5 }),
   gain: () => square({}),
+  changed: () => square({}),
   slip: () => svg("text", { class: "mark", x: 11, y: -9 }, "?"),
   death: () => outline("M-8-8 8 8M8-8-8 8"),
 };

@@ -1,24 +1,42 @@
 // Where the page's data comes from: the document itself, and the server if there is one.
 
 const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
-const packed = embedded("packed");
+let packed = embedded("packed");
 const PATIENCE_MILLISECONDS = 10_000;
 
-export const data = embedded("data");
 export const isServed = packed === null;
+// The run that was opened from a list of runs, if any.
+export const run = new URLSearchParams(location.search).get("run");
+let server = null;
+
+const unpack = (text) => {
+  const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+};
+
+// A file that lists runs has each one's own data packed inside it.
+export async function loadData() {
+  let data = embedded("data");
+  if (!isServed && run !== null && canOpen(run)) [data, packed] = await unpack(packed[run]);
+  ({ server } = data);
+  return data;
+}
+
 export const canOpen = (key) => isServed || Object.hasOwn(packed, key);
 
 // What the server says when it cannot read its folder.
 class Refusal extends Error {}
 
 export async function ask(path, query) {
-  const response = await fetch(`${path}?${new URLSearchParams(query)}`);
-  const server = response.headers.get("Server-Id");
-  if (server && server !== data.server) { // Another command has this port now, such as a resume.
+  const response = await fetch(`${path}?${new URLSearchParams({ ...query, server, ...(run !== null && { run }) })}`);
+  const isAnother = response.headers.get("Server-Id") !== server;
+  const body = await response.json();
+  // Another command has this port now. A resume sends its whole match, as it may be gone by a reload.
+  if (isAnother && !("frame" in query && body.header)) {
     location.reload();
     return new Promise(() => {}); // Its answer is not for this page.
   }
-  const body = await response.json();
+  server = response.headers.get("Server-Id");
   if (!response.ok) throw new Refusal(body);
   return body;
 }
@@ -33,8 +51,7 @@ export async function sendAnswer(number, reply) {
 export function loadMatch(key) {
   if (isServed) return ask("/reel", { match: key });
   if (!canOpen(key)) return Promise.reject(new Refusal("It is not in this file."));
-  const bytes = Uint8Array.from(atob(packed[key]), (character) => character.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  return unpack(packed[key]);
 }
 
 // Asks again and again, and never gives up, since a resume may bring the server back.

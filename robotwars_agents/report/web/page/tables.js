@@ -3,6 +3,7 @@
 import { html } from "./dom.js";
 import { percent } from "./format.js";
 import { badge, tint } from "./looks.js";
+import { canOpen } from "./source.js";
 
 const WIDEST_CARD = 1166;
 const NARROWEST_COLUMN = { bars: 118, heat: 74 };
@@ -27,6 +28,7 @@ function heatButton({ text, share, hint, matchup }, list) {
 }
 
 function cellContent(cell, { lookOf, list }) {
+  if (cell.run && canOpen(cell.run)) return html("a", { href: `?${new URLSearchParams({ run: cell.run })}`, "data-key": cell.run }, cell.text);
   if (cell.matchup) return heatButton(cell, list);
   if (cell.share === undefined) return cell.entrant ? who(lookOf(cell.entrant)) : cell.text;
   return html("span", { class: "meter", style: tint(lookOf(cell.entrant)) },
@@ -38,11 +40,12 @@ export function blockTables({ headings, rows, text_columns: texts, look, across 
   const indices = headings.map((_, index) => index);
   const draw = (numbers) => {
     const columns = [...indices.slice(0, texts), ...numbers];
-    const cell = (each, index) => html(index ? "td" : "th", { scope: !index && "row", class: each.emphasis }, cellContent(each, page));
+    const cell = (each, index) =>
+      html(index ? "td" : "th", { scope: !index && "row", class: each.emphasis, "data-label": look === "wide" && headings[index].text }, cellContent(each, page));
     const row = (cells) => html("tr", {}, cells.length === 1
       ? html("th", { class: "group", colspan: columns.length }, cells[0].text)
       : columns.map((index) => cell(cells[index], index)));
-    return table({ plain: "plain", bars: "profile even", heat: "heat even" }[look], columns.map((index) => cellContent(headings[index], page)), rows.map(row));
+    return table({ plain: "plain", wide: "wide", bars: "profile even", heat: "heat even" }[look], columns.map((index) => cellContent(headings[index], page)), rows.map(row));
   };
   return across ? inTablesThatFit(indices.slice(texts), NARROWEST_COLUMN[look], draw) : draw(indices.slice(texts));
 }

@@ -30,11 +30,12 @@ class Timeline {
   constructor(match, seek, kind) {
     Object.assign(this, { match, kind });
     const point = (event) => {
-      if (!event.buttons) return;
       const x = event.clientX - this.chart.getBoundingClientRect().left;
       seek(Math.round(((x - this.left) / (this.right - this.left)) * match.last));
     };
-    this.chart = svg("svg", { class: `chart timeline ${kind.name}`, role: "img", "aria-label": kind.title, onpointerdown: point, onpointermove: point });
+    // A finger that passes over the chart is scrolling, so only its tap counts.
+    const drag = (event) => event.buttons && event.pointerType !== "touch" && point(event);
+    this.chart = svg("svg", { class: `chart timeline ${kind.name}`, role: "img", "aria-label": kind.title, onpointerdown: drag, onpointermove: drag, onclick: point });
     this.node = html("section", { class: "card history", hidden: true }, html("h2", {}, kind.title), this.chart);
     new ResizeObserver(() => this.draw()).observe(this.chart);
   }

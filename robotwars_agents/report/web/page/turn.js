@@ -16,7 +16,11 @@ export class Turn {
 
   draw(match, isAtEnd, isPlaying) {
     const question = match.isUnderWay && match.update.question;
-    if (question && isAtEnd) this.ask(question);
+    const { panel } = match.frames[match.last];
+    const isOut = match.header.players.every((player, seat) => !player.is_yours || panel[seat]?.[0] === null);
+    this.prompt.hidden ||= isOut; // It is of the turn before, when they were alive.
+    if (isOut) this.chooser.rest(match.isUnderWay ? "You are out. The others play on." : "You are out.");
+    else if (question && isAtEnd) this.ask(question);
     else if (question && !isPlaying) this.chooser.rest("This is an earlier turn.", this.summons);
     else this.chooser.rest(match.isUnderWay ? "Waiting for the others." : "No move can be made until the match goes on.");
   }

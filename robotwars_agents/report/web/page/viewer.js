@@ -17,7 +17,10 @@ import { Turn } from "./turn.js";
 import { Voice } from "./voice.js";
 
 const STATES = { playing: "Unfinished", stopped: "Stopped", finished: "Finished" };
-const NOT_CONNECTED = "Not connected: the command that served this page does not answer. The page keeps trying.";
+const NOT_CONNECTED = {
+  playing: "Not connected: the command that served this page does not answer. The page keeps trying.",
+  stopped: "This is how the match stood when its command ended. The page follows a resume only on the same --browser port.",
+};
 
 export class Viewer {
   // A report's match has a `key`, and the address of that report as `back`.
@@ -61,7 +64,7 @@ export class Viewer {
     match.isLive = true;
     if (comments.at(-1)?.step <= this.index) this.voice.speak(comments.at(-1).text);
     const hasNewQuestion = update.question?.number !== before.question?.number;
-    if (wasLive && !(update.frames.length || comments.length || hasNewQuestion || update.state !== before.state)) return;
+    if (wasLive && !(update.frames.length || comments.length || hasNewQuestion || update.state !== before.state || update.announcer_failure !== before.announcer_failure)) return;
     this.drawUpdate();
     if (hasNewQuestion && update.question && this.index === match.last) this.stage.drawBoard(this, 0);
     this.drawPanels();
@@ -73,7 +76,7 @@ export class Viewer {
   disconnect(problem) {
     if (!this.match.isLive) return;
     this.match.isLive = false;
-    this.drawState(problem ?? (this.match.update.state === "playing" && NOT_CONNECTED));
+    this.drawState(problem ?? NOT_CONNECTED[this.match.update.state]);
     this.drawPanels();
   }
 
@@ -89,10 +92,17 @@ export class Viewer {
     const [step, turn] = [place.get("step"), place.get("turn")];
     const followed = match.header.players.findIndex((player) => player.id === place.get("warrior"));
     [this.followed, this.seesAll] = [followed < 0 ? null : followed, place.get("board") === "whole"];
-    if (step !== null || turn !== null) this.go(Number(step ?? match.frames.findLastIndex((frame) => frame.turn <= Number(turn))) || 0);
+    if (step !== null || turn !== null) this.go(Number(step ?? this.frameOf(Number(turn))) || 0);
     else this.go(match.isUnderWay ? Infinity : 0);
     if (match.isUnderWay && (this.turn || this.index === match.last)) this.playback.play({ keepsUp: true });
     else this.playback.pause();
+  }
+
+  // A turn of several steps opens at the followed player's first decision, or else at its end.
+  frameOf(turn) {
+    const { frames } = this.match;
+    const own = frames.findIndex((frame) => frame.turn === turn && decisionOf(frame, this.followed));
+    return own < 0 ? frames.findLastIndex((frame) => frame.turn <= turn) : own;
   }
 
   go(index, milliseconds = 0) {
@@ -106,7 +116,7 @@ export class Viewer {
     address.writeSoon({
       match: this.key,
       turn: isKeepingUp ? null : turn,
-      step: frames[this.index + 1]?.turn === turn && !isKeepingUp ? this.index : null,
+      step: this.frameOf(turn) !== this.index && !isKeepingUp ? this.index : null,
       warrior: header.players[this.followed]?.id ?? null,
       board: this.followed !== null && this.seesAll ? "whole" : null,
     });
@@ -140,13 +150,15 @@ export class Viewer {
     this.go(next ?? this.index + by, by > 0 ? 500 : 0);
   }
 
-  // To the next incident. A reader who follows a player then follows one that it befell.
+  // To the next incident. A reader who follows a player follows each one that it befell, in turn.
   jump(by) {
     this.playback.pause();
-    const found = this.match.find(this.index, by, isIncident);
+    const troubled = (index) => (by > 0 ? playersInTrouble(this.match.frames[index]) : playersInTrouble(this.match.frames[index]).reverse());
+    const here = this.followed === null ? [] : troubled(this.index);
+    const next = here[here.indexOf(this.followed) + 1];
+    const found = next === undefined ? this.match.find(this.index, by, isIncident) : this.index;
     if (found === null) return;
-    const players = playersInTrouble(this.match.frames[found]);
-    if (this.followed !== null && !players.includes(this.followed)) [this.followed] = players;
+    if (this.followed !== null) this.followed = next ?? troubled(found)[0];
     this.go(found, 700);
   }
 
@@ -169,9 +181,13 @@ export class Viewer {
     const isAtEnd = index === match.last;
     this.stage.drawCaption(this);
     this.roster.draw(index, followed);
-    this.inspector.draw(match.header.players[followed], match.latestDecision(followed, index), isAtEnd && match.update.summary);
+    const ending = [followed !== null && match.death(followed, index), isAtEnd && match.update.summary].filter(Boolean).join(" ");
+    const isSecret = !match.update.is_whole && !match.header.players[followed]?.is_yours && index > 0;
+    this.inspector.draw(match.header.players[followed], match.latestDecision(followed, index), ending, isSecret);
     this.turn?.draw(match, isAtEnd, this.playback.isPlaying);
     for (const chart of this.charts) chart.mark(index);
     showAgain(this.log, playByPlay(match, index, (step) => this.seek(step)));
+    if (index !== this.loggedIndex) this.log.scrollTop = 0; // The turn that is shown is at the top.
+    this.loggedIndex = index;
   }
 }

@@ -1,0 +1,136 @@
+"""Finds the runs in a folder, and words each in one line."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from robotwars_agents.errors import BadRecord, InputError
+from robotwars_agents.experiment.result_files import load_scores
+from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.store import shown_experiment
+from robotwars_agents.files.lock import is_locked
+from robotwars_agents.files.paths import shareable
+from robotwars_agents.files.text import counted, dollars
+from robotwars_agents.improvement.record import ImprovementRecord
+from robotwars_agents.improvement.result import result_of
+from robotwars_agents.match.record import IMPROVEMENT_FILE, RUN_FILES, FileRecord, has_lines
+from robotwars_agents.match.replay import Replay
+from robotwars_agents.report.blocks import Cell, Headline, Medium, Report, Table, cells
+from robotwars_agents.report.improvement import improvement_report
+from robotwars_agents.report.results import experiment_report
+
+_DEPTH, _MOST_NAMED = 3, 4
+
+
+@dataclass(frozen=True)
+class ListedRun:
+    """One run, as a list of them shows it."""
+
+    name: str
+    when: float  # when it was last played in
+    kind: str
+    who: str
+    headline: str
+    cost: str
+    status: str
+
+
+def is_run(folder: Path) -> bool:
+    """Whether a command has recorded a run here."""
+    return any((folder / name).is_file() for name in RUN_FILES)
+
+
+def runs_in(folder: Path, depth: int = _DEPTH) -> Iterator[Path]:
+    """The runs at or below a folder, but not their parts. No link is followed."""
+    if is_run(folder):
+        yield folder
+    elif depth:
+        with suppress(OSError):
+            for inner in sorted(folder.iterdir()):
+                if inner.is_dir() and not (inner.is_symlink() or inner.name.startswith(".")):
+                    yield from runs_in(inner, depth - 1)
+
+
+def last_change(folder: Path) -> float:
+    """When a run's own files were last written."""
+    times = [0.0]
+    for name in (*RUN_FILES, "summary.json"):
+        with suppress(OSError):
+            times.append((folder / name).stat().st_mtime)
+    return max(times)
+
+
+def listed(name: str, folder: Path) -> ListedRun:
+    """A run that cannot be read is listed with the reason."""
+    try:
+        if has_lines(folder / IMPROVEMENT_FILE):
+            kind, who, headline, cost, status = _of_improvement(folder)
+        elif experiment := shown_experiment(folder):
+            kind, who, headline, cost, status = _of_experiment(experiment, folder)
+        else:
+            kind, who, headline, cost, status = _of_match(folder)
+    except (BadRecord, InputError) as error:
+        why = shareable(str(error)).partition("\n")[0]
+        return ListedRun(name, last_change(folder), "-", "-", why, "-", "unreadable")
+    status = "playing" if status == "stopped" and is_locked(folder) else status
+    return ListedRun(name, last_change(folder), kind, _some(who), headline, dollars(cost), status)
+
+
+def runs_report(runs: Iterable[ListedRun]) -> Report:
+    """The newest first."""
+    rows = [
+        [
+            Cell(run.name, run=run.name if run.status != "unreadable" else None),
+            *cells(f"{datetime.fromtimestamp(run.when):%Y-%m-%d %H:%M}", run.kind, run.who),
+            *cells(run.headline, run.cost),
+            Cell(run.status, "" if run.status in ("finished", "playing") else "bad"),
+        ]
+        for run in sorted(runs, key=lambda run: -run.when)
+    ]
+    headings = cells("Run", "When", "Kind", "Who", "Result", "Cost", "Status")
+    return Report(
+        answer=[Headline(f"{counted(len(rows), 'run')}.", media=Medium.PAGE)],
+        evidence=[Table("Runs", headings, rows, text_columns=len(headings), look="wide")],
+        title="Runs",
+    )
+
+
+_Facts = tuple[str, Sequence[str], str, float | None, str]  # as in ListedRun, from `kind` on
+
+
+def _of_match(folder: Path) -> _Facts:
+    replay = Replay(FileRecord(folder)).to_end()
+    result, costs = replay.result(), [each.cost_usd for each in replay.result().players.values()]
+    headline = (
+        replay.outcome.summary if replay.outcome else f"{counted(result.turns, 'turn')} so far."
+    )
+    cost = None if None in costs else sum(filter(None, costs))
+    who = [player.name for player in replay.setup.players]
+    return f"{replay.game.title} match", who, headline, cost, result.status
+
+
+def _of_experiment(experiment: Experiment, folder: Path) -> _Facts:
+    result, _ = load_scores(experiment, folder)
+    report = experiment_report(result, experiment.load_game())
+    kind = f"{report.title} ({experiment.suite})" if experiment.suite else report.title
+    who = [each.player.id for each in experiment.entrants]
+    return kind, who, _headline(report), result.cost_usd, result.status
+
+
+def _of_improvement(folder: Path) -> _Facts:
+    result, task = result_of(record := ImprovementRecord(folder)), record.task
+    report = improvement_report(result, task, is_playing=is_locked(folder))
+    kind = f"{task.experiment.load_game().title} improvement"
+    return kind, [task.file_name], _headline(report), result.cost_usd, result.status
+
+
+def _headline(report: Report) -> str:
+    answer = report.shown_in(Medium.PAGE).answer
+    return next(block.text for block in answer if isinstance(block, Headline))
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

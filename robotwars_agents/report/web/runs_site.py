@@ -1,0 +1,99 @@
+"""What there is to show for several runs: a list of them, and each one's own page."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from robotwars_agents.errors import BadRecord, InputError
+from robotwars_agents.experiment.spec import digest
+from robotwars_agents.files.lock import is_locked
+from robotwars_agents.files.paths import shortened
+from robotwars_agents.report.blocks import Report
+from robotwars_agents.report.league import Scored, league_report
+from robotwars_agents.report.run_list import (
+    ListedRun,
+    is_run,
+    last_change,
+    listed,
+    runs_in,
+    runs_report,
+)
+from robotwars_agents.report.web.document import pack
+from robotwars_agents.report.web.frames import Object
+from robotwars_agents.report.web.report_data import page_data
+from robotwars_agents.report.web.report_site import MOST_PACKED_CHARS
+from robotwars_agents.report.web.server import site_of
+from robotwars_agents.report.web.site import Site
+
+
+class RunsSite(Site):
+    """Lists the runs in some folders. If every folder is an evaluation, they share a table too."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self._folders, self._lock = folders, threading.Lock()
+        self._listed: dict[str, tuple[object, ListedRun]] = {}
+        self._sites: dict[str, Site] = {}
+        self._shown: tuple[list[ListedRun], Report] | None = None
+        for folder in folders:
+            if not any(runs_in(folder)):
+                problem = "holds no runs" if folder.is_dir() else "there is no such folder"
+                raise InputError(f"{folder}: {problem}; play one with `rwars-agents run`")
+
+    def overview(self) -> Report:
+        with self._lock:
+            runs = [self._list(name, folder) for name, folder in self._runs().items()]
+            if not (self._shown and self._shown[0] == runs):
+                self._shown = runs, self._with_table(runs_report(runs))
+            return self._shown[1]
+
+    def initial_data(self) -> Object:
+        data = page_data(self.overview(), None, []) | {"status": "finished"}
+        return data | {"version": digest(data)}
+
+    def part(self, run: str) -> Site | None:
+        if run not in self._sites and (folder := self._runs().get(run)):
+            self._sites[run] = site_of(folder)
+        return self._sites.get(run)
+
+    def for_a_file(self, tell: Callable[[str], None]) -> tuple[Object, dict[str, str]]:
+        packed, size = dict[str, str](), 0
+        newest = sorted(self._runs().items(), key=lambda run: -last_change(run[1]))
+        for name, folder in newest:
+            if size > MOST_PACKED_CHARS:
+                tell(f"to stay small, the file holds {len(packed):,} of {len(newest):,} runs")
+                break
+            try:
+                packed[name] = pack(site_of(folder).for_a_file(tell))
+                size += len(packed[name])
+            except (BadRecord, InputError):
+                tell(f"{name} cannot be read, and is left out")
+        return self.initial_data(), packed
+
+    def _runs(self) -> dict[str, Path]:
+        """By name. A request can only choose among these."""
+        runs: dict[str, Path] = {}
+        for folder in self._folders:
+            for run in runs_in(folder):
+                is_inside = len(self._folders) == 1 and run != folder
+                name = run.relative_to(folder).as_posix() if is_inside else shortened(run)
+                while name in runs and runs[name] != run:
+                    name += "'"
+                runs[name] = run
+        return runs
+
+    def _list(self, name: str, folder: Path) -> ListedRun:
+        """A run is read again only if its files have changed."""
+        stamp = last_change(folder), is_locked(folder)
+        if self._listed.get(name, (None,))[0] != stamp:
+            self._listed[name] = stamp, listed(name, folder)
+        return self._listed[name][1]
+
+    def _with_table(self, runs: Report) -> Report:
+        if not all(map(is_run, self._folders)):
+            return runs
+        try:
+            league = league_report(list(map(Scored.read, dict.fromkeys(self._folders))))
+        except (BadRecord, InputError):  # The list says what each of them is.
+            return runs
+        return replace(league, evidence=[*league.evidence, *runs.evidence])
