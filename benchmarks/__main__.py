@@ -1,4 +1,4 @@
-"""Runs the benchmarks that need no real model, or those named. docs/performance.md has the results.
+"""Runs the benchmarks that need no real model, or those named. See docs/measurements.md.
 
 Usage: make benchmark [ARGS="calls engine"]
 """

@@ -1,4 +1,4 @@
-"""Simulates scores and verdicts on `hard`, with and without luck, for docs/luck.md.
+"""Simulates scores and verdicts on `hard`, with and without luck, for docs/measurements.md.
 
 Usage: python -m benchmarks.verdicts [--matches 1200]
 Bots stand in for models, and each of their decisions counts as a call. Each plays one pool of

@@ -1,7 +1,7 @@
 description: The champion, and three bots that each punish a habit
 game: robotwars
 format: gauntlet
-# Small and short, so that hiding is risky and a match is cheap. docs/champion.md has the figures.
+# Small and short, so that hiding is risky and a match is cheap. docs/measurements.md has figures.
 settings: {width: 5, height: 5, life: 10, max_turns: 30}
 opponents:
   - champion

@@ -1,4 +1,4 @@
-# Written by `make puzzles` from seed 1. docs/puzzles.md says how each is proved.
+# Written by `make puzzles` from seed 1. docs/statistics.md says how each is proved.
 description: Positions with proved answers, one call each
 format: puzzles
 settings: {width: 5, height: 5, life: 10, max_turns: 30}

@@ -1,1 +1,1 @@
-"""Makes and proves the shipped puzzles. docs/puzzles.md describes the method."""
+"""Makes and proves the shipped puzzles. docs/statistics.md describes the method."""

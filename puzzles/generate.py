@@ -16,7 +16,9 @@ from puzzles.scenes import SETTINGS, SKILLS, Duel, UnsuitableError, need
 from robotwars_agents.files.paths import shipped
 
 _SHIPPED = shipped("evals") / "puzzles.yaml"
-_HEADER = "# Written by `make puzzles` from seed {seed}. docs/puzzles.md says how each is proved.\n"
+_HEADER = (
+    "# Written by `make puzzles` from seed {seed}. docs/statistics.md says how each is proved.\n"
+)
 
 
 def make_puzzles(seed: int, skill: str, count: int) -> list[dict[str, Any]]:

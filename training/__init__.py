@@ -1,1 +1,1 @@
-"""Trains the champion by self-play. docs/champion.md describes the method."""
+"""Trains the champion by self-play. docs/statistics.md describes the method."""

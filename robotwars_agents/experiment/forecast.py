@@ -23,7 +23,7 @@ _QUANTILES = 0.5, 0.04, 0.96
 _DIFFERENCES = -1, -0.5, 0, 0.5, 1  # of pairs that the pilot may not have shown
 _LEAST_SPREAD = 0.2  # as a share of the mean, for a pilot whose few matches happened to agree
 _LONG_MATCHES_IMAGINED, _MOST_STRETCH = 0.5, 5
-_SECONDS_OF_OUR_OWN = 0.02  # for each call, as docs/performance.md measures it
+_SECONDS_OF_OUR_OWN = 0.02  # for each call, as docs/measurements.md measures it
 _LATENCY_SPREAD = 0.3  # A provider may be faster or slower under the whole run's load.
 
 

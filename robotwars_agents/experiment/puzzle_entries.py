@@ -29,7 +29,7 @@ _Steps = list[dict[str, Decision]]
 
 
 class PuzzleEntry(BaseModel):
-    """One item under `puzzles`. docs/puzzles.md describes its keys."""
+    """One item under `puzzles`. docs/improving.md describes its keys."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 

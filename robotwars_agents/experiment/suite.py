@@ -47,7 +47,7 @@ def _line_up(bots: object) -> object:
 
 
 class Suite(BaseModel):
-    """A checked suite file. docs/evaluating.md describes its keys."""
+    """A checked suite file. docs/comparing.md describes its keys."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 

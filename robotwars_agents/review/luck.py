@@ -1,4 +1,4 @@
-"""Measures how much of one player's score in a match was luck. docs/luck.md explains the method.
+"""Measures how much of one player's score in a match was luck. docs/statistics.md has the method.
 
 It keeps some hidden worlds that agree with all that the player has been told, the real one among
 them. At each step, every world has the same number of children, in which the player does what it

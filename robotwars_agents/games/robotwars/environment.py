@@ -26,7 +26,7 @@ _FACTS = 9
 
 
 class RobotWarsEnv(ParallelEnv[str, Arrays, Sequence[int]]):  # type: ignore[misc]
-    """docs/embedding.md lays out the spaces. Every action in them is legal."""
+    """docs/training.md lays out the spaces. Every action in them is legal."""
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": f"robotwars_v{RobotWars.version}",

@@ -153,13 +153,7 @@ class Frames:
         # Boards are packed in the order in which the page unpacks them.
         decisions = self._decisions(step) if step else []
         if self.game.source:  # A user's game draws no moves, so the cells that changed are marked.
-            before, now = self._pieces, drawing.pieces
-            self._pieces = now if drawing.rows else None
-            if step and before is not None:
-                cells = [
-                    at for at in before | self._pieces if before.get(at) != self._pieces.get(at)
-                ]
-                effects = [Effect("changed", next(iter(step.line.decisions)), at) for at in cells]
+            effects = self._changes(step, drawing)
         gauges = [drawing.panel.get(player) for player in self._index]
         self._frames.append(
             {
@@ -171,6 +165,15 @@ class Frames:
                 "told": list(told),
             }
         )
+
+    def _changes(self, step: Step | None, drawing: Drawing) -> list[Effect]:
+        before, now = self._pieces, drawing.pieces
+        self._pieces = now if drawing.rows else None
+        if not (step and drawing.rows) or before is None:
+            return []
+        mover = next(iter(step.line.decisions))
+        cells = [at for at in {**before, **now} if before.get(at) != now.get(at)]
+        return [Effect("changed", mover, at) for at in cells]
 
     def _decisions(self, step: Step) -> list[Object]:
         decisions, mistakes = [], self._reviewer.add(step)

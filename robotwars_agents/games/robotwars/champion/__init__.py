@@ -1,1 +1,1 @@
-"""The bot that was trained by self-play. docs/champion.md describes it."""
+"""The bot that was trained by self-play. docs/statistics.md describes it."""
