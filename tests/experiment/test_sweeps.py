@@ -37,10 +37,8 @@ def test_a_grid_is_one_command_and_opens_with_its_answer(rwars, provider, team):
     )
     done = rwars("eval", "-w", "team/ann.md", *grid, "--matches", 9, *SHORT)
     best, value = done.out.strip().splitlines()[:2]
-    assert (
-        best.startswith(f"Best: ann@{CHEAP} mood=calm, scoring 0.50")
-        and f"{CHEAP} mood=calm" in value
-    )
+    assert best == f"ann@{CHEAP} mood=calm and ann@{DEAR} mood=calm tie at 0.50."
+    assert f"{CHEAP} mood=calm, scoring 0.50" in value
     assert f"On {DEAR}, at $" in done.out and "life 10, max_turns 2" in done.out
     assert {call.body["temperature"] for call in provider.calls} == {0.5}
     result = rwars("replay", "out", "--json").json
@@ -113,3 +111,11 @@ def test_equal_entrants_are_seldom_separated_and_effects_are_covered(rounds):
         covered += low <= 0 <= high
     print(f"{rounds} rounds: {separated / 500:.1%} separated, {covered / 500:.1%} covered")
     assert separated < 25 and covered >= 465
+
+
+def test_a_tie_has_no_best_and_one_factor_has_no_table_of_effects(rwars, team):
+    sweep = "eval", "-w", "team/ann.md", "--model", CHEAP, "--matches", 2, *SHORT
+    out = rwars(*sweep, "--vary", "mood=calm,cool").out
+    assert "ann mood=calm and ann mood=cool tie at 0.50" in out.strip().splitlines()[0]
+    assert "Best: " not in out and "Effect" not in out
+    assert "Effect" in rwars(*sweep, "--vary", "mood=calm,wild", "--vary", "memory=0,1").out

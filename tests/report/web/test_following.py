@@ -12,6 +12,7 @@ from tests.support import records
 from tests.support.browser import MARKUP, address_of, button, caption
 from tests.support.command import until
 from tests.support.players import Scripted
+from tests.support.provider import error
 
 pytestmark = pytest.mark.slow
 
@@ -137,3 +138,52 @@ def test_a_sweeps_page_says_why_there_is_no_best_for_the_money(shared, page):
     evaluate(warriors, model=Scripted(), vary={"memory": [0, 1]}, matches=1, max_turns=1, out="out")
     shared()
     expect(page.locator(".headline")).to_contain_text("since a price is not known")
+
+
+@pytest.mark.parametrize("more", [(), ("--json", "--delay", 0)], ids=["as printed", "quick"])
+def test_an_open_page_plays_on_to_the_result_after_a_resume(rwars, served, page, more):
+    bots = "-w", "bot:idle", "-w", "bot:settler", "--max-turns", 8, "--out", "out"
+    running = served("run", *bots, "--delay", 0.5, "--browser")
+    expect(caption(page)).to_have_text(re.compile("Turn [2-6]"))
+    running.signal(signal.SIGINT)
+    [printed] = running.wait().lines("Carry on with: ")
+    expect(page.locator(".state")).to_have_text("Stopped")
+    resumed = rwars.start(*printed.partition("rwars-agents ")[2].split(), *more)
+    expect(page.locator(".state")).to_have_text("Finished")
+    expect(caption(page)).to_have_text("Turn 8 of 8")
+    expect(page.locator(".summary")).to_contain_text("Nobody wins")
+    expect(page.locator(".notice")).to_have_count(0)
+    assert resumed.wait().code == 0
+
+
+def test_a_failed_announcers_last_comment_is_not_shown_under_later_turns(
+    rwars, shared, page, match, provider
+):
+    heard = threading.Event()
+
+    def script(call):
+        if "commentate" not in call.system:
+            return (call.turn < 2 or heard.wait()) and "STAY"
+        return error(401, "bad key") if heard.is_set() else "A quiet start."
+
+    provider.script = script
+    running = rwars.start(*match("--model", "openai/m", "--announcer"))
+    until(lambda: running.has_said("Announcer, turn 1"))
+    heard.set()
+    assert running.wait().code == 0
+    shared(place="turn=1")
+    expect(page.locator(".announcer")).to_have_text("A quiet start.")
+    page.keyboard.press("End")
+    expect(page.locator(".announcer")).to_have_text(re.compile("^The announcer has stopped: .*key"))
+
+
+def test_an_improvement_that_is_playing_does_not_say_how_it_ended(
+    rwars, served, page, write, provider
+):
+    provider.script = lambda call: provider.closing.wait() and "STAY"
+    warrior = f"{write('w.md', 'Rest.')}@openai/m"
+    playing = rwars.start("improve", warrior, "--max-calls", 9000, "--out", "out")
+    until(lambda: provider.calls or playing.has_said("error"))
+    served("view", "out")
+    expect(page.locator(".headline")).to_contain_text("It is still playing")
+    expect(page.locator("body")).not_to_contain_text("No warrior")

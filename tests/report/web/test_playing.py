@@ -191,3 +191,40 @@ def test_a_game_of_your_own_shows_its_player_only_the_observation(served, page, 
     expect(page.locator(".position")).to_have_text(re.compile(r'^\{"left": \d\}$'))
     button(page, "take 1").click()
     expect(caption(page)).to_have_text("Turn 4")
+
+
+def test_steady_clicks_each_play_a_turn(served, page):
+    served(*DUEL)
+    for count in range(1, 6):  # A browser counts clicks under 500 ms apart as one run.
+        button(page, "Stay").hover()
+        page.mouse.down(click_count=count), page.mouse.up(click_count=count)
+        page.wait_for_timeout(450)
+        expect(caption(page)).to_have_text(f"Turn {count + 1} of 500", timeout=10_000)
+    assert chosen() == ["STAY"] * 5
+
+
+def test_a_player_is_told_that_a_rivals_decisions_are_kept_until_the_end(served, page):
+    served(*DUEL)
+    button(page, "Stay").click()
+    expect(caption(page)).to_have_text("Turn 2 of 500")
+    page.locator(".players").get_by_role("button", name="idle").click()
+    expect(page.locator(".inspector")).to_contain_text("shown once the match is over")
+    expect(page.locator(".inspector")).not_to_contain_text("not been asked")
+
+
+def test_a_dead_player_is_told_so(served, page):
+    served(*DUEL, "-w", "bot:idle", "--life", 5, "--delay", 0.2)
+    own = records.lines("out")[0]["start"]["robots"]["human"]["at"]
+    button(page, "Attack").click()
+    button(page, own).click()
+    page.locator(".chooser .primary").click()
+    expect(page.locator(".chooser")).to_have_text("You are out. The others play on.")
+    expect(page.locator(".prompt")).to_be_hidden()
+
+
+def test_a_person_who_clicks_is_not_told_how_to_word_a_reply(served, page, write):
+    for game in "robotwars", "botbattle", "rockwar", write("nim.py", NIM):
+        served("run", "--game", game, "-w", "human", "-w", "bot:random", "--browser")
+        page.get_by_text("The rules", exact=True).click()
+        rules = page.locator(".prompt").text_content()
+        assert len(rules) > 100 and "Action:" not in rules and "your reply" not in rules

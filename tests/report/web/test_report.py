@@ -2,6 +2,7 @@
 
 import re
 import signal
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -299,3 +300,27 @@ def test_paging_by_keyboard_keeps_the_focus(shared, page):
     page.keyboard.press("Enter"), page.keyboard.press("Enter")
     expect(page.locator("main")).to_contain_text("51 to 60 of 60")
     expect(button(page, "Previous")).to_be_focused()
+
+
+def test_going_back_keeps_the_keyboards_place(shared, page):
+    evaluate("bot:idle", matches=5, max_turns=1, out="out")
+    shared()
+    third = page.get_by_role("link", name="Watch").nth(2)
+    third.press("Enter")
+    page.locator(".board").wait_for()
+    page.go_back()
+    expect(third).to_be_focused()
+
+
+def test_tied_entrants_all_show_in_the_cost_chart_and_their_ranks_are_labelled(
+    shared, page, provider
+):
+    provider.script = lambda call: "STAY"
+    warriors = {name: Warrior(name) for name in ("ann", "bob", "cy")}
+    evaluate(warriors, model="openai/gpt-4o-mini", matches=1, max_turns=1, out="out")
+    shared()
+    expect(tokens := page.locator(".chart .token")).to_have_count(3)
+    boxes = sorted((each.bounding_box() for each in tokens.all()), key=lambda box: box["x"])
+    assert all(left["x"] + left["width"] <= right["x"] + 1 for left, right in pairwise(boxes))
+    expect(page.locator(".score .rank")).to_have_text(["Rank 1-3"] * 3)
+    expect(page.locator("main")).to_contain_text("A range of ranks holds every place")

@@ -11,6 +11,7 @@ from tests.support.browser import MARKUP, button, caption
 from tests.support.own_games import CONNECT_FOUR, NIM
 from tests.support.players import Scripted
 from tests.support.provider import Say
+from tests.support.shared import ROOT
 
 pytestmark = pytest.mark.slow
 
@@ -238,3 +239,104 @@ def test_a_costly_move_is_marked_visited_and_shown_with_the_better_one(shared, p
     expect(page.locator(".chances .costly").first).to_be_visible()
     button(page, "Whole board").click()
     expect(page.locator(".better .aim")).to_have_count(0)
+
+
+def test_the_next_incident_may_be_another_players_in_the_same_turn(shared, page):
+    players = {"a": says("STAY", "fly"), "b": says("STAY", "fly", "STAY", "fly"), "c": says()}
+    play(players, max_turns=5, out="out")
+    shared(place="turn=0&warrior=c")
+    for key, shown in (
+        ("n", "a, turn 2"),
+        ("n", "b, turn 2"),
+        ("n", "b, turn 4"),
+        ("Shift+N", "b, turn 2"),
+    ):
+        page.keyboard.press(key)
+        expect(page.locator(".inspector h2")).to_contain_text(shown)
+
+
+@pytest.mark.parametrize("game", ["botbattle", "rockwar"])
+def test_a_link_to_a_players_turn_shows_the_board_of_its_decision(shared, page, game):
+    play({"a": "bot:random", "b": "bot:random"}, game=game, seed=1, max_turns=6, out="out")
+    steps = records.lines("out", "step")
+    for turn, player in {(step["turn"], *step["decisions"]) for step in steps if step["turn"] == 2}:
+        first = next(s for s in steps if s["turn"] == turn and player in s["decisions"])
+        shared(place=f"turn={turn}&warrior={player}")
+        expect(page.get_by_label("Position in the match")).to_have_value(
+            str(steps.index(first) + 1)
+        )
+        expect(button(page, "Whole board")).to_have_attribute("aria-pressed", "false")
+        expect(page.locator(".verdict strong")).to_have_text(first["decisions"][player]["action"])
+
+
+def test_each_decision_and_each_line_of_the_play_by_play_is_shown_from_its_top(shared, page):
+    rambler = Scripted(script=lambda said: "Hm.\n" * 200 + "MOVE north")
+    play({"me": rambler, "it": "bot:random"}, max_turns=40, life=999, seed=1, out="out")
+    shared(place="turn=30&warrior=me")
+    for panel in ".inspector", ".log":
+        assert page.locator(panel).evaluate("(node) => (node.scrollTop = 9999, node.scrollTop)") > 0
+    page.locator(".log button").last.click()
+    expect(caption(page)).not_to_have_text("Turn 30 of 40")
+    for panel in ".inspector", ".log":
+        assert page.locator(panel).evaluate("(node) => node.scrollTop") == 0
+
+
+def test_a_followed_player_is_told_why_it_died(shared, page):
+    play({"rash": says("ATTACK -1,-1 1"), "a": says(), "b": says()}, life=1, max_turns=3, out="out")
+    shared(place="turn=3&warrior=rash")
+    expect(page.locator(".inspector")).to_contain_text("Out on turn 1. rash shoots off the board")
+
+
+def test_a_change_to_a_warriors_notes_is_marked(rwars, shared, page, write, provider):
+    write("w.md", "---\nmodel: openai/m\nnotes: 99\n---\nPlan.")
+    notes = {1: "Notes: rest then fire\n", 2: "Notes: rest then flee\n"}
+    provider.script = lambda call: f"{notes.get(call.turn, '')}STAY"
+    rwars("run", "-w", "w.md", "-w", "bot:idle", "--max-turns", 3, "--out", "out")
+    shared(place="turn=2&warrior=w")
+    expect(page.locator(".inspector :is(del, ins)")).to_have_text(["fire", "flee"])
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".inspector")).to_contain_text("Its notes, unchanged")
+    expect(page.locator(".inspector ins")).to_have_count(0)
+
+
+def test_a_game_of_your_own_marks_the_last_move_with_the_letters_of_its_rules(shared, page):
+    play({"greedy": "bot:random", "hasty": "bot:random"}, game=CONNECT_FOUR, seed=1, out="out")
+    shared("out", "turn=3", "--game", CONNECT_FOUR)
+    assert sorted(page.locator(".piece text").all_text_contents()) == ["O", "X", "X"]
+    expect(page.locator(".effect.changed")).to_have_count(1)
+    expect(page.locator(".legend")).to_contain_text("Changed by the last move")
+
+
+def test_a_finger_that_scrolls_over_the_life_chart_leaves_the_turn(chromium, rwars, home):
+    play(["bot:idle"] * 2, max_turns=20, out="out")
+    rwars("view", "out", "--html", "out.html")
+    with chromium.new_context(viewport={"width": 360, "height": 640}, has_touch=True) as phone:
+        page = phone.new_page()
+        page.goto((home / "out.html").as_uri())
+        page.locator(".life").scroll_into_view_if_needed()
+        box, before = page.locator(".life").bounding_box(), page.evaluate("scrollY")
+        middle = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        touch = phone.new_cdp_session(page)
+        for kind, down in ("Start", 0), ("Move", 30), ("Move", 60), ("End", None):
+            points = [] if down is None else [middle | {"y": middle["y"] + down}]
+            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+        page.wait_for_function("(before) => scrollY < before", arg=before)
+        expect(caption(page)).to_have_text("The start")
+        page.locator(".life").tap()
+        expect(caption(page)).to_have_text(re.compile(r"Turn \d+ of 20"))
+
+
+def test_an_agents_own_calls_and_tools_are_shown(rwars, shared, page, provider):
+    def script(call):
+        has_looked = call.body["messages"][-1]["role"] == "tool"
+        name = call.body["tools"][0]["function"]["name"]
+        return "STAY" if has_looked else Say(None, tool_call={"name": name, "arguments": "{}"})
+
+    provider.script = script
+    agent = f"agent:{ROOT / 'graphs/tool_user.py'}:agent"
+    assert rwars("run", "-w", agent, "-w", "bot:idle", "--max-turns", 1, "--out", "out").code == 0
+    shared(place="turn=1")
+    page.keyboard.press("1")
+    expect(page.locator(".inspector")).to_contain_text(
+        provider.calls[0].body["tools"][0]["function"]["name"]
+    )

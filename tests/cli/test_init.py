@@ -1,0 +1,81 @@
+from pathlib import Path
+
+import pytest
+import yaml
+from typer.main import get_command
+
+from robotwars_agents.cli.commands import app
+from robotwars_agents.errors import shell_line
+
+
+def test_the_project_is_sound_and_its_next_command_plays(rwars, provider):
+    done = rwars("init")
+    assert (done.code, done.err) == (0, "")
+    assert rwars("check", "mine.md", "warriors", "--models", "models.yaml").code == 0
+    assert rwars("eval", "mine", "-w", "bot:idle", "--matches", 1, "--json").json["leaderboard"][0][
+        "luck"
+    ]
+    assert ".env" in Path(".gitignore").read_text().split() and Path(".env.example").exists()
+    assert yaml.safe_load(Path(".github/workflows/robotwars.yml").read_text())["jobs"]
+    [command] = [line.split() for line in done.out.splitlines() if "rwars-agents" in line]
+    assert rwars(*command[1:], "--model", "openai/m").code == 0 and provider.calls
+
+
+def test_it_overwrites_nothing_and_says_what_it_left(rwars, write, home):
+    kept = "new one/mine.md", "new one/.gitignore", "new one/warriors/sentinel.md"
+    for name in kept:
+        write(name, "mine")
+    (home / "new one/models.yaml").symlink_to(home / "elsewhere")
+    done = rwars("init", "new one")
+    assert [Path(name).read_text() for name in kept] == ["mine"] * 3
+    assert not Path("elsewhere").exists() and Path("new one/warriors/wanderer.md").exists()
+    assert "Left as they were: mine.md, models.yaml, .gitignore, warriors/\n" in done.out
+    assert "does not list .env" in done.out and "cd 'new one'" in done.out
+    assert "Wrote" not in rwars("init", "new one").out
+
+
+def test_a_file_in_the_way_is_named(rwars, write):
+    assert "taken: cannot be made a folder" in rwars.refusal("init", write("taken", ""))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("eval", "-w", "warriors/sentinel.md"),
+        ("eval", "-w", "./warriors/strategists/"),
+        ("run", "-w", "warriors"),
+        ("ab", "mine.md", "bot:idle"),
+        ("improve", "warriors/sentinel.md", "--max-calls", 9),
+        ("eval", "-w", "agent:graphs/tool_user.py:agent"),
+        ("eval", "--game", "examples/connect_four.py"),
+        ("eval", "--game", "botbattle", "--bots", "bots/"),
+        ("check", "warriors/sentinel.md"),
+    ],
+    ids=str,
+)
+def test_a_missing_file_that_init_writes_says_so(rwars, arguments):
+    done = rwars(*arguments)
+    assert done.code == 2 and "rwars-agents init" in done.out + done.err
+
+
+def test_another_missing_file_does_not(rwars):
+    assert "init" not in rwars.refusal("eval", "-w", "warriors/nobody.md")
+
+
+def test_help_is_grouped_and_leaves_no_command_out(rwars):
+    groups = rwars("--help").out.partition("\nStart:")[2]
+    listed = [
+        line.split()[0] for line in groups.splitlines() if line.startswith("  ") and line[2] != " "
+    ]
+    assert sorted(listed) == sorted(get_command(app).commands) and listed[-1] == "referee"
+
+
+@pytest.mark.parametrize(
+    ("platform", "line"),
+    [
+        ("linux", r"""resume 'runs\one' 'my runs' 'it'"'"'s' bot:a.py"""),
+        ("win32", r"""resume runs\one "my runs" "it's" bot:a.py"""),
+    ],
+)
+def test_a_printed_command_suits_the_platforms_shell(platform, line):
+    assert shell_line(["resume", r"runs\one", "my runs", "it's", "bot:a.py"], platform) == line

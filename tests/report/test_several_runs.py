@@ -1,0 +1,108 @@
+"""The list of runs, and one table for several evaluations."""
+
+import csv
+import json
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+from robotwars_agents import InputError, Warrior, evaluate, export, play
+from tests.support.provider import completion
+
+MINI = "openai/gpt-4o-mini"
+SHORT = {"matches": 2, "max_turns": 2}
+
+
+def tables(*folders):
+    """The rows of each exported table, as dicts by heading."""
+    export(folders, "markdown", "table.md")
+    found = []
+    for block in Path("table.md").read_text().replace("\\", "").split("\n\n"):
+        if block.startswith("|"):
+            headings, _, *rows = (
+                [c.strip() for c in r.split("|")[1:-1]] for r in block.splitlines()
+            )
+            found.append([dict(zip(headings, row, strict=True)) for row in rows])
+    return found
+
+
+def shown(report, name):
+    card = next(card for card in report.leaderboard if card.id == name)
+    return "{:.2f} ({:.2f} to {:.2f})".format(card.score, *card.interval)
+
+
+@pytest.fixture
+def thinker(provider):
+    usage = {"completion_tokens": 50, "completion_tokens_details": {"reasoning_tokens": 42}}
+    provider.script = lambda call: completion("STAY", usage, finish_reason="stop")
+    return {"ann": Warrior("Rest.", model=MINI, temperature=0.3)}
+
+
+def test_one_table_has_each_entrant_on_each_suite_and_what_they_were_played_with(thinker):
+    hard = evaluate(thinker, suite="hard", out="a", **SHORT)
+    battle = evaluate("bot:chaser", suite="botbattle", out="b", **SHORT)
+    more = evaluate("bot:idle", suite="hard", out="c", **SHORT)
+    scores, entrants, suites = tables("a", "b", "c")
+    assert {row["Entrant"]: (row["hard"], row["botbattle"]) for row in scores} == {
+        "ann": (shown(hard, "ann"), "-"),
+        "idle": (shown(more, "idle"), "-"),
+        "chaser": ("-", shown(battle, "chaser")),
+    }
+    ann = next(row for row in entrants if row["Entrant"] == "ann")
+    assert ann["Snapshot"] == "m-2026-01" and "temperature 0.3" in ann["Settings"]
+    tokens = [ann[name] for name in ("Tokens in", "Tokens out", "Reasoning")]
+    assert tokens == [str(hard.calls * each) for each in (100, 8, 42)]
+    assert float(ann["Cost"][1:]) == pytest.approx(hard.cost_usd, abs=1e-4)
+    assert suites[0]["Played"] == f"{datetime.now(UTC):%Y-%m-%d}"
+    assert suites[0]["robotwars-agents"] == version("robotwars-agents")
+    assert "grammar 3" in suites[0]["Versions"]
+
+
+def test_scores_from_other_matches_never_share_a_column():
+    evaluate("bot:idle", suite="quick", out="a", **SHORT)
+    evaluate("bot:hunter", suite="quick", life=7, out="b", **SHORT)
+    assert list(tables("a", "b")[0][0]) == ["Entrant", "Model", "quick", "quick (b)"]
+
+
+def test_two_entrants_of_one_name_each_keep_their_score():
+    for folder, bot in ("a", "idle"), ("b", "hunter"):
+        evaluate({"mine": f"bot:{bot}"}, suite="quick", out=folder, **SHORT)
+    assert len(tables("a", "b")[0]) == 2
+
+
+def test_only_evaluations_share_a_table():
+    evaluate("bot:idle", out="a", **SHORT)
+    play(["bot:idle"] * 2, max_turns=1, out="b")
+    with pytest.raises(InputError, match="b: is not an evaluation"):
+        tables("a", "b")
+
+
+def test_reasoning_tokens_are_in_the_result_files(thinker):
+    report = evaluate(thinker | {"idle": "bot:idle"}, against="bot:idle", out="out", **SHORT)
+    cards = json.loads(Path("out/summary.json").read_text())["leaderboard"]
+    assert {c["id"]: c["reasoning_tokens"] for c in cards} == {
+        "ann": 42 * report.calls,
+        "idle": None,
+    }
+    rows = csv.DictReader(Path("out/results.csv").read_text("utf-8-sig").splitlines())
+    assert [row["reasoning_tokens"] for row in rows if row["reasoning_tokens"]] == ["84", "84"]
+
+
+def test_view_lists_every_run_with_its_headline_cost_and_status(rwars, thinker, write):
+    play(["bot:ghost", "bot:idle"], seed=7, max_turns=50, out="runs/won")
+    evaluate(thinker, against="bot:idle", out="runs/scored", **SHORT)
+    evaluate(thinker, max_calls=1, out="runs/capped", **SHORT)
+    write("runs/damaged/match.jsonl", "not a record\n"), write("runs/notes/todo.txt", "")
+    rwars.env["COLUMNS"] = "300"
+    done = rwars("view", "--html", "runs.html")
+    rows = {line.split()[0]: line for line in done.out.splitlines() if line.strip()}
+    assert done.code == 0 and "notes" not in rows
+    assert all(words in rows["won"] for words in ("RobotWars match", "ghost wins", "finished"))
+    assert all(words in rows["scored"] for words in ("ann scores 0.50", "$0.0002", "finished"))
+    assert "stopped" in rows["capped"] and "unreadable" in rows["damaged"]
+
+
+def test_with_no_runs_view_says_how_to_make_one(rwars):
+    assert "play one with `rwars-agents run`" in rwars.refusal("view")
