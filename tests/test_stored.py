@@ -70,6 +70,8 @@ def test_each_command_says_of_a_released_folder_what_it_said_then(rwars, release
             ]
             if command == "decisions":  # Columns may be added at the end.
                 rows[0] = [new[: len(old)] for new, old in zip(*rows, strict=True)]
+            if command == "markdown" and name == "sweep":  # Its one factor has no table now.
+                del rows[1][-3:]
             assert rows[0] == rows[1] != []
     assert rwars("view", name, "--html", "page.html").code == 0
 

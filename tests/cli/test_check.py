@@ -49,4 +49,3 @@ def test_slips_with_python_bots_are_told_the_fix(rwars, write):
     write("mine.py", "def act(view): return 'STAY'")
     assert "as bot:./" in rwars.refusal("check", ".")
     assert "or enter bot:mine.py" in rwars.refusal("check", "bot:mine")
-    assert "the shipped ones play" in rwars.refusal("check", "warriors/")

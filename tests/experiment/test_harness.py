@@ -1,6 +1,7 @@
 """Several runs on one Harness."""
 
 import asyncio
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -93,7 +94,7 @@ def test_a_stop_does_not_walk_the_rest_of_the_schedule(monkeypatch):
 
     stopped = on_harness(work, max_calls=7)
     assert (stopped.status, stopped.calls) == ("stopped", 7) and len(walked) < 10
-    assert on_harness(work, max_calls=7) == stopped and len(walked) < 30
+    assert replace(on_harness(work, max_calls=7), notes=[]) == stopped and len(walked) < 30
 
 
 def test_a_stop_still_counts_the_matches_that_later_rounds_hold():

@@ -176,7 +176,7 @@ def test_bad_flags_are_refused_before_anything_is_written(rwars, closed_port, ho
     assert "no such file" in rwars(*bots, "--announcer", "nobody.md").refusal()
     assert "should be FILE.md" in rwars(*bots, "--announcer", "bot:idle").refusal()
     assert "enter one" in rwars("run", "-w", "human", "-w", "human", "--browser").refusal()
-    assert "holds no match.jsonl" in rwars("view", ".").refusal()
+    assert "holds no runs" in rwars("view", ".").refusal()
     assert list(home.iterdir()) == []
     play(["bot:idle"] * 2, max_turns=1, out="out")
     assert "end in .html" in rwars("view", "out", "--html", "out/match.jsonl").refusal()
@@ -197,5 +197,5 @@ def test_a_large_report_says_how_many_matches_its_file_holds(monkeypatch):
     evaluate("bot:idle", matches=3, out="out")
     monkeypatch.setattr(report_site, "MOST_PACKED_CHARS", 1)
     told = []
-    server.site_of(Path("out")).as_file(told.append)
+    server.site_of(Path("out")).for_a_file(told.append)
     assert told == ["to stay small, the file holds 1 of 3 matches"]
