@@ -5,7 +5,7 @@ READY := .venv/.ready
 .PHONY: run test test-slow lint install requirements benchmark champion puzzles
 
 run: $(READY)
-	@$(BIN)/rwars-agents run --warriors warriors/ --max-turns 60 $(ARGS)
+	@$(BIN)/rwars-agents run --warriors warriors/ --size 4x4 --life 5 --max-turns 60 $(ARGS)
 
 test: $(READY)
 	$(BIN)/pytest -q -n 2 --dist worksteal -m "not slow"

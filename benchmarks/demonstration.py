@@ -18,11 +18,12 @@ from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.models.embedded.weights import DEFAULT_MODEL
 
+BOARD = "--size", "4x4", "--life", "5", "--max-turns", "60"  # as in the Makefile
 SHARES = "stay", "move", "attack", "defend", "invalid", "wall", "self_hit"
 
 
 def play(seed: int, model: str, out: Path, counts: dict[str, Counter[str]]) -> None:
-    command = [sys.executable, "-m", "robotwars_agents", "run", "--max-turns", "60", "--json"]
+    command = [sys.executable, "-m", "robotwars_agents", "run", *BOARD, "--json"]
     command += ["--model", model, "--seed", str(seed), "--out", str(out)]
     started = time.monotonic()
     done = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -185,8 +185,8 @@ class _Figure:
         before, after = self.value(a), self.value(b)
         if before is None or after is None:
             return "-"
-        size = self.show(abs(after - before))
-        return "" if size == self.show(0) else f"{'+' if after > before else '-'}{size}"
+        size, none = (self.show(each).removeprefix("+") for each in (abs(after - before), 0))
+        return "" if size == none else f"{'+' if after > before else '-'}{size}"
 
 
 def side_by_side(

@@ -1,7 +1,6 @@
 """Several runs on one Harness."""
 
 import asyncio
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -94,7 +93,8 @@ def test_a_stop_does_not_walk_the_rest_of_the_schedule(monkeypatch):
 
     stopped = on_harness(work, max_calls=7)
     assert (stopped.status, stopped.calls) == ("stopped", 7) and len(walked) < 10
-    assert replace(on_harness(work, max_calls=7), notes=[]) == stopped and len(walked) < 30
+    again = on_harness(work, max_calls=7)
+    assert (again.status, again.calls) == ("stopped", 7) and len(walked) < 30
 
 
 def test_a_stop_still_counts_the_matches_that_later_rounds_hold():

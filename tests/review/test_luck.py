@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import tarfile
 from pathlib import Path
 from statistics import fmean, stdev, variance
@@ -121,3 +122,8 @@ def test_the_tool_tells_an_agent_its_leaks():
     tool = match_tool(model=coaching.stand_in(habits.mend, habits.obey), suite="hard", matches=8)
     said = tool.invoke({"personality": habits.personality("opening")})
     assert "In the first three turns, it steps away" in said
+
+
+def test_the_change_in_luck_has_one_sign(rwars):
+    out = rwars("ab", "bot:hunter", "bot:ghost", "--seed", 1, "--max-pairs", 4).out
+    assert re.search(r"^ Luck( +[+-]\d\.\d\d){3}$", out, re.M)
