@@ -33,6 +33,10 @@ class SettingError(InputError):
         self.key = key
 
 
+class GameNotGiven(InputError):
+    """A record is of a user's game, which this process has not been given."""
+
+
 @contextmanager
 def naming_sources(sources: Mapping[str, str]) -> Iterator[None]:
     """Puts the flag or the file's line that gave a setting before any error about that setting."""
@@ -79,7 +83,7 @@ def recorded_game(name: str, fingerprint: str | None) -> type[AnyGame]:
             f"the source of the game {name} has changed since play began; "
             "change it back, or start again"
         )
-    raise InputError(
+    raise GameNotGiven(
         f"this was played with the game {name}, whose Python is run only if you name it; "
         f"add {option('game', 'FILE.py')}"
     )

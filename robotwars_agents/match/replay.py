@@ -29,7 +29,7 @@ class Replay(MatchState):
         try:
             recorded_game(setup.game, setup.game_source)
         except InputError as error:
-            raise InputError(f"{record}: {error}") from None
+            raise type(error)(f"{record}: {error}") from None
         try:
             game = setup.load_game()
             check_player_count(game, len(names))

@@ -67,7 +67,8 @@ class Table(Block):
     rows: Sequence[Sequence[Cell]]
     text_columns: int = 1
     note: str = ""  # how to read it on a page
-    look: Literal["plain", "wide", "bars", "heat"] = "plain"  # A phone stacks a wide one's cells.
+    # A wide table always has its title, and is drawn as a list where it would not fit.
+    look: Literal["plain", "wide", "bars", "heat"] = "plain"
     # If the columns of numbers may go on in another table, how many of them a terminal fits.
     across: int | None = None
 

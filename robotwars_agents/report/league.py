@@ -29,7 +29,7 @@ from robotwars_agents.report.results import conditions
 
 _HOW_TO_READ = (
     "A score is the share of opponents outranked, with its 95% interval. Compare scores only "
-    "within a column. Tokens out leave out reasoning where a provider reports that apart."
+    "within a column. Reasoning that a provider reports is not counted in tokens out."
 )
 
 

@@ -27,6 +27,8 @@ def as_markdown(report: Report) -> str:
                 parts.append(_escaped(" ".join([text, *details])))
             case Note(lines):
                 parts += map(_escaped, lines)
+            case Table(title, look="wide"):
+                parts += f"### {_escaped(title)}", _table(block)
             case Table():
                 parts.append(_table(block))
     parts.append(_escaped(" ".join(report.conditions)))

@@ -13,6 +13,7 @@ from robotwars_agents.experiment.store import shown_experiment
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.files.text import counted, dollars
+from robotwars_agents.games.registry import GameNotGiven
 from robotwars_agents.improvement.record import ImprovementRecord
 from robotwars_agents.improvement.result import result_of
 from robotwars_agents.match.record import IMPROVEMENT_FILE, RUN_FILES, FileRecord, has_lines
@@ -35,6 +36,7 @@ class ListedRun:
     headline: str
     cost: str
     status: str
+    can_open: bool = True
 
 
 def is_run(folder: Path) -> bool:
@@ -71,18 +73,23 @@ def listed(name: str, folder: Path) -> ListedRun:
             kind, who, headline, cost, status = _of_experiment(experiment, folder)
         else:
             kind, who, headline, cost, status = _of_match(folder)
+    except GameNotGiven:
+        return _not_read(name, folder, "Name its game's file to see it.", "needs --game")
     except (BadRecord, InputError) as error:
-        why = shareable(str(error)).partition("\n")[0]
-        return ListedRun(name, last_change(folder), "-", "-", why, "-", "unreadable")
+        return _not_read(name, folder, shareable(str(error)).partition("\n")[0], "unreadable")
     status = "playing" if status == "stopped" and is_locked(folder) else status
     return ListedRun(name, last_change(folder), kind, _some(who), headline, dollars(cost), status)
+
+
+def _not_read(name: str, folder: Path, why: str, status: str) -> ListedRun:
+    return ListedRun(name, last_change(folder), "-", "-", why, "-", status, can_open=False)
 
 
 def runs_report(runs: Iterable[ListedRun]) -> Report:
     """The newest first."""
     rows = [
         [
-            Cell(run.name, run=run.name if run.status != "unreadable" else None),
+            Cell(run.name, run=run.name if run.can_open else None),
             *cells(f"{datetime.fromtimestamp(run.when):%Y-%m-%d %H:%M}", run.kind, run.who),
             *cells(run.headline, run.cost),
             Cell(run.status, "" if run.status in ("finished", "playing") else "bad"),

@@ -1,11 +1,12 @@
 """Draws a report on a terminal."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
 from rich import box
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -25,6 +26,7 @@ from robotwars_agents.review.review import Example
 
 _STYLES = {"": "", "strong": "bold", "bad": "bold red", "faint": "dim"}
 _MATCHES_SHOWN = 2
+_LEAST_WRAPPED, _GAP = 24, 2  # A column narrower than this would split a model's name.
 
 
 def paragraphs(report: Report) -> Iterator[RenderableType]:
@@ -33,7 +35,7 @@ def paragraphs(report: Report) -> Iterator[RenderableType]:
     blocks = [*reversed(report.evidence), *report.answer]
     for block in [*report.answer, *report.evidence] if report.is_answer_first else blocks:
         if isinstance(block, Table):
-            yield from _tables(block)
+            yield from [_WideTable(block)] if block.look == "wide" else _tables(block)
         else:
             yield Group(*_lines(block, report.out, depth=0))
     notes = (line for block in report.notes for line in _lines(block, report.out, depth=0))
@@ -94,3 +96,27 @@ def _tables(table: Table) -> Iterator[RichTable]:
             shown = (row[index] for index in columns if index < len(row))
             drawn.add_row(*(plain(cell.text, _STYLES[cell.emphasis]) for cell in shown))
         yield drawn
+
+
+@dataclass(frozen=True)
+class _WideTable:
+    """Columns where there is room to read them, and otherwise a line for each cell."""
+
+    table: Table
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        headings, rows = self.table.headings, self.table.rows
+        yield plain(self.table.title, "bold")
+        widths = (max(len(cell.text) for cell in its) for its in zip(headings, *rows, strict=True))
+        if sum(min(width, _LEAST_WRAPPED) + _GAP for width in widths) <= options.max_width + _GAP:
+            yield from _tables(self.table)
+            return
+        for name, *facts in rows:
+            lines = RichTable.grid(padding=(0, _GAP))
+            lines.add_column(style="dim")
+            lines.add_column(overflow="fold")
+            for heading, cell in zip(headings[1:], facts, strict=True):
+                if cell.text != "-":
+                    lines.add_row(plain(heading.text), plain(cell.text, _STYLES[cell.emphasis]))
+            yield Padding(plain(name.text, "bold"), (0, 0, 0, 2), expand=False)
+            yield Padding(lines, (0, 0, 0, 4), expand=False)

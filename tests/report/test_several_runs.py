@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from robotwars_agents import InputError, Warrior, evaluate, export, play
+from tests.support.own_games import NIM
 from tests.support.provider import completion
+from tests.support.terminal import Terminal
 
 MINI = "openai/gpt-4o-mini"
 SHORT = {"matches": 2, "max_turns": 2}
@@ -102,6 +104,27 @@ def test_view_lists_every_run_with_its_headline_cost_and_status(rwars, thinker, 
     assert all(words in rows["won"] for words in ("RobotWars match", "ghost wins", "finished"))
     assert all(words in rows["scored"] for words in ("ann scores 0.50", "$0.0002", "finished"))
     assert "stopped" in rows["capped"] and "unreadable" in rows["damaged"]
+
+
+def test_a_run_of_a_users_game_is_listed_once_its_file_is_named(rwars, write):
+    game = "--game", write("nim.py", NIM)
+    assert rwars("run", *game, "-w", "bot:random", "-w", "bot:random", "--out", "runs/a").code == 0
+    unnamed = rwars("view", "--html", "runs.html")
+    assert "needs --game" in unnamed.out and "add --game FILE.py" in unnamed.err
+    assert "finished" in rwars("view", *game, "--html", "runs.html").out
+
+
+@pytest.mark.parametrize(
+    ("columns", "first_words"), [(80, "Snapshot m-2026-01"), (160, "ann hard")]
+)
+def test_no_word_of_a_table_is_split_on_a_terminal(rwars, thinker, columns, first_words):
+    for suite in "hard", "quick":
+        evaluate(thinker, suite=suite, out=suite, **SHORT)
+    arguments = "view", "hard", "quick", "--html", "t.html"
+    screen = Terminal(rwars, *arguments, columns=columns, rows=100).finish()
+    assert any(" ".join(line.split()).startswith(first_words) for line in screen)
+    assert {"Reasoning", "m-2026-01", MINI} <= set(" ".join(screen).split())
+    assert {"Scores", "The suites"} <= set(screen)
 
 
 def test_with_no_runs_view_says_how_to_make_one(rwars):

@@ -66,8 +66,8 @@ class RunsSite(Site):
             try:
                 packed[name] = pack(site_of(folder).for_a_file(tell))
                 size += len(packed[name])
-            except (BadRecord, InputError):
-                tell(f"{name} cannot be read, and is left out")
+            except (BadRecord, InputError) as error:
+                tell(f"{name} is left out: {error}")
         return self.initial_data(), packed
 
     def _runs(self) -> dict[str, Path]:
