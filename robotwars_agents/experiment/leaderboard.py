@@ -165,7 +165,7 @@ def _baseline_failures(experiment: Experiment, against: list[AgainstBaseline]) -
 def _failures(card: Scorecard, gates: Gates) -> Iterator[str]:
     score, invalid = card.score or 0, card.invalid_rate or 0
     if gates.min_score is not None and score < gates.min_score:
-        yield f"{card.id} scores {score:.3f}, under {gates.min_score:g}"
+        yield f"{card.id} scores {score:z.3f}, under {gates.min_score:g}"
     if gates.max_invalid_rate is not None and invalid > gates.max_invalid_rate:
         yield f"{card.id} has an invalid rate of {invalid:.3f}, over {gates.max_invalid_rate:g}"
     for promise in card.faithfulness if gates.faithful else []:

@@ -165,11 +165,11 @@ def cells(*texts: str) -> list[Cell]:
     return [Cell(text) for text in texts]
 
 
-def number(value: float | None, form: str = ".2f") -> str:
+def number(value: float | None, form: str = "z.2f") -> str:
     """A formatted number, or a dash for None."""
     return "-" if value is None else format(value, form)
 
 
-def span(interval: tuple[float, float] | None, form: str = ".2f") -> str:
+def span(interval: tuple[float, float] | None, form: str = "z.2f") -> str:
     """An interval as "0.25 to 0.75", or a dash for None."""
     return f"{interval[0]:{form}} to {interval[1]:{form}}" if interval else "-"

@@ -312,7 +312,7 @@ def _widest_pairs(pairs: Sequence[Pair]) -> Iterator[Block]:
     items = []
     for pair in pairs:
         (a, b), rivals = pair.scores, ", ".join(pair.opponents)
-        text = f"Pair {pair.pair}, against {rivals}: A scored {a:.2f}, and B {b:.2f}"
+        text = f"Pair {pair.pair}, against {rivals}: A scored {a:z.2f}, and B {b:z.2f}"
         examples = [Example(folder, 0, 0, "", "") for folder in pair.folders if folder]
         items.append(Item(text, examples, link_texts=["Open A's", "Open B's"]))
     yield Section("The pairs that differed most", [Items("", items)])

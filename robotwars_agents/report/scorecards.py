@@ -67,7 +67,7 @@ def scores(cards: Sequence[Scorecard], references: Mapping[str, float]) -> Itera
         unused.add("Raw score")
     yield table(Medium.MARKDOWN, unused | {"Worst against"})
     yield _scores_chart(cards, references)
-    if marks := [f"bot:{bot} scores {score:.2f}" for bot, score in references.items()]:
+    if marks := [f"bot:{bot} scores {score:z.2f}" for bot, score in references.items()]:
         line = f"For scale, against the same opponents {' and '.join(marks)}."
         yield Note([line], media=Medium.TERMINAL | Medium.AGENT)
     if placings and not cards[0].skills:
@@ -96,7 +96,7 @@ def _scores_chart(cards: Sequence[Scorecard], references: Mapping[str, float]) -
         }
         for card in cards
     ]
-    marks = [[score, f"{bot} {score:.2f}"] for bot, score in references.items()]
+    marks = [[score, f"{bot} {score:z.2f}"] for bot, score in references.items()]
     note = "The share of opponents outranked, with its 95% interval."
     if any(card.luck for card in cards):
         note = "The share of opponents outranked, less luck, with its 95% interval."
@@ -211,7 +211,7 @@ def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_F
     def of_a_reason(reason: str) -> _Figure:
         return _Figure("Discipline", f"  {reason}", lambda card: card.invalid[reason], ",")
 
-    yield _Figure("Strength", "Score", lambda card: card.score, ".2f")
+    yield _Figure("Strength", "Score", lambda card: card.score, "z.2f")
     if any(card.luck for card in cards):
         yield _Figure("Strength", "Raw score", lambda card: card.raw_score, ".2f")
         yield _Figure("Strength", "Luck", lambda card: card.luck, "+z.2f")

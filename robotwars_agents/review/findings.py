@@ -203,8 +203,8 @@ def _changed_leaks(a: Findings, b: Findings) -> list[Change]:
         if abs(gain := old - new) >= _LEAST_CHANGE:
             side = "B" if gain > 0 else "A"
             sentence = (
-                f"Worth {abs(gain):.2f} of the gap to {side}, as it costs A {old:.2f} a match and "
-                f"B {new:.2f}: {what[0].lower()}{what[1:]}."
+                f"Worth {abs(gain):.2f} of the gap to {side}, as it costs A {old:z.2f} a match and "
+                f"B {new:z.2f}: {what[0].lower()}{what[1:]}."
             )
             found.append(Change("leak", what, old, new, sentence))
     return sorted(found, key=lambda change: -abs(change.b - change.a))

@@ -6,6 +6,7 @@ import pytest
 from rich.console import Console
 
 from robotwars_agents.games.registry import load_game
+from robotwars_agents.report.blocks import number, span
 from robotwars_agents.report.live import LiveBoard
 from tests.support.provider import error
 from tests.support.terminal import Terminal
@@ -111,3 +112,7 @@ def test_rock_war_shows_sides_pieces_and_obelisks(rwars):
     duel = "run", "--game", "rockwar", "-w", "bot:greedy", "-w", "bot:greedy", "--seed", 1
     screen = "\n".join(Terminal(rwars, *duel, "--max-turns", 4, "--delay", 0).finish())
     assert all(re.search(shown, screen) for shown in ("A[123]", "B[123]", "earth", " B +greedy-2"))
+
+
+def test_a_score_just_under_zero_has_no_sign():
+    assert (number(-1e-9), span((-0.004, 0.19))) == ("0.00", "0.00 to 0.19")

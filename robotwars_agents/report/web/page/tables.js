@@ -35,13 +35,17 @@ function cellContent(cell, { lookOf, list }) {
     html("span", {}, cell.text), html("span", { class: "gauge" }, html("i", { style: { width: percent(cell.share) } })));
 }
 
+// A date or a figure stays on one line, and a phone leaves an empty cell out.
+const sizeOf = (text) => (text === "-" ? "empty" : text.length <= 20 ? "short" : "long");
+
 // A Table block. If it has `across`, its columns of numbers may go on in further tables.
 export function blockTables({ headings, rows, text_columns: texts, look, across }, page) {
   const indices = headings.map((_, index) => index);
   const draw = (numbers) => {
     const columns = [...indices.slice(0, texts), ...numbers];
+    const wide = (text, index) => look === "wide" && { "data-label": headings[index].text, "data-size": sizeOf(text) };
     const cell = (each, index) =>
-      html(index ? "td" : "th", { scope: !index && "row", class: each.emphasis, "data-label": look === "wide" && headings[index].text }, cellContent(each, page));
+      html(index ? "td" : "th", { scope: !index && "row", class: each.emphasis, ...wide(each.text, index) }, cellContent(each, page));
     const row = (cells) => html("tr", {}, cells.length === 1
       ? html("th", { class: "group", colspan: columns.length }, cells[0].text)
       : columns.map((index) => cell(cells[index], index)));
