@@ -168,14 +168,13 @@ class _Tools:
         self, context: Context[Any, Any], personality: _Text, opponents: _Opponents = None
     ) -> str:
         """Have the model play matches with a personality. Gives its score and why it lost."""
-        return await self._run("trial", partial(self.trials.trial, personality, opponents), context)
+        return await self._run(context, "trial", Trials.trial, personality, opponents)
 
     async def compare_personalities(
         self, context: Context[Any, Any], a: _Text, b: _Text, opponents: _Opponents = None
     ) -> str:
         """Play two personalities on the same fresh seeds, until it is clear which is better."""
-        plan = partial(self.trials.comparison, a, b, opponents)
-        return await self._run("comparison", plan, context)
+        return await self._run(context, "comparison", Trials.comparison, a, b, opponents)
 
     async def explain(
         self,
@@ -232,13 +231,16 @@ class _Tools:
             raise ToolError(f"Nothing was played: {shown.problem}.\n\n{shown.report}")
         return f"{shown.report}\n\nCall act with your action."
 
-    async def _run(self, kind: str, plan: partial[Experiment], context: Context[Any, Any]) -> str:
+    async def _run(
+        self, context: Context[Any, Any], kind: str, plan: Callable[..., Experiment], *given: object
+    ) -> str:
         """A call that is repeated before its result was given joins the run that it began."""
-        deadline, asked = await self._ready(), repr((kind, plan.args))
+        deadline, asked = await self._ready(), repr((kind, given))
         async with self._beginning:
             if not (trial := self._asked.get(asked)) or trial.was_told:
                 with _as_tool_errors():
-                    experiment, name = await in_own_thread(plan), await self._folder.new_id(kind)
+                    experiment = await in_own_thread(partial(plan, self.trials, *given))
+                    name = await self._folder.new_id(kind)
                 play = partial(self._harness.run_experiment, experiment, self._folder.path / name)
                 trial = self._asked[asked] = self._trials[name] = AgentTrial(name, play)
                 self._keep(trial.task, trial.control)

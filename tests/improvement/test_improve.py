@@ -115,7 +115,7 @@ def test_a_small_budget_is_refused_with_a_figure_that_is_enough(write):
 @pytest.mark.slow
 def test_a_cap_ends_the_confirmation_and_a_higher_one_goes_on(write):
     def steady(report):  # It mends a flaw that decides no match, so no verdict comes soon.
-        return "Rest." if "off_board" in report else coaching.personality_in(report)
+        return tagged("Rest." if "off_board" in report else coaching.personality_in(report))
 
     more = {"against": ["bot:porcupine"], "max_turns": 2, "margin": 0.01}
     first = improved(write, steady, FLAWS["off_board"], max_calls=230, **more)
@@ -145,11 +145,11 @@ def test_the_coachs_text_is_plain_text_or_is_not_tried(write):
 
 @pytest.mark.slow
 def test_a_reply_that_is_cut_off_is_not_tried(provider, write):
-    provider.script = coaching.script(lambda report: Say(PLAN, finish="length"))
+    provider.script = coaching.script(lambda report: Say(tagged(PLAN), finish="length"))
     options = SHORT | {"max_turns": 1, "max_calls": 200}
     result = improve(write("w.md", FLAWED), model="openai/m", **options)
     assert {draft.why for draft in result.drafts[1:]} == {
-        "the coach's reply was cut off, refused or late"
+        "the coach gave no whole draft between <personality> tags, even when asked again"
     }
     assert Path(result.out).parent == Path("runs") and result.cost_usd is None
 
@@ -162,24 +162,20 @@ def test_a_draft_that_breaks_expect_is_rejected(write):
 
 
 @pytest.mark.slow
-def test_a_draft_is_its_one_fenced_block_and_never_the_original(write):
-    replies = {
-        f"Here:\n  ~~~md\n  {PLAN}\n  ~~~\nEnjoy.": PLAN,
-        f"Here:\n```\n{FLAWED}": "the same as the original",
-        "```\nSay\n```\nAction: STAY\n```\nNever rest.\n```": "not one fenced block",
-        "```You are bold.\nFire.\n```": "not one fenced block",
+def test_the_original_is_not_tried_as_a_draft(write):
+    result = improved(write, lambda report: tagged(FLAWED), max_turns=1, max_pairs=1)
+    assert {(draft.score, draft.why) for draft in result.drafts[1:]} == {
+        (None, "it is the same as the original or a draft that was kept")
     }
-    left = iter(replies)
-    result = improved(write, lambda report: next(left, ""), max_turns=1, max_pairs=1)
-    for draft, expected in zip(result.drafts[1:], replies.values(), strict=False):
-        assert expected == draft.text or expected in draft.why
 
 
 @pytest.mark.slow
 def test_a_draft_that_trades_a_mistake_for_invalid_replies_is_rejected(write):
     def script(messages):
         system = messages[0].text
-        return "Mumble." if coaching.is_coach(system) or "Mumble" in system else "ATTACK 9,9 1"
+        if coaching.is_coach(system):
+            return tagged("Mumble.")
+        return "Mumble." if "Mumble" in system else "ATTACK 9,9 1"
 
     options = SHORT | {"life": 100, "max_turns": 1, "max_calls": 200}
     result = improve(write("w.md", "Miss."), model=Scripted(script=script), **options)
@@ -188,9 +184,9 @@ def test_a_draft_that_trades_a_mistake_for_invalid_replies_is_rejected(write):
 
 @pytest.mark.slow
 def test_more_pairs_carry_an_inconclusive_confirmation_on(write):
-    first = improved(write, lambda report: PLAN, max_turns=2, max_calls=300, max_pairs=3)
+    first = improved(write, lambda report: tagged(PLAN), max_turns=2, max_calls=300, max_pairs=3)
     assert first.verdict == "inconclusive" and "max_pairs=" in first.notes[-1]
-    later = improved(write, lambda report: PLAN, max_turns=2, max_calls=300, max_pairs=40)
+    later = improved(write, lambda report: tagged(PLAN), max_turns=2, max_calls=300, max_pairs=40)
     assert (later.verdict, later.drafts) == ("b", first.drafts)
 
 

@@ -233,7 +233,7 @@ def test_workers_are_sent_a_file_or_a_scripts_class(rwars, write):
 def test_it_is_improved(rwars, write, provider):
     def script(call):
         if call.system.startswith("You coach"):
-            return "Leave a multiple of three."
+            return "<personality>Leave a multiple of three.</personality>"
         left = json.loads(call.report.splitlines()[1])["left"]
         return f"take {left % 3 or 1}" if "multiple" in call.system else "take 3"
 

@@ -1,6 +1,7 @@
 """A person plays in a real browser."""
 
 import re
+import time
 from dataclasses import astuple
 
 import pytest
@@ -90,10 +91,19 @@ def chosen():
 
 def test_a_double_click_or_a_held_key_plays_one_turn(served, page):
     served(*DUEL)
-    button(page, "Stay").hover()
-    page.mouse.down(), page.mouse.up()
+    box, began = button(page, "Stay").bounding_box(), time.time()
+    mouse = page.context.new_cdp_session(page)
+
+    def click(count):  # Each click carries its own time, so a slow machine changes nothing.
+        at = {"x": box["x"] + 9, "y": box["y"] + 9, "timestamp": began + count / 10}
+        for kind in "mousePressed", "mouseReleased":
+            press = {"type": kind, "button": "left", "clickCount": count}
+            mouse.send("Input.dispatchMouseEvent", at | press)
+
+    click(1)
     expect(caption(page)).to_have_text("Turn 2 of 500")
-    page.mouse.down(click_count=2), page.mouse.up(click_count=2)
+    expect(button(page, "Stay")).to_be_enabled()
+    click(2)
     button(page, "Stay").focus()
     page.keyboard.down("Enter")
     expect(caption(page)).to_have_text("Turn 3 of 500")

@@ -1,5 +1,6 @@
 """A report's page in a real browser."""
 
+import json
 import re
 import signal
 from itertools import pairwise
@@ -92,7 +93,8 @@ def test_a_comparisons_report(rwars, shared, page, write, provider):
     expect(page.locator("main")).to_contain_text(
         re.compile("temperature: unset → 0.2.*Dollars a match.*BROKEN", re.S)
     )
-    narrowing = page.evaluate("data.report.evidence[0].data.pairs")
+    shown = json.loads(page.locator("#data").text_content())
+    narrowing = shown["report"]["evidence"][0]["data"]["pairs"]
     assert len(narrowing) == result["pairs"]
     assert narrowing[-1] == pytest.approx([result["difference"], *result["interval"]], abs=1e-4)
     expect(page.locator(".band")).to_be_visible()
@@ -125,7 +127,9 @@ def test_a_wrong_answer_to_a_puzzle_opens_at_its_position(shared, page):
 def test_an_improvement_shows_its_drafts_as_text_and_its_confirmation(
     rwars, shared, page, provider, write
 ):
-    provider.script = coaching.script(lambda report: f"{coaching.PLAN} {MARKUP[:-4]}")
+    provider.script = coaching.script(
+        lambda report: coaching.tagged(f"{coaching.PLAN} {MARKUP[:-4]}")
+    )
     more = "--against", "bot:idle", "--max-turns", 5, "--max-calls", 2000, "--out", "out"
     rwars("improve", f"{write('w.md', coaching.FLAWED)}@openai/m", *more)
     shared()

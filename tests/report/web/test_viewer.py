@@ -55,7 +55,7 @@ def test_playing_stepping_scrubbing_and_the_address(shared, page):
 
 def test_a_warriors_prompt_reasoning_reply_and_bill(rwars, shared, page, match, provider):
     provider.script = lambda call: Say("fly" if call.key == ("bob", 3) else "STAY", reasoning="Hm.")
-    rwars(*match())
+    rwars(*match("--reask", 0))
     shared()
     page.keyboard.press("n")
     page.get_by_role("button", name="bob").first.click()

@@ -30,9 +30,9 @@ function showMatch(data) {
     onAnswer(update) {
       if (!update.header) return viewer.receive(update);
       // The match has been resumed, or a person's match is over and all of it can now be shown.
-      const wasAtEnd = viewer.index === viewer.match.last || !viewer.match.update.is_whole;
+      const wasKeepingUp = viewer.playback.isPlaying || viewer.index === viewer.match.last || !viewer.match.update.is_whole;
       mount(update, { isLive: true });
-      if (!wasAtEnd) return null;
+      if (!wasKeepingUp) return null;
       return viewer.match.isUnderWay ? viewer.goToThePresent() : viewer.seek(Infinity);
     },
     onFailure: (problem) => viewer.disconnect(problem),

@@ -68,7 +68,7 @@ export class Viewer {
     this.drawUpdate();
     if (hasNewQuestion && update.question && this.index === match.last) this.stage.drawBoard(this, 0);
     this.drawPanels();
-    if (before.state === "stopped" && match.isUnderWay) this.playback.play({ keepsUp: true });
+    if (before.state === "stopped" && update.state !== "stopped") this.playback.play({ keepsUp: true });
     this.playback.wake();
   }
 
