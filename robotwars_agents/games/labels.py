@@ -17,8 +17,9 @@ ABOUT_ANOTHER = re.compile(
     r"(?!.*\b(?:so|therefore|thus|final|now|this)\b)"
 )
 
+_WHICH = "(?:(?:for )?(?:this turn|turn [0-9]{1,5})|to take|chosen|final|now)"
 _LABEL = re.compile(
-    rf"(?<![^\W_]){LABEL_WORD}(?: (?:for )?this turn)?(?:[*_` \u27a1\ufe0f]|{EMOJI}){{0,6}}"
+    rf"(?<![^\W_]){LABEL_WORD}(?: {_WHICH}| \({_WHICH}\))?(?:[*_` \u27a1\ufe0f]|{EMOJI}){{0,6}}"
     r"(?:(?P<colon>(?:is ?)?[:\uff1a])|(?<= )is )",
     re.IGNORECASE,
 )
@@ -90,7 +91,8 @@ def _cut_before_labels(text: str) -> list[str]:
     cuts = {0, len(text)}
     for label in _LABEL.finditer(text):
         ends = _SENTENCE_END.finditer(text, max(0, label.start() - _LONGEST_LEAD), label.start())
-        cuts.add(max((end.end() for end in ends), default=0))
+        cut = max((end.end() for end in ends), default=0)
+        cuts.add(0 if _BULLET.fullmatch(text, 0, cut) else cut)
     return [text[start:end] for start, end in pairwise(sorted(cuts))]
 
 
@@ -102,7 +104,7 @@ def _labelled(notation: Notation, text: str) -> Line | None:
         if not _is_label(words := unwrap(lead).rstrip(": ")):
             break
         # Emphasis that opens before the label may close after the action.
-        marks = "".join(_PAIRED_MARK.findall(_BULLET.sub("", lead, count=1)))
+        marks = "".join(_PAIRED_MARK.findall(_BULLET.sub("", lead, count=1))).replace("()", "")
         action, remark = _action_and_remark(notation, marks + value)
         if not action and label["colon"]:  # The label may be the game's own verb: `My move: north`.
             action, remark = _action_and_remark(notation, text[label.start() :])

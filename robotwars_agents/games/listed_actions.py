@@ -46,7 +46,7 @@ _EMOJI = re.compile(EMOJI)
 _MEANINGFUL = re.compile(
     r"(?:(?<![\w)\].])[-+]?\.?)?[0-9]+(?:\.[0-9]+)?|\+(?= ?\w)|[^\s.,:;!#=+_|/()\[\]{}\"-]"
 )
-_ARROW = re.compile(r"[-=]+>|\u2192")
+_ARROW_OR_COMMENT = re.compile(r"[-=]+>|\u2192|!\?|\?!")  # A lone ? may be a doubt, so it stays.
 
 
 def _unemphasised(text: str) -> str:
@@ -72,7 +72,7 @@ def _signed_shape(text: str) -> str:
 
 
 def _unpunctuated(text: str) -> str:
-    return " ".join(_MEANINGFUL.findall(_ARROW.sub(" ", _spaced(text))))
+    return " ".join(_MEANINGFUL.findall(_ARROW_OR_COMMENT.sub(" ", _spaced(text))))
 
 
 def _unpunctuated_and_folded(text: str) -> str:

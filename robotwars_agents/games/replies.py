@@ -8,7 +8,7 @@ from robotwars_agents.games.labels import ABOUT_ANOTHER, Line, read_lines
 from robotwars_agents.games.notation import SEVERAL, Notation
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.reasoning import split_reasoning
-from robotwars_agents.games.wrapping import NOTES, unwrap
+from robotwars_agents.games.wrapping import LABEL_WORD, NOTES, unwrap
 
 GRAMMAR_VERSION = 3  # Raise it whenever a reply could be read differently.
 MAX_REPLY_CHARS = 1_000_000
@@ -32,11 +32,23 @@ _LATER_TURN = re.compile(
     r"\b(?:next|later|then|after\w*|following|future|plan\w*|if|otherwise|turn [0-9]+)\b"
 )
 _STARTS_LATER = re.compile(r"(?:.*[.!?] )?(?:on the )?(?:next turn|then|after|later)[^.!?]*")
-_CHOSEN = re.compile(r"\b(?:final|revised|corrected|updated|chosen|best|this turn|now|so)\b")
+_CHOSEN = re.compile(
+    r"\b(?:final|revised|corrected|updated|chosen|this turn|now|so|"
+    r"(?<!-)(?<!second )(?<!next )best)\b"
+)
+# The only words, beside those above, with which a label or its heading can replace an earlier one.
+_PLAIN_LABEL = re.compile(
+    r"(?:(?:my|our|the|new|better|real|actual|correct|amended|adjusted|changed|improved|selected|"
+    rf"current|therefore|thus|conclusion|{LABEL_WORD})\b:? ?)*"
+)
 _TAKEN_BACK = re.compile(
-    r"(?:^|[.!?(-] ?)(?:(?:but |oh,? )?wait|no|actually|hm+|oops|sorry|correction) ?[-,.!:\u2026]"
+    r"(?:^|[.!?(-] ?)(?:(?:but |oh,? |no )?wait|no|actually|hm+|oops|sorry|correction|hold on)"
+    r" ?[-,.!:\u2026]|\b(?:on reflection|reconsider)"
     r"|\b(?:instead(?! of)|second thoughts?|scratch that|changed? my mind|make (?:it|that) [0-9])"
 )
+_WILL = "(?:ll|will|should|must|choose to|prefer to)"
+_INTENDS = re.compile(rf"\b(?:(?:so|now|this turn),? i(?: {_WILL})?|i {_WILL}) (.{{1,60}})$")
+_INTERJECTION = re.compile(r"\s*(?:Wait|Right)[.!]\s*")  # These two are moves in some games.
 _WORDS_IN_A_HEADING = 4
 
 
@@ -88,7 +100,9 @@ def _read(notation: Notation, reply: str) -> Decision:
         "\n".join(later).replace("\\_", "_"), choice.action
     ):
         return _AMBIGUOUS
-    if _is_hedged(before, choice) or _is_taken_back(later, choice.action):
+    if _is_hedged(before, choice) or (after and _INTERJECTION.fullmatch(choice.text)):
+        return _UNSURE
+    if _is_taken_back(later, choice.action) or _intended(notation, later) - {None, choice.action}:
         return _UNSURE
     return Decision(choice.action)
 
@@ -105,7 +119,8 @@ def _is_hedged(before: list[Line], choice: Line) -> bool:
         return False
     if label.startswith("if "):
         return True
-    heading = "" if _CHOSEN.search(heading) else heading
+    is_announced = bool(_CHOSEN.search(heading))
+    heading = "" if is_announced else heading
     is_short = len(heading.split()) <= _WORDS_IN_A_HEADING
     if is_short and (ABOUT_ANOTHER.match(heading) or _OPTION.match(heading)):
         return True
@@ -114,9 +129,12 @@ def _is_hedged(before: list[Line], choice: Line) -> bool:
     between = [unwrap(line.text) for line in takewhile(lambda e: not e.action, reversed(before))]
     if _LATER_TURN.search(f"{heading} {label}") or any(map(_STARTS_LATER.fullmatch, between[:1])):
         return True
-    # "The safe move is STAY" is as likely a remark on an earlier label as a change of mind.
-    is_remark = label.endswith(" is") and any(line.label for line in others)
-    return is_remark and not any(map(_TAKEN_BACK.search, [label, *between]))
+    labelled = [line for line in others if line.label]
+    if not labelled or is_announced or any(map(_TAKEN_BACK.search, [label, *between])):
+        return False
+    # With no word of a change of mind, "Follow-up action:" or a list's next item replaces nothing.
+    is_plain = all(_PLAIN_LABEL.fullmatch(each.rpartition(", ")[2]) for each in (label, heading))
+    return not is_plain or (choice.is_list_item and labelled[-1].is_list_item)
 
 
 def _heading_over(before: list[Line], choice: Line) -> str:
@@ -137,6 +155,13 @@ def _is_taken_back(later: list[str], action: str) -> bool:
     lines = (unwrap(f"{line} .") for line in later if unwrap(line) != unwrap(action))
     *earlier, rest = _TAKEN_BACK.split(". ".join(lines))
     return bool(earlier) and not (said.search(rest) and action in "".join(later))
+
+
+def _intended(notation: Notation, later: list[str]) -> set[str | None]:
+    """The actions that later sentences choose for this turn, as in "So I should move north"."""
+    sentences = (each for line in later for each in re.split(r"[.!;] ", unwrap(line)))
+    said = (_INTENDS.search(each) for each in sentences if not _LATER_TURN.search(each))
+    return {notation.action_in(each[1]) for each in said if each}
 
 
 def _unparsable(where: str) -> Decision:

@@ -73,6 +73,7 @@ def read(actions, reply):
         ("3|4", "Action: 3\nAction: 9", "<illegal>"),
         ("3|4", "<think>3", "<truncated>"),
         ("Qxf7#|Qf5", "Qxf7", "Qxf7#"),
+        ("Qxf7#|Qf5", "Action: Qf5!?", "Qf5"),
         ("Qxf7#|Qf5", "Action: **4.Qxf7#**", "Qxf7#"),
         ("Nf6|Nc6", "My move: 3...Nf6!", "Nf6"),
         ("e8=Q+|e8=N", "Action: e8Q", "e8=Q+"),

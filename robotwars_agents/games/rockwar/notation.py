@@ -14,6 +14,7 @@ _CHOICE = re.compile(
     f"|(water|earth) {_FUEL} {_FUEL})"
 )
 _FROM_TO = re.compile(f"(?:from )?({_CELL}) to ({_CELL})")
+_SPACED_CELL = re.compile("^((?:place|lead|spawn|evolve) [0-9]+) (?=[0-9]+$)")
 
 _VERBS = re.compile(
     "(?<![A-Za-z])(?:PASS|STAND|PLACE|LEAD|SPAWN|EVOLVE|MOVE|ATTACK|RETREAT|CAST)(?![A-Za-z])"
@@ -21,7 +22,8 @@ _VERBS = re.compile(
 
 
 def _respell(line: str) -> str:
-    """Drops the words of "from 0,0 to 0,1", which the rules use for a move's two cells."""
+    """Reads "from 0,0 to 0,1", as the rules write a move, and a lone cell with no comma."""
+    line = _SPACED_CELL.sub(r"\1,", line)
     return _FROM_TO.sub(r"\1 \2", line.replace(" ,", ",").replace(", ", ","))
 
 
