@@ -13,10 +13,21 @@ from robotwars_agents.players.document import text_document
 from robotwars_agents.players.warrior_file import read_warrior
 
 _TAG = re.compile(r"<(/?)personality\s*>", re.IGNORECASE)
+_BOLD_TAG = re.compile(r"\*\*(</?personality>)\*\*", re.IGNORECASE)
 _FENCE = re.compile("```|~~~")
 _ANSWER_LINE = re.compile(r"\W*(?:action|notes)\W{0,3}:", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?:\u3002]\W*$")
-_INTRODUCES_AN_EXAMPLE = re.compile(r"(?:example|e\.g\.|such as|like this|like so)\W*\Z", re.I)
+_INTRODUCES_A_QUOTATION = re.compile(
+    r"\b(?:example|e\.g\.|such as|like this|like so|was|were|removed)\W*\Z", re.IGNORECASE
+)
+_ADDRESSES_THE_PLAYER = re.compile(r"^\W*You are\b", re.MULTILINE)
+_REPLACES = re.compile(
+    r"\b(?:revis|final|correct|updat|better|improv|instead|actual|wait|new|mine)", re.IGNORECASE
+)
+_NO_PERSONALITY = re.compile(  # a placeholder, an apology, or no letter at all
+    r"\[[^\]]*\]\Z|(?:I.m |I am )?sorry\b|I (?:apologi|can ?not|can.t)|[\W\d_]*\Z", re.IGNORECASE
+)
+_NOT_PROSE = ("diff", "patch", "json")
 _WORDS_IN_A_MOVE, _LINES_IN_AN_EXAMPLE = 6, 3
 
 
@@ -28,9 +39,10 @@ def draft_in(reply: Reply, current: str) -> str | None:
     if reply.finish != "stop":
         return None
     answer = after_reasoning(encodable(reply.text)).replace("\r\n", "\n").strip()
+    answer = _BOLD_TAG.sub(r"\1", answer)
     has_tags = any(not (tag[1] or is_mention(tag)) for tag in _TAG.finditer(answer))
     text = _tagged(answer, current) if has_tags else _fenced(answer, current)
-    return text if text and any(map(str.isalpha, text)) else None
+    return text if text and not _NO_PERSONALITY.match(text) else None
 
 
 def why_unfit(text: str | None, most_chars: int, tried: Collection[str]) -> str | None:
@@ -47,22 +59,28 @@ def why_unfit(text: str | None, most_chars: int, tried: Collection[str]) -> str 
 
 
 def _tagged(answer: str, current: str) -> str | None:
-    """Of several drafts the last counts, but only if the reply ends with it."""
-    drafts, start, end = list[str](), None, 0
+    """Of several drafts the last counts, if it is said to replace the others and ends the reply."""
+    drafts, start, end = dict[str, str](), None, 0  # each draft, and the words that lead up to it
     for tag in _TAG.finditer(answer):
         if is_mention(tag):
             continue
         if bool(tag[1]) == (start is None):  # The tags do not pair up, so its ends are unknown.
             return None
         if start is None:
-            start = tag.end()
+            start = tag
         else:
-            drafts.append(answer[start : tag.start()].strip())
+            drafts.pop(text := answer[start.end() : tag.start()].strip(), None)
+            drafts[text] = answer[end : start.start()]
             start, end = None, tag.end()
-    new = list(dict.fromkeys(each for each in drafts if each != current)) or drafts
-    if start is not None or (len(new) > 1 and answer[end:].strip("`~ \n")):
+    new = [d for d in drafts if d.split() != current.split() and not _NO_PERSONALITY.match(d)]
+    if start is not None:
         return None
-    return (_FENCE.match(new[-1]) and _fenced(new[-1], current)) or new[-1]
+    if (fenced := _fenced(answer[end:], current)) and fenced not in drafts:
+        return None if new else fenced
+    last = (new or list(drafts))[-1]
+    if len(new) > 1 and (answer[end:].strip("`~ \n") or not _REPLACES.search(drafts[last])):
+        return None
+    return (_FENCE.match(last) and _fenced(last, current)) or last
 
 
 def _fenced(answer: str, current: str) -> str | None:
@@ -77,8 +95,12 @@ def _fenced(answer: str, current: str) -> str | None:
             # Words after the opening fence would be lost, as would a fence opened in mid-line.
             if not is_closed or len(token.info.split()) > 1 or _FENCE.search(before):
                 return None
+            if token.info.strip().lower() in _NOT_PROSE and done == len(lines):
+                return None
             blocks.append(token.content.strip())
-    if not blocks or done < len(lines) or _INTRODUCES_AN_EXAMPLE.search(before):
+    if not blocks or done < len(lines) or _INTRODUCES_A_QUOTATION.search(before):
+        return None
+    if _ADDRESSES_THE_PLAYER.search(before):  # The block is only a part of an unfenced draft.
         return None
     *quoted, last = blocks
     if _is_a_move(last) or not all(each in current or _is_a_move(each) for each in quoted):
