@@ -34,7 +34,7 @@ def init(folder: Path) -> int:
     if folder.resolve() != Path.cwd().resolve():
         print(printable(f"  {shell_line(['cd', str(folder)])}"))
     print(f"  {_FIRST_MATCH}")
-    print("That uses a small embedded model. For a strong one, add --model PROVIDER/MODEL.")
+    print("Choose a model with --model PROVIDER/MODEL. With none, a small embedded one plays.")
     return 0
 
 

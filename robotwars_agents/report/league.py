@@ -29,7 +29,7 @@ from robotwars_agents.report.results import conditions
 
 _HOW_TO_READ = (
     "A score is the share of opponents outranked, with its 95% interval. Compare scores only "
-    "within a column. Reasoning that a provider reports is not counted in tokens out."
+    "within a column."
 )
 
 
@@ -66,9 +66,9 @@ def league_report(evaluations: Sequence[Scored]) -> Report:
     rows: dict[tuple[str, str], dict[str, Scorecard]] = {}
     for title, its in columns.items():
         for scored, card in _cards(its):
-            row = card.id, card.model or "-"
-            if title in rows.get(row, ()):  # Two folders have an entrant of this name.
-                row = f"{card.id} ({scored.name})", row[1]
+            row = _row_name(scored, card, its), card.model or "-"
+            while title in rows.get(row, ()):  # Even the folders have the same name.
+                row = f"{row[0]}'", row[1]
             rows.setdefault(row, {})[title] = card
     scores = Table(
         "Scores",
@@ -103,18 +103,36 @@ def sources_in_words(scored: Scored) -> list[str]:
 
 def _columns(evaluations: Sequence[Scored]) -> dict[str, list[Scored]]:
     """Evaluations of the same matches share a column. Others never do, whatever their names."""
-    columns: dict[str, list[Scored]] = {}
+    groups: list[list[Scored]] = []
     for scored in evaluations:
-        same = (title for title, its in columns.items() if its[0].cases == scored.cases)
-        title = next(same, None)
-        if title is None:
-            title = (
-                scored.suite if scored.suite not in columns else f"{scored.suite} ({scored.name})"
-            )
-            while title in columns:
-                title += "'"
-        columns.setdefault(title, []).append(scored)
+        if same := next((its for its in groups if its[0].cases == scored.cases), None):
+            same.append(scored)
+        else:
+            groups.append([scored])
+    columns: dict[str, list[Scored]] = {}
+    for its in groups:
+        title = _title(its[0], [other[0] for other in groups if other is not its])
+        while title in columns:
+            title += "'"
+        columns[title] = its
     return columns
+
+
+def _title(scored: Scored, others: list[Scored]) -> str:
+    """Its suite's name. If another column has that too, what tells them apart is added."""
+    namesakes = [each.experiment.settings for each in others if each.suite == scored.suite]
+    differing = [
+        f"{key} {value}"
+        for key, value in scored.experiment.settings.items()
+        if any(other.get(key) != value for other in namesakes)
+    ]
+    return f"{scored.suite} ({', '.join(differing) or scored.name})" if namesakes else scored.suite
+
+
+def _row_name(scored: Scored, card: Scorecard, column: list[Scored]) -> str:
+    """With its folder's name, if another folder has the same entrant on the same model."""
+    same = [c for _, c in _cards(column) if (c.id, c.model) == (card.id, card.model)]
+    return f"{card.id} ({scored.name})" if len(same) > 1 else card.id
 
 
 def _cards(evaluations: list[Scored]) -> Iterator[tuple[Scored, Scorecard]]:
@@ -133,11 +151,11 @@ def _entrants(columns: dict[str, list[Scored]]) -> Table:
     rows = []
     for title, its in columns.items():
         for scored, card in _cards(its):
-            answer = card.output_tokens - (card.reasoning_tokens or 0)
-            tokens = [card.input_tokens, answer] if card.input_tokens else [None, None]
+            tokens = [card.input_tokens, card.output_tokens] if card.input_tokens else [None, None]
             rows.append(
                 cells(
-                    *(card.id, title, ", ".join(card.snapshots) or "-", _settings(scored, card)),
+                    *(_row_name(scored, card, its), title),
+                    *(", ".join(card.snapshots) or "-", _settings(scored, card)),
                     f"{card.matches:,}",
                     *(number(each, ",") for each in (*tokens, card.reasoning_tokens)),
                     number(card.seconds_per_reply),
@@ -146,7 +164,7 @@ def _entrants(columns: dict[str, list[Scored]]) -> Table:
             )
     headings = cells(
         *("Entrant", "Suite", "Snapshot", "Settings", "Matches", "Tokens in", "Tokens out"),
-        *("Reasoning", "Seconds a reply", "Cost"),
+        *("Of those, reasoning", "Seconds a reply", "Cost"),
     )
     return Table(
         "What each was played with", headings, rows, text_columns=4, look="wide", media=EVERYWHERE

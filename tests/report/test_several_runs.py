@@ -54,8 +54,8 @@ def test_one_table_has_each_entrant_on_each_suite_and_what_they_were_played_with
     }
     ann = next(row for row in entrants if row["Entrant"] == "ann")
     assert ann["Snapshot"] == "m-2026-01" and "temperature 0.3" in ann["Settings"]
-    tokens = [ann[name] for name in ("Tokens in", "Tokens out", "Reasoning")]
-    assert tokens == [str(hard.calls * each) for each in (100, 8, 42)]
+    tokens = [ann[name] for name in ("Tokens in", "Tokens out", "Of those, reasoning")]
+    assert tokens == [str(hard.calls * each) for each in (100, 50, 42)]
     assert float(ann["Cost"][1:]) == pytest.approx(hard.cost_usd, abs=1e-4)
     assert suites[0]["Played"] == f"{datetime.now(UTC):%Y-%m-%d}"
     assert suites[0]["robotwars-agents"] == version("robotwars-agents")
@@ -65,13 +65,16 @@ def test_one_table_has_each_entrant_on_each_suite_and_what_they_were_played_with
 def test_scores_from_other_matches_never_share_a_column():
     evaluate("bot:idle", suite="quick", out="a", **SHORT)
     evaluate("bot:hunter", suite="quick", life=7, out="b", **SHORT)
-    assert list(tables("a", "b")[0][0]) == ["Entrant", "Model", "quick", "quick (b)"]
+    evaluate("bot:idle", suite="quick", seed=2, out="c", **SHORT)
+    assert list(tables("b", "a")[0][0])[2:] == ["quick (life 7)", "quick (life 20)"]
+    assert list(tables("a", "c")[0][0])[2:] == ["quick (a)", "quick (c)"]
 
 
 def test_two_entrants_of_one_name_each_keep_their_score():
     for folder, bot in ("a", "idle"), ("b", "hunter"):
         evaluate({"mine": f"bot:{bot}"}, suite="quick", out=folder, **SHORT)
-    assert len(tables("a", "b")[0]) == 2
+    for table in tables("a", "b")[:2]:
+        assert sorted(row["Entrant"] for row in table) == ["mine (a)", "mine (b)"]
 
 
 def test_only_evaluations_share_a_table():
@@ -123,7 +126,7 @@ def test_no_word_of_a_table_is_split_on_a_terminal(rwars, thinker, columns, firs
     arguments = "view", "hard", "quick", "--html", "t.html"
     screen = Terminal(rwars, *arguments, columns=columns, rows=100).finish()
     assert any(" ".join(line.split()).startswith(first_words) for line in screen)
-    assert {"Reasoning", "m-2026-01", MINI} <= set(" ".join(screen).split())
+    assert {"reasoning", "m-2026-01", MINI} <= set(" ".join(screen).split())
     assert {"Scores", "The suites"} <= set(screen)
 
 
