@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Warn = Callable[[str], None]
 
 TRACEBACK = "\nTraceback (most recent call last):\n"
+ERROR_OUTPUT = "\nThe end of its error output:\n"
 _MOST_FRAMES = 20
 _PLAIN_ON_WINDOWS = re.compile(r"[\w.:/\\+-]+")
 

@@ -3,7 +3,7 @@
 import sys
 from functools import cache
 
-from robotwars_agents.errors import TRACEBACK
+from robotwars_agents.errors import ERROR_OUTPUT, TRACEBACK
 from robotwars_agents.files.text import printable, printable_block
 
 STOPPED = 1
@@ -13,8 +13,8 @@ INTERRUPTED = 130
 
 
 def say(line: str) -> None:
-    """Prints one line to standard error, and any traceback that ends it."""
-    line, heading, frames = line.partition(TRACEBACK)
+    """Prints one line to standard error, and any traceback or error output that ends it."""
+    line, heading, frames = line.partition(ERROR_OUTPUT if ERROR_OUTPUT in line else TRACEBACK)
     print(printable(line) + printable_block(heading + frames), file=sys.stderr, flush=True)
 
 

@@ -102,7 +102,8 @@ def _is_reusable(scheduled: ScheduledMatch, rows: list[Row]) -> bool:
         for warrior in _warriors(scheduled)
     )
     is_altered = any(
-        row.count("cut off by the server") or "dropped" in row.adjusted.values() for row in rows
+        row.count("cut off by the server") or {"dropped", "lost"} & set(row.adjusted.values())
+        for row in rows
     )
     is_outdated = match.has_changed_code or any(row.forfeits for row in rows)
     return is_finished(rows) and is_from_here and not (is_altered or is_outdated)

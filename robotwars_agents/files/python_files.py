@@ -46,9 +46,9 @@ def imports_beside(path: Path) -> list[Path]:
     return sorted(finder.files() - {path})
 
 
-def imports_within(module: str, root: Path) -> list[Path]:
-    """A module's file, and those that it imports from its own package, which lies in `root`."""
-    others = {entry.name.partition(".")[0] for entry in root.iterdir()}
+def imports_within(module: str, root: Path, *, and_beside: bool = False) -> list[Path]:
+    """A module's file, and those that it imports from its package in `root`, or from beside it."""
+    others = set() if and_beside else {entry.name.partition(".")[0] for entry in root.iterdir()}
     finder = _Finder([str(root)], excludes=[*_NOT_LOCAL, *others - {module.partition(".")[0]}])
     with suppress(*_UNREADABLE):
         finder.import_hook(module)

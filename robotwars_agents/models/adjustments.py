@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
-Change = Literal["dropped", "renamed", "merged"]
+Change = Literal["dropped", "renamed", "merged", "lost"]
 Changes = frozenset[tuple[str, Change]]
 
 SYSTEM = "system"  # stands for the system message, among the names of settings
@@ -95,6 +95,8 @@ def describe(name: str, how: str) -> str:
     """One change, as a clause for a warning or a note."""
     if how == "merged":
         return "the model has no system role, so the rules were sent in the user message"
+    if how == "lost":
+        return "its checkpointer is in memory, so it forgot a match's earlier turns at a resume"
     if how == "renamed":
         return f"{name} was sent as max_completion_tokens"
     return f"{name} was not sent, since the model does not take it as it is set"

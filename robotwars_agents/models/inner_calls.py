@@ -85,6 +85,8 @@ class InnerCalls(BaseCallbackHandler):
             known = tuple(str(name) for name in names if name and name != _UNNAMED)
             prices = self._pricing(self._providers[run_id], known) if known else None
             bill.cost_usd = _reported_cost(facts) or (prices.cost(bill) if prices else None)
+            if (getattr(message, "usage_metadata", None) or {}).get("total_cost") == 0:
+                bill.cost_usd = 0  # That is how LangChain marks a reply from its own cache.
             step.reasoning = self._fit(reasoning_in([message])) or None
             step.tool_calls = self._fit(tool_calls_in(message) or "") or None
         step.input_tokens, step.output_tokens = bill.input_tokens, bill.output_tokens

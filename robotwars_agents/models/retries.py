@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from tenacity import RetryCallState, wait_random_exponential
 
-from robotwars_agents.errors import Stop, Warn, option
+from robotwars_agents.errors import ERROR_OUTPUT, Stop, Warn, option
 from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import Failure, Request
 from robotwars_agents.models.limits import Limits
@@ -120,4 +120,4 @@ def giving_up(failure: Failure, request: Request, route: Route, slow: int, timeo
     remedy = f"--timeout {max(2 * timeout, 60):g}" if failure.kind == "late" else ""
     cause = f"{request.warrior} on {request.model}: {problem} ({failure.message})"
     reason = f"{cause}; {fix}" if fix else cause
-    return Stop(f"{reason}\n{failure.output}" if failure.output else reason, remedy)
+    return Stop(reason + ERROR_OUTPUT + failure.output if failure.output else reason, remedy)

@@ -16,6 +16,7 @@ from langchain_core.runnables import RunnableConfig, RunnableSequence, RunnableW
 from langchain_core.runnables.base import RunnableBindingBase
 from langchain_core.runnables.config import merge_configs, var_child_runnable_config
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import GraphBubbleUp
 from langgraph.pregel.protocol import PregelProtocol
 
@@ -31,6 +32,7 @@ from robotwars_agents.models.exchange import (
     Usage,
     raised,
 )
+from robotwars_agents.models.following import following
 from robotwars_agents.models.inner_calls import InnerCalls, reasoning_in, tool_calls_in, usage_of
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.models_file import ModelsFile
@@ -88,14 +90,18 @@ class RunnableEndpoint(Endpoint):
         # With an id, an agent that keeps its conversation keeps one copy of the system message.
         messages = [SystemMessage(request.system, id="robotwars"), HumanMessage(request.prompt)]
         own_thread: RunnableConfig | None = None
-        if isinstance(getattr(first, "checkpointer", None), BaseCheckpointSaver):
-            own_thread = {"configurable": {"thread_id": f"{request.conversation}-{request.seat}"}}
+        saver = getattr(first, "checkpointer", None)
+        thread_id = f"{request.conversation}-{request.seat}"
+        if isinstance(saver, BaseCheckpointSaver):
+            own_thread = {"configurable": {"thread_id": thread_id}}
+        is_new_here = isinstance(saver, InMemorySaver) and not saver.storage.get(thread_id)
         config = merge_configs(var_child_runnable_config.get(), {"callbacks": [calls]})
         config.pop("recursion_limit", None)  # The match has no limit, but an agent keeps its own.
         outer = var_child_runnable_config.set(config)
         try:
             given = {"messages": messages} if isinstance(first, PregelProtocol) else messages
-            said = _new_messages(await self._invoke(runnable, given, own_thread))
+            with following(calls):
+                said = _new_messages(await self._invoke(runnable, given, own_thread))
         except GraphBubbleUp:  # The agent's own interrupt(), which is for the host to answer.
             raise
         except Exception as error:
@@ -113,6 +119,8 @@ class RunnableEndpoint(Endpoint):
         if [(step.input, step.output) for step in reply.inner] == [("", reply.text)]:
             reply.inner = []  # It only passed the prompts on, so its one step says nothing new.
         reply.adjusted = dict.fromkeys(request.sampling, "dropped")  # A runnable keeps its own.
+        if is_new_here and request.has_played:
+            reply.adjusted["conversation"] = "lost"
         return reply
 
     async def _invoke(self, runnable: Any, given: object, thread: RunnableConfig | None) -> object:

@@ -135,6 +135,8 @@ class ProgramEntrant(AgentEntrant):
     def prepare(self, pool: ModelPool) -> None:
         self._check_named()
         pool.add_program(self.model)
+        for secret in self.given.secrets() if self.given else ():
+            pool.keys.add_secret(secret)
 
     def check_loads(self, game: AnyGame, pool: ModelPool) -> None:
         if self.given and Program.named(self.given.spec).code != self.code:

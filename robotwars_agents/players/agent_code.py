@@ -2,11 +2,8 @@
 
 import importlib
 import inspect
-import site
 import sys
-import sysconfig
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -18,21 +15,25 @@ from robotwars_agents.errors import InputError, nearest
 from robotwars_agents.files.paths import shortened
 from robotwars_agents.files.python_files import (
     add_to_import_path,
-    imports_beside,
     imports_within,
     is_python,
     loading,
     read_code,
-    run_file,
 )
 from robotwars_agents.files.text import printable
 from robotwars_agents.models.models_file import AGENT
+from robotwars_agents.players.agent_imports import (
+    forget_modules,
+    is_library,
+    is_users,
+    run_with_own_helpers,
+)
 from robotwars_agents.players.agent_source import file_digest, source_digest
 from robotwars_agents.players.objects import fingerprint, is_runnable, name_of, nodes_digest
 
 _BEING_IMPORTED = ContextVar("being_imported", default="")
-_LIBRARIES = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
-_files_run: set[Path] = set()
+_imported: dict[str, str] = {}  # the digest that each module had when it was last imported
+_given: dict[int, tuple[object, str]] = {}  # by id, each runnable and its module's first digest
 
 
 class Message(dict[str, str]):
@@ -69,17 +70,25 @@ class _Place:
     def digest(self) -> str:
         if not (self.module and self.root):
             return file_digest(self.path, self.code)
-        if "." not in self.module and not str(self.root).startswith(_LIBRARIES):
-            return file_digest(self.path, self.path.read_bytes())
-        helpers = imports_within(self.module, self.root)
-        return source_digest(self.path, self.path.read_bytes(), helpers)
+        return source_digest(self.path, self.path.read_bytes(), self._files(self.root))
+
+    def _files(self, root: Path) -> list[Path]:
+        """Those of its own package, and of any other of the user's that it imports."""
+        return imports_within(self.module, root, and_beside=not is_library(root))
 
     def _import(self) -> ModuleType:
-        if self.module:
-            add_to_import_path(self.root)
-            with loading(self.module):
-                return importlib.import_module(self.module)
-        return _run_with_own_helpers(self.path, self.code, self.digest())
+        if not self.module:
+            return run_with_own_helpers(self.path, self.code, self.digest())
+        add_to_import_path(self.root)
+        with loading(self.module):
+            here = _place_in(importlib.import_module(self.module), self.attribute)
+            if here and here.root:
+                digest = here.digest()
+                if _imported.get(self.module, digest) != digest:
+                    files = set(map(str, here._files(here.root)))
+                    forget_modules(lambda name, file: file in files)
+                _imported[self.module] = digest
+            return importlib.import_module(self.module)
 
 
 @dataclass
@@ -117,7 +126,10 @@ class Agent:
         agent._runnable, agent.place = runnable, _find(runnable)
         # A script also holds the run's options, and changing those must not change its agent.
         if agent.place and agent.place.module:
-            agent.code = agent.place.digest()
+            now = agent.place.digest()
+            _, first = _given.setdefault(id(runnable), (runnable, now))
+            # After an edit, an object that was not imported again is neither version.
+            agent.code = now if first == now else f"{first}+{now}"
             agent.spec = f"{AGENT}{agent.place.module}:{agent.place.attribute}"
         return agent
 
@@ -125,7 +137,7 @@ class Agent:
     def target(self) -> Any:
         """The runnable. In another process, this imports it."""
         if self._runnable is None and self.place:
-            self._runnable = _as_runnable(self.place.load(), self.name)
+            self._runnable = _loaded(self.place, self.name, self.code)
         return self._runnable
 
     @property
@@ -155,6 +167,12 @@ def refuse_to_play_on_import() -> None:
         raise InputError(
             f'{file}: starts a run when it is imported; put that under `if __name__ == "__main__":`'
         )
+
+
+@cache
+def _loaded(place: _Place, name: str, code: str | None) -> Any:
+    """Once for each version, so that an edit does not reach a run that is under way."""
+    return _as_runnable(place.load(), name)
 
 
 def _as_runnable(given: Any, spec: str) -> Any:
@@ -189,17 +207,12 @@ def _function_runnable(function: Callable[[list[Message]], Any]) -> Any:
 
 def _find(runnable: object) -> _Place | None:
     """The first of the user's modules to hold it. A module is listed once its import ends."""
-    modules = [m for m in list(sys.modules.values()) if _is_users(getattr(m, "__dict__", {}))]
+    modules = [m for m in list(sys.modules.values()) if is_users(getattr(m, "__dict__", {}))]
     for module in sorted(modules, key=lambda each: each.__name__ == "__main__"):
         for attribute, value in list(vars(module).items()):
             if value is runnable and (place := _place_in(module, attribute)):
                 return place
     return None
-
-
-def _is_users(members: dict[str, Any]) -> bool:
-    file = members.get("__file__")
-    return isinstance(file, str) and not file.startswith(_LIBRARIES)
 
 
 def _place_in(module: ModuleType, attribute: str) -> _Place | None:
@@ -210,30 +223,3 @@ def _place_in(module: ModuleType, attribute: str) -> _Place | None:
     if module.__name__ == "__main__" or list(on_disk[-len(parts) :]) != parts:
         return replace(place, code=path.read_bytes())
     return replace(place, module=module.__name__, root=Path(*on_disk[: -len(parts)]))
-
-
-@cache
-def _run_with_own_helpers(path: Path, code: bytes, digest: str) -> ModuleType:
-    with _own_helpers(path):
-        return run_file(path, code + f"\n# {digest}\n".encode())  # An edited helper runs it again.
-
-
-@contextmanager
-def _own_helpers(path: Path) -> Iterator[None]:
-    """Two copies of one agent's folder have helpers of the same names, and each needs its own."""
-    helpers = imports_beside(path) if path.exists() else []
-    names = {each.relative_to(path.parent).parts[0].removesuffix(".py") for each in helpers}
-    current = set() if path in _files_run else set(map(str, helpers))  # else, it has been edited
-    _files_run.add(path)
-    for name, module in list(sys.modules.items()):
-        members = getattr(module, "__dict__", {})
-        is_namesake = name.partition(".")[0] in names and _is_users(members)
-        if is_namesake and members["__file__"] not in current:
-            del sys.modules[name]
-    sys.path.insert(0, str(path.parent))
-    importlib.invalidate_caches()
-    try:
-        yield
-    finally:
-        sys.path.remove(str(path.parent))
-        add_to_import_path(path.parent)

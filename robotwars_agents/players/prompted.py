@@ -149,6 +149,7 @@ class PromptedPlayer(Player):
 
     entrant: "Prompted"
     match: MatchContext
+    has_played: bool = False  # A puzzle's scripted steps do not count.
 
     async def decide(
         self, step: int, observation: Json, memory: Json, log: DecisionLog
@@ -169,6 +170,7 @@ class PromptedPlayer(Player):
         answers: Sequence[Answer],
         decision: Decision,
     ) -> Json:
+        self.has_played |= bool(answers)
         recalled = self.entrant.recalled(memory, answers)
         return self.entrant.memory_after(self.match.game, recalled, observation, decision)
 
@@ -222,6 +224,7 @@ class PromptedPlayer(Player):
                 prompt=prompt,
                 sampling=entrant.sampling.given(),
                 agent=entrant.given and entrant.given.target,
+                has_played=self.has_played,
                 lead_in=entrant.lead_in,
                 grammar=self._grammar(observation) if entrant.constrained else None,
                 seed=Chance(self.match.seed, "sampling", entrant.id, step).draw(len(log.answers)),

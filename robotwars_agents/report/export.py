@@ -1,7 +1,7 @@
 """`export`: a folder's decisions or its result, in forms that other tools read. It streams."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -79,9 +79,14 @@ def export_folders(
     folders: Sequence[Path], form: Form, to: Path | BinaryIO, chosen: Selection, warn: Warn
 ) -> None:
     """Writes UTF-8. A file that is already there is replaced only once the export is whole."""
-    pieces = (
-        piece.encode() for piece in _exported(list(dict.fromkeys(folders)), form, chosen, warn)
-    )
+
+    def if_none() -> None:
+        if isinstance(to, Path) and to.is_file() and to.stat().st_size:
+            raise InputError(f"no decision matches, so {to} is left as it is")
+        warn("no decision matches, so none is exported")
+
+    texts = _exported(list(dict.fromkeys(folders)), form, chosen, warn, if_none)
+    pieces = (text.encode() for text in texts)
     if not isinstance(to, Path):
         to.writelines(pieces)
         return
@@ -102,7 +107,9 @@ def _is_a_runs_own(path: Path) -> bool:
     return is_warrior or (has_a_run and path.name.lower() in _OUR_FILES)
 
 
-def _exported(folders: list[Path], form: Form, chosen: Selection, warn: Warn) -> Iterator[str]:
+def _exported(
+    folders: list[Path], form: Form, chosen: Selection, warn: Warn, if_none: Callable[[], None]
+) -> Iterator[str]:
     if form not in get_args(Form):
         raise InputError(f"the form should be one of {', '.join(get_args(Form))}")
     if chosen.min_score is not None and not 0 <= chosen.min_score <= 1:
@@ -117,9 +124,9 @@ def _exported(folders: list[Path], form: Form, chosen: Selection, warn: Warn) ->
     seats = _chosen_seats(_matches_of_all(folders, warn), chosen)
     if form == "decisions":
         rows = chain.from_iterable(_rows(match, seat) for match, seat in seats)
-        return chain([BYTE_ORDER_MARK + as_csv([_COLUMNS])], _warning_if_none(rows, warn))
+        return chain([BYTE_ORDER_MARK + as_csv([_COLUMNS])], _unless_none(rows, if_none))
     examples = chain.from_iterable(_examples(match, seat, chosen) for match, seat in seats)
-    return _warning_if_none(_as_lines(examples, form, warn), warn)
+    return _unless_none(_as_lines(examples, form, warn), if_none)
 
 
 def _report_of(folders: list[Path]) -> Report:
@@ -154,9 +161,9 @@ def _chosen_seats(matches: Iterator[_Match], chosen: Selection) -> Iterator[tupl
         )
 
 
-def _warning_if_none(lines: Iterator[str], warn: Warn) -> Iterator[str]:
+def _unless_none(lines: Iterator[str], if_none: Callable[[], None]) -> Iterator[str]:
     if (first := next(lines, None)) is None:
-        warn("no decision matches, so none is exported")
+        if_none()
         return
     yield from chain([first], lines)
 

@@ -137,6 +137,64 @@ def test_two_copies_of_an_agent_each_have_their_own_helper(rwars, write):
     assert [each["action"] for each in decisions.values()] == ["STAY", "DEFEND 1"]
 
 
+def test_a_helper_that_two_agents_would_share_is_refused(rwars, write):
+    for folder in "old", "new":
+        write(f"{folder}/helper.py", "MOVE = 'STAY'")
+        write(f"{folder}/a.py", "def play(messages):\n    import helper\n    return helper.MOVE")
+    done = rwars("run", "-w", "agent:old/a.py:play", "-w", "agent:new/a.py:play")
+    assert "import it at the top of the file" in done.refusal()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("spec", "line", "changed", "is_seen"),
+    [
+        ("agent:a.py:play", "FILE = 'strategy.txt'", "strategy.txt", True),
+        ("agent:a.py:play", "FILE = 'PROMPT.TXT'; MODE = 'w'", "PROMPT.TXT", True),
+        ("agent:a.py:play", "FILE = 'prompts', 'main.txt'; MODE = 'w'", "prompts/main.txt", True),
+        ("agent:a.py:play", "FILE = 'calls.txt'; MODE = 'a'", "calls.txt", False),
+        ("agent:mine.a:play", "import mine.inner.words", "mine/inner/words.md", True),
+        ("agent:mine.a:play", "import common", "common/__init__.py", True),
+        ("cmd:./run.sh p.md", "", "p.md", True),
+        ("cmd:./run.sh p.md", "", "run.sh", True),
+        ("cmd:./run.sh calls.log", "", "calls.log", False),
+    ],
+)
+def test_which_edits_make_it_another_agent(write, spec, line, changed, is_seen):
+    for file in "mine/__init__.py", "mine/inner/__init__.py", changed:
+        write(file, "# first\n")
+    for file in "a.py", "mine/a.py":
+        write(file, f"{line}\nplay = lambda messages: 'STAY'\n")
+    write("mine/inner/words.py", "FILE = 'words.md'"), write("p.md", "Go.")
+    Path(write("run.sh", "#!/bin/sh\necho STAY\n")).chmod(0o700)
+    script = f"""
+import robotwars_agents
+for _ in range(2):
+    options = dict(against="bot:idle", matches=2, max_turns=1, cache="cache", agent_version="1")
+    print(robotwars_agents.evaluate({spec!r}, **options).reused.matches)
+    open({changed!r}, "a").write("# edited")
+"""
+    assert python(script).split() == ["0", "0" if is_seen else "2"]
+
+
+def python(script):
+    return subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
+@pytest.mark.parametrize("spec", ["agent:mine.a:play", "agent:mine/b.py:play"])
+def test_an_edited_agent_plays_its_new_code_in_the_same_process(write, spec):
+    write("mine/__init__.py", "")
+    write("mine/a.py", "from mine import helper\nplay = lambda messages: helper.MOVE")
+    write("mine/b.py", "import helper\nplay = lambda messages: helper.MOVE")
+    script = f"""
+import pathlib, robotwars_agents
+for move in "STAY", "no move at all":
+    pathlib.Path("mine/helper.py").write_text(f"MOVE = {{move!r}}")
+    print(robotwars_agents.play([{spec!r}, "bot:idle"], max_turns=1).players["play"].invalid)
+"""
+    assert python(script).split() == ["0", "1"]
+
+
 def test_a_personality_is_sent_to_an_agent_in_a_package(rwars, write):
     write("pkg/__init__.py", ""), write("w.md", "---\nparameters: {n: 1}\n---\nDEFEND {{ n }}")
     write(
@@ -223,6 +281,14 @@ print("no credit left", file=sys.stderr, flush=True)
     assert (done.code, done.json["turns"]) == (1, 0)
     assert cause in done.json["reason"] and done.json["reason"].endswith("no credit left")
     until(lambda: has_ended(Path("pid")))
+
+
+def test_a_programs_errors_keep_their_lines_and_lose_its_secrets(rwars, write):
+    spec = program(write, "import sys\nsys.exit('first line\\n' + sys.argv[1])")
+    done = rwars("run", "-w", f"{spec} --token=hunter2hunter2", *ONE_TURN)
+    assert "error output:\nfirst line\n--token=" in done.err
+    stored = "".join(file.read_text() for file in Path("out").glob("*.json*"))
+    assert "hunter2" not in stored + done.json["reason"]
 
 
 def has_ended(pid_file):

@@ -4,10 +4,12 @@ import asyncio
 import re
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
 from langchain.agents import create_agent
+from langchain_core.caches import InMemoryCache
 from langchain_core.messages import AIMessage
 from langchain_core.output_parsers import StrOutputParser
 from langchain_core.runnables import RunnableLambda
@@ -126,6 +128,50 @@ def test_an_agent_with_a_checkpointer_remembers_its_own_match():
     for _ in range(2):
         play([remembering, "bot:idle"], max_turns=2)
     assert [len(messages) for messages in model.seen] == [2, 4, 2, 4]
+
+
+@pytest.mark.parametrize("is_same_process", [True, False])
+def test_the_result_says_if_an_agent_forgot_its_match_at_a_resume(is_same_process):
+    model, saver = Scripted(), InMemorySaver()
+    for max_calls in 2, 9:
+        remembering = create_agent(model, [], checkpointer=saver)
+        result = play([remembering, "bot:idle"], max_turns=4, out="out", max_calls=max_calls)
+        saver = saver if is_same_process else InMemorySaver()
+    assert len(model.seen[-1]) == (8 if is_same_process else 4)
+    assert ("forgot a match's earlier turns" in " ".join(result.notes)) is not is_same_process
+
+
+def in_a_pool(ask):
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(lambda _: ask(), range(2)))[-1]
+
+
+async def in_an_executor(ask):
+    return [await asyncio.get_running_loop().run_in_executor(None, ask) for _ in range(2)][-1]
+
+
+TWO_CALLS = {
+    "own callbacks": lambda ask: [ask(config={"callbacks": []}) for _ in range(2)][-1],
+    "pool": in_a_pool,
+    "executor": lambda ask: asyncio.run(in_an_executor(ask)),
+}
+
+
+@pytest.mark.parametrize("how", TWO_CALLS)
+def test_calls_that_are_given_no_config_are_counted_and_capped(how):
+    model = Scripted()
+    calling = RunnableLambda(lambda messages: TWO_CALLS[how](partial(model.invoke, messages)))
+    result = play({"a": calling, "b": "bot:idle"}, max_turns=4, max_calls=5)
+    assert (result.status, result.turns, len(model.seen)) == ("stopped", 2, 5)
+
+
+def test_a_reply_from_langchains_own_cache_is_free(provider):
+    provider.script = lambda call: "STAY"
+    cached = InMemoryCache()
+    model = ChatOpenAI(model="gpt-4o-mini", base_url=provider.url, api_key="k", cache=cached)
+    results = [play({"a": model, "b": "bot:idle"}, max_turns=1, seed=1) for _ in range(2)]
+    paid, free = (result.players["a"].cost_usd for result in results)
+    assert (len(provider.calls), paid > 0, free) == (1, True, 0)
 
 
 def test_an_agent_that_loops_meets_its_own_recursion_limit():

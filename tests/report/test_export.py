@@ -109,4 +109,7 @@ def test_examples_keep_reasoning_apart_and_leave_out_bad_replies(rwars, provider
     brief = lines("--entrant", "idle", "--brief")[0]["messages"]
     assert brief[2]["content"].endswith("I choose to STAY") and "Turn 1" not in brief[1]["content"]
     assert "no decision matches" in rwars("export", "out", "--as", "chat", "--min-score", 1).err
+    kept = write("kept.jsonl", "earlier")
+    refused = rwars("export", "out", "--as", "chat", "--min-score", 1, "--to", kept).refusal()
+    assert "is left as it is" in refused and Path(kept).read_text() == "earlier"
     assert "only w, idle" in rwars("export", "out", "--as", "chat", "--entrant", "x").refusal()
