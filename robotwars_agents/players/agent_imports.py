@@ -12,6 +12,7 @@ import sysconfig
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -48,7 +49,24 @@ def forget_modules(is_stale: Callable[[str, str], bool]) -> None:
 def run_with_own_helpers(path: Path, code: bytes, digest: str) -> ModuleType:
     """Runs an agent's file, and again whenever `digest` changes. Raises InputError."""
     with _own_helpers(path, code):
-        return run_file(path, code + f"\n# {digest}\n".encode())
+        try:
+            return run_file(path, code + f"\n# {digest}\n".encode())
+        except InputError as error:
+            if module := _name_in_its_package(path, error.__cause__):
+                raise InputError(
+                    f"{shortened(path)}: imports from its own package, so enter it as "
+                    f"agent:{module}:NAME, with that package installed or in the current folder"
+                ) from None
+            raise
+
+
+def _name_in_its_package(path: Path, error: BaseException | None) -> str | None:
+    """The file's name as a module, if it failed for not being imported by that name."""
+    folders = takewhile(lambda folder: (folder / "__init__.py").is_file(), path.parents)
+    package = [folder.name for folder in folders][::-1]
+    if package and isinstance(error, ImportError) and error.name in (None, package[0]):
+        return ".".join([*package, path.stem])
+    return None
 
 
 @contextmanager

@@ -204,6 +204,15 @@ def test_a_personality_is_sent_to_an_agent_in_a_package(rwars, write):
     assert {c["id"]: c["invalid_rate"] for c in cards["leaderboard"]} == {"w n=1": 0, "w n=0": 1}
 
 
+@pytest.mark.parametrize("line", ["from . import helper", "from pkg.inner import helper"])
+def test_a_file_that_needs_its_package_is_told_how_to_enter(rwars, write, line):
+    for file in "__init__", "inner/__init__", "inner/helper":
+        write(f"pkg/{file}.py", "")
+    write("pkg/inner/a.py", f"{line}\nplay = lambda messages: 'STAY'")
+    assert "as agent:pkg.inner.a:NAME" in rwars("check", "agent:pkg/inner/a.py:play").err
+    assert rwars("check", "agent:pkg.inner.a:play").code == 0
+
+
 def test_a_pilot_forecasts_an_agents_own_calls(rwars, graph):
     command = "eval", "-w", AGENT, *SHORT, "--matches", 6, "--dry-run"
     assert rwars(*command).json["is_bound"] is False
