@@ -51,6 +51,7 @@ def released(home):
     return lambda name: json.loads(Path(f"{name}.json").read_text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["sweep", "comparison", "puzzles", "stopped", "improvement"])
 def test_each_command_says_of_a_released_folder_what_it_said_then(rwars, released, name):
     for command, then in released(name).items():

@@ -48,8 +48,8 @@ def match_report(state: MatchState, result: Result) -> Report:
     counts, costs = [], []
     for name, each in result.players.items():
         rank, score, cost = number(each.rank, "d"), number(each.score), dollars(each.cost_usd)
-        totals = each.decisions, each.invalid, each.input_tokens, each.output_tokens
-        counts.append(cells(rank, name, score, *(f"{total:,}" for total in totals), cost))
+        totals = each.decisions, each.invalid, *tables.tokens(each)
+        counts.append(cells(rank, name, score, *(number(total, ",") for total in totals), cost))
         costs.append(cells(rank, name, models[name], score, cost))
     totals_headings = "Decisions", "Invalid", "Tokens in", "Tokens out"
     headings = cells("Rank", "Player", "Score", *totals_headings, "Cost")

@@ -8,6 +8,7 @@ from robotwars_agents.experiment.leaderboard import Placing
 from robotwars_agents.experiment.scorecard import REASONS, Scorecard, Skill, WrongAnswer
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games.style import INVALID, Figure
+from robotwars_agents.match.result import Standing
 from robotwars_agents.report.blocks import (
     SCREENS,
     Block,
@@ -114,8 +115,16 @@ def cost_in_words(cost: float | None) -> str:
     return "an unknown cost" if cost is None else dollars(cost)
 
 
+def tokens(of: Scorecard | Standing) -> tuple[int, int] | tuple[None, None]:
+    """Those in and those out. They are not known where the calls are unseen, as in a program."""
+    is_unseen = of.cost_usd is None and not of.input_tokens
+    return (None, None) if is_unseen else (of.input_tokens, of.output_tokens)
+
+
 def score_against_cost(cards: Sequence[Scorecard]) -> Block:
     """Tokens stand in for dollars unless every price is known."""
+    unseen = [card.id for card in cards if None in tokens(card)]
+    cards = [card for card in cards if card.id not in unseen]
     title, costs = "Score against cost", [card.cost_usd for card in cards]
     is_priced = None not in costs and any(costs)
     spent = [(c.cost_usd or 0) if is_priced else c.input_tokens + c.output_tokens for c in cards]
@@ -135,6 +144,8 @@ def score_against_cost(cards: Sequence[Scorecard]) -> Block:
     note = "Higher and further left is better."
     if not is_priced:
         note += " Tokens stand in for dollars, since the models are free or unpriced."
+    if unseen:
+        note += f" Left out for an unknown cost: {', '.join(unseen):.200}."
     data = {"points": points, "axis": axis, "is_dollars": is_priced}
     return Chart("cost", title, data, note, is_half=True)
 
@@ -226,8 +237,8 @@ def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_F
     if any(card.forfeits for card in cards):
         yield _Figure("Discipline", "Forfeits", lambda card: card.forfeits, ",")
     if any(card.model for card in cards):
-        yield _Figure("Cost", "Tokens in", lambda card: card.input_tokens, ",")
-        yield _Figure("Cost", "Tokens out", lambda card: card.output_tokens, ",")
+        yield _Figure("Cost", "Tokens in", lambda card: tokens(card)[0], ",")
+        yield _Figure("Cost", "Tokens out", lambda card: tokens(card)[1], ",")
         if any(card.reasoning_tokens for card in cards):
             yield _Figure("Cost", "  reasoning", lambda card: card.reasoning_tokens, ",")
         yield _Figure("Cost", "Dollars", lambda card: card.cost_usd, "$")

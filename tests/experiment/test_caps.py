@@ -36,6 +36,7 @@ def test_the_matches_of_a_warrior_that_was_edited_still_count(rwars, provider, w
     assert len(provider.calls) == 8
 
 
+@pytest.mark.slow
 def test_superseded_matches_still_count(rwars, provider):
     provider.script = lambda call: Say("STAY", thinks=60 * (len(provider.calls) <= 2))
     command = "eval", "-w", "a.md", "--matches", 2, "--on-timeout", "forfeit", *MODEL, *SHORT

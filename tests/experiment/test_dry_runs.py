@@ -94,6 +94,7 @@ def test_the_bound_holds_when_a_thinking_budget_is_above_max_tokens(
     assert rwars("eval", "-w", "w.md", *models, *ONE_CALL, "--dry-run").json["output_tokens"] > 9000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["addition", "edit"])
 def test_a_pilot_in_a_folder_with_results_plays_only_its_own_matches(
     rwars, provider, write, change

@@ -186,6 +186,7 @@ def shown(rwars):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("newer", ["addition", "edit", "replayed forfeits"])
 def test_a_finished_result_stays_until_a_newer_one_is_finished(rwars, provider, write, newer):
     is_late = newer == "replayed forfeits"

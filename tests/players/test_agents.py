@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -181,6 +182,7 @@ def python(script):
     return subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", ["agent:mine.a:play", "agent:mine/b.py:play"])
 def test_an_edited_agent_plays_its_new_code_in_the_same_process(write, spec):
     write("mine/__init__.py", "")
@@ -272,6 +274,17 @@ def test_a_program_reads_the_prompts_and_its_cost_is_unknown(rwars, write):
     assert rwars(*command, "--out", "out").json["leaderboard"][0]["invalid_rate"] == 1
 
 
+def test_a_program_is_not_shown_as_free_beside_a_model(rwars, write, provider):
+    entrants = "-w", program(write, "print('STAY')"), "-w", "model:openai/gpt-4o-mini"
+    shown = rwars("eval", *entrants, *SHORT[:-1], "--out", "out").out
+    assert set(re.search(r"Tokens in(.*)", shown)[1].split()) == {"-", "400"}
+    assert re.search(r"play .* - +- +unknown", rwars("run", *entrants, "--max-turns", 1).out)
+    rwars("view", "out", "--html", "page.html")
+    page = Path("page.html").read_text()
+    assert "Left out for an unknown cost: play." in page and "Dollars a match" in page
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "cause"),
     [

@@ -79,6 +79,7 @@ def test_a_planted_leak_is_found_and_the_champion_has_none():
     assert leaks.leaks("none", matches=80) == []
 
 
+@pytest.mark.slow
 def test_a_fixed_aim_is_named_and_each_decision_is_exported_with_its_cost(rwars):
     Path("w.md").write_text(habits.personality("aim"))
     model = coaching.stand_in(habits.mend, habits.obey)

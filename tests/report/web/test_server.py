@@ -143,6 +143,7 @@ def test_a_report_falls_back_on_the_records(name):
         assert json.dumps(server.site_of(Path("out")).initial_data()) == whole
 
 
+@pytest.mark.slow
 def test_in_an_open_game_a_person_sees_the_moves_but_not_the_thinking(rwars, write, provider):
     provider.script = lambda call: "Secret.\nPLACE 4,4" if "PLACE 4,4" in call.report else "Secret"
     rival = f"{write('rival.md', 'Secret plan.')}@openai/m"
