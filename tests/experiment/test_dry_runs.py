@@ -8,6 +8,8 @@ import pytest
 from tests.support import coaching
 from tests.support.provider import Raw, Say, completion
 
+pytestmark = pytest.mark.slow
+
 MINI = "openai/gpt-4o-mini"
 ONE_CALL = "--against", "bot:idle", "--max-turns", 1, "--matches", 1, "--json"
 PRICES = {"input_cost_per_token": 1e-6, "output_cost_per_token": 1e-5}
@@ -94,7 +96,6 @@ def test_the_bound_holds_when_a_thinking_budget_is_above_max_tokens(
     assert rwars("eval", "-w", "w.md", *models, *ONE_CALL, "--dry-run").json["output_tokens"] > 9000
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("change", ["addition", "edit"])
 def test_a_pilot_in_a_folder_with_results_plays_only_its_own_matches(
     rwars, provider, write, change
@@ -133,7 +134,6 @@ def test_improve_has_a_dry_run_that_needs_no_cap(rwars, provider):
     assert not (provider.calls or Path("out").exists())
 
 
-@pytest.mark.slow
 def test_improve_sizes_its_budget_from_its_first_match(rwars, provider, write):
     script = coaching.script(coaching.mend)
     provider.script = lambda call: Say(script(call), tokens=10_000)

@@ -4,7 +4,11 @@ import csv
 import time
 from pathlib import Path
 
+import pytest
+
 from robotwars_agents import compare, evaluate
+
+pytestmark = pytest.mark.slow
 
 SLOW = "import time\ndef act(view):\n    time.sleep(0.3 * (view.turn == 2))\n    return 'STAY'"
 SHORT = {"matches": 2, "max_turns": 2, "out": "out"}

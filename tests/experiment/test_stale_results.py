@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.provider import Provider, Say, error
 
+pytestmark = pytest.mark.slow
+
 SHORT = "--against", "bot:idle", "--max-turns", 2, "--matches", 2, "--json"
 HOUSE = "-w", "w.md@house", "--models", "m.yaml", *SHORT
 MINI = "openai/gpt-4o-mini"
@@ -144,7 +146,6 @@ def test_a_resume_takes_a_begun_match_from_the_cache(rwars, provider):
         ("eval", "-w", "w.md", *SHORT),
         pytest.param(
             ("ab", "w.md", "c.md", *SHORT[:2], "--max-turns", 1, "--seed", 1, "--margin", 0.5),
-            marks=pytest.mark.slow,
         ),
     ],
 )
@@ -186,7 +187,6 @@ def shown(rwars):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("newer", ["addition", "edit", "replayed forfeits"])
 def test_a_finished_result_stays_until_a_newer_one_is_finished(rwars, provider, write, newer):
     is_late = newer == "replayed forfeits"

@@ -18,7 +18,7 @@ from robotwars_agents import InputError, match_graph, play
 from tests.integrations.test_match_graph import FIGHT, parent_of
 from tests.support.players import Scripted, tool_call, turn_of
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error")]
 
 THREAD = {"configurable": {"thread_id": "1"}}
 
@@ -133,7 +133,7 @@ def test_a_checkpoint_of_another_match_is_refused(saver):
         own(["human", "bot:idle"], saver(), width=3).invoke(Command(resume="STAY"), THREAD)
 
 
-@pytest.mark.parametrize("turns", [20, pytest.param(125, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("turns", [20, 125])
 def test_storage_grows_in_step_with_the_turns(saver, turns):
     def stored(turns):
         nested([Scripted(), Scripted()], saver(f"{turns}.db"), max_turns=turns).invoke({}, THREAD)

@@ -12,6 +12,8 @@ from tests.support import records
 from tests.support.command import until
 from tests.support.provider import deterministic
 
+pytestmark = pytest.mark.slow
+
 BOTS = ("-w", "bot:ghost", "-w", "bot:settler", "--size", "30x30", "--reask", 1)
 
 
@@ -130,7 +132,6 @@ def test_a_strangers_record_cannot_redirect_a_call(rwars, match, provider, close
     assert (done.code, done.contacted) == (0, {f"127.0.0.1:{provider.port}"})
 
 
-@pytest.mark.slow
 def test_killed_at_twenty_random_moments(rwars, match, provider):
     arguments = match("-w", "bot:settler", "--reask", 1, "--life", 5000, turns=120)
     whole = records.course(rwars(*arguments, "--out", "whole"))

@@ -8,6 +8,8 @@ import pytest
 from tests.support import records
 from tests.support.provider import Raw, Say, completion, error
 
+pytestmark = pytest.mark.slow
+
 ONE_EACH = "--against", "bot:idle", "--matches", 1, "--max-turns", 1, "--out", "out", "--json"
 
 

@@ -11,6 +11,8 @@ from tests.support import records, streams
 from tests.support.command import until
 from tests.support.provider import HANG_UP, Raw, Say, error
 
+pytestmark = pytest.mark.slow
+
 MINI = "openai/gpt-4o-mini"
 SSE = {"content-type": "text/event-stream"}
 APIS = [
@@ -54,7 +56,6 @@ def chunks(*deltas, finish="stop"):
     return b"".join(streams.encoded("", event) for event in events).decode()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("model", APIS)
 def test_a_reply_outlasts_a_gateway_that_cuts_a_silent_connection(rwars, duel, provider, model):
     provider.keep_connections_open()
@@ -138,7 +139,6 @@ def test_the_models_file_can_turn_streaming_off(rwars, duel, provider):
     assert not (done.code or done.lines("warning") or provider.calls[0].is_streamed)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "sections",
     [
@@ -157,7 +157,6 @@ def test_the_models_files_timeout_holds_unless_a_flag_gives_one(
     assert rwars("resume", "out", "--timeout", 60, "--json").json["unanswered"] == 3
 
 
-@pytest.mark.slow
 def test_a_forfeit_is_played_again_once_the_files_timeout_is_raised(rwars, duel, provider):
     provider.script = lambda call: Say("STAY", thinks=60 * (len(provider.calls) == 1))
     flags = "-w", "w.md@house", "--against", "bot:idle", "--matches", 1, "--max-turns", 1
@@ -177,7 +176,6 @@ BILLED = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("fault", BILLED)
 @pytest.mark.parametrize("cap", [("--max-calls", 1), ("--max-cost", 0.0001)])
 def test_an_attempt_that_may_be_billed_counts_against_each_cap(rwars, duel, provider, fault, cap):
@@ -188,7 +186,6 @@ def test_an_attempt_that_may_be_billed_counts_against_each_cap(rwars, duel, prov
     assert "is reached" in rwars("resume", "out").stop() and len(provider.calls) == 1
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("model", [MINI, "anthropic/claude-haiku-4-5"])
 @pytest.mark.parametrize("fault", ["504", "reset"])
 def test_a_slow_failure_is_tried_three_times(rwars, duel, provider, model, fault):
@@ -205,7 +202,7 @@ def test_an_unanswered_attempt_is_priced_as_the_replies_before_it(rwars, duel, p
     assert cost == pytest.approx(3 * (100 * 0.15e-6 + 50_000 * 0.6e-6))
 
 
-@pytest.mark.parametrize("backend", [(), pytest.param(("--workers", 2), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("backend", [(), ("--workers", 2)])
 def test_a_model_that_never_answers_has_few_calls_at_risk(rwars, duel, provider, backend):
     provider.script = lambda call: time.sleep(1.1) or error(504, "Gateway Timeout")
     done = rwars("eval", "hard", "-w", f"w.md@{MINI}", "--json", *backend)
@@ -259,7 +256,6 @@ def test_a_call_that_is_out_when_the_process_ends_counts(rwars, duel, provider, 
     assert rwars("resume", "out", "--max-calls", 2, "--json").json["unanswered"] == 1
 
 
-@pytest.mark.slow
 def test_a_log_says_how_long_calls_have_waited(rwars, duel, provider):
     rwars.waits["report.progress._SECONDS_BEFORE_A_LINE"] = 2
     process = rwars.start(*duel())
@@ -267,7 +263,6 @@ def test_a_log_says_how_long_calls_have_waited(rwars, duel, provider):
     assert "1 call waiting, the longest for " in process.wait().err
 
 
-@pytest.mark.slow
 def test_by_default_a_reply_may_take_over_a_minute(rwars, duel, provider):
     provider.longest_silence = 60
     provider.script = lambda call: Say("STAY", thinks=65)
