@@ -42,8 +42,8 @@ class Request:
     prompt: str
     sampling: dict[str, Any]
     agent: Any = None  # a user's runnable or a program's arguments, to answer in the model's place
-    has_played: bool = False  # whether it has made a decision in this match
     meter: "CallMeter | None" = None  # counts the calls that such an agent makes
+    has_played: bool = False  # whether it has made a decision in this match
     changes: Changes = frozenset()  # what must differ from the above for the model to accept it
     # The rest is for embedded models only.
     lead_in: str = ""  # starts the reply for the model, and is cut from it again

@@ -34,7 +34,7 @@ def _submit_followed(
 ) -> Future[Any]:
     """Outside an agent's decision, it changes nothing."""
     if handler := _handler.get():
-        work = following(handler)(partial(work))
+        work = following(handler)(partial(work))  # The decorator then copies nothing from `work`.
     return _submit(pool, work, *args, **kwargs)
 
 

@@ -95,7 +95,7 @@ class RunnableEndpoint(Endpoint):
         if isinstance(saver, BaseCheckpointSaver):
             own_thread = {"configurable": {"thread_id": thread_id}}
         is_new_here = isinstance(saver, InMemorySaver) and not saver.storage.get(thread_id)
-        config = merge_configs(var_child_runnable_config.get(), {"callbacks": [calls]})
+        config = merge_configs(var_child_runnable_config.get())  # a copy
         config.pop("recursion_limit", None)  # The match has no limit, but an agent keeps its own.
         outer = var_child_runnable_config.set(config)
         try:
