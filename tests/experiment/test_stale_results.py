@@ -144,9 +144,7 @@ def test_a_resume_takes_a_begun_match_from_the_cache(rwars, provider):
     "command",
     [
         ("eval", "-w", "w.md", *SHORT),
-        pytest.param(
-            ("ab", "w.md", "c.md", *SHORT[:2], "--max-turns", 1, "--seed", 1, "--margin", 0.5),
-        ),
+        ("ab", "w.md", "c.md", *SHORT[:2], "--max-turns", 1, "--seed", 1, "--margin", 0.5),
     ],
 )
 def test_a_run_that_is_all_in_the_cache_needs_no_key(rwars, provider, command):

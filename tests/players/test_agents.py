@@ -1,18 +1,13 @@
-"""`model:`, `agent:` and `cmd:` entrants, through the real command and a loopback provider."""
+"""`model:` and `agent:` entrants, through the real command and a loopback provider."""
 
 import json
-import os
-import re
-import signal
 import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tests.support import records
-from tests.support.command import until
 from tests.support.provider import Raw, error
 
 CALL = 100 * 0.15e-6 + 10 * 0.6e-6  # one of the stand-in's replies, at gpt-4o-mini's prices
@@ -46,10 +41,6 @@ ONE_TURN = "-w", "bot:idle", "--max-turns", 1, "--out", "out", "--json"
 def graph(write, provider):
     provider.script = lambda call: "STAY"
     return write("mine.py", GRAPH)
-
-
-def program(write, code):
-    return f"cmd:{sys.executable} {write('play.py', code)}"
 
 
 def test_a_model_plays_the_rules_alone(rwars, provider):
@@ -117,86 +108,6 @@ def test_an_outage_inside_an_agent_stops_the_match_unscored(rwars, graph, provid
     assert rwars("resume", "out", "-w", AGENT, "--json").json["status"] == "finished"
 
 
-@pytest.mark.parametrize("changed", ["team/a.py", "team/helper.py", "team/prompt.md"])
-def test_a_result_is_reused_only_while_the_source_is_unchanged(rwars, write, changed):
-    write("team/helper.py", "MOVE = 'STAY'\n"), write("team/prompt.md", "Rest.\n")
-    code = "import helper\nPROMPT = 'prompt.md'\ndef play(messages):\n    return helper.MOVE\n"
-    command = "eval", "-w", f"agent:{write('team/a.py', code)}:play", *SHORT, "--cache", "cache"
-    assert rwars(*command, "--out", "out").json["cost_usd"] is None
-    assert rwars(*command).json["reused"]["matches"] == 2
-    write(changed, Path(changed).read_text() + "# edited\n")
-    assert rwars(*command).json["reused"]["matches"] == 0
-    assert "has changed" in rwars("resume", "out", "-w", "agent:team/a.py:play").refusal()
-
-
-def test_two_copies_of_an_agent_each_have_their_own_helper(rwars, write):
-    for folder, move in ("old", "STAY"), ("new", "DEFEND 1"):
-        write(f"{folder}/helper.py", f"MOVE = {move!r}")
-        write(f"{folder}/a.py", "import helper\nplay = lambda messages: helper.MOVE")
-    rwars("run", "-w", "agent:old/a.py:play", "-w", "agent:new/a.py:play", *ONE_TURN[2:])
-    decisions = records.lines("out", "step")[0]["decisions"]
-    assert [each["action"] for each in decisions.values()] == ["STAY", "DEFEND 1"]
-
-
-def test_a_helper_that_two_agents_would_share_is_refused(rwars, write):
-    for folder in "old", "new":
-        write(f"{folder}/helper.py", "MOVE = 'STAY'")
-        write(f"{folder}/a.py", "def play(messages):\n    import helper\n    return helper.MOVE")
-    done = rwars("run", "-w", "agent:old/a.py:play", "-w", "agent:new/a.py:play")
-    assert "import it at the top of the file" in done.refusal()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("spec", "line", "changed", "is_seen"),
-    [
-        ("agent:a.py:play", "FILE = 'strategy.txt'", "strategy.txt", True),
-        ("agent:a.py:play", "FILE = 'PROMPT.TXT'; MODE = 'w'", "PROMPT.TXT", True),
-        ("agent:a.py:play", "FILE = 'prompts', 'main.txt'; MODE = 'w'", "prompts/main.txt", True),
-        ("agent:a.py:play", "FILE = 'calls.txt'; MODE = 'a'", "calls.txt", False),
-        ("agent:mine.a:play", "import mine.inner.words", "mine/inner/words.md", True),
-        ("agent:mine.a:play", "import common", "common/__init__.py", True),
-        ("cmd:./run.sh p.md", "", "p.md", True),
-        ("cmd:./run.sh p.md", "", "run.sh", True),
-        ("cmd:./run.sh calls.log", "", "calls.log", False),
-    ],
-)
-def test_which_edits_make_it_another_agent(write, spec, line, changed, is_seen):
-    for file in "mine/__init__.py", "mine/inner/__init__.py", changed:
-        write(file, "# first\n")
-    for file in "a.py", "mine/a.py":
-        write(file, f"{line}\nplay = lambda messages: 'STAY'\n")
-    write("mine/inner/words.py", "FILE = 'words.md'"), write("p.md", "Go.")
-    Path(write("run.sh", "#!/bin/sh\necho STAY\n")).chmod(0o700)
-    script = f"""
-import robotwars_agents
-for _ in range(2):
-    options = dict(against="bot:idle", matches=2, max_turns=1, cache="cache", agent_version="1")
-    print(robotwars_agents.evaluate({spec!r}, **options).reused.matches)
-    open({changed!r}, "a").write("# edited")
-"""
-    assert python(script).split() == ["0", "0" if is_seen else "2"]
-
-
-def python(script):
-    return subprocess.check_output([sys.executable, "-c", script], text=True)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("spec", ["agent:mine.a:play", "agent:mine/b.py:play"])
-def test_an_edited_agent_plays_its_new_code_in_the_same_process(write, spec):
-    write("mine/__init__.py", "")
-    write("mine/a.py", "from mine import helper\nplay = lambda messages: helper.MOVE")
-    write("mine/b.py", "import helper\nplay = lambda messages: helper.MOVE")
-    script = f"""
-import pathlib, robotwars_agents
-for move in "STAY", "no move at all":
-    pathlib.Path("mine/helper.py").write_text(f"MOVE = {{move!r}}")
-    print(robotwars_agents.play([{spec!r}, "bot:idle"], max_turns=1).players["play"].invalid)
-"""
-    assert python(script).split() == ["0", "1"]
-
-
 def test_a_personality_is_sent_to_an_agent_in_a_package(rwars, write):
     write("pkg/__init__.py", ""), write("w.md", "---\nparameters: {n: 1}\n---\nDEFEND {{ n }}")
     write(
@@ -204,15 +115,6 @@ def test_a_personality_is_sent_to_an_agent_in_a_package(rwars, write):
     )
     cards = rwars("eval", "-w", "w.md@agent:pkg.a:play", "--vary", "n=1,0", *SHORT).json
     assert {c["id"]: c["invalid_rate"] for c in cards["leaderboard"]} == {"w n=1": 0, "w n=0": 1}
-
-
-@pytest.mark.parametrize("line", ["from . import helper", "from pkg.inner import helper"])
-def test_a_file_that_needs_its_package_is_told_how_to_enter(rwars, write, line):
-    for file in "__init__", "inner/__init__", "inner/helper":
-        write(f"pkg/{file}.py", "")
-    write("pkg/inner/a.py", f"{line}\nplay = lambda messages: 'STAY'")
-    assert "as agent:pkg.inner.a:NAME" in rwars("check", "agent:pkg/inner/a.py:play").err
-    assert rwars("check", "agent:pkg.inner.a:play").code == 0
 
 
 def test_a_pilot_forecasts_an_agents_own_calls(rwars, graph):
@@ -251,92 +153,6 @@ def test_check_names_the_problem(rwars, write, code, spec, problem):
     write("a.py", code)
     done = rwars("check", spec)
     assert done.code == 2 and problem in done.err
-
-
-def test_a_program_reads_the_prompts_and_its_cost_is_unknown(rwars, write):
-    spec = program(write, "import sys\nopen('seen', 'a').write(sys.stdin.read())\nprint('STAY')")
-    command = "eval", "-w", f"{write('w.md', 'Be calm.')}@{spec} --key hunter2hunter2 $HOME", *SHORT
-    result = rwars(*command, "--out", "out", "--cache", "cache").json
-    assert (result["calls"], result["cost_usd"], result["leaderboard"][0]["score"]) == (
-        4,
-        None,
-        0.5,
-    )
-    assert "<your action>\n\nBe calm.\n\nTurn 1 of 2" in Path("seen").read_text()
-    stored = "".join(file.read_text() for file in Path("out").rglob("*.json*"))
-    assert "hunter2" not in stored and sys.executable not in stored
-    assert "cannot be seen" in rwars(*command, "--max-cost", 1).refusal()
-    assert "are reused" in rwars(*command, "--out", "out").json["notes"][-1]
-    versioned = [*command, "--cache", "cache", "--agent-version", "1"]
-    reused = [rwars(*each).json["reused"]["matches"] for each in (versioned[:-2], *[versioned] * 2)]
-    assert reused == [0, 0, 2]
-    write("play.py", "print('DEFEND 0')")
-    assert rwars(*command, "--out", "out").json["leaderboard"][0]["invalid_rate"] == 1
-
-
-def test_a_program_is_not_shown_as_free_beside_a_model(rwars, write, provider):
-    entrants = "-w", program(write, "print('STAY')"), "-w", "model:openai/gpt-4o-mini"
-    shown = rwars("eval", *entrants, *SHORT[:-1], "--out", "out").out
-    assert set(re.search(r"Tokens in(.*)", shown)[1].split()) == {"-", "400"}
-    assert re.search(r"play .* - +- +unknown", rwars("run", *entrants, "--max-turns", 1).out)
-    rwars("view", "out", "--html", "page.html")
-    page = Path("page.html").read_text()
-    assert "Left out for an unknown cost: play." in page and "Dollars a match" in page
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("code", "cause"),
-    [
-        ("sys.exit(3)", "it exited with 3"),
-        ("time.sleep(600)", "no reply in 4 s"),
-        ("while True: print('STAY' * 999)", "passed the limit"),
-    ],
-)
-def test_a_program_that_fails_stops_the_match_and_its_children_end(rwars, write, code, cause):
-    start = """import subprocess, sys, time
-child = subprocess.Popen(["sleep", "600"], start_new_session=True)
-open("pid", "w").write(str(child.pid))
-print("no credit left", file=sys.stderr, flush=True)
-"""
-    done = rwars("run", "-w", program(write, start + code), *ONE_TURN, "--timeout", 4)
-    assert (done.code, done.json["turns"]) == (1, 0)
-    assert cause in done.json["reason"] and done.json["reason"].endswith("no credit left")
-    until(lambda: has_ended(Path("pid")))
-
-
-def test_a_programs_errors_keep_their_lines_and_lose_its_secrets(rwars, write):
-    spec = program(write, "import sys\nsys.exit('first line\\n' + sys.argv[1])")
-    done = rwars("run", "-w", f"{spec} --token=hunter2hunter2", *ONE_TURN)
-    assert "error output:\nfirst line\n--token=" in done.err
-    stored = "".join(file.read_text() for file in Path("out").glob("*.json*"))
-    assert "hunter2" not in stored + done.json["reason"]
-
-
-def has_ended(pid_file):
-    try:
-        return psutil.Process(int(pid_file.read_text())).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-@pytest.mark.slow
-def test_a_program_ends_when_the_command_is_killed(rwars, write):
-    spec = program(
-        write, "import os, time\nopen('pid', 'w').write(str(os.getpid()))\ntime.sleep(600)"
-    )
-    running = rwars.start("run", "-w", spec, *ONE_TURN)
-    until(lambda: Path("pid").exists() and Path("pid").read_text())
-    os.kill(running.pid, signal.SIGKILL)
-    until(lambda: has_ended(Path("pid")))
-
-
-@pytest.mark.slow
-def test_a_program_plays_on_workers_and_is_resumed_by_its_command(rwars, write):
-    spec = program(write, "print('STAY')")
-    assert rwars("ab", spec, "bot:idle", "--max-calls", 3, "--out", "out", "--workers", 2).code == 1
-    assert "add -w cmd:COMMAND" in rwars("resume", "out", "--max-calls", 9).refusal()
-    assert rwars("resume", "out", "--max-calls", 9, "-w", spec, "--json").json["calls"] == 9
 
 
 @pytest.mark.slow

@@ -1,0 +1,103 @@
+"""`cmd:` entrants, through the real command and real programs."""
+
+import os
+import re
+import signal
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.players.test_agents import ONE_TURN, SHORT
+from tests.support.command import until
+
+
+def program(write, code):
+    return f"cmd:{sys.executable} {write('play.py', code)}"
+
+
+def test_a_program_reads_the_prompts_and_its_cost_is_unknown(rwars, write):
+    spec = program(write, "import sys\nopen('seen', 'a').write(sys.stdin.read())\nprint('STAY')")
+    command = "eval", "-w", f"{write('w.md', 'Be calm.')}@{spec} --key hunter2hunter2 $HOME", *SHORT
+    result = rwars(*command, "--out", "out", "--cache", "cache").json
+    assert (result["calls"], result["cost_usd"], result["leaderboard"][0]["score"]) == (
+        4,
+        None,
+        0.5,
+    )
+    assert "<your action>\n\nBe calm.\n\nTurn 1 of 2" in Path("seen").read_text()
+    stored = "".join(file.read_text() for file in Path("out").rglob("*.json*"))
+    assert "hunter2" not in stored and sys.executable not in stored
+    assert "cannot be seen" in rwars(*command, "--max-cost", 1).refusal()
+    assert "are reused" in rwars(*command, "--out", "out").json["notes"][-1]
+    versioned = [*command, "--cache", "cache", "--agent-version", "1"]
+    reused = [rwars(*each).json["reused"]["matches"] for each in (versioned[:-2], *[versioned] * 2)]
+    assert reused == [0, 0, 2]
+    write("play.py", "print('DEFEND 0')")
+    assert rwars(*command, "--out", "out").json["leaderboard"][0]["invalid_rate"] == 1
+
+
+def test_a_program_is_not_shown_as_free_beside_a_model(rwars, write, provider):
+    entrants = "-w", program(write, "print('STAY')"), "-w", "model:openai/gpt-4o-mini"
+    shown = rwars("eval", *entrants, *SHORT[:-1], "--out", "out").out
+    assert set(re.search(r"Tokens in(.*)", shown)[1].split()) == {"-", "400"}
+    assert re.search(r"play .* - +- +unknown", rwars("run", *entrants, "--max-turns", 1).out)
+    rwars("view", "out", "--html", "page.html")
+    page = Path("page.html").read_text()
+    assert "Left out for an unknown cost: play." in page and "Dollars a match" in page
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("sys.exit(3)", "it exited with 3"),
+        ("time.sleep(600)", "no reply in 4 s"),
+        ("while True: print('STAY' * 999)", "passed the limit"),
+    ],
+)
+def test_a_program_that_fails_stops_the_match_and_its_children_end(rwars, write, code, cause):
+    start = """import subprocess, sys, time
+child = subprocess.Popen(["sleep", "600"], start_new_session=True)
+open("pid", "w").write(str(child.pid))
+print("no credit left", file=sys.stderr, flush=True)
+"""
+    done = rwars("run", "-w", program(write, start + code), *ONE_TURN, "--timeout", 4)
+    assert (done.code, done.json["turns"]) == (1, 0)
+    assert cause in done.json["reason"] and done.json["reason"].endswith("no credit left")
+    until(lambda: has_ended(Path("pid")))
+
+
+def test_a_programs_errors_keep_their_lines_and_lose_its_secrets(rwars, write):
+    spec = program(write, "import sys\nsys.exit('first line\\n' + sys.argv[1])")
+    done = rwars("run", "-w", f"{spec} --token=hunter2hunter2", *ONE_TURN)
+    assert "error output:\nfirst line\n--token=" in done.err
+    stored = "".join(file.read_text() for file in Path("out").glob("*.json*"))
+    assert "hunter2" not in stored + done.json["reason"]
+
+
+def has_ended(pid_file):
+    try:
+        return psutil.Process(int(pid_file.read_text())).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.slow
+def test_a_program_ends_when_the_command_is_killed(rwars, write):
+    spec = program(
+        write, "import os, time\nopen('pid', 'w').write(str(os.getpid()))\ntime.sleep(600)"
+    )
+    running = rwars.start("run", "-w", spec, *ONE_TURN)
+    until(lambda: Path("pid").exists() and Path("pid").read_text())
+    os.kill(running.pid, signal.SIGKILL)
+    until(lambda: has_ended(Path("pid")))
+
+
+@pytest.mark.slow
+def test_a_program_plays_on_workers_and_is_resumed_by_its_command(rwars, write):
+    spec = program(write, "print('STAY')")
+    assert rwars("ab", spec, "bot:idle", "--max-calls", 3, "--out", "out", "--workers", 2).code == 1
+    assert "add -w cmd:COMMAND" in rwars("resume", "out", "--max-calls", 9).refusal()
+    assert rwars("resume", "out", "--max-calls", 9, "-w", spec, "--json").json["calls"] == 9
