@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
-Change = Literal["dropped", "renamed", "merged", "lost"]
+Change = Literal["dropped", "renamed", "merged", "lost", "unseen"]
 Changes = frozenset[tuple[str, Change]]
 
 SYSTEM = "system"  # stands for the system message, among the names of settings
+TRAFFIC = "traffic"  # stands for the request and its response, likewise
 
 # Each setting with the ways that providers spell it. Those that matter least come first.
 _SPELLINGS = {
@@ -97,6 +98,11 @@ def describe(name: str, how: str) -> str:
         return "the model has no system role, so the rules were sent in the user message"
     if how == "lost":
         return "its checkpointer is in memory, so it forgot a match's earlier turns at a resume"
+    if how == "unseen":
+        return (
+            "LiteLLM gave replies that did not pass through httpx, so they were not streamed, and "
+            "a dropped setting, a gateway's own cost or a billed failure may have gone unseen"
+        )
     if how == "renamed":
         return f"{name} was sent as max_completion_tokens"
     return f"{name} was not sent, since the model does not take it as it is set"

@@ -1,23 +1,21 @@
 """One request through LiteLLM, with no retry."""
 
-import asyncio
 import json
 import re
 import time
-from collections.abc import AsyncGenerator
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from robotwars_agents.models import adjustments
 from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming, Usage
 from robotwars_agents.models.failures import classify
+from robotwars_agents.models.http_clients import client_for
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.params import masked, with_own_sampling
 from robotwars_agents.models.quiet_litellm import litellm, without_callbacks
 from robotwars_agents.models.responses import graph_response, read_response, read_usage, rebuilt
 from robotwars_agents.models.routes import Route
-from robotwars_agents.models.wire import Wire
+from robotwars_agents.models.wire import GATEWAY_CUTS, Wire
 
 # ModelClient enforces the deadline. LiteLLM gets one fixed value, as each opens a new connection.
 _NEVER = 7 * 24 * 3600
@@ -34,11 +32,12 @@ _TAKE_A_CACHE_MARK = (
 )
 # OpenAI answers with a 400 when a model's reasoning uses up the whole of max_tokens.
 _OUTPUT_LIMIT = re.compile("output limit was reached", re.IGNORECASE)
-_CUT_BY_A_GATEWAY = None, 408, 499, 502, 504, 520, 524  # None is a broken connection.
+_CUT_BY_A_GATEWAY = None, *GATEWAY_CUTS  # None is a broken connection.
 _SAYS_CUT = re.compile(r"\breset\b|disconnect|time[d ]*out|deadline", re.IGNORECASE)
 # After this many seconds, such a cut or any other server error may have had a model at work.
 _SLOW_CUT, _SLOW_ERROR = 1, 5
-_closers: dict[asyncio.AbstractEventLoop, AsyncGenerator[None, None]] = {}
+# By default, Ollama drops whatever does not fit its context, and answers as if it had read it all.
+_OLLAMA_KEEPS_THE_PROMPT = {"truncate": False, "shift": False}
 
 
 def prepare(route: Route) -> None:
@@ -63,8 +62,10 @@ async def attempt(
     route: Route, request: Request, keys: Keys, own_body: dict[str, Any], streaming: Streaming
 ) -> Reply:
     """Sends one request, with `own_body` added to its body. Raises Failure if no reply comes."""
-    wire, arguments = Wire(streaming), _arguments(route, request, own_body)
-    await close_with_this_loop()
+    wire = Wire(streaming)
+    arguments = _arguments(route, request, own_body)
+    if client := await client_for(route):
+        arguments["client"] = client
     started = time.monotonic()
     try:
         reply = await _send(arguments, wire, route, request, keys)
@@ -72,6 +73,8 @@ async def attempt(
         _note_billing(failure, wire.status, time.monotonic() - started)
         raise
     reply.adjusted = dict(sorted(request.changes))
+    if wire.status is None:
+        reply.adjusted[adjustments.TRAFFIC] = "unseen"
     if wire.sent:
         body = wire.sent | (wire.sent.get("extra_body") or {})
         body = {k: v for k, v in body.items() if k not in _NOT_RECORDED and k not in own_body}
@@ -95,8 +98,11 @@ async def _send(
         return Reply.of("", None, "length", seconds, cost_source="estimate")
     if route.provider == "langgraph" and wire.status == 200:
         response = graph_response(wire.received)
-    if error and response is None:
-        raise classify(error, wire.headers, request, keys)
+    if error and (response is None or wire.error_text):
+        failure = classify(error, wire, request, keys)
+        if response and wire.status == 200:  # A response that failed may come with its bill.
+            failure.usage = read_usage(response, wire.received, wire.headers, route)
+        raise failure
     usage = read_usage(response, wire.received, wire.headers, route)
     return read_response(response, wire.received, usage, request.lead_in, seconds, keys)
 
@@ -116,6 +122,8 @@ def _arguments(route: Route, request: Request, own_body: dict[str, Any]) -> dict
     arguments = {k: v for k, v in passed_on.items() if k not in adjustments.SAMPLING}
     own = dict.fromkeys(request.sampling) | sampling
     body = with_own_sampling(arguments.pop("extra_body", {}), own) | own_body
+    if route.provider == "ollama_chat":
+        body = _OLLAMA_KEEPS_THE_PROMPT | body
     if "reasoning_effort" in request.sampling and "reasoning_effort" not in passed_on:
         for name in "thinking", "think":  # The warrior's effort wins over the file's way to say it.
             arguments.pop(name, None)
@@ -141,23 +149,3 @@ def _messages(route: Route, request: Request) -> list[dict[str, Any]]:
     if (adjustments.SYSTEM, "merged") in request.changes:
         said |= {"system": "", "user": f"{request.system}\n\n{request.prompt}"}
     return [{"role": role, "content": content} for role, content in said.items() if content]
-
-
-async def close_with_this_loop() -> None:
-    """Arranges that for the running loop, once."""
-    if (loop := asyncio.get_running_loop()) not in _closers:
-        _closers[loop] = _close_at_shutdown(loop)
-        await anext(_closers[loop])
-
-
-async def _close_at_shutdown(loop: asyncio.AbstractEventLoop) -> AsyncGenerator[None, None]:
-    """A loop has no shutdown hook, but it closes open generators, which runs this `finally`."""
-    try:
-        yield
-    finally:
-        del _closers[loop]
-        cache = litellm.in_memory_llm_clients_cache
-        ending = cache.update_cache_key_with_event_loop("")
-        for key in [key for key in list(cache.cache_dict) if key.endswith(ending)]:
-            with suppress(Exception):  # Not all that is cached there is an asynchronous client.
-                await cache.cache_dict.pop(key).close()

@@ -17,8 +17,10 @@ from math import inf, isfinite
 from aiohttp import ClientConnectorError
 
 from robotwars_agents.models.adjustments import SYSTEM, remedies
+from robotwars_agents.models.bodies import error_in
 from robotwars_agents.models.exchange import Failure, FailureKind, Request
 from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.wire import Wire
 
 _OVERFLOW = re.compile(
     r"context[ _](length|window|size|limit)|maximum context|(prompt|input) is too long"
@@ -58,17 +60,18 @@ _MESSAGE_IN_BODY = re.compile(r'"(?:message|error)": ?"((?:[^"\\]|\\.)+)"')
 _LITELLM_PREFIX = re.compile(r"^(litellm\.)?(\w+(Error|Exception)\b[: -]*|litellm\.\w+: )+")
 
 
-def classify(error: Exception, headers: Mapping[str, str], request: Request, keys: Keys) -> Failure:
-    """Turns LiteLLM's exception, and the headers of any response, into a Failure."""
+def classify(error: Exception, wire: Wire, request: Request, keys: Keys) -> Failure:
+    """Turns LiteLLM's exception, and any response that came over the wire, into a Failure."""
     causes = list(_causes(error))
     words = keys.redact(str(error))[:20_000].partition("Traceback (most recent")[0]
-    evidence = f"{words} {[getattr(cause, 'code', '') for cause in causes]}"
+    code = (error_in(wire.received) or {}).get("code")  # LiteLLM's message may leave it out.
+    evidence = f"{words} {code} {[getattr(cause, 'code', '') for cause in causes]}"
     gist = _short_message(keys.redact_error(words))
     # The innermost status is the one that came over the wire.
     statuses = [getattr(cause, "status_code", None) for cause in causes]
-    status = next((code for code in reversed(statuses) if isinstance(code, int)), 500)
+    status = next((each for each in reversed(statuses) if isinstance(each, int)), 500)
     in_body = _DELAY_IN_BODY.search(words)
-    retry_after = _retry_after(headers) or (float(in_body[1]) if in_body else None)
+    retry_after = _retry_after(wire.headers) or (float(in_body[1]) if in_body else None)
     rejected = 400 <= status < 500 and status not in _PASSING
     garbled = any(isinstance(cause, ValueError) for cause in causes) and status == 422
     is_refused = rejected or "UnsupportedParams" in type(error).__name__

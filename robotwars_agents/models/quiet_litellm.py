@@ -21,9 +21,6 @@ if not _IS_THE_HOSTS:  # Without keep-alive probes, a NAT drops a connection tha
 
 import litellm  # noqa: E402
 from litellm.litellm_core_utils.pattern_match_deployments import PatternMatchRouter  # noqa: E402
-from litellm.llms.custom_httpx.aiohttp_transport import LiteLLMAiohttpTransport  # noqa: E402
-from litellm.llms.openai_like.json_loader import JSONProviderRegistry  # noqa: E402
-from litellm.types.router import GenericLiteLLMParams  # noqa: E402
 
 litellm.suppress_debug_info = True
 if not _IS_THE_HOSTS:  # It has just put filters on other libraries' loggers, such as asyncio's.
@@ -38,10 +35,7 @@ if not (_IS_THE_HOSTS or "LITELLM_LOG" in os.environ):
 # This variable is private to LiteLLM, so a release that lacks it must not break every call.
 _INTERNAL: ContextVar[bool] = getattr(litellm.utils, "is_internal_call", ContextVar("unused"))
 
-Transport = LiteLLMAiohttpTransport
-
 __all__ = [
-    "Transport",
     "key_variable",
     "known_params",
     "litellm",
@@ -71,10 +65,10 @@ def match_wildcards(entries: Mapping[int, tuple[str, str]], name: str) -> dict[i
 
 def known_params() -> Collection[str]:
     """The keys that LiteLLM defines for `litellm_params`."""
-    return set(GenericLiteLLMParams.model_fields)
+    return set(litellm.GenericLiteLLMParams.model_fields)
 
 
 def key_variable(provider: str) -> str | None:
     """The key's variable for a provider that LiteLLM routes from a table rather than by code."""
-    known = JSONProviderRegistry.get(provider)
+    known = litellm.JSONProviderRegistry.get(provider)
     return known.api_key_env if known else None

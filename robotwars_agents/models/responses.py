@@ -8,16 +8,29 @@ from math import isfinite
 from typing import Any
 
 from robotwars_agents.files.paths import shareable
+from robotwars_agents.models.bodies import (
+    Body,
+    as_object,
+    error_in,
+    first_choice,
+    objects_in,
+    read_output,
+    read_parts,
+)
 from robotwars_agents.models.exchange import GAVE_OUT, Failure, Finish, Reply, Usage
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.providers import AGENT_SERVERS
 from robotwars_agents.models.quiet_litellm import litellm
 from robotwars_agents.models.routes import Route
 
-Body = dict[str, Any]
-
 _FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
 _FINISH_KEY = re.compile(r"(finish|stop|done)_?(reason|details)|status", re.IGNORECASE)
+_CHAT_NAMES = {
+    "input_tokens": "prompt_tokens",
+    "input_tokens_details": "prompt_tokens_details",
+    "output_tokens": "completion_tokens",
+    "output_tokens_details": "completion_tokens_details",
+}
 
 
 def read_response(
@@ -29,12 +42,13 @@ def read_response(
         raise Failure("raised", keys.redact_error(failed)[:300], usage=usage)
     if not response.choices:
         raise Failure("server", "the response held no reply", usage=usage)
-    choice, message = response.choices[0], response.choices[0].message
-    text = str(message.content or "").removeprefix(lead_in)
+    choice = response.choices[0]
+    said = _message_of(response, body)
+    text = said["content"].removeprefix(lead_in)
     finish = _FINISHES.get(choice.finish_reason, "length" if "incomplete" in endings else "stop")
-    if (refusal := getattr(message, "refusal", None)) and not text.strip():
-        text, finish = str(refusal), "refusal"
-    calls = [each.model_dump().get("function") for each in message.tool_calls or ()]
+    if said["refusal"] and not text.strip():
+        text, finish = said["refusal"], "refusal"
+    calls = [each.model_dump().get("function") for each in choice.message.tool_calls or ()]
     is_explained = finish == "refusal" or (finish == "length" and usage.output_tokens is None)
     is_blank = not (text.strip() or calls or is_explained)
     if fault := _fault(body, endings, is_blank, usage):
@@ -42,7 +56,7 @@ def read_response(
     snapshot = body.get("model") or body.get("modelVersion")
     return Reply.of(
         text,
-        getattr(message, "reasoning_content", None),
+        said["reasoning_content"],
         finish,
         seconds,
         keys.redact,
@@ -52,24 +66,49 @@ def read_response(
     )
 
 
+def _message_of(response: Any, body: Body) -> dict[str, str]:
+    """The reply's `content`, `reasoning_content` and `refusal`.
+
+    LiteLLM glues the messages of the Responses API together, and loses Groq's `reasoning`.
+    """
+    if items := objects_in(body.get("output")):
+        return read_output(items)
+    message = response.choices[0].message
+    raw = as_object(first_choice(body).get("message"))
+    thoughts = getattr(message, "reasoning_content", None) or raw.get("reasoning")
+    return {
+        "content": str(message.content or ""),
+        "reasoning_content": thoughts if isinstance(thoughts, str) else "",
+        "refusal": str(getattr(message, "refusal", None) or ""),
+    }
+
+
 def rebuilt(body: Body) -> Any:
     """A response from a 200 that LiteLLM could not read, or None if no call was answered.
 
     It cannot read content that is a list of parts, which several providers send.
     """
-    if not (body.keys() & {"usage", "usageMetadata"} or _first_choice(body)):
+    choice = first_choice(body)
+    if not (body.keys() & {"usage", "usageMetadata"} or choice):
         return None
-    usage, choices = litellm.Usage(), []
+    response: Any = litellm.ModelResponse(usage=litellm.Usage())
+    response.choices = []
     with suppress(AttributeError, LookupError, TypeError, ValueError):
-        usage = litellm.Usage(**body.get("usage") or {})
-        choice = _first_choice(body)
+        response.usage = _usage_as_chat(body.get("usage") or {})
+        if objects_in(body.get("output")):  # `_message_of` reads its text from the body.
+            response.choices = [litellm.Choices()]
+            return response
         parts = read_parts(choice["message"]["content"])
         message = litellm.Message(parts["content"], reasoning_content=parts["reasoning_content"])
         message.refusal = parts["refusal"]
-        choices = [litellm.Choices(choice.get("finish_reason"), message=message)]
-    response = litellm.ModelResponse(usage=usage)
-    response.choices = choices
+        response.choices = [litellm.Choices(choice.get("finish_reason"), message=message)]
     return response
+
+
+def _usage_as_chat(usage: Body) -> Any:
+    """The Responses API says `input` and `output`, where chat says `prompt` and `completion`."""
+    renamed = {_CHAT_NAMES.get(key, key): value for key, value in usage.items()}
+    return litellm.Usage(**renamed)
 
 
 def graph_response(body: Body) -> Any:
@@ -81,38 +120,9 @@ def graph_response(body: Body) -> Any:
     return rebuilt({"choices": [{"message": {"content": content}}]})
 
 
-def read_parts(content: Any) -> dict[str, str]:
-    """A message's `content`, `reasoning_content` and `refusal`, from a list of typed parts."""
-    parts = [content] if isinstance(content, dict) else list(content)
-    kinds = [str(part.get("type", "text")) if isinstance(part, dict) else "text" for part in parts]
-
-    def joined(pattern: str) -> str:
-        wanted = (p for p, kind in zip(parts, kinds, strict=True) if re.fullmatch(pattern, kind))
-        return "".join(map(_text_in, wanted))
-
-    return {
-        "content": joined("(output_)?text"),
-        "reasoning_content": joined("think.*|reason.*"),
-        "refusal": joined("refusal"),
-    }
-
-
-def _text_in(part: object) -> str:
-    if isinstance(part, dict):
-        part = [part.get(key) for key in ("text", "thinking", "reasoning", "summary", "refusal")]
-    if isinstance(part, list):
-        return "".join(map(_text_in, part))
-    return part if isinstance(part, str) else ""
-
-
-def _first_choice(body: Body) -> Body:
-    choices = body.get("choices") or body.get("candidates")
-    return choices[0] if isinstance(choices, list) and isinstance(choices[0], dict) else {}
-
-
 def _endings(body: Body) -> list[str]:
     """The finish reasons in the body itself. LiteLLM turns a missing or unknown one into `stop`."""
-    fields = (body | _first_choice(body)).items()
+    fields = (body | first_choice(body)).items()
     return [str(value) for key, value in fields if value and _FINISH_KEY.fullmatch(key)]
 
 
@@ -127,8 +137,8 @@ def _agent_failure(body: Body) -> str | None:
 
 
 def _fault(body: Body, endings: list[str], is_blank: bool, usage: Usage) -> str | None:
-    if error := _first_choice(body).get("error"):
-        return str(error.get("message") or error if isinstance(error, dict) else error)
+    if error := error_in(body):
+        return str(error.get("message") or error)
     if body.get("done") is False:
         return "the reply was not done"
     if gave_out := [ending for ending in endings if GAVE_OUT.search(ending)]:

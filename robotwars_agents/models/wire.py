@@ -1,32 +1,42 @@
 """What one attempt really sent and received, which LiteLLM's own objects do not keep.
 
 This is also where a request is turned into a stream. LiteLLM has no hook for that which every
-provider obeys, so its HTTP transport is wrapped. The wrapper does nothing outside `Wire.watching`,
-which leaves a host program's own calls as they were.
+provider obeys, so `httpx.AsyncClient.send` is wrapped, whichever transport is under it. The wrapper
+does nothing outside `Wire.watching`, which leaves a host program's own calls as they were.
 """
 
+import asyncio
 import json
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial, wraps
 from typing import Any
 
 import httpx
 
+from robotwars_agents.models.bodies import Body, as_object, error_in, shows_work, status_named_by
 from robotwars_agents.models.exchange import Streaming
-from robotwars_agents.models.quiet_litellm import Transport
-from robotwars_agents.models.responses import Body
+from robotwars_agents.models.stream_reader import StreamReader, is_stream
 from robotwars_agents.models.streams import Stream, stream_for
 
-_OF_THE_OLD_BODY = "content-length", "content-encoding", "transfer-encoding"
-_BAD_GATEWAY = 502
+# With one of these, a gateway says that it gave up on a request that it had passed on.
+GATEWAY_CUTS = 408, 499, 502, 504, 520, 524
 
+_OF_THE_OLD_BODY = "content-length", "content-encoding", "transfer-encoding"
+_STREAM_TYPES = "text/event-stream", "application/x-ndjson"
+_SECONDS_TO_HANG_UP = 0.25
+
+_Send = Callable[[httpx.Request], Awaitable[httpx.Response]]
 _current: ContextVar["Wire | None"] = ContextVar("wire", default=None)
-_send = Transport.handle_async_request
 
 
 class Wire:
-    """One attempt's traffic. `status` is None until a response begins."""
+    """One attempt's traffic.
+
+    `status` is None until a response begins. If a 200 only turns the request away, as a stream does
+    for a rate limit, it is the status that the error stands for.
+    """
 
     def __init__(self, streaming: Streaming) -> None:
         self.streaming = streaming
@@ -34,7 +44,7 @@ class Wire:
         self.received: Body = {}
         self.status: int | None = None
         self.headers = httpx.Headers()
-        self.error_text, self._content = "", b""
+        self.error_text = ""
         self._broken: Exception | None = None
 
     @contextmanager
@@ -44,39 +54,43 @@ class Wire:
             yield
         finally:
             _current.reset(token)
-            # LiteLLM logs nothing of a call to the Responses API, and no response from an agent.
-            self.received = self.received or _as_object(self._content)
 
     def log(self, call: dict[str, Any]) -> None:
-        """LiteLLM's `logger_fn`."""
+        """LiteLLM's `logger_fn`. It may tell of a reply that did not pass through httpx."""
         if call.get("log_event_type") == "pre_api_call":
-            self.sent = _as_object(call["additional_args"].get("complete_input_dict"))
-        else:
-            self.received = _as_object(call.get("original_response"))
+            self.sent = as_object(call["additional_args"].get("complete_input_dict"))
+        elif self.status is None:
+            self.received = as_object(call.get("original_response"))
 
-    async def exchange(self, transport: Transport, request: httpx.Request) -> httpx.Response:
-        """Sends the request, and gives a response whose body has all arrived."""
+    async def exchange(self, send: _Send, request: httpx.Request) -> httpx.Response:
+        """Sends the request, and gives the response that it would have had with no stream."""
         if self._broken:  # LiteLLM would send it again by itself, and no cap would count that.
             raise self._broken
-        # AWS signs the body, so it cannot be changed.
-        is_signed = request.headers.get("authorization", "").startswith("AWS4")
-        stream = None if self.streaming == "off" or is_signed else stream_for(request.url.path)
+        stream = stream_for(request.url.path)
         try:
-            asked = self._for_streaming(request, stream) if stream else request
-            async with aclosing(await _send(transport, asked)) as response:
-                self.status, self.headers = response.status_code, response.headers
-                status, content = await self._read(response, stream)
+            async with aclosing(await send(self._as_streamed(request, stream))) as response:
+                self.status = response.status_code
+                self.headers = response.headers
+                content = await self._read(response, stream)
         except Exception as error:
             self._broken = error
             raise
-        self.sent, self._content = self.sent or _as_object(request.content), content
+        self.sent = self.sent or as_object(request.content)
+        status = response.status_code
         headers = {k: v for k, v in response.headers.items() if k not in _OF_THE_OLD_BODY}
         if stream and response.is_success:
             headers["content-type"] = "application/json"
-        body = httpx.ByteStream(content)
-        return httpx.Response(status, headers=headers, stream=body, request=request)
+            if failed := error_in(self.received):
+                has_output = stream.has_output or shows_work(self.received)
+                status, content = self._as_error_response(failed, has_output=has_output)
+        self.error_text = "" if status == 200 else content[:20_000].decode(errors="replace")
+        return httpx.Response(status, headers=headers, content=content, request=request)
 
-    def _for_streaming(self, request: httpx.Request, stream: Stream) -> httpx.Request:
+    def _as_streamed(self, request: httpx.Request, stream: Stream | None) -> httpx.Request:
+        # AWS signs the body, so it cannot be changed.
+        is_signed = request.headers.get("authorization", "").startswith("AWS4")
+        if not stream or self.streaming == "off" or is_signed:
+            return request
         with_usage = self.streaming == "with usage"
         url, body = stream.request(
             str(request.url), json.loads(request.content), with_usage=with_usage
@@ -89,87 +103,58 @@ class Wire:
             "POST", url, headers=headers, content=content, extensions=request.extensions
         )
 
-    async def _read(self, response: httpx.Response, stream: Stream | None) -> tuple[int, bytes]:
+    async def _read(self, response: httpx.Response, stream: Stream | None) -> bytes:
+        """The whole body, which is also kept as `received`."""
         if stream and response.is_success and await _is_stream(response):
-            status, whole = await _joined(response, stream)
-            content = json.dumps(whole).encode()
-        else:  # A server may ignore the request for a stream.
-            status, content = response.status_code, await response.aread()
-        if status != httpx.codes.OK:
-            self.error_text = content[:20_000].decode(errors="replace")
-        return status, content
+            self.received = await _joined(response, stream)
+            return json.dumps(self.received).encode()
+        content = await response.aread()  # A server may ignore the request for a stream.
+        self.received = as_object(content)
+        return content
 
-
-async def _handle_request(transport: Transport, request: httpx.Request) -> httpx.Response:
-    wire = _current.get()
-    # LiteLLM may first make a request of another kind, such as for a token.
-    if wire and request.method == "POST" and (wire.sent or stream_for(request.url.path)):
-        return await wire.exchange(transport, request)
-    return await _send(transport, request)
-
-
-Transport.handle_async_request = _handle_request  # type: ignore[assignment, method-assign]
+    def _as_error_response(self, error: Body, *, has_output: bool) -> tuple[int, bytes]:
+        """The status and the body that this error would have had outside a 200."""
+        status = status_named_by(error) or httpx.codes.BAD_GATEWAY.value
+        if not (has_output or status in GATEWAY_CUTS):
+            self.status = status
+        content = json.dumps({"error": error}, ensure_ascii=False)
+        return status, content.encode(errors="backslashreplace")
 
 
 async def _is_stream(response: httpx.Response) -> bool:
     kind: str = response.headers.get("content-type", "")
-    if kind.startswith(("text/event-stream", "application/x-ndjson")):
-        return True
-    # Some gateways label a stream as plain text or JSON.
-    return (await response.aread()).lstrip().startswith((b"data:", b"event:", b":"))
+    return kind.startswith(_STREAM_TYPES) or is_stream(await response.aread())
 
 
-async def _joined(response: httpx.Response, stream: Stream) -> tuple[int, Body]:
-    """The status and the body that a plain request would have had. Half a reply is an error."""
+async def _joined(response: httpx.Response, stream: Stream) -> Body:
+    reader = StreamReader(stream)
     try:
-        async with aclosing(_payloads(response)) as batches:  # type: ignore[type-var]
-            async for batch in batches:
-                for payload in batch:
-                    if payload == b"[DONE]":  # Some servers give no finish reason, only the bill.
-                        return _ending(stream, stream.has_ended or stream.has_bill)
-                    event = json.loads(payload)
-                    if event.get("error") or event.get("type") == "error":
-                        return _as_error(event.get("error") or event)
-                    stream.add(event)
-        return _ending(stream, stream.has_ended)
+        # A connection can be used again only if it is read to its end. A server may hold it open.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as limit:
+                async for chunk in response.aiter_bytes():
+                    reader.feed(chunk)
+                    if reader.is_over and limit.when() is None:
+                        limit.reschedule(asyncio.get_running_loop().time() + _SECONDS_TO_HANG_UP)
     except httpx.TransportError:
-        if stream.has_ended and stream.has_bill:
-            return _ending(stream, is_whole=True)
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return _as_error("the stream was garbled")
+        if not (reader.is_over or (stream.has_ended and stream.has_bill)):
+            raise
+    return reader.body()
 
 
-def _ending(stream: Stream, is_whole: bool) -> tuple[int, Body]:
-    if is_whole:
-        return httpx.codes.OK, stream.whole()
-    return _as_error("the stream ended before the reply did")
+_plain_send = httpx.AsyncClient.send
 
 
-async def _payloads(response: httpx.Response) -> AsyncIterator[list[bytes]]:
-    """The data of the events that each read completes. Comments and event names are left out."""
-
-    def data_of(lines: list[bytes]) -> list[bytes]:
-        found = (line.removeprefix(b"data:") for line in lines if line.startswith((b"data:", b"{")))
-        return [data.strip() for data in found if data.strip()]
-
-    rest = b""
-    # Not `aiter_lines`, which also splits at characters that JSON allows inside a string.
-    async for chunk in response.aiter_bytes():
-        *lines, rest = (rest + chunk).split(b"\n")
-        yield data_of(lines)
-    yield data_of([rest])
+@wraps(_plain_send)
+async def _send(
+    client: httpx.AsyncClient, request: httpx.Request, **options: Any
+) -> httpx.Response:
+    wire = _current.get()
+    # LiteLLM may first make a request of another kind, such as for a token.
+    if wire and request.method == "POST" and (wire.sent or stream_for(request.url.path)):
+        options["stream"] = True
+        return await wire.exchange(partial(_plain_send, client, **options), request)
+    return await _plain_send(client, request, **options)
 
 
-def _as_error(error: object) -> tuple[int, Body]:
-    details = error if isinstance(error, dict) else {"message": str(error)}
-    code = str(details.get("code"))
-    is_status = code.isdecimal() and httpx.codes.is_error(int(code))
-    return int(code) if is_status else _BAD_GATEWAY, {"error": details}
-
-
-def _as_object(body: object) -> Body:
-    if isinstance(body, str | bytes):
-        with suppress(ValueError, RecursionError):
-            body = json.loads(body)
-    return dict(body) if isinstance(body, dict) else {}
+httpx.AsyncClient.send = _send  # type: ignore[assignment, method-assign]

@@ -21,6 +21,7 @@ class Call:
     path: str
     headers: dict
     body: dict
+    port: int = 0  # the caller's, which is the same for every call on one connection
     at: float = field(default_factory=time.monotonic)
 
     @property
@@ -70,6 +71,7 @@ class Say:
     tool_call: dict | None = None
     trickle: float = 0  # seconds between bytes
     thinks: float = 0  # seconds before it begins, in which a stream is kept alive
+    lingers: float = 0  # seconds for which its stream stays open after the last event
     events: slice | None = None  # those of its stream that are sent, if not all
     model: str = "m"
     tokens: int = OUTPUT_TOKENS
@@ -168,7 +170,8 @@ class _Handler(BaseHTTPRequestHandler):
         if len(raw) < size:  # The caller was killed.
             return
         headers = {name.lower(): value for name, value in self.headers.items()}
-        provider, call = self.server.provider, Call(self.path, headers, json.loads(raw))
+        provider = self.server.provider
+        call = Call(self.path, headers, json.loads(raw), self.client_address[1])
         if (response := provider.respond(call)) is HANG_UP:
             return
         trickle = getattr(response, "trickle", 0)
@@ -178,7 +181,7 @@ class _Handler(BaseHTTPRequestHandler):
                 return
             provider.closing.wait(min(response.thinks, provider.longest_silence))
             is_cut = response.thinks > provider.longest_silence
-            whole = Raw(200, _success(self.path, response), response.headers)
+            whole = Raw(200, success(self.path, response), response.headers)
             response = error(504, "Gateway Timeout") if is_cut else whole
         body = response.body
         payload = (body if isinstance(body, str) else json.dumps(body)).encode()
@@ -208,12 +211,13 @@ class _Handler(BaseHTTPRequestHandler):
         while (left := ready - time.monotonic()) > 0 and not provider.closing.is_set():
             send(streams.keep_alive(self.path))
             provider.closing.wait(min(left, provider.longest_silence / 4, 5))
-        pieces = streams.pieces(self.path, call.body, _success(self.path, say))
+        pieces = streams.pieces(self.path, call.body, success(self.path, say))
         send(b"".join(pieces[say.events or slice(None)]))
+        provider.closing.wait(say.lingers)
         send(b"")
 
 
-def _success(path, say):
+def success(path, say):
     cut = say.finish == "length"
     if path.endswith("/messages"):
         thinking = [{"type": "thinking", "thinking": say.reasoning, "signature": "s"}]
