@@ -9,11 +9,11 @@ from itertools import islice, pairwise
 from robotwars_agents.games.notation import SEVERAL, Notation
 from robotwars_agents.games.wrapping import EMOJI, LABEL_WORD, unwrap, with_plain_labels
 
-# The words before a label that make it about the past or about a rival.
-ABOUT_ANOTHER = re.compile(
+# The words before a label that make it about the past, a rival or a rejected idea.
+_ABOUT_ANOTHER = re.compile(
     r"(?:(?:my|our|your|the|on|in|likely|expected|predicted) )*"
     r"(?:(?:last|previous|prior|past|earlier|original|initial|old|recap|history|rivals?|"
-    r"opponents?|enemy|its|their|his|her)\b|(?!turn|round|let|here|it |that)\S+ s\b)"
+    r"opponents?|enemy|its|their|his|her|rejected)\b|(?!turn|round|let|here|it |that)\S+ s\b)"
     r"(?!.*\b(?:so|therefore|thus|final|now|this)\b)"
 )
 
@@ -24,6 +24,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(rf"\s*(?:#|\*\*|__).{{0,80}}(?<![^\W_]){LABEL_WORD}[\W_]*", re.IGNORECASE)
+_ONE_WORD_LABEL = re.compile(r"[\W\d_]{0,10}[^\s:\uff1a]{1,30}[*_` ]{0,3}[:\uff1a]")
 _EXPLANATION = re.compile(r"(?:the )?(?:why|reason|rationale|explan|justif|analysis|result)")
 # A point inside a number, or after a list's number, ends no sentence.
 _SENTENCE_END = re.compile(r"[.!?;\u2026\u3002\uff01\uff1f](?![0-9.])(?:[*_`]{1,3}(?= ))? *")
@@ -46,6 +47,7 @@ class Line:
     label: str | None = None  # the label with the words before it, unwrapped
     remark: str = ""  # what follows a labelled action
     is_bare: bool = False  # whether it is a label with nothing after it
+    has_foreign_label: bool = False  # whether its label is one word that we do not know
 
     @property
     def is_list_item(self) -> bool:
@@ -64,11 +66,31 @@ def read_lines(notation: Notation, answer: str) -> list[Line]:
                 lines.append(Line(f"{bare.text} {line.text}", action, bare.label, remark))
             else:
                 lines.append(line)
+    if not any(line.label for line in lines):
+        relabel = lru_cache(maxsize=None)(lambda line: _with_foreign_label(notation, line))
+        lines = list(map(relabel, lines))
     return [each for each in map(_without_others_labels, lines) if each.text]
 
 
+def is_about_another(words: str) -> bool:
+    """Whether an unwrapped label or heading is about something else than the player's move now."""
+    return bool(_ABOUT_ANOTHER.match(words))
+
+
+def _with_foreign_label(notation: Notation, line: Line) -> Line:
+    """Reads a line such as `Aktion: STAY`, which is one word, a colon and an action."""
+    if line.action or not (label := _ONE_WORD_LABEL.match(line.text)):
+        return line
+    action, remark = _after_label(notation, label[0], line.text[label.end() :])
+    word = unwrap(label[0]).rstrip(": ")
+    # In a game whose actions are numbers, "Turn: 4" is no move.
+    if not (action and any(map(str.isalpha, action)) and _is_label(word)):
+        return line
+    return Line(line.text, action, word, remark, has_foreign_label=True)
+
+
 def _without_others_labels(line: Line) -> Line:
-    if not (line.label and ABOUT_ANOTHER.match(line.label)):
+    if not (line.label and is_about_another(line.label)):
         return line
     return Line(line.text if line.action in (None, SEVERAL) else line.remark)
 
@@ -103,18 +125,22 @@ def _labelled(notation: Notation, text: str) -> Line | None:
         lead, value = text[: label.end()], text[label.end() :]
         if not _is_label(words := unwrap(lead).rstrip(": ")):
             break
-        # Emphasis that opens before the label may close after the action.
-        marks = "".join(_PAIRED_MARK.findall(_BULLET.sub("", lead, count=1))).replace("()", "")
-        action, remark = _action_and_remark(notation, marks + value)
+        action, remark = _after_label(notation, lead, value)
         if not action and label["colon"]:  # The label may be the game's own verb: `My move: north`.
             action, remark = _action_and_remark(notation, text[label.start() :])
-        if action and line and notation.names_another(lead, action):
+        if action and line and notation.names_another(lead, action, is_remark=True):
             return replace(line, action=SEVERAL)
         if action:
             return Line(text, action, words, remark)
         if label["colon"]:
             line = Line(text, label=words, is_bare=not unwrap(value))
     return line
+
+
+def _after_label(notation: Notation, lead: str, value: str) -> tuple[str | None, str]:
+    # Emphasis that opens before the label may close after the action.
+    marks = "".join(_PAIRED_MARK.findall(_BULLET.sub("", lead, count=1))).replace("()", "")
+    return _action_and_remark(notation, marks + value)
 
 
 def _is_label(words: str) -> bool:

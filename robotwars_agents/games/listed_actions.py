@@ -112,7 +112,10 @@ class ListedActions:
             return next(illegal, None)
         return SEVERAL if self._bullet_may_be_a_sign(line, action) else action
 
-    def names_another(self, prose: str, action: str) -> bool:
+    def names_another(self, prose: str, action: str, *, is_remark: bool = False) -> bool:
+        return self.spells_another(prose, action)
+
+    def spells_another(self, prose: str, action: str) -> bool:
         words, rest = set(_WORD.findall(prose)), re.sub(_whole(action), " ", prose)
         for spelling, meant in self._spellings.items() if prose.strip() else ():
             # An action that starts a sentence gets a capital.

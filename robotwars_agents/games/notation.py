@@ -21,8 +21,38 @@ class Notation(Hashable, Protocol):
     def action_in(self, written: str) -> str | None:
         """The action that this text spells, whatever wraps it, or None if it is no action."""
 
-    def names_another(self, prose: str, action: str) -> bool:
-        """Whether these lines of prose name an action other than this one."""
+    def names_another(self, prose: str, action: str, *, is_remark: bool = False) -> bool:
+        """Whether these lines of prose name another action, or a part of one.
+
+        A remark beside an action often says where things are, so less counts there.
+        """
+
+    def spells_another(self, prose: str, action: str) -> bool:
+        """Whether these lines of prose hold the whole of another action."""
+
+
+@dataclass(frozen=True)
+class ValueKind:
+    """A kind of value in a game's actions. The pattern's groups, joined, spell one value."""
+
+    pattern: re.Pattern[str]
+    implies_an_action: bool  # If not, it counts only against an action that has such a value.
+
+    def found_in(self, text: str) -> set[str]:
+        return {" ".join(filter(None, each.groups())) for each in self.pattern.finditer(text)}
+
+
+SQUARE = ValueKind(
+    re.compile(r"(?<![0-9])([0-9]{1,9}) ?[,\uff0c] ?(?:row )?([0-9]{1,9})"), implies_an_action=True
+)
+# A number that ends a sentence has no unit, so it may be a change of mind: "Make it 30."
+AMOUNT = ValueKind(
+    re.compile(
+        r"(?<![-0-9.])(?<!turn )([0-9]{1,9})(?: points)?[*_` ]{0,3}(?:[!)\u3002]|\.(?![0-9])|$)",
+        re.MULTILINE,
+    ),
+    implies_an_action=False,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,25 +62,63 @@ class Syntax:
     parse: Callable[[str], str | None]
     respell: Callable[[str], str]  # rewrites other spellings with only one reading for `parse`
     verbs: re.Pattern[str]  # finds where prose names an action, as the rules write it
+    values: tuple[ValueKind, ...] = ()  # Text that is one kind of value is not also a later kind.
 
     def action_in(self, written: str) -> str | None:
-        return self.parse(self.respell(unwrap(written)))
+        action = self.parse(self.respell(unwrap(written)))
+        if action and "(" in written:  # `MOVE north (east)` may be a move and a remark.
+            without = self.parse(self.respell(unwrap(written.rpartition("(")[0])))
+            return action if without in (None, action) else SEVERAL
+        return action
 
-    def names_another(self, prose: str, action: str) -> bool:
-        mentions = {
-            line[verb.start() : verb.start() + _LONGEST_MENTION]
-            for line in prose.split("\n")
-            for verb in self.verbs.finditer(line)
-        }
-        return any(self._departs(mention, action) for mention in mentions)
+    def names_another(self, prose: str, action: str, *, is_remark: bool = False) -> bool:
+        if not prose.strip():
+            return False
+        return (
+            any(self._departs(mention, action) for mention in _mentions(self.verbs, prose))
+            or self.spells_another(prose, action)
+            or self._names_another_value(prose.lower(), action.lower(), is_remark)
+        )
+
+    def spells_another(self, prose: str, action: str) -> bool:
+        in_any_case = re.compile(self.verbs.pattern, re.IGNORECASE)
+        named = {self._action_at(_starts(each)) for each in _mentions(in_any_case, prose)}
+        # A verb on its own, such as "stay", is also an everyday word.
+        return any(" " in each for each in named - {action} if each)
+
+    def _names_another_value(self, prose: str, action: str, is_remark: bool) -> bool:
+        for kind in self.values:
+            own = kind.found_in(action)
+            counts = own or (kind.implies_an_action and not is_remark)
+            if counts and kind.found_in(prose) - own:
+                return True
+            prose = kind.pattern.sub("?", prose)
+        return False
+
+    def _action_at(self, starts: list[str]) -> str | None:
+        return next(filter(None, map(self.action_in, reversed(starts))), None)
 
     def _departs(self, mention: str, action: str) -> bool:
         """Whether this text, which starts with one of the game's verbs, departs from the action."""
-        mention = _FILLER.sub("", mention)
-        starts = [unwrap(mention[: word.end()]) for word in _WORD_END.finditer(mention)]
-        if named := next(filter(None, map(self.action_in, reversed(starts))), None):
+        starts = _starts(mention)
+        if named := self._action_at(starts):
             return named != action
         # No whole action follows the verb, so compare the verb and any numbers that come next.
         numbers = _NUMBERS.findall(re.split("[a-z]", starts[-1].partition(" ")[2], maxsplit=1)[0])
         is_same_verb = action.lower().startswith(starts[0].partition(" ")[0])
         return not is_same_verb or numbers != _NUMBERS.findall(action)[: len(numbers)]
+
+
+def _mentions(verbs: re.Pattern[str], prose: str) -> set[str]:
+    """Each of the game's verbs in the prose, with some of what follows it."""
+    return {
+        line[verb.start() : verb.start() + _LONGEST_MENTION]
+        for line in prose.split("\n")
+        for verb in verbs.finditer(line)
+    }
+
+
+def _starts(mention: str) -> list[str]:
+    """Its first word, its first two words, and so on, each unwrapped."""
+    mention = _FILLER.sub("", mention)
+    return [unwrap(mention[: word.end()]) for word in _WORD_END.finditer(mention)]

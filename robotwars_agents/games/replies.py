@@ -2,54 +2,35 @@
 
 import re
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise
 
-from robotwars_agents.games.labels import ABOUT_ANOTHER, Line, read_lines
+from robotwars_agents.games.labels import Line, is_about_another, read_lines
 from robotwars_agents.games.notation import SEVERAL, Notation
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.games.wrapping import LABEL_WORD, NOTES, unwrap
 
-GRAMMAR_VERSION = 3  # Raise it whenever a reply could be read differently.
+GRAMMAR_VERSION = 4  # Raise it whenever a reply could be read differently.
 MAX_REPLY_CHARS = 1_000_000
 
 _SHORT = 40
 _LONGEST_READ = 50_000  # Of a longer answer, only the end is searched for a label.
+_WORDS_IN_A_HEADING = 4
 _TRUNCATED = Decision(invalid="truncated", why="the reply was cut off before it ended")
 _AMBIGUOUS = Decision(invalid="ambiguous", why="the reply held more than one action")
+_NOT_LAST = Decision(invalid="ambiguous", why="the text after the action may name another one")
 _UNSURE = Decision(invalid="ambiguous", why="it was not clear that the action was your choice now")
 
-# These are matched against unwrapped text, which is in lower case.
-_OPTION = re.compile(
-    r"(?:(?:my|the|other|some) )?(?:options?|candidates?|alternatives?|possible|one idea)\b"
+# Only these words let an answer replace an earlier one. With any others, the reply is refused.
+_REVISED = re.compile(r"\b(?:final|revised|corrected|updated|chosen|new|better)\b")
+_SECOND_THOUGHT = re.compile(r"(?:wait|actually) ?[-,.!\u2026]")
+_PLAIN_LABEL = re.compile(rf"(?:my )?{LABEL_WORD}")
+# A turn that the model made up begins with a line like "Observation: ..." or "Turn 2 of 500".
+_FIELD_OR_NUMBERED = re.compile(r"[^\W\d]+(?:(?: [^\W\d]+)? ?:| \d)")
+_CROSS = re.compile("[\u274c\u274e\u2717\u2718\U0001f6ab\u26d4]")
+_IN_BRACKETS_OR_AFTER_A_DASH = re.compile(
+    r"\s*(?:[(\[\uff08][^)\]\uff09]*|[-\u2013\u2014][^.!?\u3002]*)?"
 )
-_NOT_CHOSEN = re.compile(
-    r"\b(?:not|never|n t|bad|worst|wrong|rejected|considered|(?<!best )possible|candidate|tempting|"
-    r"obvious|other|another|alternat\w+|backup|fallback|example|if|unless|otherwise)\b"
-    r"|^(?:an?|one) |[\u274c\u274e\u2717\u2718\U0001f6ab\u26d4]"
-)
-_LATER_TURN = re.compile(
-    r"\b(?:next|later|then|after\w*|following|future|plan\w*|if|otherwise|turn [0-9]+)\b"
-)
-_STARTS_LATER = re.compile(r"(?:.*[.!?] )?(?:on the )?(?:next turn|then|after|later)[^.!?]*")
-_CHOSEN = re.compile(
-    r"\b(?:final|revised|corrected|updated|chosen|this turn|now|so|"
-    r"(?<!-)(?<!second )(?<!next )best)\b"
-)
-# The only words, beside those above, with which a label or its heading can replace an earlier one.
-_PLAIN_LABEL = re.compile(
-    r"(?:(?:my|our|the|new|better|real|actual|correct|amended|adjusted|changed|improved|selected|"
-    rf"current|therefore|thus|conclusion|{LABEL_WORD})\b:? ?)*"
-)
-_TAKEN_BACK = re.compile(
-    r"(?:^|[.!?(-] ?)(?:(?:but |oh,? |no )?wait|no|actually|hm+|oops|sorry|correction|hold on)"
-    r" ?[-,.!:\u2026]|\b(?:on reflection|reconsider)"
-    r"|\b(?:instead(?! of)|second thoughts?|scratch that|changed? my mind|make (?:it|that) [0-9])"
-)
-_WILL = "(?:ll|will|should|must|choose to|prefer to)"
-_INTENDS = re.compile(rf"\b(?:(?:so|now|this turn),? i(?: {_WILL})?|i {_WILL}) (.{{1,60}})$")
-_INTERJECTION = re.compile(r"\s*(?:Wait|Right)[.!]\s*")  # These two are moves in some games.
-_WORDS_IN_A_HEADING = 4
 
 
 def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = False) -> Decision:
@@ -95,14 +76,11 @@ def _read(notation: Notation, reply: str) -> Decision:
     before, choice, after = lines[:last], lines[last], lines[last + 1 :]
     if not choice.action:
         return _unparsable("the last labelled line was not")
-    later = list(dict.fromkeys([choice.remark, *(line.text for line in after)]))
-    if {line.action for line in after} - {None, choice.action} or notation.names_another(
-        "\n".join(later).replace("\\_", "_"), choice.action
-    ):
+    if _may_be_another_turn(notation, before, choice):
         return _AMBIGUOUS
-    if _is_hedged(before, choice) or (after and _INTERJECTION.fullmatch(choice.text)):
-        return _UNSURE
-    if _is_taken_back(later, choice.action) or _intended(notation, later) - {None, choice.action}:
+    if _is_followed_by_another(notation, choice, after):
+        return _NOT_LAST
+    if _may_not_be_meant(before, choice, after):
         return _UNSURE
     return Decision(choice.action)
 
@@ -110,58 +88,93 @@ def _read(notation: Notation, reply: str) -> Decision:
 _read_short = lru_cache(maxsize=32_768)(_read)  # Bots say the same few things again and again.
 
 
-def _is_hedged(before: list[Line], choice: Line) -> bool:
-    """Whether what leads up to the action makes it a recap, an option or a plan for later."""
-    label, heading = choice.label or "", _heading_over(before, choice)
-    if _NOT_CHOSEN.search(label.rpartition(", ")[2]):
+def _is_followed_by_another(notation: Notation, choice: Line, after: list[Line]) -> bool:
+    """Whether anything after the action names another, in the game's own notation."""
+    assert choice.action
+    if any(line.action not in (None, choice.action) for line in after):
         return True
-    if _CHOSEN.search(label):
+    remark = _IN_BRACKETS_OR_AFTER_A_DASH.findall(choice.remark)[0]
+    later = dict.fromkeys([choice.remark.removeprefix(remark), *(line.text for line in after)])
+    if notation.names_another(remark.replace("\\_", "_"), choice.action, is_remark=True):
+        return True
+    return notation.names_another("\n".join(later).replace("\\_", "_"), choice.action)
+
+
+def _may_be_another_turn(notation: Notation, before: list[Line], choice: Line) -> bool:
+    """Whether an earlier line may be the real answer, and this one a plan or a made-up turn."""
+    others = [
+        index for index, line in enumerate(before) if line.action not in (None, choice.action)
+    ]
+    if _picks_an_option(before, choice, [before[index] for index in others]):
         return False
-    if label.startswith("if "):
-        return True
-    is_announced = bool(_CHOSEN.search(heading))
-    heading = "" if is_announced else heading
-    is_short = len(heading.split()) <= _WORDS_IN_A_HEADING
-    if is_short and (ABOUT_ANOTHER.match(heading) or _OPTION.match(heading)):
-        return True
-    if not (others := [line for line in before if line.action not in (None, choice.action)]):
+    if choice.has_foreign_label:  # Its word may as well mean "otherwise".
+        prose = "\n".join(line.text for line in before)
+        return bool(others) or notation.spells_another(prose, str(choice.action))
+    answers = [
+        index
+        for index, is_recap in enumerate(_under_a_recap_heading(before))
+        if before[index].action not in (None, choice.action)
+        and not (is_recap or _is_an_option(before[index]))
+    ]
+    if not answers:
         return False
-    between = [unwrap(line.text) for line in takewhile(lambda e: not e.action, reversed(before))]
-    if _LATER_TURN.search(f"{heading} {label}") or any(map(_STARTS_LATER.fullmatch, between[:1])):
+    between = [line for line in before[answers[0] + 1 :] if not line.action]
+    if any(map(_may_begin_a_turn, between)):
         return True
-    labelled = [line for line in others if line.label]
-    if not labelled or is_announced or any(map(_TAKEN_BACK.search, [label, *between])):
+    label = choice.label or ""
+    if _REVISED.search(label) or _SECOND_THOUGHT.match(label):
         return False
-    # With no word of a change of mind, "Follow-up action:" or a list's next item replaces nothing.
-    is_plain = all(_PLAIN_LABEL.fullmatch(each.rpartition(", ")[2]) for each in (label, heading))
-    return not is_plain or (choice.is_list_item and labelled[-1].is_list_item)
+    if not _PLAIN_LABEL.fullmatch(label):
+        return True
+    was_labelled = any(before[index].label for index in answers)
+    since = (unwrap(f"{line.text} .") for line in before[answers[-1] + 1 :])
+    return was_labelled and not any(map(_SECOND_THOUGHT.match, since))
 
 
-def _heading_over(before: list[Line], choice: Line) -> str:
-    """The heading just above this line or above its list, unwrapped. It is empty with none."""
-    above = (line for line in reversed(before) if not (choice.is_list_item and line.is_list_item))
-    if not (line := next(above, None)) or line.action:
-        return ""
-    words = unwrap(line.text)
-    is_title = len(words.split()) <= _WORDS_IN_A_HEADING and not line.text.rstrip().endswith(".")
-    if words.endswith(":") or (is_title and ":" not in words):
-        return words.rpartition(". ")[2]
-    return ""
+def _picks_an_option(before: list[Line], choice: Line, others: list[Line]) -> bool:
+    """Whether the reply lists some actions, and then names one of them outside that list."""
+    is_listed = any(line.action == choice.action for line in before)
+    is_a_list = all(line.is_list_item or not line.label for line in others)
+    return is_listed and is_a_list and not choice.is_list_item
 
 
-def _is_taken_back(later: list[str], action: str) -> bool:
-    """Whether later text has second thoughts, and does not end by naming the action again."""
-    said = re.compile(rf"(?<!\w){re.escape(unwrap(action) or action)}(?!\w)")
-    lines = (unwrap(f"{line} .") for line in later if unwrap(line) != unwrap(action))
-    *earlier, rest = _TAKEN_BACK.split(". ".join(lines))
-    return bool(earlier) and not (said.search(rest) and action in "".join(later))
+def _is_an_option(line: Line) -> bool:
+    return not line.label and (line.is_list_item or line.text.lstrip().startswith("#"))
 
 
-def _intended(notation: Notation, later: list[str]) -> set[str | None]:
-    """The actions that later sentences choose for this turn, as in "So I should move north"."""
-    sentences = (each for line in later for each in re.split(r"[.!;] ", unwrap(line)))
-    said = (_INTENDS.search(each) for each in sentences if not _LATER_TURN.search(each))
-    return {notation.action_in(each[1]) for each in said if each}
+def _may_begin_a_turn(line: Line) -> bool:
+    text = line.text.strip()
+    is_heading = text.startswith("#") or (text.startswith("**") and text.endswith("**"))
+    return is_heading or bool(_FIELD_OR_NUMBERED.match(unwrap(text)))
+
+
+def _may_not_be_meant(before: list[Line], choice: Line, after: list[Line]) -> bool:
+    """Whether the action is crossed out, recalled, one item of a discussion, or only a word."""
+    if _CROSS.search(choice.text.removesuffix(choice.remark)):
+        return True
+    if _under_a_recap_heading([*before, choice])[-1]:
+        return True
+    if choice.label or not after:
+        return False
+    # "Wait." and "Right!" are actions in some games.
+    is_a_sentence = choice.text.istitle() and choice.text.rstrip().endswith((".", "!"))
+    return is_a_sentence or _is_an_option(choice)
+
+
+def _under_a_recap_heading(lines: list[Line]) -> list[bool]:
+    """For each line, whether it or its list follows a heading about the past or a rival."""
+    found, is_recap = [], False
+    for above, line in pairwise([Line(""), *lines]):
+        if not (above.is_list_item and line.is_list_item):
+            is_recap = bool(line.action or line.is_list_item) and _is_recap_heading(above)
+        found.append(is_recap)
+    return found
+
+
+def _is_recap_heading(line: Line) -> bool:
+    words = unwrap(line.text).rpartition(". ")[2]
+    is_heading = not (line.action or ":" in words[:-1] or line.text.rstrip().endswith("."))
+    return is_heading and len(words.split()) <= _WORDS_IN_A_HEADING and is_about_another(words)
 
 
 def _unparsable(where: str) -> Decision:

@@ -70,7 +70,7 @@ def read(actions, reply):
         ("3|4", "3\nColumn 3 wins in 14 moves.", "3"),
         ("bet|bet twice", "bet twice\nTo bet twice is bold.", "bet twice"),
         ("bet|bet twice", "bet\nOr I could bet twice.", "<ambiguous>"),
-        ("3|4", "Action: 3\nAction: 9", "<illegal>"),
+        ("3|4", "Action: 3\nFinal action: 9", "<illegal>"),
         ("3|4", "<think>3", "<truncated>"),
         ("Qxf7#|Qf5", "Qxf7", "Qxf7#"),
         ("Qxf7#|Qf5", "Action: Qf5!?", "Qf5"),

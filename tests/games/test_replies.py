@@ -22,7 +22,7 @@ def read(reply, **options):
 
 @needs_cases
 def test_conformance():
-    files = [CASES / f"{name}.jsonl" for name in ("replies", "replies-2", "replies-3")]
+    files = [CASES / f"{name}.jsonl" for name in ("replies", "replies-2", "replies-3", "replies-4")]
     cases = [json.loads(line) for file in files for line in file.read_text().splitlines()]
     for reply, case in {case["reply"]: case for case in cases}.items():  # The later one stands.
         action = read_reply(GAME, SEEN, reply).action or "INVALID"
@@ -167,6 +167,8 @@ def test_labels_notation_and_later_text(reply, expected):
         ("rockwar", "PASS\nwould be weak, so I SPAWN there.", "ambiguous"),
         ("rockwar", "PLACE 0,0\nor rather PLACE 0,1 for the fire.", "ambiguous"),
         ("rockwar", "PASS\nI cannot attack.", "PASS"),
+        ("rockwar", "Action: PLACE 0,0\nNein, lieber 0,1.", "ambiguous"),
+        ("rockwar", "Action: MOVE 1 0,0 0,1\nFrom 0,1 it can strike.", "MOVE 1 0,0 0,1"),
     ],
 )
 def test_the_other_games_share_it(name, reply, expected):
@@ -187,6 +189,8 @@ def test_the_other_games_share_it(name, reply, expected):
         "move: ",
         "Action:\n",
         "a <think> b ",
+        "- STAY\n",
+        "Wort: STAY\n",
     ],
 )
 def test_a_huge_repetitive_reply_is_still_read(piece):
@@ -215,9 +219,7 @@ def test_a_number_rule_yields_exactly_its_range(least, most):
     [
         "Action: DEFEND 5\nNobody can see me.\nBetter action: MOVE west",
         "**Action:** DEFEND 5\n\nHmm.\n\n**Updated decision:** MOVE west",
-        "Action: DEFEND 5. Oops, my real answer is MOVE west.",
         "Action: DEFEND 5\nWait, if I stay they see me next turn.\nAction: MOVE west",
-        "Action: DEFEND 5\nThat is wasted. So the move is MOVE west",
         "Previous action: DEFEND 5\nAction: MOVE west\nRival's likely action: ATTACK 1,1 9",
         "Action: MOVE west\nTheir last move:\nATTACK 1,1 9",
         "Action: MOVE west\nplayer-2's action: STAY",
@@ -250,13 +252,19 @@ def test_a_number_rule_yields_exactly_its_range(least, most):
         "Action to take: MOVE west",
         "Action: STAY\nThat shows me.\nAction (final): MOVE west",
         "Action: STAY\nThat shows me.\nNew action: MOVE west",
-        "Action: STAY\nThat shows me.\nAction: MOVE west",
-        "Action: STAY\nWait, that shows me.\nSafer action: MOVE west",
-        "Draft:\nAction: STAY\n\n## Conclusion\nAction: MOVE west",
-        "Turn 3:\n- Action: STAY\n\nThis turn:\n- Action: MOVE west",
-        "Action: MOVE west\nI will stay hidden. Next turn I will move north.",
         "Action: MOVE west\nIt may stay, so I should move west.",
         '{"action": "MOVE west", "next": "Action: STAY"}',
+        "Action: MOVE west\nActually, that is the safest.",
+        "Action: MOVE west\nNo, nobody can see me there. Sorry for the wait!",
+        "Unless it has moved my action: MOVE west",
+        "Action: MOVE west\nWestward is safe, and I keep 95 of my life.",
+        "Action: MOVE west (to 1,3)\nI will stay hidden.",
+        "Der Gegner sitzt im Norden auf 3,4.\n**Aktion:** MOVE west\nDas ist sicher.",
+        "Opciones:\n- STAY\n- MOVE west\n\nAcci\u00f3n: MOVE west",
+        "\u0414\u0435\u0439\u0441\u0442\u0432\u0438\u0435: `MOVE west`",
+        "\u0915\u093e\u0930\u094d\u0930\u0935\u093e\u0908: MOVE west",
+        "Plan: STAY\nRisk: it shows me\nAction: MOVE west",
+        "\x1b[1;32mAction:\x1b[0m \x1b[38;2;1;2;3mMOVE west\x1b[m\x1b[?25h",
     ],
 )
 def test_a_reply_with_one_reading_is_read(reply):
@@ -304,6 +312,33 @@ def test_a_reply_with_one_reading_is_read(reply):
         "Action: STAY\nOn reflection, going west is safer.",
         "Action: STAY (no wait, move west)",
         "**Turn 3**\n- Action: STAY\n- Life: 12\n\nThis turn I move west.",
+        "Action: STAY\nThat shows me.\nAction: MOVE west",
+        "Action: STAY\nWait, that shows me.\nSafer action: MOVE west",
+        "Draft:\nAction: STAY\n\n## Conclusion\nAction: MOVE west",
+        "Turn 3:\n- Action: STAY\n\nThis turn:\n- Action: MOVE west",
+        "Action: MOVE west\nI will stay hidden. Next turn I will move north.",
+        "Action: DEFEND 5. Oops, my real answer is MOVE west.",
+        "Action: DEFEND 5\nThat is wasted. So the move is MOVE west",
+        "Action: ATTACK 1,1 9\nObservation: a miss.\nFinal Answer: MOVE west",
+        "Action: STAY\n\nTurn 2 of 30. The board is 5 by 5.\n\nFinal action: MOVE west",
+        "STAY\nUser: Nothing happened. Choose again.\nAction: MOVE west",
+        "Action: STAY\nDanach gehe ich weiter.\nAction: MOVE west",
+        "Aktion: STAY\nDanach: MOVE west",
+        "MOVE west\nAlternativa: STAY",
+        "I will move west.\nFallback: STAY",
+        "Action: MOVE east\nNon, c'est un mur. Plut\u00f4t WEST.",
+        "Action: MOVE east\n\u4e0d\u5bf9\uff0c\u6539\u6210north\u5427",
+        "Action: MOVE north. Besser north-east.",
+        "Action: STAY. Nein, southward.",
+        "Action: MOVE north (east)",
+        "Action: MOVE north (safe). No, 2,2.",
+        "Action: ATTACK 3,4 20\nMejor la casilla (3, 5), creo.",
+        "Action: ATTACK 3,4 20\n\u6539\u62103\uff0c5\u5427",
+        "Action: ATTACK 3,4 20\nOr column 4, row 3, I think.",
+        "Action: ATTACK 3,4 20 \u2014 nej, 4,4",
+        "Action: ATTACK 3,4 20\nZu viel. Lieber 10.",
+        "Action: STAY\nOu bien defend 5, c'est mieux.",
+        "### STAY\nThat would show me, so I go left.",
     ],
 )
 def test_a_move_that_may_not_be_meant_is_never_played(reply):

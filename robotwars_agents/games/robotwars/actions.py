@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from robotwars_agents.games.notation import Syntax
+from robotwars_agents.games.notation import AMOUNT, SQUARE, Syntax, ValueKind
 from robotwars_agents.games.robotwars.board import Square, square_at
 
 
@@ -56,6 +56,13 @@ _DEFEND = re.compile(f"defend ?{_NUMBER}")
 _MAX_DIGITS = 15
 
 _VERBS = re.compile("(?<![A-Za-z])(?:STAY|MOVE|ATTACK|DEFEND)(?![A-Za-z])")
+_DIRECTION = ValueKind(
+    re.compile(
+        r"(?<![a-z])(?:(north|south)(?:[-\u2010-\u2013 ]?(east|west))?|(east|west))"
+        r"(?:wards?)?(?![a-z])"
+    ),
+    implies_an_action=True,
+)
 
 _COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
 _LETTERS = re.compile("(?<=^move )(?:[ns] ?[-.]? ?)?[ew]$|(?<=^move )[ns]$")
@@ -115,4 +122,4 @@ def _parse(line: str) -> str | None:
     return str(action) if action else None
 
 
-SYNTAX = Syntax(_parse, _respell, _VERBS)
+SYNTAX = Syntax(_parse, _respell, _VERBS, (_DIRECTION, SQUARE, AMOUNT))

@@ -2,7 +2,7 @@
 
 import re
 
-from robotwars_agents.games.notation import Syntax
+from robotwars_agents.games.notation import SQUARE, Syntax
 
 _CELL, _PIECE = "[0-9]{1,9},[0-9]{1,9}", "[0-9]{1,9}"
 _STRIKE = f"{_PIECE} {_CELL} {_CELL}"
@@ -36,7 +36,7 @@ def _parse(line: str) -> str | None:
     return f"{verb.upper()} {rest.replace(' and ', ' AND ')}".strip()
 
 
-SYNTAX = Syntax(_parse, _respell, _VERBS)
+SYNTAX = Syntax(_parse, _respell, _VERBS, (SQUARE,))
 
 
 def swapped_strikes(choice: str) -> str:
