@@ -1,5 +1,6 @@
 """The commands as Python functions. Bad input raises InputError, before any model is called."""
 
+import logging
 import os
 import sys
 from collections.abc import Awaitable, Callable, Iterable
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 from anyio.from_thread import start_blocking_portal
 
 from robotwars_agents.errors import InputError, log
+from robotwars_agents.experiment.budget import Budget
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate
 from robotwars_agents.experiment.explanation import Explanation, explain_folder
@@ -33,6 +35,7 @@ from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
 from robotwars_agents.players.bot import builtin_bot
 from robotwars_agents.players.entrant import Entrants, Location, Spec
+from robotwars_agents.report.estimates import budget_in_words
 from robotwars_agents.report.export import Form, Selection, export_folders
 from robotwars_agents.report.terminal_player import TerminalPlayer
 
@@ -48,14 +51,35 @@ _No = Literal[False]
 _Yes = Literal[True]
 
 
-def play(entrants: Entrants = None, **options: Unpack[PlayOptions]) -> Result:
+@overload
+def play(
+    entrants: Entrants = None, *, dry_run: _No = False, **options: Unpack[PlayOptions]
+) -> Result: ...
+@overload
+def play(
+    entrants: Entrants = None, *, dry_run: _Yes, **options: Unpack[PlayOptions]
+) -> Estimate: ...
+def play(
+    entrants: Entrants = None, *, dry_run: bool = False, **options: Unpack[PlayOptions]
+) -> Any:
     """Play one match, as `rwars-agents run` does, or carry it on if `out` already holds it."""
-    return _blocking(PlayOptions, Harness.play, options, entrants)
+    return _blocking(PlayOptions, partial(Harness.play, dry_run=dry_run), options, entrants)
 
 
-async def aplay(entrants: Entrants = None, **options: Unpack[PlayOptions]) -> Result:
+@overload
+async def aplay(
+    entrants: Entrants = None, *, dry_run: _No = False, **options: Unpack[PlayOptions]
+) -> Result: ...
+@overload
+async def aplay(
+    entrants: Entrants = None, *, dry_run: _Yes, **options: Unpack[PlayOptions]
+) -> Estimate: ...
+async def aplay(
+    entrants: Entrants = None, *, dry_run: bool = False, **options: Unpack[PlayOptions]
+) -> Any:
     """`play`, on your event loop."""
-    return await _run("awaiting", PlayOptions, Harness.play, options, entrants)
+    start = partial(Harness.play, dry_run=dry_run)
+    return await _run("awaiting", PlayOptions, start, options, entrants)
 
 
 @overload
@@ -123,7 +147,7 @@ def improve(
 @overload
 def improve(warrior: Spec, *, dry_run: _Yes, **options: Unpack[ImproveOptions]) -> Estimate: ...
 def improve(warrior: Spec, *, dry_run: bool = False, **options: Unpack[ImproveOptions]) -> Any:
-    """Search for a better personality, as `rwars-agents improve` does. It needs a cap."""
+    """Search for a better personality, as `rwars-agents improve` does."""
     start = partial(improvement.improve, dry_run=dry_run)
     return _blocking(ImproveOptions, start, options, warrior)
 
@@ -230,8 +254,16 @@ def parallel_env(
 async def _run(caller: Caller, shape: type, start: _Start[T], options: Any, *entrants: Any) -> T:
     check_keywords(options, shape)
     person = TerminalPlayer(sys.stdout)  # It stays silent unless a `human` is entered.
+
+    def on_progress(event: object) -> None:
+        if isinstance(event, Budget):
+            log.info(budget_in_words(event))
+        else:
+            person.on_progress(event)
+
+    control = RunControl(on_progress, person.ask, wants_budget=log.isEnabledFor(logging.INFO))
     async with Harness(options, caller) as harness:
-        return await start(harness, *entrants, options, RunControl(person.on_progress, person.ask))
+        return await start(harness, *entrants, options, control)
 
 
 def _blocking(shape: type, start: _Start[T], options: Any, *entrants: Any) -> T:

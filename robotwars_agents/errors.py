@@ -58,6 +58,10 @@ class CapReached(Stop):
     kind = "cap"
 
 
+class DefaultCapReached(CapReached):
+    """The budget that a run has when its user gives none is spent."""
+
+
 class Interrupted(Stop):
     """The user pressed Ctrl-C, or the process was sent SIGTERM."""
 

@@ -85,14 +85,15 @@ def init(
 
 
 @app.command(context_settings={"allow_extra_args": True})
-@takes(groups.ENTRANTS | groups.PLAY | groups.DISPLAY)
+@takes(groups.ENTRANTS | groups.PLAY | groups.DRY_RUN | groups.DISPLAY)
 def run(context: typer.Context, **flags: Any) -> int:
     """Play one match."""
     _refuse_strays(context)
     from robotwars_agents.cli.displays import MatchDisplay
     from robotwars_agents.cli.running import run
 
-    return run(MatchDisplay, flags, lambda harness, *more: harness.play(flags["warriors"], *more))
+    entrants, dry_run = flags["warriors"], flags["dry_run"]
+    return run(MatchDisplay, flags, lambda harness, *more: harness.play(entrants, *more, dry_run))
 
 
 @app.command("eval", context_settings={"allow_extra_args": True})
@@ -130,8 +131,8 @@ def improve(
 ) -> int:
     """Search for a better personality, and confirm it on fresh matches.
 
-    It needs --max-cost or --max-calls. The file is never changed: a draft that proves better is
-    written inside the output folder.
+    It divides its cap between the two, so a model with no price needs --max-calls. The file is
+    never changed: a draft that proves better is written inside the output folder.
     """
     from robotwars_agents.cli import running
 

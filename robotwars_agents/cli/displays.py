@@ -15,6 +15,7 @@ from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, say,
 from robotwars_agents.cli.results import show, show_match
 from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
 from robotwars_agents.errors import InputError, Stop, option, shell_line
+from robotwars_agents.experiment.budget import Budget
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate
 from robotwars_agents.experiment.explanation import explain_folder
@@ -31,7 +32,7 @@ from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size
 from robotwars_agents.players.entrant import Entrant, models_of
 from robotwars_agents.report.announcer import Announcer, load_announcer, model_of_the_run
-from robotwars_agents.report.estimates import estimate_report
+from robotwars_agents.report.estimates import budget_in_words, estimate_report
 from robotwars_agents.report.findings import own_review
 from robotwars_agents.report.improvement import draft_line, improvement_report
 from robotwars_agents.report.live import LiveBoard, Transcript
@@ -53,7 +54,8 @@ class Display(ExitStack):
 
     def __init__(self, harness: Harness, flags: Flags) -> None:
         super().__init__()
-        self.control, self._harness, self._flags = RunControl(self.on_progress), harness, flags
+        self.control = RunControl(self._follow, wants_budget=True)
+        self._harness, self._flags = harness, flags
         self._out, self._as_json = flags["out"], flags.get("json", False)
         self._live = self.enter_context(ExitStack())  # what redraws the terminal
 
@@ -63,6 +65,12 @@ class Display(ExitStack):
     def finish(self, result: Any) -> int:
         """Shows the result, and gives the exit code."""
         raise NotImplementedError
+
+    def _follow(self, event: object) -> None:
+        if isinstance(event, Budget):
+            say(budget_in_words(event))
+        else:
+            self.on_progress(event)
 
     def _announce(self, what: str, players: Sequence[Entrant], seed: int | None) -> None:
         models = list(dict.fromkeys(models_of(players)))
@@ -129,6 +137,9 @@ class MatchDisplay(Display):
             self._view.on_progress(event)
 
     def finish(self, result: Any) -> int:
+        if isinstance(result, Estimate):
+            show(result, estimate_report(result), self._as_json)
+            return 0
         match, announcer, site = self._match, self._announcer, self._site
         self._live.close()
         if announcer and match.outcome:

@@ -55,7 +55,7 @@ LIMITS = {
     ),
     **_flag("retry_for", float, "SECONDS", "How long to wait out an outage. Default: 60."),
     **_flag("concurrency", int, "N", "Most calls in flight. Default: 64."),
-    **_flag("max_cost", float, "USD", "Stop once this much is spent in all."),
+    **_flag("max_cost", float, "USD", "Stop once this much is spent in all. Default: 10."),
     **_flag("max_calls", int, "N", "Stop after this many calls in all."),
 }
 PLAY = {
@@ -82,12 +82,12 @@ _TEST = {
     **_flag("margin", float, "SCORE", "A gap too small to matter. Default: 0.1."),
     **_flag("max_pairs", int, "N", "When to give up on a verdict. Default: 300."),
 }
-_DRY_RUN = {
+DRY_RUN = {
     **_flag("dry_run", bool, None, "Say what it is likely to cost and the most, and play nothing."),
     **_flag("reply_tokens", int, "N", "With --dry-run, a usual reply's tokens, with reasoning."),
 }
 _MANY = {
-    **_AGAINST | _DRY_RUN,
+    **_AGAINST | DRY_RUN,
     **_flag("agent_version", str, "TEXT", "Names the state of agents whose source is not seen."),
     **_flag("pilot", int, "N", "With --dry-run, play N matches and say what is likely."),
     **_flag(
@@ -124,7 +124,7 @@ COMPARE = {
 IMPROVE = {
     **_flag("coach", str, "PROVIDER/MODEL", "The model that rewrites it. Default: the warrior's."),
     **_flag("suite", str, "NAME", "Its settings and opponents. Default: hard, or the game's own."),
-    **_AGAINST | _TEST | _DRY_RUN | PLAY,
+    **_AGAINST | _TEST | DRY_RUN | PLAY,
 }
 
 

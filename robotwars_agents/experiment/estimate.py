@@ -1,10 +1,8 @@
-"""For `--dry-run`: what an experiment is likely to take, and the most. No call is made."""
+"""For `--dry-run`: what a run is likely to take, and the most. No call is made."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
 from math import ceil, inf
 from statistics import fmean
 
@@ -14,8 +12,10 @@ from robotwars_agents.experiment.rows import Row
 from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch, neutral_names
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.summary import Summary
+from robotwars_agents.experiment.usual_match import UsualMatch, rivals_in, usual_match
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
-from robotwars_agents.games.stepper import Stepper
+from robotwars_agents.match.cap_to_finish import still_playing
+from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
@@ -30,48 +30,6 @@ from robotwars_agents.models.prices import (
 )
 from robotwars_agents.players.entrant import Prompted
 from robotwars_agents.players.player import most_replies
-
-_MOST_MATCHES, _ENOUGH_STEPS = 64, 3000
-
-
-@dataclass(frozen=True)
-class UsualMatch:
-    """How often an entrant is asked, on average and in a long match, and what it then sees."""
-
-    decisions: float
-    longest: int
-    observation: Json
-
-
-def usual_match(experiment: Experiment, game: AnyGame) -> UsualMatch:
-    """The game's champion, or else its random bot, stands in for every player that is no bot."""
-    stand_in = game.builtin_bots.get("champion") or game.builtin_bots["random"]
-    line_ups = [
-        [game.builtin_bots[r.player.builtin[0]] if r.player.builtin else stand_in for r in line_up]
-        for line_up in experiment.opponents
-    ] or [[stand_in] * (max(experiment.seats, game.min_players) - 1)]
-    lengths, seen, steps = list[int](), list[Json](), 0
-    for seed in count():
-        bots = [stand_in, *line_ups[seed % len(line_ups)]]
-        names = neutral_names(len(bots))
-        match, before = (
-            Stepper.start(game, names, dict(zip(names, bots, strict=True)), seed),
-            len(seen),
-        )
-        while match.to_act and not game.decided(match.position, names[:1]):
-            seen += [match.observe(names[0])] if names[0] in match.to_act else []
-            match.step({})
-            steps += 1
-        lengths.append(len(seen) - before)
-        is_whole_lap = len(lengths) % len(line_ups) == 0
-        if len(lengths) >= _MOST_MATCHES or (is_whole_lap and steps >= _ENOUGH_STEPS):
-            break
-    seen.sort(key=lambda observation: len(json.dumps(observation)))
-    typical = seen[len(seen) // 2] if seen else game.busiest(names)
-    if experiment.puzzles:
-        return UsualMatch(1, 1, typical)
-    return UsualMatch(fmean(lengths), max(lengths), typical)
-
 
 _USUAL_PAIRS, _USUAL_LUCK_FREE_PAIRS = 130, 55  # A verdict on a gap of 0.1 takes about this many.
 _TOKENS_A_SECOND, _SECONDS_TO_BEGIN = 50, 1
@@ -156,10 +114,10 @@ class Estimator:
                     likely[entrant.key, len(scheduled.seats)] += is_likely
         if not warriors:
             return replace(in_sequence([]), matches=count)
-        usual, asks = (
-            usual_match(experiment, game),
-            schedule.decisions_each(game) * most_replies(experiment.reask),
-        )
+        usual = usual_match(game, rivals_in(experiment, game))
+        if experiment.puzzles:
+            usual = replace(usual, decisions=1, longest=1)
+        asks = schedule.decisions_each(game) * most_replies(experiment.reask)
         one_by_one = in_sequence(
             [
                 (
@@ -172,7 +130,7 @@ class Estimator:
         )
         rounds = schedule.rounds_ahead(self._pool.limits.concurrency, scored=usual_pairs // 2)
         share = min(1, rounds * schedule.round_size / likely_count)
-        notes = [f"A usual match asks an entrant {usual.decisions:.1f} times."]
+        notes = [usual.in_words]
         if likely_count < count:
             notes.append(f"The verdict is taken to come after {usual_pairs} more pairs.")
         return replace(
@@ -180,6 +138,25 @@ class Estimator:
             matches=count,
             likely=self._side_by_side(one_by_one.likely, likely.total() * share, usual.longest),
             notes=notes + one_by_one.notes,
+        )
+
+    def match(self, state: MatchState) -> Estimate:
+        """For what is left of one match."""
+        setup, game = state.setup, state.game
+        if not (warriors := still_playing(state)):
+            return replace(in_sequence([]), matches=0 if state.outcome else 1)
+        usual = usual_match(game, [[each for each in setup.players if each is not warriors[0]]])
+        parts = []
+        for warrior in warriors:
+            left = game.most_decisions() - state.tally.standing(warrior.id, {}).decisions
+            decision = self.decision(game, warrior, len(setup.players), usual)
+            parts.append((decision, left * most_replies(setup.reask), min(left, usual.decisions)))
+        one_by_one = in_sequence(parts)
+        return replace(
+            one_by_one,
+            matches=1,
+            likely=self._side_by_side(one_by_one.likely, len(state.to_act), usual.longest),
+            notes=[usual.in_words, *one_by_one.notes],
         )
 
     def decision(self, game: AnyGame, warrior: Prompted, seats: int, usual: UsualMatch) -> Estimate:

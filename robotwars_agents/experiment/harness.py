@@ -1,8 +1,9 @@
 """Runs matches, evaluations and comparisons, on one set of models and under one budget."""
 
 from collections.abc import Callable
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack, closing, suppress
 from functools import cache, cached_property, partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, Self, TypeVar, cast
 
@@ -12,6 +13,7 @@ from robotwars_agents.errors import InputError, Stop, Warn, log
 from robotwars_agents.experiment import options as o
 from robotwars_agents.experiment.backends import choose_backend
 from robotwars_agents.experiment.backends.local import Backend
+from robotwars_agents.experiment.budget import budget_for, to_finish_experiment
 from robotwars_agents.experiment.cache import MatchCache
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps, with_pilot
@@ -32,6 +34,7 @@ from robotwars_agents.match.recorded import RecordedMatch
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.spending import capped_spending, run_id, spent_in, whole_run
+from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
@@ -88,8 +91,11 @@ class Harness:
             self.pool, control.stop, partial(self.pool.limiter.permit, run), self.warn
         )
 
-    async def play(self, entrants: Entrants, options: o.PlayOptions, control: RunControl) -> Result:
+    async def play(
+        self, entrants: Entrants, options: o.PlayOptions, control: RunControl, dry_run: bool
+    ) -> Result | Estimate:
         """Plays one match. For a Python caller, it resumes that same match if `out` holds it."""
+        o.check_dry_run(options, dry_run)
         record = open_record(o.out_of(options))
         resume = self._caller != "command" and record.exists()
         earlier = await in_thread(control, Replay(record).to_end) if resume else None
@@ -100,7 +106,13 @@ class Harness:
         # A Python object that stopped the match may have been fixed since.
         if earlier and not setup.is_same_match(earlier.setup, objects=bool(earlier.outcome)):
             raise InputError(f"{record.folder}: holds a different match; choose another `out`")
-        return await self._play(setup, record, earlier, control)
+        if not dry_run:
+            return await self._play(setup, record, earlier, control)
+        estimator = Estimator(self.pool, options.get("reply_tokens"))
+        state = earlier or MatchState(setup, context.game)
+        estimate = await in_thread(control, estimator.match, state)
+        spent = capped_spending(record.folder) if earlier and record.folder else Spend()
+        return under_caps(estimate, self.pool, spent)
 
     async def play_setup(self, setup: Setup, out: Path, control: RunControl) -> Result:
         """Plays a new match whose players are already read."""
@@ -173,20 +185,38 @@ class Harness:
                 to_play = unplayed.experiment
                 await self.load(to_play.players if to_play and not workers else [], control)
                 rounds = pilot.choose_rounds(unplayed.is_stored) if pilot else unplayed.last_round
+                client = await self.client(control, out)
+                if to_play:
+                    estimate = partial(self._estimate_rounds, scoring, rounds)
+                    await self.report_budget(to_play.players, estimate, control)
                 folder.begin_playing()
                 scoring = await play_schedule(
                     scoring,
                     to_play or experiment,
                     self._backend,
-                    await self.client(control, out),
+                    client,
                     control,
                     cache=self._cache,
                     most_rounds=rounds,
+                )
+                control.stop.reason = await in_own_thread(
+                    partial(
+                        to_finish_experiment, control.stop.reason, scoring, self._cache, self.pool
+                    )
                 )
             stop = scoring.fault or control.stop.reason or Stop("only a pilot was played")
             summary = scoring.summary(str(stop))
             folder.publish(scoring, summary, stop, self.warn)
             return summary, scoring
+
+    async def report_budget(
+        self, players: list[Entrant], estimate: Callable[[], Estimate], control: RunControl
+    ) -> None:
+        """Tells a caller that wants to know what these players are likely to cost, and the cap."""
+        if control.wants_budget:
+            with suppress(Stop):  # Whatever plays next meets the same stop, and records it.
+                if budget := await in_thread(control, budget_for, players, estimate, self.pool):
+                    control.on_progress(budget)
 
     def _lock_whole_run(self, folder: Path) -> None:
         """Keeps other processes out of the run that this folder is part of, as they share a cap."""
@@ -242,6 +272,14 @@ class Harness:
             estimate, self.pool, spent_in(out) - experiment.uncounted if out else Spend()
         )
 
+    def _estimate_rounds(self, stored: Scoring, rounds: int | None) -> Estimate:
+        """For the matches that must be played, in this many rounds or else in all."""
+        estimator = Estimator(self.pool, None)
+        estimator.learn_from(stored.rows)
+        unplayed = Unplayed(stored, self._cache)
+        matches = takewhile(lambda match: rounds is None or match.round <= rounds, unplayed)
+        return estimator.experiment(stored.experiment, matches)
+
     async def _play(
         self, setup: Setup, record: Record, earlier: Replay | None, control: RunControl
     ) -> Result:
@@ -262,6 +300,8 @@ class Harness:
         ) as match:
             control.on_progress(match.state)
             await self.load(players, control)
+            estimate = partial(Estimator(self.pool, None).match, match.state)
+            await self.report_budget(players, estimate, control)
             return await match.play(tracing, LuckMeter().measure)
 
     async def load(self, players: list[Entrant], control: RunControl) -> None:

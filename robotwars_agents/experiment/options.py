@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from math import inf
 from pathlib import Path
 from typing import Any, Literal, cast
 
@@ -15,8 +14,8 @@ from robotwars_agents.games.registry import GameSpec, find_game, load_game
 from robotwars_agents.match.lines import Resumed, Setup
 from robotwars_agents.match.migration import kept_reask
 from robotwars_agents.match.setup import new_conditions, new_setup, settings_as_json
-from robotwars_agents.match.spending import stored_caps
-from robotwars_agents.models.limits import Limits
+from robotwars_agents.match.spending import with_caps_of
+from robotwars_agents.models.limits import DEFAULT_CAP, Limits
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.entrant import (
@@ -69,6 +68,7 @@ class PlayOptions(MatchOptions, total=False):
     """The keywords of `play`."""
 
     out: Location | None
+    reply_tokens: int | None
 
 
 class ToolOptions(MatchOptions, total=False):
@@ -85,7 +85,6 @@ class _BackendOptions(PlayOptions, total=False):
     cache: Location | None
     agent_version: str | None
     pilot: int | None
-    reply_tokens: int | None
     margin: float
     require: Requirement | None
 
@@ -117,7 +116,6 @@ class ImproveOptions(PlayOptions, total=False):
     against: Entrants
     margin: float
     max_pairs: int
-    reply_tokens: int | None
 
 
 def check_keywords(options: Mapping[str, Any], shape: type) -> None:
@@ -155,7 +153,9 @@ def read_pool(
     """
     limits, recorded = (stored.limits, stored.models_file) if stored else (Limits(), None)
     if out := out_of(cast(PlayOptions, options)):
-        limits = limits.updated({k: inf if v is None else v for k, v in stored_caps(out).items()})
+        limits = with_caps_of(out, limits)
+    if cast(EvaluateOptions, options).get("add") and limits.has_default_cap:
+        limits = limits.updated({"default_cap": DEFAULT_CAP})  # It counts from the addition on.
     models_file = ModelsFile.for_resume(path_of(options.get("models")), recorded)
     return ModelPool(limits.updated(options), models_file, warn, awaited=awaited)
 

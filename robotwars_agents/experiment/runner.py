@@ -17,6 +17,8 @@ from robotwars_agents.match.control import RunControl
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.players.entrant import models_of
 
+_SECONDS_BETWEEN_LOOKS = 0.1
+
 
 class EvaluationOpened(NamedTuple):
     """An evaluation's folder is ready. `workers` is 0 if it is played in this process."""
@@ -51,6 +53,7 @@ async def play_schedule(
     finished, total = stored.finished, schedule.total
     models = set(models_of(to_play.players)) if experiment.limits.is_capped else set()
     calls_a_round = _calls_in_a_long_round(to_play, stored) if models else 1
+    patience = _SECONDS_BETWEEN_LOOKS if models else None
     under_way = deque[asyncio.Future[list[list[Row]]]]()
 
     def is_past_the_last(number: int) -> bool:
@@ -107,7 +110,7 @@ async def play_schedule(
             under_way.append(asyncio.gather(*map(play, one_round)))
             while under_way and len(under_way) >= room(at_once):
                 # There may be more room before any round ends, once a reply has shown its cost.
-                if (await asyncio.wait([under_way[0]], timeout=1 if models else None))[0]:
+                if (await asyncio.wait([under_way[0]], timeout=patience))[0]:
                     await score_next_round()
         while under_way:
             await score_next_round()

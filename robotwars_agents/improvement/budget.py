@@ -61,10 +61,12 @@ def expected_prices(task: Task, estimator: Estimator, real: Spend | None = None)
 
 def choose_sizes(prices: Prices, limits: Limits, unseen_line_ups: int) -> Sizes:
     """The largest batches that leave room for several proposals, or else the smallest."""
+    has_price = limits.cost_cap is not None and prices.match.cost > 0
+    is_limited = has_price or limits.max_calls is not None
     for by in range(_LARGEST_SCALE, 1, -1):
         sizes = scaled(by, unseen_line_ups)
         search = prices.of_search(sizes, _PROPOSALS_BEFORE_LARGER_BATCHES)
-        if limits.is_capped and not caps_needed(search, limits):
+        if is_limited and not caps_needed(search, limits):
             return sizes
     return scaled(1, unseen_line_ups)
 
@@ -80,7 +82,7 @@ def caps_needed(search: Spend, limits: Limits) -> str:
     needed = []
     if limits.max_calls is not None and limits.max_calls < calls:
         needed.append(option("max_calls", calls))
-    if limits.max_cost is not None and limits.max_cost < search.cost / SEARCH_SHARE:
+    if limits.cost_cap is not None and limits.cost_cap < search.cost / SEARCH_SHARE:
         needed.append(option("max_cost", cost))
     return " ".join(needed)
 

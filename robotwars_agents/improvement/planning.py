@@ -20,7 +20,14 @@ from robotwars_agents.improvement.budget import (
 )
 from robotwars_agents.improvement.record import Task
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.entrant import EntrantContext, Model, Prompted, Spec, prompted_among
+from robotwars_agents.players.entrant import (
+    EntrantContext,
+    Model,
+    Prompted,
+    Spec,
+    models_of,
+    prompted_among,
+)
 from robotwars_agents.players.kinds import parse_spec
 from robotwars_agents.players.objects import check_model
 from robotwars_agents.players.prompts import shipped_prompt
@@ -76,7 +83,9 @@ def read_task(
 def check_can_begin(task: Task, pool: ModelPool) -> None:
     """Raises InputError for anything that would stop it later, such as a missing key."""
     limits = pool.limits
-    if not limits.is_capped:
+    is_priced = all(map(pool.has_price, models_of(task.players)))
+    is_given = limits.max_cost is not None or limits.max_calls is not None
+    if not (is_given or (limits.has_default_cap and is_priced)):
         raise InputError(f"improve needs a cap; give {option('max_cost')} or {option('max_calls')}")
     prepare_all(task.players, pool)
     prices = [route.prices for each in pool.endpoints.values() for route in each.routes]

@@ -1,6 +1,7 @@
 """An improvement from its start, or from its record, to its result."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from robotwars_agents.errors import CapReached, InputError, Stop, option
@@ -34,7 +35,7 @@ from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Resumed, Stopped
 from robotwars_agents.match.record import IMPROVEMENT_FILE, refuse_other_runs, unwritable
 from robotwars_agents.match.spending import spent_in
-from robotwars_agents.models.limits import Spend
+from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.entrant import Spec, Specs
@@ -106,9 +107,14 @@ async def _carry_on(runner: StageRunner) -> Improvement:
     record, control, pool = runner.record, runner.control, runner.harness.pool
     control.on_progress(record.task)
     config = Resumed(limits=pool.limits, models_file=pool.models_file.alias)
-    if not isinstance(record.lines[-1], Finished) or config.limits != record.config.limits:
+    if not isinstance(record.lines[-1], Finished) or _has_changed(
+        record.config.limits, pool.limits
+    ):
         await in_thread(control, follow_routes, record.task.players, pool.models_file)
         await in_thread(control, prepare_all, record.task.players, pool)
+        await runner.harness.client(control, record.folder)  # This counts what it has spent.
+        estimate = partial(_estimate, record.task.model_copy(), None, pool)
+        await runner.harness.report_budget(record.task.players, estimate, control)
         try:
             if len(record.lines) > 1 or config != record.config:
                 record.write(config)
@@ -118,6 +124,12 @@ async def _carry_on(runner: StageRunner) -> Improvement:
             with suppress(Stop):  # On a full disk, the folder can still be resumed without this.
                 record.write(Stopped.of(control.stop.reason or stop))
     return await in_own_thread(lambda: result_of(record))
+
+
+def _has_changed(then: Limits, now: Limits) -> bool:
+    """Whether the user gave other limits. Where the default cap lies is not their doing."""
+    given = [each.model_dump(exclude={"default_cap"}) for each in (then, now)]
+    return given[0] != given[1] or then.has_default_cap != now.has_default_cap
 
 
 async def _choose_sizes(runner: StageRunner) -> None:

@@ -19,6 +19,7 @@ from robotwars_agents.experiment.harness import Caller, Harness
 from robotwars_agents.integrations.hosted_config import HostedConfig
 from robotwars_agents.integrations.state import HostedNodeInput, HostedState, MatchIdentity
 from robotwars_agents.match import graph
+from robotwars_agents.match.cap_to_finish import to_finish_match
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.driver import MatchDriver, create_players
 from robotwars_agents.match.graph import NodeInput, Update
@@ -137,6 +138,7 @@ class HostedRun:
             update["ticket"] = identity | {"is_recorded": False}
         if update["asking"]:
             return update | ({"result": None, "paused": False} if state["result"] else {})
+        stop.reason = to_finish_match(stop.reason, match, self._harness.pool)
         result = tally.result(
             outcome, self._record.folder if self._record else None, str(stop.reason)
         )

@@ -285,9 +285,8 @@ class _Tools:
         spent, limits = self._harness.pool.limiter.spent, self._harness.pool.limits
         parts = [counted(spent.calls, "call") + f" of {limits.max_calls}" * bool(limits.max_calls)]
         if spent.cost:
-            parts.append(
-                dollars(spent.cost) + f" of ${limits.max_cost or 0:g}" * bool(limits.max_cost)
-            )
+            of_the_cap = f" of ${limits.cost_cap:g}" if limits.cost_cap else ""
+            parts.append(dollars(spent.cost) + of_the_cap)
         return f"Spent in all: {', '.join(parts)}."
 
 

@@ -5,6 +5,7 @@ import os
 import re
 from functools import partial
 from itertools import count
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from robotwars_agents.integrations.trials import Trials
 from robotwars_agents.match.record import RUN_FILES, unwritable
 from robotwars_agents.match.spending import run_id, spent_in, stored_caps
 from robotwars_agents.models.limiter import Limiter
-from robotwars_agents.models.limits import CAPS
+from robotwars_agents.models.limits import CAPS, DEFAULT_CAP
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.roster import prepare_all
 
@@ -30,6 +31,8 @@ def caps_for(options: Any, warn: Warn) -> dict[str, Any]:
     stored = next(filter(None, map(stored_caps, reversed(runs))), {})
     caps = {name: options.get(name, stored.get(name)) for name in CAPS}
     if any(cap is not None for cap in caps.values()):
+        if caps["max_cost"] is None and stored.get("default_cap", DEFAULT_CAP) is None:
+            caps["max_cost"] = inf  # The user removed it.
         return caps
     pool = read_pool(options, warn)
     prepare_all(Trials(options, pool).sample.players, pool)

@@ -58,3 +58,5 @@ class RunControl:
     ask: AskPerson = _nobody  # gives the answers of a `human` entrant
     delay: float = 0  # the least time for which each turn is shown
     stop: StopSignal = field(default_factory=StopSignal)
+    # Whether to report a Budget before the first call. Working that out takes a moment.
+    wants_budget: bool = field(default=False, kw_only=True)

@@ -8,6 +8,7 @@ from typing import Self
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import Json
+from robotwars_agents.match.cap_to_finish import to_finish_match
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.driver import MatchDriver, create_players
 from robotwars_agents.match.lines import Resumed, Setup, last_line
@@ -29,6 +30,7 @@ class RecordedMatch:
         self, state: MatchState, record: Record, client: ModelClient, control: RunControl
     ) -> None:
         self.state, self._record, self._control = state, record, control
+        self._pool = client.pool
         self._players = create_players(state.setup, state.game, client, control.ask)
         self._memories: dict[str, Json] = {}
 
@@ -107,7 +109,10 @@ class RecordedMatch:
             self._control.stop.set(Stop("a player called interrupt(), which needs match_graph"))
 
     async def _conclude(self, measure_luck: MeasureLuck) -> Result:
-        state, stop = self.state, self._control.stop.reason
+        state, signal = self.state, self._control.stop
+        if not state.setup.scored:  # For a match of an evaluation, the whole must be finished.
+            signal.reason = to_finish_match(signal.reason, state, self._pool)
+        stop = signal.reason
         if not state.finished:
             has_luck = state.outcome and state.setup.value_function
             luck = await measure_luck(self._record) if has_luck else None

@@ -60,6 +60,7 @@ class Tally:
         # A warrior's cost is known only if it has replied, and every reply had a price.
         self._costs = {player.id: 0.0 for player in setup.players if not player.reads_prompts}
         self._unpriced: set[str] = set()
+        self._assumed: dict[str, float] = {}  # what the cap counts for replies with no usage
         self._resume_notes = list[str]()
         self.adjusted: dict[str, dict[str, str]] = {}  # by player
         self._imports: dict[str, dict[str, str]] = defaultdict(dict)  # by each Python bot's id
@@ -67,6 +68,7 @@ class Tally:
             self.turns, self._unpriced = totals["turns"], set(totals["unpriced"])
             self._counts = {player: Counter(totals["counts"][player]) for player in self._counts}
             self._costs, self.adjusted = dict(totals["costs"]), dict(totals.get("adjusted", {}))
+            self._assumed = dict(totals.get("assumed", {}))
 
     def totals(self) -> dict[str, Any]:
         """Plain JSON, from which another tally can go on."""
@@ -75,6 +77,7 @@ class Tally:
             "counts": {player: dict(counts) for player, counts in self._counts.items()},
             "costs": dict(self._costs),
             "unpriced": sorted(self._unpriced),
+            "assumed": dict(self._assumed),
             "adjusted": dict(self.adjusted),
             "provenance": self.provenance.as_json(),
         }
@@ -85,7 +88,8 @@ class Tally:
 
     def spent_by(self, player: str) -> Spend:
         """An attempt that is still out counts too, since its process may have been killed."""
-        spent = Spend(self._counts[player]["calls"], self._costs.get(player, 0))
+        cost = self._costs.get(player, 0) + self._assumed.get(player, 0)
+        spent = Spend(self._counts[player]["calls"], cost)
         waiting = self._waiting.get(player)
         return spent + waiting.spend if waiting else spent
 
@@ -133,6 +137,8 @@ class Tally:
         )
         if usage.cost_usd is not None:
             self._costs[player] = self._costs.get(player, 0) + usage.cost_usd
+        elif usage.assumed_usd:
+            self._assumed[player] = self._assumed.get(player, 0) + usage.assumed_usd
 
     def result(self, outcome: Outcome | None, out: Path | None, reason: str | None) -> Result:
         ranks = outcome.ranks if outcome else {}

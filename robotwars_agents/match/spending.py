@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from robotwars_agents.errors import BadRecord, CapReached, InputError
 from robotwars_agents.files.json_lines import whole_lines
 from robotwars_agents.match.commentary import spent_on_commentary
@@ -21,7 +23,7 @@ from robotwars_agents.match.record import (
     FileRecord,
 )
 from robotwars_agents.match.result import Tally
-from robotwars_agents.models.limits import CAPS, Limits, Spend
+from robotwars_agents.models.limits import CAPS, DEFAULT_CAP, Limits, Spend
 
 
 def whole_run(folder: Path) -> Path:
@@ -37,12 +39,25 @@ def whole_run(folder: Path) -> Path:
 
 
 def stored_caps(folder: Path) -> dict[str, Any]:
-    """The caps that the folder's whole run was last given, by option."""
-    caps = {}
+    """The caps that the folder's whole run last had, under their names in `Limits`."""
+    limits = {}
     for line in _own_lines(whole_run(folder)):
-        with suppress(LookupError, TypeError):  # Most lines have no limits.
-            caps = {name: line.get("design", line)["limits"][name] for name in CAPS}
-    return caps
+        with suppress(AttributeError, LookupError, TypeError):  # Most lines have no limits.
+            limits = dict(line.get("design", line)["limits"].items())
+    return {name: limits[name] for name in (*CAPS, "default_cap") if name in limits}
+
+
+def with_caps_of(folder: Path, limits: Limits) -> Limits:
+    """These limits, with the caps that the folder has.
+
+    A folder from before the default cap gets that much more than it has already spent.
+    """
+    caps = stored_caps(folder)
+    if caps and "default_cap" not in caps and caps.get("max_cost") is None:
+        caps["default_cap"] = capped_spending(folder).cost + DEFAULT_CAP
+    with suppress(ValidationError):  # The file's own reader reports the damage.
+        return Limits.model_validate(limits.model_dump() | caps)
+    return limits
 
 
 def capped_spending(folder: Path) -> Spend:
@@ -55,7 +70,7 @@ def capped_spending(folder: Path) -> Spend:
 
 def cap_in_the_way(folder: Path) -> CapReached | None:
     """The stop that a plain `resume` of this folder would meet at once."""
-    limits = Limits().updated(stored_caps(folder))
+    limits = with_caps_of(folder, Limits())
     return limits.cap_reached(capped_spending(folder)) if limits.is_capped else None
 
 
@@ -67,7 +82,9 @@ def spent_in(folder: Path) -> Spend:
     spent = sum(map(_spent_on_match, [folder, *parts]), Spend())
     for line in _lines_of(folder / IMPROVEMENT_FILE):
         if bill := line if line.get("type") == "proposal" else line.get("usage"):
-            spent += Spend(bill.get("calls", 1), bill.get("cost_usd") or 0)
+            spent += Spend(
+                bill.get("calls", 1), bill.get("cost_usd") or bill.get("assumed_usd") or 0
+            )
     if (folder / IMPROVEMENT_FILE).is_file():
         spent = sum(map(spent_in, stages_begun(folder)), spent)
     return spent

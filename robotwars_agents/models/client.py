@@ -74,6 +74,8 @@ class ModelClient:
             raise (Overflow(str(stop)) if failure.kind == "overflow" else stop) from None
         for change in reply.adjusted.items():
             self.warn(f"{request.warrior} on {request.model}: {describe(*change)}")
+        if reply.assumed_usd:
+            self.warn(f"{request.model} reports no usage, so the cap counts its likely cost")
         if reply.cost_usd is None and limits.max_cost is not None:
             self.stop.set(endpoint.unknown_cost(request.model))
         return reply
@@ -112,6 +114,10 @@ class ModelClient:
             if reply.cost_source == "estimate":  # It used up its limit, and no usage was given.
                 reply.cost_usd = call.highest_cost or permit.likely_cost
             permit.ending, permit.likely_cost = "answered", reply.cost_usd
+            if reply.cost_usd is None and self.pool.limits.has_default_cap:
+                permit.likely_cost = reply.assumed_usd = endpoint.assumed_cost(
+                    index, request, reply
+                )
             permit.spent, endpoint.has_answered = reply.spend, True
             return reply
 

@@ -10,7 +10,7 @@ from robotwars_agents.errors import Stop
 from robotwars_agents.models.adjustments import SAMPLING, Adjustments
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.embedded.server import EmbeddedServer, serve
-from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming
+from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming, Usage
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.limiter import Call
 from robotwars_agents.models.prices import LONGEST_ASSUMED, longest_reply, usual_reply
@@ -108,6 +108,19 @@ class Endpoint:
             for tokens_out in self._reply_sizes[key]
         )
         return Call(request.model, index, settings, tokens, likely, highest)
+
+    def assumed_cost(self, index: int, request: Request, reply: Reply) -> float | None:
+        """What a reply with no usage is taken to have cost, or None if its model has no price."""
+        route = self.routes[index]
+        if not route.prices:
+            return None
+        usual = usual_reply(
+            route.deployment, request.sampling, None
+        )  # Its reasoning may be hidden.
+        tokens_out = max(usual, reply.estimated_tokens)
+        return route.prices.cost(
+            Usage(input_tokens=request.estimated_tokens, output_tokens=tokens_out)
+        )
 
     async def send(self, index: int, request: Request) -> Reply:
         from robotwars_agents.models.attempt import attempt

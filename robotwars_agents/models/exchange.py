@@ -86,13 +86,15 @@ class Usage(BaseModel):
     cache_write_tokens: int | None = None  # part of the input
     cost_usd: float | None = None
     cost_source: Literal["provider", "prices", "estimate"] | None = None
+    # What the default cap counts for a reply that has a price but came with no usage.
+    assumed_usd: float | None = Field(default=None, exclude_if=lambda cost: cost is None)
     # Only an agent has these two, and its figures above are their totals.
     calls: int = Field(default=1, ge=1, exclude_if=lambda calls: calls == 1)
     inner: list[InnerStep] = Field(default=[], exclude_if=lambda steps: not steps)
 
     @property
     def spend(self) -> Spend:
-        return Spend(self.calls, self.cost_usd or 0)
+        return Spend(self.calls, self.cost_usd or self.assumed_usd or 0)
 
 
 @dataclass
@@ -117,6 +119,10 @@ class Reply(Usage):
     address: str | None = None  # a digest of where it was served
     sent: dict[str, Any] | None = None  # the request's body, without the prompts
     adjusted: dict[str, Change] = {}  # how that differed from the entrant's settings
+
+    @property
+    def estimated_tokens(self) -> int:
+        return len(self.text + (self.reasoning or "")) // _CHARS_PER_TOKEN
 
     @classmethod
     def of(

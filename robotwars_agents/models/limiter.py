@@ -73,8 +73,8 @@ class Limiter:
     @property
     def spent(self) -> Spend:
         with self._lock:
-            so_far = (permit.spent for permit in self._allowed)
-            return sum((*self._by_run.values(), *so_far), Spend())
+            parts = [*self._by_run.values(), *(permit.spent for permit in self._allowed)]
+        return Spend(sum(each.calls for each in parts), sum(each.cost for each in parts))
 
     def waits(self) -> list[float]:
         """For how many seconds each call in flight has waited."""
@@ -88,11 +88,14 @@ class Limiter:
     def affordable_calls(self, model: str) -> float:
         """How many more calls to this model fit under the caps, as far as is known yet."""
         limits, spent = self._limits, self.spent
-        cost = max(self._histories[model].mean_costs.values(), default=None)
+        history = self._histories[model]
         calls = inf if limits.max_calls is None else limits.max_calls - spent.calls
-        if limits.max_cost is None or cost == 0:
+        if limits.cost_cap is None:
             return calls
-        return 0 if cost is None else min(calls, (limits.max_cost - spent.cost) / cost)
+        if not history.last_call:
+            return 0
+        cost = max(history.mean_costs.values(), default=self._cost_to_allow(history.last_call))
+        return min(calls, (limits.cost_cap - spent.cost) / cost) if cost else calls
 
     def charge(self, run: str, likely: Spend) -> None:
         """Counts a call that another process is about to make. Raises Stop at a cap."""
@@ -112,6 +115,7 @@ class Limiter:
         if (route := (call.model, call.route)) not in self._rates:
             self._rates[route] = _RateLimits(self._models_file.deployments(call.model)[call.route])
         rates, history = self._rates[route], self._histories[call.model]
+        history.last_call = call
         async with rates.parallel, self._turn_of(call.model) as permit, self.slots:
             await self._wait_for_room(permit, call)
             try:
@@ -163,13 +167,20 @@ class Limiter:
             await self._next_ending()  # A call in flight may yet fail or be cheap, and leave room.
 
     def _committed(self) -> Spend:
-        """With the calls in flight, each at the mean cost of its like, or else at its highest."""
-        costs = []
-        for permit, call in self._allowed.items():
-            known = self._mean_cost(call), call.highest_cost, inf
-            costs.append(max(0, next(c for c in known if c is not None) - permit.spent.cost))
+        """What is spent, and what the calls in flight are expected to add to it."""
+        in_flight = self._allowed.items()
+        cost = sum(max(0, self._cost_to_allow(call) - each.spent.cost) for each, call in in_flight)
         uncounted = sum(not permit.spent.calls for permit in self._allowed)
-        return self.spent + Spend(uncounted, min(sum(costs), self._limits.max_cost or 0))
+        return self.spent + Spend(uncounted, min(cost, self._limits.cost_cap or 0))
+
+    def _cost_to_allow(self, call: Call) -> float:
+        """A call that has not answered counts at its model's mean cost, or else at its highest."""
+        if (mean := self._mean_cost(call)) is not None:
+            return mean
+        if call.highest_cost is not None:
+            return call.highest_cost
+        # Its cost may never be known, and the default cap must not make such calls take turns.
+        return 0 if self._limits.has_default_cap else inf
 
     def _count_another(self, permit: Permit, cost: float) -> None:
         with self._lock:
@@ -195,6 +206,7 @@ class _History:
 
     def __init__(self) -> None:
         self.is_unproven = True
+        self.last_call: Call | None = None
         self.trials: set[Permit] = set()  # in flight
         self.lost_trials = self._lost_in_a_row = 0.0
         self.mean_costs: dict[str, float] = {}  # of its replies, by their settings

@@ -6,16 +6,27 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from robotwars_agents.errors import CapReached, InputError, option, validation_problems
+from robotwars_agents.errors import (
+    CapReached,
+    DefaultCapReached,
+    InputError,
+    option,
+    validation_problems,
+)
 from robotwars_agents.files.text import counted
 
 CAPS = "max_cost", "max_calls"
+DEFAULT_CAP = 10.0  # in dollars
 REPLY_SECONDS = 1200  # Reasoning models think for minutes, and a slow service tier for fifteen.
 BOT_SECONDS = 60
 
 
 class Limits(BaseModel):
-    """The deadlines and caps of a run, as its record stores them."""
+    """The deadlines and caps of a run, as its record stores them.
+
+    `max_cost` is the user's, and is kept strictly: a run whose cost cannot be known is refused.
+    `default_cap` holds until the user gives one, and counts only the costs that can be known.
+    """
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
@@ -25,6 +36,7 @@ class Limits(BaseModel):
     concurrency: int = Field(default=64, ge=1, le=256)
     max_cost: float | None = Field(default=None, ge=0)
     max_calls: int | None = Field(default=None, ge=0)
+    default_cap: float | None = Field(default=DEFAULT_CAP, ge=0)
 
     @field_validator(*CAPS, mode="before")
     @classmethod
@@ -32,8 +44,17 @@ class Limits(BaseModel):
         return None if cap == float("inf") else cap
 
     @property
+    def cost_cap(self) -> float | None:
+        """The dollars at which the run stops."""
+        return self.default_cap if self.max_cost is None else self.max_cost
+
+    @property
+    def has_default_cap(self) -> bool:
+        return self.max_cost is None and self.default_cap is not None
+
+    @property
     def is_capped(self) -> bool:
-        return self.max_cost is not None or self.max_calls is not None
+        return self.cost_cap is not None or self.max_calls is not None
 
     @property
     def bot_timeout(self) -> float:
@@ -46,6 +67,8 @@ class Limits(BaseModel):
     def updated(self, changes: Mapping[str, object]) -> "Limits":
         """A copy with those of the given options that are limits. None means not given."""
         given = {key: value for key, value in changes.items() if value is not None}
+        if "max_cost" in given:
+            given["default_cap"] = None
         try:
             return Limits.model_validate(self.model_dump() | given)
         except ValidationError as error:
@@ -54,14 +77,19 @@ class Limits(BaseModel):
 
     def cap_reached(self, spent: "Spend") -> CapReached | None:
         """The stop for a run that has spent this much, if it has reached a cap."""
-        calls, cost, reached = self.max_calls, self.max_cost, {}
-        if calls is not None and spent.calls >= calls:
-            reached[counted(calls, "call")] = f"--max-calls {spent.calls * 2 or 100}"
-        if cost is not None and spent.cost >= cost:
+        caps, remedies = [], []
+        if self.max_calls is not None and spent.calls >= self.max_calls:
+            caps.append(counted(self.max_calls, "call"))
+            remedies.append(f"--max-calls {spent.calls * 2 or 100}")
+        if self.cost_cap is not None and spent.cost >= self.cost_cap:
+            caps.append(f"${DEFAULT_CAP if self.has_default_cap else self.cost_cap:g}")
             doubled = float(f"{spent.cost * 2 or 1:.2g}")
-            reached[f"${cost:g}"] = f"--max-cost {doubled:g}"
-        reason = f"the cap of {' and '.join(reached)} is reached"
-        return CapReached(reason, " ".join(reached.values())) if reached else None
+            remedies.append(f"--max-cost {doubled:g}")
+            if self.has_default_cap and len(caps) == 1:
+                return DefaultCapReached(f"the default cap of {caps[0]} is reached", remedies[0])
+        if not caps:
+            return None
+        return CapReached(f"the cap of {' and '.join(caps)} is reached", " ".join(remedies))
 
 
 @dataclass(frozen=True)

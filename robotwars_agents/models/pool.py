@@ -13,6 +13,7 @@ from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.limiter import Limiter
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.prices import prices_of
 from robotwars_agents.models.program import ProgramEndpoint
 from robotwars_agents.models.providers import AGENT_SERVERS, address_digest
 from robotwars_agents.models.routes import resolve
@@ -70,6 +71,10 @@ class ModelPool:
                 f"{option('max_cost')} cannot be kept, since the model calls of {model} cannot be "
                 f"seen; use {option('max_calls')} with {option('max_cost', inf)}"
             )
+
+    def has_price(self, model: str) -> bool:
+        """Whether the cost of a call is known in advance. This needs no key."""
+        return all(map(prices_of, self.models_file.deployments(model)))
 
     def capacity(self, models: Iterable[str]) -> int:
         """How many calls to these models can be in flight at once."""

@@ -1,10 +1,13 @@
-"""Words a dry run."""
+"""Words what a run is likely to take: in a dry run, and before the first call of a real one."""
 
 from collections.abc import Callable, Iterator
 
+from robotwars_agents.errors import option
+from robotwars_agents.experiment.budget import Budget
 from robotwars_agents.experiment.estimate import Estimate, Likely
 from robotwars_agents.experiment.forecast import Forecast, Range
 from robotwars_agents.files.text import counted, dollars
+from robotwars_agents.models.limits import DEFAULT_CAP
 from robotwars_agents.report.blocks import Block, Headline, Item, Items, Note, Report, Table, cells
 from robotwars_agents.report.scorecards import cost_in_words
 
@@ -34,6 +37,28 @@ def estimate_report(estimate: Estimate) -> Report:
     )
     blocks.append(Note([most, "That is if every match and every reply is as long as it may be."]))
     return Report(blocks)
+
+
+def budget_in_words(budget: Budget) -> str:
+    """What a run is told before its first call."""
+    limits, sentences = budget.limits, []
+    if likely := budget.likely:
+        more = f" more, after {dollars(budget.spent.cost)} so far" if budget.spent.cost else ""
+        at_least = "at least " if budget.unpriced else ""
+        sentences.append(f"Likely cost: {at_least}{dollars(likely.cost)}{more}.")
+    if budget.unpriced:
+        sentences.append(f"No price is known in advance for {', '.join(budget.unpriced)}.")
+    if limits.has_default_cap:
+        known = " of the costs that are known" if budget.unpriced else ""
+        change = f"{option('max_cost')} changes it"
+        sentences.append(f"The cap is ${DEFAULT_CAP:g}{known}, by default; {change}.")
+    elif limits.max_cost is not None:
+        sentences.append(f"The cap is ${limits.max_cost:g}.")
+    else:
+        sentences.append("There is no cap in dollars.")
+    if likely and limits.cap_reached(budget.spent + likely):
+        sentences.append("It is likely to stop early, and can then be resumed.")
+    return " ".join(sentences)
 
 
 def _likely(likely: Likely) -> Iterator[Block]:

@@ -11,7 +11,9 @@ from robotwars_agents.match.spending import cap_in_the_way
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.report.blocks import Resume
 
-_REMEDY = re.compile(r"(--(?:max-cost|max-calls|timeout)) ([0-9.e+]+|inf)")
+_REMEDY = re.compile(
+    r"(--(?:max-cost|max-calls|timeout)) ([0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?|inf)"
+)
 
 
 def resume_command(folder: Path, players: Iterable[Entrant], flags: Sequence[str] = ()) -> str:
@@ -39,7 +41,8 @@ def way_to_resume(
     # A stored remedy may be from anyone's record, so only limits are taken from it.
     remedies = dict(_REMEDY.findall(stop.remedy)) if stop else {}
     if cap := cap_in_the_way(folder):  # The folder may have spent more since that stop.
-        remedies |= _REMEDY.findall(cap.remedy)
+        for flag, value in _REMEDY.findall(cap.remedy):
+            remedies[flag] = max(value, remedies.get(flag, "0"), key=float)
     return Resume(
         reason, resume_command(named or folder, players, [*flags, *chain(*remedies.items())])
     )

@@ -32,7 +32,7 @@ def test_runs_share_one_budget_and_a_folder_is_counted_once():
             return await harness.evaluate({"mine": model}, options, RunControl(), False)
 
         first, longer = await evaluate(1, "a"), await evaluate(2, "a")
-        match = await harness.play([model, "bot:idle"], {"max_turns": 3}, RunControl())
+        match = await harness.play([model, "bot:idle"], {"max_turns": 3}, RunControl(), False)
         return first, longer, match, await evaluate(1, "b")
 
     *finished, last = on_harness(work, max_calls=10)
@@ -57,7 +57,7 @@ def test_a_verdict_or_a_stop_ends_only_its_own_run():
         waiting, test = asyncio.create_task(waiting), {"seed": 1, "max_turns": 30}
         others = await asyncio.gather(
             harness.compare("bot:idle", "bot:hunter", test, RunControl(), False),
-            harness.play(["bot:idle"] * 2, {}, stopped),
+            harness.play(["bot:idle"] * 2, {}, stopped, False),
         )
         others_ended.set()
         return *others, await waiting
@@ -71,7 +71,7 @@ def test_progress_comes_through_one_callback():
     events = []
 
     async def work(harness):
-        await harness.play(["bot:idle"] * 2, {"max_turns": 1}, RunControl(events.append))
+        await harness.play(["bot:idle"] * 2, {"max_turns": 1}, RunControl(events.append), False)
         await harness.evaluate("bot:idle", DUEL | {"matches": 2}, RunControl(events.append), False)
 
     on_harness(work)

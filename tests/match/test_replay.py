@@ -31,7 +31,7 @@ def test_replay_gives_the_result_of_the_run_without_a_call(rwars, match, provide
     played = rwars(*match("-w", "bot:random", turns=8))
     replayed = rwars("replay", "out", "--json")
     assert (replayed.code, replayed.json, replayed.contacted) == (0, played.json, set())
-    transcript = played.err.split("\n", 1)[1]
+    transcript = played.err[played.err.index("Turn 1") :]
     assert rwars("replay", "out/match.jsonl").out.startswith(transcript)
 
 

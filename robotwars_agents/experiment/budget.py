@@ -1,0 +1,68 @@
+"""A run against its cap: what it is likely to cost, and what it needs after a stop."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from robotwars_agents.errors import DefaultCapReached, Stop
+from robotwars_agents.experiment.cache import MatchCache
+from robotwars_agents.experiment.estimate import Estimate
+from robotwars_agents.experiment.scoring import Scoring
+from robotwars_agents.experiment.unplayed import Unplayed
+from robotwars_agents.match.cap_to_finish import Progress, with_cap_to_finish
+from robotwars_agents.models.limits import Limits, Spend
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.players.entrant import Entrant, prompted_among
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How a run stands before its first call."""
+
+    likely: Spend | None  # It is None if no model that is paid for has a price.
+    unpriced: list[str]  # the models and agents whose cost is not in `likely`
+    spent: Spend
+    limits: Limits
+
+
+def budget_for(
+    players: list[Entrant], estimate: Callable[[], Estimate], pool: ModelPool
+) -> Budget | None:
+    """The budget of a run of these players, or None if they are all free."""
+    paid_for = (
+        each for each in prompted_among(players) if not (each.prices and each.prices.is_free)
+    )
+    models = list(dict.fromkeys(each.model for each in paid_for))
+    if not models:
+        return None
+    unpriced = [model for model in models if not pool.has_price(model)]
+    likely = None
+    if unpriced != models:
+        whole = estimate().likely
+        likely = Spend(whole.calls, sum(each.cost_usd or 0 for each in whole.models))
+    return Budget(likely, unpriced, pool.limiter.spent, pool.limits)
+
+
+def to_finish_experiment(
+    stop: Stop | None, scoring: Scoring, cache: MatchCache | None, pool: ModelPool
+) -> Stop | None:
+    """For an evaluation or a comparison. Any stop but one at the default cap stays as it is."""
+    if scoring.complete or not isinstance(stop, DefaultCapReached):
+        return stop
+    game = scoring.game
+    long_match = min(scoring.schedule.decisions_each(game), game.decisions_to_budget_for())
+    matches_left = Counter[str]()
+    for scheduled in Unplayed(scoring, cache):
+        matches_left.update(seat.entrant.player.id for seat in scheduled.seats.values())
+    players = []
+    for player in {each.id: each for each in prompted_among(scoring.experiment.players)}.values():
+        rows = [row for row in scoring.rows if row.name == player.id and row.spent.calls]
+        progress = Progress(
+            player.model,
+            spent=sum((row.spent for row in rows), Spend()),
+            decisions=sum(row.decisions for row in rows),
+            decisions_left=matches_left[player.id] * long_match,
+            is_cost_known=all(row.paid_usd is not None for row in rows),
+        )
+        players.append(progress)
+    return with_cap_to_finish(stop, players, pool)
