@@ -23,6 +23,8 @@ from robotwars_agents.players.prompted import Memory, PromptedEntrant
 from robotwars_agents.review.luck import Worlds
 
 _MOST_LISTED = 1_000_000
+# No move can change a score by more, so an invalid reply never earns more than a legal one.
+_INVALID_REPLY_PENALTY = 1.0
 
 
 class Match:
@@ -42,6 +44,7 @@ class Match:
         bots = {seat: builtin_bot(table.game, bot) for seat, bot in table.bots.items()}
         self._stepper = Stepper.start(table.game, list(table.ids), bots, self.seed)
         self._rewards = _LuckFreeRewards.of(self._stepper, table)
+        self._penalties: dict[str, float] = {}  # by seat, for the last replies
         self._outcome = self._stepper.outcome
         self._play_bots()
 
@@ -77,12 +80,15 @@ class Match:
     def rewards(self) -> dict[str, float]:
         """What the last `answer` or `step` earned each of your players.
 
-        Over a match they add up to its score, less any luck that can be measured.
+        Over a match they add up to its score, less any luck that can be measured, and less 1 for
+        each invalid reply.
         """
-        ids, scores = self._table.ids, self.scores or {}
-        if self._rewards:
-            return {ids[seat]: self._rewards.latest() for seat in self._mine}
-        return {ids[seat]: scores.get(ids[seat], 0.0) for seat in self._mine}
+        scores, rewards = self.scores or {}, {}
+        for seat in self._mine:
+            player = self._table.ids[seat]
+            earned = self._rewards.latest() if self._rewards else scores.get(player, 0.0)
+            rewards[player] = earned - self._penalties.get(seat, 0)
+        return rewards
 
     @property
     def winner(self) -> str | None:
@@ -118,18 +124,21 @@ class Match:
     def answer(self, replies: Mapping[str, str | None]) -> list[Json]:
         """Reads a model's reply for each of `to_act`, and gives the events. None is an empty reply.
 
-        A bad reply is penalised, or else its player stays in `to_act` to be asked again.
+        A bad reply costs reward. The game penalises it too, unless its player is asked again.
         """
         self._check_given("answer", replies, "a reply")
         for player, reply in replies.items():
             if not isinstance(reply, str | None):
                 raise InputError(f"{player}: a reply should be text, not a {type(reply).__name__}")
+        self._penalties = {}
         for player, reply in replies.items():
             own = self._mine[seat := self._table.seats[player]]
             answer = free_answer(reply or "", time.monotonic())
             answer.reminders = len(own.memory["recaps"])
             own.answers.append(answer)
             decision = answer.decision(self._game, self._stepper.observe(seat))
+            if decision.invalid:
+                self._penalties[seat] = _INVALID_REPLY_PENALTY
             is_again = is_asked_again(decision, len(own.answers), self._reask)
             own.reasked, own.decision = (decision, None) if is_again else (None, decision)
         if not self._waiting_for():
@@ -142,6 +151,7 @@ class Match:
         """Plays an action for each of `to_act`, and gives the events. An error changes nothing."""
         self._check_given("step", actions := actions or {}, "an action")
         decisions = {player: self._decision(player, action) for player, action in actions.items()}
+        self._penalties = {}
         for player, decision in decisions.items():
             self._mine[self._table.seats[player]].decision = decision
         return self._advance()
@@ -233,7 +243,7 @@ class _LuckFreeRewards:
         return cls(partial(Worlds, values, copy, player, table.bots))
 
     def add(self, decision: Decision | None) -> None:
-        """None is a reply after which the player is asked again, and earns nothing."""
+        """None is a reply after which the player is asked again, so the game stands still."""
         self._unvalued.append(decision)
 
     def latest(self) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Set
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
+from numbers import Integral
 from typing import Any
 
 from robotwars_agents.errors import InputError, option
@@ -55,9 +56,9 @@ def chosen_seed(seed: object) -> int:
     """This seed, or a new one for None. Raises InputError for anything else."""
     if seed is None:
         return secrets.randbelow(1_000_000_000)
-    if not (isinstance(seed, int) and abs(seed) <= MAX_SEED):
+    if not (isinstance(seed, Integral) and abs(int(seed)) <= MAX_SEED):  # NumPy's are Integral.
         raise InputError(f"{option('seed')} should be a whole number up to {MAX_SEED}")
-    return seed
+    return int(seed)
 
 
 def new_setup(conditions: Conditions, game: AnyGame, players: list[Entrant], seed: int) -> Setup:

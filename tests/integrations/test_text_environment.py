@@ -4,9 +4,10 @@ from copy import deepcopy
 from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from robotwars_agents import InputError, Match, Warrior, compare
+from robotwars_agents import InputError, Match, Warrior, compare, match_graph, play
 from tests.support import records
 from tests.support.own_games import NIM
 from tests.support.players import Scripted
@@ -20,12 +21,23 @@ def policy(system, prompt):
     return f"Notes: {digest[1]}\n{MOVES[digest[0] % len(MOVES)]}"
 
 
+def is_legal(match, reply):
+    try:
+        deepcopy(match).step({"me": reply})
+    except InputError:
+        return False
+    return True
+
+
 def played(match):
+    """Its prompts, and its rewards without the penalties for invalid replies."""
     prompts, rewards = [], []
     while not match.ranks:
         prompts.append([message["content"] for message in match.messages("me")])
-        match.answer({"me": policy(*prompts[-1])})
-        rewards.append(match.rewards["me"])
+        reply = policy(*prompts[-1])
+        is_invalid = not is_legal(match, reply)
+        match.answer({"me": reply})
+        rewards.append(match.rewards["me"] + is_invalid)
     return prompts, rewards
 
 
@@ -60,10 +72,35 @@ def test_one_policy_gets_the_same_prompts_and_results_as_in_a_comparison(write, 
 def test_an_unreadable_reply_is_asked_again_and_then_penalised():
     match = Match(["me", "bot:idle"], suite="hard", seed=1)
     match.answer({"me": "I wonder."})
-    assert (match.turn, match.rewards) == (1, {"me": 0})
+    assert (match.turn, match.rewards) == (1, {"me": -1})
     assert "Your previous reply" in match.messages("me")[1]["content"]
     match.answer({"me": None})
     assert match.ranks or "your reply was invalid" in match.messages("me")[1]["content"]
+
+
+@pytest.mark.parametrize("options", [{"suite": "hard"}, {"suite": "hard", "reask": 0}, {"life": 9}])
+@pytest.mark.parametrize("nonsense", ["I like turtles", "", "<think>Hm", "DEFEND 0"])
+def test_an_invalid_reply_earns_less_than_any_legal_move(options, nonsense):
+    match = Match(["me", "bot:champion"], seed=4, **options)
+
+    def earned(reply):
+        twin = deepcopy(match)
+        twin.answer({"me": reply})
+        return twin.rewards["me"]
+
+    for _ in range(2):  # The first reward also holds the value of the opening.
+        assert earned(nonsense) < min(map(earned, match.legal_actions("me")[::25]))
+        match.step({"me": "STAY"})
+
+
+def test_a_numpy_integer_is_a_seed():
+    seed, bots = np.int64(4), ["bot:random", "bot:hunter"]
+    assert Match(["me"], suite="hard", seed=seed).state == Match(["me"], suite="hard", seed=4).state
+    assert play(bots, seed=np.uint32(4), out="out").players == play(bots, seed=4).players
+    assert match_graph(bots).invoke({"seed": seed})["result"]["seed"] == 4
+    assert compare(*bots, seed=seed, max_pairs=1, out="ab").seed == 4
+    with pytest.raises(InputError, match="whole number"):
+        Match(["me"], suite="hard", seed=np.float64(4.5))
 
 
 def test_a_blunder_earns_less_than_a_sound_move():
@@ -78,7 +115,7 @@ def test_a_blunder_earns_less_than_a_sound_move():
 def test_with_two_players_only_the_one_that_is_asked_again_must_act():
     match = Match(["a", "b"], max_turns=1)
     match.answer({"a": "STAY", "b": "Hmm."})
-    assert match.to_act == ["b"]
+    assert match.to_act == ["b"] and match.rewards == {"a": 0, "b": -1}
     with pytest.raises(InputError, match="exactly: b"):
         match.answer({"a": "STAY", "b": "STAY"})
     match.answer({"b": "STAY"})
