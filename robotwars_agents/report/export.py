@@ -49,6 +49,7 @@ _COLUMNS = (
 )
 
 
+_UNKNOWN = -1.0  # in an example, for a score or a move's cost
 _CHARS_THAT_TRL_KEEPS = 3000  # about 1,024 tokens of these prompts
 
 
@@ -269,21 +270,26 @@ def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str,
             seen, reply = step.observations[seat], f"{label} {decision.action}"
             prompt = prompts.turn_prompt(game, edition, seen, [] if chosen.brief else earlier)
         texts = zip(("system", "user", "assistant"), (system, prompt, reply), strict=True)
-        inner = answer.model_dump(include={"inner"}) if answer else {}
+        inner = [each.model_dump() for each in answer.inner] if answer else []
+        # `datasets` takes a column's type from the first rows, where null or [] would tell it none.
         yield {
             "messages": [{"role": role, "content": encodable(text)} for role, text in texts],
-            "score": match.scores[seat],
+            "score": _number(match.scores[seat]),
             "entrant": player.name,
-            "model": player.model_name,
+            "model": player.model_name or "",
             "match": match.name,
             "seed": replay.setup.seed,
             "turn": step.line.turn,
             "reasoning": (answer.reasoning if prompted and answer else None) or "",
-            "action": decision.action,
-            "invalid": decision.invalid,
-            "move_cost": reviewed.get(step.line.step, (None, None))[1],
-            **inner,
+            "action": decision.action or "",
+            "invalid": decision.invalid or "",
+            "move_cost": _number(reviewed.get(step.line.step, (None, None))[1]),
+            "inner": json.dumps(inner),
         }
+
+
+def _number(figure: float | None) -> float:
+    return _UNKNOWN if figure is None else float(figure)
 
 
 def _as_lines(examples: Iterator[dict[str, Any]], form: Form, warn: Warn) -> Iterator[str]:

@@ -3,6 +3,7 @@ import json
 from pathlib import Path
 
 import pytest
+from langchain_core.language_models import FakeListChatModel
 from markdown_it import MarkdownIt
 
 from robotwars_agents import InputError, compare, evaluate, export, play
@@ -41,6 +42,21 @@ def test_a_bots_decisions_get_the_prompts_that_a_warrior_in_its_place_is_sent(wr
     assert [[m["content"] for m in chat["messages"]] for chat in chats] == [
         [system.text, report.text, "Action: STAY"] for system, report in model.seen
     ]
+
+
+@pytest.mark.parametrize("form", ["chat", "prompt-completion"])
+def test_every_example_has_the_same_keys_and_types(provider, write, form):
+    model = FakeListChatModel(responses=["Plan.", "Hmm.", "Plan.", "STAY"])
+    agent = model | (lambda plan: [plan]) | model
+    play(["bot:idle", "bot:idle"], max_turns=1, out="bots")
+    play({"agent": agent, "idle": "bot:idle"}, max_turns=3, max_calls=4, reask=0, out="stopped")
+    evaluate(write("w.md", "Go."), suite="hard", model="openai/m", matches=1, out="hard")
+    export(["bots", "stopped", "hard"], form, "all.jsonl", invalid=True)
+    rows = [json.loads(line) for line in Path("all.jsonl").read_text().splitlines()]
+    [shape] = {tuple((key, type(value)) for key, value in row.items()) for row in rows}
+    assert type(None) not in dict(shape).values() and [] not in rows[0].values()
+    steps = json.loads(next(row for row in rows if row["entrant"] == "agent")["inner"])
+    assert [step["output"] for step in steps] == ["Plan.", "Hmm."]
 
 
 def test_only_matches_with_a_score_high_enough_are_kept():
@@ -101,9 +117,9 @@ def test_examples_keep_reasoning_apart_and_leave_out_bad_replies(rwars, provider
     [good] = lines("--entrant", "w")
     assert (good["messages"][2]["content"], good["reasoning"]) == ("STAY", "Hide.")
     keys = "entrant", "model", "match", "seed", "turn", "move_cost"
-    assert [good[key] for key in keys] == ["w", "openai/m", ".", 3, 1, None]
+    assert [good[key] for key in keys] == ["w", "openai/m", ".", 3, 1, -1]
     reasons = [each["invalid"] for each in lines("--entrant", "w", "--invalid")]
-    assert reasons == [None, "empty", "truncated", "illegal"]
+    assert reasons == ["", "empty", "truncated", "illegal"]
     [split] = lines("--entrant", "w", form="prompt-completion")
     assert split["prompt"] + split["completion"] == good["messages"] and "messages" not in split
     brief = lines("--entrant", "idle", "--brief")[0]["messages"]
