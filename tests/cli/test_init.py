@@ -1,3 +1,5 @@
+import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,7 @@ from typer.main import get_command
 
 from robotwars_agents.cli.commands import app
 from robotwars_agents.errors import shell_line
+from tests.support.provider import Say
 
 
 def test_the_project_is_sound_and_its_next_command_plays(rwars, provider):
@@ -79,3 +82,24 @@ def test_help_is_grouped_and_leaves_no_command_out(rwars):
 )
 def test_a_printed_command_suits_the_platforms_shell(platform, line):
     assert shell_line(["resume", r"runs\one", "my runs", "it's", "bot:a.py"], platform) == line
+
+
+def test_the_workflow_keeps_what_a_stopped_job_paid_for(rwars, provider):
+    rwars("init")
+    workflow = yaml.safe_load(Path(".github/workflows/robotwars.yml").read_text())
+    steps = {
+        each.get("uses") or each.get("name"): each for each in workflow["jobs"]["evaluate"]["steps"]
+    }
+    restore, save = steps["actions/cache/restore@v4"], steps["actions/cache/save@v4"]
+    assert "push" in workflow[True]  # YAML reads `on` as true.
+    assert "always()" in save["if"] and "run_attempt" in restore["with"]["key"]
+    assert restore["with"]["path"] == save["with"]["path"] == ".matches"
+
+    # Each job has only the cache, and pays for about half of the suite.
+    provider.script = lambda call: Say("ATTACK 9,9 10", tokens=160_000)
+    command = shlex.split(steps["Evaluate"]["run"].splitlines()[-1])[1:-1]
+    codes = []
+    while 0 not in codes and len(codes) < 5:
+        codes.append(rwars(*command, "--model", "openai/gpt-4o-mini", "--matches", 24).code)
+        shutil.rmtree("runs")
+    assert codes[0] == 1 and codes[-1] == 0
