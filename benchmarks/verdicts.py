@@ -17,7 +17,7 @@ import typer
 from benchmarks.hard import GAME, SUITE
 from benchmarks.playing import Played, play, play_with_luck, with_random_moves
 from robotwars_agents.experiment.sequence import BettingTest, MixtureTest, SequentialTest
-from robotwars_agents.experiment.statistics import LuckWeight, luck_free_interval
+from robotwars_agents.experiment.statistics import LuckWeight, is_beyond_chance, luck_free_interval
 from robotwars_agents.games.protocol import Bot
 
 _MARGIN, _MAX_PAIRS = 0.1, 300  # the defaults of `ab`
@@ -90,12 +90,20 @@ def false_winners(pool: list[Played], runs: int) -> float:
     return fmean(compare(pairs, seed, True)[0] in ("a", "b") for seed in range(runs))
 
 
+def accusations(pool: list[Played], size: int, runs: int) -> int:
+    """In how many evaluations of this size the player is said to know more than it was told."""
+    random, lucks = Random(size), [match.luck for match in pool]
+    return sum(is_beyond_chance(random.choices(lucks, k=size), 1) for _ in range(runs))
+
+
 def score_row(player: Player, pool: list[Played]) -> str:
     lucks, truth = [match.luck for match in pool], centred(pool)
     ratio = variance(match.score for match in pool) / variance(luck_free(pool))
     covered = " ".join(f"{coverage(truth, size, 2000):7.1%}" for size in _SIZES)
     luck = f"{fmean(lucks):+.3f} ± {1.96 * stdev(lucks) / len(pool) ** 0.5:.3f}"
-    return f"{_name(player):22} {luck} {ratio:9.1f} {covered} {false_winners(truth, 1000):8.1%}"
+    accused = sum(accusations(truth, size, 25_000) for size in (*_SIZES, 160))
+    wrong = f"{false_winners(truth, 1000):8.1%} {accused:14}"
+    return f"{_name(player):22} {luck} {ratio:9.1f} {covered} {wrong}"
 
 
 def verdict_row(players: tuple[Player, Player], a: list[Played], b: list[Played]) -> str:
@@ -132,7 +140,8 @@ def main(matches: int = 1200) -> None:
     with Pool(2) as workers:
         played = workers.starmap(pool_of, [(player, matches) for player in players], 1)
         pools = dict(zip(players, played, strict=True))
-        print(f"{'Entrant':27}Mean luck  Var. ratio  Coverage at {_SIZES}  False winners")
+        wrong = "False winners  Accused in 100,000"
+        print(f"{'Entrant':27}Mean luck  Var. ratio  Coverage at {_SIZES}  {wrong}")
         print(*workers.starmap(score_row, [(each, pools[each]) for each in SCORED], 1), sep="\n")
         print(f"\n{'From A to B':47}Gap   Calls and verdict, raw      The same, luck-free")
         work = [((a, b), pools[a], pools[b]) for a, b in PLANTED]

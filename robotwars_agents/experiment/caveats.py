@@ -1,15 +1,17 @@
-"""What weakens a result: settings that were not sent, forfeits and invalid replies."""
+"""What weakens a result: settings that were not sent, forfeits, invalid replies and cheating."""
 
 import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from statistics import fmean
 from typing import Any
 
 from robotwars_agents.experiment.differences import changed_settings
-from robotwars_agents.experiment.rows import Row
+from robotwars_agents.experiment.rows import Row, by_entrant
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.statistics import is_beyond_chance
 from robotwars_agents.files.text import counted
 from robotwars_agents.models.adjustments import SAMPLING, describe
 from robotwars_agents.players.entrant import Prompted, prompted_among
@@ -46,8 +48,28 @@ def lost_difference(pairs: dict[tuple[str, str], set[str]], rows: Sequence[Row])
     return None
 
 
+def too_lucky(experiment: Experiment, scored: Sequence[Row]) -> dict[str, float]:
+    """The mean luck of each entrant whose luck is beyond chance."""
+    found = {}
+    for name, rows in by_entrant(experiment, scored).items():
+        lucks = [row.measured_luck for row in rows if row.measured_luck is not None]
+        if is_beyond_chance(lucks, len(experiment.entrants)):
+            found[name] = fmean(lucks)
+    return found
+
+
+def knows_too_much(name: str) -> str:
+    """What is said of an entrant that is too lucky."""
+    return f"{name} seems to know more than it was told"
+
+
 def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row]) -> Iterator[str]:
     """The notes on the rows of the `scored` matches, and on the calls of `every` match."""
+    for name, luck in too_lucky(experiment, scored).items():
+        yield (
+            f"{knows_too_much(name)}. Its luck was {luck:+.2f} a match, which chance gives in "
+            "under 1 run in 1,000. Check that it cannot read the records or work out the seed."
+        )
     yield from _faults(experiment, scored)
     for name, adjusted in _adjustments(every).items():
         yield from (f"{name}: {describe(*change)}." for change in adjusted.items())

@@ -71,7 +71,9 @@ def comparison_of(
     a, b = (
         scorecard(e.player, own, game) for e, own in zip(experiment.entrants, sides, strict=True)
     )
-    failures = ["B is worse than A"] if experiment.fail_if_worse and test.verdict == "a" else []
+    failures = list(summary.failed_gates)
+    if experiment.fail_if_worse and test.verdict == "a":
+        failures.append("B is worse than A")
     if experiment.require and summary.status == "finished":
         failure = unmet(
             AgainstBaseline.of("B", test, b.luck - a.luck),

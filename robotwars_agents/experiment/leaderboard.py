@@ -119,7 +119,8 @@ def evaluation_of(
         placings.sort(key=lambda placing: placing.cost_per_match or 0)
     placings.sort(key=lambda placing: (-(placing.score or 0), -(placing.rating or 0)))
     against = against_baseline(experiment, own_rows)
-    failures = [failure for card in placings for failure in _failures(card, experiment.gates)]
+    failures = list(summary.failed_gates)
+    failures += [failure for card in placings for failure in _failures(card, experiment.gates)]
     failures += _baseline_failures(experiment, against)
     return Evaluation(
         **vars(replace(summary, failed_gates=failures if summary.status == "finished" else [])),

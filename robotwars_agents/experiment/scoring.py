@@ -7,7 +7,13 @@ from itertools import chain
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, FinalStop
-from robotwars_agents.experiment.caveats import caveats, lost_difference, told_apart_by_settings
+from robotwars_agents.experiment.caveats import (
+    caveats,
+    knows_too_much,
+    lost_difference,
+    told_apart_by_settings,
+    too_lucky,
+)
 from robotwars_agents.experiment.comparison import Comparison, comparison_of, has_verdict
 from robotwars_agents.experiment.leaderboard import Evaluation, evaluation_of
 from robotwars_agents.experiment.references import reference_scores
@@ -104,6 +110,7 @@ class Scoring:
         experiment, scored, every = self.experiment, self.scored, self.rows
         calls, cost = spending_of([row for row in every if not row.match.is_reused])
         provenance = provenance_of(experiment, every)
+        lucky = list(too_lucky(experiment, scored))
         common = Summary(
             status="finished" if self.complete else "stopped",
             game=experiment.game,
@@ -118,7 +125,8 @@ class Scoring:
             notes=[*self.own_notes(), *provenance.notes()],
             reason=None if self.complete else str(self.fault or reason),
             balance=balance_of(scored, self.game),
-            failed_gates=[],
+            failed_gates=list(map(knows_too_much, lucky)) if experiment.has_gate else [],
+            too_lucky=lucky,
             references=reference_scores(experiment, scored),
             settings=experiment.settings,
             schedule=schedule_digest(experiment),

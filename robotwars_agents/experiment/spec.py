@@ -96,6 +96,10 @@ class Experiment(Conditions):
         return self.kind == "tournament"
 
     @property
+    def has_gate(self) -> bool:
+        return bool(self.gates != Gates() or self.baseline or self.require or self.fail_if_worse)
+
+    @property
     def measures_luck(self) -> bool:
         """Whether its scores have luck taken out, and so are not confined to 0 to 1."""
         return any(map(self.has_luck_against, self.opponents))

@@ -1,6 +1,7 @@
 """Intervals and ranks for a fixed number of matches. `sequence.py` has the test that may stop."""
 
-from math import sqrt
+from collections.abc import Sequence
+from math import log, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -14,6 +15,9 @@ _FALSE_SEPARATIONS = 0.03  # in a whole table; under 5%, with room for the test 
 _IMAGINED_SQUARES = 0.5
 _IMAGINED_SQUARES_OF_A_SCORE = 0.25
 _FIRST_WEIGHT, _WORTH_OF_FIRST_WEIGHT = 0.7, 0.1  # The worth is about that of one match.
+_FALSE_ACCUSATIONS = 0.001  # in a whole run
+_MOST_VARIANCE_OF_LUCK = 0.25  # That of a coin's toss. The bots' luck has at most 0.09.
+_STAKES = np.array([0.25, 0.75, 1.5])  # A small one finds a slight edge, and a large one is quick.
 
 
 def score_interval(total: float, matches: float, level: float = 0.95) -> Interval:
@@ -64,6 +68,18 @@ class LuckWeight:
         self._squares += from_mean * (luck - self._mean_luck)
         self._products += from_mean * (score - self._mean_score)
         return round(weight * luck, 6)
+
+
+def is_beyond_chance(lucks: Sequence[float], entrants: int) -> bool:
+    """Whether one of this many entrants was luckier than any honest one should ever be.
+
+    Imagine a bet on its luck in each match, at odds that cannot profit from honest play. By Ville's
+    inequality, such bets multiply their capital by N in at most one run in N, whenever it stops.
+    """
+    payouts = (1 + np.outer(lucks, _STAKES)) ** 2 / (1 + _STAKES**2 * _MOST_VARIANCE_OF_LUCK)
+    log_capitals = np.log(payouts.clip(1e-300)).sum(axis=0)  # one for each stake
+    log_mean = np.logaddexp.reduce(log_capitals) - log(len(_STAKES))
+    return bool(log_mean > log(entrants / _FALSE_ACCUSATIONS))
 
 
 def paired_difference(differences: Scores, imagined_squares: float = 0) -> tuple[float, float]:

@@ -68,6 +68,7 @@ class Summary:
     releases: list[str] = field(default_factory=list, kw_only=True)  # that played them
     unanswered: int = field(default=0, kw_only=True)  # those of `calls` that brought no reply
     reused: Reused = field(default=Reused(), kw_only=True)  # not in `calls` or `cost_usd`
+    too_lucky: list[str] = field(default_factory=list, kw_only=True)  # entrants that may cheat
     findings: list[Findings] = field(default_factory=list, kw_only=True)  # as `explain` gives them
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from robotwars_agents.errors import CapReached, InputError, Stop, option
+from robotwars_agents.experiment.caveats import knows_too_much
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps
 from robotwars_agents.experiment.harness import Harness, in_thread
@@ -180,7 +181,9 @@ async def _search_and_confirm(runner: StageRunner) -> Finished:
         notes.append(f"For a verdict, repeat this with the same {option('out')} and {more}.")
     if broken := test.verdict == "b" and broken_promise(test.b):
         notes.append(f"The finalist is better, but is not written, since {broken}.")
-    if is_written := test.verdict == "b" and not broken:
+    if test.too_lucky:
+        notes.append(f"No draft is written, since {knows_too_much(test.too_lucky[0])}.")
+    if is_written := test.verdict == "b" and not (broken or test.too_lucky):
         _write_warrior(improved_path(record), f"{task.front_matter}{text}\n")
     return Finished(is_written=is_written, notes=notes)
 

@@ -46,18 +46,21 @@ def budget_in_words(budget: Budget) -> str:
         more = f" more, after {dollars(budget.spent.cost)} so far" if budget.spent.cost else ""
         at_least = "at least " if budget.unpriced else ""
         sentences.append(f"Likely cost: {at_least}{dollars(likely.cost)}{more}.")
-    if budget.unpriced:
-        sentences.append(f"No price is known in advance for {', '.join(budget.unpriced)}.")
     if limits.has_default_cap:
-        known = " of the costs that are known" if budget.unpriced else ""
-        change = f"{option('max_cost')} changes it"
-        sentences.append(f"The cap is ${DEFAULT_CAP:g}{known}, by default; {change}.")
+        sentences.append(
+            f"The cap is ${DEFAULT_CAP:g}, by default; {option('max_cost')} sets another."
+        )
     elif limits.max_cost is not None:
         sentences.append(f"The cap is ${limits.max_cost:g}.")
     else:
         sentences.append("There is no cap in dollars.")
     if likely and limits.cap_reached(budget.spent + likely):
         sentences.append("It is likely to stop early, and can then be resumed.")
+    if budget.unpriced and limits.cost_cap is not None:
+        sentences.append(
+            f"No price is known for {', '.join(budget.unpriced)}, so the cap counts only the costs "
+            f"that come with replies; {option('max_calls')} covers every call."
+        )
     return " ".join(sentences)
 
 

@@ -25,7 +25,7 @@ from robotwars_agents.report.blocks import (
     number,
     span,
 )
-from robotwars_agents.report.results import conditions
+from robotwars_agents.report.results import conditions, doubt_in_words
 
 _HOW_TO_READ = (
     "A score is the share of opponents outranked, with its 95% interval. Compare scores only "
@@ -82,8 +82,11 @@ def league_report(evaluations: Sequence[Scored]) -> Report:
         media=EVERYWHERE,
     )
     notes = [f"{each.name}: {note}" for each in evaluations for note in _caveats(each)]
+    headline = f"{counted(len(rows), 'entrant')} on {counted(len(columns), 'suite')}."
+    if too_lucky := dict.fromkeys(name for each in evaluations for name in each.result.too_lucky):
+        headline += f" {doubt_in_words(list(too_lucky))}"
     return Report(
-        answer=[Headline(f"{counted(len(rows), 'entrant')} on {counted(len(columns), 'suite')}.")],
+        answer=[Headline(headline)],
         evidence=[scores, _entrants(columns), _suites(columns)],
         notes=[Note([_HOW_TO_READ, *notes], media=EVERYWHERE)],
         title="Results",

@@ -6,6 +6,7 @@ from dataclasses import replace
 from math import isclose
 
 from robotwars_agents.experiment.baseline import AgainstBaseline
+from robotwars_agents.experiment.caveats import knows_too_much
 from robotwars_agents.experiment.comparison import Comparison, Pair
 from robotwars_agents.experiment.leaderboard import Effect, Evaluation, Sweep
 from robotwars_agents.experiment.scorecard import Scorecard
@@ -76,6 +77,8 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
     else:
         cards = result.leaderboard
         answer, evidence = _best(result), _of_an_evaluation(result, game)
+    if result.too_lucky:
+        answer = _in_doubt(answer, result.too_lucky)
     gates = [f"Gate not met: {gate}." for gate in result.failed_gates]
     notes = [
         Note(_luck(cards), media=EVERYWHERE),
@@ -99,6 +102,20 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
         conditions=[conditions(game, result.seed), totals],
         out=result.out or "",
     )
+
+
+def _in_doubt(answer: Iterator[Block], too_lucky: list[str]) -> Iterator[Block]:
+    """The answer, under a headline that says who may have cheated."""
+    for block in answer:
+        if isinstance(block, Headline):
+            yield Headline(doubt_in_words(too_lucky), [block.text, *block.details])
+        else:
+            yield block
+
+
+def doubt_in_words(too_lucky: Sequence[str]) -> str:
+    """Why a result with these entrants in it is not to be trusted."""
+    return f"{'; '.join(map(knows_too_much, too_lucky))}, so do not trust this result."
 
 
 def _stop(result: Result | Summary) -> list[Block]:

@@ -132,7 +132,7 @@ def test_replies_with_no_usage_count_at_their_likely_cost(rwars, provider):
 def test_a_model_with_no_price_plays_beside_one_that_has(rwars, provider):
     players = "-w", f"a.md@{O1}", "-w", "b.md@openai/mystery"
     done = rwars("run", *players, "--max-turns", 12, "--out", "out")
-    assert "No price is known in advance for openai/mystery" in done.err
+    assert "No price is known for openai/mystery" in done.err
     assert "the default cap" in done.stop()
     assert printed_command(done)[2:5] == ["--max-cost", "inf", "--max-calls"]
     assert rwars(*printed_command(done)).code == 0

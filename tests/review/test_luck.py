@@ -70,6 +70,8 @@ def test_luck_is_unbiased_and_adds_no_noise(player, least_gain):
     assert variance(raw) > least_gain * variance(verdicts.luck_free(pool))
     assert verdicts.coverage(verdicts.centred(pool), 80, 1000) >= 0.93
     assert verdicts.false_winners(verdicts.centred(pool), 300) < 0.06
+    for size in 12, 40, 160:
+        assert verdicts.accusations(verdicts.centred(pool), size, 5000) < 5
 
 
 def test_a_planted_leak_is_found_and_the_champion_has_none():
