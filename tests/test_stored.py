@@ -10,6 +10,7 @@ from langchain_core.runnables import RunnableLambda
 
 from robotwars_agents import evaluate
 from tests.support import coaching, records
+from tests.support.provider import Say
 from tests.support.shared import DATA, STORED, holds
 
 
@@ -171,3 +172,36 @@ def test_a_baseline_in_format_1_gates_and_the_result_says_so(rwars, first_releas
     assert any("The baseline began under version 1" in note for note in result["notes"])
     other = rwars.refusal(*FIRST, "--baseline", "finished", "--against", "bot:idle")
     assert "has other opponents" in other
+
+
+@pytest.fixture
+def uncapped(home, provider):
+    """Runs of release 0.2.0 with no cap, on a stand-in at o1's prices. Two stopped at $12."""
+    with tarfile.open(DATA / "release-0.2.0.tar.xz") as archive:
+        archive.extractall(home, filter="data")
+    provider.script = lambda call: Say("STAY", tokens=20_000)
+    return lambda name: json.loads(Path(f"{name}.json").read_text())
+
+
+@pytest.mark.parametrize("name", ["stopped-match", "stopped-evaluation"])
+def test_a_folder_from_before_the_default_cap_may_spend_that_much_more(
+    rwars, uncapped, provider, name
+):
+    for _ in range(2):
+        assert "the default cap of $10" in rwars("resume", name).stop()
+        assert len(provider.calls) == 9
+
+
+def test_an_evaluation_of_that_release_keeps_its_scores_and_gates(rwars, uncapped, provider):
+    command = "eval", "hard", "-w", "w.md@openai/o1", "--matches", 3, "--json"
+    assert holds(rwars("replay", "finished", "--json").json, uncapped("finished"))
+    repeated = rwars(*command, "--out", "finished").json
+    assert holds(repeated["leaderboard"], uncapped("finished")["leaderboard"])
+    assert not provider.calls
+    gated = rwars(*command, "--baseline", "finished", "--max-cost", "inf").json
+    assert [(each["difference"], each["pairs"]) for each in gated["baseline"]] == [(0, 3)]
+
+
+def test_a_finished_improvement_of_that_release_needs_no_key(rwars, uncapped):
+    del rwars.env["OPENAI_API_KEY"]
+    assert holds(rwars("resume", "improvement", "--json").json, uncapped("improvement"))

@@ -29,7 +29,7 @@ from robotwars_agents.improvement.runner import Doing
 from robotwars_agents.match.control import Asking, Planned, RunControl
 from robotwars_agents.match.lines import KILLED, Stopped
 from robotwars_agents.match.state import MatchState
-from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size
+from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size, is_embedded
 from robotwars_agents.players.entrant import Entrant, models_of
 from robotwars_agents.report.announcer import Announcer, load_announcer, model_of_the_run
 from robotwars_agents.report.estimates import budget_in_words, estimate_report
@@ -202,6 +202,8 @@ class MatchDisplay(Display):
         if "announcer" in flags:
             model, size = self._commentator.model, download_size(self._commentator.model)
             say(f"The announcer is on {model}{f', and first downloads {size}' if size else ''}.")
+            if not is_embedded(model):
+                say("Its calls count against the caps, and are not part of the likely cost.")
             announcer = Announcer(self._commentator, match, self._out, self._harness.pool)
             self._announcer = self.enter_context(closing(announcer))
         if self._people:

@@ -187,7 +187,7 @@ class Harness:
                 rounds = pilot.choose_rounds(unplayed.is_stored) if pilot else unplayed.last_round
                 client = await self.client(control, out)
                 if to_play:
-                    estimate = partial(self._estimate_rounds, scoring, rounds)
+                    estimate = partial(self._estimate_rounds, scoring, unplayed, rounds)
                     await self.report_budget(to_play.players, estimate, control)
                 folder.begin_playing()
                 scoring = await play_schedule(
@@ -272,11 +272,10 @@ class Harness:
             estimate, self.pool, spent_in(out) - experiment.uncounted if out else Spend()
         )
 
-    def _estimate_rounds(self, stored: Scoring, rounds: int | None) -> Estimate:
+    def _estimate_rounds(self, stored: Scoring, unplayed: Unplayed, rounds: int | None) -> Estimate:
         """For the matches that must be played, in this many rounds or else in all."""
         estimator = Estimator(self.pool, None)
         estimator.learn_from(stored.rows)
-        unplayed = Unplayed(stored, self._cache)
         matches = takewhile(lambda match: rounds is None or match.round <= rounds, unplayed)
         return estimator.experiment(stored.experiment, matches)
 

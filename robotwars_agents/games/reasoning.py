@@ -30,7 +30,6 @@ _LATER_TURNS = re.compile(
 )
 _WORD_BEFORE = re.compile(r"[^\W_],? \(?\Z")
 _SENTENCE_GOES_ON = re.compile(r" [a-z]|[.,;)]")
-_COLOUR_CODE = re.compile(r"\x1b\[[0-?]{0,60}[ -/]{0,4}[@-~]")  # and any other for a terminal
 _CONTEXT = 60
 
 
@@ -43,8 +42,7 @@ class SplitReply(NamedTuple):
 
 
 def split_reasoning(reply: str) -> SplitReply:
-    """Sets the reasoning aside, and removes end-of-turn tokens and colour codes."""
-    reply = _COLOUR_CODE.sub("", reply)
+    """Sets the reasoning aside, and removes end-of-turn tokens."""
     thoughts: list[str] = []
     answer: list[str] = []
     start, is_open = 0, False

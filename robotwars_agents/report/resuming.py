@@ -8,7 +8,7 @@ from pathlib import Path
 from robotwars_agents.errors import command, shell_line
 from robotwars_agents.match.lines import KILLED, Stopped
 from robotwars_agents.match.spending import cap_in_the_way
-from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.entrant import Entrant, prompted_among
 from robotwars_agents.report.blocks import Resume
 
 _REMEDY = re.compile(
@@ -40,7 +40,8 @@ def way_to_resume(
         return Resume(reason, None)
     # A stored remedy may be from anyone's record, so only limits are taken from it.
     remedies = dict(_REMEDY.findall(stop.remedy)) if stop else {}
-    if cap := cap_in_the_way(folder):  # The folder may have spent more since that stop.
+    # The folder may have spent more since that stop.
+    if prompted_among(players) and (cap := cap_in_the_way(folder)):
         for flag, value in _REMEDY.findall(cap.remedy):
             remedies[flag] = max(value, remedies.get(flag, "0"), key=float)
     return Resume(

@@ -22,7 +22,8 @@ def test_the_installed_command_plays_the_shipped_roster_on_a_provider(rwars, pro
     assert (sentinel["input_tokens"], sentinel["output_tokens"]) == (300, 30)
     assert sentinel["cost_usd"] == pytest.approx(300 * 0.15e-6 + 30 * 0.6e-6)
     assert f"seed {result['seed']}" in done.err
-    assert all(line.startswith(("5 players", "Turn", "  ")) for line in done.err.splitlines())
+    starts = "5 players", "Likely cost", "Turn", "  "
+    assert all(line.startswith(starts) for line in done.err.splitlines())
     assert (home / result["out"]).parent == home / "runs"
 
 

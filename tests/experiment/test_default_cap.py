@@ -100,19 +100,6 @@ def test_a_cap_on_calls_leaves_it_and_inf_removes_it_for_good(rwars, provider):
     assert rwars("resume", "out", "--max-calls", 99).code == 0 and len(provider.calls) == 24
 
 
-@pytest.mark.parametrize("command", ["run", "eval"])
-def test_an_older_folder_with_no_cap_may_spend_that_much_more(rwars, provider, command):
-    rwars(*COMMANDS[command], *USUAL, "--max-cost", "inf", "--max-calls", 10).stop()
-    for file in Path("out").rglob("*.jsonl"):
-        older = re.sub(
-            r'"max_calls": ?10, ?"default_cap": ?null', '"max_calls":null', file.read_text()
-        )
-        file.write_text(older)
-    for _ in range(2):
-        assert "the default cap of $10" in rwars("resume", "out").stop()
-        assert len(provider.calls) == 10 + 9
-
-
 def test_each_addition_has_its_own(rwars, provider):
     rwars("eval", "-w", "a.md", "--matches", 2, *IDLE, *USUAL)
     for name in "bc":

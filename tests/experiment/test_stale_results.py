@@ -121,6 +121,7 @@ def test_a_match_that_the_server_altered_is_not_shared(
 @pytest.mark.parametrize("reuse", [("--cache", "cache"), ("--out", "out")])
 def test_reused_matches_are_compared_at_todays_prices(rwars, listed, provider, reuse):
     command = "eval", "-w", "w.md", "--model", "house", "--model", "other", *HOUSE[2:], *reuse
+    command += "--max-cost", "inf"
     listed({"model": "openai/b"} | price(2), **price(1))
     assert rwars(*command).json["sweep"]["best_value"] == "w@house"
     listed({"model": "openai/b"} | price(2), **price(3), cache_read_input_token_cost=0)
