@@ -182,8 +182,9 @@ def read_usage(response: Any, body: Body, headers: Mapping[str, str], route: Rou
 
 
 def _reported_cost(body: Body, headers: Mapping[str, str]) -> float | None:
+    # A LiteLLM proxy says 0 for a model that it has no price for, and before a stream.
+    is_from_a_proxy = any(name.startswith("x-litellm-") for name in headers)
     with suppress(LookupError, ValueError):
-        # A LiteLLM proxy says 0 for a model that it has no price for, and before a stream.
         if isfinite(cost := float(headers["x-litellm-response-cost"])) and cost > 0:
             return cost
     with suppress(LookupError, TypeError, ValueError):
@@ -193,5 +194,6 @@ def _reported_cost(body: Body, headers: Mapping[str, str]) -> float | None:
         )
         if usage.get("is_byok"):  # Then OpenRouter's `cost` is only its own fee.
             cost += float(usage["cost_details"]["upstream_inference_cost"])
-        return cost if isfinite(cost) and cost >= 0 else None
+        if isfinite(cost) and (cost > 0 or (cost == 0 and not is_from_a_proxy)):
+            return cost
     return None

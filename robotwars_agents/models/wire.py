@@ -98,6 +98,8 @@ class Wire:
         headers = request.headers.copy()
         headers.pop("content-length", None)
         headers["accept-encoding"] = "identity"  # A gateway holds events back to compress them.
+        # A LiteLLM proxy gives a whole reply's cost in a header, and a stream's only if asked.
+        headers["x-litellm-include-cost-in-streaming-usage"] = "true"
         content = json.dumps(body).encode()
         return httpx.Request(
             "POST", url, headers=headers, content=content, extensions=request.extensions

@@ -325,6 +325,19 @@ def test_another_transport_is_streamed_too(duel, provider, monkeypatch, variable
     assert duel(model, "STAY").notes == [] and provider.calls[0].is_streamed
 
 
+@pytest.mark.parametrize(("cost", "recorded"), [(0.25, 0.25), (0, None)])
+def test_a_proxy_is_asked_for_a_streams_cost(provider, write, monkeypatch, cost, recorded):
+    def script(call):
+        is_asked = call.headers.get("x-litellm-include-cost-in-streaming-usage") == "true"
+        events = [chunk("STAY", "stop", usage=USAGE | {"cost": cost if is_asked else None}), DONE]
+        return Case(CHAT, None, events, {}, SSE | {"x-litellm-response-cost": "0"}).stream
+
+    provider.script = script
+    monkeypatch.setenv("LITELLM_PROXY_API_BASE", provider.url)
+    result = play([write("w.md", "Rest."), "bot:idle"], model="litellm_proxy/m", max_turns=1)
+    assert result.players["w"].cost_usd == recorded
+
+
 def test_a_reply_that_goes_past_httpx_is_noted(duel, provider):
     [note] = duel("aiohttp_openai/m", "STAY").notes
     assert "did not pass through httpx" in note and not provider.calls[0].is_streamed
