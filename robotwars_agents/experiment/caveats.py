@@ -11,7 +11,7 @@ from typing import Any
 from robotwars_agents.experiment.differences import changed_settings
 from robotwars_agents.experiment.rows import Row, by_entrant
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.experiment.statistics import is_beyond_chance
+from robotwars_agents.experiment.statistics import is_beyond_chance, is_in_doubt
 from robotwars_agents.files.text import counted
 from robotwars_agents.models.adjustments import SAMPLING, describe
 from robotwars_agents.players.entrant import Prompted, prompted_among
@@ -50,12 +50,21 @@ def lost_difference(pairs: dict[tuple[str, str], set[str]], rows: Sequence[Row])
 
 def too_lucky(experiment: Experiment, scored: Sequence[Row]) -> dict[str, float]:
     """The mean luck of each entrant whose luck is beyond chance."""
-    found = {}
-    for name, rows in by_entrant(experiment, scored).items():
-        lucks = [row.measured_luck for row in rows if row.measured_luck is not None]
-        if is_beyond_chance(lucks, len(experiment.entrants)):
-            found[name] = fmean(lucks)
-    return found
+    lucks = _lucks(experiment, scored)
+    return {name: fmean(its) for name, its in lucks.items() if is_beyond_chance(its, len(lucks))}
+
+
+def has_luck_in_doubt(experiment: Experiment, scored: Sequence[Row]) -> bool:
+    """Whether a few more matches may show that an entrant is too lucky."""
+    lucks = _lucks(experiment, scored)
+    return any(is_in_doubt(its, len(lucks)) for its in lucks.values())
+
+
+def _lucks(experiment: Experiment, scored: Sequence[Row]) -> dict[str, list[float]]:
+    return {
+        name: [row.measured_luck for row in rows if row.measured_luck is not None]
+        for name, rows in by_entrant(experiment, scored).items()
+    }
 
 
 def knows_too_much(name: str) -> str:
@@ -67,8 +76,9 @@ def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row])
     """The notes on the rows of the `scored` matches, and on the calls of `every` match."""
     for name, luck in too_lucky(experiment, scored).items():
         yield (
-            f"{knows_too_much(name)}. Its luck was {luck:+.2f} a match, which chance gives in "
-            "under 1 run in 1,000. Check that it cannot read the records or work out the seed."
+            f"{knows_too_much(name)}. Its luck, before it was weighed, was {luck:+.2f} a match. "
+            "Chance gives that in under 1 run in 1,000, so check that it cannot read the records "
+            "or work out the seed."
         )
     yield from _faults(experiment, scored)
     for name, adjusted in _adjustments(every).items():

@@ -180,6 +180,7 @@ def comparison_on(
         puzzles=suite.checked_puzzles,
         differences=differences(*sides),
         fail_if_worse=options.get("fail_if_worse") or False,
+        waits_out_luck=True,
         notes=notes,
     )
 

@@ -29,6 +29,7 @@ def take_over(experiment: Experiment, earlier: Experiment) -> None:
         )
     for name in "game_version", "grammar_version", "prompt_version", "tables_share_seeds":
         setattr(experiment, name, getattr(earlier, name))
+    experiment.waits_out_luck = earlier.waits_out_luck
     if experiment.settings == earlier.settings and not earlier.value_function:
         experiment.value_function = None  # Its stored matches have no luck, and keep their scores.
     experiment.notes += experiment.version_notes()

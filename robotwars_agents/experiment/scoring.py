@@ -9,6 +9,7 @@ from pathlib import Path
 from robotwars_agents.errors import BadRecord, FinalStop
 from robotwars_agents.experiment.caveats import (
     caveats,
+    has_luck_in_doubt,
     knows_too_much,
     lost_difference,
     told_apart_by_settings,
@@ -67,7 +68,11 @@ class Scoring:
 
     @property
     def has_verdict(self) -> bool:
-        return bool(self.test and has_verdict(self.test, self.experiment))
+        experiment = self.experiment
+        if not (self.test and has_verdict(self.test, experiment)):
+            return False
+        # A cheat could otherwise win a comparison before there were enough matches to show it.
+        return not (experiment.waits_out_luck and has_luck_in_doubt(experiment, self.scored))
 
     @property
     def complete(self) -> bool:

@@ -76,6 +76,7 @@ class Experiment(Conditions):
     margin: float = Field(default=0.1, gt=0, lt=1)
     fail_if_worse: bool = False
     require: Requirement | None = None
+    waits_out_luck: bool = False  # whether a verdict waits while a side's luck is in doubt
     baseline: Baseline | None = None
     uncounted: Spend = Spend()  # With `add`, what was spent before, which its caps leave out.
     overrides_models: bool = False  # whether a model was given for every warrior

@@ -16,6 +16,7 @@ _IMAGINED_SQUARES = 0.5
 _IMAGINED_SQUARES_OF_A_SCORE = 0.25
 _FIRST_WEIGHT, _WORTH_OF_FIRST_WEIGHT = 0.7, 0.1  # The worth is about that of one match.
 _FALSE_ACCUSATIONS = 0.001  # in a whole run
+_UNUSUAL = 10  # Winnings of this many times the capital are a reason to play on.
 _MOST_VARIANCE_OF_LUCK = 0.25  # That of a coin's toss. The bots' luck has at most 0.09.
 _STAKES = np.array([0.25, 0.75, 1.5])  # A small one finds a slight edge, and a large one is quick.
 
@@ -71,15 +72,23 @@ class LuckWeight:
 
 
 def is_beyond_chance(lucks: Sequence[float], entrants: int) -> bool:
-    """Whether one of this many entrants was luckier than any honest one should ever be.
+    """Whether one of this many entrants was luckier than any honest one should ever be."""
+    return _log_winnings(lucks) > log(entrants / _FALSE_ACCUSATIONS)
 
-    Imagine a bet on its luck in each match, at odds that cannot profit from honest play. By Ville's
-    inequality, such bets multiply their capital by N in at most one run in N, whenever it stops.
+
+def is_in_doubt(lucks: Sequence[float], entrants: int) -> bool:
+    """Whether an entrant's luck is unusual, though not yet beyond chance."""
+    return _log_winnings(lucks) > log(_UNUSUAL) and not is_beyond_chance(lucks, entrants)
+
+
+def _log_winnings(lucks: Sequence[float]) -> float:
+    """Bets on each match's luck, at odds that cannot profit from honest play.
+
+    By Ville's inequality, such bets ever multiply their capital by N in at most one run in N.
     """
     payouts = (1 + np.outer(lucks, _STAKES)) ** 2 / (1 + _STAKES**2 * _MOST_VARIANCE_OF_LUCK)
     log_capitals = np.log(payouts.clip(1e-300)).sum(axis=0)  # one for each stake
-    log_mean = np.logaddexp.reduce(log_capitals) - log(len(_STAKES))
-    return bool(log_mean > log(entrants / _FALSE_ACCUSATIONS))
+    return float(np.logaddexp.reduce(log_capitals)) - log(len(_STAKES))
 
 
 def paired_difference(differences: Scores, imagined_squares: float = 0) -> tuple[float, float]:

@@ -41,10 +41,11 @@ def test_reading_the_records_is_in_the_headline_and_the_notes_and_fails_a_gate(r
     assert ACCUSED in rwars("export", "out", "other", "--as", "markdown").out.splitlines()[0]
 
 
+@pytest.mark.parametrize("seed", [1, 2, 3])
 @pytest.mark.slow
-def test_it_fails_a_comparisons_gate():
-    options = {"seed": 1, "max_pairs": 20, "out": "out", "concurrency": 1, "fail_if_worse": True}
-    assert compare("bot:champion", peeker, **options).failed_gates == [f"B: {ACCUSED}"]
+def test_a_quick_verdict_waits_until_it_is_shown(seed):
+    result = compare("bot:idle", peeker, seed=seed, out="out", concurrency=1, require="better")
+    assert result.failed_gates == [f"B: {ACCUSED}"]
 
 
 @pytest.mark.parametrize("chance", [0.1, 0.5, 0.7, 0.9])
