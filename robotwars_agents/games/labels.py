@@ -24,7 +24,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(rf"\s*(?:#|\*\*|__).{{0,80}}(?<![^\W_]){LABEL_WORD}[\W_]*", re.IGNORECASE)
-_ONE_WORD_LABEL = re.compile(r"[\W\d_]{0,10}[^\s:\uff1a]{1,30}[*_` ]{0,3}[:\uff1a]")
+_COLON = re.compile("[:\uff1a]")
 _EXPLANATION = re.compile(r"(?:the )?(?:why|reason|rationale|explan|justif|analysis|result)")
 # A point inside a number, or after a list's number, ends no sentence.
 _SENTENCE_END = re.compile(r"[.!?;\u2026\u3002\uff01\uff1f](?![0-9.])(?:[*_`]{1,3}(?= ))? *")
@@ -36,6 +36,7 @@ _PAIRED_MARK = re.compile(r"[*_`\"\u201c\u201d$()\[\]{}]")
 _LAST_EMPHASIS = re.compile(r"[*_`]{0,3}\Z")
 _FENCE = re.compile(r"\s*(```|~~~)\w*\s*")
 _MOST_WORDS, _LONGEST_LEAD, _MOST_TRIES = 8, 200, 6
+_MOST_FOREIGN_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Line:
     label: str | None = None  # the label with the words before it, unwrapped
     remark: str = ""  # what follows a labelled action
     is_bare: bool = False  # whether it is a label with nothing after it
-    has_foreign_label: bool = False  # whether its label is one word that we do not know
+    has_foreign_label: bool = False  # whether its label is in words that we do not know
 
     @property
     def is_list_item(self) -> bool:
@@ -78,15 +79,17 @@ def is_about_another(words: str) -> bool:
 
 
 def _with_foreign_label(notation: Notation, line: Line) -> Line:
-    """Reads a line such as `Aktion: STAY`, which is one word, a colon and an action."""
-    if line.action or not (label := _ONE_WORD_LABEL.match(line.text)):
-        return line
-    action, remark = _after_label(notation, label[0], line.text[label.end() :])
-    word = unwrap(label[0]).rstrip(": ")
-    # In a game whose actions are numbers, "Turn: 4" is no move.
-    if not (action and any(map(str.isalpha, action)) and _is_label(word)):
-        return line
-    return Line(line.text, action, word, remark, has_foreign_label=True)
+    """Reads a line such as `Meine Aktion: STAY`, which has a few words, a colon and an action."""
+    colons = () if line.action else _COLON.finditer(line.text, 0, _LONGEST_LEAD)
+    for colon in islice(colons, _MOST_TRIES):
+        lead = line.text[: colon.end()]
+        action, remark = _after_label(notation, lead, line.text[colon.end() :])
+        words = unwrap(_SENTENCE_END.split(lead)[-1]).rstrip(": ")
+        is_label = 0 < len(words.split()) <= _MOST_FOREIGN_WORDS and _is_label(words)
+        # In a game whose actions are numbers, "Turn: 4" is no move.
+        if is_label and action and any(map(str.isalpha, action)):
+            return Line(line.text, action, words, remark, has_foreign_label=True)
+    return line
 
 
 def _without_others_labels(line: Line) -> Line:

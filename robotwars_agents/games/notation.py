@@ -11,6 +11,7 @@ SEVERAL = "\n"  # stands for a line that could be more than one action
 
 _LONGEST_MENTION = 60
 _FILLER = re.compile(r" (?:to|towards?|the|at|on|with|for|square)(?= )")
+_CLAUSE_END = re.compile(r"\n|[:;,.!?] |[\uff1a\uff0c\u3002]")
 _NUMBERS = re.compile(r"[0-9]+")
 _WORD_END = re.compile(r"(?<=[^\W_])[])>]?(?![^\W_])")
 
@@ -28,7 +29,7 @@ class Notation(Hashable, Protocol):
         """
 
     def spells_another(self, prose: str, action: str) -> bool:
-        """Whether these lines of prose hold the whole of another action."""
+        """Whether these lines of prose hold another action, or the verb of one."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,11 @@ class ValueKind:
 SQUARE = ValueKind(
     re.compile(r"(?<![0-9])([0-9]{1,9}) ?[,\uff0c] ?(?:row )?([0-9]{1,9})"), implies_an_action=True
 )
-# A number that ends a sentence has no unit, so it may be a change of mind: "Make it 30."
+# A number with no unit that ends a short clause may be a change of mind: "Make it 30."
 AMOUNT = ValueKind(
     re.compile(
-        r"(?<![-0-9.])(?<!turn )([0-9]{1,9})(?: points)?[*_` ]{0,3}(?:[!)\u3002]|\.(?![0-9])|$)",
+        r"(?:^|[,.!(\uff0c\u3002] ?)(?:[^\W\d]{1,20} ?){1,2}(?<!turn )"
+        r"([0-9]{1,9})(?: points)?[*_` ]{0,3}(?:[!)\u3002]|\.(?![0-9])|$)",
         re.MULTILINE,
     ),
     implies_an_action=False,
@@ -74,13 +76,16 @@ class Syntax:
     def names_another(self, prose: str, action: str, *, is_remark: bool = False) -> bool:
         if not prose.strip():
             return False
-        return (
-            any(self._departs(mention, action) for mention in _mentions(self.verbs, prose))
-            or self.spells_another(prose, action)
-            or self._names_another_value(prose.lower(), action.lower(), is_remark)
-        )
+        if self.spells_another(prose, action):
+            return True
+        return self._names_another_value(prose.lower(), action.lower(), is_remark)
 
     def spells_another(self, prose: str, action: str) -> bool:
+        if any(self._departs(mention, action) for mention in _mentions(self.verbs, prose)):
+            return True
+        clauses = {each for each in _CLAUSE_END.split(prose) if len(each) <= _LONGEST_MENTION}
+        if set(map(self.action_in, clauses)) - {None, action}:
+            return True
         in_any_case = re.compile(self.verbs.pattern, re.IGNORECASE)
         named = {self._action_at(_starts(each)) for each in _mentions(in_any_case, prose)}
         # A verb on its own, such as "stay", is also an everyday word.
@@ -92,7 +97,8 @@ class Syntax:
             counts = own or (kind.implies_an_action and not is_remark)
             if counts and kind.found_in(prose) - own:
                 return True
-            prose = kind.pattern.sub("?", prose)
+            prose = kind.pattern.sub("x", prose)
+            action = kind.pattern.sub("x", action)
         return False
 
     def _action_at(self, starts: list[str]) -> str | None:

@@ -22,9 +22,12 @@ _NOT_LAST = Decision(invalid="ambiguous", why="the text after the action may nam
 _UNSURE = Decision(invalid="ambiguous", why="it was not clear that the action was your choice now")
 
 # Only these words let an answer replace an earlier one. With any others, the reply is refused.
-_REVISED = re.compile(r"\b(?:final|revised|corrected|updated|chosen|new|better)\b")
-_SECOND_THOUGHT = re.compile(r"(?:wait|actually) ?[-,.!\u2026]")
-_PLAIN_LABEL = re.compile(rf"(?:my )?{LABEL_WORD}")
+_REVISED = re.compile(r"\b(?:final|revised|corrected|updated|new|better)\b")
+_SECOND_THOUGHT = re.compile(r"\b(?:wait|actually)(?: no)? ?[-,.!\u2026]")
+_PLAIN_LABEL = re.compile(rf"(?:my |chosen )?{LABEL_WORD}")
+# "The obvious move is ..." often begins an idea that is then given up.
+_QUALIFIED = re.compile(rf"(?<!\bmy)(?<!\bthe)(?<!\bbest) {LABEL_WORD} is$")
+_NUMBER = re.compile("[0-9]+")
 # A turn that the model made up begins with a line like "Observation: ..." or "Turn 2 of 500".
 _FIELD_OR_NUMBERED = re.compile(r"[^\W\d]+(?:(?: [^\W\d]+)? ?:| \d)")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-?]{0,60}[ -/]{0,4}[@-~]")  # or any other for a terminal
@@ -95,23 +98,37 @@ def _is_followed_by_another(notation: Notation, choice: Line, after: list[Line])
     assert choice.action
     if any(line.action not in (None, choice.action) for line in after):
         return True
-    remark = _IN_BRACKETS_OR_AFTER_A_DASH.findall(choice.remark)[0]
-    later = dict.fromkeys([choice.remark.removeprefix(remark), *(line.text for line in after)])
-    if notation.names_another(remark.replace("\\_", "_"), choice.action, is_remark=True):
+    lines = dict.fromkeys([choice.remark, *(line.text for line in after)])
+    later = "\n".join(lines).replace("\\_", "_")
+    remark = _IN_BRACKETS_OR_AFTER_A_DASH.findall(choice.remark)[0].replace("\\_", "_")
+    if notation.names_another(remark, choice.action, is_remark=True):
         return True
-    return notation.names_another("\n".join(later).replace("\\_", "_"), choice.action)
+    if notation.names_another(later.removeprefix(remark), choice.action):
+        return True
+    if not _SECOND_THOUGHT.search(later.lower()):
+        return False
+    # After "Wait,", even a verb in small letters or a bare number may be the new choice.
+    has_other_number = set(_NUMBER.findall(later)) - set(_NUMBER.findall(choice.action))
+    return bool(has_other_number) or notation.names_another(later.upper(), choice.action)
 
 
 def _may_be_another_turn(notation: Notation, before: list[Line], choice: Line) -> bool:
     """Whether an earlier line may be the real answer, and this one a plan or a made-up turn."""
-    others = [
-        index for index, line in enumerate(before) if line.action not in (None, choice.action)
-    ]
-    if _picks_an_option(before, choice, [before[index] for index in others]):
+    others = [line for line in before if line.action not in (None, choice.action)]
+    if _picks_an_option(before, choice, others):
         return False
-    if choice.has_foreign_label:  # Its word may as well mean "otherwise".
-        prose = "\n".join(line.text for line in before)
+    # An unknown label may as well mean "otherwise", and "next" may mean the turn after this one.
+    prose = "\n".join(line.text for line in before).upper()
+    if choice.has_foreign_label:
+        prose += f"\n{choice.text.upper()}"
         return bool(others) or notation.spells_another(prose, str(choice.action))
+    if "next" in str(choice.label).split() and notation.spells_another(prose, str(choice.action)):
+        return True
+    return _leaves_an_answer_standing(before, choice)
+
+
+def _leaves_an_answer_standing(before: list[Line], choice: Line) -> bool:
+    """Whether another action was given as the answer, and this one does not clearly revise it."""
     answers = [
         index
         for index, is_recap in enumerate(_under_a_recap_heading(before))
@@ -135,9 +152,9 @@ def _may_be_another_turn(notation: Notation, before: list[Line], choice: Line) -
 
 def _picks_an_option(before: list[Line], choice: Line, others: list[Line]) -> bool:
     """Whether the reply lists some actions, and then names one of them outside that list."""
-    is_listed = any(line.action == choice.action for line in before)
-    is_a_list = all(line.is_list_item or not line.label for line in others)
-    return is_listed and is_a_list and not choice.is_list_item
+    listed = [line for line in before if line.is_list_item or not line.label]
+    is_listed = any(line.action == choice.action for line in listed)
+    return is_listed and set(others) <= set(listed) and not choice.is_list_item
 
 
 def _is_an_option(line: Line) -> bool:
@@ -146,7 +163,8 @@ def _is_an_option(line: Line) -> bool:
 
 def _may_begin_a_turn(line: Line) -> bool:
     text = line.text.strip()
-    is_heading = text.startswith("#") or (text.startswith("**") and text.endswith("**"))
+    is_in_bold = text.startswith("**") and text.endswith("**")
+    is_heading = is_in_bold or text.startswith("#") or unwrap(text).endswith(":")
     return is_heading or bool(_FIELD_OR_NUMBERED.match(unwrap(text)))
 
 
@@ -156,7 +174,10 @@ def _may_not_be_meant(before: list[Line], choice: Line, after: list[Line]) -> bo
         return True
     if _under_a_recap_heading([*before, choice])[-1]:
         return True
-    if choice.label or not after:
+    if choice.label:
+        is_qualified = _QUALIFIED.search(choice.label) and not _REVISED.search(choice.label)
+        return bool(is_qualified and (after or choice.remark))
+    if not after:
         return False
     # "Wait." and "Right!" are actions in some games.
     is_a_sentence = choice.text.istitle() and choice.text.rstrip().endswith((".", "!"))

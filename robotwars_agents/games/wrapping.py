@@ -35,7 +35,7 @@ _MARKUP = re.compile(
 _CHARACTERS = str.maketrans(
     dict.fromkeys("*_`$\"'\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb\u200b\ufeff\ufe0f", " ")
     | DASHES
-    | {"\uff1a": ":"}
+    | {"\uff1a": ":", "\uff0c": ","}
 )
 _LINE_START = re.compile(
     r"(?:[-+>#\u00b7\u2022\u2023\u25aa\u25b6\u25cf\u25e6 ]|\(?[0-9]{1,3}[.)](?![0-9]))*"

@@ -59,7 +59,7 @@ def test_one_table_has_each_entrant_on_each_suite_and_what_they_were_played_with
     assert float(ann["Cost"][1:]) == pytest.approx(hard.cost_usd, abs=1e-4)
     assert suites[0]["Played"] == f"{datetime.now(UTC):%Y-%m-%d}"
     assert suites[0]["robotwars-agents"] == version("robotwars-agents")
-    assert "grammar 3" in suites[0]["Versions"]
+    assert "grammar 4" in suites[0]["Versions"]
 
 
 def test_scores_from_other_matches_never_share_a_column():
