@@ -28,12 +28,12 @@ class Budget:
 def budget_for(
     players: list[Entrant], estimate: Callable[[], Estimate], pool: ModelPool
 ) -> Budget | None:
-    """The budget of a run of these players, or None if they are all free."""
+    """The budget of a run of these players, or None if they are all free or can make no call."""
     paid_for = (
         each for each in prompted_among(players) if not (each.prices and each.prices.is_free)
     )
     models = list(dict.fromkeys(each.model for each in paid_for))
-    if not models:
+    if not models or pool.limits.cap_reached(pool.limiter.spent):
         return None
     unpriced = [model for model in models if not pool.has_price(model)]
     likely = None

@@ -19,6 +19,7 @@ from robotwars_agents.improvement.budget import (
     scaled,
 )
 from robotwars_agents.improvement.record import Task
+from robotwars_agents.models.limits import DEFAULT_CAP
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.entrant import (
     EntrantContext,
@@ -95,8 +96,9 @@ def check_can_begin(task: Task, pool: ModelPool) -> None:
     shortest = Estimator(pool, reply_tokens=1)
     if not task.is_sized and caps_lacking(expected_prices(task, shortest), limits):
         needed = caps_lacking(expected_prices(task, Estimator(pool, None)), limits)
+        budget = "the budget" if is_given else f"the default cap of ${DEFAULT_CAP:g}"
         raise InputError(
-            f"the budget is too small for {LEAST_PROPOSALS} proposals and a confirmation; "
+            f"{budget} is too small for {LEAST_PROPOSALS} proposals and a confirmation; "
             f"it needs {needed}, or shorter matches"
         )
 

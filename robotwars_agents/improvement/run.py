@@ -143,8 +143,9 @@ async def _choose_sizes(runner: StageRunner) -> None:
     real = await in_own_thread(lambda: spent_in(record.folder / first.folder))
     prices = await in_own_thread(lambda: expected_prices(task, Estimator(pool, None), real))
     if needed := caps_lacking(prices, pool.limits):
+        budget = "the default cap" if pool.limits.has_default_cap else "the budget"
         raise Stop(
-            f"a match costs about {dollars(prices.match.cost)}, so the budget is too small for "
+            f"a match costs about {dollars(prices.match.cost)}, so {budget} is too small for "
             f"{LEAST_PROPOSALS} proposals and a confirmation",
             needed,
         )

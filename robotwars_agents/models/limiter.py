@@ -92,9 +92,10 @@ class Limiter:
         calls = inf if limits.max_calls is None else limits.max_calls - spent.calls
         if limits.cost_cap is None:
             return calls
-        if not history.last_call:
-            return 0
-        cost = max(history.mean_costs.values(), default=self._cost_to_allow(history.last_call))
+        call = history.last_call
+        if not call or (call.highest_cost is None and not history.has_answered):
+            return 0  # Its first reply may show what it costs.
+        cost = max(history.mean_costs.values(), default=self._cost_to_allow(call))
         return min(calls, (limits.cost_cap - spent.cost) / cost) if cost else calls
 
     def charge(self, run: str, likely: Spend) -> None:
@@ -206,6 +207,7 @@ class _History:
 
     def __init__(self) -> None:
         self.is_unproven = True
+        self.has_answered = False
         self.last_call: Call | None = None
         self.trials: set[Permit] = set()  # in flight
         self.lost_trials = self._lost_in_a_row = 0.0
@@ -224,6 +226,7 @@ class _History:
 
     def add(self, permit: Permit, settings: str) -> None:
         if permit.ending == "answered":
+            self.has_answered = True
             self.is_unproven, self.lost_trials, self._lost_in_a_row = False, 0, 0
             if permit.likely_cost is not None:
                 replies = self._replies[settings] = self._replies[settings] + Spend(

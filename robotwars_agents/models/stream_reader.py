@@ -30,7 +30,7 @@ class StreamReader:
 
     @property
     def is_over(self) -> bool:
-        """Whether nothing that may still arrive could change the body."""
+        """Whether the reply or its failure has come. A failure's bill may still follow."""
         return self._stream.is_closed or self._failure is not None
 
     def feed(self, chunk: bytes) -> None:
@@ -38,10 +38,10 @@ class StreamReader:
         *lines, self._rest = (self._rest + chunk).split(b"\n")
         try:
             for line in lines:
-                if not self.is_over:
+                if not (self._stream.is_closed or self._failure is _GARBLED):
                     self._read_line(line.removeprefix(BOM_UTF8).strip())
         except _MALFORMED:
-            self._failure = _GARBLED
+            self._failure = self._failure or _GARBLED
 
     def body(self) -> Body:
         """What a plain request would have been given. Half a reply is an error."""
@@ -59,7 +59,7 @@ class StreamReader:
         elif line.startswith(b"event:"):
             self._is_error_event = line.removeprefix(b"event:").lstrip() == b"error"
         elif not line and self._data:  # The event has ended, and was not JSON.
-            self._failure = _GARBLED
+            self._failure = self._failure or _GARBLED
         elif line.startswith(b"{") or self._data:  # Gemini sends an error as bare, indented JSON.
             self._read_data(line)
 
@@ -77,7 +77,9 @@ class StreamReader:
             return
         self._data.clear()
         error = self._stream.error_in(event) or (event if self._is_error_event else None)
-        if error:
-            self._failure = {"error": error, "usage": event.get("usage")}
-        else:
+        if error and not self._failure:
+            self._failure = {"error": error}
+        if not self._failure:
             self._stream.add(event)
+        elif usage := event.get("usage") or as_object(event.get("response")).get("usage"):
+            self._failure = self._failure | {"usage": usage}

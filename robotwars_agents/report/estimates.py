@@ -58,8 +58,8 @@ def budget_in_words(budget: Budget) -> str:
         sentences.append("It is likely to stop early, and can then be resumed.")
     if budget.unpriced and limits.cost_cap is not None:
         sentences.append(
-            f"No price is known for {', '.join(budget.unpriced)}, so the cap counts only the costs "
-            f"that come with replies; {option('max_calls')} covers every call."
+            f"No price is known in advance for {', '.join(budget.unpriced)}, so the cap counts "
+            f"only the costs that come with replies; {option('max_calls')} covers every call."
         )
     return " ".join(sentences)
 

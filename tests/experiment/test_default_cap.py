@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from langchain_openai import ChatOpenAI
 
 from robotwars_agents import compare, evaluate, match_graph, play
 from tests.support import coaching
@@ -119,10 +120,16 @@ def test_replies_with_no_usage_count_at_their_likely_cost(rwars, provider):
 def test_a_model_with_no_price_plays_beside_one_that_has(rwars, provider):
     players = "-w", f"a.md@{O1}", "-w", "b.md@openai/mystery"
     done = rwars("run", *players, "--max-turns", 12, "--out", "out")
-    assert "No price is known for openai/mystery" in done.err
+    assert "No price is known in advance for openai/mystery" in done.err
     assert "the default cap" in done.stop()
     assert printed_command(done)[2:5] == ["--max-cost", "inf", "--max-calls"]
     assert rwars(*printed_command(done)).code == 0
+
+
+def test_an_agent_finishes_some_matches_before_it_stops(provider):
+    agent = ChatOpenAI(model="o1", base_url=f"{provider.url}/v1")
+    result = evaluate({"mine": agent}, against="bot:idle", max_turns=4, matches=20)
+    assert "the default cap" in result.reason and result.matches > 0
 
 
 def test_it_does_not_slow_a_model_with_no_price(rwars, provider):

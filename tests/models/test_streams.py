@@ -177,6 +177,9 @@ def responses_cases():
     }
     for name, (whole, expected) in wholes.items():
         yield name, Case(RESPONSES, Raw(200, whole), [OPENED, ending(whole)], expected)
+    whole, expected = wholes["failed with a bill"]
+    events = [OPENED, delta, error(code="server_error") | {"type": "error"}, ending(whole)]
+    yield "an error and then its bill", Case(RESPONSES, Raw(200, whole), events, expected)
 
 
 def gemini_cases():
