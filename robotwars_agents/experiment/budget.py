@@ -44,11 +44,9 @@ def budget_for(
 
 
 def to_finish_experiment(
-    stop: Stop | None, scoring: Scoring, cache: MatchCache | None, pool: ModelPool
-) -> Stop | None:
-    """For an evaluation or a comparison. Any stop but one at the default cap stays as it is."""
-    if scoring.complete or not isinstance(stop, DefaultCapReached):
-        return stop
+    stop: DefaultCapReached, scoring: Scoring, cache: MatchCache | None, pool: ModelPool
+) -> Stop:
+    """The same stop, with a cap under which the evaluation or the comparison would finish."""
     game = scoring.game
     long_match = min(scoring.schedule.decisions_each(game), game.decisions_to_budget_for())
     matches_left = Counter[str]()

@@ -9,7 +9,7 @@ from typing import Literal, Self, TypeVar, cast
 
 from anyio import CancelScope
 
-from robotwars_agents.errors import InputError, Stop, Warn, log
+from robotwars_agents.errors import DefaultCapReached, InputError, Stop, Warn, log
 from robotwars_agents.experiment import options as o
 from robotwars_agents.experiment.backends import choose_backend
 from robotwars_agents.experiment.backends.local import Backend
@@ -199,11 +199,9 @@ class Harness:
                     cache=self._cache,
                     most_rounds=rounds,
                 )
-                control.stop.reason = await in_own_thread(
-                    partial(
-                        to_finish_experiment, control.stop.reason, scoring, self._cache, self.pool
-                    )
-                )
+                if isinstance(cap := control.stop.reason, DefaultCapReached):
+                    finish = partial(to_finish_experiment, cap, scoring, self._cache, self.pool)
+                    control.stop.reason = await in_own_thread(finish)
             stop = scoring.fault or control.stop.reason or Stop("only a pilot was played")
             summary = scoring.summary(str(stop))
             folder.publish(scoring, summary, stop, self.warn)

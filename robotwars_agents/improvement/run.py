@@ -108,9 +108,8 @@ async def _carry_on(runner: StageRunner) -> Improvement:
     record, control, pool = runner.record, runner.control, runner.harness.pool
     control.on_progress(record.task)
     config = Resumed(limits=pool.limits, models_file=pool.models_file.alias)
-    if not isinstance(record.lines[-1], Finished) or _has_changed(
-        record.config.limits, pool.limits
-    ):
+    is_finished = isinstance(record.lines[-1], Finished)
+    if not is_finished or _has_changed(record.config.limits, pool.limits):
         await in_thread(control, follow_routes, record.task.players, pool.models_file)
         await in_thread(control, prepare_all, record.task.players, pool)
         await runner.harness.client(control, record.folder)  # This counts what it has spent.

@@ -52,7 +52,7 @@ def with_cap_to_finish(stop: Stop, players: Sequence[Progress], pool: ModelPool)
 
 
 def to_finish_match(stop: Stop | None, state: MatchState, pool: ModelPool) -> Stop | None:
-    """For a match on its own. Any stop but one at the default cap stays as it is."""
+    """A match's stop, with a cap that would finish the match if it stopped at the default."""
     if state.outcome or not isinstance(stop, DefaultCapReached):
         return stop
     game, tally = state.game, state.tally

@@ -82,9 +82,8 @@ def spent_in(folder: Path) -> Spend:
     spent = sum(map(_spent_on_match, [folder, *parts]), Spend())
     for line in _lines_of(folder / IMPROVEMENT_FILE):
         if bill := line if line.get("type") == "proposal" else line.get("usage"):
-            spent += Spend(
-                bill.get("calls", 1), bill.get("cost_usd") or bill.get("assumed_usd") or 0
-            )
+            cost = bill.get("cost_usd") or bill.get("assumed_usd") or 0
+            spent += Spend(bill.get("calls", 1), cost)
     if (folder / IMPROVEMENT_FILE).is_file():
         spent = sum(map(spent_in, stages_begun(folder)), spent)
     return spent

@@ -91,7 +91,7 @@ def shows_work(body: Body) -> bool:
 
 
 def read_output(items: list[Body]) -> dict[str, str]:
-    """The same three texts as `read_parts` gives, from the items of the Responses API.
+    """A reply's `content`, `reasoning_content` and `refusal`, from the Responses API's items.
 
     A model may comment on its work before it answers. That counts as reasoning.
     """
