@@ -114,9 +114,8 @@ class Endpoint:
         route = self.routes[index]
         if not route.prices:
             return None
-        usual = usual_reply(
-            route.deployment, request.sampling, None
-        )  # Its reasoning may be hidden.
+        # Its reasoning may be hidden, so the text alone says too little.
+        usual = usual_reply(route.deployment, request.sampling, None)
         tokens_out = max(usual, reply.estimated_tokens)
         return route.prices.cost(
             Usage(input_tokens=request.estimated_tokens, output_tokens=tokens_out)
