@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 from anyio.from_thread import start_blocking_portal
 
 from robotwars_agents.errors import InputError, log
-from robotwars_agents.experiment.budget import Budget
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate
 from robotwars_agents.experiment.explanation import Explanation, explain_folder
@@ -254,14 +253,9 @@ def parallel_env(
 async def _run(caller: Caller, shape: type, start: _Start[T], options: Any, *entrants: Any) -> T:
     check_keywords(options, shape)
     person = TerminalPlayer(sys.stdout)  # It stays silent unless a `human` is entered.
-
-    def on_progress(event: object) -> None:
-        if isinstance(event, Budget):
-            log.info(budget_in_words(event))
-        else:
-            person.on_progress(event)
-
-    control = RunControl(on_progress, person.ask, wants_budget=log.isEnabledFor(logging.INFO))
+    control = RunControl(person.on_progress, person.ask)
+    if log.isEnabledFor(logging.INFO):
+        control.on_budget = lambda budget: log.info(budget_in_words(budget))
     async with Harness(options, caller) as harness:
         return await start(harness, *entrants, options, control)
 

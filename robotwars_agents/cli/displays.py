@@ -54,7 +54,7 @@ class Display(ExitStack):
 
     def __init__(self, harness: Harness, flags: Flags) -> None:
         super().__init__()
-        self.control = RunControl(self._follow, wants_budget=True)
+        self.control = RunControl(self.on_progress, on_budget=self._show_budget)
         self._harness, self._flags = harness, flags
         self._out, self._as_json = flags["out"], flags.get("json", False)
         self._live = self.enter_context(ExitStack())  # what redraws the terminal
@@ -66,11 +66,11 @@ class Display(ExitStack):
         """Shows the result, and gives the exit code."""
         raise NotImplementedError
 
-    def _follow(self, event: object) -> None:
-        if isinstance(event, Budget):
-            say(budget_in_words(event))
-        else:
-            self.on_progress(event)
+    def _show_budget(self, budget: Budget) -> None:
+        say(budget_in_words(budget))
+
+    def _show_estimate(self, estimate: Estimate) -> None:
+        show(estimate, estimate_report(estimate), self._as_json)
 
     def _announce(self, what: str, players: Sequence[Entrant], seed: int | None) -> None:
         models = list(dict.fromkeys(models_of(players)))
@@ -138,7 +138,7 @@ class MatchDisplay(Display):
 
     def finish(self, result: Any) -> int:
         if isinstance(result, Estimate):
-            show(result, estimate_report(result), self._as_json)
+            self._show_estimate(result)
             return 0
         match, announcer, site = self._match, self._announcer, self._site
         self._live.close()
@@ -248,7 +248,7 @@ class EvaluationDisplay(Display):
     def finish(self, result: Any) -> int:
         self._live.close()
         if isinstance(result, Estimate):
-            show(result, estimate_report(result), self._as_json)
+            self._show_estimate(result)
             if result.pilot:
                 say(f"To go on from the pilot: {self._resume_command(self._experiment.players)}")
             return 0
@@ -302,7 +302,7 @@ class ImprovementDisplay(Display):
     def finish(self, result: Any) -> int:
         self._live.close()
         if isinstance(result, Estimate):
-            show(result, estimate_report(result), self._as_json)
+            self._show_estimate(result)
             return 0
         show(result, improvement_report(result, self._task), self._as_json)
         return self._explain_stop(self._task.players) if result.status == "stopped" else 0

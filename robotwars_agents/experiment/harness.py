@@ -211,10 +211,10 @@ class Harness:
         self, players: list[Entrant], estimate: Callable[[], Estimate], control: RunControl
     ) -> None:
         """Tells a caller that wants to know what these players are likely to cost, and the cap."""
-        if control.wants_budget:
+        if control.on_budget:
             with suppress(Stop):  # Whatever plays next meets the same stop, and records it.
                 if budget := await in_thread(control, budget_for, players, estimate, self.pool):
-                    control.on_progress(budget)
+                    control.on_budget(budget)
 
     def _lock_whole_run(self, folder: Path) -> None:
         """Keeps other processes out of the run that this folder is part of, as they share a cap."""

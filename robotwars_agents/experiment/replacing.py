@@ -14,6 +14,13 @@ from robotwars_agents.players.grid import WARRIOR
 from robotwars_agents.players.roster import follow_routes
 
 _REPLACES = "This replaces a leaderboard"  # how a note begins
+_KEPT_BY_A_FOLDER = (
+    "game_version",
+    "grammar_version",
+    "prompt_version",
+    "tables_share_seeds",
+    "waits_out_luck",
+)
 
 
 def take_over(experiment: Experiment, earlier: Experiment) -> None:
@@ -27,9 +34,8 @@ def take_over(experiment: Experiment, earlier: Experiment) -> None:
         experiment.notes.append(
             "The game's source has changed, so no earlier match in this folder counts."
         )
-    for name in "game_version", "grammar_version", "prompt_version", "tables_share_seeds":
+    for name in _KEPT_BY_A_FOLDER:
         setattr(experiment, name, getattr(earlier, name))
-    experiment.waits_out_luck = earlier.waits_out_luck
     if experiment.settings == earlier.settings and not earlier.value_function:
         experiment.value_function = None  # Its stored matches have no luck, and keep their scores.
     experiment.notes += experiment.version_notes()

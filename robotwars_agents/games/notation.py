@@ -8,11 +8,11 @@ from typing import Protocol
 from robotwars_agents.games.wrapping import unwrap
 
 SEVERAL = "\n"  # stands for a line that could be more than one action
+NUMBERS = re.compile(r"[0-9]+")
 
 _LONGEST_MENTION = 60
 _FILLER = re.compile(r" (?:to|towards?|the|at|on|with|for|square)(?= )")
 _CLAUSE_END = re.compile(r"\n|[:;,.!?] |[\uff1a\uff0c\u3002]")
-_NUMBERS = re.compile(r"[0-9]+")
 _WORD_END = re.compile(r"(?<=[^\W_])[])>]?(?![^\W_])")
 
 
@@ -110,9 +110,9 @@ class Syntax:
         if named := self._action_at(starts):
             return named != action
         # No whole action follows the verb, so compare the verb and any numbers that come next.
-        numbers = _NUMBERS.findall(re.split("[a-z]", starts[-1].partition(" ")[2], maxsplit=1)[0])
+        numbers = NUMBERS.findall(re.split("[a-z]", starts[-1].partition(" ")[2], maxsplit=1)[0])
         is_same_verb = action.lower().startswith(starts[0].partition(" ")[0])
-        return not is_same_verb or numbers != _NUMBERS.findall(action)[: len(numbers)]
+        return not is_same_verb or numbers != NUMBERS.findall(action)[: len(numbers)]
 
 
 def _mentions(verbs: re.Pattern[str], prose: str) -> set[str]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from robotwars_agents.games.labels import Line, is_about_another, read_lines
-from robotwars_agents.games.notation import SEVERAL, Notation
+from robotwars_agents.games.notation import NUMBERS, SEVERAL, Notation
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.games.wrapping import LABEL_WORD, NOTES, unwrap
@@ -27,7 +27,6 @@ _SECOND_THOUGHT = re.compile(r"\b(?:wait|actually)(?: no)? ?[-,.!\u2026]")
 _PLAIN_LABEL = re.compile(rf"(?:my |chosen )?{LABEL_WORD}")
 # "The obvious move is ..." often begins an idea that is then given up.
 _QUALIFIED = re.compile(rf"(?<!\bmy)(?<!\bthe)(?<!\bbest) {LABEL_WORD} is$")
-_NUMBER = re.compile("[0-9]+")
 # A turn that the model made up begins with a line like "Observation: ..." or "Turn 2 of 500".
 _FIELD_OR_NUMBERED = re.compile(r"[^\W\d]+(?:(?: [^\W\d]+)? ?:| \d)")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-?]{0,60}[ -/]{0,4}[@-~]")  # or any other for a terminal
@@ -108,7 +107,7 @@ def _is_followed_by_another(notation: Notation, choice: Line, after: list[Line])
     if not _SECOND_THOUGHT.search(later.lower()):
         return False
     # After "Wait,", even a verb in small letters or a bare number may be the new choice.
-    has_other_number = set(_NUMBER.findall(later)) - set(_NUMBER.findall(choice.action))
+    has_other_number = set(NUMBERS.findall(later)) - set(NUMBERS.findall(choice.action))
     return bool(has_other_number) or notation.names_another(later.upper(), choice.action)
 
 

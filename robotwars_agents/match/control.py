@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Json
@@ -58,5 +58,5 @@ class RunControl:
     ask: AskPerson = _nobody  # gives the answers of a `human` entrant
     delay: float = 0  # the least time for which each turn is shown
     stop: StopSignal = field(default_factory=StopSignal)
-    # Whether to report a Budget before the first call. Working that out takes a moment.
-    wants_budget: bool = field(default=False, kw_only=True)
+    # It is given a Budget before the first call. With None, no time is spent on working one out.
+    on_budget: Callable[[Any], None] | None = field(default=None, kw_only=True)

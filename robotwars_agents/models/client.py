@@ -115,9 +115,8 @@ class ModelClient:
                 reply.cost_usd = call.highest_cost or permit.likely_cost
             permit.ending, permit.likely_cost = "answered", reply.cost_usd
             if reply.cost_usd is None and self.pool.limits.has_default_cap:
-                permit.likely_cost = reply.assumed_usd = endpoint.assumed_cost(
-                    index, request, reply
-                )
+                reply.assumed_usd = endpoint.assumed_cost(index, request, reply)
+                permit.likely_cost = reply.assumed_usd
             permit.spent, endpoint.has_answered = reply.spend, True
             return reply
 
