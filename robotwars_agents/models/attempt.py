@@ -8,14 +8,16 @@ from typing import Any
 
 from robotwars_agents.models import adjustments
 from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming, Usage
-from robotwars_agents.models.failures import classify
+from robotwars_agents.models.failures import classify, note_billing
 from robotwars_agents.models.http_clients import client_for
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.params import masked, with_own_sampling
+from robotwars_agents.models.providers import AGENT_SERVERS
 from robotwars_agents.models.quiet_litellm import litellm, without_callbacks
-from robotwars_agents.models.responses import graph_response, read_response, read_usage, rebuilt
+from robotwars_agents.models.responses import graph_response, read_response, rebuilt
 from robotwars_agents.models.routes import Route
-from robotwars_agents.models.wire import GATEWAY_CUTS, Wire
+from robotwars_agents.models.usage import read_usage
+from robotwars_agents.models.wire import Wire
 
 # ModelClient enforces the deadline. LiteLLM gets one fixed value, as each opens a new connection.
 _NEVER = 7 * 24 * 3600
@@ -32,10 +34,6 @@ _TAKE_A_CACHE_MARK = (
 )
 # OpenAI answers with a 400 when a model's reasoning uses up the whole of max_tokens.
 _OUTPUT_LIMIT = re.compile("output limit was reached", re.IGNORECASE)
-_CUT_BY_A_GATEWAY = None, *GATEWAY_CUTS  # None is a broken connection.
-_SAYS_CUT = re.compile(r"\breset\b|disconnect|time[d ]*out|deadline", re.IGNORECASE)
-# After this many seconds, such a cut or any other server error may have had a model at work.
-_SLOW_CUT, _SLOW_ERROR = 1, 5
 # By default, Ollama drops whatever does not fit its context, and answers as if it had read it all.
 _OLLAMA_KEEPS_THE_PROMPT = {"truncate": False, "shift": False}
 
@@ -70,7 +68,7 @@ async def attempt(
     try:
         reply = await _send(arguments, wire, route, request, keys)
     except Failure as failure:
-        _note_billing(failure, wire.status, time.monotonic() - started)
+        note_billing(failure, wire.status, time.monotonic() - started)
         raise
     reply.adjusted = dict(sorted(request.changes))
     if wire.status is None:
@@ -99,21 +97,18 @@ async def _send(
     if route.provider == "langgraph" and wire.status == 200:
         response = graph_response(wire.received)
     if error and (response is None or wire.error_text):
-        failure = classify(error, wire, request, keys)
+        failure = classify(error, wire.received, wire.headers, keys, request)
         if response and wire.status == 200:  # A response that failed may come with its bill.
-            failure.usage = read_usage(response, wire.received, wire.headers, route)
+            failure.usage = _bill(wire, route, response)
         raise failure
-    usage = read_usage(response, wire.received, wire.headers, route)
+    usage = _bill(wire, route, response)
     return read_response(response, wire.received, usage, request.lead_in, seconds, keys)
 
 
-def _note_billing(failure: Failure, status: int | None, seconds: float) -> None:
-    """Any 200 may be billed, and so may a server's error that came after a wait."""
-    is_cut = status in _CUT_BY_A_GATEWAY or _SAYS_CUT.search(failure.message)
-    slow = _SLOW_CUT if is_cut else _SLOW_ERROR
-    failure.is_slow = seconds >= slow and (status == 200 or failure.kind == "server")
-    if failure.is_slow or status == 200:
-        failure.usage = failure.usage or Usage()
+def _bill(wire: Wire, route: Route, response: Any) -> Usage:
+    if route.provider in AGENT_SERVERS:  # LiteLLM makes up its usage from the prompt's length.
+        return read_usage(wire.received, wire.headers, None)
+    return read_usage(wire.received, wire.headers, route.priced_as, response)
 
 
 def _arguments(route: Route, request: Request, own_body: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
-"""Sorts LiteLLM's exceptions by what should be done about them.
+"""Sorts a model call's errors by what should be done about them.
 
-Their classes are unreliable: a refused connection and a garbled body both arrive as a server
+LiteLLM's classes are unreliable: a refused connection and a garbled body both arrive as a server
 error, and spent quota as a rate limit. So this reads the status, the causes and the message.
 """
 
@@ -16,11 +16,11 @@ from math import inf, isfinite
 
 from aiohttp import ClientConnectorError
 
-from robotwars_agents.models.adjustments import SYSTEM, remedies
-from robotwars_agents.models.bodies import error_in
-from robotwars_agents.models.exchange import Failure, FailureKind, Request
+from robotwars_agents.models.adjustments import SYSTEM, Change, remedies
+from robotwars_agents.models.bodies import Body, error_in
+from robotwars_agents.models.exchange import Failure, FailureKind, Request, Usage
 from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.wire import Wire
+from robotwars_agents.models.wire import GATEWAY_CUTS
 
 _OVERFLOW = re.compile(
     r"context[ _](length|window|size|limit)|maximum context|(prompt|input) is too long"
@@ -58,27 +58,54 @@ _NO_MODEL = re.compile(
 _DELAY_IN_BODY = re.compile(r'(?:retryDelay\\?": ?\\?"|[Rr]etry in )(\d+(?:\.\d+)?)s')
 _MESSAGE_IN_BODY = re.compile(r'"(?:message|error)": ?"((?:[^"\\]|\\.)+)"')
 _LITELLM_PREFIX = re.compile(r"^(litellm\.)?(\w+(Error|Exception)\b[: -]*|litellm\.\w+: )+")
+_CUT_BY_A_GATEWAY = None, *GATEWAY_CUTS  # None is a broken connection.
+_SAYS_CUT = re.compile(r"\breset\b|disconnect|time[d ]*out|deadline", re.IGNORECASE)
+# After this many seconds, such a cut or any other server error may have had a model at work.
+_SLOW_CUT, _SLOW_ERROR = 1, 5
 
 
-def classify(error: Exception, wire: Wire, request: Request, keys: Keys) -> Failure:
-    """Turns LiteLLM's exception, and any response that came over the wire, into a Failure."""
+class ErrorResponse(Exception):
+    """A provider's error as an exception, for a call that LiteLLM did not make."""
+
+    def __init__(self, status_code: int, text: str) -> None:
+        super().__init__(text or f"status {status_code}")
+        self.status_code = status_code
+
+
+def note_billing(failure: Failure, status: int | None, seconds: float) -> None:
+    """Any 200 may be billed, and so may a server's error that came after a wait."""
+    is_cut = status in _CUT_BY_A_GATEWAY or _SAYS_CUT.search(failure.message)
+    slow = _SLOW_CUT if is_cut else _SLOW_ERROR
+    failure.is_slow = seconds >= slow and (status == 200 or failure.kind == "server")
+    if failure.is_slow or status == 200:
+        failure.usage = failure.usage or Usage()
+
+
+def classify(
+    error: BaseException,
+    received: Body,
+    headers: Mapping[str, str],
+    keys: Keys,
+    request: Request | None = None,
+) -> Failure:
+    """Turns a client's exception, and any response that came with it, into a Failure.
+
+    With a `request` of our own, the failure also says which of its settings could be changed.
+    """
     causes = list(_causes(error))
     words = keys.redact(str(error))[:20_000].partition("Traceback (most recent")[0]
-    code = (error_in(wire.received) or {}).get("code")  # LiteLLM's message may leave it out.
+    code = (error_in(received) or {}).get("code")  # LiteLLM's message may leave it out.
     evidence = f"{words} {code} {[getattr(cause, 'code', '') for cause in causes]}"
     gist = _short_message(keys.redact_error(words))
     # The innermost status is the one that came over the wire.
     statuses = [getattr(cause, "status_code", None) for cause in causes]
     status = next((each for each in reversed(statuses) if isinstance(each, int)), 500)
     in_body = _DELAY_IN_BODY.search(words)
-    retry_after = _retry_after(wire.headers) or (float(in_body[1]) if in_body else None)
+    retry_after = _retry_after(headers) or (float(in_body[1]) if in_body else None)
     rejected = 400 <= status < 500 and status not in _PASSING
     garbled = any(isinstance(cause, ValueError) for cause in causes) and status == 422
     is_refused = rejected or "UnsupportedParams" in type(error).__name__
-    suggested = list(remedies(words, request.sampling_to_send)) if is_refused else []
-    if _NO_SYSTEM_ROLE.search(words):
-        suggested = [(SYSTEM, "merged")]
-    untried = tuple(remedy for remedy in suggested if remedy not in request.changes)
+    untried = _untried_remedies(words, request, is_refused=is_refused) if request else ()
 
     for cause in causes:
         if isinstance(cause, ssl.SSLCertVerificationError):
@@ -120,6 +147,15 @@ def classify(error: Exception, wire: Wire, request: Request, keys: Keys) -> Fail
     elif rejected and not garbled:
         kind = "request"
     return Failure(kind, gist, retry_after)
+
+
+def _untried_remedies(
+    words: str, request: Request, *, is_refused: bool
+) -> tuple[tuple[str, Change], ...]:
+    suggested = list(remedies(words, request.sampling_to_send)) if is_refused else []
+    if _NO_SYSTEM_ROLE.search(words):
+        suggested = [(SYSTEM, "merged")]
+    return tuple(remedy for remedy in suggested if remedy not in request.changes)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -19,6 +19,7 @@ from robotwars_agents.models.providers import OWN_SERVERS, check_name
 # The tokens of a reply that are assumed until a real one has been seen.
 REASONING_REPLY, PLAIN_REPLY = 4000, 300
 LONGEST_ASSUMED = 128_000  # for a model whose own limit is not known
+PRICE_OPTIONS = "service_tier", "speed", "inference_geo"  # the options of a call that set its price
 
 _THINKING = re.compile("think|reasoning")
 _LIMIT = re.compile(r"(extra_body\.)?max_(completion_|output_)?tokens")
@@ -136,10 +137,20 @@ def count_tokens(text: str) -> int:
 
 def table_entry(deployment: Deployment) -> dict[str, Any]:
     """The model's entry in LiteLLM's table of prices. It is empty if there is none."""
+    if not (name := table_name(deployment)):
+        return {}
+    from robotwars_agents.models.quiet_litellm import litellm
+
+    entry: dict[str, Any] = litellm.model_cost[name]
+    return entry
+
+
+def table_name(deployment: Deployment) -> str | None:
+    """The name under which LiteLLM's table has the model's prices, if it has them."""
     base = deployment.base_model
     is_own = deployment.model.partition("/")[0] in OWN_SERVERS
     if not base and (is_own or deployment.model.startswith((weights.PREFIX, *CODE_PREFIXES))):
-        return {}
+        return None
     from robotwars_agents.models.quiet_litellm import litellm
 
     provider, name = check_name(deployment)
@@ -148,8 +159,8 @@ def table_entry(deployment: Deployment) -> dict[str, Any]:
         entry: dict[str, Any] = litellm.model_cost.get(candidate, {})
         is_its_own = base or entry.get("litellm_provider", "").startswith(provider)
         if is_its_own and entry.get("input_cost_per_token"):  # A zero there usually means unknown.
-            return entry
-    return {}
+            return candidate
+    return None
 
 
 def _price_list(deployment: Deployment) -> dict[str, Any]:

@@ -1,10 +1,8 @@
-"""Reads a provider's 200: a reply and its bill, or a fault that only looks like a reply."""
+"""Reads a provider's 200: a reply, or a fault that only looks like a reply."""
 
 import json
 import re
-from collections.abc import Mapping
 from contextlib import suppress
-from math import isfinite
 from typing import Any
 
 from robotwars_agents.files.paths import shareable
@@ -19,18 +17,10 @@ from robotwars_agents.models.bodies import (
 )
 from robotwars_agents.models.exchange import GAVE_OUT, Failure, Finish, Reply, Usage
 from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.providers import AGENT_SERVERS
 from robotwars_agents.models.quiet_litellm import litellm
-from robotwars_agents.models.routes import Route
 
 _FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
 _FINISH_KEY = re.compile(r"(finish|stop|done)_?(reason|details)|status", re.IGNORECASE)
-_CHAT_NAMES = {
-    "input_tokens": "prompt_tokens",
-    "input_tokens_details": "prompt_tokens_details",
-    "output_tokens": "completion_tokens",
-    "output_tokens_details": "completion_tokens_details",
-}
 
 
 def read_response(
@@ -91,10 +81,10 @@ def rebuilt(body: Body) -> Any:
     choice = first_choice(body)
     if not (body.keys() & {"usage", "usageMetadata"} or choice):
         return None
-    response: Any = litellm.ModelResponse(usage=litellm.Usage())
+    response: Any = litellm.ModelResponse()
     response.choices = []
+    response.usage = None  # That is read from the body.
     with suppress(AttributeError, LookupError, TypeError, ValueError):
-        response.usage = _usage_as_chat(body.get("usage") or {})
         if objects_in(body.get("output")):  # `_message_of` reads its text from the body.
             response.choices = [litellm.Choices()]
             return response
@@ -103,12 +93,6 @@ def rebuilt(body: Body) -> Any:
         message.refusal = parts["refusal"]
         response.choices = [litellm.Choices(choice.get("finish_reason"), message=message)]
     return response
-
-
-def _usage_as_chat(usage: Body) -> Any:
-    """The Responses API says `input` and `output`, where chat says `prompt` and `completion`."""
-    renamed = {_CHAT_NAMES.get(key, key): value for key, value in usage.items()}
-    return litellm.Usage(**renamed)
 
 
 def graph_response(body: Body) -> Any:
@@ -147,53 +131,4 @@ def _fault(body: Body, endings: list[str], is_blank: bool, usage: Usage) -> str 
         return "the reply had no text and no output tokens"
     if is_blank and body and not endings:
         return "the reply had no text and no finish reason"
-    return None
-
-
-def read_usage(response: Any, body: Body, headers: Mapping[str, str], route: Route) -> Usage:
-    """The tokens and their cost. A cost that the provider or a gateway reports comes first."""
-    usage, cost = getattr(response, "usage", None), _reported_cost(body, headers)
-    reported = Usage(cost_usd=cost, cost_source=None if cost is None else "provider")
-    if route.provider in AGENT_SERVERS:  # LiteLLM makes up its usage from the prompt's length.
-        return reported
-    if not (usage and (usage.prompt_tokens or usage.total_tokens)):  # LiteLLM reads none as zero.
-        return reported
-    # Some providers count reasoning only in the total or apart, and bill it as output.
-    reasoning = getattr(usage.completion_tokens_details, "reasoning_tokens", None)
-    apart = reasoning if reasoning and reasoning > usage.completion_tokens else 0
-    tokens_in = usage.prompt_tokens
-    tokens_out = max(usage.completion_tokens + apart, usage.total_tokens - tokens_in)
-    uncounted = tokens_out - usage.completion_tokens
-    tokens = {
-        "input_tokens": tokens_in,
-        "output_tokens": tokens_out,
-        "reasoning_tokens": reasoning or uncounted or reasoning,
-        "cached_tokens": getattr(usage.prompt_tokens_details, "cached_tokens", None),
-        "cache_write_tokens": getattr(usage, "cache_creation_input_tokens", None),
-    }
-    counted = reported.model_copy(update=tokens)
-    if cost or not route.prices:
-        return counted
-    # LiteLLM's figure knows the tier that answered, but not a file's prices or uncounted tokens.
-    is_listed = not (route.deployment.prices or uncounted)
-    listed = response._hidden_params.get("response_cost") if is_listed else None
-    cost = listed or route.prices.cost(counted)
-    return counted.model_copy(update={"cost_usd": cost, "cost_source": "prices"})
-
-
-def _reported_cost(body: Body, headers: Mapping[str, str]) -> float | None:
-    # A LiteLLM proxy says 0 for a model that it has no price for, and before a stream.
-    is_from_a_proxy = any(name.startswith("x-litellm-") for name in headers)
-    with suppress(LookupError, ValueError):
-        if isfinite(cost := float(headers["x-litellm-response-cost"])) and cost > 0:
-            return cost
-    with suppress(LookupError, TypeError, ValueError):
-        usage = body["usage"]
-        cost = float(
-            usage["cost"]["total_cost"] if isinstance(usage["cost"], dict) else usage["cost"]
-        )
-        if usage.get("is_byok"):  # Then OpenRouter's `cost` is only its own fee.
-            cost += float(usage["cost_details"]["upstream_inference_cost"])
-        if isfinite(cost) and (cost > 0 or (cost == 0 and not is_from_a_proxy)):
-            return cost
     return None

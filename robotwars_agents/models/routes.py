@@ -29,6 +29,7 @@ class Route:
     deployment: Deployment  # with LiteLLM's name for the model, and the secrets themselves
     key_source: str = _IN_THE_FILE
     prices: TokenPrices | None = None
+    priced_as: Deployment | None = None  # the entry as it was written, which gave those prices
 
     @property
     def priced(self) -> bool:
@@ -40,7 +41,7 @@ def resolve(deployment: Deployment, keys: Keys) -> Route:
     provider, name = check_name(deployment)
     if provider == "local":
         check_installed()
-        return Route(provider, deployment, prices=prices_of(deployment))
+        return Route(provider, deployment, prices=prices_of(deployment), priced_as=deployment)
 
     server = OWN_SERVERS.get(deployment.model.partition("/")[0])
     address = deployment.api_base or _address(deployment.model, provider, server)
@@ -55,7 +56,7 @@ def resolve(deployment: Deployment, keys: Keys) -> Route:
             if masked(name, each) != each:
                 keys.add_private(str(each))
     resolved = deployment.model_copy(update=final | {"passed_on": passed_on})
-    return Route(provider, resolved, source, prices_of(deployment))
+    return Route(provider, resolved, source, prices_of(deployment), deployment)
 
 
 def _with_secrets(key: str, value: Any, keys: Keys, model: str) -> Any:

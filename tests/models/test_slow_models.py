@@ -29,7 +29,7 @@ APIS = [
 def duel(rwars, provider, write):
     for name in "ANTHROPIC", "GEMINI", "OLLAMA", "HOSTED_VLLM":
         rwars.env |= {f"{name}_API_BASE": provider.url, f"{name}_API_KEY": "made-up-key"}
-    rwars.waits["models.attempt._SLOW_CUT"] = 0.1
+    rwars.waits["models.failures._SLOW_CUT"] = 0.1
     write("w.md", "Rest.")
 
     def arguments(*more, model=MINI, turns=1):
