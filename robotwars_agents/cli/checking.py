@@ -11,9 +11,10 @@ from robotwars_agents.games.own.contract import check_contract
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.stepper import random_match
 from robotwars_agents.match.setup import chosen_seed
-from robotwars_agents.players.entrant import Entrant, prompted_among
+from robotwars_agents.players.entrant import Entrant, code_among, prompted_among
 from robotwars_agents.players.prompts import turn_prompt
 from robotwars_agents.players.roster import for_one_match, numbered, sound_entrants
+from robotwars_agents.players.warrior import warriors_among
 
 
 def check(specs: list[str], flags: Flags, show: bool) -> int:
@@ -28,13 +29,14 @@ def check(specs: list[str], flags: Flags, show: bool) -> int:
     sound = []
     for entrant in entrants:
         try:
-            entrant.check(context.pool)
+            for warrior in warriors_among([entrant]):
+                warrior.check(context.pool)
             sound.append(entrant)
         except InputError as error:
             problems += error.problems
     width = max((len(entrant.id) for entrant in sound), default=0)
     for entrant in sound:
-        print(printable(f"ok  {entrant.id:<{width}}  {entrant.about}".rstrip()), flush=True)
+        print(printable(f"ok  {entrant.id:<{width}}  {_about(entrant)}".rstrip()), flush=True)
     try:
         for names in _groups(game, [entrant.id for entrant in sound]):
             seen = _first_observations(game, names, seed)
@@ -45,6 +47,14 @@ def check(specs: list[str], flags: Flags, show: bool) -> int:
     for problem in dict.fromkeys(problems):
         print_error(problem)
     return BAD_INPUT if problems else 0
+
+
+def _about(entrant: Entrant) -> str:
+    if prompted := entrant.prompted:
+        return f"{prompted.model}  {' '.join(prompted.description.split())}"
+    if entrant.builtin:
+        return "baseline bot"
+    return "Python bot" if code_among([entrant]) else entrant.origin
 
 
 def _check_game(game: AnyGame) -> None:

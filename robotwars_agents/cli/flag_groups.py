@@ -57,6 +57,7 @@ LIMITS = {
     **_flag("concurrency", int, "N", "Most calls in flight. Default: 64."),
     **_flag("max_cost", float, "USD", "Stop once this much is spent in all. Default: 10."),
     **_flag("max_calls", int, "N", "Stop after this many calls in all."),
+    **_flag("calls_per_decision", int, "N", "An agent's most model calls for one. Default: 50."),
 }
 PLAY = {
     **_flag("out", Path, "DIR", "Folder for the record. Default: a new one under runs/."),
@@ -86,9 +87,9 @@ DRY_RUN = {
     **_flag("dry_run", bool, None, "Say what it is likely to cost and the most, and play nothing."),
     **_flag("reply_tokens", int, "N", "With --dry-run, a usual reply's tokens, with reasoning."),
 }
+_VERSION = _flag("agent_version", str, "TEXT", "An agent's results are reused while this stays.")
 _MANY = {
-    **_AGAINST | DRY_RUN,
-    **_flag("agent_version", str, "TEXT", "Names the state of agents whose source is not seen."),
+    **_AGAINST | DRY_RUN | _VERSION,
     **_flag("pilot", int, "N", "With --dry-run, play N matches and say what is likely."),
     **_flag(
         "require",
@@ -124,7 +125,7 @@ COMPARE = {
 IMPROVE = {
     **_flag("coach", str, "PROVIDER/MODEL", "The model that rewrites it. Default: the warrior's."),
     **_flag("suite", str, "NAME", "Its settings and opponents. Default: hard, or the game's own."),
-    **_AGAINST | _TEST | DRY_RUN | PLAY,
+    **_AGAINST | _TEST | DRY_RUN | _VERSION | PLAY,
 }
 
 

@@ -12,7 +12,7 @@ from robotwars_agents.experiment.unplayed import Unplayed
 from robotwars_agents.match.cap_to_finish import Progress, with_cap_to_finish
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.entrant import Entrant, prompted_among
+from robotwars_agents.players.entrant import Entrant, models_of, prompted_among
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,7 @@ def budget_for(
     players: list[Entrant], estimate: Callable[[], Estimate], pool: ModelPool
 ) -> Budget | None:
     """The budget of a run of these players, or None if they are all free or can make no call."""
-    paid_for = (
-        each for each in prompted_among(players) if not (each.prices and each.prices.is_free)
-    )
-    models = list(dict.fromkeys(each.model for each in paid_for))
+    models = [model for model in dict.fromkeys(models_of(players)) if not pool.is_free(model)]
     if not models or pool.limits.cap_reached(pool.limiter.spent):
         return None
     unpriced = [model for model in models if not pool.has_price(model)]

@@ -13,11 +13,13 @@ from robotwars_agents.experiment.rows import Row, changed_prices, is_finished, r
 from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.store import supersede
+from robotwars_agents.files.working_folder import anchored
 from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.record import FileRecord, Record
 from robotwars_agents.models.prices import TokenPrices, repriced
 from robotwars_agents.models.stop_signal import StopSignal
-from robotwars_agents.players.entrant import Prompted, prompted_among
+from robotwars_agents.players.entrant import Entrant, code_among, prompted_among
+from robotwars_agents.players.warrior import warriors_among
 
 _SECONDS_BETWEEN_TRIES = 0.2
 
@@ -26,16 +28,18 @@ class MatchCache:
     """A folder with a record for each match and its servers. It can be deleted between runs."""
 
     def __init__(self, folder: Path, warn: Warn) -> None:
-        self._folder, self._warn = folder, warn
+        self._folder, self._warn = anchored(folder).absolute(), warn
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             problem = f"cannot be written ({error.strerror})"
             raise InputError(f"{option('cache', str(folder))}: {problem}") from None
 
     def can_share(self, scheduled: ScheduledMatch) -> bool:
         """A match is not shared if one of its players could have changed unseen."""
-        return all(seat.entrant.player.can_be_shared for seat in scheduled.seats.values())
+        players = _players(scheduled)
+        has_function = any(each.is_object and not each.prompted for each in code_among(players))
+        return not (has_function or any(e.is_unversioned_agent for e in prompted_among(players)))
 
     @asynccontextmanager
     async def claim(self, scheduled: ScheduledMatch, stop: StopSignal) -> AsyncIterator[None]:
@@ -77,7 +81,7 @@ class MatchCache:
             self._warn(f"a match is not cached: {stop}")
 
     def _shared(self, scheduled: ScheduledMatch) -> FileRecord:
-        addresses = [warrior.address for warrior in _warriors(scheduled)]
+        addresses = [warrior.address for warrior in warriors_among(_players(scheduled))]
         return FileRecord(
             self._folder / digest([scheduled.key, addresses, scheduled.value_function])
         )
@@ -97,21 +101,19 @@ def _is_reusable(scheduled: ScheduledMatch, rows: list[Row]) -> bool:
     match = rows[0].match
     answered_at = match.provenance.answered_at if match.provenance else {}
     is_from_here = all(
-        answered_at.get(warrior.model, set()) <= {warrior.address}
-        and (warrior.address or warrior.makes_own_calls)
-        for warrior in _warriors(scheduled)
+        warrior.address and answered_at.get(warrior.model, set()) <= {warrior.address}
+        for warrior in warriors_among(_players(scheduled))
     )
     is_altered = any(
         row.count("cut off by the server") or {"dropped", "lost"} & set(row.adjusted.values())
         for row in rows
     )
-    is_outdated = match.has_changed_code or any(row.forfeits for row in rows)
+    is_outdated = match.has_changed_code or any(row.forfeits or row.unreadable for row in rows)
     return is_finished(rows) and is_from_here and not (is_altered or is_outdated)
 
 
-def _warriors(scheduled: ScheduledMatch) -> "list[Prompted]":
-    players = (seat.entrant.player for seat in scheduled.seats.values())
-    return prompted_among(players)
+def _players(scheduled: ScheduledMatch) -> list[Entrant]:
+    return [seat.entrant.player for seat in scheduled.seats.values()]
 
 
 def _as_reused(lines: Iterable[Line], scheduled: ScheduledMatch, setup: Setup) -> Iterator[Line]:

@@ -8,7 +8,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
-from robotwars_agents.experiment.differences import changed_settings
+from robotwars_agents.experiment.differences import changed_settings, params_of
 from robotwars_agents.experiment.rows import Row, by_entrant
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.statistics import is_beyond_chance, is_in_doubt
@@ -152,7 +152,7 @@ def _only_differences(a: Prompted, b: Prompted) -> set[str]:
         return set()
     names = set(changed_settings(a, b))
     # Two names for one model are either two sets of params, or two servers.
-    return names - {"model"} if a.params != b.params else names
+    return names - {"model"} if params_of(a) != params_of(b) else names
 
 
 def _besides_settings(each: Prompted) -> list[object]:

@@ -4,6 +4,7 @@ import re
 from difflib import unified_diff
 
 from robotwars_agents.players.entrant import Entrant, Prompted
+from robotwars_agents.players.warrior import WarriorEntrant
 
 _MOST_LINES = 12
 
@@ -30,12 +31,21 @@ def changed_settings(a: Prompted, b: Prompted) -> dict[str, tuple[object, object
     }
 
 
+def sent_with(entrant: Prompted) -> dict[str, object]:
+    """Its own sampling, and what a models file passes on with each of its calls."""
+    return params_of(entrant) | entrant.sampling.given()
+
+
+def params_of(entrant: Prompted) -> dict[str, object]:
+    """What a models file passes on with each of its calls."""
+    return entrant.params if isinstance(entrant, WarriorEntrant) else {}
+
+
 def _settings(warrior: Prompted) -> dict[str, object]:
     """All that a warrior's calls are made with, apart from its prompts."""
     return {
-        "model": warrior.served if warrior.makes_own_calls else warrior.model,
-        **warrior.params,
-        **warrior.sampling.given(),
+        "model": warrior.served if warrior.is_agent else warrior.model,
+        **sent_with(warrior),
         "memory": warrior.memory,
         "notes": warrior.notes,
     }

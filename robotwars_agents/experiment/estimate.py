@@ -204,7 +204,7 @@ class Estimator:
                 1, cost, hours, [LikelyOnModel(warrior.model, 1, usual_out, cost, hours)]
             ),
             notes=notes,
-            is_bound=not warrior.makes_own_calls,
+            is_bound=not warrior.is_agent,
         )
 
     def _side_by_side(self, one_by_one: Likely, seats_at_once: float, longest: int) -> Likely:

@@ -29,7 +29,7 @@ from robotwars_agents.experiment.unplayed import Unplayed
 from robotwars_agents.files.lock import locked
 from robotwars_agents.match.control import Planned, RunControl
 from robotwars_agents.match.lines import Resumed, Setup
-from robotwars_agents.match.record import Record, open_record
+from robotwars_agents.match.record import Record, open_record, set_aside_record
 from robotwars_agents.match.recorded import RecordedMatch
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result
@@ -39,13 +39,25 @@ from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.agent_code import refuse_to_play_on_import
-from robotwars_agents.players.entrant import Entrant, Entrants, Spec, Specs, models_of
+from robotwars_agents.players.agents.code import refuse_to_play_on_import
+from robotwars_agents.players.entrant import (
+    Entrant,
+    Entrants,
+    Spec,
+    Specs,
+    models_of,
+    prompted_among,
+)
 from robotwars_agents.players.roster import attach_code, follow_routes, prepare_all
 from robotwars_agents.review.luck import LuckMeter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 
 T = TypeVar("T")
+
+_PLAYED_AGAIN = (
+    "the match in `out` is played again, since its agent may have changed; give an agent_version "
+    "each time, and it is reused while that stays the same"
+)
 
 # The command owns its process. A Python caller either blocks or awaits on its own event loop.
 Caller = Literal["command", "blocking", "awaiting"]
@@ -106,7 +118,13 @@ class Harness:
         # A Python object that stopped the match may have been fixed since.
         if earlier and not setup.is_same_match(earlier.setup, objects=bool(earlier.outcome)):
             raise InputError(f"{record.folder}: holds a different match; choose another `out`")
+        has_agent = any(each.is_unversioned_agent for each in prompted_among(setup.players))
+        is_played_again = bool(earlier and earlier.outcome and has_agent)
+        earlier = None if is_played_again else earlier
         if not dry_run:
+            if is_played_again and record.folder:
+                set_aside_record(record.folder)
+                self.warn(_PLAYED_AGAIN)
             return await self._play(setup, record, earlier, control)
         estimator = Estimator(self.pool, options.get("reply_tokens"))
         state = earlier or MatchState(setup, context.game)
@@ -166,16 +184,19 @@ class Harness:
         out: Path | None,
         control: RunControl,
         pilot: Pilot | None = None,
+        *,
+        is_repeat: bool = False,
     ) -> tuple[Evaluation | Comparison, Scoring]:
-        """The same, for a caller that needs the rows too."""
+        """`run_experiment` for a caller that needs the rows too. See `Unplayed` for `is_repeat`."""
         with ExperimentFolder(experiment, out) as folder:
             scoring = await in_thread(control, score_stored, experiment, out)
-            unplayed, workers = Unplayed(scoring, self._cache), 0
+            unplayed, workers = Unplayed(scoring, self._cache, is_repeat=is_repeat), 0
             if unplayed.outdated or scoring.can_go_on:
                 workers = await self._prepare(experiment, unplayed, control)
             if unplayed.outdated:
                 folder.set_aside(unplayed.outdated)
                 experiment.notes.append(unplayed.outdated_note)
+                self.warn(unplayed.outdated_note)  # This is said before they are paid for.
                 scoring = await in_thread(control, score_stored, experiment, out)
             folder.store_experiment()  # A new folder is made only now that the players can play.
             control.on_progress(EvaluationOpened(scoring, workers))
@@ -245,24 +266,34 @@ class Harness:
     ) -> Summary | Estimate:
         out, matches = o.out_of(options), options.get("pilot")
         o.check_dry_run(options, dry_run)
+        is_repeat = not options.get("add")
         if not dry_run:
-            return await self.run_experiment(experiment, out, control)
+            return (await self.score_experiment(experiment, out, control, is_repeat=is_repeat))[0]
         bound = partial(
             self._estimate, experiment, out, Estimator(self.pool, options.get("reply_tokens"))
         )
         if matches is None:
             control.on_progress(experiment)
-            return await in_thread(control, bound)
+            return await in_thread(control, bound, is_repeat)
         pilot = Pilot(experiment, matches)
-        summary, scoring = await self.score_experiment(experiment, out, control, pilot)
+        summary, scoring = await self.score_experiment(
+            experiment, out, control, pilot, is_repeat=is_repeat
+        )
         if summary.status == "stopped" and control.stop.reason:
             return summary
         calls = self.pool.capacity(models_of(experiment.players))
         likely = partial(pilot.forecast, scoring, calls, self._backend.matches_at_once(experiment))
         return with_pilot(await in_own_thread(bound), await in_own_thread(likely), summary)
 
-    def _estimate(self, experiment: Experiment, out: Path | None, estimator: Estimator) -> Estimate:
-        unplayed = Unplayed(stored := score_stored(experiment, out), self._cache)
+    def _estimate(
+        self,
+        experiment: Experiment,
+        out: Path | None,
+        estimator: Estimator,
+        is_repeat: bool = False,
+    ) -> Estimate:
+        stored = score_stored(experiment, out)
+        unplayed = Unplayed(stored, self._cache, is_repeat=is_repeat)
         estimator.learn_from(stored.rows)
         is_done = stored.complete and not unplayed.outdated
         estimate = estimator.experiment(experiment, () if is_done else unplayed)

@@ -62,6 +62,7 @@ class MatchOptions(GameOptions, total=False):
     concurrency: int
     max_cost: float | None
     max_calls: int | None
+    calls_per_decision: int
 
 
 class PlayOptions(MatchOptions, total=False):
@@ -69,6 +70,7 @@ class PlayOptions(MatchOptions, total=False):
 
     out: Location | None
     reply_tokens: int | None
+    agent_version: str | None
 
 
 class ToolOptions(MatchOptions, total=False):
@@ -83,7 +85,6 @@ class _BackendOptions(PlayOptions, total=False):
     workers: int | None
     cluster: str | None
     cache: Location | None
-    agent_version: str | None
     pilot: int | None
     margin: float
     require: Requirement | None

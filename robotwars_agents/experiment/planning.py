@@ -47,6 +47,7 @@ from robotwars_agents.match.setup import new_conditions
 from robotwars_agents.match.spending import spent_in
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.players.agents.entrant import names_by_file
 from robotwars_agents.players.entrant import (
     Entrant,
     EntrantContext,
@@ -60,6 +61,7 @@ from robotwars_agents.players.grid import MODEL, WARRIOR, Grid
 from robotwars_agents.players.kinds import as_list
 from robotwars_agents.players.prompts import Edition, rules_text
 from robotwars_agents.players.roster import read_entrants
+from robotwars_agents.players.warrior import is_constrained
 
 _MAX_PAIRS = 300
 _FIXED_BY_THE_FOLDER = (
@@ -148,7 +150,7 @@ def comparison_on(
         rules_text(context.game, rules_b)
     contexts = context, replace(context, rules_file=rules_b, fixed_rules={}) if rules_b else context
     sides, notes = list(map(_only_entrant, (a, b), contexts)), []
-    held = [each.constrained for each in prompted_among(sides)]
+    held = [is_constrained(each) for each in prompted_among(sides)]
     if len(set(held)) > 1:
         edition = context.edition or "brief"
         sides = list(map(_only_entrant, (a, b), (replace(c, edition=edition) for c in contexts)))
@@ -160,11 +162,13 @@ def comparison_on(
         notes.append("The suite's gates are for an evaluation, and are not checked here.")
     if suite.model or suite.vary:
         notes.append("The suite's model and vary are for an evaluation, and are not used here.")
-    if rules_b and not sides[1].reads_prompts:
+    if rules_b and not sides[1].prompted:
         raise InputError(f"{option('rules_b')}: B is a bot, and reads no rules; leave it out")
+    specs = [spec if isinstance(spec, str) else "" for spec in (a, b)]
+    names = names_by_file(specs)
     labelled = [
-        side.model_copy(update={"id": f"{letter}: {side.id}"})
-        for letter, side in zip("AB", sides, strict=True)
+        side.model_copy(update={"id": f"{letter}: {names.get(spec, side.id)}"})
+        for letter, spec, side in zip("AB", specs, sides, strict=True)
     ]
     seed, most = options.get("seed"), options.get("max_pairs")
     return _experiment(
@@ -212,7 +216,7 @@ def _experiment(
     if values := game.value_function():
         fields["value_function"] = values.name
     try:
-        experiment = Experiment(**conditions.model_dump(), **fields)
+        experiment = Experiment(**conditions.model_dump(), **fields, has_older_agent_keys=False)
     except ValidationError as error:
         (field, *_), clause = validation_problems(error)[0]
         most = "max_pairs" if "differences" in fields else "matches"
@@ -235,7 +239,7 @@ def _evaluation_notes(
     experiment: Experiment, options: EvaluateOptions, context: EntrantContext, grid: Grid
 ) -> Iterator[str]:
     prompted = prompted_among(each.player for each in experiment.entrants)
-    if len({each.constrained for each in prompted}) > 1:
+    if len(set(map(is_constrained, prompted))) > 1:
         brief = "" if context.edition else " and the brief prompt"
         yield f"Only the embedded models get a grammar{brief}."
     if grid.models and len(prompted_among(experiment.players)) > len(prompted):

@@ -9,7 +9,7 @@ from robotwars_agents.experiment.result_files import finished_summary
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.entrant import prompted_among
+from robotwars_agents.players.agents.entrant import AgentEntrant
 from robotwars_agents.players.grid import WARRIOR
 from robotwars_agents.players.roster import follow_routes
 
@@ -20,6 +20,7 @@ _KEPT_BY_A_FOLDER = (
     "prompt_version",
     "tables_share_seeds",
     "waits_out_luck",
+    "has_older_agent_keys",
 )
 
 
@@ -40,13 +41,10 @@ def take_over(experiment: Experiment, earlier: Experiment) -> None:
         experiment.value_function = None  # Its stored matches have no luck, and keep their scores.
     experiment.notes += experiment.version_notes()
     _keep_keys(experiment.entrants, earlier.entrants, earlier)
-    stored = {each.key for each in earlier.entrants}
-    for player in prompted_among(e.player for e in experiment.entrants if e.key in stored):
-        if not player.can_be_shared:
-            experiment.notes.append(
-                f"{player.id}: its matches in this folder are reused, though not all of its source "
-                f"can be seen. If it has changed, give {option('agent_version')}."
-            )
+    for each in earlier.entrants:
+        is_kept = any(entrant.key == each.key for entrant in experiment.entrants)
+        if is_kept and isinstance(each.player, AgentEntrant):
+            experiment.notes += each.player.unchecked_notes()
     for line_up in experiment.opponents:
         for opponent in line_up:
             _keep_keys([opponent], chain(*earlier.opponents), earlier)
@@ -55,8 +53,16 @@ def take_over(experiment: Experiment, earlier: Experiment) -> None:
 def _keep_keys(
     entrants: list[KeyedEntrant], stored: Iterable[KeyedEntrant], earlier: Experiment
 ) -> None:
-    """A key covers the prompts' wording, so one from older prompts cannot be worked out again."""
-    unclaimed = list(stored) if earlier.has_older_prompts else []
+    """A key covers the prompts' wording, so one from older prompts cannot be worked out again.
+
+    Nor can an agent's from before its key covered only its own file.
+    """
+    unclaimed = [
+        each
+        for each in stored
+        if earlier.has_older_prompts
+        or (earlier.has_older_agent_keys and isinstance(each.player, AgentEntrant))
+    ]
     for entrant in entrants:
         if (entrant.player.model_name or "").lower().endswith(".gguf"):
             continue  # Only its key could show that the file is unchanged.
@@ -129,7 +135,7 @@ def uncounted(earlier: Experiment, fresh: Spend, *, calls: bool, cost: bool) -> 
 def _label(entrant: KeyedEntrant) -> str:
     """An edited warrior is the same entrant, but one on another model is not."""
     player, model = entrant.player, entrant.player.model_name
-    if not model or player.makes_own_calls or model in player.id:
+    if not model or (player.prompted and player.prompted.is_agent) or model in player.id:
         return player.id
     return f"{player.id} on {model}"
 

@@ -11,7 +11,7 @@ from typing import Any
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.games.protocol import Decision, head_to_head
+from robotwars_agents.games.protocol import Decision, Json, head_to_head
 from robotwars_agents.match.lines import Answered, Setup
 from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.match.puzzle import Puzzle
@@ -23,6 +23,8 @@ from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.prices import TokenPrices, repriced
 from robotwars_agents.players.entrant import prompted_among
+from robotwars_agents.players.prompted import is_unreadable
+from robotwars_agents.players.warrior import WarriorEntrant, warriors_among
 from robotwars_agents.review.review import Review, Reviewer
 
 
@@ -65,6 +67,7 @@ class Row(Standing):
     sent: dict[str, Any] | None  # the body of its last call, without the prompts
     forfeits: tuple[tuple[Limits, float], ...]  # the limits at each, and the seconds that it had
     measured_luck: float | None
+    unreadable: int = 0  # an agent's replies, if none was readable and it was not to be scored so
     luck: float = 0  # as much of that as is taken out of its score
 
     @property
@@ -134,6 +137,9 @@ class RowCounter:
         self._new_prices = changed_prices(scheduled, setup)
         self._new_costs: dict[str, list[float | None]] = defaultdict(list)
         self._reviewer = Reviewer(setup, self._game, scheduled.folder)
+        agents = [each.id for each in prompted_among(setup.players) if each.is_agent]
+        # An agent is taken out of this at its first readable reply.
+        self._unreadable = dict.fromkeys([] if setup.reask == 0 else agents, 0)
 
     def add(self, step: Step) -> None:
         self._reviewer.add(step)
@@ -164,6 +170,9 @@ class RowCounter:
             is_reused=self._setup.is_reused,
             has_changed_code=any(tally.changed_imports(p, seat) for seat, p in players.items()),
         )
+        for seat, answers in state.pending.items():
+            if answers and seat in self._unreadable:
+                self._count_unreadable(seat, answers, state.observe(seat))
         rows = []
         for seat, player in players.items():
             standing = tally.standing(seat, ranks)
@@ -188,12 +197,15 @@ class RowCounter:
                 sent=self._sent[seat],
                 forfeits=tuple(self._forfeits[seat]),
                 measured_luck=luck if scheduled.seats[seat].scored else None,
+                unreadable=self._unreadable.get(seat, 0),
             )
             rows.append(row)
         return rows
 
     def _count(self, step: Step, seat: str, decision: Decision) -> None:
         mine, answers = self._counts[seat], step.answers[seat]
+        if seat in self._unreadable:
+            self._count_unreadable(seat, answers, step.observations[seat])
         facts = self._game.count(step.observations[seat], decision, step.line.events)
         for name, amount in facts.items():
             mine[name] += amount
@@ -218,6 +230,12 @@ class RowCounter:
             bills += (f.usage for f in step.failures if f.player == seat and f.usage)
             self._new_costs[seat] += (repriced(bill, self._new_prices[seat]) for bill in bills)
 
+    def _count_unreadable(self, seat: str, answers: Sequence[Answered], observation: Json) -> None:
+        if all(is_unreadable(answer.decision(self._game, observation)) for answer in answers):
+            self._unreadable[seat] += len(answers)
+        else:
+            del self._unreadable[seat]
+
     def _reached_own_limit(self, seat: str, answer: Answered) -> bool:
         prompted = self._scheduled.seats[seat].entrant.player.prompted
         limit = prompted and prompted.sampling.max_tokens
@@ -234,9 +252,9 @@ class RowCounter:
 def changed_prices(scheduled: ScheduledMatch, played: Setup) -> dict[str, TokenPrices | None]:
     """By seat, today's prices for each warrior that was played at others."""
     changed = {}
-    for then in prompted_among(played.players):
-        now = scheduled.seats[then.id].entrant.player.prompted
-        if now and now.prices != then.prices:
+    for then in warriors_among(played.players):
+        now = scheduled.seats[then.id].entrant.player
+        if isinstance(now, WarriorEntrant) and now.prices != then.prices:
             changed[then.id] = now.prices
     return changed
 

@@ -125,6 +125,6 @@ def _calls_in_a_long_round(to_play: Experiment, stored: Scoring) -> float:
     schedule, keys = stored.schedule, {entrant.key for entrant in to_play.entrants}
     tables = ([seat.entrant for seat in match.seats.values()] for match in next(schedule.rounds()))
     players = (each for table in tables if any(e.key in keys for e in table) for each in table)
-    warriors = sum(each.player.reads_prompts for each in players)
+    warriors = len(models_of(each.player for each in players))
     asks = min(schedule.decisions_each(stored.game), stored.game.decisions_to_budget_for())
     return max(1, warriors * asks * (1 + (to_play.reask or 0)))

@@ -77,6 +77,7 @@ class Experiment(Conditions):
     fail_if_worse: bool = False
     require: Requirement | None = None
     waits_out_luck: bool = False  # whether a verdict waits while a side's luck is in doubt
+    has_older_agent_keys: bool = True  # whether its agents' keys cannot be worked out again
     baseline: Baseline | None = None
     uncounted: Spend = Spend()  # With `add`, what was spent before, which its caps leave out.
     overrides_models: bool = False  # whether a model was given for every warrior
@@ -142,9 +143,10 @@ def stored_experiments(folder: Path | None) -> list[Experiment]:
     return list(read_lines(path, _EXPERIMENT, FORMAT))
 
 
-def store_experiment(experiment: Experiment, folder: Path) -> None:
-    """Adds the experiment to the folder's file, unless it is already the last one there."""
-    if (earlier := stored_experiment(folder)) and earlier.model_dump() == experiment.model_dump():
+def store_experiment(experiment: Experiment, folder: Path, *, is_new: bool = False) -> None:
+    """Adds the experiment to the folder's file, if it is new or differs from the last one there."""
+    earlier = None if is_new else stored_experiment(folder)
+    if earlier and earlier.model_dump() == experiment.model_dump():
         return
     try:
         with closing(Appender(folder / EVALUATION_FILE)) as lines:

@@ -26,6 +26,7 @@ from robotwars_agents.experiment.spec import (
 from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.json_lines import as_json
 from robotwars_agents.files.lock import locked
+from robotwars_agents.files.working_folder import anchored
 from robotwars_agents.match.lines import Stopped
 from robotwars_agents.match.record import (
     EVALUATION_FILE,
@@ -50,13 +51,14 @@ class ExperimentFolder(ExitStack):
     def __init__(self, experiment: Experiment, out: Path | None) -> None:
         super().__init__()
         self._experiment, self._out, self._is_locked = experiment, out, False
+        self._has_set_aside = False
         if out and out.exists():
             self._lock(out)
 
     def store_experiment(self) -> None:
         if self._out:
             self._lock(self._out)
-            store_experiment(self._experiment, self._out)
+            store_experiment(self._experiment, self._out, is_new=self._has_set_aside)
 
     def begin_playing(self) -> None:
         """Removes the last run's result files, but not a finished result."""
@@ -68,6 +70,7 @@ class ExperimentFolder(ExitStack):
         """Moves these matches out of the schedule's way. They are kept, being paid for."""
         if self._out:
             self.begin_playing()
+            self._has_set_aside = True
             label = f"design{len(stored_experiments(self._out))}"
             for key in keys:
                 supersede(self._out / MATCHES_FOLDER / key, label)
@@ -105,6 +108,7 @@ class ExperimentFolder(ExitStack):
 
 def supersede(match: Path, label: str) -> None:
     """Moves a match's folder to those that its evaluation no longer scores."""
+    match = anchored(match)
     kept = match.parent.parent / SUPERSEDED_FOLDER
     try:
         kept.mkdir(exist_ok=True)

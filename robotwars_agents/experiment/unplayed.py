@@ -1,33 +1,47 @@
 """The matches of an experiment that neither its folder nor a cache holds, or holds outdated."""
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
+from robotwars_agents.errors import BadRecord, InputError, option
 from robotwars_agents.experiment.cache import MatchCache
 from robotwars_agents.experiment.rows import Row, by_match, is_finished
 from robotwars_agents.experiment.schedule import ScheduledMatch
-from robotwars_agents.experiment.scoring import Scoring
-from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.scoring import Scoring, score_stored
+from robotwars_agents.experiment.spec import Experiment, stored_experiment
 from robotwars_agents.files.text import counted
-from robotwars_agents.match.record import SUPERSEDED_FOLDER
+from robotwars_agents.match.record import MATCHES_FOLDER, SUPERSEDED_FOLDER, FileRecord
 from robotwars_agents.players.entrant import prompted_among
+from robotwars_agents.players.prompted import MOST_UNREADABLE
+from robotwars_agents.players.warrior import warriors_among
 
 _DECIDE_LATENESS = "timeout", "on_timeout", "concurrency"
+_AGENT_PLAYED = "an agent played that may have changed since"
 
 
 class Unplayed:
     """Iterate over it for the matches that must be played."""
 
-    def __init__(self, stored: Scoring, cache: MatchCache | None) -> None:
+    def __init__(
+        self, stored: Scoring, cache: MatchCache | None, *, is_repeat: bool = False
+    ) -> None:
+        """`is_repeat` says that a command or a call has asked for the experiment anew."""
         self._experiment, self._schedule, self._cache = stored.experiment, stored.schedule, cache
         self._finished: dict[str, list[Row]] = {}
         self.outdated: set[str] = set()  # the keys of stored matches that must be played again
         self._causes: set[str] = set()
+        self._set_up_wrongly = _set_up_wrongly(stored)
+        if is_repeat and stored.out and (repeated := _agents_matches(self._experiment, stored.out)):
+            self.outdated |= repeated
+            self._causes.add(_AGENT_PLAYED)
         for match, rows in by_match(stored.rows):
             if causes := set(self._why_outdated(rows)):
                 self.outdated.add(match.key)
                 self._causes |= causes
-            elif is_finished(rows):
+            elif is_finished(rows) and match.key not in self.outdated:
                 self._finished[match.key] = rows
 
     def __iter__(self) -> Iterator[ScheduledMatch]:
@@ -40,9 +54,13 @@ class Unplayed:
 
     @property
     def outdated_note(self) -> str:
+        advice = ""
+        if _AGENT_PLAYED in self._causes:
+            advice = f" To reuse its matches, give the same {option('agent_version')} each time."
         return (
             f"Played again: {counted(len(self.outdated), 'stored match')} in which "
             f"{' or '.join(sorted(self._causes))}. {SUPERSEDED_FOLDER}/ has the old records."
+            f"{advice}"
         )
 
     @cached_property
@@ -80,6 +98,8 @@ class Unplayed:
         if rows[0].match.has_changed_code:
             yield "a Python bot loaded a file that has changed"
         for row in rows:
+            if row.unreadable and row.name in self._set_up_wrongly:
+                yield "an agent was set up wrongly"
             for then, seconds in row.forfeits:
                 for name in _DECIDE_LATENESS:
                     if getattr(then, name) != getattr(limits, name):
@@ -89,5 +109,37 @@ class Unplayed:
 
     def _deadlines(self, name: str) -> set[float]:
         """Those that this player has now. A models file may give it its own."""
-        limits, prompted = self._experiment.limits, prompted_among(self._experiment.players)
-        return {limits.reply_timeout(t) for p in prompted if p.id == name for t in p.timeouts}
+        warriors = [each for each in warriors_among(self._experiment.players) if each.id == name]
+        listed = [timeout for each in warriors for timeout in each.timeouts] or [None]
+        return set(map(self._experiment.limits.reply_timeout, listed))
+
+
+def _set_up_wrongly(stored: Scoring) -> set[str]:
+    """The agents whose unreadable replies stopped the run. Those must not count once it goes on."""
+    unreadable, readable = Counter[str](), set()
+    for row in [] if stored.complete else stored.rows:
+        unreadable[row.name] += row.unreadable
+        if row.decisions and not row.unreadable:
+            readable.add(row.name)
+    return {name for name, count in unreadable.items() if count >= MOST_UNREADABLE} - readable
+
+
+def _agents_matches(experiment: Experiment, out: Path) -> set[str]:
+    """The keys of the stored matches of its agents that have no version, bar a stopped run's.
+
+    Those outside its schedule are included, or a longer one could pick them up later.
+    """
+    agents = [each for each in prompted_among(experiment.players) if each.is_unversioned_agent]
+    if not (agents and (earlier := stored_experiment(out))):
+        return set()
+    is_same_game = (earlier.game, earlier.game_source) == (experiment.game, experiment.game_source)
+    if is_same_game and not score_stored(earlier, out).complete:
+        agents = [each for each in agents if not any(map(each.continues, earlier.players))]
+    keys = set()
+    for folder in out.glob(f"{MATCHES_FOLDER}/*") if agents else ():
+        with suppress(BadRecord, InputError):  # One that is scheduled is reported when it is read.
+            setup = next(iter(FileRecord(folder)))
+            played = setup.players if setup.type == "setup" else []
+            if any(agent.continues(player) for agent in agents for player in played):
+                keys.add(folder.name)
+    return keys

@@ -5,12 +5,15 @@ import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from robotwars_agents.files.working_folder import anchored
+
 
 def replace_whole(files: Mapping[Path, Iterable[bytes]]) -> None:
     """Writes each file's pieces. If any cannot be written, all are left as they were.
 
     A link is replaced and not followed, so a folder from someone else cannot redirect a write.
     """
+    files = {anchored(path): pieces for path, pieces in files.items()}
     parts = {path: path.with_name(f".{secrets.token_hex(4)}.part") for path in files}
     try:
         for path, part in parts.items():

@@ -7,6 +7,8 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
+from robotwars_agents.files.working_folder import anchored
+
 _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
@@ -17,7 +19,7 @@ def as_json(value: object) -> bytes:
 
 def whole_lines(path: Path, offset: int = 0) -> Iterator[bytes]:
     """Every line but a torn last one."""
-    with path.open("rb") as file:
+    with anchored(path).open("rb") as file:
         file.seek(offset)
         # Stop at a half-written line, or its second half could later be read as a whole line.
         yield from takewhile(lambda line: line.endswith(b"\n"), file)
@@ -28,7 +30,7 @@ class Appender:
 
     def __init__(self, path: Path) -> None:
         # Unbuffered, so that killing this process cannot lose a line that was written.
-        self._file = path.open("a+b", buffering=0)
+        self._file = anchored(path).open("a+b", buffering=0)
         self._size = 0
         if self._file.seek(0, 2):
             with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as content:

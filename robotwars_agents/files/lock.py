@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from robotwars_agents.errors import InputError, option
+from robotwars_agents.files.working_folder import anchored
 
 LOCK_FILE = ".lock"
 _SECONDS_TO_WAIT = 0.3  # `is_locked` in another process holds the lock for an instant.
@@ -15,9 +16,9 @@ _SECONDS_TO_WAIT = 0.3  # `is_locked` in another process holds the lock for an i
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Locks a folder, making it if need be. The system releases the lock if this process dies."""
-    lock = FileLock(folder / LOCK_FILE, thread_local=False)
+    lock = FileLock(anchored(folder).absolute() / LOCK_FILE, thread_local=False)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        anchored(folder).mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=_SECONDS_TO_WAIT)
     except Timeout:
         raise InputError(
@@ -35,7 +36,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 def is_locked(folder: Path) -> bool:
     """Whether a process is playing in the folder now."""
-    path = folder / LOCK_FILE
+    path = anchored(folder) / LOCK_FILE
     if not path.is_file() or path.is_symlink():  # Taking the lock would make the file.
         return False
     try:

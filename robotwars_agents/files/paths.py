@@ -10,6 +10,8 @@ from pathlib import Path, PurePath, PureWindowsPath
 
 from platformdirs import user_cache_path
 
+from robotwars_agents.files.working_folder import working_folder
+
 RUNS_FOLDER = "runs"
 
 _QUOTED = r"""(?<=["'])(?:/|[A-Z]:\\)[^"'\n]{1,500}(?=["'])"""
@@ -28,7 +30,7 @@ def shortened(path: str | os.PathLike[str]) -> str:
     pure = PureWindowsPath(path) if os.fspath(path)[1:3] == ":\\" else PurePath(path)
     if not pure.is_absolute():
         return os.fspath(path)
-    here = Path.cwd()
+    here = working_folder()
     if here.parent != here and pure.is_relative_to(here):
         return str(pure.relative_to(here))
     return f".../{pure.name}"
@@ -36,17 +38,24 @@ def shortened(path: str | os.PathLike[str]) -> str:
 
 def shareable(text: str) -> str:
     """A message with each file's absolute path shortened, and no server's address."""
+    return without_paths(_HOST.sub("[address]", text))
+
+
+def without_paths(text: str) -> str:
+    """A text with each file's absolute path shortened."""
 
     def shorten(found: re.Match[str]) -> str:
         top = found[0].split("/")[1] if found[0].startswith("/") else None
         is_file = top in (None, "home", "Users") or (top and os.path.isdir(f"/{top}"))  # noqa: PTH112
         return shortened(found[0]) if is_file else found[0]
 
-    # These two are replaced first, since a space in either would end a path that has no quotes.
-    for folder, short in (Path.cwd(), ""), (os.path.expanduser("~"), f"~{os.sep}"):  # noqa: PTH111
-        if " " in str(folder):
-            text = text.replace(f"{folder}{os.sep}", short)
-    return _ABSOLUTE.sub(shorten, _HOST.sub("[address]", text))
+    # These two go first, since the pattern misses a path with a space, or one inside a URL or JSON.
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111
+    for folder, inside, itself in (working_folder(), "", "."), (home, f"~{os.sep}", "~"):
+        if len(folder.parts) > 2 and str(folder) in text:  # A short one may be part of any path.
+            text = text.replace(f"{folder}{os.sep}", inside)
+            text = re.sub(rf"{re.escape(str(folder))}(?![\w-])", itself, text)
+    return _ABSOLUTE.sub(shorten, text)
 
 
 def alias_of(path: str | os.PathLike[str]) -> str:

@@ -1,14 +1,12 @@
-"""Users' Python files: reading one, finding what it imports, and running it."""
+"""Users' Python files: reading one, and running it."""
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
-from modulefinder import ModuleFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from robotwars_agents.errors import InputError, described, traceback_of
 from robotwars_agents.files.paths import missing_file_advice
@@ -16,8 +14,7 @@ from robotwars_agents.files.text import unreadable
 
 MAX_CODE_BYTES = 1_000_000
 
-_NOT_LOCAL = [*sys.stdlib_module_names, "robotwars_agents"]
-_UNREADABLE = SyntaxError, ValueError, ImportError, RecursionError  # Running it reports these.
+NEVER_LOCAL = frozenset([*sys.stdlib_module_names, "robotwars_agents"])  # whatever a folder holds
 
 
 def is_python(path: Path) -> bool:
@@ -36,23 +33,6 @@ def read_code(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise unreadable(path, error) from None
-
-
-def imports_beside(path: Path) -> list[Path]:
-    """The files that a script imports from its own folder."""
-    finder = _Finder([str(path.parent)], excludes=_NOT_LOCAL)
-    with suppress(*_UNREADABLE):
-        finder.run_script(str(path))
-    return sorted(finder.files() - {path})
-
-
-def imports_within(module: str, root: Path, *, and_beside: bool = False) -> list[Path]:
-    """A module's file, and those that it imports from its package in `root`, or from beside it."""
-    others = set() if and_beside else {entry.name.partition(".")[0] for entry in root.iterdir()}
-    finder = _Finder([str(root)], excludes=[*_NOT_LOCAL, *others - {module.partition(".")[0]}])
-    with suppress(*_UNREADABLE):
-        finder.import_hook(module)
-    return sorted(finder.files())
 
 
 @contextmanager
@@ -87,18 +67,3 @@ def add_to_import_path(folder: Path | None) -> None:
     """Lets a file import the modules beside it."""
     if folder and str(folder) not in sys.path:
         sys.path.append(str(folder))  # Last, so that a file there cannot shadow a library.
-
-
-class _Finder(ModuleFinder):
-    def files(self) -> set[Path]:
-        found = (getattr(module, "__file__", None) for module in self.modules.values())
-        return {Path(file) for file in found if file}
-
-    def import_module(self, partname: str, fqname: str, parent: Any) -> Any:
-        try:
-            return super().import_module(partname, fqname, parent)
-        except AttributeError:  # ModuleFinder raises this for a folder with no __init__.py.
-            package: Any = self.add_module(fqname)
-            places = parent.__path__ if parent else self.path
-            package.__path__ = [str(Path(place, partname)) for place in places]
-            return package

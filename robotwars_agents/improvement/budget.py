@@ -10,6 +10,7 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.record import Sizes, Task
 from robotwars_agents.models.limits import Limits, Spend
+from robotwars_agents.players.entrant import models_of
 
 LEAST_PROPOSALS, MOST_PROPOSALS = 3, 30
 SEARCH_SHARE = 0.5
@@ -53,7 +54,7 @@ def expected_prices(task: Task, estimator: Estimator, real: Spend | None = None)
         match_cost = max(real.cost, a_call * usual.calls / lap.matches)
         if task.coach.model == task.original.model:
             coach_cost = 2 * a_call  # It reads more than a player, and writes a whole personality.
-    warriors = max(1 + sum(r.player.reads_prompts for r in each) for each in experiment.opponents)
+    warriors = max(1 + len(models_of(r.player for r in each)) for each in experiment.opponents)
     asks = experiment.load_game().decisions_to_budget_for() * (1 + (experiment.reask or 0))
     calls = max(warriors * asks, int(real.calls) if real else 0)  # An agent may make many more.
     return Prices(Spend(calls, match_cost), Spend(1, coach_cost))

@@ -34,9 +34,11 @@ from robotwars_agents.players.objects import check_model
 from robotwars_agents.players.prompts import shipped_prompt
 from robotwars_agents.players.roster import prepare_all, read_entrants
 from robotwars_agents.players.text_warrior import Personality, document_of
+from robotwars_agents.players.warrior import WarriorEntrant, is_constrained
 from robotwars_agents.players.warrior_file import Sampling
 
 _UNSAFE = re.compile(r"[^\w-]")  # in a file's name
+
 _MOST_CHARS, _MOST_GROWTH = 2000, 1.5
 _EMBEDDED_COACH = Sampling(temperature=0.7, max_tokens=600)
 
@@ -46,7 +48,7 @@ def read_task(
 ) -> Task:
     """The task, at the smallest sizes unless its folder has others. No key is needed."""
     asked = parse_spec(warrior)
-    if len(asked) > 1 or not asked[0].kind.reads_prompts or asked[0].what is None:
+    if len(asked) > 1 or asked[0].kind is not WarriorEntrant or asked[0].what is None:
         raise InputError(f"{warrior!s:.100}: only one warrior file can be improved; name a FILE.md")
     is_default_game = find_game(options.get("game")).name == DEFAULT_GAME
     name = fspath(options.get("suite") or (HARD_SUITE if is_default_game else ""))
@@ -89,8 +91,7 @@ def check_can_begin(task: Task, pool: ModelPool) -> None:
     if not (is_given or (limits.has_default_cap and is_priced)):
         raise InputError(f"improve needs a cap; give {option('max_cost')} or {option('max_calls')}")
     prepare_all(task.players, pool)
-    prices = [route.prices for each in pool.endpoints.values() for route in each.routes]
-    if limits.max_calls is None and all(each and each.is_free for each in prices):
+    if limits.max_calls is None and all(map(pool.is_free, models_of(task.players))):
         raise InputError(f"these models are free, so only {option('max_calls')} can cap them")
     # Only a cap that is too small whatever the replies' length can be refused before any is seen.
     shortest = Estimator(pool, reply_tokens=1)
@@ -117,7 +118,7 @@ def _coach(context: EntrantContext, original: Prompted, model: "Model | None") -
         "model_from": model_from,
         "system": shipped_prompt("coach.md", rules=original.rules),
         "rules_chars": None,
-        "sampling": _EMBEDDED_COACH if coach.constrained else Sampling(),
+        "sampling": _EMBEDDED_COACH if is_constrained(coach) else Sampling(),
     }
     return coach.model_copy(update=changes)
 

@@ -13,7 +13,7 @@ from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.match.lines import Message, Resumed, Stopped
 from robotwars_agents.match.record import IMPROVEMENT_FILE, has_lines, read_lines, unwritable
 from robotwars_agents.models.exchange import Reply, Usage
-from robotwars_agents.players.agent import AgentEntrant, ProgramEntrant
+from robotwars_agents.players.agents.entrant import AgentEntrant, ProgramEntrant
 from robotwars_agents.players.entrant import Entrant, Prompted
 from robotwars_agents.players.warrior import WarriorEntrant
 

@@ -39,7 +39,7 @@ from robotwars_agents.match.spending import spent_in
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.entrant import Spec, Specs
+from robotwars_agents.players.entrant import Spec, Specs, hand_over_code, prompted_among
 from robotwars_agents.players.roster import follow_routes, prepare_all
 
 
@@ -57,6 +57,13 @@ async def improve(
     await in_thread(control, check_can_begin, task, harness.pool)
     if earlier and _identity(earlier) != _identity(task):
         raise InputError(f"{folder}: holds a different improvement; choose another {option('out')}")
+    is_repeat = earlier and earlier.experiment.matches == task.experiment.matches
+    has_agent = any(each.is_unversioned_agent for each in prompted_among(task.players))
+    if is_repeat and has_agent and isinstance(record.lines[-1], Finished):
+        raise InputError(
+            f"{folder}: holds a finished improvement, whose agent may have changed since; choose "
+            f"another {option('out')}. It is reused only under the same {option('agent_version')}"
+        )
     if not earlier and (folder / IMPROVED_FOLDER / task.file_name).exists():
         raise InputError(
             f"{folder}: has a warrior where the new one would go; choose another folder"
@@ -65,8 +72,7 @@ async def improve(
         record = ImprovementRecord(folder)
         if not record.lines or record.task.experiment.matches != task.experiment.matches:
             record.write(task)
-        for recorded, player in zip(record.task.players, task.players, strict=True):
-            recorded.given = player.given
+        hand_over_code(task.players, record.task.players)
         return await _carry_on(StageRunner(harness, record, control))
 
 

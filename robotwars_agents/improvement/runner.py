@@ -16,6 +16,7 @@ from robotwars_agents.improvement.record import CoachFailed, ImprovementRecord, 
 from robotwars_agents.improvement.stages import Stage
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.models.exchange import Failure, Request, Waiting
+from robotwars_agents.players.player import Answer, DecisionLog
 from robotwars_agents.tracing.spans import TRACE_FILE
 
 
@@ -70,15 +71,17 @@ class StageRunner:
             system=coach.system,
             prompt=prompt,
             sampling=coach.sampling.given(),
-            agent=coach.given and coach.given.target,
             seed=record.task.experiment.seed + number + attempt * MOST_PROPOSALS,
         )
-        with self.harness.tracing(request.conversation, self._write_trace) as tracer:
-            reply = await client.ask(request, tracer, self._write_failure)
+        with (
+            self.harness.tracing(request.conversation, self._write_trace) as tracer,
+            closing(coach.responder(client)) as responder,
+        ):
+            reply = await responder.respond(request, DecisionLog([], tracer, self._write_failure))
         record.write(proposed := Proposed(number=number, prompt=prompt, **reply.model_dump()))
         return proposed
 
-    def _write_failure(self, attempt: Failure | Waiting) -> None:
+    def _write_failure(self, attempt: Answer | Failure | Waiting) -> None:
         if isinstance(attempt, Failure):
             self.record.write(CoachFailed(message=attempt.message, usage=attempt.usage))
 

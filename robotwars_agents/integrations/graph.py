@@ -25,7 +25,7 @@ from robotwars_agents.integrations.state import (
     MatchOutput,
 )
 from robotwars_agents.match.graph import ENGINE, Update, add_nodes, node_names
-from robotwars_agents.models.runnable import LENT_CHECKPOINTER
+from robotwars_agents.players.agents.graphs import LENT_CHECKPOINTER
 
 # The underscores keep these out of checkpoints and traces.
 _RUN, _PORTAL = "__robotwars_run", "__robotwars_portal"

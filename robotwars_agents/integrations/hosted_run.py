@@ -38,7 +38,7 @@ from robotwars_agents.match.result import Tally
 from robotwars_agents.match.setup import chosen_seed, new_setup
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.match.trace import MatchTrace
-from robotwars_agents.players.entrant import models_of
+from robotwars_agents.players.entrant import Entrant, models_of
 from robotwars_agents.players.player import Question
 from robotwars_agents.players.roster import prepare_all
 from robotwars_agents.tracing.spans import SCOPE
@@ -53,6 +53,13 @@ async def _ask_host(question: Question) -> str:
     return str(interrupt({"type": "question"} | asdict(question)))
 
 
+def _memory_format(player: Entrant) -> str:
+    """Players with the same format can take over each other's memory."""
+    if player.prompted:
+        return "warrior"
+    return player.origin if player.builtin else ""
+
+
 class HostedRun:
     """Does the work of a hosted graph's nodes for one `invoke` or `stream`. Close it afterwards."""
 
@@ -60,7 +67,7 @@ class HostedRun:
         self._config, self._held = config, ExitStack()
         self._harness = Harness(config.options, caller, config.warn)
         self._control, self._parent = RunControl(ask=_ask_host), context.get_current()
-        self._memory_formats = {p.id: p.memory_format for p in config.setup.players}
+        self._memory_formats = {p.id: _memory_format(p) for p in config.setup.players}
         self._driver: MatchDriver | None = None
         self._replies: dict[str, list[Answered | Failed]] = defaultdict(list)
         self._record: FileRecord | None = None

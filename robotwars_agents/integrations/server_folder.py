@@ -18,6 +18,7 @@ from robotwars_agents.match.spending import run_id, spent_in, stored_caps
 from robotwars_agents.models.limiter import Limiter
 from robotwars_agents.models.limits import CAPS, DEFAULT_CAP
 from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.players.entrant import models_of
 from robotwars_agents.players.roster import prepare_all
 
 _DEFAULT_MAX_COST, _DEFAULT_MAX_CALLS = 5.0, 5000
@@ -35,8 +36,10 @@ def caps_for(options: Any, warn: Warn) -> dict[str, Any]:
             caps["max_cost"] = inf  # The user removed it.
         return caps
     pool = read_pool(options, warn)
-    prepare_all(Trials(options, pool).sample.players, pool)
-    is_priced = all(route.priced for each in pool.endpoints.values() for route in each.routes)
+    players = Trials(options, pool).sample.players
+    prepare_all(players, pool)
+    endpoints = [pool.endpoints.get(model) for model in models_of(players)]
+    is_priced = all(each and all(route.priced for route in each.routes) for each in endpoints)
     return {"max_cost": _DEFAULT_MAX_COST if is_priced else None, "max_calls": _DEFAULT_MAX_CALLS}
 
 

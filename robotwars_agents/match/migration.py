@@ -51,14 +51,27 @@ def migrate(line: Fields, newest_format: int) -> None:
             _migrate_limits(line["limits"])
         case "setup" | None if line.get("format", newest_format) != newest_format:
             _migrate_header(line)
+    if line.get("type") in ("setup", None):
+        for player in _players_in(line) + _players_in(line.get("design", {})):
+            _migrate_agent(player)
+
+
+def _players_in(header: Fields) -> list[Fields]:
+    players = [*header.get("players", ()), *filter(None, [header.get("coach")])]
+    line_ups = header.get("entrants", ()), *header.get("opponents", ()), *header.get("unseen", ())
+    return players + [entrant["player"] for line_up in line_ups for entrant in line_up]
+
+
+def _migrate_agent(player: Fields) -> None:
+    """`code` covered more files than an agent's own, so it cannot be compared with today's."""
+    if player.pop("code", None):
+        player["fingerprint"] = ""
 
 
 def _migrate_header(line: Fields) -> None:
     """For a match's set-up, an experiment or an improvement's task."""
     del line["format"]
-    players = [*line.get("players", ()), *filter(None, [line.get("coach")])]
-    for line_up in line.get("entrants", ()), *line.get("opponents", ()), *line.get("unseen", ()):
-        players += [entrant["player"] for entrant in line_up]
+    players = _players_in(line)
     for player in players:
         _migrate_player(player)
     if "design" in line:
@@ -129,12 +142,7 @@ def _kind_of_stop(reason: str) -> str:
 
 def entrant_as_keyed(identity: Fields) -> Fields:
     """An entrant's identity in the shape that keys were first made from, so that they stay."""
-    keyed = {k: v for k, v in identity.items() if v or k not in ("params", "notes", "guarded")}
-    if keyed["kind"] == "agent":
-        model = _OLD_AGENT + keyed.pop("agent")
-        keyed |= {"kind": "warrior", "model": model, "constrained": False, "lead_in": ""}
-        keyed["served"] = f"{model} {keyed.pop('fingerprint')}"
-    return keyed
+    return {k: v for k, v in identity.items() if v or k not in ("params", "notes", "guarded")}
 
 
 def grammar_as_keyed(version: int) -> list[int]:

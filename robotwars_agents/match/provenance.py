@@ -8,6 +8,7 @@ from typing import Any, Self
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.models.exchange import Reply, Usage
 from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.warrior import WarriorEntrant
 
 _MOST_NAMED = 4
 
@@ -29,20 +30,27 @@ class Provenance:
     estimated_cost: float = 0
 
     def add_player(self, player: Entrant) -> None:
-        if (prompted := player.prompted) and prompted.address:
-            self.planned_at[prompted.model].add(prompted.address)
+        if isinstance(player, WarriorEntrant) and player.address:
+            self.planned_at[player.model].add(player.address)
 
     def add_reply(self, player: str, model: str, reply: Reply) -> None:
         if reply.response_model:
             self.snapshots[player].add(reply.response_model)
         if reply.address:
             self.answered_at[model].add(reply.address)
+        self.unanswered += reply.estimated_calls  # inside an agent
+        self._add_estimates(reply)
 
     def add_unanswered(self, usage: Usage) -> None:
         self.unanswered += 1
         if usage.cost_source == "estimate":
             self.estimated += 1
             self.estimated_cost += usage.cost_usd or 0
+        self._add_estimates(usage)
+
+    def _add_estimates(self, of_an_agent: Usage) -> None:
+        self.estimated += of_an_agent.estimated_calls
+        self.estimated_cost += of_an_agent.estimated_usd
 
     def add(self, part: "Provenance", names: dict[str, str], *, is_paid_here: bool = True) -> None:
         """`names` are what the part's players are called here."""

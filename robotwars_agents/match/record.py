@@ -2,6 +2,7 @@
 
 import errno
 import json
+import secrets
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -23,6 +24,7 @@ from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.json_lines import Appender, as_json, whole_lines
 from robotwars_agents.files.lock import locked
 from robotwars_agents.files.text import unreadable
+from robotwars_agents.files.working_folder import anchored
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.match.lines import FORMAT, Line
@@ -108,7 +110,7 @@ class FileRecord(Record):
 
     def fill(self, lines: Iterable[Line]) -> None:
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            anchored(self.folder).mkdir(parents=True, exist_ok=True)
             replace_whole({self.path: [encode_line(line) + b"\n" for line in lines]})
         except OSError as error:
             raise unwritable(self.path, error) from None
@@ -184,10 +186,23 @@ def open_record(folder: Path | None) -> Record:
     return FileRecord(folder) if folder else Record()
 
 
+def set_aside_record(folder: Path) -> None:
+    """Moves a match's files out of the way of a new one. They are kept, being paid for."""
+    with locked(folder):
+        kept = folder / SUPERSEDED_FOLDER / secrets.token_hex(4)
+        try:
+            kept.mkdir(parents=True)
+            for name in TRACE_FILE, RECORD_FILE:
+                if (folder / name).exists():
+                    (folder / name).rename(kept / name)
+        except OSError as error:
+            raise unwritable(kept, error) from None
+
+
 def has_lines(path: Path) -> bool:
     """Whether a file has a whole line. A crash at the very start leaves one that has none."""
     try:
-        return path.is_file() and any(map(bytes.strip, whole_lines(path)))
+        return anchored(path).is_file() and any(map(bytes.strip, whole_lines(path)))
     except OSError as error:
         raise unreadable(path, error) from None
 

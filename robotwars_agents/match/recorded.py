@@ -18,6 +18,7 @@ from robotwars_agents.match.result import Result
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.match.trace import MatchTrace
 from robotwars_agents.models.client import ModelClient
+from robotwars_agents.players.entrant import hand_over_code
 from robotwars_agents.tracing.spans import Tracing
 
 MeasureLuck = Callable[[Record], Awaitable[float | None]]
@@ -60,8 +61,7 @@ class RecordedMatch:
                 yield match
                 return
             replay, pool = Replay(record), client.pool
-            for recorded, player in zip(replay.setup.players, setup.players, strict=True):
-                recorded.given = player.given
+            hand_over_code(setup.players, replay.setup.players)
             match = cls(replay, record, client, control)
             await asyncio.to_thread(match._catch_up, replay)
             if not replay.outcome:

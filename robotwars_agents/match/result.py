@@ -11,7 +11,7 @@ from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.models.adjustments import describe
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
-from robotwars_agents.players.entrant import Entrant, prompted_among
+from robotwars_agents.players.entrant import CodeEntrant, Entrant, prompted_among
 from robotwars_agents.players.warrior import guard_notes
 
 
@@ -58,7 +58,7 @@ class Tally:
         self.turns = 0
         self._counts = {player.id: Counter[str]() for player in setup.players}
         # A warrior's cost is known only if it has replied, and every reply had a price.
-        self._costs = {player.id: 0.0 for player in setup.players if not player.reads_prompts}
+        self._costs = {player.id: 0.0 for player in setup.players if not player.prompted}
         self._unpriced: set[str] = set()
         self._assumed: dict[str, float] = {}  # what the cap counts for replies with no usage
         self._resume_notes = list[str]()
@@ -95,7 +95,7 @@ class Tally:
 
     def changed_imports(self, player: Entrant, seat: str) -> list[str]:
         """The files that this player's code loaded in that seat, and that have changed since."""
-        return player.changed_files(self._imports[seat])
+        return player.changed_files(self._imports[seat]) if isinstance(player, CodeEntrant) else []
 
     def add(self, line: Line) -> None:
         if line.type == "reply":
@@ -129,6 +129,8 @@ class Tally:
     def _bill_unanswered(self, player: str, usage: Usage) -> None:
         self._bill(player, usage)
         self.provenance.add_unanswered(usage)
+        if usage.cost_usd is None and (usage.inner or usage.assumed_usd):
+            self._unpriced.add(player)  # An agent's calls were seen, and not all had a price.
 
     def _bill(self, player: str, usage: Usage) -> None:
         counts = self._counts[player]
@@ -166,13 +168,16 @@ class Tally:
 
     def standing(self, player: str, ranks: dict[str, int]) -> Standing:
         counts = self._counts[player]
-        priced = player in self._costs and player not in self._unpriced
+        # An attempt that a kill cut short is billed too.
+        waiting = self._waiting.get(player) or Usage()
+        costs = [cost for cost in (self._costs.get(player), waiting.cost_usd) if cost is not None]
+        priced = costs and player not in self._unpriced
         return Standing(
             rank=ranks.get(player),
             score=score(player, ranks) if ranks else None,
             decisions=counts["decisions"],
             invalid=counts["invalid"],
-            input_tokens=counts["input"],
-            output_tokens=counts["output"],
-            cost_usd=round(self._costs[player], 12) if priced else None,
+            input_tokens=counts["input"] + (waiting.input_tokens or 0),
+            output_tokens=counts["output"] + (waiting.output_tokens or 0),
+            cost_usd=round(sum(costs), 12) if priced else None,
         )

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from robotwars_agents.errors import BadRecord, CapReached, InputError
 from robotwars_agents.files.json_lines import whole_lines
+from robotwars_agents.files.working_folder import anchored
 from robotwars_agents.match.commentary import spent_on_commentary
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import (
@@ -28,7 +29,7 @@ from robotwars_agents.models.limits import CAPS, DEFAULT_CAP, Limits, Spend
 
 def whole_run(folder: Path) -> Path:
     """The folder of the evaluation or improvement that this one is part of, or else this one."""
-    folder = folder.resolve()
+    folder = anchored(folder).resolve()
     is_in_matches = folder.parent.name in (MATCHES_FOLDER, SUPERSEDED_FOLDER)
     if is_in_matches and (folder.parent.parent / EVALUATION_FILE).is_file():
         folder = folder.parent.parent
@@ -76,6 +77,7 @@ def cap_in_the_way(folder: Path) -> CapReached | None:
 
 def spent_in(folder: Path) -> Spend:
     """Every call that was made for a folder, even for a match that no longer counts in a score."""
+    folder = anchored(folder)
     parts = [
         part for name in (MATCHES_FOLDER, SUPERSEDED_FOLDER) for part in folder.glob(f"{name}/*")
     ]

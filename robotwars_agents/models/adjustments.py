@@ -97,7 +97,7 @@ def describe(name: str, how: str) -> str:
     if how == "merged":
         return "the model has no system role, so the rules were sent in the user message"
     if how == "lost":
-        return "its checkpointer is in memory, so it forgot a match's earlier turns at a resume"
+        return "its checkpointer had no thread, so it forgot a match's earlier turns at a resume"
     if how == "unseen":
         return (
             "LiteLLM gave replies that did not pass through httpx, so they were not streamed, and "

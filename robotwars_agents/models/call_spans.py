@@ -20,18 +20,24 @@ _PROVIDER_NAMES = {
 _OPERATIONS = {"model": ("chat", SpanKind.CLIENT), "tool": ("execute_tool", SpanKind.INTERNAL)}
 
 
-def request_attributes(route: Route, request: Request) -> spans.Attributes:
-    """What a span says of a request."""
-    sampling = {k.replace("stop", "stop_sequences"): v for k, v in request.sampling_to_send.items()}
-    return {
+def request_attributes(request: Request, route: Route | None = None) -> spans.Attributes:
+    """What a span says of a request. An agent has no route, and is sent no settings."""
+    attributes = {
         "gen_ai.operation.name": "chat",
-        "gen_ai.provider.name": _PROVIDER_NAMES.get(route.provider, route.provider),
         "gen_ai.agent.name": request.warrior,
         "gen_ai.conversation.id": request.conversation,
-        "gen_ai.request.model": route.deployment.model.removeprefix(f"{route.provider}/"),
+        "gen_ai.request.model": request.model,
         "robotwars.model": request.model,
-        **{f"gen_ai.request.{key}": value for key, value in sampling.items()},
         **spans.prompt_attributes(request.system, request.prompt),
+    }
+    if not route:
+        return attributes
+    sampling = {k.replace("stop", "stop_sequences"): v for k, v in request.sampling_to_send.items()}
+    return {
+        **attributes,
+        "gen_ai.provider.name": _PROVIDER_NAMES.get(route.provider, route.provider),
+        "gen_ai.request.model": route.deployment.model.removeprefix(f"{route.provider}/"),
+        **{f"gen_ai.request.{key}": value for key, value in sampling.items()},
     }
 
 
@@ -58,6 +64,9 @@ def trace_usage(tracer: Tracer, span: Span, usage: Usage, started_ns: int) -> No
     """An agent's steps become child spans. They then carry the usage, so that it counts once."""
     if not any(step.kind == "model" for step in usage.inner):
         spans.annotate(span, _usage_attributes(usage))
+    elif usage.cost_usd:  # What it reported, and any estimate, belongs to no step.
+        rest = round(usage.cost_usd - sum(step.cost_usd or 0 for step in usage.inner), 12)
+        spans.annotate(span, {"robotwars.cost_usd": rest or None})
     for step in usage.inner:
         start = started_ns + int(step.started * 1e9)
         operation, kind = _OPERATIONS[step.kind]
@@ -73,6 +82,7 @@ def _step_attributes(step: InnerStep) -> spans.Attributes:
         return {"gen_ai.tool.name": step.name, **spans.tool_attributes(step.input, step.output)}
     said = "\n".join(filter(None, [step.output, step.tool_calls]))
     return {
+        "gen_ai.provider.name": _PROVIDER_NAMES.get(step.provider or "", step.provider),
         "gen_ai.request.model": step.name,
         **_usage_attributes(Usage.model_validate(step.model_dump())),
         **spans.prompt_attributes("", step.input),

@@ -1,29 +1,39 @@
 """Asks models for a match, within its limits, until each answers or the match must stop."""
 
 import asyncio
+import threading
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    contextmanager,
+    suppress,
+)
 from dataclasses import dataclass, replace
 
 from opentelemetry.trace import SpanKind, Tracer
 from tenacity import AsyncRetrying
 
-from robotwars_agents.errors import Stop, Warn
+from robotwars_agents.errors import ERROR_OUTPUT, Stop, Warn
 from robotwars_agents.models.adjustments import describe
 from robotwars_agents.models.call_spans import reply_attributes, request_attributes, trace_usage
 from robotwars_agents.models.embedded.server import exclusive_use
 from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import CallMeter, Failure, Reply, Request, Usage, Waiting
 from robotwars_agents.models.limiter import Call, Permit
+from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.retries import RetryPolicy, giving_up
+from robotwars_agents.models.routes import Route
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.tracing import spans
 
 _STALL_SECONDS = 1
 _LONG_WAIT = 5
+_SECONDS_TO_STORE = 0.25  # The agent itself may be holding up the event loop.
 
 
 class Overflow(Stop):
@@ -31,6 +41,7 @@ class Overflow(Stop):
 
 
 OnAttempt = Callable[[Failure | Waiting], None]
+Send = Callable[[CallMeter], Awaitable[Reply]]
 
 
 @dataclass
@@ -43,12 +54,9 @@ class ModelClient:
     warn: Warn
 
     async def ask(self, request: Request, tracer: Tracer, on_attempt: OnAttempt) -> Reply:
-        """Retries until there is a reply, or raises Stop. A forfeit is a reply that is `late`."""
+        """Retries until the model replies, or raises Stop. A forfeit is a reply that is `late`."""
         if not (endpoint := self.pool.endpoints.get(request.model)):
             raise Stop(f"a match of {request.warrior} left the cache, and must now be played")
-        limits = self.pool.limits
-        policy = RetryPolicy(request.model, endpoint, limits, self.warn)
-        retrying = AsyncRetrying(retry=policy.retry, wait=policy.wait, sleep=self._sleep)
         failures, index = Counter[int](), 0
 
         async def attempt() -> Reply:
@@ -58,27 +66,80 @@ class ModelClient:
                 return await self._attempt(endpoint, index, request, tracer, on_attempt)
             except Failure as failure:
                 failures[index] += failure.kind != "parameter"
+                raise
+
+        reply = await self._retried(attempt, request, on_attempt, lambda: endpoint.routes[index])
+        self._check_cost(
+            reply,
+            f"{request.model} reports no usage",
+            "if it does so only in a stream, give its entry `stream: false`",
+        )
+        return reply
+
+    async def ask_agent(
+        self, request: Request, send: Send, tracer: Tracer, on_attempt: OnAttempt
+    ) -> Reply:
+        """`ask` for a user's agent or program, which `send` runs once."""
+        call = Call(request.model, 0, "", request.estimated_tokens, None, None)
+        facts, timeout = request_attributes(request), self.pool.limits.reply_timeout()
+
+        async def attempt() -> Reply:
+            async with self._permitted(call, on_attempt) as (permit, meter):
+                reply = await _send(send(meter), meter, facts, timeout, tracer)
+                reply.adjusted |= dict.fromkeys(request.sampling, "dropped")  # It keeps its own.
+                _note_reply(permit, reply)
+                return reply
+
+        reply = await self._retried(attempt, request, on_attempt, lambda: None)
+        self._check_cost(
+            reply,
+            f"{request.model}: the cost of its reply is not known",
+            "give each model that it calls a price in a models file, and have it return `cost_usd` "
+            "for any call that cannot be seen",
+        )
+        return reply
+
+    async def _retried(
+        self,
+        attempt: Callable[[], Awaitable[Reply]],
+        request: Request,
+        on_attempt: OnAttempt,
+        last_route: Callable[[], Route | None],
+    ) -> Reply:
+        async def recorded_attempt() -> Reply:
+            try:
+                return await attempt()
+            except Failure as failure:
                 on_attempt(failure)
                 raise
 
+        limits, policy = self.pool.limits, RetryPolicy(request.model, self.pool, self.warn)
+        retrying = AsyncRetrying(retry=policy.retry, wait=policy.wait, sleep=self._sleep)
         try:
-            reply: Reply = await retrying(attempt)
+            reply: Reply = await retrying(recorded_attempt)
         except Failure as failure:
             if failure.stop:
                 raise failure.stop from None
-            route = endpoint.routes[index]
-            timeout = limits.reply_timeout(route.deployment.timeout)
+            route = last_route()
+            timeout = limits.reply_timeout(route.deployment.timeout if route else None)
             if failure.kind == "late" and limits.on_timeout == "forfeit":
                 return Reply(text="", finish="late", seconds=timeout)
             stop = giving_up(failure, request, route, policy.slow, timeout)
             raise (Overflow(str(stop)) if failure.kind == "overflow" else stop) from None
+        self.pool.answered.add(request.model)
         for change in reply.adjusted.items():
             self.warn(f"{request.warrior} on {request.model}: {describe(*change)}")
-        if reply.assumed_usd:
-            self.warn(f"{request.model} reports no usage, so the cap counts its likely cost")
-        if reply.cost_usd is None and limits.max_cost is not None:
-            self.stop.set(endpoint.unknown_cost(request.model))
         return reply
+
+    def _check_cost(self, reply: Reply, problem: str, fix: str) -> None:
+        """Stops a run under a dollar cap if the reply's cost is not known."""
+        if reply.cost_usd is not None or reply.finish == "late":
+            return
+        if self.pool.limits.max_cost is not None:
+            reason = f"{problem}, so a dollar cap cannot be kept; {fix}"
+            self.stop.set(Stop(reason, "--max-cost inf"))
+        elif reply.assumed_usd and self.pool.limits.has_default_cap:
+            self.warn(f"{problem}, so the cap counts its likely cost")
 
     async def _attempt(
         self,
@@ -90,53 +151,47 @@ class ModelClient:
     ) -> Reply:
         request = endpoint.with_defaults(index, request)
         adjustments = endpoint.adjustments(index, request)
-        call = endpoint.call(index, request)
-        async with AsyncExitStack() as held:
-            async with self.stop.waiting():
-                if endpoint.embedded:  # One at a time, so that a deadline covers no rival's work.
-                    await held.enter_async_context(self.pool.embedded_queue)
-                    await held.enter_async_context(exclusive_use())
-                permit = await held.enter_async_context(self.permit(call))
-            changes = adjustments.next()
+        call, route = endpoint.call(index, request), endpoint.routes[index]
+        timeout = self.pool.limits.reply_timeout(route.deployment.timeout)
+        permitted = self._permitted(call, on_attempt, is_embedded=endpoint.embedded)
+        async with permitted as (permit, meter):
+            request = replace(request, changes=adjustments.next())
+            facts = request_attributes(request, route)
             try:
-                async with self.stop.in_flight():
-                    with self._billing(permit, on_attempt, is_free=endpoint.embedded) as meter:
-                        request = replace(request, changes=changes, meter=meter)
-                        reply = await self._send(endpoint, index, request, tracer)
+                reply = await _send(endpoint.send(index, request), meter, facts, timeout, tracer)
             except Failure as failure:
-                is_forfeit = failure.kind == "late" and self.pool.limits.on_timeout == "forfeit"
-                if failure.usage and not is_forfeit:
-                    permit.ending = "failed slowly" if failure.is_slow else "billed"
-                permit.retry_after = failure.retry_after or 0
                 if failure.remedies:
                     adjustments.refused(request.changes, failure.remedies)
                 raise
             if reply.cost_source == "estimate":  # It used up its limit, and no usage was given.
                 reply.cost_usd = call.highest_cost or permit.likely_cost
-            permit.ending, permit.likely_cost = "answered", reply.cost_usd
             if reply.cost_usd is None and self.pool.limits.has_default_cap:
                 reply.assumed_usd = endpoint.assumed_cost(index, request, reply)
-                permit.likely_cost = reply.assumed_usd
-            permit.spent, endpoint.has_answered = reply.spend, True
+            _note_reply(permit, reply)
             return reply
 
-    async def _send(
-        self, endpoint: Endpoint, index: int, request: Request, tracer: Tracer
-    ) -> Reply:
-        facts = request_attributes(route := endpoint.routes[index], request)
-        timeout = self.pool.limits.reply_timeout(route.deployment.timeout)
-        with spans.span(tracer, f"chat {request.model}", facts, kind=SpanKind.CLIENT) as span:
-            started = time.time_ns()
+    @asynccontextmanager
+    async def _permitted(
+        self, call: Call, on_attempt: OnAttempt, *, is_embedded: bool = False
+    ) -> AsyncIterator[tuple[Permit, CallMeter]]:
+        """Waits until one attempt may start, and tells the limiter if it fails."""
+        async with AsyncExitStack() as held:
+            async with self.stop.waiting():
+                if is_embedded:  # One at a time, so that a deadline covers no rival's work.
+                    await held.enter_async_context(self.pool.embedded_queue)
+                    await held.enter_async_context(exclusive_use())
+                permit = await held.enter_async_context(self.permit(call))
             try:
-                reply = await _in_time(endpoint.send(index, request), timeout)
+                async with self.stop.in_flight():
+                    with self._billing(permit, on_attempt, is_free=is_embedded) as meter:
+                        yield permit, meter
             except Failure as failure:
-                spans.fail(span, failure.kind, failure.message)
-                usage = (request.meter and request.meter.usage) or failure.usage or Usage()
-                trace_usage(tracer, span, usage, started)
+                is_forfeit = failure.kind == "late" and self.pool.limits.on_timeout == "forfeit"
+                if failure.usage and not is_forfeit:
+                    permit.ending = "failed slowly" if failure.is_slow else "billed"
+                permit.retry_after = failure.retry_after or 0
+                permit.cause = ERROR_OUTPUT.join(filter(None, [failure.message, failure.output]))
                 raise
-            spans.annotate(span, reply_attributes(reply))
-            trace_usage(tracer, span, reply, started)
-            return reply
 
     @contextmanager
     def _billing(
@@ -144,43 +199,52 @@ class ModelClient:
     ) -> Iterator[CallMeter]:
         """Counts an attempt that brings no reply, at its likely cost unless the bill is known."""
         estimate = Usage(cost_usd=permit.likely_cost, cost_source="estimate")
-        loop, is_over = asyncio.get_running_loop(), False
+        loop, loops_thread, is_over = asyncio.get_running_loop(), threading.get_ident(), False
 
         def tell(what: Failure | Waiting) -> None:
-            with suppress(
-                Stop
-            ):  # On a full disk, the next line that must be written stops the run.
+            # On a full disk, the next line that must be written stops the run.
+            with suppress(Stop):
                 on_attempt(what)
 
         def tell_of_wait() -> None:
             if not is_over:
-                tell(Waiting((meter.usage or estimate).model_copy(update={"inner": []})))
+                tell(Waiting(meter.usage() or estimate))
 
-        def allow_another(so_far: Usage) -> None:
+        def store() -> None:
+            """Waits for the line to be written, since the agent's next step may be a crash."""
+            if threading.get_ident() == loops_thread:
+                tell_of_wait()
+                return
+            is_written = threading.Event()
+            with suppress(RuntimeError):  # The run is over, and its loop is closed.
+                loop.call_soon_threadsafe(tell_of_wait)
+                loop.call_soon_threadsafe(is_written.set)
+                is_written.wait(_SECONDS_TO_STORE)
+
+        def allow_another(so_far: Spend) -> None:
             if self.stop.reason:
                 raise self.stop.reason
-            permit.count_another(so_far.cost_usd or 0)
-            loop.call_soon_threadsafe(tell_of_wait)
+            permit.count_another(so_far)
 
-        meter, timer = CallMeter(allow_another), loop.call_later(_LONG_WAIT, tell_of_wait)
+        meter, timer = CallMeter(allow_another, store), loop.call_later(_LONG_WAIT, tell_of_wait)
         if is_free:
             timer.cancel()
         try:
             yield meter
         except Failure as failure:
             failure.output = failure.output or meter.error_output
-            if usage := meter.usage or failure.usage:
-                is_unknown = not meter.usage and (usage.cost_usd, usage.input_tokens) == (
-                    None,
-                    None,
-                )
-                failure.usage = estimate if is_unknown else usage
-                permit.spent = failure.usage.spend
+            bill = failure.usage
+            if bill and bill.cost_usd is None and bill.input_tokens is None:
+                bill = estimate
+            failure.usage = _with_steps(meter.usage(), meter) or bill
+            permit.spent = failure.usage.spend if failure.usage else Spend()
             raise
-        except asyncio.CancelledError:
-            if not is_free:
-                permit.spent = (usage := meter.usage or estimate).spend
-                tell(Failure("abandoned", "the run ended before the reply came", usage=usage))
+        except BaseException as error:  # It was cancelled, or an agent interrupted its host.
+            is_cancelled = isinstance(error, asyncio.CancelledError)
+            bill = estimate if is_cancelled and not is_free else None
+            if bill := _with_steps(meter.usage(), meter) or bill:
+                permit.spent = bill.spend
+                tell(Failure("abandoned", "the run ended before the reply came", usage=bill))
             raise
         finally:
             is_over = True
@@ -189,6 +253,39 @@ class ModelClient:
     async def _sleep(self, seconds: float) -> None:
         async with self.stop.waiting():
             await asyncio.sleep(seconds)
+
+
+def _note_reply(permit: Permit, reply: Reply) -> None:
+    permit.ending = "answered"
+    permit.spent = reply.spend
+    permit.likely_cost = reply.assumed_usd if reply.cost_usd is None else reply.cost_usd
+
+
+def _with_steps(usage: Usage | None, meter: CallMeter) -> Usage | None:
+    return usage.model_copy(update={"inner": meter.steps()}) if usage else None
+
+
+async def _send(
+    call: Awaitable[Reply],
+    meter: CallMeter,
+    facts: spans.Attributes,
+    seconds: float,
+    tracer: Tracer,
+) -> Reply:
+    """Awaits one attempt, within its deadline and inside its span."""
+    name = f"chat {facts['robotwars.model']}"
+    with spans.span(tracer, name, facts, kind=SpanKind.CLIENT) as span:
+        started = time.time_ns()
+        try:
+            reply = await _in_time(call, seconds)
+        except Failure as failure:
+            spans.fail(span, failure.kind, failure.message)
+            usage = meter.usage() or failure.usage or Usage()
+            trace_usage(tracer, span, usage.model_copy(update={"inner": meter.steps()}), started)
+            raise
+        spans.annotate(span, reply_attributes(reply))
+        trace_usage(tracer, span, reply, started)
+        return reply
 
 
 async def _in_time(call: Awaitable[Reply], seconds: float) -> Reply:

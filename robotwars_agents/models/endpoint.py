@@ -6,7 +6,6 @@ from collections import Counter
 from dataclasses import replace
 from math import inf
 
-from robotwars_agents.errors import Stop
 from robotwars_agents.models.adjustments import SAMPLING, Adjustments
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.embedded.server import EmbeddedServer, serve
@@ -24,15 +23,12 @@ _STREAM = re.compile(r"\b(stream_options|include_usage|stream(ing|GenerateConten
 class Endpoint:
     """Sends requests to the routes of one name, and remembers what each of them has refused."""
 
-    slow_attempts = 3  # Few, since a provider may bill a reply that never arrived.
-
     def __init__(self, routes: list[Route], keys: Keys, address: str | None = None) -> None:
         self.routes, self._keys, self._address = routes, keys, address
         self._streaming: list[Streaming] = [
             "with usage" if route.deployment.stream else "off" for route in routes
         ]
         self._may_stream_plainly: set[int] = set()
-        self.has_answered = False
         self._uses = Counter[int]()
         self._adjustments: dict[tuple[int, str], Adjustments] = {}
         self._reply_sizes: dict[tuple[int, str], tuple[int, int]] = {}
@@ -54,14 +50,6 @@ class Endpoint:
         for route in self.routes:
             bypass_proxy_for_loopback(route.deployment.api_base)
             prepare(route)
-
-    def unknown_cost(self, model: str) -> Stop:
-        """Why a run under a dollar cap stops at a reply whose cost is not known."""
-        return Stop(
-            f"{model} reports no usage, so a dollar cap cannot be kept; if it does so only in a "
-            "stream, give its entry `stream: false`",
-            "--max-cost inf",
-        )
 
     def choose(self, failures: Counter[int]) -> int:
         """The next route's index. They take turns by weight, but a retry goes to another."""

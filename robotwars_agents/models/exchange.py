@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from traceback import extract_tb
 from typing import Any, Literal, Self
+from uuid import UUID, uuid5
 
 from pydantic import BaseModel, Field
 
@@ -25,7 +26,7 @@ FailureKind = _Denied | _Rejected | _Retried | _Ours
 # Some servers refuse to be asked for a stream's usage, and some refuse a stream.
 Streaming = Literal["with usage", "plain", "off"]
 
-_CHARS_PER_TOKEN = 3  # On the low side, so that an estimate errs toward caution.
+CHARS_PER_TOKEN = 3  # On the low side, so that an estimate errs toward caution.
 # Finish reasons that say that the provider failed, not the model.
 GAVE_OUT = re.compile("error|abort|insufficient|overload|malformed_(model|response)|fail", re.I)
 
@@ -41,8 +42,8 @@ class Request:
     system: str
     prompt: str
     sampling: dict[str, Any]
-    agent: Any = None  # a user's runnable or a program's arguments, to answer in the model's place
-    meter: "CallMeter | None" = None  # counts the calls that such an agent makes
+    step: int = 0
+    earlier_replies: int = 0  # in this step
     has_played: bool = False  # whether it has made a decision in this match
     changes: Changes = frozenset()  # what must differ from the above for the model to accept it
     # The rest is for embedded models only.
@@ -52,7 +53,12 @@ class Request:
 
     @property
     def estimated_tokens(self) -> int:
-        return len(self.system + self.prompt) // _CHARS_PER_TOKEN
+        return len(self.system + self.prompt) // CHARS_PER_TOKEN
+
+    @property
+    def match_id(self) -> str:
+        """What an agent is told of its match. Each seat has its own, and no seed is in it."""
+        return str(uuid5(UUID(self.conversation), self.seat))
 
     @property
     def sampling_to_send(self) -> dict[str, Any]:
@@ -64,6 +70,7 @@ class InnerStep(BaseModel):
 
     kind: Literal["model", "tool"]
     name: str
+    provider: str | None = None  # a model's
     input: str  # a model's messages that no earlier step shows, or a tool's arguments
     output: str = ""
     reasoning: str | None = None
@@ -86,10 +93,13 @@ class Usage(BaseModel):
     cache_write_tokens: int | None = None  # part of the input
     cost_usd: float | None = None
     cost_source: Literal["provider", "prices", "estimate"] | None = None
-    # What the default cap counts for a reply that has a price but came with no usage.
+    # What the default cap counts for a reply whose cost is not known, or is known only in part.
     assumed_usd: float | None = Field(default=None, exclude_if=lambda cost: cost is None)
-    # Only an agent has these two, and its figures above are their totals.
+    # Only an agent has the rest, and its figures above are totals.
     calls: int = Field(default=1, ge=1, exclude_if=lambda calls: calls == 1)
+    # Those of its calls that brought no answer, and so count at their likely cost.
+    estimated_calls: int = Field(default=0, exclude_if=lambda calls: not calls)
+    estimated_usd: float = Field(default=0, exclude_if=lambda cost: not cost)
     inner: list[InnerStep] = Field(default=[], exclude_if=lambda steps: not steps)
 
     @property
@@ -101,10 +111,13 @@ class Usage(BaseModel):
 class CallMeter:
     """Joins an agent's own model calls to the caps. The agent may use it from any thread."""
 
-    # It is given the usage before each call but the first, and raises Stop to forbid that call.
-    allow_another: Callable[[Usage], None]
-    usage: Usage | None = None  # so far
-    error_output: str = ""  # the end of it, from a program that is stopped at its deadline
+    # It is given the spending before each call but the first, and raises Stop to forbid that call.
+    allow_another: Callable[[Spend], None]
+    store: Callable[[], None]  # writes the usage so far into the record, in case of a crash
+    # An agent sets these, so that they are known even if it is stopped at its deadline.
+    usage: Callable[[], Usage | None] = lambda: None
+    steps: Callable[[], list[InnerStep]] = list
+    error_output: str = ""
 
 
 class Reply(Usage):
@@ -122,7 +135,7 @@ class Reply(Usage):
 
     @property
     def estimated_tokens(self) -> int:
-        return len(self.text + (self.reasoning or "")) // _CHARS_PER_TOKEN
+        return len(self.text + (self.reasoning or "")) // CHARS_PER_TOKEN
 
     @classmethod
     def of(

@@ -76,7 +76,7 @@ def note_billing(failure: Failure, status: int | None, seconds: float) -> None:
     """Any 200 may be billed, and so may a server's error that came after a wait."""
     is_cut = status in _CUT_BY_A_GATEWAY or _SAYS_CUT.search(failure.message)
     slow = _SLOW_CUT if is_cut else _SLOW_ERROR
-    failure.is_slow = seconds >= slow and (status == 200 or failure.kind == "server")
+    failure.is_slow |= seconds >= slow and (status == 200 or failure.kind == "server")
     if failure.is_slow or status == 200:
         failure.usage = failure.usage or Usage()
 

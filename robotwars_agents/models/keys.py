@@ -3,13 +3,17 @@
 import io
 import os
 import re
+from collections import deque
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 from dotenv import dotenv_values
 
 from robotwars_agents.errors import InputError, Warn
+from robotwars_agents.files.paths import without_paths
 from robotwars_agents.files.text import read_text
 
 _SECRET_NAME = re.compile(
@@ -17,6 +21,10 @@ _SECRET_NAME = re.compile(
     r"(_id|_?[0-9]+)?$(?<!_per_token)|api.?key|(?-i:(^|[_/])(KEY|TOKEN|SECRET|PAT)(_|$))",
     re.IGNORECASE,
 )
+_LOOKS_LIKE_A_KEY = re.compile(
+    r"(?=[a-z]*[0-9])[a-z0-9]{16}|[0-9a-f]{8}-\w{4}-|\bsk-|Bearer ", re.I
+)
+_MOST_CREDENTIALS = 512
 _SHORTEST_SECRET = 8  # Anything shorter is a stand-in like "none", and would match real words.
 _SHORTEST_PRIVATE = 4
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}@")
@@ -27,6 +35,11 @@ def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name))
 
 
+def may_be_secret(value: object) -> bool:
+    """Whether a value could be a key, although its name does not say so."""
+    return isinstance(value, str) and bool(_LOOKS_LIKE_A_KEY.search(value))
+
+
 class Keys:
     """Looks up keys, and removes every one that it knows from text."""
 
@@ -34,7 +47,9 @@ class Keys:
         self._warn = warn
         self._secrets: set[str] = set()
         self._private: set[str] = set()
-        for name, value in os.environ.items():
+        self._credentials = deque[str](maxlen=_MOST_CREDENTIALS)
+        self._first_environment = dict(os.environ)
+        for name, value in self._first_environment.items():
             if is_secret_name(name):
                 self.add_secret(value)
 
@@ -44,11 +59,30 @@ class Keys:
         self.add_secret(key)
         return key or None
 
-    def add_dotenv(self) -> None:
-        """Treats every key in `.env` as a secret, for when code that can read that file plays."""
+    def add_environment(self) -> None:
+        """Learns the secrets of `.env` and of the environment, which code may have added to."""
         with suppress(InputError):
-            for name in filter(is_secret_name, self._dotenv):
-                self.add_secret(self._dotenv[name] or "")
+            for name, value in self._dotenv.items():
+                self.add_if_private(name, value or "")
+        for name, value in dict(os.environ).items():
+            is_new = self._first_environment.get(name) != value
+            if is_new or "://" in value:
+                self.add_if_private(name, value)
+
+    def add_if_private(self, name: str, value: str) -> None:
+        """Notes a setting if it is a key, or an address, which for a webhook is as good as one."""
+        if is_secret_name(name) or may_be_secret(value) or "://" in value:
+            self.add_secret(value.removeprefix("Bearer "))
+
+    def add_credentials(self, url: str, headers: Mapping[str, str]) -> None:
+        """Learns the credentials in a request. Some change every time, so only the latest stay."""
+        parts = urlsplit(url)
+        named = [*headers.items(), *parse_qsl(parts.query), ("password", parts.password or "")]
+        for name, value in named:
+            credential = str(value).rpartition(" ")[2]  # without a scheme such as Bearer
+            is_new = len(credential) >= _SHORTEST_SECRET and credential not in self._credentials
+            if is_new and is_secret_name(str(name)):
+                self._credentials.append(credential)
 
     def export_dotenv(self) -> None:
         """Puts the API keys of `.env` in the environment, where an agent's own clients look."""
@@ -61,9 +95,13 @@ class Keys:
             self._secrets.add(secret.strip())
 
     def redact(self, text: str) -> str:
-        for secret in sorted(self._secrets, key=len, reverse=True):
+        for secret in sorted([*self._secrets, *self._credentials], key=len, reverse=True):
             text = text.replace(secret, "[redacted]")
         return _URL_PASSWORD.sub("[redacted]@", text)
+
+    def scrub(self, text: str) -> str:
+        """Text from a user's code, with no key and no absolute path."""
+        return without_paths(self.redact(text))
 
     def add_private(self, value: str) -> None:
         """Notes a value that is no key, but that an error must not repeat."""

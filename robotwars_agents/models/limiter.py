@@ -44,9 +44,10 @@ class Permit:
     spent: Spend = field(default_factory=Spend)
     ending: Literal["answered", "failed", "billed", "failed slowly"] = "failed"
     retry_after: float = 0
-    # An agent's permit covers its first call. This takes the cost so far, and counts one more call
-    # or raises Stop. It never waits for room, and any thread may call it.
-    count_another: Callable[[float], None] = lambda cost: None
+    cause: str = ""  # why it failed, with any error output
+    # An agent's permit covers its first call. This takes its spending so far, and counts one more
+    # call or raises Stop. It never waits for room, and any thread may call it.
+    count_another: Callable[[Spend], None] = lambda so_far: None
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "count_another"}
@@ -144,7 +145,8 @@ class Limiter:
                 history.lost_trials = 0  # A later run may try again.
                 raise Stop(
                     f"{model}: attempt after attempt brought no reply, and each may have been "
-                    "billed; check the model, its timeout and any gateway"
+                    "billed; check the model, its timeout and any gateway. "
+                    f"The last: {history.last_cause}"
                 )
             await self._next_ending()
         if history.is_unproven:
@@ -183,9 +185,9 @@ class Limiter:
         # Its cost may never be known, and the default cap must not make such calls take turns.
         return 0 if self._limits.has_default_cap else inf
 
-    def _count_another(self, permit: Permit, cost: float) -> None:
+    def _count_another(self, permit: Permit, so_far: Spend) -> None:
         with self._lock:
-            permit.spent = Spend(permit.spent.calls or 1, cost)
+            permit.spent = so_far
             if reached := self._limits.cap_reached(Spend(self._committed().calls, self.spent.cost)):
                 raise reached
             permit.spent += Spend(1, 0)
@@ -209,6 +211,7 @@ class _History:
         self.is_unproven = True
         self.has_answered = False
         self.last_call: Call | None = None
+        self.last_cause = ""
         self.trials: set[Permit] = set()  # in flight
         self.lost_trials = self._lost_in_a_row = 0.0
         self.mean_costs: dict[str, float] = {}  # of its replies, by their settings
@@ -234,6 +237,7 @@ class _History:
                 )
                 self.mean_costs[settings] = replies.cost / replies.calls
         elif loss := _LOSSES.get(permit.ending):
+            self.last_cause = permit.cause
             self._lost_in_a_row += loss
             self.is_unproven |= self._lost_in_a_row >= MOST_UNPROVEN_CALLS
             if self.is_unproven and permit in self.trials:

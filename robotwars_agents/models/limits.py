@@ -36,6 +36,7 @@ class Limits(BaseModel):
     concurrency: int = Field(default=64, ge=1, le=256)
     max_cost: float | None = Field(default=None, ge=0)
     max_calls: int | None = Field(default=None, ge=0)
+    calls_per_decision: int = Field(default=50, ge=1)  # of an agent
     default_cap: float | None = Field(default=DEFAULT_CAP, ge=0)
 
     @field_validator(*CAPS, mode="before")

@@ -77,6 +77,10 @@ class ModelsFile:
         """Whether an entry or an alias has exactly this name."""
         return any(entry["model_name"] == self._unaliased(model) for entry in self._entries)
 
+    def values(self) -> Iterator[tuple[str, str]]:
+        """Every text in the file under its key, whether or not its entry is used."""
+        return _texts_in("", self._yaml.data if self.alias else {})
+
     def deployments(self, model: str) -> list[Deployment]:
         """The pool that serves this name. Raises InputError if one of its entries is unsound."""
         name = self._unaliased(weights.with_folder(model))
@@ -173,6 +177,19 @@ class ModelsFile:
 
     def _place(self, index: int, *keys: str) -> str:
         return self._yaml.place("model_list", str(index), *keys)
+
+
+def _texts_in(key: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from _texts_in(str(name), each)
+    elif isinstance(value, list):
+        for each in value:
+            yield from _texts_in(key, each)
+    elif isinstance(value, str) and "model" not in key:  # A model's name may look like a key.
+        is_variable = value.startswith(FROM_ENVIRONMENT)
+        variable = value.removeprefix(FROM_ENVIRONMENT)
+        yield key, os.environ.get(variable, "") if is_variable else value
 
 
 def _name_of(entry: object) -> str:

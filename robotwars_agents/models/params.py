@@ -7,13 +7,10 @@ from typing import Any
 
 from robotwars_agents.models.adjustments import setting_named
 from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment, FromEnvironment
-from robotwars_agents.models.keys import is_secret_name
+from robotwars_agents.models.keys import is_secret_name, may_be_secret
 
 ADDRESS_NAME = re.compile(r"(url|uri|base|endpoint|host|proxy)$", re.IGNORECASE)
 
-_LOOKS_LIKE_A_KEY = re.compile(
-    r"(?=[a-z]*[0-9])[a-z0-9]{16}|[0-9a-f]{8}-\w{4}-|\bsk-|Bearer ", re.I
-)
 _DIGEST = re.compile("#[0-9a-f]{8}")
 # Text under these names is one of a few words that a provider defines, and so is nobody's secret.
 _CHOICE = re.compile(
@@ -111,11 +108,6 @@ def with_own_sampling(body: Mapping[str, Any], sampling: Mapping[str, Any]) -> d
         elif sampling[name] is not None:
             changed[key] = sampling[name]
     return changed
-
-
-def may_be_secret(value: object) -> bool:
-    """Whether a value could be a key, although its name does not say so."""
-    return isinstance(value, str) and bool(_LOOKS_LIKE_A_KEY.search(value))
 
 
 def is_secret(key: str, value: object) -> bool:

@@ -2,8 +2,12 @@
 
 import asyncio
 import gc
-from collections import Counter
+import secrets
+import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache, partial
+from importlib import import_module
 from math import inf
 
 from robotwars_agents.errors import InputError, Warn, option
@@ -11,10 +15,9 @@ from robotwars_agents.models.embedded.weights import is_embedded
 from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.limiter import Limiter
-from robotwars_agents.models.limits import Limits
-from robotwars_agents.models.models_file import ModelsFile
-from robotwars_agents.models.prices import prices_of
-from robotwars_agents.models.program import ProgramEndpoint
+from robotwars_agents.models.limits import Limits, Spend
+from robotwars_agents.models.models_file import AGENT, ModelsFile
+from robotwars_agents.models.prices import priced_as, prices_of
 from robotwars_agents.models.providers import AGENT_SERVERS, address_digest
 from robotwars_agents.models.routes import resolve
 
@@ -26,11 +29,19 @@ class ModelPool:
         self, limits: Limits, models_file: ModelsFile, warn: Warn, *, awaited: bool = False
     ) -> None:
         """`awaited` says that the event loop is the host program's."""
-        self.limits, self.models_file, self._awaited = limits, models_file, awaited
+        self.id = secrets.token_hex(8)
+        self.limits, self.models_file, self.is_awaited = limits, models_file, awaited
         self.keys, self.limiter, self.warn = Keys(warn), Limiter(limits, models_file), warn
         self.endpoints: dict[str, Endpoint] = {}
         self._capacities: dict[str, int] = {}
         self.embedded_queue = asyncio.Lock()
+        self.answered: set[str] = set()  # the models and agents that have given a reply
+        # The rest is what has been learnt of agents and their own calls.
+        self.unreadable_replies = Counter[str]()  # by agent
+        self.readable_agents: set[str] = set()
+        self.inner_spending: dict[tuple[str, str], Spend] = defaultdict(Spend)  # by agent and model
+        self.refuses_usage: set[str] = set()  # addresses that refuse to give a stream's usage
+        self.priced_as = cache(partial(priced_as, models_file))
 
     def add(self, model: str) -> None:
         """Raises InputError if this model could not be called."""
@@ -40,8 +51,12 @@ class ModelPool:
         routes = [resolve(each, self.keys) for each in deployments]
         for warning in (warning for route in routes for warning in route.deployment.warnings):
             self.warn(warning)
-        if any(route.provider in AGENT_SERVERS for route in routes):
-            self.refuse_dollar_cap(model)
+        is_an_agent = any(route.provider in AGENT_SERVERS for route in routes)
+        if self.limits.max_cost is not None and is_an_agent:
+            raise InputError(
+                f"{option('max_cost')} cannot be kept, since the model calls of {model} cannot be "
+                f"seen; use {option('max_calls')} with {option('max_cost', inf)}"
+            )
         if self.limits.max_cost is not None and not all(route.priced for route in routes):
             raise InputError(
                 f"{option('max_cost')} needs a price for {model}; give base_model, or "
@@ -50,31 +65,20 @@ class ModelPool:
             )
         self.endpoints[model] = Endpoint(routes, self.keys, address_digest(deployments))
 
-    def add_runnable(self, model: str) -> None:
-        from robotwars_agents.models.runnable import RunnableEndpoint  # LangChain imports slowly.
-
-        self.keys.add_dotenv()
-        if model not in self.endpoints:
-            self.endpoints[model] = RunnableEndpoint(
-                model, self.keys, self.models_file, awaited=self._awaited
-            )
-
-    def add_program(self, model: str) -> None:
-        self.refuse_dollar_cap(model)
-        self.keys.add_dotenv()
-        self.endpoints.setdefault(model, ProgramEndpoint(model, self.keys))
-
-    def refuse_dollar_cap(self, model: str) -> None:
-        """For an agent whose model calls cannot be seen."""
-        if self.limits.max_cost is not None:
-            raise InputError(
-                f"{option('max_cost')} cannot be kept, since the model calls of {model} cannot be "
-                f"seen; use {option('max_calls')} with {option('max_cost', inf)}"
-            )
+    def add_users_code(self) -> None:
+        """Learns the secrets that a user's code could read, and then show in what it says."""
+        self.keys.add_environment()
+        for name, value in self.models_file.values():
+            self.keys.add_if_private(name, value)
 
     def has_price(self, model: str) -> bool:
         """Whether the cost of a call is known in advance. This needs no key."""
         return all(map(prices_of, self.models_file.deployments(model)))
+
+    def is_free(self, model: str) -> bool:
+        """Whether its calls are known to cost nothing."""
+        prices = map(prices_of, self.models_file.deployments(model))
+        return all(each and each.is_free for each in prices)
 
     def capacity(self, models: Iterable[str]) -> int:
         """How many calls to these models can be in flight at once."""
@@ -89,7 +93,11 @@ class ModelPool:
     def load(self, models: Iterable[str], progress: bool = False) -> None:
         """Blocks while these models load. Name a model once for each warrior that uses it."""
         for model, warriors in Counter(models).items():
-            self.endpoints[model].load(warriors, progress=progress)
+            if model in self.endpoints:
+                self.endpoints[model].load(warriors, progress=progress)
+            elif model.startswith(AGENT) and sys.modules.keys() & {"openai", "anthropic"}:
+                # Its calls will need prices, and no deadline should cover that slow import.
+                import_module("robotwars_agents.models.usage")
 
 
 def reduce_garbage_collection() -> None:

@@ -81,16 +81,36 @@ def prices_of(deployment: Deployment) -> TokenPrices | None:
     )
 
 
-def prices_by_name(
-    models_file: ModelsFile, provider: str, names: tuple[str, ...]
-) -> TokenPrices | None:
-    """For an agent's own call: the prices of the first name in the file, or else in the table."""
-    for name in (full for each in names for full in (each, f"{provider}/{each}")):
+def priced_as(
+    models_file: ModelsFile, provider: str, requested: str, snapshot: str | None
+) -> Deployment | None:
+    """The entry with the prices of an agent's own call, if any is known.
+
+    A price in the models file comes first. Then the model that answered counts for more than the
+    name that was asked for, which may be an alias.
+    """
+    listed = []
+    for name in filter(None, [requested, snapshot]):
+        for spelling in name, f"{provider}/{name}":
+            with suppress(InputError):
+                if models_file.lists(spelling):
+                    listed.append(models_file.deployments(spelling)[0])
+    candidates = [entry for entry in listed if entry.prices or entry.base_model]
+    candidates += _in_the_table(provider, snapshot) if snapshot else []
+    candidates += listed
+    if not (provider == "azure" and snapshot):  # Its deployments can be called anything.
+        candidates += _in_the_table(provider, requested)
+    for entry in candidates:
         with suppress(InputError):
-            if models_file.lists(name) and (prices := prices_of(models_file.deployments(name)[0])):
-                return prices
-    in_table = (Deployment(model="openai/agent", base_model=f"{provider}/{n}") for n in names)
-    return next(filter(None, map(prices_of, in_table)), None)
+            if prices_of(entry):
+                return entry
+    return None
+
+
+def _in_the_table(provider: str, name: str) -> list[Deployment]:
+    """A gateway may put a model's maker before its name."""
+    spellings = f"{provider}/{name}", f"{provider}/{name.rpartition('/')[2]}"
+    return [Deployment(model="openai/agent", base_model=each) for each in spellings]
 
 
 def highest_cost(deployment: Deployment, tokens_in: int, tokens_out: int) -> float | None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
+from urllib.parse import urlsplit
 
 from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.models.deployment import Deployment
@@ -39,6 +40,24 @@ OWN_SERVERS = {
 AGENT_SERVERS = "langgraph", "a2a"  # These serve an agent, whose own model calls cannot be seen.
 OWN_SERVERS |= {name: OwnServer(name, name.upper()) for name in AGENT_SERVERS}
 
+# The hosts whose prices differ from those of the provider whose API they copy.
+_PROVIDERS_BY_HOST = {
+    "azure.com": "azure",
+    "aiplatform.googleapis.com": "vertex_ai",
+    "generativelanguage.googleapis.com": "gemini",
+    "openrouter.ai": "openrouter",
+    "api.cerebras.ai": "cerebras",
+    "api.deepinfra.com": "deepinfra",
+    "api.deepseek.com": "deepseek",
+    "api.fireworks.ai": "fireworks_ai",
+    "api.groq.com": "groq",
+    "api.mistral.ai": "mistral",
+    "api.moonshot.ai": "moonshot",
+    "api.perplexity.ai": "perplexity",
+    "api.together.ai": "together_ai",
+    "api.together.xyz": "together_ai",
+    "api.x.ai": "xai",
+}
 _ADDRESS_VARIABLE = r"\w*_(API_BASE|BASE_URL|ENDPOINT|API_VERSION|LOCATION|PROJECT|REGION(_NAME)?)"
 _PASSWORD_OR_LAST_SLASH = re.compile(r"(?<=://)[^/@]*@|/+$")
 
@@ -47,6 +66,15 @@ def is_local_server(model: str) -> bool:
     """Whether the name is of a program that usually runs on this machine, such as Ollama."""
     server = OWN_SERVERS.get(model.partition("/")[0])
     return bool(server and server.address)
+
+
+def provider_at(url: str) -> str | None:
+    """LiteLLM's name for the provider at this address, if that is known."""
+    parts = urlsplit(url)
+    if "/openai/deployments/" in parts.path:  # A gateway in front of Azure keeps its paths.
+        return "azure"
+    host = parts.hostname or ""
+    return next((name for end, name in _PROVIDERS_BY_HOST.items() if host.endswith(end)), None)
 
 
 def address_digest(pool: Sequence[Deployment]) -> str:

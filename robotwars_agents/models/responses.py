@@ -28,8 +28,8 @@ def read_response(
 ) -> Reply:
     """`response` is LiteLLM's reading of `body`. Raises Failure, with the bill, for a fault."""
     endings = _endings(body)
-    if failed := _agent_failure(body):  # It is not retried, since its tools may have run.
-        raise Failure("raised", keys.redact_error(failed)[:300], usage=usage)
+    if failed := _agent_failure(body):  # Its own model calls may have been billed.
+        raise Failure("raised", keys.redact_error(failed)[:300], usage=usage, is_slow=True)
     if not response.choices:
         raise Failure("server", "the response held no reply", usage=usage)
     choice = response.choices[0]

@@ -6,12 +6,13 @@ from urllib.parse import urlsplit
 from tenacity import RetryCallState, wait_random_exponential
 
 from robotwars_agents.errors import ERROR_OUTPUT, Stop, Warn, option
-from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import Failure, Request
-from robotwars_agents.models.limits import Limits
+from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.routes import Route
 
+_SLOW_ATTEMPTS = 3  # Few, since a provider may bill a reply that never arrived.
 _FIRST_CONTACT_ATTEMPTS = 3
+_FIRST_AGENT_ATTEMPTS = 5  # An agent that has never answered is more likely broken than unlucky.
 _LONGEST_RETRY_AFTER = 120
 _NOTICEABLE_WAIT = 5
 _FIRST_BACK_OFF = 0.25
@@ -21,8 +22,8 @@ _MOST_ADJUSTMENTS = 300  # more than there are ways to drop the eight settings
 class RetryPolicy:
     """Tenacity's `retry` and `wait` for one request."""
 
-    def __init__(self, model: str, endpoint: Endpoint, limits: Limits, warn: Warn) -> None:
-        self._model, self._endpoint, self._limits, self._warn = model, endpoint, limits, warn
+    def __init__(self, model: str, pool: ModelPool, warn: Warn) -> None:
+        self._model, self._pool, self._limits, self._warn = model, pool, pool.limits, warn
         self._failures: Counter[str] = Counter()
         self.slow = 0
 
@@ -33,16 +34,20 @@ class RetryPolicy:
         self._failures[failure.kind] += 1
         self.slow += failure.is_slow
         times = self._failures[failure.kind]
-        if failure.is_slow and self.slow >= self._endpoint.slow_attempts:
+        if failure.is_slow and self.slow >= _SLOW_ATTEMPTS:
             return False
+        endpoint = self._pool.endpoints.get(self._model)
+        has_answered = self._model in self._pool.answered
         match failure.kind:
             case "parameter":
                 return times < _MOST_ADJUSTMENTS
             case "late":
                 return self._limits.on_timeout == "stop"
-            case "unreachable" if not self._endpoint.has_answered:
-                return times < _FIRST_CONTACT_ATTEMPTS * len(self._endpoint.routes)
-            case "rate_limit" | "server" | "unreachable":
+            case "unreachable" if not has_answered:
+                return times < _FIRST_CONTACT_ATTEMPTS * (len(endpoint.routes) if endpoint else 1)
+            case "raised" if not has_answered and times >= _FIRST_AGENT_ATTEMPTS:
+                return False
+            case "rate_limit" | "server" | "unreachable" | "raised":
                 longest = max(self._limits.retry_for, _LONGEST_RETRY_AFTER)
                 in_time = state.idle_for < self._limits.retry_for
                 return in_time and (failure.retry_after or 0) <= longest
@@ -60,15 +65,36 @@ class RetryPolicy:
         return seconds
 
 
-def giving_up(failure: Failure, request: Request, route: Route, slow: int, timeout: float) -> Stop:
+def giving_up(
+    failure: Failure, request: Request, route: Route | None, slow: int, timeout: float
+) -> Stop:
     """The Stop for a failure that will not be retried, with any fix that is certain.
 
-    `slow` is how many of the request's attempts failed slowly.
+    `slow` is how many of the request's attempts failed slowly. An agent has no route.
     """
+    remedy = ""
+    if failure.kind == "late":
+        problem = f"{slow} attempts ran out of time" if slow > 1 else "it ran out of time"
+        fix = f"raise {option('timeout')}"
+        remedy = f"--timeout {max(2 * timeout, 60):g}"
+    elif route and failure.kind != "raised":
+        problem, fix = _provider_trouble(failure, request, route, slow)
+    else:
+        problem = "it failed" if failure.kind == "raised" else "its last model call failed"
+        fix = "mend the cause and resume, or start again if its file changes"
+    cause = f"{request.warrior} on {request.model}: {problem} ({failure.message})"
+    reason = f"{cause}; {fix}" if fix else cause
+    return Stop(reason + ERROR_OUTPUT + failure.output if failure.output else reason, remedy)
+
+
+def _provider_trouble(
+    failure: Failure, request: Request, route: Route, slow: int
+) -> tuple[str, str]:
+    """The problem in plain words, and its fix."""
     shorter = "a lower max_tokens or " * ("max_tokens" in request.sampling)
     server = urlsplit(route.deployment.api_base or "").netloc.rpartition("@")[2]
     later = f"in {failure.retry_after:.0f} s" if failure.retry_after else "later"
-    problem, fix = {
+    return {
         "key": ("the key was refused", f"check {route.key_source}"),
         "quota": (
             "the quota or credit is used up",
@@ -111,13 +137,4 @@ def giving_up(failure: Failure, request: Request, route: Route, slow: int, timeo
             f"nothing answers at {server or 'its address'}",
             "start the server, or check the address and the connection",
         ),
-        "raised": ("it failed", "mend the cause and resume, or start again if its code changes"),
-        "late": (
-            f"{slow} attempts ran out of time" if slow > 1 else "it ran out of time",
-            f"raise {option('timeout')}",
-        ),
     }.get(failure.kind, ("the request was rejected", ""))
-    remedy = f"--timeout {max(2 * timeout, 60):g}" if failure.kind == "late" else ""
-    cause = f"{request.warrior} on {request.model}: {problem} ({failure.message})"
-    reason = f"{cause}; {fix}" if fix else cause
-    return Stop(reason + ERROR_OUTPUT + failure.output if failure.output else reason, remedy)

@@ -8,8 +8,8 @@ from robotwars_agents.errors import InputError
 from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment
 from robotwars_agents.models.embedded.server import check_installed
 from robotwars_agents.models.entries import check_address
-from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.params import flattened, is_secret, masked, may_be_secret
+from robotwars_agents.models.keys import Keys, may_be_secret
+from robotwars_agents.models.params import flattened, is_secret, masked
 from robotwars_agents.models.prices import TokenPrices, prices_of
 from robotwars_agents.models.providers import OWN_SERVERS, OwnServer, check_name
 

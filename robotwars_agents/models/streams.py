@@ -4,11 +4,13 @@ A stream keeps a gateway from cutting the connection while a model thinks. LiteL
 builds and keeps an object for every token, which is too slow with many calls in flight.
 """
 
+import json
 from abc import ABC, abstractmethod
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
-from robotwars_agents.models.bodies import Body, as_object, counts_tokens, error_in, read_parts
+from robotwars_agents.models.bodies import Body, counts_tokens, error_in, read_parts
 
 
 class Stream(ABC):
@@ -198,7 +200,9 @@ class _Messages(Stream):
         for (index, key), text in self._texts.joined().items():
             block = self._blocks[index]
             if key == "partial_json":
-                block["input"] = as_object(text)
+                block["input"] = text  # It stays so if it is malformed.
+                with suppress(ValueError):
+                    block["input"] = json.loads(text)
             else:
                 block[key] = block.get(key, "") + text
         return self._body | {"content": list(self._blocks.values())}
@@ -281,14 +285,16 @@ _BY_PATH_ENDING: dict[str, type[Stream]] = {
     "/responses": _Responses,
     "/v1/messages": _Messages,
     ":rawPredict": _Messages,
+    ":streamRawPredict": _Messages,
     ":generateContent": _GenerateContent,
+    ":streamGenerateContent": _GenerateContent,
     "/api/chat": _OllamaChat,
 }
 
 
 def stream_for(path: str) -> Stream | None:
     """A new stream for the API at this URL path, or None if its form is not known."""
-    if path.endswith(":rawPredict") and "/anthropic/" not in path:
+    if path.endswith("awPredict") and "/anthropic/" not in path:
         return None  # Vertex serves other makers' models there too.
     return next((form() for ending, form in _BY_PATH_ENDING.items() if path.endswith(ending)), None)
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from contextvars import copy_context
+from contextvars import Context, copy_context
 from functools import cache
 from threading import Lock, Thread
 from typing import Any, TypeVar
@@ -43,12 +43,18 @@ async def on_background_loop(work: Coroutine[Any, Any, T]) -> T:
 
     A client that has been awaited on one loop fails on the next.
     """
+    return await asyncio.wrap_future(run_on_background_loop(work))
+
+
+def run_on_background_loop(work: Coroutine[Any, Any, T]) -> Future[T]:
+    """Starts work on that loop, from any thread."""
     with _starting:
         loop = _background_loop()
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_without_exit(work), loop))
+    return asyncio.run_coroutine_threadsafe(without_exit(work), loop)
 
 
-async def _without_exit(work: Coroutine[Any, Any, T]) -> T:
+async def without_exit(work: Coroutine[Any, Any, T]) -> T:
+    """Awaits other people's code, and turns its `sys.exit` into an ordinary error."""
     try:
         return await work
     except SystemExit as error:  # It would end the loop.
@@ -58,5 +64,6 @@ async def _without_exit(work: Coroutine[Any, Any, T]) -> T:
 @cache
 def _background_loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
-    Thread(target=loop.run_forever, name="robotwars-agents", daemon=True).start()
+    thread = Thread(target=loop.run_forever, name="robotwars-agents", daemon=True)
+    Context().run(thread.start)  # It serves every agent, and not only the one that needs it first.
     return loop

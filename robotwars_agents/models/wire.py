@@ -22,9 +22,9 @@ from robotwars_agents.models.streams import Stream, stream_for
 
 # With one of these, a gateway says that it gave up on a request that it had passed on.
 GATEWAY_CUTS = 408, 499, 502, 504, 520, 524
+STREAM_TYPES = "text/event-stream", "application/x-ndjson"
 
 _OF_THE_OLD_BODY = "content-length", "content-encoding", "transfer-encoding"
-_STREAM_TYPES = "text/event-stream", "application/x-ndjson"
 _SECONDS_TO_HANG_UP = 0.25
 
 _Send = Callable[[httpx.Request], Awaitable[httpx.Response]]
@@ -116,16 +116,27 @@ class Wire:
 
     def _as_error_response(self, error: Body, *, has_output: bool) -> tuple[int, bytes]:
         """The status and the body that this error would have had outside a 200."""
-        status = status_named_by(error) or httpx.codes.BAD_GATEWAY.value
-        if not (has_output or status in GATEWAY_CUTS):
+        status, is_turned_away = status_of_error(error, has_output=has_output)
+        if is_turned_away:
             self.status = status
         content = json.dumps({"error": error}, ensure_ascii=False)
         return status, content.encode(errors="backslashreplace")
 
 
+def status_of_error(error: Body, *, has_output: bool) -> tuple[int, bool]:
+    """The status that an error inside a 200 stands for, and whether no model had begun on it."""
+    status = status_named_by(error) or httpx.codes.BAD_GATEWAY.value
+    return status, not (has_output or status in GATEWAY_CUTS)
+
+
+def is_watching() -> bool:
+    """Whether the running code is making a model call of our own."""
+    return _current.get() is not None
+
+
 async def _is_stream(response: httpx.Response) -> bool:
     kind: str = response.headers.get("content-type", "")
-    return kind.startswith(_STREAM_TYPES) or is_stream(await response.aread())
+    return kind.startswith(STREAM_TYPES) or is_stream(await response.aread())
 
 
 async def _joined(response: httpx.Response, stream: Stream) -> Body:

@@ -41,16 +41,8 @@ class BotEntrant(Entrant):
         return f"bot:{self.bot}"
 
     @property
-    def about(self) -> str:
-        return "baseline bot"
-
-    @property
     def builtin(self) -> tuple[str, int]:
         return self.bot, self.version
-
-    @property
-    def memory_format(self) -> str:
-        return self.origin
 
 
 @dataclass

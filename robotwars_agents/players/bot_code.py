@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.files.python_files import imports_beside, is_python, read_code
+from robotwars_agents.files.fingerprint import fingerprint, imported_files
+from robotwars_agents.files.python_files import is_python, read_code
 from robotwars_agents.files.text import unreadable
 
 
@@ -34,7 +34,7 @@ class BotFile:
 def _digest(path: Path) -> str:
     with suppress(OSError, ValueError):
         if path.is_file():
-            return sha256(path.read_bytes()).hexdigest()[:12]
+            return fingerprint(path.read_bytes())
     return ""
 
 
@@ -53,9 +53,9 @@ def bot_paths(place: Path) -> list[Path]:
 
 def read_bot(path: Path) -> BotFile:
     """Reads a bot file. The fingerprint also covers what it imports from its own folder."""
-    code, helpers = read_code(path), imports_beside(path)
+    code, helpers = read_code(path), imported_files(path)
     try:
-        digest = sha256(b"\0".join([code, *(helper.read_bytes() for helper in helpers)]))
+        digest = fingerprint(code, *(helper.read_bytes() for helper in helpers))
     except OSError as error:
         raise unreadable(path, error) from None
-    return BotFile(path.absolute(), code, digest.hexdigest()[:12], bool(helpers))
+    return BotFile(path.absolute(), code, digest, bool(helpers))

@@ -18,19 +18,18 @@ from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.bot_code import BotFile, read_bot
 from robotwars_agents.players.bot_process import BotProcess, BotResponse, failure_to_load
-from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested
+from robotwars_agents.players.entrant import CodeEntrant, Entrant, EntrantContext, Requested
 from robotwars_agents.players.player import Answer, AskedOnce, MatchContext, Player, free_answer
 
 
-class FileEntrant(Entrant):
+class FileEntrant(CodeEntrant):
     """A Python bot file."""
 
-    runs_code, needs_graph = True, False
+    needs_graph = False
     open_files = 4  # the pipes of its process
 
     kind: Literal["file"] = "file"
     source: str  # its path
-    fingerprint: str
 
     @classmethod
     def read(cls, name: str, asked: Requested, context: EntrantContext) -> Entrant:
@@ -47,10 +46,6 @@ class FileEntrant(Entrant):
         return f"{self.source} ({self.fingerprint})"
 
     @property
-    def about(self) -> str:
-        return "Python bot"
-
-    @property
     def flags_to_resume(self) -> list[str]:
         # A record holds no absolute path, so a bot outside the working folder is under `...`.
         is_outside = self.given and self.source.startswith("...")
@@ -62,13 +57,20 @@ class FileEntrant(Entrant):
                 f"{self.name} is the Python bot {self.source}, which is run only if you "
                 f"name it; add {option('bots', 'PATH')}"
             )
-        pool.keys.add_dotenv()
+        super().prepare(pool)
+
+    def check_can_be_sent(self, *, is_local: bool) -> None:
+        if self.given and self.given.has_helpers and not is_local:
+            raise InputError(
+                f"{self.name}: a cluster is sent this bot's file, but not what it imports; "
+                f"make it one file, or use {option('workers')}"
+            )
 
     def check_loads(self, game: AnyGame, pool: ModelPool) -> None:
         if self.given and (failure := failure_to_load(self.given, game, pool.limits.bot_timeout)):
             lacking = re.search(r"No module named '(\w+)'", failure)
             hint = f"; add {option('game', lacking[1])}" if lacking and lacking[1] in GAMES else ""
-            pool.keys.add_dotenv()
+            pool.add_users_code()
             raise InputError(f"{self.source}: {pool.keys.redact(failure)}{hint}")
 
     def attach(self, named: Sequence[object]) -> None:

@@ -3,7 +3,6 @@
 import inspect
 import json
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -13,14 +12,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from robotwars_agents.errors import Stop
-from robotwars_agents.files.descriptors import kill_when_closed
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.players.bot_code import BotFile
+from robotwars_agents.players.child_process import ChildProcess
 
 _LEAST_TIME_TO_LOAD = 10  # A short deadline is meant for decisions, not for starting Python.
 _LONGEST_ANSWER = 1_000_000
 _POLL_SECONDS = 0.05
-_HOST = Path(__file__).with_name("bot_host.py")
+_HOST = str(Path(__file__).with_name("bot_host.py"))
 
 
 @dataclass(frozen=True)
@@ -45,29 +44,17 @@ class BotProcess:
 
     def __init__(self, file: BotFile, game: AnyGame) -> None:
         self._file, self._view = file, type(game).view
-        lifeline, held = os.pipe()
-        self._lifeline = os.fdopen(held, "wb")
         try:
-            self._process = subprocess.Popen(
-                [sys.executable, "-B", "-P", _HOST],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=os.environ | {"PYTHONHASHSEED": "0"},  # Or the order of a set would vary.
-                start_new_session=True,  # Ctrl-C is for the match to handle.
-                pass_fds=[lifeline] if sys.platform == "linux" else [],
+            # With no fixed hash seed, the order of a set would vary.
+            self._process = ChildProcess(
+                [sys.executable, "-B", "-P", _HOST], {"PYTHONHASHSEED": "0"}
             )
-            # It also ends itself with us, but not while a long C call holds up its threads.
-            kill_when_closed(lifeline, self._process.pid)
         except OSError as error:
-            self._lifeline.close()
             raise Stop(f"cannot start a process for {file.path} ({error.strerror})") from None
-        finally:
-            os.close(lifeline)
 
     @property
     def is_running(self) -> bool:
-        return self._process.returncode is None
+        return self._process.is_running
 
     def load(self, seed: int, timeout: float) -> BotResponse:
         """Runs the bot's file. If that failed, `raised` says why."""
@@ -81,33 +68,21 @@ class BotProcess:
         return self._exchange({"observation": observation, "seed": seed}, timeout)
 
     def close(self) -> None:
-        self._kill()
-        self._process.wait()
-        for pipe in filter(None, (self._process.stdin, self._process.stdout, self._lifeline)):
-            with suppress(OSError):
-                pipe.close()
-
-    def _kill(self) -> None:
-        if self.is_running and hasattr(os, "killpg"):  # Its children hold our pipe open too.
-            with suppress(OSError):
-                os.killpg(self._process.pid, 9)
-        self._process.kill()
+        self._process.close()
 
     def _exchange(self, request: dict[str, Any], seconds: float) -> BotResponse:
-        ours, theirs, late = self._process.stdin, self._process.stdout, threading.Event()
-        assert ours and theirs
+        process, late = self._process, threading.Event()
 
         def watch() -> None:
-            if _outlasts(self._process.pid, seconds, answered):
+            if _outlasts(process.pid, seconds, answered):
                 late.set()
-                self._kill()
+                process.kill()
 
         answered = threading.Event()
         threading.Thread(target=watch, daemon=True).start()
         try:
-            ours.write(json.dumps(request | {"path": str(self._file.path)}).encode() + b"\n")
-            ours.flush()
-            said = BotResponse(**json.loads(theirs.readline(_LONGEST_ANSWER)))
+            process.write(json.dumps(request | {"path": str(self._file.path)}).encode() + b"\n")
+            said = BotResponse(**json.loads(process.output.readline(_LONGEST_ANSWER)))
             if not late.is_set():
                 return said
         except (OSError, ValueError, TypeError):

@@ -15,7 +15,6 @@ from pydantic import AfterValidator, BaseModel, Field
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.text import printable
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.player import MatchContext, Player
 from robotwars_agents.players.prompts import Edition, rules_text
@@ -23,7 +22,7 @@ from robotwars_agents.players.prompts import Edition, rules_text
 if TYPE_CHECKING:
     from langchain_core.runnables import Runnable
 
-    from robotwars_agents.players.agent import AgentEntrant
+    from robotwars_agents.players.agents.entrant import AgentEntrant
     from robotwars_agents.players.text_warrior import Warrior
     from robotwars_agents.players.warrior import WarriorEntrant
 
@@ -90,14 +89,11 @@ class Entrant(BaseModel):
 
     is_instant: ClassVar[bool] = False  # It decides at once, and its replies are not recorded.
     needs_graph: ClassVar[bool] = True  # If no player does, LangGraph is not even imported.
-    reads_prompts: ClassVar[bool] = False
-    runs_code: ClassVar[bool] = False  # Each of its decisions takes a thread or a process.
     is_person: ClassVar[bool] = False
     open_files: ClassVar[int] = 0  # how many it holds during a match
 
     id: Id  # what the game and its rivals call it
     entrant: Id | None = None  # who it really is, when the id is a neutral one
-    given: Any = Field(default=None, exclude=True)  # the object or code, which no record holds
 
     @classmethod
     def read(cls, name: str, asked: Requested, context: EntrantContext) -> "Entrant":
@@ -118,11 +114,6 @@ class Entrant(BaseModel):
         raise NotImplementedError
 
     @property
-    def about(self) -> str:
-        """What `check` says that it is."""
-        return self.origin
-
-    @property
     def prompted(self) -> "Prompted | None":
         """The entrant itself if it reads prompts, and so has a system prompt and a model."""
         return None
@@ -136,34 +127,31 @@ class Entrant(BaseModel):
         """The name and version of the game's own bot that it is."""
         return None
 
-    @property
-    def memory_format(self) -> str:
-        """Players with the same format can take over each other's memory."""
-        return ""
+    def content(self, *, objects: bool = True) -> dict[str, Any]:
+        """The fields that decide how it plays. Without `objects`, not which Python object it is."""
+        return self.model_dump(exclude=_COSMETIC | _ROUTE)
+
+    def continues(self, recorded: "Entrant", *, objects: bool = True) -> bool:
+        """Whether it is the one that a record holds, as far as the record can tell."""
+        return self.content(objects=objects) == recorded.content(objects=objects)
+
+    def identity(self, context: EntrantContext) -> dict[str, Any]:
+        """Its content, and all else that could change its play and that no record holds."""
+        return self.content()
+
+    def prepare(self, pool: ModelPool) -> None:
+        """Adds to the pool what it needs. Raises InputError if it could not play."""
+
+
+class CodeEntrant(Entrant):
+    """An entrant that runs the user's own code. A record has only a fingerprint of that."""
+
+    fingerprint: str
+    given: Any = Field(default=None, exclude=True)  # the code itself, once the user has named it
 
     @property
     def is_object(self) -> bool:
         """Whether it is a Python object that no command can name, and so only Python can resume."""
-        return False
-
-    @property
-    def can_leave_process(self) -> bool:
-        """Whether a worker can play it."""
-        return not self.is_object
-
-    @property
-    def is_source_known(self) -> bool:
-        """Whether any change to how it plays would change its key."""
-        return not self.is_object
-
-    @property
-    def can_be_shared(self) -> bool:
-        """Whether its matches may count in another folder."""
-        return self.is_source_known
-
-    @property
-    def makes_own_calls(self) -> bool:
-        """Whether one of its replies may take any number of model calls."""
         return False
 
     @property
@@ -172,33 +160,34 @@ class Entrant(BaseModel):
         return []
 
     def content(self, *, objects: bool = True) -> dict[str, Any]:
-        """The fields that decide how it plays. Without `objects`, not which object it is."""
-        of_object = {"fingerprint"} if self.is_object and not objects else set()
-        return self.model_dump(exclude=_COSMETIC | _ROUTE | of_object)
-
-    def continues(self, recorded: "Entrant", *, objects: bool = True) -> bool:
-        """Whether it is the one that a record holds, as far as the record can tell."""
-        return self.content(objects=objects) == recorded.content(objects=objects)
+        content = super().content()
+        if self.is_object and not objects:
+            del content["fingerprint"]
+        return content
 
     def identity(self, context: EntrantContext) -> dict[str, Any]:
-        """Its content, and all else that could change its play and that no record holds."""
         # Two different objects can have the same fingerprint.
-        return self.content() | ({"id": self.id} if self.is_object else {})
-
-    def check(self, pool: ModelPool) -> None:
-        """Raises InputError for whatever can be found wrong without a key."""
+        return super().identity(context) | ({"id": self.id} if self.is_object else {})
 
     def prepare(self, pool: ModelPool) -> None:
-        """Adds to the pool what it needs. Raises InputError if it could not play."""
-        if self.is_object and self.given is None:
+        if self.given is None and self.is_object:
             raise InputError(
                 f"{self.name} is a Python object, which no record holds; carry on from "
                 "Python, with the same entrants and `out`"
             )
+        if self.given is None:
+            raise InputError(
+                f"{self.name} plays through {self.model_name}, which is run only if you name it; "
+                f"add {' '.join(self.flags_to_resume)}"
+            )
+        pool.add_users_code()
 
-    def follow_route(self, models_file: ModelsFile) -> list[str]:
-        """Takes today's address and prices, before a stopped run goes on. Gives any notes."""
-        return []
+    def check_can_be_sent(self, *, is_local: bool) -> None:
+        """Raises InputError if a worker, on this machine or another, could not play it."""
+        raise InputError(
+            f"{self.name}: this Python object can play only in this process; a worker "
+            "needs a runnable that is defined at the top level of a file"
+        )
 
     def check_loads(self, game: AnyGame, pool: ModelPool) -> None:
         """Raises InputError if its code does not load on this machine."""
@@ -209,6 +198,18 @@ class Entrant(BaseModel):
     def changed_files(self, imports: Mapping[str, str]) -> list[str]:
         """Those of the files that its code once loaded, by digest, that have changed since."""
         return []
+
+
+def code_among(entrants: Iterable[Entrant]) -> list[CodeEntrant]:
+    """Those that run the user's own code."""
+    return [entrant for entrant in entrants if isinstance(entrant, CodeEntrant)]
+
+
+def hand_over_code(entrants: Sequence[Entrant], recorded: Sequence[Entrant]) -> None:
+    """Gives each recorded entrant the code of the one in its place."""
+    for entrant, stored in zip(entrants, recorded, strict=True):
+        if isinstance(entrant, CodeEntrant) and isinstance(stored, CodeEntrant):
+            stored.given = entrant.given
 
 
 def prompted_among(entrants: Iterable[Entrant]) -> "list[Prompted]":

@@ -14,27 +14,24 @@ from robotwars_agents.errors import Stop, log, option
 from robotwars_agents.games.protocol import Json
 from robotwars_agents.models.exchange import raised
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested
-from robotwars_agents.players.objects import fingerprint, name_of
+from robotwars_agents.players.entrant import CodeEntrant, Entrant, EntrantContext, Requested
+from robotwars_agents.players.objects import name_of, object_fingerprint
 from robotwars_agents.players.player import Answer, AskedOnce, MatchContext, Player, free_answer
 
 _SHORTEST_WAIT = 0.05
 _SMALLEST_SHARE = 0.2  # On a busy machine, a second of our CPU time can take five by the clock.
 
 
-class FunctionEntrant(Entrant):
+class FunctionEntrant(CodeEntrant):
     """A caller's `act(view)` function."""
-
-    runs_code = True
 
     kind: Literal["function"] = "function"
     source: str  # its name
-    fingerprint: str
 
     @classmethod
     def read(cls, name: str, asked: Requested, context: EntrantContext) -> Entrant:
         act = asked.what
-        return cls(id=name, given=act, source=name_of(act), fingerprint=fingerprint(act))
+        return cls(id=name, given=act, source=name_of(act), fingerprint=object_fingerprint(act))
 
     def player(self, match: MatchContext) -> Player:
         return FunctionPlayer(self, match)

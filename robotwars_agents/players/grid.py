@@ -12,11 +12,12 @@ from typing import Any
 from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.games.protocol import MAX_PLAYERS
 from robotwars_agents.models.embedded.weights import without_folder
-from robotwars_agents.models.models_file import AGENT, CODE_PREFIXES, PROGRAM
+from robotwars_agents.models.models_file import CODE_PREFIXES
+from robotwars_agents.players.agents.entrant import code_name, names_by_file
 from robotwars_agents.players.document import Document
 from robotwars_agents.players.entrant import Entrant, Model, Requested
 from robotwars_agents.players.objects import check_model, is_runnable, name_of
-from robotwars_agents.players.program import name_in
+from robotwars_agents.players.prompted import PromptedEntrant
 from robotwars_agents.players.warrior_file import FrontMatter
 
 WARRIOR, MODEL = "warrior", "model"  # the factors that are no varied key
@@ -42,23 +43,27 @@ class Grid:
         if (size := prod(map(len, self._axes.values()))) > MAX_PLAYERS:
             raise InputError(f"the grid has {size:,} combinations; enter at most {MAX_PLAYERS}")
         for key, values in self._axes.items():
-            if len(set(map(_label, values))) < len(values):
+            if len(set(map(self._label, values))) < len(values):
                 raise InputError(f"{key} has the same value twice; give each once")
 
     @property
     def _axes(self) -> dict[str, Sequence[Any]]:
         return ({MODEL: self.models} if self.models else {}) | dict(self.values)
 
+    def _label(self, value: object) -> str:
+        by_file = names_by_file([model for model in self.models if isinstance(model, str)])
+        return by_file[value] if isinstance(value, str) and value in by_file else _label(value)
+
     def combinations(self, asked: Requested, name: str) -> Iterator[tuple[Requested, str]]:
         """A warrior in each combination, with an id that names whatever has several values."""
-        if not asked.kind.reads_prompts or not (axes := self._axes):
+        if not issubclass(asked.kind, PromptedEntrant) or not (axes := self._axes):
             yield asked, name
             return
         if self.models and asked.model is not None:
             raise InputError(f"{name}: has a model, and the sweep names others; keep one")
         for values in product(*axes.values()):
             chosen = dict(zip(axes, values, strict=True))
-            labels = {key: _label(value) for key, value in chosen.items()}
+            labels = {key: self._label(value) for key, value in chosen.items()}
             marks = (
                 f"@{label}" if key == MODEL else f" {key}={label}"
                 for key, label in labels.items()
@@ -103,10 +108,8 @@ def varied_in(player: Entrant) -> str | None:
 
 def short_name(model: str) -> str:
     """A model's name with no folder in it, or the name of an agent or a program."""
-    if model.startswith(PROGRAM):
-        return name_in(model)
-    if model.startswith(AGENT):
-        return model.rpartition(":")[2] or model
+    if model.startswith(CODE_PREFIXES):
+        return code_name(model)
     return Path(model).stem if model.lower().endswith(".gguf") else model
 
 

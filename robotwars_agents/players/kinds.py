@@ -13,7 +13,7 @@ from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.paths import missing_file_advice
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.models.models_file import AGENT, PROGRAM
-from robotwars_agents.players.agent import AgentEntrant, ProgramEntrant
+from robotwars_agents.players.agents.entrant import AgentEntrant, ProgramEntrant
 from robotwars_agents.players.bot import BotEntrant
 from robotwars_agents.players.bot_code import bot_paths
 from robotwars_agents.players.bot_file import FileEntrant
@@ -59,7 +59,7 @@ def parse_spec(spec: Spec) -> list[Requested]:
             return [Requested(WarriorEntrant, warrior.name, warrior, model)]
         case (str() | os.PathLike() as place, model) if is_runnable(model):
             files = _parse_text(os.fspath(place))
-            if any(not asked.kind.reads_prompts or asked.model for asked in files):
+            if any(asked.kind is not WarriorEntrant or asked.model for asked in files):
                 raise InputError(
                     f"{place}: a runnable can be paired with only a warrior file, with no @"
                 )

@@ -4,10 +4,10 @@ import inspect
 import sys
 from contextlib import suppress
 from functools import partial
-from hashlib import sha256
 from typing import Any
 
 from robotwars_agents.errors import InputError, option
+from robotwars_agents.files.fingerprint import fingerprint
 
 
 def is_runnable(given: object) -> bool:
@@ -26,14 +26,12 @@ def name_of(given: Any) -> str:
     return str(getattr(given, "__name__", type(given).__name__)).strip("<>")
 
 
-def fingerprint(given: object) -> str:
-    """A hash of all that can be seen of an object: its source, or a chat model's settings."""
-    return sha256(repr(_facts(given)).encode()).hexdigest()[:12]
+def object_fingerprint(given: object) -> str:
+    """For code with no file of its own: a function's source, or a chat model's settings."""
+    return fingerprint(repr(_facts(given)).encode())
 
 
 def _facts(given: Any) -> object:
-    if isinstance(given, list):
-        return list(map(_facts, given))
     if not is_runnable(given):
         if isinstance(given, partial):
             return _facts(given.func), _plain(given.args), _plain(given.keywords)
@@ -61,14 +59,3 @@ def check_model(model: object, option_name: str) -> None:
     """Raises InputError unless this is a model's name or a runnable."""
     if not (is_runnable(model) or (isinstance(model, str) and model.strip())):
         raise InputError(f"{option(option_name)} should be PROVIDER/MODEL, not {model!r:.60}")
-
-
-def nodes_digest(given: Any) -> str | None:
-    """A hash of the source of a graph's nodes and tools. Anything else has none."""
-    if not isinstance(nodes := getattr(given, "nodes", None), dict):
-        return None
-    steps = [getattr(node, "bound", None) for node in nodes.values()]
-    tools = (tool for step in steps for tool in getattr(step, "tools_by_name", {}).values())
-    parts = [*steps, *tools]
-    functions = [getattr(each, "func", None) or getattr(each, "afunc", None) for each in parts]
-    return fingerprint(list(filter(None, functions)))

@@ -11,7 +11,7 @@ from pydantic import Field
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.models.exchange import Failure, Finish, Reply, Waiting
+from robotwars_agents.models.exchange import Failure, Finish, Reply, Request, Waiting
 
 
 class Answer(Reply):
@@ -66,6 +66,17 @@ class DecisionLog:
     def answered(self, answer: Answer) -> None:
         self.write(answer)
         self.answers.append(answer)
+
+
+class Responder(Protocol):
+    """What answers one seat's prompts: a model, an agent or a program."""
+
+    async def respond(self, request: Request, log: DecisionLog) -> Reply:
+        """Retries until there is a reply, or raises Stop. A forfeit is a reply that is `late`."""
+
+    def close(self) -> None:
+        """Its match is over."""
+        return
 
 
 @dataclass(frozen=True)

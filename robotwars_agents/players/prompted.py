@@ -6,30 +6,41 @@ from typing import Any, Self, TypedDict, cast
 
 from pydantic import Field, field_serializer
 
-from robotwars_agents.games import gbnf, legal
+from robotwars_agents.errors import FinalStop, option
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_notes
-from robotwars_agents.models.client import Overflow
+from robotwars_agents.models.client import ModelClient, Overflow
 from robotwars_agents.models.exchange import Reply, Request
+from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.players import prompts
+from robotwars_agents.players.agents.returned import ACCEPTED
 from robotwars_agents.players.entrant import Entrant, EntrantContext, Prompted
 from robotwars_agents.players.player import (
     Answer,
     DecisionLog,
     MatchContext,
     Player,
+    Responder,
     is_asked_again,
 )
 from robotwars_agents.players.prompts import Edition
 from robotwars_agents.players.warrior_file import MAX_MEMORY, MAX_NOTES, Bounds, Sampling
 
-MAX_EMBEDDED_NOTES = 200  # On a processor, longer ones would take minutes to write.
+# An agent whose first replies are this many, and all unreadable, is taken to be set up wrongly.
+MOST_UNREADABLE = 5
+
+_LONGEST_SHOWN = 300
 
 
 def is_none(value: object) -> bool:
     """For leaving a field out of records, and so out of keys, when it is not set."""
     return value is None
+
+
+def is_unreadable(decision: Decision) -> bool:
+    """Whether no action could be read, not even one that is against the rules."""
+    return decision.invalid not in (None, "illegal")
 
 
 class Memory(TypedDict):
@@ -42,7 +53,6 @@ class Memory(TypedDict):
 class PromptedEntrant(Entrant):
     """An entrant that is sent a system prompt, and then a prompt for each decision."""
 
-    reads_prompts = True
     open_files = 2  # a connection, and an idle one
 
     source: str
@@ -55,12 +65,29 @@ class PromptedEntrant(Entrant):
     rules_chars: int | None = Field(default=None, ge=0)  # how much of `system` is the rules
     expect: dict[str, Bounds]
     factors: dict[str, str] = Field(default_factory=dict)  # its place in a sweep's grid
-    # The user's own name for the state of an agent whose source cannot be seen.
+    lead_in: str = ""  # how its reply is begun for it
+    # The user's own name for the state of an agent.
     version: str | None = Field(default=None, exclude_if=is_none)
     model_from: str = Field(default="", exclude=True)  # the file, flag or variable, for errors
 
     def player(self, match: MatchContext) -> Player:
-        return PromptedPlayer(self.prompted, match)
+        return PromptedPlayer(self.prompted, match, self.responder(match.client))
+
+    def responder(self, client: ModelClient) -> Responder:
+        """What answers its prompts in one seat."""
+        raise NotImplementedError
+
+    def grammar(self, game: AnyGame, observation: Json) -> str | None:
+        """GBNF that holds its reply to a valid action, if its model takes one."""
+        return None
+
+    def cut_off_advice(self, answer: Answer, decision: Decision) -> str | None:
+        """How to keep its replies from being cut off, if this one may have been."""
+        return None
+
+    def follow_route(self, models_file: ModelsFile) -> list[str]:
+        """Takes today's address and prices, before a stopped run goes on. Gives any notes."""
+        return []
 
     @property
     def prompted(self) -> "Prompted":
@@ -71,16 +98,14 @@ class PromptedEntrant(Entrant):
         return self.source
 
     @property
-    def about(self) -> str:
-        return f"{self.model_name}  {' '.join(self.description.split())}"
+    def is_agent(self) -> bool:
+        """Whether it makes model calls of its own, and so may have changed in ways not seen."""
+        return False
 
     @property
-    def can_be_shared(self) -> bool:
-        return self.is_source_known or bool(self.version)
-
-    @property
-    def memory_format(self) -> str:
-        return "warrior"
+    def is_unversioned_agent(self) -> bool:
+        """Whether nothing says that it is still the agent that played its finished matches."""
+        return self.is_agent and not self.version
 
     @property
     def rules(self) -> str:
@@ -145,10 +170,11 @@ class PromptedEntrant(Entrant):
 
 @dataclass
 class PromptedPlayer(Player):
-    """Asks a model or an agent. It remembers its earlier turns and its notes."""
+    """Asks a model, an agent or a program. It remembers its earlier turns and its notes."""
 
     entrant: "Prompted"
     match: MatchContext
+    responder: Responder
     has_played: bool = False  # A puzzle's scripted steps do not count.
 
     async def decide(
@@ -160,6 +186,8 @@ class PromptedPlayer(Player):
             recalled = self.entrant.recalled(memory, answers)
             log.answered(await self._ask(step, observation, recalled, decision, log))
             decision = self._read(answers[-1], observation)
+            if self.entrant.is_agent and self.match.reask != 0:
+                self._check_set_up(answers[-1], decision)
         return decision, self.remember(step, observation, memory, answers, decision)
 
     def remember(
@@ -174,34 +202,34 @@ class PromptedPlayer(Player):
         recalled = self.entrant.recalled(memory, answers)
         return self.entrant.memory_after(self.match.game, recalled, observation, decision)
 
-    def _grammar(self, observation: Json) -> str:
-        actions = (
-            self.match.game.guarded_actions
-            if self.entrant.guarded
-            else self.match.game.legal_actions
-        )
-        return gbnf.reply(
-            legal.grammar(actions(observation)), min(self.entrant.notes, MAX_EMBEDDED_NOTES)
-        )
+    def close(self) -> None:
+        self.responder.close()
 
     def _read(self, answer: Answer, observation: Json) -> Decision:
+        entrant = self.entrant
         decision = answer.decision(self.match.game, observation)
-        self._warn_if_cut_off(answer, decision)
+        if advice := entrant.cut_off_advice(answer, decision):
+            self.match.client.warn(f"{entrant.name} on {entrant.model}: {advice}")
         return decision
 
-    def _warn_if_cut_off(self, answer: Answer, decision: Decision) -> None:
-        entrant = self.entrant
-        has_stop = entrant.sampling.stop or entrant.params.get("stop")
-        may_have_stopped = has_stop and answer.finish == "stop" and "stop" not in answer.adjusted
-        if may_have_stopped and decision.invalid in ("empty", "truncated", "unparsable"):
-            advice = "a reply ended before its action; if its `stop` cut it off, remove that"
-        elif decision.invalid == "truncated":
-            advice = (
-                "a reply was cut off; raise max_tokens in its file, or lower its reasoning_effort"
-            )
-        else:
+    def _check_set_up(self, answer: Answer, decision: Decision) -> None:
+        """Raises Stop if the agent's first replies in this run are all unreadable."""
+        entrant, pool = self.entrant, self.match.client.pool
+        agent = entrant.served or entrant.model
+        if agent in pool.readable_agents or decision.forfeit:
             return
-        self.match.client.warn(f"{entrant.name} on {entrant.model}: {advice}")
+        if not is_unreadable(decision):
+            pool.readable_agents.add(agent)
+            return
+        pool.unreadable_replies[agent] += 1
+        if pool.unreadable_replies[agent] >= MOST_UNREADABLE:
+            shown = " ".join(answer.text.split())[:_LONGEST_SHOWN]
+            raise FinalStop(
+                f"{entrant.name} on {entrant.model}: its first {MOST_UNREADABLE} replies were all "
+                f"unreadable, so it is probably set up wrongly. One was `{shown}`, in which "
+                f"{decision.why}. The text should end with `Action: <an action>`; {ACCEPTED}. "
+                f"Mend it and start again, or give {option('reask', 0)} to score it as it is"
+            )
 
     async def _ask(
         self,
@@ -223,14 +251,15 @@ class PromptedPlayer(Player):
                 system=entrant.system,
                 prompt=prompt,
                 sampling=entrant.sampling.given(),
-                agent=entrant.given and entrant.given.target,
+                step=step,
+                earlier_replies=len(log.answers),
                 has_played=self.has_played,
                 lead_in=entrant.lead_in,
-                grammar=self._grammar(observation) if entrant.constrained else None,
+                grammar=entrant.grammar(game, observation),
                 seed=Chance(self.match.seed, "sampling", entrant.id, step).draw(len(log.answers)),
             )
             try:
-                reply = await self.match.client.ask(request, log.tracer, log.write)
+                reply = await self.responder.respond(request, log)
             except Overflow:
                 if not earlier:
                     raise

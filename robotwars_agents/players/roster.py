@@ -10,10 +10,17 @@ from robotwars_agents.files.text import printable
 from robotwars_agents.games.protocol import MAX_PLAYERS, AnyGame
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.agent import names_code, read_code_spec
+from robotwars_agents.players.agents.entrant import names_by_file, names_code, read_code_spec
 from robotwars_agents.players.bot_code import read_bot
 from robotwars_agents.players.bot_file import FileEntrant
-from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested, Specs
+from robotwars_agents.players.entrant import (
+    Entrant,
+    EntrantContext,
+    Requested,
+    Specs,
+    code_among,
+    prompted_among,
+)
 from robotwars_agents.players.grid import Grid
 from robotwars_agents.players.kinds import parse_spec
 from robotwars_agents.players.warrior import shipped_roster
@@ -40,6 +47,8 @@ def sound_entrants(
     """
     specs = [shipped_roster(type(context.game))] if specs is None else specs
     wanted, problems = _requested(specs)
+    if not isinstance(specs, Mapping):
+        wanted = _told_apart(wanted)
     names, grid = numbered([asked.id for asked in wanted]), grid or Grid()
     entered = [
         combination
@@ -83,13 +92,14 @@ def attach_code(entrants: Iterable[Entrant], specs: "Specs | None", pool: ModelP
         raise InputError(*problems)
     named: list[object] = [read_bot(each.what) for each in wanted if each.kind is FileEntrant]
     named += [read_code_spec(e.model, pool) for e in wanted if e.model and names_code(e.model)]
-    for entrant in entrants:
+    for entrant in code_among(entrants):
         entrant.attach(named)
 
 
 def follow_routes(entrants: Iterable[Entrant], models_file: ModelsFile) -> list[str]:
     """Gives recorded entrants today's addresses and prices. Gives notes for the result."""
-    return list(dict.fromkeys(note for e in entrants for note in e.follow_route(models_file)))
+    notes = (note for each in prompted_among(entrants) for note in each.follow_route(models_file))
+    return list(dict.fromkeys(notes))
 
 
 def _requested(specs: "Specs") -> tuple[list[Requested], list[str]]:
@@ -103,6 +113,16 @@ def _requested(specs: "Specs") -> tuple[list[Requested], list[str]]:
         except InputError as error:
             problems += error.problems
     return wanted, problems
+
+
+def _told_apart(wanted: list[Requested]) -> list[Requested]:
+    """Agents that share a name take their files' names instead."""
+    specs = [each.model if isinstance(each.model, str) and not each.what else "" for each in wanted]
+    names = names_by_file(specs)
+    return [
+        replace(asked, id=names.get(spec, asked.id))
+        for asked, spec in zip(wanted, specs, strict=True)
+    ]
 
 
 def _check_id(name: object) -> None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,10 +12,12 @@ from pydantic import Field
 from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.files.paths import shipped, shortened
 from robotwars_agents.files.text import encodable, printable
-from robotwars_agents.games import GAMES
-from robotwars_agents.games.protocol import AnyGame, Game
+from robotwars_agents.games import GAMES, gbnf, legal
+from robotwars_agents.games.protocol import AnyGame, Decision, Game, Json
+from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.deployment import Deployment, served_by
 from robotwars_agents.models.embedded import weights
+from robotwars_agents.models.exchange import Reply, Request
 from robotwars_agents.models.models_file import CODE_PREFIXES, ModelsFile
 from robotwars_agents.models.params import (
     ADDRESS_NAME,
@@ -26,17 +29,17 @@ from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.prices import TokenPrices, prices_of
 from robotwars_agents.models.providers import AGENT_SERVERS, address_digest, check_name
 from robotwars_agents.players import prompts
-from robotwars_agents.players.agent import agent_entrant, names_code
+from robotwars_agents.players.agents.entrant import agent_entrant, names_code
 from robotwars_agents.players.entrant import (
     Entrant,
     EntrantContext,
     Model,
     Requested,
-    prompted_among,
 )
 from robotwars_agents.players.grid import apply_varied
 from robotwars_agents.players.objects import name_of
-from robotwars_agents.players.prompted import MAX_EMBEDDED_NOTES, PromptedEntrant
+from robotwars_agents.players.player import Answer, DecisionLog, Responder
+from robotwars_agents.players.prompted import PromptedEntrant
 from robotwars_agents.players.prompts import Edition
 from robotwars_agents.players.text_warrior import Warrior, document_of
 from robotwars_agents.players.warrior_file import (
@@ -47,6 +50,7 @@ from robotwars_agents.players.warrior_file import (
 )
 
 DEFAULT_MEMORY = 5
+MAX_EMBEDDED_NOTES = 200  # On a processor, longer ones would take minutes to write.
 
 _MOST_NAMED = 6
 
@@ -66,7 +70,6 @@ class WarriorEntrant(PromptedEntrant):
     timeouts: list[float | None] = Field(default=[None])  # in the models file
     constrained: bool  # whether a grammar holds its replies
     guarded: bool = False  # whether that leaves out the actions that can only hurt it
-    lead_in: str
 
     @classmethod
     def read(cls, name: str, asked: Requested, context: EntrantContext) -> Entrant:
@@ -116,18 +119,34 @@ class WarriorEntrant(PromptedEntrant):
             guarded=is_embedded and context.is_guarded and bool(context.game.guard),
             lead_in=prompts.shipped_prompt("lead-in.md") if is_embedded else "",
         )
-        made.version = context.agent_version if made.makes_own_calls else None
+        made.version = context.agent_version if made.is_agent else None
         with suppress(InputError):  # An unsound name is reported when its model is added.
             made.note_route(deployments)
         return made
 
     @property
-    def makes_own_calls(self) -> bool:
+    def is_agent(self) -> bool:
         return (self.served or self.model).partition("/")[0] in AGENT_SERVERS
 
-    @property
-    def is_source_known(self) -> bool:
-        return not self.makes_own_calls
+    def responder(self, client: ModelClient) -> Responder:
+        return ModelResponder(client)
+
+    def grammar(self, game: AnyGame, observation: Json) -> str | None:
+        if not self.constrained:
+            return None
+        actions = game.guarded_actions if self.guarded else game.legal_actions
+        return gbnf.reply(legal.grammar(actions(observation)), min(self.notes, MAX_EMBEDDED_NOTES))
+
+    def cut_off_advice(self, answer: Answer, decision: Decision) -> str | None:
+        has_stop = self.sampling.stop or self.params.get("stop")
+        may_have_stopped = has_stop and answer.finish == "stop" and "stop" not in answer.adjusted
+        if may_have_stopped and decision.invalid in ("empty", "truncated", "unparsable"):
+            return "a reply ended before its action; if its `stop` cut it off, remove that"
+        if decision.invalid == "truncated":
+            return (
+                "a reply was cut off; raise max_tokens in its file, or lower its reasoning_effort"
+            )
+        return None
 
     def note_route(self, pool: Sequence[Deployment]) -> None:
         """Sets `address`, `prices` and `timeouts`. Raises InputError for an unsound name."""
@@ -172,6 +191,7 @@ class WarriorEntrant(PromptedEntrant):
         return identity
 
     def check(self, pool: ModelPool) -> None:
+        """Raises InputError for whatever can be found wrong with its model, without a key."""
         with self._naming_its_model():
             for deployment in pool.models_file.deployments(self.model):
                 check_name(deployment)
@@ -205,6 +225,26 @@ class WarriorEntrant(PromptedEntrant):
             raise InputError(f"{self.model_from or self.name}: {error}") from None
 
 
+@dataclass
+class ModelResponder(Responder):
+    """Sends the prompts to a model."""
+
+    client: ModelClient
+
+    async def respond(self, request: Request, log: DecisionLog) -> Reply:
+        return await self.client.ask(request, log.tracer, log.write)
+
+
+def warriors_among(entrants: Iterable[Entrant]) -> list[WarriorEntrant]:
+    """Those whose model we call, and which so have an address, prices and parameters."""
+    return [entrant for entrant in entrants if isinstance(entrant, WarriorEntrant)]
+
+
+def is_constrained(entrant: Entrant) -> bool:
+    """Whether a grammar holds its replies."""
+    return isinstance(entrant, WarriorEntrant) and entrant.constrained
+
+
 def prompts_of(
     name: str, warrior: Warrior | Path | None, context: EntrantContext
 ) -> PromptedEntrant:
@@ -216,7 +256,7 @@ def prompts_of(
 
 def guard_notes(game: str, entrants: Iterable[Entrant]) -> list[str]:
     """What a result must say if any of these entrants had a guarded grammar."""
-    names = dict.fromkeys(each.name for each in prompted_among(entrants) if each.guarded)
+    names = dict.fromkeys(each.name for each in warriors_among(entrants) if each.guarded)
     who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} warriors"
     return [f"{who}: the embedded model's grammar leaves out {GAMES[game].guard}."] if names else []
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from robotwars_agents.errors import InputError
+from robotwars_agents.experiment.differences import sent_with
 from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.result_files import load_scores
 from robotwars_agents.experiment.scorecard import Scorecard
@@ -178,7 +179,7 @@ def _settings(scored: Scored, card: Scorecard) -> str:
     player = next(each.player for each in scored.experiment.entrants if each.player.id == card.id)
     if not (warrior := player.prompted):
         return "-"
-    settings = dict(flattened(warrior.params)) | warrior.sampling.given()
+    settings = dict(flattened(sent_with(warrior)))
     settings |= {
         key: value for key in ("memory", "notes", "version") if (value := getattr(warrior, key))
     }

@@ -8,17 +8,16 @@ from pathlib import Path
 from robotwars_agents.errors import command, shell_line
 from robotwars_agents.match.lines import KILLED, Stopped
 from robotwars_agents.match.spending import cap_in_the_way
-from robotwars_agents.players.entrant import Entrant, prompted_among
+from robotwars_agents.players.entrant import Entrant, code_among, prompted_among
 from robotwars_agents.report.blocks import Resume
 
-_REMEDY = re.compile(
-    r"(--(?:max-cost|max-calls|timeout)) ([0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?|inf)"
-)
+_LIMIT = "--(?:max-cost|max-calls|calls-per-decision|timeout)"
+_REMEDY = re.compile(rf"({_LIMIT}) ([0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?|inf)")
 
 
 def resume_command(folder: Path, players: Iterable[Entrant], flags: Sequence[str] = ()) -> str:
     """It names the players' code again, since a record never causes any to be run."""
-    words = chain(*dict.fromkeys(tuple(player.flags_to_resume) for player in players))
+    words = chain(*dict.fromkeys(tuple(player.flags_to_resume) for player in code_among(players)))
     return f"{command('resume', folder)} {shell_line([*words, *flags])}".rstrip()
 
 
@@ -36,7 +35,7 @@ def way_to_resume(
     `named` is the folder as the command should name it.
     """
     reason = stop.reason if stop else reason
-    if (stop and stop.kind == "final") or any(player.is_object for player in players):
+    if (stop and stop.kind == "final") or any(player.is_object for player in code_among(players)):
         return Resume(reason, None)
     # A stored remedy may be from anyone's record, so only limits are taken from it.
     remedies = dict(_REMEDY.findall(stop.remedy)) if stop else {}

@@ -28,7 +28,7 @@ def test_runs_share_one_budget_and_a_folder_is_counted_once():
 
     async def work(harness):
         async def evaluate(matches, out):
-            options = DUEL | {"matches": matches, "out": out}
+            options = DUEL | {"matches": matches, "out": out, "agent_version": "1"}
             return await harness.evaluate({"mine": model}, options, RunControl(), False)
 
         first, longer = await evaluate(1, "a"), await evaluate(2, "a")

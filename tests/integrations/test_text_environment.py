@@ -10,7 +10,6 @@ import pytest
 from robotwars_agents import InputError, Match, Warrior, compare, match_graph, play
 from tests.support import records
 from tests.support.own_games import NIM
-from tests.support.players import Scripted
 
 MOVES = ["STAY", "Action: MOVE north", "ATTACK 2,2 3", "Hmm.", "DEFEND 0", "PASS", "up", "take 1"]
 
@@ -42,14 +41,14 @@ def played(match):
 
 
 @pytest.mark.parametrize("game", ["robotwars", "botbattle", "rockwar", "nim.py"])
-def test_one_policy_gets_the_same_prompts_and_results_as_in_a_comparison(write, game):
+def test_one_policy_gets_the_same_prompts_and_results_as_in_a_comparison(write, provider, game):
     write("nim.py", NIM), write("nim.yaml", "game: nim\nmatches: 1")
     options = {"suite": {"robotwars": "hard", "nim.py": "nim.yaml"}.get(game, game), "game": game}
     options |= {"max_turns": 6} if game in ("botbattle", "rockwar") else {}
     keys = {"notes": 20} | ({"memory": 2} if game == "nim.py" else {})
-    model = Scripted(script=lambda messages: policy(*(each.text for each in messages)), seen=[])
+    provider.script = lambda call: policy(call.system, call.report)
     compare(
-        Warrior("Win.", model=model, **keys),
+        Warrior("Win.", model="openai/m", **keys),
         "bot:random",
         max_pairs=5,
         seed=1,

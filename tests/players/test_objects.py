@@ -25,6 +25,11 @@ from tests.support.players import USAGE, Scripted, tool_call, turn_of
 from tests.support.provider import Say
 
 
+@pytest.fixture(autouse=True)
+def quick_retries(monkeypatch):
+    monkeypatch.setattr("robotwars_agents.models.retries._FIRST_BACK_OFF", 0.001)
+
+
 @tool
 def peek() -> str:
     """Looks around."""
@@ -218,7 +223,7 @@ def test_an_exception_stops_the_match_unscored(wrap, act, reason, monkeypatch, c
 
 
 def test_a_runnable_that_returns_something_else_is_told_so():
-    assert "it returned a dict" in play([RunnableLambda(lambda _: {}), "bot:idle"]).reason
+    assert "it returned a set" in play([RunnableLambda(lambda _: set()), "bot:idle"]).reason
 
 
 @pytest.mark.parametrize("wrap", [lambda act: act, RunnableLambda], ids=["function", "runnable"])
@@ -230,7 +235,7 @@ def test_one_that_hangs_meets_the_deadline(wrap):
     assert "raise timeout" in stopped.reason and lost.winner == "rival"
 
 
-def test_a_late_runnable_is_started_once_and_can_spend_no_more():
+def test_a_late_runnable_is_tried_three_times_and_can_spend_no_more():
     model, release, ended = Scripted(), threading.Event(), []
 
     def slow(messages):
@@ -240,10 +245,10 @@ def test_a_late_runnable_is_started_once_and_can_spend_no_more():
         finally:
             ended.append(True)
 
-    assert play([RunnableLambda(slow), "bot:idle"], timeout=1).status == "stopped"
+    assert play([RunnableLambda(slow), "bot:idle"], timeout=0.3).status == "stopped"
     release.set()
-    until(lambda: ended)
-    assert (ended, model.seen) == ([True], [])
+    until(lambda: len(ended) == 3)
+    assert model.seen == []
 
 
 def test_once_mended_it_carries_on_and_the_record_replays(rwars):
@@ -270,11 +275,12 @@ def always(reply, view):
 
 def test_evaluations_reuse_only_the_same_objects_matches():
     one, two = Scripted(), Scripted()
-    stopped = evaluate({"one": one}, matches=2, max_calls=3, out="out")
+    run = partial(evaluate, matches=2, out="out", agent_version="1")
+    stopped = run({"one": one}, max_calls=3)
     assert (stopped.status, len(one.seen)) == ("stopped", 3)
-    done = evaluate({"one": one}, matches=2, max_calls=float("inf"), out="out")
+    done = run({"one": one}, max_calls=float("inf"))
     assert (done.status, done.calls) == ("finished", len(one.seen))
-    evaluate({"two": two, "one": one}, matches=2, out="out")
+    run({"two": two, "one": one})
     assert len(one.seen) == len(two.seen) == done.calls
 
 

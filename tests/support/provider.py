@@ -173,6 +173,7 @@ class _Handler(BaseHTTPRequestHandler):
         provider = self.server.provider
         call = Call(self.path, headers, json.loads(raw), self.client_address[1])
         if (response := provider.respond(call)) is HANG_UP:
+            self.close_connection = True
             return
         trickle = getattr(response, "trickle", 0)
         if isinstance(response, Say):

@@ -32,6 +32,7 @@ from robotwars_agents.match.record import Record
 from robotwars_agents.match.setup import release
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.players.entrant import code_among
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 
 _SECONDS_TO_CONNECT = 15
@@ -57,23 +58,16 @@ class DaskBackend(Backend):
 
     async def check(self, experiment: Experiment) -> None:
         """Has each worker that is there now check the players, and load their models."""
-        for player in experiment.players:
-            if not player.can_leave_process:
-                raise InputError(
-                    f"{player.name}: this Python object can play only in this process; a worker "
-                    "needs a runnable that is defined at the top level of a file"
-                )
-            if getattr(player.given, "has_helpers", False) and not self._is_local:
-                raise InputError(
-                    f"{player.name}: a cluster is sent this bot's file, but not what it imports; "
-                    f"make it one file, or use {option('workers')}"
-                )
+        for player in code_among(experiment.players):
+            player.check_can_be_sent(is_local=self._is_local)
         async with self._connecting:
             if not self._client:
                 await self._connect()
         await asyncio.gather(*(self._run(experiment, None, address) for address in self._addresses))
 
     def matches_at_once(self, experiment: Experiment) -> int:
+        if self.pool.limits.concurrency == 1:
+            return super().matches_at_once(experiment)
         # A few for each worker, so that none waits for its next to arrive.
         wanted = max(super().matches_at_once(experiment), 4 * self.workers)
         return self._within_open_files(experiment, min(wanted, self.most_at_once))

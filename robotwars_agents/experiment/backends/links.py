@@ -107,11 +107,11 @@ class TaskLink:
 
         self._holders[number] = asyncio.create_task(hold())
 
-    def _on_another(self, number: int, permit: int, cost: float) -> None:
+    def _on_another(self, number: int, permit: int, so_far: Spend) -> None:
         refusal = None
         try:
             if permit in self._permits:  # It is gone if the agent has run past its deadline.
-                self._permits[permit].count_another(cost)
+                self._permits[permit].count_another(so_far)
         except Stop as stop:
             refusal = stop
         self._send("answer", number, refusal)
@@ -223,11 +223,11 @@ class HarnessLink(Record):
         finally:
             self._send("release", number, permit)
 
-    def _count_another(self, loop: asyncio.AbstractEventLoop, permit: int, cost: float) -> None:
+    def _count_another(self, loop: asyncio.AbstractEventLoop, permit: int, so_far: Spend) -> None:
         """It blocks, which is safe since a worker never runs an agent on its own event loop."""
 
         async def ask() -> Any:
-            return await self._ask("another", next(self._numbers), permit, cost)
+            return await self._ask("another", next(self._numbers), permit, so_far)
 
         if refusal := asyncio.run_coroutine_threadsafe(ask(), loop).result():
             raise refusal

@@ -29,7 +29,7 @@ from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
 from robotwars_agents.players import prompts
-from robotwars_agents.players.entrant import Entrant, models_of
+from robotwars_agents.players.entrant import Entrant, code_among, models_of
 from robotwars_agents.players.roster import prepare_all
 from robotwars_agents.tracing.export import TraceExporter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
@@ -120,9 +120,9 @@ class _Session:
 
     def prepare(self, game: AnyGame, players: list[Entrant]) -> None:
         USES_FLAGS.set(self.config.is_command)
-        for player in players:
+        for player in code_among(players):
             # If this were found in play, a missing library would count as invalid replies.
-            if player.origin not in self._checked:
+            if player.given and player.origin not in self._checked:
                 player.check_loads(game, self._backend.pool)
                 self._checked.add(player.origin)
         prepare_all(players, self._backend.pool)

@@ -1,25 +1,24 @@
 """A digest of a user's game, by which its records and stored matches know it again."""
 
 import inspect
-import site
 import sys
 from contextlib import suppress
 from functools import cache
-from hashlib import sha256
 from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
-from robotwars_agents.files.python_files import imports_beside, imports_within, is_python
+from robotwars_agents.files.fingerprint import fingerprint, imported_files
+from robotwars_agents.files.python_files import is_python
 from robotwars_agents.games.protocol import Game
 
 _SCALARS = str, int, float
 
 
-def fingerprint(game: type, template: str | None) -> str:
+def game_fingerprint(game: type, template: str | None) -> str:
     """Covers its file, what that imports from its own folder or package, and its template."""
-    return sha256(repr([_facts(game), template]).encode()).hexdigest()[:12]
+    return fingerprint(repr([_facts(game), template]).encode())
 
 
 def file_of(game: type) -> Path | None:
@@ -45,15 +44,8 @@ def _facts(game: type) -> object:
     if not (file := file_of(game)):
         return values, [_function_facts(function, set()) for function in functions]
     # As text, so that line endings and a byte order mark make no difference.
-    files = [each for each in _source_files(game, file) if is_python(each)]
+    files = filter(is_python, [file, *imported_files(file, game.__module__, import_root(game))])
     return values, sorted(decode_source(each.read_bytes()).rstrip() for each in files)
-
-
-def _source_files(game: type, file: Path) -> set[Path]:
-    root = import_root(game) or file.parent
-    if root != file.parent or str(root) in (*site.getsitepackages(), site.getusersitepackages()):
-        return {file, *imports_within(game.__module__, root)}
-    return {file, *imports_beside(file)}
 
 
 def _closure(function: FunctionType) -> list[object]:

@@ -15,7 +15,7 @@ from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.python_files import add_to_import_path, loading, read_code, run_file
 from robotwars_agents.files.text import not_utf8, read_text
 from robotwars_agents.games import GAMES
-from robotwars_agents.games.own.fingerprint import file_of, fingerprint, import_root
+from robotwars_agents.games.own.fingerprint import file_of, game_fingerprint, import_root
 from robotwars_agents.games.protocol import MAX_PLAYERS, Game
 
 _MOST_TEMPLATE_CHARS = 100_000
@@ -55,7 +55,7 @@ class GameSource:
         if game.prompt_template:
             beside = (file_of(game) or Path("here")).parent
             template = read_text(beside / game.prompt_template, _MOST_TEMPLATE_CHARS)
-        return cls(game, fingerprint(game, template), template)
+        return cls(game, game_fingerprint(game, template), template)
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -94,7 +94,7 @@ class GameSource:
             source: GameSource = pickle.loads(whole)
         game = source.game
         is_imported = not path and game.__module__ != "__main__" and game.__module__ in sys.modules
-        if is_imported and fingerprint(game, source.template) != source.fingerprint:
+        if is_imported and game_fingerprint(game, source.template) != source.fingerprint:
             raise InputError(f"has another version of {game.__module__}; install the same")
         return source
 

@@ -209,6 +209,7 @@ class Frames:
         warrior, answers = self._warriors.get(player), step.answers[player]
         is_brief = warrior and warrior.edition == "brief"
         readings = [*(answer.reasked or decision for answer in answers[1:]), decision]
+        failures = [failure for failure in step.failures if failure.player == player]
         details = {
             "why": decision.why,
             "is_scripted": bool(self._setup.scripted(step.line.step, player)),
@@ -218,8 +219,10 @@ class Frames:
                 answer.model_dump(exclude=_NOT_SHOWN) | {"invalid": read.invalid, "why": read.why}
                 for answer, read in zip(answers, readings, strict=False)
             ],
-            "failures": [f"{f.kind}: {f.message}" for f in step.failures if f.player == player],
+            "failures": [f"{f.kind}: {f.message}" for f in failures],
         }
+        if steps := [each for f in failures if f.usage for each in f.usage.inner]:
+            details["failed_steps"] = [each.model_dump() for each in steps]
         if warrior and warrior.notes:
             before, after = self._notes[player], warrior.notes_after(self._notes[player], answers)
             details["notes"] = self._notes[player] = after

@@ -37,21 +37,22 @@ function decisionDetails(player, { made, outcome }) {
     block(made.kept_notes ? "Its notes, unchanged" : "Its notes after this decision", made.notes),
     made.notes_diff && html("div", { class: "block" }, html("h3", {}, "How its notes changed"), diffBlock(made.notes_diff)),
     block("Attempts that failed", made.failures?.join("\n")),
+    (made.failed_steps ?? []).map((step, index) => innerStep(step, index, "Failed attempt's step")),
     replies.map((reply, attempt) => replyDetails(reply, replies.length > 1 ? `, attempt ${attempt + 1}` : "")),
     block("Its reply was begun for it", player.lead_in),
   ];
 }
 
 // A model call or a tool call that an agent made on the way to its reply.
-function innerStep(step, index) {
+function innerStep(step, index, label) {
   const spent = step.kind === "model" ? [`${whole(step.input_tokens)} tokens in`, `${whole(step.output_tokens)} out`, dollars(step.cost_usd)] : [];
-  const title = `Step ${index + 1}: ${step.kind} ${step.name} (${[...spent, seconds(step.seconds)].join(", ")})`;
+  const title = `${label} ${index + 1}: ${step.kind} ${step.name} (${[...spent, seconds(step.seconds)].join(", ")})`;
   const parts = [[step.kind === "model" ? "Also sent" : "Arguments", step.input], ["Reasoning", step.reasoning], [step.kind === "model" ? "Said" : "Result", step.output], ["Called", step.tool_calls], ["Error", step.error]];
   return block(title, parts.filter(([, text]) => text).map(([name, text]) => `${name}: ${text}`).join("\n\n") || " ");
 }
 
 const replyDetails = (reply, nth) => [
-  (reply.inner ?? []).map(innerStep),
+  (reply.inner ?? []).map((step, index) => innerStep(step, index, "Step")),
   block(`Reasoning${nth}`, reply.reasoning),
   block(`Raw reply${nth}${reply.finish === "stop" ? "" : ` (${reply.finish})`}`, reply.text || " "),
   nth && reply.invalid && html("p", { class: "bad refused" }, `Invalid (${reply.invalid}): ${reply.why}.`),

@@ -101,7 +101,7 @@ async def play(messages):
 
 def test_an_outage_inside_an_agent_stops_the_match_unscored(rwars, graph, provider):
     provider.script = lambda call: error(503, "down for repairs")
-    done = rwars("run", "-w", AGENT, *ONE_TURN)
+    done = rwars("run", "-w", AGENT, *ONE_TURN, "--retry-for", 0.1)
     assert (done.code, done.json["players"]["graph"]["score"]) == (1, None)
     assert "down for repairs" in done.json["reason"]
     provider.script = lambda call: "STAY"
@@ -140,7 +140,8 @@ def test_no_file_can_name_code(rwars, write, model):
         ("x = 1", "a.py:x", "enter an agent as agent:a.py:x"),
         ("grahp = 1", "agent:a.py:graph", "the nearest is 'grahp'"),
         ("x = 1", "agent:a.py:x", "should be a runnable"),
-        ("def x(): ...", "agent:a.py:x", "a function of the messages"),
+        ("def x(): ...", "agent:a.py:x", "should return a graph, not a NoneType"),
+        ("def x(messages, more): ...", "agent:a.py:x", "a function of the messages"),
         ("1 / 0", "agent:a.py:x", "ZeroDivisionError"),
         ("import robotwars_agents as r\nr.play(['bot:idle'] * 2)", "agent:a.py:x", "starts a run"),
         ("", "agent:no.such:x", "No module named"),
@@ -195,7 +196,8 @@ def test_an_agent_behind_http(rwars, write, provider, model, body, cause):
     entry = f"{{model_name: mine, litellm_params: {{model: {model}, api_base: '{provider.url}'}}}}"
     models = write("m.yaml", f"model_list: [{entry}]")
     result = rwars("run", "-w", "model:mine", *ONE_TURN, "--models", models).json
-    assert len(provider.calls) == 1 and result["players"]["mine"]["cost_usd"] is None
+    assert len(provider.calls) == (3 if cause else 1)
+    assert result["players"]["mine"]["cost_usd"] is None
     if cause:
         assert cause in result["reason"] and result["turns"] == 0
     else:

@@ -9,7 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.players.test_agents import ONE_TURN, SHORT
+from tests.players.agents.test_agents import ONE_TURN, SHORT
+from tests.support import records
 from tests.support.command import until
 
 
@@ -29,13 +30,43 @@ def test_a_program_reads_the_prompts_and_its_cost_is_unknown(rwars, write):
     assert "<your action>\n\nBe calm.\n\nTurn 1 of 2" in Path("seen").read_text()
     stored = "".join(file.read_text() for file in Path("out").rglob("*.json*"))
     assert "hunter2" not in stored and sys.executable not in stored
-    assert "cannot be seen" in rwars(*command, "--max-cost", 1).refusal()
-    assert "are reused" in rwars(*command, "--out", "out").json["notes"][-1]
+    assert "have it return `cost_usd`" in rwars(*command, "--max-cost", 1).stop()
     versioned = [*command, "--cache", "cache", "--agent-version", "1"]
     reused = [rwars(*each).json["reused"]["matches"] for each in (versioned[:-2], *[versioned] * 2)]
     assert reused == [0, 0, 2]
     write("play.py", "print('DEFEND 0')")
     assert rwars(*command, "--out", "out").json["leaderboard"][0]["invalid_rate"] == 1
+
+
+@pytest.mark.parametrize(
+    ("printed", "cost"),
+    [
+        ('{"action": "DEFEND 1", "cost_usd": 0.25}', 0.25),
+        ('{"reply": "Not STAY.\\nAction: DEFEND 1", "cost_usd": 0}', 0),
+        ('{\r\n  "reply": "DEFEND 1",\r\n  "cost_usd": null\r\n}', None),
+        ("\x1b[1;32mDEFEND 1\x1b[0m", None),
+    ],
+)
+def test_a_program_prints_text_or_one_object(rwars, write, printed, cost):
+    result = rwars("run", "-w", program(write, f"print({printed!r})"), *ONE_TURN).json
+    assert records.lines("out", "step")[0]["decisions"]["play"]["action"] == "DEFEND 1"
+    assert result["players"]["play"]["cost_usd"] == cost
+
+
+def test_a_dollar_cap_counts_what_a_program_reports(rwars, write):
+    spec = program(write, """print('{"action": "STAY", "cost_usd": 0.25}')""")
+    result = rwars("eval", "-w", spec, *SHORT, "--max-cost", 0.5).json
+    assert (result["status"], result["calls"], result["cost_usd"]) == ("stopped", 2, 0.5)
+
+
+def test_a_program_is_started_by_the_full_name_that_was_found(rwars, write, home):
+    Path(write("bin/coder", "#!/bin/sh\necho STAY")).chmod(0o700)
+    script = """
+import shutil, robotwars_agents
+shutil.which = lambda name: "bin/coder"  # On Windows it adds `.cmd`, which nothing else would.
+print(robotwars_agents.play(["cmd:coder", "bot:idle"], max_turns=1).status)
+"""
+    assert rwars.python(script).out == "finished\n"
 
 
 def test_a_program_is_not_shown_as_free_beside_a_model(rwars, write, provider):
@@ -53,7 +84,7 @@ def test_a_program_is_not_shown_as_free_beside_a_model(rwars, write, provider):
     ("code", "cause"),
     [
         ("sys.exit(3)", "it exited with 3"),
-        ("time.sleep(600)", "no reply in 4 s"),
+        ("time.sleep(600)", "no reply in 2 s"),
         ("while True: print('STAY' * 999)", "passed the limit"),
     ],
 )
@@ -63,7 +94,7 @@ child = subprocess.Popen(["sleep", "600"], start_new_session=True)
 open("pid", "w").write(str(child.pid))
 print("no credit left", file=sys.stderr, flush=True)
 """
-    done = rwars("run", "-w", program(write, start + code), *ONE_TURN, "--timeout", 4)
+    done = rwars("run", "-w", program(write, start + code), *ONE_TURN, "--timeout", 2)
     assert (done.code, done.json["turns"]) == (1, 0)
     assert cause in done.json["reason"] and done.json["reason"].endswith("no credit left")
     until(lambda: has_ended(Path("pid")))

@@ -1,0 +1,1 @@
+"""Sees the model calls that a user's agent makes, and counts them."""

@@ -1,0 +1,145 @@
+"""Works out which decision a model call belongs to, whichever thread makes it.
+
+A context variable says so. Python does not hand that on to another thread, so `Thread.start` and
+`ThreadPoolExecutor.submit` are wrapped. Outside an agent, the wrappers change nothing.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import partial, wraps
+from threading import Lock, Thread
+from typing import Any
+
+from robotwars_agents.errors import log
+from robotwars_agents.models.agent_calls.calls import AgentCalls, CallRefused
+
+
+@dataclass(frozen=True)
+class _Origin:
+    """The agent whose code is running, and the attempt for which that code was started."""
+
+    agent: str
+    calls: AgentCalls | None  # It is None for code that its import started.
+
+
+_origin = ContextVar[_Origin | None]("robotwars_agent", default=None)
+_under_way: dict[AgentCalls, str] = {}  # each attempt's agent
+_seats = Counter[str]()  # by agent, in the matches that are being played
+_seats_lock = Lock()
+
+
+@contextmanager
+def importing(agent: str) -> Iterator[None]:
+    """A thread that starts in this block is taken to work for the agent."""
+    with _from(_Origin(agent, None)):
+        yield
+
+
+@contextmanager
+def seated(agent: str) -> Iterator[None]:
+    """In this block the agent is in a match, so its threads may make no call that is uncounted."""
+    with _seats_lock:
+        _seats[agent] += 1
+    try:
+        yield
+    finally:
+        with _seats_lock:
+            _seats[agent] -= 1
+
+
+@contextmanager
+def following(agent: str, calls: AgentCalls) -> Iterator[None]:
+    """Counts the model calls of this block, and of the threads and tasks that it starts."""
+    _under_way[calls] = agent
+    try:
+        with _from(_Origin(agent, calls)):
+            yield
+    finally:
+        del _under_way[calls]
+
+
+def is_anyone_deciding() -> bool:
+    """Whether any agent in this process is being asked for a reply."""
+    return bool(_under_way)
+
+
+def is_in_an_agent() -> bool:
+    """Whether the running code was started by an agent."""
+    return _origin.get() is not None
+
+
+def current_calls() -> AgentCalls | None:
+    """The attempt that the running code works for.
+
+    A thread may outlive its decision and serve later ones. It then counts for its agent's oldest.
+    """
+    if not (origin := _origin.get()):
+        return None
+    if origin.calls and (origin.calls in _under_way or origin.calls.is_abandoned):
+        return origin.calls
+    attempts = _under_way.copy().items()
+    return next((calls for calls, agent in attempts if agent == origin.agent), None)
+
+
+def calls_for_request(texts: list[str]) -> AgentCalls | None:
+    """The attempt that a request with these messages belongs to, or None if it is no agent's.
+
+    Raises CallRefused if it is an agent's, but there is no decision to count it in.
+    """
+    origin = _origin.get()
+    if origin and origin.calls in _under_way:
+        return origin.calls
+    # A thread that began before the decision can still be known by the prompt that it sends.
+    for calls, agent in _under_way.copy().items():
+        is_its_own = origin is None or origin.agent == agent
+        if is_its_own and any(calls.request.prompt in text for text in texts):
+            return calls
+    if current := current_calls():
+        return current
+    if origin and _seats[origin.agent]:
+        log.warning("an agent's model call was refused, since it came between its decisions")
+        raise CallRefused("a model call must be made during a decision, so that it can be counted")
+    return None
+
+
+@contextmanager
+def _from(origin: _Origin | None) -> Iterator[None]:
+    token = _origin.set(origin)
+    try:
+        yield
+    finally:
+        _origin.reset(token)
+
+
+def _run_from(origin: _Origin, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    with _from(origin):
+        return work(*args, **kwargs)
+
+
+_plain_start = Thread.start
+_plain_submit: Callable[..., Future[Any]] = ThreadPoolExecutor.submit
+
+
+@wraps(_plain_start)
+def _start(thread: Thread) -> None:
+    if origin := _origin.get():
+        thread.run = partial(_run_from, origin, thread.run)  # type: ignore[method-assign]
+    _plain_start(thread)
+
+
+@wraps(_plain_submit)
+def _submit(
+    pool: ThreadPoolExecutor, work: Callable[..., Any], /, *args: Any, **kwargs: Any
+) -> Future[Any]:
+    if not (origin := _origin.get()):
+        return _plain_submit(pool, work, *args, **kwargs)
+    with _from(None):  # The work is the agent's, but the pool's threads may serve the host too.
+        return _plain_submit(pool, partial(_run_from, origin, work), *args, **kwargs)
+
+
+Thread.start = _start  # type: ignore[method-assign, assignment]
+ThreadPoolExecutor.submit = _submit  # type: ignore[method-assign, assignment]

@@ -1,0 +1,175 @@
+"""Reads one of an agent's HTTP requests and its response, whichever client sends it."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from urllib.parse import unquote, urlsplit
+
+from robotwars_agents.models import wire
+from robotwars_agents.models.agent_calls import following
+from robotwars_agents.models.agent_calls.calls import AgentCalls, ModelCall
+from robotwars_agents.models.agent_calls.langchain_calls import call_for_request
+from robotwars_agents.models.agent_calls.messages import received_in, sent_in
+from robotwars_agents.models.bodies import Body, as_object, error_in, shows_work
+from robotwars_agents.models.exchange import GAVE_OUT, Failure
+from robotwars_agents.models.failures import ErrorResponse, classify, note_billing
+from robotwars_agents.models.prices import PRICE_OPTIONS
+from robotwars_agents.models.providers import provider_at
+from robotwars_agents.models.stream_reader import StreamReader, is_stream
+from robotwars_agents.models.streams import stream_for
+
+# How the path of a request to a model ends, and the provider whose API that is.
+_APIS = {
+    r"/(completions|responses|embeddings)": "openai",
+    r"/v1/messages|:(streamR|r)awPredict": "anthropic",
+    r":(streamG|g)enerateContent": "gemini",
+    r"/api/(chat|generate|embed)": "ollama",
+    r"/(converse|invoke)(-stream|-with-response-stream)?": "bedrock",
+}
+_MODEL_IN_A_PATH = re.compile(r"/(?:models?|deployments)/([^/]+?)(?::[a-z]\w+$|/)", re.IGNORECASE)
+_SETTINGS = (
+    *PRICE_OPTIONS,
+    *("max_tokens", "max_completion_tokens", "max_output_tokens", "reasoning_effort"),
+)
+
+
+def watch(method: str, url: str, headers: Mapping[str, str], content: object) -> "HttpCall | None":
+    """Counts a request if it is an agent's call to a model. Raises CallRefused at a limit."""
+    if calls := following.current_calls():
+        calls.pool.keys.add_credentials(url, headers)
+    is_ours = wire.is_watching() and not following.is_in_an_agent()
+    path = urlsplit(url).path
+    api = next((name for ending, name in _APIS.items() if re.search(f"({ending})$", path)), None)
+    if is_ours or method.upper() != "POST" or not api:
+        return None
+    request, in_path = as_object(content), _MODEL_IN_A_PATH.search(path)
+    model = request.get("model") or (in_path and unquote(in_path[1]))
+    if not isinstance(model, str):
+        return None
+    sent = sent_in(request)
+    if not (calls := following.calls_for_request([each.text for each in sent])):
+        return None
+    calls.pool.keys.add_credentials(url, headers)
+    call = call_for_request(calls, model, provider_at(url) or api, sent)
+    call.settings = {name: request[name] for name in _SETTINGS if request.get(name)}
+    return HttpCall(calls, call, url, request)
+
+
+class HttpCall:
+    """Call `responded`, then `read` with each piece of the body, and then one of the endings."""
+
+    def __init__(self, calls: AgentCalls, call: ModelCall, url: str, request: Body) -> None:
+        self._calls = calls
+        self._call = call
+        self._url = url
+        self._request = request
+        self._started = time.monotonic()
+        self._status: int | None = None
+        self._headers: dict[str, str] = {}
+        self._stream = stream_for(urlsplit(url).path)
+        self._reader: StreamReader | None = None
+        self._content = bytearray()
+        self._is_over = False
+        call.is_awaited = True
+
+    def request_with_usage(self) -> bytes | None:
+        """The request's body, asking for usage, if it is for a stream that would come with none."""
+        request = self._request
+        is_chat = urlsplit(self._url).path.endswith("/chat/completions")
+        options = as_object(request.get("stream_options"))
+        if not (is_chat and request.get("stream")) or options.get("include_usage"):
+            return None
+        if self._url in self._calls.pool.refuses_usage:
+            return None
+        return json.dumps(request | {"stream_options": options | {"include_usage": True}}).encode()
+
+    def is_usage_refused(self, content: bytes) -> bool:
+        """Whether this error is about being asked for usage. If so, it is not asked again."""
+        if b"stream_options" not in content and b"include_usage" not in content:
+            return False
+        self._calls.pool.refuses_usage.add(self._url)
+        return True
+
+    def responded(self, status: int, headers: Mapping[str, str]) -> None:
+        self._status = status
+        self._headers = {name.lower(): value for name, value in headers.items()}
+        self._call.is_awaited = False  # From here on, the agent may leave it unread.
+        self._call.last_read = time.monotonic()
+        self._call.stop_reading = self.closed
+        is_streamed = self._headers.get("content-type", "").startswith(wire.STREAM_TYPES)
+        if self._stream and status == 200 and is_streamed:
+            self._reader = StreamReader(self._stream)
+
+    def read(self, chunk: bytes) -> None:
+        self._call.last_read = time.monotonic()
+        if not (self._reader and self._stream):
+            self._content += chunk
+            return
+        self._reader.feed(chunk)
+        if self._stream.is_closed:  # A client may stop reading at the last event.
+            self.ended()
+
+    def ended(self) -> None:
+        """The response has been read to its end."""
+        if self._stream and not self._reader and is_stream(bytes(self._content)):
+            self._reader = StreamReader(self._stream)
+            self._reader.feed(bytes(self._content))
+        self._finish(self._reader.body() if self._reader else as_object(bytes(self._content)))
+
+    def closed(self) -> None:
+        """The agent has stopped reading, which is no failure of the call."""
+        if not (self._reader and self._stream) or self._reader.is_over or self._stream.has_ended:
+            self.ended()
+            return
+        so_far: Body = {}
+        with suppress(LookupError, TypeError):
+            so_far = self._stream.whole()
+        self._finish(so_far | {"usage": None, "usageMetadata": None})  # It is not the final bill.
+
+    def broke(self, error: BaseException) -> None:
+        """The client has raised an exception, or the agent has cancelled the call."""
+        if self._stream and self._stream.has_ended and self._stream.has_bill:
+            self.ended()
+        elif isinstance(error, GeneratorExit):
+            self.closed()
+        elif not self._is_over:
+            self._is_over = True
+            if isinstance(error, Exception):
+                cause = ErrorResponse(500, f"{type(error).__name__}: {error}")
+                cause.__cause__ = error
+                self._fail(cause, {}, self._status)
+            self._calls.end(self._call)
+
+    def _finish(self, body: Body) -> None:
+        from robotwars_agents.models.usage import read_usage  # LiteLLM takes seconds to import.
+
+        if self._is_over:
+            return
+        self._is_over = True
+        call, status = self._call, self._status or 200
+        snapshot = body.get("model") or body.get("modelVersion")
+        call.snapshot = snapshot if isinstance(snapshot, str) else None
+        call.received = received_in(body)
+        if status >= 400:
+            text = self._content[:20_000].decode(errors="replace")
+            self._fail(ErrorResponse(status, text), body, status)
+        elif error := error_in(body):
+            has_output = shows_work(body) or bool(self._stream and self._stream.has_output)
+            named, is_turned_away = wire.status_of_error(error, has_output=has_output)
+            cause = ErrorResponse(named, json.dumps({"error": error}, ensure_ascii=False))
+            self._fail(cause, body, named if is_turned_away else status)
+        elif GAVE_OUT.search(call.received.ending):
+            call.failure = Failure("server", f"the reply ended with {call.received.ending}")
+        if not call.is_free:
+            bill = read_usage(body, self._headers, self._calls.priced_as(call))
+            is_empty = (bill.cost_usd, bill.input_tokens) == (None, None)
+            call.bill = None if call.failure and is_empty else bill
+        self._calls.end(call)
+
+    def _fail(self, error: BaseException, body: Body, status: int | None) -> None:
+        failure = classify(error, body, self._headers, self._calls.pool.keys)
+        note_billing(failure, status, time.monotonic() - self._started)
+        self._call.failure = failure
+        self._call.is_free = failure.usage is None

@@ -1,0 +1,286 @@
+"""Wraps Python's HTTP clients, so that an agent's model calls are seen below any framework.
+
+Importing this installs the wrappers. They hand any other request on unchanged.
+"""
+
+import urllib.request
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any
+
+import aiohttp
+import httpx
+import httpx2
+import requests
+
+from robotwars_agents.models.agent_calls import following
+from robotwars_agents.models.agent_calls.http_call import HttpCall, watch
+from robotwars_agents.models.bodies import as_object
+
+_BAD_REQUESTS = 400, 422
+_is_sending = ContextVar("robotwars_is_sending", default=False)
+
+
+def _may_be_an_agents() -> bool:
+    """One client may send through another, and only the outer one counts the call."""
+    is_possible = following.is_in_an_agent() or following.is_anyone_deciding()
+    return is_possible and not _is_sending.get()
+
+
+@contextmanager
+def _sending(call: HttpCall) -> Iterator[None]:
+    token = _is_sending.set(True)
+    try:
+        with _reading(call):
+            yield
+    finally:
+        _is_sending.reset(token)
+
+
+@contextmanager
+def _reading(call: HttpCall) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        call.broke(error)
+        raise
+
+
+class _UsageFilter:
+    """Takes the usage that we asked for out of a stream, since the agent does not expect it."""
+
+    def __init__(self, *, is_on: bool) -> None:
+        self._is_on = is_on
+        self.rest = b""  # the start of a line
+
+    def passed(self, chunk: bytes) -> bytes:
+        if not self._is_on:
+            return chunk
+        *lines, self.rest = (self.rest + chunk).split(b"\n")
+        return b"".join(line + b"\n" for line in lines if not _holds_only_usage(line))
+
+
+def _holds_only_usage(line: bytes) -> bool:
+    event = as_object(line.removeprefix(b"data:")) if b"_tokens" in line else {}
+    return bool(event.get("usage")) and not (event.get("choices") or event.get("error"))
+
+
+def _follow_chunks(response: Any, method: str, call: HttpCall, *, hides_usage: bool) -> None:
+    """Has a response show the call each piece of its body, on that piece's way to the agent."""
+    plain_chunks, plain_close = getattr(response, method), response.close
+    is_reading = False
+
+    def chunks(*args: Any, **kwargs: Any) -> Iterator[Any]:
+        nonlocal is_reading
+        usage, pieces = _UsageFilter(is_on=hides_usage), plain_chunks(*args, **kwargs)
+        with _reading(call):
+            while True:
+                is_reading = True  # At the end of the body, httpx closes the response itself.
+                chunk = next(pieces, None)
+                is_reading = False
+                if chunk is None:
+                    break
+                call.read(chunk.encode() if isinstance(chunk, str) else chunk)
+                if passed := usage.passed(chunk):
+                    yield passed
+        call.ended()
+        if usage.rest:
+            yield usage.rest
+
+    def close() -> None:
+        if not is_reading:
+            call.closed()
+        plain_close()
+
+    setattr(response, method, chunks)
+    response.close = close
+
+
+def _follow_async_chunks(response: Any, call: HttpCall, *, hides_usage: bool) -> None:
+    """`_follow_chunks` for an asynchronous response of httpx."""
+    plain_chunks, plain_close = response.aiter_bytes, response.aclose
+    is_reading = False
+
+    async def chunks(*args: Any, **kwargs: Any) -> AsyncIterator[bytes]:
+        nonlocal is_reading
+        usage, pieces = _UsageFilter(is_on=hides_usage), plain_chunks(*args, **kwargs)
+        with _reading(call):
+            while True:
+                is_reading = True
+                chunk = await anext(pieces, None)
+                is_reading = False
+                if chunk is None:
+                    break
+                call.read(chunk)
+                if passed := usage.passed(chunk):
+                    yield passed
+        call.ended()
+        if usage.rest:
+            yield usage.rest
+
+    async def close() -> None:
+        if not is_reading:
+            call.closed()
+        await plain_close()
+
+    response.aiter_bytes = chunks
+    response.aclose = close
+
+
+def _read_whole(call: HttpCall, content: bytes) -> None:
+    call.read(content)
+    call.ended()
+
+
+def _watch_httpx(request: Any) -> HttpCall | None:
+    if not _may_be_an_agents():
+        return None
+    content = getattr(request, "_content", None)  # A body that is streamed up has none.
+    return watch(request.method, str(request.url), request.headers, content)
+
+
+def _asking_for_usage(request: Any, call: HttpCall, options: Mapping[str, Any]) -> Any:
+    """A copy of an httpx request that asks for its stream's usage, or None if it needs none."""
+    is_signed = request.headers.get("authorization", "").startswith("AWS4")
+    if is_signed or not (options.get("stream") and (content := call.request_with_usage())):
+        return None
+    headers = request.headers.copy()
+    headers.pop("content-length", None)
+    headers["x-litellm-include-cost-in-streaming-usage"] = "true"
+    return type(request)(
+        "POST", request.url, headers=headers, content=content, extensions=request.extensions
+    )
+
+
+def _sync_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:
+    def send(client: Any, request: Any, **options: Any) -> Any:
+        if not (call := _watch_httpx(request)):
+            return plain(client, request, **options)
+        with _sending(call):
+            changed = _asking_for_usage(request, call, options)
+            response = plain(client, changed or request, **options)
+            is_refused = changed and response.status_code in _BAD_REQUESTS
+            if is_refused and call.is_usage_refused(response.read()):
+                response = plain(client, request, **options)
+            if response.is_error:
+                response.read()  # A client that retries would close it unread.
+        call.responded(response.status_code, response.headers)
+        if response.is_closed:
+            _read_whole(call, response.content)
+        else:
+            _follow_chunks(response, "iter_bytes", call, hides_usage=bool(changed))
+        return response
+
+    return send
+
+
+def _async_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:
+    async def send(client: Any, request: Any, **options: Any) -> Any:
+        if not (call := _watch_httpx(request)):
+            return await plain(client, request, **options)
+        with _sending(call):
+            changed = _asking_for_usage(request, call, options)
+            response = await plain(client, changed or request, **options)
+            is_refused = changed and response.status_code in _BAD_REQUESTS
+            if is_refused and call.is_usage_refused(await response.aread()):
+                response = await plain(client, request, **options)
+            if response.is_error:
+                await response.aread()
+        call.responded(response.status_code, response.headers)
+        if response.is_closed:
+            _read_whole(call, response.content)
+        else:
+            _follow_async_chunks(response, call, hides_usage=bool(changed))
+        return response
+
+    return send
+
+
+def _requests(plain: Callable[..., Any]) -> Callable[..., Any]:
+    def send(session: Any, request: Any, **options: Any) -> Any:
+        call = None
+        if _may_be_an_agents():
+            call = watch(request.method, request.url, request.headers, request.body)
+        if not call:
+            return plain(session, request, **options)
+        with _sending(call):
+            response = plain(session, request, **options)
+        call.responded(response.status_code, response.headers)
+        if options.get("stream") and response.ok:
+            _follow_chunks(response, "iter_content", call, hides_usage=False)
+        else:
+            _read_whole(call, response.content)
+        return response
+
+    return send
+
+
+def _urllib(plain: Callable[..., Any]) -> Callable[..., Any]:
+    def do_open(handler: Any, connection: Any, request: Any, **options: Any) -> Any:
+        call = None
+        if _may_be_an_agents():
+            headers = dict(request.header_items())
+            call = watch(request.get_method(), request.full_url, headers, request.data)
+        if not call:
+            return plain(handler, connection, request, **options)
+        with _sending(call):
+            response = plain(handler, connection, request, **options)
+        call.responded(response.status, response.headers)
+        plain_read = response.read
+
+        def read(*args: Any) -> bytes:
+            with _reading(call):
+                content: bytes = plain_read(*args)
+            call.read(content)
+            if response.isclosed():
+                call.ended()
+            return content
+
+        if response.status >= 400:  # urllib raises an error, whose body is seldom read.
+            call.ended()
+        response.read = read
+        return response
+
+    return do_open
+
+
+def _aiohttp(plain: Callable[..., Any]) -> Callable[..., Any]:
+    async def request(session: Any, method: str, url: Any, **options: Any) -> Any:
+        call = None
+        if _may_be_an_agents():
+            headers = {**session.headers, **dict(options.get("headers") or {})}
+            call = watch(method, str(url), headers, options.get("json") or options.get("data"))
+        if not call:
+            return await plain(session, method, url, **options)
+        with _sending(call):
+            response = await plain(session, method, url, **options)
+        call.responded(response.status, response.headers)
+        plain_read = response.read
+
+        async def read() -> bytes:
+            with _reading(call):
+                content: bytes = await plain_read()
+            _read_whole(call, content)
+            return content
+
+        if not response.ok:
+            call.ended()
+        response.read = read
+        return response
+
+    return request
+
+
+def _wrap(owner: type, method: str, wrapper: Callable[[Any], Callable[..., Any]]) -> None:
+    plain = getattr(owner, method)
+    setattr(owner, method, wraps(plain)(wrapper(plain)))
+
+
+for _library in httpx, httpx2:
+    _wrap(_library.Client, "send", _sync_httpx)
+    _wrap(_library.AsyncClient, "send", _async_httpx)
+_wrap(requests.Session, "send", _requests)
+_wrap(urllib.request.AbstractHTTPHandler, "do_open", _urllib)
+_wrap(aiohttp.ClientSession, "_request", _aiohttp)

@@ -1,0 +1,1 @@
+"""A user's own agent or program, as a player."""

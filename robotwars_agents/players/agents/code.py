@@ -1,0 +1,242 @@
+"""A user's agent in Python: importing one by name, and finding where a given one lives."""
+
+import importlib
+import site
+import sys
+import sysconfig
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self
+from weakref import WeakValueDictionary
+
+from robotwars_agents.errors import InputError, nearest
+from robotwars_agents.files.fingerprint import fingerprint
+from robotwars_agents.files.paths import shortened
+from robotwars_agents.files.python_files import add_to_import_path, is_python, loading, read_code
+from robotwars_agents.files.text import printable
+from robotwars_agents.files.working_folder import OwnFolder
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.keys import is_secret_name
+from robotwars_agents.models.models_file import AGENT
+from robotwars_agents.players.objects import is_runnable, name_of, object_fingerprint
+from robotwars_agents.players.player import Responder
+
+_LIBRARIES = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
+_BEING_IMPORTED = ContextVar("being_imported", default="")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where an agent is imported from: a module by its name, or else a file with this code."""
+
+    run: str  # A file is imported afresh for each run.
+    path: Path
+    code: bytes = b""
+    module: str = ""
+    root: Path | None = None  # the folder from which the module is imported
+
+    @property
+    def label(self) -> str:
+        return self.module or shortened(self.path)
+
+    @property
+    def owner(self) -> str:
+        """What the threads that its code starts are known by."""
+        return self.module or str(self.path)
+
+
+class _Import:
+    """An imported module, which the agents in it share."""
+
+    def __init__(self, place: Place) -> None:
+        # These two change the process, so they wait until there is an agent.
+        from robotwars_agents.models.agent_calls.following import importing
+        from robotwars_agents.players.agents.imports import AgentPackage
+
+        self.folder = OwnFolder()
+        self._package = None if place.module else AgentPackage(place.path, place.code)
+        add_to_import_path(place.root)
+        token = _BEING_IMPORTED.set(place.module or place.path.name)
+        try:
+            with self.folder.entered(), importing(place.owner), loading(place.label):
+                package = self._package
+                self.module = package.run() if package else importlib.import_module(place.module)
+        finally:
+            _BEING_IMPORTED.reset(token)
+
+    def modules(self) -> list[ModuleType]:
+        return self._package.modules() if self._package else [self.module]
+
+
+_imports = WeakValueDictionary[Place, _Import]()
+
+
+@dataclass
+class Agent:
+    """An agent as a match holds it. With a `place`, another process can import it too."""
+
+    name: str
+    fingerprint: str  # of its own file, or of the object if it has no file to itself
+    spec: str | None = None  # how a command names it
+    place: Place | None = None
+    attribute: str = ""
+    is_async_only: bool = False  # whether `invoke` has been found not to work
+    _target: Any = field(default=None, repr=False)
+    _import: _Import | None = field(default=None, repr=False)
+
+    @classmethod
+    def named(cls, spec: str, run: str) -> Self:
+        """Imports `agent:FILE.py:NAME` or `agent:package.module:NAME`. Raises InputError."""
+        where, _, attribute = spec.removeprefix(AGENT).rpartition(":")
+        if not (where and attribute.isidentifier()):
+            raise InputError(f"{spec}: should be agent:FILE.py:NAME or agent:package.module:NAME")
+        if is_a_file(where):
+            path = Path(where).expanduser()
+            place = Place(run, path.resolve(), read_code(path))
+        else:
+            place = Place(run, Path(), module=where, root=Path.cwd())
+        agent = cls(attribute, "", spec, place, attribute)
+        agent.fingerprint = agent.fingerprint_here()
+        return agent
+
+    @classmethod
+    def given(cls, runnable: Any, run: str) -> Self:
+        """A runnable from Python."""
+        agent = cls(name_of(runnable), object_fingerprint(runnable), _target=runnable)
+        agent.place, agent.attribute = _find(runnable, run)
+        # A script also holds the run's options, and changing those must not change its agent.
+        if agent.place and agent.place.module:
+            agent.spec = f"{AGENT}{agent.place.module}:{agent.attribute}"
+            agent.fingerprint = agent.fingerprint_here()
+        return agent
+
+    @property
+    def target(self) -> Any:
+        """The runnable, the function or the factory. In another process, this imports it."""
+        if self._target is None:
+            self._target = self._member()
+        return self._target
+
+    @property
+    def owner(self) -> str:
+        return self.place.owner if self.place else str(id(self._target))
+
+    @property
+    def folder(self) -> OwnFolder:
+        return self._import.folder if self._import else OwnFolder()
+
+    @property
+    def recorded_spec(self) -> str | None:
+        if not (self.spec and self.place):
+            return None
+        return printable(f"{AGENT}{self.place.label}:{self.attribute}")
+
+    def fingerprint_here(self) -> str:
+        """The fingerprint of what this process imports for it. Raises InputError."""
+        assert self.place
+        target = self.target
+        if not self.spec:
+            return object_fingerprint(target)
+        code = _code_of(self._imported().module) if self.place.module else self.place.code
+        # A chat model's settings may come from variables, which its file does not show.
+        settings = object_fingerprint(target) if is_runnable(target) else ""
+        return fingerprint(code.replace(b"\r\n", b"\n"), f"{self.attribute} {settings}".encode())
+
+    def secrets(self) -> list[str]:
+        """The keys that its modules hold in variables."""
+        modules = self._import.modules() if self._import else []
+        members = (member for module in modules for member in list(vars(module).items()))
+        return [
+            value
+            for name, value in members
+            if isinstance(value, str) and _is_a_key(name, value.strip())
+        ]
+
+    def responder(self, client: ModelClient) -> Responder:
+        from robotwars_agents.players.agents.in_python import AgentResponder  # It is slow.
+
+        return AgentResponder(self, client)
+
+    def _imported(self) -> _Import:
+        assert self.place
+        if not self._import:
+            self._import = _imports.get(self.place) or _Import(self.place)
+            _imports[self.place] = self._import
+        return self._import
+
+    def _member(self) -> Any:
+        assert self.place
+        module = self._imported().module
+        if not hasattr(module, self.attribute):
+            names = [name for name in vars(module) if not name.startswith("_")] or ["none"]
+            raise InputError(
+                f"{self.place.label}: has no {self.attribute!r} once it is imported; "
+                f"the nearest is {nearest(self.attribute, names)!r}"
+            )
+        return getattr(module, self.attribute)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _sent_here, (self.name, self.fingerprint, self.spec, self.place, self.attribute)
+
+
+@cache
+def _sent_here(*fields: Any) -> Agent:
+    """A worker is sent the agent with each match, and must import it only once."""
+    return Agent(*fields)
+
+
+def is_a_file(where: str) -> bool:
+    """Whether the middle of `agent:…:NAME` names a file, and not a module."""
+    return where.lower().endswith(".py") or "/" in where
+
+
+def refuse_to_play_on_import() -> None:
+    """A file that starts a run when it is imported as an agent would spend twice, or for ever."""
+    if file := _BEING_IMPORTED.get():
+        raise InputError(
+            f'{file}: starts a run when it is imported; put that under `if __name__ == "__main__":`'
+        )
+
+
+def _is_a_key(name: str, value: str) -> bool:
+    """A variable called `ACTION_KEY` may hold an ordinary word, which must stay in replies."""
+    if len(value.split()) != 1 or name.startswith("__"):
+        return False
+    has_a_digit = any(map(str.isdigit, value))
+    return (is_secret_name(name) and has_a_digit) or value.startswith("sk-")
+
+
+@cache
+def _code_of(module: ModuleType) -> bytes:
+    """Python imports a module once, so this is read once too."""
+    if not is_python(path := Path(vars(module).get("__file__") or "")):
+        raise InputError(f"{module.__name__}: that module has no source file")
+    return path.read_bytes()
+
+
+def _find(runnable: object, run: str) -> tuple[Place | None, str]:
+    """The first of the user's modules to hold it, and its name there."""
+    modules = filter(_is_users, list(sys.modules.values()))
+    for module in sorted(modules, key=lambda each: each.__name__ == "__main__"):
+        for attribute, value in list(vars(module).items()):
+            if value is runnable and (place := _place_of(module, run)):
+                return place, attribute
+    return None, ""
+
+
+def _is_users(module: object) -> bool:
+    file = getattr(module, "__dict__", {}).get("__file__")
+    return isinstance(file, str) and not file.startswith(_LIBRARIES)
+
+
+def _place_of(module: ModuleType, run: str) -> Place | None:
+    if not is_python(path := Path(vars(module).get("__file__") or "").absolute()):
+        return None
+    parts, place = module.__name__.split("."), Place(run, path)
+    on_disk = (path.parent if path.stem == "__init__" else path.with_suffix("")).parts
+    if module.__name__ == "__main__" or list(on_disk[-len(parts) :]) != parts:
+        return replace(place, code=path.read_bytes())
+    return replace(place, module=module.__name__, root=Path(*on_disk[: -len(parts)]))

@@ -1,0 +1,226 @@
+"""A user's own agent or program, as an entrant. It is sent a warrior's prompts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from robotwars_agents.errors import USES_FLAGS, InputError, Stop
+from robotwars_agents.files.text import printable
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.exchange import Reply, Request
+from robotwars_agents.models.models_file import AGENT, CODE_PREFIXES, PROGRAM, ModelsFile
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.players.agents.code import Agent, is_a_file
+from robotwars_agents.players.agents.program import SHELL_OPERATORS, Program, own_file
+from robotwars_agents.players.entrant import CodeEntrant, Entrant, EntrantContext, Model
+from robotwars_agents.players.player import DecisionLog, Responder
+from robotwars_agents.players.prompted import PromptedEntrant, is_none
+
+
+class AgentEntrant(PromptedEntrant, CodeEntrant):
+    """A runnable, a graph, its factory, or a function of the messages."""
+
+    kind: Literal["agent"] = "agent"
+    agent: str  # its name
+    spec: str | None = Field(default=None, pattern=f"^{AGENT}", exclude_if=is_none)
+
+    @property
+    def model(self) -> str:
+        """What stands in a model's place in results, traces and caps."""
+        return AGENT + self.agent
+
+    @property
+    def served(self) -> str:
+        return f"{self.spec or self.model} ({self.fingerprint})"
+
+    @property
+    def origin(self) -> str:
+        return self.served
+
+    @property
+    def is_agent(self) -> bool:
+        return True
+
+    @property
+    def is_object(self) -> bool:
+        return not self.spec
+
+    @property
+    def flags_to_resume(self) -> list[str]:
+        return ["-w", spec] if (spec := self.given.spec if self.given else self.spec) else []
+
+    def responder(self, client: ModelClient) -> Responder:
+        if self.given is None:  # A finished match is only read, and needs no code.
+            return _NotNamed(self.name)
+        responder: Responder = self.given.responder(client)
+        return responder
+
+    def content(self, *, objects: bool = True) -> dict[str, Any]:
+        content = super().content(objects=objects)
+        left_out = ("spec",) if objects or not self.is_object else ("spec", "agent")
+        return {key: value for key, value in content.items() if key not in left_out}
+
+    def continues(self, recorded: Entrant, *, objects: bool = True) -> bool:
+        """A record with no fingerprint is taken to have had this one."""
+        if isinstance(recorded, AgentEntrant) and not recorded.fingerprint:
+            recorded = recorded.model_copy(update={"fingerprint": self.fingerprint})
+        return super().continues(recorded, objects=objects)
+
+    def identity(self, context: EntrantContext) -> dict[str, Any]:
+        return super().identity(context) | {"sampling": {}}  # None of that is sent.
+
+    def prepare(self, pool: ModelPool) -> None:
+        super().prepare(pool)
+        for secret in self.given.secrets():
+            pool.keys.add_secret(secret)
+
+    def follow_route(self, models_file: ModelsFile) -> list[str]:
+        return self.unchecked_notes()
+
+    def unchecked_notes(self) -> list[str]:
+        """What a result must say if this recorded agent goes on without a fingerprint."""
+        if self.fingerprint:
+            return []
+        return [f"{self.name}: its record cannot show whether its file has changed since."]
+
+    def check_loads(self, game: AnyGame, pool: ModelPool) -> None:
+        here = self._fingerprint_here(pool)
+        if here != self.given.fingerprint:
+            raise InputError(f"{self.model}: what is here is not the one that was entered")
+
+    def check_can_be_sent(self, *, is_local: bool) -> None:
+        if self.given is not None and not self.given.place:
+            super().check_can_be_sent(is_local=is_local)
+
+    def attach(self, named: Sequence[object]) -> None:
+        kind = Agent if self.kind == "agent" else Program
+        alike = [each for each in named if isinstance(each, kind)]
+        same = [each for each in alike if each.fingerprint == self.fingerprint]
+        namesakes = [each for each in alike if each.name == self.agent]
+        if not self.fingerprint:
+            with_its_spec = [e for e in alike if getattr(e, "recorded_spec", None) == self.spec]
+            same = with_its_spec if self.spec and with_its_spec else namesakes
+            same = same if len(same) == 1 else []
+        if namesakes and not same:
+            raise InputError(
+                f"{self.model} has changed since play began; change it back, or repeat the first "
+                "command to play its matches again"
+            )
+        self.given = next(iter(same), None)
+
+    def _fingerprint_here(self, pool: ModelPool) -> str:
+        _export_keys(pool)
+        return str(self.given.fingerprint_here())
+
+
+class ProgramEntrant(AgentEntrant):
+    """A program that is run for each decision."""
+
+    open_files = 4  # the pipes of its process
+
+    kind: Literal["program"] = "program"  # type: ignore[assignment]
+
+    @property
+    def model(self) -> str:
+        return PROGRAM + self.agent
+
+    @property
+    def is_object(self) -> bool:
+        return False
+
+    @property
+    def flags_to_resume(self) -> list[str]:
+        return ["-w", self.given.spec if self.given else f"{PROGRAM}COMMAND"]
+
+    def check_can_be_sent(self, *, is_local: bool) -> None:
+        pass
+
+    def _fingerprint_here(self, pool: ModelPool) -> str:
+        return Program.named(self.given.spec).fingerprint
+
+
+@dataclass
+class _NotNamed(Responder):
+    name: str
+
+    async def respond(self, request: Request, log: DecisionLog) -> Reply:
+        raise Stop(f"a match of {self.name} left the cache, and must now be played")
+
+
+def names_code(model: "Model | None") -> bool:
+    """Whether this stands for the user's own code, in place of a model's name."""
+    return model.startswith(CODE_PREFIXES) if isinstance(model, str) else model is not None
+
+
+def read_code_spec(model: Model, pool: ModelPool) -> Agent | Program:
+    """Call it only for what the user named in this command or call, since it may run code."""
+    if isinstance(model, str):
+        _export_keys(pool)
+        if model.startswith(PROGRAM):
+            program = Program.named(model)
+            for word in sorted(SHELL_OPERATORS.intersection(program.words)):
+                pool.warn(
+                    f"{PROGRAM}{program.name}: no shell runs it, so {word} is only an argument"
+                )
+            return program
+    from robotwars_agents.players.agents.in_python import check_agent  # LangChain imports slowly.
+
+    agent = Agent.named(model, pool.id) if isinstance(model, str) else Agent.given(model, pool.id)
+    check_agent(agent)
+    return agent
+
+
+def _export_keys(pool: ModelPool) -> None:
+    if USES_FLAGS.get():  # A host program's environment is its own.
+        pool.keys.export_dotenv()
+
+
+def agent_entrant(model: Model, fields: dict[str, Any], context: EntrantContext) -> AgentEntrant:
+    """`fields` are those of the warrior whose prompts it is sent."""
+    given = read_code_spec(model, context.pool)
+    fields = fields | {
+        "given": given,
+        "agent": printable(given.name),
+        "fingerprint": given.fingerprint,
+        "version": context.agent_version,
+    }
+    if isinstance(given, Program):
+        return ProgramEntrant.model_validate(fields)
+    return AgentEntrant.model_validate(fields | {"spec": given.recorded_spec})
+
+
+def code_name(spec: str) -> str:
+    """The name of an agent, or the stem of a program's own file."""
+    if spec.startswith(PROGRAM):
+        return own_file(spec).stem
+    return spec.rpartition(":")[2] or spec
+
+
+def names_by_file(specs: Sequence[str]) -> dict[str, str]:
+    """For the agents and programs that share a name, the file or folder that tells each apart."""
+    paths = {spec: _path_parts(spec) for spec in specs if spec.startswith(CODE_PREFIXES)}
+    names = {}
+    for spec, path in paths.items():
+        rivals = [
+            other
+            for each, other in paths.items()
+            if other != path and code_name(each) == code_name(spec)
+        ]
+        for depth in range(1, len(path) + 1) if rivals else ():
+            if all(other[-depth:] != path[-depth:] for other in rivals):
+                has_namesake = any(other[-depth:][:1] == path[-depth:][:1] for other in rivals)
+                names[spec] = "/".join(path[-depth:]) if has_namesake else path[-depth]
+                break
+    return names
+
+
+def _path_parts(spec: str) -> tuple[str, ...]:
+    where = spec.removeprefix(AGENT).rpartition(":")[0]
+    if spec.startswith(AGENT) and not is_a_file(where):
+        return tuple(where.split("."))
+    file = own_file(spec) if spec.startswith(PROGRAM) else Path(where)
+    return (*file.resolve().parent.parts, file.stem)

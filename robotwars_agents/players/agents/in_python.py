@@ -1,0 +1,362 @@
+"""Asks a user's agent in this process: a function, a runnable, a graph or a graph's factory."""
+
+import asyncio
+import inspect
+import time
+from collections import Counter
+from collections.abc import Coroutine, Mapping
+from contextlib import ExitStack
+from dataclasses import fields, is_dataclass
+from functools import partial
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage, convert_to_messages
+from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables.config import merge_configs, var_child_runnable_config
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.errors import GraphBubbleUp
+from langgraph.graph import StateGraph
+from langgraph.pregel.protocol import PregelProtocol
+from pydantic import BaseModel
+
+from robotwars_agents.errors import InputError, log, traceback_of
+from robotwars_agents.files.python_files import loading
+from robotwars_agents.models.agent_calls import following, http_hooks  # noqa: F401 (It installs.)
+from robotwars_agents.models.agent_calls.calls import UNNAMED, AgentCalls
+from robotwars_agents.models.agent_calls.langchain_calls import (
+    LangChainCalls,
+    read_message_into,
+    received_in_message,
+    snapshot_of,
+)
+from robotwars_agents.models.agent_calls.messages import as_text
+from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.exchange import (
+    GAVE_OUT,
+    CallMeter,
+    Failure,
+    Finish,
+    Reply,
+    Request,
+    Usage,
+    raised,
+)
+from robotwars_agents.models.threads import (
+    in_own_thread,
+    on_background_loop,
+    run_on_background_loop,
+    without_exit,
+)
+from robotwars_agents.players.agents import graphs
+from robotwars_agents.players.agents.code import Agent
+from robotwars_agents.players.agents.returned import ACCEPTED, Returned, end_of_errors, read_fields
+from robotwars_agents.players.player import DecisionLog, Responder
+
+T = TypeVar("T")
+
+_FINISHES: dict[str, Finish] = {
+    "length": "length",
+    "max_tokens": "length",
+    "max_output_tokens": "length",
+    "incomplete": "length",
+    "model_length": "length",
+    "model_context_window_exceeded": "length",
+    "content_filter": "refusal",
+    "content_filtered": "refusal",
+    "guardrail_intervened": "refusal",
+    "safety": "refusal",
+    "refusal": "refusal",
+}
+# After these, an agent is retried or stopped just as a warrior would be.
+_PROVIDER_TROUBLE = {
+    *("key", "forbidden", "quota", "certificate", "model"),
+    *("rate_limit", "server", "unreachable"),
+}
+_SLOW_SECONDS = 5  # An agent that fails after this long may have made a call that was not seen.
+_REQUESTS_IN_A_STEP = 100  # more than --reask allows
+# How LangChain and LangGraph say that only `ainvoke` will do.
+_ASYNC_ONLY = "coroutine function synchronously", "No synchronous function", "sync invocation"
+
+
+class Message(dict[str, str]):
+    """What an agent function is given. It reads as OpenAI's dict does, or as LangChain's class."""
+
+    role = property(lambda self: self["role"])
+    content = text = property(lambda self: self["content"])
+
+
+def check_agent(agent: Agent) -> None:
+    """Raises InputError for whatever would fail at its first decision, short of calling it."""
+    target, name = agent.target, agent.spec or agent.name
+    if inspect.isclass(target):
+        raise InputError(f"{name}: is not ready to play; name an instance of it")
+
+    async def check_factory() -> None:
+        async with graphs.built(target, str(uuid4())) as (graph, _):
+            graphs.check_graph(graph)
+
+    try:
+        is_factory = graphs.factory_parameters(target) is not None
+        if not (is_factory or isinstance(target, Runnable)):
+            inspect.signature(target).bind([], **_match_argument(target, ""))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{name}: should be a runnable, a graph, its factory, or a function of the messages"
+        ) from None
+    try:
+        with agent.folder.entered(), following.importing(agent.owner), loading("its factory"):
+            if is_factory:
+                run_on_background_loop(check_factory()).result()
+            graphs.check_graph(target)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+class AgentResponder(Responder):
+    """Calls an agent as the host would: awaited on the host's event loop, or else blocking."""
+
+    def __init__(self, agent: Agent, client: ModelClient) -> None:
+        self._agent = agent
+        self._client = client
+        self._pool = client.pool
+        self._graph: Any = None  # what its factory has made for this seat
+        self._seated: ExitStack | None = None
+        self._calls_by_step = Counter[int]()
+        self._has_replied = False
+        self._has_lost_its_thread = False
+
+    async def respond(self, request: Request, log: DecisionLog) -> Reply:
+        if not self._seated:
+            self._seated = ExitStack()
+            self._seated.enter_context(self._agent.folder.entered())
+            self._seated.enter_context(following.seated(self._agent.owner))
+        attempt = partial(self._attempt, request)
+        return await self._client.ask_agent(request, attempt, log.tracer, log.write)
+
+    def close(self) -> None:
+        if self._seated:
+            self._seated.close()
+
+    async def _attempt(self, request: Request, meter: CallMeter) -> Reply:
+        started = time.monotonic()
+        calls = AgentCalls(request, meter, self._pool, self._calls_by_step[request.step])
+        calls.handler = LangChainCalls(calls)
+        try:
+            reply = self._reply(await self._followed(request, calls), calls, started)
+        except (GraphBubbleUp, asyncio.CancelledError):  # An interrupt() is for the host to answer.
+            raise
+        except Exception as error:
+            raise self._failure(error, calls, time.monotonic() - started) from None
+        finally:
+            if usage := calls.usage():
+                self._calls_by_step[request.step] += usage.calls
+        if self._has_lost_its_thread and not self._has_replied:
+            reply.adjusted["conversation"] = "lost"
+        self._has_replied = True
+        return reply
+
+    async def _followed(self, request: Request, calls: AgentCalls) -> object:
+        """What the agent returns, once all its calls have ended. A refused call ends the wait."""
+        with following.following(self._agent.owner, calls):
+            work = asyncio.ensure_future(without_exit(self._run(request)))
+            refusal: asyncio.Future[Any] = asyncio.wrap_future(calls.refusal)
+            try:
+                await asyncio.wait([work, refusal], return_when=asyncio.FIRST_COMPLETED)
+                await calls.settled()
+            finally:
+                calls.is_abandoned = not work.done()
+                work.cancel()
+                work.add_done_callback(lambda done: done.cancelled() or done.exception())
+                self._pool.keys.add_environment()  # It may have loaded keys of its own.
+        if calls.refusal.done():  # Even if it caught that and answered, it is not its real answer.
+            stop = calls.refusal.result()
+            raise Failure("abandoned", f"its next call was refused: {stop}", stop=stop)
+        if work.cancelled():
+            raise Failure("raised", "it was cancelled")
+        return work.result()
+
+    async def _run(self, request: Request) -> object:
+        # Whatever LangChain code it runs inherits this config, with the host's callbacks.
+        config = merge_configs(
+            var_child_runnable_config.get(), {"configurable": {"thread_id": request.match_id}}
+        )
+        config.pop("recursion_limit", None)  # The match has no limit, but an agent keeps its own.
+        var_child_runnable_config.set(config)
+        target = self._graph or self._agent.target
+        if isinstance(target, Runnable):
+            return await self._run_runnable(target, request)
+        if graphs.factory_parameters(target) is not None:
+            return await self._on_its_loop(self._run_factory(target, request))
+        messages = [
+            Message(role="system", content=request.system),
+            Message(role="user", content=request.prompt),
+        ]
+        call = partial(target, messages, **_match_argument(target, request.match_id))
+        returned = await in_own_thread(call)
+        if inspect.iscoroutine(returned):
+            return await self._on_its_loop(returned)
+        return returned
+
+    async def _run_factory(self, factory: Any, request: Request) -> object:
+        async with graphs.built(factory, request.match_id) as (graph, can_be_kept):
+            self._graph = graph if can_be_kept else None
+            return await self._run_runnable(graph, request)
+
+    async def _run_runnable(self, runnable: Any, request: Request) -> object:
+        number = request.step * _REQUESTS_IN_A_STEP + request.earlier_replies
+        # With an id, a graph that keeps its conversation keeps one copy of the system message.
+        question = HumanMessage(request.prompt, id=f"robotwars-{number}")
+        messages = [SystemMessage(request.system, id="robotwars"), question]
+        if not isinstance(graph := graphs.first_step(runnable), PregelProtocol):
+            output = await self._invoke(runnable, messages, None, number)
+            return _answer_in_state(output, question.id)
+        saver, thread = getattr(graph, "checkpointer", None), None
+        if isinstance(saver, BaseCheckpointSaver):
+            thread = graphs.CheckpointedThread(saver, request.match_id)
+        # An empty context gives a schema's defaults.
+        options: dict[str, Any] = {"context": {}} if getattr(graph, "context_schema", None) else {}
+        output = await self._invoke(runnable, {"messages": messages}, thread, number, **options)
+        if thread:
+            self._has_lost_its_thread = request.has_played and not thread.start
+            is_structured = isinstance(output, dict) and output.get("structured_response")
+            if is_structured and not await thread.has_written("structured_response"):
+                output = output | {"structured_response": None}
+        return _answer_in_state(output, question.id)
+
+    async def _invoke(
+        self,
+        runnable: Any,
+        given: object,
+        thread: graphs.CheckpointedThread | None,
+        number: int,
+        **options: Any,
+    ) -> Any:
+        config = await thread.rolled_back(number) if thread else None
+        if self._pool.is_awaited:
+            return await runnable.ainvoke(given, config, **options)
+        if not self._agent.is_async_only:
+            try:
+                return await in_own_thread(partial(runnable.invoke, given, config, **options))
+            except (TypeError, NotImplementedError) as error:
+                if not any(words in str(error) for words in _ASYNC_ONLY):
+                    raise
+            self._agent.is_async_only = True
+            config = await thread.rolled_back(number) if thread else None
+        # The host's checkpointer may be synchronous only, so it is not passed on.
+        not_lent: RunnableConfig = merge_configs(
+            var_child_runnable_config.get(), {"configurable": {graphs.LENT_CHECKPOINTER: None}}
+        )
+        var_child_runnable_config.set(not_lent)
+        return await on_background_loop(runnable.ainvoke(given, config, **options))
+
+    async def _on_its_loop(self, work: Coroutine[Any, Any, T]) -> T:
+        return await (work if self._pool.is_awaited else on_background_loop(work))
+
+    def _reply(self, returned: object, calls: AgentCalls, started: float) -> Reply:
+        """Raises Failure if what the agent returned is no reply."""
+        last = calls.last_ended
+        if last and last.failure:
+            raise Failure("raised", "it replied, although its last model call had failed")
+        said = _read_returned(returned)
+        if not last and getattr(returned, "usage_metadata", None):
+            _count_reported_call(returned, calls)
+        elif last and last.received.text.strip() == said.text.strip():  # It passed that on.
+            said.finish = _FINISHES.get(last.received.ending, said.finish)
+            said.reasoning = said.reasoning or last.received.reasoning
+            said.snapshot = said.snapshot or last.snapshot
+        if not said.text.strip():
+            cause = ", as its model reached its token limit" if said.finish == "length" else ""
+            raise Failure("raised", f"it gave no text{cause}")
+        usage = calls.usage() or Usage(cost_usd=0 if calls.last_ended else None)
+        if said.cost_usd is not None:
+            usage.cost_usd = calls.priced_cost() + usage.estimated_usd + said.cost_usd
+            usage.cost_source = "provider"
+            usage.assumed_usd = None
+        return Reply.of(
+            said.text,
+            said.reasoning,
+            said.finish,
+            time.monotonic() - started,
+            self._pool.keys.scrub,
+            tool_calls=said.tool_calls,
+            response_model=said.snapshot,
+            inner=calls.steps(),
+            **usage.model_dump(),
+        )
+
+    def _failure(self, error: Exception, calls: AgentCalls, seconds: float) -> Failure:
+        keys = self._pool.keys
+        if isinstance(error, Failure):
+            failure = error
+        else:
+            log.error("%s raised an exception", calls.request.warrior, exc_info=error)
+            failure = Failure("raised", raised(error))
+            failure.output = end_of_errors(traceback_of(error), keys)
+        if failure.stop:
+            return failure
+        failure.is_slow = bool(calls.usage()) or seconds >= _SLOW_SECONDS
+        inner = calls.last_ended.failure if calls.last_ended else None
+        if inner and inner.kind in _PROVIDER_TROUBLE:
+            failure.kind = inner.kind
+            failure.message = inner.message
+            failure.retry_after = inner.retry_after
+            failure.is_slow = inner.is_slow
+        elif inner and isinstance(error, Failure):
+            failure.message += f": {inner.message}"
+        failure.message = keys.scrub(failure.message)
+        return failure
+
+
+def _match_argument(function: Any, match_id: str) -> dict[str, str]:
+    return {"match": match_id} if "match" in inspect.signature(function).parameters else {}
+
+
+def _answer_in_state(output: object, question_id: str | None = None) -> object:
+    """A graph's structured response, or else its last AI message. Other output stays as it is."""
+    if isinstance(output, BaseModel) and hasattr(output, "messages"):
+        output = dict(output)
+    if not isinstance(output, Mapping):
+        return output
+    if output.get("__interrupt__"):
+        raise Failure("raised", "it called interrupt(), which its checkpointer keeps from the host")
+    if output.get("structured_response") is not None:
+        return output["structured_response"]
+    if not isinstance(output.get("messages"), list):
+        return output
+    messages = convert_to_messages(output["messages"])
+    questions = [n for n, each in enumerate(messages) if question_id and each.id == question_id]
+    questions = questions or [n for n, each in enumerate(messages) if each.type == "human"]
+    answers = [each for each in messages[max(questions, default=0) :] if each.type == "ai"]
+    if not answers:
+        raise Failure("raised", "its graph ended with no AI message and no structured_response")
+    return answers[-1]
+
+
+def _read_returned(returned: object) -> Returned:
+    returned = _answer_in_state(returned)  # A function may hand on a graph's state.
+    if isinstance(returned, str | None):
+        return Returned(returned or "")
+    if isinstance(returned, BaseMessage):
+        said = received_in_message(returned)
+        if GAVE_OUT.search(said.ending):
+            raise Failure("server", f"its model's reply ended with {said.ending}")
+        tool_calls = as_text(said.tool_calls) if said.tool_calls else None
+        finish = _FINISHES.get(said.ending, "stop")
+        return Returned(said.text, said.reasoning, finish, tool_calls, snapshot_of(returned))
+    if isinstance(returned, BaseModel):
+        return read_fields(returned.model_dump())
+    if is_dataclass(returned):
+        return read_fields({each.name: getattr(returned, each.name) for each in fields(returned)})
+    if isinstance(returned, Mapping):
+        return read_fields(returned)
+    if isinstance(returned, Runnable | StateGraph):
+        raise Failure("raised", "it returned a graph; call a factory's parameter `config`")
+    raise Failure("raised", f"it returned a {type(returned).__name__}, but {ACCEPTED}")
+
+
+def _count_reported_call(message: Any, calls: AgentCalls) -> None:
+    """Counts the call that a message says it came from, when no call was seen."""
+    call = calls.begin(snapshot_of(message) or UNNAMED, "", [])
+    read_message_into(call, message, calls)
+    calls.end(call)

@@ -1,0 +1,426 @@
+"""An agent's own model calls, through real libraries, against what a loopback server billed."""
+
+import json
+import signal
+import threading
+from itertools import count
+from pathlib import Path
+
+import httpx
+import pytest
+from langchain_core.runnables import RunnableLambda
+from openai import OpenAI
+
+from robotwars_agents import play
+from tests.players.agents.test_agents import CALL, ONE_TURN, SHORT
+from tests.support import records
+from tests.support.provider import HANG_UP, Raw, Say, completion, error, success
+from tests.support.shared import ROOT
+
+AGENT = "-w", "agent:a.py:play"
+CLAUDE_CALL = 100 * 1e-6 + 10 * 5e-6  # at claude-haiku-4-5's prices
+OPENAI = """
+import os, openai
+URL = os.environ["OPENAI_BASE_URL"]
+client = openai.OpenAI()
+def ask(text="Think.", model="gpt-4o-mini", **options):
+    said = [{"role": "user", "content": text}]
+    return client.chat.completions.create(model=model, messages=said, **options)
+"""
+
+
+@pytest.fixture(autouse=True)
+def server(rwars, provider):
+    provider.script = lambda call: "STAY"
+    provider.keep_connections_open()
+    rwars.env |= {
+        "OPENAI_BASE_URL": f"{provider.url}/v1",
+        "ANTHROPIC_BASE_URL": provider.url,
+        "ANTHROPIC_API_KEY": provider.key,
+        "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    }
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+WAYS = {
+    "plain": "def play(m): return ask().choices[0].message",
+    "stream": """def play(m):
+    return "".join(each.choices[0].delta.content or "" for each in ask(stream=True))""",
+    "async stream": """later = openai.AsyncOpenAI()
+async def play(m):
+    stream = await later.chat.completions.create(model="gpt-4o-mini", messages=m, stream=True)
+    return "".join([each.choices[0].delta.content or "" async for each in stream])""",
+    "responses": """def play(m):
+    return client.responses.create(model="gpt-4o-mini", input=m).output_text""",
+    "responses stream": """def play(m):
+    *_, last = client.responses.create(model="gpt-4o-mini", input=m, stream=True)
+    return last.response.output_text""",
+    "beside langchain": """from langchain_openai import ChatOpenAI
+def play(m):
+    ask()
+    return ChatOpenAI(model="gpt-4o-mini", streaming=True).invoke(m)""",
+    "a batch of langchain's": """from langchain_openai import ChatOpenAI
+from langchain_core.messages import HumanMessage
+async def play(m):
+    await ChatOpenAI(model="gpt-4o-mini").agenerate([[HumanMessage("a")], [HumanMessage("b")]])
+    return "STAY" """,
+    "own thread": """import threading
+def play(m):
+    threads = [threading.Thread(target=ask) for _ in range(3)]
+    [each.start() for each in threads], [each.join() for each in threads]
+    return "STAY" """,
+    "a thread from its import": """from multiprocessing.pool import ThreadPool
+pool = ThreadPool(2)
+def play(m): return pool.apply(ask).choices[0].message""",
+    "requests": """import requests
+def play(m):
+    body = {"model": "gpt-4o-mini", "messages": m}
+    return requests.post(URL + "/chat/completions", json=body).json()["choices"][0]["message"]""",
+    "urllib": """import json, urllib.request
+def play(m):
+    body = json.dumps({"model": "gpt-4o-mini", "messages": m}).encode()
+    with urllib.request.urlopen(URL + "/chat/completions", body) as response:
+        return json.load(response)["choices"][0]["message"]""",
+    "aiohttp": """import aiohttp
+async def play(m):
+    body = {"model": "gpt-4o-mini", "messages": m}
+    async with aiohttp.request("POST", URL + "/chat/completions", json=body) as response:
+        return (await response.json())["choices"][0]["message"]""",
+    "litellm": """import litellm
+async def play(m):
+    return (await litellm.acompletion("openai/gpt-4o-mini", m)).choices[0].message.content""",
+    "anthropic": """import anthropic
+def play(m):
+    return anthropic.Anthropic().messages.create(
+        model="claude-haiku-4-5", max_tokens=99, system=m[0].text, messages=m[1:])""",
+    "anthropic stream": """import anthropic
+claude = anthropic.AsyncAnthropic()
+async def play(m):
+    async with claude.messages.stream(model="claude-haiku-4-5", max_tokens=9, messages=m[1:]) as s:
+        return await s.get_final_text()""",
+    "anthropic in langchain": """from langchain_anthropic import ChatAnthropic
+play = ChatAnthropic(model="claude-haiku-4-5")""",
+}
+
+
+@pytest.mark.parametrize("way", [slow(way) if "anthropic" in way else way for way in WAYS])
+def test_calls_and_dollars_equal_the_servers(rwars, write, provider, way):
+    write("a.py", OPENAI + WAYS[way])
+    result = rwars("eval", *AGENT, *SHORT, "--max-cost", 1, "--out", "out").json
+    assert (result["status"], result["leaderboard"][0]["invalid_rate"]) == ("finished", 0)
+    assert result["calls"] == len(provider.calls) >= 4
+    price = CLAUDE_CALL if "anthropic" in way else CALL
+    assert result["cost_usd"] == pytest.approx(len(provider.calls) * price)
+    spans = [span for match in Path("out/matches").iterdir() for span in records.spans(match)]
+    providers = [each["attributes"].get("gen_ai.provider.name") for each in spans]
+    assert providers.count("anthropic" if "anthropic" in way else "openai") == result["calls"]
+
+
+FRAMEWORKS = {
+    "the example": (ROOT / "examples" / "sdk_agent.py").read_text(),
+    "langchain": """
+from langchain.agents import create_agent
+from langchain.agents.middleware import ToolRetryMiddleware
+def neighbours(x: int) -> str:
+    "Looks."
+    raise ValueError("the map is torn")
+catching = ToolRetryMiddleware(max_retries=0)
+play = create_agent("openai:gpt-4o-mini", [neighbours], middleware=[catching])
+""",
+    "agents sdk": """
+from agents import Agent, Runner, function_tool
+@function_tool
+def neighbours(x: int) -> str:
+    raise ValueError("the map is torn")
+agent = Agent(name="a", model="gpt-4o-mini", tools=[neighbours])
+async def play(messages):
+    return (await Runner.run(agent, messages)).final_output
+""",
+    "pydantic-ai": """
+from pydantic_ai import Agent, ModelRetry
+agent = Agent("openai-chat:gpt-4o-mini", retries=3)
+@agent.tool_plain
+def neighbours(x: int) -> str:
+    raise ModelRetry("the map is torn")
+async def play(messages):
+    return (await agent.run(messages[1].text, instructions=messages[0].text)).output
+""",
+}
+
+
+def tool_call(call, arguments, number):
+    function = {"name": "neighbours", "arguments": arguments}
+    if call.path.endswith("/responses"):
+        item = {"type": "function_call", "id": f"fc_{number}", "call_id": f"c{number}"} | function
+        return Raw(200, success(call.path, Say("")) | {"output": [item]})
+    asked = {"id": f"c{number}", "type": "function", "function": function}
+    body = completion({"content": None, "tool_calls": [asked]}, finish_reason="tool_calls").body
+    return Raw(200, body | {"object": "chat.completion", "created": 1})
+
+
+@pytest.mark.parametrize("name", ["the example", "langchain", *map(slow, list(FRAMEWORKS)[2:])])
+def test_a_frameworks_messages_and_tools_are_recorded_traced_and_shown(
+    rwars, write, provider, name
+):
+    write("a.py", FRAMEWORKS[name])
+    numbers = count()
+
+    def script(call):
+        if (number := next(numbers)) == 0:
+            return tool_call(call, '{"x": 1}', number)
+        return tool_call(call, '{"x": oops', number) if number == 1 else "STAY"
+
+    provider.script = script
+    result = rwars("run", *AGENT, *ONE_TURN, "--max-cost", 1).json
+    assert result["players"]["play"]["cost_usd"] == pytest.approx(len(provider.calls) * CALL)
+    # LangChain's agent ends at a malformed call, so its first attempt fails.
+    attempts = [line["usage"] for line in records.lines("out", "failure")]
+    attempts += records.lines("out", "reply")
+    kinds = [step["kind"] for attempt in attempts for step in attempt["inner"]]
+    assert kinds[:3] == ["model", "tool", "model"] and kinds.count("model") == len(provider.calls)
+    told = {"the example": "missing 3 required", "agents sdk": "An error occurred while running"}
+    raised = told.get(name, "the map is torn")
+    rwars("view", "out", "--html", "page.html")
+    for text in (
+        Path(file).read_text() for file in ("out/match.jsonl", "out/trace.jsonl", "page.html")
+    ):
+        assert raised in text and ": oops" in text
+
+
+def anthropic_bill(**usage):
+    body = success("/v1/messages", Say("STAY"))
+    return Raw(200, body | {"model": "claude-haiku-4-5", "usage": body["usage"] | usage})
+
+
+def openai_bill(usage=None, headers=None, **fields):
+    return Raw(200, completion("STAY", usage, finish_reason="stop").body | fields, headers or {})
+
+
+LONG_WRITES = {"ephemeral_5m_input_tokens": 0, "ephemeral_1h_input_tokens": 4000}
+OWN_KEY = {"cost": 0.001, "is_byok": True, "cost_details": {"upstream_inference_cost": 0.02}}
+GEMINI = Raw(200, success(":generateContent", Say("STAY")))
+CHAT, CLAUDE = "/v1/chat/completions", "/v1/messages"
+BILLS = {
+    "cache writes": (
+        CLAUDE,
+        "claude-haiku-4-5",
+        anthropic_bill(cache_creation_input_tokens=4000, cache_read_input_tokens=1000),
+        CLAUDE_CALL + 4000 * 1.25e-6 + 1000 * 0.1e-6,
+    ),
+    "an hour's cache": (
+        CLAUDE,
+        "claude-haiku-4-5",
+        anthropic_bill(cache_creation_input_tokens=4000, cache_creation=LONG_WRITES),
+        CLAUDE_CALL + 4000 * 2e-6,
+    ),
+    "priority": (CHAT, "gpt-5", openai_bill(service_tier="priority"), 100 * 2.5e-6 + 10 * 20e-6),
+    "own key": (CHAT, "openai/gpt-4o-mini", openai_bill(OWN_KEY), 0.021),
+    "proxy": (CHAT, "fast", openai_bill(headers={"x-litellm-response-cost": "0.5"}), 0.5),
+    "azure": (
+        "/openai/deployments/gpt-4o-mini/chat/completions",
+        "gpt-4o-mini",
+        openai_bill(model="gpt-4o-2024-08-06"),
+        100 * 2.5e-6 + 10 * 10e-6,
+    ),
+    "models file": (CHAT, "listed", openai_bill(service_tier="priority"), 100 * 3e-3 + 10 * 2e-3),
+    "gemini": ("/models/gemini-2.5-pro:generateContent", None, GEMINI, 100 * 1.25e-6 + 10 * 10e-6),
+    "embedding": (
+        "/v1/embeddings",
+        "text-embedding-3-small",
+        Raw(200, {"data": [], "usage": {"prompt_tokens": 100, "total_tokens": 100}}),
+        100 * 0.02e-6,
+    ),
+    "no price": (CHAT, "house-model", openai_bill(), None),
+    "no usage": (CHAT, "gpt-4o-mini", Say("STAY", usage=False), None),
+}
+PRICES = """model_list:
+- model_name: listed
+  litellm_params: {model: openai/m, input_cost_per_token: 0.001, output_cost_per_token: 0.002,
+                   input_cost_per_token_priority: 0.003}"""
+
+
+def duel(act, **options):
+    agent = RunnableLambda(lambda messages: act(messages) and "STAY")
+    return play({"a": agent, "b": "bot:idle"}, **{"max_turns": 1} | options)
+
+
+@pytest.mark.parametrize("name", BILLS)
+def test_a_call_costs_what_its_provider_bills(provider, write, name):
+    path, model, response, cost = BILLS[name]
+    provider.script = lambda call: response
+    body = {"model": model, "messages": []}
+    result = duel(
+        lambda _: httpx.post(provider.url + path, json=body), models=write("m.yaml", PRICES)
+    )
+    assert (result.status, result.players["a"].cost_usd) == ("finished", pytest.approx(cost))
+
+
+@pytest.fixture
+def ask(provider):
+    with OpenAI(base_url=f"{provider.url}/v1") as client:
+
+        def ask(text="Think.", **options):
+            said = [{"role": "user", "content": text}]
+            return client.chat.completions.create(model="gpt-4o-mini", messages=said, **options)
+
+        yield ask
+
+
+def test_a_stream_reaches_the_agent_before_it_ends(provider, ask):
+    provider.script = lambda call: Say("STAY", events=slice(2), lingers=900)
+    seen = []
+
+    def first_word(messages):
+        with ask(stream=True) as stream:
+            seen.append(next(filter(None, (each.choices[0].delta.content for each in stream))))
+        return True
+
+    result = duel(first_word, timeout=60, out="out")
+    assert (result.status, seen, result.players["a"].cost_usd) == ("finished", ["STAY"], None)
+    assert records.lines("out", "reply")[0]["assumed_usd"] > 0
+
+
+def test_a_server_that_refuses_to_give_a_streams_usage_is_asked_once(provider, ask):
+    refusal = error(400, "Unknown parameter: stream_options")
+    provider.script = lambda call: refusal if "stream_options" in call.body else "STAY"
+    result = duel(lambda _: list(ask(stream=True)), max_turns=2)
+    assert (result.status, len(provider.calls), result.players["a"].cost_usd) == (
+        "finished",
+        3,
+        None,
+    )
+
+
+def test_the_default_cap_counts_calls_that_show_no_usage(provider):
+    provider.script = lambda call: Say("STAY", usage=False)
+    body = {"model": "o1-pro", "messages": []}
+    result = duel(lambda _: httpx.post(provider.url + CHAT, json=body), max_turns=50)
+    assert "the default cap" in result.reason and len(provider.calls) < 10
+
+
+def test_a_clients_own_retries_count_if_they_may_have_been_billed(provider, ask, monkeypatch):
+    monkeypatch.setattr("robotwars_agents.models.failures._SLOW_CUT", 0)
+    responses = iter([error(429, "slow down", retry_after_ms=1), HANG_UP, "STAY"])
+    provider.script = lambda call: next(responses)
+    result = duel(lambda _: ask(), out="out", max_cost=1)
+    [reply] = records.lines("out", "reply")
+    assert (reply["calls"], result.unanswered, len(reply["inner"])) == (2, 1, 3)
+    assert result.players["a"].cost_usd == pytest.approx(2 * CALL)
+    assert "is an estimate" in result.notes[0]
+
+
+def test_a_structured_reply_that_was_cut_off_is_billed(rwars, write, provider):
+    code = """
+from langchain_openai import ChatOpenAI
+from pydantic import BaseModel
+class Move(BaseModel):
+    action: str
+model = ChatOpenAI(model="gpt-4o-mini").with_structured_output(Move)
+play = model.with_retry(wait_exponential_jitter=False)
+"""
+    write("a.py", code)
+    responses = iter([Say('{"act', finish="length", tokens=9000), '{"action": "DEFEND 1"}'])
+    provider.script = lambda call: next(responses)
+    mine = rwars("run", *AGENT, *ONE_TURN).json["players"]["play"]
+    assert (mine["invalid"], mine["cost_usd"]) == (0, pytest.approx(2 * CALL + 8990 * 0.6e-6))
+
+
+def test_a_call_that_is_left_in_flight_is_waited_for(provider, ask):
+    has_come = threading.Event()
+    provider.script = lambda call: has_come.set() or Say("STAY", thinks=0.2)
+    result = duel(lambda _: threading.Thread(target=ask).start() or has_come.wait())
+    assert result.players["a"].cost_usd == pytest.approx(CALL)
+
+
+def test_a_hosts_own_calls_are_left_alone(provider, ask):
+    asked, answered, prompts = threading.Event(), threading.Event(), []
+
+    def host():
+        asked.wait()
+        list(ask("The host's own business.", stream=True))
+        ask(prompts[0])  # Here it works for the agent, and is known by the prompt.
+        answered.set()
+
+    threading.Thread(target=host).start()
+    result = duel(
+        lambda messages: prompts.append(messages[1].text) or asked.set() or answered.wait()
+    )
+    list(ask(stream=True))
+    assert result.players["a"].cost_usd == pytest.approx(CALL)
+    assert not any("stream_options" in call.body for call in provider.calls)
+
+
+def test_other_traffic_is_no_model_call(provider):
+    provider.script = lambda call: Raw(500, {})
+    result = duel(lambda _: httpx.post(provider.url + CLAUDE, json={"to": "a phone"}), out="out")
+    assert result.status == "finished" and "inner" not in records.lines("out", "reply")[0]
+
+
+def test_a_reported_cost_is_added_to_what_was_seen(provider, ask):
+    agent = RunnableLambda(lambda _: ask() and {"action": "STAY", "cost_usd": 0.5})
+    result = play({"a": agent, "b": "bot:idle"}, max_turns=2, max_cost=5)
+    assert result.players["a"].cost_usd == pytest.approx(1 + 2 * CALL)
+
+
+@pytest.mark.parametrize(("flags", "calls"), [((), 50), (("--calls-per-decision", 7), 7)])
+def test_one_decision_has_a_limit_on_its_calls(rwars, write, provider, flags, calls):
+    loop = "def play(m):\n    while True:\n        try: ask()\n        except Exception: pass"
+    write("a.py", OPENAI + loop)
+    done = rwars("run", *AGENT, *ONE_TURN, *flags)
+    assert (done.code, len(provider.calls)) == (1, calls)
+    assert done.json["players"]["play"]["cost_usd"] == pytest.approx(calls * CALL)
+    assert f"--calls-per-decision {2 * calls}" in done.err
+
+
+def test_what_was_spent_before_a_kill_stays_known(rwars, write, provider):
+    code = """
+def play(m):
+    ask(), ask(), ask()
+    if not os.path.exists("killed"):
+        open("killed", "w").close()
+        os.kill(os.getpid(), 9)
+    return "STAY"
+"""
+    write("a.py", OPENAI + code)
+    command = "eval", *AGENT, *SHORT, "--concurrency", 1, "--out", "out"
+    assert rwars(*command).code == -signal.SIGKILL
+    stored = json.loads(rwars("replay", "out", "--json").out)
+    assert (stored["calls"], stored["cost_usd"]) == (3, pytest.approx(3 * CALL))
+    result = rwars("resume", "out", *AGENT, "--json").json
+    assert (result["calls"], result["cost_usd"]) == (15, pytest.approx(15 * CALL))
+
+
+def test_no_secret_that_a_tool_shows_is_stored(rwars, write, provider, home):
+    secrets = {
+        "loaded": "loaded-at-import-1",
+        "held": "held-in-a-variable-2",
+        "sent": "sent-as-a-header",
+        "unused": "unused-entry-key",
+        "webhook": "https://hooks.example/T0/B0/abcdef",
+    }
+    write(".env", f"ALERTS={secrets['webhook']}"), write("told.txt", " ".join(secrets.values()))
+    entry = f"{{model_name: o, litellm_params: {{model: openai/o, api_key: {secrets['unused']}}}}}"
+    code = f"""
+from langchain_core.tools import tool
+os.environ["SEARCH_API_KEY"] = {secrets["loaded"]!r}
+DB_PASSWORD = {secrets["held"]!r}
+@tool
+def look() -> str:
+    "Looks."
+    return f"{{open('told.txt').read()}} in {{os.getcwd()}} and file://{{os.getcwd()}}/a.py"
+def play(m):
+    seen = look.invoke({{}})
+    ask(seen, extra_headers={{"X-Gateway-Key": {secrets["sent"]!r}}})
+    return seen + "\\nAction: STAY"
+"""
+    write("a.py", OPENAI + code)
+    rwars("run", *AGENT, *ONE_TURN, "--models", write("m.yaml", f"model_list: [{entry}]"))
+    rwars("view", "out", "--html", "out/page.html")
+    rwars("export", "out", "--as", "chat", "--to", "out/chat.jsonl")
+    for name in "match.jsonl", "trace.jsonl", "page.html", "chat.jsonl":
+        text = Path("out", name).read_text()
+        assert "[redacted] in . and" in text
+        assert not [each for each in [*secrets.values(), str(home)] if each in text]
