@@ -107,6 +107,7 @@ def test_every_command_in_the_docs_works_after_init(rwars, succeed, provider, tm
     browser.write_text(f"#!{sys.executable}{BROWSER}")
     browser.chmod(0o755)
     rwars.env |= {"RWARS_MODEL": "openai/gpt-4o-mini", "BROWSER": str(browser)}
+    rwars.env["OPENAI_BASE_URL"] = f"{provider.url}/v1"  # OpenAI's own SDK reads only this.
     if "rwars-agents init" not in SCRIPTS[page]:
         succeed("rwars-agents", "init")
     succeed("sh", "-exc", SCRIPTS[page])

@@ -9,7 +9,8 @@ from robotwars_agents.experiment.result_files import finished_summary
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.agents.entrant import AgentEntrant
+from robotwars_agents.players.agents.entrant import AgentEntrant, names_by_file
+from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.grid import WARRIOR
 from robotwars_agents.players.roster import follow_routes
 
@@ -86,10 +87,20 @@ def with_newcomers(
     notes = [note for note in earlier.notes if not note.startswith(_REPLACES)]
     notes += follow_routes(earlier.players, pool.models_file)
     _keep_keys(newcomers, earlier.entrants, earlier)
+    for newcomer in newcomers:
+        _name_by_file(newcomer.player, kept)
     entrants = kept + [each for each in newcomers if _is_new(each, kept, earlier)]
     for name in {e.player.id for e in earlier.entrants} - {e.player.id for e in entrants}:
         pool.warn(f"{name} is left out, since adding it was never finished")
     return earlier.model_copy(update={"limits": pool.limits, "entrants": entrants, "notes": notes})
+
+
+def _name_by_file(newcomer: Entrant, there: list[KeyedEntrant]) -> None:
+    """An agent whose name another agent there has takes its file's."""
+    if not (isinstance(newcomer, AgentEntrant) and newcomer.spec and newcomer.id == newcomer.agent):
+        return
+    specs = [each.player.spec or "" for each in there if isinstance(each.player, AgentEntrant)]
+    newcomer.id = names_by_file([newcomer.spec, *specs]).get(newcomer.spec, newcomer.id)
 
 
 def _is_new(newcomer: KeyedEntrant, there: list[KeyedEntrant], earlier: Experiment) -> bool:

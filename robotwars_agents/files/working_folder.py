@@ -30,11 +30,12 @@ class OwnFolder:
     @contextmanager
     def entered(self) -> Iterator[None]:
         """A block in which the agent runs. The process goes back once the last such block ends."""
-        with _lock, suppress(OSError):  # The agent may have deleted its folder.
+        with _lock:
             ours = working_folder()
             _kept.append(ours)
             if self._chosen:
-                os.chdir(self._chosen)
+                with suppress(OSError):  # The agent may have deleted its folder.
+                    os.chdir(self._chosen)
         try:
             yield
         finally:

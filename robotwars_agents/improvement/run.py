@@ -10,6 +10,7 @@ from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps
 from robotwars_agents.experiment.harness import Harness, in_thread
 from robotwars_agents.experiment.options import ImproveOptions, check_dry_run, out_of
+from robotwars_agents.experiment.result_files import STOP
 from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.lock import locked
 from robotwars_agents.files.paths import new_run_folder
@@ -57,9 +58,8 @@ async def improve(
     await in_thread(control, check_can_begin, task, harness.pool)
     if earlier and _identity(earlier) != _identity(task):
         raise InputError(f"{folder}: holds a different improvement; choose another {option('out')}")
-    is_repeat = earlier and earlier.experiment.matches == task.experiment.matches
     has_agent = any(each.is_unversioned_agent for each in prompted_among(task.players))
-    if is_repeat and has_agent and isinstance(record.lines[-1], Finished):
+    if earlier and has_agent and _has_nothing_left(record, task):
         raise InputError(
             f"{folder}: holds a finished improvement, whose agent may have changed since; choose "
             f"another {option('out')}. It is reused only under the same {option('agent_version')}"
@@ -97,6 +97,13 @@ def _estimate(task: Task, reply_tokens: int | None, pool: ModelPool) -> Estimate
         estimate.notes.append(f"For such replies the cap is too small to begin; it needs {needed}.")
         return estimate
     return under_caps(estimate, pool, Spend())
+
+
+def _has_nothing_left(record: ImprovementRecord, task: Task) -> bool:
+    """Whether it is finished, with no confirmation that a higher cap or more pairs would extend."""
+    was_cut_short = (record.folder / "confirmation" / STOP).exists()
+    has_more_pairs = task.experiment.matches > record.task.experiment.matches
+    return isinstance(record.lines[-1], Finished) and not (was_cut_short or has_more_pairs)
 
 
 def _identity(task: Task) -> object:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
-Change = Literal["dropped", "renamed", "merged", "lost", "unseen"]
+Change = Literal["dropped", "renamed", "merged", "lost", "unseen", "refused"]
 Changes = frozenset[tuple[str, Change]]
 
 SYSTEM = "system"  # stands for the system message, among the names of settings
@@ -98,6 +98,8 @@ def describe(name: str, how: str) -> str:
         return "the model has no system role, so the rules were sent in the user message"
     if how == "lost":
         return "its checkpointer had no thread, so it forgot a match's earlier turns at a resume"
+    if how == "refused":
+        return "a model call that it made between decisions was refused, as it could not be counted"
     if how == "unseen":
         return (
             "LiteLLM gave replies that did not pass through httpx, so they were not streamed, and "

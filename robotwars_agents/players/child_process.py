@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from io import BufferedReader
 from threading import Thread
 from typing import IO, cast
 
@@ -14,9 +15,10 @@ import psutil
 from robotwars_agents.files.descriptors import kill_when_closed
 from robotwars_agents.files.working_folder import working_folder
 
+SECONDS_TO_DRAIN = 2  # A child that has escaped us may hold a pipe open for ever.
+
 _MARK = "RWARS_PROCESS"  # Its children inherit this variable, and can be found by it.
 _ERROR_BYTES = 64_000
-_SECONDS_TO_DRAIN = 2
 
 
 class ChildProcess:
@@ -48,7 +50,7 @@ class ChildProcess:
         finally:
             os.close(lifeline)
         self.pid = self._process.pid
-        self.output = cast(IO[bytes], self._process.stdout)
+        self.output = cast(BufferedReader, self._process.stdout)
         self._input = cast(IO[bytes], self._process.stdin)
         self._error_reader = Thread(target=self._read_errors, daemon=True)
         self._error_reader.start()
@@ -70,7 +72,7 @@ class ChildProcess:
         """Its exit code. Its children are then ended, since they would hold its pipes open."""
         code = self._process.wait()
         self.kill()
-        self._error_reader.join(_SECONDS_TO_DRAIN)
+        self._error_reader.join(SECONDS_TO_DRAIN)
         return code
 
     def kill(self) -> None:

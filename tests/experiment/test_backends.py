@@ -204,7 +204,8 @@ def test_a_workers_errors_reach_the_user(rwars, evaluation, provider, pair, writ
 @slow
 def test_a_full_disk_stops_a_cluster_and_scores_no_torn_match(rwars, evaluation, pair):
     alone = outcome(rwars(*evaluation("alone")))
-    done = rwars(*evaluation("out", "--cluster", pair.address), file_size_limit=7_000)
+    room = Path("alone/evaluation.jsonl").stat().st_size + 100  # A long match's record is larger.
+    done = rwars(*evaluation("out", "--cluster", pair.address), file_size_limit=room)
     assert "cannot write out/matches" in done.stop()
     assert done.json["matches"] == rwars("replay", "out", "--json").json["matches"]
     assert outcome(rwars("resume", "out", "--cluster", pair.address, "--json")) == alone

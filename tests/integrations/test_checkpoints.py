@@ -82,7 +82,7 @@ def test_an_outage_pauses_it_and_no_reply_is_paid_for_twice(saver, build, carry_
     assert [turn_of(messages) for messages in after.seen] == [3, 4, 5]
     assert len(other.seen) == 5
     whole = play({"a": Scripted(script=steady), "b": Scripted()}, seed=1, **options)
-    assert done["result"] == asdict(whole) | {"unanswered": 1} and "__interrupt__" not in done
+    assert done["result"] == asdict(whole) | {"unanswered": 3} and "__interrupt__" not in done
 
 
 def test_with_no_checkpointer_a_stop_is_simply_the_result():

@@ -66,6 +66,7 @@ class AgentCalls:
         self.is_abandoned = False  # whether its reply is no longer wanted
         self.refusal: Future[Stop] = Future()  # what kept it from making a call, if anything did
         self.last_ended: ModelCall | None = None
+        self.reported_usd: float | None = None  # what it says that its unseen calls cost
         self.handler: Any = None  # its LangChain callbacks
         self._meter = meter
         self._earlier = earlier
@@ -142,39 +143,30 @@ class AgentCalls:
         """The totals so far, or None if no call may have been billed.
 
         A call with no answer counts at its likely cost. An answer with no cost makes the total
-        unknown, and then only the caps count the likely one.
+        unknown, unless the agent has reported one, and then only the caps count the likely cost.
         """
         billed = [call for call in self._calls if not call.is_free]
-        if not billed:
+        if not billed and self.reported_usd is None:
             return None
-        total = Usage(calls=len(billed))
-        cost, is_known = 0.0, True
+        total = Usage(calls=max(1, len(billed)), **_tokens_of(billed))
+        cost = self.reported_usd or 0
+        unknown: list[float | None] = []  # the likely costs of those whose real one is not known
         for call in billed:
             if call.bill and call.bill.cost_usd is not None:
                 cost += call.bill.cost_usd
-                continue
-            likely = self._likely_cost(call)
-            cost += likely or 0
-            if call.bill or likely is None:
-                is_known = False
+            elif (likely := self._likely_cost(call)) is None or call.bill:
+                unknown.append(likely)
             else:
+                cost += likely
                 total.estimated_calls += 1
                 total.estimated_usd += likely
-        for name in _TOKENS:
-            counts = [getattr(call.bill, name, None) for call in billed]
-            if known := [count for count in counts if count is not None]:
-                setattr(total, name, sum(known))
-        if is_known:
-            is_reported = all(each.bill and each.bill.cost_source == "provider" for each in billed)
-            total.cost_usd = cost
-            total.cost_source = "provider" if is_reported else "prices"
-        else:
-            total.assumed_usd = cost or None
+        if unknown and self.reported_usd is None:
+            total.assumed_usd = (cost + sum(filter(None, unknown))) or None
+            return total
+        is_reported = all(call.bill and call.bill.cost_source == "provider" for call in billed)
+        total.cost_usd = cost
+        total.cost_source = "provider" if is_reported else "prices"
         return total
-
-    def priced_cost(self) -> float:
-        """The dollars of those calls whose cost is known."""
-        return sum(call.bill.cost_usd or 0 for call in self._calls if call.bill)
 
     def steps(self) -> list[InnerStep]:
         """The steps, fit to be stored. They are cleaned last, when every secret has been seen."""
@@ -248,6 +240,15 @@ class AgentCalls:
 
     def _now(self) -> float:
         return round(time.monotonic() - self._began, 4)
+
+
+def _tokens_of(calls: list[ModelCall]) -> dict[str, Any]:
+    totals = {}
+    for name in _TOKENS:
+        counts = [getattr(call.bill, name, None) for call in calls]
+        if known := [count for count in counts if count is not None]:
+            totals[name] = sum(known)
+    return totals
 
 
 def _is_in_flight(call: ModelCall) -> bool:

@@ -14,7 +14,6 @@ from functools import partial, wraps
 from threading import Lock, Thread
 from typing import Any
 
-from robotwars_agents.errors import log
 from robotwars_agents.models.agent_calls.calls import AgentCalls, CallRefused
 
 
@@ -30,6 +29,7 @@ _origin = ContextVar[_Origin | None]("robotwars_agent", default=None)
 _under_way: dict[AgentCalls, str] = {}  # each attempt's agent
 _seats = Counter[str]()  # by agent, in the matches that are being played
 _seats_lock = Lock()
+_refused: set[str] = set()  # the agents that have tried to call a model between decisions
 
 
 @contextmanager
@@ -67,6 +67,13 @@ def is_anyone_deciding() -> bool:
     return bool(_under_way)
 
 
+def was_refused(agent: str) -> bool:
+    """Whether a call of this agent's has been refused between decisions since this was asked."""
+    is_listed = agent in _refused
+    _refused.discard(agent)
+    return is_listed
+
+
 def is_in_an_agent() -> bool:
     """Whether the running code was started by an agent."""
     return _origin.get() is not None
@@ -101,7 +108,7 @@ def calls_for_request(texts: list[str]) -> AgentCalls | None:
     if current := current_calls():
         return current
     if origin and _seats[origin.agent]:
-        log.warning("an agent's model call was refused, since it came between its decisions")
+        _refused.add(origin.agent)
         raise CallRefused("a model call must be made during a decision, so that it can be counted")
     return None
 

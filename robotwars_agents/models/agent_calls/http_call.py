@@ -85,12 +85,9 @@ class HttpCall:
             return None
         return json.dumps(request | {"stream_options": options | {"include_usage": True}}).encode()
 
-    def is_usage_refused(self, content: bytes) -> bool:
-        """Whether this error is about being asked for usage. If so, it is not asked again."""
-        if b"stream_options" not in content and b"include_usage" not in content:
-            return False
+    def note_usage_refused(self) -> None:
+        """The server takes the request only as the agent wrote it, so it is not asked again."""
         self._calls.pool.refuses_usage.add(self._url)
-        return True
 
     def responded(self, status: int, headers: Mapping[str, str]) -> None:
         self._status = status

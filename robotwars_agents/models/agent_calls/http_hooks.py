@@ -161,9 +161,11 @@ def _sync_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:
         with _sending(call):
             changed = _asking_for_usage(request, call, options)
             response = plain(client, changed or request, **options)
-            is_refused = changed and response.status_code in _BAD_REQUESTS
-            if is_refused and call.is_usage_refused(response.read()):
+            if changed and response.status_code in _BAD_REQUESTS:
+                response.close()
                 response = plain(client, request, **options)
+                if response.is_success:
+                    call.note_usage_refused()
             if response.is_error:
                 response.read()  # A client that retries would close it unread.
         call.responded(response.status_code, response.headers)
@@ -183,9 +185,11 @@ def _async_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:
         with _sending(call):
             changed = _asking_for_usage(request, call, options)
             response = await plain(client, changed or request, **options)
-            is_refused = changed and response.status_code in _BAD_REQUESTS
-            if is_refused and call.is_usage_refused(await response.aread()):
+            if changed and response.status_code in _BAD_REQUESTS:
+                await response.aclose()
                 response = await plain(client, request, **options)
+                if response.is_success:
+                    call.note_usage_refused()
             if response.is_error:
                 await response.aread()
         call.responded(response.status_code, response.headers)
@@ -247,15 +251,17 @@ def _urllib(plain: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _aiohttp(plain: Callable[..., Any]) -> Callable[..., Any]:
-    async def request(session: Any, method: str, url: Any, **options: Any) -> Any:
+    async def request(session: Any, method: str, str_or_url: Any, **options: Any) -> Any:
         call = None
         if _may_be_an_agents():
             headers = {**session.headers, **dict(options.get("headers") or {})}
-            call = watch(method, str(url), headers, options.get("json") or options.get("data"))
+            call = watch(
+                method, str(str_or_url), headers, options.get("json") or options.get("data")
+            )
         if not call:
-            return await plain(session, method, url, **options)
+            return await plain(session, method, str_or_url, **options)
         with _sending(call):
-            response = await plain(session, method, url, **options)
+            response = await plain(session, method, str_or_url, **options)
         call.responded(response.status, response.headers)
         plain_read = response.read
 

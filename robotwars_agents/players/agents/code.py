@@ -84,6 +84,7 @@ class Agent:
     place: Place | None = None
     attribute: str = ""
     is_async_only: bool = False  # whether `invoke` has been found not to work
+    has_unseen_calls: bool = False  # whether its last reply came with no call that was seen
     _target: Any = field(default=None, repr=False)
     _import: _Import | None = field(default=None, repr=False)
 

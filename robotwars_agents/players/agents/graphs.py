@@ -134,12 +134,16 @@ class CheckpointedThread:
         while self.start and dict(self.start.metadata).get(_REQUEST, -1) >= request:
             parent = self.start.parent_config
             self.start = await self._call("get_tuple", parent) if parent else None
-        config = self._latest
+        config = self.going_on(request)
         if latest and not self.start:
             await self._call("delete_thread", self._id)
         elif self.start and self.start is not latest:
-            config = self.start.config
-        return {"configurable": config["configurable"], "metadata": {_REQUEST: request}}
+            config["configurable"] = self.start.config["configurable"]
+        return config
+
+    def going_on(self, request: int) -> RunnableConfig:
+        """The config with which a request goes on from the thread's latest checkpoint."""
+        return {**self._latest, "metadata": {_REQUEST: request}}
 
     async def has_written(self, key: str) -> bool:
         """Whether the request wrote this part of the state, which may be from an earlier turn."""

@@ -153,6 +153,8 @@ class AgentResponder(Responder):
                 self._calls_by_step[request.step] += usage.calls
         if self._has_lost_its_thread and not self._has_replied:
             reply.adjusted["conversation"] = "lost"
+        if following.was_refused(self._agent.owner):
+            reply.adjusted["calls"] = "refused"
         self._has_replied = True
         return reply
 
@@ -242,7 +244,8 @@ class AgentResponder(Responder):
                 if not any(words in str(error) for words in _ASYNC_ONLY):
                     raise
             self._agent.is_async_only = True
-            config = await thread.rolled_back(number) if thread else None
+            if thread:  # It goes on from its checkpoint, rather than being asked twice.
+                given, config = None, thread.going_on(number)
         # The host's checkpointer may be synchronous only, so it is not passed on.
         not_lent: RunnableConfig = merge_configs(
             var_child_runnable_config.get(), {"configurable": {graphs.LENT_CHECKPOINTER: None}}
@@ -255,10 +258,11 @@ class AgentResponder(Responder):
 
     def _reply(self, returned: object, calls: AgentCalls, started: float) -> Reply:
         """Raises Failure if what the agent returned is no reply."""
-        last = calls.last_ended
+        said, last = _read_returned(returned), calls.last_ended
+        calls.reported_usd = said.cost_usd
+        self._agent.has_unseen_calls = not last
         if last and last.failure:
             raise Failure("raised", "it replied, although its last model call had failed")
-        said = _read_returned(returned)
         if not last and getattr(returned, "usage_metadata", None):
             _count_reported_call(returned, calls)
         elif last and last.received.text.strip() == said.text.strip():  # It passed that on.
@@ -269,10 +273,6 @@ class AgentResponder(Responder):
             cause = ", as its model reached its token limit" if said.finish == "length" else ""
             raise Failure("raised", f"it gave no text{cause}")
         usage = calls.usage() or Usage(cost_usd=0 if calls.last_ended else None)
-        if said.cost_usd is not None:
-            usage.cost_usd = calls.priced_cost() + usage.estimated_usd + said.cost_usd
-            usage.cost_source = "provider"
-            usage.assumed_usd = None
         return Reply.of(
             said.text,
             said.reasoning,
@@ -296,6 +296,8 @@ class AgentResponder(Responder):
         if failure.stop:
             return failure
         failure.is_slow = bool(calls.usage()) or seconds >= _SLOW_SECONDS
+        if self._agent.has_unseen_calls:
+            failure.usage = Usage()  # It may have been billed, as a program's failure may.
         inner = calls.last_ended.failure if calls.last_ended else None
         if inner and inner.kind in _PROVIDER_TROUBLE:
             failure.kind = inner.kind
@@ -319,7 +321,7 @@ def _answer_in_state(output: object, question_id: str | None = None) -> object:
     if not isinstance(output, Mapping):
         return output
     if output.get("__interrupt__"):
-        raise Failure("raised", "it called interrupt(), which its checkpointer keeps from the host")
+        raise Failure("raised", "it called interrupt(), which its own checkpointer keeps from us")
     if output.get("structured_response") is not None:
         return output["structured_response"]
     if not isinstance(output.get("messages"), list):

@@ -29,7 +29,7 @@ from robotwars_agents.players.agents.returned import (
     end_of_errors,
     read_fields,
 )
-from robotwars_agents.players.child_process import ChildProcess
+from robotwars_agents.players.child_process import SECONDS_TO_DRAIN, ChildProcess
 from robotwars_agents.players.player import DecisionLog, Responder
 
 SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>&1"}
@@ -118,24 +118,25 @@ class ProgramResponder(Responder):
 
 
 async def _run(process: ChildProcess, given: bytes) -> tuple[int, bytes]:
-    """Its exit code and its output, which is cut just past the limit."""
+    """Its exit code and its output, which is cut soon after the limit."""
+    output = bytearray()
 
-    def read() -> bytes:
-        output = process.output.read(MAX_REPLY_CHARS + 1)
+    def read() -> None:
+        while len(output) <= MAX_REPLY_CHARS and (chunk := process.output.read1()):
+            output.extend(chunk)
         if len(output) > MAX_REPLY_CHARS:
             process.kill()
-        return output
 
+    jobs = partial(process.write, given, is_last=True), read
+    pipes = [asyncio.ensure_future(in_own_thread(job)) for job in jobs]
     try:
-        _, output, code = await asyncio.gather(
-            in_own_thread(partial(process.write, given, is_last=True)),
-            in_own_thread(read),
-            in_own_thread(process.wait),
-        )
-        return code, output
+        code = await in_own_thread(process.wait)
     finally:
         process.kill()
-        await asyncio.wait([asyncio.ensure_future(in_own_thread(process.close))], timeout=2)
+        await asyncio.wait(pipes, timeout=SECONDS_TO_DRAIN)
+        closing = asyncio.ensure_future(in_own_thread(process.close))
+        await asyncio.wait([closing], timeout=SECONDS_TO_DRAIN)
+    return code, bytes(output)
 
 
 def _decoded(output: bytes) -> str:

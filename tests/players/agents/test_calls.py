@@ -14,6 +14,7 @@ from openai import OpenAI
 from robotwars_agents import play
 from tests.players.agents.test_agents import CALL, ONE_TURN, SHORT
 from tests.support import records
+from tests.support.command import until
 from tests.support.provider import HANG_UP, Raw, Say, completion, error, success
 from tests.support.shared import ROOT
 
@@ -284,7 +285,7 @@ def test_a_stream_reaches_the_agent_before_it_ends(provider, ask):
 
 
 def test_a_server_that_refuses_to_give_a_streams_usage_is_asked_once(provider, ask):
-    refusal = error(400, "Unknown parameter: stream_options")
+    refusal = error(400, "Extra inputs are not permitted")
     provider.script = lambda call: refusal if "stream_options" in call.body else "STAY"
     result = duel(lambda _: list(ask(stream=True)), max_turns=2)
     assert (result.status, len(provider.calls), result.players["a"].cost_usd) == (
@@ -351,6 +352,38 @@ def test_a_hosts_own_calls_are_left_alone(provider, ask):
     list(ask(stream=True))
     assert result.players["a"].cost_usd == pytest.approx(CALL)
     assert not any("stream_options" in call.body for call in provider.calls)
+
+
+def test_a_call_between_decisions_is_refused_and_the_result_says_so(provider, ask):
+    has_replied, refusals, threads = threading.Event(), [], []
+
+    def later():
+        has_replied.wait()
+        with pytest.raises(Exception, match="during a decision") as refusal:
+            httpx.post(provider.url + CHAT, json={"model": "gpt-4o-mini", "messages": []})
+        refusals.append(refusal)
+
+    def act(messages):
+        if not threads:
+            threads.append(threading.Thread(target=later))
+            threads[0].start()
+        return "STAY"
+
+    def rival(view):
+        until(lambda: records.lines("out", "reply"))
+        has_replied.set()
+        threads[0].join()
+        return "STAY"
+
+    result = play({"a": RunnableLambda(act), "b": rival}, max_turns=2, out="out")
+    assert (len(refusals), provider.calls) == (1, []) and "between decisions" in result.notes[0]
+
+
+def test_a_reported_cost_counts_even_if_no_reply_comes_with_it(monkeypatch):
+    monkeypatch.setattr("robotwars_agents.models.retries._FIRST_BACK_OFF", 0.001)
+    agent = RunnableLambda(lambda _: {"action": None, "cost_usd": 0.5})
+    result = play({"a": agent, "b": "bot:idle"})
+    assert (result.status, result.players["a"].cost_usd) == ("stopped", 1.5)
 
 
 def test_other_traffic_is_no_model_call(provider):

@@ -113,6 +113,9 @@ def test_agents_of_one_name_take_their_files_names(rwars, write):
         "eval", "-w", write("w.md", "Go."), "--model", specs[0], "--model", specs[1], *SHORT
     )
     assert {card["id"] for card in swept.json["leaderboard"]} == {"w@bold", "w@shy"}
+    rwars("eval", "-w", specs[0], *SHORT, "--out", "board")
+    added = rwars("eval", "--add", "-w", specs[1], "--out", "board", "--json").json
+    assert {card["id"] for card in added["leaderboard"]} == {"play", "shy"}
 
 
 def test_each_run_imports_the_files_as_they_are_now(write):
