@@ -3,6 +3,7 @@ import multiprocessing
 import os
 import signal
 import socket
+import sys
 
 import pytest
 from hypothesis import settings
@@ -42,6 +43,7 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path / "home"
     folder.mkdir()
     monkeypatch.chdir(folder)
+    monkeypatch.setattr(sys, "path", list(sys.path))  # A user's file adds its folder.
     return folder
 
 

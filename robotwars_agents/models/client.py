@@ -94,8 +94,7 @@ class ModelClient:
         self._check_cost(
             reply,
             f"{request.model}: the cost of its reply is not known",
-            "give each model that it calls a price in a models file, and have it return `cost_usd` "
-            "for any call that cannot be seen",
+            _how_to_know_its_cost(reply),
         )
         return reply
 
@@ -253,6 +252,18 @@ class ModelClient:
     async def _sleep(self, seconds: float) -> None:
         async with self.stop.waiting():
             await asyncio.sleep(seconds)
+
+
+def _how_to_know_its_cost(reply: Reply) -> str:
+    calls = [step for step in reply.inner if step.kind == "model" and step.cost_usd is None]
+    if unpriced := [call.name for call in calls if call.input_tokens is not None]:
+        return f"give {unpriced[0]:.80} a price in a models file"
+    if calls:
+        return (
+            f"a call to {calls[0].name:.80} showed no usage, so have it read each stream to its "
+            "end, or return `cost_usd`"
+        )
+    return "no model call was seen, so have it return `cost_usd`, which is 0 if it made none"
 
 
 def _note_reply(permit: Permit, reply: Reply) -> None:

@@ -96,7 +96,7 @@ class Usage(BaseModel):
     # What the default cap counts for a reply whose cost is not known, or is known only in part.
     assumed_usd: float | None = Field(default=None, exclude_if=lambda cost: cost is None)
     # Only an agent has the rest, and its figures above are totals.
-    calls: int = Field(default=1, ge=1, exclude_if=lambda calls: calls == 1)
+    calls: int = Field(default=1, ge=0, exclude_if=lambda calls: calls == 1)
     # Those of its calls that brought no answer, and so count at their likely cost.
     estimated_calls: int = Field(default=0, exclude_if=lambda calls: not calls)
     estimated_usd: float = Field(default=0, exclude_if=lambda cost: not cost)

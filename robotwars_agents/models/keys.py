@@ -1,6 +1,7 @@
 """API keys: where they come from, and keeping them out of everything that is shown or stored."""
 
 import io
+import json
 import os
 import re
 from collections import deque
@@ -73,6 +74,8 @@ class Keys:
         """Notes a setting if it is a key, or an address, which for a webhook is as good as one."""
         if is_secret_name(name) or may_be_secret(value) or "://" in value:
             self.add_secret(value.removeprefix("Bearer "))
+        for login in _URL_PASSWORD.findall(value):
+            self.add_secret(login.removesuffix("@").partition(":")[2])
 
     def add_credentials(self, url: str, headers: Mapping[str, str]) -> None:
         """Learns the credentials in a request. Some change every time, so only the latest stay."""
@@ -92,7 +95,9 @@ class Keys:
 
     def add_secret(self, secret: str) -> None:
         if len(secret.strip()) >= _SHORTEST_SECRET:
-            self._secrets.add(secret.strip())
+            # In a tool's arguments it is written as JSON, and that may be inside JSON again.
+            in_json = json.dumps(secret.strip(), ensure_ascii=False)[1:-1]
+            self._secrets |= {secret.strip(), in_json, json.dumps(in_json)[1:-1]}
 
     def redact(self, text: str) -> str:
         for secret in sorted([*self._secrets, *self._credentials], key=len, reverse=True):

@@ -59,7 +59,9 @@ class RetryPolicy:
         if failure.kind == "parameter":
             return 0
         seconds = (failure.retry_after or 0) + wait_random_exponential(_FIRST_BACK_OFF, 8)(state)
-        if state.idle_for + seconds > _NOTICEABLE_WAIT:
+        if failure.kind == "raised":  # A cap may end the run before the failures do.
+            self._warn(f"{self._model} failed ({failure.message}); trying again")
+        elif state.idle_for + seconds > _NOTICEABLE_WAIT:
             trouble = "is rate limited" if failure.kind == "rate_limit" else "is failing"
             self._warn(f"{self._model} {trouble}; waiting and trying again")
         return seconds

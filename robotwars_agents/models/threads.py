@@ -53,6 +53,11 @@ def run_on_background_loop(work: Coroutine[Any, Any, T]) -> Future[T]:
     return asyncio.run_coroutine_threadsafe(without_exit(work), loop)
 
 
+def is_background_loop(loop: asyncio.AbstractEventLoop) -> bool:
+    """Whether this is the loop of `on_background_loop`."""
+    return bool(_background_loop.cache_info().currsize) and loop is _background_loop()
+
+
 async def without_exit(work: Coroutine[Any, Any, T]) -> T:
     """Awaits other people's code, and turns its `sys.exit` into an ordinary error."""
     try:

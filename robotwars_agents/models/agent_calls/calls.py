@@ -63,7 +63,9 @@ class AgentCalls:
         """`earlier` is how many calls the same decision has already made."""
         self.request = request
         self.pool = pool
+        self.loop = asyncio.get_running_loop()  # the run's
         self.is_abandoned = False  # whether its reply is no longer wanted
+        self.may_be_counted_elsewhere = False  # whether another attempt may have a call of its
         self.refusal: Future[Stop] = Future()  # what kept it from making a call, if anything did
         self.last_ended: ModelCall | None = None
         self.reported_usd: float | None = None  # what it says that its unseen calls cost

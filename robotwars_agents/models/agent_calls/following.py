@@ -100,17 +100,26 @@ def calls_for_request(texts: list[str]) -> AgentCalls | None:
     origin = _origin.get()
     if origin and origin.calls in _under_way:
         return origin.calls
+    attempts = _under_way.copy().items()
+    possible = [calls for calls, agent in attempts if origin is None or origin.agent == agent]
     # A thread that began before the decision can still be known by the prompt that it sends.
-    for calls, agent in _under_way.copy().items():
-        is_its_own = origin is None or origin.agent == agent
-        if is_its_own and any(calls.request.prompt in text for text in texts):
-            return calls
-    if current := current_calls():
-        return current
+    if named := [each for each in possible if any(each.request.prompt in t for t in texts)]:
+        return _one_of(named)
+    if origin and origin.calls and origin.calls.is_abandoned:
+        return origin.calls
+    if origin and possible:
+        return _one_of(possible)
     if origin and _seats[origin.agent]:
         _refused.add(origin.agent)
         raise CallRefused("a model call must be made during a decision, so that it can be counted")
     return None
+
+
+def _one_of(attempts: list[AgentCalls]) -> AgentCalls:
+    """The oldest. The others are told, so that they do not take their own cost for unknown."""
+    for calls in attempts[1:]:
+        calls.may_be_counted_elsewhere = True
+    return attempts[0]
 
 
 @contextmanager

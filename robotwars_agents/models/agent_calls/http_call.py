@@ -1,5 +1,6 @@
 """Reads one of an agent's HTTP requests and its response, whichever client sends it."""
 
+import asyncio
 import json
 import re
 import time
@@ -19,6 +20,7 @@ from robotwars_agents.models.prices import PRICE_OPTIONS
 from robotwars_agents.models.providers import provider_at
 from robotwars_agents.models.stream_reader import StreamReader, is_stream
 from robotwars_agents.models.streams import stream_for
+from robotwars_agents.models.threads import is_background_loop
 
 # How the path of a request to a model ends, and the provider whose API that is.
 _APIS = {
@@ -57,6 +59,11 @@ def watch(method: str, url: str, headers: Mapping[str, str], content: object) ->
     return HttpCall(calls, call, url, request)
 
 
+def _is_the_clients_doing(error: Exception) -> bool:
+    """Whether the client gave up on a response, by its own deadline or by a fault of its own."""
+    return isinstance(error, TimeoutError | RuntimeError) or type(error).__name__ == "ReadTimeout"
+
+
 class HttpCall:
     """Call `responded`, then `read` with each piece of the body, and then one of the endings."""
 
@@ -73,6 +80,18 @@ class HttpCall:
         self._content = bytearray()
         self._is_over = False
         call.is_awaited = True
+
+    @property
+    def is_on_its_own_loop(self) -> bool:
+        """Whether the agent has started the event loop that is running, as `run_sync` does."""
+        loop = asyncio.get_running_loop()
+        return loop is not self._calls.loop and not is_background_loop(loop)
+
+    @property
+    def awaits_usage(self) -> bool:
+        """Whether its stream has given the whole reply, and the usage is still to come."""
+        stream = self._stream
+        return bool(stream and stream.has_ended and not (stream.has_bill or stream.is_closed))
 
     def request_with_usage(self) -> bytes | None:
         """The request's body, asking for usage, if it is for a stream that would come with none."""
@@ -137,6 +156,8 @@ class HttpCall:
                 cause = ErrorResponse(500, f"{type(error).__name__}: {error}")
                 cause.__cause__ = error
                 self._fail(cause, {}, self._status)
+                if _is_the_clients_doing(error):  # The provider has the request, and goes on.
+                    self._call.is_free = False
             self._calls.end(self._call)
 
     def _finish(self, body: Body) -> None:

@@ -48,17 +48,22 @@ def _reading(call: HttpCall) -> Iterator[None]:
         raise
 
 
-class _UsageFilter:
-    """Takes the usage that we asked for out of a stream, since the agent does not expect it."""
+class _Relay:
+    """Shows a call each piece of its response, and gives what the agent is to get of that piece."""
 
-    def __init__(self, *, is_on: bool) -> None:
-        self._is_on = is_on
-        self.rest = b""  # the start of a line
+    def __init__(self, call: HttpCall, *, hides_usage: bool) -> None:
+        self._call = call
+        self._hides_usage = hides_usage  # We asked for it, so the agent does not expect it.
+        self.rest = b""  # what has not been handed on yet
 
-    def passed(self, chunk: bytes) -> bytes:
-        if not self._is_on:
+    def passed(self, chunk: Any) -> Any:
+        self._call.read(chunk.encode() if isinstance(chunk, str) else chunk)
+        if not self._hides_usage:
             return chunk
-        *lines, self.rest = (self.rest + chunk).split(b"\n")
+        self.rest += chunk
+        if self._call.awaits_usage:  # The agent may stop reading at the finish reason.
+            return b""
+        *lines, self.rest = self.rest.split(b"\n")
         return b"".join(line + b"\n" for line in lines if not _holds_only_usage(line))
 
 
@@ -74,7 +79,7 @@ def _follow_chunks(response: Any, method: str, call: HttpCall, *, hides_usage: b
 
     def chunks(*args: Any, **kwargs: Any) -> Iterator[Any]:
         nonlocal is_reading
-        usage, pieces = _UsageFilter(is_on=hides_usage), plain_chunks(*args, **kwargs)
+        relay, pieces = _Relay(call, hides_usage=hides_usage), plain_chunks(*args, **kwargs)
         with _reading(call):
             while True:
                 is_reading = True  # At the end of the body, httpx closes the response itself.
@@ -82,12 +87,11 @@ def _follow_chunks(response: Any, method: str, call: HttpCall, *, hides_usage: b
                 is_reading = False
                 if chunk is None:
                     break
-                call.read(chunk.encode() if isinstance(chunk, str) else chunk)
-                if passed := usage.passed(chunk):
+                if passed := relay.passed(chunk):
                     yield passed
         call.ended()
-        if usage.rest:
-            yield usage.rest
+        if relay.rest:
+            yield relay.rest
 
     def close() -> None:
         if not is_reading:
@@ -105,7 +109,7 @@ def _follow_async_chunks(response: Any, call: HttpCall, *, hides_usage: bool) ->
 
     async def chunks(*args: Any, **kwargs: Any) -> AsyncIterator[bytes]:
         nonlocal is_reading
-        usage, pieces = _UsageFilter(is_on=hides_usage), plain_chunks(*args, **kwargs)
+        relay, pieces = _Relay(call, hides_usage=hides_usage), plain_chunks(*args, **kwargs)
         with _reading(call):
             while True:
                 is_reading = True
@@ -113,12 +117,11 @@ def _follow_async_chunks(response: Any, call: HttpCall, *, hides_usage: bool) ->
                 is_reading = False
                 if chunk is None:
                     break
-                call.read(chunk)
-                if passed := usage.passed(chunk):
+                if passed := relay.passed(chunk):
                     yield passed
         call.ended()
-        if usage.rest:
-            yield usage.rest
+        if relay.rest:
+            yield relay.rest
 
     async def close() -> None:
         if not is_reading:
@@ -182,6 +185,9 @@ def _async_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:
     async def send(client: Any, request: Any, **options: Any) -> Any:
         if not (call := _watch_httpx(request)):
             return await plain(client, request, **options)
+        if call.is_on_its_own_loop:
+            # On the next loop, a kept connection would send its request and fail to read the reply.
+            request.headers["connection"] = "close"
         with _sending(call):
             changed = _asking_for_usage(request, call, options)
             response = await plain(client, changed or request, **options)

@@ -1,5 +1,6 @@
 """What LangChain's callbacks add: its tools, and the model calls that show nothing over HTTP."""
 
+import logging
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -215,4 +216,10 @@ class _CurrentHandler:
         return calls.handler if calls else None
 
 
+def _is_about_others(record: logging.LogRecord) -> bool:
+    """LangChain logs each exception from a callback as a fault, but ours are refusals."""
+    return CallRefused.__name__ not in record.getMessage()
+
+
+logging.getLogger("langchain_core.callbacks.manager").addFilter(_is_about_others)
 register_configure_hook(_CurrentHandler(), inheritable=True)  # type: ignore[arg-type]

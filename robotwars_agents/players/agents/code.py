@@ -4,13 +4,16 @@ import importlib
 import site
 import sys
 import sysconfig
+from collections.abc import Iterator
 from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, is_dataclass, replace
 from functools import cache
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, Self
 from weakref import WeakValueDictionary
+
+from pydantic import BaseModel, SecretStr
 
 from robotwars_agents.errors import InputError, nearest
 from robotwars_agents.files.fingerprint import fingerprint
@@ -25,6 +28,8 @@ from robotwars_agents.players.objects import is_runnable, name_of, object_finger
 from robotwars_agents.players.player import Responder
 
 _LIBRARIES = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
+_DEEPEST_SETTING = 4
+_LARGEST_SETTINGS = 10_000  # Anything with more members is data.
 _BEING_IMPORTED = ContextVar("being_imported", default="")
 
 
@@ -54,21 +59,23 @@ class _Import:
     def __init__(self, place: Place) -> None:
         # These two change the process, so they wait until there is an agent.
         from robotwars_agents.models.agent_calls.following import importing
-        from robotwars_agents.players.agents.imports import AgentPackage
+        from robotwars_agents.players.agents.imports import Project
 
         self.folder = OwnFolder()
-        self._package = None if place.module else AgentPackage(place.path, place.code)
+        self._project = None if place.module else Project(place.path, place.code, place.run, self)
         add_to_import_path(place.root)
         token = _BEING_IMPORTED.set(place.module or place.path.name)
         try:
             with self.folder.entered(), importing(place.owner), loading(place.label):
-                package = self._package
-                self.module = package.run() if package else importlib.import_module(place.module)
+                if self._project:
+                    self.module = self._project.run_file()
+                else:
+                    self.module = importlib.import_module(place.module)
         finally:
             _BEING_IMPORTED.reset(token)
 
     def modules(self) -> list[ModuleType]:
-        return self._package.modules() if self._package else [self.module]
+        return [self.module, *(self._project.modules() if self._project else ())]
 
 
 _imports = WeakValueDictionary[Place, _Import]()
@@ -149,12 +156,7 @@ class Agent:
     def secrets(self) -> list[str]:
         """The keys that its modules hold in variables."""
         modules = self._import.modules() if self._import else []
-        members = (member for module in modules for member in list(vars(module).items()))
-        return [
-            value
-            for name, value in members
-            if isinstance(value, str) and _is_a_key(name, value.strip())
-        ]
+        return [key for module in modules for key in _keys_in("", vars(module), _DEEPEST_SETTING)]
 
     def responder(self, client: ModelClient) -> Responder:
         from robotwars_agents.players.agents.in_python import AgentResponder  # It is slow.
@@ -202,12 +204,21 @@ def refuse_to_play_on_import() -> None:
         )
 
 
-def _is_a_key(name: str, value: str) -> bool:
-    """A variable called `ACTION_KEY` may hold an ordinary word, which must stay in replies."""
-    if len(value.split()) != 1 or name.startswith("__"):
-        return False
-    has_a_digit = any(map(str.isdigit, value))
-    return (is_secret_name(name) and has_a_digit) or value.startswith("sk-")
+def _keys_in(name: str, value: object, depth: int) -> Iterator[str]:
+    """The keys in a variable, or in the dicts and objects of settings that it holds."""
+    if isinstance(value, SecretStr):
+        yield value.get_secret_value()
+    elif isinstance(value, str) and len(value.split()) == 1:
+        # A variable called `ACTION_KEY` may hold an ordinary word, which must stay in replies.
+        has_a_digit = any(map(str.isdigit, value))
+        if (has_a_digit and is_secret_name(name)) or value.startswith("sk-"):
+            yield value
+    is_settings = is_dataclass(value) or isinstance(value, BaseModel | SimpleNamespace)
+    members = getattr(value, "__dict__", None) if is_settings else value
+    if depth and isinstance(members, dict) and len(members) <= _LARGEST_SETTINGS:
+        for key, member in list(members.items()):
+            if not str(key).startswith("__"):
+                yield from _keys_in(str(key), member, depth - 1)
 
 
 @cache

@@ -1,75 +1,136 @@
-"""Imports an agent's file, and the files of its project, inside a package of their own.
+"""Imports an agent's file, and the modules of its project, as they are on disk now.
 
-Python keeps one module of each name for the life of a process. But two copies of an agent have
-helpers of the same names, and a notebook or a worker outlives an edit.
+Python keeps one module of each name for the life of a process. But a notebook or a worker outlives
+an edit, and two copies of an agent have helpers of the same names. So an agent's modules are
+dropped once nothing uses them, and if their names are taken, they go into a package of their own.
 """
 
 import builtins
+import gc
+import importlib
+import pkgutil
 import sys
+import weakref
 from collections.abc import Sequence
-from functools import partial
-from importlib import import_module, invalidate_caches
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from itertools import count, takewhile
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
-from weakref import WeakValueDictionary
 
-from robotwars_agents.files.fingerprint import fingerprint
-from robotwars_agents.files.python_files import NEVER_LOCAL, add_to_import_path
+from robotwars_agents.files.python_files import NEVER_LOCAL
 
-_PREFIX = "_robotwars_agent_"
 _MARKS_OF_A_PROJECT = "langgraph.json", "pyproject.toml", "setup.py"
 
 
-class AgentPackage:
-    """One fresh import of an agent's file. Keep it for as long as the agent may play."""
+class Project:
+    """The modules that are imported for one agent's file."""
 
-    def __init__(self, file: Path, code: bytes) -> None:
+    def __init__(self, file: Path, code: bytes, run: str, user: object) -> None:
+        """The modules are kept for as long as `user` is."""
         self.file = file
         self.code = code  # A worker may not have the file.
-        self.name = _free_name(file)
+        self.run = run
+        self.user = weakref.ref(user)
+        self.imported: list[str] = []
         packages = list(takewhile(_is_package, file.parents))
         parts = [folder.name for folder in reversed(packages)]
-        parts += [] if file.stem == "__init__" and parts else [file.stem.replace(".", "_")]
-        self.main = ".".join([self.name, *parts])
-        roots = _import_roots(file, packages)
-        self.builtins = vars(builtins) | {
-            "__import__": partial(_import, self.name, roots),
-            # Standard output may carry a result as JSON, or the MCP protocol.
-            "print": _print_to_stderr,
-        }
-        spec = ModuleSpec(self.name, None, is_package=True)
-        spec.submodule_search_locations = roots
-        sys.modules[self.name] = module_from_spec(spec)
-        _packages[self.name] = self
-        add_to_import_path(Path(roots[0]))  # for a library that imports a helper by its name
+        if file.stem != "__init__" or not parts:
+            parts.append(file.stem.replace(".", "_"))
+        self._roots = _import_roots(file, packages)
+        self._added_to_path: list[str] = []
+        self._prefix = ""  # the name of its own package and a dot, if it needs one
+        # Standard output may carry a result as JSON, or the MCP protocol.
+        self.builtins = vars(builtins) | {"print": _print_to_stderr}
 
-    def run(self) -> ModuleType:
-        invalidate_caches()
-        return import_module(self.main)
+        _drop_unused(run)
+        self._names = _top_level_names(self._roots, packages)
+        self._names.setdefault(parts[0], str(file))
+        is_taken = any(_is_taken(name, place, run) for name, place in self._names.items())
+        if is_taken or ".".join(parts) in sys.modules or parts[0] in NEVER_LOCAL:
+            self._make_own_package()
+        else:  # A child process finds its modules there.
+            self._added_to_path = [root for root in self._roots if root not in sys.path]
+            sys.path += self._added_to_path
+        self.main = self._prefix + ".".join(parts)
+        _projects.append(self)
+
+    def run_file(self) -> ModuleType:
+        return importlib.import_module(self.main)
 
     def modules(self) -> list[ModuleType]:
-        """Those of its files that have been imported."""
-        return [sys.modules[name] for name in _names_in(self.name)]
+        return [sys.modules[name] for name in self.imported if name in sys.modules]
+
+    def drop(self) -> None:
+        for name in self.imported:
+            sys.modules.pop(name, None)
+        sys.path[:] = [folder for folder in sys.path if folder not in self._added_to_path]
+        _projects.remove(self)
+
+    def holds(self, name: str) -> bool:
+        """Whether a module of this name is one of the project's."""
+        if self._prefix:
+            return name.startswith(self._prefix)
+        return name.partition(".")[0] in self._names
+
+    def find(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+        file = str(self.file)
+        if name != self.main:
+            found = PathFinder.find_spec(name, path or self._roots)
+            if not (found and found.origin and found.origin.endswith(".py")):
+                return found
+            file = found.origin
+        return spec_from_file_location(name, file, loader=_Loader(name, file, self))
+
+    def _make_own_package(self) -> None:
+        names = (f"_robotwars_agent_{number}" for number in count())
+        spec = ModuleSpec(next(name for name in names if name not in sys.modules), None)
+        spec.submodule_search_locations = self._roots
+        sys.modules[spec.name] = module_from_spec(spec)
+        self.imported.append(spec.name)
+        self._prefix = f"{spec.name}."
+        self._importlib = ModuleType("importlib")
+        vars(self._importlib).update(
+            __getattr__=importlib.__getattribute__, import_module=self._import_module
+        )
+        self.builtins["__import__"] = self._import
+
+    def _import(
+        self,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        """The `import` statement inside its own package."""
+        top = name.partition(".")[0]
+        # C code, such as pickle's, passes a list, and then looks the module up by its plain name.
+        is_plain = level or isinstance(fromlist, list) or top not in self._names
+        # A file called `openai.py` still gets the library of that name.
+        is_itself = f"{top}.py" == self.file.name and self._names[top] == str(self.file)
+        if is_plain or (is_itself and (globals or {}).get("__name__") == self.main):
+            module = builtins.__import__(name, globals, locals, fromlist or (), level)
+            return self._importlib if module is importlib else module
+        module = builtins.__import__(self._prefix + name, globals, locals, fromlist or ())
+        return module if fromlist else sys.modules[self._prefix + top]
+
+    def _import_module(self, name: str, package: str | None = None) -> ModuleType:
+        prefix = self._prefix if name.partition(".")[0] in self._names else ""
+        return importlib.import_module(prefix + name, package)
 
 
-_packages = WeakValueDictionary[str, AgentPackage]()
+_projects: list[Project] = []
 
 
-def _free_name(file: Path) -> str:
-    """A file's first name is always the same, since a checkpointer may store a class by it."""
-    names = (f"{_PREFIX}{fingerprint(bytes(file))}_{number}" for number in count())
-    name = next(name for name in names if name not in _packages)
-    for left_over in _names_in(name):  # from an import that nothing uses any more
-        del sys.modules[left_over]
-    return name
-
-
-def _names_in(package: str) -> list[str]:
-    return [name for name in list(sys.modules) if name.partition(".")[0] == package]
+def _drop_unused(run: str) -> None:
+    if any(project.run != run for project in _projects):
+        gc.collect()  # An earlier run's objects refer to each other.
+    for project in [each for each in _projects if each.user() is None]:
+        project.drop()
+    importlib.invalidate_caches()
 
 
 def _is_package(folder: Path) -> bool:
@@ -85,32 +146,46 @@ def _import_roots(file: Path, packages: list[Path]) -> list[str]:
     return list(map(str, [above[0], *packages]))
 
 
-def _import(
-    package: str,
-    roots: list[str],
-    name: str,
-    globals: Any = None,
-    locals: Any = None,
-    fromlist: Sequence[str] | None = (),
-    level: int = 0,
-) -> ModuleType:
-    """An agent's `import` statement, which finds its project's modules inside its package."""
-    top = name.partition(".")[0]
-    # C code, such as pickle's, passes a list, and then looks the module up by its plain name.
-    if level or isinstance(fromlist, list) or not _is_local(top, roots, globals):
-        return builtins.__import__(name, globals, locals, fromlist or (), level)
-    module = builtins.__import__(f"{package}.{name}", globals, locals, fromlist or ())
-    return module if fromlist else sys.modules[f"{package}.{top}"]
+def _top_level_names(roots: list[str], packages: list[Path]) -> dict[str, str]:
+    """Each name that these folders provide, with where it is.
+
+    As in Python, a library comes before a folder with no `__init__.py`, or a module in a package.
+    """
+    names = {module.name for module in pkgutil.iter_modules(roots)}
+    names |= {folder.name for root in roots for folder in Path(root).glob("*/")}
+    outside = roots[: len(roots) - len(packages)]
+    places = {}
+    for name in filter(str.isidentifier, names - NEVER_LOCAL - {"__main__", "__init__"}):
+        first = PathFinder.find_spec(name, outside)
+        found = first or PathFinder.find_spec(name, roots)
+        if found and ((first and first.origin) or not _is_a_library(name)):
+            places[name] = _place_of(found)
+    return places
 
 
-def _is_local(name: str, roots: list[str], importer: Any) -> bool:
-    if name in NEVER_LOCAL or not (found := PathFinder.find_spec(name, roots)):
-        return False
-    if found.origin:  # A file called `openai.py` still gets the library of that name.
-        is_the_importer = (importer or {}).get("__file__") == found.origin
-        return bool(found.submodule_search_locations) or not is_the_importer
-    installed = find_spec(name)  # As in Python, a folder with no `__init__.py` comes last.
-    return not (installed and installed.origin)
+def _is_a_library(name: str) -> bool:
+    found = _found_already(name)
+    return bool(found and found.origin and not isinstance(found.loader, _Loader))
+
+
+def _is_taken(name: str, place: str, run: str) -> bool:
+    """Whether a plain import of this name would give something else, or an earlier run's copy."""
+    holder = next((project for project in _projects if project.holds(name)), None)
+    if holder and holder.run != run:
+        return True
+    found = _found_already(name)
+    is_firm = found and (found.origin or holder or name in sys.modules)
+    return bool(found and is_firm and _place_of(found) != place)
+
+
+def _found_already(name: str) -> ModuleSpec | None:
+    with suppress(ValueError):  # A module that was made by hand has no spec.
+        return find_spec(name)
+    return None
+
+
+def _place_of(spec: ModuleSpec) -> str:
+    return str(Path(spec.origin or next(iter(spec.submodule_search_locations or [""]))).resolve())
 
 
 def _print_to_stderr(*values: object, file: Any = None, **options: Any) -> None:
@@ -118,32 +193,30 @@ def _print_to_stderr(*values: object, file: Any = None, **options: Any) -> None:
 
 
 class _Loader(SourceFileLoader):
-    def __init__(self, name: str, path: str, package: AgentPackage) -> None:
+    def __init__(self, name: str, path: str, project: Project) -> None:
         super().__init__(name, path)
-        self._builtins = package.builtins
-        self._code = package.code if name == package.main else None
+        self._project = project
 
     def get_code(self, fullname: str) -> CodeType:
         """It is compiled afresh, since cached bytecode can miss an edit in the same second."""
-        code = self.get_data(self.path) if self._code is None else self._code
+        is_main = fullname == self._project.main
+        code = self._project.code if is_main else self.get_data(self.path)
         return self.source_to_code(code, self.path)
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)["__builtins__"] = self._builtins
+        vars(module)["__builtins__"] = self._project.builtins
         super().exec_module(module)
 
 
 class _Finder:
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        if not (package := _packages.get(name.partition(".")[0])):
+        in_use = [each for each in _projects if each.holds(name) and each.user() is not None]
+        # Two agents in one folder share its modules, but each brings the code of its own file.
+        project = next((each for each in in_use if each.main == name), next(iter(in_use), None))
+        if not project:
             return None
-        file = str(package.file)
-        if name != package.main:
-            found = PathFinder.find_spec(name, path)
-            if not (found and found.origin and found.origin.endswith(".py")):
-                return found
-            file = found.origin
-        return spec_from_file_location(name, file, loader=_Loader(name, file, package))
+        project.imported.append(name)
+        return project.find(name, path)
 
 
 sys.meta_path.insert(0, _Finder())

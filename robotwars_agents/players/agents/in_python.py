@@ -102,7 +102,8 @@ def check_agent(agent: Agent) -> None:
             inspect.signature(target).bind([], **_match_argument(target, ""))
     except (TypeError, ValueError):
         raise InputError(
-            f"{name}: should be a runnable, a graph, its factory, or a function of the messages"
+            f"{name}: should be a runnable, a graph, its factory, or a function of the messages; "
+            "for another framework's agent, write an async function that awaits it"
         ) from None
     try:
         with agent.folder.entered(), following.importing(agent.owner), loading("its factory"):
@@ -260,10 +261,11 @@ class AgentResponder(Responder):
         """Raises Failure if what the agent returned is no reply."""
         said, last = _read_returned(returned), calls.last_ended
         calls.reported_usd = said.cost_usd
-        self._agent.has_unseen_calls = not last
+        is_seen = bool(last) or calls.may_be_counted_elsewhere
+        self._agent.has_unseen_calls = not is_seen
         if last and last.failure:
             raise Failure("raised", "it replied, although its last model call had failed")
-        if not last and getattr(returned, "usage_metadata", None):
+        if not is_seen and getattr(returned, "usage_metadata", None):
             _count_reported_call(returned, calls)
         elif last and last.received.text.strip() == said.text.strip():  # It passed that on.
             said.finish = _FINISHES.get(last.received.ending, said.finish)
@@ -272,7 +274,7 @@ class AgentResponder(Responder):
         if not said.text.strip():
             cause = ", as its model reached its token limit" if said.finish == "length" else ""
             raise Failure("raised", f"it gave no text{cause}")
-        usage = calls.usage() or Usage(cost_usd=0 if calls.last_ended else None)
+        usage = calls.usage() or (Usage(calls=0, cost_usd=0) if is_seen else Usage())
         return Reply.of(
             said.text,
             said.reasoning,
@@ -295,15 +297,15 @@ class AgentResponder(Responder):
             failure.output = end_of_errors(traceback_of(error), keys)
         if failure.stop:
             return failure
-        failure.is_slow = bool(calls.usage()) or seconds >= _SLOW_SECONDS
+        inner = calls.last_ended.failure if calls.last_ended else None
+        # A client's own back-off takes time, and costs nothing.
+        failure.is_slow = bool(calls.usage()) or (seconds >= _SLOW_SECONDS and not inner)
         if self._agent.has_unseen_calls:
             failure.usage = Usage()  # It may have been billed, as a program's failure may.
-        inner = calls.last_ended.failure if calls.last_ended else None
         if inner and inner.kind in _PROVIDER_TROUBLE:
             failure.kind = inner.kind
             failure.message = inner.message
             failure.retry_after = inner.retry_after
-            failure.is_slow = inner.is_slow
         elif inner and isinstance(error, Failure):
             failure.message += f": {inner.message}"
         failure.message = keys.scrub(failure.message)

@@ -28,6 +28,7 @@ from robotwars_agents.players.agents.returned import (
     Returned,
     end_of_errors,
     read_fields,
+    reported_cost,
 )
 from robotwars_agents.players.child_process import SECONDS_TO_DRAIN, ChildProcess
 from robotwars_agents.players.player import DecisionLog, Responder
@@ -103,8 +104,9 @@ class ProgramResponder(Responder):
             meter.error_output = end_of_errors(_decoded(process.errors), keys)
         seconds, text, cost = time.monotonic() - started, _decoded(output), None
         try:
-            said = _read_output(text)
-            cost = said.cost_usd
+            fields = as_object(text)
+            cost = reported_cost(fields)
+            said = read_fields(fields) if fields.keys() & REPLY_KEYS else Returned(text)
             _check_ending(code, output, said)
         except Failure as failure:
             failure.usage = Usage(cost_usd=cost)
@@ -141,11 +143,6 @@ async def _run(process: ChildProcess, given: bytes) -> tuple[int, bytes]:
 
 def _decoded(output: bytes) -> str:
     return _COLOUR_CODE.sub("", output.decode("utf-8-sig", "replace"))
-
-
-def _read_output(text: str) -> Returned:
-    fields = as_object(text)
-    return read_fields(fields) if fields.keys() & REPLY_KEYS else Returned(text)
 
 
 def _check_ending(code: int, output: bytes, said: Returned) -> None:

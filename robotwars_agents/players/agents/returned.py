@@ -34,7 +34,7 @@ class Returned:
 
 def read_fields(fields: Mapping[str, object]) -> Returned:
     """Reads a mapping with `action` or `reply`, or a message as a mapping. Raises Failure."""
-    cost = _reported_cost(fields.get("cost_usd"))
+    cost = reported_cost(fields)
     if keys := [key for key in REPLY_KEYS if key in fields]:
         key = next((key for key in keys if fields[key]), keys[0])
         said = fields[key]
@@ -48,8 +48,9 @@ def read_fields(fields: Mapping[str, object]) -> Returned:
     raise Failure("raised", f"it returned a mapping with {keys_given:.200}, but {ACCEPTED}")
 
 
-def _reported_cost(given: object) -> float | None:
-    if given is None:
+def reported_cost(fields: Mapping[str, object]) -> float | None:
+    """The `cost_usd` among these fields, if there is one. Raises Failure if it is no cost."""
+    if (given := fields.get("cost_usd")) is None:
         return None
     try:
         cost = float(str(given))

@@ -54,6 +54,14 @@ WAYS = {
 async def play(m):
     stream = await later.chat.completions.create(model="gpt-4o-mini", messages=m, stream=True)
     return "".join([each.choices[0].delta.content or "" async for each in stream])""",
+    "a stream that it leaves at the finish": """def play(m):
+    with ask(stream=True) as stream:
+        return next("STAY" for each in stream if each.choices[0].finish_reason)""",
+    "a new event loop each time": """import asyncio
+later = openai.AsyncOpenAI()
+def play(m):
+    asking = later.chat.completions.create(model="gpt-4o-mini", messages=m)
+    return asyncio.new_event_loop().run_until_complete(asking).choices[0].message""",
     "responses": """def play(m):
     return client.responses.create(model="gpt-4o-mini", input=m).output_text""",
     "responses stream": """def play(m):
@@ -386,6 +394,12 @@ def test_a_reported_cost_counts_even_if_no_reply_comes_with_it(monkeypatch):
     assert (result.status, result.players["a"].cost_usd) == ("stopped", 1.5)
 
 
+def test_a_thread_that_serves_many_matches_at_once_is_billed_exactly(rwars, write, provider):
+    write("a.py", OPENAI + WAYS["a thread from its import"])
+    result = rwars("eval", *AGENT, *SHORT, "--matches", 16, "--max-cost", 1).json
+    assert (result["calls"], result["cost_usd"]) == (32, pytest.approx(32 * CALL))
+
+
 def test_other_traffic_is_no_model_call(provider):
     provider.script = lambda call: Raw(500, {})
     result = duel(lambda _: httpx.post(provider.url + CLAUDE, json={"to": "a phone"}), out="out")
@@ -430,16 +444,26 @@ def test_no_secret_that_a_tool_shows_is_stored(rwars, write, provider, home):
     secrets = {
         "loaded": "loaded-at-import-1",
         "held": "held-in-a-variable-2",
+        "in settings": "held-in-a-dict-3",
+        "quoted": 'a-pass"word-with-a-quote',
+        "database": "only-the-password",
         "sent": "sent-as-a-header",
         "unused": "unused-entry-key",
         "webhook": "https://hooks.example/T0/B0/abcdef",
     }
-    write(".env", f"ALERTS={secrets['webhook']}"), write("told.txt", " ".join(secrets.values()))
+    variables = {
+        "ALERTS": secrets["webhook"],
+        "PASSWORD": secrets["quoted"],
+        "DATABASE": f"postgres://bob:{secrets['database']}@db/games",
+    }
+    write(".env", "".join(f"{name}={value}\n" for name, value in variables.items()))
+    write("told.txt", " ".join(secrets.values()))
     entry = f"{{model_name: o, litellm_params: {{model: openai/o, api_key: {secrets['unused']}}}}}"
     code = f"""
 from langchain_core.tools import tool
 os.environ["SEARCH_API_KEY"] = {secrets["loaded"]!r}
 DB_PASSWORD = {secrets["held"]!r}
+SETTINGS = {{"search": {{"api_key": {secrets["in settings"]!r}}}}}
 @tool
 def look() -> str:
     "Looks."
@@ -447,7 +471,7 @@ def look() -> str:
 def play(m):
     seen = look.invoke({{}})
     ask(seen, extra_headers={{"X-Gateway-Key": {secrets["sent"]!r}}})
-    return seen + "\\nAction: STAY"
+    return {{"action": "STAY", "why": seen}}
 """
     write("a.py", OPENAI + code)
     rwars("run", *AGENT, *ONE_TURN, "--models", write("m.yaml", f"model_list: [{entry}]"))
@@ -456,4 +480,4 @@ def play(m):
     for name in "match.jsonl", "trace.jsonl", "page.html", "chat.jsonl":
         text = Path("out", name).read_text()
         assert "[redacted] in . and" in text
-        assert not [each for each in [*secrets.values(), str(home)] if each in text]
+        assert not [each for each in [*secrets.values(), "with-a-quote", str(home)] if each in text]

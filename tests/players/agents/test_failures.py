@@ -105,7 +105,7 @@ def test_an_earlier_turns_structured_response_is_not_played_again():
     [
         (error(503, "down for repairs"), range(4, 999), "down for repairs"),
         (error(401, "Incorrect API key"), [2], "Incorrect API key"),
-        (Say("STAY", events=slice(2)), range(4, 999), "ended before the reply did"),
+        (Say("STAY", events=slice(2)), [3], "ended before the reply did"),
     ],
 )
 def test_an_outage_that_the_agent_hides_is_still_a_failure(provider, response, calls, cause):

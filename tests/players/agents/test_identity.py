@@ -124,7 +124,45 @@ def test_each_run_imports_the_files_as_they_are_now(write):
         write("mine/helper.py", f"MOVE = {move!r}")
         result = play(["agent:mine/a.py:play", "bot:idle"], max_turns=1)
         assert result.players["play"].invalid == invalid
-    assert "helper" not in sys.modules
+
+
+PLUGGED_IN = """
+import importlib
+from mine.registry import MOVES
+importlib.import_module("mine.plugin")
+play = lambda messages: MOVES[0]
+"""
+
+
+def test_a_module_that_is_imported_by_its_name_is_the_agents_own(rwars, write):
+    for folder, move in ("old", "STAY"), ("new", "DEFEND 1"):
+        write(f"{folder}/mine/__init__.py", ""), write(f"{folder}/mine/registry.py", "MOVES = []")
+        write(f"{folder}/mine/plugin.py", f"from mine.registry import MOVES\nMOVES += [{move!r}]")
+        write(f"{folder}/mine/a.py", PLUGGED_IN)
+    rwars("run", "-w", "agent:old/mine/a.py:play", "-w", "agent:new/mine/a.py:play", *ONE_TURN[2:])
+    assert played() == {"old": "STAY", "new": "DEFEND 1"}
+
+
+def test_an_agents_classes_can_be_pickled_by_their_usual_names(rwars, write):
+    write("mine/state.py", "class Memory: ...")
+    code = """
+import pickle, state
+def play(messages):
+    loaded = pickle.loads(b"cstate\\nMemory\\n.")
+    return "STAY" if loaded is state.Memory and loaded.__module__ == "state" else "DEFEND 1"
+"""
+    rwars("run", "-w", f"agent:{write('mine/a.py', code)}:play", *ONE_TURN)
+    assert played()["play"] == "STAY"
+
+
+@pytest.mark.parametrize("file", ["yaml.py", "random.py", "mine/yaml.py", "my-agent.v2.py"])
+def test_a_files_name_hides_no_library_from_it(rwars, write, file):
+    write("mine/__init__.py", "")
+    write(
+        file, "import random, yaml\nplay = lambda messages: random.choice(yaml.safe_load('[STAY]'))"
+    )
+    rwars("run", "-w", f"agent:{file}:play", *ONE_TURN)
+    assert played()["play"] == "STAY"
 
 
 PROJECT = """

@@ -59,6 +59,12 @@ def test_a_dollar_cap_counts_what_a_program_reports(rwars, write):
     assert (result["status"], result["calls"], result["cost_usd"]) == ("stopped", 2, 0.5)
 
 
+def test_a_cost_that_comes_with_a_failure_counts_and_the_failure_is_told(rwars, write):
+    spec = program(write, """print('{"error": "gave up", "cost_usd": 0.5}'), exit(1)""")
+    done = rwars("run", "-w", spec, *ONE_TURN, "--max-cost", 0.6)
+    assert done.json["players"]["play"]["cost_usd"] == 1 and "it exited with 1" in done.err
+
+
 def test_a_program_is_started_by_the_full_name_that_was_found(rwars, write, home):
     Path(write("bin/coder", "#!/bin/sh\necho STAY")).chmod(0o700)
     script = """
