@@ -9,7 +9,7 @@ import sys
 import tempfile
 from importlib import import_module
 
-PARTS = "calls", "streams", "engine", "growth", "viewer", "scale"
+PARTS = "calls", "agents", "streams", "engine", "growth", "viewer", "scale"
 
 
 def run(part: str) -> None:

@@ -204,7 +204,9 @@ class MatchDisplay(Display):
             say(f"The announcer is on {model}{f', and first downloads {size}' if size else ''}.")
             if not is_embedded(model):
                 say("Its calls count against the caps, and are not part of the likely cost.")
-            announcer = Announcer(self._commentator, match, self._out, self._harness.pool)
+            announcer = Announcer(
+                self._commentator, match, self._out.absolute(), self._harness.pool
+            )
             self._announcer = self.enter_context(closing(announcer))
         if self._people:
             return

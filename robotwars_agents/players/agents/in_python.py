@@ -4,21 +4,18 @@ import asyncio
 import inspect
 import time
 from collections import Counter
-from collections.abc import Coroutine, Mapping
+from collections.abc import Coroutine
 from contextlib import ExitStack
-from dataclasses import fields, is_dataclass
 from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage, convert_to_messages
+from langchain_core.messages import HumanMessage, SystemMessage
 from langchain_core.runnables import Runnable, RunnableConfig
 from langchain_core.runnables.config import merge_configs, var_child_runnable_config
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.errors import GraphBubbleUp
-from langgraph.graph import StateGraph
 from langgraph.pregel.protocol import PregelProtocol
-from pydantic import BaseModel
 
 from robotwars_agents.errors import InputError, log, traceback_of
 from robotwars_agents.files.python_files import loading
@@ -27,16 +24,12 @@ from robotwars_agents.models.agent_calls.calls import UNNAMED, AgentCalls
 from robotwars_agents.models.agent_calls.langchain_calls import (
     LangChainCalls,
     read_message_into,
-    received_in_message,
     snapshot_of,
 )
-from robotwars_agents.models.agent_calls.messages import as_text
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.exchange import (
-    GAVE_OUT,
     CallMeter,
     Failure,
-    Finish,
     Reply,
     Request,
     Usage,
@@ -50,24 +43,16 @@ from robotwars_agents.models.threads import (
 )
 from robotwars_agents.players.agents import graphs
 from robotwars_agents.players.agents.code import Agent
-from robotwars_agents.players.agents.returned import ACCEPTED, Returned, end_of_errors, read_fields
+from robotwars_agents.players.agents.returned import end_of_errors
+from robotwars_agents.players.agents.returned_objects import (
+    FINISHES,
+    answer_in_state,
+    read_returned,
+)
 from robotwars_agents.players.player import DecisionLog, Responder
 
 T = TypeVar("T")
 
-_FINISHES: dict[str, Finish] = {
-    "length": "length",
-    "max_tokens": "length",
-    "max_output_tokens": "length",
-    "incomplete": "length",
-    "model_length": "length",
-    "model_context_window_exceeded": "length",
-    "content_filter": "refusal",
-    "content_filtered": "refusal",
-    "guardrail_intervened": "refusal",
-    "safety": "refusal",
-    "refusal": "refusal",
-}
 # After these, an agent is retried or stopped just as a warrior would be.
 _PROVIDER_TROUBLE = {
     *("key", "forbidden", "quota", "certificate", "model"),
@@ -213,7 +198,7 @@ class AgentResponder(Responder):
         messages = [SystemMessage(request.system, id="robotwars"), question]
         if not isinstance(graph := graphs.first_step(runnable), PregelProtocol):
             output = await self._invoke(runnable, messages, None, number)
-            return _answer_in_state(output, question.id)
+            return answer_in_state(output, question.id)
         saver, thread = getattr(graph, "checkpointer", None), None
         if isinstance(saver, BaseCheckpointSaver):
             thread = graphs.CheckpointedThread(saver, request.match_id)
@@ -225,7 +210,7 @@ class AgentResponder(Responder):
             is_structured = isinstance(output, dict) and output.get("structured_response")
             if is_structured and not await thread.has_written("structured_response"):
                 output = output | {"structured_response": None}
-        return _answer_in_state(output, question.id)
+        return answer_in_state(output, question.id)
 
     async def _invoke(
         self,
@@ -259,7 +244,7 @@ class AgentResponder(Responder):
 
     def _reply(self, returned: object, calls: AgentCalls, started: float) -> Reply:
         """Raises Failure if what the agent returned is no reply."""
-        said, last = _read_returned(returned), calls.last_ended
+        said, last = read_returned(returned), calls.last_ended
         calls.reported_usd = said.cost_usd
         is_seen = bool(last) or calls.may_be_counted_elsewhere
         self._agent.has_unseen_calls = not is_seen
@@ -268,7 +253,7 @@ class AgentResponder(Responder):
         if not is_seen and getattr(returned, "usage_metadata", None):
             _count_reported_call(returned, calls)
         elif last and last.received.text.strip() == said.text.strip():  # It passed that on.
-            said.finish = _FINISHES.get(last.received.ending, said.finish)
+            said.finish = FINISHES.get(last.received.ending, said.finish)
             said.reasoning = said.reasoning or last.received.reasoning
             said.snapshot = said.snapshot or last.snapshot
         if not said.text.strip():
@@ -314,49 +299,6 @@ class AgentResponder(Responder):
 
 def _match_argument(function: Any, match_id: str) -> dict[str, str]:
     return {"match": match_id} if "match" in inspect.signature(function).parameters else {}
-
-
-def _answer_in_state(output: object, question_id: str | None = None) -> object:
-    """A graph's structured response, or else its last AI message. Other output stays as it is."""
-    if isinstance(output, BaseModel) and hasattr(output, "messages"):
-        output = dict(output)
-    if not isinstance(output, Mapping):
-        return output
-    if output.get("__interrupt__"):
-        raise Failure("raised", "it called interrupt(), which its own checkpointer keeps from us")
-    if output.get("structured_response") is not None:
-        return output["structured_response"]
-    if not isinstance(output.get("messages"), list):
-        return output
-    messages = convert_to_messages(output["messages"])
-    questions = [n for n, each in enumerate(messages) if question_id and each.id == question_id]
-    questions = questions or [n for n, each in enumerate(messages) if each.type == "human"]
-    answers = [each for each in messages[max(questions, default=0) :] if each.type == "ai"]
-    if not answers:
-        raise Failure("raised", "its graph ended with no AI message and no structured_response")
-    return answers[-1]
-
-
-def _read_returned(returned: object) -> Returned:
-    returned = _answer_in_state(returned)  # A function may hand on a graph's state.
-    if isinstance(returned, str | None):
-        return Returned(returned or "")
-    if isinstance(returned, BaseMessage):
-        said = received_in_message(returned)
-        if GAVE_OUT.search(said.ending):
-            raise Failure("server", f"its model's reply ended with {said.ending}")
-        tool_calls = as_text(said.tool_calls) if said.tool_calls else None
-        finish = _FINISHES.get(said.ending, "stop")
-        return Returned(said.text, said.reasoning, finish, tool_calls, snapshot_of(returned))
-    if isinstance(returned, BaseModel):
-        return read_fields(returned.model_dump())
-    if is_dataclass(returned):
-        return read_fields({each.name: getattr(returned, each.name) for each in fields(returned)})
-    if isinstance(returned, Mapping):
-        return read_fields(returned)
-    if isinstance(returned, Runnable | StateGraph):
-        raise Failure("raised", "it returned a graph; call a factory's parameter `config`")
-    raise Failure("raised", f"it returned a {type(returned).__name__}, but {ACCEPTED}")
 
 
 def _count_reported_call(message: Any, calls: AgentCalls) -> None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from threading import Thread
 from typing import Self
 
 from robotwars_agents.errors import InputError
@@ -135,9 +136,11 @@ async def _run(process: ChildProcess, given: bytes) -> tuple[int, bytes]:
         code = await in_own_thread(process.wait)
     finally:
         process.kill()
-        await asyncio.wait(pipes, timeout=SECONDS_TO_DRAIN)
-        closing = asyncio.ensure_future(in_own_thread(process.close))
-        await asyncio.wait([closing], timeout=SECONDS_TO_DRAIN)
+        _, stuck = await asyncio.wait(pipes, timeout=SECONDS_TO_DRAIN)
+        if stuck:  # A pipe cannot be closed while it is being read.
+            Thread(target=process.close, daemon=True).start()
+        else:
+            process.close()
     return code, bytes(output)
 
 

@@ -340,3 +340,15 @@ def test_an_agents_own_calls_and_tools_are_shown(rwars, shared, page, provider):
     expect(page.locator(".inspector")).to_contain_text(
         provider.calls[0].body["tools"][0]["function"]["name"]
     )
+
+
+def test_the_steps_of_an_agents_failed_attempt_are_shown(rwars, shared, page, provider):
+    malformed = Say(None, tool_call={"name": "neighbours", "arguments": '{"x": oops'})
+    provider.script = lambda call: malformed if len(provider.calls) == 1 else "STAY"
+    agent = f"agent:{ROOT / 'graphs/tool_user.py'}:agent"
+    assert rwars("run", "-w", agent, "-w", "bot:idle", "--max-turns", 1, "--out", "out").code == 0
+    shared(place="turn=1")
+    page.keyboard.press("1")
+    inspector = page.locator(".inspector")
+    expect(inspector).to_contain_text("Failed attempt's step 1: model gpt-4o-mini")
+    expect(inspector).to_contain_text("oops")
