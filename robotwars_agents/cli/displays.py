@@ -30,7 +30,7 @@ from robotwars_agents.match.control import Asking, Planned, RunControl
 from robotwars_agents.match.lines import KILLED, Stopped
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size, is_embedded
-from robotwars_agents.players.entrant import Entrant, models_of, prompted_among
+from robotwars_agents.players.entrant import Entrant, models_of, unversioned_agents
 from robotwars_agents.report.announcer import Announcer, load_announcer, model_of_the_run
 from robotwars_agents.report.estimates import budget_in_words, estimate_report
 from robotwars_agents.report.findings import own_review
@@ -260,7 +260,7 @@ class EvaluationDisplay(Display):
         if isinstance(result, Comparison) and result.pairs_to_go:
             more = f"--max-pairs {result.pairs + result.pairs_to_go}"
             say(f"To go on, repeat the command with: --out {shell_line([str(self._out)])} {more}")
-            if any(each.is_unversioned_agent for each in prompted_among(self._experiment.players)):
+            if unversioned_agents(self._experiment.players):
                 say("With no --agent-version, that plays and pays for an agent's pairs again.")
         for failure in result.failed_gates:
             say(f"gate not met: {failure}")

@@ -13,12 +13,12 @@ from robotwars_agents.experiment.rows import Row, changed_prices, is_finished, r
 from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.store import supersede
-from robotwars_agents.files.working_folder import anchored
+from robotwars_agents.files.working_folder import working_folder
 from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.record import FileRecord, Record
 from robotwars_agents.models.prices import TokenPrices, repriced
 from robotwars_agents.models.stop_signal import StopSignal
-from robotwars_agents.players.entrant import Entrant, code_among, prompted_among
+from robotwars_agents.players.entrant import Entrant, code_among, unversioned_agents
 from robotwars_agents.players.warrior import warriors_among
 
 _SECONDS_BETWEEN_TRIES = 0.2
@@ -28,7 +28,7 @@ class MatchCache:
     """A folder with a record for each match and its servers. It can be deleted between runs."""
 
     def __init__(self, folder: Path, warn: Warn) -> None:
-        self._folder, self._warn = anchored(folder).absolute(), warn
+        self._folder, self._warn = working_folder() / folder, warn
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -39,7 +39,7 @@ class MatchCache:
         """A match is not shared if one of its players could have changed unseen."""
         players = _players(scheduled)
         has_function = any(each.is_object and not each.prompted for each in code_among(players))
-        return not (has_function or any(e.is_unversioned_agent for e in prompted_among(players)))
+        return not (has_function or unversioned_agents(players))
 
     @asynccontextmanager
     async def claim(self, scheduled: ScheduledMatch, stop: StopSignal) -> AsyncIterator[None]:

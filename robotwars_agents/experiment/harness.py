@@ -46,7 +46,7 @@ from robotwars_agents.players.entrant import (
     Spec,
     Specs,
     models_of,
-    prompted_among,
+    unversioned_agents,
 )
 from robotwars_agents.players.roster import attach_code, follow_routes, prepare_all
 from robotwars_agents.review.luck import LuckMeter
@@ -118,8 +118,7 @@ class Harness:
         # A Python object that stopped the match may have been fixed since.
         if earlier and not setup.is_same_match(earlier.setup, objects=bool(earlier.outcome)):
             raise InputError(f"{record.folder}: holds a different match; choose another `out`")
-        has_agent = any(each.is_unversioned_agent for each in prompted_among(setup.players))
-        is_played_again = bool(earlier and earlier.outcome and has_agent)
+        is_played_again = bool(earlier and earlier.outcome and unversioned_agents(setup.players))
         earlier = None if is_played_again else earlier
         if not dry_run:
             if is_played_again and record.folder:

@@ -14,7 +14,7 @@ from robotwars_agents.experiment.scoring import Scoring, score_stored
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
 from robotwars_agents.files.text import counted
 from robotwars_agents.match.record import MATCHES_FOLDER, SUPERSEDED_FOLDER, FileRecord
-from robotwars_agents.players.entrant import prompted_among
+from robotwars_agents.players.entrant import unversioned_agents
 from robotwars_agents.players.prompted import MOST_UNREADABLE
 from robotwars_agents.players.warrior import warriors_among
 
@@ -129,7 +129,7 @@ def _agents_matches(experiment: Experiment, out: Path) -> set[str]:
 
     Those outside its schedule are included, or a longer one could pick them up later.
     """
-    agents = [each for each in prompted_among(experiment.players) if each.is_unversioned_agent]
+    agents = unversioned_agents(experiment.players)
     if not (agents and (earlier := stored_experiment(out))):
         return set()
     is_same_game = (earlier.game, earlier.game_source) == (experiment.game, experiment.game_source)

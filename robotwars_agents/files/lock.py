@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.files.working_folder import anchored
+from robotwars_agents.files.working_folder import anchored, working_folder
 
 LOCK_FILE = ".lock"
 _SECONDS_TO_WAIT = 0.3  # `is_locked` in another process holds the lock for an instant.
@@ -16,7 +16,7 @@ _SECONDS_TO_WAIT = 0.3  # `is_locked` in another process holds the lock for an i
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Locks a folder, making it if need be. The system releases the lock if this process dies."""
-    lock = FileLock(anchored(folder).absolute() / LOCK_FILE, thread_local=False)
+    lock = FileLock(working_folder() / folder / LOCK_FILE, thread_local=False)
     try:
         anchored(folder).mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=_SECONDS_TO_WAIT)

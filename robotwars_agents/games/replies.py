@@ -29,7 +29,7 @@ _PLAIN_LABEL = re.compile(rf"(?:my |chosen )?{LABEL_WORD}")
 _QUALIFIED = re.compile(rf"(?<!\bmy)(?<!\bthe)(?<!\bbest) {LABEL_WORD} is$")
 # A turn that the model made up begins with a line like "Observation: ..." or "Turn 2 of 500".
 _FIELD_OR_NUMBERED = re.compile(r"[^\W\d]+(?:(?: [^\W\d]+)? ?:| \d)")
-_COLOUR_CODE = re.compile(r"\x1b\[[0-?]{0,60}[ -/]{0,4}[@-~]")  # or any other for a terminal
+COLOUR_CODE = re.compile(r"\x1b\[[0-?]{0,60}[ -/]{0,4}[@-~]")  # or any other for a terminal
 _CROSS = re.compile("[\u274c\u274e\u2717\u2718\U0001f6ab\u26d4]")
 _IN_BRACKETS_OR_AFTER_A_DASH = re.compile(
     r"\s*(?:[(\[\uff08][^)\]\uff09]*|[-\u2013\u2014][^.!?\u3002]*)?"
@@ -51,7 +51,7 @@ def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = 
 
 def read_notes(reply: str) -> str | None:
     """The text of the last `Notes:` line outside the reasoning, or None if there is none."""
-    answer = split_reasoning(_COLOUR_CODE.sub("", reply[:MAX_REPLY_CHARS])).answer
+    answer = split_reasoning(COLOUR_CODE.sub("", reply[:MAX_REPLY_CHARS])).answer
     if not (lines := NOTES.findall(answer)):
         return None
     label, text = lines[-1]
@@ -60,7 +60,7 @@ def read_notes(reply: str) -> str | None:
 
 
 def _read(notation: Notation, reply: str) -> Decision:
-    _, answer, is_unclosed = split_reasoning(_COLOUR_CODE.sub("", reply))
+    _, answer, is_unclosed = split_reasoning(COLOUR_CODE.sub("", reply))
     if is_unclosed:
         return _TRUNCATED
     is_whole = len(answer := answer.strip()) <= _LONGEST_READ

@@ -40,7 +40,7 @@ from robotwars_agents.match.spending import spent_in
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.entrant import Spec, Specs, hand_over_code, prompted_among
+from robotwars_agents.players.entrant import Spec, Specs, hand_over_code, unversioned_agents
 from robotwars_agents.players.roster import follow_routes, prepare_all
 
 
@@ -58,8 +58,7 @@ async def improve(
     await in_thread(control, check_can_begin, task, harness.pool)
     if earlier and _identity(earlier) != _identity(task):
         raise InputError(f"{folder}: holds a different improvement; choose another {option('out')}")
-    has_agent = any(each.is_unversioned_agent for each in prompted_among(task.players))
-    if earlier and has_agent and _has_nothing_left(record, task):
+    if earlier and unversioned_agents(task.players) and _has_nothing_left(record, task):
         raise InputError(
             f"{folder}: holds a finished improvement, whose agent may have changed since; choose "
             f"another {option('out')}. It is reused only under the same {option('agent_version')}"

@@ -108,7 +108,8 @@ async def _send(
 def _bill(wire: Wire, route: Route, response: Any) -> Usage:
     if route.provider in AGENT_SERVERS:  # LiteLLM makes up its usage from the prompt's length.
         return read_usage(wire.received, wire.headers, None)
-    return read_usage(wire.received, wire.headers, route.priced_as, response)
+    priced_as = route.priced_as if route.prices else None
+    return read_usage(wire.received, wire.headers, priced_as, response)
 
 
 def _arguments(route: Route, request: Request, own_body: dict[str, Any]) -> dict[str, Any]:

@@ -59,6 +59,12 @@ def first_choice(body: Body) -> Body:
     return choices[0] if choices else {}
 
 
+def snapshot_in(body: Body) -> str | None:
+    """The model that a response says it came from."""
+    name = body.get("model") or body.get("modelVersion")
+    return name if isinstance(name, str) else None
+
+
 def error_in(body: Body) -> Body | None:
     """The error that a 200 holds, if it holds one."""
     error = body.get("error") or first_choice(body).get("error")

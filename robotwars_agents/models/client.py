@@ -233,7 +233,7 @@ class ModelClient:
         except Failure as failure:
             failure.output = failure.output or meter.error_output
             bill = failure.usage
-            if bill and bill.cost_usd is None and bill.input_tokens is None:
+            if bill and bill.is_unknown:
                 bill = estimate
             failure.usage = _with_steps(meter.usage(), meter) or bill
             permit.spent = failure.usage.spend if failure.usage else Spend()

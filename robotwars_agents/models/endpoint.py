@@ -12,7 +12,7 @@ from robotwars_agents.models.embedded.server import EmbeddedServer, serve
 from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming, Usage
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.limiter import Call
-from robotwars_agents.models.prices import LONGEST_ASSUMED, longest_reply, usual_reply
+from robotwars_agents.models.prices import LONGEST_ASSUMED, assumed_cost, longest_reply, usual_reply
 from robotwars_agents.models.routes import Route
 from robotwars_agents.proxies import bypass_proxy_for_loopback
 
@@ -102,12 +102,8 @@ class Endpoint:
         route = self.routes[index]
         if not route.prices:
             return None
-        # Its reasoning may be hidden, so the text alone says too little.
-        usual = usual_reply(route.deployment, request.sampling, None)
-        tokens_out = max(usual, reply.estimated_tokens)
-        return route.prices.cost(
-            Usage(input_tokens=request.estimated_tokens, output_tokens=tokens_out)
-        )
+        seen = Usage(input_tokens=request.estimated_tokens, output_tokens=reply.estimated_tokens)
+        return assumed_cost(route.deployment, request.sampling, route.prices, seen)
 
     async def send(self, index: int, request: Request) -> Reply:
         from robotwars_agents.models.attempt import attempt

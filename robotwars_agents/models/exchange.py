@@ -26,6 +26,7 @@ FailureKind = _Denied | _Rejected | _Retried | _Ours
 # Some servers refuse to be asked for a stream's usage, and some refuse a stream.
 Streaming = Literal["with usage", "plain", "off"]
 
+SLOW_SECONDS = 5  # A failure after this long may have had a model at work.
 CHARS_PER_TOKEN = 3  # On the low side, so that an estimate errs toward caution.
 # Finish reasons that say that the provider failed, not the model.
 GAVE_OUT = re.compile("error|abort|insufficient|overload|malformed_(model|response)|fail", re.I)
@@ -101,6 +102,11 @@ class Usage(BaseModel):
     estimated_calls: int = Field(default=0, exclude_if=lambda calls: not calls)
     estimated_usd: float = Field(default=0, exclude_if=lambda cost: not cost)
     inner: list[InnerStep] = Field(default=[], exclude_if=lambda steps: not steps)
+
+    @property
+    def is_unknown(self) -> bool:
+        """Whether it gives neither a cost nor the tokens to work one out from."""
+        return self.cost_usd is None and self.input_tokens is None
 
     @property
     def spend(self) -> Spend:

@@ -18,7 +18,7 @@ from aiohttp import ClientConnectorError
 
 from robotwars_agents.models.adjustments import SYSTEM, Change, remedies
 from robotwars_agents.models.bodies import Body, error_in
-from robotwars_agents.models.exchange import Failure, FailureKind, Request, Usage
+from robotwars_agents.models.exchange import SLOW_SECONDS, Failure, FailureKind, Request, Usage
 from robotwars_agents.models.keys import Keys
 from robotwars_agents.models.wire import GATEWAY_CUTS
 
@@ -60,8 +60,7 @@ _MESSAGE_IN_BODY = re.compile(r'"(?:message|error)": ?"((?:[^"\\]|\\.)+)"')
 _LITELLM_PREFIX = re.compile(r"^(litellm\.)?(\w+(Error|Exception)\b[: -]*|litellm\.\w+: )+")
 _CUT_BY_A_GATEWAY = None, *GATEWAY_CUTS  # None is a broken connection.
 _SAYS_CUT = re.compile(r"\breset\b|disconnect|time[d ]*out|deadline", re.IGNORECASE)
-# After this many seconds, such a cut or any other server error may have had a model at work.
-_SLOW_CUT, _SLOW_ERROR = 1, 5
+_SLOW_CUT = 1  # After this many seconds, such a cut may have had a model at work.
 
 
 class ErrorResponse(Exception):
@@ -75,7 +74,7 @@ class ErrorResponse(Exception):
 def note_billing(failure: Failure, status: int | None, seconds: float) -> None:
     """Any 200 may be billed, and so may a server's error that came after a wait."""
     is_cut = status in _CUT_BY_A_GATEWAY or _SAYS_CUT.search(failure.message)
-    slow = _SLOW_CUT if is_cut else _SLOW_ERROR
+    slow = _SLOW_CUT if is_cut else SLOW_SECONDS
     failure.is_slow |= seconds >= slow and (status == 200 or failure.kind == "server")
     if failure.is_slow or status == 200:
         failure.usage = failure.usage or Usage()

@@ -133,6 +133,15 @@ def usual_reply(deployment: Deployment, sampling: Mapping[str, Any], given: int 
     return min(guess, longest_reply(deployment, sampling) or guess)
 
 
+def assumed_cost(
+    deployment: Deployment, sampling: Mapping[str, Any], prices: TokenPrices, seen: Usage
+) -> float | None:
+    """What a call with no usage is taken to cost. `seen` has the tokens of its visible text."""
+    # Its reasoning may be hidden, so the text alone says too little.
+    tokens_out = max(usual_reply(deployment, sampling, None), seen.output_tokens or 0)
+    return prices.cost(Usage(input_tokens=seen.input_tokens, output_tokens=tokens_out))
+
+
 def longest_reply(deployment: Deployment, sampling: Mapping[str, Any]) -> int | None:
     """The most tokens that a reply can have, if that is known."""
     settings = _settings(deployment, sampling)

@@ -14,6 +14,7 @@ from robotwars_agents.models.bodies import (
     objects_in,
     read_output,
     read_parts,
+    snapshot_in,
 )
 from robotwars_agents.models.exchange import GAVE_OUT, Failure, Finish, Reply, Usage
 from robotwars_agents.models.keys import Keys
@@ -43,7 +44,7 @@ def read_response(
     is_blank = not (text.strip() or calls or is_explained)
     if fault := _fault(body, endings, is_blank, usage):
         raise Failure("server", keys.redact_error(fault)[:300], usage=usage)
-    snapshot = body.get("model") or body.get("modelVersion")
+    snapshot = snapshot_in(body)
     return Reply.of(
         text,
         said["reasoning_content"],
@@ -51,7 +52,7 @@ def read_response(
         seconds,
         keys.redact,
         tool_calls=json.dumps(calls, ensure_ascii=False) if calls else None,
-        response_model=shareable(snapshot) if isinstance(snapshot, str) else None,
+        response_model=snapshot and shareable(snapshot),
         **usage.model_dump(),
     )
 

@@ -24,8 +24,8 @@ def read_usage(
 ) -> Usage:
     """The tokens and their cost. A cost that the provider or a gateway reports comes first.
 
-    `response` is LiteLLM's reading of the body, if it made the call. It knows rarer providers'
-    forms, and the region that answered.
+    `priced_as` is None if the model has no price. `response` is LiteLLM's reading of the body, if
+    it made the call. That knows rarer providers' forms, and the region that answered.
     """
     counts = getattr(response, "usage", None) or _counts_in(body)
     cost = _reported_cost(body, headers)
@@ -33,7 +33,7 @@ def read_usage(
     if not (counts and (counts.prompt_tokens or counts.total_tokens)):  # None is read as zero.
         return reported
     usage = reported.model_copy(update=_tokens(counts))
-    if cost or not (priced_as and prices_of(priced_as)):
+    if cost or not priced_as:
         return usage
     answered = _with_options_of(body, priced_as)
     # LiteLLM's figure knows long prompts and searches, but not a file's prices or hidden tokens.

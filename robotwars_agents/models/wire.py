@@ -87,23 +87,16 @@ class Wire:
         return httpx.Response(status, headers=headers, content=content, request=request)
 
     def _as_streamed(self, request: httpx.Request, stream: Stream | None) -> httpx.Request:
-        # AWS signs the body, so it cannot be changed.
-        is_signed = request.headers.get("authorization", "").startswith("AWS4")
-        if not stream or self.streaming == "off" or is_signed:
+        if not stream or self.streaming == "off" or is_signed(request):
             return request
         with_usage = self.streaming == "with usage"
         url, body = stream.request(
             str(request.url), json.loads(request.content), with_usage=with_usage
         )
-        headers = request.headers.copy()
-        headers.pop("content-length", None)
-        headers["accept-encoding"] = "identity"  # A gateway holds events back to compress them.
-        # A LiteLLM proxy gives a whole reply's cost in a header, and a stream's only if asked.
-        headers["x-litellm-include-cost-in-streaming-usage"] = "true"
-        content = json.dumps(body).encode()
-        return httpx.Request(
-            "POST", url, headers=headers, content=content, extensions=request.extensions
-        )
+        streamed = stream_request(request, url, body)
+        # A gateway holds events back to compress them.
+        streamed.headers["accept-encoding"] = "identity"
+        return streamed
 
     async def _read(self, response: httpx.Response, stream: Stream | None) -> bytes:
         """The whole body, which is also kept as `received`."""
@@ -121,6 +114,23 @@ class Wire:
             self.status = status
         content = json.dumps({"error": error}, ensure_ascii=False)
         return status, content.encode(errors="backslashreplace")
+
+
+def is_signed(request: httpx.Request) -> bool:
+    """Whether AWS has signed this request's body, which then cannot be changed."""
+    return bool(request.headers.get("authorization", "").startswith("AWS4"))
+
+
+def stream_request(request: httpx.Request, url: str, body: Body) -> httpx.Request:
+    """A copy of a request of httpx or httpx2, with the address and the body of a stream."""
+    headers = request.headers.copy()
+    headers.pop("content-length", None)
+    # A LiteLLM proxy gives a whole reply's cost in a header, and a stream's only if asked.
+    headers["x-litellm-include-cost-in-streaming-usage"] = "true"
+    content = json.dumps(body).encode()
+    return type(request)(
+        "POST", url, headers=headers, content=content, extensions=request.extensions
+    )
 
 
 def status_of_error(error: Body, *, has_output: bool) -> tuple[int, bool]:

@@ -217,6 +217,11 @@ def prompted_among(entrants: Iterable[Entrant]) -> "list[Prompted]":
     return [prompted for entrant in entrants if (prompted := entrant.prompted)]
 
 
+def unversioned_agents(entrants: Iterable[Entrant]) -> "list[Prompted]":
+    """The agents of which nothing says that they are still those that played earlier matches."""
+    return [each for each in prompted_among(entrants) if each.is_agent and not each.version]
+
+
 def models_of(entrants: Iterable[Entrant]) -> list[str]:
     """The model of each that has one."""
     return [each.model for each in prompted_among(entrants)]

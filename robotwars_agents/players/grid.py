@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -50,8 +51,12 @@ class Grid:
     def _axes(self) -> dict[str, Sequence[Any]]:
         return ({MODEL: self.models} if self.models else {}) | dict(self.values)
 
+    @cached_property
+    def _names_by_file(self) -> dict[str, str]:
+        return names_by_file([model for model in self.models if isinstance(model, str)])
+
     def _label(self, value: object) -> str:
-        by_file = names_by_file([model for model in self.models if isinstance(model, str)])
+        by_file = self._names_by_file
         return by_file[value] if isinstance(value, str) and value in by_file else _label(value)
 
     def combinations(self, asked: Requested, name: str) -> Iterator[tuple[Requested, str]]:

@@ -103,11 +103,6 @@ class PromptedEntrant(Entrant):
         return False
 
     @property
-    def is_unversioned_agent(self) -> bool:
-        """Whether nothing says that it is still the agent that played its finished matches."""
-        return self.is_agent and not self.version
-
-    @property
     def rules(self) -> str:
         """The rules that it reads. It is empty if its record does not say where they end."""
         return self.system[: self.rules_chars or 0]

@@ -23,7 +23,7 @@ from robotwars_agents.models.exchange import (
 )
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.models.prices import prices_of, usual_reply
+from robotwars_agents.models.prices import assumed_cost, prices_of
 
 UNNAMED = "model"
 
@@ -231,9 +231,11 @@ class AgentCalls:
             return earlier.cost / earlier.calls
         if not ((entry := self.priced_as(call)) and (prices := prices_of(entry))):
             return None
-        tokens_in = call.characters // CHARS_PER_TOKEN
-        tokens_out = max(usual_reply(entry, {}, None), len(call.step.output) // CHARS_PER_TOKEN)
-        return prices.cost(Usage(input_tokens=tokens_in, output_tokens=tokens_out))
+        seen = Usage(
+            input_tokens=call.characters // CHARS_PER_TOKEN,
+            output_tokens=len(call.step.output) // CHARS_PER_TOKEN,
+        )
+        return assumed_cost(entry, {}, prices, seen)
 
     def _add_step(self, kind: Any, name: str, given: str) -> InnerStep:
         step = InnerStep(kind=kind, name=name, input=given, started=self._now())

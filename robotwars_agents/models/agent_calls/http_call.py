@@ -13,7 +13,7 @@ from robotwars_agents.models.agent_calls import following
 from robotwars_agents.models.agent_calls.calls import AgentCalls, ModelCall
 from robotwars_agents.models.agent_calls.langchain_calls import call_for_request
 from robotwars_agents.models.agent_calls.messages import received_in, sent_in
-from robotwars_agents.models.bodies import Body, as_object, error_in, shows_work
+from robotwars_agents.models.bodies import Body, as_object, error_in, shows_work, snapshot_in
 from robotwars_agents.models.exchange import GAVE_OUT, Failure
 from robotwars_agents.models.failures import ErrorResponse, classify, note_billing
 from robotwars_agents.models.prices import PRICE_OPTIONS
@@ -39,8 +39,8 @@ _SETTINGS = (
 
 def watch(method: str, url: str, headers: Mapping[str, str], content: object) -> "HttpCall | None":
     """Counts a request if it is an agent's call to a model. Raises CallRefused at a limit."""
-    if calls := following.current_calls():
-        calls.pool.keys.add_credentials(url, headers)
+    if current := following.current_calls():
+        current.pool.keys.add_credentials(url, headers)
     is_ours = wire.is_watching() and not following.is_in_an_agent()
     path = urlsplit(url).path
     api = next((name for ending, name in _APIS.items() if re.search(f"({ending})$", path)), None)
@@ -53,7 +53,8 @@ def watch(method: str, url: str, headers: Mapping[str, str], content: object) ->
     sent = sent_in(request)
     if not (calls := following.calls_for_request([each.text for each in sent])):
         return None
-    calls.pool.keys.add_credentials(url, headers)
+    if calls is not current:
+        calls.pool.keys.add_credentials(url, headers)
     call = call_for_request(calls, model, provider_at(url) or api, sent)
     call.settings = {name: request[name] for name in _SETTINGS if request.get(name)}
     return HttpCall(calls, call, url, request)
@@ -93,7 +94,7 @@ class HttpCall:
         stream = self._stream
         return bool(stream and stream.has_ended and not (stream.has_bill or stream.is_closed))
 
-    def request_with_usage(self) -> bytes | None:
+    def request_with_usage(self) -> Body | None:
         """The request's body, asking for usage, if it is for a stream that would come with none."""
         request = self._request
         is_chat = urlsplit(self._url).path.endswith("/chat/completions")
@@ -102,7 +103,7 @@ class HttpCall:
             return None
         if self._url in self._calls.pool.refuses_usage:
             return None
-        return json.dumps(request | {"stream_options": options | {"include_usage": True}}).encode()
+        return request | {"stream_options": options | {"include_usage": True}}
 
     def note_usage_refused(self) -> None:
         """The server takes the request only as the agent wrote it, so it is not asked again."""
@@ -129,6 +130,10 @@ class HttpCall:
 
     def ended(self) -> None:
         """The response has been read to its end."""
+        if (
+            self._is_over
+        ):  # A client also closes what it has read, and that must not parse it again.
+            return
         if self._stream and not self._reader and is_stream(bytes(self._content)):
             self._reader = StreamReader(self._stream)
             self._reader.feed(bytes(self._content))
@@ -167,8 +172,7 @@ class HttpCall:
             return
         self._is_over = True
         call, status = self._call, self._status or 200
-        snapshot = body.get("model") or body.get("modelVersion")
-        call.snapshot = snapshot if isinstance(snapshot, str) else None
+        call.snapshot = snapshot_in(body)
         call.received = received_in(body)
         if status >= 400:
             text = self._content[:20_000].decode(errors="replace")
@@ -182,8 +186,7 @@ class HttpCall:
             call.failure = Failure("server", f"the reply ended with {call.received.ending}")
         if not call.is_free:
             bill = read_usage(body, self._headers, self._calls.priced_as(call))
-            is_empty = (bill.cost_usd, bill.input_tokens) == (None, None)
-            call.bill = None if call.failure and is_empty else bill
+            call.bill = None if call.failure and bill.is_unknown else bill
         self._calls.end(call)
 
     def _fail(self, error: BaseException, body: Body, status: int | None) -> None:

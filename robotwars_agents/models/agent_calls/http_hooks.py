@@ -18,6 +18,7 @@ import requests
 from robotwars_agents.models.agent_calls import following
 from robotwars_agents.models.agent_calls.http_call import HttpCall, watch
 from robotwars_agents.models.bodies import as_object
+from robotwars_agents.models.wire import is_signed, stream_request
 
 _BAD_REQUESTS = 400, 422
 _is_sending = ContextVar("robotwars_is_sending", default=False)
@@ -54,17 +55,35 @@ class _Relay:
     def __init__(self, call: HttpCall, *, hides_usage: bool) -> None:
         self._call = call
         self._hides_usage = hides_usage  # We asked for it, so the agent does not expect it.
-        self.rest = b""  # what has not been handed on yet
+        self._rest = b""  # what has not been handed on yet
+        self._is_fetching = False
+
+    @contextmanager
+    def fetching(self) -> Iterator[None]:
+        """A block that waits for the next piece. At the body's end, httpx closes it in there."""
+        self._is_fetching = True
+        try:
+            yield
+        finally:
+            self._is_fetching = False
 
     def passed(self, chunk: Any) -> Any:
+        """`chunk` is None at the end of the body."""
+        if chunk is None:
+            self._call.ended()
+            return self._rest
         self._call.read(chunk.encode() if isinstance(chunk, str) else chunk)
         if not self._hides_usage:
             return chunk
-        self.rest += chunk
+        self._rest += chunk
         if self._call.awaits_usage:  # The agent may stop reading at the finish reason.
             return b""
-        *lines, self.rest = self.rest.split(b"\n")
+        *lines, self._rest = self._rest.split(b"\n")
         return b"".join(line + b"\n" for line in lines if not _holds_only_usage(line))
+
+    def closed(self) -> None:
+        if not self._is_fetching:
+            self._call.closed()
 
 
 def _holds_only_usage(line: bytes) -> bool:
@@ -75,27 +94,20 @@ def _holds_only_usage(line: bytes) -> bool:
 def _follow_chunks(response: Any, method: str, call: HttpCall, *, hides_usage: bool) -> None:
     """Has a response show the call each piece of its body, on that piece's way to the agent."""
     plain_chunks, plain_close = getattr(response, method), response.close
-    is_reading = False
+    relay = _Relay(call, hides_usage=hides_usage)
 
     def chunks(*args: Any, **kwargs: Any) -> Iterator[Any]:
-        nonlocal is_reading
-        relay, pieces = _Relay(call, hides_usage=hides_usage), plain_chunks(*args, **kwargs)
+        pieces = plain_chunks(*args, **kwargs)
+        chunk: Any = b""
         with _reading(call):
-            while True:
-                is_reading = True  # At the end of the body, httpx closes the response itself.
-                chunk = next(pieces, None)
-                is_reading = False
-                if chunk is None:
-                    break
+            while chunk is not None:
+                with relay.fetching():
+                    chunk = next(pieces, None)
                 if passed := relay.passed(chunk):
                     yield passed
-        call.ended()
-        if relay.rest:
-            yield relay.rest
 
     def close() -> None:
-        if not is_reading:
-            call.closed()
+        relay.closed()
         plain_close()
 
     setattr(response, method, chunks)
@@ -105,27 +117,20 @@ def _follow_chunks(response: Any, method: str, call: HttpCall, *, hides_usage: b
 def _follow_async_chunks(response: Any, call: HttpCall, *, hides_usage: bool) -> None:
     """`_follow_chunks` for an asynchronous response of httpx."""
     plain_chunks, plain_close = response.aiter_bytes, response.aclose
-    is_reading = False
+    relay = _Relay(call, hides_usage=hides_usage)
 
     async def chunks(*args: Any, **kwargs: Any) -> AsyncIterator[bytes]:
-        nonlocal is_reading
-        relay, pieces = _Relay(call, hides_usage=hides_usage), plain_chunks(*args, **kwargs)
+        pieces = plain_chunks(*args, **kwargs)
+        chunk: Any = b""
         with _reading(call):
-            while True:
-                is_reading = True
-                chunk = await anext(pieces, None)
-                is_reading = False
-                if chunk is None:
-                    break
+            while chunk is not None:
+                with relay.fetching():
+                    chunk = await anext(pieces, None)
                 if passed := relay.passed(chunk):
                     yield passed
-        call.ended()
-        if relay.rest:
-            yield relay.rest
 
     async def close() -> None:
-        if not is_reading:
-            call.closed()
+        relay.closed()
         await plain_close()
 
     response.aiter_bytes = chunks
@@ -146,15 +151,9 @@ def _watch_httpx(request: Any) -> HttpCall | None:
 
 def _asking_for_usage(request: Any, call: HttpCall, options: Mapping[str, Any]) -> Any:
     """A copy of an httpx request that asks for its stream's usage, or None if it needs none."""
-    is_signed = request.headers.get("authorization", "").startswith("AWS4")
-    if is_signed or not (options.get("stream") and (content := call.request_with_usage())):
+    if is_signed(request) or not (options.get("stream") and (body := call.request_with_usage())):
         return None
-    headers = request.headers.copy()
-    headers.pop("content-length", None)
-    headers["x-litellm-include-cost-in-streaming-usage"] = "true"
-    return type(request)(
-        "POST", request.url, headers=headers, content=content, extensions=request.extensions
-    )
+    return stream_request(request, str(request.url), body)
 
 
 def _sync_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:

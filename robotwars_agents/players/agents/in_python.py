@@ -28,6 +28,7 @@ from robotwars_agents.models.agent_calls.langchain_calls import (
 )
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.exchange import (
+    SLOW_SECONDS,
     CallMeter,
     Failure,
     Reply,
@@ -58,7 +59,6 @@ _PROVIDER_TROUBLE = {
     *("key", "forbidden", "quota", "certificate", "model"),
     *("rate_limit", "server", "unreachable"),
 }
-_SLOW_SECONDS = 5  # An agent that fails after this long may have made a call that was not seen.
 _REQUESTS_IN_A_STEP = 100  # more than --reask allows
 # How LangChain and LangGraph say that only `ainvoke` will do.
 _ASYNC_ONLY = "coroutine function synchronously", "No synchronous function", "sync invocation"
@@ -284,7 +284,7 @@ class AgentResponder(Responder):
             return failure
         inner = calls.last_ended.failure if calls.last_ended else None
         # A client's own back-off takes time, and costs nothing.
-        failure.is_slow = bool(calls.usage()) or (seconds >= _SLOW_SECONDS and not inner)
+        failure.is_slow = bool(calls.usage()) or (seconds >= SLOW_SECONDS and not inner)
         if self._agent.has_unseen_calls:
             failure.usage = Usage()  # It may have been billed, as a program's failure may.
         if inner and inner.kind in _PROVIDER_TROUBLE:

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import shlex
 import shutil
 import time
@@ -16,11 +15,11 @@ from typing import Self
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.fingerprint import fingerprint
 from robotwars_agents.files.text import unreadable
-from robotwars_agents.files.working_folder import anchored
-from robotwars_agents.games.replies import MAX_REPLY_CHARS
+from robotwars_agents.files.working_folder import anchored, working_folder
+from robotwars_agents.games.replies import COLOUR_CODE, MAX_REPLY_CHARS
 from robotwars_agents.models.bodies import as_object
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.models.exchange import CallMeter, Failure, Reply, Request, Usage
+from robotwars_agents.models.exchange import SLOW_SECONDS, CallMeter, Failure, Reply, Request, Usage
 from robotwars_agents.models.keys import is_secret_name
 from robotwars_agents.models.models_file import PROGRAM
 from robotwars_agents.models.threads import in_own_thread
@@ -38,8 +37,6 @@ SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>&1"}
 
 _SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh", ".pl", ".lua", ".php", ".r", ".go"}
 _SCRIPTS |= {".java", ".jar", ".jl", ".exs", ".awk", ".ps1"}
-_COLOUR_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
-_SLOW_SECONDS = 5  # A program that fails after this long has probably had a model at work.
 
 
 @dataclass(frozen=True)
@@ -111,7 +108,7 @@ class ProgramResponder(Responder):
             _check_ending(code, output, said)
         except Failure as failure:
             failure.usage = Usage(cost_usd=cost)
-            failure.is_slow = bool(cost) or seconds >= _SLOW_SECONDS
+            failure.is_slow = bool(cost) or seconds >= SLOW_SECONDS
             # Some programs say what went wrong on standard output.
             failure.output = meter.error_output or end_of_errors(text, keys)
             raise
@@ -145,7 +142,7 @@ async def _run(process: ChildProcess, given: bytes) -> tuple[int, bytes]:
 
 
 def _decoded(output: bytes) -> str:
-    return _COLOUR_CODE.sub("", output.decode("utf-8-sig", "replace"))
+    return COLOUR_CODE.sub("", output.decode("utf-8-sig", "replace"))
 
 
 def _check_ending(code: int, output: bytes, said: Returned) -> None:
@@ -167,7 +164,7 @@ def own_file(spec: str) -> Path:
 
 def _found(program: str) -> str | None:
     is_a_path = Path(program).name != program
-    return shutil.which(anchored(Path(program)).absolute() if is_a_path else program)
+    return shutil.which(working_folder() / program if is_a_path else program)
 
 
 def _words(spec: str) -> list[str]:
