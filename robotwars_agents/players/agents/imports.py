@@ -110,7 +110,7 @@ class Project:
         # C code, such as pickle's, passes a list, and then looks the module up by its plain name.
         is_plain = level or isinstance(fromlist, list) or top not in self._names
         # A file called `openai.py` still gets the library of that name.
-        is_itself = f"{top}.py" == self.file.name and self._names[top] == str(self.file)
+        is_itself = f"{top}.py" == self.file.name and self._names.get(top) == str(self.file)
         if is_plain or (is_itself and (globals or {}).get("__name__") == self.main):
             module = builtins.__import__(name, globals, locals, fromlist or (), level)
             return self._importlib if module is importlib else module

@@ -165,6 +165,15 @@ def test_a_files_name_hides_no_library_from_it(rwars, write, file):
     assert played()["play"] == "STAY"
 
 
+def test_a_second_copy_that_is_named_like_a_library_still_gets_that_library(rwars, write):
+    for folder, move in ("old", "STAY"), ("new", "DEFEND 1"):
+        write(f"{folder}/mine/__init__.py", "")
+        write(f"{folder}/mine/yaml.py", f"import yaml\nplay = lambda m: yaml.safe_load({move!r})")
+    specs = "agent:old/mine/yaml.py:play", "agent:new/mine/yaml.py:play"
+    rwars("run", "-w", specs[0], "-w", specs[1], *ONE_TURN[2:])
+    assert played() == {"old": "STAY", "new": "DEFEND 1"}
+
+
 PROJECT = """
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
