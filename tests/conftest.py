@@ -78,6 +78,19 @@ def provider(rwars, monkeypatch):
 
 
 @pytest.fixture
+def sdks(rwars, provider):
+    """Points the providers' own SDKs at the loopback server, with their uploads switched off."""
+    provider.script = lambda call: "STAY"
+    provider.keep_connections_open()
+    rwars.env |= {
+        "OPENAI_BASE_URL": f"{provider.url}/v1",
+        "ANTHROPIC_BASE_URL": provider.url,
+        "ANTHROPIC_API_KEY": provider.key,
+        "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    }
+
+
+@pytest.fixture
 def match(write, provider):
     """Arguments for a short match of three warriors on the loopback provider."""
     for name in ("ann", "bob", "cy"):
