@@ -1,6 +1,7 @@
 """A recorded match in a real browser."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -317,9 +318,13 @@ def test_a_finger_that_scrolls_over_the_life_chart_leaves_the_turn(chromium, rwa
         box, before = page.locator(".life").bounding_box(), page.evaluate("scrollY")
         middle = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
         touch = phone.new_cdp_session(page)
-        for kind, down in ("Start", 0), ("Move", 30), ("Move", 60), ("End", None):
+        began = time.time() - 1
+        # The finger rests before it lifts. Else the page glides on, and a tap only stops that.
+        stroke = ("Start", 0, 0), ("Move", 30, 0.01), ("Move", 60, 0.02), ("End", None, 1)
+        for kind, down, seconds in stroke:
             points = [] if down is None else [middle | {"y": middle["y"] + down}]
-            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+            event = {"type": f"touch{kind}", "touchPoints": points, "timestamp": began + seconds}
+            touch.send("Input.dispatchTouchEvent", event)
         page.wait_for_function("(before) => scrollY < before", arg=before)
         expect(caption(page)).to_have_text("The start")
         page.locator(".life").tap()
