@@ -208,16 +208,14 @@ class MatchDisplay(Display):
                 self._commentator, match, self._out.absolute(), self._harness.pool
             )
             self._announcer = self.enter_context(closing(announcer))
+        self.control.delay = flags.get("delay", 0)
         if self._people:
             return
-        if not self._is_redrawn():
-            self._view, self.control.delay = (
-                Transcript(match.game, self._stream),
-                flags.get("delay", 0),
-            )
-        else:
+        if self._is_redrawn():
             self._view = LiveBoard(match.game, [player.id for player in players], match.position)
             self.control.delay = flags.get("delay", match.game.pace)
+        else:
+            self._view = Transcript(match.game, self._stream)
         if self._announcer:
             self._announcer.on_comment = self._view.announced
 

@@ -223,13 +223,14 @@ def test_a_player_is_told_that_a_rivals_decisions_are_kept_until_the_end(served,
 
 
 def test_a_dead_player_is_told_so(served, page):
-    served(*DUEL, "-w", "bot:idle", "--life", 5, "--delay", 0.2)
+    served(*DUEL, "-w", "bot:idle", "--life", 5, "--delay", 3600)  # It holds the next turn.
     own = records.lines("out")[0]["start"]["robots"]["human"]["at"]
     button(page, "Attack").click()
     button(page, own).click()
     page.locator(".chooser .primary").click()
     expect(page.locator(".chooser")).to_have_text("You are out. The others play on.")
     expect(page.locator(".prompt")).to_be_hidden()
+    assert len(records.lines("out", "step")) == 1
 
 
 def test_a_person_who_clicks_is_not_told_how_to_word_a_reply(served, page, write):
