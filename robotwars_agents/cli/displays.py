@@ -156,9 +156,8 @@ class MatchDisplay(Display):
             serve_until_interrupted()
         elif site and (site.is_watched or self._was_stopped):
             # An open page gets the ending before the server goes, even from a quick resume.
-            site.end_was_seen.clear()
             with suppress(KeyboardInterrupt):
-                site.end_was_seen.wait(_SECONDS_FOR_THE_PAGE)
+                self._server.wait_for_a_poll(_SECONDS_FOR_THE_PAGE)
         return code
 
     def _is_redrawn(self) -> bool:

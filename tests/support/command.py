@@ -86,6 +86,9 @@ class Running:
     def said(self):
         return (self._logs / "err").read_text()
 
+    def printed(self):
+        return (self._logs / "out").read_text()
+
     def wait(self):
         self._process.join(PATIENCE)
         if self._process.is_alive():

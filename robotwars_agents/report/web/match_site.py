@@ -72,7 +72,6 @@ class MatchSite(Site):
         self._theirs = Frames(folder, player.people) if player else None
         self._folder, self._flags = folder, flags
         self.is_watched = False
-        self.end_was_seen = threading.Event()
 
     def initial_data(self) -> Object:
         return self._since(0, self._folder, is_whole=False)
@@ -110,6 +109,4 @@ class MatchSite(Site):
                 resume = way_to_resume(self._folder, stop, players, named=named, flags=self._flags)
                 update["resume"] = asdict(resume)
         self.is_watched = True
-        if update["state"] != "playing":
-            self.end_was_seen.set()
         return update

@@ -52,6 +52,7 @@ class Server(ThreadingHTTPServer):
         self.port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}/"
         self.id = secrets.token_hex(8)  # By it, a page notices that a new command has its port.
+        self.poll_answered = threading.Event()
         self._context = copy_context()
 
     def server_bind(self) -> None:
@@ -74,6 +75,11 @@ class Server(ThreadingHTTPServer):
         finally:
             self.shutdown()
 
+    def wait_for_a_poll(self, seconds: float) -> None:
+        """Waits until a page has asked for news, from now on, and has been sent all of it."""
+        self.poll_answered = threading.Event()  # A poll that is under way sets the old one.
+        self.poll_answered.wait(seconds)
+
 
 class _Handler(BaseHTTPRequestHandler):
     server: Server
@@ -82,6 +88,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         if not self._is_ours():
             return
+        poll_answered = self.server.poll_answered
         address = urlsplit(self.path)
         query = dict(parse_qsl(address.query))
         # A page that another command served, such as the one before a resume, starts afresh.
@@ -105,9 +112,11 @@ class _Handler(BaseHTTPRequestHandler):
                 found = site.frames(query.get("match", ""), int(frame), is_whole="whole" in query)
             elif address.path == "/report":
                 found = site.report(query.get("version", ""))
-            self._json(
-                HTTPStatus.OK if found else HTTPStatus.NOT_FOUND, found or "there is no such page"
-            )
+            if found:
+                self._json(HTTPStatus.OK, found)
+                poll_answered.set()
+            else:
+                self._json(HTTPStatus.NOT_FOUND, "there is no such page")
         except (BadRecord, InputError) as error:
             self._json(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
 

@@ -141,11 +141,16 @@ def test_a_sweeps_page_says_why_there_is_no_best_for_the_money(shared, page):
 
 
 @pytest.mark.parametrize("more", [(), ("--json", "--delay", 0)], ids=["as printed", "quick"])
-def test_an_open_page_plays_on_to_the_result_after_a_resume(rwars, served, page, more):
-    bots = "-w", "bot:idle", "-w", "bot:settler", "--max-turns", 8, "--out", "out"
-    running = served("run", *bots, "--delay", 0.5, "--browser")
-    expect(caption(page)).to_have_text(re.compile("Turn [2-6]"))
+def test_an_open_page_plays_on_to_the_result_after_a_resume(
+    rwars, served, page, write, provider, more
+):
+    gate = threading.Event()
+    provider.script = lambda call: (call.turn < 3 or gate.wait()) and "STAY"
+    players = "-w", f"{write('w.md', 'Rest.')}@openai/m", "-w", "bot:settler"
+    running = served("run", *players, "--max-turns", 8, "--out", "out", "--delay", 0.5, "--browser")
+    expect(caption(page)).to_have_text("Turn 2")
     running.signal(signal.SIGINT)
+    gate.set()
     [printed] = running.wait().lines("Carry on with: ")
     expect(page.locator(".state")).to_have_text("Stopped")
     resumed = rwars.start(*printed.partition("rwars-agents ")[2].split(), *more)

@@ -3,6 +3,7 @@ import shutil
 import signal
 import socket
 import threading
+import time
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
@@ -168,6 +169,23 @@ def test_a_browser_that_reads_nothing_does_not_hold_the_match_up(rwars, match, p
         stuck.recv(1)
         gate.set()
         assert running.wait().json["turns"] == 22
+
+
+@pytest.mark.slow
+def test_the_command_stays_until_a_slow_page_has_the_whole_ending(rwars, match, provider):
+    gate = threading.Event()
+    provider.script = lambda call: gate.wait() and "x" * 200_000  # More than a socket holds.
+    rwars.waits["cli.displays._SECONDS_FOR_THE_PAGE"] = 60
+    running = rwars.start(*match("--browser", "--life", 1000, turns=22))
+    visitor = Visitor(running)
+    assert visitor.reel()["state"] == "playing"
+    gate.set()
+    until(running.printed)
+    with closing(HTTPConnection("127.0.0.1", visitor.port)) as connection:
+        connection.request("GET", "/reel")
+        response = connection.getresponse()
+        time.sleep(2)  # Long enough for a command that did not wait to have gone.
+        assert json.loads(response.read())["state"] == "finished"
 
 
 def test_bad_flags_are_refused_before_anything_is_written(rwars, closed_port, home):
