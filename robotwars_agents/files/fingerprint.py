@@ -1,13 +1,18 @@
-"""The digest by which a change to a user's code is noticed, and the files that it covers."""
+"""The digests by which a user's code is known again, and the files that they cover."""
 
+import os
 import site
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from modulefinder import ModuleFinder
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+from pydantic import BaseModel
 
 from robotwars_agents.files.python_files import NEVER_LOCAL
+from robotwars_agents.files.working_folder import working_folder
 
 _UNREADABLE = SyntaxError, ValueError, ImportError, RecursionError  # Running it reports these.
 
@@ -15,6 +20,30 @@ _UNREADABLE = SyntaxError, ValueError, ImportError, RecursionError  # Running it
 def fingerprint(*parts: bytes) -> str:
     """A short digest. Records hold these, so the recipe must not change."""
     return sha256(b"\0".join(parts)).hexdigest()[:12]
+
+
+class CodeLocation(BaseModel, frozen=True):
+    """Digests of the paths to a user's code. Two copies of a file may have different helpers."""
+
+    relative: str  # from the working folder, for each file that is inside it
+    absolute: str
+
+    @classmethod
+    def of(cls, files: Iterable[Path], root: Path | None = None) -> Self:
+        """`root` takes the working folder's place."""
+        root = root or working_folder()
+        # Links are not followed, since each virtual environment's Python leads to the same file.
+        absolute = [Path(os.path.normpath(root / file)) for file in files]
+        relative = [p.relative_to(root) if p.is_relative_to(root) else p for p in absolute]
+        return cls(relative=_digest_of(relative), absolute=_digest_of(absolute))
+
+    def is_same_place(self, other: "CodeLocation") -> bool:
+        """It is if only the working folder has changed, or if the whole project has moved."""
+        return self.absolute == other.absolute or self.relative == other.relative
+
+
+def _digest_of(paths: Iterable[Path]) -> str:
+    return fingerprint(*(os.fsencode(path.as_posix()) for path in paths))
 
 
 def imported_files(file: Path, module: str = "", root: Path | None = None) -> list[Path]:

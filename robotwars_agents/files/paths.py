@@ -14,8 +14,10 @@ from robotwars_agents.files.working_folder import working_folder
 
 RUNS_FOLDER = "runs"
 
-_QUOTED = r"""(?<=["'])(?:/|[A-Z]:\\)[^"'\n]{1,500}(?=["'])"""
-_BARE = r"""(?<![\w:/.~\\])(?:/|[A-Z]:\\)[^\s"':,;()]{1,500}"""
+# In JSON a line break is written `\n`, so a path may follow that, and a backslash ends one.
+_QUOTED = r"""(?<=["'])(?:/[^"'\n\\]{1,500}|[A-Z]:\\[^"'\n]{1,500})(?=\\*["'])"""
+_START = r"(?:(?<![\w:/.~\\])|(?<=\\[nrt]))"
+_BARE = _START + r"""(?:/[^\s"':,;()\\]{1,500}|[A-Z]:\\[^\s"':,;()]{1,500})"""
 _ABSOLUTE = re.compile(f"{_QUOTED}|{_BARE}")
 _HOST = re.compile(r"(?:(?<=://)|(?<=answers at )|(?<=to host ))(?!its )[\w.:@\[\]-]+")
 _ALIAS = re.compile(r"#([0-9a-f]{10})/[^/]+", re.DOTALL)

@@ -28,6 +28,7 @@ _LOOKS_LIKE_A_KEY = re.compile(
 _MOST_CREDENTIALS = 512
 _SHORTEST_SECRET = 8  # Anything shorter is a stand-in like "none", and would match real words.
 _SHORTEST_PRIVATE = 4
+_NAMED_PART = re.compile(r"(?:^|[;&?\s])(\w+)=([^;&\s]+)")  # as in a connection string
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}@")
 
 
@@ -67,7 +68,7 @@ class Keys:
                 self.add_if_private(name, value or "")
         for name, value in dict(os.environ).items():
             is_new = self._first_environment.get(name) != value
-            if is_new or "://" in value:
+            if is_new or "://" in value or "=" in value:
                 self.add_if_private(name, value)
 
     def add_if_private(self, name: str, value: str) -> None:
@@ -76,6 +77,9 @@ class Keys:
             self.add_secret(value.removeprefix("Bearer "))
         for login in _URL_PASSWORD.findall(value):
             self.add_secret(login.removesuffix("@").partition(":")[2])
+        for part, given in _NAMED_PART.findall(value):
+            if is_secret_name(part) or part.lower() == "pwd":  # ODBC's word for a password
+                self.add_secret(given)
 
     def add_credentials(self, url: str, headers: Mapping[str, str]) -> None:
         """Learns the credentials in a request. Some change every time, so only the latest stay."""

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -27,8 +28,39 @@ def name_of(given: Any) -> str:
 
 
 def object_fingerprint(given: object) -> str:
-    """For code with no file of its own: a function's source, or a chat model's settings."""
-    return fingerprint(repr(_facts(given)).encode())
+    """For code with no file of its own: its functions' source, and its chat models' settings."""
+    return fingerprint(*(repr(facts).encode() for facts in [_facts(given), *_node_facts(given)]))
+
+
+def settings_fingerprint(given: object) -> str:
+    """For a runnable whose file is known. A graph's nodes are left to that file."""
+    return fingerprint(repr(_facts(given)).encode()) if is_runnable(given) else ""
+
+
+def _node_facts(graph: Any) -> Iterator[object]:
+    """The source of a graph's nodes, and the runnables and messages that those refer to."""
+    nodes = vars(graph).get("nodes") if is_runnable(graph) else None
+    if not isinstance(nodes, dict):
+        return
+    from langchain_core.messages import BaseMessage  # A graph has imported it already.
+
+    for node in nodes.values():
+        work = getattr(node, "bound", None)
+        yield _facts(work)
+        yield from _node_facts(work)
+        for value in _referred_to(getattr(work, "func", None) or getattr(work, "afunc", None)):
+            if is_runnable(value):
+                yield _facts(value)
+            elif isinstance(value, BaseMessage):
+                yield _plain(value.content)
+
+
+def _referred_to(function: Any) -> list[Any]:
+    """The values of the variables outside a function that it uses."""
+    with suppress(TypeError, ValueError):  # It is no Python function, or a variable is unset.
+        found = inspect.getclosurevars(function)
+        return [value for _, value in sorted({**found.globals, **found.nonlocals}.items())]
+    return []
 
 
 def _facts(given: Any) -> object:

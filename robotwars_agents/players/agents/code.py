@@ -4,32 +4,27 @@ import importlib
 import site
 import sys
 import sysconfig
-from collections.abc import Iterator
 from contextvars import ContextVar
-from dataclasses import dataclass, field, is_dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
-from pydantic import BaseModel, SecretStr
-
 from robotwars_agents.errors import InputError, nearest
-from robotwars_agents.files.fingerprint import fingerprint
+from robotwars_agents.files.fingerprint import CodeLocation, fingerprint
 from robotwars_agents.files.paths import shortened
 from robotwars_agents.files.python_files import add_to_import_path, is_python, loading, read_code
 from robotwars_agents.files.text import printable
 from robotwars_agents.files.working_folder import OwnFolder
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.models.keys import is_secret_name
 from robotwars_agents.models.models_file import AGENT
-from robotwars_agents.players.objects import is_runnable, name_of, object_fingerprint
+from robotwars_agents.players.agents.secrets import keys_in_modules
+from robotwars_agents.players.objects import name_of, object_fingerprint, settings_fingerprint
 from robotwars_agents.players.player import Responder
 
 _LIBRARIES = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
-_DEEPEST_SETTING = 4
-_LARGEST_SETTINGS = 10_000  # Anything with more members is data.
 _BEING_IMPORTED = ContextVar("being_imported", default="")
 
 
@@ -142,6 +137,17 @@ class Agent:
             return None
         return printable(f"{AGENT}{self.place.label}:{self.attribute}")
 
+    @property
+    def location(self) -> CodeLocation | None:
+        """Where its own file is, if it has one."""
+        if not (self.spec and self.place):
+            return None
+        if not self.place.module:
+            return CodeLocation.of([self.place.path])
+        # An installed package is in another folder on each machine, so its name stands for it.
+        file = Path(*self.place.module.split(".")).with_suffix(".py")
+        return CodeLocation.of([file], self.place.root)
+
     def fingerprint_here(self) -> str:
         """The fingerprint of what this process imports for it. Raises InputError."""
         assert self.place
@@ -150,13 +156,12 @@ class Agent:
             return object_fingerprint(target)
         code = _code_of(self._imported().module) if self.place.module else self.place.code
         # A chat model's settings may come from variables, which its file does not show.
-        settings = object_fingerprint(target) if is_runnable(target) else ""
+        settings = settings_fingerprint(target)
         return fingerprint(code.replace(b"\r\n", b"\n"), f"{self.attribute} {settings}".encode())
 
     def secrets(self) -> list[str]:
         """The keys that its modules hold in variables."""
-        modules = self._import.modules() if self._import else []
-        return [key for module in modules for key in _keys_in("", vars(module), _DEEPEST_SETTING)]
+        return keys_in_modules(self._import.modules()) if self._import else []
 
     def responder(self, client: ModelClient) -> Responder:
         from robotwars_agents.players.agents.in_python import AgentResponder  # It is slow.
@@ -202,23 +207,6 @@ def refuse_to_play_on_import() -> None:
         raise InputError(
             f'{file}: starts a run when it is imported; put that under `if __name__ == "__main__":`'
         )
-
-
-def _keys_in(name: str, value: object, depth: int) -> Iterator[str]:
-    """The keys in a variable, or in the dicts and objects of settings that it holds."""
-    if isinstance(value, SecretStr):
-        yield value.get_secret_value()
-    elif isinstance(value, str) and len(value.split()) == 1:
-        # A variable called `ACTION_KEY` may hold an ordinary word, which must stay in replies.
-        has_a_digit = any(map(str.isdigit, value))
-        if (has_a_digit and is_secret_name(name)) or value.startswith("sk-"):
-            yield value
-    is_settings = is_dataclass(value) or isinstance(value, BaseModel | SimpleNamespace)
-    members = getattr(value, "__dict__", None) if is_settings else value
-    if depth and isinstance(members, dict) and len(members) <= _LARGEST_SETTINGS:
-        for key, member in list(members.items()):
-            if not str(key).startswith("__"):
-                yield from _keys_in(str(key), member, depth - 1)
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from robotwars_agents.errors import USES_FLAGS, InputError, Stop
+from robotwars_agents.files.fingerprint import CodeLocation, fingerprint
 from robotwars_agents.files.text import printable
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.models.client import ModelClient
@@ -27,6 +28,7 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
     kind: Literal["agent"] = "agent"
     agent: str  # its name
     spec: str | None = Field(default=None, pattern=f"^{AGENT}", exclude_if=is_none)
+    location: CodeLocation | None = Field(default=None, exclude_if=is_none)  # of its own file
 
     @property
     def model(self) -> str:
@@ -35,7 +37,10 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
 
     @property
     def served(self) -> str:
-        return f"{self.spec or self.model} ({self.fingerprint})"
+        digest = self.fingerprint
+        if self.location:  # Two copies of a file must not look alike.
+            digest = fingerprint(digest.encode(), self.location.relative.encode())
+        return f"{self.spec or self.model} ({digest})"
 
     @property
     def origin(self) -> str:
@@ -61,13 +66,16 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
 
     def content(self, *, objects: bool = True) -> dict[str, Any]:
         content = super().content(objects=objects)
+        if self.location:  # A project is the same one wherever it is checked out.
+            content["location"] = self.location.relative
         left_out = ("spec",) if objects or not self.is_object else ("spec", "agent")
         return {key: value for key, value in content.items() if key not in left_out}
 
     def continues(self, recorded: Entrant, *, objects: bool = True) -> bool:
-        """A record with no fingerprint is taken to have had this one."""
-        if isinstance(recorded, AgentEntrant) and not recorded.fingerprint:
-            recorded = recorded.model_copy(update={"fingerprint": self.fingerprint})
+        """A record with no fingerprint is taken to have had this one, if it is in its place."""
+        if isinstance(recorded, AgentEntrant) and recorded._may_be_at(self.location, self.spec):
+            as_now = {"fingerprint": recorded.fingerprint or self.fingerprint}
+            recorded = recorded.model_copy(update=as_now | {"location": self.location})
         return super().continues(recorded, objects=objects)
 
     def identity(self, context: EntrantContext) -> dict[str, Any]:
@@ -99,18 +107,38 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
     def attach(self, named: Sequence[object]) -> None:
         kind = Agent if self.kind == "agent" else Program
         alike = [each for each in named if isinstance(each, kind)]
-        same = [each for each in alike if each.fingerprint == self.fingerprint]
         namesakes = [each for each in alike if each.name == self.agent]
-        if not self.fingerprint:
-            with_its_spec = [e for e in alike if getattr(e, "recorded_spec", None) == self.spec]
-            same = with_its_spec if self.spec and with_its_spec else namesakes
-            same = same if len(same) == 1 else []
-        if namesakes and not same:
+        in_place = [each for each in alike if self._may_be_at(each.location, each.recorded_spec)]
+        # From another working folder, its relative path may lead to a copy of it.
+        in_place = [each for each in in_place if self._is_unmoved(each.location)] or in_place
+        if self.fingerprint:
+            same = [each for each in in_place if each.fingerprint == self.fingerprint]
+        else:  # An older record has only a name, and perhaps a path from where it was made.
+            same = in_place if self.spec and in_place else namesakes
+        if len({(each.fingerprint, each.location) for each in same}) > 1:
+            raise InputError(f"{self.name}: its record cannot show which {self.model} it was")
+        if not same and any(each.name == self.agent for each in in_place):
             raise InputError(
                 f"{self.model} has changed since play began; change it back, or repeat the first "
                 "command to play its matches again"
             )
+        if not same and namesakes:
+            raise InputError(
+                f"{self.name} plays through {self.spec or self.model}, which is in another place "
+                "than any that you named; name it as the first command did"
+            )
         self.given = next(iter(same), None)
+
+    def _may_be_at(self, location: CodeLocation | None, spec: str | None) -> bool:
+        """Whether this recorded agent may be the code there. An older record has no location."""
+        if self.location and location:
+            return self.location.is_same_place(location)
+        if self.spec and spec:
+            return self.spec == spec
+        return True
+
+    def _is_unmoved(self, location: CodeLocation | None) -> bool:
+        return bool(self.location and location and self.location.absolute == location.absolute)
 
     def _fingerprint_here(self, pool: ModelPool) -> str:
         _export_keys(pool)
@@ -186,11 +214,12 @@ def agent_entrant(model: Model, fields: dict[str, Any], context: EntrantContext)
         "given": given,
         "agent": printable(given.name),
         "fingerprint": given.fingerprint,
+        "spec": given.recorded_spec,
+        "location": given.location,
         "version": context.agent_version,
     }
-    if isinstance(given, Program):
-        return ProgramEntrant.model_validate(fields)
-    return AgentEntrant.model_validate(fields | {"spec": given.recorded_spec})
+    kind = ProgramEntrant if isinstance(given, Program) else AgentEntrant
+    return kind.model_validate(fields)
 
 
 def code_name(spec: str) -> str:

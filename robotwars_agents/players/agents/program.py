@@ -13,7 +13,7 @@ from threading import Thread
 from typing import Self
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.files.fingerprint import fingerprint
+from robotwars_agents.files.fingerprint import CodeLocation, fingerprint
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.files.working_folder import anchored, working_folder
 from robotwars_agents.games.replies import COLOUR_CODE, MAX_REPLY_CHARS
@@ -47,6 +47,8 @@ class Program:
     name: str
     words: tuple[str, ...]
     fingerprint: str  # of its arguments and its own file
+    location: CodeLocation  # of its script, and of a program that is named by its path
+    recorded_spec: None = None
 
     @classmethod
     def named(cls, spec: str) -> Self:
@@ -61,10 +63,11 @@ class Program:
             code = anchored(own).read_bytes() if _is_script(str(own)) else b""
         except OSError as error:
             raise unreadable(own, error) from None
-        # Its folder is left out, so that it is the same program from anywhere.
+        # Their folders are in its location instead, so that it can be resumed from anywhere.
         line = [Path(word).name if Path(word) in (Path(words[0]), own) else word for word in words]
         digest = fingerprint(repr(line).encode(), code.replace(b"\r\n", b"\n"))
-        return cls(spec, own.stem, tuple(words), digest)
+        files = [Path(word) for word in (words[0], str(own)) if _is_script(word)]
+        return cls(spec, own.stem, tuple(words), digest, CodeLocation.of(files))
 
     def secrets(self) -> list[str]:
         """The values in `--token=…`, `--api-key …` and the like, which its errors may repeat."""
