@@ -78,6 +78,10 @@ class GameError(FinalStop):
     """A user's game raised an exception or broke its contract."""
 
 
+class CallRefused(Exception):
+    """Raised inside an agent, in place of a model call that it may not make."""
+
+
 class BadRecord(Exception):
     """A record that is damaged, or that does not replay."""
 

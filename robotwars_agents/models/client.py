@@ -257,7 +257,10 @@ class ModelClient:
 def _how_to_know_its_cost(reply: Reply) -> str:
     calls = [step for step in reply.inner if step.kind == "model" and step.cost_usd is None]
     if unpriced := [call.name for call in calls if call.input_tokens is not None]:
-        return f"give {unpriced[0]:.80} a price in a models file"
+        return (
+            f"give {unpriced[0]:.80} a price in a models file, or if more than tokens are billed, "
+            "have it return that call's whole cost as `cost_usd`"
+        )
     if calls:
         return (
             f"a call to {calls[0].name:.80} showed no usage, so have it read each stream to its "

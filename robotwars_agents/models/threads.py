@@ -8,6 +8,8 @@ from functools import cache
 from threading import Lock, Thread
 from typing import Any, TypeVar
 
+from robotwars_agents.errors import CallRefused
+
 T = TypeVar("T")
 
 _starting = Lock()
@@ -66,9 +68,16 @@ async def without_exit(work: Coroutine[Any, Any, T]) -> T:
         raise _wrapped(error) from error
 
 
+def _report_unless_refused(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A refused call may end a task that nobody awaits. The run has already said why it stopped."""
+    if not isinstance(context.get("exception"), CallRefused):
+        loop.default_exception_handler(context)
+
+
 @cache
 def _background_loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
+    loop.set_exception_handler(_report_unless_refused)
     thread = Thread(target=loop.run_forever, name="robotwars-agents", daemon=True)
     Context().run(thread.start)  # It serves every agent, and not only the one that needs it first.
     return loop

@@ -5,10 +5,10 @@ from contextlib import suppress
 from math import isfinite
 from typing import Any
 
-from robotwars_agents.models.bodies import Body, as_object
+from robotwars_agents.models.bodies import Body, as_object, first_choice, objects_in
 from robotwars_agents.models.deployment import Deployment
 from robotwars_agents.models.exchange import Usage
-from robotwars_agents.models.prices import PRICE_OPTIONS, prices_of, table_name
+from robotwars_agents.models.prices import PRICE_OPTIONS, prices_of, table_entry, table_name
 from robotwars_agents.models.quiet_litellm import litellm
 
 _CHAT_NAMES = {
@@ -17,6 +17,8 @@ _CHAT_NAMES = {
     "output_tokens": "completion_tokens",
     "output_tokens_details": "completion_tokens_details",
 }
+# The provider runs these tools, and its fee for them cannot be worked out from a response.
+_UNPRICED_TOOLS = {"file_search_call", "code_interpreter_call", "image_generation_call"}
 
 
 def read_usage(
@@ -41,6 +43,10 @@ def read_usage(
         cost = _listed_cost(answered, counts, response)
     if not cost and (prices := prices_of(answered)):
         cost = prices.cost(usage)
+    if cost is not None and response is None:
+        if (fees := _tool_fees(body, answered)) is None:
+            return usage
+        cost += fees
     return usage.model_copy(update={"cost_usd": cost, "cost_source": "prices"})
 
 
@@ -103,6 +109,20 @@ def _listed_cost(deployment: Deployment, counts: Any, response: Any) -> float | 
             service_tier=deployment.passed_on.get("service_tier"),
         )
     return cost
+
+
+def _tool_fees(body: Body, deployment: Deployment) -> float | None:
+    """The fees for the tools that the provider ran, if they are known. Anthropic's are in usage."""
+    used = [str(item.get("type")) for item in objects_in(body.get("output"))]
+    # Gemini's searches are free up to a daily number, which no response shows.
+    has_grounding = as_object(first_choice(body).get("groundingMetadata")).get("webSearchQueries")
+    if has_grounding or _UNPRICED_TOOLS.intersection(used):
+        return None
+    if not (searches := used.count("web_search_call")):
+        return 0
+    listed = table_entry(deployment).get("search_context_cost_per_query", {})
+    fee: float | None = listed.get("search_context_size_medium")
+    return None if fee is None else searches * fee
 
 
 def _reported_cost(body: Body, headers: Mapping[str, str]) -> float | None:

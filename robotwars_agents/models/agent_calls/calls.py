@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
-from robotwars_agents.errors import Stop, option
+from robotwars_agents.errors import CallRefused, Stop, option
 from robotwars_agents.files.text import encodable
 from robotwars_agents.models.agent_calls.messages import Received, Sent, as_text
 from robotwars_agents.models.bodies import Body
@@ -34,10 +34,6 @@ _SECONDS_BETWEEN_LOOKS = 0.01
 _SECONDS_UNREAD = 0.5  # A stream that nobody has read for this long is taken to be given up.
 
 
-class CallRefused(Exception):
-    """Raised inside an agent, in place of a model call that it may not make."""
-
-
 @dataclass(eq=False)
 class ModelCall:
     """One request to a model. It counts from the moment that it is allowed."""
@@ -45,6 +41,8 @@ class ModelCall:
     step: InnerStep
     characters: int  # of its prompts
     settings: Body = field(default_factory=dict)  # the rest of its request
+    gives_reply: bool = True  # An embedding or a picture does not.
+    is_billed_by_tokens: bool = True
     bill: Usage | None = None  # It is None until the provider answers.
     is_free: bool = False  # whether it was turned away, or answered without a provider
     is_over: bool = False
@@ -68,6 +66,7 @@ class AgentCalls:
         self.may_be_counted_elsewhere = False  # whether another attempt may have a call of its
         self.refusal: Future[Stop] = Future()  # what kept it from making a call, if anything did
         self.last_ended: ModelCall | None = None
+        self.last_for_a_reply: ModelCall | None = None  # the last to end of those that give one
         self.reported_usd: float | None = None  # what it says that its unseen calls cost
         self.handler: Any = None  # its LangChain callbacks
         self._meter = meter
@@ -80,6 +79,12 @@ class AgentCalls:
         self._admitting = threading.Lock()
         meter.usage = self.usage
         meter.steps = self.steps
+
+    @property
+    def last_failure(self) -> Failure | None:
+        """How its last call failed, if it did. An embedding does not make up for a failed reply."""
+        last_calls = self.last_for_a_reply, self.last_ended
+        return next((call.failure for call in last_calls if call and call.failure), None)
 
     def begin(self, model: str, provider: str, sent: list[Sent]) -> ModelCall:
         """Counts a call that is about to be made. Raises CallRefused if it may not be."""
@@ -114,6 +119,8 @@ class AgentCalls:
                 self.pool.inner_spending[self.request.model, step.name] += Spend(1, bill.cost_usd)
         call.is_over = True
         self.last_ended = call
+        if call.gives_reply:
+            self.last_for_a_reply = call
         if not call.is_free:
             self._meter.store()
 
@@ -182,7 +189,7 @@ class AgentCalls:
     def priced_as(self, call: ModelCall) -> Deployment | None:
         """The entry that has this call's prices, with the tier that the call asked for."""
         step = call.step
-        if step.name == UNNAMED and not call.snapshot:
+        if not call.is_billed_by_tokens or (step.name == UNNAMED and not call.snapshot):
             return None
         if not (found := self.pool.priced_as(step.provider or "", step.name, call.snapshot)):
             return None

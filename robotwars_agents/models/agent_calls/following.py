@@ -14,7 +14,8 @@ from functools import partial, wraps
 from threading import Lock, Thread
 from typing import Any
 
-from robotwars_agents.models.agent_calls.calls import AgentCalls, CallRefused
+from robotwars_agents.errors import CallRefused
+from robotwars_agents.models.agent_calls.calls import AgentCalls
 
 
 @dataclass(frozen=True)

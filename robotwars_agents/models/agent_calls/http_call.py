@@ -6,11 +6,12 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from robotwars_agents.models import wire
 from robotwars_agents.models.agent_calls import following
-from robotwars_agents.models.agent_calls.calls import AgentCalls, ModelCall
+from robotwars_agents.models.agent_calls.calls import UNNAMED, AgentCalls, ModelCall
 from robotwars_agents.models.agent_calls.langchain_calls import call_for_request
 from robotwars_agents.models.agent_calls.messages import received_in, sent_in
 from robotwars_agents.models.bodies import Body, as_object, error_in, shows_work, snapshot_in
@@ -22,14 +23,37 @@ from robotwars_agents.models.stream_reader import StreamReader, is_stream
 from robotwars_agents.models.streams import stream_for
 from robotwars_agents.models.threads import is_background_loop
 
-# How the path of a request to a model ends, and the provider whose API that is.
-_APIS = {
-    r"/(completions|responses|embeddings)": "openai",
-    r"/v1/messages|:(streamR|r)awPredict": "anthropic",
-    r":(streamG|g)enerateContent": "gemini",
-    r"/api/(chat|generate|embed)": "ollama",
-    r"/(converse|invoke)(-stream|-with-response-stream)?": "bedrock",
-}
+
+class _Api(NamedTuple):
+    """A kind of request to a model."""
+
+    ending: str  # a pattern for how its path ends
+    provider: str
+    gives_reply: bool = True
+    is_billed_by_tokens: bool = True
+    # Without a model's name, a request to a common path is taken for some other service's.
+    names_model: bool = True
+
+
+_APIS = (
+    _Api(r"/(completions|responses)", "openai"),
+    _Api(r"/(embeddings|responses/compact)", "openai", gives_reply=False),
+    _Api(r"/rerank", "openai", gives_reply=False, is_billed_by_tokens=False),
+    _Api(
+        r"/images/(generations|edits|variations)|/audio/(speech|transcriptions|translations)",
+        "openai",
+        gives_reply=False,
+        is_billed_by_tokens=False,
+        names_model=False,
+    ),
+    _Api(r"/v1/messages|:(streamR|r)awPredict", "anthropic"),
+    _Api(r":(streamG|g)enerateContent", "gemini"),
+    _Api(r":embedContent|:batchEmbedContents", "gemini", gives_reply=False),
+    _Api(r":predict(LongRunning)?", "gemini", gives_reply=False, is_billed_by_tokens=False),
+    _Api(r"/api/(chat|generate)", "ollama"),
+    _Api(r"/api/embed", "ollama", gives_reply=False),
+    _Api(r"/(converse|invoke)(-stream|-with-response-stream)?", "bedrock"),
+)
 _MODEL_IN_A_PATH = re.compile(r"/(?:models?|deployments)/([^/]+?)(?::[a-z]\w+$|/)", re.IGNORECASE)
 _SETTINGS = (
     *PRICE_OPTIONS,
@@ -43,19 +67,23 @@ def watch(method: str, url: str, headers: Mapping[str, str], content: object) ->
         current.pool.keys.add_credentials(url, headers)
     is_ours = wire.is_watching() and not following.is_in_an_agent()
     path = urlsplit(url).path
-    api = next((name for ending, name in _APIS.items() if re.search(f"({ending})$", path)), None)
+    api = next((each for each in _APIS if re.search(f"({each.ending})$", path)), None)
     if is_ours or method.upper() != "POST" or not api:
         return None
     request, in_path = as_object(content), _MODEL_IN_A_PATH.search(path)
     model = request.get("model") or (in_path and unquote(in_path[1]))
     if not isinstance(model, str):
-        return None
+        if api.names_model:
+            return None
+        model = UNNAMED
     sent = sent_in(request)
     if not (calls := following.calls_for_request([each.text for each in sent])):
         return None
     if calls is not current:
         calls.pool.keys.add_credentials(url, headers)
-    call = call_for_request(calls, model, provider_at(url) or api, sent)
+    call = call_for_request(calls, model, provider_at(url) or api.provider, sent)
+    call.gives_reply = api.gives_reply
+    call.is_billed_by_tokens = api.is_billed_by_tokens
     call.settings = {name: request[name] for name in _SETTINGS if request.get(name)}
     return HttpCall(calls, call, url, request)
 

@@ -11,8 +11,8 @@ from langchain_core.messages import BaseMessage
 from langchain_core.outputs import LLMResult
 from langchain_core.tracers.context import register_configure_hook
 
-from robotwars_agents.errors import described
-from robotwars_agents.models.agent_calls.calls import UNNAMED, AgentCalls, CallRefused, ModelCall
+from robotwars_agents.errors import CallRefused, described
+from robotwars_agents.models.agent_calls.calls import UNNAMED, AgentCalls, ModelCall
 from robotwars_agents.models.agent_calls.following import current_calls
 from robotwars_agents.models.agent_calls.messages import Received, Sent, as_text, ending_in
 from robotwars_agents.models.bodies import Body, objects_in

@@ -244,11 +244,11 @@ class AgentResponder(Responder):
 
     def _reply(self, returned: object, calls: AgentCalls, started: float) -> Reply:
         """Raises Failure if what the agent returned is no reply."""
-        said, last = read_returned(returned), calls.last_ended
+        said, last = read_returned(returned), calls.last_for_a_reply
         calls.reported_usd = said.cost_usd
-        is_seen = bool(last) or calls.may_be_counted_elsewhere
+        is_seen = bool(calls.last_ended) or calls.may_be_counted_elsewhere
         self._agent.has_unseen_calls = not is_seen
-        if last and last.failure:
+        if calls.last_failure:
             raise Failure("raised", "it replied, although its last model call had failed")
         if not is_seen and getattr(returned, "usage_metadata", None):
             _count_reported_call(returned, calls)
@@ -282,7 +282,7 @@ class AgentResponder(Responder):
             failure.output = end_of_errors(traceback_of(error), keys)
         if failure.stop:
             return failure
-        inner = calls.last_ended.failure if calls.last_ended else None
+        inner = calls.last_failure
         # A client's own back-off takes time, and costs nothing.
         failure.is_slow = bool(calls.usage()) or (seconds >= SLOW_SECONDS and not inner)
         if self._agent.has_unseen_calls:

@@ -28,8 +28,16 @@ def openai_bill(usage=None, headers=None, **fields):
     return Raw(200, completion("STAY", usage, finish_reason="stop").body | fields, headers or {})
 
 
+def with_tools(*kinds):
+    body = success("/responses", Say("STAY"))
+    return Raw(200, body | {"output": [{"type": kind} for kind in kinds] + body["output"]})
+
+
 LONG_WRITES = {"ephemeral_5m_input_tokens": 0, "ephemeral_1h_input_tokens": 4000}
 OWN_KEY = {"cost": 0.001, "is_byok": True, "cost_details": {"upstream_inference_cost": 0.02}}
+TOKENS = {"usage": {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}}
+GROUNDED = success(":generateContent", Say("STAY"))
+GROUNDED["candidates"][0]["groundingMetadata"] = {"webSearchQueries": ["robots"]}
 GEMINI = Raw(200, success(":generateContent", Say("STAY")))
 CHAT, CLAUDE = "/v1/chat/completions", "/v1/messages"
 BILLS = {
@@ -62,6 +70,16 @@ BILLS = {
         Raw(200, {"data": [], "usage": {"prompt_tokens": 100, "total_tokens": 100}}),
         100 * 0.02e-6,
     ),
+    "compaction": ("/v1/responses/compact", "gpt-4o-mini", Raw(200, TOKENS), CALL),
+    "two searches": (
+        "/v1/responses",
+        "gpt-5",
+        with_tools("web_search_call", "web_search_call"),
+        100 * 1.25e-6 + 10 * 10e-6 + 2 * 0.01,
+    ),
+    "a search with no price": ("/v1/responses", "listed", with_tools("web_search_call"), None),
+    "a container": ("/v1/responses", "gpt-5", with_tools("code_interpreter_call"), None),
+    "grounding": ("/models/gemini-2.5-pro:generateContent", None, Raw(200, GROUNDED), None),
     "no price": (CHAT, "house-model", openai_bill(), None),
     "no usage": (CHAT, "gpt-4o-mini", Say("STAY", usage=False), None),
 }
@@ -85,6 +103,48 @@ def test_a_call_costs_what_its_provider_bills(provider, write, name):
         lambda _: httpx.post(provider.url + path, json=body), models=write("m.yaml", PRICES)
     )
     assert (result.status, result.players["a"].cost_usd) == ("finished", pytest.approx(cost))
+
+
+@pytest.mark.parametrize(
+    ("path", "model"),
+    [
+        ("/v1/images/generations", "gpt-image-1"),
+        ("/v1/images/edits", None),
+        ("/v1/audio/transcriptions", None),
+        ("/v2/rerank", "rerank-v3.5"),
+        ("/models/gemini-embedding-001:batchEmbedContents", None),
+    ],
+)
+def test_a_call_that_tokens_do_not_price_counts_at_an_unknown_cost(provider, ask, path, model):
+    aside = Raw(200, {} if "Embed" in path else TOKENS)
+    provider.script = lambda call: aside if call.path == path else "STAY"
+    result = duel(
+        lambda _: ask() and httpx.post(provider.url + path, json={"model": model}), out="out"
+    )
+    assert (result.status, result.players["a"].cost_usd) == ("finished", None)
+    assert records.lines("out", "reply")[0]["calls"] == len(provider.calls) == 2
+
+
+def test_a_refused_call_in_a_task_that_nobody_awaits_shows_no_traceback(rwars, write, provider):
+    provider.script = lambda call: "STAY"
+    code = """
+import asyncio, gc
+later = openai.AsyncOpenAI()
+async def loop(m):
+    while True:
+        await later.chat.completions.create(model="gpt-4o-mini", messages=m)
+async def play(m):
+    collect = lambda task: asyncio.get_running_loop().call_later(0.1, gc.collect)
+    asyncio.ensure_future(loop(m)).add_done_callback(collect)
+    await asyncio.sleep(600)
+"""
+    write("a.py", OPENAI + code)
+    done = rwars.python(
+        "import time, robotwars_agents as rw\n"
+        "print(rw.play(['agent:a.py:play', 'bot:idle'], calls_per_decision=2).reason)\n"
+        "time.sleep(1)  # The task is reported once it is collected."
+    )
+    assert "made 2 model calls" in done.out and "Traceback" not in done.err
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+import httpx
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import ModelRetryMiddleware
@@ -22,7 +23,7 @@ from tests.players.agents.test_programs import program
 from tests.players.test_objects import one_node, quick_retries  # noqa: F401
 from tests.support import records
 from tests.support.players import Scripted, tool_call, turn_of
-from tests.support.provider import Say, error
+from tests.support.provider import Raw, Say, error
 
 
 class Move(BaseModel):
@@ -115,6 +116,19 @@ def test_an_outage_that_the_agent_hides_is_still_a_failure(provider, response, c
     result = duel(create_agent(model, middleware=[hiding]), retry_for=0.02)
     assert (result.status, result.turns) == ("stopped", 0)
     assert cause in result.reason and len(provider.calls) in calls
+
+
+def test_an_embedding_after_a_hidden_outage_does_not_make_it_a_reply(provider):
+    vectors = Raw(200, {"data": [], "usage": {"prompt_tokens": 5, "total_tokens": 5}})
+    provider.script = lambda call: vectors if "embeddings" in call.path else error(503, "down")
+
+    def remembering(messages):
+        for path, model in ("chat/completions", "gpt-4o"), ("embeddings", "text-embedding-3-small"):
+            httpx.post(f"{provider.url}/v1/{path}", json={"model": model})
+        return "STAY"
+
+    result = duel(RunnableLambda(remembering), retry_for=0.02)
+    assert (result.status, result.turns) == ("stopped", 0) and "down" in result.reason
 
 
 def test_an_exception_now_and_then_stops_nothing():
