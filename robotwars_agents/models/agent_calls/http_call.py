@@ -66,9 +66,11 @@ def watch(method: str, url: str, headers: Mapping[str, str], content: object) ->
     if current := following.current_calls():
         current.pool.keys.add_credentials(url, headers)
     is_ours = wire.is_watching() and not following.is_in_an_agent()
+    if is_ours or method.upper() != "POST":
+        return None
     path = urlsplit(url).path
     api = next((each for each in _APIS if re.search(f"({each.ending})$", path)), None)
-    if is_ours or method.upper() != "POST" or not api:
+    if not api:
         return None
     request, in_path = as_object(content), _MODEL_IN_A_PATH.search(path)
     model = request.get("model") or (in_path and unquote(in_path[1]))
@@ -158,9 +160,8 @@ class HttpCall:
 
     def ended(self) -> None:
         """The response has been read to its end."""
-        if (
-            self._is_over
-        ):  # A client also closes what it has read, and that must not parse it again.
+        # A client also closes what it has read, and that must not parse it again.
+        if self._is_over:
             return
         if self._stream and not self._reader and is_stream(bytes(self._content)):
             self._reader = StreamReader(self._stream)
