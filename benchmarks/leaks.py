@@ -13,6 +13,7 @@ from robotwars_agents.games.protocol import Bot
 from robotwars_agents.games.robotwars.champion.kinds import kind_of
 from robotwars_agents.games.robotwars.champion.knowledge import most_life
 from robotwars_agents.games.robotwars.champion.situation import Situation, Tactic
+from robotwars_agents.review.judgement import Judgement
 from robotwars_agents.review.leaks import Leak, leaks_of
 from robotwars_agents.review.review import Example, JudgedMove, Review
 
@@ -45,7 +46,7 @@ HABITS: dict[str, Habit] = {
 
 def with_habit(name: str, review: Review | None = None) -> Bot:
     """For one match. With a `review`, it also judges each of its moves."""
-    appraiser = GAME.value_function().appraiser()
+    analyst = GAME.expert.analyst()
 
     def decide(seen, known, chance):
         action, known = GAME.builtin_bots["champion"].decide(seen, known, chance)
@@ -55,9 +56,8 @@ def with_habit(name: str, review: Review | None = None) -> Bot:
         elif instead and now.open_tactics[instead]:
             action = now.action(instead, chance)
         if review is not None:
-            appraiser.see(seen)
             example = Example(".", seen["turn"], seen["turn"], seen["name"], action)
-            review.moves.append(JudgedMove.of(appraiser.judge(action), example))
+            review.moves.append(JudgedMove.of(Judgement.of(analyst.analyse(seen, action)), example))
         return action, known
 
     return Bot(decide)
@@ -73,7 +73,7 @@ def leaks(name: str, report: int = 0, matches: int = _REVIEWED) -> list[Leak]:
     reviews = {seed: Review() for seed in range(report * matches, (report + 1) * matches)}
     for seed, review in reviews.items():
         play(GAME, with_habit(name, review), _LINE_UPS[seed % len(_LINE_UPS)], seed)
-    return leaks_of(list(reviews.values()), GAME.value_function())
+    return leaks_of(list(reviews.values()), GAME.expert)
 
 
 def main() -> None:

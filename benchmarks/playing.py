@@ -41,7 +41,7 @@ def play_with_luck(game: AnyGame, bot: Bot, rivals: Sequence[str], seed: int) ->
     bots = {name: game.builtin_bots[rival] for name, rival in named.items()}
     played = play(game, bot, list(bots.values()), seed)
     start = Stepper.start(game, names, bots, seed)
-    worlds = Worlds(game.value_function(), start, me, named)
+    worlds = Worlds(game.expert.luck, start, me, named)
     luck = (worlds.step(decision).luck for decision in played.decisions)
     return played._replace(luck=sum(luck))
 

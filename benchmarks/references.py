@@ -29,7 +29,7 @@ def measure(suite: Suite, share: float = 1) -> References:
     """Plays this share of `MATCHES` against each of the suite's line-ups."""
     game, scores = load_game(suite.game, suite.settings), {}
     count = round(share * MATCHES[game.name])
-    count *= _TIMES_AS_MANY_ON_HARD if game.value_function() else 1
+    count *= _TIMES_AS_MANY_ON_HARD if game.expert and game.expert.luck else 1
     for number, line_up in enumerate(dict.fromkeys(map(tuple, suite.opponents))):
         seeds = range(number * count, (number + 1) * count)  # Shared seeds would share errors.
         rivals = [game.builtin_bots[name] for name in line_up]

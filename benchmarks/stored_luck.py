@@ -18,7 +18,7 @@ def main(folder: Path) -> None:
     weight, raw, luck_free = LuckWeight(), [], []
     for match in sorted(folder.glob("matches/*")):
         replay = Replay(FileRecord(match))
-        luck = sum(recorded_luck(replay, replay.game.value_function()))
+        luck = sum(recorded_luck(replay, replay.game.expert.luck))
         raw.append(score := replay.result().players[replay.setup.scored[0]].score)
         luck_free.append(score - weight.weigh(luck, score))
     intervals = score_interval(sum(raw), len(raw)), luck_free_interval(np.array(luck_free))

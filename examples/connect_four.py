@@ -1,15 +1,17 @@
-"""Connect Four. Try it: rwars-agents run --game examples/connect_four.py -w human -w bot:greedy"""
+"""Connect Four. Try it: rwars-agents run --game examples/connect_four.py -w human -w bot:expert"""
 
 from robotwars_agents import Game
 
 COLUMNS, ROWS = 7, 6
-LINES = [
-    [(x + i * dx, y + i * dy) for i in range(4)]
-    for dx, dy in [(1, 0), (0, 1), (1, 1), (1, -1)]
-    for x in range(COLUMNS - 3 * dx)
-    for y in range(ROWS)
-    if 0 <= y + 3 * dy < ROWS
-]
+# With its rows joined by a bar, the grid is one text. A line's cells are then evenly spaced in it.
+ACROSS, DOWN = 1, COLUMNS + 1
+STRIDES = ACROSS, DOWN, DOWN + 1, DOWN - 1
+
+
+def lines(grid):
+    """Every row, column and diagonal, with bars between them."""
+    text = "|".join(grid) + "|"
+    return "|".join(text[start::stride] for stride in STRIDES for start in range(stride))
 
 
 def dropped(grid, column, disc):
@@ -19,16 +21,20 @@ def dropped(grid, column, disc):
     return [*grid[:y], grid[y][:x] + disc + grid[y][x + 1 :], *grid[y + 1 :]]
 
 
-def has_four(grid, disc):
-    return any(all(grid[y][x] == disc for x, y in line) for line in LINES)
-
-
 def open_columns(grid):
     return [str(x + 1) for x in range(COLUMNS) if grid[0][x] == "."]
 
 
 def winning_columns(grid, disc):
-    return [c for c in open_columns(grid) if has_four(dropped(grid, c, disc), disc)]
+    return [c for c in open_columns(grid) if disc * 4 in lines(dropped(grid, c, disc))]
+
+
+def promise(grid, disc):
+    """Points for each line that is one or two discs short, and for holding the centre."""
+    text = lines(grid).replace(disc, "#")
+    threes = sum(text.count(line) for line in ("###.", "##.#", "#.##", ".###"))
+    twos = sum(text.count(line) for line in ("##..", ".##.", "..##", "#.#.", ".#.#", "#..#"))
+    return 4 * threes + twos + 2 * sum(row[COLUMNS // 2] == disc for row in grid)
 
 
 def greedy(seen, actions, random):
@@ -42,12 +48,6 @@ def centre(seen, action):
     return action == "4"
 
 
-def missed_win(seen, action):
-    """passed over a column that won at once"""
-    wins = winning_columns(seen["grid"], seen["you"])
-    return bool(wins) and action not in wins
-
-
 class ConnectFour(Game):
     name = "connect_four"
     rules = """Connect Four, on a grid of 7 columns and 6 rows. X and O take turns to drop a disc
@@ -59,7 +59,6 @@ empty cell. An action is a column's number, from 1 on the left to 7."""
     max_steps = COLUMNS * ROWS
     bots = {"greedy": greedy}
     figures = {"centre": centre}
-    mistakes = {"missed_win": missed_win}
 
     def start(self, players, seed):
         return {"grid": ["." * COLUMNS] * ROWS, "players": {"X": players[0], "O": players[1]}}
@@ -80,7 +79,8 @@ empty cell. An action is a column's number, from 1 on the left to 7."""
         return state | {"grid": dropped(state["grid"], column, self.observe(state, player)["you"])}
 
     def ranks(self, state):
-        won = {name: has_four(state["grid"], disc) for disc, name in state["players"].items()}
+        text = lines(state["grid"])
+        won = {name: disc * 4 in text for disc, name in state["players"].items()}
         if any(won.values()):
             return {name: 1 if won[name] else 2 for name in won}
         return None if open_columns(state["grid"]) else dict.fromkeys(won, 1)
@@ -88,3 +88,12 @@ empty cell. An action is a column's number, from 1 on the left to 7."""
     def draw_board(self, shown):
         discs = [[shown["players"].get(cell) for cell in row] for row in shown["grid"]]
         return [*discs, [str(x + 1) for x in range(COLUMNS)]]
+
+    def imagine(self, observation, random):
+        """Nothing is hidden or left to chance, so only one state fits."""
+        return {"grid": observation["grid"], "players": observation["players"]}
+
+    def estimate(self, state, player):
+        seen = self.observe(state, player)
+        lead = promise(seen["grid"], seen["you"]) - promise(seen["grid"], seen["rival"])
+        return 0.5 + 0.5 * lead / (15 + abs(lead))

@@ -7,6 +7,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import typer
 
+from training.rockwar.run import train_rockwar
 from training.self_play import train
 from training.values import train_values
 
@@ -14,4 +15,5 @@ if __name__ == "__main__":
     app = typer.Typer(add_completion=False)
     app.command("policy")(train)
     app.command("values")(train_values)
+    app.command("rockwar")(train_rockwar)
     app()

@@ -25,14 +25,14 @@ from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Decision, score
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.robotwars.board import DIRECTIONS, all_squares
-from robotwars_agents.games.robotwars.champion.appraisal import (
+from robotwars_agents.games.robotwars.champion.expert import (
     KNOWN_BANDS,
     MOST_RIVALS,
     OUTLOOK_BANDS,
     RIVALS,
     VALUE_SCALE,
     VALUES_FILE,
-    RobotAppraiser,
+    RobotAnalyst,
 )
 from robotwars_agents.games.robotwars.champion.kinds import KINDS, kind_of
 from robotwars_agents.games.robotwars.champion.policy import input_starts
@@ -49,7 +49,7 @@ _HIDDEN, _BATCH, _RATE = [128, 48], 2048, (2e-3, 6e-5)
 _MATCHES_A_TASK = 2000
 
 # It gives an action, and whether that was the champion's own draw.
-Chooser = Callable[[RobotAppraiser, Chance], tuple[str | None, bool]]
+Chooser = Callable[[RobotAnalyst, Chance], tuple[str | None, bool]]
 
 
 class Decisions(NamedTuple):
@@ -66,7 +66,7 @@ class Decisions(NamedTuple):
 
 
 def _champion(bias: list[float] | None) -> Chooser:
-    def choose(view: RobotAppraiser, chance: Chance) -> tuple[str | None, bool]:
+    def choose(view: RobotAnalyst, chance: Chance) -> tuple[str | None, bool]:
         odds: Sequence[float] = view.odds
         if bias:
             open_ = view.situation.open_tactics
@@ -82,14 +82,14 @@ def _champion(bias: list[float] | None) -> Chooser:
 def _bot(name: str) -> Chooser:
     memory = [None]
 
-    def choose(view: RobotAppraiser, chance: Chance) -> tuple[str | None, bool]:
+    def choose(view: RobotAnalyst, chance: Chance) -> tuple[str | None, bool]:
         action, memory[0] = _GAME.builtin_bots[name].decide(view.seen, memory[0], chance)
         return action, False
 
     return choose
 
 
-def _stray(view: RobotAppraiser, random: Random, chance: Chance) -> str | None:
+def _stray(view: RobotAnalyst, random: Random, chance: Chance) -> str | None:
     """Any tactic, or now and then something that the champion never does."""
     situation, seen = view.situation, view.seen
     tactic = random.choice([each for each in Tactic if situation.open_tactics[each]])
@@ -137,7 +137,7 @@ def _play(seed: int) -> list[tuple[object, ...]]:
     me, *others = random.sample(names := neutral_names(1 + len(line_up)), len(names))
     rivals = dict(zip(others, line_up, strict=True))
     bots = {name: _GAME.builtin_bots[bot] for name, bot in rivals.items()}
-    match, view, rows = Stepper.start(_GAME, names, bots, seed), RobotAppraiser(), []
+    match, view, rows = Stepper.start(_GAME, names, bots, seed), RobotAnalyst(), []
     choose, strays = _draw_player(random)
     while not (outcome := match.outcome or _GAME.decided(match.position, [me])):
         view.see(seen := match.observe(me))

@@ -66,6 +66,8 @@ def _check_game(game: AnyGame) -> None:
     print(
         f"ok  the game {game.name} {kept}, in {counted(matches, 'match')} of its bots", flush=True
     )
+    if game.expert:
+        print(f"ok  its expert is {game.expert.title}", flush=True)
 
 
 def _groups(game: AnyGame, names: list[str]) -> list[list[str]]:

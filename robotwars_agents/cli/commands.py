@@ -191,9 +191,12 @@ def explain(folder: _Folder, **flags: Any) -> int:
     from robotwars_agents.cli.results import show
     from robotwars_agents.experiment.explanation import explain_folder
     from robotwars_agents.report.findings import explanation_report
+    from robotwars_agents.report.progress import review_progress
 
     _load_game(flags)
-    show(explained := explain_folder(folder), explanation_report(explained), flags["json"])
+    with review_progress() as on_review:
+        explained = explain_folder(folder, on_review)
+    show(explained, explanation_report(explained), flags["json"])
     return 0
 
 
@@ -226,10 +229,13 @@ def export(
 ) -> int:
     """Write the decisions or the result for other tools."""
     from robotwars_agents.report.export import Selection, export_folders
+    from robotwars_agents.report.progress import review_progress
 
     _load_game(flags)
     chosen = Selection(min_score, entrant, invalid, brief)
-    export_folders(list(map(_record_folder, folders)), form, to or sys.stdout.buffer, chosen, warn)
+    runs = list(map(_record_folder, folders))
+    with review_progress() as on_review:
+        export_folders(runs, form, to or sys.stdout.buffer, chosen, warn, on_review)
     return 0
 
 

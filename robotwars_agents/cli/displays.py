@@ -36,13 +36,19 @@ from robotwars_agents.report.estimates import budget_in_words, estimate_report
 from robotwars_agents.report.findings import own_review
 from robotwars_agents.report.improvement import draft_line, improvement_report
 from robotwars_agents.report.live import LiveBoard, Transcript
-from robotwars_agents.report.progress import logging_waits, progress_bar, waiting_words
+from robotwars_agents.report.progress import (
+    logging_waits,
+    progress_bar,
+    review_progress,
+    waiting_words,
+)
 from robotwars_agents.report.results import experiment_report
 from robotwars_agents.report.resuming import resume_command, way_to_resume
 from robotwars_agents.report.terminal import plain
 from robotwars_agents.report.terminal_player import TerminalPlayer, people_among
 from robotwars_agents.report.web.match_site import BrowserPlayer, MatchSite
 from robotwars_agents.report.web.server import Server
+from robotwars_agents.review.kept import DecisionsReviewed
 
 _LONGEST_DELAY = 3600
 _SECONDS_FOR_THE_PAGE = 3
@@ -147,8 +153,8 @@ class MatchDisplay(Display):
         show_match(match, result, self._as_json)
         if self._people and match.outcome:
             say(f"The seed was {match.setup.seed}.")
-            if match.game.value_function() and not self._as_json:
-                show(result, own_review(explain_folder(self._out), self._people), as_json=False)
+        if match.outcome and match.game.expert and not self._as_json:
+            self._review(result)
         code = 0 if match.outcome else self._explain_stop(match.setup.players)
         if announcer and match.outcome:
             announcer.wait()
@@ -159,6 +165,18 @@ class MatchDisplay(Display):
             with suppress(KeyboardInterrupt):
                 self._server.wait_for_a_poll(_SECONDS_FOR_THE_PAGE)
         return code
+
+    def _review(self, result: Any) -> None:
+        """For a person who has played, and for a page that will go on being served."""
+        is_served = self._site and sys.stderr.isatty()
+        if not (self._people or is_served):
+            return
+        with suppress(KeyboardInterrupt):
+            with review_progress() as on_review:
+                explained = explain_folder(self._out, on_review)
+            show(result, own_review(explained, self._people), as_json=False)
+            if is_served and self._site and self._site.read_review():
+                say("Reload the page to see each move's chances.")
 
     def _is_redrawn(self) -> bool:
         is_a_terminal = self._stream.isatty() and not self._console.is_dumb_terminal
@@ -223,6 +241,7 @@ class EvaluationDisplay(Display):
     """An evaluation, a comparison or a dry run on the terminal."""
 
     _advance: Any = None
+    _on_review: Any = None
 
     def on_progress(self, event: object) -> None:
         match event:
@@ -243,6 +262,11 @@ class EvaluationDisplay(Display):
                 )
             case MatchesFinished():
                 self._advance()
+            case DecisionsReviewed():
+                if not self._on_review:
+                    self._live.close()
+                    self._on_review = self._live.enter_context(review_progress())
+                self._on_review(event)
 
     def finish(self, result: Any) -> int:
         self._live.close()
@@ -299,6 +323,8 @@ class ImprovementDisplay(Display):
             case MatchesFinished(finished, total):
                 is_due = finished > 0 and finished % _MATCHES_A_LINE == 0
                 self._show(f"{self._doing}, {finished} of at most {total} matches", is_due)
+            case DecisionsReviewed(done, total):
+                self._show(f"{self._doing}, {done} of {total} decisions reviewed")
 
     def finish(self, result: Any) -> int:
         self._live.close()

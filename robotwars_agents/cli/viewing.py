@@ -12,6 +12,7 @@ from robotwars_agents.cli.results import show
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.atomic import write_whole
 from robotwars_agents.match.record import RUN_FILES
+from robotwars_agents.report.progress import review_progress
 from robotwars_agents.report.web.document import document
 from robotwars_agents.report.web.server import Server, site_of
 from robotwars_agents.report.web.site import Site
@@ -40,7 +41,8 @@ def view(folders: list[Path], html: Path | None, port: int) -> int:
 def _site(folders: list[Path]) -> Site:
     """A list of runs, and any table of them, is printed too."""
     if len(folders) == 1 and any((folders[0] / name).exists() for name in RUN_FILES):
-        return site_of(folders[0])
+        with review_progress() as on_review:
+            return site_of(folders[0], on_review)
     from robotwars_agents.report.web.runs_site import RunsSite  # A match needs no NumPy.
 
     site = RunsSite(folders)

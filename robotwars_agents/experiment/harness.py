@@ -1,5 +1,6 @@
 """Runs matches, evaluations and comparisons, on one set of models and under one budget."""
 
+import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack, closing, suppress
 from functools import cache, cached_property, partial
@@ -20,6 +21,7 @@ from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps
 from robotwars_agents.experiment.forecast import Pilot
 from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.planning import read_comparison, read_evaluation
+from robotwars_agents.experiment.reviewing import IN_A_RUN, ReviewQueue
 from robotwars_agents.experiment.runner import EvaluationOpened, play_schedule
 from robotwars_agents.experiment.scoring import Scoring, score_stored
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
@@ -49,6 +51,7 @@ from robotwars_agents.players.entrant import (
     unversioned_agents,
 )
 from robotwars_agents.players.roster import attach_code, follow_routes, prepare_all
+from robotwars_agents.review.kept import DecisionsReviewed
 from robotwars_agents.review.luck import LuckMeter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 
@@ -141,10 +144,12 @@ class Harness:
         """Goes on with whatever a folder holds. Only the `code` that is named is ever run."""
         self._lock_whole_run(out)
         if experiment := stored_experiment(out):
+            experiment.require_same_game()
             self.defaults, experiment.limits = experiment, experiment.limits.updated(self._options)
             await self.attach_code(experiment.players, code, control)
             return await self.run_experiment(experiment, out, control)
         earlier = await in_thread(control, Replay(record := open_record(out)).to_end)
+        earlier.setup.require_same_game()
         self.defaults = None if earlier.outcome else earlier.config
         await self.attach_code(earlier.setup.players, code, control)
         return await self._play(earlier.setup, record, earlier, control)
@@ -187,7 +192,7 @@ class Harness:
         is_repeat: bool = False,
     ) -> tuple[Evaluation | Comparison, Scoring]:
         """`run_experiment` for a caller that needs the rows too. See `Unplayed` for `is_repeat`."""
-        with ExperimentFolder(experiment, out) as folder:
+        with ExperimentFolder(experiment, out) as folder, ReviewQueue(IN_A_RUN) as reviews:
             scoring = await in_thread(control, score_stored, experiment, out)
             unplayed, workers = Unplayed(scoring, self._cache, is_repeat=is_repeat), 0
             if unplayed.outdated or scoring.can_go_on:
@@ -216,12 +221,14 @@ class Harness:
                     self._backend,
                     client,
                     control,
+                    reviews,
                     cache=self._cache,
                     most_rounds=rounds,
                 )
                 if isinstance(cap := control.stop.reason, DefaultCapReached):
                     finish = partial(to_finish_experiment, cap, scoring, self._cache, self.pool)
                     control.stop.reason = await in_own_thread(finish)
+            await _finish_reviews(reviews, scoring, control)
             stop = scoring.fault or control.stop.reason or Stop("only a pilot was played")
             summary = scoring.summary(str(stop))
             folder.publish(scoring, summary, stop, self.warn)
@@ -362,6 +369,21 @@ class Harness:
         backend = choose_backend(self.pool, self.tracing, given("workers"), given("cluster"))
         self._held.push_async_callback(backend.close)
         return backend
+
+
+async def _finish_reviews(reviews: ReviewQueue, scoring: Scoring, control: RunControl) -> None:
+    """A run that was stopped early does not wait for them, and nor does one after Ctrl-C."""
+    stop, loop = control.stop, asyncio.get_running_loop()
+
+    def is_given_up() -> bool:
+        if not stop.reason:
+            return False
+        return stop.is_abandoned or stop.reason.kind == "interrupted" or not scoring.complete
+
+    def on_review(progress: DecisionsReviewed) -> None:
+        loop.call_soon_threadsafe(control.on_progress, progress)
+
+    await in_own_thread(partial(reviews.finish, scoring, on_review, is_given_up))
 
 
 async def in_thread(control: RunControl, work: Callable[..., T], *arguments: object) -> T:

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from robotwars_agents.experiment.baseline import AgainstBaseline, against_baseline, unmet
+from robotwars_agents.experiment.ladder import ABOVE, BELOW
 from robotwars_agents.experiment.rows import Row, by_entrant, independent_matches, scores_of
 from robotwars_agents.experiment.scorecard import Scorecard, scorecard
 from robotwars_agents.experiment.spec import Experiment, Gates
@@ -103,6 +104,8 @@ def evaluation_of(
     if experiment.is_tournament:
         by_round, ranks = None, paired_rank_ranges(_by_seed(own_rows))
         ratings = _ratings(own_rows, experiment.seats) if rows else ratings
+    elif experiment.is_ladder:
+        by_round, ranks = None, _ranks_by_level(cards)
     else:  # Everyone played the same cases, so they can be compared round by round.
         by_round = np.array([scores_of(each) for each in own_rows.values()]).T
         ranks = paired_rank_ranges(by_round)
@@ -117,19 +120,31 @@ def evaluation_of(
     ]
     if any(placing.factors for placing in placings):  # Among equals, the cheaper comes first.
         placings.sort(key=lambda placing: placing.cost_per_match or 0)
-    placings.sort(key=lambda placing: (-(placing.score or 0), -(placing.rating or 0)))
+    placings.sort(key=lambda each: (-(each.level or 0), -(each.score or 0), -(each.rating or 0)))
     against = against_baseline(experiment, own_rows)
     failures = list(summary.failed_gates)
     failures += [failure for card in placings for failure in _failures(card, experiment.gates)]
     failures += _baseline_failures(experiment, against)
     return Evaluation(
         **vars(replace(summary, failed_gates=failures if summary.status == "finished" else [])),
-        format=experiment.kind,
+        format="ladder" if experiment.is_ladder else experiment.kind,
         leaderboard=placings,
         cycles=find_cycles({card.id: card.matchups for card in placings}),
-        sweep=sweep_of(cards, by_round, experiment.margin),
+        sweep=None if experiment.is_ladder else sweep_of(cards, by_round, experiment.margin),
         baseline=against,
     )
+
+
+def _ranks_by_level(cards: Sequence[Scorecard]) -> list[tuple[int, int]]:
+    """Two are parted only if their intervals are, since they met different rungs."""
+    intervals = [card.level_interval or (BELOW, ABOVE) for card in cards]
+    return [
+        (
+            1 + sum(other_low > high for other_low, _ in intervals),
+            len(cards) - sum(other_high < low for _, other_high in intervals),
+        )
+        for low, high in intervals
+    ]
 
 
 def _by_seed(own_rows: dict[str, list[Row]]) -> Scores:

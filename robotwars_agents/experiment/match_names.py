@@ -21,7 +21,9 @@ def current_names(folder: Path, setup: Setup) -> dict[str, str]:
         schedule = Schedule(experiment)
         # A puzzle keeps its key when it moves to another round.
         number = None if setup.puzzle or experiment.puzzles else setup.round
-        candidates = chain.from_iterable([schedule.round(number)] if number else schedule.rounds())
+        candidates = chain.from_iterable(
+            [schedule.possible_matches(number)] if number else schedule.rounds()
+        )
         if match := next((each for each in candidates if each.key == folder.name), None):
             return {player: seat.name for player, seat in match.seats.items()}
     return {player.id: player.name for player in setup.players}

@@ -64,6 +64,11 @@ from robotwars_agents.players.roster import read_entrants
 from robotwars_agents.players.warrior import is_constrained
 
 _MAX_PAIRS = 300
+_WHO_IS_MET = {
+    "puzzles": "each puzzle has its own",
+    "tournament": "the entrants meet each other",
+    "ladder": "an entrant meets the levels nearest to its own",
+}
 _FIXED_BY_THE_FOLDER = (
     *("suite", "settings", "seed", "reask", "matches", "against", "fail_under"),
     *("baseline", "require", "margin", *GameSettings.__annotations__),
@@ -89,9 +94,10 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
         options,
         earlier,
         suite=suite.name,
-        kind=suite.format,
+        kind="gauntlet" if suite.has_opponents else suite.format,
+        is_ladder=suite.format == "ladder",
         seed=suite.seed if options.get("seed") is None else options["seed"],
-        matches=(suite.matches or len(suite.puzzles)) if matches is None else matches,
+        matches=suite.matches_in(context.game) if matches is None else matches,
         entrants=entered,
         opponents=_opponents(suite, options.get("against"), context, entered),
         puzzles=suite.checked_puzzles,
@@ -99,6 +105,11 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
         gates=gates,
         overrides_models=model is not None or bool(grid.models),
     )
+    if experiment.is_ladder and (gates["min_score"] is not None or options.get("baseline")):
+        raise InputError(
+            "on a ladder each entrant meets rungs near its own level, so a score can meet no gate "
+            f"or baseline; use a gauntlet, with {option('against', 'bot:level-5')} for example"
+        )
     _check_grid(grid, entered, context)
     experiment.notes += _evaluation_notes(experiment, options, context, grid)
     if earlier and out:
@@ -121,6 +132,8 @@ def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) 
 def _unnamed(options: CompareOptions, earlier: Experiment | None) -> Suite:
     """What a comparison with no suite plays. In a folder, that is what it has played so far."""
     game = find_game(options.get("game")).name
+    if earlier and earlier.is_ladder and earlier.game == game and not options.get("against"):
+        return Suite(game=game, format="ladder")
     if options.get("against") or game != DEFAULT_GAME:
         return Suite(game=game)
     suite = load_suite(HARD_SUITE)
@@ -177,6 +190,7 @@ def comparison_on(
         earlier,
         suite=suite.name,
         kind="ab-puzzles" if suite.puzzles else "ab",
+        is_ladder=suite.format == "ladder",
         seed=earlier.seed if earlier and seed is None else seed,
         matches=(len(suite.puzzles) or _MAX_PAIRS) if most is None else most,
         entrants=keyed(labelled, context),
@@ -213,8 +227,8 @@ def _experiment(
     game = context.game
     conditions = new_conditions(game, context.pool, seed, context.reask)
     fields |= {key: options[key] for key in ("margin", "require") if options.get(key) is not None}
-    if values := game.value_function():
-        fields["value_function"] = values.name
+    if game.expert and game.expert.luck:
+        fields["value_function"] = game.expert.name
     try:
         experiment = Experiment(**conditions.model_dump(), **fields, has_older_agent_keys=False)
     except ValidationError as error:
@@ -246,7 +260,7 @@ def _evaluation_notes(
         yield "The opponents are not in the grid, and play on their own models."
     if experiment.puzzles and options.get("seed") is not None:
         yield f"{option('seed')} changes nothing: each puzzle has its own seed."
-    if experiment.matches < len(experiment.opponents):
+    if experiment.matches < len(experiment.opponents) and not experiment.is_ladder:
         met = f"the first {experiment.matches} of the {len(experiment.opponents)} opponents"
         yield f"Each entrant meets only {met}; raise {option('matches')}."
 
@@ -258,10 +272,10 @@ def _opponents(
         return as_opponents(read_entrants(specs, context), context, entrants)
 
     named, rivals = as_list(against), context.game.min_players - 1
-    if suite.format != "gauntlet":
-        if named:
-            who = "each puzzle has its own" if suite.puzzles else "the entrants meet each other"
-            raise InputError(f"{option('against')}: only a gauntlet has opponents; here {who}")
+    if named and suite.format != "gauntlet":
+        who = _WHO_IS_MET[suite.format]
+        raise InputError(f"{option('against')}: only a gauntlet has opponents; here {who}")
+    if not suite.has_opponents:
         return []
     if named:
         return [[opponent] * rivals for opponent in read(named)]
@@ -315,6 +329,7 @@ def _read_addition(
         raise InputError(f"{option('add')} keeps the folder's {fixed[0]}; leave that out")
     if options.get("game") and find_game(options["game"]).name != earlier.game:
         raise InputError(f"{option('add')} keeps the folder's game, which is {earlier.game}")
+    earlier.require_same_game()
     kept = ranked_entrants(earlier, out)
     if not kept:
         raise InputError(f"{option('add')}: that evaluation is not finished; resume it first")

@@ -20,6 +20,7 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.paths import shareable, shortened
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
+from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.lines import Stopped
 from robotwars_agents.match.record import EVALUATION_FILE, SUPERSEDED_FOLDER
@@ -31,7 +32,7 @@ from robotwars_agents.players.grid import varied_in
 INDEX, STOP = ".index.jsonl", ".stop.json"
 RESULT_FILES = TABLE, SUMMARY, INDEX, STOP
 
-_INDEX_VERSION = 8  # Raise it when the page needs something that older indexes lack.
+_INDEX_VERSION = 9  # Raise it when the page needs something that older indexes lack.
 
 
 class ListedPlayer(BaseModel):
@@ -61,6 +62,7 @@ class ListedMatch(BaseModel):
 
 class _IndexHead(BaseModel):
     version: int = Field(ge=_INDEX_VERSION, le=_INDEX_VERSION)
+    game: str  # the fingerprint of a user's game as it was then, and the name of any expert
     summary_digest: str
     summary: Evaluation | Comparison
 
@@ -71,6 +73,7 @@ def write_results(out: Path, scoring: Scoring, summary: Evaluation | Comparison)
     text = (json.dumps(asdict(shared), indent=2) + "\n").encode()
     head = {
         "version": _INDEX_VERSION,
+        "game": _game_stamp(scoring.game),
         "summary_digest": sha256(text).hexdigest(),
         "summary": asdict(shared),
     }
@@ -88,14 +91,29 @@ def load_scores(
     experiment: Experiment, folder: Path
 ) -> tuple[Evaluation | Comparison, list[ListedMatch]]:
     """A folder's summary and its list of matches: from its index, or else from its records."""
+    if indexed := indexed_scores(experiment, folder):
+        return indexed
+    scoring = score_stored(experiment, folder)
+    return _without_own_paths(scoring.summary(stop_reason(folder))), list(_listed(scoring))
+
+
+def indexed_scores(
+    experiment: Experiment, folder: Path
+) -> tuple[Evaluation | Comparison, list[ListedMatch]] | None:
+    """What a folder's index holds, if it is whole and up to date."""
     with suppress(OSError, ValueError):
         first, *rest = (folder / INDEX).read_bytes().splitlines()
         head = _IndexHead.model_validate_json(first)
         is_whole = len(rest) == head.summary.matches + head.summary.unscored
-        if is_whole and head.summary_digest == sha256((folder / SUMMARY).read_bytes()).hexdigest():
+        is_current = head.game == _game_stamp(experiment.load_game())
+        digest = sha256((folder / SUMMARY).read_bytes()).hexdigest()
+        if is_whole and is_current and head.summary_digest == digest:
             return head.summary, list(map(ListedMatch.model_validate_json, rest))
-    scoring = score_stored(experiment, folder)
-    return _without_own_paths(scoring.summary(stop_reason(folder))), list(_listed(scoring))
+    return None
+
+
+def _game_stamp(game: AnyGame) -> str:
+    return f"{game.source and game.source.fingerprint} {game.expert and game.expert.name}"
 
 
 def files_behind_scores(folder: Path) -> Iterable[Path]:

@@ -9,7 +9,8 @@ from sys import intern
 from typing import Any
 
 from robotwars_agents.errors import BadRecord
-from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.ladder import Result
+from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.games.protocol import Decision, Json, head_to_head
 from robotwars_agents.match.lines import Answered, Setup
@@ -25,6 +26,7 @@ from robotwars_agents.models.prices import TokenPrices, repriced
 from robotwars_agents.players.entrant import prompted_among
 from robotwars_agents.players.prompted import is_unreadable
 from robotwars_agents.players.warrior import WarriorEntrant, warriors_among
+from robotwars_agents.review.kept import KeptReview, kept_review
 from robotwars_agents.review.review import Review, Reviewer
 
 
@@ -37,6 +39,7 @@ class PlayedMatch:
     round: int
     seed: int
     puzzle: Puzzle | None
+    rung: int | None  # on a ladder
     ending: str | None
     turns: int
     date: str  # on which it began, in UTC
@@ -119,6 +122,13 @@ def is_finished(match: Sequence[Row]) -> bool:
     return bool(match) and match[0].match.ending is not None
 
 
+def note_results(schedule: Schedule, rows: Iterable[Row]) -> None:
+    """Tells a ladder's schedule how these matches ended."""
+    for row in rows:
+        if row.is_entrant and row.match.rung and row.match.ending:
+            schedule.note(row.name, row.match.round, Result(row.match.rung, row.score or 0))
+
+
 def independent_matches(rows: Iterable[Row]) -> int:
     """Matches that shared a round's seed are not independent, so an interval counts them as one."""
     return len({(row.match.round, row.match.seed) for row in rows})
@@ -127,7 +137,9 @@ def independent_matches(rows: Iterable[Row]) -> int:
 class RowCounter:
     """Counts what each player does. A match in play and a replay both give it their steps."""
 
-    def __init__(self, scheduled: ScheduledMatch, setup: Setup) -> None:
+    def __init__(
+        self, scheduled: ScheduledMatch, setup: Setup, kept: KeptReview | None = None
+    ) -> None:
         self._scheduled, self._setup, self._game = scheduled, setup, setup.load_game()
         seats = scheduled.seats
         self._counts: dict[str, dict[str, float]] = {seat: defaultdict(float) for seat in seats}
@@ -136,7 +148,7 @@ class RowCounter:
         self._forfeits: dict[str, list[tuple[Limits, float]]] = defaultdict(list)
         self._new_prices = changed_prices(scheduled, setup)
         self._new_costs: dict[str, list[float | None]] = defaultdict(list)
-        self._reviewer = Reviewer(setup, self._game, scheduled.folder)
+        self._reviewer = Reviewer(setup, self._game, scheduled.folder, kept)
         agents = [each.id for each in prompted_among(setup.players) if each.is_agent]
         # An agent is taken out of this at its first readable reply.
         self._unreadable = dict.fromkeys([] if setup.reask == 0 else agents, 0)
@@ -162,6 +174,7 @@ class RowCounter:
             round=scheduled.round,
             seed=scheduled.seed,
             puzzle=scheduled.puzzle,
+            rung=scheduled.rung,
             ending=outcome.ending if outcome else None,
             turns=tally.turns,
             date=intern(state.setup.created[:10]),
@@ -265,7 +278,7 @@ def replay_rows(scheduled: ScheduledMatch, record: Record) -> list[Row]:
     seats = [player.id for player in replay.setup.players]
     if replay.setup.seed != scheduled.seed or seats != list(scheduled.seats):
         raise BadRecord(f"{record}: is not the match that belongs there")
-    counter = RowCounter(scheduled, replay.setup)
+    counter = RowCounter(scheduled, replay.setup, kept_review(replay))
     for step in replay:
         counter.add(step)
     return counter.rows(replay)

@@ -9,11 +9,13 @@ from anyio import CapacityLimiter
 from robotwars_agents.errors import Stop
 from robotwars_agents.experiment.backends.local import Backend
 from robotwars_agents.experiment.cache import MatchCache
+from robotwars_agents.experiment.reviewing import ReviewQueue
 from robotwars_agents.experiment.rows import Row, by_match, is_finished
 from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.scoring import Scoring, stored_rows
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.match.control import RunControl
+from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.players.entrant import models_of
 
@@ -34,12 +36,19 @@ class MatchesFinished(NamedTuple):
     total: int
 
 
+class _Played(NamedTuple):
+    scheduled: ScheduledMatch
+    rows: list[Row]
+    record: Record
+
+
 async def play_schedule(
     stored: Scoring,
     to_play: Experiment,
     backend: Backend,
     client: ModelClient,
     control: RunControl,
+    reviews: ReviewQueue,
     cache: MatchCache | None = None,
     most_rounds: int | None = None,
 ) -> Scoring:
@@ -47,21 +56,22 @@ async def play_schedule(
 
     `to_play` has only the entrants that must play. Rounds past `most_rounds` are only read.
     """
-    experiment, out, schedule, stop = stored.experiment, stored.out, stored.schedule, client.stop
+    experiment, out, stop = stored.experiment, stored.out, client.stop
     scoring, slots = Scoring(experiment, out), CapacityLimiter(1)
+    schedule = scoring.schedule
     stored_matches = {match.key: rows for match, rows in by_match(stored.rows)}
     finished, total = stored.finished, schedule.total
     models = set(models_of(to_play.players)) if experiment.limits.is_capped else set()
     calls_a_round = _calls_in_a_long_round(to_play, stored) if models else 1
     patience = _SECONDS_BETWEEN_LOOKS if models else None
-    under_way = deque[asyncio.Future[list[list[Row]]]]()
+    under_way = deque[asyncio.Future[list[_Played]]]()
 
     def is_past_the_last(number: int) -> bool:
         return most_rounds is not None and number > most_rounds
 
-    async def fetch_or_play(scheduled: ScheduledMatch) -> list[Row]:
+    async def fetch_or_play(scheduled: ScheduledMatch, record: Record) -> list[Row]:
         try:
-            setup, record = scheduled.set_up(experiment, stored.game), scheduled.record(out)
+            setup = scheduled.set_up(experiment, stored.game)
             if not (cache and cache.can_share(scheduled)):
                 return await backend.play(scheduled, setup, record, client)
             async with cache.claim(scheduled, stop):
@@ -74,19 +84,22 @@ async def play_schedule(
             stop.set(reason)
             return []
 
-    async def play(scheduled: ScheduledMatch) -> list[Row]:
+    async def play(scheduled: ScheduledMatch) -> _Played:
         nonlocal finished
-        rows = stored_matches.get(scheduled.key, [])
+        rows, record = stored_matches.get(scheduled.key, []), scheduled.record(out)
         async with slots, backend.open_matches:
             if stop.reason or is_past_the_last(scheduled.round) or is_finished(rows):
-                return rows
-            rows = await fetch_or_play(scheduled)
+                return _Played(scheduled, rows, record)
+            rows = await fetch_or_play(scheduled, record)
         if is_finished(rows):
             control.on_progress(MatchesFinished(finished := finished + 1, total))
-        return rows or stored_rows(out, scheduled)
+        return _Played(scheduled, rows or stored_rows(out, scheduled), record)
 
     async def score_next_round() -> None:
-        scoring.add(await under_way.popleft())
+        matches, scored = await under_way.popleft(), len(scoring.scored)
+        scoring.add([match.rows for match in matches])
+        for match in matches if len(scoring.scored) > scored else ():
+            reviews.add(*match)
         if scoring.has_verdict:
             stop.set(Stop("the comparison had its verdict"))
         elif scoring.fault:
@@ -103,11 +116,13 @@ async def play_schedule(
 
     control.on_progress(MatchesFinished(finished, total))
     try:
-        for number, one_round in enumerate(schedule.rounds(), 1):
+        for number in range(1, schedule.round_count + 1):
+            while under_way and number - len(under_way) <= schedule.rounds_needed_for(number):
+                await score_next_round()
             if (stop.reason or is_past_the_last(number)) and number > stored.last_round_begun:
                 break
             slots.total_tokens = at_once = backend.matches_at_once(to_play)
-            under_way.append(asyncio.gather(*map(play, one_round)))
+            under_way.append(asyncio.gather(*map(play, schedule.round(number))))
             while under_way and len(under_way) >= room(at_once):
                 # There may be more room before any round ends, once a reply has shown its cost.
                 if (await asyncio.wait([under_way[0]], timeout=patience))[0]:

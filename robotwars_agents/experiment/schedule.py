@@ -8,9 +8,11 @@ from math import ceil
 from pathlib import Path
 from typing import Self, TypeVar
 
+from robotwars_agents.experiment.ladder import TOP, Climb, Result, rounds_known_at
 from robotwars_agents.experiment.sequence import SequentialTest, new_test
 from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant, digest
 from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.experts.ladder import ladder_of
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.migration import grammar_as_keyed
@@ -47,9 +49,17 @@ class ScheduledMatch:
     puzzle: Puzzle | None = None
     superseded: str | None = None  # where its record is, if a newer run has set it aside
     value_function: str | None = None  # what measures its entrant's luck, if anything does
+    rung: int | None = None  # on a ladder
 
     @classmethod
-    def of(cls, experiment: Experiment, index: int, seed: int, seats: list[Seat]) -> Self:
+    def of(
+        cls,
+        experiment: Experiment,
+        index: int,
+        seed: int,
+        seats: list[Seat],
+        rung: int | None = None,
+    ) -> Self:
         key = digest([_rules(experiment), index, seed, [(s.entrant.key, s.scored) for s in seats]])
         named = dict(zip(neutral_names(len(seats)), seats, strict=True))
         has_luck = experiment.has_luck_against([seat.entrant for seat in seats if not seat.scored])
@@ -60,6 +70,7 @@ class ScheduledMatch:
             named,
             superseded=experiment.superseded.get(key),
             value_function=experiment.value_function if has_luck else None,
+            rung=rung,
         )
 
     @classmethod
@@ -97,7 +108,8 @@ class ScheduledMatch:
 class Schedule:
     """Rounds, each of which gives every entrant as many matches.
 
-    A longer schedule always begins with the shorter one.
+    A longer schedule always begins with the shorter one. On a ladder the opponents follow from
+    earlier results, which must be given to `note`.
     """
 
     def __init__(self, experiment: Experiment) -> None:
@@ -107,6 +119,23 @@ class Schedule:
             by_name = {puzzle.name: puzzle for puzzle in self._puzzles}
             order = Chance(experiment.seed, "order").shuffled(list(by_name))
             self._puzzles = [by_name[name] for name in order]
+        self._climb = Climb(ladder_of(experiment.load_game())) if experiment.is_ladder else None
+
+    def note(self, entrant: str, number: int, result: Result) -> None:
+        """Takes the result of a finished match on a ladder."""
+        if self._climb:
+            self._climb.add(entrant, number, result)
+
+    def rounds_needed_for(self, number: int) -> int:
+        """How many rounds must be noted before this one is known."""
+        return rounds_known_at(number) if self._climb else 0
+
+    def possible_matches(self, number: int) -> list[ScheduledMatch]:
+        """Each match that this round may have, whatever the earlier results."""
+        if not self._climb:
+            return self.round(number)
+        rungs = range(1, TOP + 1)
+        return [self._on_rung(number, each, r) for each in self._experiment.entrants for r in rungs]
 
     def rounds(self) -> Iterator[list[ScheduledMatch]]:
         return map(self.round, range(1, self.round_count + 1))
@@ -118,8 +147,12 @@ class Schedule:
                 ScheduledMatch.of_puzzle(experiment, index, self._puzzles[index], entrant)
                 for entrant in experiment.entrants
             ]
-        drawn = Chance(experiment.seed, "round").draw(index)
-        seed = experiment.first_seed + drawn % SEEDS_IN_A_RANGE
+        if self._climb:
+            return [
+                self._on_rung(number, each, self._rung(self._climb, number, each))
+                for each in experiment.entrants
+            ]
+        seed = self._seed(index)
         if experiment.opponents:
             tables = self._against_opponents(index, seed)
             return [ScheduledMatch.of(experiment, index, seed, seats) for seats in tables]
@@ -161,6 +194,29 @@ class Schedule:
         most = ceil(at_once / self.round_size)
         needed = (test or new_test(self._experiment)).least_to_go(most)
         return min(most, needed + int(_WASTE_FOR_EACH_PAIR * (scored + needed)))
+
+    def _seed(self, index: int) -> int:
+        drawn = Chance(self._experiment.seed, "round").draw(index)
+        return self._experiment.first_seed + drawn % SEEDS_IN_A_RANGE
+
+    def _rung(self, climb: Climb, number: int, entrant: KeyedEntrant) -> int:
+        """Both sides of a comparison meet the same rung, which is drawn as any opponent is."""
+        experiment, index = self._experiment, number - 1
+        if not experiment.stops_at_verdict:
+            return climb.rungs([entrant.player.id], number)[index // 2 % 2]
+        both = [each.player.id for each in experiment.entrants]
+        return Chance(self._seed(index), "pair").pick(climb.rungs(both, number), "opponent")
+
+    def _on_rung(self, number: int, entrant: KeyedEntrant, rung: int) -> ScheduledMatch:
+        """An evaluation plays each seed twice, from different seats."""
+        experiment, index = self._experiment, number - 1
+        seed, shift = self._seed(index // 2), index
+        if experiment.stops_at_verdict:
+            seed = self._seed(index)
+            shift = Chance(seed, "pair").draw("seat")
+        rivals = [Seat(rival, scored=False) for rival in experiment.opponents[rung - 1]]
+        seats = rotated([Seat(entrant, scored=True), *rivals], shift)
+        return ScheduledMatch.of(experiment, index, seed, seats, rung)
 
     def _against_opponents(self, index: int, seed: int) -> list[list[Seat]]:
         """Everyone meets the opponents in turn, and moves one seat along with each lap."""

@@ -8,8 +8,10 @@ from typing import get_args
 
 import numpy as np
 
+from robotwars_agents.experiment.ladder import Result, place
 from robotwars_agents.experiment.rows import Row, independent_matches, scores_of
 from robotwars_agents.experiment.statistics import Interval, luck_free_interval, score_interval
+from robotwars_agents.games.experts.ladder import ladder_of
 from robotwars_agents.games.protocol import AnyGame, Reason
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.warrior_file import Bounds
@@ -84,6 +86,10 @@ class Scorecard:
     matchups: dict[str, Matchup]
     worst_opponent: str | None
     forfeits: int
+    move_cost: float | None = field(default=None, kw_only=True)  # the mean, over those reviewed
+    level: float | None = field(default=None, kw_only=True)  # These three are only for a ladder.
+    level_interval: Interval | None = field(default=None, kw_only=True)
+    rungs: dict[int, Matchup] = field(default_factory=dict, kw_only=True)
     reask_rate: float | None = field(default=None, kw_only=True)  # the share asked again
     reasoning_tokens: int | None = field(default=None, kw_only=True)  # part of `output_tokens`
     snapshots: list[str] = field(default_factory=list, kw_only=True)  # those that answered
@@ -109,6 +115,8 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
     luck = _ratio(sum(row.luck for row in rows), matches) or 0.0
     reasoning = [row.reasoning_tokens for row in rows if row.reasoning_tokens is not None]
     has_luck = any(row.measured_luck is not None for row in rows)
+    results = [Result(row.match.rung, row.score or 0) for row in rows if row.match.rung]
+    placed = place(results, ladder_of(game)) if results else None
     return Scorecard(
         id=player.id,
         score=None if raw_score is None else raw_score - luck,
@@ -133,6 +141,10 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
         matchups=matchups,
         worst_opponent=min(rivals, key=lambda name: matchups[name].score, default=None),
         forfeits=sum(len(row.forfeits) for row in rows),
+        move_cost=_move_cost(rows),
+        level=placed.level if placed else None,
+        level_interval=placed.interval if placed else None,
+        rungs=_rungs(results),
         reask_rate=_ratio(counts["decisions asked again"], counts["decisions"]),
         reasoning_tokens=sum(reasoning) if reasoning else None,
         snapshots=sorted({each for row in rows for each in row.snapshots}),
@@ -150,6 +162,12 @@ def mean_score_interval(rows: Sequence[Row]) -> Interval:
     return score_interval(total, matches)
 
 
+def _move_cost(rows: Sequence[Row]) -> float | None:
+    reviews = (row.review for row in rows if row.review and row.review.is_judged)
+    costs = [move.cost for review in reviews for move in review.moves]
+    return round(fmean(costs), 6) if costs else None
+
+
 def _cost(rows: Sequence[Row]) -> float | None:
     if any(row.cost_usd is None and row.count("replies") for row in rows):
         return None
@@ -162,6 +180,13 @@ def _matchups(rows: Sequence[Row]) -> dict[str, Matchup]:
         for rival, score in row.duels():
             against[rival].append(score)
     return {rival: Matchup(fmean(scores), len(scores)) for rival, scores in against.items()}
+
+
+def _rungs(results: Sequence[Result]) -> dict[int, Matchup]:
+    against: dict[int, list[float]] = defaultdict(list)
+    for rung, score in sorted(results):
+        against[rung].append(score)
+    return {rung: Matchup(fmean(scores), len(scores)) for rung, scores in against.items()}
 
 
 def _promises(expect: dict[str, Bounds], figures: dict[str, float | None]) -> list[Promise]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from robotwars_agents.errors import BadRecord, FinalStop
+from robotwars_agents.errors import TRACEBACK, BadRecord, FinalStop
 from robotwars_agents.experiment.caveats import (
     caveats,
     has_luck_in_doubt,
@@ -23,6 +23,7 @@ from robotwars_agents.experiment.rows import (
     by_entrant,
     by_match,
     is_finished,
+    note_results,
     replay_rows,
     scores_of,
 )
@@ -56,6 +57,7 @@ class Scoring:
         self.scored: list[Row] = []
         self.unscored: list[Row] = []
         self.fault: FinalStop | None = None  # why nothing more can be scored
+        self.review_failure: str | None = None
         self.finished = self.last_round_begun = 0
         self._rounds = self._rounds_scored = 0
         self._weights: dict[str, LuckWeight] = defaultdict(LuckWeight)
@@ -85,6 +87,7 @@ class Scoring:
     def add(self, matches: list[list[Row]]) -> None:
         """Takes the rows of each match in the next round. One that is not begun has none."""
         rows, finished = list(chain(*matches)), sum(map(is_finished, matches))
+        note_results(self.schedule, rows)
         if self.can_go_on and (lost := lost_difference(self._told_apart, rows)):
             self.fault = FinalStop(lost)
         is_next = self._rounds == self._rounds_scored and self.can_go_on
@@ -108,7 +111,9 @@ class Scoring:
 
     def own_notes(self) -> list[str]:
         """The summary's notes, but for those on where its replies came from."""
-        return [*caveats(self.experiment, self.scored, self.rows), *self.experiment.notes]
+        notes = [*caveats(self.experiment, self.scored, self.rows), *self.experiment.notes]
+        notes += self.experiment.edit_notes()
+        return notes + ([review_failed(self.review_failure)] if self.review_failure else [])
 
     def summary(self, reason: str = UNFINISHED) -> Evaluation | Comparison:
         """The result so far. `reason` says why it stopped, if it is not complete."""
@@ -145,6 +150,11 @@ class Scoring:
         if self.test:
             return comparison_of(common, experiment, scored, self.game, self.test)
         return evaluation_of(common, experiment, scored, self.game)
+
+
+def review_failed(reason: str) -> str:
+    """The note for a review that could not be finished."""
+    return f"The scores stand, but the review failed: {reason.partition(TRACEBACK)[0]}."
 
 
 def score_stored(experiment: Experiment, out: Path | None) -> Scoring:

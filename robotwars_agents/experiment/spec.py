@@ -14,6 +14,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from robotwars_agents.files.json_lines import Appender, as_json
+from robotwars_agents.games.experts.ladder import LEVELS
 from robotwars_agents.match.lines import Conditions
 from robotwars_agents.match.migration import entrant_as_keyed
 from robotwars_agents.match.puzzle import Puzzle
@@ -67,6 +68,7 @@ class Experiment(Conditions):
     matches: int = Field(ge=1, le=MAX_MATCHES)  # for each entrant; in a comparison, the most pairs
     entrants: list[KeyedEntrant] = Field(min_length=1)
     opponents: list[list[KeyedEntrant]] = []  # line-ups
+    is_ladder: bool = False  # Then they are its rungs, of which an entrant meets the nearest.
     puzzles: list[Puzzle] = []
     tables_share_seeds: bool = False  # whether a tournament's round is all played on one seed
     value_function: str | None = None  # what measures luck, where the opponents allow that
@@ -91,6 +93,8 @@ class Experiment(Conditions):
         has_puzzles, has_opponents = "puzzles" in self.kind, self.kind in ("gauntlet", "ab")
         if (bool(self.puzzles), bool(self.opponents)) != (has_puzzles, has_opponents):
             raise ValueError("its puzzles or its opponents do not fit its kind")
+        if self.is_ladder and len(self.opponents) != len(LEVELS):
+            raise ValueError("its opponents are not the rungs of a ladder")
         return self
 
     @property
@@ -110,8 +114,8 @@ class Experiment(Conditions):
         """Other worlds can be played out only with built-in bots."""
         if not (self.value_function and all(rival.player.builtin for rival in line_up)):
             return False
-        values = self.load_game().value_function()
-        return bool(values and 0 < len(line_up) < values.most_players)
+        expert = self.load_game().expert
+        return bool(expert and expert.luck and line_up and expert.can_judge(1 + len(line_up)))
 
     @property
     def noun(self) -> str:
@@ -165,6 +169,7 @@ def schedule_digest(experiment: Experiment) -> str:
     fixed = {"game", "settings", "seed", "first_seed", "reask", "kind", "puzzles"}
     fixed |= {"game_version", "grammar_version", "prompt_version"}
     fixed |= {"game_source"} if experiment.game_source else set()
+    fixed |= {"is_ladder"} if experiment.is_ladder else set()
     opponents = [[each.key for each in line_up] for line_up in experiment.opponents]
     return digest([experiment.model_dump(mode="json", include=fixed), opponents])
 

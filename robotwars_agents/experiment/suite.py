@@ -14,6 +14,7 @@ from robotwars_agents.files.paths import shipped
 from robotwars_agents.files.text import printable, read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.games import DEFAULT_GAME
+from robotwars_agents.games.experts.ladder import LEVELS, ladder_of
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.registry import (
     GameSpec,
@@ -25,6 +26,7 @@ from robotwars_agents.games.registry import (
 )
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.setup import MAX_SEED
+from robotwars_agents.players.bot import why_no_ladder
 from robotwars_agents.players.grid import varied_value
 from robotwars_agents.players.warrior_file import FrontMatter, check_model_name
 
@@ -34,7 +36,7 @@ _DEFAULT_MATCHES = 20  # for a user's game, against its bots
 _MOST_CHARS = 200_000
 _MOST_PUZZLES = 1000
 # The key of a suite that only each format reads.
-_OWN_KEYS = {"gauntlet": "opponents", "tournament": "seats", "puzzles": "puzzles"}
+_OWN_KEYS = {"gauntlet": "opponents", "tournament": "seats", "puzzles": "puzzles", "ladder": ""}
 
 
 def _one_or_many(given: object) -> object:
@@ -53,7 +55,7 @@ class Suite(BaseModel):
 
     description: str = ""
     game: str = DEFAULT_GAME
-    format: Literal["gauntlet", "tournament", "puzzles"] = "gauntlet"
+    format: Literal["gauntlet", "tournament", "puzzles", "ladder"] = "gauntlet"
     settings: dict[str, Any] = {}
     opponents: list[Annotated[list[str], BeforeValidator(_line_up), Field(min_length=1)]] = []
     seats: int | None = Field(default=None, ge=2)  # None is as few as the game allows.
@@ -73,12 +75,24 @@ class Suite(BaseModel):
         return self._name or self.game
 
     @property
+    def has_opponents(self) -> bool:
+        return self.format in ("gauntlet", "ladder")
+
+    def matches_in(self, game: AnyGame) -> int:
+        """How many each entrant plays, unless the options say."""
+        return self.matches or len(self.puzzles) or ladder_of(game).matches
+
+    @property
     def checked_puzzles(self) -> list[Puzzle]:
         return self._played_out
 
     def line_ups(self, game: AnyGame) -> list[list[str]]:
-        """A gauntlet's opponents. A single bot fills every seat that the game needs."""
+        """Its opponents. A single bot fills every seat that the game needs."""
         defaults = [[name] for name, bot in game.builtin_bots.items() if bot.is_default]
+        if self.format == "ladder":
+            if not (game.expert and game.expert.ladder):
+                raise InputError(f"{self.name}: {why_no_ladder(game)}")
+            defaults = [[level] for level in LEVELS]
         rivals = game.min_players - 1
         return [bots * rivals if len(bots) == 1 else bots for bots in self.opponents or defaults]
 
@@ -97,6 +111,8 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
             raise InputError(f"{yaml.place(key)}: unknown key {key!r}; did you mean {known!r}?")
     if "puzzles" in yaml.data:
         yaml.data.setdefault("format", "puzzles")
+    if yaml.data.get("format") == "ladder":  # Every game with a ladder can play the same one.
+        yaml.data.setdefault("game", given.name)
     suite = yaml.validate(Suite)
     suite._name = printable(path.stem)
     suite.vary = {key: _as_typed(yaml, key, values) for key, values in suite.vary.items()}
@@ -144,7 +160,7 @@ def _check_keys(suite: Suite, yaml: YamlMapping) -> None:
     needs = _OWN_KEYS[suite.format]
     if unused := min(yaml.data.keys() & set(_OWN_KEYS.values()) - {needs}, default=None):
         raise InputError(f"{yaml.place(unused)}: a {suite.format} has no {unused}; remove the key")
-    if not getattr(suite, required := "puzzles" if needs == "puzzles" else "matches"):
+    if needs and not getattr(suite, required := "puzzles" if needs == "puzzles" else "matches"):
         raise InputError(f"{yaml.place(required)}: {required} is missing")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError, option
 from robotwars_agents.experiment.cache import MatchCache
-from robotwars_agents.experiment.rows import Row, by_match, is_finished
+from robotwars_agents.experiment.rows import Row, by_match, is_finished, note_results
 from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.scoring import Scoring, score_stored
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
@@ -69,7 +69,7 @@ class Unplayed:
         if not self._cache:
             return None
         scoring = Scoring(self._experiment, None)
-        for number, one_round in enumerate(self._schedule.rounds(), 1):
+        for number, one_round in enumerate(scoring.schedule.rounds(), 1):
             if not all(matches := list(map(self._rows, one_round))):
                 break
             scoring.add(matches)
@@ -89,9 +89,10 @@ class Unplayed:
         return self._experiment.model_copy(update={"entrants": entrants}) if entrants else None
 
     def _rows(self, scheduled: ScheduledMatch) -> list[Row]:
-        return self._finished.get(scheduled.key) or (
-            self._cache.read(scheduled) if self._cache else []
-        )
+        rows = self._finished.get(scheduled.key, [])
+        if self._cache and not rows:
+            note_results(self._schedule, rows := self._cache.read(scheduled))
+        return rows
 
     def _why_outdated(self, rows: list[Row]) -> Iterator[str]:
         limits = self._experiment.limits

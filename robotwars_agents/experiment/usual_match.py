@@ -8,7 +8,7 @@ from statistics import fmean
 
 from robotwars_agents.experiment.schedule import neutral_names
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.games.protocol import AnyGame, Bot, Json
 from robotwars_agents.games.stepper import Stepper
 from robotwars_agents.players.entrant import Entrant
 
@@ -38,16 +38,14 @@ def rivals_in(experiment: Experiment, game: AnyGame) -> list[list[Entrant]]:
 
 
 def usual_match(game: AnyGame, line_ups: Sequence[Sequence[Entrant]]) -> UsualMatch:
-    """The game's champion, or else its random bot, stands in for every player that is no bot."""
-    stand_in = game.builtin_bots.get("champion") or game.builtin_bots["random"]
+    """A bot stands in for every player that is no bot, or that is a slow one."""
     lengths: list[int] = []
     seen: list[Json] = []
     decisions = 0
     for seed in count():
         rivals = line_ups[seed % len(line_ups)]
-        bots = [game.builtin_bots[each.builtin[0]] if each.builtin else stand_in for each in rivals]
         names = neutral_names(1 + len(rivals))
-        match = Stepper.start(game, names, dict(zip(names, [stand_in, *bots], strict=True)), seed)
+        match = Stepper.start(game, names, dict(zip(names, _bots(game, rivals), strict=True)), seed)
         lengths.append(0)
         while (to_act := match.to_act) and not game.decided(match.position, names[:1]):
             if names[0] in to_act:
@@ -61,3 +59,12 @@ def usual_match(game: AnyGame, line_ups: Sequence[Sequence[Entrant]]) -> UsualMa
     seen.sort(key=lambda observation: len(json.dumps(observation)))
     typical = seen[len(seen) // 2] if seen else game.busiest(names)
     return UsualMatch(fmean(lengths), max(lengths), typical)
+
+
+def _bots(game: AnyGame, rivals: Sequence[Entrant]) -> list[Bot[Json]]:
+    """The entrant's stand-in, and then each rival or its stand-in."""
+    bots = [game.builtin_bots[each.builtin[0]] if each.builtin else None for each in rivals]
+    stand_in = game.builtin_bots.get("champion") or game.builtin_bots["random"]
+    if game.expert and game.expert.quick_bot and any(bot and bot.is_slow for bot in bots):
+        stand_in = Bot(game.expert.quick_bot)
+    return [stand_in, *(bot if bot and not bot.is_slow else stand_in for bot in bots)]

@@ -8,6 +8,7 @@ States, observations and events are plain JSON, and no method changes its argume
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from random import Random
 from typing import Any, ClassVar, Generic, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -17,10 +18,10 @@ from robotwars_agents.games import legal
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.detectors import Detectors
 from robotwars_agents.games.drawing import Choice, Drawing, Effect, News, as_text
+from robotwars_agents.games.experts.expert import Expert
 from robotwars_agents.games.listed_actions import ListedActions
 from robotwars_agents.games.notation import Notation
 from robotwars_agents.games.style import INVALID, Figure
-from robotwars_agents.games.values import ValueFunction
 from robotwars_agents.games.view import view_of
 
 Json = Any
@@ -74,6 +75,7 @@ class Bot(Generic[Observation]):
     decide: Callable[[Observation, Json, Chance], tuple[str, Json]]
     version: int = 1
     is_default: bool = True  # whether it is an opponent when none are named
+    is_slow: bool = False  # If so it keeps no memory, and a match asks it in another process.
 
 
 class NoSettings(BaseModel):
@@ -136,6 +138,21 @@ class Game(Generic[State, Observation, Event]):
         """Each player's rank, of which 1 is best, or None while the match goes on."""
         raise NotImplementedError
 
+    def move_values(self, observation: Observation) -> Mapping[str, float]:
+        """The player's chances from 0 to 1 after each legal action. It gives the game an expert."""
+        raise NotImplementedError
+
+    def imagine(self, observation: Observation, random: Random) -> State:
+        """A state that fits this observation. It lets our search be the game's expert.
+
+        Whatever is hidden, and all chance to come, is drawn from `random`.
+        """
+        raise NotImplementedError
+
+    def estimate(self, state: State, player: str) -> float:
+        """A player's chances from 0 to 1, for the search to use in place of random playouts."""
+        raise NotImplementedError
+
     def draw_board(self, shown: Any) -> Sequence[Sequence[str | None]] | None:
         """A state or an observation as rows of cells, each a player's id, other text or None."""
         return None
@@ -144,7 +161,7 @@ class Game(Generic[State, Observation, Event]):
 
     title: ClassVar[str]
     source: ClassVar[Any] = None  # the GameSource of a game that is not shipped
-    builtin_bots: Mapping[str, Bot[Any]]  # One is called `random`.
+    baselines: Mapping[str, Bot[Any]]  # its bots, bar the expert's. One is called `random`.
     style: ClassVar[Sequence[Figure]] = (INVALID,)
     Detectors: ClassVar[type[Detectors[Any, Any]]] = Detectors  # what `explain` looks for
     guard: ClassVar[str] = ""  # what `guarded_actions` leaves out, as reports name it
@@ -159,6 +176,32 @@ class Game(Generic[State, Observation, Event]):
     # On the class this is the newest version. On an instance made for an older record it is
     # that record's, so a changed rule keeps its old behaviour under `if self.version < N`.
     version: int = 1
+
+    # Private: its expert.
+
+    @cached_property
+    def expert(self) -> Expert | None:
+        """What judges moves under these settings, if anything does."""
+        return None
+
+    @cached_property
+    def expert_problem(self) -> str | None:
+        """What is wrong with the methods that would give a user's game an expert, if anything."""
+        return None
+
+    @property
+    def why_no_expert(self) -> str:
+        """A clause that says why `expert` is None."""
+        return f"{self.title} has no expert for these settings"
+
+    @cached_property
+    def builtin_bots(self) -> Mapping[str, Bot[Any]]:
+        """The baselines, and then any expert and its levels."""
+        bots = dict(self.baselines)
+        if expert := self.expert:
+            for name, decide in expert.bots.items():
+                bots[name] = Bot(decide, expert.version, is_default=False, is_slow=expert.is_slow)
+        return bots
 
     # Private: the course of a match.
 
@@ -204,8 +247,8 @@ class Game(Generic[State, Observation, Event]):
         """What one decision adds to the counts behind `style`."""
         return {}
 
-    def value_function(self) -> ValueFunction | None:
-        """What values a player's position under these settings, if anything does."""
+    def after_invalid_reply(self, observation: Observation, /) -> str | None:
+        """The legal action that an invalid reply counts as, if it counts as any."""
         return None
 
     @staticmethod

@@ -71,18 +71,17 @@ def game_named(name: str, place: str) -> type[AnyGame]:
 
 
 def recorded_game(name: str, fingerprint: str | None) -> type[AnyGame]:
-    """The game that a record names. Only a user's game has a fingerprint."""
+    """The game that a record names, or else the edit of it that was given last.
+
+    Only a user's game has a fingerprint.
+    """
     if not fingerprint:
         return game_named(name, "the record")
     if (name, fingerprint) not in _given:
         _installed(name)
-    if game := _given.get((name, fingerprint)):
-        return game
-    if any(known == name for known, _ in _given):
-        raise InputError(
-            f"the source of the game {name} has changed since play began; "
-            "change it back, or start again"
-        )
+    edits = [game for (known, _), game in _given.items() if known == name]
+    if edits:
+        return _given.get((name, fingerprint), edits[-1])
     raise GameNotGiven(
         f"this was played with the game {name}, whose Python is run only if you name it; "
         f"add {option('game', 'FILE.py')}"
@@ -92,9 +91,11 @@ def recorded_game(name: str, fingerprint: str | None) -> type[AnyGame]:
 def add_game(source: GameSource) -> type[AnyGame]:
     """Makes a user's game known to this process."""
     key = source.game.name, source.fingerprint
-    if key not in _given or _given[key].source != source:
-        _given[key] = checked_class(source)
-    return _given[key]
+    game = _given.pop(key, None)
+    if not game or game.source != source:
+        game = checked_class(source)
+    _given[key] = game  # It is now the last.
+    return game
 
 
 def load_game(spec: GameSpec, settings: Mapping[str, object]) -> AnyGame:

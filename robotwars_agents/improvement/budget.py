@@ -99,6 +99,8 @@ def estimate_of(task: Task, estimator: Estimator) -> Estimate:
         (_coach_call(task, estimator), 2 * MOST_PROPOSALS, _USUAL_PROPOSALS),
         (_played(estimator, stages.confirmation(task, text).experiment), 1, 1),
     ]
+    if task.experiment.is_ladder:
+        parts.append((_played(estimator, stages.placement(task).experiment), 1, 1))
     if task.unseen:
         unseen = _played(estimator, stages.unseen(task, text).experiment)
         parts.append((replace(unseen, notes=[]), 1, 1))

@@ -52,7 +52,7 @@ def read_task(
         raise InputError(f"{warrior!s:.100}: only one warrior file can be improved; name a FILE.md")
     is_default_game = find_game(options.get("game")).name == DEFAULT_GAME
     name = fspath(options.get("suite") or (HARD_SUITE if is_default_game else ""))
-    if (suite := load_suite(name, options.get("game"))).format != "gauntlet":
+    if not (suite := load_suite(name, options.get("game"))).has_opponents:
         raise InputError(
             f"{option('suite')}: improve needs opponents and fresh seeds; name a gauntlet"
         )
@@ -125,4 +125,4 @@ def _coach(context: EntrantContext, original: Prompted, model: "Model | None") -
 
 def _unseen_bots(context: EntrantContext, experiment: Experiment) -> list[str]:
     met = {player.builtin[0] for player in experiment.players if player.builtin}
-    return [f"bot:{name}" for name in context.game.builtin_bots if name not in met]
+    return [f"bot:{name}" for name in context.game.baselines if name not in met]

@@ -9,8 +9,10 @@ from robotwars_agents.experiment.caveats import knows_too_much
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps
 from robotwars_agents.experiment.harness import Harness, in_thread
+from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.options import ImproveOptions, check_dry_run, out_of
 from robotwars_agents.experiment.result_files import STOP
+from robotwars_agents.experiment.rows import Row
 from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.lock import locked
 from robotwars_agents.files.paths import new_run_folder
@@ -81,6 +83,7 @@ async def resume(
     """Carries on with what a folder holds. Only the `code` that is named is ever run."""
     with locked(folder):
         record = ImprovementRecord(folder)
+        record.task.experiment.require_same_game()
         harness.defaults = record.config
         await harness.attach_code(record.task.players, code, control)
         return await _carry_on(StageRunner(harness, record, control))
@@ -148,6 +151,8 @@ async def _choose_sizes(runner: StageRunner) -> None:
     """Plays the original's first match, and divides the budget at the prices that it shows."""
     record, pool = runner.record, runner.harness.pool
     task, first = record.task, stages.selection(record.task, 0, record.task.personality)
+    if task.experiment.is_ladder:
+        first = stages.placement(task)
     first.experiment.matches = 1
     with suppress(CapReached):  # Then the budget is far too small, which is said below.
         await runner.play(first, "Finding what a match costs")
@@ -171,8 +176,13 @@ async def _search_and_confirm(runner: StageRunner) -> Finished:
     if not runner.record.task.is_sized:
         await _choose_sizes(runner)
     record, task, notes = runner.record, runner.record.task, []
+    placing: list[Row] = []
+    if task.experiment.is_ladder:
+        placed, placing = await runner.play(stages.placement(task), "Finding its level")
+        assert isinstance(placed, Evaluation)
+        task = stages.on_rungs_near(task, placed.leaderboard[0].level or 0)
     if not (searched := record.last(SearchEnded)):
-        record.write(searched := await Search(runner).run())
+        record.write(searched := await Search(runner, task, placing).run())
     if not searched.finalist:
         return Finished(is_written=False, notes=[])
     text = record.drafts[searched.finalist].text

@@ -13,7 +13,7 @@ import numpy as np
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.rows import scores_of
+from robotwars_agents.experiment.rows import Row, scores_of
 from robotwars_agents.experiment.scorecard import Scorecard
 from robotwars_agents.experiment.statistics import paired_difference
 from robotwars_agents.games.style import INVALID
@@ -21,7 +21,7 @@ from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.budget import LEAST_PROPOSALS, MOST_PROPOSALS, Prices, caps_needed
 from robotwars_agents.improvement.coach import coach_prompt
 from robotwars_agents.improvement.drafts import draft_in, why_unfit
-from robotwars_agents.improvement.record import Draft, SearchEnded
+from robotwars_agents.improvement.record import Draft, SearchEnded, Task
 from robotwars_agents.improvement.runner import StageRunner
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.players.prompts import shipped_prompt
@@ -43,7 +43,7 @@ class Trial:
     reviews: list[Review]
 
     def move_costs(self) -> list[float]:
-        """What its moves cost in each match. It is 0 where there is no value function."""
+        """What its moves cost in each match. It is 0 where there is no expert."""
         return [sum(move.cost for move in review.moves) for review in self.reviews]
 
     def mistake_rates(self) -> dict[str, float]:
@@ -109,12 +109,15 @@ MOST_REJECTIONS_IN_A_ROW = 6
 class Search:
     """One search, from the original to its finalist."""
 
-    def __init__(self, runner: StageRunner) -> None:
-        self._runner, self._task = runner, runner.record.task
+    def __init__(self, runner: StageRunner, task: Task, earlier: Sequence[Row]) -> None:
+        """The `earlier` matches were paid for out of the search's share of the budget."""
+        self._runner, self._task = runner, task
         self._drafts: list[Draft] = []
         self._reviews: dict[str, list[Review]] = defaultdict(list)  # by each personality's key
         self._selected: list[tuple[Draft, list[float]]] = []  # each with its scores in selection
-        self._on_matches, self._on_coach, self._matches = Spend(), Spend(), 0
+        self._on_matches = sum((row.spent for row in earlier), Spend())
+        self._on_coach = Spend()
+        self._matches = sum(row.is_entrant for row in earlier)
 
     async def run(self) -> SearchEnded:
         """Raises Stop if it cannot go on."""

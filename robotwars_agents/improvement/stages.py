@@ -3,12 +3,16 @@
 from typing import Any, NamedTuple
 
 from robotwars_agents.experiment.differences import differences
+from robotwars_agents.experiment.ladder import rungs_near
 from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant, digest
 from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.experts.ladder import ladder_of
 from robotwars_agents.improvement.record import Task
 from robotwars_agents.match.record import STAGE_FOLDERS
 
 SEARCH, SELECTION, UNSEEN, CONFIRMATION = STAGE_FOLDERS
+
+_PLACEMENT_MATCHES = 8
 
 
 class Stage(NamedTuple):
@@ -16,6 +20,26 @@ class Stage(NamedTuple):
 
     folder: str
     experiment: Experiment
+
+
+def placement(task: Task) -> Stage:
+    """On a ladder, the original first climbs it far enough to show which rungs suit it."""
+    experiment = _design(
+        task,
+        SELECTION,
+        entrants=[_entrant(task, task.personality)],
+        matches=_PLACEMENT_MATCHES,
+        seed=Chance(task.experiment.seed, "placement").draw() % SEEDS_IN_A_RANGE,
+    )
+    return Stage(f"{SELECTION}/ladder", experiment)
+
+
+def on_rungs_near(task: Task, level: float) -> Task:
+    """The task with those rungs as its opponents, so that every draft plays the same matches."""
+    experiment = task.experiment
+    rungs = dict.fromkeys(rungs_near(level, ladder_of(experiment.load_game())))
+    fixed = {"is_ladder": False, "opponents": [experiment.opponents[rung - 1] for rung in rungs]}
+    return task.model_copy(update={"experiment": experiment.model_copy(update=fixed)})
 
 
 def batch(task: Task, number: int, side: str, text: str) -> Stage:

@@ -1,13 +1,11 @@
 """`Match`: a game that the caller steps by hand, or trains a model in."""
 
 import time
-from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import cached_property, partial
 from itertools import islice
-from typing import Any, Self, Unpack
+from typing import Any, Unpack
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.experiment.options import SteppedOptions, check_keywords
@@ -15,12 +13,12 @@ from robotwars_agents.games import legal
 from robotwars_agents.games.protocol import Decision, Json, score
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.stepper import Stepper
-from robotwars_agents.integrations.seating import Players, Table, read_table
+from robotwars_agents.integrations.rewards import rewards_for
+from robotwars_agents.integrations.seating import Players, read_table
 from robotwars_agents.match.setup import checked_reask, chosen_seed
 from robotwars_agents.players.bot import builtin_bot
 from robotwars_agents.players.player import Answer, free_answer, is_asked_again
 from robotwars_agents.players.prompted import Memory, PromptedEntrant
-from robotwars_agents.review.luck import Worlds
 
 _MOST_LISTED = 1_000_000
 # No move can change a score by more, so an invalid reply never earns more than a legal one.
@@ -43,7 +41,7 @@ class Match:
         self._mine = {seat: _Own(entrant) for seat, entrant in table.own.items()}
         bots = {seat: builtin_bot(table.game, bot) for seat, bot in table.bots.items()}
         self._stepper = Stepper.start(table.game, list(table.ids), bots, self.seed)
-        self._rewards = _LuckFreeRewards.of(self._stepper, table)
+        self._rewards = {seat: rewards_for(seat, self._stepper, table) for seat in self._mine}
         self._penalties: dict[str, float] = {}  # by seat, for the last replies
         self._outcome = self._stepper.outcome
         self._play_bots()
@@ -86,7 +84,7 @@ class Match:
         scores, rewards = self.scores or {}, {}
         for seat in self._mine:
             player = self._table.ids[seat]
-            earned = self._rewards.latest() if self._rewards else scores.get(player, 0.0)
+            earned = self._rewards[seat].latest(scores.get(player))
             rewards[player] = earned - self._penalties.get(seat, 0)
         return rewards
 
@@ -143,8 +141,8 @@ class Match:
             own.reasked, own.decision = (decision, None) if is_again else (None, decision)
         if not self._waiting_for():
             return self._advance()
-        if self._rewards:
-            self._rewards.add(None)
+        for rewards in self._rewards.values():
+            rewards.add(None, None)
         return []
 
     def step(self, actions: Mapping[str, str] | None = None) -> list[Json]:
@@ -172,8 +170,8 @@ class Match:
             recalled = entrant.recalled(own.memory, own.answers)
             memory = entrant.memory_after(self._game, recalled, seen[seat], decision)
             self._mine[seat] = _Own(entrant, memory)
-            if self._rewards:
-                self._rewards.add(decision)
+        for seat, rewards in self._rewards.items():
+            rewards.add(seen.get(seat), decisions.get(seat))
         return deepcopy(events + self._play_bots())
 
     def _step(self, decisions: Mapping[str, Decision]) -> list[Json]:
@@ -221,39 +219,3 @@ class _Own:
     answers: list[Answer] = field(default_factory=list)
     reasked: Decision | None = None
     decision: Decision | None = None
-
-
-class _LuckFreeRewards:
-    """Each decision earns the change that it made to the expected score, before luck.
-
-    The work is done only when a reward is asked for, since it takes far longer than a step.
-    """
-
-    def __init__(self, worlds: Callable[[], Worlds]) -> None:
-        self._make_worlds, self._unvalued = worlds, deque[Decision | None]()
-        self._outlook = self._latest = 0.0
-
-    @classmethod
-    def of(cls, start: Stepper, table: Table) -> Self | None:
-        """None unless one player meets built-in bots in a game that has a value function."""
-        values = table.game.value_function()
-        if not (values and len(table.own) == 1 and len(table.ids) <= values.most_players):
-            return None
-        [player], copy = table.own, start.fork(start.position, start.seed)
-        return cls(partial(Worlds, values, copy, player, table.bots))
-
-    def add(self, decision: Decision | None) -> None:
-        """None is a reply after which the player is asked again, so the game stands still."""
-        self._unvalued.append(decision)
-
-    def latest(self) -> float:
-        while self._unvalued:
-            self._latest = 0.0
-            if decision := self._unvalued.popleft():
-                outlook = self._worlds.step(decision)
-                self._latest, self._outlook = outlook.expected - self._outlook, outlook.real
-        return self._latest
-
-    @cached_property
-    def _worlds(self) -> Worlds:
-        return self._make_worlds()

@@ -183,6 +183,7 @@ class HostedRun:
             setup, records = self._config.setup_for(match), self._config.records
             if records and match.get("is_recorded"):
                 self._record = continued_record(records, setup, step, self._held)
+            setup.require_same_game()
             game, spans = setup.load_game(), MatchTrace(trace.get_tracer(SCOPE), setup)
             self._held.enter_context(spans.match(self._parent))
             client = self._harness.client_of(self._control, setup.id)

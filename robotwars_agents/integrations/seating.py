@@ -53,7 +53,7 @@ def read_table(players: Players, options: SteppedOptions, seed: int) -> Table:
         if (suite := load_suite(os.fspath(name), options.get("game"))).puzzles:
             raise InputError("suite: a Match plays whole matches, not puzzles; name a gauntlet")
         context = suite_context(suite, given, pool, None)
-        if len(seated) == 1 and suite.format == "gauntlet":
+        if len(seated) == 1 and suite.has_opponents:
             bots, shift = drawn_line_up(suite.line_ups(context.game), seed)
             everyone = zip(numbered([*seated, *bots]), [*seated.values(), *bots], strict=True)
             seated = dict(rotated(list(everyone), shift))

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from robotwars_agents.errors import Stop, StopKind
+from robotwars_agents.errors import InputError, Stop, StopKind
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.games.protocol import AnyGame, Decision, Outcome
 from robotwars_agents.games.registry import load_game, recorded_game
@@ -46,6 +46,28 @@ class Conditions(BaseModel):
         game = load_game(recorded_game(self.game, self.game_source), self.settings)
         game.version = self.game_version
         return game
+
+    @property
+    def is_game_edited(self) -> bool:
+        """Whether it is of a user's game whose source has changed since."""
+        source = recorded_game(self.game, self.game_source).source
+        return bool(source and source.fingerprint != self.game_source)
+
+    def require_same_game(self) -> None:
+        """A record may be read under an edited game, but never played on. Raises InputError."""
+        if self.is_game_edited:
+            raise InputError(
+                f"the source of the game {self.game} has changed since play began; "
+                "change it back, or start again"
+            )
+
+    def edit_notes(self) -> list[str]:
+        """What its result must say if it is read under an edited game."""
+        if not self.is_game_edited:
+            return []
+        return [
+            f"The source of the game {self.game} has changed since, but the play still fits it."
+        ]
 
     @property
     def has_older_prompts(self) -> bool:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -33,6 +33,7 @@ from robotwars_agents.players.prompts import PROMPT_VERSION
 from robotwars_agents.tracing.spans import TRACE_FILE
 
 RECORD_FILE = "match.jsonl"
+REVIEW_FILE = "review.json"
 EVALUATION_FILE = "evaluation.jsonl"
 IMPROVEMENT_FILE = "improvement.jsonl"
 RUN_FILES = {
@@ -53,6 +54,7 @@ class Record:
     """A match's lines, kept in memory. Subclasses store them in a folder or send them on."""
 
     folder: Path | None = None
+    _review: bytes | None = None
 
     def __init__(self, lines: Iterable[Line] = ()) -> None:
         self._lines = list(lines)
@@ -74,14 +76,23 @@ class Record:
     def write_trace(self, spans: bytes) -> None:
         """Adds lines to the match's trace, if it keeps one."""
 
+    def read_review(self) -> bytes | None:
+        return self._review
+
+    def write_review(self, review: bytes) -> None:
+        """Keeps what an expert made of the match."""
+        self._review = review
+
     def __iter__(self) -> Iterator[Line]:
         return iter(self._lines)
 
 
 class FileRecord(Record):
-    """The `match.jsonl` and `trace.jsonl` of one folder."""
+    """The `match.jsonl`, `trace.jsonl` and `review.json` of one folder."""
 
     folder: Path
+    # By path, the reviews for folders that cannot be written. They last as long as the process.
+    _unwritten: ClassVar[dict[Path, bytes]] = {}
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.path = folder, folder / RECORD_FILE
@@ -117,6 +128,19 @@ class FileRecord(Record):
 
     def write_trace(self, spans: bytes) -> None:
         self._append(TRACE_FILE, spans)
+
+    def read_review(self) -> bytes | None:
+        path = anchored(self.folder / REVIEW_FILE)
+        with suppress(OSError):
+            return self._unwritten.get(path) or (path.read_bytes() if path.is_file() else None)
+        return None
+
+    def write_review(self, review: bytes) -> None:
+        path = anchored(self.folder / REVIEW_FILE)
+        try:
+            replace_whole({path: [review]})
+        except OSError:
+            self._unwritten[path] = review
 
     def __iter__(self) -> Iterator[Line]:
         self._require()
@@ -192,7 +216,7 @@ def set_aside_record(folder: Path) -> None:
         kept = folder / SUPERSEDED_FOLDER / secrets.token_hex(4)
         try:
             kept.mkdir(parents=True)
-            for name in TRACE_FILE, RECORD_FILE:
+            for name in REVIEW_FILE, TRACE_FILE, RECORD_FILE:
                 if (folder / name).exists():
                     (folder / name).rename(kept / name)
         except OSError as error:

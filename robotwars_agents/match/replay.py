@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Self
 
@@ -30,6 +31,7 @@ class Replay(MatchState):
             recorded_game(setup.game, setup.game_source)
         except InputError as error:
             raise type(error)(f"{record}: {error}") from None
+        self.setup = setup
         try:
             game = setup.load_game()
             check_player_count(game, len(names))
@@ -60,7 +62,8 @@ class Replay(MatchState):
 
     def result(self) -> Result:
         reason = self.stopped.reason if self.stopped else KILLED
-        return self.tally.result(self.outcome, self.record.folder, reason)
+        result = self.tally.result(self.outcome, self.record.folder, reason)
+        return replace(result, notes=[*result.notes, *self.setup.edit_notes()])
 
     def _replay(self, line: Stepped) -> Step:
         if (line.step, line.turn) != (self.steps + 1, self.turn):
@@ -98,8 +101,13 @@ class Replay(MatchState):
         if line != Finished.of(self.outcome, line.luck):
             raise self._bad(f"the result differs: the engine says: {self.outcome.summary}")
 
-    def _differs(self, how: str) -> BadRecord:
+    def _differs(self, how: str) -> BadRecord | InputError:
         return self._bad(f"turn {self.turn} differs: {how}")
 
-    def _bad(self, problem: str) -> BadRecord:
+    def _bad(self, problem: str) -> BadRecord | InputError:
+        if self.setup.is_game_edited:
+            return InputError(
+                f"{self.record}: the source of the game {self.setup.game} has changed since play "
+                f"began, and {problem}; change it back"
+            )
         return BadRecord(f"{self.record}: {problem}")

@@ -1,5 +1,6 @@
 """One of a game's built-in bots, as an entrant and as a player."""
 
+import asyncio
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +8,12 @@ from typing import Literal
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.games import GAMES
+from robotwars_agents.games.experts.ladder import BOT_NAMES
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Json
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.stepper import bot_chance
 from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested
+from robotwars_agents.players.expert_processes import decision_of
 from robotwars_agents.players.player import Answer, DecisionLog, MatchContext, Player
 
 
@@ -34,7 +37,7 @@ class BotEntrant(Entrant):
                 f"this release has no version {self.version} of bot:{self.bot}; "
                 "resume with the release that began the match"
             )
-        return BotPlayer(self.id, bot, match)
+        return BotPlayer(self.id, self.bot, bot, match)
 
     @property
     def origin(self) -> str:
@@ -50,13 +53,17 @@ class BotPlayer(Player):
     """Asks a built-in bot. Its replies are not recorded, since the seed repeats them."""
 
     id: str
+    name: str  # the bot's own
     bot: Bot[Json]
     match: MatchContext
 
     async def decide(
         self, step: int, observation: Json, memory: Json, log: DecisionLog
     ) -> tuple[Decision, Json]:
-        reply, memory = self._play(step, observation, memory)
+        if self.bot.is_slow:
+            reply = await self._ask_elsewhere(step, observation)
+        else:
+            reply, memory = self._play(step, observation, memory)
         return read_reply(self.match.game, observation, reply), memory
 
     def remember(
@@ -67,19 +74,40 @@ class BotPlayer(Player):
         answers: Sequence[Answer],
         decision: Decision,
     ) -> Json:
-        return self._play(step, observation, memory)[1]
+        return None if self.bot.is_slow else self._play(step, observation, memory)[1]
+
+    async def _ask_elsewhere(self, step: int, observation: Json) -> str:
+        match = self.match
+        chance = bot_chance(match.seed, self.id, step)
+        async with match.client.stop.waiting():
+            return await asyncio.wrap_future(
+                decision_of(match.game, self.name, observation, chance)
+            )
 
     def _play(self, step: int, observation: Json, memory: Json) -> tuple[str, Json]:
         return self.bot.decide(observation, memory, bot_chance(self.match.seed, self.id, step))
+
+
+def why_no_ladder(game: AnyGame) -> str:
+    """A clause for a game that has none, with what to do about that."""
+    if game.source:
+        return game.why_no_expert
+    lack = f"{game.title} has no ladder" if game.expert else game.why_no_expert
+    with_ladders = [name for name, kind in GAMES.items() if _has_ladder(kind(kind.Settings()))]
+    return f"{lack}; choose {' or '.join(with_ladders)} as {option('game')}"
+
+
+def _has_ladder(game: AnyGame) -> bool:
+    return bool(game.expert and game.expert.ladder)
 
 
 def builtin_bot(game: AnyGame, name: str) -> Bot[Json]:
     """The game's bot of this name. Raises InputError if it has none."""
     if name in game.builtin_bots:
         return game.builtin_bots[name]
-    others = (
-        f", or add {option('game', g.name)}" for g in GAMES.values() if name in g.builtin_bots
-    )
+    if name in BOT_NAMES:
+        raise InputError(f"bot:{name}: {why_no_ladder(game)}")
+    others = (f", or add {option('game', g.name)}" for g in GAMES.values() if name in g.baselines)
     mine = f", or enter bot:{name}.py" * os.path.isfile(f"{name}.py")  # noqa: PTH113
     raise InputError(
         f"bot:{name}: there is no such bot; choose from {', '.join(game.builtin_bots)}"

@@ -87,7 +87,7 @@ class EntrantContext:
 class Entrant(BaseModel):
     """The base of every kind of entrant. The defaults are those of one that needs nothing."""
 
-    is_instant: ClassVar[bool] = False  # It decides at once, and its replies are not recorded.
+    is_instant: ClassVar[bool] = False  # It needs no node, and its replies are not recorded.
     needs_graph: ClassVar[bool] = True  # If no player does, LangGraph is not even imported.
     is_person: ClassVar[bool] = False
     open_files: ClassVar[int] = 0  # how many it holds during a match

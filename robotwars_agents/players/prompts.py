@@ -21,7 +21,7 @@ from robotwars_agents.players.template import render
 
 Edition = Literal["full", "brief"]
 
-PROMPT_VERSION = 3  # Raise it whenever a model would be sent something else.
+PROMPT_VERSION = 4  # Raise it whenever a model would be sent something else.
 
 _DICT_METHODS = frozenset(dir(dict))
 _ESCAPES = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})

@@ -105,7 +105,7 @@ class Section(Block):
 class Chart(Block):
     """A picture for a page. `plots.js` says what data each kind takes."""
 
-    kind: Literal["scores", "cost", "interval"]
+    kind: Literal["scores", "cost", "interval", "rungs"]
     title: str
     data: dict[str, Any]
     note: str = ""

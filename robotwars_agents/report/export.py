@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, get_args
+from typing import Any, BinaryIO, Literal, NamedTuple, get_args
 
 from robotwars_agents.errors import InputError, Warn, option
 from robotwars_agents.experiment.baseline import SUMMARY
 from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.result_files import RESULT_FILES, stop_reason
+from robotwars_agents.experiment.reviewing import WHEN_ASKED, score_and_review
 from robotwars_agents.experiment.rows import by_match
-from robotwars_agents.experiment.scoring import score_stored
+from robotwars_agents.experiment.scoring import review_failed, score_stored
 from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.experiment.store import NEWER_RUN, shown_experiment
 from robotwars_agents.files.atomic import write_whole
@@ -22,10 +23,9 @@ from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.files.text import counted, encodable
 from robotwars_agents.games.protocol import Json
 from robotwars_agents.games.reasoning import split_reasoning
-from robotwars_agents.games.values import Judgement
 from robotwars_agents.improvement.result import IMPROVED_FOLDER
 from robotwars_agents.match.commentary import COMMENTARY_FILE
-from robotwars_agents.match.record import IMPROVEMENT_FILE, RUN_FILES, FileRecord
+from robotwars_agents.match.record import IMPROVEMENT_FILE, REVIEW_FILE, RUN_FILES, FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.state import Step
 from robotwars_agents.players import prompts
@@ -36,16 +36,18 @@ from robotwars_agents.report.blocks import Medium, Note, Report
 from robotwars_agents.report.league import Scored, league_report, sources_in_words
 from robotwars_agents.report.markdown import as_markdown
 from robotwars_agents.report.results import experiment_report, match_report
+from robotwars_agents.review.judgement import Judgement
+from robotwars_agents.review.kept import OnReview, kept_review, review_match, unwatched
 from robotwars_agents.review.review import Reviewer
 from robotwars_agents.tracing.spans import TRACE_FILE
 
 Form = Literal["decisions", "chat", "prompt-completion", "markdown"]
 
-_OUR_FILES = {*RUN_FILES, *RESULT_FILES, TRACE_FILE, COMMENTARY_FILE, LOCK_FILE}
+_OUR_FILES = {*RUN_FILES, *RESULT_FILES, TRACE_FILE, REVIEW_FILE, COMMENTARY_FILE, LOCK_FILE}
 _COLUMNS = (
     *("match", "seed", "game", "settings", "turn", "step", "entrant", "model", "varied"),
     *("opponent", "action", "valid", "invalid", "replies", "input_tokens", "output_tokens"),
-    *("cost_usd", "seconds", "score", "chances", "move_cost", "move_luck"),
+    *("cost_usd", "seconds", "score", "chances", "move_cost", "move_luck", "better"),
 )
 
 
@@ -63,6 +65,15 @@ class Selection:
     brief: bool = False  # whether a bot's examples have the embedded model's prompts
 
 
+class _Reviewed(NamedTuple):
+    """What the expert says of one decision."""
+
+    chances: float | None = None  # before it
+    cost: float | None = None
+    luck: float | None = None  # that came after it
+    better: str | None = None  # unless it cost nothing
+
+
 @dataclass(frozen=True)
 class _Match:
     """A record, its scores, and its players under the names that its folder gives them."""
@@ -77,7 +88,12 @@ class _Match:
 
 
 def export_folders(
-    folders: Sequence[Path], form: Form, to: Path | BinaryIO, chosen: Selection, warn: Warn
+    folders: Sequence[Path],
+    form: Form,
+    to: Path | BinaryIO,
+    chosen: Selection,
+    warn: Warn,
+    on_review: OnReview = unwatched,
 ) -> None:
     """Writes UTF-8. A file that is already there is replaced only once the export is whole."""
 
@@ -86,7 +102,7 @@ def export_folders(
             raise InputError(f"no decision matches, so {to} is left as it is")
         warn("no decision matches, so none is exported")
 
-    texts = _exported(list(dict.fromkeys(folders)), form, chosen, warn, if_none)
+    texts = _exported(list(dict.fromkeys(folders)), form, chosen, warn, on_review, if_none)
     pieces = (text.encode() for text in texts)
     if not isinstance(to, Path):
         to.writelines(pieces)
@@ -109,7 +125,12 @@ def _is_a_runs_own(path: Path) -> bool:
 
 
 def _exported(
-    folders: list[Path], form: Form, chosen: Selection, warn: Warn, if_none: Callable[[], None]
+    folders: list[Path],
+    form: Form,
+    chosen: Selection,
+    warn: Warn,
+    on_review: OnReview,
+    if_none: Callable[[], None],
 ) -> Iterator[str]:
     if form not in get_args(Form):
         raise InputError(f"the form should be one of {', '.join(get_args(Form))}")
@@ -122,7 +143,7 @@ def _exported(
         return iter([as_markdown(_report_of(folders))])
     for folder in (each for each in folders if not stored_experiment(each)):
         Replay(FileRecord(folder))  # It raises if there is no record.
-    seats = _chosen_seats(_matches_of_all(folders, warn), chosen)
+    seats = _chosen_seats(_matches_of_all(folders, warn, on_review), chosen)
     if form == "decisions":
         rows = chain.from_iterable(_rows(match, seat) for match, seat in seats)
         return chain([BYTE_ORDER_MARK + as_csv([_COLUMNS])], _unless_none(rows, if_none))
@@ -169,23 +190,29 @@ def _unless_none(lines: Iterator[str], if_none: Callable[[], None]) -> Iterator[
     yield from chain([first], lines)
 
 
-def _matches_of_all(folders: list[Path], warn: Warn) -> Iterator[_Match]:
+def _matches_of_all(folders: list[Path], warn: Warn, on_review: OnReview) -> Iterator[_Match]:
     """With several folders, a match's name begins with its folder's."""
     for folder in folders:
-        for match in _matches(folder, warn):
+        for match in _matches(folder, warn, on_review):
             name = Path(shortened(folder), match.name).as_posix() if folders[1:] else match.name
             yield replace(match, name=name)
 
 
-def _matches(folder: Path, warn: Warn) -> Iterator[_Match]:
+def _matches(folder: Path, warn: Warn, on_review: OnReview) -> Iterator[_Match]:
     if not (experiment := shown_experiment(folder)):
+        if failure := review_match(folder, on_review):
+            warn(review_failed(failure))
         replay = Replay(FileRecord(folder)).to_end()
         scores = {seat: each.score for seat, each in replay.result().players.items()}
         yield _Match(".", folder, scores, {player.id: player for player in replay.setup.players})
         return
     if NEWER_RUN in experiment.notes:
         warn(NEWER_RUN)
-    scoring = score_stored(experiment, folder)
+    scoring = score_and_review(experiment, folder, on_review)
+    if scoring.review_failure:
+        warn(review_failed(scoring.review_failure))
+    elif any(row.review and row.review.is_pending for row in scoring.scored):
+        warn(f"a bot's decisions have a move_cost only for about the first {WHEN_ASKED:,}")
     if not scoring.complete:
         warn(f"{folder} is not finished, so only the rounds that are scored so far are given")
     scheduled = chain.from_iterable(scoring.schedule.rounds())
@@ -214,7 +241,7 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
     start = [match.name, setup.seed, setup.game, json.dumps(setup.settings)]
     model = player.model_name
     who = [player.name, model, varied_in(player), ", ".join(rivals)]
-    reviewed = _reviewed_moves(match, seat) if replay.game.value_function() else {}
+    reviewed = _reviewed_moves(match, seat)
     for step, _ in _own_steps(replay, seat):
         decision, answers = step.line.decisions[seat], step.answers[seat]
         spent = [
@@ -226,28 +253,29 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
             int(bool(decision.action)),
             "forfeit" if decision.forfeit else decision.invalid,
         ]
-        review = reviewed.get(step.line.step, (None, None, None))
+        review = reviewed.get(step.line.step, _Reviewed())
         when, score = [step.line.turn, step.line.step], match.scores[seat]
         yield as_csv([[*start, *when, *who, *did, len(answers), *spent, score, *review]])
 
 
-def _reviewed_moves(match: _Match, seat: str) -> dict[int, tuple[float | None, ...]]:
-    """By step: the player's chances before it, what its move cost, and what luck then gave."""
+def _reviewed_moves(match: _Match, seat: str) -> dict[int, _Reviewed]:
+    """By step."""
     replay, judged = match.replay(), dict[int, Judgement]()
-    reviewer = Reviewer(replay.setup, replay.game)
+    if not (expert := replay.game.expert):
+        return {}
+    reviewer = Reviewer(replay.setup, replay.game, kept=kept_review(replay))
     for step in replay:
         reviewer.add(step)
         if seat in reviewer.judgements:
             judged[step.line.step] = reviewer.judgements[seat]
     following = [*(each.before for each in judged.values()), match.scores[seat]][1:]
-    return {
-        step: (
-            round(move.before, 4),
-            round(move.cost, 4),
-            None if then is None else round(then - move.after, 4),
-        )
-        for (step, move), then in zip(judged.items(), following, strict=True)
-    }
+    reviewed = {}
+    for (number, move), then in zip(judged.items(), following, strict=True):
+        cost = round(move.cost, 4)
+        luck = round(then - move.after, 4) if expert.luck and then is not None else None
+        better = move.better if cost > 0 else None
+        reviewed[number] = _Reviewed(round(move.before, 4), cost, luck, better)
+    return reviewed
 
 
 def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str, Any]]:
@@ -257,7 +285,7 @@ def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str,
     edition: prompts.Edition = "brief" if chosen.brief else "full"
     system = prompted.system if prompted else prompts.rules_text(game, edition=edition)
     label = prompts.shipped_prompt("lead-in.md") if chosen.brief else "Action:"
-    reviewed = _reviewed_moves(match, seat) if game.value_function() else {}
+    reviewed = _reviewed_moves(match, seat)
     for step, earlier in _own_steps(replay, seat):
         decision, answer = step.line.decisions[seat], next(reversed(step.answers[seat]), None)
         if not (decision.action or (chosen.invalid and prompted and decision.invalid)):
@@ -271,6 +299,7 @@ def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str,
             prompt = prompts.turn_prompt(game, edition, seen, [] if chosen.brief else earlier)
         texts = zip(("system", "user", "assistant"), (system, prompt, reply), strict=True)
         inner = [each.model_dump() for each in answer.inner] if answer else []
+        review = reviewed.get(step.line.step, _Reviewed())
         # `datasets` takes a column's type from the first rows, where null or [] would tell it none.
         yield {
             "messages": [{"role": role, "content": encodable(text)} for role, text in texts],
@@ -283,7 +312,9 @@ def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str,
             "reasoning": (answer.reasoning if prompted and answer else None) or "",
             "action": decision.action or "",
             "invalid": decision.invalid or "",
-            "move_cost": _number(reviewed.get(step.line.step, (None, None))[1]),
+            "chances": _number(review.chances),
+            "move_cost": _number(review.cost),
+            "better": review.better or "",
             "inner": json.dumps(inner),
         }
 

@@ -60,7 +60,7 @@ def what_changed(changes: Sequence[Change], medium: Medium, most: int) -> Iterat
         yield Section(title, [Items("", largest, media=medium)], media=medium)
 
 
-def costliest_moves_block(findings: Findings, medium: Medium) -> Items:
+def _costliest_moves(findings: Findings, medium: Medium) -> Items:
     """The single decisions that gave most away."""
     moves = [Item(each.sentence, each.examples) for each in findings.costliest_moves]
     return Items("Its costliest moves", moves, media=medium)
@@ -72,28 +72,36 @@ def _first_of_each_kind(findings: Findings) -> list[Leak | Pattern | Mistake]:
 
 def _entrant(findings: Findings, medium: Medium, most: int | None = None) -> Section:
     blocks: list[Block] = []
+    where = ", which --json and view list" if medium is Medium.TERMINAL else ""
     if leaks := [Item(each.sentence, each.examples) for each in findings.leaks[:most]]:
         blocks.append(Items("Leaks, costliest first", leaks, media=medium))
     if habits := [Item(each.sentence) for each in findings.habits[:most]]:
         blocks.append(Items("Where it is predictable", habits, media=medium))
-    if findings.costliest_moves and not (leaks and medium is Medium.AGENT):
-        blocks.append(costliest_moves_block(findings, medium))
+    if losing := [Item(each.sentence, each.examples) for each in findings.losing_moves[:most]]:
+        if more := len(findings.losing_moves) - len(losing):
+            losing.append(Item(f"{more:,} more{where}."))
+        blocks.append(Items("The move that lost each match", losing, media=medium))
+    told = [each.examples for each in findings.losing_moves[:most]]
+    others = [each for each in findings.costliest_moves if each.examples not in told]
+    if others and not (leaks and medium is Medium.AGENT):
+        title = "Its other costly moves" if told else "Its costliest moves"
+        blocks.append(Items(title, [Item(e.sentence, e.examples) for e in others], media=medium))
     if findings.patterns:
         ways = [Item(each.sentence, each.examples) for each in findings.patterns[:most]]
         if rarer := sum(each.count for each in findings.patterns[len(ways) :]):
-            where = ", which --json and view list" if medium is Medium.TERMINAL else ""
             ways.append(Item(f"{rarer:,} more in rarer ways{where}."))
         blocks.append(Items("How it lost", ways, media=medium))
     if mistakes := [Item(each.sentence, each.examples) for each in findings.mistakes]:
         blocks.append(Items("Mistakes, costliest first", mistakes, media=medium))
-    elif not leaks:
+    elif findings.were_mistakes_sought and not leaks:
         blocks.append(Note(["No mistake can be proved from what it knew."], media=medium))
+    blocks.append(Note(findings.notes, media=medium))
     return Section(findings.id, blocks, findings.sentence, entrant=findings.id, media=medium)
 
 
 def own_review(explained: Explanation, people: Collection[str]) -> Report:
     """For a person who has just played."""
     own = [each for each in explained.entrants if each.id in people and each.costliest_moves]
-    blocks = [Section(f.id, [costliest_moves_block(f, Medium.TERMINAL)]) for f in own]
+    blocks = [Section(f.id, [_costliest_moves(f, Medium.TERMINAL)]) for f in own]
     watch = [f"To see the better moves: {command('view', explained.out)}"] if own else []
     return Report(blocks, notes=[Note(watch)], out=explained.out)

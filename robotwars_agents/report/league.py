@@ -26,6 +26,7 @@ from robotwars_agents.report.blocks import (
     number,
     span,
 )
+from robotwars_agents.report.ladder import interval_text, level_text
 from robotwars_agents.report.results import conditions, doubt_in_words
 
 _HOW_TO_READ = (
@@ -142,12 +143,14 @@ def _row_name(scored: Scored, card: Scorecard, column: list[Scored]) -> str:
 def _cards(evaluations: list[Scored]) -> Iterator[tuple[Scored, Scorecard]]:
     """Best first."""
     cards = [(each, card) for each in evaluations for card in each.result.leaderboard]
-    return iter(sorted(cards, key=lambda pair: -(pair[1].score or 0)))
+    return iter(sorted(cards, key=lambda pair: (-(pair[1].level or 0), -(pair[1].score or 0))))
 
 
 def _score(card: Scorecard | None) -> Cell:
     if not (card and card.matches):
         return Cell("-", "faint")
+    if card.rungs:
+        return Cell(f"level {level_text(card)} ({interval_text(card)})")
     return Cell(f"{number(card.score)} ({span(card.interval)})")
 
 

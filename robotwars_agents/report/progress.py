@@ -63,6 +63,42 @@ def progress_bar(
             bar.stop()
 
 
+@contextmanager
+def review_progress() -> Iterator[Callable[[tuple[int, int]], None]]:
+    """Shows nothing until what it gives is called, with the decisions reviewed and their total."""
+    console = Console(stderr=True)
+    bar = progress.Progress(
+        "Reviewing",
+        progress.BarColumn(20),
+        progress.MofNCompleteColumn(),
+        "decisions,",
+        progress.TimeRemainingColumn(compact=True),
+        "left",
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+    )
+    is_live = sys.stderr.isatty() and not console.is_dumb_terminal
+    task = bar.add_task("")
+    next_line = 0.0
+
+    def show(reviewed: tuple[int, int]) -> None:
+        nonlocal next_line
+        done, total = reviewed
+        if is_live:
+            bar.start()
+            bar.update(task, completed=done, total=total)
+        elif time.monotonic() > next_line:
+            print(f"Reviewing: {done:,}/{total:,} decisions", file=sys.stderr)
+            next_line = time.monotonic() + _SECONDS_BEFORE_A_LINE
+
+    try:
+        yield show
+    finally:
+        if is_live:
+            bar.stop()
+
+
 def waiting_words(waits: list[float]) -> str:
     """The calls in flight and the longest wait, or nothing while replies are quick."""
     if not waits or max(waits) < _SECONDS_WORTH_SHOWING:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isclose
 
+from robotwars_agents.errors import command
 from robotwars_agents.experiment.baseline import AgainstBaseline
 from robotwars_agents.experiment.caveats import knows_too_much
 from robotwars_agents.experiment.comparison import Comparison, Pair
@@ -17,6 +18,7 @@ from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.players.grid import WARRIOR
+from robotwars_agents.report import ladder
 from robotwars_agents.report import scorecards as tables
 from robotwars_agents.report.blocks import (
     EVERYWHERE,
@@ -85,6 +87,7 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
         Note(gates, media=Medium.PAGE | Medium.MARKDOWN),  # A command gives them as errors.
         Note(list(_models(cards)), media=Medium.TERMINAL),
         Note(result.notes, media=EVERYWHERE),
+        Note(_not_reviewed(result), media=Medium.TERMINAL),
         Note(list(_not_scored(result)), media=_NOT_FOR_AGENTS),
     ]
     if result.out:
@@ -158,6 +161,13 @@ def _models(cards: Sequence[Scorecard]) -> Iterator[str]:
         yield f"On {model}, at {tables.cost_in_words(mean)} a match: {', '.join(names)}."
 
 
+def _not_reviewed(result: Summary) -> list[str]:
+    if not any(each.unreviewed for each in result.findings):
+        return []
+    more = f"; for more: {command('explain', result.out)}" if result.out else "."
+    return [f"Move costs and leaks are from only some of the matches{more}"]
+
+
 def _not_scored(result: Summary) -> Iterator[str]:
     if (reused := result.reused).matches:
         saved = counted(reused.calls, "call")
@@ -172,6 +182,9 @@ def _not_scored(result: Summary) -> Iterator[str]:
 
 def _best(result: Evaluation) -> Iterator[Block]:
     cards = result.leaderboard
+    if result.format == "ladder":
+        yield ladder.headline(cards, is_final=not result.reason)
+        return
     contenders = sum(card.ranks[0] == 1 for card in cards)
     if result.sweep:
         answer, *details = _sweep_answer(result.sweep, cards)
@@ -253,6 +266,7 @@ def _verdict(result: Comparison) -> Iterator[Block]:
         "inconclusive": "inconclusive.",
     }
     details = [f"B minus A is {_difference(result)}."]
+    details += (ladder.level_in_words(side) for side in (result.a, result.b) if side.rungs)
     if more := result.pairs_to_go:
         details.append(f"If later pairs are like these, a verdict needs about {more:,} more.")
     yield Headline(f"Verdict: {said[result.verdict]}", details)
@@ -271,7 +285,10 @@ def _difference(test: Comparison | AgainstBaseline) -> str:
 
 def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
     cards, sweep = result.leaderboard, result.sweep
-    yield from tables.scores(cards, result.references)
+    if result.format == "ladder":
+        yield from ladder.levels(cards)
+    else:
+        yield from tables.scores(cards, result.references)
     # With one factor, the effects would only repeat the leaderboard.
     if sweep and len({effect.factor for effect in sweep.effects}) > 1:
         yield _effects(sweep.effects)
@@ -281,7 +298,9 @@ def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
     by_name = {findings.id: findings for findings in result.findings}
     findings = [by_name[card.id] for card in cards]
     yield from why_they_lost(findings, result.out, unfolded=0 if sweep else 2)
-    yield from (tables.matchups(cards), tables.score_against_cost(cards))
+    yield tables.matchups(cards)
+    if result.format != "ladder":  # There, scores are against different rungs.
+        yield tables.score_against_cost(cards)
     wide = [tables.side_by_side(cards, game.style), *tables.faithfulness(cards, game.style)]
     if sweep:
         yield from (replace(table, media=Medium.PAGE) for table in wide)

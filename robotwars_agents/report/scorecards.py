@@ -28,6 +28,7 @@ from robotwars_agents.review.review import Example
 
 _CARDS_ACROSS, _OPPONENTS_ACROSS, _SKILLS_ACROSS = 5, 7, 3
 _WRONG_ON_A_TERMINAL, _WRONG_UNFOLDED = 6, 24
+_SCALE = (0, "0"), (0.5, "0.5"), (1, "1")
 _WITH_AGENTS = SCREENS | Medium.AGENT
 
 
@@ -107,7 +108,7 @@ def _scores_chart(cards: Sequence[Scorecard], references: Mapping[str, float]) -
         note += " Ratings are on Elo's scale, with their own."
     if marks:
         note += " A dashed line marks what that bot scores against the same opponents."
-    return Chart("scores", "Scores", {"rows": rows, "marks": marks}, note)
+    return Chart("scores", "Scores", {"rows": rows, "marks": marks, "scale": _SCALE}, note)
 
 
 def cost_in_words(cost: float | None) -> str:
@@ -154,6 +155,8 @@ def matchups(cards: Sequence[Scorecard]) -> Table:
     """Each entrant's score against each opponent."""
     met = dict.fromkeys(rival for card in cards for rival in card.matchups)
     rivals = list(dict.fromkeys([*(card.id for card in cards if card.id in met), *met]))
+    if cards[0].rungs:
+        rivals.sort()
 
     def cell(card: Scorecard, rival: str) -> Cell:
         if not (each := card.matchups.get(rival)):
@@ -226,6 +229,8 @@ def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_F
     if any(card.luck for card in cards):
         yield _Figure("Strength", "Raw score", lambda card: card.raw_score, ".2f")
         yield _Figure("Strength", "Luck", lambda card: card.luck, "+z.2f")
+    if any(card.move_cost is not None for card in cards):
+        yield _Figure("Strength", "Cost of a move", lambda card: card.move_cost, "z.3f")
     yield _Figure("Strength", "Wins", lambda card: card.wins, ",")
     yield _Figure("Strength", "Turns survived", lambda card: card.turns_survived, ".1f")
     for figure in style:

@@ -1,7 +1,7 @@
 """One entrant's reviews, added up into findings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -11,14 +11,18 @@ from robotwars_agents.review.leaks import (
     CostlyMove,
     Habit,
     Leak,
+    LosingMove,
     costliest_moves,
     habits_of,
     leaks_of,
+    losing_moves,
 )
 from robotwars_agents.review.review import MOST_EXAMPLES, Example, Review, mistake_phrases
 
 _OPPONENTS_NAMED = 3
 _LEAST_CHANGE = 0.01
+# Rock War's two top levels give away less than this at a decision that could go either way.
+_NEAR_THE_EXPERT = 0.02
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,11 @@ class Findings:
     drawn: int
     lost: int
     sentence: str
+    losing_moves: list[LosingMove] = field(default_factory=list, kw_only=True)
+    reviewed: int = field(default=0, kw_only=True)  # the matches that an expert has judged
+    unreviewed: int = field(default=0, kw_only=True)  # those that it has yet to
+    were_mistakes_sought: bool = field(default=True, kw_only=True)
+    notes: list[str] = field(default_factory=list, kw_only=True)  # how far to trust the review
 
 
 @dataclass
@@ -106,10 +115,12 @@ class FindingsBuilder:
         self._patterns: dict[str, _Total] = defaultdict(_Total)
         self._losses: dict[tuple[str, str | None], _Total] = defaultdict(_Total)
         self._judged: list[Review] = []
+        self._pending = 0
 
     def add(self, review: Review) -> None:
         self._results[review.result] += 1
-        if review.moves:
+        self._pending += review.is_pending
+        if review.is_judged and review.moves:
             self._judged.append(review)
         if review.result == "drawn":
             self._draws[review.ending] += 1
@@ -130,20 +141,46 @@ class FindingsBuilder:
         ]
         patterns = [self._pattern(*each) for each in self._patterns.items()]
         mistakes = [self._mistake(*each) for each in self._mistakes.items()]
-        values = self._game.value_function()
+        expert, judged = self._game.expert, self._judged
         return Findings(
             id=self._name,
             losses=sorted(losses, key=lambda row: -row.count),
             mistakes=sorted(mistakes, key=lambda each: (-each.cost, -each.lost, -each.count)),
             patterns=sorted(patterns, key=lambda pattern: -pattern.count),
-            leaks=leaks_of(self._judged, values) if values else [],
-            habits=habits_of(self._judged),
-            costliest_moves=costliest_moves(self._judged, values) if values else [],
+            leaks=leaks_of(judged, expert) if expert else [],
+            habits=habits_of(judged),
+            costliest_moves=costliest_moves(judged, expert) if expert else [],
             won=self._results["won"],
             drawn=self._results["drawn"],
             lost=self._results["lost"],
             sentence=self._summary(),
+            losing_moves=losing_moves(judged, expert) if expert else [],
+            reviewed=len(judged),
+            unreviewed=self._pending,
+            were_mistakes_sought=bool(
+                self._game.Detectors.mistakes or (judged and expert and expert.can_prove)
+            ),
+            notes=list(self._notes()),
         )
+
+    def _notes(self) -> Iterator[str]:
+        game, expert, judged = self._game, self._game.expert, self._judged
+        if not expert:
+            if game.source:
+                yield f"No move was judged, since {game.why_no_expert}."
+            return
+        if self._pending:
+            matches = counted(len(judged) + self._pending, "match")
+            yield f"Reviewed: {len(judged):,} of its {matches}."
+        if not (judged and expert.can_prove):
+            return
+        opinion = "so a cost that is not marked as certain is only the expert's opinion."
+        if expert.is_rough:
+            yield f"The expert is {expert.title}. A good player may know better, {opinion}"
+        elif _cost_when_in_doubt(judged) < _NEAR_THE_EXPERT:
+            yield f"The expert is {expert.title}. This entrant plays at about its level, {opinion}"
+        else:
+            yield f"The expert is {expert.title}."
 
     def _summary(self) -> str:
         results = self._results
@@ -175,6 +212,14 @@ class FindingsBuilder:
         return Mistake(
             kind, total.count, examples, what, total.cost, total.matches, total.lost, sentence
         )
+
+
+def _cost_when_in_doubt(reviews: Sequence[Review]) -> float:
+    """The mean cost of a move at even chances. Once a match is decided, no move costs much."""
+    moves = [move for review in reviews for move in review.moves]
+    # A solver's chances are never in doubt, but a move can still give them all away.
+    doubt = sum(max(4 * move.before * (1 - move.before), move.cost) for move in moves)
+    return sum(move.cost for move in moves) / max(1, doubt)
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from heapq import nlargest
+from itertools import groupby
 from math import sqrt
 
 from robotwars_agents.files.text import counted
-from robotwars_agents.games.values import ANY_SITUATION, ValueFunction
+from robotwars_agents.games.experts.expert import ANY_SITUATION, Expert, Kind
+from robotwars_agents.review.judgement import COSTLY, Move
 from robotwars_agents.review.review import MOST_EXAMPLES, Example, JudgedMove, Review
-
-COSTLY = 0.08  # A single move that costs this much is pointed out.
 
 _CLEAR_OF_NOISE = 3  # standard deviations
 _LEAST_COST_OF_A_MOVE = 0.015  # Less may be an error in the values, which no sample averages out.
 _LEAST_COST = 0.005  # in an average match
+_LEAST_ERROR = 0.03  # Where every move costs something beside the best, less is no error.
+_PROOFS = {
+    "missed_win": " That is certain: it wins by force.",
+    "needless_loss": " That is certain: the move that was played loses by force.",
+}
 _COSTLIEST_SHOWN = 3
 _LEAST_CHOICES, _LEAST_MATCHES, _LEAST_SHARE, _LEAST_EXCESS = 8, 3, 0.5, 0.35
 
@@ -51,31 +56,49 @@ class CostlyMove:
     better: str
     examples: list[Example]  # the decision itself
     sentence: str
+    is_certain: bool = field(default=False, kw_only=True)  # whether it is a proved blunder
 
 
-def leaks_of(reviews: Sequence[Review], values: ValueFunction) -> list[Leak]:
-    """Costliest first. A move's cost is what it loses beside the champion's mix of moves."""
+@dataclass(frozen=True)
+class LosingMove(CostlyMove):
+    """The move that lost a match. `line` is how the expert would go on from it, for everyone."""
+
+    chances: tuple[float, float]  # before it and after it
+    line: list[tuple[str, str]]  # each player's name and action. The loser's name is empty.
+
+
+def leaks_of(reviews: Sequence[Review], expert: Expert) -> list[Leak]:
+    """Costliest first. A move's cost is what it loses beside the expert's own choice or mix."""
     groups: dict[tuple[str, str], list[JudgedMove]] = defaultdict(list)
-    for move in (move for review in reviews for move in review.moves):
-        groups[move.situation, move.kind if move.situation == ANY_SITUATION else ""].append(move)
+    for review in reviews:
+        for move in review.moves if expert.has_tested_gains else _errors_in(review):
+            kind = move.kind.name if move.situation == ANY_SITUATION else ""
+            groups[move.situation, kind].append(move)
     leaks = [
         leak
         for moves in groups.values()
         if _is_clear_of_noise(moves)
-        for leak in _leaks_in(moves, len(reviews), values)
+        for leak in _leaks_in(moves, len(reviews), expert)
     ]
     return sorted(leaks, key=lambda leak: -leak.cost)
 
 
+def _errors_in(review: Review) -> list[JudgedMove]:
+    """A weak rival hands chances back, to be lost again. But a match can be lost only once."""
+    errors = [move for move in review.moves if move.cost >= _LEAST_ERROR]
+    total = max(1, sum(move.cost for move in errors))
+    return [replace(m, cost=m.cost / total, variance=m.variance / total**2) for m in errors]
+
+
 def _is_clear_of_noise(moves: list[JudgedMove]) -> bool:
-    """The champion's own moves cost something or gain something, and only sum to 0 on average."""
+    """The expert's own moves may cost something or gain something, and sum to 0 on average."""
     variance = sum(move.variance for move in moves)
     return len(moves) > 1 and sum(move.cost for move in moves) > _CLEAR_OF_NOISE * sqrt(variance)
 
 
-def _leaks_in(moves: list[JudgedMove], matches: int, values: ValueFunction) -> Iterator[Leak]:
+def _leaks_in(moves: list[JudgedMove], matches: int, expert: Expert) -> Iterator[Leak]:
     """Shares what one situation loses, net of what it gains, among the actions that lose there."""
-    by_kind: dict[str, list[JudgedMove]] = defaultdict(list)
+    by_kind: dict[Kind, list[JudgedMove]] = defaultdict(list)
     for move in moves:
         by_kind[move.kind].append(move)
     losses = {kind: max(0, sum(move.cost for move in own)) for kind, own in by_kind.items()}
@@ -84,29 +107,81 @@ def _leaks_in(moves: list[JudgedMove], matches: int, values: ValueFunction) -> I
         cost = losses[kind] * net_share / matches
         if cost < _LEAST_COST or len(own) < 2 or losses[kind] < _LEAST_COST_OF_A_MOVE * len(own):
             continue
-        votes: dict[str, float] = defaultdict(float)
+        votes: dict[Kind, float] = defaultdict(float)
         for move in (each for each in own if each.cost > 0):
             votes[move.better] += move.cost
-        does, better = values.kinds[kind][0], values.kinds[max(votes, key=votes.__getitem__)][1]
+        better = _advice(kind, max(votes, key=votes.__getitem__))
         situation = own[0].situation
-        what = f"It {does}" if situation == ANY_SITUATION else f"{situation}, it {does}"
+        what = f"It {kind.does}" if situation == ANY_SITUATION else f"{situation}, it {kind.does}"
         gain = f"{cost:.2f}" if cost >= 0.01 else f"{cost:.3f}"
-        sentence = f"{what} ({counted(len(own), 'time')}). {better} would gain {gain} a match."
+        worth = f"That gives away {gain} a match. {better} was most often better."
+        if expert.has_tested_gains:
+            worth = f"{better} would gain {gain} a match."
+        sentence = f"{what} ({counted(len(own), 'time')}). {worth}"
         examples = [move.example for move in nlargest(MOST_EXAMPLES, own, lambda each: each.cost)]
-        yield Leak(what, better, round(cost, 4), len(own), examples, kind, sentence)
+        yield Leak(what, better, round(cost, 4), len(own), examples, kind.name, sentence)
 
 
-def costliest_moves(reviews: Sequence[Review], values: ValueFunction) -> list[CostlyMove]:
+def _advice(played: Kind, better: Kind) -> str:
+    return better.another if better == played else better.advice
+
+
+def costliest_moves(reviews: Sequence[Review], expert: Expert) -> list[CostlyMove]:
     """The few single decisions that gave most away."""
     costly = (move for review in reviews for move in review.moves if move.cost >= COSTLY)
     found = []
     for move in nlargest(_COSTLIEST_SHOWN, costly, lambda each: each.cost):
-        better, action = values.kinds[move.better][1], move.example.action or "an invalid reply"
+        better = _better_move(move, expert)
         sentence = (
-            f"On turn {move.example.turn}, {action} cost {move.cost:.2f}. {better} was better."
+            f"On turn {move.example.turn}, {move.example.action or 'an invalid reply'} cost "
+            f"{move.cost:.2f}. {_instead(move, expert)}"
         )
-        found.append(CostlyMove(round(move.cost, 4), better, [move.example], sentence))
+        cost, is_certain = round(move.cost, 4), move.blunder is not None
+        found.append(CostlyMove(cost, better, [move.example], sentence, is_certain=is_certain))
     return found
+
+
+def losing_moves(reviews: Sequence[Review], expert: Expert) -> list[LosingMove]:
+    """One for each lost match that a single move lost, the costliest first."""
+    found = []
+    for point in (review.turning_point for review in reviews if review.turning_point):
+        move, better = point.move, _better_move(point.move, expert)
+        before, after = move.before, move.before - move.cost
+        did = f"played {move.example.action}" if move.example.action else "gave an invalid reply"
+        sentence = (
+            f"On turn {move.example.turn}, it {did}, and its chances fell from {before:.0%} to "
+            f"{after:.0%}. {_instead(move, expert)}{_punishment(point.line)}"
+        )
+        found.append(
+            LosingMove(
+                cost=round(move.cost, 4),
+                better=better,
+                examples=[move.example],
+                sentence=sentence,
+                chances=(round(before, 4), round(after, 4)),
+                line=[(player, action) for player, action in point.line],
+                is_certain=move.blunder is not None,
+            )
+        )
+    return sorted(found, key=lambda each: -each.cost)
+
+
+def _better_move(move: JudgedMove, expert: Expert) -> str:
+    return move.better.advice if expert.values_kinds else move.better_action
+
+
+def _instead(move: JudgedMove, expert: Expert) -> str:
+    if expert.values_kinds:
+        return f"{move.better.advice} was better."
+    return f"The better move was {move.better_action}.{_PROOFS.get(move.blunder or '', '')}"
+
+
+def _punishment(line: Sequence[Move]) -> str:
+    turns = [
+        f"{player or 'it'} plays {', then '.join(move.action for move in moves)}"
+        for player, moves in groupby(line, key=lambda move: move.player)
+    ]
+    return f" The expert's line: {'; '.join(turns)}." if turns else ""
 
 
 def habits_of(reviews: Sequence[Review]) -> list[Habit]:

@@ -12,13 +12,13 @@ from statistics import fmean
 from typing import NamedTuple
 
 from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.experts.expert import LuckModel, Outlooks
 from robotwars_agents.games.protocol import Decision, Json, score
 from robotwars_agents.games.stepper import Stepper
-from robotwars_agents.games.values import Appraiser, ValueFunction
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
 
-WORLDS = 20  # Changing this changes every match's luck, so the value function needs a new name.
+WORLDS = 20  # Changing this changes every match's luck, so the expert needs a new name.
 
 
 class LuckMeter:
@@ -28,25 +28,25 @@ class LuckMeter:
         self._busy = asyncio.Lock()
 
     async def measure(self, record: Record) -> float | None:
-        """The luck of a finished match's entrant, or None if its value function is not today's."""
+        """The luck of a finished match's entrant, or None if its expert is not today's."""
         async with self._busy:
             replay, total = Replay(record), 0.0
-            values = replay.game.value_function()
-            if not (values and values.name == replay.setup.value_function):
+            expert = replay.game.expert
+            if not (expert and expert.luck and expert.name == replay.setup.value_function):
                 return None
-            for luck in recorded_luck(replay, values):
+            for luck in recorded_luck(replay, expert.luck):
                 total += luck
                 await asyncio.sleep(0)
             return round(total, 6)  # Machines differ in the last digits of an exponential.
 
 
-def recorded_luck(replay: Replay, values: ValueFunction) -> Iterator[float]:
+def recorded_luck(replay: Replay, model: LuckModel) -> Iterator[float]:
     """The luck of each step of a match between one entrant and built-in bots."""
     setup, [player] = replay.setup, replay.setup.scored
     rivals = {p.id: p.builtin[0] for p in setup.players if p.builtin and p.id != player}
     bots = {name: replay.game.builtin_bots[bot] for name, bot in rivals.items()}
     start = Stepper(replay.game, replay.position, setup.seed, bots)
-    worlds = Worlds(values, start, player, rivals)
+    worlds = Worlds(model, start, player, rivals)
     return (worlds.step(step.line.decisions[player]).luck for step in replay)
 
 
@@ -65,35 +65,34 @@ class Worlds:
     """The hidden worlds of one player. `start` decides for the `rivals`, whose bots are named."""
 
     def __init__(
-        self, values: ValueFunction, start: Stepper, player: str, rivals: Mapping[str, str]
+        self, model: LuckModel, start: Stepper, player: str, rivals: Mapping[str, str]
     ) -> None:
-        self._values, self._player, self._rivals = values, player, rivals
-        self._seed, self._appraiser, self._steps = start.seed, values.appraiser(), 0
+        self._model, self._player, self._rivals = model, player, rivals
+        self._seed, self._outlooks, self._steps = start.seed, model.outlooks(), 0
         self._chance = Chance(start.seed, "luck")
         self._worlds = [start]  # The real one is always the first.
         for seed in map(self._chance.draw, range(1, WORLDS)):
-            other = values.other_start(start.position, player, seed)
+            other = model.other_start(start.position, player, seed)
             self._worlds.append(Stepper(start.game, other, seed, start.bots))
 
     def step(self, decision: Decision) -> Outlook:
         """Plays the player's next decision in every world."""
         real, player = self._worlds[0], self._player
-        self._appraiser.see(real.observe(player))
-        self._appraiser.note(decision.action)
+        self._outlooks.follow(real.observe(player), decision.action)
         parents = self._worlds * max(1, round(WORLDS / len(self._worlds)))
         children = [real.fork(real.position, self._seed)]
         for number, parent in enumerate(parents[1:]):
             seed = self._chance.draw(self._steps, number)
-            children.append(parent.fork(self._values.reseeded(parent.position, seed), seed))
+            children.append(parent.fork(self._model.reseeded(parent.position, seed), seed))
         for child in children:
             child.step({player: decision})
-        outlooks, self._worlds = _value_children(children, player, self._appraiser, self._rivals)
+        outlooks, self._worlds = _value_children(children, player, self._outlooks, self._rivals)
         self._steps += 1
         return Outlook(fmean(outlooks), outlooks[0])
 
 
 def _value_children(
-    children: Sequence[Stepper], player: str, appraiser: Appraiser, rivals: Mapping[str, str]
+    children: Sequence[Stepper], player: str, follower: Outlooks, rivals: Mapping[str, str]
 ) -> tuple[list[float], list[Stepper]]:
     """Each child's value, and those children that the player cannot tell from the first."""
     final: dict[int, float] = {}
@@ -106,7 +105,7 @@ def _value_children(
         if (seen := child.observe(player)) not in observations:
             observations.append(seen)
         told[number] = observations.index(seen)
-    outlooks = appraiser.outlooks(observations, rivals) if observations else []
+    outlooks = follower.outlooks(observations, rivals) if observations else []
     every = final | {number: outlooks[index] for number, index in told.items()}
     alike = [children[number] for number, index in told.items() if index == told.get(0)]
     return [every[number] for number in range(len(children))], alike

@@ -1,4 +1,4 @@
-"""Runs a game's detectors and its value function over one match."""
+"""Runs a game's detectors and its expert over one match."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -6,15 +6,18 @@ from sys import intern
 from typing import Any, Literal, Self
 
 from robotwars_agents.games.detectors import Loss, Play
+from robotwars_agents.games.experts.expert import Analyst, Choice, Kind
 from robotwars_agents.games.protocol import AnyGame, Outcome
 from robotwars_agents.games.style import INVALID
-from robotwars_agents.games.values import Appraiser, Choice, Judgement
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.state import Step
 from robotwars_agents.players.entrant import prompted_among
+from robotwars_agents.review.judgement import BLUNDERS, Judgement, Move, losing_step
+from robotwars_agents.review.kept import KeptReview, is_judged, is_slow_to_judge, judged_players
 
 MOST_EXAMPLES = 5
 _INVALID_PHRASE = "gave an invalid reply"
+_THIRDS = "Early in a match", "In the middle of a match", "Late in a match"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,16 +45,37 @@ class JudgedMove:
     """As much of a Judgement as findings need."""
 
     situation: str
-    kind: str
-    better: str
+    kind: Kind
+    better: Kind
+    better_action: str
+    before: float
     cost: float
     variance: float
+    blunder: str | None
     example: Example
 
     @classmethod
-    def of(cls, judged: Judgement, example: Example) -> Self:
-        situation = intern(judged.situation)  # An experiment keeps one for every decision.
-        return cls(situation, judged.kind, judged.best, judged.cost, judged.variance, example)
+    def of(cls, judged: Judgement, example: Example, phase: str = "") -> Self:
+        """`phase` is the situation in a game that names none."""
+        return cls(
+            situation=intern(judged.situation or phase),  # A run keeps one for every decision.
+            kind=judged.kind,
+            better=judged.better_kind,
+            better_action=judged.better,
+            before=judged.before,
+            cost=judged.cost,
+            variance=judged.variance,
+            blunder=judged.blunder,
+            example=example,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class TurningPoint:
+    """The move that lost a match, and how the expert would go on from it for everyone."""
+
+    move: JudgedMove
+    line: list[Move]  # Its players have their real names, and the loser's is empty.
 
 
 @dataclass(slots=True)
@@ -61,7 +85,10 @@ class Review:
     mistakes: dict[str, MistakesOfAKind] = field(
         default_factory=lambda: defaultdict(MistakesOfAKind)
     )
-    moves: list[JudgedMove] = field(default_factory=list)  # if the game has a value function
+    moves: list[JudgedMove] = field(default_factory=list)  # if the game has an expert
+    is_judged: bool = False
+    is_pending: bool = False  # whether a slow expert has yet to judge it
+    turning_point: TurningPoint | None = None  # in a match that it lost
     choices: list[Choice] = field(default_factory=list)
     result: Literal["won", "drawn", "lost", "unfinished"] = "unfinished"
     ending: str = ""
@@ -69,21 +96,27 @@ class Review:
 
 
 class Reviewer:
-    """Give it each step of a match, then ask for `reviews`. It follows the scored players."""
+    """Give it each step of a match, then ask for `reviews`. It follows the scored players.
 
-    def __init__(self, setup: Setup, game: AnyGame, match: str = ".") -> None:
+    A quick expert judges each step as it comes. A slow one's judgements are those in `kept`.
+    """
+
+    def __init__(
+        self, setup: Setup, game: AnyGame, match: str = ".", kept: KeptReview | None = None
+    ) -> None:
         self._detectors, self._match = game.Detectors(game.settings), match
         self._setup, self._phrases = setup, mistake_phrases(game)
         self._names = {player.id: player.name for player in setup.players}
         self._brief = {p.id for p in prompted_among(setup.players) if p.edition == "brief"}
-        self._reviews = {player: Review() for player in setup.scored or self._names}
+        self._reviews = {player: Review() for player in judged_players(setup)}
         self._latest: dict[str, Play[Any]] = {}
         self._last_step: Step | None = None
-        values = game.value_function()
-        self._appraisers: dict[str, Appraiser] = {}
-        # A puzzle is no match, so what a move costs in an average one would mean nothing there.
-        if values and len(setup.players) <= values.most_players and not setup.puzzle:
-            self._appraisers = {player: values.appraiser() for player in self._reviews}
+        self._kept = kept
+        self._is_slow = is_slow_to_judge(setup, game)
+        self._analysts: dict[str, Analyst] = {}
+        if game.expert and is_judged(setup, game) and not self._is_slow:
+            self._analysts = {player: game.expert.analyst() for player in self._reviews}
+        self._judged: dict[str, dict[int, Judgement]] = defaultdict(dict)  # by player and step
         self.judgements: dict[str, Judgement] = {}  # of the latest step, by player
 
     def add(self, step: Step) -> dict[str, str]:
@@ -92,26 +125,49 @@ class Reviewer:
         for player, decision in step.line.decisions.items():
             play = self._latest[player] = Play(step.observations[player], decision.action)
             is_own = not (decision.forfeit or self._setup.scripted(step.line.step, player))
-            if is_own and player in self._reviews and (kind := self._judge(player, play, step)):
+            if not (is_own and player in self._reviews):
+                continue
+            self._judge(player, play, step)
+            if kind := self._find_mistake(player, play, step):
                 found[player] = self._phrases[kind]
-            if is_own and player in self._appraisers:
-                self._appraise(player, play, step)
         for player, loss in self._detectors.losses(step.line.events, self._latest):
             self._note_loss(player, loss, step)
         return found
 
     def reviews(self, outcome: Outcome | None) -> dict[str, Review]:
         """Each followed player's review, by its id in the match."""
-        if outcome:
-            for player, review in self._reviews.items():
+        steps = self._last_step.line.step if self._last_step else 0
+        is_kept = bool(self._kept and self._kept.steps == steps)
+        for player, review in self._reviews.items():
+            review.is_judged = is_kept or player in self._analysts
+            review.is_pending = self._is_slow and not is_kept
+            if outcome:
                 self._conclude(player, review, outcome)
         return self._reviews
 
-    def _judge(self, player: str, play: Play[Any], step: Step) -> str | None:
+    def _judge(self, player: str, play: Play[Any], step: Step) -> None:
+        number, phase = step.line.step, ""
+        if player in self._analysts:
+            judged = Judgement.of(self._analysts[player].analyse(play.seen, play.action))
+        elif self._kept and number in self._kept.judgements.get(player, ()):
+            judged = self._kept.judgements[player][number]
+            phase = _THIRDS[len(_THIRDS) * (number - 1) // max(number, self._kept.steps)]
+        else:
+            return
+        review = self._reviews[player]
+        self.judgements[player] = self._judged[player][number] = judged
+        review.moves.append(JudgedMove.of(judged, self._example(player, step), phase))
+        review.choices += (Choice(intern(a), intern(b), odds) for a, b, odds in judged.choices)
+
+    def _find_mistake(self, player: str, play: Play[Any], step: Step) -> str | None:
         review, detectors = self._reviews[player], self._detectors
         kind: str | None = INVALID.name
         if play.action:
-            kind = detectors.mistake(play.seen, play.action, is_brief=player in self._brief)
+            is_brief = player in self._brief
+            kind = detectors.mistake(play.seen, play.action, is_brief=is_brief)
+            # The brief prompt leaves out too much for its reader to be blamed for a blunder.
+            if not (kind or is_brief):
+                kind = self._blunder(player)
         if kind:
             made = review.mistakes[kind]
             made.count += 1
@@ -120,12 +176,18 @@ class Reviewer:
                 made.examples.append(self._example(player, step))
         return kind
 
-    def _appraise(self, player: str, play: Play[Any], step: Step) -> None:
-        appraiser, review = self._appraisers[player], self._reviews[player]
-        appraiser.see(play.seen)
-        judged = self.judgements[player] = appraiser.judge(play.action)
-        review.moves.append(JudgedMove.of(judged, self._example(player, step)))
-        review.choices += (Choice(intern(a), intern(b), odds) for a, b, odds in judged.choices)
+    def _blunder(self, player: str) -> str | None:
+        """A user's game may have a mistake of the same name, and then its own test decides."""
+        blunder = self.judgements[player].blunder if player in self.judgements else None
+        return blunder if blunder in BLUNDERS and blunder not in self._detectors.mistakes else None
+
+    def _turning_point(self, player: str, review: Review) -> TurningPoint | None:
+        if not (step := losing_step(self._judged[player])):
+            return None
+        move = next(each for each in review.moves if each.example.step == step)
+        names = self._names | {player: ""}
+        line = self._kept.punishments.get(player, []) if self._kept else []
+        return TurningPoint(move, [Move(names.get(who, who), action) for who, action in line])
 
     def _conclude(self, player: str, review: Review, outcome: Outcome) -> None:
         best, review.ending = min(outcome.ranks, key=outcome.ranks.__getitem__), outcome.ending
@@ -133,6 +195,7 @@ class Reviewer:
             review.result, review.loss = "won" if player == outcome.winner else "drawn", None
             return
         review.result = "lost"
+        review.turning_point = self._turning_point(player, review)
         if not self._last_step:
             return
         if puzzle := self._setup.puzzle:
@@ -140,6 +203,8 @@ class Reviewer:
             self._note_loss(player, loss, self._last_step)
         elif not review.loss:
             how = self._detectors.endings.get(outcome.ending, outcome.ending)
+            if self._setup.game_source and review.is_judged:  # Its endings say nothing.
+                how = _how_it_was_outplayed(review.turning_point)
             self._note_loss(player, Loss(outcome.ending, how, best), self._last_step)
 
     def _note_loss(self, player: str, loss: Loss, step: Step) -> None:
@@ -152,6 +217,13 @@ class Reviewer:
         return Example(self._match, step.line.turn, step.line.step, player, action)
 
 
+def _how_it_was_outplayed(point: TurningPoint | None) -> str:
+    if not point:
+        return "outplayed, with no single move to blame"
+    what = "a proved blunder" if point.move.blunder else "one costly move"
+    return f"{what}, {point.move.situation.lower()}"
+
+
 def mistake_phrases(game: AnyGame) -> dict[str, str]:
     """Every kind of mistake in this game, in words."""
-    return {**game.Detectors.mistakes, INVALID.name: _INVALID_PHRASE}
+    return {**BLUNDERS, **game.Detectors.mistakes, INVALID.name: _INVALID_PHRASE}

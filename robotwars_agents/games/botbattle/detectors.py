@@ -12,7 +12,6 @@ class BotBattleDetectors(Detectors[Observation, Event]):
     """Nothing is hidden here, so an action that cannot work is a mistake."""
 
     mistakes: ClassVar = {
-        "missed_win": "did not strike the last rival, which was next to it with 1 hit point",
         "blocked": "walked into the edge or a bot",
         "empty_attack": "attacked an empty square",
     }
@@ -31,8 +30,7 @@ class BotBattleDetectors(Detectors[Observation, Event]):
             return "empty_attack"
         if not is_attack and (is_taken or is_outside):
             return "blocked"
-        can_win = is_beside and len(others) == 1 and nearest["hp"] == 1
-        return "missed_win" if can_win and not is_brief else None
+        return None
 
     def losses(
         self, events: Sequence[Event], latest: Mapping[str, Play[Observation]]

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from random import Random
 from typing import Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from robotwars_agents.games.botbattle import engine, spectator, state
+from robotwars_agents.games.botbattle import engine, expert, spectator, state
 from robotwars_agents.games.botbattle.detectors import BotBattleDetectors
 from robotwars_agents.games.botbattle.state import (
     Event,
@@ -19,6 +21,7 @@ from robotwars_agents.games.botbattle.state import (
 from robotwars_agents.games.botbattle.view import ATTACKS, DIRECTIONS, Action, view_of
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.drawing import Drawing, Effect
+from robotwars_agents.games.experts.expert import Expert
 from robotwars_agents.games.notation import Syntax
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Bot, Decision, Game, Json, Outcome
@@ -88,7 +91,7 @@ class BotBattle(Game[State, Observation, Event]):
 
     name, title = "botbattle", "Bot Battle"
     Settings = state.Settings
-    builtin_bots = BOTS
+    baselines = BOTS
     style = _FIGURES
     turns_recalled = 1
     Detectors = BotBattleDetectors
@@ -142,6 +145,19 @@ class BotBattle(Game[State, Observation, Event]):
 
     def ranks(self, state: State) -> dict[str, int] | None:
         return None if state["waiting"] else _ranks(state)
+
+    def imagine(self, observation: Observation, random: Random) -> State:
+        return expert.imagine(observation, random)
+
+    def estimate(self, state: State, player: str) -> float:
+        return expert.estimate(self.settings, state, player)
+
+    @cached_property
+    def expert(self) -> Expert:
+        return expert.BotBattleExpert(self)
+
+    def after_invalid_reply(self, observation: Observation) -> str:
+        return Action.WAIT.value
 
     def ending(self, state: State, winner: str | None) -> tuple[str, str]:
         living, round_ = len(state["fighters"]), state["round"]

@@ -14,15 +14,17 @@ from hashlib import sha256
 from random import Random
 from typing import Any, ClassVar, TypedDict, TypeVar
 
-from robotwars_agents.errors import GameError
+from robotwars_agents.errors import TRACEBACK, GameError
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.detectors import Detectors, Loss, Play
 from robotwars_agents.games.drawing import Drawing, Piece
+from robotwars_agents.games.experts.expert import Expert
 from robotwars_agents.games.own import returns
+from robotwars_agents.games.own.expert import own_expert
 from robotwars_agents.games.own.returns import call
 from robotwars_agents.games.own.source import GameSource
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Game, Json
-from robotwars_agents.games.stepper import random_match
+from robotwars_agents.games.stepper import Stepper, random_match
 from robotwars_agents.games.style import INVALID, Figure
 
 T = TypeVar("T")
@@ -49,6 +51,7 @@ class CheckedGame(Game[Position, Json, Event]):
     """`checked_class` makes a subclass of this for each user's game."""
 
     source: ClassVar[GameSource]
+    _expert_problems: ClassVar[dict[str, str | None]]  # by the settings
     pace = 0.3
     legend: ClassVar = {"changed": "Changed by the last move"}
 
@@ -70,8 +73,26 @@ class CheckedGame(Game[Position, Json, Event]):
         return call(self.name, "rules", lambda: self.own.rules, returns.text).strip()
 
     @cached_property
-    def builtin_bots(self) -> Mapping[str, Bot[Json]]:  # type: ignore[override]
+    def baselines(self) -> Mapping[str, Bot[Json]]:  # type: ignore[override]
         return _own_bots(self.source.game, self.legal_actions)
+
+    @cached_property
+    def expert(self) -> Expert | None:
+        return None if self.expert_problem else own_expert(self, self.own)
+
+    @cached_property
+    def expert_problem(self) -> str | None:
+        """Tries them once on the opening position, as an older game may have such a helper."""
+        key = self.settings.model_dump_json()
+        if key not in self._expert_problems:
+            self._expert_problems[key] = self._try_expert()
+        return self._expert_problems[key]
+
+    @property
+    def why_no_expert(self) -> str:
+        return self.expert_problem or (
+            f"the game {self.name} has no expert; give it move_values or imagine"
+        )
 
     def start(self, players: list[str], seed: int) -> Position:
         return self._position(self._call("start", returns.plain_json, players, seed), players, 0)
@@ -163,6 +184,18 @@ class CheckedGame(Game[Position, Json, Event]):
     def _call(self, method: str, check: Callable[[Any], T], *arguments: Json) -> T:
         return call(self.name, method, getattr(self.own, method), check, *arguments)
 
+    def _try_expert(self) -> str | None:
+        try:
+            if expert := own_expert(self, self.own):
+                match = Stepper.start(
+                    self, [f"player-{n + 1}" for n in range(self.min_players)], {}, 0
+                )
+                expert.check(match.observe(match.to_act[0]))
+        except GameError as breach:
+            problem = str(breach).partition(TRACEBACK)[0]
+            return f"{problem}. So it has no expert. If that is a helper of your own, rename it"
+        return None
+
     def _position(self, state: Json, players: list[str], steps: int) -> Position:
         """Calls all that the next step will need, so that no recorded step can then fail."""
         ranks, to_act = self._call("ranks", partial(returns.ranks, players=players), state), []
@@ -212,6 +245,7 @@ def checked_class(source: GameSource) -> type[AnyGame]:
     members = {name: getattr(game, name) for name in _DECLARED}
     members |= {
         "source": source,
+        "_expert_problems": {},
         "title": game.name,
         "style": _own_figures(game),
         "Detectors": _own_detectors(game),

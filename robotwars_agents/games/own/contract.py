@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from robotwars_agents.errors import GameError
 from robotwars_agents.games.own.checked import CheckedGame
+from robotwars_agents.games.own.expert import OwnSearch, OwnValues
 from robotwars_agents.games.own.returns import Breach, call, copied
 from robotwars_agents.games.own.source import GameSource
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Json
@@ -28,6 +29,7 @@ Prompt = Callable[[AnyGame, Json], str]
 MATCHES = 20
 _ENOUGH_STEPS = 2000  # No further match is begun after these.
 _REPEATED_ELSEWHERE = 3
+_MATCHES_FOR_THE_EXPERT = 6
 _ACTIONS_READ = 20
 _MOST_SEATED = 6
 
@@ -42,6 +44,7 @@ def check_contract(game: AnyGame, prompt: Prompt) -> int:
             break
         digests.append(_play(match, lambda seen: _check_decision(strict, seen, prompt)))
         steps += match.position["steps"]
+    _check_expert(game)
     repeated = digests[:_REPEATED_ELSEWHERE]
     if _played_elsewhere(game, len(repeated)) != repeated:
         raise GameError(
@@ -82,7 +85,7 @@ def _matches(game: AnyGame) -> Iterator[Stepper]:
     counts = [game.min_players]
     if game.max_players <= _MOST_SEATED:  # A game that states no limit may well have one.
         counts = list(range(game.min_players, game.max_players + 1))
-    bots = list(game.builtin_bots.values())
+    bots = list(game.baselines.values())
     for seed in range(MATCHES):
         players = [f"player-{seat + 1}" for seat in range(counts[seed % len(counts)])]
         seated: dict[str, Bot[Json]] = dict.fromkeys(players, bots[0])
@@ -113,6 +116,13 @@ def _check_decision(game: AnyGame, seen: Json, prompt: Prompt) -> None:
             )
         game.count(seen, Decision(action), [])
         detectors.mistake(seen, action, is_brief=False)
+
+
+def _check_expert(game: AnyGame) -> None:
+    if game.expert_problem:
+        raise GameError(game.expert_problem)
+    if isinstance(expert := game.expert, OwnValues | OwnSearch):
+        expert.check_in_play(islice(_matches(game), _MATCHES_FOR_THE_EXPERT))
 
 
 def _played_elsewhere(game: AnyGame, matches: int) -> list[str]:

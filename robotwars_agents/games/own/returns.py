@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from math import isfinite
+from numbers import Real
 from typing import Any, TypeVar
 
 from robotwars_agents.errors import GameError, described, traceback_of
@@ -69,6 +70,25 @@ def ranks(value: Any, players: Sequence[str]) -> dict[str, int] | None:
             f"not {value!r:.80}"
         )
     return {each: 1 + sum(rank < value[each] for rank in value.values()) for each in players}
+
+
+def chances(value: Any) -> float:
+    """A number from 0 to 1."""
+    if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+        raise Breach(f"should give chances from 0 to 1, not {value!r:.80}")
+    return float(value)
+
+
+def move_values(value: Any, legal: Sequence[str]) -> dict[str, float]:
+    """Chances for each legal action, and for no other."""
+    if not isinstance(value, Mapping):
+        raise Breach(f"should return a dict of chances by action, not {value!r:.80}")
+    if missing := [action for action in legal if action not in value]:
+        raise Breach(f"should give chances for every legal action, and left out {missing[0]!r:.80}")
+    if len(value) > len(legal):
+        extra = next(action for action in value if action not in legal)
+        raise Breach(f"gave chances for {extra!r:.80}, which is no legal action")
+    return {action: chances(value[action]) for action in legal}
 
 
 def board(value: Any) -> list[list[str | None]] | None:

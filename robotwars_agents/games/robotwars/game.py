@@ -1,9 +1,10 @@
 """RobotWars as a `Game`."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from robotwars_agents.games.drawing import Drawing, Effect
+from robotwars_agents.games.experts.expert import Expert
 from robotwars_agents.games.legal import ActionPattern, LegalActions
 from robotwars_agents.games.notation import Syntax
 from robotwars_agents.games.placement import scatter
@@ -20,7 +21,6 @@ from robotwars_agents.games.robotwars.observation import Observation, busiest, o
 from robotwars_agents.games.robotwars.referee import Case
 from robotwars_agents.games.robotwars.state import Recap, Robot, State
 from robotwars_agents.games.robotwars.tactics import open_directions
-from robotwars_agents.games.values import ValueFunction
 
 _VALUED = state.Settings(width=5, height=5, life=10, max_turns=30)  # those of the `hard` suite
 GUARD = (
@@ -58,7 +58,7 @@ class RobotWars(Game[State, Observation, Event]):
 
     name, title = "robotwars", "RobotWars"
     Settings = state.Settings
-    builtin_bots = BOTS
+    baselines = BOTS
     style = figures.FIGURES
     turns_recalled = 1
     Detectors = RobotWarsDetectors
@@ -120,13 +120,14 @@ class RobotWars(Game[State, Observation, Event]):
         summary = f"Decided on turn {state['played']}: every robot being scored is dead."
         return Outcome(None, "decided", ranks(state), summary)
 
-    def value_function(self) -> ValueFunction | None:
+    @cached_property
+    def expert(self) -> Expert | None:
         if self.settings != _VALUED:
             return None
         # Imported here, so that other matches do not wait for NumPy.
-        from robotwars_agents.games.robotwars.champion.appraisal import RobotWarsValues
+        from robotwars_agents.games.robotwars.champion.expert import RobotWarsExpert
 
-        return RobotWarsValues()
+        return RobotWarsExpert()
 
     def most_decisions(self) -> int:
         return self.settings.max_turns

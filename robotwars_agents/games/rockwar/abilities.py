@@ -7,19 +7,17 @@ from robotwars_agents.games.rockwar.position import Position
 from robotwars_agents.games.rockwar.state import OTHER, PAIRS, PARTS, VALUES, Cell, Side
 
 
-def options(position: Position, side: Side, zone: Collection[Cell]) -> set[str]:
-    """The casts that a side can make with fuel from these cells."""
-    choices = set()
+def options(position: Position, side: Side, zone: Collection[Cell]) -> Iterator[str]:
+    """The casts that a side can make with fuel from these cells. Some may come twice."""
     for element, (holder, level) in position.control.items() if position.rules.abilities else ():
         if holder != side or element in position.state["cast"]:
             continue
         for cell in position.map.blocks[element]:
-            for fuel in set(position.pieces(side, cell)) if cell in zone else ():
+            for fuel in position.pieces(side, cell) if cell in zone else ():
                 if fuel <= level:
                     cast = f"CAST {element} {fuel} {cell} "
                     for aim in _aims(position, side, element, fuel, cell):
-                        choices.add(cast + aim)
-    return choices
+                        yield cast + aim
 
 
 def _aims(position: Position, side: Side, element: str, fuel: int, source: Cell) -> Iterator[str]:

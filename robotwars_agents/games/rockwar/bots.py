@@ -89,7 +89,7 @@ def lookahead(seen: Observation, memory: None, chance: Chance) -> tuple[str, Non
     horizon = seen["turn"] + (2 if now.mover == side else 1) if seen["turn"] else 3
 
     def outlook(choice: str) -> float:
-        trial = Position(now.rules, now.state)
+        trial = now.fork()
         engine.choose(trial, choice)
         while trial.state["legal"] and trial.state["turn"] < horizon:
             engine.choose(trial, _by_gain(trial, trial.state["legal"], chance)[0])
@@ -105,7 +105,7 @@ def _by_gain(now: Position, choices: list[str], chance: Chance) -> list[str]:
     def gain(choice: str) -> tuple[float, bool, int]:
         trial = now
         if choice != "PASS":  # A pass is judged as the board stands, not by what would follow.
-            trial = Position(now.rules, now.state)
+            trial = now.fork()
             engine.apply(trial, choice)
             while trial.state["phase"] == "retreat":
                 engine.apply(trial, "STAND")

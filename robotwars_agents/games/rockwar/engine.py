@@ -62,18 +62,21 @@ def legal(position: Position) -> list[str]:
 
 
 def choose(position: Position, choice: str) -> None:
-    """Goes on to the next choice with more than one answer, or to the end."""
-    apply(position, choice)
-    if position.state["phase"] == "react" and not position.obelisks(OTHER[position.mover]):
-        position.state["phase"] = "act"  # With no obelisk, there is nothing to react with.
-    while len(choices := legal(position)) == 1:
-        if choices == ["PASS"]:  # Having nothing to do is not worth an event.
-            _pass(position)
-        else:
-            apply(position, choices[0])
-    position.state["legal"] = choices
+    """Goes on to the next choice with more than one answer, or to the end, and lists them."""
+    advance(position, choice)
+    position.state["legal"] = legal(position)
     if (levels := position.all_levels()) != position.state.get("levels"):  # Else they are shared.
         position.state["levels"] = levels
+
+
+def advance(position: Position, choice: str) -> None:
+    """`choose` without the listing, which a search needs for few of its positions."""
+    apply(position, choice)
+    while forced := _only_choice(position):
+        if forced == "PASS":  # Having nothing to do is not worth an event.
+            _pass(position)
+        else:
+            apply(position, forced)
 
 
 def apply(position: Position, choice: str) -> None:
@@ -121,6 +124,21 @@ def _split(choice: str) -> tuple[str, tuple[str, ...]]:
     return verb, tuple(words)
 
 
+def _only_choice(position: Position) -> str | None:
+    """The choice that is forced, if one is."""
+    phase = position.state["phase"]
+    if phase == "react":
+        casts = abilities.options(position, OTHER[position.mover], position.board)
+        return None if any(casts) else "PASS"
+    if phase == "act":
+        acting = position.acting
+        if upkeep.can_step(position, acting) or _actions(position, acting, allies=True):
+            return None
+        return "PASS"
+    choices = legal(position)
+    return choices[0] if len(choices) == 1 else None
+
+
 def _act(position: Position, side: Side, verb: str, words: Sequence[str]) -> None:
     if verb == "SPAWN":
         upkeep.spawn(position, words[0])
@@ -140,16 +158,14 @@ def _actions(position: Position, contingent: Contingent, *, allies: bool) -> lis
         if (fire := allowance + pools["fire"]) >= position.rules.smallest_attacker:
             choices += combat.options(position, contingent, fire, allies=allies)
     if contingent["actions"] < position.cap and position.control:
-        choices += abilities.options(position, position.mover, contingent["zone"])
+        choices += set(abilities.options(position, position.mover, contingent["zone"]))
     return choices
 
 
 def _can_act(position: Position, groups: list[Contingent]) -> bool:
     for group in groups:
-        # A fresh group can always afford to step onto an empty cell, and that is quick to find.
-        for near in position.map.neighbours[group["zone"][0]]:
-            if near not in position.board:
-                return True
+        if upkeep.can_step(position, group):
+            return True
     return any(_actions(position, group, allies=False) for group in groups)
 
 

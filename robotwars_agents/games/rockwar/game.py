@@ -1,10 +1,12 @@
 """Rock War as a `Game`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from pydantic import BaseModel
 
 from robotwars_agents.games.drawing import Drawing, Effect
+from robotwars_agents.games.experts.expert import Expert
 from robotwars_agents.games.notation import Syntax
 from robotwars_agents.games.protocol import Decision, Game, Json
 from robotwars_agents.games.rockwar import engine, spectator
@@ -12,6 +14,7 @@ from robotwars_agents.games.rockwar import style as figures
 from robotwars_agents.games.rockwar.bots import BOTS
 from robotwars_agents.games.rockwar.choices import choice, intent
 from robotwars_agents.games.rockwar.detectors import RockWarDetectors
+from robotwars_agents.games.rockwar.expert.levels import RockWarExpert
 from robotwars_agents.games.rockwar.notation import SYNTAX, swapped_strikes
 from robotwars_agents.games.rockwar.observation import Observation, observe, position_in
 from robotwars_agents.games.rockwar.position import Position, chooser
@@ -39,7 +42,7 @@ class RockWar(Game[State, Observation, Event]):
     name, title = "rockwar", "Rock War"
     max_players = len(SIDES)
     Settings = Settings
-    builtin_bots = BOTS
+    baselines = BOTS
     style = figures.FIGURES
     Detectors = RockWarDetectors
     seats = SIDES
@@ -79,6 +82,13 @@ class RockWar(Game[State, Observation, Event]):
             return f"the strikes go in the other order, {swapped}"
         return why
 
+    def after_invalid_reply(self, observation: Observation) -> str:
+        return _default_choice(observation["legal"])
+
+    @cached_property
+    def expert(self) -> Expert:
+        return RockWarExpert(self)
+
     def settle(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
         position, [decision] = Position(self.settings, state), decisions.values()
         side, after = position.chooser, position.state
@@ -89,7 +99,7 @@ class RockWar(Game[State, Observation, Event]):
         if side in state["problems"]:
             after["problems"] = {s: why for s, why in state["problems"].items() if s != side}
         if not (choice := decision.action):
-            choice = next(c for c in ("PASS", "STAND", state["legal"][0]) if c in state["legal"])
+            choice = _default_choice(state["legal"])
             after["problems"] = after["problems"] | {
                 side: f"{decision.why}, so it counted as {choice}"
             }
@@ -152,3 +162,7 @@ class RockWar(Game[State, Observation, Event]):
     @staticmethod
     def referee(case: Json) -> Json:
         return Case.model_validate(case).settle()
+
+
+def _default_choice(legal: list[str]) -> str:
+    return next(choice for choice in ("PASS", "STAND", legal[0]) if choice in legal)

@@ -34,7 +34,8 @@ class Geometry:
             element: [_cell(left + x, top + y) for y in range(block) for x in range(block)]
             for element, (left, top) in zip(ELEMENTS, corners, strict=True)
         }
-        self.elements = {cell: element for element in ELEMENTS for cell in self.blocks[element]}
+        self.elements = dict.fromkeys(self.cells, "")  # A cell outside the blocks has none.
+        self.elements |= {cell: element for element in ELEMENTS for cell in self.blocks[element]}
         # Most choices are spawns and moves, so each is spelled only once.
         self.spawns = {cell: f"SPAWN {cell}" for cell in self.cells}
         self.moves = {
@@ -69,15 +70,30 @@ class Position:
     original, and so is replaced, never changed in place.
     """
 
-    __slots__ = "_control", "board", "cap", "events", "map", "mover", "rules", "state"
+    __slots__ = "_changed", "_control", "board", "cap", "events", "map", "mover", "rules", "state"
 
     def __init__(self, rules: Settings, state: State) -> None:
         self.rules, self.map = rules, geometry(rules.width, rules.height, rules.obelisk_size)
         self.state = state = state.copy()
         self.board = state["board"] = state["board"].copy()
         self.events: list[Event] = []
-        self._control: dict[str, tuple[Side, int]] | None = None
+        self._control: dict[str, tuple[Side, int]] = {}
+        self._changed = set(ELEMENTS)  # the blocks for which `_control` is out of date
         self.set_turn(state["turn"])
+
+    def fork(self) -> "Position":
+        """A copy to try a choice on. It is quicker to make than a new Position."""
+        twin = Position.__new__(Position)
+        twin.rules = self.rules
+        twin.map = self.map
+        twin.mover = self.mover
+        twin.cap = self.cap
+        twin.state = self.state.copy()
+        twin.board = twin.state["board"] = self.board.copy()
+        twin.events = []
+        twin._control = self.control
+        twin._changed = set()
+        return twin
 
     def set_turn(self, turn: int) -> None:
         """The mover and the cap on actions follow from the turn, once the set-up is over."""
@@ -117,36 +133,39 @@ class Position:
 
     @property
     def control(self) -> dict[str, tuple[Side, int]]:
-        """Who holds each obelisk, and at what level. Worked out again once a piece has moved."""
-        if self._control is None:
-            self._control = self._survey()
+        """Who holds each obelisk, and at what level."""
+        if self._changed:
+            self._control = control = self._control.copy()
+            for element in self._changed:
+                if element and (hold := self._hold(element)):
+                    control[element] = hold
+                else:
+                    control.pop(element, None)
+            self._changed = set()
         return self._control
 
-    def _survey(self) -> dict[str, tuple[Side, int]]:
-        """Adds up only the blocks in which a side has a second cell, as control takes two."""
-        elements, control = self.map.elements, {}
-        entered: dict[Side, list[str]] = {"A": [], "B": []}
-        for cell, stack in self.board.items():
-            if cell in elements:
-                side, element = stack[0], elements[cell]
-                if element not in entered[side]:
-                    entered[side].append(element)
-                elif level := self._level(side, element):
-                    control[element] = side, level
-        return control
-
-    def _level(self, side: Side, element: str) -> int:
-        board, own, rival = self.board, 0, 0
+    def _hold(self, element: str) -> tuple[Side, int] | None:
+        board = self.board
+        lead = a_total = a_cells = b_cells = 0
         for cell in self.map.blocks[element]:
             if cell in board:
                 stack = board[cell]
                 total = stack[1] + stack[2] if len(stack) > 2 else stack[1]
-                if stack[0] == side:
-                    own += total
+                if stack[0] == "A":
+                    a_total += total
+                    a_cells += 1
+                    lead += total
                 else:
-                    rival += total
-        reached = bisect_right(self.rules.level_thresholds, own)
-        return VALUES[reached - 1] if reached and own > rival else 0
+                    b_cells += 1
+                    lead -= total
+        if lead > 0 and a_cells > 1:
+            side, total = "A", a_total
+        elif lead < 0 and b_cells > 1:
+            side, total = "B", a_total - lead
+        else:
+            return None
+        reached = bisect_right(self.rules.level_thresholds, total)
+        return (side, VALUES[reached - 1]) if reached else None
 
     def level(self, side: Side, element: str) -> int:
         holder, level = self.control.get(element, ("", 0))
@@ -173,22 +192,23 @@ class Position:
     def put(self, side: Side, piece: int, cell: Cell) -> None:
         mate = self.board[cell][1] if cell in self.board else 0
         self.board[cell] = [side, max(piece, mate), min(piece, mate)] if mate else [side, piece]
-        self._control = None
+        self._changed.add(self.map.elements[cell])
 
     def lift(self, piece: int, cell: Cell) -> None:
         """Takes it off the board. Unless it is put down or restocked, it is destroyed."""
         stack = self.board.pop(cell)
         if len(stack) > 2:
             self.board[cell] = [stack[0], stack[1] + stack[2] - piece]
-        self._control = None
+        self._changed.add(self.map.elements[cell])
 
     def swap(self, one: Cell, other: Cell) -> None:
         self.board[one], self.board[other] = self.board[other], self.board[one]
-        self._control = None
+        self._changed.update((self.map.elements[one], self.map.elements[other]))
 
     def move(self, side: Side, piece: int, origin: Cell, to: Cell) -> None:
         if len(self.board[origin]) == 2 and to not in self.board:  # The whole stack goes as it is.
-            self.board[to], self._control = self.board.pop(origin), None
+            self.board[to] = self.board.pop(origin)
+            self._changed.update((self.map.elements[origin], self.map.elements[to]))
         else:
             self.lift(piece, origin)
             self.put(side, piece, to)

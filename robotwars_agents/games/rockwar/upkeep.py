@@ -30,6 +30,18 @@ def options(position: Position, contingent: Contingent, allowance: int) -> list[
     return choices
 
 
+def can_step(position: Position, contingent: Contingent) -> bool:
+    """Whether it can afford a move to an empty cell. That is the quickest action to find."""
+    board = position.board
+    air = position.allowance(contingent) + position.state["pools"]["air"]
+    for cell in contingent["zone"] if air > 0 else ():
+        if cell in board and board[cell][0] == position.mover and board[cell][-1] <= air:
+            for near in position.map.neighbours[cell]:
+                if near not in board:
+                    return True
+    return False
+
+
 def spawn(position: Position, cell: Cell) -> None:
     """Adds a scout to a cell, and pays for it."""
     position.pay(1, "water")

@@ -11,7 +11,6 @@ from robotwars_agents.experiment.match_names import current_names
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.games.drawing import Cell, Drawing, Effect, News, Piece
 from robotwars_agents.games.protocol import Json
-from robotwars_agents.games.values import Judgement
 from robotwars_agents.match.commentary import read_commentary, read_failure
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import GrowingRecord
@@ -21,7 +20,8 @@ from robotwars_agents.players.entrant import Entrant, prompted_among
 from robotwars_agents.report.blocks import Resume
 from robotwars_agents.report.board import player_styles
 from robotwars_agents.report.diff import word_diff
-from robotwars_agents.review.leaks import COSTLY
+from robotwars_agents.review.judgement import Judgement
+from robotwars_agents.review.kept import kept_review
 from robotwars_agents.review.review import Reviewer
 
 Object = dict[str, Any]
@@ -49,7 +49,8 @@ class Frames:
         self._pieces: Mapping[Cell, Piece] | None = None
         self._warriors = {p.id: p for p in prompted_among(self._setup.players)}
         self._notes = dict.fromkeys(self._warriors, "")
-        self._position, self._reviewer = self.replay.position, Reviewer(self._setup, self.game)
+        self._position = self.replay.position
+        self._reviewer = Reviewer(self._setup, self.game, kept=kept_review(self.replay))
         self._add(None)
 
     @property
@@ -87,6 +88,7 @@ class Frames:
             "rows": drawing.rows,
             "regions": [[*cell, name] for cell, name in drawing.regions.items()],
             "legend": dict(self.game.legend),
+            "has_luck": bool(self.game.expert and self.game.expert.luck),
             "unit": gauge and gauge.unit,
             "full": gauge and gauge.full,
             "players": [
@@ -194,12 +196,13 @@ class Frames:
     def _review(self, judged: Judgement, seen: Json) -> Object:
         """A costly move also gets the better one, drawn on the board as the player knew it."""
         review: Object = {"before": round(judged.before, 4), "after": round(judged.after, 4)}
-        if judged.cost >= COSTLY and (values := self.game.value_function()):
-            action = judged.options[judged.best].action
+        expert = self.game.expert
+        if judged.is_costly and expert:
             review["better"] = {
-                "advice": values.kinds[judged.best][1],
-                "action": action,
-                "intent": self._effects(self.game.intent(seen, action)),
+                "advice": judged.better_kind.advice if expert.values_kinds else None,
+                "action": judged.better,
+                "is_certain": judged.blunder is not None,
+                "intent": self._effects(self.game.intent(seen, judged.better)),
             }
         return review
 

@@ -15,6 +15,7 @@ from robotwars_agents.players.player import Question
 from robotwars_agents.report.resuming import way_to_resume
 from robotwars_agents.report.web.frames import Frames, Object
 from robotwars_agents.report.web.site import Site
+from robotwars_agents.review.kept import kept_review
 
 
 class BrowserPlayer:
@@ -72,6 +73,12 @@ class MatchSite(Site):
         self._theirs = Frames(folder, player.people) if player else None
         self._folder, self._flags = folder, flags
         self.is_watched = False
+
+    def read_review(self) -> bool:
+        """Takes in a review that was made after the match, and says whether there is one."""
+        with self._lock:
+            self._whole = Frames(self._folder)
+            return kept_review(self._whole.replay) is not None
 
     def initial_data(self) -> Object:
         return self._since(0, self._folder, is_whole=False)

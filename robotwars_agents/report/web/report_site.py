@@ -8,8 +8,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
-from robotwars_agents.experiment.result_files import files_behind_scores
+from robotwars_agents.experiment.result_files import files_behind_scores, indexed_scores
+from robotwars_agents.experiment.reviewing import IN_A_RUN, score_and_review
 from robotwars_agents.experiment.spec import digest
+from robotwars_agents.experiment.store import shown_experiment
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.improvement.stages import CONFIRMATION
 from robotwars_agents.match.record import (
@@ -23,6 +25,7 @@ from robotwars_agents.report.web.document import pack
 from robotwars_agents.report.web.frames import Frames, Object
 from robotwars_agents.report.web.report_data import experiment_data, improvement_data
 from robotwars_agents.report.web.site import Site
+from robotwars_agents.review.kept import OnReview, review_match, unwatched
 
 MOST_PACKED_CHARS = 30_000_000
 
@@ -32,12 +35,14 @@ _REST_PER_SECOND = 4  # Scoring a run that is under way is slow, and must leave 
 class ReportSite(Site):
     """Serves a report that follows its folder, and each of its matches by key."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, on_review: OnReview = unwatched) -> None:
         self._folder, self._lock = folder, threading.Lock()
         self._is_improvement = has_lines(folder / IMPROVEMENT_FILE)
         self._scored = folder / CONFIRMATION if self._is_improvement else folder
         self._data: Object = {"status": None, "matches": []}
         self._last_stamp, self._rests_until, self._was_playing = b"", 0.0, False
+        if not is_locked(folder):
+            _review_if_older(self._scored, on_review)
 
     def initial_data(self) -> Object:
         with self._lock:
@@ -51,8 +56,12 @@ class ReportSite(Site):
             return self._data
 
     def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
-        listed = (match for match in self._data["matches"] if match["key"] == key)
-        return next((self._update(match, frame) for match in listed), None)
+        match = next((each for each in self._data["matches"] if each["key"] == key), None)
+        if not match:
+            return None
+        if not frame and match["ending"] != "unfinished":
+            review_match(self._match_folder(match))
+        return self._update(match, frame)
 
     def for_a_file(self, tell: Callable[[str], None]) -> tuple[Object, dict[str, str]]:
         """The file may be shared, so it has only the last part of the folder's path."""
@@ -84,9 +93,20 @@ class ReportSite(Site):
         return stamp.digest()
 
     def _update(self, match: Object, frame: int) -> Object:
+        names = {each["id"]: each["name"] for each in match["players"]}
+        return Frames(self._match_folder(match), names=names).since(frame)
+
+    def _match_folder(self, match: Object) -> Path:
         among = SUPERSEDED_FOLDER if match["is_superseded"] else MATCHES_FOLDER
-        folder = self._scored / among / match["key"]
+        folder = self._scored / among / str(match["key"])
         if not (folder / RECORD_FILE).resolve().is_relative_to(self._scored.resolve()):
             raise BadRecord(f"{among}/{folder.name}: links to a file outside this folder")
-        names = {each["id"]: each["name"] for each in match["players"]}
-        return Frames(folder, names=names).since(frame)
+        return folder
+
+
+def _review_if_older(folder: Path, on_review: OnReview) -> None:
+    """Gives a run from before its game had this expert the review that a new run gets."""
+    experiment = shown_experiment(folder)
+    expert = experiment and experiment.load_game().expert
+    if experiment and expert and expert.is_slow and not indexed_scores(experiment, folder):
+        score_and_review(experiment, folder, on_review, IN_A_RUN)

@@ -14,19 +14,23 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from robotwars_agents.errors import BadRecord, InputError
+from robotwars_agents.files.lock import is_locked
 from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, has_lines
 from robotwars_agents.report.web.document import document
 from robotwars_agents.report.web.match_site import MatchSite
 from robotwars_agents.report.web.site import Site
+from robotwars_agents.review.kept import OnReview, review_match, unwatched
 
 
-def site_of(folder: Path) -> Site:
-    """The site for whatever the folder holds."""
+def site_of(folder: Path, on_review: OnReview = unwatched) -> Site:
+    """The site for whatever the folder holds, once that has been reviewed."""
     if not (has_lines(folder / IMPROVEMENT_FILE) or has_lines(folder / EVALUATION_FILE)):
+        if not is_locked(folder):
+            review_match(folder, on_review)
         return MatchSite(folder)
     from robotwars_agents.report.web.report_site import ReportSite  # A match needs no NumPy.
 
-    return ReportSite(folder)
+    return ReportSite(folder, on_review)
 
 
 _LONGEST_ANSWER = 10_000

@@ -1,80 +1,28 @@
 """Games that we did not write: OpenSpiel's, behind the six methods."""
 
-import random
 import re
 from collections import defaultdict
 
-import pyspiel
 import pytest
 
-from robotwars_agents import Game, Warrior, evaluate, play
+from examples.open_spiel_game import OpenSpiel
+from robotwars_agents import Warrior, evaluate, play
 from robotwars_agents.games.own.contract import check_contract
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.players.prompts import turn_prompt
 from tests.support import records
 from tests.support.own_games import listed_actions
 from tests.support.players import Scripted
+from tests.support.shared import ROOT
 
 pytestmark = pytest.mark.slow
 
 
-class OpenSpiel(Game):
-    """The state is the list of OpenSpiel's actions so far, chance's included."""
-
-    max_players = 2
-
-    def __init__(self):
-        self.game = pyspiel.load_game(self.name)
-
-    def restored(self, state):
-        position = self.game.new_initial_state()
-        for action in state["history"]:
-            position.apply_action(action)
-        return position
-
-    def dealt(self, state):
-        while (position := self.restored(state)).is_chance_node():
-            outcomes, odds = zip(*position.chance_outcomes(), strict=True)
-            drawn = random.Random(f"{state['seed']} {state['history']}").choices(outcomes, odds)
-            state = state | {"history": state["history"] + drawn}
-        return state
-
-    def start(self, players, seed):
-        return self.dealt({"players": players, "seed": seed, "history": []})
-
-    def to_act(self, state):
-        return [state["players"][self.restored(state).current_player()]]
-
-    def observe(self, state, player):
-        position, seat = self.restored(state), state["players"].index(player)
-        legal = [position.action_to_string(seat, action) for action in position.legal_actions()]
-        return {"known": position.information_state_string(seat), "legal": legal}
-
-    def legal_actions(self, observation):
-        return observation["legal"]
-
-    def step(self, state, actions):
-        [action] = map(self.restored(state).string_to_action, actions.values())
-        return self.dealt(state | {"history": [*state["history"], action]})
-
-    def ranks(self, state):
-        if not (position := self.restored(state)).is_terminal():
-            return None
-        gains = dict(zip(state["players"], position.returns(), strict=True))
-        return {player: 1 + (gain < 0) for player, gain in gains.items()}
-
-
-class TicTacToe(OpenSpiel):
-    name, rules = "tic_tac_toe", "Three in a line win."
-
-
-class KuhnPoker(OpenSpiel):
-    name, rules = "kuhn_poker", "Each has one card. Pass or bet; the higher card wins."
-
-
 class Chess(OpenSpiel):
-    name, rules = "chess", "Checkmate wins."
     aliases = {"0-0": "O-O", "0-0-0": "O-O-O"}
+
+
+KUHN_POKER = {"game": OpenSpiel, "settings": {"spiel": "kuhn_poker"}}
 
 
 def test_chess_is_played_as_people_write_it():
@@ -87,7 +35,9 @@ def test_chess_is_played_as_people_write_it():
 
     # OpenSpiel's first player is Black.
     players = {"black": saying(black), "white": Warrior("Win.", model=saying(white), memory=2)}
-    assert play(players, game=Chess, reask=0, out="out").ending == "win"
+    assert (
+        play(players, game=Chess, settings={"spiel": "chess"}, reask=0, out="out").ending == "win"
+    )
     played = [e["action"] for s in records.lines("out", "step") for e in s["events"][:1]]
     assert (played[6], played[-1]) == ("O-O", "Qxf7#")
     last = records.lines("out", "reply")[-1]["report"]
@@ -101,10 +51,15 @@ def model():
     return Scripted(script=script, seen=[])
 
 
-@pytest.mark.parametrize("game", [TicTacToe, KuhnPoker])
-def test_it_keeps_the_contract_and_is_evaluated(game):
-    assert check_contract(load_game(game, {}), lambda each, seen: turn_prompt(each, "full", seen))
-    [card] = evaluate(Warrior("Win.", model=model()), game=game, matches=6).leaderboard
+@pytest.mark.parametrize("spiel", ["tic_tac_toe", "kuhn_poker"])
+def test_it_keeps_the_contract_and_is_evaluated(spiel):
+    game, settings = ROOT / "examples" / "open_spiel_game.py", {"spiel": spiel}
+    assert check_contract(
+        load_game(game, settings), lambda each, seen: turn_prompt(each, "full", seen)
+    )
+    [card] = evaluate(
+        Warrior("Win.", model=model()), game=game, settings=settings, matches=6
+    ).leaderboard
     assert (card.matches, card.invalid_rate) == (6, 0) and card.decisions >= 6
 
 
@@ -112,7 +67,7 @@ def test_no_prompt_holds_the_hidden_card():
     prompts, hidden = defaultdict(set), defaultdict(set)
     for seed in range(24):
         models = {"a": model(), "b": model()}
-        play(models, game=KuhnPoker, seed=seed, out=str(seed))
+        play(models, seed=seed, out=str(seed), **KUHN_POKER)
         cards = records.lines(str(seed))[0]["start"]["state"]["history"]
         for seat, (name, asked) in enumerate(models.items()):
             sent = tuple(message.text for messages in asked.seen for message in messages)

@@ -1,11 +1,11 @@
 """Sorts any action into a kind, and any position into a situation, with words for both."""
 
+from robotwars_agents.games.experts.expert import ANY_SITUATION
 from robotwars_agents.games.robotwars.actions import Attack, Defend, Move, Stay, action_of
 from robotwars_agents.games.robotwars.board import on_board
 from robotwars_agents.games.robotwars.champion.knowledge import most_life
 from robotwars_agents.games.robotwars.champion.situation import Situation, Tactic
 from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
-from robotwars_agents.games.values import ANY_SITUATION
 
 # What a player does, and the same as advice. The first ten are the tactics, in their order.
 PHRASES = {

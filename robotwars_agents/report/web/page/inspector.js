@@ -13,7 +13,7 @@ function reviewFacts({ before, after }, outcome) {
   const shown = (chance) => `${whole(100 * chance)}%`;
   const known = outcome !== undefined;
   return facts([
-    ["Winning chances", known ? `${shown(before)} → ${shown(outcome)}` : shown(before)],
+    ["Winning chances", `${shown(before)} → ${shown(known ? outcome : after)}`],
     ["From the move", signed(after - before)],
     ...(known ? [["From luck", signed(outcome - after)]] : []),
   ]);
@@ -26,7 +26,7 @@ function decisionDetails(player, { made, outcome }) {
   const [refused, better] = [refusedReplies(made).length, made.review?.better];
   const remarks = [
     made.why ?? (made.mistake && `A mistake: it ${made.mistake}.`),
-    better && `A costly move: it gave away ${fixed(made.review.before - made.review.after)}. ${better.advice} was better: ${better.action}.`,
+    better && `A costly move: it gave away ${fixed(made.review.before - made.review.after)}. ${better.advice ? `${better.advice} was better: ${better.action}` : `${better.action} was better`}.${better.is_certain ? " That is certain." : ""}`,
     refused > 0 && `This came after ${plural(refused, "invalid reply", "invalid replies")}.`,
   ];
   const noPrompt = made.is_scripted ? "The puzzle made this move for it." : "It reads no prompt, and decides from the board that it knew.";

@@ -48,14 +48,19 @@ export class Match {
   latestDecision(player, index) {
     const found = this.find(index + 1, -1, (frame) => decisionOf(frame, player));
     if (found === null) return null;
-    return { turn: this.frames[found].turn, made: decisionOf(this.frames[found], player), outcome: this.chances(player)[found] };
+    return { turn: this.frames[found].turn, made: decisionOf(this.frames[found], player), outcome: this.header.has_luck ? this.chances(player)[found] : undefined };
   }
 
   // A player's winning chances at each frame. After its last decision they are its score, once that is known.
   chances(player) {
-    const reviews = this.frames.map((frame) => decisionOf(frame, player)?.review).filter(Boolean);
-    const score = reviews.length ? this.update.standings[player].score : null;
-    return [...reviews.map((review) => review.before), ...(score === null ? [] : [score])];
+    const reviews = this.frames.map((frame) => decisionOf(frame, player)?.review);
+    const [first, last] = [reviews.findIndex(Boolean), reviews.findLastIndex(Boolean)];
+    if (first < 0) return [];
+    // Just after its move they are those of its next decision if that is at once, and else stay as it left them.
+    let chance = reviews[first].before;
+    const chances = reviews.slice(0, last).map((review, index) => (chance = reviews[index + 1]?.before ?? review?.after ?? chance));
+    const { score } = this.update.standings[player];
+    return score === null ? chances : [...chances, score];
   }
 
   // The turn on which a player went out, if it has by this frame, and what was told of it then.

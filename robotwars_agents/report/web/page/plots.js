@@ -24,7 +24,7 @@ function plot({ label, x, y }, draw) {
     const [left, right, top, bottom] = [42, width - 22, 16, height - 40];
     const across = (value) => left + ((right - left) * (value - x.low)) / (x.high - x.low);
     const up = (value) => bottom - ((bottom - top) * (value - y.low)) / (y.high - y.low);
-    const marks = ticks(x.low, x.high, Math.max(3, width / 100)).filter(x.keep ?? (() => true));
+    const marks = ticks(x.low, x.high, x.count ?? Math.max(3, width / 100)).filter(x.keep ?? (() => true));
     show(node,
       ticks(y.low, y.high, 5).map((value) => [
         svg("line", { class: "rule", x1: left, x2: right, y1: up(value), y2: up(value) }),
@@ -46,13 +46,13 @@ function scoreRow({ entrant, rank, about, score, interval: [low, high], texts, r
     html("span", { class: "figure" }, html("strong", {}, texts[0]), html("small", {}, ` ${texts[1]}`), rating && html("small", { class: "rating" }, rating)));
 }
 
-// Each row is an entrant's score and interval. Each mark is a score to compare with, and its label.
-function scoresChart({ data: { rows, marks } }, lookOf) {
+// Each row is an entrant's score and interval. Each mark is a score to compare with, and its label, as is each step of the scale.
+function scoresChart({ data: { rows, marks, scale } }, lookOf) {
   const label = ([score, text]) => html("small", { style: { left: percent(score), translate: percent(-score) } }, text);
   return html("div", { class: "scores" },
     marks.map((mark) => html("div", { class: "score scale reference" }, html("span", {}), html("span", {}, label(mark)))),
     rows.map((row) => scoreRow(row, marks, lookOf(row.entrant))),
-    html("div", { class: "score scale" }, html("span", {}), html("span", {}, ["0", "0.5", "1"].map((value) => html("small", {}, value)))));
+    html("div", { class: "score scale" }, html("span", {}), html("span", {}, scale.map(label))));
 }
 
 // A token that would hide another moves sideways, toward the middle, and a line joins it to its place.
@@ -97,4 +97,15 @@ function intervalChart({ data: { pairs, margin } }) {
   });
 }
 
-export const CHARTS = { scores: scoresChart, cost: costChart, interval: intervalChart };
+// Each line has an entrant's rungs: the level, its score there and the number of matches.
+function rungsChart({ title, data: { lines, top } }, lookOf) {
+  const x = { low: 0.5, high: top + 0.5, format: whole, keep: Number.isInteger, title: "Level of the opponent", count: top };
+  return plot({ label: title, x, y: { low: 0, high: 1, format: (value) => fixed(value, 1) } }, (across, up) => [
+    svg("line", { class: "cursor", x1: across(x.low), x2: across(x.high), y1: up(0.5), y2: up(0.5) }),
+    lines.map(({ entrant, rungs }) => [
+      svg("polyline", { style: tint(lookOf(entrant)), points: rungs.map(([level, score]) => [across(level), up(score)]).join(" ") }),
+      rungs.map(([level, score, matches]) => svg("g", { transform: `translate(${across(level)} ${up(score)}) scale(${Math.min(1.2, 0.5 + matches / 16)})` },
+        svg("title", {}, `${entrant}: ${fixed(score)} over ${whole(matches)}`), token(lookOf(entrant))))])]);
+}
+
+export const CHARTS = { rungs: rungsChart, scores: scoresChart, cost: costChart, interval: intervalChart };

@@ -1,4 +1,4 @@
-"""RobotWars' value function. It covers the settings of the `hard` suite."""
+"""RobotWars' expert. It covers the settings of the `hard` suite."""
 
 import json
 from bisect import bisect_right
@@ -12,8 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.experts.expert import (
+    Analysis,
+    Analyst,
+    Choice,
+    Expert,
+    Kind,
+    LuckModel,
+    Option,
+    Outlooks,
+    Value,
+)
 from robotwars_agents.games.robotwars.actions import Attack, Move, action_of
 from robotwars_agents.games.robotwars.board import all_squares, distance
+from robotwars_agents.games.robotwars.champion.bot import champion
 from robotwars_agents.games.robotwars.champion.kinds import (
     KINDS,
     PHRASES,
@@ -25,7 +37,6 @@ from robotwars_agents.games.robotwars.champion.policy import Network, trained
 from robotwars_agents.games.robotwars.champion.situation import BANDS, Situation, Tactic
 from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.robotwars.state import State
-from robotwars_agents.games.values import Appraiser, Choice, Judgement, Option, ValueFunction
 
 VALUES_FILE = files(__package__) / "values.json"
 VALUE_SCALE = 1024  # The weights are whole numbers, this many times too large.
@@ -62,13 +73,28 @@ OUTLOOK_BANDS: dict[str, tuple[float, ...]] = KNOWN_BANDS | {
 _EXTRA_BANDS = tuple(OUTLOOK_BANDS.values())[len(BANDS) :]
 
 
-class RobotWarsValues(ValueFunction):
-    """Two small networks over the champion's features, which `make champion` trains."""
+class RobotWarsExpert(Expert):
+    """The champion, and two small networks over its features, which `make champion` trains."""
 
-    name, kinds, most_players = "robotwars-1", PHRASES, 1 + MOST_RIVALS
+    name = "robotwars-1"
+    title = "the champion"
+    most_players = 1 + MOST_RIVALS
+    values_kinds = True
+    has_tested_gains = True
 
-    def appraiser(self) -> "RobotAppraiser":
-        return RobotAppraiser()
+    def __init__(self) -> None:
+        self.bots = {"expert": champion}
+        self.luck = RobotWarsLuck()
+
+    def analyst(self) -> "RobotAnalyst":
+        return RobotAnalyst()
+
+
+class RobotWarsLuck(LuckModel):
+    """Other worlds differ in where the rivals began, and in the dice."""
+
+    def outlooks(self) -> "RobotAnalyst":
+        return RobotAnalyst()
 
     def other_start(self, start: State, player: str, seed: int) -> State:
         robots, chance = dict(start["robots"]), Chance(seed, "other start")
@@ -82,7 +108,7 @@ class RobotWarsValues(ValueFunction):
         return {**position, "seed": seed}
 
 
-class RobotAppraiser(Appraiser):
+class RobotAnalyst(Analyst, Outlooks):
     """It keeps what the champion would deduce, and counts of what the player did."""
 
     seen: Observation
@@ -107,23 +133,30 @@ class RobotAppraiser(Appraiser):
         self._surprise -= log(max(odds, _LEAST_ODDS))
         self._unheard_of += not odds
 
-    def judge(self, action: str | None) -> Judgement:
+    def follow(self, observation: Observation, action: str | None) -> None:
+        self.see(observation)
+        self.note(action)
+
+    def analyse(self, observation: Observation, action: str | None) -> Analysis:
+        """Actions of one kind are taken to be worth the same."""
+        self.see(observation)
         situation, kind = self.situation, kind_of(self.situation, action)
         shares = _networks()[0].shares([self.features(situation)[: len(KNOWN_BANDS)]])[0]
         values = self.as_scores(shares, self.seen).tolist()
         chance = Chance(self.seen["turn"], self.seen["at"])
-        options = {
-            KINDS[tactic]: Option(
-                values[tactic], self.odds[tactic], situation.action(tactic, chance)
+        options = [
+            Option(
+                situation.action(tactic, chance),
+                _kind(KINDS[tactic]),
+                Value(values[tactic], self.odds[tactic]),
             )
             for tactic in Tactic
             if situation.open_tactics[tactic]
-        }
-        before = sum(option.value * option.odds for option in options.values())
-        phrase = situation_phrase(situation, kind)
+        ]
+        played = Option(action, _kind(kind), Value(values[KINDS.index(kind)]))
         choices = self._choices(kind, action)
         self.note(action)
-        return Judgement(phrase, kind, before, values[KINDS.index(kind)], options, choices)
+        return Analysis(situation_phrase(situation, kind), played, options, choices)
 
     def outlooks(
         self, observations: Sequence[Observation], rivals: Mapping[str, str]
@@ -156,8 +189,8 @@ class RobotAppraiser(Appraiser):
         if rivals:
             moves = max(1, self._verbs.total())
             numbers += (
-                RIVALS.index(rivals[first]),
-                RIVALS.index(rivals[others[0]]) if others else -1,
+                _rival_number(rivals[first]),
+                _rival_number(rivals[others[0]]) if others else -1,
             )
             numbers += self._surprise / moves, self._unheard_of
             numbers += (self._verbs[verb] / moves for verb in "SDMA")
@@ -185,6 +218,15 @@ class RobotAppraiser(Appraiser):
             verbs, chances = zip(*self._opening, strict=True)
             choices.append(Choice("In the opening", f"it plays {', '.join(verbs)}", prod(chances)))
         return choices
+
+
+@cache
+def _kind(name: str) -> Kind:
+    return Kind(name, *PHRASES[name])
+
+
+def _rival_number(bot: str) -> int:
+    return RIVALS.index("champion" if bot == "expert" else bot)
 
 
 @cache

@@ -1,0 +1,102 @@
+"""Has a slow expert review the matches of a run, while it plays or afterwards."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+from robotwars_agents.errors import Interrupted, Stop
+from robotwars_agents.experiment.rows import Row, by_match, replay_rows
+from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.scoring import Scoring, score_stored
+from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.match.record import Record
+from robotwars_agents.review.kept import DecisionsReviewed, OnReview, review_record
+from robotwars_agents.review.review import Review
+
+# A bot can play a hundred matches in the time that one takes to review. So its matches are
+# reviewed only until they hold this many of its decisions. A model's always are.
+IN_A_RUN = 300
+WHEN_ASKED = 5000
+
+_SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class ReviewQueue:
+    """Reviews matches one after another, in the background. Leaving its block ends that."""
+
+    def __init__(self, most_of_a_bot: int) -> None:
+        self._most_of_a_bot = most_of_a_bot
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="robotwars-review")
+        self._reviews: dict[str, Future[list[Row]]] = {}  # by the match's key
+        self._met: set[str] = set()
+        self._decisions = Counter[str]()  # of each entrant, in the matches that have been met
+        self._done = self._total = 0
+        self._is_closed = threading.Event()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._is_closed.set()
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+    def add(self, scheduled: ScheduledMatch, rows: Sequence[Row], record: Record) -> None:
+        """Takes a scored match. They must come in the schedule's order."""
+        if scheduled.key in self._met:
+            return
+        self._met.add(scheduled.key)
+        own = [row for row in rows if row.review and row.is_entrant]
+        is_wanted = any(r.model or self._decisions[r.name] < self._most_of_a_bot for r in own)
+        self._decisions.update({row.name: row.decisions for row in own})
+        if is_wanted and any(row.review and row.review.is_pending for row in own):
+            self._total += sum(row.decisions for row in own)
+            self._reviews[scheduled.key] = self._thread.submit(self._review, scheduled, record)
+
+    def finish(
+        self, scoring: Scoring, on_review: OnReview, is_given_up: Callable[[], bool] = bool
+    ) -> None:
+        """Waits for the reviews of all its scored matches, and puts them into its rows."""
+        expert = scoring.game.expert
+        if not (expert and expert.is_slow):
+            return
+        matches = zip(chain.from_iterable(scoring.schedule.rounds()), by_match(scoring.scored))  # noqa: B905
+        for scheduled, (_, rows) in matches if scoring.out else ():
+            self.add(scheduled, rows, scheduled.record(scoring.out))
+        while not is_given_up() and wait(self._reviews.values(), _SECONDS_BETWEEN_LOOKS).not_done:
+            on_review(DecisionsReviewed(self._done, self._total))
+        reviews: dict[tuple[str, str], Review | None] = {}
+        for key, review in self._reviews.items():
+            try:
+                reviews |= {(key, row.seat): row.review for row in review.result(timeout=0)}
+            except TimeoutError:
+                pass
+            except Stop as failure:
+                scoring.review_failure = str(failure)
+        scoring.scored = [
+            replace(row, review=reviews.get((row.match.key, row.seat), row.review))
+            for row in scoring.scored
+        ]
+
+    def _review(self, scheduled: ScheduledMatch, record: Record) -> list[Row]:
+        review_record(record, self._count)
+        return replay_rows(scheduled, record)
+
+    def _count(self) -> None:
+        if self._is_closed.is_set():
+            raise Interrupted("interrupted")
+        self._done += 1
+
+
+def score_and_review(
+    experiment: Experiment, folder: Path, on_review: OnReview, most_of_a_bot: int = WHEN_ASKED
+) -> Scoring:
+    """`score_stored`, once its matches have been reviewed."""
+    scoring = score_stored(experiment, folder)
+    with ReviewQueue(most_of_a_bot) as queue:
+        queue.finish(scoring, on_review)
+    return scoring

@@ -1,0 +1,112 @@
+"""The search: a player's chances after each legal action, from its observation alone.
+
+Its budget counts positions and all its chance comes from a seed, so it repeats on any machine.
+"""
+
+from collections.abc import Sequence
+
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.experts.evaluator import Evaluator
+from robotwars_agents.games.experts.expert import Value
+from robotwars_agents.games.experts.sampling import Sampler
+from robotwars_agents.games.experts.simulator import Observation, Simulator, World
+from robotwars_agents.games.experts.tree import Tree
+
+VERSION = 1  # Raise it whenever a search could give another answer.
+
+_DECIDED = 0.01  # With chances this near to 0 or 1, a fraction of the budget is enough.
+_FRACTION = 8
+
+
+def search(
+    simulator: Simulator,
+    observation: Observation,
+    positions: int,
+    chance: Chance,
+    played: str | None = None,
+) -> dict[str, Value]:
+    """Every action is tried at least once. `played` is searched nearly as far as the best."""
+    world = simulator.world(observation, chance.draw("world"))
+    evaluator = Evaluator(simulator, chance, world.player)
+    sampler = Sampler(evaluator)
+    is_alone = len(simulator.to_act(world.state)) == 1
+    if world.is_the_only_one and is_alone:
+        return _search_tree(evaluator, Tree(evaluator, sampler, world.state), positions, played)
+
+    tally = sampler.tally(world.state, world.player)
+    # Forcing an action on one of several players would teach the others to expect it.
+    forced = tally.actions.index(played) if played and is_alone else None
+    while evaluator.positions < positions or not all(tally.counts):
+        state = world.state
+        if not world.is_the_only_one:
+            state = simulator.world(observation, evaluator.draw()).state
+        sampler.sample(state, forced if _lags(forced, tally.counts) else None)
+    values = {action: tally.value(index) for index, action in enumerate(tally.actions)}
+    if not is_alone:
+        return values
+    if simulator.is_first_step_certain:
+        values |= _endings(evaluator, world, tally.actions)
+    return _with_best(values, tally.counts)
+
+
+def _search_tree(
+    evaluator: Evaluator, tree: Tree, positions: int, played: str | None
+) -> dict[str, Value]:
+    root = tree.root
+    forced = root.actions.index(played) if played else None
+    while evaluator.positions < positions:
+        is_open = forced is not None and root.children[forced].steps is None
+        if is_open and (root.steps is not None or _lags(forced, root.visits)):
+            tree.deepen(forced)
+        elif root.steps is None:
+            tree.deepen()
+        else:
+            break
+        if evaluator.simulator.has_estimate and evaluator.positions * _FRACTION > positions:
+            own = root.scores[0] if forced is None else root.children[forced].scores[0]
+            if root.scores[0] < _DECIDED or own > 1 - _DECIDED:
+                break
+    values = {}
+    for action, child in zip(root.actions, root.children, strict=True):
+        steps = 1 + (child.steps or 0) if child.is_proved else None
+        values[action] = Value(child.scores[0], is_proved=child.is_proved, steps=steps)
+    return _with_best(values, root.visits)
+
+
+def _lags(index: int | None, visits: Sequence[int]) -> bool:
+    return index is not None and 2 * visits[index] < max(visits)
+
+
+def _endings(evaluator: Evaluator, world: World, actions: Sequence[str]) -> dict[str, Value]:
+    """The values of the actions that end the match at once."""
+    endings = {}
+    for action in actions:
+        if scores := evaluator.final_scores(evaluator.step(world.state, {world.player: action})):
+            endings[action] = Value(scores[0], is_proved=True, steps=1)
+    return endings
+
+
+def _with_best(values: dict[str, Value], visits: Sequence[int]) -> dict[str, Value]:
+    """Gives the best action all the odds.
+
+    One that was hardly searched is not believed to beat the one that was searched the most.
+    """
+    counted = zip(values.values(), visits, strict=True)
+    unproved = [(count, value.chances) for value, count in counted if not value.is_proved]
+    most, ceiling = max(unproved, default=(0, 1))
+    believed = {}
+    for (action, value), count in zip(values.items(), visits, strict=True):
+        is_doubted = not value.is_proved and 4 * count < most
+        chances = min(value.chances, ceiling) if is_doubted else value.chances
+        believed[action] = value._replace(chances=chances, odds=0)
+    searched = dict(zip(values, visits, strict=True))
+    best = max(believed, key=lambda action: (preference(believed[action]), searched[action]))
+    return believed | {best: believed[best]._replace(odds=1)}
+
+
+def preference(value: Value) -> tuple[float, float]:
+    """Orders values. Among equals, a proved win is best if quick, and a proved loss if slow."""
+    if not value.is_proved:
+        return value.chances, 0
+    haste = 1 / (value.steps or 1)
+    return value.chances, haste if value.chances > 0.5 else -haste

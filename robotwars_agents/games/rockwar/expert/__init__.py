@@ -1,0 +1,1 @@
+"""Rock War's expert: a trained network that values positions, for the search to use."""

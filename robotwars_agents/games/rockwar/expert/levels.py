@@ -1,0 +1,84 @@
+"""Rock War's expert, its levels, and the words for its phases and its kinds of choice."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from robotwars_agents.games.experts.expert import Decide, Kind, Ladder, Level
+from robotwars_agents.games.experts.ladder import SearchExpert
+from robotwars_agents.games.experts.simulator import Simulator
+from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.games.rockwar.observation import Observation
+from robotwars_agents.games.rockwar.state import ELEMENTS
+
+VERSION = 1  # Raise it with any change to the levels, the weights or the search.
+
+_LEVELS = (
+    Level(0, 0.5, 0.85),
+    Level(0, 0.5, 0.65),
+    Level(0, 0.5, 0.45),
+    Level(0, 0.5, 0.25),
+    Level(0, 0.3, 0.1),
+    Level(0, 0.15),
+    Level(100, 0.05),
+    Level(4000, 0.02),
+)
+_OPENING_TURNS, _MIDDLE_TURNS = 6, 20
+_PHASES = {
+    "place": "When placing",
+    "lead": "In the opening",
+    "retreat": "When attacked",
+    "react": "When it may react",
+}
+_KINDS = {
+    "PLACE": Kind("place", "picks a worse cell", "Another cell", "Another cell"),
+    "LEAD": Kind("lead", "leads with the worse group", "The other group", "The other group"),
+    "SPAWN": Kind("spawn", "spawns", "Spawning", "Spawning elsewhere"),
+    "MOVE": Kind("move", "moves", "Moving", "Another move"),
+    "EVOLVE": Kind("evolve", "evolves", "Evolving", "Evolving another pair"),
+    "ATTACK": Kind("attack", "attacks", "Attacking", "Another attack"),
+    "PASS": Kind("pass", "passes", "Passing"),
+    "STAND": Kind("stand", "stands", "Standing"),
+    "RETREAT": Kind("retreat", "retreats", "Retreating", "Another retreat"),
+} | {
+    each: Kind(f"cast {each}", f"casts {each}", f"Casting {each}", "Another cast")
+    for each in ELEMENTS
+}
+
+
+class RockWarExpert(SearchExpert):
+    """The search on a network's values. The network has learned only the standard settings."""
+
+    name = f"rockwar-{VERSION}"
+    title = "a search on trained values"
+    version = VERSION
+    review_positions = 1000
+
+    def __init__(self, game: AnyGame) -> None:
+        super().__init__(game, partial(_simulator, game))
+        self.ladder = Ladder(_LEVELS, steepness=(0.8, 2.0), matches=24)
+        if game.settings != game.Settings():
+            self.title = "a search on values that were trained under the standard settings"
+            self.is_rough = True
+            self.ladder = Ladder(_LEVELS, matches=24)
+
+    @property
+    def quick_bot(self) -> Decide:
+        return self.bot(_LEVELS[4])
+
+    def situation(self, observation: Observation) -> str:
+        if phrase := _PHASES.get(observation["phase"]):
+            return phrase
+        if observation["turn"] <= _OPENING_TURNS:
+            return "In the opening"
+        return "In the middle game" if observation["turn"] <= _MIDDLE_TURNS else "Late in a match"
+
+    def kind(self, action: str, legal: Sequence[str]) -> Kind:
+        verb, *words = action.split()
+        return _KINDS[words[0] if verb == "CAST" else verb]
+
+
+def _simulator(game: AnyGame) -> Simulator:
+    # Imported here, so that a match with no expert in it does not wait for NumPy.
+    from robotwars_agents.games.rockwar.expert.simulator import RockWarSimulator
+
+    return RockWarSimulator(game)

@@ -1,0 +1,118 @@
+"""Runs a slow expert in other processes, one a core, so that it holds up no call in flight.
+
+Run as a module, this is one of those processes.
+"""
+
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, lru_cache
+from typing import Any
+
+from robotwars_agents.errors import GameError, InputError, Stop
+from robotwars_agents.games import GAMES
+from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.experts.expert import Analysis
+from robotwars_agents.games.own.source import GameSource
+from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.games.registry import add_game
+from robotwars_agents.players.child_process import ChildProcess
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+# Each process has one core, so NumPy is not to start threads of its own.
+_VARIABLES = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+
+_own = threading.local()  # Each thread of the executor talks to one process.
+
+
+def decision_of(game: AnyGame, bot: str, observation: Json, chance: Chance) -> Future[str]:
+    """What one of the expert's bots replies. The future raises Stop if that cannot be had."""
+    return _submit(game, "decide", bot, observation, chance)
+
+
+def analysis_of(game: AnyGame, observation: Json, action: str | None) -> Future[Analysis]:
+    """The expert's analysis of one decision. The future raises Stop if that cannot be had."""
+    return _submit(game, "analyse", observation, action)
+
+
+def _submit(game: AnyGame, task: str, *arguments: object) -> Future[Any]:
+    return _executor(os.getpid()).submit(_ask, game, task, arguments)
+
+
+@cache
+def _executor(process: int) -> ThreadPoolExecutor:
+    """A process that is forked from this one has none of its threads, and so needs its own."""
+    return ThreadPoolExecutor(CORES, thread_name_prefix="robotwars-expert")
+
+
+def _ask(game: AnyGame, task: str, arguments: tuple[object, ...]) -> Any:
+    try:
+        source = game.source.packed if game.source else game.name
+    except InputError as error:
+        raise GameError(str(error)) from None
+    settings = game.settings.model_dump_json()
+    request = pickle.dumps((source, settings, game.version, task, arguments))
+    child: ChildProcess | None = getattr(_own, "child", None)
+    try:
+        child = _own.child = child or ChildProcess(
+            [sys.executable, "-P", "-m", __name__], _VARIABLES
+        )
+        child.write(request)
+        problem, result = pickle.load(child.output)
+    except (OSError, EOFError, pickle.UnpicklingError) as error:
+        _own.child = None
+        raise Stop(f"the expert's process failed: {_last_words(child) or error}") from None
+    if problem:
+        raise GameError(problem)
+    return result
+
+
+def _last_words(child: ChildProcess | None) -> str:
+    if not child:
+        return ""
+    child.close()
+    return child.errors.decode(errors="replace").strip().rpartition("\n")[2]
+
+
+@lru_cache(maxsize=8)
+def _game(source: str | bytes, settings: str, version: int) -> AnyGame:
+    kind = GAMES[source] if isinstance(source, str) else add_game(GameSource.unpack(source))
+    game = kind(kind.Settings.model_validate_json(settings))
+    game.version = version
+    if not game.expert:
+        raise GameError(game.why_no_expert)
+    return game
+
+
+def _decide(game: AnyGame, bot: str, observation: Json, chance: Chance) -> str:
+    return game.builtin_bots[bot].decide(observation, None, chance)[0]
+
+
+def _analyse(game: AnyGame, observation: Json, action: str | None) -> Analysis:
+    assert game.expert
+    return game.expert.analyst().analyse(observation, action)
+
+
+def _serve() -> None:
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A user's game may print.
+    tasks: dict[str, Callable[..., object]] = {"decide": _decide, "analyse": _analyse}
+    requests = os.fdopen(sys.stdin.fileno(), "rb")
+    while requests.peek():
+        source, settings, version, task, arguments = pickle.load(requests)
+        reply: tuple[str | None, object]
+        try:
+            reply = None, tasks[task](_game(source, settings, version), *arguments)
+        except (InputError, GameError) as error:
+            reply = str(error), None
+        replies.write(pickle.dumps(reply))
+        replies.flush()
+
+
+if __name__ == "__main__":
+    _serve()
+    os._exit(0)  # A user's game may have left a thread running, as a chess engine does.

@@ -1,0 +1,106 @@
+"""Words the entrants' levels on a ladder."""
+
+from collections.abc import Iterator, Sequence
+
+from robotwars_agents.experiment.ladder import ABOVE, TOP
+from robotwars_agents.experiment.scorecard import Scorecard
+from robotwars_agents.files.text import counted, dollars
+from robotwars_agents.report.blocks import (
+    Block,
+    Cell,
+    Chart,
+    Headline,
+    Medium,
+    Table,
+    cells,
+)
+from robotwars_agents.report.scorecards import named, rank_text
+
+_WHAT_A_LEVEL_IS = (
+    "A level is the rung against which an entrant would score a half. Level 8 is the expert."
+)
+
+
+def level_text(card: Scorecard) -> str:
+    """Such as "4.3", or "above 8" if that is all that is known."""
+    if card.level is None or card.level_interval is None:
+        return "-"
+    low, high = card.level_interval
+    if low >= TOP:
+        return f"above {TOP}"
+    if high <= 1:
+        return "below 1"
+    if card.level > TOP:
+        return f"{TOP} or above"
+    return "1 or below" if card.level < 1 else f"{card.level:.1f}"
+
+
+def interval_text(card: Scorecard) -> str:
+    """Nothing is known of how far a level lies past either end of the ladder."""
+    if card.level_interval is None:
+        return "-"
+    return " to ".join(dict.fromkeys(map(_bound, card.level_interval)))
+
+
+def _bound(level: float) -> str:
+    if level > TOP:
+        return f"above {TOP}"
+    return "below 1" if level < 1 else f"{level:.1f}"
+
+
+def level_in_words(card: Scorecard) -> str:
+    """A sentence on one entrant's level."""
+    side, _, end = level_text(card).partition(" ")
+    matches = counted(card.matches, "match")
+    if side in ("above", "below"):
+        return f"{card.id} is {side} level {end}, after {matches}."
+    interval = f"95% interval {interval_text(card)}"
+    return f"{card.id} is at level {level_text(card)} ({interval}), after {matches}."
+
+
+def headline(cards: Sequence[Scorecard], *, is_final: bool) -> Headline:
+    """The highest entrant's level."""
+    best = level_in_words(cards[0])
+    return Headline(best if is_final else f"So far: {best}", [_WHAT_A_LEVEL_IS])
+
+
+def levels(cards: Sequence[Scorecard]) -> Iterator[Block]:
+    """A table for text, and two charts for a page."""
+    rows = [
+        [
+            Cell(rank_text(card)),
+            named(card),
+            *cells(level_text(card), interval_text(card), f"{card.matches:,}"),
+            *cells(f"{card.decisions:,}", dollars(card.cost_usd)),
+        ]
+        for card in cards
+    ]
+    headings = cells("Rank", "Entrant", "Level", "95% interval", "Matches", "Decisions", "Cost")
+    yield Table("Levels", headings, rows, text_columns=2, media=~Medium.PAGE)
+    bars = [
+        {
+            "entrant": card.id,
+            "rank": rank_text(card),
+            "about": card.model,
+            "score": (card.level or 0) / ABOVE,
+            "interval": [each / ABOVE for each in card.level_interval or (0, ABOVE)],
+            "texts": [level_text(card), interval_text(card)],
+        }
+        for card in cards
+    ]
+    scale = [[level / ABOVE, str(level)] for level in range(1, TOP + 1)]
+    note = "Each entrant's level, with its 95% interval."
+    yield Chart("scores", "Levels", {"rows": bars, "marks": [], "scale": scale}, note)
+    lines = [
+        {
+            "entrant": card.id,
+            "rungs": [[level, each.score, each.matches] for level, each in card.rungs.items()],
+        }
+        for card in cards
+    ]
+    note = (
+        "A larger dot stands for more matches. An entrant's level is where it would cross a half."
+    )
+    yield Chart(
+        "rungs", "Score against each rung", {"lines": lines, "top": TOP}, note, is_half=True
+    )

@@ -1,0 +1,1 @@
+"""Trains the network of Rock War's expert."""
