@@ -27,7 +27,7 @@ from robotwars_agents.experiment.options import (
 )
 from robotwars_agents.games import GameSettings, environment
 from robotwars_agents.games.protocol import MAX_PLAYERS
-from robotwars_agents.games.registry import GameSpec, find_game, load_game
+from robotwars_agents.games.registry import GameSpec, load_game, reading_with
 from robotwars_agents.improvement import run as improvement
 from robotwars_agents.improvement.result import Improvement
 from robotwars_agents.match.control import RunControl
@@ -169,8 +169,8 @@ async def aimprove(
 
 def explain(folder: Location, *, game: GameSpec = None) -> Explanation:
     """Say how each entrant lost and what it did wrong, as `rwars-agents explain` does."""
-    find_game(game)
-    return explain_folder(Path(folder))
+    with reading_with(game):
+        return explain_folder(Path(folder))
 
 
 def export(
@@ -185,10 +185,10 @@ def export(
     game: GameSpec = None,
 ) -> None:
     """Write the decisions or the result to a file, as `rwars-agents export` does."""
-    find_game(game)
     chosen = Selection(min_score, entrant, invalid, brief)
     folders = [folder] if isinstance(folder, str | os.PathLike) else folder
-    export_folders(list(map(Path, folders)), form, Path(to), chosen, log.warning)
+    with reading_with(game):
+        export_folders(list(map(Path, folders)), form, Path(to), chosen, log.warning)
 
 
 def match_graph(

@@ -1,6 +1,7 @@
-"""The training of the champion, for a few rounds."""
+"""The training of the champion and of Rock War's expert, for a few rounds."""
 
 import json
+import pickle
 import subprocess
 import sys
 from statistics import fmean
@@ -11,6 +12,8 @@ from benchmarks.hard import GAME
 from benchmarks.playing import play
 from robotwars_agents.games.robotwars.champion import policy
 from tests.support.shared import ROOT
+from training.rockwar.games import trial
+from training.rockwar.learning import Learner
 
 pytestmark = pytest.mark.slow
 
@@ -23,6 +26,21 @@ def train(out, rounds, matches):
 
 def test_a_seed_gives_the_same_weights(home):
     assert train(home / "a.json", 3, 20) == train(home / "b.json", 3, 20)
+
+
+def train_rockwar(name, stages, games):
+    command = [sys.executable, "-m", "training", "rockwar", "--stages", stages, "--games", games]
+    files = "--out", name.with_suffix(".npz"), "--checkpoint", name.with_suffix(".pickle")
+    subprocess.run([*map(str, command), *files], cwd=ROOT, check=True, capture_output=True)
+    return pickle.loads(name.with_suffix(".pickle").read_bytes()).learner.stored()
+
+
+def test_rock_wars_training_goes_on_from_a_checkpoint_and_learns(home):
+    whole = train_rockwar(home / "whole", 2, 6)
+    train_rockwar(home / "parts", 1, 6)
+    parts = train_rockwar(home / "parts", 2, 6)
+    assert all((whole[name] == parts[name]).all() for name in whole)
+    assert fmean(trial(whole, Learner(1).stored(), openings=30, seed=0)) > 0.65
 
 
 def test_a_little_training_already_beats_none(home, monkeypatch):

@@ -1,4 +1,4 @@
-"""`python -m training` trains the champion or its value function, and writes the weights."""
+"""`python -m training` trains RobotWars' champion and its values, or Rock War's expert."""
 
 import os
 
@@ -7,6 +7,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import typer
 
+from training.rockwar.openings import find_openings
 from training.rockwar.run import train_rockwar
 from training.self_play import train
 from training.values import train_values
@@ -16,4 +17,5 @@ if __name__ == "__main__":
     app.command("policy")(train)
     app.command("values")(train_values)
     app.command("rockwar")(train_rockwar)
+    app.command("openings")(find_openings)
     app()

@@ -133,7 +133,7 @@ def _unnamed(options: CompareOptions, earlier: Experiment | None) -> Suite:
     """What a comparison with no suite plays. In a folder, that is what it has played so far."""
     game = find_game(options.get("game")).name
     if earlier and earlier.is_ladder and earlier.game == game and not options.get("against"):
-        return Suite(game=game, format="ladder")
+        return Suite(game=game, format="ladder", settings=earlier.settings)
     if options.get("against") or game != DEFAULT_GAME:
         return Suite(game=game)
     suite = load_suite(HARD_SUITE)

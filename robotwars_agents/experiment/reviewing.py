@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -15,6 +15,7 @@ from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.scoring import Scoring, score_stored
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.match.record import Record
+from robotwars_agents.models.threads import DaemonExecutor
 from robotwars_agents.review.kept import DecisionsReviewed, OnReview, review_record
 from robotwars_agents.review.review import Review
 
@@ -31,7 +32,7 @@ class ReviewQueue:
 
     def __init__(self, most_of_a_bot: int) -> None:
         self._most_of_a_bot = most_of_a_bot
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="robotwars-review")
+        self._thread = DaemonExecutor(1)
         self._reviews: dict[str, Future[list[Row]]] = {}  # by the match's key
         self._met: set[str] = set()
         self._decisions = Counter[str]()  # of each entrant, in the matches that have been met
@@ -43,7 +44,9 @@ class ReviewQueue:
 
     def __exit__(self, *exception: object) -> None:
         self._is_closed.set()
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        for review in self._reviews.values():
+            review.cancel()
+        self._thread.shutdown()
 
     def add(self, scheduled: ScheduledMatch, rows: Sequence[Row], record: Record) -> None:
         """Takes a scored match. They must come in the schedule's order."""

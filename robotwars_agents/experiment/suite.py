@@ -122,6 +122,8 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
         fix = f"name none to get {given.name}'s own, or put `game: {given.name}` in yours"
         raise InputError(f"{option('game')}: this suite is for {suite.game}; {fix}")
     game = given if spec else game_named(suite.game, yaml.place("game"))
+    if suite.format == "ladder":
+        suite.settings = {**game.ladder_settings, **suite.settings}
     with naming_sources({key: yaml.place("settings", key) for key in suite.settings}):
         rules = load_game(game, suite.settings)
     bots = rules.builtin_bots

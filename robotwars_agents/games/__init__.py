@@ -23,6 +23,7 @@ class GameSettings(TypedDict, total=False):
     level_thresholds: Sequence[int] | str
     obelisk_size: int
     setup_scouts: int
+    opening: Literal["placed", "drawn"]
     action_cap: int
     first_turn_contingents: int
     first_turn_cap: int

@@ -179,6 +179,8 @@ class Game(Generic[State, Observation, Event]):
 
     # Private: its expert.
 
+    ladder_settings: ClassVar[Mapping[str, object]] = {}  # those that its ladder is played under
+
     @cached_property
     def expert(self) -> Expert | None:
         """What judges moves under these settings, if anything does."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TypeAlias
@@ -23,6 +24,9 @@ GameSpec: TypeAlias = str | os.PathLike[str] | type[AnyGame] | None  # None is t
 # The users' games that this process has been given, by name and fingerprint. A record names its
 # game in the same way, so it can find one here and never causes a file to be run.
 _given: dict[tuple[str, str], type[AnyGame]] = {}
+
+
+_to_read_with: ContextVar[type[AnyGame] | None] = ContextVar("to_read_with", default=None)
 
 
 class SettingError(InputError):
@@ -77,6 +81,8 @@ def recorded_game(name: str, fingerprint: str | None) -> type[AnyGame]:
     """
     if not fingerprint:
         return game_named(name, "the record")
+    if (named := _to_read_with.get()) and named.name == name:
+        return named
     if (name, fingerprint) not in _given:
         _installed(name)
     edits = [game for (known, _), game in _given.items() if known == name]
@@ -86,6 +92,16 @@ def recorded_game(name: str, fingerprint: str | None) -> type[AnyGame]:
         f"this was played with the game {name}, whose Python is run only if you name it; "
         f"add {option('game', 'FILE.py')}"
     )
+
+
+@contextmanager
+def reading_with(spec: GameSpec) -> Iterator[None]:
+    """Records are read with this edit of a game, even if this process knows the one they had."""
+    token = _to_read_with.set(find_game(spec))
+    try:
+        yield
+    finally:
+        _to_read_with.reset(token)
 
 
 def add_game(source: GameSource) -> type[AnyGame]:

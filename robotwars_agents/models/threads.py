@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from contextvars import Context, copy_context
-from functools import cache
+from functools import cache, partial
+from queue import SimpleQueue
 from threading import Lock, Thread
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from robotwars_agents.errors import CallRefused
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _starting = Lock()
@@ -18,20 +20,44 @@ _starting = Lock()
 async def in_own_thread(work: Callable[[], T]) -> T:
     """Runs blocking work in a daemon thread, so it never queues and never blocks an exit."""
     done: Future[T] = Future()
-
-    def run() -> None:
-        if not done.set_running_or_notify_cancel():
-            return
-        try:
-            done.set_result(work())
-        except Exception as error:
-            # An asyncio future refuses a StopIteration, and would wait for ever.
-            done.set_exception(_wrapped(error) if isinstance(error, StopIteration) else error)
-        except BaseException as error:
-            done.set_exception(_wrapped(error))
-
-    Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    Thread(target=copy_context().run, args=(_settle, done, work), daemon=True).start()
     return await asyncio.wrap_future(done)
+
+
+class DaemonExecutor(Executor):
+    """Does work in its order, on a few threads. Unlike Python's own, it never blocks an exit."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._waiting = SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]()
+        for _ in range(threads):
+            Thread(target=self._work, name="robotwars-agents", daemon=True).start()
+
+    def submit(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        done: Future[T] = Future()
+        self._waiting.put((done, partial(copy_context().run, work, *args, **kwargs)))
+        return done
+
+    def shutdown(self, wait: bool = False, *, cancel_futures: bool = False) -> None:
+        """Its threads end once the work is done. This does not wait for that."""
+        for _ in range(self._threads):
+            self._waiting.put(None)
+
+    def _work(self) -> None:
+        while task := self._waiting.get():
+            _settle(*task)
+
+
+def _settle(done: Future[T], work: Callable[[], T]) -> None:
+    if not done.set_running_or_notify_cancel():
+        return
+    try:
+        done.set_result(work())
+    except Exception as error:
+        # An asyncio future refuses a StopIteration, and would wait for ever.
+        done.set_exception(_wrapped(error) if isinstance(error, StopIteration) else error)
+    except BaseException as error:
+        done.set_exception(_wrapped(error))
 
 
 def _wrapped(error: BaseException) -> RuntimeError:

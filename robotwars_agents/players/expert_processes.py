@@ -8,7 +8,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import cache, lru_cache
 from typing import Any
 
@@ -19,6 +19,7 @@ from robotwars_agents.games.experts.expert import Analysis
 from robotwars_agents.games.own.source import GameSource
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.registry import add_game
+from robotwars_agents.models.threads import DaemonExecutor
 from robotwars_agents.players.child_process import ChildProcess
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -44,9 +45,9 @@ def _submit(game: AnyGame, task: str, *arguments: object) -> Future[Any]:
 
 
 @cache
-def _executor(process: int) -> ThreadPoolExecutor:
+def _executor(process: int) -> DaemonExecutor:
     """A process that is forked from this one has none of its threads, and so needs its own."""
-    return ThreadPoolExecutor(CORES, thread_name_prefix="robotwars-expert")
+    return DaemonExecutor(CORES)
 
 
 def _ask(game: AnyGame, task: str, arguments: tuple[object, ...]) -> Any:

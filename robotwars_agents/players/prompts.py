@@ -45,7 +45,7 @@ def _shipped_rules(name: str, settings: BaseModel) -> str:
 
 def _rules(settings: BaseModel, path: Path) -> str:
     try:
-        rules = render(read_document(path), settings.model_dump())
+        rules = render(read_document(path), dict(settings) | settings.model_dump())
     except InputError as error:
         names = "the rules can use " + ", ".join(type(settings).model_fields)
         raise InputError(str(error).replace("add it under `parameters`", names)) from None

@@ -73,7 +73,7 @@ def _lines(block: Block, out: str, depth: int) -> Iterator[RenderableType]:
 def _places(examples: Sequence[Example], out: str) -> Iterator[str]:
     for match in list(dict.fromkeys(each.match for each in examples))[:_MATCHES_SHOWN]:
         turns = [
-            turn for turn, _ in groupby(e.turn for e in examples if e.match == match and e.turn)
+            turn for turn, _ in groupby(e.turn for e in examples if e.match == match and e.step)
         ]
         parts = [] if match == "." else [str(Path(out, match))]
         if turns:

@@ -159,7 +159,7 @@ def test_every_report_renders_and_none_is_much_longer_than_the_busiest(name):
 def test_every_baseline_gives_only_valid_replies(name):
     for game, state, decisions, *_ in steps_of(name)[::25]:
         seen = game.observe(state, next(iter(decisions)))
-        for bot in game.builtin_bots.values():
+        for bot in game.baselines.values():
             reply, memory = bot.decide(seen, None, Chance(1))
             assert read_reply(game, seen, reply).action and through_json(memory) == memory
 

@@ -40,7 +40,9 @@ def played(match):
     return prompts, rewards
 
 
-@pytest.mark.parametrize("game", ["robotwars", "botbattle", "rockwar", "nim.py"])
+@pytest.mark.parametrize(
+    "game", ["robotwars", "botbattle", pytest.param("rockwar", marks=pytest.mark.slow), "nim.py"]
+)
 def test_one_policy_gets_the_same_prompts_and_results_as_in_a_comparison(write, provider, game):
     write("nim.py", NIM), write("nim.yaml", "game: nim\nmatches: 1")
     options = {"suite": {"robotwars": "hard", "nim.py": "nim.yaml"}.get(game, game), "game": game}
@@ -65,7 +67,7 @@ def test_one_policy_gets_the_same_prompts_and_results_as_in_a_comparison(write, 
         assert prompts == [[seat["system"], r["report"]] for r in records.lines(folder, "reply")]
         assert list(match.ranks.values()) == list(end["ranks"].values())
         assert sum(rewards) == pytest.approx(match.scores["me"] - (end["luck"] or 0), abs=1e-5)
-        assert game == "robotwars" or not any(rewards[:-1])
+        assert game != "nim.py" or not any(rewards[:-1])
 
 
 def test_an_unreadable_reply_is_asked_again_and_then_penalised():

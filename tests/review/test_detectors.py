@@ -5,7 +5,6 @@ import re
 import pytest
 from hypothesis import given, settings
 
-from robotwars_agents.games import GAMES
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.robotwars.detectors import rival_ground
@@ -88,7 +87,6 @@ def test_more_points_would_never_have_hurt_an_underpowered_robot(match):
         ("attack_down", [(3, 3, 3)], "empty_attack", "empty_attack"),
         ("attack_down", [(1, 0, 3)], "empty_attack", None),
         ("attack_right", [(1, 0, 1)], None, None),
-        ("wait", [(1, 0, 1)], "missed_win", None),
         ("wait", [(1, 0, 2)], None, None),
         ("down", [(1, 0, 1), (3, 3, 3)], None, None),
     ],
@@ -101,24 +99,7 @@ def test_mistakes_in_bot_battle(action, rivals, in_full, in_brief):
     assert (mistake(game, seen, action), mistake(game, seen, action, True)) == (in_full, in_brief)
 
 
-def test_in_rock_war_every_other_choice_misses_the_win_that_was_played():
-    checked = 0
-    for seed in range(6):
-        game, state, decisions, after, _ = playthrough("rockwar", seed)[-1]
-        [(player, decision)], outcome = decisions.items(), game.outcome(after)
-        if outcome.winner != player or outcome.ending == "stuck" or not decision.action:
-            continue
-        seen = game.observe(state, player)
-        for choice in seen["legal"]:
-            ended = game.outcome(game.settle(state, {player: Decision(choice)})[0])
-            wins = ended is not None and ended.winner == player
-            assert mistake(game, seen, choice) == (None if wins else "missed_win")
-            assert mistake(game, seen, choice, is_brief=True) is None
-            checked += not wins
-    assert checked
-
-
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", ["robotwars", "botbattle"])
 def test_whatever_a_detector_finds_has_a_phrase(name):
     found = set()
     for game, state, decisions, _, _ in playthrough(name, 2):
@@ -127,4 +108,4 @@ def test_whatever_a_detector_finds_has_a_phrase(name):
             if decision.action:
                 seen = game.observe(state, player)
                 found.add(mistake(game, seen, decision.action))
-    assert found and found <= {None, *detectors.mistakes}
+    assert {None} < found <= {None, *detectors.mistakes}

@@ -48,3 +48,12 @@ def listed_actions(prompt):
 def first_action(call):
     """A provider's script."""
     return f"Action: {listed_actions(call.report)[0]}"
+
+
+# With these members, Nim has an expert. A heap that divides by three is lost for whoever is to act.
+IMAGINE = """def imagine(self, seen, random):
+    return {"left": seen["left"], "players": ["me", "it"], "moves": 0}
+"""
+SOLVER = """def move_values(self, seen):
+    return {a: (seen["left"] - int(a[-1])) % 3 == 0 for a in self.legal_actions(seen)}
+"""

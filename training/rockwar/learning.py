@@ -1,5 +1,7 @@
 """Fits the network to the positions of recent games."""
 
+from typing import NamedTuple
+
 import autograd.numpy as anp
 import numpy as np
 from autograd import grad
@@ -24,11 +26,23 @@ _CELL_UNITS = 48
 _SUMMARY_UNITS = 96
 _BATCH = 128
 _USES = 3  # how many times a position is learned from, on average
-_MOST_KEPT = 400_000  # positions
-_AVERAGED = 0.997  # Play uses a running average of the weights, which is steadier than the latest.
 _LEAD_WEIGHT = 0.002
 _DECAY = 0.02
 _RULES = Settings()
+
+
+class _Pace(NamedTuple):
+    """How quickly it learns, and forgets."""
+
+    rate: float
+    most_kept: int  # positions
+    # Play uses a running average of the weights, which is steadier than the latest ones.
+    share_of_the_average: float
+
+
+_QUICK = _Pace(1.5e-3, 400_000, 0.003)
+_CAREFUL = _Pace(6e-4, 1_200_000, 0.0005)
+_CAREFUL_FROM = 4_000_000  # positions
 
 
 class Learner:
@@ -52,18 +66,19 @@ class Learner:
     def learn(self, new: Examples) -> None:
         """Adds these positions to the recent ones, and learns from a sample of all of those."""
         self.positions += len(new.chances)
+        pace = _QUICK if self.positions < _CAREFUL_FROM else _CAREFUL
         # Early targets go stale quickly, so fewer are kept at first.
-        kept = min(_MOST_KEPT, len(new.chances) + self.positions // 4)
+        kept = min(pace.most_kept, len(new.chances) + self.positions // 4)
         parts = zip(self._recent, new, strict=True) if self._recent else zip(new)
         self._recent = Examples(*(np.concatenate(part)[-kept:] for part in parts))
-        rate = 1.5e-3 / (1 + self.positions / 2e6) ** 0.75
+        rate = pace.rate / (1 + self.positions / 2e6) ** 0.75
         for _ in range(_USES * len(new.chances) // _BATCH):
             rows = self._random.integers(len(self._recent.chances), size=_BATCH)
             slopes = grad(_loss)(self._weights, Examples(*(each[rows] for each in self._recent)))
             self._optimiser.descend([slopes[name] for name in self._weights], rate)
             for name, weights in self._weights.items():
                 weights *= 1 - rate * _DECAY
-                self._average[name] += (1 - _AVERAGED) * (weights - self._average[name])
+                self._average[name] += pace.share_of_the_average * (weights - self._average[name])
 
 
 def _loss(weights: Weights, batch: Examples) -> float:

@@ -75,6 +75,10 @@ class LadderExpert(Expert, Analyst):
         named = f"{verb} …" if rest else verb
         return Kind(verb, f"plays {named}", f"Playing {named}")
 
+    def slips(self, level: Level, observation: Observation) -> float:
+        """How likely a level is to choose at random here."""
+        return level.slips
+
     def analyst(self) -> Analyst:
         return self
 
@@ -101,7 +105,7 @@ class LadderExpert(Expert, Analyst):
     def _decide(
         self, level: Level, observation: Observation, memory: None, chance: Chance
     ) -> tuple[str, None]:
-        if _uniform(chance, "slip") < level.slips:
+        if _uniform(chance, "slip") < self.slips(level, observation):
             legal = list(every_action(self.game.legal_actions(observation)))
             return chance.pick(legal, "instead"), None
         values = self.values(observation, level.positions, Chance(chance.draw("search")))

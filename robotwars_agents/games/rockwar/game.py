@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import ClassVar
 
 from pydantic import BaseModel
 
@@ -17,6 +18,7 @@ from robotwars_agents.games.rockwar.detectors import RockWarDetectors
 from robotwars_agents.games.rockwar.expert.levels import RockWarExpert
 from robotwars_agents.games.rockwar.notation import SYNTAX, swapped_strikes
 from robotwars_agents.games.rockwar.observation import Observation, observe, position_in
+from robotwars_agents.games.rockwar.openings import drawn_opening
 from robotwars_agents.games.rockwar.position import Position, chooser
 from robotwars_agents.games.rockwar.referee import Case
 from robotwars_agents.games.rockwar.settings import Settings
@@ -45,6 +47,8 @@ class RockWar(Game[State, Observation, Event]):
     baselines = BOTS
     style = figures.FIGURES
     Detectors = RockWarDetectors
+    # If the sides place their own scouts, a good B always wins. The limit bounds a match's cost.
+    ladder_settings: ClassVar = {"opening": "drawn", "max_turns": 30}
     seats = SIDES
     is_open = True
     pace = 0.3
@@ -58,7 +62,15 @@ class RockWar(Game[State, Observation, Event]):
 
     def start(self, players: list[str], seed: int) -> State:
         state = engine.blank(self.settings, dict(zip(SIDES, players, strict=True)))
-        return state | {"legal": engine.legal(Position(self.settings, state))}
+        position = Position(self.settings, state)
+        if self.settings.opening == "placed":
+            return state | {"legal": engine.legal(position)}
+        for cell in drawn_opening(position, seed):
+            if (
+                position.state["phase"] == "place"
+            ):  # The last cell of a full board is not asked for.
+                engine.choose(position, f"PLACE {cell}")
+        return position.state
 
     def turn(self, state: State) -> int:
         return state["turn"]

@@ -40,6 +40,10 @@ class Settings(BaseModel):
     obelisk_size: int = Field(default=2, ge=2, le=MAX_SIDE // 2)
     level_thresholds: FiveCounts = (3, 5, 8, 13, 21)
     setup_scouts: int = Field(default=2, ge=1, le=20)
+    # Records and keys leave out its usual value, so that those from before it existed still fit.
+    opening: Literal["placed", "drawn"] = Field(
+        "placed", exclude_if=lambda given: given == "placed"
+    )
     action_cap: int = Field(default=2, ge=1, le=20)
     first_turn_contingents: int = Field(default=1, ge=1, le=20)
     first_turn_cap: int = Field(default=1, ge=1, le=20)

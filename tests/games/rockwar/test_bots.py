@@ -47,6 +47,7 @@ def test_an_evaluation_swaps_seats_and_reports_on_the_game(rwars):
     assert seats == ["player-1", "player-2"] * 2
 
 
+@pytest.mark.slow
 def test_two_people_can_make_every_kind_of_choice(rwars):
     kinds = {
         "PLACE",

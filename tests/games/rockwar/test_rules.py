@@ -1,3 +1,5 @@
+from hashlib import sha256
+
 import pytest
 
 from robotwars_agents import InputError, play
@@ -50,6 +52,22 @@ class Table:
 
 
 FAR = "B1@2,4"  # Keeps B on the board.
+
+
+def test_a_drawn_opening_follows_from_the_seed_and_the_rules_say_so():
+    game = load_game("rockwar", {"opening": "drawn"})
+    boards = [game.start(["A", "B"], seed)["board"] for seed in range(20)]
+    assert len({str(board) for board in boards}) > 15 and game.start(["A", "B"], 0)["turn"] == 1
+    # Records replay only while these stay as they are.
+    assert sha256(str(boards).encode()).hexdigest()[:12] == "?"
+    assert "cells that are drawn" in rules_text(game) and "A, B, B, A" not in rules_text(game)
+    assert "opening" not in load_game("rockwar", {}).settings.model_dump()
+
+
+@pytest.mark.parametrize("scouts", [1, 3, 8])
+def test_an_opening_is_drawn_on_any_board(scouts):
+    table = Table(opening="drawn", width=4, height=4, setup_scouts=scouts)
+    assert len(table.board) == 2 * scouts and table.state["phase"] != "place"
 
 
 @claims("Scouts are placed in the order A, B, B, A.")
@@ -201,7 +219,7 @@ def test_a_coordinated_attack_bills_the_ally_and_devolves_in_place():
 @claims(
     "A cast may aim anywhere.",
     "Fire destroys every piece in the cell,",
-    "and any value left over comes back from the victim's reserve.",
+    "and any value left over comes back from the victim's reserve,",
 )
 def test_abilities(board, cast, after):
     assert Table(board, abilities=False).offered("CAST") == []
@@ -318,6 +336,33 @@ def test_two_reactions_to_one_action():
     table = Table("A32@2,2 A1@2,3 B2@0,0 B1@1,0 B2@4,4 B1@3,4").play("EVOLVE 2,2")
     table.play("CAST fire 1 1,0 2,2")
     assert table.state["phase"] == "react" and table.offered("CAST water")
+
+
+@claims(
+    "In your own turn, the fuel must stand in a cell that the acting group commands.",
+    "In a reaction, any of your pieces in that obelisk will do.",
+)
+def test_whose_piece_may_be_the_fuel():
+    def fuel(table):
+        return {choice.split()[3] for choice in table.offered("CAST fire")}
+
+    assert fuel(Table(f"A21@0,0 A1@1,1 {FAR}")) == {"0,0"}
+    assert fuel(Table("A1@3,3 B21@0,0 B1@1,1").play("SPAWN 3,3")) == {"0,0", "1,1"}
+
+
+@claims(
+    "the largest piece first.",
+    "A piece that is out of stock does not come back,",
+    "so a 2 that is burnt by 1 leaves nothing if its reserve has no scout.",
+)
+def test_what_is_left_of_a_burnt_piece():
+    def left(victim, stock):
+        table = Table(f"A21@0,0 A1@1,0 B{victim}@2,2 {FAR}")
+        table.state["sideboards"] = table.state["sideboards"] | {"B": stock}
+        return table.play("CAST fire 1 0,0 2,2").state["board"].get("2,2")
+
+    assert left(2, [1, 1, 1, 1, 1]) == ["B", 1] and left(2, [0, 1, 1, 1, 1]) is None
+    assert left(5, [1, 1, 1, 1, 1]) == ["B", 3]  # The scout that is left would not fit beside it.
 
 
 def test_every_finer_point_in_the_rules_has_a_test():

@@ -6,7 +6,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from robotwars_agents import evaluate, play
+from robotwars_agents import evaluate, explain, play
 from tests.support import records
 from tests.support.browser import MARKUP, button, caption
 from tests.support.own_games import CONNECT_FOUR, NIM
@@ -240,6 +240,17 @@ def test_a_costly_move_is_marked_visited_and_shown_with_the_better_one(shared, p
     expect(page.locator(".chances .costly").first).to_be_visible()
     button(page, "Whole board").click()
     expect(page.locator(".better .aim")).to_have_count(0)
+
+
+def test_in_a_game_of_turns_each_decision_has_its_chances(shared, page):
+    play({"a": "bot:random", "b": "bot:level-6"}, game="rockwar", seed=2, out="out")
+    [losing] = explain("out").entrants[0].losing_moves
+    [move], (before, after) = losing.examples, losing.chances
+    shared(place=f"step={move.step}&warrior=a")
+    expect(page.locator(".inspector")).to_contain_text(f"{before:.0%} → {after:.0%}")
+    expect(page.locator(".inspector")).to_contain_text(f"{losing.better} was better.")
+    expect(page.locator(".inspector")).not_to_contain_text("From luck")
+    expect(page.locator(".chances polyline")).to_have_count(2)
 
 
 def test_the_next_incident_may_be_another_players_in_the_same_turn(shared, page):

@@ -8,20 +8,26 @@ from robotwars_agents.games.experts.ladder import SearchExpert
 from robotwars_agents.games.experts.simulator import Simulator
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.rockwar.observation import Observation
+from robotwars_agents.games.rockwar.settings import Settings
 from robotwars_agents.games.rockwar.state import ELEMENTS
 
 VERSION = 1  # Raise it with any change to the levels, the weights or the search.
 
-_LEVELS = (
-    Level(0, 0.5, 0.85),
-    Level(0, 0.5, 0.65),
-    Level(0, 0.5, 0.45),
-    Level(0, 0.5, 0.25),
-    Level(0, 0.3, 0.1),
-    Level(0, 0.15),
-    Level(100, 0.05),
-    Level(4000, 0.02),
-)
+# Each level, with the share of its placings that are random. Placing well wins for B by itself, so
+# a level that always did could not be told from the expert.
+_LEVELS = {
+    Level(0, 0.5, 0.88): 1,
+    Level(0, 0.5, 0.65): 1,
+    Level(0, 0.4, 0.45): 0.9,
+    Level(0, 0.3, 0.28): 0.8,
+    Level(0, 0.15, 0.16): 0.65,
+    Level(60, 0.05, 0.09): 0.5,
+    Level(400, 0.03, 0.03): 0.3,
+    Level(2000, 0.02): 0,
+}
+_STEEPNESS = 0.8, 2.0  # as measured under the ladder's settings
+_MATCHES = 20
+_VARIED_IN_TRAINING = {"opening", "max_turns"}
 _OPENING_TURNS, _MIDDLE_TURNS = 6, 20
 _PHASES = {
     "place": "When placing",
@@ -55,15 +61,22 @@ class RockWarExpert(SearchExpert):
 
     def __init__(self, game: AnyGame) -> None:
         super().__init__(game, partial(_simulator, game))
-        self.ladder = Ladder(_LEVELS, steepness=(0.8, 2.0), matches=24)
-        if game.settings != game.Settings():
+        rules: Settings = game.settings
+        self.ladder = Ladder(list(_LEVELS), matches=_MATCHES)
+        if rules == Settings.model_validate(game.ladder_settings):
+            self.ladder = self.ladder._replace(steepness=_STEEPNESS)
+        if rules.model_dump(exclude_defaults=True).keys() - _VARIED_IN_TRAINING:
             self.title = "a search on values that were trained under the standard settings"
             self.is_rough = True
-            self.ladder = Ladder(_LEVELS, matches=24)
 
     @property
     def quick_bot(self) -> Decide:
-        return self.bot(_LEVELS[4])
+        return self.bot(self.ladder.levels[4])
+
+    def slips(self, level: Level, observation: Observation) -> float:
+        if observation["phase"] == "place":
+            return _LEVELS.get(level, level.slips)
+        return level.slips
 
     def situation(self, observation: Observation) -> str:
         if phrase := _PHASES.get(observation["phase"]):
