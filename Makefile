@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-slow lint install requirements benchmark champion puzzles
+.PHONY: run test test-slow lint install requirements benchmark champion expert puzzles
 
 run: $(READY)
 	@$(BIN)/rwars-agents run --warriors warriors/ --size 4x4 --life 5 --max-turns 60 $(ARGS)
@@ -30,6 +30,10 @@ champion: $(READY)
 	$(BIN)/python -m training policy $(ARGS)
 	$(BIN)/python -m training values
 	$(BIN)/python -m benchmarks.references
+
+# Trains Rock War's expert afresh, or goes on from the checkpoint in runs/.
+expert: $(READY)
+	$(BIN)/python -m training rockwar $(ARGS)
 
 puzzles: $(READY)
 	$(BIN)/python -m puzzles $(ARGS)

@@ -27,7 +27,8 @@ STRONG_MODEL = CASES.with_name("strong-model-2.tar.xz")
 def counting(members):
     """It notes each call in a file, bar those at the opening, with which a game is checked."""
     head, _, body = members.partition("\n")
-    return f"{head}\n    open({str(Path('asked').absolute())!r}, 'a').write('.' * (seen['left'] != 7))\n{body}"
+    note = f"open({str(Path('asked').absolute())!r}, 'a').write('.' * (seen['left'] != 7))"
+    return f"{head}\n    {note}\n{body}"
 
 
 def asked():

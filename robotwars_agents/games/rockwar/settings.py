@@ -42,7 +42,7 @@ class Settings(BaseModel):
     setup_scouts: int = Field(default=2, ge=1, le=20)
     # Records and keys leave out its usual value, so that those from before it existed still fit.
     opening: Literal["placed", "drawn"] = Field(
-        "placed", exclude_if=lambda given: given == "placed"
+        default="placed", exclude_if=lambda given: given == "placed"
     )
     action_cap: int = Field(default=2, ge=1, le=20)
     first_turn_contingents: int = Field(default=1, ge=1, le=20)
