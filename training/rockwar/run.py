@@ -35,7 +35,7 @@ class Progress:
 
 
 def train_rockwar(
-    stages: Annotated[int, typer.Option(min=1, help="Stages of ten rounds.")] = 160,
+    stages: Annotated[int, typer.Option(min=1, help="Stages of ten rounds.")] = 120,
     games: Annotated[int, typer.Option(min=1, help="Games for each process a round.")] = 50,
     seed: Annotated[int, typer.Option(min=0)] = 1,
     out: Annotated[Path, typer.Option(help="Where to write the weights.")] = _SHIPPED,

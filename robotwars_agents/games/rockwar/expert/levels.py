@@ -16,14 +16,14 @@ VERSION = 1  # Raise it with any change to the levels, the weights or the search
 # Each level, with the share of its placings that are random. Placing well wins for B by itself, so
 # a level that always did could not be told from the expert.
 _LEVELS = {
-    Level(0, 0.5, 0.88): 1,
-    Level(0, 0.5, 0.65): 1,
-    Level(0, 0.4, 0.45): 0.9,
-    Level(0, 0.3, 0.28): 0.8,
-    Level(0, 0.15, 0.16): 0.65,
-    Level(60, 0.05, 0.09): 0.5,
-    Level(400, 0.03, 0.03): 0.3,
-    Level(2000, 0.02): 0,
+    Level(0, 0.3, 0.73): 1,
+    Level(0, 0.2, 0.55): 1,
+    Level(0, 0.1, 0.37): 1,
+    Level(0, 0.1, 0.225): 0.95,
+    Level(0, 0.05, 0.125): 0.85,
+    Level(100, 0.02, 0.075): 0.55,
+    Level(400, 0.02, 0.025): 0.28,
+    Level(1600, 0.02): 0,
 }
 _STEEPNESS = 0.8, 2.0  # as measured under the ladder's settings
 _MATCHES = 20
