@@ -14,7 +14,7 @@ from statistics import fmean, median
 
 from benchmarks.rockwar import BOTS, RULES, Duel, duel
 from robotwars_agents.experiment.ladder import ABOVE, BELOW, TOP, Climb, Placed, Result, place
-from robotwars_agents.games.experts.expert import Ladder, Level
+from robotwars_agents.games.experts.expert import Ladder
 from robotwars_agents.games.protocol import Bot
 
 _EVALUATIONS = 1000
@@ -30,8 +30,7 @@ def changing(first: str, then: str, turn: int) -> Bot:
 _BOTS = BOTS["ladder"]
 _BOTS["level 6 after a random turn"] = changing("random", "level-6", 3)
 _BOTS["level 6, then greedy"] = changing("level-6", "greedy", 12)
-_BOTS["the network alone"] = Bot(RULES["ladder"].expert.bot(Level(0, 0.02)))
-ENTRANTS = "greedy", "lookahead", "fire rush", *list(_BOTS)[-3:]
+ENTRANTS = "greedy", "lookahead", "fire rush", "the network alone", *list(_BOTS)[-2:]
 
 
 def climb(score: Callable[[int, bool], float], ladder: Ladder) -> Placed:

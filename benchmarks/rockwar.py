@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from robotwars_agents import evaluate
 from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.experts.expert import Level
 from robotwars_agents.games.experts.ladder import LEVELS
 from robotwars_agents.games.protocol import AnyGame, Bot, score
 from robotwars_agents.games.registry import load_game
@@ -66,7 +67,19 @@ def best_of(game: AnyGame, seen: dict, choices: list[str]) -> str:
 
 def bots_in(game: AnyGame) -> dict[str, Bot]:
     rushes = {f"{each} rush": rush(game, each, "lookahead") for each in ELEMENTS}
-    return dict(game.builtin_bots) | rushes
+
+    def in_as_corner(seen, memory, chance):
+        """It rushes the obelisk that its own scouts are at, or else the one where A began."""
+        now = position_in(seen, game.settings)
+        cells = sorted(seen["board"], key=lambda cell: seen["board"][cell][0] != seen["side"])
+        element = next(filter(None, map(now.map.elements.get, cells)), "fire")
+        return rushes[f"{element} rush"].decide(seen, memory, chance)
+
+    others = {
+        "rush in A's corner": Bot(in_as_corner),
+        "the network alone": Bot(game.expert.bot(Level(0, 0.02))),
+    }
+    return dict(game.builtin_bots) | rushes | others
 
 
 BOTS = {rules: bots_in(game) for rules, game in RULES.items()}
@@ -175,7 +188,7 @@ def main(part: str, games: str = "200", rules: str = "standard") -> None:
         for lower, higher in pairwise(["random", *LEVELS]):
             report(higher, lower, rules, count)
     elif part == "recipes":
-        for recipe in (f"{element} rush" for element in ELEMENTS):
+        for recipe in (name for name in BOTS[rules] if name not in GAME.builtin_bots):
             report(recipe, "expert", rules, count)
     elif part == "habits":
         for habit in HABITS:

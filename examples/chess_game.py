@@ -26,10 +26,13 @@ def board_after(moves):
 
 
 def chances(score):
-    """Exactly 0 or 1 would say that the result is proved, so only a mate gets those."""
+    """Only a mate gets exactly 0 or 1, which say that the result is proved.
+
+    A slower mate is worth a little less, or the expert would have no reason to finish.
+    """
     if score.is_mate():
-        return 1 if score.mate() > 0 else 0
-    return min(0.999, max(0.001, score.wdl(model="lichess").expectation()))
+        return 1 - (score.mate() - 1) / 5000 if score.mate() > 0 else 0
+    return min(0.99, max(0.01, score.wdl(model="lichess").expectation()))
 
 
 class Chess(Game):

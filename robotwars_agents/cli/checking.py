@@ -5,7 +5,7 @@ from itertools import islice
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import BAD_INPUT, print_error, warn
 from robotwars_agents.errors import GameError, InputError
-from robotwars_agents.experiment.options import read_context, read_pool, with_bots
+from robotwars_agents.experiment.options import read_context, read_game, read_pool, with_bots
 from robotwars_agents.files.text import counted, printable, printable_block
 from robotwars_agents.games.own.contract import check_contract
 from robotwars_agents.games.protocol import AnyGame, Json
@@ -20,10 +20,10 @@ from robotwars_agents.players.warrior import warriors_among
 def check(specs: list[str], flags: Flags, show: bool) -> int:
     """Prints each sound entrant and every problem, and gives the exit code."""
     with options_from(flags) as options:
+        if (game := read_game(options)).source:
+            _check_game(game)
         context = read_context(options, read_pool(options, warn))
-    game, seed = context.game, chosen_seed(options.get("seed"))
-    if game.source:
-        _check_game(game)
+    seed = chosen_seed(options.get("seed"))
     named = for_one_match(with_bots(specs or None, options), game)
     entrants, problems = sound_entrants(named, context, skip=False)
     sound = []

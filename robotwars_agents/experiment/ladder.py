@@ -64,10 +64,15 @@ def rungs_near(level: float, ladder: Ladder) -> tuple[int, int]:
     return lower, upper
 
 
+def rounds_in_a_stage(known: int) -> int:
+    """Stages grow once the level is well known, so that a long run plays more at once."""
+    return _STAGE * max(1, known // 16)
+
+
 def rounds_known_at(number: int) -> int:
     """How many rounds decide the rung of this one. Those of one stage can be played at once."""
     known = 0
-    while (end := known + _STAGE * max(1, known // 16)) < number:
+    while (end := known + rounds_in_a_stage(known)) < number:
         known = end
     return known
 

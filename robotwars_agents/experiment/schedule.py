@@ -8,9 +8,21 @@ from math import ceil
 from pathlib import Path
 from typing import Self, TypeVar
 
-from robotwars_agents.experiment.ladder import TOP, Climb, Result, rounds_known_at
+from robotwars_agents.experiment.ladder import (
+    TOP,
+    Climb,
+    Result,
+    rounds_in_a_stage,
+    rounds_known_at,
+)
 from robotwars_agents.experiment.sequence import SequentialTest, new_test
-from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant, digest
+from robotwars_agents.experiment.spec import (
+    MAX_MATCHES,
+    SEEDS_IN_A_RANGE,
+    Experiment,
+    KeyedEntrant,
+    digest,
+)
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.ladder import ladder_of
 from robotwars_agents.games.protocol import AnyGame
@@ -189,9 +201,12 @@ class Schedule:
 
         In a comparison, those that are needed whatever they show, and a few that may be wasted.
         """
+        stage = (
+            rounds_in_a_stage(min(scored, self.round_count // 2)) if self._climb else MAX_MATCHES
+        )
         if not self._experiment.stops_at_verdict:
-            return 1 + ceil(4 * at_once / self.round_size)
-        most = ceil(at_once / self.round_size)
+            return min(stage, 1 + ceil(4 * at_once / self.round_size))
+        most = min(stage, ceil(at_once / self.round_size))
         needed = (test or new_test(self._experiment)).least_to_go(most)
         return min(most, needed + int(_WASTE_FOR_EACH_PAIR * (scored + needed)))
 

@@ -5,6 +5,7 @@ from math import ceil
 
 from robotwars_agents.errors import option
 from robotwars_agents.experiment.estimate import Estimate, Estimator, in_sequence
+from robotwars_agents.experiment.ladder import TOP
 from robotwars_agents.experiment.schedule import Schedule
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.improvement import stages
@@ -90,17 +91,18 @@ def caps_needed(search: Spend, limits: Limits) -> str:
 
 def estimate_of(task: Task, estimator: Estimator) -> Estimate:
     """For a dry run: a whole improvement, with the original standing in for every draft."""
-    text = task.personality
+    text, parts = task.personality, list[tuple[Estimate, int, float]]()
+    if task.experiment.is_ladder:
+        parts.append((_played(estimator, stages.placement(task).experiment), 1, 1))
+        task = stages.on_rungs_near(task, TOP / 2)
     batch = _played(estimator, stages.batch(task, 1, "parent", text).experiment)
     selection = _played(estimator, stages.selection(task, 0, text).experiment)
-    parts: list[tuple[Estimate, int, float]] = [
+    parts += [
         (selection, 1 + MOST_PROPOSALS, 1 + _USUALLY_KEPT),
         (batch, 2 * MOST_PROPOSALS, 2 * _USUAL_PROPOSALS),
         (_coach_call(task, estimator), 2 * MOST_PROPOSALS, _USUAL_PROPOSALS),
         (_played(estimator, stages.confirmation(task, text).experiment), 1, 1),
     ]
-    if task.experiment.is_ladder:
-        parts.append((_played(estimator, stages.placement(task).experiment), 1, 1))
     if task.unseen:
         unseen = _played(estimator, stages.unseen(task, text).experiment)
         parts.append((replace(unseen, notes=[]), 1, 1))

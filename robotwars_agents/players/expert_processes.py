@@ -76,7 +76,8 @@ def _last_words(child: ChildProcess | None) -> str:
     if not child:
         return ""
     child.close()
-    return child.errors.decode(errors="replace").strip().rpartition("\n")[2]
+    said = child.errors.decode(errors="replace").strip().rpartition("\n")[2]
+    return said or f"it ended with the code {child.wait()}"
 
 
 @lru_cache(maxsize=8)

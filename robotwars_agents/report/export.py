@@ -51,6 +51,7 @@ _COLUMNS = (
 )
 
 
+_LEAST_COST = 0.01
 _UNKNOWN = -1.0  # in an example, for a score or a move's cost
 _CHARS_THAT_TRL_KEEPS = 3000  # about 1,024 tokens of these prompts
 
@@ -71,7 +72,7 @@ class _Reviewed(NamedTuple):
     chances: float | None = None  # before it
     cost: float | None = None
     luck: float | None = None  # that came after it
-    better: str | None = None  # unless it cost nothing
+    better: str | None = None  # unless it cost next to nothing
 
 
 @dataclass(frozen=True)
@@ -273,7 +274,7 @@ def _reviewed_moves(match: _Match, seat: str) -> dict[int, _Reviewed]:
     for (number, move), then in zip(judged.items(), following, strict=True):
         cost = round(move.cost, 4)
         luck = round(then - move.after, 4) if expert.luck and then is not None else None
-        better = move.better if cost > 0 else None
+        better = move.better if cost >= _LEAST_COST else None
         reviewed[number] = _Reviewed(round(move.before, 4), cost, luck, better)
     return reviewed
 

@@ -16,6 +16,7 @@ from robotwars_agents.report.blocks import (
 )
 from robotwars_agents.report.scorecards import named, rank_text
 
+_UNKNOWN = "not known"
 _WHAT_A_LEVEL_IS = (
     "A level is the rung against which an entrant would score a half. Level 8 is the expert."
 )
@@ -26,6 +27,8 @@ def level_text(card: Scorecard) -> str:
     if card.level is None or card.level_interval is None:
         return "-"
     low, high = card.level_interval
+    if low < 1 and high > TOP:
+        return _UNKNOWN
     if low >= TOP:
         return f"above {TOP}"
     if high <= 1:
@@ -52,6 +55,8 @@ def level_in_words(card: Scorecard) -> str:
     """A sentence on one entrant's level."""
     side, _, end = level_text(card).partition(" ")
     matches = counted(card.matches, "match")
+    if level_text(card) == _UNKNOWN:
+        return f"The level of {card.id} is not known after {matches}."
     if side in ("above", "below"):
         return f"{card.id} is {side} level {end}, after {matches}."
     interval = f"95% interval {interval_text(card)}"

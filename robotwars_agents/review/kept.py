@@ -18,7 +18,8 @@ from robotwars_agents.match.replay import Replay
 from robotwars_agents.players.expert_processes import CORES, analysis_of, decision_of
 from robotwars_agents.review.judgement import Judgement, Move, losing_step
 
-_STEPS_IN_A_LINE = 6
+_RIVALS_MOVES_IN_A_LINE = 4
+_MOST_STEPS_IN_A_LINE = 12
 
 
 class KeptReview(BaseModel):
@@ -122,7 +123,7 @@ def review_record(record: Record, on_decision: Callable[[], None]) -> None:
     for player, judgements in kept.judgements.items():
         if ranks.get(player, 1) > 1 and (losing := losing_step(judgements)):
             after = Stepper(game, positions[losing], setup.seed)
-            kept.punishments[player] = _experts_line(after)
+            kept.punishments[player] = _experts_line(after, player)
     kept.steps = replay.steps
     record.write_review(kept.model_dump_json().encode())
 
@@ -138,10 +139,12 @@ def _analyses(game: AnyGame, decisions: list[_Decision]) -> Iterator[Analysis]:
         yield analysis.result()
 
 
-def _experts_line(match: Stepper) -> list[Move]:
-    """The next few steps, with the expert playing for everyone."""
-    line = []
-    while match.to_act and match.steps < _STEPS_IN_A_LINE:
+def _experts_line(match: Stepper, loser: str) -> list[Move]:
+    """The expert plays on for everyone, until the loser's rivals have had a few moves."""
+    line: list[Move] = []
+    while match.to_act and match.steps < _MOST_STEPS_IN_A_LINE:
+        if sum(move.player != loser for move in line) >= _RIVALS_MOVES_IN_A_LINE:
+            break
         decisions = {}
         for player, seen in match.observations().items():
             chance = bot_chance(match.seed, player, match.steps)

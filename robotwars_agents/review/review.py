@@ -12,7 +12,7 @@ from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.state import Step
 from robotwars_agents.players.entrant import prompted_among
-from robotwars_agents.review.judgement import BLUNDERS, Judgement, Move, losing_step
+from robotwars_agents.review.judgement import BLUNDERS, COSTLY, Judgement, Move, losing_step
 from robotwars_agents.review.kept import KeptReview, is_judged, is_slow_to_judge, judged_players
 
 MOST_EXAMPLES = 5
@@ -203,9 +203,9 @@ class Reviewer:
             self._note_loss(player, loss, self._last_step)
         elif not review.loss:
             how = self._detectors.endings.get(outcome.ending, outcome.ending)
-            if self._setup.game_source and review.is_judged:  # Its endings say nothing.
-                how = _how_it_was_outplayed(review.turning_point)
             self._note_loss(player, Loss(outcome.ending, how, best), self._last_step)
+            if self._setup.game_source and review.is_judged:  # Its endings say nothing.
+                _blame_the_moves(review)
 
     def _note_loss(self, player: str, loss: Loss, step: Step) -> None:
         if review := self._reviews.get(player):
@@ -217,11 +217,18 @@ class Reviewer:
         return Example(self._match, step.line.turn, step.line.step, player, action)
 
 
-def _how_it_was_outplayed(point: TurningPoint | None) -> str:
-    if not point:
-        return "outplayed, with no single move to blame"
-    what = "a proved blunder" if point.move.blunder else "one costly move"
-    return f"{what}, {point.move.situation.lower()}"
+def _blame_the_moves(review: Review) -> None:
+    """Describes a loss by what the expert makes of it."""
+    assert review.loss
+    loss, example = review.loss
+    if point := review.turning_point:
+        what = "a proved blunder" if point.move.blunder else "one costly move"
+        how, example = f"{what}, {point.move.situation.lower()}", point.move.example
+    elif sum(move.cost for move in review.moves) >= COSTLY:
+        how = "errors, with no single one to blame"
+    else:
+        how = "no error that the expert can find"
+    review.loss = loss._replace(how=how), example
 
 
 def mistake_phrases(game: AnyGame) -> dict[str, str]:

@@ -80,7 +80,7 @@ def left(call):
 def test_each_entrant_climbs_to_its_own_rungs_from_both_seats(rwars, nim):
     done = rwars(*MODEL, "-w", "bot:random", "--matches", 24, "--out", "out")
     model, bot = done.json["leaderboard"]
-    assert (done.json["format"], model["id"], model["ranks"]) == ("ladder", "openai/m", [1, 1])
+    assert (done.json["format"], model["id"]) == ("ladder", "openai/m") and model["level"] > 6
     assert model["level_interval"][0] <= 8 <= model["level_interval"][1] and bot["level"] < 2.5
     assert "8" in model["rungs"] and "1" in bot["rungs"] and model["move_cost"] == 0
     own = [row for row in table("out") if row[0] == "openai/m"]
@@ -95,6 +95,7 @@ def test_each_entrant_climbs_to_its_own_rungs_from_both_seats(rwars, nim):
         ((8.2, 9), 8.9, "x is above level 8, after"),
         ((0, 0.9), 0.1, "x is below level 1, after"),
         ((7.1, 9), 8.4, "x is at level 8 or above (95% interval 7.1 to above 8)"),
+        ((0, 9), 4.5, "The level of x is not known after 24"),
         ((0, 2.5), 1.25, "x is at level 1.2 (95% interval below 1 to 2.5)"),
     ],
 )
@@ -151,6 +152,16 @@ def test_improve_finds_its_level_and_is_told_the_losing_moves(write, nim):
     assert result.verdict == "b" and "The moves that lost its matches" in told[0]
     assert {row[3] for row in table("out/confirmation")} <= {f"level-{n}" for n in range(1, 5)}
     assert improve("w.md", model=model, **options).calls == result.calls
+
+
+def test_a_dry_run_allows_for_its_stages(write, nim):
+    def estimate(matches):
+        options = {"suite": "ladder", "game": nim, "matches": matches, "dry_run": True}
+        return evaluate("model:openai/gpt-4o-mini", **options).likely
+
+    assert estimate(24).hours == pytest.approx(2 * estimate(12).hours, rel=0.01)
+    options = {"suite": "ladder", "game": nim, "model": "openai/gpt-4o-mini", "dry_run": True}
+    assert improve(write("w.md", "Win."), **options).likely.calls > estimate(8).calls
 
 
 def test_a_match_of_the_text_environment_draws_a_rung(nim):

@@ -119,6 +119,40 @@ class Showdown(Game):
         return {"cards": {"me": seen["card"], "it": other}, "said": None}
 
 
+class Hiding(Game):
+    """A move that makes a secret: settle for a draw, or hide a coin for the other to seek once."""
+
+    name, rules, max_players = "hiding", "Hide a coin in one of four boxes.", 2
+    BOXES = ["box 1", "box 2", "box 3", "box 4"]
+
+    def start(self, players, seed):
+        return {"players": players, "said": []}
+
+    def to_act(self, state):
+        return [state["players"][len(state["said"])]]
+
+    def observe(self, state, player):
+        return "seek" if state["said"] else "hide"
+
+    def legal_actions(self, task):
+        return self.BOXES if task == "seek" else ["settle", *self.BOXES]
+
+    def step(self, state, actions):
+        return state | {"said": [*state["said"], *actions.values()]}
+
+    def ranks(self, state):
+        said, (hider, seeker) = state["said"], state["players"]
+        if said == ["settle"]:
+            return {hider: 1, seeker: 1}
+        return ranked({hider: 0.5, seeker: said[0] == said[1]}) if said[1:] else None
+
+    def imagine(self, task, random):
+        return {
+            "players": ["a", "b"],
+            "said": [random.choice(self.BOXES)] if task == "seek" else [],
+        }
+
+
 class Hands(Game):
     """Simultaneous moves: rock, paper, scissors, and a fist that loses to all three."""
 

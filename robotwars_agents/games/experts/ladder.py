@@ -68,16 +68,13 @@ class LadderExpert(Expert, Analyst):
         return None
 
     def kind(self, action: str, legal: Sequence[str]) -> Kind:
-        """An action's first word, unless that is all of it and there are too many of those."""
+        """An action's first word. If all have the same one, it is the whole action."""
         verb, _, rest = action.partition(" ")
-        if not rest and len(legal) > _MOST_KINDS:
+        if rest and any(each.partition(" ")[0] != verb for each in legal):
+            return Kind(verb, f"plays {verb} …", f"Playing {verb} …", f"Another {verb} …")
+        if len(legal) > _MOST_KINDS:
             return Kind("move", "picks a worse move", "Another move", "Another move")
-        named = f"{verb} …" if rest else verb
-        return Kind(verb, f"plays {named}", f"Playing {named}")
-
-    def slips(self, level: Level, observation: Observation) -> float:
-        """How likely a level is to choose at random here."""
-        return level.slips
+        return Kind(action, f"plays {action}", f"Playing {action}")
 
     def analyst(self) -> Analyst:
         return self
@@ -100,12 +97,12 @@ class LadderExpert(Expert, Analyst):
 
     def bot(self, level: Level) -> Decide:
         """The bot that plays at this level."""
-        return partial(self._decide, level)
+        return partial(self.decide, level)
 
-    def _decide(
+    def decide(
         self, level: Level, observation: Observation, memory: None, chance: Chance
     ) -> tuple[str, None]:
-        if _uniform(chance, "slip") < self.slips(level, observation):
+        if _uniform(chance, "slip") < level.slips:
             legal = list(every_action(self.game.legal_actions(observation)))
             return chance.pick(legal, "instead"), None
         values = self.values(observation, level.positions, Chance(chance.draw("search")))

@@ -4,13 +4,14 @@ Its budget counts positions and all its chance comes from a seed, so it repeats 
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.evaluator import Evaluator
 from robotwars_agents.games.experts.expert import Value
 from robotwars_agents.games.experts.sampling import Sampler
 from robotwars_agents.games.experts.simulator import Observation, Simulator, World
-from robotwars_agents.games.experts.tree import Tree
+from robotwars_agents.games.experts.tree import SecretFound, Tree
 
 VERSION = 1  # Raise it whenever a search could give another answer.
 
@@ -27,12 +28,15 @@ def search(
 ) -> dict[str, Value]:
     """Every action is tried at least once. `played` is searched nearly as far as the best."""
     world = simulator.world(observation, chance.draw("world"))
-    evaluator = Evaluator(simulator, chance, world.player)
-    sampler = Sampler(evaluator)
     is_alone = len(simulator.to_act(world.state)) == 1
     if world.is_the_only_one and is_alone:
-        return _search_tree(evaluator, Tree(evaluator, sampler, world.state), positions, played)
+        with suppress(SecretFound):  # The tree would let a player act on what it cannot see.
+            evaluator = Evaluator(simulator, chance, world.player)
+            tree = Tree(evaluator, Sampler(evaluator), world.state)
+            return _search_tree(evaluator, tree, positions, played)
 
+    evaluator = Evaluator(simulator, chance, world.player)
+    sampler = Sampler(evaluator)
     tally = sampler.tally(world.state, world.player)
     # Forcing an action on one of several players would teach the others to expect it.
     forced = tally.actions.index(played) if played and is_alone else None
@@ -44,7 +48,7 @@ def search(
     values = {action: tally.value(index) for index, action in enumerate(tally.actions)}
     if not is_alone:
         return values
-    if simulator.is_first_step_certain:
+    if world.is_the_only_one or simulator.is_first_step_certain:
         values |= _endings(evaluator, world, tally.actions)
     return _with_best(values, tally.counts)
 

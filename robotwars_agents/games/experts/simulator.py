@@ -37,6 +37,10 @@ class Simulator:
         state = self.imagine(observation, random)
         return World(state, self.observer(state, observation), random.getstate() == unused)
 
+    def knows_all(self, observation: Observation) -> bool:
+        """Whether only one state fits what a player observes during the search."""
+        return self.world(observation, 0).is_the_only_one
+
     def imagine(self, observation: Observation, random: Random) -> State:
         return self.game.imagine(observation, random)
 

@@ -18,6 +18,10 @@ _CURIOSITY = 0.3
 _CURIOSITY_WITH_PLAYOUTS = 0.8
 
 
+class SecretFound(Exception):
+    """A player in the tree does not know the whole state, as after a rival's hidden move."""
+
+
 class Node:
     """A position, and what is known of it."""
 
@@ -36,7 +40,7 @@ class Node:
 
 
 class Tree:
-    """Positions that are reached in several ways share a node."""
+    """Positions that are reached in several ways share a node. It may raise SecretFound."""
 
     def __init__(self, evaluator: Evaluator, sampler: Sampler, state: State) -> None:
         self._evaluator = evaluator
@@ -95,8 +99,11 @@ class Tree:
             node.scores = tuple(mean + (new - mean) / count for mean, new in scores)
             node.visits = [count]
             return
+        observation = simulator.observe(node.state, player)
+        if not simulator.knows_all(observation):
+            raise SecretFound
         node.seat = evaluator.seat(player)
-        node.actions = simulator.legal_actions(simulator.observe(node.state, player))
+        node.actions = simulator.legal_actions(observation)
         node.visits = [0] * len(node.actions)
         open_children = []
         for action in node.actions:

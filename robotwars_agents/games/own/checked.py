@@ -193,7 +193,7 @@ class CheckedGame(Game[Position, Json, Event]):
                 expert.check(match.observe(match.to_act[0]))
         except GameError as breach:
             problem = str(breach).partition(TRACEBACK)[0]
-            return f"{problem}. So it has no expert. If that is a helper of your own, rename it"
+            return f"{problem}. So it has no expert. If you meant something else, rename it"
         return None
 
     def _position(self, state: Json, players: list[str], steps: int) -> Position:

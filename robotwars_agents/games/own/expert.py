@@ -30,6 +30,7 @@ _PARAMETERS = {
 }
 # A playout takes many positions, and says less than an estimate.
 _POSITIONS, _POSITIONS_WITH_PLAYOUTS = 5000, 20_000
+_UNUSED = Random(0).getstate()
 _POSITIONS_TO_CHECK = 20
 _DECISIONS_CHECKED = 10  # in each match, for `move_values`, which may be slow
 
@@ -44,7 +45,9 @@ def own_expert(game: AnyGame, own: AnyGame) -> "OwnValues | OwnSearch | None":
     else:
         return None
     if taken := [name for name in BOT_NAMES if name in own.bots]:
-        raise GameError(f"the game {own.name}: has a bot called {taken[0]}, as its expert would")
+        raise GameError(
+            f"the game {own.name}: has a bot called {taken[0]}, a name that its expert needs"
+        )
     expert.version = VERSION
     expert.name = f"own-{VERSION}-{game.source.fingerprint}"
     return expert
@@ -177,6 +180,11 @@ class OwnSearch(SearchExpert):
 
 class OwnSimulator(Simulator):
     """States and observations are JSON text here, so each call gets its own copy, as in play."""
+
+    def knows_all(self, observation: str) -> bool:
+        random = Random(0)
+        self.game.imagine(json.loads(observation), random)
+        return random.getstate() == _UNUSED
 
     def imagine(self, observation: Json, random: Random) -> str:
         def imagine(seen: Json) -> Json:

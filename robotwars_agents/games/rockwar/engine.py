@@ -65,8 +65,7 @@ def choose(position: Position, choice: str) -> None:
     """Goes on to the next choice with more than one answer, or to the end, and lists them."""
     advance(position, choice)
     position.state["legal"] = legal(position)
-    if (levels := position.all_levels()) != position.state.get("levels"):  # Else they are shared.
-        position.state["levels"] = levels
+    position.state["levels"] = position.all_levels()
 
 
 def advance(position: Position, choice: str) -> None:
@@ -128,6 +127,8 @@ def _only_choice(position: Position) -> str | None:
     """The choice that is forced, if one is."""
     phase = position.state["phase"]
     if phase == "react":
+        if not position.control:
+            return "PASS"
         casts = abilities.options(position, OTHER[position.mover], position.board)
         return None if any(casts) else "PASS"
     if phase == "act":

@@ -103,6 +103,7 @@ class RockWar(Game[State, Observation, Event]):
 
     def settle(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
         position, [decision] = Position(self.settings, state), decisions.values()
+        position.recall_levels()
         side, after = position.chooser, position.state
         if decision.forfeit:
             position.tell("forfeited", side)

@@ -70,7 +70,18 @@ class Position:
     original, and so is replaced, never changed in place.
     """
 
-    __slots__ = "_changed", "_control", "board", "cap", "events", "map", "mover", "rules", "state"
+    __slots__ = (
+        "_changed",
+        "_control",
+        "_levels",
+        "board",
+        "cap",
+        "events",
+        "map",
+        "mover",
+        "rules",
+        "state",
+    )
 
     def __init__(self, rules: Settings, state: State) -> None:
         self.rules, self.map = rules, geometry(rules.width, rules.height, rules.obelisk_size)
@@ -79,6 +90,7 @@ class Position:
         self.events: list[Event] = []
         self._control: dict[str, tuple[Side, int]] = {}
         self._changed = set(ELEMENTS)  # the blocks for which `_control` is out of date
+        self._levels: dict[Side, dict[str, int]] | None = None
         self.set_turn(state["turn"])
 
     def fork(self) -> "Position":
@@ -93,7 +105,18 @@ class Position:
         twin.events = []
         twin._control = self.control
         twin._changed = set()
+        twin._levels = self._levels
         return twin
+
+    def recall_levels(self) -> None:
+        """Trusts the levels in a state that `engine.choose` gave, which saves adding them up."""
+        if not (levels := self.state.get("levels")):
+            return
+        self._levels = levels
+        self._changed.clear()
+        for side, held in levels.items():
+            if held != _ZEROS:
+                self._control |= {element: (side, n) for element, n in held.items() if n}
 
     def set_turn(self, turn: int) -> None:
         """The mover and the cap on actions follow from the turn, once the set-up is over."""
@@ -135,13 +158,15 @@ class Position:
     def control(self) -> dict[str, tuple[Side, int]]:
         """Who holds each obelisk, and at what level."""
         if self._changed:
-            self._control = control = self._control.copy()
             for element in self._changed:
-                if element and (hold := self._hold(element)):
-                    control[element] = hold
-                else:
-                    control.pop(element, None)
-            self._changed = set()
+                if element and (hold := self._hold(element)) != self._control.get(element):
+                    self._control = self._control.copy()  # A fork may share it.
+                    self._levels = None
+                    if hold:
+                        self._control[element] = hold
+                    else:
+                        del self._control[element]
+            self._changed.clear()
         return self._control
 
     def _hold(self, element: str) -> tuple[Side, int] | None:
@@ -175,10 +200,12 @@ class Position:
         return self.all_levels()[side]
 
     def all_levels(self) -> dict[Side, dict[str, int]]:
-        levels = {"A": _ZEROS.copy(), "B": _ZEROS.copy()}
-        for element, (holder, level) in self.control.items():
-            levels[holder][element] = level
-        return levels
+        control = self.control
+        if self._levels is None:
+            self._levels = {"A": _ZEROS.copy(), "B": _ZEROS.copy()}
+            for element, (holder, level) in control.items():
+                self._levels[holder][element] = level
+        return self._levels
 
     def passive(self, side: Side, element: str) -> int:
         return self.level(side, element) if self.rules.passive_powers else 0

@@ -28,18 +28,27 @@ def test_either_gives_an_expert_and_a_review(write, members):
     assert losing.is_certain and losing.line[0] == ("sharp", "take 1")
     assert [(each.kind, each.count) for each in slow.mistakes] == [("missed_win", 1)]
     assert slow.patterns[0].how == "a proved blunder, early in a match"
+    assert slow.patterns[0].examples == losing.examples
     assert not (sharp.mistakes or sharp.leaks or sharp.costliest_moves)
+
+
+def test_a_match_that_was_lost_from_the_start_is_not_blamed_on_the_player(write):
+    game = write("nim.py", nim_with(SOLVER))
+    play({"first": "bot:expert", "second": "bot:expert"}, game=game, seed=2, out="out")
+    [pattern] = explain("out", game=game).entrants[0].patterns
+    assert pattern.how == "no error that the expert can find"
 
 
 def test_the_search_runs_in_other_processes_and_is_given_only_the_observation(write):
     spy = "def imagine(self, seen, random):\n    import os\n"
     spy += f"    print(os.getpid(), seen, file=open({str(Path('seen').absolute())!r}, 'a'))\n"
     game = write("nim.py", nim_with(spy + IMAGINE.partition("\n")[2]))
+    play(["bot:random", "bot:random"], game=game)
+    Path("seen").unlink()  # Loading the game has tried it here, once and for all.
     play(["bot:expert", "bot:expert"], game=game, seed=0)
-    check, *searches = (line.split(" ", 1) for line in Path("seen").read_text().splitlines())
-    assert int(check[0]) == os.getpid() not in [int(process) for process, _ in searches]
-    assert {seen for _, seen in searches} <= {f"{{'left': {n}}}" for n in range(1, 8)}
-    assert len(searches) >= 5
+    searches = [line.split(" ", 1) for line in Path("seen").read_text().splitlines()]
+    assert os.getpid() not in [int(process) for process, _ in searches]
+    assert {seen for _, seen in searches} == {f"{{'left': {n}}}" for n in range(1, 8)}
 
 
 HELPERS = {
@@ -111,7 +120,9 @@ def test_an_expert_that_kills_its_process_stops_the_match_and_the_next_one_plays
         "    return", '    seen["left"] == 3 and __import__("os")._exit(1)\n    return'
     )
     stopped = play(["bot:expert"] * 2, game=write("nim.py", nim_with(dying)), seed=0)
-    assert stopped.status == "stopped" and "the expert's process failed" in stopped.reason
+    assert (
+        stopped.status == "stopped" and "process failed: it ended with the code 1" in stopped.reason
+    )
     assert play(["bot:expert"] * 2, game=write("other.py", nim_with(SOLVER)), seed=0).winner
 
 
@@ -144,4 +155,5 @@ def test_stockfish_is_the_expert_of_the_chess_example(rwars):
     assert (losing["examples"][0]["action"], losing["is_certain"]) == ("g4", True)
     assert [move for _, move in losing["line"]] == ["Qh4#"] and not black["mistakes"]
     bots = "-w", "bot:random", "-w", "bot:expert", "--seed", 1, "--set", "depth=4"
-    assert rwars("run", *game, *bots, "--json").json["winner"] == "expert"
+    result = rwars("run", *game, *bots, "--json").json
+    assert result["winner"] == "expert" and result["turns"] < 100

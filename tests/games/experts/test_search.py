@@ -10,7 +10,16 @@ from robotwars_agents.games.experts.search import search
 from robotwars_agents.games.experts.simulator import Simulator
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.review.judgement import Judgement
-from tests.support.small_games import Gamble, Hands, Shares, Showdown, TicTacToe, marked, solved
+from tests.support.small_games import (
+    Gamble,
+    Hands,
+    Hiding,
+    Shares,
+    Showdown,
+    TicTacToe,
+    marked,
+    solved,
+)
 
 
 def values(game, seen, positions=3000, seed=0):
@@ -69,6 +78,13 @@ def test_it_averages_over_what_is_hidden(card):
     analysis = load_game(Showdown, {}).expert.analyst().analyse({"card": card}, "compare")
     assert analysis.played.value.chances == pytest.approx((card - 1) / 3, abs=0.04)
     assert Judgement.of(analysis).blunder is None  # A sample proves nothing.
+
+
+def test_a_rival_cannot_see_a_secret_that_the_move_makes():
+    analysis = load_game(Hiding, {}).expert.analyst().analyse("hide", "box 1")
+    judged = Judgement.of(analysis)
+    assert judged.after == pytest.approx(0.75, abs=0.08) and judged.cost < 0.03
+    assert judged.better.startswith("box") and judged.blunder is None
 
 
 def test_with_simultaneous_moves_it_mixes_the_sound_ones():

@@ -59,7 +59,7 @@ def test_a_drawn_opening_follows_from_the_seed_and_the_rules_say_so():
     boards = [game.start(["A", "B"], seed)["board"] for seed in range(20)]
     assert len({str(board) for board in boards}) > 15 and game.start(["A", "B"], 0)["turn"] == 1
     # Records replay only while these stay as they are.
-    assert sha256(str(boards).encode()).hexdigest()[:12] == "?"
+    assert sha256(str(boards).encode()).hexdigest()[:12] == "2a75f7d5d336"
     assert "cells that are drawn" in rules_text(game) and "A, B, B, A" not in rules_text(game)
     assert "opening" not in load_game("rockwar", {}).settings.model_dump()
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.expert import Decide, Kind, Ladder, Level
 from robotwars_agents.games.experts.ladder import SearchExpert
 from robotwars_agents.games.experts.simulator import Simulator
@@ -13,18 +14,19 @@ from robotwars_agents.games.rockwar.state import ELEMENTS
 
 VERSION = 1  # Raise it with any change to the levels, the weights or the search.
 
-# Each level, with the share of its placings that are random. Placing well wins for B by itself, so
-# a level that always did could not be told from the expert.
-_LEVELS = {
-    Level(0, 0.3, 0.73): 1,
-    Level(0, 0.2, 0.55): 1,
-    Level(0, 0.1, 0.37): 1,
-    Level(0, 0.1, 0.225): 0.95,
-    Level(0, 0.05, 0.125): 0.85,
-    Level(100, 0.02, 0.075): 0.55,
-    Level(400, 0.02, 0.025): 0.28,
-    Level(1600, 0.02): 0,
-}
+_LEVELS = (
+    Level(0, 0.3, 0.73),
+    Level(0, 0.2, 0.55),
+    Level(0, 0.1, 0.37),
+    Level(0, 0.1, 0.225),
+    Level(0, 0.05, 0.125),
+    Level(100, 0.02, 0.075),
+    Level(400, 0.02, 0.025),
+    Level(1600, 0.02),
+)
+# Placing well wins for B by itself, so levels that always did could not be told apart. This often,
+# one below the expert places for an even game instead.
+_PERCENT_PLACED_EVENLY = 40
 _STEEPNESS = 0.8, 2.0  # as measured under the ladder's settings
 _MATCHES = 20
 _VARIED_IN_TRAINING = {"opening", "max_turns"}
@@ -62,7 +64,7 @@ class RockWarExpert(SearchExpert):
     def __init__(self, game: AnyGame) -> None:
         super().__init__(game, partial(_simulator, game))
         rules: Settings = game.settings
-        self.ladder = Ladder(list(_LEVELS), matches=_MATCHES)
+        self.ladder = Ladder(_LEVELS, matches=_MATCHES)
         if rules == Settings.model_validate(game.ladder_settings):
             self.ladder = self.ladder._replace(steepness=_STEEPNESS)
         if rules.model_dump(exclude_defaults=True).keys() - _VARIED_IN_TRAINING:
@@ -73,10 +75,14 @@ class RockWarExpert(SearchExpert):
     def quick_bot(self) -> Decide:
         return self.bot(self.ladder.levels[4])
 
-    def slips(self, level: Level, observation: Observation) -> float:
-        if observation["phase"] == "place":
-            return _LEVELS.get(level, level.slips)
-        return level.slips
+    def decide(
+        self, level: Level, observation: Observation, memory: None, chance: Chance
+    ) -> tuple[str, None]:
+        is_placing = observation["phase"] == "place" and level.slips > 0
+        if is_placing and chance.draw("evenly") % 100 < _PERCENT_PLACED_EVENLY:
+            values = self.values(observation, level.positions, chance)
+            return min(values, key=lambda choice: abs(values[choice].chances - 0.5)), None
+        return super().decide(level, observation, memory, chance)
 
     def situation(self, observation: Observation) -> str:
         if phrase := _PHASES.get(observation["phase"]):

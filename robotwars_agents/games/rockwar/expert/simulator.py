@@ -20,6 +20,9 @@ class RockWarSimulator(Simulator):
         position = position_in(observation, self.game.settings)
         return World(position, position.chooser, is_the_only_one=True)
 
+    def knows_all(self, observation: Position) -> bool:
+        return True
+
     def to_act(self, state: Position) -> Sequence[str]:
         return [state.chooser]
 
