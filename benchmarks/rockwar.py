@@ -36,7 +36,7 @@ RULES = {"standard": GAME, "ladder": load_game("rockwar", GAME.ladder_settings)}
 
 
 def rush(game: AnyGame, element: str, otherwise: str) -> Bot:
-    """It takes one obelisk as fast as it can, casts whenever it can, and else plays as that bot."""
+    """It takes one obelisk at once, casts with every spare scout, and else plays as that bot."""
 
     def decide(seen, memory, chance):
         now = position_in(seen, game.settings)
@@ -45,7 +45,8 @@ def rush(game: AnyGame, element: str, otherwise: str) -> Bot:
             engine.advance(after := now.fork(), choice)
             return commitment(after, seen["side"], element)
 
-        choices = starting(seen, f"CAST {element}")
+        casts = starting(seen, f"CAST {element} 1 ")
+        choices = [cast for cast in casts if len(seen["board"][cast.split()[3]]) > 2]
         most = max(map(progress, seen["legal"]))
         if not choices and most > commitment(now, seen["side"], element):
             choices = [each for each in seen["legal"] if progress(each) == most]

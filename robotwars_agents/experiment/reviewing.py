@@ -61,15 +61,16 @@ class ReviewQueue:
             self._reviews[scheduled.key] = self._thread.submit(self._review, scheduled, record)
 
     def finish(
-        self, scoring: Scoring, on_review: OnReview, is_given_up: Callable[[], bool] = bool
+        self, scoring: Scoring, on_review: OnReview, is_given_up: Callable[[], bool]
     ) -> None:
         """Waits for the reviews of all its scored matches, and puts them into its rows."""
         expert = scoring.game.expert
         if not (expert and expert.is_slow):
             return
-        matches = zip(chain.from_iterable(scoring.schedule.rounds()), by_match(scoring.scored))  # noqa: B905
-        for scheduled, (_, rows) in matches if scoring.out else ():
-            self.add(scheduled, rows, scheduled.record(scoring.out))
+        if scoring.out:  # With no folder, each match was added as it was played.
+            schedule = chain.from_iterable(scoring.schedule.rounds())
+            for (_, rows), scheduled in zip(by_match(scoring.scored), schedule, strict=False):
+                self.add(scheduled, rows, scheduled.record(scoring.out))
         while not is_given_up() and wait(self._reviews.values(), _SECONDS_BETWEEN_LOOKS).not_done:
             on_review(DecisionsReviewed(self._done, self._total))
         reviews: dict[tuple[str, str], Review | None] = {}
@@ -77,7 +78,7 @@ class ReviewQueue:
             try:
                 reviews |= {(key, row.seat): row.review for row in review.result(timeout=0)}
             except TimeoutError:
-                pass
+                continue  # It was given up.
             except Stop as failure:
                 scoring.review_failure = str(failure)
         scoring.scored = [
@@ -101,5 +102,5 @@ def score_and_review(
     """`score_stored`, once its matches have been reviewed."""
     scoring = score_stored(experiment, folder)
     with ReviewQueue(most_of_a_bot) as queue:
-        queue.finish(scoring, on_review)
+        queue.finish(scoring, on_review, is_given_up=lambda: False)
     return scoring

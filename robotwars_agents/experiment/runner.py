@@ -98,8 +98,9 @@ async def play_schedule(
     async def score_next_round() -> None:
         matches, scored = await under_way.popleft(), len(scoring.scored)
         scoring.add([match.rows for match in matches])
-        for match in matches if len(scoring.scored) > scored else ():
-            reviews.add(*match)
+        if len(scoring.scored) > scored:
+            for match in matches:
+                reviews.add(*match)
         if scoring.has_verdict:
             stop.set(Stop("the comparison had its verdict"))
         elif scoring.fault:
@@ -117,6 +118,7 @@ async def play_schedule(
     control.on_progress(MatchesFinished(finished, total))
     try:
         for number in range(1, schedule.round_count + 1):
+            # On a ladder, its opponents follow from the results of earlier rounds.
             while under_way and number - len(under_way) <= schedule.rounds_needed_for(number):
                 await score_next_round()
             if (stop.reason or is_past_the_last(number)) and number > stored.last_round_begun:

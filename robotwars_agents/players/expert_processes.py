@@ -6,10 +6,10 @@ Run as a module, this is one of those processes.
 import os
 import pickle
 import sys
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import cache, lru_cache
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from robotwars_agents.errors import GameError, InputError, Stop
@@ -27,8 +27,6 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 # Each process has one core, so NumPy is not to start threads of its own.
 _VARIABLES = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
 
-_own = threading.local()  # Each thread of the executor talks to one process.
-
 
 def decision_of(game: AnyGame, bot: str, observation: Json, chance: Chance) -> Future[str]:
     """What one of the expert's bots replies. The future raises Stop if that cannot be had."""
@@ -41,40 +39,52 @@ def analysis_of(game: AnyGame, observation: Json, action: str | None) -> Future[
 
 
 def _submit(game: AnyGame, task: str, *arguments: object) -> Future[Any]:
-    return _executor(os.getpid()).submit(_ask, game, task, arguments)
+    return _processes_of(os.getpid()).submit(game, task, arguments)
+
+
+class _Processes:
+    """Another is started only when all are busy, so one match at a time needs only one."""
+
+    def __init__(self) -> None:
+        self._threads = DaemonExecutor(CORES)
+        self._idle = SimpleQueue[ChildProcess]()
+
+    def submit(self, game: AnyGame, task: str, arguments: tuple[object, ...]) -> Future[Any]:
+        return self._threads.submit(self._ask, game, task, arguments)
+
+    def _ask(self, game: AnyGame, task: str, arguments: tuple[object, ...]) -> Any:
+        try:
+            source = game.source.packed if game.source else game.name
+        except InputError as error:
+            raise GameError(str(error)) from None
+        settings = game.settings.model_dump_json()
+        child = None
+        try:
+            child = self._idle_or_new()
+            child.write(pickle.dumps((source, settings, game.version, task, arguments)))
+            problem, result = pickle.load(child.output)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            why = _last_words(child) if child else error
+            raise Stop(f"the expert's process failed: {why}") from None
+        self._idle.put(child)
+        if problem:
+            raise GameError(problem)
+        return result
+
+    def _idle_or_new(self) -> ChildProcess:
+        try:
+            return self._idle.get_nowait()
+        except Empty:
+            return ChildProcess([sys.executable, "-P", "-m", __name__], _VARIABLES)
 
 
 @cache
-def _executor(process: int) -> DaemonExecutor:
+def _processes_of(process: int) -> _Processes:
     """A process that is forked from this one has none of its threads, and so needs its own."""
-    return DaemonExecutor(CORES)
+    return _Processes()
 
 
-def _ask(game: AnyGame, task: str, arguments: tuple[object, ...]) -> Any:
-    try:
-        source = game.source.packed if game.source else game.name
-    except InputError as error:
-        raise GameError(str(error)) from None
-    settings = game.settings.model_dump_json()
-    request = pickle.dumps((source, settings, game.version, task, arguments))
-    child: ChildProcess | None = getattr(_own, "child", None)
-    try:
-        child = _own.child = child or ChildProcess(
-            [sys.executable, "-P", "-m", __name__], _VARIABLES
-        )
-        child.write(request)
-        problem, result = pickle.load(child.output)
-    except (OSError, EOFError, pickle.UnpicklingError) as error:
-        _own.child = None
-        raise Stop(f"the expert's process failed: {_last_words(child) or error}") from None
-    if problem:
-        raise GameError(problem)
-    return result
-
-
-def _last_words(child: ChildProcess | None) -> str:
-    if not child:
-        return ""
+def _last_words(child: ChildProcess) -> str:
     child.close()
     said = child.errors.decode(errors="replace").strip().rpartition("\n")[2]
     return said or f"it ended with the code {child.wait()}"

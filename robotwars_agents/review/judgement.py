@@ -82,15 +82,11 @@ def _is_proved(value: Value, chances: float) -> bool:
 
 def losing_step(judgements: Mapping[int, Judgement]) -> int | None:
     """In a lost match, the step of the costliest move from which its chances never recovered."""
-    worst, best_later = None, 0.0
+    costs: dict[int, float] = {}
+    best_later = 0.0
     for step in sorted(judgements, reverse=True):
         judged = judgements[step]
-        is_for_good = best_later < judged.before - judged.cost / 2
-        if (
-            judged.cost >= COSTLY
-            and is_for_good
-            and not (worst and judged.cost < judgements[worst].cost)
-        ):
-            worst = step
+        if judged.cost >= COSTLY and best_later < judged.before - judged.cost / 2:
+            costs[step] = judged.cost
         best_later = max(best_later, judged.before)
-    return worst
+    return max(costs, key=costs.__getitem__, default=None)

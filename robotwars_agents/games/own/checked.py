@@ -20,11 +20,11 @@ from robotwars_agents.games.detectors import Detectors, Loss, Play
 from robotwars_agents.games.drawing import Drawing, Piece
 from robotwars_agents.games.experts.expert import Expert
 from robotwars_agents.games.own import returns
-from robotwars_agents.games.own.expert import own_expert
+from robotwars_agents.games.own.expert import asks_for_an_expert, own_expert
 from robotwars_agents.games.own.returns import call
 from robotwars_agents.games.own.source import GameSource
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Game, Json
-from robotwars_agents.games.stepper import Stepper, random_match
+from robotwars_agents.games.stepper import random_match
 from robotwars_agents.games.style import INVALID, Figure
 
 T = TypeVar("T")
@@ -78,11 +78,15 @@ class CheckedGame(Game[Position, Json, Event]):
 
     @cached_property
     def expert(self) -> Expert | None:
-        return None if self.expert_problem else own_expert(self, self.own)
+        if self.expert_problem or not asks_for_an_expert(self.source.game):
+            return None
+        return own_expert(self, self.own)
 
     @cached_property
     def expert_problem(self) -> str | None:
         """Tries them once on the opening position, as an older game may have such a helper."""
+        if not asks_for_an_expert(self.source.game):
+            return None
         key = self.settings.model_dump_json()
         if key not in self._expert_problems:
             self._expert_problems[key] = self._try_expert()
@@ -185,12 +189,11 @@ class CheckedGame(Game[Position, Json, Event]):
         return call(self.name, method, getattr(self.own, method), check, *arguments)
 
     def _try_expert(self) -> str | None:
+        players = [f"player-{seat + 1}" for seat in range(self.min_players)]
+        start = self.start(players, 0)
+        seen = self.observe(start, start["to_act"][0])
         try:
-            if expert := own_expert(self, self.own):
-                match = Stepper.start(
-                    self, [f"player-{n + 1}" for n in range(self.min_players)], {}, 0
-                )
-                expert.check(match.observe(match.to_act[0]))
+            own_expert(self, self.own).check(seen)
         except GameError as breach:
             problem = str(breach).partition(TRACEBACK)[0]
             return f"{problem}. So it has no expert. If you meant something else, rename it"

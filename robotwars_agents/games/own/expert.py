@@ -35,15 +35,14 @@ _POSITIONS_TO_CHECK = 20
 _DECISIONS_CHECKED = 10  # in each match, for `move_values`, which may be slow
 
 
-def own_expert(game: AnyGame, own: AnyGame) -> "OwnValues | OwnSearch | None":
+def asks_for_an_expert(game: type[AnyGame]) -> bool:
+    """Whether a user's class has a member by either of the names that would give it one."""
+    return game.move_values is not Game.move_values or game.imagine is not Game.imagine
+
+
+def own_expert(game: AnyGame, own: AnyGame) -> "OwnValues | OwnSearch":
     """`own` is the user's game, and `game` its checked form. Raises GameError."""
-    expert: OwnValues | OwnSearch
-    if _defines(own, "move_values"):
-        expert = OwnValues(game, own)
-    elif _defines(own, "imagine"):
-        expert = OwnSearch(game, own)
-    else:
-        return None
+    expert = OwnValues(game, own) if _defines(own, "move_values") else OwnSearch(game, own)
     if taken := [name for name in BOT_NAMES if name in own.bots]:
         raise GameError(
             f"the game {own.name}: has a bot called {taken[0]}, a name that its expert needs"
@@ -57,6 +56,11 @@ def _defines(own: AnyGame, name: str) -> bool:
     """Whether the game has this method. Raises GameError if it takes other arguments."""
     if getattr(type(own), name) is getattr(Game, name):
         return False
+    _check_parameters(own, name)
+    return True
+
+
+def _check_parameters(own: AnyGame, name: str) -> None:
     parameters = _PARAMETERS[name]
     try:
         inspect.signature(getattr(own, name)).bind(*parameters)
@@ -64,7 +68,6 @@ def _defines(own: AnyGame, name: str) -> bool:
         raise GameError(
             f"the game {own.name}: {name} should take (self, {', '.join(parameters)})"
         ) from None
-    return True
 
 
 class OwnValues(LadderExpert):
@@ -115,6 +118,7 @@ class OwnSearch(SearchExpert):
     """Our search, on the game's own methods."""
 
     def __init__(self, game: AnyGame, own: AnyGame) -> None:
+        _check_parameters(own, "imagine")
         has_estimate = _defines(own, "estimate")
         super().__init__(game, partial(OwnSimulator, own, has_estimate=has_estimate))
         self.title = "a search on the game's own estimate"
