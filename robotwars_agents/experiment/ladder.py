@@ -18,7 +18,9 @@ TOP = len(LEVELS)
 BELOW, ABOVE = 0.0, TOP + 1.0  # These stand for any level below the first, or above the last.
 
 _CANDIDATES = np.arange(-60, 241) / 20  # from -3 to 12
-_HALF_CHI_SQUARED = 1.92  # for 95%
+# How far below the best a level's log-likelihood may be. Theory gives 1.92 for 95%, but with so few
+# matches, and with entrants that do not quite follow the curve, that covered too seldom.
+_WORST_FIT = 2.25
 _FIRST_RUNGS = 3, 6
 _STAGE = 4  # rounds: both seats against each of two rungs
 
@@ -47,7 +49,7 @@ def place(results: Sequence[Result], ladder: Ladder) -> Placed:
     log_odds = np.multiply.outer(np.geomspace(*ladder.steepness, 12), leads)
     fits = log_odds @ won - np.logaddexp(0, log_odds) @ played  # by steepness and candidate
     fits -= fits.max()
-    possible = _CANDIDATES[fits.max(axis=0) >= -_HALF_CHI_SQUARED].clip(BELOW, ABOVE)
+    possible = _CANDIDATES[fits.max(axis=0) >= -_WORST_FIT].clip(BELOW, ABOVE)
     low, high = float(possible.min()), float(possible.max())
     # The mean is steadier than the best fit, which after a clean sweep is infinite.
     weights = np.exp(fits).sum(axis=0)
