@@ -18,9 +18,6 @@ TOP = len(LEVELS)
 BELOW, ABOVE = 0.0, TOP + 1.0  # These stand for any level below the first, or above the last.
 
 _CANDIDATES = np.arange(-60, 241) / 20  # from -3 to 12
-# How far below the best a level's log-likelihood may be. Theory gives 1.92 for 95%, but with so few
-# matches, and with entrants that do not quite follow the curve, that covered too seldom.
-_WORST_FIT = 2.25
 _FIRST_RUNGS = 3, 6
 _STAGE = 4  # rounds: both seats against each of two rungs
 
@@ -40,7 +37,7 @@ class Placed(NamedTuple):
 
 
 def place(results: Sequence[Result], ladder: Ladder) -> Placed:
-    """The interval holds every level that fits the results, at any steepness that it may have."""
+    """Weighs each level by how well it fits the results, at every steepness that it may have."""
     won, played = np.zeros(TOP), np.zeros(TOP)
     for rung, score in results:
         won[rung - 1] += score
@@ -48,12 +45,11 @@ def place(results: Sequence[Result], ladder: Ladder) -> Placed:
     leads = _CANDIDATES[:, None] - np.arange(1, TOP + 1)
     log_odds = np.multiply.outer(np.geomspace(*ladder.steepness, 12), leads)
     fits = log_odds @ won - np.logaddexp(0, log_odds) @ played  # by steepness and candidate
-    fits -= fits.max()
-    possible = _CANDIDATES[fits.max(axis=0) >= -_WORST_FIT].clip(BELOW, ABOVE)
-    low, high = float(possible.min()), float(possible.max())
-    # The mean is steadier than the best fit, which after a clean sweep is infinite.
-    weights = np.exp(fits).sum(axis=0)
-    mean = float(_CANDIDATES.clip(BELOW, ABOVE) @ weights / weights.sum())
+    weights = np.exp(fits - fits.max()).sum(axis=0)
+    weights /= weights.sum()
+    levels = _CANDIDATES.clip(BELOW, ABOVE)
+    low, high = levels[weights.cumsum().searchsorted([0.025, 0.975])].tolist()
+    mean = float(levels @ weights)
     return Placed(round(min(high, max(low, mean)), 2), (low, high))
 
 

@@ -40,11 +40,12 @@ CURVES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ladder", [ROCK_WAR, usual_ladder(0)], ids=["measured", "unmeasured"])
 @pytest.mark.parametrize("curve", CURVES)
 def test_the_interval_covers_for_entrants_that_are_unlike_the_levels(ladder, curve):
     random, covered = Random(1), 0
-    for _ in range(150):
+    for _ in range(1000):
         level = random.uniform(0.5, 8.5)
 
         def score(rung, is_first, level=level):
@@ -52,7 +53,7 @@ def test_the_interval_covers_for_entrants_that_are_unlike_the_levels(ladder, cur
 
         low, high = climb(score, ladder).interval
         covered += low <= level <= high
-    assert covered >= 0.92 * 150
+    assert covered >= 0.92 * 1000
 
 
 def test_rungs_that_are_all_alike_give_no_false_precision():
@@ -80,9 +81,10 @@ def left(call):
 def test_each_entrant_climbs_to_its_own_rungs_from_both_seats(rwars, nim):
     done = rwars(*MODEL, "-w", "bot:random", "--matches", 24, "--out", "out")
     model, bot = done.json["leaderboard"]
-    assert (done.json["format"], model["id"]) == ("ladder", "openai/m") and model["level"] > 6
+    assert (done.json["format"], model["id"]) == ("ladder", "openai/m")
     assert model["level_interval"][0] <= 8 <= model["level_interval"][1] and bot["level"] < 2.5
-    assert "8" in model["rungs"] and "1" in bot["rungs"] and model["move_cost"] == 0
+    assert "7" in model["rungs"].keys() - bot["rungs"] and model["move_cost"] == 0
+    assert "1" in bot["rungs"].keys() - model["rungs"]
     own = [row for row in table("out") if row[0] == "openai/m"]
     for first, second in zip(own[::2], own[1::2], strict=True):
         assert (first[1], first[3]) == (second[1], second[3]) and first[2] != second[2]
@@ -148,6 +150,7 @@ def test_improve_finds_its_level_and_is_told_the_losing_moves(write, nim):
 
     model = coaching.stand_in(coach, player)
     options = {"suite": "ladder", "game": nim, "max_calls": 100_000, "seed": 1, "out": "out"}
+    options["agent_version"] = "1"
     result = improve(write("w.md", "Win."), model=model, **options)
     assert result.verdict == "b" and "The moves that lost its matches" in told[0]
     assert {row[3] for row in table("out/confirmation")} <= {f"level-{n}" for n in range(1, 5)}

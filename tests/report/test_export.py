@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -80,8 +81,9 @@ def test_markdown_keeps_a_name_as_text():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", STORED)
 def test_stored_folders_are_exported(name):
+    shutil.copytree(DATA / name, "old")
     for form in "decisions", "chat", "markdown":
-        export(DATA / name, form, form)
+        export("old", form, form)
     assert (
         0
         < len(Path("chat").read_text().splitlines())

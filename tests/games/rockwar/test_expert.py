@@ -20,7 +20,7 @@ from tests.support.playthroughs import playthrough
 GAME = load_game("rockwar", {})
 BOTS = GAME.builtin_bots
 # If this changes, stored results no longer hold: raise VERSION, and add its digest.
-PLAY_BY_VERSION = {1: "?"}
+PLAY_BY_VERSION = {1: "6053894538a0"}
 
 
 def positions(seed):

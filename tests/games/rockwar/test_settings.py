@@ -12,6 +12,7 @@ CHANGED = {
     "obelisk_size": 3,
     "level_thresholds": "4 5 8 13 21",
     "setup_scouts": 3,
+    "opening": "drawn",
     "action_cap": 3,
     "first_turn_contingents": 2,
     "first_turn_cap": 2,

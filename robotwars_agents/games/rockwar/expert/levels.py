@@ -27,7 +27,7 @@ _LEVELS = (
 # Placing well wins for B by itself, so levels that always did could not be told apart. This often,
 # one below the expert places for an even game instead.
 _PERCENT_PLACED_EVENLY = 40
-_STEEPNESS = 0.7, 2.0  # Under the ladder's settings, about 1.25 was measured.
+_STEEPNESS = 0.65, 2.0  # The levels measure about 1.25, and an erratic entrant less.
 _MATCHES = 20
 _VARIED_IN_TRAINING = {"opening", "max_turns"}
 _OPENING_TURNS, _MIDDLE_TURNS = 6, 20
