@@ -31,6 +31,7 @@ def test_it_replays_to_the_result_that_it_had(rwars, name):
     assert holds(now, then), now
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STORED)
 def test_it_can_be_viewed(rwars, name):
     shutil.copytree(DATA / name, "old")

@@ -30,6 +30,7 @@ def test_the_line_ups_that_were_played_are_the_ones_that_count(rwars):
     assert said in rwars("replay", "out").out
 
 
+@pytest.mark.slow
 def test_every_shipped_gauntlet_and_a_plain_comparison_have_them():
     for suite in "quick", "standard", "botbattle", "rockwar":
         report = evaluate("bot:random", suite=suite, matches=1)

@@ -233,6 +233,7 @@ def test_the_leader_is_the_latest_that_is_not_clearly_behind():
     assert leader([[1, 0, 1, 0], [1, 1, 1, 1], [0, 0, 0, 0]]) == 1
 
 
+@pytest.mark.slow
 def test_a_coach_that_gives_no_draft_is_asked_once_more_and_nothing_is_played(write):
     prompts = []
 

@@ -40,9 +40,8 @@ def played(match):
     return prompts, rewards
 
 
-@pytest.mark.parametrize(
-    "game", ["robotwars", "botbattle", pytest.param("rockwar", marks=pytest.mark.slow), "nim.py"]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["robotwars", "botbattle", "rockwar", "nim.py"])
 def test_one_policy_gets_the_same_prompts_and_results_as_in_a_comparison(write, provider, game):
     write("nim.py", NIM), write("nim.yaml", "game: nim\nmatches: 1")
     options = {"suite": {"robotwars": "hard", "nim.py": "nim.yaml"}.get(game, game), "game": game}

@@ -51,6 +51,7 @@ def test_it_says_how_a_resting_robot_dies_and_to_whom(rwars):
         assert last["decisions"][example["player"]]["action"] == "STAY"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "matches"), [("robotwars", 15), ("botbattle", 8), ("rockwar", 2)])
 def test_losses_and_mistakes_agree_with_the_scorecard(game, matches):
     against = ["bot:greedy"] if game == "rockwar" else None
@@ -82,6 +83,7 @@ def test_it_calls_no_model_and_a_stopped_match_has_no_loser(rwars, match, provid
     assert {each["sentence"] for each in done.json["entrants"]} == {"The match is not finished."}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STORED)
 def test_stored_folders_are_explained_and_left_as_they_were(rwars, name):
     shutil.copytree(DATA / name, "old")

@@ -46,8 +46,9 @@ def test_a_match_that_lost_its_last_line_gets_the_same_luck_again(rwars):
     assert rwars("resume", "out", "--json").json["leaderboard"][0]["score"] == card.score
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"life": 11}, {"game": "botbattle", "suite": None}])
-def test_there_is_no_luck_without_a_value_function(options):
+def test_there_is_no_luck_without_a_luck_model(options):
     [card] = evaluate("bot:random", **({"suite": "hard", "matches": 4} | options)).leaderboard
     assert card.luck == 0 and card.score == card.raw_score
 

@@ -127,6 +127,7 @@ def test_every_claim_in_the_rules_has_a_test():
     assert claims.untested(rules_text(GAME)) == []
 
 
+@pytest.mark.slow
 def test_the_baselines_play_as_named():
     entrants = ["bot:chaser", "bot:coward"]
     chaser, coward = evaluate(

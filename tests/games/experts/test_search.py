@@ -73,6 +73,7 @@ def test_it_cannot_see_the_chance_to_come():
     assert not any(value.is_proved for value in found.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("card", [1, 2, 3, 4])
 def test_it_averages_over_what_is_hidden(card):
     analysis = load_game(Showdown, {}).expert.analyst().analyse({"card": card}, "compare")

@@ -27,6 +27,7 @@ def positions(seed):
     return [Position(game.settings, state) for game, state, *_ in playthrough("rockwar", seed)]
 
 
+@pytest.mark.slow
 def test_a_levels_play_is_fixed_by_its_version():
     seen = [GAME.observe(s, *decisions) for _, s, decisions, *_ in playthrough("rockwar", 1)[:24:4]]
     replies = [
@@ -60,6 +61,7 @@ def test_a_forked_position_goes_on_as_a_new_one_and_leaves_its_parent_alone(seed
         assert encode(position) == before
 
 
+@pytest.mark.slow
 def test_a_choice_misses_a_win_only_if_it_is_not_proved_to_win_too():
     blamed = 0
     for seed in range(6):
@@ -80,6 +82,7 @@ def test_a_choice_misses_a_win_only_if_it_is_not_proved_to_win_too():
     assert blamed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings", [{}, {"width": 7, "height": 4}, {"width": 6, "height": 6, "obelisk_size": 3}]
 )
