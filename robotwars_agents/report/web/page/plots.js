@@ -49,7 +49,8 @@ function scoreRow({ entrant, rank, about, score, interval: [low, high], texts, r
 // Each row is an entrant's score and interval. Each mark is a score to compare with, and its label, as is each step of the scale.
 function scoresChart({ data: { rows, marks, scale } }, lookOf) {
   const label = ([score, text]) => html("small", { style: { left: percent(score), translate: percent(-score) } }, text);
-  return html("div", { class: "scores" },
+  const hasMiddle = scale.some(([score]) => score === 0.5);
+  return html("div", { class: hasMiddle ? "scores with-middle" : "scores" },
     marks.map((mark) => html("div", { class: "score scale reference" }, html("span", {}), html("span", {}, label(mark)))),
     rows.map((row) => scoreRow(row, marks, lookOf(row.entrant))),
     html("div", { class: "score scale" }, html("span", {}), html("span", {}, scale.map(label))));
