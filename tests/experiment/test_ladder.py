@@ -82,9 +82,11 @@ def test_each_entrant_climbs_to_its_own_rungs_from_both_seats(rwars, nim):
     done = rwars(*MODEL, "-w", "bot:random", "--matches", 24, "--out", "out")
     model, bot = done.json["leaderboard"]
     assert (done.json["format"], model["id"]) == ("ladder", "openai/m")
-    assert model["level_interval"][0] <= 8 <= model["level_interval"][1] and bot["level"] < 2.5
-    assert "7" in model["rungs"].keys() - bot["rungs"] and model["move_cost"] == 0
-    assert "1" in bot["rungs"].keys() - model["rungs"]
+    # The upper rungs play Nim as well as the model does, so its level cannot be told.
+    scores = {rung: each["score"] for rung, each in model["rungs"].items()}
+    assert scores == {"3": 0.75, "5": 0.5, "6": 0.5, "7": 0.5}
+    assert (model["level_interval"], model["move_cost"]) == ([0, 9], 0)
+    assert list(bot["rungs"]) == ["1", "2", "3", "6"] and bot["level"] < 2.5
     own = [row for row in table("out") if row[0] == "openai/m"]
     for first, second in zip(own[::2], own[1::2], strict=True):
         assert (first[1], first[3]) == (second[1], second[3]) and first[2] != second[2]

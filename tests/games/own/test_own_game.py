@@ -40,14 +40,14 @@ def test_it_is_played_stopped_resumed_replayed_and_viewed(rwars, provider):
 @pytest.mark.slow
 def test_it_is_evaluated_and_compared_against_its_bots(rwars):
     game = "--game", CONNECT_FOUR, "--json"
-    entrants = "-w", "bot:greedy", "-w", "bot:random"
-    scored = rwars("eval", *entrants, *game, "--matches", 8, "--out", "e").json
+    scored = rwars("eval", "-w", "bot:greedy", "-w", "bot:random", *game, "--out", "e").json
     greedy, random = scored["leaderboard"]
     assert list(greedy["matchups"]) == ["random", "greedy"] and greedy["score"] > random["score"]
     assert 0.05 < random["figures"]["centre"] < 0.3
     found = rwars("explain", "e", *game).json["entrants"]
     kinds = [{m["kind"] for m in each["mistakes"]} for each in found]
-    assert "needless_loss" in kinds[0] and "missed_win" in kinds[1]
+    # Even greedy has both, since the review proves results that are several moves away.
+    assert kinds == [{"needless_loss", "missed_win"}] * 2
     assert rwars("ab", "bot:random", "bot:greedy", *game).json["verdict"] == "b"
 
 
@@ -223,7 +223,7 @@ def test_an_installed_package_registers_its_game(rwars, write):
 
 @pytest.mark.slow
 def test_workers_are_sent_a_file_or_a_scripts_class(rwars, write):
-    common = "eval", "-w", "bot:greedy", "--game", CONNECT_FOUR, "--matches", 2, "--json"
+    common = "eval", "-w", "bot:greedy", "--game", CONNECT_FOUR, "--matches", 6, "--json"
     here, there = (rwars.cold(*common, "--workers", n).json["leaderboard"] for n in (1, 2))
     assert here == there
     script = "from robotwars_agents import evaluate\n"
