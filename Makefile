@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test test-slow lint install requirements benchmark champion expert puzzles
+.PHONY: run test test-slow lint install requirements benchmark robotwars-expert rockwar-expert puzzles
 
 run: $(READY)
 	@$(BIN)/rwars-agents run --warriors warriors/ --size 4x4 --life 5 --max-turns 60 $(ARGS)
@@ -25,14 +25,14 @@ install: $(READY)
 benchmark: $(READY) .venv-peers/.ready
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# Trains bot:champion and its value function afresh, then measures the scores that reports show for scale.
-champion: $(READY)
+# Trains RobotWars' expert and its values, then measures the scores that reports show for scale.
+robotwars-expert: $(READY)
 	$(BIN)/python -m training policy $(ARGS)
 	$(BIN)/python -m training values
 	$(BIN)/python -m benchmarks.references
 
 # Trains Rock War's expert afresh, or goes on from the checkpoint in runs/.
-expert: $(READY)
+rockwar-expert: $(READY)
 	$(BIN)/python -m training rockwar $(ARGS)
 
 puzzles: $(READY)

@@ -1,37 +1,56 @@
-"""The training of the champion and of Rock War's expert, for a few rounds."""
+"""The training of RobotWars' and Rock War's experts, for a few rounds."""
 
-import json
 import pickle
 import subprocess
 import sys
 from statistics import fmean
 
+import numpy as np
 import pytest
 
-from benchmarks.hard import GAME
-from benchmarks.playing import play
-from robotwars_agents.games.robotwars.champion import policy
+from robotwars_agents.games.robotwars.champion.policy import Network
+from robotwars_agents.games.robotwars.expert.networks import OUTLOOK_BANDS, VALUE_SCALE
 from tests.support.shared import ROOT
+from training.robotwars.examples import play_many
 from training.rockwar.games import trial
 from training.rockwar.learning import Learner
 
 pytestmark = pytest.mark.slow
 
 
-def train(out, rounds, matches):
-    command = [sys.executable, "-m", "training", "policy", "--rounds", rounds, "--matches", matches]
-    subprocess.run([*map(str, command), "--out", out], cwd=ROOT, check=True, capture_output=True)
-    return out.read_text()
+def train(*arguments):
+    command = [sys.executable, "-m", "training", *map(str, arguments)]
+    subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
 
 
-def test_a_seed_gives_the_same_weights(home):
-    assert train(home / "a.json", 3, 20) == train(home / "b.json", 3, 20)
+def weights(path):
+    with np.load(path) as stored:
+        return [layer.tolist() for layer in stored.values()]
+
+
+def test_robotwars_training_changes_the_policy_the_same_way_for_a_seed(home):
+    for name in "ab":
+        files = "--out", home / f"{name}.npz", "--checkpoint", home / f"{name}.pickle"
+        train("policy", "--generations", 2, "--rounds", 2, *files)
+    state = pickle.loads((home / "a.pickle").read_bytes())
+    champion, exploiter = state.league
+    assert (state.policy[0] != champion[0]).any() and (exploiter[0] != champion[0]).any()
+    assert weights(home / "a.npz") == weights(home / "b.npz")
+
+
+def test_a_little_training_of_the_values_already_foresees_the_score(home):
+    train("values", "--matches", 2000, "--epochs", 4, "--out", home)
+    outlook = Network(
+        [np.array(each) for each in weights(home / "outlook.npz")], OUTLOOK_BANDS, VALUE_SCALE
+    )
+    fresh = play_many(range(200))
+    foreseen = 1 - fresh.at_stake * (1 - outlook.shares(fresh.features)[:, 0])
+    assert np.corrcoef(foreseen, fresh.score)[0, 1] > 0.4
 
 
 def train_rockwar(name, stages, games):
-    command = [sys.executable, "-m", "training", "rockwar", "--stages", stages, "--games", games]
     files = "--out", name.with_suffix(".npz"), "--checkpoint", name.with_suffix(".pickle")
-    subprocess.run([*map(str, command), *files], cwd=ROOT, check=True, capture_output=True)
+    train("rockwar", "--stages", stages, "--games", games, *files)
     return pickle.loads(name.with_suffix(".pickle").read_bytes()).learner.stored()
 
 
@@ -41,13 +60,3 @@ def test_rock_wars_training_goes_on_from_a_checkpoint_and_learns(home):
     parts = train_rockwar(home / "parts", 2, 6)
     assert all((whole[name] == parts[name]).all() for name in whole)
     assert fmean(trial(whole, Learner(1).stored(), openings=30, seed=0)) > 0.65
-
-
-def test_a_little_training_already_beats_none(home, monkeypatch):
-    def score(rounds):
-        layers = json.loads(train(home / "weights.json", rounds, 100))["layers"]
-        monkeypatch.setattr(policy, "trained", lambda: policy.Policy(layers))
-        bots = GAME.builtin_bots
-        return fmean(play(GAME, bots["champion"], [bots["idle"]], s).score for s in range(200))
-
-    assert score(60) > score(1) + 0.1

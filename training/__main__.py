@@ -1,4 +1,4 @@
-"""`python -m training` trains RobotWars' champion and its values, or Rock War's expert."""
+"""`python -m training` trains RobotWars' expert and its values, or Rock War's expert."""
 
 import os
 
@@ -7,14 +7,14 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import typer
 
+from training.robotwars.league import train_policy
+from training.robotwars.values import train_values
 from training.rockwar.openings import find_openings
 from training.rockwar.run import train_rockwar
-from training.self_play import train
-from training.values import train_values
 
 if __name__ == "__main__":
     app = typer.Typer(add_completion=False)
-    app.command("policy")(train)
+    app.command("policy")(train_policy)
     app.command("values")(train_values)
     app.command("rockwar")(train_rockwar)
     app.command("openings")(find_openings)

@@ -1,12 +1,13 @@
 """The networks that are trained, and the optimiser that adjusts them."""
 
 from itertools import pairwise
+from pathlib import Path
 
 import autograd.numpy as anp
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from robotwars_agents.games.robotwars.champion.policy import INPUTS, STARTS
+from robotwars_agents.games.robotwars.champion.policy import Bands, input_starts
 
 Array = NDArray[np.float32]
 Layers = list[Array]  # The last row of each is its bias.
@@ -27,11 +28,11 @@ def output(layers: Layers, signal: Array) -> Array:
     return anp.dot(signal, layers[-1][:-1]) + layers[-1][-1]
 
 
-def one_hot(features: ArrayLike) -> Array:
+def one_hot(features: NDArray[np.int8], bands: Bands) -> Array:
     """The inputs for a batch of situations' features."""
-    active = np.asarray(features) + np.array(STARTS)
-    inputs = np.zeros((len(active), INPUTS), np.float32)
-    np.put_along_axis(inputs, active, 1, axis=1)
+    *starts, total = input_starts(bands)
+    inputs = np.zeros((len(features), total), np.float32)
+    np.put_along_axis(inputs, features + np.array(starts), 1, axis=1)
     return inputs
 
 
@@ -59,6 +60,6 @@ class Adam:
             layer -= rate * mean / (np.sqrt(square) + 1e-7)
 
 
-def as_whole_numbers(layers: Layers, scale: int) -> list[list[list[int]]]:
-    """The layers as they are stored."""
-    return [np.rint(layer * scale).astype(int).tolist() for layer in layers]
+def store(layers: Layers, scale: int, path: Path) -> None:
+    """Writes the weights as whole numbers, `scale` times too large."""
+    np.savez_compressed(path, *(np.rint(layer * scale).astype(np.int16) for layer in layers))

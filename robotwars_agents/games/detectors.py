@@ -32,6 +32,9 @@ class Detectors(Generic[Observation, Event]):
     def __init__(self, settings: Any) -> None:
         self.settings = settings
 
+    def see(self, seen: Observation) -> None:
+        """Takes each observation of a player whose mistakes are sought, before its action."""
+
     def mistake(self, seen: Observation, action: str, *, is_brief: bool) -> str | None:
         """The kind of mistake that this legal action is, if that can be proved.
 

@@ -165,6 +165,7 @@ def test_every_baseline_gives_only_valid_replies(name):
 
 
 @every_game
+@pytest.mark.slow
 def test_it_has_warriors_and_a_suite_and_plays_through_the_commands(name, rwars, provider):
     provider.script = lambda call: "nonsense"
     short = "--game", name, "--max-turns", 2, "--model", "openai/m", "--json"

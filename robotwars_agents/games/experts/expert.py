@@ -8,8 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from robotwars_agents.games.chance import Chance
-
-ANY_SITUATION = "At any time"  # for a kind of action that is wrong wherever it is played
+from robotwars_agents.games.experts.advice import Adviser
 
 # `(observation, memory, chance) -> (reply, memory)`
 Decide = Callable[[Any, Any, Chance], tuple[str, Any]]
@@ -60,6 +59,7 @@ class Analysis(NamedTuple):
     played: Option
     options: Sequence[Option]  # each legal action, or one of each kind if they are too many
     choices: Sequence[Choice] = ()
+    facts: Any = None  # what the expert's `Adviser` needs to know of the decision
 
 
 class Analyst(ABC):
@@ -133,11 +133,14 @@ class Expert(ABC):
     is_rough: bool = False  # whether a good player may well judge better than it does
     can_prove: bool = False
     values_kinds: bool = False  # whether it values kinds of action, and not each action
-    # Whether mending a leak has been shown to gain about what its moves cost.
-    has_tested_gains: bool = False
 
     @abstractmethod
     def analyst(self) -> Analyst: ...
+
+    @property
+    def adviser(self) -> Adviser | None:
+        """With one, a leak's gain is measured. Without, a leak says what its moves gave away."""
+        return None
 
     def can_judge(self, players: int) -> bool:
         """Whether it can judge a match of this many."""

@@ -6,8 +6,10 @@ from typing import ClassVar
 from robotwars_agents.games.detectors import Detectors, Loss, Play
 from robotwars_agents.games.robotwars.actions import Attack, Defend, Move, Stay, action_of
 from robotwars_agents.games.robotwars.board import Square, distance, neighbours, on_board
+from robotwars_agents.games.robotwars.champion.knowledge import Knowledge, deduce, points_to_kill
 from robotwars_agents.games.robotwars.events import Died, Event
 from robotwars_agents.games.robotwars.observation import Observation
+from robotwars_agents.games.robotwars.state import Settings
 
 _SQUARES_IN_A_BRIEF_PROMPT = 3
 _DOING = {Stay: "resting", Move: "moving", Attack: "attacking", Defend: "defending"}
@@ -23,21 +25,32 @@ class RobotWarsDetectors(Detectors[Observation, Event]):
         "wall": "walked into a wall",
         "rival_ground": "walked into ground that it knew a rival owned",
         "last_life": "moved or defended with 1 life, which is fatal",
-        "underpowered": "committed fewer points than its life, though points are free",
+        "underpowered": "committed too few points to be sure of a kill, though points are free",
     }
     cost_unit = "life"
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._known: dict[str, Knowledge] = {}  # by player
+
+    def see(self, seen: Observation) -> None:
+        self._known[seen["name"]] = deduce(seen, self._known.get(seen["name"]))
 
     def mistake(self, seen: Observation, action: str, *, is_brief: bool) -> str | None:
         match action_of(action):
             case Move(direction):
                 return _bad_step(seen, direction, is_brief)
             case Attack(target, points):
-                return _bad_shot(seen, target, points, is_brief)
+                return _bad_shot(seen, target, points < self._enough(seen, is_shot=True), is_brief)
             case Defend() if seen["life"] == 1:
                 return "last_life"
-            case Defend(points) if points < seen["life"]:
+            case Defend(points) if points < self._enough(seen, is_shot=False):
                 return "underpowered"
         return None
+
+    def _enough(self, seen: Observation, *, is_shot: bool) -> int:
+        known = self._known.get(seen["name"])
+        return points_to_kill(seen, known, is_shot=is_shot) if known else seen["life"]
 
     def cost(self, play: Play[Observation], events: Sequence[Event]) -> float:
         """The life that it lost by it, and the damage that it held back from a rival who lived."""
@@ -86,7 +99,7 @@ def _bad_step(seen: Observation, direction: str, is_brief: bool) -> str | None:
     return "last_life" if seen["life"] == 1 else None
 
 
-def _bad_shot(seen: Observation, target: Square, points: int, is_brief: bool) -> str | None:
+def _bad_shot(seen: Observation, target: Square, is_weak: bool, is_brief: bool) -> str | None:
     if target == seen["at"]:
         return "self_hit"
     if not on_board(target, seen["width"], seen["height"]):
@@ -96,7 +109,7 @@ def _bad_shot(seen: Observation, target: Square, points: int, is_brief: bool) ->
     # A robot that loses a fight can be pushed onto its own target, and then fewer points are safer.
     is_beside = distance(seen["at"], target) == 1 and target not in rival_ground(seen, is_brief)
     may_hit_itself = is_beside and seen["at"] not in seen["owned"]
-    return "underpowered" if points < seen["life"] and not may_hit_itself else None
+    return "underpowered" if is_weak and not may_hit_itself else None
 
 
 def _death(died: Died, play: Play[Observation], events: Sequence[Event]) -> Loss:
@@ -121,6 +134,9 @@ def _shot(died: Died, play: Play[Observation], events: Sequence[Event]) -> Loss:
         and event["victim"] == died["robot"]
     ]
     _, kind, shooter = max(hits)
+    if shooter == died["robot"] and died["at"] != play.seen["at"]:
+        fight = [e for e in events if e["type"] == "fought" and shooter in e["robots"]][-1]
+        return Loss("fight", "lost a fight, and was pushed onto its own target", fight["winner"])
     if shooter == died["robot"]:
         return Loss("self_hit", "killed by its own shot", None)
     if kind == "countered":

@@ -17,12 +17,13 @@ from robotwars_agents.games.robotwars.bots import BOTS
 from robotwars_agents.games.robotwars.detectors import RobotWarsDetectors
 from robotwars_agents.games.robotwars.engine import Turn
 from robotwars_agents.games.robotwars.events import Event
+from robotwars_agents.games.robotwars.expert import limits
+from robotwars_agents.games.robotwars.expert.expert import RobotWarsExpert
 from robotwars_agents.games.robotwars.observation import Observation, busiest, observe
 from robotwars_agents.games.robotwars.referee import Case
 from robotwars_agents.games.robotwars.state import Recap, Robot, State
 from robotwars_agents.games.robotwars.tactics import open_directions
 
-_VALUED = state.Settings(width=5, height=5, life=10, max_turns=30)  # those of the `hard` suite
 GUARD = (
     "shots at its own square and steps into a wall or onto a rival's ground, "
     "which zeroes the figures `self_hit` and `wall`"
@@ -122,12 +123,15 @@ class RobotWars(Game[State, Observation, Event]):
 
     @cached_property
     def expert(self) -> Expert | None:
-        if self.settings != _VALUED:
-            return None
-        # Imported here, so that other matches do not wait for NumPy.
-        from robotwars_agents.games.robotwars.champion.expert import RobotWarsExpert
+        return RobotWarsExpert(self.settings) if limits.is_covered(self.settings) else None
 
-        return RobotWarsExpert()
+    @property
+    def why_no_expert(self) -> str:
+        size = f"{self.settings.width} by {self.settings.height}"
+        return (
+            f"RobotWars' expert knows {limits.IN_WORDS}, "
+            f"and this board is {size} with life {self.settings.life}"
+        )
 
     def most_decisions(self) -> int:
         return self.settings.max_turns

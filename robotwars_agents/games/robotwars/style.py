@@ -42,6 +42,8 @@ def count(seen: Observation, decision: Decision, events: Iterable[Event]) -> dic
         elif event["type"] == "shot" and event["robot"] == me:
             counts["shots"] = 1
             counts["hit_rate"] = event["victim"] not in (None, me)
-            counts["self_hit"] = event["victim"] == me
+            # One that was pushed onto its target did not aim at itself.
+            is_aimed_at_itself = isinstance(action, Attack) and action.target == seen["at"]
+            counts["self_hit"] = event["victim"] == me and is_aimed_at_itself
             counts["off_board"] = event["result"] == "off_board"
     return counts

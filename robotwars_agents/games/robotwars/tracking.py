@@ -25,17 +25,25 @@ class Guess(TypedDict):
 
 def advance(guesses: list[Guess], seen: Observation, rival: str) -> list[Guess]:
     """The guesses one turn on, before anything is learnt from that turn."""
-    owned, weights = seen["owned"], defaultdict[tuple[str, Square, int], float](float)
+    owned = seen["owned"]
+    weights = defaultdict[tuple[str, Square, int], float](float)
+    ways_from: dict[Square, list[Square]] = {}
     for guess in guesses:
         habit, at, weight = guess["habit"], guess["at"], guess["weight"]
+        if at not in ways_from:
+            around = neighbours(at, seen["width"], seen["height"]).values()
+            ways_from[at] = [square for square in around if owned.get(square, rival) == rival]
+        ways = ways_from[at]
         was_its_own = owned.get(at) == rival and at not in seen["claimed"]
-        around = neighbours(at, seen["width"], seen["height"]).values()
-        ways = [square for square in around if owned.get(square, rival) == rival]
         moving = _HABITS[habit][not was_its_own] if ways else 0
         weights[habit, at, min(guess["streak"] + 1, STREAK_TO_OWN)] += weight * (1 - moving)
+        each_way = weight * moving / len(ways) if ways else 0
         for square in ways:
-            weights[habit, square, 1] += weight * moving / len(ways)
-    return [Guess(habit=h, at=at, streak=s, weight=w) for (h, at, s), w in weights.items()]
+            weights[habit, square, 1] += each_way
+    return [
+        {"habit": habit, "at": at, "streak": streak, "weight": weight}
+        for (habit, at, streak), weight in weights.items()
+    ]
 
 
 def sighted(guesses: list[Guess], square: Square, *, claiming: bool) -> list[Guess]:

@@ -27,6 +27,7 @@ def test_greedy_beats_random_and_lookahead_beats_greedy():
     assert duels("lookahead", "greedy", 30).leaderboard[0].interval[0] > 0.5
 
 
+@pytest.mark.slow
 def test_an_evaluation_swaps_seats_and_reports_on_the_game(rwars):
     arguments = (
         "eval",

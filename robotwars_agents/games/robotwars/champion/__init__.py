@@ -1,1 +1,1 @@
-"""The bot that was trained by self-play. docs/statistics.md describes it."""
+"""The `hard` suite's four bots. They never change, so that stored scores still compare."""

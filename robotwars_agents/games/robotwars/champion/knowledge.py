@@ -43,6 +43,14 @@ def most_life(clues: Clues) -> int:
     return max(clues["on_newest"], clues["on_older"], clues["arrived"], clues["lingering"], 1)
 
 
+def points_to_kill(seen: Observation, known: Knowledge, *, is_shot: bool) -> int:
+    """The points beyond which more would change nothing, or all its life if that is less."""
+    strongest = max(map(most_life, known["rivals"].values()), default=1)
+    if is_shot:
+        strongest += 1  # A rival that rests gains a point before shots land.
+    return min(seen["life"], strongest)
+
+
 def deduce(seen: Observation, known: Knowledge | None) -> Knowledge:
     """The knowledge after this observation."""
     me, last = seen["name"], seen["last"]

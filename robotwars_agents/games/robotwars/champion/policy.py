@@ -1,4 +1,4 @@
-"""The champion's policy: a small neural network from a situation to the odds of each tactic."""
+"""A policy is a small neural network from a situation to the odds of each tactic."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -18,15 +18,12 @@ SCALE = 256
 _RAREST = 0.03  # as a share of the likeliest tactic; rarer ones are left over from exploring
 
 Bands = Mapping[str, Sequence[float]]
-Layers = Sequence[Sequence[Sequence[int]]]  # Each is a matrix whose last row is the bias.
+Layers = Sequence[ArrayLike]  # Each is a matrix whose last row is the bias.
 
 
 def input_starts(bands: Bands) -> list[int]:
     """A network has an input for each band. These are where the features begin, and the total."""
     return list(accumulate((len(each) + 1 for each in bands.values()), initial=0))
-
-
-*STARTS, INPUTS = input_starts(BANDS)
 
 
 class Network:
@@ -49,16 +46,16 @@ class Network:
 
 
 class Policy(Network):
-    """The network that chooses the champion's tactics."""
+    """A network that chooses tactics."""
 
-    def __init__(self, layers: Layers) -> None:
-        super().__init__(layers, BANDS, SCALE)
+    def __init__(self, layers: Layers, bands: Bands) -> None:
+        super().__init__(layers, bands, SCALE)
         # Measuring luck asks about the same few situations again and again.
-        self._odds = lru_cache(maxsize=8192)(self._compute_odds)
+        self.odds_for = lru_cache(maxsize=8192)(self._compute_odds)
 
     def odds(self, situation: Situation) -> tuple[float, ...]:
         """The chance of each tactic, in the order of `Tactic`."""
-        return self._odds(bytes(situation.features), bytes(situation.open_tactics))
+        return self.odds_for(bytes(situation.features), bytes(situation.open_tactics))
 
     def _compute_odds(self, features: bytes, open_tactics: bytes) -> tuple[float, ...]:
         logits = np.where(list(open_tactics), self.logits(list(features)), -np.inf)
@@ -69,5 +66,5 @@ class Policy(Network):
 
 @cache
 def trained() -> Policy:
-    """The policy that ships with the package."""
-    return Policy(json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))["layers"])
+    """The champion's policy."""
+    return Policy(json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))["layers"], BANDS)

@@ -29,10 +29,10 @@ class Tactic(IntEnum):
     SHOOT_ANYWHERE = 9
 
 
-_ABSENT = -(10**9)  # falls in a feature's first band
+ABSENT = -(10**9)  # falls in a feature's first band
 _AGE = (0, 1, 2, 3, 4, 6, 10)
 _COUNT = (1, 2, 3)
-_LEAD = (_ABSENT + 1, -9, -4, -2, -1, 0, 1, 2, 3, 4, 7, 12)
+_LEAD = (ABSENT + 1, -9, -4, -2, -1, 0, 1, 2, 3, 4, 7, 12)
 _GAIN = (-6, -2, -1, 0, 1, 2, 3, 4, 5, 7, 11)
 _VERBS = {"S": 1, "M": 2, "D": 3, "A": 4}
 
@@ -157,19 +157,19 @@ class Situation:
             rival["sighting"] in rival["ground"],
             len(self.choices[Tactic.SHOOT_NEAR]),
             rival["checks"],
-            rival["age"] - rival["checked"] if rival["checks"] else _ABSENT,
+            rival["age"] - rival["checked"] if rival["checks"] else ABSENT,
             most - full,
             most / life,
             life - rival["life_then"],
-            life - rival["on_newest"] if rival["on_newest"] else _ABSENT,
-            life - rival["on_older"] if rival["on_older"] else _ABSENT,
-            life - roaming if roaming else _ABSENT,
-            _age(others[0]) if others else _ABSENT,
+            life - rival["on_newest"] if rival["on_newest"] else ABSENT,
+            life - rival["on_older"] if rival["on_older"] else ABSENT,
+            life - roaming if roaming else ABSENT,
+            _age(others[0]) if others else ABSENT,
         )
 
 
 def _age(clues: Clues) -> int:
-    return clues["age"] if clues["sighting"] else _ABSENT
+    return clues["age"] if clues["sighting"] else ABSENT
 
 
 def _staleness(clues: Clues) -> tuple[bool, int, int]:

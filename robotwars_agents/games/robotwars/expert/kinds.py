@@ -1,9 +1,8 @@
 """Sorts any action into a kind, and any position into a situation, with words for both."""
 
-from robotwars_agents.games.experts.expert import ANY_SITUATION
 from robotwars_agents.games.robotwars.actions import Attack, Defend, Move, Stay, action_of
 from robotwars_agents.games.robotwars.board import on_board
-from robotwars_agents.games.robotwars.champion.knowledge import most_life
+from robotwars_agents.games.robotwars.champion.knowledge import most_life, points_to_kill
 from robotwars_agents.games.robotwars.champion.situation import Situation, Tactic
 from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
 
@@ -28,7 +27,7 @@ PHRASES = {
     ),
     "shoot ground": ("shoots at a rival's older ground", "Shooting at a rival's older ground"),
     "shoot anywhere": ("shoots where no clue points", "Shooting at a random square"),
-    # The champion never plays these.
+    # The expert never plays these.
     "shoot again": ("shoots again at a square that it has just missed, with no clue to it", ""),
     "shoot own ground": ("shoots at its own ground, where no rival can be", ""),
     "weak aimed shot": ("shoots at a sighting with too few points to be sure of a kill", ""),
@@ -40,6 +39,8 @@ PHRASES = {
     "invalid": ("gives an invalid reply", ""),
 }
 KINDS = tuple(PHRASES)
+TACTIC_KINDS = KINDS[: len(Tactic)]
+WHEN_IT_SHOOTS, WHEN_IT_MOVES = "When it shoots", "When it moves"
 
 _STEPS = Tactic.STEP_HOME, Tactic.STEP_AWAY, Tactic.STEP_AROUND
 # A square that fits two of these counts as the first.
@@ -59,7 +60,8 @@ def kind_of(situation: Situation, action: str | None) -> str:
             steps = (tactic for tactic in _STEPS if direction in situation.choices[tactic])
             return next((KINDS[tactic] for tactic in steps), "blocked")
         case Defend(points):
-            return "weak defence" if _is_weak(situation, points) else "defend"
+            is_weak = points < points_to_kill(situation.seen, situation.known, is_shot=False)
+            return "weak defence" if is_weak else "defend"
         case Attack() as shot:
             return _kind_of_shot(situation, shot)
     return "invalid"
@@ -68,7 +70,7 @@ def kind_of(situation: Situation, action: str | None) -> str:
 def _kind_of_shot(situation: Situation, shot: Attack) -> str:
     seen, target = situation.seen, shot.target
     if target == seen["at"] or not on_board(target, seen["width"], seen["height"]):
-        return "fatal" if target == seen["at"] and shot.points >= seen["life"] else "self harm"
+        return "self harm"
     if seen["owned"].get(target) == seen["name"]:
         return "shoot own ground"
     aim = next((tactic for tactic in _AIMS if target in situation.choices[tactic]), None)
@@ -77,37 +79,32 @@ def _kind_of_shot(situation: Situation, shot: Attack) -> str:
     age = situation.rival["age"]
     if any(each["sighting"] == target and each["age"] <= age for each in rivals):
         aim = Tactic.SHOOT_SIGHTING
-    if _is_weak(situation, shot.points):
+    if shot.points < points_to_kill(seen, situation.known, is_shot=True):
         return "weak aimed shot" if aim == Tactic.SHOOT_SIGHTING else "weak shot"
     if aim is None and target in situation.known["misses"]:
         return "shoot again"
     return KINDS[Tactic.SHOOT_ANYWHERE if aim is None else aim]
 
 
-def _is_weak(situation: Situation, points: int) -> bool:
-    """A rival that rests gains a point before shots land."""
-    return points < min(situation.seen["life"], most_life(situation.rival) + 1)
-
-
-def situation_phrase(situation: Situation, kind: str) -> str:
-    """The situation in words. A kind that is wrong wherever it is played needs none."""
+def situation_phrase(situation: Situation) -> str:
+    """The situation in words that a player can follow."""
     seen, rival = situation.seen, situation.rival
-    if KINDS.index(kind) >= len(Tactic):
-        return ANY_SITUATION
     if seen["turn"] <= STREAK_TO_OWN:
         return "In the first three turns"
-    lead = seen["life"] - most_life(rival)
-    life = "when level in life"
-    if lead:  # It knows only the most life that the rival can have.
-        life = "when ahead in life" if lead > 0 else "when it may be behind in life"
     is_exposed = seen["at"] == situation.known["given"]["sighting"] or seen["at"] in seen["owned"]
     is_fresh = rival["age"] == 0 and rival["sighting"] in rival["ground"]
     if is_fresh and is_exposed:
-        return f"On its own ground after a rival's fresh claim, {life}"
+        return "On its own ground after a rival's fresh claim"
     if is_fresh:
-        return f"After a rival's fresh claim, {life}"
+        return "Off its own ground after a rival's fresh claim"
     if is_exposed:
-        return f"On its own ground with no fresh claim to aim at, {life}"
+        return "On its own ground with no fresh claim to aim at"
     if rival["sighting"] and rival["age"] <= _WARM_TURNS:
-        return f"Within three turns of seeing a rival, {life}"
-    return f"With no recent sign of a rival, {life}"
+        return "Off its own ground soon after seeing a rival"
+    return "Off its own ground with no recent sign of a rival"
+
+
+def lead_of(situation: Situation) -> int:
+    """1 if it is ahead in life, 0 if it is at least level, and -1 if it may be behind."""
+    lead = situation.seen["life"] - most_life(situation.rival)
+    return max(-1, min(1, lead))

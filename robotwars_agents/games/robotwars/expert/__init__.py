@@ -1,0 +1,1 @@
+"""RobotWars' expert: a trained policy, and the values that judge a move."""

@@ -1,0 +1,1 @@
+"""Trains RobotWars' expert and its values."""
