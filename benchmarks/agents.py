@@ -45,7 +45,7 @@ if __name__ == "__main__":
 def main() -> None:
     Path("agent.py").write_text(AGENT)
     size = "--matches", EPISODES, "--max-turns", CALLS, "--concurrency", IN_FLIGHT
-    evaluate = partial(measure, "eval", *size, "--against", "bot:idle", "-w")
+    evaluate = partial(measure, "eval", "quick", *size, "--against", "bot:idle", "-w")
     contenders = {
         "the SDK alone": partial(measure, "agent.py", program=sys.executable),
         "an async agent": partial(evaluate, "agent:agent.py:play"),

@@ -36,7 +36,7 @@ def ours(workers: int, url: str) -> Took:
     """An episode is a match against a bot, so its graph, record, trace and scoring all count."""
     size = "--matches", EPISODES, "--max-turns", CALLS, "--concurrency", IN_FLIGHT
     flags = "--against", "bot:idle", "--workers", workers, "--out", next(_folders)
-    return measure("eval", *WARRIOR, *size, *flags, warm_up=partial(wait_for_a_call, url))
+    return measure("eval", "quick", *WARRIOR, *size, *flags, warm_up=partial(wait_for_a_call, url))
 
 
 def peer(python: object, script: str, url: str, episodes: int = EPISODES) -> Took:

@@ -9,7 +9,7 @@ SIZES = 1_000, 10_000
 
 
 def evaluation(matches: int) -> tuple[object, ...]:
-    return "eval", "-w", "bot:hunter", "--matches", matches, "--out", matches
+    return "eval", "quick", "-w", "bot:hunter", "--matches", matches, "--out", matches
 
 
 def stages(matches: int) -> dict[str, Took]:

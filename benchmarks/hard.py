@@ -24,7 +24,7 @@ def gauntlet(name: str, random_share: float = 0, matches: int = MATCHES) -> list
 
 
 def main() -> None:
-    entries = [*((name, 0) for name in GAME.baselines), ("champion", 0.1), ("champion", 0.3)]
+    entries = [*((name, 0) for name in GAME.builtin_bots), ("champion", 0.1), ("champion", 0.3)]
     with Pool(2) as pool:
         results = pool.starmap(gauntlet, entries, chunksize=1)
     print("Bot        Random moves  Score  95% interval  Turns  At the limit")

@@ -7,7 +7,7 @@ from robotwars_agents.experiment.schedule import neutral_names
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, score
 from robotwars_agents.games.stepper import Stepper, bot_chance
-from robotwars_agents.review.luck import Worlds
+from robotwars_agents.review.luck import QUICK, Worlds
 
 
 class Played(NamedTuple):
@@ -34,16 +34,17 @@ def play(game: AnyGame, bot: Bot, rivals: Sequence[Bot], seed: int) -> Played:
     return Played(score(me, outcome.ranks), turn, outcome.ending, own)
 
 
-def play_with_luck(game: AnyGame, bot: Bot, rivals: Sequence[str], seed: int) -> Played:
+def play_with_luck(
+    game: AnyGame, bot: Bot, rivals: Sequence[str], seed: int, moves: int = QUICK
+) -> Played:
     """The same, against built-in bots, and with the match's luck."""
     names, me, others = _seats(len(rivals), seed)
     named = dict(zip(others, rivals, strict=True))
     bots = {name: game.builtin_bots[rival] for name, rival in named.items()}
     played = play(game, bot, list(bots.values()), seed)
     start = Stepper.start(game, names, bots, seed)
-    worlds = Worlds(game.expert.luck, start, me, named)
-    luck = (worlds.step(decision).luck for decision in played.decisions)
-    return played._replace(luck=sum(luck))
+    worlds = Worlds(game.expert.luck, start, me, named, moves)
+    return played._replace(luck=sum(worlds.lucks(played.decisions)))
 
 
 def _seats(rivals: int, seed: int) -> tuple[list[str], str, list[str]]:

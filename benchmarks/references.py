@@ -1,4 +1,4 @@
-"""Measures what `random` and `champion` score on the shipped gauntlets, for reports to show.
+"""Measures what some known bots score on the shipped gauntlets, for reports to show.
 
 Usage: python -m benchmarks.references
 It rewrites evals/references.json.
@@ -10,11 +10,11 @@ from statistics import fmean
 
 from benchmarks.playing import play
 from robotwars_agents.experiment.references import REFERENCES_FILE, References, line_up_key
-from robotwars_agents.experiment.suite import Suite, load_suite
+from robotwars_agents.experiment.suite import HARD_SUITE, Suite, load_suite
 from robotwars_agents.games.registry import load_game
 
 MATCHES = {"robotwars": 1000, "botbattle": 1000, "rockwar": 100}  # against each line-up
-_REFERENCE_BOTS = "random", "champion"
+_REFERENCE_BOTS = {"robotwars": ["random", "champion", "expert"]}  # Other games have `random`.
 _TIMES_AS_MANY_ON_HARD = 4  # Its scores are read most closely.
 _BASELINES = [name for name, bot in load_game(None, {}).builtin_bots.items() if bot.is_default]
 
@@ -29,7 +29,7 @@ def measure(suite: Suite, share: float = 1) -> References:
     """Plays this share of `MATCHES` against each of the suite's line-ups."""
     game, scores = load_game(suite.game, suite.settings), {}
     count = round(share * MATCHES[game.name])
-    count *= _TIMES_AS_MANY_ON_HARD if game.expert and game.expert.luck else 1
+    count *= _TIMES_AS_MANY_ON_HARD if suite.name == HARD_SUITE else 1
     for number, line_up in enumerate(dict.fromkeys(map(tuple, suite.opponents))):
         seeds = range(number * count, (number + 1) * count)  # Shared seeds would share errors.
         rivals = [game.builtin_bots[name] for name in line_up]
@@ -37,8 +37,7 @@ def measure(suite: Suite, share: float = 1) -> References:
             name: round(
                 fmean(play(game, game.builtin_bots[name], rivals, s).score for s in seeds), 3
             )
-            for name in _REFERENCE_BOTS
-            if name in game.builtin_bots
+            for name in _REFERENCE_BOTS.get(game.name, ["random"])
         }
     settings = game.settings.model_dump(mode="json")
     return References(game=game.name, game_version=game.version, settings=settings, scores=scores)

@@ -21,7 +21,7 @@ def main() -> None:
     size = "--matches", IN_FLIGHT, "--max-turns", TURNS, "--against", "bot:idle"
     peer = PEERS / "streaming_litellm.py", LONG_MODEL, IN_FLIGHT, TURNS
     contenders = {
-        "ours": partial(measure, "eval", "-w", f"w.md@openai/{LONG_MODEL}", *size),
+        "ours": partial(measure, "eval", "quick", "-w", f"w.md@openai/{LONG_MODEL}", *size),
         "LiteLLM's reader": partial(measure, *peer, program=sys.executable),
     }
     with provider() as url:

@@ -43,7 +43,7 @@ def main() -> None:
         )
 
     turns = play([Scripted(script=roam)] * 5, seed=1, life=5000, out="match").turns
-    evaluate("bot:sniper", matches=10_000, max_turns=3, out="report")
+    evaluate("bot:sniper", suite="quick", matches=10_000, max_turns=3, out="report")
     writing = measure("view", "match", "--html", "match.html").seconds
     with launched() as chromium:
         page, file = chromium.new_page(), Path("match.html").absolute()

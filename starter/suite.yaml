@@ -1,6 +1,6 @@
 # Play it with: rwars-agents eval mine -w mine.md
 description: Duels against the four strongest bots
-# These are the settings of `hard`. With any others, luck is not taken out of the scores.
+# These are the settings of `hard`. With them, reports mark what known bots score.
 settings: {width: 5, height: 5, life: 10, max_turns: 30}
 opponents: [champion, ambusher, baiter, sweeper]
 matches: 40

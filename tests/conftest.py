@@ -10,7 +10,8 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.command import Command, start_fork_server  # noqa: E402
+from robotwars_agents.review import trials  # noqa: E402
+from tests.support.command import TRIAL_STEPS, Command, start_fork_server  # noqa: E402
 from tests.support.provider import Provider  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -20,6 +21,7 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 KEY = "sk-test-0123456789abcdef"
+_REAL_TRIAL_STEPS = trials._STEPS_FOR_A_DECISION
 
 
 def pytest_collection(session):
@@ -45,6 +47,18 @@ def home(tmp_path, monkeypatch):
     monkeypatch.chdir(folder)
     monkeypatch.setattr(sys, "path", list(sys.path))  # A user's file adds its folder.
     return folder
+
+
+@pytest.fixture(autouse=True)
+def few_trials(monkeypatch):
+    """Trials of advice take seconds, so a test gets only a token few unless it asks for them."""
+    monkeypatch.setattr(f"robotwars_agents.{TRIAL_STEPS}", 1)
+
+
+@pytest.fixture
+def real_trials(few_trials, monkeypatch, rwars):
+    monkeypatch.setattr(f"robotwars_agents.{TRIAL_STEPS}", _REAL_TRIAL_STEPS)
+    del rwars.waits[TRIAL_STEPS]
 
 
 @pytest.fixture

@@ -110,7 +110,7 @@ def test_a_dry_run_is_the_commands_and_calls_and_writes_nothing(rwars, match, pr
     printed = rwars("eval", "-w", "team", "--matches", 2, "--dry-run", "--json").json
     assert asdict(evaluate("team", matches=2, dry_run=True, out="out")) == printed
     test = acompare("team/ann.md", "team/bob.md", max_pairs=2, max_turns=3, dry_run=True)
-    assert (asyncio.run(test).calls, printed["calls"]) == (24, 120)
+    assert (asyncio.run(test).calls, printed["calls"]) == (24, 360)
     assert not provider.calls and not (home / "out").exists()
 
 

@@ -59,7 +59,10 @@ def test_each_command_says_of_a_released_folder_what_it_said_then(rwars, release
     for command, then in released(name).items():
         if command in ("replay", "explain"):
             then.pop("references", None)  # They ship with the package, and may be measured again.
-            assert holds(rwars(command, name, "--json").json, then), command
+            now = rwars(command, name, "--json").json
+            if "changes" in now:  # That release found no leaks.
+                now["changes"] = [each for each in now["changes"] if each["of"] != "leak"]
+            assert holds(now, then), command
         elif command == "chat":
             now = rwars("export", name, "--as", command).out
             # A bot read no prompt, so its examples have today's rules as their system message.
@@ -195,7 +198,11 @@ def test_a_folder_from_before_the_default_cap_may_spend_that_much_more(
 
 def test_an_evaluation_of_that_release_keeps_its_scores_and_gates(rwars, uncapped, provider):
     command = "eval", "hard", "-w", "w.md@openai/o1", "--matches", 3, "--json"
-    assert holds(rwars("replay", "finished", "--json").json, uncapped("finished"))
+    stored = uncapped("finished")
+    for found in stored["findings"]:  # These are the opinions of that release's expert.
+        del found["leaks"], found["costliest_moves"]
+    del stored["references"]
+    assert holds(rwars("replay", "finished", "--json").json, stored)
     repeated = rwars(*command, "--out", "finished").json
     assert holds(repeated["leaderboard"], uncapped("finished")["leaderboard"])
     assert not provider.calls

@@ -52,7 +52,9 @@ def _record_folder(path: Path) -> Path:
 
 
 _FOLDER = "The output folder of one run."
-_SUITE = "A YAML file, or the name of a shipped suite. Default: quick, or the game's own."
+_SUITE = (
+    "A YAML file, or the name of a shipped suite. Default: 16 matches of hard, or the game's own."
+)
 _Folder = Annotated[Path, _argument("DIR", _FOLDER, callback=_record_folder)]
 _Suite = Annotated[str | None, _argument("SUITE", _SUITE)]
 

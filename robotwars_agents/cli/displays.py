@@ -14,11 +14,11 @@ from robotwars_agents.cli.flags import Flags
 from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, say, warn
 from robotwars_agents.cli.results import show, show_match
 from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
-from robotwars_agents.errors import InputError, Stop, option, shell_line
+from robotwars_agents.errors import InputError, Stop, command, option, shell_line
 from robotwars_agents.experiment.budget import Budget
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.estimate import Estimate
-from robotwars_agents.experiment.explanation import explain_folder
+from robotwars_agents.experiment.explanation import match_highlights
 from robotwars_agents.experiment.harness import Harness
 from robotwars_agents.experiment.runner import EvaluationOpened, MatchesFinished
 from robotwars_agents.experiment.spec import Experiment
@@ -32,8 +32,9 @@ from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size, is_embedded
 from robotwars_agents.players.entrant import Entrant, models_of, unversioned_agents
 from robotwars_agents.report.announcer import Announcer, load_announcer, model_of_the_run
+from robotwars_agents.report.blocks import Note, Report
 from robotwars_agents.report.estimates import budget_in_words, estimate_report
-from robotwars_agents.report.findings import own_review
+from robotwars_agents.report.findings import highlights_report
 from robotwars_agents.report.improvement import draft_line, improvement_report
 from robotwars_agents.report.live import LiveBoard, Transcript
 from robotwars_agents.report.progress import (
@@ -48,6 +49,7 @@ from robotwars_agents.report.terminal import plain
 from robotwars_agents.report.terminal_player import TerminalPlayer, people_among
 from robotwars_agents.report.web.match_site import BrowserPlayer, MatchSite
 from robotwars_agents.report.web.server import Server
+from robotwars_agents.review.findings import why_no_review
 from robotwars_agents.review.kept import DecisionsReviewed
 
 _LONGEST_DELAY = 3600
@@ -153,7 +155,7 @@ class MatchDisplay(Display):
         show_match(match, result, self._as_json)
         if self._people and match.outcome:
             say(f"The seed was {match.setup.seed}.")
-        if match.outcome and match.game.expert and not self._as_json:
+        if match.outcome and not self._as_json:
             self._review(result)
         code = 0 if match.outcome else self._explain_stop(match.setup.players)
         if announcer and match.outcome:
@@ -167,14 +169,20 @@ class MatchDisplay(Display):
         return code
 
     def _review(self, result: Any) -> None:
-        """For a person who has played, and for a page that will go on being served."""
-        is_served = self._site and sys.stderr.isatty()
-        if not (self._people or is_served):
+        """A slow expert is waited for only by a person who played, or a page that is served."""
+        game, is_served = self._match.game, self._site and sys.stderr.isatty()
+        if why := why_no_review(game, len(self._match.setup.players)):
+            show(result, Report(notes=[Note([f"There is no review, since {why}."])]), as_json=False)
+        if why or not game.expert:
+            return
+        if game.expert.is_slow and not (self._people or is_served):
+            later = f"For the turning point and the better moves: {command('explain', self._out)}"
+            show(result, Report(notes=[Note([later])]), as_json=False)
             return
         with suppress(KeyboardInterrupt):
             with review_progress() as on_review:
-                explained = explain_folder(self._out, on_review)
-            show(result, own_review(explained, self._people), as_json=False)
+                highlights = match_highlights(self._out, on_review)
+            show(result, highlights_report(highlights, self._people), as_json=False)
             if is_served and self._site and self._site.read_review():
                 say("Reload the page to see each move's chances.")
 

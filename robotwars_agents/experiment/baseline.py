@@ -46,6 +46,7 @@ class StoredSummary(BaseModel):
     game: str
     seed: int
     format: str = ""
+    suite: str = ""
     settings: dict[str, Any] = {}
     schedule: str = ""
     leaderboard: list[_StoredCard] = []
@@ -70,6 +71,19 @@ class AgainstBaseline:
     @classmethod
     def of(cls, name: str, test: SequentialTest, luck: float) -> Self:
         return cls(name, test.verdict, test.mean, test.mean + luck, test.interval, test.pairs)
+
+
+def played_in_baseline(folder: Path, game: str) -> tuple[str, int] | None:
+    """Its suite's name, which may be empty, and each entrant's matches. None if it cannot tell."""
+    folder = folder.parent if folder.is_file() else folder
+    try:
+        summary = StoredSummary.read(folder / SUMMARY)
+    except (OSError, ValueError):
+        return None  # `attach_baseline` says what is wrong.
+    if summary.game != game or not summary.leaderboard:
+        return None
+    stored = None if summary.suite else stored_experiment(folder)
+    return stored.suite if stored else summary.suite, summary.leaderboard[0].matches
 
 
 def attach_baseline(experiment: Experiment, folder: Path | None, out: Path | None) -> None:
@@ -185,8 +199,12 @@ def against_baseline(
     for name, stored in experiment.baseline.scores.items() if experiment.baseline else ():
         rows = [row for row in own_rows.get(name, ()) if row.match.round in stored]
         its_luck = experiment.baseline.luck.get(name, {}) if experiment.baseline else {}
-        # Taking luck from one side alone would part two runs that played the very same matches.
-        lucks = [row.luck - its_luck[row.match.round] if its_luck else 0 for row in rows]
+        # Two runs of the very same matches must not be parted by luck that only one has measured,
+        # or that two releases have measured in their own ways.
+        is_a_repeat = all(row.score == stored[row.match.round] for row in rows)
+        lucks = [0.0] * len(rows)
+        if its_luck and not is_a_repeat:
+            lucks = [row.luck - its_luck[row.match.round] for row in rows]
         differences = [
             (row.score or 0) - stored[row.match.round] - luck
             for row, luck in zip(rows, lucks, strict=True)

@@ -15,6 +15,7 @@ from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.store import supersede
 from robotwars_agents.files.working_folder import working_folder
 from robotwars_agents.match.lines import Line, Setup
+from robotwars_agents.match.migration import luck_measures_like
 from robotwars_agents.match.record import FileRecord, Record
 from robotwars_agents.models.prices import TokenPrices, repriced
 from robotwars_agents.models.stop_signal import StopSignal
@@ -82,9 +83,11 @@ class MatchCache:
 
     def _shared(self, scheduled: ScheduledMatch) -> FileRecord:
         addresses = [warrior.address for warrior in warriors_among(_players(scheduled))]
-        return FileRecord(
-            self._folder / digest([scheduled.key, addresses, scheduled.value_function])
-        )
+        folders = [
+            self._folder / digest([scheduled.key, addresses, measure])
+            for measure in luck_measures_like(scheduled.value_function)
+        ]
+        return FileRecord(next(filter(Path.exists, folders), folders[0]))
 
     def _try_to_take(self, lock: FileLock) -> bool:
         try:

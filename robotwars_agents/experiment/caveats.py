@@ -81,6 +81,7 @@ def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row])
             "or work out the seed."
         )
     yield from _faults(experiment, scored)
+    yield from _older_luck(experiment, scored)
     for name, adjusted in _adjustments(every).items():
         yield from (f"{name}: {describe(*change)}." for change in adjusted.items())
     yield from _sent_alike(experiment, every)
@@ -89,6 +90,15 @@ def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row])
         yield (
             f"{', '.join(repriced):.200}: prices have changed since some matches were played. "
             "An entrant's cost is at today's, and the total is at those of the time."
+        )
+
+
+def _older_luck(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
+    measures = {row.match.luck_measure for row in rows}
+    if len(measures) > 1 and all(map(experiment.luck_measure_against, experiment.opponents)):
+        yield (
+            "Some matches are from an earlier release, which measured their luck in another way "
+            "or not at all. The scores are still unbiased."
         )
 
 

@@ -11,7 +11,7 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.statistics import Interval
 from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.review.findings import Change, changes
+from robotwars_agents.review.changes import Change, changes
 
 _PAIRS_SHOWN = 5
 

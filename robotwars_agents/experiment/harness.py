@@ -10,7 +10,7 @@ from typing import Literal, Self, TypeVar, cast
 
 from anyio import CancelScope
 
-from robotwars_agents.errors import DefaultCapReached, InputError, Stop, Warn, log
+from robotwars_agents.errors import DefaultCapReached, InputError, Interrupted, Stop, Warn, log
 from robotwars_agents.experiment import options as o
 from robotwars_agents.experiment.backends import choose_backend
 from robotwars_agents.experiment.backends.local import Backend
@@ -21,7 +21,7 @@ from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps
 from robotwars_agents.experiment.forecast import Pilot
 from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.planning import read_comparison, read_evaluation
-from robotwars_agents.experiment.reviewing import IN_A_RUN, ReviewQueue
+from robotwars_agents.experiment.reviewing import IN_A_RUN, ReviewQueue, play_trials
 from robotwars_agents.experiment.runner import EvaluationOpened, play_schedule
 from robotwars_agents.experiment.scoring import Scoring, score_stored
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
@@ -383,7 +383,15 @@ async def _finish_reviews(reviews: ReviewQueue, scoring: Scoring, control: RunCo
     def on_review(progress: DecisionsReviewed) -> None:
         loop.call_soon_threadsafe(control.on_progress, progress)
 
+    def on_trial(progress: DecisionsReviewed) -> None:
+        if is_given_up():
+            raise Interrupted("interrupted")
+        on_review(progress)
+
     await in_own_thread(partial(reviews.finish, scoring, on_review, is_given_up))
+    if scoring.complete:
+        with suppress(Interrupted):
+            await in_own_thread(partial(play_trials, scoring, on_trial, is_asked_for=False))
 
 
 async def in_thread(control: RunControl, work: Callable[..., T], *arguments: object) -> T:

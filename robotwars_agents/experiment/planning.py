@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from robotwars_agents.errors import InputError, option, validation_problems
-from robotwars_agents.experiment.baseline import attach_baseline
+from robotwars_agents.experiment.baseline import attach_baseline, played_in_baseline
 from robotwars_agents.experiment.differences import differences
 from robotwars_agents.experiment.options import (
     CompareOptions,
@@ -39,7 +39,7 @@ from robotwars_agents.experiment.spec import (
     keyed,
     stored_experiment,
 )
-from robotwars_agents.experiment.suite import HARD_SUITE, Suite, load_suite
+from robotwars_agents.experiment.suite import HARD_SUITE, QUICK_SUITE, Suite, is_a_suite, load_suite
 from robotwars_agents.files.text import counted
 from robotwars_agents.games import DEFAULT_GAME, GameSettings
 from robotwars_agents.games.registry import check_player_count, find_game, load_game, recorded_game
@@ -64,6 +64,7 @@ from robotwars_agents.players.roster import read_entrants
 from robotwars_agents.players.warrior import is_constrained
 
 _MAX_PAIRS = 300
+_FIRST_LOOK = 16  # matches of `hard`, which is twice through its line-ups
 _WHO_IS_MET = {
     "puzzles": "each puzzle has its own",
     "tournament": "the entrants meet each other",
@@ -80,7 +81,8 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
     earlier, out = stored_experiment(out_of(options)), out_of(options)
     if options.get("add"):
         return _read_addition(entrants, options, pool, earlier)
-    suite = load_suite(fspath(options.get("suite") or ""), options.get("game"))
+    name = options.get("suite")
+    suite = load_suite(fspath(name), options.get("game")) if name else _usual(options, earlier)
     grid, model = _read_grid(suite, options)
     context = suite_context(suite, options | {"model": model}, pool, earlier)
     entered = keyed(read_entrants(with_bots(entrants, options), context, grid), context)
@@ -118,6 +120,29 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
         experiment.uncounted = uncounted(earlier, Spend(), calls=calls, cost=cost)
     attach_baseline(experiment, path_of(options.get("baseline")), out)
     return experiment
+
+
+def _usual(options: EvaluateOptions, earlier: Experiment | None) -> Suite:
+    """What an evaluation with no suite plays. A folder or a baseline keeps its own."""
+    spec, game = options.get("game"), find_game(options.get("game")).name
+    played = None
+    if earlier and earlier.game == game and not earlier.stops_at_verdict:
+        played = earlier.suite, earlier.matches
+    elif baseline := path_of(options.get("baseline")):
+        played = played_in_baseline(baseline, game)
+    name, matches = played or (HARD_SUITE if game == DEFAULT_GAME else game, 0)
+    # A result that does not name its suite is from when `quick` was the default.
+    name = name or (QUICK_SUITE if game == DEFAULT_GAME else game)
+    if name == game:
+        return load_suite(None, spec)
+    if not is_a_suite(name):
+        raise InputError(
+            f"the earlier run played the suite {name}, which is not in evals/; name its file"
+        )
+    suite = load_suite(name, spec)
+    if suite.matches:
+        suite.matches = max(matches, min(suite.matches, _FIRST_LOOK))
+    return suite
 
 
 def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) -> Experiment:

@@ -32,7 +32,7 @@ from robotwars_agents.players.grid import varied_in
 INDEX, STOP = ".index.jsonl", ".stop.json"
 RESULT_FILES = TABLE, SUMMARY, INDEX, STOP
 
-_INDEX_VERSION = 9  # Raise it when the page needs something that older indexes lack.
+_INDEX_VERSION = 10  # Raise it when the page needs something that older indexes lack.
 
 
 class ListedPlayer(BaseModel):

@@ -1,4 +1,4 @@
-"""Has a slow expert review the matches of a run, while it plays or afterwards."""
+"""The slow parts of a run's review: a slow expert's judgements, and trials of advice."""
 
 import threading
 from collections import Counter
@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Self
 
 from robotwars_agents.errors import Interrupted, Stop
-from robotwars_agents.experiment.rows import Row, by_match, replay_rows
+from robotwars_agents.experiment.rows import Row, by_entrant, by_match, replay_rows
 from robotwars_agents.experiment.schedule import ScheduledMatch
-from robotwars_agents.experiment.scoring import Scoring, score_stored
+from robotwars_agents.experiment.scoring import Scoring, reviews_in, score_stored
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.match.record import Record
 from robotwars_agents.models.threads import DaemonExecutor
@@ -25,6 +25,7 @@ IN_A_RUN = 300
 WHEN_ASKED = 5000
 
 _SECONDS_BETWEEN_LOOKS = 0.1
+_FAST_DECISION = 1  # seconds
 
 
 class ReviewQueue:
@@ -94,6 +95,20 @@ class ReviewQueue:
         if self._is_closed.is_set():
             raise Interrupted("interrupted")
         self._done += 1
+
+
+def play_trials(scoring: Scoring, on_review: OnReview, *, is_asked_for: bool) -> None:
+    """Tries advice for each entrant. Unless that is asked for, a fast one gets few trials."""
+    rows = by_entrant(scoring.experiment, scoring.scored)
+    fast = {name for name, own in rows.items() if _is_fast(own)}
+    reviews = {name: reviews_in(own) for name, own in rows.items()}
+    scoring.trials.play(reviews, on_review, quick_for=() if is_asked_for else fast)
+
+
+def _is_fast(rows: Sequence[Row]) -> bool:
+    """Whether full trials would be a large part of its run's time."""
+    seconds = sum(row.count("seconds") for row in rows)
+    return seconds < _FAST_DECISION * sum(row.decisions for row in rows)
 
 
 def score_and_review(

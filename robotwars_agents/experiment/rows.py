@@ -29,6 +29,8 @@ from robotwars_agents.players.warrior import WarriorEntrant, warriors_among
 from robotwars_agents.review.kept import KeptReview, kept_review
 from robotwars_agents.review.review import Review, Reviewer
 
+_JUDGED_TURNS_OF_A_BOT = 6000  # Each match counts as if it ran to its limit.
+
 
 @dataclass(frozen=True, slots=True)
 class PlayedMatch:
@@ -46,6 +48,7 @@ class PlayedMatch:
     release: str
     provenance: Provenance | None  # None if no model played
     is_reused: bool  # whether it came from a cache
+    luck_measure: str | None  # the name of the expert that measured its luck, if one did
     has_changed_code: bool  # whether a file that one of its Python bots loaded has changed since
 
 
@@ -148,7 +151,9 @@ class RowCounter:
         self._forfeits: dict[str, list[tuple[Limits, float]]] = defaultdict(list)
         self._new_prices = changed_prices(scheduled, setup)
         self._new_costs: dict[str, list[float | None]] = defaultdict(list)
-        self._reviewer = Reviewer(setup, self._game, scheduled.folder, kept)
+        self._reviewer = Reviewer(
+            setup, self._game, scheduled.folder, kept, asks_quick_expert=self._is_worth_judging()
+        )
         agents = [each.id for each in prompted_among(setup.players) if each.is_agent]
         # An agent is taken out of this at its first readable reply.
         self._unreadable = dict.fromkeys([] if setup.reask == 0 else agents, 0)
@@ -181,6 +186,7 @@ class RowCounter:
             release=intern(state.setup.release),
             provenance=tally.provenance if prompted_among(players.values()) else None,
             is_reused=self._setup.is_reused,
+            luck_measure=None if luck is None else self._setup.value_function,
             has_changed_code=any(tally.changed_imports(p, seat) for seat, p in players.items()),
         )
         for seat, answers in state.pending.items():
@@ -214,6 +220,12 @@ class RowCounter:
             )
             rows.append(row)
         return rows
+
+    def _is_worth_judging(self) -> bool:
+        """Judging a bot's move takes longer than making it, so only its first matches are."""
+        if prompted_among(self._setup.players) or self._scheduled.round == 1:
+            return True
+        return self._scheduled.round * self._game.most_decisions() <= _JUDGED_TURNS_OF_A_BOT
 
     def _count(self, step: Step, seat: str, decision: Decision) -> None:
         mine, answers = self._counts[seat], step.answers[seat]

@@ -74,14 +74,14 @@ class ScheduledMatch:
     ) -> Self:
         key = digest([_rules(experiment), index, seed, [(s.entrant.key, s.scored) for s in seats]])
         named = dict(zip(neutral_names(len(seats)), seats, strict=True))
-        has_luck = experiment.has_luck_against([seat.entrant for seat in seats if not seat.scored])
+        rivals = [seat.entrant for seat in seats if not seat.scored]
         return cls(
             key,
             index + 1,
             seed,
             named,
             superseded=experiment.superseded.get(key),
-            value_function=experiment.value_function if has_luck else None,
+            value_function=experiment.luck_measure_against(rivals),
             rung=rung,
         )
 

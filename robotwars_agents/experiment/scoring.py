@@ -3,8 +3,10 @@
 import os
 from collections import defaultdict
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from statistics import fmean
 
 from robotwars_agents.errors import TRACEBACK, BadRecord, FinalStop
 from robotwars_agents.experiment.caveats import (
@@ -39,7 +41,9 @@ from robotwars_agents.experiment.summary import (
     spending_of,
 )
 from robotwars_agents.match.record import MATCHES_FOLDER
-from robotwars_agents.review.findings import findings_of
+from robotwars_agents.review.findings import Findings, findings_of
+from robotwars_agents.review.kept_trials import KeptTrials
+from robotwars_agents.review.review import Review
 
 UNFINISHED = "some matches are still to be played"
 
@@ -67,6 +71,10 @@ class Scoring:
     def rows(self) -> list[Row]:
         """Those of every match that has been begun."""
         return self.scored + self.unscored
+
+    @cached_property
+    def trials(self) -> KeptTrials:
+        return KeptTrials(self.game, self.out)
 
     @property
     def has_verdict(self) -> bool:
@@ -121,6 +129,7 @@ class Scoring:
         calls, cost = spending_of([row for row in every if not row.match.is_reused])
         provenance = provenance_of(experiment, every)
         lucky = list(too_lucky(experiment, scored))
+        references = reference_scores(experiment, scored)
         common = Summary(
             status="finished" if self.complete else "stopped",
             game=experiment.game,
@@ -137,19 +146,31 @@ class Scoring:
             balance=balance_of(scored, self.game),
             failed_gates=list(map(knows_too_much, lucky)) if experiment.has_gate else [],
             too_lucky=lucky,
-            references=reference_scores(experiment, scored),
+            references=references,
+            suite=experiment.suite,
             settings=experiment.settings,
             schedule=schedule_digest(experiment),
             unanswered=provenance.unanswered,
             reused=reused_of(every),
             findings=[
-                findings_of(name, self.game, (row.review for row in rows if row.review))
+                self._findings(name, rows, references.get("expert"))
                 for name, rows in by_entrant(experiment, scored).items()
             ],
         )
         if self.test:
             return comparison_of(common, experiment, scored, self.game, self.test)
         return evaluation_of(common, experiment, scored, self.game)
+
+    def _findings(self, name: str, rows: list[Row], experts_score: float | None) -> Findings:
+        reviews = reviews_in(rows)
+        luck = fmean([row.luck for row in rows] or [0])
+        trials = self.trials.of(name, reviews)
+        return findings_of(name, self.game, reviews, trials, luck, experts_score)
+
+
+def reviews_in(rows: list[Row]) -> list[Review]:
+    """Those of one entrant's rows."""
+    return [row.review for row in rows if row.review]
 
 
 def review_failed(reason: str) -> str:

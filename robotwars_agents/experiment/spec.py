@@ -108,14 +108,16 @@ class Experiment(Conditions):
     @property
     def measures_luck(self) -> bool:
         """Whether its scores have luck taken out, and so are not confined to 0 to 1."""
-        return any(map(self.has_luck_against, self.opponents))
+        return any(map(self.luck_measure_against, self.opponents))
 
-    def has_luck_against(self, line_up: Sequence[KeyedEntrant]) -> bool:
-        """Other worlds can be played out only with built-in bots."""
-        if not (self.value_function and all(rival.player.builtin for rival in line_up)):
-            return False
+    def luck_measure_against(self, line_up: Sequence[KeyedEntrant]) -> str | None:
+        """The name of today's expert, if it is to measure luck. That takes built-in bots."""
+        if not (self.value_function and line_up and all(each.player.builtin for each in line_up)):
+            return None
         expert = self.load_game().expert
-        return bool(expert and expert.luck and line_up and expert.can_judge(1 + len(line_up)))
+        return (
+            expert.name if expert and expert.luck and expert.can_judge(1 + len(line_up)) else None
+        )
 
     @property
     def noun(self) -> str:

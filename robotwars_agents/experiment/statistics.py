@@ -43,7 +43,7 @@ def luck_free_interval(scores: Scores) -> Interval:
     if len(scores) > 1:
         _, error = paired_difference(scores, _IMAGINED_SQUARES_OF_A_SCORE)
         half = float(stdtrit(len(scores) - 1, 0.975)) * error
-    return min(mean, max(0, mean - half)), max(mean, min(1, mean + half))
+    return min(mean, max(0.0, mean - half)), max(mean, min(1.0, mean + half))
 
 
 class LuckWeight:

@@ -30,8 +30,8 @@ from robotwars_agents.players.bot import why_no_ladder
 from robotwars_agents.players.grid import varied_value
 from robotwars_agents.players.warrior_file import FrontMatter, check_model_name
 
-DEFAULT_SUITE = "quick"
-HARD_SUITE = "hard"  # the default of `ab` and `improve`
+QUICK_SUITE = "quick"  # the default of the tools
+HARD_SUITE = "hard"  # the default of `eval`, `ab` and `improve`
 _DEFAULT_MATCHES = 20  # for a user's game, against its bots
 _MOST_CHARS = 200_000
 _MOST_PUZZLES = 1000
@@ -102,7 +102,7 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
     given = find_game(spec)
     if given.source and not name:
         return Suite(game=given.name, matches=_DEFAULT_MATCHES)
-    path = _find(name or (DEFAULT_SUITE if given.name == DEFAULT_GAME else given.name))
+    path = _find(name or (QUICK_SUITE if given.name == DEFAULT_GAME else given.name))
     yaml = YamlMapping(read_text(path, _MOST_CHARS), path, aliases=False)
     yaml.data = {key: value for key, value in yaml.data.items() if value is not None}
     for key in yaml.data:
@@ -183,13 +183,26 @@ def _in_puzzle(yaml: YamlMapping, index: int) -> Iterator[None]:
         raise InputError(f"{yaml.place('puzzles', str(index))}: {error}") from None
 
 
+def is_a_suite(name: str) -> bool:
+    """Whether `load_suite` would find a file for this name."""
+    return bool(_files_for(name))
+
+
+def _folders() -> list[Path]:
+    return [Path("evals"), shipped("evals")]
+
+
+def _files_for(name: str) -> list[Path]:
+    by_stem = [folder / f"{name}{suffix}" for folder in _folders() for suffix in (".yaml", ".yml")]
+    return [
+        path for path in (Path(name), *by_stem) if path.is_file() and path.suffix.lower() != ".md"
+    ]
+
+
 def _find(name: str) -> Path:
-    folders = Path("evals"), shipped("evals")
-    by_stem = [folder / f"{name}{suffix}" for folder in folders for suffix in (".yaml", ".yml")]
-    for path in Path(name), *by_stem:
-        if path.is_file() and (path.suffix.lower() != ".md"):
-            return path
-    stems = sorted({path.stem for folder in folders for path in folder.glob("*.y*ml")})
+    if files := _files_for(name):
+        return files[0]
+    stems = sorted({path.stem for folder in _folders() for path in folder.glob("*.y*ml")})
     raise InputError(
         f"{name}: there is no such suite; give a YAML file or one of {', '.join(stems)}"
         + ", and put -w before each entrant" * USES_FLAGS.get()

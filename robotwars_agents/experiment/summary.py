@@ -33,6 +33,7 @@ class Balance:
     decisions: float | None
     endings: dict[str, int]
     seats: dict[str, SeatRecord]  # Empty if the order of the seats does not matter in this game.
+    most_players: int = 0  # in any one match
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,9 @@ class Summary:
     reason: str | None  # why it stopped
     balance: Balance  # of the scored matches
     failed_gates: list[str]
-    # What `random` and `champion` score against the same opponents, where that has been measured.
+    # What some known bots score against the same opponents, where that has been measured.
     references: dict[str, float] = field(default_factory=dict, kw_only=True)
+    suite: str = field(default="", kw_only=True)  # its name, if it has one
     settings: dict[str, Any] = field(default_factory=dict, kw_only=True)
     schedule: str = field(default="", kw_only=True)  # A baseline's must be the same.
     dates: list[str] = field(default_factory=list, kw_only=True)  # of the scored matches, in UTC
@@ -86,6 +88,7 @@ def balance_of(rows: Sequence[Row], game: AnyGame) -> Balance:
         decisions=sum(row.decisions for row in rows) / len(matches),
         endings=dict(Counter(str(match.ending) for match, _ in matches).most_common()),
         seats=seats,
+        most_players=max(len(its_rows) for _, its_rows in matches),
     )
 
 

@@ -1,6 +1,7 @@
 """Other people's text: reading it within a limit, and showing it without side effects."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from robotwars_agents.errors import InputError
@@ -17,6 +18,12 @@ def printable(text: str) -> str:
 def printable_block(text: str) -> str:
     """Like `printable`, but keeps the line breaks and tabs."""
     return "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
+
+
+def listed(words: Iterable[str]) -> str:
+    """One or more, as in "a, b and c"."""
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def counted(number: int, noun: str) -> str:

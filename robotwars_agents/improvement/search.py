@@ -12,6 +12,7 @@ from statistics import fmean
 import numpy as np
 
 from robotwars_agents.errors import Stop
+from robotwars_agents.experiment.harness import in_thread
 from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.rows import Row, scores_of
 from robotwars_agents.experiment.scorecard import Scorecard
@@ -26,6 +27,9 @@ from robotwars_agents.improvement.runner import StageRunner
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.players.prompts import shipped_prompt
 from robotwars_agents.review.findings import Findings, findings_of
+from robotwars_agents.review.kept import unwatched
+from robotwars_agents.review.kept_trials import KeptTrials
+from robotwars_agents.review.leaks import Leak
 from robotwars_agents.review.review import Review
 
 _ERRORS_TO_FALL_BEHIND = 2
@@ -70,9 +74,15 @@ def judge(parent: Trial, draft: Trial) -> tuple[bool, str]:
     if (mended := _mended(parent, draft)) and gain >= -error:
         return True, f"it made fewer mistakes ({', '.join(mended)})"
     saved, doubt = _gain(draft.move_costs(), parent.move_costs())
-    if saved > max(doubt, _LEAST_SAVING) and gain >= -_ERRORS_TO_FALL_BEHIND * error:
+    is_cheaper = saved > max(doubt, _LEAST_SAVING) and not _is_far_less_valid(parent, draft)
+    if is_cheaper and gain >= -_ERRORS_TO_FALL_BEHIND * error:
         return True, "its moves cost less"
     return False, "it scored less" if gain < 0 else "it gained no more than chance would give"
+
+
+def _is_far_less_valid(parent: Trial, draft: Trial) -> bool:
+    before, after = (each.mistake_rates().get(INVALID.name, 0) for each in (parent, draft))
+    return after > before + _MOST_NEW_INVALID
 
 
 def _mended(parent: Trial, draft: Trial) -> list[str]:
@@ -81,7 +91,7 @@ def _mended(parent: Trial, draft: Trial) -> list[str]:
     # A robot that no longer shoots itself on turn 2 may live to walk into a wall on turn 4.
     lives_longer = draft.card.decisions > parent.card.decisions
     errs_more = sum(after.values()) > sum(before.values()) and not lives_longer
-    if errs_more or after.get(INVALID.name, 0) > before.get(INVALID.name, 0) + _MOST_NEW_INVALID:
+    if errs_more or _is_far_less_valid(parent, draft):
         return []
     return [kind for kind, rate in before.items() if after.get(kind, 0) <= rate / 2]
 
@@ -136,8 +146,8 @@ class Search:
         folder = self._runner.record.folder / batch.folder
         # One batch is too few for most leaks to stand out, so they come from all its matches.
         so_far = self._reviews[batch.experiment.entrants[0].key]
-        overall = findings_of(task.original.id, task.experiment.load_game(), so_far)
-        findings = replace(before.findings, leaks=overall.leaks, habits=overall.habits)
+        leaks = await in_thread(self._runner.control, self._leaks_in, so_far)
+        findings = replace(before.findings, leaks=leaks)
         prompt = coach_prompt(task, parent.text, findings, folder, self._drafts)
         text = await self._ask_coach(number, prompt, parent.text)
 
@@ -182,6 +192,12 @@ class Search:
         reviews = [row.review for row in rows if row.review]
         self._reviews[stage.experiment.entrants[0].key] += reviews
         return Trial(scores_of(rows), summary.leaderboard[0], summary.findings[0], reviews)
+
+    def _leaks_in(self, reviews: list[Review]) -> list[Leak]:
+        name, game = self._task.original.id, self._task.experiment.load_game()
+        trials = KeptTrials(game)
+        trials.play({name: reviews}, unwatched)
+        return findings_of(name, game, reviews, trials.of(name, reviews)).leaks
 
     def _add(self, draft: Draft) -> None:
         self._drafts.append(draft)

@@ -9,9 +9,13 @@ from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.planning import read_comparison, read_evaluation
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
+from robotwars_agents.experiment.suite import QUICK_SUITE
 from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.files.text import printable
+from robotwars_agents.games import DEFAULT_GAME
+from robotwars_agents.games.registry import find_game
 from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.players.entrant import Spec
 from robotwars_agents.players.kinds import parse_spec
 from robotwars_agents.players.prompts import rules_text
 from robotwars_agents.players.roster import numbered
@@ -28,14 +32,14 @@ class Trials:
     def __init__(self, options: Any, pool: ModelPool) -> None:
         self._options, self._pool = options | {"out": None}, pool
         # This raises now if an option is wrong.
-        self.sample = read_evaluation(Personality("You are a warrior."), self._options, pool)
+        self.sample = _evaluation(Personality("You are a warrior."), self._options, pool)
         self.game, rules_file = self.sample.load_game(), options.get("rules")
         self.rules = rules_text(self.game, Path(rules_file) if rules_file else None)
         self.offered = {_name_of(line_up): line_up for line_up in self.sample.opponents}
 
     def trial(self, personality: str, opponents: Sequence[str] | None) -> Experiment:
         enough = self._options | {"matches": max(self.sample.matches, len(self.offered))}
-        experiment = read_evaluation(Personality(personality), enough, self._pool)
+        experiment = _evaluation(Personality(personality), enough, self._pool)
         experiment.opponents = self.line_ups(opponents)
         experiment.matches = max(
             self.sample.matches, len(experiment.opponents)
@@ -70,11 +74,18 @@ class Trials:
 
 def on_offer(options: Any, pool: ModelPool) -> tuple[str, list[str]]:
     """The game's title and the opponents' names. It is quick, since it looks up no model."""
-    sample = read_evaluation("bot:random", options | {"out": None, "against": None}, pool)
+    sample = _evaluation("bot:random", options | {"out": None, "against": None}, pool)
     named = [asked.id for spec in options.get("against", ()) for asked in parse_spec(spec)]
     rivals = sample.load_game().min_players - 1
     line_ups = [" + ".join([name] * rivals) for name in numbered(named)]
     return sample.load_game().title, line_ups or list(map(_name_of, sample.opponents))
+
+
+def _evaluation(entrant: Spec, options: Any, pool: ModelPool) -> Experiment:
+    """An agent may ask for many, so with no suite it plays the cheapest."""
+    if not options.get("suite") and find_game(options.get("game")).name == DEFAULT_GAME:
+        options = options | {"suite": QUICK_SUITE}
+    return read_evaluation(entrant, options, pool)
 
 
 def _name_of(line_up: list[KeyedEntrant]) -> str:

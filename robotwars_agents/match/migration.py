@@ -159,3 +159,8 @@ def every_version() -> Iterator[Fields]:
     """Each pair of versions that a baseline's `schedule` may be a digest of, the newest first."""
     for grammar, prompts in product(range(GRAMMAR_VERSION, 0, -1), range(PROMPT_VERSION, 0, -1)):
         yield {"grammar_version": grammar, "prompt_version": prompts}
+
+
+def luck_measures_like(name: str | None) -> list[str | None]:
+    """A cached match is found by what measured its luck. An earlier release's is as good."""
+    return [name, "robotwars-1", None] if name else [None]

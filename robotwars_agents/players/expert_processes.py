@@ -1,4 +1,4 @@
-"""Runs a slow expert in other processes, one a core, so that it holds up no call in flight.
+"""Runs an expert's slow work in other processes, one a core, so that it holds up no call in flight.
 
 Run as a module, this is one of those processes.
 """
@@ -10,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from functools import cache, lru_cache
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, TypeVar
 
 from robotwars_agents.errors import GameError, InputError, Stop
 from robotwars_agents.games import GAMES
@@ -27,18 +27,21 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 # Each process has one core, so NumPy is not to start threads of its own.
 _VARIABLES = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
 
+T = TypeVar("T")
+
 
 def decision_of(game: AnyGame, bot: str, observation: Json, chance: Chance) -> Future[str]:
     """What one of the expert's bots replies. The future raises Stop if that cannot be had."""
-    return _submit(game, "decide", bot, observation, chance)
+    return on_another_core(_decide, game, bot, observation, chance)
 
 
 def analysis_of(game: AnyGame, observation: Json, action: str | None) -> Future[Analysis]:
     """The expert's analysis of one decision. The future raises Stop if that cannot be had."""
-    return _submit(game, "analyse", observation, action)
+    return on_another_core(_analyse, game, observation, action)
 
 
-def _submit(game: AnyGame, task: str, *arguments: object) -> Future[Any]:
+def on_another_core(task: Callable[..., T], game: AnyGame, *arguments: object) -> Future[T]:
+    """`task(game, *arguments)`. The task must be a function at the top of a module."""
     return _processes_of(os.getpid()).submit(game, task, arguments)
 
 
@@ -49,10 +52,10 @@ class _Processes:
         self._threads = DaemonExecutor(CORES)
         self._idle = SimpleQueue[ChildProcess]()
 
-    def submit(self, game: AnyGame, task: str, arguments: tuple[object, ...]) -> Future[Any]:
+    def submit(self, game: AnyGame, task: object, arguments: tuple[object, ...]) -> Future[Any]:
         return self._threads.submit(self._ask, game, task, arguments)
 
-    def _ask(self, game: AnyGame, task: str, arguments: tuple[object, ...]) -> Any:
+    def _ask(self, game: AnyGame, task: object, arguments: tuple[object, ...]) -> Any:
         try:
             source = game.source.packed if game.source else game.name
         except InputError as error:
@@ -112,13 +115,12 @@ def _analyse(game: AnyGame, observation: Json, action: str | None) -> Analysis:
 def _serve() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A user's game may print.
-    tasks: dict[str, Callable[..., object]] = {"decide": _decide, "analyse": _analyse}
     requests = os.fdopen(sys.stdin.fileno(), "rb")
     while requests.peek():
         source, settings, version, task, arguments = pickle.load(requests)
         reply: tuple[str | None, object]
         try:
-            reply = None, tasks[task](_game(source, settings, version), *arguments)
+            reply = None, task(_game(source, settings, version), *arguments)
         except (InputError, GameError) as error:
             reply = str(error), None
         replies.write(pickle.dumps(reply))

@@ -56,6 +56,7 @@ class Cell:
     hint: str = ""
     matchup: tuple[str, str] | None = None  # the entrant and opponent whose matches it lists
     run: str | None = None  # the run that it opens
+    examples: Sequence[Example] | None = None  # the decisions that show it
 
 
 @dataclass(frozen=True)

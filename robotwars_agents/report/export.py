@@ -38,12 +38,21 @@ from robotwars_agents.report.markdown import as_markdown
 from robotwars_agents.report.results import experiment_report, match_report
 from robotwars_agents.review.judgement import Judgement
 from robotwars_agents.review.kept import OnReview, kept_review, review_match, unwatched
+from robotwars_agents.review.kept_trials import TRIALS_FILE
 from robotwars_agents.review.review import Reviewer
 from robotwars_agents.tracing.spans import TRACE_FILE
 
 Form = Literal["decisions", "chat", "prompt-completion", "markdown"]
 
-_OUR_FILES = {*RUN_FILES, *RESULT_FILES, TRACE_FILE, REVIEW_FILE, COMMENTARY_FILE, LOCK_FILE}
+_OUR_FILES = {
+    *RUN_FILES,
+    *RESULT_FILES,
+    TRACE_FILE,
+    REVIEW_FILE,
+    TRIALS_FILE,
+    COMMENTARY_FILE,
+    LOCK_FILE,
+}
 _COLUMNS = (
     *("match", "seed", "game", "settings", "turn", "step", "entrant", "model", "varied"),
     *("opponent", "action", "valid", "invalid", "replies", "input_tokens", "output_tokens"),

@@ -5,21 +5,32 @@ from dataclasses import replace
 from itertools import groupby, islice
 
 from robotwars_agents.errors import command
-from robotwars_agents.experiment.explanation import Explanation
+from robotwars_agents.experiment.explanation import Explanation, Highlights
 from robotwars_agents.report.blocks import (
     EVERYWHERE,
     Block,
+    Cell,
     Item,
     Items,
     Medium,
     Note,
     Report,
     Section,
+    Table,
+    cells,
+    number,
 )
-from robotwars_agents.review.findings import Change, Findings, Mistake, Pattern
+from robotwars_agents.review.changes import Change
+from robotwars_agents.review.findings import Findings, Mistake, Pattern
 from robotwars_agents.review.leaks import Leak
 
 _MOST_ON_A_TERMINAL, _MOST_FOR_AN_AGENT = 6, 4
+_STRENGTHS = _EXAMPLES_IN_A_TABLE = 3
+_ABOUT_GAINS = (
+    "A gain is what that one change added to its score in trials. Pairs is about how many ab needs "
+    "to see it."
+)
+_ABOUT_COSTS = "A cost is what those moves gave away in an average match, beside the expert's."
 
 
 def explanation_report(explained: Explanation) -> Report:
@@ -70,13 +81,37 @@ def _first_of_each_kind(findings: Findings) -> list[Leak | Pattern | Mistake]:
     return [*findings.leaks[:1], *findings.patterns[:1], *findings.mistakes[:1]]
 
 
+def _leaks(leaks: Sequence[Leak], medium: Medium) -> Block:
+    title, is_tried = "Leaks, costliest first", leaks[0].pairs is not None
+    if medium is Medium.AGENT:
+        return Items(title, [Item(each.sentence) for each in leaks], media=medium)
+    rows = []
+    for leak in leaks:
+        does = Cell(leak.does, examples=leak.examples[:_EXAMPLES_IN_A_TABLE])
+        worth = Cell(number(leak.cost, ".2f" if leak.cost >= 0.01 else ".3f"), "strong")
+        pairs = cells(number(leak.pairs, ",")) if is_tried else []
+        rows.append([Cell(leak.when), does, *cells(leak.better, leak.how_often), worth, *pairs])
+    figures = ["Gain", "Pairs"] if is_tried else ["Cost"]
+    return Table(
+        title,
+        cells("When", "What it does", "Better", "How often", *figures),
+        rows,
+        text_columns=3,
+        note=_ABOUT_GAINS if is_tried else _ABOUT_COSTS,
+        look="wide",
+        media=medium,
+    )
+
+
 def _entrant(findings: Findings, medium: Medium, most: int | None = None) -> Section:
     blocks: list[Block] = []
     where = ", which --json and view list" if medium is Medium.TERMINAL else ""
-    if leaks := [Item(each.sentence, each.examples) for each in findings.leaks[:most]]:
-        blocks.append(Items("Leaks, costliest first", leaks, media=medium))
+    if leaks := findings.leaks[:most]:
+        blocks.append(_leaks(leaks, medium))
+    if strengths := list(map(Item, findings.strengths[:_STRENGTHS])):
+        blocks.append(Items("What it does well", strengths, media=medium))
     if habits := [Item(each.sentence) for each in findings.habits[:most]]:
-        blocks.append(Items("Where it is predictable", habits, media=medium))
+        blocks.append(Items("Habits that cost nothing here", habits, media=medium))
     if losing := [Item(each.sentence, each.examples) for each in findings.losing_moves[:most]]:
         if more := len(findings.losing_moves) - len(losing):
             losing.append(Item(f"{more:,} more{where}."))
@@ -99,9 +134,11 @@ def _entrant(findings: Findings, medium: Medium, most: int | None = None) -> Sec
     return Section(findings.id, blocks, findings.sentence, entrant=findings.id, media=medium)
 
 
-def own_review(explained: Explanation, people: Collection[str]) -> Report:
-    """For a person who has just played."""
-    own = [each for each in explained.entrants if each.id in people and each.costliest_moves]
-    blocks = [Section(f.id, [_costliest_moves(f, Medium.TERMINAL)]) for f in own]
-    watch = [f"To see the better moves: {command('view', explained.out)}"] if own else []
-    return Report(blocks, notes=[Note(watch)], out=explained.out)
+def highlights_report(highlights: Highlights, people: Collection[str]) -> Report:
+    """What `run` ends with. A person who played is also shown their costliest moves."""
+    own = [each for each in highlights.entrants if each.id in people and each.costliest_moves]
+    blocks: list[Block] = [Section(f.id, [_costliest_moves(f, Medium.TERMINAL)]) for f in own]
+    lines = list(highlights.lines)
+    if any(each.reviewed for each in highlights.entrants):
+        lines.append(f"To see the better moves: {command('view', highlights.out)}")
+    return Report(blocks, notes=[Note(lines)], out=highlights.out)

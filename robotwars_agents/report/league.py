@@ -30,8 +30,8 @@ from robotwars_agents.report.ladder import interval_text, level_text
 from robotwars_agents.report.results import conditions, doubt_in_words
 
 _HOW_TO_READ = (
-    "A score is the share of opponents outranked, with its 95% interval. Compare scores only "
-    "within a column."
+    "A score is the share of opponents outranked, with its 95% interval. It is raw where its "
+    "suite's luck is left in. Compare scores only within a column."
 )
 
 
@@ -59,7 +59,7 @@ class Scored:
     def cases(self) -> object:
         """The same for two evaluations whose scores can be compared."""
         field = self.experiment.is_tournament and [each.key for each in self.experiment.entrants]
-        return self.result.schedule, self.experiment.value_function, field
+        return self.result.schedule, self.experiment.measures_luck, field
 
 
 def league_report(evaluations: Sequence[Scored]) -> Report:
@@ -203,6 +203,7 @@ def _suites(columns: dict[str, list[Scored]]) -> Table:
         versions = (
             f"{game}, grammar {experiment.grammar_version}, prompts {experiment.prompt_version}"
         )
+        measures = sorted({each.experiment.value_function or "" for each in its})
         retries = "once if unreadable" if experiment.reask is None else f"{experiment.reask} times"
         rows.append(
             cells(
@@ -210,9 +211,7 @@ def _suites(columns: dict[str, list[Scored]]) -> Table:
                 conditions(experiment.load_game(), experiment.seed).removesuffix("."),
                 versions,
                 retries,
-                f"taken out ({experiment.value_function})"
-                if experiment.measures_luck
-                else "left in",
+                f"taken out ({', '.join(measures)})" if experiment.measures_luck else "left in",
                 " to ".join(dict.fromkeys(dates[:1] + dates[-1:])) or "-",
                 ", ".join(releases) or experiment.release,
             )

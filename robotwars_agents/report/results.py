@@ -11,9 +11,11 @@ from robotwars_agents.experiment.caveats import knows_too_much
 from robotwars_agents.experiment.comparison import Comparison, Pair
 from robotwars_agents.experiment.leaderboard import Effect, Evaluation, Sweep
 from robotwars_agents.experiment.scorecard import Scorecard
+from robotwars_agents.experiment.suite import HARD_SUITE
 from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.files.paths import shareable
-from robotwars_agents.files.text import counted, dollars
+from robotwars_agents.files.text import counted, dollars, listed
+from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.state import MatchState
@@ -38,10 +40,12 @@ from robotwars_agents.report.blocks import (
     span,
 )
 from robotwars_agents.report.findings import what_changed, why_they_lost
+from robotwars_agents.review.findings import why_no_review
 from robotwars_agents.review.review import Example
 
 _SETTINGS_LISTED, _MOST_NAMED = 6, 3
 _NOT_FOR_AGENTS = SCREENS | Medium.MARKDOWN
+_RAW = "These scores are raw: no luck is taken out."
 _ABOUT_PUZZLES = "Puzzles show what a player gets wrong. They do not say who wins more matches."
 
 
@@ -83,16 +87,17 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
         answer = _in_doubt(answer, result.too_lucky)
     gates = [f"Gate not met: {gate}." for gate in result.failed_gates]
     notes = [
-        Note(_luck(cards), media=EVERYWHERE),
+        Note(_luck(cards, game) if result.matches else [], media=EVERYWHERE),
         Note(gates, media=Medium.PAGE | Medium.MARKDOWN),  # A command gives them as errors.
         Note(list(_models(cards)), media=Medium.TERMINAL),
         Note(result.notes, media=EVERYWHERE),
-        Note(_not_reviewed(result), media=Medium.TERMINAL),
+        Note(_not_reviewed(result, game), media=Medium.TERMINAL),
         Note(list(_not_scored(result)), media=_NOT_FOR_AGENTS),
     ]
     if result.out:
         where = f"Records, results.csv and summary.json are in {result.out}"
         notes.append(Note([where], media=Medium.TERMINAL))
+    notes.append(Note(_other_suite(result), media=Medium.TERMINAL))
     spend = f", {counted(result.calls, 'call')}, cost {dollars(result.cost_usd)}"
     totals = f"{counted(result.matches, 'match')} scored{spend if result.calls else ''}."
     nothing = Headline("Nothing has been scored yet.", media=Medium.PAGE)
@@ -131,15 +136,15 @@ def conditions(game: AnyGame, seed: int) -> str:
     """A game's settings and the seed. If it has many settings, only those that were changed."""
     settings, usual = (each.model_dump(mode="json") for each in (game.settings, game.Settings()))
     is_few = len(usual) <= _SETTINGS_LISTED
-    listed = (
+    shown = (
         f"{key} {value}" for key, value in settings.items() if is_few or value != usual.get(key)
     )
-    return f"{game.name}: {', '.join(listed) or 'the standard settings'}; seed {seed}."
+    return f"{game.name}: {', '.join(shown) or 'the standard settings'}; seed {seed}."
 
 
-def _luck(cards: Sequence[Scorecard]) -> list[str]:
+def _luck(cards: Sequence[Scorecard], game: AnyGame) -> list[str]:
     if not any(card.luck for card in cards):
-        return []
+        return [_RAW] if game.name == DEFAULT_GAME and not cards[0].skills else []
     played = "the raw score is what was played"
     if len(cards) <= 2:
         played = "as played, " + " and ".join(f"{c.id} scored {number(c.raw_score)}" for c in cards)
@@ -161,7 +166,17 @@ def _models(cards: Sequence[Scorecard]) -> Iterator[str]:
         yield f"On {model}, at {tables.cost_in_words(mean)} a match: {', '.join(names)}."
 
 
-def _not_reviewed(result: Summary) -> list[str]:
+def _other_suite(result: Evaluation | Comparison) -> list[str]:
+    if not isinstance(result, Evaluation) or result.suite != HARD_SUITE or result.sweep:
+        return []
+    if len(result.leaderboard) < 2 or result.status != "finished":
+        return []
+    return ["They met only bots here. To have them play each other: rwars-agents eval tournament"]
+
+
+def _not_reviewed(result: Summary, game: AnyGame) -> list[str]:
+    if why := why_no_review(game, result.balance.most_players):
+        return [f"There is no review of the moves, since {why}."]
     if not any(each.unreviewed for each in result.findings):
         return []
     more = f"; for more: {command('explain', result.out)}" if result.out else "."
@@ -221,14 +236,13 @@ def _tied_with(one: Scorecard, cards: Sequence[Scorecard]) -> list[Scorecard]:
 def _leaders(cards: Sequence[Scorecard], *, is_sure: bool) -> str:
     best = cards[0]
     leaders = [card.id for card in _tied_with(best, cards)]
-    *others, last = leaders
-    who = f"{', '.join(others)} and {last}" if others else last
+    who, is_a_tie = listed(leaders), len(leaders) > 1
     if len(leaders) > _MOST_NAMED:
         who = f"{len(leaders)} entrants"
     if best.skills:
         right = f"{best.wins:,} of {counted(best.matches, 'puzzle')} right"
-        return f"{who} {'each get' if others else 'gets'} {right}."
-    if others:
+        return f"{who} {'each get' if is_a_tie else 'gets'} {right}."
+    if is_a_tie:
         return f"{who} tie at {number(best.score)}."
     if len(cards) == 1:
         return f"{who} scores {number(best.score)}."

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from robotwars_agents.experiment.leaderboard import Placing
 from robotwars_agents.experiment.scorecard import REASONS, Scorecard, Skill, WrongAnswer
-from robotwars_agents.files.text import counted, dollars
+from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.games.style import INVALID, Figure
 from robotwars_agents.match.result import Standing
 from robotwars_agents.report.blocks import (
@@ -70,7 +70,7 @@ def scores(cards: Sequence[Scorecard], references: Mapping[str, float]) -> Itera
     yield table(Medium.MARKDOWN, unused | {"Worst against"})
     yield _scores_chart(cards, references)
     if marks := [f"bot:{bot} scores {score:z.2f}" for bot, score in references.items()]:
-        line = f"For scale, against the same opponents {' and '.join(marks)}."
+        line = f"For scale, against the same opponents {listed(marks)}."
         yield Note([line], media=Medium.TERMINAL | Medium.AGENT)
     if placings and not cards[0].skills:
         unused |= {"Model", "Matches"} if is_rated else {"Model"}
@@ -166,9 +166,9 @@ def matchups(cards: Sequence[Scorecard]) -> Table:
 
     return Table(
         "Matchups",
-        cells("Score against", *rivals),
+        cells("Raw score against", *rivals),
         [[named(card), *(cell(card, rival) for rival in rivals)] for card in cards],
-        note="Each row's score against each column. Click one for its matches.",
+        note="Each row's score against each column, with luck left in. Click one for its matches.",
         look="heat",
         across=_OPPONENTS_ACROSS,
         media=_WITH_AGENTS,

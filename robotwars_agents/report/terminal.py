@@ -64,6 +64,14 @@ def _lines(block: Block, out: str, depth: int) -> Iterator[RenderableType]:
                 yield line(plain(item.text), bool(title))
                 for place in _places(item.examples, out):
                     yield line(plain(place, "dim"), bool(title) + 1)
+        case Table(title):
+            yield line(plain(title, "bold"))
+            for drawn in _tables(block):
+                yield Padding(drawn, (0, 0, 0, 2 * (depth + 1)), expand=False)
+            examples = next((cell.examples for cell in block.rows[0] if cell.examples), ())
+            for place in _places(examples, out):
+                yield line(plain(f"For the first, see {place}", "dim"), 1)
+            yield from [line(plain(block.note, "dim"), 1)] if block.note else []
         case Section(title, blocks, summary):
             yield line(plain(title, "bold") + plain(f": {summary}" if summary else ""))
             for inner in blocks:

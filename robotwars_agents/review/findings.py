@@ -3,26 +3,31 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from robotwars_agents.files.text import counted
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.review.leaks import (
+from robotwars_agents.review.costly_moves import (
     CostlyMove,
-    Habit,
-    Leak,
     LosingMove,
     costliest_moves,
-    habits_of,
-    leaks_of,
     losing_moves,
 )
-from robotwars_agents.review.review import MOST_EXAMPLES, Example, Review, mistake_phrases
+from robotwars_agents.review.habits import Habit
+from robotwars_agents.review.leaks import Leak, costed_leaks, free_habits, tried_leaks
+from robotwars_agents.review.review import (
+    MOST_EXAMPLES,
+    Example,
+    JudgedMove,
+    Review,
+    judged_among,
+    mistake_phrases,
+)
+from robotwars_agents.review.trials import LEAST_GAIN, Trials
 
 _OPPONENTS_NAMED = 3
-_LEAST_CHANGE = 0.01
 # Rock War's two top levels give away less than this at a decision that could go either way.
 _NEAR_THE_EXPERT = 0.02
+_LEAST_FOR_PRAISE = 8  # decisions that could go either way
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,7 @@ class Findings:
     lost: int
     sentence: str
     losing_moves: list[LosingMove] = field(default_factory=list, kw_only=True)
+    strengths: list[str] = field(default_factory=list, kw_only=True)
     reviewed: int = field(default=0, kw_only=True)  # the matches that an expert has judged
     unreviewed: int = field(default=0, kw_only=True)  # those that it has yet to
     were_mistakes_sought: bool = field(default=True, kw_only=True)
@@ -116,12 +122,15 @@ class FindingsBuilder:
         self._losses: dict[tuple[str, str | None], _Total] = defaultdict(_Total)
         self._judged: list[Review] = []
         self._pending = 0
+        self._total_score = 0.0
+        self._most_players = 0
 
     def add(self, review: Review) -> None:
         self._results[review.result] += 1
         self._pending += review.is_pending
-        if review.is_judged and review.moves:
-            self._judged.append(review)
+        self._judged += judged_among([review])
+        self._most_players = max(self._most_players, review.players)
+        self._total_score += review.score or 0
         if review.result == "drawn":
             self._draws[review.ending] += 1
         if review.result == "lost" and review.loss:
@@ -134,7 +143,10 @@ class FindingsBuilder:
             total.matches, total.lost = total.matches + 1, total.lost + (review.result == "lost")
             total.add_examples(made.examples, made.cost + (review.result == "lost"))
 
-    def build(self) -> Findings:
+    def build(
+        self, trials: Trials | None = None, luck: float = 0, experts_score: float | None = None
+    ) -> Findings:
+        """The gains of `trials` fit between its score, less `luck`, and the expert's."""
         losses = [
             Losses(cause, opponent, total.count, total.turns or (0, 0))
             for (cause, opponent), total in self._losses.items()
@@ -142,13 +154,30 @@ class FindingsBuilder:
         patterns = [self._pattern(*each) for each in self._patterns.items()]
         mistakes = [self._mistake(*each) for each in self._mistakes.items()]
         expert, judged = self._game.expert, self._judged
+        leaks: list[Leak] = []
+        habits: list[Habit] = []
+        notes = list(self._notes())
+        adviser = expert.adviser if expert and judged else None
+        if not adviser:
+            leaks = costed_leaks(judged)
+        elif not trials:
+            notes.append("Its leaks are not worked out yet; explain does that.")
+        else:
+            ceiling = trials.experts_score if experts_score is None else experts_score
+            room = ceiling - (self._total_score / self._results.total() - luck)
+            leaks = tried_leaks(judged, adviser, trials, room)
+            habits = free_habits(judged, adviser, trials)
+            if room < LEAST_GAIN:
+                notes.append("It scored as much as the expert would, so no gain is promised.")
+            elif not leaks:
+                notes.append("No single change to its play clearly gained in trials.")
         return Findings(
             id=self._name,
             losses=sorted(losses, key=lambda row: -row.count),
             mistakes=sorted(mistakes, key=lambda each: (-each.cost, -each.lost, -each.count)),
             patterns=sorted(patterns, key=lambda pattern: -pattern.count),
-            leaks=leaks_of(judged, expert) if expert else [],
-            habits=habits_of(judged),
+            leaks=leaks,
+            habits=habits,
             costliest_moves=costliest_moves(judged, expert) if expert else [],
             won=self._results["won"],
             drawn=self._results["drawn"],
@@ -160,24 +189,27 @@ class FindingsBuilder:
             were_mistakes_sought=bool(
                 self._game.Detectors.mistakes or (judged and expert and expert.can_prove)
             ),
-            notes=list(self._notes()),
+            strengths=_strengths(judged, leaks),
+            notes=notes,
         )
 
     def _notes(self) -> Iterator[str]:
         game, expert, judged = self._game, self._game.expert, self._judged
+        if why := why_no_review(game, self._most_players):
+            yield f"There is no review of its moves, since {why}."
         if not expert:
-            if game.source:
-                yield f"No move was judged, since {game.why_no_expert}."
             return
-        if self._pending:
-            matches = counted(len(judged) + self._pending, "match")
-            yield f"Reviewed: {len(judged):,} of its {matches}."
+        if self._pending or 0 < len(judged) < self._results.total():
+            yield f"Reviewed: {len(judged):,} of its {counted(self._results.total(), 'match')}."
         if not (judged and expert.can_prove):
             return
         opinion = "so a cost that is not marked as certain is only the expert's opinion."
         if expert.is_rough:
             yield f"The expert is {expert.title}. A good player may know better, {opinion}"
-        elif _cost_when_in_doubt(judged) < _NEAR_THE_EXPERT:
+        elif (
+            cost_when_in_doubt([move for review in judged for move in review.moves])
+            < _NEAR_THE_EXPERT
+        ):
             yield f"The expert is {expert.title}. This entrant plays at about its level, {opinion}"
         else:
             yield f"The expert is {expert.title}."
@@ -214,60 +246,58 @@ class FindingsBuilder:
         )
 
 
-def _cost_when_in_doubt(reviews: Sequence[Review]) -> float:
-    """The mean cost of a move at even chances. Once a match is decided, no move costs much."""
-    moves = [move for review in reviews for move in review.moves]
+def why_no_review(game: AnyGame, players: int) -> str | None:
+    """A clause, if no expert can judge a match of this many."""
+    if not game.expert:
+        return game.why_no_expert
+    if not game.expert.can_judge(players):
+        return (
+            f"the expert knows matches of up to {game.expert.most_players} players, not {players}"
+        )
+    return None
+
+
+def _doubt(moves: Sequence[JudgedMove]) -> float:
+    """How many moves at even chances these are worth. Once a match is decided, none costs much."""
     # A solver's chances are never in doubt, but a move can still give them all away.
-    doubt = sum(max(4 * move.before * (1 - move.before), move.cost) for move in moves)
-    return sum(move.cost for move in moves) / max(1, doubt)
+    return sum(max(4 * move.before * (1 - move.before), move.cost) for move in moves)
 
 
-@dataclass(frozen=True)
-class Change:
-    """What a leak cost A and B, or how often they made one mistake or lost in one way."""
-
-    of: Literal["leak", "mistake", "loss"]
-    what: str
-    a: float
-    b: float
-    sentence: str
+def cost_when_in_doubt(moves: Sequence[JudgedMove]) -> float:
+    """The mean cost of a move at even chances."""
+    return sum(move.cost for move in moves) / max(1, _doubt(moves))
 
 
-def changes(a: Findings, b: Findings) -> list[Change]:
-    """All that differs: leaks, mistakes and then losses, each with the largest change first."""
-    mistakes = [{each.what: each.count for each in side.mistakes} for side in (a, b)]
-    losses = [{each.how: each.count for each in side.patterns} for side in (a, b)]
-    return _changed_leaks(a, b) + _changed("mistake", *mistakes) + _changed("loss", *losses)
+def _strengths(reviews: Sequence[Review], leaks: Sequence[Leak]) -> list[str]:
+    """The situations with no leak in which it plays near the expert's level, the best first."""
+    by_situation: dict[str, list[JudgedMove]] = defaultdict(list)
+    for review in reviews:
+        for move in review.moves:
+            by_situation[move.situation].append(move)
+    costs = {
+        situation: cost_when_in_doubt(moves)
+        for situation, moves in by_situation.items()
+        if _doubt(moves) >= _LEAST_FOR_PRAISE
+        and not any(leak.when.startswith(situation) for leak in leaks)
+    }
+    return [
+        f"{situation}, it chooses about as well as the expert "
+        f"({counted(len(by_situation[situation]), 'decision')})."
+        for situation in sorted(costs, key=costs.__getitem__)
+        if costs[situation] < _NEAR_THE_EXPERT
+    ]
 
 
-def _changed_leaks(a: Findings, b: Findings) -> list[Change]:
-    before, after = ({leak.what: leak.cost for leak in side.leaks} for side in (a, b))
-    found = []
-    for what in before | after:
-        old, new = before.get(what, 0), after.get(what, 0)
-        if abs(gain := old - new) >= _LEAST_CHANGE:
-            side = "B" if gain > 0 else "A"
-            sentence = (
-                f"Worth {abs(gain):.2f} of the gap to {side}, as it costs A {old:z.2f} a match and "
-                f"B {new:z.2f}: {what[0].lower()}{what[1:]}."
-            )
-            found.append(Change("leak", what, old, new, sentence))
-    return sorted(found, key=lambda change: -abs(change.b - change.a))
-
-
-def _changed(of: Literal["mistake", "loss"], a: dict[str, int], b: dict[str, int]) -> list[Change]:
-    found, noun = [], "mistakes" if of == "mistake" else "losses"
-    for what in a | b:
-        if (before := a.get(what, 0)) != (after := b.get(what, 0)):
-            way = "Fewer" if after < before else "More"
-            sentence = f"{way} {noun}, from {before:,} to {after:,}: {what}."
-            found.append(Change(of, what, before, after, sentence))
-    return sorted(found, key=lambda change: -abs(change.b - change.a))
-
-
-def findings_of(name: str, game: AnyGame, reviews: Iterable[Review]) -> Findings:
-    """What one entrant's reviews add up to."""
+def findings_of(
+    name: str,
+    game: AnyGame,
+    reviews: Iterable[Review],
+    trials: Trials | None = None,
+    luck: float = 0,
+    experts_score: float | None = None,
+) -> Findings:
+    """What one entrant's reviews add up to. `FindingsBuilder.build` says what the rest are."""
     builder = FindingsBuilder(name, game)
     for review in reviews:
         builder.add(review)
-    return builder.build()
+    return builder.build(trials, luck, experts_score)

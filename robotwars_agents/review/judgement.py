@@ -1,10 +1,10 @@
 """What an expert's analysis says of one decision: its cost, the better move, and any blunder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from robotwars_agents.games.experts.expert import Analysis, Choice, Kind, Value
+from robotwars_agents.games.experts.expert import Analysis, Kind, Value
 
 COSTLY = 0.08  # A single move that costs this much is pointed out.
 BLUNDERS = {
@@ -35,7 +35,6 @@ class Judgement:
     better: str  # the best of the actions that the expert plays here
     better_kind: Kind
     blunder: str | None  # one of BLUNDERS
-    choices: Sequence[Choice] = ()
 
     @classmethod
     def of(cls, analysis: Analysis) -> Self:
@@ -53,7 +52,6 @@ class Judgement:
             better=best.action or "",
             better_kind=best.kind,
             blunder=_blunder(played.value, best.value) if played.action else None,
-            choices=analysis.choices,
         )
 
     @property

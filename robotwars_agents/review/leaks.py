@@ -1,84 +1,162 @@
-"""Adds up judged moves: where an entrant loses score, and where it is predictable."""
+"""Where an entrant loses score: by trials of advice, or else by what its moves cost."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
-from itertools import groupby
-from math import sqrt
+from math import ceil, sqrt
 
 from robotwars_agents.files.text import counted
-from robotwars_agents.games.experts.expert import ANY_SITUATION, Expert, Kind
-from robotwars_agents.review.judgement import COSTLY, Move
+from robotwars_agents.games.experts.advice import ANY_SITUATION, Advice, Adviser
+from robotwars_agents.games.experts.expert import Kind
+from robotwars_agents.review.habits import Habit, predictable_choices
 from robotwars_agents.review.review import MOST_EXAMPLES, Example, JudgedMove, Review
+from robotwars_agents.review.trials import AS_GOOD, LEAST_GAIN, Gain, Trials, decisions_in
 
-_CLEAR_OF_NOISE = 3  # standard deviations
+_GAIN_CLEAR_OF_NOISE = 2.4  # standard errors
+_COST_CLEAR_OF_NOISE = 3
 _LEAST_COST_OF_A_MOVE = 0.015  # Less may be an error in the values, which no sample averages out.
 _LEAST_COST = 0.005  # in an average match
 _LEAST_ERROR = 0.03  # Where every move costs something beside the best, less is no error.
-_PROOFS = {
-    "missed_win": " That is certain: it wins by force.",
-    "needless_loss": " That is certain: the move that was played loses by force.",
-}
-_COSTLIEST_SHOWN = 3
-_LEAST_CHOICES, _LEAST_MATCHES, _LEAST_SHARE, _LEAST_EXCESS = 8, 3, 0.5, 0.35
+# `ab` usually has its verdict once a gain is three standard errors, and not before 12 pairs.
+_ERRORS_FOR_A_VERDICT, _LEAST_PAIRS = 3, 12
+_LUCK_FREE_SPREAD, _RAW_SPREAD = 0.27, 0.55  # of the difference in one pair
 
 
 @dataclass(frozen=True)
 class Leak:
-    """What an entrant does in one kind of situation, and the score that this loses in a match."""
+    """What an entrant does in one kind of situation, and what is better.
+
+    With `pairs`, `cost` is what that advice gained in trials. Without, it is what those moves
+    gave away beside the expert's.
+    """
 
     what: str
     better: str
-    cost: float
+    cost: float  # in an average match
     count: int
     examples: list[Example]
     kind: str  # of the action
     sentence: str
+    when: str = field(default="", kw_only=True)
+    does: str = field(default="", kw_only=True)
+    occasions: int = field(default=0, kw_only=True)  # how often it was in that situation
+    pairs: int | None = field(default=None, kw_only=True)  # about how many `ab` needs to see it
+
+    @property
+    def how_often(self) -> str:
+        return f"{self.count:,} of {self.occasions:,}"
 
 
-@dataclass(frozen=True)
-class Habit:
-    """A choice that an entrant keeps making where the champion varies it."""
-
-    name: str
-    what: str
-    share: float
-    champions_share: float
-    sentence: str
-
-
-@dataclass(frozen=True)
-class CostlyMove:
-    """One decision, and the score that it gave away."""
-
-    cost: float
-    better: str
-    examples: list[Example]  # the decision itself
-    sentence: str
-    is_certain: bool = field(default=False, kw_only=True)  # whether it is a proved blunder
+def tried_leaks(
+    reviews: Sequence[Review], adviser: Adviser, trials: Trials, room: float
+) -> list[Leak]:
+    """The advice that gained, the best first. Together, the gains are at most `room`."""
+    moves = [move for review in reviews for move in review.moves]
+    has_luck = all(rival.bot for review in reviews for rival in review.rivals)
+    leaks: list[Leak] = []
+    proposed = adviser.advice_for(decisions_in(reviews))
+    for advice, gain in _worth_giving(moves, proposed, trials):
+        if not leaks:
+            gain = min(gain, room)
+        if LEAST_GAIN <= gain <= room:
+            leaks.append(_tried_leak(advice, gain, moves, has_luck))
+            room -= gain
+    return leaks
 
 
-@dataclass(frozen=True)
-class LosingMove(CostlyMove):
-    """The move that lost a match. `line` is how the expert would go on from it, for everyone."""
+def free_habits(reviews: Sequence[Review], adviser: Adviser, trials: Trials) -> list[Habit]:
+    """The predictable choices that were tried otherwise, and gained nothing by it."""
+    moves = [move for review in reviews for move in review.moves]
+    advice = adviser.advice_for(decisions_in(reviews))
+    given = [each for each, _ in _worth_giving(moves, advice, trials)]
+    habits = []
+    for choice in predictable_choices(reviews):
+        tried = [each for each in advice if each.habit == choice.key and each.words in trials.gains]
+        may_cost = any(
+            _may_gain(trials.gains[each.words]) or _overlaps(each, given, moves) for each in tried
+        )
+        if tried and not may_cost:
+            habits.append(choice.as_a_free_habit())
+    return habits
 
-    chances: tuple[float, float]  # before it and after it
-    line: list[tuple[str, str]]  # each player's name and action. The loser's name is empty.
+
+def _worth_giving(
+    moves: list[JudgedMove], proposed: list[Advice], trials: Trials
+) -> list[tuple[Advice, float]]:
+    """Of two pieces of advice on the same decisions, only the better or the nearer is given."""
+    gains = {
+        advice: gain.mean
+        for advice in proposed
+        if (gain := trials.gains.get(advice.words)) and _is_clear(gain)
+    }
+
+    def merit(advice: Advice) -> float:
+        allowance = max(AS_GOOD, trials.gains[advice.words].error)
+        return gains[advice] + (allowance if advice.is_near else 0)
+
+    given: list[Advice] = []
+    for advice in sorted(gains, key=merit, reverse=True):
+        if not _overlaps(advice, given, moves):
+            given.append(advice)
+    return sorted(((advice, gains[advice]) for advice in given), key=lambda pair: -pair[1])
 
 
-def leaks_of(reviews: Sequence[Review], expert: Expert) -> list[Leak]:
+def _may_gain(gain: Gain) -> bool:
+    """Too few trials do not show that a habit is free."""
+    return gain.mean >= LEAST_GAIN or gain.mean + gain.error >= 2 * LEAST_GAIN
+
+
+def _is_clear(gain: Gain) -> bool:
+    return gain.is_final and gain.mean >= max(LEAST_GAIN, _GAIN_CLEAR_OF_NOISE * gain.error)
+
+
+def _overlaps(advice: Advice, others: list[Advice], moves: list[JudgedMove]) -> bool:
+    """Whether the others cover most of its decisions."""
+    own = [move.facts for move in moves if advice.covers(move.facts)]
+    shared = [facts for facts in own if any(other.covers(facts) for other in others)]
+    return 2 * len(shared) > len(own)
+
+
+def _tried_leak(advice: Advice, gain: float, moves: list[JudgedMove], has_luck: bool) -> Leak:
+    own = [move for move in moves if advice.covers(move.facts)]
+    occasions = sum(advice.is_due(move.facts) for move in moves)
+    what = f"{advice.when}, it {advice.does}"
+    if advice.when == ANY_SITUATION:
+        what = f"It {advice.does}"
+    often = f"{len(own):,} of {counted(occasions, 'time')}"
+    return Leak(
+        what=what,
+        better=advice.better,
+        cost=round(gain, 4),
+        count=len(own),
+        examples=_costliest(own),
+        kind=advice.kind,
+        sentence=f"{what} ({often}). {advice.better} would gain {gain:.2f} a match.",
+        when=advice.when,
+        does=advice.does,
+        occasions=occasions,
+        pairs=_pairs_to_see(gain, has_luck),
+    )
+
+
+def _pairs_to_see(gain: float, has_luck: bool) -> int:
+    spread = _LUCK_FREE_SPREAD if has_luck else _RAW_SPREAD
+    pairs = max(_LEAST_PAIRS, ceil((_ERRORS_FOR_A_VERDICT * spread / gain) ** 2))
+    return int(float(f"{pairs:.2g}"))
+
+
+def costed_leaks(reviews: Sequence[Review]) -> list[Leak]:
     """Costliest first. A move's cost is what it loses beside the expert's own choice or mix."""
-    groups: dict[tuple[str, str], list[JudgedMove]] = defaultdict(list)
+    errors: dict[str, list[JudgedMove]] = defaultdict(list)
     for review in reviews:
-        for move in review.moves if expert.has_tested_gains else _errors_in(review):
-            kind = move.kind.name if move.situation == ANY_SITUATION else ""
-            groups[move.situation, kind].append(move)
+        for move in _errors_in(review):
+            errors[move.situation].append(move)
     leaks = [
         leak
-        for moves in groups.values()
+        for moves in errors.values()
         if _is_clear_of_noise(moves)
-        for leak in _leaks_in(moves, len(reviews), expert)
+        for leak in _leaks_in(moves, reviews)
     ]
     return sorted(leaks, key=lambda leak: -leak.cost)
 
@@ -93,119 +171,46 @@ def _errors_in(review: Review) -> list[JudgedMove]:
 def _is_clear_of_noise(moves: list[JudgedMove]) -> bool:
     """The expert's own moves may cost something or gain something, and sum to 0 on average."""
     variance = sum(move.variance for move in moves)
-    return len(moves) > 1 and sum(move.cost for move in moves) > _CLEAR_OF_NOISE * sqrt(variance)
+    return len(moves) > 1 and sum(move.cost for move in moves) > _COST_CLEAR_OF_NOISE * sqrt(
+        variance
+    )
 
 
-def _leaks_in(moves: list[JudgedMove], matches: int, expert: Expert) -> Iterator[Leak]:
-    """Shares what one situation loses, net of what it gains, among the actions that lose there."""
+def _leaks_in(errors: list[JudgedMove], reviews: Sequence[Review]) -> Iterator[Leak]:
+    """One for each kind of action that loses much in these errors' situation."""
+    when = errors[0].situation
+    occasions = sum(move.situation == when for review in reviews for move in review.moves)
     by_kind: dict[Kind, list[JudgedMove]] = defaultdict(list)
-    for move in moves:
+    for move in errors:
         by_kind[move.kind].append(move)
-    losses = {kind: max(0, sum(move.cost for move in own)) for kind, own in by_kind.items()}
-    net_share = sum(move.cost for move in moves) / sum(losses.values())
     for kind, own in by_kind.items():
-        cost = losses[kind] * net_share / matches
-        if cost < _LEAST_COST or len(own) < 2 or losses[kind] < _LEAST_COST_OF_A_MOVE * len(own):
+        lost = sum(move.cost for move in own)
+        cost = lost / len(reviews)
+        if cost < _LEAST_COST or len(own) < 2 or lost < _LEAST_COST_OF_A_MOVE * len(own):
             continue
         votes: dict[Kind, float] = defaultdict(float)
-        for move in (each for each in own if each.cost > 0):
+        for move in own:
             votes[move.better] += move.cost
-        better = _advice(kind, max(votes, key=votes.__getitem__))
-        situation = own[0].situation
-        what = f"It {kind.does}" if situation == ANY_SITUATION else f"{situation}, it {kind.does}"
-        gain = f"{cost:.2f}" if cost >= 0.01 else f"{cost:.3f}"
-        worth = f"That gives away {gain} a match. {better} was most often better."
-        if expert.has_tested_gains:
-            worth = f"{better} would gain {gain} a match."
-        sentence = f"{what} ({counted(len(own), 'time')}). {worth}"
-        examples = [move.example for move in nlargest(MOST_EXAMPLES, own, lambda each: each.cost)]
-        yield Leak(what, better, round(cost, 4), len(own), examples, kind.name, sentence)
-
-
-def _advice(played: Kind, better: Kind) -> str:
-    return better.another if better == played else better.advice
-
-
-def costliest_moves(reviews: Sequence[Review], expert: Expert) -> list[CostlyMove]:
-    """The few single decisions that gave most away."""
-    costly = (move for review in reviews for move in review.moves if move.cost >= COSTLY)
-    found = []
-    for move in nlargest(_COSTLIEST_SHOWN, costly, lambda each: each.cost):
-        better = _better_move(move, expert)
-        sentence = (
-            f"On turn {move.example.turn}, {move.example.action or 'an invalid reply'} cost "
-            f"{move.cost:.2f}. {_instead(move, expert)}"
+        best = max(votes, key=votes.__getitem__)
+        better = best.another if best == kind else best.advice
+        what = f"{when}, it {kind.does}"
+        amount = f"{cost:.2f}" if cost >= 0.01 else f"{cost:.3f}"
+        yield Leak(
+            what=what,
+            better=better,
+            cost=round(cost, 4),
+            count=len(own),
+            examples=_costliest(own),
+            kind=kind.name,
+            sentence=(
+                f"{what} ({counted(len(own), 'time')}). That gives away {amount} a match. "
+                f"{better} was most often better."
+            ),
+            when=when,
+            does=kind.does,
+            occasions=occasions,
         )
-        cost, is_certain = round(move.cost, 4), move.blunder is not None
-        found.append(CostlyMove(cost, better, [move.example], sentence, is_certain=is_certain))
-    return found
 
 
-def losing_moves(reviews: Sequence[Review], expert: Expert) -> list[LosingMove]:
-    """One for each lost match that a single move lost, the costliest first."""
-    found = []
-    for point in (review.turning_point for review in reviews if review.turning_point):
-        move, better = point.move, _better_move(point.move, expert)
-        before, after = move.before, move.before - move.cost
-        did = f"played {move.example.action}" if move.example.action else "gave an invalid reply"
-        sentence = (
-            f"On turn {move.example.turn}, it {did}, and its chances fell from {before:.0%} to "
-            f"{after:.0%}. {_instead(move, expert)}{_punishment(point.line)}"
-        )
-        found.append(
-            LosingMove(
-                cost=round(move.cost, 4),
-                better=better,
-                examples=[move.example],
-                sentence=sentence,
-                chances=(round(before, 4), round(after, 4)),
-                line=[(player, action) for player, action in point.line],
-                is_certain=move.blunder is not None,
-            )
-        )
-    return sorted(found, key=lambda each: -each.cost)
-
-
-def _better_move(move: JudgedMove, expert: Expert) -> str:
-    return move.better.advice if expert.values_kinds else move.better_action
-
-
-def _instead(move: JudgedMove, expert: Expert) -> str:
-    if expert.values_kinds:
-        return f"{move.better.advice} was better."
-    return f"The better move was {move.better_action}.{_PROOFS.get(move.blunder or '', '')}"
-
-
-def _punishment(line: Sequence[Move]) -> str:
-    turns = [
-        f"{player or 'it'} plays {', then '.join(move.action for move in moves)}"
-        for player, moves in groupby(line, key=lambda move: move.player)
-    ]
-    return f" The expert's line: {'; '.join(turns)}." if turns else ""
-
-
-def habits_of(reviews: Sequence[Review]) -> list[Habit]:
-    """The most predictable first."""
-    chosen: dict[str, Counter[str]] = defaultdict(Counter)
-    odds: dict[tuple[str, str], float] = defaultdict(float)
-    matches = Counter[tuple[str, str]]()
-    for review in reviews:
-        matches.update({(choice.habit, choice.chosen) for choice in review.choices})
-        for choice in review.choices:
-            chosen[choice.habit][choice.chosen] += 1
-            odds[choice.habit, choice.chosen] += choice.odds
-    habits = []
-    for name, counts in chosen.items():
-        [(what, count)], total = counts.most_common(1), counts.total()
-        share, usual = count / total, odds[name, what] / count
-        # Choices in one match go together, so the evidence is counted in matches.
-        noise = sqrt(usual * (1 - usual) / matches[name, what]) if usual < 1 else 1
-        is_enough = total >= _LEAST_CHOICES and matches[name, what] >= _LEAST_MATCHES
-        excess = max(_LEAST_EXCESS, _CLEAR_OF_NOISE * noise)
-        if is_enough and share >= _LEAST_SHARE and share - usual >= excess:
-            sentence = (
-                f"{name}, {what} ({count:,} of {counted(total, 'time')}). The champion would "
-                f"{usual:.0%} of the time."
-            )
-            habits.append(Habit(name, what, round(share, 4), round(usual, 4), sentence))
-    return sorted(habits, key=lambda habit: habit.champions_share - habit.share)
+def _costliest(moves: list[JudgedMove]) -> list[Example]:
+    return [move.example for move in nlargest(MOST_EXAMPLES, moves, lambda each: each.cost)]

@@ -7,7 +7,7 @@ value minus their mean has an expectation of exactly 0, however poor the values 
 """
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -17,8 +17,14 @@ from robotwars_agents.games.protocol import Decision, Json, score
 from robotwars_agents.games.stepper import Stepper
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
+from robotwars_agents.players.entrant import prompted_among
 
-WORLDS = 20  # Changing this changes every match's luck, so the expert needs a new name.
+# How many players' moves all the worlds of one match may take. Changing these changes every
+# match's luck, so the expert then needs a new name.
+THOROUGH, QUICK = 2400, 1000
+_THOROUGH_ROUNDS = 32  # After these, a bot's luck is sooner averaged out by playing on.
+_MOST_WORLDS, _FEWEST_WORLDS = 64, 3
+_SHARES_OF_A_STEP = 1 / 40, 1 / 5  # the least and the most that it takes of the moves left
 
 
 class LuckMeter:
@@ -46,8 +52,9 @@ def recorded_luck(replay: Replay, model: LuckModel) -> Iterator[float]:
     rivals = {p.id: p.builtin[0] for p in setup.players if p.builtin and p.id != player}
     bots = {name: replay.game.builtin_bots[bot] for name, bot in rivals.items()}
     start = Stepper(replay.game, replay.position, setup.seed, bots)
-    worlds = Worlds(model, start, player, rivals)
-    return (worlds.step(step.line.decisions[player]).luck for step in replay)
+    is_thorough = prompted_among(setup.players) or (setup.round or 0) <= _THOROUGH_ROUNDS
+    worlds = Worlds(model, start, player, rivals, THOROUGH if is_thorough else QUICK)
+    return worlds.lucks(step.line.decisions[player] for step in replay)
 
 
 class Outlook(NamedTuple):
@@ -65,21 +72,43 @@ class Worlds:
     """The hidden worlds of one player. `start` decides for the `rivals`, whose bots are named."""
 
     def __init__(
-        self, model: LuckModel, start: Stepper, player: str, rivals: Mapping[str, str]
+        self,
+        model: LuckModel,
+        start: Stepper,
+        player: str,
+        rivals: Mapping[str, str],
+        moves: int = THOROUGH,
     ) -> None:
         self._model, self._player, self._rivals = model, player, rivals
         self._seed, self._outlooks, self._steps = start.seed, model.outlooks(), 0
         self._chance = Chance(start.seed, "luck")
         self._worlds = [start]  # The real one is always the first.
-        for seed in map(self._chance.draw, range(1, WORLDS)):
+        least, most = _SHARES_OF_A_STEP
+        self._share = min(most, max(least, 1.5 / (start.game.most_decisions() or 1)))
+        self._steps_left = moves / (1 + len(rivals))
+        for seed in map(self._chance.draw, range(1, self._wanted)):
             other = model.other_start(start.position, player, seed)
             self._worlds.append(Stepper(start.game, other, seed, start.bots))
+
+    @property
+    def _wanted(self) -> int:
+        """How many worlds the next step has. With only the real one, it has no luck."""
+        wanted = min(_MOST_WORLDS, round(self._steps_left * self._share))
+        return wanted if wanted >= _FEWEST_WORLDS else 1
+
+    def lucks(self, decisions: Iterable[Decision]) -> Iterator[float]:
+        """The luck of each of these decisions, for as long as any is measured."""
+        for decision in decisions:
+            if self._wanted == 1:
+                return
+            yield self.step(decision).luck
 
     def step(self, decision: Decision) -> Outlook:
         """Plays the player's next decision in every world."""
         real, player = self._worlds[0], self._player
         self._outlooks.follow(real.observe(player), decision.action)
-        parents = self._worlds * max(1, round(WORLDS / len(self._worlds)))
+        parents = self._parents()
+        self._steps_left -= len(parents)
         children = [real.fork(real.position, self._seed)]
         for number, parent in enumerate(parents[1:]):
             seed = self._chance.draw(self._steps, number)
@@ -89,6 +118,14 @@ class Worlds:
         outlooks, self._worlds = _value_children(children, player, self._outlooks, self._rivals)
         self._steps += 1
         return Outlook(fmean(outlooks), outlooks[0])
+
+    def _parents(self) -> list[Stepper]:
+        """Each world as often as the others. If they are too many, some are dropped at random."""
+        (real, *others), wanted = self._worlds, self._wanted
+        if len(self._worlds) <= wanted:
+            return self._worlds * round(wanted / len(self._worlds))
+        order = sorted(range(len(others)), key=lambda n: self._chance.draw("keep", self._steps, n))
+        return [real, *(others[number] for number in order[: wanted - 1])]
 
 
 def _value_children(

@@ -1,13 +1,15 @@
 """Runs a game's detectors and its expert over one match."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from sys import intern
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from robotwars_agents.games.detectors import Loss, Play
+from robotwars_agents.games.experts.advice import Facts
 from robotwars_agents.games.experts.expert import Analyst, Choice, Kind
-from robotwars_agents.games.protocol import AnyGame, Outcome
+from robotwars_agents.games.protocol import AnyGame, Outcome, score
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.state import Step
@@ -53,9 +55,10 @@ class JudgedMove:
     variance: float
     blunder: str | None
     example: Example
+    facts: Facts = None  # if the expert has an adviser
 
     @classmethod
-    def of(cls, judged: Judgement, example: Example, phase: str = "") -> Self:
+    def of(cls, judged: Judgement, example: Example, phase: str = "", facts: Facts = None) -> Self:
         """`phase` is the situation in a game that names none."""
         return cls(
             situation=intern(judged.situation or phase),  # A run keeps one for every decision.
@@ -67,6 +70,7 @@ class JudgedMove:
             variance=judged.variance,
             blunder=judged.blunder,
             example=example,
+            facts=facts,
         )
 
 
@@ -76,6 +80,14 @@ class TurningPoint:
 
     move: JudgedMove
     line: list[Move]  # Its players have their real names, and the loser's is empty.
+
+
+class Rival(NamedTuple):
+    """Whom a player met, as trials of advice need to know it."""
+
+    name: str
+    bot: str | None  # its name as a built-in bot, if it is one
+    decisions: list[Facts]  # if it is not
 
 
 @dataclass(slots=True)
@@ -91,31 +103,54 @@ class Review:
     turning_point: TurningPoint | None = None  # in a match that it lost
     choices: list[Choice] = field(default_factory=list)
     result: Literal["won", "drawn", "lost", "unfinished"] = "unfinished"
+    score: float | None = None
     ending: str = ""
+    bot: str | None = None  # its name as a built-in bot, if it is one
+    rivals: list[Rival] = field(default_factory=list)
+    players: int = 0
     loss: tuple[Loss, Example] | None = None  # `by` is the rival's real name
+
+
+def judged_among(reviews: Iterable[Review]) -> list[Review]:
+    """Those in which the expert judged any move."""
+    return [review for review in reviews if review.is_judged and review.moves]
 
 
 class Reviewer:
     """Give it each step of a match, then ask for `reviews`. It follows the scored players.
 
     A quick expert judges each step as it comes. A slow one's judgements are those in `kept`.
+    Without `asks_quick_expert`, only mistakes and losses are sought.
     """
 
     def __init__(
-        self, setup: Setup, game: AnyGame, match: str = ".", kept: KeptReview | None = None
+        self,
+        setup: Setup,
+        game: AnyGame,
+        match: str = ".",
+        kept: KeptReview | None = None,
+        *,
+        asks_quick_expert: bool = True,
     ) -> None:
         self._detectors, self._match = game.Detectors(game.settings), match
         self._setup, self._phrases = setup, mistake_phrases(game)
         self._names = {player.id: player.name for player in setup.players}
         self._brief = {p.id for p in prompted_among(setup.players) if p.edition == "brief"}
-        self._reviews = {player: Review() for player in judged_players(setup)}
+        self._bots = {p.id: p.builtin[0] for p in setup.players if p.builtin}
+        self._reviews = {
+            player: Review(bot=self._bots.get(player), players=len(setup.players))
+            for player in judged_players(setup)
+        }
         self._latest: dict[str, Play[Any]] = {}
         self._last_step: Step | None = None
         self._kept = kept
         self._is_slow = is_slow_to_judge(setup, game)
         self._analysts: dict[str, Analyst] = {}
-        if game.expert and is_judged(setup, game) and not self._is_slow:
-            self._analysts = {player: game.expert.analyst() for player in self._reviews}
+        if game.expert and is_judged(setup, game) and asks_quick_expert and not self._is_slow:
+            # Trials copy each rival that is no built-in bot.
+            copied = self._names.keys() - self._bots.keys() if game.expert.adviser else set()
+            self._analysts = {player: game.expert.analyst() for player in {*self._reviews, *copied}}
+        self._facts: dict[str, list[Facts]] = defaultdict(list)  # by player
         self._judged: dict[str, dict[int, Judgement]] = defaultdict(dict)  # by player and step
         self.judgements: dict[str, Judgement] = {}  # of the latest step, by player
 
@@ -125,9 +160,11 @@ class Reviewer:
         for player, decision in step.line.decisions.items():
             play = self._latest[player] = Play(step.observations[player], decision.action)
             is_own = not (decision.forfeit or self._setup.scripted(step.line.step, player))
-            if not (is_own and player in self._reviews):
+            if not is_own:
                 continue
             self._judge(player, play, step)
+            if player not in self._reviews:
+                continue
             if kind := self._find_mistake(player, play, step):
                 found[player] = self._phrases[kind]
         for player, loss in self._detectors.losses(step.line.events, self._latest):
@@ -141,26 +178,40 @@ class Reviewer:
         for player, review in self._reviews.items():
             review.is_judged = is_kept or player in self._analysts
             review.is_pending = self._is_slow and not is_kept
+            if player in self._analysts:
+                review.rivals = [self._rival(other) for other in self._names if other != player]
             if outcome:
                 self._conclude(player, review, outcome)
         return self._reviews
 
     def _judge(self, player: str, play: Play[Any], step: Step) -> None:
-        number, phase = step.line.step, ""
+        number = step.line.step
         if player in self._analysts:
-            judged = Judgement.of(self._analysts[player].analyse(play.seen, play.action))
+            analysis = self._analysts[player].analyse(play.seen, play.action)
+            self._facts[player].append(analysis.facts)
+            if review := self._reviews.get(player):
+                self._keep(player, Judgement.of(analysis), step, facts=analysis.facts)
+                review.choices += (
+                    Choice(intern(a), intern(b), odds) for a, b, odds in analysis.choices
+                )
         elif self._kept and number in self._kept.judgements.get(player, ()):
-            judged = self._kept.judgements[player][number]
             phase = _THIRDS[len(_THIRDS) * (number - 1) // max(number, self._kept.steps)]
-        else:
-            return
-        review = self._reviews[player]
-        self.judgements[player] = self._judged[player][number] = judged
-        review.moves.append(JudgedMove.of(judged, self._example(player, step), phase))
-        review.choices += (Choice(intern(a), intern(b), odds) for a, b, odds in judged.choices)
+            self._keep(player, self._kept.judgements[player][number], step, phase)
+
+    def _keep(
+        self, player: str, judged: Judgement, step: Step, phase: str = "", facts: Facts = None
+    ) -> None:
+        self.judgements[player] = self._judged[player][step.line.step] = judged
+        move = JudgedMove.of(judged, self._example(player, step), phase, facts)
+        self._reviews[player].moves.append(move)
+
+    def _rival(self, player: str) -> Rival:
+        bot = self._bots.get(player)
+        return Rival(self._names[player], bot, [] if bot else self._facts[player])
 
     def _find_mistake(self, player: str, play: Play[Any], step: Step) -> str | None:
         review, detectors = self._reviews[player], self._detectors
+        detectors.see(play.seen)
         kind: str | None = INVALID.name
         if play.action:
             is_brief = player in self._brief
@@ -191,6 +242,7 @@ class Reviewer:
 
     def _conclude(self, player: str, review: Review, outcome: Outcome) -> None:
         best, review.ending = min(outcome.ranks, key=outcome.ranks.__getitem__), outcome.ending
+        review.score = score(player, outcome.ranks)
         if outcome.ranks[player] == outcome.ranks[best]:
             review.result, review.loss = "won" if player == outcome.winner else "drawn", None
             return

@@ -84,6 +84,7 @@ def test_a_printed_command_suits_the_platforms_shell(platform, line):
     assert shell_line(["resume", r"runs\one", "my runs", "it's", "bot:a.py"], platform) == line
 
 
+@pytest.mark.slow
 def test_the_workflow_keeps_what_a_stopped_job_paid_for(rwars, provider):
     rwars("init")
     workflow = yaml.safe_load(Path(".github/workflows/robotwars.yml").read_text())

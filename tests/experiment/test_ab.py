@@ -8,7 +8,8 @@ from robotwars_agents.experiment.schedule import Schedule
 from tests.support import records
 from tests.support.designs import comparison
 
-SHORT = "--against", "bot:idle", "--max-turns", 1, "--seed", 1, "--out", "out"
+# This board is too small for the expert, so the scores are raw and exact.
+SHORT = "--against", "bot:idle", "--max-turns", 1, "--size", "3x3", "--seed", 1, "--out", "out"
 
 
 @pytest.fixture
@@ -63,7 +64,7 @@ def test_a_warrior_against_itself_is_played_twice_and_found_equivalent(rwars, si
 
 
 def test_inconclusive_says_how_many_more_and_goes_on_from_there(rwars, sides, provider):
-    arguments = "ab", "old.md", "new.md", *SHORT[:4], "--out", "out", "--json"
+    arguments = "ab", "old.md", "new.md", *SHORT[:6], "--out", "out", "--json"
     done = rwars(*arguments, "--max-pairs", 5)
     assert (done.code, done.json["verdict"], done.json["pairs"]) == (0, "inconclusive", 5)
     assert done.json["pairs_to_go"] == 8 and "--out out --max-pairs 13" in done.err
@@ -120,6 +121,7 @@ def test_bad_input(rwars, match, arguments, problem):
     assert problem in rwars.refusal("ab", *arguments)
 
 
+@pytest.mark.slow
 def test_compare_does_the_same(rwars):
     result = compare("bot:porcupine", "bot:hunter", seed=2, life=20, max_turns=30)
     flags = "--seed", 2, "--life", 20, "--max-turns", 30, "--json"
@@ -130,6 +132,7 @@ def test_compare_does_the_same(rwars):
     assert (result.verdict, result.out) == ("b", None)
 
 
+@pytest.mark.slow
 def test_a_suite_gives_the_settings_and_the_opponents(rwars):
     bots = "ab", "bot:idle", "bot:sniper", "--max-pairs", 12, "--seed", 1
     done = rwars(*bots, "--suite", "hard", "--life", 7, "--out", "out", "--json")

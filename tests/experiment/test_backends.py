@@ -215,7 +215,7 @@ def test_a_full_disk_stops_a_cluster_and_scores_no_torn_match(rwars, evaluation,
 def test_a_worker_that_is_frozen_from_the_start_is_given_up(rwars, pair):
     os.kill(pair.workers["first"].pid, signal.SIGSTOP)
     done = rwars("eval", "-w", "bot:idle", "--cluster", pair.address, "--json")
-    assert (done.code, done.json["matches"]) == (0, 10)
+    assert (done.code, done.json["matches"]) == (0, 16)
 
 
 @slow

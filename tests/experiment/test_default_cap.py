@@ -49,6 +49,7 @@ def test_it_stops_a_command_and_names_a_cap_that_finishes(rwars, provider, comma
 @pytest.mark.parametrize(
     "command", [*COMMANDS.values(), ("improve", "a.md", *IDLE)], ids=lambda c: c[0]
 )
+@pytest.mark.slow
 def test_the_likely_cost_and_the_cap_come_before_the_first_call(rwars, provider, command):
     likely = rwars(*command, *USUAL, "--dry-run").json["likely"]["cost_usd"]
     assert not (provider.calls or Path("out").exists())

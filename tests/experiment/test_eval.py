@@ -87,7 +87,7 @@ def test_the_files_agree_with_the_result_and_come_from_the_records_alone(
     for card in result["leaderboard"]:
         cell = "'" * card["id"].startswith("=") + card["id"]
         mine = [float(row["score"]) for row in rows() if row["player"] == cell]
-        assert (len(mine), sum(mine) / 4) == (4, card["score"])
+        assert (len(mine), sum(mine) / 4) == (4, card["raw_score"])
     table, calls = rows(), len(provider.calls)
     shutil.rmtree(home / "team")
     for name in "s.yaml", "out/summary.json", "out/results.csv":
@@ -119,7 +119,7 @@ def test_a_match_ends_once_its_scored_entrant_is_dead(rwars, write):
         "leaderboard"
     ]
     assert {(row["ending"], row["turns"]) for row in rows()} == {("decided", "15")}
-    assert card["score"] == 0
+    assert card["raw_score"] == 0
     assert rwars("replay", Path("out", rows()[0]["match"]), "--json").json["ending"] == "decided"
 
 
@@ -161,7 +161,7 @@ def test_a_kill_keeps_the_finished_summary_and_replay_says_what_is_missing(
 
 
 def test_too_few_matches_to_meet_every_opponent_is_pointed_out(rwars):
-    assert "only the first 2 of the 5 opponents" in rwars("eval", "--matches", 2, *bots("idle")).out
+    assert "only the first 2 of the 8 opponents" in rwars("eval", "--matches", 2, *bots("idle")).out
 
 
 @pytest.mark.slow
@@ -224,8 +224,38 @@ def test_a_dry_run_is_an_upper_bound_and_needs_no_key(rwars, evaluation, provide
     assert rwars(*evaluation("--dry-run", "--model", "openai/m")).json["cost_usd"] is None
 
 
-def test_the_quick_suite_is_the_default_and_affords_500_decisions(rwars):
-    assert rwars("eval", "--dry-run", "--reask", 0, "--json").json["calls"] == 500
+def test_a_plain_evaluation_is_16_of_hards_matches_and_names_the_tournament(rwars):
+    done = rwars("eval", *bots("idle", "ghost"), "--out", "plain")
+    assert done.out.endswith("rwars-agents eval tournament\n")
+    named = rwars("eval", "hard", *bots("idle"), "--matches", 16, "--out", "named")
+    assert "tournament" not in named.out
+    plain, hard = ({m.name for m in Path(each, "matches").iterdir()} for each in ("plain", "named"))
+    assert (len(plain), len(hard)) == (32, 16) and hard < plain
+
+
+@pytest.mark.parametrize(("suite", "matches"), [("quick", 10), ("hard", 17)])
+def test_a_folder_or_a_baseline_keeps_its_own_suite(suite, matches):
+    first = evaluate("bot:idle", suite=suite, matches=matches, out="out")
+    for again in evaluate("bot:idle", out="out"), evaluate("bot:idle", baseline="out"):
+        assert (again.suite, again.schedule, again.matches) == (suite, first.schedule, matches)
+
+
+def test_a_baseline_that_names_no_suite_played_the_quick_one():
+    evaluate("bot:idle", suite="quick", out="base")
+    Path("base/evaluation.jsonl").unlink()
+    summary = json.loads(Path("base/summary.json").read_text())
+    del summary["suite"]
+    Path("base/summary.json").write_text(json.dumps(summary))
+    assert evaluate("bot:idle", baseline="base").baseline[0].pairs == 10
+
+
+def test_a_folder_whose_suite_is_elsewhere_asks_for_it(rwars, write):
+    evaluate("bot:idle", suite=write("own/duel.yaml", "matches: 1"), max_turns=2, out="out")
+    assert "played the suite duel" in rwars.refusal("eval", *bots("idle"), "--out", "out")
+
+
+def test_the_quick_suite_affords_500_decisions(rwars):
+    assert rwars("eval", "quick", "--dry-run", "--reask", 0, "--json").json["calls"] == 500
 
 
 def test_gates(rwars, provider, write):
@@ -239,6 +269,7 @@ def test_gates(rwars, provider, write):
     assert rwars("eval", "s.yaml", *bots("idle"), "--fail-under", 0.1).code == 0
 
 
+@pytest.mark.slow
 def test_a_tournament_shows_the_cycle_and_ranks_it_cannot_separate(rwars):
     entrants = bots("idle", "porcupine", "ghost", "hunter")
     done = rwars("eval", "tournament", *entrants, "--matches", 45, "--life", 20, "--out", "out")

@@ -7,7 +7,7 @@ import pytest
 
 from robotwars_agents import InputError, compare, evaluate
 
-GAME = {"against": "bot:idle", "life": 10, "max_turns": 8}
+GAME = {"against": "bot:idle", "life": 10, "max_turns": 8, "width": 13}  # Its scores are raw.
 
 
 @pytest.fixture

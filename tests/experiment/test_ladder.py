@@ -78,6 +78,7 @@ def left(call):
     return call.report.partition('"left": ')[2].split("}")[0]
 
 
+@pytest.mark.slow
 def test_each_entrant_climbs_to_its_own_rungs_from_both_seats(rwars, nim):
     done = rwars(*MODEL, "-w", "bot:random", "--matches", 24, "--out", "out")
     model, bot = done.json["leaderboard"]
@@ -90,7 +91,7 @@ def test_each_entrant_climbs_to_its_own_rungs_from_both_seats(rwars, nim):
     own = [row for row in table("out") if row[0] == "openai/m"]
     for first, second in zip(own[::2], own[1::2], strict=True):
         assert (first[1], first[3]) == (second[1], second[3]) and first[2] != second[2]
-    assert "Score against  level-1" in rwars("replay", "out", *GAME).out
+    assert "Raw score against  level-1" in rwars("replay", "out", *GAME).out
 
 
 @pytest.mark.parametrize(
@@ -113,6 +114,7 @@ def test_a_clean_sweep_is_past_the_end():
     assert climb(lambda *match: 0.0, ROCK_WAR).interval[1] < 1
 
 
+@pytest.mark.slow
 def test_it_resumes_exactly_and_pays_for_nothing_twice(rwars, nim, provider):
     whole = rwars(*MODEL, "--out", "whole", "--concurrency", 1).json
     calls = len(provider.calls)
@@ -124,6 +126,7 @@ def test_it_resumes_exactly_and_pays_for_nothing_twice(rwars, nim, provider):
     assert added["matches"] == 24 and len(provider.calls) == 2 * calls
 
 
+@pytest.mark.slow
 def test_a_cache_serves_a_whole_climb(rwars, nim, provider):
     first = rwars(*MODEL, "--cache", "cache").json
     assert rwars(*MODEL, "--cache", "cache", "--dry-run").json["calls"] == 0
@@ -176,7 +179,7 @@ def test_a_match_of_the_text_environment_draws_a_rung(nim):
 @pytest.mark.parametrize(
     ("options", "named"),
     [
-        ({}, "RobotWars has no expert for these settings; choose botbattle or rockwar"),
+        ({}, "RobotWars has no ladder; choose botbattle or rockwar"),
         ({"game": "rockwar", "against": "bot:greedy"}, "meets the levels nearest to its own"),
         ({"game": "rockwar", "fail_under": 0.5}, "a score can meet no gate"),
         ({"game": "rockwar", "baseline": "old"}, "no gate or baseline"),

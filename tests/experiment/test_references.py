@@ -1,4 +1,4 @@
-"""Reports say what `random` and `champion` score against the same opponents."""
+"""Reports say what some known bots score against the same opponents."""
 
 from pathlib import Path
 from statistics import fmean
@@ -8,6 +8,8 @@ import pytest
 from benchmarks.references import gauntlets, measure
 from robotwars_agents import compare, evaluate
 from robotwars_agents.experiment.references import shipped_references
+
+BOTS = ["random", "champion", "expert"]
 
 
 def stored(game, **settings):
@@ -22,11 +24,11 @@ def stored(game, **settings):
 def test_the_line_ups_that_were_played_are_the_ones_that_count(rwars):
     scores = stored("robotwars", width=5)
     played = [scores[line_up] for line_up in ("champion 1", "ambusher 1", "champion 1")]
-    random, champion = (fmean(each[bot] for each in played) for bot in ("random", "champion"))
+    means = {bot: fmean(each[bot] for each in played) for bot in BOTS}
     report = evaluate("bot:idle", suite="hard", matches=3, out="out")
-    assert report.references == pytest.approx({"random": random, "champion": champion}, abs=1e-3)
-    random, champion = report.references.values()
-    said = f"bot:random scores {random:.2f} and bot:champion scores {champion:.2f}."
+    assert report.references == pytest.approx(means, abs=1e-3)
+    marks = [f"bot:{bot} scores {score:.2f}" for bot, score in report.references.items()]
+    said = "{}, {} and {}.".format(*marks)
     assert said in rwars("replay", "out").out
 
 
@@ -34,8 +36,8 @@ def test_the_line_ups_that_were_played_are_the_ones_that_count(rwars):
 def test_every_shipped_gauntlet_and_a_plain_comparison_have_them():
     for suite in "quick", "standard", "botbattle", "rockwar":
         report = evaluate("bot:random", suite=suite, matches=1)
-        assert list(report.references) == ["random", "champion"][: 1 + (report.game == "robotwars")]
-    assert len(compare("bot:hunter", "bot:hunter", max_pairs=1, seed=1).references) == 2
+        assert list(report.references) == (BOTS if report.game == "robotwars" else ["random"])
+    assert len(compare("bot:hunter", "bot:hunter", max_pairs=1, seed=1).references) == 3
 
 
 @pytest.mark.parametrize("change", [{"life": 11}, {"against": ["bot:champion", "bot:idle"]}])

@@ -141,6 +141,7 @@ def test_a_tournaments_intervals_cover_the_truth_for_twins(twins, seats, runs):
     assert min(covered) >= 0.93
 
 
+@pytest.mark.slow
 def test_twelve_real_twins_are_not_told_apart():
     result = evaluate(["bot:random"] * 12, suite="tournament", matches=22, life=10, seed=1)
     cards = result.leaderboard

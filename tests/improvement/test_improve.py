@@ -125,6 +125,7 @@ def test_a_cap_ends_the_confirmation_and_a_higher_one_goes_on(write):
     assert later.pairs > first.pairs and later.drafts == first.drafts
 
 
+@pytest.mark.slow
 def test_the_coachs_text_is_plain_text_or_is_not_tried(write):
     write("secret.md", "A secret.")
     replies = [
@@ -154,6 +155,7 @@ def test_a_reply_that_is_cut_off_is_not_tried(provider, write):
     assert Path(result.out).parent == Path("runs") and result.cost_usd is None
 
 
+@pytest.mark.slow
 def test_a_draft_that_breaks_expect_is_rejected(write):
     text = f"---\nexpect: {{attack: {{min: 0.9}}}}\n---\n{FLAWED}"
     result = improved(write, lambda report: tagged(PLAN), text, max_turns=2, max_calls=300)

@@ -16,13 +16,14 @@ def test_an_agent_tries_a_personality_and_reads_its_scorecard(home):
     coach = Scripted(script=lambda messages: "ok" if messages[-1].type == "tool" else trial)
     agent = create_agent(coach, [match_tool(model=warrior, matches=4)])
     card = agent.invoke({"messages": ["Go."]})["messages"][-2].text
-    assert card.startswith("Score 0.25 (95% interval") and len(card) < 1000
+    assert card.startswith("Score 0.2") and "scored 0.25" in card and len(card) < 1800
     assert "Matchups, personality: idle 0.50, sniper 0.00." in card and "STAY 100%" in card
     assert "How it lost:\n- 2 of 2 losses: shot" in card
     assert warrior.seen[0][0].text.endswith("\n\nBe calm.")
     assert list(home.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_it_can_be_awaited_and_offers_the_hosts_opponents(write, provider):
     against = {"boss": f"{write('boss.md', 'You are Boss.')}", "still": lambda view: "STAY"}
     tool = match_tool(model="openai/m", against=against, matches=1, max_turns=2)
@@ -55,6 +56,7 @@ def test_a_strangers_text_is_turned_away_in_words(write, personality, opponents,
     assert problem in said and model.seen == []
 
 
+@pytest.mark.slow
 def test_text_that_looks_like_a_path_is_only_text(write):
     write("secret.md", "the secret")
     model = Scripted()

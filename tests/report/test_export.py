@@ -25,7 +25,7 @@ def test_decisions_and_chats_are_what_was_sent_and_said(rwars, provider, write):
         sum(c.invalid.values()) for c in report.leaderboard
     )
     shown = [rows[0][key] for key in ("entrant", "model", "varied", "opponent", "input_tokens")]
-    assert shown == ["'=w temperature=0", "openai/gpt-4o-mini", "temperature=0", "idle", "100"]
+    assert shown == ["'=w temperature=0", "openai/gpt-4o-mini", "temperature=0", "champion", "100"]
     assert json.loads(rows[0]["settings"])["max_turns"] == 4
     chats = map(json.loads, rwars("export", "out", "--as", "chat", "--invalid").out.splitlines())
     said = sorted(tuple(message["content"] for message in chat["messages"]) for chat in chats)
@@ -66,13 +66,14 @@ def test_only_matches_with_a_score_high_enough_are_kept():
     assert {row["entrant"] for row in rows_of(Path("won.csv").read_text())} == {"sniper"}
 
 
+@pytest.mark.slow
 def test_markdown_keeps_a_name_as_text():
     name = "a|b <img src=x> [c](d) *e* _f_ g_h"
     evaluate({name: "bot:idle"}, matches=5, out="out")
     export("out", "markdown", "out.md")
     page = MarkdownIt().enable("table").render(text := Path("out.md").read_text())
     assert f"<td>{name.replace('<', '&lt;').replace('>', '&gt;')}</td>" in page
-    assert "g_h" in text and "max_turns 10" in text
+    assert "g_h" in text and "max_turns 30" in text
     compare("bot:idle", "bot:hunter", suite="hard", seed=1, out="ab")
     export("ab", "markdown", "ab.md")
     assert Path("ab.md").read_text().startswith("Verdict: B (hunter) is better.")
@@ -111,7 +112,7 @@ def test_examples_keep_reasoning_apart_and_leave_out_bad_replies(rwars, provider
     ]
     provider.script = lambda call: replies[call.turn - 1]
     entrants = "-w", f"{write('w.md', 'Go.')}@openai/m", "-w", "bot:idle"
-    rwars("run", *entrants, "--max-turns", 4, "--seed", 3, "--out", "out", "--json")
+    rwars("run", *entrants, "--max-turns", 4, "--life", 101, "--seed", 3, "--out", "out")
 
     def lines(*flags, form="chat"):
         return list(map(json.loads, rwars("export", "out", "--as", form, *flags).out.splitlines()))

@@ -29,6 +29,7 @@ def peeker(view):
     return "STAY"
 
 
+@pytest.mark.slow
 def test_reading_the_records_is_in_the_headline_and_the_notes_and_fails_a_gate(rwars):
     entrants = {"peeker": peeker, "honest": "bot:champion"}
     options = {"suite": "hard", "matches": 20, "out": "out", "concurrency": 1}

@@ -5,6 +5,7 @@ import re
 import pytest
 from hypothesis import given, settings
 
+from robotwars_agents.games.detectors import Play
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.robotwars.detectors import rival_ground
@@ -46,6 +47,39 @@ def robot(**changes):
 def test_mistakes_in_robotwars(action, in_full, in_brief):
     game, seen = robot()
     assert (mistake(game, seen, action), mistake(game, seen, action, True)) == (in_full, in_brief)
+
+
+@pytest.mark.parametrize(
+    ("action", "kind"),
+    [
+        ("ATTACK 3,3 12", None),
+        ("ATTACK 3,3 11", "underpowered"),
+        ("DEFEND 11", None),
+        ("DEFEND 10", "underpowered"),
+    ],
+)
+def test_points_beyond_the_most_life_that_a_rival_can_have_are_not_needed(action, kind):
+    game = load_game(None, {"width": 5, "height": 5, "life": 10})
+    state, detectors = game.start(["me", "it"], 1), game.Detectors(game.settings)
+    detectors.see(game.observe(state, "me"))
+    state, _ = game.settle(state, dict.fromkeys(["me", "it"], Decision("STAY")))
+    seen = game.observe(state, "me") | {"at": "0,0", "life": 30}
+    detectors.see(seen)
+    assert detectors.mistake(seen, action, is_brief=False) == kind
+
+
+def test_a_robot_that_is_pushed_onto_its_own_target_has_not_shot_itself():
+    game = load_game(None, {"width": 3, "height": 1, "life": 20})
+    state = game.start(["me", "it"], 1)
+    state["robots"]["me"] |= {"at": "1,0", "life": 12}
+    state["robots"]["it"] |= {"at": "2,0"}
+    seen, shot = game.observe(state, "me"), Decision("ATTACK 0,0 12")
+    decisions = {"me": shot, "it": Decision("MOVE west")}
+    rolls = (game.settle(state | {"seed": seed}, decisions)[1] for seed in range(50))
+    events = next(each for each in rolls if any(e.get("victim") == "me" for e in each))
+    assert not game.count(seen, shot, events)["self_hit"]
+    [(_, loss)] = game.Detectors(game.settings).losses(events, {"me": Play(seen, shot.action)})
+    assert (loss.cause, loss.by) == ("fight", "it")
 
 
 def test_spending_the_last_life_is_a_mistake():

@@ -36,7 +36,7 @@ def test_mistakes_come_costliest_first_with_their_turns(rwars):
 
 
 def test_it_says_how_a_resting_robot_dies_and_to_whom(rwars):
-    report = evaluate("bot:idle", against=["bot:sniper"], matches=6, life=20, out="out")
+    report = evaluate("bot:idle", against=["bot:sniper"], suite="quick", matches=6, out="out")
     [idle] = rwars("explain", "out", "--json").json["entrants"]
     assert [(row["cause"], row["opponent"], row["count"]) for row in idle["losses"]] == [
         ("shot", "sniper", 6)
@@ -65,6 +65,7 @@ def test_losses_and_mistakes_agree_with_the_scorecard(game, matches):
             assert each.count == round(card.figures[each.kind] * card.decisions)
 
 
+@pytest.mark.slow
 def test_a_comparison_says_what_changed(rwars):
     def careless(view):
         return "MOVE west"
@@ -89,7 +90,8 @@ def test_stored_folders_are_explained_and_left_as_they_were(rwars, name):
     shutil.copytree(DATA / name, "old")
     before = sorted(Path("old").rglob("*"))
     entrants = rwars("explain", "old", "--json").json["entrants"]
-    after = sorted(path for path in Path("old").rglob("*") if path.name != "review.json")
+    kept = "review.json", ".trials.json"
+    after = sorted(path for path in Path("old").rglob("*") if path.name not in kept)
     assert len(entrants) > 1 and after == before
 
 
@@ -111,7 +113,7 @@ def test_a_folder_with_no_record_is_refused(rwars):
 
 
 def test_findings_keep_nothing_for_each_match():
-    play(["bot:random", "bot:hunter"], seed=1, out="out")
+    play(["bot:random", "bot:hunter"], seed=1, life=101, out="out")  # The expert keeps moves.
     replay = Replay(FileRecord(Path("out")))
     reviewer, builder = Reviewer(replay.setup, replay.game), FindingsBuilder("it", replay.game)
     for step in replay:

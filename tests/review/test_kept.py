@@ -35,6 +35,7 @@ def asked():
     return len(Path("asked").read_text())
 
 
+@pytest.mark.slow
 def test_a_run_from_before_its_game_had_an_expert_is_reviewed_once_everywhere(rwars, write):
     write("nim.py", NIM)
     [before] = rwars(*EVAL).json["leaderboard"]

@@ -1,21 +1,19 @@
-"""Luck-free scores, the cost of moves, and leaks."""
+"""Luck-free scores."""
 
 import csv
-import io
 import json
 import re
-import tarfile
 from pathlib import Path
 from statistics import fmean, stdev, variance
 
 import pytest
 
-from benchmarks import leaks, verdicts
-from robotwars_agents import compare, evaluate, explain, match_tool
-from tests.support import coaching, habits
-from tests.support.shared import CASES
-
-STRONG_MODEL = CASES.with_name("strong-model.tar.xz")
+from benchmarks import verdicts
+from benchmarks.playing import play_with_luck
+from robotwars_agents import compare, evaluate
+from robotwars_agents.games.robotwars.expert.expert import RobotWarsExpert
+from robotwars_agents.games.robotwars.game import RobotWars
+from robotwars_agents.games.robotwars.state import Settings
 
 
 def lucks(folder):
@@ -47,17 +45,16 @@ def test_a_match_that_lost_its_last_line_gets_the_same_luck_again(rwars):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", [{"life": 11}, {"game": "botbattle", "suite": None}])
+@pytest.mark.parametrize("options", [{"life": 101}, {"game": "botbattle", "suite": None}])
 def test_there_is_no_luck_without_a_luck_model(options):
     [card] = evaluate("bot:random", **({"suite": "hard", "matches": 4} | options)).leaderboard
     assert card.luck == 0 and card.score == card.raw_score
 
 
-def test_a_comparison_plays_hard_and_names_the_leaks_behind_its_gap():
+def test_a_comparison_plays_hard():
     result = compare("bot:idle", "bot:champion", seed=1, max_pairs=30)
     assert result.verdict == "b" and result.luck != 0
     assert result.difference == pytest.approx(result.raw_difference - result.luck)
-    assert any(change.of == "leak" and change.a > change.b for change in result.changes)
 
 
 @pytest.mark.slow
@@ -75,34 +72,38 @@ def test_luck_is_unbiased_and_adds_no_noise(player, least_gain):
         assert verdicts.accusations(verdicts.centred(pool), size, 5000) < 5
 
 
-def test_a_planted_leak_is_found_and_the_champion_has_none():
-    first = leaks.leaks("wasting the opening", matches=32)[0]
-    assert first.what == "In the first three turns, it steps away" and first.better == "Resting"
-    assert 0.12 < first.cost < 0.26  # Mending it gains 0.19.
-    assert leaks.leaks("none", matches=80) == []
+def test_luck_is_taken_out_away_from_hard_and_a_tournament_says_that_it_is_raw(rwars):
+    [card] = evaluate("bot:hunter", against="bot:champion", width=7, life=25, matches=3).leaderboard
+    assert card.luck != 0
+    entrants = "-w", "bot:idle", "-w", "bot:ghost"
+    out = rwars("eval", "tournament", *entrants, "--matches", 2, "--max-turns", 5).out
+    assert "These scores are raw" in out and "Raw score against" in out
 
 
 @pytest.mark.slow
-def test_a_fixed_aim_is_named_and_each_decision_is_exported_with_its_cost(rwars):
-    Path("w.md").write_text(habits.personality("aim"))
-    model = coaching.stand_in(habits.mend, habits.obey)
-    [found] = evaluate("w.md", suite="hard", model=model, matches=12, out="out").findings
-    assert (found.habits[0].name, found.habits[0].what) == ("When it shoots", "it aims at 2,2")
-    table = rwars("export", "out", "--as", "decisions").out.lstrip("\ufeff")
-    rows = [row for row in csv.DictReader(io.StringIO(table)) if row["entrant"] == "w"]
-    own = [row for row in rows if row["match"] == rows[0]["match"]]
-    change = sum(float(row["move_luck"]) - float(row["move_cost"]) for row in own)
-    assert float(own[0]["chances"]) + change == pytest.approx(float(own[0]["score"]), abs=0.005)
+def test_luck_stays_unbiased_while_its_worlds_dwindle():
+    game = RobotWars(Settings(width=4, height=4, life=8, max_turns=40))
+    bot = game.builtin_bots["champion"]
+    luck = [play_with_luck(game, bot, ["ghost", "ambusher"], s, moves=400).luck for s in range(900)]
+    assert stdev(luck) > 0.1 and abs(fmean(luck)) < 3 * stdev(luck) / len(luck) ** 0.5
 
 
-@pytest.mark.skipif(not STRONG_MODEL.exists(), reason="the strong model's matches are absent")
-def test_matches_stored_without_luck_keep_their_score_and_are_reviewed(rwars):
-    with tarfile.open(STRONG_MODEL) as archive:
-        archive.extractall(filter="data")
-    [card] = rwars("replay", "strong-model", "--json").json["leaderboard"]
-    assert (round(card["score"], 2), card["luck"]) == (0.55, 0)
-    [found] = explain("strong-model").entrants
-    assert found.leaks and found.costliest_moves[0].examples[0].action == "DEFEND 13"
+def test_a_cached_match_from_an_earlier_expert_is_reused_and_the_result_says_so(monkeypatch):
+    options = {"suite": "hard", "cache": "cache"}
+    with monkeypatch.context() as earlier:
+        earlier.setattr(RobotWarsExpert, "name", "robotwars-1")
+        evaluate("bot:hunter", matches=2, **options)
+    result = evaluate("bot:hunter", matches=3, **options)
+    assert result.reused.matches == 2 and "from an earlier release" in result.notes[0]
+
+
+def test_a_folder_from_an_earlier_expert_keeps_its_luck_and_measures_the_rest(monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(RobotWarsExpert, "name", "robotwars-1")
+        evaluate("bot:hunter", suite="hard", matches=2, out="out")
+    before = lucks("out")
+    evaluate("bot:hunter", suite="hard", matches=3, out="out")
+    assert lucks("out")[:4] == before and any(map(float, lucks("out")[4:]))
 
 
 def test_a_baseline_is_compared_without_luck_only_if_it_has_some():
@@ -120,12 +121,6 @@ def test_a_baseline_is_compared_without_luck_only_if_it_has_some():
     summary.write_text(json.dumps(stored))
     [raw] = evaluate("bot:hunter", baseline="base", **options).baseline
     assert raw.difference == raw.raw_difference == 0 and raw.interval != same.interval
-
-
-def test_the_tool_tells_an_agent_its_leaks():
-    tool = match_tool(model=coaching.stand_in(habits.mend, habits.obey), suite="hard", matches=8)
-    said = tool.invoke({"personality": habits.personality("opening")})
-    assert "In the first three turns, it steps away" in said
 
 
 def test_the_change_in_luck_has_one_sign(rwars):

@@ -26,6 +26,7 @@ from robotwars_agents.cli import entry, output
 
 COMMAND = Path(sys.executable).with_name("rwars-agents")
 PATIENCE = 900  # A guard against hangs, not a measure of speed.
+TRIAL_STEPS = "review.trials._STEPS_FOR_A_DECISION"
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["tests.support.preload"])
@@ -139,7 +140,7 @@ class Command:
     def __init__(self, cwd, logs):
         self.cwd, self._logs, self._numbers = cwd, logs, count()
         self.env = dict(os.environ)
-        self.waits = {"models.retries._FIRST_BACK_OFF": 0.02}  # constants to shorten
+        self.waits = {"models.retries._FIRST_BACK_OFF": 0.02, TRIAL_STEPS: 1}  # constants to cut
 
     def start(self, *arguments, **options):
         return Running(self, list(map(str, arguments)), self._next_logs(), **options)

@@ -13,14 +13,14 @@ PLAN = "Rest at first, fire at fresh claims, and keep your rivals guessing."
 
 class Planted(NamedTuple):
     sentence: str
-    finding: str  # a pattern for the leak or the habit that names it
+    finding: str  # a pattern for the leak that names it
 
 
 HABITS = {
     "aim": Planted("Always aim at the centre.", r"it aims at 2,2|It shoots again at a square"),
-    "stay": Planted("Never leave a claim.", r"On its own ground.*\. Stepping away would gain"),
+    "stay": Planted("Never leave a claim.", r"On its own ground.*, it rests.* would gain"),
     "behind": Planted("When behind, fire at will.", r"behind in life, it shoots.* would gain"),
-    "opening": Planted("Wander at first.", r"In the first three turns, it steps.* would gain"),
+    "opening": Planted("Wander at first.", r"In the first three turns.*, it steps.* would gain"),
 }
 
 

@@ -14,6 +14,8 @@ for name in "models.attempt", "cli.running", "cli.checking", "cli.replaying", "t
     import_module(f"robotwars_agents.{name}")
 for name in "scipy.special", "langchain_core.language_models", "tests.support.command":
     import_module(name)
+for name in "analyst", "adviser":
+    import_module(f"robotwars_agents.games.robotwars.expert.{name}")
 with closing(Provider()) as provider:
     address = dict.fromkeys(["OPENAI_API_BASE", "OPENAI_BASE_URL"], f"{provider.url}/v1")
     with patch.dict(os.environ, address, OPENAI_API_KEY="none", LANGSMITH_TRACING="false"):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.experiment.result_files import files_behind_scores, indexed_scores
-from robotwars_agents.experiment.reviewing import IN_A_RUN, score_and_review
+from robotwars_agents.experiment.reviewing import IN_A_RUN, play_trials, score_and_review
 from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.store import shown_experiment
 from robotwars_agents.files.lock import is_locked
@@ -108,5 +108,7 @@ def _review_if_older(folder: Path, on_review: OnReview) -> None:
     """Gives a run from before its game had this expert the review that a new run gets."""
     experiment = shown_experiment(folder)
     expert = experiment and experiment.load_game().expert
-    if experiment and expert and expert.is_slow and not indexed_scores(experiment, folder):
-        score_and_review(experiment, folder, on_review, IN_A_RUN)
+    if experiment and expert and not indexed_scores(experiment, folder):
+        scoring = score_and_review(experiment, folder, on_review, IN_A_RUN)
+        if scoring.complete:
+            play_trials(scoring, on_review, is_asked_for=False)

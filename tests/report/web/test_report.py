@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 
 def test_an_evaluations_report_and_its_matches(rwars, page, provider):
     arguments = "-w", "bot:hunter", "-w", "bot:idle", "--matches", 30, "--out", "out", "--json"
-    best = rwars("eval", *arguments).json["leaderboard"][0]
+    best = rwars("eval", "quick", *arguments).json["leaderboard"][0]
     Path("out/summary.json").unlink()  # As after a kill.
     running = rwars.start("view", "out")
     page.goto(address_of(running))
@@ -50,7 +50,7 @@ def test_a_report_marks_what_known_bots_score(shared, page):
     shared()
     marks = [f"{bot} {score:.2f}" for bot, score in report.references.items()]
     expect(page.locator(".reference")).to_have_text(marks)
-    expect(page.locator(".track u")).to_have_count(2)
+    expect(page.locator(".track u")).to_have_count(3)
 
 
 def test_going_back_is_not_undone_by_a_match_that_is_still_drawing(shared, page):
@@ -104,13 +104,24 @@ def test_a_finding_opens_its_turn_where_the_mistake_is_marked(shared, page):
     def careless(view):
         return "ATTACK 99,99 1" if view.turn == 3 else "STAY"
 
-    evaluate(careless, against=["bot:idle"], matches=1, max_turns=5, out="out")
+    evaluate(careless, against=["bot:idle"], matches=1, max_turns=5, life=101, out="out")
     shared()
     expect(page.locator(".findings")).to_contain_text("shot off the board")
     page.get_by_role("link", name="turn 3").click()
     expect(page.locator(".verdict.bad")).to_contain_text("A mistake: it shot off the board.")
     expect(page.locator(".log .bad")).to_have_text("3Mistake: careless shot off the board.")
     expect(page.locator(".life .incident")).to_have_count(1)
+
+
+def test_a_leak_is_a_row_that_opens_its_turn(shared, page, real_trials):
+    evaluate("bot:sniper", matches=8, out="out")
+    shared()
+    row = page.locator(".entrant tbody tr").first
+    expect(row).to_contain_text("In the first three turns")
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.wait_for_function("() => document.documentElement.scrollWidth === 360")
+    row.get_by_role("link").first.click()
+    expect(page).to_have_url(re.compile("turn=[123]&warrior"))
 
 
 def test_a_wrong_answer_to_a_puzzle_opens_at_its_position(shared, page):

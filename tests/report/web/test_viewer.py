@@ -18,7 +18,8 @@ pytestmark = pytest.mark.slow
 
 
 def test_playing_stepping_scrubbing_and_the_address(shared, page):
-    play(["bot:hunter", "bot:settler", "bot:ghost"], seed=3, max_turns=40, out="out")
+    # With this much life there is no expert, so the first incident is a death.
+    play(["bot:hunter", "bot:settler", "bot:ghost"], seed=3, max_turns=40, life=101, out="out")
     steps = records.lines("out", "step")
     deaths = [step["turn"] for step in steps if any(e["type"] == "died" for e in step["events"])]
     shared()
@@ -199,7 +200,7 @@ def test_the_panels_stay_put_and_a_prompt_keeps_its_keys(shared, page):
 
 
 def test_enter_keeps_the_focus_and_a_reload_keeps_the_view_and_the_theme(shared, page):
-    play(["bot:idle"] * 2, max_turns=5, out="out")
+    play(["bot:idle"] * 2, max_turns=5, life=101, out="out")
     shared(place="turn=5&warrior=idle")
     for control in button(page, "Whole board"), page.locator(".log button").first:
         control.press("Enter")

@@ -1,25 +1,16 @@
 // Draws a report's blocks, which `report/blocks.py` describes. No sentence of a report is made here.
 
-import { hashOf } from "./address.js";
 import { diffBlock } from "./diff.js";
 import { card, html, note } from "./dom.js";
 import { looksOf } from "./looks.js";
 import { masthead, notice, stopNotice } from "./masthead.js";
 import { MatchList } from "./matchlist.js";
 import { CHARTS } from "./plots.js";
-import { canOpen } from "./source.js";
-import { blockTables, who } from "./tables.js";
+import { blockTables, exampleLinks, who } from "./tables.js";
 
 export const entrantLooks = ({ entrants }) => looksOf(entrants);
 
-function exampleLink({ match, turn, step, player, action }, text) {
-  const key = match.split("/").at(-1);
-  const href = hashOf({ match: key, step: step || null, warrior: player ?? null });
-  return canOpen(key) && html("a", { href, title: action, "data-key": href }, text ?? `${key.slice(0, 4)}, turn ${turn}`);
-}
-
-const listItem = ({ text, examples, link_texts: texts }) =>
-  html("li", {}, text, html("span", { class: "examples" }, examples.map((example, index) => exampleLink(example, texts[index]))));
+const listItem = ({ text, examples, link_texts: texts }) => html("li", {}, text, exampleLinks(examples, texts));
 
 // `page` has the entrants' looks and the list of matches. A block that is `inner` is inside a card.
 const BLOCKS = {
@@ -27,7 +18,10 @@ const BLOCKS = {
     html("section", { class: "headline" }, html("h2", {}, text.replace(/\.$/, "")), [...details, ...more].map((line) => html("p", {}, line))),
   Note: ({ lines }) => lines.map((line) => note(line)),
   Items: ({ title, items }) => [title && html("h3", {}, title), html("ul", { class: "findings" }, items.map(listItem))],
-  Table: (block, page) => card(block.title, blockTables(block, page), block.note && note(block.note)),
+  Table(block, page, inner) {
+    const drawn = [blockTables(block, page), block.note && note(block.note)];
+    return inner ? [html("h3", {}, block.title), drawn] : card(block.title, ...drawn);
+  },
   Chart: (block, page) => card(block.title, CHARTS[block.kind](block, page.lookOf), note(block.note)),
   Diff: ({ runs, legend }) => [diffBlock(runs), legend && note(html("del", {}, legend[0]), " ", html("ins", {}, legend[1]))],
   Section({ title, blocks, summary, entrant, is_open: open }, page, inner) {

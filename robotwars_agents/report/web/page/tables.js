@@ -1,5 +1,6 @@
 // The tables of a report.
 
+import { hashOf } from "./address.js";
 import { html } from "./dom.js";
 import { percent } from "./format.js";
 import { badge, tint } from "./looks.js";
@@ -11,6 +12,15 @@ const NARROWEST_COLUMN = { bars: 118, heat: 74 };
 export const table = (kind, headings, rows) =>
   html("table", { class: kind }, html("thead", {}, html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)))), html("tbody", {}, rows));
 export const who = (entrant) => html("span", { class: "who" }, badge(entrant), html("span", {}, entrant.id));
+
+function exampleLink({ match, turn, step, player, action }, text) {
+  const key = match.split("/").at(-1);
+  const href = hashOf({ match: key, step: step || null, warrior: player ?? null });
+  return canOpen(key) && html("a", { href, title: action, "data-key": href }, text ?? `${key.slice(0, 4)}, turn ${turn}`);
+}
+
+export const exampleLinks = (examples, texts = []) =>
+  html("span", { class: "examples" }, examples.map((example, index) => exampleLink(example, texts[index])));
 
 // Columns that do not fit side by side go on in another table, so that none is hidden.
 // `least` is a column's width in pixels, and `draw` makes the table for some of them.
@@ -29,6 +39,7 @@ function heatButton({ text, share, hint, matchup }, list) {
 
 function cellContent(cell, { lookOf, list }) {
   if (cell.run && canOpen(cell.run)) return html("a", { href: `?${new URLSearchParams({ run: cell.run })}`, "data-key": cell.run }, cell.text);
+  if (cell.examples) return [cell.text, exampleLinks(cell.examples)];
   if (cell.matchup) return heatButton(cell, list);
   if (cell.share === undefined) return cell.entrant ? who(lookOf(cell.entrant)) : cell.text;
   return html("span", { class: "meter", style: tint(lookOf(cell.entrant)) },

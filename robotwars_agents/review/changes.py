@@ -1,0 +1,53 @@
+"""What differs between two entrants' findings."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from robotwars_agents.review.findings import Findings
+
+_LEAST_CHANGE = 0.01
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a leak cost A and B, or how often they made one mistake or lost in one way."""
+
+    of: Literal["leak", "mistake", "loss"]
+    what: str
+    a: float
+    b: float
+    sentence: str
+
+
+def changes(a: Findings, b: Findings) -> list[Change]:
+    """All that differs: leaks, mistakes and then losses, each with the largest change first."""
+    mistakes = [{each.what: each.count for each in side.mistakes} for side in (a, b)]
+    losses = [{each.how: each.count for each in side.patterns} for side in (a, b)]
+    return _changed_leaks(a, b) + _changed("mistake", *mistakes) + _changed("loss", *losses)
+
+
+def _changed_leaks(a: Findings, b: Findings) -> list[Change]:
+    """Leaks overlap, and each side has its own, so they do not add up to the gap in score."""
+    before, after = ({leak.what: leak.cost for leak in side.leaks} for side in (a, b))
+    found = []
+    for what in before | after:
+        old, new = before.get(what, 0), after.get(what, 0)
+        if abs(old - new) < _LEAST_CHANGE:
+            continue
+        whose = f"A leak of both, worth {old:.2f} a match to A and {new:.2f} to B"
+        if not (old and new):
+            whose = (
+                f"A leak found only in {'A' if old else 'B'}, worth {old or new:.2f} a match to it"
+            )
+        found.append(Change("leak", what, old, new, f"{whose}: {what[0].lower()}{what[1:]}."))
+    return sorted(found, key=lambda change: -abs(change.b - change.a))
+
+
+def _changed(of: Literal["mistake", "loss"], a: dict[str, int], b: dict[str, int]) -> list[Change]:
+    found, noun = [], "mistakes" if of == "mistake" else "losses"
+    for what in a | b:
+        if (before := a.get(what, 0)) != (after := b.get(what, 0)):
+            way = "Fewer" if after < before else "More"
+            sentence = f"{way} {noun}, from {before:,} to {after:,}: {what}."
+            found.append(Change(of, what, before, after, sentence))
+    return sorted(found, key=lambda change: -abs(change.b - change.a))
