@@ -190,6 +190,7 @@ class Harness:
         pilot: Pilot | None = None,
         *,
         is_repeat: bool = False,
+        tries_advice: bool = True,
     ) -> tuple[Evaluation | Comparison, Scoring]:
         """`run_experiment` for a caller that needs the rows too. See `Unplayed` for `is_repeat`."""
         with ExperimentFolder(experiment, out) as folder, ReviewQueue(IN_A_RUN) as reviews:
@@ -228,7 +229,7 @@ class Harness:
                 if isinstance(cap := control.stop.reason, DefaultCapReached):
                     finish = partial(to_finish_experiment, cap, scoring, self._cache, self.pool)
                     control.stop.reason = await in_own_thread(finish)
-            await _finish_reviews(reviews, scoring, control)
+            await _finish_reviews(reviews, scoring, control, tries_advice=tries_advice)
             stop = scoring.fault or control.stop.reason or Stop("only a pilot was played")
             summary = scoring.summary(str(stop))
             folder.publish(scoring, summary, stop, self.warn)
@@ -371,7 +372,9 @@ class Harness:
         return backend
 
 
-async def _finish_reviews(reviews: ReviewQueue, scoring: Scoring, control: RunControl) -> None:
+async def _finish_reviews(
+    reviews: ReviewQueue, scoring: Scoring, control: RunControl, *, tries_advice: bool
+) -> None:
     """A run that was stopped early does not wait for them, and nor does one after Ctrl-C."""
     stop, loop = control.stop, asyncio.get_running_loop()
 
@@ -389,7 +392,7 @@ async def _finish_reviews(reviews: ReviewQueue, scoring: Scoring, control: RunCo
         on_review(progress)
 
     await in_own_thread(partial(reviews.finish, scoring, on_review, is_given_up))
-    if scoring.complete:
+    if scoring.complete and tries_advice:
         with suppress(Interrupted):
             await in_own_thread(partial(play_trials, scoring, on_trial, is_asked_for=False))
 

@@ -6,13 +6,12 @@ A suite supplies whatever the options leave out.
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from os import fspath
 from typing import Any
 
 from pydantic import ValidationError
 
 from robotwars_agents.errors import InputError, option, validation_problems
-from robotwars_agents.experiment.baseline import attach_baseline, played_in_baseline
+from robotwars_agents.experiment.baseline import attach_baseline
 from robotwars_agents.experiment.differences import differences
 from robotwars_agents.experiment.options import (
     CompareOptions,
@@ -39,9 +38,10 @@ from robotwars_agents.experiment.spec import (
     keyed,
     stored_experiment,
 )
-from robotwars_agents.experiment.suite import HARD_SUITE, QUICK_SUITE, Suite, is_a_suite, load_suite
+from robotwars_agents.experiment.suite import Suite
+from robotwars_agents.experiment.suite_choice import comparison_suite, evaluation_suite
 from robotwars_agents.files.text import counted
-from robotwars_agents.games import DEFAULT_GAME, GameSettings
+from robotwars_agents.games import GameSettings
 from robotwars_agents.games.registry import check_player_count, find_game, load_game, recorded_game
 from robotwars_agents.match.setup import new_conditions
 from robotwars_agents.match.spending import spent_in
@@ -64,7 +64,6 @@ from robotwars_agents.players.roster import read_entrants
 from robotwars_agents.players.warrior import is_constrained
 
 _MAX_PAIRS = 300
-_FIRST_LOOK = 16  # matches of `hard`, which is twice through its line-ups
 _WHO_IS_MET = {
     "puzzles": "each puzzle has its own",
     "tournament": "the entrants meet each other",
@@ -81,8 +80,7 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
     earlier, out = stored_experiment(out_of(options)), out_of(options)
     if options.get("add"):
         return _read_addition(entrants, options, pool, earlier)
-    name = options.get("suite")
-    suite = load_suite(fspath(name), options.get("game")) if name else _usual(options, earlier)
+    suite = evaluation_suite(options, earlier)
     grid, model = _read_grid(suite, options)
     context = suite_context(suite, options | {"model": model}, pool, earlier)
     entered = keyed(read_entrants(with_bots(entrants, options), context, grid), context)
@@ -122,52 +120,13 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
     return experiment
 
 
-def _usual(options: EvaluateOptions, earlier: Experiment | None) -> Suite:
-    """What an evaluation with no suite plays. A folder or a baseline keeps its own."""
-    spec, game = options.get("game"), find_game(options.get("game")).name
-    played = None
-    if earlier and earlier.game == game and not earlier.stops_at_verdict:
-        played = earlier.suite, earlier.matches
-    elif baseline := path_of(options.get("baseline")):
-        played = played_in_baseline(baseline, game)
-    name, matches = played or (HARD_SUITE if game == DEFAULT_GAME else game, 0)
-    # A result that does not name its suite is from when `quick` was the default.
-    name = name or (QUICK_SUITE if game == DEFAULT_GAME else game)
-    if name == game:
-        return load_suite(None, spec)
-    if not is_a_suite(name):
-        raise InputError(
-            f"the earlier run played the suite {name}, which is not in evals/; name its file"
-        )
-    suite = load_suite(name, spec)
-    if suite.matches:
-        suite.matches = max(matches, min(suite.matches, _FIRST_LOOK))
-    return suite
-
-
 def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) -> Experiment:
     """The experiment that compares A and B. Without a seed, it keeps the one that `out` has."""
-    name, earlier = options.get("suite"), stored_experiment(out_of(options))
-    suite = load_suite(fspath(name), options.get("game")) if name else _unnamed(options, earlier)
+    earlier = stored_experiment(out_of(options))
+    suite = comparison_suite(options, earlier)
     return comparison_on(
         suite, a, b, options, suite_context(suite, options, pool, earlier), earlier
     )
-
-
-def _unnamed(options: CompareOptions, earlier: Experiment | None) -> Suite:
-    """What a comparison with no suite plays. In a folder, that is what it has played so far."""
-    game = find_game(options.get("game")).name
-    if earlier and earlier.is_ladder and earlier.game == game and not options.get("against"):
-        return Suite(game=game, format="ladder", settings=earlier.settings)
-    if options.get("against") or game != DEFAULT_GAME:
-        return Suite(game=game)
-    suite = load_suite(HARD_SUITE)
-    if earlier and earlier.game == game and earlier.stops_at_verdict:
-        line_ups = [[rival.player.builtin for rival in line_up] for line_up in earlier.opponents]
-        if line_ups and all(map(all, line_ups)):
-            suite.opponents = [[bot[0] for bot in line_up if bot] for line_up in line_ups]
-            suite.settings = earlier.settings
-    return suite
 
 
 def comparison_on(

@@ -47,8 +47,12 @@ class StageRunner:
         stop.listeners.add(follow)
         try:
             follow()
+            # The search tries advice itself, on all of a personality's matches together.
             summary, scoring = await self.harness.score_experiment(
-                experiment, self.record.folder / stage.folder, own
+                experiment,
+                self.record.folder / stage.folder,
+                own,
+                tries_advice=experiment.stops_at_verdict,
             )
         finally:
             stop.listeners.discard(follow)

@@ -171,7 +171,7 @@ def _other_suite(result: Evaluation | Comparison) -> list[str]:
         return []
     if len(result.leaderboard) < 2 or result.status != "finished":
         return []
-    return ["They met only bots here. To have them play each other: rwars-agents eval tournament"]
+    return ["Each was scored apart. To have them play each other: rwars-agents eval tournament"]
 
 
 def _not_reviewed(result: Summary, game: AnyGame) -> list[str]:

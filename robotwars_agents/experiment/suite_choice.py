@@ -1,0 +1,56 @@
+"""Chooses the suite that an evaluation or a comparison plays."""
+
+from os import fspath
+
+from robotwars_agents.errors import InputError
+from robotwars_agents.experiment.baseline import played_in_baseline
+from robotwars_agents.experiment.options import CompareOptions, EvaluateOptions, path_of
+from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.suite import HARD_SUITE, QUICK_SUITE, Suite, is_a_suite, load_suite
+from robotwars_agents.games import DEFAULT_GAME
+from robotwars_agents.games.registry import find_game
+
+_FIRST_LOOK = 16  # matches of `hard`, which is twice through its line-ups
+
+
+def evaluation_suite(options: EvaluateOptions, earlier: Experiment | None) -> Suite:
+    """The one that is named, or else the folder's or the baseline's, or else the game's usual."""
+    if named := options.get("suite"):
+        return load_suite(fspath(named), options.get("game"))
+    spec, game = options.get("game"), find_game(options.get("game")).name
+    played = None
+    if earlier and earlier.game == game and not earlier.stops_at_verdict:
+        played = earlier.suite, earlier.matches
+    elif baseline := path_of(options.get("baseline")):
+        played = played_in_baseline(baseline, game)
+    name, matches = played or (HARD_SUITE if game == DEFAULT_GAME else game, 0)
+    # A result that does not name its suite is from when `quick` was the default.
+    name = name or (QUICK_SUITE if game == DEFAULT_GAME else game)
+    if name == game:
+        return load_suite(None, spec)
+    if not is_a_suite(name):
+        raise InputError(
+            f"the earlier run played the suite {name}, which is not in evals/; name its file"
+        )
+    suite = load_suite(name, spec)
+    if suite.matches:
+        suite.matches = max(matches, min(suite.matches, _FIRST_LOOK))
+    return suite
+
+
+def comparison_suite(options: CompareOptions, earlier: Experiment | None) -> Suite:
+    """The one that is named, or else what the folder has played, or else the game's usual."""
+    if named := options.get("suite"):
+        return load_suite(fspath(named), options.get("game"))
+    game = find_game(options.get("game")).name
+    if earlier and earlier.is_ladder and earlier.game == game and not options.get("against"):
+        return Suite(game=game, format="ladder", settings=earlier.settings)
+    if options.get("against") or game != DEFAULT_GAME:
+        return Suite(game=game)
+    suite = load_suite(HARD_SUITE)
+    if earlier and earlier.game == game and earlier.stops_at_verdict:
+        line_ups = [[rival.player.builtin for rival in line_up] for line_up in earlier.opponents]
+        if line_ups and all(map(all, line_ups)):
+            suite.opponents = [[bot[0] for bot in line_up if bot] for line_up in line_ups]
+            suite.settings = earlier.settings
+    return suite
