@@ -9,7 +9,6 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each process has one core.
 
 import time
 from collections import defaultdict
-from copy import deepcopy
 from multiprocessing import Pool
 from random import Random
 from statistics import fmean, median, stdev, variance
@@ -159,12 +158,11 @@ def exploit(rounds: int = 150) -> None:
     with np.load(str(POLICY_FILE)) as stored:
         expert = [(layer / SCALE).astype(np.float32) for layer in stored.values()]
     for draw in tables.hard_suite, tables.hard_members:
-        policy = league.champions_policy(7)
-        learner = Learner(policy, new_critic(np.random.default_rng(7)), 7)
-        arguments = learner, [expert], [draw] * len(league.EXPLOITERS_TABLES)
-        league.improve(*arguments, 10, lambda _: -1, deepcopy(policy), 7)
-        league.improve(*arguments, rounds, lambda n: n / rounds, deepcopy(policy), 8)
-        print(league.improve(*arguments, 10, lambda _: 1, deepcopy(policy), 9), flush=True)
+        learner = Learner(league.champions_policy(7), new_critic(np.random.default_rng(7)), 7)
+        arguments = learner, [expert], [draw] * league.EXPLOITERS_MATCHES
+        league.improve(*arguments, 10, lambda _: -1, 7)
+        league.improve(*arguments, rounds, lambda n: n / rounds, 8)
+        print(league.improve(*arguments, 10, lambda _: 1, 9), flush=True)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,15 @@ import numpy as np
 import pytest
 
 from robotwars_agents.games.robotwars.champion.policy import Network
+from robotwars_agents.games.robotwars.champion.situation import Tactic
 from robotwars_agents.games.robotwars.expert.networks import OUTLOOK_BANDS, VALUE_SCALE
+from robotwars_agents.games.robotwars.state import Settings
 from tests.support.shared import ROOT
+from training.robotwars.blending import blend
 from training.robotwars.examples import play_many
+from training.robotwars.league import champions_policy
+from training.robotwars.practice import Practice
+from training.robotwars.tables import Table
 from training.rockwar.games import trial
 from training.rockwar.learning import Learner
 
@@ -33,9 +39,26 @@ def test_robotwars_training_changes_the_policy_the_same_way_for_a_seed(home):
         files = "--out", home / f"{name}.npz", "--checkpoint", home / f"{name}.pickle"
         train("policy", "--generations", 2, "--rounds", 2, *files)
     state = pickle.loads((home / "a.pickle").read_bytes())
-    champion, exploiter = state.league
+    champion, exploiter, _ = state.league
     assert (state.policy[0] != champion[0]).any() and (exploiter[0] != champion[0]).any()
     assert weights(home / "a.npz") == weights(home / "b.npz")
+
+
+def first_turn(random):
+    return Table(Settings(max_turns=1), ["idle"])
+
+
+def test_a_blend_opens_as_each_of_its_policies_does_in_equal_shares():
+    def always(tactic):
+        policy = champions_policy(1)
+        policy[-1][-1, tactic] = 30
+        return policy
+
+    policies = [always(Tactic.REST), always(Tactic.REST), always(Tactic.SHOOT_ANYWHERE)]
+    blended = blend(policies, policies, [first_turn] * 200, 100, seed=1)
+    played, _ = Practice([first_turn] * 200, seed=2).play(blended, policies, 10)
+    assert (played.tactics == Tactic.REST).mean() == pytest.approx(2 / 3, abs=0.05)
+    assert (played.tactics == Tactic.SHOOT_ANYWHERE).mean() == pytest.approx(1 / 3, abs=0.05)
 
 
 def test_a_little_training_of_the_values_already_foresees_the_score(home):

@@ -1,4 +1,7 @@
-"""Trains the expert against a league. In each generation, an exploiter of it joins the league."""
+"""Trains the expert against a league, which an exploiter of each generation joins.
+
+The expert that ships is a blend of the generations.
+"""
 
 import gc
 import json
@@ -9,7 +12,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import ExitStack
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from math import ceil
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -22,26 +26,28 @@ from robotwars_agents.games.robotwars.expert.features import BANDS
 from robotwars_agents.games.robotwars.expert.networks import POLICY_FILE
 from training.network import Layers, new_network, store
 from training.robotwars import tables
+from training.robotwars.blending import blend
 from training.robotwars.learning import Learner, new_critic
 from training.robotwars.practice import Experience, Practice
 
 # How many matches of each kind one process has going.
 _EXPERTS_TABLES = (
-    [tables.hard_suite] * 124
-    + [tables.hard_league] * 56
-    + [tables.any_table] * 34
-    + [tables.default_duel] * 16
-    + [tables.default_sniper] * 14
-    + [tables.default_crowd] * 10
+    [tables.hard_suite] * 150
+    + [tables.hard_duel] * 24
+    + [tables.hard_league] * 20
+    + [tables.any_table] * 30
+    + [tables.default_duel] * 12
+    + [tables.default_sniper] * 10
+    + [tables.default_crowd] * 8
 )
-EXPLOITERS_TABLES = [tables.hard_members] * 240
+EXPLOITERS_MATCHES = 240
 _TURNS = 32  # that each match is played on for, between two updates
 _FIRST_LAYER = 192
 _CRITIC_ONLY = 15  # rounds at the start, since a new critic's judgements would spoil the policy
 # Each falls geometrically, from the first value to the second.
 _RATE = 8e-4, 1e-4
 _ENTROPY = 0.03, 0.012
-_KEPT = 0.97  # of the stored policy, each round. An average is steadier than the last round.
+_TURNS_TO_BLEND = 3  # that each generation plays to be blended, for each round of its training
 
 _SHIPPED = Path(str(POLICY_FILE))
 
@@ -53,10 +59,9 @@ class Progress:
     """What a checkpoint holds."""
 
     policy: Layers
-    average: Layers
     critic: Layers
     league: list[Layers]
-    generation: int = 0
+    generations: list[Layers] = field(default_factory=list)  # the policy at the end of each
 
 
 def champions_policy(seed: int) -> Layers:
@@ -81,7 +86,6 @@ def improve(
     draws: Sequence[tables.Draw],
     rounds: int,
     progress: Callable[[int], float],
-    average: Layers,
     seed: int,
 ) -> dict[str, float]:
     """Two processes practise while this one learns from their last batch.
@@ -107,8 +111,6 @@ def improve(
             rate = _between(_RATE, done)
             batch = Experience(*map(np.concatenate, zip(*batches, strict=True)))
             learner.learn(batch, rate if done >= 0 else 0, _between(_ENTROPY, done), 2 * rate)
-            for kept, layer in zip(average, learner.policy, strict=True):
-                kept += (1 - _KEPT) * (layer - kept)
             for result in results if number >= rounds // 2 else ():
                 for name, finished in result.items():
                     scores[name] += finished
@@ -129,29 +131,27 @@ def _between(ends: tuple[float, float], done: float) -> float:
     return float(ends[0] * (ends[1] / ends[0]) ** max(0, done))
 
 
-def _train_expert(state: Progress, rounds: int, generations: int, seed: int) -> dict[str, float]:
+def _train_learner(state: Progress, rounds: int, generations: int, seed: int) -> dict[str, float]:
     def progress(number: int) -> float:
-        if not state.generation and number < min(_CRITIC_ONLY, rounds - 1):
+        if not state.generations and number < min(_CRITIC_ONLY, rounds - 1):
             return -1
-        return (state.generation + number / rounds) / generations
+        return (len(state.generations) + number / rounds) / generations
 
     learner = Learner(state.policy, state.critic, seed)
-    return improve(learner, state.league, _EXPERTS_TABLES, rounds, progress, state.average, seed)
+    return improve(learner, state.league, _EXPERTS_TABLES, rounds, progress, seed)
 
 
-def _train_exploiter(state: Progress, rounds: int, seed: int) -> tuple[Layers, dict[str, float]]:
-    """It starts from the last exploiter or from the expert, in turn, to find different faults."""
-    start = state.league[-1] if state.generation % 2 else state.average
-    learner, average = Learner(deepcopy(start), deepcopy(state.critic), seed), deepcopy(start)
-    scores = improve(
-        learner, [state.average], EXPLOITERS_TABLES, rounds, lambda _: 0, average, seed
-    )
-    return learner.policy, scores
+def _train_exploiter(state: Progress, rounds: int, seed: int) -> tuple[Layers, float]:
+    """Each starts from the champion's weights, so that it has none of the last one's habits."""
+    learner = Learner(champions_policy(seed), deepcopy(state.critic), seed)
+    draws = [tables.hard_duel] * EXPLOITERS_MATCHES
+    scores = improve(learner, [state.policy], draws, rounds, lambda _: 0, seed)
+    return learner.policy, scores[tables.hard_duel.__name__]
 
 
 def train_policy(
-    generations: Annotated[int, typer.Option(min=1)] = 10,
-    rounds: Annotated[int, typer.Option(min=1, help="Updates of the expert in each.")] = 120,
+    generations: Annotated[int, typer.Option(min=1)] = 20,
+    rounds: Annotated[int, typer.Option(min=1, help="Updates of the learner in each.")] = 90,
     seed: Annotated[int, typer.Option(min=0)] = 1,
     checkpoint: Path = Path("runs/robotwars-training.pickle"),
     out: Annotated[Path, typer.Option(help="Where to write the weights.")] = _SHIPPED,
@@ -161,18 +161,18 @@ def train_policy(
         state: Progress = pickle.loads(checkpoint.read_bytes())
     else:
         start = champions_policy(seed)
-        critic = new_critic(np.random.default_rng(seed))
-        state = Progress(start, deepcopy(start), critic, [deepcopy(start)])
+        state = Progress(start, new_critic(np.random.default_rng(seed)), [deepcopy(start)])
     began = time.monotonic()
-    while state.generation < generations:
-        own_seed = 1000 * seed + 2 * state.generation
-        scores = _train_expert(state, rounds, generations, own_seed)
-        if state.generation < generations - 1:
-            exploiter, exploited = _train_exploiter(state, max(1, rounds // 4), own_seed + 1)
-            state.league.append(exploiter)
-            scores |= exploited
-        state.generation += 1
+    while len(state.generations) < generations:
+        own_seed = 1000 * seed + 2 * len(state.generations)
+        scores = _train_learner(state, rounds, generations, own_seed)
+        exploiter, scores["its exploiter"] = _train_exploiter(state, ceil(rounds / 2), own_seed + 1)
+        state.generations.append(deepcopy(state.policy))
+        state.league.append(exploiter)
         checkpoint.parent.mkdir(parents=True, exist_ok=True)
         checkpoint.write_bytes(pickle.dumps(state))
-        store(state.average, champion.SCALE, out)
-        print(f"{state.generation} after {time.monotonic() - began:.0f} s: {scores}", flush=True)
+        seconds = time.monotonic() - began
+        print(f"{len(state.generations)} after {seconds:.0f} s: {scores}", flush=True)
+    strong = state.generations[generations // 3 :]  # The first third had yet to learn the range.
+    expert = blend(strong, state.league, _EXPERTS_TABLES, _TURNS_TO_BLEND * rounds, seed)
+    store(expert, champion.SCALE, out)

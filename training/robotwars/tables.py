@@ -50,18 +50,13 @@ def hard_league(random: Random) -> Table:
 
 
 def hard_members(random: Random) -> Table:
-    """What an exploiter practises on. Its league has only the expert."""
+    """`hard`'s sizes of table, with members of the league in place of its bots."""
     return Table(HARD_SETTINGS, [MEMBER] * len(random.choice(HARD.opponents)))
 
 
-def hard_exploiter(random: Random) -> Table:
-    """The other side of `hard_members`: one exploiter, and the learner in every other seat."""
-    return Table(HARD_SETTINGS, [MEMBER] + [ITSELF] * (len(random.choice(HARD.opponents)) - 1))
-
-
-def hard_itself(random: Random) -> Table:
-    """Self-play closes faults that no exploiter has found yet."""
-    return Table(HARD_SETTINGS, [ITSELF] * len(random.choice(HARD.opponents)))
+def hard_duel(random: Random) -> Table:
+    """One member of the league. The expert's faults show in a duel, and hardly in a crowd."""
+    return Table(HARD_SETTINGS, [MEMBER])
 
 
 def any_table(random: Random) -> Table:

@@ -76,7 +76,7 @@ class _Fit:
         data, rows = self._data, np.arange(len(self._taken))
         chunks = (slice(start, start + _BATCH) for start in rows[::_BATCH])
         logits = np.concatenate([output(self.layers, self._inputs(chunk)) for chunk in chunks])
-        values = 1 - data.at_stake[:, None] / (1 + np.exp(logits))
+        values = 1 - data.at_stake[:, None] * (1 - np.tanh(logits / 2)) / 2  # exp may overflow.
         before = taken = values[rows, self._taken]
         if self._for_moves:
             before = (values[:, : len(Tactic)] * data.odds).sum(axis=1)
