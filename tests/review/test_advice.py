@@ -102,7 +102,7 @@ def test_damaged_trials_are_played_again(damage):
 @pytest.mark.slow
 def test_too_few_points_get_the_nearest_fix_which_gains_what_it_says(real_trials):
     bot = leaks.entrant("too few points", [])
-    first = leaks.findings(bot, matches=32).leaks[0]
+    first = leaks.findings(bot).leaks[0]
     assert first.what.startswith("It shoots with too few points")
     assert first.better == "Using all its life as points"
     gain, _ = leaks.real_gain(bot, first, leaks.scores(bot, 1600))
