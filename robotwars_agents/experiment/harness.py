@@ -1,6 +1,5 @@
 """Runs matches, evaluations and comparisons, on one set of models and under one budget."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack, closing, suppress
 from functools import cache, cached_property, partial
@@ -10,7 +9,7 @@ from typing import Literal, Self, TypeVar, cast
 
 from anyio import CancelScope
 
-from robotwars_agents.errors import DefaultCapReached, InputError, Interrupted, Stop, Warn, log
+from robotwars_agents.errors import DefaultCapReached, InputError, Stop, Warn, log
 from robotwars_agents.experiment import options as o
 from robotwars_agents.experiment.backends import choose_backend
 from robotwars_agents.experiment.backends.local import Backend
@@ -21,7 +20,7 @@ from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps
 from robotwars_agents.experiment.forecast import Pilot
 from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.planning import read_comparison, read_evaluation
-from robotwars_agents.experiment.reviewing import IN_A_RUN, ReviewQueue, play_trials
+from robotwars_agents.experiment.reviewing import IN_A_RUN, ReviewQueue, finish_reviews
 from robotwars_agents.experiment.runner import EvaluationOpened, play_schedule
 from robotwars_agents.experiment.scoring import Scoring, score_stored
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
@@ -51,7 +50,6 @@ from robotwars_agents.players.entrant import (
     unversioned_agents,
 )
 from robotwars_agents.players.roster import attach_code, follow_routes, prepare_all
-from robotwars_agents.review.kept import DecisionsReviewed
 from robotwars_agents.review.luck import LuckMeter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 
@@ -229,7 +227,7 @@ class Harness:
                 if isinstance(cap := control.stop.reason, DefaultCapReached):
                     finish = partial(to_finish_experiment, cap, scoring, self._cache, self.pool)
                     control.stop.reason = await in_own_thread(finish)
-            await _finish_reviews(reviews, scoring, control, tries_advice=tries_advice)
+            await finish_reviews(reviews, scoring, control, tries_advice=tries_advice)
             stop = scoring.fault or control.stop.reason or Stop("only a pilot was played")
             summary = scoring.summary(str(stop))
             folder.publish(scoring, summary, stop, self.warn)
@@ -370,31 +368,6 @@ class Harness:
         backend = choose_backend(self.pool, self.tracing, given("workers"), given("cluster"))
         self._held.push_async_callback(backend.close)
         return backend
-
-
-async def _finish_reviews(
-    reviews: ReviewQueue, scoring: Scoring, control: RunControl, *, tries_advice: bool
-) -> None:
-    """A run that was stopped early does not wait for them, and nor does one after Ctrl-C."""
-    stop, loop = control.stop, asyncio.get_running_loop()
-
-    def is_given_up() -> bool:
-        if not stop.reason:
-            return False
-        return stop.is_abandoned or stop.reason.kind == "interrupted" or not scoring.complete
-
-    def on_review(progress: DecisionsReviewed) -> None:
-        loop.call_soon_threadsafe(control.on_progress, progress)
-
-    def on_trial(progress: DecisionsReviewed) -> None:
-        if is_given_up():
-            raise Interrupted("interrupted")
-        on_review(progress)
-
-    await in_own_thread(partial(reviews.finish, scoring, on_review, is_given_up))
-    if scoring.complete and tries_advice:
-        with suppress(Interrupted):
-            await in_own_thread(partial(play_trials, scoring, on_trial, is_asked_for=False))
 
 
 async def in_thread(control: RunControl, work: Callable[..., T], *arguments: object) -> T:

@@ -1,10 +1,13 @@
 """The slow parts of a run's review: a slow expert's judgements, and trials of advice."""
 
+import asyncio
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Self
@@ -14,8 +17,9 @@ from robotwars_agents.experiment.rows import Row, by_entrant, by_match, replay_r
 from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.scoring import Scoring, reviews_in, score_stored
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import Record
-from robotwars_agents.models.threads import DaemonExecutor
+from robotwars_agents.models.threads import DaemonExecutor, in_own_thread
 from robotwars_agents.review.kept import DecisionsReviewed, OnReview, review_record
 from robotwars_agents.review.review import Review
 
@@ -95,6 +99,31 @@ class ReviewQueue:
         if self._is_closed.is_set():
             raise Interrupted("interrupted")
         self._done += 1
+
+
+async def finish_reviews(
+    reviews: ReviewQueue, scoring: Scoring, control: RunControl, *, tries_advice: bool
+) -> None:
+    """A run that was stopped early does not wait for them, and nor does one after Ctrl-C."""
+    stop, loop = control.stop, asyncio.get_running_loop()
+
+    def is_given_up() -> bool:
+        if not stop.reason:
+            return False
+        return stop.is_abandoned or stop.reason.kind == "interrupted" or not scoring.complete
+
+    def on_review(progress: DecisionsReviewed) -> None:
+        loop.call_soon_threadsafe(control.on_progress, progress)
+
+    def on_trial(progress: DecisionsReviewed) -> None:
+        if is_given_up():
+            raise Interrupted("interrupted")
+        on_review(progress)
+
+    await in_own_thread(partial(reviews.finish, scoring, on_review, is_given_up))
+    if scoring.complete and tries_advice:
+        with suppress(Interrupted):
+            await in_own_thread(partial(play_trials, scoring, on_trial, is_asked_for=False))
 
 
 def play_trials(scoring: Scoring, on_review: OnReview, *, is_asked_for: bool) -> None:

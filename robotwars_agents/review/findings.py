@@ -13,7 +13,7 @@ from robotwars_agents.review.costly_moves import (
     losing_moves,
 )
 from robotwars_agents.review.habits import Habit
-from robotwars_agents.review.leaks import Leak, costed_leaks, free_habits, tried_leaks
+from robotwars_agents.review.leaks import Leak, costed_leaks, leaks_and_habits
 from robotwars_agents.review.review import (
     MOST_EXAMPLES,
     Example,
@@ -165,8 +165,7 @@ class FindingsBuilder:
         else:
             ceiling = trials.experts_score if experts_score is None else experts_score
             room = ceiling - (self._total_score / self._results.total() - luck)
-            leaks = tried_leaks(judged, adviser, trials, room)
-            habits = free_habits(judged, adviser, trials)
+            leaks, habits = leaks_and_habits(judged, adviser, trials, room)
             if room < LEAST_GAIN:
                 notes.append("It scored as much as the expert would, so no gain is promised.")
             elif not leaks:

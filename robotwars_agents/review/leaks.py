@@ -1,7 +1,7 @@
 """Where an entrant loses score: by trials of advice, or else by what its moves cost."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from math import ceil, sqrt
@@ -48,15 +48,28 @@ class Leak:
         return f"{self.count:,} of {self.occasions:,}"
 
 
-def tried_leaks(
+def leaks_and_habits(
     reviews: Sequence[Review], adviser: Adviser, trials: Trials, room: float
-) -> list[Leak]:
-    """The advice that gained, the best first. Together, the gains are at most `room`."""
+) -> tuple[list[Leak], list[Habit]]:
+    """What the trials found worth changing, and what they found to cost nothing."""
     moves = [move for review in reviews for move in review.moves]
-    has_luck = all(rival.bot for review in reviews for rival in review.rivals)
-    leaks: list[Leak] = []
     proposed = adviser.advice_for(decisions_in(reviews))
-    for advice, gain in _worth_giving(moves, proposed, trials):
+    given = _worth_giving(moves, proposed, trials)
+    has_luck = all(rival.bot for review in reviews for rival in review.rivals)
+    habits = [
+        choice.as_a_free_habit()
+        for choice in predictable_choices(reviews)
+        if _is_free([each for each in proposed if each.habit == choice.key], given, moves, trials)
+    ]
+    return _tried_leaks(given, moves, room, has_luck), habits
+
+
+def _tried_leaks(
+    given: dict[Advice, float], moves: list[JudgedMove], room: float, has_luck: bool
+) -> list[Leak]:
+    """The best first. Together, the gains are at most `room`."""
+    leaks: list[Leak] = []
+    for advice, gain in given.items():
         if not leaks:
             gain = min(gain, room)
         if LEAST_GAIN <= gain <= room:
@@ -65,25 +78,20 @@ def tried_leaks(
     return leaks
 
 
-def free_habits(reviews: Sequence[Review], adviser: Adviser, trials: Trials) -> list[Habit]:
-    """The predictable choices that were tried otherwise, and gained nothing by it."""
-    moves = [move for review in reviews for move in review.moves]
-    advice = adviser.advice_for(decisions_in(reviews))
-    given = [each for each, _ in _worth_giving(moves, advice, trials)]
-    habits = []
-    for choice in predictable_choices(reviews):
-        tried = [each for each in advice if each.habit == choice.key and each.words in trials.gains]
-        may_cost = any(
-            _may_gain(trials.gains[each.words]) or _overlaps(each, given, moves) for each in tried
-        )
-        if tried and not may_cost:
-            habits.append(choice.as_a_free_habit())
-    return habits
+def _is_free(
+    fixes: list[Advice], given: Collection[Advice], moves: list[JudgedMove], trials: Trials
+) -> bool:
+    """Whether some of a habit's fixes were tried, and none gained."""
+    tried = [each for each in fixes if each.words in trials.gains]
+    may_cost = any(
+        _may_gain(trials.gains[each.words]) or _overlaps(each, given, moves) for each in tried
+    )
+    return bool(tried) and not may_cost
 
 
 def _worth_giving(
     moves: list[JudgedMove], proposed: list[Advice], trials: Trials
-) -> list[tuple[Advice, float]]:
+) -> dict[Advice, float]:
     """Of two pieces of advice on the same decisions, only the better or the nearer is given."""
     gains = {
         advice: gain.mean
@@ -99,7 +107,8 @@ def _worth_giving(
     for advice in sorted(gains, key=merit, reverse=True):
         if not _overlaps(advice, given, moves):
             given.append(advice)
-    return sorted(((advice, gains[advice]) for advice in given), key=lambda pair: -pair[1])
+    given.sort(key=lambda advice: -gains[advice])
+    return {advice: gains[advice] for advice in given}
 
 
 def _may_gain(gain: Gain) -> bool:
@@ -111,7 +120,7 @@ def _is_clear(gain: Gain) -> bool:
     return gain.is_final and gain.mean >= max(LEAST_GAIN, _GAIN_CLEAR_OF_NOISE * gain.error)
 
 
-def _overlaps(advice: Advice, others: list[Advice], moves: list[JudgedMove]) -> bool:
+def _overlaps(advice: Advice, others: Collection[Advice], moves: list[JudgedMove]) -> bool:
     """Whether the others cover most of its decisions."""
     own = [move.facts for move in moves if advice.covers(move.facts)]
     shared = [facts for facts in own if any(other.covers(facts) for other in others)]
