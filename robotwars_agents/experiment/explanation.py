@@ -5,7 +5,7 @@ from pathlib import Path
 
 from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.match_names import current_names
-from robotwars_agents.experiment.result_files import stop_reason
+from robotwars_agents.experiment.result_files import index_findings, stop_reason
 from robotwars_agents.experiment.reviewing import play_trials, score_and_review
 from robotwars_agents.experiment.scoring import review_failed
 from robotwars_agents.experiment.spec import Experiment
@@ -52,6 +52,7 @@ def _explain_many(experiment: Experiment, folder: Path, on_review: OnReview) -> 
     scoring = score_and_review(experiment, folder, on_review)
     play_trials(scoring, on_review, is_asked_for=True)
     report = scoring.summary(stop_reason(folder))
+    index_findings(folder, scoring, report)
     notes = [f"Only the scored matches are explained: {report.reason}."] if report.reason else []
     changed = report.changes if isinstance(report, Comparison) else []
     return Explanation(report.findings, changed, report.matches, str(folder), notes + report.notes)

@@ -71,20 +71,41 @@ def write_results(out: Path, scoring: Scoring, summary: Evaluation | Comparison)
     """Raises OSError, and then leaves the last run's files as they were."""
     shared = _without_own_paths(summary)
     text = (json.dumps(asdict(shared), indent=2) + "\n").encode()
-    head = {
-        "version": _INDEX_VERSION,
-        "game": _game_stamp(scoring.game),
-        "summary_digest": sha256(text).hexdigest(),
-        "summary": asdict(shared),
-    }
-    lines = chain([head], (match.model_dump() for match in _listed(scoring)))
     replace_whole(
         {
             out / TABLE: (piece.encode() for piece in _table(scoring)),
             out / SUMMARY: [text],
-            out / INDEX: (json.dumps(line).encode() + b"\n" for line in lines),
+            out / INDEX: _index(scoring, shared, text),
         }
     )
+
+
+def index_findings(folder: Path, scoring: Scoring, explained: Evaluation | Comparison) -> None:
+    """`explain` reviews more than a run may have, and the page should then show the same."""
+    indexed = indexed_scores(scoring.experiment, folder)
+    if not indexed:
+        return
+    summary, matches = indexed
+    if summary.findings == explained.findings or matches != list(_listed(scoring)):
+        return
+    summary = replace(summary, findings=explained.findings)
+    if isinstance(summary, Comparison) and isinstance(explained, Comparison):
+        summary = replace(summary, changes=explained.changes)
+    with suppress(OSError):  # The folder may be only for reading.
+        replace_whole({folder / INDEX: _index(scoring, summary, (folder / SUMMARY).read_bytes())})
+
+
+def _index(
+    scoring: Scoring, summary: Evaluation | Comparison, summary_file: bytes
+) -> Iterator[bytes]:
+    head = {
+        "version": _INDEX_VERSION,
+        "game": _game_stamp(scoring.game),
+        "summary_digest": sha256(summary_file).hexdigest(),
+        "summary": asdict(summary),
+    }
+    for line in chain([head], (match.model_dump() for match in _listed(scoring))):
+        yield json.dumps(line).encode() + b"\n"
 
 
 def load_scores(

@@ -6,6 +6,7 @@ from itertools import groupby, islice
 
 from robotwars_agents.errors import command
 from robotwars_agents.experiment.explanation import Explanation, Highlights
+from robotwars_agents.files.text import counted
 from robotwars_agents.report.blocks import (
     EVERYWHERE,
     Block,
@@ -25,6 +26,7 @@ from robotwars_agents.review.findings import Findings, Mistake, Pattern
 from robotwars_agents.review.leaks import Leak
 
 _MOST_ON_A_TERMINAL, _MOST_FOR_AN_AGENT = 6, 4
+_UNFOLDED_ON_A_PAGE = 6
 _STRENGTHS = _EXAMPLES_IN_A_TABLE = 3
 _ABOUT_GAINS = (
     "A gain is what that one change added to its score in trials. Pairs is about how many ab needs "
@@ -103,19 +105,35 @@ def _leaks(leaks: Sequence[Leak], medium: Medium) -> Block:
     )
 
 
+def _losing_moves(findings: Findings, medium: Medium, most: int) -> list[Block]:
+    """There may be hundreds, so a page folds all but the first few away."""
+    title = "The move that lost each match"
+    moves = [Item(each.sentence, each.examples) for each in findings.losing_moves]
+    shown, rest = moves[:most], moves[most:]
+    if not rest:
+        return [Items(title, shown, media=medium)]
+    if medium is Medium.PAGE:
+        count = counted(len(rest), "move")
+        fold = Section(f"More by {findings.id}", [Items("", rest)], count, is_open=False)
+        return [Items(title, shown), fold]
+    more = Item(f"{len(rest):,} more{_where_to_see_all(medium)}.")
+    return [Items(title, [*shown, more], media=medium)]
+
+
+def _where_to_see_all(medium: Medium) -> str:
+    return ", which --json and view list" if medium is Medium.TERMINAL else ""
+
+
 def _entrant(findings: Findings, medium: Medium, most: int | None = None) -> Section:
     blocks: list[Block] = []
-    where = ", which --json and view list" if medium is Medium.TERMINAL else ""
     if leaks := findings.leaks[:most]:
         blocks.append(_leaks(leaks, medium))
     if strengths := list(map(Item, findings.strengths[:_STRENGTHS])):
         blocks.append(Items("What it does well", strengths, media=medium))
     if habits := [Item(each.sentence) for each in findings.habits[:most]]:
         blocks.append(Items("Habits that cost nothing here", habits, media=medium))
-    if losing := [Item(each.sentence, each.examples) for each in findings.losing_moves[:most]]:
-        if more := len(findings.losing_moves) - len(losing):
-            losing.append(Item(f"{more:,} more{where}."))
-        blocks.append(Items("The move that lost each match", losing, media=medium))
+    if findings.losing_moves:
+        blocks += _losing_moves(findings, medium, most or _UNFOLDED_ON_A_PAGE)
     told = [each.examples for each in findings.losing_moves[:most]]
     others = [each for each in findings.costliest_moves if each.examples not in told]
     if others and not (leaks and medium is Medium.AGENT):
@@ -124,7 +142,7 @@ def _entrant(findings: Findings, medium: Medium, most: int | None = None) -> Sec
     if findings.patterns:
         ways = [Item(each.sentence, each.examples) for each in findings.patterns[:most]]
         if rarer := sum(each.count for each in findings.patterns[len(ways) :]):
-            ways.append(Item(f"{rarer:,} more in rarer ways{where}."))
+            ways.append(Item(f"{rarer:,} more in rarer ways{_where_to_see_all(medium)}."))
         blocks.append(Items("How it lost", ways, media=medium))
     if mistakes := [Item(each.sentence, each.examples) for each in findings.mistakes]:
         blocks.append(Items("Mistakes, costliest first", mistakes, media=medium))

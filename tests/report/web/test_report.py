@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from robotwars_agents import Warrior, compare, evaluate, play
+from robotwars_agents import Warrior, compare, evaluate, explain, play
+from robotwars_agents.review import kept_trials
 from tests.support import coaching
 from tests.support.browser import MARKUP, address_of, button
 from tests.support.players import Scripted
@@ -51,6 +52,30 @@ def test_a_report_marks_what_known_bots_score(shared, page):
     marks = [f"{bot} {score:.2f}" for bot, score in report.references.items()]
     expect(page.locator(".reference")).to_have_text(marks)
     expect(page.locator(".track u")).to_have_count(3)
+
+
+def test_a_report_folds_away_all_but_the_first_losing_moves(shared, page):
+    [found] = evaluate("bot:idle", matches=24, out="out").findings
+    shared()
+    moves = page.locator("h3:text('The move that lost each match') + ul li")
+    expect(moves).to_have_count(6)
+    rest = page.locator(".entrant .entrant li").filter(visible=True)
+    expect(rest).to_have_count(0)
+    page.get_by_text("More by idle").click()
+    expect(rest).to_have_count(len(found.losing_moves) - 6)
+
+
+def test_a_report_has_the_leaks_that_explain_found_in_longer_trials(
+    shared, page, real_trials, monkeypatch
+):
+    monkeypatch.setattr(kept_trials, "QUICK_STEPS", 10)
+    monkeypatch.setattr(kept_trials, "MOST_STEPS", 8000)
+    assert not evaluate("bot:idle", matches=8, out="out").findings[0].leaks
+    summary = Path("out/summary.json").read_bytes()
+    leak = explain("out").entrants[0].leaks[0]
+    shared()
+    expect(page.locator(".entrant tbody tr").first).to_contain_text(f"{leak.cost:.2f}")
+    assert Path("out/summary.json").read_bytes() == summary
 
 
 def test_going_back_is_not_undone_by_a_match_that_is_still_drawing(shared, page):
