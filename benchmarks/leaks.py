@@ -1,14 +1,15 @@
 """Checks what leaks promise. Each entrant is reviewed, and then follows the advice to the letter.
 
-Usage: python -m benchmarks.leaks [FOLDER...]
+Usage: python -m benchmarks.leaks [--matches N] [FOLDER...]
 The folders hold one model's matches of `hard`, and add a copy of its play to the entrants.
 """
 
+import random
 import re
 from collections.abc import Callable
 from multiprocessing import Pool
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean, median, stdev
 from typing import Annotated
 
 import typer
@@ -17,6 +18,7 @@ from benchmarks.hard import GAME, SUITE
 from benchmarks.playing import play, play_with_luck
 from robotwars_agents.experiment.reviewing import score_and_review
 from robotwars_agents.experiment.scoring import reviews_in
+from robotwars_agents.experiment.sequence import MixtureTest
 from robotwars_agents.experiment.statistics import LuckWeight
 from robotwars_agents.experiment.store import shown_experiment
 from robotwars_agents.games.chance import Chance
@@ -40,6 +42,7 @@ from robotwars_agents.review.review import Example, JudgedMove, Review, Rival
 from robotwars_agents.review.trials import decisions_in
 
 _REVIEWED, _FOLLOWED = 64, 3000  # matches
+_PAIRS_PLAYED, _COMPARISONS, _MOST_PAIRS = 400, 200, 5000
 _FIRST_SEED, _FRESH_SEEDS = 8000, 10**9
 _COPIED = ", known only by its moves"  # as a model is
 _LEADS = {
@@ -174,24 +177,52 @@ def real_gain(bot: Bot, leak: Leak, before: list[float]) -> tuple[float, float]:
     return fmean(gains), 1.96 * stdev(gains) / len(gains) ** 0.5
 
 
-def check(name: str, folders: list[Path]) -> None:
+def pairs_taken(bot: Bot, leak: Leak) -> float:
+    """The median number of pairs that `ab` takes to name a winner, drawn from played pairs."""
+    before, after = _luck_free_scores(bot), _luck_free_scores(changed(bot, as_printed(leak)))
+    differences = [new - old for old, new in zip(before, after, strict=True)]
+    chance, taken = random.Random(0), []
+    for _ in range(_COMPARISONS):
+        test = MixtureTest(margin=0)
+        while test.verdict == "inconclusive" and test.pairs < _MOST_PAIRS:
+            test.add(chance.choice(differences))
+        taken.append(test.pairs)
+    return median(taken)
+
+
+def _luck_free_scores(bot: Bot) -> list[float]:
+    weight, found = LuckWeight(), []
+    for number in range(_PAIRS_PLAYED):
+        line_up = SUITE.opponents[number % len(SUITE.opponents)]
+        played = play_with_luck(GAME, bot, line_up, _FRESH_SEEDS + number)
+        found.append(played.score - weight.weigh(played.luck, played.score))
+    return found
+
+
+def check(name: str, folders: list[Path], matches: int) -> None:
     bot = entrant(name.removesuffix(_COPIED), folders)
     before = scores(bot, _FOLLOWED)
     lines = [f"{name} scores {fmean(before):.3f}."]
-    for leak in findings(bot, shipped=name if name in GAME.builtin_bots else None).leaks:
+    leaks = findings(bot, matches, shipped=name if name in GAME.builtin_bots else None).leaks
+    for leak in leaks:
         gain, margin = real_gain(bot, leak, before)
         is_near = abs(gain - leak.cost) <= max(0.04, leak.cost / 3)
         verdict = "LOSES" if gain < 0 else "ok" if is_near else "MISSED"
         lines.append(f"  {verdict}: {gain:.3f} ± {margin:.3f} for {leak.cost:.3f}. {leak.sentence}")
+    if leaks:
+        taken = pairs_taken(bot, leaks[0])
+        lines.append(f"  The first took {taken:.0f} pairs, for {leaks[0].pairs}.")
     print("\n".join(lines), flush=True)
 
 
-def main(folders: Annotated[list[Path] | None, typer.Argument()] = None) -> None:
+def main(
+    folders: Annotated[list[Path] | None, typer.Argument()] = None, matches: int = _REVIEWED
+) -> None:
     simple = [name for name, bot in GAME.baselines.items() if bot.is_default]
     names = [*(["the model's copy"] if folders else []), *simple, *HABITS, "champion"]
     names += [name + _COPIED for name in simple]
     with Pool(2) as pool:
-        pool.starmap(check, [(name, folders or []) for name in names], 1)
+        pool.starmap(check, [(name, folders or [], matches) for name in names], 1)
 
 
 if __name__ == "__main__":

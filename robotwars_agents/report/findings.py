@@ -30,7 +30,7 @@ _UNFOLDED_ON_A_PAGE = 6
 _STRENGTHS = _EXAMPLES_IN_A_TABLE = 3
 _ABOUT_GAINS = (
     "A gain is what that one change added to its score in trials. Pairs is about how many ab needs "
-    "to see it."
+    "to see it; for a gain under 0.1, give ab a smaller --margin and enough --max-pairs."
 )
 _ABOUT_COSTS = "A cost is what those moves gave away in an average match, beside the expert's."
 
