@@ -7,6 +7,7 @@ each proposal in the folder, so it takes the same path without paying for it.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -146,7 +147,7 @@ class Search:
         folder = self._runner.record.folder / batch.folder
         # One batch is too few for most leaks to stand out, so they come from all its matches.
         so_far = self._reviews[batch.experiment.entrants[0].key]
-        leaks = await in_thread(self._runner.control, self._leaks_in, so_far)
+        leaks = await in_thread(self._runner.control, self._leaks_in, so_far, folder)
         findings = replace(before.findings, leaks=leaks)
         prompt = coach_prompt(task, parent.text, findings, folder, self._drafts)
         text = await self._ask_coach(number, prompt, parent.text)
@@ -193,9 +194,10 @@ class Search:
         self._reviews[stage.experiment.entrants[0].key] += reviews
         return Trial(scores_of(rows), summary.leaderboard[0], summary.findings[0], reviews)
 
-    def _leaks_in(self, reviews: list[Review]) -> list[Leak]:
+    def _leaks_in(self, reviews: list[Review], folder: Path) -> list[Leak]:
+        """The trials are kept in `folder`, so a resumed search does not play them again."""
         name, game = self._task.original.id, self._task.experiment.load_game()
-        trials = KeptTrials(game)
+        trials = KeptTrials(game, folder)
         trials.play({name: reviews}, unwatched)
         return findings_of(name, game, reviews, trials.of(name, reviews)).leaks
 

@@ -5,11 +5,13 @@ import json
 import re
 import signal
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from robotwars_agents import InputError, aimprove, improve
 from robotwars_agents.improvement.search import leader
+from robotwars_agents.review import kept_trials
 from tests.support import coaching, records
 from tests.support.coaching import FLAWED, FLAWS, PLAN, stand_in, tagged
 from tests.support.command import until
@@ -95,6 +97,17 @@ def test_ctrl_c_and_a_coach_that_fails_both_stop_it_for_a_resume(rwars, provider
     running.signal(signal.SIGINT)
     assert running.wait().code == 130
     assert rwars("resume", "out", "--json").json["verdict"] == "b"
+
+
+@pytest.mark.slow
+def test_a_resumed_search_does_not_play_its_trials_again(provider, write):
+    obey = coaching.script(coaching.mend)
+    provider.script = lambda c: error(401, "no") if coaching.is_coach(c.system) else obey(c)
+    warrior = write("w.md", FLAWED)
+    with patch.object(kept_trials, "try_advice", wraps=kept_trials.try_advice) as tried:
+        for _ in range(2):
+            result = improve(warrior, model="openai/m", max_calls=2000, out="out", **SHORT)
+            assert (result.status, tried.call_count) == ("stopped", 1)
 
 
 @pytest.mark.slow
