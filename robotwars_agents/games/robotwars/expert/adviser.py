@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.advice import ANY_SITUATION, Advice, Adviser
 from robotwars_agents.games.robotwars.actions import Attack, Move, action_of
@@ -135,8 +133,9 @@ class RobotAdviser(Adviser):
         return RobotCopy(decisions)
 
     def advice_for(self, decisions: Sequence[Facts]) -> list[Advice]:
-        shares = move_values().shares(np.array([list(each.features) for each in decisions]))
-        values = [dict(zip(KINDS, row, strict=True)) for row in shares.tolist()]
+        # One at a time, since the network takes 80 KB for each decision in a batch.
+        shares = (move_values().shares(list(each.features)).tolist() for each in decisions)
+        values = [dict(zip(KINDS, row, strict=True)) for row in shares]
         advice: list[RobotAdvice] = []
         for fault in _faults(decisions):
             own = [pair for pair in zip(decisions, values, strict=True) if fault.covers(pair[0])]
