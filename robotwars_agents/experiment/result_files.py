@@ -75,7 +75,7 @@ def write_results(out: Path, scoring: Scoring, summary: Evaluation | Comparison)
         {
             out / TABLE: (piece.encode() for piece in _table(scoring)),
             out / SUMMARY: [text],
-            out / INDEX: _index(scoring, shared, text),
+            out / INDEX: _index(scoring.game, shared, _listed(scoring), text),
         }
     )
 
@@ -92,19 +92,23 @@ def index_findings(folder: Path, scoring: Scoring, explained: Evaluation | Compa
     if isinstance(summary, Comparison) and isinstance(explained, Comparison):
         summary = replace(summary, changes=explained.changes)
     with suppress(OSError):  # The folder may be only for reading.
-        replace_whole({folder / INDEX: _index(scoring, summary, (folder / SUMMARY).read_bytes())})
+        lines = _index(scoring.game, summary, matches, (folder / SUMMARY).read_bytes())
+        replace_whole({folder / INDEX: lines})
 
 
 def _index(
-    scoring: Scoring, summary: Evaluation | Comparison, summary_file: bytes
+    game: AnyGame,
+    summary: Evaluation | Comparison,
+    matches: Iterable[ListedMatch],
+    summary_file: bytes,
 ) -> Iterator[bytes]:
     head = {
         "version": _INDEX_VERSION,
-        "game": _game_stamp(scoring.game),
+        "game": _game_stamp(game),
         "summary_digest": sha256(summary_file).hexdigest(),
         "summary": asdict(summary),
     }
-    for line in chain([head], (match.model_dump() for match in _listed(scoring))):
+    for line in chain([head], (match.model_dump() for match in matches)):
         yield json.dumps(line).encode() + b"\n"
 
 
