@@ -16,6 +16,7 @@ import typer
 
 from benchmarks.hard import GAME, SUITE
 from benchmarks.playing import play, play_with_luck
+from benchmarks.verdicts import luck_free
 from robotwars_agents.experiment.reviewing import score_and_review
 from robotwars_agents.experiment.scoring import reviews_in
 from robotwars_agents.experiment.sequence import MixtureTest
@@ -191,12 +192,11 @@ def pairs_taken(bot: Bot, leak: Leak) -> float:
 
 
 def _luck_free_scores(bot: Bot) -> list[float]:
-    weight, found = LuckWeight(), []
+    matches = []
     for number in range(_PAIRS_PLAYED):
         line_up = SUITE.opponents[number % len(SUITE.opponents)]
-        played = play_with_luck(GAME, bot, line_up, _FRESH_SEEDS + number)
-        found.append(played.score - weight.weigh(played.luck, played.score))
-    return found
+        matches.append(play_with_luck(GAME, bot, line_up, _FRESH_SEEDS + number))
+    return luck_free(matches)
 
 
 def check(name: str, folders: list[Path], matches: int) -> None:
