@@ -10,7 +10,7 @@ from rich.console import Console
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.report.blocks import Report
-from robotwars_agents.report.results import match_report
+from robotwars_agents.report.match import match_report
 from robotwars_agents.report.terminal import paragraphs
 
 

@@ -35,7 +35,8 @@ from robotwars_agents.players.warrior import DEFAULT_MEMORY
 from robotwars_agents.report.blocks import Medium, Note, Report
 from robotwars_agents.report.league import Scored, league_report, sources_in_words
 from robotwars_agents.report.markdown import as_markdown
-from robotwars_agents.report.results import experiment_report, match_report
+from robotwars_agents.report.match import match_report
+from robotwars_agents.report.results import experiment_report
 from robotwars_agents.review.judgement import Judgement
 from robotwars_agents.review.kept import OnReview, kept_review, review_match, unwatched
 from robotwars_agents.review.kept_trials import TRIALS_FILE

@@ -27,7 +27,8 @@ from robotwars_agents.report.blocks import (
     span,
 )
 from robotwars_agents.report.ladder import interval_text, level_text
-from robotwars_agents.report.results import conditions, doubt_in_words
+from robotwars_agents.report.match import conditions
+from robotwars_agents.report.results import doubt_in_words
 
 _HOW_TO_READ = (
     "A score is the share of opponents outranked, with its 95% interval. It is raw where its "

@@ -1,4 +1,4 @@
-"""Words the result of a match, an evaluation or a comparison."""
+"""Words the result of an evaluation or a comparison."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,12 +13,9 @@ from robotwars_agents.experiment.leaderboard import Effect, Evaluation, Sweep
 from robotwars_agents.experiment.scorecard import Scorecard
 from robotwars_agents.experiment.suite import HARD_SUITE
 from robotwars_agents.experiment.summary import Summary
-from robotwars_agents.files.paths import shareable
 from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.match.result import Result
-from robotwars_agents.match.state import MatchState
 from robotwars_agents.players.grid import WARRIOR
 from robotwars_agents.report import ladder
 from robotwars_agents.report import scorecards as tables
@@ -40,39 +37,14 @@ from robotwars_agents.report.blocks import (
     span,
 )
 from robotwars_agents.report.findings import what_changed, why_they_lost
+from robotwars_agents.report.match import conditions, stop_note
 from robotwars_agents.review.findings import why_no_review
 from robotwars_agents.review.review import Example
 
-_SETTINGS_LISTED, _MOST_NAMED = 6, 3
+_MOST_NAMED = 3
 _NOT_FOR_AGENTS = SCREENS | Medium.MARKDOWN
 _RAW = "These scores are raw: no luck is taken out."
 _ABOUT_PUZZLES = "Puzzles show what a player gets wrong. They do not say who wins more matches."
-
-
-def match_report(state: MatchState, result: Result) -> Report:
-    """How a match ended, and its standings."""
-    models = {player.id: player.model_name or "-" for player in state.setup.players}
-    counts, costs = [], []
-    for name, each in result.players.items():
-        rank, score, cost = number(each.rank, "d"), number(each.score), dollars(each.cost_usd)
-        totals = each.decisions, each.invalid, *tables.tokens(each)
-        counts.append(cells(rank, name, score, *(number(total, ",") for total in totals), cost))
-        costs.append(cells(rank, name, models[name], score, cost))
-    totals_headings = "Decisions", "Invalid", "Tokens in", "Tokens out"
-    headings = cells("Rank", "Player", "Score", *totals_headings, "Cost")
-    stopped = f"Stopped after turn {result.turns}, unscored."
-    answer = [
-        Note([state.outcome.summary if state.outcome else stopped], media=EVERYWHERE),
-        Table("Standings", headings, counts, text_columns=2),
-        Table(
-            "Standings",
-            cells("Rank", "Player", "Model", "Score", "Cost"),
-            costs,
-            media=Medium.MARKDOWN,
-        ),
-    ]
-    played = Note([conditions(state.game, result.seed)], media=Medium.MARKDOWN)
-    return Report(answer, notes=[*_stop(result), Note(result.notes, media=EVERYWHERE), played])
 
 
 def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
@@ -102,7 +74,7 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
     totals = f"{counted(result.matches, 'match')} scored{spend if result.calls else ''}."
     nothing = Headline("Nothing has been scored yet.", media=Medium.PAGE)
     return Report(
-        answer=[*_stop(result), *(answer if result.matches else [nothing])],
+        answer=[*stop_note(result), *(answer if result.matches else [nothing])],
         evidence=list(evidence) if result.matches else [],
         notes=notes,
         is_answer_first=isinstance(result, Evaluation) and result.sweep is not None,
@@ -124,22 +96,6 @@ def _in_doubt(answer: Iterator[Block], too_lucky: list[str]) -> Iterator[Block]:
 def doubt_in_words(too_lucky: Sequence[str]) -> str:
     """Why a result with these entrants in it is not to be trusted."""
     return f"{'; '.join(map(knows_too_much, too_lucky))}, so do not trust this result."
-
-
-def _stop(result: Result | Summary) -> list[Block]:
-    """A terminal and a page say this apart from the report, with the way to resume."""
-    stopped = [f"Stopped: {shareable(result.reason)}."] if result.reason else []
-    return [Note(stopped, media=Medium.MARKDOWN)]
-
-
-def conditions(game: AnyGame, seed: int) -> str:
-    """A game's settings and the seed. If it has many settings, only those that were changed."""
-    settings, usual = (each.model_dump(mode="json") for each in (game.settings, game.Settings()))
-    is_few = len(usual) <= _SETTINGS_LISTED
-    shown = (
-        f"{key} {value}" for key, value in settings.items() if is_few or value != usual.get(key)
-    )
-    return f"{game.name}: {', '.join(shown) or 'the standard settings'}; seed {seed}."
 
 
 def _luck(cards: Sequence[Scorecard], game: AnyGame) -> list[str]:
