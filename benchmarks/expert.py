@@ -21,7 +21,7 @@ from benchmarks.playing import play, play_with_luck
 from robotwars_agents.experiment.schedule import neutral_names
 from robotwars_agents.experiment.statistics import LuckWeight, luck_free_interval
 from robotwars_agents.experiment.suite import load_suite
-from robotwars_agents.games.protocol import Bot, score
+from robotwars_agents.games.protocol import Bot, share_outranked
 from robotwars_agents.games.robotwars.champion.policy import SCALE
 from robotwars_agents.games.robotwars.expert.networks import POLICY_FILE
 from robotwars_agents.games.robotwars.game import RobotWars
@@ -70,7 +70,7 @@ def scores_by_seat(name: str, matches: int) -> list[list[float]]:
         match = Stepper.start(GAME, names, dict.fromkeys(names, GAME.builtin_bots[name]), seed)
         while not match.outcome:
             match.step({})
-        scores.append([score(seat, match.outcome.ranks) for seat in names])
+        scores.append([share_outranked(seat, match.outcome.ranks) for seat in names])
     return list(map(list, zip(*scores, strict=True)))
 
 

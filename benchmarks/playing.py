@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from robotwars_agents.experiment.schedule import neutral_names
 from robotwars_agents.games.chance import Chance
-from robotwars_agents.games.protocol import AnyGame, Bot, Decision, score
+from robotwars_agents.games.protocol import AnyGame, Bot, Decision, share_outranked
 from robotwars_agents.games.stepper import Stepper, bot_chance
 from robotwars_agents.review.luck import QUICK, Worlds
 
@@ -31,7 +31,7 @@ def play(game: AnyGame, bot: Bot, rivals: Sequence[Bot], seed: int) -> Played:
             decisions[name] = Decision(action) if action else Decision(None, "unparsable")
         own.append(decisions.get(me))
         state, _ = game.settle(state, decisions)
-    return Played(score(me, outcome.ranks), turn, outcome.ending, own)
+    return Played(share_outranked(me, outcome.ranks), turn, outcome.ending, own)
 
 
 def play_with_luck(

@@ -22,7 +22,7 @@ from robotwars_agents import evaluate
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.expert import Level
 from robotwars_agents.games.experts.ladder import LEVELS
-from robotwars_agents.games.protocol import AnyGame, Bot, score
+from robotwars_agents.games.protocol import AnyGame, Bot, share_outranked
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.rockwar import engine
 from robotwars_agents.games.rockwar.observation import position_in
@@ -106,7 +106,7 @@ def duel(bot: str, rival: str, rules: str, number: int) -> Duel:
         match.step({})
         if acting == ["bot"]:
             times.append(time.process_time() - started)
-    return Duel(score("bot", match.outcome.ranks), len(times), sum(times), max(times))
+    return Duel(share_outranked("bot", match.outcome.ranks), len(times), sum(times), max(times))
 
 
 def report(bot: str, rival: str, rules: str, games: int) -> None:

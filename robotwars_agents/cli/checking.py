@@ -66,6 +66,10 @@ def _check_game(game: AnyGame) -> None:
     print(
         f"ok  the game {game.name} {kept}, in {counted(matches, 'match')} of its bots", flush=True
     )
+    if game.has_payoffs:
+        print("ok  a player's score is its payoff, which the game's scores gives", flush=True)
+    if game.talk:
+        print(f"ok  a player may say {counted(game.talk, 'character')} a decision", flush=True)
     if game.expert:
         print(f"ok  its expert is {game.expert.title}", flush=True)
 

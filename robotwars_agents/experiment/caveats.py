@@ -166,4 +166,12 @@ def _only_differences(a: Prompted, b: Prompted) -> set[str]:
 
 
 def _besides_settings(each: Prompted) -> list[object]:
-    return [each.served, each.memory, each.notes, each.edition, each.lead_in, each.system]
+    return [
+        each.served,
+        each.memory,
+        each.notes,
+        each.talk,
+        each.edition,
+        each.lead_in,
+        each.system,
+    ]

@@ -48,6 +48,7 @@ def _settings(warrior: Prompted) -> dict[str, object]:
         **sent_with(warrior),
         "memory": warrior.memory,
         "notes": warrior.notes,
+        "talk": warrior.talk,
     }
 
 

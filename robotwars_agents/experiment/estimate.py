@@ -14,6 +14,7 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.experiment.usual_match import UsualMatch, rivals_in, usual_match
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.games.talk import MOST_MESSAGES, Inbox, Message
 from robotwars_agents.match.cap_to_finish import still_playing
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.deployment import Deployment
@@ -28,7 +29,7 @@ from robotwars_agents.models.prices import (
     prices_of,
     usual_reply,
 )
-from robotwars_agents.players.entrant import Prompted
+from robotwars_agents.players.entrant import Entrant, Prompted
 from robotwars_agents.players.player import most_replies
 
 _USUAL_PAIRS, _USUAL_LUCK_FREE_PAIRS = 130, 55  # A verdict on a gap of 0.1 takes about this many.
@@ -121,7 +122,7 @@ class Estimator:
         one_by_one = in_sequence(
             [
                 (
-                    self.decision(game, warriors[key], seats, usual),
+                    self.decision(game, warriors[key], seats, usual, experiment.players),
                     times * asks,
                     likely[key, seats] * usual.decisions,
                 )
@@ -148,8 +149,8 @@ class Estimator:
         usual = usual_match(game, [[each for each in setup.players if each is not warriors[0]]])
         parts = []
         for warrior in warriors:
-            left = game.most_decisions() - state.tally.standing(warrior.id, {}).decisions
-            decision = self.decision(game, warrior, len(setup.players), usual)
+            left = game.most_decisions() - state.tally.standing(warrior.id).decisions
+            decision = self.decision(game, warrior, len(setup.players), usual, setup.players)
             parts.append((decision, left * most_replies(setup.reask), min(left, usual.decisions)))
         one_by_one = in_sequence(parts)
         return replace(
@@ -159,17 +160,27 @@ class Estimator:
             notes=[usual.in_words, *one_by_one.notes],
         )
 
-    def decision(self, game: AnyGame, warrior: Prompted, seats: int, usual: UsualMatch) -> Estimate:
-        """For one of a warrior's decisions."""
+    def decision(
+        self,
+        game: AnyGame,
+        warrior: Prompted,
+        seats: int,
+        usual: UsualMatch,
+        field: Sequence[Entrant],
+    ) -> Estimate:
+        """For one of a warrior's decisions. `field` has all whom it may meet."""
+        talk = max(player.talk_limit for player in field)
 
-        def prompt(seen: Json) -> str:
+        def prompt(seen: Json, messages_each: int) -> str:
             recap, notes = game.recap(seen, Decision("an action")), "1,2 " * warrior.notes
             earlier = [recap] * (warrior.memory - game.turns_recalled)
-            turn = warrior.turn_prompt(game, seen, earlier, notes[: warrior.notes])
+            turn = warrior.turn_prompt(
+                game, seen, earlier, notes[: warrior.notes], _full_inbox(seats, talk, messages_each)
+            )
             return "\n".join([warrior.system, turn, warrior.lead_in])
 
-        longest = prompt(game.busiest(neutral_names(seats)))
-        return self.call(warrior, prompt(usual.observation), longest)
+        longest = prompt(game.busiest(neutral_names(seats)), MOST_MESSAGES)
+        return self.call(warrior, prompt(usual.observation, 1), longest)
 
     def call(self, warrior: Prompted, usual_prompt: str, longest_prompt: str) -> Estimate:
         """For one call. In a pool, it is taken to go to the dearest entry."""
@@ -295,3 +306,13 @@ def _total(figures: Iterable[tuple[float | None, float]]) -> float | None:
             return None
         total += figure * times
     return round(total, 9)
+
+
+def _full_inbox(seats: int, talk: int, messages_each: int) -> Inbox | None:
+    """What a player has waiting, if everyone says all that they may in this many messages."""
+    if not talk:
+        return None
+    length = ceil(talk / messages_each)
+    text = ("go 1,2 " * length)[:length]
+    message = Message(speaker="player-1", to="", text=text, is_cut=True, is_undelivered=False)
+    return Inbox(messages=[message] * seats * messages_each, left_out=0)

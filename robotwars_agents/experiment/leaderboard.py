@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from statistics import fmean
 
 import numpy as np
 
@@ -103,7 +104,9 @@ def evaluation_of(
     ratings: Sequence[Rating | None] = [None] * len(cards)
     if experiment.is_tournament:
         by_round, ranks = None, paired_rank_ranges(_by_seed(own_rows))
-        ratings = _ratings(own_rows, experiment.seats) if rows else ratings
+        # Ratings and cycles say who beats whom, and both sides can get a high payoff.
+        if rows and not game.has_payoffs:
+            ratings = _ratings(own_rows, experiment.seats)
     elif experiment.is_ladder:
         by_round, ranks = None, _ranks_by_level(cards)
     else:  # Everyone played the same cases, so they can be compared round by round.
@@ -129,7 +132,9 @@ def evaluation_of(
         **vars(replace(summary, failed_gates=failures if summary.status == "finished" else [])),
         format="ladder" if experiment.is_ladder else experiment.kind,
         leaderboard=placings,
-        cycles=find_cycles({card.id: card.matchups for card in placings}),
+        cycles=[]
+        if game.has_payoffs
+        else find_cycles({card.id: card.matchups for card in placings}),
         sweep=None if experiment.is_ladder else sweep_of(cards, by_round, experiment.margin),
         baseline=against,
     )
@@ -148,14 +153,15 @@ def _ranks_by_level(cards: Sequence[Scorecard]) -> list[tuple[int, int]]:
 
 
 def _by_seed(own_rows: dict[str, list[Row]]) -> Scores:
-    """For each seed of a tournament, how far each entrant scored above an even share."""
+    """For each seed of a tournament, how far each entrant scored above everyone's mean."""
     seeds: dict[tuple[int, int], int] = {}
     for row in chain(*own_rows.values()):
         seeds.setdefault((row.match.round, row.match.seed), len(seeds))
+    mean = fmean(scores_of(chain(*own_rows.values())) or [0])
     leads = np.zeros((len(seeds), len(own_rows)))
     for column, rows in enumerate(own_rows.values()):
         for row in rows:
-            leads[seeds[row.match.round, row.match.seed], column] += row.luck_free_score - 0.5
+            leads[seeds[row.match.round, row.match.seed], column] += row.luck_free_score - mean
     return leads
 
 

@@ -182,8 +182,8 @@ def read_context(
         raise InputError(f"model should be PROVIDER/MODEL or a runnable, not {model!r:.60}")
     if rules_file:
         rules_text(game, rules_file)  # A bad file is refused even if only bots play.
-    if game.expert_problem:
-        pool.warn(game.expert_problem)
+    for problem in game.unused_members:
+        pool.warn(problem)
     if (reask := options.get("reask")) is None and earlier:
         reask = kept_reask(earlier.grammar_version, earlier.reask)
     version = cast(EvaluateOptions, options).get("agent_version")

@@ -230,7 +230,20 @@ def _experiment(
         game.start(neutral_names(count), 0)  # It raises if they do not fit the board.
     if earlier and earlier.game == experiment.game:
         take_over(experiment, earlier)
+    experiment.notes += _unheard_talk(experiment)
     return experiment
+
+
+def _unheard_talk(experiment: Experiment) -> list[str]:
+    """Talk against bots would seem to be worth nothing."""
+    talkers = [each.player.id for each in experiment.entrants if each.player.talk_limit]
+    rivals = [each.player for line_up in experiment.opponents for each in line_up]
+    if not (talkers and rivals) or any(rival.hears for rival in rivals):
+        return []
+    return [
+        f"{', '.join(talkers):.200} may talk, but the opponents are all bots, which hear nothing. "
+        f"To learn what talk is worth, name a warrior with {option('against')}."
+    ]
 
 
 def _evaluation_notes(

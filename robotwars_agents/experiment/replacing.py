@@ -16,7 +16,6 @@ from robotwars_agents.players.roster import follow_routes
 
 _REPLACES = "This replaces a leaderboard"  # how a note begins
 _KEPT_BY_A_FOLDER = (
-    "game_version",
     "grammar_version",
     "prompt_version",
     "tables_share_seeds",
@@ -27,15 +26,16 @@ _KEPT_BY_A_FOLDER = (
 
 def take_over(experiment: Experiment, earlier: Experiment) -> None:
     """Gives it the versions and the keys that the folder began with, so that its matches count."""
-    if experiment.game_version != earlier.game_version:
-        experiment.notes.append(
-            f"This folder keeps version {earlier.game_version} of the rules; "
-            f"a new one gets version {experiment.game_version}."
-        )
     if experiment.game_source != earlier.game_source:
         experiment.notes.append(
             "The game's source has changed, so no earlier match in this folder counts."
         )
+    elif experiment.game_version != earlier.game_version:
+        experiment.notes.append(
+            f"This folder keeps version {earlier.game_version} of the rules; "
+            f"a new one gets version {experiment.game_version}."
+        )
+        experiment.game_version = earlier.game_version
     for name in _KEPT_BY_A_FOLDER:
         setattr(experiment, name, getattr(earlier, name))
     if experiment.settings == earlier.settings and not earlier.value_function:

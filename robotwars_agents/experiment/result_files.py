@@ -32,7 +32,7 @@ from robotwars_agents.players.grid import varied_in
 INDEX, STOP = ".index.jsonl", ".stop.json"
 RESULT_FILES = TABLE, SUMMARY, INDEX, STOP
 
-_INDEX_VERSION = 10  # Raise it when the page needs something that older indexes lack.
+_INDEX_VERSION = 11  # Raise it when the page needs something that older indexes lack.
 
 
 class ListedPlayer(BaseModel):
@@ -44,6 +44,7 @@ class ListedPlayer(BaseModel):
     score: float | None
     luck: float
     rank: int | None
+    won: bool
     invalid: int  # with those after which it was asked again
 
 
@@ -189,6 +190,7 @@ def _table(scoring: Scoring) -> Iterator[str]:
         *("player", "seat", "role", "won", "turns_survived", *standing, *REASONS),
         *(figure.name for figure in figures),
         *("forfeits", "model", "varied", "opponent", "luck_removed", "reasoning_tokens"),
+        "characters_said",
     ]
     yield BYTE_ORDER_MARK + as_csv([headings])
     for match, rows, is_counted in _matches(scoring):
@@ -204,6 +206,7 @@ def _table(scoring: Scoring) -> Iterator[str]:
                 ", ".join(name for name, _ in row.rivals),
                 row.luck,
                 row.reasoning_tokens,
+                int(row.count("characters said")),
             ]
             for row in rows
         )
@@ -219,6 +222,7 @@ def _listed(scoring: Scoring) -> Iterator[ListedMatch]:
                 score=row.score,
                 luck=row.luck,
                 rank=row.rank,
+                won=row.won,
                 invalid=row.invalid + int(row.count("asked again")),
             )
             for row in rows

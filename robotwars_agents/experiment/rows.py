@@ -13,6 +13,7 @@ from robotwars_agents.experiment.ladder import Result
 from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.games.protocol import Decision, Json, head_to_head
+from robotwars_agents.games.talk import Speech
 from robotwars_agents.match.lines import Answered, Setup
 from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.match.puzzle import Puzzle
@@ -74,6 +75,7 @@ class Row(Standing):
     forfeits: tuple[tuple[Limits, float], ...]  # the limits at each, and the seconds that it had
     measured_luck: float | None
     unreadable: int = 0  # an agent's replies, if none was readable and it was not to be scored so
+    is_a_payoff: bool = False  # whether its score comes from its game's `scores`
     luck: float = 0  # as much of that as is taken out of its score
 
     @property
@@ -91,11 +93,21 @@ class Row(Standing):
         provenance = self.match.provenance
         return provenance.snapshots.get(self.seat, set()) if provenance else set()
 
+    @property
+    def ladder_result(self) -> Result | None:
+        """A level says whom an entrant beats, so it goes by ranks even where there are payoffs."""
+        if not (self.match.rung and self.rank):
+            return None
+        duels = [head_to_head(self.rank, rank or 0) for _, rank in self.rivals]
+        return Result(self.match.rung, sum(duels) / len(duels))
+
     def count(self, name: str) -> float:
         return self.counts.get(name, 0)
 
     def duels(self) -> list[tuple[str, float]]:
         """Each rival's name, and its score against that rival."""
+        if self.is_a_payoff:
+            return [(name, self.score or 0) for name, _ in self.rivals]
         return [(name, head_to_head(self.rank or 0, rank or 0)) for name, rank in self.rivals]
 
 
@@ -128,8 +140,8 @@ def is_finished(match: Sequence[Row]) -> bool:
 def note_results(schedule: Schedule, rows: Iterable[Row]) -> None:
     """Tells a ladder's schedule how these matches ended."""
     for row in rows:
-        if row.is_entrant and row.match.rung and row.match.ending:
-            schedule.note(row.name, row.match.round, Result(row.match.rung, row.score or 0))
+        if row.is_entrant and (result := row.ladder_result):
+            schedule.note(row.name, row.match.round, result)
 
 
 def independent_matches(rows: Iterable[Row]) -> int:
@@ -164,6 +176,8 @@ class RowCounter:
             self._survived[seat], self._last[seat] = step.line.turn, decision
             if not self._setup.scripted(step.line.step, seat):
                 self._count(step, seat, decision)
+        for speech in step.line.said:
+            self._count_speech(speech)
 
     def rows(self, state: MatchState) -> list[Row]:
         """The rows of the match as it stands."""
@@ -194,7 +208,7 @@ class RowCounter:
                 self._count_unreadable(seat, answers, state.observe(seat))
         rows = []
         for seat, player in players.items():
-            standing = tally.standing(seat, ranks)
+            standing = tally.standing(seat, outcome)
             fields: dict[str, Any] = {name: getattr(standing, name) for name in Standing.__slots__}
             fields["cost_usd"] = self._at_todays_prices(seat, standing.cost_usd)
             row = Row(
@@ -204,7 +218,7 @@ class RowCounter:
                 seat=seat,
                 is_entrant=scheduled.seats[seat].scored,
                 model=player.model_name,
-                won=bool(outcome and outcome.winner == seat),
+                won=bool(outcome and seat in outcome.winners),
                 turns_survived=self._survived[seat],
                 last_decision=str(self._last.get(seat, "")),
                 rivals=tuple((p.id, ranks.get(at)) for at, p in players.items() if at != seat),
@@ -216,6 +230,7 @@ class RowCounter:
                 sent=self._sent[seat],
                 forfeits=tuple(self._forfeits[seat]),
                 measured_luck=luck if scheduled.seats[seat].scored else None,
+                is_a_payoff=self._game.has_payoffs,
                 unreadable=self._unreadable.get(seat, 0),
             )
             rows.append(row)
@@ -254,6 +269,16 @@ class RowCounter:
             bills: list[Usage] = [each for each in answers if each.finish != "late"]
             bills += (f.usage for f in step.failures if f.player == seat and f.usage)
             self._new_costs[seat] += (repriced(bill, self._new_prices[seat]) for bill in bills)
+
+    def _count_speech(self, speech: Speech) -> None:
+        mine = self._counts[speech.player]
+        mine["messages said"] += 1
+        mine["characters said"] += speech.characters
+        mine["private messages"] += speech.to is not None
+        mine["messages cut"] += speech.is_cut
+        mine["messages undelivered"] += speech.is_undelivered
+        for hearer in speech.heard_by:
+            self._counts[hearer]["messages heard"] += 1
 
     def _count_unreadable(self, seat: str, answers: Sequence[Answered], observation: Json) -> None:
         if all(is_unreadable(answer.decision(self._game, observation)) for answer in answers):

@@ -250,14 +250,28 @@ class Schedule:
         by_key = {entrant.key: Seat(entrant, scored=True) for entrant in entrants}
         everyone, size = list(by_key.values()), self._experiment.seats
         if size in (2, len(everyone)):
-            return [rotated(list(seats), index) for seats in combinations(everyone, size)]
+            turns = range(size) if self._repeats_deals else [index]
+            return [
+                rotated(list(seats), by) for seats in combinations(everyone, size) for by in turns
+            ]
         ring = [by_key[key] for key in Chance(seed, "tables").shuffled(list(by_key))]
         return [rotated(ring, start)[:size] for start in range(len(ring))]
 
     def _table_seed(self, seed: int, seats: list[Seat]) -> int:
-        if self._experiment.tables_share_seeds:
+        experiment, keys = self._experiment, [seat.entrant.key for seat in seats]
+        if experiment.tables_share_seeds or (self._repeats_deals and experiment.seats > 2):
             return seed
-        return Chance(seed, "match").draw(*(seat.entrant.key for seat in seats)) % SEEDS_IN_A_RANGE
+        if self._repeats_deals:
+            keys.sort()
+        return Chance(seed, "match").draw(*keys) % SEEDS_IN_A_RANGE
+
+    @cached_property
+    def _repeats_deals(self) -> bool:
+        """Whether a tournament's entrants each play every seat of a seed.
+
+        A payoff depends on the role or the hand that the seed deals to a seat.
+        """
+        return self._experiment.load_game().has_payoffs
 
 
 def drawn_line_up(line_ups: list[list[T]], seed: int) -> tuple[list[T], int]:

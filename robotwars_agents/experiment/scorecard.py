@@ -13,6 +13,7 @@ from robotwars_agents.experiment.rows import Row, independent_matches, scores_of
 from robotwars_agents.experiment.statistics import Interval, luck_free_interval, score_interval
 from robotwars_agents.games.experts.ladder import ladder_of
 from robotwars_agents.games.protocol import AnyGame, Reason
+from robotwars_agents.games.style import numbers_given
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.warrior_file import Bounds
 
@@ -62,6 +63,18 @@ class WrongAnswer:
 
 
 @dataclass(frozen=True)
+class Talk:
+    """How much an entrant said and heard, in all its matches."""
+
+    characters: int = 0
+    messages: int = 0
+    private: int = 0  # This and the next two are among its `messages`.
+    cut: int = 0
+    undelivered: int = 0
+    heard: int = 0
+
+
+@dataclass(frozen=True)
 class Scorecard:
     """One entrant's results over many matches. A figure that is not known is None."""
 
@@ -97,6 +110,9 @@ class Scorecard:
     factors: dict[str, str] = field(default_factory=dict, kw_only=True)  # its place in a sweep
     skills: dict[str, Skill] = field(default_factory=dict, kw_only=True)  # Only puzzles have these.
     wrong_answers: list[WrongAnswer] = field(default_factory=list, kw_only=True)
+    talk: Talk = field(default=Talk(), kw_only=True)
+    # Those figures of a user's game that are means of numbers, and not shares of its decisions.
+    numeric_figures: list[str] = field(default_factory=list, kw_only=True)
 
 
 def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
@@ -115,7 +131,7 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
     luck = _ratio(sum(row.luck for row in rows), matches) or 0.0
     reasoning = [row.reasoning_tokens for row in rows if row.reasoning_tokens is not None]
     has_luck = any(row.measured_luck is not None for row in rows)
-    results = [Result(row.match.rung, row.score or 0) for row in rows if row.match.rung]
+    results = [row.ladder_result for row in rows if row.ladder_result]
     placed = place(results, ladder_of(game)) if results else None
     return Scorecard(
         id=player.id,
@@ -152,6 +168,15 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
         factors=prompted.factors if prompted else {},
         skills=_skills(rows),
         wrong_answers=list(_wrong_answers(rows)),
+        talk=Talk(
+            characters=int(counts["characters said"]),
+            messages=int(counts["messages said"]),
+            private=int(counts["private messages"]),
+            cut=int(counts["messages cut"]),
+            undelivered=int(counts["messages undelivered"]),
+            heard=int(counts["messages heard"]),
+        ),
+        numeric_figures=[name for name in figures if counts[numbers_given(name)]],
     )
 
 

@@ -23,7 +23,7 @@ from robotwars_agents.models.limits import Spend
 from robotwars_agents.players.entrant import Entrant, EntrantContext
 from robotwars_agents.players.kinds import StoredEntrant
 
-FORMAT = 3
+FORMAT = 4
 MAX_MATCHES = 1_000_000
 SEEDS_IN_A_RANGE = 1_000_000_000
 

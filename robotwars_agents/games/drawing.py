@@ -74,6 +74,7 @@ class Choice:
     picks: tuple[str | Cell, ...]  # a button's words, or a cell of the drawing
     most: int | None = None  # If set, a number from 1 to this is added to the reply.
     asks: tuple[str, ...] = ()  # the question that each pick answers, where that is not plain
+    takes_text: bool = False  # If so, the person's own text is added to the reply.
 
 
 def as_text(value: object) -> str:

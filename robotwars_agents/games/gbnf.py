@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterable
 
 
-def reply(actions: str, notes: int) -> str:
-    """A whole reply: an `action` of these rules, and perhaps notes of up to this length."""
+def reply(actions: str, notes: int, talk: int = 0) -> str:
+    """A whole reply: an `action` of these rules, and speech and notes of up to these lengths."""
+    # A small model that may end its reply after the action always does, so speech is required.
+    speech = f' "\\nSay: " [a-zA-Z] [ -~]{{0,{talk - 1}}}' if talk else ""
     ending = f' ("\\nNotes: " [ -~]{{1,{notes}}})?' if notes else ""
-    return f'root ::= " " action{ending}\n{actions}'
+    return f'root ::= " " action{speech}{ending}\n{actions}'
 
 
 def literal(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice, pairwise
 
+from robotwars_agents.games.free_text import MAX_TEXT_CHARS
 from robotwars_agents.games.notation import SEVERAL, Notation
 from robotwars_agents.games.wrapping import EMOJI, LABEL_WORD, unwrap, with_plain_labels
 
@@ -37,6 +38,7 @@ _LAST_EMPHASIS = re.compile(r"[*_`]{0,3}\Z")
 _FENCE = re.compile(r"\s*(```|~~~)\w*\s*")
 _MOST_WORDS, _LONGEST_LEAD, _MOST_TRIES = 8, 200, 6
 _MOST_FOREIGN_WORDS = 3
+_LONGEST_VALUE = 2 * MAX_TEXT_CHARS  # enough to tell that free text is too long
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,13 @@ def read_lines(notation: Notation, answer: str) -> list[Line]:
         for line in read(text):
             if lines and lines[-1].is_bare and line.label is None:
                 action, remark = _action_and_remark(notation, line.text)
+                action = action or notation.free_text_in(line.text)
                 bare = lines.pop()
                 lines.append(Line(f"{bare.text} {line.text}", action, bare.label, remark))
             else:
                 lines.append(line)
+    if len(lines) == 1 and not (lines[0].label or lines[0].action):
+        lines = [replace(lines[0], action=notation.free_text_in(lines[0].text))]
     if not any(line.label for line in lines):
         relabel = lru_cache(maxsize=None)(lambda line: _with_foreign_label(notation, line))
         lines = list(map(relabel, lines))
@@ -104,21 +109,38 @@ def _lines_in(notation: Notation, text: str) -> Iterator[Line]:
     elif _HEADING.fullmatch(text) and _is_label(words := unwrap(text).rstrip(": ")):
         yield Line(text, label=words, is_bare=True)
     else:
-        for part in _cut_before_labels(text):
+        for start, end in _cuts_before_labels(text):
+            part = text[start:end]
+            if line := _with_free_text(notation, text, start):
+                yield line
+                return
             if line := _labelled(notation, part):
                 yield line
             elif (unwrap(part) or re.search(EMOJI, part)) and not _FENCE.fullmatch(part):
-                yield Line(part, None if part is text else notation.action_in(part))
+                yield Line(part, None if part == text else notation.action_in(part))
 
 
-def _cut_before_labels(text: str) -> list[str]:
+def _with_free_text(notation: Notation, text: str, start: int) -> Line | None:
+    """Free text runs to the end of its line, whatever labels or remarks it holds."""
+    label = _LABEL.search(text, start, start + _LONGEST_LEAD)
+    if not (label and label["colon"]):
+        return None
+    lead = text[start : label.end()]
+    value = text[label.end() : label.end() + _LONGEST_VALUE]
+    action = notation.free_text_in(_marks_in(lead) + value)
+    if action and _is_label(words := unwrap(lead).rstrip(": ")):
+        return Line(text[start:], action, words)
+    return None
+
+
+def _cuts_before_labels(text: str) -> list[tuple[int, int]]:
     """Cuts a line at the start of each sentence that has a label."""
     cuts = {0, len(text)}
     for label in _LABEL.finditer(text):
         ends = _SENTENCE_END.finditer(text, max(0, label.start() - _LONGEST_LEAD), label.start())
         cut = max((end.end() for end in ends), default=0)
         cuts.add(0 if _BULLET.fullmatch(text, 0, cut) else cut)
-    return [text[start:end] for start, end in pairwise(sorted(cuts))]
+    return list(pairwise(sorted(cuts)))
 
 
 def _labelled(notation: Notation, text: str) -> Line | None:
@@ -141,9 +163,12 @@ def _labelled(notation: Notation, text: str) -> Line | None:
 
 
 def _after_label(notation: Notation, lead: str, value: str) -> tuple[str | None, str]:
-    # Emphasis that opens before the label may close after the action.
-    marks = "".join(_PAIRED_MARK.findall(_BULLET.sub("", lead, count=1))).replace("()", "")
-    return _action_and_remark(notation, marks + value)
+    return _action_and_remark(notation, _marks_in(lead) + value)
+
+
+def _marks_in(lead: str) -> str:
+    """Emphasis that opens before the label may close after the action."""
+    return "".join(_PAIRED_MARK.findall(_BULLET.sub("", lead, count=1))).replace("()", "")
 
 
 def _is_label(words: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from robotwars_agents.games import gbnf
+from robotwars_agents.games import free_text, gbnf
 
 
 class ActionPattern(NamedTuple):
@@ -21,6 +21,8 @@ class ActionPattern(NamedTuple):
 
 LegalActions = Sequence[str | ActionPattern]
 
+_A_FEW_WORDS = "[a-zA-Z0-9] [a-zA-Z0-9 ]{0,23}"  # It must fit the tokens allowed for an action.
+
 
 def why_illegal(legal: LegalActions, action: str) -> str | None:
     """Why a well-formed action is not one of these, or None if it is."""
@@ -29,7 +31,18 @@ def why_illegal(legal: LegalActions, action: str) -> str | None:
     for pattern in (each for each in legal if isinstance(each, ActionPattern)):
         if action.startswith(pattern.template.partition("{")[0]):
             return None if 1 <= int(action.rpartition(" ")[2]) <= pattern.most else pattern.rule
-    return "it is not among your legal choices"
+    opening = free_text.opening_of(legal, action)
+    if opening is None:
+        return "it is not among your legal choices"
+    if len(action) - len(opening) > free_text.MAX_TEXT_CHARS:
+        return f"its text may have at most {free_text.MAX_TEXT_CHARS:,} characters"
+    return None
+
+
+def as_listed(legal: LegalActions, action: str) -> str:
+    """A legal action as the list has it, which is with the placeholder for any free text."""
+    opening = None if action in legal else free_text.opening_of(legal, action)
+    return action if opening is None else opening + free_text.PLACEHOLDER
 
 
 def offered(legal: LegalActions) -> Iterator[tuple[str, int | None]]:
@@ -49,11 +62,18 @@ def every_action(legal: LegalActions) -> Iterator[str]:
 
 def grammar(legal: LegalActions) -> str:
     """A GBNF rule, called `action`, that yields exactly the offered actions."""
-    rules = (gbnf.literal(each) if isinstance(each, str) else _rule(each) for each in legal)
-    return f"action ::= {' | '.join(filter(None, rules))}"
+    return f"action ::= {' | '.join(filter(None, map(_rule, legal)))}"
 
 
-def _rule(pattern: ActionPattern) -> str:
+def _rule(action: str | ActionPattern) -> str:
+    if isinstance(action, ActionPattern):
+        return _rule_of_a_pattern(action)
+    if free_text.takes_text(action):
+        return f"{gbnf.literal(action.removesuffix(free_text.PLACEHOLDER))} {_A_FEW_WORDS}"
+    return gbnf.literal(action)
+
+
+def _rule_of_a_pattern(pattern: ActionPattern) -> str:
     if not all(pattern.offered):
         return ""
     numbers = [gbnf.one_of(map(str, values)) for values in pattern.offered]

@@ -6,11 +6,12 @@ outside in, only in pairs, and no further than it takes to find an action.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
 
+from robotwars_agents.games import free_text
 from robotwars_agents.games.notation import SEVERAL
 from robotwars_agents.games.wrapping import DASHES, EMOJI
 
@@ -97,6 +98,18 @@ class ListedActions:
     aliases: tuple[tuple[str, str], ...] = ()  # each other spelling, and the action that it means
 
     def action_in(self, written: str) -> str | None:
+        listed = self._listed_in(written)
+        if not self._openings or listed in self.legal:
+            return listed
+        # An action that is only `<text>` would fit every line of a reply.
+        return _first_with_text(filter(None, self._openings), written) or listed
+
+    def free_text_in(self, written: str) -> str | None:
+        if not self._openings or self._listed_in(written) in self.legal:
+            return None
+        return _first_with_text(self._openings, written)
+
+    def _listed_in(self, written: str) -> str | None:
         if written.strip() in self.legal:
             return written.strip()
         if len(written) > 2 * (self._longest + _MOST_WRAPPING):
@@ -153,7 +166,11 @@ class ListedActions:
         """The action that each spelling means. An alias of one that is not legal now is illegal."""
         plain = ListedActions(self.legal)
         meant = {alias: plain._closest([action]) or action for alias, action in self.aliases}
-        return meant | {action: action for action in self.legal}
+        return meant | {each: each for each in self.legal if not free_text.takes_text(each)}
+
+    @cached_property
+    def _openings(self) -> list[str]:
+        return free_text.openings(self.legal)
 
     @cached_property
     def _index(self) -> Callable[[_Key], dict[str, set[str]]]:
@@ -177,6 +194,11 @@ class ListedActions:
     @cached_property
     def _longest(self) -> int:
         return max(map(len, self._spellings), default=0)
+
+
+def _first_with_text(openings: Iterable[str], line: str) -> str | None:
+    actions = (free_text.read_action(opening, line) for opening in openings)
+    return next(filter(None, actions), None)
 
 
 def _whole(*parts: str) -> str:

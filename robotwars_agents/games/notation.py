@@ -22,6 +22,9 @@ class Notation(Hashable, Protocol):
     def action_in(self, written: str) -> str | None:
         """The action that this text spells, whatever wraps it, or None if it is no action."""
 
+    def free_text_in(self, written: str) -> str | None:
+        """The action with free text that this is, where it is known to be the player's answer."""
+
     def names_another(self, prose: str, action: str, *, is_remark: bool = False) -> bool:
         """Whether these lines of prose name another action, or a part of one.
 
@@ -72,6 +75,9 @@ class Syntax:
             without = self.parse(self.respell(unwrap(written.rpartition("(")[0])))
             return action if without in (None, action) else SEVERAL
         return action
+
+    def free_text_in(self, written: str) -> None:
+        return None
 
     def names_another(self, prose: str, action: str, *, is_remark: bool = False) -> bool:
         if not prose.strip():

@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Generic, Literal
 from pydantic import BaseModel, ConfigDict
 from typing_extensions import TypeVar  # Before Python 3.13, typing's own takes no default.
 
-from robotwars_agents.games import legal
+from robotwars_agents.games import free_text, legal
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.detectors import Detectors
 from robotwars_agents.games.drawing import Choice, Drawing, Effect, News, as_text
@@ -30,6 +30,7 @@ Observation = TypeVar("Observation", default=Any)
 Event = TypeVar("Event", default=Any)
 
 MAX_PLAYERS = 256
+SHARED_WIN = "shared_win"  # the ending of a match that several players won together
 
 Reason = Literal["empty", "truncated", "unparsable", "ambiguous", "illegal"]
 
@@ -49,15 +50,24 @@ class Decision:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """How a match ended, and how its players rank."""
+    """How a match ended, and how its players rank and score."""
 
-    winner: str | None
+    winners: list[str]
     ending: str
     ranks: dict[str, int]  # 1 is best; equals share the better rank
     summary: str
+    payoffs: dict[str, float] | None = None  # if the game gave any
+
+    @property
+    def winner(self) -> str | None:
+        """The player who won alone, if one did."""
+        return self.winners[0] if len(self.winners) == 1 else None
+
+    def score(self, player: str) -> float:
+        return self.payoffs[player] if self.payoffs else share_outranked(player, self.ranks)
 
 
-def score(player: str, ranks: dict[str, int]) -> float:
+def share_outranked(player: str, ranks: dict[str, int]) -> float:
     """The share of opponents outranked, equals counting half."""
     mine, others = ranks[player], [rank for name, rank in ranks.items() if name != player]
     return sum(head_to_head(mine, rank) for rank in others) / len(others)
@@ -97,11 +107,12 @@ class Game(Generic[State, Observation, Event]):
     min_players: ClassVar[int] = 2
     max_players: ClassVar[int] = MAX_PLAYERS
     max_steps: ClassVar[int] = 10_000
+    talk: ClassVar[int] = 0
     Settings: ClassVar[type[BaseModel]] = NoSettings
     prompt_template: ClassVar[str | None] = None
     aliases: ClassVar[Mapping[str, str]] = {}
     bots: ClassVar[Mapping[str, Callable[..., str]]] = {}
-    figures: ClassVar[Mapping[str, Callable[..., bool | None]]] = {}
+    figures: ClassVar[Mapping[str, Callable[..., float | None]]] = {}
     mistakes: ClassVar[Mapping[str, Callable[..., bool | None]]] = {}
 
     def __init__(self, settings: Any = None) -> None:
@@ -136,6 +147,14 @@ class Game(Generic[State, Observation, Event]):
 
     def ranks(self, state: State) -> dict[str, int] | None:
         """Each player's rank, of which 1 is best, or None while the match goes on."""
+        raise NotImplementedError
+
+    def scores(self, state: State) -> Mapping[str, float]:
+        """Each player's payoff from 0 to 1 at the end, in place of the share that it outranked."""
+        raise NotImplementedError
+
+    def audience(self, state: State, player: str) -> Sequence[str]:
+        """Who may hear what this player says with the decision that it makes now."""
         raise NotImplementedError
 
     def move_values(self, observation: Observation) -> Mapping[str, float]:
@@ -177,6 +196,16 @@ class Game(Generic[State, Observation, Event]):
     # that record's, so a changed rule keeps its old behaviour under `if self.version < N`.
     version: int = 1
 
+    @property
+    def has_payoffs(self) -> bool:
+        """Whether its players are scored by `scores`."""
+        return False
+
+    @property
+    def unused_members(self) -> list[str]:
+        """A sentence for each member of a user's game that has a public name, but another shape."""
+        return []
+
     # Private: its expert.
 
     ladder_settings: ClassVar[Mapping[str, object]] = {}  # those that its ladder is played under
@@ -184,11 +213,6 @@ class Game(Generic[State, Observation, Event]):
     @cached_property
     def expert(self) -> Expert | None:
         """What judges moves under these settings, if anything does."""
-        return None
-
-    @cached_property
-    def expert_problem(self) -> str | None:
-        """What is wrong with the methods that would give a user's game an expert, if anything."""
         return None
 
     @property
@@ -221,19 +245,16 @@ class Game(Generic[State, Observation, Event]):
 
     def ending(self, state: State, winner: str | None) -> tuple[str, str]:
         """How a match that is over ended: a name for that, and a sentence."""
-        turn = self.turn(state) - 1
-        if winner:
-            return "win", f"{winner} wins on turn {turn}."
-        return "draw", f"Nobody wins outright, after turn {turn}."
+        raise NotImplementedError
 
     def outcome(self, state: State) -> Outcome | None:
         """How the match ended, or None while it goes on."""
         if (ranks := self.ranks(state)) is None:
             return None
         first = [player for player, rank in ranks.items() if rank == 1]
-        winner = first[0] if len(first) == 1 else None
-        ending, summary = self.ending(state, winner)
-        return Outcome(winner, ending, ranks, summary)
+        winners = first if len(first) == 1 else []
+        ending, summary = self.ending(state, winners[0] if winners else None)
+        return Outcome(winners, ending, ranks, summary)
 
     def decided(self, state: State, players: Collection[str]) -> Outcome | None:
         """An early ending, once nothing to come can change how these players rank."""
@@ -275,6 +296,9 @@ class Game(Generic[State, Observation, Event]):
 
     def choice(self, observation: Observation, action: str, /) -> Choice | None:
         """The clicks that pick an action, or None if it can only be typed."""
+        if free_text.takes_text(action):
+            opening = action.removesuffix(free_text.PLACEHOLDER)
+            return Choice(opening, (f"{opening}\u2026",), takes_text=True)
         return Choice(action, (action,))
 
     def choices(self, observation: Observation) -> Iterator[Choice]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from robotwars_agents.games.wrapping import SPEECH
+
 _TAG = r"(?:\w{1,20}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis)"
 # Each family's opening and closing marker.
 _FAMILIES = [
@@ -83,10 +85,22 @@ def _is_quoted(marker: re.Match[str]) -> bool:
     return in_backticks or line[-1:] + rest[:1] in ('""', "''", "\u201c\u201d")
 
 
+def _markers_and_speech(reply: str) -> Iterator[tuple[re.Match[str], bool]]:
+    """Each marker, and whether it is on a `Say:` line."""
+    lines = (line.span() for line in SPEECH.finditer(reply))
+    start = end = -1
+    for marker in _MARKER.finditer(reply):
+        while end <= marker.start():
+            start, end = next(lines, (len(reply), len(reply)))
+        yield marker, start <= marker.start()
+
+
 def _markers(reply: str) -> Iterator[tuple[re.Match[str], bool]]:
     """Each marker that opens or closes a block of reasoning, and whether it closes one."""
     open_block = mentioned = None
-    for marker in _MARKER.finditer(reply):
+    for marker, is_spoken in _markers_and_speech(reply):
+        if is_spoken and not open_block:
+            continue  # Or a `</think>` that a player says would make an answer of its next words.
         family, closes = divmod((marker.lastindex or 1) - 1, 2)
         block = family, _TAG_NAME.findall(marker[0].lower()) if family == 0 else []
         if open_block and (block != open_block or not closes):

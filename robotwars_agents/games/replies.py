@@ -4,11 +4,19 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+from robotwars_agents.games import free_text
 from robotwars_agents.games.labels import Line, is_about_another, read_lines
 from robotwars_agents.games.notation import NUMBERS, SEVERAL, Notation
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.reasoning import split_reasoning
-from robotwars_agents.games.wrapping import LABEL_WORD, NOTES, unwrap
+from robotwars_agents.games.wrapping import (
+    LABEL_WORD,
+    NOTES,
+    SPEECH,
+    text_after_label,
+    unwrap,
+    without_notes_or_speech,
+)
 
 GRAMMAR_VERSION = 4  # Raise it whenever a reply could be read differently.
 MAX_REPLY_CHARS = 1_000_000
@@ -40,23 +48,35 @@ def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = 
     """Turns a reply into a legal action, or says why it is invalid."""
     if cut_off or len(reply) > MAX_REPLY_CHARS:
         return _TRUNCATED
+    if SPEECH.match(reply) and reply in game.legal_actions(observation):
+        return Decision(reply)  # A game may list an action that looks like speech.
     read = _read_short if len(reply) <= _SHORT else _read
     decision = read(game.notation(observation), reply)
     if decision.action == SEVERAL:
         return Decision(invalid="ambiguous", why="the reply fits more than one action")
     if decision.action and (why_illegal := game.why_illegal(observation, decision.action)):
-        return Decision(invalid="illegal", why=f"{decision.action} is not allowed: {why_illegal}")
+        why = f"{decision.action:.500} is not allowed: {why_illegal}"
+        return Decision(invalid="illegal", why=why)
     return decision
+
+
+def is_legal(game: AnyGame, observation: Json, action: str) -> bool:
+    """Whether the engine can take this action, just as it is spelled."""
+    if read_reply(game, observation, action).action == action:
+        return True
+    # Free text may hold anything, such as a label, and so need not be read as itself.
+    return free_text.opening_of(game.legal_actions(observation), action) is not None
+
+
+def answer_in(reply: str) -> str:
+    """A reply without its reasoning."""
+    return split_reasoning(COLOUR_CODE.sub("", reply[:MAX_REPLY_CHARS])).answer
 
 
 def read_notes(reply: str) -> str | None:
     """The text of the last `Notes:` line outside the reasoning, or None if there is none."""
-    answer = split_reasoning(COLOUR_CODE.sub("", reply[:MAX_REPLY_CHARS])).answer
-    if not (lines := NOTES.findall(answer)):
-        return None
-    label, text = lines[-1]
-    emphasis = "".join(set(label) & set("*_`"))  # It closes after the colon or after the text.
-    return " ".join(text.split()).strip(emphasis + " ")
+    lines = NOTES.findall(answer_in(reply))
+    return text_after_label(*lines[-1]) if lines else None
 
 
 def _read(notation: Notation, reply: str) -> Decision:
@@ -68,8 +88,10 @@ def _read(notation: Notation, reply: str) -> Decision:
     if not (is_whole or any(line.label for line in lines)):
         return _unparsable("no labelled line near its end was")
     if not lines:
-        if unwrap(NOTES.sub("", answer)).strip("~ "):
+        if unwrap(without_notes_or_speech(answer)).strip("~ "):
             return _unparsable("no line was")
+        if SPEECH.search(answer):
+            return Decision(invalid="empty", why="the reply said something, but gave no action")
         what = "held only reasoning or notes" if unwrap(reply) else "was empty"
         return Decision(invalid="empty", why=f"the reply {what}")
     labels = [index for index, line in enumerate(lines) if line.label is not None]

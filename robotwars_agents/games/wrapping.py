@@ -13,6 +13,12 @@ EMOJI = (
 DASHES = dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe63\uff0d", "-")
 
 NOTES = re.compile(r"^([^\w\n]{0,10}_{0,3}notes[*_ ]{0,4}):(.*)", re.IGNORECASE | re.MULTILINE)
+SPEECH = re.compile(
+    r"^(?P<label>[^\w\n]{0,10}(?:[0-9]{1,3}[.)] [^\w\n]{0,4})?_{0,3}say[*_ ]{0,4})"
+    r"(?:\(?(?<![^\W_])to\b(?P<name>[^\n:\uff1a]{0,320}))?[:\uff1a](?P<text>.*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_QUOTED = re.compile(r'"([^"]*)"|\u201c([^\u201c\u201d]*)\u201d')
 # An element that has prose after it is only being talked about.
 _ELEMENT = re.compile(
     r"<((?:final_)?answer|action)>((?:(?!<\1>).){0,2000}?)</\1>(?=[^\w\n]{0,10}(?:$|<))"
@@ -45,10 +51,28 @@ _BRACKETED = re.compile(rf"\({_VALUE}\)|<{_VALUE}>|\[{_VALUE}\]|\{{{_VALUE}\}}")
 _MOST_BRACKETS = 3
 
 
+def without_notes_or_speech(answer: str) -> str:
+    """The answer less its `Notes:` and `Say:` lines, in which no action is ever sought."""
+    return SPEECH.sub("", NOTES.sub("", answer))
+
+
+def text_after_label(label: str, text: str) -> str:
+    """The rest of a `Notes:` or `Say:` line, with single spaces."""
+    emphasis = "".join(set(label) & set("*_`"))  # It closes after the colon or after the text.
+    return " ".join(text.split()).strip(emphasis + " ")
+
+
+def without_quotes(text: str) -> str:
+    """The inside of a text that is one whole quotation, or else the text itself."""
+    found = _QUOTED.fullmatch(text)
+    return (found[1] or found[2] or "").strip() if found else text
+
+
 def with_plain_labels(answer: str) -> str:
-    """Removes any notes, and makes an `Action:` line of each `<answer>` and JSON `action`."""
+    """Sets notes and speech aside, and makes an `Action:` line of each `<answer>` and `action`."""
     answer = _ELEMENT.sub(
-        lambda found: f"\nAction: {found[2]}\n" if found[1] else "Action: ", NOTES.sub("", answer)
+        lambda found: f"\nAction: {found[2]}\n" if found[1] else "Action: ",
+        without_notes_or_speech(answer),
     )
     pieces, done = [], 0
     for start in deque((found.end() for found in _OBJECT.finditer(answer)), _MOST_OBJECTS):

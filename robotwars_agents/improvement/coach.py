@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from dataclasses import replace
 from pathlib import Path
 
 from robotwars_agents.improvement.record import Draft, Task
@@ -11,6 +12,9 @@ from robotwars_agents.players.prompts import shipped_prompt
 from robotwars_agents.review.findings import Findings
 
 _MATCHES_TOLD, _STEPS_TOLD, _REJECTIONS_TOLD = 3, 4, 3
+_CONVERSATIONS_TOLD = 2
+_MESSAGES_TOLD = 20
+_LONGEST_MESSAGE = 400
 
 
 def coach_prompt(
@@ -26,6 +30,10 @@ def coach_prompt(
         fence="`" * max(3, longest_run + 1),
         findings=findings,
         accounts=[_account(folder / match) for match in lost],
+        talk=task.original.talk,
+        conversations=[
+            _conversation(folder / each.match) for each in findings.talks[:_CONVERSATIONS_TOLD]
+        ],
         rejected=list(dict.fromkeys(rejected)),
         promises=task.original.expect,
         most_chars=task.most_chars,
@@ -33,7 +41,7 @@ def coach_prompt(
 
 
 def _account(folder: Path) -> list[str]:
-    """A match's last steps in the engine's words. No model's own text is passed on."""
+    """A match's last steps in the engine's words."""
     replay, lines = Replay(FileRecord(folder)), deque[str](maxlen=_STEPS_TOLD)
     [me] = replay.setup.scored
     for step in replay:
@@ -41,3 +49,16 @@ def _account(folder: Path) -> list[str]:
         if told := [*did, *filter(None, map(replay.game.narrate, step.line.events))]:
             lines.append(f"Turn {step.line.turn}. {' '.join(told)}")
     return [f"It was {me}.", *lines]
+
+
+def _conversation(folder: Path) -> list[str]:
+    """The last things that were said in a match, each with the action that it came with."""
+    replay, lines = Replay(FileRecord(folder)), deque[str](maxlen=_MESSAGES_TOLD)
+    [me] = replay.setup.scored
+    for step in replay:
+        for speech in step.line.said:
+            said = replace(speech, text=speech.text[:_LONGEST_MESSAGE]).in_words
+            action = step.line.decisions[speech.player]
+            lines.append(f"Turn {step.line.turn}. {said}, and plays {action!s:.100}.")
+    assert replay.outcome
+    return [f"It was {me}, and scored {replay.outcome.score(me):.2f}.", *lines]

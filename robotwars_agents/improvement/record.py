@@ -17,7 +17,7 @@ from robotwars_agents.players.agents.entrant import AgentEntrant, ProgramEntrant
 from robotwars_agents.players.entrant import Entrant, Prompted
 from robotwars_agents.players.warrior import WarriorEntrant
 
-FORMAT = 2
+FORMAT = 3
 T = TypeVar("T")
 _STORED_AS = AliasChoices("design", "experiment")
 

@@ -10,9 +10,10 @@ from typing import Any, Unpack
 from robotwars_agents.errors import InputError
 from robotwars_agents.experiment.options import SteppedOptions, check_keywords
 from robotwars_agents.games import legal
-from robotwars_agents.games.protocol import Decision, Json, score
+from robotwars_agents.games.protocol import Decision, Json
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.stepper import Stepper
+from robotwars_agents.games.talk import Conversation, Speech, read_speech
 from robotwars_agents.integrations.rewards import rewards_for
 from robotwars_agents.integrations.seating import Players, read_table
 from robotwars_agents.match.setup import checked_reask, chosen_seed
@@ -42,6 +43,7 @@ class Match:
         bots = {seat: builtin_bot(table.game, bot) for seat, bot in table.bots.items()}
         self._stepper = Stepper.start(table.game, list(table.ids), bots, self.seed)
         self._rewards = {seat: rewards_for(seat, self._stepper, table) for seat in self._mine}
+        self._conversation = Conversation(table.game, self._mine)
         self._penalties: dict[str, float] = {}  # by seat, for the last replies
         self._outcome = self._stepper.outcome
         self._play_bots()
@@ -71,8 +73,10 @@ class Match:
 
     @property
     def scores(self) -> dict[str, float] | None:
-        """The share of rivals that each player outranked, or None while the match goes on."""
-        return {player: score(player, ranks) for player in ranks} if (ranks := self.ranks) else None
+        """Each player's payoff, or else the share of rivals that it outranked, at the end."""
+        if not (outcome := self._outcome):
+            return None
+        return {self._table.ids[seat]: outcome.score(seat) for seat in outcome.ranks}
 
     @property
     def rewards(self) -> dict[str, float]:
@@ -94,6 +98,11 @@ class Match:
         winner = self._outcome and self._outcome.winner
         return self._table.ids[winner] if winner else None
 
+    @property
+    def winners(self) -> list[str]:
+        """The winner, or all who won together. It is empty after a draw, and until the end."""
+        return [self._table.ids[seat] for seat in self._outcome.winners] if self._outcome else []
+
     def observe(self, player: str) -> Any:
         """The view of a player that must act, as a function entrant would be given it."""
         return type(self._game).view(self._observation(player))
@@ -111,8 +120,9 @@ class Match:
             raise self._not_to_act(player, self.to_act)
         own = self._mine[seat := self._table.seats[player]]
         recalled, seen = own.entrant.recalled(own.memory, own.answers), self._stepper.observe(seat)
+        heard = self._conversation.inboxes.get(seat)
         prompt = own.entrant.turn_prompt(
-            self._game, seen, recalled["recaps"], recalled["notes"], own.reasked
+            self._game, seen, recalled["recaps"], recalled["notes"], heard, own.reasked
         )
         return [
             {"role": "system", "content": own.entrant.system},
@@ -139,6 +149,8 @@ class Match:
                 self._penalties[seat] = _INVALID_REPLY_PENALTY
             is_again = is_asked_again(decision, len(own.answers), self._reask)
             own.reasked, own.decision = (decision, None) if is_again else (None, decision)
+            if not is_again:
+                own.said = read_speech(answer.whole_text, seat, own.entrant.talk, self._table.ids)
         if not self._waiting_for():
             return self._advance()
         for rewards in self._rewards.values():
@@ -164,7 +176,10 @@ class Match:
     def _advance(self) -> list[Json]:
         decisions = {seat: own.decision for seat, own in self._mine.items() if own.decision}
         seen = {seat: self._stepper.observe(seat) for seat in decisions}
+        spoken = [speech for seat in decisions for speech in self._mine[seat].said]
+        said = self._conversation.with_hearers(self._stepper.position, spoken)
         events = self._step(decisions)
+        self._conversation.deliver(decisions, said)
         for seat, decision in decisions.items():
             entrant, own = self._mine[seat].entrant, self._mine[seat]
             recalled = entrant.recalled(own.memory, own.answers)
@@ -219,3 +234,4 @@ class _Own:
     answers: list[Answer] = field(default_factory=list)
     reasked: Decision | None = None
     decision: Decision | None = None
+    said: list[Speech] = field(default_factory=list)

@@ -128,6 +128,7 @@ class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
                 step=state["steps"] + 1,
                 observation=game.observe(position, player),
                 memory=state["memories"].get(player),
+                heard=state.get("inboxes", {}).get(player),
                 ticket=state["ticket"],
                 turn=game.turn(position),
                 replies=state["replies"].get(player, []),

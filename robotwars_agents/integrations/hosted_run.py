@@ -96,7 +96,12 @@ class HostedRun:
         update = await graph.decide(
             driver,
             player,
-            NodeInput(step=given["step"], observation=given["observation"], memory=memory),
+            NodeInput(
+                step=given["step"],
+                observation=given["observation"],
+                memory=memory,
+                heard=given.get("heard"),
+            ),
         )
         if update:
             replies = [line for line in billed if line.type == "reply"]
@@ -125,6 +130,7 @@ class HostedRun:
             interrupt({"type": "stopped", "result": state["result"]})
         match = driver.match  # The state is the truth, since a host may have edited it.
         match.move_to(state["position"], state["steps"])
+        match.conversation.inboxes = state.get("inboxes", {})
         tally = match.tally = Tally(match.setup, state["totals"])
         for reply in (reply for replies in state["replies"].values() for reply in replies):
             tally.add(_BILLED.validate_python(reply))
@@ -132,6 +138,8 @@ class HostedRun:
 
         update, outcome = await graph.advance(driver, state, driver.players), match.outcome
         if "steps" in update and (step := self._last_step):
+            for speech in step.said:
+                get_stream_writer()({"type": "speech", "turn": step.turn} | asdict(speech))
             events = state["events"] + step.events
             if outcome or match.turn != step.turn:
                 get_stream_writer()({"type": "turn", "turn": step.turn, "events": events})
@@ -171,6 +179,7 @@ class HostedRun:
             "steps": 0,
             "position": setup.start,
             "memories": {},
+            "inboxes": {},
             "events": [],
             "totals": Tally(setup).totals(),
             "paused": False,

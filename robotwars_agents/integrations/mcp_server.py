@@ -229,7 +229,9 @@ class _Tools:
             return _ending(name, shown)
         if shown.problem and has_acted:
             raise ToolError(f"Nothing was played: {shown.problem}.\n\n{shown.report}")
-        return f"{shown.report}\n\nCall act with your action."
+        if shown.saying:
+            return f"{shown.report}\n\nThat will be said with your action, so call act with one."
+        return f"{shown.report}\n\nCall act with your action. {shown.how_to_talk}".rstrip()
 
     async def _run(
         self, context: Context[Any, Any], kind: str, plan: Callable[..., Experiment], *given: object
@@ -314,9 +316,11 @@ def _ending(name: str, result: Result) -> str:
     if result.status == "stopped":
         raise ToolError(f"The match stopped, unscored: {result.reason}")
     ranks = ", ".join(f"{player} {each.rank}" for player, each in result.players.items())
+    winners = "Winners" if len(result.winners) > 1 else "Winner"
     return (
         f"The match is over after {counted(result.turns, 'turn')} ({result.ending}). "
-        f"Winner: {result.winner or 'nobody'}. Ranks: {ranks}. To learn why, explain {name}."
+        f"{winners}: {', '.join(result.winners) or 'nobody'}. Ranks: {ranks}. "
+        f"Your score: {result.players[AGENT].score:.2f}. To learn why, explain {name}."
     )
 
 

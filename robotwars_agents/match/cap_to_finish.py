@@ -59,7 +59,7 @@ def to_finish_match(stop: Stop | None, state: MatchState, pool: ModelPool) -> St
     playing = {player.id for player in still_playing(state)}
     players = []
     for player in prompted_among(state.setup.players):
-        standing = tally.standing(player.id, {})
+        standing = tally.standing(player.id)
         left = min(game.most_decisions() - standing.decisions, game.decisions_to_budget_for())
         progress = Progress(
             player.model,

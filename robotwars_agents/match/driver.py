@@ -1,20 +1,20 @@
 """Plays a match: asks its players, steps its game, and records both."""
 
 import asyncio
-import json
 import time
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.games.talk import Inbox, Speech, read_speech
 from robotwars_agents.match.control import Asking, Decided, RunControl, StepTaken
 from robotwars_agents.match.lines import Answered, Failed, Line, Setup, Stepped, Waited
 from robotwars_agents.match.state import MatchState
-from robotwars_agents.match.trace import MatchTrace, decision_attributes
+from robotwars_agents.match.trace import MatchTrace, decision_attributes, step_attributes
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.exchange import Failure, Waiting
 from robotwars_agents.players.player import Answer, AskPerson, DecisionLog, MatchContext, Player
@@ -25,17 +25,20 @@ _SECONDS_BETWEEN_YIELDS = 0.002
 
 
 class Move(NamedTuple):
-    """A player's decision, and its memory after that."""
+    """A player's decision, its memory after that, and what it said with it."""
 
     decision: Decision
     memory: Json
+    said: list[Speech]  # Who hears each is not known until the engine takes the step.
 
 
 def create_players(
     setup: Setup, game: AnyGame, client: ModelClient, ask_person: AskPerson
 ) -> dict[str, Player]:
     """A player for each entrant, by id. In a puzzle, each first follows the script."""
-    context = MatchContext(setup.id, game, setup.seed, setup.reask, client, ask_person)
+    context = MatchContext(
+        setup.id, game, setup.seed, setup.reask, client, ask_person, setup.listeners
+    )
     players = {entrant.id: entrant.player(context) for entrant in setup.players}
     if not setup.puzzle:
         return players
@@ -75,12 +78,17 @@ class MatchDriver:
             if asking:
                 return asking
             for player in acting:
-                seen, memory = match.observe(player), memories.get(player)
-                move = moves.get(player) or await self.decide(player, match.steps + 1, seen, memory)
+                move = moves.get(player) or await self.decide(
+                    player,
+                    match.steps + 1,
+                    match.observe(player),
+                    memories.get(player),
+                    match.conversation.inboxes.get(player),
+                )
                 if not move:
                     return []
                 moves[player] = move
-            if not self._step({player: moves[player].decision for player in acting}):
+            if not self._step({player: moves[player] for player in acting}):
                 break
             memories.update((player, move.memory) for player, move in moves.items())
             moves.clear()
@@ -89,37 +97,54 @@ class MatchDriver:
                 yield_at = time.monotonic() + _SECONDS_BETWEEN_YIELDS
         return []
 
-    async def decide(self, player: str, step: int, observation: Json, memory: Json) -> Move | None:
+    async def decide(
+        self, player: str, step: int, observation: Json, memory: Json, heard: Inbox | None
+    ) -> Move | None:
         """A player's move, or None if the run has stopped."""
         answers: list[Answer] = list(self.match.pending.get(player, ()))
         log = DecisionLog(answers, self.trace.tracer, partial(self._log, step, player))
         with self.trace.decision(player) as span:
             try:
-                move = Move(*await self.players[player].decide(step, observation, memory, log))
+                decision, memory = await self.players[player].decide(
+                    step, observation, memory, heard, log
+                )
             except Stop as stop:  # If this left the node, LangGraph would cancel the other calls.
                 spans.fail(span, "stopped", str(stop))
                 self.control.stop.set(stop)
                 return None
             if self.trace.is_on:
-                spans.annotate(span, decision_attributes(move.decision))
+                spans.annotate(span, decision_attributes(decision))
         self.control.on_progress(Decided(player))
         if self._shown_until:
             await self._wait_for_display()
-        return move
+        return Move(decision, memory, self._said(player, answers[-1]) if answers else [])
 
     def write(self, line: Line) -> None:
         self.store(line)
         self.match.add(line)
 
-    def _step(self, decisions: dict[str, Decision]) -> bool:
+    def _said(self, player: str, answer: Answer) -> list[Speech]:
+        limits = self._talk_limits
+        return read_speech(answer.whole_text, player, limits[player], limits.keys())
+
+    @cached_property
+    def _talk_limits(self) -> dict[str, int]:
+        return {player.id: player.talk_limit for player in self.match.setup.players}
+
+    def _step(self, moves: dict[str, Move]) -> bool:
         """Steps the game and records that. If either fails, the match stays where it was."""
         match = self.match
         position, steps, turn = match.position, match.steps, match.turn
-        observations = {player: match.observe(player) for player in decisions}
+        observations = {player: match.observe(player) for player in moves}
+        decisions = {player: move.decision for player, move in moves.items()}
+        spoken = [speech for move in moves.values() for speech in move.said]
         with self.trace.engine(steps + 1) as span:
             try:
+                said = match.conversation.with_hearers(position, spoken)
                 events = match.step(decisions)
-                line = Stepped(step=steps + 1, turn=turn, decisions=decisions, events=events)
+                line = Stepped(
+                    step=steps + 1, turn=turn, decisions=decisions, events=events, said=said
+                )
                 self.store(line)
             except Stop as stop:
                 match.move_to(position, steps)
@@ -127,7 +152,7 @@ class MatchDriver:
                 self.control.stop.set(stop)
                 return False
             if self.trace.is_on:
-                span.set_attribute("robotwars.events", json.dumps(events))
+                spans.annotate(span, step_attributes(line))
         self.control.on_step(match.add_step(line, observations))
         self.control.on_progress(StepTaken(line, match.position))
         if self.control.delay and match.turn != turn:

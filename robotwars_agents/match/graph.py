@@ -1,14 +1,16 @@
 """A match as a LangGraph state graph: one node per warrior, and the engine."""
 
 from collections.abc import Callable, Container, Sequence
+from dataclasses import asdict
 from functools import partial
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, Send
 
 from robotwars_agents.games.protocol import Decision, Json
+from robotwars_agents.games.talk import Speech
 from robotwars_agents.match.driver import MatchDriver, Move
 from robotwars_agents.match.state import MatchState
 
@@ -22,6 +24,7 @@ class StoredMove(TypedDict):
 
     decision: dict[str, Any]
     memory: Json
+    said: NotRequired[list[dict[str, Any]]]
 
 
 def by_player(so_far: dict[str, Any], more: dict[str, Any] | None) -> dict[str, Any]:
@@ -35,6 +38,7 @@ class GraphState(TypedDict):
     steps: int
     position: Json
     memories: dict[str, Json]
+    inboxes: dict[str, Json]  # an Inbox for each player that has one
     moves: Annotated[dict[str, StoredMove], by_player]
     asking: list[str]
 
@@ -45,29 +49,44 @@ class NodeInput(TypedDict):
     step: int
     observation: Json
     memory: Json
+    heard: Json  # its Inbox, or None
 
 
 def graph_state(match: MatchState, memories: dict[str, Json]) -> GraphState:
     """The state of a match in which nobody has been asked for the next step."""
     return GraphState(
-        steps=match.steps, position=match.position, memories=memories, moves={}, asking=[]
+        steps=match.steps,
+        position=match.position,
+        memories=memories,
+        inboxes=match.conversation.inboxes,
+        moves={},
+        asking=[],
     )
 
 
 async def decide(driver: MatchDriver, player: str, given: NodeInput) -> Update:
     """The work of a warrior's node. It writes nothing if the run has stopped."""
-    if not (
-        move := await driver.decide(player, given["step"], given["observation"], given["memory"])
-    ):
+    move = await driver.decide(
+        player, given["step"], given["observation"], given["memory"], given["heard"]
+    )
+    if not move:
         return {}
     decision: Update = {name: getattr(move.decision, name) for name in Decision.__match_args__}
-    return {"moves": {player: StoredMove(decision=decision, memory=move.memory)}}
+    stored = StoredMove(decision=decision, memory=move.memory)
+    if move.said:
+        stored["said"] = list(map(asdict, move.said))
+    return {"moves": {player: stored}}
+
+
+def _move(stored: StoredMove) -> Move:
+    said = [Speech(**fields) for fields in stored.get("said", [])]
+    return Move(Decision(**stored["decision"]), stored["memory"], said)
 
 
 async def advance(driver: MatchDriver, state: GraphState, with_nodes: Container[str]) -> Update:
     """The work of the engine's node. It steps once every move is in, and says whom to ask next."""
     match, memories = driver.match, dict(state["memories"])
-    moves = {p: Move(Decision(**m["decision"]), m["memory"]) for p, m in state["moves"].items()}
+    moves = {player: _move(stored) for player, stored in state["moves"].items()}
     update: Update = {"asking": await driver.advance(moves, memories, with_nodes)}
     if match.steps == state["steps"]:
         return update
@@ -75,6 +94,7 @@ async def advance(driver: MatchDriver, state: GraphState, with_nodes: Container[
         "steps": match.steps,
         "position": match.position,
         "memories": memories,
+        "inboxes": match.conversation.inboxes,
         "moves": None,
     }
 
@@ -102,8 +122,12 @@ def build_graph(driver: MatchDriver, players: Sequence[str]) -> CompiledStateGra
         update = await advance(driver, state, nodes)
         memories, sends = update.get("memories", state["memories"]), []
         for player in update["asking"]:
-            seen, memory = match.observe(player), memories.get(player)
-            given = NodeInput(step=match.steps + 1, observation=seen, memory=memory)
+            given = NodeInput(
+                step=match.steps + 1,
+                observation=match.observe(player),
+                memory=memories.get(player),
+                heard=match.conversation.inboxes.get(player),
+            )
             sends.append(Send(nodes[player], given))
         return Command(update=update, goto=sends)
 

@@ -9,6 +9,7 @@ from robotwars_agents.files.paths import shareable
 from robotwars_agents.games.protocol import AnyGame, Decision, Outcome
 from robotwars_agents.games.registry import load_game, recorded_game
 from robotwars_agents.games.replies import GRAMMAR_VERSION
+from robotwars_agents.games.talk import Speech
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.models.exchange import FailureKind, Usage
 from robotwars_agents.models.limits import Limits
@@ -16,7 +17,7 @@ from robotwars_agents.players.kinds import StoredEntrant
 from robotwars_agents.players.player import Answer
 from robotwars_agents.players.prompts import PROMPT_VERSION
 
-FORMAT = 3
+FORMAT = 4
 MAX_REASK = 10
 KILLED = "the process was ended"  # the reason for a stop that left no line
 
@@ -110,6 +111,11 @@ class Setup(Conditions):
     puzzle: Puzzle | None = None
     is_reused: bool = False  # whether it was copied from a cache, and so paid for elsewhere
 
+    @property
+    def listeners(self) -> list[str]:
+        """The players that hear what is said, which no bot does."""
+        return [player.id for player in self.players if player.hears]
+
     def scripted(self, step: int, player: str) -> Decision | None:
         """The decision that a puzzle makes for this player, which is none of its own doing."""
         return self.puzzle.scripted(step, player) if self.puzzle else None
@@ -174,6 +180,7 @@ class Stepped(BaseModel):
     turn: int
     decisions: dict[str, Decision]
     events: list[Any]
+    said: list[Speech] = Field(default=[], exclude_if=lambda said: not said)
 
 
 class Stopped(BaseModel):
@@ -196,11 +203,18 @@ class Finished(BaseModel):
     winner: str | None
     ending: str
     ranks: dict[str, int]
+    payoffs: dict[str, float] | None = Field(default=None, exclude_if=lambda given: not given)
     luck: float | None = Field(default=None, allow_inf_nan=False)  # its entrant's, as measured
 
     @classmethod
     def of(cls, outcome: Outcome, luck: float | None = None) -> Self:
-        return cls(winner=outcome.winner, ending=outcome.ending, ranks=outcome.ranks, luck=luck)
+        return cls(
+            winner=outcome.winner,
+            ending=outcome.ending,
+            ranks=outcome.ranks,
+            payoffs=outcome.payoffs,
+            luck=luck,
+        )
 
 
 Line = Annotated[

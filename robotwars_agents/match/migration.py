@@ -10,6 +10,7 @@ from typing import Any
 
 from robotwars_agents.errors import TRACEBACK
 from robotwars_agents.files.paths import shortened
+from robotwars_agents.games.protocol import SHARED_WIN
 from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.models.deployment import PRICE_NAME
 from robotwars_agents.models.embedded.weights import without_folder
@@ -18,6 +19,7 @@ from robotwars_agents.players.prompts import PROMPT_VERSION
 
 Fields = dict[str, Any]
 
+_LAST_BEFORE_TALK = 3  # Later formats have only added fields to this one.
 _OLD_DEFAULT_TIMEOUT = 60
 _OLD_AGENT = "runnable/"  # An agent was stored as a warrior, on a model with this before its name.
 # How each rules text that was ever shipped ends. A system prompt has the personality after that.
@@ -51,6 +53,8 @@ def migrate(line: Fields, newest_format: int) -> None:
             _migrate_limits(line["limits"])
         case "setup" | None if line.get("format", newest_format) != newest_format:
             _migrate_header(line)
+        case "finished" if line["ending"] == "draw" and len(set(line["ranks"].values())) > 1:
+            line["ending"] = SHARED_WIN  # Only a user's game has this ending.
     if line.get("type") in ("setup", None):
         for player in _players_in(line) + _players_in(line.get("design", {})):
             _migrate_agent(player)
@@ -70,7 +74,10 @@ def _migrate_agent(player: Fields) -> None:
 
 def _migrate_header(line: Fields) -> None:
     """For a match's set-up, an experiment or an improvement's task."""
-    del line["format"]
+    # An improvement's formats are numbered one lower than those of its design.
+    if line.pop("format") + ("design" in line) >= _LAST_BEFORE_TALK:
+        line.get("design", {}).pop("format", None)
+        return
     players = _players_in(line)
     for player in players:
         _migrate_player(player)

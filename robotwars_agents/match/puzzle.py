@@ -45,10 +45,10 @@ class Puzzle(BaseModel):
         rivals = [player for player in self.players if player != self.solver]
         if self.is_right(answer.action):
             ranks = {self.solver: 1} | dict.fromkeys(rivals, 2)
-            return Outcome(self.solver, "right", ranks, f"{answer} is right. {self.why}".strip())
+            return Outcome([self.solver], "right", ranks, f"{answer} is right. {self.why}".strip())
         ranks = dict.fromkeys(rivals, 1) | {self.solver: len(self.players)}
         summary = f"{answer} is wrong. Right: {self.right_answers}. {self.why}"
-        return Outcome(None, "wrong", ranks, summary.strip())
+        return Outcome([], "wrong", ranks, summary.strip())
 
 
 def fits(pattern: str, action: str) -> bool:

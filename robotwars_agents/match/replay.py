@@ -9,7 +9,7 @@ from typing import Self
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.games.protocol import Decision, Json
 from robotwars_agents.games.registry import check_player_count, recorded_game
-from robotwars_agents.games.replies import read_reply
+from robotwars_agents.games.replies import is_legal
 from robotwars_agents.match.lines import KILLED, Answered, Finished, Setup, Stepped
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.result import Result
@@ -73,6 +73,8 @@ class Replay(MatchState):
             raise self._differs("the wrong players act")
         for player, decision in line.decisions.items():
             self._check_decision(player, decision, observations[player])
+        if line.said:
+            self._check_said(line)
         for derived, recorded in zip_longest(self.step(line.decisions), line.events):
             if derived != recorded:
                 problem = f"the engine gives {derived}, not {recorded}"
@@ -86,10 +88,14 @@ class Replay(MatchState):
         elif player in self._replying and not self.pending[player]:
             raise self._differs(f"{player}'s reply is missing")
         # The engine takes only legal actions, in the game's own spelling.
-        if (action := decision.action) and read_reply(
-            self.game, observation, action
-        ).action != action:
+        if (action := decision.action) and not is_legal(self.game, observation, action):
             raise self._differs(f"{player}'s action {action!r:.60} is not a legal one")
+
+    def _check_said(self, line: Stepped) -> None:
+        if any(speech.player not in line.decisions for speech in line.said):
+            raise self._differs("a player speaks without having been asked")
+        if self.conversation.with_hearers(self.position, line.said) != line.said:
+            raise self._differs("other players hear what is said")
 
     def _check_asked(self, line: Answered) -> None:
         if line.step != self.steps + 1 or line.player not in self.to_act:

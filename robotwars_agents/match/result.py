@@ -1,11 +1,11 @@
 """The result of a match, added up from its record's lines."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from robotwars_agents.games.protocol import Outcome, score
+from robotwars_agents.games.protocol import Outcome
 from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.models.adjustments import describe
@@ -43,6 +43,7 @@ class Result:
     reason: str | None  # why it stopped
     notes: list[str]  # any way in which a model was not asked as its warrior's settings say
     unanswered: int = 0  # attempts that brought no reply but may have been billed
+    winners: list[str] = field(default_factory=list)  # `winner`, or all who won together
 
 
 class Tally:
@@ -153,7 +154,7 @@ class Tally:
             winner=outcome.winner if outcome else None,
             ending=outcome.ending if outcome else None,
             out=str(out) if out else None,
-            players={player: self.standing(player, ranks) for player in order},
+            players={player: self.standing(player, outcome) for player in order},
             reason=None if outcome else reason,
             notes=[
                 f"{player}: {describe(*change)}."
@@ -164,17 +165,18 @@ class Tally:
             + list(self.provenance.notes())
             + list(dict.fromkeys(self._resume_notes)),
             unanswered=self.provenance.unanswered,
+            winners=list(outcome.winners) if outcome else [],
         )
 
-    def standing(self, player: str, ranks: dict[str, int]) -> Standing:
+    def standing(self, player: str, outcome: Outcome | None = None) -> Standing:
         counts = self._counts[player]
         # An attempt that a kill cut short is billed too.
         waiting = self._waiting.get(player) or Usage()
         costs = [cost for cost in (self._costs.get(player), waiting.cost_usd) if cost is not None]
         priced = costs and player not in self._unpriced
         return Standing(
-            rank=ranks.get(player),
-            score=score(player, ranks) if ranks else None,
+            rank=outcome.ranks[player] if outcome else None,
+            score=outcome.score(player) if outcome else None,
             decisions=counts["decisions"],
             invalid=counts["invalid"],
             input_tokens=counts["input"] + (waiting.input_tokens or 0),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from robotwars_agents.games.protocol import AnyGame, Decision, Json, Outcome
 from robotwars_agents.games.stepper import Stepper
+from robotwars_agents.games.talk import Conversation, Inbox
 from robotwars_agents.match.lines import (
     Answered,
     Failed,
@@ -29,6 +30,7 @@ class Step:
     answers: dict[str, list[Answered]]
     failures: list[Failed]
     limits: Limits  # those that it was played under
+    heard: dict[str, Inbox]  # what was waiting for each player before it
 
 
 class MatchState(Stepper):
@@ -37,6 +39,7 @@ class MatchState(Stepper):
     def __init__(self, setup: Setup, game: AnyGame) -> None:
         super().__init__(game, setup.start, setup.seed)
         self.setup, self.tally = setup, Tally(setup)
+        self.conversation = Conversation(game, setup.listeners)
         self.config = Resumed(limits=setup.limits, models_file=setup.models_file)  # the latest
         self.pending: dict[str, list[Answered]] = defaultdict(list)  # for the step not yet taken
         self.stopped: Stopped | None = None
@@ -59,7 +62,9 @@ class MatchState(Stepper):
 
     def add_step(self, line: Stepped, observations: dict[str, Json]) -> Step:
         self.tally.add(line)
-        step = Step(line, observations, self.pending, self._failures, self.config.limits)
+        heard = self.conversation.inboxes
+        step = Step(line, observations, self.pending, self._failures, self.config.limits, heard)
+        self.conversation.deliver(line.decisions, line.said)
         self.pending, self._failures = defaultdict(list), []
         self._last_decisions = line.decisions
         return step

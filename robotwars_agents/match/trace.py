@@ -1,7 +1,9 @@
 """The spans of one match: the match, its turns, each decision and each engine step."""
 
+import json
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import asdict
 from typing import Self
 
 from opentelemetry import trace
@@ -9,7 +11,7 @@ from opentelemetry.context import Context
 from opentelemetry.trace import Span, Tracer
 
 from robotwars_agents.games.protocol import Decision
-from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.lines import Setup, Stepped
 from robotwars_agents.match.result import Result
 from robotwars_agents.tracing import spans
 
@@ -48,11 +50,16 @@ class MatchTrace:
             self._match.end()
 
     def ended(self, result: Result) -> None:
-        facts = {
+        scores = {player: standing.score for player, standing in result.players.items()}
+        facts: spans.Attributes = {
             "robotwars.status": result.status,
             "robotwars.turns": result.turns,
             "robotwars.winner": result.winner,
+            "robotwars.winners": result.winners or None,
             "robotwars.ending": result.ending,
+            "robotwars.scores": None if result.reason else json.dumps(scores),
+            # It has a name of its own, so that a sum of every span's cost counts nothing twice.
+            "robotwars.total_cost_usd": _total_cost(result),
         }
         spans.annotate(self._match, facts)
         if result.reason:
@@ -83,6 +90,22 @@ class MatchTrace:
             return _NO_SPAN
         facts = {"robotwars.turn": self._turn_number, "robotwars.step": step}
         return spans.span(self.tracer, "engine", facts, parent=self._in_turn)
+
+
+def _total_cost(result: Result) -> float | None:
+    """None if a price is not known. A warrior that was never asked has cost nothing."""
+    asked = [each for each in result.players.values() if each.decisions or each.input_tokens]
+    if any(standing.cost_usd is None for standing in asked):
+        return None
+    return round(sum((standing.cost_usd or 0 for standing in result.players.values()), 0.0), 12)
+
+
+def step_attributes(step: Stepped) -> spans.Attributes:
+    """What happened in a step, and what was said in it, as span attributes."""
+    attributes = {"robotwars.events": json.dumps(step.events)}
+    if step.said and spans.captures_content():
+        attributes["robotwars.said"] = json.dumps(list(map(asdict, step.said)))
+    return attributes
 
 
 def decision_attributes(decision: Decision) -> spans.Attributes:

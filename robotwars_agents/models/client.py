@@ -23,6 +23,7 @@ from robotwars_agents.models.call_spans import reply_attributes, request_attribu
 from robotwars_agents.models.embedded.server import exclusive_use
 from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import CallMeter, Failure, Reply, Request, Usage, Waiting
+from robotwars_agents.models.host_callbacks import chat_model_run
 from robotwars_agents.models.limiter import Call, Permit
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
@@ -156,17 +157,21 @@ class ModelClient:
         async with permitted as (permit, meter):
             request = replace(request, changes=adjustments.next())
             facts = request_attributes(request, route)
-            try:
-                reply = await _send(endpoint.send(index, request), meter, facts, timeout, tracer)
-            except Failure as failure:
-                if failure.remedies:
-                    adjustments.refused(request.changes, failure.remedies)
-                raise
-            if reply.cost_source == "estimate":  # It used up its limit, and no usage was given.
-                reply.cost_usd = call.highest_cost or permit.likely_cost
-            if reply.cost_usd is None and self.pool.limits.has_default_cap:
-                reply.assumed_usd = endpoint.assumed_cost(index, request, reply)
-            _note_reply(permit, reply)
+            async with chat_model_run(request, route) as tell_host:
+                try:
+                    reply = await _send(
+                        endpoint.send(index, request), meter, facts, timeout, tracer
+                    )
+                except Failure as failure:
+                    if failure.remedies:
+                        adjustments.refused(request.changes, failure.remedies)
+                    raise
+                if reply.cost_source == "estimate":  # It used up its limit, and no usage was given.
+                    reply.cost_usd = call.highest_cost or permit.likely_cost
+                if reply.cost_usd is None and self.pool.limits.has_default_cap:
+                    reply.assumed_usd = endpoint.assumed_cost(index, request, reply)
+                _note_reply(permit, reply)
+                tell_host(reply)
             return reply
 
     @asynccontextmanager

@@ -12,6 +12,7 @@ from robotwars_agents.games.experts.ladder import BOT_NAMES
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Json
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.stepper import bot_chance
+from robotwars_agents.games.talk import Inbox
 from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested
 from robotwars_agents.players.expert_processes import decision_of
 from robotwars_agents.players.player import Answer, DecisionLog, MatchContext, Player
@@ -58,7 +59,7 @@ class BotPlayer(Player):
     match: MatchContext
 
     async def decide(
-        self, step: int, observation: Json, memory: Json, log: DecisionLog
+        self, step: int, observation: Json, memory: Json, heard: Inbox | None, log: DecisionLog
     ) -> tuple[Decision, Json]:
         if self.bot.is_slow:
             reply = await self._ask_elsewhere(step, observation)

@@ -13,6 +13,7 @@ from robotwars_agents.files.text import printable
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
+from robotwars_agents.games.talk import Inbox
 from robotwars_agents.models.exchange import Finish
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
@@ -109,7 +110,7 @@ class BotFilePlayer(AskedOnce):
         """Keeps the step to show to the bot again, which is how a resume rebuilds its globals."""
         self._missed.append((step, observation))
 
-    async def ask(self, step: int, observation: Json) -> Answer:
+    async def ask(self, step: int, observation: Json, heard: Inbox | None) -> Answer:
         async with self.match.client.stop.waiting(), self.match.client.pool.limiter.slots:
             for earlier in self._missed:
                 await self._decide(*earlier)

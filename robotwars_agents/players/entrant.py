@@ -119,6 +119,16 @@ class Entrant(BaseModel):
         return None
 
     @property
+    def hears(self) -> bool:
+        """Whether it is told what other players say."""
+        return self.is_person or self.prompted is not None
+
+    @property
+    def talk_limit(self) -> int:
+        """How many characters it may say with a decision."""
+        return 0
+
+    @property
     def model_name(self) -> str | None:
         return prompted.model if (prompted := self.prompted) else None
 

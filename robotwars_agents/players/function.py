@@ -12,6 +12,7 @@ import psutil
 
 from robotwars_agents.errors import Stop, log, option
 from robotwars_agents.games.protocol import Json
+from robotwars_agents.games.talk import Inbox
 from robotwars_agents.models.exchange import raised
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.entrant import CodeEntrant, Entrant, EntrantContext, Requested
@@ -53,7 +54,7 @@ class FunctionPlayer(AskedOnce):
     match: MatchContext
     _thread: int | None = None
 
-    async def ask(self, step: int, observation: Json) -> Answer:
+    async def ask(self, step: int, observation: Json, heard: Inbox | None) -> Answer:
         from langgraph.errors import GraphBubbleUp
 
         name, pool = self.entrant.name, self.match.client.pool

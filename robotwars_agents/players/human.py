@@ -2,11 +2,16 @@
 
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from pydantic import Field
+
+from robotwars_agents.games.free_text import PLACEHOLDER
 from robotwars_agents.games.protocol import Json
 from robotwars_agents.games.replies import read_reply
+from robotwars_agents.games.talk import MAX_TALK, Inbox, speech_lines
+from robotwars_agents.games.wrapping import without_notes_or_speech
 from robotwars_agents.players import prompts
 from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested
 from robotwars_agents.players.player import (
@@ -19,6 +24,7 @@ from robotwars_agents.players.player import (
 )
 
 _MOST_EXAMPLES = 8
+_USUAL_TALK = 500  # A person has no file in which to set a limit.
 # The rules tell a model how to word its reply. A person only clicks or types an action.
 _HOW_TO_REPLY = re.compile(
     r"\n+You may think first\..*\nAction: <.*>"
@@ -33,10 +39,11 @@ class HumanEntrant(Entrant):
 
     kind: Literal["human"] = "human"
     rules: str
+    talk: int = Field(default=_USUAL_TALK, ge=0, le=MAX_TALK)
 
     @classmethod
     def read(cls, name: str, asked: Requested, context: EntrantContext) -> Entrant:
-        return cls(id=name, rules=context.rules["full"])
+        return cls(id=name, rules=context.rules["full"], talk=context.game.talk or _USUAL_TALK)
 
     def player(self, match: MatchContext) -> Player:
         return HumanPlayer(self, match)
@@ -44,6 +51,10 @@ class HumanEntrant(Entrant):
     @property
     def origin(self) -> str:
         return "human"
+
+    @property
+    def talk_limit(self) -> int:
+        return self.talk
 
     @property
     def about(self) -> str:
@@ -57,22 +68,35 @@ class HumanPlayer(AskedOnce):
     entrant: HumanEntrant
     match: MatchContext
 
-    async def ask(self, step: int, observation: Json) -> Answer:
-        prompt, problem = prompts.turn_prompt(self.match.game, "full", observation), None
-        rules, started = _HOW_TO_REPLY.sub("", self.entrant.rules), time.monotonic()
+    async def ask(self, step: int, observation: Json, heard: Inbox | None) -> Answer:
+        game, me, started = self.match.game, self.entrant.id, time.monotonic()
+        prompt = prompts.with_talk(prompts.turn_prompt(game, "full", observation), heard, limit=0)
+        question = Question(
+            player=me,
+            rules=_HOW_TO_REPLY.sub("", self.entrant.rules),
+            report=prompt,
+            observation=observation,
+            problem=None,
+            talk=self.entrant.talk if set(self.match.listeners) - {me} else 0,
+        )
         while True:
-            question = Question(self.entrant.id, rules, prompt, observation, problem)
             async with self.match.client.stop.waiting():
-                text = await self.match.ask_person(question)
-            decision = read_reply(self.match.game, observation, text)
+                typed = await self.match.ask_person(question)
+            text = question.saying + typed
+            decision = read_reply(game, observation, text)
             if not decision.invalid:
                 return free_answer(text, started, prompt=prompt)
             problem = decision.why if decision.invalid == "illegal" else self._hint(observation)
+            if speech_lines(typed) and not without_notes_or_speech(typed).strip():
+                problem = None if question.talk else "only bots play here, and they hear nothing"
+            saying = "".join(f"{line}\n" for line in speech_lines(text)) if question.talk else ""
+            question = replace(question, problem=problem, saying=saying)
 
     def _hint(self, observation: Json) -> str:
         """An example of each kind of action, which helps more than the grammar's reason."""
         examples = {}
         for choice in self.match.game.choices(observation):
             kind = choice.picks[0] if isinstance(choice.picks[0], str) else choice.reply.split()[0]
-            examples[kind] = f"{choice.reply} {choice.most or ''}".strip()
+            last = PLACEHOLDER if choice.takes_text else f" {choice.most or ''}"
+            examples[kind] = f"{choice.reply}{last}".strip()
         return f"type one action, such as {' or '.join(list(examples.values())[:_MOST_EXAMPLES])}"

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_reply
+from robotwars_agents.games.talk import Inbox
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.exchange import Failure, Finish, Reply, Request, Waiting
 
@@ -33,6 +34,11 @@ class Answer(Reply):
         if self.tool_calls and not self.text.strip() and self.finish != "length":
             return Decision(invalid="empty", why="the reply held only a tool call")
         return read_reply(game, observation, self.text, cut_off=self.finish == "length")
+
+    @property
+    def whole_text(self) -> str:
+        """Its text if it came to its end, and else nothing. Half a sentence could mislead."""
+        return self.text if self.finish == "stop" else ""
 
 
 def is_asked_again(decision: Decision, replies: int, reask: int | None) -> bool:
@@ -88,6 +94,18 @@ class Question:
     report: str
     observation: Json
     problem: str | None  # what was wrong with their last answer
+    talk: int = 0  # how many characters they may say, if anyone would hear
+    saying: str = ""  # the `Say:` lines that they have given, which wait for an action
+
+    @property
+    def how_to_talk(self) -> str:
+        """A sentence for a person who types, if anyone would hear them."""
+        if not self.talk:
+            return ""
+        return (
+            'To talk, give a line "Say: your words" or "Say to NAME: your words" before your '
+            f"action, with up to {self.talk:,} characters in all."
+        )
 
 
 AskPerson = Callable[[Question], Awaitable[str]]
@@ -103,13 +121,14 @@ class MatchContext:
     reask: int | None
     client: ModelClient
     ask_person: AskPerson
+    listeners: Sequence[str]  # the players that hear what is said
 
 
 class Player(Protocol):
     """Turns an observation into a decision. Its memory is plain JSON, and None at first."""
 
     async def decide(
-        self, step: int, observation: Json, memory: Json, log: DecisionLog
+        self, step: int, observation: Json, memory: Json, heard: Inbox | None, log: DecisionLog
     ) -> tuple[Decision, Json]:
         """The decision and the next memory. Raises Stop if no reply can be had."""
 
@@ -134,10 +153,10 @@ class AskedOnce(Player):
     match: MatchContext
 
     async def decide(
-        self, step: int, observation: Json, memory: Json, log: DecisionLog
+        self, step: int, observation: Json, memory: Json, heard: Inbox | None, log: DecisionLog
     ) -> tuple[Decision, Json]:
         if not (is_recorded := bool(log.answers)):
-            log.answered(await self.ask(step, observation))
+            log.answered(await self.ask(step, observation, heard))
         decision = log.answers[-1].decision(self.match.game, observation)
         if is_recorded:  # The answer is from before a stop, so it has not seen the observation.
             self.remember(step, observation, memory, log.answers, decision)
@@ -153,5 +172,5 @@ class AskedOnce(Player):
     ) -> Json:
         return None
 
-    async def ask(self, step: int, observation: Json) -> Answer:
+    async def ask(self, step: int, observation: Json, heard: Inbox | None) -> Answer:
         raise NotImplementedError

@@ -10,6 +10,7 @@ from robotwars_agents.errors import FinalStop, option
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_notes
+from robotwars_agents.games.talk import MAX_TALK, Inbox
 from robotwars_agents.models.client import ModelClient, Overflow
 from robotwars_agents.models.exchange import Reply, Request
 from robotwars_agents.models.models_file import ModelsFile
@@ -60,6 +61,8 @@ class PromptedEntrant(Entrant):
     sampling: Sampling  # Typed, so that a stored record cannot add other options to a call.
     memory: int = Field(ge=0, le=MAX_MEMORY)
     notes: int = Field(default=0, ge=0, le=MAX_NOTES)  # how many characters it may keep
+    # How many it may say with a decision. It is left out if 0, so that older keys stay the same.
+    talk: int = Field(default=0, ge=0, le=MAX_TALK, exclude_if=lambda talk: not talk)
     edition: Edition
     system: str
     rules_chars: int | None = Field(default=None, ge=0)  # how much of `system` is the rules
@@ -98,6 +101,10 @@ class PromptedEntrant(Entrant):
         return self.source
 
     @property
+    def talk_limit(self) -> int:
+        return self.talk
+
+    @property
     def is_agent(self) -> bool:
         """Whether it makes model calls of its own, and so may have changed in ways not seen."""
         return False
@@ -117,7 +124,8 @@ class PromptedEntrant(Entrant):
         return self.model_copy(update={"system": system, "rules_chars": len(rules)})
 
     def identity(self, context: EntrantContext) -> dict[str, Any]:
-        return super().identity(context) | {"wording": prompts.wording(type(context.game))}
+        wording = prompts.wording(type(context.game), talks=bool(self.talk))
+        return super().identity(context) | {"wording": wording}
 
     def turn_prompt(
         self,
@@ -125,10 +133,12 @@ class PromptedEntrant(Entrant):
         observation: Json,
         earlier: Sequence[Json] = (),
         notes: str = "",
+        heard: Inbox | None = None,
         reasked: Decision | None = None,
     ) -> str:
         """The user message for one decision."""
         prompt = prompts.turn_prompt(game, self.edition, observation, earlier)
+        prompt = prompts.with_talk(prompt, heard, self.talk)
         if self.notes:
             prompt = prompts.shipped_prompt(
                 "notes.md", report=prompt, limit=self.notes, notes=notes
@@ -173,13 +183,13 @@ class PromptedPlayer(Player):
     has_played: bool = False  # A puzzle's scripted steps do not count.
 
     async def decide(
-        self, step: int, observation: Json, memory: Json, log: DecisionLog
+        self, step: int, observation: Json, memory: Json, heard: Inbox | None, log: DecisionLog
     ) -> tuple[Decision, Json]:
         answers = log.answers
         decision = self._read(answers[-1], observation) if answers else None
         while not decision or is_asked_again(decision, len(answers), self.match.reask):
             recalled = self.entrant.recalled(memory, answers)
-            log.answered(await self._ask(step, observation, recalled, decision, log))
+            log.answered(await self._ask(step, observation, recalled, heard, decision, log))
             decision = self._read(answers[-1], observation)
             if self.entrant.is_agent and self.match.reask != 0:
                 self._check_set_up(answers[-1], decision)
@@ -231,13 +241,14 @@ class PromptedPlayer(Player):
         step: int,
         observation: Json,
         memory: Memory,
+        heard: Inbox | None,
         reasked: Decision | None,
         log: DecisionLog,
     ) -> Answer:
         entrant, earlier = self.entrant, memory["recaps"]
         while True:
             game, notes = self.match.game, memory["notes"]
-            prompt = entrant.turn_prompt(game, observation, earlier, notes, reasked)
+            prompt = entrant.turn_prompt(game, observation, earlier, notes, heard, reasked)
             request = Request(
                 warrior=entrant.name,
                 seat=entrant.id,

@@ -12,10 +12,14 @@ from pydantic import BaseModel
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.paths import shipped
+from robotwars_agents.files.text import printable
 from robotwars_agents.games.drawing import as_text
+from robotwars_agents.games.free_text import PLACEHOLDER, takes_text
+from robotwars_agents.games.legal import LegalActions
 from robotwars_agents.games.own import returns
 from robotwars_agents.games.own.returns import call
 from robotwars_agents.games.protocol import AnyGame, Json
+from robotwars_agents.games.talk import Inbox
 from robotwars_agents.players.document import read_document
 from robotwars_agents.players.template import render
 
@@ -25,7 +29,10 @@ PROMPT_VERSION = 4  # Raise it whenever a model would be sent something else.
 
 _DICT_METHODS = frozenset(dir(dict))
 _ESCAPES = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})
-_TAG_START = re.compile(r"<(?=[^<>\s]{1,40}>|[|\uff5c])|\[(?=/?[A-Z_]{3,40}\])")
+_TALK = "talk.md"
+_TAG_START = re.compile(
+    rf"(?!{PLACEHOLDER})<(?=[^<>\s]{{1,40}}>|[|\uff5c])|\[(?=/?[A-Z_]{{3,40}}\])"
+)
 
 
 def rules_text(game: AnyGame, path: Path | None = None, edition: Edition = "full") -> str:
@@ -33,7 +40,9 @@ def rules_text(game: AnyGame, path: Path | None = None, edition: Edition = "full
     if path:
         return _rules(game.settings, path)
     if game.source:
-        return shipped_prompt("default/rules.md", rules=game.rules, edition=edition)
+        return shipped_prompt(
+            "default/rules.md", rules=game.rules, edition=edition, has_payoffs=game.has_payoffs
+        )
     name = "rules.brief.md" if edition == "brief" else "rules.md"
     return _shipped_rules(f"{game.name}/{name}", game.settings)
 
@@ -66,7 +75,10 @@ def turn_prompt(
 ) -> str:
     """The report for one decision. `earlier` holds recaps of past turns."""
     if game.source:
-        prompt = _default_turn_prompt(game, observation)
+        actions = game.legal_actions(observation)
+        prompt = _default_turn_prompt(game, observation, actions)
+        if any(map(takes_text, actions)):
+            prompt = shipped_prompt("free-text.md", report=prompt)
         if not earlier:
             return prompt
         return _untagged(shipped_prompt("default/_memory.md", report=prompt, earlier=earlier))
@@ -74,9 +86,16 @@ def turn_prompt(
     return template.render(seen=observation, earlier=list(earlier)).strip()
 
 
-def _default_turn_prompt(game: AnyGame, observation: Json) -> str:
+def with_talk(prompt: str, heard: Inbox | None, limit: int) -> str:
+    """A turn prompt with what was said, and how to talk. With neither, it stays as it is."""
+    if not (heard or limit):
+        return prompt
+    return shipped_prompt(_TALK, report=prompt, heard=heard, limit=limit)
+
+
+def _default_turn_prompt(game: AnyGame, observation: Json, actions: LegalActions) -> str:
     """A user's own template, or else the observation and the legal actions."""
-    values = {"seen": observation, "actions": game.legal_actions(observation)}
+    values = {"seen": observation, "actions": actions}
     values["settings"] = game.settings.model_dump(mode="json")
     if not (own := game.source.template):
         return _untagged(shipped_prompt("default/report.md", **values))
@@ -89,11 +108,13 @@ def _compiled(template: str) -> Template:
     return _templates().from_string(template)
 
 
-def wording(game: type[AnyGame]) -> list[str]:
+def wording(game: type[AnyGame], *, talks: bool) -> list[str]:
     """The text of every template behind a turn prompt, so that a change to one can be noticed."""
     folder = "default" if game.source else game.name
     starts = "reask.md", f"{folder}/report", f"{folder}/_", "notes.md"
     used = [name for name in _templates().list_templates() if name.startswith(starts)]
+    if talks:
+        used.append(_TALK)
     return [(shipped("prompts") / name).read_text(encoding="utf-8") for name in used]
 
 
@@ -119,7 +140,12 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    jinja.filters |= {"quoted": _quoted, "untagged": _untagged, "as_text": as_text}
+    jinja.filters |= {
+        "quoted": _quoted,
+        "spoken": _spoken,
+        "untagged": _untagged,
+        "as_text": as_text,
+    }
     return jinja
 
 
@@ -127,6 +153,11 @@ def _templates() -> Environment:
 def _quoted(name: str) -> str:
     """A name that cannot end its own quotes, nor spell a chat template's special token."""
     return json.dumps(name, ensure_ascii=False).translate(_ESCAPES)
+
+
+def _spoken(text: str) -> str:
+    """A player's words, on one line and in quotes that they cannot end."""
+    return _untagged(json.dumps(printable(text), ensure_ascii=False))
 
 
 def _untagged(text: str) -> str:

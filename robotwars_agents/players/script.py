@@ -6,6 +6,7 @@ from typing import Literal
 
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.games.protocol import Decision, Json
+from robotwars_agents.games.talk import Inbox
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.player import Answer, DecisionLog, MatchContext, Player
 
@@ -33,13 +34,13 @@ class ScriptPlayer(Player):
     player: Player | None = None
 
     async def decide(
-        self, step: int, observation: Json, memory: Json, log: DecisionLog
+        self, step: int, observation: Json, memory: Json, heard: Inbox | None, log: DecisionLog
     ) -> tuple[Decision, Json]:
         if decision := self.script(step):
             return decision, self.remember(step, observation, memory, [], decision)
         if not self.player:
             raise BadRecord(f"the puzzle is damaged: a decision of step {step} is missing")
-        return await self.player.decide(step, observation, memory, log)
+        return await self.player.decide(step, observation, memory, heard, log)
 
     def remember(
         self,

@@ -33,6 +33,7 @@ class WarriorKeys(TypedDict, total=False):
     parameters: Mapping[str, Any] | None
     memory: int | None
     notes: int | None
+    talk: int | None
     expect: Mapping[str, Mapping[str, float]] | None
 
 

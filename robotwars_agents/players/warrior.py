@@ -51,6 +51,7 @@ from robotwars_agents.players.warrior_file import (
 
 DEFAULT_MEMORY = 5
 MAX_EMBEDDED_NOTES = 200  # On a processor, longer ones would take minutes to write.
+MAX_EMBEDDED_TALK = 80
 
 _MOST_NAMED = 6
 
@@ -103,8 +104,10 @@ class WarriorEntrant(PromptedEntrant):
                 "neutral and less than 1 rewards repeating"
             )
         if is_embedded := weights.is_embedded(served):
-            # A reply is an action and perhaps notes, and no character takes more than a token.
+            # A reply is an action, and any speech and notes. No character takes over a token.
             longest = 32 + min(warrior.front.notes or 0, MAX_EMBEDDED_NOTES)
+            if talk := _talk_of(warrior, context.game):
+                longest += len("\nSay: ") + min(talk, MAX_EMBEDDED_TALK)
             defaults = {"temperature": 0.7, "max_tokens": longest}
             sampling = {k: v for k, v in defaults.items() if k not in params} | sampling
         edition: Edition = context.edition or ("brief" if is_embedded else "full")
@@ -135,7 +138,11 @@ class WarriorEntrant(PromptedEntrant):
         if not self.constrained:
             return None
         actions = game.guarded_actions if self.guarded else game.legal_actions
-        return gbnf.reply(legal.grammar(actions(observation)), min(self.notes, MAX_EMBEDDED_NOTES))
+        return gbnf.reply(
+            legal.grammar(actions(observation)),
+            notes=min(self.notes, MAX_EMBEDDED_NOTES),
+            talk=min(self.talk, MAX_EMBEDDED_TALK),
+        )
 
     def cut_off_advice(self, answer: Answer, decision: Decision) -> str | None:
         has_stop = self.sampling.stop or self.params.get("stop")
@@ -324,6 +331,10 @@ def _own_model(warrior: CheckedWarrior, models_file: ModelsFile) -> str | None:
     return warrior.checked_model()
 
 
+def _talk_of(warrior: CheckedWarrior, game: AnyGame) -> int:
+    return game.talk if warrior.front.talk is None else warrior.front.talk
+
+
 def _prompt_fields(
     warrior: CheckedWarrior, edition: Edition, context: EntrantContext
 ) -> dict[str, Any]:
@@ -342,6 +353,7 @@ def _prompt_fields(
         "description": encodable(front.description),
         "memory": memory,
         "notes": front.notes or 0,
+        "talk": _talk_of(warrior, context.game),
         "edition": edition,
         "system": prompts.system_prompt(rules, warrior.personality),
         "rules_chars": len(rules),

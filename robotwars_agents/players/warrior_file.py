@@ -19,6 +19,7 @@ from robotwars_agents.errors import InputError, Warn, nearest, option
 from robotwars_agents.files.paths import missing_file_advice
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.files.yaml_mapping import YamlMapping
+from robotwars_agents.games.talk import MAX_TALK
 from robotwars_agents.models.models_file import CODE_PREFIXES
 from robotwars_agents.players.document import Document, read_document
 from robotwars_agents.players.template import render
@@ -91,6 +92,7 @@ class FrontMatter(Sampling):
     parameters: dict[str, Any] | None = None
     memory: Whole | None = Field(default=None, ge=0, le=MAX_MEMORY)
     notes: Whole | None = Field(default=None, ge=0, le=MAX_NOTES)
+    talk: Whole | None = Field(default=None, ge=0, le=MAX_TALK)
     expect: dict[str, Bounds] | None = None
 
     @property
@@ -194,9 +196,9 @@ def _refuse_stray_settings(document: Document) -> None:
     """Refuses misplaced front matter, which would otherwise be sent as part of the personality."""
     if document.body_line > 1:
         return
-    keys = "|".join(FrontMatter.model_fields.keys() - {"provider", "notes"})  # common words
+    keys = "|".join(FrontMatter.model_fields.keys() - {"provider", "notes", "talk"})  # common words
     for number, line in enumerate(document.body.split("\n"), 1):
-        if re.match(rf"\s*(({keys}) ?[:=] ?\S*|notes ?[:=] ?[0-9]+)\s*$", line):
+        if re.match(rf"\s*(({keys}) ?[:=] ?\S*|(notes|talk) ?[:=] ?[0-9]+)\s*$", line):
             raise InputError(
                 f"{document.path}:{number}: this looks like front matter, which must come first "
                 "in the file, between two lines of three hyphens"
@@ -204,11 +206,12 @@ def _refuse_stray_settings(document: Document) -> None:
 
 
 def _set_aside_remarks(matter: YamlMapping, warn: Warn) -> None:
-    """A file from before `notes` was a setting may keep its author's remarks there."""
-    notes = matter.data.get("notes")
-    if notes is not None and not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", str(notes)):
-        warn(f"{matter.place('notes')}: notes is ignored; it takes a number of characters")
-        del matter.data["notes"]
+    """A file from before these were settings may keep its author's remarks under their names."""
+    for key in "notes", "talk":
+        value = matter.data.get(key)
+        if value is not None and not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", str(value)):
+            warn(f"{matter.place(key)}: {key} is ignored; it takes a number of characters")
+            del matter.data[key]
 
 
 def _warn_of_unknown_keys(matter: YamlMapping, warn: Warn) -> None:

@@ -21,6 +21,7 @@ from robotwars_agents.games import gbnf
 from robotwars_agents.games.own.source import GameSource
 from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.games.registry import add_game
+from robotwars_agents.games.talk import Speech
 from robotwars_agents.match.commentary import Comment, store_comment
 from robotwars_agents.match.record import GrowingRecord
 from robotwars_agents.match.replay import Replay
@@ -46,6 +47,7 @@ class _Turn:
     step: int = 0
     actions: list[tuple[str, str]] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
+    said: list[Speech] = field(default_factory=list)
 
 
 class _Commentator:
@@ -68,10 +70,13 @@ class _Commentator:
 
     def _follow(self, since: int) -> None:
         replay, game = self._replay, self._replay.game
+        # A person who is playing may read the comments, and must learn no secret from them.
+        people = [player.id for player in replay.setup.players if player.is_person]
         for step in (step.line for step in replay if step.line.step > since):
             turn = self._open = self._open or _Turn(step.turn)
             turn.step = step.step
             turn.actions += [(player, str(made)) for player, made in step.decisions.items()]
+            turn.said += (each for each in step.said if all(map(each.is_known_to, people)))
             turn.lines += filter(None, map(game.narrate, step.events))
             if outcome := replay.outcome:
                 turn.lines.append(outcome.summary)
@@ -105,7 +110,11 @@ class _Commentator:
 
     async def _ask(self, turn: _Turn) -> str:
         announcer = self._announcer
-        told = {"actions": turn.actions[-_MOST_LINES:], "news": turn.lines[-_MOST_LINES:]}
+        told = {
+            "actions": turn.actions[-_MOST_LINES:],
+            "said": turn.said[-_MOST_LINES:],
+            "news": turn.lines[-_MOST_LINES:],
+        }
         request = Request(
             warrior=announcer.name,
             seat=announcer.id,

@@ -35,7 +35,7 @@ from robotwars_agents.players.warrior import DEFAULT_MEMORY
 from robotwars_agents.report.blocks import Medium, Note, Report
 from robotwars_agents.report.league import Scored, league_report, sources_in_words
 from robotwars_agents.report.markdown import as_markdown
-from robotwars_agents.report.match import match_report
+from robotwars_agents.report.match import match_report, talk_table
 from robotwars_agents.report.results import experiment_report
 from robotwars_agents.review.judgement import Judgement
 from robotwars_agents.review.kept import OnReview, kept_review, review_match, unwatched
@@ -57,7 +57,7 @@ _OUR_FILES = {
 _COLUMNS = (
     *("match", "seed", "game", "settings", "turn", "step", "entrant", "model", "varied"),
     *("opponent", "action", "valid", "invalid", "replies", "input_tokens", "output_tokens"),
-    *("cost_usd", "seconds", "score", "chances", "move_cost", "move_luck", "better"),
+    *("cost_usd", "seconds", "score", "chances", "move_cost", "move_luck", "better", "said"),
 )
 
 
@@ -172,8 +172,9 @@ def _report_of(folders: list[Path]) -> Report:
             return report
         sources = sources_in_words(Scored(folder.resolve().name, experiment, result))
         return replace(report, notes=[*report.notes, Note(sources, media=Medium.MARKDOWN)])
-    replay = Replay(FileRecord(folder)).to_end()
-    return match_report(replay, replay.result())
+    replay = Replay(FileRecord(folder))
+    talk = talk_table([step.line for step in replay if step.line.said])
+    return replace(match_report(replay, replay.result()), evidence=talk)
 
 
 def _chosen_seats(matches: Iterator[_Match], chosen: Selection) -> Iterator[tuple[_Match, str]]:
@@ -266,7 +267,14 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
         ]
         review = reviewed.get(step.line.step, _Reviewed())
         when, score = [step.line.turn, step.line.step], match.scores[seat]
-        yield as_csv([[*start, *when, *who, *did, len(answers), *spent, score, *review]])
+        yield as_csv(
+            [[*start, *when, *who, *did, len(answers), *spent, score, *review, _said(step, seat)]]
+        )
+
+
+def _said(step: Step, seat: str) -> str:
+    """What a player said with its decision, a line for each message."""
+    return "\n".join(speech.as_written for speech in step.line.said if speech.player == seat)
 
 
 def _reviewed_moves(match: _Match, seat: str) -> dict[int, _Reviewed]:
@@ -308,6 +316,7 @@ def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str,
         else:
             seen, reply = step.observations[seat], f"{label} {decision.action}"
             prompt = prompts.turn_prompt(game, edition, seen, [] if chosen.brief else earlier)
+            prompt = prompts.with_talk(prompt, step.heard.get(seat), limit=0)
         texts = zip(("system", "user", "assistant"), (system, prompt, reply), strict=True)
         inner = [each.model_dump() for each in answer.inner] if answer else []
         review = reviewed.get(step.line.step, _Reviewed())
@@ -327,6 +336,7 @@ def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str,
             "move_cost": _number(review.cost),
             "better": review.better or "",
             "inner": json.dumps(inner),
+            "said": _said(step, seat),
         }
 
 

@@ -13,7 +13,7 @@ from robotwars_agents.experiment.result_files import load_scores
 from robotwars_agents.experiment.scorecard import Scorecard
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.store import shown_experiment
-from robotwars_agents.files.text import counted, dollars
+from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.models.params import flattened
 from robotwars_agents.report.blocks import (
     EVERYWHERE,
@@ -29,11 +29,6 @@ from robotwars_agents.report.blocks import (
 from robotwars_agents.report.ladder import interval_text, level_text
 from robotwars_agents.report.match import conditions
 from robotwars_agents.report.results import doubt_in_words
-
-_HOW_TO_READ = (
-    "A score is the share of opponents outranked, with its 95% interval. It is raw where its "
-    "suite's luck is left in. Compare scores only within a column."
-)
 
 
 @dataclass(frozen=True)
@@ -91,8 +86,22 @@ def league_report(evaluations: Sequence[Scored]) -> Report:
     return Report(
         answer=[Headline(headline)],
         evidence=[scores, _entrants(columns), _suites(columns)],
-        notes=[Note([_HOW_TO_READ, *notes], media=EVERYWHERE)],
+        notes=[Note([_how_to_read(evaluations), *notes], media=EVERYWHERE)],
         title="Results",
+    )
+
+
+def _how_to_read(evaluations: Sequence[Scored]) -> str:
+    paying = [each for each in evaluations if each.experiment.load_game().has_payoffs]
+    what = "the share of opponents outranked"
+    if len(paying) == len(evaluations):
+        what = "the mean payoff"
+    elif paying:
+        games = dict.fromkeys(each.experiment.game for each in paying)
+        what = f"the mean payoff in {listed(games)}, and elsewhere {what}"
+    return (
+        f"A score is {what}, with its 95% interval. It is raw where its suite's luck is left in. "
+        "Compare scores only within a column."
     )
 
 
@@ -185,7 +194,9 @@ def _settings(scored: Scored, card: Scorecard) -> str:
         return "-"
     settings = dict(flattened(sent_with(warrior)))
     settings |= {
-        key: value for key in ("memory", "notes", "version") if (value := getattr(warrior, key))
+        key: value
+        for key in ("memory", "notes", "talk", "version")
+        if (value := getattr(warrior, key))
     }
     said = [
         f"{key} {value if isinstance(value, str) else json.dumps(value)}"

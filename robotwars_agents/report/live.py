@@ -39,7 +39,8 @@ class LiveBoard:
                 self._thinking = self._thinking - {player}
             case StepTaken(step, position):
                 self._scene, self._last = (position, step.events), self._last | step.decisions
-                told = filter(None, map(self._game.narrate, step.events))
+                told = [speech.in_words for speech in step.said]
+                told += filter(None, map(self._game.narrate, step.events))
                 self._told.extend([printable(f"{step.turn:>3}  {sentence}") for sentence in told])
 
     def announced(self, turn: int, text: str) -> None:
@@ -103,6 +104,7 @@ class Transcript:
             decision, value = step.decisions[player], panel[player].value
             gauge = "out" if value is None else f"{panel[player].unit} {value}"
             lines.append(f"  {player:<{width}}  {decision!s:<20}  {gauge}")
+        lines += [f"  > {speech.in_words}" for speech in step.said]
         lines += [f"  - {told}" for told in map(self._game.narrate, step.events) if told]
         self._write(lines)
         self._turn = step.turn

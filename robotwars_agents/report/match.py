@@ -1,9 +1,12 @@
 """Words the result of one match."""
 
+from collections.abc import Sequence
+
 from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.files.text import dollars
 from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.match.lines import Stepped
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.report import scorecards as tables
@@ -31,20 +34,30 @@ def match_report(state: MatchState, result: Result) -> Report:
         counts.append(cells(rank, name, score, *(number(total, ",") for total in totals), cost))
         costs.append(cells(rank, name, models[name], score, cost))
     totals_headings = "Decisions", "Invalid", "Tokens in", "Tokens out"
-    headings = cells("Rank", "Player", "Score", *totals_headings, "Cost")
+    score_is = "Payoff" if state.game.has_payoffs else "Score"
+    headings = cells("Rank", "Player", score_is, *totals_headings, "Cost")
     stopped = f"Stopped after turn {result.turns}, unscored."
     answer = [
         Note([state.outcome.summary if state.outcome else stopped], media=EVERYWHERE),
         Table("Standings", headings, counts, text_columns=2),
         Table(
             "Standings",
-            cells("Rank", "Player", "Model", "Score", "Cost"),
+            cells("Rank", "Player", "Model", score_is, "Cost"),
             costs,
             media=Medium.MARKDOWN,
         ),
     ]
     played = Note([conditions(state.game, result.seed)], media=Medium.MARKDOWN)
     return Report(answer, notes=[*stop_note(result), Note(result.notes, media=EVERYWHERE), played])
+
+
+def talk_table(steps: Sequence[Stepped]) -> list[Block]:
+    """All that was said in these steps, for Markdown."""
+    rows = [cells(str(step.turn), speech.in_words) for step in steps for speech in step.said]
+    table = Table(
+        "Talk", cells("Turn", "Said"), rows, text_columns=2, look="wide", media=Medium.MARKDOWN
+    )
+    return [table] if rows else []
 
 
 def stop_note(result: Result | Summary) -> list[Block]:

@@ -44,6 +44,7 @@ from robotwars_agents.review.review import Example
 _MOST_NAMED = 3
 _NOT_FOR_AGENTS = SCREENS | Medium.MARKDOWN
 _RAW = "These scores are raw: no luck is taken out."
+_ABOUT_PAYOFFS = "Each score is a mean payoff, from 0 to 1, as the game itself gives it."
 _ABOUT_PUZZLES = "Puzzles show what a player gets wrong. They do not say who wins more matches."
 
 
@@ -60,6 +61,7 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
     gates = [f"Gate not met: {gate}." for gate in result.failed_gates]
     notes = [
         Note(_luck(cards, game) if result.matches else [], media=EVERYWHERE),
+        Note([_ABOUT_PAYOFFS] if game.has_payoffs else [], media=EVERYWHERE),
         Note(gates, media=Medium.PAGE | Medium.MARKDOWN),  # A command gives them as errors.
         Note(list(_models(cards)), media=Medium.TERMINAL),
         Note(result.notes, media=EVERYWHERE),
@@ -258,7 +260,7 @@ def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
     if result.format == "ladder":
         yield from ladder.levels(cards)
     else:
-        yield from tables.scores(cards, result.references)
+        yield from tables.scores(cards, result.references, game)
     # With one factor, the effects would only repeat the leaderboard.
     if sweep and len({effect.factor for effect in sweep.effects}) > 1:
         yield _effects(sweep.effects)
@@ -271,10 +273,11 @@ def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
     yield tables.matchups(cards)
     if result.format != "ladder":  # There, scores are against different rungs.
         yield tables.score_against_cost(cards)
-    wide = [tables.side_by_side(cards, game.style), *tables.faithfulness(cards, game.style)]
+    style = tables.style_of(cards, game)
+    wide = [tables.side_by_side(cards, style), *tables.faithfulness(cards, style)]
     if sweep:
         yield from (replace(table, media=Medium.PAGE) for table in wide)
-        yield from tables.style_by_row(cards, game.style)
+        yield from tables.style_by_row(cards, style)
     else:
         yield from wide
     yield _balance(result)
@@ -282,7 +285,7 @@ def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
 
 def _of_a_comparison(result: Comparison, game: AnyGame) -> Iterator[Block]:
     cards = [result.a, result.b]
-    yield from tables.scores(cards, result.references)
+    yield from tables.scores(cards, result.references, game)
     if result.a.skills:
         yield from (tables.puzzle_accuracy(cards), *tables.wrong_answers(cards))
         return
@@ -292,8 +295,9 @@ def _of_a_comparison(result: Comparison, game: AnyGame) -> Iterator[Block]:
         yield from what_changed(result.changes, medium, most)
     yield from why_they_lost(result.findings, result.out, unfolded=2)
     yield from (tables.matchups(cards), tables.score_against_cost(cards))
-    yield tables.side_by_side(cards, game.style, with_change=True)
-    yield from tables.faithfulness(cards, game.style)
+    style = tables.style_of(cards, game)
+    yield tables.side_by_side(cards, style, with_change=True)
+    yield from tables.faithfulness(cards, style)
     yield _balance(result)
 
 

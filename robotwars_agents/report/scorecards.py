@@ -1,12 +1,13 @@
 """Words the tables and charts that set entrants' scorecards side by side."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from robotwars_agents.experiment.leaderboard import Placing
 from robotwars_agents.experiment.scorecard import REASONS, Scorecard, Skill, WrongAnswer
 from robotwars_agents.files.text import counted, dollars, listed
+from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.style import INVALID, Figure
 from robotwars_agents.match.result import Standing
 from robotwars_agents.report.blocks import (
@@ -42,7 +43,9 @@ def rank_text(card: Scorecard) -> str:
     return "-".join(map(str, dict.fromkeys(card.ranks))) if isinstance(card, Placing) else ""
 
 
-def scores(cards: Sequence[Scorecard], references: Mapping[str, float]) -> Iterator[Block]:
+def scores(
+    cards: Sequence[Scorecard], references: Mapping[str, float], game: AnyGame
+) -> Iterator[Block]:
     """The leaderboard. A terminal is too narrow for the models, which a note names instead."""
     placings = [card for card in cards if isinstance(card, Placing)]
     columns = {
@@ -68,7 +71,7 @@ def scores(cards: Sequence[Scorecard], references: Mapping[str, float]) -> Itera
     if not any(card.luck for card in cards):
         unused.add("Raw score")
     yield table(Medium.MARKDOWN, unused | {"Worst against"})
-    yield _scores_chart(cards, references)
+    yield _scores_chart(cards, references, game)
     if marks := [f"bot:{bot} scores {score:z.2f}" for bot, score in references.items()]:
         line = f"For scale, against the same opponents {listed(marks)}."
         yield Note([line], media=Medium.TERMINAL | Medium.AGENT)
@@ -82,7 +85,9 @@ def _rating(card: Placing) -> str:
     return f"{number(card.rating, '.0f')} ({span(card.rating_interval, '.0f')})"
 
 
-def _scores_chart(cards: Sequence[Scorecard], references: Mapping[str, float]) -> Chart:
+def _scores_chart(
+    cards: Sequence[Scorecard], references: Mapping[str, float], game: AnyGame
+) -> Chart:
     rows = [
         {
             "entrant": card.id,
@@ -100,7 +105,9 @@ def _scores_chart(cards: Sequence[Scorecard], references: Mapping[str, float]) -
     ]
     marks = [[score, f"{bot} {score:z.2f}"] for bot, score in references.items()]
     note = "The share of opponents outranked, with its 95% interval."
-    if any(card.luck for card in cards):
+    if game.has_payoffs:
+        note = "The mean payoff, with its 95% interval."
+    elif any(card.luck for card in cards):
         note = "The share of opponents outranked, less luck, with its 95% interval."
     if any("-" in rank_text(card) for card in cards):
         note += " A range of ranks holds every place that these matches leave open."
@@ -219,7 +226,7 @@ def side_by_side(
 
 def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_Figure]:
     def of_the_game(figure: Figure) -> _Figure:
-        form = ".1%" if figure.group == "discipline" else ".0%" if figure.is_share else ".1f"
+        form = ".1%" if figure.group == "discipline" else _form(figure)
         return _Figure(figure.group.title(), figure.label, lambda c: c.figures[figure.name], form)
 
     def of_a_reason(reason: str) -> _Figure:
@@ -241,6 +248,8 @@ def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_F
                 yield _Figure("Discipline", "Asked again", lambda card: card.reask_rate, ".1%")
     if any(card.forfeits for card in cards):
         yield _Figure("Discipline", "Forfeits", lambda card: card.forfeits, ",")
+    if any(card.talk.messages or card.talk.heard for card in cards):
+        yield from _talk_figures(cards)
     if any(card.model for card in cards):
         yield _Figure("Cost", "Tokens in", lambda card: tokens(card)[0], ",")
         yield _Figure("Cost", "Tokens out", lambda card: tokens(card)[1], ",")
@@ -251,17 +260,47 @@ def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_F
         yield _Figure("Cost", "Seconds a reply", lambda card: card.seconds_per_reply, ".2f")
 
 
+def _talk_figures(cards: Sequence[Scorecard]) -> Iterator[_Figure]:
+    yield _Figure("Talk", "Characters a decision", _characters_a_decision, ".1f")
+    yield _Figure("Talk", "Messages said", lambda card: card.talk.messages, ",")
+    if any(card.talk.private for card in cards):
+        yield _Figure("Talk", "  to one player", lambda card: card.talk.private, ",")
+    if any(card.talk.cut for card in cards):
+        yield _Figure("Talk", "  cut at the limit", lambda card: card.talk.cut, ",")
+    if any(card.talk.undelivered for card in cards):
+        yield _Figure("Talk", "  not delivered", lambda card: card.talk.undelivered, ",")
+    yield _Figure("Talk", "Messages heard", lambda card: card.talk.heard, ",")
+
+
+def _characters_a_decision(card: Scorecard) -> float | None:
+    return card.talk.characters / card.decisions if card.decisions else None
+
+
+def _form(figure: Figure) -> str:
+    return ".0%" if figure.is_share else f".{figure.decimals}f"
+
+
+def style_of(cards: Sequence[Scorecard], game: AnyGame) -> list[Figure]:
+    """The game's figures. Only play shows which of a user's are numbers, and not shares."""
+    numeric = {name for card in cards for name in card.numeric_figures}
+    return [replace(each, is_share=False) if each.name in numeric else each for each in game.style]
+
+
 def style_by_row(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[Table]:
     """For a sweep's many entrants on a terminal: only the figures in which they differ."""
     figures = [f for f in style if len({card.figures[f.name] for card in cards}) > 1]
+    has_talk = any(card.talk.messages for card in cards)
     rows = []
     for card in cards:
-        values = (number(card.figures[f.name], ".0%" if f.is_share else ".1f") for f in figures)
+        values = [number(card.figures[f.name], _form(f)) for f in figures]
+        if has_talk:
+            values.append(number(_characters_a_decision(card), ".1f"))
         broken = [promise.figure for promise in card.faithfulness if promise.kept is False]
         kept = f"breaks {', '.join(broken)}" if broken else "kept" if card.faithfulness else "-"
         rows.append([named(card), *cells(*values, kept)])
-    if figures or any(card.faithfulness for card in cards):
-        headings = cells("Style", *(figure.name for figure in figures), "promises")
+    if figures or has_talk or any(card.faithfulness for card in cards):
+        talk = ["characters said"] if has_talk else []
+        headings = cells("Style", *(figure.name for figure in figures), *talk, "promises")
         yield Table("Style", headings, rows, media=Medium.TERMINAL)
 
 

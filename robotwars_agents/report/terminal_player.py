@@ -44,6 +44,8 @@ class TerminalPlayer:
         async with self._keyboard:
             if question.problem:
                 self._say(f"Try again: {question.problem}.", "yellow")
+            elif question.saying:
+                self._say("That will be said with your action.", "dim")
             else:
                 self._show(question)
             self._console.print(Text(f"{printable(question.player)}> ", "bold"), end="")
@@ -57,6 +59,8 @@ class TerminalPlayer:
     def _show(self, question: Question) -> None:
         if not self._knows_rules:
             self._say(f"\n{question.rules}")
+            if question.talk:
+                self._say(f"\n{question.how_to_talk}")
             self._knows_rules = True
         drawing = self._game.draw_observation(question.observation)
         self._say(f"\n{drawing.caption}", "bold")

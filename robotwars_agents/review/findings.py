@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from robotwars_agents.files.text import counted
-from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.games.protocol import SHARED_WIN, AnyGame
 from robotwars_agents.review.costly_moves import (
     CostlyMove,
     LosingMove,
@@ -23,6 +23,10 @@ from robotwars_agents.review.review import (
     mistake_phrases,
 )
 from robotwars_agents.review.trials import LEAST_GAIN, Trials
+
+TALK_IS_LEFT_OUT = (
+    "The review does not know what was said, so its costs and its advice leave that out."
+)
 
 _OPPONENTS_NAMED = 3
 # Rock War's two top levels give away less than this at a decision that could go either way.
@@ -85,6 +89,8 @@ class Findings:
     unreviewed: int = field(default=0, kw_only=True)  # those that it has yet to
     were_mistakes_sought: bool = field(default=True, kw_only=True)
     notes: list[str] = field(default_factory=list, kw_only=True)  # how far to trust the review
+    won_together: int = field(default=0, kw_only=True)  # those of `won` that others won too
+    talks: list[Example] = field(default_factory=list, kw_only=True)  # its lowest scores first
 
 
 @dataclass
@@ -124,6 +130,8 @@ class FindingsBuilder:
         self._pending = 0
         self._total_score = 0.0
         self._most_players = 0
+        self._won_together = 0
+        self._talks = _Total()
 
     def add(self, review: Review) -> None:
         self._results[review.result] += 1
@@ -131,6 +139,10 @@ class FindingsBuilder:
         self._judged += judged_among([review])
         self._most_players = max(self._most_players, review.players)
         self._total_score += review.score or 0
+        if review.talk:
+            self._talks.add_examples([review.talk], -(review.score or 0))
+        if review.result == "won" and review.ending == SHARED_WIN:
+            self._won_together += 1
         if review.result == "drawn":
             self._draws[review.ending] += 1
         if review.result == "lost" and review.loss:
@@ -190,6 +202,8 @@ class FindingsBuilder:
             ),
             strengths=_strengths(judged, leaks),
             notes=notes,
+            won_together=self._won_together,
+            talks=[each for _, each in self._talks.examples],
         )
 
     def _notes(self) -> Iterator[str]:
@@ -200,6 +214,8 @@ class FindingsBuilder:
             return
         if self._pending or 0 < len(judged) < self._results.total():
             yield f"Reviewed: {len(judged):,} of its {counted(self._results.total(), 'match')}."
+        if any(review.talk for review in judged):
+            yield TALK_IS_LEFT_OUT
         if not (judged and expert.can_prove):
             return
         opinion = "so a cost that is not marked as certain is only the expert's opinion."
@@ -217,11 +233,17 @@ class FindingsBuilder:
         results = self._results
         if results.keys() == {"unfinished"}:
             return "The match is not finished."
+        won = f"Won {results['won']:,}"
+        if self._won_together:
+            won += f" ({self._won_together:,} together with others)"
+        if self._game.has_payoffs:
+            mean = f"{self._total_score / results.total():.2f}"
+            payoff = f"Mean payoff {mean}" if results.total() > 1 else f"Payoff {mean}"
+            equal = f", ranked equal in {results['drawn']:,}" if results["drawn"] else ""
+            return f"{payoff}. {won}{equal}, lost {results['lost']:,}."
         endings = (f"{n:,} by {e.replace('_', ' ')}" for e, n in self._draws.most_common())
         draws = f" ({', '.join(endings)})" if self._draws else ""
-        return (
-            f"Won {results['won']:,}, drew {results['drawn']:,}{draws}, lost {results['lost']:,}."
-        )
+        return f"{won}, drew {results['drawn']:,}{draws}, lost {results['lost']:,}."
 
     def _pattern(self, how: str, total: _Total) -> Pattern:
         (first, last), lost = total.turns or (0, 0), self._results["lost"]

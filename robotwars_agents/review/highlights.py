@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
+from robotwars_agents.files.text import listed
 from robotwars_agents.games.experts.expert import Expert
 from robotwars_agents.review.costly_moves import losing_moves
-from robotwars_agents.review.findings import cost_when_in_doubt
+from robotwars_agents.review.findings import TALK_IS_LEFT_OUT, cost_when_in_doubt
 from robotwars_agents.review.review import Review
 
 _LEAST_SWING = 0.15
@@ -16,7 +17,10 @@ def highlights_of(reviews: Mapping[str, Review], expert: Expert) -> list[str]:
     judged = {name: review for name, review in reviews.items() if review.moves}
     if not judged:
         return []
-    return [_turning_point(judged, expert), _best_player(judged)]
+    lines = [_turning_point(judged, expert), _best_player(judged)]
+    if any(review.talk for review in judged.values()):
+        lines.append(TALK_IS_LEFT_OUT)
+    return lines
 
 
 def _turning_point(reviews: Mapping[str, Review], expert: Expert) -> str:
@@ -40,11 +44,14 @@ def _turning_point(reviews: Mapping[str, Review], expert: Expert) -> str:
 
 def _best_player(reviews: Mapping[str, Review]) -> str:
     costs = {name: max(0, cost_when_in_doubt(review.moves)) for name, review in reviews.items()}
-    winner = next((name for name, review in reviews.items() if review.result == "won"), None)
-    best = min(costs, key=lambda name: (round(costs[name], 3), name != winner))
+    winners = [name for name, review in reviews.items() if review.result == "won"]
+    best = min(costs, key=lambda name: (round(costs[name], 3), name not in winners))
     how = f"giving away {costs[best]:.1%} a move"
-    if best == winner:
+    if len(winners) > 1:
+        return f"{best} played best, {how}. {listed(winners)} won together."
+    if best in winners:
         return f"{best} played best, {how}, and won."
-    if winner:
+    if winners:
+        [winner] = winners
         return f"{best} played best, {how}. The winner, {winner}, gave away {costs[winner]:.1%}."
     return f"{best} played best, {how}. Nobody won."

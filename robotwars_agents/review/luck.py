@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.expert import LuckModel, Outlooks
-from robotwars_agents.games.protocol import Decision, Json, score
+from robotwars_agents.games.protocol import Decision, Json
 from robotwars_agents.games.stepper import Stepper
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
@@ -137,7 +137,7 @@ def _value_children(
     told: dict[int, int] = {}  # for each other child, which of the observations it gives
     for number, child in enumerate(children):
         if outcome := child.outcome or child.game.decided(child.position, [player]):
-            final[number] = score(player, outcome.ranks)
+            final[number] = outcome.score(player)
             continue
         if (seen := child.observe(player)) not in observations:
             observations.append(seen)

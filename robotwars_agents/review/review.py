@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, Self
 from robotwars_agents.games.detectors import Loss, Play
 from robotwars_agents.games.experts.advice import Facts
 from robotwars_agents.games.experts.expert import Analyst, Choice, Kind
-from robotwars_agents.games.protocol import AnyGame, Outcome, score
+from robotwars_agents.games.protocol import AnyGame, Outcome
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.state import Step
@@ -109,6 +109,7 @@ class Review:
     rivals: list[Rival] = field(default_factory=list)
     players: int = 0
     loss: tuple[Loss, Example] | None = None  # `by` is the rival's real name
+    talk: Example | None = None  # the first step at which it said or heard anything
 
 
 def judged_among(reviews: Iterable[Review]) -> list[Review]:
@@ -169,6 +170,10 @@ class Reviewer:
                 found[player] = self._phrases[kind]
         for player, loss in self._detectors.losses(step.line.events, self._latest):
             self._note_loss(player, loss, step)
+        for speech in step.line.said:
+            for player, review in self._reviews.items():
+                if not review.talk and speech.is_known_to(player):
+                    review.talk = self._example(player, step)
         return found
 
     def reviews(self, outcome: Outcome | None) -> dict[str, Review]:
@@ -242,9 +247,9 @@ class Reviewer:
 
     def _conclude(self, player: str, review: Review, outcome: Outcome) -> None:
         best, review.ending = min(outcome.ranks, key=outcome.ranks.__getitem__), outcome.ending
-        review.score = score(player, outcome.ranks)
+        review.score = outcome.score(player)
         if outcome.ranks[player] == outcome.ranks[best]:
-            review.result, review.loss = "won" if player == outcome.winner else "drawn", None
+            review.result, review.loss = "won" if player in outcome.winners else "drawn", None
             return
         review.result = "lost"
         review.turning_point = self._turning_point(player, review)

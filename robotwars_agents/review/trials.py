@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.advice import Advice, Adviser, Facts, View
-from robotwars_agents.games.protocol import AnyGame, Bot, Decision, score
+from robotwars_agents.games.protocol import AnyGame, Bot, Decision
 from robotwars_agents.games.stepper import Stepper, bot_chance
 from robotwars_agents.review.habits import predictable_choices
 from robotwars_agents.review.review import Review
@@ -233,7 +233,7 @@ class _Matches:
 
     def _score(self, match: Stepper, seat: str) -> float | None:
         outcome = match.outcome or self._game.decided(match.position, [seat])
-        return score(seat, outcome.ranks) if outcome else None
+        return outcome.score(seat) if outcome else None
 
     def _player(self, bot: str | None, decisions: Sequence[Facts]) -> _Player:
         """A built-in bot needs no copy."""

@@ -26,7 +26,8 @@ def host_tracing(trace_id: str, write: object) -> AbstractContextManager[Tracer]
     return nullcontext(trace.get_tracer(SCOPE))
 
 
-def _captures_content() -> bool:
+def captures_content() -> bool:
+    """Whether spans may hold prompts and the words of models."""
     switch = os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "")
     return switch.strip().lower() not in ("false", "0", "no_content", "event_only")
 
@@ -68,7 +69,7 @@ def fail(span: Span, kind: str, message: str) -> None:
 
 def prompt_attributes(system: str, prompt: str) -> Attributes:
     """A prompt as span attributes, unless the user has turned content off."""
-    if not _captures_content():
+    if not captures_content():
         return {}
     # JSON strings, since Phoenix shows messages in no other form.
     return {
@@ -79,7 +80,7 @@ def prompt_attributes(system: str, prompt: str) -> Attributes:
 
 def reply_attributes(text: str, reasoning: str | None, finish: str) -> Attributes:
     """A reply as span attributes, unless the user has turned content off."""
-    if not _captures_content():
+    if not captures_content():
         return {}
     parts = [*([_part("reasoning", reasoning)] if reasoning else []), _part("text", text)]
     message = {"role": "assistant", "parts": parts, "finish_reason": finish}
@@ -88,7 +89,7 @@ def reply_attributes(text: str, reasoning: str | None, finish: str) -> Attribute
 
 def tool_attributes(arguments: str, result: str) -> Attributes:
     """A tool call as span attributes, unless the user has turned content off."""
-    if not _captures_content():
+    if not captures_content():
         return {}
     return {"gen_ai.tool.call.arguments": arguments, "gen_ai.tool.call.result": result}
 

@@ -220,7 +220,7 @@ def test_it_can_be_awaited_and_a_folder_keeps_to_its_own_task(write):
     model = stand_in(coaching.reword)
     result = asyncio.run(aimprove(write("w.md", PLAN), model=model, **options))
     assert result.status == "finished" and result.calls == len(model.seen)
-    assert json.loads(Path("out/improvement.jsonl").read_text().splitlines()[0])["format"] == 2
+    assert json.loads(Path("out/improvement.jsonl").read_text().splitlines()[0])["format"] == 3
     with pytest.raises(InputError, match="holds a different improvement"):
         improve(write("w.md", FLAWED), model=model, **options)
 

@@ -115,7 +115,7 @@ def test_a_baseline_is_compared_without_luck_only_if_it_has_some():
     # As an earlier release stored it.
     table, summary = Path("base/results.csv"), Path("base/summary.json")
     rows = table.read_text(encoding="utf-8").splitlines()
-    table.write_text("\n".join(row.rsplit(",", 2)[0] for row in rows), encoding="utf-8")
+    table.write_text("\n".join(row.rsplit(",", 3)[0] for row in rows), encoding="utf-8")
     stored = json.loads(summary.read_text())
     stored["leaderboard"][0]["score"] = stored["leaderboard"][0]["raw_score"]
     summary.write_text(json.dumps(stored))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from robotwars_agents.experiment.schedule import neutral_names
 from robotwars_agents.games.chance import Chance
-from robotwars_agents.games.protocol import Bot, Decision, score
+from robotwars_agents.games.protocol import Bot, Decision, share_outranked
 from robotwars_agents.games.robotwars.board import DIRECTIONS, all_squares
 from robotwars_agents.games.robotwars.champion.situation import Situation, Tactic
 from robotwars_agents.games.robotwars.expert.analyst import RobotAnalyst
@@ -90,7 +90,7 @@ def _play(seed: int) -> list[tuple[object, ...]]:
         rows.append((features, kind, analyst.odds, is_experts, at_stake, is_long))
         analyst.note(action)
         match.step({me: Decision(action) if action else Decision(invalid="empty")})
-    ending = score(me, outcome.ranks), tables.QUIRKY not in styles
+    ending = share_outranked(me, outcome.ranks), tables.QUIRKY not in styles
     return [(*row, len(rows) - 1 - index, *ending) for index, row in enumerate(rows)]
 
 

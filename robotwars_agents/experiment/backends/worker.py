@@ -52,7 +52,7 @@ class WorkerConfig:
 
 def all_wording() -> list[list[str]]:
     """Every game's prompt templates, which must be the same on each worker."""
-    return [prompts.wording(game) for game in GAMES.values()]
+    return [prompts.wording(game, talks=True) for game in GAMES.values()]
 
 
 def run_task(version: str, config: bytes, work: bytes) -> Any:

@@ -120,6 +120,9 @@ class BotBattle(Game[State, Observation, Event]):
     def to_act(self, state: State) -> Sequence[str]:
         return state["waiting"][:1]
 
+    def audience(self, state: State, player: str) -> Sequence[str]:
+        return list(state["fighters"])
+
     def observe(self, state: State, player: str) -> Observation:
         return Observation(
             me=state["fighters"][player],
@@ -169,7 +172,7 @@ class BotBattle(Game[State, Observation, Event]):
         if any(player in state["fighters"] for player in players):
             return None
         summary = f"Decided in round {state['round']}: every bot being scored is out."
-        return Outcome(None, "decided", _ranks(state), summary)
+        return Outcome([], "decided", _ranks(state), summary)
 
     def most_decisions(self) -> int:
         return self.settings.max_turns

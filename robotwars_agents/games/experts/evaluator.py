@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.simulator import Scores, Simulator, State
-from robotwars_agents.games.protocol import score
 
 _LONGEST_PLAYOUT = 200  # One that has not ended by then counts as a draw.
 
@@ -38,9 +37,7 @@ class Evaluator:
 
     def final_scores(self, state: State) -> Scores | None:
         """The scores if the match is over."""
-        if (ranks := self.simulator.ranks(state)) is None:
-            return None
-        return tuple(score(player, ranks) for player in self._players)
+        return self.simulator.final_scores(state, self._players)
 
     def estimates(self, states: Sequence[State]) -> list[Scores]:
         """For states that are not over: the game's own estimates, or else a random playout each."""

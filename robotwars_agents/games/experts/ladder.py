@@ -20,7 +20,8 @@ from robotwars_agents.games.experts.expert import (
 )
 from robotwars_agents.games.experts.search import preference, search
 from robotwars_agents.games.experts.simulator import Observation, Simulator
-from robotwars_agents.games.legal import every_action
+from robotwars_agents.games.free_text import with_stock_text
+from robotwars_agents.games.legal import as_listed, every_action
 from robotwars_agents.games.protocol import AnyGame
 
 LEVELS = [f"level-{number}" for number in range(1, 9)]
@@ -80,6 +81,8 @@ class LadderExpert(Expert, Analyst):
         return self
 
     def analyse(self, observation: Observation, action: str | None) -> Analysis:
+        if action:  # The expert reads no free text, so any is worth as much as any other.
+            action = as_listed(self.game.legal_actions(observation), action)
         taken = action or self.game.after_invalid_reply(observation)
         values = self.values(observation, self.review_positions, Chance("review"), taken)
         legal = list(values)
@@ -102,19 +105,22 @@ class LadderExpert(Expert, Analyst):
     def decide(
         self, level: Level, observation: Observation, memory: None, chance: Chance
     ) -> tuple[str, None]:
+        return with_stock_text(self._choose(level, observation, chance)), None
+
+    def _choose(self, level: Level, observation: Observation, chance: Chance) -> str:
         if _uniform(chance, "slip") < level.slips:
             legal = list(every_action(self.game.legal_actions(observation)))
-            return chance.pick(legal, "instead"), None
+            return chance.pick(legal, "instead")
         values = self.values(observation, level.positions, Chance(chance.draw("search")))
         mix = {action: value.odds for action, value in values.items() if value.odds >= _LEAST_ODDS}
         if len(mix) > 1:  # Where several act at once, always playing the best would be punished.
-            return chance.weighted(list(mix), list(mix.values()), "mix"), None
+            return chance.weighted(list(mix), list(mix.values()), "mix")
 
         def appeal(action: str) -> float:
             gumbel = -log(-log(_uniform(chance, "noise", action)))
             return _log_odds(values[action]) + level.noise * gumbel
 
-        return max(values, key=appeal), None
+        return max(values, key=appeal)
 
 
 class SearchExpert(LadderExpert):

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from robotwars_agents.games.legal import every_action
-from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.games.protocol import AnyGame, share_outranked
 
 State = Any
 Observation = Any
@@ -62,6 +62,12 @@ class Simulator:
 
     def ranks(self, state: State) -> dict[str, int] | None:
         return self.game.ranks(state)
+
+    def final_scores(self, state: State, players: Sequence[str]) -> Scores | None:
+        """Those players' scores, if the match is over."""
+        if (ranks := self.ranks(state)) is None:
+            return None
+        return tuple(share_outranked(player, ranks) for player in players)
 
     def estimates(self, states: Sequence[State], players: Sequence[str]) -> list[Scores]:
         """Those players' chances in each of these states, none of which is over."""

@@ -4,28 +4,32 @@ Only its public members are used, so a helper of the user's may have any other n
 copies of its arguments, and what it returns is checked.
 """
 
-import inspect
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from hashlib import sha256
-from random import Random
-from typing import Any, ClassVar, TypedDict, TypeVar
+from typing import Any, ClassVar, NotRequired, TypedDict, TypeVar
 
-from robotwars_agents.errors import TRACEBACK, GameError
-from robotwars_agents.games.chance import Chance
-from robotwars_agents.games.detectors import Detectors, Loss, Play
+from robotwars_agents.errors import GameError
+from robotwars_agents.files.text import listed
 from robotwars_agents.games.drawing import Drawing, Piece
 from robotwars_agents.games.experts.expert import Expert
 from robotwars_agents.games.own import returns
 from robotwars_agents.games.own.expert import asks_for_an_expert, own_expert
+from robotwars_agents.games.own.functions import own_bots, own_count, own_detectors, own_figures
+from robotwars_agents.games.own.members import (
+    check_parameters,
+    checked_talk,
+    has_member,
+    problem_with,
+)
 from robotwars_agents.games.own.returns import call
 from robotwars_agents.games.own.source import GameSource
-from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Game, Json
-from robotwars_agents.games.stepper import random_match
-from robotwars_agents.games.style import INVALID, Figure
+from robotwars_agents.games.protocol import SHARED_WIN, AnyGame, Bot, Decision, Game, Json, Outcome
+from robotwars_agents.games.stepper import Stepper, random_match
 
 T = TypeVar("T")
 Event = dict[str, str]
@@ -33,7 +37,10 @@ Event = dict[str, str]
 _SAMPLE_MATCHES = 10
 _DECLARED = "name", "min_players", "max_players", "max_steps", "Settings", "aliases"
 _LAPSES = {"invalid": "gives an invalid reply", "late": "runs out of time"}
-_FORFEITS = {"invalid": "forfeited by an invalid reply", "late": "forfeited for lateness"}
+_MATCHES_TO_TRY_SCORES = 3
+_MOST_PAYOFFS_NAMED = 4
+# Every record from before `scores` had a meaning is of version 1, and so keeps the scores it had.
+_WITH_RANKS, _WITH_PAYOFFS = 1, 2
 
 
 class Position(TypedDict):
@@ -45,13 +52,14 @@ class Position(TypedDict):
     to_act: list[str]
     ranks: dict[str, int] | None
     forfeited: list[str]
+    payoffs: NotRequired[dict[str, float]]  # at the end, if the game has `scores`
 
 
 class CheckedGame(Game[Position, Json, Event]):
     """`checked_class` makes a subclass of this for each user's game."""
 
     source: ClassVar[GameSource]
-    _expert_problems: ClassVar[dict[str, str | None]]  # by the settings
+    _problems: ClassVar[dict[tuple[str, str], str | None]]  # by member and settings
     pace = 0.3
     legend: ClassVar = {"changed": "Changed by the last move"}
 
@@ -74,7 +82,7 @@ class CheckedGame(Game[Position, Json, Event]):
 
     @cached_property
     def baselines(self) -> Mapping[str, Bot[Json]]:  # type: ignore[override]
-        return _own_bots(self.source.game, self.legal_actions)
+        return own_bots(self.source.game, self.legal_actions)
 
     @cached_property
     def expert(self) -> Expert | None:
@@ -84,13 +92,29 @@ class CheckedGame(Game[Position, Json, Event]):
 
     @cached_property
     def expert_problem(self) -> str | None:
-        """Tries them once on the opening position, as an older game may have such a helper."""
+        """What is wrong with the methods that would give it an expert, if anything."""
         if not asks_for_an_expert(self.source.game):
             return None
-        key = self.settings.model_dump_json()
-        if key not in self._expert_problems:
-            self._expert_problems[key] = self._try_expert()
-        return self._expert_problems[key]
+        return self._problem("expert", self._try_expert, "it has no expert")
+
+    @cached_property
+    def version(self) -> int:  # type: ignore[override]
+        has_scores = has_member(self.source.game, "scores")
+        return _WITH_PAYOFFS if has_scores and not self._scores_problem else _WITH_RANKS
+
+    @property
+    def has_payoffs(self) -> bool:
+        return self.version == _WITH_PAYOFFS
+
+    @property
+    def unused_members(self) -> list[str]:
+        problems = (
+            self.expert_problem,
+            self._scores_problem,
+            self._audience_problem,
+            _talk_problem(self.source.game),
+        )
+        return list(filter(None, problems))
 
     @property
     def why_no_expert(self) -> str:
@@ -112,6 +136,13 @@ class CheckedGame(Game[Position, Json, Event]):
 
     def ranks(self, state: Position) -> dict[str, int] | None:
         return state["ranks"]
+
+    def audience(self, state: Position, player: str) -> Sequence[str]:
+        if not has_member(self.source.game, "audience"):
+            return state["players"]
+        if problem := self._audience_problem:  # To let everyone hear could give secrets away.
+            raise GameError(problem)
+        return self._own_audience(state, player)
 
     def settle(
         self, state: Position, decisions: Mapping[str, Decision]
@@ -135,11 +166,17 @@ class CheckedGame(Game[Position, Json, Event]):
     def turn(self, state: Position) -> int:
         return state["steps"] + 1
 
-    def ending(self, state: Position, winner: str | None) -> tuple[str, str]:
-        ending, summary = super().ending(state, winner)
+    def outcome(self, state: Position) -> Outcome | None:
+        if (ranks := state["ranks"]) is None:
+            return None
+        winners, payoffs = _winners(state, ranks), state.get("payoffs")
+        ending, summary = _ending(winners, state["steps"], has_payoffs=bool(payoffs))
         if out := state["forfeited"]:
-            return "forfeit", f"{summary[:-1]}, as {' and '.join(out)} forfeited."
-        return ending, summary
+            ending, summary = "forfeit", f"{summary}, as {' and '.join(out)} forfeited"
+        if payoffs and len(payoffs) <= _MOST_PAYOFFS_NAMED:
+            each = (f"{player} {payoff:.2f}" for player, payoff in payoffs.items())
+            summary += f". Payoffs: {', '.join(each)}"
+        return Outcome(winners, ending, ranks, f"{summary}.", payoffs)
 
     def recap(self, observation: Json, decision: Decision) -> Json:
         return {"seen": observation, "action": decision.action}
@@ -147,7 +184,7 @@ class CheckedGame(Game[Position, Json, Event]):
     def count(
         self, observation: Json, decision: Decision, events: Sequence[Event]
     ) -> Mapping[str, float]:
-        return _own_count(self.source.game, observation, decision.action)
+        return own_count(self.source.game, observation, decision.action)
 
     def decisions_to_budget_for(self) -> int:
         players = [str(seat) for seat in range(self.min_players)]
@@ -188,16 +225,57 @@ class CheckedGame(Game[Position, Json, Event]):
     def _call(self, method: str, check: Callable[[Any], T], *arguments: Json) -> T:
         return call(self.name, method, getattr(self.own, method), check, *arguments)
 
-    def _try_expert(self) -> str | None:
-        players = [f"player-{seat + 1}" for seat in range(self.min_players)]
-        start = self.start(players, 0)
-        seen = self.observe(start, start["to_act"][0])
-        try:
-            own_expert(self, self.own).check(seen)
-        except GameError as breach:
-            problem = str(breach).partition(TRACEBACK)[0]
-            return f"{problem}. So it has no expert. If you meant something else, rename it"
-        return None
+    def _own_audience(self, state: Position, player: str) -> list[str]:
+        check = partial(returns.audience, players=state["players"])
+        return self._call("audience", check, state["state"], player)
+
+    def _own_payoffs(self, state: Position) -> dict[str, float]:
+        check = partial(returns.payoffs, players=state["players"])
+        return self._call("scores", check, state["state"])
+
+    @property
+    def _scores_problem(self) -> str | None:
+        if not has_member(self.source.game, "scores"):
+            return None
+        return self._problem("scores", self._try_scores, "players are scored by their ranks")
+
+    @property
+    def _audience_problem(self) -> str | None:
+        if not has_member(self.source.game, "audience"):
+            return None
+        return self._problem("audience", self._try_audience, "nobody can talk")
+
+    def _problem(self, member: str, trial: Callable[[Position], object], so: str) -> str | None:
+        """Tries a member once for each set of settings, from an opening position."""
+        key = member, self.settings.model_dump_json()
+        if key not in self._problems:
+            start = self.start(self._fewest_players, 0)
+            self._problems[key] = problem_with(partial(trial, start), so)
+        return self._problems[key]
+
+    @property
+    def _fewest_players(self) -> list[str]:
+        return [f"player-{seat + 1}" for seat in range(self.min_players)]
+
+    def _try_expert(self, start: Position) -> None:
+        own_expert(self, self.own).check(self.observe(start, start["to_act"][0]))
+
+    def _try_audience(self, start: Position) -> None:
+        check_parameters(self.own, "audience")
+        self._own_audience(start, start["to_act"][0])
+
+    def _try_scores(self, start: Position) -> None:
+        check_parameters(self.own, "scores")
+        by_ranks = type(self)(self.settings)
+        by_ranks.version = _WITH_RANKS
+        bots = dict.fromkeys(start["players"], by_ranks.baselines["random"])
+        for seed in range(_MATCHES_TO_TRY_SCORES):
+            match = Stepper(by_ranks, start, seed, bots)
+            with suppress(GameError):  # A fault in another method is reported when it is played.
+                while not match.outcome:
+                    match.step({})
+            if match.outcome:
+                self._own_payoffs(match.position)
 
     def _position(self, state: Json, players: list[str], steps: int) -> Position:
         """Calls all that the next step will need, so that no recorded step can then fail."""
@@ -214,6 +292,8 @@ class CheckedGame(Game[Position, Json, Event]):
         position = Position(
             state=state, players=players, steps=steps, to_act=to_act, ranks=ranks, forfeited=[]
         )
+        if ranks and self.has_payoffs:
+            position["payoffs"] = self._own_payoffs(position)
         self._board(state)
         for player in to_act:
             self.legal_actions(seen := self.observe(position, player))
@@ -248,81 +328,34 @@ def checked_class(source: GameSource) -> type[AnyGame]:
     members = {name: getattr(game, name) for name in _DECLARED}
     members |= {
         "source": source,
-        "_expert_problems": {},
+        "_problems": {},
+        "talk": 0 if _talk_problem(game) else game.talk,
         "title": game.name,
-        "style": _own_figures(game),
-        "Detectors": _own_detectors(game),
+        "style": own_figures(game),
+        "Detectors": own_detectors(game),
     }
     return type(game.__name__, (CheckedGame,), members)
 
 
-def _own_bots(
-    game: type[AnyGame], legal_actions: Callable[[Json], list[str]]
-) -> dict[str, Bot[Json]]:
-    """`random`, and then the game's own."""
-
-    def bot(name: str, choose: Callable[..., str]) -> Bot[Json]:
-        def decide(seen: Json, memory: None, chance: Chance) -> tuple[str, None]:
-            legal, random = legal_actions(seen), Random(chance.draw())
-
-            def checked(action: Any) -> str:
-                if action not in legal:
-                    raise returns.Breach(f"should return a legal action, not {action!r:.80}")
-                return str(action)
-
-            arguments = (lambda *given: choose(*given, random)), checked, seen, legal
-            return call(game.name, f"the bot {name}", *arguments), None
-
-        return Bot(decide)
-
-    random = Bot(lambda seen, _, chance: (chance.pick(legal_actions(seen)), None))
-    return {"random": random} | {name: bot(name, choose) for name, choose in game.bots.items()}
+def _talk_problem(game: type[AnyGame]) -> str | None:
+    return problem_with(partial(checked_talk, game), "talk is left to each warrior's file")
 
 
-def _own_figures(game: type[AnyGame]) -> list[Figure]:
-    """Each is a share of the decisions to which it applied."""
-    return [
-        *(
-            Figure(name, _docstring(test) or name, "style", per=f"{name} applied")
-            for name, test in game.figures.items()
-        ),
-        INVALID,
-    ]
+def _winners(state: Position, ranks: dict[str, int]) -> list[str]:
+    """Those of rank 1, if they outranked anyone or all got the highest payoff there is."""
+    first = [player for player, rank in ranks.items() if rank == 1]
+    if state["forfeited"]:  # Those who are left have not won the game, unless there is only one.
+        return first if len(first) == 1 else []
+    if len(first) < len(ranks):
+        return first
+    return first if set(state.get("payoffs", {}).values()) == {1} else []
 
 
-def _own_count(game: type[AnyGame], seen: Json, action: str | None) -> dict[str, float]:
-    """What one decision adds to the counts behind the figures."""
-    counts: dict[str, float] = {}
-    for name, test in game.figures.items() if action else ():
-        said = call(game.name, f"the figure {name}", test, returns.yes_or_no, seen, action)
-        counts |= {} if said is None else {name: said, f"{name} applied": 1}
-    return counts
-
-
-def _own_detectors(game: type[AnyGame]) -> type[Detectors[Json, Json]]:
-    """An action counts as the first of the game's mistakes that it is."""
-
-    class OwnDetectors(Detectors[Json, Json]):
-        mistakes: ClassVar = {
-            name: _docstring(test) or name.replace("_", " ") for name, test in game.mistakes.items()
-        }
-        endings: ClassVar = dict.fromkeys(("win", "draw"), "outranked at the end")
-
-        def mistake(self, seen: Json, action: str, *, is_brief: bool) -> str | None:
-            for name, test in game.mistakes.items():
-                if call(game.name, f"the mistake {name}", test, returns.yes_or_no, seen, action):
-                    return name
-            return None
-
-        def losses(
-            self, events: Sequence[Json], latest: Mapping[str, Play[Json]]
-        ) -> Iterator[tuple[str, Loss]]:
-            for event in (each for each in events if each["type"] == "forfeited"):
-                yield event["player"], Loss("forfeit", _FORFEITS[event["cause"]], None)
-
-    return OwnDetectors
-
-
-def _docstring(function: object) -> str:
-    is_own = inspect.isroutine(function)  # A partial would give the docstring of its class.
-    return ((is_own and inspect.getdoc(function)) or "").partition("\n")[0].rstrip(".")
+def _ending(winners: list[str], turn: int, *, has_payoffs: bool) -> tuple[str, str]:
+    if len(winners) == 1:
+        return "win", f"{winners[0]} wins on turn {turn}"
+    if winners:
+        return SHARED_WIN, f"{listed(winners)} win together on turn {turn}"
+    if has_payoffs:
+        return "equal_ranks", f"The match ends on turn {turn}"
+    return "draw", f"Nobody wins outright, after turn {turn}"

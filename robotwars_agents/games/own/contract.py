@@ -14,6 +14,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from robotwars_agents.errors import GameError
+from robotwars_agents.games.free_text import with_stock_text
 from robotwars_agents.games.own.checked import CheckedGame
 from robotwars_agents.games.own.expert import OwnSearch, OwnValues
 from robotwars_agents.games.own.returns import Breach, call, copied
@@ -36,6 +37,8 @@ _MOST_SEATED = 6
 
 def check_contract(game: AnyGame, prompt: Prompt) -> int:
     """Gives the number of matches played. Raises GameError at the first breach."""
+    if unused := game.unused_members:
+        raise GameError(unused[0])
     strict = type(game.name, (_Strict, type(game)), {})(game.settings)
     digests, steps = [], 0
     # All start before any is played, which shows up a `start` that leaves something in a global.
@@ -99,14 +102,15 @@ def _play(match: Stepper, on_decision: Callable[[Json], object]) -> str:
     while observations := match.observations():
         for seen in observations.values():
             on_decision(seen)
+        audiences = [match.game.audience(match.position, player) for player in observations]
         match.step({})
-        digest.update(json.dumps([observations, match.position]).encode())
+        digest.update(json.dumps([observations, audiences, match.position]).encode())
     return digest.hexdigest()
 
 
 def _check_decision(game: AnyGame, seen: Json, prompt: Prompt) -> None:
     prompt(game, seen)
-    legal = [str(action) for action in game.legal_actions(seen)]
+    legal = [with_stock_text(str(action)) for action in game.legal_actions(seen)]
     detectors = game.Detectors(game.settings)
     for action in legal[:: 1 + len(legal) // _ACTIONS_READ]:
         if read_reply(game, seen, f"Action: {action}").action != action:
@@ -119,8 +123,6 @@ def _check_decision(game: AnyGame, seen: Json, prompt: Prompt) -> None:
 
 
 def _check_expert(game: AnyGame) -> None:
-    if game.expert_problem:
-        raise GameError(game.expert_problem)
     if isinstance(expert := game.expert, OwnValues | OwnSearch):
         expert.check_in_play(islice(_matches(game), _MATCHES_FOR_THE_EXPERT))
 

@@ -1,6 +1,5 @@
 """The expert of a user's game: its own `move_values`, or our search from its `imagine`."""
 
-import inspect
 import json
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial
@@ -17,17 +16,14 @@ from robotwars_agents.games.experts.ladder import (
 )
 from robotwars_agents.games.experts.search import VERSION
 from robotwars_agents.games.experts.simulator import Scores, Simulator, World
+from robotwars_agents.games.free_text import with_stock_text
 from robotwars_agents.games.legal import every_action
 from robotwars_agents.games.own import returns
+from robotwars_agents.games.own.members import check_parameters, defines, has_member
 from robotwars_agents.games.own.returns import Breach, call
-from robotwars_agents.games.protocol import AnyGame, Game, Json
+from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.stepper import Stepper
 
-_PARAMETERS = {
-    "move_values": ("observation",),
-    "imagine": ("observation", "random"),
-    "estimate": ("state", "player"),
-}
 # A playout takes many positions, and says less than an estimate.
 _POSITIONS, _POSITIONS_WITH_PLAYOUTS = 5000, 20_000
 _UNUSED = Random(0).getstate()
@@ -37,37 +33,21 @@ _DECISIONS_CHECKED = 10  # in each match, for `move_values`, which may be slow
 
 def asks_for_an_expert(game: type[AnyGame]) -> bool:
     """Whether a user's class has a member by either of the names that would give it one."""
-    return game.move_values is not Game.move_values or game.imagine is not Game.imagine
+    return has_member(game, "move_values") or has_member(game, "imagine")
 
 
 def own_expert(game: AnyGame, own: AnyGame) -> "OwnValues | OwnSearch":
     """`own` is the user's game, and `game` its checked form. Raises GameError."""
-    expert = OwnValues(game, own) if _defines(own, "move_values") else OwnSearch(game, own)
+    expert = OwnValues(game, own) if defines(own, "move_values") else OwnSearch(game, own)
     if taken := [name for name in BOT_NAMES if name in own.bots]:
         raise GameError(
             f"the game {own.name}: has a bot called {taken[0]}, a name that its expert needs"
         )
     expert.version = VERSION
     expert.name = f"own-{VERSION}-{game.source.fingerprint}"
+    if game.has_payoffs:
+        expert.name += "-payoffs"
     return expert
-
-
-def _defines(own: AnyGame, name: str) -> bool:
-    """Whether the game has this method. Raises GameError if it takes other arguments."""
-    if getattr(type(own), name) is getattr(Game, name):
-        return False
-    _check_parameters(own, name)
-    return True
-
-
-def _check_parameters(own: AnyGame, name: str) -> None:
-    parameters = _PARAMETERS[name]
-    try:
-        inspect.signature(getattr(own, name)).bind(*parameters)
-    except (TypeError, ValueError):
-        raise GameError(
-            f"the game {own.name}: {name} should take (self, {', '.join(parameters)})"
-        ) from None
 
 
 class OwnValues(LadderExpert):
@@ -118,9 +98,12 @@ class OwnSearch(SearchExpert):
     """Our search, on the game's own methods."""
 
     def __init__(self, game: AnyGame, own: AnyGame) -> None:
-        _check_parameters(own, "imagine")
-        has_estimate = _defines(own, "estimate")
-        super().__init__(game, partial(OwnSimulator, own, has_estimate=has_estimate))
+        check_parameters(own, "imagine")
+        has_estimate = defines(own, "estimate")
+        simulator = partial(
+            OwnSimulator, own, has_estimate=has_estimate, has_payoffs=game.has_payoffs
+        )
+        super().__init__(game, simulator)
         self.title = "a search on the game's own estimate"
         self.review_positions = _POSITIONS
         if not has_estimate:
@@ -185,6 +168,10 @@ class OwnSearch(SearchExpert):
 class OwnSimulator(Simulator):
     """States and observations are JSON text here, so each call gets its own copy, as in play."""
 
+    def __init__(self, game: AnyGame, *, has_estimate: bool, has_payoffs: bool) -> None:
+        super().__init__(game, has_estimate=has_estimate)
+        self._has_payoffs = has_payoffs
+
     def knows_all(self, observation: str) -> bool:
         random = Random(0)
         self.game.imagine(json.loads(observation), random)
@@ -219,10 +206,19 @@ class OwnSimulator(Simulator):
         return list(dict.fromkeys(map(str, self.game.legal_actions(json.loads(observation)))))
 
     def step(self, state: str, actions: Mapping[str, str]) -> str:
-        return json.dumps(self.game.step(json.loads(state), actions))
+        played = {player: with_stock_text(action) for player, action in actions.items()}
+        return json.dumps(self.game.step(json.loads(state), played))
 
     def ranks(self, state: str) -> dict[str, int] | None:
         return self.game.ranks(json.loads(state))
+
+    def final_scores(self, state: str, players: Sequence[str]) -> Scores | None:
+        if not self._has_payoffs:
+            return super().final_scores(state, players)
+        if (ranks := self.ranks(state)) is None:
+            return None
+        payoffs = returns.payoffs(self.game.scores(json.loads(state)), list(ranks))
+        return tuple(payoffs[player] for player in players)
 
     def estimates(self, states: Sequence[str], players: Sequence[str]) -> list[Scores]:
         def estimate() -> list[Scores]:

@@ -1,7 +1,7 @@
 """What each method of a user's game must return. Each check raises Breach, or gives the value."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from math import isfinite
 from numbers import Real
 from typing import Any, TypeVar
@@ -72,9 +72,28 @@ def ranks(value: Any, players: Sequence[str]) -> dict[str, int] | None:
     return {each: 1 + sum(rank < value[each] for rank in value.values()) for each in players}
 
 
+def payoffs(value: Any, players: Sequence[str]) -> dict[str, float]:
+    """A number from 0 to 1 for each of the match's players."""
+    is_whole = isinstance(value, Mapping) and set(value) == set(players)
+    if not (is_whole and all(map(_is_a_share, value.values()))):
+        raise Breach(
+            f"should return a payoff from 0 to 1 for each of {', '.join(players)}, "
+            f"not {value!r:.80}"
+        )
+    return {player: float(value[player]) for player in players}
+
+
+def audience(value: Any, players: Sequence[str]) -> list[str]:
+    """Any of the match's players, in the order of their seats."""
+    is_a_group = isinstance(value, list | tuple | Set)
+    if not (is_a_group and all(each in players for each in value)):
+        raise Breach(f"should return a list of player ids, not {value!r:.80}")
+    return [player for player in players if player in value]
+
+
 def chances(value: Any) -> float:
     """A number from 0 to 1."""
-    if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+    if not _is_a_share(value):
         raise Breach(f"should give chances from 0 to 1, not {value!r:.80}")
     return float(value)
 
@@ -117,6 +136,19 @@ def yes_or_no(value: Any) -> bool | None:
     if value not in (True, False, None):
         raise Breach(f"should return True, False or None, not {value!r:.80}")
     return None if value is None else bool(value)
+
+
+def figure(value: Any) -> bool | float | None:
+    """An answer of yes or no, or a number. None stands for a question that does not apply."""
+    if isinstance(value, Real) and not isinstance(value, bool) and isfinite(value):
+        return float(value)
+    if value not in (True, False, None):
+        raise Breach(f"should return True, False, a number or None, not {value!r:.80}")
+    return yes_or_no(value)
+
+
+def _is_a_share(value: Any) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) <= 1
 
 
 def _are_strings(value: Any) -> bool:

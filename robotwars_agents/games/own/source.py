@@ -26,6 +26,7 @@ RESERVED_FIGURES = frozenset(
     (
         *("round", "match", "seed", "status", "ending", "turns", "counted", "player", "seat"),
         "luck_removed",
+        "characters_said",
         "reasoning_tokens",
         *("role", "won", "turns_survived", "rank", "score", "decisions", "invalid", "model"),
         *("input_tokens", "output_tokens", "cost_usd", "forfeits", "varied", "opponent"),

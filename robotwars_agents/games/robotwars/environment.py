@@ -8,7 +8,7 @@ from gymnasium import spaces
 from gymnasium.utils import seeding
 from pettingzoo import ParallelEnv
 
-from robotwars_agents.games.protocol import Bot, Decision, score
+from robotwars_agents.games.protocol import Bot, Decision, share_outranked
 from robotwars_agents.games.robotwars.actions import Action, Attack, Defend, Move, Stay
 from robotwars_agents.games.robotwars.board import DIRECTIONS, coordinates, square_at
 from robotwars_agents.games.robotwars.game import RobotWars, ranks
@@ -90,7 +90,10 @@ class RobotWarsEnv(ParallelEnv[str, Arrays, Sequence[int]]):  # type: ignore[mis
         places = ranks(self._match.position)
         return (
             {name: self._observe(name) for name in acting},
-            {name: 0.0 if name in self.agents else score(name, places) for name in acting},
+            {
+                name: 0.0 if name in self.agents else share_outranked(name, places)
+                for name in acting
+            },
             {name: name not in living or bool(outcome and not cut_short) for name in acting},
             {name: name in living and cut_short for name in acting},
             {name: {} for name in acting},

@@ -91,6 +91,9 @@ class RobotWars(Game[State, Observation, Event]):
     def observe(self, state: State, player: str) -> Observation:
         return observe(self.settings, state, player)
 
+    def audience(self, state: State, player: str) -> Sequence[str]:
+        return self.to_act(state)
+
     def recap(self, observation: Observation, decision: Decision) -> Recap | None:
         return observation["last"]
 
@@ -119,7 +122,7 @@ class RobotWars(Game[State, Observation, Event]):
         if any(player in state["robots"] for player in players):
             return None
         summary = f"Decided on turn {state['played']}: every robot being scored is dead."
-        return Outcome(None, "decided", ranks(state), summary)
+        return Outcome([], "decided", ranks(state), summary)
 
     @cached_property
     def expert(self) -> Expert | None:

@@ -78,6 +78,9 @@ class RockWar(Game[State, Observation, Event]):
     def to_act(self, state: State) -> Sequence[str]:
         return [state["players"][chooser(state)]] if state["legal"] else []
 
+    def audience(self, state: State, player: str) -> Sequence[str]:
+        return list(state["players"].values())
+
     def observe(self, state: State, player: str) -> Observation:
         side = "A" if state["players"]["A"] == player else "B"
         return observe(self.settings, state, self._settings_json, side)

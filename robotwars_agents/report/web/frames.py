@@ -11,6 +11,7 @@ from robotwars_agents.experiment.match_names import current_names
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.games.drawing import Cell, Drawing, Effect, News, Piece
 from robotwars_agents.games.protocol import Json
+from robotwars_agents.games.talk import Speech
 from robotwars_agents.match.commentary import read_commentary, read_failure
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import GrowingRecord
@@ -49,6 +50,7 @@ class Frames:
         self._pieces: Mapping[Cell, Piece] | None = None
         self._warriors = {p.id: p for p in prompted_among(self._setup.players)}
         self._notes = dict.fromkeys(self._warriors, "")
+        self._unshown: list[Object] = []  # talk that no frame holds yet
         self._position = self.replay.position
         self._reviewer = Reviewer(self._setup, self.game, kept=kept_review(self.replay))
         self._add(None)
@@ -89,6 +91,7 @@ class Frames:
             "regions": [[*cell, name] for cell, name in drawing.regions.items()],
             "legend": dict(self.game.legend),
             "has_luck": bool(self.game.expert and self.game.expert.luck),
+            "has_payoffs": self.game.has_payoffs,
             "unit": gauge and gauge.unit,
             "full": gauge and gauge.full,
             "players": [
@@ -102,11 +105,12 @@ class Frames:
     def _status(self, is_playing: bool) -> Object:
         outcome, result = self.replay.outcome, self.replay.result()
         state = "playing" if is_playing and not self.replay.stopped else "stopped"
-        status = {
+        status: Object = {
             "state": "finished" if outcome else state,
             "resume": asdict(Resume(result.reason or "", None)) if state == "stopped" else None,
             "summary": None,
             "standings": None,
+            "winners": [],
         }
         if self._people:
             return status
@@ -114,11 +118,14 @@ class Frames:
         if outcome and not self._setup.puzzle:  # A puzzle's is its author's own text.
             summary = self._names.put_into(outcome.summary)
         standings = [asdict(result.players[player]) for player in self._index]
-        return status | {"summary": summary, "standings": standings}
+        winners = [self._index[player] for player in result.winners]
+        return status | {"summary": summary, "standings": standings, "winners": winners}
 
     def _add(self, step: Step | None) -> None:
         game, before, after = self.game, self._position, self.replay.position
         self._position = after
+        if step:
+            self._unshown += map(self._speech, filter(self._may_show, step.line.said))
         if not self._is_blind:
             events = step.line.events if step else []
             told = map(self._names.put_into, filter(None, map(game.narrate, events)))
@@ -165,8 +172,24 @@ class Frames:
                 "panel": [gauge and [gauge.value, gauge.note] for gauge in gauges],
                 "effects": self._effects(effects),
                 "told": list(told),
+                "said": self._unshown,
             }
         )
+        self._unshown = []
+
+    def _may_show(self, speech: Speech) -> bool:
+        return not self._people or any(map(speech.is_known_to, self._people))
+
+    def _speech(self, speech: Speech) -> Object:
+        """Who else heard it is kept from a person, since that can give a role away."""
+        return {
+            "player": self._index[speech.player],
+            "to": speech.to and self._names.by_id.get(speech.to, speech.to),
+            "text": speech.text,
+            "is_cut": speech.is_cut,
+            "is_undelivered": speech.is_undelivered,
+            "heard_by": None if self._people else [self._index[p] for p in speech.heard_by],
+        }
 
     def _changes(self, step: Step | None, drawing: Drawing) -> list[Effect]:
         before, now = self._pieces, drawing.pieces
@@ -263,8 +286,9 @@ class Frames:
 
 def _about(player: Entrant) -> Object:
     if not (prompted := player.prompted):
-        return {"model": player.origin}
-    return {key: getattr(prompted, key) for key in ("model", "description", "system", "lead_in")}
+        return {"model": player.origin, "hears": player.hears}
+    keys = "model", "description", "system", "lead_in", "hears"
+    return {key: getattr(prompted, key) for key in keys}
 
 
 class Names:

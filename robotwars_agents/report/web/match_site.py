@@ -42,6 +42,7 @@ class BrowserPlayer:
                 "rules": question.rules,
                 "report": question.report,
                 "problem": question.problem,
+                "talk": question.talk,
                 "choices": [astuple(choice) for choice in choices],
             }
         try:

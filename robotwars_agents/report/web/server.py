@@ -33,7 +33,7 @@ def site_of(folder: Path, on_review: OnReview = unwatched) -> Site:
     return ReportSite(folder, on_review)
 
 
-_LONGEST_ANSWER = 10_000
+_LONGEST_ANSWER = 100_000  # bytes, with room for the longest speech and free text
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import chisquare
 
 from robotwars_agents import evaluate
-from robotwars_agents.games.protocol import Decision, score
+from robotwars_agents.games.protocol import Decision, share_outranked
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.players.prompts import rules_text
@@ -78,7 +78,7 @@ def test_round_two_hundred_is_played_and_then_it_is_a_draw():
     assert GAME.outcome(state) is None
     outcome = GAME.outcome(after(state, "wait"))
     assert (outcome.winner, outcome.ending, outcome.ranks) == (None, "turn_limit", {"a": 1, "b": 1})
-    assert (score("a", outcome.ranks), score("a", {"a": 1, "b": 2})) == (0.5, 1)
+    assert (share_outranked("a", outcome.ranks), share_outranked("a", {"a": 1, "b": 2})) == (0.5, 1)
 
 
 @claims(

@@ -1,6 +1,6 @@
 """Each rule on a position small enough to check in one's head. Every roll is 4."""
 
-from robotwars_agents.games.protocol import Decision, score
+from robotwars_agents.games.protocol import Decision, share_outranked
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.robotwars.board import DIRECTIONS
 from robotwars_agents.games.robotwars.engine import Turn
@@ -221,8 +221,12 @@ def test_endings_and_ranks():
     "in a duel, a win is 1, a draw 0.5 and a loss 0.",
 )
 def test_scores():
-    assert [score("a", {"a": a, "b": b}) for a, b in [(1, 2), (1, 1), (2, 1)]] == [1, 0.5, 0]
-    assert score("a", {"a": 1, "b": 1, "c": 3}) == 0.75
+    assert [share_outranked("a", {"a": a, "b": b}) for a, b in [(1, 2), (1, 1), (2, 1)]] == [
+        1,
+        0.5,
+        0,
+    ]
+    assert share_outranked("a", {"a": 1, "b": 1, "c": 3}) == 0.75
 
 
 @claims(

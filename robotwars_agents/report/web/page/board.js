@@ -4,6 +4,7 @@ import { html, show, svg } from "./dom.js";
 import { clamp } from "./format.js";
 import { tint, token } from "./looks.js";
 import { arrow, EFFECT_SHAPES, kindOf, square } from "./shapes.js";
+import { bubbles } from "./speech.js";
 
 const CELL = 30;
 const LONGEST_WORD = 3;
@@ -16,7 +17,7 @@ const sameCell = (a, b) => Boolean(a && b) && a[0] === b[0] && a[1] === b[1];
 export class Board {
   constructor(header) {
     this.header = header;
-    this.layers = Object.fromEntries(["ground", "trails", "pieces", "effects", "better", "targets"].map((name) => [name, svg("g", { class: name })]));
+    this.layers = Object.fromEntries(["ground", "trails", "pieces", "effects", "better", "bubbles", "targets"].map((name) => [name, svg("g", { class: name })]));
     this.grid = svg("svg", { class: "board", role: "group", "aria-label": "The board" });
     this.text = html("pre", { class: "position", tabindex: 0, "aria-label": "The position" });
     this.node = html("div", { class: "field" }, this.grid, this.text);
@@ -74,6 +75,15 @@ export class Board {
     // Resting has no effect to draw, so it frames the player's own square.
     const aim = better && (better[0]?.[3] ?? better[0]?.[2] ?? board.pieces[0]);
     show(this.layers.better, better?.map((effect) => this.effect(effect, board)), aim && placed(aim, { class: "aim" }, square({})));
+  }
+
+  // A speaker who has several pieces speaks from the first, and one who has none has no bubble.
+  drawSpeech(said, board) {
+    const spot = (player) => {
+      const piece = board.pieces.find(([, , owner]) => owner === player);
+      return piece && centre(piece);
+    };
+    show(this.layers.bubbles, board.size[1] > 0 && bubbles(said, this.header.players, spot, board.size[0] * CELL));
   }
 
   drawTerritory(territory) {

@@ -6,17 +6,40 @@ const NOT_SENT = "Your move did not reach the match. Choose it again.";
 const DOUBLE_CLICK_MILLISECONDS = 350; // A browser also counts slower, steady clicks as one run.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+// A person's speech: the words, and who they are for. It goes with their next move.
+class Saying {
+  constructor(players) {
+    this.players = players;
+    this.words = html("input", { type: "text", "aria-label": "What you say", placeholder: "Say something with your move" });
+    this.hearer = html("select", { "aria-label": "Who you say it to" });
+    this.node = html("div", { class: "row saying" }, this.words, this.hearer);
+  }
+
+  reset({ player, talk }) {
+    Object.assign(this.words, { value: "", maxLength: talk });
+    const others = this.players.filter(({ id }) => id !== player);
+    show(this.hearer, html("option", { value: "" }, "to everyone"), others.map(({ id, name }) => html("option", { value: id }, `to ${name} alone`)));
+  }
+
+  get line() {
+    const [words, to] = [this.words.value.trim(), this.hearer.value];
+    return words && `Say${to && ` to ${to}`}: ${words}\n`;
+  }
+}
+
 export class Chooser {
   // `send` gives a promise of whether the reply arrived.
   constructor(board, send) {
     Object.assign(this, { board, send, question: null, picked: [], usesKeys: false, node: html("section", { class: "card chooser" }) });
+    this.saying = new Saying(board.header.players);
     // The second half of a double click would otherwise drag the slider that the first brought up.
-    this.node.addEventListener("mousedown", (event) => event.detail > 1 && !event.target.matches("[type=number]") && event.preventDefault());
+    this.node.addEventListener("mousedown", (event) => event.detail > 1 && !event.target.matches("[type=number], [type=text]") && event.preventDefault());
   }
 
   ask(question) {
     if (question.number === this.question?.number) return;
     [this.question, this.problem] = [question, question.problem];
+    this.saying.reset(question);
     this.restart();
   }
 
@@ -48,7 +71,7 @@ export class Chooser {
     [this.firstPick] = this.picked;
     for (;;) {
       const { done, next } = this.options(this.picked);
-      if (done && !next.length && !done[2]) return this.answer(done[0]);
+      if (done && !next.length && !done[2] && !done[4]) return this.answer(done[0]);
       // A pick with no alternative is made automatically, unless it would send the reply.
       if (done || next.length > 1 || !this.options([...this.picked, next[0]]).next.length) break;
       this.picked.push(next[0]);
@@ -59,8 +82,8 @@ export class Chooser {
   async answer(reply) {
     const { question } = this;
     this.board.offer([], [], null);
-    for (const control of this.node.querySelectorAll("button, input")) control.disabled = true;
-    if ((await this.send(question.number, reply)) || question !== this.question) return;
+    for (const control of this.node.querySelectorAll("button, input, select")) control.disabled = true;
+    if ((await this.send(question.number, this.saying.line + reply)) || question !== this.question) return;
     this.problem = NOT_SENT;
     this.restart();
   }
@@ -108,26 +131,40 @@ export class Chooser {
     return [typed, slider, this.button(label, send)];
   }
 
+  freeText([opening]) {
+    const send = () => typed.value.trim() && this.answer(`Action: ${opening}${typed.value.trim()}`);
+    const onkeydown = (event) => event.key !== " " && this.press(event, send);
+    const typed = html("input", { type: "text", "aria-label": "Your text", placeholder: "Your own words", onkeydown });
+    return [typed, this.button("Send", send)];
+  }
+
+  lastStep(choice) {
+    if (choice[4]) return this.freeText(choice);
+    return choice[2] ? this.points(choice) : this.button(choice[0], () => this.answer(choice[0]));
+  }
+
   draw() {
     const { question, picked, board } = this;
     const { done, next, ask } = this.options(picked);
     const cells = next.filter(Array.isArray);
     const words = picked.map((pick) => (Array.isArray(pick) ? board.nameOf(pick) : pick));
     board.offer(cells, picked.filter(Array.isArray), (cell) => this.handlers(() => this.pick(cell), cell));
+    for (const control of this.saying.node.children) control.disabled = false;
     show(this.node,
       html("h2", {}, [`Your move, ${question.player}`, ...words].join(" › ")),
       this.problem && html("p", { class: "verdict bad", role: "alert" }, this.problem),
+      question.talk > 0 && this.saying.node,
       (ask || cells.length > 0) && html("p", {}, ask, cells.length > 0 && html("small", {}, " Click a marked square.")),
       html("div", { class: "row" },
         next.filter((pick) => !Array.isArray(pick)).map((pick) => this.button(pick, () => this.pick(pick))),
-        done && (done[2] ? this.points(done) : this.button(done[0], () => this.answer(done[0]))),
+        done && this.lastStep(done),
         picked.length > 0 && this.button("Start again", () => this.restart(), null)));
     // The control that had the focus is gone. If the reader has since put it elsewhere, it stays there.
     if (this.usesKeys && document.activeElement === document.body) this.focus();
   }
 
   focus() {
-    const controls = [...this.board.node.querySelectorAll(".target"), ...this.node.querySelectorAll("input, button")];
+    const controls = [...this.board.node.querySelectorAll(".target"), ...this.node.querySelectorAll("input:not(.saying *), button")];
     (controls.find((each) => each.textContent === this.firstPick) ?? controls[0])?.focus({ preventScroll: true });
   }
 }

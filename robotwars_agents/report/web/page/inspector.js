@@ -5,21 +5,22 @@ import { facts, folded, html, longText, note, show, showAgain } from "./dom.js";
 import { dollars, fixed, plural, seconds, signed, whole } from "./format.js";
 import { badge } from "./looks.js";
 import { refusedReplies } from "./match.js";
+import { spokenLine } from "./speech.js";
 
 const block = (title, text) => text && html("div", { class: "block" }, html("h3", {}, title), longText(title, text));
 
 // How its chances changed over one decision, split into the move's part and luck's.
-function reviewFacts({ before, after }, outcome) {
+function reviewFacts({ before, after }, outcome, hasPayoffs) {
   const shown = (chance) => `${whole(100 * chance)}%`;
   const known = outcome !== undefined;
   return facts([
-    ["Winning chances", `${shown(before)} → ${shown(known ? outcome : after)}`],
+    [hasPayoffs ? "Expected payoff" : "Winning chances", `${shown(before)} → ${shown(known ? outcome : after)}`],
     ["From the move", signed(after - before)],
     ...(known ? [["From luck", signed(outcome - after)]] : []),
   ]);
 }
 
-function decisionDetails(player, { made, outcome }) {
+function decisionDetails(player, { made, outcome, talk }, { header, hasTalk }) {
   const replies = made.replies ?? [];
   const total = (key) => (replies.some((reply) => reply[key] === null) ? null : replies.reduce((sum, reply) => sum + reply[key], 0));
   const spent = player.system ? [["Tokens in", whole(total("input_tokens"))], ["Tokens out", whole(total("output_tokens"))], ["Cost", dollars(total("cost_usd"))]] : [];
@@ -32,7 +33,9 @@ function decisionDetails(player, { made, outcome }) {
   const noPrompt = made.is_scripted ? "The puzzle made this move for it." : "It reads no prompt, and decides from the board that it knew.";
   return [
     html("p", { class: made.is_bad ? "verdict bad" : "verdict" }, html("strong", {}, made.action), remarks.map((text) => text && html("span", {}, text))),
-    made.review && reviewFacts(made.review, outcome),
+    made.review && reviewFacts(made.review, outcome, header.has_payoffs),
+    made.review && hasTalk && note("The review does not know what was said, so its costs leave that out."),
+    talk.length > 0 && html("div", { class: "block" }, html("h3", {}, "What it heard, and what it said"), html("ol", { class: "said" }, talk.map((speech) => spokenLine(speech, header.players)))),
     replies.length ? facts([...spent, ["Latency", seconds(total("seconds"))]]) : note(made.knew ? noPrompt : "Its thinking is shown once the match is over."),
     block(made.kept_notes ? "Its notes, unchanged" : "Its notes after this decision", made.notes),
     made.notes_diff && html("div", { class: "block" }, html("h3", {}, "How its notes changed"), diffBlock(made.notes_diff)),
@@ -60,7 +63,8 @@ const replyDetails = (reply, nth) => [
 ];
 
 export class Inspector {
-  constructor() {
+  constructor(match) {
+    this.match = match;
     [this.heading, this.ending, this.details] = [html("h2", {}), html("p", { class: "ending" }), html("div", {})];
     this.node = html("section", { class: "card inspector", tabindex: 0, hidden: true }, this.heading, this.ending, this.details);
   }
@@ -73,7 +77,7 @@ export class Inspector {
     [this.player, this.made, this.outcome] = [player, latest?.made, latest?.outcome];
     show(this.heading, badge(player), `${player.name}${latest ? `, turn ${latest.turn}` : ""}`);
     showAgain(this.details,
-      latest ? decisionDetails(player, latest) : note(isSecret ? "Its decisions are shown once the match is over." : "It has not been asked yet."),
+      latest ? decisionDetails(player, latest, this.match) : note(isSecret ? "Its decisions are shown once the match is over." : "It has not been asked yet."),
       folded("System prompt: the rules and its personality", player.system));
     this.node.scrollTop = 0; // Else the next decision's reason would be out of sight.
   }

@@ -2,6 +2,7 @@
 
 import { html, note } from "./dom.js";
 import { refusedReplies } from "./match.js";
+import { remarks, speaker } from "./speech.js";
 
 const LINES_SHOWN = 60;
 
@@ -16,10 +17,11 @@ export function playByPlay({ frames, header, comments }, index, seek) {
   const lines = [];
   for (let step = index; step > 0 && lines.length < LINES_SHOWN; step--) {
     const frame = frames[step];
-    const line = (kind) => (text) => html("li", { class: `${kind} ${step === index ? "now" : ""}` },
-      html("button", { "data-key": `${step} ${text}`, onclick: () => seek(step) }, html("span", { class: "turn" }, String(frame.turn)), html("span", {}, text)));
+    const line = (kind) => (text, nth) => html("li", { class: `${kind} ${step === index ? "now" : ""}` },
+      html("button", { "data-key": `${step} ${kind} ${nth ?? 0}`, onclick: () => seek(step) }, html("span", { class: "turn" }, String(frame.turn)), html("span", {}, text)));
     if (comments.has(step)) lines.push(line("call")(comments.get(step)));
     lines.push(...frame.told.toReversed().map(line("")));
+    lines.push(...frame.said.toReversed().map((speech) => [`${speaker(speech, header.players)}: `, html("q", {}, speech.text), remarks(speech)]).map(line("spoken")));
     lines.push(...frame.decisions.flatMap((made) => faults(made, header.players[made.player])).map(line("bad")));
   }
   return lines.length ? html("ol", {}, lines) : note("Nothing to report yet.");

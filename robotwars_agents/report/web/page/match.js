@@ -14,7 +14,7 @@ export const refusedReplies = (made) => (made.replies ?? []).slice(0, -1).filter
 
 export class Match {
   constructor(header, isLive) {
-    Object.assign(this, { header, isLive, frames: [], comments: new Map(), update: {} });
+    Object.assign(this, { header, isLive, frames: [], comments: new Map(), update: {}, hasTalk: false });
   }
 
   get last() {
@@ -32,6 +32,7 @@ export class Match {
       for (const made of frame.decisions) if (made.knew) unpack(made.knew);
       unpack(frame.board);
       this.frames.push(frame);
+      this.hasTalk ||= frame.said.length > 0;
     }
     const comments = update.commentary.filter(({ step }) => !this.comments.has(step));
     for (const { step, text } of comments) this.comments.set(step, text);
@@ -48,7 +49,20 @@ export class Match {
   latestDecision(player, index) {
     const found = this.find(index + 1, -1, (frame) => decisionOf(frame, player));
     if (found === null) return null;
-    return { turn: this.frames[found].turn, made: decisionOf(this.frames[found], player), outcome: this.header.has_luck ? this.chances(player)[found] : undefined };
+    return {
+      turn: this.frames[found].turn,
+      made: decisionOf(this.frames[found], player),
+      outcome: this.header.has_luck ? this.chances(player)[found] : undefined,
+      talk: this.knownTalk(player, found),
+    };
+  }
+
+  // What a player had heard since it was last asked, and then what it said at this frame.
+  knownTalk(player, index) {
+    if (!this.hasTalk) return [];
+    const asked = this.find(index, -1, (frame) => decisionOf(frame, player)) ?? 0;
+    const heard = this.frames.slice(asked, index).flatMap(({ said }) => said.filter((speech) => speech.heard_by?.includes(player)));
+    return [...heard, ...this.frames[index].said.filter((speech) => speech.player === player)];
   }
 
   // A player's winning chances at each frame. After its last decision they are its score, once that is known.

@@ -12,9 +12,10 @@ const INVALID = "invalid replies";
 const watchLink = (key, text, label) =>
   (canOpen(key) ? html("a", { href: hashOf({ match: key }), "aria-label": label, "data-key": `${key} ${text}` }, text) : html("small", {}, "Not in this file"));
 
-// Against one opponent it is whom it outranked. Otherwise only a first place that is not shared wins.
+// Against one opponent it is whom it outranked. Otherwise a shared first place is a draw, unless the game says that they won.
 function resultOf(mine, rivals, isHeadToHead) {
   if (mine.rank === null) return null;
+  if (mine.won && !isHeadToHead) return "won";
   const leads = rivals.map((rival) => Math.sign(rival.rank - mine.rank));
   const lead = isHeadToHead ? leads.reduce((sum, each) => sum + each) : Math.min(...leads);
   return lead > 0 ? "won" : lead < 0 ? "lost" : "drawn";
@@ -79,7 +80,7 @@ export class MatchList {
 
   row(match, fitting) {
     const round = match.puzzle ?? whole(match.round);
-    const seat = ({ name, score }) => html("span", { class: score === 1 ? "seat won" : "seat" }, name, html("small", {}, ` ${fixed(score)}`));
+    const seat = ({ name, score, won }) => html("span", { class: won ? "seat won" : "seat" }, name, html("small", {}, ` ${fixed(score)}`));
     return html("tr", {},
       html("td", {}, watchLink(match.key, "Watch", `Watch ${this.round.toLowerCase()} ${match.round}`)),
       html("td", { "data-label": this.round }, round),

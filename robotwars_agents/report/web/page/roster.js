@@ -1,7 +1,7 @@
 // The list of players, each with its latest action and its gauge.
 
 import { html, note, show } from "./dom.js";
-import { clamp, percent, whole } from "./format.js";
+import { clamp, fixed, percent, whole } from "./format.js";
 import { badge, tint } from "./looks.js";
 import { refusedReplies } from "./match.js";
 
@@ -22,14 +22,16 @@ export class Roster {
       const made = this.match.latestDecision(seat, index)?.made;
       const refused = made ? refusedReplies(made).length : 0;
       const action = [refused > 0 && `${whole(refused)} invalid, then`, made?.action].filter(Boolean).join(" ");
-      const rank = index === last && update.standings?.[seat].rank;
+      const standing = index === last && update.standings?.[seat];
+      const place = standing?.rank && (update.winners.length > 1 && update.winners.includes(seat) ? "Won" : `Rank ${standing.rank}`);
       const button = this.buttons[seat];
       button.setAttribute("aria-pressed", String(seat === followed));
       button.className = value === null ? "out" : "";
       show(button, badge(player),
         html("span", { class: "name" }, html("strong", {}, player.name), player.is_yours && " (you)", " ",
           html("small", {}, [player.seat && `side ${player.seat}`, player.id !== player.name && player.id, player.model].filter(Boolean).join(" · "))),
-        html("span", { class: "rank" }, rank && `Rank ${rank}`),
+        html("span", { class: "rank" }, place),
+        place && header.has_payoffs && html("span", { class: "value" }, "payoff ", html("strong", {}, fixed(standing.score))),
         html("span", { class: made?.is_bad ? "action bad" : "action", title: action }, action),
         header.unit && [
           html("span", { class: "value" }, html("strong", {}, value === undefined ? "unseen" : String(value ?? "")),

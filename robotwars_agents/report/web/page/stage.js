@@ -5,6 +5,7 @@ import { html, show } from "./dom.js";
 import { iconButton } from "./icons.js";
 import { Legend } from "./legend.js";
 import { decisionOf } from "./match.js";
+import { SpeechPanel } from "./speech.js";
 
 export class Stage {
   constructor(viewer) {
@@ -14,11 +15,12 @@ export class Stage {
     this.summary = html("p", { class: "summary" });
     this.sides = [["As it knew it", false], ["Whole board", true]].map(([label, seesAll]) => html("button", { onclick: () => viewer.see(seesAll) }, label));
     this.switch = html("div", { class: "switch" }, this.sides);
+    this.speech = new SpeechPanel(match.header.players);
     this.comment = html("p", { class: "announcer", hidden: true });
     this.scrubber = html("input", { type: "range", min: 0, value: 0, "aria-label": "Position in the match", oninput: () => viewer.seek(this.scrubber.valueAsNumber) });
     this.node = html("section", { class: "card stage" },
       html("div", { class: "caption" }, this.when, this.summary, this.switch),
-      this.board.node, this.comment, this.scrubber,
+      this.board.node, this.speech.node, this.comment, this.scrubber,
       html("div", { class: "row transport" },
         iconButton("first", "To the start", () => viewer.seek(0)),
         iconButton("back", "Step back", () => viewer.step(-1)),
@@ -51,6 +53,10 @@ export class Stage {
     if (own && !place.seesAll) this.board.draw(own.knew, own.intent, 0, own.review?.better?.intent);
     else if (place.index === last && update.question) this.board.draw({ ...board, marks: update.question.marks }, effects, milliseconds);
     else this.board.draw(board, effects, milliseconds);
+    const isOwn = own && !place.seesAll;
+    const said = isOwn ? this.match.knownTalk(place.followed, place.index) : frames[place.index].said;
+    this.board.drawSpeech(said, isOwn ? own.knew : board);
+    this.speech.draw(said, this.match.hasTalk);
   }
 
   drawCaption(place) {

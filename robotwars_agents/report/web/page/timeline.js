@@ -19,7 +19,7 @@ export const lifeChart = (match, seek) => new Timeline(match, seek, {
 
 export const chancesChart = (match, seek) => new Timeline(match, seek, {
   name: "chances",
-  title: "Winning chances over time",
+  title: match.header.has_payoffs ? "Expected payoff over time" : "Winning chances over time",
   least: 100,
   unit: "%",
   valuesOf: (player) => match.chances(player).map((chance) => 100 * chance),

@@ -32,7 +32,7 @@ export class Viewer {
     this.stage = new Stage(this);
     this.board = this.stage.board;
     this.roster = new Roster(match, (player) => this.follow(player === this.followed ? null : player));
-    this.inspector = new Inspector();
+    this.inspector = new Inspector(match);
     this.charts = [chancesChart, ...(match.header.unit ? [lifeChart] : [])].map((chart) => chart(match, (index) => this.seek(index)));
     this.voice = new Voice(() => match.latestComment(this.index));
     this.turn = update.is_whole ? null : new Turn(this.board, (...answer) => this.send(...answer), () => this.goToThePresent());

@@ -1,0 +1,63 @@
+"""The optional members of a user's game.
+
+A game that is older than one of their names may have a helper by that name. So each is tried
+before it is used, and one of another shape is named to the user.
+"""
+
+import inspect
+from collections.abc import Callable
+
+from robotwars_agents.errors import TRACEBACK, GameError
+from robotwars_agents.games.protocol import AnyGame, Game
+from robotwars_agents.games.talk import MAX_TALK
+
+_PARAMETERS = {
+    "move_values": ("observation",),
+    "imagine": ("observation", "random"),
+    "estimate": ("state", "player"),
+    "scores": ("state",),
+    "audience": ("state", "player"),
+}
+
+
+def has_member(game: type[AnyGame], name: str) -> bool:
+    """Whether a user's class has anything of its own by this name."""
+    return getattr(game, name) is not getattr(Game, name)
+
+
+def defines(own: AnyGame, name: str) -> bool:
+    """Whether the game has this method. Raises GameError if it takes other arguments."""
+    if not has_member(type(own), name):
+        return False
+    check_parameters(own, name)
+    return True
+
+
+def check_parameters(own: AnyGame, name: str) -> None:
+    """Raises GameError unless the method takes the arguments that it will be given."""
+    parameters = _PARAMETERS[name]
+    try:
+        inspect.signature(getattr(own, name)).bind(*parameters)
+    except (TypeError, ValueError):
+        raise GameError(
+            f"the game {own.name}: {name} should take (self, {', '.join(parameters)})"
+        ) from None
+
+
+def checked_talk(game: type[AnyGame]) -> int:
+    """The game's `talk`. Raises GameError if it is no number of characters."""
+    if not (type(game.talk) is int and 0 <= game.talk <= MAX_TALK):
+        raise GameError(
+            f"the game {game.name}: talk should be a number of characters up to {MAX_TALK:,}"
+        )
+    return game.talk
+
+
+def problem_with(trial: Callable[[], object], consequence: str) -> str | None:
+    """What to tell the user, if this trial of a member raises GameError."""
+    try:
+        trial()
+    except GameError as breach:
+        problem = str(breach).partition(TRACEBACK)[0]
+        return f"{problem}. So {consequence}. If you meant something else, rename it"
+    return None
