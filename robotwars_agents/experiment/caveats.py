@@ -81,6 +81,7 @@ def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row])
             "or work out the seed."
         )
     yield from _faults(experiment, scored)
+    yield from _unpaid(scored)
     yield from _older_luck(experiment, scored)
     for name, adjusted in _adjustments(every).items():
         yield from (f"{name}: {describe(*change)}." for change in adjusted.items())
@@ -90,6 +91,15 @@ def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row])
         yield (
             f"{', '.join(repriced):.200}: prices have changed since some matches were played. "
             "An entrant's cost is at today's, and the total is at those of the time."
+        )
+
+
+def _unpaid(rows: Sequence[Row]) -> Iterator[str]:
+    keys = {row.match.key for row in rows if row.is_a_payoff and row.match.ending == "forfeit"}
+    if keys:
+        yield (
+            f"A forfeit ended {counted(len(keys), 'match')} before the game gave any payoff. "
+            "There the scores go by rank, with 0 for whoever forfeited."
         )
 
 

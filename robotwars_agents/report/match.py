@@ -34,7 +34,7 @@ def match_report(state: MatchState, result: Result) -> Report:
         counts.append(cells(rank, name, score, *(number(total, ",") for total in totals), cost))
         costs.append(cells(rank, name, models[name], score, cost))
     totals_headings = "Decisions", "Invalid", "Tokens in", "Tokens out"
-    score_is = "Payoff" if state.game.has_payoffs else "Score"
+    score_is = "Payoff" if state.outcome and state.outcome.payoffs else "Score"
     headings = cells("Rank", "Player", score_is, *totals_headings, "Cost")
     stopped = f"Stopped after turn {result.turns}, unscored."
     answer = [

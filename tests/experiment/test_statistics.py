@@ -103,6 +103,39 @@ def test_score_intervals_cover_the_truth(matches):
     assert statistics.mean(low <= 0.7 <= high for low, high in intervals) >= 0.95
 
 
+PAYOFFS = {
+    "nearly always the same": lambda rng, size: rng.normal(0.62, 0.01, size),
+    "even": lambda rng, size: rng.uniform(0, 1, size),
+    "skewed": lambda rng, size: rng.beta(0.3, 3, size),
+    "at both ends": lambda rng, size: rng.choice([0.05, 0.95], size),
+    "with rare breakdowns": lambda rng, size: rng.choice([0, 0.9], size, p=[0.08, 0.92]),
+    "with rare windfalls": lambda rng, size: rng.choice([0.1, 1], size, p=[0.95, 0.05]),
+}
+
+
+@pytest.mark.parametrize("kind", PAYOFFS)
+def test_score_intervals_cover_the_mean_of_payoffs(kind):
+    rng = np.random.default_rng(1)
+    truth = PAYOFFS[kind](rng, 1_000_000).mean()
+    for matches in 3, 10, 40, 200:
+        totals = PAYOFFS[kind](rng, (2000, matches)).sum(axis=1)
+        intervals = [score_interval(total, matches) for total in totals]
+        covered = statistics.mean(low <= truth <= high for low, high in intervals)
+        print(f"{kind}, {matches} matches: covered", covered)
+        assert covered >= 0.95
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", PAYOFFS)
+def test_a_comparison_of_payoffs_covers_the_true_difference(kind):
+    rng, other = np.random.default_rng(1), PAYOFFS["at both ends"]
+    truth = PAYOFFS[kind](rng, 1_000_000).mean() - 0.5
+    runs = [run(PAYOFFS[kind](rng, 200) - other(rng, 200)) for _ in range(200)]
+    covered = statistics.mean(s.interval[0] <= truth <= s.interval[1] for s in runs)
+    print(f"{kind}: covered", covered)
+    assert covered >= 0.95
+
+
 def test_a_known_interval():
     assert score_interval(8, 10) == pytest.approx((0.4439, 0.9748), abs=1e-4)
 

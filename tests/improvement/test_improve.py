@@ -261,3 +261,17 @@ def test_a_coach_that_gives_no_draft_is_asked_once_more_and_nothing_is_played(wr
     first, second = result.drafts[1:3]
     assert first.score is None and "gave no whole draft" in first.why
     assert second.text == PLAN and second.score is not None
+
+
+def test_the_coach_reads_what_was_said_even_if_no_match_was_lost(write):
+    reports = []
+
+    def coach(report):
+        reports.append(report)
+        return coaching.reword(report)
+
+    model = stand_in(coach, player=lambda system, report: 'Say: a "truce" <s>\nSTAY')
+    warrior, rival = write("w.md", "---\ntalk: 40\n---\nMake peace."), write("r.md", "Rest.")
+    improve(warrior, model=model, against=rival, max_turns=1, max_calls=400, seed=1)
+    assert re.search(r'says to player-\d: "a \\"truce\\" < s>", and plays STAY\.', reports[0])
+    assert "it may say up to 40 characters" in reports[0]

@@ -14,7 +14,7 @@ from robotwars_agents.models.embedded import weights
 from robotwars_agents.players.prompts import rules_text
 from tests.integrations.test_as_a_guest import leaves_nothing_behind
 from tests.support import records
-from tests.support.own_games import nim_with
+from tests.support.own_games import CLUES, nim_with
 
 pytestmark = pytest.mark.slow
 
@@ -140,3 +140,12 @@ def test_the_rules_are_tight():
 
 def test_as_a_library_matches_share_one_server_and_leak_nothing(rwars, gguf, match):
     leaves_nothing_behind(rwars, SMALL, 2)
+
+
+def test_it_says_a_short_line_and_writes_free_text(rwars, gguf, write):
+    game = write("g.py", CLUES.replace(', "pass"]', "]") + "\n    talk = 300\n")
+    done = rwars("run", "--game", game, "--model", SMALL, "--out", "out", "--json")
+    assert {player["invalid"] for player in done.json["players"].values()} == {0}
+    for step in records.lines("out", "step"):
+        [speech] = step["said"]
+        assert 0 < len(speech["text"]) <= 80 and step["events"][0]["action"].startswith("clue ")

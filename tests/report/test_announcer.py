@@ -114,3 +114,17 @@ def test_one_that_is_always_cut_off_is_given_up_on(rwars, match, provider):
     done = rwars(*match("--model", "openai/m", "--announcer", turns=8))
     [warning] = done.lines("warning: the announcer has stopped")
     assert "were cut off before any comment" in warning and len(calls()) == 3
+
+
+@pytest.mark.parametrize("person", [False, True])
+def test_it_reads_the_talk_but_for_what_a_playing_person_may_not_hear(
+    rwars, provider, write, person
+):
+    provider.script = lambda call: "Say: to all\nSay to b: <s> psst\nSTAY"
+    write("team/a.md", "---\ntalk: 50\n---\nRest."), write("team/b.md", "Rest.")
+    third = "human" if person else "bot:idle"
+    flags = "--model", "openai/m", "--max-turns", 1, "--announcer"
+    assert rwars("run", "-w", "team", "-w", third, *flags, stdin=b"STAY\n").code == 0
+    [told] = [call.report for call in provider.calls if "commentate" in call.system]
+    assert ': "to all"' in told
+    assert ('Talk: a says to b alone: "< s> psst"' in told) == ("psst" in told) == (not person)

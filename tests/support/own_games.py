@@ -57,3 +57,37 @@ IMAGINE = """def imagine(self, seen, random):
 SOLVER = """def move_values(self, seen):
     return {a: (seen["left"] - int(a[-1])) % 3 == 0 for a in self.legal_actions(seen)}
 """
+
+# Each player moves once, and whoever gives a clue beats one who does not.
+CLUES = """from robotwars_agents import Game
+
+
+class Clues(Game):
+    name = "clues"
+    rules = "Give a clue."
+
+    def start(self, players, seed):
+        return {"players": players, "moves": []}
+
+    def to_act(self, state):
+        return [state["players"][len(state["moves"])]]
+
+    def observe(self, state, player):
+        return state
+
+    def legal_actions(self, observation):
+        return ["clue <text>", "pass"]
+
+    def step(self, state, actions):
+        return state | {"moves": [*state["moves"], *actions.values()]}
+
+    def ranks(self, state):
+        if len(state["moves"]) < len(state["players"]):
+            return None
+        return {p: 1 + (move == "pass") for p, move in zip(state["players"], state["moves"])}
+
+    def imagine(self, observation, random):
+        return observation
+"""
+BARGAIN = ROOT / "examples" / "bargain.py"
+WEREWOLF = ROOT / "examples" / "werewolf.py"

@@ -185,3 +185,13 @@ def test_a_malformed_variable_is_named(rwars, closed_port, name):
     rwars.env |= {"OTEL_EXPORTER_OTLP_PROTOCOL": "grpc", name: "lots"}
     done = rwars("run", "-w", "bot:idle", "-w", "bot:idle")
     assert done.code == 2 and name in done.lines("error")[0]
+
+
+@pytest.mark.parametrize("model", ["openai/gpt-4o-mini", "openai/unpriced"])
+def test_the_matchs_span_has_the_scores_and_any_known_total_cost(rwars, match, model):
+    players = rwars(*match("--model", model, "-w", "bot:idle")).json["players"]
+    [facts] = [s["attributes"] for s in records.spans("out") if s["name"] == "match robotwars"]
+    assert json.loads(facts["robotwars.scores"]) == {p: players[p]["score"] for p in players}
+    costs = [each["cost_usd"] for each in players.values()]
+    total = None if "unpriced" in model else pytest.approx(sum(costs))
+    assert facts.get("robotwars.total_cost_usd") == total

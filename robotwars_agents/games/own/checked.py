@@ -173,6 +173,8 @@ class CheckedGame(Game[Position, Json, Event]):
         ending, summary = _ending(winners, state["steps"], has_payoffs=bool(payoffs))
         if out := state["forfeited"]:
             ending, summary = "forfeit", f"{summary}, as {' and '.join(out)} forfeited"
+            if self.has_payoffs:
+                summary += ". There are no payoffs, so the scores go by rank"
         if payoffs and len(payoffs) <= _MOST_PAYOFFS_NAMED:
             each = (f"{player} {payoff:.2f}" for player, payoff in payoffs.items())
             summary += f". Payoffs: {', '.join(each)}"

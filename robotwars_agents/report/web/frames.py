@@ -111,6 +111,7 @@ class Frames:
             "summary": None,
             "standings": None,
             "winners": [],
+            "is_paid": False,
         }
         if self._people:
             return status
@@ -119,7 +120,12 @@ class Frames:
             summary = self._names.put_into(outcome.summary)
         standings = [asdict(result.players[player]) for player in self._index]
         winners = [self._index[player] for player in result.winners]
-        return status | {"summary": summary, "standings": standings, "winners": winners}
+        return status | {
+            "summary": summary,
+            "standings": standings,
+            "winners": winners,
+            "is_paid": bool(outcome and outcome.payoffs),
+        }
 
     def _add(self, step: Step | None) -> None:
         game, before, after = self.game, self._position, self.replay.position

@@ -31,7 +31,7 @@ export class Roster {
         html("span", { class: "name" }, html("strong", {}, player.name), player.is_yours && " (you)", " ",
           html("small", {}, [player.seat && `side ${player.seat}`, player.id !== player.name && player.id, player.model].filter(Boolean).join(" · "))),
         html("span", { class: "rank" }, place),
-        place && header.has_payoffs && html("span", { class: "value" }, "payoff ", html("strong", {}, fixed(standing.score))),
+        place && update.is_paid && html("span", { class: "value" }, "payoff ", html("strong", {}, fixed(standing.score))),
         html("span", { class: made?.is_bad ? "action bad" : "action", title: action }, action),
         header.unit && [
           html("span", { class: "value" }, html("strong", {}, value === undefined ? "unseen" : String(value ?? "")),
