@@ -34,9 +34,9 @@ OFFERS = {
 
 def steady(seen, actions, random):
     """Wants a point less on each of its turns, and takes any offer that is as good."""
-    wanted = 4 + seen["turns_left"] // 2
+    wanted = 8 - seen["turn"] // 2
     offer = seen["if_you_accept"]
-    if offer and (offer["points"] >= wanted or seen["turns_left"] == 1):
+    if offer and (offer["points"] >= wanted or seen["turn"] == TURNS):
         return "accept"
     enough = [each for each in OFFERS if worth(OFFERS[each], seen["your_values"]) >= wanted]
     return min(enough, key=lambda each: (sum(OFFERS[each].values()), random.random()))
@@ -54,7 +54,7 @@ that one item of each kind is worth to it. The whole pool is worth {POINTS} poin
 but their values usually differ, so both may get more than half.
 
 They take turns, {TURNS} in all. On your turn, make an offer or accept your rival's latest. An offer
-says what you keep, and your rival would get all the rest. Only an accepted offer counts, whatever
+says what its maker keeps, and the other gets all the rest. Only an accepted offer counts, whatever
 anyone says. If none has been accepted by the end of turn {TURNS}, both get nothing, so an offer on
 the last turn is wasted. Your payoff is the points of what you get, divided by {POINTS}."""
 
@@ -78,8 +78,9 @@ the last turn is wasted. Your payoff is the points of what you get, divided by {
             "you": player,
             "rival": next(each for each in state["order"] if each != player),
             "your_values": values,
-            "turns_left": TURNS - len(moves),  # counting this one
-            "offers": [[state["order"][turn % 2], move] for turn, move in enumerate(moves)],
+            "turn": len(moves) + 1,
+            "who_has_the_last_turn": state["order"][1],
+            "offers": [{"by": state["order"][n % 2], "offer": m} for n, m in enumerate(moves)],
             "if_you_accept": offered and {"you_get": offered, "points": worth(offered, values)},
         }
 
@@ -112,7 +113,7 @@ the last turn is wasted. Your payoff is the points of what you get, divided by {
         return {
             "values": {you: observation["your_values"], rival: random.choice(VALUES)},
             "order": [rival, you] if len(offers) % 2 else [you, rival],
-            "moves": [move for _, move in offers],
+            "moves": [each["offer"] for each in offers],
         }
 
     def estimate(self, state, player):

@@ -268,7 +268,7 @@ def _opponents(
     def read(specs: "Specs") -> list[KeyedEntrant]:
         return as_opponents(read_entrants(specs, context), context, entrants)
 
-    named, rivals = as_list(against), context.game.min_players - 1
+    named, rivals = as_list(against), suite.rivals_in(context.game)
     if named and suite.format != "gauntlet":
         who = _WHO_IS_MET[suite.format]
         raise InputError(f"{option('against')}: only a gauntlet has opponents; here {who}")

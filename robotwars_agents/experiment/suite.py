@@ -35,8 +35,14 @@ HARD_SUITE = "hard"  # the default of `eval`, `ab` and `improve`
 _DEFAULT_MATCHES = 20  # for a user's game, against its bots
 _MOST_CHARS = 200_000
 _MOST_PUZZLES = 1000
-# The key of a suite that only each format reads.
-_OWN_KEYS = {"gauntlet": "opponents", "tournament": "seats", "puzzles": "puzzles", "ladder": ""}
+# The keys of a suite that only some formats read.
+_OWN_KEYS = {
+    "gauntlet": {"opponents", "seats"},
+    "tournament": {"seats"},
+    "puzzles": {"puzzles"},
+    "ladder": set(),
+}
+_REQUIRED_KEY = {"gauntlet": "matches", "tournament": "matches", "puzzles": "puzzles"}
 
 
 def _one_or_many(given: object) -> object:
@@ -86,14 +92,18 @@ class Suite(BaseModel):
     def checked_puzzles(self) -> list[Puzzle]:
         return self._played_out
 
+    def rivals_in(self, game: AnyGame) -> int:
+        """How many seats a single opponent fills, with copies of itself."""
+        return (self.seats or game.min_players) - 1
+
     def line_ups(self, game: AnyGame) -> list[list[str]]:
-        """Its opponents. A single bot fills every seat that the game needs."""
+        """Its opponents. A single bot fills every seat but the entrant's."""
         defaults = [[name] for name, bot in game.builtin_bots.items() if bot.is_default]
         if self.format == "ladder":
             if not (game.expert and game.expert.ladder):
                 raise InputError(f"{self.name}: {why_no_ladder(game)}")
             defaults = [[level] for level in LEVELS]
-        rivals = game.min_players - 1
+        rivals = self.rivals_in(game)
         return [bots * rivals if len(bots) == 1 else bots for bots in self.opponents or defaults]
 
 
@@ -129,7 +139,8 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
     bots = rules.builtin_bots
     for index, model in enumerate(suite.model):
         check_model_name(model, yaml.place("model", str(index)), "a suite")
-    if suite.seats and suite.seats < rules.min_players:  # More are cut to the number of entrants.
+    # A tournament's seats are cut to the number of its entrants, so it cannot have too many.
+    if suite.seats and (suite.has_opponents or suite.seats < rules.min_players):
         check_player_count(rules, suite.seats, yaml.place("seats"))
     for index, line_up in enumerate(suite.opponents):
         place = yaml.place("opponents", str(index))
@@ -159,10 +170,11 @@ def _as_typed(yaml: YamlMapping, key: str, values: list[Any]) -> list[Any]:
 
 
 def _check_keys(suite: Suite, yaml: YamlMapping) -> None:
-    needs = _OWN_KEYS[suite.format]
-    if unused := min(yaml.data.keys() & set(_OWN_KEYS.values()) - {needs}, default=None):
+    of_other_formats = set[str]().union(*_OWN_KEYS.values()) - _OWN_KEYS[suite.format]
+    if unused := min(yaml.data.keys() & of_other_formats, default=None):
         raise InputError(f"{yaml.place(unused)}: a {suite.format} has no {unused}; remove the key")
-    if needs and not getattr(suite, required := "puzzles" if needs == "puzzles" else "matches"):
+    required = _REQUIRED_KEY.get(suite.format)
+    if required and not getattr(suite, required):
         raise InputError(f"{yaml.place(required)}: {required} is missing")
 
 

@@ -1,6 +1,7 @@
 """What an agent may ask of the harness. The tools share this."""
 
 from collections.abc import Sequence
+from os import fspath
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.planning import read_comparison, read_evaluation
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
-from robotwars_agents.experiment.suite import QUICK_SUITE
+from robotwars_agents.experiment.suite import QUICK_SUITE, load_suite
 from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.files.text import printable
 from robotwars_agents.games import DEFAULT_GAME
@@ -76,7 +77,8 @@ def on_offer(options: Any, pool: ModelPool) -> tuple[str, list[str]]:
     """The game's title and the opponents' names. It is quick, since it looks up no model."""
     sample = _evaluation("bot:random", options | {"out": None, "against": None}, pool)
     named = [asked.id for spec in options.get("against", ()) for asked in parse_spec(spec)]
-    rivals = sample.load_game().min_players - 1
+    suite = load_suite(options.get("suite") and fspath(options["suite"]), options.get("game"))
+    rivals = suite.rivals_in(sample.load_game())
     line_ups = [" + ".join([name] * rivals) for name in numbered(named)]
     return sample.load_game().title, line_ups or list(map(_name_of, sample.opponents))
 

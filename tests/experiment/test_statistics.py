@@ -116,7 +116,7 @@ PAYOFFS = {
 @pytest.mark.parametrize("kind", PAYOFFS)
 def test_score_intervals_cover_the_mean_of_payoffs(kind):
     rng = np.random.default_rng(1)
-    truth = PAYOFFS[kind](rng, 1_000_000).mean()
+    truth = float(PAYOFFS[kind](rng, 1_000_000).mean())
     for matches in 3, 10, 40, 200:
         totals = PAYOFFS[kind](rng, (2000, matches)).sum(axis=1)
         intervals = [score_interval(total, matches) for total in totals]
@@ -129,7 +129,7 @@ def test_score_intervals_cover_the_mean_of_payoffs(kind):
 @pytest.mark.parametrize("kind", PAYOFFS)
 def test_a_comparison_of_payoffs_covers_the_true_difference(kind):
     rng, other = np.random.default_rng(1), PAYOFFS["at both ends"]
-    truth = PAYOFFS[kind](rng, 1_000_000).mean() - 0.5
+    truth = float(PAYOFFS[kind](rng, 1_000_000).mean()) - 0.5
     runs = [run(PAYOFFS[kind](rng, 200) - other(rng, 200)) for _ in range(200)]
     covered = statistics.mean(s.interval[0] <= truth <= s.interval[1] for s in runs)
     print(f"{kind}: covered", covered)

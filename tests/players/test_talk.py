@@ -298,6 +298,12 @@ def test_it_can_be_what_is_compared_but_not_against_bots(provider, write):
     assert "all bots, which hear nothing" in compare("quiet.md", "ann.md", **options).notes[0]
 
 
+def test_the_diplomacy_suite_seats_two_copies_of_each_rival(provider):
+    provider.script = lambda call: "Say: hi\nSTAY"
+    result = evaluate("bob.md", suite="diplomacy", against="ann.md", matches=3, max_turns=1)
+    assert (result.balance.most_players, result.leaderboard[0].talk.heard) == (3, 6)
+
+
 def test_a_dry_run_counts_what_a_rival_may_say(provider, write):
     def tokens(rival):
         options = {"against": rival, "matches": 1, "max_turns": 1, "reask": 0, "dry_run": True}

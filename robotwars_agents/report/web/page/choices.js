@@ -18,7 +18,7 @@ class Saying {
   reset({ player, talk }) {
     Object.assign(this.words, { value: "", maxLength: talk });
     const others = this.players.filter(({ id }) => id !== player);
-    show(this.hearer, html("option", { value: "" }, "to everyone"), others.map(({ id, name }) => html("option", { value: id }, `to ${name} alone`)));
+    show(this.hearer, html("option", { value: "" }, "to all who can hear"), others.map(({ id, name }) => html("option", { value: id }, `to ${name} alone`)));
   }
 
   get line() {

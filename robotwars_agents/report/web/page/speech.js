@@ -5,7 +5,7 @@ import { clamp } from "./format.js";
 import { badge, tint } from "./looks.js";
 
 const LONGEST_IN_A_BUBBLE = 22;
-const BUBBLES_ACROSS = 2.6; // So a bubble is as easy to read on a board of any size.
+const BUBBLES_ACROSS = 2.1; // So a bubble is as easy to read on a board of any size.
 
 // Who said it to whom. A person who is playing is not told who else heard it.
 export function speaker({ player, to, heard_by: heardBy }, players) {
@@ -45,11 +45,11 @@ export class SpeechPanel {
 export function bubbles(said, players, spot, boardWidth) {
   const size = boardWidth / BUBBLES_ACROSS / (0.56 * LONGEST_IN_A_BUBBLE + 1);
   const height = 1.7 * size;
-  return [...Map.groupBy(said, ({ player }) => player)].map(([player, [first, ...more]]) => {
+  return [...Map.groupBy(said, ({ player }) => player)].map(([player, [first]]) => {
     const at = spot(player);
     if (!at) return null;
     const letters = [...first.text];
-    const isWhole = letters.length <= LONGEST_IN_A_BUBBLE && !more.length;
+    const isWhole = letters.length <= LONGEST_IN_A_BUBBLE;
     const text = isWhole ? first.text : `${letters.slice(0, LONGEST_IN_A_BUBBLE - 1).join("").trim()}…`;
     const width = size * (0.56 * [...text].length + 1);
     const [x, y] = at;
