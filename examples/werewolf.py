@@ -48,16 +48,18 @@ both wolves are dead. The wolves win together once they are as many as all the o
 winning team gets a payoff of 1, its dead too, and the other team gets 0.
 
 Each day has five phases. In each, those who act all choose at once.
-1. morning, and 2. afternoon: everyone talks, and accuses someone or waits. That is public, and
-decides nothing.
+1. morning, and 2. afternoon: everyone talks, and accuses someone or waits. Accusations are public,
+and decide nothing.
 3. vote: everyone votes in public. Whoever has most votes dies, but a tie kills nobody.
-4. dusk: the wolves each propose a victim. That decides nothing.
-5. night: the wolves each name a victim, and one of those dies. The seer inspects a player, and
-learns whether that is a wolf. The seer also begins the game knowing that of one player.
+4. dusk: if both wolves live, each proposes a victim to the other. That decides nothing.
+5. night: the wolves each name a victim, who dies. If they differ, one of the two is drawn at
+random. The seer inspects a player, and learns whether it is a wolf. Before the first day, the seer
+has already inspected one player, who was drawn at random.
 
 By day all the living hear what is said, unless it is said to one player alone. At dusk and at
 night only a wolf can hear a wolf, and nobody hears the seer. What you say is read in the hearer's
-next phase, so words that come with a vote are too late to change it."""
+next phase. So words that come with a vote are written before its result is known, are too late to
+change it, and are heard even if their speaker is voted out."""
 
     min_players = 6
     max_players = 10
@@ -104,7 +106,9 @@ next phase, so words that come with a vote are too late to change it."""
             "news": state["news"],
         }
         if roles[player] == "wolf":
-            seen |= {"wolves": living(state, "wolf"), "proposals": state["proposals"]}
+            seen["living_wolves"] = living(state, "wolf")
+            if state["proposals"]:
+                seen["proposed_at_dusk"] = state["proposals"]
         if roles[player] == "seer":
             seen["is_a_wolf"] = {each: roles[each] == "wolf" for each in state["inspected"]}
         return seen
@@ -115,7 +119,7 @@ next phase, so words that come with a vote are too late to change it."""
         if phase in DARK and observation["role"] == "seer":
             return [f"inspect {player}" for player in others]
         if phase in DARK:
-            others = [player for player in others if player not in observation["wolves"]]
+            others = [player for player in others if player not in observation["living_wolves"]]
         actions = [f"{VERBS[phase]} {player}" for player in others]
         return [*actions, "wait"] if VERBS[phase] == "accuse" else actions
 
@@ -133,7 +137,9 @@ next phase, so words that come with a vote are too late to change it."""
         chosen = "; ".join(f"{player}: {action}" for player, action in actions.items())
         state |= {"news": [*state["news"], f"Day {day}, {phase}. {chosen}"]}
         if phase == "vote" and len(leaders := most_named(named.values())) == 1:
-            return without(state, leaders[0], "was voted out")
+            state = without(state, leaders[0], "was voted out")
+        if phase == "vote" and len(living(state, "wolf")) == 1:
+            state["steps"] += 1  # A lone wolf has nobody to talk to at dusk.
         return state
 
     def ranks(self, state):

@@ -138,7 +138,7 @@ class PromptedEntrant(Entrant):
     ) -> str:
         """The user message for one decision."""
         prompt = prompts.turn_prompt(game, self.edition, observation, earlier)
-        prompt = prompts.with_talk(prompt, heard, self.talk)
+        prompt = prompts.with_talk(prompt, heard, self.talk, self.edition)
         if self.notes:
             prompt = prompts.shipped_prompt(
                 "notes.md", report=prompt, limit=self.notes, notes=notes

@@ -86,11 +86,11 @@ def turn_prompt(
     return template.render(seen=observation, earlier=list(earlier)).strip()
 
 
-def with_talk(prompt: str, heard: Inbox | None, limit: int) -> str:
+def with_talk(prompt: str, heard: Inbox | None, limit: int, edition: Edition = "full") -> str:
     """A turn prompt with what was said, and how to talk. With neither, it stays as it is."""
     if not (heard or limit):
         return prompt
-    return shipped_prompt(_TALK, report=prompt, heard=heard, limit=limit)
+    return shipped_prompt(_TALK, report=prompt, heard=heard, limit=limit, edition=edition)
 
 
 def _default_turn_prompt(game: AnyGame, observation: Json, actions: LegalActions) -> str:

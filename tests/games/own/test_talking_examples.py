@@ -72,7 +72,7 @@ def test_only_wolves_hear_the_night_and_the_whole_team_wins(seed):
             for speaker, phase in heard:
                 assert phase not in ("dusk", "night") or roles[speaker] == roles[player] == "wolf"
             seen, other = match.observe(player), random.choice(list(roles))
-            if seen["phase"] == "night" and len(seen.get("wolves", ())) == 2:
+            if seen["phase"] == "night" and len(seen.get("living_wolves", ())) == 2:
                 assert "dusk" in dict(heard).values()
             words = f"Say: at {seen['phase']}\nSay to {other}: at {seen['phase']}"
             replies[player] = f"{words}\nAction: {random.choice(match.legal_actions(player))}"
