@@ -11,6 +11,8 @@ MAX_TEXT_CHARS = 5000
 _WORDS_OF_A_BOT = "something"
 _EMPHASIS = r"[\s*_`]{0,20}"
 _WRAPPING = r"(?:[-+>#] |\(?[0-9]{1,3}[.)] |[\s*_`\"$#]){0,20}"
+# A model may copy the placeholder's brackets, or emphasise the whole of its text.
+_WRAPPED = re.compile(r"<text>([^<>]+)</text>|<([^<>]+)>|\*\*([^*]+)\*\*|`([^`]+)`")
 _MARK = re.compile(r"\*\*|__|[*_`\"$]")
 
 
@@ -40,9 +42,12 @@ def with_stock_text(action: str) -> str:
     return action
 
 
-def read_action(opening: str, line: str) -> str | None:
-    """The action on a line that has this opening. Its text keeps its case and its punctuation."""
-    found = re.match(_pattern(opening), line, re.IGNORECASE)
+def read_action(opening: str, line: str, *, is_labelled: bool) -> str | None:
+    """The action on a line that has this opening. Its text keeps its case and its punctuation.
+
+    With no label the opening's case must be exact, or "Guess I will pass." would be a guess.
+    """
+    found = re.match(_pattern(opening), line, re.IGNORECASE if is_labelled else re.NOFLAG)
     if not found:
         return None
     text = " ".join(found["text"].split())
@@ -51,6 +56,8 @@ def read_action(opening: str, line: str) -> str | None:
         if marks.count(mark) % 2:  # It opened before the action, so it closes after the text.
             text = re.sub(rf"{re.escape(mark)}\.?$", "", text)
     text = without_quotes(text.strip())
+    if wrapped := _WRAPPED.fullmatch(text):
+        text = "".join(wrapped.groups("")).strip()
     return opening + text if text else None
 
 

@@ -71,7 +71,7 @@ def read_lines(notation: Notation, answer: str) -> list[Line]:
             else:
                 lines.append(line)
     if len(lines) == 1 and not (lines[0].label or lines[0].action):
-        lines = [replace(lines[0], action=notation.free_text_in(lines[0].text))]
+        lines = [replace(lines[0], action=notation.free_text_in(lines[0].text, is_labelled=False))]
     if not any(line.label for line in lines):
         relabel = lru_cache(maxsize=None)(lambda line: _with_foreign_label(notation, line))
         lines = list(map(relabel, lines))

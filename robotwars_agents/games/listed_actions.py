@@ -102,12 +102,12 @@ class ListedActions:
         if not self._openings or listed in self.legal:
             return listed
         # An action that is only `<text>` would fit every line of a reply.
-        return _first_with_text(filter(None, self._openings), written) or listed
+        return _first_with_text(filter(None, self._openings), written, is_labelled=False) or listed
 
-    def free_text_in(self, written: str) -> str | None:
+    def free_text_in(self, written: str, *, is_labelled: bool = True) -> str | None:
         if not self._openings or self._listed_in(written) in self.legal:
             return None
-        return _first_with_text(self._openings, written)
+        return _first_with_text(self._openings, written, is_labelled=is_labelled)
 
     def _listed_in(self, written: str) -> str | None:
         if written.strip() in self.legal:
@@ -196,8 +196,10 @@ class ListedActions:
         return max(map(len, self._spellings), default=0)
 
 
-def _first_with_text(openings: Iterable[str], line: str) -> str | None:
-    actions = (free_text.read_action(opening, line) for opening in openings)
+def _first_with_text(openings: Iterable[str], line: str, *, is_labelled: bool) -> str | None:
+    actions = (
+        free_text.read_action(opening, line, is_labelled=is_labelled) for opening in openings
+    )
     return next(filter(None, actions), None)
 
 

@@ -22,8 +22,8 @@ class Notation(Hashable, Protocol):
     def action_in(self, written: str) -> str | None:
         """The action that this text spells, whatever wraps it, or None if it is no action."""
 
-    def free_text_in(self, written: str) -> str | None:
-        """The action with free text that this is, where it is known to be the player's answer."""
+    def free_text_in(self, written: str, *, is_labelled: bool = True) -> str | None:
+        """The action with free text that this is. It follows a label, or is a whole reply."""
 
     def names_another(self, prose: str, action: str, *, is_remark: bool = False) -> bool:
         """Whether these lines of prose name another action, or a part of one.
@@ -76,7 +76,7 @@ class Syntax:
             return action if without in (None, action) else SEVERAL
         return action
 
-    def free_text_in(self, written: str) -> None:
+    def free_text_in(self, written: str, *, is_labelled: bool = True) -> None:
         return None
 
     def names_another(self, prose: str, action: str, *, is_remark: bool = False) -> bool:

@@ -90,8 +90,10 @@ def _read(notation: Notation, reply: str) -> Decision:
     if not lines:
         if unwrap(without_notes_or_speech(answer)).strip("~ "):
             return _unparsable("no line was")
-        if SPEECH.search(answer):
-            return Decision(invalid="empty", why="the reply said something, but gave no action")
+        if SPEECH.search(answer):  # It is no refusal, so it is worth asking again.
+            return Decision(
+                invalid="unparsable", why="it had a Say line, but no line for an action"
+            )
         what = "held only reasoning or notes" if unwrap(reply) else "was empty"
         return Decision(invalid="empty", why=f"the reply {what}")
     labels = [index for index, line in enumerate(lines) if line.label is not None]

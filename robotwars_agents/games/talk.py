@@ -4,6 +4,7 @@ Talk is no part of a game's state, so no game has to know of it and no word can 
 """
 
 import json
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypedDict
@@ -20,6 +21,7 @@ _MOST_WAITING = 500  # for one player, so that a match's state cannot grow with 
 _LONGEST_UNKNOWN_NAME = 60
 _MOST_HEARERS_NAMED = 3
 _EVERYONE = ("all", "everyone", "everybody")
+_ALONE = re.compile(r" \(?(?:alone|only|privately)\b", re.IGNORECASE)
 _AROUND_A_NAME = " *_`\"'@()\u201c\u201d"
 
 
@@ -120,7 +122,7 @@ def _addressee_and_text(line: str, players: Collection[str]) -> tuple[str | None
         if _player_called(":".join(parts), [player]):
             return player, without_quotes(text_after_label(label, rest))
     text = without_quotes(text_after_label(label, text))
-    if known := _player_called(name, players):
+    if known := _player_called(name, players) or _player_called(_ALONE.sub("", name), players):
         return known, text
     name = " ".join(name.split()).strip(_AROUND_A_NAME)
     if name.casefold() in _EVERYONE:

@@ -270,14 +270,13 @@ def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
     by_name = {findings.id: findings for findings in result.findings}
     findings = [by_name[card.id] for card in cards]
     yield from why_they_lost(findings, result.out, unfolded=0 if sweep else 2)
-    yield tables.matchups(cards)
+    yield tables.matchups(cards, game)
     if result.format != "ladder":  # There, scores are against different rungs.
         yield tables.score_against_cost(cards)
-    style = tables.style_of(cards, game)
-    wide = [tables.side_by_side(cards, style), *tables.faithfulness(cards, style)]
+    wide = [tables.side_by_side(cards, game), *tables.faithfulness(cards, game)]
     if sweep:
         yield from (replace(table, media=Medium.PAGE) for table in wide)
-        yield from tables.style_by_row(cards, style)
+        yield from tables.style_by_row(cards, game)
     else:
         yield from wide
     yield _balance(result)
@@ -294,10 +293,9 @@ def _of_a_comparison(result: Comparison, game: AnyGame) -> Iterator[Block]:
     for medium, most in (Medium.TERMINAL, 2), (Medium.AGENT, 2), (Medium.PAGE, 5):
         yield from what_changed(result.changes, medium, most)
     yield from why_they_lost(result.findings, result.out, unfolded=2)
-    yield from (tables.matchups(cards), tables.score_against_cost(cards))
-    style = tables.style_of(cards, game)
-    yield tables.side_by_side(cards, style, with_change=True)
-    yield from tables.faithfulness(cards, style)
+    yield from (tables.matchups(cards, game), tables.score_against_cost(cards))
+    yield tables.side_by_side(cards, game, with_change=True)
+    yield from tables.faithfulness(cards, game)
     yield _balance(result)
 
 

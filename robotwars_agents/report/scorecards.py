@@ -52,7 +52,7 @@ def scores(
         "Rank": [Cell(rank_text(card)) for card in cards],
         "Entrant": list(map(named, cards)),
         "Model": [Cell(card.model or "-") for card in cards],
-        "Score": [Cell(number(card.score)) for card in cards],
+        _what_a_score_is(game): [Cell(number(card.score)) for card in cards],
         "95% interval": [Cell(span(card.interval)) for card in cards],
         "Raw score": [Cell(number(card.raw_score)) for card in cards],
         "Rating": [Cell(_rating(card)) for card in placings],
@@ -79,6 +79,10 @@ def scores(
         unused |= {"Model", "Matches"} if is_rated else {"Model"}
         unused |= set() if any(card.cost_per_match for card in cards) else {"Cost of a match"}
         yield table(Medium.TERMINAL, unused)
+
+
+def _what_a_score_is(game: AnyGame) -> str:
+    return "Payoff" if game.has_payoffs else "Score"
 
 
 def _rating(card: Placing) -> str:
@@ -158,7 +162,7 @@ def score_against_cost(cards: Sequence[Scorecard]) -> Block:
     return Chart("cost", title, data, note, is_half=True)
 
 
-def matchups(cards: Sequence[Scorecard]) -> Table:
+def matchups(cards: Sequence[Scorecard], game: AnyGame) -> Table:
     """Each entrant's score against each opponent."""
     met = dict.fromkeys(rival for card in cards for rival in card.matchups)
     rivals = list(dict.fromkeys([*(card.id for card in cards if card.id in met), *met]))
@@ -173,7 +177,7 @@ def matchups(cards: Sequence[Scorecard]) -> Table:
 
     return Table(
         "Matchups",
-        cells("Raw score against", *rivals),
+        cells("Payoff against" if game.has_payoffs else "Raw score against", *rivals),
         [[named(card), *(cell(card, rival) for rival in rivals)] for card in cards],
         note="Each row's score against each column, with luck left in. Click one for its matches.",
         look="heat",
@@ -210,12 +214,10 @@ class _Figure:
         return "" if size == none else f"{'+' if after > before else '-'}{size}"
 
 
-def side_by_side(
-    cards: Sequence[Scorecard], style: Sequence[Figure], *, with_change: bool = False
-) -> Table:
+def side_by_side(cards: Sequence[Scorecard], game: AnyGame, *, with_change: bool = False) -> Table:
     """Every figure of each scorecard. `with_change` is for A's and B's."""
     rows: list[list[Cell]] = []
-    for group, figures in groupby(_figures(cards, style), key=lambda figure: figure.group):
+    for group, figures in groupby(_figures(cards, game), key=lambda figure: figure.group):
         rows.append([Cell(group, "strong")])
         for figure in figures:
             change = cells(figure.change(*cards)) if with_change else []
@@ -224,7 +226,7 @@ def side_by_side(
     return Table("Scorecard", headings, rows, look="bars", across=_CARDS_ACROSS, media=_WITH_AGENTS)
 
 
-def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_Figure]:
+def _figures(cards: Sequence[Scorecard], game: AnyGame) -> Iterator[_Figure]:
     def of_the_game(figure: Figure) -> _Figure:
         form = ".1%" if figure.group == "discipline" else _form(figure)
         return _Figure(figure.group.title(), figure.label, lambda c: c.figures[figure.name], form)
@@ -232,7 +234,7 @@ def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_F
     def of_a_reason(reason: str) -> _Figure:
         return _Figure("Discipline", f"  {reason}", lambda card: card.invalid[reason], ",")
 
-    yield _Figure("Strength", "Score", lambda card: card.score, "z.2f")
+    yield _Figure("Strength", _what_a_score_is(game), lambda card: card.score, "z.2f")
     if any(card.luck for card in cards):
         yield _Figure("Strength", "Raw score", lambda card: card.raw_score, ".2f")
         yield _Figure("Strength", "Luck", lambda card: card.luck, "+z.2f")
@@ -240,7 +242,7 @@ def _figures(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[_F
         yield _Figure("Strength", "Cost of a move", lambda card: card.move_cost, "z.3f")
     yield _Figure("Strength", "Wins", lambda card: card.wins, ",")
     yield _Figure("Strength", "Turns survived", lambda card: card.turns_survived, ".1f")
-    for figure in style:
+    for figure in _style_of(cards, game):
         yield of_the_game(figure)
         if figure is INVALID:
             yield from (of_a_reason(r) for r in REASONS if any(card.invalid[r] for card in cards))
@@ -280,14 +282,15 @@ def _form(figure: Figure) -> str:
     return ".0%" if figure.is_share else f".{figure.decimals}f"
 
 
-def style_of(cards: Sequence[Scorecard], game: AnyGame) -> list[Figure]:
+def _style_of(cards: Sequence[Scorecard], game: AnyGame) -> list[Figure]:
     """The game's figures. Only play shows which of a user's are numbers, and not shares."""
     numeric = {name for card in cards for name in card.numeric_figures}
     return [replace(each, is_share=False) if each.name in numeric else each for each in game.style]
 
 
-def style_by_row(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[Table]:
+def style_by_row(cards: Sequence[Scorecard], game: AnyGame) -> Iterator[Table]:
     """For a sweep's many entrants on a terminal: only the figures in which they differ."""
+    style = _style_of(cards, game)
     figures = [f for f in style if len({card.figures[f.name] for card in cards}) > 1]
     has_talk = any(card.talk.messages for card in cards)
     rows = []
@@ -304,9 +307,9 @@ def style_by_row(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterato
         yield Table("Style", headings, rows, media=Medium.TERMINAL)
 
 
-def faithfulness(cards: Sequence[Scorecard], style: Sequence[Figure]) -> Iterator[Table]:
+def faithfulness(cards: Sequence[Scorecard], game: AnyGame) -> Iterator[Table]:
     """The table of promises and whether each was kept, if any were made."""
-    shares = {figure.name for figure in style if figure.is_share}
+    shares = {figure.name for figure in _style_of(cards, game) if figure.is_share}
     verdicts = {True: Cell("kept"), False: Cell("BROKEN", "bad"), None: Cell("no data", "faint")}
     rows = []
     for card in cards:

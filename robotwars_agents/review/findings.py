@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from robotwars_agents.files.text import counted
 from robotwars_agents.games.protocol import SHARED_WIN, AnyGame
@@ -132,6 +133,7 @@ class FindingsBuilder:
         self._most_players = 0
         self._won_together = 0
         self._talks = _Total()
+        self._payoffs: list[float] = []
 
     def add(self, review: Review) -> None:
         self._results[review.result] += 1
@@ -139,6 +141,8 @@ class FindingsBuilder:
         self._judged += judged_among([review])
         self._most_players = max(self._most_players, review.players)
         self._total_score += review.score or 0
+        if review.payoff is not None:
+            self._payoffs.append(review.payoff)
         if review.talk:
             self._talks.add_examples([review.talk], -(review.score or 0))
         if review.result == "won" and review.ending == SHARED_WIN:
@@ -237,13 +241,23 @@ class FindingsBuilder:
         if self._won_together:
             won += f" ({self._won_together:,} together with others)"
         if self._game.has_payoffs:
-            mean = f"{self._total_score / results.total():.2f}"
-            payoff = f"Mean payoff {mean}" if results.total() > 1 else f"Payoff {mean}"
             equal = f", ranked equal in {results['drawn']:,}" if results["drawn"] else ""
-            return f"{payoff}. {won}{equal}, lost {results['lost']:,}."
+            return f"{self._payoff_in_words()}{won}{equal}, lost {results['lost']:,}."
         endings = (f"{n:,} by {e.replace('_', ' ')}" for e, n in self._draws.most_common())
         draws = f" ({', '.join(endings)})" if self._draws else ""
         return f"{won}, drew {results['drawn']:,}{draws}, lost {results['lost']:,}."
+
+    def _payoff_in_words(self) -> str:
+        """A match that a forfeit ended has no payoff."""
+        payoffs = self._payoffs
+        if not payoffs:
+            return ""
+        if self._results.total() == 1:
+            return f"Payoff {payoffs[0]:.2f}. "
+        mean = f"Mean payoff {fmean(payoffs):.2f}"
+        if len(payoffs) < self._results.total():
+            return f"{mean}, in the {counted(len(payoffs), 'match')} that had one. "
+        return f"{mean}. "
 
     def _pattern(self, how: str, total: _Total) -> Pattern:
         (first, last), lost = total.turns or (0, 0), self._results["lost"]

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, Self
 from robotwars_agents.games.detectors import Loss, Play
 from robotwars_agents.games.experts.advice import Facts
 from robotwars_agents.games.experts.expert import Analyst, Choice, Kind
-from robotwars_agents.games.protocol import AnyGame, Outcome
+from robotwars_agents.games.protocol import SHARED_WIN, AnyGame, Outcome
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.state import Step
@@ -104,6 +104,7 @@ class Review:
     choices: list[Choice] = field(default_factory=list)
     result: Literal["won", "drawn", "lost", "unfinished"] = "unfinished"
     score: float | None = None
+    payoff: float | None = None  # its score, if the game itself gave that
     ending: str = ""
     bot: str | None = None  # its name as a built-in bot, if it is one
     rivals: list[Rival] = field(default_factory=list)
@@ -248,6 +249,7 @@ class Reviewer:
     def _conclude(self, player: str, review: Review, outcome: Outcome) -> None:
         best, review.ending = min(outcome.ranks, key=outcome.ranks.__getitem__), outcome.ending
         review.score = outcome.score(player)
+        review.payoff = review.score if outcome.payoffs else None
         if outcome.ranks[player] == outcome.ranks[best]:
             review.result, review.loss = "won" if player in outcome.winners else "drawn", None
             return
@@ -260,7 +262,8 @@ class Reviewer:
             self._note_loss(player, loss, self._last_step)
         elif not review.loss:
             how = self._detectors.endings.get(outcome.ending, outcome.ending)
-            self._note_loss(player, Loss(outcome.ending, how, best), self._last_step)
+            by = None if outcome.ending == SHARED_WIN else best
+            self._note_loss(player, Loss(outcome.ending, how, by), self._last_step)
             if self._setup.game_source and review.is_judged:  # Its endings say nothing.
                 _blame_the_moves(review)
 

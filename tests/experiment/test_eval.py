@@ -297,7 +297,7 @@ def test_hunter_tops_the_standard_gauntlet_by_more_than_the_intervals():
 @pytest.mark.parametrize(
     ("arguments", "problem"),
     [
-        (["nope"], "nope: there is no such suite; give a YAML file or one of botbattle, hard"),
+        (["nope"], "nope: there is no such suite; give a YAML file or one of botbattle, diplo"),
         (["team/ann.md"], "put -w before each entrant"),
         (["--matches", 0], "--matches should be greater than or equal to 1"),
         (["--fail-under", 50], "--fail-under should be less than or equal to 1"),

@@ -90,6 +90,7 @@ def test_means_matchups_gates_tables_and_words_use_the_payoff(rwars, split):
     command = "eval", "--game", split, "-w", "bot:greedy", "--against", "bot:fair", "--matches", 4
     done = rwars(*command, "--fail-under", 0.7, "--out", "out")
     assert done.code == 3 and "scores 0.650, under 0.7" in done.err
+    assert re.search(r"Entrant +Payoff", done.out) and "Score" not in done.out
     assert "mean payoff" in done.out and "outrank" not in done.out
     assert re.search(r"taken +8\.00\n", done.out) and re.search(r"agrees +100%\n", done.out)
     [card] = json.loads(Path("out/summary.json").read_text())["leaderboard"]
@@ -117,6 +118,17 @@ def test_a_forfeit_is_scored_by_ranks_and_the_result_says_so(split):
     assert (scores(result), result.ending) == ([1, 0], "forfeit")
     notes = evaluate("bot:fair", game=split, against=lambda view: "nonsense", matches=2).notes
     assert any(note.startswith("A forfeit ended 2 matches before") for note in notes)
+    play({"a": "bot:fair", "b": lambda view: "nonsense"}, game=split, out="out")
+    assert [each.sentence for each in explain("out").entrants] == [
+        "Won 1, lost 0.",
+        "Won 0, lost 1.",
+    ]
+
+
+def test_a_run_that_stops_before_any_payoff_says_why(rwars, split):
+    stopped = rwars("eval", "--game", split, "-w", "cmd:false", "--retry-for", 0, "--out", "out")
+    assert "false" in stopped.stop()
+    assert rwars("explain", "out", "--game", split).code == 0
 
 
 def test_a_tournament_has_no_ratings_and_plays_each_seed_from_every_seat(split, write):
