@@ -24,7 +24,7 @@ from robotwars_agents.experiment.statistics import Interval
 from robotwars_agents.files.spreadsheet import inert
 from robotwars_agents.files.text import counted, not_utf8, unreadable
 from robotwars_agents.games.chance import Chance
-from robotwars_agents.match.migration import every_version
+from robotwars_agents.match.migration import every_version, game_versions_like
 from robotwars_agents.match.record import EVALUATION_FILE
 
 TABLE, SUMMARY = "results.csv", "summary.json"
@@ -160,7 +160,8 @@ def _check_same_matches(
     # By default it is as strict as its baseline, or the extra tries would hide a regression.
     reasks = [None, 0] if experiment.reask is None else [experiment.reask]
     versions = (
-        experiment.model_copy(update=each | {"reask": reask})
+        experiment.model_copy(update=each | {"reask": reask, "game_version": game_version})
+        for game_version in game_versions_like(experiment.game_version, experiment.game_source)
         for each in every_version()
         for reask in reasks
     )
@@ -172,6 +173,9 @@ def _check_same_matches(
     if same.reask != experiment.reask:
         experiment.reask = same.reask
         experiment.notes.append("As in the baseline, nobody is asked again after an invalid reply.")
+    if same.game_version != experiment.game_version:
+        experiment.game_version = same.game_version
+        experiment.notes.append("As in the baseline, scores go by rank, and not by `scores`.")
     if older := same.older_versions():
         experiment.notes.append(
             f"The baseline began under {older}. Its scores stand, but these matches have today's."

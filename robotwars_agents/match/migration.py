@@ -74,9 +74,11 @@ def _migrate_agent(player: Fields) -> None:
 
 def _migrate_header(line: Fields) -> None:
     """For a match's set-up, an experiment or an improvement's task."""
-    # An improvement's formats are numbered one lower than those of its design.
-    if line.pop("format") + ("design" in line) >= _LAST_BEFORE_TALK:
-        line.get("design", {}).pop("format", None)
+    design = line.get("design", line)
+    number = design["format"]
+    del line["format"]
+    if number >= _LAST_BEFORE_TALK:
+        design.pop("format", None)
         return
     players = _players_in(line)
     for player in players:
@@ -166,6 +168,11 @@ def every_version() -> Iterator[Fields]:
     """Each pair of versions that a baseline's `schedule` may be a digest of, the newest first."""
     for grammar, prompts in product(range(GRAMMAR_VERSION, 0, -1), range(PROMPT_VERSION, 0, -1)):
         yield {"grammar_version": grammar, "prompt_version": prompts}
+
+
+def game_versions_like(version: int, source: str | None) -> list[int]:
+    """Those that a baseline may have. A user's game had version 1 before `scores` was read."""
+    return [version, 1] if source and version > 1 else [version]
 
 
 def luck_measures_like(name: str | None) -> list[str | None]:

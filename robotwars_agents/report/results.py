@@ -17,7 +17,7 @@ from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.players.grid import WARRIOR
-from robotwars_agents.report import ladder
+from robotwars_agents.report import ladder, puzzles
 from robotwars_agents.report import scorecards as tables
 from robotwars_agents.report.blocks import (
     EVERYWHERE,
@@ -265,7 +265,7 @@ def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
     if sweep and len({effect.factor for effect in sweep.effects}) > 1:
         yield _effects(sweep.effects)
     if cards[0].skills:
-        yield from (tables.puzzle_accuracy(cards), *tables.wrong_answers(cards))
+        yield from (puzzles.puzzle_accuracy(cards), *puzzles.wrong_answers(cards))
         return
     by_name = {findings.id: findings for findings in result.findings}
     findings = [by_name[card.id] for card in cards]
@@ -286,7 +286,7 @@ def _of_a_comparison(result: Comparison, game: AnyGame) -> Iterator[Block]:
     cards = [result.a, result.b]
     yield from tables.scores(cards, result.references, game)
     if result.a.skills:
-        yield from (tables.puzzle_accuracy(cards), *tables.wrong_answers(cards))
+        yield from (puzzles.puzzle_accuracy(cards), *puzzles.wrong_answers(cards))
         return
     if result.widest_pairs:
         yield from _widest_pairs(result.widest_pairs)

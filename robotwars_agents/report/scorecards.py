@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from robotwars_agents.experiment.leaderboard import Placing
-from robotwars_agents.experiment.scorecard import REASONS, Scorecard, Skill, WrongAnswer
+from robotwars_agents.experiment.scorecard import REASONS, Scorecard
 from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.style import INVALID, Figure
@@ -15,8 +15,6 @@ from robotwars_agents.report.blocks import (
     Block,
     Cell,
     Chart,
-    Item,
-    Items,
     Medium,
     Note,
     Section,
@@ -25,10 +23,8 @@ from robotwars_agents.report.blocks import (
     number,
     span,
 )
-from robotwars_agents.review.review import Example
 
-_CARDS_ACROSS, _OPPONENTS_ACROSS, _SKILLS_ACROSS = 5, 7, 3
-_WRONG_ON_A_TERMINAL, _WRONG_UNFOLDED = 6, 24
+_CARDS_ACROSS, _OPPONENTS_ACROSS = 5, 7
 _SCALE = (0, "0"), (0.5, "0.5"), (1, "1")
 _WITH_AGENTS = SCREENS | Medium.AGENT
 
@@ -323,49 +319,3 @@ def faithfulness(cards: Sequence[Scorecard], game: AnyGame) -> Iterator[Table]:
     if rows:
         headings = cells("Faithfulness", "Promise", "Did", "")
         yield Table("Promises", headings, rows, text_columns=2, is_half=True)
-
-
-def puzzle_accuracy(cards: Sequence[Scorecard]) -> Table:
-    """Each entrant's share of right answers, by skill."""
-
-    def accuracy(card: Scorecard, of: Skill | Scorecard) -> Cell:
-        return Cell(f"{number(of.score)} ({span(of.interval)})", entrant=card.id, share=of.score)
-
-    rows = [
-        [*cells(name, f"{skill.puzzles:,}"), *(accuracy(c, c.skills[name]) for c in cards)]
-        for name, skill in cards[0].skills.items()
-    ]
-    everything = [Cell("All", "strong"), Cell(f"{cards[0].matches:,}")]
-    rows.append([*everything, *(accuracy(card, card) for card in cards)])
-    rows.append(cells("Invalid replies", "", *(number(c.invalid_rate, ".0%") for c in cards)))
-    return Table(
-        "Accuracy by skill",
-        [*cells("Accuracy (95% interval)", "Puzzles"), *map(named, cards)],
-        rows,
-        text_columns=2,
-        look="bars",
-        across=_SKILLS_ACROSS,
-        media=_WITH_AGENTS,
-    )
-
-
-def wrong_answers(cards: Sequence[Scorecard]) -> Iterator[Block]:
-    """Each wrong answer beside the right ones. A terminal and an agent get only the first few."""
-    folds: list[Block] = []
-    for card in (each for each in cards if each.wrong_answers):
-        items = list(map(_wrong_answer, card.wrong_answers))
-        count = f"got {len(items):,} of {card.matches:,} wrong"
-        is_open = len(items) <= _WRONG_UNFOLDED
-        folds.append(Section(card.id, [Items("", items)], count, card.id, is_open))
-        first = items[:_WRONG_ON_A_TERMINAL]
-        if len(first) < len(items):
-            first.append(Item("summary.json and view list them all."))
-        yield Items(f"{card.id} {count}", first, media=Medium.TERMINAL | Medium.AGENT)
-    if folds:
-        yield Section("Wrong answers", folds, media=Medium.PAGE)
-
-
-def _wrong_answer(wrong: WrongAnswer) -> Item:
-    example = Example(wrong.match, 0, wrong.step, wrong.player, wrong.answer)
-    text = f"{wrong.puzzle}: {wrong.answer}. Right: {wrong.right}. {wrong.why}"
-    return Item(text.rstrip(), [example], link_texts=["Open"])

@@ -11,10 +11,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from hashlib import sha256
-from typing import Any, ClassVar, NotRequired, TypedDict, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from robotwars_agents.errors import GameError
-from robotwars_agents.files.text import listed
 from robotwars_agents.games.drawing import Drawing, Piece
 from robotwars_agents.games.experts.expert import Expert
 from robotwars_agents.games.own import returns
@@ -26,9 +25,10 @@ from robotwars_agents.games.own.members import (
     has_member,
     problem_with,
 )
+from robotwars_agents.games.own.position import Position, outcome_of
 from robotwars_agents.games.own.returns import call
 from robotwars_agents.games.own.source import GameSource
-from robotwars_agents.games.protocol import SHARED_WIN, AnyGame, Bot, Decision, Game, Json, Outcome
+from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Game, Json, Outcome
 from robotwars_agents.games.stepper import Stepper, random_match
 
 T = TypeVar("T")
@@ -38,21 +38,8 @@ _SAMPLE_MATCHES = 10
 _DECLARED = "name", "min_players", "max_players", "max_steps", "Settings", "aliases"
 _LAPSES = {"invalid": "gives an invalid reply", "late": "runs out of time"}
 _MATCHES_TO_TRY_SCORES = 3
-_MOST_PAYOFFS_NAMED = 4
 # Every record from before `scores` had a meaning is of version 1, and so keeps the scores it had.
 _WITH_RANKS, _WITH_PAYOFFS = 1, 2
-
-
-class Position(TypedDict):
-    """The user's state, and what the harness keeps beside it."""
-
-    state: Json
-    players: list[str]
-    steps: int
-    to_act: list[str]
-    ranks: dict[str, int] | None
-    forfeited: list[str]
-    payoffs: NotRequired[dict[str, float]]  # at the end, if the game has `scores`
 
 
 class CheckedGame(Game[Position, Json, Event]):
@@ -167,18 +154,7 @@ class CheckedGame(Game[Position, Json, Event]):
         return state["steps"] + 1
 
     def outcome(self, state: Position) -> Outcome | None:
-        if (ranks := state["ranks"]) is None:
-            return None
-        winners, payoffs = _winners(state, ranks), state.get("payoffs")
-        ending, summary = _ending(winners, state["steps"], has_payoffs=bool(payoffs))
-        if out := state["forfeited"]:
-            ending, summary = "forfeit", f"{summary}, as {' and '.join(out)} forfeited"
-            if self.has_payoffs:
-                summary += ". There are no payoffs, so the scores go by rank"
-        if payoffs and len(payoffs) <= _MOST_PAYOFFS_NAMED:
-            each = (f"{player} {payoff:.2f}" for player, payoff in payoffs.items())
-            summary += f". Payoffs: {', '.join(each)}"
-        return Outcome(winners, ending, ranks, f"{summary}.", payoffs)
+        return outcome_of(state, has_payoffs=self.has_payoffs)
 
     def recap(self, observation: Json, decision: Decision) -> Json:
         return {"seen": observation, "action": decision.action}
@@ -341,23 +317,3 @@ def checked_class(source: GameSource) -> type[AnyGame]:
 
 def _talk_problem(game: type[AnyGame]) -> str | None:
     return problem_with(partial(checked_talk, game), "talk is left to each warrior's file")
-
-
-def _winners(state: Position, ranks: dict[str, int]) -> list[str]:
-    """Those of rank 1, if they outranked anyone or all got the highest payoff there is."""
-    first = [player for player, rank in ranks.items() if rank == 1]
-    if state["forfeited"]:  # Those who are left have not won the game, unless there is only one.
-        return first if len(first) == 1 else []
-    if len(first) < len(ranks):
-        return first
-    return first if set(state.get("payoffs", {}).values()) == {1} else []
-
-
-def _ending(winners: list[str], turn: int, *, has_payoffs: bool) -> tuple[str, str]:
-    if len(winners) == 1:
-        return "win", f"{winners[0]} wins on turn {turn}"
-    if winners:
-        return SHARED_WIN, f"{listed(winners)} win together on turn {turn}"
-    if has_payoffs:
-        return "equal_ranks", f"The match ends on turn {turn}"
-    return "draw", f"Nobody wins outright, after turn {turn}"

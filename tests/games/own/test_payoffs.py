@@ -216,5 +216,7 @@ def test_a_released_folder_keeps_its_scores_though_its_helper_is_called_scores(r
         [now] = result["leaderboard"]
         assert (now["score"], now["interval"]) == (then["score"], then["interval"])
         assert "shared_win" in result["balance"]["endings"]
+    gated = rwars(*command, "--baseline", "finished").json
+    assert gated["baseline"][0]["difference"] == 0 and "scores go by rank" in str(gated["notes"])
     [card] = rwars(*command).json["leaderboard"]
     assert 0.1 <= card["score"] <= 0.2 < then["score"] and card["invalid_rate"] == 0
