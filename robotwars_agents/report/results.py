@@ -38,7 +38,7 @@ from robotwars_agents.report.blocks import (
 )
 from robotwars_agents.report.findings import what_changed, why_they_lost
 from robotwars_agents.report.match import conditions, stop_note
-from robotwars_agents.review.findings import why_no_review
+from robotwars_agents.review.findings import TALK_IS_LEFT_OUT, why_no_review
 from robotwars_agents.review.review import Example
 
 _MOST_NAMED = 3
@@ -66,6 +66,7 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
         Note(list(_models(cards)), media=Medium.TERMINAL),
         Note(result.notes, media=EVERYWHERE),
         Note(_not_reviewed(result, game), media=Medium.TERMINAL),
+        Note(_talk_left_out(result), media=Medium.TERMINAL),  # A page has it with the findings.
         Note(list(_not_scored(result)), media=_NOT_FOR_AGENTS),
     ]
     if result.out:
@@ -139,6 +140,11 @@ def _not_reviewed(result: Summary, game: AnyGame) -> list[str]:
         return []
     more = f"; for more: {command('explain', result.out)}" if result.out else "."
     return [f"Move costs and leaks are from only some of the matches{more}"]
+
+
+def _talk_left_out(result: Summary) -> list[str]:
+    has_talk = any(TALK_IS_LEFT_OUT in findings.notes for findings in result.findings)
+    return [TALK_IS_LEFT_OUT] if has_talk else []
 
 
 def _not_scored(result: Summary) -> Iterator[str]:

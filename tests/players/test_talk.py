@@ -294,7 +294,8 @@ def test_a_sweep_measures_it_and_the_scorecards_show_how_much(rwars, provider):
     silent = {"characters": 0, "messages": 0, "private": 0, "cut": 0, "undelivered": 0, "heard": 6}
     talker = silent | {"characters": 48, "messages": 12, "private": 6, "undelivered": 6}
     assert cards == {"bob talk=0": silent, "bob talk=200": talker}
-    assert re.search(r"bob talk=200 +8\.0", rwars(*sweep).out)
+    shown = rwars(*sweep).out
+    assert re.search(r"bob talk=200 +8\.0", shown) and "does not know what was said" in shown
     rows = csv.DictReader(Path("out/results.csv").read_text("utf-8-sig").splitlines())
     assert {row["characters_said"] for row in rows if row["player"] == "bob talk=200"} == {"24"}
     for findings in explain("out").entrants:
