@@ -95,7 +95,7 @@ def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row])
 
 
 def _unpaid(rows: Sequence[Row]) -> Iterator[str]:
-    keys = {row.match.key for row in rows if row.is_a_payoff and row.match.ending == "forfeit"}
+    keys = {row.match.key for row in rows if row.game_has_payoffs and row.match.ending == "forfeit"}
     if keys:
         yield (
             f"A forfeit ended {counted(len(keys), 'match')} before the game gave any payoff. "

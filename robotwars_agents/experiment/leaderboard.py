@@ -124,6 +124,7 @@ def evaluation_of(
     if any(placing.factors for placing in placings):  # Among equals, the cheaper comes first.
         placings.sort(key=lambda placing: placing.cost_per_match or 0)
     placings.sort(key=lambda each: (-(each.level or 0), -(each.score or 0), -(each.rating or 0)))
+    matchups = {card.id: card.matchups for card in placings}
     against = against_baseline(experiment, own_rows)
     failures = list(summary.failed_gates)
     failures += [failure for card in placings for failure in _failures(card, experiment.gates)]
@@ -132,9 +133,7 @@ def evaluation_of(
         **vars(replace(summary, failed_gates=failures if summary.status == "finished" else [])),
         format="ladder" if experiment.is_ladder else experiment.kind,
         leaderboard=placings,
-        cycles=[]
-        if game.has_payoffs
-        else find_cycles({card.id: card.matchups for card in placings}),
+        cycles=[] if game.has_payoffs else find_cycles(matchups),
         sweep=None if experiment.is_ladder else sweep_of(cards, by_round, experiment.margin),
         baseline=against,
     )

@@ -75,7 +75,7 @@ class Row(Standing):
     forfeits: tuple[tuple[Limits, float], ...]  # the limits at each, and the seconds that it had
     measured_luck: float | None
     unreadable: int = 0  # an agent's replies, if none was readable and it was not to be scored so
-    is_a_payoff: bool = False  # whether its score comes from its game's `scores`
+    game_has_payoffs: bool = False
     luck: float = 0  # as much of that as is taken out of its score
 
     @property
@@ -98,7 +98,7 @@ class Row(Standing):
         """A level says whom an entrant beats, so it goes by ranks even where there are payoffs."""
         if not (self.match.rung and self.rank):
             return None
-        duels = [head_to_head(self.rank, rank or 0) for _, rank in self.rivals]
+        duels = [score for _, score in self._duels_by_rank()]
         return Result(self.match.rung, sum(duels) / len(duels))
 
     def count(self, name: str) -> float:
@@ -106,8 +106,11 @@ class Row(Standing):
 
     def duels(self) -> list[tuple[str, float]]:
         """Each rival's name, and its score against that rival."""
-        if self.is_a_payoff:
+        if self.game_has_payoffs:
             return [(name, self.score or 0) for name, _ in self.rivals]
+        return self._duels_by_rank()
+
+    def _duels_by_rank(self) -> list[tuple[str, float]]:
         return [(name, head_to_head(self.rank or 0, rank or 0)) for name, rank in self.rivals]
 
 
@@ -230,7 +233,7 @@ class RowCounter:
                 sent=self._sent[seat],
                 forfeits=tuple(self._forfeits[seat]),
                 measured_luck=luck if scheduled.seats[seat].scored else None,
-                is_a_payoff=self._game.has_payoffs,
+                game_has_payoffs=self._game.has_payoffs,
                 unreadable=self._unreadable.get(seat, 0),
             )
             rows.append(row)

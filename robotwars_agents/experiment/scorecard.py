@@ -131,7 +131,7 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
     luck = _ratio(sum(row.luck for row in rows), matches) or 0.0
     reasoning = [row.reasoning_tokens for row in rows if row.reasoning_tokens is not None]
     has_luck = any(row.measured_luck is not None for row in rows)
-    results = [row.ladder_result for row in rows if row.ladder_result]
+    results = [result for row in rows if (result := row.ladder_result)]
     placed = place(results, ladder_of(game)) if results else None
     return Scorecard(
         id=player.id,

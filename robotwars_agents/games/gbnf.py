@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 def reply(actions: str, notes: int, talk: int = 0) -> str:
     """A whole reply: an `action` of these rules, and speech and notes of up to these lengths."""
-    # A small model that may end its reply after the action always does, so speech is required.
+    # Speech is required, since a small model might otherwise end every reply after its action.
     speech = f' "\\nSay: " [a-zA-Z] [ -~]{{0,{talk - 1}}}' if talk else ""
     ending = f' ("\\nNotes: " [ -~]{{1,{notes}}})?' if notes else ""
     return f'root ::= " " action{speech}{ending}\n{actions}'

@@ -100,7 +100,8 @@ def _markers(reply: str) -> Iterator[tuple[re.Match[str], bool]]:
     open_block = mentioned = None
     for marker, is_spoken in _markers_and_speech(reply):
         if is_spoken and not open_block:
-            continue  # Or a `</think>` that a player says would make an answer of its next words.
+            # If a spoken `</think>` closed a block, the words after it would be read as the answer.
+            continue
         family, closes = divmod((marker.lastindex or 1) - 1, 2)
         block = family, _TAG_NAME.findall(marker[0].lower()) if family == 0 else []
         if open_block and (block != open_block or not closes):

@@ -5,7 +5,7 @@ Talk is no part of a game's state, so no game has to know of it and no word can 
 
 import json
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
@@ -87,10 +87,13 @@ def speech_lines(reply: str) -> list[str]:
 
 def read_speech(reply: str, speaker: str, limit: int, players: Collection[str]) -> list[Speech]:
     """What a reply says. Its lines share the limit, and the one at which they pass it is cut."""
+    if not limit:
+        return []
     said: list[Speech] = []
     room = limit
-    for line in speech_lines(reply) if limit else ():
-        to, text = _addressee_and_text(line, players)
+    for line in SPEECH.finditer(answer_in(reply)):
+        to, written = _addressee_and_text(line, players)
+        text = without_quotes(text_after_label(line["label"], written))
         if not text:
             continue
         if room == 0 or len(said) == MOST_MESSAGES:
@@ -110,18 +113,15 @@ def _cut(speech: Speech) -> Speech:
     return replace(speech, text=speech.text + CUT_MARK, is_cut=True)
 
 
-def _addressee_and_text(line: str, players: Collection[str]) -> tuple[str | None, str]:
-    found = SPEECH.match(line)
-    assert found
-    label, name, text = found["label"], found["name"], found["text"]
+def _addressee_and_text(line: re.Match[str], players: Collection[str]) -> tuple[str | None, str]:
+    name, text = line["name"], line["text"]
     if name is None:
-        return None, without_quotes(text_after_label(label, text))
+        return None, text
     # An id may hold a colon, as `llama3:8b` does. The longest one that fits is meant.
     for player in sorted((each for each in players if ":" in each), key=len, reverse=True):
         *parts, rest = f"{name}:{text}".split(":", player.count(":") + 1)
         if _player_called(":".join(parts), [player]):
-            return player, without_quotes(text_after_label(label, rest))
-    text = without_quotes(text_after_label(label, text))
+            return player, rest
     if known := _player_called(name, players) or _player_called(_ALONE.sub("", name), players):
         return known, text
     name = " ".join(name.split()).strip(_AROUND_A_NAME)
@@ -149,11 +149,13 @@ class Conversation:
         self._listeners = set(listeners)
         self.inboxes: dict[str, Inbox] = {}  # It is replaced and never changed, as graphs store it.
 
-    def with_hearers(self, position: Json, said: Iterable[Speech]) -> list[Speech]:
+    def with_hearers(self, position: Json, said: Sequence[Speech]) -> list[Speech]:
         """Works out who hears each. `position` is the one in which they spoke, before the step."""
+        speakers = dict.fromkeys(speech.player for speech in said)
+        audiences = {speaker: self._game.audience(position, speaker) for speaker in speakers}
         spoken = []
         for speech in said:
-            audience = self._game.audience(position, speech.player)
+            audience = audiences[speech.player]
             there = [p for p in audience if p != speech.player and speech.to in (None, p)]
             heard_by = [player for player in there if player in self._listeners]
             spoken.append(replace(speech, is_undelivered=not there, heard_by=heard_by))

@@ -36,7 +36,7 @@ def request_attributes(request: Request, route: Route | None = None) -> spans.At
     return {
         **attributes,
         "gen_ai.provider.name": _PROVIDER_NAMES.get(route.provider, route.provider),
-        "gen_ai.request.model": route.deployment.model.removeprefix(f"{route.provider}/"),
+        "gen_ai.request.model": route.model_name,
         **{f"gen_ai.request.{key}": value for key, value in sampling.items()},
     }
 

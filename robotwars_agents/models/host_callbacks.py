@@ -39,7 +39,7 @@ async def chat_model_run(request: Request, route: Route) -> AsyncIterator[Callab
         why = f"{error.kind}: {error.message}" if isinstance(error, Failure) else described(error)
         await run.on_llm_error(ModelCallError(why))
         raise
-    await run.on_llm_end(_result(replies[0], _model_name(route), f"lc_run--{run.run_id}"))
+    await run.on_llm_end(_result(replies[0], route.model_name, f"lc_run--{run.run_id}"))
 
 
 def _listening_callbacks() -> "AsyncCallbackManager | None":
@@ -62,7 +62,7 @@ async def _start(
 ) -> "AsyncCallbackManagerForLLMRun":
     from langchain_core.messages import HumanMessage, SystemMessage
 
-    model, sampling = _model_name(route), request.sampling_to_send
+    model, sampling = route.model_name, request.sampling_to_send
     facts = {"ls_model_type": "chat", "ls_provider": route.provider, "ls_model_name": model}
     for setting in "temperature", "max_tokens", "stop":
         if setting in sampling:
@@ -78,10 +78,6 @@ async def _start(
         batch_size=1,
     )
     return run
-
-
-def _model_name(route: Route) -> str:
-    return route.deployment.model.removeprefix(f"{route.provider}/")
 
 
 def _result(reply: Reply, model: str, message_id: str) -> "LLMResult":

@@ -32,6 +32,11 @@ class Route:
     priced_as: Deployment | None = None  # the entry as it was written, which gave those prices
 
     @property
+    def model_name(self) -> str:
+        """The model as its provider names it."""
+        return self.deployment.model.removeprefix(f"{self.provider}/")
+
+    @property
     def priced(self) -> bool:
         return bool(self.prices) or self.provider in _REPORT_COSTS
 
