@@ -12,7 +12,7 @@ import typer
 
 from benchmarks.playing import play
 from benchmarks.recipes import Recipe
-from robotwars_agents.experiment.suite import load_suite
+from robotwars_agents.experiment.planning.suite import load_suite
 from robotwars_agents.games.protocol import AnyGame, Bot
 from robotwars_agents.games.registry import load_game
 

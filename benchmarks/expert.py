@@ -18,9 +18,9 @@ import typer
 
 from benchmarks.hard import GAME, SUITE, gauntlet
 from benchmarks.playing import play, play_with_luck
+from robotwars_agents.experiment.planning.suite import load_suite
 from robotwars_agents.experiment.schedule import neutral_names
-from robotwars_agents.experiment.statistics import LuckWeight, luck_free_interval
-from robotwars_agents.experiment.suite import load_suite
+from robotwars_agents.experiment.statistics.intervals import LuckWeight, luck_free_interval
 from robotwars_agents.games.protocol import Bot, share_outranked
 from robotwars_agents.games.robotwars.champion.policy import SCALE
 from robotwars_agents.games.robotwars.expert.networks import POLICY_FILE

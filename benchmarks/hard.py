@@ -7,8 +7,8 @@ from multiprocessing import Pool
 from statistics import fmean
 
 from benchmarks.playing import Played, play, with_random_moves
-from robotwars_agents.experiment.statistics import score_interval
-from robotwars_agents.experiment.suite import load_suite
+from robotwars_agents.experiment.planning.suite import load_suite
+from robotwars_agents.experiment.statistics.intervals import score_interval
 from robotwars_agents.games.registry import load_game
 
 MATCHES = 4000

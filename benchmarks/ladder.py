@@ -13,7 +13,15 @@ from random import Random
 from statistics import fmean, median
 
 from benchmarks.rockwar import BOTS, RULES, Duel, duel
-from robotwars_agents.experiment.ladder import ABOVE, BELOW, TOP, Climb, Placed, Result, place
+from robotwars_agents.experiment.statistics.ladder import (
+    ABOVE,
+    BELOW,
+    TOP,
+    Climb,
+    Placed,
+    Result,
+    place,
+)
 from robotwars_agents.games.experts.expert import Ladder
 from robotwars_agents.games.protocol import Bot
 

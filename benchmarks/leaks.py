@@ -18,10 +18,10 @@ from benchmarks.hard import GAME, SUITE
 from benchmarks.playing import play, play_with_luck
 from benchmarks.verdicts import luck_free
 from robotwars_agents.experiment.reviewing import score_and_review
-from robotwars_agents.experiment.scoring import reviews_in
-from robotwars_agents.experiment.sequence import MixtureTest
-from robotwars_agents.experiment.statistics import LuckWeight
-from robotwars_agents.experiment.store import shown_experiment
+from robotwars_agents.experiment.scoring.rounds import reviews_in
+from robotwars_agents.experiment.statistics.intervals import LuckWeight
+from robotwars_agents.experiment.statistics.sequential import MixtureTest
+from robotwars_agents.experiment.storing.folder import shown_experiment
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.protocol import Bot
 from robotwars_agents.games.robotwars.champion.situation import Situation, Tactic

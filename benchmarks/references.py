@@ -9,8 +9,8 @@ from multiprocessing import Pool
 from statistics import fmean
 
 from benchmarks.playing import play
-from robotwars_agents.experiment.references import REFERENCES_FILE, References, line_up_key
-from robotwars_agents.experiment.suite import HARD_SUITE, Suite, load_suite
+from robotwars_agents.experiment.planning.suite import HARD_SUITE, Suite, load_suite
+from robotwars_agents.experiment.scoring.references import REFERENCES_FILE, References, line_up_key
 from robotwars_agents.games.registry import load_game
 
 MATCHES = {"robotwars": 1000, "botbattle": 1000, "rockwar": 100}  # against each line-up

@@ -8,7 +8,11 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from robotwars_agents.experiment.statistics import LuckWeight, luck_free_interval, score_interval
+from robotwars_agents.experiment.statistics.intervals import (
+    LuckWeight,
+    luck_free_interval,
+    score_interval,
+)
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.review.luck import recorded_luck

@@ -16,8 +16,16 @@ import typer
 
 from benchmarks.hard import GAME, SUITE
 from benchmarks.playing import Played, play, play_with_luck, with_random_moves
-from robotwars_agents.experiment.sequence import BettingTest, MixtureTest, SequentialTest
-from robotwars_agents.experiment.statistics import LuckWeight, is_beyond_chance, luck_free_interval
+from robotwars_agents.experiment.statistics.intervals import (
+    LuckWeight,
+    is_beyond_chance,
+    luck_free_interval,
+)
+from robotwars_agents.experiment.statistics.sequential import (
+    BettingTest,
+    MixtureTest,
+    SequentialTest,
+)
 from robotwars_agents.games.protocol import Bot
 
 _MARGIN, _MAX_PAIRS = 0.1, 300  # the defaults of `ab`

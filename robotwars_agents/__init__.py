@@ -13,7 +13,7 @@ _MODULES = {
     "Game": "games.protocol",
     "InputError": "errors",
     "Match": "integrations.environment",
-    "Scorecard": "experiment.scorecard",
+    "Scorecard": "experiment.scoring.scorecard",
     "Warrior": "players.text_warrior",
 }
 
@@ -34,10 +34,10 @@ if TYPE_CHECKING:
         play,
     )
     from robotwars_agents.errors import InputError
-    from robotwars_agents.experiment.comparison import Comparison
-    from robotwars_agents.experiment.estimate import Estimate
-    from robotwars_agents.experiment.leaderboard import Evaluation
-    from robotwars_agents.experiment.scorecard import Scorecard
+    from robotwars_agents.experiment.estimating.estimate import Estimate
+    from robotwars_agents.experiment.scoring.comparison import Comparison
+    from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+    from robotwars_agents.experiment.scoring.scorecard import Scorecard
     from robotwars_agents.games.protocol import Game
     from robotwars_agents.integrations.environment import Match
     from robotwars_agents.match.result import Result

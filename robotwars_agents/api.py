@@ -11,12 +11,10 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 from anyio.from_thread import start_blocking_portal
 
 from robotwars_agents.errors import InputError, log
-from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.estimate import Estimate
+from robotwars_agents.experiment.estimating.estimate import Estimate
 from robotwars_agents.experiment.explanation import Explanation, explain_folder
 from robotwars_agents.experiment.harness import Caller, Harness
-from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.options import (
+from robotwars_agents.experiment.planning.options import (
     CompareOptions,
     EvaluateOptions,
     ImproveOptions,
@@ -25,6 +23,8 @@ from robotwars_agents.experiment.options import (
     ToolOptions,
     check_keywords,
 )
+from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
 from robotwars_agents.games import GameSettings, environment
 from robotwars_agents.games.protocol import MAX_PLAYERS
 from robotwars_agents.games.registry import GameSpec, load_game, reading_with

@@ -10,7 +10,7 @@ from puzzles.generate import make_puzzles
 from puzzles.hidden import most_life, possible_squares
 from puzzles.proof import actions
 from puzzles.scenes import GAME, SETTINGS, SKILLS
-from robotwars_agents.experiment.suite import load_suite
+from robotwars_agents.experiment.planning.suite import load_suite
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply

@@ -5,7 +5,12 @@ from itertools import islice
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import BAD_INPUT, print_error, warn
 from robotwars_agents.errors import GameError, InputError
-from robotwars_agents.experiment.options import read_context, read_game, read_pool, with_bots
+from robotwars_agents.experiment.planning.options import (
+    read_context,
+    read_game,
+    read_pool,
+    with_bots,
+)
 from robotwars_agents.files.text import counted, printable, printable_block
 from robotwars_agents.games.own.contract import check_contract
 from robotwars_agents.games.protocol import AnyGame, Json

@@ -15,12 +15,12 @@ from robotwars_agents.cli.output import GATE_NOT_MET, INTERRUPTED, STOPPED, say,
 from robotwars_agents.cli.results import show, show_match
 from robotwars_agents.cli.viewing import open_browser, serve_until_interrupted
 from robotwars_agents.errors import InputError, Stop, command, option, shell_line
-from robotwars_agents.experiment.budget import Budget
-from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.estimate import Estimate
+from robotwars_agents.experiment.estimating.budget import Budget
+from robotwars_agents.experiment.estimating.estimate import Estimate
 from robotwars_agents.experiment.explanation import match_highlights
 from robotwars_agents.experiment.harness import Harness
 from robotwars_agents.experiment.runner import EvaluationOpened, MatchesFinished
+from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.paths import shipped
 from robotwars_agents.files.text import counted, dollars

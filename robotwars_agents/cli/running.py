@@ -22,7 +22,7 @@ from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import say, warn
 from robotwars_agents.errors import InputError, Interrupted, option
 from robotwars_agents.experiment.harness import Harness
-from robotwars_agents.experiment.options import with_bots
+from robotwars_agents.experiment.planning.options import with_bots
 from robotwars_agents.files.paths import new_run_folder
 from robotwars_agents.improvement import run as improvement
 from robotwars_agents.match.control import RunControl

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.match_names import current_names
-from robotwars_agents.experiment.result_files import index_findings, stop_reason
 from robotwars_agents.experiment.reviewing import play_trials, score_and_review
-from robotwars_agents.experiment.scoring import review_failed
+from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.rounds import review_failed
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.experiment.store import shown_experiment
+from robotwars_agents.experiment.storing.folder import shown_experiment
+from robotwars_agents.experiment.storing.match_names import current_names
+from robotwars_agents.experiment.storing.result_files import index_findings, stop_reason
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.review.changes import Change

@@ -10,23 +10,28 @@ from typing import Literal, Self, TypeVar, cast
 from anyio import CancelScope
 
 from robotwars_agents.errors import DefaultCapReached, InputError, Stop, Warn, log
-from robotwars_agents.experiment import options as o
 from robotwars_agents.experiment.backends import choose_backend
 from robotwars_agents.experiment.backends.local import Backend
-from robotwars_agents.experiment.budget import budget_for, to_finish_experiment
-from robotwars_agents.experiment.cache import MatchCache
-from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps, with_pilot
-from robotwars_agents.experiment.forecast import Pilot
-from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.planning import read_comparison, read_evaluation
+from robotwars_agents.experiment.estimating.budget import budget_for, to_finish_experiment
+from robotwars_agents.experiment.estimating.estimate import (
+    Estimate,
+    Estimator,
+    under_caps,
+    with_pilot,
+)
+from robotwars_agents.experiment.estimating.forecast import Pilot
+from robotwars_agents.experiment.planning import options as o
+from robotwars_agents.experiment.planning.experiments import read_comparison, read_evaluation
 from robotwars_agents.experiment.reviewing import IN_A_RUN, ReviewQueue, finish_reviews
 from robotwars_agents.experiment.runner import EvaluationOpened, play_schedule
-from robotwars_agents.experiment.scoring import Scoring, score_stored
+from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.scoring.rounds import Scoring, score_stored
+from robotwars_agents.experiment.scoring.summary import Summary
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
-from robotwars_agents.experiment.store import ExperimentFolder
-from robotwars_agents.experiment.summary import Summary
-from robotwars_agents.experiment.unplayed import Unplayed
+from robotwars_agents.experiment.storing.cache import MatchCache
+from robotwars_agents.experiment.storing.folder import ExperimentFolder
+from robotwars_agents.experiment.storing.unplayed import Unplayed
 from robotwars_agents.files.lock import locked
 from robotwars_agents.match.control import Planned, RunControl
 from robotwars_agents.match.lines import Resumed, Setup

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Self
 
 from robotwars_agents.errors import Interrupted, Stop
-from robotwars_agents.experiment.rows import Row, by_entrant, by_match, replay_rows
 from robotwars_agents.experiment.schedule import ScheduledMatch
-from robotwars_agents.experiment.scoring import Scoring, reviews_in, score_stored
+from robotwars_agents.experiment.scoring.rounds import Scoring, reviews_in, score_stored
+from robotwars_agents.experiment.scoring.rows import Row, by_entrant, by_match, replay_rows
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import Record

@@ -8,12 +8,12 @@ from anyio import CapacityLimiter
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.experiment.backends.local import Backend
-from robotwars_agents.experiment.cache import MatchCache
 from robotwars_agents.experiment.reviewing import ReviewQueue
-from robotwars_agents.experiment.rows import Row, by_match, is_finished
 from robotwars_agents.experiment.schedule import ScheduledMatch
-from robotwars_agents.experiment.scoring import Scoring, stored_rows
+from robotwars_agents.experiment.scoring.rounds import Scoring, stored_rows
+from robotwars_agents.experiment.scoring.rows import Row, by_match, is_finished
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.storing.cache import MatchCache
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient

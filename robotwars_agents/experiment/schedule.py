@@ -8,14 +8,6 @@ from math import ceil
 from pathlib import Path
 from typing import Self, TypeVar
 
-from robotwars_agents.experiment.ladder import (
-    TOP,
-    Climb,
-    Result,
-    rounds_in_a_stage,
-    rounds_known_at,
-)
-from robotwars_agents.experiment.sequence import SequentialTest, new_test
 from robotwars_agents.experiment.spec import (
     MAX_MATCHES,
     SEEDS_IN_A_RANGE,
@@ -23,6 +15,14 @@ from robotwars_agents.experiment.spec import (
     KeyedEntrant,
     digest,
 )
+from robotwars_agents.experiment.statistics.ladder import (
+    TOP,
+    Climb,
+    Result,
+    rounds_in_a_stage,
+    rounds_known_at,
+)
+from robotwars_agents.experiment.statistics.sequential import SequentialTest, new_test
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.ladder import ladder_of
 from robotwars_agents.games.protocol import AnyGame

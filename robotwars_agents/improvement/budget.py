@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from robotwars_agents.errors import option
-from robotwars_agents.experiment.estimate import Estimate, Estimator, in_sequence
-from robotwars_agents.experiment.ladder import TOP
+from robotwars_agents.experiment.estimating.estimate import Estimate, Estimator, in_sequence
 from robotwars_agents.experiment.schedule import Schedule
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.statistics.ladder import TOP
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.record import Sizes, Task
 from robotwars_agents.models.limits import Limits, Spend

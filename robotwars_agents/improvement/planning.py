@@ -5,11 +5,11 @@ from dataclasses import replace
 from os import fspath
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.experiment.estimate import Estimator
-from robotwars_agents.experiment.options import ImproveOptions
-from robotwars_agents.experiment.planning import comparison_on, suite_context
+from robotwars_agents.experiment.estimating.estimate import Estimator
+from robotwars_agents.experiment.planning.experiments import comparison_on, suite_context
+from robotwars_agents.experiment.planning.options import ImproveOptions
+from robotwars_agents.experiment.planning.suite import HARD_SUITE, load_suite
 from robotwars_agents.experiment.spec import Experiment, as_opponents
-from robotwars_agents.experiment.suite import HARD_SUITE, load_suite
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.registry import find_game
 from robotwars_agents.improvement.budget import (

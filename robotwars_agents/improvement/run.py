@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from robotwars_agents.errors import CapReached, InputError, Stop, option
-from robotwars_agents.experiment.caveats import knows_too_much
-from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.estimate import Estimate, Estimator, under_caps
+from robotwars_agents.experiment.estimating.estimate import Estimate, Estimator, under_caps
 from robotwars_agents.experiment.harness import Harness, in_thread
-from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.options import ImproveOptions, check_dry_run, out_of
-from robotwars_agents.experiment.result_files import STOP
-from robotwars_agents.experiment.rows import Row
+from robotwars_agents.experiment.planning.options import ImproveOptions, check_dry_run, out_of
+from robotwars_agents.experiment.scoring.caveats import knows_too_much
+from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.scoring.rows import Row
+from robotwars_agents.experiment.storing.result_files import STOP
 from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.lock import locked
 from robotwars_agents.files.paths import new_run_folder

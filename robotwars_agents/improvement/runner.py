@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from robotwars_agents.errors import Stop
-from robotwars_agents.experiment.comparison import Comparison
 from robotwars_agents.experiment.harness import Harness
-from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.rows import Row
+from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.scoring.rows import Row
 from robotwars_agents.files.json_lines import Appender
 from robotwars_agents.improvement.budget import MOST_PROPOSALS
 from robotwars_agents.improvement.record import CoachFailed, ImprovementRecord, Proposed

@@ -14,10 +14,10 @@ import numpy as np
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.experiment.harness import in_thread
-from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.rows import Row, scores_of
-from robotwars_agents.experiment.scorecard import Scorecard
-from robotwars_agents.experiment.statistics import paired_difference
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.scoring.rows import Row, scores_of
+from robotwars_agents.experiment.scoring.scorecard import Scorecard
+from robotwars_agents.experiment.statistics.intervals import paired_difference
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.budget import LEAST_PROPOSALS, MOST_PROPOSALS, Prices, caps_needed

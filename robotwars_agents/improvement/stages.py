@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from robotwars_agents.experiment.differences import differences
-from robotwars_agents.experiment.ladder import rungs_near
 from robotwars_agents.experiment.spec import SEEDS_IN_A_RANGE, Experiment, KeyedEntrant, digest
+from robotwars_agents.experiment.statistics.ladder import rungs_near
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.ladder import ladder_of
 from robotwars_agents.improvement.record import Task

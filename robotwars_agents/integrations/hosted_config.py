@@ -7,7 +7,12 @@ from hashlib import sha256
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, log
-from robotwars_agents.experiment.options import MatchOptions, read_context, read_match, read_pool
+from robotwars_agents.experiment.planning.options import (
+    MatchOptions,
+    read_context,
+    read_match,
+    read_pool,
+)
 from robotwars_agents.integrations.state import MatchIdentity
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.players.entrant import Entrants, prompted_among

@@ -16,7 +16,7 @@ from pydantic import Field
 from robotwars_agents.errors import BadRecord, InputError, Stop, Warn
 from robotwars_agents.experiment.explanation import explain_folder
 from robotwars_agents.experiment.harness import Harness
-from robotwars_agents.experiment.options import read_context, read_pool
+from robotwars_agents.experiment.planning.options import read_context, read_pool
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.integrations.server_folder import ServerFolder, caps_for

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from robotwars_agents.errors import Warn
-from robotwars_agents.experiment.options import read_pool
+from robotwars_agents.experiment.planning.options import read_pool
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.integrations.trials import Trials
 from robotwars_agents.match.record import RUN_FILES, unwritable

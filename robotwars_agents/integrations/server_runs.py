@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.leaderboard import Evaluation
 from robotwars_agents.experiment.runner import MatchesFinished
+from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
 from robotwars_agents.players.player import Question

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, create_model
 
 from robotwars_agents.errors import InputError, log
 from robotwars_agents.experiment.harness import Caller, Harness
-from robotwars_agents.experiment.options import ToolOptions, read_pool
+from robotwars_agents.experiment.planning.options import ToolOptions, read_pool
 from robotwars_agents.files.text import counted
 from robotwars_agents.integrations.trials import Trials, refusal, stopped
 from robotwars_agents.match.control import RunControl

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.planning import read_comparison, read_evaluation
+from robotwars_agents.experiment.planning.experiments import read_comparison, read_evaluation
+from robotwars_agents.experiment.planning.suite import QUICK_SUITE, load_suite
+from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.scoring.summary import Summary
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
-from robotwars_agents.experiment.suite import QUICK_SUITE, load_suite
-from robotwars_agents.experiment.summary import Summary
 from robotwars_agents.files.text import printable
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.registry import find_game

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 
 from robotwars_agents.errors import option
-from robotwars_agents.experiment.budget import Budget
-from robotwars_agents.experiment.estimate import Estimate, Likely
-from robotwars_agents.experiment.forecast import Forecast, Range
+from robotwars_agents.experiment.estimating.budget import Budget
+from robotwars_agents.experiment.estimating.estimate import Estimate, Likely
+from robotwars_agents.experiment.estimating.forecast import Forecast, Range
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.models.limits import DEFAULT_CAP
 from robotwars_agents.report.blocks import Block, Headline, Item, Items, Note, Report, Table, cells

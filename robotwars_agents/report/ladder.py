@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from robotwars_agents.experiment.ladder import ABOVE, TOP
-from robotwars_agents.experiment.scorecard import Scorecard
+from robotwars_agents.experiment.scoring.scorecard import Scorecard
+from robotwars_agents.experiment.statistics.ladder import ABOVE, TOP
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.report.blocks import (
     Block,

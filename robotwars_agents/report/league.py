@@ -8,11 +8,11 @@ from typing import Self
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.experiment.differences import sent_with
-from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.result_files import load_scores
-from robotwars_agents.experiment.scorecard import Scorecard
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.scoring.scorecard import Scorecard
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.experiment.store import shown_experiment
+from robotwars_agents.experiment.storing.folder import shown_experiment
+from robotwars_agents.experiment.storing.result_files import load_scores
 from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.models.params import flattened
 from robotwars_agents.report.blocks import (

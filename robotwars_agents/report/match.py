@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from robotwars_agents.experiment.summary import Summary
+from robotwars_agents.experiment.scoring.summary import Summary
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.files.text import dollars
 from robotwars_agents.games.protocol import AnyGame

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from robotwars_agents.experiment.scorecard import Scorecard, Skill, WrongAnswer
+from robotwars_agents.experiment.scoring.scorecard import Scorecard, Skill, WrongAnswer
 from robotwars_agents.report.blocks import (
     SCREENS,
     Block,

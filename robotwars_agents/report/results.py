@@ -6,13 +6,13 @@ from dataclasses import replace
 from math import isclose
 
 from robotwars_agents.errors import command
-from robotwars_agents.experiment.baseline import AgainstBaseline
-from robotwars_agents.experiment.caveats import knows_too_much
-from robotwars_agents.experiment.comparison import Comparison, Pair
-from robotwars_agents.experiment.leaderboard import Effect, Evaluation, Sweep
-from robotwars_agents.experiment.scorecard import Scorecard
-from robotwars_agents.experiment.suite import HARD_SUITE
-from robotwars_agents.experiment.summary import Summary
+from robotwars_agents.experiment.planning.suite import HARD_SUITE
+from robotwars_agents.experiment.scoring.baseline import AgainstBaseline
+from robotwars_agents.experiment.scoring.caveats import knows_too_much
+from robotwars_agents.experiment.scoring.comparison import Comparison, Pair
+from robotwars_agents.experiment.scoring.leaderboard import Effect, Evaluation, Sweep
+from robotwars_agents.experiment.scoring.scorecard import Scorecard
+from robotwars_agents.experiment.scoring.summary import Summary
 from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.protocol import AnyGame

@@ -7,9 +7,9 @@ from datetime import datetime
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
-from robotwars_agents.experiment.result_files import load_scores
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.experiment.store import shown_experiment
+from robotwars_agents.experiment.storing.folder import shown_experiment
+from robotwars_agents.experiment.storing.result_files import load_scores
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.files.text import counted, dollars

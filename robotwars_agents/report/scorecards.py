@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from robotwars_agents.experiment.leaderboard import Placing
-from robotwars_agents.experiment.scorecard import REASONS, Scorecard
+from robotwars_agents.experiment.scoring.leaderboard import Placing
+from robotwars_agents.experiment.scoring.scorecard import REASONS, Scorecard
 from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.style import INVALID, Figure

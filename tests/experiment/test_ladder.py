@@ -12,7 +12,7 @@ import pytest
 from benchmarks.ladder import climb
 from benchmarks.rockwar import RULES
 from robotwars_agents import InputError, Match, compare, evaluate, improve
-from robotwars_agents.experiment.ladder import Result, place
+from robotwars_agents.experiment.statistics.ladder import Result, place
 from robotwars_agents.games.experts.ladder import usual_ladder
 from robotwars_agents.report.ladder import level_in_words
 from tests.support import coaching

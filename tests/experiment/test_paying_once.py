@@ -9,8 +9,8 @@ import pytest
 
 from robotwars_agents import InputError, compare, evaluate
 from robotwars_agents.experiment.schedule import Schedule
-from robotwars_agents.experiment.sequence import BettingTest
 from robotwars_agents.experiment.spec import stored_experiment
+from robotwars_agents.experiment.statistics.sequential import BettingTest
 from tests.support import records
 
 MODEL = "openai/gpt-4o-mini"

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.references import gauntlets, measure
 from robotwars_agents import compare, evaluate
-from robotwars_agents.experiment.references import shipped_references
+from robotwars_agents.experiment.scoring.references import shipped_references
 
 BOTS = ["random", "champion", "expert"]
 

@@ -10,10 +10,10 @@ from scipy.stats import binom
 
 from robotwars_agents import evaluate
 from robotwars_agents.experiment.schedule import Schedule
-from robotwars_agents.experiment.scorecard import Matchup
-from robotwars_agents.experiment.sequence import BettingTest
-from robotwars_agents.experiment.statistics import paired_rank_ranges, score_interval
-from robotwars_agents.experiment.tournament import Cycle, find_cycles, rate
+from robotwars_agents.experiment.scoring.scorecard import Matchup
+from robotwars_agents.experiment.scoring.tournament import Cycle, find_cycles, rate
+from robotwars_agents.experiment.statistics.intervals import paired_rank_ranges, score_interval
+from robotwars_agents.experiment.statistics.sequential import BettingTest
 from robotwars_agents.games.chance import Chance
 from tests.support.designs import comparison, evaluation
 

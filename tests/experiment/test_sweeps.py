@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from robotwars_agents import InputError, evaluate
-from robotwars_agents.experiment.statistics import contrast, paired_rank_ranges
+from robotwars_agents.experiment.statistics.intervals import contrast, paired_rank_ranges
 
 SHORT = "--against", "bot:idle", "--life", 10, "--max-turns", 2, "--out", "out"
 CHEAP, DEAR = "openai/gpt-4o-mini", "openai/gpt-4o"

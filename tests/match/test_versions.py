@@ -9,7 +9,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from robotwars_agents import evaluate, match_graph, play
-from robotwars_agents.experiment.scoring import score_stored
+from robotwars_agents.experiment.scoring.rounds import score_stored
 from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.replies import GRAMMAR_VERSION

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from robotwars_agents import compare, evaluate
-from robotwars_agents.experiment.statistics import is_beyond_chance
+from robotwars_agents.experiment.statistics.intervals import is_beyond_chance
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
 

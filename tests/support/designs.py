@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from robotwars_agents.experiment.options import read_context, read_pool
-from robotwars_agents.experiment.planning import read_comparison, read_evaluation
+from robotwars_agents.experiment.planning.experiments import read_comparison, read_evaluation
+from robotwars_agents.experiment.planning.options import read_context, read_pool
 from robotwars_agents.players.roster import read_entrants
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
-from robotwars_agents.experiment.suite import load_suite
+from robotwars_agents.experiment.planning.suite import load_suite
 from robotwars_agents.games.robotwars.bots import BOTS
 from robotwars_agents.games.robotwars.expert.limits import LIVES, MOST_PLAYERS, SIDES
 from robotwars_agents.games.robotwars.state import Settings

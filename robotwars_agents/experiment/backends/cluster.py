@@ -23,8 +23,8 @@ from robotwars_agents.experiment.backends import links, worker
 from robotwars_agents.experiment.backends.links import Attempt, Message, TaskLink
 from robotwars_agents.experiment.backends.local import Backend
 from robotwars_agents.experiment.backends.local_cluster import local_cluster
-from robotwars_agents.experiment.rows import Row
 from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.scoring.rows import Row
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.paths import known_aliases
 from robotwars_agents.match.lines import Setup

@@ -3,8 +3,8 @@
 from anyio import CapacityLimiter
 
 from robotwars_agents.errors import InputError, Stop
-from robotwars_agents.experiment.rows import Row, RowCounter
 from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.scoring.rows import Row, RowCounter
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.descriptors import open_file_limit
 from robotwars_agents.match.control import RunControl

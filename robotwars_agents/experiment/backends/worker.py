@@ -14,8 +14,8 @@ from distributed import Reschedule, get_worker, secede
 from robotwars_agents.errors import USES_FLAGS, InputError, Stop, log
 from robotwars_agents.experiment.backends.links import Channel, HarnessLink
 from robotwars_agents.experiment.backends.local import Backend
-from robotwars_agents.experiment.rows import Row
 from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.scoring.rows import Row
 from robotwars_agents.files.paths import known_aliases
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.own.source import GameSource

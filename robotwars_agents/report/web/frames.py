@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from robotwars_agents.experiment.match_names import current_names
+from robotwars_agents.experiment.storing.match_names import current_names
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.games.drawing import Cell, Drawing, Effect, News, Piece
 from robotwars_agents.games.protocol import Json

@@ -4,13 +4,13 @@ from dataclasses import asdict, fields, is_dataclass, replace
 from pathlib import Path
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.experiment.comparison import Comparison, intervals_by_pair
-from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.result_files import ListedMatch, load_scores, stored_stop
 from robotwars_agents.experiment.schedule import Schedule
-from robotwars_agents.experiment.scoring import UNFINISHED
+from robotwars_agents.experiment.scoring.comparison import Comparison, intervals_by_pair
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.scoring.rounds import UNFINISHED
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
-from robotwars_agents.experiment.store import NEWER_RUN, shown_experiment
+from robotwars_agents.experiment.storing.folder import NEWER_RUN, shown_experiment
+from robotwars_agents.experiment.storing.result_files import ListedMatch, load_scores, stored_stop
 from robotwars_agents.files.text import counted
 from robotwars_agents.improvement.record import ImprovementRecord
 from robotwars_agents.improvement.result import result_of

@@ -8,10 +8,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
-from robotwars_agents.experiment.result_files import files_behind_scores, indexed_scores
 from robotwars_agents.experiment.reviewing import IN_A_RUN, play_trials, score_and_review
 from robotwars_agents.experiment.spec import digest
-from robotwars_agents.experiment.store import shown_experiment
+from robotwars_agents.experiment.storing.folder import shown_experiment
+from robotwars_agents.experiment.storing.result_files import files_behind_scores, indexed_scores
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.improvement.stages import CONFIRMATION
 from robotwars_agents.match.record import (

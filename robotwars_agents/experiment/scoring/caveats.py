@@ -9,9 +9,9 @@ from statistics import fmean
 from typing import Any
 
 from robotwars_agents.experiment.differences import changed_settings, params_of
-from robotwars_agents.experiment.rows import Row, by_entrant
+from robotwars_agents.experiment.scoring.rows import Row, by_entrant
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.experiment.statistics import is_beyond_chance, is_in_doubt
+from robotwars_agents.experiment.statistics.intervals import is_beyond_chance, is_in_doubt
 from robotwars_agents.files.text import counted
 from robotwars_agents.models.adjustments import SAMPLING, describe
 from robotwars_agents.players.entrant import Prompted, prompted_among

@@ -7,12 +7,12 @@ from math import ceil, inf
 from statistics import fmean
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.experiment.forecast import Forecast
-from robotwars_agents.experiment.rows import Row
+from robotwars_agents.experiment.estimating.forecast import Forecast
+from robotwars_agents.experiment.estimating.usual_match import UsualMatch, rivals_in, usual_match
 from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch, neutral_names
+from robotwars_agents.experiment.scoring.rows import Row
+from robotwars_agents.experiment.scoring.summary import Summary
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.experiment.summary import Summary
-from robotwars_agents.experiment.usual_match import UsualMatch, rivals_in, usual_match
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.talk import MOST_MESSAGES, Inbox, Message
 from robotwars_agents.match.cap_to_finish import still_playing

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from robotwars_agents.errors import DefaultCapReached, Stop
-from robotwars_agents.experiment.cache import MatchCache
-from robotwars_agents.experiment.estimate import Estimate
-from robotwars_agents.experiment.scoring import Scoring
-from robotwars_agents.experiment.unplayed import Unplayed
+from robotwars_agents.experiment.estimating.estimate import Estimate
+from robotwars_agents.experiment.scoring.rounds import Scoring
+from robotwars_agents.experiment.storing.cache import MatchCache
+from robotwars_agents.experiment.storing.unplayed import Unplayed
 from robotwars_agents.match.cap_to_finish import Progress, with_cap_to_finish
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.pool import ModelPool

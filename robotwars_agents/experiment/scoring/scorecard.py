@@ -8,9 +8,13 @@ from typing import get_args
 
 import numpy as np
 
-from robotwars_agents.experiment.ladder import Result, place
-from robotwars_agents.experiment.rows import Row, independent_matches, scores_of
-from robotwars_agents.experiment.statistics import Interval, luck_free_interval, score_interval
+from robotwars_agents.experiment.scoring.rows import Row, independent_matches, scores_of
+from robotwars_agents.experiment.statistics.intervals import (
+    Interval,
+    luck_free_interval,
+    score_interval,
+)
+from robotwars_agents.experiment.statistics.ladder import Result, place
 from robotwars_agents.games.experts.ladder import ladder_of
 from robotwars_agents.games.protocol import AnyGame, Reason
 from robotwars_agents.games.style import numbers_given

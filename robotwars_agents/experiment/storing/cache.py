@@ -9,10 +9,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from robotwars_agents.errors import BadRecord, InputError, Stop, Warn, option
-from robotwars_agents.experiment.rows import Row, changed_prices, is_finished, replay_rows
 from robotwars_agents.experiment.schedule import ScheduledMatch
+from robotwars_agents.experiment.scoring.rows import Row, changed_prices, is_finished, replay_rows
 from robotwars_agents.experiment.spec import digest
-from robotwars_agents.experiment.store import supersede
+from robotwars_agents.experiment.storing.folder import supersede
 from robotwars_agents.files.working_folder import working_folder
 from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.migration import luck_measures_like

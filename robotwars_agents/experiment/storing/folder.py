@@ -6,22 +6,23 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, Stop, Warn
-from robotwars_agents.experiment.baseline import SUMMARY, TABLE
-from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.result_files import (
-    INDEX,
-    RESULT_FILES,
-    STOP,
-    finished_summary,
-    write_results,
-)
-from robotwars_agents.experiment.scoring import Scoring, score_stored
+from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.scoring.rounds import Scoring, score_stored
 from robotwars_agents.experiment.spec import (
     Experiment,
     store_experiment,
     stored_experiment,
     stored_experiments,
+)
+from robotwars_agents.experiment.storing.result_files import (
+    INDEX,
+    RESULT_FILES,
+    STOP,
+    SUMMARY,
+    TABLE,
+    finished_summary,
+    write_results,
 )
 from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.json_lines import as_json

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, Literal
 
-from robotwars_agents.experiment.rows import Row, by_match
-from robotwars_agents.experiment.scorecard import mean_score_interval
+from robotwars_agents.experiment.scoring.rows import Row, by_match
+from robotwars_agents.experiment.scoring.scorecard import mean_score_interval
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.experiment.statistics import Interval
+from robotwars_agents.experiment.statistics.intervals import Interval
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.models.limits import Spend

@@ -11,9 +11,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from robotwars_agents.errors import InputError, option, validation_problems
-from robotwars_agents.experiment.baseline import attach_baseline
 from robotwars_agents.experiment.differences import differences
-from robotwars_agents.experiment.options import (
+from robotwars_agents.experiment.planning.baseline import attach_baseline
+from robotwars_agents.experiment.planning.options import (
     CompareOptions,
     EvaluateOptions,
     MatchOptions,
@@ -22,13 +22,15 @@ from robotwars_agents.experiment.options import (
     read_context,
     with_bots,
 )
-from robotwars_agents.experiment.replacing import (
+from robotwars_agents.experiment.planning.replacing import (
     check_replacement,
     ranked_entrants,
     take_over,
     uncounted,
     with_newcomers,
 )
+from robotwars_agents.experiment.planning.suite import Suite
+from robotwars_agents.experiment.planning.suite_choice import comparison_suite, evaluation_suite
 from robotwars_agents.experiment.schedule import neutral_names
 from robotwars_agents.experiment.spec import (
     Experiment,
@@ -38,8 +40,6 @@ from robotwars_agents.experiment.spec import (
     keyed,
     stored_experiment,
 )
-from robotwars_agents.experiment.suite import Suite
-from robotwars_agents.experiment.suite_choice import comparison_suite, evaluation_suite
 from robotwars_agents.files.text import counted
 from robotwars_agents.games import GameSettings
 from robotwars_agents.games.registry import check_player_count, find_game, load_game, recorded_game

@@ -9,9 +9,9 @@ from sys import intern
 from typing import Any
 
 from robotwars_agents.errors import BadRecord
-from robotwars_agents.experiment.ladder import Result
 from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.statistics.ladder import Result
 from robotwars_agents.games.protocol import Decision, Json, head_to_head
 from robotwars_agents.games.talk import Speech
 from robotwars_agents.match.lines import Answered, Setup

@@ -7,14 +7,19 @@ from statistics import fmean
 
 import numpy as np
 
-from robotwars_agents.experiment.baseline import AgainstBaseline, against_baseline, unmet
-from robotwars_agents.experiment.ladder import ABOVE, BELOW
-from robotwars_agents.experiment.rows import Row, by_entrant, independent_matches, scores_of
-from robotwars_agents.experiment.scorecard import Scorecard, scorecard
+from robotwars_agents.experiment.scoring.baseline import AgainstBaseline, against_baseline, unmet
+from robotwars_agents.experiment.scoring.rows import Row, by_entrant, independent_matches, scores_of
+from robotwars_agents.experiment.scoring.scorecard import Scorecard, scorecard
+from robotwars_agents.experiment.scoring.summary import Summary
+from robotwars_agents.experiment.scoring.tournament import Cycle, Rating, find_cycles, rate
 from robotwars_agents.experiment.spec import Experiment, Gates
-from robotwars_agents.experiment.statistics import Interval, Scores, contrast, paired_rank_ranges
-from robotwars_agents.experiment.summary import Summary
-from robotwars_agents.experiment.tournament import Cycle, Rating, find_cycles, rate
+from robotwars_agents.experiment.statistics.intervals import (
+    Interval,
+    Scores,
+    contrast,
+    paired_rank_ranges,
+)
+from robotwars_agents.experiment.statistics.ladder import ABOVE, BELOW
 from robotwars_agents.games.protocol import AnyGame
 
 

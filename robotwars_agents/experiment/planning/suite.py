@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 
 from robotwars_agents.errors import USES_FLAGS, InputError, nearest, option
-from robotwars_agents.experiment.puzzle_entries import PuzzleEntry
+from robotwars_agents.experiment.planning.puzzle_entries import PuzzleEntry
 from robotwars_agents.experiment.spec import MAX_MATCHES, Gates
 from robotwars_agents.files.paths import shipped
 from robotwars_agents.files.text import printable, read_text

@@ -9,8 +9,8 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from robotwars_agents.experiment.scorecard import Matchup
-from robotwars_agents.experiment.statistics import Interval, score_interval
+from robotwars_agents.experiment.scoring.scorecard import Matchup
+from robotwars_agents.experiment.statistics.intervals import Interval, score_interval
 
 Wins = NDArray[np.float64]  # [winner, loser]; a draw is half a win each
 

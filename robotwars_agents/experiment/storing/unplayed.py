@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError, option
-from robotwars_agents.experiment.cache import MatchCache
-from robotwars_agents.experiment.rows import Row, by_match, is_finished, note_results
 from robotwars_agents.experiment.schedule import ScheduledMatch
-from robotwars_agents.experiment.scoring import Scoring, score_stored
+from robotwars_agents.experiment.scoring.rounds import Scoring, score_stored
+from robotwars_agents.experiment.scoring.rows import Row, by_match, is_finished, note_results
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
+from robotwars_agents.experiment.storing.cache import MatchCache
 from robotwars_agents.files.text import counted
 from robotwars_agents.match.record import MATCHES_FOLDER, SUPERSEDED_FOLDER, FileRecord
 from robotwars_agents.players.entrant import unversioned_agents

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from robotwars_agents.experiment.baseline import AgainstBaseline, unmet
-from robotwars_agents.experiment.rows import Row, by_entrant
-from robotwars_agents.experiment.scorecard import Scorecard, scorecard
-from robotwars_agents.experiment.sequence import SequentialTest, Verdict, new_test
+from robotwars_agents.experiment.scoring.baseline import AgainstBaseline, unmet
+from robotwars_agents.experiment.scoring.rows import Row, by_entrant
+from robotwars_agents.experiment.scoring.scorecard import Scorecard, scorecard
+from robotwars_agents.experiment.scoring.summary import Summary
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.experiment.statistics import Interval
-from robotwars_agents.experiment.summary import Summary
+from robotwars_agents.experiment.statistics.intervals import Interval
+from robotwars_agents.experiment.statistics.sequential import SequentialTest, Verdict, new_test
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.review.changes import Change, changes
 

@@ -5,8 +5,8 @@ from itertools import chain
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.experiment.result_files import finished_summary
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
+from robotwars_agents.experiment.storing.result_files import finished_summary
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.agents.entrant import AgentEntrant, names_by_file

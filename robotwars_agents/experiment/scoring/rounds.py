@@ -9,7 +9,8 @@ from pathlib import Path
 from statistics import fmean
 
 from robotwars_agents.errors import TRACEBACK, BadRecord, FinalStop
-from robotwars_agents.experiment.caveats import (
+from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
+from robotwars_agents.experiment.scoring.caveats import (
     caveats,
     has_luck_in_doubt,
     knows_too_much,
@@ -17,10 +18,10 @@ from robotwars_agents.experiment.caveats import (
     told_apart_by_settings,
     too_lucky,
 )
-from robotwars_agents.experiment.comparison import Comparison, comparison_of, has_verdict
-from robotwars_agents.experiment.leaderboard import Evaluation, evaluation_of
-from robotwars_agents.experiment.references import reference_scores
-from robotwars_agents.experiment.rows import (
+from robotwars_agents.experiment.scoring.comparison import Comparison, comparison_of, has_verdict
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation, evaluation_of
+from robotwars_agents.experiment.scoring.references import reference_scores
+from robotwars_agents.experiment.scoring.rows import (
     Row,
     by_entrant,
     by_match,
@@ -29,17 +30,16 @@ from robotwars_agents.experiment.rows import (
     replay_rows,
     scores_of,
 )
-from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
-from robotwars_agents.experiment.sequence import new_test
-from robotwars_agents.experiment.spec import Experiment, schedule_digest
-from robotwars_agents.experiment.statistics import LuckWeight
-from robotwars_agents.experiment.summary import (
+from robotwars_agents.experiment.scoring.summary import (
     Summary,
     balance_of,
     provenance_of,
     reused_of,
     spending_of,
 )
+from robotwars_agents.experiment.spec import Experiment, schedule_digest
+from robotwars_agents.experiment.statistics.intervals import LuckWeight
+from robotwars_agents.experiment.statistics.sequential import new_test
 from robotwars_agents.match.record import MATCHES_FOLDER
 from robotwars_agents.review.findings import Findings, findings_of
 from robotwars_agents.review.kept_trials import KeptTrials

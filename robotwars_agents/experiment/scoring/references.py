@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
-from robotwars_agents.experiment.rows import Row, by_match
+from robotwars_agents.experiment.scoring.rows import Row, by_match
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.paths import shipped
 

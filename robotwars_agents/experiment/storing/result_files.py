@@ -7,15 +7,15 @@ from dataclasses import asdict, fields, replace
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from robotwars_agents.experiment.baseline import SUMMARY, TABLE, StoredSummary
-from robotwars_agents.experiment.comparison import Comparison
-from robotwars_agents.experiment.leaderboard import Evaluation
-from robotwars_agents.experiment.rows import PlayedMatch, Row, by_match
-from robotwars_agents.experiment.scorecard import REASONS
-from robotwars_agents.experiment.scoring import UNFINISHED, Scoring, score_stored
+from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.scoring.rounds import UNFINISHED, Scoring, score_stored
+from robotwars_agents.experiment.scoring.rows import PlayedMatch, Row, by_match
+from robotwars_agents.experiment.scoring.scorecard import REASONS
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.paths import shareable, shortened
@@ -28,11 +28,37 @@ from robotwars_agents.match.result import Standing
 from robotwars_agents.players.entrant import prompted_among
 from robotwars_agents.players.grid import varied_in
 
-# The index saves the viewer from replaying every record.
-INDEX, STOP = ".index.jsonl", ".stop.json"
+TABLE = "results.csv"
+SUMMARY = "summary.json"
+INDEX = ".index.jsonl"  # It saves the viewer from replaying every record.
+STOP = ".stop.json"
 RESULT_FILES = TABLE, SUMMARY, INDEX, STOP
 
 _INDEX_VERSION = 11  # Raise it when the page needs something that older indexes lack.
+
+
+class _StoredCard(BaseModel):
+    id: str
+    score: float | None
+    matches: int
+
+
+class StoredSummary(BaseModel):
+    """As much of a `summary.json` as later runs need. A comparison's has no leaderboard."""
+
+    status: Literal["finished", "stopped"]
+    game: str
+    seed: int
+    format: str = ""
+    suite: str = ""
+    settings: dict[str, Any] = {}
+    schedule: str = ""
+    leaderboard: list[_StoredCard] = []
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Raises OSError or ValueError."""
+        return cls.model_validate(json.loads(path.read_bytes()))
 
 
 class ListedPlayer(BaseModel):

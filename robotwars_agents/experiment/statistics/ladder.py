@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robotwars_agents.experiment.statistics import Interval
+from robotwars_agents.experiment.statistics.intervals import Interval
 from robotwars_agents.games.experts.expert import Ladder
 from robotwars_agents.games.experts.ladder import LEVELS
 

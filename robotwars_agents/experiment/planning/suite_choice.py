@@ -3,10 +3,16 @@
 from os import fspath
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.experiment.baseline import played_in_baseline
-from robotwars_agents.experiment.options import CompareOptions, EvaluateOptions, path_of
+from robotwars_agents.experiment.planning.baseline import played_in_baseline
+from robotwars_agents.experiment.planning.options import CompareOptions, EvaluateOptions, path_of
+from robotwars_agents.experiment.planning.suite import (
+    HARD_SUITE,
+    QUICK_SUITE,
+    Suite,
+    is_a_suite,
+    load_suite,
+)
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.experiment.suite import HARD_SUITE, QUICK_SUITE, Suite, is_a_suite, load_suite
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.registry import find_game
 

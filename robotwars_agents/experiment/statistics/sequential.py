@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.experiment.statistics import Interval
+from robotwars_agents.experiment.statistics.intervals import Interval
 
 Verdict = Literal["a", "b", "equivalent", "inconclusive"]
 

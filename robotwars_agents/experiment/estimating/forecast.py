@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.experiment.rows import Row, by_match, scores_of
 from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
-from robotwars_agents.experiment.scoring import Scoring
-from robotwars_agents.experiment.sequence import new_test
+from robotwars_agents.experiment.scoring.rounds import Scoring
+from robotwars_agents.experiment.scoring.rows import Row, by_match, scores_of
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.statistics.sequential import new_test
 
 _DRAWS, _VERDICT_DRAWS = 2000, 50
 _QUANTILES = 0.5, 0.04, 0.96

@@ -1,0 +1,1 @@
+"""Turns options and a suite into an Experiment, and refuses what cannot be played."""

@@ -1,0 +1,1 @@
+"""Turns matches into rows, and rows into scorecards, leaderboards and verdicts."""

@@ -1,0 +1,1 @@
+"""Intervals, sequential tests and levels, worked out from plain numbers."""
