@@ -15,7 +15,7 @@ from robotwars_agents.files.lock import is_locked
 from robotwars_agents.integrations.trials import Trials
 from robotwars_agents.match.record import RUN_FILES, unwritable
 from robotwars_agents.match.spending import run_id, spent_in, stored_caps
-from robotwars_agents.models.limiter import Limiter
+from robotwars_agents.models.costs.limiter import Limiter
 from robotwars_agents.models.limits import CAPS, DEFAULT_CAP
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.entrant import models_of

@@ -12,9 +12,9 @@ from robotwars_agents.errors import TRACEBACK
 from robotwars_agents.files.paths import shortened
 from robotwars_agents.games.protocol import SHARED_WIN
 from robotwars_agents.games.replies import GRAMMAR_VERSION
-from robotwars_agents.models.deployment import PRICE_NAME
+from robotwars_agents.models.config.deployment import PRICE_NAME
+from robotwars_agents.models.config.params import masked
 from robotwars_agents.models.embedded.weights import without_folder
-from robotwars_agents.models.params import masked
 from robotwars_agents.players.prompts import PROMPT_VERSION
 
 Fields = dict[str, Any]

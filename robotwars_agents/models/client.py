@@ -19,16 +19,16 @@ from tenacity import AsyncRetrying
 
 from robotwars_agents.errors import ERROR_OUTPUT, Stop, Warn
 from robotwars_agents.models.adjustments import describe
-from robotwars_agents.models.call_spans import reply_attributes, request_attributes, trace_usage
+from robotwars_agents.models.calls.endpoint import Endpoint
+from robotwars_agents.models.calls.host_callbacks import chat_model_run
+from robotwars_agents.models.calls.routes import Route
+from robotwars_agents.models.calls.spans import reply_attributes, request_attributes, trace_usage
+from robotwars_agents.models.costs.limiter import Call, Permit
 from robotwars_agents.models.embedded.server import exclusive_use
-from robotwars_agents.models.endpoint import Endpoint
 from robotwars_agents.models.exchange import CallMeter, Failure, Reply, Request, Usage, Waiting
-from robotwars_agents.models.host_callbacks import chat_model_run
-from robotwars_agents.models.limiter import Call, Permit
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.retries import RetryPolicy, giving_up
-from robotwars_agents.models.routes import Route
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.tracing import spans
 

@@ -11,15 +11,15 @@ from importlib import import_module
 from math import inf
 
 from robotwars_agents.errors import InputError, Warn, option
+from robotwars_agents.models.calls.endpoint import Endpoint
+from robotwars_agents.models.calls.routes import resolve
+from robotwars_agents.models.config.keys import Keys
+from robotwars_agents.models.config.models_file import AGENT, ModelsFile
+from robotwars_agents.models.config.providers import AGENT_SERVERS, address_digest
+from robotwars_agents.models.costs.limiter import Limiter
+from robotwars_agents.models.costs.prices import priced_as, prices_of
 from robotwars_agents.models.embedded.weights import is_embedded
-from robotwars_agents.models.endpoint import Endpoint
-from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.limiter import Limiter
 from robotwars_agents.models.limits import Limits, Spend
-from robotwars_agents.models.models_file import AGENT, ModelsFile
-from robotwars_agents.models.prices import priced_as, prices_of
-from robotwars_agents.models.providers import AGENT_SERVERS, address_digest
-from robotwars_agents.models.routes import resolve
 
 
 class ModelPool:
@@ -97,7 +97,7 @@ class ModelPool:
                 self.endpoints[model].load(warriors, progress=progress)
             elif model.startswith(AGENT) and sys.modules.keys() & {"openai", "anthropic"}:
                 # Its calls will need prices, and no deadline should cover that slow import.
-                import_module("robotwars_agents.models.usage")
+                import_module("robotwars_agents.models.costs.usage")
 
 
 def reduce_garbage_collection() -> None:

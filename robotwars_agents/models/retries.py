@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 from tenacity import RetryCallState, wait_random_exponential
 
 from robotwars_agents.errors import ERROR_OUTPUT, Stop, Warn, option
+from robotwars_agents.models.calls.routes import Route
 from robotwars_agents.models.exchange import Failure, Request
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.models.routes import Route
 
 _SLOW_ATTEMPTS = 3  # Few, since a provider may bill a reply that never arrived.
 _FIRST_CONTACT_ATTEMPTS = 3

@@ -12,8 +12,8 @@ from typing import Any
 
 from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.games.protocol import MAX_PLAYERS
+from robotwars_agents.models.config.models_file import CODE_PREFIXES
 from robotwars_agents.models.embedded.weights import without_folder
-from robotwars_agents.models.models_file import CODE_PREFIXES
 from robotwars_agents.players.agents.entrant import code_name, names_by_file
 from robotwars_agents.players.document import Document
 from robotwars_agents.players.entrant import Entrant, Model, Requested

@@ -12,7 +12,7 @@ from pydantic import Field, GetPydanticSchema
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.paths import missing_file_advice
 from robotwars_agents.files.text import unreadable
-from robotwars_agents.models.models_file import AGENT, PROGRAM
+from robotwars_agents.models.config.models_file import AGENT, PROGRAM
 from robotwars_agents.players.agents.entrant import AgentEntrant, ProgramEntrant
 from robotwars_agents.players.bot import BotEntrant
 from robotwars_agents.players.bot_code import bot_paths

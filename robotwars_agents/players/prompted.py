@@ -12,8 +12,8 @@ from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_notes
 from robotwars_agents.games.talk import MAX_TALK, Inbox
 from robotwars_agents.models.client import ModelClient, Overflow
+from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.exchange import Reply, Request
-from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.players import prompts
 from robotwars_agents.players.agents.returned import ACCEPTED
 from robotwars_agents.players.entrant import Entrant, EntrantContext, Prompted

@@ -8,7 +8,7 @@ from itertools import cycle, islice
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.text import printable
 from robotwars_agents.games.protocol import MAX_PLAYERS, AnyGame
-from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.agents.entrant import names_by_file, names_code, read_code_spec
 from robotwars_agents.players.bot_code import read_bot

@@ -15,19 +15,19 @@ from robotwars_agents.files.text import encodable, printable
 from robotwars_agents.games import GAMES, gbnf, legal
 from robotwars_agents.games.protocol import AnyGame, Decision, Game, Json
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.models.deployment import Deployment, served_by
-from robotwars_agents.models.embedded import weights
-from robotwars_agents.models.exchange import Reply, Request
-from robotwars_agents.models.models_file import CODE_PREFIXES, ModelsFile
-from robotwars_agents.models.params import (
+from robotwars_agents.models.config.deployment import Deployment, served_by
+from robotwars_agents.models.config.models_file import CODE_PREFIXES, ModelsFile
+from robotwars_agents.models.config.params import (
     ADDRESS_NAME,
     identity_params,
     public_params,
     with_own_sampling,
 )
+from robotwars_agents.models.config.providers import AGENT_SERVERS, address_digest, check_name
+from robotwars_agents.models.costs.prices import TokenPrices, prices_of
+from robotwars_agents.models.embedded import weights
+from robotwars_agents.models.exchange import Reply, Request
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.models.prices import TokenPrices, prices_of
-from robotwars_agents.models.providers import AGENT_SERVERS, address_digest, check_name
 from robotwars_agents.players import prompts
 from robotwars_agents.players.agents.entrant import agent_entrant, names_code
 from robotwars_agents.players.entrant import (

@@ -20,7 +20,7 @@ from robotwars_agents.files.paths import missing_file_advice
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.games.talk import MAX_TALK
-from robotwars_agents.models.models_file import CODE_PREFIXES
+from robotwars_agents.models.config.models_file import CODE_PREFIXES
 from robotwars_agents.players.document import Document, read_document
 from robotwars_agents.players.template import render
 

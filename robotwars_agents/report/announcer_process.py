@@ -26,8 +26,8 @@ from robotwars_agents.match.commentary import Comment, store_comment
 from robotwars_agents.match.record import GrowingRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.costs.limiter import Call, Limiter, Permit
 from robotwars_agents.models.exchange import Request
-from robotwars_agents.models.limiter import Call, Limiter, Permit
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.players import prompts

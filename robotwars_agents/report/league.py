@@ -14,7 +14,7 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.storing.folder import shown_experiment
 from robotwars_agents.experiment.storing.result_files import load_scores
 from robotwars_agents.files.text import counted, dollars, listed
-from robotwars_agents.models.params import flattened
+from robotwars_agents.models.config.params import flattened
 from robotwars_agents.report.blocks import (
     EVERYWHERE,
     Cell,

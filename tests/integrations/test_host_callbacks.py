@@ -11,7 +11,7 @@ from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from langgraph.graph import START, StateGraph
 
 from robotwars_agents import match_graph, match_tool, play
-from robotwars_agents.models import host_callbacks
+from robotwars_agents.models.calls import host_callbacks
 from tests.support.players import Scripted
 from tests.support.provider import Say, error
 

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.models.deployment import Deployment
-from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.routes import resolve
+from robotwars_agents.models.calls.routes import resolve
+from robotwars_agents.models.config.deployment import Deployment
+from robotwars_agents.models.config.keys import Keys
 from tests.support.provider import error
 
 

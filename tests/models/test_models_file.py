@@ -3,7 +3,7 @@ import time
 import pytest
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.models.models_file import ModelsFile
+from robotwars_agents.models.config.models_file import ModelsFile
 
 LISTED = """model_list:
   - model_name: fast

@@ -29,7 +29,7 @@ APIS = [
 def duel(rwars, provider, write):
     for name in "ANTHROPIC", "GEMINI", "OLLAMA", "HOSTED_VLLM":
         rwars.env |= {f"{name}_API_BASE": provider.url, f"{name}_API_KEY": "made-up-key"}
-    rwars.waits["models.failures._SLOW_CUT"] = 0.1
+    rwars.waits["models.calls.failures._SLOW_CUT"] = 0.1
     write("w.md", "Rest.")
 
     def arguments(*more, model=MINI, turns=1):
@@ -212,7 +212,7 @@ def test_a_model_that_never_answers_has_few_calls_at_risk(rwars, duel, provider,
 
 
 def test_one_that_gives_only_quick_errors_in_a_200_has_few_too(rwars, duel, provider):
-    rwars.waits["models.limiter._LONGEST_PAUSE"] = 0.01
+    rwars.waits["models.costs.limiter._LONGEST_PAUSE"] = 0.01
     provider.script = BILLED["error in a 200"]
     assert "may have been billed" in rwars("eval", "hard", "-w", f"w.md@{MINI}").stop()
     assert 8 <= len(provider.calls) <= 16

@@ -10,7 +10,13 @@ from robotwars_agents import play
 from tests.support.provider import Provider
 
 gc.disable()
-for name in "models.attempt", "cli.running", "cli.checking", "cli.replaying", "tracing.export":
+for name in (
+    "models.calls.attempt",
+    "cli.running",
+    "cli.checking",
+    "cli.replaying",
+    "tracing.export",
+):
     import_module(f"robotwars_agents.{name}")
 for name in "scipy.special", "langchain_core.language_models", "tests.support.command":
     import_module(name)

@@ -21,7 +21,7 @@ from robotwars_agents.errors import InputError, Stop
 from robotwars_agents.match.lines import Line
 from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.models.limiter import Call, Permit
+from robotwars_agents.models.costs.limiter import Call, Permit
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.stop_signal import StopSignal
 

@@ -24,9 +24,9 @@ from robotwars_agents.games.registry import add_game
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.setup import release
 from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.exchange import raised
 from robotwars_agents.models.limits import Limits
-from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
 from robotwars_agents.players import prompts
 from robotwars_agents.players.entrant import Entrant, code_among, models_of

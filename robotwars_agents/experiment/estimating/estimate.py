@@ -17,11 +17,8 @@ from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.talk import MOST_MESSAGES, Inbox, Message
 from robotwars_agents.match.cap_to_finish import still_playing
 from robotwars_agents.match.state import MatchState
-from robotwars_agents.models.deployment import Deployment
-from robotwars_agents.models.exchange import Usage
-from robotwars_agents.models.limits import Spend
-from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.models.prices import (
+from robotwars_agents.models.config.deployment import Deployment
+from robotwars_agents.models.costs.prices import (
     LONGEST_ASSUMED,
     count_tokens,
     highest_cost,
@@ -29,6 +26,9 @@ from robotwars_agents.models.prices import (
     prices_of,
     usual_reply,
 )
+from robotwars_agents.models.exchange import Usage
+from robotwars_agents.models.limits import Spend
+from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.entrant import Entrant, Prompted
 from robotwars_agents.players.player import most_replies
 

@@ -15,8 +15,8 @@ from robotwars_agents.match.lines import Resumed, Setup
 from robotwars_agents.match.migration import kept_reask
 from robotwars_agents.match.setup import new_conditions, new_setup, settings_as_json
 from robotwars_agents.match.spending import with_caps_of
+from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.limits import DEFAULT_CAP, Limits
-from robotwars_agents.models.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.entrant import (
     EntrantContext,

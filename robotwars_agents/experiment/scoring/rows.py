@@ -21,9 +21,9 @@ from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Standing
 from robotwars_agents.match.state import MatchState, Step
+from robotwars_agents.models.costs.prices import TokenPrices, repriced
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Limits, Spend
-from robotwars_agents.models.prices import TokenPrices, repriced
 from robotwars_agents.players.entrant import prompted_among
 from robotwars_agents.players.prompted import is_unreadable
 from robotwars_agents.players.warrior import WarriorEntrant, warriors_among

@@ -17,7 +17,7 @@ from robotwars_agents.files.working_folder import working_folder
 from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.migration import luck_measures_like
 from robotwars_agents.match.record import FileRecord, Record
-from robotwars_agents.models.prices import TokenPrices, repriced
+from robotwars_agents.models.costs.prices import TokenPrices, repriced
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.players.entrant import Entrant, code_among, unversioned_agents
 from robotwars_agents.players.warrior import warriors_among

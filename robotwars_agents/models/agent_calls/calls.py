@@ -11,8 +11,8 @@ from typing import Any
 from robotwars_agents.errors import CallRefused, Stop, option
 from robotwars_agents.files.text import encodable
 from robotwars_agents.models.agent_calls.messages import Received, Sent, as_text
-from robotwars_agents.models.bodies import Body
-from robotwars_agents.models.deployment import Deployment
+from robotwars_agents.models.config.deployment import Deployment
+from robotwars_agents.models.costs.prices import assumed_cost, prices_of
 from robotwars_agents.models.exchange import (
     CHARS_PER_TOKEN,
     CallMeter,
@@ -23,7 +23,7 @@ from robotwars_agents.models.exchange import (
 )
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.models.prices import assumed_cost, prices_of
+from robotwars_agents.models.traffic.bodies import Body
 
 UNNAMED = "model"
 

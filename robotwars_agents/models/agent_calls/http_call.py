@@ -9,19 +9,25 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from robotwars_agents.models import wire
 from robotwars_agents.models.agent_calls import following
 from robotwars_agents.models.agent_calls.calls import UNNAMED, AgentCalls, ModelCall
 from robotwars_agents.models.agent_calls.langchain_calls import call_for_request
 from robotwars_agents.models.agent_calls.messages import received_in, sent_in
-from robotwars_agents.models.bodies import Body, as_object, error_in, shows_work, snapshot_in
+from robotwars_agents.models.calls.failures import ErrorResponse, classify, note_billing
+from robotwars_agents.models.config.providers import provider_at
+from robotwars_agents.models.costs.prices import PRICE_OPTIONS
 from robotwars_agents.models.exchange import GAVE_OUT, Failure
-from robotwars_agents.models.failures import ErrorResponse, classify, note_billing
-from robotwars_agents.models.prices import PRICE_OPTIONS
-from robotwars_agents.models.providers import provider_at
-from robotwars_agents.models.stream_reader import StreamReader, is_stream
-from robotwars_agents.models.streams import stream_for
 from robotwars_agents.models.threads import is_background_loop
+from robotwars_agents.models.traffic import wire
+from robotwars_agents.models.traffic.bodies import (
+    Body,
+    as_object,
+    error_in,
+    shows_work,
+    snapshot_in,
+)
+from robotwars_agents.models.traffic.stream_reader import StreamReader, is_stream
+from robotwars_agents.models.traffic.streams import stream_for
 
 
 class _Api(NamedTuple):
@@ -195,7 +201,9 @@ class HttpCall:
             self._calls.end(self._call)
 
     def _finish(self, body: Body) -> None:
-        from robotwars_agents.models.usage import read_usage  # LiteLLM takes seconds to import.
+        from robotwars_agents.models.costs.usage import (
+            read_usage,  # LiteLLM takes seconds to import.
+        )
 
         if self._is_over:
             return

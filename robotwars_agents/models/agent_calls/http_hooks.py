@@ -17,8 +17,8 @@ import requests
 
 from robotwars_agents.models.agent_calls import following
 from robotwars_agents.models.agent_calls.http_call import HttpCall, watch
-from robotwars_agents.models.bodies import as_object
-from robotwars_agents.models.wire import is_signed, stream_request
+from robotwars_agents.models.traffic.bodies import as_object
+from robotwars_agents.models.traffic.wire import is_signed, stream_request
 
 _BAD_REQUESTS = 400, 422
 _is_sending = ContextVar("robotwars_is_sending", default=False)

@@ -15,9 +15,9 @@ from robotwars_agents.errors import CallRefused, described
 from robotwars_agents.models.agent_calls.calls import UNNAMED, AgentCalls, ModelCall
 from robotwars_agents.models.agent_calls.following import current_calls
 from robotwars_agents.models.agent_calls.messages import Received, Sent, as_text, ending_in
-from robotwars_agents.models.bodies import Body, objects_in
+from robotwars_agents.models.costs.prices import prices_of
 from robotwars_agents.models.exchange import Failure, InnerStep, Usage
-from robotwars_agents.models.prices import prices_of
+from robotwars_agents.models.traffic.bodies import Body, objects_in
 
 # Where LangChain names a provider differently from LiteLLM.
 _PROVIDERS = {

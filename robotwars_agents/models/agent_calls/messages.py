@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from robotwars_agents.models.bodies import (
+from robotwars_agents.models.traffic.bodies import (
     Body,
     as_object,
     first_choice,

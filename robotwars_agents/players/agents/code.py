@@ -19,7 +19,7 @@ from robotwars_agents.files.python_files import add_to_import_path, is_python, l
 from robotwars_agents.files.text import printable
 from robotwars_agents.files.working_folder import OwnFolder
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.models.models_file import AGENT
+from robotwars_agents.models.config.models_file import AGENT
 from robotwars_agents.players.agents.secrets import keys_in_modules
 from robotwars_agents.players.objects import name_of, object_fingerprint, settings_fingerprint
 from robotwars_agents.players.player import Responder

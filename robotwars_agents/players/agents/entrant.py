@@ -12,8 +12,8 @@ from robotwars_agents.files.fingerprint import CodeLocation, fingerprint
 from robotwars_agents.files.text import printable
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.config.models_file import AGENT, CODE_PREFIXES, PROGRAM, ModelsFile
 from robotwars_agents.models.exchange import Reply, Request
-from robotwars_agents.models.models_file import AGENT, CODE_PREFIXES, PROGRAM, ModelsFile
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.agents.code import Agent, is_a_file
 from robotwars_agents.players.agents.program import SHELL_OPERATORS, Program, own_file

@@ -17,12 +17,12 @@ from robotwars_agents.files.fingerprint import CodeLocation, fingerprint
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.files.working_folder import anchored, working_folder
 from robotwars_agents.games.replies import COLOUR_CODE, MAX_REPLY_CHARS
-from robotwars_agents.models.bodies import as_object
 from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.config.keys import is_secret_name
+from robotwars_agents.models.config.models_file import PROGRAM
 from robotwars_agents.models.exchange import SLOW_SECONDS, CallMeter, Failure, Reply, Request, Usage
-from robotwars_agents.models.keys import is_secret_name
-from robotwars_agents.models.models_file import PROGRAM
 from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.models.traffic.bodies import as_object
 from robotwars_agents.players.agents.returned import (
     REPLY_KEYS,
     Returned,

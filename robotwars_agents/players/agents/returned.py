@@ -6,9 +6,9 @@ from enum import Enum
 from math import isfinite
 
 from robotwars_agents.models.agent_calls.messages import as_text
-from robotwars_agents.models.bodies import read_parts
+from robotwars_agents.models.config.keys import Keys
 from robotwars_agents.models.exchange import Failure, Finish
-from robotwars_agents.models.keys import Keys
+from robotwars_agents.models.traffic.bodies import read_parts
 
 ACCEPTED = (
     "an agent returns text, a message, or a mapping or a pydantic model with `action`; a program "

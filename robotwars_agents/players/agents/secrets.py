@@ -6,7 +6,7 @@ from types import MappingProxyType, ModuleType, SimpleNamespace
 
 from pydantic import BaseModel, SecretStr
 
-from robotwars_agents.models.keys import is_secret_name
+from robotwars_agents.models.config.keys import is_secret_name
 
 _DEEPEST_SETTING = 4
 # Anything with more members than these is data.

@@ -191,7 +191,7 @@ def test_the_default_cap_counts_calls_that_show_no_usage(provider):
 
 
 def test_a_clients_own_retries_count_if_they_may_have_been_billed(provider, ask, monkeypatch):
-    monkeypatch.setattr("robotwars_agents.models.failures._SLOW_CUT", 0)
+    monkeypatch.setattr("robotwars_agents.models.calls.failures._SLOW_CUT", 0)
     responses = iter([error(429, "slow down", retry_after_ms=1), HANG_UP, "STAY"])
     provider.script = lambda call: next(responses)
     result = duel(lambda _: ask(), out="out", max_cost=1)

@@ -9,12 +9,12 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.models.deployment import Deployment
+from robotwars_agents.models.config.deployment import Deployment
+from robotwars_agents.models.config.models_file import CODE_PREFIXES, ModelsFile
+from robotwars_agents.models.config.params import flattened
+from robotwars_agents.models.config.providers import OWN_SERVERS, check_name
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.exchange import Usage
-from robotwars_agents.models.models_file import CODE_PREFIXES, ModelsFile
-from robotwars_agents.models.params import flattened
-from robotwars_agents.models.providers import OWN_SERVERS, check_name
 
 # The tokens of a reply that are assumed until a real one has been seen.
 REASONING_REPLY, PLAIN_REPLY = 4000, 300

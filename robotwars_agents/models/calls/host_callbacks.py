@@ -9,8 +9,8 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
 from robotwars_agents.errors import described
+from robotwars_agents.models.calls.routes import Route
 from robotwars_agents.models.exchange import Failure, Reply, Request
-from robotwars_agents.models.routes import Route
 
 if TYPE_CHECKING:
     from langchain_core.callbacks import AsyncCallbackManager, AsyncCallbackManagerForLLMRun

@@ -7,17 +7,17 @@ from functools import cache
 from typing import Any
 
 from robotwars_agents.models import adjustments
+from robotwars_agents.models.calls.failures import classify, note_billing
+from robotwars_agents.models.calls.http_clients import client_for
+from robotwars_agents.models.calls.responses import graph_response, read_response, rebuilt
+from robotwars_agents.models.calls.routes import Route
+from robotwars_agents.models.config.keys import Keys
+from robotwars_agents.models.config.params import masked, with_own_sampling
+from robotwars_agents.models.config.providers import AGENT_SERVERS
+from robotwars_agents.models.costs.usage import read_usage
 from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming, Usage
-from robotwars_agents.models.failures import classify, note_billing
-from robotwars_agents.models.http_clients import client_for
-from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.params import masked, with_own_sampling
-from robotwars_agents.models.providers import AGENT_SERVERS
 from robotwars_agents.models.quiet_litellm import litellm, without_callbacks
-from robotwars_agents.models.responses import graph_response, read_response, rebuilt
-from robotwars_agents.models.routes import Route
-from robotwars_agents.models.usage import read_usage
-from robotwars_agents.models.wire import Wire
+from robotwars_agents.models.traffic.wire import Wire
 
 # ModelClient enforces the deadline. LiteLLM gets one fixed value, as each opens a new connection.
 _NEVER = 7 * 24 * 3600

@@ -3,8 +3,8 @@
 import json
 from codecs import BOM_UTF8
 
-from robotwars_agents.models.bodies import Body, as_object
-from robotwars_agents.models.streams import Stream
+from robotwars_agents.models.traffic.bodies import Body, as_object
+from robotwars_agents.models.traffic.streams import Stream
 
 _MALFORMED = ValueError, LookupError, TypeError, AttributeError, RecursionError
 _GARBLED = {"error": {"message": "the stream was garbled"}}

@@ -10,9 +10,9 @@ from hashlib import sha256
 from urllib.parse import urlsplit
 
 from robotwars_agents.errors import InputError, nearest, option
-from robotwars_agents.models.deployment import Deployment
+from robotwars_agents.models.config.deployment import Deployment
+from robotwars_agents.models.config.params import ADDRESS_NAME, routing_keys
 from robotwars_agents.models.embedded import weights
-from robotwars_agents.models.params import ADDRESS_NAME, routing_keys
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from typing import Annotated, Any
 from pydantic import AnyHttpUrl, BaseModel, ConfigDict, Field, RootModel, ValidationError
 
 from robotwars_agents.errors import InputError, validation_problems
-from robotwars_agents.models.deployment import (
+from robotwars_agents.models.config.deployment import (
     FROM_ENVIRONMENT,
     PRICE_NAME,
     Deployment,
     FromEnvironment,
 )
-from robotwars_agents.models.params import ADDRESS_NAME, is_secret
+from robotwars_agents.models.config.params import ADDRESS_NAME, is_secret
 
 Place = Callable[..., str]  # gives `file:line` for keys within the entry
 

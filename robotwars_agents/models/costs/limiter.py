@@ -14,9 +14,9 @@ from typing import Literal
 from aiolimiter import AsyncLimiter
 
 from robotwars_agents.errors import Stop
-from robotwars_agents.models.deployment import Deployment
+from robotwars_agents.models.config.deployment import Deployment
+from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.limits import Limits, Spend
-from robotwars_agents.models.models_file import ModelsFile
 
 MOST_UNPROVEN_CALLS = 8
 # How much each kind of billed failure counts toward that. A quick one costs less, and often passes.

@@ -7,13 +7,18 @@ from dataclasses import replace
 from math import inf
 
 from robotwars_agents.models.adjustments import SAMPLING, Adjustments
+from robotwars_agents.models.calls.routes import Route
+from robotwars_agents.models.config.keys import Keys
+from robotwars_agents.models.costs.limiter import Call
+from robotwars_agents.models.costs.prices import (
+    LONGEST_ASSUMED,
+    assumed_cost,
+    longest_reply,
+    usual_reply,
+)
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.embedded.server import EmbeddedServer, serve
 from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming, Usage
-from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.limiter import Call
-from robotwars_agents.models.prices import LONGEST_ASSUMED, assumed_cost, longest_reply, usual_reply
-from robotwars_agents.models.routes import Route
 from robotwars_agents.proxies import bypass_proxy_for_loopback
 
 _OLLAMA_EFFORTS = "none", "low", "medium", "high"
@@ -45,7 +50,7 @@ class Endpoint:
             model = self.routes[0].deployment.model
             path = weights.fetch(model, progress=progress)
             self._server = serve(weights.identity(model), path, warriors)
-        from robotwars_agents.models.attempt import prepare
+        from robotwars_agents.models.calls.attempt import prepare
 
         for route in self.routes:
             bypass_proxy_for_loopback(route.deployment.api_base)
@@ -106,7 +111,7 @@ class Endpoint:
         return assumed_cost(route.deployment, request.sampling, route.prices, seen)
 
     async def send(self, index: int, request: Request) -> Reply:
-        from robotwars_agents.models.attempt import attempt
+        from robotwars_agents.models.calls.attempt import attempt
 
         route, streaming = self.routes[index], self._streaming[index]
         if self._server:

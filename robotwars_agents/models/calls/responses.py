@@ -6,7 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from robotwars_agents.files.paths import shareable
-from robotwars_agents.models.bodies import (
+from robotwars_agents.models.config.keys import Keys
+from robotwars_agents.models.exchange import GAVE_OUT, Failure, Finish, Reply, Usage
+from robotwars_agents.models.quiet_litellm import litellm
+from robotwars_agents.models.traffic.bodies import (
     Body,
     as_object,
     error_in,
@@ -16,9 +19,6 @@ from robotwars_agents.models.bodies import (
     read_parts,
     snapshot_in,
 )
-from robotwars_agents.models.exchange import GAVE_OUT, Failure, Finish, Reply, Usage
-from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.quiet_litellm import litellm
 
 _FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
 _FINISH_KEY = re.compile(r"(finish|stop|done)_?(reason|details)|status", re.IGNORECASE)

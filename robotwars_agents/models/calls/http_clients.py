@@ -5,8 +5,8 @@ from collections.abc import AsyncGenerator
 from contextlib import suppress
 from typing import Any
 
+from robotwars_agents.models.calls.routes import Route
 from robotwars_agents.models.quiet_litellm import litellm
-from robotwars_agents.models.routes import Route
 
 # LiteLLM is moving its providers to Rust, where the wire cannot see them, but keeps a call in
 # Python if it brings its own client. These are known to take one. Most others take a client of

@@ -5,11 +5,11 @@ from contextlib import suppress
 from math import isfinite
 from typing import Any
 
-from robotwars_agents.models.bodies import Body, as_object, first_choice, objects_in
-from robotwars_agents.models.deployment import Deployment
+from robotwars_agents.models.config.deployment import Deployment
+from robotwars_agents.models.costs.prices import PRICE_OPTIONS, prices_of, table_entry, table_name
 from robotwars_agents.models.exchange import Usage
-from robotwars_agents.models.prices import PRICE_OPTIONS, prices_of, table_entry, table_name
 from robotwars_agents.models.quiet_litellm import litellm
+from robotwars_agents.models.traffic.bodies import Body, as_object, first_choice, objects_in
 
 _CHAT_NAMES = {
     "input_tokens": "prompt_tokens",

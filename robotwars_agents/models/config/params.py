@@ -6,8 +6,8 @@ from hashlib import sha256
 from typing import Any
 
 from robotwars_agents.models.adjustments import setting_named
-from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment, FromEnvironment
-from robotwars_agents.models.keys import is_secret_name, may_be_secret
+from robotwars_agents.models.config.deployment import FROM_ENVIRONMENT, Deployment, FromEnvironment
+from robotwars_agents.models.config.keys import is_secret_name, may_be_secret
 
 ADDRESS_NAME = re.compile(r"(url|uri|base|endpoint|host|proxy)$", re.IGNORECASE)
 

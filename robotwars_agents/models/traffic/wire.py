@@ -15,10 +15,16 @@ from typing import Any
 
 import httpx
 
-from robotwars_agents.models.bodies import Body, as_object, error_in, shows_work, status_named_by
 from robotwars_agents.models.exchange import Streaming
-from robotwars_agents.models.stream_reader import StreamReader, is_stream
-from robotwars_agents.models.streams import Stream, stream_for
+from robotwars_agents.models.traffic.bodies import (
+    Body,
+    as_object,
+    error_in,
+    shows_work,
+    status_named_by,
+)
+from robotwars_agents.models.traffic.stream_reader import StreamReader, is_stream
+from robotwars_agents.models.traffic.streams import Stream, stream_for
 
 # With one of these, a gateway says that it gave up on a request that it had passed on.
 GATEWAY_CUTS = 408, 499, 502, 504, 520, 524

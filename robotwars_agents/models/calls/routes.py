@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment
+from robotwars_agents.models.config.deployment import FROM_ENVIRONMENT, Deployment
+from robotwars_agents.models.config.entries import check_address
+from robotwars_agents.models.config.keys import Keys, may_be_secret
+from robotwars_agents.models.config.params import flattened, is_secret, masked
+from robotwars_agents.models.config.providers import OWN_SERVERS, OwnServer, check_name
+from robotwars_agents.models.costs.prices import TokenPrices, prices_of
 from robotwars_agents.models.embedded.server import check_installed
-from robotwars_agents.models.entries import check_address
-from robotwars_agents.models.keys import Keys, may_be_secret
-from robotwars_agents.models.params import flattened, is_secret, masked
-from robotwars_agents.models.prices import TokenPrices, prices_of
-from robotwars_agents.models.providers import OWN_SERVERS, OwnServer, check_name
 
 # A placeholder for servers that need no key. Without it, LiteLLM would send OPENAI_API_KEY.
 _NO_KEY = "none"

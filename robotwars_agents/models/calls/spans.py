@@ -2,8 +2,8 @@
 
 from opentelemetry.trace import Span, SpanKind, Tracer
 
+from robotwars_agents.models.calls.routes import Route
 from robotwars_agents.models.exchange import InnerStep, Reply, Request, Usage
-from robotwars_agents.models.routes import Route
 from robotwars_agents.tracing import spans
 
 # Where the GenAI conventions name a provider differently from LiteLLM.

@@ -10,7 +10,7 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
-from robotwars_agents.models.bodies import Body, counts_tokens, error_in, read_parts
+from robotwars_agents.models.traffic.bodies import Body, counts_tokens, error_in, read_parts
 
 
 class Stream(ABC):

@@ -17,10 +17,10 @@ from math import inf, isfinite
 from aiohttp import ClientConnectorError
 
 from robotwars_agents.models.adjustments import SYSTEM, Change, remedies
-from robotwars_agents.models.bodies import Body, error_in
+from robotwars_agents.models.config.keys import Keys
 from robotwars_agents.models.exchange import SLOW_SECONDS, Failure, FailureKind, Request, Usage
-from robotwars_agents.models.keys import Keys
-from robotwars_agents.models.wire import GATEWAY_CUTS
+from robotwars_agents.models.traffic.bodies import Body, error_in
+from robotwars_agents.models.traffic.wire import GATEWAY_CUTS
 
 _OVERFLOW = re.compile(
     r"context[ _](length|window|size|limit)|maximum context|(prompt|input) is too long"

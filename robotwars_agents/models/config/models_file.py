@@ -12,11 +12,11 @@ from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.paths import alias_of, cache_folder, save_alias, saved_path
 from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
-from robotwars_agents.models.deployment import FROM_ENVIRONMENT, Deployment
+from robotwars_agents.models.config.deployment import FROM_ENVIRONMENT, Deployment
+from robotwars_agents.models.config.entries import read_entry, unsupported
+from robotwars_agents.models.config.params import ADDRESS_NAME
+from robotwars_agents.models.config.providers import is_local_server
 from robotwars_agents.models.embedded import weights
-from robotwars_agents.models.entries import read_entry, unsupported
-from robotwars_agents.models.params import ADDRESS_NAME
-from robotwars_agents.models.providers import is_local_server
 
 # In place of a model, these name a user's own code. Its calls are counted under the same prefix.
 AGENT, PROGRAM = CODE_PREFIXES = "agent:", "cmd:"

@@ -1,0 +1,1 @@
+"""The HTTP requests and responses under LiteLLM, and the joining of streams."""
