@@ -34,9 +34,9 @@ from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
 from robotwars_agents.players.bot import builtin_bot
 from robotwars_agents.players.entrant import Entrants, Location, Spec
-from robotwars_agents.report.estimates import budget_in_words
 from robotwars_agents.report.export import Form, Selection, export_folders
-from robotwars_agents.report.terminal_player import TerminalPlayer
+from robotwars_agents.report.terminal.player import TerminalPlayer
+from robotwars_agents.report.wording.estimates import budget_in_words
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool

@@ -192,8 +192,8 @@ def explain(folder: _Folder, **flags: Any) -> int:
     """Say how each entrant lost, and what it did wrong. No model is called."""
     from robotwars_agents.cli.results import show
     from robotwars_agents.experiment.explanation import explain_folder
-    from robotwars_agents.report.findings import explanation_report
-    from robotwars_agents.report.progress import review_progress
+    from robotwars_agents.report.terminal.progress import review_progress
+    from robotwars_agents.report.wording.findings import explanation_report
 
     _load_game(flags)
     with review_progress() as on_review:
@@ -231,7 +231,7 @@ def export(
 ) -> int:
     """Write the decisions or the result for other tools."""
     from robotwars_agents.report.export import Selection, export_folders
-    from robotwars_agents.report.progress import review_progress
+    from robotwars_agents.report.terminal.progress import review_progress
 
     _load_game(flags)
     chosen = Selection(min_score, entrant, invalid, brief)

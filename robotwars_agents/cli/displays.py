@@ -33,22 +33,22 @@ from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_si
 from robotwars_agents.players.entrant import Entrant, models_of, unversioned_agents
 from robotwars_agents.report.announcer import Announcer, load_announcer, model_of_the_run
 from robotwars_agents.report.blocks import Note, Report
-from robotwars_agents.report.estimates import budget_in_words, estimate_report
-from robotwars_agents.report.findings import highlights_report
-from robotwars_agents.report.improvement import draft_line, improvement_report
-from robotwars_agents.report.live import LiveBoard, Transcript
-from robotwars_agents.report.progress import (
+from robotwars_agents.report.terminal.live import LiveBoard, Transcript
+from robotwars_agents.report.terminal.player import TerminalPlayer, people_among
+from robotwars_agents.report.terminal.printing import plain
+from robotwars_agents.report.terminal.progress import (
     logging_waits,
     progress_bar,
     review_progress,
     waiting_words,
 )
-from robotwars_agents.report.results import experiment_report
-from robotwars_agents.report.resuming import resume_command, way_to_resume
-from robotwars_agents.report.terminal import plain
-from robotwars_agents.report.terminal_player import TerminalPlayer, people_among
 from robotwars_agents.report.web.match_site import BrowserPlayer, MatchSite
 from robotwars_agents.report.web.server import Server
+from robotwars_agents.report.wording.estimates import budget_in_words, estimate_report
+from robotwars_agents.report.wording.findings import highlights_report
+from robotwars_agents.report.wording.improvement import draft_line, improvement_report
+from robotwars_agents.report.wording.results import experiment_report
+from robotwars_agents.report.wording.resuming import resume_command, way_to_resume
 from robotwars_agents.review.findings import why_no_review
 from robotwars_agents.review.kept import DecisionsReviewed
 

@@ -15,9 +15,9 @@ from robotwars_agents.improvement.result import result_of
 from robotwars_agents.match.control import StepTaken
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.report.improvement import improvement_report
-from robotwars_agents.report.live import Transcript
-from robotwars_agents.report.results import experiment_report
+from robotwars_agents.report.terminal.live import Transcript
+from robotwars_agents.report.wording.improvement import improvement_report
+from robotwars_agents.report.wording.results import experiment_report
 
 
 def replay(folder: Path, as_json: bool) -> int:

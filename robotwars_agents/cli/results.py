@@ -10,8 +10,8 @@ from rich.console import Console
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.report.blocks import Report
-from robotwars_agents.report.match import match_report
-from robotwars_agents.report.terminal import paragraphs
+from robotwars_agents.report.terminal.printing import paragraphs
+from robotwars_agents.report.wording.match import match_report
 
 
 def show(result: Any, report: Report, as_json: bool) -> None:

@@ -12,7 +12,7 @@ from robotwars_agents.cli.results import show
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.atomic import write_whole
 from robotwars_agents.match.record import RUN_FILES
-from robotwars_agents.report.progress import review_progress
+from robotwars_agents.report.terminal.progress import review_progress
 from robotwars_agents.report.web.document import document
 from robotwars_agents.report.web.server import Server, site_of
 from robotwars_agents.report.web.site import Site

@@ -14,13 +14,13 @@ from typing import Any, ClassVar, Generic, Literal
 from pydantic import BaseModel, ConfigDict
 from typing_extensions import TypeVar  # Before Python 3.13, typing's own takes no default.
 
-from robotwars_agents.games import free_text, legal
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.detectors import Detectors
 from robotwars_agents.games.drawing import Choice, Drawing, Effect, News, as_text
 from robotwars_agents.games.experts.expert import Expert
-from robotwars_agents.games.listed_actions import ListedActions
-from robotwars_agents.games.notation import Notation
+from robotwars_agents.games.grammar import free_text, legal
+from robotwars_agents.games.grammar.listed_actions import ListedActions
+from robotwars_agents.games.grammar.notation import Notation
 from robotwars_agents.games.style import INVALID, Figure
 from robotwars_agents.games.view import view_of
 

@@ -4,12 +4,11 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from robotwars_agents.games import free_text
-from robotwars_agents.games.labels import Line, is_about_another, read_lines
-from robotwars_agents.games.notation import NUMBERS, SEVERAL, Notation
-from robotwars_agents.games.protocol import AnyGame, Decision, Json
-from robotwars_agents.games.reasoning import split_reasoning
-from robotwars_agents.games.wrapping import (
+from robotwars_agents.games.grammar import free_text
+from robotwars_agents.games.grammar.labels import Line, is_about_another, read_lines
+from robotwars_agents.games.grammar.notation import NUMBERS, SEVERAL, Notation
+from robotwars_agents.games.grammar.reasoning import split_reasoning
+from robotwars_agents.games.grammar.wrapping import (
     LABEL_WORD,
     NOTES,
     SPEECH,
@@ -17,6 +16,7 @@ from robotwars_agents.games.wrapping import (
     unwrap,
     without_notes_or_speech,
 )
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
 
 GRAMMAR_VERSION = 4  # Raise it whenever a reply could be read differently.
 MAX_REPLY_CHARS = 1_000_000

@@ -9,9 +9,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
+from robotwars_agents.games.grammar.wrapping import SPEECH, text_after_label, without_quotes
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.replies import answer_in
-from robotwars_agents.games.wrapping import SPEECH, text_after_label, without_quotes
 
 MAX_TALK = 5000
 MOST_MESSAGES = 10  # in one decision, or many short ones could flood a rival's prompt

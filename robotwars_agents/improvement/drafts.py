@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.text import encodable, printable_block
-from robotwars_agents.games.reasoning import after_reasoning, is_mention
+from robotwars_agents.games.grammar.reasoning import after_reasoning, is_mention
 from robotwars_agents.models.exchange import Reply
 from robotwars_agents.players.document import text_document
 from robotwars_agents.players.warrior_file import read_warrior

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.experiment.planning.options import SteppedOptions, check_keywords
-from robotwars_agents.games import legal
+from robotwars_agents.games.grammar import legal
 from robotwars_agents.games.protocol import Decision, Json
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.stepper import Stepper

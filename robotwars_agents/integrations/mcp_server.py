@@ -28,8 +28,8 @@ from robotwars_agents.match.result import Result
 from robotwars_agents.match.setup import chosen_seed, new_setup, release
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.roster import numbered, prepare_all, read_entrants
-from robotwars_agents.report.findings import explanation_report
 from robotwars_agents.report.markdown import for_an_agent
+from robotwars_agents.report.wording.findings import explanation_report
 
 AGENT = "you"
 

@@ -22,7 +22,7 @@ from robotwars_agents.players.prompts import rules_text
 from robotwars_agents.players.roster import numbered
 from robotwars_agents.players.text_warrior import Personality
 from robotwars_agents.report.markdown import for_an_agent
-from robotwars_agents.report.results import experiment_report
+from robotwars_agents.report.wording.results import experiment_report
 
 _MOST_PROBLEMS = 5
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from robotwars_agents.errors import Stop, described
 from robotwars_agents.files.paths import shortened
 from robotwars_agents.files.text import encodable
-from robotwars_agents.games.reasoning import split_reasoning
+from robotwars_agents.games.grammar.reasoning import split_reasoning
 from robotwars_agents.games.replies import MAX_REPLY_CHARS
 from robotwars_agents.models.adjustments import Change, Changes
 from robotwars_agents.models.limits import Spend

@@ -7,11 +7,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from robotwars_agents.games.free_text import PLACEHOLDER
+from robotwars_agents.games.grammar.free_text import PLACEHOLDER
+from robotwars_agents.games.grammar.wrapping import without_notes_or_speech
 from robotwars_agents.games.protocol import Json
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.talk import MAX_TALK, Inbox, speech_lines
-from robotwars_agents.games.wrapping import without_notes_or_speech
 from robotwars_agents.players import prompts
 from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested
 from robotwars_agents.players.player import (

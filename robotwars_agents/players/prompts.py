@@ -14,8 +14,8 @@ from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.paths import shipped
 from robotwars_agents.files.text import printable
 from robotwars_agents.games.drawing import as_text
-from robotwars_agents.games.free_text import PLACEHOLDER, takes_text
-from robotwars_agents.games.legal import LegalActions
+from robotwars_agents.games.grammar.free_text import PLACEHOLDER, takes_text
+from robotwars_agents.games.grammar.legal import LegalActions
 from robotwars_agents.games.own import returns
 from robotwars_agents.games.own.returns import call
 from robotwars_agents.games.protocol import AnyGame, Json

@@ -12,7 +12,8 @@ from pydantic import Field
 from robotwars_agents.errors import InputError, nearest, option
 from robotwars_agents.files.paths import shipped, shortened
 from robotwars_agents.files.text import encodable, printable
-from robotwars_agents.games import GAMES, gbnf, legal
+from robotwars_agents.games import GAMES
+from robotwars_agents.games.grammar import gbnf, legal
 from robotwars_agents.games.protocol import AnyGame, Decision, Game, Json
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.config.deployment import Deployment, served_by

@@ -17,9 +17,9 @@ from queue import SimpleQueue
 from opentelemetry.trace import NoOpTracer
 
 from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Stop, log
-from robotwars_agents.games import gbnf
+from robotwars_agents.games.grammar import gbnf
+from robotwars_agents.games.grammar.reasoning import split_reasoning
 from robotwars_agents.games.own.source import GameSource
-from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.games.registry import add_game
 from robotwars_agents.games.talk import Speech
 from robotwars_agents.match.commentary import Comment, store_comment

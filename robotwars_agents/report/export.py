@@ -20,8 +20,8 @@ from robotwars_agents.files.lock import LOCK_FILE
 from robotwars_agents.files.paths import shortened
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.files.text import counted, encodable
+from robotwars_agents.games.grammar.reasoning import split_reasoning
 from robotwars_agents.games.protocol import Json
-from robotwars_agents.games.reasoning import split_reasoning
 from robotwars_agents.improvement.result import IMPROVED_FOLDER
 from robotwars_agents.match.commentary import COMMENTARY_FILE
 from robotwars_agents.match.record import IMPROVEMENT_FILE, REVIEW_FILE, RUN_FILES, FileRecord
@@ -32,10 +32,10 @@ from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.grid import varied_in
 from robotwars_agents.players.warrior import DEFAULT_MEMORY
 from robotwars_agents.report.blocks import Medium, Note, Report
-from robotwars_agents.report.league import Scored, league_report, sources_in_words
 from robotwars_agents.report.markdown import as_markdown
-from robotwars_agents.report.match import match_report, talk_table
-from robotwars_agents.report.results import experiment_report
+from robotwars_agents.report.wording.league import Scored, league_report, sources_in_words
+from robotwars_agents.report.wording.match import match_report, talk_table
+from robotwars_agents.report.wording.results import experiment_report
 from robotwars_agents.review.judgement import Judgement
 from robotwars_agents.review.kept import OnReview, kept_review, review_match, unwatched
 from robotwars_agents.review.kept_trials import TRIALS_FILE

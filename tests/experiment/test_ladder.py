@@ -14,7 +14,7 @@ from benchmarks.rockwar import RULES
 from robotwars_agents import InputError, Match, compare, evaluate, improve
 from robotwars_agents.experiment.statistics.ladder import Result, place
 from robotwars_agents.games.experts.ladder import usual_ladder
-from robotwars_agents.report.ladder import level_in_words
+from robotwars_agents.report.wording.ladder import level_in_words
 from tests.support import coaching
 from tests.support.own_games import SOLVER, listed_actions, nim_with
 

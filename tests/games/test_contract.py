@@ -8,8 +8,9 @@ from functools import cache
 import pytest
 
 from robotwars_agents.files.paths import shipped
-from robotwars_agents.games import GAMES, legal
+from robotwars_agents.games import GAMES
 from robotwars_agents.games.chance import Chance
+from robotwars_agents.games.grammar import legal
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robotwars_agents import Game
-from robotwars_agents.games import legal
+from robotwars_agents.games.grammar import legal
 from robotwars_agents.games.replies import read_reply
 from tests.support.gbnf import sentence
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotwars_agents.games import gbnf
+from robotwars_agents.games.grammar import gbnf
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import MAX_REPLY_CHARS, read_reply
 from tests.support.shared import CASES, needs_cases

@@ -257,7 +257,7 @@ def test_a_call_that_is_out_when_the_process_ends_counts(rwars, duel, provider, 
 
 
 def test_a_log_says_how_long_calls_have_waited(rwars, duel, provider):
-    rwars.waits["report.progress._SECONDS_BEFORE_A_LINE"] = 2
+    rwars.waits["report.terminal.progress._SECONDS_BEFORE_A_LINE"] = 2
     process = rwars.start(*duel())
     provider.script = lambda call: until(lambda: process.has_said("waiting")) or "STAY"
     assert "1 call waiting, the longest for " in process.wait().err

@@ -7,7 +7,7 @@ from rich.console import Console
 
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.report.blocks import number, span
-from robotwars_agents.report.live import LiveBoard
+from robotwars_agents.report.terminal.live import LiveBoard
 from tests.support.provider import error
 from tests.support.terminal import Terminal
 

@@ -22,7 +22,7 @@ from robotwars_agents.games.botbattle.view import ATTACKS, DIRECTIONS, Action, v
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.experts.expert import Expert
-from robotwars_agents.games.notation import Syntax
+from robotwars_agents.games.grammar.notation import Syntax
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Bot, Decision, Game, Json, Outcome
 from robotwars_agents.games.replies import read_reply

@@ -20,8 +20,8 @@ from robotwars_agents.games.experts.expert import (
 )
 from robotwars_agents.games.experts.search import preference, search
 from robotwars_agents.games.experts.simulator import Observation, Simulator
-from robotwars_agents.games.free_text import with_stock_text
-from robotwars_agents.games.legal import as_listed, every_action
+from robotwars_agents.games.grammar.free_text import with_stock_text
+from robotwars_agents.games.grammar.legal import as_listed, every_action
 from robotwars_agents.games.protocol import AnyGame
 
 LEVELS = [f"level-{number}" for number in range(1, 9)]

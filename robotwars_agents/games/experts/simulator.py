@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from robotwars_agents.games.legal import every_action
+from robotwars_agents.games.grammar.legal import every_action
 from robotwars_agents.games.protocol import AnyGame, share_outranked
 
 State = Any

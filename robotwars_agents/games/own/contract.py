@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from robotwars_agents.errors import GameError
-from robotwars_agents.games.free_text import with_stock_text
+from robotwars_agents.games.grammar.free_text import with_stock_text
 from robotwars_agents.games.own.checked import CheckedGame
 from robotwars_agents.games.own.expert import OwnSearch, OwnValues
 from robotwars_agents.games.own.returns import Breach, call, copied

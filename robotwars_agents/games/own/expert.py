@@ -16,8 +16,8 @@ from robotwars_agents.games.experts.ladder import (
 )
 from robotwars_agents.games.experts.search import VERSION
 from robotwars_agents.games.experts.simulator import Scores, Simulator, World
-from robotwars_agents.games.free_text import with_stock_text
-from robotwars_agents.games.legal import every_action
+from robotwars_agents.games.grammar.free_text import with_stock_text
+from robotwars_agents.games.grammar.legal import every_action
 from robotwars_agents.games.own import returns
 from robotwars_agents.games.own.members import check_parameters, defines, has_member
 from robotwars_agents.games.own.returns import Breach, call

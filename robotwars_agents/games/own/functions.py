@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.detectors import Detectors, Loss, Play
-from robotwars_agents.games.free_text import with_stock_text
-from robotwars_agents.games.legal import why_illegal
+from robotwars_agents.games.grammar.free_text import with_stock_text
+from robotwars_agents.games.grammar.legal import why_illegal
 from robotwars_agents.games.own import returns
 from robotwars_agents.games.own.members import has_member
 from robotwars_agents.games.own.returns import call

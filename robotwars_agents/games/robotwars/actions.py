@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from robotwars_agents.games.notation import AMOUNT, SQUARE, Syntax, ValueKind
+from robotwars_agents.games.grammar.notation import AMOUNT, SQUARE, Syntax, ValueKind
 from robotwars_agents.games.robotwars.board import Square, square_at
 
 

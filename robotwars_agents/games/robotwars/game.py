@@ -5,8 +5,8 @@ from functools import cached_property, lru_cache
 
 from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.experts.expert import Expert
-from robotwars_agents.games.legal import ActionPattern, LegalActions
-from robotwars_agents.games.notation import Syntax
+from robotwars_agents.games.grammar.legal import ActionPattern, LegalActions
+from robotwars_agents.games.grammar.notation import Syntax
 from robotwars_agents.games.placement import scatter
 from robotwars_agents.games.protocol import Decision, Game, Json, Outcome
 from robotwars_agents.games.replies import read_reply

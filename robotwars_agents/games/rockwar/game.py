@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from robotwars_agents.games.drawing import Drawing, Effect
 from robotwars_agents.games.experts.expert import Expert
-from robotwars_agents.games.notation import Syntax
+from robotwars_agents.games.grammar.notation import Syntax
 from robotwars_agents.games.protocol import Decision, Game, Json
 from robotwars_agents.games.rockwar import engine, spectator
 from robotwars_agents.games.rockwar import style as figures

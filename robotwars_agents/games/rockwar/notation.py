@@ -2,7 +2,7 @@
 
 import re
 
-from robotwars_agents.games.notation import SQUARE, Syntax
+from robotwars_agents.games.grammar.notation import SQUARE, Syntax
 
 _CELL, _PIECE = "[0-9]{1,9},[0-9]{1,9}", "[0-9]{1,9}"
 _STRIKE = f"{_PIECE} {_CELL} {_CELL}"

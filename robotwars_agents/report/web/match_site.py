@@ -12,9 +12,9 @@ from typing import Any
 from robotwars_agents.errors import InputError
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.players.player import Question
-from robotwars_agents.report.resuming import way_to_resume
 from robotwars_agents.report.web.frames import Frames, Object
 from robotwars_agents.report.web.site import Site
+from robotwars_agents.report.wording.resuming import way_to_resume
 from robotwars_agents.review.kept import kept_review
 
 

@@ -29,10 +29,10 @@ from robotwars_agents.report.blocks import (
     Section,
 )
 from robotwars_agents.report.diff import word_diff
-from robotwars_agents.report.improvement import improvement_report
-from robotwars_agents.report.results import experiment_report
-from robotwars_agents.report.resuming import way_to_resume
 from robotwars_agents.report.web.frames import Object
+from robotwars_agents.report.wording.improvement import improvement_report
+from robotwars_agents.report.wording.results import experiment_report
+from robotwars_agents.report.wording.resuming import way_to_resume
 
 
 def experiment_data(folder: Path, named: Path, *, is_playing: bool) -> Object:

@@ -10,8 +10,14 @@ from robotwars_agents.experiment.spec import digest
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.files.paths import shortened
 from robotwars_agents.report.blocks import Report
-from robotwars_agents.report.league import Scored, league_report
-from robotwars_agents.report.run_list import (
+from robotwars_agents.report.web.document import pack
+from robotwars_agents.report.web.frames import Object
+from robotwars_agents.report.web.report_data import page_data
+from robotwars_agents.report.web.report_site import MOST_PACKED_CHARS
+from robotwars_agents.report.web.server import site_of
+from robotwars_agents.report.web.site import Site
+from robotwars_agents.report.wording.league import Scored, league_report
+from robotwars_agents.report.wording.run_list import (
     ListedRun,
     is_run,
     last_change,
@@ -19,12 +25,6 @@ from robotwars_agents.report.run_list import (
     runs_in,
     runs_report,
 )
-from robotwars_agents.report.web.document import pack
-from robotwars_agents.report.web.frames import Object
-from robotwars_agents.report.web.report_data import page_data
-from robotwars_agents.report.web.report_site import MOST_PACKED_CHARS
-from robotwars_agents.report.web.server import site_of
-from robotwars_agents.report.web.site import Site
 
 
 class RunsSite(Site):

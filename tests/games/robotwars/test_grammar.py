@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from robotwars_agents.games.legal import grammar
+from robotwars_agents.games.grammar.legal import grammar
 from robotwars_agents.games.registry import load_game
 from tests.support.gbnf import sentence
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from robotwars_agents.games.wrapping import without_quotes
+from robotwars_agents.games.grammar.wrapping import without_quotes
 
 PLACEHOLDER = "<text>"
 MAX_TEXT_CHARS = 5000

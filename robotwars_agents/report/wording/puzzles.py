@@ -16,7 +16,7 @@ from robotwars_agents.report.blocks import (
     number,
     span,
 )
-from robotwars_agents.report.scorecards import named
+from robotwars_agents.report.wording.scorecards import named
 from robotwars_agents.review.review import Example
 
 _SKILLS_ACROSS = 3

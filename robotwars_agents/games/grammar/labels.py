@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice, pairwise
 
-from robotwars_agents.games.free_text import MAX_TEXT_CHARS
-from robotwars_agents.games.notation import SEVERAL, Notation
-from robotwars_agents.games.wrapping import EMOJI, LABEL_WORD, unwrap, with_plain_labels
+from robotwars_agents.games.grammar.free_text import MAX_TEXT_CHARS
+from robotwars_agents.games.grammar.notation import SEVERAL, Notation
+from robotwars_agents.games.grammar.wrapping import EMOJI, LABEL_WORD, unwrap, with_plain_labels
 
 # The words before a label that make it about the past, a rival or a rejected idea.
 _ABOUT_ANOTHER = re.compile(

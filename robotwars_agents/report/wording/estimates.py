@@ -9,7 +9,7 @@ from robotwars_agents.experiment.estimating.forecast import Forecast, Range
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.models.limits import DEFAULT_CAP
 from robotwars_agents.report.blocks import Block, Headline, Item, Items, Note, Report, Table, cells
-from robotwars_agents.report.scorecards import cost_in_words
+from robotwars_agents.report.wording.scorecards import cost_in_words
 
 
 def estimate_report(estimate: Estimate) -> Report:

@@ -17,8 +17,6 @@ from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.players.grid import WARRIOR
-from robotwars_agents.report import ladder, puzzles
-from robotwars_agents.report import scorecards as tables
 from robotwars_agents.report.blocks import (
     EVERYWHERE,
     SCREENS,
@@ -36,8 +34,10 @@ from robotwars_agents.report.blocks import (
     number,
     span,
 )
-from robotwars_agents.report.findings import what_changed, why_they_lost
-from robotwars_agents.report.match import conditions, stop_note
+from robotwars_agents.report.wording import ladder, puzzles
+from robotwars_agents.report.wording import scorecards as tables
+from robotwars_agents.report.wording.findings import what_changed, why_they_lost
+from robotwars_agents.report.wording.match import conditions, stop_note
 from robotwars_agents.review.findings import TALK_IS_LEFT_OUT, why_no_review
 from robotwars_agents.review.review import Example
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from robotwars_agents.games import free_text, gbnf
+from robotwars_agents.games.grammar import free_text, gbnf
 
 
 class ActionPattern(NamedTuple):

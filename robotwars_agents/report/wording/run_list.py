@@ -19,8 +19,8 @@ from robotwars_agents.improvement.result import result_of
 from robotwars_agents.match.record import IMPROVEMENT_FILE, RUN_FILES, FileRecord, has_lines
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.report.blocks import Cell, Headline, Medium, Report, Table, cells
-from robotwars_agents.report.improvement import improvement_report
-from robotwars_agents.report.results import experiment_report
+from robotwars_agents.report.wording.improvement import improvement_report
+from robotwars_agents.report.wording.results import experiment_report
 
 _DEPTH, _MOST_NAMED = 3, 4
 

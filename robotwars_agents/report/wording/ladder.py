@@ -14,7 +14,7 @@ from robotwars_agents.report.blocks import (
     Table,
     cells,
 )
-from robotwars_agents.report.scorecards import named, rank_text
+from robotwars_agents.report.wording.scorecards import named, rank_text
 
 _UNKNOWN = "not known"
 _WHAT_A_LEVEL_IS = (

@@ -26,9 +26,9 @@ from robotwars_agents.report.blocks import (
     number,
     span,
 )
-from robotwars_agents.report.ladder import interval_text, level_text
-from robotwars_agents.report.match import conditions
-from robotwars_agents.report.results import doubt_in_words
+from robotwars_agents.report.wording.ladder import interval_text, level_text
+from robotwars_agents.report.wording.match import conditions
+from robotwars_agents.report.wording.results import doubt_in_words
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from robotwars_agents.games.wrapping import SPEECH
+from robotwars_agents.games.grammar.wrapping import SPEECH
 
 _TAG = r"(?:\w{1,20}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis)"
 # Each family's opening and closing marker.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Protocol
 
-from robotwars_agents.games.wrapping import unwrap
+from robotwars_agents.games.grammar.wrapping import unwrap
 
 SEVERAL = "\n"  # stands for a line that could be more than one action
 NUMBERS = re.compile(r"[0-9]+")

@@ -9,7 +9,6 @@ from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Stepped
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.state import MatchState
-from robotwars_agents.report import scorecards as tables
 from robotwars_agents.report.blocks import (
     EVERYWHERE,
     Block,
@@ -20,6 +19,7 @@ from robotwars_agents.report.blocks import (
     cells,
     number,
 )
+from robotwars_agents.report.wording import scorecards as tables
 
 _SETTINGS_LISTED = 6
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
 
-from robotwars_agents.games import free_text
-from robotwars_agents.games.notation import SEVERAL
-from robotwars_agents.games.wrapping import DASHES, EMOJI
+from robotwars_agents.games.grammar import free_text
+from robotwars_agents.games.grammar.notation import SEVERAL
+from robotwars_agents.games.grammar.wrapping import DASHES, EMOJI
 
 _MOST_WRAPPING = 80  # characters around an action
 _PAIRED = "*_`$\"'"

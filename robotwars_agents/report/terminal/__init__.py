@@ -1,0 +1,1 @@
+"""What a terminal shows: reports, a live match, progress, and a person's turn."""

@@ -1,0 +1,1 @@
+"""Puts each kind of result into words, as blocks."""
