@@ -14,7 +14,7 @@ _MODULES = {
     "InputError": "errors",
     "Match": "integrations.environment",
     "Scorecard": "experiment.scoring.scorecard",
-    "Warrior": "players.text_warrior",
+    "Warrior": "players.texts.text_warrior",
 }
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from robotwars_agents.games.protocol import Game
     from robotwars_agents.integrations.environment import Match
     from robotwars_agents.match.result import Result
-    from robotwars_agents.players.text_warrior import Warrior
+    from robotwars_agents.players.texts.text_warrior import Warrior
 else:
 
     def __getattr__(name: str) -> object:

@@ -32,7 +32,7 @@ from robotwars_agents.improvement import run as improvement
 from robotwars_agents.improvement.result import Improvement
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
-from robotwars_agents.players.bot import builtin_bot
+from robotwars_agents.players.bots.builtin import builtin_bot
 from robotwars_agents.players.entrant import Entrants, Location, Spec
 from robotwars_agents.report.export import Form, Selection, export_folders
 from robotwars_agents.report.terminal.player import TerminalPlayer

@@ -12,13 +12,14 @@ from robotwars_agents.experiment.planning.options import (
     with_bots,
 )
 from robotwars_agents.files.text import counted, printable, printable_block
-from robotwars_agents.games.own.contract import check_contract
+from robotwars_agents.games.contract import check_contract
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.stepper import random_match
 from robotwars_agents.match.setup import chosen_seed
-from robotwars_agents.players.entrant import Entrant, code_among, prompted_among
-from robotwars_agents.players.prompts import turn_prompt
+from robotwars_agents.players.entrant import Entrant, code_among
+from robotwars_agents.players.prompted import as_prompted, prompted_among
 from robotwars_agents.players.roster import for_one_match, numbered, sound_entrants
+from robotwars_agents.players.texts.prompts import turn_prompt
 from robotwars_agents.players.warrior import warriors_among
 
 
@@ -55,7 +56,7 @@ def check(specs: list[str], flags: Flags, show: bool) -> int:
 
 
 def _about(entrant: Entrant) -> str:
-    if prompted := entrant.prompted:
+    if prompted := as_prompted(entrant):
         return f"{prompted.model}  {' '.join(prompted.description.split())}"
     if entrant.builtin:
         return "baseline bot"

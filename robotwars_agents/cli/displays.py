@@ -30,7 +30,8 @@ from robotwars_agents.match.control import Asking, Planned, RunControl
 from robotwars_agents.match.lines import KILLED, Stopped
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size, is_embedded
-from robotwars_agents.players.entrant import Entrant, models_of, unversioned_agents
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.prompted import models_of, unversioned_agents
 from robotwars_agents.report.announcer import Announcer, load_announcer, model_of_the_run
 from robotwars_agents.report.blocks import Note, Report
 from robotwars_agents.report.terminal.live import LiveBoard, Transcript

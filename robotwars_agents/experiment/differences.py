@@ -3,7 +3,8 @@
 import re
 from difflib import unified_diff
 
-from robotwars_agents.players.entrant import Entrant, Prompted
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.prompted import PromptedEntrant, as_prompted
 from robotwars_agents.players.warrior import WarriorEntrant
 
 _MOST_LINES = 12
@@ -11,7 +12,7 @@ _MOST_LINES = 12
 
 def differences(first: Entrant, second: Entrant) -> list[str]:
     """What changed from A to B, as a line or a small diff for each thing."""
-    if not ((a := first.prompted) and (b := second.prompted)):
+    if not ((a := as_prompted(first)) and (b := as_prompted(second))):
         before, after = first.origin, second.origin
         return [f"player: {before} -> {after}"] if before != after else []
     return [
@@ -21,7 +22,7 @@ def differences(first: Entrant, second: Entrant) -> list[str]:
     ]
 
 
-def changed_settings(a: Prompted, b: Prompted) -> dict[str, tuple[object, object]]:
+def changed_settings(a: PromptedEntrant, b: PromptedEntrant) -> dict[str, tuple[object, object]]:
     """Each setting in which two warriors differ, with A's value and B's."""
     before, after = _settings(a), _settings(b)
     return {
@@ -31,17 +32,17 @@ def changed_settings(a: Prompted, b: Prompted) -> dict[str, tuple[object, object
     }
 
 
-def sent_with(entrant: Prompted) -> dict[str, object]:
+def sent_with(entrant: PromptedEntrant) -> dict[str, object]:
     """Its own sampling, and what a models file passes on with each of its calls."""
     return params_of(entrant) | entrant.sampling.given()
 
 
-def params_of(entrant: Prompted) -> dict[str, object]:
+def params_of(entrant: PromptedEntrant) -> dict[str, object]:
     """What a models file passes on with each of its calls."""
     return entrant.params if isinstance(entrant, WarriorEntrant) else {}
 
 
-def _settings(warrior: Prompted) -> dict[str, object]:
+def _settings(warrior: PromptedEntrant) -> dict[str, object]:
     """All that a warrior's calls are made with, apart from its prompts."""
     return {
         "model": warrior.served if warrior.is_agent else warrior.model,

@@ -46,14 +46,8 @@ from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.agents.code import refuse_to_play_on_import
-from robotwars_agents.players.entrant import (
-    Entrant,
-    Entrants,
-    Spec,
-    Specs,
-    models_of,
-    unversioned_agents,
-)
+from robotwars_agents.players.entrant import Entrant, Entrants, Spec, Specs
+from robotwars_agents.players.prompted import models_of, unversioned_agents
 from robotwars_agents.players.roster import attach_code, follow_routes, prepare_all
 from robotwars_agents.review.luck import LuckMeter
 from robotwars_agents.tracing.spans import Tracing, host_tracing

@@ -17,7 +17,7 @@ from robotwars_agents.experiment.storing.cache import MatchCache
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.players.entrant import models_of
+from robotwars_agents.players.prompted import models_of
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 

@@ -11,7 +11,7 @@ from robotwars_agents.experiment.statistics.ladder import TOP
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.record import Sizes, Task
 from robotwars_agents.models.limits import Limits, Spend
-from robotwars_agents.players.entrant import models_of
+from robotwars_agents.players.prompted import models_of
 
 LEAST_PROPOSALS, MOST_PROPOSALS = 3, 30
 SEARCH_SHARE = 0.5

@@ -8,7 +8,7 @@ from pathlib import Path
 from robotwars_agents.improvement.record import Draft, Task
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.players.prompts import shipped_prompt
+from robotwars_agents.players.texts.prompts import shipped_prompt
 from robotwars_agents.review.findings import Findings
 
 _MATCHES_TOLD, _STEPS_TOLD, _REJECTIONS_TOLD = 3, 4, 3

@@ -9,8 +9,8 @@ from robotwars_agents.errors import InputError
 from robotwars_agents.files.text import encodable, printable_block
 from robotwars_agents.games.grammar.reasoning import after_reasoning, is_mention
 from robotwars_agents.models.exchange import Reply
-from robotwars_agents.players.document import text_document
-from robotwars_agents.players.warrior_file import read_warrior
+from robotwars_agents.players.texts.document import text_document
+from robotwars_agents.players.texts.warrior_file import read_warrior
 
 _TAG = re.compile(r"<(/?)personality\s*>", re.IGNORECASE)
 _BOLD_TAG = re.compile(r"\*\*(</?personality>)\*\*", re.IGNORECASE)

@@ -21,21 +21,20 @@ from robotwars_agents.improvement.budget import (
 from robotwars_agents.improvement.record import Task
 from robotwars_agents.models.limits import DEFAULT_CAP
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.entrant import (
-    EntrantContext,
-    Model,
-    Prompted,
-    Spec,
+from robotwars_agents.players.entrant import EntrantContext, Model, Spec
+from robotwars_agents.players.kinds import parse_spec
+from robotwars_agents.players.objects import check_model
+from robotwars_agents.players.prompted import (
+    PromptedEntrant,
+    as_prompted,
     models_of,
     prompted_among,
 )
-from robotwars_agents.players.kinds import parse_spec
-from robotwars_agents.players.objects import check_model
-from robotwars_agents.players.prompts import shipped_prompt
 from robotwars_agents.players.roster import prepare_all, read_entrants
-from robotwars_agents.players.text_warrior import Personality, document_of
+from robotwars_agents.players.texts.prompts import shipped_prompt
+from robotwars_agents.players.texts.text_warrior import Personality, document_of
+from robotwars_agents.players.texts.warrior_file import Sampling
 from robotwars_agents.players.warrior import WarriorEntrant, is_constrained
-from robotwars_agents.players.warrior_file import Sampling
 
 _UNSAFE = re.compile(r"[^\w-]")  # in a file's name
 
@@ -59,7 +58,7 @@ def read_task(
     before = earlier.experiment if earlier else None
     context = suite_context(suite, options, pool, before)
     experiment = comparison_on(suite, warrior, warrior, options, context, before)
-    original = experiment.entrants[0].player.model_copy(update={"id": asked[0].id}).prompted
+    original = as_prompted(experiment.entrants[0].player.model_copy(update={"id": asked[0].id}))
     assert original
     experiment.entrants = [experiment.entrants[0].model_copy(update={"player": original})]
     coach, unseen = (
@@ -104,7 +103,9 @@ def check_can_begin(task: Task, pool: ModelPool) -> None:
         )
 
 
-def _coach(context: EntrantContext, original: Prompted, model: "Model | None") -> Prompted:
+def _coach(
+    context: EntrantContext, original: PromptedEntrant, model: "Model | None"
+) -> PromptedEntrant:
     """The coach is kept as a warrior is, so that its model is checked and recorded alike."""
     coach, model_from = original, original.model_from
     if model is not None:

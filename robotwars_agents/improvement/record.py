@@ -13,9 +13,9 @@ from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.match.lines import Message, Resumed, Stopped
 from robotwars_agents.match.record import IMPROVEMENT_FILE, has_lines, read_lines, unwritable
 from robotwars_agents.models.exchange import Reply, Usage
-from robotwars_agents.players.agents.entrant import AgentEntrant, ProgramEntrant
-from robotwars_agents.players.entrant import Entrant, Prompted
-from robotwars_agents.players.warrior import WarriorEntrant
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.kinds import StoredPromptedEntrant
+from robotwars_agents.players.prompted import PromptedEntrant, as_prompted
 
 FORMAT = 3
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Task(BaseModel):
     unseen: list[list[KeyedEntrant]]
     sizes: Sizes
     is_sized: bool = True  # It is False until a first match has shown what calls really cost.
-    coach: Annotated[WarriorEntrant | AgentEntrant | ProgramEntrant, Field(discriminator="kind")]
+    coach: StoredPromptedEntrant
     file_name: str = Field(pattern=r"^[^/\\\x00]+\.[mM][dD]$")
     front_matter: str
     personality: str
@@ -50,8 +50,8 @@ class Task(BaseModel):
     most_chars: int
 
     @property
-    def original(self) -> Prompted:
-        if not (player := self.experiment.entrants[0].player.prompted):
+    def original(self) -> PromptedEntrant:
+        if not (player := as_prompted(self.experiment.entrants[0].player)):
             raise BadRecord(f"{IMPROVEMENT_FILE}:1: is damaged: its entrant is no warrior")
         return player
 

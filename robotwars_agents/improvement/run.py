@@ -42,7 +42,8 @@ from robotwars_agents.match.spending import spent_in
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.entrant import Spec, Specs, hand_over_code, unversioned_agents
+from robotwars_agents.players.entrant import Spec, Specs, hand_over_code
+from robotwars_agents.players.prompted import unversioned_agents
 from robotwars_agents.players.roster import follow_routes, prepare_all
 
 

@@ -26,7 +26,7 @@ from robotwars_agents.improvement.drafts import draft_in, why_unfit
 from robotwars_agents.improvement.record import Draft, SearchEnded, Task
 from robotwars_agents.improvement.runner import StageRunner
 from robotwars_agents.models.limits import Spend
-from robotwars_agents.players.prompts import shipped_prompt
+from robotwars_agents.players.texts.prompts import shipped_prompt
 from robotwars_agents.review.findings import Findings, findings_of
 from robotwars_agents.review.kept import unwatched
 from robotwars_agents.review.kept_trials import KeptTrials

@@ -17,7 +17,7 @@ from robotwars_agents.games.talk import Conversation, Speech, read_speech
 from robotwars_agents.integrations.rewards import rewards_for
 from robotwars_agents.integrations.seating import Players, read_table
 from robotwars_agents.match.setup import checked_reask, chosen_seed
-from robotwars_agents.players.bot import builtin_bot
+from robotwars_agents.players.bots.builtin import builtin_bot
 from robotwars_agents.players.player import Answer, free_answer, is_asked_again
 from robotwars_agents.players.prompted import Memory, PromptedEntrant
 

@@ -15,9 +15,10 @@ from robotwars_agents.experiment.planning.options import (
 )
 from robotwars_agents.integrations.state import MatchIdentity
 from robotwars_agents.match.lines import Setup
-from robotwars_agents.players.entrant import Entrants, prompted_among
-from robotwars_agents.players.text_warrior import Personality, document_of
-from robotwars_agents.players.warrior_file import read_warrior
+from robotwars_agents.players.entrant import Entrants
+from robotwars_agents.players.prompted import as_prompted, prompted_among
+from robotwars_agents.players.texts.text_warrior import Personality, document_of
+from robotwars_agents.players.texts.warrior_file import read_warrior
 
 _VERSIONS = "game_version", "grammar_version", "prompt_version"
 
@@ -61,7 +62,7 @@ class HostedConfig:
         if personalities := match.get("personalities"):
             setup.players = [
                 prompted.with_personality(text, prompted.rules)
-                if (prompted := player.prompted) and (text := personalities.get(player.id))
+                if (prompted := as_prompted(player)) and (text := personalities.get(player.id))
                 else player
                 for player in setup.players
             ]

@@ -38,8 +38,9 @@ from robotwars_agents.match.result import Tally
 from robotwars_agents.match.setup import chosen_seed, new_setup
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.match.trace import MatchTrace
-from robotwars_agents.players.entrant import Entrant, models_of
+from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.player import Question
+from robotwars_agents.players.prompted import models_of
 from robotwars_agents.players.roster import prepare_all
 from robotwars_agents.tracing.spans import SCOPE
 
@@ -55,7 +56,7 @@ async def _ask_host(question: Question) -> str:
 
 def _memory_format(player: Entrant) -> str:
     """Players with the same format can take over each other's memory."""
-    if player.prompted:
+    if player.reads_prompts:
         return "warrior"
     return player.origin if player.builtin else ""
 

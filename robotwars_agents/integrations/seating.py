@@ -22,7 +22,7 @@ from robotwars_agents.games.registry import check_player_count
 from robotwars_agents.players.entrant import Location
 from robotwars_agents.players.prompted import PromptedEntrant
 from robotwars_agents.players.roster import numbered
-from robotwars_agents.players.text_warrior import Warrior
+from robotwars_agents.players.texts.text_warrior import Warrior
 from robotwars_agents.players.warrior import prompts_of
 
 Players: TypeAlias = Iterable[str] | Mapping[str, Location | Warrior | None]

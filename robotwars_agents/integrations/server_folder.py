@@ -18,7 +18,7 @@ from robotwars_agents.match.spending import run_id, spent_in, stored_caps
 from robotwars_agents.models.costs.limiter import Limiter
 from robotwars_agents.models.limits import CAPS, DEFAULT_CAP
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.entrant import models_of
+from robotwars_agents.players.prompted import models_of
 from robotwars_agents.players.roster import prepare_all
 
 _DEFAULT_MAX_COST, _DEFAULT_MAX_CALLS = 5.0, 5000

@@ -18,9 +18,9 @@ from robotwars_agents.games.registry import find_game
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.entrant import Spec
 from robotwars_agents.players.kinds import parse_spec
-from robotwars_agents.players.prompts import rules_text
 from robotwars_agents.players.roster import numbered
-from robotwars_agents.players.text_warrior import Personality
+from robotwars_agents.players.texts.prompts import rules_text
+from robotwars_agents.players.texts.text_warrior import Personality
 from robotwars_agents.report.markdown import for_an_agent
 from robotwars_agents.report.wording.results import experiment_report
 

@@ -8,7 +8,7 @@ from robotwars_agents.errors import CapReached, DefaultCapReached, Stop, option
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.entrant import Prompted, prompted_among
+from robotwars_agents.players.prompted import PromptedEntrant, prompted_among
 
 _MARGIN = 1.25  # Later prompts are longer, and later replies may be.
 
@@ -72,7 +72,7 @@ def to_finish_match(stop: Stop | None, state: MatchState, pool: ModelPool) -> St
     return with_cap_to_finish(stop, players, pool)
 
 
-def still_playing(state: MatchState) -> list[Prompted]:
+def still_playing(state: MatchState) -> list[PromptedEntrant]:
     """Those that read prompts, and may yet be asked."""
     if state.outcome:
         return []

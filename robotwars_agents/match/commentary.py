@@ -8,7 +8,7 @@ from typing import TypedDict
 from robotwars_agents.files.json_lines import Appender, as_json, whole_lines
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.models.limits import Spend
-from robotwars_agents.players.entrant import Prompted
+from robotwars_agents.players.prompted import PromptedEntrant
 
 COMMENTARY_FILE = "commentary.jsonl"
 
@@ -21,7 +21,7 @@ class Comment(TypedDict):
     text: str
 
 
-def store_comment(folder: Path, comment: Comment, spent: Spend, announcer: Prompted) -> None:
+def store_comment(folder: Path, comment: Comment, spent: Spend, announcer: PromptedEntrant) -> None:
     """Adds a line, which says what was spent even if nothing was said."""
     bill = {"calls": spent.calls, "cost_usd": round(spent.cost, 12)}
     with closing(Appender(folder / COMMENTARY_FILE)) as file:

@@ -15,7 +15,7 @@ from robotwars_agents.models.exchange import FailureKind, Usage
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.players.kinds import StoredEntrant
 from robotwars_agents.players.player import Answer
-from robotwars_agents.players.prompts import PROMPT_VERSION
+from robotwars_agents.players.texts.prompts import PROMPT_VERSION
 
 FORMAT = 4
 MAX_REASK = 10

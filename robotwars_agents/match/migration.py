@@ -15,7 +15,7 @@ from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.models.config.deployment import PRICE_NAME
 from robotwars_agents.models.config.params import masked
 from robotwars_agents.models.embedded.weights import without_folder
-from robotwars_agents.players.prompts import PROMPT_VERSION
+from robotwars_agents.players.texts.prompts import PROMPT_VERSION
 
 Fields = dict[str, Any]
 

@@ -11,7 +11,8 @@ from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.models.adjustments import describe
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
-from robotwars_agents.players.entrant import CodeEntrant, Entrant, prompted_among
+from robotwars_agents.players.entrant import CodeEntrant, Entrant
+from robotwars_agents.players.prompted import as_prompted, prompted_among
 from robotwars_agents.players.warrior import guard_notes
 
 
@@ -59,7 +60,7 @@ class Tally:
         self.turns = 0
         self._counts = {player.id: Counter[str]() for player in setup.players}
         # A warrior's cost is known only if it has replied, and every reply had a price.
-        self._costs = {player.id: 0.0 for player in setup.players if not player.prompted}
+        self._costs = {player.id: 0.0 for player in setup.players if not as_prompted(player)}
         self._unpriced: set[str] = set()
         self._assumed: dict[str, float] = {}  # what the cap counts for replies with no usage
         self._resume_notes = list[str]()

@@ -17,21 +17,18 @@ from robotwars_agents.files.text import printable
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.player import MatchContext, Player
-from robotwars_agents.players.prompts import Edition, rules_text
+from robotwars_agents.players.texts.prompts import Edition, rules_text
 
 if TYPE_CHECKING:
     from langchain_core.runnables import Runnable
 
-    from robotwars_agents.players.agents.entrant import AgentEntrant
-    from robotwars_agents.players.text_warrior import Warrior
-    from robotwars_agents.players.warrior import WarriorEntrant
+    from robotwars_agents.players.texts.text_warrior import Warrior
 
 Location = str | os.PathLike[str]
 Model: TypeAlias = "str | Runnable[Any, Any]"
 Spec: TypeAlias = "Location | Model | tuple[Location, Model] | Callable[[Any], Any] | Warrior"
 Specs: TypeAlias = "Iterable[Spec] | Mapping[str, Spec]"
 Entrants: TypeAlias = "Spec | Specs | None"  # None stands for the shipped roster.
-Prompted: TypeAlias = "WarriorEntrant | AgentEntrant"  # an entrant that reads prompts
 
 Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=300)]
 
@@ -90,6 +87,7 @@ class Entrant(BaseModel):
     is_instant: ClassVar[bool] = False  # It needs no node, and its replies are not recorded.
     needs_graph: ClassVar[bool] = True  # If no player does, LangGraph is not even imported.
     is_person: ClassVar[bool] = False
+    reads_prompts: ClassVar[bool] = False
     open_files: ClassVar[int] = 0  # how many it holds during a match
 
     id: Id  # what the game and its rivals call it
@@ -114,14 +112,9 @@ class Entrant(BaseModel):
         raise NotImplementedError
 
     @property
-    def prompted(self) -> "Prompted | None":
-        """The entrant itself if it reads prompts, and so has a system prompt and a model."""
-        return None
-
-    @property
     def hears(self) -> bool:
         """Whether it is told what other players say."""
-        return self.is_person or self.prompted is not None
+        return self.is_person or self.reads_prompts
 
     @property
     def talk_limit(self) -> int:
@@ -130,7 +123,8 @@ class Entrant(BaseModel):
 
     @property
     def model_name(self) -> str | None:
-        return prompted.model if (prompted := self.prompted) else None
+        """Its model, or what stands in a model's place for an agent."""
+        return None
 
     @property
     def builtin(self) -> tuple[str, int] | None:
@@ -220,18 +214,3 @@ def hand_over_code(entrants: Sequence[Entrant], recorded: Sequence[Entrant]) -> 
     for entrant, stored in zip(entrants, recorded, strict=True):
         if isinstance(entrant, CodeEntrant) and isinstance(stored, CodeEntrant):
             stored.given = entrant.given
-
-
-def prompted_among(entrants: Iterable[Entrant]) -> "list[Prompted]":
-    """Those that read prompts."""
-    return [prompted for entrant in entrants if (prompted := entrant.prompted)]
-
-
-def unversioned_agents(entrants: Iterable[Entrant]) -> "list[Prompted]":
-    """The agents of which nothing says that they are still those that played earlier matches."""
-    return [each for each in prompted_among(entrants) if each.is_agent and not each.version]
-
-
-def models_of(entrants: Iterable[Entrant]) -> list[str]:
-    """The model of each that has one."""
-    return [each.model for each in prompted_among(entrants)]

@@ -15,11 +15,11 @@ from robotwars_agents.games.protocol import MAX_PLAYERS
 from robotwars_agents.models.config.models_file import CODE_PREFIXES
 from robotwars_agents.models.embedded.weights import without_folder
 from robotwars_agents.players.agents.entrant import code_name, names_by_file
-from robotwars_agents.players.document import Document
 from robotwars_agents.players.entrant import Entrant, Model, Requested
 from robotwars_agents.players.objects import check_model, is_runnable, name_of
-from robotwars_agents.players.prompted import PromptedEntrant
-from robotwars_agents.players.warrior_file import FrontMatter
+from robotwars_agents.players.prompted import PromptedEntrant, as_prompted
+from robotwars_agents.players.texts.document import Document
+from robotwars_agents.players.texts.warrior_file import FrontMatter
 
 WARRIOR, MODEL = "warrior", "model"  # the factors that are no varied key
 _NOT_VARIED = {"description", "expect", "parameters", "provider", MODEL, WARRIOR}
@@ -107,7 +107,8 @@ def varied_value(text: str) -> object:
 
 def varied_in(player: Entrant) -> str | None:
     """A sweep's values for this player, as in `temperature=0 memory=2`."""
-    factors = player.prompted.factors if player.prompted else {}
+    prompted = as_prompted(player)
+    factors = prompted.factors if prompted else {}
     return " ".join(f"{k}={v}" for k, v in factors.items() if k not in (WARRIOR, MODEL)) or None
 
 

@@ -12,7 +12,6 @@ from robotwars_agents.games.grammar.wrapping import without_notes_or_speech
 from robotwars_agents.games.protocol import Json
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.talk import MAX_TALK, Inbox, speech_lines
-from robotwars_agents.players import prompts
 from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested
 from robotwars_agents.players.player import (
     Answer,
@@ -22,6 +21,7 @@ from robotwars_agents.players.player import (
     Question,
     free_answer,
 )
+from robotwars_agents.players.texts import prompts
 
 _MOST_EXAMPLES = 8
 _USUAL_TALK = 500  # A person has no file in which to set a limit.

@@ -14,18 +14,19 @@ from robotwars_agents.files.paths import missing_file_advice
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.models.config.models_file import AGENT, PROGRAM
 from robotwars_agents.players.agents.entrant import AgentEntrant, ProgramEntrant
-from robotwars_agents.players.bot import BotEntrant
-from robotwars_agents.players.bot_code import bot_paths
-from robotwars_agents.players.bot_file import FileEntrant
+from robotwars_agents.players.bots.builtin import BotEntrant
+from robotwars_agents.players.bots.code import bot_paths
+from robotwars_agents.players.bots.function import FunctionEntrant
+from robotwars_agents.players.bots.python_file import FileEntrant
 from robotwars_agents.players.entrant import Entrant, Requested, Spec, Specs
-from robotwars_agents.players.function import FunctionEntrant
 from robotwars_agents.players.grid import short_name
 from robotwars_agents.players.human import HumanEntrant
 from robotwars_agents.players.objects import is_runnable, name_of
+from robotwars_agents.players.prompted import PromptedEntrant
 from robotwars_agents.players.script import ScriptEntrant
-from robotwars_agents.players.text_warrior import Warrior
+from robotwars_agents.players.texts.text_warrior import Warrior
+from robotwars_agents.players.texts.warrior_file import warrior_files
 from robotwars_agents.players.warrior import WarriorEntrant
-from robotwars_agents.players.warrior_file import warrior_files
 
 _FILE_AT_MODEL = re.compile(r"(.*?\.md)@(.*)", re.IGNORECASE | re.DOTALL)
 
@@ -44,6 +45,13 @@ _BY_KIND = Annotated[_Kinds, Field(discriminator="kind")]
 # An Entrant in a record, which is read back as the class that its `kind` names.
 StoredEntrant = Annotated[
     Entrant, GetPydanticSchema(lambda _, handler: handler.generate_schema(_BY_KIND))
+]
+_PROMPTED_BY_KIND = Annotated[
+    WarriorEntrant | AgentEntrant | ProgramEntrant, Field(discriminator="kind")
+]
+StoredPromptedEntrant = Annotated[
+    PromptedEntrant,
+    GetPydanticSchema(lambda _, handler: handler.generate_schema(_PROMPTED_BY_KIND)),
 ]
 
 

@@ -14,6 +14,12 @@ from robotwars_agents.games.talk import Inbox
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.exchange import Failure, Finish, Reply, Request, Waiting
 
+# What may be given as a reply, for messages.
+ACCEPTED_REPLIES = (
+    "an agent returns text, a message, or a mapping or a pydantic model with `action`; a program "
+    "prints text, or one JSON object with `action` or `reply`"
+)
+
 
 class Answer(Reply):
     """A reply together with what it answered."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypedDict, cast
+from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 from pydantic import Field, field_serializer
 
@@ -14,10 +14,9 @@ from robotwars_agents.games.talk import MAX_TALK, Inbox
 from robotwars_agents.models.client import ModelClient, Overflow
 from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.exchange import Reply, Request
-from robotwars_agents.players import prompts
-from robotwars_agents.players.agents.returned import ACCEPTED
-from robotwars_agents.players.entrant import Entrant, EntrantContext, Prompted
+from robotwars_agents.players.entrant import Entrant, EntrantContext
 from robotwars_agents.players.player import (
+    ACCEPTED_REPLIES,
     Answer,
     DecisionLog,
     MatchContext,
@@ -25,8 +24,9 @@ from robotwars_agents.players.player import (
     Responder,
     is_asked_again,
 )
-from robotwars_agents.players.prompts import Edition
-from robotwars_agents.players.warrior_file import MAX_MEMORY, MAX_NOTES, Bounds, Sampling
+from robotwars_agents.players.texts import prompts
+from robotwars_agents.players.texts.prompts import Edition
+from robotwars_agents.players.texts.warrior_file import MAX_MEMORY, MAX_NOTES, Bounds, Sampling
 
 # An agent whose first replies are this many, and all unreadable, is taken to be set up wrongly.
 MOST_UNREADABLE = 5
@@ -54,6 +54,7 @@ class Memory(TypedDict):
 class PromptedEntrant(Entrant):
     """An entrant that is sent a system prompt, and then a prompt for each decision."""
 
+    reads_prompts = True
     open_files = 2  # a connection, and an idle one
 
     source: str
@@ -73,8 +74,16 @@ class PromptedEntrant(Entrant):
     version: str | None = Field(default=None, exclude_if=is_none)
     model_from: str = Field(default="", exclude=True)  # the file, flag or variable, for errors
 
+    if TYPE_CHECKING:  # A warrior has these as fields, and an agent as properties.
+
+        @property
+        def model(self) -> str: ...
+
+        @property
+        def served(self) -> str | None: ...
+
     def player(self, match: MatchContext) -> Player:
-        return PromptedPlayer(self.prompted, match, self.responder(match.client))
+        return PromptedPlayer(self, match, self.responder(match.client))
 
     def responder(self, client: ModelClient) -> Responder:
         """What answers its prompts in one seat."""
@@ -93,8 +102,8 @@ class PromptedEntrant(Entrant):
         return []
 
     @property
-    def prompted(self) -> "Prompted":
-        return cast("Prompted", self)
+    def model_name(self) -> str:
+        return self.model
 
     @property
     def origin(self) -> str:
@@ -177,7 +186,7 @@ class PromptedEntrant(Entrant):
 class PromptedPlayer(Player):
     """Asks a model, an agent or a program. It remembers its earlier turns and its notes."""
 
-    entrant: "Prompted"
+    entrant: PromptedEntrant
     match: MatchContext
     responder: Responder
     has_played: bool = False  # A puzzle's scripted steps do not count.
@@ -232,8 +241,9 @@ class PromptedPlayer(Player):
             raise FinalStop(
                 f"{entrant.name} on {entrant.model}: its first {MOST_UNREADABLE} replies were all "
                 f"unreadable, so it is probably set up wrongly. One was `{shown}`, in which "
-                f"{decision.why}. The text should end with `Action: <an action>`; {ACCEPTED}. "
-                f"Mend it and start again, or give {option('reask', 0)} to score it as it is"
+                f"{decision.why}. The text should end with `Action: <an action>`; "
+                f"{ACCEPTED_REPLIES}. Mend it and start again, or give {option('reask', 0)} to "
+                "score it as it is"
             )
 
     async def _ask(
@@ -275,6 +285,26 @@ class PromptedPlayer(Player):
                 earlier = earlier[1:]
             else:
                 return Answer(**vars(reply), report=prompt, reminders=len(earlier), reasked=reasked)
+
+
+def as_prompted(entrant: Entrant) -> PromptedEntrant | None:
+    """The entrant itself if it reads prompts, and so has a system prompt and a model."""
+    return entrant if isinstance(entrant, PromptedEntrant) else None
+
+
+def prompted_among(entrants: Iterable[Entrant]) -> list[PromptedEntrant]:
+    """Those that read prompts."""
+    return [entrant for entrant in entrants if isinstance(entrant, PromptedEntrant)]
+
+
+def unversioned_agents(entrants: Iterable[Entrant]) -> list[PromptedEntrant]:
+    """The agents of which nothing says that they are still those that played earlier matches."""
+    return [each for each in prompted_among(entrants) if each.is_agent and not each.version]
+
+
+def models_of(entrants: Iterable[Entrant]) -> list[str]:
+    """The model of each that has one."""
+    return [each.model for each in prompted_among(entrants)]
 
 
 def _last(items: list[Json], count: int) -> list[Json]:

@@ -11,18 +11,12 @@ from robotwars_agents.games.protocol import MAX_PLAYERS, AnyGame
 from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.agents.entrant import names_by_file, names_code, read_code_spec
-from robotwars_agents.players.bot_code import read_bot
-from robotwars_agents.players.bot_file import FileEntrant
-from robotwars_agents.players.entrant import (
-    Entrant,
-    EntrantContext,
-    Requested,
-    Specs,
-    code_among,
-    prompted_among,
-)
+from robotwars_agents.players.bots.code import read_bot
+from robotwars_agents.players.bots.python_file import FileEntrant
+from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested, Specs, code_among
 from robotwars_agents.players.grid import Grid
 from robotwars_agents.players.kinds import parse_spec
+from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.players.warrior import shipped_roster
 
 MAX_ID_CHARS = 255

@@ -29,7 +29,6 @@ from robotwars_agents.models.costs.prices import TokenPrices, prices_of
 from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.exchange import Reply, Request
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players import prompts
 from robotwars_agents.players.agents.entrant import agent_entrant, names_code
 from robotwars_agents.players.entrant import (
     Entrant,
@@ -41,9 +40,10 @@ from robotwars_agents.players.grid import apply_varied
 from robotwars_agents.players.objects import name_of
 from robotwars_agents.players.player import Answer, DecisionLog, Responder
 from robotwars_agents.players.prompted import PromptedEntrant
-from robotwars_agents.players.prompts import Edition
-from robotwars_agents.players.text_warrior import Warrior, document_of
-from robotwars_agents.players.warrior_file import (
+from robotwars_agents.players.texts import prompts
+from robotwars_agents.players.texts.prompts import Edition
+from robotwars_agents.players.texts.text_warrior import Warrior, document_of
+from robotwars_agents.players.texts.warrior_file import (
     CheckedWarrior,
     FrontMatter,
     Sampling,

@@ -20,11 +20,12 @@ from robotwars_agents.match.spending import run_id
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players import prompts
-from robotwars_agents.players.entrant import EntrantContext, Prompted, models_of, prompted_among
+from robotwars_agents.players.entrant import EntrantContext
 from robotwars_agents.players.kinds import parse_spec
+from robotwars_agents.players.prompted import PromptedEntrant, models_of, prompted_among
 from robotwars_agents.players.roster import read_entrants
-from robotwars_agents.players.text_warrior import document_of
+from robotwars_agents.players.texts import prompts
+from robotwars_agents.players.texts.text_warrior import document_of
 
 _SECONDS_TO_FINISH = 20
 _FILE = re.compile(r"(?i)\.md(@|$)")
@@ -47,7 +48,7 @@ def model_of_the_run(spec: str, folder: Path) -> str | None:
     return shared.pop() if len(shared) == 1 else None
 
 
-def load_announcer(spec: str, game: AnyGame, model: str | None, pool: ModelPool) -> Prompted:
+def load_announcer(spec: str, game: AnyGame, model: str | None, pool: ModelPool) -> PromptedEntrant:
     """Reads an announcer's file, which is a warrior file with other rules."""
     if not _FILE.search(spec):
         raise InputError(f"--announcer {spec}: should be FILE.md or FILE.md@PROVIDER/MODEL")
@@ -62,7 +63,9 @@ def load_announcer(spec: str, game: AnyGame, model: str | None, pool: ModelPool)
 class Announcer:
     """A commentator in a process of its own. It asks here before each call, to share the caps."""
 
-    def __init__(self, entrant: Prompted, match: MatchState, folder: Path, pool: ModelPool) -> None:
+    def __init__(
+        self, entrant: PromptedEntrant, match: MatchState, folder: Path, pool: ModelPool
+    ) -> None:
         self.on_comment: Callable[[int, str], None] = lambda turn, text: None
         self._warn, self._is_closed = pool.warn, False
         self._entrant, self._folder, self._limiter = entrant, folder, pool.limiter

@@ -30,9 +30,9 @@ from robotwars_agents.models.costs.limiter import Call, Limiter, Permit
 from robotwars_agents.models.exchange import Request
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.stop_signal import StopSignal
-from robotwars_agents.players import prompts
-from robotwars_agents.players.entrant import Prompted
+from robotwars_agents.players.prompted import PromptedEntrant
 from robotwars_agents.players.roster import prepare_all
+from robotwars_agents.players.texts import prompts
 
 _MOST_TURNS_BEHIND = 10
 _MOST_LINES = 8
@@ -51,7 +51,7 @@ class _Turn:
 
 
 class _Commentator:
-    def __init__(self, announcer: Prompted, folder: Path, client: ModelClient) -> None:
+    def __init__(self, announcer: PromptedEntrant, folder: Path, client: ModelClient) -> None:
         self._announcer, self._folder, self._client = announcer, folder, client
         self._replay = Replay(GrowingRecord(folder))
         self._waiting: deque[_Turn] = deque()

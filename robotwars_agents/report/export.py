@@ -27,9 +27,10 @@ from robotwars_agents.match.commentary import COMMENTARY_FILE
 from robotwars_agents.match.record import IMPROVEMENT_FILE, REVIEW_FILE, RUN_FILES, FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.state import Step
-from robotwars_agents.players import prompts
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.grid import varied_in
+from robotwars_agents.players.prompted import as_prompted
+from robotwars_agents.players.texts import prompts
 from robotwars_agents.players.warrior import DEFAULT_MEMORY
 from robotwars_agents.report.blocks import Medium, Note, Report
 from robotwars_agents.report.markdown import as_markdown
@@ -299,7 +300,7 @@ def _reviewed_moves(match: _Match, seat: str) -> dict[int, _Reviewed]:
 def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str, Any]]:
     """A player that read no prompt gets the one that a warrior in its place would have."""
     replay, player = match.replay(), match.players[seat]
-    game, prompted = replay.game, player.prompted
+    game, prompted = replay.game, as_prompted(player)
     edition: prompts.Edition = "brief" if chosen.brief else "full"
     system = prompted.system if prompted else prompts.rules_text(game, edition=edition)
     label = prompts.shipped_prompt("lead-in.md") if chosen.brief else "Action:"

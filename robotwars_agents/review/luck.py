@@ -17,7 +17,7 @@ from robotwars_agents.games.protocol import Decision, Json
 from robotwars_agents.games.stepper import Stepper
 from robotwars_agents.match.record import Record
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.players.entrant import prompted_among
+from robotwars_agents.players.prompted import prompted_among
 
 # How many players' moves all the worlds of one match may take. Changing these changes every
 # match's luck, so the expert then needs a new name.

@@ -13,7 +13,7 @@ from robotwars_agents.games.protocol import SHARED_WIN, AnyGame, Outcome
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.state import Step
-from robotwars_agents.players.entrant import prompted_among
+from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.review.judgement import BLUNDERS, COSTLY, Judgement, Move, losing_step
 from robotwars_agents.review.kept import KeptReview, is_judged, is_slow_to_judge, judged_players
 

@@ -14,7 +14,7 @@ from robotwars_agents.games.grammar import legal
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.players import prompts
+from robotwars_agents.players.texts import prompts
 from tests.support.gbnf import sentence
 from tests.support.playthroughs import SEED, digest_of, playthrough, stored_path
 

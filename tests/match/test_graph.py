@@ -4,7 +4,7 @@ import pytest
 from langgraph.pregel import Pregel
 
 from robotwars_agents import Game, play
-from robotwars_agents.players.bot import BotEntrant
+from robotwars_agents.players.bots.builtin import BotEntrant
 from tests.support import records
 
 

@@ -15,7 +15,7 @@ from robotwars_agents.games import GAMES
 from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.players.prompts import PROMPT_VERSION
+from robotwars_agents.players.texts.prompts import PROMPT_VERSION
 from tests.support import records
 from tests.support.players import Scripted
 

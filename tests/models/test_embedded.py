@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.models.embedded import weights
-from robotwars_agents.players.prompts import rules_text
+from robotwars_agents.players.texts.prompts import rules_text
 from tests.integrations.test_as_a_guest import leaves_nothing_behind
 from tests.support import records
 from tests.support.own_games import CLUES, nim_with

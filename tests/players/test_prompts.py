@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robotwars_agents.games.registry import load_game
-from robotwars_agents.players import prompts
+from robotwars_agents.players.texts import prompts
 from tests.support import records
 from tests.support.positions import crowded_matches, decide
 

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.players.warrior_file import load_warrior
+from robotwars_agents.players.texts.warrior_file import load_warrior
 
 FRONT = "---\nparameters: {name: Magpie, foes: [ann, bob], bold: true, n: 3}\n---\n"
 LOOP = "{% for a in 'abcdefghijklmnopqrstuvwxyz' %}"

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from robotwars_agents import InputError, Warrior, compare, evaluate, improve, match_graph, play
-from robotwars_agents.players.text_warrior import WarriorKeys
-from robotwars_agents.players.warrior_file import FrontMatter
+from robotwars_agents.players.texts.text_warrior import WarriorKeys
+from robotwars_agents.players.texts.warrior_file import FrontMatter
 from tests.support import coaching
 from tests.support.players import Scripted
 

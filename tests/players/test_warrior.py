@@ -1,7 +1,7 @@
 import pytest
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.players.warrior_file import load_warrior, warrior_files
+from robotwars_agents.players.texts.warrior_file import load_warrior, warrior_files
 
 CLEAN = """---
 description: Café owner

@@ -9,7 +9,7 @@ from robotwars_agents.games.detectors import Play
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.robotwars.detectors import rival_ground
-from robotwars_agents.players.prompts import turn_prompt
+from robotwars_agents.players.texts.prompts import turn_prompt
 from tests.support.playthroughs import playthrough
 from tests.support.positions import crowded_matches
 

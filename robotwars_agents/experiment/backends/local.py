@@ -14,7 +14,8 @@ from robotwars_agents.match.recorded import RecordedMatch
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.entrant import code_among, models_of
+from robotwars_agents.players.entrant import code_among
+from robotwars_agents.players.prompted import models_of
 from robotwars_agents.players.roster import prepare_all
 from robotwars_agents.review.luck import LuckMeter
 from robotwars_agents.tracing.spans import Tracing
@@ -43,7 +44,7 @@ class Backend:
             return self._within_open_files(experiment, 1)
         # Twice the calls that can be in flight, so that the last matches still fill the limit.
         wanted = 2 * self.pool.capacity(models_of(players))
-        if any(not player.prompted for player in code_among(players)):
+        if any(not player.reads_prompts for player in code_among(players)):
             wanted = max(wanted, concurrency * 2 // experiment.seats)  # A bot file holds a process.
         return self._within_open_files(experiment, min(wanted, self.most_at_once))
 

@@ -28,9 +28,10 @@ from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.exchange import raised
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
-from robotwars_agents.players import prompts
-from robotwars_agents.players.entrant import Entrant, code_among, models_of
+from robotwars_agents.players.entrant import Entrant, code_among
+from robotwars_agents.players.prompted import models_of
 from robotwars_agents.players.roster import prepare_all
+from robotwars_agents.players.texts import prompts
 from robotwars_agents.tracing.export import TraceExporter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 

@@ -12,7 +12,8 @@ from robotwars_agents.experiment.storing.unplayed import Unplayed
 from robotwars_agents.match.cap_to_finish import Progress, with_cap_to_finish
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.entrant import Entrant, models_of, prompted_among
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.prompted import models_of, prompted_among
 
 
 @dataclass(frozen=True)

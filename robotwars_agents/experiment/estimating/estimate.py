@@ -29,8 +29,9 @@ from robotwars_agents.models.costs.prices import (
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.entrant import Entrant, Prompted
+from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.player import most_replies
+from robotwars_agents.players.prompted import PromptedEntrant, as_prompted
 
 _USUAL_PAIRS, _USUAL_LUCK_FREE_PAIRS = 130, 55  # A verdict on a gap of 0.1 takes about this many.
 _TOKENS_A_SECOND, _SECONDS_TO_BEGIN = 50, 1
@@ -100,7 +101,7 @@ class Estimator:
         if usual_pairs is None:
             usual_pairs = _USUAL_LUCK_FREE_PAIRS if experiment.measures_luck else _USUAL_PAIRS
         game, schedule = experiment.load_game(), Schedule(experiment)
-        warriors: dict[str, Prompted] = {}
+        warriors: dict[str, PromptedEntrant] = {}
         most, likely = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
         count = likely_count = 0
         for scheduled in matches:
@@ -109,8 +110,8 @@ class Estimator:
             )
             count, likely_count = count + 1, likely_count + is_likely
             for entrant in (seat.entrant for seat in scheduled.seats.values()):
-                if entrant.player.prompted:
-                    warriors[entrant.key] = entrant.player.prompted
+                if prompted := as_prompted(entrant.player):
+                    warriors[entrant.key] = prompted
                     most[entrant.key, len(scheduled.seats)] += 1
                     likely[entrant.key, len(scheduled.seats)] += is_likely
         if not warriors:
@@ -163,7 +164,7 @@ class Estimator:
     def decision(
         self,
         game: AnyGame,
-        warrior: Prompted,
+        warrior: PromptedEntrant,
         seats: int,
         usual: UsualMatch,
         field: Sequence[Entrant],
@@ -182,7 +183,7 @@ class Estimator:
         longest = prompt(game.busiest(neutral_names(seats)), MOST_MESSAGES)
         return self.call(warrior, prompt(usual.observation, 1), longest)
 
-    def call(self, warrior: Prompted, usual_prompt: str, longest_prompt: str) -> Estimate:
+    def call(self, warrior: PromptedEntrant, usual_prompt: str, longest_prompt: str) -> Estimate:
         """For one call. In a pool, it is taken to go to the dearest entry."""
         tokens = count_tokens(usual_prompt), ceil(count_tokens(longest_prompt) * _OTHER_TOKENIZERS)
         pool = self._pool.models_file.deployments(warrior.model)
@@ -190,7 +191,7 @@ class Estimator:
         return max(each, key=lambda call: inf if call.cost_usd is None else call.cost_usd)
 
     def _call_to(
-        self, deployment: Deployment, warrior: Prompted, usual_in: int, most_in: int
+        self, deployment: Deployment, warrior: PromptedEntrant, usual_in: int, most_in: int
     ) -> Estimate:
         sampling, prices, notes = warrior.sampling.given(), prices_of(deployment), []
         real = ceil(self._tokens[warrior.model] / max(1, self._replies[warrior.model]))

@@ -48,19 +48,12 @@ from robotwars_agents.match.spending import spent_in
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.agents.entrant import names_by_file
-from robotwars_agents.players.entrant import (
-    Entrant,
-    EntrantContext,
-    Entrants,
-    Model,
-    Spec,
-    Specs,
-    prompted_among,
-)
+from robotwars_agents.players.entrant import Entrant, EntrantContext, Entrants, Model, Spec, Specs
 from robotwars_agents.players.grid import MODEL, WARRIOR, Grid
 from robotwars_agents.players.kinds import as_list
-from robotwars_agents.players.prompts import Edition, rules_text
+from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.players.roster import read_entrants
+from robotwars_agents.players.texts.prompts import Edition, rules_text
 from robotwars_agents.players.warrior import is_constrained
 
 _MAX_PAIRS = 300
@@ -159,7 +152,7 @@ def comparison_on(
         notes.append("The suite's gates are for an evaluation, and are not checked here.")
     if suite.model or suite.vary:
         notes.append("The suite's model and vary are for an evaluation, and are not used here.")
-    if rules_b and not sides[1].prompted:
+    if rules_b and not sides[1].reads_prompts:
         raise InputError(f"{option('rules_b')}: B is a bot, and reads no rules; leave it out")
     specs = [spec if isinstance(spec, str) else "" for spec in (a, b)]
     names = names_by_file(specs)

@@ -18,18 +18,12 @@ from robotwars_agents.match.spending import with_caps_of
 from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.limits import DEFAULT_CAP, Limits
 from robotwars_agents.models.pool import ModelPool
-from robotwars_agents.players.entrant import (
-    EntrantContext,
-    Entrants,
-    Location,
-    Model,
-    Specs,
-    prompted_among,
-)
+from robotwars_agents.players.entrant import EntrantContext, Entrants, Location, Model, Specs
 from robotwars_agents.players.kinds import as_list
 from robotwars_agents.players.objects import is_runnable
-from robotwars_agents.players.prompts import rules_text
+from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.players.roster import for_one_match, read_entrants
+from robotwars_agents.players.texts.prompts import rules_text
 
 
 class GameOptions(GameSettings, total=False):

@@ -12,6 +12,7 @@ from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.agents.entrant import AgentEntrant, names_by_file
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.grid import WARRIOR
+from robotwars_agents.players.prompted import as_prompted
 from robotwars_agents.players.roster import follow_routes
 
 _REPLACES = "This replaces a leaderboard"  # how a note begins
@@ -146,7 +147,8 @@ def uncounted(earlier: Experiment, fresh: Spend, *, calls: bool, cost: bool) -> 
 def _label(entrant: KeyedEntrant) -> str:
     """An edited warrior is the same entrant, but one on another model is not."""
     player, model = entrant.player, entrant.player.model_name
-    if not model or (player.prompted and player.prompted.is_agent) or model in player.id:
+    prompted = as_prompted(player)
+    if not model or (prompted and prompted.is_agent) or model in player.id:
         return player.id
     return f"{player.id} on {model}"
 
@@ -154,4 +156,5 @@ def _label(entrant: KeyedEntrant) -> str:
 def _name(entrant: KeyedEntrant) -> str:
     """Without any place in a sweep."""
     player = entrant.player
-    return player.prompted.factors.get(WARRIOR, player.id) if player.prompted else player.id
+    prompted = as_prompted(player)
+    return prompted.factors.get(WARRIOR, player.id) if prompted else player.id

@@ -26,9 +26,9 @@ from robotwars_agents.games.registry import (
 )
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.setup import MAX_SEED
-from robotwars_agents.players.bot import why_no_ladder
+from robotwars_agents.players.bots.builtin import why_no_ladder
 from robotwars_agents.players.grid import varied_value
-from robotwars_agents.players.warrior_file import FrontMatter, check_model_name
+from robotwars_agents.players.texts.warrior_file import FrontMatter, check_model_name
 
 QUICK_SUITE = "quick"  # the default of the tools
 HARD_SUITE = "hard"  # the default of `eval`, `ab` and `improve`

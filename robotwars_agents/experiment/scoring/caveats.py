@@ -14,7 +14,7 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.statistics.intervals import is_beyond_chance, is_in_doubt
 from robotwars_agents.files.text import counted
 from robotwars_agents.models.adjustments import SAMPLING, describe
-from robotwars_agents.players.entrant import Prompted, prompted_among
+from robotwars_agents.players.prompted import PromptedEntrant, prompted_among
 from robotwars_agents.players.warrior import guard_notes
 
 _MOST_FAULTY = 0.1
@@ -140,7 +140,7 @@ def _faults(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
 def _sent_alike(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
     """In a sweep, LiteLLM may turn two values of a setting into one request."""
     adjusted, sent = _adjustments(rows), _last_requests(rows)
-    alike: dict[str, list[Prompted]] = defaultdict(list)
+    alike: dict[str, list[PromptedEntrant]] = defaultdict(list)
     for each in prompted_among(entrant.player for entrant in experiment.entrants):
         if each.factors and each.id in sent:
             request = [*_besides_settings(each), each.model, sent[each.id]]
@@ -166,7 +166,7 @@ def _last_requests(rows: Sequence[Row]) -> dict[str, dict[str, Any]]:
     return {row.name: row.sent for row in rows if row.sent and row.is_entrant}
 
 
-def _only_differences(a: Prompted, b: Prompted) -> set[str]:
+def _only_differences(a: PromptedEntrant, b: PromptedEntrant) -> set[str]:
     """The settings in which two warriors differ, or none if they differ in anything else too."""
     if _besides_settings(a) != _besides_settings(b):
         return set()
@@ -175,7 +175,7 @@ def _only_differences(a: Prompted, b: Prompted) -> set[str]:
     return names - {"model"} if params_of(a) != params_of(b) else names
 
 
-def _besides_settings(each: Prompted) -> list[object]:
+def _besides_settings(each: PromptedEntrant) -> list[object]:
     return [
         each.served,
         each.memory,

@@ -24,8 +24,7 @@ from robotwars_agents.match.state import MatchState, Step
 from robotwars_agents.models.costs.prices import TokenPrices, repriced
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Limits, Spend
-from robotwars_agents.players.entrant import prompted_among
-from robotwars_agents.players.prompted import is_unreadable
+from robotwars_agents.players.prompted import as_prompted, is_unreadable, prompted_among
 from robotwars_agents.players.warrior import WarriorEntrant, warriors_among
 from robotwars_agents.review.kept import KeptReview, kept_review
 from robotwars_agents.review.review import Review, Reviewer
@@ -290,7 +289,7 @@ class RowCounter:
             del self._unreadable[seat]
 
     def _reached_own_limit(self, seat: str, answer: Answered) -> bool:
-        prompted = self._scheduled.seats[seat].entrant.player.prompted
+        prompted = as_prompted(self._scheduled.seats[seat].entrant.player)
         limit = prompted and prompted.sampling.max_tokens
         return bool(limit and (answer.output_tokens or 0) >= limit)
 

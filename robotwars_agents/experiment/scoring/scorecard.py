@@ -19,7 +19,8 @@ from robotwars_agents.games.experts.ladder import ladder_of
 from robotwars_agents.games.protocol import AnyGame, Reason
 from robotwars_agents.games.style import numbers_given
 from robotwars_agents.players.entrant import Entrant
-from robotwars_agents.players.warrior_file import Bounds
+from robotwars_agents.players.prompted import as_prompted
+from robotwars_agents.players.texts.warrior_file import Bounds
 
 REASONS: tuple[str, ...] = get_args(Reason)
 
@@ -125,7 +126,7 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
     for row in rows:
         for name, amount in row.counts.items():
             counts[name] += amount
-    matches, prompted, matchups = len(rows), player.prompted, _matchups(rows)
+    matches, prompted, matchups = len(rows), as_prompted(player), _matchups(rows)
     figures = {figure.name: figure.of(counts) for figure in game.style}
     input_tokens, cost = sum(row.input_tokens for row in rows), _cost(rows)
     if prompted and not input_tokens:

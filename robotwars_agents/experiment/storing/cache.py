@@ -19,7 +19,8 @@ from robotwars_agents.match.migration import luck_measures_like
 from robotwars_agents.match.record import FileRecord, Record
 from robotwars_agents.models.costs.prices import TokenPrices, repriced
 from robotwars_agents.models.stop_signal import StopSignal
-from robotwars_agents.players.entrant import Entrant, code_among, unversioned_agents
+from robotwars_agents.players.entrant import Entrant, code_among
+from robotwars_agents.players.prompted import unversioned_agents
 from robotwars_agents.players.warrior import warriors_among
 
 _SECONDS_BETWEEN_TRIES = 0.2
@@ -39,7 +40,9 @@ class MatchCache:
     def can_share(self, scheduled: ScheduledMatch) -> bool:
         """A match is not shared if one of its players could have changed unseen."""
         players = _players(scheduled)
-        has_function = any(each.is_object and not each.prompted for each in code_among(players))
+        has_function = any(
+            each.is_object and not each.reads_prompts for each in code_among(players)
+        )
         return not (has_function or unversioned_agents(players))
 
     @asynccontextmanager

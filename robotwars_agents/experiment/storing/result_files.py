@@ -25,8 +25,8 @@ from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.lines import Stopped
 from robotwars_agents.match.record import EVALUATION_FILE, SUPERSEDED_FOLDER
 from robotwars_agents.match.result import Standing
-from robotwars_agents.players.entrant import prompted_among
 from robotwars_agents.players.grid import varied_in
+from robotwars_agents.players.prompted import prompted_among
 
 TABLE = "results.csv"
 SUMMARY = "summary.json"

@@ -14,8 +14,7 @@ from robotwars_agents.experiment.spec import Experiment, stored_experiment
 from robotwars_agents.experiment.storing.cache import MatchCache
 from robotwars_agents.files.text import counted
 from robotwars_agents.match.record import MATCHES_FOLDER, SUPERSEDED_FOLDER, FileRecord
-from robotwars_agents.players.entrant import unversioned_agents
-from robotwars_agents.players.prompted import MOST_UNREADABLE
+from robotwars_agents.players.prompted import MOST_UNREADABLE, unversioned_agents
 from robotwars_agents.players.warrior import warriors_among
 
 _DECIDE_LATENESS = "timeout", "on_timeout", "concurrency"

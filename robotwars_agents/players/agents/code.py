@@ -18,11 +18,9 @@ from robotwars_agents.files.paths import shortened
 from robotwars_agents.files.python_files import add_to_import_path, is_python, loading, read_code
 from robotwars_agents.files.text import printable
 from robotwars_agents.files.working_folder import OwnFolder
-from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.config.models_file import AGENT
 from robotwars_agents.players.agents.secrets import keys_in_modules
 from robotwars_agents.players.objects import name_of, object_fingerprint, settings_fingerprint
-from robotwars_agents.players.player import Responder
 
 _LIBRARIES = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
 _BEING_IMPORTED = ContextVar("being_imported", default="")
@@ -162,11 +160,6 @@ class Agent:
     def secrets(self) -> list[str]:
         """The keys that its modules hold in variables."""
         return keys_in_modules(self._import.modules()) if self._import else []
-
-    def responder(self, client: ModelClient) -> Responder:
-        from robotwars_agents.players.agents.in_python import AgentResponder  # It is slow.
-
-        return AgentResponder(self, client)
 
     def _imported(self) -> _Import:
         assert self.place

@@ -16,7 +16,12 @@ from robotwars_agents.models.config.models_file import AGENT, CODE_PREFIXES, PRO
 from robotwars_agents.models.exchange import Reply, Request
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.agents.code import Agent, is_a_file
-from robotwars_agents.players.agents.program import SHELL_OPERATORS, Program, own_file
+from robotwars_agents.players.agents.program import (
+    SHELL_OPERATORS,
+    Program,
+    ProgramResponder,
+    own_file,
+)
 from robotwars_agents.players.entrant import CodeEntrant, Entrant, EntrantContext, Model
 from robotwars_agents.players.player import DecisionLog, Responder
 from robotwars_agents.players.prompted import PromptedEntrant, is_none
@@ -61,8 +66,11 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
     def responder(self, client: ModelClient) -> Responder:
         if self.given is None:  # A finished match is only read, and needs no code.
             return _NotNamed(self.name)
-        responder: Responder = self.given.responder(client)
-        return responder
+        if isinstance(self.given, Program):
+            return ProgramResponder(self.given, client)
+        from robotwars_agents.players.agents.in_python import AgentResponder  # A slow import.
+
+        return AgentResponder(self.given, client)
 
     def content(self, *, objects: bool = True) -> dict[str, Any]:
         content = super().content(objects=objects)

@@ -74,9 +74,6 @@ class Program:
         parts = [part for word in self.words for part in word.split("=", 1)]
         return [value for name, value in pairwise(parts) if is_secret_name(name.replace("-", "_"))]
 
-    def responder(self, client: ModelClient) -> Responder:
-        return ProgramResponder(self, client)
-
 
 @dataclass
 class ProgramResponder(Responder):

@@ -9,11 +9,8 @@ from robotwars_agents.models.agent_calls.messages import as_text
 from robotwars_agents.models.config.keys import Keys
 from robotwars_agents.models.exchange import Failure, Finish
 from robotwars_agents.models.traffic.bodies import read_parts
+from robotwars_agents.players.player import ACCEPTED_REPLIES
 
-ACCEPTED = (
-    "an agent returns text, a message, or a mapping or a pydantic model with `action`; a program "
-    "prints text, or one JSON object with `action` or `reply`"
-)
 REPLY_KEYS = "action", "reply"
 
 _ERROR_LINES = 12
@@ -45,7 +42,7 @@ def read_fields(fields: Mapping[str, object]) -> Returned:
         parts = read_parts(fields["content"] or "")
         return Returned(parts["content"], parts["reasoning_content"], cost_usd=cost)
     keys_given = ", ".join(map(str, fields)) or "no keys"
-    raise Failure("raised", f"it returned a mapping with {keys_given:.200}, but {ACCEPTED}")
+    raise Failure("raised", f"it returned a mapping with {keys_given:.200}, but {ACCEPTED_REPLIES}")
 
 
 def reported_cost(fields: Mapping[str, object]) -> float | None:

@@ -11,7 +11,8 @@ from pydantic import BaseModel
 from robotwars_agents.models.agent_calls.langchain_calls import received_in_message, snapshot_of
 from robotwars_agents.models.agent_calls.messages import as_text
 from robotwars_agents.models.exchange import GAVE_OUT, Failure, Finish
-from robotwars_agents.players.agents.returned import ACCEPTED, Returned, read_fields
+from robotwars_agents.players.agents.returned import Returned, read_fields
+from robotwars_agents.players.player import ACCEPTED_REPLIES
 
 FINISHES: dict[str, Finish] = {
     "length": "length",
@@ -69,4 +70,4 @@ def read_returned(returned: object) -> Returned:
         return read_fields(returned)
     if isinstance(returned, Runnable | StateGraph):
         raise Failure("raised", "it returned a graph; call a factory's parameter `config`")
-    raise Failure("raised", f"it returned a {type(returned).__name__}, but {ACCEPTED}")
+    raise Failure("raised", f"it returned a {type(returned).__name__}, but {ACCEPTED_REPLIES}")

@@ -17,7 +17,8 @@ from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import GrowingRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.state import Step
-from robotwars_agents.players.entrant import Entrant, prompted_among
+from robotwars_agents.players.entrant import Entrant
+from robotwars_agents.players.prompted import as_prompted, prompted_among
 from robotwars_agents.report.blocks import Resume
 from robotwars_agents.report.board import player_styles
 from robotwars_agents.report.diff import word_diff
@@ -291,7 +292,7 @@ class Frames:
 
 
 def _about(player: Entrant) -> Object:
-    if not (prompted := player.prompted):
+    if not (prompted := as_prompted(player)):
         return {"model": player.origin, "hears": player.hears}
     keys = "model", "description", "system", "lead_in", "hears"
     return {key: getattr(prompted, key) for key in keys}

@@ -17,7 +17,7 @@ from robotwars_agents.improvement.result import result_of
 from robotwars_agents.improvement.stages import CONFIRMATION
 from robotwars_agents.match.lines import Stopped
 from robotwars_agents.match.record import EVALUATION_FILE
-from robotwars_agents.players.entrant import prompted_among
+from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.report.blocks import (
     Block,
     Chart,

@@ -15,6 +15,7 @@ from robotwars_agents.experiment.storing.folder import shown_experiment
 from robotwars_agents.experiment.storing.result_files import load_scores
 from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.models.config.params import flattened
+from robotwars_agents.players.prompted import as_prompted
 from robotwars_agents.report.blocks import (
     EVERYWHERE,
     Cell,
@@ -190,7 +191,7 @@ def _entrants(columns: dict[str, list[Scored]]) -> Table:
 
 def _settings(scored: Scored, card: Scorecard) -> str:
     player = next(each.player for each in scored.experiment.entrants if each.player.id == card.id)
-    if not (warrior := player.prompted):
+    if not (warrior := as_prompted(player)):
         return "-"
     settings = dict(flattened(sent_with(warrior)))
     settings |= {

@@ -8,7 +8,8 @@ from pathlib import Path
 from robotwars_agents.errors import command, shell_line
 from robotwars_agents.match.lines import KILLED, Stopped
 from robotwars_agents.match.spending import cap_in_the_way
-from robotwars_agents.players.entrant import Entrant, code_among, prompted_among
+from robotwars_agents.players.entrant import Entrant, code_among
+from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.report.blocks import Resume
 
 _LIMIT = "--(?:max-cost|max-calls|calls-per-decision|timeout)"

@@ -7,7 +7,7 @@ from robotwars_agents import evaluate
 from robotwars_agents.games.protocol import Decision, share_outranked
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.replies import read_reply
-from robotwars_agents.players.prompts import rules_text
+from robotwars_agents.players.texts.prompts import rules_text
 from tests.support.claims import Claims
 
 GAME = load_game("botbattle", {})

@@ -7,9 +7,9 @@ import pytest
 
 from examples.open_spiel_game import OpenSpiel
 from robotwars_agents import Warrior, evaluate, play
-from robotwars_agents.games.own.contract import check_contract
+from robotwars_agents.games.contract import check_contract
 from robotwars_agents.games.registry import load_game
-from robotwars_agents.players.prompts import turn_prompt
+from robotwars_agents.players.texts.prompts import turn_prompt
 from tests.support import records
 from tests.support.own_games import listed_actions
 from tests.support.players import Scripted

@@ -10,7 +10,7 @@ import pytest
 
 from robotwars_agents import Match, evaluate, play
 from robotwars_agents.games.registry import load_game
-from robotwars_agents.players.prompts import turn_prompt
+from robotwars_agents.players.texts.prompts import turn_prompt
 from robotwars_agents.report.web.frames import Frames
 from tests.support import records
 from tests.support.own_games import BARGAIN, WEREWOLF, first_action

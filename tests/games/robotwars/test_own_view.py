@@ -2,7 +2,7 @@ import re
 
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.stepper import Stepper
-from robotwars_agents.players.prompts import turn_prompt
+from robotwars_agents.players.texts.prompts import turn_prompt
 
 
 def test_the_brief_drawing_marks_the_squares_that_the_brief_prompt_names():

@@ -4,7 +4,7 @@ from robotwars_agents.games.protocol import Decision, share_outranked
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.robotwars.board import DIRECTIONS
 from robotwars_agents.games.robotwars.engine import Turn
-from robotwars_agents.players.prompts import rules_text
+from robotwars_agents.players.texts.prompts import rules_text
 from tests.support.claims import Claims
 from tests.support.positions import decide
 

@@ -3,7 +3,7 @@ import pytest
 from robotwars_agents import InputError
 from robotwars_agents.games.registry import load_game
 from robotwars_agents.games.rockwar.settings import Settings
-from robotwars_agents.players.prompts import rules_text
+from robotwars_agents.players.texts.prompts import rules_text
 
 CHANGED = {
     "width": 6,

@@ -15,7 +15,7 @@ from jinja2.visitor import NodeTransformer
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.text import encodable
-from robotwars_agents.players.document import MAX_FILE_CHARS, Document, read_document
+from robotwars_agents.players.texts.document import MAX_FILE_CHARS, Document, read_document
 
 MAX_NODES = 2_000
 MAX_INCLUDES = 50

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 import yaml
 
 from robotwars_agents.errors import InputError, nearest
-from robotwars_agents.players.document import Document, text_document
 from robotwars_agents.players.objects import is_runnable
-from robotwars_agents.players.warrior_file import warrior_document
+from robotwars_agents.players.texts.document import Document, text_document
+from robotwars_agents.players.texts.warrior_file import warrior_document
 
 if TYPE_CHECKING:
     from langchain_core.runnables import Runnable

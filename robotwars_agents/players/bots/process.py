@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import AnyGame, Json
-from robotwars_agents.players.bot_code import BotFile
+from robotwars_agents.players.bots.code import BotFile
 from robotwars_agents.players.child_process import ChildProcess
 
 _LEAST_TIME_TO_LOAD = 10  # A short deadline is meant for decisions, not for starting Python.

@@ -26,7 +26,7 @@ MOST_SAID = 10_000
 _INSTALLED = tuple(
     f"{folder}{os.sep}"
     for folder in (
-        *(Path(os.__file__).parent, Path(__file__).parents[1]),
+        *(Path(os.__file__).parent, Path(__file__).parents[2]),
         *(*site.getsitepackages(), site.getusersitepackages()),
     )
 )

@@ -17,8 +17,8 @@ from robotwars_agents.games.talk import Inbox
 from robotwars_agents.models.exchange import Finish
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
-from robotwars_agents.players.bot_code import BotFile, read_bot
-from robotwars_agents.players.bot_process import BotProcess, BotResponse, failure_to_load
+from robotwars_agents.players.bots.code import BotFile, read_bot
+from robotwars_agents.players.bots.process import BotProcess, BotResponse, failure_to_load
 from robotwars_agents.players.entrant import CodeEntrant, Entrant, EntrantContext, Requested
 from robotwars_agents.players.player import Answer, AskedOnce, MatchContext, Player, free_answer
 

@@ -20,8 +20,8 @@ from robotwars_agents.games.own import returns
 from robotwars_agents.games.own.returns import call
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.talk import Inbox
-from robotwars_agents.players.document import read_document
-from robotwars_agents.players.template import render
+from robotwars_agents.players.texts.document import read_document
+from robotwars_agents.players.texts.template import render
 
 Edition = Literal["full", "brief"]
 

@@ -21,8 +21,8 @@ from robotwars_agents.files.text import unreadable
 from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.games.talk import MAX_TALK
 from robotwars_agents.models.config.models_file import CODE_PREFIXES
-from robotwars_agents.players.document import Document, read_document
-from robotwars_agents.players.template import render
+from robotwars_agents.players.texts.document import Document, read_document
+from robotwars_agents.players.texts.template import render
 
 MAX_MEMORY = 100
 MAX_NOTES = 20_000

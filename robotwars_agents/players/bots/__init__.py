@@ -1,0 +1,1 @@
+"""Players that read no prompts: a game's own bots, Python bot files and functions."""

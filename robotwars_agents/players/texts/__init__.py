@@ -1,0 +1,1 @@
+"""What prompts are made from: warrior files, templates, and the rules and turn prompts."""
