@@ -10,8 +10,8 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support")
 
-from robotwars_agents.review import trials  # noqa: E402
-from tests.support.command import TRIAL_STEPS, Command, start_fork_server  # noqa: E402
+from robotwars_agents.waits import WAITS, Waits  # noqa: E402
+from tests.support.command import Command, set_waits, start_fork_server  # noqa: E402
 from tests.support.provider import Provider  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -21,7 +21,6 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 KEY = "sk-test-0123456789abcdef"
-_REAL_TRIAL_STEPS = trials._STEPS_FOR_A_DECISION
 
 
 def pytest_collection(session):
@@ -50,15 +49,18 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def few_trials(monkeypatch):
-    """Trials of advice take seconds, so a test gets only a token few unless it asks for them."""
-    monkeypatch.setattr(f"robotwars_agents.{TRIAL_STEPS}", 1)
+def waits():
+    """Set its fields to shorten a wait, here and in each command that `rwars` then starts.
+
+    Trials of advice take seconds, so a test gets only a token few unless it asks for them.
+    """
+    set_waits(Waits(first_back_off=0.02, trial_steps_for_a_decision=1))
+    return WAITS
 
 
 @pytest.fixture
-def real_trials(few_trials, monkeypatch, rwars):
-    monkeypatch.setattr(f"robotwars_agents.{TRIAL_STEPS}", _REAL_TRIAL_STEPS)
-    del rwars.waits[TRIAL_STEPS]
+def real_trials(waits):
+    waits.trial_steps_for_a_decision = Waits().trial_steps_for_a_decision
 
 
 @pytest.fixture

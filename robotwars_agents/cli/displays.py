@@ -52,9 +52,9 @@ from robotwars_agents.report.wording.results import experiment_report
 from robotwars_agents.report.wording.resuming import resume_command, way_to_resume
 from robotwars_agents.review.findings import why_no_review
 from robotwars_agents.review.kept import DecisionsReviewed
+from robotwars_agents.waits import WAITS
 
 _LONGEST_DELAY = 3600
-_SECONDS_FOR_THE_PAGE = 3
 _MATCHES_A_LINE = 20  # in a log, where no line can be redrawn
 
 
@@ -166,7 +166,7 @@ class MatchDisplay(Display):
         elif site and (site.is_watched or self._was_stopped):
             # An open page gets the ending before the server goes, even from a quick resume.
             with suppress(KeyboardInterrupt):
-                self._server.wait_for_a_poll(_SECONDS_FOR_THE_PAGE)
+                self._server.wait_for_a_poll(WAITS.for_the_page)
         return code
 
     def _review(self, result: Any) -> None:

@@ -28,13 +28,12 @@ from robotwars_agents.improvement import run as improvement
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, has_lines
 from robotwars_agents.models.stop_signal import StopSignal
+from robotwars_agents.waits import WAITS
 
 __all__ = ["EvaluationDisplay", "MatchDisplay", "improve", "resume", "run"]
 
 Start = Callable[[Harness, Any, RunControl], Awaitable[Any]]  # The second argument is the options.
 T = TypeVar("T")
-
-_GRACE_SECONDS = 5
 
 
 def resume(folder: Path, flags: Flags) -> int:
@@ -85,9 +84,10 @@ async def until_interrupted(work: Awaitable[T], stop: StopSignal, harness: Harne
 
     def interrupt() -> None:
         stop.set(reason, abandon=bool(stop.reason))
-        loop.call_later(_GRACE_SECONDS, lambda: stop.set(reason, abandon=True))
+        seconds = WAITS.after_ctrl_c
+        loop.call_later(seconds, lambda: stop.set(reason, abandon=True))
         if not stop.is_abandoned and harness.pool.limiter.waits():
-            say(f"Waiting up to {_GRACE_SECONDS} s for replies under way; Ctrl-C again gives up.")
+            say(f"Waiting up to {seconds} s for replies under way; Ctrl-C again gives up.")
 
     signals = (signal.SIGINT, signal.SIGTERM)
     before = [signal.signal(s, lambda *_: loop.call_soon_threadsafe(interrupt)) for s in signals]

@@ -22,7 +22,7 @@ from robotwars_agents.experiment.estimating.estimate import (
 from robotwars_agents.experiment.estimating.forecast import Pilot
 from robotwars_agents.experiment.planning import options as o
 from robotwars_agents.experiment.planning.experiments import read_comparison, read_evaluation
-from robotwars_agents.experiment.reviewing import IN_A_RUN, ReviewQueue, finish_reviews
+from robotwars_agents.experiment.reviewing import ReviewQueue, finish_reviews
 from robotwars_agents.experiment.runner import EvaluationOpened, play_schedule
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
@@ -51,6 +51,7 @@ from robotwars_agents.players.prompted import models_of, unversioned_agents
 from robotwars_agents.players.roster import attach_code, follow_routes, prepare_all
 from robotwars_agents.review.luck import LuckMeter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
+from robotwars_agents.waits import WAITS
 
 T = TypeVar("T")
 
@@ -190,7 +191,10 @@ class Harness:
         tries_advice: bool = True,
     ) -> tuple[Evaluation | Comparison, Scoring]:
         """`run_experiment` for a caller that needs the rows too. See `Unplayed` for `is_repeat`."""
-        with ExperimentFolder(experiment, out) as folder, ReviewQueue(IN_A_RUN) as reviews:
+        with (
+            ExperimentFolder(experiment, out) as folder,
+            ReviewQueue(WAITS.bot_decisions_reviewed) as reviews,
+        ):
             scoring = await in_thread(control, score_stored, experiment, out)
             unplayed, workers = Unplayed(scoring, self._cache, is_repeat=is_repeat), 0
             if unplayed.outdated or scoring.can_go_on:

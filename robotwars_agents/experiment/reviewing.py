@@ -22,14 +22,11 @@ from robotwars_agents.match.record import Record
 from robotwars_agents.models.threads import DaemonExecutor, in_own_thread
 from robotwars_agents.review.kept import DecisionsReviewed, OnReview, review_record
 from robotwars_agents.review.review import Review
+from robotwars_agents.waits import WAITS
 
-# A bot can play a hundred matches in the time that one takes to review. So its matches are
-# reviewed only until they hold this many of its decisions. A model's always are.
-IN_A_RUN = 300
-WHEN_ASKED = 5000
+WHEN_ASKED = 5000  # How many of a bot's decisions are reviewed when the user asks for a review.
 
 _SECONDS_BETWEEN_LOOKS = 0.1
-_FAST_DECISION = 1  # seconds
 
 
 class ReviewQueue:
@@ -137,7 +134,7 @@ def play_trials(scoring: Scoring, on_review: OnReview, *, is_asked_for: bool) ->
 def _is_fast(rows: Sequence[Row]) -> bool:
     """Whether full trials would be a large part of its run's time."""
     seconds = sum(row.count("seconds") for row in rows)
-    return seconds < _FAST_DECISION * sum(row.decisions for row in rows)
+    return seconds < WAITS.fast_decision * sum(row.decisions for row in rows)
 
 
 def score_and_review(

@@ -31,9 +31,8 @@ from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.retries import RetryPolicy, giving_up
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.tracing import spans
+from robotwars_agents.waits import WAITS
 
-_STALL_SECONDS = 1
-_LONG_WAIT = 5
 _SECONDS_TO_STORE = 0.25  # The agent itself may be holding up the event loop.
 
 
@@ -230,7 +229,10 @@ class ModelClient:
                 raise self.stop.reason
             permit.count_another(so_far)
 
-        meter, timer = CallMeter(allow_another, store), loop.call_later(_LONG_WAIT, tell_of_wait)
+        meter, timer = (
+            CallMeter(allow_another, store),
+            loop.call_later(WAITS.long_call, tell_of_wait),
+        )
         if is_free:
             timer.cancel()
         try:
@@ -314,7 +316,7 @@ async def _in_time(call: Awaitable[Reply], seconds: float) -> Reply:
             return await call
     except TimeoutError:
         # If this process was suspended, as by Ctrl-Z, the reply may have arrived in time.
-        if time.monotonic() - started > seconds + _STALL_SECONDS:
+        if time.monotonic() - started > seconds + WAITS.suspension:
             paused = "this process was paused past the deadline"
             raise Failure("server", paused, usage=Usage(), is_slow=True) from None
         raise Failure("late", f"no reply in {seconds:g} s", usage=Usage(), is_slow=True) from None

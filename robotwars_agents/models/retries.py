@@ -9,13 +9,12 @@ from robotwars_agents.errors import ERROR_OUTPUT, Stop, Warn, option
 from robotwars_agents.models.calls.routes import Route
 from robotwars_agents.models.exchange import Failure, Request
 from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.waits import WAITS
 
 _SLOW_ATTEMPTS = 3  # Few, since a provider may bill a reply that never arrived.
 _FIRST_CONTACT_ATTEMPTS = 3
 _FIRST_AGENT_ATTEMPTS = 5  # An agent that has never answered is more likely broken than unlucky.
 _LONGEST_RETRY_AFTER = 120
-_NOTICEABLE_WAIT = 5
-_FIRST_BACK_OFF = 0.25
 _MOST_ADJUSTMENTS = 300  # more than there are ways to drop the eight settings
 
 
@@ -58,10 +57,12 @@ class RetryPolicy:
         assert isinstance(failure, Failure)
         if failure.kind == "parameter":
             return 0
-        seconds = (failure.retry_after or 0) + wait_random_exponential(_FIRST_BACK_OFF, 8)(state)
+        seconds = (failure.retry_after or 0) + wait_random_exponential(WAITS.first_back_off, 8)(
+            state
+        )
         if failure.kind == "raised":  # A cap may end the run before the failures do.
             self._warn(f"{self._model} failed ({failure.message}); trying again")
-        elif state.idle_for + seconds > _NOTICEABLE_WAIT:
+        elif state.idle_for + seconds > WAITS.noticeable_retries:
             trouble = "is rate limited" if failure.kind == "rate_limit" else "is failing"
             self._warn(f"{self._model} {trouble}; waiting and trying again")
         return seconds

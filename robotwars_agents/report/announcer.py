@@ -26,8 +26,8 @@ from robotwars_agents.players.prompted import PromptedEntrant, models_of, prompt
 from robotwars_agents.players.roster import read_entrants
 from robotwars_agents.players.texts import prompts
 from robotwars_agents.players.texts.text_warrior import document_of
+from robotwars_agents.waits import WAITS
 
-_SECONDS_TO_FINISH = 20
 _FILE = re.compile(r"(?i)\.md(@|$)")
 
 
@@ -85,9 +85,9 @@ class Announcer:
     def wait(self) -> None:
         """Gives it a little time to finish, once the match has."""
         with suppress(KeyboardInterrupt):
-            self._listener.join(_SECONDS_TO_FINISH)
+            self._listener.join(WAITS.for_the_announcer)
             if self._listener.is_alive():
-                self._warn(f"the announcer is cut off, {_SECONDS_TO_FINISH} s after the match")
+                self._warn(f"the announcer is cut off, {WAITS.for_the_announcer} s after the match")
 
     def close(self) -> None:
         self._is_closed = True

@@ -14,14 +14,11 @@ from robotwars_agents.players.expert_processes import on_another_core
 from robotwars_agents.review.kept import DecisionsReviewed, OnReview
 from robotwars_agents.review.review import Review, judged_among
 from robotwars_agents.review.trials import Trials, decisions_in, steps_for, try_advice
+from robotwars_agents.waits import WAITS
 
 TRIALS_FILE = ".trials.json"
-# The most steps for one entrant, and for one whose own matches took little time.
-MOST_STEPS = 100_000
-QUICK_STEPS = 15_000
 
 _MOST_FOR_ALL = 400_000
-_WORTH_A_PROCESS = 8000  # steps. Fewer take no longer than starting one.
 _STEPS_BETWEEN_REPORTS = 1000
 _SECONDS_BETWEEN_REPORTS = 0.1
 
@@ -84,14 +81,14 @@ class KeptTrials:
         judged = {name: judged_among(reviews) for name, reviews in entrants.items()}
         wanted: dict[str, int] = {}
         for name, reviews in judged.items():
-            most = QUICK_STEPS if name in quick_for else MOST_STEPS
+            most = WAITS.quick_trial_steps if name in quick_for else WAITS.most_trial_steps
             steps = steps_for(reviews, min(most, _MOST_FOR_ALL // len(entrants)))
             if steps and not (self.of(name, reviews) and self._entries[name].steps >= steps):
                 wanted[name] = steps
         elsewhere = {
             name: on_another_core(try_advice, self._game, judged[name], wanted[name])
             for name in list(wanted)[1:]
-            if wanted[name] >= _WORTH_A_PROCESS
+            if wanted[name] >= WAITS.trial_steps_worth_a_process
         }
         progress = _Progress(on_review, sum(wanted.values()))
         try:

@@ -17,11 +17,11 @@ from robotwars_agents.games.protocol import AnyGame, Bot, Decision
 from robotwars_agents.games.stepper import Stepper, bot_chance
 from robotwars_agents.review.habits import predictable_choices
 from robotwars_agents.review.review import Review
+from robotwars_agents.waits import WAITS
 
 LEAST_GAIN = 0.015
 AS_GOOD = 0.02  # A near fix does as well as another if it gains at most this much less.
 
-_STEPS_FOR_A_DECISION = 200  # A copy of few decisions is too rough to be worth more.
 _EXPERTS_SHARE = 0.08  # of the steps, to find what the expert would score
 # How many pieces of advice each round of screening begins with, and its share of the steps.
 _SCREENING = (20, 0.24), (10, 0.2)
@@ -53,7 +53,7 @@ class Trials(BaseModel):
 
 def steps_for(reviews: Sequence[Review], most: int) -> int:
     """How many steps its trials may take."""
-    return min(most, _STEPS_FOR_A_DECISION * len(decisions_in(reviews)))
+    return min(most, WAITS.trial_steps_for_a_decision * len(decisions_in(reviews)))
 
 
 def decisions_in(reviews: Sequence[Review]) -> list[Facts]:

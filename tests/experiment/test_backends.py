@@ -269,8 +269,10 @@ def test_a_killed_worker_process_loses_only_its_calls_in_flight(rwars, evaluatio
 
 @slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_workers_stop_with_the_command_and_keep_one_limit(rwars, evaluation, provider, write, stop):
-    rwars.waits["cli.running._GRACE_SECONDS"] = 0.1
+def test_workers_stop_with_the_command_and_keep_one_limit(
+    rwars, evaluation, provider, write, stop, waits
+):
+    waits.after_ctrl_c = 0.1
     limit = models_file(write, "max_parallel_requests: 2")
     running, gate = held_midway(
         rwars, evaluation, provider, "--workers", 2, "--concurrency", 9, *limit

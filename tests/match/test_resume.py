@@ -72,8 +72,8 @@ def test_ctrl_c_waits_for_the_reply_under_way(rwars, match, provider):
     assert len(provider.calls) == 12
 
 
-def test_ctrl_c_does_not_wait_for_ever(rwars, match, provider):
-    rwars.waits["cli.running._GRACE_SECONDS"] = 0.2
+def test_ctrl_c_does_not_wait_for_ever(rwars, match, provider, waits):
+    waits.after_ctrl_c = 0.2
     release = hold(provider, ("bob", 2))
     process = rwars.start(*match())
     until(lambda: len(provider.calls) >= 6)

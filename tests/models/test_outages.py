@@ -161,8 +161,8 @@ def test_replies_that_are_always_late_stop_the_match_or_forfeit(rwars, match, pr
     assert rwars("replay", "out").code == 0
 
 
-def test_time_spent_suspended_forfeits_nothing(rwars, match, provider):
-    rwars.waits["models.client._STALL_SECONDS"] = 0.2
+def test_time_spent_suspended_forfeits_nothing(rwars, match, provider, waits):
+    waits.suspension = 0.2
     provider.script = first_time(provider, ("ann", 1), lambda: provider.closing.wait() and HANG_UP)
     process = rwars.start(*match("--timeout", 1, "--on-timeout", "forfeit", turns=1))
     until(lambda: len(provider.calls) == 3)
@@ -172,8 +172,8 @@ def test_time_spent_suspended_forfeits_nothing(rwars, match, provider):
     assert {player["rank"] for player in process.wait().json["players"].values()} == {1}
 
 
-def test_a_long_wait_is_announced_once(rwars, match, provider):
-    rwars.waits["models.retries._NOTICEABLE_WAIT"] = 0.2
+def test_a_long_wait_is_announced_once(rwars, match, provider, waits):
+    waits.noticeable_retries = 0.2
     provider.script = first_time(provider, ("ann", 1), lambda: error(429, "wait", retry_after=0.3))
     [warning] = rwars(*match(turns=1)).lines("warning")
     assert "openai/gpt-4o-mini is rate limited; waiting" in warning

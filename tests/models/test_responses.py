@@ -5,7 +5,6 @@ from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableLambda
 
 from robotwars_agents import match_graph, play
-from robotwars_agents.models import retries
 from tests.support import records
 from tests.support.provider import Raw, Say, completion
 
@@ -22,9 +21,9 @@ def converse(reason, *texts):
 
 
 @pytest.fixture
-def duel(write, provider, monkeypatch):
+def duel(write, provider, monkeypatch, waits):
     """Plays one turn, in which the provider gives these responses and then the last for ever."""
-    monkeypatch.setattr(retries, "_FIRST_BACK_OFF", 0.001)
+    waits.first_back_off = 0.001
     for name in "OLLAMA_API_BASE", "OPENROUTER_API_BASE", "AWS_BEDROCK_RUNTIME_ENDPOINT":
         monkeypatch.setenv(name, provider.url)
     for name in "OPENROUTER_API_KEY", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY":

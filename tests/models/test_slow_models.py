@@ -26,10 +26,10 @@ APIS = [
 
 
 @pytest.fixture
-def duel(rwars, provider, write):
+def duel(rwars, provider, write, waits):
     for name in "ANTHROPIC", "GEMINI", "OLLAMA", "HOSTED_VLLM":
         rwars.env |= {f"{name}_API_BASE": provider.url, f"{name}_API_KEY": "made-up-key"}
-    rwars.waits["models.calls.failures._SLOW_CUT"] = 0.1
+    waits.slow_cut = 0.1
     write("w.md", "Rest.")
 
     def arguments(*more, model=MINI, turns=1):
@@ -211,8 +211,8 @@ def test_a_model_that_never_answers_has_few_calls_at_risk(rwars, duel, provider,
     assert done.json["cost_usd"] > 0
 
 
-def test_one_that_gives_only_quick_errors_in_a_200_has_few_too(rwars, duel, provider):
-    rwars.waits["models.costs.limiter._LONGEST_PAUSE"] = 0.01
+def test_one_that_gives_only_quick_errors_in_a_200_has_few_too(rwars, duel, provider, waits):
+    waits.longest_pause = 0.01
     provider.script = BILLED["error in a 200"]
     assert "may have been billed" in rwars("eval", "hard", "-w", f"w.md@{MINI}").stop()
     assert 8 <= len(provider.calls) <= 16
@@ -245,8 +245,9 @@ def test_a_cheap_setting_does_not_set_the_price_of_a_dear_one(rwars, duel, provi
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
-def test_a_call_that_is_out_when_the_process_ends_counts(rwars, duel, provider, ending):
-    rwars.waits |= {"models.client._LONG_WAIT": 0.05, "cli.running._GRACE_SECONDS": 0}
+def test_a_call_that_is_out_when_the_process_ends_counts(rwars, duel, provider, ending, waits):
+    waits.long_call = 0.05
+    waits.after_ctrl_c = 0
     provider.script = lambda call: Say("STAY", thinks=600 * (len(provider.calls) == 1))
     process = rwars.start(*duel("--max-calls", 1))
     until(lambda: provider.calls and records.lines("out", "waiting"))
@@ -256,8 +257,8 @@ def test_a_call_that_is_out_when_the_process_ends_counts(rwars, duel, provider, 
     assert rwars("resume", "out", "--max-calls", 2, "--json").json["unanswered"] == 1
 
 
-def test_a_log_says_how_long_calls_have_waited(rwars, duel, provider):
-    rwars.waits["report.terminal.progress._SECONDS_BEFORE_A_LINE"] = 2
+def test_a_log_says_how_long_calls_have_waited(rwars, duel, provider, waits):
+    waits.before_a_progress_line = 2
     process = rwars.start(*duel())
     provider.script = lambda call: until(lambda: process.has_said("waiting")) or "STAY"
     assert "1 call waiting, the longest for " in process.wait().err

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from robotwars_agents import play
-from robotwars_agents.models import retries
 from tests.support import records, streams
 from tests.support.provider import Raw, Say, completion, success
 
@@ -247,9 +246,9 @@ CASES = dict([*replies(), *chat_cases(), *responses_cases(), *gemini_cases(), *e
 
 
 @pytest.fixture
-def duel(write, provider, monkeypatch):
+def duel(write, provider, waits):
     """Plays a turn, in which the provider gives this response and then rests."""
-    monkeypatch.setattr(retries, "_FIRST_BACK_OFF", 0.001)
+    waits.first_back_off = 0.001
 
     def duel(model, first, out="out", max_turns=1, **params):
         provider.calls.clear()

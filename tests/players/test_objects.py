@@ -26,8 +26,8 @@ from tests.support.provider import Say
 
 
 @pytest.fixture(autouse=True)
-def quick_retries(monkeypatch):
-    monkeypatch.setattr("robotwars_agents.models.retries._FIRST_BACK_OFF", 0.001)
+def quick_retries(waits):
+    waits.first_back_off = 0.001
 
 
 @tool

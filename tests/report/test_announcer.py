@@ -54,8 +54,8 @@ def test_its_failure_only_silences_it(rwars, match, provider, write, model):
     ) == (0, 4, 1)
 
 
-def test_one_that_hangs_holds_nothing_up(rwars, match, provider):
-    rwars.waits["report.announcer._SECONDS_TO_FINISH"] = 0.2
+def test_one_that_hangs_holds_nothing_up(rwars, match, provider, waits):
+    waits.for_the_announcer = 0.2
     asked = threading.Event()
 
     def script(call):

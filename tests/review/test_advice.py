@@ -12,7 +12,6 @@ import pytest
 
 from benchmarks import leaks
 from robotwars_agents import compare, evaluate, explain, match_tool, play
-from robotwars_agents.experiment import reviewing
 from robotwars_agents.review import kept_trials, trials
 from tests.support import coaching, habits
 from tests.support.shared import CASES
@@ -51,9 +50,9 @@ def test_moves_have_costs_at_the_edges_of_the_range(side, life, players):
     assert [each.reviewed for each in explain("out").entrants] == [1] * players
 
 
-def test_leaks_are_a_table_and_their_trials_are_kept(rwars, real_trials):
-    rwars.waits["review.kept_trials.MOST_STEPS"] = 5000
-    rwars.waits["review.kept_trials.QUICK_STEPS"] = 5000
+def test_leaks_are_a_table_and_their_trials_are_kept(rwars, real_trials, waits):
+    waits.most_trial_steps = 5000
+    waits.quick_trial_steps = 5000
     rwars("eval", "-w", "bot:sniper", "--matches", 8, "--out", "out")
     done = rwars("explain", "out")
     assert "Reviewing" not in done.err
@@ -66,9 +65,9 @@ def test_leaks_are_a_table_and_their_trials_are_kept(rwars, real_trials):
 
 
 @pytest.mark.slow
-def test_trials_on_another_core_are_the_same_as_here(monkeypatch):
+def test_trials_on_another_core_are_the_same_as_here(waits):
     for name, worth in ("here", 10**9), ("there", 1):
-        monkeypatch.setattr(kept_trials, "_WORTH_A_PROCESS", worth)
+        waits.trial_steps_worth_a_process = worth
         with patch.object(trials, "_Matches", wraps=trials._Matches) as played_here:
             evaluate(["bot:idle", "bot:ghost"], matches=8, out=name)
         assert played_here.call_count == (2 if name == "here" else 1)
@@ -77,12 +76,10 @@ def test_trials_on_another_core_are_the_same_as_here(monkeypatch):
 
 
 @pytest.mark.parametrize(("fast_decision", "steps"), [(1000, 10), (0, 20)])
-def test_a_run_waits_for_full_trials_only_if_its_entrant_was_slow(
-    monkeypatch, fast_decision, steps
-):
-    monkeypatch.setattr(reviewing, "_FAST_DECISION", fast_decision)
-    monkeypatch.setattr(kept_trials, "QUICK_STEPS", 10)
-    monkeypatch.setattr(kept_trials, "MOST_STEPS", 20)
+def test_a_run_waits_for_full_trials_only_if_its_entrant_was_slow(fast_decision, steps, waits):
+    waits.fast_decision = fast_decision
+    waits.quick_trial_steps = 10
+    waits.most_trial_steps = 20
     evaluate("bot:champion", matches=4, out="out")
     kept = Path("out", kept_trials.TRIALS_FILE)
     assert json.loads(kept.read_text())["champion"]["steps"] == steps
@@ -160,8 +157,8 @@ def test_a_fixed_aim_is_named_and_each_decision_is_exported_with_its_cost(rwars,
 
 
 @pytest.mark.slow
-def test_the_tool_tells_an_agent_its_leaks(real_trials, monkeypatch):
-    monkeypatch.setattr(reviewing, "_FAST_DECISION", 0)  # It stands in for a reasoning model.
+def test_the_tool_tells_an_agent_its_leaks(real_trials, waits):
+    waits.fast_decision = 0  # It stands in for a reasoning model.
     tool = match_tool(model=coaching.stand_in(habits.mend, habits.obey), suite="hard", matches=8)
     said = tool.invoke({"personality": habits.personality("opening")})
     assert re.search(r"In the first three turns.*, it steps .* would gain", said)

@@ -11,7 +11,6 @@ import pytest
 
 from benchmarks.rockwar import HABITS, first_leak
 from robotwars_agents import evaluate, explain, play
-from robotwars_agents.experiment import harness
 from robotwars_agents.games.experts.expert import Kind
 from robotwars_agents.review.judgement import Judgement, losing_step
 from tests.support import records
@@ -113,10 +112,10 @@ def test_a_resumed_match_has_only_its_new_decisions_reviewed(rwars, write, provi
 
 
 def test_a_run_reviews_all_of_a_models_matches_and_says_if_not_all_of_a_bots(
-    write, provider, monkeypatch
+    write, provider, waits
 ):
     provider.script = first_action
-    monkeypatch.setattr(harness, "IN_A_RUN", 1)
+    waits.bot_decisions_reviewed = 1
     game, entrants = write("nim.py", nim_with(SOLVER)), ["model:openai/m", "bot:random"]
     for out in None, "out":
         model, bot = evaluate(entrants, game=game, matches=4, out=out).findings

@@ -13,8 +13,7 @@ import sys
 import time
 from contextlib import redirect_stderr, redirect_stdout
 from contextvars import Context
-from dataclasses import dataclass
-from importlib import import_module
+from dataclasses import asdict, dataclass
 from io import StringIO
 from itertools import count
 from multiprocessing import forkserver
@@ -23,10 +22,10 @@ from types import ModuleType
 from unittest.mock import patch
 
 from robotwars_agents.cli import entry, output
+from robotwars_agents.waits import WAITS
 
 COMMAND = Path(sys.executable).with_name("rwars-agents")
 PATIENCE = 900  # A guard against hangs, not a measure of speed.
-TRIAL_STEPS = "review.trials._STEPS_FOR_A_DECISION"
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["tests.support.preload"])
@@ -73,7 +72,7 @@ class Running:
         logs.mkdir(parents=True)
         (logs / "in").write_bytes(stdin)
         (logs / "out").touch(), (logs / "err").touch()
-        arguments = work, command.env, command.cwd, logs, file_size_limit, command.waits, terminal
+        arguments = work, command.env, command.cwd, logs, file_size_limit, WAITS, terminal
         self._process = FORKS.Process(target=_main, args=arguments)
         self._process.start()
         self.pid = self._process.pid
@@ -107,12 +106,14 @@ def take_over(env, cwd):
     os.chdir(cwd)
 
 
+def set_waits(waits):
+    for name, value in asdict(waits).items():
+        setattr(WAITS, name, value)
+
+
 def _main(work, env, cwd, logs, file_size_limit, waits, terminal):
     take_over(env, cwd)
-    for name, seconds in waits.items():
-        module, _, constant = f"robotwars_agents.{name}".rpartition(".")
-        assert constant in vars(import_module(module))
-        setattr(import_module(module), constant, seconds)
+    set_waits(waits)
     for descriptor, name in enumerate(["in", "out", "err"]):
         os.dup2(os.open(terminal or logs / name, os.O_RDWR | os.O_NOCTTY), descriptor)
     sys.stdin = open(0)  # noqa: SIM115
@@ -140,7 +141,6 @@ class Command:
     def __init__(self, cwd, logs):
         self.cwd, self._logs, self._numbers = cwd, logs, count()
         self.env = dict(os.environ)
-        self.waits = {"models.retries._FIRST_BACK_OFF": 0.02, TRIAL_STEPS: 1}  # constants to cut
 
     def start(self, *arguments, **options):
         return Running(self, list(map(str, arguments)), self._next_logs(), **options)

@@ -21,6 +21,7 @@ from robotwars_agents.models.config.keys import Keys
 from robotwars_agents.models.exchange import SLOW_SECONDS, Failure, FailureKind, Request, Usage
 from robotwars_agents.models.traffic.bodies import Body, error_in
 from robotwars_agents.models.traffic.wire import GATEWAY_CUTS
+from robotwars_agents.waits import WAITS
 
 _OVERFLOW = re.compile(
     r"context[ _](length|window|size|limit)|maximum context|(prompt|input) is too long"
@@ -60,7 +61,6 @@ _MESSAGE_IN_BODY = re.compile(r'"(?:message|error)": ?"((?:[^"\\]|\\.)+)"')
 _LITELLM_PREFIX = re.compile(r"^(litellm\.)?(\w+(Error|Exception)\b[: -]*|litellm\.\w+: )+")
 _CUT_BY_A_GATEWAY = None, *GATEWAY_CUTS  # None is a broken connection.
 _SAYS_CUT = re.compile(r"\breset\b|disconnect|time[d ]*out|deadline", re.IGNORECASE)
-_SLOW_CUT = 1  # After this many seconds, such a cut may have had a model at work.
 
 
 class ErrorResponse(Exception):
@@ -74,7 +74,7 @@ class ErrorResponse(Exception):
 def note_billing(failure: Failure, status: int | None, seconds: float) -> None:
     """Any 200 may be billed, and so may a server's error that came after a wait."""
     is_cut = status in _CUT_BY_A_GATEWAY or _SAYS_CUT.search(failure.message)
-    slow = _SLOW_CUT if is_cut else SLOW_SECONDS
+    slow = WAITS.slow_cut if is_cut else SLOW_SECONDS
     failure.is_slow |= seconds >= slow and (status == 200 or failure.kind == "server")
     if failure.is_slow or status == 200:
         failure.usage = failure.usage or Usage()

@@ -17,11 +17,12 @@ from robotwars_agents.errors import Stop
 from robotwars_agents.models.config.deployment import Deployment
 from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.limits import Limits, Spend
+from robotwars_agents.waits import WAITS
 
 MOST_UNPROVEN_CALLS = 8
 # How much each kind of billed failure counts toward that. A quick one costs less, and often passes.
 _LOSSES = {"failed slowly": 1, "billed": 0.5}
-_LOSSES_BEFORE_PAUSES, _LONGEST_PAUSE = 2, 8
+_LOSSES_BEFORE_PAUSES = 2
 
 
 @dataclass(frozen=True)
@@ -225,7 +226,7 @@ class _History:
     def pause(self) -> float:
         """Seconds before its next trial, so that the last few do not all meet one short outage."""
         excess = self.lost_trials - _LOSSES_BEFORE_PAUSES
-        return min(2**excess, _LONGEST_PAUSE) if excess > 0 else 0
+        return min(2**excess, WAITS.longest_pause) if excess > 0 else 0
 
     def add(self, permit: Permit, settings: str) -> None:
         if permit.ending == "answered":

@@ -11,10 +11,11 @@ from rich.console import Console
 from rich.text import Text
 
 from robotwars_agents.files.text import counted
+from robotwars_agents.waits import WAITS
 
 _LINES_IN_A_LOG = 10
 _SECONDS_WORTH_SHOWING = 2
-_SECONDS_BEFORE_A_LINE, _SECONDS_BETWEEN_LINES = 10, 30
+_SECONDS_BETWEEN_LINES = 30
 
 
 class _Words(progress.ProgressColumn):
@@ -90,7 +91,7 @@ def review_progress() -> Iterator[Callable[[tuple[int, int]], None]]:
             bar.update(task, completed=done, total=total)
         elif time.monotonic() > next_line:
             print(f"Reviewing: {done:,}/{total:,} decisions", file=sys.stderr)
-            next_line = time.monotonic() + _SECONDS_BEFORE_A_LINE
+            next_line = time.monotonic() + WAITS.before_a_progress_line
 
     try:
         yield show
@@ -115,7 +116,10 @@ def logging_waits(waits: Callable[[], list[float]], say: Callable[[str], None]) 
         quiet_until = 0.0
         while not ended.wait(1):
             now = waits()
-            if max(now, default=0) >= _SECONDS_BEFORE_A_LINE and time.monotonic() > quiet_until:
+            if (
+                max(now, default=0) >= WAITS.before_a_progress_line
+                and time.monotonic() > quiet_until
+            ):
                 say(waiting_words(now))
                 quiet_until = time.monotonic() + _SECONDS_BETWEEN_LINES
 

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
-from robotwars_agents.experiment.reviewing import IN_A_RUN, play_trials, score_and_review
+from robotwars_agents.experiment.reviewing import play_trials, score_and_review
 from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.storing.folder import shown_experiment
 from robotwars_agents.experiment.storing.result_files import files_behind_scores, indexed_scores
@@ -26,6 +26,7 @@ from robotwars_agents.report.web.frames import Frames, Object
 from robotwars_agents.report.web.report_data import experiment_data, improvement_data
 from robotwars_agents.report.web.site import Site
 from robotwars_agents.review.kept import OnReview, review_match, unwatched
+from robotwars_agents.waits import WAITS
 
 MOST_PACKED_CHARS = 30_000_000
 
@@ -109,6 +110,6 @@ def _review_if_older(folder: Path, on_review: OnReview) -> None:
     experiment = shown_experiment(folder)
     expert = experiment and experiment.load_game().expert
     if experiment and expert and not indexed_scores(experiment, folder):
-        scoring = score_and_review(experiment, folder, on_review, IN_A_RUN)
+        scoring = score_and_review(experiment, folder, on_review, WAITS.bot_decisions_reviewed)
         if scoring.complete:
             play_trials(scoring, on_review, is_asked_for=False)

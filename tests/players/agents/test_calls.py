@@ -190,8 +190,8 @@ def test_the_default_cap_counts_calls_that_show_no_usage(provider):
     assert "the default cap" in result.reason and len(provider.calls) < 10
 
 
-def test_a_clients_own_retries_count_if_they_may_have_been_billed(provider, ask, monkeypatch):
-    monkeypatch.setattr("robotwars_agents.models.calls.failures._SLOW_CUT", 0)
+def test_a_clients_own_retries_count_if_they_may_have_been_billed(provider, ask, waits):
+    waits.slow_cut = 0
     responses = iter([error(429, "slow down", retry_after_ms=1), HANG_UP, "STAY"])
     provider.script = lambda call: next(responses)
     result = duel(lambda _: ask(), out="out", max_cost=1)
@@ -267,8 +267,8 @@ def test_a_call_between_decisions_is_refused_and_the_result_says_so(provider, as
     assert (len(refusals), provider.calls) == (1, []) and "between decisions" in result.notes[0]
 
 
-def test_a_reported_cost_counts_even_if_no_reply_comes_with_it(monkeypatch):
-    monkeypatch.setattr("robotwars_agents.models.retries._FIRST_BACK_OFF", 0.001)
+def test_a_reported_cost_counts_even_if_no_reply_comes_with_it(waits):
+    waits.first_back_off = 0.001
     agent = RunnableLambda(lambda _: {"action": None, "cost_usd": 0.5})
     result = play({"a": agent, "b": "bot:idle"})
     assert (result.status, result.players["a"].cost_usd) == ("stopped", 1.5)

@@ -18,9 +18,9 @@ def shared(rwars, page):  # noqa: F811
 
 
 @pytest.fixture
-def served(rwars, page):  # noqa: F811
+def served(rwars, page, waits):  # noqa: F811
     """Starts a command that serves a page, opens that page, and gives the process."""
-    rwars.waits["cli.displays._SECONDS_FOR_THE_PAGE"] = 60  # A busy machine's page asks late.
+    waits.for_the_page = 60  # A busy machine's page asks late.
 
     def served(*arguments):
         running = rwars.start(*arguments)

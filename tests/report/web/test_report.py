@@ -10,7 +10,6 @@ import pytest
 from playwright.sync_api import expect
 
 from robotwars_agents import Warrior, compare, evaluate, explain, play
-from robotwars_agents.review import kept_trials
 from tests.support import coaching
 from tests.support.browser import MARKUP, address_of, button
 from tests.support.players import Scripted
@@ -66,10 +65,10 @@ def test_a_report_folds_away_all_but_the_first_losing_moves(shared, page):
 
 
 def test_a_report_has_the_leaks_that_explain_found_in_longer_trials(
-    shared, page, real_trials, monkeypatch
+    shared, page, real_trials, waits
 ):
-    monkeypatch.setattr(kept_trials, "QUICK_STEPS", 10)
-    monkeypatch.setattr(kept_trials, "MOST_STEPS", 8000)
+    waits.quick_trial_steps = 10
+    waits.most_trial_steps = 8000
     assert not evaluate("bot:idle", matches=8, out="out").findings[0].leaks
     summary = Path("out/summary.json").read_bytes()
     leak = explain("out").entrants[0].leaks[0]

@@ -172,10 +172,10 @@ def test_a_browser_that_reads_nothing_does_not_hold_the_match_up(rwars, match, p
 
 
 @pytest.mark.slow
-def test_the_command_stays_until_a_slow_page_has_the_whole_ending(rwars, match, provider):
+def test_the_command_stays_until_a_slow_page_has_the_whole_ending(rwars, match, provider, waits):
     gate = threading.Event()
     provider.script = lambda call: gate.wait() and "x" * 200_000  # More than a socket holds.
-    rwars.waits["cli.displays._SECONDS_FOR_THE_PAGE"] = 60
+    waits.for_the_page = 60
     running = rwars.start(*match("--browser", "--life", 1000, turns=22))
     visitor = Visitor(running)
     assert visitor.reel()["state"] == "playing"
