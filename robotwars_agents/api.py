@@ -4,9 +4,8 @@ import logging
 import os
 import sys
 from collections.abc import Awaitable, Callable, Iterable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, TypeVarTuple, Unpack, overload
 
 from anyio.from_thread import start_blocking_portal
 
@@ -14,24 +13,26 @@ from robotwars_agents.errors import InputError, log
 from robotwars_agents.experiment.estimating.estimate import Estimate
 from robotwars_agents.experiment.explanation import Explanation, explain_folder
 from robotwars_agents.experiment.harness import Caller, Harness
-from robotwars_agents.experiment.planning.options import (
-    CompareOptions,
-    EvaluateOptions,
-    ImproveOptions,
-    MatchOptions,
-    PlayOptions,
-    ToolOptions,
-    check_keywords,
-)
+from robotwars_agents.experiment.planning.options import check_keywords
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
-from robotwars_agents.games import GameSettings, environment
+from robotwars_agents.experiment.scoring.summary import Summary
+from robotwars_agents.games import environment
 from robotwars_agents.games.protocol import MAX_PLAYERS
 from robotwars_agents.games.registry import GameSpec, load_game, reading_with
 from robotwars_agents.improvement import run as improvement
 from robotwars_agents.improvement.result import Improvement
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.result import Result
+from robotwars_agents.options import (
+    CompareOptions,
+    EvaluateOptions,
+    GameSettings,
+    ImproveOptions,
+    MatchOptions,
+    PlayOptions,
+    ToolOptions,
+)
 from robotwars_agents.players.bots.builtin import builtin_bot
 from robotwars_agents.players.entrant import Entrants, Location, Spec
 from robotwars_agents.report.export import Form, Selection, export_folders
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
     from robotwars_agents.integrations.graph import MatchGraph
 
 T = TypeVar("T")
-_Start = Callable[..., Awaitable[T]]  # It takes a Harness first.
+Arguments = TypeVarTuple("Arguments")
 _No = Literal[False]
 _Yes = Literal[True]
 
@@ -62,7 +63,7 @@ def play(
     entrants: Entrants = None, *, dry_run: bool = False, **options: Unpack[PlayOptions]
 ) -> Any:
     """Play one match, as `rwars-agents run` does, or carry it on if `out` already holds it."""
-    return _blocking(PlayOptions, partial(Harness.play, dry_run=dry_run), options, entrants)
+    return _blocking(_play, entrants, options, dry_run, "blocking")
 
 
 @overload
@@ -77,8 +78,7 @@ async def aplay(
     entrants: Entrants = None, *, dry_run: bool = False, **options: Unpack[PlayOptions]
 ) -> Any:
     """`play`, on your event loop."""
-    start = partial(Harness.play, dry_run=dry_run)
-    return await _run("awaiting", PlayOptions, start, options, entrants)
+    return await _play(entrants, options, dry_run, "awaiting")
 
 
 @overload
@@ -93,7 +93,7 @@ def evaluate(
     entrants: Entrants = None, *, dry_run: bool = False, **options: Unpack[EvaluateOptions]
 ) -> Any:
     """Score entrants, as `rwars-agents eval` does. `dry_run` says what it would cost instead."""
-    return _blocking(EvaluateOptions, partial(Harness.evaluate, dry_run=dry_run), options, entrants)
+    return _blocking(_evaluate, entrants, options, dry_run, "blocking")
 
 
 @overload
@@ -108,8 +108,7 @@ async def aevaluate(
     entrants: Entrants = None, *, dry_run: bool = False, **options: Unpack[EvaluateOptions]
 ) -> Any:
     """`evaluate`, on your event loop."""
-    start = partial(Harness.evaluate, dry_run=dry_run)
-    return await _run("awaiting", EvaluateOptions, start, options, entrants)
+    return await _evaluate(entrants, options, dry_run, "awaiting")
 
 
 @overload
@@ -120,7 +119,7 @@ def compare(
 def compare(a: Spec, b: Spec, *, dry_run: _Yes, **options: Unpack[CompareOptions]) -> Estimate: ...
 def compare(a: Spec, b: Spec, *, dry_run: bool = False, **options: Unpack[CompareOptions]) -> Any:
     """Say which is better, as `rwars-agents ab` does. `dry_run` says what it would cost."""
-    return _blocking(CompareOptions, partial(Harness.compare, dry_run=dry_run), options, a, b)
+    return _blocking(_compare, a, b, options, dry_run, "blocking")
 
 
 @overload
@@ -135,8 +134,7 @@ async def acompare(
     a: Spec, b: Spec, *, dry_run: bool = False, **options: Unpack[CompareOptions]
 ) -> Any:
     """`compare`, on your event loop."""
-    start = partial(Harness.compare, dry_run=dry_run)
-    return await _run("awaiting", CompareOptions, start, options, a, b)
+    return await _compare(a, b, options, dry_run, "awaiting")
 
 
 @overload
@@ -147,8 +145,7 @@ def improve(
 def improve(warrior: Spec, *, dry_run: _Yes, **options: Unpack[ImproveOptions]) -> Estimate: ...
 def improve(warrior: Spec, *, dry_run: bool = False, **options: Unpack[ImproveOptions]) -> Any:
     """Search for a better personality, as `rwars-agents improve` does."""
-    start = partial(improvement.improve, dry_run=dry_run)
-    return _blocking(ImproveOptions, start, options, warrior)
+    return _blocking(_improve, warrior, options, dry_run, "blocking")
 
 
 @overload
@@ -163,8 +160,7 @@ async def aimprove(
     warrior: Spec, *, dry_run: bool = False, **options: Unpack[ImproveOptions]
 ) -> Any:
     """`improve`, on your event loop."""
-    start = partial(improvement.improve, dry_run=dry_run)
-    return await _run("awaiting", ImproveOptions, start, options, warrior)
+    return await _improve(warrior, options, dry_run, "awaiting")
 
 
 def explain(folder: Location, *, game: GameSpec = None) -> Explanation:
@@ -250,17 +246,48 @@ def parallel_env(
     return environment(game, players, bots)
 
 
-async def _run(caller: Caller, shape: type, start: _Start[T], options: Any, *entrants: Any) -> T:
-    check_keywords(options, shape)
-    person = TerminalPlayer(sys.stdout)  # It stays silent unless a `human` is entered.
+async def _play(
+    entrants: Entrants, options: PlayOptions, dry_run: bool, caller: Caller
+) -> Result | Estimate:
+    check_keywords(options, PlayOptions)
+    async with Harness(options, caller) as harness:
+        return await harness.play(entrants, options, _control(), dry_run)
+
+
+async def _evaluate(
+    entrants: Entrants, options: EvaluateOptions, dry_run: bool, caller: Caller
+) -> Summary | Estimate:
+    check_keywords(options, EvaluateOptions)
+    async with Harness(options, caller) as harness:
+        return await harness.evaluate(entrants, options, _control(), dry_run)
+
+
+async def _compare(
+    a: Spec, b: Spec, options: CompareOptions, dry_run: bool, caller: Caller
+) -> Summary | Estimate:
+    check_keywords(options, CompareOptions)
+    async with Harness(options, caller) as harness:
+        return await harness.compare(a, b, options, _control(), dry_run)
+
+
+async def _improve(
+    warrior: Spec, options: ImproveOptions, dry_run: bool, caller: Caller
+) -> Improvement | Estimate:
+    check_keywords(options, ImproveOptions)
+    async with Harness(options, caller) as harness:
+        return await improvement.improve(harness, warrior, options, _control(), dry_run)
+
+
+def _control() -> RunControl:
+    """A Python caller's run prints nothing, unless a `human` is entered."""
+    person = TerminalPlayer(sys.stdout)
     control = RunControl(person.on_progress, person.ask)
     if log.isEnabledFor(logging.INFO):
         control.on_budget = lambda budget: log.info(budget_in_words(budget))
-    async with Harness(options, caller) as harness:
-        return await start(harness, *entrants, options, control)
+    return control
 
 
-def _blocking(shape: type, start: _Start[T], options: Any, *entrants: Any) -> T:
-    """Runs on a loop in another thread, since this thread may have one, as a notebook's does."""
+def _blocking(run: Callable[[*Arguments], Awaitable[T]], *arguments: *Arguments) -> T:
+    """Awaits `run` on a loop in another thread, since a notebook's thread already has one."""
     with start_blocking_portal() as portal:
-        return portal.call(partial(_run, "blocking", shape, start, options, *entrants))
+        return portal.call(run, *arguments)

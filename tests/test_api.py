@@ -8,7 +8,8 @@ import pytest
 
 import robotwars_agents
 from robotwars_agents import InputError, acompare, aevaluate, aplay, compare, evaluate, play
-from robotwars_agents.games import GAMES, GameSettings
+from robotwars_agents.games import GAMES
+from robotwars_agents.options import GameSettings
 from tests.support import records
 from tests.support.shared import ROOT
 

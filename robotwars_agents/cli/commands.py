@@ -87,15 +87,13 @@ def init(
 
 
 @app.command(context_settings={"allow_extra_args": True})
-@takes(groups.ENTRANTS | groups.PLAY | groups.DRY_RUN | groups.DISPLAY)
+@takes(groups.RUN)
 def run(context: typer.Context, **flags: Any) -> int:
     """Play one match."""
     _refuse_strays(context)
-    from robotwars_agents.cli.displays import MatchDisplay
-    from robotwars_agents.cli.running import run
+    from robotwars_agents.cli import running
 
-    entrants, dry_run = flags["warriors"], flags["dry_run"]
-    return run(MatchDisplay, flags, lambda harness, *more: harness.play(entrants, *more, dry_run))
+    return running.play(flags)
 
 
 @app.command("eval", context_settings={"allow_extra_args": True})
@@ -103,13 +101,13 @@ def run(context: typer.Context, **flags: Any) -> int:
 def evaluate(context: typer.Context, suite: _Suite = None, **flags: Any) -> int:
     """Score warriors over many matches. Settings and the seed default to the suite's."""
     _refuse_strays(context)
-    from robotwars_agents.cli.displays import EvaluationDisplay
-    from robotwars_agents.cli.running import run
+    from robotwars_agents.cli import running
 
     if flags["add"] and suite and not flags["warriors"]:  # As in `eval --add new.md`.
-        flags["warriors"], suite = [suite], None
-    entrants, dry_run, flags["suite"] = flags["warriors"], flags["dry_run"], suite
-    return run(EvaluationDisplay, flags, lambda h, *more: h.evaluate(entrants, *more, dry_run))
+        flags["warriors"] = [suite]
+    else:
+        flags["suite"] = suite
+    return running.evaluate(flags)
 
 
 @app.command()
@@ -120,10 +118,9 @@ def ab(
     **flags: Any,
 ) -> int:
     """Say which of two entrants is better, and by how much."""
-    from robotwars_agents.cli.displays import EvaluationDisplay
-    from robotwars_agents.cli.running import run
+    from robotwars_agents.cli import running
 
-    return run(EvaluationDisplay, flags, lambda h, *more: h.compare(a, b, *more, flags["dry_run"]))
+    return running.compare(a, b, flags)
 
 
 @app.command()
@@ -142,7 +139,7 @@ def improve(
 
 
 @app.command()
-@takes(groups.ENTRANTS | groups.MATCH)
+@takes(groups.CHECK)
 def check(
     entrants: Annotated[list[str] | None, _argument("ENTRANT", groups.ENTRANT)] = None,
     show: Annotated[bool, typer.Option("--show", help="Print each first prompt.")] = False,
@@ -155,15 +152,7 @@ def check(
 
 
 @app.command()
-@takes(
-    groups.CODE_AGAIN
-    | groups.MODELS
-    | groups.JSON
-    | groups.LIMITS
-    | groups.DISPLAY
-    | groups.BACKEND
-    | groups.GAME_AGAIN
-)
+@takes(groups.RESUME)
 def resume(folder: _Folder, **flags: Any) -> int:
     """Carry on what was stopped.
 

@@ -3,9 +3,9 @@
 import asyncio
 import signal
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import redirect_stdout
-from functools import partial
+from collections.abc import Awaitable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,52 +30,90 @@ from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, has
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.waits import WAITS
 
-__all__ = ["EvaluationDisplay", "MatchDisplay", "improve", "resume", "run"]
-
-Start = Callable[[Harness, Any, RunControl], Awaitable[Any]]  # The second argument is the options.
 T = TypeVar("T")
 
 
-def resume(folder: Path, flags: Flags) -> int:
-    """Resumes a folder, with the display for what it holds."""
-    code, flags = with_bots(flags["warriors"], {"bots": flags["bots"]}), {**flags, "out": folder}
-    is_many, is_improvement = (has_lines(folder / n) for n in (EVALUATION_FILE, IMPROVEMENT_FILE))
-    for group, fits, use in (
-        (DISPLAY, not (is_many or is_improvement), "a single match"),
-        (BACKEND, is_many, "an evaluation or a comparison"),
-    ):
-        for name in group:
-            if flags[name] is not None and not fits:
-                raise InputError(f"{option(name)} is only for {use}")
-    if is_improvement:
-        return run(
-            ImprovementDisplay, flags, lambda h, _, run: improvement.resume(h, folder, code, run)
-        )
-    display = EvaluationDisplay if is_many else MatchDisplay
-    return run(display, flags, lambda h, _, run: h.resume(folder, code, run))
+def play(flags: Flags) -> int:
+    """Plays one match."""
+    with _new_run(MatchDisplay, flags) as run:
+        work = run.harness.play(flags["warriors"], run.options, run.control, flags["dry_run"])
+        return run.finish(work)
+
+
+def evaluate(flags: Flags) -> int:
+    """Scores entrants."""
+    with _new_run(EvaluationDisplay, flags) as run:
+        work = run.harness.evaluate(flags["warriors"], run.options, run.control, flags["dry_run"])
+        return run.finish(work)
+
+
+def compare(a: str, b: str, flags: Flags) -> int:
+    """Compares two entrants."""
+    with _new_run(EvaluationDisplay, flags) as run:
+        work = run.harness.compare(a, b, run.options, run.control, flags["dry_run"])
+        return run.finish(work)
 
 
 def improve(warrior: str, flags: Flags) -> int:
     """Begins an improvement."""
-    start = partial(improvement.improve, dry_run=bool(flags["dry_run"]))
-    return run(ImprovementDisplay, flags, lambda h, *more: start(h, warrior, *more))
+    with _new_run(ImprovementDisplay, flags) as run:
+        work = improvement.improve(run.harness, warrior, run.options, run.control, flags["dry_run"])
+        return run.finish(work)
 
 
-def run(kind: type[Display], flags: Flags, start: Start) -> int:
-    """Starts a run on a new harness, shows it, and gives the exit code."""
-    out = flags["out"] or new_run_folder()
+def resume(folder: Path, flags: Flags) -> int:
+    """Resumes a folder, with the display for what it holds."""
+    code = with_bots(flags["warriors"], {"bots": flags["bots"]})
+    flags = {**flags, "out": folder}
+    is_experiment = has_lines(folder / EVALUATION_FILE)
+    is_improvement = has_lines(folder / IMPROVEMENT_FILE)
+    if is_experiment or is_improvement:
+        _refuse_flags(DISPLAY, flags, "a single match")
+    if not is_experiment:
+        _refuse_flags(BACKEND, flags, "an evaluation or a comparison")
+    if is_improvement:
+        with _new_run(ImprovementDisplay, flags) as run:
+            return run.finish(improvement.resume(run.harness, folder, code, run.control))
+    with _new_run(EvaluationDisplay if is_experiment else MatchDisplay, flags) as run:
+        return run.finish(run.harness.resume(folder, code, run.control))
 
-    async def work() -> Any:
+
+def _refuse_flags(group: Iterable[str], flags: Flags, their_use: str) -> None:
+    for name in group:
+        if flags[name] is not None:
+            raise InputError(f"{option(name)} is only for {their_use}")
+
+
+@dataclass
+class _Run:
+    """One command's harness, options and display."""
+
+    harness: Harness
+    options: Any
+    display: Display
+
+    @property
+    def control(self) -> RunControl:
+        return self.display.control
+
+    def finish(self, work: Awaitable[object]) -> int:
+        """Does the work, shows its result, and gives the exit code."""
+        result = asyncio.run(until_interrupted(self._do(work), self.control.stop, self.harness))
+        return self.display.finish(result)
+
+    async def _do(self, work: Awaitable[T]) -> T:
         # With --json, what an agent prints must not get into the result.
-        with redirect_stdout(sys.stderr if flags.get("json") else sys.stdout):
-            async with harness:
-                return await start(harness, options, display.control)
+        with redirect_stdout(sys.stderr if self.options.get("json") else sys.stdout):
+            async with self.harness:
+                return await work
 
-    with options_from({**flags, "out": out}) as options:
+
+@contextmanager
+def _new_run(display_class: type[Display], flags: Flags) -> Iterator[_Run]:
+    with options_from({**flags, "out": flags["out"] or new_run_folder()}) as options:
         harness = Harness(options, "command", warn)
-        with kind(harness, options) as display:
-            result = asyncio.run(until_interrupted(work(), display.control.stop, harness))
-            return display.finish(result)
+        with display_class(harness, options) as display:
+            yield _Run(harness, options, display)
 
 
 async def until_interrupted(work: Awaitable[T], stop: StopSignal, harness: Harness) -> T:

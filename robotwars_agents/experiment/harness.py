@@ -20,8 +20,15 @@ from robotwars_agents.experiment.estimating.estimate import (
     with_pilot,
 )
 from robotwars_agents.experiment.estimating.forecast import Pilot
-from robotwars_agents.experiment.planning import options as o
-from robotwars_agents.experiment.planning.experiments import read_comparison, read_evaluation
+from robotwars_agents.experiment.planning.comparison import read_comparison
+from robotwars_agents.experiment.planning.evaluation import read_evaluation
+from robotwars_agents.experiment.planning.options import (
+    check_dry_run,
+    out_of,
+    read_context,
+    read_match,
+    read_pool,
+)
 from robotwars_agents.experiment.reviewing import ReviewQueue, finish_reviews
 from robotwars_agents.experiment.runner import EvaluationOpened, play_schedule
 from robotwars_agents.experiment.scoring.comparison import Comparison
@@ -45,6 +52,14 @@ from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool, reduce_garbage_collection
 from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.options import (
+    BackendOptions,
+    CompareOptions,
+    EvaluateOptions,
+    ExperimentOptions,
+    MatchOptions,
+    PlayOptions,
+)
 from robotwars_agents.players.agents.code import refuse_to_play_on_import
 from robotwars_agents.players.entrant import Entrant, Entrants, Spec, Specs
 from robotwars_agents.players.prompted import models_of, unversioned_agents
@@ -71,7 +86,7 @@ class Harness:
     every run. The rest of a run's options are given with that run.
     """
 
-    def __init__(self, options: o.MatchOptions, caller: Caller, warn: Warn = log.warning) -> None:
+    def __init__(self, options: MatchOptions, caller: Caller, warn: Warn = log.warning) -> None:
         refuse_to_play_on_import()
         self._options, self._caller, self.warn = options, caller, cache(warn)
         self.defaults: Experiment | Resumed | None = None
@@ -87,7 +102,7 @@ class Harness:
     @cached_property
     def pool(self) -> ModelPool:
         """The models and limits. If the first run is a resume, its record gives the defaults."""
-        return o.read_pool(self._options, self.warn, self.defaults, self._caller == "awaiting")
+        return read_pool(self._options, self.warn, self.defaults, self._caller == "awaiting")
 
     async def client(self, control: RunControl, folder: Path | None) -> ModelClient:
         """A run's access to the models. The caps count all that was spent for its folder."""
@@ -105,17 +120,17 @@ class Harness:
         )
 
     async def play(
-        self, entrants: Entrants, options: o.PlayOptions, control: RunControl, dry_run: bool
+        self, entrants: Entrants, options: PlayOptions, control: RunControl, dry_run: bool
     ) -> Result | Estimate:
         """Plays one match. For a Python caller, it resumes that same match if `out` holds it."""
-        o.check_dry_run(options, dry_run)
-        record = open_record(o.out_of(options))
+        check_dry_run(options, dry_run)
+        record = open_record(out_of(options))
         resume = self._caller != "command" and record.exists()
         earlier = await in_thread(control, Replay(record).to_end) if resume else None
         if earlier and options.get("seed") is None:
             options = options | {"seed": earlier.setup.seed}
-        context = o.read_context(options, self.pool, earlier.setup if earlier else None)
-        setup = await in_thread(control, o.read_match, entrants, options, context)
+        context = read_context(options, self.pool, earlier.setup if earlier else None)
+        setup = await in_thread(control, read_match, entrants, options, context)
         # A Python object that stopped the match may have been fixed since.
         if earlier and not setup.is_same_match(earlier.setup, objects=bool(earlier.outcome)):
             raise InputError(f"{record.folder}: holds a different match; choose another `out`")
@@ -159,16 +174,16 @@ class Harness:
         await in_thread(control, attach_code, players, code, self.pool)
 
     async def evaluate(
-        self, entrants: Entrants, options: o.EvaluateOptions, control: RunControl, dry_run: bool
+        self, entrants: Entrants, options: EvaluateOptions, control: RunControl, dry_run: bool
     ) -> Summary | Estimate:
         """Scores entrants on a suite, reusing any of its matches that `out` holds."""
-        if options.get("add") and (earlier := stored_experiment(o.out_of(options))):
+        if options.get("add") and (earlier := stored_experiment(out_of(options))):
             self.defaults = earlier  # Other limits could have old forfeits played again.
         experiment = await in_thread(control, read_evaluation, entrants, options, self.pool)
         return await self._run_or_estimate(experiment, options, control, dry_run)
 
     async def compare(
-        self, a: Spec, b: Spec, options: o.CompareOptions, control: RunControl, dry_run: bool
+        self, a: Spec, b: Spec, options: CompareOptions, control: RunControl, dry_run: bool
     ) -> Summary | Estimate:
         """Plays pairs of matches until there is a verdict, reusing any that `out` holds."""
         experiment = await in_thread(control, read_comparison, a, b, options, self.pool)
@@ -268,12 +283,12 @@ class Harness:
     async def _run_or_estimate(
         self,
         experiment: Experiment,
-        options: o.EvaluateOptions | o.CompareOptions,
+        options: ExperimentOptions,
         control: RunControl,
         dry_run: bool,
     ) -> Summary | Estimate:
-        out, matches = o.out_of(options), options.get("pilot")
-        o.check_dry_run(options, dry_run)
+        out, matches = out_of(options), options.get("pilot")
+        check_dry_run(options, dry_run)
         is_repeat = not options.get("add")
         if not dry_run:
             return (await self.score_experiment(experiment, out, control, is_repeat=is_repeat))[0]
@@ -362,13 +377,15 @@ class Harness:
 
     @cached_property
     def _cache(self) -> MatchCache | None:
-        folder = cast(o.EvaluateOptions, self._options).get("cache")
+        folder = cast(BackendOptions, self._options).get("cache")
         return MatchCache(Path(folder), self.warn) if folder else None
 
     @cached_property
     def _backend(self) -> Backend:
-        given = cast(o.EvaluateOptions, self._options).get
-        backend = choose_backend(self.pool, self.tracing, given("workers"), given("cluster"))
+        options = cast(BackendOptions, self._options)
+        backend = choose_backend(
+            self.pool, self.tracing, options.get("workers"), options.get("cluster")
+        )
         self._held.push_async_callback(backend.close)
         return backend
 

@@ -20,6 +20,7 @@ from robotwars_agents.match.migration import entrant_as_keyed
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.record import EVALUATION_FILE, has_lines, read_lines, unwritable
 from robotwars_agents.models.limits import Spend
+from robotwars_agents.options import Requirement
 from robotwars_agents.players.entrant import Entrant, EntrantContext
 from robotwars_agents.players.kinds import StoredEntrant
 
@@ -28,7 +29,6 @@ MAX_MATCHES = 1_000_000
 SEEDS_IN_A_RANGE = 1_000_000_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Requirement = Literal["better", "not-worse"]
 
 
 class Gates(BaseModel):
@@ -79,7 +79,6 @@ class Experiment(Conditions):
     fail_if_worse: bool = False
     require: Requirement | None = None
     waits_out_luck: bool = False  # whether a verdict waits while a side's luck is in doubt
-    has_older_agent_keys: bool = True  # whether its agents' keys cannot be worked out again
     baseline: Baseline | None = None
     uncounted: Spend = Spend()  # With `add`, what was spent before, which its caps leave out.
     overrides_models: bool = False  # whether a model was given for every warrior

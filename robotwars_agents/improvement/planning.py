@@ -6,8 +6,8 @@ from os import fspath
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.estimating.estimate import Estimator
-from robotwars_agents.experiment.planning.experiments import comparison_on, suite_context
-from robotwars_agents.experiment.planning.options import ImproveOptions
+from robotwars_agents.experiment.planning.comparison import comparison_on
+from robotwars_agents.experiment.planning.experiments import suite_context
 from robotwars_agents.experiment.planning.suite import HARD_SUITE, load_suite
 from robotwars_agents.experiment.spec import Experiment, as_opponents
 from robotwars_agents.games import DEFAULT_GAME
@@ -21,6 +21,7 @@ from robotwars_agents.improvement.budget import (
 from robotwars_agents.improvement.record import Task
 from robotwars_agents.models.limits import DEFAULT_CAP
 from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.options import ImproveOptions
 from robotwars_agents.players.entrant import EntrantContext, Model, Spec
 from robotwars_agents.players.kinds import parse_spec
 from robotwars_agents.players.objects import check_model

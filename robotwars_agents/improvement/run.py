@@ -7,7 +7,7 @@ from pathlib import Path
 from robotwars_agents.errors import CapReached, InputError, Stop, option
 from robotwars_agents.experiment.estimating.estimate import Estimate, Estimator, under_caps
 from robotwars_agents.experiment.harness import Harness, in_thread
-from robotwars_agents.experiment.planning.options import ImproveOptions, check_dry_run, out_of
+from robotwars_agents.experiment.planning.options import check_dry_run, out_of
 from robotwars_agents.experiment.scoring.caveats import knows_too_much
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
@@ -42,6 +42,7 @@ from robotwars_agents.match.spending import spent_in
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.options import ImproveOptions
 from robotwars_agents.players.entrant import Spec, Specs, hand_over_code
 from robotwars_agents.players.prompted import unversioned_agents
 from robotwars_agents.players.roster import follow_routes, prepare_all

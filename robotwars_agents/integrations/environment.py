@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, Unpack
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.experiment.planning.options import SteppedOptions, check_keywords
+from robotwars_agents.experiment.planning.options import check_keywords
 from robotwars_agents.games.grammar import legal
 from robotwars_agents.games.protocol import Decision, Json
 from robotwars_agents.games.replies import read_reply
@@ -17,6 +17,7 @@ from robotwars_agents.games.talk import Conversation, Speech, read_speech
 from robotwars_agents.integrations.rewards import rewards_for
 from robotwars_agents.integrations.seating import Players, read_table
 from robotwars_agents.match.setup import checked_reask, chosen_seed
+from robotwars_agents.options import SteppedOptions
 from robotwars_agents.players.bots.builtin import builtin_bot
 from robotwars_agents.players.player import Answer, free_answer, is_asked_again
 from robotwars_agents.players.prompted import Memory, PromptedEntrant

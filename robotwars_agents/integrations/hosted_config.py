@@ -7,14 +7,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, log
-from robotwars_agents.experiment.planning.options import (
-    MatchOptions,
-    read_context,
-    read_match,
-    read_pool,
-)
+from robotwars_agents.experiment.planning.options import read_context, read_match, read_pool
 from robotwars_agents.integrations.state import MatchIdentity
 from robotwars_agents.match.lines import Setup
+from robotwars_agents.options import MatchOptions
 from robotwars_agents.players.entrant import Entrants
 from robotwars_agents.players.prompted import as_prompted, prompted_among
 from robotwars_agents.players.texts.text_warrior import Personality, document_of

@@ -9,16 +9,12 @@ from typing import TypeAlias, cast
 
 from robotwars_agents.errors import InputError, log
 from robotwars_agents.experiment.planning.experiments import suite_context
-from robotwars_agents.experiment.planning.options import (
-    MatchOptions,
-    SteppedOptions,
-    read_context,
-    read_pool,
-)
+from robotwars_agents.experiment.planning.options import read_context, read_pool
 from robotwars_agents.experiment.planning.suite import load_suite
 from robotwars_agents.experiment.schedule import drawn_line_up, neutral_names, rotated
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.registry import check_player_count
+from robotwars_agents.options import MatchOptions, SteppedOptions
 from robotwars_agents.players.entrant import Location
 from robotwars_agents.players.prompted import PromptedEntrant
 from robotwars_agents.players.roster import numbered

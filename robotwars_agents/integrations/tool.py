@@ -9,10 +9,11 @@ from pydantic import BaseModel, Field, create_model
 
 from robotwars_agents.errors import InputError, log
 from robotwars_agents.experiment.harness import Caller, Harness
-from robotwars_agents.experiment.planning.options import ToolOptions, read_pool
+from robotwars_agents.experiment.planning.options import read_pool
 from robotwars_agents.files.text import counted
 from robotwars_agents.integrations.trials import Trials, refusal, stopped
 from robotwars_agents.match.control import RunControl
+from robotwars_agents.options import ToolOptions
 
 
 def trial_tool(options: ToolOptions) -> BaseTool:

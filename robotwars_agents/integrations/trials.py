@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from robotwars_agents.errors import InputError
-from robotwars_agents.experiment.planning.experiments import read_comparison, read_evaluation
+from robotwars_agents.experiment.planning.comparison import read_comparison
+from robotwars_agents.experiment.planning.evaluation import read_evaluation
 from robotwars_agents.experiment.planning.suite import QUICK_SUITE, load_suite
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation

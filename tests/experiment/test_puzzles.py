@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from robotwars_agents import InputError, compare, evaluate, play
-from robotwars_agents.experiment.planning.experiments import read_evaluation
+from robotwars_agents.experiment.planning.evaluation import read_evaluation
 from robotwars_agents.experiment.planning.options import read_pool
 from robotwars_agents.match.puzzle import fits
 from tests.support import records

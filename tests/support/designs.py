@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from robotwars_agents.experiment.planning.experiments import read_comparison, read_evaluation
+from robotwars_agents.experiment.planning.comparison import read_comparison
+from robotwars_agents.experiment.planning.evaluation import read_evaluation
 from robotwars_agents.experiment.planning.options import read_context, read_pool
 from robotwars_agents.players.roster import read_entrants
 

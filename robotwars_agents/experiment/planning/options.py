@@ -1,16 +1,15 @@
-"""The options of every kind of run. Keywords and flags both arrive here, under the same names."""
+"""Reads the options that every kind of run has: its models, its game and its entrants."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 from robotwars_agents.errors import USES_FLAGS, InputError, Warn, nearest, option
-from robotwars_agents.experiment.spec import Experiment, Requirement
-from robotwars_agents.games import GameSettings
+from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.games.registry import GameSpec, find_game, load_game
+from robotwars_agents.games.registry import find_game, load_game
 from robotwars_agents.match.lines import Resumed, Setup
 from robotwars_agents.match.migration import kept_reask
 from robotwars_agents.match.setup import new_conditions, new_setup, settings_as_json
@@ -18,99 +17,19 @@ from robotwars_agents.match.spending import with_caps_of
 from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.limits import DEFAULT_CAP, Limits
 from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.options import (
+    EvaluateOptions,
+    GameOptions,
+    GameSettings,
+    MatchOptions,
+    PlayOptions,
+)
 from robotwars_agents.players.entrant import EntrantContext, Entrants, Location, Model, Specs
 from robotwars_agents.players.kinds import as_list
 from robotwars_agents.players.objects import is_runnable
 from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.players.roster import for_one_match, read_entrants
 from robotwars_agents.players.texts.prompts import rules_text
-
-
-class GameOptions(GameSettings, total=False):
-    """What chooses a game. docs/api.md describes these keywords and all the others."""
-
-    game: GameSpec
-    settings: Mapping[str, object]
-    seed: int | None
-
-
-class SteppedOptions(GameOptions, total=False):
-    """The keywords of `Match`."""
-
-    suite: Location | None
-    rules: Location | None
-    reask: int | None
-
-
-class MatchOptions(GameOptions, total=False):
-    """The keywords that every function takes."""
-
-    model: "Model | Sequence[Model] | None"  # Only `evaluate` takes several.
-    models: Location | None
-    rules: Location | None
-    bots: Location | Iterable[Location] | None
-    reask: int | None
-    timeout: float
-    on_timeout: Literal["stop", "forfeit"]
-    retry_for: float
-    concurrency: int
-    max_cost: float | None
-    max_calls: int | None
-    calls_per_decision: int
-
-
-class PlayOptions(MatchOptions, total=False):
-    """The keywords of `play`."""
-
-    out: Location | None
-    reply_tokens: int | None
-    agent_version: str | None
-
-
-class ToolOptions(MatchOptions, total=False):
-    """The keywords of `match_tool`."""
-
-    suite: Location | None
-    matches: int | None
-    against: Entrants
-
-
-class _BackendOptions(PlayOptions, total=False):
-    workers: int | None
-    cluster: str | None
-    cache: Location | None
-    pilot: int | None
-    margin: float
-    require: Requirement | None
-
-
-class EvaluateOptions(ToolOptions, _BackendOptions, total=False):
-    """The keywords of `evaluate`."""
-
-    fail_under: float | None
-    vary: Mapping[str, Sequence[Any]] | None
-    add: bool
-    baseline: Location | None
-
-
-class CompareOptions(_BackendOptions, total=False):
-    """The keywords of `compare`."""
-
-    suite: Location | None
-    against: Entrants
-    rules_b: Location | None
-    max_pairs: int
-    fail_if_worse: bool
-
-
-class ImproveOptions(PlayOptions, total=False):
-    """The keywords of `improve`."""
-
-    coach: "Model | None"
-    suite: Location | None
-    against: Entrants
-    margin: float
-    max_pairs: int
 
 
 def check_keywords(options: Mapping[str, Any], shape: type) -> None:

@@ -21,7 +21,6 @@ _KEPT_BY_A_FOLDER = (
     "prompt_version",
     "tables_share_seeds",
     "waits_out_luck",
-    "has_older_agent_keys",
 )
 
 
@@ -55,16 +54,8 @@ def take_over(experiment: Experiment, earlier: Experiment) -> None:
 def _keep_keys(
     entrants: list[KeyedEntrant], stored: Iterable[KeyedEntrant], earlier: Experiment
 ) -> None:
-    """A key covers the prompts' wording, so one from older prompts cannot be worked out again.
-
-    Nor can an agent's from before its key covered only its own file.
-    """
-    unclaimed = [
-        each
-        for each in stored
-        if earlier.has_older_prompts
-        or (earlier.has_older_agent_keys and isinstance(each.player, AgentEntrant))
-    ]
+    """A key covers the prompts' wording, so one from older prompts cannot be worked out again."""
+    unclaimed = list(stored) if earlier.has_older_prompts else []
     for entrant in entrants:
         if (entrant.player.model_name or "").lower().endswith(".gguf"):
             continue  # Only its key could show that the file is unchanged.

@@ -4,7 +4,7 @@ from os import fspath
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.experiment.planning.baseline import played_in_baseline
-from robotwars_agents.experiment.planning.options import CompareOptions, EvaluateOptions, path_of
+from robotwars_agents.experiment.planning.options import path_of
 from robotwars_agents.experiment.planning.suite import (
     HARD_SUITE,
     QUICK_SUITE,
@@ -15,6 +15,7 @@ from robotwars_agents.experiment.planning.suite import (
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.registry import find_game
+from robotwars_agents.options import CompareOptions, EvaluateOptions
 
 _FIRST_LOOK = 16  # matches of `hard`, which is twice through its line-ups
 

@@ -5,10 +5,7 @@ from statistics import fmean
 from typing import Self
 
 from robotwars_agents.experiment.scoring.rows import Row
-from robotwars_agents.experiment.spec import (
-    Experiment,
-    Requirement,
-)
+from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.statistics.intervals import Interval
 from robotwars_agents.experiment.statistics.sequential import (
     BettingTest,
@@ -18,6 +15,7 @@ from robotwars_agents.experiment.statistics.sequential import (
 )
 from robotwars_agents.files.text import counted
 from robotwars_agents.games.chance import Chance
+from robotwars_agents.options import Requirement
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,110 @@
+"""Turns what a user asked `ab` for into an Experiment. A suite supplies what was left out."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from robotwars_agents.errors import InputError, option
+from robotwars_agents.experiment.differences import differences
+from robotwars_agents.experiment.planning.experiments import (
+    make_playable,
+    naming_options,
+    read_opponents,
+    shared_fields,
+    suite_context,
+)
+from robotwars_agents.experiment.planning.options import out_of, path_of
+from robotwars_agents.experiment.planning.suite import Suite
+from robotwars_agents.experiment.planning.suite_choice import comparison_suite
+from robotwars_agents.experiment.spec import (
+    Experiment,
+    Gates,
+    keyed,
+    stored_experiment,
+)
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.options import CompareOptions
+from robotwars_agents.players.agents.entrant import names_by_file
+from robotwars_agents.players.entrant import Entrant, EntrantContext, Spec
+from robotwars_agents.players.prompted import prompted_among
+from robotwars_agents.players.roster import read_entrants
+from robotwars_agents.players.texts.prompts import rules_text
+from robotwars_agents.players.warrior import is_constrained
+
+_MAX_PAIRS = 300
+
+
+def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) -> Experiment:
+    """The experiment that compares A and B. Without a seed, it keeps the one that `out` has."""
+    earlier = stored_experiment(out_of(options))
+    suite = comparison_suite(options, earlier)
+    return comparison_on(
+        suite, a, b, options, suite_context(suite, options, pool, earlier), earlier
+    )
+
+
+def comparison_on(
+    suite: Suite,
+    a: Spec,
+    b: Spec,
+    options: Mapping[str, Any],
+    context: EntrantContext,
+    earlier: Experiment | None,
+) -> Experiment:
+    """The same, on a suite that has been read."""
+    if suite.format == "tournament":
+        raise InputError(
+            f"{option('suite')}: a tournament has no opponents to compare A and B against; "
+            "name a gauntlet, such as hard"
+        )
+    if rules_b := path_of(options.get("rules_b")):
+        rules_text(context.game, rules_b)
+    contexts = context, replace(context, rules_file=rules_b, fixed_rules={}) if rules_b else context
+    sides, notes = list(map(_only_entrant, (a, b), contexts)), []
+    held = [is_constrained(each) for each in prompted_among(sides)]
+    if len(set(held)) > 1:
+        edition = context.edition or "brief"
+        sides = list(map(_only_entrant, (a, b), (replace(c, edition=edition) for c in contexts)))
+        notes.append(
+            f"Only {'A' if held[0] else 'B'} is held to a grammar and given a lead-in, so only it "
+            f"cannot reply invalidly. Both get the {edition} prompt."
+        )
+    if suite.gates != Gates():
+        notes.append("The suite's gates are for an evaluation, and are not checked here.")
+    if suite.model or suite.vary:
+        notes.append("The suite's model and vary are for an evaluation, and are not used here.")
+    if rules_b and not sides[1].reads_prompts:
+        raise InputError(f"{option('rules_b')}: B is a bot, and reads no rules; leave it out")
+    specs = [spec if isinstance(spec, str) else "" for spec in (a, b)]
+    names = names_by_file(specs)
+    labelled = [
+        side.model_copy(update={"id": f"{letter}: {names.get(spec, side.id)}"})
+        for letter, spec, side in zip("AB", specs, sides, strict=True)
+    ]
+    seed = options.get("seed")
+    if seed is None and earlier:
+        seed = earlier.seed
+    max_pairs = options.get("max_pairs")
+    if max_pairs is None:
+        max_pairs = len(suite.puzzles) or _MAX_PAIRS
+    opponents = read_opponents(suite, options.get("against"), context, [])
+    with naming_options(matches="max_pairs"):
+        experiment = Experiment(
+            **shared_fields(suite, options, context, seed),
+            kind="ab-puzzles" if suite.puzzles else "ab",
+            matches=max_pairs,
+            entrants=keyed(labelled, context),
+            opponents=opponents,
+            differences=differences(*sides),
+            fail_if_worse=options.get("fail_if_worse") or False,
+            waits_out_luck=True,
+            notes=notes,
+        )
+    make_playable(experiment, context.game, earlier)
+    return experiment
+
+
+def _only_entrant(spec: Spec, context: EntrantContext) -> Entrant:
+    if len(entrants := read_entrants([spec], context)) != 1:
+        raise InputError(f"{spec}: holds {len(entrants)} warriors; name one of its files")
+    return entrants[0]
