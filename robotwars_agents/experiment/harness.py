@@ -42,8 +42,9 @@ from robotwars_agents.experiment.storing.unplayed import Unplayed
 from robotwars_agents.files.lock import locked
 from robotwars_agents.match.control import Planned, RunControl
 from robotwars_agents.match.lines import Resumed, Setup
+from robotwars_agents.match.migration.entrants import attach_code
 from robotwars_agents.match.record import Record, open_record, set_aside_record
-from robotwars_agents.match.recorded import RecordedMatch
+from robotwars_agents.match.recorded import RecordedMatch, follow_routes
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.spending import capped_spending, run_id, spent_in, whole_run
@@ -63,7 +64,7 @@ from robotwars_agents.options import (
 from robotwars_agents.players.agents.code import refuse_to_play_on_import
 from robotwars_agents.players.entrant import Entrant, Entrants, Spec, Specs
 from robotwars_agents.players.prompted import models_of, unversioned_agents
-from robotwars_agents.players.roster import attach_code, follow_routes, prepare_all
+from robotwars_agents.players.roster import prepare_all, read_named_code
 from robotwars_agents.review.luck import LuckMeter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
 from robotwars_agents.waits import WAITS
@@ -171,7 +172,8 @@ class Harness:
         self, players: list[Entrant], code: "Specs | None", control: RunControl
     ) -> None:
         """Gives recorded players their bot files, agents and programs again."""
-        await in_thread(control, attach_code, players, code, self.pool)
+        named = await in_thread(control, read_named_code, code, self.pool)
+        await in_thread(control, attach_code, players, named)
 
     async def evaluate(
         self, entrants: Entrants, options: EvaluateOptions, control: RunControl, dry_run: bool

@@ -27,7 +27,7 @@ from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.ladder import ladder_of
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup
-from robotwars_agents.match.migration import grammar_as_keyed
+from robotwars_agents.match.migration.folders import grammar_as_keyed
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.record import MATCHES_FOLDER, Record, open_record
 from robotwars_agents.match.setup import new_setup

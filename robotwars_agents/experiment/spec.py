@@ -9,14 +9,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.games.experts.ladder import LEVELS
 from robotwars_agents.match.lines import Conditions
-from robotwars_agents.match.migration import entrant_as_keyed
+from robotwars_agents.match.migration.folders import entrant_as_keyed
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.match.record import EVALUATION_FILE, has_lines, read_lines, unwritable
 from robotwars_agents.models.limits import Spend
@@ -29,6 +29,9 @@ MAX_MATCHES = 1_000_000
 SEEDS_IN_A_RANGE = 1_000_000_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
+
+
+ConditionName = Literal["game_version", "grammar_version", "prompt_version", "reask"]
 
 
 class Gates(BaseModel):
@@ -117,6 +120,11 @@ class Experiment(Conditions):
         return (
             expert.name if expert and expert.luck and expert.can_judge(1 + len(line_up)) else None
         )
+
+    @property
+    def conditions(self) -> dict[str, int | None]:
+        """The part of its `schedule_digest` in which a later evaluation may differ from it."""
+        return self.model_dump(include=set(get_args(ConditionName)))
 
     @property
     def noun(self) -> str:

@@ -38,6 +38,7 @@ from robotwars_agents.improvement.search import Search, broken_promise
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Resumed, Stopped
 from robotwars_agents.match.record import IMPROVEMENT_FILE, refuse_other_runs, unwritable
+from robotwars_agents.match.recorded import follow_routes
 from robotwars_agents.match.spending import spent_in
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.pool import ModelPool
@@ -45,7 +46,7 @@ from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.options import ImproveOptions
 from robotwars_agents.players.entrant import Spec, Specs, hand_over_code
 from robotwars_agents.players.prompted import unversioned_agents
-from robotwars_agents.players.roster import follow_routes, prepare_all
+from robotwars_agents.players.roster import prepare_all
 
 
 async def improve(

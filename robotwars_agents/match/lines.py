@@ -10,6 +10,7 @@ from robotwars_agents.games.protocol import AnyGame, Decision, Outcome
 from robotwars_agents.games.registry import load_game, recorded_game
 from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.games.talk import Speech
+from robotwars_agents.match.migration.entrants import continues
 from robotwars_agents.match.puzzle import Puzzle
 from robotwars_agents.models.exchange import FailureKind, Usage
 from robotwars_agents.models.limits import Limits
@@ -70,10 +71,6 @@ class Conditions(BaseModel):
             f"The source of the game {self.game} has changed since, but the play still fits it."
         ]
 
-    @property
-    def has_older_prompts(self) -> bool:
-        return self.prompt_version < PROMPT_VERSION
-
     def older_versions(self) -> str:
         """Those of its grammar and prompts that are not today's, in words."""
         versions = {
@@ -128,7 +125,7 @@ class Setup(Conditions):
             self.model_dump(include=rules) == recorded.model_dump(include=rules)
             and seats[0] == seats[1]
             and all(
-                player.continues(earlier, objects=objects)
+                continues(player, earlier, objects=objects)
                 for player, earlier in zip(self.players, recorded.players, strict=True)
             )
         )

@@ -28,7 +28,7 @@ from robotwars_agents.files.working_folder import anchored
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.match.lines import FORMAT, Line
-from robotwars_agents.match.migration import migrate
+from robotwars_agents.match.migration.lines import migrate
 from robotwars_agents.players.texts.prompts import PROMPT_VERSION
 from robotwars_agents.tracing.spans import TRACE_FILE
 

@@ -12,13 +12,16 @@ from robotwars_agents.match.cap_to_finish import to_finish_match
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.driver import MatchDriver, create_players
 from robotwars_agents.match.lines import Resumed, Setup, last_line
+from robotwars_agents.match.migration.entrants import fill_in_params
 from robotwars_agents.match.record import Record, refuse_other_runs
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.match.trace import MatchTrace
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.players.entrant import hand_over_code
+from robotwars_agents.models.config.models_file import ModelsFile
+from robotwars_agents.players.entrant import Entrant, hand_over_code
+from robotwars_agents.players.warrior import warriors_among
 from robotwars_agents.tracing.spans import Tracing
 
 MeasureLuck = Callable[[Record], Awaitable[float | None]]
@@ -132,3 +135,11 @@ class RecordedMatch:
                     step.answers[player],
                     step.line.decisions[player],
                 )
+
+
+def follow_routes(recorded: Sequence[Entrant], models_file: ModelsFile) -> list[str]:
+    """Gives recorded entrants today's addresses and prices. Gives notes for the result."""
+    notes = fill_in_params(recorded, models_file)
+    for warrior in warriors_among(recorded):
+        warrior.follow_route(models_file)
+    return notes

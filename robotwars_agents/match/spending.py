@@ -4,6 +4,7 @@ import json
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from robotwars_agents.files.json_lines import whole_lines
 from robotwars_agents.files.working_folder import anchored
 from robotwars_agents.match.commentary import spent_on_commentary
 from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.migration.folders import with_default_cap
 from robotwars_agents.match.record import (
     EVALUATION_FILE,
     IMPROVEMENT_FILE,
@@ -24,7 +26,7 @@ from robotwars_agents.match.record import (
     FileRecord,
 )
 from robotwars_agents.match.result import Tally
-from robotwars_agents.models.limits import CAPS, DEFAULT_CAP, Limits, Spend
+from robotwars_agents.models.limits import CAPS, Limits, Spend
 
 
 def whole_run(folder: Path) -> Path:
@@ -49,13 +51,8 @@ def stored_caps(folder: Path) -> dict[str, Any]:
 
 
 def with_caps_of(folder: Path, limits: Limits) -> Limits:
-    """These limits, with the caps that the folder has.
-
-    A folder from before the default cap gets that much more than it has already spent.
-    """
-    caps = stored_caps(folder)
-    if caps and "default_cap" not in caps and caps.get("max_cost") is None:
-        caps["default_cap"] = capped_spending(folder).cost + DEFAULT_CAP
+    """These limits, with the caps that the folder has."""
+    caps = with_default_cap(stored_caps(folder), partial(capped_spending, folder))
     with suppress(ValidationError):  # The file's own reader reports the damage.
         return Limits.model_validate(limits.model_dump() | caps)
     return limits

@@ -135,8 +135,8 @@ class Entrant(BaseModel):
         """The fields that decide how it plays. Without `objects`, not which Python object it is."""
         return self.model_dump(exclude=_COSMETIC | _ROUTE)
 
-    def continues(self, recorded: "Entrant", *, objects: bool = True) -> bool:
-        """Whether it is the one that a record holds, as far as the record can tell."""
+    def is_same(self, recorded: "Entrant", *, objects: bool = True) -> bool:
+        """Whether it plays as a recorded one did."""
         return self.content(objects=objects) == recorded.content(objects=objects)
 
     def identity(self, context: EntrantContext) -> dict[str, Any]:
@@ -145,6 +145,9 @@ class Entrant(BaseModel):
 
     def prepare(self, pool: ModelPool) -> None:
         """Adds to the pool what it needs. Raises InputError if it could not play."""
+
+    def attach(self, named: Sequence[object]) -> None:
+        """Finds any code of its own again, among the bot files, agents and programs named."""
 
 
 class CodeEntrant(Entrant):
@@ -195,9 +198,6 @@ class CodeEntrant(Entrant):
 
     def check_loads(self, game: AnyGame, pool: ModelPool) -> None:
         """Raises InputError if its code does not load on this machine."""
-
-    def attach(self, named: Sequence[object]) -> None:
-        """Finds its code again among the bot files, agents and programs that the user named."""
 
     def changed_files(self, imports: Mapping[str, str]) -> list[str]:
         """Those of the files that its code once loaded, by digest, that have changed since."""

@@ -12,7 +12,6 @@ from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_notes
 from robotwars_agents.games.talk import MAX_TALK, Inbox
 from robotwars_agents.models.client import ModelClient, Overflow
-from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.exchange import Reply, Request
 from robotwars_agents.players.entrant import Entrant, EntrantContext
 from robotwars_agents.players.player import (
@@ -96,10 +95,6 @@ class PromptedEntrant(Entrant):
     def cut_off_advice(self, answer: Answer, decision: Decision) -> str | None:
         """How to keep its replies from being cut off, if this one may have been."""
         return None
-
-    def follow_route(self, models_file: ModelsFile) -> list[str]:
-        """Takes today's address and prices, before a stopped run goes on. Gives any notes."""
-        return []
 
     @property
     def model_name(self) -> str:

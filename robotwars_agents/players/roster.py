@@ -8,15 +8,13 @@ from itertools import cycle, islice
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.files.text import printable
 from robotwars_agents.games.protocol import MAX_PLAYERS, AnyGame
-from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.agents.entrant import names_by_file, names_code, read_code_spec
 from robotwars_agents.players.bots.code import read_bot
 from robotwars_agents.players.bots.python_file import FileEntrant
-from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested, Specs, code_among
+from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested, Specs
 from robotwars_agents.players.grid import Grid
 from robotwars_agents.players.kinds import parse_spec
-from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.players.warrior import shipped_roster
 
 MAX_ID_CHARS = 255
@@ -79,21 +77,14 @@ def prepare_all(entrants: Iterable[Entrant], pool: ModelPool) -> None:
         entrant.prepare(pool)
 
 
-def attach_code(entrants: Iterable[Entrant], specs: "Specs | None", pool: ModelPool) -> None:
-    """Gives recorded entrants the code that these specs name. A record alone never runs any."""
+def read_named_code(specs: "Specs | None", pool: ModelPool) -> list[object]:
+    """The bot files, agents and programs that these specs name. A record alone never runs any."""
     wanted, problems = _requested(specs or ())
     if problems:
         raise InputError(*problems)
     named: list[object] = [read_bot(each.what) for each in wanted if each.kind is FileEntrant]
     named += [read_code_spec(e.model, pool) for e in wanted if e.model and names_code(e.model)]
-    for entrant in code_among(entrants):
-        entrant.attach(named)
-
-
-def follow_routes(entrants: Iterable[Entrant], models_file: ModelsFile) -> list[str]:
-    """Gives recorded entrants today's addresses and prices. Gives notes for the result."""
-    notes = (note for each in prompted_among(entrants) for note in each.follow_route(models_file))
-    return list(dict.fromkeys(notes))
+    return named
 
 
 def _requested(specs: "Specs") -> tuple[list[Requested], list[str]]:

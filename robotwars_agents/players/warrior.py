@@ -19,7 +19,6 @@ from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.config.deployment import Deployment, served_by
 from robotwars_agents.models.config.models_file import CODE_PREFIXES, ModelsFile
 from robotwars_agents.models.config.params import (
-    ADDRESS_NAME,
     identity_params,
     public_params,
     with_own_sampling,
@@ -65,8 +64,7 @@ class WarriorEntrant(PromptedEntrant):
     served: str | None = None  # what the models file said that name stands for
     # What that file passed on with each call. It is never sent from here.
     params: dict[str, Any] = Field(default_factory=dict)
-    # The parameters that its record may lack: all, or those that are named like an address.
-    unrecorded: Literal["all", "addresses"] | None = Field(default=None, exclude=True)
+    unrecorded: str | None = Field(default=None, exclude=True)  # Only `match/migration` uses it.
     address: str | None = None  # a digest of where its model was served
     prices: TokenPrices | None = None  # if they were known, and the same throughout a pool
     timeouts: list[float | None] = Field(default=[None])  # in the models file
@@ -162,29 +160,10 @@ class WarriorEntrant(PromptedEntrant):
         self.prices = prices.pop() if len(prices) == 1 else None
         self.timeouts = [deployment.timeout for deployment in pool]
 
-    def follow_route(self, models_file: ModelsFile) -> list[str]:
+    def follow_route(self, models_file: ModelsFile) -> None:
+        """Takes today's address and prices, before a stopped run goes on."""
         with suppress(InputError):  # A model that is not found keeps what it had.
-            deployments = models_file.deployments(self.model)
-            now = public_params(deployments)
-            new = {key: value for key, value in now.items() if self._is_unrecorded(key)}
-            self.params, self.unrecorded = new | self.params, None
-            self.note_route(deployments)
-            if new:
-                said = f"{', '.join(new)} is passed on now, and may not have been when play began"
-                return [f"{self.model}: {said}."]
-        return []
-
-    def _is_unrecorded(self, param: str) -> bool:
-        is_address = self.unrecorded == "addresses" and bool(ADDRESS_NAME.search(param))
-        return self.unrecorded == "all" or is_address
-
-    def continues(self, recorded: Entrant, *, objects: bool = True) -> bool:
-        """The guard is part of the prompts' version, and so may differ."""
-        if not isinstance(recorded, WarriorEntrant):
-            return False
-        params = {k: v for k, v in self.params.items() if not recorded._is_unrecorded(k)}
-        as_recorded = {"params": params, "guarded": recorded.guarded}
-        return self.content() | as_recorded == recorded.content()
+            self.note_route(models_file.deployments(self.model))
 
     def identity(self, context: EntrantContext) -> dict[str, Any]:
         identity = super().identity(context)

@@ -4,6 +4,7 @@ import csv
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.spec import (
@@ -15,7 +16,7 @@ from robotwars_agents.experiment.spec import (
 from robotwars_agents.experiment.storing.result_files import SUMMARY, TABLE, StoredSummary
 from robotwars_agents.files.spreadsheet import inert
 from robotwars_agents.files.text import not_utf8, unreadable
-from robotwars_agents.match.migration import every_version, game_versions_like
+from robotwars_agents.match.migration.folders import released_conditions
 from robotwars_agents.match.record import EVALUATION_FILE
 
 _ByRound = dict[str, dict[int, float]]  # by entrant first
@@ -95,25 +96,19 @@ def _check_same_matches(
 ) -> None:
     if not summary.leaderboard or summary.status != "finished":
         raise InputError(f"{place}: is not a finished evaluation")
-    schedule, settings = summary.schedule, summary.settings
-    if not schedule:
-        if not (played := stored_experiment(folder)):
+    if not summary.schedule:
+        played = stored_experiment(folder)
+        if not played:
             raise InputError(f"{place}: does not say what it played; add its {EVALUATION_FILE}")
-        schedule, settings = schedule_digest(played), played.settings
+        told = {"settings": played.settings, "conditions": played.conditions}
+        summary = summary.model_copy(update=told | {"schedule": schedule_digest(played)})
     now = {"game": experiment.game, "format": experiment.kind, "seed": experiment.seed}
-    then = summary.model_dump(include=set(now)) | settings
+    then = summary.model_dump(include=set(now)) | summary.settings
     for key, value in (now | experiment.settings).items():
         if then.get(key) != value:
             raise InputError(f"{place}: has {key} {then.get(key)}, not {value}; use the same")
-    # By default it is as strict as its baseline, or the extra tries would hide a regression.
-    reasks = [None, 0] if experiment.reask is None else [experiment.reask]
-    versions = (
-        experiment.model_copy(update=each | {"reask": reask, "game_version": game_version})
-        for game_version in game_versions_like(experiment.game_version, experiment.game_source)
-        for each in every_version()
-        for reask in reasks
-    )
-    if not (same := next((each for each in versions if schedule_digest(each) == schedule), None)):
+    same = _as_in_baseline(experiment, summary)
+    if not (same and _can_follow(experiment, same)):
         raise InputError(
             f"{place}: has other opponents, puzzles or reask, or another version of the rules; "
             "use the same, or make a new baseline"
@@ -128,6 +123,26 @@ def _check_same_matches(
         experiment.notes.append(
             f"The baseline began under {older}. Its scores stand, but these matches have today's."
         )
+
+
+def _as_in_baseline(experiment: Experiment, summary: StoredSummary) -> Experiment | None:
+    """The experiment under the baseline's conditions, if it then has the baseline's matches."""
+    stated: list[dict[Any, Any]] = [summary.conditions]
+    for conditions in stated if summary.conditions else released_conditions(experiment.reask):
+        candidate = experiment.model_copy(update=conditions)
+        if schedule_digest(candidate) == summary.schedule:
+            return candidate
+    return None
+
+
+def _can_follow(experiment: Experiment, baseline: Experiment) -> bool:
+    """Whether the experiment may take the baseline's `reask` and its version of the rules."""
+    # By default it is as strict as its baseline, or the extra tries would hide a regression.
+    is_stricter = experiment.reask is None and baseline.reask == 0
+    if baseline.reask != experiment.reask and not is_stricter:
+        return False
+    # A user's game has the same source in both, and its version says only how it is scored.
+    return baseline.game_version == experiment.game_version or bool(experiment.game_source)
 
 
 def _scores(path: Path) -> tuple[_ByRound, _ByRound]:

@@ -11,7 +11,7 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.registry import find_game, load_game
 from robotwars_agents.match.lines import Resumed, Setup
-from robotwars_agents.match.migration import kept_reask
+from robotwars_agents.match.migration.folders import kept_reask, kept_rules
 from robotwars_agents.match.setup import new_conditions, new_setup, settings_as_json
 from robotwars_agents.match.spending import with_caps_of
 from robotwars_agents.models.config.models_file import ModelsFile
@@ -27,7 +27,6 @@ from robotwars_agents.options import (
 from robotwars_agents.players.entrant import EntrantContext, Entrants, Location, Model, Specs
 from robotwars_agents.players.kinds import as_list
 from robotwars_agents.players.objects import is_runnable
-from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.players.roster import for_one_match, read_entrants
 from robotwars_agents.players.texts.prompts import rules_text
 
@@ -98,7 +97,7 @@ def read_context(
     for problem in game.unused_members:
         pool.warn(problem)
     if (reask := options.get("reask")) is None and earlier:
-        reask = kept_reask(earlier.grammar_version, earlier.reask)
+        reask = kept_reask(earlier)
     version = cast(EvaluateOptions, options).get("agent_version")
     context = EntrantContext(
         game,
@@ -108,13 +107,11 @@ def read_context(
         reask=reask,
         agent_version=None if version is None else str(version),
     )
-    if not (earlier and earlier.has_older_prompts) or rules_file:
+    if not earlier or rules_file:
         return context
     if (earlier.game, earlier.settings) != (game.name, settings_as_json(game)):
         return context
-    # With today's rules text, the folder's warriors would be new ones, and be paid for again.
-    rules = {each.edition: each.rules for each in prompted_among(earlier.players)}
-    return replace(context, fixed_rules=rules)
+    return replace(context, fixed_rules=kept_rules(earlier))
 
 
 def read_match(entrants: Entrants, options: MatchOptions, context: EntrantContext) -> Setup:

@@ -1,27 +1,22 @@
 """What a new experiment takes over from the one that its folder holds, and what it replaces."""
 
-from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.spec import Experiment, KeyedEntrant
 from robotwars_agents.experiment.storing.result_files import finished_summary
+from robotwars_agents.match.migration.entrants import unchecked_agents
+from robotwars_agents.match.migration.folders import KEPT_BY_A_FOLDER, keep_keys
+from robotwars_agents.match.recorded import follow_routes
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.agents.entrant import AgentEntrant, names_by_file
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.grid import WARRIOR
 from robotwars_agents.players.prompted import as_prompted
-from robotwars_agents.players.roster import follow_routes
 
 _REPLACES = "This replaces a leaderboard"  # how a note begins
-_KEPT_BY_A_FOLDER = (
-    "grammar_version",
-    "prompt_version",
-    "tables_share_seeds",
-    "waits_out_luck",
-)
 
 
 def take_over(experiment: Experiment, earlier: Experiment) -> None:
@@ -36,33 +31,17 @@ def take_over(experiment: Experiment, earlier: Experiment) -> None:
             f"a new one gets version {experiment.game_version}."
         )
         experiment.game_version = earlier.game_version
-    for name in _KEPT_BY_A_FOLDER:
+    for name in KEPT_BY_A_FOLDER:
         setattr(experiment, name, getattr(earlier, name))
     if experiment.settings == earlier.settings and not earlier.value_function:
         experiment.value_function = None  # Its stored matches have no luck, and keep their scores.
     experiment.notes += experiment.version_notes()
-    _keep_keys(experiment.entrants, earlier.entrants, earlier)
-    for each in earlier.entrants:
-        is_kept = any(entrant.key == each.key for entrant in experiment.entrants)
-        if is_kept and isinstance(each.player, AgentEntrant):
-            experiment.notes += each.player.unchecked_notes()
-    for line_up in experiment.opponents:
-        for opponent in line_up:
-            _keep_keys([opponent], chain(*earlier.opponents), earlier)
-
-
-def _keep_keys(
-    entrants: list[KeyedEntrant], stored: Iterable[KeyedEntrant], earlier: Experiment
-) -> None:
-    """A key covers the prompts' wording, so one from older prompts cannot be worked out again."""
-    unclaimed = list(stored) if earlier.has_older_prompts else []
-    for entrant in entrants:
-        if (entrant.player.model_name or "").lower().endswith(".gguf"):
-            continue  # Only its key could show that the file is unchanged.
-        same = (each for each in unclaimed if entrant.player.continues(each.player))
-        if found := next(same, None):
-            entrant.key = found.key
-            unclaimed.remove(found)
+    keep_keys(experiment.entrants, earlier.entrants, earlier)
+    keys = {entrant.key for entrant in experiment.entrants}
+    experiment.notes += unchecked_agents(e.player for e in earlier.entrants if e.key in keys)
+    stored_opponents = list(chain(*earlier.opponents))
+    for opponent in chain(*experiment.opponents):
+        keep_keys([opponent], stored_opponents, earlier)
 
 
 def ranked_entrants(earlier: Experiment, out: Path) -> list[KeyedEntrant]:
@@ -78,7 +57,7 @@ def with_newcomers(
     """The folder's experiment, with these entrants after those that are `kept`."""
     notes = [note for note in earlier.notes if not note.startswith(_REPLACES)]
     notes += follow_routes(earlier.players, pool.models_file)
-    _keep_keys(newcomers, earlier.entrants, earlier)
+    keep_keys(newcomers, earlier.entrants, earlier)
     for newcomer in newcomers:
         _name_by_file(newcomer.player, kept)
     entrants = kept + [each for each in newcomers if _is_new(each, kept, earlier)]

@@ -7,7 +7,6 @@ from robotwars_agents.experiment.planning.baseline import played_in_baseline
 from robotwars_agents.experiment.planning.options import path_of
 from robotwars_agents.experiment.planning.suite import (
     HARD_SUITE,
-    QUICK_SUITE,
     Suite,
     is_a_suite,
     load_suite,
@@ -15,6 +14,7 @@ from robotwars_agents.experiment.planning.suite import (
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.registry import find_game
+from robotwars_agents.match.migration.folders import unnamed_suite
 from robotwars_agents.options import CompareOptions, EvaluateOptions
 
 _FIRST_LOOK = 16  # matches of `hard`, which is twice through its line-ups
@@ -31,8 +31,7 @@ def evaluation_suite(options: EvaluateOptions, earlier: Experiment | None) -> Su
     elif baseline := path_of(options.get("baseline")):
         played = played_in_baseline(baseline, game)
     name, matches = played or (HARD_SUITE if game == DEFAULT_GAME else game, 0)
-    # A result that does not name its suite is from when `quick` was the default.
-    name = name or (QUICK_SUITE if game == DEFAULT_GAME else game)
+    name = name or unnamed_suite(game)
     if name == game:
         return load_suite(None, spec)
     if not is_a_suite(name):

@@ -150,6 +150,7 @@ class Scoring:
             suite=experiment.suite,
             settings=experiment.settings,
             schedule=schedule_digest(experiment),
+            conditions=experiment.conditions,
             unanswered=provenance.unanswered,
             reused=reused_of(every),
             findings=[

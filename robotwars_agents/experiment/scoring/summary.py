@@ -66,6 +66,7 @@ class Summary:
     suite: str = field(default="", kw_only=True)  # its name, if it has one
     settings: dict[str, Any] = field(default_factory=dict, kw_only=True)
     schedule: str = field(default="", kw_only=True)  # A baseline's must be the same.
+    conditions: dict[str, int | None] = field(default_factory=dict, kw_only=True)  # in `schedule`
     dates: list[str] = field(default_factory=list, kw_only=True)  # of the scored matches, in UTC
     releases: list[str] = field(default_factory=list, kw_only=True)  # that played them
     unanswered: int = field(default=0, kw_only=True)  # those of `calls` that brought no reply

@@ -15,7 +15,7 @@ from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.storing.folder import supersede
 from robotwars_agents.files.working_folder import working_folder
 from robotwars_agents.match.lines import Line, Setup
-from robotwars_agents.match.migration import luck_measures_like
+from robotwars_agents.match.migration.folders import luck_measures_like
 from robotwars_agents.match.record import FileRecord, Record
 from robotwars_agents.models.costs.prices import TokenPrices, repriced
 from robotwars_agents.models.stop_signal import StopSignal

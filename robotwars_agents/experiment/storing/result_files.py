@@ -16,7 +16,7 @@ from robotwars_agents.experiment.scoring.leaderboard import Evaluation
 from robotwars_agents.experiment.scoring.rounds import UNFINISHED, Scoring, score_stored
 from robotwars_agents.experiment.scoring.rows import PlayedMatch, Row, by_match
 from robotwars_agents.experiment.scoring.scorecard import REASONS
-from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.spec import ConditionName, Experiment
 from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.paths import shareable, shortened
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
@@ -53,6 +53,7 @@ class StoredSummary(BaseModel):
     suite: str = ""
     settings: dict[str, Any] = {}
     schedule: str = ""
+    conditions: dict[ConditionName, int | None] = {}
     leaderboard: list[_StoredCard] = []
 
     @classmethod

@@ -1,7 +1,7 @@
 """The matches of an experiment that neither its folder nor a cache holds, or holds outdated."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,9 @@ from robotwars_agents.experiment.scoring.rows import Row, by_match, is_finished,
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
 from robotwars_agents.experiment.storing.cache import MatchCache
 from robotwars_agents.files.text import counted
+from robotwars_agents.match.migration.entrants import continues
 from robotwars_agents.match.record import MATCHES_FOLDER, SUPERSEDED_FOLDER, FileRecord
+from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.prompted import MOST_UNREADABLE, unversioned_agents
 from robotwars_agents.players.warrior import warriors_among
 
@@ -134,12 +136,16 @@ def _agents_matches(experiment: Experiment, out: Path) -> set[str]:
         return set()
     is_same_game = (earlier.game, earlier.game_source) == (experiment.game, experiment.game_source)
     if is_same_game and not score_stored(earlier, out).complete:
-        agents = [each for each in agents if not any(map(each.continues, earlier.players))]
+        agents = [each for each in agents if not _is_among(each, earlier.players)]
     keys = set()
     for folder in out.glob(f"{MATCHES_FOLDER}/*") if agents else ():
         with suppress(BadRecord, InputError):  # One that is scheduled is reported when it is read.
             setup = next(iter(FileRecord(folder)))
             played = setup.players if setup.type == "setup" else []
-            if any(agent.continues(player) for agent in agents for player in played):
+            if any(_is_among(agent, played) for agent in agents):
                 keys.add(folder.name)
     return keys
+
+
+def _is_among(agent: Entrant, recorded: Sequence[Entrant]) -> bool:
+    return any(continues(agent, each) for each in recorded)

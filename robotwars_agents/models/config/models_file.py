@@ -4,12 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.files.paths import alias_of, cache_folder, save_alias, saved_path
+from robotwars_agents.files.paths import alias_of, save_alias, saved_path
 from robotwars_agents.files.text import read_text
 from robotwars_agents.files.yaml_mapping import YamlMapping
 from robotwars_agents.models.config.deployment import FROM_ENVIRONMENT, Deployment
@@ -21,7 +20,7 @@ from robotwars_agents.models.embedded import weights
 # In place of a model, these name a user's own code. Its calls are counted under the same prefix.
 AGENT, PROGRAM = CODE_PREFIXES = "agent:", "cmd:"
 
-_TRUSTED = "models-files"
+TRUSTED_FILES = "models-files"  # in the user's cache folder
 _IN_THIS_PROCESS = "local/", *CODE_PREFIXES
 # The settings outside model_list that would send calls elsewhere, by section.
 _UNSUPPORTED = {
@@ -61,7 +60,7 @@ class ModelsFile:
         """The file given, or else the recorded one if this user has named it before."""
         if given or not recorded:
             return cls(given)
-        if not (path := saved_path(recorded, _TRUSTED) or _trusted_before_aliases(recorded)):
+        if not (path := saved_path(recorded, TRUSTED_FILES)):
             name = Path(recorded).name
             raise InputError(
                 f"{option('models')}: it used {name}; give that file again if you trust it"
@@ -71,7 +70,7 @@ class ModelsFile:
     def mark_trusted(self) -> None:
         """Notes that the user named this file. Otherwise a record could redirect their keys."""
         if self.alias:
-            save_alias(self.alias, _TRUSTED)
+            save_alias(self.alias, TRUSTED_FILES)
 
     def lists(self, model: str) -> bool:
         """Whether an entry or an alias has exactly this name."""
@@ -208,9 +207,3 @@ def _mapping(value: object) -> dict[str, Any]:
 
 def _mappings(value: object) -> Iterator[dict[str, Any]]:
     return map(_mapping, value if isinstance(value, list) else [])
-
-
-def _trusted_before_aliases(location: str) -> Path | None:
-    """A record of format 1 or 2 has the path itself, and its trust was marked by an empty file."""
-    marker = cache_folder() / _TRUSTED / sha256(os.fsencode(location)).hexdigest()
-    return Path(location) if marker.exists() else None

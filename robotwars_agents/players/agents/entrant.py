@@ -12,7 +12,7 @@ from robotwars_agents.files.fingerprint import CodeLocation, fingerprint
 from robotwars_agents.files.text import printable
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.models.client import ModelClient
-from robotwars_agents.models.config.models_file import AGENT, CODE_PREFIXES, PROGRAM, ModelsFile
+from robotwars_agents.models.config.models_file import AGENT, CODE_PREFIXES, PROGRAM
 from robotwars_agents.models.exchange import Reply, Request
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.agents.code import Agent, is_a_file
@@ -79,12 +79,10 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
         left_out = ("spec",) if objects or not self.is_object else ("spec", "agent")
         return {key: value for key, value in content.items() if key not in left_out}
 
-    def continues(self, recorded: Entrant, *, objects: bool = True) -> bool:
-        """A record with no fingerprint is taken to have had this one, if it is in its place."""
-        if isinstance(recorded, AgentEntrant) and recorded._may_be_at(self.location, self.spec):
-            as_now = {"fingerprint": recorded.fingerprint or self.fingerprint}
-            recorded = recorded.model_copy(update=as_now | {"location": self.location})
-        return super().continues(recorded, objects=objects)
+    def is_same(self, recorded: Entrant, *, objects: bool = True) -> bool:
+        if isinstance(recorded, AgentEntrant) and recorded.may_be_at(self.location, self.spec):
+            recorded = recorded.model_copy(update={"location": self.location})
+        return super().is_same(recorded, objects=objects)
 
     def identity(self, context: EntrantContext) -> dict[str, Any]:
         return super().identity(context) | {"sampling": {}}  # None of that is sent.
@@ -93,15 +91,6 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
         super().prepare(pool)
         for secret in self.given.secrets():
             pool.keys.add_secret(secret)
-
-    def follow_route(self, models_file: ModelsFile) -> list[str]:
-        return self.unchecked_notes()
-
-    def unchecked_notes(self) -> list[str]:
-        """What a result must say if this recorded agent goes on without a fingerprint."""
-        if self.fingerprint:
-            return []
-        return [f"{self.name}: its record cannot show whether its file has changed since."]
 
     def check_loads(self, game: AnyGame, pool: ModelPool) -> None:
         here = self._fingerprint_here(pool)
@@ -113,37 +102,48 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
             super().check_can_be_sent(is_local=is_local)
 
     def attach(self, named: Sequence[object]) -> None:
-        kind = Agent if self.kind == "agent" else Program
-        alike = [each for each in named if isinstance(each, kind)]
-        namesakes = [each for each in alike if each.name == self.agent]
-        in_place = [each for each in alike if self._may_be_at(each.location, each.recorded_spec)]
-        # From another working folder, its relative path may lead to a copy of it.
-        in_place = [each for each in in_place if self._is_unmoved(each.location)] or in_place
-        if self.fingerprint:
-            same = [each for each in in_place if each.fingerprint == self.fingerprint]
-        else:  # An older record has only a name, and perhaps a path from where it was made.
-            same = in_place if self.spec and in_place else namesakes
-        if len({(each.fingerprint, each.location) for each in same}) > 1:
-            raise InputError(f"{self.name}: its record cannot show which {self.model} it was")
-        if not same and any(each.name == self.agent for each in in_place):
+        in_place = self.in_its_place(named)
+        same = [each for each in in_place if each.fingerprint == self.fingerprint]
+        if not same and self.namesakes(in_place):
             raise InputError(
                 f"{self.model} has changed since play began; change it back, or repeat the first "
                 "command to play its matches again"
             )
-        if not same and namesakes:
+        if not same and self.namesakes(named):
             raise InputError(
                 f"{self.name} plays through {self.spec or self.model}, which is in another place "
                 "than any that you named; name it as the first command did"
             )
-        self.given = next(iter(same), None)
+        self.take_code(same)
 
-    def _may_be_at(self, location: CodeLocation | None, spec: str | None) -> bool:
-        """Whether this recorded agent may be the code there. An older record has no location."""
+    def take_code(self, candidates: Sequence[Agent | Program]) -> None:
+        """Plays with these candidates' code, if there are any. They must all be the same."""
+        if len({(each.fingerprint, each.location) for each in candidates}) > 1:
+            raise InputError(f"{self.name}: its record cannot show which {self.model} it was")
+        self.given = candidates[0] if candidates else None
+
+    def namesakes(self, named: Sequence[object]) -> list[Agent | Program]:
+        """The named code that has this recorded agent's name."""
+        return [each for each in self._of_its_kind(named) if each.name == self.agent]
+
+    def in_its_place(self, named: Sequence[object]) -> list[Agent | Program]:
+        """The named code that is where this recorded agent's was."""
+        alike = self._of_its_kind(named)
+        found = [each for each in alike if self.may_be_at(each.location, each.recorded_spec)]
+        # From another working folder, its relative path may lead to a copy of it.
+        return [each for each in found if self._is_unmoved(each.location)] or found
+
+    def may_be_at(self, location: CodeLocation | None, spec: str | None) -> bool:
+        """Whether this recorded agent may be the code there. Some code has no file to locate."""
         if self.location and location:
             return self.location.is_same_place(location)
         if self.spec and spec:
             return self.spec == spec
         return True
+
+    def _of_its_kind(self, named: Sequence[object]) -> list[Agent | Program]:
+        kind = Agent if self.kind == "agent" else Program
+        return [each for each in named if isinstance(each, kind)]
 
     def _is_unmoved(self, location: CodeLocation | None) -> bool:
         return bool(self.location and location and self.location.absolute == location.absolute)

@@ -1,21 +1,17 @@
-"""All that is known of older formats. A line is brought up to date here, as it is read.
+"""Brings a line of any run's file up to date, as it is read."""
 
-Match folders and baselines are found by digests, so the older recipes for those are here too.
-"""
-
+import os
 import re
-from collections.abc import Iterator
-from itertools import product
+from hashlib import sha256
 from typing import Any
 
 from robotwars_agents.errors import TRACEBACK
-from robotwars_agents.files.paths import shortened
+from robotwars_agents.files.paths import alias_of, cache_folder, is_alias, save_alias, shortened
 from robotwars_agents.games.protocol import SHARED_WIN
-from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.models.config.deployment import PRICE_NAME
+from robotwars_agents.models.config.models_file import TRUSTED_FILES
 from robotwars_agents.models.config.params import masked
 from robotwars_agents.models.embedded.weights import without_folder
-from robotwars_agents.players.texts.prompts import PROMPT_VERSION
 
 Fields = dict[str, Any]
 
@@ -58,12 +54,25 @@ def migrate(line: Fields, newest_format: int) -> None:
     if line.get("type") in ("setup", None):
         for player in _players_in(line) + _players_in(line.get("design", {})):
             _migrate_agent(player)
+    if line.get("type") in ("setup", "resumed", None):
+        _migrate_models_file(line.get("design", line))
 
 
 def _players_in(header: Fields) -> list[Fields]:
     players = [*header.get("players", ()), *filter(None, [header.get("coach")])]
     line_ups = header.get("entrants", ()), *header.get("opponents", ()), *header.get("unseen", ())
     return players + [entrant["player"] for line_up in line_ups for entrant in line_up]
+
+
+def _migrate_models_file(header: Fields) -> None:
+    """The file's own path was stored, and the user's trust in it was marked by an empty file."""
+    location = header.get("models_file")
+    if not location or is_alias(location):
+        return
+    header["models_file"] = alias_of(location)
+    marker = cache_folder() / TRUSTED_FILES / sha256(os.fsencode(location)).hexdigest()
+    if marker.exists():
+        save_alias(header["models_file"], TRUSTED_FILES)
 
 
 def _migrate_agent(player: Fields) -> None:
@@ -147,34 +156,3 @@ def _kind_of_stop(reason: str) -> str:
     if reason.startswith("the cap of"):
         return "cap"
     return "interrupted" if reason == "interrupted" else "failure"
-
-
-def entrant_as_keyed(identity: Fields) -> Fields:
-    """An entrant's identity in the shape that keys were first made from, so that they stay."""
-    return {k: v for k, v in identity.items() if v or k not in ("params", "notes", "guarded")}
-
-
-def grammar_as_keyed(version: int) -> list[int]:
-    """The grammar's part in a match's key. The first keys had none."""
-    return [version] if version > 1 else []
-
-
-def kept_reask(grammar_version: int, reask: int | None) -> int | None:
-    """The default for a run that continues this one. It was 0 before version 3 of the grammar."""
-    return 0 if grammar_version < 3 and reask == 0 else None
-
-
-def every_version() -> Iterator[Fields]:
-    """Each pair of versions that a baseline's `schedule` may be a digest of, the newest first."""
-    for grammar, prompts in product(range(GRAMMAR_VERSION, 0, -1), range(PROMPT_VERSION, 0, -1)):
-        yield {"grammar_version": grammar, "prompt_version": prompts}
-
-
-def game_versions_like(version: int, source: str | None) -> list[int]:
-    """Those that a baseline may have. A user's game had version 1 before `scores` was read."""
-    return [version, 1] if source and version > 1 else [version]
-
-
-def luck_measures_like(name: str | None) -> list[str | None]:
-    """A cached match is found by what measured its luck. An earlier release's is as good."""
-    return [name, "robotwars-1", None] if name else [None]
