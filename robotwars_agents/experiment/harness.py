@@ -229,6 +229,7 @@ class Harness:
                 to_play = unplayed.experiment
                 await self.load(to_play.players if to_play and not workers else [], control)
                 rounds = pilot.choose_rounds(unplayed.is_stored) if pilot else unplayed.last_round
+                folder.note_spending(scoring)
                 client = await self.client(control, out)
                 if to_play:
                     estimate = partial(self._estimate_rounds, scoring, unplayed, rounds)

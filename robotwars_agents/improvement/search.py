@@ -126,7 +126,7 @@ class Search:
         self._drafts: list[Draft] = []
         self._reviews: dict[str, list[Review]] = defaultdict(list)  # by each personality's key
         self._selected: list[tuple[Draft, list[float]]] = []  # each with its scores in selection
-        self._on_matches = sum((row.spent for row in earlier), Spend())
+        self._on_matches = sum((row.bill.spent for row in earlier), Spend())
         self._on_coach = Spend()
         self._matches = sum(row.is_entrant for row in earlier)
 
@@ -188,7 +188,7 @@ class Search:
     async def _play(self, stage: stages.Stage, what: str) -> Trial:
         summary, rows = await self._runner.play(stage, what)
         assert isinstance(summary, Evaluation)
-        self._on_matches = sum((row.spent for row in rows), self._on_matches)
+        self._on_matches = sum((row.bill.spent for row in rows), self._on_matches)
         self._matches += summary.matches
         reviews = [row.review for row in rows if row.review]
         self._reviews[stage.experiment.entrants[0].key] += reviews

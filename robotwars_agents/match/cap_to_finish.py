@@ -63,7 +63,7 @@ def to_finish_match(stop: Stop | None, state: MatchState, pool: ModelPool) -> St
         left = min(game.most_decisions() - standing.decisions, game.decisions_to_budget_for())
         progress = Progress(
             player.model,
-            spent=tally.spent_by(player.id),
+            spent=tally.bill(player.id).spent,
             decisions=standing.decisions,
             decisions_left=left if player.id in playing else 0,
             is_cost_known=standing.cost_usd is not None,

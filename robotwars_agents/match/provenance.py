@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Self
 
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.models.exchange import Reply, Usage
@@ -13,18 +12,21 @@ from robotwars_agents.players.warrior import WarriorEntrant
 _MOST_NAMED = 4
 
 
-def _sets() -> dict[str, set[str]]:
+_Sets = defaultdict[str, set[str]]
+
+
+def _sets() -> _Sets:
     return defaultdict(set)
 
 
 @dataclass
 class Provenance:
-    """It adds up over a match or over many, and gives the notes that a result must have."""
+    """Where the replies of one match or of many came from, and the notes that this calls for."""
 
-    snapshots: dict[str, set[str]] = field(default_factory=_sets)  # by player
+    snapshots: _Sets = field(default_factory=_sets)  # by player
     # These are digests, by model. A cluster's workers may see other addresses than the command.
-    answered_at: dict[str, set[str]] = field(default_factory=_sets)
-    planned_at: dict[str, set[str]] = field(default_factory=_sets)
+    answered_at: _Sets = field(default_factory=_sets)
+    planned_at: _Sets = field(default_factory=_sets)
     unanswered: int = 0
     estimated: int = 0  # those of them that came with no bill
     estimated_cost: float = 0
@@ -81,21 +83,3 @@ class Provenance:
                 f"Unanswered: {counted(self.unanswered, 'attempt')} brought no reply but may have "
                 f"been billed. Each counts as a call{guess if self.estimated_cost else ''}."
             )
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            name: {k: sorted(each) for k, each in value.items()}
-            if isinstance(value, dict)
-            else value
-            for name, value in vars(self).items()
-        }
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Self:
-        made = cls()
-        for name, value in fields.items():
-            if isinstance(value, dict):
-                getattr(made, name).update({key: set(each) for key, each in value.items()})
-            else:
-                setattr(made, name, value)
-        return made

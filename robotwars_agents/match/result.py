@@ -5,15 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import TypeAdapter
+
 from robotwars_agents.games.protocol import Outcome
-from robotwars_agents.match.lines import Line, Setup
+from robotwars_agents.match.account import FREE, Account, Bill
+from robotwars_agents.match.lines import Answered, Line, Setup, Stepped
 from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.models.adjustments import describe
-from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.players.entrant import CodeEntrant, Entrant
-from robotwars_agents.players.prompted import as_prompted, prompted_among
+from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.players.warrior import guard_notes
+
+_PROVENANCE = TypeAdapter(Provenance)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,101 +56,108 @@ class Tally:
 
     def __init__(self, setup: Setup, totals: dict[str, Any] | None = None) -> None:
         self._setup = setup
-        self._models = {p.id: p.model for p in prompted_among(setup.players)}
-        self._waiting: dict[str, Usage] = {}  # by player, an attempt whose end is not yet recorded
-        self.provenance = Provenance.from_json(totals.get("provenance", {}) if totals else {})
+        self._models = {player.id: player.model for player in prompted_among(setup.players)}
+        self._account = Account()
+        self._decisions = Counter[str]()
+        self._invalid = Counter[str]()
+        self._resume_notes: list[str] = []
+        self._imports: dict[str, dict[str, str]] = defaultdict(dict)  # by each Python bot's id
+        self.turns = 0
+        self.adjusted: dict[str, dict[str, str]] = {}  # by player
+        self.provenance = Provenance()
+        if totals:
+            self._continue_from(totals)
         for player in setup.players:
             self.provenance.add_player(player)
-        self.turns = 0
-        self._counts = {player.id: Counter[str]() for player in setup.players}
-        # A warrior's cost is known only if it has replied, and every reply had a price.
-        self._costs = {player.id: 0.0 for player in setup.players if not as_prompted(player)}
-        self._unpriced: set[str] = set()
-        self._assumed: dict[str, float] = {}  # what the cap counts for replies with no usage
-        self._resume_notes = list[str]()
-        self.adjusted: dict[str, dict[str, str]] = {}  # by player
-        self._imports: dict[str, dict[str, str]] = defaultdict(dict)  # by each Python bot's id
-        if totals:
-            self.turns, self._unpriced = totals["turns"], set(totals["unpriced"])
-            self._counts = {player: Counter(totals["counts"][player]) for player in self._counts}
-            self._costs, self.adjusted = dict(totals["costs"]), dict(totals.get("adjusted", {}))
-            self._assumed = dict(totals.get("assumed", {}))
 
     def totals(self) -> dict[str, Any]:
-        """Plain JSON, from which another tally can go on."""
+        """Plain JSON, from which another tally can go on. Hosts' checkpoints hold this form."""
+        bills = {
+            each.id: self._account.settled.get(each.id, Bill()) for each in self._setup.players
+        }
+        counts = {
+            player: {
+                "decisions": self._decisions[player],
+                "invalid": self._invalid[player],
+                "calls": bill.calls,
+                "input": bill.input_tokens,
+                "output": bill.output_tokens,
+            }
+            for player, bill in bills.items()
+        }
         return {
             "turns": self.turns,
-            "counts": {player: dict(counts) for player, counts in self._counts.items()},
-            "costs": dict(self._costs),
-            "unpriced": sorted(self._unpriced),
-            "assumed": dict(self._assumed),
+            "counts": counts,
+            "costs": {player: bill.known_cost for player, bill in bills.items()},
+            "assumed": {player: bill.assumed_cost for player, bill in bills.items()},
+            "unpriced": [player for player, bill in bills.items() if bill.lacks_a_price],
             "adjusted": dict(self.adjusted),
-            "provenance": self.provenance.as_json(),
+            "provenance": _PROVENANCE.dump_python(self.provenance, mode="json"),
         }
+
+    def _continue_from(self, totals: dict[str, Any]) -> None:
+        self.turns = totals["turns"]
+        self.adjusted = dict(totals.get("adjusted", {}))
+        self.provenance = _PROVENANCE.validate_python(totals.get("provenance", {}))
+        for player, stored in totals["counts"].items():
+            counts = Counter[str](stored)
+            self._decisions[player] = counts["decisions"]
+            self._invalid[player] = counts["invalid"]
+            self._account.settled[player] = Bill(
+                calls=counts["calls"],
+                input_tokens=counts["input"],
+                output_tokens=counts["output"],
+                known_cost=totals["costs"].get(player),
+                assumed_cost=totals.get("assumed", {}).get(player, 0),
+                lacks_a_price=player in totals["unpriced"],
+            )
 
     @property
     def spent(self) -> Spend:
-        return sum(map(self.spent_by, self._models), Spend())
+        return sum((self.bill(player).spent for player in self._models), Spend())
 
-    def spent_by(self, player: str) -> Spend:
-        """An attempt that is still out counts too, since its process may have been killed."""
-        cost = self._costs.get(player, 0) + self._assumed.get(player, 0)
-        spent = Spend(self._counts[player]["calls"], cost)
-        waiting = self._waiting.get(player)
-        return spent + waiting.spend if waiting else spent
+    def bill(self, player: str) -> Bill:
+        return self._account.bill(player) if player in self._models else FREE
 
     def changed_imports(self, player: Entrant, seat: str) -> list[str]:
         """The files that this player's code loaded in that seat, and that have changed since."""
         return player.changed_files(self._imports[seat]) if isinstance(player, CodeEntrant) else []
 
     def add(self, line: Line) -> None:
+        if line.type == "step":
+            self._add_step(line)
+            return
         if line.type == "reply":
-            self._imports[line.player] |= line.imports
-        if line.type == "reply" or line.type == "failure":
-            self._waiting.pop(line.player, None)
-        if line.type == "reply" and line.finish != "late" and line.player in self._models:
-            self._bill(line.player, line)
-            self.provenance.add_reply(line.player, self._models[line.player], line)
-            if line.cost_usd is None:
-                self._unpriced.add(line.player)
-            if line.adjusted:
-                self.adjusted[line.player] = {**self.adjusted.get(line.player, {}), **line.adjusted}
+            self._add_reply(line)
         elif line.type == "failure" and line.usage and line.player in self._models:
-            self._bill_unanswered(line.player, line.usage)
-        elif line.type == "waiting" and line.player in self._models:
-            self._waiting[line.player] = line.usage
+            self.provenance.add_unanswered(line.usage)
         elif line.type == "resumed":
             self._resume_notes += line.notes
-            while self._waiting:
-                self._bill_unanswered(*self._waiting.popitem())
-        elif line.type == "step":
-            self.turns = line.turn
-            for player, decision in line.decisions.items():
-                if self._setup.scripted(line.step, player):
-                    continue
-                counts = self._counts[player]
-                counts["decisions"] += 1
-                counts["invalid"] += bool(decision.invalid)
+            for usage in self._account.waiting.values():
+                self.provenance.add_unanswered(usage)
+        self._account.add(line)
 
-    def _bill_unanswered(self, player: str, usage: Usage) -> None:
-        self._bill(player, usage)
-        self.provenance.add_unanswered(usage)
-        if usage.cost_usd is None and (usage.inner or usage.assumed_usd):
-            self._unpriced.add(player)  # An agent's calls were seen, and not all had a price.
+    def _add_step(self, line: Stepped) -> None:
+        self.turns = line.turn
+        for player, decision in line.decisions.items():
+            if self._setup.scripted(line.step, player):
+                continue
+            self._decisions[player] += 1
+            if decision.invalid:
+                self._invalid[player] += 1
 
-    def _bill(self, player: str, usage: Usage) -> None:
-        counts = self._counts[player]
-        counts.update(
-            calls=usage.calls, input=usage.input_tokens or 0, output=usage.output_tokens or 0
-        )
-        if usage.cost_usd is not None:
-            self._costs[player] = self._costs.get(player, 0) + usage.cost_usd
-        elif usage.assumed_usd:
-            self._assumed[player] = self._assumed.get(player, 0) + usage.assumed_usd
+    def _add_reply(self, line: Answered) -> None:
+        self._imports[line.player] |= line.imports
+        if line.finish == "late" or line.player not in self._models:
+            return
+        self.provenance.add_reply(line.player, self._models[line.player], line)
+        if line.adjusted:
+            self.adjusted[line.player] = {**self.adjusted.get(line.player, {}), **line.adjusted}
 
     def result(self, outcome: Outcome | None, out: Path | None, reason: str | None) -> Result:
         ranks = outcome.ranks if outcome else {}
-        order = sorted(self._counts, key=lambda player: ranks.get(player, 0))
+        players = [player.id for player in self._setup.players]
+        order = sorted(players, key=lambda player: ranks.get(player, 0))
         return Result(
             status="finished" if outcome else "stopped",
             game=self._setup.game,
@@ -170,17 +181,13 @@ class Tally:
         )
 
     def standing(self, player: str, outcome: Outcome | None = None) -> Standing:
-        counts = self._counts[player]
-        # An attempt that a kill cut short is billed too.
-        waiting = self._waiting.get(player) or Usage()
-        costs = [cost for cost in (self._costs.get(player), waiting.cost_usd) if cost is not None]
-        priced = costs and player not in self._unpriced
+        bill = self.bill(player)
         return Standing(
             rank=outcome.ranks[player] if outcome else None,
             score=outcome.score(player) if outcome else None,
-            decisions=counts["decisions"],
-            invalid=counts["invalid"],
-            input_tokens=counts["input"] + (waiting.input_tokens or 0),
-            output_tokens=counts["output"] + (waiting.output_tokens or 0),
-            cost_usd=round(sum(costs), 12) if priced else None,
+            decisions=self._decisions[player],
+            invalid=self._invalid[player],
+            input_tokens=bill.input_tokens,
+            output_tokens=bill.output_tokens,
+            cost_usd=bill.cost_usd,
         )

@@ -1,17 +1,19 @@
-"""A folder's caps, and all that has been spent for it. A cap stays with its folder."""
+"""A folder's caps, and its account of all that has been spent. A cap stays with its folder."""
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from robotwars_agents.errors import BadRecord, CapReached, InputError
+from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.json_lines import whole_lines
+from robotwars_agents.files.stamps import FileStamp, stamp_of
 from robotwars_agents.files.working_folder import anchored
 from robotwars_agents.match.commentary import spent_on_commentary
 from robotwars_agents.match.lines import Setup
@@ -20,13 +22,27 @@ from robotwars_agents.match.record import (
     EVALUATION_FILE,
     IMPROVEMENT_FILE,
     MATCHES_FOLDER,
+    RECORD_FILE,
     RUN_FILES,
     STAGE_FOLDERS,
     SUPERSEDED_FOLDER,
     FileRecord,
 )
 from robotwars_agents.match.result import Tally
+from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import CAPS, Limits, Spend
+
+ACCOUNT_FILE = ".account.json"
+
+
+class _Entry(NamedTuple):
+    """What a finished match has spent. It holds while its record has this stamp."""
+
+    stamp: FileStamp
+    spent: Spend
+
+
+_ENTRIES = TypeAdapter(dict[str, _Entry])  # by the match's folder, from the experiment's
 
 
 def whole_run(folder: Path) -> Path:
@@ -75,17 +91,34 @@ def cap_in_the_way(folder: Path) -> CapReached | None:
 def spent_in(folder: Path) -> Spend:
     """Every call that was made for a folder, even for a match that no longer counts in a score."""
     folder = anchored(folder)
-    parts = [
-        part for name in (MATCHES_FOLDER, SUPERSEDED_FOLDER) for part in folder.glob(f"{name}/*")
-    ]
-    spent = sum(map(_spent_on_match, [folder, *parts]), Spend())
-    for line in _lines_of(folder / IMPROVEMENT_FILE):
-        if bill := line if line.get("type") == "proposal" else line.get("usage"):
-            cost = bill.get("cost_usd") or bill.get("assumed_usd") or 0
-            spent += Spend(bill.get("calls", 1), cost)
+    entries = _read_account(folder)
+    spent = Spend()
+    for match in [
+        folder,
+        *folder.glob(f"{MATCHES_FOLDER}/*"),
+        *folder.glob(f"{SUPERSEDED_FOLDER}/*"),
+    ]:
+        entry = entries.get(f"{match.parent.name}/{match.name}")
+        if entry and entry.stamp == stamp_of(match / RECORD_FILE):
+            spent += entry.spent
+        else:
+            spent += _spent_in_record(match)
+        spent += spent_on_commentary(match)
     if (folder / IMPROVEMENT_FILE).is_file():
+        spent += _spent_on_coach(folder)
         spent = sum(map(spent_in, stages_begun(folder)), spent)
     return spent
+
+
+def update_account(folder: Path, finished: Mapping[str, Spend]) -> None:
+    """Notes what an experiment's finished matches have spent, so that none is read for it again."""
+    entries = _read_account(folder)
+    updated = dict(entries)
+    for match, spent in finished.items():
+        updated[match] = _Entry(stamp_of(folder / match / RECORD_FILE), spent)
+    if updated != entries:
+        with suppress(OSError):  # The records still say it.
+            replace_whole({folder / ACCOUNT_FILE: [_ENTRIES.dump_json(updated)]})
 
 
 def stages_begun(folder: Path) -> Iterator[Path]:
@@ -95,7 +128,14 @@ def stages_begun(folder: Path) -> Iterator[Path]:
             yield from sorted(file.parent for file in folder.glob(f"{pattern}/{EVALUATION_FILE}"))
 
 
-def _spent_on_match(folder: Path) -> Spend:
+def _read_account(folder: Path) -> dict[str, _Entry]:
+    try:
+        return _ENTRIES.validate_json(anchored(folder / ACCOUNT_FILE).read_bytes())
+    except (OSError, ValueError):
+        return {}
+
+
+def _spent_in_record(folder: Path) -> Spend:
     tally = None
     with suppress(BadRecord, InputError):  # The calls before any damage still count.
         for line in FileRecord(folder).without_steps():
@@ -105,7 +145,17 @@ def _spent_on_match(folder: Path) -> Spend:
                 tally = Tally(line)
             elif tally:
                 tally.add(line)
-    return (tally.spent if tally else Spend()) + spent_on_commentary(folder)
+    return tally.spent if tally else Spend()
+
+
+def _spent_on_coach(folder: Path) -> Spend:
+    spent = Spend()
+    for line in _lines_of(folder / IMPROVEMENT_FILE):
+        usage = line if line.get("type") == "proposal" else line.get("usage")
+        if usage:
+            with suppress(ValidationError):  # The file's own reader reports the damage.
+                spent += Usage.model_validate(usage).spend
+    return spent
 
 
 def _own_lines(folder: Path) -> Iterator[dict[str, Any]]:

@@ -26,6 +26,7 @@ from robotwars_agents.improvement.result import IMPROVED_FOLDER
 from robotwars_agents.match.commentary import COMMENTARY_FILE
 from robotwars_agents.match.record import IMPROVEMENT_FILE, REVIEW_FILE, RUN_FILES, FileRecord
 from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.spending import ACCOUNT_FILE
 from robotwars_agents.match.state import Step
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.grid import varied_in
@@ -52,6 +53,7 @@ _OUR_FILES = {
     REVIEW_FILE,
     TRIALS_FILE,
     COMMENTARY_FILE,
+    ACCOUNT_FILE,
     LOCK_FILE,
 }
 _COLUMNS = (

@@ -52,13 +52,13 @@ def to_finish_experiment(
         matches_left.update(seat.entrant.player.id for seat in scheduled.seats.values())
     players = []
     for player in {each.id: each for each in prompted_among(scoring.experiment.players)}.values():
-        rows = [row for row in scoring.rows if row.name == player.id and row.spent.calls]
+        rows = [row for row in scoring.rows if row.name == player.id and row.bill.calls]
         progress = Progress(
             player.model,
-            spent=sum((row.spent for row in rows), Spend()),
+            spent=sum((row.bill.spent for row in rows), Spend()),
             decisions=sum(row.decisions for row in rows),
             decisions_left=matches_left[player.id] * long_match,
-            is_cost_known=all(row.paid_usd is not None for row in rows),
+            is_cost_known=all(row.bill.cost_usd is not None for row in rows),
         )
         players.append(progress)
     return with_cap_to_finish(stop, players, pool)

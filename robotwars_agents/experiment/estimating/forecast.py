@@ -102,7 +102,7 @@ class Pilot:
         stretch = self._room_to_run_longer(sample)
         long_ones = 1 + (stretch - 1) * random.beta(_LONG_MATCHES_IMAGINED, len(sample), _DRAWS)
         # Most of the doubt is in how long a match is, and that is much the same on every model.
-        lengths = np.array([sum(row.spent.calls for row in rows) for rows in sample], dtype=float)
+        lengths = np.array([sum(row.bill.calls for row in rows) for rows in sample], dtype=float)
         error = _error(lengths, rounds * round_size, random) * long_ones
         scale = rounds / played * error  # from the pilot to what is still to come
 
@@ -155,8 +155,8 @@ def _scaled(sample: list[list[Row]], times: NDArray[np.float64], minutes: Range)
     """The forecast, from draws of how many times the pilot's spending the whole run's is."""
     calls, costs = Counter[str](), defaultdict[str, list[float | None]](list)
     for row in chain(*sample):
-        if row.model and row.spent.calls:
-            calls[row.model] += row.spent.calls
+        if row.model and row.bill.calls:
+            calls[row.model] += row.bill.calls
             costs[row.model].append(row.cost_usd)
 
     def dollars(each: list[float | None]) -> Range | None:

@@ -87,7 +87,7 @@ def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row])
         yield from (f"{name}: {describe(*change)}." for change in adjusted.items())
     yield from _sent_alike(experiment, every)
     yield from guard_notes(experiment.game, experiment.players)
-    if repriced := dict.fromkeys(row.name for row in every if row.cost_usd != row.paid_usd):
+    if repriced := dict.fromkeys(row.name for row in every if row.cost_usd != row.bill.cost_usd):
         yield (
             f"{', '.join(repriced):.200}: prices have changed since some matches were played. "
             "An entrant's cost is at today's, and the total is at those of the time."

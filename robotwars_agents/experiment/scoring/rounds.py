@@ -35,7 +35,7 @@ from robotwars_agents.experiment.scoring.summary import (
     balance_of,
     provenance_of,
     reused_of,
-    spending_of,
+    total_bill,
 )
 from robotwars_agents.experiment.spec import Experiment, schedule_digest
 from robotwars_agents.experiment.statistics.intervals import LuckWeight
@@ -126,7 +126,7 @@ class Scoring:
     def summary(self, reason: str = UNFINISHED) -> Evaluation | Comparison:
         """The result so far. `reason` says why it stopped, if it is not complete."""
         experiment, scored, every = self.experiment, self.scored, self.rows
-        calls, cost = spending_of([row for row in every if not row.match.is_reused])
+        bill = total_bill(row for row in every if not row.match.is_reused)
         provenance = provenance_of(experiment, every)
         lucky = list(too_lucky(experiment, scored))
         references = reference_scores(experiment, scored)
@@ -137,10 +137,10 @@ class Scoring:
             out=str(self.out) if self.out else None,
             matches=self._rounds_scored * self.schedule.round_size,
             unscored=len(list(by_match(self.unscored))),
-            calls=calls,
+            calls=bill.calls,
             dates=sorted({row.match.date for row in self.scored}),
             releases=sorted({row.match.release for row in self.scored}),
-            cost_usd=cost if calls or self.complete else None,
+            cost_usd=bill.cost_usd if bill.calls or self.complete else None,
             notes=[*self.own_notes(), *provenance.notes()],
             reason=None if self.complete else str(self.fault or reason),
             balance=balance_of(scored, self.game),

@@ -14,6 +14,7 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.statistics.ladder import Result
 from robotwars_agents.games.protocol import Decision, Json, head_to_head
 from robotwars_agents.games.talk import Speech
+from robotwars_agents.match.account import Bill
 from robotwars_agents.match.lines import Answered, Setup
 from robotwars_agents.match.provenance import Provenance
 from robotwars_agents.match.puzzle import Puzzle
@@ -23,7 +24,7 @@ from robotwars_agents.match.result import Standing
 from robotwars_agents.match.state import MatchState, Step
 from robotwars_agents.models.costs.prices import TokenPrices, repriced
 from robotwars_agents.models.exchange import Usage
-from robotwars_agents.models.limits import Limits, Spend
+from robotwars_agents.models.limits import Limits
 from robotwars_agents.players.prompted import as_prompted, is_unreadable, prompted_among
 from robotwars_agents.players.warrior import WarriorEntrant, warriors_among
 from robotwars_agents.review.kept import KeptReview, kept_review
@@ -67,8 +68,7 @@ class Row(Standing):
     rivals: tuple[tuple[str, int | None], ...]  # each other player's name and rank
     counts: dict[str, float]  # the game's own counts, invalid replies by reason, and timings
     review: Review | None  # an entrant's
-    spent: Spend
-    paid_usd: float | None  # at the prices of the time
+    bill: Bill  # at the prices of the time
     adjusted: dict[str, str]  # how its calls differed from its settings
     sent: dict[str, Any] | None  # the body of its last call, without the prompts
     forfeits: tuple[tuple[Limits, float], ...]  # the limits at each, and the seconds that it had
@@ -226,8 +226,7 @@ class RowCounter:
                 rivals=tuple((p.id, ranks.get(at)) for at, p in players.items() if at != seat),
                 counts={name: amount for name, amount in self._counts[seat].items() if amount},
                 review=reviews.get(seat),
-                spent=tally.spent_by(seat),
-                paid_usd=standing.cost_usd,
+                bill=tally.bill(seat),
                 adjusted=tally.adjusted.get(seat, {}),
                 sent=self._sent[seat],
                 forfeits=tuple(self._forfeits[seat]),

@@ -1,8 +1,8 @@
 """What evaluations and comparisons have in common."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, Literal
 
@@ -11,8 +11,8 @@ from robotwars_agents.experiment.scoring.scorecard import mean_score_interval
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.statistics.intervals import Interval
 from robotwars_agents.games.protocol import AnyGame
+from robotwars_agents.match.account import FREE, Bill
 from robotwars_agents.match.provenance import Provenance
-from robotwars_agents.models.limits import Spend
 from robotwars_agents.review.findings import Findings
 
 
@@ -93,18 +93,22 @@ def balance_of(rows: Sequence[Row], game: AnyGame) -> Balance:
     )
 
 
-def spending_of(rows: Sequence[Row]) -> tuple[int, float | None]:
-    """The calls that these rows made, and what was paid for them if every price is known."""
-    spent = sum((row.spent for row in rows), Spend())
-    asked = (row for row in rows if row.spent.calls or row.count("replies"))
-    is_priced = all(row.paid_usd is not None for row in asked)
-    return spent.calls, round(spent.cost, 12) if is_priced else None
+def total_bill(rows: Iterable[Row]) -> Bill:
+    """The bills of these rows, added up. A player whose cost is not known makes the total so."""
+    total = FREE
+    for row in rows:
+        if row.bill.calls or row.count("replies"):
+            total += replace(row.bill, lacks_a_price=row.bill.cost_usd is None)
+    return total
 
 
 def reused_of(rows: Sequence[Row]) -> Reused:
     """What those of these rows that came from a cache had taken."""
     reused = [row for row in rows if row.match.is_reused]
-    return Reused(len(list(by_match(reused))), *spending_of(reused)) if reused else Reused()
+    if not reused:
+        return Reused()
+    bill = total_bill(reused)
+    return Reused(len(list(by_match(reused))), bill.calls, bill.cost_usd)
 
 
 def provenance_of(experiment: Experiment, rows: Sequence[Row]) -> Provenance:

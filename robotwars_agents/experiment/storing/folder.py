@@ -9,6 +9,8 @@ from robotwars_agents.errors import InputError, Stop, Warn
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
 from robotwars_agents.experiment.scoring.rounds import Scoring, score_stored
+from robotwars_agents.experiment.scoring.rows import by_match
+from robotwars_agents.experiment.scoring.summary import total_bill
 from robotwars_agents.experiment.spec import (
     Experiment,
     store_experiment,
@@ -37,6 +39,8 @@ from robotwars_agents.match.record import (
     refuse_overwrite,
     unwritable,
 )
+from robotwars_agents.match.spending import update_account
+from robotwars_agents.models.limits import Spend
 
 NEWER_RUN = (
     "This is the folder's last finished result. A newer run in it is not finished, and "
@@ -61,6 +65,16 @@ class ExperimentFolder(ExitStack):
             self._lock(self._out)
             store_experiment(self._experiment, self._out, is_new=self._has_set_aside)
 
+    def note_spending(self, scoring: Scoring) -> None:
+        """Enters its finished matches in the folder's account."""
+        if not self._out:
+            return
+        finished = {}
+        for match, rows in by_match(scoring.rows):
+            if match.ending:
+                finished[match.folder] = Spend() if match.is_reused else total_bill(rows).spent
+        update_account(self._out, finished)
+
     def begin_playing(self) -> None:
         """Removes the last run's result files, but not a finished result."""
         if self._out:
@@ -82,6 +96,7 @@ class ExperimentFolder(ExitStack):
         """Writes the result files, but never puts a stopped result over a finished one."""
         if not (out := self._out):
             return
+        self.note_spending(scoring)
         try:
             if summary.status == "finished":
                 (out / STOP).unlink(missing_ok=True)

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.storing.folder import shown_experiment
 from robotwars_agents.experiment.storing.result_files import files_behind_scores, indexed_scores
 from robotwars_agents.files.lock import is_locked
+from robotwars_agents.files.stamps import stamp_of
 from robotwars_agents.improvement.stages import CONFIRMATION
 from robotwars_agents.match.record import (
     IMPROVEMENT_FILE,
@@ -88,9 +88,7 @@ class ReportSite(Site):
         """It changes whenever the report could."""
         stamp = sha256(bytes([is_playing]))
         for path in files_behind_scores(self._folder):
-            with suppress(OSError):  # A run may remove one at any time.
-                facts = path.stat()
-                stamp.update(f"{facts.st_size} {facts.st_mtime_ns} ".encode())
+            stamp.update(str(stamp_of(path)).encode())
         return stamp.digest()
 
     def _update(self, match: Object, frame: int) -> Object:
