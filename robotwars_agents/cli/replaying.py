@@ -6,10 +6,10 @@ from pathlib import Path
 from robotwars_agents.cli.output import say
 from robotwars_agents.cli.results import show, show_match
 from robotwars_agents.errors import command
-from robotwars_agents.experiment.scoring.rounds import score_stored
 from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.experiment.storing.match_names import current_names
 from robotwars_agents.experiment.storing.result_files import stop_reason
+from robotwars_agents.experiment.storing.store import score_stored
 from robotwars_agents.improvement.record import ImprovementRecord
 from robotwars_agents.improvement.result import result_of
 from robotwars_agents.match.control import StepTaken

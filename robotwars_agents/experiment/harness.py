@@ -33,11 +33,12 @@ from robotwars_agents.experiment.reviewing import ReviewQueue, finish_reviews
 from robotwars_agents.experiment.runner import EvaluationOpened, play_schedule
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
-from robotwars_agents.experiment.scoring.rounds import Scoring, score_stored
+from robotwars_agents.experiment.scoring.rounds import Scoring
 from robotwars_agents.experiment.scoring.summary import Summary
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
 from robotwars_agents.experiment.storing.cache import MatchCache
 from robotwars_agents.experiment.storing.folder import ExperimentFolder
+from robotwars_agents.experiment.storing.store import score_stored
 from robotwars_agents.experiment.storing.unplayed import Unplayed
 from robotwars_agents.files.lock import locked
 from robotwars_agents.match.control import Planned, RunControl

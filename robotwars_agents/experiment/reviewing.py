@@ -14,9 +14,10 @@ from typing import Self
 
 from robotwars_agents.errors import Interrupted, Stop
 from robotwars_agents.experiment.schedule import ScheduledMatch
-from robotwars_agents.experiment.scoring.rounds import Scoring, reviews_in, score_stored
+from robotwars_agents.experiment.scoring.rounds import Scoring, reviews_in
 from robotwars_agents.experiment.scoring.rows import Row, by_entrant, by_match, replay_rows
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.storing.store import MatchStore, score_stored
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import Record
 from robotwars_agents.models.threads import DaemonExecutor, in_own_thread
@@ -72,7 +73,7 @@ class ReviewQueue:
         if scoring.out:  # With no folder, each match was added as it was played.
             schedule = chain.from_iterable(scoring.schedule.rounds())
             for (_, rows), scheduled in zip(by_match(scoring.scored), schedule, strict=False):
-                self.add(scheduled, rows, scheduled.record(scoring.out))
+                self.add(scheduled, rows, MatchStore(scoring.out).record(scheduled))
         while not is_given_up() and wait(self._reviews.values(), _SECONDS_BETWEEN_LOOKS).not_done:
             on_review(DecisionsReviewed(self._done, self._total))
         reviews: dict[tuple[str, str], Review | None] = {}

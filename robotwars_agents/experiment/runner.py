@@ -10,10 +10,11 @@ from robotwars_agents.errors import Stop
 from robotwars_agents.experiment.backends.local import Backend
 from robotwars_agents.experiment.reviewing import ReviewQueue
 from robotwars_agents.experiment.schedule import ScheduledMatch
-from robotwars_agents.experiment.scoring.rounds import Scoring, stored_rows
+from robotwars_agents.experiment.scoring.rounds import Scoring
 from robotwars_agents.experiment.scoring.rows import Row, by_match, is_finished
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.storing.cache import MatchCache
+from robotwars_agents.experiment.storing.store import MatchStore
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient
@@ -59,6 +60,7 @@ async def play_schedule(
     experiment, out, stop = stored.experiment, stored.out, client.stop
     scoring, slots = Scoring(experiment, out), CapacityLimiter(1)
     schedule = scoring.schedule
+    store = MatchStore(out)
     stored_matches = {match.key: rows for match, rows in by_match(stored.rows)}
     finished, total = stored.finished, schedule.total
     models = set(models_of(to_play.players)) if experiment.limits.is_capped else set()
@@ -86,14 +88,14 @@ async def play_schedule(
 
     async def play(scheduled: ScheduledMatch) -> _Played:
         nonlocal finished
-        rows, record = stored_matches.get(scheduled.key, []), scheduled.record(out)
+        rows, record = stored_matches.get(scheduled.key, []), store.record(scheduled)
         async with slots, backend.open_matches:
             if stop.reason or is_past_the_last(scheduled.round) or is_finished(rows):
                 return _Played(scheduled, rows, record)
             rows = await fetch_or_play(scheduled, record)
         if is_finished(rows):
             control.on_progress(MatchesFinished(finished := finished + 1, total))
-        return _Played(scheduled, rows or stored_rows(out, scheduled), record)
+        return _Played(scheduled, rows or store.read(scheduled), record)
 
     async def score_next_round() -> None:
         matches, scored = await under_way.popleft(), len(scoring.scored)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from math import ceil
-from pathlib import Path
 from typing import Self, TypeVar
 
 from robotwars_agents.experiment.spec import (
@@ -29,7 +28,7 @@ from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.migration.folders import grammar_as_keyed
 from robotwars_agents.match.puzzle import Puzzle
-from robotwars_agents.match.record import MATCHES_FOLDER, Record, open_record
+from robotwars_agents.match.record import MATCHES_FOLDER
 from robotwars_agents.match.setup import new_setup
 from robotwars_agents.players.script import ScriptEntrant
 
@@ -101,9 +100,6 @@ class ScheduledMatch:
     @property
     def folder(self) -> str:
         return self.superseded or f"{MATCHES_FOLDER}/{self.key}"
-
-    def record(self, out: Path | None) -> Record:
-        return open_record(out and out / self.folder)
 
     def set_up(self, experiment: Experiment, game: AnyGame) -> Setup:
         players = [

@@ -7,11 +7,12 @@ from typing import Literal
 
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
-from robotwars_agents.experiment.scoring.rounds import Scoring, score_stored
+from robotwars_agents.experiment.scoring.rounds import Scoring
 from robotwars_agents.experiment.scoring.summary import Summary, provenance_of
 from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.experiment.statistics.intervals import Interval
 from robotwars_agents.experiment.statistics.sequential import Verdict
+from robotwars_agents.experiment.storing.store import score_stored
 from robotwars_agents.files.text import counted
 from robotwars_agents.improvement import stages
 from robotwars_agents.improvement.record import (

@@ -10,11 +10,12 @@ from typing import Any, BinaryIO, Literal, NamedTuple, get_args
 from robotwars_agents.errors import InputError, Warn, option
 from robotwars_agents.experiment.reviewing import WHEN_ASKED, score_and_review
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
-from robotwars_agents.experiment.scoring.rounds import review_failed, score_stored
+from robotwars_agents.experiment.scoring.rounds import review_failed
 from robotwars_agents.experiment.scoring.rows import by_match
 from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.experiment.storing.folder import NEWER_RUN, shown_experiment
 from robotwars_agents.experiment.storing.result_files import RESULT_FILES, SUMMARY, stop_reason
+from robotwars_agents.experiment.storing.store import score_stored
 from robotwars_agents.files.atomic import write_whole
 from robotwars_agents.files.lock import LOCK_FILE
 from robotwars_agents.files.paths import shortened

@@ -9,8 +9,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from robotwars_agents import evaluate, match_graph, play
-from robotwars_agents.experiment.scoring.rounds import score_stored
 from robotwars_agents.experiment.spec import stored_experiment
+from robotwars_agents.experiment.storing.store import score_stored
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.replies import GRAMMAR_VERSION
 from robotwars_agents.match.record import FileRecord

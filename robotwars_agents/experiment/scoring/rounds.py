@@ -1,6 +1,5 @@
 """Takes an experiment's rounds in order, decides which count, and gives the summary."""
 
-import os
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
@@ -8,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
-from robotwars_agents.errors import TRACEBACK, BadRecord, FinalStop
-from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
+from robotwars_agents.errors import TRACEBACK, FinalStop
+from robotwars_agents.experiment.schedule import Schedule
 from robotwars_agents.experiment.scoring.caveats import (
     caveats,
     has_luck_in_doubt,
@@ -27,7 +26,6 @@ from robotwars_agents.experiment.scoring.rows import (
     by_match,
     is_finished,
     note_results,
-    replay_rows,
     scores_of,
 )
 from robotwars_agents.experiment.scoring.summary import (
@@ -40,7 +38,6 @@ from robotwars_agents.experiment.scoring.summary import (
 from robotwars_agents.experiment.spec import Experiment, schedule_digest
 from robotwars_agents.experiment.statistics.intervals import LuckWeight
 from robotwars_agents.experiment.statistics.sequential import new_test
-from robotwars_agents.match.record import MATCHES_FOLDER
 from robotwars_agents.review.findings import Findings, findings_of
 from robotwars_agents.review.kept_trials import KeptTrials
 from robotwars_agents.review.review import Review
@@ -177,28 +174,3 @@ def reviews_in(rows: list[Row]) -> list[Review]:
 def review_failed(reason: str) -> str:
     """The note for a review that could not be finished."""
     return f"The scores stand, but the review failed: {reason.partition(TRACEBACK)[0]}."
-
-
-def score_stored(experiment: Experiment, out: Path | None) -> Scoring:
-    """Scores the records that a folder holds, and plays nothing."""
-    scoring, folder = Scoring(experiment, out), out and out / MATCHES_FOLDER
-    if not (folder and folder.is_dir()):
-        return scoring
-    with os.scandir(folder) as entries:
-        unseen = sum(1 for _ in entries) + len(experiment.superseded)
-    for one_round in scoring.schedule.rounds():
-        found = sum((folder.parent / scheduled.folder).exists() for scheduled in one_round)
-        if not unseen or (scoring.complete and not found):  # The rest of the schedule is unplayed.
-            break
-        scoring.add([stored_rows(out, scheduled) for scheduled in one_round])
-        unseen -= found
-    return scoring
-
-
-def stored_rows(out: Path | None, scheduled: ScheduledMatch) -> list[Row]:
-    """Replays a match's record. If the folder has none, there are no rows."""
-    try:
-        record = scheduled.record(out)
-        return replay_rows(scheduled, record) if record.exists() else []
-    except BadRecord as error:
-        raise BadRecord(f"{error}; delete that match's folder to play it again") from None

@@ -13,10 +13,12 @@ from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.scoring.rows import Row, changed_prices, is_finished, replay_rows
 from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.storing.folder import supersede
+from robotwars_agents.experiment.storing.store import MatchStore
+from robotwars_agents.files.lock import LOCK_FILE
 from robotwars_agents.files.working_folder import working_folder
 from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.migration.folders import luck_measures_like
-from robotwars_agents.match.record import FileRecord, Record
+from robotwars_agents.match.record import Record
 from robotwars_agents.models.costs.prices import TokenPrices, repriced
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.players.entrant import Entrant, code_among
@@ -26,13 +28,17 @@ from robotwars_agents.players.warrior import warriors_among
 _SECONDS_BETWEEN_TRIES = 0.2
 
 
-class MatchCache:
-    """A folder with a record for each match and its servers. It can be deleted between runs."""
+class MatchCache(MatchStore):
+    """A store that tells matches apart by their servers too. It can be deleted between runs."""
+
+    folder: Path
+    _advice_on_damage = ""
 
     def __init__(self, folder: Path, warn: Warn) -> None:
-        self._folder, self._warn = working_folder() / folder, warn
+        super().__init__(working_folder() / folder)
+        self._warn = warn
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             problem = f"cannot be written ({error.strerror})"
             raise InputError(f"{option('cache', str(folder))}: {problem}") from None
@@ -48,7 +54,7 @@ class MatchCache:
     @asynccontextmanager
     async def claim(self, scheduled: ScheduledMatch, stop: StopSignal) -> AsyncIterator[None]:
         """Waits while another process plays this match, and then keeps others from playing it."""
-        lock = FileLock(self._shared(scheduled).folder / ".lock", thread_local=False)
+        lock = FileLock(self.folder / self._name_of(scheduled) / LOCK_FILE, thread_local=False)
         async with stop.waiting():
             while not self._try_to_take(lock):  # noqa: ASYNC110
                 await asyncio.sleep(_SECONDS_BETWEEN_TRIES)
@@ -59,14 +65,14 @@ class MatchCache:
 
     def read(self, scheduled: ScheduledMatch) -> list[Row]:
         """The match's rows, if the cache holds one that may be used."""
-        if not (self.can_share(scheduled) and (shared := self._shared(scheduled)).exists()):
+        if not self.can_share(scheduled):
             return []
         try:
-            rows = replay_rows(scheduled, shared)
+            rows = super().read(scheduled)
         except (BadRecord, InputError) as error:
             self._warn(f"a cached match is played again, since {error}")
             return []
-        return rows if _is_reusable(scheduled, rows) else []
+        return rows if rows and _is_reusable(scheduled, rows) else []
 
     def fetch(self, scheduled: ScheduledMatch, setup: Setup, record: Record) -> list[Row]:
         """Copies the match into the record, with the names and prices of the players in `setup`."""
@@ -74,23 +80,24 @@ class MatchCache:
             return []
         if record.folder and record.exists():  # It was begun, and what it spent must still count.
             supersede(record.folder, f"unfinished-{secrets.token_hex(4)}")
-        record.fill(_as_reused(self._shared(scheduled), scheduled, setup))
+        record.fill(_as_reused(self.record(scheduled), scheduled, setup))
         return replay_rows(scheduled, record)
 
     def store(self, scheduled: ScheduledMatch, rows: list[Row], record: Record) -> None:
         try:
             if _is_reusable(scheduled, rows):
-                self._shared(scheduled).fill(record)
+                self.record(scheduled).fill(record)
         except Stop as stop:
             self._warn(f"a match is not cached: {stop}")
 
-    def _shared(self, scheduled: ScheduledMatch) -> FileRecord:
+    def _name_of(self, scheduled: ScheduledMatch) -> str:
         addresses = [warrior.address for warrior in warriors_among(_players(scheduled))]
-        folders = [
-            self._folder / digest([scheduled.key, addresses, measure])
+        names = [
+            digest([scheduled.key, addresses, measure])
             for measure in luck_measures_like(scheduled.value_function)
         ]
-        return FileRecord(next(filter(Path.exists, folders), folders[0]))
+        stored = [name for name in names if (self.folder / name).exists()]
+        return (stored or names)[0]
 
     def _try_to_take(self, lock: FileLock) -> bool:
         try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from robotwars_agents.errors import InputError, Stop, Warn
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
-from robotwars_agents.experiment.scoring.rounds import Scoring, score_stored
+from robotwars_agents.experiment.scoring.rounds import Scoring
 from robotwars_agents.experiment.scoring.rows import by_match
 from robotwars_agents.experiment.scoring.summary import total_bill
 from robotwars_agents.experiment.spec import (
@@ -26,6 +26,7 @@ from robotwars_agents.experiment.storing.result_files import (
     finished_summary,
     write_results,
 )
+from robotwars_agents.experiment.storing.store import score_stored
 from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.json_lines import as_json
 from robotwars_agents.files.lock import locked

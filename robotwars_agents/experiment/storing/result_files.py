@@ -13,10 +13,11 @@ from pydantic import BaseModel, Field
 
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
-from robotwars_agents.experiment.scoring.rounds import UNFINISHED, Scoring, score_stored
+from robotwars_agents.experiment.scoring.rounds import UNFINISHED, Scoring
 from robotwars_agents.experiment.scoring.rows import PlayedMatch, Row, by_match
 from robotwars_agents.experiment.scoring.scorecard import REASONS
 from robotwars_agents.experiment.spec import ConditionName, Experiment
+from robotwars_agents.experiment.storing.store import score_stored
 from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.paths import shareable, shortened
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv

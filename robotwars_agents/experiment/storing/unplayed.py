@@ -8,10 +8,11 @@ from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError, option
 from robotwars_agents.experiment.schedule import ScheduledMatch
-from robotwars_agents.experiment.scoring.rounds import Scoring, score_stored
+from robotwars_agents.experiment.scoring.rounds import Scoring
 from robotwars_agents.experiment.scoring.rows import Row, by_match, is_finished, note_results
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
 from robotwars_agents.experiment.storing.cache import MatchCache
+from robotwars_agents.experiment.storing.store import score_stored
 from robotwars_agents.files.text import counted
 from robotwars_agents.match.migration.entrants import continues
 from robotwars_agents.match.record import MATCHES_FOLDER, SUPERSEDED_FOLDER, FileRecord
