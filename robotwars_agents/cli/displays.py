@@ -26,7 +26,7 @@ from robotwars_agents.files.paths import shipped
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.improvement.record import Draft, Task
 from robotwars_agents.improvement.runner import Doing
-from robotwars_agents.match.control import Asking, Planned, RunControl
+from robotwars_agents.match.control import Asking, Planned, RunControl, StepTaken
 from robotwars_agents.match.lines import KILLED, Stopped
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.embedded.weights import DEMONSTRATIONS, download_size, is_embedded
@@ -144,6 +144,8 @@ class MatchDisplay(Display):
             self._live.callback(self._view.on_progress, Asking([]))  # Nobody is left thinking.
         if self._view:
             self._view.on_progress(event)
+        if self._announcer and isinstance(event, StepTaken):
+            self._announcer.add(event.step)
 
     def finish(self, result: Any) -> int:
         if isinstance(result, Estimate):
@@ -160,7 +162,7 @@ class MatchDisplay(Display):
             self._review(result)
         code = 0 if match.outcome else self._explain_stop(match.setup.players)
         if announcer and match.outcome:
-            announcer.wait()
+            announcer.finish()
         if site and match.outcome and sys.stderr.isatty() and not self._as_json:
             serve_until_interrupted()
         elif site and (site.is_watched or self._was_stopped):
@@ -231,8 +233,14 @@ class MatchDisplay(Display):
             if not is_embedded(model):
                 say("Its calls count against the caps, and are not part of the likely cost.")
             announcer = Announcer(
-                self._commentator, match, self._out.absolute(), self._harness.pool
+                self._commentator,
+                match,
+                self._out.absolute(),
+                self._harness.pool,
+                self.control.stop,
             )
+            if announcer.waits_for_the_end:
+                say("The players need all of its model's places, so it speaks after the match.")
             self._announcer = self.enter_context(closing(announcer))
         self.control.delay = flags.get("delay", 0)
         if self._people:

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from langsmith import tracing_context
-
 from robotwars_agents.cli.displays import (
     Display,
     EvaluationDisplay,
@@ -91,6 +89,7 @@ class _Run:
     harness: Harness
     options: Any
     display: Display
+    event_loop: asyncio.Runner
 
     @property
     def control(self) -> RunControl:
@@ -98,7 +97,9 @@ class _Run:
 
     def finish(self, work: Awaitable[object]) -> int:
         """Does the work, shows its result, and gives the exit code."""
-        result = asyncio.run(until_interrupted(self._do(work), self.control.stop, self.harness))
+        result = self.event_loop.run(
+            until_interrupted(self._do(work), self.control.stop, self.harness)
+        )
         return self.display.finish(result)
 
     async def _do(self, work: Awaitable[T]) -> T:
@@ -112,8 +113,9 @@ class _Run:
 def _new_run(display_class: type[Display], flags: Flags) -> Iterator[_Run]:
     with options_from({**flags, "out": flags["out"] or new_run_folder()}) as options:
         harness = Harness(options, "command", warn)
-        with display_class(harness, options) as display:
-            yield _Run(harness, options, display)
+        # The loop outlasts the run, since an announcer may go on after the result is shown.
+        with asyncio.Runner() as event_loop, display_class(harness, options) as display:
+            yield _Run(harness, options, display, event_loop)
 
 
 async def until_interrupted(work: Awaitable[T], stop: StopSignal, harness: Harness) -> T:
@@ -130,9 +132,7 @@ async def until_interrupted(work: Awaitable[T], stop: StopSignal, harness: Harne
     signals = (signal.SIGINT, signal.SIGTERM)
     before = [signal.signal(s, lambda *_: loop.call_soon_threadsafe(interrupt)) for s in signals]
     try:
-        # A LANGSMITH_TRACING meant for another program must not send the match to LangSmith.
-        with tracing_context(enabled=False):
-            return await work
+        return await work
     finally:
         for number, handler in zip(signals, before, strict=True):
             signal.signal(number, handler)

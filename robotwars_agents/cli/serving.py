@@ -3,12 +3,11 @@
 import asyncio
 from importlib.util import find_spec
 
-from langsmith import tracing_context
-
 from robotwars_agents.cli.flags import Flags, options_from
 from robotwars_agents.cli.output import say, warn
 from robotwars_agents.errors import InputError
 from robotwars_agents.files.paths import new_run_folder
+from robotwars_agents.tracing.langsmith import without_langsmith
 
 
 def serve(flags: Flags) -> int:
@@ -19,6 +18,6 @@ def serve(flags: Flags) -> int:
 
     with options_from({**flags, "out": flags["out"] or new_run_folder()}) as options:
         say(f"Runs are recorded in {options['out']}")
-        with tracing_context(enabled=False):
+        with without_langsmith():
             asyncio.run(mcp_server.serve(options, warn))
     return 0

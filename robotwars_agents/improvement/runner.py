@@ -17,6 +17,7 @@ from robotwars_agents.improvement.stages import Stage
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.models.exchange import Failure, Request, Waiting
 from robotwars_agents.players.player import Answer, DecisionLog
+from robotwars_agents.tracing.langsmith import without_langsmith
 from robotwars_agents.tracing.spans import TRACE_FILE
 
 
@@ -80,6 +81,7 @@ class StageRunner:
         with (
             self.harness.tracing(request.conversation, self._write_trace) as tracer,
             closing(coach.responder(client)) as responder,
+            without_langsmith(),
         ):
             reply = await responder.respond(request, DecisionLog([], tracer, self._write_failure))
         record.write(proposed := Proposed(number=number, prompt=prompt, **reply.model_dump()))

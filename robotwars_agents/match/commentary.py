@@ -30,20 +30,37 @@ def store_comment(folder: Path, comment: Comment, spent: Spend, announcer: Promp
         )
 
 
-def store_failure(folder: Path, why: str) -> None:
-    """Adds a line that says why the announcer has stopped."""
-    line = {"step": 0, "turn": 0, "text": "", "calls": 0, "failure": shareable(why)}
+def store_status(folder: Path, failure: str | None = None, waited: float | None = None) -> None:
+    """Adds a line that says why the announcer is silent. With no reason, it ends an earlier one."""
+    line = {"step": 0, "turn": 0, "text": "", "calls": 0, "failure": failure and shareable(failure)}
+    if waited:
+        line["waited"] = waited
     with closing(Appender(folder / COMMENTARY_FILE)) as file:
         file.append(as_json(line))
 
 
-def read_failure(folder: Path) -> str | None:
-    """Why the announcer stopped, unless one has spoken since."""
-    path, why = folder / COMMENTARY_FILE, None
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        for line in map(json.loads, () if path.is_symlink() else whole_lines(path)):
-            why = str(line["failure"]) if "failure" in line else None if line["text"] else why
-    return why
+def read_status(folder: Path) -> str | None:
+    """Why the announcer is silent, as a sentence, unless it has spoken since."""
+    path = folder / COMMENTARY_FILE
+    if path.is_symlink():
+        return None
+    status = None
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        for line in map(json.loads, whole_lines(path)):
+            if line.get("failure"):
+                status = f"The announcer has stopped: {line['failure']}."
+            elif line.get("waited"):
+                status = f"The announcer's model has not answered in {line['waited']:g} s."
+            elif "failure" in line or line["text"]:
+                status = None
+    return status
+
+
+def clear_status(folder: Path) -> None:
+    """A match that is resumed must not show why its last announcer fell silent."""
+    if read_status(folder):
+        with suppress(OSError):  # Only the page needs it.
+            store_status(folder)
 
 
 def read_commentary(folder: Path) -> list[Comment]:

@@ -9,6 +9,7 @@ from typing import Self
 from robotwars_agents.errors import Stop
 from robotwars_agents.games.protocol import Json
 from robotwars_agents.match.cap_to_finish import to_finish_match
+from robotwars_agents.match.commentary import clear_status
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.driver import MatchDriver, create_players
 from robotwars_agents.match.lines import Resumed, Setup, last_line
@@ -22,6 +23,7 @@ from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.players.entrant import Entrant, hand_over_code
 from robotwars_agents.players.warrior import warriors_among
+from robotwars_agents.tracing.langsmith import without_langsmith
 from robotwars_agents.tracing.spans import Tracing
 
 MeasureLuck = Callable[[Record], Awaitable[float | None]]
@@ -75,6 +77,8 @@ class RecordedMatch:
                 )
                 record.write(resumed)
                 replay.add(resumed)
+                if record.folder:
+                    clear_status(record.folder)
             yield match
 
     async def play(self, tracing: Tracing, measure_luck: MeasureLuck) -> Result:
@@ -105,9 +109,10 @@ class RecordedMatch:
         # A node would cost more than the decision of a player that is instant.
         graph = build_graph(driver, [p.id for p in self.state.setup.players if not p.is_instant])
         # Every game ends by its own rules, so LangGraph's recursion limit is not needed.
-        final = await graph.ainvoke(
-            graph_state(self.state, self._memories), {"recursion_limit": sys.maxsize}
-        )
+        with without_langsmith():
+            final = await graph.ainvoke(
+                graph_state(self.state, self._memories), {"recursion_limit": sys.maxsize}
+            )
         if "__interrupt__" in final:
             self._control.stop.set(Stop("a player called interrupt(), which needs match_graph"))
 

@@ -180,7 +180,8 @@ class ModelClient:
         """Waits until one attempt may start, and tells the limiter if it fails."""
         async with AsyncExitStack() as held:
             async with self.stop.waiting():
-                if is_embedded:  # One at a time, so that a deadline covers no rival's work.
+                # One at a time, so that a deadline covers no rival's work.
+                if is_embedded and not self.pool.is_background:
                     await held.enter_async_context(self.pool.embedded_queue)
                     await held.enter_async_context(exclusive_use())
                 permit = await held.enter_async_context(self.permit(call))

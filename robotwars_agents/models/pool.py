@@ -10,7 +10,7 @@ from functools import cache, partial
 from importlib import import_module
 from math import inf
 
-from robotwars_agents.errors import InputError, Warn, option
+from robotwars_agents.errors import InputError, Warn, log, option
 from robotwars_agents.models.calls.endpoint import Endpoint
 from robotwars_agents.models.calls.routes import resolve
 from robotwars_agents.models.config.keys import Keys
@@ -42,6 +42,14 @@ class ModelPool:
         self.inner_spending: dict[tuple[str, str], Spend] = defaultdict(Spend)  # by agent and model
         self.refuses_usage: set[str] = set()  # addresses that refuse to give a stream's usage
         self.priced_as = cache(partial(priced_as, models_file))
+        self.is_background = False
+
+    def in_the_background(self) -> "ModelPool":
+        """A pool under the same limiter, for calls that must not change how this one's go."""
+        pool = ModelPool(self.limits, self.models_file, log.warning)
+        pool.limiter = self.limiter
+        pool.is_background = True
+        return pool
 
     def add(self, model: str) -> None:
         """Raises InputError if this model could not be called."""
@@ -90,11 +98,18 @@ class ModelPool:
             )
         return min(most, sum(self._capacities[model] for model in wanted))
 
+    def has_room_beside(self, model: str, calls: int) -> bool:
+        """Whether each server of this model takes one more call than these at once."""
+        limits = [each.max_parallel_requests for each in self.models_file.deployments(model)]
+        return all(limit is None or limit > calls for limit in limits)
+
     def load(self, models: Iterable[str], progress: bool = False) -> None:
         """Blocks while these models load. Name a model once for each warrior that uses it."""
         for model, warriors in Counter(models).items():
             if model in self.endpoints:
-                self.endpoints[model].load(warriors, progress=progress)
+                self.endpoints[model].load(
+                    warriors, progress=progress, is_background=self.is_background
+                )
             elif model.startswith(AGENT) and sys.modules.keys() & {"openai", "anthropic"}:
                 # Its calls will need prices, and no deadline should cover that slow import.
                 import_module("robotwars_agents.models.costs.usage")

@@ -1,14 +1,14 @@
 import json
 import threading
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
 from tests.support import records
+from tests.support.browser import address_of
 from tests.support.command import until
 from tests.support.provider import completion, deterministic, error
-
-pytestmark = pytest.mark.slow  # Each starts a process that imports LiteLLM afresh.
 
 
 def with_announcer(provider, reply):
@@ -70,6 +70,45 @@ def test_one_that_hangs_holds_nothing_up(rwars, match, provider, waits):
     assert (done.code, done.json["turns"]) == (0, 4) and "announcer is cut off" in done.err
 
 
+def test_one_that_is_cut_off_makes_no_more_calls_while_the_page_is_served(rwars, provider, waits):
+    waits.for_the_announcer = 0.2
+    waits.for_the_page = 1
+    released = threading.Event()
+    calls = with_announcer(provider, lambda call: released.wait(60) and "Late.")
+    bots = "-w", "bot:idle", "-w", "bot:idle", "--max-turns", 5, "--delay", 0.05, "--out", "out"
+    running = rwars.start("run", *bots, "--model", "openai/m", "--announcer", "--browser")
+    urlopen(address_of(running)).close()  # The command then stays for the page's next request.
+    until(lambda: running.has_said("the announcer is cut off"))
+    released.set()
+    assert running.wait().code == 0
+    assert len(calls()) == 1
+    lines = map(json.loads, Path("out/commentary.jsonl").read_text().splitlines())
+    assert sum(line["calls"] for line in lines) == 1
+
+
+def house(write, provider, **limits):
+    params = {"model": "openai/m", "api_base": f"{provider.url}/v1", **limits}
+    write("m.yaml", json.dumps({"model_list": [{"model_name": "house", "litellm_params": params}]}))
+    return "--models", "m.yaml", "--model", "house", "--announcer"
+
+
+@pytest.mark.slow
+def test_it_keeps_to_the_rate_limit_that_the_players_have(rwars, match, provider, write):
+    calls = with_announcer(provider, lambda call: "Wow!")
+    assert rwars(*match(*house(write, provider, rpm=120), turns=3)).code == 0
+    assert len(calls()) == 3
+    # The limit spreads twelve calls over 5.5 s, and the players' nine alone over 4.
+    assert provider.calls[-1].at - provider.calls[0].at > 4.8
+
+
+def test_it_takes_no_place_at_a_server_that_the_players_fill(rwars, match, provider, write):
+    calls = with_announcer(provider, lambda call: "Wow!")
+    done = rwars(*match(*house(write, provider, max_parallel_requests=1)))
+    assert "it speaks after the match" in done.err
+    assert calls() == provider.calls[-4:]
+    assert provider.most_at_once == 1
+
+
 def test_its_cap_covers_the_whole_match_across_resumes(rwars, provider):
     calls = with_announcer(provider, lambda call: "" if len(provider.calls) == 1 else "Wow!")
     flags = "-w", "human", "-w", "bot:idle", "--max-turns", 6, "--model", "openai/m"
@@ -101,6 +140,7 @@ def test_a_new_one_joins_a_resumed_match_on_the_warriors_model(rwars, match, pro
     assert {call.body["model"] for call in calls()} == {"gpt-4o-mini"}
 
 
+@pytest.mark.slow
 def test_it_says_before_it_downloads_a_model(rwars, home):
     rwars.env |= {"HF_HOME": str(home), "HF_HUB_CACHE": str(home), "HF_HUB_OFFLINE": "1"}
     bots = "-w", "bot:random", "-w", "bot:random", "--max-turns", 1

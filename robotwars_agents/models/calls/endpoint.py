@@ -44,12 +44,15 @@ class Endpoint:
     def embedded(self) -> bool:
         return self.routes[0].provider == "local"
 
-    def load(self, warriors: int, *, progress: bool) -> None:
+    def load(self, warriors: int, *, progress: bool, is_background: bool) -> None:
         """Downloads and starts what the model needs, so that no deadline covers that work."""
         if self.embedded:
             model = self.routes[0].deployment.model
             path = weights.fetch(model, progress=progress)
-            self._server = serve(weights.identity(model), path, warriors)
+            if is_background:  # With a server of its own, it changes no player's reply.
+                self._server = EmbeddedServer(path, slots=1, cores=1)
+            else:
+                self._server = serve(weights.identity(model), path, warriors)
         from robotwars_agents.models.calls.attempt import prepare
 
         for route in self.routes:

@@ -65,12 +65,12 @@ class Limiter:
         self._limits, self._models_file = limits, models_file
         self.slots = asyncio.Semaphore(limits.concurrency)
         self._by_run: dict[str, Spend] = defaultdict(Spend)
-        self._allowed: dict[Permit, Call] = {}
+        self._allowed: dict[Permit, Call | None] = {}  # A call in the background has None.
         self._sent_at: dict[Permit, float] = {}
         self._rates: dict[tuple[str, int], _RateLimits] = {}
         self._histories: dict[str, _History] = defaultdict(_History)
         self._call_ended = asyncio.Event()
-        self._lock = threading.RLock()  # The announcer and the progress display have threads.
+        self._lock = threading.RLock()  # Agents and the progress display have threads.
 
     @property
     def spent(self) -> Spend:
@@ -100,42 +100,62 @@ class Limiter:
         cost = max(history.mean_costs.values(), default=self._cost_to_allow(call))
         return min(calls, (limits.cost_cap - spent.cost) / cost) if cost else calls
 
-    def charge(self, run: str, likely: Spend) -> None:
-        """Counts a call that another process is about to make. Raises Stop at a cap."""
-        with self._lock:
-            if reached := self._limits.cap_reached(self._committed()):
-                raise reached
-            self._by_run[run] += likely
-
-    def correct(self, run: str, charged: Spend, spent: Spend) -> None:
-        """Replaces what `charge` counted with what was really spent."""
-        with self._lock:
-            self._by_run[run] = self._by_run[run] - charged + spent
-
     @asynccontextmanager
     async def permit(self, run: str, call: Call) -> AsyncIterator[Permit]:
         """Waits until the call may start. Raises Stop at a cap, or if its model never answers."""
-        if (route := (call.model, call.route)) not in self._rates:
-            self._rates[route] = _RateLimits(self._models_file.deployments(call.model)[call.route])
-        rates, history = self._rates[route], self._histories[call.model]
+        rates = self._rates_of(call)
+        history = self._histories[call.model]
         history.last_call = call
         async with rates.parallel, self._turn_of(call.model) as permit, self.slots:
             await self._wait_for_room(permit, call)
             try:
-                await rates.wait(call.tokens)
-                if reached := self._limits.cap_reached(self.spent):
-                    raise reached
+                await self._wait_for_rate(call)
                 self._sent_at[permit] = time.monotonic()
                 permit.count_another = partial(self._count_another, permit)
                 yield permit
             finally:
-                with self._lock:
-                    self._by_run[run] += permit.spent
-                    del self._allowed[permit]
+                self._settle(run, permit)
                 self._sent_at.pop(permit, None)
                 history.add(permit, call.settings)
-                pause = max(permit.retry_after, min(history.pause, self._limits.retry_for / 4))
-                rates.not_before = max(rates.not_before, time.monotonic() + pause)
+                rates.pause(max(permit.retry_after, min(history.pause, self._limits.retry_for / 4)))
+
+    @asynccontextmanager
+    async def background_permit(self, run: str, call: Call) -> AsyncIterator[Permit]:
+        """A permit for a call that no player is to wait for, however long it takes.
+
+        It shares the caps and the rate limits. It takes none of the run's own slots, and it counts
+        as spent from its start, at its likely cost.
+        """
+        rates = self._rates_of(call)
+        async with rates.parallel:
+            await self._wait_for_rate(call)
+            permit = Permit()
+            await self._wait_for_room(permit, call)
+            permit.spent = Spend(1, permit.likely_cost or 0)
+            self._allowed[permit] = None
+            try:
+                yield permit
+            finally:
+                self._settle(run, permit)
+                rates.pause(permit.retry_after)
+                self._call_ended.set()
+
+    def _rates_of(self, call: Call) -> "_RateLimits":
+        route = call.model, call.route
+        if route not in self._rates:
+            self._rates[route] = _RateLimits(self._models_file.deployments(call.model)[call.route])
+        return self._rates[route]
+
+    async def _wait_for_rate(self, call: Call) -> None:
+        """Raises Stop if a cap is reached meanwhile."""
+        await self._rates_of(call).wait(call.tokens)
+        if reached := self._limits.cap_reached(self.spent):
+            raise reached
+
+    def _settle(self, run: str, permit: Permit) -> None:
+        with self._lock:
+            self._by_run[run] += permit.spent
+            del self._allowed[permit]
 
     @asynccontextmanager
     async def _turn_of(self, model: str) -> AsyncIterator[Permit]:
@@ -172,7 +192,7 @@ class Limiter:
 
     def _committed(self) -> Spend:
         """What is spent, and what the calls in flight are expected to add to it."""
-        in_flight = self._allowed.items()
+        in_flight = [(permit, call) for permit, call in self._allowed.items() if call]
         cost = sum(max(0, self._cost_to_allow(call) - each.spent.cost) for each, call in in_flight)
         uncounted = sum(not permit.spent.calls for permit in self._allowed)
         return self.spent + Spend(uncounted, min(cost, self._limits.cost_cap or 0))
@@ -253,6 +273,9 @@ class _RateLimits:
         # Evenly spaced: a bucket that allowed a burst could send twice the limit in one minute.
         self._requests = AsyncLimiter(1, 60 / params.rpm) if params.rpm else None
         self._tokens = AsyncLimiter(params.tpm / 60, 1) if params.tpm else None
+
+    def pause(self, seconds: float) -> None:
+        self.not_before = max(self.not_before, time.monotonic() + seconds)
 
     async def wait(self, tokens: float) -> None:
         while True:

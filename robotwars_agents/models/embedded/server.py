@@ -54,7 +54,7 @@ def serve(identity: str, weights: Path, warriors: int) -> "EmbeddedServer":
         if not ((server := _running.get(identity)) and server.slots >= slots):
             del server
             _latest.clear()
-            server = _running[identity] = EmbeddedServer(weights, slots)
+            server = _running[identity] = EmbeddedServer(weights, slots, threads())
         _latest[:] = [server]
         return server
 
@@ -73,7 +73,7 @@ async def exclusive_use() -> AsyncIterator[None]:
 class EmbeddedServer:
     """One llama.cpp server, which answers only to a random key."""
 
-    def __init__(self, weights: Path, slots: int) -> None:
+    def __init__(self, weights: Path, slots: int, cores: int) -> None:
         # Spinning threads are five times slower on a busy machine. Read when the library loads.
         os.environ.setdefault("OMP_WAIT_POLICY", "passive")
         import xllamacpp
@@ -85,7 +85,7 @@ class EmbeddedServer:
         params.hostnames = ["127.0.0.1"]
         params.api_keys = [self._key]
         params.n_parallel = slots
-        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads()
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores
         params.n_ctx = CONTEXT_TOKENS * slots
         params.cache_ram_mib = 0
         params.flash_attn_type = 0  # Flash attention is slower on a CPU for prompts this short.

@@ -12,7 +12,7 @@ from robotwars_agents.files.lock import is_locked
 from robotwars_agents.games.drawing import Cell, Drawing, Effect, News, Piece
 from robotwars_agents.games.protocol import Json
 from robotwars_agents.games.talk import Speech
-from robotwars_agents.match.commentary import read_commentary, read_failure
+from robotwars_agents.match.commentary import read_commentary, read_status
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import GrowingRecord
 from robotwars_agents.match.replay import Replay
@@ -74,7 +74,7 @@ class Frames:
             "header": None if frame else self._header(),
             "frames": self._frames[frame:],
             "commentary": [] if self._is_blind else read_commentary(self._folder),
-            "announcer_failure": None if self._is_blind else read_failure(self._folder),
+            "announcer_status": None if self._is_blind else read_status(self._folder),
             **self._status(is_playing),
         }
 

@@ -182,6 +182,32 @@ def test_a_failed_announcers_last_comment_is_not_shown_under_later_turns(
     expect(page.locator(".announcer")).to_have_text(re.compile("^The announcer has stopped: .*key"))
 
 
+def test_a_hung_announcer_is_reported_on_the_live_page(served, page, match, provider, waits):
+    waits.silent_announcer = 0.5
+
+    def script(call):
+        if "commentate" in call.system or call.turn > 2:
+            provider.closing.wait()
+        return "STAY"
+
+    provider.script = script
+    served(*match("--model", "openai/m", "--announcer", "--browser"))
+    silent = "The announcer's model has not answered in 0.5 s."
+    expect(page.locator(".announcer")).to_have_text(silent)
+
+
+def test_an_announcers_failure_is_not_shown_after_a_resume(rwars, shared, page, match, provider):
+    provider.script = lambda call: error(401, "bad key") if "commentate" in call.system else "STAY"
+    rwars(*match("--model", "openai/m", "--announcer", "--max-calls", 9))
+    shared(place="turn=2")
+    expect(page.locator(".announcer")).to_contain_text("The announcer has stopped")
+    assert rwars("resume", "out", "--max-calls", 99).code == 0
+    page.goto("about:blank")
+    shared(place="turn=2")
+    expect(caption(page)).to_contain_text("Turn 2")
+    expect(page.locator(".announcer")).to_be_hidden()
+
+
 def test_an_improvement_that_is_playing_does_not_say_how_it_ended(
     rwars, served, page, write, provider
 ):

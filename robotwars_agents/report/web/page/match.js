@@ -85,11 +85,11 @@ export class Match {
     return [`Out on turn ${turn}.`, ...told.filter((sentence) => sentence.includes(name))].join(" ");
   }
 
-  // A comment on an earlier turn says which. Once the announcer has failed, later turns say that.
+  // A comment on an earlier turn says which. Once the announcer is silent, later turns say why.
   latestComment(index) {
     const steps = [...this.comments.keys()];
-    const [step, failure] = [steps.findLast((each) => each <= index), this.update.announcer_failure];
-    if (failure && index > Math.max(0, ...steps)) return `The announcer has stopped: ${failure}.`;
+    const [step, status] = [steps.findLast((each) => each <= index), this.update.announcer_status];
+    if (status && index > Math.max(0, ...steps)) return status;
     if (step === undefined) return undefined;
     const isOlder = this.frames[step].turn < this.frames[index].turn;
     return `${isOlder ? `On turn ${this.frames[step].turn}: ` : ""}${this.comments.get(step)}`;

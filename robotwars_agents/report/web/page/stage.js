@@ -71,7 +71,7 @@ export class Stage {
     this.sides.forEach((side, at) => side.setAttribute("aria-pressed", String(at ? !isOwn : isOwn)));
     Object.assign(this.sides[0], { disabled: !own, title: own ? "" : "It made no decision at this step." });
     const comment = this.match.latestComment(index);
-    show(this.comment, comment).hidden = !(comments.size || update.announcer_failure);
+    show(this.comment, comment).hidden = !(comments.size || update.announcer_status);
     this.comment.dataset.silent = comment === undefined;
     this.scrubber.value = index;
   }

@@ -64,7 +64,7 @@ export class Viewer {
     match.isLive = true;
     if (comments.at(-1)?.step <= this.index) this.voice.speak(comments.at(-1).text);
     const hasNewQuestion = update.question?.number !== before.question?.number;
-    if (wasLive && !(update.frames.length || comments.length || hasNewQuestion || update.state !== before.state || update.announcer_failure !== before.announcer_failure)) return;
+    if (wasLive && !(update.frames.length || comments.length || hasNewQuestion || update.state !== before.state || update.announcer_status !== before.announcer_status)) return;
     this.drawUpdate();
     if (hasNewQuestion && update.question && this.index === match.last) this.stage.drawBoard(this, 0);
     this.drawPanels();
