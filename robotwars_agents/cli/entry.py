@@ -1,5 +1,6 @@
 """Runs a command, and turns whatever goes wrong into one line and an exit code."""
 
+import gc
 import io
 import os
 import re
@@ -14,6 +15,8 @@ from robotwars_agents.cli.output import BAD_INPUT, INTERRUPTED, STOPPED, print_e
 from robotwars_agents.errors import USES_FLAGS, BadRecord, InputError, Interrupted, Stop
 from robotwars_agents.files.descriptors import raise_open_file_limit
 
+# Imports make many objects and little garbage, and Python's default of 700 sweeps them all again.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _OPTIONAL_VALUES = {"--browser": "0", "--announcer": ""}
 # A shell expands `~` only at the start of a word, and an MCP client uses no shell at all.
 _HOME = re.compile(r"\A((?:--[\w-]+=)?(?:bot:|agent:)?)~(?=[/\\]|\Z)")
@@ -27,7 +30,10 @@ def main() -> None:
     # The OpenAI SDK warns of a reply whose content is a list of parts, which we do read.
     warnings.filterwarnings("ignore", "Pydantic serializer warnings")
     raise_open_file_limit()
-    sys.exit(run(sys.argv[1:] or ["--help"]))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    code = run(sys.argv[1:] or ["--help"])
+    gc.freeze()  # Otherwise Python sweeps every object several times on its way out.
+    sys.exit(code)
 
 
 def _completed(arguments: list[str]) -> list[str]:

@@ -20,7 +20,6 @@ from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.config.deployment import Deployment
 from robotwars_agents.models.costs.prices import (
     LONGEST_ASSUMED,
-    count_tokens,
     highest_cost,
     longest_reply,
     prices_of,
@@ -28,6 +27,7 @@ from robotwars_agents.models.costs.prices import (
 )
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Spend
+from robotwars_agents.models.litellm_data import count_tokens
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.player import most_replies

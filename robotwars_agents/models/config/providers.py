@@ -58,6 +58,8 @@ _PROVIDERS_BY_HOST = {
     "api.together.xyz": "together_ai",
     "api.x.ai": "xai",
 }
+# LiteLLM is not imported only to confirm that it has one of these.
+WELL_KNOWN = {"openai", "anthropic", "azure_ai", "bedrock", *_PROVIDERS_BY_HOST.values()}
 _ADDRESS_VARIABLE = r"\w*_(API_BASE|BASE_URL|ENDPOINT|API_VERSION|LOCATION|PROJECT|REGION(_NAME)?)"
 _PASSWORD_OR_LAST_SLASH = re.compile(r"(?<=://)[^/@]*@|/+$")
 
@@ -106,6 +108,8 @@ def check_name(deployment: Deployment) -> tuple[str, str]:
         return prefix, name
     if name and prefix in OWN_SERVERS:
         return OWN_SERVERS[prefix].provider, name
+    if name and prefix in WELL_KNOWN:
+        return prefix, name
 
     from robotwars_agents.models.quiet_litellm import key_variable, litellm
 

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from robotwars_agents.errors import InputError
+from robotwars_agents.models import litellm_data
 from robotwars_agents.models.config.deployment import Deployment
 from robotwars_agents.models.config.models_file import CODE_PREFIXES, ModelsFile
 from robotwars_agents.models.config.params import flattened
@@ -157,21 +158,10 @@ def longest_reply(deployment: Deployment, sampling: Mapping[str, Any]) -> int | 
     return table_entry(deployment).get("max_output_tokens")
 
 
-def count_tokens(text: str) -> int:
-    """The tokens of a text, by OpenAI's tokenizer."""
-    from robotwars_agents.models.quiet_litellm import litellm
-
-    return int(litellm.token_counter(text=text))
-
-
 def table_entry(deployment: Deployment) -> dict[str, Any]:
     """The model's entry in LiteLLM's table of prices. It is empty if there is none."""
-    if not (name := table_name(deployment)):
-        return {}
-    from robotwars_agents.models.quiet_litellm import litellm
-
-    entry: dict[str, Any] = litellm.model_cost[name]
-    return entry
+    name = table_name(deployment)
+    return litellm_data.listed(name) if name else {}
 
 
 def table_name(deployment: Deployment) -> str | None:
@@ -180,12 +170,10 @@ def table_name(deployment: Deployment) -> str | None:
     is_own = deployment.model.partition("/")[0] in OWN_SERVERS
     if not base and (is_own or deployment.model.startswith((weights.PREFIX, *CODE_PREFIXES))):
         return None
-    from robotwars_agents.models.quiet_litellm import litellm
-
     provider, name = check_name(deployment)
     own = f"{provider}/{name}", name
     for candidate in (base, base.partition("/")[2], f"{provider}/{base}") if base else own:
-        entry: dict[str, Any] = litellm.model_cost.get(candidate, {})
+        entry = litellm_data.listed(candidate)
         is_its_own = base or entry.get("litellm_provider", "").startswith(provider)
         if is_its_own and entry.get("input_cost_per_token"):  # A zero there usually means unknown.
             return candidate
