@@ -202,6 +202,7 @@ class Finished(BaseModel):
     ranks: dict[str, int]
     payoffs: dict[str, float] | None = Field(default=None, exclude_if=lambda given: not given)
     luck: float | None = Field(default=None, allow_inf_nan=False)  # its entrant's, as measured
+    summary: str | None = None  # in words, so that a list of runs need not replay the match
 
     @classmethod
     def of(cls, outcome: Outcome, luck: float | None = None) -> Self:
@@ -211,6 +212,7 @@ class Finished(BaseModel):
             ranks=outcome.ranks,
             payoffs=outcome.payoffs,
             luck=luck,
+            summary=outcome.summary,
         )
 
 

@@ -104,7 +104,8 @@ class Replay(MatchState):
     def _check_ending(self, line: Finished) -> None:
         if self.outcome is None:
             raise self._differs("the record ends the match before it")
-        if line != Finished.of(self.outcome, line.luck):
+        expected = Finished.of(self.outcome, line.luck)
+        if line != expected.model_copy(update={"summary": line.summary}):  # Wording may change.
             raise self._bad(f"the result differs: the engine says: {self.outcome.summary}")
 
     def _differs(self, how: str) -> BadRecord | InputError:

@@ -16,8 +16,10 @@ from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games.registry import GameNotGiven
 from robotwars_agents.improvement.record import ImprovementRecord
 from robotwars_agents.improvement.result import result_of
+from robotwars_agents.match.lines import Finished, Setup
 from robotwars_agents.match.record import IMPROVEMENT_FILE, RUN_FILES, FileRecord, has_lines
 from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.result import Tally
 from robotwars_agents.report.blocks import Cell, Headline, Medium, Report, Table, cells
 from robotwars_agents.report.wording.improvement import improvement_report
 from robotwars_agents.report.wording.results import experiment_report
@@ -108,14 +110,26 @@ _Facts = tuple[str, Sequence[str], str, float | None, str]  # as in ListedRun, f
 
 
 def _of_match(folder: Path) -> _Facts:
-    replay = Replay(FileRecord(folder)).to_end()
-    result, costs = replay.result(), [each.cost_usd for each in replay.result().players.values()]
-    headline = (
-        replay.outcome.summary if replay.outcome else f"{counted(result.turns, 'turn')} so far."
-    )
+    """A finished match is not replayed, since its last line has the headline."""
+    record = FileRecord(folder)
+    lines = list(record.without_steps())
+    setup, last = (lines[0], lines[-1]) if lines else (None, None)
+    if isinstance(setup, Setup) and isinstance(last, Finished) and last.summary:
+        tally = Tally(setup)
+        for line in lines:
+            tally.add(line)
+        headline = last.summary
+        status = "finished"
+    else:
+        replay = Replay(record).to_end()
+        setup, tally = replay.setup, replay.tally
+        so_far = f"{counted(tally.turns, 'turn')} so far."
+        headline = replay.outcome.summary if replay.outcome else so_far
+        status = "finished" if replay.outcome else "stopped"
+    costs = [tally.bill(player.id).cost_usd for player in setup.players]
     cost = None if None in costs else sum(filter(None, costs))
-    who = [player.name for player in replay.setup.players]
-    return f"{replay.game.title} match", who, headline, cost, result.status
+    who = [player.name for player in setup.players]
+    return f"{setup.load_game().title} match", who, headline, cost, status
 
 
 def _of_experiment(experiment: Experiment, folder: Path) -> _Facts:
