@@ -15,14 +15,15 @@ from robotwars_agents.experiment.statistics.intervals import (
 )
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.review.luck import recorded_luck
+from robotwars_agents.review.luck import PlayedAgainstBots, total_luck
 
 
 def main(folder: Path) -> None:
     weight, raw, luck_free = LuckWeight(), [], []
     for match in sorted(folder.glob("matches/*")):
         replay = Replay(FileRecord(match))
-        luck = sum(recorded_luck(replay, replay.game.expert.luck))
+        luck = total_luck(replay.game, PlayedAgainstBots.of(replay.setup, replay.record))
+        replay.to_end()
         raw.append(score := replay.result().players[replay.setup.scored[0]].score)
         luck_free.append(score - weight.weigh(luck, score))
     intervals = score_interval(sum(raw), len(raw)), luck_free_interval(np.array(luck_free))

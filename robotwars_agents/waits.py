@@ -18,6 +18,7 @@ class Waits:
     for_the_page: float = 3  # to fetch a match's ending before the server goes
     for_the_announcer: float = 20  # to finish once the match has
     silent_announcer: float = 60  # A comment that takes longer is reported as overdue.
+    luck_worth_a_process: float = 0.1  # A run measures luck in its own process for this long.
 
     # A bot can play a hundred matches in the time that one takes to review. So a run reviews its
     # matches only until they hold this many of its decisions. A model's are always reviewed.

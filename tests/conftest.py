@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import sys
+from math import inf
 
 import pytest
 from hypothesis import settings
@@ -54,7 +55,7 @@ def waits():
 
     Trials of advice take seconds, so a test gets only a token few unless it asks for them.
     """
-    set_waits(Waits(first_back_off=0.02, trial_steps_for_a_decision=1))
+    set_waits(Waits(first_back_off=0.02, luck_worth_a_process=inf, trial_steps_for_a_decision=1))
     return WAITS
 
 

@@ -7,54 +7,106 @@ value minus their mean has an expectation of exactly 0, however poor the values 
 """
 
 import asyncio
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from robotwars_agents.errors import Stop
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.expert import LuckModel, Outlooks
-from robotwars_agents.games.protocol import Decision, Json
+from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.stepper import Stepper
+from robotwars_agents.match.lines import Line, Setup
 from robotwars_agents.match.record import Record
-from robotwars_agents.match.replay import Replay
+from robotwars_agents.players.expert_processes import CORES, on_another_core
 from robotwars_agents.players.prompted import prompted_among
+from robotwars_agents.waits import WAITS
 
 # How many players' moves all the worlds of one match may take. Changing these changes every
 # match's luck, so the expert then needs a new name.
 THOROUGH, QUICK = 2400, 1000
 _THOROUGH_ROUNDS = 32  # After these, a bot's luck is sooner averaged out by playing on.
+_DIGITS = 6  # Machines differ in the last digits of an exponential.
 _MOST_WORLDS, _FEWEST_WORLDS = 64, 3
 _SHARES_OF_A_STEP = 1 / 40, 1 / 5  # the least and the most that it takes of the moves left
 
 
 class LuckMeter:
-    """Measures one match at a time, a step at a time, so that replies are never kept waiting."""
+    """Measures the luck of finished matches.
 
-    def __init__(self) -> None:
+    It works a step at a time, so that no reply is kept waiting. If only bots play, this is most of
+    a run's work, so once that has grown it is spread over the other cores.
+    """
+
+    def __init__(self, *, may_use_other_cores: bool = False) -> None:
         self._busy = asyncio.Lock()
+        self._may_use_other_cores = may_use_other_cores and CORES > 1
+        self._seconds_here = 0.0
 
     async def measure(self, record: Record) -> float | None:
         """The luck of a finished match's entrant, or None if its expert is not today's."""
+        setup, *lines = record
+        assert setup.type == "setup"
+        game = setup.load_game()
+        if not (game.expert and game.expert.luck and game.expert.name == setup.value_function):
+            return None
+        played = PlayedAgainstBots.of(setup, lines)
+        has_grown = self._seconds_here >= WAITS.luck_worth_a_process
+        if self._may_use_other_cores and has_grown and not prompted_among(setup.players):
+            with suppress(Stop):  # If that process fails, it is measured here.
+                return await asyncio.wrap_future(on_another_core(total_luck, game, played))
         async with self._busy:
-            replay, total = Replay(record), 0.0
-            expert = replay.game.expert
-            if not (expert and expert.luck and expert.name == replay.setup.value_function):
-                return None
-            for luck in recorded_luck(replay, expert.luck):
+            started = time.monotonic()
+            total = 0.0
+            for luck in lucks_of(game, played):
                 total += luck
                 await asyncio.sleep(0)
-            return round(total, 6)  # Machines differ in the last digits of an exponential.
+            self._seconds_here += time.monotonic() - started
+        return round(total, _DIGITS)
 
 
-def recorded_luck(replay: Replay, model: LuckModel) -> Iterator[float]:
-    """The luck of each step of a match between one entrant and built-in bots."""
-    setup, [player] = replay.setup, replay.setup.scored
-    rivals = {p.id: p.builtin[0] for p in setup.players if p.builtin and p.id != player}
-    bots = {name: replay.game.builtin_bots[bot] for name, bot in rivals.items()}
-    start = Stepper(replay.game, replay.position, setup.seed, bots)
-    is_thorough = prompted_among(setup.players) or (setup.round or 0) <= _THOROUGH_ROUNDS
-    worlds = Worlds(model, start, player, rivals, THOROUGH if is_thorough else QUICK)
-    return worlds.lucks(step.line.decisions[player] for step in replay)
+class PlayedAgainstBots(NamedTuple):
+    """All that decides the luck of a match between one entrant and built-in bots."""
+
+    seed: int
+    players: list[str]
+    entrant: str
+    rivals: dict[str, str]  # the name of each one's bot
+    decisions: list[Decision]  # the entrant's
+    moves: int  # THOROUGH or QUICK
+
+    @classmethod
+    def of(cls, setup: Setup, lines: Iterable[Line]) -> Self:
+        [entrant] = setup.scored
+        others = [player for player in setup.players if player.id != entrant]
+        is_thorough = prompted_among(setup.players) or (setup.round or 0) <= _THOROUGH_ROUNDS
+        return cls(
+            seed=setup.seed,
+            players=[player.id for player in setup.players],
+            entrant=entrant,
+            rivals={player.id: player.builtin[0] for player in others if player.builtin},
+            decisions=[line.decisions[entrant] for line in lines if line.type == "step"],
+            moves=THOROUGH if is_thorough else QUICK,
+        )
+
+
+def lucks_of(game: AnyGame, played: PlayedAgainstBots) -> Iterator[float]:
+    """The luck of each step of a match."""
+    assert game.expert and game.expert.luck
+    bots = {name: game.builtin_bots[bot] for name, bot in played.rivals.items()}
+    start = Stepper.start(game, played.players, bots, played.seed)
+    worlds = Worlds(game.expert.luck, start, played.entrant, played.rivals, played.moves)
+    return worlds.lucks(played.decisions)
+
+
+def total_luck(game: AnyGame, played: PlayedAgainstBots) -> float:
+    """The luck of a whole match."""
+    total = 0.0
+    for luck in lucks_of(game, played):
+        total += luck
+    return round(total, _DIGITS)
 
 
 class Outlook(NamedTuple):

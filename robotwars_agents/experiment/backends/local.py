@@ -15,6 +15,7 @@ from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.entrant import code_among
+from robotwars_agents.players.expert_processes import CORES
 from robotwars_agents.players.prompted import models_of
 from robotwars_agents.players.roster import prepare_all
 from robotwars_agents.review.luck import LuckMeter
@@ -30,8 +31,10 @@ class Backend:
     workers = 0
     most_at_once = 64
 
-    def __init__(self, pool: ModelPool, tracing: Tracing) -> None:
-        self.pool, self._tracing, self._luck = pool, tracing, LuckMeter()
+    def __init__(self, pool: ModelPool, tracing: Tracing, *, is_worker: bool = False) -> None:
+        self.pool = pool
+        self._tracing = tracing
+        self._luck = LuckMeter(may_use_other_cores=not is_worker)
         self.open_matches = CapacityLimiter(1)  # shared by every run, as the open files are
 
     async def check(self, experiment: Experiment) -> None:
@@ -46,6 +49,9 @@ class Backend:
         wanted = 2 * self.pool.capacity(models_of(players))
         if any(not player.reads_prompts for player in code_among(players)):
             wanted = max(wanted, concurrency * 2 // experiment.seats)  # A bot file holds a process.
+        elif not wanted and experiment.measures_luck:
+            # Bots play on while other cores measure their luck. A comparison plays one pair.
+            wanted = 2 if experiment.stops_at_verdict else 4 * CORES
         return self._within_open_files(experiment, min(wanted, self.most_at_once))
 
     def _within_open_files(self, experiment: Experiment, wanted: int) -> int:

@@ -116,7 +116,7 @@ class _Session:
         if config.is_command:
             tracing = self.held.enter_context(closing(TraceExporter(self.warnings.add))).tracer
         self._backend = Backend(
-            ModelPool(config.limits, config.models_file, self.warnings.add), tracing
+            ModelPool(config.limits, config.models_file, self.warnings.add), tracing, is_worker=True
         )
 
     def prepare(self, game: AnyGame, players: list[Entrant]) -> None:
