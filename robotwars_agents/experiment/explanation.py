@@ -1,23 +1,45 @@
 """`explain`: the findings on whatever a folder holds. No model is called."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pydantic import BaseModel
+
+from robotwars_agents.errors import USES_FLAGS
 from robotwars_agents.experiment.reviewing import play_trials, score_and_review
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.rounds import review_failed
-from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.spec import Experiment, digest
 from robotwars_agents.experiment.storing.folder import shown_experiment
 from robotwars_agents.experiment.storing.match_names import current_names
-from robotwars_agents.experiment.storing.result_files import index_findings, stop_reason
-from robotwars_agents.match.record import FileRecord
+from robotwars_agents.experiment.storing.result_files import (
+    INDEX_VERSION,
+    game_stamp,
+    index_findings,
+    stop_reason,
+)
+from robotwars_agents.files.atomic import replace_whole
+from robotwars_agents.files.lock import is_locked
+from robotwars_agents.files.stamps import stamp_of
+from robotwars_agents.match.record import (
+    EVALUATION_FILE,
+    MATCHES_FOLDER,
+    RECORD_FILE,
+    REVIEW_FILE,
+    SUPERSEDED_FOLDER,
+    FileRecord,
+)
 from robotwars_agents.match.replay import Replay
+from robotwars_agents.match.setup import release
 from robotwars_agents.review.changes import Change
 from robotwars_agents.review.findings import Findings, findings_of
 from robotwars_agents.review.highlights import highlights_of
 from robotwars_agents.review.kept import OnReview, kept_review, review_match, unwatched
-from robotwars_agents.review.kept_trials import KeptTrials
+from robotwars_agents.review.kept_trials import TRIALS_FILE, KeptTrials
 from robotwars_agents.review.review import Review, Reviewer
+
+EXPLANATION_FILE = ".explanation.json"
 
 
 @dataclass(frozen=True)
@@ -40,12 +62,21 @@ class Highlights:
     out: str
 
 
+class _Kept(BaseModel):
+    made_from: str
+    explanation: Explanation
+
+
 def explain_folder(folder: Path, on_review: OnReview = unwatched) -> Explanation:
-    """Replays the folder's records, one at a time. Raises BadRecord if one differs."""
+    """Replays the folder's records, unless none has changed since. Raises BadRecord."""
     experiment = shown_experiment(folder)
-    if experiment:
-        return _explain_many(experiment, folder, on_review)
-    return _explain_match(folder, on_review)
+    if not experiment:
+        return _explain_match(folder, on_review)
+    with suppress(OSError, ValueError):
+        kept = _Kept.model_validate_json((folder / EXPLANATION_FILE).read_bytes())
+        if kept.made_from == _made_from(experiment, folder):
+            return replace(kept.explanation, out=str(folder))
+    return _explain_many(experiment, folder, on_review)
 
 
 def _explain_many(experiment: Experiment, folder: Path, on_review: OnReview) -> Explanation:
@@ -55,7 +86,22 @@ def _explain_many(experiment: Experiment, folder: Path, on_review: OnReview) -> 
     index_findings(folder, scoring, report)
     notes = [f"Only the scored matches are explained: {report.reason}."] if report.reason else []
     changed = report.changes if isinstance(report, Comparison) else []
-    return Explanation(report.findings, changed, report.matches, str(folder), notes + report.notes)
+    explanation = Explanation(report.findings, changed, report.matches, "", notes + report.notes)
+    if scoring.complete and not (scoring.review_failure or is_locked(folder)):
+        kept = _Kept(made_from=_made_from(experiment, folder), explanation=explanation)
+        with suppress(OSError, ValueError):  # The folder may be only for reading.
+            replace_whole({folder / EXPLANATION_FILE: [kept.model_dump_json().encode()]})
+    return replace(explanation, out=str(folder))
+
+
+def _made_from(experiment: Experiment, folder: Path) -> str:
+    """A digest that changes whenever the folder's explanation could."""
+    files = [folder / EVALUATION_FILE, folder / TRIALS_FILE]
+    for matches in MATCHES_FOLDER, SUPERSEDED_FOLDER:
+        for match in sorted(folder.glob(f"{matches}/*")):
+            files += [match / RECORD_FILE, match / REVIEW_FILE]
+    code = release(), INDEX_VERSION, game_stamp(experiment.load_game()), USES_FLAGS.get()
+    return digest([code, list(map(stamp_of, files))])
 
 
 def _explain_match(folder: Path, on_review: OnReview) -> Explanation:

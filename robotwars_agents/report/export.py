@@ -8,13 +8,19 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple, get_args
 
 from robotwars_agents.errors import InputError, Warn, option
+from robotwars_agents.experiment.explanation import EXPLANATION_FILE
 from robotwars_agents.experiment.reviewing import WHEN_ASKED, score_and_review
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
 from robotwars_agents.experiment.scoring.rounds import review_failed
-from robotwars_agents.experiment.scoring.rows import by_match
 from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.experiment.storing.folder import NEWER_RUN, shown_experiment
-from robotwars_agents.experiment.storing.result_files import RESULT_FILES, SUMMARY, stop_reason
+from robotwars_agents.experiment.storing.result_files import (
+    RESULT_FILES,
+    SUMMARY,
+    indexed_scores,
+    listed_matches,
+    stop_reason,
+)
 from robotwars_agents.experiment.storing.store import score_stored
 from robotwars_agents.files.atomic import write_whole
 from robotwars_agents.files.lock import LOCK_FILE
@@ -32,6 +38,7 @@ from robotwars_agents.match.state import Step
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.grid import varied_in
 from robotwars_agents.players.prompted import as_prompted
+from robotwars_agents.players.script import ScriptEntrant
 from robotwars_agents.players.texts import prompts
 from robotwars_agents.players.warrior import DEFAULT_MEMORY
 from robotwars_agents.report.blocks import Medium, Note, Report
@@ -55,6 +62,7 @@ _OUR_FILES = {
     TRIALS_FILE,
     COMMENTARY_FILE,
     ACCOUNT_FILE,
+    EXPLANATION_FILE,
     LOCK_FILE,
 }
 _COLUMNS = (
@@ -88,6 +96,12 @@ class _Reviewed(NamedTuple):
     better: str | None = None  # unless it cost next to nothing
 
 
+class _Decision(NamedTuple):
+    step: Step
+    earlier: list[Json]  # the player's recaps of earlier turns
+    review: _Reviewed
+
+
 @dataclass(frozen=True)
 class _Match:
     """A record, its scores, and its players under the names that its folder gives them."""
@@ -96,6 +110,7 @@ class _Match:
     folder: Path
     scores: dict[str, float | None]
     players: dict[str, Entrant]
+    seats: list[str]  # those whose decisions are exported
 
     def replay(self) -> Replay:
         return Replay(FileRecord(self.folder))
@@ -184,7 +199,7 @@ def _chosen_seats(matches: Iterator[_Match], chosen: Selection) -> Iterator[tupl
     """A comparison's entrant may be named by its letter, or without it."""
     known, is_found = dict[str, None](), False
     for match in matches:
-        for seat in match.replay().setup.scored or match.players:
+        for seat in match.seats:
             name, score = match.players[seat].name, match.scores[seat]
             known[name] = None
             if chosen.entrant not in (None, name, *name.split(": ", 1)):
@@ -219,35 +234,64 @@ def _matches(folder: Path, warn: Warn, on_review: OnReview) -> Iterator[_Match]:
             warn(review_failed(failure))
         replay = Replay(FileRecord(folder)).to_end()
         scores = {seat: each.score for seat, each in replay.result().players.items()}
-        yield _Match(".", folder, scores, {player.id: player for player in replay.setup.players})
+        players = {player.id: player for player in replay.setup.players}
+        yield _Match(".", folder, scores, players, replay.setup.scored or list(players))
         return
     if NEWER_RUN in experiment.notes:
         warn(NEWER_RUN)
-    scoring = score_and_review(experiment, folder, on_review)
-    if scoring.review_failure:
-        warn(review_failed(scoring.review_failure))
-    elif any(row.review and row.review.is_pending for row in scoring.scored):
-        warn(f"a bot's decisions have a move_cost only for about the first {WHEN_ASKED:,}")
-    if not scoring.complete:
+    expert = experiment.load_game().expert
+    # A quick expert judges each match as it is exported, so only the scores are needed here.
+    indexed = None if expert and expert.is_slow else indexed_scores(experiment, folder)
+    if indexed and all((folder / each.folder).exists() for each in indexed[1]):
+        summary, listed = indexed
+    else:
+        scoring = score_and_review(experiment, folder, on_review)
+        if scoring.review_failure:
+            warn(review_failed(scoring.review_failure))
+        elif any(row.review and row.review.is_pending for row in scoring.scored):
+            warn(f"a bot's decisions have a move_cost only for about the first {WHEN_ASKED:,}")
+        summary, listed = scoring.summary(), listed_matches(scoring)
+    if summary.status != "finished":
         warn(f"{folder} is not finished, so only the rounds that are scored so far are given")
-    scheduled = chain.from_iterable(scoring.schedule.rounds())
-    for (match, rows), planned in zip(by_match(scoring.scored), scheduled, strict=False):
-        players = {name: seat.entrant.player for name, seat in planned.seats.items()}
-        scores = {row.seat: row.score for row in rows}
-        yield _Match(match.folder, folder / match.folder, scores, players)
+    entrants = {player.id: player for player in experiment.players}
+    for match in listed:
+        if match.counted:
+            scores = {each.id: each.score for each in match.players}
+            # A puzzle's scripted players are no entrants of the experiment.
+            players = {
+                each.id: ScriptEntrant(id=each.name)
+                if match.puzzle and not each.is_scored
+                else entrants[each.name]
+                for each in match.players
+            }
+            seats = [each.id for each in match.players if each.is_scored]
+            yield _Match(match.folder, folder / match.folder, scores, players, seats)
 
 
-def _own_steps(replay: Replay, seat: str) -> Iterator[tuple[Step, list[Json]]]:
-    """Each step at which that player decided for itself, with its recaps of earlier turns."""
+def _own_decisions(match: _Match, replay: Replay, seat: str) -> list[_Decision]:
+    """Each step at which that player decided for itself."""
+    game = replay.game
+    reviewer = Reviewer(replay.setup, game, kept=kept_review(replay)) if game.expert else None
+    judged: dict[int, Judgement] = {}  # by step
+    own: list[tuple[Step, list[Json]]] = []
     earlier: list[Json] = []
     for step in replay:
+        if reviewer:
+            reviewer.add(step)
+            if seat in reviewer.judgements:
+                judged[step.line.step] = reviewer.judgements[seat]
         if seat not in step.line.decisions:
             continue
         if not replay.setup.scripted(step.line.step, seat):
-            yield step, earlier
-        recap = replay.game.recap(step.observations[seat], step.line.decisions[seat])
-        if recap is not None and replay.game.turns_recalled:
+            own.append((step, earlier))
+        recap = game.recap(step.observations[seat], step.line.decisions[seat])
+        if recap is not None and game.turns_recalled:
             earlier = [*earlier, recap][1 - DEFAULT_MEMORY :]
+    has_luck = bool(game.expert and game.expert.luck)
+    reviewed = _reviewed_moves(judged, match.scores[seat], has_luck=has_luck)
+    return [
+        _Decision(step, recaps, reviewed.get(step.line.step, _Reviewed())) for step, recaps in own
+    ]
 
 
 def _rows(match: _Match, seat: str) -> Iterator[str]:
@@ -256,8 +300,7 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
     start = [match.name, setup.seed, setup.game, json.dumps(setup.settings)]
     model = player.model_name
     who = [player.name, model, varied_in(player), ", ".join(rivals)]
-    reviewed = _reviewed_moves(match, seat)
-    for step, _ in _own_steps(replay, seat):
+    for step, _, review in _own_decisions(match, replay, seat):
         decision, answers = step.line.decisions[seat], step.answers[seat]
         spent = [
             None if None in (each := [getattr(answer, name) for answer in answers]) else sum(each)
@@ -268,7 +311,6 @@ def _rows(match: _Match, seat: str) -> Iterator[str]:
             int(bool(decision.action)),
             "forfeit" if decision.forfeit else decision.invalid,
         ]
-        review = reviewed.get(step.line.step, _Reviewed())
         when, score = [step.line.turn, step.line.step], match.scores[seat]
         yield as_csv(
             [[*start, *when, *who, *did, len(answers), *spent, score, *review, _said(step, seat)]]
@@ -280,21 +322,15 @@ def _said(step: Step, seat: str) -> str:
     return "\n".join(speech.as_written for speech in step.line.said if speech.player == seat)
 
 
-def _reviewed_moves(match: _Match, seat: str) -> dict[int, _Reviewed]:
-    """By step."""
-    replay, judged = match.replay(), dict[int, Judgement]()
-    if not (expert := replay.game.expert):
-        return {}
-    reviewer = Reviewer(replay.setup, replay.game, kept=kept_review(replay))
-    for step in replay:
-        reviewer.add(step)
-        if seat in reviewer.judgements:
-            judged[step.line.step] = reviewer.judgements[seat]
-    following = [*(each.before for each in judged.values()), match.scores[seat]][1:]
+def _reviewed_moves(
+    judged: dict[int, Judgement], score: float | None, *, has_luck: bool
+) -> dict[int, _Reviewed]:
+    """What the expert says of one player's moves, by step."""
+    following = [*(each.before for each in judged.values()), score][1:]
     reviewed = {}
     for (number, move), then in zip(judged.items(), following, strict=True):
         cost = round(move.cost, 4)
-        luck = round(then - move.after, 4) if expert.luck and then is not None else None
+        luck = round(then - move.after, 4) if has_luck and then is not None else None
         better = move.better if cost >= _LEAST_COST else None
         reviewed[number] = _Reviewed(round(move.before, 4), cost, luck, better)
     return reviewed
@@ -307,8 +343,7 @@ def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str,
     edition: prompts.Edition = "brief" if chosen.brief else "full"
     system = prompted.system if prompted else prompts.rules_text(game, edition=edition)
     label = prompts.shipped_prompt("lead-in.md") if chosen.brief else "Action:"
-    reviewed = _reviewed_moves(match, seat)
-    for step, earlier in _own_steps(replay, seat):
+    for step, earlier, review in _own_decisions(match, replay, seat):
         decision, answer = step.line.decisions[seat], next(reversed(step.answers[seat]), None)
         if not (decision.action or (chosen.invalid and prompted and decision.invalid)):
             continue
@@ -322,7 +357,6 @@ def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str,
             prompt = prompts.with_talk(prompt, step.heard.get(seat), limit=0)
         texts = zip(("system", "user", "assistant"), (system, prompt, reply), strict=True)
         inner = [each.model_dump() for each in answer.inner] if answer else []
-        review = reviewed.get(step.line.step, _Reviewed())
         # `datasets` takes a column's type from the first rows, where null or [] would tell it none.
         yield {
             "messages": [{"role": role, "content": encodable(text)} for role, text in texts],

@@ -24,7 +24,7 @@ from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.lines import Stopped
-from robotwars_agents.match.record import EVALUATION_FILE, SUPERSEDED_FOLDER
+from robotwars_agents.match.record import EVALUATION_FILE, MATCHES_FOLDER, SUPERSEDED_FOLDER
 from robotwars_agents.match.result import Standing
 from robotwars_agents.players.grid import varied_in
 from robotwars_agents.players.prompted import prompted_among
@@ -35,7 +35,7 @@ INDEX = ".index.jsonl"  # It saves the viewer from replaying every record.
 STOP = ".stop.json"
 RESULT_FILES = TABLE, SUMMARY, INDEX, STOP
 
-_INDEX_VERSION = 11  # Raise it when the page needs something that older indexes lack.
+INDEX_VERSION = 11  # Raise it when the page or `explain` needs something that older ones lack.
 
 
 class _StoredCard(BaseModel):
@@ -88,9 +88,14 @@ class ListedMatch(BaseModel):
     puzzle: str | None
     players: list[ListedPlayer]
 
+    @property
+    def folder(self) -> str:
+        """Its folder, from the experiment's."""
+        return f"{SUPERSEDED_FOLDER if self.is_superseded else MATCHES_FOLDER}/{self.key}"
+
 
 class _IndexHead(BaseModel):
-    version: int = Field(ge=_INDEX_VERSION, le=_INDEX_VERSION)
+    version: int = Field(ge=INDEX_VERSION, le=INDEX_VERSION)
     game: str  # the fingerprint of a user's game as it was then, and the name of any expert
     summary_digest: str
     summary: Evaluation | Comparison
@@ -115,7 +120,7 @@ def index_findings(folder: Path, scoring: Scoring, explained: Evaluation | Compa
     if not indexed:
         return
     summary, matches = indexed
-    if summary.findings == explained.findings or matches != list(_listed(scoring)):
+    if summary.findings == explained.findings or matches != listed_matches(scoring):
         return
     summary = replace(summary, findings=explained.findings)
     if isinstance(summary, Comparison) and isinstance(explained, Comparison):
@@ -132,8 +137,8 @@ def _index(
     summary_file: bytes,
 ) -> Iterator[bytes]:
     head = {
-        "version": _INDEX_VERSION,
-        "game": _game_stamp(game),
+        "version": INDEX_VERSION,
+        "game": game_stamp(game),
         "summary_digest": sha256(summary_file).hexdigest(),
         "summary": asdict(summary),
     }
@@ -148,7 +153,7 @@ def load_scores(
     if indexed := indexed_scores(experiment, folder):
         return indexed
     scoring = score_stored(experiment, folder)
-    return _without_own_paths(scoring.summary(stop_reason(folder))), list(_listed(scoring))
+    return _without_own_paths(scoring.summary(stop_reason(folder))), listed_matches(scoring)
 
 
 def indexed_scores(
@@ -159,14 +164,15 @@ def indexed_scores(
         first, *rest = (folder / INDEX).read_bytes().splitlines()
         head = _IndexHead.model_validate_json(first)
         is_whole = len(rest) == head.summary.matches + head.summary.unscored
-        is_current = head.game == _game_stamp(experiment.load_game())
+        is_current = head.game == game_stamp(experiment.load_game())
         digest = sha256((folder / SUMMARY).read_bytes()).hexdigest()
         if is_whole and is_current and head.summary_digest == digest:
             return head.summary, list(map(ListedMatch.model_validate_json, rest))
     return None
 
 
-def _game_stamp(game: AnyGame) -> str:
+def game_stamp(game: AnyGame) -> str:
+    """What changes if a user's game is edited, or if the game gets another expert."""
     return f"{game.source and game.source.fingerprint} {game.expert and game.expert.name}"
 
 
@@ -238,6 +244,11 @@ def _table(scoring: Scoring) -> Iterator[str]:
             ]
             for row in rows
         )
+
+
+def listed_matches(scoring: Scoring) -> list[ListedMatch]:
+    """Each match that was begun, as the index holds it."""
+    return list(_listed(scoring))
 
 
 def _listed(scoring: Scoring) -> Iterator[ListedMatch]:
