@@ -1,6 +1,6 @@
 """Runs the benchmarks that need no real model, or those named. See docs/measurements.md.
 
-Usage: make benchmark [ARGS="calls engine"]
+Usage: make benchmark [ARGS="calls engine"] [BEFORE=COMMIT]
 """
 
 import os
@@ -9,7 +9,7 @@ import sys
 import tempfile
 from importlib import import_module
 
-PARTS = "calls", "agents", "streams", "engine", "growth", "viewer", "scale"
+PARTS = "calls", "commands", "agents", "streams", "engine", "growth", "viewer", "scale"
 
 
 def run(part: str) -> None:

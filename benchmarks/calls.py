@@ -12,12 +12,13 @@ from functools import partial
 from itertools import count
 from operator import truediv
 from pathlib import Path
+from unittest.mock import patch
 
-from benchmarks.measuring import ROOT, Took, measure, spread
+from benchmarks.measuring import ROOT, Took, measure, spread, unpacked
 from benchmarks.provider import provider, traffic, wait_for_a_call
 
 EPISODES, CALLS, IN_FLIGHT = 50, 40, 32
-REPEATS = 5
+REPEATS = 3
 PEERS = ROOT / "benchmarks" / "peers"
 WARRIOR = "-w", "w.md@openai/gpt-4o-mini"
 OFFLINE = {
@@ -39,6 +40,11 @@ def ours(workers: int, url: str) -> Took:
     return measure("eval", "quick", *WARRIOR, *size, *flags, warm_up=partial(wait_for_a_call, url))
 
 
+def earlier(source: Path, url: str) -> Took:
+    with patch.dict(os.environ, PYTHONPATH=str(source)):
+        return ours(1, url)
+
+
 def peer(python: object, script: str, url: str, episodes: int = EPISODES) -> Took:
     workload = PEERS / script, episodes, CALLS, IN_FLIGHT
     return measure(*workload, program=python, warm_up=partial(wait_for_a_call, url))
@@ -55,6 +61,8 @@ CONTENDERS: dict[str, Callable[[str], Took]] = {
 
 def main() -> None:
     Path("w.md").write_text("You are Sentinel, a patient robot who likes to STAY still.")
+    if commit := os.environ.get("BEFORE"):
+        CONTENDERS["ours, before"] = partial(earlier, unpacked(commit))
     with provider() as url:
         address = f"{url}/v1"
         os.environ |= OFFLINE | {"OPENAI_API_BASE": address, "OPENAI_BASE_URL": address}

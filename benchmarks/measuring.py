@@ -1,5 +1,6 @@
 """What a program took, as the system counts it."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -47,6 +48,16 @@ def measure(
         sys.exit(f"exit code {process.returncode} from {program} {arguments}")
     cpu_seconds = usage.ru_utime + usage.ru_stime - before[0]
     return Took(time.monotonic() - started, cpu_seconds, usage.ru_maxrss / 1024)
+
+
+def unpacked(commit: str) -> Path:
+    """A new folder with the project as it was at this commit, compiled as an install would be."""
+    folder = Path(f"source-{commit}").absolute()
+    folder.mkdir()
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", commit])
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    compileall.compile_dir(folder / "robotwars_agents", quiet=1)
+    return folder
 
 
 def spread(figures: Iterable[float], form: str) -> str:
