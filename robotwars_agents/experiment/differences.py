@@ -12,7 +12,8 @@ _MOST_LINES = 12
 
 def differences(first: Entrant, second: Entrant) -> list[str]:
     """What changed from A to B, as a line or a small diff for each thing."""
-    if not ((a := as_prompted(first)) and (b := as_prompted(second))):
+    a, b = as_prompted(first), as_prompted(second)
+    if not (a and b):
         before, after = first.origin, second.origin
         return [f"player: {before} -> {after}"] if before != after else []
     return [
@@ -33,12 +34,12 @@ def changed_settings(a: PromptedEntrant, b: PromptedEntrant) -> dict[str, tuple[
 
 
 def sent_with(entrant: PromptedEntrant) -> dict[str, object]:
-    """Its own sampling, and what a models file passes on with each of its calls."""
+    """The parameters of an entrant's calls: a models file's, overridden by its own sampling."""
     return params_of(entrant) | entrant.sampling.given()
 
 
 def params_of(entrant: PromptedEntrant) -> dict[str, object]:
-    """What a models file passes on with each of its calls."""
+    """The parameters that a models file adds to each of an entrant's calls."""
     return entrant.params if isinstance(entrant, WarriorEntrant) else {}
 
 
@@ -56,13 +57,14 @@ def _settings(warrior: PromptedEntrant) -> dict[str, object]:
 def _changed_text(what: str, before: str, after: str) -> list[str]:
     if before == after:
         return []
-    # By sentence, since a whole prompt is often one line.
-    old, new = (
-        re.split(r"\n|(?<=[.!?;]) +|(?<=[\u3002\uff01\uff1f])", text.strip())
-        for text in (before, after)
-    )
-    diff = list(unified_diff(old, new, n=0))[2:]
+    # The texts are compared by sentence, since a whole prompt is often one line.
+    old, new = _sentences(before), _sentences(after)
+    diff = list(unified_diff(old, new, n=0))[2:]  # The first two lines are headers.
     lines = [f"{line[0]} {line[1:]}" for line in diff if line[1:].strip() and line[0] != "@"]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more sentences"]
     return ["\n  ".join([f"{what}:", *lines])]
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"\n|(?<=[.!?;]) +|(?<=[\u3002\uff01\uff1f])", text.strip())

@@ -62,24 +62,27 @@ class Highlights:
     out: str
 
 
-class _Kept(BaseModel):
+class _StoredExplanation(BaseModel):
     made_from: str
     explanation: Explanation
 
 
 def explain_folder(folder: Path, on_review: OnReview = unwatched) -> Explanation:
-    """Replays the folder's records, unless none has changed since. Raises BadRecord."""
+    """Explains the match or the experiment in a folder. Raises BadRecord.
+
+    An experiment's explanation is stored, and is reused until one of its records changes.
+    """
     experiment = shown_experiment(folder)
     if not experiment:
         return _explain_match(folder, on_review)
     with suppress(OSError, ValueError):
-        kept = _Kept.model_validate_json((folder / EXPLANATION_FILE).read_bytes())
-        if kept.made_from == _made_from(experiment, folder):
+        kept = _StoredExplanation.model_validate_json((folder / EXPLANATION_FILE).read_bytes())
+        if kept.made_from == _digest_of_inputs(experiment, folder):
             return replace(kept.explanation, out=str(folder))
-    return _explain_many(experiment, folder, on_review)
+    return _explain_experiment(experiment, folder, on_review)
 
 
-def _explain_many(experiment: Experiment, folder: Path, on_review: OnReview) -> Explanation:
+def _explain_experiment(experiment: Experiment, folder: Path, on_review: OnReview) -> Explanation:
     scoring = score_and_review(experiment, folder, on_review)
     play_trials(scoring, on_review, is_asked_for=True)
     report = scoring.summary(stop_reason(folder))
@@ -87,21 +90,23 @@ def _explain_many(experiment: Experiment, folder: Path, on_review: OnReview) -> 
     notes = [f"Only the scored matches are explained: {report.reason}."] if report.reason else []
     changed = report.changes if isinstance(report, Comparison) else []
     explanation = Explanation(report.findings, changed, report.matches, "", notes + report.notes)
-    if scoring.complete and not (scoring.review_failure or is_locked(folder)):
-        kept = _Kept(made_from=_made_from(experiment, folder), explanation=explanation)
+    if scoring.complete and not scoring.review_failure and not is_locked(folder):
+        kept = _StoredExplanation(
+            made_from=_digest_of_inputs(experiment, folder), explanation=explanation
+        )
         with suppress(OSError, ValueError):  # The folder may be only for reading.
             replace_whole({folder / EXPLANATION_FILE: [kept.model_dump_json().encode()]})
     return replace(explanation, out=str(folder))
 
 
-def _made_from(experiment: Experiment, folder: Path) -> str:
+def _digest_of_inputs(experiment: Experiment, folder: Path) -> str:
     """A digest that changes whenever the folder's explanation could."""
     files = [folder / EVALUATION_FILE, folder / TRIALS_FILE]
     for matches in MATCHES_FOLDER, SUPERSEDED_FOLDER:
         for match in sorted(folder.glob(f"{matches}/*")):
             files += [match / RECORD_FILE, match / REVIEW_FILE]
-    code = release(), INDEX_VERSION, game_stamp(experiment.load_game()), USES_FLAGS.get()
-    return digest([code, list(map(stamp_of, files))])
+    produced_by = [release(), INDEX_VERSION, game_stamp(experiment.load_game()), USES_FLAGS.get()]
+    return digest([produced_by, [stamp_of(file) for file in files]])
 
 
 def _explain_match(folder: Path, on_review: OnReview) -> Explanation:
@@ -116,7 +121,7 @@ def _explain_match(folder: Path, on_review: OnReview) -> Explanation:
 
 
 def match_highlights(folder: Path, on_review: OnReview) -> Highlights:
-    """Of the finished match in this folder."""
+    """The highlights of the finished match in this folder."""
     replay, reviews, failures = _review(folder, on_review)
     game = replay.game
     assert game.expert
@@ -133,4 +138,5 @@ def _review(folder: Path, on_review: OnReview) -> tuple[Replay, dict[str, Review
         reviewer.add(step)
     names = current_names(folder, replay.setup)
     reviews = {names[player]: own for player, own in reviewer.reviews(replay.outcome).items()}
-    return replay, reviews, [review_failed(failure)] if failure else []
+    notes = [review_failed(failure)] if failure else []
+    return replay, reviews, notes

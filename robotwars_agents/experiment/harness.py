@@ -82,7 +82,9 @@ Caller = Literal["command", "blocking", "awaiting"]
 
 
 class Harness:
-    """Use it with `async with`. Runs may overlap, and each has a RunControl that stops it alone.
+    """Starts runs and holds what they share. Use it with `async with`.
+
+    Runs may overlap, and each has a RunControl that stops it alone.
 
     The limits, the models file and the backend come from the options given here, and are shared by
     every run. The rest of a run's options are given with that run.
@@ -90,9 +92,12 @@ class Harness:
 
     def __init__(self, options: MatchOptions, caller: Caller, warn: Warn = log.warning) -> None:
         refuse_to_play_on_import()
-        self._options, self._caller, self.warn = options, caller, cache(warn)
+        self._options = options
+        self._caller = caller
+        self.warn = cache(warn)  # Each warning is given only once.
         self.defaults: Experiment | Resumed | None = None
-        self._held, self._counted = AsyncExitStack(), set[str]()
+        self._held = AsyncExitStack()
+        self._counted_runs: set[str] = set()  # those whose recorded spending the limiter knows
 
     async def __aenter__(self) -> Self:
         return self
@@ -104,19 +109,20 @@ class Harness:
     @cached_property
     def pool(self) -> ModelPool:
         """The models and limits. If the first run is a resume, its record gives the defaults."""
-        return read_pool(self._options, self.warn, self.defaults, self._caller == "awaiting")
+        is_awaited = self._caller == "awaiting"
+        return read_pool(self._options, self.warn, self.defaults, awaited=is_awaited)
 
     async def client(self, control: RunControl, folder: Path | None) -> ModelClient:
         """A run's access to the models. The caps count all that was spent for its folder."""
         run = run_id(folder)
-        if folder and run not in self._counted:
+        if folder and run not in self._counted_runs:
             spent = await in_own_thread(partial(capped_spending, folder))
             self.pool.limiter.count_recorded(run, spent)
-            self._counted.add(run)
+            self._counted_runs.add(run)
         return self.client_of(control, run)
 
     def client_of(self, control: RunControl, run: str) -> ModelClient:
-        """The same for a run that has no folder, and counts its own earlier spending."""
+        """A run's access to the models. The caller must count any earlier spending of the run."""
         return ModelClient(
             self.pool, control.stop, partial(self.pool.limiter.permit, run), self.warn
         )
@@ -137,7 +143,8 @@ class Harness:
         if earlier and not setup.is_same_match(earlier.setup, objects=bool(earlier.outcome)):
             raise InputError(f"{record.folder}: holds a different match; choose another `out`")
         is_played_again = bool(earlier and earlier.outcome and unversioned_agents(setup.players))
-        earlier = None if is_played_again else earlier
+        if is_played_again:
+            earlier = None
         if not dry_run:
             if is_played_again and record.folder:
                 set_aside_record(record.folder)
@@ -160,10 +167,12 @@ class Harness:
         self._lock_whole_run(out)
         if experiment := stored_experiment(out):
             experiment.require_same_game()
-            self.defaults, experiment.limits = experiment, experiment.limits.updated(self._options)
+            experiment.limits = experiment.limits.updated(self._options)
+            self.defaults = experiment
             await self.attach_code(experiment.players, code, control)
             return await self.run_experiment(experiment, out, control)
-        earlier = await in_thread(control, Replay(record := open_record(out)).to_end)
+        record = open_record(out)
+        earlier = await in_thread(control, Replay(record).to_end)
         earlier.setup.require_same_game()
         self.defaults = None if earlier.outcome else earlier.config
         await self.attach_code(earlier.setup.players, code, control)
@@ -196,7 +205,8 @@ class Harness:
         self, experiment: Experiment, out: Path | None, control: RunControl
     ) -> Evaluation | Comparison:
         """Plays the matches that `out` lacks, and writes the folder's result files."""
-        return (await self.score_experiment(experiment, out, control))[0]
+        summary, _ = await self.score_experiment(experiment, out, control)
+        return summary
 
     async def score_experiment(
         self,
@@ -208,13 +218,17 @@ class Harness:
         is_repeat: bool = False,
         tries_advice: bool = True,
     ) -> tuple[Evaluation | Comparison, Scoring]:
-        """`run_experiment` for a caller that needs the rows too. See `Unplayed` for `is_repeat`."""
+        """Plays the matches that `out` lacks, writes its result files, and gives the rows too.
+
+        See `Unplayed` for `is_repeat`.
+        """
         with (
             ExperimentFolder(experiment, out) as folder,
             ReviewQueue(WAITS.bot_decisions_reviewed) as reviews,
         ):
             scoring = await in_thread(control, score_stored, experiment, out)
-            unplayed, workers = Unplayed(scoring, self._cache, is_repeat=is_repeat), 0
+            unplayed = Unplayed(scoring, self._cache, is_repeat=is_repeat)
+            workers = 0
             if unplayed.outdated or scoring.can_go_on:
                 workers = await self._prepare(experiment, unplayed, control)
             if unplayed.outdated:
@@ -228,7 +242,9 @@ class Harness:
                 control.stop.set(scoring.fault)
             elif scoring.can_go_on:
                 to_play = unplayed.experiment
-                await self.load(to_play.players if to_play and not workers else [], control)
+                # Workers load their own models.
+                played_here = to_play.players if to_play and not workers else []
+                await self.load(played_here, control)
                 rounds = pilot.choose_rounds(unplayed.is_stored) if pilot else unplayed.last_round
                 folder.note_spending(scoring)
                 client = await self.client(control, out)
@@ -246,9 +262,7 @@ class Harness:
                     cache=self._cache,
                     most_rounds=rounds,
                 )
-                if isinstance(cap := control.stop.reason, DefaultCapReached):
-                    finish = partial(to_finish_experiment, cap, scoring, self._cache, self.pool)
-                    control.stop.reason = await in_own_thread(finish)
+                await self._suggest_cap(scoring, control)
             await finish_reviews(reviews, scoring, control, tries_advice=tries_advice)
             stop = scoring.fault or control.stop.reason or Stop("only a pilot was played")
             summary = scoring.summary(str(stop))
@@ -264,22 +278,32 @@ class Harness:
                 if budget := await in_thread(control, budget_for, players, estimate, self.pool):
                     control.on_budget(budget)
 
+    async def _suggest_cap(self, scoring: Scoring, control: RunControl) -> None:
+        """If the default cap stopped the run, adds to its reason a cap that would let it finish."""
+        reason = control.stop.reason
+        if isinstance(reason, DefaultCapReached):
+            with_cap = partial(to_finish_experiment, reason, scoring, self._cache, self.pool)
+            control.stop.reason = await in_own_thread(with_cap)
+
     def _lock_whole_run(self, folder: Path) -> None:
         """Keeps other processes out of the run that this folder is part of, as they share a cap."""
-        if (whole := whole_run(folder)) != folder.resolve():
+        whole = whole_run(folder)
+        if whole != folder.resolve():
             self._held.enter_context(locked(whole))
 
     async def _prepare(
         self, experiment: Experiment, unplayed: Unplayed, control: RunControl
     ) -> int:
         """Checks that whoever must play can, and gives the number of workers."""
-        experiment.limits, experiment.models_file = self.pool.limits, self.pool.models_file.alias
+        experiment.limits = self.pool.limits
+        experiment.models_file = self.pool.models_file.alias
         backend = self._backend
         notes = await in_thread(control, follow_routes, experiment.players, self.pool.models_file)
-        experiment.notes = list(
-            dict.fromkeys([*experiment.notes, *experiment.version_notes(), *notes])
-        )
-        if to_play := await in_thread(control, lambda: unplayed.experiment):
+        all_notes = [*experiment.notes, *experiment.version_notes(), *notes]
+        experiment.notes = list(dict.fromkeys(all_notes))
+        # The first look at this property may replay matches from the cache, which blocks.
+        to_play = await in_thread(control, lambda: unplayed.experiment)
+        if to_play:
             async with control.stop.waiting():
                 await backend.check(to_play)
         return backend.workers
@@ -291,26 +315,30 @@ class Harness:
         control: RunControl,
         dry_run: bool,
     ) -> Summary | Estimate:
-        out, matches = out_of(options), options.get("pilot")
+        out = out_of(options)
         check_dry_run(options, dry_run)
         is_repeat = not options.get("add")
         if not dry_run:
-            return (await self.score_experiment(experiment, out, control, is_repeat=is_repeat))[0]
-        bound = partial(
-            self._estimate, experiment, out, Estimator(self.pool, options.get("reply_tokens"))
-        )
-        if matches is None:
+            summary, _ = await self.score_experiment(experiment, out, control, is_repeat=is_repeat)
+            return summary
+        estimator = Estimator(self.pool, options.get("reply_tokens"))
+        pilot_matches = options.get("pilot")
+        if pilot_matches is None:
             control.on_progress(experiment)
-            return await in_thread(control, bound, is_repeat)
-        pilot = Pilot(experiment, matches)
+            return await in_thread(control, self._estimate, experiment, out, estimator, is_repeat)
+        pilot = Pilot(experiment, pilot_matches)
         summary, scoring = await self.score_experiment(
             experiment, out, control, pilot, is_repeat=is_repeat
         )
         if summary.status == "stopped" and control.stop.reason:
             return summary
-        calls = self.pool.capacity(models_of(experiment.players))
-        likely = partial(pilot.forecast, scoring, calls, self._backend.matches_at_once(experiment))
-        return with_pilot(await in_own_thread(bound), await in_own_thread(likely), summary)
+        calls_at_once = self.pool.capacity(models_of(experiment.players))
+        matches_at_once = self._backend.matches_at_once(experiment)
+        bound = await in_own_thread(partial(self._estimate, experiment, out, estimator))
+        forecast = await in_own_thread(
+            partial(pilot.forecast, scoring, calls_at_once, matches_at_once)
+        )
+        return with_pilot(bound, forecast, summary)
 
     def _estimate(
         self,
@@ -324,12 +352,11 @@ class Harness:
         estimator.learn_from(stored.rows)
         is_done = stored.complete and not unplayed.outdated
         estimate = estimator.experiment(experiment, () if is_done else unplayed)
-        return under_caps(
-            estimate, self.pool, spent_in(out) - experiment.uncounted if out else Spend()
-        )
+        spent = spent_in(out) - experiment.uncounted if out else Spend()
+        return under_caps(estimate, self.pool, spent)
 
     def _estimate_rounds(self, stored: Scoring, unplayed: Unplayed, rounds: int | None) -> Estimate:
-        """For the matches that must be played, in this many rounds or else in all."""
+        """Estimates the matches that must be played: in the first `rounds`, or in all if None."""
         estimator = Estimator(self.pool, None)
         estimator.learn_from(stored.rows)
         matches = takewhile(lambda match: rounds is None or match.round <= rounds, unplayed)
@@ -338,18 +365,16 @@ class Harness:
     async def _play(
         self, setup: Setup, record: Record, earlier: Replay | None, control: RunControl
     ) -> Result:
-        players = [] if earlier and earlier.outcome else setup.players  # A result needs no key.
-        for player in setup.players:
-            if earlier and (changed := earlier.tally.changed_imports(player, player.id)):
-                raise InputError(
-                    f"{player.name}: {changed[0]} has changed since play began; "
-                    "change it back, or start again"
-                )
+        # A finished match is only read, so its players need no models and no API keys.
+        players = [] if earlier and earlier.outcome else setup.players
+        if earlier:
+            _refuse_changed_code(setup, earlier)
         control.on_progress(Planned(setup.load_game(), setup.players, setup.start))
         recorded = earlier.setup.players if earlier and players else []
         notes = await in_thread(control, follow_routes, recorded, self.pool.models_file)
         await in_thread(control, prepare_all, players, self.pool)
-        client, tracing = await self.client(control, record.folder), self.tracing
+        client = await self.client(control, record.folder)
+        tracing = self.tracing
         async with RecordedMatch.open(
             setup, record, client, control, resume=bool(earlier), notes=notes
         ) as match:
@@ -392,6 +417,16 @@ class Harness:
         )
         self._held.push_async_callback(backend.close)
         return backend
+
+
+def _refuse_changed_code(setup: Setup, earlier: Replay) -> None:
+    """Raises InputError if a file that a player loaded has changed since the match began."""
+    for player in setup.players:
+        if changed := earlier.tally.changed_imports(player, player.id):
+            raise InputError(
+                f"{player.name}: {changed[0]} has changed since play began; "
+                "change it back, or start again"
+            )
 
 
 async def in_thread(control: RunControl, work: Callable[..., T], *arguments: object) -> T:

@@ -27,35 +27,39 @@ from robotwars_agents.waits import WAITS
 
 WHEN_ASKED = 5000  # How many of a bot's decisions are reviewed when the user asks for a review.
 
-_SECONDS_BETWEEN_LOOKS = 0.1
+_POLL_SECONDS = 0.1
 
 
 class ReviewQueue:
-    """Reviews matches one after another, in the background. Leaving its block ends that."""
+    """Reviews matches one after another in the background, until its `with` block ends.
+
+    A bot's later matches are skipped once it has made `most_of_a_bot` decisions.
+    """
 
     def __init__(self, most_of_a_bot: int) -> None:
         self._most_of_a_bot = most_of_a_bot
         self._thread = DaemonExecutor(1)
         self._reviews: dict[str, Future[list[Row]]] = {}  # by the match's key
-        self._met: set[str] = set()
-        self._decisions = Counter[str]()  # of each entrant, in the matches that have been met
-        self._done = self._total = 0
-        self._is_closed = threading.Event()
+        self._added: set[str] = set()  # the keys of matches, whether or not they are reviewed
+        self._decisions: Counter[str] = Counter()  # by entrant, in the matches that were added
+        self._done = 0  # decisions reviewed
+        self._total = 0  # decisions queued for review
+        self._closed = threading.Event()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._is_closed.set()
+        self._closed.set()
         for review in self._reviews.values():
             review.cancel()
         self._thread.shutdown()
 
     def add(self, scheduled: ScheduledMatch, rows: Sequence[Row], record: Record) -> None:
         """Takes a scored match. They must come in the schedule's order."""
-        if scheduled.key in self._met:
+        if scheduled.key in self._added:
             return
-        self._met.add(scheduled.key)
+        self._added.add(scheduled.key)
         own = [row for row in rows if row.review and row.is_entrant]
         is_wanted = any(r.model or self._decisions[r.name] < self._most_of_a_bot for r in own)
         self._decisions.update({row.name: row.decisions for row in own})
@@ -66,7 +70,7 @@ class ReviewQueue:
     def finish(
         self, scoring: Scoring, on_review: OnReview, is_given_up: Callable[[], bool]
     ) -> None:
-        """Waits for the reviews of all its scored matches, and puts them into its rows."""
+        """Waits for the reviews of all the scored matches, and puts them into `scoring`'s rows."""
         expert = scoring.game.expert
         if not (expert and expert.is_slow):
             return
@@ -74,8 +78,11 @@ class ReviewQueue:
             schedule = chain.from_iterable(scoring.schedule.rounds())
             for (_, rows), scheduled in zip(by_match(scoring.scored), schedule, strict=False):
                 self.add(scheduled, rows, MatchStore(scoring.out).record(scheduled))
-        while not is_given_up() and wait(self._reviews.values(), _SECONDS_BETWEEN_LOOKS).not_done:
+        while not is_given_up() and wait(self._reviews.values(), _POLL_SECONDS).not_done:
             on_review(DecisionsReviewed(self._done, self._total))
+        self._put_into_rows(scoring)
+
+    def _put_into_rows(self, scoring: Scoring) -> None:
         reviews: dict[tuple[str, str], Review | None] = {}
         for key, review in self._reviews.items():
             try:
@@ -90,11 +97,11 @@ class ReviewQueue:
         ]
 
     def _review(self, scheduled: ScheduledMatch, record: Record) -> list[Row]:
-        review_record(record, self._count)
+        review_record(record, self._count_decision)
         return replay_rows(scheduled, record)
 
-    def _count(self) -> None:
-        if self._is_closed.is_set():
+    def _count_decision(self) -> None:
+        if self._closed.is_set():
             raise Interrupted("interrupted")
         self._done += 1
 
@@ -102,8 +109,12 @@ class ReviewQueue:
 async def finish_reviews(
     reviews: ReviewQueue, scoring: Scoring, control: RunControl, *, tries_advice: bool
 ) -> None:
-    """A run that was stopped early does not wait for them, and nor does one after Ctrl-C."""
-    stop, loop = control.stop, asyncio.get_running_loop()
+    """Waits for a run's reviews, and then plays any trials of advice.
+
+    A run that was stopped early does not wait, and nor does one after Ctrl-C.
+    """
+    stop = control.stop
+    loop = asyncio.get_running_loop()
 
     def is_given_up() -> bool:
         if not stop.reason:
@@ -133,7 +144,7 @@ def play_trials(scoring: Scoring, on_review: OnReview, *, is_asked_for: bool) ->
 
 
 def _is_fast(rows: Sequence[Row]) -> bool:
-    """Whether full trials would be a large part of its run's time."""
+    """Whether an entrant decides so fast that full trials would be a large part of the run."""
     seconds = sum(row.count("seconds") for row in rows)
     return seconds < WAITS.fast_decision * sum(row.decisions for row in rows)
 
@@ -141,7 +152,7 @@ def _is_fast(rows: Sequence[Row]) -> bool:
 def score_and_review(
     experiment: Experiment, folder: Path, on_review: OnReview, most_of_a_bot: int = WHEN_ASKED
 ) -> Scoring:
-    """`score_stored`, once its matches have been reviewed."""
+    """Scores the records that a folder holds, and waits for their matches to be reviewed."""
     scoring = score_stored(experiment, folder)
     with ReviewQueue(most_of_a_bot) as queue:
         queue.finish(scoring, on_review, is_given_up=lambda: False)

@@ -20,7 +20,7 @@ from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.players.prompted import models_of
 
-_SECONDS_BETWEEN_LOOKS = 0.1
+_POLL_SECONDS = 0.1
 
 
 class EvaluationOpened(NamedTuple):
@@ -57,93 +57,159 @@ async def play_schedule(
 
     `to_play` has only the entrants that must play. Rounds past `most_rounds` are only read.
     """
-    experiment, out, stop = stored.experiment, stored.out, client.stop
-    scoring, slots = Scoring(experiment, out), CapacityLimiter(1)
-    schedule = scoring.schedule
-    store = MatchStore(out)
-    stored_matches = {match.key: rows for match, rows in by_match(stored.rows)}
-    finished, total = stored.finished, schedule.total
-    models = set(models_of(to_play.players)) if experiment.limits.is_capped else set()
-    calls_a_round = _calls_in_a_long_round(to_play, stored) if models else 1
-    patience = _SECONDS_BETWEEN_LOOKS if models else None
-    under_way = deque[asyncio.Future[list[_Played]]]()
+    runner = _Runner(stored, to_play, backend, client, control, reviews, cache, most_rounds)
+    return await runner.run()
 
-    def is_past_the_last(number: int) -> bool:
-        return most_rounds is not None and number > most_rounds
 
-    async def fetch_or_play(scheduled: ScheduledMatch, record: Record) -> list[Row]:
+class _Runner:
+    """One pass through a schedule. Rounds are played side by side, and scored in order."""
+
+    def __init__(
+        self,
+        stored: Scoring,
+        to_play: Experiment,
+        backend: Backend,
+        client: ModelClient,
+        control: RunControl,
+        reviews: ReviewQueue,
+        cache: MatchCache | None,
+        most_rounds: int | None,
+    ) -> None:
+        self._stored = stored
+        self._to_play = to_play
+        self._backend = backend
+        self._client = client
+        self._stop = client.stop
+        self._control = control
+        self._reviews = reviews
+        self._cache = cache
+        self._most_rounds = most_rounds
+        self._scoring = Scoring(stored.experiment, stored.out)
+        self._schedule = self._scoring.schedule
+        self._store = MatchStore(stored.out)
+        self._stored_rows = {match.key: rows for match, rows in by_match(stored.rows)}
+        self._finished = stored.finished
+        self._total = self._schedule.total
+        self._slots = CapacityLimiter(1)  # one for each match that may be played at once
+        self._under_way: deque[asyncio.Future[list[_Played]]] = deque()  # rounds, oldest first
+        self._capped_models: set[str] = set()
+        if stored.experiment.limits.is_capped:
+            self._capped_models = set(models_of(to_play.players))
+        self._calls_a_round = _calls_in_a_long_round(to_play, stored) if self._capped_models else 1
+
+    async def run(self) -> Scoring:
+        self._report_progress()
         try:
-            setup = scheduled.set_up(experiment, stored.game)
+            for number in range(1, self._schedule.round_count + 1):
+                await self._score_rounds_needed_for(number)
+                if not self._may_play(number) and number > self._stored.last_round_begun:
+                    break
+                at_once = self._backend.matches_at_once(self._to_play)
+                self._slots.total_tokens = at_once
+                matches = [self._play(scheduled) for scheduled in self._schedule.round(number)]
+                self._under_way.append(asyncio.gather(*matches))
+                await self._wait_for_room(at_once)
+            while self._under_way:
+                await self._score_next_round()
+        finally:  # If this is cancelled, the matches must not play on.
+            for unfinished in self._under_way:
+                unfinished.cancel()
+            await asyncio.gather(*self._under_way, return_exceptions=True)
+        return self._scoring
+
+    def _may_play(self, number: int) -> bool:
+        """Whether this round's matches may be played. If not, they are only read."""
+        if self._stop.reason:
+            return False
+        return self._most_rounds is None or number <= self._most_rounds
+
+    async def _score_rounds_needed_for(self, number: int) -> None:
+        """Scores the earlier rounds whose results decide this round's opponents on a ladder."""
+        while self._under_way:
+            oldest = number - len(self._under_way)
+            if oldest > self._schedule.rounds_needed_for(number):
+                break
+            await self._score_next_round()
+
+    async def _wait_for_room(self, at_once: int) -> None:
+        """Scores rounds as they end, until another may begin."""
+        # Under a cap there may be more room before any round ends, once a reply has shown its cost.
+        timeout = _POLL_SECONDS if self._capped_models else None
+        while self._under_way and len(self._under_way) >= self._most_under_way(at_once):
+            done, _ = await asyncio.wait([self._under_way[0]], timeout=timeout)
+            if done:
+                await self._score_next_round()
+
+    def _most_under_way(self, at_once: int) -> int:
+        """How many rounds may be under way now."""
+        scored = self._scoring.finished // self._schedule.round_size
+        ahead = self._schedule.rounds_ahead(at_once, scored, self._scoring.test)
+        if not self._capped_models:
+            return ahead
+        # Under a cap, many rounds at once could use it up with none finished.
+        limiter = self._client.pool.limiter
+        affordable_calls = min(limiter.affordable_calls(model) for model in self._capped_models)
+        affordable_rounds = affordable_calls / self._calls_a_round
+        return int(min(ahead, max(1 + scored, affordable_rounds)))
+
+    async def _score_next_round(self) -> None:
+        scoring = self._scoring
+        matches = await self._under_way.popleft()
+        rows_before = len(scoring.scored)
+        scoring.add([match.rows for match in matches])
+        if len(scoring.scored) > rows_before:
+            for match in matches:
+                self._reviews.add(match.scheduled, match.rows, match.record)
+        if scoring.has_verdict:
+            self._stop.set(Stop("the comparison had its verdict"))
+        elif scoring.fault:
+            self._stop.set(scoring.fault)
+
+    async def _play(self, scheduled: ScheduledMatch) -> _Played:
+        rows = self._stored_rows.get(scheduled.key, [])
+        record = self._store.record(scheduled)
+        async with self._slots, self._backend.open_matches:
+            if not self._may_play(scheduled.round) or is_finished(rows):
+                return _Played(scheduled, rows, record)
+            rows = await self._fetch_or_play(scheduled, record)
+        if is_finished(rows):
+            self._finished += 1
+            self._report_progress()
+        if not rows:  # The match was cut short, but part of it may have been recorded.
+            rows = self._store.read(scheduled)
+        return _Played(scheduled, rows, record)
+
+    async def _fetch_or_play(self, scheduled: ScheduledMatch, record: Record) -> list[Row]:
+        cache = self._cache
+        try:
+            setup = scheduled.set_up(self._stored.experiment, self._stored.game)
             if not (cache and cache.can_share(scheduled)):
-                return await backend.play(scheduled, setup, record, client)
-            async with cache.claim(scheduled, stop):
+                return await self._backend.play(scheduled, setup, record, self._client)
+            async with cache.claim(scheduled, self._stop):
                 if rows := cache.fetch(scheduled, setup, record):
                     return rows
-                if rows := await backend.play(scheduled, setup, record, client):
+                rows = await self._backend.play(scheduled, setup, record, self._client)
+                if rows:
                     cache.store(scheduled, rows, record)
                 return rows
         except Stop as reason:
-            stop.set(reason)
+            self._stop.set(reason)
             return []
 
-    async def play(scheduled: ScheduledMatch) -> _Played:
-        nonlocal finished
-        rows, record = stored_matches.get(scheduled.key, []), store.record(scheduled)
-        async with slots, backend.open_matches:
-            if stop.reason or is_past_the_last(scheduled.round) or is_finished(rows):
-                return _Played(scheduled, rows, record)
-            rows = await fetch_or_play(scheduled, record)
-        if is_finished(rows):
-            control.on_progress(MatchesFinished(finished := finished + 1, total))
-        return _Played(scheduled, rows or store.read(scheduled), record)
-
-    async def score_next_round() -> None:
-        matches, scored = await under_way.popleft(), len(scoring.scored)
-        scoring.add([match.rows for match in matches])
-        if len(scoring.scored) > scored:
-            for match in matches:
-                reviews.add(*match)
-        if scoring.has_verdict:
-            stop.set(Stop("the comparison had its verdict"))
-        elif scoring.fault:
-            stop.set(scoring.fault)
-
-    def room(at_once: int) -> int:
-        scored = scoring.finished // schedule.round_size
-        ahead = schedule.rounds_ahead(at_once, scored, scoring.test)
-        if not models:
-            return ahead
-        # Under a cap, many rounds at once could use it up with none finished.
-        affordable = min(map(client.pool.limiter.affordable_calls, models)) / calls_a_round
-        return int(min(ahead, max(1 + scored, affordable)))
-
-    control.on_progress(MatchesFinished(finished, total))
-    try:
-        for number in range(1, schedule.round_count + 1):
-            # On a ladder, its opponents follow from the results of earlier rounds.
-            while under_way and number - len(under_way) <= schedule.rounds_needed_for(number):
-                await score_next_round()
-            if (stop.reason or is_past_the_last(number)) and number > stored.last_round_begun:
-                break
-            slots.total_tokens = at_once = backend.matches_at_once(to_play)
-            under_way.append(asyncio.gather(*map(play, schedule.round(number))))
-            while under_way and len(under_way) >= room(at_once):
-                # There may be more room before any round ends, once a reply has shown its cost.
-                if (await asyncio.wait([under_way[0]], timeout=patience))[0]:
-                    await score_next_round()
-        while under_way:
-            await score_next_round()
-    finally:  # If this is cancelled, the matches must not play on.
-        for unfinished in under_way:
-            unfinished.cancel()
-        await asyncio.gather(*under_way, return_exceptions=True)
-    return scoring
+    def _report_progress(self) -> None:
+        self._control.on_progress(MatchesFinished(self._finished, self._total))
 
 
 def _calls_in_a_long_round(to_play: Experiment, stored: Scoring) -> float:
-    schedule, keys = stored.schedule, {entrant.key for entrant in to_play.entrants}
-    tables = ([seat.entrant for seat in match.seats.values()] for match in next(schedule.rounds()))
-    players = (each for table in tables if any(e.key in keys for e in table) for each in table)
-    warriors = len(models_of(each.player for each in players))
-    asks = min(schedule.decisions_each(stored.game), stored.game.decisions_to_budget_for())
-    return max(1, warriors * asks * (1 + (to_play.reask or 0)))
+    """How many model calls a round takes if its matches run long and every reask is used."""
+    schedule = stored.schedule
+    keys = {entrant.key for entrant in to_play.entrants}
+    players = []
+    for match in next(schedule.rounds()):
+        table = [seat.entrant for seat in match.seats.values()]
+        if any(each.key in keys for each in table):
+            players += [each.player for each in table]
+    warriors = len(models_of(players))
+    decisions = min(schedule.decisions_each(stored.game), stored.game.decisions_to_budget_for())
+    replies = 1 + (to_play.reask or 0)
+    return max(1, warriors * decisions * replies)

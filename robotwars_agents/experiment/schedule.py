@@ -71,7 +71,8 @@ class ScheduledMatch:
         seats: list[Seat],
         rung: int | None = None,
     ) -> Self:
-        key = digest([_rules(experiment), index, seed, [(s.entrant.key, s.scored) for s in seats]])
+        seating = [(seat.entrant.key, seat.scored) for seat in seats]
+        key = digest([_rules_for_key(experiment), index, seed, seating])
         named = dict(zip(neutral_names(len(seats)), seats, strict=True))
         rivals = [seat.entrant for seat in seats if not seat.scored]
         return cls(
@@ -88,13 +89,16 @@ class ScheduledMatch:
     def of_puzzle(
         cls, experiment: Experiment, index: int, puzzle: Puzzle, entrant: KeyedEntrant
     ) -> Self:
-        """Its key does not depend on its place, so adding a puzzle asks only the new one."""
+        """The match in which an entrant is asked one puzzle.
+
+        Its key does not depend on its round, so adding a puzzle asks only the new one.
+        """
         seats = {
             name: Seat(KeyedEntrant(player=ScriptEntrant(id=name), key=""), scored=False)
             for name in puzzle.players
         }
         seats[puzzle.solver] = Seat(entrant, scored=True)
-        key = digest([_rules(experiment), puzzle.model_dump(), entrant.key])
+        key = digest([_rules_for_key(experiment), puzzle.model_dump(), entrant.key])
         return cls(key, index + 1, puzzle.seed, seats, puzzle, experiment.superseded.get(key))
 
     @property
@@ -108,7 +112,8 @@ class ScheduledMatch:
         ]
         setup = new_setup(experiment, game, players, self.seed)
         setup.scored = [neutral for neutral, seat in self.seats.items() if seat.scored]
-        setup.round, setup.puzzle = self.round, self.puzzle
+        setup.round = self.round
+        setup.puzzle = self.puzzle
         setup.value_function = self.value_function
         return setup
 
@@ -121,7 +126,8 @@ class Schedule:
     """
 
     def __init__(self, experiment: Experiment) -> None:
-        self._experiment, self._puzzles = experiment, experiment.puzzles
+        self._experiment = experiment
+        self._puzzles = experiment.puzzles
         if self._puzzles and experiment.stops_at_verdict:
             # Shuffled, since the test needs every pair to be alike in distribution.
             by_name = {puzzle.name: puzzle for puzzle in self._puzzles}
@@ -142,14 +148,18 @@ class Schedule:
         """Each match that this round may have, whatever the earlier results."""
         if not self._climb:
             return self.round(number)
-        rungs = range(1, TOP + 1)
-        return [self._on_rung(number, each, r) for each in self._experiment.entrants for r in rungs]
+        return [
+            self._on_rung(number, entrant, rung)
+            for entrant in self._experiment.entrants
+            for rung in range(1, TOP + 1)
+        ]
 
     def rounds(self) -> Iterator[list[ScheduledMatch]]:
         return map(self.round, range(1, self.round_count + 1))
 
     def round(self, number: int) -> list[ScheduledMatch]:
-        experiment, index = self._experiment, number - 1
+        experiment = self._experiment
+        index = number - 1
         if self._puzzles:
             return [
                 ScheduledMatch.of_puzzle(experiment, index, self._puzzles[index], entrant)
@@ -181,7 +191,9 @@ class Schedule:
         if experiment.is_tournament:
             seats_a_round = self.round_size * experiment.seats
             return ceil(experiment.matches * len(experiment.entrants) / seats_a_round)
-        return min(experiment.matches, len(self._puzzles) or experiment.matches)
+        if self._puzzles:
+            return min(experiment.matches, len(self._puzzles))
+        return experiment.matches
 
     @property
     def total(self) -> int:
@@ -195,15 +207,17 @@ class Schedule:
     def rounds_ahead(self, at_once: int, scored: int, test: SequentialTest | None = None) -> int:
         """How many rounds may be under way, so that one long match leaves no worker idle.
 
-        In a comparison, those that are needed whatever they show, and a few that may be wasted.
+        A comparison gets the rounds that it needs whatever they show, and a few that may be wasted.
         """
-        stage = (
-            rounds_in_a_stage(min(scored, self.round_count // 2)) if self._climb else MAX_MATCHES
-        )
+        stage = MAX_MATCHES  # Only a ladder has stages, which cannot overlap.
+        if self._climb:
+            stage = rounds_in_a_stage(min(scored, self.round_count // 2))
         if not self._experiment.stops_at_verdict:
             return min(stage, 1 + ceil(4 * at_once / self.round_size))
         most = min(stage, ceil(at_once / self.round_size))
-        needed = (test or new_test(self._experiment)).least_to_go(most)
+        if test is None:
+            test = new_test(self._experiment)
+        needed = test.least_to_go(most)
         return min(most, needed + int(_WASTE_FOR_EACH_PAIR * (scored + needed)))
 
     def _seed(self, index: int) -> int:
@@ -211,26 +225,37 @@ class Schedule:
         return self._experiment.first_seed + drawn % SEEDS_IN_A_RANGE
 
     def _rung(self, climb: Climb, number: int, entrant: KeyedEntrant) -> int:
-        """Both sides of a comparison meet the same rung, which is drawn as any opponent is."""
-        experiment, index = self._experiment, number - 1
+        """The rung that an entrant meets in a round.
+
+        Both sides of a comparison meet the same rung, which is drawn as any opponent is.
+        """
+        experiment = self._experiment
+        index = number - 1
         if not experiment.stops_at_verdict:
-            return climb.rungs([entrant.player.id], number)[index // 2 % 2]
+            rungs = climb.rungs([entrant.player.id], number)
+            return rungs[index // 2 % 2]  # The two rungs take turns, for two rounds each.
         both = [each.player.id for each in experiment.entrants]
         return Chance(self._seed(index), "pair").pick(climb.rungs(both, number), "opponent")
 
     def _on_rung(self, number: int, entrant: KeyedEntrant, rung: int) -> ScheduledMatch:
-        """An evaluation plays each seed twice, from different seats."""
-        experiment, index = self._experiment, number - 1
-        seed, shift = self._seed(index // 2), index
+        """An entrant's match against one rung of a ladder."""
+        experiment = self._experiment
+        index = number - 1
         if experiment.stops_at_verdict:
             seed = self._seed(index)
             shift = Chance(seed, "pair").draw("seat")
+        else:  # An evaluation plays each seed twice, from different seats.
+            seed = self._seed(index // 2)
+            shift = index
         rivals = [Seat(rival, scored=False) for rival in experiment.opponents[rung - 1]]
         seats = rotated([Seat(entrant, scored=True), *rivals], shift)
         return ScheduledMatch.of(experiment, index, seed, seats, rung)
 
     def _against_opponents(self, index: int, seed: int) -> list[list[Seat]]:
-        """Everyone meets the opponents in turn, and moves one seat along with each lap."""
+        """The seats of each match in a gauntlet's round.
+
+        Everyone meets the opponents in turn, and moves one seat along with each lap.
+        """
         line_ups = self._experiment.opponents
         shift, place = divmod(index, len(line_ups))
         opponents = line_ups[place]
@@ -238,25 +263,30 @@ class Schedule:
             # Drawn instead, since the test needs every pair to be alike in distribution.
             opponents, shift = drawn_line_up(line_ups, seed)
         rivals = [Seat(rival, scored=False) for rival in opponents]
-        return [rotated([Seat(each, True), *rivals], shift) for each in self._experiment.entrants]
+        return [
+            rotated([Seat(entrant, scored=True), *rivals], shift)
+            for entrant in self._experiment.entrants
+        ]
 
     def _against_each_other(self, index: int, seed: int) -> list[list[Seat]]:
+        """The seats of each match in a tournament's round."""
         # In order of key, so that neither names nor the order of the flags changes a match.
         entrants = sorted(self._experiment.entrants, key=lambda entrant: entrant.key)
         by_key = {entrant.key: Seat(entrant, scored=True) for entrant in entrants}
-        everyone, size = list(by_key.values()), self._experiment.seats
+        everyone = list(by_key.values())
+        size = self._experiment.seats
         if size in (2, len(everyone)):
-            turns = range(size) if self._repeats_deals else [index]
-            return [
-                rotated(list(seats), by) for seats in combinations(everyone, size) for by in turns
-            ]
+            shifts = range(size) if self._repeats_deals else [index]
+            tables = combinations(everyone, size)
+            return [rotated(list(seats), shift) for seats in tables for shift in shifts]
         ring = [by_key[key] for key in Chance(seed, "tables").shuffled(list(by_key))]
         return [rotated(ring, start)[:size] for start in range(len(ring))]
 
     def _table_seed(self, seed: int, seats: list[Seat]) -> int:
-        experiment, keys = self._experiment, [seat.entrant.key for seat in seats]
+        experiment = self._experiment
         if experiment.tables_share_seeds or (self._repeats_deals and experiment.seats > 2):
             return seed
+        keys = [seat.entrant.key for seat in seats]
         if self._repeats_deals:
             keys.sort()
         return Chance(seed, "match").draw(*keys) % SEEDS_IN_A_RANGE
@@ -278,10 +308,11 @@ def drawn_line_up(line_ups: list[list[T]], seed: int) -> tuple[list[T], int]:
 
 def rotated(seats: list[T], by: int) -> list[T]:
     """The seats, moved along."""
-    return seats[by % len(seats) :] + seats[: by % len(seats)]
+    first = by % len(seats)
+    return seats[first:] + seats[:first]
 
 
-def _rules(experiment: Experiment) -> list[object]:
+def _rules_for_key(experiment: Experiment) -> list[object]:
     rules: list[object] = [
         experiment.game,
         experiment.game_version,
@@ -289,7 +320,9 @@ def _rules(experiment: Experiment) -> list[object]:
         experiment.reask,
     ]
     rules += grammar_as_keyed(experiment.grammar_version)
-    return rules + ([experiment.game_source] if experiment.game_source else [])
+    if experiment.game_source:
+        rules.append(experiment.game_source)
+    return rules
 
 
 def neutral_names(seats: int) -> list[str]:

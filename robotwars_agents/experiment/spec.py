@@ -71,7 +71,7 @@ class Experiment(Conditions):
     matches: int = Field(ge=1, le=MAX_MATCHES)  # for each entrant; in a comparison, the most pairs
     entrants: list[KeyedEntrant] = Field(min_length=1)
     opponents: list[list[KeyedEntrant]] = []  # line-ups
-    is_ladder: bool = False  # Then they are its rungs, of which an entrant meets the nearest.
+    is_ladder: bool = False  # On a ladder `opponents` are the rungs. An entrant meets the nearest.
     puzzles: list[Puzzle] = []
     tables_share_seeds: bool = False  # whether a tournament's round is all played on one seed
     value_function: str | None = None  # what measures luck, where the opponents allow that
@@ -92,8 +92,9 @@ class Experiment(Conditions):
 
     @model_validator(mode="after")
     def _has_its_cases(self) -> Self:
-        has_puzzles, has_opponents = "puzzles" in self.kind, self.kind in ("gauntlet", "ab")
-        if (bool(self.puzzles), bool(self.opponents)) != (has_puzzles, has_opponents):
+        needs_puzzles = "puzzles" in self.kind
+        needs_opponents = self.kind in ("gauntlet", "ab")
+        if bool(self.puzzles) != needs_puzzles or bool(self.opponents) != needs_opponents:
             raise ValueError("its puzzles or its opponents do not fit its kind")
         if self.is_ladder and len(self.opponents) != len(LEVELS):
             raise ValueError("its opponents are not the rungs of a ladder")
@@ -113,13 +114,16 @@ class Experiment(Conditions):
         return any(map(self.luck_measure_against, self.opponents))
 
     def luck_measure_against(self, line_up: Sequence[KeyedEntrant]) -> str | None:
-        """The name of today's expert, if it is to measure luck. That takes built-in bots."""
+        """The name of today's expert, if it is to measure luck against this line-up.
+
+        Luck can be measured only if every opponent is a built-in bot.
+        """
         if not (self.value_function and line_up and all(each.player.builtin for each in line_up)):
             return None
         expert = self.load_game().expert
-        return (
-            expert.name if expert and expert.luck and expert.can_judge(1 + len(line_up)) else None
-        )
+        if expert and expert.luck and expert.can_judge(1 + len(line_up)):
+            return expert.name
+        return None
 
     @property
     def conditions(self) -> dict[str, int | None]:
@@ -128,7 +132,7 @@ class Experiment(Conditions):
 
     @property
     def noun(self) -> str:
-        """What it is called. One may follow another in a folder only if they are called alike."""
+        """What messages call it. An experiment may replace only one that has the same noun."""
         return "a comparison" if self.stops_at_verdict else "an evaluation"
 
     @property
@@ -146,12 +150,16 @@ _EXPERIMENT = TypeAdapter(Experiment)
 
 def stored_experiment(folder: Path | None) -> Experiment | None:
     """The experiment in this folder, if it holds one."""
-    return experiments[-1] if (experiments := stored_experiments(folder)) else None
+    experiments = stored_experiments(folder)
+    return experiments[-1] if experiments else None
 
 
 def stored_experiments(folder: Path | None) -> list[Experiment]:
     """Every experiment that this folder has had, oldest first."""
-    if not (folder and has_lines(path := folder / EVALUATION_FILE)):
+    if not folder:
+        return []
+    path = folder / EVALUATION_FILE
+    if not has_lines(path):
         return []
     return list(read_lines(path, _EXPERIMENT, FORMAT))
 
@@ -174,18 +182,24 @@ def digest(value: object) -> str:
 
 
 def schedule_digest(experiment: Experiment) -> str:
-    """Of all that decides an evaluation's matches, bar its entrants and their number."""
+    """A digest of all that decides an evaluation's matches, except who enters and how many."""
     fixed = {"game", "settings", "seed", "first_seed", "reask", "kind", "puzzles"}
     fixed |= {"game_version", "grammar_version", "prompt_version"}
-    fixed |= {"game_source"} if experiment.game_source else set()
-    fixed |= {"is_ladder"} if experiment.is_ladder else set()
+    if experiment.game_source:
+        fixed.add("game_source")
+    if experiment.is_ladder:
+        fixed.add("is_ladder")
     opponents = [[each.key for each in line_up] for line_up in experiment.opponents]
     return digest([experiment.model_dump(mode="json", include=fixed), opponents])
 
 
 def keyed(players: Iterable[Entrant], context: EntrantContext) -> list[KeyedEntrant]:
-    """Gives each player its key. Twins differ, as shared matches would hide how a model varies."""
-    seen, entrants = Counter[str](), []
+    """Gives each player its key.
+
+    Identical players get different keys, since sharing matches would hide how a model varies.
+    """
+    seen: Counter[str] = Counter()
+    entrants = []
     for player in players:
         content = digest(entrant_as_keyed(player.identity(context)))
         entrants.append(KeyedEntrant(player=player, key=digest([content, seen[content]])))
@@ -196,7 +210,10 @@ def keyed(players: Iterable[Entrant], context: EntrantContext) -> list[KeyedEntr
 def as_opponents(
     players: Iterable[Entrant], context: EntrantContext, entrants: list[KeyedEntrant]
 ) -> list[KeyedEntrant]:
-    """Keys opponents. One that is also an entrant takes its name, and no other may have it."""
+    """Gives each opponent its key and its name.
+
+    An opponent that is also an entrant takes that entrant's name, and no other opponent may.
+    """
     names = {entrant.key: entrant.player.id for entrant in entrants}
     opponents = []
     for player in players:

@@ -11,6 +11,8 @@ from robotwars_agents.tracing.spans import Tracing
 
 MAX_WORKERS = 64
 
+_DASK_LOGGERS = "distributed", "distributed.client", "tornado.application"
+
 
 def choose_backend(pool: ModelPool, tracing: Tracing, workers: Any, cluster: Any) -> Backend:
     """The backend that these options ask for. Nothing is started yet."""
@@ -22,9 +24,11 @@ def choose_backend(pool: ModelPool, tracing: Tracing, workers: Any, cluster: Any
         raise InputError(f"{option('cluster')} is empty; give the scheduler's address")
     if cluster is None and workers in (None, 1):
         return Backend(pool, tracing)
-    hosts_dask = "distributed" in sys.modules
+    caller_uses_dask = "distributed" in sys.modules
     from robotwars_agents.experiment.backends.cluster import DaskBackend  # A second to import.
 
-    for name in () if hosts_dask else ("distributed", "distributed.client", "tornado.application"):
-        logging.getLogger(name).setLevel(logging.CRITICAL)  # It prints every broken connection.
-    return DaskBackend(pool, tracing, workers or str(cluster).strip())
+    if not caller_uses_dask:
+        for name in _DASK_LOGGERS:  # They would print every broken connection.
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+    where = workers or str(cluster).strip()  # Only one of the two was given.
+    return DaskBackend(pool, tracing, where)

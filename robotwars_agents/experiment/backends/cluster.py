@@ -46,15 +46,25 @@ class DaskBackend(Backend):
 
     def __init__(self, pool: ModelPool, tracing: Tracing, where: str | int) -> None:
         super().__init__(pool, tracing)
-        self._where, self._is_local, self._id = where, isinstance(where, int), secrets.token_hex(4)
-        facts = self._id, pool.limits, pool.models_file, worker.all_wording(), self._is_local
-        self._config = pickle.dumps(worker.WorkerConfig(*facts, tracing is not host_tracing))
+        self._where = where
+        self._is_local = isinstance(where, int)
+        self._id = secrets.token_hex(4)
+        config = worker.WorkerConfig(
+            id=self._id,
+            limits=pool.limits,
+            models_file=pool.models_file,
+            wording=worker.all_wording(),
+            is_local=self._is_local,
+            is_command=tracing is not host_tracing,
+        )
+        self._config = pickle.dumps(config)
         self._queues: dict[str, Queue] = {}
         self._client: Any = None
         self._addresses: set[str] = set()
         self._links: dict[str, TaskLink] = {}
         self._outbox: asyncio.Queue[tuple[Attempt, Message]] = asyncio.Queue()
-        self._held, self._connecting = AsyncExitStack(), asyncio.Lock()
+        self._held = AsyncExitStack()
+        self._connecting = asyncio.Lock()
 
     async def check(self, experiment: Experiment) -> None:
         """Has each worker that is there now check the players, and load their models."""
@@ -63,7 +73,8 @@ class DaskBackend(Backend):
         async with self._connecting:
             if not self._client:
                 await self._connect()
-        await asyncio.gather(*(self._run(experiment, None, address) for address in self._addresses))
+        checks = [self._run(experiment, None, on_worker=address) for address in self._addresses]
+        await asyncio.gather(*checks)
 
     def matches_at_once(self, experiment: Experiment) -> int:
         if self.pool.limits.concurrency == 1:
@@ -77,8 +88,10 @@ class DaskBackend(Backend):
     ) -> list[Row]:
         try:
             with record.writing():
-                link = self._links[setup.id] = TaskLink(record, client, self._outbox.put_nowait)
-                return await link.wait_for(self._run(setup, scheduled)) or []
+                link = TaskLink(record, client, self._outbox.put_nowait)
+                self._links[setup.id] = link
+                rows = await link.wait_for(self._run(setup, scheduled))
+                return rows or []
         except (Stop, InputError) as error:
             client.stop.set(Stop(str(error)))
             return []
@@ -89,7 +102,8 @@ class DaskBackend(Backend):
         if self._addresses:
             with suppress(Exception):  # A worker that does not answer must not hold up the result.
                 ending = self._client.run(worker.end_session, self._config, on_error="ignore")
-                for warning in chain(*(await asyncio.wait_for(ending, _SECONDS_TO_FLUSH)).values()):
+                by_worker = await asyncio.wait_for(ending, _SECONDS_TO_FLUSH)
+                for warning in chain(*by_worker.values()):
                     self.pool.warn(warning)
         for queue in self._queues.values():  # The scheduler keeps one until all have closed it.
             with suppress(Exception):
@@ -97,7 +111,8 @@ class DaskBackend(Backend):
         await self._held.aclose()
 
     async def _connect(self) -> None:
-        address, security = self._where, None
+        address = self._where
+        security = None
         if isinstance(address, int):
             address, security = await self._held.enter_async_context(local_cluster(address))
         place = option("cluster", address)
@@ -106,8 +121,15 @@ class DaskBackend(Backend):
         except ValueError:
             raise InputError(f"{place}: should be like tcp://HOST:8786") from None
         try:
-            own = {"asynchronous": True, "set_as_default": False, "timeout": _SECONDS_TO_CONNECT}
-            client = await self._held.enter_async_context(Client(address, security=security, **own))
+            client = await self._held.enter_async_context(
+                Client(
+                    address,
+                    security=security,
+                    asynchronous=True,
+                    set_as_default=False,
+                    timeout=_SECONDS_TO_CONNECT,
+                )
+            )
         except (OSError, ValueError) as error:
             raise InputError(f"{place}: no scheduler answers ({error}); check it") from None
         try:
@@ -115,21 +137,30 @@ class DaskBackend(Backend):
         except TimeoutError:
             raise InputError(f"{place}: has no workers; start some with `dask worker`") from None
         client.subscribe_topic(links.TOPIC, self._receive)
-        self._client, self._addresses = client, set(await client.nthreads())
+        self._addresses = set(await client.nthreads())
+        self._client = client
         self.workers = len(self._addresses)
         for background in self._send_messages(), self._count_workers():
             self._held.callback(asyncio.create_task(background).cancel)
 
     async def _run(
-        self, what: Experiment | Setup, scheduled: ScheduledMatch | None, *at: str
+        self,
+        what: Experiment | Setup,
+        scheduled: ScheduledMatch | None,
+        on_worker: str | None = None,
     ) -> Any:
-        # Dask's dashboard groups tasks by the first part of the key. The arguments are sent as
-        # bytes, or Dask would look inside them for its own types.
-        key = f"robotwars-{'match' if scheduled else 'check'}-{self._id}", secrets.token_hex(8)
-        game = (source := what.load_game().source) and source.packed
-        arguments = release(), self._config, pickle.dumps((what, scheduled, game, known_aliases))
-        place = {"workers": at, "allow_other_workers": True} if at else {}
-        future = self._client.submit(worker.run_task, *arguments, key=key, **place)
+        """Runs one task, which plays the `scheduled` match, or with none checks the players."""
+        kind = "match" if scheduled else "check"
+        # Dask's dashboard groups tasks by the first part of the key.
+        key = (f"robotwars-{kind}-{self._id}", secrets.token_hex(8))
+        source = what.load_game().source
+        game = source.packed if source else None
+        # The work is sent as bytes, or Dask would look inside it for its own types.
+        work = pickle.dumps((what, scheduled, game, known_aliases))
+        placement = {"workers": (on_worker,), "allow_other_workers": True} if on_worker else {}
+        future = self._client.submit(
+            worker.run_task, release(), self._config, work, key=key, **placement
+        )
         try:
             return await future
         except FutureCancelledError:
@@ -143,18 +174,25 @@ class DaskBackend(Backend):
             future.release()
 
     def _receive(self, event: tuple[float, list[tuple[str, bytes]]]) -> None:
-        """Every client hears the whole topic, so a message may be for another."""
-        for match_id, messages in event[1]:
+        """Hands a worker's messages to the links of their matches.
+
+        Every client hears the whole topic, so a message may be for another client's match.
+        """
+        _, batches = event
+        for match_id, messages in batches:
             if link := self._links.get(match_id):
                 link.receive(pickle.loads(messages))
 
     async def _send_messages(self) -> None:
         queues = self._queues
         while True:
-            waiting, by_queue = [await self._outbox.get()], defaultdict(list)
-            waiting += [self._outbox.get_nowait() for _ in range(self._outbox.qsize())]
+            waiting = [await self._outbox.get()]
+            while not self._outbox.empty():
+                waiting.append(self._outbox.get_nowait())
+            by_queue = defaultdict(list)
             for attempt, message in waiting:
-                by_queue[attempt[0]].append((attempt, message))
+                queue_name, _ = attempt
+                by_queue[queue_name].append((attempt, message))
             for name, messages in by_queue.items():
                 if name not in queues:
                     queues[name] = await links.open_queue(name, self._client)
@@ -164,11 +202,13 @@ class DaskBackend(Backend):
         last_seen = time.monotonic()
         while True:
             await asyncio.sleep(1)
-            now = set(await self._client.nthreads())
-            for address in self._addresses - now:
+            present = set(await self._client.nthreads())
+            for address in self._addresses - present:
                 self.pool.warn(f"the worker at {address} was lost")
-            self._addresses, self.workers = now, len(now)
-            last_seen = time.monotonic() if now else last_seen
+            self._addresses = present
+            self.workers = len(present)
+            if present:
+                last_seen = time.monotonic()
             if time.monotonic() - last_seen > self.pool.limits.retry_for + 1:
                 for link in self._links.values():
                     link.stop.set(Stop("every worker was lost, and no other joined"), abandon=True)

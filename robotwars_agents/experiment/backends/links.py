@@ -35,7 +35,10 @@ _channels: dict[Worker, "Channel"] = {}
 
 
 async def open_queue(name: str, client: Client) -> Queue:
-    """Awaiting a Queue itself would open it a second time, and one `close` would not end it."""
+    """Opens a Dask queue, and waits until it is ready.
+
+    Awaiting the Queue itself would open it a second time, and one `close` would not end it.
+    """
     queue = Queue(name, client)
     await queue._started
     return queue
@@ -47,31 +50,40 @@ class TaskLink:
     def __init__(
         self, record: Record, client: ModelClient, send: Callable[[tuple[Attempt, Message]], None]
     ) -> None:
-        self._record, self._client, self._outbox, self.stop = record, client, send, client.stop
-        self._on_write, self._on_warn, self._on_stop = record.write, client.warn, self.stop.set
+        self._record = record
+        self._client = client
+        self._outbox = send
+        self.stop = client.stop
+        # These three messages are passed straight on.
+        self._on_write = record.write
+        self._on_warn = client.warn
+        self._on_stop = self.stop.set
         self._attempt: Attempt | None = None
-        self._holders: dict[int, asyncio.Task[None]] = {}
+        self._permit_tasks: dict[int, asyncio.Task[None]] = {}
         self._permits: dict[int, Permit] = {}
 
     async def wait_for(self, task: Awaitable[Any]) -> Any:
         """The task's result, or None if the run has stopped and there is no use in waiting."""
-        result, is_last_wait = asyncio.ensure_future(task), False
+        result = asyncio.ensure_future(task)
         self.stop.listeners.add(self._send_stop)
         try:
-            while not (result.done() or is_last_wait):
-                is_last_wait = self.stop.is_abandoned or bool(
-                    self.stop.reason and not self._attempt
-                )
+            while not result.done():
+                is_last_wait = self._should_give_up()
                 await asyncio.wait([result], timeout=1)
-            match = result.result() if result.done() else None
-            return self._attempt and match
+                if is_last_wait:
+                    break
+            if not result.done():
+                return None
+            rows = result.result()
+            # If no attempt is being listened to, the record lacks what the task played.
+            return rows if self._attempt else None
         finally:
             self.stop.listeners.remove(self._send_stop)
             self._listen_to(None)
             result.cancel()
 
     def receive(self, messages: list[tuple[Attempt, Message]]) -> None:
-        """Once Dask has rerun the task, only its newest attempt is listened to."""
+        """Handles the task's messages. If Dask has rerun it, only the newest attempt's count."""
         for attempt, (name, *arguments) in messages:
             try:
                 if name == "start":
@@ -82,10 +94,17 @@ class TaskLink:
                 self.stop.set(stop)
                 self._listen_to(None)
 
+    def _should_give_up(self) -> bool:
+        """Whether the run is abandoned, or has stopped with no attempt under way."""
+        if self.stop.is_abandoned:
+            return True
+        return bool(self.stop.reason) and not self._attempt
+
     def _on_start(self, number: int) -> None:
         if self.stop.reason:
             self._send_stop()
-        self._send("answer", number, list(self._record) if self._record.exists() else [])
+        lines = list(self._record) if self._record.exists() else []
+        self._send("answer", number, lines)
 
     def _on_trace(self, spans: bytes) -> None:
         try:
@@ -105,7 +124,7 @@ class TaskLink:
             except InputError as error:  # The models file needs a variable that only workers have.
                 self.stop.set(Stop(str(error)))
 
-        self._holders[number] = asyncio.create_task(hold())
+        self._permit_tasks[number] = asyncio.create_task(hold())
 
     def _on_another(self, number: int, permit: int, so_far: Spend) -> None:
         refusal = None
@@ -117,17 +136,18 @@ class TaskLink:
         self._send("answer", number, refusal)
 
     def _on_release(self, number: int, used: Permit | None) -> None:
-        """With no word of how the call ended, it may have been billed, and so it is counted."""
+        """Gives a permit back. `used` is the task's copy of it, or None if the task was lost."""
         if permit := self._permits.pop(number, None):
-            lost = {
-                "spent": permit.spent if permit.spent.calls else Spend(1, permit.likely_cost or 0)
-            }
-            vars(permit).update(vars(used) if used else lost)
-        self._holders.pop(number).cancel()
+            if used:
+                vars(permit).update(vars(used))
+            elif not permit.spent.calls:
+                # With no word of how the call ended, it may have been billed, and so it is counted.
+                permit.spent = Spend(1, permit.likely_cost or 0)
+        self._permit_tasks.pop(number).cancel()
 
     def _listen_to(self, attempt: Attempt | None) -> None:
         self._attempt = attempt
-        for number in list(self._holders):
+        for number in list(self._permit_tasks):
             self._on_release(number, None)
 
     def _send_stop(self) -> None:
@@ -142,7 +162,8 @@ class Channel:
     """One worker's connection to the harnesses, which all its links share."""
 
     def __init__(self, worker: Worker) -> None:
-        self.worker, self.name = worker, f"{TOPIC}-{secrets.token_hex(8)}"
+        self.worker = worker
+        self.name = f"{TOPIC}-{secrets.token_hex(8)}"
         self.links: WeakValueDictionary[Attempt, HarnessLink] = WeakValueDictionary()
         self._unsent: dict[str, list[tuple[Attempt, Message]]] = defaultdict(list)
         self._queue: Queue | None = None
@@ -160,7 +181,7 @@ class Channel:
     async def close_all() -> None:
         """Ends this process's channels. A later task opens a new one."""
         while _channels:
-            channel = _channels.popitem()[1]
+            _, channel = _channels.popitem()
             if channel._queue and not channel.listener.done():
                 await channel._queue.put(b"")  # The listener then closes the queue, and ends.
                 await asyncio.wrap_future(channel.listener)
@@ -172,13 +193,13 @@ class Channel:
 
     def flush(self) -> None:
         if self._unsent:
-            self.worker.log_event(
-                TOPIC, [(key, pickle.dumps(each)) for key, each in self._unsent.items()]
-            )
+            batches = [(match_id, pickle.dumps(each)) for match_id, each in self._unsent.items()]
+            self.worker.log_event(TOPIC, batches)
             self._unsent.clear()
 
     async def _listen(self, client: Client) -> None:
-        queue = self._queue = await open_queue(self.name, client)
+        queue = await open_queue(self.name, client)
+        self._queue = queue
         while messages := await queue.get():
             for attempt, (name, *arguments) in pickle.loads(messages):
                 if link := self.links.get(attempt):
@@ -190,14 +211,18 @@ class HarnessLink(Record):
     """The task's end. It is the match's record, and stands in for the harness's limiter."""
 
     def __init__(self, channel: Channel, match_id: str) -> None:
-        self._channel, self._match_id, self.stop = channel, match_id, StopSignal()
-        self._attempt, self._numbers = (channel.name, secrets.token_hex(8)), count()
+        self._channel = channel
+        self._match_id = match_id
+        self.stop = StopSignal()
+        self._attempt = (channel.name, secrets.token_hex(8))
+        self._numbers = count()  # Each request has a number, which its answer repeats.
         self._awaited: dict[int, asyncio.Future[Any]] = {}
         channel.links[self._attempt] = self
         self.stop.listeners.add(lambda: self._send("stop", self.stop.reason))
 
     async def __aenter__(self) -> Self:
-        super().__init__(await self._ask("start", next(self._numbers)))
+        recorded_lines = await self._ask("start", next(self._numbers))
+        super().__init__(recorded_lines)
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -215,7 +240,8 @@ class HarnessLink(Record):
 
     @asynccontextmanager
     async def permit(self, call: Call) -> AsyncIterator[Permit]:
-        number, permit = next(self._numbers), Permit()
+        number = next(self._numbers)
+        permit = Permit()  # This one is released if the wait for the real one is cancelled.
         try:
             permit = await self._ask("acquire", number, call)
             permit.count_another = partial(self._count_another, asyncio.get_running_loop(), number)
@@ -224,7 +250,10 @@ class HarnessLink(Record):
             self._send("release", number, permit)
 
     def _count_another(self, loop: asyncio.AbstractEventLoop, permit: int, so_far: Spend) -> None:
-        """It blocks, which is safe since a worker never runs an agent on its own event loop."""
+        """Asks the harness to count one more of an agent's calls. Raises Stop if it refuses.
+
+        This blocks, which is safe since a worker never runs an agent on its own event loop.
+        """
 
         async def ask() -> Any:
             return await self._ask("another", next(self._numbers), permit, so_far)
@@ -233,7 +262,8 @@ class HarnessLink(Record):
             raise refusal
 
     def _on_answer(self, number: int, value: object) -> None:
-        if not (answer := self._awaited.pop(number)).cancelled():
+        answer = self._awaited.pop(number)
+        if not answer.cancelled():
             answer.set_result(value)
 
     def _on_stop(self, reason: Stop, abandon: bool) -> None:

@@ -38,11 +38,12 @@ class Backend:
         self.open_matches = CapacityLimiter(1)  # shared by every run, as the open files are
 
     async def check(self, experiment: Experiment) -> None:
-        """Raises InputError if one of its players could not play."""
+        """Raises InputError if one of the experiment's players could not play."""
         await in_own_thread(lambda: prepare_all(experiment.players, self.pool))
 
     def matches_at_once(self, experiment: Experiment) -> int:
-        players, concurrency = experiment.players, self.pool.limits.concurrency
+        players = experiment.players
+        concurrency = self.pool.limits.concurrency
         if concurrency == 1:  # An agent with one history for all its matches relies on this.
             return self._within_open_files(experiment, 1)
         # Twice the calls that can be in flight, so that the last matches still fill the limit.
@@ -56,12 +57,8 @@ class Backend:
 
     def _within_open_files(self, experiment: Experiment, wanted: int) -> int:
         """As many of these matches as the system's limit on open files has room for."""
-        most = max(each.player.open_files for each in experiment.entrants)
-        players = max(
-            (most + sum(r.player.open_files for r in rivals) for rivals in experiment.opponents),
-            default=most * experiment.seats,
-        )
-        room = max(1, (open_file_limit() - _FILES_TO_SPARE) // (_FILES_OF_A_MATCH + players))
+        files_a_match = _FILES_OF_A_MATCH + _files_of_players(experiment)
+        room = max(1, (open_file_limit() - _FILES_TO_SPARE) // files_a_match)
         self.open_matches.total_tokens = room
         return max(1, min(wanted, room))
 
@@ -69,7 +66,8 @@ class Backend:
         self, scheduled: ScheduledMatch, setup: Setup, record: Record, client: ModelClient
     ) -> list[Row]:
         """Begins a match or resumes it. With no rows, the caller must read what was recorded."""
-        counter, resume = RowCounter(scheduled, setup), record.exists()
+        counter = RowCounter(scheduled, setup)
+        resume = record.exists()
         control = RunControl(on_step=counter.add, stop=client.stop)
         try:
             async with RecordedMatch.open(setup, record, client, control, resume=resume) as match:
@@ -81,3 +79,14 @@ class Backend:
 
     async def close(self) -> None:
         """Ends whatever the backend started."""
+
+
+def _files_of_players(experiment: Experiment) -> int:
+    """The most files that the players of any one match hold open."""
+    of_entrant = max(each.player.open_files for each in experiment.entrants)
+    if not experiment.opponents:
+        return of_entrant * experiment.seats
+    of_rivals = max(
+        sum(rival.player.open_files for rival in line_up) for line_up in experiment.opponents
+    )
+    return of_entrant + of_rivals

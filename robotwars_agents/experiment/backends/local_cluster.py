@@ -33,20 +33,25 @@ _CONFIG: dict[str, object] = {
 @asynccontextmanager
 async def local_cluster(workers: int) -> AsyncIterator[tuple[str, Security]]:
     """Gives the cluster's address, and the one-off TLS key that keeps other users out of it."""
-    command, pipe = [sys.executable, "-P", "-m", __name__, str(workers)], subprocess.PIPE
+    command = [sys.executable, "-P", "-m", __name__, str(workers)]
     env = os.environ | {THREADS: str(max(1, threads() // workers))}  # Each has its own model.
     with TemporaryFile() as errors:
         # In a session of its own, so that Ctrl-C reaches only the harness.
         helper = subprocess.Popen(  # noqa: ASYNC220
-            command, stdin=pipe, stdout=pipe, stderr=errors, env=env, start_new_session=True
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            env=env,
+            start_new_session=True,
         )
         try:
             assert helper.stdout
-            if not (line := await in_own_thread(helper.stdout.readline)):
+            line = await in_own_thread(helper.stdout.readline)
+            if not line:
                 errors.seek(0)
-                raise Stop(
-                    f"the workers did not start: {errors.read()[-500:].decode(errors='replace')}"
-                )
+                last_output = errors.read()[-500:].decode(errors="replace")
+                raise Stop(f"the workers did not start: {last_output}")
             yield pickle.loads(bytes.fromhex(line.decode()))
         finally:
             await in_own_thread(helper.communicate)  # This closes its input, which ends it.
@@ -54,14 +59,14 @@ async def local_cluster(workers: int) -> AsyncIterator[tuple[str, Security]]:
 
 def _serve(workers: int) -> None:
     with TemporaryDirectory() as scratch, dask.config.set(_CONFIG, temporary_directory=scratch):
-        security, nowhere = Security.temporary(), "127.0.0.1:0"
+        security = Security.temporary()
         with LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
             memory_limit=0,
             host="127.0.0.1",
             security=security,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": nowhere},
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             worker_dashboard_address=None,
         ) as cluster:
             print(pickle.dumps((cluster.scheduler_address, security)).hex(), flush=True)

@@ -3,6 +3,7 @@
 import asyncio
 import pickle
 import threading
+from collections.abc import Coroutine
 from concurrent.futures import wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -48,7 +49,7 @@ class WorkerConfig:
     models_file: ModelsFile
     wording: list[list[str]]
     is_local: bool
-    is_command: bool  # Then the worker traces as the command does, and its errors name flags.
+    is_command: bool  # If so, the worker traces as the command does, and its errors name flags.
 
 
 def all_wording() -> list[list[str]]:
@@ -67,20 +68,15 @@ def run_task(version: str, config: bytes, work: bytes) -> Any:
         with _setting_up:
             if game:
                 _add_game(game)
-            session = _sessions[config] = _sessions.get(config) or _Session(pickle.loads(config))
+            session = _sessions.get(config) or _Session(pickle.loads(config))
+            _sessions[config] = session
             session.prepare(what.load_game(), what.players)
             channel = Channel.of(worker)
-        if not scheduled:
-            return reduce_garbage_collection() if session.config.is_local else None
-        key, match = worker.get_current_task(), session.play(channel, scheduled, what)
-        secede()  # A match mostly waits, so it must not hold one of the worker's threads.
-        playing = asyncio.run_coroutine_threadsafe(match, worker.loop.asyncio_loop)  # type: ignore[attr-defined]
-        while not wait([playing], timeout=1).done:
-            # Dask cannot interrupt a task. It only marks one whose client has gone.
-            if worker.state.tasks[key].state == "cancelled" or channel.listener.done():
-                playing.cancel()
-                raise Reschedule
-        return playing.result()
+        if scheduled:
+            return _run_on_event_loop(session.play(channel, scheduled, what), channel)
+        if session.config.is_local:
+            reduce_garbage_collection()
+        return None
     except Reschedule:
         raise
     except (InputError, Stop) as error:
@@ -88,6 +84,21 @@ def run_task(version: str, config: bytes, work: bytes) -> Any:
     except Exception as error:
         log.exception("a task failed")
         raise Stop(f"the worker at {worker.address} failed: {raised(error)}") from None
+
+
+def _run_on_event_loop(match: Coroutine[Any, Any, list[Row]], channel: Channel) -> list[Row]:
+    """Plays a match on the worker's event loop. Raises Reschedule if the harness is cut off."""
+    worker = channel.worker
+    key = worker.get_current_task()
+    secede()  # A match mostly waits, so it must not hold one of the worker's threads.
+    loop = worker.loop.asyncio_loop  # type: ignore[attr-defined]
+    playing = asyncio.run_coroutine_threadsafe(match, loop)
+    while not wait([playing], timeout=1).done:
+        # Dask cannot interrupt a task. It only marks one whose client has gone.
+        if worker.state.tasks[key].state == "cancelled" or channel.listener.done():
+            playing.cancel()
+            raise Reschedule
+    return playing.result()
 
 
 @lru_cache(maxsize=16)
@@ -110,14 +121,15 @@ class _Session:
     def __init__(self, config: WorkerConfig) -> None:
         if config.wording != all_wording():
             raise InputError("has other prompt templates than these; install the same package")
-        self.config, self.held, self.warnings = config, ExitStack(), set[str]()
+        self.config = config
+        self.held = ExitStack()
+        self.warnings: set[str] = set()
         self._checked: set[str] = set()
         tracing: Tracing = host_tracing
         if config.is_command:
             tracing = self.held.enter_context(closing(TraceExporter(self.warnings.add))).tracer
-        self._backend = Backend(
-            ModelPool(config.limits, config.models_file, self.warnings.add), tracing, is_worker=True
-        )
+        pool = ModelPool(config.limits, config.models_file, self.warnings.add)
+        self._backend = Backend(pool, tracing, is_worker=True)
 
     def prepare(self, game: AnyGame, players: list[Entrant]) -> None:
         USES_FLAGS.set(self.config.is_command)

@@ -35,7 +35,7 @@ def budget_for(
         return None
     unpriced = [model for model in models if not pool.has_price(model)]
     likely = None
-    if unpriced != models:
+    if len(unpriced) < len(models):
         whole = estimate().likely
         likely = Spend(whole.calls, sum(each.cost_usd or 0 for each in whole.models))
     return Budget(likely, unpriced, pool.limiter.spent, pool.limits)
@@ -44,14 +44,15 @@ def budget_for(
 def to_finish_experiment(
     stop: DefaultCapReached, scoring: Scoring, cache: MatchCache | None, pool: ModelPool
 ) -> Stop:
-    """The same stop, with a cap under which the evaluation or the comparison would finish."""
+    """Adds to a stop the cap under which the evaluation or the comparison would finish."""
     game = scoring.game
     long_match = min(scoring.schedule.decisions_each(game), game.decisions_to_budget_for())
-    matches_left = Counter[str]()
+    matches_left: Counter[str] = Counter()
     for scheduled in Unplayed(scoring, cache):
         matches_left.update(seat.entrant.player.id for seat in scheduled.seats.values())
+    by_id = {each.id: each for each in prompted_among(scoring.experiment.players)}
     players = []
-    for player in {each.id: each for each in prompted_among(scoring.experiment.players)}.values():
+    for player in by_id.values():
         rows = [row for row in scoring.rows if row.name == player.id and row.bill.calls]
         progress = Progress(
             player.model,

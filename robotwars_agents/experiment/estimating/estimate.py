@@ -33,9 +33,11 @@ from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.player import most_replies
 from robotwars_agents.players.prompted import PromptedEntrant, as_prompted
 
-_USUAL_PAIRS, _USUAL_LUCK_FREE_PAIRS = 130, 55  # A verdict on a gap of 0.1 takes about this many.
-_TOKENS_A_SECOND, _SECONDS_TO_BEGIN = 50, 1
-_OTHER_TOKENIZERS = 1.3  # Prompts are counted with OpenAI's, and others split text more finely.
+_USUAL_PAIRS = 130  # A verdict on a gap of 0.1 takes about this many.
+_USUAL_LUCK_FREE_PAIRS = 55  # With luck taken out, the same verdict takes about this many.
+_TOKENS_A_SECOND = 50  # how fast a model is taken to write
+_SECONDS_TO_BEGIN = 1  # before a reply's first token
+_TOKENIZER_MARGIN = 1.3  # Prompts are counted with OpenAI's, and others split text more finely.
 
 
 @dataclass(frozen=True)
@@ -75,14 +77,47 @@ class Estimate:
     pilot: Forecast | None = field(default=None, kw_only=True)  # if one was played
 
 
+@dataclass
+class _MatchCounts:
+    """How many matches there may be and are likely to be, in all and for each warrior."""
+
+    most: int = 0
+    likely: int = 0
+    warriors: dict[str, PromptedEntrant] = field(default_factory=dict)  # by key
+    # These two are by a warrior's key and the number of seats in the match.
+    most_played: Counter[tuple[str, int]] = field(default_factory=Counter)
+    likely_played: Counter[tuple[str, int]] = field(default_factory=Counter)
+
+
+def _count_matches(matches: Iterable[ScheduledMatch], most_likely: float) -> _MatchCounts:
+    """Counts the matches, of which only the first `most_likely` are likely to be played."""
+    counts = _MatchCounts()
+    for scheduled in matches:
+        counts.most += 1
+        is_likely = counts.likely < most_likely
+        if is_likely:
+            counts.likely += 1
+        seats = len(scheduled.seats)
+        for seat in scheduled.seats.values():
+            if prompted := as_prompted(seat.entrant.player):
+                key = seat.entrant.key
+                counts.warriors[key] = prompted
+                counts.most_played[key, seats] += 1
+                if is_likely:
+                    counts.likely_played[key, seats] += 1
+    return counts
+
+
 class Estimator:
     """Prices calls on a pool's models. `reply_tokens` is the user's figure for a usual reply."""
 
     def __init__(self, pool: ModelPool, reply_tokens: int | None) -> None:
         if reply_tokens is not None and not (isinstance(reply_tokens, int) and reply_tokens > 0):
             raise InputError(f"{option('reply_tokens')} should be 1 or more, not {reply_tokens!r}")
-        self._pool, self._reply_tokens = pool, reply_tokens
-        self._replies, self._tokens = Counter[str](), Counter[str]()  # real ones, by model
+        self._pool = pool
+        self._reply_tokens = reply_tokens
+        self._replies: Counter[str] = Counter()  # in stored matches, by model
+        self._tokens: Counter[str] = Counter()  # in those replies, by model
 
     def learn_from(self, rows: Iterable[Row]) -> None:
         """Notes the size of stored matches' replies, which is better than a guess."""
@@ -97,57 +132,47 @@ class Estimator:
         matches: Iterable[ScheduledMatch],
         usual_pairs: int | None = None,
     ) -> Estimate:
-        """For these matches of an experiment."""
+        """Estimates these matches of an experiment."""
         if usual_pairs is None:
             usual_pairs = _USUAL_LUCK_FREE_PAIRS if experiment.measures_luck else _USUAL_PAIRS
-        game, schedule = experiment.load_game(), Schedule(experiment)
-        warriors: dict[str, PromptedEntrant] = {}
-        most, likely = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
-        count = likely_count = 0
-        for scheduled in matches:
-            is_likely = (
-                not experiment.stops_at_verdict or likely_count < usual_pairs * schedule.round_size
-            )
-            count, likely_count = count + 1, likely_count + is_likely
-            for entrant in (seat.entrant for seat in scheduled.seats.values()):
-                if prompted := as_prompted(entrant.player):
-                    warriors[entrant.key] = prompted
-                    most[entrant.key, len(scheduled.seats)] += 1
-                    likely[entrant.key, len(scheduled.seats)] += is_likely
-        if not warriors:
-            return replace(in_sequence([]), matches=count)
+        game = experiment.load_game()
+        schedule = Schedule(experiment)
+        most_likely = usual_pairs * schedule.round_size if experiment.stops_at_verdict else inf
+        counts = _count_matches(matches, most_likely)
+        if not counts.warriors:
+            return replace(in_sequence([]), matches=counts.most)
         usual = usual_match(game, rivals_in(experiment, game))
         if experiment.puzzles:
             usual = replace(usual, decisions=1, longest=1)
         asks = schedule.decisions_each(game) * most_replies(experiment.reask)
-        one_by_one = in_sequence(
-            [
-                (
-                    self.decision(game, warriors[key], seats, usual, experiment.players),
-                    times * asks,
-                    likely[key, seats] * usual.decisions,
-                )
-                for (key, seats), times in most.items()
-            ]
-        )
+        parts = []
+        for (key, seats), times in counts.most_played.items():
+            decision = self.decision(game, counts.warriors[key], seats, usual, experiment.players)
+            likely_decisions = counts.likely_played[key, seats] * usual.decisions
+            parts.append((decision, times * asks, likely_decisions))
+        one_by_one = in_sequence(parts)
         rounds = schedule.rounds_ahead(self._pool.limits.concurrency, scored=usual_pairs // 2)
-        share = min(1, rounds * schedule.round_size / likely_count)
+        share_at_once = min(1, rounds * schedule.round_size / counts.likely)
+        seats_at_once = counts.likely_played.total() * share_at_once
         notes = [usual.in_words]
-        if likely_count < count:
+        if counts.likely < counts.most:
             notes.append(f"The verdict is taken to come after {usual_pairs} more pairs.")
         return replace(
             one_by_one,
-            matches=count,
-            likely=self._side_by_side(one_by_one.likely, likely.total() * share, usual.longest),
+            matches=counts.most,
+            likely=self._side_by_side(one_by_one.likely, seats_at_once, usual.longest),
             notes=notes + one_by_one.notes,
         )
 
     def match(self, state: MatchState) -> Estimate:
-        """For what is left of one match."""
-        setup, game = state.setup, state.game
-        if not (warriors := still_playing(state)):
+        """Estimates what is left of one match."""
+        setup = state.setup
+        game = state.game
+        warriors = still_playing(state)
+        if not warriors:
             return replace(in_sequence([]), matches=0 if state.outcome else 1)
-        usual = usual_match(game, [[each for each in setup.players if each is not warriors[0]]])
+        rivals = [each for each in setup.players if each is not warriors[0]]
+        usual = usual_match(game, [rivals])
         parts = []
         for warrior in warriors:
             left = game.most_decisions() - state.tally.standing(warrior.id).decisions
@@ -167,54 +192,59 @@ class Estimator:
         warrior: PromptedEntrant,
         seats: int,
         usual: UsualMatch,
-        field: Sequence[Entrant],
+        players: Sequence[Entrant],
     ) -> Estimate:
-        """For one of a warrior's decisions. `field` has all whom it may meet."""
-        talk = max(player.talk_limit for player in field)
+        """Estimates one of a warrior's decisions. `players` are all whom it may meet."""
+        talk = max(player.talk_limit for player in players)
 
         def prompt(seen: Json, messages_each: int) -> str:
-            recap, notes = game.recap(seen, Decision("an action")), "1,2 " * warrior.notes
+            recap = game.recap(seen, Decision("an action"))
             earlier = [recap] * (warrior.memory - game.turns_recalled)
-            turn = warrior.turn_prompt(
-                game, seen, earlier, notes[: warrior.notes], _full_inbox(seats, talk, messages_each)
-            )
+            notes = ("1,2 " * warrior.notes)[: warrior.notes]  # as long as they may be
+            inbox = _full_inbox(seats, talk, messages_each)
+            turn = warrior.turn_prompt(game, seen, earlier, notes, inbox)
             return "\n".join([warrior.system, turn, warrior.lead_in])
 
-        longest = prompt(game.busiest(neutral_names(seats)), MOST_MESSAGES)
-        return self.call(warrior, prompt(usual.observation, 1), longest)
+        longest = prompt(game.busiest(neutral_names(seats)), messages_each=MOST_MESSAGES)
+        return self.call(warrior, prompt(usual.observation, messages_each=1), longest)
 
     def call(self, warrior: PromptedEntrant, usual_prompt: str, longest_prompt: str) -> Estimate:
-        """For one call. In a pool, it is taken to go to the dearest entry."""
-        tokens = count_tokens(usual_prompt), ceil(count_tokens(longest_prompt) * _OTHER_TOKENIZERS)
-        pool = self._pool.models_file.deployments(warrior.model)
-        each = (self._call_to(deployment, warrior, *tokens) for deployment in pool)
-        return max(each, key=lambda call: inf if call.cost_usd is None else call.cost_usd)
+        """Estimates one call. If a model has several deployments, the dearest is assumed."""
+        usual_in = count_tokens(usual_prompt)
+        most_in = ceil(count_tokens(longest_prompt) * _TOKENIZER_MARGIN)
+        deployments = self._pool.models_file.deployments(warrior.model)
+        calls = [self._call_to(each, warrior, usual_in, most_in) for each in deployments]
+        return max(calls, key=lambda call: inf if call.cost_usd is None else call.cost_usd)
 
     def _call_to(
         self, deployment: Deployment, warrior: PromptedEntrant, usual_in: int, most_in: int
     ) -> Estimate:
-        sampling, prices, notes = warrior.sampling.given(), prices_of(deployment), []
-        real = ceil(self._tokens[warrior.model] / max(1, self._replies[warrior.model]))
-        usual_out = usual_reply(deployment, sampling, self._reply_tokens or real)
-        if (most_out := longest_reply(deployment, sampling)) is None and prices:
+        sampling = warrior.sampling.given()
+        prices = prices_of(deployment)
+        notes = []
+        measured = ceil(self._tokens[warrior.model] / max(1, self._replies[warrior.model]))
+        usual_out = usual_reply(deployment, sampling, self._reply_tokens or measured)
+        most_out = longest_reply(deployment, sampling)
+        if most_out is None and prices:
             most_out = max(LONGEST_ASSUMED, usual_out)
             notes.append(
                 f"{warrior.model} has no known reply limit; the most assumes {most_out:,}."
             )
-        cost = (
-            prices.cost(Usage(input_tokens=usual_in, output_tokens=usual_out)) if prices else None
-        )
+        cost = None
+        if prices:
+            cost = prices.cost(Usage(input_tokens=usual_in, output_tokens=usual_out))
         hours = (_SECONDS_TO_BEGIN + usual_out / _TOKENS_A_SECOND) / 3600
         notes.append(f"A model is taken to write {_TOKENS_A_SECOND} tokens a second.")
+        on_model = LikelyOnModel(
+            warrior.model, calls=1, reply_tokens=usual_out, cost_usd=cost, hours=hours
+        )
         return Estimate(
             matches=0,
             calls=1,
             input_tokens=most_in,
             output_tokens=most_out,
             cost_usd=highest_cost(deployment, most_in, most_out or 0),
-            likely=Likely(
-                1, cost, hours, [LikelyOnModel(warrior.model, 1, usual_out, cost, hours)]
-            ),
+            likely=Likely(calls=1, cost_usd=cost, hours=hours, models=[on_model]),
             notes=notes,
             is_bound=not warrior.is_agent,
         )
@@ -233,32 +263,23 @@ class Estimator:
         return replace(one_by_one, hours=hours, models=models)
 
     def _rate_limited_hours(self, likely: LikelyOnModel) -> float:
-        pool = self._pool.models_file.deployments(likely.model)
-        a_minute = sum(min(d.rpm or inf, (d.tpm or inf) / likely.reply_tokens) for d in pool)
-        return likely.calls / a_minute / 60
+        deployments = self._pool.models_file.deployments(likely.model)
+        calls_a_minute = sum(
+            min(each.rpm or inf, (each.tpm or inf) / likely.reply_tokens) for each in deployments
+        )
+        return likely.calls / calls_a_minute / 60
 
 
 def in_sequence(parts: Sequence[tuple[Estimate, int, float]]) -> Estimate:
-    """The sum of parts that follow each other, each with its most and its likely repeats."""
-    by_model = defaultdict[str, list[tuple[LikelyOnModel, float]]](list)
+    """The sum of parts that follow each other.
+
+    Each part is an estimate, the most times that it is repeated, and the likely number of times.
+    """
+    by_model: dict[str, list[tuple[LikelyOnModel, float]]] = defaultdict(list)
     for part, _, times in parts:
         for each in part.likely.models:
             by_model[each.model].append((each, times))
-    models = [
-        LikelyOnModel(
-            model,
-            calls=round(sum(each.calls * times for each, times in its)),
-            reply_tokens=round(
-                fmean(
-                    [each.reply_tokens for each, _ in its],
-                    [each.calls * times or 1e-9 for each, times in its],
-                )
-            ),
-            cost_usd=_total((each.cost_usd, times) for each, times in its),
-            hours=round(sum(each.hours * times for each, times in its), 4),
-        )
-        for model, its in by_model.items()
-    ]
+    models = [_total_on_model(model, repeated) for model, repeated in by_model.items()]
     output = _total((part.output_tokens, most) for part, most, _ in parts)
     return Estimate(
         matches=sum(part.matches * most for part, most, _ in parts),
@@ -277,14 +298,30 @@ def in_sequence(parts: Sequence[tuple[Estimate, int, float]]) -> Estimate:
     )
 
 
+def _total_on_model(model: str, repeated: list[tuple[LikelyOnModel, float]]) -> LikelyOnModel:
+    """The sum of one model's parts, each with the number of times that it is repeated."""
+    reply_tokens = [each.reply_tokens for each, _ in repeated]
+    calls = [each.calls * times for each, times in repeated]
+    weights = [count or 1e-9 for count in calls]  # A mean's weights must not all be zero.
+    return LikelyOnModel(
+        model,
+        calls=round(sum(calls)),
+        reply_tokens=round(fmean(reply_tokens, weights)),
+        cost_usd=_total((each.cost_usd, times) for each, times in repeated),
+        hours=round(sum(each.hours * times for each, times in repeated), 4),
+    )
+
+
 def under_caps(estimate: Estimate, pool: ModelPool, spent: Spend) -> Estimate:
     """The estimate, with a note if a cap is likely to stop the run."""
     likely = Spend(estimate.likely.calls, estimate.likely.cost_usd or 0)
-    if not (likely.calls and (reached := pool.limits.cap_reached(spent + likely))):
+    if not likely.calls:
         return estimate
-    return replace(
-        estimate, notes=[*estimate.notes, f"It is likely to stop early, when {reached}."]
-    )
+    reached = pool.limits.cap_reached(spent + likely)
+    if not reached:
+        return estimate
+    note = f"It is likely to stop early, when {reached}."
+    return replace(estimate, notes=[*estimate.notes, note])
 
 
 def with_pilot(most: Estimate, forecast: Forecast, pilot: Summary) -> Estimate:
@@ -294,9 +331,8 @@ def with_pilot(most: Estimate, forecast: Forecast, pilot: Summary) -> Estimate:
     cost = None
     if most.cost_usd is not None:
         cost = round((pilot.cost_usd or 0) + (pilot.reused.cost_usd or 0) + most.cost_usd, 6)
-    return replace(
-        most, pilot=forecast.at_most(pilot.calls + pilot.reused.calls + most.calls, cost)
-    )
+    calls = pilot.calls + pilot.reused.calls + most.calls
+    return replace(most, pilot=forecast.at_most(calls, cost))
 
 
 def _total(figures: Iterable[tuple[float | None, float]]) -> float | None:

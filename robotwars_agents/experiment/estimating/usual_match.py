@@ -38,18 +38,25 @@ def rivals_in(experiment: Experiment, game: AnyGame) -> list[list[Entrant]]:
 
 
 def usual_match(game: AnyGame, line_ups: Sequence[Sequence[Entrant]]) -> UsualMatch:
-    """A bot stands in for every player that is no bot, or that is a slow one."""
+    """Plays a few matches against these line-ups in turn, and measures them.
+
+    A bot stands in for every player that is no bot, or that is a slow one.
+    """
     lengths: list[int] = []
     seen: list[Json] = []
     decisions = 0
     for seed in count():
         rivals = line_ups[seed % len(line_ups)]
         names = neutral_names(1 + len(rivals))
-        match = Stepper.start(game, names, dict(zip(names, _bots(game, rivals), strict=True)), seed)
+        entrant = names[0]
+        bots = dict(zip(names, _bots(game, rivals), strict=True))
+        match = Stepper.start(game, names, bots, seed)
         lengths.append(0)
-        while (to_act := match.to_act) and not game.decided(match.position, names[:1]):
-            if names[0] in to_act:
-                seen.append(match.observe(names[0]))
+        while to_act := match.to_act:
+            if game.decided(match.position, [entrant]):
+                break
+            if entrant in to_act:
+                seen.append(match.observe(entrant))
                 lengths[-1] += 1
             decisions += len(to_act)
             match.step({})

@@ -2,6 +2,7 @@
 
 import csv
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -23,7 +24,10 @@ _ByRound = dict[str, dict[int, float]]  # by entrant first
 
 
 def played_in_baseline(folder: Path, game: str) -> tuple[str, int] | None:
-    """Its suite's name, which may be empty, and each entrant's matches. None if it cannot tell."""
+    """The name of a baseline's suite, and how many matches each entrant played.
+
+    The name may be empty. The result is None if the folder has no leaderboard of this game.
+    """
     folder = folder.parent if folder.is_file() else folder
     try:
         summary = StoredSummary.read(folder / SUMMARY)
@@ -32,11 +36,12 @@ def played_in_baseline(folder: Path, game: str) -> tuple[str, int] | None:
     if summary.game != game or not summary.leaderboard:
         return None
     stored = None if summary.suite else stored_experiment(folder)
-    return stored.suite if stored else summary.suite, summary.leaderboard[0].matches
+    suite = stored.suite if stored else summary.suite
+    return suite, summary.leaderboard[0].matches
 
 
 def attach_baseline(experiment: Experiment, folder: Path | None, out: Path | None) -> None:
-    """Gives an evaluation the scores to compare with. Raises InputError if they cannot be."""
+    """Gives an evaluation the scores to compare with. Raises InputError if they are unfit."""
     if not folder:
         if experiment.require:
             raise InputError(f"{option('require')} needs {option('baseline')}, to compare with")
@@ -61,47 +66,77 @@ def attach_baseline(experiment: Experiment, folder: Path | None, out: Path | Non
 
 
 def _read_baseline(folder: Path, experiment: Experiment) -> Baseline:
-    """Each namesake's score in each round. Raises InputError unless it played the same matches."""
-    place, names = option("baseline", str(folder)), [e.player.id for e in experiment.entrants]
+    """Reads the score in each round of every entrant that the baseline has too.
+
+    Raises InputError unless the baseline played the same matches.
+    """
+    place = option("baseline", str(folder))
+    path = folder / SUMMARY  # the file that an error is blamed on
     try:
-        summary = StoredSummary.read(path := folder / SUMMARY)
+        summary = StoredSummary.read(path)
         _check_same_matches(summary, folder, experiment, place)
-        scores, luck = _scores(path := folder / TABLE)
-        for card in summary.leaderboard:
-            name = str(inert(card.id))
-            listed = [score - luck[name][n] for n, score in scores.get(name, {}).items()]
-            if len(listed) != card.matches or abs(fmean(listed) - (card.score or 0)) > 1e-6:
-                raise InputError(
-                    f"{place}: its {TABLE} and {SUMMARY} disagree; copy both from one run"
-                )
-        found = {name: scores[str(inert(name))] for name in names if str(inert(name)) in scores}
-        missing = [card.id for card in summary.leaderboard if card.id not in names]
-        baseline = Baseline(scores=found, missing=missing)
-        if experiment.measures_luck:
-            lucks = {name: luck[str(inert(name))] for name in found}
-            baseline.luck = {name: own for name, own in lucks.items() if any(own.values())}
+        path = folder / TABLE
+        scores, luck = _scores(path)
+        _check_files_agree(summary, scores, luck, place)
+        baseline = _baseline_for(experiment, summary, scores, luck)
     except UnicodeDecodeError:
         raise not_utf8(path) from None
     except OSError as error:
         raise unreadable(path, error) from None
     except (ValueError, LookupError, TypeError, csv.Error):
         raise InputError(f"{path}: is not as an evaluation wrote it; restore it") from None
-    if not found:
+    if not baseline.scores:
         raise InputError(f"{place}: has none of these entrants, only {', '.join(scores)[:200]}")
     return baseline
+
+
+def _check_files_agree(
+    summary: StoredSummary, scores: _ByRound, luck: _ByRound, place: str
+) -> None:
+    """Raises InputError unless the table's rows add up to the summary's leaderboard."""
+    for card in summary.leaderboard:
+        name = _name_in_table(card.id)
+        listed = [score - luck[name][number] for number, score in scores.get(name, {}).items()]
+        if len(listed) != card.matches or abs(fmean(listed) - (card.score or 0)) > 1e-6:
+            raise InputError(f"{place}: its {TABLE} and {SUMMARY} disagree; copy both from one run")
+
+
+def _baseline_for(
+    experiment: Experiment, summary: StoredSummary, scores: _ByRound, luck: _ByRound
+) -> Baseline:
+    names = [entrant.player.id for entrant in experiment.entrants]
+    found = [name for name in names if _name_in_table(name) in scores]
+    baseline = Baseline(
+        scores={name: scores[_name_in_table(name)] for name in found},
+        missing=[card.id for card in summary.leaderboard if card.id not in names],
+    )
+    if experiment.measures_luck:
+        lucks = {name: luck[_name_in_table(name)] for name in found}
+        baseline.luck = {name: own for name, own in lucks.items() if any(own.values())}
+    return baseline
+
+
+def _name_in_table(name: str) -> str:
+    """An entrant's name as `results.csv` has it, where it must not look like a formula."""
+    return str(inert(name))
 
 
 def _check_same_matches(
     summary: StoredSummary, folder: Path, experiment: Experiment, place: str
 ) -> None:
+    """Raises InputError unless the experiment can play the baseline's matches, and makes it so."""
     if not summary.leaderboard or summary.status != "finished":
         raise InputError(f"{place}: is not a finished evaluation")
     if not summary.schedule:
         played = stored_experiment(folder)
         if not played:
             raise InputError(f"{place}: does not say what it played; add its {EVALUATION_FILE}")
-        told = {"settings": played.settings, "conditions": played.conditions}
-        summary = summary.model_copy(update=told | {"schedule": schedule_digest(played)})
+        what_it_played = {
+            "settings": played.settings,
+            "conditions": played.conditions,
+            "schedule": schedule_digest(played),
+        }
+        summary = summary.model_copy(update=what_it_played)
     now = {"game": experiment.game, "format": experiment.kind, "seed": experiment.seed}
     then = summary.model_dump(include=set(now)) | summary.settings
     for key, value in (now | experiment.settings).items():
@@ -113,13 +148,18 @@ def _check_same_matches(
             f"{place}: has other opponents, puzzles or reask, or another version of the rules; "
             "use the same, or make a new baseline"
         )
-    if same.reask != experiment.reask:
-        experiment.reask = same.reask
+    _follow(experiment, same)
+
+
+def _follow(experiment: Experiment, baseline: Experiment) -> None:
+    """Gives the experiment the baseline's `reask` and its version of the rules, with notes."""
+    if baseline.reask != experiment.reask:
+        experiment.reask = baseline.reask
         experiment.notes.append("As in the baseline, nobody is asked again after an invalid reply.")
-    if same.game_version != experiment.game_version:
-        experiment.game_version = same.game_version
+    if baseline.game_version != experiment.game_version:
+        experiment.game_version = baseline.game_version
         experiment.notes.append("As in the baseline, scores go by rank, and not by `scores`.")
-    if older := same.older_versions():
+    if older := baseline.older_versions():
         experiment.notes.append(
             f"The baseline began under {older}. Its scores stand, but these matches have today's."
         )
@@ -127,8 +167,10 @@ def _check_same_matches(
 
 def _as_in_baseline(experiment: Experiment, summary: StoredSummary) -> Experiment | None:
     """The experiment under the baseline's conditions, if it then has the baseline's matches."""
-    stated: list[dict[Any, Any]] = [summary.conditions]
-    for conditions in stated if summary.conditions else released_conditions(experiment.reask):
+    possible: Iterable[dict[Any, Any]] = [summary.conditions]
+    if not summary.conditions:  # An old summary does not state them, so each release's are tried.
+        possible = released_conditions(experiment.reask)
+    for conditions in possible:
         candidate = experiment.model_copy(update=conditions)
         if schedule_digest(candidate) == summary.schedule:
             return candidate

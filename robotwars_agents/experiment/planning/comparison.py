@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from robotwars_agents.errors import InputError, option
@@ -38,9 +39,8 @@ def read_comparison(a: Spec, b: Spec, options: CompareOptions, pool: ModelPool) 
     """The experiment that compares A and B. Without a seed, it keeps the one that `out` has."""
     earlier = stored_experiment(out_of(options))
     suite = comparison_suite(options, earlier)
-    return comparison_on(
-        suite, a, b, options, suite_context(suite, options, pool, earlier), earlier
-    )
+    context = suite_context(suite, options, pool, earlier)
+    return comparison_on(suite, a, b, options, context, earlier)
 
 
 def comparison_on(
@@ -51,36 +51,21 @@ def comparison_on(
     context: EntrantContext,
     earlier: Experiment | None,
 ) -> Experiment:
-    """The same, on a suite that has been read."""
+    """The experiment that compares A and B on a suite that has already been read."""
     if suite.format == "tournament":
         raise InputError(
             f"{option('suite')}: a tournament has no opponents to compare A and B against; "
             "name a gauntlet, such as hard"
         )
-    if rules_b := path_of(options.get("rules_b")):
-        rules_text(context.game, rules_b)
-    contexts = context, replace(context, rules_file=rules_b, fixed_rules={}) if rules_b else context
-    sides, notes = list(map(_only_entrant, (a, b), contexts)), []
-    held = [is_constrained(each) for each in prompted_among(sides)]
-    if len(set(held)) > 1:
-        edition = context.edition or "brief"
-        sides = list(map(_only_entrant, (a, b), (replace(c, edition=edition) for c in contexts)))
-        notes.append(
-            f"Only {'A' if held[0] else 'B'} is held to a grammar and given a lead-in, so only it "
-            f"cannot reply invalidly. Both get the {edition} prompt."
-        )
+    rules_b = path_of(options.get("rules_b"))
+    sides, notes = _read_sides(a, b, context, rules_b)
     if suite.gates != Gates():
         notes.append("The suite's gates are for an evaluation, and are not checked here.")
     if suite.model or suite.vary:
         notes.append("The suite's model and vary are for an evaluation, and are not used here.")
     if rules_b and not sides[1].reads_prompts:
         raise InputError(f"{option('rules_b')}: B is a bot, and reads no rules; leave it out")
-    specs = [spec if isinstance(spec, str) else "" for spec in (a, b)]
-    names = names_by_file(specs)
-    labelled = [
-        side.model_copy(update={"id": f"{letter}: {names.get(spec, side.id)}"})
-        for letter, spec, side in zip("AB", specs, sides, strict=True)
-    ]
+    labelled = _labelled(a, b, sides)
     seed = options.get("seed")
     if seed is None and earlier:
         seed = earlier.seed
@@ -104,7 +89,42 @@ def comparison_on(
     return experiment
 
 
+def _read_sides(
+    a: Spec, b: Spec, context: EntrantContext, rules_b: Path | None
+) -> tuple[list[Entrant], list[str]]:
+    """A and B as entrants, and a note if only one of them is held to a grammar."""
+    context_b = context
+    if rules_b:
+        rules_text(context.game, rules_b)  # This refuses a bad file.
+        context_b = replace(context, rules_file=rules_b, fixed_rules={})
+    sides = [_only_entrant(a, context), _only_entrant(b, context_b)]
+    has_grammar = [is_constrained(each) for each in prompted_among(sides)]
+    if len(set(has_grammar)) <= 1:
+        return sides, []
+    edition = context.edition or "brief"
+    sides = [
+        _only_entrant(a, replace(context, edition=edition)),
+        _only_entrant(b, replace(context_b, edition=edition)),
+    ]
+    note = (
+        f"Only {'A' if has_grammar[0] else 'B'} is held to a grammar and given a lead-in, "
+        f"so only it cannot reply invalidly. Both get the {edition} prompt."
+    )
+    return sides, [note]
+
+
+def _labelled(a: Spec, b: Spec, sides: list[Entrant]) -> list[Entrant]:
+    """Copies of the two sides, named "A: ..." and "B: ..."."""
+    specs = [spec if isinstance(spec, str) else "" for spec in (a, b)]
+    names = names_by_file(specs)
+    return [
+        side.model_copy(update={"id": f"{letter}: {names.get(spec, side.id)}"})
+        for letter, spec, side in zip("AB", specs, sides, strict=True)
+    ]
+
+
 def _only_entrant(spec: Spec, context: EntrantContext) -> Entrant:
-    if len(entrants := read_entrants([spec], context)) != 1:
+    entrants = read_entrants([spec], context)
+    if len(entrants) != 1:
         raise InputError(f"{spec}: holds {len(entrants)} warriors; name one of its files")
     return entrants[0]

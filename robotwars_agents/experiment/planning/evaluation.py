@@ -42,14 +42,24 @@ from robotwars_agents.players.roster import read_entrants
 from robotwars_agents.players.warrior import is_constrained
 
 _FIXED_BY_THE_FOLDER = (
-    *("suite", "settings", "seed", "reask", "matches", "against", "fail_under"),
-    *("baseline", "require", "margin", *GameSettings.__annotations__),
+    "suite",
+    "settings",
+    "seed",
+    "reask",
+    "matches",
+    "against",
+    "fail_under",
+    "baseline",
+    "require",
+    "margin",
+    *GameSettings.__annotations__,
 )
 
 
 def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPool) -> Experiment:
     """The experiment that scores these entrants, or that adds them to the one in `out`."""
-    earlier, out = stored_experiment(out_of(options)), out_of(options)
+    out = out_of(options)
+    earlier = stored_experiment(out)
     if options.get("add"):
         return _read_addition(entrants, options, pool, earlier)
     suite = evaluation_suite(options, earlier)
@@ -58,7 +68,8 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
     entered = keyed(read_entrants(with_bots(entrants, options), context, grid), context)
     if suite.format == "tournament" and len(entered) < 2:
         raise InputError(f"{option('entrants')}: too few entrants for a tournament; add one")
-    gates, matches = suite.gates.model_dump(), options.get("matches")
+    matches = options.get("matches")
+    gates = suite.gates.model_dump()
     if options.get("fail_under") is not None:
         gates["min_score"] = options["fail_under"]
     opponents = read_opponents(suite, options.get("against"), context, entered)
@@ -84,8 +95,13 @@ def read_evaluation(entrants: Entrants, options: EvaluateOptions, pool: ModelPoo
     experiment.notes += _evaluation_notes(experiment, options, context, grid)
     if earlier and out:
         check_replacement(experiment, earlier, out)
-        calls, cost = options.get("max_calls") is not None, options.get("max_cost") is not None
-        experiment.uncounted = uncounted(earlier, Spend(), calls=calls, cost=cost)
+        # A cap that is given now counts all that the folder has spent.
+        experiment.uncounted = uncounted(
+            earlier,
+            Spend(),
+            calls=options.get("max_calls") is not None,
+            cost=options.get("max_cost") is not None,
+        )
     attach_baseline(experiment, path_of(options.get("baseline")), out)
     return experiment
 
@@ -109,14 +125,20 @@ def _evaluation_notes(
 def _read_grid(
     suite: Suite, options: EvaluateOptions, named: Collection[str] = ()
 ) -> "tuple[Grid, Model | None]":
-    """A sweep's grid, and any model that is given alone. That is no factor, unless `named`."""
+    """A sweep's grid, and the model if only one is given.
+
+    A single model is a factor of the grid only if `named` includes the model.
+    """
     given: Any = suite.model if options.get("model") is None else options["model"]
     models = list(given) if isinstance(given, list | tuple) else [given]
-    if not isinstance(vary := options.get("vary") or {}, Mapping):
+    vary = options.get("vary") or {}
+    if not isinstance(vary, Mapping):
         raise InputError("vary should be a dict of lists, such as {'temperature': [0, 1]}")
+    values = {**suite.vary, **vary}
     if len(models) > 1 or MODEL in named:
-        return Grid(models, {**suite.vary, **vary}, named), None
-    return Grid((), {**suite.vary, **vary}, named), next(iter(models), None)
+        return Grid(models, values, named), None
+    model = models[0] if models else None
+    return Grid((), values, named), model
 
 
 def _check_grid(grid: Grid, entrants: list[KeyedEntrant], context: EntrantContext) -> None:
@@ -124,10 +146,12 @@ def _check_grid(grid: Grid, entrants: list[KeyedEntrant], context: EntrantContex
     in_grid = prompted_among(each.player for each in entrants)
     if (grid.models or grid.values) and not in_grid:
         raise InputError("a sweep varies warriors, and none is entered")
-    first: dict[tuple[str, str], str] = {}
-    for player in (each for each in in_grid if each.factors):
-        [alone] = keyed([player], context)
-        twin = first.setdefault((player.factors[WARRIOR], alone.key), player.id)
+    first_ids: dict[tuple[str, str], str] = {}  # by warrior and key
+    for player in in_grid:
+        if not player.factors:
+            continue
+        [alone] = keyed([player], context)  # Keyed together, twins would get different keys.
+        twin = first_ids.setdefault((player.factors[WARRIOR], alone.key), player.id)
         if twin != player.id:
             raise InputError(
                 f"{option('vary')}: {twin} and {player.id} would be sent the same; "
@@ -138,15 +162,13 @@ def _check_grid(grid: Grid, entrants: list[KeyedEntrant], context: EntrantContex
 def _read_addition(
     entrants: Entrants, options: EvaluateOptions, pool: ModelPool, earlier: Experiment | None
 ) -> Experiment:
+    """The folder's experiment with these entrants added to it."""
     out = out_of(options)
     if not (out and earlier and (entrants or options.get("bots"))) or earlier.stops_at_verdict:
         raise InputError(
             f"{option('add')} needs an entrant, and an evaluation's folder as {option('out')}"
         )
-    if fixed := [key for key in _FIXED_BY_THE_FOLDER if options.get(key) not in (None, {})]:
-        raise InputError(f"{option('add')} keeps the folder's {fixed[0]}; leave that out")
-    if options.get("game") and find_game(options["game"]).name != earlier.game:
-        raise InputError(f"{option('add')} keeps the folder's game, which is {earlier.game}")
+    _refuse_fixed_options(options, earlier)
     earlier.require_same_game()
     kept = ranked_entrants(earlier, out)
     if not kept:
@@ -154,26 +176,47 @@ def _read_addition(
     suite = Suite(game=earlier.game, settings=earlier.settings)
     grid, model = _read_grid(suite, options, named=_varied_factors(earlier))
     own: MatchOptions = {"game": recorded_game(earlier.game, earlier.game_source), "model": model}
-    there = prompted_among(each.player for each in kept)
-    is_full = earlier.puzzles and all(each.edition == "full" for each in there)
-    context = replace(
-        suite_context(suite, options | own, pool, earlier),
-        edition="full" if is_full else None,
-        is_guarded=not earlier.puzzles,
-        folder_models=list(dict.fromkeys(each.model for each in there)),
-        overrides_models=earlier.overrides_models,
-    )
-    if not all(each.system.startswith(context.rules[each.edition]) for each in there):
-        raise InputError(f"the entrants there read other rules; give the same {option('rules')}")
+    context = _as_in_folder(suite_context(suite, options | own, pool, earlier), earlier, kept)
     newcomers = keyed(read_entrants(with_bots(entrants, options), context, grid), context)
     _check_grid(grid, newcomers, context)
     experiment = with_newcomers(earlier, kept, newcomers, pool)
-    if {each.key for each in experiment.entrants} - {each.key for each in earlier.entrants}:
+    earlier_keys = {each.key for each in earlier.entrants}
+    if any(each.key not in earlier_keys for each in experiment.entrants):
         # A cap that is given for a newcomer counts only its calls. One that the folder has stays.
         calls = options.get("max_calls") is not None or earlier.limits.max_calls is None
         cost = options.get("max_cost") is not None or earlier.limits.max_cost is None
         experiment.uncounted = uncounted(earlier, spent_in(out), calls=calls, cost=cost)
     return experiment
+
+
+def _refuse_fixed_options(options: EvaluateOptions, earlier: Experiment) -> None:
+    """Raises InputError for an option that an addition takes from the folder."""
+    for key in _FIXED_BY_THE_FOLDER:
+        if options.get(key) not in (None, {}):
+            raise InputError(f"{option('add')} keeps the folder's {key}; leave that out")
+    if options.get("game") and find_game(options["game"]).name != earlier.game:
+        raise InputError(f"{option('add')} keeps the folder's game, which is {earlier.game}")
+
+
+def _as_in_folder(
+    context: EntrantContext, earlier: Experiment, kept: list[KeyedEntrant]
+) -> EntrantContext:
+    """The context in which newcomers are read as the folder's entrants were.
+
+    Raises InputError if they would be given other rules.
+    """
+    prompted = prompted_among(each.player for each in kept)
+    is_full = bool(earlier.puzzles) and all(each.edition == "full" for each in prompted)
+    context = replace(
+        context,
+        edition="full" if is_full else None,
+        is_guarded=not earlier.puzzles,
+        folder_models=list(dict.fromkeys(each.model for each in prompted)),
+        overrides_models=earlier.overrides_models,
+    )
+    if not all(each.system.startswith(context.rules[each.edition]) for each in prompted):
+        raise InputError(f"the entrants there read other rules; give the same {option('rules')}")
+    return context
 
 
 def _varied_factors(experiment: Experiment) -> set[str]:

@@ -9,9 +9,7 @@ from pydantic import ValidationError
 
 from robotwars_agents.errors import InputError, option, validation_problems
 from robotwars_agents.experiment.planning.options import read_context
-from robotwars_agents.experiment.planning.replacing import (
-    take_over,
-)
+from robotwars_agents.experiment.planning.replacing import take_over
 from robotwars_agents.experiment.planning.suite import Suite
 from robotwars_agents.experiment.schedule import neutral_names
 from robotwars_agents.experiment.spec import (
@@ -88,7 +86,10 @@ def make_playable(experiment: Experiment, game: AnyGame, earlier: Experiment | N
         experiment.matches = puzzles
         verb = "is" if puzzles == 1 else "are"
         experiment.notes.append(f"There {verb} only {counted(puzzles, 'puzzle')} to ask.")
-    for count in {1 + len(line_up) for line_up in experiment.opponents} or {experiment.seats}:
+    player_counts = {experiment.seats}
+    if experiment.opponents:
+        player_counts = {1 + len(line_up) for line_up in experiment.opponents}
+    for count in player_counts:
         check_player_count(game, count)
         game.start(neutral_names(count), 0)  # It raises if they do not fit the board.
     if earlier and earlier.game == experiment.game:
@@ -97,7 +98,7 @@ def make_playable(experiment: Experiment, game: AnyGame, earlier: Experiment | N
 
 
 def _unheard_talk(experiment: Experiment) -> list[str]:
-    """Talk against bots would seem to be worth nothing."""
+    """A note if entrants may talk but no opponent hears, since talk would seem worthless."""
     talkers = [each.player.id for each in experiment.entrants if each.player.talk_limit]
     rivals = [each.player for line_up in experiment.opponents for each in line_up]
     if not (talkers and rivals) or any(rival.hears for rival in rivals):
@@ -116,7 +117,8 @@ def read_opponents(
     def read(specs: "Specs") -> list[KeyedEntrant]:
         return as_opponents(read_entrants(specs, context), context, entrants)
 
-    named, rivals = as_list(against), suite.rivals_in(context.game)
+    named = as_list(against)
+    rivals = suite.rivals_in(context.game)
     if named and suite.format != "gauntlet":
         who = _WHO_IS_MET[suite.format]
         raise InputError(f"{option('against')}: only a gauntlet has opponents; here {who}")

@@ -33,7 +33,8 @@ from robotwars_agents.players.texts.prompts import rules_text
 
 def check_keywords(options: Mapping[str, Any], shape: type) -> None:
     """Raises InputError for a keyword that is not in this set of options."""
-    if name := min(options.keys() - shape.__annotations__.keys(), default=None):
+    unknown = options.keys() - shape.__annotations__.keys()
+    if name := min(unknown, default=None):
         known = nearest(name, shape.__annotations__)
         is_own_game = find_game(options.get("game")).source
         own = " Your own game's settings go in settings={...}." if is_own_game else ""
@@ -64,12 +65,13 @@ def read_pool(
 
     `stored` supplies any that were left out, and the output folder any cap that was.
     """
-    limits, recorded = (stored.limits, stored.models_file) if stored else (Limits(), None)
+    limits = stored.limits if stored else Limits()
+    recorded_file = stored.models_file if stored else None
     if out := out_of(cast(PlayOptions, options)):
         limits = with_caps_of(out, limits)
     if cast(EvaluateOptions, options).get("add") and limits.has_default_cap:
         limits = limits.updated({"default_cap": DEFAULT_CAP})  # It counts from the addition on.
-    models_file = ModelsFile.for_resume(path_of(options.get("models")), recorded)
+    models_file = ModelsFile.for_resume(path_of(options.get("models")), recorded_file)
     return ModelPool(limits.updated(options), models_file, warn, awaited=awaited)
 
 
@@ -83,11 +85,9 @@ def read_context(
     options: MatchOptions, pool: ModelPool, earlier: Experiment | Setup | None = None
 ) -> EntrantContext:
     """What a run's entrants are read with. `earlier` is what its folder already holds."""
-    game, model, rules_file = (
-        read_game(options),
-        options.get("model"),
-        path_of(options.get("rules")),
-    )
+    game = read_game(options)
+    model = options.get("model")
+    rules_file = path_of(options.get("rules"))
     if isinstance(model, str) and not model.strip():
         raise InputError(f"{option('model')} is empty; give PROVIDER/MODEL, or leave it out")
     if not (isinstance(model, str | None) or is_runnable(model)):
@@ -96,7 +96,8 @@ def read_context(
         rules_text(game, rules_file)  # A bad file is refused even if only bots play.
     for problem in game.unused_members:
         pool.warn(problem)
-    if (reask := options.get("reask")) is None and earlier:
+    reask = options.get("reask")
+    if reask is None and earlier:
         reask = kept_reask(earlier)
     version = cast(EvaluateOptions, options).get("agent_version")
     context = EntrantContext(
@@ -120,7 +121,9 @@ def read_match(entrants: Entrants, options: MatchOptions, context: EntrantContex
     conditions = new_conditions(game, context.pool, options.get("seed"), context.reask)
     players = read_entrants(for_one_match(with_bots(entrants, options), game), context)
     if len(players) < 2:
-        example = f"{'-w ' if USES_FLAGS.get() else ''}bot:{next(iter(game.builtin_bots))}"
+        flag = "-w " if USES_FLAGS.get() else ""
+        first_bot = next(iter(game.builtin_bots))
+        example = f"{flag}bot:{first_bot}"
         raise InputError(
             f"{option('entrants')}: a match needs at least two entrants, not {len(players)}; "
             f"add one, such as {example}"
@@ -130,11 +133,14 @@ def read_match(entrants: Entrants, options: MatchOptions, context: EntrantContex
 
 def with_bots(entrants: Entrants, options: MatchOptions) -> "Specs | None":
     """The entrants, and each of `bots` as `bot:PATH`, even one that looks like a bot's name."""
-    specs, places = as_list(entrants), cast(Iterable[Location], as_list(options.get("bots")) or ())
+    specs = as_list(entrants)
+    places = cast(Iterable[Location], as_list(options.get("bots")) or ())
     bots = [f"bot:{Path(place)}{os.sep}" for place in places]
-    if isinstance(specs, Mapping) and bots:
+    if not bots:
+        return specs
+    if isinstance(specs, Mapping):
         raise InputError("bots: with entrants by id, enter each as bot:PATH instead")
-    return [*(specs or ()), *bots] if bots else specs
+    return [*specs, *bots] if specs else bots
 
 
 def path_of(location: Location | None) -> Path | None:

@@ -46,7 +46,7 @@ class PuzzleEntry(BaseModel):
     why: _Text = ""
 
     def replay(self, folder: Path) -> Replay | None:
-        """Opens the record that it names. The path starts from the suite file's `folder`."""
+        """Opens the entry's record, if it names one. Its path is relative to `folder`."""
         if not self.record:
             return None
         path = folder / self.record.expanduser()
@@ -57,22 +57,16 @@ class PuzzleEntry(BaseModel):
 
     def puzzle(self, game: AnyGame, folder: Path, default_name: str) -> Puzzle:
         """Plays up to the question. Raises InputError if that fails or the answers cannot apply."""
-        is_kept = self.record is not None and self.turn is not None
-        is_written = self.seed is not None and bool(self.plays)
-        if is_kept == is_written:
-            raise InputError("give either record and turn, or seed and plays")
-        if is_written and self.player not in self.plays:
-            raise InputError(f"player should be one of {', '.join(self.plays)}")
-        if not (self.require or self.forbid):
-            raise InputError("give require or forbid, or every valid answer would be right")
-        if self.require and all(any(fits(no, yes) for no in self.forbid) for yes in self.require):
-            raise InputError("all that it requires is also forbidden, so no answer would be right")
+        self._check_keys()
         if replay := self.replay(folder):
-            seed, players = replay.setup.seed, [player.id for player in replay.setup.players]
+            seed = replay.setup.seed
+            players = [player.id for player in replay.setup.players]
             solver = self._solver(replay.setup)
-            steps, seen = self._kept_steps(game, replay, solver)
+            steps, seen = self._recorded_steps(game, replay, solver)
         else:
-            seed, players, solver = self.seed or 0, list(self.plays), self.player or ""
+            seed = self.seed or 0
+            players = list(self.plays)
+            solver = self.player or ""
             steps, seen = self._written_steps(game, seed, solver)
         return Puzzle(
             name=self.name or default_name,
@@ -81,29 +75,51 @@ class PuzzleEntry(BaseModel):
             players=players,
             solver=solver,
             steps=steps,
-            require=[_checked(game, seen, pattern) for pattern in self.require],
-            forbid=[_checked(game, seen, pattern) for pattern in self.forbid],
+            require=[_checked_pattern(game, seen, pattern) for pattern in self.require],
+            forbid=[_checked_pattern(game, seen, pattern) for pattern in self.forbid],
             why=self.why,
         )
 
+    def _check_keys(self) -> None:
+        is_recorded = self.record is not None and self.turn is not None
+        is_written = self.seed is not None and bool(self.plays)
+        if is_recorded == is_written:
+            raise InputError("give either record and turn, or seed and plays")
+        if is_written and self.player not in self.plays:
+            raise InputError(f"player should be one of {', '.join(self.plays)}")
+        if not (self.require or self.forbid):
+            raise InputError("give require or forbid, or every valid answer would be right")
+        if self.require and all(self._forbids(pattern) for pattern in self.require):
+            raise InputError("all that it requires is also forbidden, so no answer would be right")
+
+    def _forbids(self, required: str) -> bool:
+        return any(fits(forbidden, required) for forbidden in self.forbid)
+
     def _solver(self, setup: Setup) -> str:
-        named = [player.id for player in setup.players if self.player in (player.id, player.name)]
-        if len(found := named if self.player else setup.scored) != 1:
+        """The id of the player who is asked: the one that is named, or else the scored one."""
+        if self.player:
+            found = [each.id for each in setup.players if self.player in (each.id, each.name)]
+        else:
+            found = setup.scored
+        if len(found) != 1:
             ids = ", ".join(player.id for player in setup.players)
             raise InputError(f"player should be one of {ids}")
         return found[0]
 
-    def _kept_steps(self, game: AnyGame, replay: Replay, solver: str) -> tuple[_Steps, Json]:
+    def _recorded_steps(self, game: AnyGame, replay: Replay, solver: str) -> tuple[_Steps, Json]:
+        """A record's steps up to the question, and what the solver then sees."""
         if (replay.game.name, replay.game.settings) != (game.name, game.settings):
             raise InputError(
                 f"{self.record} has another game or other settings than this suite; "
                 "keep it in a suite file of its own"
             )
-        steps, asked = _Steps(), 0
+        steps: _Steps = []
+        asked = 0  # the solver's decisions so far on the puzzle's turn
         try:
             for step in replay:
                 steps.append(dict(step.line.decisions))
-                asked += step.line.turn == self.turn and solver in steps[-1]
+                if step.line.turn == self.turn and solver in steps[-1]:
+                    asked += 1
                 if asked == self.decision:
                     del steps[-1][solver]
                     return steps, step.observations[solver]
@@ -112,11 +128,13 @@ class PuzzleEntry(BaseModel):
         raise InputError(f"{solver} makes no decision {self.decision} on turn {self.turn}")
 
     def _written_steps(self, game: AnyGame, seed: int, solver: str) -> tuple[_Steps, Json]:
+        """The steps that `plays` spells out, and what the solver sees after them."""
         plays = {name: deque(_actions(text)) for name, text in self.plays.items()}
         if len(plays) < 2:
             raise InputError("plays should have at least two players")
         check_player_count(game, len(plays))
-        match, steps = Stepper.start(game, list(plays), {}, seed), _Steps()
+        match = Stepper.start(game, list(plays), {}, seed)
+        steps: _Steps = []
         while acting := match.to_act:
             is_question = solver in acting and not plays[solver]
             scripted = [player for player in acting if not (is_question and player == solver)]
@@ -129,8 +147,8 @@ class PuzzleEntry(BaseModel):
         raise InputError(f"the match ends before {solver} is asked")
 
 
-def _actions(text: str) -> Iterator[str]:
-    return filter(None, map(str.strip, text.split(";")))
+def _actions(text: str) -> list[str]:
+    return [action.strip() for action in text.split(";") if action.strip()]
 
 
 def _next_play(match: Stepper, player: str, plays: deque[str]) -> Decision:
@@ -143,14 +161,19 @@ def _next_play(match: Stepper, player: str, plays: deque[str]) -> Decision:
     return decision
 
 
-def _checked(game: AnyGame, seen: Json, pattern: str) -> str:
-    """A pattern that no action fits is a typo, which would pass or fail every answer."""
+def _checked_pattern(game: AnyGame, seen: Json, pattern: str) -> str:
+    """The pattern in its standard spelling. Raises InputError if no legal action fits it.
+
+    Such a pattern is a typo, which would pass or fail every answer.
+    """
     words = pattern.split()
     for action in _candidates(game, seen, words):
         if fits(pattern, action):
             return " ".join(words)
-    if "+" not in pattern and (action := read_reply(game, seen, pattern).action or ""):
-        return action  # It was a whole action, in another spelling.
+    if "+" not in pattern:
+        respelt = read_reply(game, seen, pattern).action
+        if respelt:  # The pattern was a whole action, in another spelling.
+            return respelt
     raise InputError(
         f"no action that is legal on that turn fits {pattern!r}; check its spelling, and in a "
         "[list] put quotes around a pattern that has a comma"
@@ -161,7 +184,12 @@ def _candidates(game: AnyGame, seen: Json, words: list[str]) -> Iterator[str]:
     """Legal actions that a pattern may fit: those to click, and its own words completed."""
     last = words[-1].rstrip("+")
     for choice in game.choices(seen):
-        is_its_number = choice.most and last.isdecimal() and 1 <= int(last) <= choice.most
-        yield f"{choice.reply} {last if is_its_number else choice.most or ''}"
+        if not choice.most:
+            number = ""
+        elif last.isdecimal() and 1 <= int(last) <= choice.most:
+            number = last
+        else:
+            number = str(choice.most)
+        yield f"{choice.reply} {number}"
     for ending in [last], [last, "1"]:
         yield read_reply(game, seen, " ".join(words[:-1] + ending)).action or ""

@@ -20,7 +20,7 @@ _REPLACES = "This replaces a leaderboard"  # how a note begins
 
 
 def take_over(experiment: Experiment, earlier: Experiment) -> None:
-    """Gives it the versions and the keys that the folder began with, so that its matches count."""
+    """Gives a new experiment the versions and keys of the earlier one, so its matches count."""
     if experiment.game_source != earlier.game_source:
         experiment.notes.append(
             "The game's source has changed, so no earlier match in this folder counts."
@@ -34,7 +34,7 @@ def take_over(experiment: Experiment, earlier: Experiment) -> None:
     for name in KEPT_BY_A_FOLDER:
         setattr(experiment, name, getattr(earlier, name))
     if experiment.settings == earlier.settings and not earlier.value_function:
-        experiment.value_function = None  # Its stored matches have no luck, and keep their scores.
+        experiment.value_function = None  # The stored matches have no luck, and keep their scores.
     experiment.notes += experiment.version_notes()
     keep_keys(experiment.entrants, earlier.entrants, earlier)
     keys = {entrant.key for entrant in experiment.entrants}
@@ -45,7 +45,7 @@ def take_over(experiment: Experiment, earlier: Experiment) -> None:
 
 
 def ranked_entrants(earlier: Experiment, out: Path) -> list[KeyedEntrant]:
-    """Those of its entrants that are on the folder's last finished leaderboard."""
+    """The earlier experiment's entrants that are on the folder's last finished leaderboard."""
     summary = finished_summary(out)
     ranked = {card.id for card in summary.leaderboard} if summary else set()
     return [entrant for entrant in earlier.entrants if entrant.player.id in ranked]
@@ -61,13 +61,14 @@ def with_newcomers(
     for newcomer in newcomers:
         _name_by_file(newcomer.player, kept)
     entrants = kept + [each for each in newcomers if _is_new(each, kept, earlier)]
-    for name in {e.player.id for e in earlier.entrants} - {e.player.id for e in entrants}:
+    left_out = {each.player.id for each in earlier.entrants} - {each.player.id for each in entrants}
+    for name in left_out:
         pool.warn(f"{name} is left out, since adding it was never finished")
     return earlier.model_copy(update={"limits": pool.limits, "entrants": entrants, "notes": notes})
 
 
 def _name_by_file(newcomer: Entrant, there: list[KeyedEntrant]) -> None:
-    """An agent whose name another agent there has takes its file's."""
+    """Names a new agent after its file, if an agent that is already there has the same name."""
     if not (isinstance(newcomer, AgentEntrant) and newcomer.spec and newcomer.id == newcomer.agent):
         return
     specs = [each.player.spec or "" for each in there if isinstance(each.player, AgentEntrant)]
@@ -75,7 +76,7 @@ def _name_by_file(newcomer: Entrant, there: list[KeyedEntrant]) -> None:
 
 
 def _is_new(newcomer: KeyedEntrant, there: list[KeyedEntrant], earlier: Experiment) -> bool:
-    """Raises InputError if it cannot join these entrants."""
+    """Whether a newcomer is not yet among these entrants. Raises InputError if it cannot join."""
     name = newcomer.player.id
     for other in there:
         if (other.player.id, other.key) == (name, newcomer.key):
@@ -91,13 +92,17 @@ def _is_new(newcomer: KeyedEntrant, there: list[KeyedEntrant], earlier: Experime
 
 def check_replacement(experiment: Experiment, earlier: Experiment, out: Path) -> None:
     """Notes the entrants that a finished leaderboard would lose. Refuses to lose them all."""
-    there, entered = ranked_entrants(earlier, out), experiment.entrants
-    keys, labels = {each.key for each in entered}, set(map(_label, entered))
+    there = ranked_entrants(earlier, out)
+    entered = experiment.entrants
+    keys = {each.key for each in entered}
+    labels = {_label(each) for each in entered}
     lost = [each for each in there if each.key not in keys and _label(each) not in labels]
     if not lost:
         return
     who = f"{', '.join(map(_label, lost)):.200}"
-    if len(lost) == len(there) and set(map(_name, lost)).isdisjoint(map(_name, entered)):
+    if len(lost) == len(there) and set(map(_warrior_name, lost)).isdisjoint(
+        map(_warrior_name, entered)
+    ):
         raise InputError(
             f"{option('out', str(out))}: holds a finished leaderboard of {who}; give "
             f"{option('add')} to join it, or choose another folder"
@@ -109,22 +114,30 @@ def check_replacement(experiment: Experiment, earlier: Experiment, out: Path) ->
 
 
 def uncounted(earlier: Experiment, fresh: Spend, *, calls: bool, cost: bool) -> Spend:
-    """What each cap leaves out: `fresh` for one that begins anew, and else what it did before."""
+    """The spending that the caps leave out.
+
+    `calls` and `cost` say which caps begin anew, and leave out `fresh`. Any other cap leaves out
+    what it did before.
+    """
     old = earlier.uncounted
     return Spend(fresh.calls if calls else old.calls, fresh.cost if cost else old.cost)
 
 
 def _label(entrant: KeyedEntrant) -> str:
-    """An edited warrior is the same entrant, but one on another model is not."""
-    player, model = entrant.player, entrant.player.model_name
+    """An entrant's name, with its model if the name does not show it.
+
+    So an edited warrior counts as the same entrant, but one on another model does not.
+    """
+    player = entrant.player
+    model = player.model_name
     prompted = as_prompted(player)
     if not model or (prompted and prompted.is_agent) or model in player.id:
         return player.id
     return f"{player.id} on {model}"
 
 
-def _name(entrant: KeyedEntrant) -> str:
-    """Without any place in a sweep."""
+def _warrior_name(entrant: KeyedEntrant) -> str:
+    """An entrant's name, without the factors that a sweep adds to it."""
     player = entrant.player
     prompted = as_prompted(player)
     return prompted.factors.get(WARRIOR, player.id) if prompted else player.id

@@ -50,8 +50,11 @@ def _one_or_many(given: object) -> object:
 
 
 def _line_up(bots: object) -> object:
-    bots = [bots] if isinstance(bots, str) else bots
-    return [str(bot).removeprefix("bot:") for bot in bots] if isinstance(bots, list) else bots
+    if isinstance(bots, str):
+        bots = [bots]
+    if isinstance(bots, list):
+        return [str(bot).removeprefix("bot:") for bot in bots]
+    return bots  # Pydantic says what is wrong with anything else.
 
 
 class Suite(BaseModel):
@@ -73,11 +76,11 @@ class Suite(BaseModel):
     seed: int = Field(default=1, ge=-MAX_SEED, le=MAX_SEED)
     gates: Gates = Gates()
     _name: str = PrivateAttr(default="")
-    _played_out: list[Puzzle] = PrivateAttr(default=[])
+    _checked_puzzles: list[Puzzle] = PrivateAttr(default=[])
 
     @property
     def name(self) -> str:
-        """Its file's stem, or with no file its game's name."""
+        """The stem of the suite's file, or the game's name if there is no file."""
         return self._name or self.game
 
     @property
@@ -85,26 +88,27 @@ class Suite(BaseModel):
         return self.format in ("gauntlet", "ladder")
 
     def matches_in(self, game: AnyGame) -> int:
-        """How many each entrant plays, unless the options say."""
+        """How many matches each entrant plays, unless an option overrides that."""
         return self.matches or len(self.puzzles) or ladder_of(game).matches
 
     @property
     def checked_puzzles(self) -> list[Puzzle]:
-        return self._played_out
+        return self._checked_puzzles
 
     def rivals_in(self, game: AnyGame) -> int:
         """How many seats a single opponent fills, with copies of itself."""
         return (self.seats or game.min_players) - 1
 
     def line_ups(self, game: AnyGame) -> list[list[str]]:
-        """Its opponents. A single bot fills every seat but the entrant's."""
+        """The bots of each line-up. A single bot fills every seat but the entrant's."""
         defaults = [[name] for name, bot in game.builtin_bots.items() if bot.is_default]
         if self.format == "ladder":
             if not (game.expert and game.expert.ladder):
                 raise InputError(f"{self.name}: {why_no_ladder(game)}")
             defaults = [[level] for level in LEVELS]
         rivals = self.rivals_in(game)
-        return [bots * rivals if len(bots) == 1 else bots for bots in self.opponents or defaults]
+        line_ups = self.opponents or defaults
+        return [bots * rivals if len(bots) == 1 else bots for bots in line_ups]
 
 
 def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
@@ -112,17 +116,10 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
     given = find_game(spec)
     if given.source and not name:
         return Suite(game=given.name, matches=_DEFAULT_MATCHES)
-    path = _find(name or (QUICK_SUITE if given.name == DEFAULT_GAME else given.name))
-    yaml = YamlMapping(read_text(path, _MOST_CHARS), path, aliases=False)
-    yaml.data = {key: value for key, value in yaml.data.items() if value is not None}
-    for key in yaml.data:
-        if key not in Suite.model_fields:  # Ignoring a misspelt gate would pass everyone.
-            known = nearest(key.lower(), Suite.model_fields)
-            raise InputError(f"{yaml.place(key)}: unknown key {key!r}; did you mean {known!r}?")
-    if "puzzles" in yaml.data:
-        yaml.data.setdefault("format", "puzzles")
-    if yaml.data.get("format") == "ladder":  # Every game with a ladder can play the same one.
-        yaml.data.setdefault("game", given.name)
+    if not name:
+        name = QUICK_SUITE if given.name == DEFAULT_GAME else given.name
+    path = _find(name)
+    yaml = _read_yaml(path, given.name)
     suite = yaml.validate(Suite)
     suite._name = printable(path.stem)
     suite.vary = {key: _as_typed(yaml, key, values) for key, values in suite.vary.items()}
@@ -136,41 +133,73 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
         suite.settings = {**game.ladder_settings, **suite.settings}
     with naming_sources({key: yaml.place("settings", key) for key in suite.settings}):
         rules = load_game(game, suite.settings)
-    bots = rules.builtin_bots
     for index, model in enumerate(suite.model):
         check_model_name(model, yaml.place("model", str(index)), "a suite")
+    _check_players(suite, yaml, rules)
+    _play_out_puzzles(suite, yaml, rules, path.parent)
+    return suite
+
+
+def _read_yaml(path: Path, game: str) -> YamlMapping:
+    """A suite file's keys, with those that they imply. Raises InputError for an unknown one."""
+    yaml = YamlMapping(read_text(path, _MOST_CHARS), path, aliases=False)
+    yaml.data = {key: value for key, value in yaml.data.items() if value is not None}
+    for key in yaml.data:
+        if key not in Suite.model_fields:  # Ignoring a misspelt gate would pass everyone.
+            known = nearest(key.lower(), Suite.model_fields)
+            raise InputError(f"{yaml.place(key)}: unknown key {key!r}; did you mean {known!r}?")
+    if "puzzles" in yaml.data:
+        yaml.data.setdefault("format", "puzzles")
+    if yaml.data.get("format") == "ladder":  # Every game with a ladder can play the same one.
+        yaml.data.setdefault("game", game)
+    return yaml
+
+
+def _check_players(suite: Suite, yaml: YamlMapping, game: AnyGame) -> None:
+    """Raises InputError if the suite's seats or line-ups do not fit the game."""
+    bots = game.builtin_bots
     # A tournament's seats are cut to the number of its entrants, so it cannot have too many.
-    if suite.seats and (suite.has_opponents or suite.seats < rules.min_players):
-        check_player_count(rules, suite.seats, yaml.place("seats"))
+    if suite.seats and (suite.has_opponents or suite.seats < game.min_players):
+        check_player_count(game, suite.seats, yaml.place("seats"))
     for index, line_up in enumerate(suite.opponents):
         place = yaml.place("opponents", str(index))
         if len(line_up) > 1:  # A single bot fills every seat that the game needs.
-            check_player_count(rules, 1 + len(line_up), place)
-        if bot := min(set(line_up) - set(bots), default=None):
+            check_player_count(game, 1 + len(line_up), place)
+        unknown = set(line_up) - set(bots)
+        if bot := min(unknown, default=None):
             raise InputError(f"{place}: there is no bot {bot!r}; choose from {', '.join(bots)}")
+
+
+def _play_out_puzzles(suite: Suite, yaml: YamlMapping, game: AnyGame, folder: Path) -> None:
+    """Fills `checked_puzzles`, by playing each entry up to its question."""
     for index, entry in enumerate(suite.puzzles):
         with _in_puzzle(yaml, index):
-            puzzle = entry.puzzle(rules, path.parent, f"puzzle-{index + 1}")
+            puzzle = entry.puzzle(game, folder, f"puzzle-{index + 1}")
             if any(other.name == puzzle.name for other in suite.checked_puzzles):
                 raise InputError(f"another puzzle is called {puzzle.name!r}; rename one")
         suite.checked_puzzles.append(puzzle)
-    return suite
 
 
 def _as_typed(yaml: YamlMapping, key: str, values: list[Any]) -> list[Any]:
     """A sweep's values as `--vary` reads them. YAML reads `no` as false, and 010 as 8."""
-    is_a_setting, typed = key in FrontMatter.model_fields and key != "stop", []
+    is_a_setting = key in FrontMatter.model_fields and key != "stop"
+    typed = []
     for index, value in enumerate(values):
         written = yaml.written("vary", key, str(index))
-        # A setting's 0.50 is a number, while a parameter's 1.10 may be a version.
-        is_meant = is_a_setting and isinstance(value, float) and ":" not in (written or "")
-        is_kept = written is None or is_meant or isinstance(value, str | None)
-        typed.append(value if is_kept else varied_value(str(written)))
+        if written is None or isinstance(value, str | None):
+            typed.append(value)
+        elif is_a_setting and isinstance(value, float) and ":" not in written:
+            # A setting's 0.50 is a number, while a parameter's 1.10 may be a version.
+            typed.append(value)
+        else:
+            typed.append(varied_value(str(written)))
     return typed
 
 
 def _check_keys(suite: Suite, yaml: YamlMapping) -> None:
-    of_other_formats = set[str]().union(*_OWN_KEYS.values()) - _OWN_KEYS[suite.format]
+    """Raises InputError for a key that the suite's format does not read, or needs and lacks."""
+    of_any_format = {key for keys in _OWN_KEYS.values() for key in keys}
+    of_other_formats = of_any_format - _OWN_KEYS[suite.format]
     if unused := min(yaml.data.keys() & of_other_formats, default=None):
         raise InputError(f"{yaml.place(unused)}: a {suite.format} has no {unused}; remove the key")
     required = _REQUIRED_KEY.get(suite.format)
@@ -179,7 +208,10 @@ def _check_keys(suite: Suite, yaml: YamlMapping) -> None:
 
 
 def _take_settings_from_a_record(suite: Suite, yaml: YamlMapping, folder: Path) -> None:
-    """A suite that names no game and no settings has those of its first puzzle's record."""
+    """Gives a suite with no settings those of its first puzzle's record, and that record's game.
+
+    A suite that names another game keeps it, with the default settings.
+    """
     if suite.puzzles and "settings" not in yaml.data:
         with _in_puzzle(yaml, 0):
             if replay := suite.puzzles[0].replay(folder):
@@ -215,7 +247,7 @@ def _find(name: str) -> Path:
     if files := _files_for(name):
         return files[0]
     stems = sorted({path.stem for folder in _folders() for path in folder.glob("*.y*ml")})
-    raise InputError(
-        f"{name}: there is no such suite; give a YAML file or one of {', '.join(stems)}"
-        + ", and put -w before each entrant" * USES_FLAGS.get()
-    )
+    message = f"{name}: there is no such suite; give a YAML file or one of {', '.join(stems)}"
+    if USES_FLAGS.get():
+        message += ", and put -w before each entrant"
+    raise InputError(message)

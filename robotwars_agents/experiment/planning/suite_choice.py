@@ -17,20 +17,25 @@ from robotwars_agents.games.registry import find_game
 from robotwars_agents.match.migration.folders import unnamed_suite
 from robotwars_agents.options import CompareOptions, EvaluateOptions
 
-_FIRST_LOOK = 16  # matches of `hard`, which is twice through its line-ups
+_DEFAULT_MATCHES = 16  # matches of `hard`, which is twice through its line-ups
 
 
 def evaluation_suite(options: EvaluateOptions, earlier: Experiment | None) -> Suite:
-    """The one that is named, or else the folder's or the baseline's, or else the game's usual."""
+    """The suite that is named, or else the folder's or the baseline's, or else the game's usual."""
     if named := options.get("suite"):
         return load_suite(fspath(named), options.get("game"))
-    spec, game = options.get("game"), find_game(options.get("game")).name
+    spec = options.get("game")
+    game = find_game(spec).name
     played = None
     if earlier and earlier.game == game and not earlier.stops_at_verdict:
         played = earlier.suite, earlier.matches
     elif baseline := path_of(options.get("baseline")):
         played = played_in_baseline(baseline, game)
-    name, matches = played or (HARD_SUITE if game == DEFAULT_GAME else game, 0)
+    if played:
+        name, matches = played
+    else:
+        name = HARD_SUITE if game == DEFAULT_GAME else game
+        matches = 0
     name = name or unnamed_suite(game)
     if name == game:
         return load_suite(None, spec)
@@ -40,12 +45,12 @@ def evaluation_suite(options: EvaluateOptions, earlier: Experiment | None) -> Su
         )
     suite = load_suite(name, spec)
     if suite.matches:
-        suite.matches = max(matches, min(suite.matches, _FIRST_LOOK))
+        suite.matches = max(matches, min(suite.matches, _DEFAULT_MATCHES))
     return suite
 
 
 def comparison_suite(options: CompareOptions, earlier: Experiment | None) -> Suite:
-    """The one that is named, or else what the folder has played, or else the game's usual."""
+    """The suite that is named, or else what the folder has played, or else the game's usual."""
     if named := options.get("suite"):
         return load_suite(fspath(named), options.get("game"))
     game = find_game(options.get("game")).name
@@ -56,7 +61,8 @@ def comparison_suite(options: CompareOptions, earlier: Experiment | None) -> Sui
     suite = load_suite(HARD_SUITE)
     if earlier and earlier.game == game and earlier.stops_at_verdict:
         line_ups = [[rival.player.builtin for rival in line_up] for line_up in earlier.opponents]
-        if line_ups and all(map(all, line_ups)):
+        are_all_builtin = all(all(line_up) for line_up in line_ups)
+        if line_ups and are_all_builtin:
             suite.opponents = [[bot[0] for bot in line_up if bot] for line_up in line_ups]
             suite.settings = earlier.settings
     return suite

@@ -17,7 +17,7 @@ from robotwars_agents.models.adjustments import SAMPLING, describe
 from robotwars_agents.players.prompted import PromptedEntrant, prompted_among
 from robotwars_agents.players.warrior import guard_notes
 
-_MOST_FAULTY = 0.1
+_MOST_FAULTY = 0.1  # A larger share of invalid replies and forfeits gets a note.
 # The settings that can act only through a request's body, unlike a header or a region.
 _IN_THE_BODY = re.compile(
     "|".join(SAMPLING) + r"|extra_body|thinking|seed|num_|max_|min_p|verbosity|\w+_penalty"
@@ -25,22 +25,28 @@ _IN_THE_BODY = re.compile(
 
 
 def told_apart_by_settings(experiment: Experiment) -> dict[tuple[str, str], set[str]]:
-    """Each pair of entrants that differ only in settings, with the names of those."""
+    """Each pair of entrants that differ only in settings, with the names of those settings."""
     # One model of a sweep may refuse a setting. That is noted, and the rest is still of use.
     prompted = prompted_among(each.player for each in experiment.entrants)
     pairs = combinations((each for each in prompted if not each.factors), 2)
-    return {(a.id, b.id): names for a, b in pairs if (names := _only_differences(a, b))}
+    differences = {}
+    for a, b in pairs:
+        if names := _only_differences(a, b):
+            differences[a.id, b.id] = names
+    return differences
 
 
 def lost_difference(pairs: dict[tuple[str, str], set[str]], rows: Sequence[Row]) -> str | None:
     """Why there can be no result, if what tells two entrants apart did not reach the model."""
-    adjusted, sent = _adjustments(rows), _last_requests(rows)
+    adjusted = _adjustments(rows)
+    sent = _last_requests(rows)
     for (a, b), names in pairs.items():
         changes = [*adjusted[a].items(), *adjusted[b].items()]
         dropped = {name for name, how in changes if how == "dropped"}
         is_sent_alike = a in sent and sent[a] == sent.get(b)
-        if names <= dropped or (is_sent_alike and all(map(_IN_THE_BODY.match, names))):
-            how = "was dropped" if names <= dropped else "made no difference to the request"
+        are_all_dropped = names <= dropped
+        if are_all_dropped or (is_sent_alike and all(map(_IN_THE_BODY.match, names))):
+            how = "was dropped" if are_all_dropped else "made no difference to the request"
             return (
                 f"{a} and {b} differ only in {' and '.join(sorted(names))}, which {how} for this "
                 "model, so there can be no verdict; change the settings or the model"
@@ -80,12 +86,13 @@ def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row])
             "Chance gives that in under 1 run in 1,000, so check that it cannot read the records "
             "or work out the seed."
         )
-    yield from _faults(experiment, scored)
-    yield from _unpaid(scored)
-    yield from _older_luck(experiment, scored)
+    yield from _fault_notes(experiment, scored)
+    yield from _payoff_notes(scored)
+    yield from _older_luck_notes(experiment, scored)
     for name, adjusted in _adjustments(every).items():
-        yield from (f"{name}: {describe(*change)}." for change in adjusted.items())
-    yield from _sent_alike(experiment, every)
+        for setting, how in adjusted.items():
+            yield f"{name}: {describe(setting, how)}."
+    yield from _sent_alike_notes(experiment, every)
     yield from guard_notes(experiment.game, experiment.players)
     if repriced := dict.fromkeys(row.name for row in every if row.cost_usd != row.bill.cost_usd):
         yield (
@@ -94,7 +101,7 @@ def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row])
         )
 
 
-def _unpaid(rows: Sequence[Row]) -> Iterator[str]:
+def _payoff_notes(rows: Sequence[Row]) -> Iterator[str]:
     keys = {row.match.key for row in rows if row.game_has_payoffs and row.match.ending == "forfeit"}
     if keys:
         yield (
@@ -103,7 +110,7 @@ def _unpaid(rows: Sequence[Row]) -> Iterator[str]:
         )
 
 
-def _older_luck(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
+def _older_luck_notes(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
     measures = {row.match.luck_measure for row in rows}
     if len(measures) > 1 and all(map(experiment.luck_measure_against, experiment.opponents)):
         yield (
@@ -112,13 +119,14 @@ def _older_luck(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
         )
 
 
-def _faults(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
+def _fault_notes(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
     by_name: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         by_name[row.name].append(row)
     entrants = {entrant.player.id for entrant in experiment.entrants}
     for name, own in by_name.items():
-        decisions, forfeits = sum(row.decisions for row in own), sum(len(r.forfeits) for r in own)
+        decisions = sum(row.decisions for row in own)
+        forfeits = sum(len(row.forfeits) for row in own)
         faulty = forfeits + sum(row.invalid for row in own)
         if name in entrants and faulty > _MOST_FAULTY * decisions:
             yield (
@@ -137,9 +145,13 @@ def _faults(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
             )
 
 
-def _sent_alike(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
-    """In a sweep, LiteLLM may turn two values of a setting into one request."""
-    adjusted, sent = _adjustments(rows), _last_requests(rows)
+def _sent_alike_notes(experiment: Experiment, rows: Sequence[Row]) -> Iterator[str]:
+    """A note for each group of a sweep's entrants that were sent the same request.
+
+    LiteLLM may turn two values of a setting into one request.
+    """
+    adjusted = _adjustments(rows)
+    sent = _last_requests(rows)
     alike: dict[str, list[PromptedEntrant]] = defaultdict(list)
     for each in prompted_among(entrant.player for entrant in experiment.entrants):
         if each.factors and each.id in sent:

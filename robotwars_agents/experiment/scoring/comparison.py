@@ -68,21 +68,19 @@ def comparison_of(
 ) -> Comparison:
     """The verdict on the rows of the scored matches. `test` has been given their differences."""
     sides = list(by_entrant(experiment, rows).values())
-    a, b = (
-        scorecard(e.player, own, game) for e, own in zip(experiment.entrants, sides, strict=True)
-    )
+    a, b = [
+        scorecard(entrant.player, own, game)
+        for entrant, own in zip(experiment.entrants, sides, strict=True)
+    ]
     failures = list(summary.failed_gates)
     if experiment.fail_if_worse and test.verdict == "a":
         failures.append("B is worse than A")
     if experiment.require and summary.status == "finished":
-        failure = unmet(
-            AgainstBaseline.of("B", test, b.luck - a.luck),
-            "A",
-            experiment.require,
-            experiment.margin,
-        )
-        failures += [failure] if failure else []
-    is_over = has_verdict(test, experiment) or 0 < len(experiment.puzzles) <= test.pairs
+        result = AgainstBaseline.of("B", test, b.luck - a.luck)
+        if failure := unmet(result, "A", experiment.require, experiment.margin):
+            failures.append(failure)
+    is_out_of_puzzles = 0 < len(experiment.puzzles) <= test.pairs
+    is_over = has_verdict(test, experiment) or is_out_of_puzzles
     pairs = [
         _pair(first, second, has_folders=bool(summary.out))
         for first, second in zip(*sides, strict=True)
@@ -119,8 +117,10 @@ def _pair(a: Row, b: Row, *, has_folders: bool) -> Pair:
 
 def intervals_by_pair(scores: list[float], experiment: Experiment) -> list[list[float]]:
     """The difference and its interval after each pair, from A's and B's scores in turn."""
-    sequence, rows = new_test(experiment), []
+    test = new_test(experiment)
+    rows = []
     for a, b in zip(scores[::2], scores[1::2], strict=True):
-        sequence.add(b - a)
-        rows.append([round(value, 4) for value in (sequence.mean, *sequence.interval)])
+        test.add(b - a)
+        low, high = test.interval
+        rows.append([round(value, 4) for value in (test.mean, low, high)])
     return rows

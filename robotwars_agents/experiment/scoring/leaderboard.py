@@ -36,7 +36,10 @@ class Effect:
 
 @dataclass(frozen=True)
 class Sweep:
-    """`best_value` is the cheapest that scores within `margin` of the best, if that is known."""
+    """A sweep's best entrants, and the effect of each factor.
+
+    `best_value` is the cheapest that scores within `margin` of the best, if costs are known.
+    """
 
     best: str
     best_value: str | None
@@ -45,9 +48,10 @@ class Sweep:
 
 
 def sweep_of(cards: Sequence[Scorecard], by_round: Scores | None, margin: float) -> Sweep | None:
-    """`cards` are in the experiment's order. Without a grid there is no sweep."""
+    """What a sweep shows, or None without a grid. `cards` are in the experiment's order."""
     warriors = [card for card in cards if card.model and card.matches]
-    if sum(bool(card.factors) for card in warriors) < 2:
+    in_grid = [card for card in warriors if card.factors]
+    if len(in_grid) < 2:
         return None
     best = max(warriors, key=lambda card: (card.score or 0, -(card.cost_per_match or 0)))
     close = [card for card in warriors if (card.score or 0) >= (best.score or 0) - margin]
@@ -65,18 +69,24 @@ def _effects(cards: Sequence[Scorecard], by_round: Scores) -> Iterator[Effect]:
     for factor in dict.fromkeys(factor for card in cards for factor in card.factors):
         first, *others = dict.fromkeys(c.factors[factor] for c in cards if factor in c.factors)
         for level in others:
-            if (weights := _weights(cards, factor, level, first)).any():
-                yield Effect(factor, level, first, *contrast(by_round, weights))
+            weights = _weights(cards, factor, level, first)
+            if weights.any():
+                difference, interval = contrast(by_round, weights)
+                yield Effect(factor, level, first, difference, interval)
 
 
 def _weights(cards: Sequence[Scorecard], factor: str, level: str, first: str) -> np.ndarray:
-    """Compares only entrants that differ in nothing else, as one added later may have no twin."""
+    """Each entrant's weight in the contrast of one level of a factor with its first level.
+
+    Only entrants that differ in nothing else count, since one added later may have no twin.
+    """
     weights = np.zeros(len(cards))
     index = {frozenset(card.factors.items()): i for i, card in enumerate(cards)}
     for i, card in enumerate(cards):
         twin = index.get(frozenset((card.factors | {factor: first}).items()))
         if card.factors.get(factor) == level and twin is not None:
-            weights[[i, twin]] = 1, -1
+            weights[i] = 1
+            weights[twin] = -1
     return weights / max(1, weights.clip(0).sum())
 
 
@@ -107,16 +117,37 @@ def evaluation_of(
     own_rows = by_entrant(experiment, rows)
     cards = [scorecard(e.player, own_rows[e.player.id], game) for e in experiment.entrants]
     ratings: Sequence[Rating | None] = [None] * len(cards)
+    by_round = None
     if experiment.is_tournament:
-        by_round, ranks = None, paired_rank_ranges(_by_seed(own_rows))
+        ranks = paired_rank_ranges(_by_seed(own_rows))
         # Ratings and cycles say who beats whom, and both sides can get a high payoff.
         if rows and not game.has_payoffs:
             ratings = _ratings(own_rows, experiment.seats)
     elif experiment.is_ladder:
-        by_round, ranks = None, _ranks_by_level(cards)
+        ranks = _ranks_by_level(cards)
     else:  # Everyone played the same cases, so they can be compared round by round.
         by_round = np.array([scores_of(each) for each in own_rows.values()]).T
         ranks = paired_rank_ranges(by_round)
+    placings = _placings(cards, ranks, ratings)
+    matchups = {card.id: card.matchups for card in placings}
+    against = against_baseline(experiment, own_rows)
+    failures = list(summary.failed_gates)
+    failures += [failure for card in placings for failure in _gate_failures(card, experiment.gates)]
+    failures += _baseline_failures(experiment, against)
+    return Evaluation(
+        **vars(replace(summary, failed_gates=failures if summary.status == "finished" else [])),
+        format="ladder" if experiment.is_ladder else experiment.kind,
+        leaderboard=placings,
+        cycles=[] if game.has_payoffs else find_cycles(matchups),
+        sweep=None if experiment.is_ladder else sweep_of(cards, by_round, experiment.margin),
+        baseline=against,
+    )
+
+
+def _placings(
+    cards: Sequence[Scorecard], ranks: Sequence[tuple[int, int]], ratings: Sequence[Rating | None]
+) -> list[Placing]:
+    """Each scorecard with its ranks and its rating, best first."""
     placings = [
         Placing(
             **vars(card),
@@ -129,31 +160,21 @@ def evaluation_of(
     if any(placing.factors for placing in placings):  # Among equals, the cheaper comes first.
         placings.sort(key=lambda placing: placing.cost_per_match or 0)
     placings.sort(key=lambda each: (-(each.level or 0), -(each.score or 0), -(each.rating or 0)))
-    matchups = {card.id: card.matchups for card in placings}
-    against = against_baseline(experiment, own_rows)
-    failures = list(summary.failed_gates)
-    failures += [failure for card in placings for failure in _failures(card, experiment.gates)]
-    failures += _baseline_failures(experiment, against)
-    return Evaluation(
-        **vars(replace(summary, failed_gates=failures if summary.status == "finished" else [])),
-        format="ladder" if experiment.is_ladder else experiment.kind,
-        leaderboard=placings,
-        cycles=[] if game.has_payoffs else find_cycles(matchups),
-        sweep=None if experiment.is_ladder else sweep_of(cards, by_round, experiment.margin),
-        baseline=against,
-    )
+    return placings
 
 
 def _ranks_by_level(cards: Sequence[Scorecard]) -> list[tuple[int, int]]:
-    """Two are parted only if their intervals are, since they met different rungs."""
+    """Each entrant's best and worst rank on a ladder.
+
+    They met different rungs, so one is above another only if their intervals do not overlap.
+    """
     intervals = [card.level_interval or (BELOW, ABOVE) for card in cards]
-    return [
-        (
-            1 + sum(other_low > high for other_low, _ in intervals),
-            len(cards) - sum(other_high < low for _, other_high in intervals),
-        )
-        for low, high in intervals
-    ]
+    ranks = []
+    for low, high in intervals:
+        surely_above = sum(other_low > high for other_low, _ in intervals)
+        surely_below = sum(other_high < low for _, other_high in intervals)
+        ranks.append((1 + surely_above, len(cards) - surely_below))
+    return ranks
 
 
 def _by_seed(own_rows: dict[str, list[Row]]) -> Scores:
@@ -173,8 +194,9 @@ def _ratings(own_rows: dict[str, list[Row]], seats: int) -> list[Rating]:
     index = {name: number for number, name in enumerate(own_rows)}
     wins = np.zeros((len(index), len(index)))
     for name, rows in own_rows.items():
-        for rival, score in (duel for row in rows for duel in row.duels()):
-            wins[index[name], index[rival]] += score
+        for row in rows:
+            for rival, score in row.duels():
+                wins[index[name], index[rival]] += score
     rows = next(iter(own_rows.values()))
     return rate(wins, seats, per_seed=len(rows) / independent_matches(rows))
 
@@ -188,13 +210,16 @@ def _baseline_failures(experiment: Experiment, against: list[AgainstBaseline]) -
             yield f"{name} is in the baseline but is not entered; enter it, or make a new baseline"
 
 
-def _failures(card: Scorecard, gates: Gates) -> Iterator[str]:
-    score, invalid = card.score or 0, card.invalid_rate or 0
+def _gate_failures(card: Scorecard, gates: Gates) -> Iterator[str]:
+    score = card.score or 0
+    invalid = card.invalid_rate or 0
     if gates.min_score is not None and score < gates.min_score:
         yield f"{card.id} scores {score:z.3f}, under {gates.min_score:g}"
     if gates.max_invalid_rate is not None and invalid > gates.max_invalid_rate:
         yield f"{card.id} has an invalid rate of {invalid:.3f}, over {gates.max_invalid_rate:g}"
-    for promise in card.faithfulness if gates.faithful else []:
+    if not gates.faithful:
+        return
+    for promise in card.faithfulness:
         if promise.figure not in card.figures:
             yield f"{card.id} expects {promise.figure!r}, which cannot be measured"
         elif promise.kept is False:

@@ -37,7 +37,7 @@ def shipped_references() -> list[References]:
 def reference_scores(experiment: Experiment, rows: Sequence[Row]) -> dict[str, float]:
     """Each reference bot's score, weighed by how often each line-up was met in these matches.
 
-    It is empty unless every line-up has been measured.
+    There are no scores unless every line-up has been measured.
     """
     conditions = experiment.game, experiment.game_version, experiment.settings
     known = {
@@ -47,10 +47,11 @@ def reference_scores(experiment: Experiment, rows: Sequence[Row]) -> dict[str, f
         for line_up, scores in each.scores.items()
     }
     bots = {player.id: player.builtin for player in experiment.players}
-    met = Counter(
-        line_up_key(bots.get(row.name) or ("", 0) for row in its_rows if not row.is_entrant)
-        for _, its_rows in by_match(rows)
-    )
+    unknown_bot = ("", 0)  # No line-up that has been measured includes this.
+    met: Counter[str] = Counter()
+    for _, its_rows in by_match(rows):
+        rivals = [bots.get(row.name) or unknown_bot for row in its_rows if not row.is_entrant]
+        met[line_up_key(rivals)] += 1
     if not (experiment.opponents and met.keys() <= known.keys()):
         return {}
     totals: dict[str, float] = {}

@@ -52,21 +52,25 @@ class Scoring:
     """
 
     def __init__(self, experiment: Experiment, out: Path | None) -> None:
-        self.experiment, self.out = experiment, out
-        self.schedule, self.game = Schedule(experiment), experiment.load_game()
+        self.experiment = experiment
+        self.out = out
+        self.schedule = Schedule(experiment)
+        self.game = experiment.load_game()
         self.test = new_test(experiment) if experiment.stops_at_verdict else None
         self.scored: list[Row] = []
         self.unscored: list[Row] = []
         self.fault: FinalStop | None = None  # why nothing more can be scored
         self.review_failure: str | None = None
-        self.finished = self.last_round_begun = 0
-        self._rounds = self._rounds_scored = 0
+        self.finished = 0  # matches, whether or not they are scored
+        self.last_round_begun = 0
+        self._rounds_added = 0
+        self._rounds_scored = 0
         self._weights: dict[str, LuckWeight] = defaultdict(LuckWeight)
         self._told_apart = told_apart_by_settings(experiment)
 
     @property
     def rows(self) -> list[Row]:
-        """Those of every match that has been begun."""
+        """The rows of every match that has been begun."""
         return self.scored + self.unscored
 
     @cached_property
@@ -91,14 +95,18 @@ class Scoring:
 
     def add(self, matches: list[list[Row]]) -> None:
         """Takes the rows of each match in the next round. One that is not begun has none."""
-        rows, finished = list(chain(*matches)), sum(map(is_finished, matches))
+        rows = list(chain(*matches))
+        finished = sum(is_finished(match) for match in matches)
         note_results(self.schedule, rows)
-        if self.can_go_on and (lost := lost_difference(self._told_apart, rows)):
-            self.fault = FinalStop(lost)
-        is_next = self._rounds == self._rounds_scored and self.can_go_on
-        self._rounds, self.finished = self._rounds + 1, self.finished + finished
+        if self.can_go_on:
+            lost = lost_difference(self._told_apart, rows)
+            if lost:
+                self.fault = FinalStop(lost)
+        is_next = self._rounds_added == self._rounds_scored and self.can_go_on
+        self._rounds_added += 1
+        self.finished += finished
         if rows:
-            self.last_round_begun = self._rounds
+            self.last_round_begun = self._rounds_added
         if not (is_next and finished == len(matches)):
             self.unscored += rows
             return
@@ -115,14 +123,18 @@ class Scoring:
         return replace(row, luck=self._weights[row.name].weigh(row.measured_luck, row.score or 0))
 
     def own_notes(self) -> list[str]:
-        """The summary's notes, but for those on where its replies came from."""
+        """The summary's notes, except those that say where the replies came from."""
         notes = [*caveats(self.experiment, self.scored, self.rows), *self.experiment.notes]
         notes += self.experiment.edit_notes()
-        return notes + ([review_failed(self.review_failure)] if self.review_failure else [])
+        if self.review_failure:
+            notes.append(review_failed(self.review_failure))
+        return notes
 
     def summary(self, reason: str = UNFINISHED) -> Evaluation | Comparison:
         """The result so far. `reason` says why it stopped, if it is not complete."""
-        experiment, scored, every = self.experiment, self.scored, self.rows
+        experiment = self.experiment
+        scored = self.scored
+        every = self.rows
         bill = total_bill(row for row in every if not row.match.is_reused)
         provenance = provenance_of(experiment, every)
         lucky = list(too_lucky(experiment, scored))
@@ -161,13 +173,13 @@ class Scoring:
 
     def _findings(self, name: str, rows: list[Row], experts_score: float | None) -> Findings:
         reviews = reviews_in(rows)
-        luck = fmean([row.luck for row in rows] or [0])
+        luck = fmean([row.luck for row in rows]) if rows else 0.0
         trials = self.trials.of(name, reviews)
         return findings_of(name, self.game, reviews, trials, luck, experts_score)
 
 
 def reviews_in(rows: list[Row]) -> list[Review]:
-    """Those of one entrant's rows."""
+    """The reviews that one entrant's rows hold."""
     return [row.review for row in rows if row.review]
 
 

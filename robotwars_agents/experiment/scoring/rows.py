@@ -1,7 +1,7 @@
 """A match gives one row for each player. Every figure of an experiment is a function of rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from math import isclose
@@ -25,12 +25,14 @@ from robotwars_agents.match.state import MatchState, Step
 from robotwars_agents.models.costs.prices import TokenPrices, repriced
 from robotwars_agents.models.exchange import Usage
 from robotwars_agents.models.limits import Limits
+from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.prompted import as_prompted, is_unreadable, prompted_among
 from robotwars_agents.players.warrior import WarriorEntrant, warriors_among
 from robotwars_agents.review.kept import KeptReview, kept_review
 from robotwars_agents.review.review import Review, Reviewer
 
-_JUDGED_TURNS_OF_A_BOT = 6000  # Each match counts as if it ran to its limit.
+# How many of a bot's turns are judged. Each match counts as if it ran to its limit.
+_JUDGED_TURNS_OF_A_BOT = 6000
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,7 @@ class PlayedMatch:
     """What the rows of one match share. One that is not finished has no ending."""
 
     key: str
-    folder: str  # from the experiment's
+    folder: str  # relative to the experiment's
     round: int
     seed: int
     puzzle: Puzzle | None
@@ -73,9 +75,10 @@ class Row(Standing):
     sent: dict[str, Any] | None  # the body of its last call, without the prompts
     forfeits: tuple[tuple[Limits, float], ...]  # the limits at each, and the seconds that it had
     measured_luck: float | None
-    unreadable: int = 0  # an agent's replies, if none was readable and it was not to be scored so
+    # How many replies an agent gave, if none was readable. It is always 0 when `reask` is 0.
+    unreadable: int = 0
     game_has_payoffs: bool = False
-    luck: float = 0  # as much of that as is taken out of its score
+    luck: float = 0  # as much of `measured_luck` as is taken out of its score
 
     @property
     def luck_free_score(self) -> float:
@@ -83,7 +86,7 @@ class Row(Standing):
 
     @property
     def reasoning_tokens(self) -> int | None:
-        """Part of `output_tokens`. It is None if no reply gave the figure."""
+        """How many of `output_tokens` were reasoning, or None if no reply said."""
         is_known = self.count("replies that count reasoning")
         return int(self.count("reasoning tokens")) if is_known else None
 
@@ -94,7 +97,10 @@ class Row(Standing):
 
     @property
     def ladder_result(self) -> Result | None:
-        """A level says whom an entrant beats, so it goes by ranks even where there are payoffs."""
+        """The player's score against its rung, if this is a finished match on a ladder.
+
+        A level says whom an entrant beats, so it goes by ranks even where there are payoffs.
+        """
         if not (self.match.rung and self.rank):
             return None
         duels = [score for _, score in self._duels_by_rank()]
@@ -147,7 +153,7 @@ def note_results(schedule: Schedule, rows: Iterable[Row]) -> None:
 
 
 def independent_matches(rows: Iterable[Row]) -> int:
-    """Matches that shared a round's seed are not independent, so an interval counts them as one."""
+    """How many matches an interval may count. Those that shared a round's seed count as one."""
     return len({(row.match.round, row.match.seed) for row in rows})
 
 
@@ -157,10 +163,13 @@ class RowCounter:
     def __init__(
         self, scheduled: ScheduledMatch, setup: Setup, kept: KeptReview | None = None
     ) -> None:
-        self._scheduled, self._setup, self._game = scheduled, setup, setup.load_game()
+        self._scheduled = scheduled
+        self._setup = setup
+        self._game = setup.load_game()
         seats = scheduled.seats
         self._counts: dict[str, dict[str, float]] = {seat: defaultdict(float) for seat in seats}
-        self._survived, self._last = dict.fromkeys(seats, 0), dict[str, Decision]()
+        self._last_turn = dict.fromkeys(seats, 0)
+        self._last_decision: dict[str, Decision] = {}
         self._sent = dict.fromkeys(seats)
         self._forfeits: dict[str, list[tuple[Limits, float]]] = defaultdict(list)
         self._new_prices = changed_prices(scheduled, setup)
@@ -170,41 +179,30 @@ class RowCounter:
         )
         agents = [each.id for each in prompted_among(setup.players) if each.is_agent]
         # An agent is taken out of this at its first readable reply.
-        self._unreadable = dict.fromkeys([] if setup.reask == 0 else agents, 0)
+        self._unreadable = {} if setup.reask == 0 else dict.fromkeys(agents, 0)
 
     def add(self, step: Step) -> None:
         self._reviewer.add(step)
         for seat, decision in step.line.decisions.items():
-            self._survived[seat], self._last[seat] = step.line.turn, decision
+            self._last_turn[seat] = step.line.turn
+            self._last_decision[seat] = decision
             if not self._setup.scripted(step.line.step, seat):
-                self._count(step, seat, decision)
+                self._count_decision(step, seat, decision)
         for speech in step.line.said:
             self._count_speech(speech)
 
     def rows(self, state: MatchState) -> list[Row]:
         """The rows of the match as it stands."""
-        scheduled, tally, outcome = self._scheduled, state.tally, state.outcome
+        scheduled = self._scheduled
+        tally = state.tally
+        outcome = state.outcome
         if self._setup.value_function and not state.finished:
             outcome = None  # A crash came before its luck was stored, which a resume measures.
         luck = state.finished.luck if state.finished else None
-        ranks, reviews = outcome.ranks if outcome else {}, self._reviewer.reviews(outcome)
+        ranks = outcome.ranks if outcome else {}
+        reviews = self._reviewer.reviews(outcome)
         players = {name: seat.entrant.player for name, seat in scheduled.seats.items()}
-        match = PlayedMatch(
-            key=scheduled.key,
-            folder=scheduled.folder,
-            round=scheduled.round,
-            seed=scheduled.seed,
-            puzzle=scheduled.puzzle,
-            rung=scheduled.rung,
-            ending=outcome.ending if outcome else None,
-            turns=tally.turns,
-            date=intern(state.setup.created[:10]),
-            release=intern(state.setup.release),
-            provenance=tally.provenance if prompted_among(players.values()) else None,
-            is_reused=self._setup.is_reused,
-            luck_measure=None if luck is None else self._setup.value_function,
-            has_changed_code=any(tally.changed_imports(p, seat) for seat, p in players.items()),
-        )
+        match = self._played_match(state, players, outcome.ending if outcome else None, luck)
         for seat, answers in state.pending.items():
             if answers and seat in self._unreadable:
                 self._count_unreadable(seat, answers, state.observe(seat))
@@ -221,8 +219,8 @@ class RowCounter:
                 is_entrant=scheduled.seats[seat].scored,
                 model=player.model_name,
                 won=bool(outcome and seat in outcome.winners),
-                turns_survived=self._survived[seat],
-                last_decision=str(self._last.get(seat, "")),
+                turns_survived=self._last_turn[seat],
+                last_decision=str(self._last_decision.get(seat, "")),
                 rivals=tuple((p.id, ranks.get(at)) for at, p in players.items() if at != seat),
                 counts={name: amount for name, amount in self._counts[seat].items() if amount},
                 review=reviews.get(seat),
@@ -237,47 +235,81 @@ class RowCounter:
             rows.append(row)
         return rows
 
+    def _played_match(
+        self,
+        state: MatchState,
+        players: Mapping[str, Entrant],
+        ending: str | None,
+        luck: float | None,
+    ) -> PlayedMatch:
+        scheduled = self._scheduled
+        tally = state.tally
+        return PlayedMatch(
+            key=scheduled.key,
+            folder=scheduled.folder,
+            round=scheduled.round,
+            seed=scheduled.seed,
+            puzzle=scheduled.puzzle,
+            rung=scheduled.rung,
+            ending=ending,
+            turns=tally.turns,
+            date=intern(state.setup.created[:10]),
+            release=intern(state.setup.release),
+            provenance=tally.provenance if prompted_among(players.values()) else None,
+            is_reused=self._setup.is_reused,
+            luck_measure=None if luck is None else self._setup.value_function,
+            has_changed_code=any(tally.changed_imports(p, seat) for seat, p in players.items()),
+        )
+
     def _is_worth_judging(self) -> bool:
-        """Judging a bot's move takes longer than making it, so only its first matches are."""
+        """Whether the quick expert should judge this match's moves.
+
+        Judging a bot's move takes longer than making it, so only a bot's first matches are judged.
+        """
         if prompted_among(self._setup.players) or self._scheduled.round == 1:
             return True
         return self._scheduled.round * self._game.most_decisions() <= _JUDGED_TURNS_OF_A_BOT
 
-    def _count(self, step: Step, seat: str, decision: Decision) -> None:
-        mine, answers = self._counts[seat], step.answers[seat]
+    def _count_decision(self, step: Step, seat: str, decision: Decision) -> None:
+        counts = self._counts[seat]
+        answers = step.answers[seat]
         if seat in self._unreadable:
             self._count_unreadable(seat, answers, step.observations[seat])
         facts = self._game.count(step.observations[seat], decision, step.line.events)
         for name, amount in facts.items():
-            mine[name] += amount
-        mine["decisions"] += 1
+            counts[name] += amount
+        counts["decisions"] += 1
         if decision.forfeit:
             self._forfeits[seat].append((step.limits, answers[-1].seconds if answers else 0))
         if decision.invalid:
-            mine["invalid"] += 1
-            mine[decision.invalid] += 1
-        mine["asked again"] += len(answers[1:])
-        mine["decisions asked again"] += len(answers) > 1
+            counts["invalid"] += 1
+            counts[decision.invalid] += 1
+        counts["asked again"] += len(answers[1:])
+        counts["decisions asked again"] += 1 if len(answers) > 1 else 0
         for answer in answers:
-            mine["replies"] += 1
-            mine["seconds"] += answer.seconds
-            mine["reasoning tokens"] += answer.reasoning_tokens or 0
-            mine["replies that count reasoning"] += answer.reasoning_tokens is not None
+            counts["replies"] += 1
+            counts["seconds"] += answer.seconds
+            counts["reasoning tokens"] += answer.reasoning_tokens or 0
+            counts["replies that count reasoning"] += 0 if answer.reasoning_tokens is None else 1
             self._sent[seat] = answer.sent or self._sent[seat]
             if answer.finish == "length" and not self._reached_own_limit(seat, answer):
-                mine["cut off by the server"] += 1
+                counts["cut off by the server"] += 1
         if seat in self._new_prices:
-            bills: list[Usage] = [each for each in answers if each.finish != "late"]
-            bills += (f.usage for f in step.failures if f.player == seat and f.usage)
-            self._new_costs[seat] += (repriced(bill, self._new_prices[seat]) for bill in bills)
+            self._reprice(step, seat)
+
+    def _reprice(self, step: Step, seat: str) -> None:
+        """Notes what a player's calls in this step would cost at today's prices."""
+        billed: list[Usage] = [each for each in step.answers[seat] if each.finish != "late"]
+        billed += [each.usage for each in step.failures if each.player == seat and each.usage]
+        self._new_costs[seat] += [repriced(usage, self._new_prices[seat]) for usage in billed]
 
     def _count_speech(self, speech: Speech) -> None:
-        mine = self._counts[speech.player]
-        mine["messages said"] += 1
-        mine["characters said"] += speech.characters
-        mine["private messages"] += speech.to is not None
-        mine["messages cut"] += speech.is_cut
-        mine["messages undelivered"] += speech.is_undelivered
+        counts = self._counts[speech.player]
+        counts["messages said"] += 1
+        counts["characters said"] += speech.characters
+        counts["private messages"] += 0 if speech.to is None else 1
+        counts["messages cut"] += 1 if speech.is_cut else 0
+        counts["messages undelivered"] += 1 if speech.is_undelivered else 0
         for hearer in speech.heard_by:
             self._counts[hearer]["messages heard"] += 1
 
@@ -289,19 +321,29 @@ class RowCounter:
 
     def _reached_own_limit(self, seat: str, answer: Answered) -> bool:
         prompted = as_prompted(self._scheduled.seats[seat].entrant.player)
-        limit = prompted and prompted.sampling.max_tokens
-        return bool(limit and (answer.output_tokens or 0) >= limit)
+        limit = prompted.sampling.max_tokens if prompted else None
+        if not limit:
+            return False
+        return (answer.output_tokens or 0) >= limit
 
     def _at_todays_prices(self, seat: str, paid: float | None) -> float | None:
-        """Entrants are compared by cost, which must not depend on when each one played."""
-        if not (costs := self._new_costs.get(seat)):
+        """What a player's calls would cost today.
+
+        Entrants are compared by cost, which must not depend on when each one played.
+        """
+        costs = self._new_costs.get(seat)
+        if not costs:
             return paid
-        cost = None if None in costs else round(sum(filter(None, costs)), 12)
-        return paid if cost and paid and isclose(cost, paid, rel_tol=0.001) else cost
+        if None in costs:
+            return None
+        cost = round(sum(filter(None, costs)), 12)
+        if cost and paid and isclose(cost, paid, rel_tol=0.001):
+            return paid
+        return cost
 
 
 def changed_prices(scheduled: ScheduledMatch, played: Setup) -> dict[str, TokenPrices | None]:
-    """By seat, today's prices for each warrior that was played at others."""
+    """By seat, today's prices for each warrior whose prices have changed since it played."""
     changed = {}
     for then in warriors_among(played.players):
         now = scheduled.seats[then.id].entrant.player

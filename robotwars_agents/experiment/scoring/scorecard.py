@@ -122,30 +122,28 @@ class Scorecard:
 
 def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
     """What an entrant's own rows add up to."""
-    counts: dict[str, float] = defaultdict(float)
-    for row in rows:
-        for name, amount in row.counts.items():
-            counts[name] += amount
-    matches, prompted, matchups = len(rows), as_prompted(player), _matchups(rows)
+    counts = _total_counts(rows)
+    matches = len(rows)
+    prompted = as_prompted(player)
+    matchups = _matchups(rows)
     figures = {figure.name: figure.of(counts) for figure in game.style}
-    input_tokens, cost = sum(row.input_tokens for row in rows), _cost(rows)
+    input_tokens = sum(row.input_tokens for row in rows)
+    cost = _cost(rows)
     if prompted and not input_tokens:
         cost = None
     rivals = [name for name in matchups if name != player.id]
     raw_score = _ratio(sum(row.score or 0 for row in rows), matches)
     luck = _ratio(sum(row.luck for row in rows), matches) or 0.0
     reasoning = [row.reasoning_tokens for row in rows if row.reasoning_tokens is not None]
-    has_luck = any(row.measured_luck is not None for row in rows)
-    results = [result for row in rows if (result := row.ladder_result)]
+    ladder_results = [row.ladder_result for row in rows]
+    results = [result for result in ladder_results if result]
     placed = place(results, ladder_of(game)) if results else None
     return Scorecard(
         id=player.id,
         score=None if raw_score is None else raw_score - luck,
         raw_score=raw_score,
         luck=luck,
-        interval=luck_free_interval(np.array(scores_of(rows)))
-        if has_luck
-        else mean_score_interval(rows),
+        interval=_interval(rows),
         matches=matches,
         invalid_rate=_ratio(counts["invalid"], counts["decisions"]),
         cost_usd=None if cost is None else round(cost, 12),
@@ -188,8 +186,27 @@ def scorecard(player: Entrant, rows: Sequence[Row], game: AnyGame) -> Scorecard:
 def mean_score_interval(rows: Sequence[Row]) -> Interval:
     """The 95% interval for these rows' mean raw score."""
     matches = independent_matches(rows)
-    total = sum(row.score or 0 for row in rows) / (len(rows) / matches) if rows else 0
+    total = 0.0
+    if rows:
+        rows_a_match = len(rows) / matches
+        total = sum(row.score or 0 for row in rows) / rows_a_match
     return score_interval(total, matches)
+
+
+def _total_counts(rows: Sequence[Row]) -> dict[str, float]:
+    """The rows' counts, added up. Any other name has a count of 0."""
+    counts: dict[str, float] = defaultdict(float)
+    for row in rows:
+        for name, amount in row.counts.items():
+            counts[name] += amount
+    return counts
+
+
+def _interval(rows: Sequence[Row]) -> Interval:
+    """The 95% interval for an entrant's score, with its luck taken out if that was measured."""
+    if any(row.measured_luck is not None for row in rows):
+        return luck_free_interval(np.array(scores_of(rows)))
+    return mean_score_interval(rows)
 
 
 def _move_cost(rows: Sequence[Row]) -> float | None:
@@ -206,7 +223,9 @@ def _cost(rows: Sequence[Row]) -> float | None:
 
 def _matchups(rows: Sequence[Row]) -> dict[str, Matchup]:
     against: dict[str, list[float]] = defaultdict(list)
-    for row in (each for each in rows if not each.match.puzzle):
+    for row in rows:
+        if row.match.puzzle:
+            continue
         for rival, score in row.duels():
             against[rival].append(score)
     return {rival: Matchup(fmean(scores), len(scores)) for rival, scores in against.items()}
@@ -241,7 +260,8 @@ def _skills(rows: Sequence[Row]) -> dict[str, Skill]:
 
 def _wrong_answers(rows: Sequence[Row]) -> Iterator[WrongAnswer]:
     for row in rows:
-        if (puzzle := row.match.puzzle) and not row.won:
+        puzzle = row.match.puzzle
+        if puzzle and not row.won:
             yield WrongAnswer(
                 puzzle=puzzle.name,
                 skill=puzzle.skill,

@@ -77,13 +77,15 @@ class Summary:
 
 def balance_of(rows: Sequence[Row], game: AnyGame) -> Balance:
     """What the scored matches say about the game itself."""
-    if not (matches := list(by_match(rows))):
+    matches = list(by_match(rows))
+    if not matches:
         return Balance(None, None, {}, {})
     seats = {}
     for index, seat in enumerate(game.seats):
-        there = [its_rows[index] for _, its_rows in matches]
-        score, wins = fmean(row.score or 0 for row in there), sum(row.won for row in there)
-        seats[seat] = SeatRecord(score, mean_score_interval(there), wins)
+        in_seat = [its_rows[index] for _, its_rows in matches]
+        score = fmean(row.score or 0 for row in in_seat)
+        wins = sum(row.won for row in in_seat)
+        seats[seat] = SeatRecord(score, mean_score_interval(in_seat), wins)
     return Balance(
         turns=fmean(match.turns for match, _ in matches),
         decisions=sum(row.decisions for row in rows) / len(matches),
@@ -94,7 +96,7 @@ def balance_of(rows: Sequence[Row], game: AnyGame) -> Balance:
 
 
 def total_bill(rows: Iterable[Row]) -> Bill:
-    """The bills of these rows, added up. A player whose cost is not known makes the total so."""
+    """The bills of these rows, added up. If one player's cost is unknown, so is the total's."""
     total = FREE
     for row in rows:
         if row.bill.calls or row.count("replies"):
@@ -103,7 +105,7 @@ def total_bill(rows: Iterable[Row]) -> Bill:
 
 
 def reused_of(rows: Sequence[Row]) -> Reused:
-    """What those of these rows that came from a cache had taken."""
+    """How many of these rows' matches came from a cache, and their calls and cost when played."""
     reused = [row for row in rows if row.match.is_reused]
     if not reused:
         return Reused()

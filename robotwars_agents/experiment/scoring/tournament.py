@@ -16,10 +16,11 @@ Wins = NDArray[np.float64]  # [winner, loser]; a draw is half a win each
 
 # Everyone is credited with one draw, shared among its rivals, or an unbeaten player has no rating.
 # More would pull the best and the worst toward the middle, and out of their intervals.
-_PRIOR_WINS, _MOST_AGAINST_ONE = 0.5, 0.25
-_ELO = 400 / np.log(10)
-_DEVIATIONS = 1.96
-_MOST_THREES = 10
+_PRIOR_WINS = 0.5
+_MOST_AGAINST_ONE = 0.25  # of those prior wins, against any one rival
+_ELO = 400 / np.log(10)  # rating points for each unit of log odds
+_DEVIATIONS = 1.96  # on each side of a 95% interval
+_MOST_THREES = 10  # how many certain cycles of three are listed
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ def rate(wins: Wins, seats: int = 2, per_seed: float = 1) -> list[Rating]:
     strengths = np.asarray(choix.ilsr_pairwise_dense(padded, max_iter=10_000, tol=1e-6))
     odds = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
     weights = (wins + wins.T + prior / 100) * odds * (1 - odds)  # Some pairs never meet.
-    information, mean = np.diag(weights.sum(axis=1)) - weights, 1 / len(wins)
+    information = np.diag(weights.sum(axis=1)) - weights
+    mean = 1 / len(wins)
     variances = np.linalg.inv(information + mean).diagonal() - mean  # with the mean held fixed
     # One ranking of a table gives all its duels, which vary this much more than separate ones.
     variances = variances * (seats + 1) / 3 * per_seed
@@ -65,19 +67,34 @@ class Cycle:
 
 def find_cycles(matchups: Mapping[str, Mapping[str, Matchup]]) -> list[Cycle]:
     """The certain cycles of three; then, for each player on none, its shortest of any kind."""
-    cycles: list[Cycle] = []
-    for certain in True, False:
-        beats = {
-            player: [rival for rival in matchups if _beats(matchups, player, rival, certain)]
-            for player in matchups
-        }
-        if certain:
-            cycles += [Cycle(three, True) for three in islice(_threes(beats), _MOST_THREES)]
-        for player in beats:
-            is_shown = any(player in cycle.players for cycle in cycles)
-            if not is_shown and (circle := _shortest_cycle(beats, player)):
-                cycles.append(Cycle(circle, certain))
+    surely_beats = _rivals_beaten(matchups, certain=True)
+    cycles = [
+        Cycle(three, certain=True) for three in islice(_cycles_of_three(surely_beats), _MOST_THREES)
+    ]
+    _add_shortest_cycles(cycles, surely_beats, certain=True)
+    _add_shortest_cycles(cycles, _rivals_beaten(matchups, certain=False), certain=False)
     return cycles
+
+
+def _rivals_beaten(
+    matchups: Mapping[str, Mapping[str, Matchup]], *, certain: bool
+) -> dict[str, list[str]]:
+    """The rivals that each player beats. With `certain`, only significant wins count."""
+    return {
+        player: [rival for rival in matchups if _beats(matchups, player, rival, certain)]
+        for player in matchups
+    }
+
+
+def _add_shortest_cycles(
+    cycles: list[Cycle], beats: Mapping[str, list[str]], *, certain: bool
+) -> None:
+    """Adds the shortest cycle of each player that is not on one yet."""
+    for player in beats:
+        if any(player in cycle.players for cycle in cycles):
+            continue
+        if players := _shortest_cycle(beats, player):
+            cycles.append(Cycle(players, certain))
 
 
 def _beats(
@@ -86,12 +103,15 @@ def _beats(
     mine, theirs = matchups[player].get(rival), matchups[rival].get(player)
     if player == rival or not mine or mine.score <= max(0.5, theirs.score if theirs else 0):
         return False
+    if not certain:
+        return True
     # One false win can close a cycle, so the 5% is shared among all the pairs.
     level = 1 - 0.05 / comb(len(matchups), 2)
-    return not certain or score_interval(mine.score * mine.matches, mine.matches, level)[0] > 0.5
+    low, _ = score_interval(mine.score * mine.matches, mine.matches, level)
+    return low > 0.5
 
 
-def _threes(beats: Mapping[str, list[str]]) -> Iterator[list[str]]:
+def _cycles_of_three(beats: Mapping[str, list[str]]) -> Iterator[list[str]]:
     for first in beats:
         for second in beats[first]:
             for third in beats[second]:
@@ -100,7 +120,8 @@ def _threes(beats: Mapping[str, list[str]]) -> Iterator[list[str]]:
 
 
 def _shortest_cycle(beats: Mapping[str, list[str]], start: str) -> list[str] | None:
-    paths, seen = deque([[start]]), {start}
+    paths = deque([[start]])
+    seen = {start}
     while paths:
         path = paths.popleft()
         if start in beats[path[-1]]:

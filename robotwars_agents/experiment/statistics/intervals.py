@@ -1,4 +1,4 @@
-"""Intervals and ranks for a fixed number of matches. `sequence.py` has the test that may stop."""
+"""Intervals and ranks for a fixed number of matches. `sequential.py` has tests that may stop."""
 
 from collections.abc import Sequence
 from math import log, sqrt
@@ -14,10 +14,13 @@ _FALSE_SEPARATIONS = 0.03  # in a whole table; under 5%, with room for the test 
 # Without this, a few rounds that happen to agree would give an interval of no width.
 _IMAGINED_SQUARES = 0.5
 _IMAGINED_SQUARES_OF_A_SCORE = 0.25
-_FIRST_WEIGHT, _WORTH_OF_FIRST_WEIGHT = 0.7, 0.1  # The worth is about that of one match.
+_FIRST_WEIGHT = 0.7  # the share of luck that is taken out before an entrant has any matches
+# How firmly that share is held, as a sum of squares of luck. One match adds about this much, so an
+# entrant's own matches soon outweigh it.
+_WORTH_OF_FIRST_WEIGHT = 0.1
 _FALSE_ACCUSATIONS = 0.001  # in a whole run
 _UNUSUAL = 10  # Winnings of this many times the capital are a reason to play on.
-_MOST_VARIANCE_OF_LUCK = 0.25  # That of a coin's toss. The bots' luck has at most 0.09.
+_MOST_VARIANCE_OF_LUCK = 0.25  # A coin's toss has this variance. The bots' luck has at most 0.09.
 _STAKES = np.array([0.25, 0.75, 1.5])  # A small one finds a slight edge, and a large one is quick.
 
 
@@ -29,7 +32,8 @@ def score_interval(total: float, matches: float, level: float = 0.95) -> Interva
     """
     from scipy.special import betaincinv  # It takes a second to import.
 
-    tail, lost = (1 - level) / 2, matches - total
+    tail = (1 - level) / 2
+    lost = matches - total
     low = betaincinv(total, lost + 1, tail) if total > 0 else 0
     high = betaincinv(total + 1, lost, 1 - tail) if lost > 0 else 1
     return float(low), float(high)
@@ -39,11 +43,14 @@ def luck_free_interval(scores: Scores) -> Interval:
     """Student's interval, for scores that are not confined to 0 to 1."""
     from scipy.special import stdtrit  # It takes a second to import.
 
-    mean, half = float(scores.mean()), 1.0
+    mean = float(scores.mean())
+    half = 1.0
     if len(scores) > 1:
         _, error = paired_difference(scores, _IMAGINED_SQUARES_OF_A_SCORE)
         half = float(stdtrit(len(scores) - 1, 0.975)) * error
-    return min(mean, max(0.0, mean - half)), max(mean, min(1.0, mean + half))
+    low = max(0.0, mean - half)
+    high = min(1.0, mean + half)
+    return min(mean, low), max(mean, high)  # The mean itself may be outside 0 to 1.
 
 
 class LuckWeight:
@@ -55,7 +62,8 @@ class LuckWeight:
 
     def __init__(self) -> None:
         self._matches = 0
-        self._mean_luck = self._mean_score = 0.0
+        self._mean_luck = 0.0
+        self._mean_score = 0.0
         self._squares = _WORTH_OF_FIRST_WEIGHT
         self._products = _WORTH_OF_FIRST_WEIGHT * _FIRST_WEIGHT
 
@@ -93,7 +101,8 @@ def _log_winnings(lucks: Sequence[float]) -> float:
 
 def paired_difference(differences: Scores, imagined_squares: float = 0) -> tuple[float, float]:
     """The mean of two or more differences, each on one seed, and its standard error."""
-    mean, count = float(differences.mean()), len(differences)
+    mean = float(differences.mean())
+    count = len(differences)
     squares = float(((differences - mean) ** 2).sum()) + imagined_squares
     return mean, sqrt(squares / (count - 1) / count)
 
@@ -119,9 +128,13 @@ def paired_rank_ranges(scores: Scores) -> list[tuple[int, int]]:
     If two are equal, each round's difference is as likely negative as positive, so their sum is
     small beside the root of their summed squares.
     """
-    sums, products, count = scores.sum(axis=0), scores.T @ scores, scores.shape[1]
-    own, pairs = products.diagonal(), max(1, count * (count - 1) // 2)
+    count = scores.shape[1]
+    pairs = max(1, count * (count - 1) // 2)
+    sums = scores.sum(axis=0)
+    products = scores.T @ scores
+    own_squares = products.diagonal()
     bound = NormalDist().inv_cdf(1 - _FALSE_SEPARATIONS / 2 / pairs)
-    squares = (own[:, None] + own - 2 * products).clip(1e-9)
+    # These two have a row and a column for each entrant.
+    squares = (own_squares[:, None] + own_squares - 2 * products).clip(1e-9)
     beats = sums[:, None] - sums > bound * np.sqrt(squares)
     return [(1 + int(beats[:, i].sum()), count - int(beats[i].sum())) for i in range(count)]

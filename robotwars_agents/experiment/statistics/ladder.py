@@ -15,7 +15,8 @@ from robotwars_agents.games.experts.expert import Ladder
 from robotwars_agents.games.experts.ladder import LEVELS
 
 TOP = len(LEVELS)
-BELOW, ABOVE = 0.0, TOP + 1.0  # These stand for any level below the first, or above the last.
+BELOW = 0.0  # stands for any level below the first
+ABOVE = TOP + 1.0  # stands for any level above the last
 
 _CANDIDATES = np.arange(-60, 241) / 20  # from -3 to 12
 _FIRST_RUNGS = 3, 6
@@ -37,13 +38,18 @@ class Placed(NamedTuple):
 
 
 def place(results: Sequence[Result], ladder: Ladder) -> Placed:
-    """Weighs each level by how well it fits the results, at every steepness that it may have."""
-    won, played = np.zeros(TOP), np.zeros(TOP)
+    """Estimates an entrant's level from its results.
+
+    Each candidate level is weighed by how well it fits, at every steepness the ladder may have.
+    """
+    won = np.zeros(TOP)
+    played = np.zeros(TOP)
     for rung, score in results:
         won[rung - 1] += score
         played[rung - 1] += 1
     leads = _CANDIDATES[:, None] - np.arange(1, TOP + 1)
-    log_odds = np.multiply.outer(np.geomspace(*ladder.steepness, 12), leads)
+    least, most = ladder.steepness
+    log_odds = np.multiply.outer(np.geomspace(least, most, num=12), leads)
     fits = log_odds @ won - np.logaddexp(0, log_odds) @ played  # by steepness and candidate
     weights = np.exp(fits - fits.max()).sum(axis=0)
     weights /= weights.sum()
@@ -54,7 +60,7 @@ def place(results: Sequence[Result], ladder: Ladder) -> Placed:
 
 
 def rungs_near(level: float, ladder: Ladder) -> tuple[int, int]:
-    """One below the level and one above. They are further apart if the steepness is in doubt."""
+    """A rung below the level and one above, further apart if the steepness is in doubt."""
     least, most = ladder.steepness
     reach = 0.5 if most < 4 * least else 1.25
     lower = max(1, min(TOP, floor(level - reach + 0.5)))
@@ -63,15 +69,18 @@ def rungs_near(level: float, ladder: Ladder) -> tuple[int, int]:
 
 
 def rounds_in_a_stage(known: int) -> int:
-    """Stages grow once the level is well known, so that a long run plays more at once."""
+    """The number of rounds in the stage that follows `known` rounds.
+
+    Stages grow once the level is well known, so that a long run plays more at once.
+    """
     return _STAGE * max(1, known // 16)
 
 
 def rounds_known_at(number: int) -> int:
     """How many rounds decide the rung of this one. Those of one stage can be played at once."""
     known = 0
-    while (end := known + rounds_in_a_stage(known)) < number:
-        known = end
+    while known + rounds_in_a_stage(known) < number:
+        known += rounds_in_a_stage(known)
     return known
 
 
@@ -90,7 +99,10 @@ class Climb:
         self._results[entrant][number] = result
 
     def rungs(self, entrants: Iterable[str], number: int) -> tuple[int, int]:
-        """For these entrants together. It is a forecast while an earlier stage is unfinished."""
+        """The two rungs of a round's stage, from these entrants' results taken together.
+
+        While an earlier stage is unfinished, they are only a forecast.
+        """
         known = rounds_known_at(number)
         by_round = (each for entrant in entrants for each in self._results[entrant].items())
         results = tuple(sorted(result for earlier, result in by_round if earlier <= known))

@@ -18,9 +18,9 @@ _CANDIDATES = np.arange(-999, 1000) / 1000
 # Each gambler splits its money among these stakes, as shares of what would ruin it: bold ones
 # find a large gap soon, and timid ones a small gap in the end.
 _STAKES = np.array([0.1, 0.3, 0.55, 0.8, 0.95])[:, None]
-_WINNING = 40
-_FURTHEST_FORECAST = 1_000_000
-_LEAST_PAIRS = 12
+_WINNING_MULTIPLE = 40  # A gambler who multiplies its money by this rules its candidate out.
+_FURTHEST_FORECAST = 1_000_000  # pairs
+_LEAST_PAIRS = 12  # before the mixture test narrows its interval
 _MIXTURE_PAIRS = 6  # The mixture's interval is at its best at about eight times as many pairs.
 _IMAGINED_SQUARES = 0.25  # Without this, pairs that happen to agree would give no width.
 
@@ -35,7 +35,9 @@ class SequentialTest(ABC):
     """The interval and the verdict for the pairs so far."""
 
     def __init__(self, margin: float) -> None:
-        self._margin, self._total, self.pairs = margin, 0.0, 0
+        self._margin = margin
+        self._total = 0.0
+        self.pairs = 0
 
     def add(self, difference: float) -> None:
         """Takes B's score minus A's."""
@@ -55,9 +57,11 @@ class SequentialTest(ABC):
         return self._verdict(self.interval)
 
     def pairs_to_go(self) -> int | None:
-        """How many more a verdict would take, if they fell as those so far have."""
+        """How many more pairs a verdict would take, if they fell as those so far have."""
+        if not self.pairs:
+            return None
         more = 1
-        while self.pairs and more < _FURTHEST_FORECAST:
+        while more < _FURTHEST_FORECAST:
             if self._verdict(self._around_mean(self._bounds_after(more))) != "inconclusive":
                 return more
             more += 1 + more // 20
@@ -72,7 +76,7 @@ class SequentialTest(ABC):
         """The bounds after this many more pairs like those so far."""
 
     def _around_mean(self, bounds: Interval) -> Interval:
-        """Bounds that only narrow can be left behind by a mean that moves."""
+        """Widens the bounds to include the mean, which can move outside bounds that only narrow."""
         return float(min(bounds[0], self.mean)), float(max(bounds[1], self.mean))
 
     def _verdict(self, interval: Interval) -> Verdict:
@@ -85,7 +89,7 @@ class SequentialTest(ABC):
 
 
 class BettingTest(SequentialTest):
-    """For differences from -1 to 1. It is exact, but pays for that whole range.
+    """The test for differences from -1 to 1. It is exact, but wide enough for that whole range.
 
     For each candidate mean, one gambler bets that the truth is higher and another that it is lower.
     If the candidate is the truth, neither can expect to gain, so by Ville's inequality each has at
@@ -110,21 +114,25 @@ class BettingTest(SequentialTest):
                     return True
             return False
 
-        return bisect_left(range(most), True, 1, key=is_enough)
+        # This finds the first number from 1 that is enough, or else `most`.
+        return bisect_left(range(most), x=True, lo=1, key=is_enough)
 
     def _bounds_after(self, more: int) -> Interval:
-        return self._narrowed(self._log_wealth * (1 + more / self.pairs)) if more else self._bounds
+        if not more:
+            return self._bounds
+        return self._narrowed(self._log_wealth * (1 + more / self.pairs))
 
     def _narrowed(self, log_wealth: NDArray[np.float64]) -> Interval:
         low, high = self._bounds
         inside = slice(_CANDIDATES.searchsorted(low), _CANDIDATES.searchsorted(high, "right"))
-        too_low, too_high = np.exp(log_wealth[..., inside].clip(-50, 50)).mean(axis=1) >= _WINNING
-        left = _CANDIDATES[inside]
-        return left[too_low].max(initial=low), left[too_high].min(initial=high)
+        wealth = np.exp(log_wealth[..., inside].clip(-50, 50)).mean(axis=1)  # over the stakes
+        too_low, too_high = wealth >= _WINNING_MULTIPLE
+        candidates = _CANDIDATES[inside]
+        return candidates[too_low].max(initial=low), candidates[too_high].min(initial=high)
 
 
 class MixtureTest(SequentialTest):
-    """For luck-free differences, which have no fixed range and a small spread.
+    """The test for luck-free differences, which have no fixed range and a small spread.
 
     It is the normal-mixture sequence of Waudby-Smith and others, "Time-uniform central limit theory
     and asymptotic confidence sequences". Its spread is estimated, so it waits for a few pairs.
@@ -142,7 +150,8 @@ class MixtureTest(SequentialTest):
         return min(most, max(1, _LEAST_PAIRS - self.pairs))
 
     def _bounds_after(self, more: int) -> Interval:
-        if (pairs := self.pairs + more) < _LEAST_PAIRS:
+        pairs = self.pairs + more
+        if pairs < _LEAST_PAIRS:
             return -1, 1
         squares = (self._squares / self.pairs - self.mean**2) * pairs + _IMAGINED_SQUARES
         spread = pairs + _MIXTURE_PAIRS
@@ -152,4 +161,6 @@ class MixtureTest(SequentialTest):
 
 def new_test(experiment: Experiment) -> SequentialTest:
     """The test that suits an experiment's scores."""
-    return (MixtureTest if experiment.measures_luck else BettingTest)(experiment.margin)
+    if experiment.measures_luck:
+        return MixtureTest(experiment.margin)
+    return BettingTest(experiment.margin)

@@ -44,7 +44,7 @@ class MatchCache(MatchStore):
             raise InputError(f"{option('cache', str(folder))}: {problem}") from None
 
     def can_share(self, scheduled: ScheduledMatch) -> bool:
-        """A match is not shared if one of its players could have changed unseen."""
+        """Whether a match may be cached, which it may not if a player could change unnoticed."""
         players = _players(scheduled)
         has_function = any(
             each.is_object and not each.reads_prompts for each in code_among(players)
@@ -97,7 +97,7 @@ class MatchCache(MatchStore):
             for measure in luck_measures_like(scheduled.value_function)
         ]
         stored = [name for name in names if (self.folder / name).exists()]
-        return (stored or names)[0]
+        return stored[0] if stored else names[0]
 
     def _try_to_take(self, lock: FileLock) -> bool:
         try:
@@ -110,10 +110,10 @@ class MatchCache(MatchStore):
 
 
 def _is_reusable(scheduled: ScheduledMatch, rows: list[Row]) -> bool:
-    """Whether it shows what these players do, and nothing that was peculiar to its run."""
+    """Whether a match shows what its players do, and nothing that was peculiar to its run."""
     match = rows[0].match
     answered_at = match.provenance.answered_at if match.provenance else {}
-    is_from_here = all(
+    is_from_own_servers = all(
         warrior.address and answered_at.get(warrior.model, set()) <= {warrior.address}
         for warrior in warriors_among(_players(scheduled))
     )
@@ -122,7 +122,7 @@ def _is_reusable(scheduled: ScheduledMatch, rows: list[Row]) -> bool:
         for row in rows
     )
     is_outdated = match.has_changed_code or any(row.forfeits or row.unreadable for row in rows)
-    return is_finished(rows) and is_from_here and not (is_altered or is_outdated)
+    return is_finished(rows) and is_from_own_servers and not (is_altered or is_outdated)
 
 
 def _players(scheduled: ScheduledMatch) -> list[Entrant]:
@@ -130,11 +130,14 @@ def _players(scheduled: ScheduledMatch) -> list[Entrant]:
 
 
 def _as_reused(lines: Iterable[Line], scheduled: ScheduledMatch, setup: Setup) -> Iterator[Line]:
+    """A cached record's lines, marked as reused, with the names and prices that apply now."""
     prices: dict[str, TokenPrices | None] = {}
     for line in lines:
         if line.type == "setup":
             prices = changed_prices(scheduled, line)
-            line.players, line.round, line.is_reused = setup.players, setup.round, True
+            line.players = setup.players
+            line.round = setup.round
+            line.is_reused = True
         elif line.type == "reply" and line.player in prices:
             line.cost_usd = repriced(line, prices[line.player])
         elif line.type == "failure" and line.usage and line.player in prices:

@@ -48,7 +48,8 @@ NEWER_RUN = (
     "resuming the folder carries that on."
 )
 
-_NUMBERED = re.compile(r"(\w+)-design([0-9]+)")
+# A match's key, and the number of the last experiment that scored it.
+_SUPERSEDED_NAME = re.compile(r"(?P<key>\w+)-design(?P<number>[0-9]+)")
 
 
 class ExperimentFolder(ExitStack):
@@ -56,7 +57,9 @@ class ExperimentFolder(ExitStack):
 
     def __init__(self, experiment: Experiment, out: Path | None) -> None:
         super().__init__()
-        self._experiment, self._out, self._is_locked = experiment, out, False
+        self._experiment = experiment
+        self._out = out
+        self._is_locked = False
         self._has_set_aside = False
         if out and out.exists():
             self._lock(out)
@@ -67,7 +70,7 @@ class ExperimentFolder(ExitStack):
             store_experiment(self._experiment, self._out, is_new=self._has_set_aside)
 
     def note_spending(self, scoring: Scoring) -> None:
-        """Enters its finished matches in the folder's account."""
+        """Enters what each finished match cost in the folder's account."""
         if not self._out:
             return
         finished = {}
@@ -79,11 +82,12 @@ class ExperimentFolder(ExitStack):
     def begin_playing(self) -> None:
         """Removes the last run's result files, but not a finished result."""
         if self._out:
-            for name in (INDEX, STOP) if finished_summary(self._out) else RESULT_FILES:
+            stale = (INDEX, STOP) if finished_summary(self._out) else RESULT_FILES
+            for name in stale:
                 (self._out / name).unlink(missing_ok=True)
 
     def set_aside(self, keys: Iterable[str]) -> None:
-        """Moves these matches out of the schedule's way. They are kept, being paid for."""
+        """Moves these matches out of the schedule's way. They were paid for, so they are kept."""
         if self._out:
             self.begin_playing()
             self._has_set_aside = True
@@ -95,7 +99,8 @@ class ExperimentFolder(ExitStack):
         self, scoring: Scoring, summary: Evaluation | Comparison, stop: Stop, warn: Warn
     ) -> None:
         """Writes the result files, but never puts a stopped result over a finished one."""
-        if not (out := self._out):
+        out = self._out
+        if not out:
             return
         self.note_spending(scoring)
         try:
@@ -117,7 +122,8 @@ class ExperimentFolder(ExitStack):
         with ExitStack() as held:
             held.enter_context(locked(out))
             refuse_other_runs(out, but=EVALUATION_FILE)
-            if (old := stored_experiment(out)) and old.noun != self._experiment.noun:
+            old = stored_experiment(out)
+            if old and old.noun != self._experiment.noun:
                 refuse_overwrite(out / EVALUATION_FILE, old.noun)
             self.push(held.pop_all())
         self._is_locked = True
@@ -136,10 +142,11 @@ def supersede(match: Path, label: str) -> None:
 
 def superseded_since(out: Path, experiment: int) -> dict[str, str]:
     """By key, the folders of the Nth experiment's matches that a later experiment has replaced."""
-    names = (_NUMBERED.fullmatch(path.name) for path in out.glob(f"{SUPERSEDED_FOLDER}/*"))
-    later = [name for name in names if name and int(name[2]) >= experiment]
-    later.sort(key=lambda name: -int(name[2]))
-    return {name[1]: f"{SUPERSEDED_FOLDER}/{name[0]}" for name in later}
+    names = (_SUPERSEDED_NAME.fullmatch(path.name) for path in out.glob(f"{SUPERSEDED_FOLDER}/*"))
+    later = [name for name in names if name and int(name["number"]) >= experiment]
+    # If a match was replaced more than once, its earliest folder comes last and so is chosen.
+    later.sort(key=lambda name: -int(name["number"]))
+    return {name["key"]: f"{SUPERSEDED_FOLDER}/{name.group()}" for name in later}
 
 
 def shown_experiment(folder: Path) -> Experiment | None:

@@ -59,7 +59,7 @@ class StoredSummary(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """Raises OSError or ValueError."""
+        """Reads a `summary.json`. Raises OSError or ValueError."""
         return cls.model_validate(json.loads(path.read_bytes()))
 
 
@@ -90,7 +90,7 @@ class ListedMatch(BaseModel):
 
     @property
     def folder(self) -> str:
-        """Its folder, from the experiment's."""
+        """The match's folder, relative to the experiment's."""
         return f"{SUPERSEDED_FOLDER if self.is_superseded else MATCHES_FOLDER}/{self.key}"
 
 
@@ -102,7 +102,7 @@ class _IndexHead(BaseModel):
 
 
 def write_results(out: Path, scoring: Scoring, summary: Evaluation | Comparison) -> None:
-    """Raises OSError, and then leaves the last run's files as they were."""
+    """Writes the table, the summary and the index. An OSError leaves the old files as they were."""
     shared = _without_own_paths(summary)
     text = (json.dumps(asdict(shared), indent=2) + "\n").encode()
     replace_whole(
@@ -115,7 +115,10 @@ def write_results(out: Path, scoring: Scoring, summary: Evaluation | Comparison)
 
 
 def index_findings(folder: Path, scoring: Scoring, explained: Evaluation | Comparison) -> None:
-    """`explain` reviews more than a run may have, and the page should then show the same."""
+    """Puts the findings of `explain` in the index, so that the page shows the same ones.
+
+    They can differ from the run's own, since `explain` may review more decisions.
+    """
     indexed = indexed_scores(scoring.experiment, folder)
     if not indexed:
         return
@@ -172,8 +175,10 @@ def indexed_scores(
 
 
 def game_stamp(game: AnyGame) -> str:
-    """What changes if a user's game is edited, or if the game gets another expert."""
-    return f"{game.source and game.source.fingerprint} {game.expert and game.expert.name}"
+    """A text that changes if a user's game is edited, or if the game gets another expert."""
+    fingerprint = game.source.fingerprint if game.source else None
+    expert = game.expert.name if game.expert else None
+    return f"{fingerprint} {expert}"
 
 
 def files_behind_scores(folder: Path) -> Iterable[Path]:
@@ -192,38 +197,60 @@ def stored_stop(folder: Path) -> Stopped | None:
 
 def stop_reason(folder: Path) -> str:
     """Why the folder's newest experiment is not finished, if it is not."""
-    return stop.reason if (stop := stored_stop(folder)) else UNFINISHED
+    stop = stored_stop(folder)
+    return stop.reason if stop else UNFINISHED
 
 
 def finished_summary(folder: Path) -> StoredSummary | None:
     """The result of the last run in the folder that finished."""
     with suppress(OSError, ValueError):
-        if (summary := StoredSummary.read(folder / SUMMARY)).status == "finished":
+        summary = StoredSummary.read(folder / SUMMARY)
+        if summary.status == "finished":
             return summary
     return None
 
 
 def _without_own_paths(summary: Evaluation | Comparison) -> Evaluation | Comparison:
-    out, reason = summary.out and shortened(summary.out), summary.reason
-    return replace(summary, out=out, reason=reason and shareable(reason))
+    out = shortened(summary.out) if summary.out else summary.out
+    reason = shareable(summary.reason) if summary.reason else summary.reason
+    return replace(summary, out=out, reason=reason)
 
 
 def _matches(scoring: Scoring) -> Iterator[tuple[PlayedMatch, list[Row], bool]]:
     """Each match that was begun, with its rows and whether it is scored."""
-    for rows, is_counted in (scoring.scored, True), (scoring.unscored, False):
-        for match, its_rows in by_match(rows):
-            yield match, its_rows, is_counted
+    for match, rows in by_match(scoring.scored):
+        yield match, rows, True
+    for match, rows in by_match(scoring.unscored):
+        yield match, rows, False
 
 
 def _table(scoring: Scoring) -> Iterator[str]:
+    """The text of `results.csv`: its headings, and then the lines of one match at a time."""
     figures = [figure for figure in scoring.game.style if figure is not INVALID]
     varied = {p.id: varied_in(p) for p in prompted_among(scoring.experiment.players)}
     standing = [field.name for field in fields(Standing)]
     headings = [
-        *("round", "match", "seed", "status", "ending", "turns", "counted"),
-        *("player", "seat", "role", "won", "turns_survived", *standing, *REASONS),
+        "round",
+        "match",
+        "seed",
+        "status",
+        "ending",
+        "turns",
+        "counted",
+        "player",
+        "seat",
+        "role",
+        "won",
+        "turns_survived",
+        *standing,
+        *REASONS,
         *(figure.name for figure in figures),
-        *("forfeits", "model", "varied", "opponent", "luck_removed", "reasoning_tokens"),
+        "forfeits",
+        "model",
+        "varied",
+        "opponent",
+        "luck_removed",
+        "reasoning_tokens",
         "characters_said",
     ]
     yield BYTE_ORDER_MARK + as_csv([headings])
@@ -231,12 +258,24 @@ def _table(scoring: Scoring) -> Iterator[str]:
         status = "finished" if match.ending else "stopped"
         yield as_csv(
             [
-                *(match.round, match.folder, match.seed, status, match.ending, match.turns),
-                *(int(is_counted), row.name, row.seat, "entrant" if row.is_entrant else "opponent"),
-                *(int(row.won), row.turns_survived, *(getattr(row, name) for name in standing)),
+                match.round,
+                match.folder,
+                match.seed,
+                status,
+                match.ending,
+                match.turns,
+                int(is_counted),
+                row.name,
+                row.seat,
+                "entrant" if row.is_entrant else "opponent",
+                int(row.won),
+                row.turns_survived,
+                *(getattr(row, name) for name in standing),
                 *(int(row.count(reason)) for reason in REASONS),
                 *(figure.of(row.counts) for figure in figures),
-                *(len(row.forfeits), row.model, varied[row.name] if row.model else None),
+                len(row.forfeits),
+                row.model,
+                varied[row.name] if row.model else None,
                 ", ".join(name for name, _ in row.rivals),
                 row.luck,
                 row.reasoning_tokens,

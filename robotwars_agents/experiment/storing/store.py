@@ -40,6 +40,7 @@ def score_stored(experiment: Experiment, out: Path | None) -> Scoring:
     if not (out and (out / MATCHES_FOLDER).is_dir()):
         return scoring
     store = MatchStore(out)
+    # Counting the folders saves walking a long schedule to its end.
     unseen = len(list((out / MATCHES_FOLDER).iterdir())) + len(experiment.superseded)
     for one_round in scoring.schedule.rounds():
         found = sum((out / scheduled.folder).exists() for scheduled in one_round)

@@ -20,25 +20,32 @@ from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.prompted import MOST_UNREADABLE, unversioned_agents
 from robotwars_agents.players.warrior import warriors_among
 
-_DECIDE_LATENESS = "timeout", "on_timeout", "concurrency"
+_LATENESS_LIMITS = "timeout", "on_timeout", "concurrency"  # They decide whether a player forfeits.
 _AGENT_PLAYED = "an agent played that may have changed since"
 
 
 class Unplayed:
-    """Iterate over it for the matches that must be played."""
+    """The matches of an experiment that must be played, as an iterable.
+
+    `is_repeat` says that a command or a call has asked for the experiment anew. The stored matches
+    of an agent that has no version are then outdated, since the agent may have changed.
+    """
 
     def __init__(
         self, stored: Scoring, cache: MatchCache | None, *, is_repeat: bool = False
     ) -> None:
-        """`is_repeat` says that a command or a call has asked for the experiment anew."""
-        self._experiment, self._schedule, self._cache = stored.experiment, stored.schedule, cache
+        self._experiment = stored.experiment
+        self._schedule = stored.schedule
+        self._cache = cache
         self._finished: dict[str, list[Row]] = {}
         self.outdated: set[str] = set()  # the keys of stored matches that must be played again
         self._causes: set[str] = set()
         self._set_up_wrongly = _set_up_wrongly(stored)
-        if is_repeat and stored.out and (repeated := _agents_matches(self._experiment, stored.out)):
-            self.outdated |= repeated
-            self._causes.add(_AGENT_PLAYED)
+        if is_repeat and stored.out:
+            repeated = _unversioned_agents_matches(self._experiment, stored.out)
+            if repeated:
+                self.outdated |= repeated
+                self._causes.add(_AGENT_PLAYED)
         for match, rows in by_match(stored.rows):
             if causes := set(self._why_outdated(rows)):
                 self.outdated.add(match.key)
@@ -47,7 +54,9 @@ class Unplayed:
                 self._finished[match.key] = rows
 
     def __iter__(self) -> Iterator[ScheduledMatch]:
-        for one_round in () if self.last_round else self._schedule.rounds():
+        if self.last_round:  # The folder and the cache hold all that the run needs.
+            return
+        for one_round in self._schedule.rounds():
             yield from (scheduled for scheduled in one_round if not self._rows(scheduled))
 
     def is_stored(self, scheduled: ScheduledMatch) -> bool:
@@ -72,7 +81,8 @@ class Unplayed:
             return None
         scoring = Scoring(self._experiment, None)
         for number, one_round in enumerate(scoring.schedule.rounds(), 1):
-            if not all(matches := list(map(self._rows, one_round))):
+            matches = [self._rows(scheduled) for scheduled in one_round]
+            if not all(matches):
                 break
             scoring.add(matches)
             if not scoring.can_go_on:
@@ -81,8 +91,12 @@ class Unplayed:
 
     @cached_property
     def experiment(self) -> Experiment | None:
-        """The experiment with only the entrants that must play, who alone need a key; or None."""
-        everyone, keys = self._experiment.entrants, set[str]()
+        """The experiment with only the entrants that must play, or None if none must.
+
+        The other entrants need no API key.
+        """
+        everyone = self._experiment.entrants
+        keys: set[str] = set()
         for scheduled in self:
             keys |= {seat.entrant.key for seat in scheduled.seats.values() if seat.scored}
             if len(keys) == len(everyone):
@@ -93,7 +107,8 @@ class Unplayed:
     def _rows(self, scheduled: ScheduledMatch) -> list[Row]:
         rows = self._finished.get(scheduled.key, [])
         if self._cache and not rows:
-            note_results(self._schedule, rows := self._cache.read(scheduled))
+            rows = self._cache.read(scheduled)
+            note_results(self._schedule, rows)
         return rows
 
     def _why_outdated(self, rows: list[Row]) -> Iterator[str]:
@@ -103,43 +118,55 @@ class Unplayed:
         for row in rows:
             if row.unreadable and row.name in self._set_up_wrongly:
                 yield "an agent was set up wrongly"
-            for then, seconds in row.forfeits:
-                for name in _DECIDE_LATENESS:
-                    if getattr(then, name) != getattr(limits, name):
+            for old_limits, seconds in row.forfeits:
+                for name in _LATENESS_LIMITS:
+                    if getattr(old_limits, name) != getattr(limits, name):
                         yield f"a player forfeited under another {name}"
                 if row.model and seconds not in self._deadlines(row.name):
                     yield "a player forfeited under another timeout"
 
     def _deadlines(self, name: str) -> set[float]:
-        """Those that this player has now. A models file may give it its own."""
+        """The reply timeouts that this player has now. A models file may give it its own."""
         warriors = [each for each in warriors_among(self._experiment.players) if each.id == name]
         listed = [timeout for each in warriors for timeout in each.timeouts] or [None]
         return set(map(self._experiment.limits.reply_timeout, listed))
 
 
 def _set_up_wrongly(stored: Scoring) -> set[str]:
-    """The agents whose unreadable replies stopped the run. Those must not count once it goes on."""
-    unreadable, readable = Counter[str](), set()
-    for row in [] if stored.complete else stored.rows:
+    """The agents whose unreadable replies stopped the run.
+
+    Those replies must not count once the run goes on.
+    """
+    if stored.complete:
+        return set()
+    unreadable: Counter[str] = Counter()
+    readable = set()
+    for row in stored.rows:
         unreadable[row.name] += row.unreadable
         if row.decisions and not row.unreadable:
             readable.add(row.name)
     return {name for name, count in unreadable.items() if count >= MOST_UNREADABLE} - readable
 
 
-def _agents_matches(experiment: Experiment, out: Path) -> set[str]:
-    """The keys of the stored matches of its agents that have no version, bar a stopped run's.
+def _unversioned_agents_matches(experiment: Experiment, out: Path) -> set[str]:
+    """The keys of the stored matches that were played by an agent that has no version.
 
-    Those outside its schedule are included, or a longer one could pick them up later.
+    The agents of a stopped run are left out, so that it can go on. Matches outside the schedule
+    are included, or a longer schedule could pick them up later.
     """
     agents = unversioned_agents(experiment.players)
-    if not (agents and (earlier := stored_experiment(out))):
+    if not agents:
+        return set()
+    earlier = stored_experiment(out)
+    if not earlier:
         return set()
     is_same_game = (earlier.game, earlier.game_source) == (experiment.game, experiment.game_source)
     if is_same_game and not score_stored(earlier, out).complete:
         agents = [each for each in agents if not _is_among(each, earlier.players)]
+    if not agents:
+        return set()
     keys = set()
-    for folder in out.glob(f"{MATCHES_FOLDER}/*") if agents else ():
+    for folder in out.glob(f"{MATCHES_FOLDER}/*"):
         with suppress(BadRecord, InputError):  # One that is scheduled is reported when it is read.
             setup = next(iter(FileRecord(folder)))
             played = setup.players if setup.type == "setup" else []
