@@ -8,7 +8,7 @@ Change = Literal["dropped", "renamed", "merged", "lost", "unseen", "refused"]
 Changes = frozenset[tuple[str, Change]]
 
 SYSTEM = "system"  # stands for the system message, among the names of settings
-TRAFFIC = "traffic"  # stands for the request and its response, likewise
+TRAFFIC = "traffic"  # stands for the request and its response, among those names
 
 # Each setting with the ways that providers spell it. Those that matter least come first.
 _SPELLINGS = {
@@ -22,6 +22,7 @@ _SPELLINGS = {
     "reasoning_effort": r"reasoning[_.]?effort|support thinking",
 }
 SAMPLING = tuple(_SPELLINGS)
+# The keys under which each setting may appear in a request's body.
 _IN_A_BODY = _SPELLINGS | {
     "top_k": "top_?k|k",
     "top_p": "top_?p|p",
@@ -30,7 +31,7 @@ _IN_A_BODY = _SPELLINGS | {
 
 
 class Adjustments:
-    """The search for one model and one set of settings.
+    """Searches for the least changes to one set of settings that one model accepts.
 
     A refusal often names innocent settings too, so each one that it names is tried alone first.
     """
@@ -46,11 +47,19 @@ class Adjustments:
     def refused(self, tried: Changes, remedies: Iterable[tuple[str, Change]]) -> None:
         """Notes that a call with these changes was refused, and what its error suggests."""
         self._refused.add(tried)
-        self._untried |= {frozenset((dict(tried) | {name: how}).items()) for name, how in remedies}
-        self._untried = self._untried - self._refused or {tried}
+        self._untried |= {_with_change(tried, name, how) for name, how in remedies}
+        self._untried = self._untried - self._refused
+        if not self._untried:
+            self._untried = {tried}
+
+
+def _with_change(changes: Changes, name: str, how: Change) -> Changes:
+    """The changes with one more, which replaces any earlier change to the same setting."""
+    return frozenset((dict(changes) | {name: how}).items())
 
 
 def _loss(changes: Changes) -> tuple[int, list[int], int]:
+    """A sort key: the fewest dropped settings, then the least important, then fewest changes."""
     dropped = sorted(
         (SAMPLING.index(name) for name, how in changes if how == "dropped"), reverse=True
     )
@@ -70,8 +79,10 @@ def setting_named(key: str) -> str:
     """The setting that a key of a request's body stands for, or "" if it is none of them."""
     if key == "effort":
         return "reasoning_effort"
-    found = (name for name, ways in _SPELLINGS.items() if re.fullmatch(ways, key, re.IGNORECASE))
-    return next(found, "")
+    for name, spellings in _SPELLINGS.items():
+        if re.fullmatch(spellings, key, re.IGNORECASE):
+            return name
+    return ""
 
 
 def left_out(sampling: Mapping[str, Any], body: Mapping[str, Any]) -> Iterator[str]:

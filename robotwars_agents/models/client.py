@@ -13,6 +13,7 @@ from contextlib import (
     suppress,
 )
 from dataclasses import dataclass, replace
+from functools import partial
 
 from opentelemetry.trace import SpanKind, Tracer
 from tenacity import AsyncRetrying
@@ -33,7 +34,8 @@ from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.tracing import spans
 from robotwars_agents.waits import WAITS
 
-_SECONDS_TO_STORE = 0.25  # The agent itself may be holding up the event loop.
+# How long an agent waits for its usage to be stored. It may itself be holding up the event loop.
+_SECONDS_TO_STORE = 0.25
 
 
 class Overflow(Stop):
@@ -57,7 +59,8 @@ class ModelClient:
         """Retries until the model replies, or raises Stop. A forfeit is a reply that is `late`."""
         if not (endpoint := self.pool.endpoints.get(request.model)):
             raise Stop(f"a match of {request.warrior} left the cache, and must now be played")
-        failures, index = Counter[int](), 0
+        failures: Counter[int] = Counter()  # by route
+        index = 0  # of the latest attempt's route
 
         async def attempt() -> Reply:
             nonlocal index
@@ -65,10 +68,13 @@ class ModelClient:
             try:
                 return await self._attempt(endpoint, index, request, tracer, on_attempt)
             except Failure as failure:
-                failures[index] += failure.kind != "parameter"
+                if failure.kind != "parameter":
+                    failures[index] += 1
                 raise
 
-        reply = await self._retried(attempt, request, on_attempt, lambda: endpoint.routes[index])
+        reply = await self._with_retries(
+            attempt, request, on_attempt, last_route=lambda: endpoint.routes[index]
+        )
         self._check_cost(
             reply,
             f"{request.model} reports no usage",
@@ -79,18 +85,27 @@ class ModelClient:
     async def ask_agent(
         self, request: Request, send: Send, tracer: Tracer, on_attempt: OnAttempt
     ) -> Reply:
-        """`ask` for a user's agent or program, which `send` runs once."""
-        call = Call(request.model, 0, "", request.estimated_tokens, None, None)
-        facts, timeout = request_attributes(request), self.pool.limits.reply_timeout()
+        """Asks a user's agent or program as `ask` asks a model. `send` makes one attempt."""
+        call = Call(
+            request.model,
+            route=0,
+            settings="",
+            tokens=request.estimated_tokens,
+            likely_cost=None,
+            highest_cost=None,
+        )
+        attributes = request_attributes(request)
+        timeout = self.pool.limits.reply_timeout()
 
         async def attempt() -> Reply:
             async with self._permitted(call, on_attempt) as (permit, meter):
-                reply = await _send(send(meter), meter, facts, timeout, tracer)
-                reply.adjusted |= dict.fromkeys(request.sampling, "dropped")  # It keeps its own.
+                reply = await _send(send(meter), meter, attributes, timeout, tracer)
+                # An agent keeps its own sampling settings.
+                reply.adjusted |= dict.fromkeys(request.sampling, "dropped")
                 _note_reply(permit, reply)
                 return reply
 
-        reply = await self._retried(attempt, request, on_attempt, lambda: None)
+        reply = await self._with_retries(attempt, request, on_attempt, last_route=lambda: None)
         self._check_cost(
             reply,
             f"{request.model}: the cost of its reply is not known",
@@ -98,7 +113,7 @@ class ModelClient:
         )
         return reply
 
-    async def _retried(
+    async def _with_retries(
         self,
         attempt: Callable[[], Awaitable[Reply]],
         request: Request,
@@ -112,7 +127,8 @@ class ModelClient:
                 on_attempt(failure)
                 raise
 
-        limits, policy = self.pool.limits, RetryPolicy(request.model, self.pool, self.warn)
+        limits = self.pool.limits
+        policy = RetryPolicy(request.model, self.pool, self.warn)
         retrying = AsyncRetrying(retry=policy.retry, wait=policy.wait, sleep=self._sleep)
         try:
             reply: Reply = await retrying(recorded_attempt)
@@ -123,11 +139,13 @@ class ModelClient:
             timeout = limits.reply_timeout(route.deployment.timeout if route else None)
             if failure.kind == "late" and limits.on_timeout == "forfeit":
                 return Reply(text="", finish="late", seconds=timeout)
-            stop = giving_up(failure, request, route, policy.slow, timeout)
-            raise (Overflow(str(stop)) if failure.kind == "overflow" else stop) from None
+            stop = giving_up(failure, request, route, policy.slow_failures, timeout)
+            if failure.kind == "overflow":
+                raise Overflow(str(stop)) from None
+            raise stop from None
         self.pool.answered.add(request.model)
-        for change in reply.adjusted.items():
-            self.warn(f"{request.warrior} on {request.model}: {describe(*change)}")
+        for setting, change in reply.adjusted.items():
+            self.warn(f"{request.warrior} on {request.model}: {describe(setting, change)}")
         return reply
 
     def _check_cost(self, reply: Reply, problem: str, fix: str) -> None:
@@ -150,22 +168,24 @@ class ModelClient:
     ) -> Reply:
         request = endpoint.with_defaults(index, request)
         adjustments = endpoint.adjustments(index, request)
-        call, route = endpoint.call(index, request), endpoint.routes[index]
+        call = endpoint.call(index, request)
+        route = endpoint.routes[index]
         timeout = self.pool.limits.reply_timeout(route.deployment.timeout)
         permitted = self._permitted(call, on_attempt, is_embedded=endpoint.embedded)
         async with permitted as (permit, meter):
             request = replace(request, changes=adjustments.next())
-            facts = request_attributes(request, route)
+            attributes = request_attributes(request, route)
             async with chat_model_run(request, route) as tell_host:
                 try:
                     reply = await _send(
-                        endpoint.send(index, request), meter, facts, timeout, tracer
+                        endpoint.send(index, request), meter, attributes, timeout, tracer
                     )
                 except Failure as failure:
                     if failure.remedies:
                         adjustments.refused(request.changes, failure.remedies)
                     raise
-                if reply.cost_source == "estimate":  # It used up its limit, and no usage was given.
+                if reply.cost_source == "estimate":
+                    # The reply used up max_tokens, and the provider gave no usage.
                     reply.cost_usd = call.highest_cost or permit.likely_cost
                 if reply.cost_usd is None and self.pool.limits.has_default_cap:
                     reply.assumed_usd = endpoint.assumed_cost(index, request, reply)
@@ -203,37 +223,9 @@ class ModelClient:
     ) -> Iterator[CallMeter]:
         """Counts an attempt that brings no reply, at its likely cost unless the bill is known."""
         estimate = Usage(cost_usd=permit.likely_cost, cost_source="estimate")
-        loop, loops_thread, is_over = asyncio.get_running_loop(), threading.get_ident(), False
-
-        def tell(what: Failure | Waiting) -> None:
-            # On a full disk, the next line that must be written stops the run.
-            with suppress(Stop):
-                on_attempt(what)
-
-        def tell_of_wait() -> None:
-            if not is_over:
-                tell(Waiting(meter.usage() or estimate))
-
-        def store() -> None:
-            """Waits for the line to be written, since the agent's next step may be a crash."""
-            if threading.get_ident() == loops_thread:
-                tell_of_wait()
-                return
-            is_written = threading.Event()
-            with suppress(RuntimeError):  # The run is over, and its loop is closed.
-                loop.call_soon_threadsafe(tell_of_wait)
-                loop.call_soon_threadsafe(is_written.set)
-                is_written.wait(_SECONDS_TO_STORE)
-
-        def allow_another(so_far: Spend) -> None:
-            if self.stop.reason:
-                raise self.stop.reason
-            permit.count_another(so_far)
-
-        meter, timer = (
-            CallMeter(allow_another, store),
-            loop.call_later(WAITS.long_call, tell_of_wait),
-        )
+        recorder = _UsageRecorder(on_attempt, estimate, partial(self._allow_another, permit))
+        meter = recorder.meter
+        timer = asyncio.get_running_loop().call_later(WAITS.long_call, recorder.record_waiting)
         if is_free:
             timer.cancel()
         try:
@@ -248,21 +240,66 @@ class ModelClient:
             raise
         except BaseException as error:  # It was cancelled, or an agent interrupted its host.
             is_cancelled = isinstance(error, asyncio.CancelledError)
-            bill = estimate if is_cancelled and not is_free else None
-            if bill := _with_steps(meter.usage(), meter) or bill:
+            bill = _with_steps(meter.usage(), meter)
+            if not bill and is_cancelled and not is_free:
+                bill = estimate
+            if bill:
                 permit.spent = bill.spend
-                tell(Failure("abandoned", "the run ended before the reply came", usage=bill))
+                recorder.record(
+                    Failure("abandoned", "the run ended before the reply came", usage=bill)
+                )
             raise
         finally:
-            is_over = True
+            recorder.is_over = True
             timer.cancel()
+
+    def _allow_another(self, permit: Permit, so_far: Spend) -> None:
+        """Counts an agent's next model call, or raises Stop to forbid it."""
+        if self.stop.reason:
+            raise self.stop.reason
+        permit.count_another(so_far)
 
     async def _sleep(self, seconds: float) -> None:
         async with self.stop.waiting():
             await asyncio.sleep(seconds)
 
 
+class _UsageRecorder:
+    """Records the usage of an attempt that has no reply yet, in case the process is killed."""
+
+    def __init__(
+        self, on_attempt: OnAttempt, estimate: Usage, allow_another: Callable[[Spend], None]
+    ) -> None:
+        self.meter = CallMeter(allow_another, self._store)
+        self.is_over = False  # whether the attempt has ended
+        self._on_attempt = on_attempt
+        self._estimate = estimate
+        self._loop = asyncio.get_running_loop()
+        self._loop_thread = threading.get_ident()
+
+    def record(self, event: Failure | Waiting) -> None:
+        # On a full disk, the next line that must be written stops the run.
+        with suppress(Stop):
+            self._on_attempt(event)
+
+    def record_waiting(self) -> None:
+        if not self.is_over:
+            self.record(Waiting(self.meter.usage() or self._estimate))
+
+    def _store(self) -> None:
+        """Records the usage from any thread, and waits for that, since the agent may crash next."""
+        if threading.get_ident() == self._loop_thread:
+            self.record_waiting()
+            return
+        is_written = threading.Event()
+        with suppress(RuntimeError):  # The run is over, and its loop is closed.
+            self._loop.call_soon_threadsafe(self.record_waiting)
+            self._loop.call_soon_threadsafe(is_written.set)
+            is_written.wait(_SECONDS_TO_STORE)
+
+
 def _how_to_know_its_cost(reply: Reply) -> str:
+    """The advice to give when the cost of an agent's reply is not known."""
     calls = [step for step in reply.inner if step.kind == "model" and step.cost_usd is None]
     if unpriced := [call.name for call in calls if call.input_tokens is not None]:
         return (
@@ -290,16 +327,16 @@ def _with_steps(usage: Usage | None, meter: CallMeter) -> Usage | None:
 async def _send(
     call: Awaitable[Reply],
     meter: CallMeter,
-    facts: spans.Attributes,
+    attributes: spans.Attributes,
     seconds: float,
     tracer: Tracer,
 ) -> Reply:
     """Awaits one attempt, within its deadline and inside its span."""
-    name = f"chat {facts['robotwars.model']}"
-    with spans.span(tracer, name, facts, kind=SpanKind.CLIENT) as span:
+    name = f"chat {attributes['robotwars.model']}"
+    with spans.span(tracer, name, attributes, kind=SpanKind.CLIENT) as span:
         started = time.time_ns()
         try:
-            reply = await _in_time(call, seconds)
+            reply = await _with_deadline(call, seconds)
         except Failure as failure:
             spans.fail(span, failure.kind, failure.message)
             usage = meter.usage() or failure.usage or Usage()
@@ -310,7 +347,7 @@ async def _send(
         return reply
 
 
-async def _in_time(call: Awaitable[Reply], seconds: float) -> Reply:
+async def _with_deadline(call: Awaitable[Reply], seconds: float) -> Reply:
     started = time.monotonic()
     try:
         async with asyncio.timeout(seconds):

@@ -29,7 +29,9 @@ Streaming = Literal["with usage", "plain", "off"]
 SLOW_SECONDS = 5  # A failure after this long may have had a model at work.
 CHARS_PER_TOKEN = 3  # On the low side, so that an estimate errs toward caution.
 # Finish reasons that say that the provider failed, not the model.
-GAVE_OUT = re.compile("error|abort|insufficient|overload|malformed_(model|response)|fail", re.I)
+GAVE_OUT = re.compile(
+    "error|abort|insufficient|overload|malformed_(model|response)|fail", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ class Usage(BaseModel):
     assumed_usd: float | None = Field(default=None, exclude_if=lambda cost: cost is None)
     # Only an agent has the rest, and its figures above are totals.
     calls: int = Field(default=1, ge=0, exclude_if=lambda calls: calls == 1)
-    # Those of its calls that brought no answer, and so count at their likely cost.
+    # The calls that brought no answer are counted at their likely cost.
     estimated_calls: int = Field(default=0, exclude_if=lambda calls: not calls)
     estimated_usd: float = Field(default=0, exclude_if=lambda cost: not cost)
     inner: list[InnerStep] = Field(default=[], exclude_if=lambda steps: not steps)
@@ -117,7 +119,7 @@ class Usage(BaseModel):
 class CallMeter:
     """Joins an agent's own model calls to the caps. The agent may use it from any thread."""
 
-    # It is given the spending before each call but the first, and raises Stop to forbid that call.
+    # Called with the spending so far before each call but the first. Raises Stop to forbid it.
     allow_another: Callable[[Spend], None]
     store: Callable[[], None]  # writes the usage so far into the record, in case of a crash
     # An agent sets these, so that they are known even if it is stopped at its deadline.
@@ -153,9 +155,10 @@ class Reply(Usage):
         redact: Callable[[str], str] = str,
         **figures: Any,
     ) -> Self:
-        """Fit for the record: bounded, encodable and free of keys."""
+        """A reply that is fit for the record: bounded, encodable and free of keys."""
         if len(text) > MAX_REPLY_CHARS:
-            text, finish = text[:MAX_REPLY_CHARS], "length"
+            text = text[:MAX_REPLY_CHARS]
+            finish = "length"
         reasoning = "\n".join(filter(None, [thoughts, split_reasoning(text).reasoning]))
         figures = {
             key: encodable(redact(value[:MAX_REPLY_CHARS])) if isinstance(value, str) else value
@@ -178,7 +181,7 @@ class Failure(Exception):
     message: str
     retry_after: float | None = None
     remedies: tuple[tuple[str, Change], ...] = ()
-    usage: Usage | None = None  # It is set if the provider may bill the attempt.
+    usage: Usage | None = None  # None unless the provider may bill the attempt
     is_slow: bool = False  # whether the model was probably at work, so that a retry is costly
     output: str = ""  # the end of an agent's traceback or error output
     stop: Stop | None = None  # what kept an agent from making its next call
@@ -186,7 +189,7 @@ class Failure(Exception):
 
 @dataclass(frozen=True)
 class Waiting:
-    """An attempt has been out for so long that it would be billed if this process were killed."""
+    """An attempt that has waited so long that it would be billed if this process were killed."""
 
     usage: Usage
 
@@ -194,5 +197,5 @@ class Waiting:
 def raised(error: BaseException) -> str:
     """A player's exception in one line."""
     frames = extract_tb(error.__traceback__)
-    where = [f" at {shortened(frame.filename)}:{frame.lineno}" for frame in frames]
-    return encodable(described(error) + "".join(where[-1:]))
+    where = f" at {shortened(frames[-1].filename)}:{frames[-1].lineno}" if frames else ""
+    return encodable(described(error) + where)

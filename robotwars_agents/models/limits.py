@@ -41,7 +41,7 @@ class Limits(BaseModel):
 
     @field_validator(*CAPS, mode="before")
     @classmethod
-    def _no_cap(cls, cap: object) -> object:
+    def _infinity_as_none(cls, cap: object) -> object:
         return None if cap == float("inf") else cap
 
     @property
@@ -66,7 +66,7 @@ class Limits(BaseModel):
         return self.timeout or listed or REPLY_SECONDS
 
     def updated(self, changes: Mapping[str, object]) -> "Limits":
-        """A copy with those of the given options that are limits. None means not given."""
+        """A copy with these options applied. One that is None, or is not a limit, is ignored."""
         given = {key: value for key, value in changes.items() if value is not None}
         if "max_cost" in given:
             given["default_cap"] = None
@@ -78,14 +78,17 @@ class Limits(BaseModel):
 
     def cap_reached(self, spent: "Spend") -> CapReached | None:
         """The stop for a run that has spent this much, if it has reached a cap."""
-        caps, remedies = [], []
+        caps = []
+        remedies = []
         if self.max_calls is not None and spent.calls >= self.max_calls:
             caps.append(counted(self.max_calls, "call"))
-            remedies.append(f"--max-calls {spent.calls * 2 or 100}")
+            more_calls = spent.calls * 2 if spent.calls else 100
+            remedies.append(f"--max-calls {more_calls}")
         if self.cost_cap is not None and spent.cost >= self.cost_cap:
             caps.append(f"${DEFAULT_CAP if self.has_default_cap else self.cost_cap:g}")
-            doubled = float(f"{spent.cost * 2 or 1:.2g}")
-            remedies.append(f"--max-cost {doubled:g}")
+            more_dollars = spent.cost * 2 if spent.cost else 1
+            rounded = float(f"{more_dollars:.2g}")
+            remedies.append(f"--max-cost {rounded:g}")
             if self.has_default_cap and len(caps) == 1:
                 return DefaultCapReached(f"the default cap of {caps[0]} is reached", remedies[0])
         if not caps:
@@ -104,7 +107,7 @@ class Spend:
         return Spend(self.calls + other.calls, self.cost + other.cost)
 
     def __sub__(self, other: "Spend") -> "Spend":
-        """Never below nothing, since a user may delete a match that `other` counted."""
+        """The difference stops at zero, since a user may delete a match that `other` counted."""
         return Spend(max(0, self.calls - other.calls), max(0.0, self.cost - other.cost))
 
     def __mul__(self, times: float) -> "Spend":

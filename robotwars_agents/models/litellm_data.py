@@ -21,8 +21,8 @@ Entry = dict[str, Any]
 def listed(name: str) -> Entry:
     """The table's entry under this name. It is empty if there is none."""
     wants_newest = os.environ.get("LITELLM_LOCAL_MODEL_COST_MAP", "true").lower() != "true"
-    # Once LiteLLM is imported its own copy counts, since a host may have added to that.
-    if not ("litellm" in sys.modules or wants_newest):
+    # Once LiteLLM is imported, its copy of the table is used, since a host may have added to it.
+    if "litellm" not in sys.modules and not wants_newest:
         entry = _shipped_table().get(name, {})
         if "alias_of" not in entry:  # Only LiteLLM can say what an alias costs.
             return entry

@@ -10,12 +10,13 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_IS_THE_HOSTS = "litellm" in sys.modules
+_IMPORTED_BY_HOST = "litellm" in sys.modules
 
 os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
 os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
-if not _IS_THE_HOSTS:  # Without keep-alive probes, a NAT drops a connection that waits in silence.
+if not _IMPORTED_BY_HOST:
+    # Without keep-alive probes, a NAT drops a connection that waits in silence.
     os.environ.setdefault("AIOHTTP_SO_KEEPALIVE", "true")
     os.environ.setdefault("AIOHTTP_TCP_KEEPIDLE", "30")
 
@@ -23,13 +24,14 @@ import litellm  # noqa: E402
 from litellm.litellm_core_utils.pattern_match_deployments import PatternMatchRouter  # noqa: E402
 
 litellm.suppress_debug_info = True
-if not _IS_THE_HOSTS:  # It has just put filters on other libraries' loggers, such as asyncio's.
+if not _IMPORTED_BY_HOST:
+    # Importing LiteLLM has just put filters on other libraries' loggers, such as asyncio's.
     for _name, _logger in list(logging.root.manager.loggerDict.items()):
         if isinstance(_logger, logging.Logger) and not _name.startswith("LiteLLM"):
             _logger.filters = [
                 f for f in _logger.filters if not type(f).__module__.startswith("litellm")
             ]
-if not (_IS_THE_HOSTS or "LITELLM_LOG" in os.environ):
+if not _IMPORTED_BY_HOST and "LITELLM_LOG" not in os.environ:
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
 
 # This variable is private to LiteLLM, so a release that lacks it must not break every call.

@@ -19,12 +19,14 @@ class StopSignal:
 
     def set(self, reason: Stop, *, abandon: bool = False) -> None:
         """Ends every wait and lets no call start; `abandon` ends the calls in flight too."""
-        if self.reason and abandon <= self.is_abandoned:
+        starts_abandoning = abandon and not self.is_abandoned
+        if self.reason and not starts_abandoning:
             return
-        self.reason, self.is_abandoned = self.reason or reason, abandon
-        for scopes in [self._waiting, self._in_flight] if abandon else [self._waiting]:
-            while scopes:
-                scopes.pop().reschedule(0)
+        self.reason = self.reason or reason
+        self.is_abandoned = abandon
+        _interrupt(self._waiting)
+        if abandon:
+            _interrupt(self._in_flight)
         for listener in self.listeners:
             listener()
 
@@ -51,3 +53,8 @@ class StopSignal:
             raise
         finally:
             scopes.discard(scope)
+
+
+def _interrupt(scopes: MutableSet[asyncio.Timeout]) -> None:
+    while scopes:
+        scopes.pop().reschedule(0)

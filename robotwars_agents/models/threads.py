@@ -20,16 +20,17 @@ _starting = Lock()
 async def in_own_thread(work: Callable[[], T]) -> T:
     """Runs blocking work in a daemon thread, so it never queues and never blocks an exit."""
     done: Future[T] = Future()
-    Thread(target=copy_context().run, args=(_settle, done, work), daemon=True).start()
+    Thread(target=copy_context().run, args=(_run_into_future, done, work), daemon=True).start()
     return await asyncio.wrap_future(done)
 
 
 class DaemonExecutor(Executor):
-    """Does work in its order, on a few threads. Unlike Python's own, it never blocks an exit."""
+    """Runs work in order on a few threads. Unlike ThreadPoolExecutor, it never blocks an exit."""
 
     def __init__(self, threads: int) -> None:
         self._threads = threads
-        self._waiting = SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]()
+        # A None in the queue ends one thread.
+        self._waiting: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
         for _ in range(threads):
             Thread(target=self._work, name="robotwars-agents", daemon=True).start()
 
@@ -39,28 +40,29 @@ class DaemonExecutor(Executor):
         return done
 
     def shutdown(self, wait: bool = False, *, cancel_futures: bool = False) -> None:
-        """Its threads end once the work is done. This does not wait for that."""
+        """Tells the threads to end once the work is done, and returns without waiting."""
         for _ in range(self._threads):
             self._waiting.put(None)
 
     def _work(self) -> None:
         while task := self._waiting.get():
-            _settle(*task)
+            done, work = task
+            _run_into_future(done, work)
 
 
-def _settle(done: Future[T], work: Callable[[], T]) -> None:
+def _run_into_future(done: Future[T], work: Callable[[], T]) -> None:
     if not done.set_running_or_notify_cancel():
         return
     try:
         done.set_result(work())
     except Exception as error:
         # An asyncio future refuses a StopIteration, and would wait for ever.
-        done.set_exception(_wrapped(error) if isinstance(error, StopIteration) else error)
+        done.set_exception(_as_runtime_error(error) if isinstance(error, StopIteration) else error)
     except BaseException as error:
-        done.set_exception(_wrapped(error))
+        done.set_exception(_as_runtime_error(error))
 
 
-def _wrapped(error: BaseException) -> RuntimeError:
+def _as_runtime_error(error: BaseException) -> RuntimeError:
     wrapped = RuntimeError(repr(error))
     wrapped.__cause__ = error
     return wrapped
@@ -75,7 +77,7 @@ async def on_background_loop(work: Coroutine[Any, Any, T]) -> T:
 
 
 def run_on_background_loop(work: Coroutine[Any, Any, T]) -> Future[T]:
-    """Starts work on that loop, from any thread."""
+    """Starts work on the loop of `on_background_loop`, from any thread."""
     with _starting:
         loop = _background_loop()
     return asyncio.run_coroutine_threadsafe(without_exit(work), loop)
@@ -83,7 +85,8 @@ def run_on_background_loop(work: Coroutine[Any, Any, T]) -> Future[T]:
 
 def is_background_loop(loop: asyncio.AbstractEventLoop) -> bool:
     """Whether this is the loop of `on_background_loop`."""
-    return bool(_background_loop.cache_info().currsize) and loop is _background_loop()
+    has_started = _background_loop.cache_info().currsize > 0
+    return has_started and loop is _background_loop()
 
 
 async def without_exit(work: Coroutine[Any, Any, T]) -> T:
@@ -91,11 +94,14 @@ async def without_exit(work: Coroutine[Any, Any, T]) -> T:
     try:
         return await work
     except SystemExit as error:  # It would end the loop.
-        raise _wrapped(error) from error
+        raise _as_runtime_error(error) from error
 
 
 def _report_unless_refused(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """A refused call may end a task that nobody awaits. The run has already said why it stopped."""
+    """Logs an unhandled exception, unless it is a refused call.
+
+    A refused call may end a task that nobody awaits. The run has already said why it stopped.
+    """
     if not isinstance(context.get("exception"), CallRefused):
         loop.default_exception_handler(context)
 
@@ -105,5 +111,6 @@ def _background_loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     loop.set_exception_handler(_report_unless_refused)
     thread = Thread(target=loop.run_forever, name="robotwars-agents", daemon=True)
-    Context().run(thread.start)  # It serves every agent, and not only the one that needs it first.
+    # The thread serves every agent, so it must not inherit the first one's context.
+    Context().run(thread.start)
     return loop

@@ -25,12 +25,18 @@ from robotwars_agents.models.limits import Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.models.traffic.bodies import Body
 
-UNNAMED = "model"
+UNNAMED = "model"  # the name of a model call that names no model
 
-_LONGEST_TEXT = 50_000
-_TOKENS = "input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cache_write_tokens"
-_TEXTS = "name", "input", "output", "reasoning", "tool_calls", "error"
-_SECONDS_BETWEEN_LOOKS = 0.01
+_LONGEST_TEXT = 50_000  # in characters, for each text of a stored step
+_TOKEN_FIELDS = (
+    "input_tokens",
+    "output_tokens",
+    "reasoning_tokens",
+    "cached_tokens",
+    "cache_write_tokens",
+)
+_TEXT_FIELDS = "name", "input", "output", "reasoning", "tool_calls", "error"
+_POLL_SECONDS = 0.01
 _SECONDS_UNREAD = 0.5  # A stream that nobody has read for this long is taken to be given up.
 
 
@@ -63,7 +69,7 @@ class AgentCalls:
         self.pool = pool
         self.loop = asyncio.get_running_loop()  # the run's
         self.is_abandoned = False  # whether its reply is no longer wanted
-        self.may_be_counted_elsewhere = False  # whether another attempt may have a call of its
+        self.may_be_counted_elsewhere = False  # whether another attempt may hold one of its calls
         self.refusal: Future[Stop] = Future()  # what kept it from making a call, if anything did
         self.last_ended: ModelCall | None = None
         self.last_for_a_reply: ModelCall | None = None  # the last to end of those that give one
@@ -102,7 +108,8 @@ class AgentCalls:
 
     def end(self, call: ModelCall) -> None:
         """Notes a call's outcome, which the caller has put on it."""
-        step, said = call.step, call.received
+        step = call.step
+        said = call.received
         self.end_step(step, said.text)
         step.reasoning = said.reasoning or None
         step.tool_calls = as_text(said.tool_calls) if said.tool_calls else None
@@ -143,7 +150,7 @@ class AgentCalls:
     async def settled(self) -> None:
         """Waits for the calls that the agent has left in flight, since they are billed too."""
         while any(map(_is_in_flight, self._calls)):  # noqa: ASYNC110
-            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            await asyncio.sleep(_POLL_SECONDS)
         for call in self._calls:
             if not call.is_over:
                 call.stop_reading()
@@ -163,7 +170,9 @@ class AgentCalls:
         for call in billed:
             if call.bill and call.bill.cost_usd is not None:
                 cost += call.bill.cost_usd
-            elif (likely := self._likely_cost(call)) is None or call.bill:
+                continue
+            likely = self._likely_cost(call)
+            if likely is None or call.bill:
                 unknown.append(likely)
             else:
                 cost += likely
@@ -181,7 +190,7 @@ class AgentCalls:
         """The steps, fit to be stored. They are cleaned last, when every secret has been seen."""
         steps = [step.model_copy() for step in self._steps]
         for step in steps:
-            for name in _TEXTS:
+            for name in _TEXT_FIELDS:
                 if text := getattr(step, name):
                     setattr(step, name, encodable(self.pool.keys.scrub(text))[:_LONGEST_TEXT])
         return steps
@@ -213,30 +222,37 @@ class AgentCalls:
             raise CallRefused(str(stop)) from None
 
     def _new_messages(self, sent: list[Sent]) -> str:
-        """Those that no step shows yet. A tool's result becomes a step of its own.
+        """The text of the messages that no step shows yet. A tool's result becomes its own step.
 
-        What comes before our prompt is taken for earlier turns, bar any system message.
+        Messages before our prompt are taken to be earlier turns, except for a system message.
         """
-        ours = (n for n, each in enumerate(sent) if self.request.prompt in each.text)
-        first = max(ours, default=0)
+        with_prompt = [n for n, each in enumerate(sent) if self.request.prompt in each.text]
+        turn_start = max(with_prompt, default=0)
         new = []
         for number, message in enumerate(sent):
-            if number < first and message.role != "system":
+            if number < turn_start and message.role != "system":
                 continue
             if tool := self._tools_asked_for.pop(message.answers, None):
                 self._steps.append(tool)
                 self.end_step(tool, message.text)
                 if message.is_error:
-                    tool.output, tool.error = "", message.text
+                    tool.output = ""
+                    tool.error = message.text
             elif message.text and message.text not in self._shown:
                 new.append(f"{message.role}: {message.text}")
                 self._shown.add(message.text)
         return "\n\n".join(new)
 
     def _likely_cost(self, call: ModelCall) -> float | None:
-        if (earlier := self.pool.inner_spending[self.request.model, call.step.name]).calls:
+        """The mean cost of this agent's calls to the same model, or else a guess from prices."""
+        earlier = self.pool.inner_spending[self.request.model, call.step.name]
+        if earlier.calls:
             return earlier.cost / earlier.calls
-        if not ((entry := self.priced_as(call)) and (prices := prices_of(entry))):
+        entry = self.priced_as(call)
+        if not entry:
+            return None
+        prices = prices_of(entry)
+        if not prices:
             return None
         seen = Usage(
             input_tokens=call.characters // CHARS_PER_TOKEN,
@@ -255,7 +271,7 @@ class AgentCalls:
 
 def _tokens_of(calls: list[ModelCall]) -> dict[str, Any]:
     totals = {}
-    for name in _TOKENS:
+    for name in _TOKEN_FIELDS:
         counts = [getattr(call.bill, name, None) for call in calls]
         if known := [count for count in counts if count is not None]:
             totals[name] = sum(known)

@@ -23,26 +23,26 @@ class _Origin:
     """The agent whose code is running, and the attempt for which that code was started."""
 
     agent: str
-    calls: AgentCalls | None  # It is None for code that its import started.
+    calls: AgentCalls | None  # None for code that was started by importing the agent
 
 
-_origin = ContextVar[_Origin | None]("robotwars_agent", default=None)
+_origin: ContextVar[_Origin | None] = ContextVar("robotwars_agent", default=None)
 _under_way: dict[AgentCalls, str] = {}  # each attempt's agent
-_seats = Counter[str]()  # by agent, in the matches that are being played
+_seats: Counter[str] = Counter()  # by agent, in the matches that are being played
 _seats_lock = Lock()
 _refused: set[str] = set()  # the agents that have tried to call a model between decisions
 
 
 @contextmanager
 def importing(agent: str) -> Iterator[None]:
-    """A thread that starts in this block is taken to work for the agent."""
-    with _from(_Origin(agent, None)):
+    """A block that imports an agent. A thread that starts in it is taken to work for the agent."""
+    with _with_origin(_Origin(agent, None)):
         yield
 
 
 @contextmanager
 def seated(agent: str) -> Iterator[None]:
-    """In this block the agent is in a match, so its threads may make no call that is uncounted."""
+    """A block in which the agent is in a match, so its threads may make no uncounted call."""
     with _seats_lock:
         _seats[agent] += 1
     try:
@@ -57,7 +57,7 @@ def following(agent: str, calls: AgentCalls) -> Iterator[None]:
     """Counts the model calls of this block, and of the threads and tasks that it starts."""
     _under_way[calls] = agent
     try:
-        with _from(_Origin(agent, calls)):
+        with _with_origin(_Origin(agent, calls)):
             yield
     finally:
         del _under_way[calls]
@@ -69,7 +69,7 @@ def is_anyone_deciding() -> bool:
 
 
 def was_refused(agent: str) -> bool:
-    """Whether a call of this agent's has been refused between decisions since this was asked."""
+    """Whether a call of this agent's was refused between decisions. Asking clears the answer."""
     is_listed = agent in _refused
     _refused.discard(agent)
     return is_listed
@@ -83,7 +83,8 @@ def is_in_an_agent() -> bool:
 def current_calls() -> AgentCalls | None:
     """The attempt that the running code works for.
 
-    A thread may outlive its decision and serve later ones. It then counts for its agent's oldest.
+    A thread may outlive its decision and serve later ones. Its calls then count toward the oldest
+    attempt that its agent has under way.
     """
     if not (origin := _origin.get()):
         return None
@@ -104,27 +105,31 @@ def calls_for_request(texts: list[str]) -> AgentCalls | None:
     attempts = _under_way.copy().items()
     possible = [calls for calls, agent in attempts if origin is None or origin.agent == agent]
     # A thread that began before the decision can still be known by the prompt that it sends.
-    if named := [each for each in possible if any(each.request.prompt in t for t in texts)]:
-        return _one_of(named)
+    prompted = [each for each in possible if any(each.request.prompt in text for text in texts)]
+    if prompted:
+        return _pick_oldest(prompted)
     if origin and origin.calls and origin.calls.is_abandoned:
         return origin.calls
     if origin and possible:
-        return _one_of(possible)
+        return _pick_oldest(possible)
     if origin and _seats[origin.agent]:
         _refused.add(origin.agent)
         raise CallRefused("a model call must be made during a decision, so that it can be counted")
     return None
 
 
-def _one_of(attempts: list[AgentCalls]) -> AgentCalls:
-    """The oldest. The others are told, so that they do not take their own cost for unknown."""
+def _pick_oldest(attempts: list[AgentCalls]) -> AgentCalls:
+    """Picks the oldest of the attempts that a call may belong to.
+
+    The others are marked, so that they do not take their own cost to be unknown.
+    """
     for calls in attempts[1:]:
         calls.may_be_counted_elsewhere = True
     return attempts[0]
 
 
 @contextmanager
-def _from(origin: _Origin | None) -> Iterator[None]:
+def _with_origin(origin: _Origin | None) -> Iterator[None]:
     token = _origin.set(origin)
     try:
         yield
@@ -132,8 +137,10 @@ def _from(origin: _Origin | None) -> Iterator[None]:
         _origin.reset(token)
 
 
-def _run_from(origin: _Origin, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    with _from(origin):
+def _run_with_origin(
+    origin: _Origin, work: Callable[..., Any], /, *args: Any, **kwargs: Any
+) -> Any:
+    with _with_origin(origin):
         return work(*args, **kwargs)
 
 
@@ -144,7 +151,7 @@ _plain_submit: Callable[..., Future[Any]] = ThreadPoolExecutor.submit
 @wraps(_plain_start)
 def _start(thread: Thread) -> None:
     if origin := _origin.get():
-        thread.run = partial(_run_from, origin, thread.run)  # type: ignore[method-assign]
+        thread.run = partial(_run_with_origin, origin, thread.run)  # type: ignore[method-assign]
     _plain_start(thread)
 
 
@@ -154,8 +161,9 @@ def _submit(
 ) -> Future[Any]:
     if not (origin := _origin.get()):
         return _plain_submit(pool, work, *args, **kwargs)
-    with _from(None):  # The work is the agent's, but the pool's threads may serve the host too.
-        return _plain_submit(pool, partial(_run_from, origin, work), *args, **kwargs)
+    # The work is the agent's, but the pool's threads may serve the host too.
+    with _with_origin(None):
+        return _plain_submit(pool, partial(_run_with_origin, origin, work), *args, **kwargs)
 
 
 Thread.start = _start  # type: ignore[method-assign, assignment]

@@ -61,9 +61,13 @@ _APIS = (
     _Api(r"/(converse|invoke)(-stream|-with-response-stream)?", "bedrock"),
 )
 _MODEL_IN_A_PATH = re.compile(r"/(?:models?|deployments)/([^/]+?)(?::[a-z]\w+$|/)", re.IGNORECASE)
+# The keys of a request that decide what it may cost.
 _SETTINGS = (
     *PRICE_OPTIONS,
-    *("max_tokens", "max_completion_tokens", "max_output_tokens", "reasoning_effort"),
+    "max_tokens",
+    "max_completion_tokens",
+    "max_output_tokens",
+    "reasoning_effort",
 )
 
 
@@ -78,8 +82,8 @@ def watch(method: str, url: str, headers: Mapping[str, str], content: object) ->
     api = next((each for each in _APIS if re.search(f"({each.ending})$", path)), None)
     if not api:
         return None
-    request, in_path = as_object(content), _MODEL_IN_A_PATH.search(path)
-    model = request.get("model") or (in_path and unquote(in_path[1]))
+    request = as_object(content)
+    model = request.get("model") or _model_in(path)
     if not isinstance(model, str):
         if api.names_model:
             return None
@@ -96,13 +100,21 @@ def watch(method: str, url: str, headers: Mapping[str, str], content: object) ->
     return HttpCall(calls, call, url, request)
 
 
+def _model_in(path: str) -> str | None:
+    found = _MODEL_IN_A_PATH.search(path)
+    return unquote(found[1]) if found else None
+
+
 def _is_the_clients_doing(error: Exception) -> bool:
     """Whether the client gave up on a response, by its own deadline or by a fault of its own."""
     return isinstance(error, TimeoutError | RuntimeError) or type(error).__name__ == "ReadTimeout"
 
 
 class HttpCall:
-    """Call `responded`, then `read` with each piece of the body, and then one of the endings."""
+    """Reads the response to one of an agent's model calls.
+
+    Call `responded`, then `read` with each piece of the body, then `ended`, `closed` or `broke`.
+    """
 
     def __init__(self, calls: AgentCalls, call: ModelCall, url: str, request: Body) -> None:
         self._calls = calls
@@ -142,7 +154,7 @@ class HttpCall:
         return request | {"stream_options": options | {"include_usage": True}}
 
     def note_usage_refused(self) -> None:
-        """The server takes the request only as the agent wrote it, so it is not asked again."""
+        """Notes that this server refuses a request for usage, so that it is not asked again."""
         self._calls.pool.refuses_usage.add(self._url)
 
     def responded(self, status: int, headers: Mapping[str, str]) -> None:
@@ -165,7 +177,7 @@ class HttpCall:
             self.ended()
 
     def ended(self) -> None:
-        """The response has been read to its end."""
+        """Ends the call, once its response has been read to the end."""
         # A client also closes what it has read, and that must not parse it again.
         if self._is_over:
             return
@@ -175,7 +187,7 @@ class HttpCall:
         self._finish(self._reader.body() if self._reader else as_object(bytes(self._content)))
 
     def closed(self) -> None:
-        """The agent has stopped reading, which is no failure of the call."""
+        """Ends the call when the agent has stopped reading, which is no failure of the call."""
         if not (self._reader and self._stream) or self._reader.is_over or self._stream.has_ended:
             self.ended()
             return
@@ -185,7 +197,7 @@ class HttpCall:
         self._finish(so_far | {"usage": None, "usageMetadata": None})  # It is not the final bill.
 
     def broke(self, error: BaseException) -> None:
-        """The client has raised an exception, or the agent has cancelled the call."""
+        """Ends the call when the client has raised an exception, or the agent has cancelled it."""
         if self._stream and self._stream.has_ended and self._stream.has_bill:
             self.ended()
         elif isinstance(error, GeneratorExit):
@@ -201,14 +213,14 @@ class HttpCall:
             self._calls.end(self._call)
 
     def _finish(self, body: Body) -> None:
-        from robotwars_agents.models.costs.usage import (
-            read_usage,  # LiteLLM takes seconds to import.
-        )
+        # This imports LiteLLM, which takes seconds.
+        from robotwars_agents.models.costs.usage import read_usage
 
         if self._is_over:
             return
         self._is_over = True
-        call, status = self._call, self._status or 200
+        call = self._call
+        status = self._status or 200
         call.snapshot = snapshot_in(body)
         call.received = received_in(body)
         if status >= 400:

@@ -24,8 +24,11 @@ _BAD_REQUESTS = 400, 422
 _is_sending = ContextVar("robotwars_is_sending", default=False)
 
 
-def _may_be_an_agents() -> bool:
-    """One client may send through another, and only the outer one counts the call."""
+def _may_be_an_agent_call() -> bool:
+    """Whether a request that is sent now may be an agent's model call that is not yet counted.
+
+    One client may send through another, and only the outer one counts the call.
+    """
     is_possible = following.is_in_an_agent() or following.is_anyone_deciding()
     return is_possible and not _is_sending.get()
 
@@ -67,8 +70,8 @@ class _Relay:
         finally:
             self._is_fetching = False
 
-    def passed(self, chunk: Any) -> Any:
-        """`chunk` is None at the end of the body."""
+    def forward(self, chunk: Any) -> Any:
+        """Shows the call a chunk, and gives what the agent gets. None is the end of the body."""
         if chunk is None:
             self._call.ended()
             return self._rest
@@ -93,7 +96,8 @@ def _holds_only_usage(line: bytes) -> bool:
 
 def _follow_chunks(response: Any, method: str, call: HttpCall, *, hides_usage: bool) -> None:
     """Has a response show the call each piece of its body, on that piece's way to the agent."""
-    plain_chunks, plain_close = getattr(response, method), response.close
+    plain_chunks = getattr(response, method)
+    plain_close = response.close
     relay = _Relay(call, hides_usage=hides_usage)
 
     def chunks(*args: Any, **kwargs: Any) -> Iterator[Any]:
@@ -103,7 +107,7 @@ def _follow_chunks(response: Any, method: str, call: HttpCall, *, hides_usage: b
             while chunk is not None:
                 with relay.fetching():
                     chunk = next(pieces, None)
-                if passed := relay.passed(chunk):
+                if passed := relay.forward(chunk):
                     yield passed
 
     def close() -> None:
@@ -115,8 +119,9 @@ def _follow_chunks(response: Any, method: str, call: HttpCall, *, hides_usage: b
 
 
 def _follow_async_chunks(response: Any, call: HttpCall, *, hides_usage: bool) -> None:
-    """`_follow_chunks` for an asynchronous response of httpx."""
-    plain_chunks, plain_close = response.aiter_bytes, response.aclose
+    """Has an asynchronous httpx response show the call each piece of its body."""
+    plain_chunks = response.aiter_bytes
+    plain_close = response.aclose
     relay = _Relay(call, hides_usage=hides_usage)
 
     async def chunks(*args: Any, **kwargs: Any) -> AsyncIterator[bytes]:
@@ -126,7 +131,7 @@ def _follow_async_chunks(response: Any, call: HttpCall, *, hides_usage: bool) ->
             while chunk is not None:
                 with relay.fetching():
                     chunk = await anext(pieces, None)
-                if passed := relay.passed(chunk):
+                if passed := relay.forward(chunk):
                     yield passed
 
     async def close() -> None:
@@ -143,7 +148,7 @@ def _read_whole(call: HttpCall, content: bytes) -> None:
 
 
 def _watch_httpx(request: Any) -> HttpCall | None:
-    if not _may_be_an_agents():
+    if not _may_be_an_agent_call():
         return None
     content = getattr(request, "_content", None)  # A body that is streamed up has none.
     return watch(request.method, str(request.url), request.headers, content)
@@ -151,12 +156,15 @@ def _watch_httpx(request: Any) -> HttpCall | None:
 
 def _asking_for_usage(request: Any, call: HttpCall, options: Mapping[str, Any]) -> Any:
     """A copy of an httpx request that asks for its stream's usage, or None if it needs none."""
-    if is_signed(request) or not (options.get("stream") and (body := call.request_with_usage())):
+    if is_signed(request) or not options.get("stream"):
+        return None
+    body = call.request_with_usage()
+    if not body:
         return None
     return stream_request(request, str(request.url), body)
 
 
-def _sync_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:
+def _wrap_sync_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:
     def send(client: Any, request: Any, **options: Any) -> Any:
         if not (call := _watch_httpx(request)):
             return plain(client, request, **options)
@@ -180,7 +188,7 @@ def _sync_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:
     return send
 
 
-def _async_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:
+def _wrap_async_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:
     async def send(client: Any, request: Any, **options: Any) -> Any:
         if not (call := _watch_httpx(request)):
             return await plain(client, request, **options)
@@ -207,10 +215,10 @@ def _async_httpx(plain: Callable[..., Any]) -> Callable[..., Any]:
     return send
 
 
-def _requests(plain: Callable[..., Any]) -> Callable[..., Any]:
+def _wrap_requests(plain: Callable[..., Any]) -> Callable[..., Any]:
     def send(session: Any, request: Any, **options: Any) -> Any:
         call = None
-        if _may_be_an_agents():
+        if _may_be_an_agent_call():
             call = watch(request.method, request.url, request.headers, request.body)
         if not call:
             return plain(session, request, **options)
@@ -226,10 +234,10 @@ def _requests(plain: Callable[..., Any]) -> Callable[..., Any]:
     return send
 
 
-def _urllib(plain: Callable[..., Any]) -> Callable[..., Any]:
+def _wrap_urllib(plain: Callable[..., Any]) -> Callable[..., Any]:
     def do_open(handler: Any, connection: Any, request: Any, **options: Any) -> Any:
         call = None
-        if _may_be_an_agents():
+        if _may_be_an_agent_call():
             headers = dict(request.header_items())
             call = watch(request.get_method(), request.full_url, headers, request.data)
         if not call:
@@ -255,10 +263,10 @@ def _urllib(plain: Callable[..., Any]) -> Callable[..., Any]:
     return do_open
 
 
-def _aiohttp(plain: Callable[..., Any]) -> Callable[..., Any]:
+def _wrap_aiohttp(plain: Callable[..., Any]) -> Callable[..., Any]:
     async def request(session: Any, method: str, str_or_url: Any, **options: Any) -> Any:
         call = None
-        if _may_be_an_agents():
+        if _may_be_an_agent_call():
             headers = {**session.headers, **dict(options.get("headers") or {})}
             call = watch(
                 method, str(str_or_url), headers, options.get("json") or options.get("data")
@@ -284,14 +292,14 @@ def _aiohttp(plain: Callable[..., Any]) -> Callable[..., Any]:
     return request
 
 
-def _wrap(owner: type, method: str, wrapper: Callable[[Any], Callable[..., Any]]) -> None:
+def _install(owner: type, method: str, wrapper: Callable[[Any], Callable[..., Any]]) -> None:
     plain = getattr(owner, method)
     setattr(owner, method, wraps(plain)(wrapper(plain)))
 
 
 for _library in httpx, httpx2:
-    _wrap(_library.Client, "send", _sync_httpx)
-    _wrap(_library.AsyncClient, "send", _async_httpx)
-_wrap(requests.Session, "send", _requests)
-_wrap(urllib.request.AbstractHTTPHandler, "do_open", _urllib)
-_wrap(aiohttp.ClientSession, "_request", _aiohttp)
+    _install(_library.Client, "send", _wrap_sync_httpx)
+    _install(_library.AsyncClient, "send", _wrap_async_httpx)
+_install(requests.Session, "send", _wrap_requests)
+_install(urllib.request.AbstractHTTPHandler, "do_open", _wrap_urllib)
+_install(aiohttp.ClientSession, "_request", _wrap_aiohttp)

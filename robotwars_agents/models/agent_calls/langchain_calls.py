@@ -40,7 +40,7 @@ class _Run:
     is_over: bool = False
 
 
-_open_runs = ContextVar[tuple[_Run, ...]]("robotwars_langchain_runs", default=())
+_open_runs: ContextVar[tuple[_Run, ...]] = ContextVar("robotwars_langchain_runs", default=())
 
 
 def call_for_request(calls: AgentCalls, model: str, provider: str, sent: list[Sent]) -> ModelCall:
@@ -74,19 +74,19 @@ class LangChainCalls(BaseCallbackHandler):
         self._tools: dict[UUID, InnerStep] = {}
 
     def on_chain_end(self, outputs: Any, **_: Any) -> None:
-        """A late graph must write no more checkpoints, since its decision is being tried again."""
+        """Ends a late graph before its next checkpoint, since its decision is being retried."""
         if self._calls.is_abandoned:
             raise CallRefused("the match no longer waits for this reply")
 
     def on_chat_model_start(
-        self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **more: Any
+        self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **kwargs: Any
     ) -> None:
-        self._begin(run_id, list(map(_as_sent, messages[0])), more.get("metadata") or {})
+        self._begin(run_id, list(map(_as_sent, messages[0])), kwargs.get("metadata") or {})
 
     def on_llm_start(
-        self, serialized: Any, prompts: list[str], *, run_id: UUID, **more: Any
+        self, serialized: Any, prompts: list[str], *, run_id: UUID, **kwargs: Any
     ) -> None:
-        self._begin(run_id, [Sent("human", prompts[0])], more.get("metadata") or {})
+        self._begin(run_id, [Sent("human", prompts[0])], kwargs.get("metadata") or {})
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
         if not (call := self._end(run_id)):
@@ -108,10 +108,12 @@ class LangChainCalls(BaseCallbackHandler):
             call.failure = Failure("raised", described(error))
         self._calls.end(call)
 
-    def on_tool_start(self, serialized: Any, input_str: str, *, run_id: UUID, **more: Any) -> None:
+    def on_tool_start(
+        self, serialized: Any, input_str: str, *, run_id: UUID, **kwargs: Any
+    ) -> None:
         name = (serialized or {}).get("name") or "tool"
-        arguments = as_text(more.get("inputs") or input_str)
-        self._tools[run_id] = self._calls.begin_tool(name, arguments, more.get("tool_call_id"))
+        arguments = as_text(kwargs.get("inputs") or input_str)
+        self._tools[run_id] = self._calls.begin_tool(name, arguments, kwargs.get("tool_call_id"))
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **_: Any) -> None:
         if step := self._tools.pop(run_id, None):
@@ -123,18 +125,19 @@ class LangChainCalls(BaseCallbackHandler):
             self._calls.end_step(step, "")
             step.error = described(error)
 
-    def _begin(self, run_id: UUID, sent: list[Sent], facts: Body) -> None:
-        if current_calls() is not self._calls:  # It is a leftover in a config that was kept.
+    def _begin(self, run_id: UUID, sent: list[Sent], metadata: Body) -> None:
+        if current_calls() is not self._calls:  # This handler is left over in a saved config.
             return
-        provider = str(facts.get("ls_provider") or "")
-        model = str(facts.get("ls_model_name") or UNNAMED)
+        provider = str(metadata.get("ls_provider") or "")
+        model = str(metadata.get("ls_model_name") or UNNAMED)
         call = self._calls.begin(model, _PROVIDERS.get(provider, provider), sent)
-        self._runs[run_id] = _Run(self._calls, call)
-        still_open = (run for run in _open_runs.get() if not run.is_over)
-        _open_runs.set((*still_open, self._runs[run_id]))
+        run = _Run(self._calls, call)
+        self._runs[run_id] = run
+        still_open = [each for each in _open_runs.get() if not each.is_over]
+        _open_runs.set((*still_open, run))
 
     def _end(self, run_id: UUID) -> ModelCall | None:
-        """The run's last call, or None if it has none of its own."""
+        """Ends a run, and gives its last call, or None if it has none of its own."""
         if not (run := self._runs.pop(run_id, None)):
             return None
         run.is_over = True
@@ -147,7 +150,7 @@ class LangChainCalls(BaseCallbackHandler):
 
 def read_message_into(call: ModelCall, message: BaseMessage, calls: AgentCalls) -> None:
     """Gives a call the reply and the bill that a message of LangChain's reports."""
-    facts = message.response_metadata
+    metadata = message.response_metadata
     call.received = received_in_message(message)
     call.snapshot = call.snapshot or snapshot_of(message)
     counts = getattr(message, "usage_metadata", None) or {}
@@ -165,11 +168,13 @@ def read_message_into(call: ModelCall, message: BaseMessage, calls: AgentCalls) 
         cached_tokens=details.get("cache_read"),
         cache_write_tokens=details.get("cache_creation"),
     )
-    call.step.provider = call.step.provider or facts.get("model_provider")
+    call.step.provider = call.step.provider or metadata.get("model_provider")
     if call.bill and call.bill.cost_usd is not None:  # A gateway has reported it.
         bill.cost_usd = call.bill.cost_usd
-    elif (entry := calls.priced_as(call)) and (prices := prices_of(entry)):
-        bill.cost_usd = prices.cost(bill)
+    elif entry := calls.priced_as(call):
+        prices = prices_of(entry)
+        if prices:
+            bill.cost_usd = prices.cost(bill)
     call.bill = bill
 
 
@@ -188,15 +193,17 @@ def received_in_message(message: BaseMessage) -> Received:
         {"name": str(each["name"]), "args": each["args"], "id": str(each["id"])} for each in asked
     ]
     ending = ending_in(message.response_metadata)
-    if (refusal := message.additional_kwargs.get("refusal")) and not text.strip():
-        text, ending = str(refusal), "refusal"
+    refusal = message.additional_kwargs.get("refusal")
+    if refusal and not text.strip():
+        text = str(refusal)
+        ending = "refusal"
     return Received(text, "\n".join(thoughts), tool_calls, ending)
 
 
 def snapshot_of(message: BaseMessage) -> str | None:
     """The model that a message says it came from."""
-    facts = message.response_metadata
-    name = facts.get("model_name") or facts.get("model")
+    metadata = message.response_metadata
+    name = metadata.get("model_name") or metadata.get("model")
     return str(name) if name else None
 
 
@@ -216,10 +223,10 @@ class _CurrentHandler:
         return calls.handler if calls else None
 
 
-def _is_about_others(record: logging.LogRecord) -> bool:
-    """LangChain logs each exception from a callback as a fault, but ours are refusals."""
+def _is_not_a_refusal(record: logging.LogRecord) -> bool:
+    """A log filter that drops our refusals, which LangChain would log as faults of a callback."""
     return CallRefused.__name__ not in record.getMessage()
 
 
-logging.getLogger("langchain_core.callbacks.manager").addFilter(_is_about_others)
+logging.getLogger("langchain_core.callbacks.manager").addFilter(_is_not_a_refusal)
 register_configure_hook(_CurrentHandler(), inheritable=True)  # type: ignore[arg-type]

@@ -1,7 +1,7 @@
 """Finds the messages and tool calls in a model call's request and response, in any API's form."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from robotwars_agents.models.traffic.bodies import (
@@ -44,10 +44,9 @@ def sent_in(request: Body) -> list[Sent]:
     for key in "system", "instructions", "systemInstruction", "system_instruction":
         if system := request.get(key):
             sent.append(Sent("system", _text_of(system)))
-    given: object = next(
-        filter(None, map(request.get, ["messages", "input", "contents", "prompt"])), []
-    )
-    for item in given if isinstance(given, list) else [given]:
+    given = _first_value(request, ["messages", "input", "contents", "prompt"]) or []
+    items = given if isinstance(given, list) else [given]
+    for item in items:
         if isinstance(item, dict):
             sent += _read_message(item)
         elif isinstance(item, str):
@@ -80,18 +79,20 @@ def received_in(response: Body) -> Received:
     choice = first_choice(response)
     message = as_object(choice.get("message") or response.get("message"))
     if items := objects_in(response.get("output")):
-        said, parts = read_output(items), items
+        said = read_output(items)
+        parts = items
     elif parts := objects_in(as_object(choice.get("content")).get("parts")):  # Gemini's
-        kinds = [{"type": "thinking" if each.get("thought") else "text"} | each for each in parts]
-        said = read_parts(kinds)
+        typed = [{"type": "thinking" if each.get("thought") else "text"} | each for each in parts]
+        said = read_parts(typed)
     else:
         content = message.get("content") or response.get("content") or choice.get("text")
-        said, parts = read_parts(content or ""), objects_in(content)
-    thoughts = (message.get(key) for key in ("reasoning_content", "reasoning", "thinking"))
+        said = read_parts(content or "")
+        parts = objects_in(content)
+    thoughts = _first_value(message, ["reasoning_content", "reasoning", "thinking"])
     calls = map(_tool_call_in, [*parts, *objects_in(message.get("tool_calls"))])
     return Received(
         text=said["content"] or said["refusal"] or _text_of(message.get("refusal")),
-        reasoning=said["reasoning_content"] or _text_of(next(filter(None, thoughts), "")),
+        reasoning=said["reasoning_content"] or _text_of(thoughts),
         tool_calls=list(filter(None, calls)),
         ending=ending_in(response | choice),
     )
@@ -99,7 +100,15 @@ def received_in(response: Body) -> Received:
 
 def ending_in(fields: Body) -> str:
     """The finish reason among these fields, under whichever name its provider gives it."""
-    return str(next(filter(None, map(fields.get, _ENDING_KEYS)), "")).lower()
+    return str(_first_value(fields, _ENDING_KEYS) or "").lower()
+
+
+def _first_value(fields: Body, keys: Iterable[str]) -> object:
+    """The first value under one of these keys that is not empty, or else None."""
+    for key in keys:
+        if value := fields.get(key):
+            return value
+    return None
 
 
 def _tool_call_in(part: Body) -> Body | None:

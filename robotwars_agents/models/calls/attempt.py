@@ -19,18 +19,38 @@ from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming,
 from robotwars_agents.models.quiet_litellm import litellm, without_callbacks
 from robotwars_agents.models.traffic.wire import Wire
 
-# ModelClient enforces the deadline. LiteLLM gets one fixed value, as each opens a new connection.
+# ModelClient enforces the deadline. LiteLLM always gets this one timeout, since it opens a new
+# connection for each different one.
 _NEVER = 7 * 24 * 3600
 _TARGET = {"model", "api_base", "api_key", "api_version", "base_model"}
 # The record has the prompts already, and must never have the headers.
 _NOT_RECORDED = {
-    *("messages", "system", "contents", "system_instruction", "prompt", "input", "inputs"),
-    *("instructions", "message", "chat_history", "preamble"),
-    *("extra_body", "extra_headers", "headers"),
+    "messages",
+    "system",
+    "contents",
+    "system_instruction",
+    "prompt",
+    "input",
+    "inputs",
+    "instructions",
+    "message",
+    "chat_history",
+    "preamble",
+    "extra_body",
+    "extra_headers",
+    "headers",
 }
+# The providers through which Claude's system prompt can be marked for caching.
 _TAKE_A_CACHE_MARK = (
-    *("anthropic", "bedrock", "vertex_ai", "azure_ai", "databricks"),
-    *("openrouter", "litellm_proxy", "vercel_ai_gateway", "openai"),
+    "anthropic",
+    "bedrock",
+    "vertex_ai",
+    "azure_ai",
+    "databricks",
+    "openrouter",
+    "litellm_proxy",
+    "vercel_ai_gateway",
+    "openai",
 )
 # OpenAI answers with a 400 when a model's reasoning uses up the whole of max_tokens.
 _OUTPUT_LIMIT = re.compile("output limit was reached", re.IGNORECASE)
@@ -70,27 +90,39 @@ async def attempt(
     except Failure as failure:
         note_billing(failure, wire.status, time.monotonic() - started)
         raise
+    _note_what_was_sent(reply, request, wire, own_body)
+    return reply
+
+
+def _note_what_was_sent(
+    reply: Reply, request: Request, wire: Wire, own_body: dict[str, Any]
+) -> None:
+    """Puts on a reply the body that was really sent, and how it differed from the settings."""
     reply.adjusted = dict(sorted(request.changes))
     if wire.status is None:
         reply.adjusted[adjustments.TRAFFIC] = "unseen"
     if wire.sent:
         body = wire.sent | (wire.sent.get("extra_body") or {})
         body = {k: v for k, v in body.items() if k not in _NOT_RECORDED and k not in own_body}
-        reply.sent = masked("", body) | ({"model": str(body["model"])} if "model" in body else {})
+        sent = masked("", body)
+        if "model" in body:
+            sent["model"] = str(body["model"])
+        reply.sent = sent
         left_out = adjustments.left_out(request.sampling_to_send, body)
         reply.adjusted |= dict.fromkeys(left_out, "dropped")
-    return reply
 
 
 async def _send(
     arguments: dict[str, Any], wire: Wire, route: Route, request: Request, keys: Keys
 ) -> Reply:
-    started, response, error = time.monotonic(), None, None
+    started = time.monotonic()
+    error = None
     try:
         with without_callbacks(), wire.watching():
             response = await litellm.acompletion(**arguments, logger_fn=wire.log)
     except Exception as raised:
-        response, error = rebuilt(wire.received), raised
+        response = rebuilt(wire.received)
+        error = raised
     seconds = time.monotonic() - started
     if _OUTPUT_LIMIT.search(wire.error_text):
         return Reply.of("", None, "length", seconds, cost_source="estimate")
@@ -113,11 +145,13 @@ def _bill(wire: Wire, route: Route, response: Any) -> Usage:
 
 
 def _arguments(route: Route, request: Request, own_body: dict[str, Any]) -> dict[str, Any]:
-    deployment, sampling = route.deployment, request.sampling_to_send
+    """The keyword arguments for `litellm.acompletion`."""
+    deployment = route.deployment
+    sampling = request.sampling_to_send
     passed_on = deployment.passed_on
     arguments = {k: v for k, v in passed_on.items() if k not in adjustments.SAMPLING}
-    own = dict.fromkeys(request.sampling) | sampling
-    body = with_own_sampling(arguments.pop("extra_body", {}), own) | own_body
+    own_sampling = dict.fromkeys(request.sampling) | sampling  # A dropped setting is None.
+    body = with_own_sampling(arguments.pop("extra_body", {}), own_sampling) | own_body
     if route.provider == "ollama_chat":
         body = _OLLAMA_KEEPS_THE_PROMPT | body
     if "reasoning_effort" in request.sampling and "reasoning_effort" not in passed_on:
@@ -129,10 +163,11 @@ def _arguments(route: Route, request: Request, own_body: dict[str, Any]) -> dict
     if ("max_tokens", "renamed") in request.changes:  # As an argument, it may be renamed back.
         body.pop("max_tokens", None)
         body["max_completion_tokens"] = sampling.pop("max_tokens")
+    arguments |= sampling
+    if body:
+        arguments["extra_body"] = body
     # LiteLLM changes these in place, and the next call needs them as they are.
-    copied: dict[str, Any] = json.loads(
-        json.dumps(arguments | sampling | ({"extra_body": body} if body else {}))
-    )
+    copied: dict[str, Any] = json.loads(json.dumps(arguments))
     fixed = {"messages": _messages(route, request), "max_retries": 0, "timeout": _NEVER}
     return copied | deployment.model_dump(include=_TARGET) | fixed
 
@@ -141,7 +176,7 @@ def _messages(route: Route, request: Request) -> list[dict[str, Any]]:
     system: Any = request.system
     if route.deployment.is_claude and route.provider in _TAKE_A_CACHE_MARK:
         system = [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]
-    said = {"system": system, "user": request.prompt, "assistant": request.lead_in}
+    by_role = {"system": system, "user": request.prompt, "assistant": request.lead_in}
     if (adjustments.SYSTEM, "merged") in request.changes:
-        said |= {"system": "", "user": f"{request.system}\n\n{request.prompt}"}
-    return [{"role": role, "content": content} for role, content in said.items() if content]
+        by_role |= {"system": "", "user": f"{request.system}\n\n{request.prompt}"}
+    return [{"role": role, "content": content} for role, content in by_role.items() if content]

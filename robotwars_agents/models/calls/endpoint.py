@@ -22,23 +22,28 @@ from robotwars_agents.models.exchange import Failure, Reply, Request, Streaming,
 from robotwars_agents.proxies import bypass_proxy_for_loopback
 
 _OLLAMA_EFFORTS = "none", "low", "medium", "high"
-_STREAM = re.compile(r"\b(stream_options|include_usage|stream(ing|GenerateContent)?)\b", re.I)
+_STREAM = re.compile(
+    r"\b(stream_options|include_usage|stream(ing|GenerateContent)?)\b", re.IGNORECASE
+)
 
 
 class Endpoint:
     """Sends requests to the routes of one name, and remembers what each of them has refused."""
 
     def __init__(self, routes: list[Route], keys: Keys, address: str | None = None) -> None:
-        self.routes, self._keys, self._address = routes, keys, address
+        self.routes = routes
+        self._keys = keys
+        self._address = address
         self._streaming: list[Streaming] = [
             "with usage" if route.deployment.stream else "off" for route in routes
         ]
         self._may_stream_plainly: set[int] = set()
-        self._uses = Counter[int]()
+        self._uses: Counter[int] = Counter()
+        # These two are keyed by a route's index and the sampling settings as JSON.
         self._adjustments: dict[tuple[int, str], Adjustments] = {}
-        self._reply_sizes: dict[tuple[int, str], tuple[int, int]] = {}
+        self._reply_sizes: dict[tuple[int, str], tuple[int, int]] = {}  # usual and longest
         self._server: EmbeddedServer | None = None
-        self._slots: dict[str, int] = {}
+        self._slots: dict[str, int] = {}  # of the embedded server, by warrior
 
     @property
     def embedded(self) -> bool:
@@ -61,17 +66,27 @@ class Endpoint:
 
     def choose(self, failures: Counter[int]) -> int:
         """The next route's index. They take turns by weight, but a retry goes to another."""
-        pool = [route.deployment for route in self.routes]
-        shares = ([getattr(each, key) for each in pool] for key in ("weight", "rpm", "tpm"))
-        weighted = next((found for found in shares if any(found)), [None] * len(pool))
+        shares = self._shares()
+        default_share = max(filter(None, shares), default=1)
 
         def rank(index: int) -> tuple[float, ...]:
-            weight, order = weighted[index], pool[index].order
-            turn = (self._uses[index] + 1) / (weight or max(filter(None, weighted), default=1))
-            return weight == 0, failures[index], inf if order is None else order, turn
+            share = shares[index]
+            order = self.routes[index].deployment.order
+            is_last_resort = share == 0
+            turn = (self._uses[index] + 1) / (share or default_share)
+            return is_last_resort, failures[index], inf if order is None else order, turn
 
-        self._uses[chosen := min(range(len(pool)), key=rank)] += 1
+        chosen = min(range(len(self.routes)), key=rank)
+        self._uses[chosen] += 1
         return chosen
+
+    def _shares(self) -> list[float | None]:
+        """Each route's share of the calls, by the first of weight, rpm and tpm that any gives."""
+        for name in "weight", "rpm", "tpm":
+            shares = [getattr(route.deployment, name) for route in self.routes]
+            if any(shares):
+                return shares
+        return [None] * len(self.routes)
 
     def with_defaults(self, index: int, request: Request) -> Request:
         """The request with its entry's sampling, wherever the warrior sets none of its own."""
@@ -80,9 +95,14 @@ class Endpoint:
         return replace(request, sampling=defaults | request.sampling) if defaults else request
 
     def adjustments(self, index: int, request: Request) -> Adjustments:
-        """Kept for each set of settings, so that one entrant's refusal never touches another."""
-        if (key := (index, json.dumps(request.sampling, sort_keys=True))) not in self._adjustments:
-            self._adjustments[key] = search = Adjustments()
+        """The search for the changes that this route needs to a request's settings.
+
+        Each set of settings has its own, so that one entrant's refusal never touches another.
+        """
+        key = index, json.dumps(request.sampling, sort_keys=True)
+        if key not in self._adjustments:
+            search = Adjustments()
+            self._adjustments[key] = search
             effort = request.sampling.get("reasoning_effort", "none")
             if self.routes[index].provider == "ollama_chat" and effort not in _OLLAMA_EFFORTS:
                 # LiteLLM would send any other effort as `think: false`.
@@ -91,18 +111,21 @@ class Endpoint:
 
     def call(self, index: int, request: Request) -> Call:
         """What the limiter needs to know of a request."""
-        route, tokens_in = self.routes[index], request.estimated_tokens
+        route = self.routes[index]
+        tokens_in = request.estimated_tokens
         tokens = tokens_in + request.sampling.get("max_tokens", 0)
         settings = json.dumps(request.sampling, sort_keys=True)
         if not route.prices:
-            return Call(request.model, index, settings, tokens, None, None)
-        if (key := (index, settings)) not in self._reply_sizes:
+            return Call(request.model, index, settings, tokens, likely_cost=None, highest_cost=None)
+        key = index, settings
+        if key not in self._reply_sizes:
             longest = longest_reply(route.deployment, request.sampling) or LONGEST_ASSUMED
-            self._reply_sizes[key] = usual_reply(route.deployment, request.sampling, None), longest
-        likely, highest = (
-            tokens_in * route.prices.input + tokens_out * route.prices.output
-            for tokens_out in self._reply_sizes[key]
-        )
+            usual = usual_reply(route.deployment, request.sampling, given=None)
+            self._reply_sizes[key] = usual, longest
+        usual, longest = self._reply_sizes[key]
+        prompt_cost = tokens_in * route.prices.input
+        likely = prompt_cost + usual * route.prices.output
+        highest = prompt_cost + longest * route.prices.output
         return Call(request.model, index, settings, tokens, likely, highest)
 
     def assumed_cost(self, index: int, request: Request, reply: Reply) -> float | None:
@@ -116,7 +139,8 @@ class Endpoint:
     async def send(self, index: int, request: Request) -> Reply:
         from robotwars_agents.models.calls.attempt import attempt
 
-        route, streaming = self.routes[index], self._streaming[index]
+        route = self.routes[index]
+        streaming = self._streaming[index]
         if self._server:
             slot = self._slots.setdefault(request.warrior, len(self._slots))
             options = self._server.options(request, slot)
@@ -140,8 +164,10 @@ class Endpoint:
         reply has failed slowly.
         """
         is_refusal = failure.kind in ("request", "forbidden", "model")
-        if is_refusal and tried != "off" and (named := _STREAM.search(failure.message)):
-            self._streaming[index], failure.kind = "off", "parameter"
+        named = _STREAM.search(failure.message)
+        if is_refusal and tried != "off" and named:
+            self._streaming[index] = "off"
+            failure.kind = "parameter"
             if tried == "with usage" and named[0] in ("stream_options", "include_usage"):
                 self._may_stream_plainly.add(index)
         elif failure.is_slow and index in self._may_stream_plainly:

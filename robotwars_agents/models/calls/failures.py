@@ -11,6 +11,7 @@ import ssl
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from math import inf, isfinite
 
@@ -28,7 +29,7 @@ _OVERFLOW = re.compile(
     r"|exceeds the maximum number of tokens|ContextWindowExceeded|request too large",
     re.IGNORECASE,
 )
-_PASSING = 408, 409, 424, 425, 429, 498, 499  # client errors that a later attempt may not get
+_TRANSIENT = 408, 409, 424, 425, 429, 498, 499  # client errors that a later attempt may not get
 _TOO_LARGE = re.compile("request too large", re.IGNORECASE)
 _PER_MINUTE = re.compile(r"tokens per min|\bTPM\b", re.IGNORECASE)
 _IN_FLIGHT = re.compile("in.flight", re.IGNORECASE)
@@ -54,7 +55,7 @@ _MENTIONS_MINUTES = re.compile(r"per.min|\b[RT]PM\b", re.IGNORECASE)
 _LONGEST_DAILY_WAIT = 120  # A daily limit over a sliding window may have room again soon.
 _QUOTA = re.compile(r"exceeded your current quota", re.IGNORECASE)
 _NO_MODEL = re.compile(
-    r"model_not_found|invalid model|\bmodel.{0,100}(not found|does not exist)", re.I
+    r"model_not_found|invalid model|\bmodel.{0,100}(not found|does not exist)", re.IGNORECASE
 )
 _DELAY_IN_BODY = re.compile(r'(?:retryDelay\\?": ?\\?"|[Rr]etry in )(\d+(?:\.\d+)?)s')
 _MESSAGE_IN_BODY = re.compile(r'"(?:message|error)": ?"((?:[^"\\]|\\.)+)"')
@@ -71,11 +72,33 @@ class ErrorResponse(Exception):
         self.status_code = status_code
 
 
+@dataclass(frozen=True)
+class _Evidence:
+    """What an error shows of its cause."""
+
+    status: int
+    text: str  # the whole message, with no key and no traceback
+    text_and_codes: str  # the text, and the error codes of the response and the exceptions
+    message: str  # the short form that a user sees
+    retry_after: float | None
+    has_delay_in_body: bool
+    is_garbled: bool  # whether the client could not parse the response
+
+    @property
+    def is_rejected(self) -> bool:
+        """Whether it is a client error that another attempt would get too."""
+        return 400 <= self.status < 500 and self.status not in _TRANSIENT
+
+
 def note_billing(failure: Failure, status: int | None, seconds: float) -> None:
-    """Any 200 may be billed, and so may a server's error that came after a wait."""
+    """Marks a failure as slow, and as possibly billed, if it is.
+
+    Any 200 may be billed, and so may a server's error that came after a wait.
+    """
     is_cut = status in _CUT_BY_A_GATEWAY or _SAYS_CUT.search(failure.message)
-    slow = WAITS.slow_cut if is_cut else SLOW_SECONDS
-    failure.is_slow |= seconds >= slow and (status == 200 or failure.kind == "server")
+    slow_after = WAITS.slow_cut if is_cut else SLOW_SECONDS
+    if seconds >= slow_after and (status == 200 or failure.kind == "server"):
+        failure.is_slow = True
     if failure.is_slow or status == 200:
         failure.usage = failure.usage or Usage()
 
@@ -92,23 +115,48 @@ def classify(
     With a `request` of our own, the failure also says which of its settings could be changed.
     """
     causes = list(_causes(error))
-    words = keys.redact(str(error))[:20_000].partition("Traceback (most recent")[0]
+    evidence = _gather_evidence(causes, received, headers, keys)
+    if failure := _connection_failure(causes, evidence.text):
+        return failure
+    if kind := _access_or_limit_kind(evidence):
+        return Failure(kind, evidence.message, evidence.retry_after)
+    if request:
+        is_refused = evidence.is_rejected or "UnsupportedParams" in type(error).__name__
+        if untried := _untried_remedies(evidence.text, request, is_refused=is_refused):
+            return Failure("parameter", evidence.message, remedies=untried)
+    return Failure(_remaining_kind(evidence), evidence.message, evidence.retry_after)
+
+
+def _gather_evidence(
+    causes: list[BaseException], received: Body, headers: Mapping[str, str], keys: Keys
+) -> _Evidence:
+    """Reads a chain of exceptions, outermost first, and any response that came with it."""
+    text = keys.redact(str(causes[0]))[:20_000].partition("Traceback (most recent")[0]
     code = (error_in(received) or {}).get("code")  # LiteLLM's message may leave it out.
-    evidence = f"{words} {code} {[getattr(cause, 'code', '') for cause in causes]}"
-    gist = _short_message(keys.redact_error(words))
+    codes_of_causes = [getattr(cause, "code", "") for cause in causes]
     # The innermost status is the one that came over the wire.
     statuses = [getattr(cause, "status_code", None) for cause in causes]
     status = next((each for each in reversed(statuses) if isinstance(each, int)), 500)
-    in_body = _DELAY_IN_BODY.search(words)
-    retry_after = _retry_after(headers) or (float(in_body[1]) if in_body else None)
-    rejected = 400 <= status < 500 and status not in _PASSING
-    garbled = any(isinstance(cause, ValueError) for cause in causes) and status == 422
-    is_refused = rejected or "UnsupportedParams" in type(error).__name__
-    untried = _untried_remedies(words, request, is_refused=is_refused) if request else ()
+    delay_in_body = _DELAY_IN_BODY.search(text)
+    retry_after = _retry_after(headers)
+    if not retry_after:
+        retry_after = float(delay_in_body[1]) if delay_in_body else None
+    return _Evidence(
+        status=status,
+        text=text,
+        text_and_codes=f"{text} {code} {codes_of_causes}",
+        message=_short_message(keys.redact_error(text)),
+        retry_after=retry_after,
+        has_delay_in_body=delay_in_body is not None,
+        is_garbled=status == 422 and any(isinstance(cause, ValueError) for cause in causes),
+    )
 
+
+def _connection_failure(causes: list[BaseException], text: str) -> Failure | None:
+    """The failure if no connection was made, or else None."""
     for cause in causes:
         if isinstance(cause, ssl.SSLCertVerificationError):
-            return Failure("certificate", _short_message(getattr(cause, "verify_message", words)))
+            return Failure("certificate", _short_message(getattr(cause, "verify_message", text)))
     if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
         return Failure("unreachable", "the connection was refused")
     if any(isinstance(cause, socket.gaierror) for cause in causes):
@@ -118,46 +166,65 @@ def classify(
             return Failure("open_files", "too many open files")
     if any(isinstance(cause, ClientConnectorError) for cause in causes):
         return Failure("unreachable", "no connection could be made")
-    is_daily = status == 429 and _DAILY.search(words) and not _MENTIONS_MINUTES.search(words)
-    kind: FailureKind = "server"
-    if status == 402 and _IN_FLIGHT.search(evidence):
-        kind = "rate_limit"
-    elif (
-        status == 402
-        or (_NO_CREDIT.search(evidence) and not _THINKING_BUDGET.search(words))
-        or (_QUOTA.search(words) and not in_body)
-        or (is_daily and (retry_after or inf) > _LONGEST_DAILY_WAIT)
-    ):
-        kind = "quota"
-    elif _BAD_KEY.search(words) or (status == 401 and not _NO_ACCESS.search(words)):
-        kind = "key"
-    elif status in (401, 403):
-        kind = "forbidden"
-    elif _PER_MINUTE.search(words) and (status == 413 or _TOO_LARGE.search(words)):
-        kind = "too_large"
-    elif status == 429 and not _TOO_LARGE.search(words):
-        kind = "rate_limit"
-    elif status == 413 or _OVERFLOW.search(evidence):
-        kind = "overflow"
-    elif untried:
-        return Failure("parameter", gist, remedies=untried)
-    elif rejected and (_NO_MODEL.search(evidence) or (status == 404 and "model" in gist.lower())):
-        kind = "model"
-    elif rejected and not garbled:
-        kind = "request"
-    return Failure(kind, gist, retry_after)
+    return None
+
+
+def _access_or_limit_kind(evidence: _Evidence) -> FailureKind | None:
+    """The kind of an error about credit, access, a rate or a size, or None for any other."""
+    status = evidence.status
+    text = evidence.text
+    if status == 402 and _IN_FLIGHT.search(evidence.text_and_codes):
+        return "rate_limit"
+    if _is_out_of_quota(evidence):
+        return "quota"
+    if _BAD_KEY.search(text) or (status == 401 and not _NO_ACCESS.search(text)):
+        return "key"
+    if status in (401, 403):
+        return "forbidden"
+    if _PER_MINUTE.search(text) and (status == 413 or _TOO_LARGE.search(text)):
+        return "too_large"
+    if status == 429 and not _TOO_LARGE.search(text):
+        return "rate_limit"
+    if status == 413 or _OVERFLOW.search(evidence.text_and_codes):
+        return "overflow"
+    return None
+
+
+def _is_out_of_quota(evidence: _Evidence) -> bool:
+    text = evidence.text
+    if evidence.status == 402:
+        return True
+    if _NO_CREDIT.search(evidence.text_and_codes) and not _THINKING_BUDGET.search(text):
+        return True
+    if _QUOTA.search(text) and not evidence.has_delay_in_body:
+        return True
+    if evidence.status == 429 and _DAILY.search(text) and not _MENTIONS_MINUTES.search(text):
+        return not evidence.retry_after or evidence.retry_after > _LONGEST_DAILY_WAIT
+    return False
+
+
+def _remaining_kind(evidence: _Evidence) -> FailureKind:
+    """The kind of an error that no limit and no setting explains."""
+    if not evidence.is_rejected:
+        return "server"
+    if _NO_MODEL.search(evidence.text_and_codes):
+        return "model"
+    if evidence.status == 404 and "model" in evidence.message.lower():
+        return "model"
+    return "server" if evidence.is_garbled else "request"
 
 
 def _untried_remedies(
-    words: str, request: Request, *, is_refused: bool
+    text: str, request: Request, *, is_refused: bool
 ) -> tuple[tuple[str, Change], ...]:
-    suggested = list(remedies(words, request.sampling_to_send)) if is_refused else []
-    if _NO_SYSTEM_ROLE.search(words):
+    suggested = list(remedies(text, request.sampling_to_send)) if is_refused else []
+    if _NO_SYSTEM_ROLE.search(text):
         suggested = [(SYSTEM, "merged")]
     return tuple(remedy for remedy in suggested if remedy not in request.changes)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    """The error and then its causes, up to ten in all."""
     for _ in range(10):
         if error is None:
             return
@@ -168,7 +235,8 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 def _retry_after(headers: Mapping[str, str]) -> float | None:
     for name in "retry-after-ms", "x-ms-retry-after-ms":
         with suppress(LookupError, ValueError):
-            if 0 < (milliseconds := float(headers[name])) < inf:
+            milliseconds = float(headers[name])
+            if 0 < milliseconds < inf:
                 return milliseconds / 1000
     if not (value := headers.get("retry-after")):
         return None
@@ -182,7 +250,7 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
     return seconds if isfinite(seconds) and seconds > 0 else None
 
 
-def _short_message(words: str) -> str:
-    in_body = _MESSAGE_IN_BODY.search(words)
-    gist = in_body[1] if in_body else _LITELLM_PREFIX.sub("", words)
-    return " ".join(gist.split())[:300].rstrip(".") or "no details"
+def _short_message(text: str) -> str:
+    in_body = _MESSAGE_IN_BODY.search(text)
+    message = in_body[1] if in_body else _LITELLM_PREFIX.sub("", text)
+    return " ".join(message.split())[:300].rstrip(".") or "no details"

@@ -43,15 +43,16 @@ async def chat_model_run(request: Request, route: Route) -> AsyncIterator[Callab
 
 
 def _listening_callbacks() -> "AsyncCallbackManager | None":
-    """Those of the node in which the call is made, if any handler is among them."""
+    """The callbacks of the node that makes the call, or None if they have no handler."""
     if "langchain_core.runnables.config" not in sys.modules:
         return None
     from langchain_core.runnables import config
 
     inherited = config.var_child_runnable_config.get() or {}
     callbacks = inherited.get("callbacks")
+    handlers = getattr(callbacks, "handlers", callbacks)  # Callbacks are a manager or a list.
     # Inside a run, LangChain has already gathered every handler there is.
-    if callbacks is not None and not getattr(callbacks, "handlers", callbacks):
+    if callbacks is not None and not handlers:
         return None
     manager = config.get_async_callback_manager_for_config(config.ensure_config())
     return manager if manager.handlers else None
@@ -62,13 +63,14 @@ async def _start(
 ) -> "AsyncCallbackManagerForLLMRun":
     from langchain_core.messages import HumanMessage, SystemMessage
 
-    model, sampling = route.model_name, request.sampling_to_send
-    facts = {"ls_model_type": "chat", "ls_provider": route.provider, "ls_model_name": model}
+    model = route.model_name
+    sampling = request.sampling_to_send
+    metadata = {"ls_model_type": "chat", "ls_provider": route.provider, "ls_model_name": model}
     for setting in "temperature", "max_tokens", "stop":
         if setting in sampling:
-            facts[f"ls_{setting}"] = sampling[setting]
-    facts |= {"robotwars_warrior": request.warrior, "robotwars_match": request.conversation}
-    callbacks.add_metadata(facts, inherit=False)
+            metadata[f"ls_{setting}"] = sampling[setting]
+    metadata |= {"robotwars_warrior": request.warrior, "robotwars_match": request.conversation}
+    callbacks.add_metadata(metadata, inherit=False)
     [run] = await callbacks.on_chat_model_start(
         dict(_SERIALIZED),
         [[SystemMessage(request.system), HumanMessage(request.prompt)]],
@@ -84,7 +86,7 @@ def _result(reply: Reply, model: str, message_id: str) -> "LLMResult":
     from langchain_core.messages import AIMessage
     from langchain_core.outputs import ChatGeneration, LLMResult
 
-    facts: dict[str, Any] = {
+    metadata: dict[str, Any] = {
         "model_name": reply.response_model or model,
         "finish_reason": reply.finish,
         "cost_usd": reply.cost_usd,
@@ -93,10 +95,10 @@ def _result(reply: Reply, model: str, message_id: str) -> "LLMResult":
         reply.text,
         id=message_id,
         additional_kwargs={"reasoning_content": reply.reasoning} if reply.reasoning else {},
-        response_metadata=facts,
+        response_metadata=metadata,
         usage_metadata=_usage(reply),
     )
-    return LLMResult(generations=[[ChatGeneration(message=message)]], llm_output=facts)
+    return LLMResult(generations=[[ChatGeneration(message=message)]], llm_output=metadata)
 
 
 def _usage(reply: Reply) -> "UsageMetadata | None":

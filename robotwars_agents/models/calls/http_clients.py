@@ -40,12 +40,17 @@ async def client_for(route: Route) -> Any:
 
 
 class _LoopClients:
+    """The clients that were made for one event loop."""
+
     def __init__(self) -> None:
         self.ours: dict[str | bool | None, Any] = {}  # by how they verify certificates
         self.closer = self._close_at_shutdown()
 
     async def _close_at_shutdown(self) -> AsyncGenerator[None, None]:
-        """A loop has no shutdown hook, but it closes open generators, which runs this `finally`."""
+        """Closes the loop's clients when the loop shuts down.
+
+        A loop has no shutdown hook, but it closes open generators, which runs this `finally`.
+        """
         loop = asyncio.get_running_loop()
         try:
             yield
@@ -54,6 +59,7 @@ class _LoopClients:
             cache = litellm.in_memory_llm_clients_cache
             ending = cache.update_cache_key_with_event_loop("")
             keys = [key for key in list(cache.cache_dict) if key.endswith(ending)]
-            for client in [*self.ours.values(), *map(cache.cache_dict.pop, keys)]:
+            cached = [cache.cache_dict.pop(key) for key in keys]
+            for client in [*self.ours.values(), *cached]:
                 with suppress(Exception):  # Not all that is cached there is an asynchronous client.
                     await client.close()

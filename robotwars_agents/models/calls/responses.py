@@ -27,19 +27,25 @@ _FINISH_KEY = re.compile(r"(finish|stop|done)_?(reason|details)|status", re.IGNO
 def read_response(
     response: Any, body: Body, usage: Usage, lead_in: str, seconds: float, keys: Keys
 ) -> Reply:
-    """`response` is LiteLLM's reading of `body`. Raises Failure, with the bill, for a fault."""
+    """The reply in a 200. Raises Failure, with the bill, if the response holds a fault instead.
+
+    `response` is LiteLLM's reading of `body`.
+    """
     endings = _endings(body)
     if failed := _agent_failure(body):  # Its own model calls may have been billed.
         raise Failure("raised", keys.redact_error(failed)[:300], usage=usage, is_slow=True)
     if not response.choices:
         raise Failure("server", "the response held no reply", usage=usage)
     choice = response.choices[0]
-    said = _message_of(response, body)
-    text = said["content"].removeprefix(lead_in)
-    finish = _FINISHES.get(choice.finish_reason, "length" if "incomplete" in endings else "stop")
-    if said["refusal"] and not text.strip():
-        text, finish = said["refusal"], "refusal"
+    message_parts = _message_of(response, body)
+    text = message_parts["content"].removeprefix(lead_in)
+    default_finish: Finish = "length" if "incomplete" in endings else "stop"
+    finish = _FINISHES.get(choice.finish_reason, default_finish)
+    if message_parts["refusal"] and not text.strip():
+        text = message_parts["refusal"]
+        finish = "refusal"
     calls = [each.model_dump().get("function") for each in choice.message.tool_calls or ()]
+    # A reply may be empty because it was refused, or was cut off by a server that counts nothing.
     is_explained = finish == "refusal" or (finish == "length" and usage.output_tokens is None)
     is_blank = not (text.strip() or calls or is_explained)
     if fault := _fault(body, endings, is_blank, usage):
@@ -47,12 +53,12 @@ def read_response(
     snapshot = snapshot_in(body)
     return Reply.of(
         text,
-        said["reasoning_content"],
+        message_parts["reasoning_content"],
         finish,
         seconds,
         keys.redact,
         tool_calls=json.dumps(calls, ensure_ascii=False) if calls else None,
-        response_model=snapshot and shareable(snapshot),
+        response_model=shareable(snapshot) if snapshot else snapshot,
         **usage.model_dump(),
     )
 
@@ -77,14 +83,15 @@ def _message_of(response: Any, body: Body) -> dict[str, str]:
 def rebuilt(body: Body) -> Any:
     """A response from a 200 that LiteLLM could not read, or None if no call was answered.
 
-    It cannot read content that is a list of parts, which several providers send.
+    LiteLLM cannot read content that is a list of parts, which several providers send.
     """
     choice = first_choice(body)
-    if not (body.keys() & {"usage", "usageMetadata"} or choice):
+    has_usage = "usage" in body or "usageMetadata" in body
+    if not (has_usage or choice):
         return None
     response: Any = litellm.ModelResponse()
     response.choices = []
-    response.usage = None  # That is read from the body.
+    response.usage = None  # The usage is read from the body instead.
     with suppress(AttributeError, LookupError, TypeError, ValueError):
         if objects_in(body.get("output")):  # `_message_of` reads its text from the body.
             response.choices = [litellm.Choices()]
@@ -100,7 +107,8 @@ def graph_response(body: Body) -> Any:
     """A LangGraph server's last message. LiteLLM would give the whole body if that is not text."""
     content = ""
     with suppress(LookupError, TypeError):
-        if (last := body["messages"][-1])["type"] == "ai":
+        last = body["messages"][-1]
+        if last["type"] == "ai":
             content = last["content"]
     return rebuilt({"choices": [{"message": {"content": content}}]})
 
@@ -112,16 +120,18 @@ def _endings(body: Body) -> list[str]:
 
 
 def _agent_failure(body: Body) -> str | None:
-    """A LangGraph server and an A2A server both tell of a failed run in a 200."""
+    """Why a LangGraph or A2A server's run failed, if it did. Both report that in a 200."""
     if error := body.get("__error__") or body.get("__interrupt__"):
         return f"its graph did not finish: {error}"
     with suppress(AttributeError, LookupError, TypeError):
-        state = str(body["result"].get("task", body["result"])["status"]["state"])
+        task = body["result"].get("task", body["result"])
+        state = str(task["status"]["state"])
         return None if "completed" in state.lower() else f"its task ended as {state}"
     return None
 
 
 def _fault(body: Body, endings: list[str], is_blank: bool, usage: Usage) -> str | None:
+    """What shows that the provider failed although it sent a 200, or None if nothing does."""
     if error := error_in(body):
         return str(error.get("message") or error)
     if body.get("done") is False:

@@ -18,7 +18,7 @@ _NO_KEY = "none"
 _IN_THE_FILE = "api_key in the models file"
 # These always have a custom address, so they keep their usual key when an entry gives one.
 _ALWAYS_ADDRESSED = ("azure", "azure_ai", "bedrock", "vertex_ai")
-_REPORT_COSTS = "openrouter", "litellm_proxy"
+_REPORT_COSTS = "openrouter", "litellm_proxy"  # These give each call's cost in its response.
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,20 @@ def resolve(deployment: Deployment, keys: Keys) -> Route:
     keys.add_secret(key or "")
     if key and not (key.isascii() and key.isprintable()):
         raise InputError(f"{source} holds a character that no key has; paste it again")
-    final = {"model": f"{provider}/{name}", "api_base": address, "api_key": key}
+    target = {"model": f"{provider}/{name}", "api_base": address, "api_key": key}
     passed_on = _with_secrets("", deployment.passed_on, keys, deployment.model)
+    _add_private_values(deployment, keys)
+    resolved = deployment.model_copy(update=target | {"passed_on": passed_on})
+    return Route(provider, resolved, source, prices_of(deployment), deployment)
+
+
+def _add_private_values(deployment: Deployment, keys: Keys) -> None:
+    """Keeps out of error messages every parameter that a record would mask."""
     for name, value in flattened(deployment.passed_on):
-        for each in value if isinstance(value, list) else [value]:
+        values = value if isinstance(value, list) else [value]
+        for each in values:
             if masked(name, each) != each:
                 keys.add_private(str(each))
-    resolved = deployment.model_copy(update=final | {"passed_on": passed_on})
-    return Route(provider, resolved, source, prices_of(deployment), deployment)
 
 
 def _with_secrets(key: str, value: Any, keys: Keys, model: str) -> Any:
@@ -71,7 +77,9 @@ def _with_secrets(key: str, value: Any, keys: Keys, model: str) -> Any:
     if isinstance(value, list):
         return [_with_secrets(key, each, keys, model) for each in value]
     if isinstance(value, str) and value.startswith(FROM_ENVIRONMENT):
-        if not (secret := keys.get(name := value.removeprefix(FROM_ENVIRONMENT).strip())):
+        name = value.removeprefix(FROM_ENVIRONMENT).strip()
+        secret = keys.get(name)
+        if not secret:
             raise InputError(f"{model} needs {key}; export {name}, or put it in .env")
         value = secret
     elif not (is_secret(key, value) or may_be_secret(value)):
@@ -86,7 +94,8 @@ def _address(model: str, provider: str, server: OwnServer | None) -> str | None:
             check_address(os.environ.get(variable), variable)
         return None
     variable = f"{server.variables}_API_BASE"
-    if address := check_address(os.environ.get(variable), variable) or server.address:
+    address = check_address(os.environ.get(variable), variable) or server.address
+    if address:
         return address
     raise InputError(f"{model} has no address; export {variable}, or list it in a models file")
 
@@ -99,10 +108,11 @@ def _key(
         names = [deployment.api_key.removeprefix(FROM_ENVIRONMENT)]
     elif deployment.api_key or (deployment.api_base and provider not in _ALWAYS_ADDRESSED):
         return _IN_THE_FILE, deployment.api_key or _NO_KEY
-    elif provider in _ALWAYS_ADDRESSED and any(is_secret(*p) for p in deployment.passed_on.items()):
+    elif provider in _ALWAYS_ADDRESSED and _has_credentials(deployment):
         return "the credentials in the models file", None
     elif server:
-        return f"{server.variables}_API_KEY", keys.get(f"{server.variables}_API_KEY") or _NO_KEY
+        variable = f"{server.variables}_API_KEY"
+        return variable, keys.get(variable) or _NO_KEY
     else:
         from robotwars_agents.models.quiet_litellm import key_variable
 
@@ -117,6 +127,10 @@ def _key(
     raise InputError(f"{deployment.model} needs a key; export {names[-1]}, or put it in .env")
 
 
+def _has_credentials(deployment: Deployment) -> bool:
+    return any(is_secret(name, value) for name, value in deployment.passed_on.items())
+
+
 def _missing_keys(model: str, usual: str) -> list[str]:
     """The variables of which LiteLLM wants one, or none if it has what it needs."""
     from robotwars_agents.models.quiet_litellm import key_variable, litellm
@@ -127,9 +141,13 @@ def _missing_keys(model: str, usual: str) -> list[str]:
         raise InputError(f"LiteLLM cannot route {model!r}; check the name") from None
     if found:
         return []
-    missing = litellm.validate_environment(model)["missing_keys"]
-    missing = [name for name in missing if name.endswith(("_API_KEY", "_TOKEN"))]
+    variables = litellm.validate_environment(model)["missing_keys"]
+    missing = [name for name in variables if name.endswith(("_API_KEY", "_TOKEN"))]
+    if missing:
+        return missing
     # LiteLLM counts an empty variable as set, and would send OPENAI_API_KEY to a provider in
     # OpenAI's style that it knows nothing about.
     needs_usual = usual in os.environ or provider in litellm.openai_compatible_providers
-    return missing or [usual] * bool(needs_usual or key_variable(provider))
+    if needs_usual or key_variable(provider):
+        return [usual]
+    return []

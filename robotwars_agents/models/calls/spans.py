@@ -61,10 +61,13 @@ def _usage_attributes(usage: Usage) -> spans.Attributes:
 
 
 def trace_usage(tracer: Tracer, span: Span, usage: Usage, started_ns: int) -> None:
-    """An agent's steps become child spans. They then carry the usage, so that it counts once."""
+    """Puts an attempt's usage on its span, and adds a child span for each of an agent's steps.
+
+    If any step is a model call, the child spans carry the usage instead, so that it counts once.
+    """
     if not any(step.kind == "model" for step in usage.inner):
         spans.annotate(span, _usage_attributes(usage))
-    elif usage.cost_usd:  # What it reported, and any estimate, belongs to no step.
+    elif usage.cost_usd:  # A cost that the agent reported, or an estimate, belongs to no step.
         rest = round(usage.cost_usd - sum(step.cost_usd or 0 for step in usage.inner), 12)
         spans.annotate(span, {"robotwars.cost_usd": rest or None})
     for step in usage.inner:

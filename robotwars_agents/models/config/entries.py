@@ -20,14 +20,19 @@ from robotwars_agents.models.config.params import ADDRESS_NAME, is_secret
 
 Place = Callable[..., str]  # gives `file:line` for keys within the entry
 
+# The parameters that are fields of a Deployment, and so are not passed on as they are.
 _OWN = [name for name in Deployment.model_fields if name not in ("prices", "passed_on", "warnings")]
 _LIMITS = "rpm", "tpm", "max_parallel_requests", "weight", "order"
 _BESIDE_THE_PARAMS = *_LIMITS, "timeout"
 _MAIN_PRICES = {"input_cost_per_token", "output_cost_per_token"}
-_DECIDE_THE_DESTINATION = (
-    *("api_base", "base_url", "api_url", "api_key"),
-    *("litellm_credential_name", "custom_llm_provider"),
+# The keys that decide where a call goes. An error never suggests the other names for api_base.
+_SUGGESTED_DESTINATION_KEYS = (
+    "api_base",
+    "api_key",
+    "litellm_credential_name",
+    "custom_llm_provider",
 )
+_DESTINATION_KEYS = *_SUGGESTED_DESTINATION_KEYS, "base_url", "api_url"
 _UNSUPPORTED = re.compile(r"\w*fallbacks|\w+_router_\w+|use_litellm_proxy|mock_\w+|model_list")
 # Our own retries and caps take the place of these.
 _IGNORED = re.compile(
@@ -56,15 +61,44 @@ _Prices = RootModel[dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 def read_entry(entry: dict[str, Any], credentials: dict[str, Any], place: Place) -> Deployment:
-    """Raises InputError for a mistake, or for a way of routing that would not be followed."""
+    """The deployment that an entry describes.
+
+    Raises InputError for a mistake, or for a way of routing that would not be followed.
+    """
+    _check_indentation(entry, place)
+    params = _written_params(entry, credentials, place)
+    params = _resolved_params(params, place)
+    info = _model_info(entry, place)
+    prices = _prices(info, place, "model_info") | _prices(params, place, "litellm_params")
+
+    fields = {"base_model": info.get("base_model")}
+    fields |= {key: params[key] for key in _OWN if key in params}
+    others = {key: value for key, value in params.items() if key not in _OWN and key not in prices}
+    warnings = [_check_key(key, place("litellm_params", key)) for key in others]
+    passed_on = {key: value for key, value in others.items() if not _IGNORED.fullmatch(key)}
+    fields |= {"prices": prices, "passed_on": passed_on, "warnings": list(filter(None, warnings))}
+    deployment: Deployment = _validated(Deployment, fields, place, "litellm_params")
+    check_address(deployment.api_base, f"{place('litellm_params', 'api_base')}: api_base")
+    return deployment
+
+
+def _check_indentation(entry: dict[str, Any], place: Place) -> None:
+    """Raises InputError for a key that is beside `litellm_params` but belongs under it."""
     for key in entry.keys() - {*_BESIDE_THE_PARAMS, "model_name", "litellm_params", "model_info"}:
         if key in _OWN or PRICE_NAME.fullmatch(key) or _is_like_a_destination(key):
             raise InputError(f"{place(key)}: indent {key} under litellm_params")
-    params = {key: entry[key] for key in _BESIDE_THE_PARAMS if key in entry} | entry[
-        "litellm_params"
-    ]
+
+
+def _written_params(
+    entry: dict[str, Any], credentials: dict[str, Any], place: Place
+) -> dict[str, Any]:
+    """The entry's parameters and those of its credential, each under its usual name."""
+    beside = {key: entry[key] for key in _BESIDE_THE_PARAMS if key in entry}
+    params: dict[str, Any] = beside | entry["litellm_params"]
+    # A key with a colon in it is a typo, which is kept for `_check_key` to report.
     params = {key: value for key, value in params.items() if value is not None or ":" in key}
-    if (name := params.pop("litellm_credential_name", None)) is not None:
+    name = params.pop("litellm_credential_name", None)
+    if name is not None:
         if not isinstance(credentials.get(str(name)), dict):
             where = place("litellm_params", "litellm_credential_name")
             raise InputError(f"{where}: credential_list has no {name!r}; add it to this file")
@@ -73,32 +107,32 @@ def read_entry(entry: dict[str, Any], credentials: dict[str, Any], place: Place)
         params["api_base"] = address
     if timeout := params.pop("request_timeout", None):
         params["timeout"] = timeout
+    return params
+
+
+def _resolved_params(written: dict[str, Any], place: Place) -> dict[str, Any]:
+    """The parameters with variables filled in, the provider in `model`, and numbers parsed."""
     params = {
         key: _from_environment(key, value, place("litellm_params", key))
-        for key, value in params.items()
+        for key, value in written.items()
     }
     provider = params.pop("custom_llm_provider", None)
     if provider and not params["model"].startswith(f"{provider}/"):
         params["model"] = f"{provider}/{params['model']}"
-
     for key in "extra_body", "extra_headers":
         if not isinstance(params.get(key, {}), dict):
             raise InputError(
                 f"{place('litellm_params', key)}: {key} should hold `key: value` lines"
             )
     params |= _validated(_Numbers, params, place, "litellm_params").model_dump(exclude_unset=True)
+    return params
+
+
+def _model_info(entry: dict[str, Any], place: Place) -> dict[str, Any]:
     info = _from_environment("model_info", entry.get("model_info") or {}, place("model_info"))
     if not isinstance(info, dict):
         raise InputError(f"{place('model_info')}: model_info should hold `key: value` lines")
-    prices = _prices(info, place, "model_info") | _prices(params, place, "litellm_params")
-    own = {"base_model": info.get("base_model")} | {k: params.pop(k) for k in _OWN if k in params}
-    params = {key: value for key, value in params.items() if key not in prices}
-    warnings = [_check_key(key, place("litellm_params", key)) for key in params]
-    passed_on = {key: value for key, value in params.items() if not _IGNORED.fullmatch(key)}
-    own |= {"prices": prices, "passed_on": passed_on, "warnings": list(filter(None, warnings))}
-    deployment: Deployment = _validated(Deployment, own, place, "litellm_params")
-    check_address(deployment.api_base, f"{place('litellm_params', 'api_base')}: api_base")
-    return deployment
+    return info
 
 
 def _prices(fields: dict[str, Any], place: Place, section: str) -> dict[str, float]:
@@ -159,11 +193,9 @@ def _check_key(key: str, place: str) -> str | None:
         from robotwars_agents.models.quiet_litellm import known_params
 
         if key not in known_params():
-            [known] = get_close_matches(
-                key.lower(), ["api_base", *_DECIDE_THE_DESTINATION[3:]], 1, 0
-            )
+            [known] = get_close_matches(key.lower(), _SUGGESTED_DESTINATION_KEYS, n=1, cutoff=0)
             raise InputError(f"{place}: unknown key {key!r}; did you mean {known!r}?")
-    elif close := get_close_matches(key.lower(), _LIMITS, 1, 0.65):
+    elif close := get_close_matches(key.lower(), _LIMITS, n=1, cutoff=0.65):
         return f"{place}: {key} is passed on to the provider; did you mean {close[0]}?"
     return None
 
@@ -176,7 +208,7 @@ def unsupported(key: str, place: str) -> InputError:
 
 
 def _is_like_a_destination(key: str) -> bool:
-    is_close = get_close_matches(key.lower(), _DECIDE_THE_DESTINATION, cutoff=0.75)
+    is_close = get_close_matches(key.lower(), _DESTINATION_KEYS, cutoff=0.75)
     return bool(is_close or ADDRESS_NAME.search(key))
 
 

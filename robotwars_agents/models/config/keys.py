@@ -23,11 +23,11 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _LOOKS_LIKE_A_KEY = re.compile(
-    r"(?=[a-z]*[0-9])[a-z0-9]{16}|[0-9a-f]{8}-\w{4}-|\bsk-|Bearer ", re.I
+    r"(?=[a-z]*[0-9])[a-z0-9]{16}|[0-9a-f]{8}-\w{4}-|\bsk-|Bearer ", re.IGNORECASE
 )
 _MOST_CREDENTIALS = 512
 _SHORTEST_SECRET = 8  # Anything shorter is a stand-in like "none", and would match real words.
-_SHORTEST_PRIVATE = 4
+_SHORTEST_PRIVATE = 4  # for a value that is no key, and is removed from errors only
 _NAMED_PART = re.compile(r"(?:^|[;&?\s])(\w+)=([^;&\s]+)")  # as in a connection string
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}@")
 
@@ -49,14 +49,14 @@ class Keys:
         self._warn = warn
         self._secrets: set[str] = set()
         self._private: set[str] = set()
-        self._credentials = deque[str](maxlen=_MOST_CREDENTIALS)
+        self._credentials: deque[str] = deque(maxlen=_MOST_CREDENTIALS)
         self._first_environment = dict(os.environ)
         for name, value in self._first_environment.items():
             if is_secret_name(name):
                 self.add_secret(value)
 
     def get(self, name: str) -> str | None:
-        """The environment's value, else that of `.env`."""
+        """A key from the environment, or else from `.env`. From now on it is redacted."""
         key = (os.environ.get(name) or self._dotenv.get(name) or "").strip()
         self.add_secret(key)
         return key or None
@@ -118,7 +118,10 @@ class Keys:
             self._private.add(value)
 
     def redact_error(self, text: str) -> str:
-        """Replies are spared this, since a private value may also be an ordinary word."""
+        """An error's text without keys or private values.
+
+        A reply keeps its private values, since one of them may also be an ordinary word.
+        """
         for value in sorted(self._private, key=len, reverse=True):
             text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "[redacted]", text)
         return self.redact(text)

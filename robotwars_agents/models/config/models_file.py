@@ -18,7 +18,9 @@ from robotwars_agents.models.config.providers import is_local_server
 from robotwars_agents.models.embedded import weights
 
 # In place of a model, these name a user's own code. Its calls are counted under the same prefix.
-AGENT, PROGRAM = CODE_PREFIXES = "agent:", "cmd:"
+AGENT = "agent:"
+PROGRAM = "cmd:"
+CODE_PREFIXES = AGENT, PROGRAM
 
 TRUSTED_FILES = "models-files"  # in the user's cache folder
 _IN_THIS_PROCESS = "local/", *CODE_PREFIXES
@@ -88,14 +90,19 @@ class ModelsFile:
         if len(pool) > 1 and any(weights.is_embedded(deployment.model) for deployment in pool):
             raise InputError(f"{self._place(max(found))}: an embedded model cannot share its name")
         if found:
-            self._refuse_fallbacks({model, name, *(self._entries[i]["model_name"] for i in found)})
+            entry_names = {self._entries[index]["model_name"] for index in found}
+            self._refuse_fallbacks({model, name} | entry_names)
         return pool or [self._unlisted(model)]
 
     def _unlisted(self, model: str) -> Deployment:
-        """A name that matches no entry goes straight to its provider, unless there is a gateway."""
+        """The deployment for a name that matches no entry.
+
+        Its calls go straight to its provider. That is refused if they would bypass a gateway.
+        """
         if not self.alias or model.startswith(_IN_THIS_PROCESS):
             return Deployment(model=model)
-        if (target := self._unaliased(model)) != model:
+        target = self._unaliased(model)
+        if target != model:
             place = self._yaml.place("router_settings", "model_group_alias", model)
             raise InputError(f"{place}: {model} stands for {target}, which has no entry; add one")
         for index, entry in enumerate(self._entries):
@@ -121,20 +128,22 @@ class ModelsFile:
         return is_proxy or any(ADDRESS_NAME.search(n) or "credential_name" in n for n in names)
 
     def _default_params(self) -> dict[str, Any]:
-        router, general = self._section("router_settings"), self._section("litellm_settings")
+        router = self._section("router_settings")
+        general = self._section("litellm_settings")
         timeout = router.get("timeout") or general.get("request_timeout")
         return {"timeout": timeout} | _mapping(router.get("default_litellm_params"))
 
     def _unaliased(self, model: str) -> str:
         alias = _mapping(self._section("router_settings").get("model_group_alias")).get(model)
-        return str(_mapping(alias).get("model", alias) or model)
+        target = _mapping(alias).get("model", alias)  # An alias is a name, or `model: NAME`.
+        return str(target or model)
 
     def _find(self, name: str) -> dict[int, str | None]:
         """The indexes of a name's entries, each with the model that a wildcard makes of it."""
         entries = list(enumerate(self._entries))
         if named := [index for index, entry in entries if entry["model_name"] == name]:
             return dict.fromkeys(named)
-        if by_id := [i for i, e in entries if _mapping(e.get("model_info")).get("id") == name]:
+        if by_id := [index for index, entry in entries if _id_of(entry) == name]:
             return dict.fromkeys(by_id)
         # No gateway can serve a model that is in this process, whatever its wildcard says.
         start = name.partition("/")[0] if name.startswith(_IN_THIS_PROCESS) else ""
@@ -151,7 +160,8 @@ class ModelsFile:
         return dict.fromkeys(index for index, entry in entries if _model_of(entry) == name)
 
     def _deployment(self, index: int, served: str | None) -> Deployment:
-        entry, place = self._entries[index], partial(self._place, index)
+        entry = self._entries[index]
+        place = partial(self._place, index)
         if not _model_of(entry):
             raise InputError(f"{place()}: needs `litellm_params:`, and under it `model:`")
         defaults = {key: v for key, v in self._default_params().items() if key not in entry}
@@ -163,7 +173,7 @@ class ModelsFile:
         return read_entry(entry | {"litellm_params": params}, credentials, place)
 
     def _refuse_fallbacks(self, names: set[str]) -> None:
-        """A warrior is never moved to another model, so a file that asks for that is refused."""
+        """Raises InputError if these names have fallbacks, since a warrior never changes model."""
         for section in "router_settings", "litellm_settings":
             for key, rules in self._section(section).items():
                 covered = {name for rule in _mappings(rules) for name in rule}
@@ -199,6 +209,10 @@ def _name_of(entry: object) -> str:
 
 def _model_of(entry: Entry) -> str:
     return str(_mapping(entry.get("litellm_params")).get("model") or "").strip()
+
+
+def _id_of(entry: Entry) -> object:
+    return _mapping(entry.get("model_info")).get("id")
 
 
 def _mapping(value: object) -> dict[str, Any]:

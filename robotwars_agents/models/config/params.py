@@ -1,4 +1,4 @@
-"""What a models file passes on with each call: what of it counts, and what of it may be stored."""
+"""The parameters that a models file passes on: which can change a reply, and which are stored."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,6 +18,7 @@ _CHOICE = re.compile(
     r"|stop(_?sequences)?)",
     re.IGNORECASE,
 )
+# Values under these names may identify a person or an account.
 _PERSONAL = re.compile(r"(.*\.)?(user|\w*_id|id)|(.*\.)?(\w*headers|metadata)\..*", re.IGNORECASE)
 _LARGE = 1000  # A number this large may be an account's or a PIN, unless its name says what it is.
 _MAY_BE_LARGE = re.compile(
@@ -29,7 +30,8 @@ _CREDENTIAL = re.compile(
 _ROUTING_HEADER = re.compile("virtual|rout", re.IGNORECASE)
 # The parts of a request's body in which providers take sampling settings.
 _HOLDS_SAMPLING = re.compile(
-    r"options|parameters|reasoning|chat_template_kwargs|(generation|inference|output)_?config", re.I
+    r"options|parameters|reasoning|chat_template_kwargs|(generation|inference|output)_?config",
+    re.IGNORECASE,
 )
 
 
@@ -39,8 +41,9 @@ def flattened(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
         if is_secret(key, value):
             continue
         if isinstance(value, list) and any(isinstance(each, dict | list) for each in value):
-            value = {str(index): each for index, each in enumerate(value)}
-        if isinstance(value, dict):
+            by_index = {str(index): each for index, each in enumerate(value)}
+            yield from flattened(by_index, f"{prefix}{key}.")
+        elif isinstance(value, dict):
             yield from flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
@@ -48,24 +51,27 @@ def flattened(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 def identity_params(pool: Sequence[Deployment]) -> dict[str, Any]:
     """What a pool passes on that could change a reply. It is hashed into keys, and never stored."""
-    each = [
-        {
-            key: _without_keys(value, is_header="headers." in key)
-            for key, value in flattened(deployment.passed_on)
-            if "." in key or not ADDRESS_NAME.search(key)
-        }
-        for deployment in pool
-    ]
-    values = {key: [params.get(key) for params in each] for params in each for key in params}
+    by_deployment = [_identity_params_of(deployment) for deployment in pool]
+    identity = {}
+    for key in sorted({key for params in by_deployment for key in params}):
+        values = [params.get(key) for params in by_deployment]
+        all_agree = values.count(values[0]) == len(values)
+        identity[key] = values[0] if all_agree else sorted(values, key=str)
+    return identity
+
+
+def _identity_params_of(deployment: Deployment) -> dict[str, Any]:
     return {
-        key: found[0] if found.count(found[0]) == len(found) else sorted(found, key=str)
-        for key, found in sorted(values.items())
+        key: _without_keys(value, is_header="headers." in key)
+        for key, value in flattened(deployment.passed_on)
+        if "." in key or not ADDRESS_NAME.search(key)
     }
 
 
 def routing_keys(params: Mapping[str, Any]) -> list[str]:
     """Values that are named like secrets but may choose what answers, such as a virtual key."""
-    body, headers = (params.get(name, {}) for name in ("extra_body", "extra_headers"))
+    body = params.get("extra_body", {})
+    headers = params.get("extra_headers", {})
     named = {key: value for key, value in headers.items() if _ROUTING_HEADER.search(key)} | body
     return [
         f"{key}={value}"
@@ -75,7 +81,7 @@ def routing_keys(params: Mapping[str, Any]) -> list[str]:
 
 
 def public_params(pool: Sequence[Deployment]) -> dict[str, Any]:
-    """The same, fit to be stored and shown."""
+    """A pool's `identity_params`, masked so that they can be stored and shown."""
     return {key: masked(key, value) for key, value in identity_params(pool).items()}
 
 
@@ -87,8 +93,10 @@ def masked(key: str, value: Any) -> Any:
         return [masked(key, each) for each in value]
     if value is None or _DIGEST.fullmatch(str(value)):
         return value
-    is_number = isinstance(value, int | float) and (value < _LARGE or _MAY_BE_LARGE.search(key))
-    is_plain = is_number or _CHOICE.fullmatch(key)
+    is_safe_number = isinstance(value, int | float) and (
+        value < _LARGE or _MAY_BE_LARGE.search(key)
+    )
+    is_plain = is_safe_number or _CHOICE.fullmatch(key)
     if is_plain and not (_PERSONAL.fullmatch(key) or may_be_secret(value)):
         return value
     return _digest(str(value))
@@ -103,7 +111,9 @@ def with_own_sampling(body: Mapping[str, Any], sampling: Mapping[str, Any]) -> d
     for key, value in body.items():
         if isinstance(value, dict) and _HOLDS_SAMPLING.fullmatch(key):
             changed[key] = with_own_sampling(value, sampling)
-        elif (name := setting_named(key)) not in sampling:
+            continue
+        name = setting_named(key)
+        if name not in sampling:
             changed[key] = value
         elif sampling[name] is not None:
             changed[key] = sampling[name]
@@ -118,7 +128,10 @@ def is_secret(key: str, value: object) -> bool:
 
 
 def _without_keys(value: Any, *, is_header: bool) -> Any:
-    """Stored matches are found by a hash of what this gives, so a change would lose them."""
+    """The value, with a digest in place of any text that may be a key.
+
+    Stored matches are found by a hash of the result, so changing this function would lose them.
+    """
     if isinstance(value, list):
         return [_without_keys(each, is_header=False) for each in value]
     if not isinstance(value, str):

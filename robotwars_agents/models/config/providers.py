@@ -81,11 +81,13 @@ def provider_at(url: str) -> str | None:
 
 def address_digest(pool: Sequence[Deployment]) -> str:
     """A digest of where a name's calls go. It changes with the server, and not with the key."""
-    places = sorted({_PASSWORD_OR_LAST_SLASH.sub("", p) for each in pool for p in _places(each)})
-    return sha256(json.dumps(places).encode()).hexdigest()[:12]
+    parts = [part for deployment in pool for part in _address_parts(deployment)]
+    cleaned = sorted({_PASSWORD_OR_LAST_SLASH.sub("", part) for part in parts})
+    return sha256(json.dumps(cleaned).encode()).hexdigest()[:12]
 
 
-def _places(deployment: Deployment) -> list[str]:
+def _address_parts(deployment: Deployment) -> list[str]:
+    """Every value that decides which server answers for this entry."""
     if weights.is_embedded(deployment.model):
         return []
     others = [str(value) for key, value in deployment.passed_on.items() if ADDRESS_NAME.search(key)]
@@ -93,11 +95,14 @@ def _places(deployment: Deployment) -> list[str]:
     if deployment.api_base:
         return [deployment.api_base, *others]
     if server := OWN_SERVERS.get(deployment.model.partition("/")[0]):
-        return [os.environ.get(f"{server.variables}_API_BASE") or server.address or "", *others]
+        address = os.environ.get(f"{server.variables}_API_BASE") or server.address or ""
+        return [address, *others]
     # LiteLLM reads the address from variables whose names begin as the provider's does.
     provider = check_name(deployment)[0].partition("_")[0].upper()
-    pattern = re.compile(("AWS" if provider == "BEDROCK" else provider) + _ADDRESS_VARIABLE)
-    return [*(v for name, v in os.environ.items() if v and pattern.fullmatch(name)), *others]
+    prefix = "AWS" if provider == "BEDROCK" else provider
+    pattern = re.compile(prefix + _ADDRESS_VARIABLE)
+    exported = [value for name, value in os.environ.items() if value and pattern.fullmatch(name)]
+    return exported + others
 
 
 def check_name(deployment: Deployment) -> tuple[str, str]:

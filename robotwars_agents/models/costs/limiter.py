@@ -19,8 +19,9 @@ from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.waits import WAITS
 
+# How many calls, in flight or lost, may be risked on a model that has not shown that it answers.
 MOST_UNPROVEN_CALLS = 8
-# How much each kind of billed failure counts toward that. A quick one costs less, and often passes.
+# What each kind of billed failure counts as. A quick one costs less, and is often temporary.
 _LOSSES = {"failed slowly": 1, "billed": 0.5}
 _LOSSES_BEFORE_PAUSES = 2
 
@@ -51,6 +52,7 @@ class Permit:
     count_another: Callable[[Spend], None] = lambda so_far: None
 
     def __getstate__(self) -> dict[str, object]:
+        """Leaves out the callback, which cannot be sent to another process."""
         return {name: value for name, value in vars(self).items() if name != "count_another"}
 
 
@@ -62,7 +64,8 @@ class Limiter:
     """
 
     def __init__(self, limits: Limits, models_file: ModelsFile) -> None:
-        self._limits, self._models_file = limits, models_file
+        self._limits = limits
+        self._models_file = models_file
         self.slots = asyncio.Semaphore(limits.concurrency)
         self._by_run: dict[str, Spend] = defaultdict(Spend)
         self._allowed: dict[Permit, Call | None] = {}  # A call in the background has None.
@@ -89,7 +92,8 @@ class Limiter:
 
     def affordable_calls(self, model: str) -> float:
         """How many more calls to this model fit under the caps, as far as is known yet."""
-        limits, spent = self._limits, self.spent
+        limits = self._limits
+        spent = self.spent
         history = self._histories[model]
         calls = inf if limits.max_calls is None else limits.max_calls - spent.calls
         if limits.cost_cap is None:
@@ -106,7 +110,7 @@ class Limiter:
         rates = self._rates_of(call)
         history = self._histories[call.model]
         history.last_call = call
-        async with rates.parallel, self._turn_of(call.model) as permit, self.slots:
+        async with rates.parallel, self._limit_trials(call.model) as permit, self.slots:
             await self._wait_for_room(permit, call)
             try:
                 await self._wait_for_rate(call)
@@ -117,7 +121,8 @@ class Limiter:
                 self._settle(run, permit)
                 self._sent_at.pop(permit, None)
                 history.add(permit, call.settings)
-                rates.pause(max(permit.retry_after, min(history.pause, self._limits.retry_for / 4)))
+                trial_pause = min(history.pause, self._limits.retry_for / 4)
+                rates.pause(max(permit.retry_after, trial_pause))
 
     @asynccontextmanager
     async def background_permit(self, run: str, call: Call) -> AsyncIterator[Permit]:
@@ -147,7 +152,7 @@ class Limiter:
         return self._rates[route]
 
     async def _wait_for_rate(self, call: Call) -> None:
-        """Raises Stop if a cap is reached meanwhile."""
+        """Waits for the route's rate limits. Raises Stop if a cap is reached meanwhile."""
         await self._rates_of(call).wait(call.tokens)
         if reached := self._limits.cap_reached(self.spent):
             raise reached
@@ -158,9 +163,10 @@ class Limiter:
             del self._allowed[permit]
 
     @asynccontextmanager
-    async def _turn_of(self, model: str) -> AsyncIterator[Permit]:
+    async def _limit_trials(self, model: str) -> AsyncIterator[Permit]:
         """Holds back all but a few calls while the model has not shown that it answers."""
-        history, permit = self._histories[model], Permit()
+        history = self._histories[model]
+        permit = Permit()
         while history.is_unproven and history.at_risk >= MOST_UNPROVEN_CALLS:
             if not history.trials:
                 history.lost_trials = 0  # A later run may try again.
@@ -169,7 +175,7 @@ class Limiter:
                     "billed; check the model, its timeout and any gateway. "
                     f"The last: {history.last_cause}"
                 )
-            await self._next_ending()
+            await self._wait_for_a_call_to_end()
         if history.is_unproven:
             history.trials.add(permit)
         try:
@@ -179,27 +185,31 @@ class Limiter:
             self._call_ended.set()
 
     async def _wait_for_room(self, permit: Permit, call: Call) -> None:
+        """Waits until the calls in flight leave room under the caps. Raises Stop at a cap."""
         while True:
             with self._lock:
                 if reached := self._limits.cap_reached(self.spent):
                     raise reached
-                if not (self._limits.is_capped and self._limits.cap_reached(self._committed())):
+                is_full = self._limits.is_capped and self._limits.cap_reached(self._committed())
+                if not is_full:
                     known = self._mean_cost(call)
                     permit.likely_cost = call.likely_cost if known is None else known
                     self._allowed[permit] = call
                     return
-            await self._next_ending()  # A call in flight may yet fail or be cheap, and leave room.
+            # A call in flight may yet fail or be cheap, and leave room.
+            await self._wait_for_a_call_to_end()
 
     def _committed(self) -> Spend:
         """What is spent, and what the calls in flight are expected to add to it."""
         in_flight = [(permit, call) for permit, call in self._allowed.items() if call]
         cost = sum(max(0, self._cost_to_allow(call) - each.spent.cost) for each, call in in_flight)
-        uncounted = sum(not permit.spent.calls for permit in self._allowed)
+        uncounted = sum(1 for permit in self._allowed if not permit.spent.calls)
         return self.spent + Spend(uncounted, min(cost, self._limits.cost_cap or 0))
 
     def _cost_to_allow(self, call: Call) -> float:
-        """A call that has not answered counts at its model's mean cost, or else at its highest."""
-        if (mean := self._mean_cost(call)) is not None:
+        """What a call counts as until it answers: its model's mean cost, or else its highest."""
+        mean = self._mean_cost(call)
+        if mean is not None:
             return mean
         if call.highest_cost is not None:
             return call.highest_cost
@@ -209,14 +219,15 @@ class Limiter:
     def _count_another(self, permit: Permit, so_far: Spend) -> None:
         with self._lock:
             permit.spent = so_far
-            if reached := self._limits.cap_reached(Spend(self._committed().calls, self.spent.cost)):
+            counted = Spend(calls=self._committed().calls, cost=self.spent.cost)
+            if reached := self._limits.cap_reached(counted):
                 raise reached
             permit.spent += Spend(1, 0)
 
     def _mean_cost(self, call: Call) -> float | None:
         return self._histories[call.model].mean_costs.get(call.settings)
 
-    async def _next_ending(self) -> None:
+    async def _wait_for_a_call_to_end(self) -> None:
         self._call_ended.clear()
         await self._call_ended.wait()
 
@@ -224,8 +235,8 @@ class Limiter:
 class _History:
     """How one model's calls have ended.
 
-    It is unproven until it answers, and again after many billed failures in a row. The calls that
-    begin while it is unproven are its trials.
+    A model is unproven until it answers, and again after many billed failures in a row. The calls
+    that begin while it is unproven are its trials.
     """
 
     def __init__(self) -> None:
@@ -234,7 +245,8 @@ class _History:
         self.last_call: Call | None = None
         self.last_cause = ""
         self.trials: set[Permit] = set()  # in flight
-        self.lost_trials = self._lost_in_a_row = 0.0
+        self.lost_trials = 0.0
+        self._lost_in_a_row = 0.0
         self.mean_costs: dict[str, float] = {}  # of its replies, by their settings
         self._replies: dict[str, Spend] = defaultdict(Spend)
 
@@ -251,21 +263,25 @@ class _History:
     def add(self, permit: Permit, settings: str) -> None:
         if permit.ending == "answered":
             self.has_answered = True
-            self.is_unproven, self.lost_trials, self._lost_in_a_row = False, 0, 0
+            self.is_unproven = False
+            self.lost_trials = 0
+            self._lost_in_a_row = 0
             if permit.likely_cost is not None:
-                replies = self._replies[settings] = self._replies[settings] + Spend(
-                    1, permit.spent.cost
-                )
+                self._replies[settings] += Spend(1, permit.spent.cost)
+                replies = self._replies[settings]
                 self.mean_costs[settings] = replies.cost / replies.calls
         elif loss := _LOSSES.get(permit.ending):
             self.last_cause = permit.cause
             self._lost_in_a_row += loss
-            self.is_unproven |= self._lost_in_a_row >= MOST_UNPROVEN_CALLS
+            if self._lost_in_a_row >= MOST_UNPROVEN_CALLS:
+                self.is_unproven = True
             if self.is_unproven and permit in self.trials:
                 self.lost_trials += loss
 
 
 class _RateLimits:
+    """One route's limits on parallel calls, requests a minute and tokens a minute."""
+
     def __init__(self, params: Deployment) -> None:
         most = params.max_parallel_requests
         self.parallel = asyncio.Semaphore(most) if most else nullcontext()
@@ -279,7 +295,8 @@ class _RateLimits:
 
     async def wait(self, tokens: float) -> None:
         while True:
-            if (pause := self.not_before - time.monotonic()) > 0:
+            pause = self.not_before - time.monotonic()
+            if pause > 0:
                 await asyncio.sleep(pause)
             left = tokens
             while self._tokens and left > 0:

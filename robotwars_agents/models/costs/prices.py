@@ -18,7 +18,8 @@ from robotwars_agents.models.embedded import weights
 from robotwars_agents.models.exchange import Usage
 
 # The tokens of a reply that are assumed until a real one has been seen.
-REASONING_REPLY, PLAIN_REPLY = 4000, 300
+REASONING_REPLY = 4000
+PLAIN_REPLY = 300
 LONGEST_ASSUMED = 128_000  # for a model whose own limit is not known
 PRICE_OPTIONS = "service_tier", "speed", "inference_geo"  # the options of a call that set its price
 
@@ -43,7 +44,8 @@ class TokenPrices(BaseModel):
     def cost(self, usage: Usage) -> float | None:
         if usage.input_tokens is None or usage.output_tokens is None:
             return None
-        read, written = usage.cached_tokens or 0, usage.cache_write_tokens or 0
+        read = usage.cached_tokens or 0
+        written = usage.cache_write_tokens or 0
         return (
             max(0, usage.input_tokens - read - written) * self.input
             + read * self.cache_read
@@ -53,7 +55,7 @@ class TokenPrices(BaseModel):
 
 
 def repriced(usage: Usage, prices: TokenPrices | None) -> float | None:
-    """A call's cost at these prices. One that the provider reported or we estimated stands."""
+    """A call's cost at these prices. A cost that was reported or estimated is kept as it is."""
     if usage.cost_source in ("provider", "estimate"):
         return usage.cost_usd
     return prices.cost(usage) if prices else None
@@ -65,9 +67,10 @@ def prices_of(deployment: Deployment) -> TokenPrices | None:
         return TokenPrices(input=0, output=0, cache_read=0, cache_write=0)
     if not (known := _price_list(deployment)):
         return None
-    tier, extras = _option(deployment, "service_tier"), known.get("provider_specific_entry", {})
+    tier = _option(deployment, "service_tier")
+    factors = known.get("provider_specific_entry", {})
     chosen = (_option(deployment, name) for name in ("speed", "inference_geo"))
-    factor = prod(extras.get(str(each), 1) for each in chosen)
+    factor = prod(factors.get(str(each), 1) for each in chosen)
 
     def price(name: str, default: float) -> float:
         found = known.get(f"{name}_{tier}", known.get(name))
@@ -90,14 +93,12 @@ def priced_as(
     A price in the models file comes first. Then the model that answered counts for more than the
     name that was asked for, which may be an alias.
     """
-    listed = []
-    for name in filter(None, [requested, snapshot]):
-        for spelling in name, f"{provider}/{name}":
-            with suppress(InputError):
-                if models_file.lists(spelling):
-                    listed.append(models_file.deployments(spelling)[0])
+    listed = _in_the_file(models_file, provider, requested)
+    if snapshot:
+        listed += _in_the_file(models_file, provider, snapshot)
     candidates = [entry for entry in listed if entry.prices or entry.base_model]
-    candidates += _in_the_table(provider, snapshot) if snapshot else []
+    if snapshot:
+        candidates += _in_the_table(provider, snapshot)
     candidates += listed
     if not (provider == "azure" and snapshot):  # Its deployments can be called anything.
         candidates += _in_the_table(provider, requested)
@@ -108,8 +109,23 @@ def priced_as(
     return None
 
 
+def _in_the_file(models_file: ModelsFile, provider: str, name: str) -> list[Deployment]:
+    """The models file's entries for a name, without its provider and then with it."""
+    if not name:
+        return []
+    entries = []
+    for spelling in name, f"{provider}/{name}":
+        with suppress(InputError):
+            if models_file.lists(spelling):
+                entries.append(models_file.deployments(spelling)[0])
+    return entries
+
+
 def _in_the_table(provider: str, name: str) -> list[Deployment]:
-    """A gateway may put a model's maker before its name."""
+    """Entries that look a name up in LiteLLM's table, whole and then by its last part.
+
+    A gateway may put a model's maker before its name.
+    """
     spellings = f"{provider}/{name}", f"{provider}/{name.rpartition('/')[2]}"
     return [Deployment(model="openai/agent", base_model=each) for each in spellings]
 
@@ -171,21 +187,25 @@ def table_name(deployment: Deployment) -> str | None:
     if not base and (is_own or deployment.model.startswith((weights.PREFIX, *CODE_PREFIXES))):
         return None
     provider, name = check_name(deployment)
-    own = f"{provider}/{name}", name
-    for candidate in (base, base.partition("/")[2], f"{provider}/{base}") if base else own:
+    if base:
+        candidates = [base, base.partition("/")[2], f"{provider}/{base}"]
+    else:
+        candidates = [f"{provider}/{name}", name]
+    for candidate in candidates:
         entry = litellm_data.listed(candidate)
-        is_its_own = base or entry.get("litellm_provider", "").startswith(provider)
-        if is_its_own and entry.get("input_cost_per_token"):  # A zero there usually means unknown.
+        if not base and not entry.get("litellm_provider", "").startswith(provider):
+            continue  # Another provider has a model of the same name.
+        if entry.get("input_cost_per_token"):  # A zero there usually means unknown.
             return candidate
     return None
 
 
 def _price_list(deployment: Deployment) -> dict[str, Any]:
-    """The models file's prices, with the table's for the rest unless it gives the main two."""
+    """The entry's own prices, laid over the table's unless they price both input and output."""
     if "input_cost_per_token" in deployment.prices:
         return deployment.prices
     entry = table_entry(deployment)
-    return entry and entry | deployment.prices
+    return entry | deployment.prices if entry else {}
 
 
 def _option(deployment: Deployment, name: str) -> object:

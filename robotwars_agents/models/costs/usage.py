@@ -27,12 +27,13 @@ def read_usage(
     """The tokens and their cost. A cost that the provider or a gateway reports comes first.
 
     `priced_as` is None if the model has no price. `response` is LiteLLM's reading of the body, if
-    it made the call. That knows rarer providers' forms, and the region that answered.
+    LiteLLM made the call. It covers rarer providers' forms, and has the region that answered.
     """
     counts = getattr(response, "usage", None) or _counts_in(body)
     cost = _reported_cost(body, headers)
     reported = Usage(cost_usd=cost, cost_source=None if cost is None else "provider")
-    if not (counts and (counts.prompt_tokens or counts.total_tokens)):  # None is read as zero.
+    # LiteLLM reads a missing count as zero.
+    if not (counts and (counts.prompt_tokens or counts.total_tokens)):
         return reported
     usage = reported.model_copy(update=_tokens(counts))
     if cost or not priced_as:
@@ -44,7 +45,8 @@ def read_usage(
     if not cost and (prices := prices_of(answered)):
         cost = prices.cost(usage)
     if cost is not None and response is None:
-        if (fees := _tool_fees(body, answered)) is None:
+        fees = _tool_fees(body, answered)
+        if fees is None:
             return usage
         cost += fees
     return usage.model_copy(update={"cost_usd": cost, "cost_source": "prices"})
@@ -72,15 +74,20 @@ def _counts_in(body: Body) -> Any:
 
 
 def _tokens(counts: Any) -> dict[str, int | None]:
-    """Some providers count reasoning only in the total or apart, and bill it as output."""
+    """The token counts of a Usage, with reasoning as part of the output.
+
+    Some providers count reasoning only in the total or apart, and bill it as output.
+    """
     reasoning = getattr(counts.completion_tokens_details, "reasoning_tokens", None)
     apart = reasoning if reasoning and reasoning > counts.completion_tokens else 0
     tokens_out = max(counts.completion_tokens + apart, counts.total_tokens - counts.prompt_tokens)
     hidden = tokens_out - counts.completion_tokens
+    if hidden and not reasoning:
+        reasoning = hidden
     return {
         "input_tokens": counts.prompt_tokens,
         "output_tokens": tokens_out,
-        "reasoning_tokens": reasoning or hidden or reasoning,
+        "reasoning_tokens": reasoning,
         "cached_tokens": getattr(counts.prompt_tokens_details, "cached_tokens", None),
         "cache_write_tokens": getattr(counts.prompt_tokens_details, "cache_write_tokens", None),
     }
@@ -88,8 +95,8 @@ def _tokens(counts: Any) -> dict[str, int | None]:
 
 def _with_options_of(body: Body, deployment: Deployment) -> Deployment:
     """The entry, with the tier that answered in place of the one that was asked for."""
-    said = body | as_object(body.get("usage"))
-    options = {name: said[name] for name in PRICE_OPTIONS if isinstance(said.get(name), str)}
+    fields = body | as_object(body.get("usage"))
+    options = {name: fields[name] for name in PRICE_OPTIONS if isinstance(fields.get(name), str)}
     if not options:
         return deployment
     extra_body = deployment.passed_on.get("extra_body", {}) | options
@@ -126,10 +133,12 @@ def _tool_fees(body: Body, deployment: Deployment) -> float | None:
 
 
 def _reported_cost(body: Body, headers: Mapping[str, str]) -> float | None:
+    """The cost that a gateway's header or the body gives, if either gives one."""
     # A LiteLLM proxy says 0 for a model that it has no price for, and before a stream.
     is_from_a_proxy = any(name.startswith("x-litellm-") for name in headers)
     with suppress(LookupError, ValueError):
-        if isfinite(cost := float(headers["x-litellm-response-cost"])) and cost > 0:
+        cost = float(headers["x-litellm-response-cost"])
+        if isfinite(cost) and cost > 0:
             return cost
     with suppress(LookupError, TypeError, ValueError):
         usage = body["usage"]

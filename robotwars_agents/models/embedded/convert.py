@@ -16,11 +16,13 @@ _Q8 = gguf.GGMLQuantizationType.Q8_0
 
 def convert(source: dict[str, Path], target: Path) -> None:
     """Writes an 8-bit GGUF file from the `SOURCE_FILES`."""
-    config, tokenizer, chat = (json.loads(source[name].read_bytes()) for name in SOURCE_FILES[:3])
+    config = json.loads(source["config.json"].read_bytes())
+    tokenizer = json.loads(source["tokenizer.json"].read_bytes())
+    tokenizer_config = json.loads(source["tokenizer_config.json"].read_bytes())
     writer = gguf.GGUFWriter(target, "llama")
     _add_shape(writer, config)
     _add_vocabulary(writer, config, tokenizer)
-    writer.add_chat_template(chat["chat_template"])
+    writer.add_chat_template(tokenizer_config["chat_template"])
     _add_weights(writer, config, source["model.safetensors"])
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -54,7 +56,7 @@ def _add_vocabulary(
     writer.add_token_merges(tokenizer["model"]["merges"])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
-    writer.add_add_bos_token(False)
+    writer.add_add_bos_token(value=False)
 
 
 def _add_weights(writer: gguf.GGUFWriter, config: dict[str, Any], path: Path) -> None:
@@ -75,6 +77,9 @@ def _add_weights(writer: gguf.GGUFWriter, config: dict[str, Any], path: Path) ->
 
 
 def _interleave(weights: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
-    """llama.cpp rotates neighbouring rows of a head; the source pairs its two halves."""
+    """Reorders each head's rows for llama.cpp's rotary embedding.
+
+    llama.cpp pairs neighbouring rows, where the source pairs the two halves of the head.
+    """
     rows, columns = weights.shape
     return weights.reshape(heads, 2, -1, columns).swapaxes(1, 2).reshape(rows, columns)

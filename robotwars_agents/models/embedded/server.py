@@ -24,7 +24,8 @@ _MAX_SLOTS = 8
 # A server stops when the last reference to it goes, which is the library's only way to stop it.
 _running: "WeakValueDictionary[str, EmbeddedServer]" = WeakValueDictionary()
 _latest: list["EmbeddedServer"] = []  # Kept for the next match, with its cached prompts.
-_starting, _answering = threading.Lock(), threading.Lock()
+_starting = threading.Lock()
+_answering = threading.Lock()
 atexit.register(_latest.clear)
 
 
@@ -40,7 +41,8 @@ def check_installed() -> None:
 
 def threads() -> int:
     """RWARS_THREADS, or else one for each physical core that this process may use."""
-    if (chosen := os.environ.get(THREADS, "")).isdecimal() and int(chosen):
+    chosen = os.environ.get(THREADS, "")
+    if chosen.isdecimal() and int(chosen) > 0:
         return int(chosen)
     from dask.system import cpu_count  # It knows of affinity and of a container's quota.
 
@@ -51,7 +53,9 @@ def serve(identity: str, weights: Path, warriors: int) -> "EmbeddedServer":
     """A server for this model with a slot for each warrior, reusing one if it can."""
     slots = min(warriors, _MAX_SLOTS)
     with _starting:
-        if not ((server := _running.get(identity)) and server.slots >= slots):
+        server = _running.get(identity)
+        if server is None or server.slots < slots:
+            # Dropping these references lets an unused server stop before the new one starts.
             del server
             _latest.clear()
             server = _running[identity] = EmbeddedServer(weights, slots, threads())
@@ -74,7 +78,8 @@ class EmbeddedServer:
     """One llama.cpp server, which answers only to a random key."""
 
     def __init__(self, weights: Path, slots: int, cores: int) -> None:
-        # Spinning threads are five times slower on a busy machine. Read when the library loads.
+        # Spinning threads are five times slower on a busy machine. The library reads this variable
+        # when it loads.
         os.environ.setdefault("OMP_WAIT_POLICY", "passive")
         import xllamacpp
 
@@ -85,7 +90,8 @@ class EmbeddedServer:
         params.hostnames = ["127.0.0.1"]
         params.api_keys = [self._key]
         params.n_parallel = slots
-        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores
+        params.cpuparams.n_threads = cores
+        params.cpuparams_batch.n_threads = cores
         params.n_ctx = CONTEXT_TOKENS * slots
         params.cache_ram_mib = 0
         params.flash_attn_type = 0  # Flash attention is slower on a CPU for prompts this short.
@@ -101,7 +107,7 @@ class EmbeddedServer:
 
     @property
     def target(self) -> dict[str, str]:
-        """How LiteLLM reaches it."""
+        """The arguments with which LiteLLM reaches this server."""
         address = f"{self._server.listening_address}/v1"
         return {"model": "openai/embedded", "api_base": address, "api_key": self._key}
 

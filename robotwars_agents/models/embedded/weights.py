@@ -24,8 +24,12 @@ DEMONSTRATIONS = {
     "local/smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
     "local/smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
-_SIZES = dict(zip(DEMONSTRATIONS, ("724 MB", "269 MB", "3.4 GB"), strict=True))
-_ALIASES = "model-files"
+_SIZES = {
+    DEFAULT_MODEL: "724 MB",
+    "local/smollm2-135m": "269 MB",
+    "local/smollm2-1.7b": "3.4 GB",
+}
+_ALIASES = "model-files"  # in the user's cache folder
 _ON_THE_HUB = re.compile(r"local/hf:([\w.-]+/[\w.-]+)/(.+\.gguf)", re.IGNORECASE)
 
 
@@ -43,7 +47,8 @@ def check_name(model: str) -> None:
             f"there is no embedded model {model!r}; use {', '.join(DEMONSTRATIONS)}, "
             "local/PATH.gguf or local/hf:OWNER/REPO/FILE.gguf"
         )
-    if is_alias((path := _path(model)).as_posix()):
+    path = _path(model)
+    if is_alias(path.as_posix()):
         raise InputError(
             f"it is not known where {path.name} is; name it once with "
             f"`rwars-agents check --model local/PATH/{path.name}`, at the path that it had"
@@ -58,10 +63,11 @@ def check_name(model: str) -> None:
 
 
 def recorded_name(model: str) -> str:
-    """The same model, named so that it is found from any working folder but shows no folder."""
+    """The name that a record stores. It works from any working folder, but shows no folder."""
     if not _is_file(model) or is_alias(model.removeprefix(PREFIX)):
         return model
-    save_alias(alias := alias_of(_path(model)), _ALIASES)
+    alias = alias_of(_path(model))
+    save_alias(alias, _ALIASES)
     return PREFIX + alias
 
 
@@ -80,15 +86,16 @@ def identity(model: str) -> str:
     """The name, and for a file enough to tell when it has been replaced."""
     if not (_is_file(model) and _path(model).is_file()):
         return model
-    facts = _path(model).stat()
-    return f"{with_folder(model)} {facts.st_size} {facts.st_mtime_ns}"
+    stat = _path(model).stat()
+    return f"{with_folder(model)} {stat.st_size} {stat.st_mtime_ns}"
 
 
 def download_size(model: str) -> str | None:
     """How much `fetch` would download, in words, or None if it would download nothing."""
     if found := _ON_THE_HUB.fullmatch(model):
-        return None if _cached(found[1], found[2]) else found[2]
-    if model not in DEMONSTRATIONS or _built(model).exists():
+        repository, name = found.groups()
+        return None if _cached(repository, name) else name
+    if model not in DEMONSTRATIONS or _converted_path(model).exists():
         return None
     return None if _cached(DEMONSTRATIONS[model], "model.safetensors") else _SIZES[model]
 
@@ -96,10 +103,11 @@ def download_size(model: str) -> str | None:
 def fetch(model: str, *, progress: bool) -> Path:
     """The model's GGUF file, downloaded and converted if it is not here yet."""
     if found := _ON_THE_HUB.fullmatch(model):
-        return _download(found[1], found[2], progress)
+        repository, name = found.groups()
+        return _download(repository, name, progress)
     if model not in DEMONSTRATIONS:
         return _path(model)
-    target = _built(model)
+    target = _converted_path(model)
     try:
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -112,7 +120,7 @@ def fetch(model: str, *, progress: bool) -> Path:
     return target
 
 
-def _built(model: str) -> Path:
+def _converted_path(model: str) -> Path:
     return cache_folder() / f"{model.removeprefix(PREFIX)}-q8_0.gguf"
 
 

@@ -86,7 +86,7 @@ def status_named_by(error: Body) -> int | None:
 
 
 def counts_tokens(usage: object) -> bool:
-    """Whether this is a bill. Some servers send zeros until they have one."""
+    """Whether a usage object has a count above zero. Some servers send zeros until the end."""
     return isinstance(usage, dict) and any(isinstance(n, int) and n > 0 for n in usage.values())
 
 
@@ -107,11 +107,11 @@ def read_output(items: list[Body]) -> dict[str, str]:
     for item in items:
         if item.get("type") in ("reasoning", "message") and item not in answers:
             thoughts += map(_text_in, objects_in(item.get("summary") or item.get("content")))
-    said = [read_parts(answer.get("content") or []) for answer in answers]
+    answer_parts = [read_parts(answer.get("content") or []) for answer in answers]
     return {
-        "content": "\n".join(each["content"] for each in said),
+        "content": "\n".join(each["content"] for each in answer_parts),
         "reasoning_content": "\n".join(thoughts),
-        "refusal": "".join(each["refusal"] for each in said),
+        "refusal": "".join(each["refusal"] for each in answer_parts),
     }
 
 

@@ -19,7 +19,7 @@ def is_stream(content: bytes) -> bool:
 
 
 class StreamReader:
-    """Feed it a response's bytes as they arrive, and then take its `body`."""
+    """Reads one streamed response. `feed` it the bytes as they arrive, then take its `body`."""
 
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
@@ -64,7 +64,10 @@ class StreamReader:
             self._read_data(line)
 
     def _read_data(self, data: bytes) -> None:
-        """An event is read as soon as it is whole, since some servers send no blank lines."""
+        """Adds a line to the event, and reads the event as soon as it is whole JSON.
+
+        It does not wait for a blank line, since some servers send none.
+        """
         if data == b"[DONE]":
             self._stream.is_closed = True
         elif data:
@@ -76,7 +79,9 @@ class StreamReader:
         except ValueError:
             return
         self._data.clear()
-        error = self._stream.error_in(event) or (event if self._is_error_event else None)
+        error = self._stream.error_in(event)
+        if not error and self._is_error_event:
+            error = event
         if error and not self._failure:
             self._failure = {"error": error}
         if not self._failure:

@@ -38,7 +38,9 @@ class Stream(ABC):
     def error_in(self, event: Body) -> Body | None:
         """The error that this event reports, if it reports one."""
         is_itself_an_error = "error" in (event.get("type"), event.get("object"))
-        return error_in(event) or (event if is_itself_an_error else None)
+        if error := error_in(event):
+            return error
+        return event if is_itself_an_error else None
 
     @abstractmethod
     def add(self, event: Body) -> None: ...
@@ -67,7 +69,7 @@ class _Choice:
 
 
 class _ChatCompletions(Stream):
-    """OpenAI's, which most providers and gateways copy."""
+    """A stream of OpenAI's Chat Completions API, which most providers and gateways copy."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -99,12 +101,12 @@ class _ChatCompletions(Stream):
             choice = self._choices[fields.get("index") or 0]
             # A gateway that cannot stream sends the whole message as one event.
             self._add_delta(choice, fields.pop("delta", fields.get("message")) or {})
-            choice.fields.update(_filled(fields))
-        self._body.update(_filled(event))
+            choice.fields.update(_with_values(fields))
+        self._body.update(_with_values(event))
 
     def _add_usage(self, usage: Body | None) -> None:
         if usage and counts_tokens(usage):
-            self._usage = (self._usage or {}) | _filled(usage)
+            self._usage = (self._usage or {}) | _with_values(usage)
 
     def _add_delta(self, choice: _Choice, delta: Body) -> None:
         if isinstance(delta.get("content"), list | dict):
@@ -133,7 +135,10 @@ class _ChatCompletions(Stream):
 
 
 class _Responses(Stream):
-    """OpenAI's newer API. Its last event should hold the whole reply, but a gateway's may not."""
+    """A stream of OpenAI's Responses API.
+
+    Its last event should hold the whole reply, but a gateway's may not.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -165,7 +170,7 @@ class _Responses(Stream):
 
 
 class _Messages(Stream):
-    """Anthropic's, also on Azure and Vertex."""
+    """A stream of Anthropic's Messages API, which Azure and Vertex also serve."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -191,8 +196,8 @@ class _Messages(Stream):
                     if text := event["delta"].get(key):
                         self._texts[event["index"], key].append(text)
             case "message_delta":
-                usage = self._body.get("usage", {}) | _filled(event.get("usage") or {})
-                self._body |= _filled(event["delta"]) | {"usage": usage}
+                usage = self._body.get("usage", {}) | _with_values(event.get("usage") or {})
+                self._body |= _with_values(event["delta"]) | {"usage": usage}
             case "message_stop":
                 self.is_closed = True
 
@@ -209,7 +214,7 @@ class _Messages(Stream):
 
 
 class _GenerateContent(Stream):
-    """Gemini's, also on Vertex."""
+    """A stream of Gemini's API, which Vertex also serves."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -223,7 +228,8 @@ class _GenerateContent(Stream):
 
     def request(self, url: str, body: Body, *, with_usage: bool) -> tuple[str, Body]:
         url = url.replace(":generateContent", ":streamGenerateContent")
-        return f"{url}{'&' if '?' in url else '?'}alt=sse", body
+        separator = "&" if "?" in url else "?"
+        return f"{url}{separator}alt=sse", body
 
     def add(self, event: Body) -> None:
         for fields in event.pop("candidates", None) or ():
@@ -234,10 +240,10 @@ class _GenerateContent(Stream):
                     candidate.texts[bool(part.get("thought"))].append(part["text"])
                 else:
                     candidate.tool_calls[len(candidate.tool_calls)] = part
-            candidate.fields.update(_filled(fields))
+            candidate.fields.update(_with_values(fields))
         if usage := event.pop("usageMetadata", None):
             self._body["usageMetadata"] = self._body.get("usageMetadata", {}) | usage
-        self._body.update(_filled(event))
+        self._body.update(_with_values(event))
 
     def whole(self) -> Body:
         candidates = []
@@ -247,11 +253,13 @@ class _GenerateContent(Stream):
             parts += candidate.tool_calls.values()
             content = {"content": {"role": "model", "parts": parts}} if parts else {}
             candidates.append(candidate.fields | content)
-        return self._body | {"candidates": candidates} if candidates else self._body
+        if not candidates:
+            return self._body
+        return self._body | {"candidates": candidates}
 
 
 class _OllamaChat(Stream):
-    """Ollama's, which is JSON Lines."""
+    """A stream of Ollama's chat API, which is JSON Lines."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -261,7 +269,9 @@ class _OllamaChat(Stream):
     def error_in(self, event: Body) -> Body | None:
         """Ollama's error is only a sentence, and is a 500 unless it says otherwise."""
         error = error_in(event)
-        return error and {"status": event.get("status", 500)} | error
+        if not error:
+            return None
+        return {"status": event.get("status", 500)} | error
 
     def add(self, event: Body) -> None:
         message = event.pop("message", None) or {}
@@ -294,11 +304,17 @@ _BY_PATH_ENDING: dict[str, type[Stream]] = {
 
 def stream_for(path: str) -> Stream | None:
     """A new stream for the API at this URL path, or None if its form is not known."""
-    if path.endswith("awPredict") and "/anthropic/" not in path:
+    if path.endswith((":rawPredict", ":streamRawPredict")) and "/anthropic/" not in path:
         return None  # Vertex serves other makers' models there too.
-    return next((form() for ending, form in _BY_PATH_ENDING.items() if path.endswith(ending)), None)
+    for ending, stream_class in _BY_PATH_ENDING.items():
+        if path.endswith(ending):
+            return stream_class()
+    return None
 
 
-def _filled(fields: Body) -> Body:
-    """A later event often repeats a key with no value, which must not erase the earlier one."""
+def _with_values(fields: Body) -> Body:
+    """The fields that have a value.
+
+    A later event often repeats a key with no value, which must not erase the earlier one.
+    """
     return {key: value for key, value in fields.items() if value is not None and value != ""}

@@ -30,8 +30,9 @@ from robotwars_agents.models.traffic.streams import Stream, stream_for
 GATEWAY_CUTS = 408, 499, 502, 504, 520, 524
 STREAM_TYPES = "text/event-stream", "application/x-ndjson"
 
-_OF_THE_OLD_BODY = "content-length", "content-encoding", "transfer-encoding"
-_SECONDS_TO_HANG_UP = 0.25
+# These describe the body as it came, and would be wrong for the one that is handed on.
+_BODY_HEADERS = "content-length", "content-encoding", "transfer-encoding"
+_SECONDS_TO_HANG_UP = 0.25  # how long a server has to end its response after the last event
 
 _Send = Callable[[httpx.Request], Awaitable[httpx.Response]]
 _current: ContextVar["Wire | None"] = ContextVar("wire", default=None)
@@ -51,7 +52,7 @@ class Wire:
         self.status: int | None = None
         self.headers = httpx.Headers()
         self.error_text = ""
-        self._broken: Exception | None = None
+        self._send_error: Exception | None = None
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -70,8 +71,8 @@ class Wire:
 
     async def exchange(self, send: _Send, request: httpx.Request) -> httpx.Response:
         """Sends the request, and gives the response that it would have had with no stream."""
-        if self._broken:  # LiteLLM would send it again by itself, and no cap would count that.
-            raise self._broken
+        if self._send_error:  # LiteLLM would send it again by itself, and no cap would count that.
+            raise self._send_error
         stream = stream_for(request.url.path)
         try:
             async with aclosing(await send(self._as_streamed(request, stream))) as response:
@@ -79,11 +80,11 @@ class Wire:
                 self.headers = response.headers
                 content = await self._read(response, stream)
         except Exception as error:
-            self._broken = error
+            self._send_error = error
             raise
         self.sent = self.sent or as_object(request.content)
         status = response.status_code
-        headers = {k: v for k, v in response.headers.items() if k not in _OF_THE_OLD_BODY}
+        headers = {k: v for k, v in response.headers.items() if k not in _BODY_HEADERS}
         if stream and response.is_success:
             headers["content-type"] = "application/json"
             if failed := error_in(self.received):
@@ -156,6 +157,7 @@ async def _is_stream(response: httpx.Response) -> bool:
 
 
 async def _joined(response: httpx.Response, stream: Stream) -> Body:
+    """Reads a stream, and gives the body that a plain request would have had."""
     reader = StreamReader(stream)
     try:
         # A connection can be used again only if it is read to its end. A server may hold it open.
