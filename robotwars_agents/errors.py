@@ -15,17 +15,20 @@ if TYPE_CHECKING:
 
 Warn = Callable[[str], None]
 
+# These headings come between the first line of a message and its details.
 TRACEBACK = "\nTraceback (most recent call last):\n"
 ERROR_OUTPUT = "\nThe end of its error output:\n"
-_MOST_FRAMES = 20
-_PLAIN_ON_WINDOWS = re.compile(r"[\w.:/\\+-]+")
+
+_MOST_FRAMES = 20  # in a traceback that is shown
+_PLAIN_ON_WINDOWS = re.compile(r"[\w.:/\\+-]+")  # a word that needs no quotes
 
 # The library never prints. Its warnings show only if the host program has set up logging.
 log = logging.getLogger("robotwars_agents")
 log.addHandler(logging.NullHandler())
 
-USES_FLAGS = ContextVar("uses_flags", default=False)  # The command sets this; see `option`.
-GAME_FILE = ContextVar("game_file", default="")  # It sets this too; see `command`.
+# The command line sets these two, so that messages can name options as the user typed them.
+USES_FLAGS = ContextVar("uses_flags", default=False)  # see `option`
+GAME_FILE = ContextVar("game_file", default="")  # see `command`
 
 
 class InputError(Exception):
@@ -59,7 +62,7 @@ class CapReached(Stop):
 
 
 class DefaultCapReached(CapReached):
-    """The budget that a run has when its user gives none is spent."""
+    """The user gave no budget, and the default one is spent."""
 
 
 class Interrupted(Stop):
@@ -96,18 +99,24 @@ def option(name: str, value: object = None) -> str:
 
 def command(name: str, folder: object) -> str:
     """A command on a run's folder, ready to paste."""
-    game = ["--game", file] if (file := GAME_FILE.get()) else []
-    return shell_line(["rwars-agents", name, str(folder), *game])
+    words = ["rwars-agents", name, str(folder)]
+    if game_file := GAME_FILE.get():
+        words += ["--game", game_file]
+    return shell_line(words)
 
 
 def shell_line(words: Iterable[str], platform: str = sys.platform) -> str:
     """Words as this system's shell reads them. Windows' two shells share only double quotes."""
     if platform != "win32":
         return shlex.join(words)
-    quoted = (
-        w if _PLAIN_ON_WINDOWS.fullmatch(w) else '"' + w.replace('"', '""') + '"' for w in words
-    )
-    return " ".join(quoted)
+    return " ".join(map(_quoted_for_windows, words))
+
+
+def _quoted_for_windows(word: str) -> str:
+    if _PLAIN_ON_WINDOWS.fullmatch(word):
+        return word
+    escaped = word.replace('"', '""')
+    return f'"{escaped}"'
 
 
 def described(error: BaseException) -> str:
@@ -117,9 +126,9 @@ def described(error: BaseException) -> str:
 
 def traceback_of(error: BaseException) -> str:
     """The user's part of a traceback, to follow the first line of a message."""
-    ours = __file__.removesuffix("errors.py")
+    package = __file__.removesuffix("errors.py")
     frames = [
-        each for each in extract_tb(error.__traceback__) if not each.filename.startswith(ours)
+        each for each in extract_tb(error.__traceback__) if not each.filename.startswith(package)
     ]
     lines = format_list(frames[-_MOST_FRAMES:]) + format_exception_only(error)
     return TRACEBACK + "".join(line[:1000] for line in lines).rstrip()

@@ -14,22 +14,25 @@ def replace_whole(files: Mapping[Path, Iterable[bytes]]) -> None:
     A link is replaced and not followed, so a folder from someone else cannot redirect a write.
     """
     files = {anchored(path): pieces for path, pieces in files.items()}
-    parts = {path: path.with_name(f".{secrets.token_hex(4)}.part") for path in files}
+    temporaries = {path: path.with_name(f".{secrets.token_hex(4)}.part") for path in files}
     try:
-        for path, part in parts.items():
-            with part.open("wb") as file:
+        for path, temporary in temporaries.items():
+            with temporary.open("wb") as file:
                 file.writelines(files[path])
             if path.is_file():
-                shutil.copymode(path, part)
-        for path, part in parts.items():
-            part.replace(path)
+                shutil.copymode(path, temporary)
+        for path, temporary in temporaries.items():
+            temporary.replace(path)
     finally:
-        for part in parts.values():
-            part.unlink(missing_ok=True)
+        for temporary in temporaries.values():
+            temporary.unlink(missing_ok=True)
 
 
 def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
-    """The same for a path that the user gave, which may be a link, a pipe or a device."""
+    """Writes a file that the user named, whole or not at all.
+
+    A link is followed, and a pipe or a device is written to directly.
+    """
     if path.exists() and not path.is_file():
         with path.open("wb") as file:
             file.writelines(pieces)

@@ -5,7 +5,7 @@ import signal
 import sys
 from contextlib import suppress
 
-_ENOUGH = 10_240  # the most that macOS grants, where the default is only 256
+_ENOUGH_FILES = 10_240  # the most that macOS grants, where the default is only 256
 
 
 def open_file_limit() -> int:
@@ -15,22 +15,25 @@ def open_file_limit() -> int:
     import resource
 
     soft, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    return _ENOUGH if soft == resource.RLIM_INFINITY else soft
+    return _ENOUGH_FILES if soft == resource.RLIM_INFINITY else soft
 
 
 def raise_open_file_limit() -> None:
-    """Raises it as far as the system allows. It changes the process, so only the command does."""
-    if sys.platform != "win32" and open_file_limit() < _ENOUGH:
+    """Raises the limit on open files, as far as the system allows or until it is enough.
+
+    This changes the whole process, so only the command line calls it.
+    """
+    if sys.platform != "win32" and open_file_limit() < _ENOUGH_FILES:
         import resource
 
         _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        most = _ENOUGH if hard == resource.RLIM_INFINITY else min(hard, _ENOUGH)
+        most = _ENOUGH_FILES if hard == resource.RLIM_INFINITY else min(hard, _ENOUGH_FILES)
         with suppress(OSError, ValueError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 def kill_when_closed(pipe: int, group: int) -> None:
-    """Has Linux kill a process group once our end of the pipe closes, as at `kill -9`."""
+    """Has Linux kill a process group once our end of the pipe closes, even if we are killed."""
     if sys.platform == "linux":
         import fcntl
 

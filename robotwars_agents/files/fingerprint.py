@@ -14,7 +14,8 @@ from pydantic import BaseModel
 from robotwars_agents.files.python_files import NEVER_LOCAL
 from robotwars_agents.files.working_folder import working_folder
 
-_UNREADABLE = SyntaxError, ValueError, ImportError, RecursionError  # Running it reports these.
+# These are ignored while imports are looked for, since running the file reports them.
+_UNREADABLE = SyntaxError, ValueError, ImportError, RecursionError
 
 
 def fingerprint(*parts: bytes) -> str:
@@ -30,7 +31,7 @@ class CodeLocation(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, files: Iterable[Path], root: Path | None = None) -> Self:
-        """`root` takes the working folder's place."""
+        """The location of these files, counted from `root` or else from the working folder."""
         root = root or working_folder()
         # Links are not followed, since each virtual environment's Python leads to the same file.
         absolute = [Path(os.path.normpath(root / file)) for file in files]
@@ -38,7 +39,10 @@ class CodeLocation(BaseModel, frozen=True):
         return cls(relative=_digest_of(relative), absolute=_digest_of(absolute))
 
     def is_same_place(self, other: "CodeLocation") -> bool:
-        """It is if only the working folder has changed, or if the whole project has moved."""
+        """Whether two locations are of the same files.
+
+        They are if only the working folder has changed, or if the whole project has moved.
+        """
         return self.absolute == other.absolute or self.relative == other.relative
 
 
@@ -57,7 +61,8 @@ def imported_files(file: Path, module: str = "", root: Path | None = None) -> li
     with suppress(*_UNREADABLE):
         if module and (is_installed or root != file.parent):
             neighbours = {entry.name.partition(".")[0] for entry in root.iterdir()}
-            finder.excludes = [*NEVER_LOCAL, *neighbours - {module.partition(".")[0]}]
+            other_packages = neighbours - {module.partition(".")[0]}
+            finder.excludes = [*NEVER_LOCAL, *other_packages]
             finder.import_hook(module)
         else:
             finder.run_script(str(file))
@@ -66,6 +71,8 @@ def imported_files(file: Path, module: str = "", root: Path | None = None) -> li
 
 
 class _Finder(ModuleFinder):
+    """A ModuleFinder that also follows imports into namespace packages."""
+
     def import_module(self, partname: str, fqname: str, parent: Any) -> Any:
         try:
             return super().import_module(partname, fqname, parent)

@@ -2,6 +2,7 @@
 
 import json
 import mmap
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
@@ -18,7 +19,7 @@ def as_json(value: object) -> bytes:
 
 
 def whole_lines(path: Path, offset: int = 0) -> Iterator[bytes]:
-    """Every line but a torn last one."""
+    """The lines of a file from this offset, without any half-written last one."""
     with anchored(path).open("rb") as file:
         file.seek(offset)
         # Stop at a half-written line, or its second half could later be read as a whole line.
@@ -32,7 +33,7 @@ class Appender:
         # Unbuffered, so that killing this process cannot lose a line that was written.
         self._file = anchored(path).open("a+b", buffering=0)
         self._size = 0
-        if self._file.seek(0, 2):
+        if self._file.seek(0, os.SEEK_END) > 0:  # An empty file cannot be mapped.
             with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as content:
                 self._size = content.rfind(b"\n") + 1
             self._file.truncate(self._size)

@@ -40,8 +40,10 @@ def is_locked(folder: Path) -> bool:
     if not path.is_file() or path.is_symlink():  # Taking the lock would make the file.
         return False
     try:
-        # It waits a moment, in case another viewer is asking the same.
+        # Another viewer may hold the lock for an instant, so this waits a moment.
         with FileLock(path, thread_local=False).acquire(timeout=0.02, poll_interval=0.005):
             return False
-    except OSError as error:  # Any other than Timeout is of a folder that we cannot write.
-        return isinstance(error, Timeout)
+    except Timeout:
+        return True
+    except OSError:  # We cannot write to the folder.
+        return False

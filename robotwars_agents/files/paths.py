@@ -18,7 +18,8 @@ RUNS_FOLDER = "runs"
 _QUOTED = r"""(?<=["'])(?:/[^"'\n\\]{1,500}|[A-Z]:\\[^"'\n]{1,500})(?=\\*["'])"""
 _START = r"(?:(?<![\w:/.~\\])|(?<=\\[nrt]))"
 _BARE = _START + r"""(?:/[^\s"':,;()\\]{1,500}|[A-Z]:\\[^\s"':,;()]{1,500})"""
-_ABSOLUTE = re.compile(f"{_QUOTED}|{_BARE}")
+_ABSOLUTE = re.compile(f"{_QUOTED}|{_BARE}")  # an absolute path, in quotes or not
+# A server's address, in a URL or in a message about a connection.
 _HOST = re.compile(r"(?:(?<=://)|(?<=answers at )|(?<=to host ))(?!its )[\w.:@\[\]-]+")
 _ALIAS = re.compile(r"#([0-9a-f]{10})/[^/]+", re.DOTALL)
 
@@ -29,11 +30,13 @@ _PACKAGE = Path(__file__).parent.parent
 
 def shortened(path: str | os.PathLike[str]) -> str:
     """The path from the working folder, or `.../NAME` for an absolute path that is outside it."""
-    pure = PureWindowsPath(path) if os.fspath(path)[1:3] == ":\\" else PurePath(path)
+    has_drive = os.fspath(path)[1:3] == ":\\"
+    pure = PureWindowsPath(path) if has_drive else PurePath(path)
     if not pure.is_absolute():
         return os.fspath(path)
     here = working_folder()
-    if here.parent != here and pure.is_relative_to(here):
+    is_root = here.parent == here
+    if not is_root and pure.is_relative_to(here):
         return str(pure.relative_to(here))
     return f".../{pure.name}"
 
@@ -45,19 +48,35 @@ def shareable(text: str) -> str:
 
 def without_paths(text: str) -> str:
     """A text with each file's absolute path shortened."""
-
-    def shorten(found: re.Match[str]) -> str:
-        top = found[0].split("/")[1] if found[0].startswith("/") else None
-        is_file = top in (None, "home", "Users") or (top and os.path.isdir(f"/{top}"))  # noqa: PTH112
-        return shortened(found[0]) if is_file else found[0]
-
     # These two go first, since the pattern misses a path with a space, or one inside a URL or JSON.
     home = Path(os.path.expanduser("~"))  # noqa: PTH111
-    for folder, inside, itself in (working_folder(), "", "."), (home, f"~{os.sep}", "~"):
-        if len(folder.parts) > 2 and str(folder) in text:  # A short one may be part of any path.
-            text = text.replace(f"{folder}{os.sep}", inside)
-            text = re.sub(rf"{re.escape(str(folder))}(?![\w-])", itself, text)
-    return _ABSOLUTE.sub(shorten, text)
+    text = _replace_folder(text, working_folder(), as_prefix="", alone=".")
+    text = _replace_folder(text, home, as_prefix=f"~{os.sep}", alone="~")
+    return _ABSOLUTE.sub(_shorten_if_file, text)
+
+
+def _replace_folder(text: str, folder: Path, *, as_prefix: str, alone: str) -> str:
+    """Replaces a folder's path, both where it starts a longer path and where it stands alone."""
+    is_short = len(folder.parts) <= 2  # A short path may be part of any other.
+    if is_short or str(folder) not in text:
+        return text
+    text = text.replace(f"{folder}{os.sep}", as_prefix)
+    return re.sub(rf"{re.escape(str(folder))}(?![\w-])", alone, text)
+
+
+def _shorten_if_file(found: re.Match[str]) -> str:
+    path = found[0]
+    return shortened(path) if _is_file_path(path) else path
+
+
+def _is_file_path(path: str) -> bool:
+    """Whether an absolute path is a file's, and not something like `/v1/chat/completions`."""
+    if not path.startswith("/"):  # It starts with a Windows drive.
+        return True
+    top = path.split("/")[1]
+    if top in ("home", "Users"):
+        return True
+    return top != "" and os.path.isdir(f"/{top}")  # noqa: PTH112
 
 
 def alias_of(path: str | os.PathLike[str]) -> str:
@@ -76,21 +95,26 @@ def is_alias(text: str) -> bool:
 def save_alias(alias: str, kind: str) -> None:
     """Notes in the user's cache folder which file an alias stands for, for later commands."""
     with suppress(OSError):  # Then a later command asks for the file again.
-        (note := _note(alias, kind)).parent.mkdir(parents=True, exist_ok=True)
+        file = _alias_file(alias, kind)
+        file.parent.mkdir(parents=True, exist_ok=True)
         if not saved_path(alias, kind):
-            note.write_bytes(os.fsencode(known_aliases[alias]))
+            file.write_bytes(os.fsencode(known_aliases[alias]))
 
 
 def saved_path(alias: str, kind: str) -> Path | None:
     """The file behind an alias, if this user has saved it as a file of this kind."""
+    if not is_alias(alias):
+        return None
     with suppress(OSError):
-        if is_alias(alias) and (saved := _note(alias, kind).read_bytes()):
+        if saved := _alias_file(alias, kind).read_bytes():
             return Path(os.fsdecode(saved))
     return None
 
 
-def _note(alias: str, kind: str) -> Path:
-    return cache_folder() / kind / alias[1:].partition("/")[0]
+def _alias_file(alias: str, kind: str) -> Path:
+    """The file in the cache folder that holds the path behind an alias."""
+    digest = alias[1:].partition("/")[0]
+    return cache_folder() / kind / digest
 
 
 def shipped(folder: str) -> Path:

@@ -14,7 +14,8 @@ from robotwars_agents.files.text import unreadable
 
 MAX_CODE_BYTES = 1_000_000
 
-NEVER_LOCAL = frozenset([*sys.stdlib_module_names, "robotwars_agents"])  # whatever a folder holds
+# These names are never taken for a user's own modules, whatever files a folder holds.
+NEVER_LOCAL = frozenset([*sys.stdlib_module_names, "robotwars_agents"])
 
 
 def is_python(path: Path) -> bool:

@@ -4,17 +4,20 @@ import csv
 from collections.abc import Iterable
 from io import StringIO
 
-BYTE_ORDER_MARK = "\ufeff"  # It is how Excel knows UTF-8.
+BYTE_ORDER_MARK = "\ufeff"  # Excel needs this to read a file as UTF-8.
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b")  # The last two are full-width = and +.
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:
     """Rows as text, with no cell that would run as a formula."""
-    writer = csv.writer(text := StringIO(), quoting=csv.QUOTE_NONNUMERIC)
+    text = StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows(map(inert, row) for row in rows)
     return text.getvalue()
 
 
 def inert(cell: object) -> object:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
-    starts_formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@\uff1d\uff0b"))
+    """The cell, with an apostrophe in front if a spreadsheet would run it as a formula."""
+    starts_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
     return f"'{cell}" if starts_formula else cell

@@ -10,7 +10,7 @@ FileStamp = tuple[int, int] | None  # its size and the time of its last change, 
 def stamp_of(path: Path) -> FileStamp:
     """A value that differs once the file is written to, replaced or removed."""
     try:
-        facts = anchored(path).stat()
+        stat = anchored(path).stat()
     except OSError:
         return None
-    return facts.st_size, facts.st_mtime_ns
+    return stat.st_size, stat.st_mtime_ns

@@ -11,25 +11,27 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 
 
 def printable(text: str) -> str:
-    """One line that a terminal shows rather than obeys."""
+    """The text on one line, with anything that a terminal would act on escaped."""
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def printable_block(text: str) -> str:
-    """Like `printable`, but keeps the line breaks and tabs."""
+    """The text with anything that a terminal would act on escaped, but for line breaks and tabs."""
     return "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
 
 
 def listed(words: Iterable[str]) -> str:
-    """One or more, as in "a, b and c"."""
+    """One or more words as a list in a sentence, as in "a, b and c"."""
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def counted(number: int, noun: str) -> str:
     """A number with its noun, as in "1 match" and "2 matches"."""
+    if number == 1:
+        return f"{number:,} {noun}"
     ending = "es" if noun.endswith(("ch", "s")) else "s"
-    return f"{number:,} {noun}{ending * (number != 1)}"
+    return f"{number:,} {noun}{ending}"
 
 
 def encodable(text: str) -> str:
@@ -50,7 +52,7 @@ def read_text(path: Path, max_chars: int) -> str:
 
 
 def checked_text(text: str, path: Path, max_chars: int) -> str:
-    """The same text, unless it is too long or is not plain text."""
+    """Gives the text back. Raises InputError if it is too long or is not plain text."""
     if "\0" in text:
         raise InputError(f"{path}: holds NUL characters; save it as plain UTF-8 text")
     if len(text) > max_chars:
@@ -72,6 +74,9 @@ def dollars(cost: float | None) -> str:
     """A cost, with more digits when it is small."""
     if cost is None:
         return "unknown"
+    if cost == 0:
+        return "$0"
     if 0 < cost < 0.0001:
         return "<$0.0001"
-    return f"${cost:,.{2 if cost >= 1 else 4}f}" if cost else "$0"
+    decimals = 2 if cost >= 1 else 4
+    return f"${cost:,.{decimals}f}"

@@ -6,19 +6,24 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 
-_kept: list[Path] = []  # the same folder, once for each block that keeps it
+_kept: list[Path] = []  # the user's folder, once for each `OwnFolder.entered` block that is open
 _lock = Lock()
 
 
 def working_folder() -> Path:
     """The process's working folder, or the one that it had before an agent began to play."""
-    return next(iter(_kept), None) or Path.cwd()
+    return _kept_folder() or Path.cwd()
 
 
 def anchored(path: Path) -> Path:
     """A path that is safe to open while an agent plays."""
-    kept = next(iter(_kept), None)
+    kept = _kept_folder()
     return kept / path if kept else path
+
+
+def _kept_folder() -> Path | None:
+    # This takes one step, since another thread may empty the list between a test and an index.
+    return next(iter(_kept), None)
 
 
 class OwnFolder:

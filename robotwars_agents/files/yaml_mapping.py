@@ -21,14 +21,15 @@ class YamlMapping:
     """A YAML document that must be a mapping, found at `first_line` of the file at `path`."""
 
     def __init__(self, text: str, path: Path, *, first_line: int = 1, aliases: bool) -> None:
-        self._path, self._first_line = path, first_line
+        self._path = path
+        self._first_line = first_line
         # Pasted from a web page, indentation and the gap after a colon can be no-break spaces.
         text = _GAP.sub(lambda gap: gap[0].replace("\u00a0", " "), text)
         try:
-            self._screen(text, aliases)
+            self._check_limits(text, aliases)
             self._root = yaml.compose(text, yaml.SafeLoader)
             self._check_keys(self._root, set())
-            data = self._root and SafeConstructor().construct_document(self._root)
+            data = SafeConstructor().construct_document(self._root) if self._root else None
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error) from None
         except yaml.reader.ReaderError as error:
@@ -55,15 +56,20 @@ class YamlMapping:
 
     def place(self, *keys: str) -> str:
         """`file:line` of the value at these keys, or of the nearest thing that holds it."""
-        return f"{self._path}:{self._first_line + self._find(keys)[1]}"
+        _, line = self._find(keys)
+        return f"{self._path}:{self._first_line + line}"
 
     def written(self, *keys: str) -> str | None:
         """The value at these keys as it was typed, if it is a single one."""
-        node = None if keys in self.replaced else self._find(keys)[0]
+        if keys in self.replaced:
+            return None
+        node, _ = self._find(keys)
         return node.value if isinstance(node, yaml.ScalarNode) else None
 
     def _find(self, keys: Sequence[str]) -> tuple[yaml.Node | None, int]:
-        node, line = self._root, 0
+        """The node at these keys and its line, from 0. A key that is not there is skipped."""
+        node = self._root
+        line = 0
         for key in keys:
             children: Sequence[tuple[str, yaml.Node, yaml.Node]] = []
             if isinstance(node, yaml.MappingNode):
@@ -75,12 +81,14 @@ class YamlMapping:
                     node, line = value, start.start_mark.line
         return node, line
 
-    def _screen(self, text: str, aliases: bool) -> None:
+    def _check_limits(self, text: str, aliases: bool) -> None:
         """Refuses what would take unbounded time or memory, before anything is built."""
         depth = 0
         for event in yaml.parse(text, yaml.SafeLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
             line = event.start_mark.line if event.start_mark else 0
             if depth > _MAX_DEPTH:
                 raise self._error(line, f"nested more than {_MAX_DEPTH} deep; flatten it")
@@ -90,28 +98,30 @@ class YamlMapping:
                 )
 
     def _check_keys(self, node: yaml.Node | None, seen: set[int]) -> None:
+        """Refuses a key that is set twice, and marks the keys as strings, at every depth."""
         if not isinstance(node, yaml.CollectionNode) or id(node) in seen:
             return
         seen.add(id(node))
+        if not isinstance(node, yaml.MappingNode):
+            for item in node.value:
+                self._check_keys(item, seen)
+            return
         keys = set()
-        for child in node.value:
-            if isinstance(node, yaml.MappingNode):
-                key, child = child
-                if isinstance(key, yaml.ScalarNode):
-                    if key.value in keys:
-                        raise self._error(
-                            key.start_mark.line, f"{key.value} is set twice; keep one"
-                        )
-                    keys.add(key.value)
-                    if key.value != "<<":  # A key is a name, even `on` or `1`.
-                        key.tag = "tag:yaml.org,2002:str"
-            self._check_keys(child, seen)
+        for key, value in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in keys:
+                    raise self._error(key.start_mark.line, f"{key.value} is set twice; keep one")
+                keys.add(key.value)
+                if key.value != "<<":  # A key is a name, even `on` or `1`. Only `<<` merges.
+                    key.tag = "tag:yaml.org,2002:str"
+            self._check_keys(value, seen)
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
         problem = error.problem or "unreadable"
         # For an unclosed quote or bracket, point to where it opens, not to where parsing failed.
-        left_open = "scanning" in (error.context or "") or "flow" in (error.context or "")
-        mark = (error.context_mark if left_open else None) or error.problem_mark
+        context = error.context or ""
+        is_left_open = "scanning" in context or "flow" in context
+        mark = error.context_mark if is_left_open and error.context_mark else error.problem_mark
         fix = "put a value that holds punctuation in quotes, and a space after each colon"
         if "'\\t'" in problem:
             fix = "use spaces, not tabs"

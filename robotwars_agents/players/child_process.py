@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -17,21 +18,25 @@ from robotwars_agents.files.working_folder import working_folder
 
 SECONDS_TO_DRAIN = 2  # A child that has escaped us may hold a pipe open for ever.
 
-_MARK = "RWARS_PROCESS"  # Its children inherit this variable, and can be found by it.
-_ERROR_BYTES = 64_000
+_MARK = "RWARS_PROCESS"  # A process's children inherit this variable, and can be found by it.
+_ERROR_BYTES = 64_000  # how much of the end of its error output is kept
 
 
 class ChildProcess:
-    """Its methods block, until `kill` is called from any thread. Close it afterwards."""
+    """A running process and its pipes. Close it after use.
+
+    Its methods block, but a call to `kill` from any thread makes them return.
+    """
 
     def __init__(self, arguments: Sequence[str], variables: Mapping[str, str]) -> None:
-        """Raises OSError if it cannot be started."""
+        """Starts the process. Raises OSError if it cannot be started."""
         self.errors = b""  # the end of its error output
         self._mark = secrets.token_hex(8)
-        self._older = set(psutil.pids())
+        self._older_pids = set(psutil.pids())
         self._is_killed = False
-        lifeline, held = os.pipe()
-        self._lifeline = os.fdopen(held, "wb")
+        # Nothing is sent through this pipe. When our end closes, Linux kills the child's group.
+        child_end, our_end = os.pipe()
+        self._kill_pipe = os.fdopen(our_end, "wb")
         try:
             self._process = subprocess.Popen(
                 arguments,
@@ -41,14 +46,14 @@ class ChildProcess:
                 cwd=working_folder(),
                 env={**os.environ, **variables, _MARK: self._mark},
                 start_new_session=True,  # Ctrl-C is for the match to handle.
-                pass_fds=[lifeline] if sys.platform == "linux" else [],
+                pass_fds=[child_end] if sys.platform == "linux" else [],
             )
-            kill_when_closed(lifeline, self._process.pid)
+            kill_when_closed(child_end, self._process.pid)
         except OSError:
-            self._lifeline.close()
+            self._kill_pipe.close()
             raise
         finally:
-            os.close(lifeline)
+            os.close(child_end)
         self.pid = self._process.pid
         self.output = cast(BufferedReader, self._process.stdout)
         self._input = cast(IO[bytes], self._process.stdin)
@@ -69,7 +74,7 @@ class ChildProcess:
                 self._input.close()
 
     def wait(self) -> int:
-        """Its exit code. Its children are then ended, since they would hold its pipes open."""
+        """Waits for the exit code, and then ends any children, which would hold the pipes open."""
         code = self._process.wait()
         self.kill()
         self._error_reader.join(SECONDS_TO_DRAIN)
@@ -81,17 +86,18 @@ class ChildProcess:
         self._is_killed = True
         if hasattr(os, "killpg"):
             with suppress(OSError):
-                os.killpg(self.pid, 9)
+                os.killpg(self.pid, signal.SIGKILL)
         self._process.kill()
-        for pid in set(psutil.pids()) - self._older:  # A child may have left the group.
+        for pid in set(psutil.pids()) - self._older_pids:  # A child may have left the group.
             with suppress(psutil.Error, OSError):
-                if (other := psutil.Process(pid)).environ().get(_MARK) == self._mark:
+                other = psutil.Process(pid)
+                if other.environ().get(_MARK) == self._mark:
                     other.kill()
 
     def close(self) -> None:
         self.kill()
         self.wait()
-        for pipe in self._input, self.output, self._lifeline:
+        for pipe in self._input, self.output, self._kill_pipe:
             with suppress(OSError):
                 pipe.close()
 

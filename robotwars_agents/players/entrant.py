@@ -34,6 +34,7 @@ Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=30
 
 # These fields say nothing of how an entrant plays.
 _COSMETIC = {"id", "entrant", "source", "description", "expect", "factors", "rules_chars"}
+# These say where its model is served, at what price and with what timeouts.
 _ROUTE = {"address", "prices", "timeouts"}
 
 
@@ -66,14 +67,14 @@ class EntrantContext:
     # With this, the embedded model's grammar leaves out the actions that can only hurt a player.
     # Puzzles turn it off, or it would rule out the very answers that they count as wrong.
     is_guarded: bool = True
-    # For a warrior that joins an evaluation: the models of those that are there, and whether they
-    # replaced the files' own.
+    # For a warrior that joins an evaluation: the models of the warriors already in it, and whether
+    # those models replaced the ones that the warriors' files name.
     folder_models: Sequence[str] = ()
     overrides_models: bool = False
 
     @cached_property
     def rules(self) -> dict[Edition, str]:
-        """The rules in each edition. A file of the user's is both."""
+        """The rules in each edition. A user's own rules file serves for both."""
         return {
             edition: self.fixed_rules.get(edition)
             or rules_text(self.game, self.rules_file, edition)
@@ -84,7 +85,7 @@ class EntrantContext:
 class Entrant(BaseModel):
     """The base of every kind of entrant. The defaults are those of one that needs nothing."""
 
-    is_instant: ClassVar[bool] = False  # It needs no node, and its replies are not recorded.
+    is_instant: ClassVar[bool] = False  # It needs no graph node, and its replies are not recorded.
     needs_graph: ClassVar[bool] = True  # If no player does, LangGraph is not even imported.
     is_person: ClassVar[bool] = False
     reads_prompts: ClassVar[bool] = False
@@ -132,7 +133,10 @@ class Entrant(BaseModel):
         return None
 
     def content(self, *, objects: bool = True) -> dict[str, Any]:
-        """The fields that decide how it plays. Without `objects`, not which Python object it is."""
+        """The fields that decide how it plays.
+
+        With `objects` off, the fields that tell one Python object from another are left out.
+        """
         return self.model_dump(exclude=_COSMETIC | _ROUTE)
 
     def is_same(self, recorded: "Entrant", *, objects: bool = True) -> bool:
@@ -163,7 +167,7 @@ class CodeEntrant(Entrant):
 
     @property
     def flags_to_resume(self) -> list[str]:
-        """What names its code to `resume`, since a record never causes code to run."""
+        """The flags that give `resume` its code, since a record never causes code to run."""
         return []
 
     def content(self, *, objects: bool = True) -> dict[str, Any]:
@@ -173,8 +177,10 @@ class CodeEntrant(Entrant):
         return content
 
     def identity(self, context: EntrantContext) -> dict[str, Any]:
-        # Two different objects can have the same fingerprint.
-        return super().identity(context) | ({"id": self.id} if self.is_object else {})
+        identity = super().identity(context)
+        if self.is_object:  # Two different objects can have the same fingerprint.
+            return identity | {"id": self.id}
+        return identity
 
     def prepare(self, pool: ModelPool) -> None:
         if self.given is None and self.is_object:
@@ -200,12 +206,12 @@ class CodeEntrant(Entrant):
         """Raises InputError if its code does not load on this machine."""
 
     def changed_files(self, imports: Mapping[str, str]) -> list[str]:
-        """Those of the files that its code once loaded, by digest, that have changed since."""
+        """The files that have changed since its code loaded them. `imports` has their digests."""
         return []
 
 
 def code_among(entrants: Iterable[Entrant]) -> list[CodeEntrant]:
-    """Those that run the user's own code."""
+    """The entrants that run the user's own code."""
     return [entrant for entrant in entrants if isinstance(entrant, CodeEntrant)]
 
 

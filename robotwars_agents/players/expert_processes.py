@@ -25,7 +25,7 @@ from robotwars_agents.players.child_process import ChildProcess
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 # Each process has one core, so NumPy is not to start threads of its own.
-_VARIABLES = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
 
 T = TypeVar("T")
 
@@ -41,16 +41,16 @@ def analysis_of(game: AnyGame, observation: Json, action: str | None) -> Future[
 
 
 def on_another_core(task: Callable[..., T], game: AnyGame, *arguments: object) -> Future[T]:
-    """`task(game, *arguments)`. The task must be a function at the top of a module."""
+    """Runs `task(game, *arguments)` in another process. The task must be a top-level function."""
     return _processes_of(os.getpid()).submit(game, task, arguments)
 
 
 class _Processes:
-    """Another is started only when all are busy, so one match at a time needs only one."""
+    """A pool of processes. It grows only when all are busy, so a lone match needs only one."""
 
     def __init__(self) -> None:
         self._threads = DaemonExecutor(CORES)
-        self._idle = SimpleQueue[ChildProcess]()
+        self._idle: SimpleQueue[ChildProcess] = SimpleQueue()
 
     def submit(self, game: AnyGame, task: object, arguments: tuple[object, ...]) -> Future[Any]:
         return self._threads.submit(self._ask, game, task, arguments)
@@ -67,7 +67,7 @@ class _Processes:
             child.write(pickle.dumps((source, settings, game.version, task, arguments)))
             problem, result = pickle.load(child.output)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
-            why = _last_words(child) if child else error
+            why = _why_it_ended(child) if child else error
             raise Stop(f"the expert's process failed: {why}") from None
         self._idle.put(child)
         if problem:
@@ -78,19 +78,20 @@ class _Processes:
         try:
             return self._idle.get_nowait()
         except Empty:
-            return ChildProcess([sys.executable, "-P", "-m", __name__], _VARIABLES)
+            return ChildProcess([sys.executable, "-P", "-m", __name__], _ONE_THREAD)
 
 
 @cache
-def _processes_of(process: int) -> _Processes:
-    """A process that is forked from this one has none of its threads, and so needs its own."""
+def _processes_of(pid: int) -> _Processes:
+    """The pool of the process with this id. A fork inherits no threads, so it needs its own."""
     return _Processes()
 
 
-def _last_words(child: ChildProcess) -> str:
+def _why_it_ended(child: ChildProcess) -> str:
+    """Closes a failed process, and gives its last line of error output or else its exit code."""
     child.close()
-    said = child.errors.decode(errors="replace").strip().rpartition("\n")[2]
-    return said or f"it ended with the code {child.wait()}"
+    last_line = child.errors.decode(errors="replace").strip().rpartition("\n")[2]
+    return last_line or f"it ended with the code {child.wait()}"
 
 
 @lru_cache(maxsize=8)
@@ -104,7 +105,8 @@ def _game(source: str | bytes, settings: str, version: int) -> AnyGame:
 
 
 def _decide(game: AnyGame, bot: str, observation: Json, chance: Chance) -> str:
-    return game.builtin_bots[bot].decide(observation, None, chance)[0]
+    reply, _ = game.builtin_bots[bot].decide(observation, None, chance)
+    return reply
 
 
 def _analyse(game: AnyGame, observation: Json, action: str | None) -> Analysis:
@@ -113,6 +115,7 @@ def _analyse(game: AnyGame, observation: Json, action: str | None) -> Analysis:
 
 
 def _serve() -> None:
+    """Answers each pickled request with a problem or a result, until standard input closes."""
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A user's game may print.
     requests = os.fdopen(sys.stdin.fileno(), "rb")

@@ -21,17 +21,21 @@ from robotwars_agents.players.prompted import PromptedEntrant, as_prompted
 from robotwars_agents.players.texts.document import Document
 from robotwars_agents.players.texts.warrior_file import FrontMatter
 
-WARRIOR, MODEL = "warrior", "model"  # the factors that are no varied key
+# Besides its varied keys, a sweep has these two factors.
+WARRIOR = "warrior"
+MODEL = "model"
+
 _NOT_VARIED = {"description", "expect", "parameters", "provider", MODEL, WARRIOR}
 
 
 @dataclass(frozen=True)
 class Grid:
-    """An empty grid leaves every entrant as it is."""
+    """The models and the values that a sweep tries. An empty grid leaves entrants as they are."""
 
     models: Sequence[Model] = ()
     values: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    named: Collection[str] = field(default=(), compare=False)  # in an id, even with one value
+    # These factors are named in an id even if they have only one value.
+    named: Collection[str] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         for model in self.models:
@@ -41,7 +45,8 @@ class Grid:
                 raise InputError(f"{option('vary')}: {key} cannot be varied; vary a setting")
             if not (isinstance(values, list | tuple) and values):
                 raise InputError(f"{option('vary')}: {key} should have a list of values")
-        if (size := prod(map(len, self._axes.values()))) > MAX_PLAYERS:
+        size = prod(map(len, self._axes.values()))
+        if size > MAX_PLAYERS:
             raise InputError(f"the grid has {size:,} combinations; enter at most {MAX_PLAYERS}")
         for key, values in self._axes.items():
             if len(set(map(self._label, values))) < len(values):
@@ -49,7 +54,9 @@ class Grid:
 
     @property
     def _axes(self) -> dict[str, Sequence[Any]]:
-        return ({MODEL: self.models} if self.models else {}) | dict(self.values)
+        if self.models:
+            return {MODEL: self.models, **self.values}
+        return dict(self.values)
 
     @cached_property
     def _names_by_file(self) -> dict[str, str]:
@@ -57,11 +64,14 @@ class Grid:
 
     def _label(self, value: object) -> str:
         by_file = self._names_by_file
-        return by_file[value] if isinstance(value, str) and value in by_file else _label(value)
+        if isinstance(value, str) and value in by_file:
+            return by_file[value]
+        return _usual_label(value)
 
     def combinations(self, asked: Requested, name: str) -> Iterator[tuple[Requested, str]]:
         """A warrior in each combination, with an id that names whatever has several values."""
-        if not issubclass(asked.kind, PromptedEntrant) or not (axes := self._axes):
+        axes = self._axes
+        if not issubclass(asked.kind, PromptedEntrant) or not axes:
             yield asked, name
             return
         if self.models and asked.model is not None:
@@ -69,19 +79,21 @@ class Grid:
         for values in product(*axes.values()):
             chosen = dict(zip(axes, values, strict=True))
             labels = {key: self._label(value) for key, value in chosen.items()}
-            marks = (
+            suffix = "".join(
                 f"@{label}" if key == MODEL else f" {key}={label}"
                 for key, label in labels.items()
                 if len(axes[key]) > 1 or key in self.named
             )
-            model, factors = chosen.pop(MODEL, asked.model), {WARRIOR: name} | labels
-            yield replace(asked, model=model, varied=chosen, factors=factors), name + "".join(marks)
+            model = chosen.pop(MODEL, asked.model)
+            factors = {WARRIOR: name} | labels
+            yield replace(asked, model=model, varied=chosen, factors=factors), name + suffix
 
 
 def apply_varied(document: Document, varied: Mapping[str, Any]) -> None:
     """Sets each key in the front matter, or else among its template parameters."""
     data = document.front_matter.data
-    parameters = given if isinstance(given := data.get("parameters"), dict) else {}
+    given = data.get("parameters")
+    parameters = given if isinstance(given, dict) else {}
     for key, value in varied.items():
         if key in FrontMatter.model_fields:
             data[key] = value
@@ -89,18 +101,21 @@ def apply_varied(document: Document, varied: Mapping[str, Any]) -> None:
             parameters[key] = value
             document.front_matter.replaced.add(("parameters", key))
         else:
-            known = nearest(
-                key, [*FrontMatter.model_fields.keys() - _NOT_VARIED, *map(str, parameters)]
-            )
+            settings = FrontMatter.model_fields.keys() - _NOT_VARIED
+            known = nearest(key, [*settings, *map(str, parameters)])
             raise InputError(
                 f"{document.path}: has no key or parameter {key!r}; the nearest is {known!r}"
             )
 
 
 def varied_value(text: str) -> object:
-    """A number, true, false or null is read as that, unless that would change how it is written."""
+    """Reads a varied value as JSON, such as a number, true, false or null, or else as text.
+
+    It also stays text if JSON would write it differently, as with `1.10`.
+    """
     with suppress(ValueError):
-        if json.dumps(value := json.loads(text)) == text.strip():
+        value = json.loads(text)
+        if json.dumps(value) == text.strip():
             return value
     return text.strip()
 
@@ -109,7 +124,8 @@ def varied_in(player: Entrant) -> str | None:
     """A sweep's values for this player, as in `temperature=0 memory=2`."""
     prompted = as_prompted(player)
     factors = prompted.factors if prompted else {}
-    return " ".join(f"{k}={v}" for k, v in factors.items() if k not in (WARRIOR, MODEL)) or None
+    varied = [f"{key}={value}" for key, value in factors.items() if key not in (WARRIOR, MODEL)]
+    return " ".join(varied) if varied else None
 
 
 def short_name(model: str) -> str:
@@ -119,9 +135,11 @@ def short_name(model: str) -> str:
     return Path(model).stem if model.lower().endswith(".gguf") else model
 
 
-def _label(value: object) -> str:
+def _usual_label(value: object) -> str:
     if is_runnable(value):
         return name_of(value)
     if isinstance(value, str):
         return short_name(value) if value.startswith(CODE_PREFIXES) else without_folder(value)
-    return f"{value:g}" if isinstance(value, float) else "unset" if value is None else str(value)
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "unset" if value is None else str(value)

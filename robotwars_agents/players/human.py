@@ -23,7 +23,7 @@ from robotwars_agents.players.player import (
 )
 from robotwars_agents.players.texts import prompts
 
-_MOST_EXAMPLES = 8
+_MOST_EXAMPLES = 8  # of actions, in a hint
 _USUAL_TALK = 500  # A person has no file in which to set a limit.
 # The rules tell a model how to word its reply. A person only clicks or types an action.
 _HOW_TO_REPLY = re.compile(
@@ -69,7 +69,10 @@ class HumanPlayer(AskedOnce):
     match: MatchContext
 
     async def ask(self, step: int, observation: Json, heard: Inbox | None) -> Answer:
-        game, me, started = self.match.game, self.entrant.id, time.monotonic()
+        started = time.monotonic()
+        game = self.match.game
+        me = self.entrant.id
+        has_listeners = any(listener != me for listener in self.match.listeners)
         prompt = prompts.with_talk(prompts.turn_prompt(game, "full", observation), heard, limit=0)
         question = Question(
             player=me,
@@ -77,7 +80,7 @@ class HumanPlayer(AskedOnce):
             report=prompt,
             observation=observation,
             problem=None,
-            talk=self.entrant.talk if set(self.match.listeners) - {me} else 0,
+            talk=self.entrant.talk if has_listeners else 0,
         )
         while True:
             async with self.match.client.stop.waiting():
@@ -87,7 +90,7 @@ class HumanPlayer(AskedOnce):
             if not decision.invalid:
                 return free_answer(text, started, prompt=prompt)
             problem = decision.why if decision.invalid == "illegal" else self._hint(observation)
-            if speech_lines(typed) and not without_notes_or_speech(typed).strip():
+            if _is_only_speech(typed):
                 problem = None if question.talk else "only bots play here, and they hear nothing"
             saying = "".join(f"{line}\n" for line in speech_lines(text)) if question.talk else ""
             question = replace(question, problem=problem, saying=saying)
@@ -96,7 +99,17 @@ class HumanPlayer(AskedOnce):
         """An example of each kind of action, which helps more than the grammar's reason."""
         examples = {}
         for choice in self.match.game.choices(observation):
-            kind = choice.picks[0] if isinstance(choice.picks[0], str) else choice.reply.split()[0]
-            last = PLACEHOLDER if choice.takes_text else f" {choice.most or ''}"
-            examples[kind] = f"{choice.reply}{last}".strip()
-        return f"type one action, such as {' or '.join(list(examples.values())[:_MOST_EXAMPLES])}"
+            first_pick = choice.picks[0]
+            kind = first_pick if isinstance(first_pick, str) else choice.reply.split()[0]
+            example = choice.reply
+            if choice.takes_text:
+                example += PLACEHOLDER
+            elif choice.most:
+                example += f" {choice.most}"
+            examples[kind] = example.strip()
+        shown = list(examples.values())[:_MOST_EXAMPLES]
+        return f"type one action, such as {' or '.join(shown)}"
+
+
+def _is_only_speech(typed: str) -> bool:
+    return bool(speech_lines(typed)) and not without_notes_or_speech(typed).strip()

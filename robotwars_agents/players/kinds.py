@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import Field, GetPydanticSchema
 
@@ -87,12 +87,17 @@ def parse_spec(spec: Spec) -> list[Requested]:
 
 def as_list(specs: Any) -> "Specs | None":
     """Entrants as a collection. One on its own becomes a list of one."""
-    alone = isinstance(specs, str | os.PathLike) or not isinstance(specs, Iterable)
-    return [specs] if specs is not None and (alone or is_runnable(specs)) else specs
+    if specs is None:
+        return None
+    is_collection = isinstance(specs, Iterable) and not isinstance(specs, str | os.PathLike)
+    if is_collection and not is_runnable(specs):
+        return cast("Specs", specs)
+    return [specs]
 
 
 def _bots(name: str) -> list[Requested]:
-    if not ("/" in name or os.sep in name or name.lower().endswith(".py")):
+    is_path = "/" in name or os.sep in name or name.lower().endswith(".py")
+    if not is_path:
         return [Requested(BotEntrant, name, name)]
     place = Path(name).expanduser()
     return [
@@ -111,20 +116,30 @@ def _without_personality(model: str) -> list[Requested]:
     return [Requested(WarriorEntrant, short_name(model), model=model)]
 
 
-# What each prefix stands for. Text with none of them names warrior files.
+def _agent(name: str) -> list[Requested]:
+    return _without_personality(AGENT + name)
+
+
+def _program(line: str) -> list[Requested]:
+    return _without_personality(PROGRAM + line)
+
+
+# What reads the text after each prefix. Text with none of them names warrior files.
 _PREFIXES: dict[str, Callable[[str], list[Requested]]] = {
     "bot:": _bots,
     "model:": _model,
-    AGENT: lambda name: _without_personality(AGENT + name),
-    PROGRAM: lambda line: _without_personality(PROGRAM + line),
+    AGENT: _agent,
+    PROGRAM: _program,
 }
 
 
 def _parse_text(spec: str) -> list[Requested]:
     if spec == "human":
         return [Requested(HumanEntrant, spec)]
-    prefix = next(filter(spec.startswith, _PREFIXES), "")
-    return _PREFIXES.get(prefix, _warriors)(spec.removeprefix(prefix))
+    for prefix, parse in _PREFIXES.items():
+        if spec.startswith(prefix):
+            return parse(spec.removeprefix(prefix))
+    return _warriors(spec)
 
 
 def _warriors(spec: str) -> list[Requested]:
@@ -136,35 +151,48 @@ def _warriors(spec: str) -> list[Requested]:
         if path.suffix.lower() == ".md" and not path.is_dir():
             return [Requested(WarriorEntrant, path.stem, path, model)]
         if not (spec and path.is_dir()):
-            if path.suffix.lower() == ".py":
-                raise InputError(
-                    f"{spec}: enter a Python bot as bot:{spec}, or an agent as agent:{spec}:NAME"
-                )
-            if re.search(r"\.py:\w+$", spec):
-                raise InputError(f"{spec}: enter an agent as agent:{spec}")
-            if not path.exists() and "init" in (advice := missing_file_advice(path)):
-                raise InputError(f"{spec}: there is no such folder; {advice}")
-            problem = "is not a .md file" if path.is_file() else "there is no such folder"
-            raise InputError(
-                f"{spec or option('entrants')}: {problem}; an entrant is a folder of "
-                "warriors, FILE.md, FILE.md@PROVIDER/MODEL, model:PROVIDER/MODEL, "
-                "agent:FILE.py:NAME, cmd:COMMAND, bot:NAME, bot:PATH or human"
-            )
+            raise _not_an_entrant(spec, path)
     except OSError as error:
         raise unreadable(Path(spec), error) from None
-    if not (files := warrior_files(path)):
+    files = warrior_files(path)
+    if not files:
         if any(path.glob("*.py")):
             raise InputError(f"{spec}: holds no warriors; enter its Python bots as bot:{path}/")
         raise InputError(f"{spec}: holds no warriors; add a .md file whose name starts with no _")
     return [Requested(WarriorEntrant, file.stem, file, model) for file in files]
 
 
+def _not_an_entrant(spec: str, path: Path) -> InputError:
+    """The error for text that names neither a warrior file nor a folder."""
+    if path.suffix.lower() == ".py":
+        return InputError(
+            f"{spec}: enter a Python bot as bot:{spec}, or an agent as agent:{spec}:NAME"
+        )
+    if re.search(r"\.py:\w+$", spec):
+        return InputError(f"{spec}: enter an agent as agent:{spec}")
+    if not path.exists():
+        advice = missing_file_advice(path)
+        if "init" in advice:
+            return InputError(f"{spec}: there is no such folder; {advice}")
+    problem = "is not a .md file" if path.is_file() else "there is no such folder"
+    return InputError(
+        f"{spec or option('entrants')}: {problem}; an entrant is a folder of "
+        "warriors, FILE.md, FILE.md@PROVIDER/MODEL, model:PROVIDER/MODEL, "
+        "agent:FILE.py:NAME, cmd:COMMAND, bot:NAME, bot:PATH or human"
+    )
+
+
 def _split_off_model(spec: str) -> tuple[str, str | None]:
-    """A folder's name and a model's can both hold an @, so the first that ends a folder counts."""
+    """Splits `PATH@MODEL` into the path and the model, which is None if there is none.
+
+    A folder's name and a model's can both hold an @, so the first @ that follows a folder counts.
+    """
     if split := _FILE_AT_MODEL.fullmatch(spec):
         return split[1], split[2]
     is_folder = os.path.isdir  # Unlike Path's, it raises no error for a name that is too long.
-    for at in () if is_folder(spec) else re.finditer("@", spec):
+    if is_folder(spec):
+        return spec, None
+    for at in re.finditer("@", spec):
         if is_folder(spec[: at.start()]):
             return spec[: at.start()], spec[at.end() :]
     return spec, None

@@ -28,12 +28,19 @@ def name_of(given: Any) -> str:
 
 
 def object_fingerprint(given: object) -> str:
-    """For code with no file of its own: its functions' source, and its chat models' settings."""
-    return fingerprint(*(repr(facts).encode() for facts in [_facts(given), *_node_facts(given)]))
+    """The fingerprint of code with no file of its own.
+
+    It covers the source of its functions, and the settings of its chat models.
+    """
+    parts = [_facts(given), *_node_facts(given)]
+    return fingerprint(*(repr(part).encode() for part in parts))
 
 
 def settings_fingerprint(given: object) -> str:
-    """For a runnable whose file is known. A graph's nodes are left to that file."""
+    """The fingerprint of a runnable whose file is known, or "" for anything but a runnable.
+
+    A graph's nodes are left out, since the fingerprint of the file covers them.
+    """
     return fingerprint(repr(_facts(given)).encode()) if is_runnable(given) else ""
 
 
@@ -48,7 +55,8 @@ def _node_facts(graph: Any) -> Iterator[object]:
         work = getattr(node, "bound", None)
         yield _facts(work)
         yield from _node_facts(work)
-        for value in _referred_to(getattr(work, "func", None) or getattr(work, "afunc", None)):
+        function = getattr(work, "func", None) or getattr(work, "afunc", None)
+        for value in _referred_to(function):
             if is_runnable(value):
                 yield _facts(value)
             elif isinstance(value, BaseMessage):
@@ -64,22 +72,29 @@ def _referred_to(function: Any) -> list[Any]:
 
 
 def _facts(given: Any) -> object:
-    if not is_runnable(given):
-        if isinstance(given, partial):
-            return _facts(given.func), _plain(given.args), _plain(given.keywords)
-        with suppress(OSError, TypeError):  # It has no source if typed at a prompt, or built in.
-            return inspect.getsource(given if inspect.isroutine(given) else type(given))
-        code = getattr(given, "__code__", None)
-        return (code.co_code, _plain(code.co_consts)) if code else name_of(given)
-    own = vars(given)
+    """What goes into an object's fingerprint, as values whose repr is the same in every run."""
+    if is_runnable(given):
+        return _runnable_facts(given)
+    if isinstance(given, partial):
+        return _facts(given.func), _plain(given.args), _plain(given.keywords)
+    with suppress(OSError, TypeError):  # It has no source if typed at a prompt, or built in.
+        return inspect.getsource(given if inspect.isroutine(given) else type(given))
+    if code := getattr(given, "__code__", None):
+        return code.co_code, _plain(code.co_consts)
+    return name_of(given)
+
+
+def _runnable_facts(runnable: Any) -> object:
+    """A runnable's name, the facts of what it wraps or chains, and its settings."""
+    own = vars(runnable)
     keys = "func", "afunc", "bound", "runnable", "first", "last"
     parts = [own[key] for key in keys if own.get(key) is not None] + own.get("middle", [])
-    settings = getattr(given, "_identifying_params", None), own.get("kwargs")
-    return name_of(given), [_facts(part) for part in parts], _plain(settings)
+    settings = getattr(runnable, "_identifying_params", None), own.get("kwargs")
+    return name_of(runnable), [_facts(part) for part in parts], _plain(settings)
 
 
 def _plain(value: object) -> object:
-    """Leaves out objects, whose repr can hold an address that changes from run to run."""
+    """A value with None in place of each object, whose repr could hold a memory address."""
     if isinstance(value, dict):
         return sorted((str(key), repr(_plain(each))) for key, each in value.items())
     if isinstance(value, list | tuple):

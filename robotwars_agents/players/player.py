@@ -14,7 +14,7 @@ from robotwars_agents.games.talk import Inbox
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.exchange import Failure, Finish, Reply, Request, Waiting
 
-# What may be given as a reply, for messages.
+# Error messages use this to say what may be given as a reply.
 ACCEPTED_REPLIES = (
     "an agent returns text, a message, or a mapping or a pydantic model with `action`; a program "
     "prints text, or one JSON object with `action` or `reply`"
@@ -43,7 +43,7 @@ class Answer(Reply):
 
     @property
     def whole_text(self) -> str:
-        """Its text if it came to its end, and else nothing. Half a sentence could mislead."""
+        """The text of a complete reply, or else nothing, since half a sentence could mislead."""
         return self.text if self.finish == "stop" else ""
 
 
@@ -87,7 +87,7 @@ class Responder(Protocol):
         """Retries until there is a reply, or raises Stop. A forfeit is a reply that is `late`."""
 
     def close(self) -> None:
-        """Its match is over."""
+        """Releases whatever it holds, once its match is over."""
         return
 
 
@@ -161,10 +161,11 @@ class AskedOnce(Player):
     async def decide(
         self, step: int, observation: Json, memory: Json, heard: Inbox | None, log: DecisionLog
     ) -> tuple[Decision, Json]:
-        if not (is_recorded := bool(log.answers)):
+        is_recorded = bool(log.answers)
+        if not is_recorded:
             log.answered(await self.ask(step, observation, heard))
         decision = log.answers[-1].decision(self.match.game, observation)
-        if is_recorded:  # The answer is from before a stop, so it has not seen the observation.
+        if is_recorded:  # The match has resumed, so the player has not seen this observation.
             self.remember(step, observation, memory, log.answers, decision)
         return decision, None
 

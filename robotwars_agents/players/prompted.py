@@ -30,11 +30,11 @@ from robotwars_agents.players.texts.warrior_file import MAX_MEMORY, MAX_NOTES, B
 # An agent whose first replies are this many, and all unreadable, is taken to be set up wrongly.
 MOST_UNREADABLE = 5
 
-_LONGEST_SHOWN = 300
+_LONGEST_SHOWN = 300  # characters of an unreadable reply, in an error
 
 
 def is_none(value: object) -> bool:
-    """For leaving a field out of records, and so out of keys, when it is not set."""
+    """Whether a field is unset. As `exclude_if`, it keeps the field out of records and keys."""
     return value is None
 
 
@@ -61,7 +61,7 @@ class PromptedEntrant(Entrant):
     sampling: Sampling  # Typed, so that a stored record cannot add other options to a call.
     memory: int = Field(ge=0, le=MAX_MEMORY)
     notes: int = Field(default=0, ge=0, le=MAX_NOTES)  # how many characters it may keep
-    # How many it may say with a decision. It is left out if 0, so that older keys stay the same.
+    # How many characters it may say with a decision. A 0 is left out, so older keys stay the same.
     talk: int = Field(default=0, ge=0, le=MAX_TALK, exclude_if=lambda talk: not talk)
     edition: Edition
     system: str
@@ -152,9 +152,14 @@ class PromptedEntrant(Entrant):
         return prompt
 
     def recalled(self, memory: Memory | None, answers: Sequence[Answer]) -> Memory:
-        """The memory with these answers' notes, and less whatever an overflow has dropped."""
+        """The memory once it has given these answers to the current decision.
+
+        It has any notes that they wrote, and only the recaps that fitted in the last prompt.
+        """
         memory = memory or Memory(recaps=[], notes="")
-        recaps = _last(memory["recaps"], answers[-1].reminders) if answers else memory["recaps"]
+        recaps = memory["recaps"]
+        if answers:
+            recaps = _last(recaps, answers[-1].reminders)
         return Memory(recaps=recaps, notes=self.notes_after(memory["notes"], answers))
 
     def memory_after(
@@ -162,13 +167,18 @@ class PromptedEntrant(Entrant):
     ) -> Memory:
         """The memory for its next decision."""
         latest = game.recap(observation, decision)
-        recaps = recalled["recaps"] + ([] if latest is None else [latest])
+        recaps = list(recalled["recaps"])
+        if latest is not None:
+            recaps.append(latest)
         return recalled | {"recaps": _last(recaps, self.memory - game.turns_recalled)}
 
     def notes_after(self, notes: str, replies: Iterable[Reply]) -> str:
         """Its notes once it has given these replies. They last until it writes new ones."""
-        for reply in replies if self.notes else ():
-            if (written := read_notes(reply.text)) is not None:
+        if not self.notes:
+            return notes
+        for reply in replies:
+            written = read_notes(reply.text)
+            if written is not None:
                 notes = written[: self.notes]
         return notes
 
@@ -207,7 +217,8 @@ class PromptedPlayer(Player):
         answers: Sequence[Answer],
         decision: Decision,
     ) -> Json:
-        self.has_played |= bool(answers)
+        if answers:
+            self.has_played = True
         recalled = self.entrant.recalled(memory, answers)
         return self.entrant.memory_after(self.match.game, recalled, observation, decision)
 
@@ -223,7 +234,8 @@ class PromptedPlayer(Player):
 
     def _check_set_up(self, answer: Answer, decision: Decision) -> None:
         """Raises Stop if the agent's first replies in this run are all unreadable."""
-        entrant, pool = self.entrant, self.match.client.pool
+        entrant = self.entrant
+        pool = self.match.client.pool
         agent = entrant.served or entrant.model
         if agent in pool.readable_agents or decision.forfeit:
             return
@@ -250,9 +262,12 @@ class PromptedPlayer(Player):
         reasked: Decision | None,
         log: DecisionLog,
     ) -> Answer:
-        entrant, earlier = self.entrant, memory["recaps"]
+        """Asks for one reply, dropping the oldest recaps until the prompt fits the context."""
+        entrant = self.entrant
+        game = self.match.game
+        earlier = memory["recaps"]
+        notes = memory["notes"]
         while True:
-            game, notes = self.match.game, memory["notes"]
             prompt = entrant.turn_prompt(game, observation, earlier, notes, heard, reasked)
             request = Request(
                 warrior=entrant.name,
@@ -288,17 +303,17 @@ def as_prompted(entrant: Entrant) -> PromptedEntrant | None:
 
 
 def prompted_among(entrants: Iterable[Entrant]) -> list[PromptedEntrant]:
-    """Those that read prompts."""
+    """The entrants that read prompts."""
     return [entrant for entrant in entrants if isinstance(entrant, PromptedEntrant)]
 
 
 def unversioned_agents(entrants: Iterable[Entrant]) -> list[PromptedEntrant]:
-    """The agents of which nothing says that they are still those that played earlier matches."""
+    """The agents with no version, which may have changed since they played earlier matches."""
     return [each for each in prompted_among(entrants) if each.is_agent and not each.version]
 
 
 def models_of(entrants: Iterable[Entrant]) -> list[str]:
-    """The model of each that has one."""
+    """The model of each entrant that has one."""
     return [each.model for each in prompted_among(entrants)]
 
 

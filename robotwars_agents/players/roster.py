@@ -40,8 +40,10 @@ def sound_entrants(
     specs = [shipped_roster(type(context.game))] if specs is None else specs
     wanted, problems = _requested(specs)
     if not isinstance(specs, Mapping):
-        wanted = _told_apart(wanted)
-    names, grid = numbered([asked.id for asked in wanted]), grid or Grid()
+        wanted = _rename_namesakes(wanted)
+    names = numbered([asked.id for asked in wanted])
+    grid = grid or Grid()
+    # One too many is enough to show that the limit is passed.
     entered = [
         combination
         for asked, name in zip(wanted[: MAX_PLAYERS + 1], names, strict=False)
@@ -65,14 +67,18 @@ def sound_entrants(
 
 
 def for_one_match(specs: "Specs | None", game: AnyGame) -> "Specs | None":
-    """These entrants. With none, the shipped ones are repeated if the game needs more."""
+    """The entrants for one match.
+
+    If none are given and the game needs more than two, the shipped ones are taken in turn.
+    """
     if specs is not None or game.min_players == 2:
         return specs
-    return list(islice(cycle(sorted(shipped_roster(type(game)).glob("*.md"))), game.min_players))
+    files = sorted(shipped_roster(type(game)).glob("*.md"))
+    return list(islice(cycle(files), game.min_players))
 
 
 def prepare_all(entrants: Iterable[Entrant], pool: ModelPool) -> None:
-    """Adds their models to the pool. Raises InputError if one of them could not play."""
+    """Adds the entrants' models to the pool. Raises InputError if an entrant could not play."""
     for entrant in entrants:
         entrant.prepare(pool)
 
@@ -83,11 +89,14 @@ def read_named_code(specs: "Specs | None", pool: ModelPool) -> list[object]:
     if problems:
         raise InputError(*problems)
     named: list[object] = [read_bot(each.what) for each in wanted if each.kind is FileEntrant]
-    named += [read_code_spec(e.model, pool) for e in wanted if e.model and names_code(e.model)]
+    for each in wanted:
+        if each.model and names_code(each.model):
+            named.append(read_code_spec(each.model, pool))
     return named
 
 
 def _requested(specs: "Specs") -> tuple[list[Requested], list[str]]:
+    """What the specs ask for, and every problem in how they are written."""
     named = specs.items() if isinstance(specs, Mapping) else ((None, spec) for spec in specs)
     wanted: list[Requested] = []
     problems: list[str] = []
@@ -100,8 +109,8 @@ def _requested(specs: "Specs") -> tuple[list[Requested], list[str]]:
     return wanted, problems
 
 
-def _told_apart(wanted: list[Requested]) -> list[Requested]:
-    """Agents that share a name take their files' names instead."""
+def _rename_namesakes(wanted: list[Requested]) -> list[Requested]:
+    """Names agents that would share a name after their files instead."""
     specs = [each.model if isinstance(each.model, str) and not each.what else "" for each in wanted]
     names = names_by_file(specs)
     return [
@@ -111,14 +120,17 @@ def _told_apart(wanted: list[Requested]) -> list[Requested]:
 
 
 def _check_id(name: object) -> None:
-    if name is not None and not (isinstance(name, str) and 0 < len(name.strip()) <= MAX_ID_CHARS):
+    if name is None:
+        return
+    if not (isinstance(name, str) and 0 < len(name.strip()) <= MAX_ID_CHARS):
         raise InputError(f"{name!r:.40}: an id is a string of 1 to {MAX_ID_CHARS} characters")
 
 
 def numbered(names: list[str]) -> Iterator[str]:
-    """`a`, `a-2`, `a-3`, skipping any that is already another entrant's own name."""
+    """Makes names unique, as in `a`, `a-2`, `a-3`, skipping any that another entrant has."""
     names = [printable(name)[:MAX_ID_CHARS] for name in names]
-    taken, seen = set(names), Counter[str]()
+    taken = set(names)
+    seen: Counter[str] = Counter()
     for name in names:
         seen[name] += 1
         if seen[name] == 1:

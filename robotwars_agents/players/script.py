@@ -14,7 +14,8 @@ from robotwars_agents.players.player import Answer, DecisionLog, MatchContext, P
 class ScriptEntrant(Entrant):
     """A rival in a puzzle, which plays what the puzzle says."""
 
-    is_instant, needs_graph = True, False
+    is_instant = True
+    needs_graph = False
 
     kind: Literal["script"] = "script"
 
@@ -28,7 +29,10 @@ class ScriptEntrant(Entrant):
 
 @dataclass
 class ScriptPlayer(Player):
-    """Where the script has nothing, it asks `player`, who remembers the steps as its own."""
+    """Plays a script's decisions, and asks `player` at any step for which the script has none.
+
+    That player remembers the scripted steps as if it had played them.
+    """
 
     script: Callable[[int], Decision | None]
     player: Player | None = None
@@ -50,7 +54,9 @@ class ScriptPlayer(Player):
         answers: Sequence[Answer],
         decision: Decision,
     ) -> Json:
-        return self.player and self.player.remember(step, observation, memory, answers, decision)
+        if not self.player:
+            return None
+        return self.player.remember(step, observation, memory, answers, decision)
 
     def close(self) -> None:
         if self.player:

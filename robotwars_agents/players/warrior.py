@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from robotwars_agents.errors import InputError, nearest, option
+from robotwars_agents.errors import InputError, Warn, nearest, option
 from robotwars_agents.files.paths import shipped, shortened
 from robotwars_agents.files.text import encodable, printable
 from robotwars_agents.games import GAMES
@@ -53,7 +53,8 @@ DEFAULT_MEMORY = 5
 MAX_EMBEDDED_NOTES = 200  # On a processor, longer ones would take minutes to write.
 MAX_EMBEDDED_TALK = 80
 
-_MOST_NAMED = 6
+_ACTION_TOKENS = 32  # what the embedded model is allowed for an action alone
+_MOST_NAMED = 6  # With more warriors than this, a note gives their number and not their names.
 
 
 class WarriorEntrant(PromptedEntrant):
@@ -73,7 +74,7 @@ class WarriorEntrant(PromptedEntrant):
 
     @classmethod
     def read(cls, name: str, asked: Requested, context: EntrantContext) -> Entrant:
-        """A personality that is given code in place of a model is an AgentEntrant."""
+        """Reads a warrior. One that is given code in place of a model becomes an AgentEntrant."""
         if asked.what and asked.model is not None and context.model is not None:
             own = asked.model if isinstance(asked.model, str) else name_of(asked.model)
             raise InputError(
@@ -84,7 +85,7 @@ class WarriorEntrant(PromptedEntrant):
         fields = {"id": name, "model_from": model_from, "factors": asked.factors}
         # A name from a file or a variable is never taken for code.
         named = context.model if asked.model is None else asked.model
-        if isinstance(chosen, str) and not (names_code(named)):
+        if isinstance(chosen, str) and not names_code(named):
             return cls._on_model(weights.recorded_name(chosen), warrior, fields, context)
         if sampling := warrior.front.given():
             context.pool.warn(f"{warrior.path}: an agent keeps its own {', '.join(sampling)}")
@@ -95,18 +96,18 @@ class WarriorEntrant(PromptedEntrant):
     def _on_model(
         cls, model: str, warrior: CheckedWarrior, fields: dict[str, Any], context: EntrantContext
     ) -> Self:
-        deployments, sampling = context.pool.models_file.deployments(model), warrior.front.given()
-        served, params = served_by(deployments), public_params(deployments)
-        if served.startswith("ollama") and "frequency_penalty" in params | sampling:
+        deployments = context.pool.models_file.deployments(model)
+        sampling = warrior.front.given()
+        served = served_by(deployments)
+        params = public_params(deployments)
+        if served.startswith("ollama") and "frequency_penalty" in (params | sampling):
             context.pool.warn(
                 f"{warrior.path}: Ollama reads frequency_penalty as repeat_penalty, where 1 is "
                 "neutral and less than 1 rewards repeating"
             )
-        if is_embedded := weights.is_embedded(served):
-            # A reply is an action, and any speech and notes. No character takes over a token.
-            longest = 32 + min(warrior.front.notes or 0, MAX_EMBEDDED_NOTES)
-            if talk := _talk_of(warrior, context.game):
-                longest += len("\nSay: ") + min(talk, MAX_EMBEDDED_TALK)
+        is_embedded = weights.is_embedded(served)
+        if is_embedded:
+            longest = _longest_embedded_reply(warrior, context.game)
             defaults = {"temperature": 0.7, "max_tokens": longest}
             sampling = {k: v for k, v in defaults.items() if k not in params} | sampling
         edition: Edition = context.edition or ("brief" if is_embedded else "full")
@@ -156,7 +157,10 @@ class WarriorEntrant(PromptedEntrant):
 
     def note_route(self, pool: Sequence[Deployment]) -> None:
         """Sets `address`, `prices` and `timeouts`. Raises InputError for an unsound name."""
-        self.address, prices = address_digest(pool), set(map(prices_of, pool))
+        # Both are found before either is set, so that an error leaves the entrant as it was.
+        address = address_digest(pool)
+        prices = set(map(prices_of, pool))
+        self.address = address
         self.prices = prices.pop() if len(prices) == 1 else None
         self.timeouts = [deployment.timeout for deployment in pool]
 
@@ -170,9 +174,10 @@ class WarriorEntrant(PromptedEntrant):
         identity["model"] = weights.with_folder(self.model)
         identity["served"] = weights.identity(self.served or self.model)
         if self.params:
-            pool, own = context.pool.models_file.deployments(self.model), self.sampling.given()
-            identity["params"] = identity_params(pool)
-            bodies = [deployment.passed_on.get("extra_body", {}) for deployment in pool]
+            deployments = context.pool.models_file.deployments(self.model)
+            own = self.sampling.given()
+            identity["params"] = identity_params(deployments)
+            bodies = [deployment.passed_on.get("extra_body", {}) for deployment in deployments]
             if any(with_own_sampling(body, own) != body for body in bodies):
                 identity["overrides"] = True  # Its own settings replace some of the file's.
         return identity
@@ -192,12 +197,13 @@ class WarriorEntrant(PromptedEntrant):
 
     def _check_unchanged(self, deployments: list[Deployment]) -> None:
         """Raises InputError if the models file no longer says what it did when play began."""
-        served, params = served_by(deployments), public_params(deployments)
-        changes = {self.model: (self.served or served, served)} | {
-            f"{self.model} {key}": (self.params.get(key, "unset"), params.get(key, "unset"))
-            for key in self.params | params
-        }
-        for what, (before, now) in changes.items():
+        served = served_by(deployments)
+        params = public_params(deployments)
+        compared = [(self.model, self.served or served, served)]
+        for key in self.params | params:
+            what = f"{self.model} {key}"
+            compared.append((what, self.params.get(key, "unset"), params.get(key, "unset")))
+        for what, before, now in compared:
             if before != now:
                 raise InputError(
                     f"{option('models')}: {what} was {before} when play began, and is now {now}; "
@@ -206,6 +212,7 @@ class WarriorEntrant(PromptedEntrant):
 
     @contextmanager
     def _naming_its_model(self) -> Iterator[None]:
+        """Starts any InputError from the block with the file, flag or variable behind its model."""
         try:
             yield
         except InputError as error:
@@ -223,19 +230,19 @@ class ModelResponder(Responder):
 
 
 def warriors_among(entrants: Iterable[Entrant]) -> list[WarriorEntrant]:
-    """Those whose model we call, and which so have an address, prices and parameters."""
+    """The entrants whose model we call ourselves. These have an address, prices and parameters."""
     return [entrant for entrant in entrants if isinstance(entrant, WarriorEntrant)]
 
 
 def is_constrained(entrant: Entrant) -> bool:
-    """Whether a grammar holds its replies."""
+    """Whether a grammar holds the entrant's replies."""
     return isinstance(entrant, WarriorEntrant) and entrant.constrained
 
 
 def prompts_of(
     name: str, warrior: Warrior | Path | None, context: EntrantContext
 ) -> PromptedEntrant:
-    """A personality, or none, with no model: for a caller that gives the replies itself."""
+    """An entrant with prompts but no model, for a caller that gives the replies itself."""
     checked = _read_file(Requested(WarriorEntrant, name, warrior), context)
     fields = _prompt_fields(checked, context.edition or "full", context)
     return PromptedEntrant(id=name, sampling=Sampling(), **fields)
@@ -244,8 +251,10 @@ def prompts_of(
 def guard_notes(game: str, entrants: Iterable[Entrant]) -> list[str]:
     """What a result must say if any of these entrants had a guarded grammar."""
     names = dict.fromkeys(each.name for each in warriors_among(entrants) if each.guarded)
+    if not names:
+        return []
     who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} warriors"
-    return [f"{who}: the embedded model's grammar leaves out {GAMES[game].guard}."] if names else []
+    return [f"{who}: the embedded model's grammar leaves out {GAMES[game].guard}."]
 
 
 def shipped_roster(game: type[AnyGame]) -> Path:
@@ -257,77 +266,110 @@ def shipped_roster(game: type[AnyGame]) -> Path:
 def _read_file(asked: Requested, context: EntrantContext) -> CheckedWarrior:
     if asked.what is None:
         return CheckedWarrior(Path(asked.id), FrontMatter(), "")
-    game, warn = context.game, context.pool.warn
-    apply_varied(document := document_of(asked.what), asked.varied)
+    warn = context.pool.warn
+    document = document_of(asked.what)
+    apply_varied(document, asked.varied)
     warrior = read_warrior(document, warn)
     is_in_a_roster = document.is_file and not document.path.name.startswith("_")
-    meant = is_in_a_roster and _game_meant_by(document.path.parent)
-    if meant and meant != game.name:
+    meant = _game_meant_by(document.path.parent) if is_in_a_roster else None
+    if meant and meant != context.game.name:
         warn(f"{asked.what.parent}: its warriors are for {option('game', meant)}")
-        return warrior
+    else:
+        _warn_of_unknown_figures(warrior, context.game, warn)
+    return warrior
+
+
+def _warn_of_unknown_figures(warrior: CheckedWarrior, game: AnyGame, warn: Warn) -> None:
+    """Warns of each key under `expect` that this game does not measure."""
     figures = [figure.name for figure in game.style]
     for key in warrior.front.expect or {}:
         if key not in figures:
             games = [g.name for g in GAMES.values() if any(f.name == key for f in g.style)]
             hint = f"the nearest figure is {nearest(key.lower(), figures)!r}"
-            hint = f"that is a figure of {option('game', games[0])}" if games else hint
+            if games:
+                hint = f"that is a figure of {option('game', games[0])}"
             warn(f"{warrior.path}: expect cannot measure {key!r}; {hint}")
-    return warrior
 
 
 def _game_meant_by(folder: Path) -> str | None:
-    games = (g for g in GAMES.values() if shipped_roster(g).resolve() == folder.resolve())
-    return next((game.name for game in games), None)
+    """The name of the game whose shipped warriors are in this folder, if there is one."""
+    for game in GAMES.values():
+        if shipped_roster(game).resolve() == folder.resolve():
+            return game.name
+    return None
 
 
 def _choose_model(
     warrior: CheckedWarrior, asked: Requested, context: EntrantContext
 ) -> tuple["Model", str]:
     """The model that plays, and the file, flag or variable that chose it."""
-    source, there = printable(str(warrior.path)), context.folder_models
+    source = printable(str(warrior.path))
     if asked.model is not None:
         return asked.model, source
     if context.model is not None:
         return context.model, option("model")
-    if not context.overrides_models and (own := _own_model(warrior, context.pool.models_file)):
+    own = None if context.overrides_models else _own_model(warrior, context.pool.models_file)
+    if own:
         return own, source
-    if len(there) > 1 or any(model.startswith(CODE_PREFIXES) for model in there):
+    in_folder = context.folder_models
+    if len(in_folder) > 1 or any(model.startswith(CODE_PREFIXES) for model in in_folder):
         raise InputError(
-            f"{source}: the warriors there play on {', '.join(there):.200}; "
+            f"{source}: the warriors there play on {', '.join(in_folder):.200}; "
             f"give {option('model')} to say which this one plays on"
         )
-    if there:
-        return there[0], option("out")
+    if in_folder:
+        return in_folder[0], option("out")
     if usual := os.environ.get("RWARS_MODEL", "").strip():
         return usual, "RWARS_MODEL"
     return weights.DEFAULT_MODEL, source
 
 
 def _own_model(warrior: CheckedWarrior, models_file: ModelsFile) -> str | None:
-    """A name that the user's models file lists is taken as written. Any other is checked."""
+    """The model that a warrior's file names, if any.
+
+    A name that the user's models file lists is taken as written. Any other is checked.
+    """
     for name in warrior.front.full_model, warrior.front.model:
         if name and models_file.lists(name):
             return name
     return warrior.checked_model()
 
 
-def _talk_of(warrior: CheckedWarrior, game: AnyGame) -> int:
-    return game.talk if warrior.front.talk is None else warrior.front.talk
-
-
-def _prompt_fields(
-    warrior: CheckedWarrior, edition: Edition, context: EntrantContext
-) -> dict[str, Any]:
-    front, rules, memory = warrior.front, context.rules[edition], warrior.front.memory
-    if type(context.game).recap is Game.recap:
+def _memory_of(warrior: CheckedWarrior, edition: Edition, context: EntrantContext) -> int:
+    """How many earlier turns the warrior's prompts recall."""
+    memory = warrior.front.memory
+    has_recaps = type(context.game).recap is not Game.recap
+    if not has_recaps:
         if memory:
             context.pool.warn(
                 f"{warrior.path}: memory is ignored, since {context.game.name} recalls no "
                 "earlier turns; use notes"
             )
-        memory = 0
-    elif memory is None:
-        memory = DEFAULT_MEMORY if edition == "full" and context.game.turns_recalled else 0
+        return 0
+    if memory is not None:
+        return memory
+    return DEFAULT_MEMORY if edition == "full" and context.game.turns_recalled else 0
+
+
+def _talk_of(warrior: CheckedWarrior, game: AnyGame) -> int:
+    return game.talk if warrior.front.talk is None else warrior.front.talk
+
+
+def _longest_embedded_reply(warrior: CheckedWarrior, game: AnyGame) -> int:
+    """The most tokens for an action, notes and speech, allowing one token for each character."""
+    tokens = _ACTION_TOKENS + min(warrior.front.notes or 0, MAX_EMBEDDED_NOTES)
+    if talk := _talk_of(warrior, game):
+        tokens += len("\nSay: ") + min(talk, MAX_EMBEDDED_TALK)
+    return tokens
+
+
+def _prompt_fields(
+    warrior: CheckedWarrior, edition: Edition, context: EntrantContext
+) -> dict[str, Any]:
+    """The fields of a PromptedEntrant that do not depend on what answers its prompts."""
+    front = warrior.front
+    rules = context.rules[edition]
+    memory = _memory_of(warrior, edition, context)
     return {
         "source": shortened(printable(str(warrior.path))),
         "description": encodable(front.description),

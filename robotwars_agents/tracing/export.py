@@ -29,7 +29,8 @@ _QUEUE_SIZE = 2**31 - 1
 # Keeps a batch of long prompts under the 4 MB that gRPC servers accept.
 _BATCH_SIZE = 64
 # The trace of the match that the current task is playing.
-_CURRENT: ContextVar[int] = ContextVar("trace_id")
+_TRACE_ID: ContextVar[int] = ContextVar("trace_id")
+# OTLP's flags for a span whose parent is known not to be remote.
 _PARENT_IS_LOCAL = 0x100
 
 
@@ -37,7 +38,8 @@ class TraceExporter:
     """Exports spans through a tracer provider of its own, and leaves the global one alone."""
 
     def __init__(self, warn: Warn) -> None:
-        self._warn, self._files = warn, _TraceFiles(warn)
+        self._warn = warn
+        self._files = _TraceFiles(warn)
         try:
             self._collector = _named_collector()
             resource = Resource.create({SERVICE_NAME: "robotwars-agents"})
@@ -51,19 +53,24 @@ class TraceExporter:
             raise InputError(f"an OTEL_* variable is wrong: {error}; correct or unset it") from None
         self._provider.add_span_processor(self._files)
         if self._collector:
-            self._provider.add_span_processor(
-                BatchSpanProcessor(self._collector, _QUEUE_SIZE, 1000, _BATCH_SIZE)
+            batches = BatchSpanProcessor(
+                self._collector,
+                max_queue_size=_QUEUE_SIZE,
+                schedule_delay_millis=1000,
+                max_export_batch_size=_BATCH_SIZE,
             )
+            self._provider.add_span_processor(batches)
 
     @contextmanager
     def tracer(self, trace_id: str, write: Callable[[bytes], None]) -> Iterator[Tracer]:
         """A tracer for one match. Each span is also passed to `write`, as a line of OTLP JSON."""
         number = int(trace_id, 16)
-        self._files.writers[number], token = write, _CURRENT.set(number)
+        self._files.writers[number] = write
+        token = _TRACE_ID.set(number)
         try:
             yield self._provider.get_tracer(SCOPE)
         finally:
-            _CURRENT.reset(token)
+            _TRACE_ID.reset(token)
             del self._files.writers[number]
 
     def close(self) -> None:
@@ -83,7 +90,7 @@ class _OneTracePerMatch(RandomIdGenerator):
     """Gives every span of a match the same trace id, even after a resume."""
 
     def generate_trace_id(self) -> int:
-        return _CURRENT.get()
+        return _TRACE_ID.get()
 
 
 class _TraceFiles(SpanProcessor):
@@ -95,7 +102,8 @@ class _TraceFiles(SpanProcessor):
         self._warn = warn
 
     def on_end(self, span: ReadableSpan) -> None:
-        self._resource = self._resource or attributes(span.resource.attributes)
+        if not self._resource:  # Every span has the same one, so it is encoded once.
+            self._resource = attributes(span.resource.attributes)
         try:
             self.writers[span.context.trace_id](export_request(span, self._resource))
         except OSError as error:
@@ -125,18 +133,23 @@ class _Collector(SpanExporter):
         self._exporter.shutdown()
 
 
-def _named_collector() -> _Collector | None:
-    def setting(name: str) -> str | None:
-        env = os.environ
-        return env.get(f"OTEL_EXPORTER_OTLP_TRACES_{name}") or env.get(f"OTEL_EXPORTER_OTLP_{name}")
+def _otlp_setting(name: str) -> str | None:
+    """The value of the OTLP variable for traces, or else of the general one."""
+    for_traces = os.environ.get(f"OTEL_EXPORTER_OTLP_TRACES_{name}")
+    return for_traces or os.environ.get(f"OTEL_EXPORTER_OTLP_{name}")
 
-    chosen = os.environ.get("OTEL_TRACES_EXPORTER")
-    if not ("otlp" in chosen if chosen else setting("ENDPOINT")):
+
+def _named_collector() -> _Collector | None:
+    """The collector that the OTEL_* variables ask for, if they ask for one."""
+    exporters = os.environ.get("OTEL_TRACES_EXPORTER")
+    endpoint = _otlp_setting("ENDPOINT")
+    wants_otlp = "otlp" in exporters if exporters else bool(endpoint)
+    if not wants_otlp:
         return None
-    bypass_proxy_for_loopback(setting("ENDPOINT"))
-    # Its log of every retry would print over the live board. Failures are summed up at the end.
+    bypass_proxy_for_loopback(endpoint)
+    # The exporter's log of retries would print over the live board. `close` sums up the failures.
     logging.getLogger("opentelemetry.exporter").setLevel(logging.CRITICAL)
-    if setting("PROTOCOL") == "grpc":
+    if _otlp_setting("PROTOCOL") == "grpc":
         from opentelemetry.exporter.otlp.proto.grpc import trace_exporter as grpc
 
         return _Collector(grpc.OTLPSpanExporter())
@@ -155,7 +168,7 @@ def export_request(span: ReadableSpan, resource: list[Any]) -> bytes:
         "traceId": f"{span.context.trace_id:032x}",
         "spanId": f"{span.context.span_id:016x}",
         "name": encodable(span.name),
-        "kind": span.kind.value + 1,
+        "kind": span.kind.value + 1,  # OTLP keeps 0 for a kind that is not specified.
         "startTimeUnixNano": str(span.start_time),
         "endTimeUnixNano": str(span.end_time),
         "attributes": attributes(span.attributes or {}),
@@ -174,10 +187,10 @@ def export_request(span: ReadableSpan, resource: list[Any]) -> bytes:
 
 def attributes(pairs: Mapping[str, Any]) -> list[Any]:
     """Attributes as OTLP's list of keys and typed values."""
-    return [{"key": encodable(key), "value": _value(value)} for key, value in pairs.items()]
+    return [{"key": encodable(key), "value": _typed_value(value)} for key, value in pairs.items()]
 
 
-def _value(value: object) -> dict[str, Any]:
+def _typed_value(value: object) -> dict[str, Any]:
     if isinstance(value, str):
         return {"stringValue": encodable(value)}
     if isinstance(value, bool):
@@ -185,5 +198,5 @@ def _value(value: object) -> dict[str, Any]:
     if isinstance(value, int):
         return {"intValue": str(value)}
     if isinstance(value, Sequence):
-        return {"arrayValue": {"values": list(map(_value, value))}}
+        return {"arrayValue": {"values": list(map(_typed_value, value))}}
     return {"doubleValue": value}

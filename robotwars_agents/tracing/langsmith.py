@@ -1,4 +1,4 @@
-"""Keeps the command's matches from LangSmith."""
+"""Keeps the command line's matches from being traced to LangSmith."""
 
 from contextlib import AbstractContextManager, nullcontext
 

@@ -22,7 +22,7 @@ Tracing = Callable[[str, Callable[[bytes], None]], AbstractContextManager[Tracer
 
 
 def host_tracing(trace_id: str, write: object) -> AbstractContextManager[Tracer]:
-    """The Tracing of a library: spans go wherever the host's provider sends them."""
+    """The Tracing used inside a host program: spans go wherever its provider sends them."""
     return nullcontext(trace.get_tracer(SCOPE))
 
 
@@ -43,21 +43,21 @@ def span(
 ) -> Iterator[Span]:
     """Opens a span, and makes it the current one inside the block."""
     # Exceptions are not recorded: their chains hold providers' own words, which can quote a key.
-    opened = tracer.start_span(name, parent, kind, _known(attributes))
-    current = context.attach(trace.set_span_in_context(opened))
+    opened = tracer.start_span(name, parent, kind, _without_none(attributes))
+    token = context.attach(trace.set_span_in_context(opened))
     try:
         yield opened
     finally:
-        context.detach(current)
+        context.detach(token)
         opened.end()
 
 
 def annotate(span: Span, attributes: Attributes) -> None:
-    """Sets those of the attributes that are not None."""
-    span.set_attributes(_known(attributes))
+    """Sets attributes on a span, skipping any whose value is None."""
+    span.set_attributes(_without_none(attributes))
 
 
-def _known(attributes: Attributes) -> dict[str, Any]:
+def _without_none(attributes: Attributes) -> dict[str, Any]:
     return {key: value for key, value in attributes.items() if value is not None}
 
 
@@ -82,7 +82,10 @@ def reply_attributes(text: str, reasoning: str | None, finish: str) -> Attribute
     """A reply as span attributes, unless the user has turned content off."""
     if not captures_content():
         return {}
-    parts = [*([_part("reasoning", reasoning)] if reasoning else []), _part("text", text)]
+    parts = []
+    if reasoning:
+        parts.append(_part("reasoning", reasoning))
+    parts.append(_part("text", text))
     message = {"role": "assistant", "parts": parts, "finish_reason": finish}
     return {"gen_ai.output.messages": json.dumps([message])}
 

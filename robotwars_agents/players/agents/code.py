@@ -5,7 +5,7 @@ import site
 import sys
 import sysconfig
 from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -22,7 +22,11 @@ from robotwars_agents.models.config.models_file import AGENT
 from robotwars_agents.players.agents.secrets import keys_in_modules
 from robotwars_agents.players.objects import name_of, object_fingerprint, settings_fingerprint
 
-_LIBRARIES = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
+_LIBRARY_FOLDERS = (
+    *site.getsitepackages(),
+    site.getusersitepackages(),
+    sysconfig.get_path("stdlib"),
+)
 _BEING_IMPORTED = ContextVar("being_imported", default="")
 
 
@@ -42,7 +46,7 @@ class Place:
 
     @property
     def owner(self) -> str:
-        """What the threads that its code starts are known by."""
+        """The name by which the threads that its code starts are traced back to it."""
         return self.module or str(self.path)
 
 
@@ -50,7 +54,7 @@ class _Import:
     """An imported module, which the agents in it share."""
 
     def __init__(self, place: Place) -> None:
-        # These two change the process, so they wait until there is an agent.
+        # Importing these installs hooks in the process, so it waits until there is an agent.
         from robotwars_agents.models.agent_calls.following import importing
         from robotwars_agents.players.agents.imports import Project
 
@@ -68,10 +72,12 @@ class _Import:
             _BEING_IMPORTED.reset(token)
 
     def modules(self) -> list[ModuleType]:
-        return [self.module, *(self._project.modules() if self._project else ())]
+        if self._project:
+            return [self.module, *self._project.modules()]
+        return [self.module]
 
 
-_imports = WeakValueDictionary[Place, _Import]()
+_imports: WeakValueDictionary[Place, _Import] = WeakValueDictionary()
 
 
 @dataclass
@@ -99,15 +105,15 @@ class Agent:
             place = Place(run, path.resolve(), read_code(path))
         else:
             place = Place(run, Path(), module=where, root=Path.cwd())
-        agent = cls(attribute, "", spec, place, attribute)
+        agent = cls(name=attribute, fingerprint="", spec=spec, place=place, attribute=attribute)
         agent.fingerprint = agent.fingerprint_here()
         return agent
 
     @classmethod
     def given(cls, runnable: Any, run: str) -> Self:
-        """A runnable from Python."""
+        """The agent for a runnable that was passed in from Python."""
         agent = cls(name_of(runnable), object_fingerprint(runnable), _target=runnable)
-        agent.place, agent.attribute = _find(runnable, run)
+        agent.place, agent.attribute = _find_in_modules(runnable, run)
         # A script also holds the run's options, and changing those must not change its agent.
         if agent.place and agent.place.module:
             agent.spec = f"{AGENT}{agent.place.module}:{agent.attribute}"
@@ -118,7 +124,7 @@ class Agent:
     def target(self) -> Any:
         """The runnable, the function or the factory. In another process, this imports it."""
         if self._target is None:
-            self._target = self._member()
+            self._target = self._import_target()
         return self._target
 
     @property
@@ -168,7 +174,7 @@ class Agent:
             _imports[self.place] = self._import
         return self._import
 
-    def _member(self) -> Any:
+    def _import_target(self) -> Any:
         assert self.place
         module = self._imported().module
         if not hasattr(module, self.attribute):
@@ -180,13 +186,15 @@ class Agent:
         return getattr(module, self.attribute)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _sent_here, (self.name, self.fingerprint, self.spec, self.place, self.attribute)
+        return _unpickle_agent, (self.name, self.fingerprint, self.spec, self.place, self.attribute)
 
 
 @cache
-def _sent_here(*fields: Any) -> Agent:
-    """A worker is sent the agent with each match, and must import it only once."""
-    return Agent(*fields)
+def _unpickle_agent(
+    name: str, fingerprint: str, spec: str | None, place: Place | None, attribute: str
+) -> Agent:
+    """Rebuilds an agent in a worker, which is sent it with each match but must import it once."""
+    return Agent(name, fingerprint, spec, place, attribute)
 
 
 def is_a_file(where: str) -> bool:
@@ -195,7 +203,10 @@ def is_a_file(where: str) -> bool:
 
 
 def refuse_to_play_on_import() -> None:
-    """A file that starts a run when it is imported as an agent would spend twice, or for ever."""
+    """Raises InputError if an agent's file is being imported now.
+
+    A file that starts a run when it is imported as an agent would spend twice, or for ever.
+    """
     if file := _BEING_IMPORTED.get():
         raise InputError(
             f'{file}: starts a run when it is imported; put that under `if __name__ == "__main__":`'
@@ -204,32 +215,41 @@ def refuse_to_play_on_import() -> None:
 
 @cache
 def _code_of(module: ModuleType) -> bytes:
-    """Python imports a module once, so this is read once too."""
-    if not is_python(path := Path(vars(module).get("__file__") or "")):
+    """A module's source. Python imports a module once, so this reads it only once too."""
+    path = _file_of(module)
+    if not is_python(path):
         raise InputError(f"{module.__name__}: that module has no source file")
     return path.read_bytes()
 
 
-def _find(runnable: object, run: str) -> tuple[Place | None, str]:
-    """The first of the user's modules to hold it, and its name there."""
-    modules = filter(_is_users, list(sys.modules.values()))
-    for module in sorted(modules, key=lambda each: each.__name__ == "__main__"):
+def _file_of(module: ModuleType) -> Path:
+    return Path(vars(module).get("__file__") or "")
+
+
+def _find_in_modules(runnable: object, run: str) -> tuple[Place | None, str]:
+    """The first of the user's modules to hold a runnable, and its name there."""
+    modules = filter(_is_user_module, list(sys.modules.values()))
+    main_last = sorted(modules, key=lambda each: each.__name__ == "__main__")
+    for module in main_last:
         for attribute, value in list(vars(module).items()):
             if value is runnable and (place := _place_of(module, run)):
                 return place, attribute
     return None, ""
 
 
-def _is_users(module: object) -> bool:
+def _is_user_module(module: object) -> bool:
     file = getattr(module, "__dict__", {}).get("__file__")
-    return isinstance(file, str) and not file.startswith(_LIBRARIES)
+    return isinstance(file, str) and not file.startswith(_LIBRARY_FOLDERS)
 
 
 def _place_of(module: ModuleType, run: str) -> Place | None:
-    if not is_python(path := Path(vars(module).get("__file__") or "").absolute()):
+    """How to import a module again: by its name if that matches its path, or else as a file."""
+    path = _file_of(module).absolute()
+    if not is_python(path):
         return None
-    parts, place = module.__name__.split("."), Place(run, path)
-    on_disk = (path.parent if path.stem == "__init__" else path.with_suffix("")).parts
-    if module.__name__ == "__main__" or list(on_disk[-len(parts) :]) != parts:
-        return replace(place, code=path.read_bytes())
-    return replace(place, module=module.__name__, root=Path(*on_disk[: -len(parts)]))
+    name_parts = tuple(module.__name__.split("."))
+    depth = len(name_parts)
+    on_disk = path.parent if path.stem == "__init__" else path.with_suffix("")
+    if module.__name__ == "__main__" or on_disk.parts[-depth:] != name_parts:
+        return Place(run, path, code=path.read_bytes())
+    return Place(run, path, module=module.__name__, root=Path(*on_disk.parts[:-depth]))

@@ -61,7 +61,8 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
 
     @property
     def flags_to_resume(self) -> list[str]:
-        return ["-w", spec] if (spec := self.given.spec if self.given else self.spec) else []
+        spec = self.given.spec if self.given else self.spec
+        return ["-w", spec] if spec else []
 
     def responder(self, client: ModelClient) -> Responder:
         if self.given is None:  # A finished match is only read, and needs no code.
@@ -76,7 +77,9 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
         content = super().content(objects=objects)
         if self.location:  # A project is the same one wherever it is checked out.
             content["location"] = self.location.relative
-        left_out = ("spec",) if objects or not self.is_object else ("spec", "agent")
+        left_out = {"spec"}
+        if self.is_object and not objects:
+            left_out.add("agent")
         return {key: value for key, value in content.items() if key not in left_out}
 
     def is_same(self, recorded: Entrant, *, objects: bool = True) -> bool:
@@ -85,7 +88,8 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
         return super().is_same(recorded, objects=objects)
 
     def identity(self, context: EntrantContext) -> dict[str, Any]:
-        return super().identity(context) | {"sampling": {}}  # None of that is sent.
+        # An agent is sent no sampling settings.
+        return super().identity(context) | {"sampling": {}}
 
     def prepare(self, pool: ModelPool) -> None:
         super().prepare(pool)
@@ -131,7 +135,8 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
         alike = self._of_its_kind(named)
         found = [each for each in alike if self.may_be_at(each.location, each.recorded_spec)]
         # From another working folder, its relative path may lead to a copy of it.
-        return [each for each in found if self._is_unmoved(each.location)] or found
+        unmoved = [each for each in found if self._is_unmoved(each.location)]
+        return unmoved or found
 
     def may_be_at(self, location: CodeLocation | None, spec: str | None) -> bool:
         """Whether this recorded agent may be the code there. Some code has no file to locate."""
@@ -181,6 +186,8 @@ class ProgramEntrant(AgentEntrant):
 
 @dataclass
 class _NotNamed(Responder):
+    """Stands in for an agent whose code the user has not named, and stops if it is asked."""
+
     name: str
 
     async def respond(self, request: Request, log: DecisionLog) -> Reply:
@@ -193,7 +200,10 @@ def names_code(model: "Model | None") -> bool:
 
 
 def read_code_spec(model: Model, pool: ModelPool) -> Agent | Program:
-    """Call it only for what the user named in this command or call, since it may run code."""
+    """Reads and checks an agent or a program.
+
+    This may run code, so call it only for what the user named in this command or call.
+    """
     if isinstance(model, str):
         _export_keys(pool)
         if model.startswith(PROGRAM):
@@ -216,7 +226,7 @@ def _export_keys(pool: ModelPool) -> None:
 
 
 def agent_entrant(model: Model, fields: dict[str, Any], context: EntrantContext) -> AgentEntrant:
-    """`fields` are those of the warrior whose prompts it is sent."""
+    """The entrant for an agent or a program. `fields` come from the warrior that prompts it."""
     given = read_code_spec(model, context.pool)
     fields = fields | {
         "given": given,
@@ -238,21 +248,35 @@ def code_name(spec: str) -> str:
 
 
 def names_by_file(specs: Sequence[str]) -> dict[str, str]:
-    """For the agents and programs that share a name, the file or folder that tells each apart."""
+    """New names, by spec, for the agents and programs that share a name.
+
+    Each is named after the file or the folder that tells it apart.
+    """
     paths = {spec: _path_parts(spec) for spec in specs if spec.startswith(CODE_PREFIXES)}
     names = {}
     for spec, path in paths.items():
-        rivals = [
-            other
-            for each, other in paths.items()
-            if other != path and code_name(each) == code_name(spec)
+        namesakes = [
+            other_path
+            for other_spec, other_path in paths.items()
+            if other_path != path and code_name(other_spec) == code_name(spec)
         ]
-        for depth in range(1, len(path) + 1) if rivals else ():
-            if all(other[-depth:] != path[-depth:] for other in rivals):
-                has_namesake = any(other[-depth:][:1] == path[-depth:][:1] for other in rivals)
-                names[spec] = "/".join(path[-depth:]) if has_namesake else path[-depth]
-                break
+        if not namesakes:
+            continue
+        name = _distinct_name(path, namesakes)
+        if name is not None:
+            names[spec] = name
     return names
+
+
+def _distinct_name(path: tuple[str, ...], others: list[tuple[str, ...]]) -> str | None:
+    """The shortest ending of a path that no other has, or only its first part if that will do."""
+    for depth in range(1, len(path) + 1):
+        ending = path[-depth:]
+        other_endings = [other[-depth:] for other in others]
+        if ending not in other_endings:
+            is_first_part_shared = any(other[0] == ending[0] for other in other_endings)
+            return "/".join(ending) if is_first_part_shared else ending[0]
+    return None
 
 
 def _path_parts(spec: str) -> tuple[str, ...]:

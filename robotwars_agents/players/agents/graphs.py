@@ -25,6 +25,7 @@ from robotwars_agents.models.threads import in_own_thread
 LENT_CHECKPOINTER = "__pregel_checkpointer"  # where a graph's config holds its parent's
 
 _REQUEST = "robotwars_request"  # in a checkpoint's metadata, the number of the request behind it
+# What a factory may ask for: the usual name of each parameter, and the name of its type.
 _FACTORY_PARAMETERS = {"config": "RunnableConfig", "runtime": "ServerRuntime"}
 
 
@@ -41,9 +42,10 @@ def first_step(runnable: object) -> object:
 
 
 def factory_parameters(target: Any) -> dict[str, str] | None:
-    """What each parameter is given, if this makes a graph. It is None for anything else.
+    """Maps each parameter of a graph's factory to "config" or "runtime".
 
-    A factory needs nothing, or only a config and a runtime, known by their names or their types.
+    The result is None if the target is not a factory. A factory needs nothing, or only a config
+    and a runtime, known by their names or their types.
     """
     if isinstance(target, StateGraph):
         return {}
@@ -67,7 +69,10 @@ async def built(factory: Any, thread_id: str) -> AsyncIterator[tuple[Any, bool]]
     if not isinstance(factory, StateGraph):
         wanted = factory_parameters(factory) or {}
         config = {"configurable": {"thread_id": thread_id}}
-        made = factory(**{n: config if k == "config" else _runtime() for n, k in wanted.items()})
+        arguments = {
+            name: config if kind == "config" else _runtime() for name, kind in wanted.items()
+        }
+        made = factory(**arguments)
     if inspect.isawaitable(made):
         made = await made
     if isinstance(made, AbstractAsyncContextManager):
@@ -101,7 +106,8 @@ def _compiled(graph: object) -> Any:
 
 def check_graph(runnable: object) -> None:
     """Raises InputError if this is a graph that could not be given our messages."""
-    if not isinstance(graph := first_step(runnable), Pregel):
+    graph = first_step(runnable)
+    if not isinstance(graph, Pregel):
         return
     builder = getattr(graph, "builder", None)
     if builder and "messages" not in builder.schemas[builder.input_schema]:
@@ -130,7 +136,8 @@ class CheckpointedThread:
 
         Doing this first, rather than after a failure, also covers a process that was killed.
         """
-        latest = self.start = await self._call("get_tuple", self._latest)
+        latest = await self._call("get_tuple", self._latest)
+        self.start = latest
         while self.start and dict(self.start.metadata).get(_REQUEST, -1) >= request:
             parent = self.start.parent_config
             self.start = await self._call("get_tuple", parent) if parent else None
@@ -147,13 +154,17 @@ class CheckpointedThread:
 
     async def has_written(self, key: str) -> bool:
         """Whether the request wrote this part of the state, which may be from an earlier turn."""
-        if not (self.start and (now := await self._call("get_tuple", self._latest))):
+        if not self.start:
             return True
-        before, after = (each.checkpoint["channel_versions"].get(key) for each in (self.start, now))
+        now = await self._call("get_tuple", self._latest)
+        if not now:
+            return True
+        before = self.start.checkpoint["channel_versions"].get(key)
+        after = now.checkpoint["channel_versions"].get(key)
         return bool(before != after)
 
     async def _call(self, method: str, argument: object) -> Any:
-        """A checkpointer may be only synchronous, or only asynchronous."""
+        """Calls a method of the checkpointer, or its async twin if it has only that."""
         try:
             return await in_own_thread(partial(getattr(self._saver, method), argument))
         except NotImplementedError:

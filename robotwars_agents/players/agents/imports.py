@@ -22,23 +22,21 @@ from typing import Any
 
 from robotwars_agents.files.python_files import NEVER_LOCAL
 
-_MARKS_OF_A_PROJECT = "langgraph.json", "pyproject.toml", "setup.py"
+_PROJECT_FILES = "langgraph.json", "pyproject.toml", "setup.py"  # One marks a project's top folder.
 
 
 class Project:
     """The modules that are imported for one agent's file."""
 
     def __init__(self, file: Path, code: bytes, run: str, user: object) -> None:
-        """The modules are kept for as long as `user` is."""
+        """Prepares to import the file. Its modules are kept for as long as `user` is alive."""
         self.file = file
         self.code = code  # A worker may not have the file.
         self.run = run
         self.user = weakref.ref(user)
         self.imported: list[str] = []
         packages = list(takewhile(_is_package, file.parents))
-        parts = [folder.name for folder in reversed(packages)]
-        if file.stem != "__init__" or not parts:
-            parts.append(file.stem.replace(".", "_"))
+        parts = _module_name_parts(file, packages)
         self._roots = _import_roots(file, packages)
         self._added_to_path: list[str] = []
         self._prefix = ""  # the name of its own package and a dot, if it needs one
@@ -51,7 +49,7 @@ class Project:
         is_taken = any(_is_taken(name, place, run) for name, place in self._names.items())
         if is_taken or ".".join(parts) in sys.modules or parts[0] in NEVER_LOCAL:
             self._make_own_package()
-        else:  # A child process finds its modules there.
+        else:  # The folders go on sys.path so that a child process can find the modules.
             self._added_to_path = [root for root in self._roots if root not in sys.path]
             sys.path += self._added_to_path
         self.main = self._prefix + ".".join(parts)
@@ -105,10 +103,12 @@ class Project:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> ModuleType:
-        """The `import` statement inside its own package."""
+        """Stands in for `__import__`, and redirects the project's names into its own package."""
         top = name.partition(".")[0]
+        is_relative = bool(level)
         # C code, such as pickle's, passes a list, and then looks the module up by its plain name.
-        is_plain = level or isinstance(fromlist, list) or top not in self._names
+        is_from_c = isinstance(fromlist, list)
+        is_plain = is_relative or is_from_c or top not in self._names
         # A file called `openai.py` still gets the library of that name.
         is_itself = f"{top}.py" == self.file.name and self._names.get(top) == str(self.file)
         if is_plain or (is_itself and (globals or {}).get("__name__") == self.main):
@@ -137,11 +137,23 @@ def _is_package(folder: Path) -> bool:
     return folder.name.isidentifier() and (folder / "__init__.py").is_file()
 
 
+def _module_name_parts(file: Path, packages: list[Path]) -> list[str]:
+    """The parts of a file's dotted module name. `packages` are those around it, innermost first."""
+    parts = [folder.name for folder in reversed(packages)]
+    if file.stem != "__init__" or not parts:
+        parts.append(file.stem.replace(".", "_"))
+    return parts
+
+
 def _import_roots(file: Path, packages: list[Path]) -> list[str]:
-    """Where its imports are looked for: its package's folder, up to its project's, then its own."""
+    """The folders in which a file's imports are looked for, in order.
+
+    First is the folder that holds the file or its outermost package. Then come the folders above
+    that, up to the top of its project if there is one, and last the packages' own folders.
+    """
     above = list(file.parents)[len(packages) :]
     for number, folder in enumerate(above, 1):
-        if folder == Path.cwd() or any((folder / mark).is_file() for mark in _MARKS_OF_A_PROJECT):
+        if folder == Path.cwd() or any((folder / name).is_file() for name in _PROJECT_FILES):
             return list(map(str, [*above[:number], *packages]))
     return list(map(str, [above[0], *packages]))
 
@@ -153,12 +165,13 @@ def _top_level_names(roots: list[str], packages: list[Path]) -> dict[str, str]:
     """
     names = {module.name for module in pkgutil.iter_modules(roots)}
     names |= {folder.name for root in roots for folder in Path(root).glob("*/")}
-    outside = roots[: len(roots) - len(packages)]
+    outside_packages = roots[: len(roots) - len(packages)]
     places = {}
     for name in filter(str.isidentifier, names - NEVER_LOCAL - {"__main__", "__init__"}):
-        first = PathFinder.find_spec(name, outside)
-        found = first or PathFinder.find_spec(name, roots)
-        if found and ((first and first.origin) or not _is_a_library(name)):
+        found_outside = PathFinder.find_spec(name, outside_packages)
+        found = found_outside or PathFinder.find_spec(name, roots)
+        comes_before_libraries = bool(found_outside and found_outside.origin)
+        if found and (comes_before_libraries or not _is_a_library(name)):
             places[name] = _place_of(found)
     return places
 
@@ -174,8 +187,12 @@ def _is_taken(name: str, place: str, run: str) -> bool:
     if holder and holder.run != run:
         return True
     found = _found_already(name)
-    is_firm = found and (found.origin or holder or name in sys.modules)
-    return bool(found and is_firm and _place_of(found) != place)
+    if not found:
+        return False
+    # A folder with no `__init__.py` has no origin, and takes the name only if it is in use.
+    if not (found.origin or holder or name in sys.modules):
+        return False
+    return _place_of(found) != place
 
 
 def _found_already(name: str) -> ModuleSpec | None:
@@ -185,7 +202,9 @@ def _found_already(name: str) -> ModuleSpec | None:
 
 
 def _place_of(spec: ModuleSpec) -> str:
-    return str(Path(spec.origin or next(iter(spec.submodule_search_locations or [""]))).resolve())
+    """A module's file, or the first folder of a package that has no file."""
+    place = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
+    return str(Path(place).resolve())
 
 
 def _print_to_stderr(*values: object, file: Any = None, **options: Any) -> None:
@@ -198,7 +217,7 @@ class _Loader(SourceFileLoader):
         self._project = project
 
     def get_code(self, fullname: str) -> CodeType:
-        """It is compiled afresh, since cached bytecode can miss an edit in the same second."""
+        """Compiles the module afresh, since cached bytecode can miss an edit in the same second."""
         is_main = fullname == self._project.main
         code = self._project.code if is_main else self.get_data(self.path)
         return self.source_to_code(code, self.path)
@@ -209,12 +228,14 @@ class _Loader(SourceFileLoader):
 
 
 class _Finder:
+    """The import hook that hands each of a project's modules to that project."""
+
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
         in_use = [each for each in _projects if each.holds(name) and each.user() is not None]
-        # Two agents in one folder share its modules, but each brings the code of its own file.
-        project = next((each for each in in_use if each.main == name), next(iter(in_use), None))
-        if not project:
+        if not in_use:
             return None
+        # Two agents in one folder share its modules, but each brings the code of its own file.
+        project = next((each for each in in_use if each.main == name), in_use[0])
         project.imported.append(name)
         return project.find(name, path)
 

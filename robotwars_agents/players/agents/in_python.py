@@ -19,7 +19,7 @@ from langgraph.pregel.protocol import PregelProtocol
 
 from robotwars_agents.errors import InputError, log, traceback_of
 from robotwars_agents.files.python_files import loading
-from robotwars_agents.models.agent_calls import following, http_hooks  # noqa: F401 (It installs.)
+from robotwars_agents.models.agent_calls import following, http_hooks  # noqa: F401 (installs hooks)
 from robotwars_agents.models.agent_calls.calls import UNNAMED, AgentCalls
 from robotwars_agents.models.agent_calls.langchain_calls import (
     LangChainCalls,
@@ -56,8 +56,14 @@ T = TypeVar("T")
 
 # After these, an agent is retried or stopped just as a warrior would be.
 _PROVIDER_TROUBLE = {
-    *("key", "forbidden", "quota", "certificate", "model"),
-    *("rate_limit", "server", "unreachable"),
+    "key",
+    "forbidden",
+    "quota",
+    "certificate",
+    "model",
+    "rate_limit",
+    "server",
+    "unreachable",
 }
 _REQUESTS_IN_A_STEP = 100  # more than --reask allows
 # How LangChain and LangGraph say that only `ainvoke` will do.
@@ -73,7 +79,8 @@ class Message(dict[str, str]):
 
 def check_agent(agent: Agent) -> None:
     """Raises InputError for whatever would fail at its first decision, short of calling it."""
-    target, name = agent.target, agent.spec or agent.name
+    target = agent.target
+    name = agent.spec or agent.name
     if inspect.isclass(target):
         raise InputError(f"{name}: is not ready to play; name an instance of it")
 
@@ -107,29 +114,30 @@ class AgentResponder(Responder):
         self._client = client
         self._pool = client.pool
         self._graph: Any = None  # what its factory has made for this seat
-        self._seated: ExitStack | None = None
-        self._calls_by_step = Counter[int]()
+        self._match_contexts: ExitStack | None = None  # open from its first request until `close`
+        self._calls_by_step: Counter[int] = Counter()
         self._has_replied = False
         self._has_lost_its_thread = False
 
     async def respond(self, request: Request, log: DecisionLog) -> Reply:
-        if not self._seated:
-            self._seated = ExitStack()
-            self._seated.enter_context(self._agent.folder.entered())
-            self._seated.enter_context(following.seated(self._agent.owner))
+        if not self._match_contexts:
+            self._match_contexts = ExitStack()
+            self._match_contexts.enter_context(self._agent.folder.entered())
+            self._match_contexts.enter_context(following.seated(self._agent.owner))
         attempt = partial(self._attempt, request)
         return await self._client.ask_agent(request, attempt, log.tracer, log.write)
 
     def close(self) -> None:
-        if self._seated:
-            self._seated.close()
+        if self._match_contexts:
+            self._match_contexts.close()
 
     async def _attempt(self, request: Request, meter: CallMeter) -> Reply:
         started = time.monotonic()
         calls = AgentCalls(request, meter, self._pool, self._calls_by_step[request.step])
         calls.handler = LangChainCalls(calls)
         try:
-            reply = self._reply(await self._followed(request, calls), calls, started)
+            returned = await self._run_and_follow_calls(request, calls)
+            reply = self._reply(returned, calls, started)
         except (GraphBubbleUp, asyncio.CancelledError):  # An interrupt() is for the host to answer.
             raise
         except Exception as error:
@@ -144,7 +152,7 @@ class AgentResponder(Responder):
         self._has_replied = True
         return reply
 
-    async def _followed(self, request: Request, calls: AgentCalls) -> object:
+    async def _run_and_follow_calls(self, request: Request, calls: AgentCalls) -> object:
         """What the agent returns, once all its calls have ended. A refused call ends the wait."""
         with following.following(self._agent.owner, calls):
             work = asyncio.ensure_future(without_exit(self._run(request)))
@@ -155,9 +163,9 @@ class AgentResponder(Responder):
             finally:
                 calls.is_abandoned = not work.done()
                 work.cancel()
-                work.add_done_callback(lambda done: done.cancelled() or done.exception())
+                work.add_done_callback(_retrieve_exception)
                 self._pool.keys.add_environment()  # It may have loaded keys of its own.
-        if calls.refusal.done():  # Even if it caught that and answered, it is not its real answer.
+        if calls.refusal.done():  # An answer given after catching a refusal is not a real one.
             stop = calls.refusal.result()
             raise Failure("abandoned", f"its next call was refused: {stop}", stop=stop)
         if work.cancelled():
@@ -196,10 +204,12 @@ class AgentResponder(Responder):
         # With an id, a graph that keeps its conversation keeps one copy of the system message.
         question = HumanMessage(request.prompt, id=f"robotwars-{number}")
         messages = [SystemMessage(request.system, id="robotwars"), question]
-        if not isinstance(graph := graphs.first_step(runnable), PregelProtocol):
+        graph = graphs.first_step(runnable)
+        if not isinstance(graph, PregelProtocol):
             output = await self._invoke(runnable, messages, None, number)
             return answer_in_state(output, question.id)
-        saver, thread = getattr(graph, "checkpointer", None), None
+        saver = getattr(graph, "checkpointer", None)
+        thread = None
         if isinstance(saver, BaseCheckpointSaver):
             thread = graphs.CheckpointedThread(saver, request.match_id)
         # An empty context gives a schema's defaults.
@@ -220,6 +230,7 @@ class AgentResponder(Responder):
         number: int,
         **options: Any,
     ) -> Any:
+        """Calls `invoke`, or `ainvoke` if the host awaits the match or the agent has only that."""
         config = await thread.rolled_back(number) if thread else None
         if self._pool.is_awaited:
             return await runnable.ainvoke(given, config, **options)
@@ -231,20 +242,24 @@ class AgentResponder(Responder):
                     raise
             self._agent.is_async_only = True
             if thread:  # It goes on from its checkpoint, rather than being asked twice.
-                given, config = None, thread.going_on(number)
+                given = None
+                config = thread.going_on(number)
         # The host's checkpointer may be synchronous only, so it is not passed on.
-        not_lent: RunnableConfig = merge_configs(
+        without_checkpointer: RunnableConfig = merge_configs(
             var_child_runnable_config.get(), {"configurable": {graphs.LENT_CHECKPOINTER: None}}
         )
-        var_child_runnable_config.set(not_lent)
+        var_child_runnable_config.set(without_checkpointer)
         return await on_background_loop(runnable.ainvoke(given, config, **options))
 
     async def _on_its_loop(self, work: Coroutine[Any, Any, T]) -> T:
-        return await (work if self._pool.is_awaited else on_background_loop(work))
+        if self._pool.is_awaited:
+            return await work
+        return await on_background_loop(work)
 
     def _reply(self, returned: object, calls: AgentCalls, started: float) -> Reply:
-        """Raises Failure if what the agent returned is no reply."""
-        said, last = read_returned(returned), calls.last_for_a_reply
+        """Makes a Reply of what the agent returned. Raises Failure if that is no reply."""
+        said = read_returned(returned)
+        last = calls.last_for_a_reply
         calls.reported_usd = said.cost_usd
         is_seen = bool(calls.last_ended) or calls.may_be_counted_elsewhere
         self._agent.has_unseen_calls = not is_seen
@@ -252,14 +267,17 @@ class AgentResponder(Responder):
             raise Failure("raised", "it replied, although its last model call had failed")
         if not is_seen and getattr(returned, "usage_metadata", None):
             _count_reported_call(returned, calls)
-        elif last and last.received.text.strip() == said.text.strip():  # It passed that on.
+        elif last and last.received.text.strip() == said.text.strip():
+            # The agent passed on its model's reply, so what is known of that reply applies.
             said.finish = FINISHES.get(last.received.ending, said.finish)
             said.reasoning = said.reasoning or last.received.reasoning
             said.snapshot = said.snapshot or last.snapshot
         if not said.text.strip():
             cause = ", as its model reached its token limit" if said.finish == "length" else ""
             raise Failure("raised", f"it gave no text{cause}")
-        usage = calls.usage() or (Usage(calls=0, cost_usd=0) if is_seen else Usage())
+        usage = calls.usage()
+        if not usage:  # If its calls cannot be seen, their cost is unknown rather than nothing.
+            usage = Usage(calls=0, cost_usd=0) if is_seen else Usage()
         return Reply.of(
             said.text,
             said.reasoning,
@@ -295,6 +313,12 @@ class AgentResponder(Responder):
             failure.message += f": {inner.message}"
         failure.message = keys.scrub(failure.message)
         return failure
+
+
+def _retrieve_exception(work: asyncio.Future[Any]) -> None:
+    """Keeps asyncio from logging that an abandoned task's exception was never retrieved."""
+    if not work.cancelled():
+        work.exception()
 
 
 def _match_argument(function: Any, match_id: str) -> dict[str, str]:

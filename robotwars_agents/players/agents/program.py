@@ -35,8 +35,26 @@ from robotwars_agents.players.player import DecisionLog, Responder
 
 SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>&1"}
 
-_SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh", ".pl", ".lua", ".php", ".r", ".go"}
-_SCRIPTS |= {".java", ".jar", ".jl", ".exs", ".awk", ".ps1"}
+_SCRIPT_SUFFIXES = {
+    ".py",
+    ".js",
+    ".mjs",
+    ".cjs",
+    ".ts",
+    ".rb",
+    ".sh",
+    ".pl",
+    ".lua",
+    ".php",
+    ".r",
+    ".go",
+    ".java",
+    ".jar",
+    ".jl",
+    ".exs",
+    ".awk",
+    ".ps1",
+}
 
 
 @dataclass(frozen=True)
@@ -53,8 +71,9 @@ class Program:
     @classmethod
     def named(cls, spec: str) -> Self:
         """Reads `cmd:COMMAND LINE`, and runs nothing. Raises InputError."""
-        words, own = _words(spec), own_file(spec)
-        if not _found(words[0]):
+        words = _words(spec)
+        own = own_file(spec)
+        if not _which(words[0]):
             hint = "; make it executable, or name its interpreter first"
             problem = f"cannot be run{hint}" if Path(words[0]).is_file() else "is not found"
             raise InputError(f"{PROGRAM}{words[0]}: that program {problem}")
@@ -63,8 +82,9 @@ class Program:
             code = anchored(own).read_bytes() if _is_script(str(own)) else b""
         except OSError as error:
             raise unreadable(own, error) from None
-        # Their folders are in its location instead, so that it can be resumed from anywhere.
-        line = [Path(word).name if Path(word) in (Path(words[0]), own) else word for word in words]
+        # The folders of these two go in `location`, so that a run can be resumed from anywhere.
+        located = Path(words[0]), own
+        line = [Path(word).name if Path(word) in located else word for word in words]
         digest = fingerprint(repr(line).encode(), code.replace(b"\r\n", b"\n"))
         files = [Path(word) for word in (words[0], str(own)) if _is_script(word)]
         return cls(spec, own.stem, tuple(words), digest, CodeLocation.of(files))
@@ -87,12 +107,13 @@ class ProgramResponder(Responder):
         return await self.client.ask_agent(request, attempt, log.tracer, log.write)
 
     async def _attempt(self, request: Request, meter: CallMeter) -> Reply:
-        started, keys = time.monotonic(), self.client.pool.keys
+        started = time.monotonic()
+        keys = self.client.pool.keys
         name, *arguments = self.program.words
         try:
             # Windows starts a `.cmd` file only by its full name.
             process = ChildProcess(
-                [_found(name) or name, *arguments], {"RWARS_MATCH": request.match_id}
+                [_which(name) or name, *arguments], {"RWARS_MATCH": request.match_id}
             )
         except OSError as error:
             raise Failure("raised", f"it cannot be started: {error.strerror}") from None
@@ -100,7 +121,9 @@ class ProgramResponder(Responder):
             code, output = await _run(process, f"{request.system}\n\n{request.prompt}\n".encode())
         finally:
             meter.error_output = end_of_errors(_decoded(process.errors), keys)
-        seconds, text, cost = time.monotonic() - started, _decoded(output), None
+        seconds = time.monotonic() - started
+        text = _decoded(output)
+        cost = None
         try:
             fields = as_object(text)
             cost = reported_cost(fields)
@@ -113,22 +136,32 @@ class ProgramResponder(Responder):
             failure.output = meter.error_output or end_of_errors(text, keys)
             raise
         source = None if cost is None else "provider"
-        figures = {"cost_usd": cost, "cost_source": source}
-        return Reply.of(said.text, said.reasoning, "stop", seconds, keys.scrub, **figures)
+        return Reply.of(
+            said.text,
+            said.reasoning,
+            "stop",
+            seconds,
+            keys.scrub,
+            cost_usd=cost,
+            cost_source=source,
+        )
 
 
 async def _run(process: ChildProcess, given: bytes) -> tuple[int, bytes]:
-    """Its exit code and its output, which is cut soon after the limit."""
+    """Sends a process its input, and gives its exit code and output, cut soon after the limit."""
     output = bytearray()
 
-    def read() -> None:
-        while len(output) <= MAX_REPLY_CHARS and (chunk := process.output.read1()):
-            output.extend(chunk)
-        if len(output) > MAX_REPLY_CHARS:
-            process.kill()
+    def write() -> None:
+        process.write(given, is_last=True)
 
-    jobs = partial(process.write, given, is_last=True), read
-    pipes = [asyncio.ensure_future(in_own_thread(job)) for job in jobs]
+    def read() -> None:
+        while chunk := process.output.read1():
+            output.extend(chunk)
+            if len(output) > MAX_REPLY_CHARS:
+                process.kill()
+                return
+
+    pipes = [asyncio.ensure_future(in_own_thread(job)) for job in (write, read)]
     try:
         code = await in_own_thread(process.wait)
     finally:
@@ -162,7 +195,7 @@ def own_file(spec: str) -> Path:
     return Path(next(filter(_is_script, arguments), program))
 
 
-def _found(program: str) -> str | None:
+def _which(program: str) -> str | None:
     is_a_path = Path(program).name != program
     return shutil.which(working_folder() / program if is_a_path else program)
 
@@ -181,4 +214,4 @@ def _words(spec: str) -> list[str]:
 def _is_script(word: str) -> bool:
     file = anchored(Path(word))
     is_file = os.path.isfile(file)  # noqa: PTH113 (Path's raises an error for a long argument.)
-    return is_file and (file.suffix.lower() in _SCRIPTS or os.access(file, os.X_OK))
+    return is_file and (file.suffix.lower() in _SCRIPT_SUFFIXES or os.access(file, os.X_OK))

@@ -14,6 +14,7 @@ from robotwars_agents.models.exchange import GAVE_OUT, Failure, Finish
 from robotwars_agents.players.agents.returned import Returned, read_fields
 from robotwars_agents.players.player import ACCEPTED_REPLIES
 
+# The reasons that providers give for ending a reply early, and what each counts as.
 FINISHES: dict[str, Finish] = {
     "length": "length",
     "max_tokens": "length",
@@ -42,16 +43,23 @@ def answer_in_state(output: object, question_id: str | None = None) -> object:
     if not isinstance(output.get("messages"), list):
         return output
     messages = convert_to_messages(output["messages"])
-    questions = [n for n, each in enumerate(messages) if question_id and each.id == question_id]
-    questions = questions or [n for n, each in enumerate(messages) if each.type == "human"]
-    answers = [each for each in messages[max(questions, default=0) :] if each.type == "ai"]
+    start = _question_index(messages, question_id)
+    answers = [each for each in messages[start:] if each.type == "ai"]
     if not answers:
         raise Failure("raised", "its graph ended with no AI message and no structured_response")
     return answers[-1]
 
 
+def _question_index(messages: list[BaseMessage], question_id: str | None) -> int:
+    """Where our question is: the last message with its id, or else the last human one, or 0."""
+    with_id = [n for n, each in enumerate(messages) if question_id and each.id == question_id]
+    if with_id:
+        return with_id[-1]
+    return max((n for n, each in enumerate(messages) if each.type == "human"), default=0)
+
+
 def read_returned(returned: object) -> Returned:
-    """Raises Failure if it is of no kind that an agent may return."""
+    """Reads what an agent returned. Raises Failure if it is of no kind that an agent may return."""
     returned = answer_in_state(returned)  # A function may hand on a graph's state.
     if isinstance(returned, str | None):
         return Returned(returned or "")

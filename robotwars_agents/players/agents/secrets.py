@@ -8,14 +8,14 @@ from pydantic import BaseModel, SecretStr
 
 from robotwars_agents.models.config.keys import is_secret_name
 
-_DEEPEST_SETTING = 4
-# Anything with more members than these is data.
+_DEEPEST_SETTING = 4  # how many levels down a key is looked for
+# Anything with more members than these is taken for data, and is not searched.
 _LARGEST_MAPPING = 10_000
 _LONGEST_LIST = 50
 
 
 def keys_in_modules(modules: Sequence[ModuleType]) -> list[str]:
-    """The keys in their variables, and in the lists, dicts, classes and objects in those."""
+    """The keys in these modules' variables, or inside their lists, dicts, classes and objects."""
     own = {module.__name__ for module in modules}
     return [key for each in modules for key in _keys_in("", vars(each), own, _DEEPEST_SETTING)]
 

@@ -21,7 +21,8 @@ from robotwars_agents.players.player import Answer, DecisionLog, MatchContext, P
 class BotEntrant(Entrant):
     """One of the game's built-in bots."""
 
-    is_instant, needs_graph = True, False
+    is_instant = True
+    needs_graph = False
 
     kind: Literal["bot"] = "bot"
     bot: str
@@ -62,7 +63,7 @@ class BotPlayer(Player):
         self, step: int, observation: Json, memory: Json, heard: Inbox | None, log: DecisionLog
     ) -> tuple[Decision, Json]:
         if self.bot.is_slow:
-            reply = await self._ask_elsewhere(step, observation)
+            reply = await self._play_on_another_core(step, observation)
         else:
             reply, memory = self._play(step, observation, memory)
         return read_reply(self.match.game, observation, reply), memory
@@ -75,9 +76,12 @@ class BotPlayer(Player):
         answers: Sequence[Answer],
         decision: Decision,
     ) -> Json:
-        return None if self.bot.is_slow else self._play(step, observation, memory)[1]
+        if self.bot.is_slow:  # A slow bot keeps no memory.
+            return None
+        _, memory = self._play(step, observation, memory)
+        return memory
 
-    async def _ask_elsewhere(self, step: int, observation: Json) -> str:
+    async def _play_on_another_core(self, step: int, observation: Json) -> str:
         match = self.match
         chance = bot_chance(match.seed, self.id, step)
         async with match.client.stop.waiting():
@@ -90,7 +94,7 @@ class BotPlayer(Player):
 
 
 def why_no_ladder(game: AnyGame) -> str:
-    """A clause for a game that has none, with what to do about that."""
+    """A clause that says why a game has no ladder of bots, and what to do about that."""
     if game.source:
         return game.why_no_expert
     lack = f"{game.title} has no ladder" if game.expert else game.why_no_expert
@@ -108,9 +112,17 @@ def builtin_bot(game: AnyGame, name: str) -> Bot[Json]:
         return game.builtin_bots[name]
     if name in BOT_NAMES:
         raise InputError(f"bot:{name}: {why_no_ladder(game)}")
-    others = (f", or add {option('game', g.name)}" for g in GAMES.values() if name in g.baselines)
-    mine = f", or enter bot:{name}.py" * os.path.isfile(f"{name}.py")  # noqa: PTH113
     raise InputError(
         f"bot:{name}: there is no such bot; choose from {', '.join(game.builtin_bots)}"
-        + (mine or next(others, ""))
+        + _other_way_to_enter(name)
     )
+
+
+def _other_way_to_enter(name: str) -> str:
+    """The end of a message that points to a file or another game's bot of this name, if any."""
+    if os.path.isfile(f"{name}.py"):  # noqa: PTH113
+        return f", or enter bot:{name}.py"
+    for game in GAMES.values():
+        if name in game.baselines:
+            return f", or add {option('game', game.name)}"
+    return ""

@@ -27,7 +27,7 @@ class BotFile:
         return {os.path.relpath(p, self.path.parent): _digest(p) for p in sorted(found)}
 
     def changed(self, imports: Mapping[str, str]) -> list[str]:
-        """Those of a record's imports that now differ."""
+        """The files among a record's imports whose digests now differ."""
         return [name for name, then in imports.items() if _digest(self.path.parent / name) != then]
 
 
@@ -53,7 +53,8 @@ def bot_paths(place: Path) -> list[Path]:
 
 def read_bot(path: Path) -> BotFile:
     """Reads a bot file. The fingerprint also covers what it imports from its own folder."""
-    code, helpers = read_code(path), imported_files(path)
+    code = read_code(path)
+    helpers = imported_files(path)
     try:
         digest = fingerprint(code, *(helper.read_bytes() for helper in helpers))
     except OSError as error:

@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import psutil
 
@@ -19,7 +19,7 @@ from robotwars_agents.players.entrant import CodeEntrant, Entrant, EntrantContex
 from robotwars_agents.players.objects import name_of, object_fingerprint
 from robotwars_agents.players.player import Answer, AskedOnce, MatchContext, Player, free_answer
 
-_SHORTEST_WAIT = 0.05
+_SHORTEST_WAIT = 0.05  # seconds between two looks at the time that a function has used
 _SMALLEST_SHARE = 0.2  # On a busy machine, a second of our CPU time can take five by the clock.
 
 
@@ -46,6 +46,14 @@ class FunctionEntrant(CodeEntrant):
         return f"{self.source} ({self.fingerprint})"
 
 
+class _Clocks(NamedTuple):
+    """Three clocks read at one moment, in seconds."""
+
+    wall: float
+    process_cpu: float
+    own_cpu: float  # of the function's thread
+
+
 @dataclass
 class FunctionPlayer(AskedOnce):
     """Calls the function in a thread. An exception is the caller's bug, so it stops the match."""
@@ -57,7 +65,8 @@ class FunctionPlayer(AskedOnce):
     async def ask(self, step: int, observation: Json, heard: Inbox | None) -> Answer:
         from langgraph.errors import GraphBubbleUp
 
-        name, pool = self.entrant.name, self.match.client.pool
+        name = self.entrant.name
+        pool = self.match.client.pool
         async with self.match.client.stop.waiting(), pool.limiter.slots:
             started = time.monotonic()
             try:
@@ -74,10 +83,10 @@ class FunctionPlayer(AskedOnce):
                     log.error("%s raised an exception", name, exc_info=error)
                     raise Stop(f"{name}: {pool.keys.redact(raised(error))}") from None
                 if pool.limits.on_timeout == "stop":
-                    late = (
-                        f"no reply in {pool.limits.reply_timeout():g} s; raise {option('timeout')}"
-                    )
-                    raise Stop(f"{name}: {late}") from None
+                    seconds = pool.limits.reply_timeout()
+                    raise Stop(
+                        f"{name}: no reply in {seconds:g} s; raise {option('timeout')}"
+                    ) from None
                 return free_answer("", started, "late")
         text = getattr(said, "text", said)  # It may return a chat model's message.
         return free_answer(pool.keys.redact(text) if isinstance(text, str) else "", started)
@@ -96,15 +105,18 @@ class FunctionPlayer(AskedOnce):
         Python runs one thread at a time, and our own load must not make a function late. The wait
         is still bounded, by the time that every thread would need to use up its own timeout.
         """
-        limits, started = self.match.client.pool.limits, time.monotonic()
+        limits = self.match.client.pool.limits
+        before = _Clocks(wall=time.monotonic(), process_cpu=cpu_before, own_cpu=0.0)
         timeout = limits.reply_timeout()
-        used, latest = 0.0, started + timeout * (limits.concurrency + 1)
-        before = started, cpu_before, 0.0
-        while used < timeout and before[0] < latest:
+        latest = before.wall + timeout * (limits.concurrency + 1)
+        used = 0.0
+        while used < timeout and before.wall < latest:
             await asyncio.sleep(max(timeout - used, _SHORTEST_WAIT))
-            now = time.monotonic(), time.process_time(), self._own_cpu()
-            elapsed, everyone, own = (max(a - b, 0) for a, b in zip(now, before, strict=True))
-            used += max(own, elapsed - (everyone - own) / _SMALLEST_SHARE)
+            now = _Clocks(time.monotonic(), time.process_time(), self._own_cpu())
+            elapsed = max(now.wall - before.wall, 0)
+            own_cpu = max(now.own_cpu - before.own_cpu, 0)
+            others_cpu = max(now.process_cpu - before.process_cpu, 0) - own_cpu
+            used += max(own_cpu, elapsed - others_cpu / _SMALLEST_SHARE)
             before = now
         deadline.reschedule(0)
 

@@ -17,7 +17,7 @@ from robotwars_agents.players.bots.code import BotFile
 from robotwars_agents.players.child_process import ChildProcess
 
 _LEAST_TIME_TO_LOAD = 10  # A short deadline is meant for decisions, not for starting Python.
-_LONGEST_ANSWER = 1_000_000
+_LONGEST_ANSWER = 1_000_000  # in bytes
 _POLL_SECONDS = 0.05
 _HOST = str(Path(__file__).with_name("bot_host.py"))
 
@@ -40,10 +40,14 @@ def failure_to_load(file: BotFile, game: AnyGame, timeout: float) -> str | None:
 
 
 class BotProcess:
-    """The process that runs one bot. Its methods block until `close` is called from any thread."""
+    """The process that runs one bot.
+
+    Its methods block, but a call to `close` from any thread makes them return.
+    """
 
     def __init__(self, file: BotFile, game: AnyGame) -> None:
-        self._file, self._view = file, type(game).view
+        self._file = file
+        self._view = type(game).view
         try:
             # With no fixed hash seed, the order of a set would vary.
             self._process = ChildProcess(
@@ -71,20 +75,23 @@ class BotProcess:
         self._process.close()
 
     def _exchange(self, request: dict[str, Any], seconds: float) -> BotResponse:
-        process, late = self._process, threading.Event()
+        """Sends a request and reads its answer. The process is closed if it is late or fails."""
+        process = self._process
+        late = threading.Event()
+        answered = threading.Event()
 
         def watch() -> None:
             if _outlasts(process.pid, seconds, answered):
                 late.set()
                 process.kill()
 
-        answered = threading.Event()
         threading.Thread(target=watch, daemon=True).start()
         try:
             process.write(json.dumps(request | {"path": str(self._file.path)}).encode() + b"\n")
-            said = BotResponse(**json.loads(process.output.readline(_LONGEST_ANSWER)))
+            line = process.output.readline(_LONGEST_ANSWER)
+            response = BotResponse(**json.loads(line))
             if not late.is_set():
-                return said
+                return response
         except (OSError, ValueError, TypeError):
             pass
         finally:
@@ -101,8 +108,9 @@ def _outlasts(pid: int, seconds: float, answered: threading.Event) -> bool:
     """
     threads = dict(_threads(pid))
     while seconds > 0 and not answered.wait(_POLL_SECONDS):
-        before, threads = threads, dict(_threads(pid))
-        cpu = sum(now.cpu - before.get(tid, _Thread(0, False)).cpu for tid, now in threads.items())
+        cpu_before = {tid: thread.cpu for tid, thread in threads.items()}
+        threads = dict(_threads(pid))
+        cpu = sum(thread.cpu - cpu_before.get(tid, 0) for tid, thread in threads.items())
         is_runnable = any(thread.is_runnable for thread in threads.values())
         # A little always counts, since a child that has come and gone shows no CPU time.
         used = min(max(cpu, _POLL_SECONDS / 100), _POLL_SECONDS)

@@ -34,7 +34,8 @@ class FileEntrant(CodeEntrant):
 
     @classmethod
     def read(cls, name: str, asked: Requested, context: EntrantContext) -> Entrant:
-        file, source = read_bot(asked.what), printable(shortened(asked.what))
+        file = read_bot(asked.what)
+        source = printable(shortened(asked.what))
         made = cls(id=name, given=file, source=source, fingerprint=file.fingerprint)
         made.check_loads(context.game, context.pool)
         return made
@@ -50,7 +51,8 @@ class FileEntrant(CodeEntrant):
     def flags_to_resume(self) -> list[str]:
         # A record holds no absolute path, so a bot outside the working folder is under `...`.
         is_outside = self.given and self.source.startswith("...")
-        return ["--bots", str(Path(self.given.path if is_outside else self.source).parent)]
+        path = Path(self.given.path if is_outside else self.source)
+        return ["--bots", str(path.parent)]
 
     def prepare(self, pool: ModelPool) -> None:
         if self.given is None:
@@ -68,22 +70,26 @@ class FileEntrant(CodeEntrant):
             )
 
     def check_loads(self, game: AnyGame, pool: ModelPool) -> None:
-        if self.given and (failure := failure_to_load(self.given, game, pool.limits.bot_timeout)):
+        if not self.given:
+            return
+        if failure := failure_to_load(self.given, game, pool.limits.bot_timeout):
             lacking = re.search(r"No module named '(\w+)'", failure)
             hint = f"; add {option('game', lacking[1])}" if lacking and lacking[1] in GAMES else ""
             pool.add_users_code()
             raise InputError(f"{self.source}: {pool.keys.redact(failure)}{hint}")
 
     def attach(self, named: Sequence[object]) -> None:
-        path, files = Path(self.source), [each for each in named if isinstance(each, BotFile)]
+        path = Path(self.source)
+        files = [each for each in named if isinstance(each, BotFile)]
         same = [f for f in files if (f.path.name, f.fingerprint) == (path.name, self.fingerprint)]
+        # Of several copies, the one at the recorded path comes first.
         same.sort(key=lambda file: shortened(file.path) != shortened(path.absolute()))
         if files and not same:
             raise InputError(
                 f"{option('bots')}: holds no {self.source} as it was when play began; "
                 "change it back, or start again"
             )
-        self.given = next(iter(same), None)
+        self.given = same[0] if same else None
 
     def changed_files(self, imports: Mapping[str, str]) -> list[str]:
         return self.given.changed(imports) if self.given else []
@@ -97,7 +103,7 @@ class BotFilePlayer(AskedOnce):
     match: MatchContext
     _process: BotProcess | None = None
     _opened: list[str] = field(default_factory=list)  # since the last answer
-    _missed: list[tuple[int, Json]] = field(default_factory=list)
+    _missed: list[tuple[int, Json]] = field(default_factory=list)  # steps that it has yet to see
 
     def remember(
         self,
@@ -112,30 +118,39 @@ class BotFilePlayer(AskedOnce):
 
     async def ask(self, step: int, observation: Json, heard: Inbox | None) -> Answer:
         async with self.match.client.stop.waiting(), self.match.client.pool.limiter.slots:
-            for earlier in self._missed:
-                await self._decide(*earlier)
+            for missed_step, missed_observation in self._missed:
+                await self._decide(missed_step, missed_observation)
             self._missed.clear()
-            said, started = await self._decide(step, observation)
-        redact, source = self.match.client.pool.keys.redact, self.entrant.source
-        text = shareable(redact(said.raised)) if said.raised else redact(said.said or "")
-        if said.raised:
-            self.match.client.warn(f"{source}: {text}; that counts as an invalid reply")
-        if said.late:
-            self.match.client.warn(f"{source}: took longer than {option('timeout')}, and forfeits")
-        finish: Finish = "raised" if said.raised else "late" if said.late else "stop"
-        made = free_answer(text, started, finish, thoughts=shareable(redact(said.printed)))
-        made.imports, self._opened = self.entrant.given.imports(self._opened), []
-        return made
+            response, started = await self._decide(step, observation)
+        answer = self._as_answer(response, started)
+        answer.imports = self.entrant.given.imports(self._opened)
+        self._opened = []
+        return answer
 
     def close(self) -> None:
         if self._process:
             self._process.close()
 
+    def _as_answer(self, response: BotResponse, started: float) -> Answer:
+        """The answer to record, with no keys in it. It warns if the bot failed or was late."""
+        redact = self.match.client.pool.keys.redact
+        source = self.entrant.source
+        finish: Finish
+        if response.raised:
+            finish = "raised"
+            text = shareable(redact(response.raised))
+            self.match.client.warn(f"{source}: {text}; that counts as an invalid reply")
+        else:
+            finish = "late" if response.late else "stop"
+            text = redact(response.said or "")
+        if response.late:
+            self.match.client.warn(f"{source}: took longer than {option('timeout')}, and forfeits")
+        return free_answer(text, started, finish, thoughts=shareable(redact(response.printed)))
+
     async def _decide(self, step: int, observation: Json) -> tuple[BotResponse, float]:
-        timeout, chance = (
-            self.match.client.pool.limits.bot_timeout,
-            Chance(self.match.seed, "file", self.entrant.id),
-        )
+        """The bot's response, and when it was asked. Its process is started if none is running."""
+        timeout = self.match.client.pool.limits.bot_timeout
+        chance = Chance(self.match.seed, "file", self.entrant.id)
         if not (self._process and self._process.is_running):
             process = self._process = BotProcess(self.entrant.given, self.match.game)
             loaded = await in_own_thread(lambda: process.load(chance.draw(0), timeout))
@@ -143,7 +158,9 @@ class BotFilePlayer(AskedOnce):
             if loaded.raised:
                 process.close()
                 return loaded, time.monotonic()
-        process, started = self._process, time.monotonic()
-        said = await in_own_thread(lambda: process.decide(observation, chance.draw(step), timeout))
-        self._opened += said.opened
-        return said, started
+        process = self._process
+        started = time.monotonic()
+        seed = chance.draw(step)
+        response = await in_own_thread(lambda: process.decide(observation, seed, timeout))
+        self._opened += response.opened
+        return response, started

@@ -14,6 +14,7 @@ from robotwars_agents.files.yaml_mapping import YamlMapping
 MAX_FILE_CHARS = 100_000
 MAX_FRONT_MATTER_CHARS = 10_000
 
+# White space and comments may come before the front matter.
 _PREAMBLE = re.compile(r"(?:\s|<!--.*?-->)*", re.DOTALL)
 
 
@@ -37,8 +38,9 @@ def read_document(path: Path) -> Document:
 def text_document(text: str, name: str) -> Document:
     """Splits text as if it were a file, under the same limits. `name` is for messages."""
     text = checked_text(text[: MAX_FILE_CHARS + 1], Path(name), MAX_FILE_CHARS)
-    lines = StringIO(encodable(text).removeprefix("\ufeff"), newline=None)
-    return replace(_split(lines.read(), Path(name)), is_file=False)
+    # As when a file is read, any byte order mark is dropped and every line end becomes "\n".
+    text = StringIO(encodable(text).removeprefix("\ufeff"), newline=None).read()
+    return replace(_split(text, Path(name)), is_file=False)
 
 
 def _split(text: str, path: Path) -> Document:
@@ -46,7 +48,8 @@ def _split(text: str, path: Path) -> Document:
         return text.count("\n", 0, len(text) - len(rest)) + 1
 
     # python-frontmatter's own parse() would hide each of these faults behind empty metadata.
-    opening, fences = _PREAMBLE.sub("", text, count=1), YAMLHandler()
+    fences = YAMLHandler()
+    opening = _PREAMBLE.sub("", text, count=1)
     place = f"{path}:{line_of(opening)}"
     if not fences.detect(opening):
         return Document(path, YamlMapping("", path, aliases=False), text, 1)

@@ -28,8 +28,9 @@ Edition = Literal["full", "brief"]
 PROMPT_VERSION = 4  # Raise it whenever a model would be sent something else.
 
 _DICT_METHODS = frozenset(dir(dict))
-_ESCAPES = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})
+_BRACKET_ESCAPES = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "<>[]"})
 _TALK = "talk.md"
+# The first character of what could be a special token, such as `<|im_end|>`, `<s>` or `[INST]`.
 _TAG_START = re.compile(
     rf"(?!{PLACEHOLDER})<(?=[^<>\s]{{1,40}}>|[|\uff5c])|\[(?=/?[A-Z_]{{3,40}}\])"
 )
@@ -95,12 +96,18 @@ def with_talk(prompt: str, heard: Inbox | None, limit: int, edition: Edition = "
 
 def _default_turn_prompt(game: AnyGame, observation: Json, actions: LegalActions) -> str:
     """A user's own template, or else the observation and the legal actions."""
-    values = {"seen": observation, "actions": actions}
-    values["settings"] = game.settings.model_dump(mode="json")
-    if not (own := game.source.template):
+    settings = game.settings.model_dump(mode="json")
+    values = {"seen": observation, "actions": actions, "settings": settings}
+    own = game.source.template
+    if not own:
         return _untagged(shipped_prompt("default/report.md", **values))
-    what, render = game.source.game.prompt_template, lambda given: _compiled(own).render(given)
-    return _untagged(call(game.name, what, render, returns.text, values).strip())
+
+    def render_own(given: dict[str, Any]) -> str:
+        return _compiled(own).render(given)
+
+    what = game.source.game.prompt_template
+    prompt = call(game.name, what, render_own, returns.text, values)
+    return _untagged(prompt.strip())
 
 
 @lru_cache(maxsize=16)
@@ -111,8 +118,8 @@ def _compiled(template: str) -> Template:
 def wording(game: type[AnyGame], *, talks: bool) -> list[str]:
     """The text of every template behind a turn prompt, so that a change to one can be noticed."""
     folder = "default" if game.source else game.name
-    starts = "reask.md", f"{folder}/report", f"{folder}/_", "notes.md"
-    used = [name for name in _templates().list_templates() if name.startswith(starts)]
+    prefixes = "reask.md", f"{folder}/report", f"{folder}/_", "notes.md"
+    used = [name for name in _templates().list_templates() if name.startswith(prefixes)]
     if talks:
         used.append(_TALK)
     return [(shipped("prompts") / name).read_text(encoding="utf-8") for name in used]
@@ -125,7 +132,10 @@ def shipped_prompt(template: str, **values: object) -> str:
 
 class _Jinja(Environment):
     def getattr(self, obj: Any, attribute: str) -> Any:
-        """Observations are dicts, where Jinja would try an attribute first and catch the error."""
+        """Looks up `obj.attribute`, going straight to the key if the object is a dict.
+
+        Observations are dicts, and Jinja would first try an attribute and catch the error.
+        """
         if type(obj) is dict and attribute not in _DICT_METHODS:
             return obj[attribute] if attribute in obj else self.undefined(obj=obj, name=attribute)
         return super().getattr(obj, attribute)
@@ -152,7 +162,7 @@ def _templates() -> Environment:
 @lru_cache(maxsize=1024)
 def _quoted(name: str) -> str:
     """A name that cannot end its own quotes, nor spell a chat template's special token."""
-    return json.dumps(name, ensure_ascii=False).translate(_ESCAPES)
+    return json.dumps(name, ensure_ascii=False).translate(_BRACKET_ESCAPES)
 
 
 def _spoken(text: str) -> str:

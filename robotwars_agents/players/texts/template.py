@@ -7,6 +7,7 @@ includes are read here rather than by a loader, and rendering spends from a fixe
 import json
 import re
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, nodes, pass_context
@@ -26,12 +27,29 @@ _STEP = 20  # what running one node counts as
 _FILTERS = ("capitalize", "default", "join", "length", "lower", "title", "trim", "upper")
 _TESTS = ("defined", "undefined")
 _SYNTAX = (
-    *(nodes.Template, nodes.Output, nodes.TemplateData, nodes.Const, nodes.List, nodes.Name),
-    *(nodes.If, nodes.CondExpr, nodes.Compare, nodes.Operand, nodes.And, nodes.Or, nodes.Not),
-    *(nodes.For, nodes.Include, nodes.Filter, nodes.Test, nodes.Getattr),
+    nodes.Template,
+    nodes.Output,
+    nodes.TemplateData,
+    nodes.Const,
+    nodes.List,
+    nodes.Name,
+    nodes.If,
+    nodes.CondExpr,
+    nodes.Compare,
+    nodes.Operand,
+    nodes.And,
+    nodes.Or,
+    nodes.Not,
+    nodes.For,
+    nodes.Include,
+    nodes.Filter,
+    nodes.Test,
+    nodes.Getattr,
 )
-_LOOP_FACTS = ("index", "first", "last")
+_LOOP_ATTRIBUTES = ("index", "first", "last")
 _WHAT_IS_ALLOWED = "use only {{ name }}, if, for, include and the filters " + ", ".join(_FILTERS)
+
+# An HTML comment or a Ruby (ERB) tag, and the two kinds of Ruby tag that are translated.
 _TAG = re.compile(r"<!--.*?(-->|\Z)|<%(.*?)(-?%>|\Z)", re.DOTALL)
 _VALUE = re.compile(r"=\s*([^\W\d]\w*)")
 _INCLUDE = re.compile(r"""=\s*include\s*+\(?\s*+(?:'([^']+)'|"([^"#]+)")\s*+\)?""")
@@ -43,25 +61,34 @@ def render(document: Document, values: Mapping[str, object]) -> str:
 
 
 class _Rendering(NodeTransformer):
+    """One rendering of a document. It checks each node, and counts its work against the limits."""
+
     def __init__(self, document: Document, values: Mapping[str, object]) -> None:
         self.folder = document.path.parent.resolve()
         self.values = dict(values)
         self.open = [document]  # the chain of includes being read
         self.place = str(document.path)
-        self.nodes = self.includes = self.chars = self.tokens = self.spent = 0
+        # Each of these counts has a limit.
+        self.nodes = 0
+        self.includes = 0
+        self.chars = 0
+        self.tokens = 0
+        self.spent = 0
         self.jinja = ImmutableSandboxedEnvironment(
             undefined=StrictUndefined, optimized=False, finalize=_as_written
         )
         self.jinja.globals.clear()
         self.jinja.filters = {name: self._metered(self.jinja.filters[name]) for name in _FILTERS}
-        self.jinja.filters["_use"] = pass_context(lambda _, *use: self._use(*use))
+        self.jinja.filters["_charge"] = self._charge
 
     def text(self) -> str:
         try:
-            pieces, length = [], 0
+            pieces = []
+            length = 0
             for piece in self.jinja.from_string(self._parse()).generate(self.values):
                 pieces.append(piece)
-                if (length := length + len(piece)) > MAX_FILE_CHARS:
+                length += len(piece)
+                if length > MAX_FILE_CHARS:
                     raise self._too_much(f"renders more than {MAX_FILE_CHARS:,} characters")
         except (RecursionError, SyntaxError, MemoryError):
             raise self._too_much("is nested too deeply") from None
@@ -72,9 +99,9 @@ class _Rendering(NodeTransformer):
 
     def _parse(self) -> nodes.Template:
         source = as_jinja(self.open[-1])
-        if (chars := self.chars + len(source)) > MAX_FILE_CHARS:
+        self.chars += len(source)
+        if self.chars > MAX_FILE_CHARS:
             raise self._too_much(f"holds more than {MAX_FILE_CHARS:,} characters with its includes")
-        self.chars = chars
         try:
             for _ in self.jinja.lex(source):
                 self.tokens += 1
@@ -101,9 +128,10 @@ class _Rendering(NodeTransformer):
         nodes_before = self.nodes
         self.generic_visit(node)
         if isinstance(node, nodes.For):
-            node.iter = _used(node.iter, place, (self.nodes - nodes_before) * _STEP)
+            nodes_in_loop = self.nodes - nodes_before
+            node.iter = _charged(node.iter, place, cost_each=nodes_in_loop * _STEP)
         if isinstance(node, nodes.Name | nodes.Const) and getattr(node, "ctx", "load") == "load":
-            return _used(node, place, 0)
+            return _charged(node, place, cost_each=0)
         return node
 
     def _include(self, node: nodes.Include, place: str) -> nodes.Node:
@@ -114,22 +142,7 @@ class _Rendering(NodeTransformer):
         if self.includes > MAX_INCLUDES:
             raise self._too_much(f"has more than {MAX_INCLUDES} includes")
         path = self.open[-1].path.parent / name.replace("\\", "/")
-        try:
-            real = path.resolve()
-            allowed = real.is_relative_to(self.folder) and real.suffix.lower() in (".md", ".txt")
-            allowed = allowed and not any(p[0] == "." for p in real.relative_to(self.folder).parts)
-            found = allowed and real.is_file()
-        except (OSError, RuntimeError, ValueError):  # a symlink loop, or no path at all
-            allowed, found = True, False
-        if not allowed:
-            raise InputError(
-                f"{place}: cannot include {name!r}; only visible .md and .txt files inside "
-                "this folder can be included"
-            )
-        if not found:
-            raise InputError(f"{place}: there is no file {name!r} to include; check the name")
-        if any(real == document.path.resolve() for document in self.open):
-            raise InputError(f"{place}: including {name!r} makes a cycle; remove the include")
+        self._check_include(path, name, place)
         self.open.append(read_document(path))
         defaults = self.open[-1].front_matter.data.get("parameters")
         if isinstance(defaults, dict):
@@ -138,7 +151,26 @@ class _Rendering(NodeTransformer):
         self.open.pop()
         return nodes.Scope(body, lineno=node.lineno)
 
-    def _use(self, value: object, place: str, cost_each: int) -> object:
+    def _check_include(self, path: Path, name: str, place: str) -> None:
+        """Raises InputError if this file is not allowed, is missing or is already being read."""
+        try:
+            real = path.resolve()
+            if not _is_visible_text_in(self.folder, real):
+                raise InputError(
+                    f"{place}: cannot include {name!r}; only visible .md and .txt files inside "
+                    "this folder can be included"
+                )
+            found = real.is_file()
+        except (OSError, RuntimeError, ValueError):  # a symlink loop, or no path at all
+            found = False
+        if not found:
+            raise InputError(f"{place}: there is no file {name!r} to include; check the name")
+        if any(real == document.path.resolve() for document in self.open):
+            raise InputError(f"{place}: including {name!r} makes a cycle; remove the include")
+
+    @pass_context  # This keeps Jinja from running the filter while it compiles.
+    def _charge(self, context: Any, value: object, place: str, cost_each: int) -> object:
+        """A filter that pays for a value and for each of its items, and passes the value on."""
         self.place = place
         items = len(value) if isinstance(value, str | list | dict) else 1
         self._spend(_STEP + _size(value) + cost_each * items)
@@ -165,6 +197,12 @@ class _Rendering(NodeTransformer):
         return InputError(f"{self.open[0].path}: the template {what}; make it simpler")
 
 
+def _is_visible_text_in(folder: Path, file: Path) -> bool:
+    if not (file.is_relative_to(folder) and file.suffix.lower() in (".md", ".txt")):
+        return False
+    return not any(part.startswith(".") for part in file.relative_to(folder).parts)
+
+
 def _allowed(node: nodes.Node) -> bool:
     match node:
         case nodes.Filter():
@@ -173,7 +211,7 @@ def _allowed(node: nodes.Node) -> bool:
         case nodes.Test():
             return node.name in _TESTS
         case nodes.Getattr(node=nodes.Name(name="loop")):
-            return node.attr in _LOOP_FACTS
+            return node.attr in _LOOP_ATTRIBUTES
         case nodes.Getattr():
             return False
         case nodes.Name():
@@ -187,9 +225,10 @@ def _allowed(node: nodes.Node) -> bool:
     return isinstance(node, _SYNTAX)
 
 
-def _used(value: nodes.Node, place: str, cost_each: int) -> nodes.Filter:
-    facts = [nodes.Const(place), nodes.Const(cost_each)]
-    return nodes.Filter(value, "_use", facts, [], None, None, lineno=value.lineno)
+def _charged(value: nodes.Node, place: str, cost_each: int) -> nodes.Filter:
+    """The node for `value | _charge(place, cost_each)`."""
+    arguments = [nodes.Const(place), nodes.Const(cost_each)]
+    return nodes.Filter(value, "_charge", arguments, [], None, None, lineno=value.lineno)
 
 
 def _size(value: object) -> int:
@@ -202,18 +241,20 @@ def _as_written(value: object) -> object:
 
 
 def as_jinja(document: Document) -> str:
-    """The document's body as Jinja. Raises InputError for any other Ruby."""
+    """The document's body with its Ruby tags as Jinja. Raises InputError for any other Ruby."""
 
     def rewrite(tag: re.Match[str]) -> str:
         def refusal(problem: str) -> InputError:
             line = document.body_line + document.body.count("\n", 0, tag.start())
             return InputError(f"{document.path}:{line}: {problem}")
 
-        breaks, ruby = "\n" * tag[0].count("\n"), (tag[2] or "").strip()
-        if not (tag[1] or tag[3]):
-            opening, closing = ("<!--", "-->") if tag[2] is None else ("<%", "%>")
+        comment_end, code, code_end = tag.groups()
+        breaks = "\n" * tag[0].count("\n")  # These are kept, so that line numbers stay right.
+        ruby = (code or "").strip()
+        if not (comment_end or code_end):
+            opening, closing = ("<!--", "-->") if code is None else ("<%", "%>")
             raise refusal(f"`{opening}` is never closed; add `{closing}`")
-        if tag[1] or ruby.startswith("#"):
+        if comment_end or ruby.startswith("#"):
             return f"{{#{breaks}#}}"
         if value := _VALUE.fullmatch(ruby):
             return f"{{{{ {value[1]}{breaks} }}}}"

@@ -54,10 +54,14 @@ class Warrior:
     ) -> None:
         if not (isinstance(text, str) and isinstance(name, str)):
             raise InputError("a Warrior's text and name should be strings")
-        for key in keys.keys() - WarriorKeys.__annotations__.keys():
+        if unknown := keys.keys() - WarriorKeys.__annotations__.keys():
+            key = next(iter(unknown))
             known = nearest(key, ["name", "model", *WarriorKeys.__annotations__])
             raise InputError(f"a Warrior has no key {key!r}; did you mean {known!r}?")
-        self.text, self.name, self.model, self._keys = text, name, model, keys
+        self.text = text
+        self.name = name
+        self.model = model
+        self._keys = keys
 
     def __repr__(self) -> str:
         return f"Warrior(name={self.name!r})"
@@ -65,9 +69,10 @@ class Warrior:
     def _document(self) -> Document:
         document = text_document(self.text, self.name)
         keys = {**self._keys, "model": None if is_runnable(self.model) else self.model}
-        if not (given := {key: value for key, value in keys.items() if value is not None}):
+        given = {key: value for key, value in keys.items() if value is not None}
+        if not given:
             return document
-        # Written out and read again, so that they meet every limit that a file's keys do.
+        # The keys are written out and read again, so that they meet every limit that a file's do.
         plain = json.loads(json.dumps(document.front_matter.data | given, default=str))
         front = yaml.safe_dump(plain, sort_keys=False, allow_unicode=True)
         written = text_document(f"---\n{front}---\n", self.name)

@@ -30,14 +30,14 @@ MAX_NOTES = 20_000
 _MODEL_NAME = re.compile(r"[\w.:@+-]+(/[\w.:@+-]+)*")
 
 
-def _not_a_flag(value: object) -> object:
+def _refuse_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("should be a number, not yes or no")
     return value
 
 
-Real = Annotated[float, BeforeValidator(_not_a_flag)]
-Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+Real = Annotated[float, BeforeValidator(_refuse_boolean)]
+Whole = Annotated[int, BeforeValidator(_refuse_boolean)]
 
 
 class Sampling(BaseModel):
@@ -97,7 +97,7 @@ class FrontMatter(Sampling):
 
     @property
     def full_model(self) -> str | None:
-        """RobotLab's files give the provider apart from the model."""
+        """The model with its provider in front, since RobotLab's files give the two apart."""
         if self.provider and self.model and not self.model.startswith(f"{self.provider}/"):
             return f"{self.provider}/{self.model}"
         return self.model or None
@@ -158,10 +158,11 @@ def warrior_document(path: Path) -> Document:
 
 def read_warrior(document: Document, warn: Warn) -> CheckedWarrior:
     """Checks and renders a document. Raises one InputError with every problem found."""
-    path, matter = document.path, document.front_matter
+    path = document.path
+    matter = document.front_matter
     _refuse_stray_settings(document)
     _warn_of_unknown_keys(matter, warn)
-    _set_aside_remarks(matter, warn)
+    _drop_remarks(matter, warn)
 
     given = matter.data.get("parameters")
     parameters = given if isinstance(given, dict) else {}
@@ -170,11 +171,7 @@ def read_warrior(document: Document, warn: Warn) -> CheckedWarrior:
         for name, value in parameters.items()
         if value is None
     ]
-    for name, value in parameters.items():
-        written = matter.written("parameters", name)
-        if isinstance(value, int | float) and written and written.lower() != str(value).lower():
-            place = matter.place("parameters", name)
-            warn(f"{place}: YAML reads {written} as {str(value).lower()}; put text in quotes")
+    _warn_of_misread_parameters(matter, parameters, warn)
     try:
         front = matter.validate(FrontMatter)
     except InputError as error:
@@ -196,7 +193,8 @@ def _refuse_stray_settings(document: Document) -> None:
     """Refuses misplaced front matter, which would otherwise be sent as part of the personality."""
     if document.body_line > 1:
         return
-    keys = "|".join(FrontMatter.model_fields.keys() - {"provider", "notes", "talk"})  # common words
+    # These three are common words. A line with `notes` or `talk` counts only if it has a number.
+    keys = "|".join(FrontMatter.model_fields.keys() - {"provider", "notes", "talk"})
     for number, line in enumerate(document.body.split("\n"), 1):
         if re.match(rf"\s*(({keys}) ?[:=] ?\S*|(notes|talk) ?[:=] ?[0-9]+)\s*$", line):
             raise InputError(
@@ -205,13 +203,24 @@ def _refuse_stray_settings(document: Document) -> None:
             )
 
 
-def _set_aside_remarks(matter: YamlMapping, warn: Warn) -> None:
-    """A file from before these were settings may keep its author's remarks under their names."""
+def _drop_remarks(matter: YamlMapping, warn: Warn) -> None:
+    """Drops `notes` or `talk` if it is not a number, since an old file may keep remarks there."""
     for key in "notes", "talk":
         value = matter.data.get(key)
         if value is not None and not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", str(value)):
             warn(f"{matter.place(key)}: {key} is ignored; it takes a number of characters")
             del matter.data[key]
+
+
+def _warn_of_misread_parameters(
+    matter: YamlMapping, parameters: dict[str, Any], warn: Warn
+) -> None:
+    """Warns where YAML has changed what was typed, as it reads `no` as false and `010` as 8."""
+    for name, value in parameters.items():
+        written = matter.written("parameters", name)
+        if isinstance(value, int | float) and written and written.lower() != str(value).lower():
+            place = matter.place("parameters", name)
+            warn(f"{place}: YAML reads {written} as {str(value).lower()}; put text in quotes")
 
 
 def _warn_of_unknown_keys(matter: YamlMapping, warn: Warn) -> None:
