@@ -20,4 +20,5 @@ def environment(game: AnyGame, agents: int, bots: Sequence[Bot[Any]]) -> object:
         raise ImportError("this needs: pip install 'robotwars-agents[pettingzoo]'") from missing
     assert isinstance(game, RobotWars)
     names = [f"robot_{number}" for number in range(agents + len(bots))]
-    return RobotWarsEnv(game, names[:agents], dict(zip(names[agents:], bots, strict=True)))
+    bots_by_name = dict(zip(names[agents:], bots, strict=True))
+    return RobotWarsEnv(game, names[:agents], bots_by_name)

@@ -23,7 +23,8 @@ class Chance:
         """A uniform 64-bit number, always the same for this scope and key."""
         # NUL cannot occur in a name, so distinct keys never run together.
         parts = self._scope + key
-        text = ("%s\0" * len(parts))[:-1] % parts  # As "\0".join would, in half the time.
+        # This joins the parts with NUL, in half the time that str.join takes.
+        text = ("%s\0" * len(parts))[:-1] % parts
         return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
 
     def pick(self, options: Sequence[T], *key: str | int) -> T:
@@ -32,8 +33,9 @@ class Chance:
     def weighted(self, options: Sequence[T], weights: Sequence[float], *key: str | int) -> T:
         """Picks each option in proportion to its weight."""
         totals = list(accumulate(weights))
-        return options[bisect_right(totals, self.draw(*key) % 2**32 / 2**32 * totals[-1])]
+        fraction = self.draw(*key) % 2**32 / 2**32
+        return options[bisect_right(totals, fraction * totals[-1])]
 
     def shuffled(self, names: Sequence[str], *key: str | int) -> list[str]:
-        """An order that does not depend on the order given."""
+        """The names in a random order, which does not depend on the order given."""
         return sorted(names, key=lambda name: (self.draw(*key, name), name))

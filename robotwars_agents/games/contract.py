@@ -1,6 +1,7 @@
 """`check --game`: random matches that show whether a user's game keeps the contract.
 
-Run as a module, it prints what the same matches come to in a process of its own.
+Run as a module, this file plays the same matches and prints their digests, so that the results of
+two processes can be compared.
 """
 
 import json
@@ -9,6 +10,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from hashlib import sha256
 from itertools import islice
 from typing import Any, TypeVar
@@ -17,7 +19,7 @@ from robotwars_agents.errors import GameError
 from robotwars_agents.games.grammar.free_text import with_stock_text
 from robotwars_agents.games.own.checked import CheckedGame
 from robotwars_agents.games.own.expert import OwnSearch, OwnValues
-from robotwars_agents.games.own.returns import Breach, call, copied
+from robotwars_agents.games.own.returns import Breach, call, copied, unchecked
 from robotwars_agents.games.own.source import GameSource
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Json
 from robotwars_agents.games.registry import add_game, load_game
@@ -29,27 +31,30 @@ Prompt = Callable[[AnyGame, Json], str]
 
 MATCHES = 20
 _ENOUGH_STEPS = 2000  # No further match is begun after these.
-_REPEATED_ELSEWHERE = 3
+_MATCHES_REPEATED = 3  # in another process
 _MATCHES_FOR_THE_EXPERT = 6
-_ACTIONS_READ = 20
-_MOST_SEATED = 6
+_ACTIONS_READ = 20  # the most legal actions of one decision that are tried as replies
+_MOST_SEATED = 6  # A game that allows more players is checked only with its fewest.
 
 
 def check_contract(game: AnyGame, prompt: Prompt) -> int:
     """Gives the number of matches played. Raises GameError at the first breach."""
     if unused := game.unused_members:
         raise GameError(unused[0])
-    strict = type(game.name, (_Strict, type(game)), {})(game.settings)
-    digests, steps = [], 0
+    strict_class = type(game.name, (_Strict, type(game)), {})
+    strict = strict_class(game.settings)
+    check_decision = partial(_check_decision, strict, prompt=prompt)
+    digests = []
+    steps = 0
     # All start before any is played, which shows up a `start` that leaves something in a global.
     for match in list(_matches(strict)):
         if steps > _ENOUGH_STEPS:
             break
-        digests.append(_play(match, lambda seen: _check_decision(strict, seen, prompt)))
+        digests.append(_play(match, check_decision))
         steps += match.position["steps"]
     _check_expert(game)
-    repeated = digests[:_REPEATED_ELSEWHERE]
-    if _played_elsewhere(game, len(repeated)) != repeated:
+    repeated = digests[:_MATCHES_REPEATED]
+    if _digests_from_another_process(game, len(repeated)) != repeated:
         raise GameError(
             f"the game {game.name} is not repeatable: the same seeds give other matches in "
             "another process. Sort a set before you use its order, do not use hash(), and keep "
@@ -59,16 +64,16 @@ def check_contract(game: AnyGame, prompt: Prompt) -> int:
 
 
 class _Strict(CheckedGame):
-    """Calls each method twice: on the game in play, and on one that has never been used."""
+    """A game that calls each method twice: on the instance in play, and on a new one."""
 
     def _call(self, method: str, check: Callable[[Any], T], *arguments: Json) -> T:
         def twice(*given: Json) -> T:
             first = check(getattr(self.own, method)(*given))
             if list(given) != copied(arguments):
                 raise Breach("is not pure: it changes its arguments. Change a copy instead")
-            unused = type(self)(self.settings).own
+            fresh = type(self)(self.settings).own
             try:
-                second = check(getattr(unused, method)(*given))
+                second = check(getattr(fresh, method)(*given))
             except AttributeError as error:
                 raise Breach(
                     f"is not pure: it needs what another call kept on self ({error})"
@@ -80,19 +85,21 @@ class _Strict(CheckedGame):
                 )
             return first
 
-        return call(self.name, method, twice, lambda checked: checked, *arguments)  # type: ignore[no-any-return]
+        return call(self.name, method, twice, unchecked, *arguments)  # type: ignore[no-any-return]
 
 
 def _matches(game: AnyGame) -> Iterator[Stepper]:
-    """Each bot takes a seat in turn, beside `random`."""
+    """New matches, in which each bot tries each seat in turn and `random` fills the others."""
     counts = [game.min_players]
     if game.max_players <= _MOST_SEATED:  # A game that states no limit may well have one.
         counts = list(range(game.min_players, game.max_players + 1))
     bots = list(game.baselines.values())
     for seed in range(MATCHES):
-        players = [f"player-{seat + 1}" for seat in range(counts[seed % len(counts)])]
+        player_count = counts[seed % len(counts)]
+        players = [f"player-{seat + 1}" for seat in range(player_count)]
         seated: dict[str, Bot[Json]] = dict.fromkeys(players, bots[0])
-        seated[players[seed // len(bots) % len(players)]] = bots[seed % len(bots)]
+        lap, bot_index = divmod(seed, len(bots))
+        seated[players[lap % player_count]] = bots[bot_index]
         yield Stepper.start(game, players, seated, seed)
 
 
@@ -112,7 +119,8 @@ def _check_decision(game: AnyGame, seen: Json, prompt: Prompt) -> None:
     prompt(game, seen)
     legal = [with_stock_text(str(action)) for action in game.legal_actions(seen)]
     detectors = game.Detectors(game.settings)
-    for action in legal[:: 1 + len(legal) // _ACTIONS_READ]:
+    stride = 1 + len(legal) // _ACTIONS_READ
+    for action in legal[::stride]:
         if read_reply(game, seen, f"Action: {action}").action != action:
             raise GameError(
                 f"the game {game.name}: a reply of {action!r:.80} would not be read as that "
@@ -123,11 +131,12 @@ def _check_decision(game: AnyGame, seen: Json, prompt: Prompt) -> None:
 
 
 def _check_expert(game: AnyGame) -> None:
-    if isinstance(expert := game.expert, OwnValues | OwnSearch):
+    expert = game.expert
+    if isinstance(expert, OwnValues | OwnSearch):
         expert.check_in_play(islice(_matches(game), _MATCHES_FOR_THE_EXPERT))
 
 
-def _played_elsewhere(game: AnyGame, matches: int) -> list[str]:
+def _digests_from_another_process(game: AnyGame, matches: int) -> list[str]:
     request = pickle.dumps((game.source.packed, game.settings.model_dump(mode="json"), matches))
     done = subprocess.run(
         [sys.executable, "-P", "-m", __name__],
@@ -136,8 +145,8 @@ def _played_elsewhere(game: AnyGame, matches: int) -> list[str]:
         env=os.environ | {"PYTHONHASHSEED": "random"},  # It decides the order of a set of strings.
     )
     if done.returncode:
-        last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise GameError(f"the game {game.name} fails in another process: {last}")
+        last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise GameError(f"the game {game.name} fails in another process: {last_line}")
     return done.stdout.decode().split()[-matches:]
 
 
@@ -145,4 +154,4 @@ if __name__ == "__main__":
     packed, settings, count = pickle.load(sys.stdin.buffer)
     loaded = load_game(add_game(GameSource.unpack(packed)), settings)
     played = [_play(match, lambda seen: None) for match in islice(_matches(loaded), count)]
-    print("", *played)
+    print("", *played)  # The first space parts the digests from anything that the game printed.

@@ -26,7 +26,8 @@ class Detectors(Generic[Observation, Event]):
     """A game's detectors. With these defaults, only invalid replies and endings are reported."""
 
     mistakes: ClassVar[Mapping[str, str]] = {}  # a phrase for each kind
-    endings: ClassVar[Mapping[str, str]] = {}  # phrases for a loser that `losses` never named
+    # For each ending, a phrase for a loser whom `losses` never named.
+    endings: ClassVar[Mapping[str, str]] = {}
     cost_unit: ClassVar[str] = ""
 
     def __init__(self, settings: Any) -> None:
@@ -38,8 +39,8 @@ class Detectors(Generic[Observation, Event]):
     def mistake(self, seen: Observation, action: str, *, is_brief: bool) -> str | None:
         """The kind of mistake that this legal action is, if that can be proved.
 
-        It is given nothing that was hidden from the player. With `is_brief`, the player read the
-        brief turn prompt, and must not be blamed for what that leaves out.
+        This method is given nothing that was hidden from the player. With `is_brief`, the player
+        read the brief turn prompt, and must not be blamed for what that leaves out.
         """
         return None
 

@@ -10,8 +10,8 @@ EffectKind = Literal[
     "move", "step", "shot", "hurt", "fight", "death", "guard", "gain", "slip", "changed"
 ]
 
-_SHORT_LINE = 40
-_SHORT_TEXT = 3  # such as a card or a cell, which needs no line of its own
+_SHORT_LINE = 40  # JSON up to this long stays on one line.
+_SHORT_TEXT = 3  # Text up to this long, such as a card or a cell, needs no line of its own.
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,14 +83,20 @@ def as_text(value: object) -> str:
 
 
 def _json_lines(value: object, indent: str) -> str:
-    line, inner = json.dumps(value, ensure_ascii=False), f"{indent}  "
-    if isinstance(value, dict) and len(line) > _SHORT_LINE:
-        parts = [f"{_json_lines(key, '')}: {_json_lines(v, inner)}" for key, v in value.items()]
-    elif isinstance(value, list) and len(line) > _SHORT_LINE and all(map(_is_row, value)):
-        parts = [_json_lines(each, inner) for each in value]
+    """JSON in which a long object, or a long list of rows, has a line for each item."""
+    line = json.dumps(value, ensure_ascii=False)
+    if len(line) <= _SHORT_LINE:
+        return line
+    inner = f"{indent}  "
+    if isinstance(value, dict):
+        items = [f"{_json_lines(key, '')}: {_json_lines(v, inner)}" for key, v in value.items()]
+    elif isinstance(value, list) and all(map(_is_row, value)):
+        items = [_json_lines(each, inner) for each in value]
     else:
         return line
-    return f"{line[0]}\n{inner}" + f",\n{inner}".join(parts) + f"\n{indent}{line[-1]}"
+    opening, closing = line[0], line[-1]
+    body = ",\n".join(inner + item for item in items)
+    return f"{opening}\n{body}\n{indent}{closing}"
 
 
 def _is_row(value: object) -> bool:

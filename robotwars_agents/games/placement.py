@@ -18,8 +18,9 @@ def scatter(
             "enlarge the board or enter fewer"
         )
     chance = Chance(seed, "start")
-    placed: dict[int, str] = {}
+    placed: dict[int, str] = {}  # by the square's number, counting along the rows
     for name in chance.shuffled(players, "order"):
         draws = (chance.pick(range(width * height), name, attempt) for attempt in count())
-        placed[next(draw for draw in draws if draw not in placed)] = name
-    return {name: (draw % width, draw // width) for draw, name in placed.items()}
+        free_square = next(square for square in draws if square not in placed)
+        placed[free_square] = name
+    return {name: (square % width, square // width) for square, name in placed.items()}

@@ -45,7 +45,9 @@ class Decision:
     forfeit: bool = False
 
     def __str__(self) -> str:
-        return self.action or ("forfeit" if self.forfeit else f"invalid ({self.invalid})")
+        if self.action:
+            return self.action
+        return "forfeit" if self.forfeit else f"invalid ({self.invalid})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,13 +71,16 @@ class Outcome:
 
 def share_outranked(player: str, ranks: dict[str, int]) -> float:
     """The share of opponents outranked, equals counting half."""
-    mine, others = ranks[player], [rank for name, rank in ranks.items() if name != player]
+    mine = ranks[player]
+    others = [rank for name, rank in ranks.items() if name != player]
     return sum(head_to_head(mine, rank) for rank in others) / len(others)
 
 
 def head_to_head(rank: int, rival_rank: int) -> float:
-    """1 for outranking the rival, and a half for ranking equal."""
-    return (rank < rival_rank) + (rank == rival_rank) / 2
+    """The score against one rival: 1 for the better rank, a half for the same, or else 0."""
+    if rank == rival_rank:
+        return 0.5
+    return 1.0 if rank < rival_rank else 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +103,8 @@ class Game(Generic[State, Observation, Event]):
     """A game is a `name`, the `rules` and six methods, from `start` to `ranks`.
 
     The members up to `draw_board` are public, and docs/games.md describes them. The rest are
-    private. They follow from the public ones, here or in CheckedGame. Shipped games refine them.
+    private: this class or CheckedGame derives them from the public ones, and a shipped game may
+    override them.
     """
 
     name: ClassVar[str]
@@ -121,7 +127,7 @@ class Game(Generic[State, Observation, Event]):
 
     @cached_property
     def settings(self) -> Any:
-        """This match's `Settings`."""
+        """The `Settings` of this match."""
         return self.Settings()
 
     def start(self, players: list[str], seed: int) -> State:
@@ -180,11 +186,11 @@ class Game(Generic[State, Observation, Event]):
 
     title: ClassVar[str]
     source: ClassVar[Any] = None  # the GameSource of a game that is not shipped
-    baselines: Mapping[str, Bot[Any]]  # its bots, bar the expert's. One is called `random`.
+    baselines: Mapping[str, Bot[Any]]  # its bots, except the expert's. One is called `random`.
     style: ClassVar[Sequence[Figure]] = (INVALID,)
     Detectors: ClassVar[type[Detectors[Any, Any]]] = Detectors  # what `explain` looks for
     guard: ClassVar[str] = ""  # what `guarded_actions` leaves out, as reports name it
-    seats: ClassVar[Sequence[str]] = ()  # a letter each, if their order matters
+    seats: ClassVar[Sequence[str]] = ()  # a letter for each seat, if their order matters
     is_open: ClassVar[bool] = False  # whether a player may see all that a spectator does
     turns_recalled: ClassVar[int] = 0  # how many of a player's past turns an observation tells
     pace: ClassVar[float] = 0  # how many seconds the live board shows a turn for
@@ -198,17 +204,17 @@ class Game(Generic[State, Observation, Event]):
 
     @property
     def has_payoffs(self) -> bool:
-        """Whether its players are scored by `scores`."""
+        """Whether the game's players are scored by `scores`, rather than by their ranks."""
         return False
 
     @property
     def unused_members(self) -> list[str]:
-        """A sentence for each member of a user's game that has a public name, but another shape."""
+        """A sentence on each optional member that a user's game defines in an unusable way."""
         return []
 
     # Private: its expert.
 
-    ladder_settings: ClassVar[Mapping[str, object]] = {}  # those that its ladder is played under
+    ladder_settings: ClassVar[Mapping[str, object]] = {}  # the settings of its ladder's matches
 
     @cached_property
     def expert(self) -> Expert | None:
@@ -232,7 +238,7 @@ class Game(Generic[State, Observation, Event]):
     # Private: the course of a match.
 
     def settle(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
-        """`step` for any decisions, with the penalty for an invalid one, and with its events."""
+        """The next state and the step's events. Unlike `step`, it penalises invalid decisions."""
         raise NotImplementedError
 
     def own_state(self, state: State) -> Json:
@@ -332,11 +338,11 @@ class Game(Generic[State, Observation, Event]):
         return self.seats
 
     def draw_observation(self, observation: Observation) -> Drawing:
-        """The position as that player knows it."""
+        """The position as the player with this observation knows it."""
         return Drawing(self.title, text=as_text(observation))
 
     def draw_brief(self, observation: Observation) -> Drawing:
-        """As much of that as the brief prompt tells."""
+        """As much of an observation as the brief prompt tells."""
         return self.draw_observation(observation)
 
     def intent(self, observation: Observation, action: str, /) -> Iterable[Effect]:

@@ -25,7 +25,7 @@ GameSpec: TypeAlias = str | os.PathLike[str] | type[AnyGame] | None  # None is t
 # game in the same way, so it can find one here and never causes a file to be run.
 _given: dict[tuple[str, str], type[AnyGame]] = {}
 
-
+# The game that `reading_with` has chosen for reading records, if any.
 _to_read_with: ContextVar[type[AnyGame] | None] = ContextVar("to_read_with", default=None)
 
 
@@ -53,10 +53,13 @@ def naming_sources(sources: Mapping[str, str]) -> Iterator[None]:
 
 
 def find_game(spec: GameSpec) -> type[AnyGame]:
-    """The game that the user named. This runs a file, so never pass it what a file said."""
+    """The game that the user named.
+
+    This may run a Python file, so never pass it a name that was read from a file.
+    """
     if not (spec is None or isinstance(spec, str | os.PathLike)):
-        is_found = spec in GAMES.values() or getattr(spec, "__base__", None) is CheckedGame
-        return spec if is_found else add_game(GameSource.of(spec))
+        is_playable = spec in GAMES.values() or getattr(spec, "__base__", None) is CheckedGame
+        return spec if is_playable else add_game(GameSource.of(spec))
     name = os.fspath(spec or DEFAULT_GAME)
     if "/" in name or os.sep in name or name.lower().endswith(".py"):
         return add_game(GameSource.read(Path(name).expanduser()))
@@ -81,10 +84,11 @@ def recorded_game(name: str, fingerprint: str | None) -> type[AnyGame]:
     """
     if not fingerprint:
         return game_named(name, "the record")
-    if (named := _to_read_with.get()) and named.name == name:
-        return named
+    chosen = _to_read_with.get()
+    if chosen and chosen.name == name:
+        return chosen
     if (name, fingerprint) not in _given:
-        _installed(name)
+        _installed(name)  # This adds an installed game of that name to `_given`.
     edits = [game for (known, _), game in _given.items() if known == name]
     if edits:
         return _given.get((name, fingerprint), edits[-1])
@@ -96,7 +100,7 @@ def recorded_game(name: str, fingerprint: str | None) -> type[AnyGame]:
 
 @contextmanager
 def reading_with(spec: GameSpec) -> Iterator[None]:
-    """Records are read with this edit of a game, even if this process knows the one they had."""
+    """Reads records with this edit of a game, even if the edit that they name is also known."""
     token = _to_read_with.set(find_game(spec))
     try:
         yield
@@ -110,7 +114,7 @@ def add_game(source: GameSource) -> type[AnyGame]:
     game = _given.pop(key, None)
     if not game or game.source != source:
         game = checked_class(source)
-    _given[key] = game  # It is now the last.
+    _given[key] = game  # It was popped first, so that it is now the last one given.
     return game
 
 
@@ -142,12 +146,12 @@ def check_player_count(game: AnyGame, count: int, place: str = "") -> None:
 
 
 def _installed(name: str) -> type[AnyGame] | None:
-    for entry in entry_points(group=ENTRY_POINTS, name=name):
-        with loading(entry.value):
-            source = GameSource.of(entry.load())
-        if source.game.name != name:
-            raise InputError(
-                f"{entry.value}: is called {source.game.name}, but registered as {name}"
-            )
-        return add_game(source)
-    return None
+    """Loads the game that an installed package registers under this name, if one does."""
+    entry = next(iter(entry_points(group=ENTRY_POINTS, name=name)), None)
+    if entry is None:
+        return None
+    with loading(entry.value):
+        source = GameSource.of(entry.load())
+    if source.game.name != name:
+        raise InputError(f"{entry.value}: is called {source.game.name}, but registered as {name}")
+    return add_game(source)

@@ -21,7 +21,7 @@ from robotwars_agents.games.protocol import AnyGame, Decision, Json
 GRAMMAR_VERSION = 4  # Raise it whenever a reply could be read differently.
 MAX_REPLY_CHARS = 1_000_000
 
-_SHORT = 40
+_LONGEST_CACHED = 40  # The readings of replies up to this long are cached.
 _LONGEST_READ = 50_000  # Of a longer answer, only the end is searched for a label.
 _WORDS_IN_A_HEADING = 4
 _TRUNCATED = Decision(invalid="truncated", why="the reply was cut off before it ended")
@@ -37,7 +37,7 @@ _PLAIN_LABEL = re.compile(rf"(?:my |chosen )?{LABEL_WORD}")
 _QUALIFIED = re.compile(rf"(?<!\bmy)(?<!\bthe)(?<!\bbest) {LABEL_WORD} is$")
 # A turn that the model made up begins with a line like "Observation: ..." or "Turn 2 of 500".
 _FIELD_OR_NUMBERED = re.compile(r"[^\W\d]+(?:(?: [^\W\d]+)? ?:| \d)")
-COLOUR_CODE = re.compile(r"\x1b\[[0-?]{0,60}[ -/]{0,4}[@-~]")  # or any other for a terminal
+COLOUR_CODE = re.compile(r"\x1b\[[0-?]{0,60}[ -/]{0,4}[@-~]")  # or any other terminal code
 _CROSS = re.compile("[\u274c\u274e\u2717\u2718\U0001f6ab\u26d4]")
 _IN_BRACKETS_OR_AFTER_A_DASH = re.compile(
     r"\s*(?:[(\[\uff08][^)\]\uff09]*|[-\u2013\u2014][^.!?\u3002]*)?"
@@ -50,11 +50,13 @@ def read_reply(game: AnyGame, observation: Json, reply: str, *, cut_off: bool = 
         return _TRUNCATED
     if SPEECH.match(reply) and reply in game.legal_actions(observation):
         return Decision(reply)  # A game may list an action that looks like speech.
-    read = _read_short if len(reply) <= _SHORT else _read
+    read = _read_cached if len(reply) <= _LONGEST_CACHED else _read
     decision = read(game.notation(observation), reply)
     if decision.action == SEVERAL:
         return Decision(invalid="ambiguous", why="the reply fits more than one action")
-    if decision.action and (why_illegal := game.why_illegal(observation, decision.action)):
+    if not decision.action:
+        return decision
+    if why_illegal := game.why_illegal(observation, decision.action):
         why = f"{decision.action:.500} is not allowed: {why_illegal}"
         return Decision(invalid="illegal", why=why)
     return decision
@@ -76,32 +78,49 @@ def answer_in(reply: str) -> str:
 def read_notes(reply: str) -> str | None:
     """The text of the last `Notes:` line outside the reasoning, or None if there is none."""
     lines = NOTES.findall(answer_in(reply))
-    return text_after_label(*lines[-1]) if lines else None
+    if not lines:
+        return None
+    label, text = lines[-1]
+    return text_after_label(label, text)
 
 
 def _read(notation: Notation, reply: str) -> Decision:
     _, answer, is_unclosed = split_reasoning(COLOUR_CODE.sub("", reply))
     if is_unclosed:
         return _TRUNCATED
-    is_whole = len(answer := answer.strip()) <= _LONGEST_READ
-    lines = read_lines(notation, answer if is_whole else answer[-_LONGEST_READ:].partition("\n")[2])
-    if not (is_whole or any(line.label for line in lines)):
-        return _unparsable("no labelled line near its end was")
+    answer = answer.strip()
+    if len(answer) <= _LONGEST_READ:
+        lines = read_lines(notation, answer)
+    else:
+        last_whole_lines = answer[-_LONGEST_READ:].partition("\n")[2]
+        lines = read_lines(notation, last_whole_lines)
+        if not any(line.label for line in lines):
+            return _unparsable("no labelled line near its end was")
     if not lines:
-        if unwrap(without_notes_or_speech(answer)).strip("~ "):
-            return _unparsable("no line was")
-        if SPEECH.search(answer):  # It is no refusal, so it is worth asking again.
-            return Decision(
-                invalid="unparsable", why="it had a Say line, but no line for an action"
-            )
-        what = "held only reasoning or notes" if unwrap(reply) else "was empty"
-        return Decision(invalid="empty", why=f"the reply {what}")
+        return _decision_without_lines(reply, answer)
+    return _decision_in_lines(notation, lines)
+
+
+def _decision_without_lines(reply: str, answer: str) -> Decision:
+    """The invalid decision of a reply whose answer has no line that could hold an action."""
+    if unwrap(without_notes_or_speech(answer)).strip("~ "):
+        return _unparsable("no line was")
+    if SPEECH.search(answer):  # A player who speaks has not refused, so is worth asking again.
+        return Decision(invalid="unparsable", why="it had a Say line, but no line for an action")
+    what = "held only reasoning or notes" if unwrap(reply) else "was empty"
+    return Decision(invalid="empty", why=f"the reply {what}")
+
+
+def _decision_in_lines(notation: Notation, lines: list[Line]) -> Decision:
+    """Takes the last labelled line, or else the only action, unless other lines put it in doubt."""
     labels = [index for index, line in enumerate(lines) if line.label is not None]
     actions = {line.action: index for index, line in enumerate(lines) if line.action}
     if not labels and len(actions) != 1:
         return _AMBIGUOUS if actions else _unparsable("no line was")
-    last = max(labels or actions.values())
-    before, choice, after = lines[:last], lines[last], lines[last + 1 :]
+    last = max(labels) if labels else max(actions.values())
+    before = lines[:last]
+    choice = lines[last]
+    after = lines[last + 1 :]
     if not choice.action:
         return _unparsable("the last labelled line was not")
     if _may_be_another_turn(notation, before, choice):
@@ -113,7 +132,7 @@ def _read(notation: Notation, reply: str) -> Decision:
     return Decision(choice.action)
 
 
-_read_short = lru_cache(maxsize=32_768)(_read)  # Bots say the same few things again and again.
+_read_cached = lru_cache(maxsize=32_768)(_read)  # Bots say the same few things again and again.
 
 
 def _is_followed_by_another(notation: Notation, choice: Line, after: list[Line]) -> bool:
@@ -131,8 +150,8 @@ def _is_followed_by_another(notation: Notation, choice: Line, after: list[Line])
     if not _SECOND_THOUGHT.search(later.lower()):
         return False
     # After "Wait,", even a verb in small letters or a bare number may be the new choice.
-    has_other_number = set(NUMBERS.findall(later)) - set(NUMBERS.findall(choice.action))
-    return bool(has_other_number) or notation.names_another(later.upper(), choice.action)
+    other_numbers = set(NUMBERS.findall(later)) - set(NUMBERS.findall(choice.action))
+    return bool(other_numbers) or notation.names_another(later.upper(), choice.action)
 
 
 def _may_be_another_turn(notation: Notation, before: list[Line], choice: Line) -> bool:
@@ -169,8 +188,8 @@ def _leaves_an_answer_standing(before: list[Line], choice: Line) -> bool:
     if not _PLAIN_LABEL.fullmatch(label):
         return True
     was_labelled = any(before[index].label for index in answers)
-    since = (unwrap(f"{line.text} .") for line in before[answers[-1] + 1 :])
-    return was_labelled and not any(map(_SECOND_THOUGHT.match, since))
+    lines_since = (unwrap(f"{line.text} .") for line in before[answers[-1] + 1 :])
+    return was_labelled and not any(map(_SECOND_THOUGHT.match, lines_since))
 
 
 def _picks_an_option(before: list[Line], choice: Line, others: list[Line]) -> bool:
@@ -209,7 +228,8 @@ def _may_not_be_meant(before: list[Line], choice: Line, after: list[Line]) -> bo
 
 def _under_a_recap_heading(lines: list[Line]) -> list[bool]:
     """For each line, whether it or its list follows a heading about the past or a rival."""
-    found, is_recap = [], False
+    found = []
+    is_recap = False
     for above, line in pairwise([Line(""), *lines]):
         if not (above.is_list_item and line.is_list_item):
             is_recap = bool(line.action or line.is_list_item) and _is_recap_heading(above)
@@ -219,9 +239,11 @@ def _under_a_recap_heading(lines: list[Line]) -> list[bool]:
 
 def _is_recap_heading(line: Line) -> bool:
     words = unwrap(line.text).rpartition(". ")[2]
-    is_heading = not (line.action or ":" in words[:-1] or line.text.rstrip().endswith("."))
-    return is_heading and len(words.split()) <= _WORDS_IN_A_HEADING and is_about_another(words)
+    if line.action or ":" in words[:-1] or line.text.rstrip().endswith("."):
+        return False
+    return len(words.split()) <= _WORDS_IN_A_HEADING and is_about_another(words)
 
 
 def _unparsable(where: str) -> Decision:
+    """An unparsable reply's decision. `where` begins the reason, as in "no line was"."""
     return Decision(invalid="unparsable", why=f"{where} exactly one action and nothing else")

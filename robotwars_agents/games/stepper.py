@@ -21,7 +21,9 @@ class Stepper:
     def __init__(
         self, game: AnyGame, position: Json, seed: int, bots: Mapping[str, Bot[Json]] | None = None
     ) -> None:
-        self.game, self.seed, self.bots = game, seed, bots or {}
+        self.game = game
+        self.seed = seed
+        self.bots = bots or {}
         self._memories: dict[str, Json] = {}
         self.move_to(position, steps=0)
 
@@ -34,14 +36,17 @@ class Stepper:
 
     def fork(self, position: Json, seed: int) -> Self:
         """A copy to step apart from this one. `position` may differ only in what nobody sees."""
-        twin = copy(self)
-        twin.position, twin.seed, twin._memories = position, seed, dict(self._memories)
-        return twin
+        forked = copy(self)
+        forked.position = position
+        forked.seed = seed
+        forked._memories = dict(self._memories)
+        return forked
 
     def move_to(self, position: Json, steps: int) -> None:
-        self.position, self.steps = position, steps
+        self.position = position
+        self.steps = steps
         self._seen: dict[str, Json] = {}
-        vars(self).pop("outcome", None)
+        vars(self).pop("outcome", None)  # This clears the cached property.
 
     @cached_property
     def outcome(self) -> Outcome | None:
@@ -68,9 +73,9 @@ class Stepper:
         return {player: self.observe(player) for player in self.to_act}
 
     def step(self, decisions: Mapping[str, Decision]) -> list[Json]:
-        """Takes a decision from each who must act and is no bot, and gives the step's events."""
+        """Plays one step and gives its events. `decisions` need not include those of the bots."""
         if self.bots:
-            decisions = {each: decisions.get(each) or self._ask(each) for each in self.to_act}
+            decisions = {each: decisions.get(each) or self._ask_bot(each) for each in self.to_act}
         position, events = self.game.settle(self.position, decisions)
         self.move_to(position, self.steps + 1)
         return events
@@ -78,8 +83,9 @@ class Stepper:
     def _find_outcome(self) -> Outcome | None:
         return self.game.outcome(self.position)
 
-    def _ask(self, bot: str) -> Decision:
-        seen, chance = self.observe(bot), bot_chance(self.seed, bot, self.steps + 1)
+    def _ask_bot(self, bot: str) -> Decision:
+        seen = self.observe(bot)
+        chance = bot_chance(self.seed, bot, self.steps + 1)
         reply, self._memories[bot] = self.bots[bot].decide(seen, self._memories.get(bot), chance)
         return read_reply(self.game, seen, reply)
 

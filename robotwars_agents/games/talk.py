@@ -13,11 +13,11 @@ from robotwars_agents.games.grammar.wrapping import SPEECH, text_after_label, wi
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.replies import answer_in
 
-MAX_TALK = 5000
-MOST_MESSAGES = 10  # in one decision, or many short ones could flood a rival's prompt
+MAX_TALK = 5000  # the most characters that a player may be allowed in one decision
+MOST_MESSAGES = 10  # in one decision. With no limit, many short ones could flood a rival's prompt.
 CUT_MARK = "\u2026"
 
-_MOST_WAITING = 500  # for one player, so that a match's state cannot grow with its length
+_MOST_WAITING = 500  # messages in one inbox, so that a match's state cannot grow with its length
 _LONGEST_UNKNOWN_NAME = 60
 _MOST_HEARERS_NAMED = 3
 _EVERYONE = ("all", "everyone", "everybody")
@@ -47,7 +47,7 @@ class Speech:
 
     @property
     def in_words(self) -> str:
-        """One line for a spectator, with the words in quotes that they cannot end."""
+        """One line for a spectator. The words are escaped, so they cannot close their quotes."""
         if self.to is not None:
             to = f" to {_quoted(self.to) if self.is_undelivered else self.to} alone"
         elif len(self.heard_by) > _MOST_HEARERS_NAMED:
@@ -86,7 +86,7 @@ def speech_lines(reply: str) -> list[str]:
 
 
 def read_speech(reply: str, speaker: str, limit: int, players: Collection[str]) -> list[Speech]:
-    """What a reply says. Its lines share the limit, and the one at which they pass it is cut."""
+    """What a reply says, in at most `limit` characters. The line that passes that is cut."""
     if not limit:
         return []
     said: list[Speech] = []
@@ -97,10 +97,10 @@ def read_speech(reply: str, speaker: str, limit: int, players: Collection[str]) 
         if not text:
             continue
         if room == 0 or len(said) == MOST_MESSAGES:
-            return [*said[:-1], _cut(said[-1])]
+            return _with_last_marked_as_cut(said)
         said.append(Speech(speaker, to, text[:room]))
         if len(text) > room:
-            return [*said[:-1], _cut(said[-1])]
+            return _with_last_marked_as_cut(said)
         room -= len(text)
     return said
 
@@ -109,12 +109,14 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _cut(speech: Speech) -> Speech:
-    return replace(speech, text=speech.text + CUT_MARK, is_cut=True)
+def _with_last_marked_as_cut(said: list[Speech]) -> list[Speech]:
+    *earlier, last = said
+    return [*earlier, replace(last, text=last.text + CUT_MARK, is_cut=True)]
 
 
 def _addressee_and_text(line: re.Match[str], players: Collection[str]) -> tuple[str | None, str]:
-    name, text = line["name"], line["text"]
+    name = line["name"]
+    text = line["text"]
     if name is None:
         return None, text
     # An id may hold a colon, as `llama3:8b` does. The longest one that fits is meant.
@@ -122,7 +124,8 @@ def _addressee_and_text(line: re.Match[str], players: Collection[str]) -> tuple[
         *parts, rest = f"{name}:{text}".split(":", player.count(":") + 1)
         if _player_called(":".join(parts), [player]):
             return player, rest
-    if known := _player_called(name, players) or _player_called(_ALONE.sub("", name), players):
+    known = _player_called(name, players) or _player_called(_ALONE.sub("", name), players)
+    if known:
         return known, text
     name = " ".join(name.split()).strip(_AROUND_A_NAME)
     if name.casefold() in _EVERYONE:
@@ -131,7 +134,7 @@ def _addressee_and_text(line: re.Match[str], players: Collection[str]) -> tuple[
 
 
 def _player_called(name: str, players: Collection[str]) -> str | None:
-    """Wrapping and letter case are ignored only where that leaves one player."""
+    """The player of this name. Wrapping and case are ignored only if that leaves one player."""
     if name.strip() in players:
         return name.strip()
     bare = name.strip(_AROUND_A_NAME)
@@ -147,18 +150,19 @@ class Conversation:
     def __init__(self, game: AnyGame, listeners: Collection[str]) -> None:
         self._game = game
         self._listeners = set(listeners)
-        self.inboxes: dict[str, Inbox] = {}  # It is replaced and never changed, as graphs store it.
+        # Graphs store this dict, so it is replaced and never changed.
+        self.inboxes: dict[str, Inbox] = {}
 
     def with_hearers(self, position: Json, said: Sequence[Speech]) -> list[Speech]:
-        """Works out who hears each. `position` is the one in which they spoke, before the step."""
+        """The speeches, each with who hears it. `position` is the one before the step."""
         speakers = dict.fromkeys(speech.player for speech in said)
         audiences = {speaker: self._game.audience(position, speaker) for speaker in speakers}
         spoken = []
         for speech in said:
             audience = audiences[speech.player]
-            there = [p for p in audience if p != speech.player and speech.to in (None, p)]
-            heard_by = [player for player in there if player in self._listeners]
-            spoken.append(replace(speech, is_undelivered=not there, heard_by=heard_by))
+            addressed = [p for p in audience if p != speech.player and speech.to in (None, p)]
+            heard_by = [player for player in addressed if player in self._listeners]
+            spoken.append(replace(speech, is_undelivered=not addressed, heard_by=heard_by))
         return spoken
 
     def deliver(self, decided: Collection[str], spoken: Sequence[Speech]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 
 class View(dict[str, Any]):
-    """The player's own copy. `view.life` and `view["life"]` are the same."""
+    """A player's own copy of an observation. `view.life` and `view["life"]` are the same."""
 
     def __init__(self, observation: Any) -> None:
         super().__init__(deepcopy(dict(observation)))

@@ -9,7 +9,7 @@ from robotwars_agents.games.detectors import Detectors, Loss, Play
 
 
 class BotBattleDetectors(Detectors[Observation, Event]):
-    """Nothing is hidden here, so an action that cannot work is a mistake."""
+    """Bot Battle's detectors. Nothing is hidden, so an action that cannot work is a mistake."""
 
     mistakes: ClassVar = {
         "blocked": "walked into the edge or a bot",
@@ -17,33 +17,36 @@ class BotBattleDetectors(Detectors[Observation, Event]):
     }
 
     def mistake(self, seen: Observation, action: str, *, is_brief: bool) -> str | None:
-        me, others, (x, y) = seen["me"], seen["others"], _aimed_at(seen["me"], action)
+        me = seen["me"]
+        others = seen["others"]
+        x, y = _aimed_at(me, action)
         nearest = min(others, key=lambda other: _steps(other, me["x"], me["y"]))
         is_beside = _steps(nearest, me["x"], me["y"]) == 1
         # The brief prompt gives the way to the nearest rival, and no square, edge or hit points.
-        is_taken = any(not _steps(other, x, y) for other in ([nearest] if is_brief else others))
-        is_outside = not (is_brief or (0 <= x < seen["width"] and 0 <= y < seen["height"]))
-        is_attack = action.startswith("attack_")
-        if is_attack and is_taken:
-            return None
-        if is_attack and not (is_brief and is_beside):
-            return "empty_attack"
-        if not is_attack and (is_taken or is_outside):
-            return "blocked"
-        return None
+        known_rivals = [nearest] if is_brief else others
+        is_taken = any(_steps(other, x, y) == 0 for other in known_rivals)
+        if action.startswith("attack_"):
+            is_excused = is_brief and is_beside
+            return None if is_taken or is_excused else "empty_attack"
+        is_on_grid = 0 <= x < seen["width"] and 0 <= y < seen["height"]
+        hits_known_edge = not is_brief and not is_on_grid
+        return "blocked" if is_taken or hits_known_edge else None
 
     def losses(
         self, events: Sequence[Event], latest: Mapping[str, Play[Observation]]
     ) -> Iterator[tuple[str, Loss]]:
         act, *deaths = events
-        for name in (death["bot"] for death in deaths):
+        for death in deaths:
+            name = death["bot"]
             if act["type"] == "forfeited":
                 yield name, Loss("forfeit", "forfeited for lateness", None)
             else:
-                yield name, Loss("struck", f"struck down {_after(latest.get(name))}", act["bot"])
+                when = _when_struck(latest.get(name))
+                yield name, Loss("struck", f"struck down {when}", act["bot"])
 
 
-def _after(play: Play[Observation] | None) -> str:
+def _when_struck(play: Play[Observation] | None) -> str:
+    """A phrase for when a bot was struck down, given its last play."""
     if play is None:
         return "before it had acted"
     if play.action is None:

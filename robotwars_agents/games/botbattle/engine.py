@@ -14,24 +14,30 @@ def order(seed: int, round_: int, names: list[str]) -> list[str]:
 def step(rules: Settings, state: State, decision: Decision) -> tuple[State, list[Event]]:
     """Applies the next bot's decision."""
     name, *waiting = state["waiting"]
-    fighters, action = dict(state["fighters"]), decision.action or "wait"
+    fighters = dict(state["fighters"])
+    action = decision.action or "wait"
     if decision.forfeit:
         fighters[name] = fighters[name] | {"hp": 0}
         event: Event = {"type": "forfeited"}
+    elif decision.invalid:
+        event = {"type": "fumbled"}
     else:
-        event = {"type": "fumbled"} if decision.invalid else _act(rules, fighters, name, action)
+        event = _act(rules, fighters, name, action)
     events = [{"type": event["type"], "bot": name, "at": _square(state["fighters"][name])} | event]
 
     fallen = [other for other, fighter in fighters.items() if fighter["hp"] == 0]
-    events += [
-        {"type": "died", "bot": other, "at": _square(fighters.pop(other))} for other in fallen
-    ]
-    waiting, round_ = [other for other in waiting if other in fighters], state["round"]
+    for other in fallen:
+        fighter = fighters.pop(other)
+        events.append({"type": "died", "bot": other, "at": _square(fighter)})
+
+    waiting = [other for other in waiting if other in fighters]
+    round_ = state["round"]
     if len(fighters) < 2:
         waiting = []
     elif not waiting and round_ < rules.max_turns:
         round_ += 1
         waiting = order(state["seed"], round_, list(fighters))
+
     recap = Recap(round=state["round"], action=action, result=event["type"], invalid=decision.why)
     after = State(
         seed=state["seed"],
@@ -45,17 +51,21 @@ def step(rules: Settings, state: State, decision: Decision) -> tuple[State, list
 
 
 def _act(rules: Settings, fighters: dict[str, Fighter], name: str, action: str) -> Event:
+    """Applies a legal action to `fighters`, in place, and gives its event."""
     if action == Action.WAIT:
         return {"type": "waited"}
-    me, (dx, dy) = fighters[name], DIRECTIONS[Action(action.removeprefix("attack_"))]
-    x, y = to = [me["x"] + dx, me["y"] + dy]
-    there = next((other for other in fighters.values() if _square(other) == to), None)
+    me = fighters[name]
+    dx, dy = DIRECTIONS[Action(action.removeprefix("attack_"))]
+    x, y = me["x"] + dx, me["y"] + dy
+    to = [x, y]
+    occupant = next((other for other in fighters.values() if _square(other) == to), None)
     if action.startswith("attack_"):
-        if not there:
+        if not occupant:
             return {"type": "missed", "to": to}
-        fighters[there["name"]] = there | {"hp": there["hp"] - 1}
-        return {"type": "hit", "to": to, "victim": there["name"], "hp": there["hp"] - 1}
-    if there or not (0 <= x < rules.width and 0 <= y < rules.height):
+        hp = occupant["hp"] - 1
+        fighters[occupant["name"]] = occupant | {"hp": hp}
+        return {"type": "hit", "to": to, "victim": occupant["name"], "hp": hp}
+    if occupant or not (0 <= x < rules.width and 0 <= y < rules.height):
         return {"type": "blocked", "to": to}
     fighters[name] = me | {"x": x, "y": y}
     return {"type": "moved", "to": to}

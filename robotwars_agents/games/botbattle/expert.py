@@ -10,7 +10,8 @@ from robotwars_agents.games.experts.ladder import SearchExpert, usual_ladder
 from robotwars_agents.games.experts.simulator import Simulator
 from robotwars_agents.games.protocol import AnyGame
 
-_POSITIONS = 1000
+_POSITIONS = 1000  # the budget of one search
+_FIRST_STRIKE = 0.7  # what striking first is worth, in hit points
 _KINDS = {
     "wait": Kind("wait", "waits", "Waiting"),
     "attack": Kind("attack", "attacks", "Attacking", "Attacking another way"),
@@ -19,7 +20,10 @@ _KINDS = {
 
 
 def imagine(seen: Observation, random: Random) -> State:
-    """Only the order is hidden. Those who are already out are not told of, and are left out."""
+    """A state that fits an observation, with a random order of play, which is all that is hidden.
+
+    An observation does not name the bots that are already out, so the state leaves them out.
+    """
     me = seen["me"]
     everyone = sorted([me, *seen["others"]], key=lambda fighter: fighter["name"])
     order = [fighter["name"] for fighter in everyone]
@@ -35,8 +39,9 @@ def imagine(seen: Observation, random: Random) -> State:
 
 
 def estimate(rules: Settings, state: State, player: str) -> float:
-    """The mean of its chances against each rival."""
-    fighters, fallen = state["fighters"], state["fallen"]
+    """The mean of a player's chances against each rival."""
+    fighters = state["fighters"]
+    fallen = state["fallen"]
     rivals = len(fighters) + len(fallen) - 1
     if player in fallen:
         return fallen.index(player) / rivals
@@ -47,13 +52,19 @@ def estimate(rules: Settings, state: State, player: str) -> float:
 
 
 def _duel(state: State, me: Fighter, rival: Fighter, rounds_left: int) -> float:
-    """Hit points count the most. A lead is worth less from afar, and nothing without time."""
+    """The chances of one bot against one rival, which depend mostly on their hit points.
+
+    A lead is worth less from afar, and nothing if too few rounds are left for a knockout.
+    """
     steps = abs(me["x"] - rival["x"]) + abs(me["y"] - rival["y"])
     if steps + min(me["hp"], rival["hp"]) - 1 > 2 * rounds_left:
         return 0.5
     lead: float = me["hp"] - rival["hp"]
     if steps == 1:  # Whoever has yet to act in this round can strike first.
-        lead += 0.7 * ((me["name"] in state["waiting"]) - (rival["name"] in state["waiting"]))
+        has_yet_to_act = me["name"] in state["waiting"]
+        rival_has_yet_to_act = rival["name"] in state["waiting"]
+        if has_yet_to_act != rival_has_yet_to_act:
+            lead += _FIRST_STRIKE if has_yet_to_act else -_FIRST_STRIKE
     lead /= 1 + steps / 20
     return 0.5 + 0.5 * lead / (1 + abs(lead))
 
@@ -63,7 +74,7 @@ class _Simulator(Simulator):
 
 
 class BotBattleExpert(SearchExpert):
-    """In a crowd, its chances are those against the rivals who are still in."""
+    """Bot Battle's expert. In a crowd, it gives the chances against the rivals who are still in."""
 
     name = "botbattle-1"
     title = "a search on a simple estimate"

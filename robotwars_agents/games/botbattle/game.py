@@ -37,15 +37,20 @@ def random(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
 def chaser(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
     """Hits a neighbour, or else steps toward the nearest bot."""
     gaps = _gaps(seen)
-    nearest = chance.pick([move for move in gaps if gaps[move] == min(gaps.values())], "move")
-    return (ATTACKS[nearest] if gaps[nearest] == 0 else nearest).value, None
+    smallest = min(gaps.values())
+    direction = chance.pick([move for move in gaps if gaps[move] == smallest], "move")
+    action = ATTACKS[direction] if smallest == 0 else direction
+    return action.value, None
 
 
 def coward(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
     """Steps to wherever is furthest from the nearest bot."""
     gaps = _gaps(seen)
-    best = [move for move in gaps if gaps[move] == max(gaps.values()) > 0]
-    return (chance.pick(best, "move") if best else Action.WAIT).value, None
+    largest = max(gaps.values(), default=0)
+    if largest == 0:  # Every neighbouring square is taken.
+        return Action.WAIT.value, None
+    best = [move for move in gaps if gaps[move] == largest]
+    return chance.pick(best, "move").value, None
 
 
 def _gaps(seen: Observation) -> dict[Action, int]:
@@ -71,10 +76,17 @@ _VERBS = re.compile(
 
 def _parse(line: str) -> str | None:
     found = _ACTION.fullmatch(line)
-    return found and (f"attack_{found[2]}" if found[1] else line)
+    if not found:
+        return None
+    attack, direction = found.groups()
+    return f"attack_{direction}" if attack else line
 
 
-_SYNTAX = Syntax(_parse, lambda line: _MOVE_VERB.sub("", line), _VERBS)
+def _without_move_verb(line: str) -> str:
+    return _MOVE_VERB.sub("", line)
+
+
+_SYNTAX = Syntax(_parse, _without_move_verb, _VERBS)
 _FIGURES = (
     Figure("move", "Moves", "style"),
     Figure("attack", "Attacks", "style"),
@@ -89,7 +101,8 @@ _FIGURES = (
 class BotBattle(Game[State, Observation, Event]):
     """Bots take turns to step or strike on an open grid, and the last one left wins."""
 
-    name, title = "botbattle", "Bot Battle"
+    name = "botbattle"
+    title = "Bot Battle"
     Settings = state.Settings
     baselines = BOTS
     style = _FIGURES
@@ -163,7 +176,8 @@ class BotBattle(Game[State, Observation, Event]):
         return Action.WAIT.value
 
     def ending(self, state: State, winner: str | None) -> tuple[str, str]:
-        living, round_ = len(state["fighters"]), state["round"]
+        living = len(state["fighters"])
+        round_ = state["round"]
         if winner:
             return "last_standing", f"{winner} wins in round {round_}."
         return "turn_limit", f"A draw: {living} bots are left at the limit, round {round_}."
@@ -185,7 +199,8 @@ class BotBattle(Game[State, Observation, Event]):
     def count(
         self, observation: Observation, decision: Decision, events: Sequence[Event]
     ) -> Mapping[str, float]:
-        me, result = observation["me"], events[0]["type"]
+        me = observation["me"]
+        result = events[0]["type"]
         gaps = (abs(me["x"] - o["x"]) + abs(me["y"] - o["y"]) for o in observation["others"])
         return {
             "move": result in ("moved", "blocked"),
@@ -212,7 +227,8 @@ class BotBattle(Game[State, Observation, Event]):
 
     @staticmethod
     def referee(case: Json) -> Json:
-        given, game = Case.model_validate(case), BotBattle(state.Settings())
+        given = Case.model_validate(case)
+        game = BotBattle(state.Settings())
         decision = read_reply(game, None, given.action)
         after, _ = game.settle(given.state(), {given.player: decision})
         bots = list(after["fighters"].values())
@@ -220,8 +236,11 @@ class BotBattle(Game[State, Observation, Event]):
 
 
 def _ranks(state: State) -> dict[str, int]:
-    fallen = enumerate(reversed(state["fallen"]), len(state["fighters"]) + 1)
-    return dict.fromkeys(state["fighters"], 1) | {name: rank for rank, name in fallen}
+    """The living share rank 1. Among the fallen, one who fell later ranks better."""
+    ranks = dict.fromkeys(state["fighters"], 1)
+    for rank, name in enumerate(reversed(state["fallen"]), start=len(state["fighters"]) + 1):
+        ranks[name] = rank
+    return ranks
 
 
 class _CaseBot(BaseModel):
@@ -241,8 +260,10 @@ class Case(BaseModel):
 
     @model_validator(mode="after")
     def _is_a_position(self) -> Self:
-        names, rules = {bot.name for bot in self.bots}, Settings()
-        if not len(names) == len({(bot.x, bot.y) for bot in self.bots}) == len(self.bots):
+        rules = Settings()
+        names = {bot.name for bot in self.bots}
+        squares = {(bot.x, bot.y) for bot in self.bots}
+        if len(names) < len(self.bots) or len(squares) < len(self.bots):
             raise ValueError("two bots have the same name or square")
         if any(bot.x >= rules.width or bot.y >= rules.height for bot in self.bots):
             raise ValueError("a bot is off the grid")

@@ -39,8 +39,8 @@ def draw(
     events: Sequence[Event],
 ) -> Drawing:
     """The grid, with this step's hits and deaths marked."""
-    marks = {(e["to"][0], e["to"][1]): "*" for e in events if e["type"] == "hit"}
-    marks |= {(e["at"][0], e["at"][1]): "†" for e in events if e["type"] == "died"}
+    marks = {_cell(event["to"]): "*" for event in events if event["type"] == "hit"}
+    marks |= {_cell(event["at"]): "†" for event in events if event["type"] == "died"}
     panel = {fighter["name"]: Gauge(fighter["hp"], rules.life, "life", "") for fighter in fighters}
     return Drawing(
         caption=f"Bot Battle, round {round_} of {rules.max_turns}",
@@ -56,13 +56,18 @@ def effects(events: Sequence[Event]) -> Iterator[Effect]:
     """The movements and blows to animate for a step."""
     for event in events:
         if kind := _EFFECTS.get(event["type"]):
-            to = (event["to"][0], event["to"][1]) if kind in ("move", "shot") else None
-            at, damage = (event["at"][0], event["at"][1]), "-1" * (event["type"] == "hit")
-            yield Effect(kind, event["bot"], at, to, damage)
+            to = _cell(event["to"]) if kind in ("move", "shot") else None
+            damage = "-1" if event["type"] == "hit" else ""
+            yield Effect(kind, event["bot"], _cell(event["at"]), to, damage)
+
+
+def _cell(square: Sequence[int]) -> Cell:
+    """An event's square, which is a JSON list, as a cell of a drawing."""
+    return square[0], square[1]
 
 
 def intent(seen: Observation, action: str) -> Iterator[Effect]:
-    """The step or the blow that it chose."""
+    """The step or the blow that a bot chose."""
     if action != Action.WAIT:
         kind: EffectKind = "shot" if action.startswith("attack_") else "step"
         me = seen["me"]

@@ -43,7 +43,7 @@ class State(TypedDict):
     round: int
     waiting: list[str]  # who is yet to act in this round, in order
     fighters: dict[str, Fighter]  # the living
-    fallen: list[str]  # the first to fall first
+    fallen: list[str]  # in the order in which they fell
     last: dict[str, Recap]
 
 

@@ -10,7 +10,7 @@ ANY_SITUATION = "At any time"
 
 View = Any  # an observation as its `seen`, with all that the player can deduce from earlier ones
 Facts = Any  # a small summary of one decision
-Copy = Callable[[View, Chance], str]  # It gives an action, or "" for an invalid reply.
+Copy = Callable[[View, Chance], str]  # a copy of a player: gives an action, or "" if invalid
 
 
 class Advice(ABC):
@@ -25,7 +25,7 @@ class Advice(ABC):
 
     @property
     def words(self) -> str:
-        """No two pieces of advice have the same."""
+        """The advice as a sentence, which no other piece of advice shares."""
         return f"{self.when}, it {self.does}: {self.better}"
 
     @abstractmethod
@@ -34,23 +34,23 @@ class Advice(ABC):
 
     @abstractmethod
     def covers(self, facts: Facts) -> bool:
-        """Whether the player also did there what `does` names."""
+        """Whether the advice was due at the decision, and the player did what `does` names."""
 
     @abstractmethod
     def follow(self, view: View, action: str, chance: Chance) -> str:
-        """The action in place of one that it covers. It is the same if the better is not open."""
+        """The action to play in place of a covered one, or that one if the better is not open."""
 
 
 class Adviser(ABC):
-    """For a game in which every player acts at every step."""
+    """Copies a player and suggests advice, in a game where everyone acts at every step."""
 
     @abstractmethod
     def view(self, observation: Any, before: View | None) -> View:
-        """It leaves `before` as it was."""
+        """The player's view after this observation. The earlier view, `before`, is not changed."""
 
     @abstractmethod
     def facts(self, view: View, action: str | None) -> Facts:
-        """The same as an `Analysis` has."""
+        """The summary of one decision, as `Analysis.facts` holds it."""
 
     @abstractmethod
     def copy_of(self, decisions: Sequence[Facts]) -> Copy:

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.experts.simulator import Scores, Simulator, State
 
-_LONGEST_PLAYOUT = 200  # One that has not ended by then counts as a draw.
+_LONGEST_PLAYOUT = 200  # A playout that has not ended after this many steps counts as a draw.
 
 
 class Evaluator:
-    """Scores are for the players that the search has met so far, in the order of their seats.
+    """Steps and scores positions for one search, and counts them.
 
-    So older ones may be shorter. They always cover whoever acted on the way to their position.
+    Scores are for the players that the search has met so far, in the order of their seats, so
+    older scores may be shorter. They always cover whoever acted on the way to their position.
     """
 
     def __init__(self, simulator: Simulator, chance: Chance, player: str) -> None:
@@ -40,7 +41,7 @@ class Evaluator:
         return self.simulator.final_scores(state, self._players)
 
     def estimates(self, states: Sequence[State]) -> list[Scores]:
-        """For states that are not over: the game's own estimates, or else a random playout each."""
+        """Scores for unfinished states: the game's own estimates, or else a random playout each."""
         if self.simulator.has_estimate:
             return self.simulator.estimates(states, self._players)
         return [self._playout(state) for state in states]

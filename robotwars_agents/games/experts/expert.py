@@ -45,7 +45,7 @@ class Option(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """Something that a player could vary, what it chose, and how often the expert would."""
+    """A habit that a player could vary, what it chose, and how often the expert would choose so."""
 
     habit: str
     chosen: str
@@ -67,7 +67,7 @@ class Analyst(ABC):
 
     @abstractmethod
     def analyse(self, observation: Any, action: str | None) -> Analysis:
-        """None is an invalid reply."""
+        """Judges the player's next decision. An action of None is an invalid reply."""
 
 
 class Outlooks(ABC):
@@ -86,24 +86,30 @@ class Outlooks(ABC):
 
 
 class LuckModel(ABC):
-    """For a game in which every player acts at every step, against any of its built-in bots."""
+    """What is needed to measure a player's luck against any of the game's built-in bots.
+
+    It is only for a game in which every player acts at every step.
+    """
 
     @abstractmethod
     def outlooks(self) -> Outlooks: ...
 
     @abstractmethod
     def other_start(self, start: Any, player: str, seed: int) -> Any:
-        """A random start in which this player sees the same. All must be as likely as in play."""
+        """A random start that looks to this player just as `start` does.
+
+        Each such start must be as likely as it is in play.
+        """
 
     @abstractmethod
     def reseeded(self, position: Any, seed: int) -> Any:
-        """The same position, with other chance to come."""
+        """A copy of the position, with other chance to come."""
 
 
 class Level(NamedTuple):
     """How one rung of a ladder plays."""
 
-    positions: int  # that it may search. It always looks one step ahead.
+    positions: int  # how many it may search. It always looks one step ahead.
     noise: float  # how far it misjudges each action, in log-odds
     slips: float = 0  # the share of its actions that are random
 
@@ -114,20 +120,21 @@ class Ladder(NamedTuple):
     levels: Sequence[Level]
     # The least and the most that one level may add to the log-odds of an entrant's score.
     steepness: tuple[float, float] = (0.05, 2.5)
-    matches: int = 40  # that an entrant plays on it
+    matches: int = 40  # how many an entrant plays on the ladder
 
 
 class Expert(ABC):
     """A game's expert, under one set of settings."""
 
-    name: str  # It changes whenever the expert's answers could, so that stored ones are not mixed.
+    # The name changes whenever the expert's answers could, so that stored answers are not mixed.
+    name: str
     title: str  # how reports name it, such as "a search"
     bots: Mapping[str, Decide]  # `expert`, and any ladder's levels
-    version: int = 1  # that of those bots
+    version: int = 1  # the version of those bots
     most_players: int | None = None
     ladder: Ladder | None = None
     luck: LuckModel | None = None
-    # A slow one works in other processes, and its review is kept. So it has no memory: its bots
+    # A slow expert works in other processes, and its review is kept. So it has no memory: its bots
     # keep none, and a new analyst can be given any decision.
     is_slow: bool = False
     is_rough: bool = False  # whether a good player may well judge better than it does
@@ -139,14 +146,17 @@ class Expert(ABC):
 
     @property
     def adviser(self) -> Adviser | None:
-        """With one, a leak's gain is measured. Without, a leak says what its moves gave away."""
+        """The adviser with which the gain from mending a leak is measured, if there is one.
+
+        Without an adviser, a leak says only what its moves gave away.
+        """
         return None
 
     def can_judge(self, players: int) -> bool:
-        """Whether it can judge a match of this many."""
+        """Whether the expert can judge a match of this many players."""
         return self.most_players is None or players <= self.most_players
 
     @property
     def quick_bot(self) -> Decide | None:
-        """A stand-in for its slow bots, whose matches are about as long."""
+        """A quick stand-in for the expert's slow bots, which plays matches about as long."""
         return None

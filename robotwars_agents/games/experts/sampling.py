@@ -12,8 +12,9 @@ from robotwars_agents.games.experts.evaluator import Evaluator
 from robotwars_agents.games.experts.expert import Value
 from robotwars_agents.games.experts.simulator import Scores, State
 
-_DEEPEST = 60  # Players who see the same thing again could go round for ever.
-_CURIOSITY = 0.35
+# The most decisions in a sample. Players who see the same thing again could go round for ever.
+_DEEPEST = 60
+_EXPLORATION = 0.35  # the weight of the bonus for an action that has seldom been tried
 
 
 class Tally:
@@ -30,16 +31,18 @@ class Tally:
     def choose(self, draw: int) -> int:
         """An untried action, or else the most promising.
 
-        Its curiosity varies at random, or two players who choose at once would keep in step.
+        The weight of exploration varies at random. Otherwise two players who choose at once
+        would keep in step.
         """
         if untried := [index for index, count in enumerate(self.counts) if not count]:
             return untried[draw % len(untried)]
-        curiosity = _CURIOSITY * (0.5 + draw % 1024 / 1024) * sqrt(sqrt(self.samples))
-        promise = [
-            total / count + curiosity / sqrt(count)
+        jitter = 0.5 + draw % 1024 / 1024
+        exploration = _EXPLORATION * jitter * sqrt(sqrt(self.samples))
+        priorities = [
+            total / count + exploration / sqrt(count)
             for total, count in zip(self._sums, self.counts, strict=True)
         ]
-        return promise.index(max(promise))
+        return priorities.index(max(priorities))
 
     def add(self, index: int, scores: Scores) -> None:
         self.samples += 1
@@ -48,11 +51,11 @@ class Tally:
         self._squares[index] += scores[self.seat] ** 2
 
     def value(self, index: int) -> Value:
-        """The value of an action that has been tried. Its odds are how often it was."""
+        """The value of an action that has been tried. Its odds are its share of the samples."""
         count = self.counts[index]
         mean = self._sums[index] / count
-        spread = max(0, self._squares[index] / count - mean * mean)
-        return Value(mean, count / self.samples, variance=spread / count)
+        sample_variance = max(0, self._squares[index] / count - mean * mean)
+        return Value(mean, count / self.samples, variance=sample_variance / count)
 
 
 class Sampler:
@@ -72,7 +75,10 @@ class Sampler:
         return self._tallies[key]
 
     def sample(self, state: State, first: int | None = None) -> Scores:
-        """Plays on until something new is tried. `first` is a lone player's first action."""
+        """Plays on until something new is tried, and gives the scores that this led to.
+
+        `first` is the index of an action to force at the first step, where one player acts alone.
+        """
         evaluator = self._evaluator
         path: list[tuple[Tally, int]] = []
         scores = None
@@ -81,7 +87,8 @@ class Sampler:
             is_new = False
             for player in self._simulator.to_act(state):
                 tally = self.tally(state, player)
-                index = tally.choose(evaluator.draw()) if path or first is None else first
+                forced = None if path else first  # Only the first step can be forced.
+                index = tally.choose(evaluator.draw()) if forced is None else forced
                 actions[player] = tally.actions[index]
                 is_new = is_new or not tally.counts[index]
                 path.append((tally, index))

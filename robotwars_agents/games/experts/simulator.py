@@ -21,7 +21,7 @@ class World(NamedTuple):
 
 
 class Simulator:
-    """By default it asks a game's public methods. A game may refine it to be quicker."""
+    """Plays a game for the search, by its public methods. A subclass may be quicker."""
 
     # Whether nothing that is hidden can affect whether the first step ends the match, or how.
     is_first_step_certain = False
@@ -31,11 +31,15 @@ class Simulator:
         self.has_estimate = has_estimate
 
     def world(self, observation: Observation, seed: int) -> World:
-        """The search's only way in, so it never sees the real state."""
+        """Imagines a state that fits the observation.
+
+        The search starts only from these, so it never sees the real state.
+        """
         random = Random(seed)
         unused = random.getstate()
         state = self.imagine(observation, random)
-        return World(state, self.observer(state, observation), random.getstate() == unused)
+        player = self.observer(state, observation)
+        return World(state, player, is_the_only_one=random.getstate() == unused)
 
     def knows_all(self, observation: Observation) -> bool:
         """Whether only one state fits what a player observes during the search."""
@@ -64,15 +68,15 @@ class Simulator:
         return self.game.ranks(state)
 
     def final_scores(self, state: State, players: Sequence[str]) -> Scores | None:
-        """Those players' scores, if the match is over."""
+        """The scores of these players, if the match is over."""
         if (ranks := self.ranks(state)) is None:
             return None
         return tuple(share_outranked(player, ranks) for player in players)
 
     def estimates(self, states: Sequence[State], players: Sequence[str]) -> list[Scores]:
-        """Those players' chances in each of these states, none of which is over."""
+        """The chances of these players in each of these states, none of which is over."""
         return [tuple(self.game.estimate(state, each) for each in players) for state in states]
 
     def key(self, state_or_observation: Any) -> Hashable:
-        """Two with the same key are the same. The reverse need not hold."""
+        """A key for a state or an observation. Equal keys mean equal values, not the reverse."""
         return repr(state_or_observation)

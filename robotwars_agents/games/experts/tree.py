@@ -14,8 +14,8 @@ from robotwars_agents.games.experts.simulator import Scores, State
 # A position is worth a blend of its best child and the mean of those that were searched, since
 # the highest of many estimates is usually too high. One playout says too little for any blend.
 _WEIGHT_OF_THE_MEAN = 0.3
-_CURIOSITY = 0.3
-_CURIOSITY_WITH_PLAYOUTS = 0.8
+_EXPLORATION = 0.3  # the weight of the bonus for a child that has seldom been visited
+_EXPLORATION_WITH_PLAYOUTS = 0.8
 
 
 class SecretFound(Exception):
@@ -30,17 +30,23 @@ class Node:
     def __init__(self, state: State, scores: Scores, *, is_over: bool = False) -> None:
         self.state = state
         self.scores = scores
-        self.seat = 0  # that of the player who acts
+        self.seat = 0  # the seat of the player who acts
         self.actions: Sequence[str] = ()
         self.children: list[Node] = []
-        self.visits: list[int] = []  # of each child. Where several act at once, one count.
-        self.steps = 0 if is_over else None  # to the end, once there is nothing more to search
-        # With three players, one may have equal choices that are not equal for the others.
+        # The visits to each child. Where several players act at once, it holds a single count.
+        self.visits: list[int] = []
+        # The steps to the end, once the node is solved and there is nothing more to search.
+        self.steps = 0 if is_over else None
+        # A solved node may not be proved: with three players, one of them may have equal choices
+        # that are not equal for the others.
         self.is_proved = is_over
 
 
 class Tree:
-    """Positions that are reached in several ways share a node. It may raise SecretFound."""
+    """A search tree, in which positions that are reached in several ways share a node.
+
+    Creating or deepening it may raise SecretFound.
+    """
 
     def __init__(self, evaluator: Evaluator, sampler: Sampler, state: State) -> None:
         self._evaluator = evaluator
@@ -48,28 +54,32 @@ class Tree:
         self._simulator = evaluator.simulator
         self._expanded: dict[Hashable, Node] = {}
         self.root = Node(state, ())
-        self._grow(self.root)
+        self._expand(self.root)
 
     def deepen(self, first: int | None = None) -> None:
         """Searches one position more, under the root's child `first` or else the most promising."""
         path: list[Node] = []
-        node, index = self.root, first if first is not None else self._choose(self.root)
+        node = self.root
+        index = first if first is not None else self._choose(node)
         while index is not None:
             path.append(node)
             node.visits[index] += 1
             node.children[index] = self._shared(node.children[index], len(path))
             node = node.children[index]
             index = self._choose(node) if node.steps is None else None
-        if node.children or node.steps is not None:  # It was searched by another way.
+        if node.children or node.steps is not None:  # Another path has already searched this node.
             self._evaluator.positions += 1
             self._back_up(node)
         else:
-            self._grow(node)
+            self._expand(node)
         for parent in reversed(path):
             self._back_up(parent)
 
     def _shared(self, node: Node, depth: int) -> Node:
-        """The depth is part of the key, so that a position that repeats makes no circle."""
+        """The node that all paths to this position share.
+
+        The depth is part of the key, so that a position that repeats makes no cycle.
+        """
         if node.visits:
             return node
         return self._expanded.setdefault((depth, self._simulator.key(node.state)), node)
@@ -79,25 +89,26 @@ class Tree:
         if not node.children:
             return None
         seat = node.seat
-        curiosity = _CURIOSITY if self._simulator.has_estimate else _CURIOSITY_WITH_PLAYOUTS
-        doubt = sqrt(node.scores[seat] * (1 - node.scores[seat]) + 0.001)
-        bonus = curiosity * doubt * sqrt(sqrt(1 + sum(node.visits)))
-        best, highest = None, -1.0
+        exploration = _EXPLORATION if self._simulator.has_estimate else _EXPLORATION_WITH_PLAYOUTS
+        deviation = sqrt(node.scores[seat] * (1 - node.scores[seat]) + 0.001)
+        bonus = exploration * deviation * sqrt(sqrt(1 + sum(node.visits)))
+        best = None
+        highest = -1.0
         for index, child in enumerate(node.children):
             if child.steps is None:
-                promise = child.scores[seat] + bonus / sqrt(1 + node.visits[index])
-                if promise > highest:
-                    best, highest = index, promise
+                priority = child.scores[seat] + bonus / sqrt(1 + node.visits[index])
+                if priority > highest:
+                    best = index
+                    highest = priority
         return best
 
-    def _grow(self, node: Node) -> None:
-        evaluator, simulator = self._evaluator, self._simulator
+    def _expand(self, node: Node) -> None:
+        """Gives a node its children and their scores, or a sample if several players act."""
+        evaluator = self._evaluator
+        simulator = self._simulator
         player, *others = simulator.to_act(node.state)
         if others:
-            count = 1 + sum(node.visits)
-            scores = zip(node.scores, self._sampler.sample(node.state), strict=False)
-            node.scores = tuple(mean + (new - mean) / count for mean, new in scores)
-            node.visits = [count]
+            self._add_sample(node)
             return
         observation = simulator.observe(node.state, player)
         if not simulator.knows_all(observation):
@@ -117,7 +128,15 @@ class Tree:
             child.scores = estimate
         self._back_up(node)
 
+    def _add_sample(self, node: Node) -> None:
+        """Samples a position in which several players act, and updates its mean scores."""
+        count = 1 + sum(node.visits)
+        scores = zip(node.scores, self._sampler.sample(node.state), strict=False)
+        node.scores = tuple(mean + (new - mean) / count for mean, new in scores)
+        node.visits = [count]
+
     def _back_up(self, node: Node) -> None:
+        """Updates a node's scores from those of its children, and solves it if they allow."""
         if not node.children:
             return
         seat = node.seat
@@ -131,6 +150,7 @@ class Tree:
             node.scores = best_solved.scores
 
     def _blend(self, node: Node) -> Scores:
+        """A blend of the best unsolved child's scores and the mean of the unsolved, by visits."""
         seat = node.seat
         has_estimate = self._simulator.has_estimate
         best = None
@@ -140,7 +160,8 @@ class Tree:
             if child.steps is None:
                 if best is None or child.scores[seat] > best[seat]:
                     best = child.scores
-                if weight := visits if has_estimate else visits + 1:
+                weight = visits if has_estimate else visits + 1
+                if weight:
                     searched.append((weight, child.scores))
                     total += weight
         assert best
@@ -155,7 +176,10 @@ class Tree:
 
 
 def _solve(node: Node, best: list[Node]) -> None:
-    """Among its equal choices, a winner takes the quickest and anyone else the slowest."""
+    """Marks a node as solved, given its best children, which are equal for the player who acts.
+
+    A winner takes the quickest of them, and anyone else takes the slowest.
+    """
     pick = min if best[0].scores[node.seat] == 1 else max
     chosen = pick(best, key=lambda child: child.steps or 0)
     node.scores = chosen.scores

@@ -53,7 +53,7 @@ def read_action(opening: str, line: str, *, is_labelled: bool) -> str | None:
     text = " ".join(found["text"].split())
     marks = _MARK.findall(found["before"])
     for mark in dict.fromkeys(marks):
-        if marks.count(mark) % 2:  # It opened before the action, so it closes after the text.
+        if marks.count(mark) % 2:  # A mark left open before the action closes after the text.
             text = re.sub(rf"{re.escape(mark)}\.?$", "", text)
     text = without_quotes(text.strip())
     if wrapped := _WRAPPED.fullmatch(text):
@@ -62,6 +62,7 @@ def read_action(opening: str, line: str, *, is_labelled: bool) -> str | None:
 
 
 def _pattern(opening: str) -> str:
+    """A regular expression for a line with this opening, with the groups `before` and `text`."""
     if not opening:
         return rf"(?P<before>{_EMPHASIS})(?P<text>.*)"
     words = r"\s+".join(map(re.escape, opening.split()))

@@ -8,7 +8,7 @@ from robotwars_agents.games.grammar import free_text, gbnf
 
 
 class ActionPattern(NamedTuple):
-    """Too many actions to list: a template, and then a last number from 1 to `most`.
+    """Actions that are too many to list: a template, and then a last number from 1 to `most`.
 
     Any number is legal in a `{}` of the template, but only those in `offered` are suggested.
     """
@@ -21,7 +21,8 @@ class ActionPattern(NamedTuple):
 
 LegalActions = Sequence[str | ActionPattern]
 
-_A_FEW_WORDS = "[a-zA-Z0-9] [a-zA-Z0-9 ]{0,23}"  # It must fit the tokens allowed for an action.
+# The GBNF for free text. It is short, since it must fit the tokens allowed for an action.
+_A_FEW_WORDS = "[a-zA-Z0-9] [a-zA-Z0-9 ]{0,23}"
 
 
 def why_illegal(legal: LegalActions, action: str) -> str | None:
@@ -30,7 +31,8 @@ def why_illegal(legal: LegalActions, action: str) -> str | None:
         return None
     for pattern in (each for each in legal if isinstance(each, ActionPattern)):
         if action.startswith(pattern.template.partition("{")[0]):
-            return None if 1 <= int(action.rpartition(" ")[2]) <= pattern.most else pattern.rule
+            last_number = int(action.rpartition(" ")[2])
+            return None if 1 <= last_number <= pattern.most else pattern.rule
     opening = free_text.opening_of(legal, action)
     if opening is None:
         return "it is not among your legal choices"
@@ -41,7 +43,9 @@ def why_illegal(legal: LegalActions, action: str) -> str | None:
 
 def as_listed(legal: LegalActions, action: str) -> str:
     """A legal action as the list has it, which is with the placeholder for any free text."""
-    opening = None if action in legal else free_text.opening_of(legal, action)
+    if action in legal:
+        return action
+    opening = free_text.opening_of(legal, action)
     return action if opening is None else opening + free_text.PLACEHOLDER
 
 
@@ -51,18 +55,23 @@ def offered(legal: LegalActions) -> Iterator[tuple[str, int | None]]:
         if isinstance(each, str):
             yield each, None
         else:
-            yield from ((each.template.format(*n), each.most) for n in product(*each.offered))
+            for numbers in product(*each.offered):
+                yield each.template.format(*numbers), each.most
 
 
 def every_action(legal: LegalActions) -> Iterator[str]:
     """Each offered action in full."""
     for words, most in offered(legal):
-        yield from (f"{words} {last}" for last in range(1, most + 1)) if most else [words]
+        if most:
+            yield from (f"{words} {last}" for last in range(1, most + 1))
+        else:
+            yield words
 
 
 def grammar(legal: LegalActions) -> str:
     """A GBNF rule, called `action`, that yields exactly the offered actions."""
-    return f"action ::= {' | '.join(filter(None, map(_rule, legal)))}"
+    rules = [_rule(action) for action in legal]
+    return "action ::= " + " | ".join(rule for rule in rules if rule)
 
 
 def _rule(action: str | ActionPattern) -> str:
@@ -77,7 +86,7 @@ def _rule_of_a_pattern(pattern: ActionPattern) -> str:
     if not all(pattern.offered):
         return ""
     numbers = [gbnf.one_of(map(str, values)) for values in pattern.offered]
-    parts = zip(
-        f"{pattern.template} ".split("{}"), [*numbers, gbnf.number(1, pattern.most)], strict=True
-    )
+    numbers.append(gbnf.number(1, pattern.most))
+    words_before_each = f"{pattern.template} ".split("{}")
+    parts = zip(words_before_each, numbers, strict=True)
     return " ".join(f"{gbnf.literal(words)} ({number})" for words, number in parts)

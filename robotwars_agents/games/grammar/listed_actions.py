@@ -55,9 +55,10 @@ def _unemphasised(text: str) -> str:
 
 
 def _spaced(text: str) -> str:
-    """Also ignores spacing, dollar signs, and brackets around a value."""
+    """The text with uniform spacing, and no emphasis, dollar signs or brackets around a value."""
     text = _BRACKETED.sub(r" \1 ", _unemphasised(text))
-    return re.sub(" ?, ?", ",", " ".join(re.sub("[_$]", " ", text).split()))
+    text = " ".join(re.sub("[_$]", " ", text).split())
+    return re.sub(" ?, ?", ",", text)
 
 
 def _folded(text: str) -> str:
@@ -65,10 +66,12 @@ def _folded(text: str) -> str:
 
 
 def _shape(text: str) -> str:
+    """The folded text with 0 in place of each number and its sign."""
     return _NUMBER.sub("0", _folded(text))
 
 
 def _signed_shape(text: str) -> str:
+    """The folded text with 0 in place of each number. Signs are kept."""
     return _DIGITS.sub("0", _folded(text))
 
 
@@ -80,8 +83,9 @@ def _unpunctuated_and_folded(text: str) -> str:
     return _unpunctuated(text).casefold()
 
 
-# The strictest comes first. Case outranks punctuation, so that `bxc3` is `bxc3+` and not `Bxc3`.
-_Key = Callable[[str], str]
+_Key = Callable[[str], str]  # normalises a spelling, so that it can be compared with others
+# The strictest keys come first. Punctuation is ignored before case is, so that `bxc3` is read as
+# `bxc3+` and not as `Bxc3`.
 _KEYS: tuple[tuple[_Key, ...], ...] = (
     (str, _unemphasised, _spaced),
     (_unpunctuated,),
@@ -92,7 +96,10 @@ _KEYS: tuple[tuple[_Key, ...], ...] = (
 
 @dataclass(frozen=True)
 class ListedActions:
-    """Punctuation and letter case are ignored only where that leaves one match."""
+    """The notation of a game that lists its legal actions.
+
+    Punctuation and letter case are ignored only where that leaves one match.
+    """
 
     legal: tuple[str, ...]
     aliases: tuple[tuple[str, str], ...] = ()  # each other spelling, and the action that it means
@@ -102,7 +109,8 @@ class ListedActions:
         if not self._openings or listed in self.legal:
             return listed
         # An action that is only `<text>` would fit every line of a reply.
-        return _first_with_text(filter(None, self._openings), written, is_labelled=False) or listed
+        openings = [opening for opening in self._openings if opening]
+        return _first_with_text(openings, written, is_labelled=False) or listed
 
     def free_text_in(self, written: str, *, is_labelled: bool = True) -> str | None:
         if not self._openings or self._listed_in(written) in self.legal:
@@ -119,31 +127,43 @@ class ListedActions:
         if len(line) > self._longest + _MOST_WRAPPING:
             return None
         insides = sorted(_insides(line), key=len, reverse=True)
-        # One that differs from a legal action only in its numbers is an action too, but illegal.
+        if action := self._closest(insides):
+            return SEVERAL if self._bullet_may_be_a_sign(line, action) else action
+        # Text that differs from a legal action only in its numbers is an action too, but illegal.
         illegal = (inside for inside in reversed(insides) if _shape(inside) in self._shapes)
-        if not (action := self._closest(insides)):
-            return next(illegal, None)
-        return SEVERAL if self._bullet_may_be_a_sign(line, action) else action
+        return next(illegal, None)
 
     def names_another(self, prose: str, action: str, *, is_remark: bool = False) -> bool:
         return self.spells_another(prose, action)
 
     def spells_another(self, prose: str, action: str) -> bool:
-        words, rest = set(_WORD.findall(prose)), re.sub(_whole(action), " ", prose)
-        for spelling, meant in self._spellings.items() if prose.strip() else ():
-            # An action that starts a sentence gets a capital.
-            for other in {spelling, spelling[:1].upper() + spelling[1:]}:
-                if meant == action or not words.issuperset(its_words := _WORD.findall(other)):
-                    continue
-                if other != spelling and other in self._spellings:
-                    continue
-                text = prose if action in other else rest  # One may hold the other.
-                is_respelt = its_words and its_words != _WORD.findall(action)
-                if re.search(_whole(other), text) or (
-                    is_respelt and re.search(_whole(*its_words), text)
-                ):
-                    return True
+        if not prose.strip():
+            return False
+        prose_words = set(_WORD.findall(prose))
+        without_action = re.sub(_standalone_pattern(action), " ", prose)
+        for other in self._spellings_of_others(action):
+            words = _WORD.findall(other)
+            if not prose_words.issuperset(words):
+                continue
+            # The chosen action is ignored, since it may hold the other, unless the other holds it.
+            text = prose if action in other else without_action
+            if re.search(_standalone_pattern(other), text):
+                return True
+            # If the two differ in their words, the other counts whatever its punctuation.
+            differs_in_words = bool(words) and words != _WORD.findall(action)
+            if differs_in_words and re.search(_standalone_pattern(*words), text):
+                return True
         return False
+
+    def _spellings_of_others(self, action: str) -> Iterator[str]:
+        """Each spelling of every other action, also with the capital that starts a sentence."""
+        for spelling, meant in self._spellings.items():
+            if meant == action:
+                continue
+            yield spelling
+            capitalised = spelling[:1].upper() + spelling[1:]
+            if capitalised not in self._spellings:
+                yield capitalised
 
     def _closest(self, texts: list[str]) -> str | None:
         """The action that one of these spells, under the strictest comparison that finds any."""
@@ -155,7 +175,8 @@ class ListedActions:
 
     def _bullet_may_be_a_sign(self, line: str, action: str) -> bool:
         """Whether the line is like `- 1`, in a game that has actions like `-1`."""
-        if (joined := _SIGN_AND_SPACE.sub(r"\1", line)) == line:
+        joined = _SIGN_AND_SPACE.sub(r"\1", line)
+        if joined == line:
             return False
         signed = (inside for inside in _insides(joined) if inside[0] in _SIGNS)
         shapes = set(map(_signed_shape, self.legal))
@@ -163,7 +184,7 @@ class ListedActions:
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        """The action that each spelling means. An alias of one that is not legal now is illegal."""
+        """The action that each spelling means. An alias may mean one that is not legal now."""
         plain = ListedActions(self.legal)
         meant = {alias: plain._closest([action]) or action for alias, action in self.aliases}
         return meant | {each: each for each in self.legal if not free_text.takes_text(each)}
@@ -174,9 +195,11 @@ class ListedActions:
 
     @cached_property
     def _index(self) -> Callable[[_Key], dict[str, set[str]]]:
+        """A cached function that groups the actions by what a key makes of their spellings."""
+
         @cache
         def index(key: _Key) -> dict[str, set[str]]:
-            actions = defaultdict[str, set[str]](set)
+            actions: defaultdict[str, set[str]] = defaultdict(set)
             for spelling, action in self._spellings.items():
                 actions[key(spelling)].add(action)
             return {text: each for text, each in actions.items() if text}
@@ -197,23 +220,24 @@ class ListedActions:
 
 
 def _first_with_text(openings: Iterable[str], line: str, *, is_labelled: bool) -> str | None:
-    actions = (
-        free_text.read_action(opening, line, is_labelled=is_labelled) for opening in openings
-    )
-    return next(filter(None, actions), None)
+    for opening in openings:
+        if action := free_text.read_action(opening, line, is_labelled=is_labelled):
+            return action
+    return None
 
 
-def _whole(*parts: str) -> str:
-    """A pattern for these, with any punctuation between, as no part of a longer word or number."""
+def _standalone_pattern(*parts: str) -> str:
+    """A pattern for the parts with punctuation between, and not inside a longer word or number."""
     spelling = r"[\W_]{1,3}".join(map(re.escape, parts))
     return rf"(?<![^\W_])(?<!-){spelling}(?![^\W_])"
 
 
 def _insides(line: str) -> Iterator[str]:
     """Each part of the line that has nothing but wrapping around it."""
-    starts, ends = [0], [len(line)]
+    starts = [0]
     while opener := _OPENER.match(line, starts[-1]):
         starts.append(opener.end())
+    ends = [len(line)]
     while closer := _CLOSER.search(line, max(0, ends[-1] - 10), ends[-1]):
         ends.append(closer.start())
     for start, end in product(starts, ends):
@@ -225,6 +249,9 @@ def _insides(line: str) -> Iterator[str]:
 def _is_balanced(before: str, after: str) -> bool:
     """Whether every mark has its pair, and each that closes after the action opened before it."""
     before = _NEEDS_NO_PAIR.sub("", before)
-    count = (before + after).count
-    is_paired = not any(count(m) % 2 or after.count(m) > before.count(m) for m in _PAIRED)
-    return is_paired and all(count(a) == count(b) for a, b in ("()", "[]", "{}", "<>"))
+    around = before + after
+    for mark in _PAIRED:
+        if around.count(mark) % 2 or after.count(mark) > before.count(mark):
+            return False
+    brackets = zip("([{<", ")]}>", strict=True)
+    return all(around.count(opening) == around.count(closing) for opening, closing in brackets)

@@ -23,12 +23,13 @@ class Notation(Hashable, Protocol):
         """The action that this text spells, whatever wraps it, or None if it is no action."""
 
     def free_text_in(self, written: str, *, is_labelled: bool = True) -> str | None:
-        """The action with free text that this is. It follows a label, or is a whole reply."""
+        """The action with free text in `written`, which follows a label or is a whole reply."""
 
     def names_another(self, prose: str, action: str, *, is_remark: bool = False) -> bool:
         """Whether these lines of prose name another action, or a part of one.
 
-        A remark beside an action often says where things are, so less counts there.
+        A remark beside an action often says where things are, so with `is_remark` a notation
+        may let a square or a direction pass.
         """
 
     def spells_another(self, prose: str, action: str) -> bool:
@@ -40,7 +41,8 @@ class ValueKind:
     """A kind of value in a game's actions. The pattern's groups, joined, spell one value."""
 
     pattern: re.Pattern[str]
-    implies_an_action: bool  # If not, it counts only against an action that has such a value.
+    # Whether such a value in prose suggests another action, even if the chosen one has none.
+    implies_an_action: bool
 
     def found_in(self, text: str) -> set[str]:
         return {" ".join(filter(None, each.groups())) for each in self.pattern.finditer(text)}
@@ -65,15 +67,15 @@ class Syntax:
     """A notation in which letter case never matters, and an action need not be legal to be read."""
 
     parse: Callable[[str], str | None]
-    respell: Callable[[str], str]  # rewrites other spellings with only one reading for `parse`
+    respell: Callable[[str], str]  # rewrites unambiguous other spellings as `parse` expects them
     verbs: re.Pattern[str]  # finds where prose names an action, as the rules write it
     values: tuple[ValueKind, ...] = ()  # Text that is one kind of value is not also a later kind.
 
     def action_in(self, written: str) -> str | None:
         action = self.parse(self.respell(unwrap(written)))
         if action and "(" in written:  # `MOVE north (east)` may be a move and a remark.
-            without = self.parse(self.respell(unwrap(written.rpartition("(")[0])))
-            return action if without in (None, action) else SEVERAL
+            without_remark = self.parse(self.respell(unwrap(written.rpartition("(")[0])))
+            return action if without_remark in (None, action) else SEVERAL
         return action
 
     def free_text_in(self, written: str, *, is_labelled: bool = True) -> None:
@@ -87,37 +89,43 @@ class Syntax:
         return self._names_another_value(prose.lower(), action.lower(), is_remark)
 
     def spells_another(self, prose: str, action: str) -> bool:
-        if any(self._departs(mention, action) for mention in _mentions(self.verbs, prose)):
+        if any(self._contradicts(mention, action) for mention in _mentions(self.verbs, prose)):
             return True
         clauses = {each for each in _CLAUSE_END.split(prose) if len(each) <= _LONGEST_MENTION}
         if set(map(self.action_in, clauses)) - {None, action}:
             return True
         in_any_case = re.compile(self.verbs.pattern, re.IGNORECASE)
-        named = {self._action_at(_starts(each)) for each in _mentions(in_any_case, prose)}
+        named = {self._longest_action(_prefixes(each)) for each in _mentions(in_any_case, prose)}
         # A verb on its own, such as "stay", is also an everyday word.
         return any(" " in each for each in named - {action} if each)
 
     def _names_another_value(self, prose: str, action: str, is_remark: bool) -> bool:
         for kind in self.values:
-            own = kind.found_in(action)
-            counts = own or (kind.implies_an_action and not is_remark)
-            if counts and kind.found_in(prose) - own:
+            own_values = kind.found_in(action)
+            is_relevant = bool(own_values) or (kind.implies_an_action and not is_remark)
+            if is_relevant and kind.found_in(prose) - own_values:
                 return True
             prose = kind.pattern.sub("x", prose)
             action = kind.pattern.sub("x", action)
         return False
 
-    def _action_at(self, starts: list[str]) -> str | None:
-        return next(filter(None, map(self.action_in, reversed(starts))), None)
+    def _longest_action(self, prefixes: list[str]) -> str | None:
+        for prefix in reversed(prefixes):
+            if action := self.action_in(prefix):
+                return action
+        return None
 
-    def _departs(self, mention: str, action: str) -> bool:
-        """Whether this text, which starts with one of the game's verbs, departs from the action."""
-        starts = _starts(mention)
-        if named := self._action_at(starts):
+    def _contradicts(self, mention: str, action: str) -> bool:
+        """Whether this text, which starts with one of the game's verbs, differs from the action."""
+        prefixes = _prefixes(mention)
+        if named := self._longest_action(prefixes):
             return named != action
         # No whole action follows the verb, so compare the verb and any numbers that come next.
-        numbers = NUMBERS.findall(re.split("[a-z]", starts[-1].partition(" ")[2], maxsplit=1)[0])
-        is_same_verb = action.lower().startswith(starts[0].partition(" ")[0])
+        after_verb = prefixes[-1].partition(" ")[2]
+        before_next_word = re.split("[a-z]", after_verb, maxsplit=1)[0]
+        numbers = NUMBERS.findall(before_next_word)
+        verb = prefixes[0].partition(" ")[0]
+        is_same_verb = action.lower().startswith(verb)
         return not is_same_verb or numbers != NUMBERS.findall(action)[: len(numbers)]
 
 
@@ -130,7 +138,7 @@ def _mentions(verbs: re.Pattern[str], prose: str) -> set[str]:
     }
 
 
-def _starts(mention: str) -> list[str]:
-    """Its first word, its first two words, and so on, each unwrapped."""
+def _prefixes(mention: str) -> list[str]:
+    """A mention's first word, its first two words, and so on, each unwrapped."""
     mention = _FILLER.sub("", mention)
     return [unwrap(mention[: word.end()]) for word in _WORD_END.finditer(mention)]

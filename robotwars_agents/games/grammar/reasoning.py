@@ -26,13 +26,13 @@ _SPECIAL_TOKEN = re.compile(
     r"<\|start\|>assistant|<[|\uff5c][^|\uff5c<>\s]{1,40}[|\uff5c]>"
     r"|<end_of_turn>|<turn\|>|<(?:seed:)?eos>|</s>"
 )
-# A server that misses one of these lets the model invent the turns that follow.
+# A server that misses an end-of-turn token lets the model invent the turns that follow.
 _LATER_TURNS = re.compile(
-    r"(?<=\S)\s{0,9}<(?:\|(?:im_end|eot_id|endoftext)\||end_of_turn)>.*", re.S
+    r"(?<=\S)\s{0,9}<(?:\|(?:im_end|eot_id|endoftext)\||end_of_turn)>.*", re.DOTALL
 )
 _WORD_BEFORE = re.compile(r"[^\W_],? \(?\Z")
 _SENTENCE_GOES_ON = re.compile(r" [a-z]|[.,;)]")
-_CONTEXT = 60
+_CONTEXT = 60  # how many characters on each side of a marker are looked at
 
 
 class SplitReply(NamedTuple):
@@ -47,27 +47,44 @@ def split_reasoning(reply: str) -> SplitReply:
     """Sets the reasoning aside, and removes end-of-turn tokens."""
     thoughts: list[str] = []
     answer: list[str] = []
-    start, is_open = 0, False
+    start = 0
+    is_open = False
     for marker, closes in _markers(reply):
         if closes and not is_open:  # A chat template opened this block before the reply began.
-            thoughts, answer = thoughts + answer, []
-        (thoughts if closes else answer).append(reply[start : marker.start()])
-        start, is_open = marker.end(), not closes
-    (thoughts if is_open else answer).append(reply[start:])
-    texts = "\n".join(thoughts), _LATER_TURNS.sub("", "\n".join(answer))
-    reasoning, rest = (_SPECIAL_TOKEN.sub(" ", text) for text in texts)
-    return SplitReply(reasoning.strip(), rest, is_open)
+            thoughts += answer
+            answer = []
+        before = reply[start : marker.start()]
+        if closes:
+            thoughts.append(before)
+        else:
+            answer.append(before)
+        start = marker.end()
+        is_open = not closes
+    if is_open:
+        thoughts.append(reply[start:])
+    else:
+        answer.append(reply[start:])
+    reasoning = _SPECIAL_TOKEN.sub(" ", "\n".join(thoughts)).strip()
+    this_turn = _LATER_TURNS.sub("", "\n".join(answer))
+    return SplitReply(reasoning, _SPECIAL_TOKEN.sub(" ", this_turn), is_open)
 
 
 def after_reasoning(reply: str) -> str:
-    """The reply from where the reasoning that it starts with ends. Any later marker is kept."""
-    start, is_open = 0, False
+    """The reply without the reasoning that it starts with. Any later marker is kept."""
+    start = 0
+    is_open = False
     for marker, closes in _markers(reply):
         before = _SPECIAL_TOKEN.sub("", reply[start : marker.start()])
-        if not is_open and before.strip() and (start or not closes or is_mention(marker)):
-            break
-        start, is_open = marker.end(), not closes
-    return "" if is_open else _SPECIAL_TOKEN.sub("", _LATER_TURNS.sub("", reply[start:]))
+        if not is_open and before.strip():
+            # Text outside a block is the answer, unless a chat template had opened a block.
+            was_opened_by_template = start == 0 and closes and not is_mention(marker)
+            if not was_opened_by_template:
+                break
+        start = marker.end()
+        is_open = not closes
+    if is_open:
+        return ""
+    return _SPECIAL_TOKEN.sub("", _LATER_TURNS.sub("", reply[start:]))
 
 
 def is_mention(marker: re.Match[str]) -> bool:
@@ -82,7 +99,8 @@ def _is_quoted(marker: re.Match[str]) -> bool:
     line = marker.string[max(0, marker.start() - _CONTEXT) : marker.start()].rpartition("\n")[2]
     rest = marker.string[marker.end() : marker.end() + _CONTEXT].partition("\n")[0]
     in_backticks = line.replace("```", "").count("`") % 2 == 1 and "`" in rest
-    return in_backticks or line[-1:] + rest[:1] in ('""', "''", "\u201c\u201d")
+    neighbours = line[-1:] + rest[:1]
+    return in_backticks or neighbours in ('""', "''", "\u201c\u201d")
 
 
 def _markers_and_speech(reply: str) -> Iterator[tuple[re.Match[str], bool]]:
@@ -97,19 +115,23 @@ def _markers_and_speech(reply: str) -> Iterator[tuple[re.Match[str], bool]]:
 
 def _markers(reply: str) -> Iterator[tuple[re.Match[str], bool]]:
     """Each marker that opens or closes a block of reasoning, and whether it closes one."""
-    open_block = mentioned = None
+    open_block = None
+    last_mentioned = None
     for marker, is_spoken in _markers_and_speech(reply):
         if is_spoken and not open_block:
             # If a spoken `</think>` closed a block, the words after it would be read as the answer.
             continue
+        # Each family has two groups in the pattern: its opening marker, and then its closing one.
         family, closes = divmod((marker.lastindex or 1) - 1, 2)
-        block = family, _TAG_NAME.findall(marker[0].lower()) if family == 0 else []
+        # The first family has many tags, and only the same tag closes a block.
+        tag_name = _TAG_NAME.findall(marker[0].lower()) if family == 0 else []
+        block = (family, tag_name)
         if open_block and (block != open_block or not closes):
             continue  # A marker inside a block is only more reasoning.
         # Reasoning often ends in mid-sentence, so a closing marker there is taken to be real.
-        may_be_mention = not open_block and (not closes or block == mentioned)
+        may_be_mention = not open_block and (not closes or block == last_mentioned)
         if _is_quoted(marker) or (may_be_mention and is_mention(marker)):
-            mentioned = block
+            last_mentioned = block
         else:
             yield marker, bool(closes)
             open_block = None if closes else block

@@ -48,7 +48,7 @@ _LINE_START = re.compile(
 )
 _VALUE = r" ?[^()<>\[\]{} ][^()<>\[\]{}]*"
 _BRACKETED = re.compile(rf"\({_VALUE}\)|<{_VALUE}>|\[{_VALUE}\]|\{{{_VALUE}\}}")
-_MOST_BRACKETS = 3
+_MOST_BRACKETS = 3  # how many nested pairs are removed
 
 
 def without_notes_or_speech(answer: str) -> str:
@@ -58,42 +58,67 @@ def without_notes_or_speech(answer: str) -> str:
 
 def text_after_label(label: str, text: str) -> str:
     """The rest of a `Notes:` or `Say:` line, with single spaces."""
-    emphasis = "".join(set(label) & set("*_`"))  # It closes after the colon or after the text.
+    # Emphasis that opens in the label may close after the colon, or after the text.
+    emphasis = "".join(set(label) & set("*_`"))
     return " ".join(text.split()).strip(emphasis + " ")
 
 
 def without_quotes(text: str) -> str:
     """The inside of a text that is one whole quotation, or else the text itself."""
     found = _QUOTED.fullmatch(text)
-    return (found[1] or found[2] or "").strip() if found else text
+    if not found:
+        return text
+    return (found[1] or found[2] or "").strip()
 
 
 def with_plain_labels(answer: str) -> str:
     """Sets notes and speech aside, and makes an `Action:` line of each `<answer>` and `action`."""
-    answer = _ELEMENT.sub(
-        lambda found: f"\nAction: {found[2]}\n" if found[1] else "Action: ",
-        without_notes_or_speech(answer),
-    )
-    pieces, done = [], 0
-    for start in deque((found.end() for found in _OBJECT.finditer(answer)), _MOST_OBJECTS):
+    answer = _ELEMENT.sub(_element_as_label, without_notes_or_speech(answer))
+    return _with_objects_as_labels(answer)
+
+
+def _element_as_label(element: re.Match[str]) -> str:
+    """An `Action:` line for a whole XML element, or only the label for a tag that is not closed."""
+    tag, content = element.groups()
+    return f"\nAction: {content}\n" if tag else "Action: "
+
+
+def _with_objects_as_labels(answer: str) -> str:
+    """The answer with each JSON object replaced by an `Action:` line for its `action`."""
+    starts = deque((found.end() for found in _OBJECT.finditer(answer)), maxlen=_MOST_OBJECTS)
+    pieces = []
+    copied_to = 0
+    for start in starts:
         try:
             fields, end = json.JSONDecoder().raw_decode(answer, start)
         except (ValueError, RecursionError):
             continue
-        if start >= done:
-            actions = [value for key, value in fields.items() if key.lower() == "action"]
-            labels = (f"\nAction: {' '.join(str(each).split()) or None}\n" for each in actions)
-            pieces += [answer[done:start], "".join(labels) or "(an object with no action)"]
-            done = end
-    return "".join([*pieces, answer[done:]])
+        if start >= copied_to:  # Otherwise this object is inside the one before.
+            pieces += [answer[copied_to:start], _object_as_labels(fields)]
+            copied_to = end
+    return "".join([*pieces, answer[copied_to:]])
+
+
+def _object_as_labels(fields: dict[str, object]) -> str:
+    labels = []
+    for key, value in fields.items():
+        if key.lower() == "action":
+            # A bare label would take the next line as its action, so a blank one is filled.
+            action = " ".join(str(value).split()) or "None"
+            labels.append(f"\nAction: {action}\n")
+    return "".join(labels) or "(an object with no action)"
 
 
 def unwrap(line: str) -> str:
     """The line in lower case, with single spaces and no wrapping."""
-    line = " ".join(_MARKUP.sub(" ", line.lower()).translate(_CHARACTERS).split())
+    line = _MARKUP.sub(" ", line.lower()).translate(_CHARACTERS)
+    line = " ".join(line.split())
     line = _LINE_START.sub("", line, count=1)
     for _ in range(_MOST_BRACKETS):
-        line = " ".join(
-            _BRACKETED.sub(lambda pair: f" {pair[0][1:-1].replace(', ', ',')} ", line).split()
-        )
+        line = " ".join(_BRACKETED.sub(_without_brackets, line).split())
     return line[:-1].rstrip() if line.endswith((".", "!", "\u3002")) else line
+
+
+def _without_brackets(bracketed: re.Match[str]) -> str:
+    inside = bracketed[0][1:-1].replace(", ", ",")
+    return f" {inside} "

@@ -26,7 +26,7 @@ from robotwars_agents.games.own.members import (
     problem_with,
 )
 from robotwars_agents.games.own.position import Position, outcome_of
-from robotwars_agents.games.own.returns import call
+from robotwars_agents.games.own.returns import call, unchecked
 from robotwars_agents.games.own.source import GameSource
 from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Game, Json, Outcome
 from robotwars_agents.games.stepper import Stepper, random_match
@@ -34,16 +34,18 @@ from robotwars_agents.games.stepper import Stepper, random_match
 T = TypeVar("T")
 Event = dict[str, str]
 
-_SAMPLE_MATCHES = 10
-_DECLARED = "name", "min_players", "max_players", "max_steps", "Settings", "aliases"
-_LAPSES = {"invalid": "gives an invalid reply", "late": "runs out of time"}
+_SAMPLE_MATCHES = 10  # random matches, from which the cost of a match is estimated
+_COPIED_MEMBERS = ("name", "min_players", "max_players", "max_steps", "Settings", "aliases")
+_FORFEIT_PHRASES = {"invalid": "gives an invalid reply", "late": "runs out of time"}
 _MATCHES_TO_TRY_SCORES = 3
-# Every record from before `scores` had a meaning is of version 1, and so keeps the scores it had.
-_WITH_RANKS, _WITH_PAYOFFS = 1, 2
+# A game's version says how it is scored. A record of version 1 keeps its scores by rank, even if
+# its game has `scores`.
+_VERSION_WITH_RANKS = 1
+_VERSION_WITH_PAYOFFS = 2
 
 
 class CheckedGame(Game[Position, Json, Event]):
-    """`checked_class` makes a subclass of this for each user's game."""
+    """A wrapper that checks every call to a user's game. `checked_class` makes one for each."""
 
     source: ClassVar[GameSource]
     _problems: ClassVar[dict[tuple[str, str], str | None]]  # by member and settings
@@ -61,7 +63,7 @@ class CheckedGame(Game[Position, Json, Event]):
             game.__init__()  # type: ignore[misc]
             return game
 
-        return call(self.name, "__init__", create, lambda game: game)  # type: ignore[no-any-return]
+        return call(self.name, "__init__", create, unchecked)
 
     @cached_property
     def rules(self) -> str:  # type: ignore[override]
@@ -87,11 +89,13 @@ class CheckedGame(Game[Position, Json, Event]):
     @cached_property
     def version(self) -> int:  # type: ignore[override]
         has_scores = has_member(self.source.game, "scores")
-        return _WITH_PAYOFFS if has_scores and not self._scores_problem else _WITH_RANKS
+        if has_scores and not self._scores_problem:
+            return _VERSION_WITH_PAYOFFS
+        return _VERSION_WITH_RANKS
 
     @property
     def has_payoffs(self) -> bool:
-        return self.version == _WITH_PAYOFFS
+        return self.version == _VERSION_WITH_PAYOFFS
 
     @property
     def unused_members(self) -> list[str]:
@@ -110,7 +114,8 @@ class CheckedGame(Game[Position, Json, Event]):
         )
 
     def start(self, players: list[str], seed: int) -> Position:
-        return self._position(self._call("start", returns.plain_json, players, seed), players, 0)
+        state = self._call("start", returns.plain_json, players, seed)
+        return self._position(state, players, steps=0)
 
     def to_act(self, state: Position) -> Sequence[str]:
         return state["to_act"]
@@ -134,18 +139,15 @@ class CheckedGame(Game[Position, Json, Event]):
     def settle(
         self, state: Position, decisions: Mapping[str, Decision]
     ) -> tuple[Position, list[Event]]:
-        players, steps = state["players"], state["steps"] + 1
         actions = {player: made.action for player, made in decisions.items() if made.action}
-        if out := [player for player in decisions if player not in actions]:
-            ranks = {p: 1 + (p in out) * (len(players) - len(out)) for p in players}
-            causes = ((p, "late" if decisions[p].forfeit else "invalid") for p in out)
-            events = [{"type": "forfeited", "player": p, "cause": cause} for p, cause in causes]
-            return state | {"steps": steps, "to_act": [], "ranks": ranks, "forfeited": out}, events
+        if forfeited := [player for player in decisions if player not in actions]:
+            return _after_forfeits(state, decisions, forfeited)
         after = self._call("step", returns.plain_json, state["state"], actions)
         # The digest lets a replay notice a state that differs, even where no action does.
         digest = sha256(json.dumps(after, sort_keys=True).encode()).hexdigest()[:12]
         events = [{"type": "acted", "player": p, "action": action} for p, action in actions.items()]
-        return self._position(after, players, steps), [*events, {"type": "state", "digest": digest}]
+        events.append({"type": "state", "digest": digest})
+        return self._position(after, state["players"], state["steps"] + 1), events
 
     def own_state(self, state: Position) -> Json:
         return state["state"]
@@ -166,12 +168,15 @@ class CheckedGame(Game[Position, Json, Event]):
 
     def decisions_to_budget_for(self) -> int:
         players = [str(seat) for seat in range(self.min_players)]
-        asked = Counter((seed, player) for seed, player, _ in self._sampled(players))
+        asked = Counter((seed, player) for seed, player, _ in self._sampled_decisions(players))
         return max(asked.values(), default=1)
 
     def busiest(self, players: list[str]) -> Json:
-        observations = (seen for *_, seen in self._sampled(players))
-        return max(observations, key=lambda seen: len(json.dumps([seen, self.legal_actions(seen)])))
+        def size(seen: Json) -> int:
+            return len(json.dumps([seen, self.legal_actions(seen)]))
+
+        observations = (seen for _, _, seen in self._sampled_decisions(players))
+        return max(observations, key=size)
 
     def draw(self, state: Position, events: Sequence[Event]) -> Drawing:
         drawing = self._board(state["state"]) or super().draw(state["state"], events)
@@ -181,24 +186,22 @@ class CheckedGame(Game[Position, Json, Event]):
         return self._board(observation) or super().draw_observation(observation)
 
     def letters(self, state: Position) -> Sequence[str]:
-        """Those that its state pairs with the players, as in `{"X": "ann", "O": "bob"}`."""
-        own, players = state["state"], state["players"]
-        for part in [own, *own.values()] if isinstance(own, dict) else []:
-            pairs = (
-                [pair for pair in part.items() if isinstance(pair[1], str)]
-                if isinstance(part, dict)
-                else []
-            )
-            for named in dict(pairs), {value: key for key, value in pairs}:
-                found = [named.get(player, "") for player in players]
-                if all(len(each) == 1 and each.isalpha() for each in found):
-                    return found
+        """The letters that the state pairs with the players, as in `{"X": "ann", "O": "bob"}`."""
+        own_state = state["state"]
+        if not isinstance(own_state, dict):
+            return ()
+        parts = [own_state, *(value for value in own_state.values() if isinstance(value, dict))]
+        for part in parts:
+            if letters := _letters_in(part, state["players"]):
+                return letters
         return ()
 
     def narrate(self, event: Event) -> str | None:
         if event["type"] == "forfeited":
-            return f"{event['player']} {_LAPSES[event['cause']]}, and forfeits."
-        return f"{event['player']} plays {event['action']}" if event["type"] == "acted" else None
+            return f"{event['player']} {_FORFEIT_PHRASES[event['cause']]}, and forfeits."
+        if event["type"] == "acted":
+            return f"{event['player']} plays {event['action']}"
+        return None
 
     def _call(self, method: str, check: Callable[[Any], T], *arguments: Json) -> T:
         return call(self.name, method, getattr(self.own, method), check, *arguments)
@@ -223,12 +226,17 @@ class CheckedGame(Game[Position, Json, Event]):
             return None
         return self._problem("audience", self._try_audience, "nobody can talk")
 
-    def _problem(self, member: str, trial: Callable[[Position], object], so: str) -> str | None:
-        """Tries a member once for each set of settings, from an opening position."""
+    def _problem(
+        self, member: str, trial: Callable[[Position], object], consequence: str
+    ) -> str | None:
+        """What is wrong with a member, if anything.
+
+        The trial is given an opening position, and runs only once for each set of settings.
+        """
         key = member, self.settings.model_dump_json()
         if key not in self._problems:
             start = self.start(self._fewest_players, 0)
-            self._problems[key] = problem_with(partial(trial, start), so)
+            self._problems[key] = problem_with(partial(trial, start), consequence)
         return self._problems[key]
 
     @property
@@ -245,7 +253,7 @@ class CheckedGame(Game[Position, Json, Event]):
     def _try_scores(self, start: Position) -> None:
         check_parameters(self.own, "scores")
         by_ranks = type(self)(self.settings)
-        by_ranks.version = _WITH_RANKS
+        by_ranks.version = _VERSION_WITH_RANKS
         bots = dict.fromkeys(start["players"], by_ranks.baselines["random"])
         for seed in range(_MATCHES_TO_TRY_SCORES):
             match = Stepper(by_ranks, start, seed, bots)
@@ -256,8 +264,12 @@ class CheckedGame(Game[Position, Json, Event]):
                 self._own_payoffs(match.position)
 
     def _position(self, state: Json, players: list[str], steps: int) -> Position:
-        """Calls all that the next step will need, so that no recorded step can then fail."""
-        ranks, to_act = self._call("ranks", partial(returns.ranks, players=players), state), []
+        """The position of a user's state.
+
+        This calls every method that the next step will need, so that no recorded step can fail.
+        """
+        ranks = self._call("ranks", partial(returns.ranks, players=players), state)
+        to_act: list[str] = []
         if ranks is None:
             if steps >= self.max_steps:
                 raise GameError(
@@ -274,14 +286,16 @@ class CheckedGame(Game[Position, Json, Event]):
             position["payoffs"] = self._own_payoffs(position)
         self._board(state)
         for player in to_act:
-            self.legal_actions(seen := self.observe(position, player))
+            seen = self.observe(position, player)
+            self.legal_actions(seen)
             self._board(seen)
         return position
 
     def _board(self, shown: Json) -> Drawing | None:
         if self.source.game.draw_board is Game.draw_board:
             return None
-        if not (rows := self._call("draw_board", returns.board, shown)):
+        rows = self._call("draw_board", returns.board, shown)
+        if not rows:
             return None
         cells = ((x, y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row))
         return Drawing(
@@ -291,7 +305,7 @@ class CheckedGame(Game[Position, Json, Event]):
             pieces={(x, y): Piece(cell) for x, y, cell in cells if cell and cell.strip()},
         )
 
-    def _sampled(self, players: list[str]) -> Iterator[tuple[int, str, Json]]:
+    def _sampled_decisions(self, players: list[str]) -> Iterator[tuple[int, str, Json]]:
         """The seed, the player and the observation of each decision in some random matches."""
         for seed in range(_SAMPLE_MATCHES):
             match = random_match(self, players, seed)
@@ -303,7 +317,7 @@ class CheckedGame(Game[Position, Json, Event]):
 def checked_class(source: GameSource) -> type[AnyGame]:
     """The class through which the harness plays this game."""
     game = source.game
-    members = {name: getattr(game, name) for name in _DECLARED}
+    members = {name: getattr(game, name) for name in _COPIED_MEMBERS}
     members |= {
         "source": source,
         "_problems": {},
@@ -313,6 +327,32 @@ def checked_class(source: GameSource) -> type[AnyGame]:
         "Detectors": own_detectors(game),
     }
     return type(game.__name__, (CheckedGame,), members)
+
+
+def _after_forfeits(
+    state: Position, decisions: Mapping[str, Decision], forfeited: list[str]
+) -> tuple[Position, list[Event]]:
+    """Ends the match. Those who forfeited share the last rank, and the others share the first."""
+    players = state["players"]
+    last_rank = len(players) - len(forfeited) + 1
+    ranks = {player: last_rank if player in forfeited else 1 for player in players}
+    events = []
+    for player in forfeited:
+        cause = "late" if decisions[player].forfeit else "invalid"
+        events.append({"type": "forfeited", "player": player, "cause": cause})
+    steps = state["steps"] + 1
+    return state | {"steps": steps, "to_act": [], "ranks": ranks, "forfeited": forfeited}, events
+
+
+def _letters_in(part: dict[str, Json], players: list[str]) -> list[str] | None:
+    """A letter for each player, if this dict maps players to letters or letters to players."""
+    forward = {key: value for key, value in part.items() if isinstance(value, str)}
+    backward = {value: key for key, value in forward.items()}
+    for letter_of in (forward, backward):
+        letters = [letter_of.get(player, "") for player in players]
+        if all(len(each) == 1 and each.isalpha() for each in letters):
+            return letters
+    return None
 
 
 def _talk_problem(game: type[AnyGame]) -> str | None:

@@ -20,14 +20,14 @@ from robotwars_agents.games.grammar.free_text import with_stock_text
 from robotwars_agents.games.grammar.legal import every_action
 from robotwars_agents.games.own import returns
 from robotwars_agents.games.own.members import check_parameters, defines, has_member
-from robotwars_agents.games.own.returns import Breach, call
+from robotwars_agents.games.own.returns import Breach, call, unchecked
 from robotwars_agents.games.protocol import AnyGame, Json
 from robotwars_agents.games.stepper import Stepper
 
-# A playout takes many positions, and says less than an estimate.
-_POSITIONS, _POSITIONS_WITH_PLAYOUTS = 5000, 20_000
-_UNUSED = Random(0).getstate()
-_POSITIONS_TO_CHECK = 20
+_POSITIONS = 5000  # the budget of one search
+_POSITIONS_WITH_PLAYOUTS = 20_000  # A playout takes many positions, and says less than an estimate.
+_POSITIONS_TO_CHECK = 20  # the budget of a search that only checks the game
+_UNUSED_RANDOM_STATE = Random(0).getstate()
 _DECISIONS_CHECKED = 10  # in each match, for `move_values`, which may be slow
 
 
@@ -37,7 +37,10 @@ def asks_for_an_expert(game: type[AnyGame]) -> bool:
 
 
 def own_expert(game: AnyGame, own: AnyGame) -> "OwnValues | OwnSearch":
-    """`own` is the user's game, and `game` its checked form. Raises GameError."""
+    """The expert of a user's game. `own` is that game, and `game` is its checked form.
+
+    Raises GameError if a method takes the wrong arguments, or a bot has a name that is needed.
+    """
     expert = OwnValues(game, own) if defines(own, "move_values") else OwnSearch(game, own)
     if taken := [name for name in BOT_NAMES if name in own.bots]:
         raise GameError(
@@ -51,7 +54,7 @@ def own_expert(game: AnyGame, own: AnyGame) -> "OwnValues | OwnSearch":
 
 
 class OwnValues(LadderExpert):
-    """Chances of exactly 0 or 1 count as proved."""
+    """An expert that asks the game's `move_values`. Chances of exactly 0 or 1 count as proved."""
 
     title = "the game's own move_values"
     ladder = usual_ladder(0)
@@ -66,7 +69,7 @@ class OwnValues(LadderExpert):
         chances = self._chances(observation)
         best = max(chances, key=chances.__getitem__)
         return {
-            action: Value(each, odds=float(action == best), is_proved=each in (0, 1))
+            action: Value(each, odds=1.0 if action == best else 0.0, is_proved=each in (0, 1))
             for action, each in chances.items()
         }
 
@@ -81,7 +84,8 @@ class OwnValues(LadderExpert):
             while match.to_act:
                 observations += match.observations().values()
                 match.step({})
-            for seen in observations[:: -1 - len(observations) // _DECISIONS_CHECKED]:
+            stride = 1 + len(observations) // _DECISIONS_CHECKED
+            for seen in observations[::-stride]:
                 if self._chances(seen) != self._chances(seen):
                     raise GameError(
                         f"the game {self.game.name}: move_values is not repeatable: it gave two "
@@ -104,9 +108,10 @@ class OwnSearch(SearchExpert):
             OwnSimulator, own, has_estimate=has_estimate, has_payoffs=game.has_payoffs
         )
         super().__init__(game, simulator)
-        self.title = "a search on the game's own estimate"
-        self.review_positions = _POSITIONS
-        if not has_estimate:
+        if has_estimate:
+            self.title = "a search on the game's own estimate"
+            self.review_positions = _POSITIONS
+        else:
             self.title = "a search with random playouts"
             self.review_positions = _POSITIONS_WITH_PLAYOUTS
         self.is_rough = True
@@ -125,33 +130,44 @@ class OwnSearch(SearchExpert):
     def check_in_play(self, matches: Iterable[Stepper]) -> None:
         """Raises GameError if the game breaks the contract in these matches of bots."""
         for match in matches:
-            call(self.game.name, "imagine", partial(self._follow, match), lambda none: none)
+            call(self.game.name, "imagine", partial(self._check_imagine, match), unchecked)
 
-    def _follow(self, match: Stepper) -> None:
-        """Imagines a state at each decision. One that drew nothing must go on as the real one."""
-        simulator = self.simulator
+    def _check_imagine(self, match: Stepper) -> None:
+        """Plays a match, and imagines a state at each decision.
+
+        A state that was imagined without drawing from `random` must go on as the real one does.
+        """
         certain: World | None = None
         while observations := match.observations():
-            for seen in observations.values():
-                world = simulator.world(seen, match.steps)
-                if simulator.world(seen, match.steps) != world:
-                    raise Breach("is not repeatable. Take all its chance from `random`")
-                if simulator.has_estimate:
-                    simulator.estimates([world.state], [world.player])
-            if not certain and world.is_the_only_one and len(observations) == 1:
-                certain = world
+            worlds = [self._checked_world(seen, match.steps) for seen in observations.values()]
+            if certain is None and len(worlds) == 1 and worlds[0].is_the_only_one:
+                certain = worlds[0]
             events = match.step({})
-            if certain:
-                actions = [event["action"] for event in events if event["type"] == "acted"]
-                acting = zip(simulator.to_act(certain.state), actions, strict=True)
-                certain = certain._replace(state=simulator.step(certain.state, dict(acting)))
-                if self._prospects(certain.state) != self._real_prospects(match):
+            if certain is not None:
+                certain = self._world_after(certain, events)
+                if self._imagined_ranks_or_actions(certain.state) != self._ranks_or_actions(match):
                     raise Breach(
                         "drew nothing from `random`, but its state went on in another way than "
                         "the real one. Draw whatever is hidden, and all chance to come, from it"
                     )
 
-    def _prospects(self, state: str) -> object:
+    def _checked_world(self, observation: Json, seed: int) -> World:
+        """Imagines a world twice to see that it repeats, and tries any `estimate` on it."""
+        simulator = self.simulator
+        world = simulator.world(observation, seed)
+        if simulator.world(observation, seed) != world:
+            raise Breach("is not repeatable. Take all its chance from `random`")
+        if simulator.has_estimate:
+            simulator.estimates([world.state], [world.player])
+        return world
+
+    def _world_after(self, world: World, events: Sequence[Json]) -> World:
+        """An imagined world, after the actions of the real step that had these events."""
+        played = [event["action"] for event in events if event["type"] == "acted"]
+        actions = dict(zip(self.simulator.to_act(world.state), played, strict=True))
+        return world._replace(state=self.simulator.step(world.state, actions))
+
+    def _imagined_ranks_or_actions(self, state: str) -> object:
         """The ranks, or else the legal actions. Neither depends on what the players are called."""
         simulator = self.simulator
         if ranks := simulator.ranks(state):
@@ -159,14 +175,18 @@ class OwnSearch(SearchExpert):
         seen = (simulator.observe(state, player) for player in simulator.to_act(state))
         return [set(simulator.legal_actions(each)) for each in seen]
 
-    def _real_prospects(self, match: Stepper) -> object:
+    def _ranks_or_actions(self, match: Stepper) -> object:
+        """The real match's ranks, or else its legal actions, to compare with imagined ones."""
         if match.outcome:
             return sorted(match.outcome.ranks.values())
         return [set(self.game.legal_actions(each)) for each in match.observations().values()]
 
 
 class OwnSimulator(Simulator):
-    """States and observations are JSON text here, so each call gets its own copy, as in play."""
+    """A user's game as the search plays it.
+
+    States and observations are JSON text here, so each call gets its own copy, as in play.
+    """
 
     def __init__(self, game: AnyGame, *, has_estimate: bool, has_payoffs: bool) -> None:
         super().__init__(game, has_estimate=has_estimate)
@@ -175,7 +195,7 @@ class OwnSimulator(Simulator):
     def knows_all(self, observation: str) -> bool:
         random = Random(0)
         self.game.imagine(json.loads(observation), random)
-        return random.getstate() == _UNUSED
+        return random.getstate() == _UNUSED_RANDOM_STATE
 
     def imagine(self, observation: Json, random: Random) -> str:
         def imagine(seen: Json) -> Json:
@@ -190,10 +210,11 @@ class OwnSimulator(Simulator):
         for player, text in seen.items():
             if json.loads(text) == observation:
                 return player
+        found = " and ".join(seen.values()) or "nobody to act"
         raise GameError(
             f"the game {self.game.name}: imagine should give a state in which a player who must "
             f"act has the same observation. For {json.dumps(observation):.200} it gave one with "
-            f"{' and '.join(seen.values()) or 'nobody to act':.200}"
+            f"{found:.200}"
         )
 
     def to_act(self, state: str) -> Sequence[str]:
@@ -203,7 +224,8 @@ class OwnSimulator(Simulator):
         return json.dumps(self.game.observe(json.loads(state), player))
 
     def legal_actions(self, observation: str) -> Sequence[str]:
-        return list(dict.fromkeys(map(str, self.game.legal_actions(json.loads(observation)))))
+        actions = self.game.legal_actions(json.loads(observation))
+        return list(dict.fromkeys(map(str, actions)))
 
     def step(self, state: str, actions: Mapping[str, str]) -> str:
         played = {player: with_stock_text(action) for player, action in actions.items()}
@@ -215,7 +237,8 @@ class OwnSimulator(Simulator):
     def final_scores(self, state: str, players: Sequence[str]) -> Scores | None:
         if not self._has_payoffs:
             return super().final_scores(state, players)
-        if (ranks := self.ranks(state)) is None:
+        ranks = self.ranks(state)
+        if ranks is None:
             return None
         payoffs = returns.payoffs(self.game.scores(json.loads(state)), list(ranks))
         return tuple(payoffs[player] for player in players)
@@ -227,7 +250,7 @@ class OwnSimulator(Simulator):
                 for state in states
             ]
 
-        return call(self.game.name, "estimate", estimate, lambda scores: scores)  # type: ignore[no-any-return]
+        return call(self.game.name, "estimate", estimate, unchecked)
 
     def key(self, state_or_observation: str) -> Hashable:
         return state_or_observation

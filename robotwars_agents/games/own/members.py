@@ -1,7 +1,7 @@
 """The optional members of a user's game.
 
-A game that is older than one of their names may have a helper by that name. So each is tried
-before it is used, and one of another shape is named to the user.
+A game written before a member existed may use that member's name for something else. So each
+member is tried before it is used, and the user is told of any that does not work as expected.
 """
 
 import inspect
@@ -45,7 +45,7 @@ def check_parameters(own: AnyGame, name: str) -> None:
 
 
 def checked_talk(game: type[AnyGame]) -> int:
-    """The game's `talk`. Raises GameError if it is no number of characters."""
+    """The game's `talk`. Raises GameError unless it is a whole number from 0 to MAX_TALK."""
     if not (type(game.talk) is int and 0 <= game.talk <= MAX_TALK):
         raise GameError(
             f"the game {game.name}: talk should be a number of characters up to {MAX_TALK:,}"

@@ -22,22 +22,25 @@ class Position(TypedDict):
 
 def outcome_of(state: Position, *, has_payoffs: bool) -> Outcome | None:
     """How the match ended, or None while it goes on."""
-    if (ranks := state["ranks"]) is None:
+    ranks = state["ranks"]
+    if ranks is None:
         return None
-    winners, payoffs = _winners(state, ranks), state.get("payoffs")
+    winners = _winners(state, ranks)
+    payoffs = state.get("payoffs")
     ending, summary = _ending(winners, state["steps"], is_paid=bool(payoffs))
-    if out := state["forfeited"]:
-        ending, summary = "forfeit", f"{summary}, as {' and '.join(out)} forfeited"
+    if forfeited := state["forfeited"]:
+        ending = "forfeit"
+        summary += f", as {' and '.join(forfeited)} forfeited"
         if has_payoffs:
             summary += ". There are no payoffs, so the scores go by rank"
     if payoffs and len(payoffs) <= _MOST_PAYOFFS_NAMED:
-        each = (f"{player} {payoff:.2f}" for player, payoff in payoffs.items())
-        summary += f". Payoffs: {', '.join(each)}"
+        amounts = (f"{player} {payoff:.2f}" for player, payoff in payoffs.items())
+        summary += f". Payoffs: {', '.join(amounts)}"
     return Outcome(winners, ending, ranks, f"{summary}.", payoffs)
 
 
 def _winners(state: Position, ranks: dict[str, int]) -> list[str]:
-    """Those of rank 1, if they outranked anyone or all got the highest payoff there is."""
+    """The players of rank 1, if they outranked anyone or if everyone got a payoff of 1."""
     first = [player for player, rank in ranks.items() if rank == 1]
     if state["forfeited"]:  # Those who are left have not won the game, unless there is only one.
         return first if len(first) == 1 else []
@@ -47,6 +50,7 @@ def _winners(state: Position, ranks: dict[str, int]) -> list[str]:
 
 
 def _ending(winners: list[str], turn: int, *, is_paid: bool) -> tuple[str, str]:
+    """The ending's name, and the start of a sentence about it."""
     if len(winners) == 1:
         return "win", f"{winners[0]} wins on turn {turn}"
     if winners:

@@ -1,7 +1,7 @@
 """What each method of a user's game must return. Each check raises Breach, or gives the value."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from math import isfinite
 from numbers import Real
 from typing import Any, TypeVar
@@ -11,8 +11,8 @@ from robotwars_agents.games.protocol import Json
 
 MOST_ACTIONS = 100_000
 _LONGEST_ACTION = 500
-_LONGEST_SIDE = 200
-_DEEPEST = 100
+_LONGEST_SIDE = 200  # of a board, in cells
+_DEEPEST = 100  # how far JSON may be nested
 T = TypeVar("T")
 
 
@@ -25,16 +25,21 @@ def copied(value: Json) -> Json:
     return json.loads(json.dumps(value))
 
 
+def unchecked(value: T) -> T:
+    """The check that accepts anything, for a `call` that only has errors to catch."""
+    return value
+
+
 def plain_json(value: Any) -> Json:
     """A value that would come back the same from a file."""
-    if problem := _not_json(value, ""):
+    if problem := _json_problem(value, ""):
         raise Breach(f"should return plain JSON, but {problem}")
     return copied(value)
 
 
 def players_to_act(value: Any, players: Sequence[str]) -> list[str]:
     """One or more of the match's players."""
-    if not (_are_strings(value) and value and len(set(value) & set(players)) == len(value)):
+    if not (_are_strings(value) and value and _are_different_players(value, players)):
         raise Breach(
             "should return a list of one or more different player ids while ranks is None, "
             f"not {value!r:.80}"
@@ -51,7 +56,8 @@ def actions(value: Any) -> list[str]:
     if len(value) > MOST_ACTIONS:
         raise Breach(f"returned {len(value):,} actions, and the limit is {MOST_ACTIONS:,}")
     for action in value:
-        if not (action.isprintable() and 0 < len(action.strip()) == len(action) <= _LONGEST_ACTION):
+        is_one_trimmed_line = action.isprintable() and action == action.strip()
+        if not (is_one_trimmed_line and 0 < len(action) <= _LONGEST_ACTION):
             raise Breach(
                 f"returned {action!r:.80}, but an action is one line of 1 to {_LONGEST_ACTION} "
                 "characters, with no space at either end"
@@ -63,8 +69,8 @@ def ranks(value: Any, players: Sequence[str]) -> dict[str, int] | None:
     """Ranks in which equals share the better place, so 1, 1, 2 becomes 1, 1, 3."""
     if value is None:
         return None
-    is_whole = isinstance(value, Mapping) and set(value) == set(players)
-    if not (is_whole and all(type(rank) is int and rank >= 1 for rank in value.values())):
+    has_each_player = isinstance(value, Mapping) and set(value) == set(players)
+    if not (has_each_player and all(type(rank) is int and rank >= 1 for rank in value.values())):
         raise Breach(
             f"should return None, or a whole number from 1 up for each of {', '.join(players)}, "
             f"not {value!r:.80}"
@@ -74,8 +80,8 @@ def ranks(value: Any, players: Sequence[str]) -> dict[str, int] | None:
 
 def payoffs(value: Any, players: Sequence[str]) -> dict[str, float]:
     """A number from 0 to 1 for each of the match's players."""
-    is_whole = isinstance(value, Mapping) and set(value) == set(players)
-    if not (is_whole and all(map(_is_a_share, value.values()))):
+    has_each_player = isinstance(value, Mapping) and set(value) == set(players)
+    if not (has_each_player and all(map(_is_from_0_to_1, value.values()))):
         raise Breach(
             f"should return a payoff from 0 to 1 for each of {', '.join(players)}, "
             f"not {value!r:.80}"
@@ -93,7 +99,7 @@ def audience(value: Any, players: Sequence[str]) -> list[str]:
 
 def chances(value: Any) -> float:
     """A number from 0 to 1."""
-    if not _is_a_share(value):
+    if not _is_from_0_to_1(value):
         raise Breach(f"should give chances from 0 to 1, not {value!r:.80}")
     return float(value)
 
@@ -114,9 +120,9 @@ def board(value: Any) -> list[list[str | None]] | None:
     """Rows of one length, or None for a game that draws no board."""
     if value is None:
         return None
-    is_rows = isinstance(value, list) and all(isinstance(row, list | str) for row in value)
-    rows = [list(row) for row in value] if is_rows else []
-    is_grid = len(set(map(len, rows))) == 1 and rows[0]
+    is_list_of_rows = isinstance(value, list) and all(isinstance(row, list | str) for row in value)
+    rows = [list(row) for row in value] if is_list_of_rows else []
+    is_grid = len(set(map(len, rows))) == 1 and len(rows[0]) > 0
     if not (is_grid and all(isinstance(cell, str | None) for row in rows for cell in row)):
         raise Breach(f"should return equal rows of cells that are text or None, not {value!r:.80}")
     if max(len(rows), len(rows[0])) > _LONGEST_SIDE:
@@ -132,7 +138,7 @@ def text(value: Any) -> str:
 
 
 def yes_or_no(value: Any) -> bool | None:
-    """None stands for a question that does not apply."""
+    """An answer of yes or no. None stands for a question that does not apply."""
     if value not in (True, False, None):
         raise Breach(f"should return True, False or None, not {value!r:.80}")
     return None if value is None else bool(value)
@@ -147,7 +153,7 @@ def figure(value: Any) -> bool | float | None:
     return yes_or_no(value)
 
 
-def _is_a_share(value: Any) -> bool:
+def _is_from_0_to_1(value: Any) -> bool:
     return isinstance(value, Real) and 0 <= float(value) <= 1
 
 
@@ -155,30 +161,46 @@ def _are_strings(value: Any) -> bool:
     return isinstance(value, list | tuple) and all(isinstance(each, str) for each in value)
 
 
-def _not_json(value: Any, place: str, depth: int = 0) -> str | None:
+def _are_different_players(names: Sequence[str], players: Sequence[str]) -> bool:
+    return len(set(names)) == len(names) and set(names) <= set(players)
+
+
+def _json_problem(value: Any, place: str, depth: int = 0) -> str | None:
+    """A clause on the first part that is not plain JSON. `place` is the path to this value."""
     where = f"its {place}" if place else "it"
     if depth > _DEEPEST:
         return f"it holds itself, or is nested more than {_DEEPEST} deep"
     if isinstance(value, dict):
-        for key in (key for key in value if not isinstance(key, str)):
-            return f"{where} has the key {key!r:.40}, which is no string"
-    if isinstance(value, dict | list):
-        items = value.items() if isinstance(value, dict) else enumerate(value)
-        inner = ((k, v) for k, v in items if not (v is None or type(v) in (str, int, bool)))
-        return next(
-            filter(None, (_not_json(v, f"{place}[{k!r}]", depth + 1) for k, v in inner)), None
-        )
+        for key in value:
+            if not isinstance(key, str):
+                return f"{where} has the key {key!r:.40}, which is no string"
+        return _json_problem_among(value.items(), place, depth)
+    if isinstance(value, list):
+        return _json_problem_among(enumerate(value), place, depth)
     if isinstance(value, float):
         return None if isfinite(value) else f"{where} is {value}"
     if isinstance(value, str | int | None):
         return None
-    return f"{where} is a {type(value).__name__}" + "; use a list" * isinstance(value, tuple | set)
+    hint = "; use a list" if isinstance(value, tuple | set) else ""
+    return f"{where} is a {type(value).__name__}{hint}"
+
+
+def _json_problem_among(items: Iterable[tuple[object, Any]], place: str, depth: int) -> str | None:
+    for key, item in items:
+        if item is None or type(item) in (str, int, bool):
+            continue  # Most items are scalars, so this saves most of the calls.
+        if problem := _json_problem(item, f"{place}[{key!r}]", depth + 1):
+            return problem
+    return None
 
 
 def call(
     game: str, what: str, function: Callable[..., Any], check: Callable[[Any], T], *arguments: Json
 ) -> T:
-    """Calls it on copies of the arguments. Raises GameError if it fails, or its result does."""
+    """Calls a function on copies of the arguments, and gives what `check` makes of its result.
+
+    Raises GameError, which names the game and `what` was called, if either of the two fails.
+    """
     try:
         return check(function(*copied(arguments)))
     except GameError:

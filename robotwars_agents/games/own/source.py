@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Self
 
 from pydantic import BaseModel
@@ -19,19 +20,46 @@ from robotwars_agents.games.own.fingerprint import file_of, game_fingerprint, im
 from robotwars_agents.games.protocol import MAX_PLAYERS, Game
 
 _MOST_TEMPLATE_CHARS = 100_000
-METHODS = "start", "to_act", "observe", "legal_actions", "step", "ranks"
+METHODS = ("start", "to_act", "observe", "legal_actions", "step", "ranks")  # the required ones
 
-# A figure is a column of results.csv and one of a scorecard's counts, so it cannot share a name.
+# A figure becomes a column of results.csv and one of a scorecard's counts, so it cannot have the
+# name of another column or count.
 RESERVED_FIGURES = frozenset(
-    (
-        *("round", "match", "seed", "status", "ending", "turns", "counted", "player", "seat"),
+    {
+        "round",
+        "match",
+        "seed",
+        "status",
+        "ending",
+        "turns",
+        "counted",
+        "player",
+        "seat",
         "luck_removed",
         "characters_said",
         "reasoning_tokens",
-        *("role", "won", "turns_survived", "rank", "score", "decisions", "invalid", "model"),
-        *("input_tokens", "output_tokens", "cost_usd", "forfeits", "varied", "opponent"),
-        *("empty", "truncated", "unparsable", "ambiguous", "illegal", "replies", "seconds"),
-    )
+        "role",
+        "won",
+        "turns_survived",
+        "rank",
+        "score",
+        "decisions",
+        "invalid",
+        "model",
+        "input_tokens",
+        "output_tokens",
+        "cost_usd",
+        "forfeits",
+        "varied",
+        "opponent",
+        "empty",
+        "truncated",
+        "unparsable",
+        "ambiguous",
+        "illegal",
+        "replies",
+        "seconds",
+    }
 )
 
 _NAME = re.compile(r"\w([\w' -]{0,58}\w)?")
@@ -45,29 +73,27 @@ class GameSource:
     game: Any
     fingerprint: str
     template: str | None  # the text of its `prompt_template`
-    path: Path | None = None  # This and `code` are of the file that was named, if one was.
-    code: bytes = b""
+    path: Path | None = None  # the file that the user named, if any
+    code: bytes = b""  # the contents of that file
 
     @classmethod
     def of(cls, game: Any) -> Self:
-        """Raises InputError if the class is no whole game."""
+        """The source of a class. Raises InputError if the class is not a complete game."""
         check_declaration(game)
         template = None
         if game.prompt_template:
-            beside = (file_of(game) or Path("here")).parent
-            template = read_text(beside / game.prompt_template, _MOST_TEMPLATE_CHARS)
+            file = file_of(game)
+            folder = file.parent if file else Path()
+            template = read_text(folder / game.prompt_template, _MOST_TEMPLATE_CHARS)
         return cls(game, game_fingerprint(game, template), template)
 
     @classmethod
     def read(cls, path: Path) -> Self:
         """Runs a file, and takes the one game in it."""
-        if b"\0" in (code := read_code(path)):  # as in UTF-16, which Python cannot run
+        code = read_code(path)
+        if b"\0" in code:  # as in UTF-16, which Python cannot run
             raise not_utf8(path)
-        module = run_file(path, code)
-        classes = (each for each in vars(module).values() if isinstance(each, type))
-        games = {each for each in classes if issubclass(each, Game) and each is not Game}
-        games = {each for each in games if each.__module__ == module.__name__} or games
-        games -= {base for each in games for base in each.__mro__[1:]}
+        games = _games_in(run_file(path, code))
         if len(games) != 1:
             found = " and ".join(sorted(each.__name__ for each in games)) or "none"
             raise InputError(f"{path}: should define one subclass of Game, and has {found}")
@@ -79,20 +105,19 @@ class GameSource:
         import cloudpickle  # Unlike pickle, it can send a class that a script defines.
 
         with loading(f"the game {self.game.name} cannot be sent to another process"):
-            whole = cloudpickle.dumps(self)
-        return pickle.dumps(
-            (self.path and self.path.absolute(), self.code, import_root(self.game), whole)
-        )
+            pickled = cloudpickle.dumps(self)
+        path = self.path.absolute() if self.path else None
+        return pickle.dumps((path, self.code, import_root(self.game), pickled))
 
     @staticmethod
     def unpack(packed: bytes) -> "GameSource":
-        """Raises InputError if the game's package is missing here, or differs."""
-        path, code, root, whole = pickle.loads(packed)
+        """Reverses `packed`. Raises InputError if the game's package is missing or differs."""
+        path, code, root, pickled = pickle.loads(packed)
         add_to_import_path(root)
         if path:
             run_file(path, code)
         with loading("the game"):
-            source: GameSource = pickle.loads(whole)
+            source: GameSource = pickle.loads(pickled)
         game = source.game
         is_imported = not path and game.__module__ != "__main__" and game.__module__ in sys.modules
         if is_imported and game_fingerprint(game, source.template) != source.fingerprint:
@@ -100,8 +125,19 @@ class GameSource:
         return source
 
 
+def _games_in(module: ModuleType) -> set[type]:
+    """The games that a module defines, or else those that it imports, less their base classes."""
+    classes = (each for each in vars(module).values() if isinstance(each, type))
+    games: set[type] = {each for each in classes if issubclass(each, Game) and each is not Game}
+    defined_here = {each for each in games if each.__module__ == module.__name__}
+    if defined_here:
+        games = defined_here
+    bases = {base for each in games for base in each.__mro__[1:]}
+    return games - bases
+
+
 def check_declaration(game: Any) -> None:
-    """Raises one InputError with every problem."""
+    """Checks what a game's class declares. Raises one InputError that lists every problem."""
     if not (isinstance(game, type) and issubclass(game, Game)):
         raise InputError(
             f"{option('game')} should be a name, a .py file or a subclass of Game, not {game!r:.60}"
@@ -111,17 +147,29 @@ def check_declaration(game: Any) -> None:
 
 
 def _problems(game: Any) -> Iterator[str]:
-    name, rules = getattr(game, "name", None), getattr(game, "rules", None)
+    yield from _required_member_problems(game)
+    yield from _optional_member_problems(game)
+    yield from _function_problems("bots", game.bots, taken={"random"})
+    yield from _function_problems("figures", game.figures, taken=RESERVED_FIGURES)
+    yield from _function_problems("mistakes", game.mistakes, taken={"invalid"})
+
+
+def _required_member_problems(game: Any) -> Iterator[str]:
+    name = getattr(game, "name", None)
+    rules = getattr(game, "rules", None)
     if not (isinstance(name, str) and _NAME.fullmatch(name)):
         yield "needs a name of up to 60 letters, digits, spaces, _ and -"
     elif name in GAMES:
         yield f"needs another name, since {name} is a shipped game's"
-    if not (isinstance(rules, property) or (isinstance(rules, str) and rules.strip())):
+    if not (isinstance(rules, property) or _is_text(rules)):
         yield "needs its rules, as text"
     if missing := [each for each in METHODS if getattr(game, each) is getattr(Game, each)]:
         yield f"needs to define {', '.join(missing)}"
-    counts = game.min_players, game.max_players
-    if not (all(type(n) is int for n in counts) and 2 <= counts[0] <= counts[1] <= MAX_PLAYERS):
+
+
+def _optional_member_problems(game: Any) -> Iterator[str]:
+    least, most = game.min_players, game.max_players
+    if not (type(least) is int and type(most) is int and 2 <= least <= most <= MAX_PLAYERS):
         yield f"min_players and max_players should be from 2 to {MAX_PLAYERS}, in that order"
     if not (type(game.max_steps) is int and game.max_steps > 0):
         yield "max_steps should be a whole number above 0"
@@ -131,15 +179,18 @@ def _problems(game: Any) -> Iterator[str]:
         yield "each of its Settings needs a default"
     if not isinstance(game.prompt_template, str | None):
         yield "prompt_template should be the name of a file"
-    pairs = game.aliases.items() if isinstance(game.aliases, Mapping) else [(None, None)]
-    if not all(isinstance(text, str) and text.strip() for pair in pairs for text in pair):
+    if not _maps_text_to_text(game.aliases):
         yield "aliases should be a dict of actions by their other spellings, as in {'0-0': 'O-O'}"
-    for part, taken in (
-        ("bots", {"random"}),
-        ("figures", RESERVED_FIGURES),
-        ("mistakes", {"invalid"}),
-    ):
-        yield from _function_problems(part, getattr(game, part), taken)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def _maps_text_to_text(given: object) -> bool:
+    if not isinstance(given, Mapping):
+        return False
+    return all(_is_text(key) and _is_text(value) for key, value in given.items())
 
 
 def _function_problems(part: str, given: object, taken: Container[str]) -> Iterator[str]:
