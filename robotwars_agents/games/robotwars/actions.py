@@ -65,7 +65,7 @@ _DIRECTION = ValueKind(
 )
 
 _COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
-_LETTERS = re.compile("(?<=^move )(?:[ns] ?[-.]? ?)?[ew]$|(?<=^move )[ns]$")
+_COMPASS_LETTERS = re.compile("(?<=^move )(?:[ns] ?[-.]? ?)?[ew]$|(?<=^move )[ns]$")
 _COLON = re.compile("^(move|attack|defend) ?: ?")
 _COMMA = "(?: ?, ?| )"
 _RESPELLINGS = [
@@ -82,10 +82,14 @@ _RESPELLINGS = [
 ]
 
 
+def _spell_out_direction(letters: re.Match[str]) -> str:
+    return "".join(_COMPASS.get(letter, "") for letter in letters[0])
+
+
 def _respell(line: str) -> str:
     """Rewrites compass letters, the turn prompt's "column 3, row 4" and the like."""
     line = _COLON.sub(r"\1 ", line)
-    line = _LETTERS.sub(lambda found: "".join(_COMPASS.get(each, "") for each in found[0]), line)
+    line = _COMPASS_LETTERS.sub(_spell_out_direction, line)
     for pattern, replacement in _RESPELLINGS:
         line = pattern.sub(replacement, line)
     return line
@@ -106,7 +110,7 @@ def parse_action(line: str) -> Action | None:
     return None
 
 
-# For an action that is already in its notation, and so is short.
+# Give this only actions that are already in their notation. They are short enough to cache.
 action_of = lru_cache(maxsize=32_768)(parse_action)
 
 

@@ -49,7 +49,8 @@ def neighbours(square: Square, width: int, height: int) -> Mapping[str, Square]:
 @lru_cache(maxsize=4096)
 def distance(one: Square, other: Square) -> int:
     """How many steps apart two squares are."""
-    (x, y), (u, v) = coordinates(one), coordinates(other)
+    x, y = coordinates(one)
+    u, v = coordinates(other)
     return max(abs(x - u), abs(y - v))
 
 

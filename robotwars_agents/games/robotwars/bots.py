@@ -12,7 +12,7 @@ from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
 from robotwars_agents.games.robotwars.tactics import any_other_square, last_target, step
 
-_WAYS = tuple(DIRECTIONS)
+_DIRECTION_NAMES = tuple(DIRECTIONS)
 
 
 class _Aim(TypedDict):
@@ -24,11 +24,14 @@ def random(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
     """Takes any of the four actions, with equal chance."""
     verb = chance.pick(("STAY", "MOVE", "ATTACK", "DEFEND"), "action")
     if verb == "MOVE":
-        return f"MOVE {chance.pick(_WAYS, 'direction')}", None
+        return f"MOVE {chance.pick(_DIRECTION_NAMES, 'direction')}", None
     if verb == "ATTACK":
-        x, y = chance.pick(range(seen["width"]), "x"), chance.pick(range(seen["height"]), "y")
+        x = chance.pick(range(seen["width"]), "x")
+        y = chance.pick(range(seen["height"]), "y")
         return f"ATTACK {x},{y} {seen['life']}", None
-    return verb if verb == "STAY" else f"DEFEND {seen['life']}", None
+    if verb == "DEFEND":
+        return f"DEFEND {seen['life']}", None
+    return "STAY", None
 
 
 def idle(seen: Observation, memory: None, chance: Chance) -> tuple[str, None]:
@@ -50,10 +53,16 @@ def porcupine(seen: Observation, memory: None, chance: Chance) -> tuple[str, Non
 def sniper(seen: Observation, aim: _Aim | None, chance: Chance) -> tuple[str, _Aim]:
     """Fires where it just hit, or else at the latest claim, or else at random."""
     aim = aim or _Aim(hit=None, leads=[])
-    hit, leads = aim["hit"], _follow_claims(seen, aim["leads"], chance)
+    hit = aim["hit"]
+    leads = _follow_claims(seen, aim["leads"], chance)
     if seen["last"] and "shot" in seen["last"]:
         hit = last_target(seen) if seen["last"]["shot"] == "hit" else None
-    target = hit or (leads[-1] if leads else any_other_square(seen, chance))
+    if hit:
+        target = hit
+    elif leads:
+        target = leads[-1]
+    else:
+        target = any_other_square(seen, chance)
     return str(Attack(target, seen["life"])), _Aim(hit=hit, leads=leads)
 
 
@@ -69,11 +78,13 @@ def _owns_its_square(seen: Observation) -> bool:
 
 
 def _follow_claims(seen: Observation, leads: list[Square], chance: Chance) -> list[Square]:
+    """Each living rival's newest claim, the latest last."""
     owned = seen["owned"]
     newest: dict[str, Square] = {}
     for square in leads + chance.shuffled(seen["claimed"], "claims"):
-        if (owner := owned.get(square, seen["name"])) != seen["name"]:
-            newest.pop(owner, None)
+        owner = owned.get(square)
+        if owner is not None and owner != seen["name"]:
+            newest.pop(owner, None)  # Putting the owner back moves it to the end.
             newest[owner] = square
     return list(newest.values())
 

@@ -7,7 +7,7 @@ from robotwars_agents.games.detectors import Detectors, Loss, Play
 from robotwars_agents.games.robotwars.actions import Attack, Defend, Move, Stay, action_of
 from robotwars_agents.games.robotwars.board import Square, distance, neighbours, on_board
 from robotwars_agents.games.robotwars.champion.knowledge import Knowledge, deduce, points_to_kill
-from robotwars_agents.games.robotwars.events import Died, Event
+from robotwars_agents.games.robotwars.events import Died, Event, Fought
 from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.robotwars.state import Settings
 
@@ -16,7 +16,7 @@ _DOING = {Stay: "resting", Move: "moving", Attack: "attacking", Defend: "defendi
 
 
 class RobotWarsDetectors(Detectors[Observation, Event]):
-    """A mistake is an action that another beats or equals wherever the rivals are."""
+    """Finds mistakes: actions that another action beats or equals wherever the rivals are."""
 
     mistakes: ClassVar = {
         "self_hit": "shot its own square",
@@ -41,21 +41,25 @@ class RobotWarsDetectors(Detectors[Observation, Event]):
             case Move(direction):
                 return _bad_step(seen, direction, is_brief)
             case Attack(target, points):
-                return _bad_shot(seen, target, points < self._enough(seen, is_shot=True), is_brief)
+                is_weak = points < self._points_needed(seen, is_shot=True)
+                return _bad_shot(seen, target, is_weak, is_brief)
             case Defend() if seen["life"] == 1:
                 return "last_life"
-            case Defend(points) if points < self._enough(seen, is_shot=False):
+            case Defend(points) if points < self._points_needed(seen, is_shot=False):
                 return "underpowered"
         return None
 
-    def _enough(self, seen: Observation, *, is_shot: bool) -> int:
+    def _points_needed(self, seen: Observation, *, is_shot: bool) -> int:
         known = self._known.get(seen["name"])
         return points_to_kill(seen, known, is_shot=is_shot) if known else seen["life"]
 
     def cost(self, play: Play[Observation], events: Sequence[Event]) -> float:
-        """The life that it lost by it, and the damage that it held back from a rival who lived."""
-        me, life = play.seen["name"], play.seen["life"]
-        dead, lost, held_back = {e["robot"] for e in events if e["type"] == "died"}, 0, 0
+        """The life that a mistake cost, plus the damage held back from a rival who lived."""
+        me = play.seen["name"]
+        life = play.seen["life"]
+        dead = {event["robot"] for event in events if event["type"] == "died"}
+        lost = 0
+        held_back = 0
         for event in events:
             if event["type"] == "fought" or event["robot"] != me:
                 continue
@@ -84,10 +88,11 @@ def rival_ground(seen: Observation, is_brief: bool) -> list[Square]:
     squares = sorted(square for square, owner in owned.items() if owner != seen["name"])
     if not is_brief:
         return squares
-    first: dict[str, Square] = {}
-    for square in [each for each in squares if each in seen["claimed"]] or squares:
-        first.setdefault(owned[square], square)
-    return list(first.values())[:_SQUARES_IN_A_BRIEF_PROMPT]
+    just_claimed = [square for square in squares if square in seen["claimed"]]
+    first_by_owner: dict[str, Square] = {}
+    for square in just_claimed or squares:
+        first_by_owner.setdefault(owned[square], square)
+    return list(first_by_owner.values())[:_SQUARES_IN_A_BRIEF_PROMPT]
 
 
 def _bad_step(seen: Observation, direction: str, is_brief: bool) -> str | None:
@@ -113,20 +118,26 @@ def _bad_shot(seen: Observation, target: Square, is_weak: bool, is_brief: bool) 
 
 
 def _death(died: Died, play: Play[Observation], events: Sequence[Event]) -> Loss:
-    me, cause = died["robot"], died["cause"]
+    me = died["robot"]
+    cause = died["cause"]
     if cause == "shot":
-        return _shot(died, play, events)
+        return _death_by_shot(died, play, events)
     if cause in ("fight", "crushed"):
-        fight = [e for e in events if e["type"] == "fought" and me in e["robots"]][-1]
+        fight = _last_fight(me, events)
         rival = fight["winner"] or next(robot for robot in fight["robots"] if robot != me)
         how = "killed in a fight" if cause == "fight" else "crushed after a fight, with no room"
         return Loss(cause, how, rival)
     if cause == "forfeit":
         return Loss(cause, "forfeited for lateness", None)
-    return Loss(cause, f"ran out of life {_last_expense(me, events)}", None)
+    return Loss(cause, f"ran out of life {_how_life_ran_out(me, events)}", None)
 
 
-def _shot(died: Died, play: Play[Observation], events: Sequence[Event]) -> Loss:
+def _last_fight(name: str, events: Sequence[Event]) -> Fought:
+    fights = [event for event in events if event["type"] == "fought" and name in event["robots"]]
+    return fights[-1]
+
+
+def _death_by_shot(died: Died, play: Play[Observation], events: Sequence[Event]) -> Loss:
     hits = [
         (event["points"], event["type"], event["robot"])
         for event in events
@@ -135,25 +146,29 @@ def _shot(died: Died, play: Play[Observation], events: Sequence[Event]) -> Loss:
     ]
     _, kind, shooter = max(hits)
     if shooter == died["robot"] and died["at"] != play.seen["at"]:
-        fight = [e for e in events if e["type"] == "fought" and shooter in e["robots"]][-1]
+        fight = _last_fight(shooter, events)
         return Loss("fight", "lost a fight, and was pushed onto its own target", fight["winner"])
     if shooter == died["robot"]:
         return Loss("self_hit", "killed by its own shot", None)
     if kind == "countered":
         return Loss("countered", "killed by the return fire of a rival that it hit", shooter)
-    did = action_of(play.action or "")
-    doing = f"while {_DOING[type(did)]}" if did else "after an invalid reply"
-    return Loss("shot", f"shot {_where(play.seen, died['at'])}, {doing}", shooter)
+    action = action_of(play.action or "")
+    doing = f"while {_DOING[type(action)]}" if action else "after an invalid reply"
+    return Loss("shot", f"shot {_where_it_was_shot(play.seen, died['at'])}, {doing}", shooter)
 
 
-def _where(seen: Observation, at: Square) -> str:
-    claims = {s: turn for s, turn in seen["claimed_on"].items() if seen["owned"][s] == seen["name"]}
+def _where_it_was_shot(seen: Observation, at: Square) -> str:
+    claims = {
+        square: turn
+        for square, turn in seen["claimed_on"].items()
+        if seen["owned"][square] == seen["name"]
+    }
     if claims and seen["turn"] - max(claims.values()) <= 2:
         return "within two turns of claiming a square"
     return "on a square that it owned" if at in claims else "on a square that it had not claimed"
 
 
-def _last_expense(me: str, events: Sequence[Event]) -> str:
+def _how_life_ran_out(me: str, events: Sequence[Event]) -> str:
     for event in reversed(events):
         if event["type"] == "fought" or event["robot"] != me:
             continue

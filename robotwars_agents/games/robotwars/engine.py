@@ -22,7 +22,7 @@ _DIE = range(1, 11)
 
 
 class Turn:
-    """Works on its own copies, so the state that it is given stays as it was."""
+    """One turn. It works on its own copies, so the state that it is given stays as it was."""
 
     def __init__(
         self,
@@ -40,9 +40,11 @@ class Turn:
         self.actions: dict[str, Action | None] = {}
         self.home: dict[str, Square] = {}
         self.life: dict[str, int] = {}  # the living only
-        for name in sorted(robots := state["robots"]):
+        robots = state["robots"]
+        for name in sorted(robots):
             self.actions[name] = action_of(decisions[name].action or "")
-            self.home[name], self.life[name] = robots[name]["at"], robots[name]["life"]
+            self.home[name] = robots[name]["at"]
+            self.life[name] = robots[name]["life"]
         self.at = self.home.copy()
         self.owned = state["owned"]  # replaced, never changed
         self.claimed: list[Square] = []
@@ -71,7 +73,7 @@ class Turn:
             "robots": robots,
             "fallen": fallen | dict.fromkeys(self.dead, self.number) if self.dead else fallen,
             "owned": self.owned,
-            "claimed": self.claimed and sorted(filter(self.owned.__contains__, self.claimed)),
+            "claimed": self._claims_still_owned() if self.claimed else [],
             "claimed_on": self._claim_turns(),
         }
         return after, self.events
@@ -99,7 +101,7 @@ class Turn:
             self.events.append({"type": "moved", "robot": name, "to": to})
 
     def _fight_and_return(self) -> list[str]:
-        """Repeats until no square is shared, and gives the robots left homeless."""
+        """Holds fights until no square is shared, and gives the robots left homeless."""
         defeats: Counter[str] = Counter()
         homeless: list[str] = []
         while crowds := self._crowds(homeless):
@@ -122,14 +124,15 @@ class Turn:
         return [(square, crowd) for square, crowd in standing.items() if len(crowd) > 1]
 
     def _fight(self, square: Square, crowd: list[str]) -> list[str]:
-        """Gives the survivors who did not win."""
+        """Holds one fight, and gives the survivors who did not win."""
         roll = self.chance.pick(self.die, "fight", square)
         for name in crowd:
             self.life[name] -= roll
         survivors = [name for name in crowd if self.life[name] > 0]
         most = max(self.life[name] for name in crowd)
         leaders = [name for name in survivors if self.life[name] == most]
-        winner, tie = leaders[0] if len(leaders) == 1 else None, len(leaders) > 1
+        winner = leaders[0] if len(leaders) == 1 else None
+        tie = len(leaders) > 1
         self.events.append(
             ev.Fought(type="fought", at=square, robots=crowd, roll=roll, winner=winner, tie=tie)
         )
@@ -152,13 +155,14 @@ class Turn:
                 self.events.append(ev.Moved(type="displaced", robot=name, to=self.at[name]))
             else:
                 crushed.add(name)
-        self._remove("crushed", crushed.__contains__)
+        self._remove("crushed", lambda name: name in crushed)
 
     def _shoot(self) -> None:
         standing = {self.at[name]: name for name in self.life}
         hit = set()
         for name in self.life:
-            if isinstance(attack := self.actions[name], Attack):
+            attack = self.actions[name]
+            if isinstance(attack, Attack):
                 victim = standing.get(attack.target)
                 self._fire(name, attack, victim)
                 hit.add(victim)
@@ -176,7 +180,8 @@ class Turn:
         result: ShotResult = "miss" if victim is None else "hit"
         cost = 0
         if not on_board(attack.target, *self.size):
-            result, cost = "off_board", (attack.points + 1) // 2
+            result = "off_board"
+            cost = (attack.points + 1) // 2
         self.life[name] -= cost
         self.events.append(
             {
@@ -192,7 +197,8 @@ class Turn:
         if victim is None:
             return
         self.life[victim] -= attack.points
-        if isinstance(defence := self.actions[victim], Defend):
+        defence = self.actions[victim]
+        if isinstance(defence, Defend):
             self.life[name] -= defence.points
             self.events.append(
                 ev.Countered(type="countered", robot=victim, victim=name, points=defence.points)
@@ -218,6 +224,9 @@ class Turn:
             self.owned = self.owned | {square: name}
             self.claimed.append(square)
             self.events.append(ev.Claimed(type="claimed", robot=name, at=square))
+
+    def _claims_still_owned(self) -> list[Square]:
+        return sorted(square for square in self.claimed if square in self.owned)
 
     def _claim_turns(self) -> dict[Square, int]:
         turns = self.before.get("claimed_on", {})

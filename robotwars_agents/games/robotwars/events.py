@@ -33,7 +33,7 @@ class Bounced(TypedDict):
 
 
 class Fumbled(TypedDict):
-    """An invalid reply."""
+    """A robot gave an invalid reply."""
 
     type: Literal["fumbled"]
     robot: str

@@ -44,10 +44,11 @@ def _legal_actions(width: int, height: int, life: int) -> LegalActions:
 
 
 def guarded_actions(seen: Observation) -> LegalActions:
-    """The same, less what `GUARD` names."""
+    """The legal actions, without those that `GUARD` names."""
     stay, *_, attack, defend = legal_actions(seen)
     assert isinstance(attack, ActionPattern)
-    (x, y), (columns, rows) = coordinates(seen["at"]), attack.offered
+    x, y = coordinates(seen["at"])
+    columns, rows = attack.offered
     other_columns = attack._replace(offered=([each for each in columns if each != x], rows))
     own_column = attack._replace(offered=([x], [each for each in rows if each != y]))
     moves = (f"MOVE {way}" for way in open_directions(seen))
@@ -57,7 +58,8 @@ def guarded_actions(seen: Observation) -> LegalActions:
 class RobotWars(Game[State, Observation, Event]):
     """Robots act at the same moment, unseen, and the last one alive wins."""
 
-    name, title = "robotwars", "RobotWars"
+    name = "robotwars"
+    title = "RobotWars"
     Settings = state.Settings
     baselines = BOTS
     style = figures.FIGURES
@@ -108,7 +110,8 @@ class RobotWars(Game[State, Observation, Event]):
         return None if goes_on else ranks(state)
 
     def ending(self, state: State, winner: str | None) -> tuple[str, str]:
-        living, played = len(state["robots"]), state["played"]
+        living = len(state["robots"])
+        played = state["played"]
         if winner:
             return "last_standing", f"{winner} wins on turn {played}."
         if living:
@@ -157,7 +160,8 @@ class RobotWars(Game[State, Observation, Event]):
     @staticmethod
     def referee(case: Json) -> Json:
         position = Case.model_validate(case)
-        game, before = RobotWars(position.settings()), position.state()
+        game = RobotWars(position.settings())
+        before = position.state()
         decisions = {
             robot.id: read_reply(game, game.observe(before, robot.id), robot.action)
             for robot in position.robots
@@ -167,5 +171,6 @@ class RobotWars(Game[State, Observation, Event]):
 
 def ranks(state: State) -> dict[str, int]:
     """Ranks the robots by how long they lived."""
-    lived = state["fallen"] | dict.fromkeys(sorted(state["robots"]), state["played"] + 1)
+    survivors = dict.fromkeys(sorted(state["robots"]), state["played"] + 1)
+    lived = state["fallen"] | survivors
     return {name: 1 + sum(other > lived[name] for other in lived.values()) for name in lived}

@@ -25,20 +25,25 @@ class _Notes(TypedDict):
 
 
 def hunter(seen: Observation, notes: _Notes | None, chance: Chance) -> tuple[str, _Notes]:
-    """Updates what it has inferred of each rival, and then chooses."""
-    notes = _study(seen, notes or _Notes(full_life=seen["life"], rivals={}))
+    """Updates what the hunter has inferred of each rival, and then chooses."""
+    notes = _update_notes(seen, notes or _Notes(full_life=seen["life"], rivals={}))
     return str(_choose(seen, notes, chance)), notes
 
 
-def _study(seen: Observation, notes: _Notes) -> _Notes:
-    last, target = seen["last"], last_target(seen)
-    hit = bool(last and last.get("shot") == "hit")
-    # It may rest until it owns a square, and defend from then on.
+def _update_notes(seen: Observation, notes: _Notes) -> _Notes:
+    last = seen["last"]
+    target = last_target(seen)
+    has_hit = bool(last and last.get("shot") == "hit")
+    # At worst, a rival rests until it owns a square, and defends from then on.
     unknown = _Rival(guesses=[], sting=notes["full_life"] + 2 * STREAK_TO_OWN + 1)
-    before = {n: notes["rivals"].get(n, unknown) for n in seen["alive"] if n != seen["name"]}
-    ahead = {name: tracking.advance(r["guesses"], seen, name) for name, r in before.items()}
+    before = {
+        name: notes["rivals"].get(name, unknown) for name in seen["alive"] if name != seen["name"]
+    }
+    ahead = {name: tracking.advance(rival["guesses"], seen, name) for name, rival in before.items()}
     victim = None
-    if target and hit and ahead and len(before) == len(notes["rivals"]):  # Else it may be dead.
+    # If a rival has just died, it may be the one that was hit.
+    nobody_died = len(before) == len(notes["rivals"])
+    if target and has_hit and ahead and nobody_died:
         victim = max(ahead, key=lambda name: tracking.odds(ahead[name]).get(target, 0))
     claims = {seen["owned"][square]: square for square in seen["claimed"]}
 
@@ -49,34 +54,45 @@ def _study(seen: Observation, notes: _Notes) -> _Notes:
         elif name == victim and target:
             guesses = tracking.sighted(ahead[name], target, claiming=False)
         else:
-            guesses = tracking.unsighted(ahead[name], seen, None if hit else target)
-        # Defending costs a point a turn, and a hit shows exactly what it fires back.
+            guesses = tracking.unsighted(ahead[name], seen, None if has_hit else target)
+        # Defending costs a point a turn, and a hit shows exactly what the rival fires back.
         sting = last.get("damage", 0) if last and name == victim else rival["sting"] - 1
         rivals[name] = _Rival(guesses=guesses, sting=sting)
     return _Notes(full_life=notes["full_life"], rivals=rivals)
 
 
 def _choose(seen: Observation, notes: _Notes, chance: Chance) -> Action:
-    life, last = seen["life"], seen["last"]
-    # One rival that has spent its turns shooting cannot kill a rested robot in one shot, and
-    # dies of the counter-fire. Two can, so in a crowd the hunter stays hidden.
-    can_bait = (
-        len(notes["rivals"]) == 1 and life + (seen["streak"] < STREAK_TO_OWN) > notes["full_life"]
-    )
-    just_seen = seen["at"] in seen["claimed"]
-    if just_seen and can_bait:
+    life = seen["life"]
+    last = seen["last"]
+    can_bait = _can_bait(seen, notes)
+    just_claimed = seen["at"] in seen["claimed"]
+    if just_claimed and can_bait:
         return Defend(life)
-    found = just_seen or bool(last and "damage" in last)
+    is_exposed = just_claimed or bool(last and "damage" in last)
     about_to_claim = seen["streak"] >= STREAK_TO_OWN - 1 and seen["at"] not in seen["owned"]
-    must_move = found or (about_to_claim and not can_bait)
-    if must_move and life > 1 and (away := step(seen, chance)):
-        return away
+    must_move = is_exposed or (about_to_claim and not can_bait)
+    if must_move and life > 1:
+        away = step(seen, chance)
+        if away:
+            return away
     target, odds = _best_shot(seen, notes)
     if target and odds >= _WORTH_A_SHOT:
         return Attack(target, life)
     if life >= _WELL_RESTED * notes["full_life"] + 2 * STREAK_TO_OWN:
         return Attack(target or any_other_square(seen, chance), life)
     return Stay()
+
+
+def _can_bait(seen: Observation, notes: _Notes) -> bool:
+    """Whether the hunter can afford to show itself, and to defend against the shot that follows.
+
+    One rival that has spent its turns shooting cannot kill a rested robot in one shot, and dies of
+    the counter-fire. Two can, so in a crowd the hunter stays hidden.
+    """
+    life_when_seen = seen["life"]
+    if seen["streak"] < STREAK_TO_OWN:
+        life_when_seen += 1  # It rests at least once more before it claims the square.
+    return len(notes["rivals"]) == 1 and life_when_seen > notes["full_life"]
 
 
 def _best_shot(seen: Observation, notes: _Notes) -> tuple[Square | None, float]:
@@ -88,8 +104,11 @@ def _best_shot(seen: Observation, notes: _Notes) -> tuple[Square | None, float]:
         # In a crowd, surviving the counter-fire is not enough: the others are still there.
         spare = seen["life"] if len(notes["rivals"]) == 1 else seen["life"] // 2
         sign = 1 if rival["sting"] < spare else -1
-        for square, odds in tracking.odds(tracking.advance(rival["guesses"], coming, name)).items():
+        guesses = tracking.advance(rival["guesses"], coming, name)
+        for square, odds in tracking.odds(guesses).items():
             worth[square] = worth.get(square, 0) + sign * odds
     worth.pop(seen["at"], None)
     best = max(worth, key=worth.__getitem__, default=None)
-    return (best, worth[best]) if best and worth[best] > 0 else (None, 0)
+    if best and worth[best] > 0:
+        return best, worth[best]
+    return None, 0

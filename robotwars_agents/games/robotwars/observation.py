@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from robotwars_agents.games.protocol import Decision
 from robotwars_agents.games.robotwars.board import Square, square_at
-from robotwars_agents.games.robotwars.events import Event
+from robotwars_agents.games.robotwars.events import Event, Fought
 from robotwars_agents.games.robotwars.state import Bout, Recap, Settings, State
 
 _NO_NEWS = frozenset({"rested", "moved", "braced", "claimed"})
@@ -31,7 +31,7 @@ class Observation(TypedDict):
 
 
 def observe(settings: Settings, state: State, name: str) -> Observation:
-    """This robot's share of the state."""
+    """The part of the state that one robot is told."""
     robot = state["robots"][name]
     return {
         "width": settings.width,
@@ -51,10 +51,12 @@ def observe(settings: Settings, state: State, name: str) -> Observation:
 
 
 def busiest(settings: Settings, start: State) -> Observation:
-    """As much ground owned as the turns allow, after a turn in which everything went wrong."""
-    names, far = sorted(start["robots"]), square_at(settings.width - 1, settings.height - 1)
+    """The longest observation: all the ground that the turns allow, after a very bad turn."""
+    names = sorted(start["robots"])
+    far = square_at(settings.width - 1, settings.height - 1)
     squares = (square_at(x, y) for x in range(settings.width) for y in range(settings.height))
-    owned = dict(zip(islice(squares, len(names) * settings.max_turns), cycle(names)))
+    most_claims = len(names) * settings.max_turns
+    owned = dict(zip(islice(squares, most_claims), cycle(names)))
     most = settings.life + settings.max_turns
     last = Recap(
         turn=settings.max_turns,
@@ -65,7 +67,8 @@ def busiest(settings: Settings, start: State) -> Observation:
         displaced=far,
         damage=most,
     )
-    seen, claimed_on = observe(settings, start, names[0]), dict.fromkeys(owned, settings.max_turns)
+    seen = observe(settings, start, names[0])
+    claimed_on = dict.fromkeys(owned, settings.max_turns)
     return {**seen, "owned": owned, "claimed_on": claimed_on, "last": last}
 
 
@@ -87,10 +90,7 @@ def recaps(
             told[event["robot"]]["penalty"] = event["cost"]
         elif event["type"] == "fought":
             for name in event["robots"]:
-                bout = Bout(roll=event["roll"], result="tied" if event["tie"] else "lost")
-                if name == event["winner"]:
-                    bout["result"] = "won"
-                told[name].setdefault("fights", []).append(bout)
+                told[name].setdefault("fights", []).append(_bout(event, name))
         elif event["type"] == "displaced":
             told[event["robot"]]["displaced"] = event["to"]
         elif event["type"] == "shot":
@@ -100,3 +100,9 @@ def recaps(
             victim = told[event["victim"]]
             victim["damage"] = victim.get("damage", 0) + event["points"]
     return told
+
+
+def _bout(fight: Fought, name: str) -> Bout:
+    if name == fight["winner"]:
+        return Bout(roll=fight["roll"], result="won")
+    return Bout(roll=fight["roll"], result="tied" if fight["tie"] else "lost")

@@ -23,30 +23,40 @@ _SQUARES_IN_BRIEF = 3
 def draw(settings: Settings, seen: Observation) -> Drawing:
     """The board as one robot knows it."""
     me = Robot(at=seen["at"], life=seen["life"], streak=seen["streak"], last=None)
-    robots, turn = {seen["name"]: me}, seen["turn"]
-    known = State(seed=0, played=turn, robots=robots, fallen={}, owned=seen["owned"], claimed=[])
+    known = State(
+        seed=0,
+        played=seen["turn"],
+        robots={seen["name"]: me},
+        fallen={},
+        owned=seen["owned"],
+        claimed=[],
+    )
     marks = {_cell(seen, square): "+" for square in seen["claimed"]}
     return replace(spectator.draw(settings, known, []), marks=marks)
 
 
 def draw_brief(settings: Settings, seen: Observation) -> Drawing:
-    """What report.brief.md tells: its own square, and a few of its rivals' with no owner named."""
+    """The board as report.brief.md tells it: the robot's square, and a few unnamed rivals'."""
     owned = seen["owned"]
     theirs = sorted(square for square, owner in owned.items() if owner != seen["name"])
-    first_of_each: dict[str, Square] = {}
-    for square in [each for each in theirs if each in seen["claimed"]] or theirs:
-        first_of_each.setdefault(owned[square], square)
-    told = list(first_of_each.values())[:_SQUARES_IN_BRIEF]
+    just_claimed = [square for square in theirs if square in seen["claimed"]]
+    first_by_owner: dict[str, Square] = {}
+    for square in just_claimed or theirs:
+        first_by_owner.setdefault(owned[square], square)
+    told = list(first_by_owner.values())[:_SQUARES_IN_BRIEF]
     here = {square: owner for square, owner in owned.items() if square == seen["at"]}
     drawing = draw(settings, seen | {"owned": here})
     return replace(drawing, marks={_cell(seen, square): "!" for square in told})
 
 
 def intent(seen: Observation, action: str) -> Iterator[Effect]:
-    """The move, shot or guard that it chose."""
-    (verb, *words), me, at = action.split(), seen["name"], _cell(seen, seen["at"])
+    """The move, shot or guard that the robot chose."""
+    verb, *words = action.split()
+    me = seen["name"]
+    at = _cell(seen, seen["at"])
     if verb == "MOVE":
-        (x, y), (dx, dy) = coordinates(seen["at"]), DIRECTIONS[words[0]]
+        x, y = coordinates(seen["at"])
+        dx, dy = DIRECTIONS[words[0]]
         yield Effect("step", me, at, _cell(seen, square_at(x + dx, y + dy)))
     elif verb == "ATTACK":
         yield Effect("shot", me, at, _cell(seen, words[0]))
@@ -55,10 +65,12 @@ def intent(seen: Observation, action: str) -> Iterator[Effect]:
 
 
 def news(seen: Observation) -> Iterator[News]:
-    """What came of its last turn."""
-    if not (last := seen["last"]):
+    """What came of the robot's last turn."""
+    last = seen["last"]
+    if not last:
         return
-    me, at = seen["name"], _cell(seen, seen["at"])
+    me = seen["name"]
+    at = _cell(seen, seen["at"])
     if "bounce" in last:
         slip = Effect("slip", me, at, text=f"-{last['penalty']}")
         obstacle = spectator.OBSTACLES[last["bounce"]]
@@ -70,7 +82,8 @@ def news(seen: Observation) -> Iterator[News]:
         yield News(f"You are driven to {last['displaced']}.")
     if "shot" in last and last["action"]:
         _, target, points = last["action"].split()
-        shot = Effect("shot", me, at, _cell(seen, target), f"-{points}" * (last["shot"] == "hit"))
+        damage = f"-{points}" if last["shot"] == "hit" else ""
+        shot = Effect("shot", me, at, _cell(seen, target), damage)
         yield News(f"Your shot at {target} {_SHOTS[last['shot']]}.", shot)
     if "damage" in last:
         hurt = Effect("hurt", me, at, text=f"-{last['damage']}")
@@ -78,13 +91,14 @@ def news(seen: Observation) -> Iterator[News]:
 
 
 def choice(seen: Observation, action: str) -> Choice | None:
-    """What a person clicks. A step into a wall can only be typed."""
+    """What a person clicks for an action. A step into a wall can only be typed."""
     verb, _, aim = action.partition(" ")
     if not aim:
         return Choice(action, (verb.title(),))
-    square = (
-        neighbours(seen["at"], seen["width"], seen["height"]).get(aim) if verb == "MOVE" else aim
-    )
+    if verb == "MOVE":
+        square = neighbours(seen["at"], seen["width"], seen["height"]).get(aim)
+    else:
+        square = aim
     return Choice(action, (verb.title(), _cell(seen, square))) if square else None
 
 

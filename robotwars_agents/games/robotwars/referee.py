@@ -22,7 +22,7 @@ class _CaseRobot(BaseModel):
 
 
 class Case(BaseModel):
-    """Other keys, such as an expected result, are never read."""
+    """A position and each robot's reply. Other keys, such as an expected result, are ignored."""
 
     id: str | int | None = None
     board: tuple[Side, Side]
@@ -68,9 +68,15 @@ class Case(BaseModel):
     def settle(self, decisions: Mapping[str, Decision]) -> Json:
         after, events = Turn(self.settings(), self.state(), decisions, self.roll).play()
         survivors = [
-            {"id": name, "at": list(coordinates(r["at"])), "life": r["life"], "streak": r["streak"]}
-            for name, r in after["robots"].items()
+            {
+                "id": name,
+                "at": list(coordinates(robot["at"])),
+                "life": robot["life"],
+                "streak": robot["streak"],
+            }
+            for name, robot in after["robots"].items()
         ]
+        shots = {event["robot"]: event["result"] for event in events if event["type"] == "shot"}
         return {
             "id": self.id,
             "actions": {name: decisions[name].action or "INVALID" for name in sorted(decisions)},
@@ -78,6 +84,6 @@ class Case(BaseModel):
                 "robots": survivors,
                 "dead": sorted(after["fallen"]),
                 "owned": sorted([*coordinates(at), owner] for at, owner in after["owned"].items()),
-                "shots": {e["robot"]: e["result"] for e in events if e["type"] == "shot"},
+                "shots": shots,
             },
         }

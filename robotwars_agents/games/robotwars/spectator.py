@@ -66,13 +66,10 @@ def effects(settings: Settings, before: State, events: Sequence[Event]) -> Itera
     """The movements and blows to animate for a turn."""
     cell = partial(cell_of, settings.width, settings.height)
     homes = {name: cell(robot["at"]) for name, robot in before["robots"].items()}
-    at = dict(homes)
-    for event in events:
-        if event["type"] == "moved" or event["type"] == "returned" or event["type"] == "displaced":
-            at[event["robot"]] = cell(event["to"])
-    yield from (
-        Effect("move", name, home, at[name]) for name, home in homes.items() if at[name] != home
-    )
+    at = homes | {name: cell(square) for name, square in _destinations(events).items()}
+    for name, home in homes.items():
+        if at[name] != home:
+            yield Effect("move", name, home, at[name])
     for event in events:
         if event["type"] == "fought":
             yield Effect("fight", event["robots"][0], cell(event["at"]), text=f"-{event['roll']}")
@@ -94,8 +91,17 @@ def effects(settings: Settings, before: State, events: Sequence[Event]) -> Itera
             yield Effect("death", name, cell(event["at"]))
 
 
+def _destinations(events: Sequence[Event]) -> dict[str, Square]:
+    """The last square of each robot that moved or was moved."""
+    return {
+        event["robot"]: event["to"]
+        for event in events
+        if event["type"] == "moved" or event["type"] == "returned" or event["type"] == "displaced"
+    }
+
+
 def cell_of(width: int, height: int, square: Square) -> Cell:
-    """Where a square is drawn. North is at the top, and one off the board is just past the edge."""
+    """Where a square is drawn. North is up, and a square off the board is just past the edge."""
     x, y = coordinates(square)
     return max(-1, min(x, width)), max(-1, min(height - 1 - y, height))
 
@@ -107,11 +113,11 @@ def narrate(event: Event) -> str | None:
     if event["type"] == "fumbled":
         return f"{event['robot']} gives an invalid reply and loses {event['cost']}."
     if event["type"] == "fought":
-        return _fight(event)
+        return _narrate_fight(event)
     if event["type"] == "displaced":
         return f"{event['robot']} is driven to {event['to']}."
     if event["type"] == "shot":
-        return _shot(event)
+        return _narrate_shot(event)
     if event["type"] == "countered":
         return f"{event['robot']} fires back at {event['victim']} for {event['points']}."
     if event["type"] == "died":
@@ -121,13 +127,13 @@ def narrate(event: Event) -> str | None:
     return None
 
 
-def _fight(fight: Fought) -> str:
+def _narrate_fight(fight: Fought) -> str:
     result = "it is a tie" if fight["tie"] else f"{fight['winner'] or 'nobody'} wins"
     names = " and ".join(fight["robots"])
     return f"{names} fight on {fight['at']} and lose {fight['roll']} each: {result}."
 
 
-def _shot(shot: Shot) -> str | None:
+def _narrate_shot(shot: Shot) -> str | None:
     if shot["result"] == "off_board":
         return f"{shot['robot']} shoots off the board and loses {shot['cost']}."
     if shot["result"] == "hit":

@@ -27,7 +27,8 @@ FIGURES = (
 
 def count(seen: Observation, decision: Decision, events: Iterable[Event]) -> dict[str, float]:
     """What one decision adds to the counts behind `FIGURES`."""
-    me, action = seen["name"], action_of(decision.action or "")
+    me = seen["name"]
+    action = action_of(decision.action or "")
     counts: dict[str, float] = {
         "territory": Counter(seen["owned"].values())[me],
         "exposure": seen["at"] in seen["owned"],
@@ -42,7 +43,7 @@ def count(seen: Observation, decision: Decision, events: Iterable[Event]) -> dic
         elif event["type"] == "shot" and event["robot"] == me:
             counts["shots"] = 1
             counts["hit_rate"] = event["victim"] not in (None, me)
-            # One that was pushed onto its target did not aim at itself.
+            # A robot that was pushed onto its target did not aim at itself.
             is_aimed_at_itself = isinstance(action, Attack) and action.target == seen["at"]
             counts["self_hit"] = event["victim"] == me and is_aimed_at_itself
             counts["off_board"] = event["result"] == "off_board"

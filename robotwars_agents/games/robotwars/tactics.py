@@ -8,12 +8,13 @@ from robotwars_agents.games.robotwars.observation import Observation
 
 def open_directions(seen: Observation) -> list[str]:
     """The steps that neither a wall nor a rival's ground blocks."""
-    around, me = neighbours(seen["at"], seen["width"], seen["height"]), seen["name"]
+    me = seen["name"]
+    around = neighbours(seen["at"], seen["width"], seen["height"])
     return [way for way, square in around.items() if seen["owned"].get(square, me) == me]
 
 
 def step(seen: Observation, chance: Chance) -> Move | None:
-    """To a random neighbour that no rival owns, if there is one."""
+    """A move to a random neighbour that no rival owns, if there is one."""
     ways = open_directions(seen)
     return Move(chance.pick(ways, "direction")) if ways else None
 
@@ -21,8 +22,11 @@ def step(seen: Observation, chance: Chance) -> Move | None:
 def any_other_square(seen: Observation, chance: Chance) -> Square:
     """A random square that is not the robot's own."""
     x, y = coordinates(seen["at"])
-    width, squares = seen["width"], seen["width"] * seen["height"]
-    other = (y * width + x + chance.pick(range(1, squares), "target")) % squares
+    width = seen["width"]
+    squares = width * seen["height"]
+    # With the squares numbered row by row, any offset from 1 up gives another square.
+    offset = chance.pick(range(1, squares), "target")
+    other = (y * width + x + offset) % squares
     return square_at(other % width, other // width)
 
 

@@ -9,8 +9,9 @@ from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
 
 # Each habit's chance of moving: from ground that it owns, and from ground that it does not.
 _HABITS = {"sitter": (0.01, 0.01), "settler": (0.97, 0.01), "roamer": (0.3, 0.3)}
+# The chance of each habit, before anything is known of a rival.
 _PRIOR = {"sitter": 0.5, "settler": 0.25, "roamer": 0.25}
-_DOUBT = 0.001  # Kept for every habit, since a rival may change its ways.
+_DOUBT = 0.001  # Every habit keeps some weight, since a rival may change its ways.
 _MOST_GUESSES = 48
 
 
@@ -26,18 +27,23 @@ class Guess(TypedDict):
 def advance(guesses: list[Guess], seen: Observation, rival: str) -> list[Guess]:
     """The guesses one turn on, before anything is learnt from that turn."""
     owned = seen["owned"]
-    weights = defaultdict[tuple[str, Square, int], float](float)
+    weights: dict[tuple[str, Square, int], float] = defaultdict(float)
     ways_from: dict[Square, list[Square]] = {}
     for guess in guesses:
-        habit, at, weight = guess["habit"], guess["at"], guess["weight"]
+        habit = guess["habit"]
+        at = guess["at"]
+        weight = guess["weight"]
         if at not in ways_from:
             around = neighbours(at, seen["width"], seen["height"]).values()
             ways_from[at] = [square for square in around if owned.get(square, rival) == rival]
         ways = ways_from[at]
         was_its_own = owned.get(at) == rival and at not in seen["claimed"]
-        moving = _HABITS[habit][not was_its_own] if ways else 0
+        moving = each_way = 0.0
+        if ways:
+            from_own_ground, from_elsewhere = _HABITS[habit]
+            moving = from_own_ground if was_its_own else from_elsewhere
+            each_way = weight * moving / len(ways)
         weights[habit, at, min(guess["streak"] + 1, STREAK_TO_OWN)] += weight * (1 - moving)
-        each_way = weight * moving / len(ways) if ways else 0
         for square in ways:
             weights[habit, square, 1] += each_way
     return [
@@ -47,21 +53,29 @@ def advance(guesses: list[Guess], seen: Observation, rival: str) -> list[Guess]:
 
 
 def sighted(guesses: list[Guess], square: Square, *, claiming: bool) -> list[Guess]:
-    """It is on this square. The habits that foresaw that gain by it."""
+    """The guesses once the rival is seen on this square. Habits that foresaw it gain weight."""
     doubt = [
         Guess(habit=habit, at=square, streak=STREAK_TO_OWN if claiming else 1, weight=_DOUBT * odds)
         for habit, odds in _PRIOR.items()
     ]
     here = [guess for guess in guesses if guess["at"] == square]
-    return _likeliest([g for g in here if g["streak"] == STREAK_TO_OWN or not claiming] + doubt)
+    if claiming:
+        here = [guess for guess in here if guess["streak"] == STREAK_TO_OWN]
+    return _likeliest(here + doubt)
 
 
 def unsighted(guesses: list[Guess], seen: Observation, missed: Square | None) -> list[Guess]:
-    """It is not where we missed, nor anywhere that it would have claimed by now."""
+    """The guesses after a turn in which the rival was not seen.
+
+    It is not where we missed or stand, nor anywhere that it would have claimed by now.
+    """
     elsewhere = [guess for guess in guesses if guess["at"] not in (missed, seen["at"])]
-    return _likeliest(
-        [g for g in elsewhere if g["streak"] < STREAK_TO_OWN or g["at"] in seen["owned"]]
-    )
+    possible = [
+        guess
+        for guess in elsewhere
+        if guess["streak"] < STREAK_TO_OWN or guess["at"] in seen["owned"]
+    ]
+    return _likeliest(possible)
 
 
 def odds(guesses: list[Guess]) -> dict[Square, float]:
@@ -73,6 +87,9 @@ def odds(guesses: list[Guess]) -> dict[Square, float]:
 
 
 def _likeliest(guesses: list[Guess]) -> list[Guess]:
-    kept = sorted((g for g in guesses if g["weight"]), key=lambda g: -g["weight"])[:_MOST_GUESSES]
+    """The heaviest guesses, with their weights scaled to add up to 1."""
+    possible = [guess for guess in guesses if guess["weight"]]
+    possible.sort(key=lambda guess: -guess["weight"])
+    kept = possible[:_MOST_GUESSES]
     total = sum(guess["weight"] for guess in kept)
     return [{**guess, "weight": guess["weight"] / total} for guess in kept]

@@ -27,15 +27,18 @@ _ASKS = {
 
 def choice(seen: Observation, action: str) -> Choice:
     """A legal choice as a series of clicks."""
-    # A person points at a cell before saying which of its pieces they mean.
-    order = action if seen["phase"] == "retreat" else re.sub(r" (\d) (\d,\d)", r" \2 \1", action)
-    asks = next((asks for start, asks in _ASKS.items() if action.startswith(start)), ("Where?",))
-    return Choice(action, tuple(map(_pick, order.split())), asks=(_situation(seen), *asks))
+    order = action
+    if seen["phase"] != "retreat":
+        # A person points at a cell before saying which of its pieces they mean.
+        order = re.sub(r" (\d) (\d,\d)", r" \2 \1", action)
+    clicks = tuple(map(_click, order.split()))
+    return Choice(action, clicks, asks=(_situation(seen), *_questions(action)))
 
 
 def intent(seen: Observation, action: str) -> Iterator[Effect]:
     """The cells that a choice acts from and on."""
-    (verb, *words), me = action.split(), seen["players"][seen["side"]]
+    verb, *words = action.split()
+    me = seen["players"][seen["side"]]
     cells = [_cell(word) for word in words if "," in word]
     if verb == "RETREAT":
         yield from (Effect("step", me, _cell(seen["unanswered"][0]), to) for to in cells)
@@ -66,7 +69,17 @@ def _situation(seen: Observation) -> str:
     }[seen["phase"]]
 
 
-def _pick(word: str) -> str | Cell:
+def _questions(action: str) -> tuple[str, ...]:
+    for start, questions in _ASKS.items():
+        if action.startswith(start):
+            return questions
+    return ("Where?",)
+
+
+def _click(word: str) -> str | Cell:
+    """The cell or the button that stands for one word of a choice."""
     if "," in word:
         return _cell(word)
-    return f"The {word}" if word.isdigit() else "Add a strike" if word == "AND" else word.title()
+    if word.isdigit():
+        return f"The {word}"
+    return "Add a strike" if word == "AND" else word.title()

@@ -8,7 +8,7 @@ from robotwars_agents.games.rockwar.state import Event
 
 
 class RockWarDetectors(Detectors[Observation, Event]):
-    """A loss is known by its ending."""
+    """Names each loss by how the match ended."""
 
     endings: ClassVar = {
         "wipeout": "wiped out",

@@ -56,22 +56,26 @@ def legal(position: Position) -> list[str]:
         case "place":
             choices = [f"PLACE {cell}" for cell in position.map.cells if cell not in position.board]
         case "lead":
-            groups, picked = position.groups("A"), position.state["contingents"]
+            groups = position.groups("A")
+            picked = position.state["contingents"]
             choices = [f"LEAD {group['zone'][0]}" for group in groups if group not in picked]
     return sorted(set(choices))
 
 
 def choose(position: Position, choice: str) -> None:
-    """Goes on to the next choice with more than one answer, or to the end, and lists them."""
+    """Applies a choice and the forced ones that follow, and lists the next legal choices."""
     advance(position, choice)
     position.state["legal"] = legal(position)
     position.state["levels"] = position.all_levels()
 
 
 def advance(position: Position, choice: str) -> None:
-    """`choose` without the listing, which a search needs for few of its positions."""
+    """Applies a choice and the forced ones that follow.
+
+    Unlike `choose`, it does not list the next choices, which a search needs for few positions.
+    """
     apply(position, choice)
-    while forced := _only_choice(position):
+    while forced := _forced_choice(position):
         if forced == "PASS":  # Having nothing to do is not worth an event.
             _pass(position)
         else:
@@ -79,36 +83,31 @@ def advance(position: Position, choice: str) -> None:
 
 
 def apply(position: Position, choice: str) -> None:
-    """One legal choice, and no other."""
+    """Applies one legal choice, without the forced ones that may follow."""
     verb, words = _split(choice)
     match verb:
         case "MOVE":
             upkeep.move(position, int(words[0]), words[1], words[2])
             _after_action(position)
         case "PLACE":
-            side = position.chooser
-            position.deploy(side, 1, words[0])
-            position.tell("placed", side, at=words[0])
-            if len(position.board) == 2 * position.rules.setup_scouts:
-                _next_turn(position)
+            _place(position, words[0])
         case "LEAD":
             _lead(position, words[0])
         case "PASS":
             position.tell("passed", position.chooser)
             _pass(position)
         case "ATTACK":
-            strikes = [words[:3], words[4:]] if "AND" in words else [words]
-            combat.declare(
-                position, [Strike(piece=int(p), origin=a, target=b) for p, a, b in strikes]
-            )
+            combat.declare(position, _strikes(words))
             position.state["phase"] = "retreat"
         case "STAND" | "RETREAT":
-            combat.answer(position, list(zip(map(int, words[::2]), words[1::2], strict=True)))
+            pieces = map(int, words[::2])
+            destinations = words[1::2]
+            combat.answer(position, list(zip(pieces, destinations, strict=True)))
             if not position.state["unanswered"]:
                 combat.resolve(position)
                 _after_action(position)
         case _:
-            _act(position, position.chooser, verb, words)
+            _spawn_evolve_or_cast(position, position.chooser, verb, words)
             _after_action(position)
 
 
@@ -119,12 +118,21 @@ def end(position: Position, winner: Side | None, ending: str) -> None:
 
 @lru_cache(maxsize=4096)
 def _split(choice: str) -> tuple[str, tuple[str, ...]]:
-    verb, *words = map(intern, choice.split())  # So that its cells are the geometry's own strings.
+    # Interning makes its cells the geometry's own strings, which are quicker to look up.
+    verb, *words = map(intern, choice.split())
     return verb, tuple(words)
 
 
-def _only_choice(position: Position) -> str | None:
-    """The choice that is forced, if one is."""
+def _strikes(words: Sequence[str]) -> list[Strike]:
+    """The one or two strikes that the words after ATTACK spell."""
+    spelled = [words[:3], words[4:]] if "AND" in words else [words]
+    return [
+        Strike(piece=int(piece), origin=origin, target=target) for piece, origin, target in spelled
+    ]
+
+
+def _forced_choice(position: Position) -> str | None:
+    """The only legal choice, or None if there are several or none."""
     phase = position.state["phase"]
     if phase == "react":
         if not position.control:
@@ -140,7 +148,7 @@ def _only_choice(position: Position) -> str | None:
     return choices[0] if len(choices) == 1 else None
 
 
-def _act(position: Position, side: Side, verb: str, words: Sequence[str]) -> None:
+def _spawn_evolve_or_cast(position: Position, side: Side, verb: str, words: Sequence[str]) -> None:
     if verb == "SPAWN":
         upkeep.spawn(position, words[0])
     elif verb == "EVOLVE":
@@ -148,15 +156,19 @@ def _act(position: Position, side: Side, verb: str, words: Sequence[str]) -> Non
     else:
         if side == position.mover:
             position.revise(position.state["current"])["actions"] += 1
-        abilities.cast(position, side, words[0], int(words[1]), words[2], words[3:])
+        element, fuel, source, *aim = words
+        abilities.cast(position, side, element, int(fuel), source, aim)
 
 
 def _actions(position: Position, contingent: Contingent, *, allies: bool) -> list[str]:
-    """Each kind of action is looked for only if there is something to pay for it with."""
-    allowance, pools, choices = position.allowance(contingent), position.state["pools"], []
+    """A contingent's actions. Each kind is looked for only if something could pay for it."""
+    allowance = position.allowance(contingent)
+    pools = position.state["pools"]
+    choices = []
     if allowance or any(pools.values()):
         choices = upkeep.options(position, contingent, allowance)
-        if (fire := allowance + pools["fire"]) >= position.rules.smallest_attacker:
+        fire = allowance + pools["fire"]
+        if fire >= position.rules.smallest_attacker:
             choices += combat.options(position, contingent, fire, allies=allies)
     if contingent["actions"] < position.cap and position.control:
         choices += set(abilities.options(position, position.mover, contingent["zone"]))
@@ -171,11 +183,12 @@ def _can_act(position: Position, groups: list[Contingent]) -> bool:
 
 
 def _after_action(position: Position) -> None:
+    """Lets the other side react, unless the action has ended the game."""
     position.state["phase"] = "react"
     owner = None
     for stack in position.board.values():
         if owner and stack[0] != owner:
-            break
+            break  # Both sides have pieces.
         owner = stack[0]
     else:  # At most one side is left.
         end(position, owner, "wipeout" if owner else "double-wipeout")
@@ -184,7 +197,8 @@ def _after_action(position: Position) -> None:
         return
     held = [position.obelisks(side) for side in SIDES]
     # Only a goal of one or two can be met by both sides, and then they play on until one leads.
-    if max(held) >= position.rules.obelisks_to_win and (winner := _leader(held)):
+    winner = _leader(held)
+    if winner and max(held) >= position.rules.obelisks_to_win:
         end(position, winner, "obelisks")
 
 
@@ -198,19 +212,31 @@ def _pass(position: Position) -> None:
         _next_turn(position)
 
 
+def _place(position: Position, cell: str) -> None:
+    side = position.chooser
+    position.deploy(side, 1, cell)
+    position.tell("placed", side, at=cell)
+    if len(position.board) == 2 * position.rules.setup_scouts:
+        _next_turn(position)
+
+
 def _lead(position: Position, cell: str) -> None:
     state = position.state
     picked = state["contingents"]
-    state["contingents"] = [g for g in position.groups("A") if g in picked or g["zone"][0] == cell]
+    state["contingents"] = [
+        group for group in position.groups("A") if group in picked or group["zone"][0] == cell
+    ]
     position.tell("led", "A", at=cell)
     if len(state["contingents"]) == position.rules.first_turn_contingents:
         state["phase"] = "act"
 
 
 def _next_turn(position: Position) -> None:
-    state, rules = position.state, position.rules
+    state = position.state
+    rules = position.rules
     position.set_turn(state["turn"] + 1)
-    state["phase"], state["current"] = "act", 0
+    state["phase"] = "act"
+    state["current"] = 0
     if state["cast"]:  # An empty list is shared, so that a run of states takes less memory.
         state["cast"] = []
     if state["turn"] > rules.max_turns:
@@ -226,13 +252,18 @@ def _next_turn(position: Position) -> None:
 
 
 def _end_at_limit(position: Position) -> None:
-    tiebreaks = {"limit-strength": position.strength, "limit-obelisks": position.obelisks}
-    for ending, measure in tiebreaks.items() if position.rules.tiebreak else ():
-        if winner := _leader([measure(side) for side in SIDES]):
-            end(position, winner, ending)
-            return
+    if position.rules.tiebreak:
+        tiebreaks = {"limit-strength": position.strength, "limit-obelisks": position.obelisks}
+        for ending, measure in tiebreaks.items():
+            if winner := _leader([measure(side) for side in SIDES]):
+                end(position, winner, ending)
+                return
     end(position, None, "limit-draw")
 
 
 def _leader(amounts: list[int]) -> Side | None:
-    return None if amounts[0] == amounts[1] else SIDES[amounts[1] > amounts[0]]
+    """The side with the larger amount, or None if they are level."""
+    of_a, of_b = amounts
+    if of_a == of_b:
+        return None
+    return "A" if of_a > of_b else "B"

@@ -24,8 +24,8 @@ from robotwars_agents.games.rockwar.referee import Case
 from robotwars_agents.games.rockwar.settings import Settings
 from robotwars_agents.games.rockwar.state import ELEMENTS, OTHER, SIDES, VALUES, Event, State
 
-_RECALLED = 8
-_MOST_CHOICES = 400
+_RECALLED = 8  # how many of the latest choices a player is told
+_MOST_CHOICES = 400  # how many legal choices the busiest observation lists
 _WAYS_TO_END = {
     "wipeout": "by wiping the other side out",
     "obelisks": "by holding the obelisks",
@@ -41,7 +41,8 @@ _WAYS_TO_END = {
 class RockWar(Game[State, Observation, Event]):
     """Two sides grow pieces and fight over four obelisks, with no luck and no secrets."""
 
-    name, title = "rockwar", "Rock War"
+    name = "rockwar"
+    title = "Rock War"
     max_players = len(SIDES)
     Settings = Settings
     baselines = BOTS
@@ -58,7 +59,8 @@ class RockWar(Game[State, Observation, Event]):
     narrate = staticmethod(spectator.narrate)
 
     def __init__(self, rules: BaseModel) -> None:
-        self.settings, self._settings_json = rules, rules.model_dump(mode="json")
+        self.settings = rules
+        self._settings_json = rules.model_dump(mode="json")
 
     def start(self, players: list[str], seed: int) -> State:
         state = engine.blank(self.settings, dict(zip(SIDES, players, strict=True)))
@@ -66,9 +68,8 @@ class RockWar(Game[State, Observation, Event]):
         if self.settings.opening == "placed":
             return state | {"legal": engine.legal(position)}
         for cell in drawn_opening(position, seed):
-            if (
-                position.state["phase"] == "place"
-            ):  # The last cell of a full board is not asked for.
+            # If the scouts fill the board, the last one is placed without asking.
+            if position.state["phase"] == "place":
                 engine.choose(position, f"PLACE {cell}")
         return position.state
 
@@ -93,8 +94,10 @@ class RockWar(Game[State, Observation, Event]):
 
     def why_illegal(self, observation: Observation, action: str) -> str | None:
         why = super().why_illegal(observation, action)
-        if why and (swapped := swapped_strikes(action)) in observation["legal"]:
-            return f"the strikes go in the other order, {swapped}"
+        if why:
+            swapped = swapped_strikes(action)
+            if swapped in observation["legal"]:
+                return f"the strikes go in the other order, {swapped}"
         return why
 
     def after_invalid_reply(self, observation: Observation) -> str:
@@ -105,20 +108,24 @@ class RockWar(Game[State, Observation, Event]):
         return RockWarExpert(self)
 
     def settle(self, state: State, decisions: Mapping[str, Decision]) -> tuple[State, list[Event]]:
-        position, [decision] = Position(self.settings, state), decisions.values()
+        position = Position(self.settings, state)
+        [decision] = decisions.values()
         position.recall_levels()
-        side, after = position.chooser, position.state
+        side = position.chooser
+        after = position.state
         if decision.forfeit:
             position.tell("forfeited", side)
             engine.end(position, OTHER[side], "forfeit")
             return after, position.events
         if side in state["problems"]:
-            after["problems"] = {s: why for s, why in state["problems"].items() if s != side}
-        if not (choice := decision.action):
-            choice = _default_choice(state["legal"])
-            after["problems"] = after["problems"] | {
-                side: f"{decision.why}, so it counted as {choice}"
+            after["problems"] = {
+                other: why for other, why in state["problems"].items() if other != side
             }
+        choice = decision.action
+        if not choice:
+            choice = _default_choice(state["legal"])
+            problem = f"{decision.why}, so it counted as {choice}"
+            after["problems"] = after["problems"] | {side: problem}
             position.tell("fumbled", side, instead=choice)
         after["recent"] = [*state["recent"], f"{side}: {choice}"][-_RECALLED:]
         engine.choose(position, choice)
@@ -131,7 +138,8 @@ class RockWar(Game[State, Observation, Event]):
         return {name: 1 if won in (None, side) else 2 for side, name in state["players"].items()}
 
     def ending(self, state: State, winner: str | None) -> tuple[str, str]:
-        ending, turn = state["ending"] or "", min(state["turn"], self.settings.max_turns)
+        ending = state["ending"] or ""
+        turn = min(state["turn"], self.settings.max_turns)
         result = f"{winner} wins on turn {turn}," if winner else f"A draw on turn {turn}:"
         return ending, f"{result} {_WAYS_TO_END[ending]}."
 
@@ -139,7 +147,8 @@ class RockWar(Game[State, Observation, Event]):
         rules: Settings = self.settings
         groups = min(sum(rules.supply), (rules.width * rules.height + 1) // 2)
         actions = groups * max(rules.action_cap, rules.first_turn_cap) + len(ELEMENTS) * VALUES[-1]
-        # The mover may pass once a group. The other may answer two targets, and react, each action.
+        # The mover may pass once for each group. After each action, the other side may have to
+        # answer for two targets and then react.
         in_two_turns = actions + groups + 3 * actions + len(ELEMENTS)
         return 2 * rules.setup_scouts + in_two_turns * ((rules.max_turns + 1) // 2)
 
@@ -149,10 +158,8 @@ class RockWar(Game[State, Observation, Event]):
 
     def busiest(self, players: list[str]) -> Observation:
         seen = self.observe(self.start(players, 0), players[0])
-        cells, longest = (
-            Position(self.settings, self.start(players, 0)).map.cells,
-            "ATTACK 3 1,1 1,2 AND 2 2,2 1,2",
-        )
+        cells = Position(self.settings, self.start(players, 0)).map.cells
+        longest = "ATTACK 3 1,1 1,2 AND 2 2,2 1,2"
         return seen | {
             "phase": "act",
             "board": {cell: ["A", 2, 1] for cell in cells},
@@ -181,4 +188,6 @@ class RockWar(Game[State, Observation, Event]):
 
 
 def _default_choice(legal: list[str]) -> str:
-    return next(choice for choice in ("PASS", "STAND", legal[0]) if choice in legal)
+    if "PASS" in legal:
+        return "PASS"
+    return "STAND" if "STAND" in legal else legal[0]

@@ -4,7 +4,8 @@ import re
 
 from robotwars_agents.games.grammar.notation import SQUARE, Syntax
 
-_CELL, _PIECE = "[0-9]{1,9},[0-9]{1,9}", "[0-9]{1,9}"
+_CELL = "[0-9]{1,9},[0-9]{1,9}"
+_PIECE = "[0-9]{1,9}"
 _STRIKE = f"{_PIECE} {_CELL} {_CELL}"
 _FUEL = f"{_PIECE} {_CELL}"
 _CHOICE = re.compile(

@@ -35,10 +35,12 @@ class Observation(TypedDict):
     unanswered: list[Cell]
     legal: list[str]
     recent: list[str]
-    problem: str | None  # with its own last reply
+    problem: str | None  # what was wrong with its own last reply
 
 
-_SHARED = [key for key in Observation.__annotations__ if key in State.__annotations__]
+_KEYS_SHARED_WITH_STATE = [
+    key for key in Observation.__annotations__ if key in State.__annotations__
+]
 
 
 def observe(rules: Settings, state: State, settings: dict[str, Any], side: Side) -> Observation:
@@ -67,4 +69,5 @@ def observe(rules: Settings, state: State, settings: dict[str, Any], side: Side)
 def position_in(seen: Observation, rules: Settings) -> Position:
     """The position that an observation describes."""
     known: Any = seen
-    return Position(rules, blank(rules, seen["players"]) | {key: known[key] for key in _SHARED})  # type: ignore[arg-type]
+    shared: Any = {key: known[key] for key in _KEYS_SHARED_WITH_STATE}
+    return Position(rules, blank(rules, seen["players"]) | shared)

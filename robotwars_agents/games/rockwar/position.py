@@ -19,17 +19,17 @@ from robotwars_agents.games.rockwar.state import (
 
 
 class Geometry:
-    """Every position on a board of one size shares this, so it must never be changed."""
+    """The cells, neighbours and blocks of a board. Positions share it, so never change it."""
 
     def __init__(self, width: int, height: int, block: int) -> None:
         steps = (-1, 0), (1, 0), (0, -1), (0, 1)
         corners = (0, 0), (width - block, 0), (0, height - block), (width - block, height - block)
         self.cells = {_cell(x, y): (x, y) for y in range(height) for x in range(width)}
         self.reading_order = {cell: index for index, cell in enumerate(self.cells)}
-        self.neighbours = {
-            cell: [near for dx, dy in steps if (near := _cell(x + dx, y + dy)) in self.cells]
-            for cell, (x, y) in self.cells.items()
-        }
+        self.neighbours: dict[Cell, list[Cell]] = {}
+        for cell, (x, y) in self.cells.items():
+            around = [_cell(x + dx, y + dy) for dx, dy in steps]
+            self.neighbours[cell] = [near for near in around if near in self.cells]
         self.blocks = {
             element: [_cell(left + x, top + y) for y in range(block) for x in range(block)]
             for element, (left, top) in zip(ELEMENTS, corners, strict=True)
@@ -51,20 +51,22 @@ def _cell(x: int, y: int) -> Cell:
     return intern(f"{x},{y}")  # A key is found sooner if it is the very same string.
 
 
-_STOCK = {value: index for index, value in enumerate(VALUES)}
-_ZEROS = dict.fromkeys(ELEMENTS, 0)
+_SIDEBOARD_INDEX = {value: index for index, value in enumerate(VALUES)}
+_NO_LEVELS = dict.fromkeys(ELEMENTS, 0)
+_PLACING_ORDER = "ABBA"  # It repeats until every scout is placed.
 
 
 def chooser(state: State) -> Side:
     """The side that must choose now, which in a reaction or a retreat is not the mover."""
-    if (phase := state["phase"]) == "place":
-        return "ABBA"[len(state["board"]) % 4]
+    phase = state["phase"]
+    if phase == "place":
+        return _PLACING_ORDER[len(state["board"]) % 4]
     mover = "A" if state["turn"] % 2 else "B"
     return OTHER[mover] if phase in ("retreat", "react") else mover
 
 
 class Position:
-    """Works on its own copy of a state.
+    """A state that can be changed, with the rules that apply to it. It works on its own copy.
 
     Only the state itself and its board are copied. Everything else in it is shared with the
     original, and so is replaced, never changed in place.
@@ -84,7 +86,8 @@ class Position:
     )
 
     def __init__(self, rules: Settings, state: State) -> None:
-        self.rules, self.map = rules, geometry(rules.width, rules.height, rules.obelisk_size)
+        self.rules = rules
+        self.map = geometry(rules.width, rules.height, rules.obelisk_size)
         self.state = state = state.copy()
         self.board = state["board"] = state["board"].copy()
         self.events: list[Event] = []
@@ -110,17 +113,21 @@ class Position:
 
     def recall_levels(self) -> None:
         """Trusts the levels in a state that `engine.choose` gave, which saves adding them up."""
-        if not (levels := self.state.get("levels")):
+        levels = self.state.get("levels")
+        if not levels:
             return
         self._levels = levels
         self._changed.clear()
         for side, held in levels.items():
-            if held != _ZEROS:
-                self._control |= {element: (side, n) for element, n in held.items() if n}
+            if held != _NO_LEVELS:
+                self._control |= {
+                    element: (side, level) for element, level in held.items() if level
+                }
 
     def set_turn(self, turn: int) -> None:
-        """The mover and the cap on actions follow from the turn, once the set-up is over."""
-        self.state["turn"], self.mover = turn, "A" if turn % 2 else "B"
+        """Sets the turn, and with it the mover and the cap on actions that apply after set-up."""
+        self.state["turn"] = turn
+        self.mover = "A" if turn % 2 else "B"
         self.cap = self.rules.first_turn_cap if turn == 1 else self.rules.action_cap
 
     @property
@@ -132,6 +139,7 @@ class Position:
         return self.state["contingents"][self.state["current"]]
 
     def tell(self, kind: str, side: Side, **facts: object) -> None:
+        """Records an event."""
         self.events.append({"type": kind, "player": self.state["players"][side], **facts})
 
     def pieces(self, side: Side, cell: Cell) -> list[int]:
@@ -148,9 +156,13 @@ class Position:
         return sum(sum(stack[1:]) for stack in self.board.values() if stack[0] == side)
 
     def in_stock(self, side: Side, piece: int) -> bool:
-        return piece in _STOCK and self.state["sideboards"][side][_STOCK[piece]] > 0
+        return (
+            piece in _SIDEBOARD_INDEX
+            and self.state["sideboards"][side][_SIDEBOARD_INDEX[piece]] > 0
+        )
 
     def fits(self, side: Side, piece: int, cell: Cell) -> bool:
+        """Whether the cell is empty, or holds one friendly piece that pairs with this one."""
         stack = self.board.get(cell)
         return not stack or (stack[0] == side and len(stack) == 2 and piece in MATES[stack[1]])
 
@@ -159,7 +171,10 @@ class Position:
         """Who holds each obelisk, and at what level."""
         if self._changed:
             for element in self._changed:
-                if element and (hold := self._hold(element)) != self._control.get(element):
+                if not element:  # The changed cell is outside the blocks.
+                    continue
+                hold = self._holder_and_level(element)
+                if hold != self._control.get(element):
                     self._control = self._control.copy()  # A fork may share it.
                     self._levels = None
                     if hold:
@@ -169,9 +184,10 @@ class Position:
             self._changed.clear()
         return self._control
 
-    def _hold(self, element: str) -> tuple[Side, int] | None:
+    def _holder_and_level(self, element: str) -> tuple[Side, int] | None:
+        """The side that holds one obelisk and its level, or None if nobody does."""
         board = self.board
-        lead = a_total = a_cells = b_cells = 0
+        a_total = b_total = a_cells = b_cells = 0
         for cell in self.map.blocks[element]:
             if cell in board:
                 stack = board[cell]
@@ -179,14 +195,15 @@ class Position:
                 if stack[0] == "A":
                     a_total += total
                     a_cells += 1
-                    lead += total
                 else:
+                    b_total += total
                     b_cells += 1
-                    lead -= total
-        if lead > 0 and a_cells > 1:
-            side, total = "A", a_total
-        elif lead < 0 and b_cells > 1:
-            side, total = "B", a_total - lead
+        if a_total > b_total and a_cells > 1:
+            side = "A"
+            total = a_total
+        elif b_total > a_total and b_cells > 1:
+            side = "B"
+            total = b_total
         else:
             return None
         reached = bisect_right(self.rules.level_thresholds, total)
@@ -202,7 +219,7 @@ class Position:
     def all_levels(self) -> dict[Side, dict[str, int]]:
         control = self.control
         if self._levels is None:
-            self._levels = {"A": _ZEROS.copy(), "B": _ZEROS.copy()}
+            self._levels = {"A": _NO_LEVELS.copy(), "B": _NO_LEVELS.copy()}
             for element, (holder, level) in control.items():
                 self._levels[holder][element] = level
         return self._levels
@@ -213,7 +230,8 @@ class Position:
     def obelisks(self, side: Side) -> int:
         count = 0
         for holder, _ in self.control.values():
-            count += holder == side
+            if holder == side:
+                count += 1
         return count
 
     def put(self, side: Side, piece: int, cell: Cell) -> None:
@@ -222,7 +240,7 @@ class Position:
         self._changed.add(self.map.elements[cell])
 
     def lift(self, piece: int, cell: Cell) -> None:
-        """Takes it off the board. Unless it is put down or restocked, it is destroyed."""
+        """Takes a piece off the board. Unless it is put down or restocked, it is destroyed."""
         stack = self.board.pop(cell)
         if len(stack) > 2:
             self.board[cell] = [stack[0], stack[1] + stack[2] - piece]
@@ -245,28 +263,36 @@ class Position:
         self._restock(side, piece, 1)
 
     def deploy(self, side: Side, piece: int, cell: Cell) -> bool:
-        if landed := self.in_stock(side, piece) and self.fits(side, piece, cell):
-            self._restock(side, piece, -1)
-            self.put(side, piece, cell)
-        return landed
+        """Puts down a piece from the sideboard if there is one and it fits, and says if it did."""
+        if not (self.in_stock(side, piece) and self.fits(side, piece, cell)):
+            return False
+        self._restock(side, piece, -1)
+        self.put(side, piece, cell)
+        return True
 
     def _restock(self, side: Side, piece: int, change: int) -> None:
         stock = self.state["sideboards"][side].copy()
-        stock[_STOCK[piece]] += change
+        stock[_SIDEBOARD_INDEX[piece]] += change
         self.state["sideboards"] = self.state["sideboards"] | {side: stock}
 
     def groups(self, side: Side) -> list[Contingent]:
         """The side's connected cells as fresh contingents."""
-        board, neighbours = self.board, self.map.neighbours
+        board = self.board
+        neighbours = self.map.neighbours
         unreached = [cell for cell in board if board[cell][0] == side]
         unreached.sort(key=self.map.reading_order.__getitem__)
         groups: list[Contingent] = []
         while unreached:
-            zone, budget, waiting = [], 0, [unreached.pop(0)]
+            zone = []
+            budget = 0
+            waiting = [unreached.pop(0)]
             while waiting:
-                zone.append(cell := waiting.pop())
+                cell = waiting.pop()
+                zone.append(cell)
                 budget += sum(board[cell][1:])
-                for near in neighbours[cell] if unreached else ():
+                if not unreached:
+                    continue
+                for near in neighbours[cell]:
                     if near in unreached:
                         unreached.remove(near)
                         waiting.append(near)
@@ -274,24 +300,27 @@ class Position:
         return groups
 
     def revise(self, index: int) -> Contingent:
-        """Replaces that contingent with a copy, which may be changed."""
+        """Replaces the contingent at this index with a copy that may be changed, and gives it."""
         contingents = self.state["contingents"] = self.state["contingents"].copy()
         contingents[index] = contingent = contingents[index].copy()
         return contingent
 
     def enter(self, cell: Cell) -> None:
-        if cell not in (zone := self.acting["zone"]):
+        """Adds a cell to the acting contingent's zone."""
+        zone = self.acting["zone"]
+        if cell not in zone:
             self.revise(self.state["current"])["zone"] = [*zone, cell]
 
     def allowance(self, contingent: Contingent) -> int:
-        """What its next action may take from its budget. The action's own pool adds to that."""
+        """What a contingent's next action may take from its budget. An element's pool adds more."""
         return contingent["budget"] if contingent["actions"] < self.cap else 0
 
     def pay(self, cost: int, element: str) -> Contingent:
         """Charges the acting contingent, and gives its revised copy."""
         state = self.state
         acting = self.revise(state["current"])
-        if (from_pool := cost - self.allowance(acting)) > 0:
+        from_pool = cost - self.allowance(acting)
+        if from_pool > 0:
             state["pools"] = state["pools"] | {element: state["pools"][element] - from_pool}
             cost -= from_pool
         acting["budget"] -= cost

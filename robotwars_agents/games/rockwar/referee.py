@@ -13,6 +13,16 @@ from robotwars_agents.games.rockwar.state import ELEMENTS, PAIRS, SIDES, VALUES,
 Stock = Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=5, max_length=5)]
 
 
+def _is_a_stack(stack: list[Any]) -> bool:
+    """Whether a list is a side, followed by one piece or by a pair."""
+    if not stack or stack[0] not in SIDES:
+        return False
+    pieces = tuple(stack[1:])
+    if not all(type(piece) is int and piece in VALUES for piece in pieces):
+        return False
+    return len(pieces) == 1 or pieces in PAIRS
+
+
 class _Group(BaseModel):
     zone: list[str]
     budget: int = Field(ge=0)
@@ -35,13 +45,12 @@ class _Before(BaseModel):
         if set(self.sideboards) != set(SIDES) or set(self.pools) != set(ELEMENTS):
             raise ValueError("needs a sideboard for each of A and B, and a pool for each element")
         for cell, stack in self.board.items():
-            owner, pieces = stack[:1], tuple(stack[1:])
-            whole = all(type(piece) is int and piece in VALUES for piece in pieces)
-            if not (owner in (["A"], ["B"]) and whole and (len(pieces) == 1 or pieces in PAIRS)):
+            if not _is_a_stack(stack):
                 raise ValueError(f"cell {cell:.20} should hold A or B, then a piece or a pair")
-            stack[1:] = sorted(pieces, reverse=True)
+            stack[1:] = sorted(stack[1:], reverse=True)
         position = self.position()
-        for cell in (*self.board, *(cell for group in self.contingents for cell in group.zone)):
+        zone_cells = [cell for group in self.contingents for cell in group.zone]
+        for cell in (*self.board, *zone_cells):
             if cell not in position.map.cells:
                 raise ValueError(f"cell {cell:.20} is not on the board")
         if self.phase in ("act", "react") and self.current >= len(self.contingents):
@@ -65,7 +74,7 @@ class _Answer(BaseModel):
 
 
 class Case(BaseModel):
-    """Other keys, such as an expected result, are never read."""
+    """A position and a choice. Other keys, such as an expected result, are ignored."""
 
     id: str | int | None = None
     before: _Before
@@ -74,13 +83,15 @@ class Case(BaseModel):
 
     def settle(self) -> Json:
         position = self.before.position()
-        state, legal = position.state, engine.legal(position)
+        state = position.state
+        legal = engine.legal(position)
         if state["phase"] == "lead":
             state["pools"] = position.levels(position.mover)
         _choose(position, self.choice, legal)
         answers = {answer.at: answer.choice for answer in self.retreats}
         while state["phase"] == "retreat":
-            if (at := state["unanswered"][0]) not in answers:
+            at = state["unanswered"][0]
+            if at not in answers:
                 raise ValueError(f"retreats has no choice for {at}")
             _choose(position, answers[at], state["legal"])
         return {"id": self.id, "legal": legal, "after": _after(position)}

@@ -9,14 +9,16 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 MAX_SIDE = 10  # One digit a coordinate keeps every choice within an embedded model's reply.
 
 
-def _five(given: object) -> object:
-    numbers = given.strip("[]() ").replace(",", " ").split() if isinstance(given, str) else given
+def _read_five_numbers(given: object) -> object:
+    numbers = given
+    if isinstance(given, str):
+        numbers = given.strip("[]() ").replace(",", " ").split()
     if not (isinstance(numbers, list | tuple) and len(numbers) == 5):
         raise ValueError("should be five numbers, such as 8,5,3,2,1")
     return numbers
 
 
-def _share(given: object) -> object:
+def _read_fraction(given: object) -> object:
     if not (isinstance(given, str) and "/" in given):
         return given
     try:
@@ -26,7 +28,7 @@ def _share(given: object) -> object:
 
 
 Count = Annotated[int, Field(ge=0, le=100)]
-FiveCounts = Annotated[tuple[Count, ...], BeforeValidator(_five)]
+FiveCounts = Annotated[tuple[Count, ...], BeforeValidator(_read_five_numbers)]
 
 
 class Settings(BaseModel):
@@ -40,7 +42,7 @@ class Settings(BaseModel):
     obelisk_size: int = Field(default=2, ge=2, le=MAX_SIDE // 2)
     level_thresholds: FiveCounts = (3, 5, 8, 13, 21)
     setup_scouts: int = Field(default=2, ge=1, le=20)
-    # Records and keys leave out its usual value, so that those from before it existed still fit.
+    # Records and keys leave out the default, so that stored ones without this setting still match.
     opening: Literal["placed", "drawn"] = Field(
         default="placed", exclude_if=lambda given: given == "placed"
     )
@@ -50,7 +52,7 @@ class Settings(BaseModel):
     evolve_cost: Literal["smaller", "larger", "sum"] = "smaller"
     smallest_attacker: int = Field(default=2, ge=1, le=8)
     scout_retreats: int = Field(default=1, ge=0, le=2)
-    devolve_threshold: Annotated[float, BeforeValidator(_share), Field(ge=0, le=1)] = 0.5
+    devolve_threshold: Annotated[float, BeforeValidator(_read_fraction), Field(ge=0, le=1)] = 0.5
     attacker_fate: Literal["devolves", "dies_on_ties", "always_dies", "never_dies"] = "devolves"
     coordinated_attacks: bool = True
     abilities: bool = True

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from robotwars_agents.games.drawing import Drawing, Effect, Gauge, Piece
 from robotwars_agents.games.rockwar.position import Position
-from robotwars_agents.games.rockwar.state import SIDES, VALUES, Event, Side
+from robotwars_agents.games.rockwar.state import SIDES, VALUES, Event, Side, Strike
 
 LEGEND = {
     "move": "Moved",
@@ -29,7 +29,9 @@ _SPELLS = {
 
 def draw(position: Position, events: Sequence[Event]) -> Drawing:
     """The board with its obelisks, and this step's fights marked."""
-    rules, state, cells = position.rules, position.state, position.map.cells
+    rules = position.rules
+    state = position.state
+    cells = position.map.cells
     marks = {cells[strike["target"]]: "!" for strike in state["strikes"]}
     for event in events:
         if event["type"] == "fought":
@@ -42,7 +44,7 @@ def draw(position: Position, events: Sequence[Event]) -> Drawing:
         columns=[str(x) for x in range(rules.width)],
         rows=[str(y) for y in range(rules.height)],
         regions={
-            cells[c]: element for element, block in position.map.blocks.items() for c in block
+            cells[cell]: element for element, block in position.map.blocks.items() for cell in block
         },
         pieces={
             cells[cell]: Piece(state["players"][side], "+".join(map(str, pieces)))
@@ -54,52 +56,62 @@ def draw(position: Position, events: Sequence[Event]) -> Drawing:
 
 
 def draw_observation(position: Position) -> Drawing:
-    """With the cells in question marked."""
-    state, cells = position.state, position.map.cells
+    """The board with the acting group, or the cell under attack, marked."""
+    state = position.state
+    cells = position.map.cells
     acting = position.acting["zone"] if state["phase"] == "act" else []
     marks = {cells[cell]: "•" for cell in acting if position.pieces(position.mover, cell)}
-    return replace(
-        draw(position, []), marks=marks | {cells[at]: "!" for at in state["unanswered"][:1]}
-    )
+    if state["unanswered"]:
+        marks[cells[state["unanswered"][0]]] = "!"
+    return replace(draw(position, []), marks=marks)
 
 
 def _gauge(position: Position, side: Side) -> Gauge:
-    levels = [f"{e} {level}" for e, level in position.levels(side).items() if level]
+    levels = [f"{element} {level}" for element, level in position.levels(side).items() if level]
     supply = sum(value * count for value, count in zip(VALUES, position.rules.supply, strict=True))
-    return Gauge(
-        position.strength(side), -(-supply // 2), "strength", ", ".join(levels) or "no obelisk"
-    )
+    half_supply = (supply + 1) // 2
+    note = ", ".join(levels) or "no obelisk"
+    return Gauge(position.strength(side), half_supply, "strength", note)
 
 
 def effects(before: Position, events: Sequence[Event]) -> Iterator[Effect]:
     """The movements and blows to animate for a step."""
-    cells, players, strikes = before.map.cells, before.state["players"], before.state["strikes"]
+    cells = before.map.cells
+    strikes = before.state["strikes"]
     for event in events:
-        kind, who = event["type"], event["player"]
-        rival = players["B" if who == players["A"] else "A"]
+        kind = event["type"]
+        who = event["player"]
         if kind in ("moved", "retreated"):
             yield Effect("move", who, cells[event["origin"]], cells[event["to"]])
         elif kind in ("placed", "spawned", "evolved", "led"):
             yield Effect("gain", who, cells[event["at"]])
         elif kind == "attacked":
             strikes = event["strikes"]
-            yield from (
-                Effect("shot", who, cells[s["origin"]], cells[s["target"]]) for s in strikes
-            )
+            for strike in strikes:
+                yield Effect("shot", who, cells[strike["origin"]], cells[strike["target"]])
         elif kind == "cast":
             for target in event["targets"]:
                 yield Effect("shot", who, cells[event["origin"]], cells[target], event["element"])
         elif kind == "fought":
-            at, strikers = cells[event["at"]], [s for s in strikes if s["target"] == event["at"]]
-            if event["defence"]:
-                yield Effect("fight", who, at, text=f"{event['force']} v {event['defence']}")
-                yield Effect("death", rival, at)
-            if event["fate"] == "dies":
-                yield from (Effect("death", who, cells[strike["origin"]]) for strike in strikers)
-            elif event["fate"] == "advances":
-                yield Effect(
-                    "move", who, cells[max(strikers, key=lambda s: s["piece"])["origin"]], at
-                )
+            yield from _fight_effects(before, event, strikes)
+
+
+def _fight_effects(before: Position, fight: Event, strikes: list[Strike]) -> Iterator[Effect]:
+    cells = before.map.cells
+    players = before.state["players"]
+    who = fight["player"]
+    rival = players["B" if who == players["A"] else "A"]
+    at = cells[fight["at"]]
+    strikers = [strike for strike in strikes if strike["target"] == fight["at"]]
+    if fight["defence"]:
+        yield Effect("fight", who, at, text=f"{fight['force']} v {fight['defence']}")
+        yield Effect("death", rival, at)
+    if fight["fate"] == "dies":
+        for strike in strikers:
+            yield Effect("death", who, cells[strike["origin"]])
+    elif fight["fate"] == "advances":
+        largest = max(strikers, key=lambda strike: strike["piece"])
+        yield Effect("move", who, cells[largest["origin"]], at)
 
 
 def narrate(event: Event) -> str | None:

@@ -10,8 +10,11 @@ Phase = Literal["place", "lead", "act", "retreat", "react", "over"]
 SIDES = ("A", "B")
 VALUES = (1, 2, 3, 5, 8)
 ELEMENTS = ("fire", "earth", "air", "water")
+# The two pieces that each piece is made of.
 PARTS = {1: (), 2: (1, 1), 3: (2, 1), 5: (3, 2), 8: (5, 3)}
+# The pieces that may share a cell, in both orders.
 PAIRS = {(a, b) for x, y in ((1, 1), (2, 1), (3, 2), (5, 3), (8, 5)) for a, b in ((x, y), (y, x))}
+# The pieces that each piece may share a cell with.
 MATES = {value: {b for a, b in PAIRS if a == value} for value in VALUES}
 OTHER = {"A": "B", "B": "A"}
 
@@ -48,10 +51,10 @@ class State(TypedDict):
     unanswered: list[Cell]  # its targets, the one now in question first
     winner: Side | None
     ending: str | None
-    legal: list[str]  # Kept, since the engine has to work them out to know whom to ask.
-    levels: NotRequired[dict[Side, dict[str, int]]]  # Kept likewise, from the first choice on.
+    legal: list[str]  # Stored, since the engine has to work the choices out to know whom to ask.
+    levels: NotRequired[dict[Side, dict[str, int]]]  # cached, from the first choice on
     recent: list[str]  # the latest choices of both sides
-    problems: dict[Side, str]  # with each side's last reply
+    problems: dict[Side, str]  # what was wrong with each side's last reply
 
 
 Event = dict[str, Any]  # docs/rockwar.md lists them

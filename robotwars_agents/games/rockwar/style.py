@@ -19,7 +19,8 @@ FIGURES = (
 
 def count(seen: Observation, decision: Decision) -> dict[str, float]:
     """What one decision adds to the counts behind `FIGURES`."""
-    side, choice = seen["side"], decision.action or ""
+    side = seen["side"]
+    choice = decision.action or ""
     counts: dict[str, float] = {
         seen["phase"]: 1,
         "strength": sum(sum(stack[1:]) for stack in seen["board"].values() if stack[0] == side),

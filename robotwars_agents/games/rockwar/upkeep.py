@@ -6,12 +6,17 @@ from robotwars_agents.games.rockwar.state import MATES, Cell, Contingent
 
 def options(position: Position, contingent: Contingent, allowance: int) -> list[str]:
     """The spawns, moves and evolutions that a contingent can afford, each once."""
-    side, board, pools = position.mover, position.board, position.state["pools"]
-    water, air, choices = allowance + pools["water"], allowance + pools["air"], []
+    side = position.mover
+    board = position.board
+    pools = position.state["pools"]
+    # Water pays for spawns, air for moves, and earth for evolutions.
+    water = allowance + pools["water"]
+    air = allowance + pools["air"]
+    choices = []
     for cell in set(contingent["zone"]):
-        if cell not in board or (stack := board[cell])[0] != side:
+        if cell not in board or board[cell][0] != side:
             continue
-        pieces = stack[1:]
+        pieces = board[cell][1:]
         if len(pieces) == 2:
             earth = allowance + pools["earth"]
             if position.in_stock(side, sum(pieces)) and _evolve_cost(position, pieces) <= earth:
@@ -20,21 +25,27 @@ def options(position: Position, contingent: Contingent, allowance: int) -> list[
                 pieces.pop()
         elif water > 0 and pieces[0] in MATES[1] and position.in_stock(side, 1):
             choices.append(position.map.spawns[cell])
-        for piece in pieces if air > 0 else ():
+        if air <= 0:
+            continue
+        for piece in pieces:
             for to, choice in position.map.moves[cell][piece]:
-                if to not in board:
-                    if piece <= air:
-                        choices.append(choice)
-                elif position.fits(side, piece, to) and _move_cost(piece, board[to][1]) <= air:
+                if to in board:
+                    fits = position.fits(side, piece, to)
+                    can_go = fits and _move_cost(piece, board[to][1]) <= air
+                else:
+                    can_go = piece <= air
+                if can_go:
                     choices.append(choice)
     return choices
 
 
 def can_step(position: Position, contingent: Contingent) -> bool:
-    """Whether it can afford a move to an empty cell. That is the quickest action to find."""
+    """Whether a contingent can afford a move to an empty cell, the quickest action to find."""
     board = position.board
     air = position.allowance(contingent) + position.state["pools"]["air"]
-    for cell in contingent["zone"] if air > 0 else ():
+    if air <= 0:
+        return False
+    for cell in contingent["zone"]:
         if cell in board and board[cell][0] == position.mover and board[cell][-1] <= air:
             for near in position.map.neighbours[cell]:
                 if near not in board:

@@ -20,7 +20,7 @@ class Clues(TypedDict):
     age: int  # turns since then
     life_then: int  # the most life that it had then
     checks: int  # shots that have missed that square since
-    checked: int  # its age at the latest of them
+    checked: int  # the age of the sighting at the latest of those shots
     ground: list[Square]  # its latest claims, the newest last
     # The most life that it can have in each kind of place, or 0 if it cannot be there.
     on_newest: int
@@ -35,7 +35,7 @@ class Knowledge(TypedDict):
     full_life: int
     given: Clues
     rivals: dict[str, Clues]
-    misses: list[Square]  # its latest, since the last sighting
+    misses: list[Square]  # its latest missed shots, since it last saw a rival
 
 
 def most_life(clues: Clues) -> int:
@@ -53,9 +53,10 @@ def points_to_kill(seen: Observation, known: Knowledge, *, is_shot: bool) -> int
 
 def deduce(seen: Observation, known: Knowledge | None) -> Knowledge:
     """The knowledge after this observation."""
-    me, last = seen["name"], seen["last"]
+    me = seen["name"]
+    last = seen["last"]
     if not (known and last):
-        unseen = _unseen(seen["life"])
+        unseen = _first_clues(seen["life"])
         rivals = {name: unseen for name in seen["alive"] if name != me}
         return Knowledge(full_life=seen["life"], given=unseen, rivals=rivals, misses=[])
     claims = {seen["owned"][square]: square for square in seen["claimed"]}
@@ -66,24 +67,27 @@ def deduce(seen: Observation, known: Knowledge | None) -> Knowledge:
         if name != me
     }
     if "damage" in last:
-        _hit(given, seen["at"], last["damage"])
+        _note_hit(given, seen["at"], last["damage"])
     if "fights" in last and len(rivals) == 1:
+        fight_damage = sum(fight["roll"] for fight in last["fights"])
         for clues in given, *rivals.values():
-            _fought(clues, seen["at"], sum(fight["roll"] for fight in last["fights"]))
+            _note_fight(clues, seen["at"], fight_damage)
     misses = known["misses"]
-    if (target := last_target(seen)) and last.get("shot") == "miss":
+    target = last_target(seen)
+    if target and last.get("shot") == "miss":
         misses = [*misses, target][-_MISSES_KEPT:]
         for clues in rivals.values():
-            _missed(clues, target)
+            _note_miss(clues, target)
     elif target and last.get("shot") == "hit" and len(rivals) == len(known["rivals"]):
-        victim = min(rivals.values(), key=lambda clues: _steps_from(clues, target))
-        _hit(victim, target, int(str(last["action"]).split()[-1]))
-    if any(clues["sighting"] and not clues["age"] for clues in rivals.values()):
+        victim = min(rivals.values(), key=lambda clues: _unlikeliness(clues, target))
+        points = int(str(last["action"]).split()[-1])
+        _note_hit(victim, target, points)
+    if any(clues["sighting"] and clues["age"] == 0 for clues in rivals.values()):
         misses = []
     return Knowledge(full_life=known["full_life"], given=given, rivals=rivals, misses=misses)
 
 
-def _unseen(life: int) -> Clues:
+def _first_clues(life: int) -> Clues:
     return Clues(
         sighting=None,
         age=0,
@@ -101,67 +105,77 @@ def _unseen(life: int) -> Clues:
 def _advance(before: Clues, claim: Square | None, turn: int) -> Clues:
     """The clues one turn on. A rest gains a point, a step costs one, and a claim is public."""
     clues = before.copy()
-    newest, older, arrived = before["on_newest"], before["on_older"], before["arrived"]
     if claim:
-        life = (before["lingering"] or most_life(before)) + 1
         clues["ground"] = [*before["ground"], claim][-_GROUND_KEPT:]
-        clues["on_newest"], clues["on_older"], clues["arrived"], clues["lingering"] = life, 0, 0, 0
-        _sighted(clues, claim)
+        clues["on_newest"] = (before["lingering"] or most_life(before)) + 1
+        clues["on_older"] = clues["arrived"] = clues["lingering"] = 0
+        _note_sighting(clues, claim)
         return clues
     clues["age"] += 1
-    stepped, owns = most_life(before) - 1, len(before["ground"])
-    roaming = max(arrived, before["lingering"], 1)
-    clues["on_newest"] = max(newest and newest + 1, older - 1, roaming - 1) if owns else 0
-    clues["on_older"] = max(older and older + 1, stepped) if owns > 1 else 0
+    arrived = before["arrived"]
+    after_a_step = most_life(before) - 1
+    squares_owned = len(before["ground"])
+    clues["on_newest"] = clues["on_older"] = 0
+    if squares_owned:
+        rested = before["on_newest"] + 1 if before["on_newest"] else 0
+        elsewhere = max(before["on_older"], arrived, before["lingering"], 1)
+        clues["on_newest"] = max(rested, elsewhere - 1)
+    if squares_owned > 1:
+        rested = before["on_older"] + 1 if before["on_older"] else 0
+        clues["on_older"] = max(rested, after_a_step)
     if turn == 1:  # Streaks begin at 0, so a first rest leaves a streak of 1.
         clues["arrived"] = arrived + 1
     else:
-        clues["arrived"], clues["lingering"] = stepped, arrived and arrived + 1
+        clues["arrived"] = after_a_step
+        clues["lingering"] = arrived + 1 if arrived else 0
     return clues
 
 
-def _sighted(clues: Clues, square: Square) -> None:
-    clues["sighting"], clues["life_then"] = square, most_life(clues)
+def _note_sighting(clues: Clues, square: Square) -> None:
+    clues["sighting"] = square
+    clues["life_then"] = most_life(clues)
     clues["age"] = clues["checks"] = clues["checked"] = 0
 
 
-def _hit(clues: Clues, square: Square, damage: int) -> None:
+def _note_hit(clues: Clues, square: Square, damage: int) -> None:
     if square in clues["ground"]:
         clues["arrived"] = clues["lingering"] = 0
     if square not in clues["ground"][-1:]:
         clues["on_newest"] = 0
     if square not in clues["ground"][:-1]:
         clues["on_older"] = 0
-    _hurt(clues, damage)
-    _sighted(clues, square)
+    _note_damage(clues, damage)
+    _note_sighting(clues, square)
 
 
-def _fought(clues: Clues, near: Square, damage: int) -> None:
-    _hurt(clues, damage)
+def _note_fight(clues: Clues, near: Square, damage: int) -> None:
+    _note_damage(clues, damage)
     if clues["age"]:  # A winner has just been seen claiming the square.
-        _sighted(clues, near)
+        _note_sighting(clues, near)
         clues["age"] = 1
 
 
-def _hurt(clues: Clues, damage: int) -> None:
+def _note_damage(clues: Clues, damage: int) -> None:
     for place in "on_newest", "on_older", "arrived", "lingering":
-        clues[place] = clues[place] and max(clues[place] - damage, 1)
+        if clues[place]:
+            clues[place] = max(clues[place] - damage, 1)
 
 
-def _missed(clues: Clues, square: Square) -> None:
+def _note_miss(clues: Clues, square: Square) -> None:
     if square == clues["sighting"]:
-        clues["checks"], clues["checked"] = clues["checks"] + 1, clues["age"]
+        clues["checks"] += 1
+        clues["checked"] = clues["age"]
     if clues["ground"][-1:] == [square]:
         clues["on_newest"] = 0
     if clues["ground"][:-1] == [square]:
         clues["on_older"] = 0
 
 
-def _steps_from(clues: Clues, square: Square) -> float:
-    """Ranks the rivals by how likely each is to be on this square. Lower is likelier."""
+def _unlikeliness(clues: Clues, square: Square) -> float:
+    """A sort key for how unlikely a rival is to be on this square. Lower is likelier."""
     if square in clues["ground"]:
         return -1
     if not clues["sighting"]:
-        return 1.5
+        return 1.5  # between a rival seen one step away and a rival seen two steps away
     steps = distance(clues["sighting"], square)
     return steps if steps <= clues["age"] else float("inf")

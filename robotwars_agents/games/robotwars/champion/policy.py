@@ -22,20 +22,23 @@ Layers = Sequence[ArrayLike]  # Each is a matrix whose last row is the bias.
 
 
 def input_starts(bands: Bands) -> list[int]:
-    """A network has an input for each band. These are where the features begin, and the total."""
+    """The index of each feature's first input, and then the total. Each band has an input."""
     return list(accumulate((len(each) + 1 for each in bands.values()), initial=0))
 
 
 class Network:
-    """Its weights are whole numbers, `scale` times too large."""
+    """A small neural network, whose weights are whole numbers `scale` times too large."""
 
     def __init__(self, layers: Layers, bands: Bands, scale: int) -> None:
         self._first, *self._later = (np.array(layer, dtype=np.float64) for layer in layers)
-        self._starts, self._scale = np.array(input_starts(bands)[:-1]), scale
+        self._starts = np.array(input_starts(bands)[:-1])
+        self._scale = scale
 
     def logits(self, features: ArrayLike) -> NDArray[np.float64]:
-        """For one situation's features, or for a list of those."""
-        signal = self._first[self._starts + np.asarray(features)].sum(axis=-2) + self._first[-1]
+        """The raw outputs for one situation's features, or for a list of situations' features."""
+        # Each feature turns on one input, so the first layer only adds up those inputs' rows.
+        active_inputs = self._starts + np.asarray(features)
+        signal = self._first[active_inputs].sum(axis=-2) + self._first[-1]
         for layer in self._later:
             signal = np.maximum(signal, 0) @ layer[:-1] // self._scale + layer[-1]
         return np.asarray(signal / self._scale)

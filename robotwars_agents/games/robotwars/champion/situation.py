@@ -11,6 +11,7 @@ from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.robotwars.board import Square, all_squares, distance, neighbours, ring
 from robotwars_agents.games.robotwars.champion.knowledge import Clues, Knowledge, most_life
 from robotwars_agents.games.robotwars.observation import Observation
+from robotwars_agents.games.robotwars.state import Recap
 from robotwars_agents.games.robotwars.tactics import any_other_square
 
 
@@ -34,7 +35,7 @@ _AGE = (0, 1, 2, 3, 4, 6, 10)
 _COUNT = (1, 2, 3)
 _LEAD = (ABSENT + 1, -9, -4, -2, -1, 0, 1, 2, 3, 4, 7, 12)
 _GAIN = (-6, -2, -1, 0, 1, 2, 3, 4, 5, 7, 11)
-_VERBS = {"S": 1, "M": 2, "D": 3, "A": 4}
+_VERB_CODES = {"S": 1, "M": 2, "D": 3, "A": 4}  # by the first letter of an action
 
 # Each feature is a number, and the policy is told only which of these bands it falls in.
 BANDS: dict[str, tuple[float, ...]] = {
@@ -75,7 +76,8 @@ class Situation:
     """One decision. In a crowd, it is about the rival that was seen most recently."""
 
     def __init__(self, seen: Observation, known: Knowledge) -> None:
-        self.seen, self.known = seen, known
+        self.seen = seen
+        self.known = known
         clues = known["rivals"]
         self.rivals = sorted(clues, key=lambda name: _staleness(clues[name]))
         self.rival, *others = map(clues.__getitem__, self.rivals)
@@ -93,7 +95,9 @@ class Situation:
         choices = self.choices[tactic]
         if tactic <= Tactic.STEP_AROUND:
             return f"MOVE {chance.pick(choices, 'direction')}"
-        me, owned, misses = seen["name"], seen["owned"], self.known["misses"]
+        me = seen["name"]
+        owned = seen["owned"]
+        misses = self.known["misses"]
         possible = [at for at in choices if at != seen["at"] and owned.get(at) != me]
         untried = [at for at in possible if at not in misses]
         target = chance.pick(untried or possible or [any_other_square(seen, chance)], "aim")
@@ -107,20 +111,29 @@ class Situation:
         return "MOVE" if tactic <= Tactic.STEP_AROUND else "ATTACK"
 
     def _steps(self) -> dict[Tactic, Sequence[str]]:
-        seen, shown = self.seen, self.known["given"]["sighting"]
-        home, away, around = list[str](), list[str](), list[str]()
+        """The directions that each way of stepping may take."""
+        seen = self.seen
+        home: list[str] = []
+        away: list[str] = []
+        around: list[str] = []
         if seen["life"] > 1:
-            steps = distance(shown, seen["at"]) if shown else 0
+            last_seen_at = self.known["given"]["sighting"]
+            steps = distance(last_seen_at, seen["at"]) if last_seen_at else 0
             for way, square in neighbours(seen["at"], seen["width"], seen["height"]).items():
-                if (owner := seen["owned"].get(square)) == seen["name"]:
+                owner = seen["owned"].get(square)
+                if owner == seen["name"]:
                     home.append(way)
-                elif not owner:
-                    is_further = not (shown and steps) or distance(shown, square) > steps
-                    (away if is_further else around).append(way)
+                elif owner:
+                    continue
+                elif last_seen_at and steps and distance(last_seen_at, square) <= steps:
+                    around.append(way)
+                else:
+                    away.append(way)
         return {Tactic.STEP_HOME: home, Tactic.STEP_AWAY: away, Tactic.STEP_AROUND: around}
 
     def _targets(self) -> dict[Tactic, Sequence[Square]]:
-        size, rival = (self.seen["width"], self.seen["height"]), self.rival
+        size = self.seen["width"], self.seen["height"]
+        rival = self.rival
         at = rival["sighting"]
         return {
             Tactic.SHOOT_SIGHTING: [at] if at and at != self.seen["at"] else [],
@@ -132,9 +145,15 @@ class Situation:
 
     def _numbers(self, others: list[Clues]) -> tuple[float, ...]:
         """The features, in the order of `BANDS`."""
-        seen, rival, given = self.seen, self.rival, self.known["given"]
-        life, at, last, full = seen["life"], seen["at"], seen["last"], self.known["full_life"]
-        roaming, most = max(rival["arrived"], rival["lingering"]), most_life(rival)
+        seen = self.seen
+        life = seen["life"]
+        at = seen["at"]
+        last = seen["last"]
+        full = self.known["full_life"]
+        given = self.known["given"]
+        rival = self.rival
+        roaming = max(rival["arrived"], rival["lingering"])
+        most = most_life(rival)
         return (
             seen["turn"],
             seen["max_turns"] - seen["turn"],
@@ -144,9 +163,9 @@ class Situation:
             life,
             life - full,
             seen["streak"],
-            (at in seen["owned"]) + (at in given["ground"][-1:]),
+            _ground_underfoot(seen, given),
             len(neighbours(at, seen["width"], seen["height"])),
-            _VERBS.get((last["action"] or " ")[0], 0) + (last.get("shot") == "hit") if last else 0,
+            _action_code(last),
             bool(last and "damage" in last),
             len(given["ground"]),
             _age(given),
@@ -168,9 +187,26 @@ class Situation:
         )
 
 
+def _ground_underfoot(seen: Observation, given: Clues) -> int:
+    """0 on unowned ground, 1 on an older claim, and 2 on the robot's newest claim."""
+    code = 1 if seen["at"] in seen["owned"] else 0
+    if seen["at"] in given["ground"][-1:]:
+        code += 1
+    return code
+
+
+def _action_code(last: Recap | None) -> int:
+    """The code of the last action's verb, or 0 if there was none. A hit adds 1."""
+    if not last:
+        return 0
+    code = _VERB_CODES.get(last["action"][0], 0) if last["action"] else 0
+    return code + 1 if last.get("shot") == "hit" else code
+
+
 def _age(clues: Clues) -> int:
     return clues["age"] if clues["sighting"] else ABSENT
 
 
 def _staleness(clues: Clues) -> tuple[bool, int, int]:
+    """A sort key that puts the rival seen most recently first, and of those the weakest."""
     return not clues["sighting"], clues["age"], most_life(clues)

@@ -29,10 +29,13 @@ from robotwars_agents.games.robotwars.expert.networks import move_values
 from robotwars_agents.games.robotwars.observation import Observation
 from robotwars_agents.games.robotwars.tactics import step
 
-_LEAST_TIMES = 2
-_NEAR_FIXES, _OTHER_FIXES = 2, 3  # that are tried for one fault
+_LEAST_TIMES = 2  # A fault that is rarer than this gets no advice.
+_NEAR_FIXES = 2  # how many fixes that resemble a fault are tried for it
+_OTHER_FIXES = 3  # how many other fixes are tried for it
 _CLEARLY_MORE = 1.3  # Advice names a lead in life only if it promises this many times as much.
-_ANY_LEAD, _BEHIND = (-1, 0, 1), (-1,)
+# Sets of the leads in life that `lead_of` gives.
+_ANY_LEAD = (-1, 0, 1)
+_BEHIND = (-1,)
 _LEADS = {
     _ANY_LEAD: "",
     (1,): ", when ahead in life",
@@ -40,8 +43,9 @@ _LEADS = {
     (-1, 0): ", when not sure to be ahead in life",
     _BEHIND: ", when it may be behind in life",
 }
-# Two fixes that are no tactic of the expert's.
-_ALL_POINTS, _ANY_STEP = "all points", "any step"
+# Two fixes that are not among the expert's tactics.
+_ALL_POINTS = "all points"
+_ANY_STEP = "any step"
 _BETTER = {kind: PHRASES[kind][1] for kind in TACTIC_KINDS} | {
     _ALL_POINTS: "Using all its life as points",
     _ANY_STEP: "Stepping to a free square at random",
@@ -95,7 +99,8 @@ class RobotAdvice(Advice):
     """A fault, and what to do in its place: a tactic's kind, more points, or any step."""
 
     def __init__(self, fault: _Fault, fix: str, promise: float) -> None:
-        self._fault, self._fix = fault, fix
+        self._fault = fault
+        self._fix = fix
         self.promise = promise  # the sum of what the expert's values say that it gains
         self.when = fault.situation + _LEADS[fault.leads]
         self.does = fault.does
@@ -138,27 +143,34 @@ class RobotAdviser(Adviser):
         values = [dict(zip(KINDS, row, strict=True)) for row in shares]
         advice: list[RobotAdvice] = []
         for fault in _faults(decisions):
-            own = [pair for pair in zip(decisions, values, strict=True) if fault.covers(pair[0])]
-            if len(own) >= _LEAST_TIMES:
-                advice += _worth_trying(fault, own)
+            covered = [
+                (facts, by_kind)
+                for facts, by_kind in zip(decisions, values, strict=True)
+                if fault.covers(facts)
+            ]
+            if len(covered) >= _LEAST_TIMES:
+                advice += _worth_trying(fault, covered)
         advice.sort(key=lambda each: -each.promise)
-        return [*advice]
+        return list(advice)
 
 
 _Valued = tuple[Facts, dict[str, float]]  # a decision, and the value of each kind of action there
 
 
 def _fault_kind(facts: Facts) -> str:
-    """Too few points are one fault, wherever the shot went."""
+    """The kind of fault that a decision counts as. All weak shots count as one kind."""
     return "weak shot" if facts.kind == "weak aimed shot" else facts.kind
 
 
+def _fault_of(facts: Facts) -> _Fault:
+    # What the expert never plays is wrong in any situation.
+    situation = facts.situation if facts.kind in TACTIC_KINDS else ANY_SITUATION
+    return _Fault(situation, _fault_kind(facts))
+
+
 def _faults(decisions: Sequence[Facts]) -> Iterator[_Fault]:
-    """What the expert never plays is wrong in any situation."""
-    yield from dict.fromkeys(
-        _Fault(each.situation if each.kind in TACTIC_KINDS else ANY_SITUATION, _fault_kind(each))
-        for each in decisions
-    )
+    """The faults that these decisions may show."""
+    yield from dict.fromkeys(map(_fault_of, decisions))  # without repeats
     # Shooting when it could lose the exchange is one fault, whatever the situation.
     yield _Fault(ANY_SITUATION, "shoot sighting", leads=_BEHIND)
     for verb, favourite in favourites(decisions).items():
@@ -169,7 +181,7 @@ def _faults(decisions: Sequence[Facts]) -> Iterator[_Fault]:
 
 
 def _worth_trying(fault: _Fault, decisions: list[_Valued]) -> list[RobotAdvice]:
-    """The best near fixes, and the best of the others that promise anything."""
+    """Advice for a fault: the most promising near fixes, and the most promising others."""
     fixes = dict.fromkeys([*fault.near_fixes, *TACTIC_KINDS])
     proposed = (_best_advice(fault, fix, decisions) for fix in fixes if fix != fault.kind)
     advice = sorted(filter(None, proposed), key=lambda each: -each.promise)
@@ -179,15 +191,17 @@ def _worth_trying(fault: _Fault, decisions: list[_Valued]) -> list[RobotAdvice]:
 
 
 def _best_advice(fault: _Fault, fix: str, decisions: list[_Valued]) -> RobotAdvice | None:
-    """The fix, at the leads in life where it promises most. None if it is seldom open."""
+    """Advice to use a fix at the leads where it promises most, or None if it is seldom open."""
     gains: dict[int, list[float]] = defaultdict(list)
     for facts, values in decisions:
-        if (kind := _kind_after(fix, facts)) is not None:
+        kind = _kind_after(fix, facts)
+        if kind is not None:
             gains[facts.lead].append(values[kind] - values[facts.kind])
     if sum(map(len, gains.values())) < len(decisions) / 2:
         return None
     promises = {leads: sum(sum(gains[lead]) for lead in leads) for leads in _LEADS}
-    often = [leads for leads in _LEADS if sum(len(gains[x]) for x in leads) >= _LEAST_TIMES]
+    times = {leads: sum(len(gains[lead]) for lead in leads) for leads in _LEADS}
+    often = [leads for leads in _LEADS if times[leads] >= _LEAST_TIMES]
     best = max(often, key=promises.__getitem__, default=_ANY_LEAD)
     is_clearly_more = promises[best] > _CLEARLY_MORE * max(0, promises[_ANY_LEAD])
     if fault.situation == ANY_SITUATION or fault.favourite or not is_clearly_more:

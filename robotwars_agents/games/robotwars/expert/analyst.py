@@ -34,16 +34,16 @@ _LEAST_ODDS = 0.01
 
 
 class RobotAnalyst(Analyst, Outlooks):
-    """It keeps what the expert would deduce, and counts of what the player did."""
+    """An analyst that keeps what the expert would deduce, and counts the robot's actions."""
 
     view: View
     odds: Sequence[float]  # the expert's, for each tactic
 
     def __init__(self) -> None:
         self._latest: View | None = None
-        self._verbs = Counter[str]()
+        self._verbs: Counter[str] = Counter()  # by first letter, and " " for an invalid reply
         self._surprise = 0.0
-        self._unheard_of = 0
+        self._non_expert_moves = 0  # actions of a kind that the expert never plays
 
     def see(self, observation: Observation) -> None:
         self.view = self._latest = view_of(observation, self._latest)
@@ -51,18 +51,20 @@ class RobotAnalyst(Analyst, Outlooks):
 
     def note(self, action: str | None) -> None:
         kind = kind_of(self.view.situation, action)
-        self._verbs[(action or " ")[0]] += 1
+        self._verbs[action[0] if action else " "] += 1
         self._surprise -= log(max(self._odds_of(kind), _LEAST_ODDS))
-        self._unheard_of += kind not in TACTIC_KINDS
+        if kind not in TACTIC_KINDS:
+            self._non_expert_moves += 1
 
     def follow(self, observation: Observation, action: str | None) -> None:
         self.see(observation)
         self.note(action)
 
     def analyse(self, observation: Observation, action: str | None) -> Analysis:
-        """Actions of one kind are taken to be worth the same."""
+        """Values an action and its alternatives. Actions of one kind count as worth the same."""
         self.see(observation)
-        situation, facts = self.view.situation, facts_of(self.view, action)
+        situation = self.view.situation
+        facts = facts_of(self.view, action)
         shares = networks.move_values().shares(list(facts.features)).tolist()
         values = [as_score(share, self.view) for share in shares]
         chance = Chance(observation["turn"], observation["at"])
@@ -82,13 +84,14 @@ class RobotAnalyst(Analyst, Outlooks):
         self, observations: Sequence[Observation], rivals: Mapping[str, str]
     ) -> list[float]:
         views = [view_of(seen, self._latest) for seen in observations]
-        shares = networks.outlook_values().shares([self.features(v, rivals) for v in views])
+        features = [self.features(view, rivals) for view in views]
+        shares = networks.outlook_values().shares(features)
         return list(map(as_score, shares[:, 0].tolist(), views))
 
     def features(self, view: View, rivals: Mapping[str, str]) -> list[int]:
-        """What an outlook is told."""
+        """The inputs of the outlook network."""
         moves = max(1, self._verbs.total())
-        style = [self._surprise / moves, self._unheard_of]
+        style = [self._surprise / moves, self._non_expert_moves]
         style += [self._verbs[verb] / moves for verb in "SDMA"]
         bots = [rivals[name] for name in view.situation.rivals]
         return networks.outlook_features(view.situation, bots, style)
@@ -111,7 +114,7 @@ class RobotAnalyst(Analyst, Outlooks):
 
 
 def as_score(share: float, view: View) -> float:
-    """A network gives the share of living rivals to outrank. The dead are outranked already."""
+    """Turns a share of the living rivals outranked into a score. The dead are outranked too."""
     living = len(view.situation.rivals)
     return 1 - (1 - share) * living / view.history["rivals_at_first"]
 

@@ -52,7 +52,7 @@ class RobotWarsExpert(Expert):
 
 
 class RobotWarsLuck(LuckModel):
-    """Other worlds differ in where the rivals began, and in the dice."""
+    """Makes the other worlds that measure luck. They differ in rivals' starts and in dice."""
 
     def __init__(self, settings: Settings) -> None:
         self._squares = all_squares(settings.width, settings.height)
@@ -61,10 +61,12 @@ class RobotWarsLuck(LuckModel):
         return _new_analyst()
 
     def other_start(self, start: State, player: str, seed: int) -> State:
-        robots, chance = dict(start["robots"]), Chance(seed, "other start")
+        robots = dict(start["robots"])
+        chance = Chance(seed, "other start")
         free = [square for square in self._squares if square != robots[player]["at"]]
         for rival in sorted(robots.keys() - {player}):
-            free.remove(square := chance.pick(free, rival))
+            square = chance.pick(free, rival)
+            free.remove(square)
             robots[rival] = {**robots[rival], "at": square}
         return {**start, "robots": robots, "seed": seed}
 

@@ -30,9 +30,9 @@ class View(NamedTuple):
 
 
 class Facts(NamedTuple):
-    """One decision."""
+    """What the review keeps of one decision."""
 
-    features: bytes  # those of KNOWN_BANDS
+    features: bytes  # the band of each of KNOWN_BANDS
     open_tactics: bytes
     situation: str
     lead: int
@@ -44,13 +44,15 @@ class Facts(NamedTuple):
 
 def view_of(seen: Observation, before: View | None) -> View:
     """The view after this observation."""
-    history = remember(seen, before.history if before else None, Chance(seen["turn"], seen["at"]))
+    chance = Chance(seen["turn"], seen["at"])
+    history = remember(seen, before.history if before else None, chance)
     return View(history, situation_of(seen, history))
 
 
 def facts_of(view: View, action: str | None) -> Facts:
     """The facts of this action in this position."""
-    situation, life = view.situation, view.situation.seen["life"]
+    situation = view.situation
+    life = situation.seen["life"]
     kind = aim = kind_of(situation, action)
     if action and kind.startswith("weak"):
         aim = kind_of(situation, with_points(action, life))
@@ -67,7 +69,7 @@ def facts_of(view: View, action: str | None) -> Facts:
 
 
 def with_points(action: str, points: int) -> str:
-    """The same shot or defence, with other points."""
+    """A shot or a defence, with its points replaced."""
     return f"{action.rpartition(' ')[0]} {points}"
 
 
@@ -85,8 +87,10 @@ def favourites(decisions: Sequence[Facts]) -> dict[type, str]:
     """For `Attack` and `Move`, any square or direction that the robot keeps choosing."""
     found: dict[type, str] = {}
     for verb, share in _FAVOURITE_SHARES.items():
-        own = [each.action for each in decisions if isinstance(action_of(each.action), verb)]
-        for chosen, count in Counter(map(heading, own)).most_common(1):
-            if chosen and count >= max(_LEAST_FOR_A_FAVOURITE, share * len(own)):
-                found[verb] = chosen
+        actions = [each.action for each in decisions if isinstance(action_of(each.action), verb)]
+        if not actions:
+            continue
+        chosen, count = Counter(map(heading, actions)).most_common(1)[0]
+        if chosen and count >= max(_LEAST_FOR_A_FAVOURITE, share * len(actions)):
+            found[verb] = chosen
     return found

@@ -51,7 +51,7 @@ _MORE = tuple(_MORE_BANDS.values())
 
 
 def situation_of(seen: Observation, history: History) -> Situation:
-    """Its features are those of `BANDS`."""
+    """The champion's situation, with its features extended to all of `BANDS`."""
     situation = Situation(seen, history["known"])
     numbers = _numbers(situation, history)
     situation.features += map(bisect_right, _MORE, numbers)
@@ -59,8 +59,13 @@ def situation_of(seen: Observation, history: History) -> Situation:
 
 
 def _numbers(situation: Situation, history: History) -> list[float]:
-    seen, known, rival = situation.seen, situation.known, situation.rival
-    life, turn, full = seen["life"], seen["turn"], known["full_life"]
+    """The further features, in the order of `_MORE_BANDS`."""
+    seen = situation.seen
+    known = situation.known
+    rival = situation.rival
+    life = seen["life"]
+    turn = seen["turn"]
+    full = known["full_life"]
     rivals = [known["rivals"][name] for name in situation.rivals]
     claims = history["claims"].get(situation.rivals[0], NO_CLAIMS)
     sighting = rival["sighting"]

@@ -18,7 +18,7 @@ class Claims(TypedDict):
 
 
 class History(TypedDict):
-    """A turn of 0 means that it has not happened yet."""
+    """What a robot remembers of a match. A turn of 0 means that the thing has not happened."""
 
     known: Knowledge
     rivals_at_first: int
@@ -32,7 +32,7 @@ class History(TypedDict):
     misses_in_a_row: int
     fresh_claims_hit: int
     fresh_claims_missed: int
-    idle_defences: int  # those that nobody fired at
+    idle_defences: int  # defences in which nobody fired at it
 
 
 NO_CLAIMS = Claims(count=0, first=0, latest=0, gap=0)
@@ -40,7 +40,7 @@ NO_CLAIMS = Claims(count=0, first=0, latest=0, gap=0)
 
 def remember(seen: Observation, before: History | None, chance: Chance) -> History:
     """The history after this observation."""
-    # Among rivals that look alike, the first is the target. Shuffled, no seat is favoured.
+    # Among rivals that look alike, the first is the target. Shuffling favours no seat.
     if len(seen["alive"]) > 2:
         seen = seen.copy()
         seen["alive"] = chance.shuffled(seen["alive"], "rivals")
@@ -49,7 +49,8 @@ def remember(seen: Observation, before: History | None, chance: Chance) -> Histo
         return _blank(seen)
     history = before.copy()
     history["known"] = deduce(seen, before["known"])
-    turn, damage = last["turn"], last.get("damage", 0)
+    turn = last["turn"]
+    damage = last.get("damage", 0)
     if len(history["known"]["rivals"]) < len(before["known"]["rivals"]):
         history["last_death"] = turn
     for square in seen["claimed"]:

@@ -1,7 +1,7 @@
 """A copy of a robot's play, made from its recorded decisions.
 
-A decision tree sorts those by their situations. In a new situation, the copy draws one of the
-decisions that are sorted with it, and does the same kind of thing.
+A decision tree sorts the decisions by their situations. In a new situation, the copy draws one of
+the decisions in the same branch, and does the same kind of thing.
 """
 
 from bisect import bisect_right
@@ -28,10 +28,10 @@ from robotwars_agents.games.robotwars.expert.kinds import TACTIC_KINDS
 from robotwars_agents.games.robotwars.expert.networks import policy
 from robotwars_agents.games.robotwars.tactics import open_directions
 
-_DRAWS = 4  # from one branch, before it tries the next larger
+_DRAWS = 4  # decisions drawn from one branch, before the copy tries its parent
 # A split must gain this much log-likelihood, and one more for each further way of playing in it.
 _LEAST_GAIN = 2
-_ODDS = 0.02, 0.1, 0.25, 0.5, 0.75
+_ODDS = 0.02, 0.1, 0.25, 0.5, 0.75  # the edges of the bands for the expert's odds
 _MOST_BANDS = 1 + max(map(len, BANDS.values()))
 _TACTICS = dict(zip(TACTIC_KINDS, Tactic, strict=True))
 _AS_RECORDED = "as recorded"  # a favourite square or direction, whatever the situation
@@ -48,38 +48,48 @@ class _Branch:
 
 
 class RobotCopy:
-    """Call it for an action. An invalid reply is an empty one."""
+    """A copy of a robot. Calling it gives an action, or "" to imitate an invalid reply."""
 
     def __init__(self, decisions: Sequence[Facts]) -> None:
         self._decisions = decisions
         liked = set(favourites(decisions).values())
-        self._ways = [_AS_RECORDED if heading(d.action) in liked else d.aim for d in decisions]
+        self._ways = [
+            _AS_RECORDED if heading(each.action) in liked else each.aim for each in decisions
+        ]
         self._points = [_points_short_of_life(each) for each in decisions]
         self._has_fixed_points = _are_points_fixed(decisions)
         labels = [
             f"{way} {each.action[:1]} {bool(points)}"
             for way, each, points in zip(self._ways, decisions, self._points, strict=True)
         ]
-        features = np.array([_inputs(d.features[: len(BANDS)], d.open_tactics) for d in decisions])
-        classes = np.unique(labels, return_inverse=True)[1]
+        features = np.array(
+            [_inputs(each.features[: len(BANDS)], each.open_tactics) for each in decisions]
+        )
+        _, classes = np.unique(labels, return_inverse=True)
         self._root = _grow(features, classes, np.arange(len(decisions)))
 
     def __call__(self, view: View, chance: Chance) -> str:
         situation = view.situation
         inputs = _inputs(bytes(situation.features), bytes(situation.open_tactics))
-        branches = [self._root]
-        while sides := (branch := branches[-1]).sides:
-            is_left = inputs[branch.feature] <= branch.highest_on_the_left
-            branches.append(sides[0] if is_left else sides[1])
-        for branch in reversed(branches):
+        for branch in reversed(self._path_to_leaf(inputs)):
             for draw in range(_DRAWS):
                 row = chance.pick(branch.rows, "like", draw)
                 action = _in_the_same_way(self._ways[row], self._decisions[row], situation, chance)
                 if action is not None:
-                    return self._with_its_points(action, row, situation.seen["life"])
+                    return self._with_recorded_points(action, row, situation.seen["life"])
         return "STAY"
 
-    def _with_its_points(self, action: str, row: int, life: int) -> str:
+    def _path_to_leaf(self, inputs: list[int]) -> list[_Branch]:
+        branch = self._root
+        path = [branch]
+        while branch.sides:
+            left, right = branch.sides
+            branch = left if inputs[branch.feature] <= branch.highest_on_the_left else right
+            path.append(branch)
+        return path
+
+    def _with_recorded_points(self, action: str, row: int, life: int) -> str:
+        """The action, committing points as the recorded decision in this row did."""
         if not isinstance(action_of(action), Attack | Defend):
             return action
         points = self._points[row] or life
@@ -89,7 +99,10 @@ class RobotCopy:
 
 
 def _inputs(features: bytes, open_tactics: bytes) -> list[int]:
-    """The expert's odds sum a situation up, which helps where the robot has seldom been."""
+    """The tree's inputs: the features, and the bands of the expert's odds.
+
+    The odds sum a situation up, which helps where the robot has seldom been.
+    """
     odds = policy().odds_for(features, open_tactics)
     steps = sum(odds[Tactic.STEP_HOME : Tactic.SHOOT_SIGHTING])
     shots = sum(odds[Tactic.SHOOT_SIGHTING :])
@@ -99,7 +112,8 @@ def _inputs(features: bytes, open_tactics: bytes) -> list[int]:
 def _in_the_same_way(way: str, then: Facts, now: Situation, chance: Chance) -> str | None:
     """An action like the recorded one, or None if there is none in this situation."""
     seen = now.seen
-    if (tactic := _TACTICS.get(way)) is not None:
+    tactic = _TACTICS.get(way)
+    if tactic is not None:
         return now.action(tactic, chance) if now.open_tactics[tactic] else None
     targets: list[str] = []
     match way:
@@ -131,7 +145,7 @@ def _points_short_of_life(decision: Facts) -> int:
 
 
 def _are_points_fixed(decisions: Sequence[Facts]) -> bool:
-    """Whether it holds back to a number of points, rather than to a share of its life."""
+    """Whether the robot holds back to a number of points, rather than to a share of its life."""
     partial = [each for each in decisions if _points_short_of_life(each)]
     if not partial:
         return False
@@ -142,9 +156,10 @@ def _are_points_fixed(decisions: Sequence[Facts]) -> bool:
 
 def _grow(features: Numbers, classes: Numbers, rows: Numbers) -> _Branch:
     """Splits the rows where that best tells their classes apart, for as long as that pays."""
-    present, own = np.unique(classes[rows], return_inverse=True)
+    present, row_classes = np.unique(classes[rows], return_inverse=True)
+    # counts[feature, band, class] is how many of the rows have that band and that class.
     counts = np.zeros((features.shape[1], _MOST_BANDS, len(present)))
-    np.add.at(counts, (np.arange(features.shape[1]), features[rows], own[:, None]), 1)
+    np.add.at(counts, (np.arange(features.shape[1]), features[rows], row_classes[:, None]), 1)
     left = counts.cumsum(axis=1)
     whole = left[0, -1]
     gains = _log_likelihood(left) + _log_likelihood(whole - left) - _log_likelihood(whole)
@@ -153,8 +168,9 @@ def _grow(features: Numbers, classes: Numbers, rows: Numbers) -> _Branch:
     if gains[feature, highest] < _LEAST_GAIN + len(present) - 1:
         return _Branch(rows.tolist())
     is_left = features[rows, feature] <= highest
-    sides = _grow(features, classes, rows[is_left]), _grow(features, classes, rows[~is_left])
-    return _Branch(rows.tolist(), int(feature), int(highest), sides)
+    left_branch = _grow(features, classes, rows[is_left])
+    right_branch = _grow(features, classes, rows[~is_left])
+    return _Branch(rows.tolist(), int(feature), int(highest), (left_branch, right_branch))
 
 
 def _log_likelihood(counts: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -6,7 +6,8 @@ from robotwars_agents.games.robotwars.champion.knowledge import most_life, point
 from robotwars_agents.games.robotwars.champion.situation import Situation, Tactic
 from robotwars_agents.games.robotwars.state import STREAK_TO_OWN
 
-# What a player does, and the same as advice. The first ten are the tactics, in their order.
+# Each kind has two phrases: one that describes a player, and one that advises it.
+# The first ten kinds are the tactics, in their order.
 PHRASES = {
     "rest": ("rests", "Resting"),
     "defend": ("defends", "Defending with all its life"),
@@ -40,12 +41,13 @@ PHRASES = {
 }
 KINDS = tuple(PHRASES)
 TACTIC_KINDS = KINDS[: len(Tactic)]
-WHEN_IT_SHOOTS, WHEN_IT_MOVES = "When it shoots", "When it moves"
+WHEN_IT_SHOOTS = "When it shoots"
+WHEN_IT_MOVES = "When it moves"
 
 _STEPS = Tactic.STEP_HOME, Tactic.STEP_AWAY, Tactic.STEP_AROUND
 # A square that fits two of these counts as the first.
 _AIMS = Tactic.SHOOT_SIGHTING, Tactic.SHOOT_GROUND, Tactic.SHOOT_NEAR, Tactic.SHOOT_FAR
-_WARM_TURNS = 3  # for how long a sighting says much
+_RECENT_TURNS = 3  # A sighting older than this says little.
 
 
 def kind_of(situation: Situation, action: str | None) -> str:
@@ -68,7 +70,8 @@ def kind_of(situation: Situation, action: str | None) -> str:
 
 
 def _kind_of_shot(situation: Situation, shot: Attack) -> str:
-    seen, target = situation.seen, shot.target
+    seen = situation.seen
+    target = shot.target
     if target == seen["at"] or not on_board(target, seen["width"], seen["height"]):
         return "self harm"
     if seen["owned"].get(target) == seen["name"]:
@@ -88,7 +91,8 @@ def _kind_of_shot(situation: Situation, shot: Attack) -> str:
 
 def situation_phrase(situation: Situation) -> str:
     """The situation in words that a player can follow."""
-    seen, rival = situation.seen, situation.rival
+    seen = situation.seen
+    rival = situation.rival
     if seen["turn"] <= STREAK_TO_OWN:
         return "In the first three turns"
     is_exposed = seen["at"] == situation.known["given"]["sighting"] or seen["at"] in seen["owned"]
@@ -99,12 +103,12 @@ def situation_phrase(situation: Situation) -> str:
         return "Off its own ground after a rival's fresh claim"
     if is_exposed:
         return "On its own ground with no fresh claim to aim at"
-    if rival["sighting"] and rival["age"] <= _WARM_TURNS:
+    if rival["sighting"] and rival["age"] <= _RECENT_TURNS:
         return "Off its own ground soon after seeing a rival"
     return "Off its own ground with no recent sign of a rival"
 
 
 def lead_of(situation: Situation) -> int:
-    """1 if it is ahead in life, 0 if it is at least level, and -1 if it may be behind."""
+    """1 if the robot is ahead in life, 0 if it is at least level, and -1 if it may be behind."""
     lead = situation.seen["life"] - most_life(situation.rival)
     return max(-1, min(1, lead))

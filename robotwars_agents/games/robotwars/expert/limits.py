@@ -11,5 +11,5 @@ IN_WORDS = (
 
 
 def is_covered(settings: Settings) -> bool:
-    """Any turn limit will do."""
+    """Whether the expert was trained on this board and life. Any turn limit will do."""
     return settings.width in SIDES and settings.height in SIDES and settings.life in LIVES

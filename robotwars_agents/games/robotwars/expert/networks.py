@@ -1,4 +1,4 @@
-"""The expert's three networks, and what the two that give values are told."""
+"""The expert's three networks, and the inputs of the two that give values."""
 
 from bisect import bisect_right
 from functools import cache
@@ -17,8 +17,18 @@ MOVES_FILE = files(__package__) / "moves.npz"
 OUTLOOK_FILE = files(__package__) / "outlook.npz"
 VALUE_SCALE = 1024  # The weights are whole numbers, this many times too large.
 RIVALS = (
-    *("champion", "ambusher", "baiter", "sweeper", "expert"),
-    *("random", "idle", "settler", "porcupine", "sniper", "ghost", "hunter"),
+    "champion",
+    "ambusher",
+    "baiter",
+    "sweeper",
+    "expert",
+    "random",
+    "idle",
+    "settler",
+    "porcupine",
+    "sniper",
+    "ghost",
+    "hunter",
 )
 
 _LEAD = (ABSENT + 1, -4, -2, -1, 0, 1, 2, 3, 5)
@@ -53,25 +63,29 @@ OUTLOOK_BANDS = KNOWN_BANDS | _ONLY_OUTLOOKS
 
 @cache
 def policy() -> Policy:
-    """The odds of each tactic."""
+    """The network that gives the odds of each tactic."""
     return Policy(_layers(POLICY_FILE), BANDS)
 
 
 @cache
 def move_values() -> Network:
-    """For each kind of action, the share of the living rivals that the expert would outrank."""
+    """The network that values each kind of action.
+
+    A value is the share of the living rivals that the expert would outrank.
+    """
     return Network(_layers(MOVES_FILE), KNOWN_BANDS, VALUE_SCALE)
 
 
 @cache
 def outlook_values() -> Network:
-    """The share of the living rivals that this player will outrank."""
+    """The network that gives the share of the living rivals that a player will outrank."""
     return Network(_layers(OUTLOOK_FILE), OUTLOOK_BANDS, VALUE_SCALE)
 
 
 def known_features(situation: Situation) -> list[int]:
     """The band of each of `KNOWN_BANDS`."""
-    seen, life = situation.seen, situation.seen["life"]
+    seen = situation.seen
+    life = seen["life"]
     rivals: list[Clues] = [situation.known["rivals"][name] for name in situation.rivals]
     third = rivals[2] if len(rivals) > 2 else None
     numbers = [

@@ -15,6 +15,7 @@ WHOLE = 2  # how many numbers describe the whole position. They follow those of 
 
 _PHASES = "place", "lead", "act", "retreat", "react"
 _LEVELS = 1, 2, 3, 5
+# The counts that are told apart on a sideboard, for each of VALUES.
 _STOCKS = (1, 2, 3, 4, 5, 6, 7, 8), (1, 2, 3, 4, 5), (1, 2, 3), (1, 2), (1,)
 _STACKS = [(value,) for value in VALUES] + [pair for pair in PAIRS if pair[0] >= pair[1]]
 
@@ -27,10 +28,15 @@ _RIVAL_LEVEL = 35
 _CONTINGENT = 39
 _STRIKE = 51
 
+# The first bit of the second group of facts in each number about the whole position.
+_PROGRESS = 38
+_POOLS = 41
+
 
 def encode(position: Position) -> list[int]:
     """A number for each cell in reading order, and then those for the whole position."""
-    state, mover = position.state, position.mover
+    state = position.state
+    mover = position.mover
     index = position.map.reading_order
     numbers = _empty_board(position.map).copy()
 
@@ -42,7 +48,8 @@ def encode(position: Position) -> list[int]:
         lead += strength
 
     for element, (holder, level) in position.control.items():
-        facts = _at_least(level, _LEVELS) << (_OWN_LEVEL if holder == mover else _RIVAL_LEVEL)
+        first_bit = _OWN_LEVEL if holder == mover else _RIVAL_LEVEL
+        facts = _reaches_as_bits(level, _LEVELS) << first_bit
         for cell in position.map.blocks[element]:
             numbers[index[cell]] |= facts
 
@@ -58,7 +65,7 @@ def encode(position: Position) -> list[int]:
         force = sum(each["piece"] for each in state["strikes"] if each["target"] == target)
         is_unanswered = target in state["unanswered"]
         numbers[index[strike["origin"]]] |= 1 << _STRIKE
-        numbers[index[target]] |= _force_facts(force, is_unanswered) << _STRIKE + 1
+        numbers[index[target]] |= _force_facts(force, is_unanswered) << (_STRIKE + 1)
 
     stocks = state["sideboards"]
     numbers.append(
@@ -83,16 +90,18 @@ def encode(position: Position) -> list[int]:
 
 
 def _bits(facts: Iterable[bool]) -> int:
+    """Packs facts into a number, with the first fact as its lowest bit."""
     return sum(fact << place for place, fact in enumerate(facts))
 
 
-def _steps(amount: int, steps: Sequence[int]) -> list[bool]:
+def _reaches(amount: int, steps: Sequence[int]) -> list[bool]:
+    """Whether the amount reaches each of the steps."""
     return [amount >= step for step in steps]
 
 
 @cache
-def _at_least(amount: int, steps: tuple[int, ...]) -> int:
-    return _bits(_steps(amount, steps))
+def _reaches_as_bits(amount: int, steps: tuple[int, ...]) -> int:
+    return _bits(_reaches(amount, steps))
 
 
 @cache
@@ -100,7 +109,7 @@ def _empty_board(geometry: Geometry) -> list[int]:
     numbers = []
     for cell, neighbours in geometry.neighbours.items():
         in_block = [geometry.elements[cell] == element for element in ELEMENTS]
-        numbers.append(_bits([*in_block, *_steps(len(neighbours), (2, 3, 4))]) << _PLACE)
+        numbers.append(_bits([*in_block, *_reaches(len(neighbours), (2, 3, 4))]) << _PLACE)
     return numbers
 
 
@@ -111,7 +120,7 @@ def _stack_facts(mover: str) -> dict[tuple[object, ...], tuple[int, int]]:
     for pieces in _STACKS:
         total = sum(pieces)
         has = [value in pieces for value in VALUES]
-        facts = _bits([*has, len(pieces) > 1, *_steps(total, (1, 2, 3, 4, 6, 9))])
+        facts = _bits([*has, len(pieces) > 1, *_reaches(total, (1, 2, 3, 4, 6, 9))])
         table[mover, *pieces] = facts << _OWN_STACK, total
         table[OTHER[mover], *pieces] = facts << _RIVAL_STACK, -total
     return table
@@ -119,47 +128,50 @@ def _stack_facts(mover: str) -> dict[tuple[object, ...], tuple[int, int]]:
 
 @cache
 def _contingent_facts(place: int, actions_left: int, budget: int) -> int:
-    """`place` is 0 for the contingent that is acting, and above 0 for one that has yet to."""
+    """The facts about a contingent's cells.
+
+    `place` is 0 for the contingent that is acting, and above 0 for one that has yet to act.
+    """
     means = budget if actions_left > 0 else 0
     order = place == 0, place > 0, place < 0
-    facts = [*order, *_steps(actions_left, (1, 2)), *_steps(means, (1, 2, 3, 4, 5, 6, 8))]
+    facts = [*order, *_reaches(actions_left, (1, 2)), *_reaches(means, (1, 2, 3, 4, 5, 6, 8))]
     return _bits(facts) << _CONTINGENT
 
 
 @cache
 def _force_facts(force: int, is_unanswered: bool) -> int:
-    return _bits([is_unanswered, *_steps(force, (1, 3, 4, 5, 6, 8))])
+    return _bits([is_unanswered, *_reaches(force, (1, 3, 4, 5, 6, 8))])
 
 
 @cache
 def _stock_facts(*counts: int) -> int:
-    """These fill the first 38 bits."""
-    by_piece = map(_steps, counts, _STOCKS * len(SIDES))
+    """The facts about both sideboards, which fill the bits below `_PROGRESS`."""
+    by_piece = map(_reaches, counts, _STOCKS * len(SIDES))
     return _bits(fact for facts in by_piece for fact in facts)
 
 
 @cache
 def _progress_facts(turn: int, turns_left: int, mover_places: bool, lead: int) -> int:
     facts = [
-        *_steps(-turn, (-3, -2, -1)),
-        *_steps(-turns_left, (-39, -19, -9, -5, -3, -2, -1, 0)),
+        *_reaches(-turn, (-3, -2, -1)),
+        *_reaches(-turns_left, (-39, -19, -9, -5, -3, -2, -1, 0)),
         mover_places,
-        *_steps(lead, (-9, -6, -4, -2, -1, 0, 1, 2, 3, 5, 7, 10)),
+        *_reaches(lead, (-9, -6, -4, -2, -1, 0, 1, 2, 3, 5, 7, 10)),
     ]
-    return _bits(facts) << 38
+    return _bits(facts) << _PROGRESS
 
 
 @cache
 def _turn_facts(
     phase: str, mover: str, control: tuple[tuple[str, tuple[str, int]], ...], to_win: int
 ) -> int:
-    """These fill the first 41 bits."""
+    """The facts about the phase and the obelisks, which fill the bits below `_POOLS`."""
     facts = [phase == each for each in _PHASES]
     for side in mover, OTHER[mover]:
         levels = {element: level for element, (holder, level) in control if holder == side}
-        facts += _steps(len(levels), (to_win - 2, to_win - 1))
+        facts += _reaches(len(levels), (to_win - 2, to_win - 1))
         for element in ELEMENTS:
-            facts += _steps(levels.get(element, 0), _LEVELS)
+            facts += _reaches(levels.get(element, 0), _LEVELS)
     return _bits(facts)
 
 
@@ -167,5 +179,5 @@ def _turn_facts(
 def _pool_facts(pools: tuple[int, ...], cast: tuple[str, ...]) -> int:
     facts = [element in cast for element in ELEMENTS]
     for pool in pools:
-        facts += _steps(pool, _LEVELS)
-    return _bits(facts) << 41
+        facts += _reaches(pool, _LEVELS)
+    return _bits(facts) << _POOLS

@@ -15,22 +15,25 @@ from robotwars_agents.games.rockwar.state import ELEMENTS
 VERSION = 1  # Raise it with any change to the levels, the weights or the search.
 
 _LEVELS = (
-    Level(0, 0.3, 0.73),
-    Level(0, 0.2, 0.55),
-    Level(0, 0.1, 0.37),
-    Level(0, 0.1, 0.225),
-    Level(0, 0.05, 0.125),
-    Level(100, 0.02, 0.075),
-    Level(400, 0.02, 0.025),
-    Level(1600, 0.02),
+    Level(positions=0, noise=0.3, slips=0.73),
+    Level(positions=0, noise=0.2, slips=0.55),
+    Level(positions=0, noise=0.1, slips=0.37),
+    Level(positions=0, noise=0.1, slips=0.225),
+    Level(positions=0, noise=0.05, slips=0.125),
+    Level(positions=100, noise=0.02, slips=0.075),
+    Level(positions=400, noise=0.02, slips=0.025),
+    Level(positions=1600, noise=0.02),
 )
-# Placing well wins for B by itself, so levels that always did could not be told apart. This often,
-# one below the expert places for an even game instead.
+# Good placing alone wins for B, so levels that always placed well could not be told apart. Each
+# level below the expert therefore aims this share of its placings at an even game.
 _PERCENT_PLACED_EVENLY = 40
-_STEEPNESS = 0.65, 2.0  # The levels measure about 1.25, and an erratic entrant less.
-_MATCHES = 20
+# The least and the most that a level adds to the log-odds of a score. The levels themselves measure
+# about 1.25, and an erratic entrant measures less.
+_STEEPNESS = 0.65, 2.0
+_MATCHES = 20  # how many an entrant plays on the ladder
 _VARIED_IN_TRAINING = {"opening", "max_turns"}
-_OPENING_TURNS, _MIDDLE_TURNS = 6, 20
+_OPENING_TURNS = 6  # the last turn of the opening
+_MIDDLE_TURNS = 20  # the last turn of the middle game
 _PHASES = {
     "place": "When placing",
     "lead": "In the opening",

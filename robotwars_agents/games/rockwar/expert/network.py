@@ -31,7 +31,7 @@ _BATCH = 32  # More positions at once would not fit in the processor's cache.
 
 
 class Network:
-    """Its weights are whole numbers, WEIGHT_SCALE times too large."""
+    """The value network. Its stored weights are whole numbers, WEIGHT_SCALE times too large."""
 
     def __init__(self, stored: Mapping[str, NDArray[np.int16]]) -> None:
         self._weights = {name: (stored[name] / WEIGHT_SCALE).astype(np.float32) for name in stored}
@@ -41,8 +41,11 @@ class Network:
         log_odds: list[float] = []
         for start in range(0, len(positions), _BATCH):
             batch = positions[start : start + _BATCH]
-            facts = unpack(np.array([encode(each) for each in batch], np.uint64), _SIGNAL_SCALE)
-            signals = outputs(self._weights, *facts, batch[0].map, _rectify_and_round)
+            encoded = np.array([encode(each) for each in batch], np.uint64)
+            cell_facts, whole_facts = unpack(encoded, _SIGNAL_SCALE)
+            signals = outputs(
+                self._weights, cell_facts, whole_facts, batch[0].map, _rectify_and_round
+            )
             log_odds += (signals[:, 0] / _SIGNAL_SCALE).tolist()
         return log_odds
 
@@ -55,7 +58,7 @@ def trained() -> Network:
 
 
 def unpack(encoded: NDArray[np.uint64], scale: int = 1) -> tuple[Array, Array]:
-    """Encoded positions as inputs: a row for each cell of each, and a row for each whole."""
+    """Turns encoded positions into two inputs: a row for each cell, and one for each position."""
 
     def bits(numbers: NDArray[np.uint64], width: int) -> Array:
         as_bytes = np.ascontiguousarray(numbers, "<u8").view(np.uint8)
@@ -72,12 +75,13 @@ def outputs(
     geometry: Geometry,
     rectify: Callable[[Any], Array],
 ) -> Array:
-    """A row for each position, of which the first number is the log-odds.
+    """The network's outputs: a row for each position, whose first number is the log-odds.
 
     Training differentiates this same function, with a `rectify` that does not round.
     """
     neighbours, regions = _links(geometry)
-    count, size = len(whole_facts), len(neighbours)
+    count = len(whole_facts)  # of positions
+    size = len(neighbours)  # of the board, in cells
 
     def summarise(summary: Array, cells: Array, layer: int) -> Array:
         sums = rectify(regions @ cells.reshape(size, -1))
@@ -109,6 +113,8 @@ def _links(geometry: Geometry) -> tuple[Array, Array]:
     """Two matrices, which add up each cell's neighbours and each region's cells."""
     cells = list(geometry.cells)
     neighbours = [[near in geometry.neighbours[cell] for near in cells] for cell in cells]
-    regions = [[(cell in block) / 2 for cell in cells] for block in geometry.blocks.values()]
+    regions = [
+        [1 / 2 if cell in block else 0 for cell in cells] for block in geometry.blocks.values()
+    ]
     regions.append([1 / 8] * len(cells))
     return np.array(neighbours, np.float32), np.array(regions, np.float32)

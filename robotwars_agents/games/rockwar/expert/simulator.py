@@ -14,7 +14,7 @@ _SUREST = 9.0  # in log-odds. Only a proof gives 0 or 1.
 
 
 class RockWarSimulator(Simulator):
-    """The players are called by their sides, and each observes the position itself."""
+    """A simulator whose players are named by their sides, and observe the position itself."""
 
     def world(self, observation: Observation, seed: int) -> World:
         position = position_in(observation, self.game.settings)
@@ -45,11 +45,11 @@ class RockWarSimulator(Simulator):
 
     def estimates(self, states: Sequence[Position], players: Sequence[str]) -> list[Scores]:
         estimates: list[Scores] = []
-        for position, log_odds in zip(states, trained().log_odds(states), strict=True):
-            if position.mover != players[0]:
-                log_odds = -log_odds
+        for position, for_mover in zip(states, trained().log_odds(states), strict=True):
+            log_odds = for_mover if position.mover == players[0] else -for_mover
+            capped = max(-_SUREST, min(_SUREST, log_odds))
             # Rounded, since machines differ in the last digits of an exponential.
-            chances = round(1 / (1 + exp(-max(-_SUREST, min(_SUREST, log_odds)))), 7)
+            chances = round(1 / (1 + exp(-capped)), 7)
             estimates.append((chances, 1 - chances))
         return estimates
 
