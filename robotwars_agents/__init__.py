@@ -3,12 +3,32 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Comparison", "Estimate", "Evaluation", "InputError", "Result", "Scorecard"]
-__all__ += ["acompare", "aevaluate", "aplay", "compare", "evaluate", "play"]
-__all__ += ["aimprove", "explain", "export", "improve"]
-__all__ += ["match_graph", "match_tool", "parallel_env"]
-__all__ += ["Game", "Match", "Warrior"]
+__all__ = [
+    "Comparison",
+    "Estimate",
+    "Evaluation",
+    "Game",
+    "InputError",
+    "Match",
+    "Result",
+    "Scorecard",
+    "Warrior",
+    "acompare",
+    "aevaluate",
+    "aimprove",
+    "aplay",
+    "compare",
+    "evaluate",
+    "explain",
+    "export",
+    "improve",
+    "match_graph",
+    "match_tool",
+    "parallel_env",
+    "play",
+]
 
+# The module of each name that is not imported from `api`.
 _MODULES = {
     "Game": "games.protocol",
     "InputError": "errors",

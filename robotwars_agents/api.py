@@ -205,9 +205,8 @@ def match_graph(
     if "out" in options:
         raise InputError("match_graph writes no record to out; give it records, or a checkpointer")
     check_keywords(options, MatchOptions)
-    return MatchBuilder(
-        HostedConfig(entrants, options, Path(records) if records else None)
-    ).compile(checkpointer)
+    config = HostedConfig(entrants, options, Path(records) if records else None)
+    return MatchBuilder(config).compile(checkpointer)
 
 
 def match_tool(**options: Unpack[ToolOptions]) -> "BaseTool":
@@ -240,7 +239,9 @@ def parallel_env(
         raise InputError("against takes only the game's own bots, such as 'bot:hunter'")
     bots = [builtin_bot(game, str(name).removeprefix("bot:")) for name in names]
     least = 1 if bots else 2
-    players, most = least if players is None else players, MAX_PLAYERS - len(bots)
+    most = MAX_PLAYERS - len(bots)
+    if players is None:
+        players = least
     if not (isinstance(players, int) and least <= players <= most):
         raise InputError(f"players should be from {least} to {most}, not {players!r:.40}")
     return environment(game, players, bots)
@@ -279,7 +280,7 @@ async def _improve(
 
 
 def _control() -> RunControl:
-    """A Python caller's run prints nothing, unless a `human` is entered."""
+    """The control for a run from Python, which prints nothing unless a `human` is entered."""
     person = TerminalPlayer(sys.stdout)
     control = RunControl(person.on_progress, person.ask)
     if log.isEnabledFor(logging.INFO):

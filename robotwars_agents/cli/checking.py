@@ -26,7 +26,8 @@ from robotwars_agents.players.warrior import warriors_among
 def check(specs: list[str], flags: Flags, show: bool) -> int:
     """Prints each sound entrant and every problem, and gives the exit code."""
     with options_from(flags) as options:
-        if (game := read_game(options)).source:
+        game = read_game(options)
+        if game.source:
             _check_game(game)
         context = read_context(options, read_pool(options, warn))
     seed = chosen_seed(options.get("seed"))
@@ -40,11 +41,9 @@ def check(specs: list[str], flags: Flags, show: bool) -> int:
             sound.append(entrant)
         except InputError as error:
             problems += error.problems
-    width = max((len(entrant.id) for entrant in sound), default=0)
-    for entrant in sound:
-        print(printable(f"ok  {entrant.id:<{width}}  {_about(entrant)}".rstrip()), flush=True)
+    _print_sound_entrants(sound)
     try:
-        for names in _groups(game, [entrant.id for entrant in sound]):
+        for names in _lineups(game, [entrant.id for entrant in sound]):
             seen = _first_observations(game, names, seed)
             if show:
                 _show_first_prompts(game, sound, seen, seed)
@@ -55,7 +54,13 @@ def check(specs: list[str], flags: Flags, show: bool) -> int:
     return BAD_INPUT if problems else 0
 
 
-def _about(entrant: Entrant) -> str:
+def _print_sound_entrants(entrants: list[Entrant]) -> None:
+    width = max((len(entrant.id) for entrant in entrants), default=0)
+    for entrant in entrants:
+        print(printable(f"ok  {entrant.id:<{width}}  {_description(entrant)}".rstrip()), flush=True)
+
+
+def _description(entrant: Entrant) -> str:
     if prompted := as_prompted(entrant):
         return f"{prompted.model}  {' '.join(prompted.description.split())}"
     if entrant.builtin:
@@ -68,9 +73,10 @@ def _check_game(game: AnyGame) -> None:
         matches = check_contract(game, lambda each, seen: turn_prompt(each, "full", seen))
     except GameError as breach:
         raise InputError(str(breach)) from None
-    kept = "is pure, plain JSON and repeatable, and ends"
+    contract = "is pure, plain JSON and repeatable, and ends"
     print(
-        f"ok  the game {game.name} {kept}, in {counted(matches, 'match')} of its bots", flush=True
+        f"ok  the game {game.name} {contract}, in {counted(matches, 'match')} of its bots",
+        flush=True,
     )
     if game.has_payoffs:
         print("ok  a player's score is its payoff, which the game's scores gives", flush=True)
@@ -80,18 +86,23 @@ def _check_game(game: AnyGame) -> None:
         print(f"ok  its expert is {game.expert.title}", flush=True)
 
 
-def _groups(game: AnyGame, names: list[str]) -> list[list[str]]:
-    """Everyone in one match if the game allows it, with a stand-in where a rival is needed."""
+def _lineups(game: AnyGame, names: list[str]) -> list[list[str]]:
+    """The names split into as few matches as the game allows. Stand-ins fill any empty seats."""
     size = min(max(game.min_players, len(names)), game.max_players)
+    empty_seats = -len(names) % size
     stand_ins = (name for name in numbered(["rival"] * 2 * size) if name not in names)
-    seated = [*names, *islice(stand_ins, -len(names) % size)]
+    seated = [*names, *islice(stand_ins, empty_seats)]
     return [seated[start : start + size] for start in range(0, len(seated), size)]
 
 
 def _first_observations(game: AnyGame, names: list[str], seed: int) -> dict[str, Json]:
-    """In a game of turns, those who act earlier play at random."""
-    match, seen = random_match(game, names, seed), dict[str, Json]()
-    while (asked := match.observations()) and len(seen := asked | seen) < len(names):
+    """What each player sees when it is first asked. Those who act before it play at random."""
+    match = random_match(game, names, seed)
+    seen: dict[str, Json] = {}
+    while asked := match.observations():
+        seen = asked | seen
+        if len(seen) >= len(names):
+            break
         match.step({})
     return seen
 

@@ -27,9 +27,11 @@ class _GroupedHelp(TyperGroup):
         width = max(map(len, self.commands))
         for task, names in _COMMANDS_BY_TASK.items():
             with formatter.section(task):
-                formatter.write_dl(
-                    [(n.ljust(width), self.commands[n].get_short_help_str(90)) for n in names]
-                )
+                rows = [
+                    (name.ljust(width), self.commands[name].get_short_help_str(90))
+                    for name in names
+                ]
+                formatter.write_dl(rows)
 
 
 app = typer.Typer(
@@ -51,12 +53,12 @@ def _record_folder(path: Path) -> Path:
     return path.parent if is_record else path
 
 
-_FOLDER = "The output folder of one run."
-_SUITE = (
+_FOLDER_HELP = "The output folder of one run."
+_SUITE_HELP = (
     "A YAML file, or the name of a shipped suite. Default: 16 matches of hard, or the game's own."
 )
-_Folder = Annotated[Path, _argument("DIR", _FOLDER, callback=_record_folder)]
-_Suite = Annotated[str | None, _argument("SUITE", _SUITE)]
+_Folder = Annotated[Path, _argument("DIR", _FOLDER_HELP, callback=_record_folder)]
+_Suite = Annotated[str | None, _argument("SUITE", _SUITE_HELP)]
 
 
 def _show_version(asked: bool) -> None:
@@ -90,7 +92,7 @@ def init(
 @takes(groups.RUN)
 def run(context: typer.Context, **flags: Any) -> int:
     """Play one match."""
-    _refuse_strays(context)
+    _refuse_extra_arguments(context)
     from robotwars_agents.cli import running
 
     return running.play(flags)
@@ -100,7 +102,7 @@ def run(context: typer.Context, **flags: Any) -> int:
 @takes(groups.EVALUATE)
 def evaluate(context: typer.Context, suite: _Suite = None, **flags: Any) -> int:
     """Score warriors over many matches. Settings and the seed default to the suite's."""
-    _refuse_strays(context)
+    _refuse_extra_arguments(context)
     from robotwars_agents.cli import running
 
     if flags["add"] and suite and not flags["warriors"]:  # As in `eval --add new.md`.
@@ -148,7 +150,8 @@ def check(
     """Validate warriors, and any game of your own, without calling a model."""
     from robotwars_agents.cli import checking
 
-    return checking.check([*(entrants or ()), *(flags["warriors"] or ())], flags, show)
+    specs = list(entrants or []) + list(flags["warriors"] or [])
+    return checking.check(specs, flags, show)
 
 
 @app.command()
@@ -284,6 +287,6 @@ def _load_game(flags: dict[str, Any]) -> None:
     named_game(flags)
 
 
-def _refuse_strays(context: typer.Context) -> None:
+def _refuse_extra_arguments(context: typer.Context) -> None:
     if context.args:  # Usually the shell has expanded `-w warriors/*.md` into several words.
         raise InputError(f"{context.args[0]}: put -w before each entrant, or name their folder")

@@ -54,7 +54,7 @@ from robotwars_agents.review.findings import why_no_review
 from robotwars_agents.review.kept import DecisionsReviewed
 from robotwars_agents.waits import WAITS
 
-_LONGEST_DELAY = 3600
+_LONGEST_DELAY = 3600  # seconds
 _MATCHES_A_LINE = 20  # in a log, where no line can be redrawn
 
 
@@ -64,8 +64,10 @@ class Display(ExitStack):
     def __init__(self, harness: Harness, flags: Flags) -> None:
         super().__init__()
         self.control = RunControl(self.on_progress, on_budget=self._show_budget)
-        self._harness, self._flags = harness, flags
-        self._out, self._as_json = flags["out"], flags.get("json", False)
+        self._harness = harness
+        self._flags = flags
+        self._out = flags["out"]
+        self._as_json = flags.get("json", False)
         self._live = self.enter_context(ExitStack())  # what redraws the terminal
 
     def on_progress(self, event: object) -> None:
@@ -81,10 +83,11 @@ class Display(ExitStack):
     def _show_estimate(self, estimate: Estimate) -> None:
         show(estimate, estimate_report(estimate), self._as_json)
 
-    def _announce(self, what: str, players: Sequence[Entrant], seed: int | None) -> None:
+    def _say_first_line(self, what: str, players: Sequence[Entrant], seed: int | None) -> None:
         models = list(dict.fromkeys(models_of(players)))
-        drawn = "" if seed is None else f", seed {seed}"
-        say(f"{what}{' on ' * bool(models)}{', '.join(models)}{drawn}, recorded in {self._out}")
+        on_models = f" on {', '.join(models)}" if models else ""
+        with_seed = "" if seed is None else f", seed {seed}"
+        say(f"{what}{on_models}{with_seed}, recorded in {self._out}")
         if models and not (self._is_redrawn() or people_among(players)):
             self._live.enter_context(logging_waits(self._harness.pool.limiter.waits, say))
         if small := [model for model in models if model in DEMONSTRATIONS]:
@@ -106,11 +109,15 @@ class Display(ExitStack):
         return resume_command(self._out, players, self._unrecorded_flags())
 
     def _unrecorded_flags(self) -> list[str]:
-        """Those of this run that `resume` takes too, and cannot read from the folder."""
+        """The run's flags that `resume` also takes, but cannot read from the folder."""
         words: list[str] = []
-        for name in (each for each in (*BACKEND, *DISPLAY) if each in self._flags):
+        for name in (*BACKEND, *DISPLAY):
+            if name not in self._flags:
+                continue
+            words.append(option(name))
             value = self._flags[name]
-            words += [option(name)] if value is True or value == "" else [option(name), str(value)]
+            if value is not True and value != "":
+                words.append(str(value))
         return words
 
     def _explain_stop(self, players: Sequence[Entrant]) -> int:
@@ -137,11 +144,7 @@ class MatchDisplay(Display):
         elif isinstance(event, MatchState):
             self._open(event)
         elif isinstance(event, Asking) and isinstance(self._view, LiveBoard) and not self._is_drawn:
-            rate, self._is_drawn = 15 if self.control.delay else 5, True
-            self._live.enter_context(
-                Live(self._view, console=self._console, refresh_per_second=rate)
-            )
-            self._live.callback(self._view.on_progress, Asking([]))  # Nobody is left thinking.
+            self._start_drawing(self._view)
         if self._view:
             self._view.on_progress(event)
         if self._announcer and isinstance(event, StepTaken):
@@ -151,32 +154,55 @@ class MatchDisplay(Display):
         if isinstance(result, Estimate):
             self._show_estimate(result)
             return 0
-        match, announcer, site = self._match, self._announcer, self._site
+        match = self._match
         self._live.close()
-        if announcer and match.outcome:
-            announcer.on_comment = lambda turn, text: say(f"Announcer, turn {turn}: {text}")
+        if self._announcer and match.outcome:
+            self._announcer.on_comment = _say_comment
         show_match(match, result, self._as_json)
-        if self._people and match.outcome:
-            say(f"The seed was {match.setup.seed}.")
-        if match.outcome and not self._as_json:
+        if match.outcome:
+            self._follow_the_ending(result)
+            code = 0
+        else:
+            code = self._explain_stop(match.setup.players)
+        if self._site:
+            self._keep_serving(self._site)
+        return code
+
+    def _start_drawing(self, board: LiveBoard) -> None:
+        self._is_drawn = True
+        rate = 15 if self.control.delay else 5
+        self._live.enter_context(Live(board, console=self._console, refresh_per_second=rate))
+        self._live.callback(board.on_progress, Asking([]))  # The last frame shows nobody thinking.
+
+    def _follow_the_ending(self, result: Any) -> None:
+        """Shows what comes after a finished match's standings: seed, review and last comments."""
+        if self._people:
+            say(f"The seed was {self._match.setup.seed}.")
+        if not self._as_json:
             self._review(result)
-        code = 0 if match.outcome else self._explain_stop(match.setup.players)
-        if announcer and match.outcome:
-            announcer.finish()
-        if site and match.outcome and sys.stderr.isatty() and not self._as_json:
+        if self._announcer:
+            self._announcer.finish()
+
+    def _keep_serving(self, site: MatchSite) -> None:
+        """Serves a finished match until Ctrl-C on a terminal, and otherwise only for a moment."""
+        if self._match.outcome and sys.stderr.isatty() and not self._as_json:
             serve_until_interrupted()
-        elif site and (site.is_watched or self._was_stopped):
+        elif site.is_watched or self._was_stopped:
             # An open page gets the ending before the server goes, even from a quick resume.
             with suppress(KeyboardInterrupt):
                 self._server.wait_for_a_poll(WAITS.for_the_page)
-        return code
 
     def _review(self, result: Any) -> None:
-        """A slow expert is waited for only by a person who played, or a page that is served."""
-        game, is_served = self._match.game, self._site and sys.stderr.isatty()
+        """Shows the expert's review of the match.
+
+        A slow expert is waited for only if a person played, or if the page is being served.
+        """
+        game = self._match.game
+        is_served = self._site is not None and sys.stderr.isatty()
         if why := why_no_review(game, len(self._match.setup.players)):
             show(result, Report(notes=[Note([f"There is no review, since {why}."])]), as_json=False)
-        if why or not game.expert:
+            return
+        if not game.expert:
             return
         if game.expert.is_slow and not (self._people or is_served):
             later = f"For the turning point and the better moves: {command('explain', self._out)}"
@@ -194,12 +220,15 @@ class MatchDisplay(Display):
         return is_a_terminal and "no_animate" not in self._flags
 
     def _prepare(self, planned: Planned) -> None:
-        """Refuses any wrong flag before the record is made."""
-        flags, game, self._people = self._flags, planned.game, people_among(planned.players)
+        """Sets up what the flags ask for, so that a wrong one is refused before any record."""
+        flags = self._flags
+        game = planned.game
+        self._people = people_among(planned.players)
         if not 0 <= flags.get("delay", 0) <= _LONGEST_DELAY:
             raise InputError(f"--delay should be from 0 to {_LONGEST_DELAY} seconds")
         self._stream = sys.stderr if self._as_json else sys.stdout
-        self._console, self._player = Console(file=self._stream), None
+        self._console = Console(file=self._stream)
+        self._player = None
         if self._people and "browser" in flags:
             self._player = BrowserPlayer(game, self._people)
             self.control.ask = self._player.ask
@@ -215,7 +244,9 @@ class MatchDisplay(Display):
             self._flags = {**flags, "browser": self._server.port}  # so that an open page reconnects
 
     def _open(self, match: MatchState) -> None:
-        flags, players, self._match = self._flags, match.setup.players, match
+        flags = self._flags
+        players = match.setup.players
+        self._match = match
         self._was_stopped = match.steps > 0
         if "browser" in flags:
             self._site = MatchSite(self._out, self._player, self._unrecorded_flags())
@@ -224,24 +255,10 @@ class MatchDisplay(Display):
         if match.outcome:
             return
         # The seed would tell a person the rivals' squares and every roll.
-        self._announce(
-            f"{len(players)} players", players, None if self._people else match.setup.seed
-        )
+        seed = None if self._people else match.setup.seed
+        self._say_first_line(f"{len(players)} players", players, seed)
         if "announcer" in flags:
-            model, size = self._commentator.model, download_size(self._commentator.model)
-            say(f"The announcer is on {model}{f', and first downloads {size}' if size else ''}.")
-            if not is_embedded(model):
-                say("Its calls count against the caps, and are not part of the likely cost.")
-            announcer = Announcer(
-                self._commentator,
-                match,
-                self._out.absolute(),
-                self._harness.pool,
-                self.control.stop,
-            )
-            if announcer.waits_for_the_end:
-                say("The players need all of its model's places, so it speaks after the match.")
-            self._announcer = self.enter_context(closing(announcer))
+            self._start_announcer(match)
         self.control.delay = flags.get("delay", 0)
         if self._people:
             return
@@ -252,6 +269,24 @@ class MatchDisplay(Display):
             self._view = Transcript(match.game, self._stream)
         if self._announcer:
             self._announcer.on_comment = self._view.announced
+
+    def _start_announcer(self, match: MatchState) -> None:
+        model = self._commentator.model
+        size = download_size(model)
+        download = f", and first downloads {size}" if size else ""
+        say(f"The announcer is on {model}{download}.")
+        if not is_embedded(model):
+            say("Its calls count against the caps, and are not part of the likely cost.")
+        announcer = Announcer(
+            self._commentator, match, self._out.absolute(), self._harness.pool, self.control.stop
+        )
+        if announcer.waits_for_the_end:
+            say("The players need all of its model's places, so it speaks after the match.")
+        self._announcer = self.enter_context(closing(announcer))
+
+
+def _say_comment(turn: int, text: str) -> None:
+    say(f"Announcer, turn {turn}: {text}")
 
 
 class EvaluationDisplay(Display):
@@ -265,12 +300,14 @@ class EvaluationDisplay(Display):
             case Experiment():
                 self._introduce(event)
             case EvaluationOpened(stored, workers):
-                self._introduce(experiment := stored.experiment)
+                experiment = stored.experiment
+                self._introduce(experiment)
                 total = counted(stored.schedule.total, "match")
                 what = f"Up to {total}" if experiment.stops_at_verdict else total
-                what += f" for {counted(workers, 'worker')}" if workers else ""
+                if workers:
+                    what += f" for {counted(workers, 'worker')}"
                 if stored.can_go_on:
-                    self._announce(what, experiment.players, experiment.seed)
+                    self._say_first_line(what, experiment.players, experiment.seed)
             case MatchesFinished(finished, total_matches) if not self._advance:
                 self._advance = self._live.enter_context(
                     progress_bar(
@@ -315,9 +352,10 @@ class EvaluationDisplay(Display):
 
 
 class ImprovementDisplay(Display):
-    """A line for each draft, and on a terminal one more that says what is under way."""
+    """An improvement: a line for each draft, and on a terminal a status line below them."""
 
-    _doing = _line = ""
+    _doing = ""  # the stage that is under way
+    _line = ""  # that stage, and how far it has got
 
     def __rich__(self) -> Text:
         """The status line, which Rich asks for afresh each time that it draws."""
@@ -327,7 +365,9 @@ class ImprovementDisplay(Display):
         match event:
             case Task():
                 self._task = event
-                self._announce(f"Improving {event.file_name}", event.players, event.experiment.seed)
+                self._say_first_line(
+                    f"Improving {event.file_name}", event.players, event.experiment.seed
+                )
                 if self._is_redrawn():
                     self._live.enter_context(
                         Live(self, console=Console(stderr=True), transient=True)
@@ -336,12 +376,13 @@ class ImprovementDisplay(Display):
                 say(f"{draft_line(event)} {self._spent()}".rstrip())
             case Doing(what):
                 self._doing = what
-                self._show(what)
+                self._set_status(what)
             case MatchesFinished(finished, total):
                 is_due = finished > 0 and finished % _MATCHES_A_LINE == 0
-                self._show(f"{self._doing}, {finished} of at most {total} matches", is_due)
+                line = f"{self._doing}, {finished} of at most {total} matches"
+                self._set_status(line, is_logged=is_due)
             case DecisionsReviewed(done, total):
-                self._show(f"{self._doing}, {done} of {total} decisions reviewed")
+                self._set_status(f"{self._doing}, {done} of {total} decisions reviewed")
 
     def finish(self, result: Any) -> int:
         self._live.close()
@@ -351,7 +392,7 @@ class ImprovementDisplay(Display):
         show(result, improvement_report(result, self._task), self._as_json)
         return self._explain_stop(self._task.players) if result.status == "stopped" else 0
 
-    def _show(self, line: str, in_a_log: bool = False) -> None:
+    def _set_status(self, line: str, *, is_logged: bool = False) -> None:
         self._line = line
-        if in_a_log and not self._is_redrawn():
+        if is_logged and not self._is_redrawn():
             say(f"{line} {self._spent()}".rstrip())

@@ -17,6 +17,7 @@ from robotwars_agents.files.descriptors import raise_open_file_limit
 
 # Imports make many objects and little garbage, and Python's default of 700 sweeps them all again.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+# The flags whose value may be left out, and the value that each then has.
 _OPTIONAL_VALUES = {"--browser": "0", "--announcer": ""}
 # A shell expands `~` only at the start of a word, and an MCP client uses no shell at all.
 _HOME = re.compile(r"\A((?:--[\w-]+=)?(?:bot:|agent:)?)~(?=[/\\]|\Z)")
@@ -36,23 +37,24 @@ def main() -> None:
     sys.exit(code)
 
 
-def _completed(arguments: list[str]) -> list[str]:
+def _expanded(arguments: list[str]) -> list[str]:
     """Expands `~`, and fills in a flag's value that was left out, which Typer cannot do."""
-    filled = []
+    expanded = []
     for argument, following in zip(arguments, [*arguments[1:], "-"], strict=True):
         # Only `resume` takes an argument that could be mistaken for the value.
         is_folder = arguments[0] == "resume" and os.path.isdir(following)  # noqa: PTH112
         if argument in _OPTIONAL_VALUES and (following.startswith("-") or is_folder):
-            argument += f"={_OPTIONAL_VALUES[argument]}"
-        filled.append(_HOME.sub(lambda found: found[1] + str(Path.home()), argument))
-    return filled
+            expanded.append(f"{argument}={_OPTIONAL_VALUES[argument]}")
+        else:
+            expanded.append(_HOME.sub(lambda found: found[1] + str(Path.home()), argument))
+    return expanded
 
 
 def run(arguments: list[str]) -> int:
     """Runs a command, and gives its exit code."""
     USES_FLAGS.set(True)
     try:
-        return app(_completed(arguments), prog_name="rwars-agents", standalone_mode=False) or 0
+        return app(_expanded(arguments), prog_name="rwars-agents", standalone_mode=False) or 0
     except typer.TyperException as error:
         print_error(f"{error.format_message().rstrip('.')}; see --help")
         return BAD_INPUT

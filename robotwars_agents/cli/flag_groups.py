@@ -1,4 +1,4 @@
-"""The flags of each command: those of its options, and those that Python has no keyword for."""
+"""Each command's flags. Most are made from its Python keywords, and the rest are listed here."""
 
 from collections.abc import Callable, Collection
 from inspect import Parameter, signature
@@ -23,12 +23,12 @@ def _flag(name: str, flag: Flag, *aliases: str) -> FlagGroup:
     return {name: Annotated[flag.parsed_as | None, option]}
 
 
-def _flags_of(shape: type, *, without: Collection[str] = ()) -> FlagGroup:
-    """The flags of a set of options. Those that every command has come last."""
+def _flags_of(options_type: type, *, without: Collection[str] = ()) -> FlagGroup:
+    """The flags for a TypedDict of options. The flags that every command has come last."""
     group: FlagGroup = {}
     shared = options.MatchOptions.__annotations__
-    for name in sorted(shape.__annotations__, key=shared.__contains__):
-        annotation = shape.__annotations__[name]
+    for name in sorted(options_type.__annotations__, key=lambda name: name in shared):
+        annotation = options_type.__annotations__[name]
         if name in without or not hasattr(annotation, "__metadata__"):
             continue
         keyword_type, flag = get_args(annotation)
@@ -44,7 +44,7 @@ _ENTRANTS = _flag(
     Flag("ENTRANT", f"{ENTRANT} Repeatable. Default: the shipped roster.", list[str]),
     "-w",
 )
-_CODE_AGAIN = _flag(
+_ENTRANTS_ON_RESUME = _flag(
     "warriors",
     Flag(
         "ENTRANT",
@@ -78,7 +78,7 @@ IMPROVE = _STARTS_A_RUN | _flags_of(options.ImproveOptions, without={"bots"})
 CHECK = _ENTRANTS | _flags_of(options.EntrantOptions) | _flags_of(options.GameOptions)
 SERVE = _flags_of(options.ServerOptions, without={"bots"})
 RESUME = (
-    _CODE_AGAIN
+    _ENTRANTS_ON_RESUME
     | _flags_of(options.EntrantOptions, without={"model", "rules"})
     | JSON
     | _flags_of(options.LimitOptions)
@@ -92,7 +92,7 @@ def takes(group: FlagGroup) -> Callable[[Callable[..., int]], Callable[..., int]
     """Replaces a command's `**flags` with this group in its signature, which Typer reads."""
 
     def extend(command: Callable[..., int]) -> Callable[..., int]:
-        *own, _ = signature(command).parameters.values()
+        *own, _flags = signature(command).parameters.values()
         added = [
             Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
             for name, annotation in group.items()

@@ -14,8 +14,9 @@ INTERRUPTED = 130
 
 def say(line: str) -> None:
     """Prints one line to standard error, and any traceback or error output that ends it."""
-    line, heading, frames = line.partition(ERROR_OUTPUT if ERROR_OUTPUT in line else TRACEBACK)
-    print(printable(line) + printable_block(heading + frames), file=sys.stderr, flush=True)
+    marker = ERROR_OUTPUT if ERROR_OUTPUT in line else TRACEBACK
+    message, heading, details = line.partition(marker)
+    print(printable(message) + printable_block(heading + details), file=sys.stderr, flush=True)
 
 
 def print_error(problem: str) -> None:

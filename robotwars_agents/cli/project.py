@@ -22,12 +22,17 @@ _FIRST_MATCH = "rwars-agents run -w mine.md -w bot:hunter --size 5x5 --life 10 -
 
 def init(folder: Path) -> int:
     """Writes each file that is not there yet, and prints the next command."""
-    kept = [name for name, source in _files() if not _write_new(folder / name, source)]
-    written = dict.fromkeys(_shown(name) for name, _ in _files() if name not in kept)
+    written = []
+    kept = []
+    for name, source in _files():
+        if _write_new(folder / name, source):
+            written.append(name)
+        else:
+            kept.append(name)
     if written:
-        print(printable(f"Wrote {', '.join(written)}"))
+        print(printable(f"Wrote {_listed(written)}"))
     if kept:
-        print(printable(f"Left as they were: {', '.join(dict.fromkeys(map(_shown, kept)))}"))
+        print(printable(f"Left as they were: {_listed(kept)}"))
     if ".gitignore" in kept and b".env" not in (folder / ".gitignore").read_bytes():
         print("Your .gitignore does not list .env; add it before you put a key there.")
     print("\nEdit mine.md, and play it:")
@@ -40,14 +45,15 @@ def init(folder: Path) -> int:
 
 def _files() -> Iterator[tuple[str, Path]]:
     """Each file's name in the project, and where it comes from."""
-    yield from ((name, shipped("starter") / source) for source, name in _STARTERS.items())
+    for source, name in _STARTERS.items():
+        yield name, shipped("starter") / source
     for root in map(shipped, _COPIED_WHOLE):
         for file in sorted(file for file in root.rglob("*") if file.suffix in (".md", ".py")):
             yield file.relative_to(root.parent).as_posix(), file
 
 
 def _write_new(path: Path, source: Path) -> bool:
-    """Says whether it wrote the file. Whatever has that name stays, even a broken link."""
+    """Copies a file unless its name is taken, even by a broken link. Says whether it did."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -62,6 +68,10 @@ def _write_new(path: Path, source: Path) -> bool:
     return True
 
 
-def _shown(name: str) -> str:
-    top = name.partition("/")[0]
-    return f"{top}/" if top in _COPIED_WHOLE else name
+def _listed(names: list[str]) -> str:
+    """The names as one line, in which a folder that is copied whole stands for its files."""
+    shown = []
+    for name in names:
+        top = name.partition("/")[0]
+        shown.append(f"{top}/" if top in _COPIED_WHOLE else name)
+    return ", ".join(dict.fromkeys(shown))

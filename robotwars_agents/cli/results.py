@@ -19,9 +19,10 @@ def show(result: Any, report: Report, as_json: bool) -> None:
     if as_json:
         print(json.dumps(asdict(result)), flush=True)
         return
-    # A pipe has no width to fit, and gets no colour.
-    piped = Console(width=1000, force_terminal=False, color_system=None)
-    console = Console() if sys.stdout.isatty() else piped
+    if sys.stdout.isatty():
+        console = Console()
+    else:  # A pipe has no width to fit, and gets no colour.
+        console = Console(width=1000, force_terminal=False, color_system=None)
     for paragraph in paragraphs(report):
         console.print()
         console.print(paragraph)
@@ -29,5 +30,5 @@ def show(result: Any, report: Report, as_json: bool) -> None:
 
 def show_match(state: MatchState, result: Result, as_json: bool) -> None:
     """Prints how a match ended and its standings, unless it never began."""
-    has_begun = result.turns or state.outcome
+    has_begun = result.turns > 0 or state.outcome is not None
     show(result, match_report(state, result) if has_begun else Report(), as_json)

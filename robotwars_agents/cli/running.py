@@ -61,7 +61,7 @@ def improve(warrior: str, flags: Flags) -> int:
 
 def resume(folder: Path, flags: Flags) -> int:
     """Resumes a folder, with the display for what it holds."""
-    code = with_bots(flags["warriors"], {"bots": flags["bots"]})
+    code_specs = with_bots(flags["warriors"], {"bots": flags["bots"]})
     flags = {**flags, "out": folder}
     is_experiment = has_lines(folder / EVALUATION_FILE)
     is_improvement = has_lines(folder / IMPROVEMENT_FILE)
@@ -71,9 +71,9 @@ def resume(folder: Path, flags: Flags) -> int:
         _refuse_flags(BACKEND, flags, "an evaluation or a comparison")
     if is_improvement:
         with _new_run(ImprovementDisplay, flags) as run:
-            return run.finish(improvement.resume(run.harness, folder, code, run.control))
+            return run.finish(improvement.resume(run.harness, folder, code_specs, run.control))
     with _new_run(EvaluationDisplay if is_experiment else MatchDisplay, flags) as run:
-        return run.finish(run.harness.resume(folder, code, run.control))
+        return run.finish(run.harness.resume(folder, code_specs, run.control))
 
 
 def _refuse_flags(group: Iterable[str], flags: Flags, their_use: str) -> None:
@@ -98,11 +98,11 @@ class _Run:
     def finish(self, work: Awaitable[object]) -> int:
         """Does the work, shows its result, and gives the exit code."""
         result = self.event_loop.run(
-            until_interrupted(self._do(work), self.control.stop, self.harness)
+            until_interrupted(self._inside_harness(work), self.control.stop, self.harness)
         )
         return self.display.finish(result)
 
-    async def _do(self, work: Awaitable[T]) -> T:
+    async def _inside_harness(self, work: Awaitable[T]) -> T:
         # With --json, what an agent prints must not get into the result.
         with redirect_stdout(sys.stderr if self.options.get("json") else sys.stdout):
             async with self.harness:
@@ -119,20 +119,31 @@ def _new_run(display_class: type[Display], flags: Flags) -> Iterator[_Run]:
 
 
 async def until_interrupted(work: Awaitable[T], stop: StopSignal, harness: Harness) -> T:
-    """The first Ctrl-C gives the replies under way a few seconds. A second one gives them up."""
-    loop, reason = asyncio.get_running_loop(), Interrupted("interrupted")
+    """Awaits the work, and stops it on Ctrl-C or SIGTERM.
+
+    The first signal gives the replies under way a few seconds. A second one gives them up.
+    """
+    loop = asyncio.get_running_loop()
+    reason = Interrupted("interrupted")
+
+    def abandon() -> None:
+        stop.set(reason, abandon=True)
 
     def interrupt() -> None:
         stop.set(reason, abandon=bool(stop.reason))
         seconds = WAITS.after_ctrl_c
-        loop.call_later(seconds, lambda: stop.set(reason, abandon=True))
+        loop.call_later(seconds, abandon)
         if not stop.is_abandoned and harness.pool.limiter.waits():
             say(f"Waiting up to {seconds} s for replies under way; Ctrl-C again gives up.")
 
-    signals = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(s, lambda *_: loop.call_soon_threadsafe(interrupt)) for s in signals]
+    def on_signal(number: int, frame: object) -> None:
+        loop.call_soon_threadsafe(interrupt)
+
+    old_handlers = {}
+    for number in (signal.SIGINT, signal.SIGTERM):
+        old_handlers[number] = signal.signal(number, on_signal)
     try:
         return await work
     finally:
-        for number, handler in zip(signals, before, strict=True):
+        for number, handler in old_handlers.items():
             signal.signal(number, handler)

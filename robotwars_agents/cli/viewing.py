@@ -24,12 +24,7 @@ def view(folders: list[Path], html: Path | None, port: int) -> int:
         raise InputError(f"--html {html}: the name should end in .html")
     site = _site(folders)
     if html:
-        page = document(*site.for_a_file(warn))
-        try:
-            write_whole(html, [page])
-        except OSError as error:
-            raise InputError(f"--html {html}: cannot be written ({error.strerror})") from None
-        say(f"Wrote {html} ({len(page) / 1e6:.1f} MB). It holds every prompt and reply.")
+        _write_page(site, html)
         return 0
     site.initial_data()  # A damaged record is reported here, not in the browser.
     with Server(port) as server, server.serving(site):
@@ -38,8 +33,18 @@ def view(folders: list[Path], html: Path | None, port: int) -> int:
     return 0
 
 
+def _write_page(site: Site, html: Path) -> None:
+    data, packed = site.for_a_file(warn)
+    page = document(data, packed)
+    try:
+        write_whole(html, [page])
+    except OSError as error:
+        raise InputError(f"--html {html}: cannot be written ({error.strerror})") from None
+    say(f"Wrote {html} ({len(page) / 1e6:.1f} MB). It holds every prompt and reply.")
+
+
 def _site(folders: list[Path]) -> Site:
-    """A list of runs, and any table of them, is printed too."""
+    """The site for one run, or for a list of runs. A list is also printed, with any table."""
     if len(folders) == 1 and any((folders[0] / name).exists() for name in RUN_FILES):
         with review_progress() as on_review:
             return site_of(folders[0], on_review)
@@ -56,9 +61,15 @@ def open_browser(url: str) -> None:
     # With no desktop, Python would start a text browser in this terminal.
     desktop = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     if desktop or sys.platform != "linux":
-        opening = f"import webbrowser; webbrowser.open({url!r})"  # In a child, as browsers print.
-        command, quiet = [sys.executable, "-I", "-c", opening], subprocess.DEVNULL
-        subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+        # A child process opens it, so that what the browser prints stays off the terminal.
+        code = f"import webbrowser; webbrowser.open({url!r})"
+        subprocess.Popen(
+            [sys.executable, "-I", "-c", code],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
 
 
 def serve_until_interrupted() -> None:

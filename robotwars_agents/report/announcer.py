@@ -38,21 +38,22 @@ from robotwars_agents.players.texts.text_warrior import document_of
 from robotwars_agents.tracing.langsmith import without_langsmith
 from robotwars_agents.waits import WAITS
 
-_FILE = re.compile(r"(?i)\.md(@|$)")
-_MOST_TURNS_BEHIND = 10
-_MOST_LINES = 8
+_MARKDOWN_FILE = re.compile(r"(?i)\.md(@|$)")
+_MOST_TURNS_BEHIND = 10  # Past this, one comment covers all the turns that were missed.
+_MOST_LINES = 8  # of each kind, in one prompt
 _MOST_SILENT_REPLIES = 3
-_LONGEST_COMMENT = 400
+_LONGEST_COMMENT = 400  # characters
 _ONE_SENTENCE = "action ::= [A-Za-z] [^.!?\\n]{10,110} [.!]"
 
 
 def model_of_the_run(spec: str, folder: Path) -> str | None:
     """The model for an announcer that joins a resumed match, where there is no `--model`.
 
-    It is the one that it had, or else the one that all the warriors share. None leaves the choice
-    to its file.
+    That is the model that the announcer last had, or else the one that all the warriors share.
+    None leaves the choice to the announcer's file.
     """
-    if not ((record := FileRecord(folder)).exists() and _FILE.search(spec)):
+    record = FileRecord(folder)
+    if not (record.exists() and _MARKDOWN_FILE.search(spec)):
         return None
     file = parse_spec(spec)[0]
     if earlier := last_model(folder, file.id):
@@ -65,12 +66,14 @@ def model_of_the_run(spec: str, folder: Path) -> str | None:
 
 def load_announcer(spec: str, game: AnyGame, model: str | None, pool: ModelPool) -> PromptedEntrant:
     """Reads an announcer's file, which is a warrior file with other rules."""
-    if not _FILE.search(spec):
+    if not _MARKDOWN_FILE.search(spec):
         raise InputError(f"--announcer {spec}: should be FILE.md or FILE.md@PROVIDER/MODEL")
-    model = None if parse_spec(spec)[0].model else model
+    if parse_spec(spec)[0].model:
+        model = None  # The model after the @ is used instead.
     rules = prompts.shipped_prompt("announcer.md")
     context = EntrantContext(game, pool, model, fixed_rules={"full": rules, "brief": rules})
-    if len(found := prompted_among(read_entrants([spec], context))) != 1:
+    found = prompted_among(read_entrants([spec], context))
+    if len(found) != 1:
         raise InputError(f"--announcer {spec}: should be one file")
     return found[0]
 
@@ -80,16 +83,17 @@ class _Turn:
     """What happened in one turn."""
 
     number: int
-    step: int = 0  # its last
+    step: int = 0  # the turn's last step
     actions: list[tuple[str, str]] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
     said: list[Speech] = field(default_factory=list)
 
 
 class Announcer:
-    """Make it on the match's event loop, give it each step, and `close` it afterwards.
+    """Comments on a match's turns, from a task in the background.
 
-    Its calls count against the match's caps and rate limits.
+    Make it on the match's event loop, `add` each step, and `close` it afterwards. Its calls count
+    against the match's caps and rate limits.
     """
 
     def __init__(
@@ -138,7 +142,7 @@ class Announcer:
             self._open_turn = turn
 
     def finish(self) -> None:
-        """Gives it a little time once the match has ended. Call it while the loop is at rest."""
+        """Waits a little for the last comments. Call it while the event loop is not running."""
         seconds = WAITS.for_the_announcer
         with suppress(KeyboardInterrupt):
             self._task.get_loop().run_until_complete(asyncio.wait([self._task], timeout=seconds))
@@ -148,7 +152,7 @@ class Announcer:
             self._warn(f"the announcer is cut off, {seconds:g} s after the match")
 
     def close(self) -> None:
-        """Ends it, and any call that it has under way. Call it while the loop is at rest."""
+        """Cancels the task and any call under way. Call it while the event loop is not running."""
         if self._task.cancel():
             self._task.get_loop().run_until_complete(asyncio.wait([self._task]))
 
@@ -182,7 +186,10 @@ class Announcer:
         return latest
 
     async def _comment_on(self, turn: _Turn) -> None:
-        """Stores what was spent even if nothing was said, so that a resume keeps to the caps."""
+        """Asks the model for a comment, and stores it.
+
+        What was spent is stored even if nothing was said, so that a resume keeps to the caps.
+        """
         comment = Comment(step=turn.step, turn=turn.number, text="")
         self._spent = Spend()
         seconds = WAITS.silent_announcer
@@ -221,7 +228,7 @@ class Announcer:
         )
 
     def _text_of(self, reply: Reply) -> str:
-        """Raises Stop once several replies in a row have held no comment."""
+        """The comment in a reply. Raises Stop once several replies in a row have held none."""
         _, answer, is_unclosed = split_reasoning(reply.text)
         self._silent_replies = 0 if answer.strip() else self._silent_replies + 1
         if self._silent_replies == _MOST_SILENT_REPLIES:

@@ -70,7 +70,7 @@ class Table(Block):
     note: str = ""  # how to read it on a page
     # A wide table always has its title, and is drawn as a list where it would not fit.
     look: Literal["plain", "wide", "bars", "heat"] = "plain"
-    # If the columns of numbers may go on in another table, how many of them a terminal fits.
+    # The most columns of numbers that a terminal puts in one table. The rest go on in another.
     across: int | None = None
 
 
@@ -93,7 +93,7 @@ class Items(Block):
 
 @dataclass(frozen=True)
 class Section(Block):
-    """Blocks under a title. On a page, one inside another can be folded."""
+    """Blocks under a title. On a page, a section inside another can be folded."""
 
     title: str
     blocks: Sequence[Block]
@@ -133,7 +133,10 @@ class Resume:
 
 @dataclass(frozen=True)
 class Report:
-    """A page and Markdown put the answer first. A terminal puts it last, where it is seen."""
+    """A result in words: its answer, the evidence for that, and notes.
+
+    A page and Markdown put the answer first. A terminal puts it last, where it is seen.
+    """
 
     answer: Sequence[Block] = ()
     evidence: Sequence[Block] = ()  # the most important first
@@ -144,7 +147,7 @@ class Report:
     out: str = ""  # the folder that its examples' matches are in
 
     def shown_in(self, medium: Medium) -> "Report":
-        """Without the blocks that are not for this medium."""
+        """The report with only the blocks that this medium shows."""
         return replace(
             self,
             answer=_shown(self.answer, medium),
@@ -154,11 +157,16 @@ class Report:
 
 
 def _shown(blocks: Sequence[Block], medium: Medium) -> list[Block]:
-    return [
-        replace(block, blocks=_shown(block.blocks, medium)) if isinstance(block, Section) else block
-        for block in blocks
-        if medium in block.media and not (isinstance(block, Note) and not block.lines)
-    ]
+    shown: list[Block] = []
+    for block in blocks:
+        is_empty = isinstance(block, Note) and not block.lines
+        if is_empty or medium not in block.media:
+            continue
+        if isinstance(block, Section):
+            shown.append(replace(block, blocks=_shown(block.blocks, medium)))
+        else:
+            shown.append(block)
+    return shown
 
 
 def cells(*texts: str) -> list[Cell]:

@@ -13,7 +13,7 @@ from robotwars_agents.games.drawing import Cell, Drawing, Gauge
 from robotwars_agents.games.protocol import AnyGame, Json
 
 _COLOURS = ("#ff6b6b", "#4dabf7", "#51cf66", "#fcc419", "#cc5de8", "#22b8cf", "#ff922b", "#f783ac")
-_BAR = 10
+_BAR_WIDTH = 10
 _LONGEST_TEXT = 3  # in a cell
 
 
@@ -27,12 +27,13 @@ class PlayerStyle:
 
 def player_styles(game: AnyGame, players: Sequence[str], position: Json) -> dict[str, PlayerStyle]:
     """Gives each player its seat's letter, or else the first of its name that is still free."""
-    free, given = list(ascii_uppercase + digits), {}
+    free = list(ascii_uppercase + digits)
+    styles = {}
     for player, name, colour in zip(players, game.letters(position) or players, cycle(_COLOURS)):
         symbol = next((letter for letter in [*name.upper(), *free] if letter in free), "@")
         free = [letter for letter in free if letter != symbol]
-        given[player] = PlayerStyle(symbol, colour)
-    return given
+        styles[player] = PlayerStyle(symbol, colour)
+    return styles
 
 
 def board_size(drawing: Drawing) -> tuple[int, int]:
@@ -48,7 +49,8 @@ def board(drawing: Drawing, colours: Mapping[str, PlayerStyle]) -> Text:
     """The board, with its rows and columns labelled, or the text that stands for it."""
     if not drawing.rows:
         return Text(printable_block(drawing.text), no_wrap=True)
-    margin, width = max(map(len, drawing.rows)), _cell_width(drawing)
+    margin = max(map(len, drawing.rows))
+    width = _cell_width(drawing)
     text = Text(no_wrap=True)
     for row, label in enumerate(drawing.rows):
         text.append(f"{label:>{margin}} ", "dim")
@@ -66,8 +68,11 @@ def _cell_width(drawing: Drawing) -> int:
 
 
 def _cell(drawing: Drawing, cell: Cell, colours: Mapping[str, PlayerStyle]) -> tuple[str, str]:
-    owner, mark = drawing.territory.get(cell), drawing.marks.get(cell)
-    if (piece := drawing.pieces.get(cell)) and piece.player not in colours:
+    """A cell's text, and its Rich style."""
+    owner = drawing.territory.get(cell)
+    mark = drawing.marks.get(cell)
+    piece = drawing.pieces.get(cell)
+    if piece and piece.player not in colours:
         return printable(piece.player[:_LONGEST_TEXT]), ""
     if piece:
         look = colours[piece.player]
@@ -76,7 +81,9 @@ def _cell(drawing: Drawing, cell: Cell, colours: Mapping[str, PlayerStyle]) -> t
         return face, f"bold black on {look.colour}"
     if owner:
         return f"░{mark or colours[owner].symbol.lower()}░", colours[owner].colour
-    return (mark, "bold") if mark else (drawing.regions.get(cell, "·"), "dim")
+    if mark:
+        return mark, "bold"
+    return drawing.regions.get(cell, "·"), "dim"
 
 
 def panel(drawing: Drawing, colours: Mapping[str, PlayerStyle], doing: Mapping[str, Text]) -> Table:
@@ -91,10 +98,11 @@ def panel(drawing: Drawing, colours: Mapping[str, PlayerStyle], doing: Mapping[s
     table.add_column(no_wrap=True)
     for player, look in colours.items():
         gauge = drawing.panel.get(player)
+        gauge_cells = _gauge(gauge, look.colour) if gauge else ()
         table.add_row(
             Text(f" {look.symbol} ", f"bold black on {look.colour}"),
             Text(_shortened(printable(player))),
-            *(_gauge(gauge, look.colour) if gauge else ()),
+            *gauge_cells,
             doing.get(player, ""),
             style="dim" if gauge and gauge.value is None else None,
         )
@@ -102,11 +110,14 @@ def panel(drawing: Drawing, colours: Mapping[str, PlayerStyle], doing: Mapping[s
 
 
 def _shortened(name: str) -> str:
-    """Keeps both ends, since variants of a warrior differ at the end."""
+    """Cuts the middle out of a long name, since variants of a warrior differ at the end."""
     return name if len(name) <= 20 else f"{name[:10]}…{name[-9:]}"
 
 
 def _gauge(gauge: Gauge, colour: str) -> tuple[Text, str, Text]:
-    filled = min(_BAR, -(-(gauge.value or 0) * _BAR // gauge.full))
-    bar = Text.assemble(("█" * filled, colour), ("─" * (_BAR - filled), "dim"))
-    return bar, "" if gauge.value is None else str(gauge.value), Text(gauge.note, "dim")
+    """A gauge's bar, value and note."""
+    rounded_up = -(-(gauge.value or 0) * _BAR_WIDTH // gauge.full)
+    filled = min(_BAR_WIDTH, rounded_up)
+    bar = Text.assemble(("█" * filled, colour), ("─" * (_BAR_WIDTH - filled), "dim"))
+    value = "" if gauge.value is None else str(gauge.value)
+    return bar, value, Text(gauge.note, "dim")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import takewhile
 
 Run = tuple[bool, str, str]  # whether the two are the same here, and the text of each
 
@@ -24,7 +23,9 @@ def word_diff(a: str, b: str) -> Iterator[tuple[str, str]]:
         gap = pending["same"]
         # Changes with only a space between them are joined, or old and new words would alternate.
         if gap.isspace() and (pending["a"] or pending["b"]):
-            old, new, pending["same"] = gap + old, gap + new, ""
+            pending["a"] += gap
+            pending["b"] += gap
+            pending["same"] = ""
         elif gap:
             yield from ((side, text) for side, text in pending.items() if text)
             pending = dict.fromkeys(pending, "")
@@ -35,7 +36,10 @@ def word_diff(a: str, b: str) -> Iterator[tuple[str, str]]:
 
 def _word_runs(a: str, b: str) -> Iterator[Run]:
     for is_same, old, new in _runs(_AFTER_A_SENTENCE.split(a), _AFTER_A_SENTENCE.split(b)):
-        yield from [(True, old, new)] if is_same else _runs(_WORD.findall(old), _WORD.findall(new))
+        if is_same:
+            yield True, old, new
+        else:
+            yield from _runs(_WORD.findall(old), _WORD.findall(new))
 
 
 def _runs(a: Sequence[str], b: Sequence[str]) -> Iterator[Run]:
@@ -48,10 +52,16 @@ def _runs(a: Sequence[str], b: Sequence[str]) -> Iterator[Run]:
         yield False, "".join(a), "".join(b)
     else:
         # With autojunk, common words would never match, and unchanged text would be marked.
-        for tag, i, j, k, m in SequenceMatcher(str.isspace, a, b, autojunk=False).get_opcodes():
-            yield tag == "equal", "".join(a[i:j]), "".join(b[k:m])
+        matcher = SequenceMatcher(str.isspace, a, b, autojunk=False)
+        for tag, a_start, a_end, b_start, b_end in matcher.get_opcodes():
+            yield tag == "equal", "".join(a[a_start:a_end]), "".join(b[b_start:b_end])
     yield True, "".join(tail), "".join(tail)
 
 
 def _shared_start(a: Sequence[str], b: Sequence[str]) -> list[str]:
-    return [one for one, _ in takewhile(lambda pair: pair[0] == pair[1], zip(a, b, strict=False))]
+    shared = []
+    for from_a, from_b in zip(a, b, strict=False):
+        if from_a != from_b:
+            break
+        shared.append(from_a)
+    return shared

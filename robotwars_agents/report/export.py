@@ -12,11 +12,13 @@ from robotwars_agents.experiment.explanation import EXPLANATION_FILE
 from robotwars_agents.experiment.reviewing import WHEN_ASKED, score_and_review
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
 from robotwars_agents.experiment.scoring.rounds import review_failed
-from robotwars_agents.experiment.spec import stored_experiment
+from robotwars_agents.experiment.scoring.summary import Summary
+from robotwars_agents.experiment.spec import Experiment, stored_experiment
 from robotwars_agents.experiment.storing.folder import NEWER_RUN, shown_experiment
 from robotwars_agents.experiment.storing.result_files import (
     RESULT_FILES,
     SUMMARY,
+    ListedMatch,
     indexed_scores,
     listed_matches,
     stop_reason,
@@ -66,13 +68,33 @@ _OUR_FILES = {
     LOCK_FILE,
 }
 _COLUMNS = (
-    *("match", "seed", "game", "settings", "turn", "step", "entrant", "model", "varied"),
-    *("opponent", "action", "valid", "invalid", "replies", "input_tokens", "output_tokens"),
-    *("cost_usd", "seconds", "score", "chances", "move_cost", "move_luck", "better", "said"),
+    "match",
+    "seed",
+    "game",
+    "settings",
+    "turn",
+    "step",
+    "entrant",
+    "model",
+    "varied",
+    "opponent",
+    "action",
+    "valid",
+    "invalid",
+    "replies",
+    "input_tokens",
+    "output_tokens",
+    "cost_usd",
+    "seconds",
+    "score",
+    "chances",
+    "move_cost",
+    "move_luck",
+    "better",
+    "said",
 )
 
-
-_LEAST_COST = 0.01
+_LEAST_COST = 0.01  # A move that cost less is not given a better one.
 _UNKNOWN = -1.0  # in an example, for a score or a move's cost
 _CHARS_THAT_TRL_KEEPS = 3000  # about 1,024 tokens of these prompts
 
@@ -90,10 +112,10 @@ class Selection:
 class _Reviewed(NamedTuple):
     """What the expert says of one decision."""
 
-    chances: float | None = None  # before it
+    chances: float | None = None  # before the decision
     cost: float | None = None
-    luck: float | None = None  # that came after it
-    better: str | None = None  # unless it cost next to nothing
+    luck: float | None = None  # after the decision
+    better: str | None = None  # None if the decision cost next to nothing
 
 
 class _Decision(NamedTuple):
@@ -124,19 +146,19 @@ def export_folders(
     warn: Warn,
     on_review: OnReview = unwatched,
 ) -> None:
-    """Writes UTF-8. A file that is already there is replaced only once the export is whole."""
+    """Writes the export as UTF-8. An existing file is replaced only once the export is whole."""
 
-    def if_none() -> None:
+    def on_empty() -> None:
         if isinstance(to, Path) and to.is_file() and to.stat().st_size:
             raise InputError(f"no decision matches, so {to} is left as it is")
         warn("no decision matches, so none is exported")
 
-    texts = _exported(list(dict.fromkeys(folders)), form, chosen, warn, on_review, if_none)
+    texts = _exported(list(dict.fromkeys(folders)), form, chosen, warn, on_review, on_empty)
     pieces = (text.encode() for text in texts)
     if not isinstance(to, Path):
         to.writelines(pieces)
         return
-    if _is_a_runs_own(to.resolve()):
+    if _belongs_to_a_run(to.resolve()):
         problem = "that is a run's or a baseline's own file; choose another"
         raise InputError(f"{option('to', str(to))}: {problem}")
     try:
@@ -145,12 +167,15 @@ def export_folders(
         raise InputError(f"{option('to', str(to))}: cannot be written ({error.strerror})") from None
 
 
-def _is_a_runs_own(path: Path) -> bool:
-    # Some file systems ignore case. A baseline is a run's summary and table, with no record.
-    has_a_run = any((path.parent / name).exists() for name in (*RUN_FILES, SUMMARY))
-    is_improved = path.exists() and (path.parent.parent / IMPROVEMENT_FILE).exists()
-    is_warrior = is_improved and path.parent.name == IMPROVED_FOLDER
-    return is_warrior or (has_a_run and path.name.lower() in _OUR_FILES)
+def _belongs_to_a_run(path: Path) -> bool:
+    """Whether the path is one of a run's own files, or the warrior that an improvement wrote."""
+    folder = path.parent
+    # A baseline is a run's summary and table, with no record.
+    has_a_run = any((folder / name).exists() for name in (*RUN_FILES, SUMMARY))
+    is_in_an_improvement = path.exists() and (folder.parent / IMPROVEMENT_FILE).exists()
+    if is_in_an_improvement and folder.name == IMPROVED_FOLDER:
+        return True
+    return has_a_run and path.name.lower() in _OUR_FILES  # Some file systems ignore case.
 
 
 def _exported(
@@ -159,33 +184,42 @@ def _exported(
     chosen: Selection,
     warn: Warn,
     on_review: OnReview,
-    if_none: Callable[[], None],
+    on_empty: Callable[[], None],
 ) -> Iterator[str]:
+    _check_selection(form, chosen)
+    if form == "markdown":
+        return iter([as_markdown(_report_of(folders))])
+    for folder in folders:
+        if not stored_experiment(folder):
+            Replay(FileRecord(folder))  # It raises if there is no record.
+    seats = _chosen_seats(_matches_of_all(folders, warn, on_review), chosen)
+    if form == "decisions":
+        rows = chain.from_iterable(_rows(match, seat) for match, seat in seats)
+        return chain([BYTE_ORDER_MARK + as_csv([_COLUMNS])], _noticing_empty(rows, on_empty))
+    examples = chain.from_iterable(_examples(match, seat, chosen) for match, seat in seats)
+    return _noticing_empty(_as_lines(examples, form, warn), on_empty)
+
+
+def _check_selection(form: Form, chosen: Selection) -> None:
     if form not in get_args(Form):
         raise InputError(f"the form should be one of {', '.join(get_args(Form))}")
     if chosen.min_score is not None and not 0 <= chosen.min_score <= 1:
         raise InputError(f"{option('min_score')} takes 0 to 1")
-    unfit = {"markdown": vars(chosen), "decisions": ["invalid", "brief"]}.get(form, ())
-    if name := next((n for n in unfit if getattr(chosen, n) != getattr(Selection, n)), None):
-        raise InputError(f"{option(name)} does not apply to {form}; leave it out")
-    if form == "markdown":
-        return iter([as_markdown(_report_of(folders))])
-    for folder in (each for each in folders if not stored_experiment(each)):
-        Replay(FileRecord(folder))  # It raises if there is no record.
-    seats = _chosen_seats(_matches_of_all(folders, warn, on_review), chosen)
-    if form == "decisions":
-        rows = chain.from_iterable(_rows(match, seat) for match, seat in seats)
-        return chain([BYTE_ORDER_MARK + as_csv([_COLUMNS])], _unless_none(rows, if_none))
-    examples = chain.from_iterable(_examples(match, seat, chosen) for match, seat in seats)
-    return _unless_none(_as_lines(examples, form, warn), if_none)
+    not_applicable = {"markdown": list(vars(chosen)), "decisions": ["invalid", "brief"]}
+    defaults = Selection()
+    for name in not_applicable.get(form, []):
+        if getattr(chosen, name) != getattr(defaults, name):
+            raise InputError(f"{option(name)} does not apply to {form}; leave it out")
 
 
 def _report_of(folders: list[Path]) -> Report:
     if len(folders) > 1:
         return league_report(list(map(Scored.read, folders)))
-    if experiment := shown_experiment(folder := folders[0]):
+    folder = folders[0]
+    if experiment := shown_experiment(folder):
         scoring = score_stored(experiment, folder)
-        report = experiment_report(result := scoring.summary(stop_reason(folder)), scoring.game)
+        result = scoring.summary(stop_reason(folder))
+        report = experiment_report(result, scoring.game)
         if not isinstance(result, Evaluation):
             return report
         sources = sources_in_words(Scored(folder.resolve().name, experiment, result))
@@ -196,11 +230,16 @@ def _report_of(folders: list[Path]) -> Report:
 
 
 def _chosen_seats(matches: Iterator[_Match], chosen: Selection) -> Iterator[tuple[_Match, str]]:
-    """A comparison's entrant may be named by its letter, or without it."""
-    known, is_found = dict[str, None](), False
+    """Each match and seat that the selection includes.
+
+    A comparison's entrant, such as `A: old`, may also be chosen as `A` or as `old`.
+    """
+    known: dict[str, None] = {}  # the entrants' names, in order
+    is_found = False
     for match in matches:
         for seat in match.seats:
-            name, score = match.players[seat].name, match.scores[seat]
+            name = match.players[seat].name
+            score = match.scores[seat]
             known[name] = None
             if chosen.entrant not in (None, name, *name.split(": ", 1)):
                 continue
@@ -213,59 +252,81 @@ def _chosen_seats(matches: Iterator[_Match], chosen: Selection) -> Iterator[tupl
         )
 
 
-def _unless_none(lines: Iterator[str], if_none: Callable[[], None]) -> Iterator[str]:
-    if (first := next(lines, None)) is None:
-        if_none()
+def _noticing_empty(lines: Iterator[str], on_empty: Callable[[], None]) -> Iterator[str]:
+    """Passes the lines on, and calls `on_empty` if there are none."""
+    first = next(lines, None)
+    if first is None:
+        on_empty()
         return
-    yield from chain([first], lines)
+    yield first
+    yield from lines
 
 
 def _matches_of_all(folders: list[Path], warn: Warn, on_review: OnReview) -> Iterator[_Match]:
-    """With several folders, a match's name begins with its folder's."""
+    """Every folder's matches. With several folders, a match's name begins with its folder's."""
     for folder in folders:
         for match in _matches(folder, warn, on_review):
-            name = Path(shortened(folder), match.name).as_posix() if folders[1:] else match.name
-            yield replace(match, name=name)
+            if len(folders) > 1:
+                yield replace(match, name=Path(shortened(folder), match.name).as_posix())
+            else:
+                yield match
 
 
 def _matches(folder: Path, warn: Warn, on_review: OnReview) -> Iterator[_Match]:
-    if not (experiment := shown_experiment(folder)):
-        if failure := review_match(folder, on_review):
-            warn(review_failed(failure))
-        replay = Replay(FileRecord(folder)).to_end()
-        scores = {seat: each.score for seat, each in replay.result().players.items()}
-        players = {player.id: player for player in replay.setup.players}
-        yield _Match(".", folder, scores, players, replay.setup.scored or list(players))
+    experiment = shown_experiment(folder)
+    if not experiment:
+        yield _single_match(folder, warn, on_review)
         return
     if NEWER_RUN in experiment.notes:
         warn(NEWER_RUN)
-    expert = experiment.load_game().expert
-    # A quick expert judges each match as it is exported, so only the scores are needed here.
-    indexed = None if expert and expert.is_slow else indexed_scores(experiment, folder)
-    if indexed and all((folder / each.folder).exists() for each in indexed[1]):
-        summary, listed = indexed
-    else:
-        scoring = score_and_review(experiment, folder, on_review)
-        if scoring.review_failure:
-            warn(review_failed(scoring.review_failure))
-        elif any(row.review and row.review.is_pending for row in scoring.scored):
-            warn(f"a bot's decisions have a move_cost only for about the first {WHEN_ASKED:,}")
-        summary, listed = scoring.summary(), listed_matches(scoring)
+    summary, listed = _scores(experiment, folder, warn, on_review)
     if summary.status != "finished":
         warn(f"{folder} is not finished, so only the rounds that are scored so far are given")
     entrants = {player.id: player for player in experiment.players}
     for match in listed:
         if match.counted:
-            scores = {each.id: each.score for each in match.players}
-            # A puzzle's scripted players are no entrants of the experiment.
-            players = {
-                each.id: ScriptEntrant(id=each.name)
-                if match.puzzle and not each.is_scored
-                else entrants[each.name]
-                for each in match.players
-            }
-            seats = [each.id for each in match.players if each.is_scored]
-            yield _Match(match.folder, folder / match.folder, scores, players, seats)
+            yield _match_of_experiment(match, folder, entrants)
+
+
+def _single_match(folder: Path, warn: Warn, on_review: OnReview) -> _Match:
+    if failure := review_match(folder, on_review):
+        warn(review_failed(failure))
+    replay = Replay(FileRecord(folder)).to_end()
+    scores = {seat: each.score for seat, each in replay.result().players.items()}
+    players = {player.id: player for player in replay.setup.players}
+    return _Match(".", folder, scores, players, replay.setup.scored or list(players))
+
+
+def _scores(
+    experiment: Experiment, folder: Path, warn: Warn, on_review: OnReview
+) -> tuple[Summary, list[ListedMatch]]:
+    """An experiment's summary and matches, from its index if that is enough."""
+    expert = experiment.load_game().expert
+    # A quick expert judges each match as it is exported, so only the scores are needed here.
+    indexed = None if expert and expert.is_slow else indexed_scores(experiment, folder)
+    if indexed:
+        summary, listed = indexed
+        if all((folder / match.folder).exists() for match in listed):
+            return summary, listed
+    scoring = score_and_review(experiment, folder, on_review)
+    if scoring.review_failure:
+        warn(review_failed(scoring.review_failure))
+    elif any(row.review and row.review.is_pending for row in scoring.scored):
+        warn(f"a bot's decisions have a move_cost only for about the first {WHEN_ASKED:,}")
+    return scoring.summary(), listed_matches(scoring)
+
+
+def _match_of_experiment(match: ListedMatch, folder: Path, entrants: dict[str, Entrant]) -> _Match:
+    players: dict[str, Entrant] = {}
+    for player in match.players:
+        # A puzzle's scripted players are no entrants of the experiment.
+        if match.puzzle and not player.is_scored:
+            players[player.id] = ScriptEntrant(id=player.name)
+        else:
+            players[player.id] = entrants[player.name]
+    scores = {player.id: player.score for player in match.players}
+    seats = [player.id for player in match.players if player.is_scored]
+    return _Match(match.folder, folder / match.folder, scores, players, seats)
 
 
 def _own_decisions(match: _Match, replay: Replay, seat: str) -> list[_Decision]:
@@ -295,26 +356,39 @@ def _own_decisions(match: _Match, replay: Replay, seat: str) -> list[_Decision]:
 
 
 def _rows(match: _Match, seat: str) -> Iterator[str]:
-    replay, player = match.replay(), match.players[seat]
-    setup, rivals = replay.setup, [p.name for name, p in match.players.items() if name != seat]
-    start = [match.name, setup.seed, setup.game, json.dumps(setup.settings)]
-    model = player.model_name
-    who = [player.name, model, varied_in(player), ", ".join(rivals)]
+    """A line of CSV for each of a player's decisions, in the order of `_COLUMNS`."""
+    replay = match.replay()
+    setup = replay.setup
+    player = match.players[seat]
+    rivals = [rival.name for other, rival in match.players.items() if other != seat]
+    about_match = [match.name, setup.seed, setup.game, json.dumps(setup.settings)]
+    about_player = [player.name, player.model_name, varied_in(player), ", ".join(rivals)]
     for step, _, review in _own_decisions(match, replay, seat):
-        decision, answers = step.line.decisions[seat], step.answers[seat]
-        spent = [
-            None if None in (each := [getattr(answer, name) for answer in answers]) else sum(each)
-            for name in ("input_tokens", "output_tokens", "cost_usd", "seconds")
-        ]
-        did = [
+        decision = step.line.decisions[seat]
+        answers = step.answers[seat]
+        row = [
+            *about_match,
+            step.line.turn,
+            step.line.step,
+            *about_player,
             decision.action,
-            int(bool(decision.action)),
+            1 if decision.action else 0,
             "forfeit" if decision.forfeit else decision.invalid,
+            len(answers),
+            _total([answer.input_tokens for answer in answers]),
+            _total([answer.output_tokens for answer in answers]),
+            _total([answer.cost_usd for answer in answers]),
+            _total([answer.seconds for answer in answers]),
+            match.scores[seat],
+            *review,
+            _said(step, seat),
         ]
-        when, score = [step.line.turn, step.line.step], match.scores[seat]
-        yield as_csv(
-            [[*start, *when, *who, *did, len(answers), *spent, score, *review, _said(step, seat)]]
-        )
+        yield as_csv([row])
+
+
+def _total(figures: list[Any]) -> float | None:
+    """The sum, or None if any of the figures is not known."""
+    return None if None in figures else sum(figures)
 
 
 def _said(step: Step, seat: str) -> str:
@@ -326,47 +400,63 @@ def _reviewed_moves(
     judged: dict[int, Judgement], score: float | None, *, has_luck: bool
 ) -> dict[int, _Reviewed]:
     """What the expert says of one player's moves, by step."""
+    # A move is followed by the chances before the next one, and the last move by the score.
     following = [*(each.before for each in judged.values()), score][1:]
     reviewed = {}
-    for (number, move), then in zip(judged.items(), following, strict=True):
+    for (number, move), next_chances in zip(judged.items(), following, strict=True):
         cost = round(move.cost, 4)
-        luck = round(then - move.after, 4) if has_luck and then is not None else None
+        luck = None
+        if has_luck and next_chances is not None:
+            luck = round(next_chances - move.after, 4)
         better = move.better if cost >= _LEAST_COST else None
         reviewed[number] = _Reviewed(round(move.before, 4), cost, luck, better)
     return reviewed
 
 
 def _examples(match: _Match, seat: str, chosen: Selection) -> Iterator[dict[str, Any]]:
-    """A player that read no prompt gets the one that a warrior in its place would have."""
-    replay, player = match.replay(), match.players[seat]
-    game, prompted = replay.game, as_prompted(player)
+    """A fine-tuning example for each of a player's decisions.
+
+    A player that read no prompt gets the one that a warrior in its place would have.
+    """
+    replay = match.replay()
+    game = replay.game
+    player = match.players[seat]
+    prompted = as_prompted(player)
     edition: prompts.Edition = "brief" if chosen.brief else "full"
     system = prompted.system if prompted else prompts.rules_text(game, edition=edition)
     label = prompts.shipped_prompt("lead-in.md") if chosen.brief else "Action:"
+    keeps_invalid = chosen.invalid and prompted is not None
     for step, earlier, review in _own_decisions(match, replay, seat):
-        decision, answer = step.line.decisions[seat], next(reversed(step.answers[seat]), None)
-        if not (decision.action or (chosen.invalid and prompted and decision.invalid)):
+        decision = step.line.decisions[seat]
+        if not decision.action and not (keeps_invalid and decision.invalid):
             continue
+        answer = step.answers[seat][-1] if step.answers[seat] else None
         if prompted and answer:
             said = split_reasoning(answer.text).answer
             prompt = answer.report
             reply = (prompted.lead_in + said).strip()
+            reasoning = answer.reasoning or ""
         else:
-            seen, reply = step.observations[seat], f"{label} {decision.action}"
+            seen = step.observations[seat]
             prompt = prompts.turn_prompt(game, edition, seen, [] if chosen.brief else earlier)
             prompt = prompts.with_talk(prompt, step.heard.get(seat), limit=0)
-        texts = zip(("system", "user", "assistant"), (system, prompt, reply), strict=True)
+            reply = f"{label} {decision.action}"
+            reasoning = ""
         inner = [each.model_dump() for each in answer.inner] if answer else []
-        # `datasets` takes a column's type from the first rows, where null or [] would tell it none.
+        # No value is null or [], since `datasets` infers a column's type from the first rows.
         yield {
-            "messages": [{"role": role, "content": encodable(text)} for role, text in texts],
+            "messages": [
+                {"role": "system", "content": encodable(system)},
+                {"role": "user", "content": encodable(prompt)},
+                {"role": "assistant", "content": encodable(reply)},
+            ],
             "score": _number(match.scores[seat]),
             "entrant": player.name,
             "model": player.model_name or "",
             "match": match.name,
             "seed": replay.setup.seed,
             "turn": step.line.turn,
-            "reasoning": (answer.reasoning if prompted and answer else None) or "",
+            "reasoning": reasoning,
             "action": decision.action or "",
             "invalid": decision.invalid or "",
             "chances": _number(review.chances),
@@ -381,14 +471,20 @@ def _number(figure: float | None) -> float:
     return _UNKNOWN if figure is None else float(figure)
 
 
+def _as_prompt_completion(example: dict[str, Any]) -> dict[str, Any]:
+    *prompt, completion = example["messages"]
+    rest = {key: value for key, value in example.items() if key != "messages"}
+    return {"prompt": prompt, "completion": [completion]} | rest
+
+
 def _as_lines(examples: Iterator[dict[str, Any]], form: Form, warn: Warn) -> Iterator[str]:
     long_ones = 0
     for example in examples:
-        long_ones += sum(len(m["content"]) for m in example["messages"]) > _CHARS_THAT_TRL_KEEPS
-        if form == "prompt-completion":
-            *prompt, completion = example.pop("messages")
-            example = {"prompt": prompt, "completion": [completion]} | example
-        yield json.dumps(example) + "\n"
+        length = sum(len(message["content"]) for message in example["messages"])
+        if length > _CHARS_THAT_TRL_KEEPS:
+            long_ones += 1
+        line = _as_prompt_completion(example) if form == "prompt-completion" else example
+        yield json.dumps(line) + "\n"
     if long_ones:
         warn(
             f"{counted(long_ones, 'example')} may pass 1,024 tokens, where TRL cuts off the answer "

@@ -15,33 +15,39 @@ from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.match.control import Asking, Decided, StepTaken
 from robotwars_agents.report.board import board, board_size, panel, player_styles
 
-_PLAY_BY_PLAY = 6
-_NOTICEABLE_SECONDS = 2
+_RECENT_LINES = 6  # of talk and narration, under the board
+_NOTICEABLE_SECONDS = 2  # A shorter wait is shown with no number.
 
 
 class LiveBoard:
     """The board as a Rich renderable. Rich's thread draws it, so it never slows the match."""
 
     def __init__(self, game: AnyGame, players: Sequence[str], position: Json) -> None:
-        self._game, self._colours = game, player_styles(game, players, position)
+        self._game = game
+        self._colours = player_styles(game, players, position)
+        # A position and the events that led to it. As one value, they are never drawn mismatched.
         self._scene: tuple[Json, list[Json]] = (position, [])
-        self._last: dict[str, Decision] = {}
+        self._last_decisions: dict[str, Decision] = {}
         self._comment = ""
         self._thinking: set[str] = set()
         self._asked_at = time.monotonic()
-        self._told: deque[str] = deque(maxlen=_PLAY_BY_PLAY)
+        self._recent_lines: deque[str] = deque(maxlen=_RECENT_LINES)
 
     def on_progress(self, event: object) -> None:
         match event:
             case Asking(players):
-                self._thinking, self._asked_at = set(players), time.monotonic()
+                self._asked_at = time.monotonic()
+                self._thinking = set(players)
             case Decided(player):
                 self._thinking = self._thinking - {player}
             case StepTaken(step, position):
-                self._scene, self._last = (position, step.events), self._last | step.decisions
+                self._scene = (position, step.events)
+                self._last_decisions = self._last_decisions | step.decisions
                 told = [speech.in_words for speech in step.said]
                 told += filter(None, map(self._game.narrate, step.events))
-                self._told.extend([printable(f"{step.turn:>3}  {sentence}") for sentence in told])
+                self._recent_lines.extend(
+                    [printable(f"{step.turn:>3}  {sentence}") for sentence in told]
+                )
 
     def announced(self, turn: int, text: str) -> None:
         self._comment = printable(f"Announcer, turn {turn}: {text}")
@@ -50,36 +56,42 @@ class LiveBoard:
         drawing = self._game.draw(*self._scene)
         players = panel(drawing, self._colours, {name: self._doing(name) for name in self._colours})
         width, height = board_size(drawing)
-        spare = console.height - 4
+        spare_rows = console.height - 4
         outcome = self._game.outcome(self._scene[0])
         ended = printable(f". {outcome.summary}") if outcome else ""
         yield Text(drawing.caption + ended, "bold", no_wrap=True, overflow="ellipsis")
         yield Text()
-        if width > options.max_width or height > spare:
+        if width > options.max_width or height > spare_rows:
             yield Text(f"The board needs a window of {width} by {height + 4}.", "dim")
             yield players
-            spare -= 1 + len(self._colours)
+            spare_rows -= 1 + len(self._colours)
         elif width + 3 + Measurement.get(console, options, players).maximum <= options.max_width:
             beside = Table.grid(padding=(0, 3))
             beside.add_row(board(drawing, self._colours), players)
             yield beside
-            spare -= max(height, len(self._colours))
+            spare_rows -= max(height, len(self._colours))
         else:
-            yield from (board(drawing, self._colours), Text(), players)
-            spare -= height + 1 + len(self._colours)
+            yield board(drawing, self._colours)
+            yield Text()
+            yield players
+            spare_rows -= height + 1 + len(self._colours)
         yield Text()
         if self._comment:
             yield Text(self._comment, "italic")
-            spare -= 1 + len(self._comment) // options.max_width
-        for sentence in list(self._told)[-max(1, spare) :]:
+            spare_rows -= 1 + len(self._comment) // options.max_width
+        for sentence in list(self._recent_lines)[-max(1, spare_rows) :]:
             yield Text(sentence, no_wrap=True, overflow="ellipsis")
 
     def _doing(self, player: str) -> Text:
-        # Of a fixed width, so that the layout does not jump from frame to frame.
-        action = printable(str(self._last.get(player, "")))
+        """A player's last action and any wait, at a fixed width so that the layout stays still."""
+        action = printable(str(self._last_decisions.get(player, "")))
         seconds = time.monotonic() - self._asked_at
-        doing = f"thinking {seconds:.0f} s" if seconds >= _NOTICEABLE_SECONDS else "thinking"
-        doing = doing if player in self._thinking else ""
+        if player not in self._thinking:
+            doing = ""
+        elif seconds >= _NOTICEABLE_SECONDS:
+            doing = f"thinking {seconds:.0f} s"
+        else:
+            doing = "thinking"
         return Text.assemble(f"{action:<15.22} ", (f"{doing:<14}", "italic dim"))
 
 
@@ -87,7 +99,8 @@ class Transcript:
     """Prints each step as it is taken."""
 
     def __init__(self, game: AnyGame, stream: TextIO) -> None:
-        self._game, self._stream = game, stream
+        self._game = game
+        self._stream = stream
         self._turn: int | None = None
 
     def announced(self, turn: int, text: str) -> None:
@@ -100,8 +113,10 @@ class Transcript:
         panel = self._game.draw(position, step.events).panel
         width = max(map(len, panel), default=0)
         lines = [] if step.turn == self._turn else [f"Turn {step.turn}"]
-        for player in filter(panel.__contains__, step.decisions):  # Events tell of the others.
-            decision, value = step.decisions[player], panel[player].value
+        for player, decision in step.decisions.items():
+            if player not in panel:  # The events say what a player with no gauge did.
+                continue
+            value = panel[player].value
             gauge = "out" if value is None else f"{panel[player].unit} {value}"
             lines.append(f"  {player:<{width}}  {decision!s:<20}  {gauge}")
         lines += [f"  > {speech.in_words}" for speech in step.said]

@@ -22,21 +22,32 @@ class TerminalPlayer:
     """Shows a `human` their own view and reads their reply. It does nothing in other matches."""
 
     def __init__(self, stream: TextIO) -> None:
-        self._stream, self._keyboard = stream, asyncio.Lock()
+        self._stream = stream
+        self._keyboard = asyncio.Lock()
         self._playing: list[str] = []
         self._knows_rules = False
 
     def on_progress(self, event: object) -> None:
-        if isinstance(event, Planned) and (people := people_among(event.players)):
-            self._game, self._console = event.game, Console(file=self._stream, soft_wrap=True)
-            self._colours = player_styles(
-                event.game, [player.id for player in event.players], event.start
-            )
-            self._playing = list(people)
+        if isinstance(event, Planned):
+            self._prepare(event)
         elif self._playing and isinstance(event, StepTaken):
-            panel = self._game.draw(event.position, event.step.events).panel
-            out = {player for player, gauge in panel.items() if gauge.value is None}
-            for player in [player for player in self._playing if player in out]:
+            self._say_who_is_out(event)
+
+    def _prepare(self, planned: Planned) -> None:
+        people = people_among(planned.players)
+        if not people:
+            return
+        self._game = planned.game
+        self._console = Console(file=self._stream, soft_wrap=True)
+        ids = [player.id for player in planned.players]
+        self._colours = player_styles(planned.game, ids, planned.start)
+        self._playing = list(people)
+
+    def _say_who_is_out(self, event: StepTaken) -> None:
+        panel = self._game.draw(event.position, event.step.events).panel
+        out = {player for player, gauge in panel.items() if gauge.value is None}
+        for player in self._playing.copy():
+            if player in out:
                 self._playing.remove(player)
                 self._say(f"\n{player} is out on turn {event.step.turn}.", "bold")
 
@@ -75,9 +86,13 @@ class TerminalPlayer:
 
 
 async def _line_typed() -> None:
-    """Waits for a line. A thread left in `input` after Ctrl-C would swallow the host's next one."""
+    """Waits until a line has been typed, without reading it.
+
+    A thread that was left in `input` after Ctrl-C would swallow the calling program's next line.
+    """
     if os.name == "posix" and sys.stdin and sys.stdin.isatty():
-        loop, typed = asyncio.get_running_loop(), asyncio.Event()
+        loop = asyncio.get_running_loop()
+        typed = asyncio.Event()
         loop.add_reader(sys.stdin, typed.set)
         try:
             await typed.wait()

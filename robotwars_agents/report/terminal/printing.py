@@ -25,22 +25,30 @@ from robotwars_agents.report.blocks import (
 from robotwars_agents.review.review import Example
 
 _STYLES = {"": "", "strong": "bold", "bad": "bold red", "faint": "dim"}
-_MATCHES_SHOWN = 2
-_LEAST_WRAPPED, _GAP = 24, 2  # A column narrower than this would split a model's name.
+_MATCHES_SHOWN = 2  # among one item's examples
+_LEAST_WRAPPED = 24  # A column narrower than this would split a model's name.
+_GAP = 2  # between columns
 
 
 def paragraphs(report: Report) -> Iterator[RenderableType]:
     """The report's parts, between which blank lines belong."""
     report = report.shown_in(Medium.TERMINAL)
-    blocks = [*reversed(report.evidence), *report.answer]
-    for block in [*report.answer, *report.evidence] if report.is_answer_first else blocks:
-        if isinstance(block, Table):
-            yield from [_WideTable(block)] if block.look == "wide" else _tables(block)
-        else:
+    if report.is_answer_first:
+        blocks = [*report.answer, *report.evidence]
+    else:
+        blocks = [*reversed(report.evidence), *report.answer]
+    for block in blocks:
+        if not isinstance(block, Table):
             yield Group(*_lines(block, report.out, depth=0))
-    notes = (line for block in report.notes for line in _lines(block, report.out, depth=0))
-    if last := [*map(plain, report.conditions), *notes]:
-        yield Group(*last)
+        elif block.look == "wide":
+            yield _WideTable(block)
+        else:
+            yield from _tables(block)
+    footer: list[RenderableType] = [plain(condition) for condition in report.conditions]
+    for block in report.notes:
+        footer += _lines(block, report.out, depth=0)
+    if footer:
+        yield Group(*footer)
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -48,41 +56,56 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def _lines(block: Block, out: str, depth: int) -> Iterator[RenderableType]:
-    def line(text: Text, deeper: int = 0) -> Padding:
-        return Padding(text, (0, 0, 0, 2 * (depth + deeper)), expand=False)
+def _indented(content: RenderableType, depth: int) -> Padding:
+    return Padding(content, (0, 0, 0, 2 * depth), expand=False)
 
+
+def _lines(block: Block, out: str, depth: int) -> Iterator[RenderableType]:
     match block:
         case Headline(text, details):
-            yield from (plain(text, "bold"), *map(plain, details))
+            yield plain(text, "bold")
+            yield from map(plain, details)
         case Note(lines):
-            yield from (line(plain(text)) if depth else plain(text) for text in lines)
-        case Items(title, items):
-            if title:
-                yield line(plain(title, "bold"))
-            for item in items:
-                yield line(plain(item.text), bool(title))
-                for place in _places(item.examples, out):
-                    yield line(plain(place, "dim"), bool(title) + 1)
-        case Table(title):
-            yield line(plain(title, "bold"))
-            for drawn in _tables(block):
-                yield Padding(drawn, (0, 0, 0, 2 * (depth + 1)), expand=False)
-            examples = next((cell.examples for cell in block.rows[0] if cell.examples), ())
-            for place in _places(examples, out):
-                yield line(plain(f"For the first, see {place}", "dim"), 1)
-            yield from [line(plain(block.note, "dim"), 1)] if block.note else []
+            for text in lines:
+                yield _indented(plain(text), depth) if depth else plain(text)
+        case Items():
+            yield from _item_lines(block, out, depth)
+        case Table():
+            yield from _table_lines(block, out, depth)
         case Section(title, blocks, summary):
-            yield line(plain(title, "bold") + plain(f": {summary}" if summary else ""))
+            heading = plain(title, "bold") + plain(f": {summary}" if summary else "")
+            yield _indented(heading, depth)
             for inner in blocks:
                 yield from _lines(inner, out, depth + 1)
 
 
+def _item_lines(block: Items, out: str, depth: int) -> Iterator[RenderableType]:
+    if block.title:
+        yield _indented(plain(block.title, "bold"), depth)
+        depth += 1
+    for item in block.items:
+        yield _indented(plain(item.text), depth)
+        for place in _places(item.examples, out):
+            yield _indented(plain(place, "dim"), depth + 1)
+
+
+def _table_lines(table: Table, out: str, depth: int) -> Iterator[RenderableType]:
+    yield _indented(plain(table.title, "bold"), depth)
+    for drawn in _tables(table):
+        yield _indented(drawn, depth + 1)
+    examples = next((cell.examples for cell in table.rows[0] if cell.examples), ())
+    for place in _places(examples, out):
+        yield _indented(plain(f"For the first, see {place}", "dim"), depth + 1)
+    if table.note:
+        yield _indented(plain(table.note, "dim"), depth + 1)
+
+
 def _places(examples: Sequence[Example], out: str) -> Iterator[str]:
-    for match in list(dict.fromkeys(each.match for each in examples))[:_MATCHES_SHOWN]:
-        turns = [
-            turn for turn, _ in groupby(e.turn for e in examples if e.match == match and e.step)
-        ]
+    """Where to find the examples: a line for each of the first few matches, with its turns."""
+    matches = list(dict.fromkeys(each.match for each in examples))
+    for match in matches[:_MATCHES_SHOWN]:
+        all_turns = [each.turn for each in examples if each.match == match and each.step]
+        turns = [turn for turn, _ in groupby(all_turns)]  # Several steps may be in one turn.
         parts = [] if match == "." else [str(Path(out, match))]
         if turns:
             parts.append(f"{'turns' if len(turns) > 1 else 'turn'} {', '.join(map(str, turns))}")
@@ -90,7 +113,9 @@ def _places(examples: Sequence[Example], out: str) -> Iterator[str]:
 
 
 def _tables(table: Table) -> Iterator[RichTable]:
-    texts, width = table.text_columns, len(table.headings)
+    """The table in as many parts as `across` needs. Each part repeats the columns of text."""
+    texts = table.text_columns
+    width = len(table.headings)
     across = table.across or width
     for start in range(texts, max(width, texts + 1), across):
         columns = [*range(texts), *range(start, min(start + across, width))]
@@ -108,14 +133,16 @@ def _tables(table: Table) -> Iterator[RichTable]:
 
 @dataclass(frozen=True)
 class _WideTable:
-    """Columns where there is room to read them, and otherwise a line for each cell."""
+    """A table that is drawn in columns if they fit, and otherwise with a line for each cell."""
 
     table: Table
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        headings, rows = self.table.headings, self.table.rows
+        headings = self.table.headings
+        rows = self.table.rows
         yield plain(self.table.title, "bold")
-        widths = (max(len(cell.text) for cell in its) for its in zip(headings, *rows, strict=True))
+        columns = zip(headings, *rows, strict=True)
+        widths = (max(len(cell.text) for cell in column) for column in columns)
         if sum(min(width, _LEAST_WRAPPED) + _GAP for width in widths) <= options.max_width + _GAP:
             yield from _tables(self.table)
             return
@@ -126,5 +153,5 @@ class _WideTable:
             for heading, cell in zip(headings[1:], facts, strict=True):
                 if cell.text != "-":
                     lines.add_row(plain(heading.text), plain(cell.text, _STYLES[cell.emphasis]))
-            yield Padding(plain(name.text, "bold"), (0, 0, 0, 2), expand=False)
-            yield Padding(lines, (0, 0, 0, 4), expand=False)
+            yield _indented(plain(name.text, "bold"), 1)
+            yield _indented(lines, 2)

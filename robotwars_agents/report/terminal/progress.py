@@ -13,12 +13,12 @@ from rich.text import Text
 from robotwars_agents.files.text import counted
 from robotwars_agents.waits import WAITS
 
-_LINES_IN_A_LOG = 10
-_SECONDS_WORTH_SHOWING = 2
+_LINES_IN_A_LOG = 10  # for a whole run
+_SECONDS_WORTH_SHOWING = 2  # of waiting for a reply
 _SECONDS_BETWEEN_LINES = 30
 
 
-class _Words(progress.ProgressColumn):
+class _LiveTextColumn(progress.ProgressColumn):
     def __init__(self, words: Callable[[], str]) -> None:
         super().__init__()
         self._words = words
@@ -31,7 +31,7 @@ class _Words(progress.ProgressColumn):
 def progress_bar(
     done: int, total: int, spend: Callable[[], str], waiting: Callable[[], str], *, live: bool
 ) -> Iterator[Callable[[], None]]:
-    """Shows progress inside the block, as a bar if `live`. Call what it gives after each match."""
+    """Shows progress, as a bar if `live`. Yields a function to call after each match."""
     console = Console(stderr=True)
     bar = progress.Progress(
         progress.BarColumn(20),
@@ -39,8 +39,8 @@ def progress_bar(
         "matches,",
         progress.TimeRemainingColumn(compact=True),
         "left",
-        _Words(spend),
-        _Words(waiting),
+        _LiveTextColumn(spend),
+        _LiveTextColumn(waiting),
         console=console,
         transient=True,
         refresh_per_second=4,
@@ -66,7 +66,10 @@ def progress_bar(
 
 @contextmanager
 def review_progress() -> Iterator[Callable[[tuple[int, int]], None]]:
-    """Shows nothing until what it gives is called, with the decisions reviewed and their total."""
+    """Shows a review's progress. Yields a function that takes the decisions done and their total.
+
+    Nothing is shown until that is first called.
+    """
     console = Console(stderr=True)
     bar = progress.Progress(
         "Reviewing",
@@ -115,12 +118,10 @@ def logging_waits(waits: Callable[[], list[float]], say: Callable[[str], None]) 
     def watch() -> None:
         quiet_until = 0.0
         while not ended.wait(1):
-            now = waits()
-            if (
-                max(now, default=0) >= WAITS.before_a_progress_line
-                and time.monotonic() > quiet_until
-            ):
-                say(waiting_words(now))
+            current = waits()
+            is_long = max(current, default=0) >= WAITS.before_a_progress_line
+            if is_long and time.monotonic() > quiet_until:
+                say(waiting_words(current))
                 quiet_until = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     watcher = threading.Thread(target=watch, daemon=True)

@@ -18,11 +18,10 @@ _EXPORT = re.compile("^export ", re.MULTILINE)
 
 def document(data: object, packed: Mapping[str, str] | None = None) -> bytes:
     """The whole page. A file has no server to ask, so it is given its matches `packed`."""
-    # With no < left in it, no text can end the element or begin a comment.
-    blocks = [
-        json.dumps(each, separators=(",", ":")).replace("<", "\\u003c") for each in (data, packed)
-    ]
-    style, script = _style(), _script()
+    data_json = _json_for_html(data)
+    packed_json = _json_for_html(packed)
+    style = _style()
+    script = _script()
     policy = (
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
         "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
@@ -34,15 +33,21 @@ def document(data: object, packed: Mapping[str, str] | None = None) -> bytes:
         f'<title>robotwars-agents</title>\n<link rel="icon" href="data:,">\n'
         f"<style>{style}</style>\n"
         "<body>\n<noscript>This page needs JavaScript.</noscript>\n"
-        f'<script type="application/json" id="data">{blocks[0]}</script>\n'
-        f'<script type="application/json" id="packed">{blocks[1]}</script>\n'
+        f'<script type="application/json" id="data">{data_json}</script>\n'
+        f'<script type="application/json" id="packed">{packed_json}</script>\n'
         f"<script>{script}</script>\n</body>\n</html>\n"
     ).encode()
 
 
 def pack(data: object) -> str:
     """JSON as gzipped base64, which the page unpacks when it is needed."""
-    return b64encode(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6)).decode()
+    text = json.dumps(data, separators=(",", ":"))
+    return b64encode(gzip.compress(text.encode(), compresslevel=6)).decode()
+
+
+def _json_for_html(data: object) -> str:
+    """JSON with every < escaped, so that no text in it can end its element or begin a comment."""
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 
 @cache

@@ -34,24 +34,26 @@ _NOT_SHOWN = {"type", "step", "player", "reminders", "reasked", "sent", "address
 class Frames:
     """A match's frames. With `people`, they hold only what those players may know.
 
-    `names` are the entrants' by id. A caller who has them saves a search of the schedule.
+    `names` has each entrant's name by its id. Giving it saves a search of the schedule.
     """
 
     def __init__(
         self, folder: Path, people: tuple[str, ...] = (), names: Mapping[str, str] | None = None
     ) -> None:
-        self._folder, self._people = folder, people
+        self._folder = folder
+        self._people = people
         self.replay = Replay(GrowingRecord(folder))
-        self.game, self._setup = self.replay.game, self.replay.setup
+        self.game = self.replay.game
+        self._setup = self.replay.setup
         self._names = Names(self._setup, names or current_names(folder, self._setup))
-        self._is_blind = bool(people) and not self.game.is_open
+        self._hides_secrets = bool(people) and not self.game.is_open
         self._index = {player.id: index for index, player in enumerate(self._setup.players)}
-        self._territory: dict[Cell, str] | None = None
+        self._territory: dict[Cell, str] | None = None  # of the board that was packed last
         self._frames: list[Object] = []
-        self._pieces: Mapping[Cell, Piece] | None = None
+        self._pieces: Mapping[Cell, Piece] | None = None  # of the last frame
         self._warriors = {p.id: p for p in prompted_among(self._setup.players)}
         self._notes = dict.fromkeys(self._warriors, "")
-        self._unshown: list[Object] = []  # talk that no frame holds yet
+        self._pending_talk: list[Object] = []  # talk that no frame holds yet
         self._position = self.replay.position
         self._reviewer = Reviewer(self._setup, self.game, kept=kept_review(self.replay))
         self._add(None)
@@ -73,17 +75,14 @@ class Frames:
             "is_whole": not self._people,
             "header": None if frame else self._header(),
             "frames": self._frames[frame:],
-            "commentary": [] if self._is_blind else read_commentary(self._folder),
-            "announcer_status": None if self._is_blind else read_status(self._folder),
+            "commentary": [] if self._hides_secrets else read_commentary(self._folder),
+            "announcer_status": None if self._hides_secrets else read_status(self._folder),
             **self._status(is_playing),
         }
 
     def _header(self) -> Object:
-        drawing, players = self.game.draw(self._setup.start, []), self._setup.players
-        symbols = player_styles(
-            self.game, [self._names.by_id[p] for p in self._index], self._setup.start
-        )
-        gauge, seats = drawing.panel.get(players[0].id), dict(enumerate(self.game.seats))
+        drawing = self.game.draw(self._setup.start, [])
+        gauge = drawing.panel.get(self._setup.players[0].id)
         return {
             "title": self.game.title,
             "seed": None if self._people else str(self._setup.seed),  # too long for a JS number
@@ -93,18 +92,35 @@ class Frames:
             "legend": dict(self.game.legend),
             "has_luck": bool(self.game.expert and self.game.expert.luck),
             "has_payoffs": self.game.has_payoffs,
-            "unit": gauge and gauge.unit,
-            "full": gauge and gauge.full,
-            "players": [
-                {"id": player.id, "name": (name := self._names.by_id[player.id])}
-                | {"symbol": symbols[name].symbol, "look": index, "seat": seats.get(index)}
-                | ({"is_yours": player.id in self._people} if self._people else _about(player))
-                for index, player in enumerate(players)
-            ],
+            "unit": gauge.unit if gauge else None,
+            "full": gauge.full if gauge else None,
+            "players": self._players(),
         }
 
+    def _players(self) -> list[Object]:
+        names = [self._names.by_id[player] for player in self._index]
+        styles = player_styles(self.game, names, self._setup.start)
+        seats = dict(enumerate(self.game.seats))
+        players = []
+        for index, player in enumerate(self._setup.players):
+            name = self._names.by_id[player.id]
+            entry: Object = {
+                "id": player.id,
+                "name": name,
+                "symbol": styles[name].symbol,
+                "look": index,
+                "seat": seats.get(index),
+            }
+            if self._people:
+                entry["is_yours"] = player.id in self._people
+            else:
+                entry |= _about(player)
+            players.append(entry)
+        return players
+
     def _status(self, is_playing: bool) -> Object:
-        outcome, result = self.replay.outcome, self.replay.result()
+        outcome = self.replay.outcome
+        result = self.replay.result()
         state = "playing" if is_playing and not self.replay.stopped else "stopped"
         status: Object = {
             "state": "finished" if outcome else state,
@@ -116,8 +132,8 @@ class Frames:
         }
         if self._people:
             return status
-        summary = outcome and outcome.summary
-        if outcome and not self._setup.puzzle:  # A puzzle's is its author's own text.
+        summary = outcome.summary if outcome else None
+        if outcome and not self._setup.puzzle:  # A puzzle's summary is its author's own text.
             summary = self._names.put_into(outcome.summary)
         standings = [asdict(result.players[player]) for player in self._index]
         winners = [self._index[player] for player in result.winners]
@@ -129,11 +145,14 @@ class Frames:
         }
 
     def _add(self, step: Step | None) -> None:
-        game, before, after = self.game, self._position, self.replay.position
+        """Adds the frame for a step, or for the start of the match if `step` is None."""
+        game = self.game
+        before = self._position
+        after = self.replay.position
         self._position = after
         if step:
-            self._unshown += map(self._speech, filter(self._may_show, step.line.said))
-        if not self._is_blind:
+            self._pending_talk += map(self._speech, filter(self._may_show, step.line.said))
+        if not self._hides_secrets:
             events = step.line.events if step else []
             told = map(self._names.put_into, filter(None, map(game.narrate, events)))
             self._add_frame(step, game.draw(after, events), game.effects(before, events), told)
@@ -144,11 +163,14 @@ class Frames:
 
     def _own_view(self, step: Step | None) -> tuple[Drawing, list[News]] | None:
         """What a person in a game with secrets sees after this step, if it changed for them."""
-        game, position, [me] = self.game, self._position, self._people
+        game = self.game
+        position = self._position
+        [me] = self._people
         panel = game.draw(position, []).panel  # Every player is told who is out.
         out = {player: gauge for player, gauge in panel.items() if gauge.value is None}
         if me in game.to_act(position) and not self.is_over:
-            drawing = game.draw_observation(seen := game.observe(position, me))
+            seen = game.observe(position, me)
+            drawing = game.draw_observation(seen)
             return replace(drawing, panel=drawing.panel | out), list(game.news(seen))
         if not step:
             return Drawing(game.title, text="You see the position when it is your move."), []
@@ -176,22 +198,23 @@ class Frames:
                 "turn": step.line.turn if step else 0,
                 "decisions": decisions,
                 "board": self._board(drawing),
-                "panel": [gauge and [gauge.value, gauge.note] for gauge in gauges],
+                "panel": [[gauge.value, gauge.note] if gauge else None for gauge in gauges],
                 "effects": self._effects(effects),
                 "told": list(told),
-                "said": self._unshown,
+                "said": self._pending_talk,
             }
         )
-        self._unshown = []
+        self._pending_talk = []
 
     def _may_show(self, speech: Speech) -> bool:
         return not self._people or any(map(speech.is_known_to, self._people))
 
     def _speech(self, speech: Speech) -> Object:
-        """Who else heard it is kept from a person, since that can give a role away."""
+        """A message for the page. A person is not told who heard it, which can give a role away."""
+        to = self._names.by_id.get(speech.to, speech.to) if speech.to else speech.to
         return {
             "player": self._index[speech.player],
-            "to": speech.to and self._names.by_id.get(speech.to, speech.to),
+            "to": to,
             "text": speech.text,
             "is_cut": speech.is_cut,
             "is_undelivered": speech.is_undelivered,
@@ -199,7 +222,9 @@ class Frames:
         }
 
     def _changes(self, step: Step | None, drawing: Drawing) -> list[Effect]:
-        before, now = self._pieces, drawing.pieces
+        """A mark for each cell whose piece differs from the last frame's."""
+        before = self._pieces
+        now = drawing.pieces
         self._pieces = now if drawing.rows else None
         if not (step and drawing.rows) or before is None:
             return []
@@ -208,23 +233,26 @@ class Frames:
         return [Effect("changed", mover, at) for at in cells]
 
     def _decisions(self, step: Step) -> list[Object]:
-        decisions, mistakes = [], self._reviewer.add(step)
+        mistakes = self._reviewer.add(step)
+        decisions = []
         for player, decision in step.line.decisions.items():
             made: Object = {"player": self._index[player], "action": str(decision)}
             if not self._people or player in self._people:
                 made |= self._details(step, player) | {"mistake": mistakes.get(player)}
-            elif self._is_blind:
+            elif self._hides_secrets:
                 continue
-            if not self._people and (judged := self._reviewer.judgements.get(player)):
+            judged = self._reviewer.judgements.get(player)
+            if judged and not self._people:
                 made["review"] = self._review(judged, step.observations[player])
-            was_invalid = any(reply["invalid"] for reply in made.get("replies", ()))
-            is_bad = not decision.action or was_invalid or bool(made.get("mistake"))
-            is_bad = is_bad or bool(made.get("review", {}).get("better"))
-            decisions.append(made | {"is_bad": is_bad})
+            made["is_bad"] = not decision.action or _shows_a_fault(made)
+            decisions.append(made)
         return decisions
 
     def _review(self, judged: Judgement, seen: Json) -> Object:
-        """A costly move also gets the better one, drawn on the board as the player knew it."""
+        """The chances before and after a move, and the better move if this one was costly.
+
+        The better move is drawn on the board as the player knew it.
+        """
         review: Object = {"before": round(judged.before, 4), "after": round(judged.after, 4)}
         expert = self.game.expert
         if judged.is_costly and expert:
@@ -238,9 +266,13 @@ class Frames:
 
     def _details(self, step: Step, player: str) -> Object:
         """What a player knew and said at this step."""
-        game, decision, seen = self.game, step.line.decisions[player], step.observations[player]
-        warrior, answers = self._warriors.get(player), step.answers[player]
-        is_brief = warrior and warrior.edition == "brief"
+        game = self.game
+        decision = step.line.decisions[player]
+        seen = step.observations[player]
+        answers = step.answers[player]
+        warrior = self._warriors.get(player)
+        is_brief = warrior is not None and warrior.edition == "brief"
+        # Each later reply stores how the one before it was read. The last was read as the decision.
         readings = [*(answer.reasked or decision for answer in answers[1:]), decision]
         failures = [failure for failure in step.failures if failure.player == player]
         details = {
@@ -252,16 +284,21 @@ class Frames:
                 answer.model_dump(exclude=_NOT_SHOWN) | {"invalid": read.invalid, "why": read.why}
                 for answer, read in zip(answers, readings, strict=False)
             ],
-            "failures": [f"{f.kind}: {f.message}" for f in failures],
+            "failures": [f"{failure.kind}: {failure.message}" for failure in failures],
         }
-        if steps := [each for f in failures if f.usage for each in f.usage.inner]:
-            details["failed_steps"] = [each.model_dump() for each in steps]
+        failed_steps: list[Object] = []
+        for failure in failures:
+            if failure.usage:
+                failed_steps += [each.model_dump() for each in failure.usage.inner]
+        if failed_steps:
+            details["failed_steps"] = failed_steps
         if warrior and warrior.notes:
-            before, after = self._notes[player], warrior.notes_after(self._notes[player], answers)
-            details["notes"] = self._notes[player] = after
-            details["notes_diff"] = (
-                list(word_diff(before, after)) if before not in ("", after) else None
-            )
+            before = self._notes[player]
+            after = warrior.notes_after(before, answers)
+            self._notes[player] = after
+            was_edited = before not in ("", after)
+            details["notes"] = after
+            details["notes_diff"] = list(word_diff(before, after)) if was_edited else None
             details["kept_notes"] = before == after
         return details
 
@@ -269,7 +306,7 @@ class Frames:
         return [[e.kind, self._index[e.player], e.at, e.to, e.text] for e in effects]
 
     def _board(self, drawing: Drawing) -> Json:
-        """Its territory is None when it is that of the board packed last."""
+        """A board packed for the page. Its territory is None if that is the previous board's."""
         territory = None
         if drawing.territory != self._territory:
             self._territory = drawing.territory
@@ -291,27 +328,37 @@ class Frames:
         }
 
 
+def _shows_a_fault(decision: Object) -> bool:
+    """Whether the page's data for a decision has an invalid reply, a mistake or a better move."""
+    if any(reply["invalid"] for reply in decision.get("replies", ())):
+        return True
+    return bool(decision.get("mistake") or decision.get("review", {}).get("better"))
+
+
 def _about(player: Entrant) -> Object:
-    if not (prompted := as_prompted(player)):
+    prompted = as_prompted(player)
+    if not prompted:
         return {"model": player.origin, "hears": player.hears}
     keys = "model", "description", "system", "lead_in", "hears"
     return {key: getattr(prompted, key) for key in keys}
 
 
 class Names:
-    """In an evaluation the game knows a player only as `player-1`, and the page does not."""
+    """The names that the page shows. In an evaluation the game has only ids, as in `player-1`."""
 
     def __init__(self, setup: Setup, entrants: Mapping[str, str]) -> None:
         self.by_id: dict[str, str] = {}
-        copies = Counter[str]()
+        copies: Counter[str] = Counter()
+        # Among players with one name, a scored one comes first and so gets no number.
         for player in sorted(setup.players, key=lambda each: each.id not in setup.scored):
-            copies[name := entrants.get(player.id, player.name)] += 1
+            name = entrants.get(player.id, player.name)
+            copies[name] += 1
             self.by_id[player.id] = name if copies[name] == 1 else f"{name} ({copies[name]})"
         renamed = [re.escape(player) for player, name in self.by_id.items() if name != player]
         self._ids = re.compile(rf"(?<![\w-])(?:{'|'.join(renamed)})(?![\w-])") if renamed else None
 
     def put_into(self, sentence: str) -> str:
         """One of the game's sentences, with names in place of ids."""
-        return (
-            self._ids.sub(lambda found: self.by_id[found[0]], sentence) if self._ids else sentence
-        )
+        if not self._ids:
+            return sentence
+        return self._ids.sub(lambda found: self.by_id[found[0]], sentence)

@@ -22,7 +22,9 @@ class BrowserPlayer:
     """Holds the question that the page shows, until the page answers it."""
 
     def __init__(self, game: AnyGame, people: tuple[str, ...]) -> None:
-        self._game, self._numbers, self._lock = game, count(1), threading.Lock()
+        self._game = game
+        self._question_numbers = count(1)
+        self._lock = threading.Lock()
         self.people = people
         if len(self.people) > 1 and not game.is_open:
             raise InputError("--browser: two people would see each other's secrets; enter one")
@@ -35,7 +37,7 @@ class BrowserPlayer:
         with self._lock:
             self._reply = Future()
             self.question = {
-                "number": next(self._numbers),
+                "number": next(self._question_numbers),
                 "player": question.player,
                 "when": drawing.caption.partition(", ")[2].capitalize(),
                 "marks": [[*cell, mark] for cell, mark in drawing.marks.items()],
@@ -53,7 +55,8 @@ class BrowserPlayer:
     def answer(self, number: int, reply: str) -> bool:
         """Says whether the reply was taken. `number` keeps a stale tab from answering."""
         with self._lock:
-            is_current = (question := self.question) and question["number"] == number
+            question = self.question
+            is_current = question is not None and question["number"] == number
             if not (is_current and self._reply.set_running_or_notify_cancel()):
                 return False
             self.question = None
@@ -70,16 +73,19 @@ class MatchSite(Site):
     def __init__(
         self, folder: Path, player: BrowserPlayer | None = None, flags: Sequence[str] = ()
     ) -> None:
-        self._whole, self._player, self._lock = Frames(folder), player, threading.Lock()
-        self._theirs = Frames(folder, player.people) if player else None
-        self._folder, self._flags = folder, flags
+        self._full_view = Frames(folder)
+        self._own_view = Frames(folder, player.people) if player else None
+        self._player = player
+        self._folder = folder
+        self._flags = flags
+        self._lock = threading.Lock()
         self.is_watched = False
 
     def read_review(self) -> bool:
         """Takes in a review that was made after the match, and says whether there is one."""
         with self._lock:
-            self._whole = Frames(self._folder)
-            return kept_review(self._whole.replay) is not None
+            self._full_view = Frames(self._folder)
+            return kept_review(self._full_view.replay) is not None
 
     def initial_data(self) -> Object:
         return self._since(0, self._folder, is_whole=False)
@@ -94,27 +100,34 @@ class MatchSite(Site):
         return self._player is not None and self._player.answer(number, reply)
 
     def for_a_file(self, tell: Callable[[str], None]) -> tuple[Object, dict[str, str]]:
-        """The file may be shared, so it has only the last part of the folder's path."""
+        """The data for a file. That may be shared, so it has the folder's name and not its path."""
         return self._since(0, Path(self._folder.resolve().name), is_whole=False), {}
 
     def _since(self, frame: int, named: Path, *, is_whole: bool) -> Object:
-        update: Object
+        """The match from this frame on. `named` is the folder as a command should name it."""
         with self._lock:
             # Read the question first, so that the frames are never older than it.
-            question = self._player and self._player.question
-            if self._theirs:
-                self._theirs.catch_up()
-            if self._theirs and not self._theirs.is_over:
-                shown, update = self._theirs, self._theirs.since(frame)
+            question = self._question()
+            if self._own_view:
+                self._own_view.catch_up()
+            if self._own_view and not self._own_view.is_over:
+                view = self._own_view
+                update = view.since(frame)
                 # If it was answered meanwhile, the frames may be newer than it.
-                is_open = self._player and question is self._player.question
-                update["question"] = question if is_open else None
+                update["question"] = question if question is self._question() else None
             else:
-                shown, update = self._whole, self._whole.since(frame if is_whole else 0)
-            replay = shown.replay
-            if update["state"] == "stopped" and not replay.setup.scored:  # Else it is only a part.
-                stop, players = replay.stopped, replay.setup.players
-                resume = way_to_resume(self._folder, stop, players, named=named, flags=self._flags)
+                view = self._full_view
+                update = view.since(frame if is_whole else 0)
+            replay = view.replay
+            # A match with scored players is part of a larger run, and is not resumed by itself.
+            if update["state"] == "stopped" and not replay.setup.scored:
+                players = replay.setup.players
+                resume = way_to_resume(
+                    self._folder, replay.stopped, players, named=named, flags=self._flags
+                )
                 update["resume"] = asdict(resume)
         self.is_watched = True
         return update
+
+    def _question(self) -> Object | None:
+        return self._player.question if self._player else None

@@ -36,8 +36,12 @@ from robotwars_agents.report.wording.resuming import way_to_resume
 
 
 def experiment_data(folder: Path, named: Path, *, is_playing: bool) -> Object:
-    """`named` is the folder as a command should name it."""
-    experiment, newest = shown_experiment(folder), stored_experiment(folder)
+    """The page's data for an evaluation or a comparison.
+
+    `named` is the folder as a command should name it.
+    """
+    experiment = shown_experiment(folder)
+    newest = stored_experiment(folder)
     if not (experiment and newest):
         raise InputError(f"{folder}: no longer holds {EVALUATION_FILE}")
     result, matches = load_scores(experiment, folder)
@@ -50,15 +54,17 @@ def experiment_data(folder: Path, named: Path, *, is_playing: bool) -> Object:
         data["progress"] = f"{result.matches:,} of {most} scored."
     if is_playing:
         return data | {"status": "playing"}
-    stop, reason = stored_stop(folder), result.reason or UNFINISHED
+    stop = stored_stop(folder)
+    reason = result.reason or UNFINISHED
     resume = way_to_resume(folder, stop, newest.players, named=named, reason=reason)
     return data | {"status": "stopped", "resume": asdict(resume)}
 
 
 def improvement_data(folder: Path, named: Path, *, is_playing: bool) -> Object:
-    """The drafts, and then the confirmation if that has begun."""
+    """The page's data for an improvement: the drafts, and the confirmation if that has begun."""
     record = ImprovementRecord(folder)
-    improvement, last = result_of(record), record.lines[-1]
+    improvement = result_of(record)
+    last = record.lines[-1]
     report = improvement_report(improvement, record.task, is_playing=is_playing)
     data = page_data(report, None, [])
     if experiment := shown_experiment(folder / CONFIRMATION):
@@ -68,8 +74,9 @@ def improvement_data(folder: Path, named: Path, *, is_playing: bool) -> Object:
         data = page_data(replace(report, evidence=evidence), result, matches)
     if improvement.status == "finished":
         return data | {"status": "finished"}
-    drafts, pairs = max(0, len(improvement.drafts) - 1), counted(improvement.pairs, "pair")
-    data["progress"] = f"{counted(drafts, 'draft')} tried, and {pairs} of the confirmation scored."
+    drafts = counted(max(0, len(improvement.drafts) - 1), "draft")  # The first is the original.
+    pairs = counted(improvement.pairs, "pair")
+    data["progress"] = f"{drafts} tried, and {pairs} of the confirmation scored."
     if is_playing:
         return data | {"status": "playing"}
     stop = last if isinstance(last, Stopped) else None
@@ -116,25 +123,34 @@ def page_data(
     report: Report, result: Evaluation | Comparison | None, matches: list[ListedMatch]
 ) -> Object:
     """A report as the page takes it, with the list of its matches."""
-    is_comparison = isinstance(result, Comparison)
     pairs = result.widest_pairs if isinstance(result, Comparison) else []
-    is_of_puzzles = any(match.puzzle for match in matches)
+    if any(match.puzzle for match in matches):
+        round_name = "Puzzle"
+    elif isinstance(result, Comparison):
+        round_name = "Pair"
+    else:
+        round_name = "Round"
     return {
         "kind": "report",
         "report": _as_json(replace(report.shown_in(Medium.PAGE), out="")),
         "entrants": [findings.id for findings in result.findings] if result else [],
-        "round": "Puzzle" if is_of_puzzles else "Pair" if is_comparison else "Round",
+        "round": round_name,
         "matches": [match.model_dump() for match in matches],
         "first_matches": [Path(str(each)).name for pair in pairs for each in pair.folders],
     }
 
 
 def _as_json(value: object) -> object:
-    """Each block is told apart by its `type`. A field that is empty is left out."""
+    """A report or a part of one as JSON. A block gets a `type`, and empty fields are left out."""
     if isinstance(value, list | tuple):
         return list(map(_as_json, value))
     if not is_dataclass(value):
         return value
-    parts = {field.name: getattr(value, field.name) for field in fields(value)}
-    kept = {k: _as_json(v) for k, v in parts.items() if k != "media" and v not in (None, "")}
-    return kept | {"type": type(value).__name__} if isinstance(value, Block) else kept
+    data = {}
+    for field in fields(value):
+        part = getattr(value, field.name)
+        if field.name != "media" and part not in (None, ""):
+            data[field.name] = _as_json(part)
+    if isinstance(value, Block):
+        data["type"] = type(value).__name__
+    return data

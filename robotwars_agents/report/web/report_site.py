@@ -28,31 +28,39 @@ from robotwars_agents.report.web.site import Site
 from robotwars_agents.review.kept import OnReview, review_match, unwatched
 from robotwars_agents.waits import WAITS
 
-MOST_PACKED_CHARS = 30_000_000
+MOST_PACKED_CHARS = 30_000_000  # Past this, no more matches or runs are packed into a file.
 
-_REST_PER_SECOND = 4  # Scoring a run that is under way is slow, and must leave it the processor.
+# Seconds of rest after each second of scoring, which leaves the processor to a run under way.
+_REST_PER_SECOND = 4
 
 
 class ReportSite(Site):
     """Serves a report that follows its folder, and each of its matches by key."""
 
     def __init__(self, folder: Path, on_review: OnReview = unwatched) -> None:
-        self._folder, self._lock = folder, threading.Lock()
+        self._folder = folder
+        self._lock = threading.Lock()
         self._is_improvement = has_lines(folder / IMPROVEMENT_FILE)
-        self._scored = folder / CONFIRMATION if self._is_improvement else folder
+        self._scored_folder = folder / CONFIRMATION if self._is_improvement else folder
         self._data: Object = {"status": None, "matches": []}
-        self._last_stamp, self._rests_until, self._was_playing = b"", 0.0, False
+        self._last_stamp = b""
+        self._rests_until = 0.0
+        self._was_playing = False
         if not is_locked(folder):
-            _review_if_older(self._scored, on_review)
+            _review_if_older(self._scored_folder, on_review)
 
     def initial_data(self) -> Object:
         with self._lock:
-            is_playing, started = is_locked(self._folder), time.monotonic()
+            is_playing = is_locked(self._folder)
+            started = time.monotonic()
             if is_playing and self._was_playing and started < self._rests_until:
                 return self._data
-            if (stamp := self._stamp(is_playing)) != self._last_stamp:
-                data, self._last_stamp = self._read(self._folder, is_playing), stamp
-                self._data, self._was_playing = data | {"version": digest(data)}, is_playing
+            stamp = self._stamp(is_playing)
+            if stamp != self._last_stamp:
+                data = self._read(self._folder, is_playing)
+                self._last_stamp = stamp
+                self._data = data | {"version": digest(data)}
+                self._was_playing = is_playing
                 self._rests_until = started + (1 + _REST_PER_SECOND) * (time.monotonic() - started)
             return self._data
 
@@ -62,19 +70,20 @@ class ReportSite(Site):
             return None
         if not frame and match["ending"] != "unfinished":
             review_match(self._match_folder(match))
-        return self._update(match, frame)
+        return self._frames_since(match, frame)
 
     def for_a_file(self, tell: Callable[[str], None]) -> tuple[Object, dict[str, str]]:
-        """The file may be shared, so it has only the last part of the folder's path."""
+        """The data for a file. That may be shared, so it has the folder's name and not its path."""
         data = self._read(Path(self._folder.resolve().name), is_locked(self._folder))
         matches = {match["key"]: match for match in data["matches"]}
-        packed, size = dict[str, str](), 0
+        packed: dict[str, str] = {}
+        size = 0
         for key in dict.fromkeys([*data["first_matches"], *matches]):
             if size > MOST_PACKED_CHARS:
                 tell(f"to stay small, the file holds {len(packed):,} of {len(matches):,} matches")
                 break
             try:
-                packed[key] = pack(self._update(matches[key], 0))
+                packed[key] = pack(self._frames_since(matches[key], 0))
                 size += len(packed[key])
             except (BadRecord, InputError):
                 tell(f"{MATCHES_FOLDER}/{key} is missing or damaged, and is left out")
@@ -85,29 +94,30 @@ class ReportSite(Site):
         return read(self._folder, named, is_playing=is_playing)
 
     def _stamp(self, is_playing: bool) -> bytes:
-        """It changes whenever the report could."""
+        """A digest that changes whenever the report could."""
         stamp = sha256(bytes([is_playing]))
         for path in files_behind_scores(self._folder):
             stamp.update(str(stamp_of(path)).encode())
         return stamp.digest()
 
-    def _update(self, match: Object, frame: int) -> Object:
+    def _frames_since(self, match: Object, frame: int) -> Object:
         names = {each["id"]: each["name"] for each in match["players"]}
         return Frames(self._match_folder(match), names=names).since(frame)
 
     def _match_folder(self, match: Object) -> Path:
-        among = SUPERSEDED_FOLDER if match["is_superseded"] else MATCHES_FOLDER
-        folder = self._scored / among / str(match["key"])
-        if not (folder / RECORD_FILE).resolve().is_relative_to(self._scored.resolve()):
-            raise BadRecord(f"{among}/{folder.name}: links to a file outside this folder")
+        parent = SUPERSEDED_FOLDER if match["is_superseded"] else MATCHES_FOLDER
+        folder = self._scored_folder / parent / str(match["key"])
+        if not (folder / RECORD_FILE).resolve().is_relative_to(self._scored_folder.resolve()):
+            raise BadRecord(f"{parent}/{folder.name}: links to a file outside this folder")
         return folder
 
 
 def _review_if_older(folder: Path, on_review: OnReview) -> None:
-    """Gives a run from before its game had this expert the review that a new run gets."""
+    """Reviews a run as a new one would be, if it was played before its game had this expert."""
     experiment = shown_experiment(folder)
-    expert = experiment and experiment.load_game().expert
-    if experiment and expert and not indexed_scores(experiment, folder):
+    if not (experiment and experiment.load_game().expert):
+        return
+    if not indexed_scores(experiment, folder):
         scoring = score_and_review(experiment, folder, on_review, WAITS.bot_decisions_reviewed)
         if scoring.complete:
             play_trials(scoring, on_review, is_asked_for=False)

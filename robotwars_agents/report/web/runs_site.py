@@ -31,10 +31,13 @@ class RunsSite(Site):
     """Lists the runs in some folders. If every folder is an evaluation, they share a table too."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
-        self._folders, self._lock = folders, threading.Lock()
-        self._listed: dict[str, tuple[object, ListedRun]] = {}
+        self._folders = folders
+        self._lock = threading.Lock()
+        self._listed: dict[str, ListedRun] = {}
+        self._stamps: dict[str, tuple[float, bool]] = {}  # of each run's files, when it was listed
         self._sites: dict[str, Site] = {}
-        self._shown: tuple[list[ListedRun], Report] | None = None
+        self._overview: Report | None = None
+        self._runs_in_overview: list[ListedRun] = []
         for folder in folders:
             if not any(runs_in(folder)):
                 problem = "holds no runs" if folder.is_dir() else "there is no such folder"
@@ -42,10 +45,11 @@ class RunsSite(Site):
 
     def overview(self) -> Report:
         with self._lock:
-            runs = [self._list(name, folder) for name, folder in self._runs().items()]
-            if not (self._shown and self._shown[0] == runs):
-                self._shown = runs, self._with_table(runs_report(runs))
-            return self._shown[1]
+            runs = [self._listed_run(name, folder) for name, folder in self._runs().items()]
+            if self._overview is None or runs != self._runs_in_overview:
+                self._overview = self._with_league_table(runs_report(runs))
+                self._runs_in_overview = runs
+            return self._overview
 
     def initial_data(self) -> Object:
         data = page_data(self.overview(), None, []) | {"status": "finished"}
@@ -57,7 +61,8 @@ class RunsSite(Site):
         return self._sites.get(run)
 
     def for_a_file(self, tell: Callable[[str], None]) -> tuple[Object, dict[str, str]]:
-        packed, size = dict[str, str](), 0
+        packed: dict[str, str] = {}
+        size = 0
         newest = sorted(self._runs().items(), key=lambda run: -last_change(run[1]))
         for name, folder in newest:
             if size > MOST_PACKED_CHARS:
@@ -71,7 +76,7 @@ class RunsSite(Site):
         return self.initial_data(), packed
 
     def _runs(self) -> dict[str, Path]:
-        """By name. A request can only choose among these."""
+        """Each run's folder by its name. A request can only choose among these."""
         runs: dict[str, Path] = {}
         for folder in self._folders:
             for run in runs_in(folder):
@@ -82,14 +87,15 @@ class RunsSite(Site):
                 runs[name] = run
         return runs
 
-    def _list(self, name: str, folder: Path) -> ListedRun:
-        """A run is read again only if its files have changed."""
+    def _listed_run(self, name: str, folder: Path) -> ListedRun:
+        """A run's line in the list. The run is read again only if its files have changed."""
         stamp = last_change(folder), is_locked(folder)
-        if self._listed.get(name, (None,))[0] != stamp:
-            self._listed[name] = stamp, listed(name, folder)
-        return self._listed[name][1]
+        if self._stamps.get(name) != stamp:
+            self._listed[name] = listed(name, folder)
+            self._stamps[name] = stamp
+        return self._listed[name]
 
-    def _with_table(self, runs: Report) -> Report:
+    def _with_league_table(self, runs: Report) -> Report:
         if not all(map(is_run, self._folders)):
             return runs
         try:

@@ -17,6 +17,7 @@ from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, has_lines
 from robotwars_agents.report.web.document import document
+from robotwars_agents.report.web.frames import Object
 from robotwars_agents.report.web.match_site import MatchSite
 from robotwars_agents.report.web.site import Site
 from robotwars_agents.review.kept import OnReview, review_match, unwatched
@@ -55,7 +56,7 @@ class Server(ThreadingHTTPServer):
             raise InputError(f"port {port}: {why}; choose another, or leave it out") from None
         self.port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}/"
-        self.id = secrets.token_hex(8)  # By it, a page notices that a new command has its port.
+        self.id = secrets.token_hex(8)  # It tells a page when a new command has taken the port.
         self.poll_answered = threading.Event()
         self._context = copy_context()
 
@@ -63,11 +64,12 @@ class Server(ThreadingHTTPServer):
         TCPServer.server_bind(self)  # HTTPServer's own would look our name up in the DNS.
 
     def finish_request(self, request: Any, client_address: Any) -> None:
-        """Runs in the command's context, so that a command on the page has the same `--game`."""
+        """Handles a request in the command's context, so that the page's commands keep `--game`."""
         self._context.copy().run(super().finish_request, request, client_address)
 
     def handle_error(self, request: object, client_address: object) -> None:
-        with suppress(OSError):  # A browser that went away.
+        """Ignores an OSError, as from a browser that went away, and raises any other error."""
+        with suppress(OSError):
             raise
 
     @contextmanager
@@ -90,34 +92,20 @@ class _Handler(BaseHTTPRequestHandler):
     timeout = 60
 
     def do_GET(self) -> None:
-        if not self._is_ours():
+        if not self._check_origin():
             return
         poll_answered = self.server.poll_answered
         address = urlsplit(self.path)
         query = dict(parse_qsl(address.query))
-        # A page that another command served, such as the one before a resume, starts afresh.
-        frame = (
-            query.get("frame", "0")
-            if query.get("server", self.server.id) == self.server.id
-            else "0"
-        )
         try:
-            if not (
-                site := self.server.site.part(query["run"]) if "run" in query else self.server.site
-            ):
+            site = self.server.site.part(query["run"]) if "run" in query else self.server.site
+            if not site:
                 self._json(HTTPStatus.NOT_FOUND, "there is no such run")
-                return
-            if address.path == "/":
+            elif address.path == "/":
                 data = site.initial_data() | {"server": self.server.id}
                 self._send(HTTPStatus.OK, document(data), "text/html")
-                return
-            found = None
-            if address.path == "/reel" and frame.isdecimal() and len(frame) < 10:
-                found = site.frames(query.get("match", ""), int(frame), is_whole="whole" in query)
-            elif address.path == "/report":
-                found = site.report(query.get("version", ""))
-            if found:
-                self._json(HTTPStatus.OK, found)
+            elif update := self._update(site, address.path, query):
+                self._json(HTTPStatus.OK, update)
                 poll_answered.set()
             else:
                 self._json(HTTPStatus.NOT_FOUND, "there is no such page")
@@ -125,7 +113,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._json(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
 
     def do_POST(self) -> None:
-        if not self._is_ours():
+        if not self._check_origin():
             return
         try:
             size = int(self.headers.get("Content-Length", ""))
@@ -143,12 +131,28 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, format: str, *args: object) -> None:
         pass
 
-    def _is_ours(self) -> bool:
-        """Refuses any other Host or Origin, which would be DNS rebinding or another site."""
+    def _update(self, site: Site, path: str, query: dict[str, str]) -> Object | None:
+        """The frames or the report that a page polls for. None if the request is for neither."""
+        if path == "/report":
+            return site.report(query.get("version", ""))
+        frame = query.get("frame", "0")
+        # A page that another command served, such as the one before a resume, starts afresh.
+        if query.get("server", self.server.id) != self.server.id:
+            frame = "0"
+        if path == "/reel" and frame.isdecimal() and len(frame) < 10:
+            return site.frames(query.get("match", ""), int(frame), is_whole="whole" in query)
+        return None
+
+    def _check_origin(self) -> bool:
+        """Says whether the request's Host and Origin are ours, and refuses it if they are not.
+
+        Any other would be DNS rebinding or another site.
+        """
         port = "" if self.server.port == 80 else f":{self.server.port}"
-        host, origins = self.headers.get_all("Host", []), self.headers.get_all("Origin", [])
-        is_local = host in ([f"127.0.0.1{port}"], [f"localhost{port}"])
-        if is_local and origins in ([], [f"http://{host[0]}"]):
+        hosts = self.headers.get_all("Host", [])
+        origins = self.headers.get_all("Origin", [])
+        is_local = hosts in ([f"127.0.0.1{port}"], [f"localhost{port}"])
+        if is_local and origins in ([], [f"http://{hosts[0]}"]):
             return True
         self._json(HTTPStatus.FORBIDDEN, f"this page is served only as {self.server.url}")
         return False
@@ -158,8 +162,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, status: HTTPStatus, body: bytes, kind: str) -> None:
         self.send_response(status)
-        facts = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
-        for name, value in (_HEADERS | facts | {"Server-Id": self.server.id}).items():
+        headers = _HEADERS | {
+            "Content-Type": f"{kind}; charset=utf-8",
+            "Content-Length": str(len(body)),
+            "Server-Id": self.server.id,
+        }
+        for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)

@@ -12,7 +12,7 @@ class Site:
         raise NotImplementedError
 
     def for_a_file(self, tell: Callable[[str], None]) -> tuple[Object, dict[str, str]]:
-        """The data, and packed by key all that a served page would ask for later."""
+        """The page's data, and all that a served page would ask for later, packed by key."""
         raise NotImplementedError
 
     def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None:

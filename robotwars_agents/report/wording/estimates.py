@@ -29,8 +29,9 @@ def estimate_report(estimate: Estimate) -> Report:
         return Report([*blocks, Note(lines)])
     tokens_out = estimate.output_tokens
     output = "an unknown number of" if tokens_out is None else f"{tokens_out:,}"
+    lead = "The rest, at most" if estimate.pilot else "At most"
     most = (
-        f"{'The rest, at' if estimate.pilot else 'At'} most: "
+        f"{lead}: "
         f"{counted(estimate.matches, 'match')}, {counted(estimate.calls, 'call')}, "
         f"{estimate.input_tokens:,} tokens in and {output} tokens out. "
         f"Cost at most: {dollars(estimate.cost_usd)}."
@@ -41,7 +42,8 @@ def estimate_report(estimate: Estimate) -> Report:
 
 def budget_in_words(budget: Budget) -> str:
     """What a run is told before its first call."""
-    limits, sentences = budget.limits, []
+    limits = budget.limits
+    sentences = []
     if likely := budget.likely:
         more = f" more, after {dollars(budget.spent.cost)} so far" if budget.spent.cost else ""
         at_least = "at least " if budget.unpriced else ""
@@ -65,12 +67,19 @@ def budget_in_words(budget: Budget) -> str:
 
 
 def _likely(likely: Likely) -> Iterator[Block]:
-    calls, hours = counted(likely.calls, "call"), _hours(likely.hours)
+    calls = counted(likely.calls, "call")
+    hours = _hours(likely.hours)
     yield Headline(f"Likely: {calls}, {cost_in_words(likely.cost_usd)} and {hours} hours.")
-    rows = []
-    for each in likely.models:
-        figures = f"{each.reply_tokens:,}", f"{each.calls:,}", dollars(each.cost_usd)
-        rows.append(cells(each.model, *figures, _hours(each.hours)))
+    rows = [
+        cells(
+            each.model,
+            f"{each.reply_tokens:,}",
+            f"{each.calls:,}",
+            dollars(each.cost_usd),
+            _hours(each.hours),
+        )
+        for each in likely.models
+    ]
     yield Table("By model", cells("Model", "Tokens a reply", "Calls", "Cost", "Hours"), rows)
 
 
@@ -84,8 +93,10 @@ def _forecast(pilot: Forecast) -> Iterator[Block]:
     title = f"From a pilot of {counted(pilot.matches, 'match')}, expect:"
     yield Items(title, list(map(Item, ranges)))
     if pairs := pilot.pairs:
-        cost = pilot.cost_usd and f", at {dollars(pilot.cost_usd.expected / pairs.expected)} each"
-        yield Note([f"The verdict may take {_range(pairs, whole, ' pairs')}{cost or ''}."])
+        cost = ""
+        if pilot.cost_usd:
+            cost = f", at {dollars(pilot.cost_usd.expected / pairs.expected)} each"
+        yield Note([f"The verdict may take {_range(pairs, whole, ' pairs')}{cost}."])
     if len(pilot.models) > 1:
         rows = [
             cells(each.model, _range(each.calls, whole), _range(each.cost_usd, dollars))

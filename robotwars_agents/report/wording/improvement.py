@@ -38,13 +38,14 @@ def draft_line(draft: Draft | DraftResult) -> str:
     line = f"Draft {draft.number} is {'kept' if draft.is_kept else 'rejected'}: {draft.why}."
     if draft.score is not None:
         line += f" It scored {number(draft.score)} to its parent's {number(draft.parent_score)}"
-        selected = draft.selection_score is not None
-        line += f", and {number(draft.selection_score)} in selection." if selected else "."
+        if draft.selection_score is not None:
+            line += f", and {number(draft.selection_score)} in selection"
+        line += "."
     return line
 
 
 def improvement_report(result: Improvement, task: Task, *, is_playing: bool = False) -> Report:
-    """A terminal has already shown each draft as it came, so it gets only the finalist."""
+    """An improvement's report. A terminal has shown each draft, so it gets only the finalist."""
     answer, evidence = _headline(result)
     if is_playing and result.status == "stopped":
         answer = "It is still playing, and has no result yet."
@@ -52,8 +53,12 @@ def improvement_report(result: Improvement, task: Task, *, is_playing: bool = Fa
     written = {Medium.TERMINAL: result.warrior, Medium.PAGE: f"{IMPROVED_FOLDER}/{task.file_name}"}
     headlines = []
     for medium, path in written.items():
-        none = "No warrior was written." if result.status == "finished" else ""
-        outcome = f"The new warrior is {path}" if result.warrior else none
+        if result.warrior:
+            outcome = f"The new warrior is {path}"
+        elif result.status == "finished":
+            outcome = "No warrior was written."
+        else:
+            outcome = ""
         details = list(filter(None, [evidence, _unseen_line(result), outcome]))
         headlines.append(Headline(answer, details, media=medium))
     watch = Note([f"To see every draft: {command('view', result.out)}"], media=Medium.TERMINAL)
@@ -72,8 +77,9 @@ def improvement_report(result: Improvement, task: Task, *, is_playing: bool = Fa
 def _finalist(result: Improvement) -> Iterator[Block]:
     if result.finalist:
         texts = {draft.number: draft.text.splitlines() for draft in result.drafts}
-        diff = list(unified_diff(texts[0], texts[result.finalist], lineterm="", n=1))[2:]
-        lines = [Item(line) for line in diff if not line.startswith("@@")]
+        diff = list(unified_diff(texts[0], texts[result.finalist], lineterm="", n=1))
+        # A diff's first two lines name its files.
+        lines = [Item(line) for line in diff[2:] if not line.startswith("@@")]
         yield Items(f"From the original to draft {result.finalist}", lines, media=Medium.TERMINAL)
 
 
@@ -87,7 +93,8 @@ def _drafts(result: Improvement, task: Task) -> Section:
         blocks = [Note([f"Changes from {parent}:"] if draft.number else []), changes]
         is_finalist = draft.number == result.finalist
         title = f"Draft {draft.number}" if draft.number else "The original"
-        title += ", the finalist" if is_finalist else ""
+        if is_finalist:
+            title += ", the finalist"
         folds.append(Section(title, blocks, draft_line(draft), is_open=is_finalist))
     caution = (
         "The search picked the drafts that did best in these few matches, so their scores are too "
@@ -116,7 +123,8 @@ def _headline(result: Improvement) -> tuple[str, str]:
 
 def _unseen_line(result: Improvement) -> str:
     """Both scores against the bots that the search never met, if those were played."""
-    if not (unseen := result.unseen):
+    unseen = result.unseen
+    if not unseen:
         return ""
     return (
         f"Against bots that the search never met ({', '.join(unseen.opponents)}), in "

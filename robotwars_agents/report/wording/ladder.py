@@ -23,7 +23,7 @@ _WHAT_A_LEVEL_IS = (
 
 
 def level_text(card: Scorecard) -> str:
-    """Such as "4.3", or "above 8" if that is all that is known."""
+    """An entrant's level, such as "4.3", or "above 8" if that is all that is known."""
     if card.level is None or card.level_interval is None:
         return "-"
     low, high = card.level_interval
@@ -39,7 +39,7 @@ def level_text(card: Scorecard) -> str:
 
 
 def interval_text(card: Scorecard) -> str:
-    """Nothing is known of how far a level lies past either end of the ladder."""
+    """A level's interval. A bound past an end of the ladder is only "above 8" or "below 1"."""
     if card.level_interval is None:
         return "-"
     return " to ".join(dict.fromkeys(map(_bound, card.level_interval)))
@@ -70,18 +70,30 @@ def headline(cards: Sequence[Scorecard], *, is_final: bool) -> Headline:
 
 
 def levels(cards: Sequence[Scorecard]) -> Iterator[Block]:
-    """A table for text, and two charts for a page."""
+    """The levels as a table for text, and as two charts for a page."""
+    yield _levels_table(cards)
+    yield _levels_chart(cards)
+    yield _rungs_chart(cards)
+
+
+def _levels_table(cards: Sequence[Scorecard]) -> Table:
     rows = [
         [
             Cell(rank_text(card)),
             named(card),
-            *cells(level_text(card), interval_text(card), f"{card.matches:,}"),
-            *cells(f"{card.decisions:,}", dollars(card.cost_usd)),
+            Cell(level_text(card)),
+            Cell(interval_text(card)),
+            Cell(f"{card.matches:,}"),
+            Cell(f"{card.decisions:,}"),
+            Cell(dollars(card.cost_usd)),
         ]
         for card in cards
     ]
     headings = cells("Rank", "Entrant", "Level", "95% interval", "Matches", "Decisions", "Cost")
-    yield Table("Levels", headings, rows, text_columns=2, media=~Medium.PAGE)
+    return Table("Levels", headings, rows, text_columns=2, media=~Medium.PAGE)
+
+
+def _levels_chart(cards: Sequence[Scorecard]) -> Chart:
     bars = [
         {
             "entrant": card.id,
@@ -95,7 +107,10 @@ def levels(cards: Sequence[Scorecard]) -> Iterator[Block]:
     ]
     scale = [[level / ABOVE, str(level)] for level in range(1, TOP + 1)]
     note = "Each entrant's level, with its 95% interval."
-    yield Chart("scores", "Levels", {"rows": bars, "marks": [], "scale": scale}, note)
+    return Chart("scores", "Levels", {"rows": bars, "marks": [], "scale": scale}, note)
+
+
+def _rungs_chart(cards: Sequence[Scorecard]) -> Chart:
     lines = [
         {
             "entrant": card.id,
@@ -106,6 +121,6 @@ def levels(cards: Sequence[Scorecard]) -> Iterator[Block]:
     note = (
         "A larger dot stands for more matches. An entrant's level is where it would cross a half."
     )
-    yield Chart(
+    return Chart(
         "rungs", "Score against each rung", {"lines": lines, "top": TOP}, note, is_half=True
     )

@@ -42,10 +42,11 @@ class Scored:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        """Raises InputError for any other kind of run."""
-        experiment = shown_experiment(folder)
-        if experiment and isinstance(result := load_scores(experiment, folder)[0], Evaluation):
-            return cls(folder.resolve().name, experiment, result)
+        """Reads an evaluation's folder. Raises InputError for any other kind of run."""
+        if experiment := shown_experiment(folder):
+            result, _ = load_scores(experiment, folder)
+            if isinstance(result, Evaluation):
+                return cls(folder.resolve().name, experiment, result)
         raise InputError(f"{folder}: is not an evaluation, and only evaluations share a table")
 
     @property
@@ -54,42 +55,45 @@ class Scored:
 
     @property
     def cases(self) -> object:
-        """The same for two evaluations whose scores can be compared."""
-        field = self.experiment.is_tournament and [each.key for each in self.experiment.entrants]
-        return self.result.schedule, self.experiment.measures_luck, field
+        """A key that is equal for two evaluations if their scores can be compared."""
+        rivals = None
+        if self.experiment.is_tournament:  # There, a score depends on who else was entered.
+            rivals = [each.key for each in self.experiment.entrants]
+        return self.result.schedule, self.experiment.measures_luck, rivals
 
 
 def league_report(evaluations: Sequence[Scored]) -> Report:
-    """A row for each entrant and a column for each suite."""
+    """A report on several evaluations, with a row for each entrant and a column for each suite."""
     columns = _columns(evaluations)
-    rows: dict[tuple[str, str], dict[str, Scorecard]] = {}
-    for title, its in columns.items():
-        for scored, card in _cards(its):
-            row = _row_name(scored, card, its), card.model or "-"
-            while title in rows.get(row, ()):  # Even the folders have the same name.
-                row = f"{row[0]}'", row[1]
-            rows.setdefault(row, {})[title] = card
-    scores = Table(
-        "Scores",
-        cells("Entrant", "Model", *columns),
-        [
-            [*cells(*row), *(_score(cards.get(title)) for title in columns)]
-            for row, cards in rows.items()
-        ],
-        text_columns=2,
-        look="wide",
-        media=EVERYWHERE,
-    )
+    scores = _scores_table(columns)
     notes = [f"{each.name}: {note}" for each in evaluations for note in _caveats(each)]
-    headline = f"{counted(len(rows), 'entrant')} on {counted(len(columns), 'suite')}."
-    if too_lucky := dict.fromkeys(name for each in evaluations for name in each.result.too_lucky):
+    headline = f"{counted(len(scores.rows), 'entrant')} on {counted(len(columns), 'suite')}."
+    too_lucky = dict.fromkeys(name for each in evaluations for name in each.result.too_lucky)
+    if too_lucky:
         headline += f" {doubt_in_words(list(too_lucky))}"
     return Report(
         answer=[Headline(headline)],
-        evidence=[scores, _entrants(columns), _suites(columns)],
+        evidence=[scores, _entrants_table(columns), _suites_table(columns)],
         notes=[Note([_how_to_read(evaluations), *notes], media=EVERYWHERE)],
         title="Results",
     )
+
+
+def _scores_table(columns: dict[str, list[Scored]]) -> Table:
+    by_entrant: dict[tuple[str, str], dict[str, Scorecard]] = {}  # and then by column
+    for title, column in columns.items():
+        for scored, card in _cards(column):
+            name = _row_name(scored, card, column)
+            model = card.model or "-"
+            while title in by_entrant.get((name, model), ()):  # Even the folders share a name.
+                name += "'"
+            by_entrant.setdefault((name, model), {})[title] = card
+    rows = []
+    for (name, model), cards in by_entrant.items():
+        scores = [_score(cards.get(title)) for title in columns]
+        rows.append([Cell(name), Cell(model), *scores])
+    headings = cells("Entrant", "Model", *columns)
+    return Table("Scores", headings, rows, text_columns=2, look="wide", media=EVERYWHERE)
 
 
 def _how_to_read(evaluations: Sequence[Scored]) -> str:
@@ -107,52 +111,59 @@ def _how_to_read(evaluations: Sequence[Scored]) -> str:
 
 
 def sources_in_words(scored: Scored) -> list[str]:
-    """The same facts about a single evaluation, as sentences to put under its own table."""
-    lines, column = [], {scored.suite: [scored]}
-    for table in _entrants(column), _suites(column):
+    """What one evaluation's entrants and suite were, as sentences to put under its table."""
+    columns = {scored.suite: [scored]}
+    lines = []
+    for table in _entrants_table(columns), _suites_table(columns):
         for name, *facts in table.rows:
             pairs = zip(table.headings[1:], facts, strict=True)
-            said = (f"{h.text.lower()}: {cell.text}" for h, cell in pairs if cell.text != "-")
+            said = (
+                f"{label.text.lower()}: {cell.text}" for label, cell in pairs if cell.text != "-"
+            )
             lines.append(f"{name.text} ({'; '.join(said)}).")
     return lines
 
 
 def _columns(evaluations: Sequence[Scored]) -> dict[str, list[Scored]]:
-    """Evaluations of the same matches share a column. Others never do, whatever their names."""
+    """The evaluations by column title. They share a column only if they had the same matches."""
     groups: list[list[Scored]] = []
     for scored in evaluations:
-        if same := next((its for its in groups if its[0].cases == scored.cases), None):
+        if same := next((column for column in groups if column[0].cases == scored.cases), None):
             same.append(scored)
         else:
             groups.append([scored])
     columns: dict[str, list[Scored]] = {}
-    for its in groups:
-        title = _title(its[0], [other[0] for other in groups if other is not its])
+    for column in groups:
+        title = _title(column[0], [other[0] for other in groups if other is not column])
         while title in columns:
             title += "'"
-        columns[title] = its
+        columns[title] = column
     return columns
 
 
 def _title(scored: Scored, others: list[Scored]) -> str:
-    """Its suite's name. If another column has that too, what tells them apart is added."""
+    """A column's title: its suite's name, and what sets it apart if another column has that."""
     namesakes = [each.experiment.settings for each in others if each.suite == scored.suite]
+    if not namesakes:
+        return scored.suite
     differing = [
         f"{key} {value}"
         for key, value in scored.experiment.settings.items()
         if any(other.get(key) != value for other in namesakes)
     ]
-    return f"{scored.suite} ({', '.join(differing) or scored.name})" if namesakes else scored.suite
+    return f"{scored.suite} ({', '.join(differing) or scored.name})"
 
 
 def _row_name(scored: Scored, card: Scorecard, column: list[Scored]) -> str:
-    """With its folder's name, if another folder has the same entrant on the same model."""
-    same = [c for _, c in _cards(column) if (c.id, c.model) == (card.id, card.model)]
+    """An entrant's id, with its folder's name if another folder has it on the same model."""
+    same = [
+        other for _, other in _cards(column) if (other.id, other.model) == (card.id, card.model)
+    ]
     return f"{card.id} ({scored.name})" if len(same) > 1 else card.id
 
 
 def _cards(evaluations: list[Scored]) -> Iterator[tuple[Scored, Scorecard]]:
-    """Best first."""
+    """Every scorecard with its evaluation, the best first."""
     cards = [(each, card) for each in evaluations for card in each.result.leaderboard]
     return iter(sorted(cards, key=lambda pair: (-(pair[1].level or 0), -(pair[1].score or 0))))
 
@@ -165,24 +176,35 @@ def _score(card: Scorecard | None) -> Cell:
     return Cell(f"{number(card.score)} ({span(card.interval)})")
 
 
-def _entrants(columns: dict[str, list[Scored]]) -> Table:
+def _entrants_table(columns: dict[str, list[Scored]]) -> Table:
     rows = []
-    for title, its in columns.items():
-        for scored, card in _cards(its):
-            tokens = [card.input_tokens, card.output_tokens] if card.input_tokens else [None, None]
-            rows.append(
-                cells(
-                    *(_row_name(scored, card, its), title),
-                    *(", ".join(card.snapshots) or "-", _settings(scored, card)),
-                    f"{card.matches:,}",
-                    *(number(each, ",") for each in (*tokens, card.reasoning_tokens)),
-                    number(card.seconds_per_reply),
-                    dollars(card.cost_usd),
-                )
+    for title, column in columns.items():
+        for scored, card in _cards(column):
+            has_tokens = bool(card.input_tokens)
+            row = cells(
+                _row_name(scored, card, column),
+                title,
+                ", ".join(card.snapshots) or "-",
+                _settings(scored, card),
+                f"{card.matches:,}",
+                number(card.input_tokens, ",") if has_tokens else "-",
+                number(card.output_tokens, ",") if has_tokens else "-",
+                number(card.reasoning_tokens, ","),
+                number(card.seconds_per_reply),
+                dollars(card.cost_usd),
             )
+            rows.append(row)
     headings = cells(
-        *("Entrant", "Suite", "Snapshot", "Settings", "Matches", "Tokens in", "Tokens out"),
-        *("Of those, reasoning", "Seconds a reply", "Cost"),
+        "Entrant",
+        "Suite",
+        "Snapshot",
+        "Settings",
+        "Matches",
+        "Tokens in",
+        "Tokens out",
+        "Of those, reasoning",
+        "Seconds a reply",
+        "Cost",
     )
     return Table(
         "What each was played with", headings, rows, text_columns=4, look="wide", media=EVERYWHERE
@@ -191,14 +213,13 @@ def _entrants(columns: dict[str, list[Scored]]) -> Table:
 
 def _settings(scored: Scored, card: Scorecard) -> str:
     player = next(each.player for each in scored.experiment.entrants if each.player.id == card.id)
-    if not (warrior := as_prompted(player)):
+    warrior = as_prompted(player)
+    if not warrior:
         return "-"
     settings = dict(flattened(sent_with(warrior)))
-    settings |= {
-        key: value
-        for key in ("memory", "notes", "talk", "version")
-        if (value := getattr(warrior, key))
-    }
+    for key in ("memory", "notes", "talk", "version"):
+        if value := getattr(warrior, key):
+            settings[key] = value
     said = [
         f"{key} {value if isinstance(value, str) else json.dumps(value)}"
         for key, value in settings.items()
@@ -206,17 +227,17 @@ def _settings(scored: Scored, card: Scorecard) -> str:
     return ", ".join([*said, f"{warrior.edition} prompt"])
 
 
-def _suites(columns: dict[str, list[Scored]]) -> Table:
+def _suites_table(columns: dict[str, list[Scored]]) -> Table:
     rows = []
-    for title, its in columns.items():
-        experiment = its[0].experiment
-        dates = sorted(date for each in its for date in each.result.dates)
-        releases = sorted({release for each in its for release in each.result.releases})
+    for title, column in columns.items():
+        experiment = column[0].experiment
+        dates = sorted(date for each in column for date in each.result.dates)
+        releases = sorted({release for each in column for release in each.result.releases})
         game = f"rules {experiment.game_source or experiment.game_version}"
         versions = (
             f"{game}, grammar {experiment.grammar_version}, prompts {experiment.prompt_version}"
         )
-        measures = sorted({each.experiment.value_function or "" for each in its})
+        measures = sorted({each.experiment.value_function or "" for each in column})
         retries = "once if unreadable" if experiment.reask is None else f"{experiment.reask} times"
         rows.append(
             cells(
@@ -238,5 +259,7 @@ def _suites(columns: dict[str, list[Scored]]) -> Table:
 
 
 def _caveats(scored: Scored) -> list[str]:
-    unfinished = ["It is not finished, so its scores are those so far."]
-    return scored.result.notes + (unfinished if scored.result.status == "stopped" else [])
+    caveats = list(scored.result.notes)
+    if scored.result.status == "stopped":
+        caveats.append("It is not finished, so its scores are those so far.")
+    return caveats

@@ -21,34 +21,57 @@ from robotwars_agents.report.blocks import (
 )
 from robotwars_agents.report.wording import scorecards as tables
 
-_SETTINGS_LISTED = 6
+_SETTINGS_LISTED = 6  # Of a game with more, only the changed settings are listed.
 
 
 def match_report(state: MatchState, result: Result) -> Report:
     """How a match ended, and its standings."""
-    models = {player.id: player.model_name or "-" for player in state.setup.players}
-    counts, costs = [], []
-    for name, each in result.players.items():
-        rank, score, cost = number(each.rank, "d"), number(each.score), dollars(each.cost_usd)
-        totals = each.decisions, each.invalid, *tables.tokens(each)
-        counts.append(cells(rank, name, score, *(number(total, ",") for total in totals), cost))
-        costs.append(cells(rank, name, models[name], score, cost))
-    totals_headings = "Decisions", "Invalid", "Tokens in", "Tokens out"
-    score_is = "Payoff" if state.outcome and state.outcome.payoffs else "Score"
-    headings = cells("Rank", "Player", score_is, *totals_headings, "Cost")
+    score_heading = "Payoff" if state.outcome and state.outcome.payoffs else "Score"
     stopped = f"Stopped after turn {result.turns}, unscored."
     answer = [
         Note([state.outcome.summary if state.outcome else stopped], media=EVERYWHERE),
-        Table("Standings", headings, counts, text_columns=2),
-        Table(
-            "Standings",
-            cells("Rank", "Player", "Model", score_is, "Cost"),
-            costs,
-            media=Medium.MARKDOWN,
-        ),
+        _standings(result, score_heading),
+        _standings_for_markdown(state, result, score_heading),
     ]
     played = Note([conditions(state.game, result.seed)], media=Medium.MARKDOWN)
     return Report(answer, notes=[*stop_note(result), Note(result.notes, media=EVERYWHERE), played])
+
+
+def _standings(result: Result, score_heading: str) -> Table:
+    rows = []
+    for name, standing in result.players.items():
+        tokens_in, tokens_out = tables.tokens(standing)
+        row = cells(
+            number(standing.rank, "d"),
+            name,
+            number(standing.score),
+            number(standing.decisions, ","),
+            number(standing.invalid, ","),
+            number(tokens_in, ","),
+            number(tokens_out, ","),
+            dollars(standing.cost_usd),
+        )
+        rows.append(row)
+    headings = cells(
+        "Rank", "Player", score_heading, "Decisions", "Invalid", "Tokens in", "Tokens out", "Cost"
+    )
+    return Table("Standings", headings, rows, text_columns=2)
+
+
+def _standings_for_markdown(state: MatchState, result: Result, score_heading: str) -> Table:
+    models = {player.id: player.model_name or "-" for player in state.setup.players}
+    rows = [
+        cells(
+            number(standing.rank, "d"),
+            name,
+            models[name],
+            number(standing.score),
+            dollars(standing.cost_usd),
+        )
+        for name, standing in result.players.items()
+    ]
+    headings = cells("Rank", "Player", "Model", score_heading, "Cost")
+    return Table("Standings", headings, rows, media=Medium.MARKDOWN)
 
 
 def talk_table(steps: Sequence[Stepped]) -> list[Block]:
@@ -61,14 +84,15 @@ def talk_table(steps: Sequence[Stepped]) -> list[Block]:
 
 
 def stop_note(result: Result | Summary) -> list[Block]:
-    """A terminal and a page say this apart from the report, with the way to resume."""
+    """Why a run stopped, for Markdown. A terminal and a page say that with the way to resume."""
     stopped = [f"Stopped: {shareable(result.reason)}."] if result.reason else []
     return [Note(stopped, media=Medium.MARKDOWN)]
 
 
 def conditions(game: AnyGame, seed: int) -> str:
     """A game's settings and the seed. If it has many settings, only those that were changed."""
-    settings, usual = (each.model_dump(mode="json") for each in (game.settings, game.Settings()))
+    settings = game.settings.model_dump(mode="json")
+    usual = game.Settings().model_dump(mode="json")
     is_few = len(usual) <= _SETTINGS_LISTED
     shown = (
         f"{key} {value}" for key, value in settings.items() if is_few or value != usual.get(key)

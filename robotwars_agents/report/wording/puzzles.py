@@ -19,8 +19,9 @@ from robotwars_agents.report.blocks import (
 from robotwars_agents.report.wording.scorecards import named
 from robotwars_agents.review.review import Example
 
-_SKILLS_ACROSS = 3
-_WRONG_ON_A_TERMINAL, _WRONG_UNFOLDED = 6, 24
+_ENTRANTS_ACROSS = 3  # in one table on a terminal
+_WRONG_ON_A_TERMINAL = 6
+_WRONG_UNFOLDED = 24  # A page folds a longer list of wrong answers away.
 
 
 def puzzle_accuracy(cards: Sequence[Scorecard]) -> Table:
@@ -29,20 +30,21 @@ def puzzle_accuracy(cards: Sequence[Scorecard]) -> Table:
     def accuracy(card: Scorecard, of: Skill | Scorecard) -> Cell:
         return Cell(f"{number(of.score)} ({span(of.interval)})", entrant=card.id, share=of.score)
 
-    rows = [
-        [*cells(name, f"{skill.puzzles:,}"), *(accuracy(c, c.skills[name]) for c in cards)]
-        for name, skill in cards[0].skills.items()
-    ]
-    everything = [Cell("All", "strong"), Cell(f"{cards[0].matches:,}")]
-    rows.append([*everything, *(accuracy(card, card) for card in cards)])
-    rows.append(cells("Invalid replies", "", *(number(c.invalid_rate, ".0%") for c in cards)))
+    rows = []
+    for name, skill in cards[0].skills.items():
+        by_entrant = [accuracy(card, card.skills[name]) for card in cards]
+        rows.append([Cell(name), Cell(f"{skill.puzzles:,}"), *by_entrant])
+    overall = [accuracy(card, card) for card in cards]
+    rows.append([Cell("All", "strong"), Cell(f"{cards[0].matches:,}"), *overall])
+    invalid_rates = [number(card.invalid_rate, ".0%") for card in cards]
+    rows.append(cells("Invalid replies", "", *invalid_rates))
     return Table(
         "Accuracy by skill",
         [*cells("Accuracy (95% interval)", "Puzzles"), *map(named, cards)],
         rows,
         text_columns=2,
         look="bars",
-        across=_SKILLS_ACROSS,
+        across=_ENTRANTS_ACROSS,
         media=SCREENS | Medium.AGENT,
     )
 
@@ -50,7 +52,9 @@ def puzzle_accuracy(cards: Sequence[Scorecard]) -> Table:
 def wrong_answers(cards: Sequence[Scorecard]) -> Iterator[Block]:
     """Each wrong answer beside the right ones. A terminal and an agent get only the first few."""
     folds: list[Block] = []
-    for card in (each for each in cards if each.wrong_answers):
+    for card in cards:
+        if not card.wrong_answers:
+            continue
         items = list(map(_wrong_answer, card.wrong_answers))
         count = f"got {len(items):,} of {card.matches:,} wrong"
         is_open = len(items) <= _WRONG_UNFOLDED

@@ -41,7 +41,7 @@ from robotwars_agents.report.wording.match import conditions, stop_note
 from robotwars_agents.review.findings import TALK_IS_LEFT_OUT, why_no_review
 from robotwars_agents.review.review import Example
 
-_MOST_NAMED = 3
+_MOST_NAMED = 3  # More leaders than this are only counted.
 _NOT_FOR_AGENTS = SCREENS | Medium.MARKDOWN
 _RAW = "These scores are raw: no luck is taken out."
 _ABOUT_PAYOFFS = "Each score is a mean payoff, from 0 to 1, as the game itself gives it."
@@ -52,12 +52,32 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
     """An evaluation's or a comparison's report."""
     if isinstance(result, Comparison):
         cards: Sequence[Scorecard] = [result.a, result.b]
-        answer, evidence = _verdict(result), _of_a_comparison(result, game)
+        answer = _verdict(result)
+        evidence = _comparison_evidence(result, game)
     else:
         cards = result.leaderboard
-        answer, evidence = _best(result), _of_an_evaluation(result, game)
+        answer = _evaluation_answer(result)
+        evidence = _evaluation_evidence(result, game)
     if result.too_lucky:
         answer = _in_doubt(answer, result.too_lucky)
+    notes = _notes(result, cards, game)
+    spend = f", {counted(result.calls, 'call')}, cost {dollars(result.cost_usd)}"
+    totals = f"{counted(result.matches, 'match')} scored{spend if result.calls else ''}."
+    nothing = Headline("Nothing has been scored yet.", media=Medium.PAGE)
+    return Report(
+        answer=[*stop_note(result), *(answer if result.matches else [nothing])],
+        evidence=list(evidence) if result.matches else [],
+        notes=notes,
+        is_answer_first=isinstance(result, Evaluation) and result.sweep is not None,
+        title=f"{game.title} {'comparison' if isinstance(result, Comparison) else 'evaluation'}",
+        conditions=[conditions(game, result.seed), totals],
+        out=result.out or "",
+    )
+
+
+def _notes(
+    result: Evaluation | Comparison, cards: Sequence[Scorecard], game: AnyGame
+) -> list[Note]:
     gates = [f"Gate not met: {gate}." for gate in result.failed_gates]
     notes = [
         Note(_luck(cards, game) if result.matches else [], media=EVERYWHERE),
@@ -73,18 +93,7 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
         where = f"Records, results.csv and summary.json are in {result.out}"
         notes.append(Note([where], media=Medium.TERMINAL))
     notes.append(Note(_other_suite(result), media=Medium.TERMINAL))
-    spend = f", {counted(result.calls, 'call')}, cost {dollars(result.cost_usd)}"
-    totals = f"{counted(result.matches, 'match')} scored{spend if result.calls else ''}."
-    nothing = Headline("Nothing has been scored yet.", media=Medium.PAGE)
-    return Report(
-        answer=[*stop_note(result), *(answer if result.matches else [nothing])],
-        evidence=list(evidence) if result.matches else [],
-        notes=notes,
-        is_answer_first=isinstance(result, Evaluation) and result.sweep is not None,
-        title=f"{game.title} {'comparison' if isinstance(result, Comparison) else 'evaluation'}",
-        conditions=[conditions(game, result.seed), totals],
-        out=result.out or "",
-    )
+    return notes
 
 
 def _in_doubt(answer: Iterator[Block], too_lucky: list[str]) -> Iterator[Block]:
@@ -106,7 +115,8 @@ def _luck(cards: Sequence[Scorecard], game: AnyGame) -> list[str]:
         return [_RAW] if game.name == DEFAULT_GAME and not cards[0].skills else []
     played = "the raw score is what was played"
     if len(cards) <= 2:
-        played = "as played, " + " and ".join(f"{c.id} scored {number(c.raw_score)}" for c in cards)
+        raw_scores = [f"{card.id} scored {number(card.raw_score)}" for card in cards]
+        played = "as played, " + " and ".join(raw_scores)
     return [
         "Scores leave out the luck of the dice and of guessing where a rival is, which is as often "
         f"good as bad; {played}."
@@ -118,9 +128,9 @@ def _models(cards: Sequence[Scorecard]) -> Iterator[str]:
     for card in cards:
         if card.model:
             by_model[card.model].append(card)
-    for model, its in by_model.items():
-        names = dict.fromkeys(card.factors.get(WARRIOR, card.id) for card in its)
-        costs = [card.cost_per_match for card in its]
+    for model, its_cards in by_model.items():
+        names = dict.fromkeys(card.factors.get(WARRIOR, card.id) for card in its_cards)
+        costs = [card.cost_per_match for card in its_cards]
         mean = None if None in costs else sum(filter(None, costs)) / len(costs)
         yield f"On {model}, at {tables.cost_in_words(mean)} a match: {', '.join(names)}."
 
@@ -148,7 +158,8 @@ def _talk_left_out(result: Summary) -> list[str]:
 
 
 def _not_scored(result: Summary) -> Iterator[str]:
-    if (reused := result.reused).matches:
+    reused = result.reused
+    if reused.matches:
         saved = counted(reused.calls, "call")
         if reused.cost_usd:
             saved += f" and {dollars(reused.cost_usd)}"
@@ -159,7 +170,7 @@ def _not_scored(result: Summary) -> Iterator[str]:
         yield f"Recorded, and scored once the rounds before them finish: {result.unscored:,} more."
 
 
-def _best(result: Evaluation) -> Iterator[Block]:
+def _evaluation_answer(result: Evaluation) -> Iterator[Block]:
     cards = result.leaderboard
     if result.format == "ladder":
         yield ladder.headline(cards, is_final=not result.reason)
@@ -168,7 +179,8 @@ def _best(result: Evaluation) -> Iterator[Block]:
     if result.sweep:
         answer, *details = _sweep_answer(result.sweep, cards)
     else:
-        answer, details = _leaders(cards, is_sure=contenders == 1 and not result.reason), []
+        answer = _leaders(cards, is_sure=contenders == 1 and not result.reason)
+        details = []
     if cards[0].skills:
         details.append(_ABOUT_PUZZLES)
     elif contenders > 1:
@@ -178,19 +190,28 @@ def _best(result: Evaluation) -> Iterator[Block]:
         score = f"{number(cards[0].score)} (95% interval {span(cards[0].interval)})"
         over = counted(cards[0].matches, "puzzle" if cards[0].skills else "match")
         yield Note([f"Score {score} over {over}."], media=Medium.PAGE | Medium.AGENT)
+    yield _ranking_remarks(result)
+    yield _against_baseline(result)
+
+
+def _ranking_remarks(result: Evaluation) -> Note:
+    cards = result.leaderboard
     remarks = []
     if any(card.ranks[0] != card.ranks[1] for card in cards) and not cards[0].skills:
         remarks.append("A range of ranks means that these matches cannot tell them apart.")
     for cycle in result.cycles:
         circle = " beats ".join([*cycle.players, cycle.players[0]])
         remarks.append(f"Cycle: {circle}{'' if cycle.certain else ', though that may be chance'}.")
-    yield Note(remarks)
+    return Note(remarks)
+
+
+def _against_baseline(result: Evaluation) -> Note:
     said = {"a": "worse", "b": "better", "equivalent": "equivalent", "inconclusive": "inconclusive"}
     against = [
         f"{test.id} against its baseline: {said[test.verdict]}, {_difference(test)}."
         for test in result.baseline
     ]
-    yield Note(against, media=EVERYWHERE)
+    return Note(against, media=EVERYWHERE)
 
 
 def _tied_with(one: Scorecard, cards: Sequence[Scorecard]) -> list[Scorecard]:
@@ -200,7 +221,8 @@ def _tied_with(one: Scorecard, cards: Sequence[Scorecard]) -> list[Scorecard]:
 def _leaders(cards: Sequence[Scorecard], *, is_sure: bool) -> str:
     best = cards[0]
     leaders = [card.id for card in _tied_with(best, cards)]
-    who, is_a_tie = listed(leaders), len(leaders) > 1
+    is_a_tie = len(leaders) > 1
+    who = listed(leaders)
     if len(leaders) > _MOST_NAMED:
         who = f"{len(leaders)} entrants"
     if best.skills:
@@ -225,10 +247,9 @@ def _sweep_answer(sweep: Sweep, cards: Sequence[Scorecard]) -> list[str]:
         best = _leaders(warriors, is_sure=False)
     if sweep.best_value:
         cheapest = next(card for card in cards if card.id == sweep.best_value)
-        equals = [
-            c for c in _tied_with(cheapest, warriors) if c.cost_per_match == cheapest.cost_per_match
-        ]
-        said = _leaders(equals, is_sure=False) if equals[1:] else described(sweep.best_value)
+        tied = _tied_with(cheapest, warriors)
+        equals = [card for card in tied if card.cost_per_match == cheapest.cost_per_match]
+        said = _leaders(equals, is_sure=False) if len(equals) > 1 else described(sweep.best_value)
         return [best, f"Best for the money, the cheapest within {sweep.margin:g} of that: {said}"]
     is_free = all(card.cost_usd == 0 for card in cards)
     why = "every one is free" if is_free else "a price is not known"
@@ -261,8 +282,9 @@ def _difference(test: Comparison | AgainstBaseline) -> str:
     return f"{test.difference:+.3f} after {counted(test.pairs, 'pair')} ({interval})"
 
 
-def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
-    cards, sweep = result.leaderboard, result.sweep
+def _evaluation_evidence(result: Evaluation, game: AnyGame) -> Iterator[Block]:
+    cards = result.leaderboard
+    sweep = result.sweep
     if result.format == "ladder":
         yield from ladder.levels(cards)
     else:
@@ -271,7 +293,8 @@ def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
     if sweep and len({effect.factor for effect in sweep.effects}) > 1:
         yield _effects(sweep.effects)
     if cards[0].skills:
-        yield from (puzzles.puzzle_accuracy(cards), *puzzles.wrong_answers(cards))
+        yield puzzles.puzzle_accuracy(cards)
+        yield from puzzles.wrong_answers(cards)
         return
     by_name = {findings.id: findings for findings in result.findings}
     findings = [by_name[card.id] for card in cards]
@@ -288,18 +311,20 @@ def _of_an_evaluation(result: Evaluation, game: AnyGame) -> Iterator[Block]:
     yield _balance(result)
 
 
-def _of_a_comparison(result: Comparison, game: AnyGame) -> Iterator[Block]:
+def _comparison_evidence(result: Comparison, game: AnyGame) -> Iterator[Block]:
     cards = [result.a, result.b]
     yield from tables.scores(cards, result.references, game)
     if result.a.skills:
-        yield from (puzzles.puzzle_accuracy(cards), *puzzles.wrong_answers(cards))
+        yield puzzles.puzzle_accuracy(cards)
+        yield from puzzles.wrong_answers(cards)
         return
     if result.widest_pairs:
         yield from _widest_pairs(result.widest_pairs)
     for medium, most in (Medium.TERMINAL, 2), (Medium.AGENT, 2), (Medium.PAGE, 5):
         yield from what_changed(result.changes, medium, most)
     yield from why_they_lost(result.findings, result.out, unfolded=2)
-    yield from (tables.matchups(cards, game), tables.score_against_cost(cards))
+    yield tables.matchups(cards, game)
+    yield tables.score_against_cost(cards)
     yield tables.side_by_side(cards, game, with_change=True)
     yield from tables.faithfulness(cards, game)
     yield _balance(result)
@@ -325,7 +350,8 @@ def _effects(effects: Sequence[Effect]) -> Table:
 def _widest_pairs(pairs: Sequence[Pair]) -> Iterator[Block]:
     items = []
     for pair in pairs:
-        (a, b), rivals = pair.scores, ", ".join(pair.opponents)
+        a, b = pair.scores
+        rivals = ", ".join(pair.opponents)
         text = f"Pair {pair.pair}, against {rivals}: A scored {a:z.2f}, and B {b:z.2f}"
         examples = [Example(folder, 0, 0, "", "") for folder in pair.folders if folder]
         items.append(Item(text, examples, link_texts=["Open A's", "Open B's"]))

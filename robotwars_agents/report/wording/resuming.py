@@ -13,12 +13,17 @@ from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.report.blocks import Resume
 
 _LIMIT = "--(?:max-cost|max-calls|calls-per-decision|timeout)"
+# A limit's flag and its value, as a stop's remedy gives them.
 _REMEDY = re.compile(rf"({_LIMIT}) ([0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?|inf)")
 
 
 def resume_command(folder: Path, players: Iterable[Entrant], flags: Sequence[str] = ()) -> str:
-    """It names the players' code again, since a record never causes any to be run."""
-    words = chain(*dict.fromkeys(tuple(player.flags_to_resume) for player in code_among(players)))
+    """The command that resumes a folder.
+
+    It names the players' code again, since a record never causes any code to be run.
+    """
+    code_flags = dict.fromkeys(tuple(player.flags_to_resume) for player in code_among(players))
+    words = chain.from_iterable(code_flags)
     return f"{command('resume', folder)} {shell_line([*words, *flags])}".rstrip()
 
 
@@ -31,9 +36,10 @@ def way_to_resume(
     flags: Sequence[str] = (),
     reason: str = KILLED,
 ) -> Resume:
-    """`stop` is None if the run left none, and then `reason` is given.
+    """Why a run stopped, and the command that carries it on if any would.
 
-    `named` is the folder as the command should name it.
+    `reason` is used if the run recorded no `stop`. `named` is the folder as the command should
+    name it.
     """
     reason = stop.reason if stop else reason
     if (stop and stop.kind == "final") or any(player.is_object for player in code_among(players)):
@@ -41,9 +47,11 @@ def way_to_resume(
     # A stored remedy may be from anyone's record, so only limits are taken from it.
     remedies = dict(_REMEDY.findall(stop.remedy)) if stop else {}
     # The folder may have spent more since that stop.
-    if prompted_among(players) and (cap := cap_in_the_way(folder)):
+    cap = cap_in_the_way(folder) if prompted_among(players) else None
+    if cap:
         for flag, value in _REMEDY.findall(cap.remedy):
             remedies[flag] = max(value, remedies.get(flag, "0"), key=float)
-    return Resume(
-        reason, resume_command(named or folder, players, [*flags, *chain(*remedies.items())])
-    )
+    all_flags = list(flags)
+    for flag, value in remedies.items():
+        all_flags += [flag, value]
+    return Resume(reason, resume_command(named or folder, players, all_flags))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.experiment.spec import Experiment
@@ -24,7 +25,8 @@ from robotwars_agents.report.blocks import Cell, Headline, Medium, Report, Table
 from robotwars_agents.report.wording.improvement import improvement_report
 from robotwars_agents.report.wording.results import experiment_report
 
-_DEPTH, _MOST_NAMED = 3, 4
+_DEPTH = 3  # of folders that are searched for runs
+_MOST_NAMED = 4  # players or entrants, in a run's line
 
 
 @dataclass(frozen=True)
@@ -67,20 +69,28 @@ def last_change(folder: Path) -> float:
 
 
 def listed(name: str, folder: Path) -> ListedRun:
-    """A run that cannot be read is listed with the reason."""
+    """A run's line in the list. A run that cannot be read is listed with the reason."""
     try:
         if has_lines(folder / IMPROVEMENT_FILE):
-            kind, who, headline, cost, status = _of_improvement(folder)
+            facts = _improvement_facts(folder)
         elif experiment := shown_experiment(folder):
-            kind, who, headline, cost, status = _of_experiment(experiment, folder)
+            facts = _experiment_facts(experiment, folder)
         else:
-            kind, who, headline, cost, status = _of_match(folder)
+            facts = _match_facts(folder)
     except GameNotGiven:
         return _not_read(name, folder, "Name its game's file to see it.", "needs --game")
     except (BadRecord, InputError) as error:
         return _not_read(name, folder, shareable(str(error)).partition("\n")[0], "unreadable")
-    status = "playing" if status == "stopped" and is_locked(folder) else status
-    return ListedRun(name, last_change(folder), kind, _some(who), headline, dollars(cost), status)
+    is_playing = facts.status == "stopped" and is_locked(folder)
+    return ListedRun(
+        name=name,
+        when=last_change(folder),
+        kind=facts.kind,
+        who=_first_few(facts.who),
+        headline=facts.headline,
+        cost=dollars(facts.cost),
+        status="playing" if is_playing else facts.status,
+    )
 
 
 def _not_read(name: str, folder: Path, why: str, status: str) -> ListedRun:
@@ -88,12 +98,15 @@ def _not_read(name: str, folder: Path, why: str, status: str) -> ListedRun:
 
 
 def runs_report(runs: Iterable[ListedRun]) -> Report:
-    """The newest first."""
+    """A table of the runs, the newest first."""
     rows = [
         [
             Cell(run.name, run=run.name if run.can_open else None),
-            *cells(f"{datetime.fromtimestamp(run.when):%Y-%m-%d %H:%M}", run.kind, run.who),
-            *cells(run.headline, run.cost),
+            Cell(f"{datetime.fromtimestamp(run.when):%Y-%m-%d %H:%M}"),
+            Cell(run.kind),
+            Cell(run.who),
+            Cell(run.headline),
+            Cell(run.cost),
             Cell(run.status, "" if run.status in ("finished", "playing") else "bad"),
         ]
         for run in sorted(runs, key=lambda run: -run.when)
@@ -106,14 +119,22 @@ def runs_report(runs: Iterable[ListedRun]) -> Report:
     )
 
 
-_Facts = tuple[str, Sequence[str], str, float | None, str]  # as in ListedRun, from `kind` on
+class _Facts(NamedTuple):
+    """What a run's own files say of it."""
+
+    kind: str
+    who: Sequence[str]
+    headline: str
+    cost: float | None
+    status: str
 
 
-def _of_match(folder: Path) -> _Facts:
-    """A finished match is not replayed, since its last line has the headline."""
+def _match_facts(folder: Path) -> _Facts:
+    """A match's facts. A finished match is not replayed, since its last line has the headline."""
     record = FileRecord(folder)
     lines = list(record.without_steps())
-    setup, last = (lines[0], lines[-1]) if lines else (None, None)
+    setup = lines[0] if lines else None
+    last = lines[-1] if lines else None
     if isinstance(setup, Setup) and isinstance(last, Finished) and last.summary:
         tally = Tally(setup)
         for line in lines:
@@ -122,29 +143,32 @@ def _of_match(folder: Path) -> _Facts:
         status = "finished"
     else:
         replay = Replay(record).to_end()
-        setup, tally = replay.setup, replay.tally
+        setup = replay.setup
+        tally = replay.tally
         so_far = f"{counted(tally.turns, 'turn')} so far."
         headline = replay.outcome.summary if replay.outcome else so_far
         status = "finished" if replay.outcome else "stopped"
     costs = [tally.bill(player.id).cost_usd for player in setup.players]
     cost = None if None in costs else sum(filter(None, costs))
     who = [player.name for player in setup.players]
-    return f"{setup.load_game().title} match", who, headline, cost, status
+    return _Facts(f"{setup.load_game().title} match", who, headline, cost, status)
 
 
-def _of_experiment(experiment: Experiment, folder: Path) -> _Facts:
+def _experiment_facts(experiment: Experiment, folder: Path) -> _Facts:
     result, _ = load_scores(experiment, folder)
     report = experiment_report(result, experiment.load_game())
     kind = f"{report.title} ({experiment.suite})" if experiment.suite else report.title
     who = [each.player.id for each in experiment.entrants]
-    return kind, who, _headline(report), result.cost_usd, result.status
+    return _Facts(kind, who, _headline(report), result.cost_usd, result.status)
 
 
-def _of_improvement(folder: Path) -> _Facts:
-    result, task = result_of(record := ImprovementRecord(folder)), record.task
+def _improvement_facts(folder: Path) -> _Facts:
+    record = ImprovementRecord(folder)
+    result = result_of(record)
+    task = record.task
     report = improvement_report(result, task, is_playing=is_locked(folder))
     kind = f"{task.experiment.load_game().title} improvement"
-    return kind, [task.file_name], _headline(report), result.cost_usd, result.status
+    return _Facts(kind, [task.file_name], _headline(report), result.cost_usd, result.status)
 
 
 def _headline(report: Report) -> str:
@@ -152,6 +176,6 @@ def _headline(report: Report) -> str:
     return next(block.text for block in answer if isinstance(block, Headline))
 
 
-def _some(names: Sequence[str]) -> str:
+def _first_few(names: Sequence[str]) -> str:
     more = len(names) - _MOST_NAMED
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -24,8 +24,11 @@ from robotwars_agents.report.blocks import (
     span,
 )
 
-_CARDS_ACROSS, _OPPONENTS_ACROSS = 5, 7
-_SCALE = (0, "0"), (0.5, "0.5"), (1, "1")
+# The most columns that a terminal puts in one table.
+_CARDS_ACROSS = 5
+_OPPONENTS_ACROSS = 7
+
+_SCALE = (0, "0"), (0.5, "0.5"), (1, "1")  # the ticks of the chart of scores, with their labels
 _WITH_AGENTS = SCREENS | Medium.AGENT
 
 
@@ -63,7 +66,11 @@ def scores(
         return Table("Scores", cells(*shown), rows, text_columns=2, media=medium)
 
     is_rated = any(card.rating is not None for card in placings)
-    unused = set() if is_rated else {"Rating"} if placings else {"Rating", "Rank"}
+    unused = set()
+    if not placings:
+        unused.add("Rank")
+    if not is_rated:
+        unused.add("Rating")
     if not any(card.luck for card in cards):
         unused.add("Raw score")
     yield table(Medium.MARKDOWN, unused | {"Worst against"})
@@ -72,8 +79,11 @@ def scores(
         line = f"For scale, against the same opponents {listed(marks)}."
         yield Note([line], media=Medium.TERMINAL | Medium.AGENT)
     if placings and not cards[0].skills:
-        unused |= {"Model", "Matches"} if is_rated else {"Model"}
-        unused |= set() if any(card.cost_per_match for card in cards) else {"Cost of a match"}
+        unused.add("Model")
+        if is_rated:
+            unused.add("Matches")
+        if not any(card.cost_per_match for card in cards):
+            unused.add("Cost of a match")
         yield table(Medium.TERMINAL, unused)
 
 
@@ -88,21 +98,7 @@ def _rating(card: Placing) -> str:
 def _scores_chart(
     cards: Sequence[Scorecard], references: Mapping[str, float], game: AnyGame
 ) -> Chart:
-    rows = [
-        {
-            "entrant": card.id,
-            "rank": rank_text(card),
-            "about": card.model
-            and f"{card.model}, at {cost_in_words(card.cost_per_match)} a match",
-            "score": card.score,
-            "interval": card.interval,
-            "texts": [number(card.score), span(card.interval)],
-            "rating": isinstance(card, Placing)
-            and card.rating_interval
-            and f"Rating {_rating(card)}",
-        }
-        for card in cards
-    ]
+    rows = [_chart_row(card) for card in cards]
     marks = [[score, f"{bot} {score:z.2f}"] for bot, score in references.items()]
     note = "The share of opponents outranked, with its 95% interval."
     if game.has_payoffs:
@@ -118,24 +114,46 @@ def _scores_chart(
     return Chart("scores", "Scores", {"rows": rows, "marks": marks, "scale": _SCALE}, note)
 
 
+def _chart_row(card: Scorecard) -> dict[str, object]:
+    about = card.model
+    if card.model:
+        about = f"{card.model}, at {cost_in_words(card.cost_per_match)} a match"
+    rating: str | bool | None = False  # A comparison's sides are never rated.
+    if isinstance(card, Placing):
+        rating = f"Rating {_rating(card)}" if card.rating_interval else None
+    return {
+        "entrant": card.id,
+        "rank": rank_text(card),
+        "about": about,
+        "score": card.score,
+        "interval": card.interval,
+        "texts": [number(card.score), span(card.interval)],
+        "rating": rating,
+    }
+
+
 def cost_in_words(cost: float | None) -> str:
     """Dollars, for use within a sentence."""
     return "an unknown cost" if cost is None else dollars(cost)
 
 
 def tokens(of: Scorecard | Standing) -> tuple[int, int] | tuple[None, None]:
-    """Those in and those out. They are not known where the calls are unseen, as in a program."""
+    """The tokens in and out, or two Nones if the calls cannot be seen, as with a program."""
     is_unseen = of.cost_usd is None and not of.input_tokens
     return (None, None) if is_unseen else (of.input_tokens, of.output_tokens)
 
 
 def score_against_cost(cards: Sequence[Scorecard]) -> Block:
-    """Tokens stand in for dollars unless every price is known."""
+    """The chart of score against cost. Tokens stand in for dollars unless every price is known."""
     unseen = [card.id for card in cards if None in tokens(card)]
     cards = [card for card in cards if card.id not in unseen]
-    title, costs = "Score against cost", [card.cost_usd for card in cards]
+    title = "Score against cost"
+    costs = [card.cost_usd for card in cards]
     is_priced = None not in costs and any(costs)
-    spent = [(c.cost_usd or 0) if is_priced else c.input_tokens + c.output_tokens for c in cards]
+    if is_priced:
+        spent = [card.cost_usd or 0 for card in cards]
+    else:
+        spent = [card.input_tokens + card.output_tokens for card in cards]
     if not any(spent):
         nothing = Note(["No entrant's model reported a cost or any tokens."])
         return Section(title, [nothing], media=Medium.PAGE, is_half=True)
@@ -161,12 +179,14 @@ def score_against_cost(cards: Sequence[Scorecard]) -> Block:
 def matchups(cards: Sequence[Scorecard], game: AnyGame) -> Table:
     """Each entrant's score against each opponent."""
     met = dict.fromkeys(rival for card in cards for rival in card.matchups)
-    rivals = list(dict.fromkeys([*(card.id for card in cards if card.id in met), *met]))
+    entrants_met = [card.id for card in cards if card.id in met]  # They come first, in order.
+    rivals = list(dict.fromkeys([*entrants_met, *met]))
     if cards[0].rungs:
         rivals.sort()
 
     def cell(card: Scorecard, rival: str) -> Cell:
-        if not (each := card.matchups.get(rival)):
+        each = card.matchups.get(rival)
+        if not each:
             return Cell("-")
         hint = f"{card.id} against {rival}: {counted(each.matches, 'match')}"
         return Cell(number(each.score), share=each.score, hint=hint, matchup=(card.id, rival))
@@ -185,6 +205,8 @@ def matchups(cards: Sequence[Scorecard], game: AnyGame) -> Table:
 
 @dataclass(frozen=True)
 class _Figure:
+    """One row of the table of scorecards."""
+
     group: str
     label: str
     value: Callable[[Scorecard], float | None]
@@ -195,7 +217,8 @@ class _Figure:
 
     def cells(self, cards: Sequence[Scorecard]) -> list[Cell]:
         values = list(map(self.value, cards))
-        is_share = self.form.endswith("%") or (self.group, self.form[-3:]) == ("Strength", ".2f")
+        is_score = self.group == "Strength" and self.form.endswith(".2f")
+        is_share = is_score or self.form.endswith("%")
         full = 1 if is_share else max(filter(None, values), default=1)
         return [
             Cell(self.show(value), entrant=card.id, share=max(0, value or 0) / full)
@@ -206,8 +229,11 @@ class _Figure:
         before, after = self.value(a), self.value(b)
         if before is None or after is None:
             return "-"
-        size, none = (self.show(each).removeprefix("+") for each in (abs(after - before), 0))
-        return "" if size == none else f"{'+' if after > before else '-'}{size}"
+        size = self.show(abs(after - before)).removeprefix("+")
+        if size == self.show(0).removeprefix("+"):  # The change is too small to show.
+            return ""
+        sign = "+" if after > before else "-"
+        return sign + size
 
 
 def side_by_side(cards: Sequence[Scorecard], game: AnyGame, *, with_change: bool = False) -> Table:
@@ -216,20 +242,32 @@ def side_by_side(cards: Sequence[Scorecard], game: AnyGame, *, with_change: bool
     for group, figures in groupby(_figures(cards, game), key=lambda figure: figure.group):
         rows.append([Cell(group, "strong")])
         for figure in figures:
-            change = cells(figure.change(*cards)) if with_change else []
-            rows.append([Cell(f" {figure.label}"), *figure.cells(cards), *change])
-    headings = [Cell(""), *map(named, cards), *(cells("Change") if with_change else [])]
+            row = [Cell(f" {figure.label}"), *figure.cells(cards)]
+            if with_change:
+                a, b = cards
+                row.append(Cell(figure.change(a, b)))
+            rows.append(row)
+    headings = [Cell(""), *map(named, cards)]
+    if with_change:
+        headings.append(Cell("Change"))
     return Table("Scorecard", headings, rows, look="bars", across=_CARDS_ACROSS, media=_WITH_AGENTS)
 
 
 def _figures(cards: Sequence[Scorecard], game: AnyGame) -> Iterator[_Figure]:
-    def of_the_game(figure: Figure) -> _Figure:
-        form = ".1%" if figure.group == "discipline" else _form(figure)
-        return _Figure(figure.group.title(), figure.label, lambda c: c.figures[figure.name], form)
+    yield from _strength_figures(cards, game)
+    for figure in _style_of(cards, game):
+        yield _game_figure(figure)
+        if figure is INVALID:
+            yield from _invalid_figures(cards)
+    if any(card.forfeits for card in cards):
+        yield _Figure("Discipline", "Forfeits", lambda card: card.forfeits, ",")
+    if any(card.talk.messages or card.talk.heard for card in cards):
+        yield from _talk_figures(cards)
+    if any(card.model for card in cards):
+        yield from _cost_figures(cards)
 
-    def of_a_reason(reason: str) -> _Figure:
-        return _Figure("Discipline", f"  {reason}", lambda card: card.invalid[reason], ",")
 
+def _strength_figures(cards: Sequence[Scorecard], game: AnyGame) -> Iterator[_Figure]:
     yield _Figure("Strength", _what_a_score_is(game), lambda card: card.score, "z.2f")
     if any(card.luck for card in cards):
         yield _Figure("Strength", "Raw score", lambda card: card.raw_score, ".2f")
@@ -238,24 +276,34 @@ def _figures(cards: Sequence[Scorecard], game: AnyGame) -> Iterator[_Figure]:
         yield _Figure("Strength", "Cost of a move", lambda card: card.move_cost, "z.3f")
     yield _Figure("Strength", "Wins", lambda card: card.wins, ",")
     yield _Figure("Strength", "Turns survived", lambda card: card.turns_survived, ".1f")
-    for figure in _style_of(cards, game):
-        yield of_the_game(figure)
-        if figure is INVALID:
-            yield from (of_a_reason(r) for r in REASONS if any(card.invalid[r] for card in cards))
-            if any(card.reask_rate for card in cards):
-                yield _Figure("Discipline", "Asked again", lambda card: card.reask_rate, ".1%")
-    if any(card.forfeits for card in cards):
-        yield _Figure("Discipline", "Forfeits", lambda card: card.forfeits, ",")
-    if any(card.talk.messages or card.talk.heard for card in cards):
-        yield from _talk_figures(cards)
-    if any(card.model for card in cards):
-        yield _Figure("Cost", "Tokens in", lambda card: tokens(card)[0], ",")
-        yield _Figure("Cost", "Tokens out", lambda card: tokens(card)[1], ",")
-        if any(card.reasoning_tokens for card in cards):
-            yield _Figure("Cost", "  reasoning", lambda card: card.reasoning_tokens, ",")
-        yield _Figure("Cost", "Dollars", lambda card: card.cost_usd, "$")
-        yield _Figure("Cost", "Dollars a match", lambda card: card.cost_per_match, "$")
-        yield _Figure("Cost", "Seconds a reply", lambda card: card.seconds_per_reply, ".2f")
+
+
+def _game_figure(figure: Figure) -> _Figure:
+    form = ".1%" if figure.group == "discipline" else _form(figure)
+    return _Figure(figure.group.title(), figure.label, lambda card: card.figures[figure.name], form)
+
+
+def _invalid_figures(cards: Sequence[Scorecard]) -> Iterator[_Figure]:
+    """The invalid replies by reason, and how often a player was asked again."""
+    for reason in REASONS:
+        if any(card.invalid[reason] for card in cards):
+            yield _reason_figure(reason)
+    if any(card.reask_rate for card in cards):
+        yield _Figure("Discipline", "Asked again", lambda card: card.reask_rate, ".1%")
+
+
+def _reason_figure(reason: str) -> _Figure:
+    return _Figure("Discipline", f"  {reason}", lambda card: card.invalid[reason], ",")
+
+
+def _cost_figures(cards: Sequence[Scorecard]) -> Iterator[_Figure]:
+    yield _Figure("Cost", "Tokens in", lambda card: tokens(card)[0], ",")
+    yield _Figure("Cost", "Tokens out", lambda card: tokens(card)[1], ",")
+    if any(card.reasoning_tokens for card in cards):
+        yield _Figure("Cost", "  reasoning", lambda card: card.reasoning_tokens, ",")
+    yield _Figure("Cost", "Dollars", lambda card: card.cost_usd, "$")
+    yield _Figure("Cost", "Dollars a match", lambda card: card.cost_per_match, "$")
+    yield _Figure("Cost", "Seconds a reply", lambda card: card.seconds_per_reply, ".2f")
 
 
 def _talk_figures(cards: Sequence[Scorecard]) -> Iterator[_Figure]:
@@ -279,28 +327,34 @@ def _form(figure: Figure) -> str:
 
 
 def _style_of(cards: Sequence[Scorecard], game: AnyGame) -> list[Figure]:
-    """The game's figures. Only play shows which of a user's are numbers, and not shares."""
+    """The game's figures. In a user's game, only play shows which are numbers and not shares."""
     numeric = {name for card in cards for name in card.numeric_figures}
     return [replace(each, is_share=False) if each.name in numeric else each for each in game.style]
 
 
 def style_by_row(cards: Sequence[Scorecard], game: AnyGame) -> Iterator[Table]:
-    """For a sweep's many entrants on a terminal: only the figures in which they differ."""
+    """A terminal's table for a sweep: a row for each entrant, with the figures that differ."""
     style = _style_of(cards, game)
-    figures = [f for f in style if len({card.figures[f.name] for card in cards}) > 1]
+    figures = [figure for figure in style if len({card.figures[figure.name] for card in cards}) > 1]
     has_talk = any(card.talk.messages for card in cards)
     rows = []
     for card in cards:
-        values = [number(card.figures[f.name], _form(f)) for f in figures]
+        values = [number(card.figures[figure.name], _form(figure)) for figure in figures]
         if has_talk:
             values.append(number(_characters_a_decision(card), ".1f"))
-        broken = [promise.figure for promise in card.faithfulness if promise.kept is False]
-        kept = f"breaks {', '.join(broken)}" if broken else "kept" if card.faithfulness else "-"
-        rows.append([named(card), *cells(*values, kept)])
+        values.append(_promises_text(card))
+        rows.append([named(card), *cells(*values)])
     if figures or has_talk or any(card.faithfulness for card in cards):
         talk = ["characters said"] if has_talk else []
         headings = cells("Style", *(figure.name for figure in figures), *talk, "promises")
         yield Table("Style", headings, rows, media=Medium.TERMINAL)
+
+
+def _promises_text(card: Scorecard) -> str:
+    broken = [promise.figure for promise in card.faithfulness if promise.kept is False]
+    if broken:
+        return f"breaks {', '.join(broken)}"
+    return "kept" if card.faithfulness else "-"
 
 
 def faithfulness(cards: Sequence[Scorecard], game: AnyGame) -> Iterator[Table]:
