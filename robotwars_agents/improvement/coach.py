@@ -11,23 +11,25 @@ from robotwars_agents.match.replay import Replay
 from robotwars_agents.players.texts.prompts import shipped_prompt
 from robotwars_agents.review.findings import Findings
 
-_MATCHES_TOLD, _STEPS_TOLD, _REJECTIONS_TOLD = 3, 4, 3
+_MATCHES_TOLD = 3
+_STEPS_TOLD = 4  # of each match
+_REJECTIONS_TOLD = 3
 _CONVERSATIONS_TOLD = 2
-_MESSAGES_TOLD = 20
-_LONGEST_MESSAGE = 400
+_MESSAGES_TOLD = 20  # of each conversation
+_LONGEST_MESSAGE = 400  # characters
 
 
 def coach_prompt(
     task: Task, personality: str, findings: Findings, folder: Path, earlier: list[Draft]
 ) -> str:
     """The personality, its findings on one batch in `folder`, and accounts of lost matches."""
-    longest_run = max(map(len, re.findall("`+", personality)), default=0)
+    most_backticks = max(map(len, re.findall("`+", personality)), default=0)
     lost = [pattern.examples[0].match for pattern in findings.patterns[:_MATCHES_TOLD]]
     rejected = [draft.why for draft in earlier[-_REJECTIONS_TOLD:] if not draft.is_kept]
     return shipped_prompt(
         "coach-report.md",
         personality=personality,
-        fence="`" * max(3, longest_run + 1),
+        fence="`" * max(3, most_backticks + 1),
         findings=findings,
         accounts=[_account(folder / match) for match in lost],
         talk=task.original.talk,
@@ -42,18 +44,25 @@ def coach_prompt(
 
 def _account(folder: Path) -> list[str]:
     """A match's last steps in the engine's words."""
-    replay, lines = Replay(FileRecord(folder)), deque[str](maxlen=_STEPS_TOLD)
+    replay = Replay(FileRecord(folder))
+    lines: deque[str] = deque(maxlen=_STEPS_TOLD)
     [me] = replay.setup.scored
     for step in replay:
-        did = [f"Its action: {step.line.decisions[me]}."] if me in step.line.decisions else []
-        if told := [*did, *filter(None, map(replay.game.narrate, step.line.events))]:
+        told = []
+        if me in step.line.decisions:
+            told.append(f"Its action: {step.line.decisions[me]}.")
+        for event in step.line.events:
+            if sentence := replay.game.narrate(event):
+                told.append(sentence)
+        if told:
             lines.append(f"Turn {step.line.turn}. {' '.join(told)}")
     return [f"It was {me}.", *lines]
 
 
 def _conversation(folder: Path) -> list[str]:
     """The last things that were said in a match, each with the action that it came with."""
-    replay, lines = Replay(FileRecord(folder)), deque[str](maxlen=_MESSAGES_TOLD)
+    replay = Replay(FileRecord(folder))
+    lines: deque[str] = deque(maxlen=_MESSAGES_TOLD)
     [me] = replay.setup.scored
     for step in replay:
         for speech in step.line.said:

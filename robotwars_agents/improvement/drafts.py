@@ -28,7 +28,8 @@ _NO_PERSONALITY = re.compile(  # a placeholder, an apology, or no letter at all
     r"\[[^\]]*\]\Z|(?:I.m |I am )?sorry\b|I (?:apologi|can ?not|can.t)|[\W\d_]*\Z", re.IGNORECASE
 )
 _NOT_PROSE = ("diff", "patch", "json")
-_WORDS_IN_A_MOVE, _LINES_IN_AN_EXAMPLE = 6, 3
+_WORDS_IN_A_MOVE = 6  # at most
+_LINES_IN_AN_EXAMPLE = 3  # at most
 
 
 def draft_in(reply: Reply, current: str) -> str | None:
@@ -40,7 +41,7 @@ def draft_in(reply: Reply, current: str) -> str | None:
         return None
     answer = after_reasoning(encodable(reply.text)).replace("\r\n", "\n").strip()
     answer = _BOLD_TAG.sub(r"\1", answer)
-    has_tags = any(not (tag[1] or is_mention(tag)) for tag in _TAG.finditer(answer))
+    has_tags = any(not (_is_closing(tag) or is_mention(tag)) for tag in _TAG.finditer(answer))
     text = _tagged(answer, current) if has_tags else _fenced(answer, current)
     return text if text and not _NO_PERSONALITY.match(text) else None
 
@@ -58,46 +59,90 @@ def why_unfit(text: str | None, most_chars: int, tried: Collection[str]) -> str 
     return None
 
 
+def _is_closing(tag: re.Match[str]) -> bool:
+    return tag[1] == "/"
+
+
 def _tagged(answer: str, current: str) -> str | None:
-    """Of several drafts the last counts, if it is said to replace the others and ends the reply."""
-    drafts, start, end = dict[str, str](), None, 0  # each draft, and the words that lead up to it
+    """The draft in an answer that has tags.
+
+    Of several drafts the last counts, if it is said to replace the others and ends the reply.
+    """
+    split = _split_at_tags(answer)
+    if split is None:
+        return None
+    drafts, rest = split
+    new = [
+        draft
+        for draft in drafts
+        if draft.split() != current.split() and not _NO_PERSONALITY.match(draft)
+    ]
+    fenced = _fenced(rest, current)
+    if fenced and fenced not in drafts:
+        return None if new else fenced
+    last = new[-1] if new else list(drafts)[-1]
+    if len(new) > 1:
+        ends_the_reply = not rest.strip("`~ \n")
+        if not (ends_the_reply and _REPLACES.search(drafts[last])):
+            return None
+    if _FENCE.match(last):
+        return _fenced(last, current) or last
+    return last
+
+
+def _split_at_tags(answer: str) -> tuple[dict[str, str], str] | None:
+    """Each tagged draft with the words that lead up to it, and the text after the last tag.
+
+    If the tags do not pair up, the drafts' ends are unknown, and this gives None.
+    """
+    drafts: dict[str, str] = {}
+    opening: re.Match[str] | None = None
+    end = 0
     for tag in _TAG.finditer(answer):
         if is_mention(tag):
             continue
-        if bool(tag[1]) == (start is None):  # The tags do not pair up, so its ends are unknown.
+        if opening is None:
+            if _is_closing(tag):
+                return None
+            opening = tag
+            continue
+        if not _is_closing(tag):
             return None
-        if start is None:
-            start = tag
-        else:
-            drafts.pop(text := answer[start.end() : tag.start()].strip(), None)
-            drafts[text] = answer[end : start.start()]
-            start, end = None, tag.end()
-    new = [d for d in drafts if d.split() != current.split() and not _NO_PERSONALITY.match(d)]
-    if start is not None:
+        text = answer[opening.end() : tag.start()].strip()
+        drafts.pop(text, None)  # A draft that is repeated moves to the end.
+        drafts[text] = answer[end : opening.start()]
+        opening = None
+        end = tag.end()
+    if opening is not None:
         return None
-    if (fenced := _fenced(answer[end:], current)) and fenced not in drafts:
-        return None if new else fenced
-    last = (new or list(drafts))[-1]
-    if len(new) > 1 and (answer[end:].strip("`~ \n") or not _REPLACES.search(drafts[last])):
-        return None
-    return (_FENCE.match(last) and _fenced(last, current)) or last
+    return drafts, answer[end:]
 
 
 def _fenced(answer: str, current: str) -> str | None:
-    """A fence inside a draft splits it into blocks, so each earlier block must be a quotation."""
-    lines, before = answer.split("\n"), ""
-    blocks, done = list[str](), 0
+    """The draft in the fenced block that ends an answer.
+
+    A fence inside a draft splits it into blocks, so each earlier block must be a quotation.
+    """
+    lines = answer.split("\n")
+    blocks: list[str] = []
+    before = ""  # the text between the latest block and the one before it
+    done = 0  # how many lines have been read
     for token in MarkdownIt().parse(answer):
-        if token.type == "fence" and token.map:
-            before, done = "\n".join(lines[done : token.map[0]]), token.map[1]
-            is_closed = done - token.map[0] == token.content.count("\n") + 2
-            is_closed &= not lines[done - 1].strip("`~ ")
-            # Words after the opening fence would be lost, as would a fence opened in mid-line.
-            if not is_closed or len(token.info.split()) > 1 or _FENCE.search(before):
-                return None
-            if token.info.strip().lower() in _NOT_PROSE and done == len(lines):
-                return None
-            blocks.append(token.content.strip())
+        if token.type != "fence" or not token.map:
+            continue
+        first, end = token.map
+        before = "\n".join(lines[done:first])
+        done = end
+        has_two_fences = end - first == token.content.count("\n") + 2
+        ends_with_a_fence = not lines[end - 1].strip("`~ ")
+        if not (has_two_fences and ends_with_a_fence):
+            return None
+        # Words after the opening fence would be lost, as would a fence opened in mid-line.
+        if len(token.info.split()) > 1 or _FENCE.search(before):
+            return None
+        if token.info.strip().lower() in _NOT_PROSE and done == len(lines):
+            return None
+        blocks.append(token.content.strip())
     if not blocks or done < len(lines) or _INTRODUCES_A_QUOTATION.search(before):
         return None
     if _ADDRESSES_THE_PLAYER.search(before):  # The block is only a part of an unfenced draft.

@@ -37,9 +37,11 @@ from robotwars_agents.players.texts.text_warrior import Personality, document_of
 from robotwars_agents.players.texts.warrior_file import Sampling
 from robotwars_agents.players.warrior import WarriorEntrant, is_constrained
 
-_UNSAFE = re.compile(r"[^\w-]")  # in a file's name
+_UNSAFE_IN_A_FILE_NAME = re.compile(r"[^\w-]")
 
-_MOST_CHARS, _MOST_GROWTH = 2000, 1.5
+# A draft may be as long as the larger of these allows.
+_MOST_CHARS = 2000
+_MOST_GROWTH = 1.5  # times the original's length
 _EMBEDDED_COACH = Sampling(temperature=0.7, max_tokens=600)
 
 
@@ -51,8 +53,9 @@ def read_task(
     if len(asked) > 1 or asked[0].kind is not WarriorEntrant or asked[0].what is None:
         raise InputError(f"{warrior!s:.100}: only one warrior file can be improved; name a FILE.md")
     is_default_game = find_game(options.get("game")).name == DEFAULT_GAME
-    name = fspath(options.get("suite") or (HARD_SUITE if is_default_game else ""))
-    if not (suite := load_suite(name, options.get("game"))).has_opponents:
+    default_suite = HARD_SUITE if is_default_game else ""
+    suite = load_suite(fspath(options.get("suite") or default_suite), options.get("game"))
+    if not suite.has_opponents:
         raise InputError(
             f"{option('suite')}: improve needs opponents and fresh seeds; name a gauntlet"
         )
@@ -62,20 +65,20 @@ def read_task(
     original = as_prompted(experiment.entrants[0].player.model_copy(update={"id": asked[0].id}))
     assert original
     experiment.entrants = [experiment.entrants[0].model_copy(update={"player": original})]
-    coach, unseen = (
-        _coach(context, original, options.get("coach")),
-        _unseen_bots(context, experiment),
-    )
+    coach = _coach(context, original, options.get("coach"))
+    unseen = _unseen_bots(context, experiment)
     document = document_of(asked[0].what)
+    if document.is_file:
+        file_name = asked[0].what.name
+    else:
+        file_name = f"{_UNSAFE_IN_A_FILE_NAME.sub('_', original.id)[:50]}.md"
     return Task(
         experiment=experiment,
         unseen=[as_opponents(read_entrants([bot], context), context, []) for bot in unseen],
         sizes=earlier.sizes if earlier else scaled(1, len(unseen)),
         is_sized=bool(earlier and earlier.is_sized),
         coach=coach,
-        file_name=asked[0].what.name
-        if document.is_file
-        else f"{_UNSAFE.sub('_', original.id)[:50]}.md",
+        file_name=file_name,
         front_matter=document.head,
         personality=original.personality,
         rules=original.rules,
@@ -84,7 +87,7 @@ def read_task(
 
 
 def check_can_begin(task: Task, pool: ModelPool) -> None:
-    """Raises InputError for anything that would stop it later, such as a missing key."""
+    """Raises InputError for anything that would stop the task later, such as a missing key."""
     limits = pool.limits
     is_priced = all(map(pool.has_price, models_of(task.players)))
     is_given = limits.max_cost is not None or limits.max_calls is not None
@@ -107,14 +110,15 @@ def check_can_begin(task: Task, pool: ModelPool) -> None:
 def _coach(
     context: EntrantContext, original: PromptedEntrant, model: "Model | None"
 ) -> PromptedEntrant:
-    """The coach is kept as a warrior is, so that its model is checked and recorded alike."""
-    coach, model_from = original, original.model_from
-    if model is not None:
+    """The coach, which is made as a warrior so that its model is checked and recorded alike."""
+    if model is None:
+        coach = original
+        model_from = original.model_from
+    else:
         check_model(model, "coach")
-        [named] = prompted_among(
-            read_entrants([Personality("Coach.")], replace(context, model=model))
-        )
-        coach, model_from = named, option("coach")
+        entrants = read_entrants([Personality("Coach.")], replace(context, model=model))
+        [coach] = prompted_among(entrants)
+        model_from = option("coach")
     changes = {
         "id": "coach",
         "model_from": model_from,

@@ -118,7 +118,8 @@ class ImprovementRecord:
     """A folder's `improvement.jsonl`. It is short, so it is held in memory."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.path = folder, folder / IMPROVEMENT_FILE
+        self.folder = folder
+        self.path = folder / IMPROVEMENT_FILE
         self.lines = list(read_lines(self.path, _LINE, FORMAT)) if has_lines(self.path) else []
 
     @property
@@ -141,13 +142,15 @@ class ImprovementRecord:
 
     @property
     def coach_bills(self) -> list[Usage]:
-        return [*self.all(Proposed), *(each.usage for each in self.all(CoachFailed) if each.usage)]
+        unanswered = [each.usage for each in self.all(CoachFailed) if each.usage]
+        return [*self.all(Proposed), *unanswered]
 
     def all(self, kind: type[T]) -> Iterator[T]:
         return (line for line in self.lines if isinstance(line, kind))
 
     def last(self, kind: type[T]) -> T | None:
-        return next(reversed(list(self.all(kind))), None)
+        lines = list(self.all(kind))
+        return lines[-1] if lines else None
 
     def write(self, line: Line) -> None:
         try:

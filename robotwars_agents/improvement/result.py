@@ -96,13 +96,13 @@ def scored_stages(folder: Path) -> dict[Path, Scoring]:
 
 def result_of(record: ImprovementRecord) -> Improvement:
     """Replays every match of the folder. Raises BadRecord if one differs."""
-    folder, last, searched = record.folder, record.lines[-1], record.last(SearchEnded)
+    folder = record.folder
+    last = record.lines[-1]
+    searched = record.last(SearchEnded)
     scored = scored_stages(folder)
     reports = {part: each.summary() for part, each in scored.items()}
-    test = reports.get(folder / stages.CONFIRMATION)
-    test = test if isinstance(test, Comparison) and test.pairs else None
-    costs = [each.cost_usd for each in reports.values() if each.calls]
-    costs += [bill.cost_usd for bill in record.coach_bills]
+    confirmation = reports.get(folder / stages.CONFIRMATION)
+    test = confirmation if isinstance(confirmation, Comparison) and confirmation.pairs else None
     finished = last if isinstance(last, Finished) else None
     reason = last.reason if isinstance(last, Stopped) else KILLED
     shown = folder / (stages.CONFIRMATION if test else f"{stages.SELECTION}/0")
@@ -116,7 +116,7 @@ def result_of(record: ImprovementRecord) -> Improvement:
         interval=test.interval if test else None,
         warrior=str(improved_path(record)) if finished and finished.is_written else None,
         calls=len(record.coach_bills) + sum(each.calls for each in reports.values()),
-        cost_usd=round(sum(filter(None, costs)), 12) if costs and None not in costs else None,
+        cost_usd=_total_cost(record, reports.values()),
         out=str(folder),
         pairs=test.pairs if test else 0,
         seed=record.task.experiment.seed,
@@ -131,6 +131,15 @@ def result_of(record: ImprovementRecord) -> Improvement:
     )
 
 
+def _total_cost(record: ImprovementRecord, reports: Iterable[Summary]) -> float | None:
+    """The cost of the stages and the coach. It is None with no calls, or if any cost is unknown."""
+    costs = [each.cost_usd for each in reports if each.calls]
+    costs += [bill.cost_usd for bill in record.coach_bills]
+    if not costs or None in costs:
+        return None
+    return round(sum(filter(None, costs)), 12)
+
+
 def _unseen(report: Summary | None) -> Unseen | None:
     if not (isinstance(report, Evaluation) and report.status == "finished"):
         return None
@@ -139,12 +148,13 @@ def _unseen(report: Summary | None) -> Unseen | None:
 
 
 def _provenance(record: ImprovementRecord, scored: Iterable[Scoring]) -> Provenance:
-    """Of every stage and the coach, since a server may change between one stage and the next."""
-    whole, task = Provenance(), record.task
+    """The provenance of all the stages and the coach, since a server may change between stages."""
+    whole = Provenance()
+    task = record.task
     for stage in scored:
         part = provenance_of(stage.experiment, stage.rows)
         drafts = {entrant.player.id for entrant in stage.experiment.entrants}
-        names = {n: task.original.id if n in drafts else n for n in part.snapshots}
+        names = {name: task.original.id if name in drafts else name for name in part.snapshots}
         whole.add(part, names)
     for reply in record.all(Proposed):
         whole.add_reply(task.coach.id, task.coach.model, reply)
@@ -154,12 +164,17 @@ def _provenance(record: ImprovementRecord, scored: Iterable[Scoring]) -> Provena
     return whole
 
 
-def _notes(record: ImprovementRecord, of_a_stage: list[str]) -> list[str]:
-    notes, drafts, last = [*record.task.experiment.notes], record.drafts, record.lines[-1]
+def _notes(record: ImprovementRecord, stage_notes: list[str]) -> list[str]:
+    notes = list(record.task.experiment.notes)
+    drafts = record.drafts
     if searched := record.last(SearchEnded):
         notes.append(f"The search ended after {counted(len(drafts) - 1, 'draft')}: {searched.why}.")
     if 0 in drafts and drafts[0].why:
         notes.append(f"The original would itself be rejected, since {drafts[0].why}.")
     adjusted = {change for reply in record.all(Proposed) for change in reply.adjusted.items()}
     notes += [f"coach: {describe(*change)}." for change in sorted(adjusted)]
-    return notes + of_a_stage + (last.notes if isinstance(last, Finished) else [])
+    notes += stage_notes
+    last = record.lines[-1]
+    if isinstance(last, Finished):
+        notes += last.notes
+    return notes

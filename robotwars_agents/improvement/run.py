@@ -56,22 +56,13 @@ async def improve(
     check_dry_run(options, dry_run)
     folder = out_of(options) or new_run_folder()
     refuse_other_runs(folder, but=IMPROVEMENT_FILE)
-    earlier = record.task if (record := ImprovementRecord(folder)).lines else None
+    record = ImprovementRecord(folder)
+    earlier = record.task if record.lines else None
     task = await in_thread(control, read_task, warrior, options, harness.pool, earlier)
     if dry_run:
         return await in_thread(control, _estimate, task, options.get("reply_tokens"), harness.pool)
     await in_thread(control, check_can_begin, task, harness.pool)
-    if earlier and _identity(earlier) != _identity(task):
-        raise InputError(f"{folder}: holds a different improvement; choose another {option('out')}")
-    if earlier and unversioned_agents(task.players) and _has_nothing_left(record, task):
-        raise InputError(
-            f"{folder}: holds a finished improvement, whose agent may have changed since; choose "
-            f"another {option('out')}. It is reused only under the same {option('agent_version')}"
-        )
-    if not earlier and (folder / IMPROVED_FOLDER / task.file_name).exists():
-        raise InputError(
-            f"{folder}: has a warrior where the new one would go; choose another folder"
-        )
+    _check_folder(record, task)
     with locked(folder):
         record = ImprovementRecord(folder)
         if not record.lines or record.task.experiment.matches != task.experiment.matches:
@@ -104,15 +95,35 @@ def _estimate(task: Task, reply_tokens: int | None, pool: ModelPool) -> Estimate
     return under_caps(estimate, pool, Spend())
 
 
+def _check_folder(record: ImprovementRecord, task: Task) -> None:
+    """Raises InputError if this task can neither begin nor carry on in the record's folder."""
+    folder = record.folder
+    if not record.lines:
+        if (folder / IMPROVED_FOLDER / task.file_name).exists():
+            raise InputError(
+                f"{folder}: has a warrior where the new one would go; choose another folder"
+            )
+        return
+    if _identity(record.task) != _identity(task):
+        raise InputError(f"{folder}: holds a different improvement; choose another {option('out')}")
+    if unversioned_agents(task.players) and _has_nothing_left(record, task):
+        raise InputError(
+            f"{folder}: holds a finished improvement, whose agent may have changed since; choose "
+            f"another {option('out')}. It is reused only under the same {option('agent_version')}"
+        )
+
+
 def _has_nothing_left(record: ImprovementRecord, task: Task) -> bool:
-    """Whether it is finished, with no confirmation that a higher cap or more pairs would extend."""
+    """Whether the record is finished, and no higher cap or more pairs would extend it."""
     was_cut_short = (record.folder / "confirmation" / STOP).exists()
     has_more_pairs = task.experiment.matches > record.task.experiment.matches
     return isinstance(record.lines[-1], Finished) and not (was_cut_short or has_more_pairs)
 
 
 def _identity(task: Task) -> object:
-    experiment, coach = task.experiment, task.coach
+    """All that must be equal for two tasks to be the same improvement."""
+    experiment = task.experiment
+    coach = task.coach
     keys = [
         [each.key for each in line_up] for line_up in (experiment.entrants, *experiment.opponents)
     ]
@@ -123,14 +134,16 @@ def _identity(task: Task) -> object:
 
 
 async def _carry_on(runner: StageRunner) -> Improvement:
-    record, control, pool = runner.record, runner.control, runner.harness.pool
+    record = runner.record
+    control = runner.control
+    pool = runner.harness.pool
     control.on_progress(record.task)
     config = Resumed(limits=pool.limits, models_file=pool.models_file.alias)
     is_finished = isinstance(record.lines[-1], Finished)
     if not is_finished or _has_changed(record.config.limits, pool.limits):
         await in_thread(control, follow_routes, record.task.players, pool.models_file)
         await in_thread(control, prepare_all, record.task.players, pool)
-        await runner.harness.client(control, record.folder)  # This counts what it has spent.
+        await runner.harness.client(control, record.folder)  # This counts the folder's spending.
         estimate = partial(_estimate, record.task.model_copy(), None, pool)
         await runner.harness.report_budget(record.task.players, estimate, control)
         try:
@@ -146,16 +159,20 @@ async def _carry_on(runner: StageRunner) -> Improvement:
 
 def _has_changed(then: Limits, now: Limits) -> bool:
     """Whether the user gave other limits. Where the default cap lies is not their doing."""
-    given = [each.model_dump(exclude={"default_cap"}) for each in (then, now)]
-    return given[0] != given[1] or then.has_default_cap != now.has_default_cap
+    given_then = then.model_dump(exclude={"default_cap"})
+    given_now = now.model_dump(exclude={"default_cap"})
+    return given_then != given_now or then.has_default_cap != now.has_default_cap
 
 
 async def _choose_sizes(runner: StageRunner) -> None:
     """Plays the original's first match, and divides the budget at the prices that it shows."""
-    record, pool = runner.record, runner.harness.pool
-    task, first = record.task, stages.selection(record.task, 0, record.task.personality)
+    record = runner.record
+    pool = runner.harness.pool
+    task = record.task
     if task.experiment.is_ladder:
         first = stages.placement(task)
+    else:
+        first = stages.selection(task, 0, task.personality)
     first.experiment.matches = 1
     with suppress(CapReached):  # Then the budget is far too small, which is said below.
         await runner.play(first, "Finding what a match costs")
@@ -178,25 +195,33 @@ async def _choose_sizes(runner: StageRunner) -> None:
 async def _search_and_confirm(runner: StageRunner) -> Finished:
     if not runner.record.task.is_sized:
         await _choose_sizes(runner)
-    record, task, notes = runner.record, runner.record.task, []
+    record = runner.record
+    task = record.task
     placing: list[Row] = []
     if task.experiment.is_ladder:
         placed, placing = await runner.play(stages.placement(task), "Finding its level")
         assert isinstance(placed, Evaluation)
         task = stages.on_rungs_near(task, placed.leaderboard[0].level or 0)
-    if not (searched := record.last(SearchEnded)):
-        record.write(searched := await Search(runner, task, placing).run())
+    searched = record.last(SearchEnded)
+    if not searched:
+        searched = await Search(runner, task, placing).run()
+        record.write(searched)
     if not searched.finalist:
         return Finished(is_written=False, notes=[])
-    text = record.drafts[searched.finalist].text
+    return await _confirm(runner, task, searched.finalist)
+
+
+async def _confirm(runner: StageRunner, task: Task, finalist: int) -> Finished:
+    """Tests the finalist on new opponents and fresh seeds, and writes it if it is better."""
+    record = runner.record
+    text = record.drafts[finalist].text
+    notes = []
     if task.unseen:
-        await runner.play(stages.unseen(task, text), f"Draft {searched.finalist}: new opponents")
+        await runner.play(stages.unseen(task, text), f"Draft {finalist}: new opponents")
     else:
         notes.append("The search met every bot of this game, so there are no new ones to try.")
     try:
-        test, _ = await runner.play(
-            stages.confirmation(task, text), f"Confirming draft {searched.finalist}"
-        )
+        test, _ = await runner.play(stages.confirmation(task, text), f"Confirming draft {finalist}")
     except CapReached as cap:
         notes.append(f"The confirmation ended early, as {cap}; resume with a higher one to go on.")
         return Finished(is_written=False, notes=notes)
@@ -204,11 +229,14 @@ async def _search_and_confirm(runner: StageRunner) -> Finished:
     if test.pairs_to_go:
         more = option("max_pairs", test.pairs + test.pairs_to_go)
         notes.append(f"For a verdict, repeat this with the same {option('out')} and {more}.")
-    if broken := test.verdict == "b" and broken_promise(test.b):
+    is_better = test.verdict == "b"
+    broken = broken_promise(test.b) if is_better else None
+    if broken:
         notes.append(f"The finalist is better, but is not written, since {broken}.")
     if test.too_lucky:
         notes.append(f"No draft is written, since {knows_too_much(test.too_lucky[0])}.")
-    if is_written := test.verdict == "b" and not (broken or test.too_lucky):
+    is_written = is_better and not broken and not test.too_lucky
+    if is_written:
         _write_warrior(improved_path(record), f"{task.front_matter}{text}\n")
     return Finished(is_written=is_written, notes=notes)
 

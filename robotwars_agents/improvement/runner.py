@@ -29,7 +29,10 @@ class Doing(NamedTuple):
 
 @dataclass
 class StageRunner:
-    """Both methods reuse whatever the folder holds, and raise Stop if they cannot finish."""
+    """Plays stages and asks the coach.
+
+    `play` and `propose` reuse whatever the folder holds, and raise Stop if they cannot finish.
+    """
 
     harness: Harness
     record: ImprovementRecord
@@ -37,17 +40,18 @@ class StageRunner:
 
     async def play(self, stage: Stage, what: str) -> tuple[Evaluation | Comparison, list[Row]]:
         # A comparison stops its own run at the verdict, so each stage has a signal of its own.
-        stop, own = self.control.stop, RunControl(self.control.on_progress)
+        stop = self.control.stop
+        own = RunControl(self.control.on_progress)
 
-        def follow() -> None:
+        def pass_on_stop() -> None:
             if stop.reason:
                 own.stop.set(stop.reason, abandon=stop.is_abandoned)
 
         self.control.on_progress(Doing(what))
         experiment = stage.experiment.model_copy(update={"limits": self.harness.pool.limits})
-        stop.listeners.add(follow)
+        stop.listeners.add(pass_on_stop)
         try:
-            follow()
+            pass_on_stop()
             # The search tries advice itself, on all of a personality's matches together.
             summary, scoring = await self.harness.score_experiment(
                 experiment,
@@ -56,15 +60,17 @@ class StageRunner:
                 tries_advice=experiment.stops_at_verdict,
             )
         finally:
-            stop.listeners.discard(follow)
+            stop.listeners.discard(pass_on_stop)
         if summary.status == "stopped":
             raise own.stop.reason or Stop(str(summary.reason))
         return summary, scoring.scored
 
     async def propose(self, number: int, attempt: int, prompt: str) -> Proposed:
-        record, coach = self.record, self.record.task.coach
-        if stored := [each for each in record.all(Proposed) if each.number == number][attempt:]:
-            return stored[0]
+        record = self.record
+        coach = record.task.coach
+        stored = [each for each in record.all(Proposed) if each.number == number]
+        if attempt < len(stored):
+            return stored[attempt]
         self.control.on_progress(Doing(f"Draft {number}: asking the coach"))
         await self.harness.load([coach], self.control)
         client = await self.harness.client(self.control, record.folder)
@@ -84,7 +90,8 @@ class StageRunner:
             without_langsmith(),
         ):
             reply = await responder.respond(request, DecisionLog([], tracer, self._write_failure))
-        record.write(proposed := Proposed(number=number, prompt=prompt, **reply.model_dump()))
+        proposed = Proposed(number=number, prompt=prompt, **reply.model_dump())
+        record.write(proposed)
         return proposed
 
     def _write_failure(self, attempt: Answer | Failure | Waiting) -> None:

@@ -33,8 +33,10 @@ from robotwars_agents.review.kept_trials import KeptTrials
 from robotwars_agents.review.leaks import Leak
 from robotwars_agents.review.review import Review
 
-_ERRORS_TO_FALL_BEHIND = 2
-_MOST_NEW_INVALID = 0.5
+MOST_REJECTIONS_IN_A_ROW = 6
+
+_ERRORS_TO_FALL_BEHIND = 2  # standard errors
+_MOST_NEW_INVALID = 0.5  # as a share of a draft's decisions
 _LEAST_SAVING = 0.01  # in a match
 
 
@@ -48,7 +50,7 @@ class Trial:
     reviews: list[Review]
 
     def move_costs(self) -> list[float]:
-        """What its moves cost in each match. It is 0 where there is no expert."""
+        """What the personality's moves cost in each match, which is 0 if there is no expert."""
         return [sum(move.cost for move in review.moves) for review in self.reviews]
 
     def mistake_rates(self) -> dict[str, float]:
@@ -72,17 +74,21 @@ def judge(parent: Trial, draft: Trial) -> tuple[bool, str]:
     gain, error = _gain(parent.scores, draft.scores)
     if gain > error:
         return True, "it scored more"
-    if (mended := _mended(parent, draft)) and gain >= -error:
+    mended = _mended(parent, draft)
+    if mended and gain >= -error:
         return True, f"it made fewer mistakes ({', '.join(mended)})"
-    saved, doubt = _gain(draft.move_costs(), parent.move_costs())
-    is_cheaper = saved > max(doubt, _LEAST_SAVING) and not _is_far_less_valid(parent, draft)
+    saved, saved_error = _gain(draft.move_costs(), parent.move_costs())
+    is_cheaper = saved > max(saved_error, _LEAST_SAVING) and not _is_far_less_valid(parent, draft)
     if is_cheaper and gain >= -_ERRORS_TO_FALL_BEHIND * error:
         return True, "its moves cost less"
-    return False, "it scored less" if gain < 0 else "it gained no more than chance would give"
+    if gain < 0:
+        return False, "it scored less"
+    return False, "it gained no more than chance would give"
 
 
 def _is_far_less_valid(parent: Trial, draft: Trial) -> bool:
-    before, after = (each.mistake_rates().get(INVALID.name, 0) for each in (parent, draft))
+    before = parent.mistake_rates().get(INVALID.name, 0)
+    after = draft.mistake_rates().get(INVALID.name, 0)
     return after > before + _MOST_NEW_INVALID
 
 
@@ -103,10 +109,12 @@ def leader(selections: Sequence[Sequence[float]]) -> int:
     Each has already beaten its parent once, which says more than a small lead here does.
     """
     best = max(selections, key=fmean)
-    gains = (_gain(best, scores) for scores in selections)
-    return max(
-        i for i, (gain, error) in enumerate(gains) if gain >= -_ERRORS_TO_FALL_BEHIND * error
-    )
+    contenders = []
+    for index, scores in enumerate(selections):
+        gain, error = _gain(best, scores)
+        if gain >= -_ERRORS_TO_FALL_BEHIND * error:
+            contenders.append(index)
+    return max(contenders)
 
 
 def _gain(before: Sequence[float], after: Sequence[float]) -> tuple[float, float]:
@@ -114,24 +122,22 @@ def _gain(before: Sequence[float], after: Sequence[float]) -> tuple[float, float
     return paired_difference(np.subtract(after, before))
 
 
-MOST_REJECTIONS_IN_A_ROW = 6
-
-
 class Search:
     """One search, from the original to its finalist."""
 
     def __init__(self, runner: StageRunner, task: Task, earlier: Sequence[Row]) -> None:
         """The `earlier` matches were paid for out of the search's share of the budget."""
-        self._runner, self._task = runner, task
+        self._runner = runner
+        self._task = task
         self._drafts: list[Draft] = []
         self._reviews: dict[str, list[Review]] = defaultdict(list)  # by each personality's key
         self._selected: list[tuple[Draft, list[float]]] = []  # each with its scores in selection
-        self._on_matches = sum((row.bill.spent for row in earlier), Spend())
-        self._on_coach = Spend()
+        self._spent_on_matches = sum((row.bill.spent for row in earlier), Spend())
+        self._spent_on_coach = Spend()
         self._matches = sum(row.is_entrant for row in earlier)
 
     async def run(self) -> SearchEnded:
-        """Raises Stop if it cannot go on."""
+        """Tries drafts until the search ends. Raises Stop if it cannot go on."""
         original = Draft(number=0, parent=0, text=self._task.personality, is_kept=True)
         await self._select(original)
         self._add(original)
@@ -141,7 +147,9 @@ class Search:
 
     async def _next_draft(self) -> Draft:
         """Has the coach rewrite the leader from its play on a new batch, and judges the result."""
-        task, number, parent = self._task, len(self._drafts), self._leader()
+        task = self._task
+        number = len(self._drafts)
+        parent = self._leader()
         batch = stages.batch(task, number, "parent", parent.text)
         before = await self._play(batch, f"Draft {number}: scouting")
         folder = self._runner.record.folder / batch.folder
@@ -155,7 +163,8 @@ class Search:
         draft = Draft(
             number=number, parent=parent.number, text=text or "", parent_score=fmean(before.scores)
         )
-        if unfit := why_unfit(text, task.most_chars, [each.text for each, _ in self._selected]):
+        tried = [each.text for each, _ in self._selected]
+        if unfit := why_unfit(text, task.most_chars, tried):
             draft.why = unfit
             return draft
         retrial = stages.batch(task, number, "draft", draft.text)
@@ -167,10 +176,11 @@ class Search:
         return draft
 
     async def _ask_coach(self, number: int, prompt: str, current: str) -> str | None:
-        """Its draft. If a reply holds none, the coach is asked once more."""
-        for attempt, asked in enumerate([prompt, shipped_prompt("coach-again.md", report=prompt)]):
+        """The coach's draft. If its reply holds none, it is asked once more."""
+        prompts = [prompt, shipped_prompt("coach-again.md", report=prompt)]
+        for attempt, asked in enumerate(prompts):
             reply = await self._runner.propose(number, attempt, asked)
-            self._on_coach += reply.spend
+            self._spent_on_coach += reply.spend
             if text := draft_in(reply, current):
                 return text
         return None
@@ -181,22 +191,24 @@ class Search:
         trial = await self._play(stages.selection(self._task, draft.number, draft.text), what)
         draft.selection_score = fmean(trial.scores)
         if broken := broken_promise(trial.card):
-            draft.is_kept, draft.why = draft.number == 0, broken
+            draft.is_kept = draft.number == 0
+            draft.why = broken
         if draft.is_kept:
             self._selected.append((draft, trial.scores))
 
     async def _play(self, stage: stages.Stage, what: str) -> Trial:
         summary, rows = await self._runner.play(stage, what)
         assert isinstance(summary, Evaluation)
-        self._on_matches = sum((row.bill.spent for row in rows), self._on_matches)
+        self._spent_on_matches = sum((row.bill.spent for row in rows), self._spent_on_matches)
         self._matches += summary.matches
         reviews = [row.review for row in rows if row.review]
         self._reviews[stage.experiment.entrants[0].key] += reviews
         return Trial(scores_of(rows), summary.leaderboard[0], summary.findings[0], reviews)
 
     def _leaks_in(self, reviews: list[Review], folder: Path) -> list[Leak]:
-        """The trials are kept in `folder`, so a resumed search does not play them again."""
-        name, game = self._task.original.id, self._task.experiment.load_game()
+        """A personality's leaks. Its trials are kept in `folder`, for a resumed search to reuse."""
+        name = self._task.original.id
+        game = self._task.experiment.load_game()
         trials = KeptTrials(game, folder)
         trials.play({name: reviews}, unwatched)
         return findings_of(name, game, reviews, trials.of(name, reviews)).leaks
@@ -208,15 +220,23 @@ class Search:
         self._runner.control.on_progress(draft)
 
     def _leader(self) -> Draft:
-        return self._selected[leader([scores for _, scores in self._selected])][0]
+        index = leader([scores for _, scores in self._selected])
+        draft, _ = self._selected[index]
+        return draft
 
     def _why_ended(self) -> str | None:
-        """Raises Stop if the budget ends it before it has had a fair try."""
-        proposals, sizes = len(self._drafts) - 1, self._task.sizes
+        """Why the search is over, or None if it goes on.
+
+        Raises Stop if the budget ends it before it has had a fair try.
+        """
+        proposals = len(self._drafts) - 1
+        sizes = self._task.sizes
         prices = Prices(
-            self._on_matches * (1 / self._matches), self._on_coach * (1 / max(1, proposals))
+            match=self._spent_on_matches * (1 / self._matches),
+            proposal=self._spent_on_coach * (1 / max(1, proposals)),
         )
-        spent, limits = self._on_matches + self._on_coach, self._runner.harness.pool.limits
+        spent = self._spent_on_matches + self._spent_on_coach
+        limits = self._runner.harness.pool.limits
         if caps_needed(spent + prices.of_rounds(sizes, 1), limits):
             if proposals < LEAST_PROPOSALS:
                 rest = prices.of_rounds(sizes, LEAST_PROPOSALS - proposals)

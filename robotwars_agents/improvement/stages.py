@@ -23,8 +23,8 @@ class Stage(NamedTuple):
 
 
 def placement(task: Task) -> Stage:
-    """On a ladder, the original first climbs it far enough to show which rungs suit it."""
-    experiment = _design(
+    """The matches in which the original climbs a ladder far enough to show which rungs suit it."""
+    experiment = _stage_experiment(
         task,
         SELECTION,
         entrants=[_entrant(task, task.personality)],
@@ -35,7 +35,7 @@ def placement(task: Task) -> Stage:
 
 
 def on_rungs_near(task: Task, level: float) -> Task:
-    """The task with those rungs as its opponents, so that every draft plays the same matches."""
+    """The task with the rungs near a level as its opponents, so that every draft meets the same."""
     experiment = task.experiment
     rungs = dict.fromkeys(rungs_near(level, ladder_of(experiment.load_game())))
     fixed = {"is_ladder": False, "opponents": [experiment.opponents[rung - 1] for rung in rungs]}
@@ -43,10 +43,10 @@ def on_rungs_near(task: Task, level: float) -> Task:
 
 
 def batch(task: Task, number: int, side: str, text: str) -> Stage:
-    """Each proposal has new seeds, and takes up the opponents where the last left off."""
+    """One proposal's batch. It has new seeds, and takes the opponents that are next in turn."""
     opponents = task.experiment.opponents
     shift = (number - 1) * task.sizes.batch % len(opponents)
-    experiment = _design(
+    experiment = _stage_experiment(
         task,
         SEARCH,
         entrants=[_entrant(task, text)],
@@ -58,8 +58,8 @@ def batch(task: Task, number: int, side: str, text: str) -> Stage:
 
 
 def selection(task: Task, number: int, text: str) -> Stage:
-    """The original and every draft that is kept play the same matches."""
-    experiment = _design(
+    """The selection matches, which are the same for the original and every draft that is kept."""
+    experiment = _stage_experiment(
         task, SELECTION, entrants=[_entrant(task, text)], matches=task.sizes.selection
     )
     return Stage(f"{SELECTION}/{number}", experiment)
@@ -67,21 +67,25 @@ def selection(task: Task, number: int, text: str) -> Stage:
 
 def unseen(task: Task, finalist: str) -> Stage:
     """The original and the finalist against the bots that the search never met."""
-    sides, matches = _sides(task, finalist), task.sizes.unseen
-    return Stage(
-        UNSEEN, _design(task, UNSEEN, entrants=sides, opponents=task.unseen, matches=matches)
+    sides = _sides(task, finalist)
+    experiment = _stage_experiment(
+        task, UNSEEN, entrants=sides, opponents=task.unseen, matches=task.sizes.unseen
     )
+    return Stage(UNSEEN, experiment)
 
 
 def confirmation(task: Task, finalist: str) -> Stage:
     """An ordinary `ab` of the original and the finalist."""
-    a, b = sides = _sides(task, finalist)
+    sides = _sides(task, finalist)
+    a, b = sides
     changed = differences(a.player, b.player)
-    experiment = _design(task, CONFIRMATION, kind="ab", entrants=sides, differences=changed)
+    experiment = _stage_experiment(
+        task, CONFIRMATION, kind="ab", entrants=sides, differences=changed
+    )
     return Stage(CONFIRMATION, experiment)
 
 
-def _design(task: Task, stage: str, **changes: Any) -> Experiment:
+def _stage_experiment(task: Task, stage: str, **changes: Any) -> Experiment:
     first_seed = (1 + STAGE_FOLDERS.index(stage)) * SEEDS_IN_A_RANGE  # No two stages share a seed.
     fixed = {"kind": "gauntlet", "first_seed": first_seed, "notes": []}
     return task.experiment.model_copy(update=fixed | changes)

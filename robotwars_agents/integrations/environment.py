@@ -38,9 +38,11 @@ class Match:
     def __init__(self, players: Players, **options: Unpack[SteppedOptions]) -> None:
         check_keywords(options, SteppedOptions)
         self.seed = chosen_seed(options.get("seed"))
-        self._table = table = read_table(players, options, self.seed)
-        self._game, self._reask = table.game, checked_reask(options.get("reask"))
-        self._mine = {seat: _Own(entrant) for seat, entrant in table.own.items()}
+        table = read_table(players, options, self.seed)
+        self._table = table
+        self._game = table.game
+        self._reask = checked_reask(options.get("reask"))
+        self._mine = {seat: _OwnPlayer(entrant) for seat, entrant in table.own.items()}
         bots = {seat: builtin_bot(table.game, bot) for seat, bot in table.bots.items()}
         self._stepper = Stepper.start(table.game, list(table.ids), bots, self.seed)
         self._rewards = {seat: rewards_for(seat, self._stepper, table) for seat in self._mine}
@@ -51,7 +53,7 @@ class Match:
 
     @property
     def to_act(self) -> list[str]:
-        """Those of your players that `step` or `answer` needs something from."""
+        """Your players that `step` needs an action from, or `answer` a reply."""
         return [self._table.ids[seat] for seat in self._waiting_for()]
 
     @property
@@ -86,7 +88,8 @@ class Match:
         Over a match they add up to its score, less any luck that can be measured, and less 1 for
         each invalid reply.
         """
-        scores, rewards = self.scores or {}, {}
+        scores = self.scores or {}
+        rewards = {}
         for seat in self._mine:
             player = self._table.ids[seat]
             earned = self._rewards[seat].latest(scores.get(player))
@@ -96,7 +99,7 @@ class Match:
     @property
     def winner(self) -> str | None:
         """The only player of rank 1, if there is one."""
-        winner = self._outcome and self._outcome.winner
+        winner = self._outcome.winner if self._outcome else None
         return self._table.ids[winner] if winner else None
 
     @property
@@ -111,7 +114,8 @@ class Match:
     def legal_actions(self, player: str) -> list[str]:
         """The actions of a player that must act."""
         every = legal.every_action(self._game.legal_actions(self._observation(player)))
-        if len(listed := list(islice(every, _MOST_LISTED + 1))) > _MOST_LISTED:
+        listed = list(islice(every, _MOST_LISTED + 1))
+        if len(listed) > _MOST_LISTED:
             raise InputError(f"{player} has more than {_MOST_LISTED:,} actions, too many to list")
         return listed
 
@@ -119,8 +123,10 @@ class Match:
         """The system and user messages that an evaluation would send to a player of yours now."""
         if player not in self.to_act:
             raise self._not_to_act(player, self.to_act)
-        own = self._mine[seat := self._table.seats[player]]
-        recalled, seen = own.entrant.recalled(own.memory, own.answers), self._stepper.observe(seat)
+        seat = self._table.seats[player]
+        own = self._mine[seat]
+        recalled = own.entrant.recalled(own.memory, own.answers)
+        seen = self._stepper.observe(seat)
         heard = self._conversation.inboxes.get(seat)
         prompt = own.entrant.turn_prompt(
             self._game, seen, recalled["recaps"], recalled["notes"], heard, own.reasked
@@ -141,17 +147,7 @@ class Match:
                 raise InputError(f"{player}: a reply should be text, not a {type(reply).__name__}")
         self._penalties = {}
         for player, reply in replies.items():
-            own = self._mine[seat := self._table.seats[player]]
-            answer = free_answer(reply or "", time.monotonic())
-            answer.reminders = len(own.memory["recaps"])
-            own.answers.append(answer)
-            decision = answer.decision(self._game, self._stepper.observe(seat))
-            if decision.invalid:
-                self._penalties[seat] = _INVALID_REPLY_PENALTY
-            is_again = is_asked_again(decision, len(own.answers), self._reask)
-            own.reasked, own.decision = (decision, None) if is_again else (None, decision)
-            if not is_again:
-                own.said = read_speech(answer.whole_text, seat, own.entrant.talk, self._table.ids)
+            self._take_reply(self._table.seats[player], reply or "")
         if not self._waiting_for():
             return self._advance()
         for rewards in self._rewards.values():
@@ -160,7 +156,8 @@ class Match:
 
     def step(self, actions: Mapping[str, str] | None = None) -> list[Json]:
         """Plays an action for each of `to_act`, and gives the events. An error changes nothing."""
-        self._check_given("step", actions := actions or {}, "an action")
+        actions = actions or {}
+        self._check_given("step", actions, "an action")
         decisions = {player: self._decision(player, action) for player, action in actions.items()}
         self._penalties = {}
         for player, decision in decisions.items():
@@ -174,7 +171,25 @@ class Match:
             needed = ", ".join(self.to_act) or "nobody"
             raise InputError(f"{method} needs a dict with {what} for exactly: {needed}")
 
+    def _take_reply(self, seat: str, reply: str) -> None:
+        """Makes a reply its player's decision, unless the player is to be asked again."""
+        own = self._mine[seat]
+        answer = free_answer(reply, time.monotonic())
+        answer.reminders = len(own.memory["recaps"])
+        own.answers.append(answer)
+        decision = answer.decision(self._game, self._stepper.observe(seat))
+        if decision.invalid:
+            self._penalties[seat] = _INVALID_REPLY_PENALTY
+        if is_asked_again(decision, len(own.answers), self._reask):
+            own.reasked = decision
+            own.decision = None
+        else:
+            own.reasked = None
+            own.decision = decision
+            own.said = read_speech(answer.whole_text, seat, own.entrant.talk, self._table.ids)
+
     def _advance(self) -> list[Json]:
+        """Plays the decisions of the caller's players, and then lets the bots play on."""
         decisions = {seat: own.decision for seat, own in self._mine.items() if own.decision}
         seen = {seat: self._stepper.observe(seat) for seat in decisions}
         spoken = [speech for seat in decisions for speech in self._mine[seat].said]
@@ -182,24 +197,29 @@ class Match:
         events = self._step(decisions)
         self._conversation.deliver(decisions, said)
         for seat, decision in decisions.items():
-            entrant, own = self._mine[seat].entrant, self._mine[seat]
+            own = self._mine[seat]
+            entrant = own.entrant
             recalled = entrant.recalled(own.memory, own.answers)
             memory = entrant.memory_after(self._game, recalled, seen[seat], decision)
-            self._mine[seat] = _Own(entrant, memory)
+            self._mine[seat] = _OwnPlayer(entrant, memory)
         for seat, rewards in self._rewards.items():
             rewards.add(seen.get(seat), decisions.get(seat))
         return deepcopy(events + self._play_bots())
 
     def _step(self, decisions: Mapping[str, Decision]) -> list[Json]:
-        """A match of an evaluation ends once the ranks of the caller's players are known."""
-        events, stepper = self._stepper.step(decisions), self._stepper
+        stepper = self._stepper
+        events = stepper.step(decisions)
         self._outcome = stepper.outcome
+        # A match of an evaluation ends once the ranks of the caller's players are known.
         if not self._outcome and self._table.is_of_a_suite and self._mine:
             self._outcome = self._game.decided(stepper.position, list(self._mine))
         return events
 
     def _play_bots(self) -> list[Json]:
-        """With no player of the caller's, each call of `step` is one step instead."""
+        """Lets the bots play until one of the caller's players must act.
+
+        If the caller has no player, this does nothing, and each call of `step` plays one step.
+        """
         events = []
         while self._mine and not (self._outcome or self._waiting_for()):
             events += self._step({})
@@ -227,7 +247,7 @@ class Match:
 
 
 @dataclass
-class _Own:
+class _OwnPlayer:
     """A player of the caller's, and how its present decision stands."""
 
     entrant: PromptedEntrant

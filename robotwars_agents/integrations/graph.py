@@ -28,7 +28,9 @@ from robotwars_agents.match.graph import ENGINE, Update, add_nodes, node_names
 from robotwars_agents.players.agents.graphs import LENT_CHECKPOINTER
 
 # The underscores keep these out of checkpoints and traces.
-_RUN, _PORTAL = "__robotwars_run", "__robotwars_portal"
+_RUN = "__robotwars_run"
+_PORTAL = "__robotwars_portal"
+
 T = TypeVar("T")
 
 _BATCH_INTERRUPTED: ContextVar[Future[None]] = ContextVar("batch_interrupted")
@@ -95,19 +97,9 @@ class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
         self.config = config
         self._nodes = node_names([player.id for player in config.setup.players])
 
-        def warrior(player: str) -> _Node:
-            return _Node(lambda hosted_run, given, _: hosted_run.decide(player, given))
-
-        engine = _Node(
-            lambda hosted_run, state, can_pause: hosted_run.engine(state, can_pause=can_pause)
-        )
-        add_nodes(self, self._nodes, warrior, engine)
+        add_nodes(self, self._nodes, _warrior_node, _Node(_run_engine))
         self.add_conditional_edges(ENGINE, _Route(self._fan_out), [*self._nodes.values(), END])
-        # The engine is sent only the input, so it begins a new match whatever the thread holds.
-        begin = _Route(
-            lambda given: Send(ENGINE, {key: given.get(key) for key in MatchInput.__annotations__})
-        )
-        self.add_conditional_edges(START, begin, [ENGINE])
+        self.add_conditional_edges(START, _Route(_begin), [ENGINE])
 
     def compile(self, *arguments: Any, **options: Any) -> MatchGraph:
         options.setdefault("name", self.config.setup.game)
@@ -123,7 +115,7 @@ class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
         game = self.config.setup_for(state["ticket"]).load_game()
         position = state["position"]
 
-        def sent(player: str) -> HostedNodeInput:
+        def node_input(player: str) -> HostedNodeInput:
             return HostedNodeInput(
                 step=state["steps"] + 1,
                 observation=game.observe(position, player),
@@ -134,7 +126,9 @@ class MatchBuilder(StateGraph[HostedState, None, MatchInput, MatchOutput]):
                 replies=state["replies"].get(player, []),
             )
 
-        return [Send(self._nodes[player], sent(player)) for player in state["asking"]] or END
+        if not state["asking"]:
+            return END
+        return [Send(self._nodes[player], node_input(player)) for player in state["asking"]]
 
 
 class _Node(Runnable[Any, Update]):
@@ -148,8 +142,25 @@ class _Node(Runnable[Any, Update]):
         return portal.call(self.ainvoke, input, config)
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
-        run = (config or {})["configurable"]
-        return await self._work(run[_RUN], input, run.get(LENT_CHECKPOINTER) is not None)
+        configurable = (config or {})["configurable"]
+        can_pause = configurable.get(LENT_CHECKPOINTER) is not None
+        return await self._work(configurable[_RUN], input, can_pause)
+
+
+def _warrior_node(player: str) -> _Node:
+    async def decide(hosted_run: HostedRun, given: HostedNodeInput, can_pause: bool) -> Update:
+        return await hosted_run.decide(player, given)
+
+    return _Node(decide)
+
+
+async def _run_engine(hosted_run: HostedRun, state: HostedState, can_pause: bool) -> Update:
+    return await hosted_run.engine(state, can_pause=can_pause)
+
+
+def _begin(given: dict[str, Any]) -> Send:
+    """Sends the engine only the input, so that it begins a new match whatever the thread holds."""
+    return Send(ENGINE, {key: given.get(key) for key in MatchInput.__annotations__})
 
 
 class _Route(Runnable[Any, Any]):
@@ -172,16 +183,19 @@ def interruptible(chunks: Generator[Any, None, None], portal: BlockingPortal) ->
 
     def stop(*_: object) -> None:
         with suppress(RuntimeError):  # That match of the batch was already over.
-            portal.call(portal.stop, True)
+            portal.call(partial(portal.stop, cancel_remaining=True))
 
     if batch_interrupted := _BATCH_INTERRUPTED.get(None):
         batch_interrupted.add_done_callback(stop)
-    context, end = copy_context(), object()
+    context = copy_context()
+    end = object()
+
+    def next_chunk() -> Any:
+        return context.run(next, chunks, end)
+
     with ThreadPoolExecutor(1) as thread:
         try:
-            while (
-                chunk := thread.submit(lambda: context.run(next, chunks, end)).result()
-            ) is not end:
+            while (chunk := thread.submit(next_chunk).result()) is not end:
                 yield chunk
         except KeyboardInterrupt:
             stop()
@@ -192,7 +206,8 @@ def interruptible(chunks: Generator[Any, None, None], portal: BlockingPortal) ->
 
 def interruptible_batch(play_all: Callable[[], T]) -> T:
     """Runs a batch in another thread. Ctrl-C stops every match in it."""
-    context, interrupted = copy_context(), Future[None]()
+    context = copy_context()
+    interrupted: Future[None] = Future()
     context.run(_BATCH_INTERRUPTED.set, interrupted)
     with ThreadPoolExecutor(1) as thread:
         try:

@@ -11,7 +11,7 @@ from robotwars_agents.experiment.planning.options import read_context, read_matc
 from robotwars_agents.integrations.state import MatchIdentity
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.options import MatchOptions
-from robotwars_agents.players.entrant import Entrants
+from robotwars_agents.players.entrant import Entrant, Entrants
 from robotwars_agents.players.prompted import as_prompted, prompted_among
 from robotwars_agents.players.texts.text_warrior import Personality, document_of
 from robotwars_agents.players.texts.warrior_file import read_warrior
@@ -23,29 +23,35 @@ class HostedConfig:
     """What every run of one graph has in common. Each run gives the set-up its own id and seed."""
 
     def __init__(self, entrants: Entrants, options: MatchOptions, records: Path | None) -> None:
-        self.options, self.records, self.warn = options, records, cache(log.warning)
+        self.options = options
+        self.records = records
+        self.warn = cache(log.warning)  # Each warning is given only once.
         context = read_context(options, read_pool(options, self.warn))
-        self.setup, self.game = read_match(entrants, options, context), context.game
+        self.setup = read_match(entrants, options, context)
+        self.game = context.game
 
     def read_personalities(self, given: object) -> dict[str, str]:
         """Checks and renders the input's texts. Each seat keeps its own model and settings."""
         if not (isinstance(given, Mapping) and all(isinstance(t, str) for t in given.values())):
             raise InputError("personalities should be a dict of texts by the warriors' ids")
-        warriors, read = [p.id for p in prompted_among(self.setup.players)], {}
+        warriors = [player.id for player in prompted_among(self.setup.players)]
+        personalities = {}
         for name, text in given.items():
             if name not in warriors:
                 known = ", ".join(warriors) or "none"
                 raise InputError(f"personalities: {name!r:.60} is no warrior; they are: {known}")
             warrior = read_warrior(document_of(Personality(text, name)), self.warn)
-            for key in sorted(warrior.front.model_fields_set - {"description", "parameters"}):
+            if forbidden := warrior.front.model_fields_set - {"description", "parameters"}:
+                key = min(forbidden)
                 raise InputError(f"{name}: a personality in the input cannot set {key}; remove it")
-            read[name] = warrior.personality
-        return read
+            personalities[name] = warrior.personality
+        return personalities
 
     def identity(self, setup: Setup) -> MatchIdentity:
         ids = sorted(player.id for player in setup.players)
         facts = [setup.game, setup.game_version, setup.settings, ids]
-        facts += [setup.game_source] if setup.game_source else []
+        if setup.game_source:
+            facts.append(setup.game_source)
         digest = sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
         versions = [getattr(setup, name) for name in _VERSIONS]
         return MatchIdentity(id=setup.id, seed=setup.seed, terms=digest, versions=versions)
@@ -57,10 +63,7 @@ class HostedConfig:
         setup = self.setup.model_copy(update=own)
         if personalities := match.get("personalities"):
             setup.players = [
-                prompted.with_personality(text, prompted.rules)
-                if (prompted := as_prompted(player)) and (text := personalities.get(player.id))
-                else player
-                for player in setup.players
+                _with_personality(player, personalities.get(player.id)) for player in setup.players
             ]
         if self.identity(setup)["terms"] != match["terms"]:
             raise InputError(
@@ -68,3 +71,11 @@ class HostedConfig:
                 "build the graph as it was then, or use a new thread_id"
             )
         return setup
+
+
+def _with_personality(player: Entrant, text: str | None) -> Entrant:
+    """The player with this personality, if there is one and the player reads prompts."""
+    prompted = as_prompted(player)
+    if prompted and text:
+        return prompted.with_personality(text, prompted.rules)
+    return player

@@ -16,6 +16,7 @@ from pydantic import TypeAdapter
 
 from robotwars_agents.errors import BadRecord, InputError, Stop
 from robotwars_agents.experiment.harness import Caller, Harness
+from robotwars_agents.games.protocol import Json
 from robotwars_agents.integrations.hosted_config import HostedConfig
 from robotwars_agents.integrations.state import HostedNodeInput, HostedState, MatchIdentity
 from robotwars_agents.match import graph
@@ -34,7 +35,7 @@ from robotwars_agents.match.lines import (
 )
 from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
-from robotwars_agents.match.result import Tally
+from robotwars_agents.match.result import Result, Tally
 from robotwars_agents.match.setup import chosen_seed, new_setup
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.match.trace import MatchTrace
@@ -55,7 +56,7 @@ async def _ask_host(question: Question) -> str:
 
 
 def _memory_format(player: Entrant) -> str:
-    """Players with the same format can take over each other's memory."""
+    """The format of a player's memory. Players with the same one can take over each other's."""
     if player.reads_prompts:
         return "warrior"
     return player.origin if player.builtin else ""
@@ -65,9 +66,11 @@ class HostedRun:
     """Does the work of a hosted graph's nodes for one `invoke` or `stream`. Close it afterwards."""
 
     def __init__(self, config: HostedConfig, caller: Caller) -> None:
-        self._config, self._held = config, ExitStack()
+        self._config = config
+        self._held = ExitStack()
         self._harness = Harness(config.options, caller, config.warn)
-        self._control, self._parent = RunControl(ask=_ask_host), context.get_current()
+        self._control = RunControl(ask=_ask_host)
+        self._parent = context.get_current()  # of the match's span
         self._memory_formats = {p.id: _memory_format(p) for p in config.setup.players}
         self._driver: MatchDriver | None = None
         self._replies: dict[str, list[Answered | Failed]] = defaultdict(list)
@@ -79,7 +82,8 @@ class HostedRun:
 
     def load(self) -> None:
         """Blocks while the models load."""
-        pool, players = self._harness.pool, self._config.setup.players
+        pool = self._harness.pool
+        players = self._config.setup.players
         prepare_all(players, pool)
         try:
             pool.load(models_of(players))
@@ -89,7 +93,8 @@ class HostedRun:
     async def decide(self, player: str, given: HostedNodeInput) -> Update:
         driver = self._driver_for(given["ticket"], given["step"])
         driver.trace.turn(given["turn"])  # After a checkpoint, this runs before the engine has.
-        billed = self._replies[player] = list(map(_BILLED.validate_python, given["replies"]))
+        billed = [_BILLED.validate_python(line) for line in given["replies"]]
+        self._replies[player] = billed  # `_store` adds any new ones to this same list.
         driver.match.pending[player] = [line for line in billed if line.type == "reply"]
         # Memory is kept by its format, since a fork may put another kind of player in this seat.
         memory_format = self._memory_formats[player]
@@ -122,52 +127,61 @@ class HostedRun:
                 "human: is asked through interrupt(), so the graph needs a checkpointer"
             )
         opening: Update = {} if "ticket" in state else self._opening(state)
-        state = cast(
-            HostedState, {**state, "moves": {}, "replies": {}, **opening} if opening else state
-        )
-        identity, stop = state["ticket"], self._control.stop
+        if opening:
+            state = cast(HostedState, {**state, "moves": {}, "replies": {}, **opening})
+        identity = state["ticket"]
         driver = self._driver_for(identity, None if opening else state["steps"] + 1)
-        if state["paused"] and stop.reason:  # A resumed run has not been stopped, so it plays on.
+        # A resumed run has not been stopped, so it plays on.
+        if state["paused"] and self._control.stop.reason:
             interrupt({"type": "stopped", "result": state["result"]})
-        match = driver.match  # The state is the truth, since a host may have edited it.
-        match.move_to(state["position"], state["steps"])
-        match.conversation.inboxes = state.get("inboxes", {})
-        tally = match.tally = Tally(match.setup, state["totals"])
-        for reply in (reply for replies in state["replies"].values() for reply in replies):
-            tally.add(_BILLED.validate_python(reply))
-        self._harness.pool.limiter.count_recorded(match.setup.id, tally.spent)
+        match = driver.match
+        self._restore(match, state)
 
-        update, outcome = await graph.advance(driver, state, driver.players), match.outcome
-        if "steps" in update and (step := self._last_step):
-            for speech in step.said:
-                get_stream_writer()({"type": "speech", "turn": step.turn} | asdict(speech))
-            events = state["events"] + step.events
-            if outcome or match.turn != step.turn:
-                get_stream_writer()({"type": "turn", "turn": step.turn, "events": events})
-                events = []
-            update |= {"events": events, "totals": tally.totals(), "replies": None}
+        update = await graph.advance(driver, state, driver.players)
+        if "steps" in update and self._last_step:
+            events = _stream_step(self._last_step, match, state["events"])
+            update |= {"events": events, "totals": match.tally.totals(), "replies": None}
         if opening:
             update = opening | {"moves": None, "replies": None} | update
-        if (
-            identity.get("is_recorded") and not self._record
-        ):  # It must never join that record again.
+        # A match that has left its record must never join it again.
+        if identity.get("is_recorded") and not self._record:
             update["ticket"] = identity | {"is_recorded": False}
-        if update["asking"]:
-            return update | ({"result": None, "paused": False} if state["result"] else {})
+        if not update["asking"]:
+            result = self._conclude(driver)
+            update |= {"result": asdict(result), "paused": can_pause and not match.outcome}
+        elif state["result"]:  # Play has gone on after a pause.
+            update |= {"result": None, "paused": False}
+        return update
+
+    def _restore(self, match: MatchState, state: HostedState) -> None:
+        """Sets the match from the graph's state, which a host may have edited."""
+        match.move_to(state["position"], state["steps"])
+        match.conversation.inboxes = state.get("inboxes", {})
+        match.tally = Tally(match.setup, state["totals"])
+        for replies in state["replies"].values():
+            for reply in replies:
+                match.tally.add(_BILLED.validate_python(reply))
+        self._harness.pool.limiter.count_recorded(match.setup.id, match.tally.spent)
+
+    def _conclude(self, driver: MatchDriver) -> Result:
+        """Records that the match has ended or stopped, and gives its result."""
+        match = driver.match
+        stop = self._control.stop
         stop.reason = to_finish_match(stop.reason, match, self._harness.pool)
-        result = tally.result(
-            outcome, self._record.folder if self._record else None, str(stop.reason)
-        )
+        folder = self._record.folder if self._record else None
+        result = match.tally.result(match.outcome, folder, str(stop.reason))
         result.notes.extend(match.setup.version_notes())
         if self._config.records and not self._record:
             result.notes.append(NOT_RECORDED)
         with suppress(Stop):  # On a full disk, the steps alone still say how the match stands.
-            self._note(last_line(outcome, stop.reason))
+            self._store(last_line(match.outcome, stop.reason))
         driver.trace.ended(result)
-        return update | {"result": asdict(result), "paused": can_pause and not outcome}
+        return result
 
     def _opening(self, given: HostedState) -> Update:
-        seed, personalities = given.get("seed"), given.get("personalities")
+        """The state of a new match, from the graph's input."""
+        seed = given.get("seed")
+        personalities = given.get("personalities")
         seed = chosen_seed(self._config.options.get("seed") if seed is None else seed)
         setup = new_setup(self._config.setup, self._config.game, self._config.setup.players, seed)
         identity = self._config.identity(setup)
@@ -188,30 +202,47 @@ class HostedRun:
         }
 
     def _driver_for(self, match: MatchIdentity, step: int | None) -> MatchDriver:
-        """`step` is the next one, or None in a new match."""
-        if not self._driver:
-            setup, records = self._config.setup_for(match), self._config.records
-            if records and match.get("is_recorded"):
-                self._record = continued_record(records, setup, step, self._held)
-            setup.require_same_game()
-            game, spans = setup.load_game(), MatchTrace(trace.get_tracer(SCOPE), setup)
-            self._held.enter_context(spans.match(self._parent))
-            client = self._harness.client_of(self._control, setup.id)
-            players = create_players(setup, game, client, _ask_host)
-            for player in players.values():
-                self._held.callback(player.close)
-            self._driver = MatchDriver(
-                MatchState(setup, game), players, self._note, spans, self._control
-            )
+        """The run's driver, made on first use. `step` is the next one, or None in a new match."""
+        if self._driver:
+            return self._driver
+        setup = self._config.setup_for(match)
+        records = self._config.records
+        if records and match.get("is_recorded"):
+            self._record = continued_record(records, setup, step, self._held)
+        setup.require_same_game()
+        game = setup.load_game()
+        spans = MatchTrace(trace.get_tracer(SCOPE), setup)
+        self._held.enter_context(spans.match(self._parent))
+        client = self._harness.client_of(self._control, setup.id)
+        players = create_players(setup, game, client, _ask_host)
+        for player in players.values():
+            self._held.callback(player.close)
+        self._driver = MatchDriver(
+            MatchState(setup, game), players, self._store, spans, self._control
+        )
         return self._driver
 
-    def _note(self, line: Line) -> None:
+    def _store(self, line: Line) -> None:
         if line.type == "reply" or (line.type == "failure" and line.usage):
             self._replies[line.player].append(line)
         if self._record:
             self._record.write(line)
         if line.type == "step":
             self._last_step = line
+
+
+def _stream_step(step: Stepped, match: MatchState, earlier_events: list[Json]) -> list[Json]:
+    """Streams what was said in a step, and the turn's events if the turn is over.
+
+    It gives the events that are still to be streamed.
+    """
+    for speech in step.said:
+        get_stream_writer()({"type": "speech", "turn": step.turn} | asdict(speech))
+    events = earlier_events + step.events
+    if match.outcome or match.turn != step.turn:
+        get_stream_writer()({"type": "turn", "turn": step.turn, "events": events})
+        return []
+    return events
 
 
 def continued_record(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -27,12 +27,12 @@ from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.result import Result
 from robotwars_agents.match.setup import chosen_seed, new_setup, release
 from robotwars_agents.models.threads import in_own_thread
+from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.roster import numbered, prepare_all, read_entrants
 from robotwars_agents.report.markdown import for_an_agent
 from robotwars_agents.report.wording.findings import explanation_report
 
-AGENT = "you"
-
+AGENT = "you"  # the agent's id in its own matches
 
 _MOST_OPEN_MATCHES = 16
 _SECONDS_BETWEEN_REPORTS = 1
@@ -48,6 +48,14 @@ _INSTRUCTIONS = (
 
 _Text = Annotated[str, Field(description="A personality's whole text.")]
 _Opponents = Annotated[list[str] | None, Field(description="Whom to play. Default: all on offer.")]
+
+
+class _Status(NamedTuple):
+    """What a report of progress says."""
+
+    finished: int
+    total: int | None
+    message: str
 
 
 async def serve(options: Any, warn: Warn) -> None:
@@ -80,7 +88,9 @@ class _StrictServer(MCPServer[Any]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> Any:
-        for tool in (each for each in await self.list_tools() if each.name == name):
+        for tool in await self.list_tools():
+            if tool.name != name:
+                continue
             known = tool.input_schema["properties"]
             if unknown := min(arguments.keys() - known.keys(), default=None):
                 raise ToolError(
@@ -92,7 +102,7 @@ class _StrictServer(MCPServer[Any]):
 
 
 class _Tools:
-    """Each tool's docstring is the description that the agent reads."""
+    """The server's tools. Each one's docstring is the description that the agent reads."""
 
     def __init__(self, options: Any, warn: Warn, held: AsyncExitStack) -> None:
         self._seed = options.get("seed")
@@ -109,7 +119,8 @@ class _Tools:
             caps = await in_own_thread(partial(caps_for, options, warn))
             self._harness = await held.enter_async_context(Harness(options | caps, "command", warn))
             pool = self._harness.pool
-            self.trials = trials = await in_own_thread(partial(Trials, options, pool))
+            trials = await in_own_thread(partial(Trials, options, pool))
+            self.trials = trials
             await in_own_thread(partial(prepare_all, trials.sample.players, pool))
         except InputError as error:
             warn(str(error))
@@ -117,12 +128,14 @@ class _Tools:
         same_game = options | {"game": type(trials.game), "settings": trials.sample.settings}
         self._context = read_context(same_game, pool)
         self._folder = ServerFolder(Path(options["out"]), pool.limiter)
-        held.callback(asyncio.create_task(self._folder.follow_others()).cancel)
+        following = asyncio.create_task(self._folder.follow_others())
+        held.callback(following.cancel)
 
     async def _ready(self) -> float:
         """Waits for the server to open, and gives the time by which this call must be answered."""
         deadline = time.monotonic() + _SECONDS_TO_ANSWER
-        if not (await asyncio.wait([self._opened], timeout=_SECONDS_TO_ANSWER))[0]:
+        done, _ = await asyncio.wait([self._opened], timeout=_SECONDS_TO_ANSWER)
+        if not done:
             raise ToolError("the server is still starting; make the same call again")
         with _as_tool_errors():
             self._opened.result()
@@ -140,14 +153,12 @@ class _Tools:
         deadline = await self._ready()
         with _as_tool_errors():
             setup = await in_own_thread(partial(self._set_up, opponents, seat or 1))
-        is_open = [match for match in self._matches.values() if not match.task.done()]
-        for oldest in is_open[: 1 - _MOST_OPEN_MATCHES]:
-            oldest.control.stop.set(Stop(f"only the latest {_MOST_OPEN_MATCHES} matches stay open"))
+        self._make_room_for_a_match()
         with _as_tool_errors():
             name = await self._folder.new_id("match")
         match = AgentMatch(partial(self._harness.play_setup, setup, self._folder.path / name))
         self._matches[name] = match
-        self._keep(match.task, match.control)
+        self._track(match.task, match.control)
         turn = await self._next_turn(name, context, deadline)
         return f"Match id: {name}\n\n{self.trials.rules}\n\n{turn}"
 
@@ -160,9 +171,12 @@ class _Tools:
         """Play your action in a match. Gives your next turn, or how the match ended."""
         if not (match := self._matches.get(match_id)):
             raise ToolError(f"there is no match {match_id!r:.60}; call start_match")
-        is_lost = bool(action) and not match.answer(action)
-        turn = await self._next_turn(match_id, context, await self._ready(), has_acted=bool(action))
-        return f"Nothing was played, as the match had moved on.\n\n{turn}" if is_lost else turn
+        was_taken = match.answer(action) if action else False
+        deadline = await self._ready()
+        turn = await self._next_turn(match_id, context, deadline, has_acted=bool(action))
+        if action and not was_taken:
+            return f"Nothing was played, as the match had moved on.\n\n{turn}"
+        return turn
 
     async def try_personality(
         self, context: Context[Any, Any], personality: _Text, opponents: _Opponents = None
@@ -183,7 +197,8 @@ class _Tools:
     ) -> str:
         """Get the result of a run that was still going, or how each side of a finished run lost."""
         deadline = await self._ready()
-        if (trial := self._trials.get(run_id)) and not trial.was_told:
+        trial = self._trials.get(run_id)
+        if trial and not trial.was_told:
             return await self._result(trial, context, deadline)
         if run_id not in self._folder.ids:
             known = ", ".join(self._folder.ids[-10:]) or "none yet"
@@ -196,7 +211,10 @@ class _Tools:
         return for_an_agent(explanation_report(explained))
 
     async def stop_all(self) -> None:
-        """Gives the replies under way a few seconds, so that the records keep what was paid for."""
+        """Stops every run.
+
+        The replies under way get a few seconds, so that the records keep what was paid for.
+        """
         self._opened.cancel()
         await asyncio.gather(self._opened, return_exceptions=True)
         for abandon in False, True:
@@ -205,23 +223,32 @@ class _Tools:
             if self._running:
                 await asyncio.wait(list(self._running), timeout=_SECONDS_TO_STOP)
 
+    def _make_room_for_a_match(self) -> None:
+        """Stops the oldest open matches, so that one more may be opened."""
+        still_open = [match for match in self._matches.values() if not match.task.done()]
+        may_stay = _MOST_OPEN_MATCHES - 1
+        for oldest in still_open[:-may_stay]:
+            oldest.control.stop.set(Stop(f"only the latest {_MOST_OPEN_MATCHES} matches stay open"))
+
     def _set_up(self, opponents: Sequence[str] | None, seat: int) -> Setup:
         [agent] = read_entrants({AGENT: "human"}, self._context)
-        players = [
-            rival.player
-            for name in opponents or list(self.trials.offered)[:1]
-            for rival in self.trials.line_ups([name])[0]
-        ]
+        players: list[Entrant] = []
+        for opponent in opponents or list(self.trials.offered)[:1]:
+            [line_up] = self.trials.line_ups([opponent])
+            players += [rival.player for rival in line_up]
         players.insert(seat - 1, agent)
         names = numbered([player.id for player in players])
-        players = [p.model_copy(update={"id": n}) for p, n in zip(players, names, strict=True)]
+        players = [
+            player.model_copy(update={"id": name})
+            for player, name in zip(players, names, strict=True)
+        ]
         return new_setup(self.trials.sample, self._context.game, players, chosen_seed(self._seed))
 
     async def _next_turn(
         self, name: str, context: Context[Any, Any], deadline: float, *, has_acted: bool = False
     ) -> str:
         match = self._matches[name]
-        if not await _wait(match.awaited, context, deadline, lambda: (0, None, _DECIDING)):
+        if not await _wait(match.awaited, context, deadline, lambda: _Status(0, None, _DECIDING)):
             return f"{_DECIDING} Call act with no action to wait for your turn."
         with _as_tool_errors():
             shown = match.show()
@@ -236,23 +263,24 @@ class _Tools:
     async def _run(
         self, context: Context[Any, Any], kind: str, plan: Callable[..., Experiment], *given: object
     ) -> str:
-        """A call that is repeated before its result was given joins the run that it began."""
-        deadline, asked = await self._ready(), repr((kind, given))
+        """Runs the experiment that `plan` makes of the `given` arguments, and gives its result.
+
+        A call that is repeated before its result was given joins the run that it began.
+        """
+        deadline = await self._ready()
+        asked = repr((kind, given))
         async with self._beginning:
-            if not (trial := self._asked.get(asked)) or trial.was_told:
-                with _as_tool_errors():
-                    experiment = await in_own_thread(partial(plan, self.trials, *given))
-                    name = await self._folder.new_id(kind)
-                play = partial(self._harness.run_experiment, experiment, self._folder.path / name)
-                trial = self._asked[asked] = self._trials[name] = AgentTrial(name, play)
-                self._keep(trial.task, trial.control)
+            trial = self._asked.get(asked)
+            if not trial or trial.was_told:
+                trial = await self._begin_trial(kind, partial(plan, self.trials, *given))
+                self._asked[asked] = trial
         try:
             if trial.is_cancelled:
-                if not await _wait([trial.task], context, deadline, lambda: self._status(trial)):
-                    return f"{self._status(trial)[2]} Make the same call again to carry on."
+                if not await self._wait_for_trial(trial, context, deadline):
+                    return f"{self._status(trial).message} Make the same call again to carry on."
                 if trial.is_cancelled:  # Another call may have started it meanwhile.
                     trial.start()
-                    self._keep(trial.task, trial.control)
+                    self._track(trial.task, trial.control)
             return await self._result(trial, context, deadline)
         except asyncio.CancelledError:
             # The run is stopped and not cancelled, so that calls in flight are counted.
@@ -260,10 +288,26 @@ class _Tools:
             trial.control.stop.set(Stop("the client cancelled it"))
             raise
 
+    async def _begin_trial(self, kind: str, plan: Callable[[], Experiment]) -> AgentTrial:
+        with _as_tool_errors():
+            experiment = await in_own_thread(plan)
+            name = await self._folder.new_id(kind)
+        play = partial(self._harness.run_experiment, experiment, self._folder.path / name)
+        trial = AgentTrial(name, play)
+        self._trials[name] = trial
+        self._track(trial.task, trial.control)
+        return trial
+
+    async def _wait_for_trial(
+        self, trial: AgentTrial, context: Context[Any, Any], deadline: float
+    ) -> bool:
+        """Says whether the trial ended in time."""
+        return await _wait([trial.task], context, deadline, partial(self._status, trial))
+
     async def _result(self, trial: AgentTrial, context: Context[Any, Any], deadline: float) -> str:
-        if not await _wait([trial.task], context, deadline, lambda: self._status(trial)):
+        if not await self._wait_for_trial(trial, context, deadline):
             return (
-                f"Still running. {self._status(trial)[2]}\nRun id: {trial.name}. "
+                f"Still running. {self._status(trial).message}\nRun id: {trial.name}. "
                 "Call explain with that run_id to wait for the result."
             )
         trial.was_told = not trial.is_cancelled
@@ -274,18 +318,23 @@ class _Tools:
             raise ToolError(stopped(report) + ending)
         return self.trials.in_words(report) + ending
 
-    def _status(self, trial: AgentTrial) -> tuple[int, int | None, str]:
+    def _status(self, trial: AgentTrial) -> _Status:
         finished, total = trial.progress
         said = f"{trial.name}: {counted(finished, 'match')} finished. {self._spent()}"
-        return finished, total or None, said
+        return _Status(finished, total or None, said)
 
-    def _keep(self, task: asyncio.Future[Any], control: RunControl) -> None:
+    def _track(self, task: asyncio.Future[Any], control: RunControl) -> None:
+        """Keeps a run's control until the run ends, so that `stop_all` can stop it."""
         self._running[task] = control
         task.add_done_callback(self._running.pop)
 
     def _spent(self) -> str:
-        spent, limits = self._harness.pool.limiter.spent, self._harness.pool.limits
-        parts = [counted(spent.calls, "call") + f" of {limits.max_calls}" * bool(limits.max_calls)]
+        spent = self._harness.pool.limiter.spent
+        limits = self._harness.pool.limits
+        calls = counted(spent.calls, "call")
+        if limits.max_calls:
+            calls += f" of {limits.max_calls}"
+        parts = [calls]
         if spent.cost:
             of_the_cap = f" of ${limits.cost_cap:g}" if limits.cost_cap else ""
             parts.append(dollars(spent.cost) + of_the_cap)
@@ -296,7 +345,7 @@ async def _wait(
     awaited: list[asyncio.Future[Any]],
     context: Context[Any, Any],
     deadline: float,
-    status: Callable[[], tuple[int, int | None, str]],
+    status: Callable[[], _Status],
 ) -> bool:
     """Reports progress while it waits, and says whether one of these was done in time."""
     reports = 0
@@ -304,8 +353,10 @@ async def _wait(
         finished, total, message = status()
         if finished != total:  # Each report must be higher than the last, even if no match ended.
             await context.report_progress(finished + reports / (reports + 1), total, message)
-        first = asyncio.FIRST_COMPLETED
-        if (await asyncio.wait(awaited, timeout=_SECONDS_BETWEEN_REPORTS, return_when=first))[0]:
+        done, _ = await asyncio.wait(
+            awaited, timeout=_SECONDS_BETWEEN_REPORTS, return_when=asyncio.FIRST_COMPLETED
+        )
+        if done:
             return True
         if time.monotonic() > deadline:
             return False
@@ -326,7 +377,7 @@ def _ending(name: str, result: Result) -> str:
 
 @contextmanager
 def _as_tool_errors() -> Iterator[None]:
-    """The SDK tells the agent nothing of any other exception."""
+    """Turns our errors into ToolError, the only exception whose text the SDK shows the agent."""
     try:
         yield
     except InputError as error:

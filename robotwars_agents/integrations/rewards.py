@@ -12,18 +12,18 @@ from robotwars_agents.review.luck import Worlds
 
 
 class Rewards:
-    """For one player. Without an expert, the score comes at the end and nothing before it."""
+    """One player's rewards. This plain kind gives the score at the end, and nothing before it."""
 
     def add(self, observation: Json, decision: Decision | None) -> None:
         """Takes each call of `step` or `answer`. With None, the player decided nothing."""
 
     def latest(self, score: float | None) -> float:
-        """What the last of them earned. There is a score once the match is over."""
+        """What the last such call earned. There is a score once the match is over."""
         return score or 0.0
 
 
 def rewards_for(seat: str, start: Stepper, table: Table) -> Rewards:
-    """The finest kind that the game's expert allows."""
+    """The most detailed kind of rewards that the game's expert allows."""
     expert = table.game.expert
     if not (expert and expert.can_judge(len(table.ids))):
         return Rewards()
@@ -33,12 +33,13 @@ def rewards_for(seat: str, start: Stepper, table: Table) -> Rewards:
 
 
 class _Judged(Rewards):
-    """A decision earns its chances after it, less those after the one before."""
+    """A decision earns the player's chances after it, less those after the previous decision."""
 
     def __init__(self, expert: Expert) -> None:
         self._analyst: Analyst = expert.analyst()
-        self._unvalued = deque[tuple[Json, Decision | None]]()
-        self._earlier = self._chances = 0.0
+        self._unvalued: deque[tuple[Json, Decision | None]] = deque()
+        self._chances = 0.0
+        self._earlier = 0.0  # the chances before the last call
 
     def add(self, observation: Json, decision: Decision | None) -> None:
         self._unvalued.append((observation, decision))
@@ -59,9 +60,13 @@ class _LuckFree(Rewards):
     def __init__(
         self, model: LuckModel, start: Stepper, seat: str, bots: Mapping[str, str]
     ) -> None:
-        self._setting = model, start, seat, bots
-        self._unvalued = deque[Decision | None]()
-        self._outlook = self._latest = 0.0
+        self._model = model
+        self._start = start
+        self._seat = seat
+        self._bots = bots
+        self._unvalued: deque[Decision | None] = deque()
+        self._outlook = 0.0
+        self._latest = 0.0
 
     def add(self, observation: Json, decision: Decision | None) -> None:
         self._unvalued.append(decision)
@@ -71,9 +76,10 @@ class _LuckFree(Rewards):
             self._latest = 0.0
             if decision := self._unvalued.popleft():
                 outlook = self._worlds.step(decision)
-                self._latest, self._outlook = outlook.expected - self._outlook, outlook.real
+                self._latest = outlook.expected - self._outlook
+                self._outlook = outlook.real
         return self._latest
 
     @cached_property
     def _worlds(self) -> Worlds:
-        return Worlds(*self._setting)
+        return Worlds(self._model, self._start, self._seat, self._bots)

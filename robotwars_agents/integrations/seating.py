@@ -28,7 +28,10 @@ _Seated: TypeAlias = str | Warrior | Path | None
 
 @dataclass(frozen=True)
 class Table:
-    """The keys are seats: the names that the game uses, which are neutral ones in a suite."""
+    """The game and the players of a `Match`.
+
+    The dicts are by seat: the name that the game uses, which is a neutral one in a suite.
+    """
 
     game: AnyGame
     ids: dict[str, str]  # what the caller calls each
@@ -42,11 +45,14 @@ class Table:
 
 
 def read_table(players: Players, options: SteppedOptions, seed: int) -> Table:
-    """Raises InputError."""
-    seated, given = _seated(players), cast(MatchOptions, options)
+    """Checks what a `Match` was given, and seats its players. Raises InputError."""
+    seated = _seated(players)
+    given = cast(MatchOptions, options)
     pool = read_pool({}, log.warning)
-    if name := options.get("suite"):
-        if (suite := load_suite(os.fspath(name), options.get("game"))).puzzles:
+    suite_name = options.get("suite")
+    if suite_name:
+        suite = load_suite(os.fspath(suite_name), options.get("game"))
+        if suite.puzzles:
             raise InputError("suite: a Match plays whole matches, not puzzles; name a gauntlet")
         context = suite_context(suite, given, pool, None)
         if len(seated) == 1 and suite.has_opponents:
@@ -56,17 +62,17 @@ def read_table(players: Players, options: SteppedOptions, seed: int) -> Table:
     else:
         context = read_context(given, pool)
     check_player_count(context.game, len(seated))
-    ids = dict(zip(neutral_names(len(seated)) if name else seated, seated, strict=True))
-    by_seat = {seat: seated[player] for seat, player in ids.items()}
-    return Table(
-        context.game,
-        ids,
-        own={
-            s: prompts_of(s, who, context) for s, who in by_seat.items() if not isinstance(who, str)
-        },
-        bots={seat: who for seat, who in by_seat.items() if isinstance(who, str)},
-        is_of_a_suite=bool(name),
-    )
+    seats = neutral_names(len(seated)) if suite_name else list(seated)
+    ids = dict(zip(seats, seated, strict=True))
+    own = {}
+    bots_by_seat = {}
+    for seat, player in ids.items():
+        who = seated[player]
+        if isinstance(who, str):
+            bots_by_seat[seat] = who
+        else:
+            own[seat] = prompts_of(seat, who, context)
+    return Table(context.game, ids, own, bots_by_seat, is_of_a_suite=bool(suite_name))
 
 
 def _seated(players: Players) -> dict[str, _Seated]:
@@ -84,4 +90,6 @@ def _who(given: Location | Warrior | None) -> _Seated:
         return given
     if not given:
         return None
-    return Path(given) if str(given).lower().endswith(".md") else str(given).removeprefix("bot:")
+    if str(given).lower().endswith(".md"):
+        return Path(given)
+    return str(given).removeprefix("bot:")

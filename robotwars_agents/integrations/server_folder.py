@@ -4,7 +4,6 @@ import asyncio
 import os
 import re
 from functools import partial
-from itertools import count
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -21,20 +20,34 @@ from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.prompted import models_of
 from robotwars_agents.players.roster import prepare_all
 
-_DEFAULT_MAX_COST, _DEFAULT_MAX_CALLS = 5.0, 5000
+_DEFAULT_MAX_COST = 5.0  # dollars
+_DEFAULT_MAX_CALLS = 5000
 _SECONDS_BETWEEN_COUNTS = 0.25
 _RUN_ID = re.compile("(match|trial|comparison)-[0-9]+")
 
 
 def caps_for(options: Any, warn: Warn) -> dict[str, Any]:
     """The caps that were given, else those that the folder's runs last had, else the default."""
-    runs = sorted(_runs_in(Path(options["out"])), key=lambda run: run.stat().st_mtime)
-    stored = next(filter(None, map(stored_caps, reversed(runs))), {})
+    stored = _latest_caps(Path(options["out"]))
     caps = {name: options.get(name, stored.get(name)) for name in CAPS}
     if any(cap is not None for cap in caps.values()):
         if caps["max_cost"] is None and stored.get("default_cap", DEFAULT_CAP) is None:
             caps["max_cost"] = inf  # The user removed it.
         return caps
+    return _default_caps(options, warn)
+
+
+def _latest_caps(out: Path) -> dict[str, Any]:
+    """The caps of the folder's latest run that has any."""
+    runs = sorted(_runs_in(out), key=lambda run: run.stat().st_mtime)
+    for run in reversed(runs):
+        if caps := stored_caps(run):
+            return caps
+    return {}
+
+
+def _default_caps(options: Any, warn: Warn) -> dict[str, Any]:
+    """A cap on calls, and one on cost too if every model has a price."""
     pool = read_pool(options, warn)
     players = Trials(options, pool).sample.players
     prepare_all(players, pool)
@@ -44,19 +57,24 @@ def caps_for(options: Any, warn: Warn) -> dict[str, Any]:
 
 
 class ServerFolder:
-    """Other servers may have used the folder before, or be using it now."""
+    """The folder of a server's runs. Other servers may have used it before, or be using it now."""
 
     def __init__(self, path: Path, limiter: Limiter) -> None:
-        self.path, self._limiter = path, limiter
+        self.path = path
+        self._limiter = limiter
         self.ids: list[str] = []  # of this server's runs
         self._ended: set[Path] = set()  # other servers' runs that will spend no more
 
     async def new_id(self, kind: str) -> str:
-        """Makes a run's folder, which has the same name."""
+        """Gives the id of a new run, and makes a folder of that name."""
         await self._count_others()
-        names = (f"{kind}-{number}" for number in count(1))
-        self.ids.append(next(n for n in names if n not in self.ids and _made(self.path / n)))
-        return self.ids[-1]
+        number = 1
+        while True:
+            name = f"{kind}-{number}"
+            if name not in self.ids and _make_if_new(self.path / name):
+                self.ids.append(name)
+                return name
+            number += 1
 
     async def follow_others(self) -> None:
         """Keeps counting what other servers spend, until it is cancelled."""
@@ -79,7 +97,7 @@ def _runs_in(out: Path) -> list[Path]:
     return [path for path in out.glob("*-*") if _RUN_ID.fullmatch(path.name)]
 
 
-def _made(folder: Path) -> bool:
+def _make_if_new(folder: Path) -> bool:
     """Makes a folder if it is new. Of two processes that try at once, only one succeeds."""
     try:
         folder.mkdir(parents=True)

@@ -13,7 +13,7 @@ from robotwars_agents.players.player import Question
 
 
 class AgentMatch:
-    """Plays in the background, and waits whenever it is the agent's turn."""
+    """A match that plays in the background, and waits whenever it is the agent's turn."""
 
     def __init__(self, play: Callable[[RunControl], Awaitable[Result]]) -> None:
         self.control = RunControl(ask=self._ask)
@@ -24,15 +24,19 @@ class AgentMatch:
 
     @property
     def awaited(self) -> list[asyncio.Future[Any]]:
-        """One of these is done once there is something to tell the agent."""
+        """The futures to wait for. One is done once there is something to tell the agent."""
         return [self._question, self.task]
 
     def answer(self, action: str) -> bool:
-        """Says whether it was taken. It is not if the agent has yet to see the turn."""
+        """Plays the agent's action, and says whether it was taken.
+
+        It is not taken if the agent has yet to see the turn.
+        """
         if not self._reply or self._reply.done():
             return False
         self._reply.set_result(action)
-        self._question, self._reply = asyncio.Future(), None
+        self._question = asyncio.Future()
+        self._reply = None
         return True
 
     def show(self) -> Question | Result:
@@ -54,12 +58,15 @@ class AgentTrial:
     def __init__(
         self, name: str, play: Callable[[RunControl], Awaitable[Evaluation | Comparison]]
     ) -> None:
-        self.name, self._play, self.progress = name, play, MatchesFinished(0, 0)
+        self.name = name
+        self._play = play
+        self.progress = MatchesFinished(0, 0)
         self.was_told = False  # whether the agent has had its result
         self.start()
 
     def start(self) -> None:
-        self.control, self.is_cancelled = RunControl(self._on_progress), False
+        self.control = RunControl(self._on_progress)
+        self.is_cancelled = False
         self.task = asyncio.ensure_future(self._play(self.control))
 
     def _on_progress(self, event: object) -> None:

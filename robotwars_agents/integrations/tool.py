@@ -17,8 +17,9 @@ from robotwars_agents.options import ToolOptions
 
 
 def trial_tool(options: ToolOptions) -> BaseTool:
-    """The tool. The agent picks opponents by name from those offered, and can name no other."""
-    trials = Trials(options, pool := read_pool(options, cache(log.warning)))
+    """Makes the tool. The agent picks opponents by name from those offered, and no others."""
+    pool = read_pool(options, cache(log.warning))
+    trials = Trials(options, pool)
 
     async def attempt(personality: str, opponents: Sequence[str] | None, caller: Caller) -> str:
         try:

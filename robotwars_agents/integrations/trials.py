@@ -1,4 +1,4 @@
-"""What an agent may ask of the harness. The tools share this."""
+"""What an agent may ask of the harness. The MCP tools and the LangChain tool share this."""
 
 from collections.abc import Sequence
 from os import fspath
@@ -29,13 +29,15 @@ _MOST_PROBLEMS = 5
 
 
 class Trials:
-    """Plans an agent's runs. It gives only text, and picks opponents from those on offer."""
+    """Plans an agent's runs. The agent gives only text, and picks from the opponents on offer."""
 
     def __init__(self, options: Any, pool: ModelPool) -> None:
-        self._options, self._pool = options | {"out": None}, pool
+        self._options = options | {"out": None}
+        self._pool = pool
         # This raises now if an option is wrong.
         self.sample = _evaluation(Personality("You are a warrior."), self._options, pool)
-        self.game, rules_file = self.sample.load_game(), options.get("rules")
+        self.game = self.sample.load_game()
+        rules_file = options.get("rules")
         self.rules = rules_text(self.game, Path(rules_file) if rules_file else None)
         self.offered = {_name_of(line_up): line_up for line_up in self.sample.opponents}
 
@@ -43,9 +45,8 @@ class Trials:
         enough = self._options | {"matches": max(self.sample.matches, len(self.offered))}
         experiment = _evaluation(Personality(personality), enough, self._pool)
         experiment.opponents = self.line_ups(opponents)
-        experiment.matches = max(
-            self.sample.matches, len(experiment.opponents)
-        )  # It meets them all.
+        # The personality meets every line-up at least once.
+        experiment.matches = max(self.sample.matches, len(experiment.opponents))
         return experiment
 
     def comparison(self, a: str, b: str, opponents: Sequence[str] | None) -> Experiment:
@@ -63,14 +64,15 @@ class Trials:
             name if name in self.offered else name.strip().removeprefix("bot:")
             for name in opponents or self.offered
         ]
-        for name in (each for each in names if each not in self.offered):
-            raise InputError(
-                f"there is no opponent {name!r:.60}; choose from {', '.join(self.offered)}"
-            )
+        for name in names:
+            if name not in self.offered:
+                raise InputError(
+                    f"there is no opponent {name!r:.60}; choose from {', '.join(self.offered)}"
+                )
         return [self.offered[name] for name in dict.fromkeys(names)]
 
     def in_words(self, result: Evaluation | Comparison) -> str:
-        """A finished trial or comparison."""
+        """The report of a finished trial or comparison, as the agent reads it."""
         return for_an_agent(experiment_report(result, self.game))
 
 
@@ -78,14 +80,17 @@ def on_offer(options: Any, pool: ModelPool) -> tuple[str, list[str]]:
     """The game's title and the opponents' names. It is quick, since it looks up no model."""
     sample = _evaluation("bot:random", options | {"out": None, "against": None}, pool)
     named = [asked.id for spec in options.get("against", ()) for asked in parse_spec(spec)]
-    suite = load_suite(options.get("suite") and fspath(options["suite"]), options.get("game"))
+    suite_name = options.get("suite")
+    if suite_name:
+        suite_name = fspath(suite_name)
+    suite = load_suite(suite_name, options.get("game"))
     rivals = suite.rivals_in(sample.load_game())
     line_ups = [" + ".join([name] * rivals) for name in numbered(named)]
     return sample.load_game().title, line_ups or list(map(_name_of, sample.opponents))
 
 
 def _evaluation(entrant: Spec, options: Any, pool: ModelPool) -> Experiment:
-    """An agent may ask for many, so with no suite it plays the cheapest."""
+    """Plans an evaluation. An agent may ask for many, so the default suite is the cheapest."""
     if not options.get("suite") and find_game(options.get("game")).name == DEFAULT_GAME:
         options = options | {"suite": QUICK_SUITE}
     return read_evaluation(entrant, options, pool)

@@ -14,8 +14,8 @@ class Bill:
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    known_cost: float | None = None  # of those that had a price
-    assumed_cost: float = 0  # what a cap counts for those that had none
+    known_cost: float | None = None  # of the calls that had a price
+    assumed_cost: float = 0  # what a cap counts for the calls that had no price
     lacks_a_price: bool = False
 
     @classmethod
@@ -53,7 +53,7 @@ class Bill:
         return round(self.known_cost, 12)
 
 
-FREE = Bill(known_cost=0.0)  # a bot's or a person's
+FREE = Bill(known_cost=0.0)  # the bill of a bot or a person
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Account:
     def add(self, line: Line) -> None:
         if line.type == "reply":
             self.waiting.pop(line.player, None)
-            if line.finish != "late":  # The failure before a forfeit has its bill.
+            if line.finish != "late":  # A late reply was billed by the failure before it.
                 self._settle(line.player, Bill.of(line, lacks_a_price=line.cost_usd is None))
         elif line.type == "failure":
             self.waiting.pop(line.player, None)
@@ -76,17 +76,19 @@ class Account:
             self.waiting[line.player] = line.usage
         elif line.type == "resumed":
             while self.waiting:
-                self._settle_unanswered(*self.waiting.popitem())
+                player, usage = self.waiting.popitem()
+                self._settle_unanswered(player, usage)
 
     def bill(self, player: str) -> Bill:
-        """An attempt that is still out counts too, since its process may have been killed."""
+        """A player's bill. An attempt with no recorded end counts, as it may have been killed."""
         bill = self.settled.get(player, Bill())
         if player in self.waiting:
             return bill + Bill.of(self.waiting[player])
         return bill
 
     def _settle_unanswered(self, player: str, usage: Usage) -> None:
-        # With steps or an assumed cost, an agent's calls were seen, and not all had a price.
+        # Inner steps or an assumed cost show that an agent made calls, so its cost is missing
+        # because some of them had no price.
         lacks_a_price = usage.cost_usd is None and bool(usage.inner or usage.assumed_usd)
         self._settle(player, Bill.of(usage, lacks_a_price=lacks_a_price))
 

@@ -32,12 +32,15 @@ def with_cap_to_finish(stop: Stop, players: Sequence[Progress], pool: ModelPool)
     spent = pool.limiter.spent
     if not spent.calls:
         return stop
-    calls, cost = 0.0, 0.0
+    calls = 0.0
+    cost = 0.0
     for each in players:
-        # A player that has not been called yet is taken to cost what the others have.
-        basis, decisions = (
-            (each.spent, each.decisions) if each.spent.calls else (spent, spent.calls)
-        )
+        if each.spent.calls:
+            basis = each.spent
+            decisions = each.decisions
+        else:  # A player that has not been called yet is taken to cost what the others have.
+            basis = spent
+            decisions = spent.calls
         times = _MARGIN * each.decisions_left / max(1, decisions)
         calls += basis.calls * times
         cost += basis.cost * times
@@ -55,7 +58,8 @@ def to_finish_match(stop: Stop | None, state: MatchState, pool: ModelPool) -> St
     """A match's stop, with a cap that would finish the match if it stopped at the default."""
     if state.outcome or not isinstance(stop, DefaultCapReached):
         return stop
-    game, tally = state.game, state.tally
+    game = state.game
+    tally = state.tally
     playing = {player.id for player in still_playing(state)}
     players = []
     for player in prompted_among(state.setup.players):
@@ -73,7 +77,7 @@ def to_finish_match(stop: Stop | None, state: MatchState, pool: ModelPool) -> St
 
 
 def still_playing(state: MatchState) -> list[PromptedEntrant]:
-    """Those that read prompts, and may yet be asked."""
+    """The players that read prompts and may yet be asked."""
     if state.outcome:
         return []
     players = prompted_among(state.setup.players)
@@ -81,6 +85,6 @@ def still_playing(state: MatchState) -> list[PromptedEntrant]:
 
 
 def _rounded_up(figure: float) -> int:
-    """A whole number with two significant digits."""
+    """The figure, rounded up to a whole number with at most two significant digits."""
     unit: int = 10 ** max(0, floor(log10(figure)) - 1)
     return ceil(figure / unit) * unit

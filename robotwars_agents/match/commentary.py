@@ -16,7 +16,7 @@ COMMENTARY_FILE = "commentary.jsonl"
 class Comment(TypedDict):
     """One remark by the announcer."""
 
-    step: int  # the last one that it covers
+    step: int  # the last step that the remark covers
     turn: int
     text: str
 
@@ -32,7 +32,9 @@ def store_comment(folder: Path, comment: Comment, spent: Spend, announcer: Promp
 
 def store_status(folder: Path, failure: str | None = None, waited: float | None = None) -> None:
     """Adds a line that says why the announcer is silent. With no reason, it ends an earlier one."""
-    line = {"step": 0, "turn": 0, "text": "", "calls": 0, "failure": failure and shareable(failure)}
+    if failure:
+        failure = shareable(failure)
+    line = {"step": 0, "turn": 0, "text": "", "calls": 0, "failure": failure}
     if waited:
         line["waited"] = waited
     with closing(Appender(folder / COMMENTARY_FILE)) as file:
@@ -57,17 +59,20 @@ def read_status(folder: Path) -> str | None:
 
 
 def clear_status(folder: Path) -> None:
-    """A match that is resumed must not show why its last announcer fell silent."""
+    """Ends any status, so that a resumed match does not show why its last announcer fell silent."""
     if read_status(folder):
-        with suppress(OSError):  # Only the page needs it.
+        with suppress(OSError):  # Only the page shows the status, so play can go on.
             store_status(folder)
 
 
 def read_commentary(folder: Path) -> list[Comment]:
     """A folder's comments. Damage ends the list quietly, since nothing depends on it."""
-    path, comments = folder / COMMENTARY_FILE, []
+    path = folder / COMMENTARY_FILE
+    comments = []
     with suppress(OSError, ValueError, LookupError, TypeError):
-        for line in map(json.loads, () if path.is_symlink() else whole_lines(path)):
+        if path.is_symlink():
+            return []
+        for line in map(json.loads, whole_lines(path)):
             comments.append(
                 Comment(step=int(line["step"]), turn=int(line["turn"]), text=str(line["text"]))
             )
@@ -79,12 +84,13 @@ def last_model(folder: Path, announcer: str) -> str | None:
     model = None
     with suppress(OSError, ValueError, AttributeError):
         for line in map(json.loads, whole_lines(folder / COMMENTARY_FILE)):
-            model = str(line.get("model")) if line.get("announcer") == announcer else model
+            if line.get("announcer") == announcer:
+                model = str(line.get("model"))
     return model
 
 
 def spent_on_commentary(folder: Path) -> Spend:
-    """What the announcer has spent so far. A line from before that was stored is one call."""
+    """What the announcer has spent so far. An older line with no bill counts as one call."""
     spent = Spend()
     with suppress(OSError, ValueError, AttributeError, TypeError):
         for line in map(json.loads, whole_lines(folder / COMMENTARY_FILE)):

@@ -22,13 +22,13 @@ class Planned(NamedTuple):
 
 
 class Asking(NamedTuple):
-    """These players are about to be asked."""
+    """The players that are about to be asked."""
 
     players: Sequence[str]
 
 
 class Decided(NamedTuple):
-    """This player has decided."""
+    """A player has decided."""
 
     player: str
 
@@ -40,7 +40,7 @@ class StepTaken(NamedTuple):
     position: Json
 
 
-async def _nobody(question: Question) -> str:
+async def _ask_nobody(question: Question) -> str:
     raise Stop(f"{question.player}: there is no person here to ask")
 
 
@@ -53,10 +53,10 @@ class RunControl:
     """
 
     on_progress: Callable[[object], None] = lambda event: None
-    # It is given every step of a match, those before a resume too, as a replay would give them.
+    # Called with every step of a match, as a replay would give it, even those before a resume.
     on_step: Callable[[Step], None] = field(default=lambda step: None, kw_only=True)
-    ask: AskPerson = _nobody  # gives the answers of a `human` entrant
+    ask: AskPerson = _ask_nobody  # gives the answers of a `human` entrant
     delay: float = 0  # the least time for which each turn is shown
     stop: StopSignal = field(default_factory=StopSignal)
-    # It is given a Budget before the first call. With None, no time is spent on working one out.
+    # Called with a Budget before the first call. With None, no time is spent on working one out.
     on_budget: Callable[[Any], None] | None = field(default=None, kw_only=True)

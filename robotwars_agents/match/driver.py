@@ -62,12 +62,13 @@ class MatchDriver:
     async def advance(
         self, moves: dict[str, Move], memories: dict[str, Json], with_nodes: Container[str]
     ) -> list[str]:
-        """Plays on until players with nodes must be asked, and names them. It asks the rest itself.
+        """Plays on until players in `with_nodes` must be asked, and gives their ids.
 
-        With none named, the match is over or stopped. It updates `moves`, which are those of the
-        step under way, and `memories`.
+        Any other player is asked here. An empty list means that the match is over or stopped.
+        `moves`, which are those of the step under way, and `memories` are updated in place.
         """
-        match, yield_at = self.match, time.monotonic() + _SECONDS_BETWEEN_YIELDS
+        match = self.match
+        yield_at = time.monotonic() + _SECONDS_BETWEEN_YIELDS
         while acting := match.to_act:
             asking = [player for player in acting if player in with_nodes and player not in moves]
             if asking or not moves:  # A step that is paid for in full is taken even after a stop.
@@ -78,7 +79,9 @@ class MatchDriver:
             if asking:
                 return asking
             for player in acting:
-                move = moves.get(player) or await self.decide(
+                if player in moves:
+                    continue
+                move = await self.decide(
                     player,
                     match.steps + 1,
                     match.observe(player),
@@ -117,13 +120,14 @@ class MatchDriver:
         self.control.on_progress(Decided(player))
         if self._shown_until:
             await self._wait_for_display()
-        return Move(decision, memory, self._said(player, answers[-1]) if answers else [])
+        said = self._speech_in(player, answers[-1]) if answers else []
+        return Move(decision, memory, said)
 
     def write(self, line: Line) -> None:
         self.store(line)
         self.match.add(line)
 
-    def _said(self, player: str, answer: Answer) -> list[Speech]:
+    def _speech_in(self, player: str, answer: Answer) -> list[Speech]:
         limits = self._talk_limits
         return read_speech(answer.whole_text, player, limits[player], limits.keys())
 
@@ -134,7 +138,9 @@ class MatchDriver:
     def _step(self, moves: dict[str, Move]) -> bool:
         """Steps the game and records that. If either fails, the match stays where it was."""
         match = self.match
-        position, steps, turn = match.position, match.steps, match.turn
+        position = match.position
+        steps = match.steps
+        turn = match.turn
         observations = {player: match.observe(player) for player in moves}
         decisions = {player: move.decision for player, move in moves.items()}
         spoken = [speech for move in moves.values() for speech in move.said]
@@ -164,14 +170,18 @@ class MatchDriver:
             async with self.control.stop.waiting():
                 await asyncio.sleep(self._shown_until - time.monotonic())
 
-    def _log(self, step: int, player: str, what: Answer | Failure | Waiting) -> None:
-        if isinstance(what, Failure):
-            self.write(
-                Failed(
-                    step=step, player=player, kind=what.kind, message=what.message, usage=what.usage
-                )
+    def _log(self, step: int, player: str, attempt: Answer | Failure | Waiting) -> None:
+        line: Line
+        if isinstance(attempt, Failure):
+            line = Failed(
+                step=step,
+                player=player,
+                kind=attempt.kind,
+                message=attempt.message,
+                usage=attempt.usage,
             )
-        elif isinstance(what, Waiting):
-            self.write(Waited(step=step, player=player, usage=what.usage))
+        elif isinstance(attempt, Waiting):
+            line = Waited(step=step, player=player, usage=attempt.usage)
         else:
-            self.write(Answered(step=step, player=player, **vars(what)))
+            line = Answered(step=step, player=player, **vars(attempt))
+        self.write(line)

@@ -1,6 +1,6 @@
 """A match as a LangGraph state graph: one node per warrior, and the engine."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Awaitable, Callable, Container, Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Any, NotRequired, TypedDict
@@ -78,15 +78,16 @@ async def decide(driver: MatchDriver, player: str, given: NodeInput) -> Update:
     return {"moves": {player: stored}}
 
 
-def _move(stored: StoredMove) -> Move:
+def _restored_move(stored: StoredMove) -> Move:
     said = [Speech(**fields) for fields in stored.get("said", [])]
     return Move(Decision(**stored["decision"]), stored["memory"], said)
 
 
 async def advance(driver: MatchDriver, state: GraphState, with_nodes: Container[str]) -> Update:
     """The work of the engine's node. It steps once every move is in, and says whom to ask next."""
-    match, memories = driver.match, dict(state["memories"])
-    moves = {player: _move(stored) for player, stored in state["moves"].items()}
+    match = driver.match
+    memories = dict(state["memories"])
+    moves = {player: _restored_move(stored) for player, stored in state["moves"].items()}
     update: Update = {"asking": await driver.advance(moves, memories, with_nodes)}
     if match.steps == state["steps"]:
         return update
@@ -116,11 +117,17 @@ def add_nodes(
 
 def build_graph(driver: MatchDriver, players: Sequence[str]) -> CompiledStateGraph[GraphState]:
     """A match's graph, with a node for each of these players. The engine asks any others."""
-    graph, nodes, match = StateGraph(GraphState), node_names(players), driver.match
+    graph = StateGraph(GraphState)
+    nodes = node_names(players)
+    match = driver.match
+
+    def warrior(player: str) -> Callable[[NodeInput], Awaitable[Update]]:
+        return partial(decide, driver, player)
 
     async def engine(state: GraphState) -> Command[str]:
         update = await advance(driver, state, nodes)
-        memories, sends = update.get("memories", state["memories"]), []
+        memories = update.get("memories", state["memories"])
+        sends = []
         for player in update["asking"]:
             given = NodeInput(
                 step=match.steps + 1,
@@ -131,10 +138,8 @@ def build_graph(driver: MatchDriver, players: Sequence[str]) -> CompiledStateGra
             sends.append(Send(nodes[player], given))
         return Command(update=update, goto=sends)
 
-    drawn = (*nodes.values(), END)
-    add_nodes(
-        graph, nodes, lambda player: partial(decide, driver, player), engine, destinations=drawn
-    )
+    # LangGraph uses the destinations only to draw the graph.
+    add_nodes(graph, nodes, warrior, engine, destinations=(*nodes.values(), END))
     graph.add_edge(START, ENGINE)
     # No checkpointer, not even a host's: the record is this graph's storage.
     return graph.compile(checkpointer=False, name=match.game.name)
@@ -145,7 +150,11 @@ def node_names(players: Sequence[str]) -> dict[str, str]:
     names: dict[str, str] = {}
     for player in players:
         name = player.replace(":", "_").replace("|", "_")
-        while name == ENGINE or name in names.values() or name[:2] == name[-2:] == "__":
+        while _is_reserved(name) or name in names.values():
             name += "~"
         names[player] = name
     return names
+
+
+def _is_reserved(name: str) -> bool:
+    return name == ENGINE or (name.startswith("__") and name.endswith("__"))

@@ -33,15 +33,14 @@ class Conditions(BaseModel):
     game: str
     game_source: str | None = None  # the fingerprint of a user's game
     game_version: int = Field(ge=1)
-    grammar_version: int = Field(
-        default=GRAMMAR_VERSION, ge=1
-    )  # These two are what it began under.
+    # The versions of the grammar and the prompts are those under which play began.
+    grammar_version: int = Field(default=GRAMMAR_VERSION, ge=1)
     prompt_version: int = Field(default=PROMPT_VERSION, ge=1)
     settings: dict[str, Any]
     seed: int
     reask: int | None = Field(ge=0, le=MAX_REASK)  # None asks once more after an unreadable reply.
     limits: Limits
-    models_file: str | None  # its alias
+    models_file: str | None  # the file's alias
 
     def load_game(self) -> AnyGame:
         """The game, with the rules that it had in this version."""
@@ -51,12 +50,12 @@ class Conditions(BaseModel):
 
     @property
     def is_game_edited(self) -> bool:
-        """Whether it is of a user's game whose source has changed since."""
+        """Whether the game is a user's own, and its source has changed since play began."""
         source = recorded_game(self.game, self.game_source).source
         return bool(source and source.fingerprint != self.game_source)
 
     def require_same_game(self) -> None:
-        """A record may be read under an edited game, but never played on. Raises InputError."""
+        """Raises InputError if the game was edited. Its record may be read, but not played on."""
         if self.is_game_edited:
             raise InputError(
                 f"the source of the game {self.game} has changed since play began; "
@@ -64,7 +63,7 @@ class Conditions(BaseModel):
             )
 
     def edit_notes(self) -> list[str]:
-        """What its result must say if it is read under an edited game."""
+        """The notes for a result that is read under an edited game."""
         if not self.is_game_edited:
             return []
         return [
@@ -72,7 +71,7 @@ class Conditions(BaseModel):
         ]
 
     def older_versions(self) -> str:
-        """Those of its grammar and prompts that are not today's, in words."""
+        """The versions of the grammar and the prompts that differ from today's, in words."""
         versions = {
             "reply grammar": (self.grammar_version, GRAMMAR_VERSION),
             "prompts": (self.prompt_version, PROMPT_VERSION),
@@ -84,7 +83,7 @@ class Conditions(BaseModel):
         )
 
     def version_notes(self) -> list[str]:
-        """What its result must say if it goes on under today's grammar and prompts."""
+        """The notes for a run that began under an older grammar or older prompts, and goes on."""
         if not (older := self.older_versions()):
             return []
         strict = " Nobody is asked again after an invalid reply." if self.reask == 0 else ""
@@ -118,16 +117,17 @@ class Setup(Conditions):
         return self.puzzle.scripted(step, player) if self.puzzle else None
 
     def is_same_match(self, recorded: "Setup", *, objects: bool) -> bool:
-        """Whether both are of one match. Without `objects`, a Python object may have changed."""
+        """Whether two set-ups are of one match. Without `objects`, Python objects may differ."""
         rules = {"game", "game_source", "settings", "seed", "reask"}
-        seats = [[(p.id, p.entrant) for p in each.players] for each in (self, recorded)]
-        return (
-            self.model_dump(include=rules) == recorded.model_dump(include=rules)
-            and seats[0] == seats[1]
-            and all(
-                continues(player, earlier, objects=objects)
-                for player, earlier in zip(self.players, recorded.players, strict=True)
-            )
+        if self.model_dump(include=rules) != recorded.model_dump(include=rules):
+            return False
+        seats = [(player.id, player.entrant) for player in self.players]
+        recorded_seats = [(player.id, player.entrant) for player in recorded.players]
+        if seats != recorded_seats:
+            return False
+        return all(
+            continues(player, earlier, objects=objects)
+            for player, earlier in zip(self.players, recorded.players, strict=True)
         )
 
 
@@ -226,4 +226,6 @@ def last_line(
     outcome: Outcome | None, stop: Stop | None, luck: float | None = None
 ) -> Finished | Stopped:
     """The line that ends a run of a match."""
-    return Finished.of(outcome, luck) if outcome else Stopped.of(stop or Stop(KILLED))
+    if outcome:
+        return Finished.of(outcome, luck)
+    return Stopped.of(stop or Stop(KILLED))

@@ -9,13 +9,12 @@ from robotwars_agents.models.exchange import Reply, Usage
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.warrior import WarriorEntrant
 
-_MOST_NAMED = 4
+_MOST_SNAPSHOTS_NAMED = 4
+
+_SetsByName = defaultdict[str, set[str]]
 
 
-_Sets = defaultdict[str, set[str]]
-
-
-def _sets() -> _Sets:
+def _no_sets() -> _SetsByName:
     return defaultdict(set)
 
 
@@ -23,12 +22,12 @@ def _sets() -> _Sets:
 class Provenance:
     """Where the replies of one match or of many came from, and the notes that this calls for."""
 
-    snapshots: _Sets = field(default_factory=_sets)  # by player
-    # These are digests, by model. A cluster's workers may see other addresses than the command.
-    answered_at: _Sets = field(default_factory=_sets)
-    planned_at: _Sets = field(default_factory=_sets)
+    snapshots: _SetsByName = field(default_factory=_no_sets)  # by player
+    # Digests of addresses, by model. A cluster's workers may see other addresses than the command.
+    answered_at: _SetsByName = field(default_factory=_no_sets)
+    planned_at: _SetsByName = field(default_factory=_no_sets)
     unanswered: int = 0
-    estimated: int = 0  # those of them that came with no bill
+    estimated: int = 0  # the unanswered attempts that came with no bill
     estimated_cost: float = 0
 
     def add_player(self, player: Entrant) -> None:
@@ -41,21 +40,21 @@ class Provenance:
         if reply.address:
             self.answered_at[model].add(reply.address)
         self.unanswered += reply.estimated_calls  # inside an agent
-        self._add_estimates(reply)
+        self._add_agent_estimates(reply)
 
     def add_unanswered(self, usage: Usage) -> None:
         self.unanswered += 1
         if usage.cost_source == "estimate":
             self.estimated += 1
             self.estimated_cost += usage.cost_usd or 0
-        self._add_estimates(usage)
+        self._add_agent_estimates(usage)
 
-    def _add_estimates(self, of_an_agent: Usage) -> None:
-        self.estimated += of_an_agent.estimated_calls
-        self.estimated_cost += of_an_agent.estimated_usd
+    def _add_agent_estimates(self, usage: Usage) -> None:
+        self.estimated += usage.estimated_calls
+        self.estimated_cost += usage.estimated_usd
 
     def add(self, part: "Provenance", names: dict[str, str], *, is_paid_here: bool = True) -> None:
-        """`names` are what the part's players are called here."""
+        """Adds the provenance of some matches. `names` gives their players' names in this one."""
         for player, snapshots in part.snapshots.items():
             self.snapshots[names[player]] |= snapshots
         for model, addresses in part.answered_at.items():
@@ -75,7 +74,9 @@ class Provenance:
                 )
         for player, snapshots in self.snapshots.items():
             if len(snapshots) > 1:
-                named = ", ".join(f"{each:.80}" for each in sorted(snapshots)[:_MOST_NAMED])
+                named = ", ".join(
+                    f"{each:.80}" for each in sorted(snapshots)[:_MOST_SNAPSHOTS_NAMED]
+                )
                 yield f"{player}: its replies came from {len(snapshots)} snapshots ({named})."
         if self.estimated:
             guess = f", and {dollars(self.estimated_cost)} of the cost is an estimate"

@@ -11,7 +11,7 @@ _AT_LEAST = re.compile(r"([0-9]{1,15})\+")
 
 
 class Puzzle(BaseModel):
-    """Its `steps` are played as written. The last has no decision for the solver, who is asked."""
+    """Some steps that are played as written. In the last, the solver is asked for its decision."""
 
     name: str
     skill: str
@@ -36,9 +36,13 @@ class Puzzle(BaseModel):
     @property
     def right_answers(self) -> str:
         """The right answers, in words."""
-        named, more = self.require[:_ANSWERS_NAMED], len(self.require) - _ANSWERS_NAMED
-        allowed = " or ".join(named + [f"{more} more"] * (more > 0)) or "any valid action"
-        return allowed + (f", except {' or '.join(self.forbid)}" if self.forbid else "")
+        named = self.require[:_ANSWERS_NAMED]
+        if len(self.require) > _ANSWERS_NAMED:
+            named.append(f"{len(self.require) - _ANSWERS_NAMED} more")
+        allowed = " or ".join(named) or "any valid action"
+        if self.forbid:
+            return f"{allowed}, except {' or '.join(self.forbid)}"
+        return allowed
 
     def outcome(self, answer: Decision) -> Outcome:
         """The solver ranks first if it is right and last if not, so it scores 1 or 0."""
@@ -52,8 +56,12 @@ class Puzzle(BaseModel):
 
 
 def fits(pattern: str, action: str) -> bool:
-    """Whether an action begins with a pattern's words. `*` ends a word, and `5+` is 5 or more."""
-    wanted, words = pattern.lower().split(), action.lower().split()
+    """Whether an action begins with a pattern's words.
+
+    A word that ends in `*` fits any ending, and `5+` fits any number from 5 up.
+    """
+    wanted = pattern.lower().split()
+    words = action.lower().split()
     return len(wanted) <= len(words) and all(map(_word_fits, wanted, words))
 
 

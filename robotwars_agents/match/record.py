@@ -42,7 +42,8 @@ RUN_FILES = {
     IMPROVEMENT_FILE: "an improvement",
 }
 
-MATCHES_FOLDER, SUPERSEDED_FOLDER = "matches", "superseded"  # of an evaluation
+MATCHES_FOLDER = "matches"  # of an evaluation
+SUPERSEDED_FOLDER = "superseded"  # for matches that were set aside
 STAGE_FOLDERS = "search", "selection", "unseen", "confirmation"  # of an improvement
 
 T = TypeVar("T")
@@ -95,7 +96,8 @@ class FileRecord(Record):
     _unwritten: ClassVar[dict[Path, bytes]] = {}
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.path = folder, folder / RECORD_FILE
+        self.folder = folder
+        self.path = folder / RECORD_FILE
         self._files: dict[str, Appender] = {}
 
     def __str__(self) -> str:
@@ -111,7 +113,8 @@ class FileRecord(Record):
                 yield
             finally:
                 while self._files:
-                    self._files.popitem()[1].close()
+                    _, file = self._files.popitem()
+                    file.close()
 
     def write(self, line: Line) -> None:
         try:
@@ -131,8 +134,11 @@ class FileRecord(Record):
 
     def read_review(self) -> bytes | None:
         path = anchored(self.folder / REVIEW_FILE)
+        if review := self._unwritten.get(path):
+            return review
         with suppress(OSError):
-            return self._unwritten.get(path) or (path.read_bytes() if path.is_file() else None)
+            if path.is_file():
+                return path.read_bytes()
         return None
 
     def write_review(self, review: bytes) -> None:
@@ -143,12 +149,12 @@ class FileRecord(Record):
             self._unwritten[path] = review
 
     def __iter__(self) -> Iterator[Line]:
-        self._require()
+        self._require_exists()
         return read_lines(self.path, _LINE, FORMAT)
 
     def without_steps(self) -> Iterator[Line]:
-        """The other lines, which are far quicker to read than the whole record."""
-        self._require()
+        """Every line but the steps. That is far quicker to read than the whole record."""
+        self._require_exists()
         for number, raw in enumerate(whole_lines(self.path), 1):
             if not (raw.isspace() or raw.startswith(b'{"type":"step"')):
                 yield _read_line(self.path, number, raw, _LINE, FORMAT)
@@ -158,21 +164,21 @@ class FileRecord(Record):
             self._files[name] = Appender(self.folder / name)
         self._files[name].append(text)
 
-    def _require(self) -> None:
-        if not self.exists():
-            if not self.folder.exists():
-                raise InputError(f"{self.folder}: there is no such folder; check the path")
-            if has_lines(self.folder / IMPROVEMENT_FILE):
-                parts = f"{self.folder / 'confirmation'} or {self.folder / 'selection' / '0'}"
-                raise InputError(
-                    f"{self.folder}: holds an improvement; name a part, such as {parts}"
-                )
-            if self.path.is_file():
-                raise InputError(f"{self.path}: holds no whole line, and so no match")
-            raise InputError(
-                f"{self.folder}: holds no {RECORD_FILE} or {EVALUATION_FILE}; name the folder "
-                "of one run"
-            )
+    def _require_exists(self) -> None:
+        """Raises InputError if there is no record, and says what is there instead."""
+        if self.exists():
+            return
+        if not self.folder.exists():
+            raise InputError(f"{self.folder}: there is no such folder; check the path")
+        if has_lines(self.folder / IMPROVEMENT_FILE):
+            parts = f"{self.folder / 'confirmation'} or {self.folder / 'selection' / '0'}"
+            raise InputError(f"{self.folder}: holds an improvement; name a part, such as {parts}")
+        if self.path.is_file():
+            raise InputError(f"{self.path}: holds no whole line, and so no match")
+        raise InputError(
+            f"{self.folder}: holds no {RECORD_FILE} or {EVALUATION_FILE}; name the folder "
+            "of one run"
+        )
 
 
 class GrowingRecord(FileRecord):
@@ -180,9 +186,10 @@ class GrowingRecord(FileRecord):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        self._require()
+        self._require_exists()
         self._unread: deque[bytes] = deque()
-        self._offset = self._number = 0
+        self._offset = 0  # in bytes
+        self._line_number = 0
 
     def __iter__(self) -> Self:
         return self
@@ -192,9 +199,10 @@ class GrowingRecord(FileRecord):
             self._unread += whole_lines(self.path, self._offset)
         while self._unread:
             raw = self._unread.popleft()
-            self._offset, self._number = self._offset + len(raw), self._number + 1
+            self._offset += len(raw)
+            self._line_number += 1
             if not raw.isspace():
-                return _read_line(self.path, self._number, raw, _LINE, FORMAT)
+                return _read_line(self.path, self._line_number, raw, _LINE, FORMAT)
         raise StopIteration
 
 
@@ -211,7 +219,7 @@ def open_record(folder: Path | None) -> Record:
 
 
 def set_aside_record(folder: Path) -> None:
-    """Moves a match's files out of the way of a new one. They are kept, being paid for."""
+    """Moves a match's files out of the way of a new one. They were paid for, so they are kept."""
     with locked(folder):
         kept = folder / SUPERSEDED_FOLDER / secrets.token_hex(4)
         try:
@@ -234,11 +242,10 @@ def has_lines(path: Path) -> bool:
 def refuse_overwrite(path: Path, what: str) -> None:
     """Raises InputError if this file of an output folder already holds something."""
     if has_lines(path):
-        resume = f", or carry that one on with: {command('resume', path.parent)}"
-        raise InputError(
-            f"{option('out', str(path.parent))}: already holds {what}; choose another folder"
-            + (resume if USES_FLAGS.get() else "")
-        )
+        advice = "choose another folder"
+        if USES_FLAGS.get():
+            advice += f", or carry that one on with: {command('resume', path.parent)}"
+        raise InputError(f"{option('out', str(path.parent))}: already holds {what}; {advice}")
 
 
 def refuse_other_runs(folder: Path, but: str | None = None) -> None:
@@ -278,15 +285,18 @@ def _read_line(path: Path, number: int, raw: bytes, shape: TypeAdapter[T], newes
 
 def _check_versions(path: Path, header: dict[str, object], newest_format: int) -> None:
     """Refuses what a later release wrote. It precedes validation, which would call that damage."""
-    if header.get("type") == "resumed":  # It has the format of a match's, whatever file it is in.
+    if header.get("type") == "resumed":  # This line has a match's format in every file.
         newest_format = FORMAT
-    newest, name = {"format": ("format", newest_format)}, str(header.get("game"))
-    if game := GAMES.get(name):
+    newest = {"format": ("format", newest_format)}
+    name = str(header.get("game"))
+    game = GAMES.get(name)
+    if game:
         newest["game_version"] = f"version of the {name} rules", game.version
         newest["grammar_version"] = "version of the reply grammar", GRAMMAR_VERSION
         newest["prompt_version"] = "version of the prompts", PROMPT_VERSION
     for key, (what, ours) in newest.items():
-        if isinstance(theirs := header.get(key), int) and theirs > ours:
+        theirs = header.get(key)
+        if isinstance(theirs, int) and theirs > ours:
             raise InputError(
                 f"{path}: has a newer {what}, {theirs}, than this release's {ours}; "
                 "upgrade robotwars-agents"

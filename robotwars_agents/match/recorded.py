@@ -35,7 +35,9 @@ class RecordedMatch:
     def __init__(
         self, state: MatchState, record: Record, client: ModelClient, control: RunControl
     ) -> None:
-        self.state, self._record, self._control = state, record, control
+        self.state = state
+        self._record = record
+        self._control = control
         self._pool = client.pool
         self._players = create_players(state.setup, state.game, client, control.ask)
         self._memories: dict[str, Json] = {}
@@ -58,32 +60,48 @@ class RecordedMatch:
         `notes` say how it goes on in another way than it began.
         """
         with record.writing():
-            if not resume:
-                if record.folder:
-                    refuse_other_runs(record.folder)
-                match = cls(MatchState(setup, setup.load_game()), record, client, control)
-                record.write(setup)
-                yield match
-                return
-            replay, pool = Replay(record), client.pool
-            hand_over_code(setup.players, replay.setup.players)
-            match = cls(replay, record, client, control)
-            await asyncio.to_thread(match._catch_up, replay)
-            if not replay.outcome:
-                resumed = Resumed(
-                    limits=pool.limits,
-                    models_file=pool.models_file.alias,
-                    notes=[*replay.setup.version_notes(), *notes],
-                )
-                record.write(resumed)
-                replay.add(resumed)
-                if record.folder:
-                    clear_status(record.folder)
-            yield match
+            if resume:
+                yield await cls._resume(setup, record, client, control, notes)
+            else:
+                yield cls._begin(setup, record, client, control)
+
+    @classmethod
+    def _begin(cls, setup: Setup, record: Record, client: ModelClient, control: RunControl) -> Self:
+        if record.folder:
+            refuse_other_runs(record.folder)
+        match = cls(MatchState(setup, setup.load_game()), record, client, control)
+        record.write(setup)
+        return match
+
+    @classmethod
+    async def _resume(
+        cls,
+        setup: Setup,
+        record: Record,
+        client: ModelClient,
+        control: RunControl,
+        notes: Sequence[str],
+    ) -> Self:
+        replay = Replay(record)
+        hand_over_code(setup.players, replay.setup.players)
+        match = cls(replay, record, client, control)
+        await asyncio.to_thread(match._catch_up, replay)
+        if not replay.outcome:
+            resumed = Resumed(
+                limits=client.pool.limits,
+                models_file=client.pool.models_file.alias,
+                notes=[*replay.setup.version_notes(), *notes],
+            )
+            record.write(resumed)
+            replay.add(resumed)
+            if record.folder:
+                clear_status(record.folder)
+        return match
 
     async def play(self, tracing: Tracing, measure_luck: MeasureLuck) -> Result:
         """Plays until the match ends or its run is stopped, and records which."""
-        state, record = self.state, self._record
+        state = self.state
+        record = self._record
         if state.outcome:
             return await self._conclude(measure_luck)
         with (
@@ -104,10 +122,12 @@ class RecordedMatch:
         return result
 
     async def _run_graph(self, driver: MatchDriver) -> None:
-        from robotwars_agents.match.graph import build_graph, graph_state  # A second to import.
+        # LangGraph takes a second to import.
+        from robotwars_agents.match.graph import build_graph, graph_state
 
         # A node would cost more than the decision of a player that is instant.
-        graph = build_graph(driver, [p.id for p in self.state.setup.players if not p.is_instant])
+        with_nodes = [player.id for player in self.state.setup.players if not player.is_instant]
+        graph = build_graph(driver, with_nodes)
         # Every game ends by its own rules, so LangGraph's recursion limit is not needed.
         with without_langsmith():
             final = await graph.ainvoke(
@@ -117,19 +137,23 @@ class RecordedMatch:
             self._control.stop.set(Stop("a player called interrupt(), which needs match_graph"))
 
     async def _conclude(self, measure_luck: MeasureLuck) -> Result:
-        state, signal = self.state, self._control.stop
-        if not state.setup.scored:  # For a match of an evaluation, the whole must be finished.
+        state = self.state
+        signal = self._control.stop
+        if not state.setup.scored:  # An evaluation needs a cap that finishes all its matches.
             signal.reason = to_finish_match(signal.reason, state, self._pool)
         stop = signal.reason
         if not state.finished:
-            has_luck = state.outcome and state.setup.value_function
-            luck = await measure_luck(self._record) if has_luck else None
+            luck = None
+            if state.outcome and state.setup.value_function:
+                luck = await measure_luck(self._record)
             with suppress(Stop):  # On a full disk, the steps alone still say how the match stands.
-                self._record.write(line := last_line(state.outcome, stop, luck))
+                line = last_line(state.outcome, stop, luck)
+                self._record.write(line)
                 state.add(line)
         return state.tally.result(state.outcome, self._record.folder, str(stop))
 
     def _catch_up(self, replay: Replay) -> None:
+        """Replays the recorded steps, and rebuilds each player's memory from them."""
         for step in replay:
             self._control.on_step(step)
             for player, observation in step.observations.items():
@@ -143,7 +167,7 @@ class RecordedMatch:
 
 
 def follow_routes(recorded: Sequence[Entrant], models_file: ModelsFile) -> list[str]:
-    """Gives recorded entrants today's addresses and prices. Gives notes for the result."""
+    """Gives recorded entrants today's addresses and prices, and returns notes for the result."""
     notes = fill_in_params(recorded, models_file)
     for warrior in warriors_among(recorded):
         warrior.follow_route(models_file)

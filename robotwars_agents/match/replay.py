@@ -1,6 +1,5 @@
 """Plays a record's decisions back through the engine, and checks every step against the record."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
@@ -17,14 +16,16 @@ from robotwars_agents.match.state import MatchState, Step
 
 
 class Replay(MatchState):
-    """Iterate over it to check a record step by step.
+    """A match that is played back from its record. Iterating checks one step at a time.
 
     Recorded decisions stand: no reply is read again, since the grammar may have changed.
     """
 
     def __init__(self, record: Record) -> None:
-        self.record, self._lines = record, iter(record)
-        if not isinstance(setup := next(self._lines, None), Setup):
+        self.record = record
+        self._lines = iter(record)
+        setup = next(self._lines, None)
+        if not isinstance(setup, Setup):
             raise BadRecord(f"{record}:1: is damaged: the set-up is missing")
         names = [player.id for player in setup.players]
         try:
@@ -37,11 +38,12 @@ class Replay(MatchState):
             check_player_count(game, len(names))
             start = game.start(names, setup.seed)
         except InputError as error:
-            raise self._bad(f"the set-up is damaged: {error}") from None
+            raise self._error(f"the set-up is damaged: {error}") from None
         if len(set(names)) != len(names) or start != setup.start:
-            raise self._bad("the opening position differs from what its seed and players give")
+            raise self._error("the opening position differs from what its seed and players give")
         super().__init__(setup, game)
-        self.move_to(start, steps=0)  # The engine's own, whose keys are in the engine's order.
+        # The recorded start is equal, but its keys may not be in the engine's order.
+        self.move_to(start, steps=0)
         self._replying = {player.id for player in setup.players if not player.is_instant}
 
     def __iter__(self) -> Iterator[Step]:
@@ -57,7 +59,8 @@ class Replay(MatchState):
 
     def to_end(self) -> Self:
         """Checks every remaining step."""
-        deque(self, maxlen=0)
+        for _ in self:
+            pass
         return self
 
     def result(self) -> Result:
@@ -78,7 +81,7 @@ class Replay(MatchState):
         for derived, recorded in zip_longest(self.step(line.decisions), line.events):
             if derived != recorded:
                 problem = f"the engine gives {derived}, not {recorded}"
-                raise self._bad(f"turn {line.turn} differs: {problem}")
+                raise self._error(f"turn {line.turn} differs: {problem}")
         return self.add_step(line, observations)
 
     def _check_decision(self, player: str, decision: Decision, observation: Json) -> None:
@@ -88,7 +91,8 @@ class Replay(MatchState):
         elif player in self._replying and not self.pending[player]:
             raise self._differs(f"{player}'s reply is missing")
         # The engine takes only legal actions, in the game's own spelling.
-        if (action := decision.action) and not is_legal(self.game, observation, action):
+        action = decision.action
+        if action and not is_legal(self.game, observation, action):
             raise self._differs(f"{player}'s action {action!r:.60} is not a legal one")
 
     def _check_said(self, line: Stepped) -> None:
@@ -106,12 +110,12 @@ class Replay(MatchState):
             raise self._differs("the record ends the match before it")
         expected = Finished.of(self.outcome, line.luck)
         if line != expected.model_copy(update={"summary": line.summary}):  # Wording may change.
-            raise self._bad(f"the result differs: the engine says: {self.outcome.summary}")
+            raise self._error(f"the result differs: the engine says: {self.outcome.summary}")
 
     def _differs(self, how: str) -> BadRecord | InputError:
-        return self._bad(f"turn {self.turn} differs: {how}")
+        return self._error(f"turn {self.turn} differs: {how}")
 
-    def _bad(self, problem: str) -> BadRecord | InputError:
+    def _error(self, problem: str) -> BadRecord | InputError:
         if self.setup.is_game_edited:
             return InputError(
                 f"{self.record}: the source of the game {self.setup.game} has changed since play "

@@ -58,8 +58,8 @@ class Tally:
         self._setup = setup
         self._models = {player.id: player.model for player in prompted_among(setup.players)}
         self._account = Account()
-        self._decisions = Counter[str]()
-        self._invalid = Counter[str]()
+        self._decisions: Counter[str] = Counter()
+        self._invalid: Counter[str] = Counter()
         self._resume_notes: list[str] = []
         self._imports: dict[str, dict[str, str]] = defaultdict(dict)  # by each Python bot's id
         self.turns = 0
@@ -100,7 +100,7 @@ class Tally:
         self.adjusted = dict(totals.get("adjusted", {}))
         self.provenance = _PROVENANCE.validate_python(totals.get("provenance", {}))
         for player, stored in totals["counts"].items():
-            counts = Counter[str](stored)
+            counts: Counter[str] = Counter(stored)
             self._decisions[player] = counts["decisions"]
             self._invalid[player] = counts["invalid"]
             self._account.settled[player] = Bill(
@@ -168,17 +168,21 @@ class Tally:
             out=str(out) if out else None,
             players={player: self.standing(player, outcome) for player in order},
             reason=None if outcome else reason,
-            notes=[
-                f"{player}: {describe(*change)}."
-                for player in order
-                for change in self.adjusted.get(player, {}).items()
-            ]
-            + guard_notes(self._setup.game, self._setup.players)
-            + list(self.provenance.notes())
-            + list(dict.fromkeys(self._resume_notes)),
+            notes=self._notes(order),
             unanswered=self.provenance.unanswered,
             winners=list(outcome.winners) if outcome else [],
         )
+
+    def _notes(self, players: list[str]) -> list[str]:
+        notes = [
+            f"{player}: {describe(*change)}."
+            for player in players
+            for change in self.adjusted.get(player, {}).items()
+        ]
+        notes += guard_notes(self._setup.game, self._setup.players)
+        notes += self.provenance.notes()
+        notes += dict.fromkeys(self._resume_notes)
+        return notes
 
     def standing(self, player: str, outcome: Outcome | None = None) -> Standing:
         bill = self.bill(player)

@@ -25,7 +25,7 @@ def new_conditions(
     return Conditions(
         release=release(),
         game=game.name,
-        game_source=game.source and game.source.fingerprint,
+        game_source=game.source.fingerprint if game.source else None,
         game_version=game.version,
         settings=settings_as_json(game),
         seed=chosen_seed(seed),
@@ -37,23 +37,25 @@ def new_conditions(
 
 def settings_as_json(game: AnyGame) -> dict[str, Any]:
     """A game's settings as a record stores them."""
-    settings = game.settings
-    # A set is sorted, since its order differs between processes and would change a match's key.
-    return {
-        key: sorted(value, key=repr) if isinstance(getattr(settings, key, None), Set) else value
-        for key, value in settings.model_dump(mode="json").items()
-    }
+    stored: dict[str, Any] = game.settings.model_dump(mode="json")
+    for key, value in stored.items():
+        # A set is sorted, since its order differs between processes and would change a match's key.
+        if isinstance(getattr(game.settings, key, None), Set):
+            stored[key] = sorted(value, key=repr)
+    return stored
 
 
 def checked_reask(reask: int | None) -> int | None:
     """Raises InputError for a number of retries that is out of range."""
-    if not (reask is None or (isinstance(reask, int) and 0 <= reask <= MAX_REASK)):
+    if reask is None:
+        return None
+    if not (isinstance(reask, int) and 0 <= reask <= MAX_REASK):
         raise InputError(f"{option('reask')} should be from 0 to {MAX_REASK}, not {reask!r}")
     return reask
 
 
 def chosen_seed(seed: object) -> int:
-    """This seed, or a new one for None. Raises InputError for anything else."""
+    """The given seed, or a new one for None. Raises InputError if it is not a valid seed."""
     if seed is None:
         return secrets.randbelow(1_000_000_000)
     if not (isinstance(seed, Integral) and abs(int(seed)) <= MAX_SEED):  # NumPy's are Integral.

@@ -42,7 +42,7 @@ class _Entry(NamedTuple):
     spent: Spend
 
 
-_ENTRIES = TypeAdapter(dict[str, _Entry])  # by the match's folder, from the experiment's
+_ENTRIES = TypeAdapter(dict[str, _Entry])  # by the match's path within the experiment's folder
 
 
 def whole_run(folder: Path) -> Path:
@@ -60,7 +60,7 @@ def whole_run(folder: Path) -> Path:
 def stored_caps(folder: Path) -> dict[str, Any]:
     """The caps that the folder's whole run last had, under their names in `Limits`."""
     limits = {}
-    for line in _own_lines(whole_run(folder)):
+    for line in _run_file_lines(whole_run(folder)):
         with suppress(AttributeError, LookupError, TypeError):  # Most lines have no limits.
             limits = dict(line.get("design", line)["limits"].items())
     return {name: limits[name] for name in (*CAPS, "default_cap") if name in limits}
@@ -75,8 +75,12 @@ def with_caps_of(folder: Path, limits: Limits) -> Limits:
 
 
 def capped_spending(folder: Path) -> Spend:
-    """What counts against those caps: all that was spent, less any that an addition excluded."""
-    root, uncounted = whole_run(folder), Spend()
+    """What counts against a folder's caps.
+
+    That is all that was spent, except that a cap given for added entrants counts only from then.
+    """
+    root = whole_run(folder)
+    uncounted = Spend()
     for line in _lines_of(root / EVALUATION_FILE):
         uncounted = Spend(**line.get("uncounted", {}))
     return spent_in(root) - uncounted
@@ -93,11 +97,8 @@ def spent_in(folder: Path) -> Spend:
     folder = anchored(folder)
     entries = _read_account(folder)
     spent = Spend()
-    for match in [
-        folder,
-        *folder.glob(f"{MATCHES_FOLDER}/*"),
-        *folder.glob(f"{SUPERSEDED_FOLDER}/*"),
-    ]:
+    matches = [folder, *folder.glob(f"{MATCHES_FOLDER}/*"), *folder.glob(f"{SUPERSEDED_FOLDER}/*")]
+    for match in matches:
         entry = entries.get(f"{match.parent.name}/{match.name}")
         if entry and entry.stamp == stamp_of(match / RECORD_FILE):
             spent += entry.spent
@@ -106,7 +107,8 @@ def spent_in(folder: Path) -> Spend:
         spent += spent_on_commentary(match)
     if (folder / IMPROVEMENT_FILE).is_file():
         spent += _spent_on_coach(folder)
-        spent = sum(map(spent_in, stages_begun(folder)), spent)
+        for stage in stages_begun(folder):
+            spent += spent_in(stage)
     return spent
 
 
@@ -117,7 +119,7 @@ def update_account(folder: Path, finished: Mapping[str, Spend]) -> None:
     for match, spent in finished.items():
         updated[match] = _Entry(stamp_of(folder / match / RECORD_FILE), spent)
     if updated != entries:
-        with suppress(OSError):  # The records still say it.
+        with suppress(OSError):  # The same figures can still be read from the records.
             replace_whole({folder / ACCOUNT_FILE: [_ENTRIES.dump_json(updated)]})
 
 
@@ -158,16 +160,16 @@ def _spent_on_coach(folder: Path) -> Spend:
     return spent
 
 
-def _own_lines(folder: Path) -> Iterator[dict[str, Any]]:
+def _run_file_lines(folder: Path) -> Iterator[dict[str, Any]]:
     return (line for name in RUN_FILES for line in _lines_of(folder / name))
 
 
 def _lines_of(path: Path) -> Iterator[dict[str, Any]]:
-    """Damage ends the lines quietly, since the file's own reader reports it."""
+    """A file's JSON objects. Damage ends them quietly, since the file's own reader reports it."""
     with suppress(OSError, ValueError, RecursionError):
         yield from (line for line in map(json.loads, whole_lines(path)) if isinstance(line, dict))
 
 
 def run_id(folder: Path | None) -> str:
-    """A folder and all its parts are one run, so that its spending is never counted twice."""
+    """The id of a folder's run. All its parts share it, so that no spending is counted twice."""
     return str(whole_run(folder)) if folder else secrets.token_hex()

@@ -34,11 +34,15 @@ class Step:
 
 
 class MatchState(Stepper):
-    """Give `add` each line, except that a step's goes to `add_step` once `step` has played it."""
+    """A match's position, with all that its lines have said so far.
+
+    Give each line to `add`, except that a step's line goes to `add_step` once `step` has played it.
+    """
 
     def __init__(self, setup: Setup, game: AnyGame) -> None:
         super().__init__(game, setup.start, setup.seed)
-        self.setup, self.tally = setup, Tally(setup)
+        self.setup = setup
+        self.tally = Tally(setup)
         self.conversation = Conversation(game, setup.listeners)
         self.config = Resumed(limits=setup.limits, models_file=setup.models_file)  # the latest
         self.pending: dict[str, list[Answered]] = defaultdict(list)  # for the step not yet taken
@@ -54,7 +58,8 @@ class MatchState(Stepper):
         elif line.type == "failure":
             self._failures.append(line)
         elif line.type == "resumed":
-            self.config, self.stopped = line, None
+            self.config = line
+            self.stopped = None
         elif line.type == "stopped":
             self.stopped = line
         elif line.type == "finished":
@@ -65,14 +70,17 @@ class MatchState(Stepper):
         heard = self.conversation.inboxes
         step = Step(line, observations, self.pending, self._failures, self.config.limits, heard)
         self.conversation.deliver(line.decisions, line.said)
-        self.pending, self._failures = defaultdict(list), []
+        self.pending = defaultdict(list)
+        self._failures = []
         self._last_decisions = line.decisions
         return step
 
     def _find_outcome(self) -> Outcome | None:
-        """A match of an evaluation ends once the scored players' ranks are known."""
-        puzzle, scored = self.setup.puzzle, self.setup.scored
+        puzzle = self.setup.puzzle
         if puzzle and self.steps == len(puzzle.steps):
             return puzzle.outcome(self._last_decisions[puzzle.solver])
-        ended = self.game.outcome(self.position)
-        return ended or (self.game.decided(self.position, scored) if scored else None)
+        if outcome := self.game.outcome(self.position):
+            return outcome
+        if self.setup.scored:  # A match of an evaluation ends once these players' ranks are known.
+            return self.game.decided(self.position, self.setup.scored)
+        return None

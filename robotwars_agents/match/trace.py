@@ -22,7 +22,8 @@ class MatchTrace:
     """Opens a match's spans. It keeps their parents, as context does not pass between nodes."""
 
     def __init__(self, tracer: Tracer, setup: Setup) -> None:
-        self.tracer, self._setup = tracer, setup
+        self.tracer = tracer
+        self._setup = setup
         self._names = {player.id: player.name for player in setup.players}
         self._match: Span = trace.INVALID_SPAN
         self._turn: Span = trace.INVALID_SPAN
@@ -42,7 +43,8 @@ class MatchTrace:
         self._match = self.tracer.start_span(f"match {self._setup.game}", parent)
         spans.annotate(self._match, facts)
         self.is_on = self._match.is_recording()
-        self.tracer = self.tracer if self.is_on else trace.NoOpTracer()
+        if not self.is_on:
+            self.tracer = trace.NoOpTracer()
         try:
             yield self
         finally:
@@ -58,7 +60,7 @@ class MatchTrace:
             "robotwars.winners": result.winners or None,
             "robotwars.ending": result.ending,
             "robotwars.scores": None if result.reason else json.dumps(scores),
-            # It has a name of its own, so that a sum of every span's cost counts nothing twice.
+            # The total has its own name, so that a sum of every span's cost counts nothing twice.
             "robotwars.total_cost_usd": _total_cost(result),
         }
         spans.annotate(self._match, facts)
@@ -68,9 +70,11 @@ class MatchTrace:
     def turn(self, number: int) -> None:
         if self.is_on and number != self._turn_number:
             self._turn.end()
-            parent, facts = trace.set_span_in_context(self._match), {"robotwars.turn": number}
+            parent = trace.set_span_in_context(self._match)
+            facts = {"robotwars.turn": number}
             self._turn = self.tracer.start_span(f"turn {number}", parent, attributes=facts)
-            self._turn_number, self._in_turn = number, trace.set_span_in_context(self._turn)
+            self._turn_number = number
+            self._in_turn = trace.set_span_in_context(self._turn)
 
     def decision(self, player: str) -> AbstractContextManager[Span]:
         if not self.is_on:
@@ -93,7 +97,7 @@ class MatchTrace:
 
 
 def _total_cost(result: Result) -> float | None:
-    """None if a price is not known. A warrior that was never asked has cost nothing."""
+    """The match's cost, or None if a price is unknown. A warrior never asked has cost nothing."""
     asked = [each for each in result.players.values() if each.decisions or each.input_tokens]
     if any(standing.cost_usd is None for standing in asked):
         return None

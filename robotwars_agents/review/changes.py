@@ -21,32 +21,47 @@ class Change:
 
 def changes(a: Findings, b: Findings) -> list[Change]:
     """All that differs: leaks, mistakes and then losses, each with the largest change first."""
-    mistakes = [{each.what: each.count for each in side.mistakes} for side in (a, b)]
-    losses = [{each.how: each.count for each in side.patterns} for side in (a, b)]
-    return _changed_leaks(a, b) + _changed("mistake", *mistakes) + _changed("loss", *losses)
+    mistakes_a = {each.what: each.count for each in a.mistakes}
+    mistakes_b = {each.what: each.count for each in b.mistakes}
+    losses_a = {each.how: each.count for each in a.patterns}
+    losses_b = {each.how: each.count for each in b.patterns}
+    return [
+        *_changed_leaks(a, b),
+        *_changed_counts("mistake", mistakes_a, mistakes_b),
+        *_changed_counts("loss", losses_a, losses_b),
+    ]
 
 
 def _changed_leaks(a: Findings, b: Findings) -> list[Change]:
-    """Leaks overlap, and each side has its own, so they do not add up to the gap in score."""
-    before, after = ({leak.what: leak.cost for leak in side.leaks} for side in (a, b))
+    """The leaks whose costs differ.
+
+    Leaks overlap, and each side has its own, so they do not add up to the gap in score.
+    """
+    before = {leak.what: leak.cost for leak in a.leaks}
+    after = {leak.what: leak.cost for leak in b.leaks}
     found = []
     for what in before | after:
         old, new = before.get(what, 0), after.get(what, 0)
         if abs(old - new) < _LEAST_CHANGE:
             continue
-        whose = f"A leak of both, worth {old:.2f} a match to A and {new:.2f} to B"
-        if not (old and new):
-            whose = (
-                f"A leak found only in {'A' if old else 'B'}, worth {old or new:.2f} a match to it"
-            )
+        if old and new:
+            whose = f"A leak of both, worth {old:.2f} a match to A and {new:.2f} to B"
+        elif old:
+            whose = f"A leak found only in A, worth {old:.2f} a match to it"
+        else:
+            whose = f"A leak found only in B, worth {new:.2f} a match to it"
         found.append(Change("leak", what, old, new, f"{whose}: {what[0].lower()}{what[1:]}."))
     return sorted(found, key=lambda change: -abs(change.b - change.a))
 
 
-def _changed(of: Literal["mistake", "loss"], a: dict[str, int], b: dict[str, int]) -> list[Change]:
-    found, noun = [], "mistakes" if of == "mistake" else "losses"
+def _changed_counts(
+    of: Literal["mistake", "loss"], a: dict[str, int], b: dict[str, int]
+) -> list[Change]:
+    noun = "mistakes" if of == "mistake" else "losses"
+    found = []
     for what in a | b:
-        if (before := a.get(what, 0)) != (after := b.get(what, 0)):
+        before, after = a.get(what, 0), b.get(what, 0)
+        if before != after:
             way = "Fewer" if after < before else "More"
             sentence = f"{way} {noun}, from {before:,} to {after:,}: {what}."
             found.append(Change(of, what, before, after, sentence))

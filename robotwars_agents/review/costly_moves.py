@@ -39,27 +39,33 @@ def costliest_moves(reviews: Sequence[Review], expert: Expert) -> list[CostlyMov
     """The few single decisions that gave most away."""
     costly = (move for review in reviews for move in review.moves if move.cost >= COSTLY)
     found = []
-    for move in nlargest(_COSTLIEST_SHOWN, costly, lambda each: each.cost):
+    for move in nlargest(_COSTLIEST_SHOWN, costly, key=lambda each: each.cost):
         better = _better_move(move, expert)
         sentence = (
             f"On turn {move.example.turn}, {move.example.action or 'an invalid reply'} cost "
-            f"{move.cost:.2f}. {_instead(move, expert)}"
+            f"{move.cost:.2f}. {_better_in_words(move, expert)}"
         )
-        cost, is_certain = round(move.cost, 4), move.blunder is not None
+        cost = round(move.cost, 4)
+        is_certain = move.blunder is not None
         found.append(CostlyMove(cost, better, [move.example], sentence, is_certain=is_certain))
     return found
 
 
 def losing_moves(reviews: Sequence[Review], expert: Expert) -> list[LosingMove]:
-    """One for each lost match that a single move lost, the costliest first."""
+    """The losing move of each match that a single move lost, the costliest first."""
     found = []
-    for point in (review.turning_point for review in reviews if review.turning_point):
-        move, better = point.move, _better_move(point.move, expert)
-        before, after = move.before, move.before - move.cost
+    for review in reviews:
+        point = review.turning_point
+        if not point:
+            continue
+        move = point.move
+        better = _better_move(move, expert)
+        before = move.before
+        after = move.before - move.cost
         did = f"played {move.example.action}" if move.example.action else "gave an invalid reply"
         sentence = (
             f"On turn {move.example.turn}, it {did}, and its chances fell from {before:.0%} to "
-            f"{after:.0%}. {_instead(move, expert)}{_punishment(point.line)}"
+            f"{after:.0%}. {_better_in_words(move, expert)}{_line_in_words(point.line)}"
         )
         found.append(
             LosingMove(
@@ -79,13 +85,14 @@ def _better_move(move: JudgedMove, expert: Expert) -> str:
     return move.better.advice if expert.values_kinds else move.better_action
 
 
-def _instead(move: JudgedMove, expert: Expert) -> str:
+def _better_in_words(move: JudgedMove, expert: Expert) -> str:
     if expert.values_kinds:
         return f"{move.better.advice} was better."
-    return f"The better move was {move.better_action}.{_PROOFS.get(move.blunder or '', '')}"
+    proof = _PROOFS.get(move.blunder, "") if move.blunder else ""
+    return f"The better move was {move.better_action}.{proof}"
 
 
-def _punishment(line: Sequence[Move]) -> str:
+def _line_in_words(line: Sequence[Move]) -> str:
     turns = [
         f"{player or 'it'} plays {', then '.join(move.action for move in moves)}"
         for player, moves in groupby(line, key=lambda move: move.player)

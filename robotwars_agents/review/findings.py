@@ -87,7 +87,7 @@ class Findings:
     losing_moves: list[LosingMove] = field(default_factory=list, kw_only=True)
     strengths: list[str] = field(default_factory=list, kw_only=True)
     reviewed: int = field(default=0, kw_only=True)  # the matches that an expert has judged
-    unreviewed: int = field(default=0, kw_only=True)  # those that it has yet to
+    unreviewed: int = field(default=0, kw_only=True)  # the matches that it has yet to judge
     were_mistakes_sought: bool = field(default=True, kw_only=True)
     notes: list[str] = field(default_factory=list, kw_only=True)  # how far to trust the review
     won_together: int = field(default=0, kw_only=True)  # those of `won` that others won too
@@ -107,14 +107,19 @@ class _Total:
     examples: list[tuple[float, Example]] = field(default_factory=list)
 
     def add_examples(self, examples: list[Example], weight: float = 0) -> None:
-        """Prefers each match's first example, and then the matches of most weight."""
+        """Adds one match's examples, and keeps the best few of all.
+
+        Each match's first example is preferred, and among those the matches of most weight.
+        """
         ranked = [(-weight if index == 0 else index, each) for index, each in enumerate(examples)]
         self.examples = sorted(self.examples + ranked, key=lambda pair: pair[0])[:MOST_EXAMPLES]
 
     def add_loss(self, opponent: str | None, example: Example) -> None:
-        turns = [*(self.turns or ()), example.turn]
-        self.count, self.turns = self.count + 1, (min(turns), max(turns))
-        self.opponents.update([opponent] if opponent else [])
+        self.count += 1
+        first, last = self.turns or (example.turn, example.turn)
+        self.turns = min(first, example.turn), max(last, example.turn)
+        if opponent:
+            self.opponents[opponent] += 1
         self.add_examples([example])
 
 
@@ -122,8 +127,10 @@ class FindingsBuilder:
     """Adds up one entrant's reviews."""
 
     def __init__(self, name: str, game: AnyGame) -> None:
-        self._name, self._game = name, game
-        self._results, self._draws = Counter[str](), Counter[str]()
+        self._name = name
+        self._game = game
+        self._results: Counter[str] = Counter()
+        self._draws: Counter[str] = Counter()  # by ending
         self._mistakes: dict[str, _Total] = defaultdict(_Total)
         self._patterns: dict[str, _Total] = defaultdict(_Total)
         self._losses: dict[tuple[str, str | None], _Total] = defaultdict(_Total)
@@ -137,55 +144,56 @@ class FindingsBuilder:
 
     def add(self, review: Review) -> None:
         self._results[review.result] += 1
-        self._pending += review.is_pending
+        if review.is_pending:
+            self._pending += 1
         self._judged += judged_among([review])
         self._most_players = max(self._most_players, review.players)
         self._total_score += review.score or 0
         if review.payoff is not None:
             self._payoffs.append(review.payoff)
         if review.talk:
-            self._talks.add_examples([review.talk], -(review.score or 0))
+            self._talks.add_examples([review.talk], weight=-(review.score or 0))
         if review.result == "won" and review.ending == SHARED_WIN:
             self._won_together += 1
         if review.result == "drawn":
             self._draws[review.ending] += 1
         if review.result == "lost" and review.loss:
-            (cause, how, by), example = review.loss
-            self._losses[cause, by].add_loss(by, example)
-            self._patterns[how].add_loss(by, example)
+            loss, example = review.loss
+            self._losses[loss.cause, loss.by].add_loss(loss.by, example)
+            self._patterns[loss.how].add_loss(loss.by, example)
+        self._add_mistakes(review)
+
+    def _add_mistakes(self, review: Review) -> None:
         for kind, made in review.mistakes.items():
             total = self._mistakes[kind]
-            total.count, total.cost = total.count + made.count, total.cost + made.cost
-            total.matches, total.lost = total.matches + 1, total.lost + (review.result == "lost")
-            total.add_examples(made.examples, made.cost + (review.result == "lost"))
+            total.count += made.count
+            total.cost += made.cost
+            total.matches += 1
+            weight = made.cost
+            if review.result == "lost":
+                total.lost += 1
+                weight += 1
+            total.add_examples(made.examples, weight)
 
     def build(
         self, trials: Trials | None = None, luck: float = 0, experts_score: float | None = None
     ) -> Findings:
-        """The gains of `trials` fit between its score, less `luck`, and the expert's."""
+        """The findings of the reviews so far.
+
+        The gains that `trials` found are limited to the gap between the entrant's score, less its
+        `luck`, and the expert's score. Without `experts_score`, the trials' own figure is used.
+        """
         losses = [
             Losses(cause, opponent, total.count, total.turns or (0, 0))
             for (cause, opponent), total in self._losses.items()
         ]
-        patterns = [self._pattern(*each) for each in self._patterns.items()]
-        mistakes = [self._mistake(*each) for each in self._mistakes.items()]
-        expert, judged = self._game.expert, self._judged
-        leaks: list[Leak] = []
-        habits: list[Habit] = []
+        patterns = [self._pattern(how, total) for how, total in self._patterns.items()]
+        mistakes = [self._mistake(kind, total) for kind, total in self._mistakes.items()]
+        expert = self._game.expert
+        judged = self._judged
         notes = list(self._notes())
-        adviser = expert.adviser if expert and judged else None
-        if not adviser:
-            leaks = costed_leaks(judged)
-        elif not trials:
-            notes.append("Its leaks are not worked out yet; explain does that.")
-        else:
-            ceiling = trials.experts_score if experts_score is None else experts_score
-            room = ceiling - (self._total_score / self._results.total() - luck)
-            leaks, habits = leaks_and_habits(judged, adviser, trials, room)
-            if room < LEAST_GAIN:
-                notes.append("It scored as much as the expert would, so no gain is promised.")
-            elif not leaks:
-                notes.append("No single change to its play clearly gained in trials.")
+        leaks, habits, notes_on_leaks = self._leaks_and_habits(trials, luck, experts_score)
+        seeks_blunders = bool(judged and expert and expert.can_prove)
         return Findings(
             id=self._name,
             losses=sorted(losses, key=lambda row: -row.count),
@@ -201,17 +209,37 @@ class FindingsBuilder:
             losing_moves=losing_moves(judged, expert) if expert else [],
             reviewed=len(judged),
             unreviewed=self._pending,
-            were_mistakes_sought=bool(
-                self._game.Detectors.mistakes or (judged and expert and expert.can_prove)
-            ),
+            were_mistakes_sought=bool(self._game.Detectors.mistakes) or seeks_blunders,
             strengths=_strengths(judged, leaks),
-            notes=notes,
+            notes=notes + notes_on_leaks,
             won_together=self._won_together,
             talks=[each for _, each in self._talks.examples],
         )
 
+    def _leaks_and_habits(
+        self, trials: Trials | None, luck: float, experts_score: float | None
+    ) -> tuple[list[Leak], list[Habit], list[str]]:
+        """The entrant's leaks, its habits, and any note that says why no leak is given."""
+        expert = self._game.expert
+        adviser = expert.adviser if expert and self._judged else None
+        if not adviser:
+            return costed_leaks(self._judged), [], []
+        if not trials:
+            return [], [], ["Its leaks are not worked out yet; explain does that."]
+        ceiling = trials.experts_score if experts_score is None else experts_score
+        room = ceiling - (self._total_score / self._results.total() - luck)
+        leaks, habits = leaks_and_habits(self._judged, adviser, trials, room)
+        notes = []
+        if room < LEAST_GAIN:
+            notes.append("It scored as much as the expert would, so no gain is promised.")
+        elif not leaks:
+            notes.append("No single change to its play clearly gained in trials.")
+        return leaks, habits, notes
+
     def _notes(self) -> Iterator[str]:
-        game, expert, judged = self._game, self._game.expert, self._judged
+        game = self._game
+        expert = game.expert
+        judged = self._judged
         if why := why_no_review(game, self._most_players):
             yield f"There is no review of its moves, since {why}."
         if not expert:
@@ -223,12 +251,10 @@ class FindingsBuilder:
         if not (judged and expert.can_prove):
             return
         opinion = "so a cost that is not marked as certain is only the expert's opinion."
+        moves = [move for review in judged for move in review.moves]
         if expert.is_rough:
             yield f"The expert is {expert.title}. A good player may know better, {opinion}"
-        elif (
-            cost_when_in_doubt([move for review in judged for move in review.moves])
-            < _NEAR_THE_EXPERT
-        ):
+        elif cost_when_in_doubt(moves) < _NEAR_THE_EXPERT:
             yield f"The expert is {expert.title}. This entrant plays at about its level, {opinion}"
         else:
             yield f"The expert is {expert.title}."
@@ -243,12 +269,15 @@ class FindingsBuilder:
         if self._game.has_payoffs:
             equal = f", ranked equal in {results['drawn']:,}" if results["drawn"] else ""
             return f"{self._payoff_in_words()}{won}{equal}, lost {results['lost']:,}."
-        endings = (f"{n:,} by {e.replace('_', ' ')}" for e, n in self._draws.most_common())
+        endings = [
+            f"{count:,} by {ending.replace('_', ' ')}"
+            for ending, count in self._draws.most_common()
+        ]
         draws = f" ({', '.join(endings)})" if self._draws else ""
         return f"{won}, drew {results['drawn']:,}{draws}, lost {results['lost']:,}."
 
     def _payoff_in_words(self) -> str:
-        """A match that a forfeit ended has no payoff."""
+        """A sentence on the mean payoff, if any. A match that a forfeit ended has no payoff."""
         payoffs = self._payoffs
         if not payoffs:
             return ""
@@ -260,16 +289,19 @@ class FindingsBuilder:
         return f"{mean}. "
 
     def _pattern(self, how: str, total: _Total) -> Pattern:
-        (first, last), lost = total.turns or (0, 0), self._results["lost"]
+        first, last = total.turns or (0, 0)
+        lost = self._results["lost"]
         turns = f"Turn {first}" if first == last else f"Turns {first} to {last}"
         rivals = [f"{name} ({n:,})" for name, n in total.opponents.most_common(_OPPONENTS_NAMED)]
-        rivals += ["others"] * (len(total.opponents) > _OPPONENTS_NAMED)
+        if len(total.opponents) > _OPPONENTS_NAMED:
+            rivals.append("others")
         by = f", to {', '.join(rivals)}" if rivals else ""
         sentence = f"{total.count:,} of {counted(lost, 'loss')}: {how}. {turns}{by}."
         return Pattern(how, total.count, sentence, [each for _, each in total.examples])
 
     def _mistake(self, kind: str, total: _Total) -> Mistake:
-        what, unit = mistake_phrases(self._game)[kind], self._game.Detectors.cost_unit
+        what = mistake_phrases(self._game)[kind]
+        unit = self._game.Detectors.cost_unit
         cost = f" That cost {total.cost:,.0f} {unit}." if total.cost else ""
         sentence = (
             f"{counted(total.count, 'time')}, in {counted(total.matches, 'match')} "
@@ -282,7 +314,7 @@ class FindingsBuilder:
 
 
 def why_no_review(game: AnyGame, players: int) -> str | None:
-    """A clause, if no expert can judge a match of this many."""
+    """Why no expert can judge a match of this many players, as a clause, or None if one can."""
     if not game.expert:
         return game.why_no_expert
     if not game.expert.can_judge(players):
@@ -292,19 +324,22 @@ def why_no_review(game: AnyGame, players: int) -> str | None:
     return None
 
 
-def _doubt(moves: Sequence[JudgedMove]) -> float:
-    """How many moves at even chances these are worth. Once a match is decided, none costs much."""
+def _moves_in_doubt(moves: Sequence[JudgedMove]) -> float:
+    """How many moves at even chances these moves amount to.
+
+    Once a match is decided no move costs much, so such a move counts for little.
+    """
     # A solver's chances are never in doubt, but a move can still give them all away.
     return sum(max(4 * move.before * (1 - move.before), move.cost) for move in moves)
 
 
 def cost_when_in_doubt(moves: Sequence[JudgedMove]) -> float:
     """The mean cost of a move at even chances."""
-    return sum(move.cost for move in moves) / max(1, _doubt(moves))
+    return sum(move.cost for move in moves) / max(1, _moves_in_doubt(moves))
 
 
 def _strengths(reviews: Sequence[Review], leaks: Sequence[Leak]) -> list[str]:
-    """The situations with no leak in which it plays near the expert's level, the best first."""
+    """The situations with no leak in which the entrant is near the expert's level, best first."""
     by_situation: dict[str, list[JudgedMove]] = defaultdict(list)
     for review in reviews:
         for move in review.moves:
@@ -312,7 +347,7 @@ def _strengths(reviews: Sequence[Review], leaks: Sequence[Leak]) -> list[str]:
     costs = {
         situation: cost_when_in_doubt(moves)
         for situation, moves in by_situation.items()
-        if _doubt(moves) >= _LEAST_FOR_PRAISE
+        if _moves_in_doubt(moves) >= _LEAST_FOR_PRAISE
         and not any(leak.when.startswith(situation) for leak in leaks)
     }
     return [
@@ -331,7 +366,7 @@ def findings_of(
     luck: float = 0,
     experts_score: float | None = None,
 ) -> Findings:
-    """What one entrant's reviews add up to. `FindingsBuilder.build` says what the rest are."""
+    """What one entrant's reviews add up to. `FindingsBuilder.build` explains the last arguments."""
     builder = FindingsBuilder(name, game)
     for review in reviews:
         builder.add(review)

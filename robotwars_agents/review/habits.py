@@ -51,10 +51,10 @@ class PredictableChoice(NamedTuple):
 
 
 def predictable_choices(reviews: Sequence[Review]) -> list[PredictableChoice]:
-    """The most predictable first."""
+    """The choices that an entrant makes far more often than the expert, most predictable first."""
     chosen: dict[str, Counter[str]] = defaultdict(Counter)
     odds: dict[tuple[str, str], float] = defaultdict(float)
-    matches = Counter[tuple[str, str]]()
+    matches: Counter[tuple[str, str]] = Counter()
     for review in reviews:
         matches.update({(choice.habit, choice.chosen) for choice in review.choices})
         for choice in review.choices:
@@ -64,11 +64,14 @@ def predictable_choices(reviews: Sequence[Review]) -> list[PredictableChoice]:
     for when, counts in chosen.items():
         [(does, times)] = counts.most_common(1)
         occasions = counts.total()
-        share, usual = times / occasions, odds[when, does] / times
+        share = times / occasions
+        experts_share = odds[when, does] / times
         # Choices in one match go together, so the evidence is counted in matches.
-        noise = sqrt(usual * (1 - usual) / matches[when, does]) if usual < 1 else 1
+        noise = 1.0
+        if experts_share < 1:
+            noise = sqrt(experts_share * (1 - experts_share) / matches[when, does])
         is_enough = occasions >= _LEAST_CHOICES and matches[when, does] >= _LEAST_MATCHES
-        excess = max(_LEAST_EXCESS, _CLEAR_OF_NOISE * noise)
-        if is_enough and share >= _LEAST_SHARE and share - usual >= excess:
-            found.append(PredictableChoice(when, does, times, occasions, usual))
+        least_excess = max(_LEAST_EXCESS, _CLEAR_OF_NOISE * noise)
+        if is_enough and share >= _LEAST_SHARE and share - experts_share >= least_excess:
+            found.append(PredictableChoice(when, does, times, occasions, experts_share))
     return sorted(found, key=lambda each: each.experts_share - each.times / each.occasions)

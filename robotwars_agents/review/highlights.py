@@ -13,7 +13,7 @@ _LEAST_SWING = 0.15
 
 
 def highlights_of(reviews: Mapping[str, Review], expert: Expert) -> list[str]:
-    """`reviews` are by each player's name. There is nothing to say unless some move was judged."""
+    """A match's highlights, from its reviews by player's name. With no judged move it has none."""
     judged = {name: review for name, review in reviews.items() if review.moves}
     if not judged:
         return []
@@ -28,6 +28,11 @@ def _turning_point(reviews: Mapping[str, Review], expert: Expert) -> str:
     if losing:
         name = max(losing, key=lambda each: losing[each].cost)
         return f"The turning point was a move of {name}'s. {losing[name].sentence}"
+    return _largest_fall(reviews)
+
+
+def _largest_fall(reviews: Mapping[str, Review]) -> str:
+    """The turning point of a match that no single move lost."""
     falls = []
     for name, review in reviews.items():
         chances = [*(move.before for move in review.moves), review.score or 0]

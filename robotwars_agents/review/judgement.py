@@ -56,7 +56,7 @@ class Judgement:
 
     @property
     def cost(self) -> float:
-        """It is below 0 for a move that is better than the expert's usual mix."""
+        """The chances that the move gave away. It is below 0 if it beat the expert's usual mix."""
         return self.before - self.after
 
     @property

@@ -43,7 +43,7 @@ OnReview = Callable[[DecisionsReviewed], None]
 
 
 def unwatched(progress: DecisionsReviewed) -> None:
-    """For a caller that shows no progress."""
+    """The `OnReview` of a caller that shows no progress."""
 
 
 class _Decision(NamedTuple):
@@ -54,7 +54,10 @@ class _Decision(NamedTuple):
 
 
 def is_judged(setup: Setup, game: AnyGame) -> bool:
-    """A puzzle is no match, so what a move costs in an average one would mean nothing there."""
+    """Whether an expert judges this match's moves.
+
+    It never judges a puzzle's, where a move's cost in an average match would mean nothing.
+    """
     return bool(game.expert and game.expert.can_judge(len(setup.players)) and not setup.puzzle)
 
 
@@ -64,14 +67,17 @@ def is_slow_to_judge(setup: Setup, game: AnyGame) -> bool:
 
 
 def judged_players(setup: Setup) -> list[str]:
-    """In an evaluation, the opponents are left out."""
+    """The players whose moves are judged. In an evaluation, the opponents are left out."""
     return setup.scored or [player.id for player in setup.players]
 
 
 def kept_review(replay: Replay) -> KeptReview | None:
     """The match's review, unless it has none, or one that is damaged or by another expert."""
     expert = replay.game.expert
-    if not (expert and expert.is_slow and (text := replay.record.read_review())):
+    if not (expert and expert.is_slow):
+        return None
+    text = replay.record.read_review()
+    if not text:
         return None
     try:
         kept = KeptReview.model_validate_json(text)
@@ -88,10 +94,12 @@ def review_match(folder: Path, on_review: OnReview = unwatched) -> str | None:
     players = judged_players(replay.setup)
     total = sum(player in players for step in replay for player in step.line.decisions)
     counts = iter(range(1, total + 1))
+
+    def on_decision() -> None:
+        on_review(DecisionsReviewed(next(counts, total), total))
+
     try:
-        review_record(
-            replay.record, lambda: on_review(DecisionsReviewed(next(counts, total), total))
-        )
+        review_record(replay.record, on_decision)
     except Stop as failure:
         return str(failure)
     return None
@@ -103,11 +111,13 @@ def review_record(record: Record, on_decision: Callable[[], None]) -> None:
     `on_decision` is called after each, and may raise to end the work.
     """
     replay = Replay(record)
-    game, setup = replay.game, replay.setup
+    game = replay.game
+    setup = replay.setup
     assert game.expert
     kept = kept_review(replay) or KeptReview(expert=game.expert.name, match=setup.id)
     players = judged_players(setup)
-    decisions, positions = [], {}
+    decisions = []
+    positions = {}  # after each step
     for step in replay:
         positions[step.line.step] = replay.position
         for player, made in step.line.decisions.items():
@@ -121,7 +131,9 @@ def review_record(record: Record, on_decision: Callable[[], None]) -> None:
         on_decision()
     ranks = replay.outcome.ranks if replay.outcome else {}
     for player, judgements in kept.judgements.items():
-        if ranks.get(player, 1) > 1 and (losing := losing_step(judgements)):
+        if ranks.get(player, 1) <= 1:
+            continue
+        if losing := losing_step(judgements):
             after = Stepper(game, positions[losing], setup.seed)
             kept.punishments[player] = _experts_line(after, player)
     kept.steps = replay.steps
@@ -129,8 +141,11 @@ def review_record(record: Record, on_decision: Callable[[], None]) -> None:
 
 
 def _analyses(game: AnyGame, decisions: list[_Decision]) -> Iterator[Analysis]:
-    """Only a few are asked for at once, so that a bot in play never has long to wait."""
-    asked = deque[Future[Analysis]]()
+    """The expert's analysis of each decision, in order.
+
+    Only a few are asked for at once, so that a bot in play never has long to wait.
+    """
+    asked: deque[Future[Analysis]] = deque()
     for decision in decisions:
         asked.append(analysis_of(game, decision.observation, decision.action))
         if len(asked) > 2 * CORES:
@@ -143,7 +158,8 @@ def _experts_line(match: Stepper, loser: str) -> list[Move]:
     """The expert plays on for everyone, until the loser's rivals have had a few moves."""
     line: list[Move] = []
     while match.to_act and match.steps < _MOST_STEPS_IN_A_LINE:
-        if sum(move.player != loser for move in line) >= _RIVALS_MOVES_IN_A_LINE:
+        rivals_moves = [move for move in line if move.player != loser]
+        if len(rivals_moves) >= _RIVALS_MOVES_IN_A_LINE:
             break
         decisions = {}
         for player, seen in match.observations().items():

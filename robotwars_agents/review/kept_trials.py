@@ -18,7 +18,7 @@ from robotwars_agents.waits import WAITS
 
 TRIALS_FILE = ".trials.json"
 
-_MOST_FOR_ALL = 400_000
+_MOST_STEPS_FOR_ALL = 400_000  # shared between a run's entrants
 _STEPS_BETWEEN_REPORTS = 1000
 _SECONDS_BETWEEN_REPORTS = 0.1
 
@@ -34,7 +34,8 @@ _ENTRIES = TypeAdapter(dict[str, _Entry])
 
 class _Progress:
     def __init__(self, on_review: OnReview, total: int) -> None:
-        self._on_review, self._total = on_review, total
+        self._on_review = on_review
+        self._total = total
         self._reported = 0
         self.done = 0  # the steps of the entrants that are finished
 
@@ -48,17 +49,18 @@ class _Progress:
 
 
 def _result_of(future: Future[Trials], progress: _Progress) -> Trials | None:
-    """None if its process failed."""
+    """Waits for trials in another process, and reports progress. Gives None if it failed."""
     while wait([future], _SECONDS_BETWEEN_REPORTS).not_done:
         progress.report()
     return None if future.exception() else future.result()
 
 
 class KeptTrials:
-    """The trials of a run's entrants, by their names. With no folder, they last only so long."""
+    """The trials of a run's entrants, by their names. With no folder, they are kept in memory."""
 
     def __init__(self, game: AnyGame, folder: Path | None = None) -> None:
-        self._game, self._path = game, folder and folder / TRIALS_FILE
+        self._game = game
+        self._path = folder / TRIALS_FILE if folder else None
         self._entries: dict[str, _Entry] = {}
         if self._path:
             with suppress(OSError, ValueError):  # They are then played again.
@@ -79,12 +81,8 @@ class KeptTrials:
         if not (self._game.expert and self._game.expert.adviser):
             return
         judged = {name: judged_among(reviews) for name, reviews in entrants.items()}
-        wanted: dict[str, int] = {}
-        for name, reviews in judged.items():
-            most = WAITS.quick_trial_steps if name in quick_for else WAITS.most_trial_steps
-            steps = steps_for(reviews, min(most, _MOST_FOR_ALL // len(entrants)))
-            if steps and not (self.of(name, reviews) and self._entries[name].steps >= steps):
-                wanted[name] = steps
+        wanted = self._steps_to_play(judged, quick_for)
+        # The first entrant's trials are played in this process.
         elsewhere = {
             name: on_another_core(try_advice, self._game, judged[name], wanted[name])
             for name in list(wanted)[1:]
@@ -94,7 +92,8 @@ class KeptTrials:
         try:
             for name, steps in wanted.items():
                 trials = _result_of(elsewhere[name], progress) if name in elsewhere else None
-                trials = trials or try_advice(self._game, judged[name], steps, progress.on_steps)
+                if not trials:
+                    trials = try_advice(self._game, judged[name], steps, progress.on_steps)
                 digest = self._digest(judged[name])
                 self._entries[name] = _Entry(digest=digest, steps=steps, trials=trials)
                 self._store()
@@ -103,13 +102,26 @@ class KeptTrials:
             for future in elsewhere.values():
                 future.cancel()
 
+    def _steps_to_play(
+        self, judged: Mapping[str, Sequence[Review]], quick_for: Collection[str]
+    ) -> dict[str, int]:
+        """The steps for each entrant whose trials are missing, out of date or too short."""
+        wanted = {}
+        for name, reviews in judged.items():
+            most = WAITS.quick_trial_steps if name in quick_for else WAITS.most_trial_steps
+            steps = steps_for(reviews, min(most, _MOST_STEPS_FOR_ALL // len(judged)))
+            if steps and not (self.of(name, reviews) and self._entries[name].steps >= steps):
+                wanted[name] = steps
+        return wanted
+
     def _store(self) -> None:
         if self._path:
             with suppress(OSError):  # The folder may be only for reading.
                 replace_whole({self._path: [_ENTRIES.dump_json(self._entries)]})
 
     def _digest(self, reviews: Sequence[Review]) -> str:
-        judged, expert = judged_among(reviews), self._game.expert
+        judged = judged_among(reviews)
+        expert_name = self._game.expert.name if self._game.expert else None
         players = [(review.bot, review.rivals) for review in judged]
-        made_from = expert and expert.name, self._game.settings, players, decisions_in(judged)
+        made_from = expert_name, self._game.settings, players, decisions_in(judged)
         return sha256(repr(made_from).encode()).hexdigest()

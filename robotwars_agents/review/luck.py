@@ -26,11 +26,15 @@ from robotwars_agents.waits import WAITS
 
 # How many players' moves all the worlds of one match may take. Changing these changes every
 # match's luck, so the expert then needs a new name.
-THOROUGH, QUICK = 2400, 1000
+THOROUGH = 2400
+QUICK = 1000
 _THOROUGH_ROUNDS = 32  # After these, a bot's luck is sooner averaged out by playing on.
 _DIGITS = 6  # Machines differ in the last digits of an exponential.
-_MOST_WORLDS, _FEWEST_WORLDS = 64, 3
-_SHARES_OF_A_STEP = 1 / 40, 1 / 5  # the least and the most that it takes of the moves left
+_MOST_WORLDS = 64
+_FEWEST_WORLDS = 3
+# The least and the most that one step takes of the moves that are left.
+_LEAST_SHARE = 1 / 40
+_MOST_SHARE = 1 / 5
 
 
 class LuckMeter:
@@ -53,8 +57,8 @@ class LuckMeter:
         if not (game.expert and game.expert.luck and game.expert.name == setup.value_function):
             return None
         played = PlayedAgainstBots.of(setup, lines)
-        has_grown = self._seconds_here >= WAITS.luck_worth_a_process
-        if self._may_use_other_cores and has_grown and not prompted_among(setup.players):
+        is_worth_a_process = self._seconds_here >= WAITS.luck_worth_a_process
+        if self._may_use_other_cores and is_worth_a_process and not prompted_among(setup.players):
             with suppress(Stop):  # If that process fails, it is measured here.
                 return await asyncio.wrap_future(on_another_core(total_luck, game, played))
         async with self._busy:
@@ -131,12 +135,16 @@ class Worlds:
         rivals: Mapping[str, str],
         moves: int = THOROUGH,
     ) -> None:
-        self._model, self._player, self._rivals = model, player, rivals
-        self._seed, self._outlooks, self._steps = start.seed, model.outlooks(), 0
+        self._model = model
+        self._player = player
+        self._rivals = rivals
+        self._seed = start.seed
+        self._outlooks = model.outlooks()
+        self._steps = 0
         self._chance = Chance(start.seed, "luck")
         self._worlds = [start]  # The real one is always the first.
-        least, most = _SHARES_OF_A_STEP
-        self._share = min(most, max(least, 1.5 / (start.game.most_decisions() or 1)))
+        share = 1.5 / (start.game.most_decisions() or 1)
+        self._share = min(_MOST_SHARE, max(_LEAST_SHARE, share))
         self._steps_left = moves / (1 + len(rivals))
         for seed in map(self._chance.draw, range(1, self._wanted)):
             other = model.other_start(start.position, player, seed)
@@ -157,7 +165,8 @@ class Worlds:
 
     def step(self, decision: Decision) -> Outlook:
         """Plays the player's next decision in every world."""
-        real, player = self._worlds[0], self._player
+        real = self._worlds[0]
+        player = self._player
         self._outlooks.follow(real.observe(player), decision.action)
         parents = self._parents()
         self._steps_left -= len(parents)
@@ -172,8 +181,12 @@ class Worlds:
         return Outlook(fmean(outlooks), outlooks[0])
 
     def _parents(self) -> list[Stepper]:
-        """Each world as often as the others. If they are too many, some are dropped at random."""
-        (real, *others), wanted = self._worlds, self._wanted
+        """The parent of each child of the next step.
+
+        Every world is used equally often. If there are too many, some are dropped at random.
+        """
+        real, *others = self._worlds
+        wanted = self._wanted
         if len(self._worlds) <= wanted:
             return self._worlds * round(wanted / len(self._worlds))
         order = sorted(range(len(others)), key=lambda n: self._chance.draw("keep", self._steps, n))
@@ -184,17 +197,23 @@ def _value_children(
     children: Sequence[Stepper], player: str, follower: Outlooks, rivals: Mapping[str, str]
 ) -> tuple[list[float], list[Stepper]]:
     """Each child's value, and those children that the player cannot tell from the first."""
-    final: dict[int, float] = {}
-    observations: list[Json] = []
-    told: dict[int, int] = {}  # for each other child, which of the observations it gives
+    values: dict[int, float] = {}  # by the child's number
+    observations: list[Json] = []  # Many children give the same one, which is valued only once.
+    observation_of: dict[int, int] = {}  # its index, for each child in which play goes on
     for number, child in enumerate(children):
-        if outcome := child.outcome or child.game.decided(child.position, [player]):
-            final[number] = outcome.score(player)
+        outcome = child.outcome or child.game.decided(child.position, [player])
+        if outcome:
+            values[number] = outcome.score(player)
             continue
-        if (seen := child.observe(player)) not in observations:
+        seen = child.observe(player)
+        if seen not in observations:
             observations.append(seen)
-        told[number] = observations.index(seen)
+        observation_of[number] = observations.index(seen)
     outlooks = follower.outlooks(observations, rivals) if observations else []
-    every = final | {number: outlooks[index] for number, index in told.items()}
-    alike = [children[number] for number, index in told.items() if index == told.get(0)]
-    return [every[number] for number in range(len(children))], alike
+    real_index = observation_of.get(0)
+    alike = []
+    for number, index in observation_of.items():
+        values[number] = outlooks[index]
+        if index == real_index:
+            alike.append(children[number])
+    return [values[number] for number in range(len(children))], alike

@@ -59,7 +59,7 @@ class JudgedMove:
 
     @classmethod
     def of(cls, judged: Judgement, example: Example, phase: str = "", facts: Facts = None) -> Self:
-        """`phase` is the situation in a game that names none."""
+        """The move of a judgement. `phase` stands in for the situation if the game names none."""
         return cls(
             situation=intern(judged.situation or phase),  # A run keeps one for every decision.
             kind=judged.kind,
@@ -114,12 +114,12 @@ class Review:
 
 
 def judged_among(reviews: Iterable[Review]) -> list[Review]:
-    """Those in which the expert judged any move."""
+    """The reviews in which the expert judged any move."""
     return [review for review in reviews if review.is_judged and review.moves]
 
 
 class Reviewer:
-    """Give it each step of a match, then ask for `reviews`. It follows the scored players.
+    """Reviews the scored players of one match. Give `add` each step, then ask for `reviews`.
 
     A quick expert judges each step as it comes. A slow one's judgements are those in `kept`.
     Without `asks_quick_expert`, only mistakes and losses are sought.
@@ -134,8 +134,10 @@ class Reviewer:
         *,
         asks_quick_expert: bool = True,
     ) -> None:
-        self._detectors, self._match = game.Detectors(game.settings), match
-        self._setup, self._phrases = setup, mistake_phrases(game)
+        self._detectors = game.Detectors(game.settings)
+        self._match = match
+        self._setup = setup
+        self._phrases = mistake_phrases(game)
         self._names = {player.id: player.name for player in setup.players}
         self._brief = {p.id for p in prompted_among(setup.players) if p.edition == "brief"}
         self._bots = {p.id: p.builtin[0] for p in setup.players if p.builtin}
@@ -157,10 +159,13 @@ class Reviewer:
         self.judgements: dict[str, Judgement] = {}  # of the latest step, by player
 
     def add(self, step: Step) -> dict[str, str]:
-        """Gives the mistakes of this step in words, by player."""
-        found, self._last_step, self.judgements = {}, step, {}
+        """Reviews one step, and gives its mistakes in words, by player."""
+        self._last_step = step
+        self.judgements = {}
+        found = {}
         for player, decision in step.line.decisions.items():
-            play = self._latest[player] = Play(step.observations[player], decision.action)
+            play = Play(step.observations[player], decision.action)
+            self._latest[player] = play
             is_own = not (decision.forfeit or self._setup.scripted(step.line.step, player))
             if not is_own:
                 continue
@@ -171,10 +176,7 @@ class Reviewer:
                 found[player] = self._phrases[kind]
         for player, loss in self._detectors.losses(step.line.events, self._latest):
             self._note_loss(player, loss, step)
-        for speech in step.line.said:
-            for player, review in self._reviews.items():
-                if not review.talk and speech.is_known_to(player):
-                    review.talk = self._example(player, step)
+        self._note_talk(step)
         return found
 
     def reviews(self, outcome: Outcome | None) -> dict[str, Review]:
@@ -198,16 +200,18 @@ class Reviewer:
             if review := self._reviews.get(player):
                 self._keep(player, Judgement.of(analysis), step, facts=analysis.facts)
                 review.choices += (
-                    Choice(intern(a), intern(b), odds) for a, b, odds in analysis.choices
+                    Choice(intern(habit), intern(chosen), odds)
+                    for habit, chosen, odds in analysis.choices
                 )
         elif self._kept and number in self._kept.judgements.get(player, ()):
-            phase = _THIRDS[len(_THIRDS) * (number - 1) // max(number, self._kept.steps)]
-            self._keep(player, self._kept.judgements[player][number], step, phase)
+            third = len(_THIRDS) * (number - 1) // max(number, self._kept.steps)
+            self._keep(player, self._kept.judgements[player][number], step, _THIRDS[third])
 
     def _keep(
         self, player: str, judged: Judgement, step: Step, phase: str = "", facts: Facts = None
     ) -> None:
-        self.judgements[player] = self._judged[player][step.line.step] = judged
+        self.judgements[player] = judged
+        self._judged[player][step.line.step] = judged
         move = JudgedMove.of(judged, self._example(player, step), phase, facts)
         self._reviews[player].moves.append(move)
 
@@ -216,7 +220,8 @@ class Reviewer:
         return Rival(self._names[player], bot, [] if bot else self._facts[player])
 
     def _find_mistake(self, player: str, play: Play[Any], step: Step) -> str | None:
-        review, detectors = self._reviews[player], self._detectors
+        review = self._reviews[player]
+        detectors = self._detectors
         detectors.see(play.seen)
         kind: str | None = INVALID.name
         if play.action:
@@ -234,9 +239,14 @@ class Reviewer:
         return kind
 
     def _blunder(self, player: str) -> str | None:
-        """A user's game may have a mistake of the same name, and then its own test decides."""
-        blunder = self.judgements[player].blunder if player in self.judgements else None
-        return blunder if blunder in BLUNDERS and blunder not in self._detectors.mistakes else None
+        """The player's blunder in the latest step, if it made one."""
+        if player not in self.judgements:
+            return None
+        blunder = self.judgements[player].blunder
+        # A user's game may have a mistake of the same name, and then its own test decides.
+        if blunder in BLUNDERS and blunder not in self._detectors.mistakes:
+            return blunder
+        return None
 
     def _turning_point(self, player: str, review: Review) -> TurningPoint | None:
         if not (step := losing_step(self._judged[player])):
@@ -247,11 +257,13 @@ class Reviewer:
         return TurningPoint(move, [Move(names.get(who, who), action) for who, action in line])
 
     def _conclude(self, player: str, review: Review, outcome: Outcome) -> None:
-        best, review.ending = min(outcome.ranks, key=outcome.ranks.__getitem__), outcome.ending
+        best = min(outcome.ranks, key=outcome.ranks.__getitem__)
+        review.ending = outcome.ending
         review.score = outcome.score(player)
         review.payoff = review.score if outcome.payoffs else None
         if outcome.ranks[player] == outcome.ranks[best]:
-            review.result, review.loss = "won" if player in outcome.winners else "drawn", None
+            review.result = "won" if player in outcome.winners else "drawn"
+            review.loss = None
             return
         review.result = "lost"
         review.turning_point = self._turning_point(player, review)
@@ -264,16 +276,24 @@ class Reviewer:
             how = self._detectors.endings.get(outcome.ending, outcome.ending)
             by = None if outcome.ending == SHARED_WIN else best
             self._note_loss(player, Loss(outcome.ending, how, by), self._last_step)
-            if self._setup.game_source and review.is_judged:  # Its endings say nothing.
+            # The endings of a user's game do not say how a match was lost.
+            if self._setup.game_source and review.is_judged:
                 _blame_the_moves(review)
 
     def _note_loss(self, player: str, loss: Loss, step: Step) -> None:
         if review := self._reviews.get(player):
-            named = loss._replace(by=loss.by and self._names[loss.by])
-            review.loss = named, self._example(player, step)
+            rival = self._names[loss.by] if loss.by else loss.by
+            review.loss = loss._replace(by=rival), self._example(player, step)
+
+    def _note_talk(self, step: Step) -> None:
+        for speech in step.line.said:
+            for player, review in self._reviews.items():
+                if not review.talk and speech.is_known_to(player):
+                    review.talk = self._example(player, step)
 
     def _example(self, player: str, step: Step) -> Example:
-        action = (player in self._latest and self._latest[player].action) or ""
+        play = self._latest.get(player)
+        action = play.action if play and play.action else ""
         return Example(self._match, step.line.turn, step.line.step, player, action)
 
 
@@ -283,7 +303,8 @@ def _blame_the_moves(review: Review) -> None:
     loss, example = review.loss
     if point := review.turning_point:
         what = "a proved blunder" if point.move.blunder else "one costly move"
-        how, example = f"{what}, {point.move.situation.lower()}", point.move.example
+        how = f"{what}, {point.move.situation.lower()}"
+        example = point.move.example
     elif sum(move.cost for move in review.moves) >= COSTLY:
         how = "errors, with no single one to blame"
     else:

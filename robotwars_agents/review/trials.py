@@ -23,13 +23,18 @@ LEAST_GAIN = 0.015
 AS_GOOD = 0.02  # A near fix does as well as another if it gains at most this much less.
 
 _EXPERTS_SHARE = 0.08  # of the steps, to find what the expert would score
-# How many pieces of advice each round of screening begins with, and its share of the steps.
-_SCREENING = (20, 0.24), (10, 0.2)
+# Advice is screened in two rounds. Each begins with so many pieces, and has a share of the steps.
+_FIRST_ROUND_PIECES = 20
+_FIRST_ROUND_SHARE = 0.24
+_SECOND_ROUND_PIECES = 10
+_SECOND_ROUND_SHARE = 0.2
 _FINALISTS = 6
 _FIXES_FOR_A_HABIT = 2
 _USUAL_GAIN = 0.04  # An estimate whose error is as large as this is believed only by half.
 _LEAST_MATCHES = 60
-_SMALL_ERROR, _SMALL_SHARE = 0.007, 0.06  # An error is small enough beside either.
+# An estimate is precise once its error is below either of these.
+_SMALL_ERROR = 0.007
+_SMALL_SHARE = 0.06  # of the mean
 _IMAGINED_SQUARES = 0.25  # Without this, matches that happen to agree would give no error.
 
 # `(view, memory, chance) -> (action, memory)`
@@ -52,12 +57,12 @@ class Trials(BaseModel):
 
 
 def steps_for(reviews: Sequence[Review], most: int) -> int:
-    """How many steps its trials may take."""
+    """How many steps an entrant's trials may take."""
     return min(most, WAITS.trial_steps_for_a_decision * len(decisions_in(reviews)))
 
 
 def decisions_in(reviews: Sequence[Review]) -> list[Facts]:
-    """All that the entrant did."""
+    """The facts of every decision that the entrant made."""
     return [move.facts for review in reviews for move in review.moves]
 
 
@@ -67,7 +72,10 @@ def try_advice(
     steps: int,
     on_steps: Callable[[int], None] = lambda steps: None,
 ) -> Trials:
-    """The same reviews and steps always give the same. `on_steps` may raise to end the work."""
+    """Plays an entrant's trials, in about this many steps.
+
+    The same reviews and steps always give the same result. `on_steps` may raise to end the work.
+    """
     assert game.expert and game.expert.adviser
     adviser = game.expert.adviser
     matches = _Matches(game, adviser, reviews, on_steps)
@@ -77,11 +85,9 @@ def try_advice(
 
     left = _first_to_try(adviser.advice_for(decisions_in(reviews)), reviews)
     screened = {advice: _Mean() for advice in left}
-    for number, (most, share) in enumerate(_SCREENING):
-        left = _most_promising(left, screened, most) if number else left
-        until = matches.steps + share * steps
-        while left and matches.steps < until:
-            matches.play(left, screened)
+    matches.screen(left, screened, _FIRST_ROUND_SHARE * steps)
+    left = _most_promising(left, screened, _SECOND_ROUND_PIECES)
+    matches.screen(left, screened, _SECOND_ROUND_SHARE * steps)
 
     left = _best_fixes(_most_promising(left, screened, len(left)))[:_FINALISTS]
     final = {advice: _Mean() for advice in left}
@@ -97,6 +103,8 @@ def try_advice(
 
 @dataclass
 class _Mean:
+    """A running mean, with its standard error."""
+
     count: int = 0
     total: float = 0
     squares: float = 0
@@ -128,8 +136,8 @@ class _Mean:
 
 
 def _first_to_try(advice: list[Advice], reviews: Sequence[Review]) -> list[Advice]:
-    """The most promising, their near fixes, and enough to price each habit."""
-    first = advice[: _SCREENING[0][0]]
+    """The advice to screen: the most promising, their near fixes, and some for each habit."""
+    first = advice[:_FIRST_ROUND_PIECES]
     for habit in dict.fromkeys(each.habit for each in first):
         first += [each for each in advice if each.habit == habit and each.is_near][:1]
     for choice in predictable_choices(reviews):
@@ -138,7 +146,7 @@ def _first_to_try(advice: list[Advice], reviews: Sequence[Review]) -> list[Advic
 
 
 def _most_promising(advice: list[Advice], means: dict[Advice, _Mean], most: int) -> list[Advice]:
-    """Those that gained, the best first. A near fix is ranked with the best fix of its fault."""
+    """The advice that gained, best first. A near fix is ranked with the best fix of its fault."""
     gainful = [each for each in advice if means[each].mean > 0]
     best: dict[tuple[str, str], float] = defaultdict(float)
     for each in gainful:
@@ -147,7 +155,9 @@ def _most_promising(advice: list[Advice], means: dict[Advice, _Mean], most: int)
     def rank(each: Advice) -> tuple[float, float]:
         own = means[each].believed
         may_be_as_good = own + AS_GOOD + means[each].error >= best[each.habit]
-        return best[each.habit] if each.is_near and may_be_as_good else own, own
+        if each.is_near and may_be_as_good:
+            return best[each.habit], own
+        return own, own
 
     return sorted(gainful, key=rank, reverse=True)[:most]
 
@@ -170,7 +180,9 @@ class _Matches:
         reviews: Sequence[Review],
         on_steps: Callable[[int], None],
     ) -> None:
-        self._game, self._adviser, self._on_steps = game, adviser, on_steps
+        self._game = game
+        self._adviser = adviser
+        self._on_steps = on_steps
         self._entrant = self._player(reviews[0].bot, decisions_in(reviews))
         self._line_ups = _line_ups(game, adviser, reviews)
         self._begun = 0
@@ -185,6 +197,12 @@ class _Matches:
         self._on_steps(self.steps)
         return result
 
+    def screen(self, advice: list[Advice], means: dict[Advice, _Mean], steps: float) -> None:
+        """Plays matches with this advice until they have taken this many more steps."""
+        until = self.steps + steps
+        while advice and self.steps < until:
+            self.play(advice, means)
+
     def play(self, advice: list[Advice], means: dict[Advice, _Mean]) -> None:
         """Plays one match as the entrant would, and adds what each piece of advice gains in it.
 
@@ -192,7 +210,8 @@ class _Matches:
         """
         match, seat = self._start()
         advised: dict[Advice, float] = {}
-        view = memory = None
+        view = None
+        memory = None
         while (result := self._score(match, seat)) is None:
             view = self._adviser.view(match.observe(seat), view)
             chance = bot_chance(match.seed, seat, match.steps)
@@ -236,7 +255,7 @@ class _Matches:
         return outcome.score(seat) if outcome else None
 
     def _player(self, bot: str | None, decisions: Sequence[Facts]) -> _Player:
-        """A built-in bot needs no copy."""
+        """The entrant's stand-in: the built-in bot that it is, or else a copy of how it decided."""
         if bot:
             decide = self._game.builtin_bots[bot].decide
             return lambda view, memory, chance: decide(view.seen, memory, chance)

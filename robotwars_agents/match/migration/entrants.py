@@ -26,7 +26,7 @@ def continues(entrant: Entrant, recorded: Entrant, *, objects: bool = True) -> b
 
 
 def fill_in_params(entrants: Sequence[Entrant], models_file: ModelsFile) -> list[str]:
-    """Gives recorded warriors the parameters that were not stored. Gives notes for the result."""
+    """Gives recorded warriors the parameters that were not stored. Returns the result's notes."""
     notes = []
     for warrior in warriors_among(entrants):
         if not warrior.unrecorded:
@@ -45,7 +45,7 @@ def fill_in_params(entrants: Sequence[Entrant], models_file: ModelsFile) -> list
 
 
 def unchecked_agents(recorded: Iterable[Entrant]) -> list[str]:
-    """What a result must say if these entrants go on, for each agent with no fingerprint."""
+    """A note for the result about each recorded agent that has no fingerprint."""
     return [
         f"{each.name}: its record cannot show whether its file has changed since."
         for each in recorded
@@ -63,7 +63,7 @@ def attach_code(entrants: Iterable[Entrant], named: Sequence[object]) -> None:
 
 
 def _attach_by_name(agent: AgentEntrant, named: Sequence[object]) -> None:
-    """Its record has only a name, and perhaps a path from the folder where it was made."""
+    """Finds the code of an agent whose record has only a name, and perhaps a relative path."""
     found = agent.in_its_place(named) if agent.spec else []
     agent.take_code(found or agent.namesakes(named))
 
@@ -73,7 +73,7 @@ def _has_no_fingerprint(entrant: Entrant) -> bool:
 
 
 def _unrecorded_params(recorded: WarriorEntrant, params: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of these parameters that the warrior's record would not have kept."""
+    """The parameters in `params` that the warrior's record would not have kept."""
     if recorded.unrecorded == "all":
         return dict(params)
     if recorded.unrecorded == "addresses":

@@ -1,6 +1,6 @@
 """What an older folder, cache or baseline needs, so that its matches go on counting.
 
-They are found by digests, so the older recipes for those are here.
+Matches are found by digests, so the older ways of making those digests are kept here.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -57,14 +57,14 @@ def keep_keys(entrants: Sequence[_Keyed], stored: Sequence[_Keyed], earlier: _Ru
 
 
 def kept_rules(earlier: _Run) -> dict[Edition, str]:
-    """The rules texts to read in place of today's. With those, every warrior would be a new one."""
+    """The rules texts to use in place of today's, with which every warrior would count as new."""
     if earlier.prompt_version == PROMPT_VERSION:
         return {}
     return {each.edition: each.rules for each in prompted_among(earlier.players)}
 
 
 def kept_reask(earlier: _Run) -> int | None:
-    """The default for a run that continues this one. It was 0 before version 3 of the grammar."""
+    """The default `reask` when this run is continued. It was 0 before version 3 of the grammar."""
     return 0 if earlier.grammar_version < 3 and earlier.reask == 0 else None
 
 
@@ -74,7 +74,7 @@ def unnamed_suite(game: str) -> str:
 
 
 def with_default_cap(caps: Fields, spent: Callable[[], Spend]) -> Fields:
-    """A folder's caps. One from before the default cap may spend that much more than it has."""
+    """A folder's caps. If it is older than the default cap, that cap counts from now on."""
     if caps and "default_cap" not in caps and caps.get("max_cost") is None:
         return caps | {"default_cap": spent().cost + DEFAULT_CAP}
     return caps
@@ -82,19 +82,21 @@ def with_default_cap(caps: Fields, spent: Callable[[], Spend]) -> Fields:
 
 def released_conditions(reask: int | None) -> Iterator[Fields]:
     """What a summary may have been played under, if it is too old to say. `reask` is the user's."""
+    possible_reasks = [None, 0] if reask is None else [reask]
     for version in _RELEASED_VERSIONS:
-        for then in [None, 0] if reask is None else [reask]:
+        for possible_reask in possible_reasks:
             yield {
                 "game_version": 1,
                 "grammar_version": version,
                 "prompt_version": version,
-                "reask": then,
+                "reask": possible_reask,
             }
 
 
 def entrant_as_keyed(identity: Fields) -> Fields:
     """An entrant's identity in the shape that keys were first made from, so that they stay."""
-    return {k: v for k, v in identity.items() if v or k not in ("params", "notes", "guarded")}
+    left_out_if_empty = "params", "notes", "guarded"
+    return {key: value for key, value in identity.items() if value or key not in left_out_if_empty}
 
 
 def grammar_as_keyed(version: int) -> list[int]:
@@ -103,5 +105,5 @@ def grammar_as_keyed(version: int) -> list[int]:
 
 
 def luck_measures_like(name: str | None) -> list[str | None]:
-    """A cached match is found by what measured its luck. An earlier release's is as good."""
+    """The measures of luck under which to look for a cached match. An earlier one is as good."""
     return [name, "robotwars-1", None] if name else [None]

@@ -59,13 +59,18 @@ def migrate(line: Fields, newest_format: int) -> None:
 
 
 def _players_in(header: Fields) -> list[Fields]:
-    players = [*header.get("players", ()), *filter(None, [header.get("coach")])]
-    line_ups = header.get("entrants", ()), *header.get("opponents", ()), *header.get("unseen", ())
+    players = list(header.get("players", ()))
+    if coach := header.get("coach"):
+        players.append(coach)
+    line_ups = [header.get("entrants", ()), *header.get("opponents", ()), *header.get("unseen", ())]
     return players + [entrant["player"] for line_up in line_ups for entrant in line_up]
 
 
 def _migrate_models_file(header: Fields) -> None:
-    """The file's own path was stored, and the user's trust in it was marked by an empty file."""
+    """Replaces a models file's path with its alias, and keeps the user's trust in the file.
+
+    Older releases marked that trust with an empty file in the cache.
+    """
     location = header.get("models_file")
     if not location or is_alias(location):
         return
@@ -76,13 +81,13 @@ def _migrate_models_file(header: Fields) -> None:
 
 
 def _migrate_agent(player: Fields) -> None:
-    """`code` covered more files than an agent's own, so it cannot be compared with today's."""
+    """Drops the old digest `code`. It covered other files too, so it cannot be compared."""
     if player.pop("code", None):
         player["fingerprint"] = ""
 
 
 def _migrate_header(line: Fields) -> None:
-    """For a match's set-up, an experiment or an improvement's task."""
+    """Brings a match's set-up, an experiment or an improvement's task up to date."""
     design = line.get("design", line)
     number = design["format"]
     del line["format"]
@@ -100,11 +105,13 @@ def _migrate_header(line: Fields) -> None:
     _migrate_limits(line["limits"])
     if "entrants" in line:
         line["tables_share_seeds"] = line.get("schedule_version", 1) == 1
-        line["differences"] = [_difference(d, *players[:2]) for d in line.get("differences", ())]
+        line["differences"] = [
+            _migrated_difference(sentence, *players[:2]) for sentence in line.get("differences", ())
+        ]
 
 
 def _migrate_limits(limits: Fields) -> None:
-    """The default timeout was stored as if the user had chosen it.
+    """Drops the old default timeout, which was stored as if the user had chosen it.
 
     Where lateness forfeits, the timeout is part of the experiment and must stay.
     """
@@ -113,7 +120,7 @@ def _migrate_limits(limits: Fields) -> None:
 
 
 def _migrate_player(player: Fields) -> None:
-    """Paths and private values were stored as they were, and some parameters not at all."""
+    """Hides a player's paths and private values, and marks which parameters were not stored."""
     for key, change in ("source", shortened), ("model", without_folder), ("served", without_folder):
         if player.get(key):
             player[key] = change(player[key])
@@ -122,7 +129,8 @@ def _migrate_player(player: Fields) -> None:
     if end := _END_OF_THE_RULES.search(player["system"]):
         player["rules_chars"] = end.end()
     if player["model"].startswith(_OLD_AGENT):
-        player["kind"], player["agent"] = "agent", player["model"].removeprefix(_OLD_AGENT)
+        player["kind"] = "agent"
+        player["agent"] = player["model"].removeprefix(_OLD_AGENT)
         player["fingerprint"] = (player.get("served") or "").rpartition(" ")[2]
         return
     params = player.get("params")
@@ -131,19 +139,23 @@ def _migrate_player(player: Fields) -> None:
     player["params"] = {key: masked(key, player["params"][key]) for key in kept}
 
 
-def _difference(sentence: str, a: Fields, b: Fields) -> str:
+def _migrated_difference(sentence: str, a: Fields, b: Fields) -> str:
+    """A stored difference between two players, written again from their migrated settings."""
     key = sentence.partition(": ")[0]
-    sides = [
-        {"model": each.get("model"), **(each.get("params") or {}), **each.get("sampling", {})}
-        for each in (a, b)
-    ]
-    if not any(key in side for side in sides):
+    settings_a = _settings_of(a)
+    settings_b = _settings_of(b)
+    if key not in settings_a and key not in settings_b:
         return sentence
-    return f"{key}: {sides[0].get(key, 'unset')} -> {sides[1].get(key, 'unset')}"
+    return f"{key}: {settings_a.get(key, 'unset')} -> {settings_b.get(key, 'unset')}"
+
+
+def _settings_of(player: Fields) -> Fields:
+    params = player.get("params") or {}
+    return {"model": player.get("model"), **params, **player.get("sampling", {})}
 
 
 def _reasked(prompt: str) -> Fields | None:
-    """Why the reply before was invalid is only in the prompt that asked again."""
+    """Why the previous reply was invalid. An old record says so only in the next prompt."""
     if not (found := _ASKED_AGAIN.search(prompt)):
         return None
     reasons = (reason for words, reason in _REASONS.items() if words in found[1])
