@@ -21,7 +21,7 @@ from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.integrations.server_folder import ServerFolder, caps_for
 from robotwars_agents.integrations.server_runs import AgentMatch, AgentTrial
-from robotwars_agents.integrations.trials import Trials, on_offer, refusal, stopped
+from robotwars_agents.integrations.trials import TrialPlanner, on_offer, refusal, stopped
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.result import Result
@@ -119,7 +119,7 @@ class _Tools:
             caps = await in_own_thread(partial(caps_for, options, warn))
             self._harness = await held.enter_async_context(Harness(options | caps, "command", warn))
             pool = self._harness.pool
-            trials = await in_own_thread(partial(Trials, options, pool))
+            trials = await in_own_thread(partial(TrialPlanner, options, pool))
             self.trials = trials
             await in_own_thread(partial(prepare_all, trials.sample.players, pool))
         except InputError as error:
@@ -182,13 +182,13 @@ class _Tools:
         self, context: Context[Any, Any], personality: _Text, opponents: _Opponents = None
     ) -> str:
         """Have the model play matches with a personality. Gives its score and why it lost."""
-        return await self._run(context, "trial", Trials.trial, personality, opponents)
+        return await self._run(context, "trial", TrialPlanner.trial, personality, opponents)
 
     async def compare_personalities(
         self, context: Context[Any, Any], a: _Text, b: _Text, opponents: _Opponents = None
     ) -> str:
         """Play two personalities on the same fresh seeds, until it is clear which is better."""
-        return await self._run(context, "comparison", Trials.comparison, a, b, opponents)
+        return await self._run(context, "comparison", TrialPlanner.comparison, a, b, opponents)
 
     async def explain(
         self,

@@ -1,7 +1,7 @@
 """Who sits where in a `Match`, and under which settings."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -76,7 +76,9 @@ def read_table(players: Players, options: SteppedOptions, seed: int) -> Table:
 
 
 def _seated(players: Players) -> dict[str, _Seated]:
-    if isinstance(players, str | int) or not all(isinstance(p, str) and p for p in list(players)):
+    if isinstance(players, Iterator):  # It can be read only once.
+        players = list(players)
+    if isinstance(players, str | int) or not all(isinstance(p, str) and p for p in players):
         raise InputError("players should be a list of ids and bots, such as ['me', 'bot:random']")
     if isinstance(players, Mapping):
         return {name: _who(given) for name, given in players.items()}

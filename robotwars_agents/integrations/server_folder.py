@@ -11,7 +11,7 @@ from typing import Any
 from robotwars_agents.errors import Warn
 from robotwars_agents.experiment.planning.options import read_pool
 from robotwars_agents.files.lock import is_locked
-from robotwars_agents.integrations.trials import Trials
+from robotwars_agents.integrations.trials import TrialPlanner
 from robotwars_agents.match.record import RUN_FILES, unwritable
 from robotwars_agents.match.spending import run_id, spent_in, stored_caps
 from robotwars_agents.models.costs.limiter import Limiter
@@ -49,7 +49,7 @@ def _latest_caps(out: Path) -> dict[str, Any]:
 def _default_caps(options: Any, warn: Warn) -> dict[str, Any]:
     """A cap on calls, and one on cost too if every model has a price."""
     pool = read_pool(options, warn)
-    players = Trials(options, pool).sample.players
+    players = TrialPlanner(options, pool).sample.players
     prepare_all(players, pool)
     endpoints = [pool.endpoints.get(model) for model in models_of(players)]
     is_priced = all(each and all(route.priced for route in each.routes) for each in endpoints)

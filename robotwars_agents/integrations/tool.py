@@ -11,7 +11,7 @@ from robotwars_agents.errors import InputError, log
 from robotwars_agents.experiment.harness import Caller, Harness
 from robotwars_agents.experiment.planning.options import read_pool
 from robotwars_agents.files.text import counted
-from robotwars_agents.integrations.trials import Trials, refusal, stopped
+from robotwars_agents.integrations.trials import TrialPlanner, refusal, stopped
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.options import ToolOptions
 
@@ -19,7 +19,7 @@ from robotwars_agents.options import ToolOptions
 def trial_tool(options: ToolOptions) -> BaseTool:
     """Makes the tool. The agent picks opponents by name from those offered, and no others."""
     pool = read_pool(options, cache(log.warning))
-    trials = Trials(options, pool)
+    trials = TrialPlanner(options, pool)
 
     async def attempt(personality: str, opponents: Sequence[str] | None, caller: Caller) -> str:
         try:

@@ -28,7 +28,7 @@ from robotwars_agents.report.wording.results import experiment_report
 _MOST_PROBLEMS = 5
 
 
-class Trials:
+class TrialPlanner:
     """Plans an agent's runs. The agent gives only text, and picks from the opponents on offer."""
 
     def __init__(self, options: Any, pool: ModelPool) -> None:

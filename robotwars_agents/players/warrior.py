@@ -155,14 +155,14 @@ class WarriorEntrant(PromptedEntrant):
             )
         return None
 
-    def note_route(self, pool: Sequence[Deployment]) -> None:
+    def note_route(self, deployments: Sequence[Deployment]) -> None:
         """Sets `address`, `prices` and `timeouts`. Raises InputError for an unsound name."""
         # Both are found before either is set, so that an error leaves the entrant as it was.
-        address = address_digest(pool)
-        prices = set(map(prices_of, pool))
+        address = address_digest(deployments)
+        prices = set(map(prices_of, deployments))
         self.address = address
         self.prices = prices.pop() if len(prices) == 1 else None
-        self.timeouts = [deployment.timeout for deployment in pool]
+        self.timeouts = [deployment.timeout for deployment in deployments]
 
     def follow_route(self, models_file: ModelsFile) -> None:
         """Takes today's address and prices, before a stopped run goes on."""

@@ -5,6 +5,10 @@ from tests.support import records
 from tests.support.own_games import CONNECT_FOUR
 
 
+def test_the_players_may_come_from_a_generator():
+    assert Match(name for name in ["me", "bot:random"]).to_act == ["me"]
+
+
 def test_exact_actions_step_every_player():
     match = Match(["ann", "bob"], seed=7, life=20)
     target = match.observe("bob").at

@@ -34,7 +34,8 @@ from robotwars_agents.players.texts.prompts import rules_text
 def check_keywords(options: Mapping[str, Any], shape: type) -> None:
     """Raises InputError for a keyword that is not in this set of options."""
     unknown = options.keys() - shape.__annotations__.keys()
-    if name := min(unknown, default=None):
+    if unknown:
+        name = min(unknown)
         known = nearest(name, shape.__annotations__)
         is_own_game = find_game(options.get("game")).source
         own = " Your own game's settings go in settings={...}." if is_own_game else ""

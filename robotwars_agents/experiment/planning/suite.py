@@ -166,7 +166,8 @@ def _check_players(suite: Suite, yaml: YamlMapping, game: AnyGame) -> None:
         if len(line_up) > 1:  # A single bot fills every seat that the game needs.
             check_player_count(game, 1 + len(line_up), place)
         unknown = set(line_up) - set(bots)
-        if bot := min(unknown, default=None):
+        if unknown:
+            bot = min(unknown)
             raise InputError(f"{place}: there is no bot {bot!r}; choose from {', '.join(bots)}")
 
 

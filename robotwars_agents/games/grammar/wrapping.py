@@ -104,8 +104,8 @@ def _object_as_labels(fields: dict[str, object]) -> str:
     for key, value in fields.items():
         if key.lower() == "action":
             # A bare label would take the next line as its action, so a blank one is filled.
-            action = " ".join(str(value).split()) or "None"
-            labels.append(f"\nAction: {action}\n")
+            action = "" if value is None else " ".join(str(value).split())
+            labels.append(f"\nAction: {action or 'this field was left blank'}\n")
     return "".join(labels) or "(an object with no action)"
 
 

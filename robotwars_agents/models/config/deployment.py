@@ -46,6 +46,8 @@ class Deployment(BaseModel):
         return any(_CLAUDE.search(name or "") for name in (self.model, self.base_model))
 
 
-def served_by(pool: Sequence[Deployment]) -> str:
+def served_by(deployments: Sequence[Deployment]) -> str:
     """The model, or the models, that answer to one name."""
-    return " | ".join(sorted({weights.without_folder(deployment.model) for deployment in pool}))
+    return " | ".join(
+        sorted({weights.without_folder(deployment.model) for deployment in deployments})
+    )

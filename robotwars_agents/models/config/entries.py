@@ -84,7 +84,10 @@ def read_entry(entry: dict[str, Any], credentials: dict[str, Any], place: Place)
 
 def _check_indentation(entry: dict[str, Any], place: Place) -> None:
     """Raises InputError for a key that is beside `litellm_params` but belongs under it."""
-    for key in entry.keys() - {*_BESIDE_THE_PARAMS, "model_name", "litellm_params", "model_info"}:
+    in_place = {*_BESIDE_THE_PARAMS, "model_name", "litellm_params", "model_info"}
+    for key in entry:
+        if key in in_place:
+            continue
         if key in _OWN or PRICE_NAME.fullmatch(key) or _is_like_a_destination(key):
             raise InputError(f"{place(key)}: indent {key} under litellm_params")
 

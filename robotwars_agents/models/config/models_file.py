@@ -86,13 +86,15 @@ class ModelsFile:
         """The pool that serves this name. Raises InputError if one of its entries is unsound."""
         name = self._unaliased(weights.with_folder(model))
         found = self._find(name) if self._entries else {}
-        pool = [self._deployment(index, served) for index, served in found.items()]
-        if len(pool) > 1 and any(weights.is_embedded(deployment.model) for deployment in pool):
+        deployments = [self._deployment(index, served) for index, served in found.items()]
+        if len(deployments) > 1 and any(
+            weights.is_embedded(deployment.model) for deployment in deployments
+        ):
             raise InputError(f"{self._place(max(found))}: an embedded model cannot share its name")
         if found:
             entry_names = {self._entries[index]["model_name"] for index in found}
             self._refuse_fallbacks({model, name} | entry_names)
-        return pool or [self._unlisted(model)]
+        return deployments or [self._unlisted(model)]
 
     def _unlisted(self, model: str) -> Deployment:
         """The deployment for a name that matches no entry.

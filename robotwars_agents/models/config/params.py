@@ -49,9 +49,9 @@ def flattened(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield prefix + key, value
 
 
-def identity_params(pool: Sequence[Deployment]) -> dict[str, Any]:
+def identity_params(deployments: Sequence[Deployment]) -> dict[str, Any]:
     """What a pool passes on that could change a reply. It is hashed into keys, and never stored."""
-    by_deployment = [_identity_params_of(deployment) for deployment in pool]
+    by_deployment = [_identity_params_of(deployment) for deployment in deployments]
     identity = {}
     for key in sorted({key for params in by_deployment for key in params}):
         values = [params.get(key) for params in by_deployment]
@@ -80,9 +80,9 @@ def routing_keys(params: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def public_params(pool: Sequence[Deployment]) -> dict[str, Any]:
+def public_params(deployments: Sequence[Deployment]) -> dict[str, Any]:
     """A pool's `identity_params`, masked so that they can be stored and shown."""
-    return {key: masked(key, value) for key, value in identity_params(pool).items()}
+    return {key: masked(key, value) for key, value in identity_params(deployments).items()}
 
 
 def masked(key: str, value: Any) -> Any:

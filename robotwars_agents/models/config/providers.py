@@ -79,9 +79,9 @@ def provider_at(url: str) -> str | None:
     return next((name for end, name in _PROVIDERS_BY_HOST.items() if host.endswith(end)), None)
 
 
-def address_digest(pool: Sequence[Deployment]) -> str:
+def address_digest(deployments: Sequence[Deployment]) -> str:
     """A digest of where a name's calls go. It changes with the server, and not with the key."""
-    parts = [part for deployment in pool for part in _address_parts(deployment)]
+    parts = [part for deployment in deployments for part in _address_parts(deployment)]
     cleaned = sorted({_PASSWORD_OR_LAST_SLASH.sub("", part) for part in parts})
     return sha256(json.dumps(cleaned).encode()).hexdigest()[:12]
 

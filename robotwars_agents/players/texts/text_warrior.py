@@ -55,7 +55,7 @@ class Warrior:
         if not (isinstance(text, str) and isinstance(name, str)):
             raise InputError("a Warrior's text and name should be strings")
         if unknown := keys.keys() - WarriorKeys.__annotations__.keys():
-            key = next(iter(unknown))
+            key = min(unknown)
             known = nearest(key, ["name", "model", *WarriorKeys.__annotations__])
             raise InputError(f"a Warrior has no key {key!r}; did you mean {known!r}?")
         self.text = text

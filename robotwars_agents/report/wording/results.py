@@ -165,9 +165,12 @@ def _not_scored(result: Summary) -> Iterator[str]:
             saved += f" and {dollars(reused.cost_usd)}"
         yield f"Reused from the cache: {counted(reused.matches, 'match')}, which saved {saved}."
     if result.unscored and result.status == "finished":
-        yield f"Begun past the verdict, and not scored: {result.unscored:,} more."
+        yield f"{counted(result.unscored, 'more match')} had begun by the verdict, and went unscored."
     elif result.unscored:
-        yield f"Recorded, and scored once the rounds before them finish: {result.unscored:,} more."
+        yield (
+            f"{counted(result.unscored, 'more match')} had begun. A match is scored once its round "
+            "and all the earlier ones have finished."
+        )
 
 
 def _evaluation_answer(result: Evaluation) -> Iterator[Block]:
