@@ -1,9 +1,9 @@
 import sys
-import threading
 
 import pytest
 
 from tests.support import records
+from tests.support.command import holding
 from tests.support.shared import ROOT
 
 BOTS = ("-w", "bot:sniper", "-w", "bot:idle")
@@ -28,9 +28,9 @@ def test_the_installed_command_plays_the_shipped_roster_on_a_provider(rwars, pro
 
 
 def test_warriors_are_asked_at_the_same_time(rwars, match, provider):
-    everyone = threading.Barrier(3, timeout=60)
-    provider.script = lambda call: (everyone.wait(), "STAY")[1]
-    assert rwars(*match()).code == 0
+    with holding("a warrior was not asked while another was thinking") as hold:
+        provider.script = lambda c: hold(lambda: len(provider.calls) >= 3 * c.turn) and "STAY"
+        assert rwars(*match()).code == 0
     assert (provider.most_at_once, len(provider.calls)) == (3, 12)
 
 

@@ -68,7 +68,7 @@ def held_midway(rwars, evaluation, provider, *more):
     provider.calls.clear()
     gate = hold_after(5, provider)
     running = rwars.start(*evaluation("out", "--concurrency", 2, *more))
-    until(lambda: len(provider.calls) == 7 and replies_in("out") == 5)
+    running.until(lambda: len(provider.calls) == 7 and replies_in("out") == 5)
     return running, gate
 
 
@@ -126,9 +126,9 @@ def test_a_lost_worker_loses_only_its_calls_in_flight(rwars, evaluation, provide
     running, gate = held_midway(rwars, evaluation, provider, "--cluster", pair.address)
     in_flight = [worker_of(call) for call in provider.calls[5:]]
     os.kill(pair.workers[in_flight[0]].pid, fate)
-    until(lambda: running.has_said("was lost"))
+    running.until_said("was lost")
     gate.set()
-    done = running.wait()
+    done = running.wait("the lost worker's matches have not been played")
     assert outcome(done) == alone and len(done.lines("warning")) == 1
     assert len(provider.calls) == needed + in_flight.count(in_flight[0])
     assert "Traceback" not in done.err
@@ -139,9 +139,12 @@ def test_a_lost_call_counts_against_the_cap(rwars, evaluation, provider, pair):
     flags = "--cluster", pair.address, "--max-calls", 12
     running, gate = held_midway(rwars, evaluation, provider, *flags)
     pair.workers[worker_of(provider.calls[5])].kill()
-    until(lambda: running.has_said("was lost"))
+    running.until_said("was lost")
     gate.set()
-    assert "the cap of 12 calls" in running.wait().stop() and len(provider.calls) == 12
+    assert (
+        "the cap of 12 calls" in running.wait("the run has not reached its cap").stop()
+        and len(provider.calls) == 12
+    )
 
 
 @slow
@@ -229,11 +232,12 @@ def test_workers_make_no_call_while_the_command_is_paused_or_after_it_is_killed(
     assert len(provider.calls) == 7
     gate = hold_after(0, provider)
     running.signal(signal.SIGCONT)
-    until(lambda: len(provider.calls) == 9 and replies_in("out") == 7)
+    running.until(lambda: len(provider.calls) == 9 and replies_in("out") == 7)
     running.signal(signal.SIGKILL)
     with pair.client() as client:
         until(
-            lambda: not any(client.run(lambda dask_worker: len(dask_worker.state.tasks)).values())
+            lambda: not any(client.run(lambda dask_worker: len(dask_worker.state.tasks)).values()),
+            "the killed command's tasks are still on the workers",
         )
     gate.set()
     assert len(provider.calls) == 9
@@ -250,7 +254,7 @@ def test_a_dead_cluster_stops_the_run_in_a_few_words(
     flags = "--cluster", cluster.add("first").address, "--retry-for", 0
     running, gate = held_midway(rwars, evaluation, provider, *flags)
     cluster.workers.get(lost, cluster.scheduler).kill()
-    done = running.wait()
+    done = running.wait("the run still waits for a dead cluster")
     gate.set()
     assert reason in done.stop() and done.json["calls"] == 5
 
@@ -264,7 +268,8 @@ def test_a_killed_worker_process_loses_only_its_calls_in_flight(rwars, evaluatio
     first, *others = callers(running.pid, provider)
     first.kill()
     gate.set()
-    assert outcome(running.wait()) == alone and len(provider.calls) == needed + 2 - len(others)
+    done = running.wait("the killed worker's matches have not been played")
+    assert outcome(done) == alone and len(provider.calls) == needed + 2 - len(others)
 
 
 @slow
@@ -279,8 +284,12 @@ def test_workers_stop_with_the_command_and_keep_one_limit(
     )
     helpers = psutil.Process(running.pid).children(recursive=True)
     running.signal(stop)
-    assert running.wait().code == (130 if stop == signal.SIGINT else -9)
-    until(lambda: not any(Path(f"/proc/{helper.pid}/cwd").exists() for helper in helpers))
+    done = running.wait("the stopped command still waits for its workers")
+    assert done.code == (130 if stop == signal.SIGINT else -9)
+    until(
+        lambda: not any(Path(f"/proc/{helper.pid}/cwd").exists() for helper in helpers),
+        "a worker has outlived the command",
+    )
     assert len(helpers) > 2 and provider.most_at_once == 2
     gate.set()
     result = rwars("resume", "out", "--json").json
@@ -296,7 +305,7 @@ def test_a_run_leaves_no_queue_on_the_scheduler(rwars, evaluation, pair):
     for out in "first", "second":
         assert rwars(*evaluation(out, "--cluster", pair.address)).code == 0
         with pair.client() as client:
-            until(lambda: client.run_on_scheduler(queues) == 0)
+            until(lambda: client.run_on_scheduler(queues) == 0, "a queue is left")
 
 
 UNGUARDED = """

@@ -10,7 +10,7 @@ from langchain_openai import ChatOpenAI
 
 from robotwars_agents import compare, evaluate, match_graph, play
 from tests.support import coaching
-from tests.support.command import until
+from tests.support.command import holding
 from tests.support.provider import Say
 
 O1 = "openai/o1"
@@ -135,10 +135,11 @@ def test_an_agent_finishes_some_matches_before_it_stops(provider):
 
 def test_it_does_not_slow_a_model_with_no_price(rwars, provider):
     def script(call):
-        until(lambda: call is provider.calls[0] or len(provider.calls) == 20)
+        hold(lambda: call is provider.calls[0] or len(provider.calls) == 20)
         return "STAY"
 
     provider.script = script
     flags = "--against", "bot:idle", "--matches", 20, "--max-turns", 1, "--json"
-    done = rwars("eval", "-w", "a.md@openai/mystery", *flags)
+    with holding("the calls after the first were not all made at once") as hold:
+        done = rwars("eval", "-w", "a.md@openai/mystery", *flags)
     assert done.json["status"] == "finished" and provider.most_at_once >= 16

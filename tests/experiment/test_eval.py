@@ -3,14 +3,13 @@ import json
 import re
 import shutil
 import signal
-import threading
 from pathlib import Path
 
 import pytest
 
 from robotwars_agents import evaluate
 from tests.support import records
-from tests.support.command import until
+from tests.support.command import holding
 from tests.support.provider import deterministic, error
 
 SUITE = "matches: 4\nsettings: {life: 30, max_turns: 5}\nopponents: [idle, sniper]\n"
@@ -99,16 +98,9 @@ def test_the_files_agree_with_the_result_and_come_from_the_records_alone(
 
 @pytest.mark.slow
 def test_matches_run_together_under_one_limit(rwars, evaluation, provider):
-    five, waited = threading.Barrier(5, timeout=60), []
-
-    def script(call):
-        if len(waited) < 5:
-            waited.append(call)
-            five.wait()
-        return deterministic(call)
-
-    provider.script = script
-    together = scores(rwars(*evaluation("--concurrency", 5)))
+    with holding("five calls were not made at once") as hold:
+        provider.script = lambda c: hold(lambda: len(provider.calls) >= 5) and deterministic(c)
+        together = scores(rwars(*evaluation("--concurrency", 5)))
     assert provider.most_at_once == 5
     assert together == scores(rwars(*evaluation("--concurrency", 1, out="singly")))
 
@@ -154,7 +146,7 @@ def test_a_kill_keeps_the_finished_summary_and_replay_says_what_is_missing(
     made, summary = len(provider.calls), Path("out/summary.json").read_text()
     provider.script = lambda call: provider.closing.wait() and "STAY"
     process = rwars.start(*evaluation("--life", 9))
-    until(lambda: len(provider.calls) > made)
+    process.until(lambda: len(provider.calls) > made)
     process.signal(signal.SIGKILL)
     assert process.wait().code and Path("out/summary.json").read_text() == summary
     assert "Some are missing or unfinished" in rwars("replay", "out").err
@@ -169,7 +161,7 @@ def test_a_kill_or_an_outage_changes_no_score(rwars, evaluation, provider):
     whole = scores(rwars(*evaluation(out="whole")))
     made = len(provider.calls)
     process = rwars.start(*evaluation())
-    until(lambda: len(provider.calls) > made + 15)
+    process.until(lambda: len(provider.calls) > made + 15)
     process.signal(signal.SIGKILL)
     process.wait()
     provider.script = lambda c: error(401, "no") if "bob" in c.system else deterministic(c)

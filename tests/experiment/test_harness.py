@@ -10,6 +10,7 @@ from robotwars_agents.experiment.harness import Harness
 from robotwars_agents.experiment.runner import EvaluationOpened, MatchesFinished
 from robotwars_agents.experiment.schedule import Schedule
 from robotwars_agents.match.control import RunControl, StepTaken
+from tests.support.command import SOON
 from tests.support.players import Scripted
 
 DUEL = {"against": "bot:idle", "max_turns": 3}
@@ -55,12 +56,14 @@ def test_a_verdict_or_a_stop_ends_only_its_own_run():
         stopped.on_progress = stop_after_a_step
         waiting = harness.evaluate(patient, DUEL | {"matches": 2}, RunControl(), False)
         waiting, test = asyncio.create_task(waiting), {"seed": 1, "max_turns": 30}
-        others = await asyncio.gather(
+        others = asyncio.gather(
             harness.compare("bot:idle", "bot:hunter", test, RunControl(), False),
             harness.play(["bot:idle"] * 2, {}, stopped, False),
         )
+        _, held_up = await asyncio.wait([others], timeout=SOON)
         others_ended.set()
-        return *others, await waiting
+        assert not held_up, "a run waited for another run's player"
+        return *await others, await waiting
 
     comparison, match, evaluation = on_harness(work)
     assert (comparison.verdict, match.reason, match.turns) == ("b", "enough", 1)

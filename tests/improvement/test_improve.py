@@ -14,7 +14,6 @@ from robotwars_agents.improvement.search import leader
 from robotwars_agents.review import kept_trials
 from tests.support import coaching, records
 from tests.support.coaching import FLAWED, FLAWS, PLAN, stand_in, tagged
-from tests.support.command import until
 from tests.support.players import Scripted
 from tests.support.provider import Say, error
 
@@ -77,7 +76,7 @@ def test_a_kill_is_resumed_without_paying_again(rwars, provider, write, calls):
 
     provider.script = hang_once
     running = rwars.start(*arguments)
-    until(lambda: len(provider.calls) == calls)
+    running.until(lambda: len(provider.calls) == calls)
     running.signal(signal.SIGKILL), running.wait()
     assert rwars("view", "out", "--html", "out.html").code == 0
     result = rwars("resume", "out", "--json").json
@@ -93,9 +92,9 @@ def test_ctrl_c_and_a_coach_that_fails_both_stop_it_for_a_resume(rwars, provider
     assert done.stop() and done.json["status"] == "stopped" and "resume out" in done.err
     provider.script, asked = obey, len(provider.calls)
     running = rwars.start("resume", "out")
-    until(lambda: len(provider.calls) > asked + 10)
+    running.until(lambda: len(provider.calls) > asked + 10)
     running.signal(signal.SIGINT)
-    assert running.wait().code == 130
+    assert running.wait("Ctrl-C has not stopped it").code == 130
     assert rwars("resume", "out", "--json").json["verdict"] == "b"
 
 

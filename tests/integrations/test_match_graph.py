@@ -12,6 +12,7 @@ from langchain_core.tools import tool
 from langgraph.graph import START, StateGraph
 
 from robotwars_agents import InputError, match_graph, play
+from tests.support.command import holding
 from tests.support.players import Scripted
 
 PEACE = ["bot:idle", "bot:settler"]
@@ -139,17 +140,16 @@ def test_models_are_counted_and_capped_as_in_play(match, provider):
 
 @pytest.mark.parametrize("matches", [None, 9])
 def test_ctrl_c_does_not_wait_for_a_player(matches):
-    release, asked = threading.Event(), count()
+    asked = count()
 
     def stubborn(view):
         if next(asked) == 0:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        release.wait()
+        hold()
 
     graph = match_graph([stubborn, "bot:idle"], timeout=10**6)
-    with pytest.raises(KeyboardInterrupt):
+    with holding("Ctrl-C still waited for the player") as hold, pytest.raises(KeyboardInterrupt):
         graph.batch([{}] * matches, {"max_concurrency": 3}) if matches else graph.invoke({})
-    release.set()
 
 
 def test_bad_input_is_refused_as_it_is_built():

@@ -5,6 +5,7 @@ from langchain.agents import create_agent
 from langchain_core.runnables import RunnableLambda
 
 from robotwars_agents import InputError, match_tool
+from tests.support.command import SOON
 from tests.support.players import Scripted, tool_call
 
 
@@ -80,9 +81,10 @@ def test_cancelled_it_leaves_no_match_playing():
         trial = asyncio.create_task(
             match_tool(model=RunnableLambda(never)).ainvoke({"personality": "x"})
         )
-        await asked.wait()
+        await asyncio.wait_for(asked.wait(), SOON)
         trial.cancel()
-        await asyncio.wait([trial])
+        _, playing = await asyncio.wait([trial], timeout=SOON)
+        assert not playing, "the cancelled trial still waits for its model"
         if others := asyncio.all_tasks() - {asyncio.current_task()}:
             assert not (await asyncio.wait(others, timeout=30))[1]
 

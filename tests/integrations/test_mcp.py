@@ -10,7 +10,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support import records
-from tests.support.command import COMMAND, PATIENCE, until
+from tests.support.command import COMMAND, SOON, holding, until
 from tests.support.own_games import NIM
 from tests.support.provider import Say, completion
 
@@ -26,7 +26,7 @@ def session(rwars, provider):
         server = StdioServerParameters(command=str(COMMAND), args=arguments, env=rwars.env)
 
         async def connected():
-            async with Client(server, mode=mode, read_timeout_seconds=PATIENCE) as client:
+            async with Client(server, mode=mode, read_timeout_seconds=SOON) as client:
 
                 async def call(tool, on_progress=None, **given):
                     result = await client.call_tool(tool, given, progress_callback=on_progress)
@@ -72,7 +72,7 @@ def test_trials_and_comparisons_share_one_budget_and_report_progress(session, pr
     reports = []
 
     def script(call):
-        until(lambda: len(reports) > 1)  # A trial that ended within a second would report once.
+        hold(lambda: len(reports) > 1)  # A trial that ended within a second would report once.
         return "ATTACK -1,-1 999" if "Rash" in call.system else "STAY"
 
     provider.script = script
@@ -89,10 +89,11 @@ def test_trials_and_comparisons_share_one_budget_and_report_progress(session, pr
         assert said.startswith("Verdict: B (second) is better.")
         assert "A: first: Won 0" in await call("explain", run_id="comparison-1")
         while not (said := await call("try_personality", personality="Calm.")).startswith("ERROR"):
-            pass
+            assert len(provider.calls) <= 400, "the trials go on past the cap"
         assert "the cap of 400 calls is reached" in said and len(provider.calls) == 400
 
-    session(talk, "--max-calls", 400, "--matches", 2, "--life", 2, "--max-turns", 4)
+    with holding("the trial had not reported its progress twice") as hold:
+        session(talk, "--max-calls", 400, "--matches", 2, "--life", 2, "--max-turns", 4)
 
 
 def test_no_tool_takes_a_path_or_a_model(session, provider, write):
@@ -116,16 +117,18 @@ def test_no_tool_takes_a_path_or_a_model(session, provider, write):
 
 def test_a_cancelled_call_stops_spending_and_what_was_in_flight_is_counted(session, provider):
     released = threading.Event()
-    provider.script = lambda call: released.wait(PATIENCE) and "STAY"
+    provider.script = lambda call: released.wait(SOON) and "STAY"
 
     async def talk(call, client):
         trial = asyncio.create_task(call("try_personality", personality="x", opponents=["idle"]))
-        await asyncio.to_thread(until, lambda: provider.calls)
+        await asyncio.to_thread(until, lambda: provider.calls, "the trial has made no call")
         trial.cancel()
         await asyncio.wait([trial])
         await call("explain", run_id="none")  # Once this is answered, the server has heard.
         released.set()
-        await asyncio.to_thread(until, Path("out/trial-1/summary.json").exists)
+        await asyncio.to_thread(
+            until, Path("out/trial-1/summary.json").exists, "the cancelled trial has not ended"
+        )
         summary = json.loads(Path("out/trial-1/summary.json").read_text())
         assert (summary["reason"], summary["calls"]) == ("the client cancelled it", 1)
         provider.script = lambda call: "DEFEND 0"
@@ -138,7 +141,7 @@ def test_a_cancelled_call_stops_spending_and_what_was_in_flight_is_counted(sessi
 
 def test_a_long_trial_is_answered_with_an_id_and_goes_on(session, provider):
     released = threading.Event()
-    provider.script = lambda call: released.wait(PATIENCE) and "STAY"
+    provider.script = lambda call: released.wait(2 * SOON) and "STAY"
 
     async def talk(call, client):
         said = await call("try_personality", personality="x", opponents=["idle"])
@@ -205,7 +208,8 @@ def test_two_servers_on_one_folder_never_choose_the_same_id(rwars, provider):
     server = StdioServerParameters(command=str(COMMAND), args=arguments, env=rwars.env)
 
     async def both():
-        async with Client(server) as one, Client(server) as two:
+        one, two = (Client(server, read_timeout_seconds=SOON) for _ in range(2))
+        async with one, two:
             calls = (client.call_tool("start_match", {}) for client in [one, two] * 4)
             return [result.content[0].text.split()[2] for result in await asyncio.gather(*calls)]
 
@@ -228,7 +232,8 @@ def test_two_servers_at_once_share_one_cap(rwars, provider):
     server = StdioServerParameters(command=str(COMMAND), args=arguments, env=rwars.env)
 
     async def both():
-        async with Client(server) as one, Client(server) as two:
+        one, two = (Client(server, read_timeout_seconds=SOON) for _ in range(2))
+        async with one, two:
             trial = "try_personality", {"personality": "Rest."}
             await asyncio.gather(one.call_tool(*trial), two.call_tool(*trial))
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from tests.support import records
-from tests.support.command import until
 from tests.support.provider import deterministic
 
 pytestmark = pytest.mark.slow
@@ -37,8 +36,8 @@ def test_a_half_answered_turn_with_changed_files_and_a_torn_line(rwars, match, p
     provider.calls.clear()
     release = hold(provider, ("bob", 5))
     process = rwars.start(*match(*BOTS, turns=8))
-    until(lambda: ("bob", 5) in [call.key for call in provider.calls])
-    until(
+    process.until(lambda: ("bob", 5) in [call.key for call in provider.calls])
+    process.until(
         lambda: (
             {"ann", "cy"} == {r["player"] for r in records.lines("out", "reply") if r["step"] == 5}
         )
@@ -61,9 +60,9 @@ def test_ctrl_c_waits_for_the_reply_under_way(rwars, match, provider):
     provider.calls.clear()
     release = hold(provider, ("bob", 2))
     process = rwars.start(*match())
-    until(lambda: len(provider.calls) >= 6)
+    process.until(lambda: len(provider.calls) >= 6)
     process.signal(signal.SIGINT)
-    until(lambda: process.has_said("Waiting up to 5 s"))
+    process.until_said("Waiting up to 5 s")
     release.set()
     done = process.wait()
     assert (done.code, done.json["status"], done.json["turns"]) == (130, "stopped", 2)
@@ -76,7 +75,7 @@ def test_ctrl_c_does_not_wait_for_ever(rwars, match, provider, waits):
     waits.after_ctrl_c = 0.2
     release = hold(provider, ("bob", 2))
     process = rwars.start(*match())
-    until(lambda: len(provider.calls) >= 6)
+    process.until(lambda: len(provider.calls) >= 6)
     process.signal(signal.SIGINT)
     done = process.wait()
     release.set()
@@ -97,7 +96,7 @@ def test_a_full_disk(rwars, match, provider):
 def test_a_second_process_on_the_folder_is_refused(rwars, match, provider):
     release = hold(provider, ("bob", 2))
     first = rwars.start(*match())
-    until(lambda: len(provider.calls) >= 6)
+    first.until(lambda: len(provider.calls) >= 6)
     for second in rwars("resume", "out"), rwars(*match()):
         assert "out: another process is playing there" in second.refusal()
     release.set()
@@ -142,7 +141,7 @@ def test_killed_at_twenty_random_moments(rwars, match, provider):
     for _ in range(20):
         made, calls = len(provider.calls), rng.randint(1, 12)
         process = rwars.start(*arguments)
-        until(lambda: len(provider.calls) >= made + calls)  # noqa: B023
+        process.until(lambda: len(provider.calls) >= made + calls)  # noqa: B023
         time.sleep(rng.random() * 0.08)
         process.signal(signal.SIGKILL)
         assert process.wait().code == -signal.SIGKILL

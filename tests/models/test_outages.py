@@ -2,7 +2,6 @@
 
 import random
 import signal
-import threading
 import time
 from collections import Counter
 from email.utils import formatdate
@@ -10,7 +9,7 @@ from email.utils import formatdate
 import pytest
 
 from tests.support import records
-from tests.support.command import until
+from tests.support.command import holding
 from tests.support.provider import HANG_UP, Raw, Say, deterministic, error
 
 pytestmark = pytest.mark.slow
@@ -126,14 +125,13 @@ def test_a_lasting_outage_stops_the_match_and_resume_finishes_it(rwars, match, p
 
 
 def test_a_stop_keeps_the_replies_that_were_under_way(rwars, match, provider):
-    everyone = threading.Barrier(3, timeout=60)
-
     def script(call):
-        everyone.wait()
+        hold(lambda: len(provider.calls) >= 3)
         return error(401, "no") if call.warrior == "ann" else (time.sleep(0.5), "STAY")[1]
 
     provider.script = script
-    rwars(*match()).stop()
+    with holding("the warriors were not all asked at once") as hold:
+        rwars(*match()).stop()
     assert {line["player"] for line in records.lines("out", "reply")} == {"bob", "cy"}
 
 
@@ -150,11 +148,13 @@ def test_replies_that_are_always_late_stop_the_match_or_forfeit(rwars, match, pr
     provider.script = lambda c: (
         provider.closing.wait() and HANG_UP if c.key == ("ann", 2) else "STAY"
     )
-    done = rwars(*match("--timeout", 0.8, turns=3))
+    unlimited = "it still waits for a reply that is late"
+    done = rwars(*match("--timeout", 0.8, turns=3), or_else=unlimited)
     stop = done.stop()
     assert "ann on openai/gpt-4o-mini: 3 attempts ran out of time" in stop and "--timeout" in stop
     assert "resume out --timeout 60" in done.err
-    ann = rwars("resume", "out", "--on-timeout", "forfeit", "--json").json["players"]["ann"]
+    resumed = rwars("resume", "out", "--on-timeout", "forfeit", "--json", or_else=unlimited)
+    ann = resumed.json["players"]["ann"]
     assert (ann["rank"], ann["invalid"], ann["input_tokens"]) == (3, 0, 100)
     assert records.lines("out", "step")[1]["events"][0]["cause"] == "forfeit"
     assert [call.key for call in provider.calls].count(("ann", 2)) == 4
@@ -165,11 +165,12 @@ def test_time_spent_suspended_forfeits_nothing(rwars, match, provider, waits):
     waits.suspension = 0.2
     provider.script = first_time(provider, ("ann", 1), lambda: provider.closing.wait() and HANG_UP)
     process = rwars.start(*match("--timeout", 1, "--on-timeout", "forfeit", turns=1))
-    until(lambda: len(provider.calls) == 3)
+    process.until(lambda: len(provider.calls) == 3)
     process.signal(signal.SIGSTOP)
     time.sleep(1.5)
     process.signal(signal.SIGCONT)
-    assert {player["rank"] for player in process.wait().json["players"].values()} == {1}
+    done = process.wait("it still waits for the call that it made before it was suspended")
+    assert {player["rank"] for player in done.json["players"].values()} == {1}
 
 
 def test_a_long_wait_is_announced_once(rwars, match, provider, waits):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import records, streams
-from tests.support.command import until
+from tests.support.command import holding
 from tests.support.provider import HANG_UP, Raw, Say, error
 
 pytestmark = pytest.mark.slow
@@ -220,12 +220,14 @@ def test_one_that_gives_only_quick_errors_in_a_200_has_few_too(rwars, duel, prov
 
 def test_once_it_has_answered_it_gets_the_whole_concurrency(rwars, duel, provider):
     def script(call):
-        until(lambda: call is provider.calls[0] or len(provider.calls) == 28)
+        hold(lambda: call is provider.calls[0] or len(provider.calls) == 28)
         return "STAY"
 
     provider.script = script
     flags = "--against", "bot:idle", "--matches", 28, "--max-turns", 1, "--max-cost", 1
-    assert rwars("eval", "-w", f"w.md@{MINI}", *flags).code == 0 and provider.most_at_once >= 20
+    with holding("the calls after the first were not all made at once") as hold:
+        done = rwars("eval", "-w", f"w.md@{MINI}", *flags)
+    assert done.code == 0 and provider.most_at_once >= 20
 
 
 def test_calls_in_flight_count_against_a_cap_in_dollars(rwars, duel, provider):
@@ -250,17 +252,19 @@ def test_a_call_that_is_out_when_the_process_ends_counts(rwars, duel, provider, 
     waits.after_ctrl_c = 0
     provider.script = lambda call: Say("STAY", thinks=600 * (len(provider.calls) == 1))
     process = rwars.start(*duel("--max-calls", 1))
-    until(lambda: provider.calls and records.lines("out", "waiting"))
+    process.until(lambda: provider.calls and records.lines("out", "waiting"))
     process.signal(ending)
-    process.wait()
+    process.wait("it still waits for the call")
     assert "is reached" in rwars("resume", "out").stop() and len(provider.calls) == 1
     assert rwars("resume", "out", "--max-calls", 2, "--json").json["unanswered"] == 1
 
 
 def test_a_log_says_how_long_calls_have_waited(rwars, duel, provider, waits):
     waits.before_a_progress_line = 2
-    process = rwars.start(*duel())
-    provider.script = lambda call: until(lambda: process.has_said("waiting")) or "STAY"
+    with holding("the log had said nothing of the call") as hold:
+        provider.script = lambda call: hold() and "STAY"
+        process = rwars.start(*duel())
+        process.until_said("waiting")
     assert "1 call waiting, the longest for " in process.wait().err
 
 

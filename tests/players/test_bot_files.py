@@ -127,7 +127,7 @@ def test_what_it_prints_is_kept_as_its_reasoning(write):
 def test_one_that_never_returns_forfeits_at_once(rwars, write):
     write("bots/calm.py", WAITS), write("bots/other.py", WAITS)
     write("bots/stuck.py", "def act(view):\n    while True:\n        print('.')\n")
-    done = rwars(*BATTLE, "--max-turns", 3, "--timeout", 0.5)
+    done = rwars(*BATTLE, "--max-turns", 3, "--timeout", 0.5, or_else="it still waits for the bot")
     assert (done.json["turns"], done.json["players"]["stuck"]["rank"]) == (3, 3)
     assert [decision["forfeit"] for decision in said("stuck")] == [True]
 
@@ -138,10 +138,10 @@ def test_its_process_does_not_outlive_the_match(rwars, write, stop):
     link = "os.symlink(f'/proc/{os.getpid()}/cwd', 'alive')"
     write("bots/stuck.py", f"import os\ndef act(view):\n    {link}\n    while True: pass\n")
     running = rwars.start(*BATTLE)
-    until(Path("alive").exists)
+    running.until(Path("alive").exists)
     running.signal(stop)
-    done = running.wait()
-    until(lambda: not Path("alive").exists())
+    done = running.wait("the stopped command still waits for the bot")
+    until(lambda: not Path("alive").exists(), "the bot has outlived the command")
     assert stop == signal.SIGKILL or "resume out --bots bots" in done.err
 
 
@@ -314,7 +314,7 @@ def test_one_that_is_stuck_in_c_and_its_child_end_with_a_killed_command(rwars, w
     link = "name = 'parent' if os.fork() else 'child'; os.symlink(f'/proc/{os.getpid()}/cwd', name)"
     write("bots/stuck.py", f"import os\ndef act(view):\n    {link}; sum(range(10**11))\n")
     running, links = rwars.start(*BATTLE), [Path("parent"), Path("child")]
-    until(lambda: all(map(Path.exists, links)))
+    running.until(lambda: all(map(Path.exists, links)))
     running.signal(signal.SIGKILL)
     running.wait()
-    until(lambda: not any(map(Path.exists, links)))
+    until(lambda: not any(map(Path.exists, links)), "the bot or its child has outlived the command")

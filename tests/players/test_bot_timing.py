@@ -4,6 +4,7 @@ from pathlib import Path
 
 from robotwars_agents import evaluate, play
 from tests.support import records
+from tests.support.command import SOON
 
 MEETS = """
 import os, time
@@ -48,5 +49,6 @@ def test_waiting_for_a_core_does_not_make_a_bot_late(write):
 
 
 def test_one_that_sleeps_is_late_too(write):
-    write("sleeps.py", "import time\ndef act(view):\n    time.sleep(600)")
-    assert play(["bot:sleeps.py", "bot:idle"], timeout=0.2).winner == "idle"
+    write("sleeps.py", f"import time\ndef act(view):\n    time.sleep({SOON})\n    return 'STAY'")
+    result = play(["bot:sleeps.py", "bot:idle"], max_turns=1, timeout=0.2)
+    assert result.winner == "idle", "the bot was waited for as it slept"

@@ -20,7 +20,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 
 from robotwars_agents import InputError, Warrior, aplay, compare, evaluate, play
 from tests.support import records
-from tests.support.command import until
+from tests.support.command import holding, until
 from tests.support.players import USAGE, Scripted, tool_call, turn_of
 from tests.support.provider import Say
 
@@ -228,26 +228,26 @@ def test_a_runnable_that_returns_something_else_is_told_so():
 
 @pytest.mark.parametrize("wrap", [lambda act: act, RunnableLambda], ids=["function", "runnable"])
 def test_one_that_hangs_meets_the_deadline(wrap):
-    release = threading.Event()
-    entrants = {"mine": wrap(lambda given: release.wait()), "rival": "bot:idle"}
-    stopped, lost = play(entrants, timeout=0.05), play(entrants, timeout=0.05, on_timeout="forfeit")
-    release.set()
+    with holding("the match still waited for the player") as hold:
+        entrants = {"mine": wrap(lambda given: hold()), "rival": "bot:idle"}
+        stopped = play(entrants, timeout=0.05)
+        lost = play(entrants, timeout=0.05, on_timeout="forfeit")
     assert "raise timeout" in stopped.reason and lost.winner == "rival"
 
 
 def test_a_late_runnable_is_tried_three_times_and_can_spend_no_more():
-    model, release, ended = Scripted(), threading.Event(), []
+    model, ended = Scripted(), []
 
     def slow(messages):
-        release.wait()
+        hold()
         try:
             return model.invoke(messages)
         finally:
             ended.append(True)
 
-    assert play([RunnableLambda(slow), "bot:idle"], timeout=0.3).status == "stopped"
-    release.set()
-    until(lambda: len(ended) == 3)
+    with holding("the match still waited for the runnable") as hold:
+        assert play([RunnableLambda(slow), "bot:idle"], timeout=0.3).status == "stopped"
+    until(lambda: len(ended) == 3, "it was not tried three times")
     assert model.seen == []
 
 

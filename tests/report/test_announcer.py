@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import records
 from tests.support.browser import address_of
-from tests.support.command import until
+from tests.support.command import SOON, holding
 from tests.support.provider import completion, deterministic, error
 
 
@@ -61,11 +61,12 @@ def test_one_that_hangs_holds_nothing_up(rwars, match, provider, waits):
     def script(call):
         if "commentate" in call.system:
             return asked.set() or (provider.closing.wait() and "Late.")
-        return (call.turn < 2 or asked.wait()) and "STAY"
+        return (call.turn < 2 or asked.wait(SOON)) and "STAY"
 
     provider.script = script
     done = rwars(
-        *match("--model", "openai/m", "--announcer", "--concurrency", 1, "--timeout", 10**6)
+        *match("--model", "openai/m", "--announcer", "--concurrency", 1, "--timeout", 10**6),
+        or_else="the match or the command still waits for the announcer",
     )
     assert (done.code, done.json["turns"]) == (0, 4) and "announcer is cut off" in done.err
 
@@ -78,9 +79,9 @@ def test_one_that_is_cut_off_makes_no_more_calls_while_the_page_is_served(rwars,
     bots = "-w", "bot:idle", "-w", "bot:idle", "--max-turns", 5, "--delay", 0.05, "--out", "out"
     running = rwars.start("run", *bots, "--model", "openai/m", "--announcer", "--browser")
     urlopen(address_of(running)).close()  # The command then stays for the page's next request.
-    until(lambda: running.has_said("the announcer is cut off"))
+    running.until_said("the announcer is cut off")
     released.set()
-    assert running.wait().code == 0
+    assert running.wait("the command still waits for the announcer").code == 0
     assert len(calls()) == 1
     lines = map(json.loads, Path("out/commentary.jsonl").read_text().splitlines())
     assert sum(line["calls"] for line in lines) == 1
@@ -123,11 +124,12 @@ def test_it_shares_the_cap_with_the_warriors(rwars, match, provider):
     def script(call):
         if "commentate" in call.system:
             return "Wow!"
-        until(lambda: call.turn == 1 or Path("out/commentary.jsonl").exists())
+        hold(lambda: call.turn == 1 or Path("out/commentary.jsonl").exists())
         return "STAY"
 
     provider.script = script
-    done = rwars(*match("--model", "openai/m", "--announcer", "--max-calls", 8))
+    with holding("the announcer had not commented") as hold:
+        done = rwars(*match("--model", "openai/m", "--announcer", "--max-calls", 8))
     assert "the cap of 8 calls" in done.stop() and len(provider.calls) <= 8
     assert rwars("resume", "out").stop() and len(provider.calls) <= 8
 

@@ -14,7 +14,6 @@ from robotwars_agents import evaluate, explain, play
 from robotwars_agents.games.experts.expert import Kind
 from robotwars_agents.review.judgement import Judgement, losing_step
 from tests.support import records
-from tests.support.command import until
 from tests.support.own_games import IMAGINE, NIM, SOLVER, first_action, nim_with
 from tests.support.shared import CASES
 
@@ -144,7 +143,10 @@ def test_a_review_holds_up_no_call(rwars, write, provider):
     write("nim.py", nim_with(waiting_for_a_file(IMAGINE)))
     one_at_a_time = "-w", "model:openai/m", "--matches", 12, "--concurrency", 1
     running = rwars.start("eval", *GAME, *one_at_a_time, "--json")
-    until(lambda: running.has_said("12/12 matches") and running.has_said("Reviewing: 0/"))
+    running.until(
+        lambda: running.has_said("12/12 matches") and running.has_said("Reviewing: 0/"),
+        "the matches did not finish while their reviews waited",
+    )
     Path("go").touch()
     assert running.wait().json["findings"][0]["reviewed"] == 12
 
@@ -154,7 +156,10 @@ def test_a_search_holds_up_no_call_of_another_match(rwars, write, provider):
     write("nim.py", nim_with(waiting_for_a_file(IMAGINE)))
     write("suite.yaml", "game: nim\nopponents: [expert, random]\nmatches: 2")
     running = rwars.start("eval", "suite.yaml", *GAME, "-w", "model:openai/m", "--json")
-    until(lambda: Path("begun").exists() and running.has_said("1/2 matches"))
+    running.until(
+        lambda: Path("begun").exists() and running.has_said("1/2 matches"),
+        "no match finished while the search waited",
+    )
     Path("go").touch()
     assert running.wait().json["matches"] == 2
 
@@ -162,10 +167,10 @@ def test_a_search_holds_up_no_call_of_another_match(rwars, write, provider):
 def test_ctrl_c_ends_a_review_and_keeps_the_scores(rwars, write):
     write("nim.py", nim_with(waiting_for_a_file(IMAGINE)))
     running = rwars.start(*EVAL)
-    until(lambda: running.has_said("Reviewing: 0/"))
+    running.until_said("Reviewing: 0/")
     running.signal(signal.SIGINT)
-    until(lambda: running.printed())
-    done = running.wait()  # Its search is still waiting.
+    running.until(running.printed, "Ctrl-C brought no result")
+    done = running.wait("the command still waits for its search")
     assert (done.json["matches"], done.json["findings"][0]["reviewed"]) == (6, 0)
     assert "Traceback" not in done.err
 

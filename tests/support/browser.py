@@ -7,8 +7,6 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.command import until
-
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
 _QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
@@ -54,6 +52,5 @@ def button(page, name):
 
 
 def address_of(running):
-    until(lambda: running.has_said("Open http") or running.has_said("error: "))
-    assert running.has_said("Open http"), running.said()
+    running.until_said("Open http")
     return re.search(r"http://\S+", running.said())[0]

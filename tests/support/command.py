@@ -4,14 +4,16 @@ Importing LiteLLM takes seconds, so most runs are forked from a server that alre
 note every address that they contact, and are kept to loopback.
 """
 
+import inspect
 import json
 import multiprocessing
 import os
 import resource
 import subprocess
 import sys
+import threading
 import time
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from contextvars import Context
 from dataclasses import asdict, dataclass
 from io import StringIO
@@ -25,7 +27,9 @@ from robotwars_agents.cli import entry, output
 from robotwars_agents.waits import WAITS
 
 COMMAND = Path(sys.executable).with_name("rwars-agents")
-PATIENCE = 900  # A guard against hangs, not a measure of speed.
+# Guards against hangs, not measures of speed.
+PATIENCE = 900  # for a whole command, which may have minutes of work to do
+SOON = 60  # for what takes a moment if all is well, and might otherwise never happen
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["tests.support.preload"])
@@ -89,11 +93,33 @@ class Running:
     def printed(self):
         return (self._logs / "out").read_text()
 
-    def wait(self):
-        self._process.join(PATIENCE)
+    def until(self, condition, or_else=None):
+        """Like `until`, but it fails at once if the command ends first."""
+
+        def is_met():
+            has_ended = not self._process.is_alive()
+            if condition():
+                return True
+            assert not has_ended, f"the command ended, and {or_else or _unmet(condition)}"
+            return False
+
+        try:
+            until(is_met, or_else or _unmet(condition))
+        except AssertionError as failure:
+            failure.add_note(f"The command said:\n{self.said()}")
+            raise
+
+    def until_said(self, words):
+        self.until(lambda: self.has_said(words), f"it did not say {words!r}")
+
+    def wait(self, or_else=None):
+        """Give `or_else` if the fault that is tested for would keep it running. It has `SOON`."""
+        seconds = SOON if or_else else PATIENCE
+        self._process.join(seconds)
         if self._process.is_alive():
             self._process.kill()
-            raise TimeoutError((self._logs / "err").read_text())
+            problem = or_else or "the command did not end"
+            raise AssertionError(f"after {seconds} s, {problem}. It said:\n{self.said()}")
         out, err, contacted = ((self._logs / n).read_text() for n in ("out", "err", "contacted"))
         return Done(self._process.exitcode, out, err, set(contacted.split()))
 
@@ -145,11 +171,11 @@ class Command:
     def start(self, *arguments, **options):
         return Running(self, list(map(str, arguments)), self._next_logs(), **options)
 
-    def __call__(self, *arguments, **options):
-        return self.start(*arguments, **options).wait()
+    def __call__(self, *arguments, or_else=None, **options):
+        return self.start(*arguments, **options).wait(or_else)
 
-    def python(self, code):
-        return Running(self, code, self._next_logs()).wait()
+    def python(self, code, or_else=None):
+        return Running(self, code, self._next_logs()).wait(or_else)
 
     def refusal(self, *arguments):
         """The one line that bad input gets. It needs no process of its own."""
@@ -178,8 +204,37 @@ class Command:
         return Done(done.returncode, done.stdout, done.stderr, set())
 
 
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
+def until(condition, or_else=None):
+    """For the test's own thread. A script or a player waits through `holding`."""
+    deadline = time.monotonic() + SOON
     while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
+        assert time.monotonic() < deadline, f"after {SOON} s, {or_else or _unmet(condition)}"
         time.sleep(0.002)
+
+
+def _unmet(condition):
+    written = inspect.getsource(condition) if inspect.isfunction(condition) else repr(condition)
+    return f"this wait was in vain: {' '.join(written.split())}"
+
+
+@contextmanager
+def holding(or_else):
+    """Gives `hold`, which keeps a script or a player waiting for a condition or the block's end.
+
+    A failure in its thread would only be tried again. So a hold that lasts for `SOON` lets all go,
+    and the block fails as it ends.
+    """
+    let_go, ran_out = threading.Event(), threading.Event()
+
+    def hold(condition=lambda: False):
+        deadline = time.monotonic() + SOON
+        while not (condition() or let_go.wait(0.002)):
+            if time.monotonic() > deadline:
+                ran_out.set(), let_go.set()
+        return True
+
+    try:
+        yield hold
+    finally:
+        let_go.set()
+        assert not ran_out.is_set(), f"after {SOON} s, {or_else}"

@@ -111,6 +111,7 @@ class Provider:
         self.script = deterministic
         self.calls = []
         self.answered = []
+        self.streamed = []  # the calls whose streams it has ended
         self.most_at_once = 0
         self.longest_silence = inf  # After this many seconds it gives a 504, as a gateway does.
         self.closing = threading.Event()  # A script that hangs waits on this.
@@ -215,6 +216,7 @@ class _Handler(BaseHTTPRequestHandler):
         pieces = streams.pieces(self.path, call.body, success(self.path, say))
         send(b"".join(pieces[say.events or slice(None)]))
         provider.closing.wait(say.lingers)
+        provider.streamed.append(call)
         send(b"")
 
 

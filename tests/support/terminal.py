@@ -2,10 +2,14 @@
 
 import os
 import pty
+import select
 import termios
+import time
 from contextlib import suppress
 
 import pyte
+
+from tests.support.command import SOON
 
 
 class Terminal:
@@ -21,13 +25,21 @@ class Terminal:
 
     def until(self, condition):
         """The screen's lines once they meet the condition, or once the command has ended."""
+        deadline = time.monotonic() + SOON
         with suppress(OSError):  # Linux reports the end as an error.
-            while not condition(self._screen.display) and (data := os.read(self._ours, 65536)):
+            while not condition(self._screen.display) and (data := self._read(deadline)):
                 if not self.raw:  # The command has the terminal open by now.
                     os.close(self._theirs)
                 self.raw += data
                 self._stream.feed(data)
         return [line.rstrip() for line in self._screen.display]
+
+    def _read(self, deadline):
+        left = deadline - time.monotonic()
+        if left <= 0 or not select.select([self._ours], [], [], left)[0]:
+            shown = "\n".join(line.rstrip() for line in self._screen.display).rstrip()
+            raise AssertionError(f"after {SOON} s, the command is still running, with:\n{shown}")
+        return os.read(self._ours, 65536)
 
     def type(self, line):
         os.write(self._ours, f"{line}\n".encode())

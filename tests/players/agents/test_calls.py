@@ -12,7 +12,7 @@ from openai import OpenAI
 from robotwars_agents import play
 from tests.players.agents.test_agents import CALL, ONE_TURN, SHORT
 from tests.support import records
-from tests.support.command import until
+from tests.support.command import SOON, holding
 from tests.support.provider import HANG_UP, Raw, Say, completion, error, success
 from tests.support.sdks import AGENT, CLAUDE_CALL, OPENAI
 
@@ -142,7 +142,8 @@ async def play(m):
     done = rwars.python(
         "import time, robotwars_agents as rw\n"
         "print(rw.play(['agent:a.py:play', 'bot:idle'], calls_per_decision=2).reason)\n"
-        "time.sleep(1)  # The task is reported once it is collected."
+        "time.sleep(1)  # The task is reported once it is collected.",
+        or_else="the limit on calls has not ended the decision",
     )
     assert "made 2 model calls" in done.out and "Traceback" not in done.err
 
@@ -159,15 +160,17 @@ def ask(provider):
 
 
 def test_a_stream_reaches_the_agent_before_it_ends(provider, ask):
-    provider.script = lambda call: Say("STAY", events=slice(2), lingers=900)
-    seen = []
+    provider.script = lambda call: Say("STAY", events=slice(2), lingers=SOON)
+    seen, ended = [], []
 
     def first_word(messages):
         with ask(stream=True) as stream:
             seen.append(next(filter(None, (each.choices[0].delta.content for each in stream))))
+            ended.extend(provider.streamed)
         return True
 
-    result = duel(first_word, timeout=60, out="out")
+    result = duel(first_word, out="out")
+    assert not ended, "the first word was kept from the agent until the stream had ended"
     assert (result.status, seen, result.players["a"].cost_usd) == ("finished", ["STAY"], None)
     assert records.lines("out", "reply")[0]["assumed_usd"] > 0
 
@@ -218,25 +221,26 @@ play = model.with_retry(wait_exponential_jitter=False)
 
 
 def test_a_call_that_is_left_in_flight_is_waited_for(provider, ask):
-    has_come = threading.Event()
-    provider.script = lambda call: has_come.set() or Say("STAY", thinks=0.2)
-    result = duel(lambda _: threading.Thread(target=ask).start() or has_come.wait())
+    provider.script = lambda call: Say("STAY", thinks=0.2)
+    with holding("the call of the agent's thread had not reached the provider") as hold:
+        result = duel(
+            lambda _: threading.Thread(target=ask).start() or hold(lambda: provider.calls)
+        )
     assert result.players["a"].cost_usd == pytest.approx(CALL)
 
 
 def test_a_hosts_own_calls_are_left_alone(provider, ask):
-    asked, answered, prompts = threading.Event(), threading.Event(), []
+    answered, prompts = threading.Event(), []
 
     def host():
-        asked.wait()
+        hold(lambda: prompts)
         list(ask("The host's own business.", stream=True))
         ask(prompts[0])  # Here it works for the agent, and is known by the prompt.
         answered.set()
 
-    threading.Thread(target=host).start()
-    result = duel(
-        lambda messages: prompts.append(messages[1].text) or asked.set() or answered.wait()
-    )
+    with holding("the host's calls had not been answered") as hold:
+        threading.Thread(target=host).start()
+        result = duel(lambda messages: prompts.append(messages[1].text) or hold(answered.is_set))
     list(ask(stream=True))
     assert result.players["a"].cost_usd == pytest.approx(CALL)
     assert not any("stream_options" in call.body for call in provider.calls)
@@ -246,7 +250,7 @@ def test_a_call_between_decisions_is_refused_and_the_result_says_so(provider, as
     has_replied, refusals, threads = threading.Event(), [], []
 
     def later():
-        has_replied.wait()
+        hold(has_replied.is_set)
         with pytest.raises(Exception, match="during a decision") as refusal:
             httpx.post(provider.url + CHAT, json={"model": "gpt-4o-mini", "messages": []})
         refusals.append(refusal)
@@ -258,12 +262,13 @@ def test_a_call_between_decisions_is_refused_and_the_result_says_so(provider, as
         return "STAY"
 
     def rival(view):
-        until(lambda: records.lines("out", "reply"))
+        hold(lambda: records.lines("out", "reply"))
         has_replied.set()
-        threads[0].join()
+        hold(lambda: not threads[0].is_alive())
         return "STAY"
 
-    result = play({"a": RunnableLambda(act), "b": rival}, max_turns=2, out="out")
+    with holding("the reply was not recorded, or the late call not refused") as hold:
+        result = play({"a": RunnableLambda(act), "b": rival}, max_turns=2, out="out")
     assert (len(refusals), provider.calls) == (1, []) and "between decisions" in result.notes[0]
 
 
@@ -290,7 +295,7 @@ def test_a_reported_cost_is_added_to_what_was_seen(provider, ask):
 def test_one_decision_has_a_limit_on_its_calls(rwars, write, provider, flags, calls):
     loop = "def play(m):\n    while True:\n        try: ask()\n        except Exception: pass"
     write("a.py", OPENAI + loop)
-    done = rwars("run", *AGENT, *ONE_TURN, *flags)
+    done = rwars("run", *AGENT, *ONE_TURN, *flags, or_else="the agent is still making calls")
     assert (done.code, len(provider.calls)) == (1, calls)
     assert done.json["players"]["play"]["cost_usd"] == pytest.approx(calls * CALL)
     assert f"--calls-per-decision {2 * calls}" in done.err

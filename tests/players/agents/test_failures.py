@@ -22,6 +22,7 @@ from tests.players.agents.test_agents import ONE_TURN, SHORT
 from tests.players.agents.test_programs import program
 from tests.players.test_objects import one_node, quick_retries  # noqa: F401
 from tests.support import records
+from tests.support.command import holding
 from tests.support.players import Scripted, tool_call, turn_of
 from tests.support.provider import Raw, Say, error
 
@@ -178,7 +179,7 @@ def test_a_late_try_that_wakes_up_leaves_the_thread_alone():
         use = next(uses)
         if use == 1:
             stale.append(threading.current_thread())
-            release.wait()
+            hold(release.is_set)
         return f"fog {use}"
 
     def rival(view):
@@ -188,7 +189,8 @@ def test_a_late_try_that_wakes_up_leaves_the_thread_alone():
         return "STAY"
 
     agent, model = remembering(tool, InMemorySaver())
-    assert play({"a": agent, "b": rival}, max_turns=3, timeout=2).status == "finished"
+    with holding("the late try had not been given up") as hold:
+        assert play({"a": agent, "b": rival}, max_turns=3, timeout=2).status == "finished"
     assert [each.text for each in model.seen[-1] if each.type == "tool"] == [
         "fog 2",
         "fog 3",

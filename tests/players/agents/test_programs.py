@@ -100,10 +100,11 @@ child = subprocess.Popen(["sleep", "600"], start_new_session=True)
 open("pid", "w").write(str(child.pid))
 print("no credit left", file=sys.stderr, flush=True)
 """
-    done = rwars("run", "-w", program(write, start + code), *ONE_TURN, "--timeout", 2)
+    arguments = "run", "-w", program(write, start + code), *ONE_TURN, "--timeout", 2
+    done = rwars(*arguments, or_else="it still waits for the program or its child")
     assert (done.code, done.json["turns"]) == (1, 0)
     assert cause in done.json["reason"] and done.json["reason"].endswith("no credit left")
-    until(lambda: has_ended(Path("pid")))
+    until(lambda: has_ended(Path("pid")), "the program's child is still running")
 
 
 def test_a_programs_errors_keep_their_lines_and_lose_its_secrets(rwars, write):
@@ -127,9 +128,9 @@ def test_a_program_ends_when_the_command_is_killed(rwars, write):
         write, "import os, time\nopen('pid', 'w').write(str(os.getpid()))\ntime.sleep(600)"
     )
     running = rwars.start("run", "-w", spec, *ONE_TURN)
-    until(lambda: Path("pid").exists() and Path("pid").read_text())
+    running.until(lambda: Path("pid").exists() and Path("pid").read_text())
     os.kill(running.pid, signal.SIGKILL)
-    until(lambda: has_ended(Path("pid")))
+    until(lambda: has_ended(Path("pid")), "the program has outlived the command")
 
 
 @pytest.mark.slow

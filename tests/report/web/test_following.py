@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 from robotwars_agents import Warrior, evaluate
 from tests.support import records
 from tests.support.browser import MARKUP, address_of, button, caption
-from tests.support.command import until
 from tests.support.players import Scripted
 from tests.support.provider import error
 
@@ -28,7 +27,7 @@ def test_a_late_visitor_sees_it_all_and_hears_the_announcer(rwars, page, match, 
     provider.script = script
     running = rwars.start(*match("--model", "openai/m", "--announcer", "--browser", turns=5))
     url = address_of(running)
-    until(lambda: running.has_said("Announcer, turn 3"))
+    running.until_said("Announcer, turn 3")
     page.add_init_script("spoken = []; speechSynthesis.speak = (words) => spoken.push(words.text)")
     page.goto(url)
     expect(page.locator(".state")).to_have_text("Live")
@@ -40,7 +39,7 @@ def test_a_late_visitor_sees_it_all_and_hears_the_announcer(rwars, page, match, 
     gate.set()
     expect(page.locator(".summary")).to_contain_text("Nobody wins")
     expect(page.locator(".announcer")).to_have_text(f"{MARKUP} Turn 5.")
-    assert running.wait().json["turns"] == 5
+    assert running.wait("the finished match is still served").json["turns"] == 5
     page.keyboard.press("Home")
     expect(caption(page)).to_have_text("The start")
 
@@ -62,7 +61,7 @@ def test_a_report_is_stopped_then_playing_then_finished(rwars, served, page, wri
     expect(page.locator(".notice")).to_contain_text("Still playing")
     expect(page.locator("body")).not_to_contain_text("Stopped")
     gate.set()
-    assert resumed.wait().code == 0
+    assert resumed.wait("the resumed run has not ended").code == 0
     expect(page.locator(".headline h2")).to_have_text("w scores 0.50")
     expect(page.locator(".notice")).to_have_count(0)
     page.get_by_role("link", name="Watch").last.click()
@@ -88,7 +87,7 @@ def test_no_command_is_offered_that_could_not_resume_the_run(shared, page):
 def test_a_killed_match_is_not_live(rwars, served, page, match, provider):
     provider.script = lambda call: (call.turn < 3 or provider.closing.wait()) and "STAY"
     playing = rwars.start(*match())
-    until(lambda: len(provider.calls) == 9)
+    playing.until(lambda: len(provider.calls) == 9)
     served("view", "out")
     expect(page.locator(".state")).to_have_text("Live")
     playing.signal(signal.SIGKILL)
@@ -107,15 +106,15 @@ def test_a_player_is_told_of_a_stop_and_plays_on_after_the_resume(
     button(page, "Stay").click()
     expect(page.locator(".notice")).to_contain_text("Stopped: the cap of 1 call is reached.")
     expect(button(page, "Stay")).to_have_count(0)
-    [printed] = running.wait().lines("Carry on with: ")
+    [printed] = running.wait("the stopped match is still served").lines("Carry on with: ")
     command = page.locator(".notice code").text_content()
     assert printed.endswith(command) and re.search(
         r"--browser \d+ --announcer --max-calls 2", command
     )
-    rwars.start(*command.split()[1:])
+    resumed = rwars.start(*command.split()[1:])
     expect(caption(page)).to_have_text("Turn 2 of 3")
     button(page, "Stay").click()
-    until(lambda: len(records.lines("out", "step")) == 2)
+    resumed.until(lambda: len(records.lines("out", "step")) == 2)
 
 
 def test_the_page_and_the_terminal_agree_on_each_stop_of_an_addition(
@@ -151,14 +150,14 @@ def test_an_open_page_plays_on_to_the_result_after_a_resume(
     expect(caption(page)).to_have_text("Turn 2")
     running.signal(signal.SIGINT)
     gate.set()
-    [printed] = running.wait().lines("Carry on with: ")
+    [printed] = running.wait("the stopped match is still served").lines("Carry on with: ")
     expect(page.locator(".state")).to_have_text("Stopped")
     resumed = rwars.start(*printed.partition("rwars-agents ")[2].split(), *more)
     expect(page.locator(".state")).to_have_text("Finished")
     expect(caption(page)).to_have_text("Turn 8 of 8")
     expect(page.locator(".summary")).to_contain_text("Nobody wins")
     expect(page.locator(".notice")).to_have_count(0)
-    assert resumed.wait().code == 0
+    assert resumed.wait("the resumed run has not ended").code == 0
 
 
 def test_a_failed_announcers_last_comment_is_not_shown_under_later_turns(
@@ -173,7 +172,7 @@ def test_a_failed_announcers_last_comment_is_not_shown_under_later_turns(
 
     provider.script = script
     running = rwars.start(*match("--model", "openai/m", "--announcer"))
-    until(lambda: running.has_said("Announcer, turn 1"))
+    running.until_said("Announcer, turn 1")
     heard.set()
     assert running.wait().code == 0
     shared(place="turn=1")
@@ -214,7 +213,7 @@ def test_an_improvement_that_is_playing_does_not_say_how_it_ended(
     provider.script = lambda call: provider.closing.wait() and "STAY"
     warrior = f"{write('w.md', 'Rest.')}@openai/m"
     playing = rwars.start("improve", warrior, "--max-calls", 9000, "--out", "out")
-    until(lambda: provider.calls or playing.has_said("error"))
+    playing.until(lambda: provider.calls)
     served("view", "out")
     expect(page.locator(".headline")).to_contain_text("It is still playing")
     expect(page.locator("body")).not_to_contain_text("No warrior")

@@ -42,7 +42,7 @@ def test_a_person_plays_by_clicking(rwars, page):
     expect(page.locator(".summary")).to_have_text("human wins on turn 4.")
     page.keyboard.press("Home")
     expect(page.locator(".piece")).to_have_count(2)
-    assert running.wait().code == 0
+    assert running.wait("the finished match is still served").code == 0
     made = [
         step["decisions"]["human"]["action"].split()[0] for step in records.lines("out", "step")
     ]

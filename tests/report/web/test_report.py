@@ -42,7 +42,10 @@ def test_an_evaluations_report_and_its_matches(rwars, page, provider):
     page.set_viewport_size({"width": 360, "height": 700})
     page.wait_for_function("() => document.documentElement.scrollWidth === 360")
     running.signal(signal.SIGINT)
-    assert running.wait().code == 0 and not Path("out/summary.json").exists()
+    assert (
+        running.wait("Ctrl-C has not ended the server").code == 0
+        and not Path("out/summary.json").exists()
+    )
 
 
 def test_a_report_marks_what_known_bots_score(shared, page):

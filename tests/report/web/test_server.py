@@ -16,7 +16,7 @@ from robotwars_agents import compare, evaluate, play
 from robotwars_agents.report.web import frames, report_site, server
 from tests.support import records
 from tests.support.browser import address_of
-from tests.support.command import until
+from tests.support.command import SOON, until
 
 
 class Visitor:
@@ -24,7 +24,7 @@ class Visitor:
         self.running, self.port = running, urlsplit(address_of(running)).port
 
     def ask(self, path, body=None, **headers):
-        with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=SOON)) as connection:
             headers = {"Content-Type": "application/json"} | {
                 k.replace("_", "-"): v for k, v in headers.items()
             }
@@ -36,12 +36,15 @@ class Visitor:
         return json.loads(self.ask(f"/reel?{query}")[1])
 
     def question(self, number):
-        until(lambda: (self.reel().get("question") or {}).get("number") == number)
+        self.running.until(
+            lambda: (self.reel().get("question") or {}).get("number") == number,
+            f"question {number} was not asked",
+        )
         return self.reel()["question"]
 
     def leave(self):
         self.running.signal(signal.SIGINT)
-        return self.running.wait()
+        return self.running.wait("Ctrl-C has not ended the server")
 
 
 def test_it_serves_only_its_own_run_and_only_to_its_own_page(rwars):
@@ -104,7 +107,7 @@ def test_a_persons_page_is_sent_nothing_hidden_until_the_end(rwars, write, provi
         409,
     ]
     visitor.question(2)
-    until(
+    visitor.running.until(
         lambda: Path("out/commentary.jsonl").exists() and Path("out/commentary.jsonl").read_text()
     )
     sent = (
@@ -120,7 +123,7 @@ def test_a_persons_page_is_sent_nothing_hidden_until_the_end(rwars, write, provi
     assert "not allowed" in visitor.question(3)["problem"]
     visitor.ask("/answer", {"number": 3, "reply": "STAY"})
     until(lambda: "Secret plan." in visitor.ask("/reel?frame=2")[1])
-    assert visitor.running.wait().code == 0
+    assert visitor.running.wait("the finished match is still served").code == 0
 
 
 def test_a_person_who_is_out_is_told_that_and_no_more(rwars, match, provider):
@@ -128,7 +131,7 @@ def test_a_person_who_is_out_is_told_that_and_no_more(rwars, match, provider):
     visitor = Visitor(rwars.start(*match("-w", "human", "--life", 1, "--browser")))
     visitor.question(1)
     visitor.ask("/answer", {"number": 1, "reply": "DEFEND 1"})
-    until(lambda: len(provider.calls) == 9)
+    visitor.running.until(lambda: len(provider.calls) == 9)
     _, last = visitor.reel()["frames"]
     assert (last["told"], last["board"]["pieces"]) == (["You are out. The match goes on."], [])
     visitor.running.signal(signal.SIGKILL)
@@ -163,12 +166,12 @@ def test_a_browser_that_reads_nothing_does_not_hold_the_match_up(rwars, match, p
     provider.script = lambda call: (call.turn < 20 or gate.wait()) and "x" * 200_000
     running = rwars.start(*match("--browser", "--life", 1000, turns=22))
     port = Visitor(running).port
-    until(lambda: len(provider.calls) == 60)
-    with socket.create_connection(("127.0.0.1", port)) as stuck:
+    running.until(lambda: len(provider.calls) == 60)
+    with socket.create_connection(("127.0.0.1", port), SOON) as stuck:
         stuck.sendall(f"GET / HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\n\r\n".encode())
         stuck.recv(1)
         gate.set()
-        assert running.wait().json["turns"] == 22
+        assert running.wait("the match still waits for the browser").json["turns"] == 22
 
 
 @pytest.mark.slow
@@ -180,8 +183,8 @@ def test_the_command_stays_until_a_slow_page_has_the_whole_ending(rwars, match, 
     visitor = Visitor(running)
     assert visitor.reel()["state"] == "playing"
     gate.set()
-    until(running.printed)
-    with closing(HTTPConnection("127.0.0.1", visitor.port)) as connection:
+    running.until(running.printed, "it printed no result")
+    with closing(HTTPConnection("127.0.0.1", visitor.port, timeout=SOON)) as connection:
         connection.request("GET", "/reel")
         response = connection.getresponse()
         time.sleep(2)  # Long enough for a command that did not wait to have gone.

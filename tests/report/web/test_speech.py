@@ -71,7 +71,7 @@ def test_a_person_types_free_text(served, page, write):
     expect(page.get_by_label("What you say")).to_have_count(0)
     page.get_by_label("Your text").press_sequentially("big fish 2")
     page.keyboard.press("Enter")
-    assert running.wait().code == 0
+    assert running.wait("the finished match is still served").code == 0
     assert records.lines("out", "step")[0]["decisions"]["human"]["action"] == "clue big fish 2"
 
 
