@@ -1,9 +1,11 @@
 import gc
 import multiprocessing
 import os
+import shutil
 import signal
 import socket
 import sys
+from copy import deepcopy
 from math import inf
 
 import pytest
@@ -73,6 +75,32 @@ def write(home):
         return path.relative_to(home)
 
     return write
+
+
+@pytest.fixture(scope="module")
+def _made_once():
+    return {}
+
+
+@pytest.fixture
+def once(_made_once, home, tmp_path_factory):
+    """Shares a costly set-up among a module's tests, whichever of them runs first.
+
+    `once(make)` calls `make` in the first. Each later one gets its own copy of what that returned
+    and of the working folder, but has a new `provider` that has had no calls.
+    """
+
+    def once(make):
+        if make.__code__ in _made_once:
+            made, kept = _made_once[make.__code__]
+            shutil.copytree(kept, home, symlinks=True, dirs_exist_ok=True)
+        else:
+            made, kept = make(), tmp_path_factory.mktemp("once")
+            shutil.copytree(home, kept, symlinks=True, dirs_exist_ok=True)
+            _made_once[make.__code__] = made, kept
+        return deepcopy(made)
+
+    return once
 
 
 @pytest.fixture

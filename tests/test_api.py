@@ -35,12 +35,19 @@ print(json.dumps({s.name: s.parent and names[s.parent.span_id] for s in kept.get
 """
 
 
-def test_as_a_library_it_uses_the_hosts_tracer_and_prints_and_writes_nothing(rwars, match, home):
-    done = rwars.python(HOST)
-    assert done.err == ""
-    parents = json.loads(done.out)
+@pytest.fixture
+def host(once, rwars, match):
+    return once(lambda: rwars.python(HOST))
+
+
+def test_as_a_library_it_uses_the_hosts_tracer(host):
+    parents = json.loads(host.out)
     assert (parents["match robotwars"], parents["invoke_agent ann"]) == ("host", "turn 1")
     assert parents["chat openai/gpt-4o-mini"].startswith("invoke_agent")
+
+
+def test_as_a_library_it_prints_and_writes_nothing(host, home):
+    assert host.err == ""
     assert [path.name for path in home.iterdir()] == ["team"]
 
 

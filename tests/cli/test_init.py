@@ -11,16 +11,32 @@ from robotwars_agents.errors import shell_line
 from tests.support.provider import Say
 
 
-def test_the_project_is_sound_and_its_next_command_plays(rwars, provider):
-    done = rwars("init")
-    assert (done.code, done.err) == (0, "")
+@pytest.fixture
+def project(once, rwars):
+    return once(lambda: rwars("init"))
+
+
+def test_the_project_is_sound(project, rwars, provider):
+    assert (project.code, project.err) == (0, "")
     assert rwars("check", "mine.md", "warriors", "--models", "models.yaml").code == 0
+
+
+def test_the_projects_suite_plays(project, rwars):
     assert rwars("eval", "mine", "-w", "bot:idle", "--matches", 1, "--json").json["leaderboard"][0][
         "luck"
     ]
+
+
+def test_the_project_keeps_its_keys_out_of_git(project):
     assert ".env" in Path(".gitignore").read_text().split() and Path(".env.example").exists()
+
+
+def test_the_project_has_a_workflow(project):
     assert yaml.safe_load(Path(".github/workflows/robotwars.yml").read_text())["jobs"]
-    [command] = [line.split() for line in done.out.splitlines() if "rwars-agents" in line]
+
+
+def test_the_next_command_that_it_names_plays(project, rwars, provider):
+    [command] = [line.split() for line in project.out.splitlines() if "rwars-agents" in line]
     assert rwars(*command[1:], "--model", "openai/m").code == 0 and provider.calls
 
 

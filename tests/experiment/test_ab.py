@@ -25,19 +25,43 @@ def sides(write, provider):
     provider.script = script
 
 
-def test_from_two_files_to_a_verdict(rwars, sides, provider):
-    done = rwars("ab", "old.md", "new.md", *SHORT, "--fail-if-worse")
+@pytest.fixture
+def compared(once, rwars, sides, provider):
+    """A comparison of the two sides in `out`, and how many calls it made."""
+
+    def make():
+        done = rwars("ab", "old.md", "new.md", *SHORT, "--fail-if-worse")
+        return done, len(provider.calls)
+
+    return once(make)
+
+
+def test_from_two_files_to_a_verdict(compared):
+    done, _ = compared
     assert done.code == 0
+    assert "Verdict: B (new) is better.\nB minus A is +0.500 after 13 pairs" in done.out
+    assert ["Shoots", "itself", "100.0%", "0.0%", "-100.0%"] in map(str.split, done.out.split("\n"))
+
+
+def test_it_begins_with_what_differs_between_the_sides(compared):
+    done, _ = compared
     assert done.err.startswith(
         "From A to B:\n  personality:\n    - Be reckless.\n    + Be careful.\n"
         "  temperature: unset -> 0.2\n"
     )
-    assert "Verdict: B (new) is better.\nB minus A is +0.500 after 13 pairs" in done.out
-    assert ["Shoots", "itself", "100.0%", "0.0%", "-100.0%"] in map(str.split, done.out.split("\n"))
+
+
+def test_the_summary_has_the_difference_and_what_it_took(compared):
+    _, calls = compared
     result = json.loads(Path("out/summary.json").read_text())
     assert 0 < result["interval"][0] < result["difference"] == 0.5 < result["interval"][1]
     assert (result["status"], result["matches"]) == ("finished", 26)
-    assert result["calls"] == len(provider.calls) <= 2 * (13 + 7)
+    assert result["calls"] == calls <= 2 * (13 + 7)
+
+
+def test_the_widest_pair_has_one_start_and_can_be_replayed(compared, rwars):
+    done, _ = compared
+    result = json.loads(Path("out/summary.json").read_text())
     a, b = (records.lines(Path("out", f))[0] for f in result["widest_pairs"][0]["folders"])
     assert " is B: new" in rwars("replay", done.out.split("and B 0.50")[1].split()[1]).err
     assert (a["start"], a["scored"]) == (b["start"], b["scored"])

@@ -76,17 +76,29 @@ def test_players_have_neutral_names_and_the_record_says_who_they_are(rwars, eval
     )
 
 
-def test_the_files_agree_with_the_result_and_come_from_the_records_alone(
-    rwars, evaluation, provider, write, home
-):
-    write("team/=cmd(), é.md", "---\nmodel: openai/m\n---\nx")
-    result = rwars(*evaluation()).json
+@pytest.fixture
+def evaluated(once, rwars, evaluation, write):
+    """The result of an evaluation in `out`, in which one name looks like a formula."""
+
+    def make():
+        write("team/=cmd(), é.md", "---\nmodel: openai/m\n---\nx")
+        return rwars(*evaluation()).json
+
+    return once(make)
+
+
+def test_the_files_agree_with_the_result(evaluated):
+    result = evaluated
     assert json.loads(Path("out/summary.json").read_text()) == result
     assert (len(rows()), result["cost_usd"]) == (32, None)
     for card in result["leaderboard"]:
         cell = "'" * card["id"].startswith("=") + card["id"]
         mine = [float(row["score"]) for row in rows() if row["player"] == cell]
         assert (len(mine), sum(mine) / 4) == (4, card["raw_score"])
+
+
+def test_the_files_come_from_the_records_alone(evaluated, rwars, provider, home):
+    result = evaluated
     table, calls = rows(), len(provider.calls)
     shutil.rmtree(home / "team")
     for name in "s.yaml", "out/summary.json", "out/results.csv":
@@ -115,22 +127,44 @@ def test_a_match_ends_once_its_scored_entrant_is_dead(rwars, write):
     assert rwars("replay", Path("out", rows()[0]["match"]), "--json").json["ending"] == "decided"
 
 
+@pytest.fixture
+def capped(once, rwars, evaluation, provider):
+    """An evaluation in `out` that its cap has stopped, and how many calls it made."""
+
+    def make():
+        done = rwars(*evaluation("--max-calls", 25, "--concurrency", 3, "--fail-under", 1))
+        return done, len(provider.calls)
+
+    return once(make)
+
+
 @pytest.mark.slow
-def test_one_budget_stops_everything_and_resume_pays_for_nothing_twice(rwars, evaluation, provider):
-    whole = scores(rwars(*evaluation(out="whole")))
-    needed = len(provider.calls)
-    provider.calls.clear()
-    done = rwars(*evaluation("--max-calls", 25, "--concurrency", 3, "--fail-under", 1))
-    assert "the cap of 25 calls" in done.stop() and len(provider.calls) == 25
+def test_one_budget_stops_everything(capped):
+    done, made = capped
+    assert "the cap of 25 calls" in done.stop() and made == 25
     assert (done.json["status"], done.json["failed_gates"]) == ("stopped", [])
     assert done.json["cost_usd"] == pytest.approx(25 * CALL)
+
+
+@pytest.mark.slow
+def test_a_stopped_evaluation_scores_only_whole_rounds(capped):
+    done, _ = capped
     assert {card["matches"] for card in done.json["leaderboard"]} == {done.json["matches"] // 3}
     stopped = [row for row in rows() if row["status"] == "stopped"]
     assert stopped and {(row["score"], row["counted"]) for row in stopped} == {("", "0")}
     assert done.json["matches"] + done.json["unscored"] == len(rows()) / 2
-    assert rwars("resume", "out").stop() and len(provider.calls) == 25
+
+
+@pytest.mark.slow
+def test_a_resume_pays_for_nothing_twice(capped, rwars, evaluation, provider):
+    _, made = capped
+    provider.calls.clear()
+    whole = scores(rwars(*evaluation(out="whole")))
+    needed = len(provider.calls)
+    provider.calls.clear()
+    assert rwars("resume", "out").stop() and made + len(provider.calls) == 25
     resumed = rwars("resume", "out", "--max-calls", 999, "--json")
-    assert resumed.code == 3 and len(provider.calls) == needed
+    assert resumed.code == 3 and made + len(provider.calls) == needed
     resumed.code = 0
     assert scores(resumed) == whole
 
@@ -213,6 +247,9 @@ def test_a_dry_run_is_an_upper_bound_and_needs_no_key(rwars, evaluation, provide
     rwars(*evaluation("--reask", 1))
     assert sum(len(c.system + c.report) for c in provider.calls) / 3 < most["input_tokens"]
     assert rwars(*evaluation("--dry-run", "--reask", 1, "--matches", 5)).json["matches"] == 3
+
+
+def test_a_dry_run_gives_no_cost_for_a_model_with_no_price(rwars, evaluation):
     assert rwars(*evaluation("--dry-run", "--model", "openai/m")).json["cost_usd"] is None
 
 

@@ -14,15 +14,34 @@ SLOW = "import time\ndef act(view):\n    time.sleep(0.3 * (view.turn == 2))\n   
 SHORT = {"matches": 2, "max_turns": 2, "out": "out"}
 
 
-def test_forfeits_are_counted_and_played_again_under_other_limits(write):
-    slow = f"bot:{write('slow.py', SLOW)}"
-    first = evaluate(slow, against="bot:idle", timeout=0.15, **SHORT)
+@pytest.fixture
+def forfeited(once, write):
+    """A slow bot, and its evaluation in `out` under a limit that it missed."""
+
+    def make():
+        slow = f"bot:{write('slow.py', SLOW)}"
+        first = evaluate(slow, against="bot:idle", timeout=0.15, **SHORT)
+        return slow, first
+
+    return once(make)
+
+
+def test_forfeits_are_counted(forfeited):
+    _, first = forfeited
     assert (first.leaderboard[0].score, first.leaderboard[0].forfeits) == (0, 2)
     assert "2 of its 4 decisions (50%) were invalid replies or forfeits" in first.notes[0]
     with Path("out/results.csv").open(encoding="utf-8-sig") as table:
         forfeits = {row["player"]: row["forfeits"] for row in csv.DictReader(table)}
     assert forfeits == {"slow": "1", "idle": "0"}
+
+
+def test_forfeits_stand_under_the_same_timeout(forfeited):
+    slow, first = forfeited
     assert evaluate(slow, against="bot:idle", timeout=0.15, max_calls=9, **SHORT) == first
+
+
+def test_forfeits_are_played_again_under_another_timeout(forfeited):
+    slow, _ = forfeited
     assert evaluate(slow, against="bot:idle", dry_run=True, **SHORT).matches == 2
 
     second = evaluate(slow, against="bot:idle", **SHORT)

@@ -117,14 +117,25 @@ def test_pairs_in_flight_grow_and_under_a_fifth_are_wasted(gap):
     assert begun - test.pairs < begun / 5 and (gap or most > 32)
 
 
-def test_an_unfinished_addition_gives_way_and_the_limits_and_rules_are_kept(write):
+ADD = {"add": True, "out": "out", "model": MODEL}
+
+
+@pytest.fixture
+def rules(write):
+    """The rules of an evaluation in `out`, which has a timeout of its own too."""
     rules = write("rules.md", "Stay.")
     evaluate("v1.md", matches=1, out="out", timeout=7, rules=rules, **SHORT)
-    more = {"add": True, "out": "out", "model": MODEL}
+    return rules
+
+
+def test_an_addition_must_read_the_same_rules(rules):
     with pytest.raises(InputError, match="read other rules"):
-        evaluate("v2.md", **more)
-    assert evaluate("v2.md", max_calls=1, rules=rules, **more).status == "stopped"
-    report = evaluate("v3.md", max_calls=2, rules=rules, **more)
+        evaluate("v2.md", **ADD)
+
+
+def test_an_unfinished_addition_gives_way_and_the_limits_are_kept(rules):
+    assert evaluate("v2.md", max_calls=1, rules=rules, **ADD).status == "stopped"
+    report = evaluate("v3.md", max_calls=2, rules=rules, **ADD)
     assert [card.id for card in report.leaderboard] == ["v1", "v3"] and report.status == "finished"
     assert stored_experiment(Path("out")).limits.timeout == 7
 

@@ -11,6 +11,7 @@ from robotwars_agents.experiment.planning.options import read_pool
 from robotwars_agents.match.puzzle import fits
 from tests.support import records
 
+TWELVE = "eval", "puzzles", "-w", "w.md@openai/m", "--matches", 12
 WRITTEN = """
 puzzles:
   - name: opening
@@ -39,21 +40,48 @@ def test_patterns(pattern, action, expected):
     assert fits(pattern, action) is expected
 
 
-def test_each_puzzle_is_one_call_with_the_ordinary_prompt(rwars, provider, write):
-    provider.script = lambda call: "STAY"
-    arguments = "eval", "puzzles", "-w", f"{write('w.md', 'Rest.')}@openai/m", "--matches", 12
-    assert rwars(*arguments, "--dry-run", "--json").json["likely"]["calls"] == 12
-    done = rwars(*arguments, "--out", "out", "--json")
+@pytest.fixture
+def rested(once, rwars, provider, write):
+    """Twelve puzzles in `out` that were all answered with STAY, and the calls."""
+
+    def make():
+        provider.script = lambda call: "STAY"
+        write("w.md", "Rest.")
+        done = rwars(*TWELVE, "--out", "out", "--json")
+        return done, provider.calls
+
+    return once(make)
+
+
+def test_each_puzzle_is_one_call_with_the_ordinary_prompt(rested):
+    done, calls = rested
     [card] = done.json["leaderboard"]
-    assert (len(provider.calls), card["decisions"], done.json["calls"]) == (12, 12, 12)
+    assert (len(calls), card["decisions"], done.json["calls"]) == (12, 12, 12)
+    assert all(call.report.endswith("Choose your action.") for call in calls)
+    last = next(call.report for call in calls if call.turn == 30)
+    assert "- Turn 25: STAY.\n" in last  # It remembers the scripted turns as its own.
+
+
+def test_a_dry_run_counts_a_call_for_each_puzzle(rwars, provider, write):
+    write("w.md", "Rest.")
+    assert rwars(*TWELVE, "--dry-run", "--json").json["likely"]["calls"] == 12
+
+
+def test_each_skill_has_its_own_score(rested):
+    [card] = rested[0].json["leaderboard"]
     scores = {name: skill["score"] for name, skill in card["skills"].items()}
     assert scores == dict.fromkeys(scores, 0) | {"sure_death": 1} and len(scores) == 6
-    assert all(call.report.endswith("Choose your action.") for call in provider.calls)
-    last = next(call.report for call in provider.calls if call.turn == 30)
-    assert "- Turn 25: STAY.\n" in last  # It remembers the scripted turns as its own.
+
+
+def test_a_wrong_answer_is_listed_and_replays_with_the_right_one(rested, rwars):
+    [card] = rested[0].json["leaderboard"]
     wrong = card["wrong_answers"][0]
     assert (wrong["puzzle"], wrong["answer"]) == ("geometry-1", "STAY")
     assert "STAY is wrong. Right: ATTACK" in rwars("replay", Path("out", wrong["match"])).out
+
+
+def test_a_replay_the_rows_and_the_review_agree_with_the_result(rested, rwars):
+    done, _ = rested
     assert rwars("replay", "out", "--json").json == done.json
     rows = csv.DictReader(Path("out/results.csv").read_text("utf-8-sig").splitlines())
     assert sum(row["won"] == "1" for row in rows) == 2

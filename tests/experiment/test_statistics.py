@@ -182,18 +182,28 @@ def test_twelve_real_twins_are_not_told_apart():
     assert sum(card.rating_interval[0] <= 1000 <= card.rating_interval[1] for card in cards) >= 11
 
 
-def test_cycles_of_any_length_and_how_sure_they_are():
-    def ring(players, matches):
-        after = dict(zip(players, [*islice(players, 1, None), players[0]], strict=True))
-        return {player: {after[player]: Matchup(1, matches)} for player in players}
+def ring(players, matches):
+    after = dict(zip(players, [*islice(players, 1, None), players[0]], strict=True))
+    return {player: {after[player]: Matchup(1, matches)} for player in players}
 
+
+def test_a_cycle_may_be_longer_than_three():
     assert find_cycles(ring("abcd", 20)) == [Cycle(list("abcd"), True)]
+
+
+def test_cycles_that_overlap_are_each_found():
     both = {
         player: ring("abc", 20).get(player, {}) | ring("bcd", 20).get(player, {})
         for player in "abcd"
     }
     assert [cycle.players for cycle in find_cycles(both)] == [list("abc"), list("bcd")]
+
+
+def test_a_cycle_of_few_matches_is_not_sure():
     assert find_cycles(ring("abc", 2)) == [Cycle(list("abc"), False)]
+
+
+def test_an_even_matchup_breaks_a_cycle():
     assert find_cycles(ring("abc", 20) | {"c": {"a": Matchup(0.5, 20)}}) == []
 
 

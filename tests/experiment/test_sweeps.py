@@ -24,28 +24,49 @@ def team(write, provider):
         write(f"team/{name}.md", f"---\nparameters: {{mood: calm}}\n---\n{name} is {{{{ mood }}}}.")
 
 
-def test_a_grid_is_one_command_and_opens_with_its_answer(rwars, provider, team):
-    grid = (
-        "--model",
-        DEAR,
-        "--model",
-        CHEAP,
-        "--vary",
-        "mood=wild,calm",
-        "--vary",
-        "temperature=0.5",
-    )
-    done = rwars("eval", "-w", "team/ann.md", *grid, "--matches", 9, *SHORT)
+@pytest.fixture
+def swept(once, rwars, provider, team):
+    """A sweep of two models and two moods into `out`, and its calls."""
+
+    def make():
+        grid = (
+            "--model",
+            DEAR,
+            "--model",
+            CHEAP,
+            "--vary",
+            "mood=wild,calm",
+            "--vary",
+            "temperature=0.5",
+        )
+        done = rwars("eval", "-w", "team/ann.md", *grid, "--matches", 9, *SHORT)
+        return done, provider.calls
+
+    return once(make)
+
+
+def test_a_grid_is_one_command_and_opens_with_its_answer(swept):
+    done, _ = swept
     best, value = done.out.strip().splitlines()[:2]
     assert best == f"ann@{CHEAP} mood=calm and ann@{DEAR} mood=calm tie at 0.50."
     assert f"{CHEAP} mood=calm, scoring 0.50" in value
     assert f"On {DEAR}, at $" in done.out and "life 10, max_turns 2" in done.out
-    assert {call.body["temperature"] for call in provider.calls} == {0.5}
+
+
+def test_a_setting_with_one_value_is_sent_in_every_call(swept):
+    _, calls = swept
+    assert {call.body["temperature"] for call in calls} == {0.5}
+
+
+def test_a_grid_gives_each_factors_effect_and_each_entrants_ranks(swept, rwars):
     result = rwars("replay", "out", "--json").json
     model, mood = result["sweep"]["effects"]
     assert (mood["factor"], mood["level"], mood["difference"]) == ("mood", "calm", 0.5)
     assert mood["interval"][0] > 0 > model["interval"][0] and model["difference"] == 0
     assert [card["ranks"] for card in result["leaderboard"]] == [[1, 2]] * 2 + [[3, 4]] * 2
+
+
+def test_a_row_of_the_results_says_what_was_varied(swept):
     first = next(csv.DictReader(Path("out/results.csv").read_text("utf-8-sig").splitlines()))
     assert [first[key] for key in ("model", "varied", "opponent")] == [
         DEAR,

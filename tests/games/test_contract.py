@@ -167,7 +167,7 @@ def test_every_baseline_gives_only_valid_replies(name):
 
 @every_game
 @pytest.mark.slow
-def test_it_has_warriors_and_a_suite_and_plays_through_the_commands(name, rwars, provider):
+def test_its_warriors_are_stopped_resumed_and_replayed(name, rwars, provider):
     provider.script = lambda call: "nonsense"
     short = "--game", name, "--max-turns", 2, "--model", "openai/m", "--json"
     stopped = rwars("run", *short, "--max-calls", 3, "--out", "out")
@@ -178,6 +178,16 @@ def test_it_has_warriors_and_a_suite_and_plays_through_the_commands(name, rwars,
         player["invalid"] == player["decisions"] > 0 for player in done.json["players"].values()
     )
     assert rwars("replay", "out", "--json").json == done.json
+
+
+@every_game
+@pytest.mark.slow
+def test_it_has_a_suite_for_evaluations_and_comparisons(name, rwars, provider):
+    short = "--game", name, "--max-turns", 2, "--model", "openai/m", "--json"
     assert rwars("eval", *short, "-w", "bot:random", "--matches", 2).json["matches"] == 2
     assert rwars("ab", "bot:random", "bot:random", *short, "--max-pairs", 2).json["pairs"] == 2
+
+
+@every_game
+def test_it_has_a_page_in_the_manual(name):
     assert (shipped("docs") / f"{name}.md").exists()

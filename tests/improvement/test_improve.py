@@ -32,30 +32,68 @@ def seeds(stage):
     return {records.lines(path.parent, "setup")[0]["seed"] for path in found}
 
 
+@pytest.fixture
+def mended(once, rwars, provider, write):
+    """An improvement in `out`: the command, its calls, and those that were answered."""
+
+    def make():
+        provider.script = coaching.script(coaching.mend)
+        warrior = f"{write('w.md', FRONT + FLAWED)}@openai/gpt-4o-mini"
+        done = rwars("improve", warrior, "--coach", "openai/gpt-4o", "--max-cost", 1, *FLAGS)
+        return done, provider.calls, provider.answered
+
+    return once(make)
+
+
 @pytest.mark.slow
-def test_flaws_are_mended_confirmed_and_written_with_the_front_matter(rwars, provider, write):
-    provider.script = coaching.script(coaching.mend)
-    warrior = f"{write('w.md', FRONT + FLAWED)}@openai/gpt-4o-mini"
-    done = rwars("improve", warrior, "--coach", "openai/gpt-4o", "--max-cost", 1, *FLAGS)
+def test_flaws_are_mended_confirmed_and_written_with_the_front_matter(mended):
+    done, _, _ = mended
     result = done.json
     assert (done.code, result["status"], result["verdict"]) == (0, "finished", "b")
     assert Path(result["warrior"]) == Path("out/improved/w.md") and result["interval"][0] > 0
     assert Path(result["warrior"]).read_text() == f"{FRONT}{PLAN}\n"
     assert Path("w.md").read_text() == FRONT + FLAWED
-    assert result["calls"] == len(provider.answered) and 0 < result["cost_usd"] < 1
-    assert "idle" not in result["unseen"]["opponents"] and result["unseen"]["matches"] % 10 == 0
     assert "Draft 1 is kept: it " in done.err
 
-    coached = [call for call in provider.calls if coaching.is_coach(call.system)]
+
+@pytest.mark.slow
+def test_its_result_counts_every_call(mended):
+    done, _, answered = mended
+    result = done.json
+    assert result["calls"] == len(answered) and 0 < result["cost_usd"] < 1
+
+
+@pytest.mark.slow
+def test_the_finalist_meets_opponents_that_it_has_not_seen(mended):
+    result = mended[0].json
+    assert "idle" not in result["unseen"]["opponents"] and result["unseen"]["matches"] % 10 == 0
+
+
+@pytest.mark.slow
+def test_the_coach_is_told_the_rules_and_the_mistakes(mended):
+    _, calls, _ = mended
+    coached = [call for call in calls if coaching.is_coach(call.system)]
     assert {call.body["model"] for call in coached} == {"gpt-4o"}
     assert "A turn is settled in this order" in coached[0].system
     assert "shot off the board" in coached[0].report and "Turn 1. Its action" in coached[0].report
+
+
+@pytest.mark.slow
+def test_no_two_stages_share_a_seed(mended):
     stages = [seeds(stage) for stage in ("search", "selection", "unseen", "confirmation")]
     assert all(stages) and len(set.union(*stages)) == sum(map(len, stages))
 
+
+@pytest.mark.slow
+def test_a_finished_improvement_replays_and_resumes_with_no_call(mended, rwars, provider):
+    result = mended[0].json
     asked = len(provider.calls)
     assert rwars("replay", "out", "--json").json == rwars("resume", "out", "--json").json == result
     assert len(provider.calls) == asked
+
+
+@pytest.mark.slow
+def test_commands_for_other_runs_refuse_its_folder(mended, rwars):
     assert "name a part, such as out/confirmation" in rwars("explain", "out").refusal()
     assert (
         "already holds an improvement" in rwars("eval", "-w", "bot:idle", "--out", "out").refusal()

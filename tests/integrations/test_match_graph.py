@@ -91,6 +91,10 @@ def test_its_input_and_output_are_small_and_typed():
     assert list(output["properties"]) == ["result"]
     assert list(output["$defs"]["MatchResult"]["properties"]) == list(result)
     assert list(output["$defs"]["PlayerResult"]["properties"]) == list(result["players"]["idle"])
+
+
+def test_it_leaves_a_hosts_key_of_the_same_name_alone():
+    graph = match_graph(PEACE, max_turns=2)
     assert parent_of(graph).invoke({"position": "mine"})["position"] == "mine"
 
 

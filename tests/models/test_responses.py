@@ -85,13 +85,18 @@ def test_content_in_parts_is_a_reply(rwars, duel, provider, write, model):
     assert reply["cost_usd"] == 0.1 and "Warning" not in done.err
 
 
-def test_a_refusal_and_a_tool_call_are_recorded_and_never_played(duel):
+def test_a_refusal_is_recorded_and_never_played(duel):
     refusal = completion({"content": None, "refusal": "STAY"}, finish_reason="stop")
+    assert duel(refusal).players["w"].invalid == 1
+    [reply] = records.lines("out", "reply")
+    assert (reply["text"], reply["finish"]) == ("STAY", "refusal")
+
+
+def test_a_tool_call_is_recorded_and_never_played(duel):
     call = Say(None, "tool_calls", tool_call={"name": "act", "arguments": '{"action": "STAY"}'})
-    assert duel(refusal, call, max_turns=2).players["w"].invalid == 2
-    first, second = records.lines("out", "reply")
-    assert (first["text"], first["finish"]) == ("STAY", "refusal")
-    assert "act" in second["tool_calls"] and "STAY" in second["tool_calls"]
+    assert duel(call).players["w"].invalid == 1
+    [reply] = records.lines("out", "reply")
+    assert "act" in reply["tool_calls"] and "STAY" in reply["tool_calls"]
 
 
 @pytest.mark.parametrize("text", ["<think>I should", "Let me see.", ""])
@@ -133,21 +138,34 @@ def test_a_providers_own_cost_is_used(duel, usage):
     assert (result.status, result.players["w"].cost_usd) == ("stopped", 0.5)
 
 
-def test_the_record_and_the_trace_say_what_answered_and_how(rwars, match, provider):
-    details = {
-        "completion_tokens_details": {"reasoning_tokens": 7},
-        "prompt_tokens_details": {"cached_tokens": 60},
-    }
-    provider.script = lambda call: completion("STAY", details, finish_reason="stop")
-    rwars(*match(turns=1))
+@pytest.fixture
+def detailed(once, rwars, match, provider):
+    """A turn's calls, whose replies count their reasoning and their cached tokens."""
+
+    def make():
+        details = {
+            "completion_tokens_details": {"reasoning_tokens": 7},
+            "prompt_tokens_details": {"cached_tokens": 60},
+        }
+        provider.script = lambda call: completion("STAY", details, finish_reason="stop")
+        rwars(*match(turns=1))
+        return provider.calls
+
+    return once(make)
+
+
+def test_the_record_says_what_answered_and_how(detailed):
     reply = records.lines("out", "reply")[0]
     facts = [reply[key] for key in ("reasoning_tokens", "cached_tokens", "response_model")]
     assert facts == [7, 60, "m-2026-01"]
     assert reply["cost_usd"] == pytest.approx(40 * 0.15e-6 + 60 * 0.075e-6 + 10 * 0.6e-6)
+
+
+def test_the_trace_says_what_answered_and_how(detailed):
     chat = next(s["attributes"] for s in records.spans("out") if s["name"].startswith("chat"))
     names = "usage.reasoning.output_tokens", "usage.cache_read.input_tokens", "response.model"
     assert [chat[f"gen_ai.{name}"] for name in names] == ["7", "60", "m-2026-01"]
-    assert chat["gen_ai.request.model"] == provider.calls[0].body["model"]
+    assert chat["gen_ai.request.model"] == detailed[0].body["model"]
 
 
 @pytest.mark.parametrize(

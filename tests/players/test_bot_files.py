@@ -145,14 +145,17 @@ def test_its_process_does_not_outlive_the_match(rwars, write, stop):
     assert stop == signal.SIGKILL or "resume out --bots bots" in done.err
 
 
-def test_broken_files_are_skipped_in_a_folder_and_refused_by_name(rwars, write):
+@pytest.fixture
+def broken(write):
+    """A folder with one sound bot, three broken ones and two files that are not bots."""
     write("bots/good.py", b"\xef\xbb\xbf" + WAITS.replace("\n", "\r\n").encode())
-    (
-        write("bots/syntax.py", "def act(:"),
-        write("bots/empty.py", ""),
-        write("bots/exits.py", "exit()"),
-    )
+    write("bots/syntax.py", "def act(:")
+    write("bots/empty.py", "")
+    write("bots/exits.py", "exit()")
     write("bots/_hidden.py", "1/0"), write("bots/notes.txt", "")
+
+
+def test_broken_files_in_a_folder_are_skipped(rwars, broken):
     alone = rwars(*BATTLE)
     assert alone.code == 2 and "at least two entrants" in alone.err
     assert [line.split(": ")[1:3] for line in alone.lines("warning")] == [
@@ -160,10 +163,25 @@ def test_broken_files_are_skipped_in_a_folder_and_refused_by_name(rwars, write):
         ["bots/exits.py", "SystemExit"],
         ["bots/syntax.py", "SyntaxError"],
     ]
+
+
+def test_check_names_each_broken_file(rwars, broken):
     assert len(rwars("check", "--game", "botbattle", "--bots", "bots").lines("error")) == 3
+
+
+def test_bots_for_another_game_are_refused_with_the_flag_to_add(rwars):
     assert "add --game botbattle" in rwars("check", "--bots", ROOT / "bots").refusal()
+
+
+def test_a_broken_file_is_refused_by_name(rwars, broken):
     assert "defines no act" in rwars("run", "-w", "bot:bots/empty.py", "-w", "bot:idle").refusal()
+
+
+def test_a_missing_folder_is_refused(rwars):
     assert "no such file or folder" in rwars("run", "--bots", "nowhere").refusal()
+
+
+def test_a_bot_without_its_prefix_is_told_the_fix(rwars, broken):
     assert "bot:bots/good.py" in rwars("run", "-w", "bots/good.py").refusal()
 
 

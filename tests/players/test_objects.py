@@ -105,17 +105,25 @@ def test_a_real_client_plays_match_after_match(provider):
         )
 
 
-def test_bare_it_gets_the_rules_and_it_can_wear_a_personality(write, caplog):
-    path = write(
+@pytest.fixture
+def magpie(write):
+    return write(
         "magpie.md", "---\ntemperature: 0\nmodel: openai/m\nmemory: 1\n---\nYou are Magpie."
     )
+
+
+def test_bare_it_gets_the_rules_and_it_can_wear_a_personality(magpie):
     bare, worn, shared = Scripted(), Scripted(), Scripted()
-    result = play([bare, (path, worn)], max_turns=4)
-    play([path, "bot:idle"], model=shared, max_turns=4)
+    result = play([bare, (magpie, worn)], max_turns=4)
+    play([magpie, "bot:idle"], model=shared, max_turns=4)
     rules = bare.seen[0][0].text
     assert list(result.players) == ["Scripted", "magpie"] and rules.startswith("RobotWars")
     assert worn.seen[0][0].text == shared.seen[0][0].text == f"{rules}\n\nYou are Magpie."
     assert "Turn 1:" in bare.seen[-1][1].text and "Turn 2:" not in worn.seen[-1][1].text
+
+
+def test_a_personalitys_temperature_is_not_sent_and_the_result_says_so(magpie, caplog):
+    result = play([Scripted(), (magpie, Scripted())], max_turns=1)
     assert "an agent keeps its own temperature" in caplog.text
     assert result.notes[0].startswith("magpie: temperature was not sent")
 

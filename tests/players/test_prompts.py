@@ -1,5 +1,6 @@
 import copy
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -88,16 +89,31 @@ def test_a_robot_is_told_of_faults_bounces_fights_and_displacement():
         assert "DEFEND 31 is not allowed: points must be from 1 to your life, 30" in report
 
 
-def test_the_system_prompt_is_fixed_and_reports_do_not_grow(rwars, match, provider, write):
-    write("team/cy.md", "---\nmodel: openai/m\nmemory: 2\n---\nYou are cy.")
-    provider.script = lambda call: f"DEFEND {call.turn}"
-    assert rwars(*match("--size", "7x8", "--life", 900, turns=30)).code == 0
+@pytest.fixture
+def thirty_turns(once, rwars, match, provider, write):
+    """The calls of a match in which cy has a shorter memory than the others."""
+
+    def make():
+        write("team/cy.md", "---\nmodel: openai/m\nmemory: 2\n---\nYou are cy.")
+        provider.script = lambda call: f"DEFEND {call.turn}"
+        assert rwars(*match("--size", "7x8", "--life", 900, turns=30)).code == 0
+        return provider.calls
+
+    return once(make)
+
+
+def test_the_system_prompt_is_the_rules_and_the_personality_on_every_turn(thirty_turns):
     rules = prompts.rules_text(load_game(None, records.lines("out")[0]["settings"]))
     assert "7 by 8" in rules and "900 life" in rules and "30 turns" in rules
-    for name, memory in ("ann", 5), ("cy", 2):
-        calls = [call for call in provider.calls if call.warrior == name]
+    for name in "ann", "cy":
+        calls = [call for call in thirty_turns if call.warrior == name]
         assert {call.system for call in calls} == {f"{rules}\n\nYou are {name}."}
         assert {len(call.body["messages"]) for call in calls} == {2}
+
+
+def test_turn_prompts_recall_the_last_turns_and_do_not_grow(thirty_turns):
+    for name, memory in ("ann", 5), ("cy", 2):
+        calls = [call for call in thirty_turns if call.warrior == name]
         assert len(calls[19].report) == len(calls[29].report)
         assert calls[29].report.count("Owned squares") == 1
         recalled = [line for line in calls[29].report.splitlines() if line.startswith("- Turn")]

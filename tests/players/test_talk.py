@@ -251,17 +251,32 @@ def test_it_survives_checkpoints_and_is_streamed(provider, node):
     assert talk_sent(provider, "cy") == heard * 2
 
 
-def test_it_is_in_the_transcript_the_trace_the_replay_and_the_exports(rwars, provider):
-    ann_says(provider, "Say: =hi \x1b[2J\x07\nSay to bob: <b>psst</b>\nSTAY")
-    entrants = [word for name in TABLE for word in ("-w", name)]
-    done = rwars("run", *entrants, "--max-turns", 1, "--out", "out")
+@pytest.fixture
+def spoken(once, rwars, provider):
+    """A turn in `out` on which ann speaks aloud and to bob alone."""
+
+    def make():
+        ann_says(provider, "Say: =hi \x1b[2J\x07\nSay to bob: <b>psst</b>\nSTAY")
+        entrants = [word for name in TABLE for word in ("-w", name)]
+        return rwars("run", *entrants, "--max-turns", 1, "--out", "out")
+
+    return once(make)
+
+
+def test_it_is_in_the_transcript_and_the_replay(spoken, rwars):
     lines = ['  > ann says to bob, cy: "=hi \\u0007"', '  > ann says to bob alone: "<b>psst</b>"']
-    for shown in done, rwars("replay", "out"):
+    for shown in spoken, rwars("replay", "out"):
         assert shown.code == 0 and set(lines) <= set(shown.out.splitlines())
-    assert "does not know what was said" in done.out
+    assert "does not know what was said" in spoken.out
+
+
+def test_it_is_in_the_trace(spoken):
     [engine] = [span for span in records.spans("out") if span["name"] == "engine"]
     [step] = records.lines("out", "step")
     assert json.loads(engine["attributes"]["robotwars.said"]) == step["said"]
+
+
+def test_it_is_in_the_exports(spoken, rwars):
     said = ["Say: =hi \x07\nSay to bob: <b>psst</b>", "", ""]
     table = rwars("export", "out", "--as", "decisions").out
     assert [row["said"] for row in csv.DictReader(table.splitlines(True))] == said

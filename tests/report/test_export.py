@@ -16,20 +16,35 @@ def rows_of(text):
     return list(csv.DictReader(text.removeprefix("\ufeff").splitlines()))
 
 
-def test_decisions_and_chats_are_what_was_sent_and_said(rwars, provider, write):
-    options = {"model": "openai/gpt-4o-mini", "vary": {"temperature": [0, 1]}, "max_turns": 4}
-    report = evaluate(write("=w.md", "Play."), matches=2, out="out", **options)
+@pytest.fixture
+def swept(once, provider, write):
+    """An evaluation in `out`, and the calls that it made."""
+
+    def make():
+        options = {"model": "openai/gpt-4o-mini", "vary": {"temperature": [0, 1]}, "max_turns": 4}
+        report = evaluate(write("=w.md", "Play."), matches=2, out="out", **options)
+        return report, provider.calls
+
+    return once(make)
+
+
+def test_there_is_a_row_for_each_decision(swept, rwars):
+    report, calls = swept
     rows = rows_of(rwars("export", "out", "--as", "decisions").out)
-    assert len(rows) == report.calls == len(provider.calls)
+    assert len(rows) == report.calls == len(calls)
     assert sum(row["valid"] == "0" for row in rows) == sum(
         sum(c.invalid.values()) for c in report.leaderboard
     )
     shown = [rows[0][key] for key in ("entrant", "model", "varied", "opponent", "input_tokens")]
     assert shown == ["'=w temperature=0", "openai/gpt-4o-mini", "temperature=0", "champion", "100"]
     assert json.loads(rows[0]["settings"])["max_turns"] == 4
+
+
+def test_chats_are_what_was_sent_and_said(swept, rwars, provider):
+    _, calls = swept
     chats = map(json.loads, rwars("export", "out", "--as", "chat", "--invalid").out.splitlines())
     said = sorted(tuple(message["content"] for message in chat["messages"]) for chat in chats)
-    assert said == sorted((c.system, c.report, provider.script(c)) for c in provider.calls)
+    assert said == sorted((c.system, c.report, provider.script(c)) for c in calls)
 
 
 def test_a_bots_decisions_get_the_prompts_that_a_warrior_in_its_place_is_sent(write):
@@ -103,32 +118,57 @@ def test_a_failure_leaves_every_file_as_it_was(write):
     assert Path("x").read_text() == "old"
 
 
-def test_examples_keep_reasoning_apart_and_leave_out_bad_replies(rwars, provider, write):
-    replies = [
-        "<think>Hide.</think>STAY<|im_end|>\nuser: Turn 2\nDEFEND 5",
-        "",
-        "<think>Hm",
-        "DEFEND 0",
-    ]
-    provider.script = lambda call: replies[call.turn - 1]
-    entrants = "-w", f"{write('w.md', 'Go.')}@openai/m", "-w", "bot:idle"
-    rwars("run", *entrants, "--max-turns", 4, "--life", 101, "--seed", 3, "--out", "out")
+def examples(rwars, *flags, form="chat"):
+    return list(map(json.loads, rwars("export", "out", "--as", form, *flags).out.splitlines()))
 
-    def lines(*flags, form="chat"):
-        return list(map(json.loads, rwars("export", "out", "--as", form, *flags).out.splitlines()))
 
-    [good] = lines("--entrant", "w")
+@pytest.fixture
+def one_good_reply(once, rwars, provider, write):
+    """A match in `out`, in which only the first of w's four replies is valid."""
+
+    def make():
+        replies = [
+            "<think>Hide.</think>STAY<|im_end|>\nuser: Turn 2\nDEFEND 5",
+            "",
+            "<think>Hm",
+            "DEFEND 0",
+        ]
+        provider.script = lambda call: replies[call.turn - 1]
+        entrants = "-w", f"{write('w.md', 'Go.')}@openai/m", "-w", "bot:idle"
+        rwars("run", *entrants, "--max-turns", 4, "--life", 101, "--seed", 3, "--out", "out")
+
+    return once(make)
+
+
+def test_an_example_keeps_its_reasoning_apart_and_says_where_it_is_from(one_good_reply, rwars):
+    [good] = examples(rwars, "--entrant", "w")
     assert (good["messages"][2]["content"], good["reasoning"]) == ("STAY", "Hide.")
     keys = "entrant", "model", "match", "seed", "turn", "move_cost"
     assert [good[key] for key in keys] == ["w", "openai/m", ".", 3, 1, -1]
-    reasons = [each["invalid"] for each in lines("--entrant", "w", "--invalid")]
+
+
+def test_bad_replies_are_examples_on_request(one_good_reply, rwars):
+    reasons = [each["invalid"] for each in examples(rwars, "--entrant", "w", "--invalid")]
     assert reasons == ["", "empty", "truncated", "illegal"]
-    [split] = lines("--entrant", "w", form="prompt-completion")
+
+
+def test_a_prompt_and_its_completion_make_up_the_chat(one_good_reply, rwars):
+    [good] = examples(rwars, "--entrant", "w")
+    [split] = examples(rwars, "--entrant", "w", form="prompt-completion")
     assert split["prompt"] + split["completion"] == good["messages"] and "messages" not in split
-    brief = lines("--entrant", "idle", "--brief")[0]["messages"]
+
+
+def test_examples_can_have_the_brief_prompt(one_good_reply, rwars):
+    brief = examples(rwars, "--entrant", "idle", "--brief")[0]["messages"]
     assert brief[2]["content"].endswith("I choose to STAY") and "Turn 1" not in brief[1]["content"]
+
+
+def test_a_filter_that_matches_nothing_says_so_and_overwrites_nothing(one_good_reply, rwars, write):
     assert "no decision matches" in rwars("export", "out", "--as", "chat", "--min-score", 1).err
     kept = write("kept.jsonl", "earlier")
     refused = rwars("export", "out", "--as", "chat", "--min-score", 1, "--to", kept).refusal()
     assert "is left as it is" in refused and Path(kept).read_text() == "earlier"
+
+
+def test_an_unknown_entrant_is_refused(one_good_reply, rwars):
     assert "only w, idle" in rwars("export", "out", "--as", "chat", "--entrant", "x").refusal()

@@ -42,21 +42,41 @@ def thinker(provider):
     return {"ann": Warrior("Rest.", model=MINI, temperature=0.3)}
 
 
-def test_one_table_has_each_entrant_on_each_suite_and_what_they_were_played_with(thinker):
-    hard = evaluate(thinker, suite="hard", out="a", **SHORT)
-    battle = evaluate("bot:chaser", suite="botbattle", out="b", **SHORT)
-    more = evaluate("bot:idle", suite="hard", out="c", **SHORT)
-    scores, entrants, suites = tables("a", "b", "c")
+@pytest.fixture
+def three_runs(once, thinker):
+    """Evaluations in `a`, `b` and `c`, of three entrants on two suites."""
+
+    def make():
+        hard = evaluate(thinker, suite="hard", out="a", **SHORT)
+        battle = evaluate("bot:chaser", suite="botbattle", out="b", **SHORT)
+        more = evaluate("bot:idle", suite="hard", out="c", **SHORT)
+        return hard, battle, more
+
+    return once(make)
+
+
+def test_one_table_has_each_entrant_on_each_suite(three_runs):
+    hard, battle, more = three_runs
+    scores, _, _ = tables("a", "b", "c")
     assert {row["Entrant"]: (row["hard"], row["botbattle"]) for row in scores} == {
         "ann": (shown(hard, "ann"), "-"),
         "idle": (shown(more, "idle"), "-"),
         "chaser": ("-", shown(battle, "chaser")),
     }
+
+
+def test_a_table_says_what_each_entrant_was_played_with_and_used(three_runs):
+    hard, _, _ = three_runs
+    _, entrants, _ = tables("a", "b", "c")
     ann = next(row for row in entrants if row["Entrant"] == "ann")
     assert ann["Snapshot"] == "m-2026-01" and "temperature 0.3" in ann["Settings"]
     tokens = [ann[name] for name in ("Tokens in", "Tokens out", "Of those, reasoning")]
     assert tokens == [str(hard.calls * each) for each in (100, 50, 42)]
     assert float(ann["Cost"][1:]) == pytest.approx(hard.cost_usd, abs=1e-4)
+
+
+def test_a_table_says_when_and_by_which_versions_each_suite_was_played(three_runs):
+    _, _, suites = tables("a", "b", "c")
     assert suites[0]["Played"] == f"{datetime.now(UTC):%Y-%m-%d}"
     assert suites[0]["robotwars-agents"] == version("robotwars-agents")
     assert "grammar 4" in suites[0]["Versions"]

@@ -12,6 +12,7 @@ from tests.support.provider import error
 from tests.support.terminal import Terminal
 
 HOSTILE = "[red]x\x1b]0;t\x07"
+BATTLE = "run", "--game", "botbattle", "-w", "bot:chaser", "-w", "bot:random", "--seed", 1
 
 
 def row(screen, name):
@@ -95,17 +96,25 @@ def test_a_board_too_large_for_the_window_gives_way_to_the_panel():
     assert "The board needs a window of 303 by 105." in shown.get() and "ann" in shown.get()
 
 
-def test_bot_battle_is_animated_and_ends_on_its_result(rwars):
-    duel = "run", "--game", "botbattle", "-w", "bot:chaser", "-w", "bot:random", "--seed", 1
-    slow = Terminal(rwars, *duel, "--delay", 3600)
+def test_an_animation_is_stopped_between_its_frames(rwars):
+    slow = Terminal(rwars, *BATTLE, "--delay", 3600)
     assert "Bot Battle, round 2 of 200" in slow.until(lambda lines: "round 2 " in "".join(lines))
     slow.signal(signal.SIGINT)
     assert "Stopped after turn 2" in "".join(slow.finish(130))
-    screen = "\n".join(Terminal(rwars, *duel, "--delay", 0).finish())
+
+
+def test_bot_battle_ends_on_its_result(rwars):
+    screen = "\n".join(Terminal(rwars, *BATTLE, "--delay", 0).finish())
     assert "of 200. chaser wins in round" in screen and "† out" in screen
-    plain = Terminal(rwars, *duel, "--no-animate")
+
+
+def test_without_animation_a_terminal_gets_the_transcript(rwars):
+    plain = Terminal(rwars, *BATTLE, "--no-animate")
     assert "·" not in "".join(plain.finish()) and b"Turn 1\r\n" in plain.raw
-    assert "--delay should be" in rwars(*duel, "--delay", -1).refusal()
+
+
+def test_a_negative_delay_is_refused(rwars):
+    assert "--delay should be" in rwars(*BATTLE, "--delay", -1).refusal()
 
 
 def test_rock_war_shows_sides_pieces_and_obelisks(rwars):

@@ -69,29 +69,55 @@ def test_one_trace_holds_the_match_its_turns_decisions_calls_and_steps(rwars, ma
     assert all(re.fullmatch("[0-9a-f]{16}", span["spanId"]) for span in spans)
 
 
-def test_spans_carry_the_prompt_reply_action_tokens_and_cost(rwars, match, provider):
-    def script(call):
-        if call.warrior == "cy" and [c.warrior for c in provider.calls].count("cy") == 1:
-            return error(500, "oops")
-        return Say("stay", reasoning="Hmm.") if call.warrior == "ann" else "dance"
+@pytest.fixture
+def one_turn(once, rwars, match, provider):
+    """A turn's calls. Ann's reply is valid, bob's is not, and cy's first call fails."""
 
-    provider.script = script
-    rwars(*match(turns=1))
+    def make():
+        def script(call):
+            if call.warrior == "cy" and [c.warrior for c in provider.calls].count("cy") == 1:
+                return error(500, "oops")
+            return Say("stay", reasoning="Hmm.") if call.warrior == "ann" else "dance"
+
+        provider.script = script
+        rwars(*match(turns=1))
+        return provider.calls
+
+    return once(make)
+
+
+def span_of(warrior, name):
+    """Its attributes."""
     spans = records.spans("out")
     named = {(s["name"], s["attributes"].get("gen_ai.agent.name")): s["attributes"] for s in spans}
-    chat = named["chat openai/gpt-4o-mini", "ann"]
-    [call] = [call for call in provider.calls if call.warrior == "ann"]
+    return named[name, warrior]
+
+
+def test_a_calls_span_carries_the_prompt_and_the_reply(one_turn):
+    chat = span_of("ann", "chat openai/gpt-4o-mini")
+    [call] = [call for call in one_turn if call.warrior == "ann"]
     assert json.loads(chat["gen_ai.system_instructions"])[0]["content"] == call.system
     assert json.loads(chat["gen_ai.input.messages"])[-1]["parts"][0]["content"] == call.report
     assert json.loads(chat["gen_ai.output.messages"])[0]["parts"] == [
         {"type": "reasoning", "content": "Hmm."},
         {"type": "text", "content": "stay"},
     ]
+
+
+def test_a_calls_span_carries_the_provider_the_tokens_and_the_cost(one_turn):
+    chat = span_of("ann", "chat openai/gpt-4o-mini")
     assert (chat["gen_ai.operation.name"], chat["gen_ai.provider.name"]) == ("chat", "openai")
     assert (chat["gen_ai.usage.input_tokens"], chat["gen_ai.usage.output_tokens"]) == ("100", "10")
     assert chat["robotwars.cost_usd"] == pytest.approx(21e-6)
-    assert named["invoke_agent ann", "ann"]["robotwars.action"] == "STAY"
-    assert named["invoke_agent bob", "bob"]["robotwars.invalid"] == "unparsable"
+
+
+def test_a_decisions_span_carries_the_action_or_why_it_is_invalid(one_turn):
+    assert span_of("ann", "invoke_agent ann")["robotwars.action"] == "STAY"
+    assert span_of("bob", "invoke_agent bob")["robotwars.invalid"] == "unparsable"
+
+
+def test_a_failed_calls_span_carries_the_error(one_turn):
+    spans = records.spans("out")
     failed = [s for s in spans if "error.type" in s["attributes"]]
     assert [span["status"] for span in failed] == [{"code": 2, "message": "oops"}]
 

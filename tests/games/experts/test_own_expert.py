@@ -17,10 +17,18 @@ def always_one(view):
     return "take 1"
 
 
-@pytest.mark.parametrize("members", [IMAGINE, SOLVER], ids=["imagine", "move_values"])
-def test_either_gives_an_expert_and_a_review(write, members):
+either = pytest.mark.parametrize("members", [IMAGINE, SOLVER], ids=["imagine", "move_values"])
+
+
+@either
+def test_either_gives_an_expert(write, members):
     game = write("nim.py", nim_with(members))
     assert play(["bot:expert", always_one], game=game, seed=0).winner == "expert"
+
+
+@either
+def test_either_gives_a_review(write, members):
+    game = write("nim.py", nim_with(members))
     play({"slow": always_one, "sharp": "bot:expert"}, game=game, seed=1, out="out")
     slow, sharp = explain("out", game=game).entrants
     [losing] = slow.losing_moves

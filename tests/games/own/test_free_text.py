@@ -67,7 +67,7 @@ def test_any_opening_works(write, actions, reply, action):
     assert played(game_with(write, *actions), reply) == action
 
 
-def test_a_model_is_told_and_its_text_replays_and_is_reviewed(rwars, write, provider):
+def test_a_model_is_told_and_its_text_replays_and_is_reviewed(write, provider):
     game, text = write("g.py", CLUES), "clue a. Action: pass Notes: b"
     provider.script = lambda call: f"Action: {text}"
     play(["model:openai/m", "bot:expert"], game=game, out="out")
@@ -75,6 +75,10 @@ def test_a_model_is_told_and_its_text_replays_and_is_reviewed(rwars, write, prov
     actions = [step["events"][0]["action"] for step in records.lines("out", "step")]
     assert actions == [text, "clue something"]
     assert [each.reviewed for each in explain("out").entrants] == [1, 1]
+
+
+def test_a_game_with_free_text_passes_check(rwars, write):
+    game = write("g.py", CLUES)
     assert rwars("check", "--game", game).code == 0
 
 

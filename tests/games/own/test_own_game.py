@@ -22,17 +22,42 @@ def nim(write):
     return write("nim.py", NIM)
 
 
-def test_it_is_played_stopped_resumed_replayed_and_viewed(rwars, provider):
-    provider.script = first_action
-    stopped = rwars("run", *GAME, "--model", "openai/m", "--max-calls", 3, "--out", "out")
+@pytest.fixture
+def capped(once, rwars, provider):
+    """A match in `out` that its cap has stopped, and its calls."""
+
+    def make():
+        provider.script = first_action
+        stopped = rwars("run", *GAME, "--model", "openai/m", "--max-calls", 3, "--out", "out")
+        return stopped, provider.calls
+
+    return once(make)
+
+
+def test_its_folder_is_opened_only_with_the_games_file(capped, rwars):
+    stopped, _ = capped
     assert "Carry on with: rwars-agents resume out --game nim.py --max-calls" in stopped.err
     for command in "resume", "replay", "view", "explain":
         assert rwars(command, "out").refusal().endswith("add --game FILE.py")
+
+
+def test_it_is_resumed_replayed_and_viewed(capped, rwars, provider):
+    _, calls = capped
+    provider.calls.clear()
+    provider.script = first_action
     done = rwars("resume", "out", *GAME, "--max-calls", 99, "--json").json
-    assert (done["game"], done["ending"], done["turns"]) == ("nim", "win", len(provider.calls))
+    assert (done["game"], done["ending"], done["turns"]) == (
+        "nim",
+        "win",
+        len(calls) + len(provider.calls),
+    )
     assert rwars("replay", "out", *GAME, "--json").json == done
     assert rwars("view", "out", *GAME, "--html", "page.html").code == 0
-    system, report = provider.calls[0].system, provider.calls[0].report
+
+
+def test_a_model_gets_its_rules_the_observation_and_the_legal_actions(capped):
+    _, calls = capped
+    system, report = calls[0].system, calls[0].report
     assert "{{ Not a template }}" in system and "forfeits" in system
     assert '{"left": ' in report and report.endswith("take 1\ntake 2") and "moves" not in report
 
@@ -146,7 +171,9 @@ def test_helpers_may_have_any_name_and_what_it_prints_spoils_no_json(rwars, writ
     assert rwars("eval", "-w", "bot:random", *GAME, "--matches", 2, "--json").json["matches"] == 2
 
 
-def test_settings_a_template_and_more_seats(write):
+@pytest.fixture
+def three_seats(write):
+    """Nim for three or more, with a setting and a template."""
     write("turn.md", "{{ seen.left }} of {{ settings.heap }} left: {{ actions | join('/') }}")
     members = """min_players = 3
 prompt_template = "turn.md"
@@ -161,11 +188,17 @@ def rules(self):
 def start(self, players, seed):
     return super().start(players, seed) | {"left": self.heap}"""
     write("nim.py", nim_with(members))
+
+
+def test_settings_reach_the_rules_and_the_games_template(three_seats):
     model = Scripted(script=lambda messages: "take 1", seen=[])
     scored = evaluate(Warrior("Go.", model=model), game="nim.py", settings={"heap": 4}, matches=1)
     system, report = (message.text for message in model.seen[0])
     assert system.startswith("The heap has 4.") and report == "4 of 4 left: take 1/take 2"
     assert scored.matches == 1
+
+
+def test_too_few_players_are_refused(three_seats):
     with pytest.raises(InputError, match="nim is for 3 to 256 players, not 2"):
         Match(["a", "b"], game="nim.py")
 

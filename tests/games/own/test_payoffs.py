@@ -61,6 +61,7 @@ class Split(Game):
     def imagine(self, seen, random):
         return seen
 """
+GREEDY = "eval", "--game", "split.py", "-w", "bot:greedy", "--against", "bot:fair", "--matches", 4
 ALL_WIN = """def ranks(self, state):
     return None if state["left"] else dict.fromkeys(state["players"], 1)
 """
@@ -75,30 +76,64 @@ def scores(result):
     return [each.score for each in result.players.values()]
 
 
-def test_a_deal_and_a_breakdown_score_apart_and_neither_is_called_a_draw(rwars, split):
-    deal = rwars("run", "--game", split, "-w", "bot:fair", "-w", "bot:greedy", "--out", "out")
+@pytest.fixture
+def deal(once, rwars, split):
+    def make():
+        return rwars("run", "--game", split, "-w", "bot:fair", "-w", "bot:greedy", "--out", "out")
+
+    return once(make)
+
+
+def test_a_deal_is_shown_as_payoffs_and_not_called_a_draw(deal):
     assert "Payoffs: fair 0.50, greedy 0.50." in deal.out and "draw" not in deal.out
     assert re.search(r"Player +Payoff", deal.out)
     assert records.lines("out")[-1]["payoffs"] == {"fair": 0.5, "greedy": 0.5}
+
+
+def test_a_breakdown_pays_nothing(split):
     assert scores(play(["bot:fair", "bot:spiteful"], game=split)) == [0, 0]
+
+
+def test_examples_are_told_of_the_payoff_and_scored_by_it(deal, rwars, split):
     chats = rwars("export", "out", "--as", "chat", "--game", split).out.splitlines()
     assert [json.loads(chat)["score"] for chat in chats] == [0.5, 0.5]
     assert "Your score is your own payoff" in chats[0] and "outrank" not in chats[0]
 
 
-def test_means_matchups_gates_tables_and_words_use_the_payoff(rwars, split):
-    command = "eval", "--game", split, "-w", "bot:greedy", "--against", "bot:fair", "--matches", 4
-    done = rwars(*command, "--fail-under", 0.7, "--out", "out")
-    assert done.code == 3 and "scores 0.650, under 0.7" in done.err
-    assert re.search(r"Entrant +Payoff", done.out) and "Score" not in done.out
-    assert "mean payoff" in done.out and "outrank" not in done.out
-    assert re.search(r"taken +8\.00\n", done.out) and re.search(r"agrees +100%\n", done.out)
+@pytest.fixture
+def gated(once, rwars, split):
+    def make():
+        return rwars(*GREEDY, "--fail-under", 0.7, "--out", "out")
+
+    return once(make)
+
+
+def test_a_gate_uses_the_payoff(gated):
+    assert gated.code == 3 and "scores 0.650, under 0.7" in gated.err
+
+
+def test_a_report_speaks_of_payoffs_and_not_of_ranks(gated):
+    assert re.search(r"Entrant +Payoff", gated.out) and "Score" not in gated.out
+    assert "mean payoff" in gated.out and "outrank" not in gated.out
+
+
+def test_a_figure_is_shown_as_a_mean_or_as_a_share(gated):
+    assert re.search(r"taken +8\.00\n", gated.out) and re.search(r"agrees +100%\n", gated.out)
+
+
+def test_means_matchups_and_rows_use_the_payoff(gated):
     [card] = json.loads(Path("out/summary.json").read_text())["leaderboard"]
     assert card["score"] == card["matchups"]["fair"]["score"] == pytest.approx(0.65)
     rows = csv.DictReader(Path("out/results.csv").read_text("utf-8-sig").splitlines())
     assert Counter(row["score"] for row in rows) == {"0.8": 2, "0.2": 2, "0.5": 4}
+
+
+def test_an_explanation_opens_with_the_mean_payoff(gated):
     assert explain("out").entrants[0].sentence.startswith("Mean payoff 0.65. Won 2,")
-    assert rwars(*command, "--baseline", "out", "--json").json["baseline"][0]["difference"] == 0
+
+
+def test_a_baseline_is_compared_by_payoff(gated, rwars):
+    assert rwars(*GREEDY, "--baseline", "out", "--json").json["baseline"][0]["difference"] == 0
 
 
 def test_the_verdict_goes_to_the_better_paid_and_not_the_better_ranked(split):

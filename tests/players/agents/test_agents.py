@@ -49,10 +49,24 @@ def test_a_model_plays_the_rules_alone(rwars, provider):
     assert all(call.system.endswith("Action: <your action>") for call in provider.calls)
 
 
-def test_each_inner_call_is_counted_priced_and_shown(rwars, graph, provider):
-    done = rwars("eval", "-w", AGENT, *SHORT, "--out", "out")
-    assert done.json["calls"] == len(provider.calls) == 12
+@pytest.fixture
+def evaluated(once, rwars, graph, provider):
+    """The graph's evaluation in `out`, and how many calls it made."""
+
+    def make():
+        done = rwars("eval", "-w", AGENT, *SHORT, "--out", "out")
+        return done, len(provider.calls)
+
+    return once(make)
+
+
+def test_each_inner_call_is_counted_and_priced(evaluated):
+    done, calls = evaluated
+    assert done.json["calls"] == calls == 12
     assert done.json["cost_usd"] == pytest.approx(12 * CALL)
+
+
+def test_inner_steps_are_recorded_and_traced(evaluated):
     folder = next(Path("out/matches").iterdir())
     reply = records.lines(folder, "reply")[0]
     assert [(step["kind"], step["input"]) for step in reply["inner"]] == [
@@ -62,6 +76,10 @@ def test_each_inner_call_is_counted_priced_and_shown(rwars, graph, provider):
         ("model", ""),
     ]
     assert "execute_tool look" in (folder / "trace.jsonl").read_text()
+
+
+def test_inner_steps_are_exported_and_shown(evaluated, rwars):
+    folder = next(Path("out/matches").iterdir())
     assert "nothing at 3,4" in rwars("export", "out", "--as", "chat").out
     rwars("view", folder, "--html", "page.html")
     assert "nothing at 3,4" in Path("page.html").read_text()

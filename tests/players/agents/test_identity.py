@@ -40,13 +40,19 @@ def test_a_repeated_command_plays_a_finished_agent_again_and_says_how_not_to(rwa
     assert len(list(Path("out/superseded").iterdir())) == 6
 
 
-def test_the_same_version_reuses_its_results_and_so_do_resume_and_add(rwars, write):
+def test_the_same_version_reuses_its_results(rwars, write):
     write("a.py", READS_A_FILE), write("strategy.txt", "STAY")
     versioned = *EVAL, "--out", "v", "--cache", "cache", "--agent-version", "1"
-    rwars(*EVAL), rwars(*versioned)
+    rwars(*versioned)
     write("strategy.txt", "DEFEND 0")
     assert invalid_rate(rwars(*versioned)) == invalid_rate(rwars(*versioned, "--out", "new")) == 0
     assert invalid_rate(rwars(*versioned, "--agent-version", "2")) == 1
+
+
+def test_resume_and_add_reuse_results_that_have_no_version(rwars, write):
+    write("a.py", READS_A_FILE), write("strategy.txt", "STAY")
+    rwars(*EVAL)
+    write("strategy.txt", "DEFEND 0")
     assert invalid_rate(rwars("resume", "out", "--json")) == 0
     added = rwars("eval", "--add", "-w", "bot:idle", "--out", "out", "--json").json
     assert [card["invalid_rate"] for card in added["leaderboard"]] == [0, 0]

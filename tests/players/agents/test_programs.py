@@ -18,22 +18,40 @@ def program(write, code):
     return f"cmd:{sys.executable} {write('play.py', code)}"
 
 
-def test_a_program_reads_the_prompts_and_its_cost_is_unknown(rwars, write):
+@pytest.fixture
+def command(write):
+    """Evaluates a program that notes what it reads, and that has a secret among its arguments."""
     spec = program(write, "import sys\nopen('seen', 'a').write(sys.stdin.read())\nprint('STAY')")
-    command = "eval", "-w", f"{write('w.md', 'Be calm.')}@{spec} --key hunter2hunter2 $HOME", *SHORT
-    result = rwars(*command, "--out", "out", "--cache", "cache").json
-    assert (result["calls"], result["cost_usd"], result["leaderboard"][0]["score"]) == (
-        4,
-        None,
-        0.5,
-    )
+    return "eval", "-w", f"{write('w.md', 'Be calm.')}@{spec} --key hunter2hunter2 $HOME", *SHORT
+
+
+@pytest.fixture
+def result(once, rwars, command):
+    return once(lambda: rwars(*command, "--out", "out", "--cache", "cache").json)
+
+
+def test_a_program_reads_the_prompts(result):
+    assert (result["calls"], result["leaderboard"][0]["score"]) == (4, 0.5)
     assert "<your action>\n\nBe calm.\n\nTurn 1 of 2" in Path("seen").read_text()
+
+
+def test_a_programs_cost_is_unknown(result, rwars, command):
+    assert result["cost_usd"] is None
+    assert "have it return `cost_usd`" in rwars(*command, "--max-cost", 1).stop()
+
+
+def test_a_programs_path_and_secrets_are_not_stored(result):
     stored = "".join(file.read_text() for file in Path("out").rglob("*.json*"))
     assert "hunter2" not in stored and sys.executable not in stored
-    assert "have it return `cost_usd`" in rwars(*command, "--max-cost", 1).stop()
+
+
+def test_a_programs_matches_are_reused_only_under_a_version(result, rwars, command):
     versioned = [*command, "--cache", "cache", "--agent-version", "1"]
     reused = [rwars(*each).json["reused"]["matches"] for each in (versioned[:-2], *[versioned] * 2)]
     assert reused == [0, 0, 2]
+
+
+def test_a_changed_program_is_played_again(result, rwars, command, write):
     write("play.py", "print('DEFEND 0')")
     assert rwars(*command, "--out", "out").json["leaderboard"][0]["invalid_rate"] == 1
 

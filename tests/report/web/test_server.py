@@ -47,15 +47,13 @@ class Visitor:
         return self.running.wait("Ctrl-C has not ended the server")
 
 
-def test_it_serves_only_its_own_run_and_only_to_its_own_page(rwars):
+def test_it_serves_only_its_own_run(rwars):
     evaluate("bot:idle", matches=2, out="out")
     play(["bot:idle"] * 2, max_turns=1, out="other")
     first, second = sorted(Path("out/matches").iterdir())
     shutil.rmtree(second)
     second.symlink_to(Path("other").absolute())
     visitor = Visitor(rwars.start("view", "out"))
-    here = f"localhost:{visitor.port}"
-    assert visitor.ask("/", Host=here, Origin=f"http://{here}")[0] == 200
     assert visitor.ask(f"/reel?match={first.name}")[0] == 200
     assert visitor.ask(f"/reel?match={second.name}")[0] == 422
     for path in (
@@ -65,11 +63,26 @@ def test_it_serves_only_its_own_run_and_only_to_its_own_page(rwars):
         "/reel?frame=x",
     ):
         assert visitor.ask(path)[0] == 404
+    assert visitor.leave().code == 0
+
+
+@pytest.fixture
+def visitor(rwars):
+    evaluate("bot:idle", against="bot:idle", matches=1, max_turns=1, out="out")
+    return Visitor(rwars.start("view", "out"))
+
+
+def test_it_answers_only_its_own_page(visitor):
+    here = f"localhost:{visitor.port}"
+    assert visitor.ask("/", Host=here, Origin=f"http://{here}")[0] == 200
     foreign = [{"Host": f"example.com:{visitor.port}"}, {"Host": "127.0.0.1"}, {"Origin": "null"}]
     for headers in [*foreign, {"Origin": "http://example.com"}, {"Origin": "http://127.0.0.1:1"}]:
         assert (
             visitor.ask("/", **headers)[0] == visitor.ask("/answer", {"a": 1}, **headers)[0] == 403
         )
+
+
+def test_it_listens_only_on_loopback(visitor):
     listening = [
         row.split()[1] for row in Path("/proc/net/tcp").read_text().splitlines() if " 0A " in row
     ]
@@ -200,8 +213,15 @@ def test_bad_flags_are_refused_before_anything_is_written(rwars, closed_port, ho
     assert "enter one" in rwars("run", "-w", "human", "-w", "human", "--browser").refusal()
     assert "holds no runs" in rwars("view", ".").refusal()
     assert list(home.iterdir()) == []
+
+
+def test_a_page_is_not_written_over_a_record(rwars):
     play(["bot:idle"] * 2, max_turns=1, out="out")
     assert "end in .html" in rwars("view", "out", "--html", "out/match.jsonl").refusal()
+
+
+def test_a_folder_after_the_browser_flag_is_not_taken_for_a_port(rwars):
+    play(["bot:idle"] * 2, max_turns=1, out="out")
     assert rwars("resume", "--browser", "out").code == 0
 
 

@@ -75,7 +75,7 @@ def test_a_person_types_free_text(served, page, write):
     assert records.lines("out", "step")[0]["decisions"]["human"]["action"] == "clue big fish 2"
 
 
-def test_a_shared_win_and_payoffs_are_called_that(shared, page):
+def test_a_shared_win_is_called_that_and_shown_with_its_payoffs(shared, page):
     result = play(["bot:random"] * 6, game=WEREWOLF, seed=2, out="out")
     shared("out", "turn=99", "--game", WEREWOLF)
     expect(page.locator(".summary")).to_contain_text("win together")
@@ -83,6 +83,9 @@ def test_a_shared_win_and_payoffs_are_called_that(shared, page):
     expect(page.locator(".players .value", has_text="payoff 1.00")).to_have_count(
         len(result.winners)
     )
+
+
+def test_a_report_calls_its_score_a_payoff_and_lists_shared_wins(shared, page):
     [card] = evaluate("bot:random", game=WEREWOLF, matches=8, out="many").leaderboard
     shared("many", "result=won", "--game", WEREWOLF)
     expect(page.get_by_text("The mean payoff, with its 95% interval.")).to_be_visible()

@@ -17,11 +17,24 @@ from tests.support.shared import ROOT
 pytestmark = pytest.mark.slow
 
 
-def test_playing_stepping_scrubbing_and_the_address(shared, page):
-    # With this much life there is no expert, so the first incident is a death.
-    play(["bot:hunter", "bot:settler", "bot:ghost"], seed=3, max_turns=40, life=101, out="out")
-    steps = records.lines("out", "step")
-    deaths = [step["turn"] for step in steps if any(e["type"] == "died" for e in step["events"])]
+@pytest.fixture
+def fight(once):
+    """Plays a match into `out`, and gives its steps and the turns on which a robot died."""
+
+    def make():
+        # With this much life there is no expert, so the first incident is a death.
+        play(["bot:hunter", "bot:settler", "bot:ghost"], seed=3, max_turns=40, life=101, out="out")
+        steps = records.lines("out", "step")
+        deaths = [
+            step["turn"] for step in steps if any(e["type"] == "died" for e in step["events"])
+        ]
+        return steps, deaths
+
+    return once(make)
+
+
+def test_it_is_stepped_either_way_and_its_moves_are_animated(fight, shared, page):
+    steps, _ = fight
     shared()
     expect(page.locator(".piece")).to_have_count(3)
     expect(page.locator(".life polyline")).to_have_count(3)
@@ -31,6 +44,11 @@ def test_playing_stepping_scrubbing_and_the_address(shared, page):
     assert page.evaluate("moving") > 0
     button(page, "Step back").click()
     expect(caption(page)).to_have_text(f"Turn 1 of {len(steps)}")
+
+
+def test_it_is_paused_and_a_key_goes_to_the_first_death(fight, shared, page):
+    _, deaths = fight
+    shared()
     page.keyboard.press(" ")
     button(page, "Pause").click()
     page.keyboard.press("Home"), page.keyboard.press("n")
@@ -39,6 +57,9 @@ def test_playing_stepping_scrubbing_and_the_address(shared, page):
     expect(page.locator(".log .now").first).to_be_visible()
     expect(page.locator(".players .out")).to_have_count(1)
 
+
+def test_the_address_keeps_the_turn_and_the_warrior_that_were_chosen(fight, shared, page):
+    shared()
     page.get_by_label("Position in the match").fill("3")
     page.keyboard.press("2")
     expect(page).to_have_url(re.compile("#turn=3&warrior=settler$"))
@@ -48,6 +69,9 @@ def test_playing_stepping_scrubbing_and_the_address(shared, page):
     button(page, "Whole board").click()
     expect(page.locator(".piece")).to_have_count(3)
 
+
+def test_it_plays_on_to_the_result(fight, shared, page):
+    shared(place="turn=3&warrior=settler&board=whole")
     page.keyboard.press("Escape")
     page.get_by_label("Speed").select_option("16")
     button(page, "Play").click()
@@ -95,28 +119,48 @@ def test_light_and_dark(shared, page):
     assert page.evaluate(background) == light
 
 
-def test_names_personalities_and_replies_stay_text(rwars, shared, page, write, provider):
+@pytest.fixture
+def hostile(write, provider):
+    """Entrants with markup for a name, a description, a personality and every reply."""
     provider.script = lambda call: Say(MARKUP, reasoning=MARKUP)
-    a = write(
-        "a.md", f"---\ndescription: '{MARKUP}-->'\n---\n{{% raw %}}{MARKUP[:-4]}{{% endraw %}}"
-    )
-    entrants = {MARKUP: a, "__proto__": "bot:idle"}
-    play(entrants, model="openai/m", max_turns=2, out="out")
+    text = f"---\ndescription: '{MARKUP}-->'\n---\n{{% raw %}}{MARKUP[:-4]}{{% endraw %}}"
+    return {MARKUP: write("a.md", text), "__proto__": "bot:idle"}
+
+
+def test_markup_stays_text_in_a_match(hostile, shared, page):
+    play(hostile, model="openai/m", max_turns=2, out="out")
     shared()
     page.keyboard.press("1")
     expect(page.locator(".inspector pre").first).to_have_text(MARKUP)
     expect(page.locator(".players")).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0
 
+
+def test_markup_stays_text_in_an_evaluation(hostile, shared, page):
     evaluate(
-        entrants, model="openai/m", against={MARKUP: "bot:ghost"}, matches=1, max_turns=1, out="e"
+        hostile, model="openai/m", against={MARKUP: "bot:ghost"}, matches=1, max_turns=1, out="e"
     )
     shared("e")
     expect(page.locator(".heat")).to_contain_text(MARKUP)
     page.get_by_role("link", name="Watch").first.click()
     expect(page.locator(".players")).to_contain_text(MARKUP)
+
+
+def test_markup_stays_text_in_a_comparison(hostile, rwars, shared, page, write):
     b = write("<img src=x onerror=alert(1)>.md", "Calm.")
-    rwars("ab", a, b, "--model", "openai/m", "--max-turns", 1, "--max-pairs", 1, "--out", "ab")
+    rwars(
+        "ab",
+        hostile[MARKUP],
+        b,
+        "--model",
+        "openai/m",
+        "--max-turns",
+        1,
+        "--max-pairs",
+        1,
+        "--out",
+        "ab",
+    )
     shared("ab")
     expect(page.locator(".diff del")).to_have_text(MARKUP[:-4])
     assert page.locator("img").count() == 0
@@ -199,13 +243,20 @@ def test_the_panels_stay_put_and_a_prompt_keeps_its_keys(shared, page):
     expect(button(page, "Play")).to_be_visible()
 
 
-def test_enter_keeps_the_focus_and_a_reload_keeps_the_view_and_the_theme(shared, page):
+def test_enter_keeps_the_focus(shared, page):
     play(["bot:idle"] * 2, max_turns=5, life=101, out="out")
     shared(place="turn=5&warrior=idle")
     for control in button(page, "Whole board"), page.locator(".log button").first:
         control.press("Enter")
         expect(control).to_be_focused()
     expect(page).to_have_url(re.compile("turn=3&warrior=idle&board=whole$"))
+
+
+def test_a_reload_keeps_the_view_and_the_theme(shared, page):
+    play(["bot:idle"] * 2, max_turns=5, life=101, out="out")
+    shared(place="turn=5&warrior=idle")
+    button(page, "Whole board").press("Enter")
+    expect(page).to_have_url(re.compile("&board=whole$"))
     button(page, "Light or dark").click()
     page.reload()
     expect(page.locator(".piece")).to_have_count(2)
