@@ -160,7 +160,9 @@ def ask(provider):
 
 
 def test_a_stream_reaches_the_agent_before_it_ends(provider, ask):
-    provider.script = lambda call: Say("STAY", events=slice(2), lingers=SOON)
+    provider.script = lambda call: Say(
+        "STAY", events=slice(2), lingers=0 if provider.streamed else SOON
+    )
     seen, ended = [], []
 
     def first_word(messages):
