@@ -1,4 +1,3 @@
-from robotwars_agents.files.paths import shipped
 from tests.support.shared import ROOT
 
 
@@ -37,7 +36,7 @@ def test_show_works_for_one_warrior_and_obeys_no_escape(rwars, write):
 
 
 def test_warriors_for_another_game_draw_one_warning(rwars, write):
-    theirs = shipped("warriors") / "rockwar"
+    theirs = ROOT / "warriors" / "rockwar"
     [warning] = rwars("check", "-w", theirs).lines("warning")
     assert warning.endswith("its warriors are for --game rockwar")
     assert rwars("check", theirs, "--game", "rockwar").err == ""

@@ -1,6 +1,6 @@
 import pytest
 
-from robotwars_agents.errors import InputError
+from robotwars_agents import InputError
 from robotwars_agents.experiment.planning.suite import load_suite
 
 SUITE = "matches: 4\nsettings:\n  life: 20\nopponents:\n  - idle\n  - [ghost, sniper]\n"

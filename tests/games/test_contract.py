@@ -7,7 +7,6 @@ from functools import cache
 
 import pytest
 
-from robotwars_agents.files.paths import shipped
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.grammar import legal
@@ -17,6 +16,7 @@ from robotwars_agents.games.replies import read_reply
 from robotwars_agents.players.texts import prompts
 from tests.support.gbnf import sentence
 from tests.support.playthroughs import SEED, digest_of, playthrough, stored_path
+from tests.support.shared import ROOT
 
 every_game = pytest.mark.parametrize("name", GAMES)
 
@@ -190,4 +190,4 @@ def test_it_has_a_suite_for_evaluations_and_comparisons(name, rwars, provider):
 
 @every_game
 def test_it_has_a_page_in_the_manual(name):
-    assert (shipped("docs") / f"{name}.md").exists()
+    assert (ROOT / "docs" / f"{name}.md").exists()

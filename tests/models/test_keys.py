@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from robotwars_agents.errors import InputError
+from robotwars_agents import InputError
 from robotwars_agents.models.calls.routes import resolve
 from robotwars_agents.models.config.deployment import Deployment
 from robotwars_agents.models.config.keys import Keys

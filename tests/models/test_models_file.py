@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from robotwars_agents.errors import InputError
+from robotwars_agents import InputError
 from robotwars_agents.models.config.models_file import ModelsFile
 
 LISTED = """model_list:

@@ -21,9 +21,8 @@ def converse(reason, *texts):
 
 
 @pytest.fixture
-def duel(write, provider, monkeypatch, waits):
+def duel(write, provider, monkeypatch):
     """Plays one turn, in which the provider gives these responses and then the last for ever."""
-    waits.first_back_off = 0.001
     for name in "OLLAMA_API_BASE", "OPENROUTER_API_BASE", "AWS_BEDROCK_RUNTIME_ENDPOINT":
         monkeypatch.setenv(name, provider.url)
     for name in "OPENROUTER_API_KEY", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY":

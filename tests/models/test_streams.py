@@ -246,9 +246,8 @@ CASES = dict([*replies(), *chat_cases(), *responses_cases(), *gemini_cases(), *e
 
 
 @pytest.fixture
-def duel(write, provider, waits):
+def duel(write, provider):
     """Plays a turn, in which the provider gives this response and then rests."""
-    waits.first_back_off = 0.001
 
     def duel(model, first, out="out", max_turns=1, **params):
         provider.calls.clear()

@@ -25,11 +25,6 @@ from tests.support.players import USAGE, Scripted, tool_call, turn_of
 from tests.support.provider import Say
 
 
-@pytest.fixture(autouse=True)
-def quick_retries(waits):
-    waits.first_back_off = 0.001
-
-
 @tool
 def peek() -> str:
     """Looks around."""

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from robotwars_agents.errors import InputError
+from robotwars_agents import InputError
 from robotwars_agents.players.texts.warrior_file import load_warrior
 
 FRONT = "---\nparameters: {name: Magpie, foes: [ann, bob], bold: true, n: 3}\n---\n"

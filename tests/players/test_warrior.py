@@ -1,6 +1,6 @@
 import pytest
 
-from robotwars_agents.errors import InputError
+from robotwars_agents import InputError
 from robotwars_agents.players.texts.warrior_file import load_warrior, warrior_files
 
 CLEAN = """---

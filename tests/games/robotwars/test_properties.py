@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robotwars_agents.games.registry import load_game
+from robotwars_agents import Match
 from robotwars_agents.games.robotwars.board import on_board
 from tests.support import records
 from tests.support.positions import crowded_matches
@@ -48,7 +48,7 @@ def test_a_step_survives_json_and_changes_nothing_it_is_given(match):
 
 
 def test_a_full_board_seats_everyone():
-    state = load_game(None, {"width": 3, "height": 2}).start(list("abcdef"), 1)
+    state = Match(list("abcdef"), width=3, height=2, seed=1).state
     assert len({robot["at"] for robot in state["robots"].values()}) == 6
 
 

@@ -1,9 +1,7 @@
 import pytest
 
-from robotwars_agents import InputError
-from robotwars_agents.games.registry import load_game
+from robotwars_agents import InputError, Match
 from robotwars_agents.games.rockwar.settings import Settings
-from robotwars_agents.players.texts.prompts import rules_text
 
 CHANGED = {
     "width": 6,
@@ -30,10 +28,15 @@ CHANGED = {
 }
 
 
+def rules(settings):
+    match = Match(["a", "b"], game="rockwar", settings=settings, seed=1)
+    return match.messages(match.to_act[0])[0]["content"]
+
+
 @pytest.mark.parametrize("key", Settings.model_fields)
 def test_every_setting_reaches_the_rules_prompt(key):
     roomy = {"width": 8, "height": 8}
-    texts = [rules_text(load_game("rockwar", roomy | more)) for more in ({}, {key: CHANGED[key]})]
+    texts = [rules(roomy | more) for more in ({}, {key: CHANGED[key]})]
     assert texts[0] != texts[1]
 
 
@@ -49,4 +52,4 @@ def test_every_setting_reaches_the_rules_prompt(key):
 )
 def test_settings_that_cannot_be_played_are_refused(settings, problem):
     with pytest.raises(InputError, match=problem):
-        load_game("rockwar", settings)
+        Match(["a", "b"], game="rockwar", settings=settings)

@@ -274,8 +274,7 @@ def test_a_call_between_decisions_is_refused_and_the_result_says_so(provider, as
     assert (len(refusals), provider.calls) == (1, []) and "between decisions" in result.notes[0]
 
 
-def test_a_reported_cost_counts_even_if_no_reply_comes_with_it(waits):
-    waits.first_back_off = 0.001
+def test_a_reported_cost_counts_even_if_no_reply_comes_with_it():
     agent = RunnableLambda(lambda _: {"action": None, "cost_usd": 0.5})
     result = play({"a": agent, "b": "bot:idle"})
     assert (result.status, result.players["a"].cost_usd) == ("stopped", 1.5)
