@@ -128,8 +128,9 @@ def test_means_matchups_and_rows_use_the_payoff(gated):
     assert Counter(row["score"] for row in rows) == {"0.8": 2, "0.2": 2, "0.5": 4}
 
 
-def test_an_explanation_opens_with_the_mean_payoff(gated):
-    assert explain("out").entrants[0].sentence.startswith("Mean payoff 0.65. Won 2,")
+def test_an_explanation_opens_with_the_mean_payoff(gated, split):
+    [greedy, *_] = explain("out", game=split).entrants
+    assert greedy.sentence.startswith("Mean payoff 0.65. Won 2,")
 
 
 def test_a_baseline_is_compared_by_payoff(gated, rwars):
