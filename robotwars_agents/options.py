@@ -172,7 +172,7 @@ class ExperimentOptions(PlayOptions, BackendOptions, total=False):
 
 
 class EvaluateOptions(ExperimentOptions, total=False):
-    """The keywords of `evaluate`."""
+    """The keywords of `evaluate`. `planning/evaluation.py` lists those that `add` refuses."""
 
     suite: "Location | None"  # The command takes it as an argument.
     matches: Annotated[int | None, Flag("N", "Matches for each entrant.")]

@@ -241,26 +241,9 @@ class Harness:
             if scoring.fault:
                 control.stop.set(scoring.fault)
             elif scoring.can_go_on:
-                to_play = unplayed.experiment
-                # Workers load their own models.
-                played_here = to_play.players if to_play and not workers else []
-                await self.load(played_here, control)
                 rounds = pilot.choose_rounds(unplayed.is_stored) if pilot else unplayed.last_round
-                folder.note_spending(scoring)
-                client = await self.client(control, out)
-                if to_play:
-                    estimate = partial(self._estimate_rounds, scoring, unplayed, rounds)
-                    await self.report_budget(to_play.players, estimate, control)
-                folder.begin_playing()
-                scoring = await play_schedule(
-                    scoring,
-                    to_play or experiment,
-                    self._backend,
-                    client,
-                    control,
-                    reviews,
-                    cache=self._cache,
-                    most_rounds=rounds,
+                scoring = await self._play_rounds(
+                    scoring, unplayed, rounds, folder, reviews, control, has_workers=workers > 0
                 )
                 await self._suggest_cap(scoring, control)
             await finish_reviews(reviews, scoring, control, tries_advice=tries_advice)
@@ -268,6 +251,39 @@ class Harness:
             summary = scoring.summary(str(stop))
             folder.publish(scoring, summary, stop, self.warn)
             return summary, scoring
+
+    async def _play_rounds(
+        self,
+        stored: Scoring,
+        unplayed: Unplayed,
+        rounds: int | None,
+        folder: ExperimentFolder,
+        reviews: ReviewQueue,
+        control: RunControl,
+        *,
+        has_workers: bool,
+    ) -> Scoring:
+        """Plays what is not `stored`, in this many rounds or else in all, and scores the whole."""
+        # It has only the entrants that must play. It is None if a cache has all their matches.
+        to_play = unplayed.experiment
+        loaded_here = to_play.players if to_play and not has_workers else []
+        await self.load(loaded_here, control)
+        folder.note_spending(stored)
+        client = await self.client(control, stored.out)
+        if to_play:
+            estimate = partial(self._estimate_rounds, stored, unplayed, rounds)
+            await self.report_budget(to_play.players, estimate, control)
+        folder.begin_playing()
+        return await play_schedule(
+            stored,
+            to_play or stored.experiment,
+            self._backend,
+            client,
+            control,
+            reviews,
+            cache=self._cache,
+            most_rounds=rounds,
+        )
 
     async def report_budget(
         self, players: list[Entrant], estimate: Callable[[], Estimate], control: RunControl

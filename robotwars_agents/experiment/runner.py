@@ -201,7 +201,7 @@ class _Runner:
 
 
 def _calls_in_a_long_round(to_play: Experiment, stored: Scoring) -> float:
-    """How many model calls a round takes if its matches run long and every reask is used."""
+    """How many model calls a round takes in long matches, with any reasks that the user set."""
     schedule = stored.schedule
     keys = {entrant.key for entrant in to_play.entrants}
     players = []

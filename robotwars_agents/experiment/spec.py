@@ -218,7 +218,7 @@ def as_opponents(
     opponents = []
     for player in players:
         [opponent] = keyed([player], context)
-        name = player.builtin[0] if player.builtin else player.id
+        name = player.builtin.name if player.builtin else player.id
         while name in names.values():
             name += " (opponent)"
         opponent.player = player.model_copy(update={"id": names.get(opponent.key, name)})

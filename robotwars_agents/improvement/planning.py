@@ -130,5 +130,5 @@ def _coach(
 
 
 def _unseen_bots(context: EntrantContext, experiment: Experiment) -> list[str]:
-    met = {player.builtin[0] for player in experiment.players if player.builtin}
+    met = {player.builtin.name for player in experiment.players if player.builtin}
     return [f"bot:{name}" for name in context.game.baselines if name not in met]

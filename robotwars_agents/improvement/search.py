@@ -36,12 +36,13 @@ from robotwars_agents.review.review import Review
 MOST_REJECTIONS_IN_A_ROW = 6
 
 _ERRORS_TO_FALL_BEHIND = 2  # standard errors
+_MARGIN_IN_ADVICE = 1.5  # A cap that is suggested leaves room for later rounds to cost more.
 _MOST_NEW_INVALID = 0.5  # as a share of a draft's decisions
 _LEAST_SAVING = 0.01  # in a match
 
 
 @dataclass(frozen=True)
-class Trial:
+class Results:
     """One personality's results on some matches."""
 
     scores: list[float]
@@ -67,7 +68,7 @@ def broken_promise(card: Scorecard) -> str | None:
     return None
 
 
-def judge(parent: Trial, draft: Trial) -> tuple[bool, str]:
+def judge(parent: Results, draft: Results) -> tuple[bool, str]:
     """Whether to keep a draft, and why, from the same batch of seeds as its parent's."""
     if broken := broken_promise(draft.card):
         return False, broken
@@ -77,6 +78,7 @@ def judge(parent: Trial, draft: Trial) -> tuple[bool, str]:
     mended = _mended(parent, draft)
     if mended and gain >= -error:
         return True, f"it made fewer mistakes ({', '.join(mended)})"
+    # These are costs, so the saving is the parent's less the draft's.
     saved, saved_error = _gain(draft.move_costs(), parent.move_costs())
     is_cheaper = saved > max(saved_error, _LEAST_SAVING) and not _is_far_less_valid(parent, draft)
     if is_cheaper and gain >= -_ERRORS_TO_FALL_BEHIND * error:
@@ -86,13 +88,13 @@ def judge(parent: Trial, draft: Trial) -> tuple[bool, str]:
     return False, "it gained no more than chance would give"
 
 
-def _is_far_less_valid(parent: Trial, draft: Trial) -> bool:
+def _is_far_less_valid(parent: Results, draft: Results) -> bool:
     before = parent.mistake_rates().get(INVALID.name, 0)
     after = draft.mistake_rates().get(INVALID.name, 0)
     return after > before + _MOST_NEW_INVALID
 
 
-def _mended(parent: Trial, draft: Trial) -> list[str]:
+def _mended(parent: Results, draft: Results) -> list[str]:
     """The kinds of mistake that the draft halved, unless it only traded them for others."""
     before, after = parent.mistake_rates(), draft.mistake_rates()
     # A robot that no longer shoots itself on turn 2 may live to walk into a wall on turn 4.
@@ -167,8 +169,8 @@ class Search:
         if unfit := why_unfit(text, task.most_chars, tried):
             draft.why = unfit
             return draft
-        retrial = stages.batch(task, number, "draft", draft.text)
-        after = await self._play(retrial, f"Draft {number}: trying it")
+        second_batch = stages.batch(task, number, "draft", draft.text)
+        after = await self._play(second_batch, f"Draft {number}: trying it")
         draft.score = fmean(after.scores)
         draft.is_kept, draft.why = judge(before, after)
         if draft.is_kept:
@@ -188,22 +190,22 @@ class Search:
     async def _select(self, draft: Draft) -> None:
         """Plays the selection matches. A broken promise there rejects any but the original."""
         what = f"Draft {draft.number}: selection" if draft.number else "Scoring the original"
-        trial = await self._play(stages.selection(self._task, draft.number, draft.text), what)
-        draft.selection_score = fmean(trial.scores)
-        if broken := broken_promise(trial.card):
+        results = await self._play(stages.selection(self._task, draft.number, draft.text), what)
+        draft.selection_score = fmean(results.scores)
+        if broken := broken_promise(results.card):
             draft.is_kept = draft.number == 0
             draft.why = broken
         if draft.is_kept:
-            self._selected.append((draft, trial.scores))
+            self._selected.append((draft, results.scores))
 
-    async def _play(self, stage: stages.Stage, what: str) -> Trial:
+    async def _play(self, stage: stages.Stage, what: str) -> Results:
         summary, rows = await self._runner.play(stage, what)
         assert isinstance(summary, Evaluation)
         self._spent_on_matches = sum((row.bill.spent for row in rows), self._spent_on_matches)
         self._matches += summary.matches
         reviews = [row.review for row in rows if row.review]
         self._reviews[stage.experiment.entrants[0].key] += reviews
-        return Trial(scores_of(rows), summary.leaderboard[0], summary.findings[0], reviews)
+        return Results(scores_of(rows), summary.leaderboard[0], summary.findings[0], reviews)
 
     def _leaks_in(self, reviews: list[Review], folder: Path) -> list[Leak]:
         """A personality's leaks. Its trials are kept in `folder`, for a resumed search to reuse."""
@@ -237,11 +239,12 @@ class Search:
         )
         spent = self._spent_on_matches + self._spent_on_coach
         limits = self._runner.harness.pool.limits
-        if caps_needed(spent + prices.of_rounds(sizes, 1), limits):
+        is_out_of_room = bool(caps_needed(spent + prices.of_rounds(sizes, 1), limits))
+        if is_out_of_room:
             if proposals < LEAST_PROPOSALS:
                 rest = prices.of_rounds(sizes, LEAST_PROPOSALS - proposals)
                 reason = f"at these prices, the budget is too small for {LEAST_PROPOSALS} proposals"
-                raise Stop(reason, caps_needed((spent + rest) * 1.5, limits))
+                raise Stop(reason, caps_needed((spent + rest) * _MARGIN_IN_ADVICE, limits))
             return "its half of the budget had no room for another"
         if not any(draft.is_kept for draft in self._drafts[-MOST_REJECTIONS_IN_A_ROW:]):
             return f"{MOST_REJECTIONS_IN_A_ROW} in a row were rejected"

@@ -122,6 +122,7 @@ class HostedRun:
         return update
 
     async def engine(self, state: HostedState, *, can_pause: bool) -> Update:
+        """The engine's node. It opens a new match or restores one, and then plays on."""
         if not can_pause and any(p.is_person for p in self._config.setup.players):
             raise InputError(
                 "human: is asked through interrupt(), so the graph needs a checkpointer"
@@ -129,28 +130,32 @@ class HostedRun:
         opening: Update = {} if "ticket" in state else self._opening(state)
         if opening:
             state = cast(HostedState, {**state, "moves": {}, "replies": {}, **opening})
-        identity = state["ticket"]
+        identity = state["ticket"]  # Checkpoints hold it under this key.
         driver = self._driver_for(identity, None if opening else state["steps"] + 1)
         # A resumed run has not been stopped, so it plays on.
         if state["paused"] and self._control.stop.reason:
             interrupt({"type": "stopped", "result": state["result"]})
-        match = driver.match
-        self._restore(match, state)
-
-        update = await graph.advance(driver, state, driver.players)
-        if "steps" in update and self._last_step:
-            events = _stream_step(self._last_step, match, state["events"])
-            update |= {"events": events, "totals": match.tally.totals(), "replies": None}
+        self._restore(driver.match, state)
+        update = await self._advance(driver, state)
         if opening:
+            # None clears what an earlier match on this thread left, as `graph.by_player` says.
             update = opening | {"moves": None, "replies": None} | update
         # A match that has left its record must never join it again.
         if identity.get("is_recorded") and not self._record:
             update["ticket"] = identity | {"is_recorded": False}
         if not update["asking"]:
             result = self._conclude(driver)
-            update |= {"result": asdict(result), "paused": can_pause and not match.outcome}
+            update |= {"result": asdict(result), "paused": can_pause and not driver.match.outcome}
         elif state["result"]:  # Play has gone on after a pause.
             update |= {"result": None, "paused": False}
+        return update
+
+    async def _advance(self, driver: MatchDriver, state: HostedState) -> Update:
+        """Steps the game if every move is in, and streams that step to the host."""
+        update = await graph.advance(driver, state, driver.players)
+        if "steps" in update and self._last_step:
+            events = _stream_step(self._last_step, driver.match, state["events"])
+            update |= {"events": events, "totals": driver.match.tally.totals(), "replies": None}
         return update
 
     def _restore(self, match: MatchState, state: HostedState) -> None:
@@ -201,13 +206,13 @@ class HostedRun:
             "result": None,
         }
 
-    def _driver_for(self, match: MatchIdentity, step: int | None) -> MatchDriver:
+    def _driver_for(self, identity: MatchIdentity, step: int | None) -> MatchDriver:
         """The run's driver, made on first use. `step` is the next one, or None in a new match."""
         if self._driver:
             return self._driver
-        setup = self._config.setup_for(match)
+        setup = self._config.setup_for(identity)
         records = self._config.records
-        if records and match.get("is_recorded"):
+        if records and identity.get("is_recorded"):
             self._record = continued_record(records, setup, step, self._held)
         setup.require_same_game()
         game = setup.load_game()

@@ -71,7 +71,8 @@ class MatchDriver:
         yield_at = time.monotonic() + _SECONDS_BETWEEN_YIELDS
         while acting := match.to_act:
             asking = [player for player in acting if player in with_nodes and player not in moves]
-            if asking or not moves:  # A step that is paid for in full is taken even after a stop.
+            lacks_moves = bool(asking) or not moves
+            if lacks_moves:  # A step that is paid for in full is taken even after a stop.
                 if self.control.stop.reason:
                     break
                 self.trace.turn(match.turn)
@@ -104,8 +105,8 @@ class MatchDriver:
         self, player: str, step: int, observation: Json, memory: Json, heard: Inbox | None
     ) -> Move | None:
         """A player's move, or None if the run has stopped."""
-        answers: list[Answer] = list(self.match.pending.get(player, ()))
-        log = DecisionLog(answers, self.trace.tracer, partial(self._log, step, player))
+        before_a_stop: list[Answer] = list(self.match.pending.get(player, ()))
+        log = DecisionLog(before_a_stop, self.trace.tracer, partial(self._log, step, player))
         with self.trace.decision(player) as span:
             try:
                 decision, memory = await self.players[player].decide(
@@ -120,7 +121,7 @@ class MatchDriver:
         self.control.on_progress(Decided(player))
         if self._shown_until:
             await self._wait_for_display()
-        said = self._speech_in(player, answers[-1]) if answers else []
+        said = self._speech_in(player, log.answers[-1]) if log.answers else []
         return Move(decision, memory, said)
 
     def write(self, line: Line) -> None:

@@ -273,7 +273,7 @@ def _read_line(path: Path, number: int, raw: bytes, shape: TypeAdapter[T], newes
         fields = json.loads(raw)
         if isinstance(fields, dict) and "format" in fields:
             _check_versions(path, fields, newest_format)
-        if isinstance(fields, dict) and fields.get("type") != "step":  # Old steps need no change.
+        if isinstance(fields, dict):
             with suppress(LookupError, TypeError, AttributeError):  # Validation names the damage.
                 migrate(fields, newest_format)
         return shape.validate_python(fields)

@@ -58,6 +58,7 @@ class ModelClient:
     async def ask(self, request: Request, tracer: Tracer, on_attempt: OnAttempt) -> Reply:
         """Retries until the model replies, or raises Stop. A forfeit is a reply that is `late`."""
         if not (endpoint := self.pool.endpoints.get(request.model)):
+            # No model is loaded for an entrant whose matches were all cached when the run began.
             raise Stop(f"a match of {request.warrior} left the cache, and must now be played")
         failures: Counter[int] = Counter()  # by route
         index = 0  # of the latest attempt's route
@@ -209,7 +210,7 @@ class ModelClient:
                 async with self.stop.in_flight():
                     with self._billing(permit, on_attempt, is_free=is_embedded) as meter:
                         yield permit, meter
-            except Failure as failure:
+            except Failure as failure:  # By now `_billing` has set its usage.
                 is_forfeit = failure.kind == "late" and self.pool.limits.on_timeout == "forfeit"
                 if failure.usage and not is_forfeit:
                     permit.ending = "failed slowly" if failure.is_slow else "billed"
@@ -235,12 +236,12 @@ class ModelClient:
             bill = failure.usage
             if bill and bill.is_unknown:
                 bill = estimate
-            failure.usage = _with_steps(meter.usage(), meter) or bill
+            failure.usage = _with_inner_calls(meter.usage(), meter) or bill
             permit.spent = failure.usage.spend if failure.usage else Spend()
             raise
         except BaseException as error:  # It was cancelled, or an agent interrupted its host.
             is_cancelled = isinstance(error, asyncio.CancelledError)
-            bill = _with_steps(meter.usage(), meter)
+            bill = _with_inner_calls(meter.usage(), meter)
             if not bill and is_cancelled and not is_free:
                 bill = estimate
             if bill:
@@ -317,10 +318,10 @@ def _how_to_know_its_cost(reply: Reply) -> str:
 def _note_reply(permit: Permit, reply: Reply) -> None:
     permit.ending = "answered"
     permit.spent = reply.spend
-    permit.likely_cost = reply.assumed_usd if reply.cost_usd is None else reply.cost_usd
+    permit.is_cost_known = reply.cost_usd is not None or reply.assumed_usd is not None
 
 
-def _with_steps(usage: Usage | None, meter: CallMeter) -> Usage | None:
+def _with_inner_calls(usage: Usage | None, meter: CallMeter) -> Usage | None:
     return usage.model_copy(update={"inner": meter.steps()}) if usage else None
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, get_args
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeAlias, get_args
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -36,6 +36,13 @@ Id = Annotated[str, AfterValidator(printable), Field(min_length=1, max_length=30
 _COSMETIC = {"id", "entrant", "source", "description", "expect", "factors", "rules_chars"}
 # These say where its model is served, at what price and with what timeouts.
 _ROUTE = {"address", "prices", "timeouts"}
+
+
+class BuiltinBot(NamedTuple):
+    """Which of a game's own bots an entrant is."""
+
+    name: str
+    version: int
 
 
 @dataclass(frozen=True)
@@ -128,8 +135,8 @@ class Entrant(BaseModel):
         return None
 
     @property
-    def builtin(self) -> tuple[str, int] | None:
-        """The name and version of the game's own bot that it is."""
+    def builtin(self) -> BuiltinBot | None:
+        """The game's own bot that this entrant is, if it is one."""
         return None
 
     def content(self, *, objects: bool = True) -> dict[str, Any]:

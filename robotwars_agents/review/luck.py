@@ -30,6 +30,8 @@ THOROUGH = 2400
 QUICK = 1000
 _THOROUGH_ROUNDS = 32  # After these, a bot's luck is sooner averaged out by playing on.
 _DIGITS = 6  # Machines differ in the last digits of an exponential.
+# Each step takes this many times its even share of what is left, since most matches end early.
+_SPENDING_PACE = 1.5
 _MOST_WORLDS = 64
 _FEWEST_WORLDS = 3
 # The least and the most that one step takes of the moves that are left.
@@ -90,7 +92,7 @@ class PlayedAgainstBots(NamedTuple):
             seed=setup.seed,
             players=[player.id for player in setup.players],
             entrant=entrant,
-            rivals={player.id: player.builtin[0] for player in others if player.builtin},
+            rivals={player.id: player.builtin.name for player in others if player.builtin},
             decisions=[line.decisions[entrant] for line in lines if line.type == "step"],
             moves=THOROUGH if is_thorough else QUICK,
         )
@@ -139,13 +141,13 @@ class Worlds:
         self._player = player
         self._rivals = rivals
         self._seed = start.seed
-        self._outlooks = model.outlooks()
+        self._evaluator = model.outlooks()
         self._steps = 0
         self._chance = Chance(start.seed, "luck")
         self._worlds = [start]  # The real one is always the first.
-        share = 1.5 / (start.game.most_decisions() or 1)
+        share = _SPENDING_PACE / (start.game.most_decisions() or 1)
         self._share = min(_MOST_SHARE, max(_LEAST_SHARE, share))
-        self._steps_left = moves / (1 + len(rivals))
+        self._budget = moves / (1 + len(rivals))  # the steps that all worlds may still take
         for seed in map(self._chance.draw, range(1, self._wanted)):
             other = model.other_start(start.position, player, seed)
             self._worlds.append(Stepper(start.game, other, seed, start.bots))
@@ -153,7 +155,7 @@ class Worlds:
     @property
     def _wanted(self) -> int:
         """How many worlds the next step has. With only the real one, it has no luck."""
-        wanted = min(_MOST_WORLDS, round(self._steps_left * self._share))
+        wanted = min(_MOST_WORLDS, round(self._budget * self._share))
         return wanted if wanted >= _FEWEST_WORLDS else 1
 
     def lucks(self, decisions: Iterable[Decision]) -> Iterator[float]:
@@ -167,16 +169,16 @@ class Worlds:
         """Plays the player's next decision in every world."""
         real = self._worlds[0]
         player = self._player
-        self._outlooks.follow(real.observe(player), decision.action)
+        self._evaluator.follow(real.observe(player), decision.action)
         parents = self._parents()
-        self._steps_left -= len(parents)
+        self._budget -= len(parents)
         children = [real.fork(real.position, self._seed)]
         for number, parent in enumerate(parents[1:]):
             seed = self._chance.draw(self._steps, number)
             children.append(parent.fork(self._model.reseeded(parent.position, seed), seed))
         for child in children:
             child.step({player: decision})
-        outlooks, self._worlds = _value_children(children, player, self._outlooks, self._rivals)
+        outlooks, self._worlds = _value_children(children, player, self._evaluator, self._rivals)
         self._steps += 1
         return Outlook(fmean(outlooks), outlooks[0])
 
@@ -194,7 +196,7 @@ class Worlds:
 
 
 def _value_children(
-    children: Sequence[Stepper], player: str, follower: Outlooks, rivals: Mapping[str, str]
+    children: Sequence[Stepper], player: str, evaluator: Outlooks, rivals: Mapping[str, str]
 ) -> tuple[list[float], list[Stepper]]:
     """Each child's value, and those children that the player cannot tell from the first."""
     values: dict[int, float] = {}  # by the child's number
@@ -209,7 +211,7 @@ def _value_children(
         if seen not in observations:
             observations.append(seen)
         observation_of[number] = observations.index(seen)
-    outlooks = follower.outlooks(observations, rivals) if observations else []
+    outlooks = evaluator.outlooks(observations, rivals) if observations else []
     real_index = observation_of.get(0)
     alike = []
     for number, index in observation_of.items():

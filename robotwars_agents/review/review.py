@@ -140,7 +140,7 @@ class Reviewer:
         self._phrases = mistake_phrases(game)
         self._names = {player.id: player.name for player in setup.players}
         self._brief = {p.id for p in prompted_among(setup.players) if p.edition == "brief"}
-        self._bots = {p.id: p.builtin[0] for p in setup.players if p.builtin}
+        self._bots = {p.id: p.builtin.name for p in setup.players if p.builtin}
         self._reviews = {
             player: Review(bot=self._bots.get(player), players=len(setup.players))
             for player in judged_players(setup)

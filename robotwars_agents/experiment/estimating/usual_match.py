@@ -70,7 +70,7 @@ def usual_match(game: AnyGame, line_ups: Sequence[Sequence[Entrant]]) -> UsualMa
 
 def _bots(game: AnyGame, rivals: Sequence[Entrant]) -> list[Bot[Json]]:
     """The entrant's stand-in, and then each rival or its stand-in."""
-    bots = [game.builtin_bots[each.builtin[0]] if each.builtin else None for each in rivals]
+    bots = [game.builtin_bots[each.builtin.name] if each.builtin else None for each in rivals]
     stand_in = game.builtin_bots.get("champion") or game.builtin_bots["random"]
     if game.expert and game.expert.quick_bot and any(bot and bot.is_slow for bot in bots):
         stand_in = Bot(game.expert.quick_bot)

@@ -63,6 +63,6 @@ def comparison_suite(options: CompareOptions, earlier: Experiment | None) -> Sui
         line_ups = [[rival.player.builtin for rival in line_up] for line_up in earlier.opponents]
         are_all_builtin = all(all(line_up) for line_up in line_ups)
         if line_ups and are_all_builtin:
-            suite.opponents = [[bot[0] for bot in line_up if bot] for line_up in line_ups]
+            suite.opponents = [[bot.name for bot in line_up if bot] for line_up in line_ups]
             suite.settings = earlier.settings
     return suite

@@ -20,6 +20,7 @@ _CANDIDATES = np.arange(-999, 1000) / 1000
 _STAKES = np.array([0.1, 0.3, 0.55, 0.8, 0.95])[:, None]
 _WINNING_MULTIPLE = 40  # A gambler who multiplies its money by this rules its candidate out.
 _FURTHEST_FORECAST = 1_000_000  # pairs
+_ERROR_RATE = 0.05
 _LEAST_PAIRS = 12  # before the mixture test narrows its interval
 _MIXTURE_PAIRS = 6  # The mixture's interval is at its best at about eight times as many pairs.
 _IMAGINED_SQUARES = 0.25  # Without this, pairs that happen to agree would give no width.
@@ -98,6 +99,7 @@ class BettingTest(SequentialTest):
 
     def __init__(self, margin: float) -> None:
         super().__init__(margin)
+        # Its axes are the direction of the bet, the stake and the candidate mean.
         self._log_wealth = np.zeros((2, len(_STAKES), len(_CANDIDATES)))
         self._bounds = (-1.0, 1.0)
 
@@ -154,8 +156,10 @@ class MixtureTest(SequentialTest):
         if pairs < _LEAST_PAIRS:
             return -1, 1
         squares = (self._squares / self.pairs - self.mean**2) * pairs + _IMAGINED_SQUARES
-        spread = pairs + _MIXTURE_PAIRS
-        half = sqrt(squares / (pairs - 1) * spread * log(spread / _MIXTURE_PAIRS / 0.05**2)) / pairs
+        variance = squares / (pairs - 1)
+        mixed_pairs = pairs + _MIXTURE_PAIRS
+        price_of_looking = log(mixed_pairs / _MIXTURE_PAIRS / _ERROR_RATE**2)
+        half = sqrt(variance * mixed_pairs * price_of_looking) / pairs
         return max(-1, self.mean - half), min(1, self.mean + half)
 
 

@@ -1,11 +1,13 @@
 """The files that are derived from an experiment's records. Each run replaces them whole."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
+from functools import partial
 from hashlib import sha256
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -22,7 +24,7 @@ from robotwars_agents.files.atomic import replace_whole
 from robotwars_agents.files.paths import shareable, shortened
 from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.games.style import INVALID
+from robotwars_agents.games.style import INVALID, Figure
 from robotwars_agents.match.lines import Stopped
 from robotwars_agents.match.record import EVALUATION_FILE, MATCHES_FOLDER, SUPERSEDED_FOLDER
 from robotwars_agents.match.result import Standing
@@ -228,61 +230,42 @@ def _table(scoring: Scoring) -> Iterator[str]:
     """The text of `results.csv`: its headings, and then the lines of one match at a time."""
     figures = [figure for figure in scoring.game.style if figure is not INVALID]
     varied = {p.id: varied_in(p) for p in prompted_among(scoring.experiment.players)}
-    standing = [field.name for field in fields(Standing)]
-    headings = [
-        "round",
-        "match",
-        "seed",
-        "status",
-        "ending",
-        "turns",
-        "counted",
-        "player",
-        "seat",
-        "role",
-        "won",
-        "turns_survived",
-        *standing,
-        *REASONS,
-        *(figure.name for figure in figures),
-        "forfeits",
-        "model",
-        "varied",
-        "opponent",
-        "luck_removed",
-        "reasoning_tokens",
-        "characters_said",
+    counted = {row.match.key for row in scoring.scored}
+    columns: list[tuple[str, Callable[[Row], object]]] = [
+        ("round", lambda row: row.match.round),
+        ("match", lambda row: row.match.folder),
+        ("seed", lambda row: row.match.seed),
+        ("status", lambda row: "finished" if row.match.ending else "stopped"),
+        ("ending", lambda row: row.match.ending),
+        ("turns", lambda row: row.match.turns),
+        ("counted", lambda row: int(row.match.key in counted)),
+        ("player", lambda row: row.name),
+        ("seat", lambda row: row.seat),
+        ("role", lambda row: "entrant" if row.is_entrant else "opponent"),
+        ("won", lambda row: int(row.won)),
+        ("turns_survived", lambda row: row.turns_survived),
+        *((field.name, attrgetter(field.name)) for field in fields(Standing)),
+        *((reason, partial(_count_of, reason)) for reason in REASONS),
+        *((figure.name, partial(_figure_of, figure)) for figure in figures),
+        ("forfeits", lambda row: len(row.forfeits)),
+        ("model", lambda row: row.model),
+        ("varied", lambda row: varied[row.name] if row.model else None),
+        ("opponent", lambda row: ", ".join(name for name, _ in row.rivals)),
+        ("luck_removed", lambda row: row.luck),
+        ("reasoning_tokens", lambda row: row.reasoning_tokens),
+        ("characters_said", partial(_count_of, "characters said")),
     ]
-    yield BYTE_ORDER_MARK + as_csv([headings])
-    for match, rows, is_counted in _matches(scoring):
-        status = "finished" if match.ending else "stopped"
-        yield as_csv(
-            [
-                match.round,
-                match.folder,
-                match.seed,
-                status,
-                match.ending,
-                match.turns,
-                int(is_counted),
-                row.name,
-                row.seat,
-                "entrant" if row.is_entrant else "opponent",
-                int(row.won),
-                row.turns_survived,
-                *(getattr(row, name) for name in standing),
-                *(int(row.count(reason)) for reason in REASONS),
-                *(figure.of(row.counts) for figure in figures),
-                len(row.forfeits),
-                row.model,
-                varied[row.name] if row.model else None,
-                ", ".join(name for name, _ in row.rivals),
-                row.luck,
-                row.reasoning_tokens,
-                int(row.count("characters said")),
-            ]
-            for row in rows
-        )
+    yield BYTE_ORDER_MARK + as_csv([[heading for heading, _ in columns]])
+    for _, rows in by_match(scoring.rows):
+        yield as_csv([value_of(row) for _, value_of in columns] for row in rows)
+
+
+def _count_of(name: str, row: Row) -> int:
+    return int(row.count(name))
+
+
+def _figure_of(figure: Figure, row: Row) -> float | None:
+    return figure.of(row.counts)
 
 
 def listed_matches(scoring: Scoring) -> list[ListedMatch]:

@@ -75,12 +75,10 @@ def _search_tree(
     root = tree.root
     forced = root.actions.index(played) if played else None
     while evaluator.positions < positions:
-        is_forced_unsolved = forced is not None and root.children[forced].steps is None
-        if is_forced_unsolved and (
-            root.steps is not None or _needs_more_visits(forced, root.visits)
-        ):
+        is_forced_unsolved = forced is not None and not root.children[forced].is_solved
+        if is_forced_unsolved and (root.is_solved or _needs_more_visits(forced, root.visits)):
             tree.deepen(forced)
-        elif root.steps is None:
+        elif not root.is_solved:
             tree.deepen()
         else:
             break

@@ -12,7 +12,8 @@ from robotwars_agents.games.experts.sampling import Sampler
 from robotwars_agents.games.experts.simulator import Scores, State
 
 # A position is worth a blend of its best child and the mean of those that were searched, since
-# the highest of many estimates is usually too high. One playout says too little for any blend.
+# the highest of many estimates is usually too high.
+# In a game with no estimate only the mean is used, since one playout says too little.
 _WEIGHT_OF_THE_MEAN = 0.3
 _EXPLORATION = 0.3  # the weight of the bonus for a child that has seldom been visited
 _EXPLORATION_WITH_PLAYOUTS = 0.8
@@ -25,7 +26,17 @@ class SecretFound(Exception):
 class Node:
     """A position, and what is known of it."""
 
-    __slots__ = "actions", "children", "is_proved", "scores", "seat", "state", "steps", "visits"
+    __slots__ = (
+        "actions",
+        "children",
+        "is_proved",
+        "is_solved",
+        "scores",
+        "seat",
+        "state",
+        "steps",
+        "visits",
+    )
 
     def __init__(self, state: State, scores: Scores, *, is_over: bool = False) -> None:
         self.state = state
@@ -35,7 +46,8 @@ class Node:
         self.children: list[Node] = []
         # The visits to each child. Where several players act at once, it holds a single count.
         self.visits: list[int] = []
-        # The steps to the end, once the node is solved and there is nothing more to search.
+        self.is_solved = is_over  # whether there is nothing more to search
+        # The steps to the end, once it is solved.
         self.steps = 0 if is_over else None
         # A solved node may not be proved: with three players, one of them may have equal choices
         # that are not equal for the others.
@@ -66,9 +78,9 @@ class Tree:
             node.visits[index] += 1
             node.children[index] = self._shared(node.children[index], len(path))
             node = node.children[index]
-            index = self._choose(node) if node.steps is None else None
-        if node.children or node.steps is not None:  # Another path has already searched this node.
-            self._evaluator.positions += 1
+            index = self._choose(node) if not node.is_solved else None
+        if node.children or node.is_solved:  # Another path has already searched this node.
+            self._evaluator.positions += 1  # It counts too, or the search might never end.
             self._back_up(node)
         else:
             self._expand(node)
@@ -90,12 +102,14 @@ class Tree:
             return None
         seat = node.seat
         exploration = _EXPLORATION if self._simulator.has_estimate else _EXPLORATION_WITH_PLAYOUTS
+        # The bonus is largest where the score is most in doubt, and never quite zero. It grows
+        # slowly with the visits, so that every child is looked at again in the end.
         deviation = sqrt(node.scores[seat] * (1 - node.scores[seat]) + 0.001)
         bonus = exploration * deviation * sqrt(sqrt(1 + sum(node.visits)))
         best = None
         highest = -1.0
         for index, child in enumerate(node.children):
-            if child.steps is None:
+            if not child.is_solved:
                 priority = child.scores[seat] + bonus / sqrt(1 + node.visits[index])
                 if priority > highest:
                     best = index
@@ -140,7 +154,7 @@ class Tree:
         if not node.children:
             return
         seat = node.seat
-        solved = [child for child in node.children if child.steps is not None]
+        solved = [child for child in node.children if child.is_solved]
         best_solved = max(solved, key=lambda child: child.scores[seat], default=None)
         if best_solved and (best_solved.scores[seat] == 1 or len(solved) == len(node.children)):
             _solve(node, [each for each in solved if each.scores[seat] == best_solved.scores[seat]])
@@ -157,7 +171,7 @@ class Tree:
         searched = []
         total = 0
         for child, visits in zip(node.children, node.visits, strict=True):
-            if child.steps is None:
+            if not child.is_solved:
                 if best is None or child.scores[seat] > best[seat]:
                     best = child.scores
                 weight = visits if has_estimate else visits + 1
@@ -183,6 +197,7 @@ def _solve(node: Node, best: list[Node]) -> None:
     pick = min if best[0].scores[node.seat] == 1 else max
     chosen = pick(best, key=lambda child: child.steps or 0)
     node.scores = chosen.scores
+    node.is_solved = True
     node.steps = 1 + (chosen.steps or 0)
     node.is_proved = all(child.is_proved and _agree(child.scores, chosen.scores) for child in best)
 

@@ -24,14 +24,17 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\u200b\ufeff\ufe0f")
     | {"\uff1a": ":"}
 )
-_BULLET = r"(?:[-+*>]|#+|\(?[0-9]{1,3}[.)]) "
-_MOVE_NUMBER = r"[0-9]{1,3} ?(?:\.{1,3}|\u2026)(?![0-9.])"
+_BULLET = r"(?:[-+*>]|#+|\(?[0-9]{1,3}[.)]) "  # "- ", "## " or "2) "
+_MOVE_NUMBER = r"[0-9]{1,3} ?(?:\.{1,3}|\u2026)(?![0-9.])"  # "12." or "12..."
+# One mark that may stand before an action, such as a bullet, an arrow, `\boxed`, `<b>` or `(`.
 _OPENER = re.compile(
     rf"{_BULLET}|{_MOVE_NUMBER}|\\(?:boxed|text\w*|math\w*|[(\[])|[-=]+>"
     rf"|<(?:b|i|em|strong|code)>|[ (\[{{<{_PAIRED}\u00b7\u2022\u2190-\u21ff\u25aa\u27a1]",
     re.IGNORECASE,
 )
+# One that may stand after it, such as `</b>`, `)` or a full stop.
 _CLOSER = re.compile(rf"(?:</(?:b|i|em|strong|code)>|\\[])]|[ )\]}}>{_PAIRED}.!\u3002])$")
+_LONGEST_CLOSER = 10  # characters, which is room for "</strong>"
 _NEEDS_NO_PAIR = re.compile(rf"^(?:{_BULLET})+|[-=]+>")
 _EMPHASISED = re.compile(r"(\*\*|`)(.+?)\1")
 _BRACKETED = re.compile(r"[(\[{<]([^()\[\]{}<>]+)[)\]}>]")
@@ -105,6 +108,7 @@ class ListedActions:
     aliases: tuple[tuple[str, str], ...] = ()  # each other spelling, and the action that it means
 
     def action_in(self, written: str) -> str | None:
+        """The action that a line spells, legal or not, or SEVERAL, or None if it spells none."""
         listed = self._listed_in(written)
         if not self._openings or listed in self.legal:
             return listed
@@ -118,6 +122,7 @@ class ListedActions:
         return _first_with_text(self._openings, written, is_labelled=is_labelled)
 
     def _listed_in(self, written: str) -> str | None:
+        """What `action_in` gives, without the actions that take free text."""
         if written.strip() in self.legal:
             return written.strip()
         if len(written) > 2 * (self._longest + _MOST_WRAPPING):
@@ -134,6 +139,7 @@ class ListedActions:
         return next(illegal, None)
 
     def names_another(self, prose: str, action: str, *, is_remark: bool = False) -> bool:
+        """As `Notation` asks. A listed action has no parts, so only a whole one can be named."""
         return self.spells_another(prose, action)
 
     def spells_another(self, prose: str, action: str) -> bool:
@@ -238,7 +244,7 @@ def _insides(line: str) -> Iterator[str]:
     while opener := _OPENER.match(line, starts[-1]):
         starts.append(opener.end())
     ends = [len(line)]
-    while closer := _CLOSER.search(line, max(0, ends[-1] - 10), ends[-1]):
+    while closer := _CLOSER.search(line, max(0, ends[-1] - _LONGEST_CLOSER), ends[-1]):
         ends.append(closer.start())
     for start, end in product(starts, ends):
         inside = line[start:end]

@@ -41,6 +41,8 @@ _REASONS = {
 def migrate(line: Fields, newest_format: int) -> None:
     """Changes any line of any run's file in place. One that is up to date stays as it is."""
     match line.get("type"):
+        case "step":
+            return  # None has changed yet, and most lines are steps.
         case "reply" if "reasked" not in line:
             line["reasked"] = _reasked(line["report"])
         case "stopped" if "kind" not in line:
@@ -91,9 +93,12 @@ def _migrate_header(line: Fields) -> None:
     design = line.get("design", line)
     number = design["format"]
     del line["format"]
-    if number >= _LAST_BEFORE_TALK:
-        design.pop("format", None)
-        return
+    if number < _LAST_BEFORE_TALK:
+        _migrate_to_format_3(line)
+    design.pop("format", None)  # It is now today's.
+
+
+def _migrate_to_format_3(line: Fields) -> None:
     players = _players_in(line)
     for player in players:
         _migrate_player(player)

@@ -42,7 +42,8 @@ class Call:
 class Permit:
     """Permission for one call. The caller notes on it how the call ended."""
 
-    likely_cost: float | None = None  # After a reply, the caller sets it to that reply's cost.
+    likely_cost: float | None = None  # The limiter sets this, and the caller the next five.
+    is_cost_known: bool = False  # or at least assumed, once the call has answered
     spent: Spend = field(default_factory=Spend)
     ending: Literal["answered", "failed", "billed", "failed slowly"] = "failed"
     retry_after: float = 0
@@ -110,7 +111,7 @@ class Limiter:
         rates = self._rates_of(call)
         history = self._histories[call.model]
         history.last_call = call
-        async with rates.parallel, self._limit_trials(call.model) as permit, self.slots:
+        async with rates.parallel, self._limit_probes(call.model) as permit, self.slots:
             await self._wait_for_room(permit, call)
             try:
                 await self._wait_for_rate(call)
@@ -163,13 +164,13 @@ class Limiter:
             del self._allowed[permit]
 
     @asynccontextmanager
-    async def _limit_trials(self, model: str) -> AsyncIterator[Permit]:
+    async def _limit_probes(self, model: str) -> AsyncIterator[Permit]:
         """Holds back all but a few calls while the model has not shown that it answers."""
         history = self._histories[model]
         permit = Permit()
         while history.is_unproven and history.at_risk >= MOST_UNPROVEN_CALLS:
-            if not history.trials:
-                history.lost_trials = 0  # A later run may try again.
+            if not history.probes:
+                history.lost_probes = 0  # A later run may try again.
                 raise Stop(
                     f"{model}: attempt after attempt brought no reply, and each may have been "
                     "billed; check the model, its timeout and any gateway. "
@@ -177,11 +178,11 @@ class Limiter:
                 )
             await self._wait_for_a_call_to_end()
         if history.is_unproven:
-            history.trials.add(permit)
+            history.probes.add(permit)
         try:
             yield permit
         finally:
-            history.trials.discard(permit)
+            history.probes.discard(permit)
             self._call_ended.set()
 
     async def _wait_for_room(self, permit: Permit, call: Call) -> None:
@@ -219,6 +220,8 @@ class Limiter:
     def _count_another(self, permit: Permit, so_far: Spend) -> None:
         with self._lock:
             permit.spent = so_far
+            # Calls in flight count, but not their likely cost. That is a whole decision's, and
+            # would stop an agent in the middle of one while there is still room.
             counted = Spend(calls=self._committed().calls, cost=self.spent.cost)
             if reached := self._limits.cap_reached(counted):
                 raise reached
@@ -236,7 +239,7 @@ class _History:
     """How one model's calls have ended.
 
     A model is unproven until it answers, and again after many billed failures in a row. The calls
-    that begin while it is unproven are its trials.
+    that begin while it is unproven are its probes.
     """
 
     def __init__(self) -> None:
@@ -244,29 +247,29 @@ class _History:
         self.has_answered = False
         self.last_call: Call | None = None
         self.last_cause = ""
-        self.trials: set[Permit] = set()  # in flight
-        self.lost_trials = 0.0
+        self.probes: set[Permit] = set()  # in flight
+        self.lost_probes = 0.0
         self._lost_in_a_row = 0.0
         self.mean_costs: dict[str, float] = {}  # of its replies, by their settings
         self._replies: dict[str, Spend] = defaultdict(Spend)
 
     @property
     def at_risk(self) -> float:
-        return len(self.trials) + self.lost_trials
+        return len(self.probes) + self.lost_probes
 
     @property
     def pause(self) -> float:
-        """Seconds before its next trial, so that the last few do not all meet one short outage."""
-        excess = self.lost_trials - _LOSSES_BEFORE_PAUSES
+        """Seconds before its next probe, so that the last few do not all meet one short outage."""
+        excess = self.lost_probes - _LOSSES_BEFORE_PAUSES
         return min(2**excess, WAITS.longest_pause) if excess > 0 else 0
 
     def add(self, permit: Permit, settings: str) -> None:
         if permit.ending == "answered":
             self.has_answered = True
             self.is_unproven = False
-            self.lost_trials = 0
+            self.lost_probes = 0
             self._lost_in_a_row = 0
-            if permit.likely_cost is not None:
+            if permit.is_cost_known:
                 self._replies[settings] += Spend(1, permit.spent.cost)
                 replies = self._replies[settings]
                 self.mean_costs[settings] = replies.cost / replies.calls
@@ -275,8 +278,8 @@ class _History:
             self._lost_in_a_row += loss
             if self._lost_in_a_row >= MOST_UNPROVEN_CALLS:
                 self.is_unproven = True
-            if self.is_unproven and permit in self.trials:
-                self.lost_trials += loss
+            if self.is_unproven and permit in self.probes:
+                self.lost_probes += loss
 
 
 class _RateLimits:

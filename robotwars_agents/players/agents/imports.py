@@ -3,6 +3,8 @@
 Python keeps one module of each name for the life of a process. But a notebook or a worker outlives
 an edit, and two copies of an agent have helpers of the same names. So an agent's modules are
 dropped once nothing uses them, and if their names are taken, they go into a package of their own.
+
+Importing this file adds a finder to `sys.meta_path`, which answers only for agents' modules.
 """
 
 import builtins
@@ -28,12 +30,12 @@ _PROJECT_FILES = "langgraph.json", "pyproject.toml", "setup.py"  # One marks a p
 class Project:
     """The modules that are imported for one agent's file."""
 
-    def __init__(self, file: Path, code: bytes, run: str, user: object) -> None:
-        """Prepares to import the file. Its modules are kept for as long as `user` is alive."""
+    def __init__(self, file: Path, code: bytes, run: str, owner: object) -> None:
+        """Prepares to import the file. Its modules are kept for as long as `owner` is alive."""
         self.file = file
         self.code = code  # A worker may not have the file.
-        self.run = run
-        self.user = weakref.ref(user)
+        self.run = run  # the id of the run that it is imported for
+        self.owner = weakref.ref(owner)
         self.imported: list[str] = []
         packages = list(takewhile(_is_package, file.parents))
         parts = _module_name_parts(file, packages)
@@ -89,6 +91,7 @@ class Project:
         sys.modules[spec.name] = module_from_spec(spec)
         self.imported.append(spec.name)
         self._prefix = f"{spec.name}."
+        # The agent gets this in place of importlib, so that `import_module` finds its own modules.
         self._importlib = ModuleType("importlib")
         vars(self._importlib).update(
             __getattr__=importlib.__getattribute__, import_module=self._import_module
@@ -128,7 +131,7 @@ _projects: list[Project] = []
 def _drop_unused(run: str) -> None:
     if any(project.run != run for project in _projects):
         gc.collect()  # An earlier run's objects refer to each other.
-    for project in [each for each in _projects if each.user() is None]:
+    for project in [each for each in _projects if each.owner() is None]:
         project.drop()
     importlib.invalidate_caches()
 
@@ -231,7 +234,7 @@ class _Finder:
     """The import hook that hands each of a project's modules to that project."""
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        in_use = [each for each in _projects if each.holds(name) and each.user() is not None]
+        in_use = [each for each in _projects if each.holds(name) and each.owner() is not None]
         if not in_use:
             return None
         # Two agents in one folder share its modules, but each brings the code of its own file.

@@ -13,7 +13,7 @@ from robotwars_agents.games.protocol import AnyGame, Bot, Decision, Json
 from robotwars_agents.games.replies import read_reply
 from robotwars_agents.games.stepper import bot_chance
 from robotwars_agents.games.talk import Inbox
-from robotwars_agents.players.entrant import Entrant, EntrantContext, Requested
+from robotwars_agents.players.entrant import BuiltinBot, Entrant, EntrantContext, Requested
 from robotwars_agents.players.expert_processes import decision_of
 from robotwars_agents.players.player import Answer, DecisionLog, MatchContext, Player
 
@@ -46,8 +46,8 @@ class BotEntrant(Entrant):
         return f"bot:{self.bot}"
 
     @property
-    def builtin(self) -> tuple[str, int]:
-        return self.bot, self.version
+    def builtin(self) -> BuiltinBot:
+        return BuiltinBot(self.bot, self.version)
 
 
 @dataclass

@@ -165,7 +165,7 @@ def _not_scored(result: Summary) -> Iterator[str]:
             saved += f" and {dollars(reused.cost_usd)}"
         yield f"Reused from the cache: {counted(reused.matches, 'match')}, which saved {saved}."
     if result.unscored and result.status == "finished":
-        yield f"{counted(result.unscored, 'more match')} had begun by the verdict, and went unscored."
+        yield f"{counted(result.unscored, 'more match')} began, but the verdict came first."
     elif result.unscored:
         yield (
             f"{counted(result.unscored, 'more match')} had begun. A match is scored once its round "

@@ -20,7 +20,7 @@ from pydantic import BaseModel
 from robotwars_agents import evaluate, play
 from tests.players.agents.test_agents import ONE_TURN, SHORT
 from tests.players.agents.test_programs import program
-from tests.players.test_objects import one_node, quick_retries  # noqa: F401
+from tests.players.test_objects import one_node
 from tests.support import records
 from tests.support.command import holding
 from tests.support.players import Scripted, tool_call, turn_of
