@@ -76,7 +76,7 @@ CASES = {
     "`eval --dry-run`, a sweep of 16": command(f"eval hard -w {HOSTED} {SWEEP} --dry-run"),
     "`eval`, the README's first": command(README_EVAL),
     "`eval hard`, 320 matches": command(HARD_EVAL),
-    "`eval ladder`, a bot": command("eval ladder -w bot:hunter"),
+    "`eval ladder`, a bot in Bot Battle": command("eval ladder --game botbattle -w bot:random"),
     "`ab`, two bots": command("ab bot:sniper bot:champion --seed 1"),
     "`improve --dry-run`": command(f"improve {HOSTED} --dry-run"),
     "`explain`, the 320": command("explain hard"),

@@ -49,7 +49,7 @@ from robotwars_agents.report.wording.league import Scored, league_report, source
 from robotwars_agents.report.wording.match import match_report, talk_table
 from robotwars_agents.report.wording.results import experiment_report
 from robotwars_agents.review.judgement import Judgement
-from robotwars_agents.review.kept import OnReview, kept_review, review_match, unwatched
+from robotwars_agents.review.kept import OnReview, review_match, unwatched
 from robotwars_agents.review.kept_trials import TRIALS_FILE
 from robotwars_agents.review.review import Reviewer
 from robotwars_agents.tracing.spans import TRACE_FILE
@@ -332,7 +332,7 @@ def _match_of_experiment(match: ListedMatch, folder: Path, entrants: dict[str, E
 def _own_decisions(match: _Match, replay: Replay, seat: str) -> list[_Decision]:
     """Each step at which that player decided for itself."""
     game = replay.game
-    reviewer = Reviewer(replay.setup, game, kept=kept_review(replay)) if game.expert else None
+    reviewer = Reviewer.of_moves(replay) if game.expert else None
     judged: dict[int, Judgement] = {}  # by step
     own: list[tuple[Step, list[Json]]] = []
     earlier: list[Json] = []

@@ -1,4 +1,4 @@
-"""A slow expert's judgements of one match. They are worked out once, and kept beside its record."""
+"""An expert's judgements of one match. They are worked out once, and kept beside its record."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -72,12 +72,16 @@ def judged_players(setup: Setup) -> list[str]:
 
 
 def kept_review(replay: Replay) -> KeptReview | None:
-    """The match's review, unless it has none, or one that is damaged or by another expert."""
+    """A slow expert's review of the match. A quick one's leaves out too much for findings."""
     expert = replay.game.expert
-    if not (expert and expert.is_slow):
-        return None
+    return kept_judgements(replay) if expert and expert.is_slow else None
+
+
+def kept_judgements(replay: Replay) -> KeptReview | None:
+    """What is kept of the match's moves, unless that is damaged or by another expert."""
+    expert = replay.game.expert
     text = replay.record.read_review()
-    if not text:
+    if not (expert and text):
         return None
     try:
         kept = KeptReview.model_validate_json(text)

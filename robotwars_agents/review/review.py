@@ -12,10 +12,17 @@ from robotwars_agents.games.experts.expert import Analyst, Choice, Kind
 from robotwars_agents.games.protocol import SHARED_WIN, AnyGame, Outcome
 from robotwars_agents.games.style import INVALID
 from robotwars_agents.match.lines import Setup
+from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.state import Step
 from robotwars_agents.players.prompted import prompted_among
 from robotwars_agents.review.judgement import BLUNDERS, COSTLY, Judgement, Move, losing_step
-from robotwars_agents.review.kept import KeptReview, is_judged, is_slow_to_judge, judged_players
+from robotwars_agents.review.kept import (
+    KeptReview,
+    is_judged,
+    is_slow_to_judge,
+    judged_players,
+    kept_judgements,
+)
 
 MOST_EXAMPLES = 5
 _INVALID_PHRASE = "gave an invalid reply"
@@ -157,6 +164,23 @@ class Reviewer:
         self._facts: dict[str, list[Facts]] = defaultdict(list)  # by player
         self._judged: dict[str, dict[int, Judgement]] = defaultdict(dict)  # by player and step
         self.judgements: dict[str, Judgement] = {}  # of the latest step, by player
+
+    @classmethod
+    def of_moves(cls, replay: Replay) -> Self:
+        """A reviewer for a caller that needs only each step's judgements and mistakes."""
+        kept = kept_judgements(replay)
+        return cls(replay.setup, replay.game, kept=kept, asks_quick_expert=kept is None)
+
+    def to_keep(self, expert: str) -> KeptReview | None:
+        """What a quick expert has said so far, if it was asked."""
+        if not (self._analysts and self._last_step):
+            return None
+        return KeptReview(
+            expert=expert,
+            match=self._setup.id,
+            steps=self._last_step.line.step,
+            judgements=self._judged,
+        )
 
     def add(self, step: Step) -> dict[str, str]:
         """Reviews one step, and gives its mistakes in words, by player."""

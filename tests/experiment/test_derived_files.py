@@ -41,6 +41,20 @@ def test_an_export_is_the_same_with_no_index():
     assert Path("with.csv").read_bytes() == Path("without.csv").read_bytes()
 
 
+def test_an_export_and_a_page_are_the_same_with_no_kept_judgements(rwars):
+    def shown():
+        assert rwars("view", first_match("out"), "--html", "page.html").code == 0
+        return rwars("export", "out", "--as", "decisions").out, Path("page.html").read_text()
+
+    evaluate(BOTS, matches=4, out="out")
+    with_them = shown()
+    kept = list(Path("out").glob("matches/*/review.json"))
+    assert len(kept) == 8
+    for file in kept:
+        file.unlink()
+    assert shown() == with_them
+
+
 def test_an_export_says_so_if_a_match_was_deleted(rwars):
     evaluate(BOTS, matches=4, out="out")
     shutil.rmtree(first_match("out"))

@@ -75,6 +75,8 @@ class Backend:
         except (Stop, InputError) as error:  # The folder cannot be written, as on a full disk.
             client.stop.set(Stop(str(error)))
             return []
+        if match.state.finished:
+            counter.keep_judgements(record)
         return counter.rows(match.state)
 
     async def close(self) -> None:

@@ -191,6 +191,12 @@ class RowCounter:
         for speech in step.line.said:
             self._count_speech(speech)
 
+    def keep_judgements(self, record: Record) -> None:
+        """Stores a quick expert's judgements of a finished match, for the page and exports."""
+        expert = self._game.expert
+        if expert and (kept := self._reviewer.to_keep(expert.name)):
+            record.write_review(kept.model_dump_json().encode())
+
     def rows(self, state: MatchState) -> list[Row]:
         """The rows of the match as it stands."""
         scheduled = self._scheduled

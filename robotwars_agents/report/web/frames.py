@@ -23,7 +23,6 @@ from robotwars_agents.report.blocks import Resume
 from robotwars_agents.report.board import player_styles
 from robotwars_agents.report.diff import word_diff
 from robotwars_agents.review.judgement import Judgement
-from robotwars_agents.review.kept import kept_review
 from robotwars_agents.review.review import Reviewer
 
 Object = dict[str, Any]
@@ -55,7 +54,7 @@ class Frames:
         self._notes = dict.fromkeys(self._warriors, "")
         self._pending_talk: list[Object] = []  # talk that no frame holds yet
         self._position = self.replay.position
-        self._reviewer = Reviewer(self._setup, self.game, kept=kept_review(self.replay))
+        self._reviewer = Reviewer.of_moves(self.replay)
         self._add(None)
 
     @property
