@@ -35,7 +35,9 @@ from robotwars_agents.options import (
 )
 from robotwars_agents.players.bots.builtin import builtin_bot
 from robotwars_agents.players.entrant import Entrants, Location, Spec
-from robotwars_agents.report.export import Form, Selection, export_folders
+from robotwars_agents.report.export.decisions import Form
+from robotwars_agents.report.export.selection import Selection
+from robotwars_agents.report.export.writing import export_folders
 from robotwars_agents.report.terminal.player import TerminalPlayer
 from robotwars_agents.report.wording.estimates import budget_in_words
 

@@ -222,7 +222,8 @@ def export(
     **flags: Any,
 ) -> int:
     """Write the decisions or the result for other tools."""
-    from robotwars_agents.report.export import Selection, export_folders
+    from robotwars_agents.report.export.selection import Selection
+    from robotwars_agents.report.export.writing import export_folders
     from robotwars_agents.report.terminal.progress import review_progress
 
     _load_game(flags)

@@ -9,14 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from robotwars_agents.cli.displays import (
-    Display,
-    EvaluationDisplay,
-    ImprovementDisplay,
-    MatchDisplay,
-)
+from robotwars_agents.cli.displays import Display, EvaluationDisplay, ImprovementDisplay
 from robotwars_agents.cli.flag_groups import BACKEND, DISPLAY
 from robotwars_agents.cli.flags import Flags, options_from
+from robotwars_agents.cli.match_display import MatchDisplay
 from robotwars_agents.cli.output import say, warn
 from robotwars_agents.errors import InputError, Interrupted, option
 from robotwars_agents.experiment.harness import Harness
