@@ -90,7 +90,7 @@ def test_stored_folders_are_explained_and_left_as_they_were(rwars, name):
     shutil.copytree(DATA / name, "old")
     before = sorted(Path("old").rglob("*"))
     entrants = rwars("explain", "old", "--json").json["entrants"]
-    kept = "review.json", ".trials.json"
+    kept = "review.json", ".trials.json", ".explanation.json"
     after = sorted(path for path in Path("old").rglob("*") if path.name not in kept)
     assert len(entrants) > 1 and after == before
 

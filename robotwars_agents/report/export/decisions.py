@@ -222,6 +222,7 @@ def _as_prompt_completion(example: dict[str, Any]) -> dict[str, Any]:
 
 
 def as_json_lines(examples: Iterator[dict[str, Any]], form: Form, warn: Warn) -> Iterator[str]:
+    """The examples as lines of JSON. It warns of any that a trainer would cut off."""
     long_ones = 0
     for example in examples:
         length = sum(len(message["content"]) for message in example["messages"])
