@@ -72,7 +72,7 @@ def new_setup(conditions: Conditions, game: AnyGame, players: list[Entrant], see
     return Setup(
         **shared,
         id=secrets.token_hex(16),
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        created=datetime.now(UTC).isoformat(timespec="milliseconds"),
         players=players,
         start=game.start([player.id for player in players], seed),
     )
