@@ -13,6 +13,7 @@ from robotwars_agents.experiment.scoring.comparison import Comparison, Pair
 from robotwars_agents.experiment.scoring.leaderboard import Effect, Evaluation, Sweep
 from robotwars_agents.experiment.scoring.scorecard import Scorecard
 from robotwars_agents.experiment.scoring.summary import Summary
+from robotwars_agents.experiment.storing.folder import NEWER_RUN
 from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.protocol import AnyGame
@@ -271,8 +272,14 @@ def _verdict(result: Comparison) -> Iterator[Block]:
     details += (ladder.level_in_words(side) for side in (result.a, result.b) if side.rungs)
     if more := result.pairs_to_go:
         details.append(f"If later pairs are like these, a verdict needs about {more:,} more.")
-    yield Headline(f"Verdict: {said[result.verdict]}", details)
-    if result.verdict == "inconclusive" and not result.pairs_to_go:
+    if result.status == "stopped":
+        headline = "No verdict yet."
+    elif NEWER_RUN in result.notes:
+        headline = f"Last finished result: {said[result.verdict]}"
+    else:
+        headline = f"Verdict: {said[result.verdict]}"
+    yield Headline(headline, details)
+    if result.status == "finished" and result.verdict == "inconclusive" and not result.pairs_to_go:
         advice = "No affordable number of pairs would settle it; widen --margin."
         if result.a.skills:
             advice = "These puzzles cannot settle it; add more, or widen --margin."
