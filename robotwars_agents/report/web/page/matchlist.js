@@ -4,7 +4,7 @@ import { address, hashOf } from "./address.js";
 import { card, html, note, showAgain } from "./dom.js";
 import { clamp, endingText, fixed, whole } from "./format.js";
 import { canOpen } from "./source.js";
-import { table } from "./tables.js";
+import { sizeOf, table } from "./tables.js";
 
 const MATCHES_A_PAGE = 25;
 const INVALID = "invalid replies";
@@ -83,9 +83,9 @@ export class MatchList {
     const seat = ({ name, score, won }) => html("span", { class: won ? "seat won" : "seat" }, name, html("small", {}, ` ${fixed(score)}`));
     return html("tr", {},
       html("td", {}, watchLink(match.key, "Watch", `Watch ${this.round.toLowerCase()} ${match.round}`)),
-      html("td", { "data-label": this.round }, round),
+      html("td", { "data-label": this.round, "data-size": sizeOf(round) }, round),
       html("td", { class: "seats" }, (match.puzzle ? fitting : match.players).map(seat)),
-      html("td", {}, endingText(match.ending), !match.counted && html("small", {}, " (not scored)")),
+      html("td", { "data-size": sizeOf(match.ending) }, endingText(match.ending), !match.counted && html("small", {}, " (not scored)")),
       html("td", { "data-label": "Turns" }, whole(match.turns)),
       html("td", { "data-label": "Invalid" }, whole(fitting.reduce((sum, { invalid }) => sum + invalid, 0))));
   }

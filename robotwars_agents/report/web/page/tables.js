@@ -9,8 +9,17 @@ import { canOpen } from "./source.js";
 const WIDEST_CARD = 1166;
 const NARROWEST_COLUMN = { bars: 118, heat: 74 };
 
+// A date or a figure stays on one line, and a phone leaves an empty cell out.
+export const sizeOf = (text) => (text === "-" ? "empty" : text.length <= 20 ? "short" : "long");
+
+function headingCell(heading) {
+  const cell = html("th", { scope: "col" }, heading);
+  cell.dataset.size = sizeOf(cell.textContent);
+  return cell;
+}
+
 export const table = (kind, headings, rows) =>
-  html("table", { class: kind }, html("thead", {}, html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)))), html("tbody", {}, rows));
+  html("table", { class: kind }, html("thead", {}, html("tr", {}, headings.map(headingCell))), html("tbody", {}, rows));
 export const who = (entrant) => html("span", { class: "who" }, badge(entrant), html("span", {}, entrant.id));
 
 function exampleLink({ match, turn, step, player, action }, text) {
@@ -45,9 +54,6 @@ function cellContent(cell, { lookOf, list }) {
   return html("span", { class: "meter", style: tint(lookOf(cell.entrant)) },
     html("span", {}, cell.text), html("span", { class: "gauge" }, html("i", { style: { width: percent(cell.share) } })));
 }
-
-// A date or a figure stays on one line, and a phone leaves an empty cell out.
-const sizeOf = (text) => (text === "-" ? "empty" : text.length <= 20 ? "short" : "long");
 
 // A Table block. If it has `across`, its columns of numbers may go on in further tables.
 export function blockTables({ headings, rows, text_columns: texts, look, across }, page) {
