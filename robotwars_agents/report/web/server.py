@@ -17,6 +17,7 @@ from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.files.lock import is_locked
 from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, has_lines
 from robotwars_agents.report.web.document import document
+from robotwars_agents.report.web.folder_site import FolderSite
 from robotwars_agents.report.web.frames import Object
 from robotwars_agents.report.web.match_site import MatchSite
 from robotwars_agents.report.web.site import Site
@@ -24,7 +25,12 @@ from robotwars_agents.review.kept import OnReview, review_match, unwatched
 
 
 def site_of(folder: Path, on_review: OnReview = unwatched) -> Site:
-    """The site for whatever the folder holds, once that has been reviewed."""
+    """The site for whatever the folder holds, now or later."""
+    return FolderSite(folder, _site_of_run, on_review)
+
+
+def _site_of_run(folder: Path, on_review: OnReview) -> Site:
+    """The site for the run that the folder holds now, once that has been reviewed."""
     if not (has_lines(folder / IMPROVEMENT_FILE) or has_lines(folder / EVALUATION_FILE)):
         if not is_locked(folder):
             review_match(folder, on_review)
@@ -35,6 +41,8 @@ def site_of(folder: Path, on_review: OnReview = unwatched) -> Site:
 
 
 _LONGEST_ANSWER = 100_000  # bytes, with room for the longest speech and free text
+_POLLED = "/report", "/reel"  # A script asks for these, and a person for any other path.
+_NO_RUN = "There is no such run. Its folder may have been deleted or moved."
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",
@@ -90,6 +98,7 @@ class Server(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     server: Server
     timeout = 60
+    _site_id = ""
 
     def do_GET(self) -> None:
         if not self._check_origin():
@@ -98,19 +107,21 @@ class _Handler(BaseHTTPRequestHandler):
         address = urlsplit(self.path)
         query = dict(parse_qsl(address.query))
         try:
-            site = self.server.site.part(query["run"]) if "run" in query else self.server.site
+            site = self._site(query)
             if not site:
-                self._json(HTTPStatus.NOT_FOUND, "there is no such run")
-            elif address.path == "/":
-                data = site.initial_data() | {"server": self.server.id}
+                self._refuse(address.path, HTTPStatus.NOT_FOUND, _NO_RUN)
+                return
+            self._site_id = site.id
+            if address.path == "/":
+                data = site.initial_data() | {"server": self._id}
                 self._send(HTTPStatus.OK, document(data), "text/html")
             elif update := self._update(site, address.path, query):
                 self._json(HTTPStatus.OK, update)
                 poll_answered.set()
             else:
-                self._json(HTTPStatus.NOT_FOUND, "there is no such page")
+                self._refuse(address.path, HTTPStatus.NOT_FOUND, "There is no such page.")
         except (BadRecord, InputError) as error:
-            self._json(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
+            self._refuse(address.path, HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
 
     def do_POST(self) -> None:
         if not self._check_origin():
@@ -131,13 +142,30 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, format: str, *args: object) -> None:
         pass
 
+    @property
+    def _id(self) -> str:
+        """Which command answers, and for which run. A page starts afresh when that changes."""
+        return self.server.id + self._site_id
+
+    def _site(self, query: dict[str, str]) -> Site | None:
+        site = self.server.site.part(query["run"]) if "run" in query else self.server.site
+        return site.current() if site else None
+
+    def _refuse(self, path: str, status: HTTPStatus, why: str) -> None:
+        """Says why there is nothing to send: as JSON to a script, and to a person as a page."""
+        if path in _POLLED:
+            self._json(status, why)
+        else:
+            data = {"kind": "problem", "why": why, "link_text": self.server.site.link_text}
+            self._send(status, document(data), "text/html")
+
     def _update(self, site: Site, path: str, query: dict[str, str]) -> Object | None:
         """The frames or the report that a page polls for. None if the request is for neither."""
         if path == "/report":
             return site.report(query.get("version", ""))
         frame = query.get("frame", "0")
         # A page that another command served, such as the one before a resume, starts afresh.
-        if query.get("server", self.server.id) != self.server.id:
+        if query.get("server", self._id) != self._id:
             frame = "0"
         if path == "/reel" and frame.isdecimal() and len(frame) < 10:
             return site.frames(query.get("match", ""), int(frame), is_whole="whole" in query)
@@ -165,7 +193,7 @@ class _Handler(BaseHTTPRequestHandler):
         headers = _HEADERS | {
             "Content-Type": f"{kind}; charset=utf-8",
             "Content-Length": str(len(body)),
-            "Server-Id": self.server.id,
+            "Server-Id": self._id,
         }
         for name, value in headers.items():
             self.send_header(name, value)

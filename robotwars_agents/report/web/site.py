@@ -8,6 +8,13 @@ from robotwars_agents.report.web.frames import Object
 class Site:
     """What the server asks of a site. None stands for something that it does not have."""
 
+    id = ""  # It tells a page when its folder holds another run than the one that it shows.
+    link_text = "Back to the run"  # on a page that cannot be opened
+
+    def current(self) -> "Site | None":
+        """The site that is to answer a request now. None if its run is gone."""
+        return self
+
     def initial_data(self) -> Object:
         raise NotImplementedError
 

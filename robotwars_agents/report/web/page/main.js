@@ -5,7 +5,7 @@ import { card, html, note, show, showAgain } from "./dom.js";
 import { pressKey } from "./keys.js";
 import { withLooks } from "./looks.js";
 import { entrantLooks, reportPage } from "./report.js";
-import { ask, isServed, loadData, loadMatch, poll } from "./source.js";
+import { ask, isServed, loadData, loadMatch, poll, run } from "./source.js";
 import { restoreTheme } from "./theme.js";
 import { Viewer } from "./viewer.js";
 
@@ -19,6 +19,27 @@ function mount(update, options) {
   show(root, viewer.node);
   document.title = `${update.header.title}: ${update.header.players.map((player) => player.name).join(" v ")}`;
   viewer.open();
+}
+
+function showFailure(title, why, link) {
+  show(root, html("div", { class: "page failure" }, card(title, note(why), link)));
+  document.title = title;
+}
+
+// A page that could not be opened. If it is served, it opens as soon as it can.
+function showProblem({ why, link_text: text }) {
+  const isFirstPage = run === null && location.pathname === "/";
+  const link = html("a", { href: isServed ? "/" : "?" }, isFirstPage ? "Try again" : text);
+  showFailure("This page cannot be opened", why, link);
+  if (!isServed) return;
+  poll({
+    request: () => fetch(location.href),
+    onAnswer(response) {
+      if (response.ok) location.reload();
+    },
+    onFailure() {},
+    pause: () => POLL_MILLISECONDS.report,
+  });
 }
 
 function showMatch(data) {
@@ -71,7 +92,7 @@ function showReport(data) {
       update.header.players = withLooks(update.header.players, entrantLooks(report));
       if (address.read().get("match") === key) mount(update, { key, back });
     } catch (error) {
-      show(root, html("div", { class: "page" }, card("This match cannot be opened", note(error.message), html("a", { href: back }, "Back to the report"))));
+      showFailure("This match cannot be opened", error.message, html("a", { href: back }, "Back to the report"));
     }
     return scrollTo(0, 0);
   }
@@ -99,6 +120,8 @@ function showReport(data) {
   });
 }
 
+const PAGES = { match: showMatch, report: showReport, problem: showProblem };
+
 restoreTheme();
 addEventListener("keydown", (event) => viewer && pressKey(viewer, event));
-loadData().then((data) => (data.kind === "match" ? showMatch(data) : showReport(data)));
+loadData().then((data) => PAGES[data.kind](data));

@@ -3,6 +3,7 @@
 const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
 let packed = embedded("packed");
 const PATIENCE_MILLISECONDS = 10_000;
+const NOT_IN_THE_FILE = "It is not in this file.";
 
 export const isServed = packed === null;
 // The run that was opened from a list of runs, if any.
@@ -17,7 +18,10 @@ const unpack = (text) => {
 // A file that lists runs has each one's own data packed inside it.
 export async function loadData() {
   let data = embedded("data");
-  if (!isServed && run !== null && canOpen(run)) [data, packed] = await unpack(packed[run]);
+  if (!isServed && run !== null) {
+    if (!canOpen(run)) return { kind: "problem", why: NOT_IN_THE_FILE, link_text: "All runs" };
+    [data, packed] = await unpack(packed[run]);
+  }
   ({ server } = data);
   return data;
 }
@@ -31,7 +35,8 @@ export async function ask(path, query) {
   const response = await fetch(`${path}?${new URLSearchParams({ ...query, server, ...(run !== null && { run }) })}`);
   const isAnother = response.headers.get("Server-Id") !== server;
   const body = await response.json();
-  // Another command has this port now. A resume sends its whole match, as it may be gone by a reload.
+  // Another command has this port now, or another run this folder.
+  // A resume sends its whole match, as it may be gone by a reload.
   if (isAnother && !("frame" in query && body.header)) {
     location.reload();
     return new Promise(() => {}); // Its answer is not for this page.
@@ -50,7 +55,7 @@ export async function sendAnswer(number, reply) {
 
 export function loadMatch(key) {
   if (isServed) return ask("/reel", { match: key });
-  if (!canOpen(key)) return Promise.reject(new Refusal("It is not in this file."));
+  if (!canOpen(key)) return Promise.reject(new Refusal(NOT_IN_THE_FILE));
   return unpack(packed[key]);
 }
 
