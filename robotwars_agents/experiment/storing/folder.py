@@ -67,6 +67,9 @@ class ExperimentFolder(ExitStack):
     def store_experiment(self) -> None:
         if self._out:
             self._lock(self._out)
+            # The index is of the last experiment, and would pass this one off as finished.
+            with suppress(OSError):  # Storing the experiment reports a folder that is read-only.
+                (self._out / INDEX).unlink()
             store_experiment(self._experiment, self._out, is_new=self._has_set_aside)
 
     def note_spending(self, scoring: Scoring) -> None:

@@ -11,7 +11,7 @@ from robotwars_agents.experiment.scoring.rounds import UNFINISHED
 from robotwars_agents.experiment.spec import Experiment, stored_experiment
 from robotwars_agents.experiment.storing.folder import NEWER_RUN, shown_experiment
 from robotwars_agents.experiment.storing.result_files import ListedMatch, load_scores, stored_stop
-from robotwars_agents.files.text import counted
+from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.improvement.record import ImprovementRecord
 from robotwars_agents.improvement.result import result_of
 from robotwars_agents.improvement.stages import CONFIRMATION
@@ -29,8 +29,10 @@ from robotwars_agents.report.blocks import (
     Section,
 )
 from robotwars_agents.report.diff import word_diff
+from robotwars_agents.report.history import whole_cost
 from robotwars_agents.report.web.frames import Object
 from robotwars_agents.report.wording.improvement import improvement_report
+from robotwars_agents.report.wording.newer_run import newer_run_in_words
 from robotwars_agents.report.wording.results import experiment_report
 from robotwars_agents.report.wording.resuming import way_to_resume
 
@@ -52,6 +54,10 @@ def experiment_data(folder: Path, named: Path, *, is_playing: bool) -> Object:
         total = counted(Schedule(experiment).total, "match")
         most = f"at most {total}" if experiment.stops_at_verdict else total
         data["progress"] = f"{result.matches:,} of {most} scored."
+    else:
+        data["progress"] = newer_run_in_words(folder, newest, experiment, matches)
+        if cost := whole_cost(folder, result.calls, result.cost_usd):
+            data["progress"] += f" The folder has spent {dollars(cost)} in all."
     if is_playing:
         return data | {"status": "playing"}
     stop = stored_stop(folder)

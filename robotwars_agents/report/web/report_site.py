@@ -1,18 +1,14 @@
 """What there is to show for an evaluation, a comparison or an improvement."""
 
-import threading
-import time
 from collections.abc import Callable
-from hashlib import sha256
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.experiment.reviewing import play_trials, score_and_review
 from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.storing.folder import shown_experiment
-from robotwars_agents.experiment.storing.result_files import files_behind_scores, indexed_scores
+from robotwars_agents.experiment.storing.result_files import indexed_scores
 from robotwars_agents.files.lock import is_locked
-from robotwars_agents.files.stamps import stamp_of
 from robotwars_agents.improvement.stages import CONFIRMATION
 from robotwars_agents.match.record import (
     IMPROVEMENT_FILE,
@@ -22,6 +18,7 @@ from robotwars_agents.match.record import (
     has_lines,
 )
 from robotwars_agents.report.web.document import pack
+from robotwars_agents.report.web.following import Follower
 from robotwars_agents.report.web.frames import Frames, Object
 from robotwars_agents.report.web.report_data import experiment_data, improvement_data
 from robotwars_agents.report.web.site import Site
@@ -30,39 +27,22 @@ from robotwars_agents.waits import WAITS
 
 MOST_PACKED_CHARS = 30_000_000  # Past this, no more matches or runs are packed into a file.
 
-# Seconds of rest after each second of scoring, which leaves the processor to a run under way.
-_REST_PER_SECOND = 4
-
 
 class ReportSite(Site):
     """Serves a report that follows its folder, and each of its matches by key."""
 
     def __init__(self, folder: Path, on_review: OnReview = unwatched) -> None:
         self._folder = folder
-        self._lock = threading.Lock()
         self._is_improvement = has_lines(folder / IMPROVEMENT_FILE)
         self._scored_folder = folder / CONFIRMATION if self._is_improvement else folder
         self._data: Object = {"status": None, "matches": []}
-        self._last_stamp = b""
-        self._rests_until = 0.0
-        self._was_playing = False
+        self._follower = Follower(folder, self._read_with_version)
         if not is_locked(folder):
             _review_if_older(self._scored_folder, on_review)
 
     def initial_data(self) -> Object:
-        with self._lock:
-            is_playing = is_locked(self._folder)
-            started = time.monotonic()
-            if is_playing and self._was_playing and started < self._rests_until:
-                return self._data
-            stamp = self._stamp(is_playing)
-            if stamp != self._last_stamp:
-                data = self._read(self._folder, is_playing)
-                self._last_stamp = stamp
-                self._data = data | {"version": digest(data)}
-                self._was_playing = is_playing
-                self._rests_until = started + (1 + _REST_PER_SECOND) * (time.monotonic() - started)
-            return self._data
+        self._data = self._follower.latest()
+        return self._data
 
     def frames(self, key: str, frame: int, *, is_whole: bool) -> Object | None:
         match = next((each for each in self._data["matches"] if each["key"] == key), None)
@@ -93,12 +73,9 @@ class ReportSite(Site):
         read = improvement_data if self._is_improvement else experiment_data
         return read(self._folder, named, is_playing=is_playing)
 
-    def _stamp(self, is_playing: bool) -> bytes:
-        """A digest that changes whenever the report could."""
-        stamp = sha256(bytes([is_playing]))
-        for path in files_behind_scores(self._folder):
-            stamp.update(str(stamp_of(path)).encode())
-        return stamp.digest()
+    def _read_with_version(self, is_playing: bool) -> Object:
+        data = self._read(self._folder, is_playing)
+        return data | {"version": digest(data)}
 
     def _frames_since(self, match: Object, frame: int) -> Object:
         names = {each["id"]: each["name"] for each in match["players"]}

@@ -3,14 +3,15 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.experiment.spec import digest
-from robotwars_agents.files.lock import is_locked
 from robotwars_agents.files.paths import shortened
 from robotwars_agents.report.blocks import Report
 from robotwars_agents.report.web.document import pack
+from robotwars_agents.report.web.following import Follower
 from robotwars_agents.report.web.frames import Object
 from robotwars_agents.report.web.report_data import page_data
 from robotwars_agents.report.web.report_site import MOST_PACKED_CHARS
@@ -20,8 +21,8 @@ from robotwars_agents.report.wording.league import Scored, league_report
 from robotwars_agents.report.wording.run_list import (
     ListedRun,
     is_run,
-    last_change,
     listed,
+    newest_first,
     runs_in,
     runs_report,
 )
@@ -30,11 +31,12 @@ from robotwars_agents.report.wording.run_list import (
 class RunsSite(Site):
     """Lists the runs in some folders. If every folder is an evaluation, they share a table too."""
 
+    link_text = "All runs"
+
     def __init__(self, folders: Sequence[Path]) -> None:
         self._folders = folders
         self._lock = threading.Lock()
-        self._listed: dict[str, ListedRun] = {}
-        self._stamps: dict[str, tuple[float, bool]] = {}  # of each run's files, when it was listed
+        self._followers: dict[tuple[str, Path], Follower[ListedRun]] = {}
         self._sites: dict[str, Site] = {}
         self._overview: Report | None = None
         self._runs_in_overview: list[ListedRun] = []
@@ -57,22 +59,23 @@ class RunsSite(Site):
 
     def part(self, run: str) -> Site | None:
         if run not in self._sites and (folder := self._runs().get(run)):
-            self._sites[run] = site_of(folder)
+            self._sites.setdefault(run, site_of(folder))
         return self._sites.get(run)
 
     def for_a_file(self, tell: Callable[[str], None]) -> tuple[Object, dict[str, str]]:
         packed: dict[str, str] = {}
         size = 0
-        newest = sorted(self._runs().items(), key=lambda run: -last_change(run[1]))
-        for name, folder in newest:
+        folders = self._runs()
+        newest = newest_first(self._listed_run(name, folder) for name, folder in folders.items())
+        for run in newest:
             if size > MOST_PACKED_CHARS:
                 tell(f"to stay small, the file holds {len(packed):,} of {len(newest):,} runs")
                 break
             try:
-                packed[name] = pack(site_of(folder).for_a_file(tell))
-                size += len(packed[name])
+                packed[run.name] = pack(site_of(folders[run.name]).for_a_file(tell))
+                size += len(packed[run.name])
             except (BadRecord, InputError) as error:
-                tell(f"{name} is left out: {error}")
+                tell(f"{run.name} is left out: {error}")
         return self.initial_data(), packed
 
     def _runs(self) -> dict[str, Path]:
@@ -89,11 +92,9 @@ class RunsSite(Site):
 
     def _listed_run(self, name: str, folder: Path) -> ListedRun:
         """A run's line in the list. The run is read again only if its files have changed."""
-        stamp = last_change(folder), is_locked(folder)
-        if self._stamps.get(name) != stamp:
-            self._listed[name] = listed(name, folder)
-            self._stamps[name] = stamp
-        return self._listed[name]
+        if (name, folder) not in self._followers:
+            self._followers[name, folder] = Follower(folder, partial(listed, name, folder))
+        return self._followers[name, folder].latest()
 
     def _with_league_table(self, runs: Report) -> Report:
         if not all(map(is_run, self._folders)):

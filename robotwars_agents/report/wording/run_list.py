@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
 from robotwars_agents.errors import BadRecord, InputError
-from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.experiment.storing.folder import shown_experiment
+from robotwars_agents.experiment.spec import Experiment, stored_experiments
+from robotwars_agents.experiment.storing.folder import NEWER_RUN, shown_experiment
 from robotwars_agents.experiment.storing.result_files import load_scores
-from robotwars_agents.files.lock import is_locked
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.games.registry import GameNotGiven
@@ -22,7 +22,9 @@ from robotwars_agents.match.record import IMPROVEMENT_FILE, RUN_FILES, FileRecor
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Tally
 from robotwars_agents.report.blocks import Cell, Headline, Medium, Report, Table, cells
+from robotwars_agents.report.history import last_played, whole_cost
 from robotwars_agents.report.wording.improvement import improvement_report
+from robotwars_agents.report.wording.newer_run import newer_run_in_words
 from robotwars_agents.report.wording.results import experiment_report
 
 _DEPTH = 3  # of folders that are searched for runs
@@ -34,7 +36,7 @@ class ListedRun:
     """One run, as a list of them shows it."""
 
     name: str
-    when: float  # when it was last played in
+    when: datetime | None  # when its latest match began, if that was recorded
     kind: str
     who: str
     headline: str
@@ -59,20 +61,11 @@ def runs_in(folder: Path, depth: int = _DEPTH) -> Iterator[Path]:
                     yield from runs_in(inner, depth - 1)
 
 
-def last_change(folder: Path) -> float:
-    """When a run's own files were last written."""
-    times = [0.0]
-    for name in (*RUN_FILES, "summary.json"):
-        with suppress(OSError):
-            times.append((folder / name).stat().st_mtime)
-    return max(times)
-
-
-def listed(name: str, folder: Path) -> ListedRun:
+def listed(name: str, folder: Path, is_playing: bool) -> ListedRun:
     """A run's line in the list. A run that cannot be read is listed with the reason."""
     try:
         if has_lines(folder / IMPROVEMENT_FILE):
-            facts = _improvement_facts(folder)
+            facts = _improvement_facts(folder, is_playing)
         elif experiment := shown_experiment(folder):
             facts = _experiment_facts(experiment, folder)
         else:
@@ -81,20 +74,24 @@ def listed(name: str, folder: Path) -> ListedRun:
         return _not_read(name, folder, "Name its game's file to see it.", "needs --game")
     except (BadRecord, InputError) as error:
         return _not_read(name, folder, shareable(str(error)).partition("\n")[0], "unreadable")
-    is_playing = facts.status == "stopped" and is_locked(folder)
     return ListedRun(
         name=name,
-        when=last_change(folder),
+        when=last_played(folder),
         kind=facts.kind,
         who=_first_few(facts.who),
         headline=facts.headline,
-        cost=dollars(facts.cost),
-        status="playing" if is_playing else facts.status,
+        cost=dollars(whole_cost(folder, facts.calls, facts.cost)),
+        status="playing" if is_playing and facts.status == "stopped" else facts.status,
     )
 
 
 def _not_read(name: str, folder: Path, why: str, status: str) -> ListedRun:
-    return ListedRun(name, last_change(folder), "-", "-", why, "-", status, can_open=False)
+    return ListedRun(name, last_played(folder), "-", "-", why, "-", status, can_open=False)
+
+
+def newest_first(runs: Iterable[ListedRun]) -> list[ListedRun]:
+    """The runs by their recorded times. Those that have none come last."""
+    return sorted(runs, key=lambda run: -run.when.timestamp() if run.when else inf)
 
 
 def runs_report(runs: Iterable[ListedRun]) -> Report:
@@ -102,14 +99,14 @@ def runs_report(runs: Iterable[ListedRun]) -> Report:
     rows = [
         [
             Cell(run.name, run=run.name if run.can_open else None),
-            Cell(f"{datetime.fromtimestamp(run.when):%Y-%m-%d %H:%M}"),
+            Cell(f"{run.when:%Y-%m-%d %H:%M}" if run.when else "-"),
             Cell(run.kind),
             Cell(run.who),
             Cell(run.headline),
             Cell(run.cost),
             Cell(run.status, "" if run.status in ("finished", "playing") else "bad"),
         ]
-        for run in sorted(runs, key=lambda run: -run.when)
+        for run in newest_first(runs)
     ]
     headings = cells("Run", "When", "Kind", "Who", "Result", "Cost", "Status")
     return Report(
@@ -125,7 +122,8 @@ class _Facts(NamedTuple):
     kind: str
     who: Sequence[str]
     headline: str
-    cost: float | None
+    calls: int
+    cost: float | None  # of those calls
     status: str
 
 
@@ -148,27 +146,38 @@ def _match_facts(folder: Path) -> _Facts:
         so_far = f"{counted(tally.turns, 'turn')} so far."
         headline = replay.outcome.summary if replay.outcome else so_far
         status = "finished" if replay.outcome else "stopped"
-    costs = [tally.bill(player.id).cost_usd for player in setup.players]
+    bills = [tally.bill(player.id) for player in setup.players]
+    calls = sum(bill.calls for bill in bills)
+    costs = [bill.cost_usd for bill in bills if bill.calls]
     cost = None if None in costs else sum(filter(None, costs))
     who = [player.name for player in setup.players]
-    return _Facts(f"{setup.load_game().title} match", who, headline, cost, status)
+    kind = f"{setup.load_game().title} match"
+    return _Facts(kind, who, headline, calls, cost, status)
 
 
 def _experiment_facts(experiment: Experiment, folder: Path) -> _Facts:
-    result, _ = load_scores(experiment, folder)
+    result, matches = load_scores(experiment, folder)
     report = experiment_report(result, experiment.load_game())
-    kind = f"{report.title} ({experiment.suite})" if experiment.suite else report.title
-    who = [each.player.id for each in experiment.entrants]
-    return _Facts(kind, who, _headline(report), result.cost_usd, result.status)
+    newest = experiment
+    headline = _headline(report)
+    status = result.status
+    if NEWER_RUN in result.notes:
+        newest = stored_experiments(folder)[-1]
+        headline = newer_run_in_words(folder, newest, experiment, matches)
+        status = "stopped"
+    kind = f"{report.title} ({newest.suite})" if newest.suite else report.title
+    who = [each.player.id for each in newest.entrants]
+    return _Facts(kind, who, headline, result.calls, result.cost_usd, status)
 
 
-def _improvement_facts(folder: Path) -> _Facts:
+def _improvement_facts(folder: Path, is_playing: bool) -> _Facts:
     record = ImprovementRecord(folder)
     result = result_of(record)
     task = record.task
-    report = improvement_report(result, task, is_playing=is_locked(folder))
+    report = improvement_report(result, task, is_playing=is_playing)
     kind = f"{task.experiment.load_game().title} improvement"
-    return _Facts(kind, [task.file_name], _headline(report), result.cost_usd, result.status)
+    headline = _headline(report)
+    return _Facts(kind, [task.file_name], headline, result.calls, result.cost_usd, result.status)
 
 
 def _headline(report: Report) -> str:

@@ -127,8 +127,9 @@ def test_the_page_and_the_terminal_agree_on_each_stop_of_an_addition(
         done = rwars(*command, *([] if "--add" in command else ["--max-cost", "inf"]))
         shared()
         reason = done.stop().removeprefix("stopped: ")
+        progress = re.compile(r"^The newer run adds new\. It has finished \d of 6 new matches\.")
         expect(page.locator(".notice p")).to_have_text(
-            [f"Stopped: {reason}.", *done.lines("Carry on with: ")]
+            [f"Stopped: {reason}.", progress, *done.lines("Carry on with: ")]
         )
 
 
