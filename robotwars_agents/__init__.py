@@ -9,6 +9,7 @@ __all__ = [
     "Evaluation",
     "Game",
     "InputError",
+    "League",
     "Match",
     "Result",
     "Scorecard",
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     from robotwars_agents.experiment.estimating.estimate import Estimate
     from robotwars_agents.experiment.scoring.comparison import Comparison
     from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+    from robotwars_agents.experiment.scoring.league import League
     from robotwars_agents.experiment.scoring.scorecard import Scorecard
     from robotwars_agents.games.protocol import Game
     from robotwars_agents.integrations.environment import Match

@@ -16,6 +16,7 @@ from robotwars_agents.experiment.harness import Caller, Harness
 from robotwars_agents.experiment.planning.options import check_keywords
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.scoring.league import League
 from robotwars_agents.experiment.scoring.summary import Summary
 from robotwars_agents.games import environment
 from robotwars_agents.games.protocol import MAX_PLAYERS
@@ -31,6 +32,7 @@ from robotwars_agents.options import (
     ImproveOptions,
     MatchOptions,
     PlayOptions,
+    ScoringOptions,
     ToolOptions,
 )
 from robotwars_agents.players.bots.builtin import builtin_bot
@@ -51,6 +53,7 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 _No = Literal[False]
 _Yes = Literal[True]
+_Suites = list[str] | list[Path] | list[Location] | tuple[Location, ...]
 
 
 @overload
@@ -85,8 +88,20 @@ async def aplay(
 
 @overload
 def evaluate(
-    entrants: Entrants = None, *, dry_run: _No = False, **options: Unpack[EvaluateOptions]
+    entrants: Entrants = None,
+    *,
+    suite: Location | None = None,
+    dry_run: _No = False,
+    **options: Unpack[ScoringOptions],
 ) -> Evaluation: ...
+@overload
+def evaluate(
+    entrants: Entrants = None,
+    *,
+    suite: _Suites,
+    dry_run: _No = False,
+    **options: Unpack[ScoringOptions],
+) -> League: ...
 @overload
 def evaluate(
     entrants: Entrants = None, *, dry_run: _Yes, **options: Unpack[EvaluateOptions]
@@ -94,14 +109,29 @@ def evaluate(
 def evaluate(
     entrants: Entrants = None, *, dry_run: bool = False, **options: Unpack[EvaluateOptions]
 ) -> Any:
-    """Score entrants, as `rwars-agents eval` does. `dry_run` says what it would cost instead."""
+    """Score entrants, as `rwars-agents eval` does. `dry_run` says what it would cost instead.
+
+    With a list of suites, they share the caps and the folder, and the result is a League.
+    """
     return _blocking(_evaluate, entrants, options, dry_run, "blocking")
 
 
 @overload
 async def aevaluate(
-    entrants: Entrants = None, *, dry_run: _No = False, **options: Unpack[EvaluateOptions]
+    entrants: Entrants = None,
+    *,
+    suite: Location | None = None,
+    dry_run: _No = False,
+    **options: Unpack[ScoringOptions],
 ) -> Evaluation: ...
+@overload
+async def aevaluate(
+    entrants: Entrants = None,
+    *,
+    suite: _Suites,
+    dry_run: _No = False,
+    **options: Unpack[ScoringOptions],
+) -> League: ...
 @overload
 async def aevaluate(
     entrants: Entrants = None, *, dry_run: _Yes, **options: Unpack[EvaluateOptions]
@@ -259,7 +289,7 @@ async def _play(
 
 async def _evaluate(
     entrants: Entrants, options: EvaluateOptions, dry_run: bool, caller: Caller
-) -> Summary | Estimate:
+) -> Summary | League | Estimate:
     check_keywords(options, EvaluateOptions)
     async with Harness(options, caller) as harness:
         return await harness.evaluate(entrants, options, _control(), dry_run)
@@ -267,7 +297,7 @@ async def _evaluate(
 
 async def _compare(
     a: Spec, b: Spec, options: CompareOptions, dry_run: bool, caller: Caller
-) -> Summary | Estimate:
+) -> Summary | League | Estimate:
     check_keywords(options, CompareOptions)
     async with Harness(options, caller) as harness:
         return await harness.compare(a, b, options, _control(), dry_run)

@@ -171,10 +171,9 @@ class ExperimentOptions(PlayOptions, BackendOptions, total=False):
     ]
 
 
-class EvaluateOptions(ExperimentOptions, total=False):
-    """The keywords of `evaluate`. `planning/evaluation.py` lists those that `add` refuses."""
+class ScoringOptions(ExperimentOptions, total=False):
+    """The keywords of `evaluate`, apart from the suite, which decides the type of its result."""
 
-    suite: "Location | None"  # The command takes it as an argument.
     matches: Annotated[int | None, Flag("N", "Matches for each entrant.")]
     fail_under: Annotated[float | None, Flag("SCORE", "Exit with 3 if an entrant scores less.")]
     vary: Annotated[
@@ -186,6 +185,12 @@ class EvaluateOptions(ExperimentOptions, total=False):
         "Location | None",
         Flag("DIR", "Exit with 3 if an entrant is worse than it was there.", Path),
     ]
+
+
+class EvaluateOptions(ScoringOptions, total=False):
+    """The keywords of `evaluate`. `planning/evaluation.py` lists those that `add` refuses."""
+
+    suite: "Location | Sequence[Location] | None"  # The command takes these as arguments.
 
 
 class CompareOptions(ExperimentOptions, total=False):

@@ -12,6 +12,7 @@ from robotwars_agents.cli.flag_groups import takes
 from robotwars_agents.cli.output import warn
 from robotwars_agents.errors import InputError
 
+_RECORD_FILES = "match.jsonl", "evaluation.jsonl", "improvement.jsonl", "league.jsonl"
 _COMMANDS_BY_TASK = {
     "Start": ("init", "check"),
     "Play": ("run", "resume"),
@@ -49,16 +50,17 @@ def _argument(metavar: str, text: str, **more: Any) -> Any:
 
 def _record_folder(path: Path) -> Path:
     """The folder that was meant, even if the record inside it was named."""
-    is_record = path.name in ("match.jsonl", "evaluation.jsonl", "improvement.jsonl")
+    is_record = path.name in _RECORD_FILES
     return path.parent if is_record else path
 
 
 _FOLDER_HELP = "The output folder of one run."
 _SUITE_HELP = (
-    "A YAML file, or the name of a shipped suite. Default: 16 matches of hard, or the game's own."
+    "A YAML file, or the name of a shipped suite. Several share one cap and one table. "
+    "Default: 16 matches of hard, or the game's own."
 )
 _Folder = Annotated[Path, _argument("DIR", _FOLDER_HELP, callback=_record_folder)]
-_Suite = Annotated[str | None, _argument("SUITE", _SUITE_HELP)]
+_Suites = Annotated[list[str] | None, _argument("[SUITE]...", _SUITE_HELP)]
 
 
 def _show_version(asked: bool) -> None:
@@ -98,17 +100,16 @@ def run(context: typer.Context, **flags: Any) -> int:
     return running.play(flags)
 
 
-@app.command("eval", context_settings={"allow_extra_args": True})
+@app.command("eval")
 @takes(groups.EVALUATE)
-def evaluate(context: typer.Context, suite: _Suite = None, **flags: Any) -> int:
+def evaluate(suites: _Suites = None, **flags: Any) -> int:
     """Score warriors over many matches. Settings and the seed default to the suite's."""
-    _refuse_extra_arguments(context)
     from robotwars_agents.cli import running
 
-    if flags["add"] and suite and not flags["warriors"]:  # As in `eval --add new.md`.
-        flags["warriors"] = [suite]
-    else:
-        flags["suite"] = suite
+    if flags["add"] and not flags["warriors"]:  # As in `eval --add new.md`.
+        flags["warriors"] = suites
+    elif suites:
+        flags["suite"] = suites if len(suites) > 1 else suites[0]
     return running.evaluate(flags)
 
 

@@ -19,8 +19,10 @@ from robotwars_agents.experiment.estimating.estimate import Estimate
 from robotwars_agents.experiment.harness import Harness
 from robotwars_agents.experiment.runner import EvaluationOpened, MatchesFinished
 from robotwars_agents.experiment.scoring.comparison import Comparison
-from robotwars_agents.experiment.spec import Experiment
-from robotwars_agents.files.text import counted, dollars
+from robotwars_agents.experiment.scoring.league import merged_notes
+from robotwars_agents.experiment.scoring.rounds import Scoring
+from robotwars_agents.experiment.spec import Experiment, Plan
+from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.improvement.record import Draft, Task
 from robotwars_agents.improvement.runner import Doing
 from robotwars_agents.match.control import RunControl
@@ -38,7 +40,7 @@ from robotwars_agents.report.terminal.progress import (
 )
 from robotwars_agents.report.wording.estimates import budget_in_words, estimate_report
 from robotwars_agents.report.wording.improvement import draft_line, improvement_report
-from robotwars_agents.report.wording.results import experiment_report
+from robotwars_agents.report.wording.league import plan_report
 from robotwars_agents.report.wording.resuming import resume_command, way_to_resume
 from robotwars_agents.review.kept import DecisionsReviewed
 
@@ -124,17 +126,12 @@ class EvaluationDisplay(Display):
 
     def on_progress(self, event: object) -> None:
         match event:
-            case Experiment():
-                self._introduce(event)
+            case Plan(parts):
+                self._introduce([part.experiment for part in parts])
             case EvaluationOpened(stored, workers):
-                experiment = stored.experiment
-                self._introduce(experiment)
-                total = counted(stored.schedule.total, "match")
-                what = f"Up to {total}" if experiment.stops_at_verdict else total
-                if workers:
-                    what += f" for {counted(workers, 'worker')}"
-                if stored.can_go_on:
-                    self._say_first_line(what, experiment.players, experiment.seed)
+                self._introduce([each.experiment for each in stored])
+                if any(each.can_go_on for each in stored):
+                    self._say_what_is_played(stored, workers)
             case MatchesFinished(finished, total_matches) if not self._advance:
                 self._advance = self._live.enter_context(
                     progress_bar(
@@ -154,28 +151,42 @@ class EvaluationDisplay(Display):
         if isinstance(result, Estimate):
             self._show_estimate(result)
             if result.pilot:
-                say(f"To go on from the pilot: {self._resume_command(self._experiment.players)}")
+                say(f"To go on from the pilot: {self._resume_command(self._players)}")
             return 0
-        show(result, experiment_report(result, self._experiment.load_game()), self._as_json)
+        show(result, plan_report(result, self._experiments), self._as_json)
         if result.status == "stopped":
-            return self._explain_stop(self._experiment.players)
+            return self._explain_stop(self._players)
         if isinstance(result, Comparison) and result.pairs_to_go:
             more = f"--max-pairs {result.pairs + result.pairs_to_go}"
             say(f"To go on, repeat the command with: --out {shell_line([str(self._out)])} {more}")
-            if unversioned_agents(self._experiment.players):
+            if unversioned_agents(self._players):
                 say("With no --agent-version, that plays and pays for an agent's pairs again.")
         for failure in result.failed_gates:
             say(f"gate not met: {failure}")
         return GATE_NOT_MET if result.failed_gates else 0
 
-    def _introduce(self, experiment: Experiment) -> None:
-        self._experiment = experiment
-        if experiment.stops_at_verdict:
-            say("From A to B:" if experiment.differences else "Nothing differs between A and B.")
-        for line in "\n".join(experiment.differences).splitlines():
+    def _introduce(self, experiments: list[Experiment]) -> None:
+        self._experiments = experiments
+        self._players = [player for each in experiments for player in each.players]
+        first = experiments[0]
+        if first.stops_at_verdict:
+            say("From A to B:" if first.differences else "Nothing differs between A and B.")
+        for line in "\n".join(first.differences).splitlines():
             say(f"  {line}")
-        for note in experiment.notes:
+        for note in merged_notes({each.suite: each.notes for each in experiments}):
             warn(note)
+
+    def _say_what_is_played(self, stored: Sequence[Scoring], workers: int) -> None:
+        first = stored[0].experiment
+        what = counted(sum(each.schedule.total for each in stored), "match")
+        if first.stops_at_verdict:
+            what = f"Up to {what}"
+        if len(stored) > 1:
+            what += f" of {listed(each.experiment.suite for each in stored)}"
+        if workers:
+            what += f" for {counted(workers, 'worker')}"
+        is_one_seed = all(each.experiment.seed == first.seed for each in stored)
+        self._say_first_line(what, self._players, first.seed if is_one_seed else None)
 
 
 class ImprovementDisplay(Display):

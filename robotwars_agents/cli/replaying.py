@@ -6,7 +6,9 @@ from pathlib import Path
 from robotwars_agents.cli.output import say
 from robotwars_agents.cli.results import show, show_match
 from robotwars_agents.errors import command
-from robotwars_agents.experiment.spec import Experiment, stored_experiment
+from robotwars_agents.experiment.scoring.league import result_of_plan
+from robotwars_agents.experiment.spec import Plan
+from robotwars_agents.experiment.storing.league import stored_plan
 from robotwars_agents.experiment.storing.match_names import current_names
 from robotwars_agents.experiment.storing.result_files import stop_reason
 from robotwars_agents.experiment.storing.store import score_stored
@@ -17,7 +19,7 @@ from robotwars_agents.match.record import FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.report.terminal.live import Transcript
 from robotwars_agents.report.wording.improvement import improvement_report
-from robotwars_agents.report.wording.results import experiment_report
+from robotwars_agents.report.wording.league import plan_report
 
 
 def replay(folder: Path, as_json: bool) -> int:
@@ -25,8 +27,8 @@ def replay(folder: Path, as_json: bool) -> int:
     improvement = ImprovementRecord(folder)
     if improvement.lines:
         _replay_improvement(improvement, as_json)
-    elif experiment := stored_experiment(folder):
-        _replay_experiment(experiment, folder, as_json)
+    elif plan := stored_plan(folder):
+        _replay_experiments(plan, folder, as_json)
     else:
         _replay_match(folder, as_json)
     return 0
@@ -38,14 +40,15 @@ def _replay_improvement(record: ImprovementRecord, as_json: bool) -> None:
     say("Every match that is there replays as recorded.")
 
 
-def _replay_experiment(experiment: Experiment, folder: Path, as_json: bool) -> None:
-    scoring = score_stored(experiment, folder)
-    summary = scoring.summary(stop_reason(folder))
-    show(summary, experiment_report(summary, scoring.game), as_json)
+def _replay_experiments(plan: Plan, folder: Path, as_json: bool) -> None:
+    scorings = [score_stored(experiment, out) for experiment, out in plan.parts]
+    summaries = [each.summary(stop_reason(each.out or folder)) for each in scorings]
+    result = result_of_plan(plan, summaries)
+    show(result, plan_report(result, [each.experiment for each in scorings]), as_json)
     say("Every match that is there replays as recorded.")
-    if scoring.fault:
-        say(f"It is stopped: {scoring.fault}")
-    elif summary.reason:
+    if faults := [each.fault for each in scorings if each.fault]:
+        say(f"It is stopped: {faults[0]}")
+    elif result.reason:
         say(f"Some are missing or unfinished: {command('resume', folder)}")
 
 

@@ -20,7 +20,7 @@ from robotwars_agents.experiment.planning.options import with_bots
 from robotwars_agents.files.paths import new_run_folder
 from robotwars_agents.improvement import run as improvement
 from robotwars_agents.match.control import RunControl
-from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, has_lines
+from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, LEAGUE_FILE, has_lines
 from robotwars_agents.models.stop_signal import StopSignal
 from robotwars_agents.waits import WAITS
 
@@ -59,7 +59,7 @@ def resume(folder: Path, flags: Flags) -> int:
     """Resumes a folder, with the display for what it holds."""
     code_specs = with_bots(flags["warriors"], {"bots": flags["bots"]})
     flags = {**flags, "out": folder}
-    is_experiment = has_lines(folder / EVALUATION_FILE)
+    is_experiment = has_lines(folder / EVALUATION_FILE) or has_lines(folder / LEAGUE_FILE)
     is_improvement = has_lines(folder / IMPROVEMENT_FILE)
     if is_experiment or is_improvement:
         _refuse_flags(DISPLAY, flags, "a single match")

@@ -1,17 +1,20 @@
 """`explain`: the findings on whatever a folder holds. No model is called."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
 from robotwars_agents.errors import USES_FLAGS
 from robotwars_agents.experiment.reviewing import play_trials, score_and_review
 from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.league import merged_notes
 from robotwars_agents.experiment.scoring.rounds import review_failed
 from robotwars_agents.experiment.spec import Experiment, digest
 from robotwars_agents.experiment.storing.folder import shown_experiment
+from robotwars_agents.experiment.storing.league import suite_folders
 from robotwars_agents.experiment.storing.match_names import current_names
 from robotwars_agents.experiment.storing.result_files import (
     INDEX_VERSION,
@@ -27,6 +30,7 @@ from robotwars_agents.match.record import (
     MATCHES_FOLDER,
     RECORD_FILE,
     REVIEW_FILE,
+    SUITES_FOLDER,
     SUPERSEDED_FOLDER,
     FileRecord,
 )
@@ -37,7 +41,7 @@ from robotwars_agents.review.findings import Findings, findings_of
 from robotwars_agents.review.highlights import highlights_of
 from robotwars_agents.review.kept import OnReview, kept_review, review_match, unwatched
 from robotwars_agents.review.kept_trials import TRIALS_FILE, KeptTrials
-from robotwars_agents.review.review import Review, Reviewer
+from robotwars_agents.review.review import Example, Review, Reviewer
 
 EXPLANATION_FILE = ".explanation.json"
 
@@ -51,6 +55,13 @@ class Explanation:
     matches: int
     out: str
     notes: list[str]
+
+
+@dataclass(frozen=True)
+class FindingsInSuite(Findings):
+    """An entrant's findings on one of a league's suites."""
+
+    suite: str = field(kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -68,10 +79,12 @@ class _StoredExplanation(BaseModel):
 
 
 def explain_folder(folder: Path, on_review: OnReview = unwatched) -> Explanation:
-    """Explains the match or the experiment in a folder. Raises BadRecord.
+    """Explains the match, the experiment or the league in a folder. Raises BadRecord.
 
     An experiment's explanation is stored, and is reused until one of its records changes.
     """
+    if suites := suite_folders(folder):
+        return _explain_league(folder, suites, on_review)
     experiment = shown_experiment(folder)
     if not experiment:
         return _explain_match(folder, on_review)
@@ -80,6 +93,30 @@ def explain_folder(folder: Path, on_review: OnReview = unwatched) -> Explanation
         if kept.made_from == _digest_of_inputs(experiment, folder):
             return replace(kept.explanation, out=str(folder))
     return _explain_experiment(experiment, folder, on_review)
+
+
+def _explain_league(folder: Path, suites: list[Path], on_review: OnReview) -> Explanation:
+    by_suite = {suite.name: explain_folder(suite, on_review) for suite in suites}
+    entrants: list[Findings] = [
+        FindingsInSuite(**vars(_seen_from_league(findings, name)), suite=name)
+        for name, explained in by_suite.items()
+        for findings in explained.entrants
+    ]
+    matches = sum(explained.matches for explained in by_suite.values())
+    notes = merged_notes({name: explained.notes for name, explained in by_suite.items()})
+    return Explanation(entrants, [], matches, str(folder), notes)
+
+
+def _seen_from_league(found: Any, suite: str) -> Any:
+    """A copy of some findings, in which each example's match is a path from the league's folder."""
+    if isinstance(found, Example):
+        return replace(found, match=f"{SUITES_FOLDER}/{suite}/{found.match}")
+    if isinstance(found, list):
+        return [_seen_from_league(each, suite) for each in found]
+    if is_dataclass(found) and not isinstance(found, type):
+        parts = {each.name: getattr(found, each.name) for each in fields(found)}
+        return replace(found, **{name: _seen_from_league(it, suite) for name, it in parts.items()})
+    return found
 
 
 def _explain_experiment(experiment: Experiment, folder: Path, on_review: OnReview) -> Explanation:

@@ -1,9 +1,8 @@
 """Runs matches, evaluations and comparisons, on one set of models and under one budget."""
 
 from collections.abc import Callable
-from contextlib import AsyncExitStack, closing, suppress
+from contextlib import AsyncExitStack, ExitStack, closing, suppress
 from functools import cache, cached_property, partial
-from itertools import takewhile
 from pathlib import Path
 from typing import Literal, Self, TypeVar, cast
 
@@ -12,16 +11,18 @@ from anyio import CancelScope
 from robotwars_agents.errors import DefaultCapReached, InputError, Stop, Warn, log
 from robotwars_agents.experiment.backends import choose_backend
 from robotwars_agents.experiment.backends.local import Backend
-from robotwars_agents.experiment.estimating.budget import budget_for, to_finish_experiment
+from robotwars_agents.experiment.estimating.budget import budget_for, to_finish_experiments
+from robotwars_agents.experiment.estimating.dry_run import Remainder, dry_run_of
 from robotwars_agents.experiment.estimating.estimate import (
     Estimate,
     Estimator,
+    side_by_side,
     under_caps,
-    with_pilot,
 )
-from robotwars_agents.experiment.estimating.forecast import Pilot
+from robotwars_agents.experiment.opened import OpenExperiment
 from robotwars_agents.experiment.planning.comparison import read_comparison
 from robotwars_agents.experiment.planning.evaluation import read_evaluation
+from robotwars_agents.experiment.planning.league import asks_for_a_league, read_league
 from robotwars_agents.experiment.planning.options import (
     check_dry_run,
     out_of,
@@ -29,17 +30,21 @@ from robotwars_agents.experiment.planning.options import (
     read_match,
     read_pool,
 )
-from robotwars_agents.experiment.reviewing import ReviewQueue, finish_reviews
-from robotwars_agents.experiment.runner import EvaluationOpened, play_schedule
+from robotwars_agents.experiment.reviewing import finish_reviews
+from robotwars_agents.experiment.runner import EvaluationOpened, play_schedules
 from robotwars_agents.experiment.scoring.comparison import Comparison
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.scoring.league import League, result_of_plan
 from robotwars_agents.experiment.scoring.rounds import Scoring
 from robotwars_agents.experiment.scoring.summary import Summary
-from robotwars_agents.experiment.spec import Experiment, stored_experiment
+from robotwars_agents.experiment.spec import Experiment, Plan, stored_experiment
 from robotwars_agents.experiment.storing.cache import MatchCache
-from robotwars_agents.experiment.storing.folder import ExperimentFolder
-from robotwars_agents.experiment.storing.store import score_stored
-from robotwars_agents.experiment.storing.unplayed import Unplayed
+from robotwars_agents.experiment.storing.league import (
+    LeagueFolder,
+    StoredLeague,
+    stored_league,
+    stored_plan,
+)
 from robotwars_agents.files.lock import locked
 from robotwars_agents.match.control import Planned, RunControl
 from robotwars_agents.match.lines import Resumed, Setup
@@ -48,7 +53,7 @@ from robotwars_agents.match.record import Record, open_record, set_aside_record
 from robotwars_agents.match.recorded import RecordedMatch, follow_routes
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.result import Result
-from robotwars_agents.match.spending import capped_spending, run_id, spent_in, whole_run
+from robotwars_agents.match.spending import capped_spending, run_id, whole_run
 from robotwars_agents.match.state import MatchState
 from robotwars_agents.models.client import ModelClient
 from robotwars_agents.models.limits import Spend
@@ -68,7 +73,6 @@ from robotwars_agents.players.prompted import models_of, unversioned_agents
 from robotwars_agents.players.roster import prepare_all, read_named_code
 from robotwars_agents.review.luck import LuckMeter
 from robotwars_agents.tracing.spans import Tracing, host_tracing
-from robotwars_agents.waits import WAITS
 
 T = TypeVar("T")
 
@@ -95,7 +99,7 @@ class Harness:
         self._options = options
         self._caller = caller
         self.warn = cache(warn)  # Each warning is given only once.
-        self.defaults: Experiment | Resumed | None = None
+        self.defaults: Experiment | StoredLeague | Resumed | None = None
         self._held = AsyncExitStack()
         self._counted_runs: set[str] = set()  # those whose recorded spending the limiter knows
 
@@ -162,15 +166,16 @@ class Harness:
 
     async def resume(
         self, out: Path, code: "Specs | None", control: RunControl
-    ) -> Result | Summary:
+    ) -> Result | Summary | League:
         """Goes on with whatever a folder holds. Only the `code` that is named is ever run."""
         self._lock_whole_run(out)
-        if experiment := stored_experiment(out):
-            experiment.require_same_game()
-            experiment.limits = experiment.limits.updated(self._options)
-            self.defaults = experiment
-            await self.attach_code(experiment.players, code, control)
-            return await self.run_experiment(experiment, out, control)
+        if plan := stored_plan(out):
+            self.defaults = stored_league(out) or plan.parts[0].experiment
+            for experiment, _ in plan.parts:
+                experiment.require_same_game()
+                experiment.limits = experiment.limits.updated(self._options)
+            await self.attach_code(plan.players, code, control)
+            return _result_of(plan, await self._run_plan(plan, control))
         record = open_record(out)
         earlier = await in_thread(control, Replay(record).to_end)
         earlier.setup.require_same_game()
@@ -187,19 +192,28 @@ class Harness:
 
     async def evaluate(
         self, entrants: Entrants, options: EvaluateOptions, control: RunControl, dry_run: bool
-    ) -> Summary | Estimate:
-        """Scores entrants on a suite, reusing any of its matches that `out` holds."""
-        if options.get("add") and (earlier := stored_experiment(out_of(options))):
-            self.defaults = earlier  # Other limits could have old forfeits played again.
-        experiment = await in_thread(control, read_evaluation, entrants, options, self.pool)
-        return await self._run_or_estimate(experiment, options, control, dry_run)
+    ) -> Summary | League | Estimate:
+        """Scores entrants on a suite or on several, reusing any matches that `out` holds."""
+        out = out_of(options)
+        if options.get("add"):  # Other limits could have old forfeits played again.
+            self.defaults = stored_league(out) or stored_experiment(out)
+        check_dry_run(options, dry_run)
+        if asks_for_a_league(options):
+            suites = await in_thread(control, read_league, entrants, options, self.pool)
+            plan = Plan(suites, out, is_league=True)
+        else:
+            experiment = await in_thread(control, read_evaluation, entrants, options, self.pool)
+            plan = Plan.of(experiment, out)
+        return await self._run_or_estimate(plan, options, control, dry_run)
 
     async def compare(
         self, a: Spec, b: Spec, options: CompareOptions, control: RunControl, dry_run: bool
-    ) -> Summary | Estimate:
+    ) -> Summary | League | Estimate:
         """Plays pairs of matches until there is a verdict, reusing any that `out` holds."""
+        check_dry_run(options, dry_run)
         experiment = await in_thread(control, read_comparison, a, b, options, self.pool)
-        return await self._run_or_estimate(experiment, options, control, dry_run)
+        plan = Plan.of(experiment, out_of(options))
+        return await self._run_or_estimate(plan, options, control, dry_run)
 
     async def run_experiment(
         self, experiment: Experiment, out: Path | None, control: RunControl
@@ -213,77 +227,117 @@ class Harness:
         experiment: Experiment,
         out: Path | None,
         control: RunControl,
-        pilot: Pilot | None = None,
+        *,
+        tries_advice: bool = True,
+    ) -> tuple[Evaluation | Comparison, Scoring]:
+        """Runs an experiment as `run_experiment` does, and gives its rows too."""
+        [played] = await self._run_plan(
+            Plan.of(experiment, out), control, tries_advice=tries_advice
+        )
+        return played.summary, played.scoring
+
+    async def _run_or_estimate(
+        self, plan: Plan, options: ExperimentOptions, control: RunControl, dry_run: bool
+    ) -> Summary | League | Estimate:
+        is_repeat = not options.get("add")
+        if not dry_run:
+            return _result_of(plan, await self._run_plan(plan, control, is_repeat=is_repeat))
+        estimator = Estimator(self.pool, options.get("reply_tokens"))
+        pilot_matches = options.get("pilot")
+        if pilot_matches is None:
+            control.on_progress(plan)
+            remainders = await in_thread(control, self._remainders, plan, estimator, is_repeat)
+        else:
+            played = await self._run_plan(plan, control, pilot_matches, is_repeat=is_repeat)
+            result = _result_of(plan, played)
+            if result.status == "stopped" and control.stop.reason:
+                return result
+            remainders = await in_own_thread(partial(self._after_pilot, plan, played, estimator))
+        return await in_own_thread(partial(dry_run_of, remainders, self.pool, plan))
+
+    def _remainders(self, plan: Plan, estimator: Estimator, is_repeat: bool) -> list[Remainder]:
+        return [
+            Remainder.read(part, estimator, self._cache, is_repeat=is_repeat) for part in plan.parts
+        ]
+
+    def _after_pilot(
+        self, plan: Plan, played: list[OpenExperiment], estimator: Estimator
+    ) -> list[Remainder]:
+        remainders = []
+        for rest, each in zip(
+            self._remainders(plan, estimator, is_repeat=False), played, strict=True
+        ):
+            assert each.pilot
+            calls_at_once = self.pool.capacity(models_of(each.experiment.players))
+            matches_at_once = self._backend.matches_at_once(each.experiment)
+            forecast = each.pilot.forecast(each.scoring, calls_at_once, matches_at_once)
+            remainders.append(rest.after_pilot(forecast, each.summary))
+        return remainders
+
+    async def _run_plan(
+        self,
+        plan: Plan,
+        control: RunControl,
+        pilot_matches: int | None = None,
         *,
         is_repeat: bool = False,
         tries_advice: bool = True,
-    ) -> tuple[Evaluation | Comparison, Scoring]:
-        """Plays the matches that `out` lacks, writes its result files, and gives the rows too.
+    ) -> list[OpenExperiment]:
+        """Plays the matches that the plan's folders lack, and writes their result files.
 
         See `Unplayed` for `is_repeat`.
         """
-        with (
-            ExperimentFolder(experiment, out) as folder,
-            ReviewQueue(WAITS.bot_decisions_reviewed) as reviews,
-        ):
-            scoring = await in_thread(control, score_stored, experiment, out)
-            unplayed = Unplayed(scoring, self._cache, is_repeat=is_repeat)
+        with ExitStack() as held:
+            league = held.enter_context(LeagueFolder(plan.out if plan.is_league else None))
+            opened = [
+                held.enter_context(OpenExperiment(each, pilot_matches)) for each in plan.parts
+            ]
             workers = 0
-            if unplayed.outdated or scoring.can_go_on:
-                workers = await self._prepare(experiment, unplayed, control)
-            if unplayed.outdated:
-                folder.set_aside(unplayed.outdated)
-                experiment.notes.append(unplayed.outdated_note)
-                self.warn(unplayed.outdated_note)  # This is said before they are paid for.
-                scoring = await in_thread(control, score_stored, experiment, out)
-            folder.store_experiment()  # A new folder is made only now that the players can play.
-            control.on_progress(EvaluationOpened(scoring, workers))
-            if scoring.fault:
-                control.stop.set(scoring.fault)
-            elif scoring.can_go_on:
-                rounds = pilot.choose_rounds(unplayed.is_stored) if pilot else unplayed.last_round
-                scoring = await self._play_rounds(
-                    scoring, unplayed, rounds, folder, reviews, control, has_workers=workers > 0
-                )
-                await self._suggest_cap(scoring, control)
-            await finish_reviews(reviews, scoring, control, tries_advice=tries_advice)
-            stop = scoring.fault or control.stop.reason or Stop("only a pilot was played")
-            summary = scoring.summary(str(stop))
-            folder.publish(scoring, summary, stop, self.warn)
-            return summary, scoring
+            for each in opened:
+                await in_thread(control, partial(each.read, self._cache, is_repeat=is_repeat))
+                if each.unplayed.outdated or each.scoring.can_go_on:
+                    workers = await self._prepare(each, control)
+            for each in opened:  # A new folder is made only now that all the players can play.
+                await in_thread(control, each.set_aside_outdated, self.warn)
+                each.folder.store_experiment()
+            league.store(plan.parts, self.pool)
+            control.on_progress(EvaluationOpened([each.scoring for each in opened], workers))
+            for each in opened:
+                if each.scoring.fault:
+                    control.stop.set(each.scoring.fault)
+            if unfinished := [each for each in opened if each.scoring.can_go_on]:
+                await self._play_rounds(unfinished, plan.out, control, has_workers=workers > 0)
+            for each in opened:
+                await finish_reviews(each.reviews, each.scoring, control, tries_advice=tries_advice)
+                each.publish(control.stop.reason, self.warn)
+            return opened
 
     async def _play_rounds(
         self,
-        stored: Scoring,
-        unplayed: Unplayed,
-        rounds: int | None,
-        folder: ExperimentFolder,
-        reviews: ReviewQueue,
+        opened: list[OpenExperiment],
+        out: Path | None,
         control: RunControl,
         *,
         has_workers: bool,
-    ) -> Scoring:
-        """Plays what is not `stored`, in this many rounds or else in all, and scores the whole."""
-        # It has only the entrants that must play. It is None if a cache has all their matches.
-        to_play = unplayed.experiment
-        loaded_here = to_play.players if to_play and not has_workers else []
-        await self.load(loaded_here, control)
-        folder.note_spending(stored)
-        client = await self.client(control, stored.out)
-        if to_play:
-            estimate = partial(self._estimate_rounds, stored, unplayed, rounds)
-            await self.report_budget(to_play.players, estimate, control)
-        folder.begin_playing()
-        return await play_schedule(
-            stored,
-            to_play or stored.experiment,
-            self._backend,
-            client,
-            control,
-            reviews,
-            cache=self._cache,
-            most_rounds=rounds,
-        )
+    ) -> None:
+        """Loads the models, says what the run is likely to cost, and plays it."""
+        players = []  # Those whose matches are all stored or in a cache are left out.
+        for each in opened:
+            each.choose_rounds()
+            each.folder.note_spending(each.scoring)
+            if to_play := each.unplayed.experiment:
+                players += to_play.players
+
+        def estimate() -> Estimate:
+            return side_by_side([each.estimate(self.pool) for each in opened], self.pool)
+
+        await self.load([] if has_workers else players, control)
+        client = await self.client(control, out)
+        await self.report_budget(players, estimate, control)
+        for each in opened:
+            each.folder.begin_playing()
+        await play_schedules(opened, self._backend, client, control, self._cache)
+        await self._suggest_cap([each.scoring for each in opened], control)
 
     async def report_budget(
         self, players: list[Entrant], estimate: Callable[[], Estimate], control: RunControl
@@ -294,11 +348,11 @@ class Harness:
                 if budget := await in_thread(control, budget_for, players, estimate, self.pool):
                     control.on_budget(budget)
 
-    async def _suggest_cap(self, scoring: Scoring, control: RunControl) -> None:
+    async def _suggest_cap(self, scorings: list[Scoring], control: RunControl) -> None:
         """If the default cap stopped the run, adds to its reason a cap that would let it finish."""
         reason = control.stop.reason
         if isinstance(reason, DefaultCapReached):
-            with_cap = partial(to_finish_experiment, reason, scoring, self._cache, self.pool)
+            with_cap = partial(to_finish_experiments, reason, scorings, self._cache, self.pool)
             control.stop.reason = await in_own_thread(with_cap)
 
     def _lock_whole_run(self, folder: Path) -> None:
@@ -307,10 +361,9 @@ class Harness:
         if whole != folder.resolve():
             self._held.enter_context(locked(whole))
 
-    async def _prepare(
-        self, experiment: Experiment, unplayed: Unplayed, control: RunControl
-    ) -> int:
+    async def _prepare(self, opened: OpenExperiment, control: RunControl) -> int:
         """Checks that whoever must play can, and gives the number of workers."""
+        experiment = opened.experiment
         experiment.limits = self.pool.limits
         experiment.models_file = self.pool.models_file.alias
         backend = self._backend
@@ -318,65 +371,11 @@ class Harness:
         all_notes = [*experiment.notes, *experiment.version_notes(), *notes]
         experiment.notes = list(dict.fromkeys(all_notes))
         # The first look at this property may replay matches from the cache, which blocks.
-        to_play = await in_thread(control, lambda: unplayed.experiment)
+        to_play = await in_thread(control, lambda: opened.unplayed.experiment)
         if to_play:
             async with control.stop.waiting():
                 await backend.check(to_play)
         return backend.workers
-
-    async def _run_or_estimate(
-        self,
-        experiment: Experiment,
-        options: ExperimentOptions,
-        control: RunControl,
-        dry_run: bool,
-    ) -> Summary | Estimate:
-        out = out_of(options)
-        check_dry_run(options, dry_run)
-        is_repeat = not options.get("add")
-        if not dry_run:
-            summary, _ = await self.score_experiment(experiment, out, control, is_repeat=is_repeat)
-            return summary
-        estimator = Estimator(self.pool, options.get("reply_tokens"))
-        pilot_matches = options.get("pilot")
-        if pilot_matches is None:
-            control.on_progress(experiment)
-            return await in_thread(control, self._estimate, experiment, out, estimator, is_repeat)
-        pilot = Pilot(experiment, pilot_matches)
-        summary, scoring = await self.score_experiment(
-            experiment, out, control, pilot, is_repeat=is_repeat
-        )
-        if summary.status == "stopped" and control.stop.reason:
-            return summary
-        calls_at_once = self.pool.capacity(models_of(experiment.players))
-        matches_at_once = self._backend.matches_at_once(experiment)
-        bound = await in_own_thread(partial(self._estimate, experiment, out, estimator))
-        forecast = await in_own_thread(
-            partial(pilot.forecast, scoring, calls_at_once, matches_at_once)
-        )
-        return with_pilot(bound, forecast, summary)
-
-    def _estimate(
-        self,
-        experiment: Experiment,
-        out: Path | None,
-        estimator: Estimator,
-        is_repeat: bool = False,
-    ) -> Estimate:
-        stored = score_stored(experiment, out)
-        unplayed = Unplayed(stored, self._cache, is_repeat=is_repeat)
-        estimator.learn_from(stored.rows)
-        is_done = stored.complete and not unplayed.outdated
-        estimate = estimator.experiment(experiment, () if is_done else unplayed)
-        spent = spent_in(out) - experiment.uncounted if out else Spend()
-        return under_caps(estimate, self.pool, spent)
-
-    def _estimate_rounds(self, stored: Scoring, unplayed: Unplayed, rounds: int | None) -> Estimate:
-        """Estimates the matches that must be played: in the first `rounds`, or in all if None."""
-        estimator = Estimator(self.pool, None)
-        estimator.learn_from(stored.rows)
-        matches = takewhile(lambda match: rounds is None or match.round <= rounds, unplayed)
-        return estimator.experiment(stored.experiment, matches)
 
     async def _play(
         self, setup: Setup, record: Record, earlier: Replay | None, control: RunControl
@@ -433,6 +432,10 @@ class Harness:
         )
         self._held.push_async_callback(backend.close)
         return backend
+
+
+def _result_of(plan: Plan, played: list[OpenExperiment]) -> Summary | League:
+    return result_of_plan(plan, [each.summary for each in played])
 
 
 def _refuse_changed_code(setup: Setup, earlier: Replay) -> None:

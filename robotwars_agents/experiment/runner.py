@@ -1,32 +1,40 @@
-"""Plays an experiment's schedule, many matches at once, reusing those that are stored."""
+"""Plays experiments' schedules, many matches at once, reusing those that are stored."""
 
 import asyncio
 from collections import deque
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from anyio import CapacityLimiter
 
 from robotwars_agents.errors import Stop
 from robotwars_agents.experiment.backends.local import Backend
-from robotwars_agents.experiment.reviewing import ReviewQueue
+from robotwars_agents.experiment.estimating.usual_match import rivals_in, usual_match
+from robotwars_agents.experiment.opened import OpenExperiment
 from robotwars_agents.experiment.schedule import ScheduledMatch
 from robotwars_agents.experiment.scoring.rounds import Scoring
 from robotwars_agents.experiment.scoring.rows import Row, by_match, is_finished
-from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.shares import Share, Shares
 from robotwars_agents.experiment.storing.cache import MatchCache
 from robotwars_agents.experiment.storing.store import MatchStore
 from robotwars_agents.match.control import RunControl
 from robotwars_agents.match.record import Record
 from robotwars_agents.models.client import ModelClient
+from robotwars_agents.models.pool import ModelPool
+from robotwars_agents.models.threads import in_own_thread
 from robotwars_agents.players.prompted import models_of
+
+T = TypeVar("T")
 
 _POLL_SECONDS = 0.1
 
 
 class EvaluationOpened(NamedTuple):
-    """An evaluation's folder is ready. `workers` is 0 if it is played in this process."""
+    """A run's folder is ready. `workers` is 0 if it is played in this process."""
 
-    stored: Scoring  # of what the folder already held
+    stored: Sequence[Scoring]  # of what the folder already held, for each suite
     workers: int
 
 
@@ -43,78 +51,113 @@ class _Played(NamedTuple):
     record: Record
 
 
-async def play_schedule(
-    stored: Scoring,
-    to_play: Experiment,
+async def play_schedules(
+    opened: Sequence[OpenExperiment],
     backend: Backend,
     client: ModelClient,
     control: RunControl,
-    reviews: ReviewQueue,
-    cache: MatchCache | None = None,
-    most_rounds: int | None = None,
-) -> Scoring:
-    """Plays what `stored` lacks, until the schedule ends, there is a verdict or the run stops.
+    cache: MatchCache | None,
+) -> None:
+    """Plays what these experiments lack, side by side, and gives each its new `scoring`.
 
-    `to_play` has only the entrants that must play. Rounds past `most_rounds` are only read.
+    It goes on until their schedules end, there is a verdict or the run stops.
     """
-    runner = _Runner(stored, to_play, backend, client, control, reviews, cache, most_rounds)
-    return await runner.run()
+    make_share = partial(_share_of, pool=client.pool, is_alone=len(opened) == 1)
+    shares = await in_own_thread(lambda: list(map(make_share, opened)))
+    finished = sum(each.scoring.finished for each in opened)
+    total = sum(each.scoring.schedule.total for each in opened)
+    run = _Run(
+        backend,
+        client,
+        control,
+        cache,
+        Shares([share for share in shares if share], client.pool),
+        MatchesFinished(finished, total),
+    )
+    control.on_progress(run.progress)
+    runners = [_Runner(each, share, run) for each, share in zip(opened, shares, strict=True)]
+    tasks = [asyncio.ensure_future(runner.run()) for runner in runners]
+    try:
+        scorings = await asyncio.gather(*tasks)
+    finally:
+        await _cancel(tasks)
+    for each, scoring in zip(opened, scorings, strict=True):
+        each.scoring = scoring
+
+
+def _share_of(opened: OpenExperiment, pool: ModelPool, *, is_alone: bool) -> Share | None:
+    """An experiment's share of the caps, or None if no cap can hold it back."""
+    to_play = opened.unplayed.experiment
+    if not (to_play and pool.limits.is_capped and models_of(to_play.players)):
+        return None
+    usual_decisions = None
+    if not is_alone:  # Measuring this takes a moment, and it matters only to dividing the caps.
+        game = opened.scoring.game
+        usual_decisions = usual_match(game, rivals_in(to_play, game)).decisions
+    return Share(opened.scoring, to_play, pool, opened.most_rounds, usual_decisions)
+
+
+async def _cancel(futures: Collection["asyncio.Future[T]"]) -> None:
+    """Ends any of these that is still running, so that no match plays on after its run."""
+    for future in futures:
+        future.cancel()
+    await asyncio.gather(*futures, return_exceptions=True)
+
+
+@dataclass
+class _Run:
+    """What the schedules of one run have in common."""
+
+    backend: Backend
+    client: ModelClient
+    control: RunControl
+    cache: MatchCache | None
+    shares: Shares
+    progress: MatchesFinished
+
+    def count_match(self) -> None:
+        self.progress = MatchesFinished(self.progress.finished + 1, self.progress.total)
+        self.control.on_progress(self.progress)
 
 
 class _Runner:
     """One pass through a schedule. Rounds are played side by side, and scored in order."""
 
-    def __init__(
-        self,
-        stored: Scoring,
-        to_play: Experiment,
-        backend: Backend,
-        client: ModelClient,
-        control: RunControl,
-        reviews: ReviewQueue,
-        cache: MatchCache | None,
-        most_rounds: int | None,
-    ) -> None:
+    def __init__(self, opened: OpenExperiment, share: Share | None, run: _Run) -> None:
+        stored = opened.scoring
         self._stored = stored
-        self._to_play = to_play
-        self._backend = backend
-        self._client = client
-        self._stop = client.stop
-        self._control = control
-        self._reviews = reviews
-        self._cache = cache
-        self._most_rounds = most_rounds
+        # It has only the entrants that must play, unless a cache has all their matches.
+        self._to_play = opened.unplayed.experiment or stored.experiment
+        self._reviews = opened.reviews
+        self._most_rounds = opened.most_rounds
+        self._share = share
+        self._run = run
+        self._backend = run.backend
+        self._client = run.client
+        self._stop = run.client.stop
         self._scoring = Scoring(stored.experiment, stored.out)
         self._schedule = self._scoring.schedule
         self._store = MatchStore(stored.out)
         self._stored_rows = {match.key: rows for match, rows in by_match(stored.rows)}
-        self._finished = stored.finished
-        self._total = self._schedule.total
         self._slots = CapacityLimiter(1)  # one for each match that may be played at once
         self._under_way: deque[asyncio.Future[list[_Played]]] = deque()  # rounds, oldest first
-        self._capped_models: set[str] = set()
-        if stored.experiment.limits.is_capped:
-            self._capped_models = set(models_of(to_play.players))
-        self._calls_a_round = _calls_in_a_long_round(to_play, stored) if self._capped_models else 1
 
     async def run(self) -> Scoring:
-        self._report_progress()
         try:
             for number in range(1, self._schedule.round_count + 1):
                 await self._score_rounds_needed_for(number)
                 if not self._may_play(number) and number > self._stored.last_round_begun:
                     break
+                one_round = self._schedule.round(number)
+                await self._take_share(number, one_round)
                 at_once = self._backend.matches_at_once(self._to_play)
                 self._slots.total_tokens = at_once
-                matches = [self._play(scheduled) for scheduled in self._schedule.round(number)]
-                self._under_way.append(asyncio.gather(*matches))
+                self._under_way.append(asyncio.gather(*map(self._play, one_round)))
                 await self._wait_for_room(at_once)
             while self._under_way:
                 await self._score_next_round()
-        finally:  # If this is cancelled, the matches must not play on.
-            for unfinished in self._under_way:
-                unfinished.cancel()
-            await asyncio.gather(*self._under_way, return_exceptions=True)
+        finally:
+            await _cancel(self._under_way)
         return self._scoring
 
     def _may_play(self, number: int) -> bool:
@@ -131,32 +174,40 @@ class _Runner:
                 break
             await self._score_next_round()
 
-    async def _wait_for_room(self, at_once: int) -> None:
-        """Scores rounds as they end, until another may begin."""
-        # Under a cap there may be more room before any round ends, once a reply has shown its cost.
-        timeout = _POLL_SECONDS if self._capped_models else None
-        while self._under_way and len(self._under_way) >= self._most_under_way(at_once):
-            done, _ = await asyncio.wait([self._under_way[0]], timeout=timeout)
+    async def _take_share(self, number: int, one_round: list[ScheduledMatch]) -> None:
+        """Waits until the caps have room for this round, and scores earlier ones meanwhile."""
+        share = self._share
+        if not share:
+            return
+        is_stored = all(is_finished(self._stored_rows.get(each.key, [])) for each in one_round)
+        while self._may_play(number) and not is_stored and not self._run.shares.may_begin(share):
+            # Any reply may make room, by showing what a call costs, so this looks again and again.
+            if not self._under_way:
+                await asyncio.sleep(_POLL_SECONDS)
+                continue
+            done, _ = await asyncio.wait([self._under_way[0]], timeout=_POLL_SECONDS)
             if done:
                 await self._score_next_round()
+        share.begin_round()
+
+    async def _wait_for_room(self, at_once: int) -> None:
+        """Scores rounds as they end, until another may begin."""
+        while self._under_way and len(self._under_way) >= self._most_under_way(at_once):
+            await self._score_next_round()
 
     def _most_under_way(self, at_once: int) -> int:
         """How many rounds may be under way now."""
         scored = self._scoring.finished // self._schedule.round_size
-        ahead = self._schedule.rounds_ahead(at_once, scored, self._scoring.test)
-        if not self._capped_models:
-            return ahead
-        # Under a cap, many rounds at once could use it up with none finished.
-        limiter = self._client.pool.limiter
-        affordable_calls = min(limiter.affordable_calls(model) for model in self._capped_models)
-        affordable_rounds = affordable_calls / self._calls_a_round
-        return int(min(ahead, max(1 + scored, affordable_rounds)))
+        return self._schedule.rounds_ahead(at_once, scored, self._scoring.test)
 
     async def _score_next_round(self) -> None:
         scoring = self._scoring
         matches = await self._under_way.popleft()
         rows_before = len(scoring.scored)
-        scoring.add([match.rows for match in matches])
+        rows = [match.rows for match in matches]
+        scoring.add(rows)
+        if self._share:
+            self._share.end_round(rows)
         if len(scoring.scored) > rows_before:
             for match in matches:
                 self._reviews.add(match.scheduled, match.rows, match.record)
@@ -173,14 +224,13 @@ class _Runner:
                 return _Played(scheduled, rows, record)
             rows = await self._fetch_or_play(scheduled, record)
         if is_finished(rows):
-            self._finished += 1
-            self._report_progress()
+            self._run.count_match()
         if not rows:  # The match was cut short, but part of it may have been recorded.
             rows = self._store.read(scheduled)
         return _Played(scheduled, rows, record)
 
     async def _fetch_or_play(self, scheduled: ScheduledMatch, record: Record) -> list[Row]:
-        cache = self._cache
+        cache = self._run.cache
         try:
             setup = scheduled.set_up(self._stored.experiment, self._stored.game)
             if not (cache and cache.can_share(scheduled)):
@@ -195,21 +245,3 @@ class _Runner:
         except Stop as reason:
             self._stop.set(reason)
             return []
-
-    def _report_progress(self) -> None:
-        self._control.on_progress(MatchesFinished(self._finished, self._total))
-
-
-def _calls_in_a_long_round(to_play: Experiment, stored: Scoring) -> float:
-    """How many model calls a round takes in long matches, with any reasks that the user set."""
-    schedule = stored.schedule
-    keys = {entrant.key for entrant in to_play.entrants}
-    players = []
-    for match in next(schedule.rounds()):
-        table = [seat.entrant for seat in match.seats.values()]
-        if any(each.key in keys for each in table):
-            players += [each.player for each in table]
-    warriors = len(models_of(players))
-    decisions = min(schedule.decisions_each(stored.game), stored.game.decisions_to_budget_for())
-    replies = 1 + (to_play.reask or 0)
-    return max(1, warriors * decisions * replies)

@@ -200,6 +200,13 @@ class Schedule:
         """The number of matches, if the experiment is played to its end."""
         return self.round_count * self.round_size
 
+    def matches_each(self, rounds: int) -> int:
+        """How many matches an entrant plays in this many rounds."""
+        experiment = self._experiment
+        if experiment.is_tournament:
+            return rounds * self.round_size * experiment.seats // len(experiment.entrants)
+        return rounds
+
     def decisions_each(self, game: AnyGame) -> int:
         """How often one entrant can be asked in a match."""
         return 1 if self._puzzles else game.most_decisions()

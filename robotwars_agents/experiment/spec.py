@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, NamedTuple, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
@@ -32,6 +32,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 ConditionName = Literal["game_version", "grammar_version", "prompt_version", "reask"]
+Measure = Literal["score", "level", "difference"]
 
 
 class Gates(BaseModel):
@@ -136,6 +137,13 @@ class Experiment(Conditions):
         return "a comparison" if self.stops_at_verdict else "an evaluation"
 
     @property
+    def measure(self) -> Measure:
+        """The figure that it is played to find."""
+        if self.stops_at_verdict:
+            return "difference"
+        return "level" if self.is_ladder else "score"
+
+    @property
     def stops_at_verdict(self) -> bool:
         return self.kind.startswith("ab")
 
@@ -143,6 +151,29 @@ class Experiment(Conditions):
     def players(self) -> list[Entrant]:
         everyone = [*self.entrants, *(rival for line_up in self.opponents for rival in line_up)]
         return [entrant.player for entrant in everyone]
+
+
+class Part(NamedTuple):
+    """One experiment of a plan, and the folder that it is played in."""
+
+    experiment: Experiment
+    out: Path | None
+
+
+class Plan(NamedTuple):
+    """What one run plays under its caps: an experiment, or a league with one for each suite."""
+
+    parts: list[Part]
+    out: Path | None
+    is_league: bool = False
+
+    @classmethod
+    def of(cls, experiment: Experiment, out: Path | None) -> Self:
+        return cls([Part(experiment, out)], out)
+
+    @property
+    def players(self) -> list[Entrant]:
+        return [player for part in self.parts for player in part.experiment.players]
 
 
 _EXPERIMENT = TypeAdapter(Experiment)

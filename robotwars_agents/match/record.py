@@ -36,14 +36,17 @@ RECORD_FILE = "match.jsonl"
 REVIEW_FILE = "review.json"
 EVALUATION_FILE = "evaluation.jsonl"
 IMPROVEMENT_FILE = "improvement.jsonl"
+LEAGUE_FILE = "league.jsonl"
 RUN_FILES = {
     RECORD_FILE: "a match",
     EVALUATION_FILE: "an evaluation",
     IMPROVEMENT_FILE: "an improvement",
+    LEAGUE_FILE: "an evaluation of several suites",
 }
 
 MATCHES_FOLDER = "matches"  # of an evaluation
 SUPERSEDED_FOLDER = "superseded"  # for matches that were set aside
+SUITES_FOLDER = "suites"  # of a league
 STAGE_FOLDERS = "search", "selection", "unseen", "confirmation"  # of an improvement
 
 T = TypeVar("T")

@@ -21,10 +21,12 @@ from robotwars_agents.match.migration.folders import with_default_cap
 from robotwars_agents.match.record import (
     EVALUATION_FILE,
     IMPROVEMENT_FILE,
+    LEAGUE_FILE,
     MATCHES_FOLDER,
     RECORD_FILE,
     RUN_FILES,
     STAGE_FOLDERS,
+    SUITES_FOLDER,
     SUPERSEDED_FOLDER,
     FileRecord,
 )
@@ -46,15 +48,25 @@ _ENTRIES = TypeAdapter(dict[str, _Entry])  # by the match's path within the expe
 
 
 def whole_run(folder: Path) -> Path:
-    """The folder of the evaluation or improvement that this one is part of, or else this one."""
+    """The folder of the larger run that this one is part of, or else this one."""
     folder = anchored(folder).resolve()
     is_in_matches = folder.parent.name in (MATCHES_FOLDER, SUPERSEDED_FOLDER)
     if is_in_matches and (folder.parent.parent / EVALUATION_FILE).is_file():
         folder = folder.parent.parent
+    if league := league_around(folder):
+        return league
     for stage in folder, folder.parent:
         if stage.name in STAGE_FOLDERS and (stage.parent / IMPROVEMENT_FILE).is_file():
             return stage.parent
     return folder
+
+
+def league_around(folder: Path) -> Path | None:
+    """The folder of the league that this one is a suite of, if it is."""
+    suites = anchored(folder).resolve().parent
+    if suites.name == SUITES_FOLDER and (suites.parent / LEAGUE_FILE).is_file():
+        return suites.parent
+    return None
 
 
 def stored_caps(folder: Path) -> dict[str, Any]:
@@ -80,10 +92,15 @@ def capped_spending(folder: Path) -> Spend:
     That is all that was spent, except that a cap given for added entrants counts only from then.
     """
     root = whole_run(folder)
+    return spent_in(root) - sum(map(_uncounted_in, [root, *_suites_begun(root)]), Spend())
+
+
+def _uncounted_in(folder: Path) -> Spend:
+    """What an evaluation had spent before its caps began to count."""
     uncounted = Spend()
-    for line in _lines_of(root / EVALUATION_FILE):
+    for line in _lines_of(folder / EVALUATION_FILE):
         uncounted = Spend(**line.get("uncounted", {}))
-    return spent_in(root) - uncounted
+    return uncounted
 
 
 def cap_in_the_way(folder: Path) -> CapReached | None:
@@ -107,8 +124,8 @@ def spent_in(folder: Path) -> Spend:
         spent += spent_on_commentary(match)
     if (folder / IMPROVEMENT_FILE).is_file():
         spent += _spent_on_coach(folder)
-        for stage in stages_begun(folder):
-            spent += spent_in(stage)
+    for part in parts_begun(folder):
+        spent += spent_in(part)
     return spent
 
 
@@ -123,11 +140,25 @@ def update_account(folder: Path, finished: Mapping[str, Spend]) -> None:
             replace_whole({folder / ACCOUNT_FILE: [_ENTRIES.dump_json(updated)]})
 
 
+def parts_begun(folder: Path) -> list[Path]:
+    """The evaluations inside a run: an improvement's stages, or a league's suites."""
+    if (folder / IMPROVEMENT_FILE).is_file():
+        return list(stages_begun(folder))
+    return _suites_begun(folder)
+
+
 def stages_begun(folder: Path) -> Iterator[Path]:
     """The subfolders of an improvement that hold an evaluation."""
     for stage in STAGE_FOLDERS:
         for pattern in stage, f"{stage}/*":
             yield from sorted(file.parent for file in folder.glob(f"{pattern}/{EVALUATION_FILE}"))
+
+
+def _suites_begun(folder: Path) -> list[Path]:
+    """The folders of a league's suites, with any that has since left its table."""
+    if not (folder / LEAGUE_FILE).is_file():
+        return []
+    return sorted(file.parent for file in folder.glob(f"{SUITES_FOLDER}/*/{EVALUATION_FILE}"))
 
 
 def _read_account(folder: Path) -> dict[str, _Entry]:

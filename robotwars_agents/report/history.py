@@ -10,14 +10,13 @@ from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.files.json_lines import whole_lines
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import (
-    IMPROVEMENT_FILE,
     MATCHES_FOLDER,
     RECORD_FILE,
     SUPERSEDED_FOLDER,
     FileRecord,
 )
 from robotwars_agents.match.result import Tally
-from robotwars_agents.match.spending import spent_in, stages_begun
+from robotwars_agents.match.spending import parts_begun, spent_in
 
 
 def last_played(folder: Path) -> datetime | None:
@@ -48,9 +47,8 @@ def _matches_in(folder: Path) -> Iterator[Path]:
     for parent in MATCHES_FOLDER, SUPERSEDED_FOLDER:
         with suppress(OSError):
             yield from (folder / parent).iterdir()
-    if (folder / IMPROVEMENT_FILE).is_file():
-        for stage in stages_begun(folder):
-            yield from _matches_in(stage)
+    for part in parts_begun(folder):
+        yield from _matches_in(part)
 
 
 def _began(match: Path) -> datetime | None:

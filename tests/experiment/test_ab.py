@@ -171,3 +171,20 @@ def test_a_suite_names_the_game_and_must_have_opponents(rwars):
     assert (result.game, result.pairs) == ("botbattle", 1)
     refusal = rwars("ab", "bot:idle", "bot:idle", "--suite", "tournament").refusal()
     assert "--suite: a tournament has no opponents" in refusal
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "names"),
+    [
+        ("half.md@openai/a", "half.md@openai/b", ["A: openai/a", "B: openai/b"]),
+        ("old/half.md@openai/a", "half.md@openai/b", ["A: openai/a", "B: openai/b"]),
+        ("old/half.md@openai/a", "new/half.md@openai/a", ["A: old/half", "B: new/half"]),
+        ("half.md@openai/a", "other.md@openai/b", ["A: half", "B: other"]),
+    ],
+)
+def test_two_sides_of_one_name_are_named_by_what_differs(provider, write, a, b, names):
+    for file in "half.md", "old/half.md", "other.md":
+        write(file, "Rest.")
+    write("new/half.md", "Shoot.")
+    result = compare(a, b, against="bot:idle", max_turns=1, max_pairs=1)
+    assert [result.a.id, result.b.id] == names

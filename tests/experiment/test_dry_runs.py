@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from robotwars_agents import evaluate
 from tests.support import coaching
 from tests.support.provider import Raw, Say, completion
 
@@ -146,3 +147,39 @@ def test_improve_sizes_its_budget_from_its_first_match(rwars, provider, write):
     result = rwars("resume", "out", "--max-cost", needed, "--json").json
     assert result["status"] == "finished" and len(result["drafts"]) > 3
     assert result["cost_usd"] < needed * 1.01
+
+
+def test_a_dry_run_says_what_the_cap_buys_and_the_interval_to_expect(rwars):
+    command = "eval", "hard", "-w", "model:openai/gpt-5", "--dry-run", "--max-cost", 20
+    estimate = rwars(*command, "--json").json
+    [bought] = estimate["buys"]
+    cost_of_a_match = estimate["likely"]["cost_usd"] / 160
+    assert (bought["matches"], bought["scheduled"]) == (20 // cost_of_a_match, 160)
+    shown = rwars(*command).out
+    assert f"The cap of $20 buys about {bought['matches']} of the 160 matches" in shown
+    assert f"interval of about \u00b1 {bought['half_width']:.2f}." in shown
+    assert estimate["cost_usd"] > 1000 and "At most" not in shown
+
+
+def test_the_upper_bound_is_shown_only_if_it_says_more_than_the_cap(rwars, write):
+    brief = write("brief.md", f"---\nmodel: {MINI}\nmax_tokens: 50\n---\nRest.")
+    command = "eval", "-w", brief, "--dry-run"
+    assert "At most" in rwars(*command).out
+    assert "At most" not in rwars(*command, "--max-cost", 0.01).out
+    assert (
+        "At most"
+        not in rwars("eval", "-w", "model:openai/gpt-5", "--dry-run", "--max-cost", "inf").out
+    )
+
+
+def test_the_interval_to_expect_is_near_the_one_that_comes():
+    options = {"suite": "hard", "matches": 32}
+    [bought] = evaluate("bot:champion", dry_run=True, **options).buys
+    low, high = evaluate("bot:champion", **options).leaderboard[0].interval
+    assert bought.half_width == pytest.approx((high - low) / 2, rel=0.3)
+
+
+def test_a_comparisons_dry_run_says_when_the_cap_buys_too_few_pairs(rwars):
+    command = "ab", "model:openai/gpt-5", "model:openai/o3", "--dry-run"
+    assert "That is too few to show anything." in rwars(*command, "--max-cost", 2).out
+    assert "B minus A will then have" in rwars(*command, "--max-cost", 50).out

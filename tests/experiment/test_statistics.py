@@ -12,7 +12,7 @@ from robotwars_agents import evaluate
 from robotwars_agents.experiment.schedule import Schedule
 from robotwars_agents.experiment.scoring.scorecard import Matchup
 from robotwars_agents.experiment.scoring.tournament import Cycle, find_cycles, rate
-from robotwars_agents.experiment.statistics.intervals import paired_rank_ranges, score_interval
+from robotwars_agents.experiment.statistics.intervals import rank_ranges, score_interval, sure_leads
 from robotwars_agents.experiment.statistics.sequential import BettingTest
 from robotwars_agents.games.chance import Chance
 from tests.support.designs import comparison, evaluation
@@ -218,7 +218,7 @@ def test_a_tournaments_ranks_ratings_and_cycles_hold(entrants, rounds, spread):
     for _ in range(300):
         won = rng.random(len(first)) < 1 / (1 + 10 ** ((elo[second] - elo[first]) / 400))
         winners, losers = (np.eye(entrants)[np.where(w, first, second)] for w in (won, ~won))
-        best, worst = np.array(paired_rank_ranges((winners - losers) / 2)).T
+        best, worst = np.array(rank_ranges(sure_leads((winners - losers) / 2))).T
         wrong_ranks.append(any(best > truths[:, 0]) or any(worst < truths[:, 1]))
         ratings = rate(wins := winners.T @ losers)
         ends_covered += [

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from robotwars_agents import InputError, evaluate
-from robotwars_agents.experiment.statistics.intervals import contrast, paired_rank_ranges
+from robotwars_agents.experiment.statistics.intervals import contrast, rank_ranges, sure_leads
 
 SHORT = "--against", "bot:idle", "--life", 10, "--max-turns", 2, "--out", "out"
 CHEAP, DEAR = "openai/gpt-4o-mini", "openai/gpt-4o"
@@ -50,7 +50,9 @@ def test_a_grid_is_one_command_and_opens_with_its_answer(swept):
     best, value = done.out.strip().splitlines()[:2]
     assert best == f"ann@{CHEAP} mood=calm and ann@{DEAR} mood=calm tie at 0.50."
     assert f"{CHEAP} mood=calm, scoring 0.50" in value
-    assert f"On {DEAR}, at $" in done.out and "life 10, max_turns 2" in done.out
+    assert (
+        f"ann played on {DEAR}. A match cost $" in done.out and "life 10, max_turns 2" in done.out
+    )
 
 
 def test_a_setting_with_one_value_is_sent_in_every_call(swept):
@@ -117,7 +119,7 @@ def test_a_suite_cannot_name_a_download(write, team):
 
 def test_better_on_sixteen_seeds_and_worse_on_none_is_a_higher_rank():
     scores = [[n % 2 / 2 + 0.5 * (n < 16), *[n % 2 / 2] * 11] for n in range(100)]
-    assert paired_rank_ranges(np.array(scores)) == [(1, 1), *[(2, 12)] * 11]
+    assert rank_ranges(sure_leads(np.array(scores))) == [(1, 1), *[(2, 12)] * 11]
 
 
 @pytest.mark.slow
@@ -127,7 +129,7 @@ def test_equal_entrants_are_seldom_separated_and_effects_are_covered(rounds):
     weights = np.repeat([1 / 6, -1 / 6], 6)
     for _ in range(500):
         scores = random.binomial(2, random.random((rounds, 1)), (rounds, 12)) / 2
-        separated += paired_rank_ranges(scores) != [(1, 12)] * 12
+        separated += rank_ranges(sure_leads(scores)) != [(1, 12)] * 12
         low, high = contrast(scores, weights)[1]
         covered += low <= 0 <= high
     print(f"{rounds} rounds: {separated / 500:.1%} separated, {covered / 500:.1%} covered")

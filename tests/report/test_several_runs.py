@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from robotwars_agents import InputError, Warrior, evaluate, export, play
+from robotwars_agents.report.wording.ties import ties_in_words
 from tests.support.own_games import NIM
 from tests.support.provider import completion
 from tests.support.terminal import Terminal
@@ -152,3 +153,41 @@ def test_no_word_of_a_table_is_split_on_a_terminal(rwars, thinker, columns, firs
 
 def test_with_no_runs_view_says_how_to_make_one(rwars):
     assert "play one with `rwars-agents run`" in rwars.refusal("view")
+
+
+def test_the_table_has_marks_for_scale_and_levels():
+    options = {"game": "botbattle", "matches": 2, "out": "out"}
+    league = evaluate("bot:random", suite=["hard", "ladder"], **options)
+    rows = {row["Entrant"]: row for row in tables("out")[0]}
+    for bot, score in league.suites["hard"].references.items():
+        assert rows[f"bot:{bot} (for scale)"]["hard"] == f"{score:.2f}"
+    assert rows["bot:expert (for scale)"]["ladder"] == "level 8"
+    assert rows["random"]["ladder"].startswith("level ")
+
+
+@pytest.mark.parametrize(
+    ("gap", "count", "words"),
+    [
+        (9, 2, "These matches cannot tell a from b."),
+        (9, 3, "These matches cannot tell any two of the 3 entrants apart."),
+        (1, 3, "These matches tell all the entrants apart."),
+        (3, 4, "These matches cannot tell a from b or c; nor b from c or d; nor c from d."),
+        (
+            2,
+            8,
+            "These matches cannot tell a from b. In all, 7 of the 28 pairs cannot be told apart.",
+        ),
+    ],
+)
+def test_ties_are_spelled_out_until_they_are_too_many(gap, count, words):
+    assert ties_in_words("abcdefgh"[:count], lambda i, j: j - i >= gap) == [words]
+
+
+def test_a_table_says_which_entrants_it_cannot_tell_apart(rwars):
+    twins = {"one": "bot:idle", "two": "bot:idle"}
+    options = {"suite": "quick", "against": "bot:idle", "matches": 16}
+    evaluate(twins | {"hunter": "bot:hunter"}, out="all", **options)
+    evaluate({"three": "bot:idle"}, out="later", **options)
+    assert "cannot tell one from two." in rwars("export", "all", "--as", "markdown").out
+    together = rwars("export", "all", "later", "--as", "markdown").out
+    assert "quick: hunter is highest. These matches cannot tell one from two or three;" in together

@@ -1,7 +1,7 @@
 """A run against its cap: what it is likely to cost, and what it needs after a stop."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from robotwars_agents.errors import DefaultCapReached, Stop
@@ -36,15 +36,19 @@ def budget_for(
     unpriced = [model for model in models if not pool.has_price(model)]
     likely = None
     if len(unpriced) < len(models):
-        whole = estimate().likely
-        likely = Spend(whole.calls, sum(each.cost_usd or 0 for each in whole.models))
+        likely = estimate().likely.spend
     return Budget(likely, unpriced, pool.limiter.spent, pool.limits)
 
 
-def to_finish_experiment(
-    stop: DefaultCapReached, scoring: Scoring, cache: MatchCache | None, pool: ModelPool
+def to_finish_experiments(
+    stop: DefaultCapReached, scorings: Sequence[Scoring], cache: MatchCache | None, pool: ModelPool
 ) -> Stop:
-    """Adds to a stop the cap under which the evaluation or the comparison would finish."""
+    """Adds to a stop the cap under which all these experiments would finish."""
+    players = [player for scoring in scorings for player in _progress_in(scoring, cache)]
+    return with_cap_to_finish(stop, players, pool)
+
+
+def _progress_in(scoring: Scoring, cache: MatchCache | None) -> list[Progress]:
     game = scoring.game
     long_match = min(scoring.schedule.decisions_each(game), game.decisions_to_budget_for())
     matches_left: Counter[str] = Counter()
@@ -62,4 +66,4 @@ def to_finish_experiment(
             is_cost_known=all(row.bill.cost_usd is not None for row in rows),
         )
         players.append(progress)
-    return with_cap_to_finish(stop, players, pool)
+    return players

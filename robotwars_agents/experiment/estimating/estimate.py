@@ -7,12 +7,12 @@ from math import ceil, inf
 from statistics import fmean
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.experiment.estimating.forecast import Forecast
+from robotwars_agents.experiment.estimating.forecast import Forecast, together
 from robotwars_agents.experiment.estimating.usual_match import UsualMatch, rivals_in, usual_match
 from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch, neutral_names
 from robotwars_agents.experiment.scoring.rows import Row
 from robotwars_agents.experiment.scoring.summary import Summary
-from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.spec import Experiment, Measure
 from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.talk import MOST_MESSAGES, Inbox, Message
 from robotwars_agents.match.cap_to_finish import still_playing
@@ -60,6 +60,22 @@ class Likely:
     hours: float
     models: list[LikelyOnModel]
 
+    @property
+    def spend(self) -> Spend:
+        """What counts against the caps, which leaves out a model with no price."""
+        return Spend(self.calls, sum(each.cost_usd or 0 for each in self.models))
+
+
+@dataclass(frozen=True)
+class Purchase:
+    """How much of one suite the caps pay for, and how exact a result that gives."""
+
+    suite: str
+    matches: int  # for each entrant, with those that are stored; in a comparison, pairs
+    scheduled: int  # the same, if there were no cap
+    measure: Measure
+    half_width: float | None  # of the 95% interval to expect, if there is any match
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -75,6 +91,9 @@ class Estimate:
     # An agent may make any number of calls for a reply, which these figures count as one.
     is_bound: bool = field(default=True, kw_only=True)
     pilot: Forecast | None = field(default=None, kw_only=True)  # if one was played
+    max_cost: float | None = field(default=None, kw_only=True)  # These two are the run's caps.
+    max_calls: int | None = field(default=None, kw_only=True)
+    buys: list[Purchase] = field(default_factory=list, kw_only=True)  # one for each suite
 
 
 @dataclass
@@ -134,7 +153,7 @@ class Estimator:
     ) -> Estimate:
         """Estimates these matches of an experiment."""
         if usual_pairs is None:
-            usual_pairs = _USUAL_LUCK_FREE_PAIRS if experiment.measures_luck else _USUAL_PAIRS
+            usual_pairs = usual_pairs_of(experiment)
         game = experiment.load_game()
         schedule = Schedule(experiment)
         most_likely = usual_pairs * schedule.round_size if experiment.stops_at_verdict else inf
@@ -154,13 +173,15 @@ class Estimator:
         rounds = schedule.rounds_ahead(self._pool.limits.concurrency, scored=usual_pairs // 2)
         share_at_once = min(1, rounds * schedule.round_size / counts.likely)
         seats_at_once = counts.likely_played.total() * share_at_once
-        notes = [usual.in_words]
+        notes = []
+        if not experiment.puzzles:
+            notes.append(usual.in_words(experiment.suite))
         if counts.likely < counts.most:
             notes.append(f"The verdict is taken to come after {usual_pairs} more pairs.")
         return replace(
             one_by_one,
             matches=counts.most,
-            likely=self._side_by_side(one_by_one.likely, seats_at_once, usual.longest),
+            likely=self._with_calls_at_once(one_by_one.likely, seats_at_once, usual.longest),
             notes=notes + one_by_one.notes,
         )
 
@@ -182,8 +203,8 @@ class Estimator:
         return replace(
             one_by_one,
             matches=1,
-            likely=self._side_by_side(one_by_one.likely, len(state.to_act), usual.longest),
-            notes=[usual.in_words, *one_by_one.notes],
+            likely=self._with_calls_at_once(one_by_one.likely, len(state.to_act), usual.longest),
+            notes=[usual.in_words(), *one_by_one.notes],
         )
 
     def decision(
@@ -233,7 +254,7 @@ class Estimator:
         cost = None
         if prices:
             cost = prices.cost(Usage(input_tokens=usual_in, output_tokens=usual_out))
-        hours = (_SECONDS_TO_BEGIN + usual_out / _TOKENS_A_SECOND) / 3600
+        hours = _hours_of_a_call(usual_out)
         notes.append(f"A model is taken to write {_TOKENS_A_SECOND} tokens a second.")
         on_model = LikelyOnModel(
             warrior.model, calls=1, reply_tokens=usual_out, cost_usd=cost, hours=hours
@@ -249,25 +270,58 @@ class Estimator:
             is_bound=not warrior.is_agent,
         )
 
-    def _side_by_side(self, one_by_one: Likely, seats_at_once: float, longest: int) -> Likely:
+    def _with_calls_at_once(self, one_by_one: Likely, seats_at_once: float, longest: int) -> Likely:
         """The hours with many calls in flight. No run is shorter than its longest match."""
         models = []
         for each in one_by_one.models:
             seats = seats_at_once * each.calls / max(1, one_by_one.calls)
             at_once = max(1, min(self._pool.capacity([each.model]), seats))
             long_match = min(longest, each.calls) * each.hours / max(1, each.calls)
-            hours = max(each.hours / at_once, long_match, self._rate_limited_hours(each))
+            hours = max(each.hours / at_once, long_match, _rate_limited_hours(each, self._pool))
             models.append(replace(each, hours=round(hours, 4)))
         shared = one_by_one.hours / self._pool.limits.concurrency
         hours = round(max(shared, *(each.hours for each in models)), 4)
         return replace(one_by_one, hours=hours, models=models)
 
-    def _rate_limited_hours(self, likely: LikelyOnModel) -> float:
-        deployments = self._pool.models_file.deployments(likely.model)
-        calls_a_minute = sum(
-            min(each.rpm or inf, (each.tpm or inf) / likely.reply_tokens) for each in deployments
-        )
-        return likely.calls / calls_a_minute / 60
+
+def usual_pairs_of(comparison: Experiment) -> int:
+    """How many pairs a verdict is taken to need."""
+    return _USUAL_LUCK_FREE_PAIRS if comparison.measures_luck else _USUAL_PAIRS
+
+
+def _hours_of_a_call(reply_tokens: int) -> float:
+    return (_SECONDS_TO_BEGIN + reply_tokens / _TOKENS_A_SECOND) / 3600
+
+
+def _rate_limited_hours(likely: LikelyOnModel, pool: ModelPool) -> float:
+    deployments = pool.models_file.deployments(likely.model)
+    calls_a_minute = sum(
+        min(each.rpm or inf, (each.tpm or inf) / likely.reply_tokens) for each in deployments
+    )
+    return likely.calls / calls_a_minute / 60
+
+
+def side_by_side(estimates: Sequence[Estimate], pool: ModelPool) -> Estimate:
+    """The sum of experiments that are played at the same time."""
+    if len(estimates) == 1:
+        return estimates[0]
+    total = in_sequence([(each, 1, 1) for each in estimates])
+    parts = [part for each in estimates for part in each.likely.models]
+    models = []
+    busy = 0.0  # the hours of all the calls, one after another
+    for each in total.likely.models:
+        in_turn = each.calls * _hours_of_a_call(each.reply_tokens)
+        busy += in_turn
+        slowest = max(part.hours for part in parts if part.model == each.model)
+        hours = max(slowest, in_turn / pool.capacity([each.model]), _rate_limited_hours(each, pool))
+        models.append(replace(each, hours=round(hours, 4)))
+    hours = max([busy / pool.limits.concurrency, *(each.hours for each in models)])
+    pilots = [each.pilot for each in estimates if each.pilot]
+    return replace(
+        total,
+        likely=replace(total.likely, hours=round(hours, 4), models=models),
+        pilot=together(pilots) if pilots else None,
+    )
 
 
 def in_sequence(parts: Sequence[tuple[Estimate, int, float]]) -> Estimate:
@@ -313,8 +367,9 @@ def _total_on_model(model: str, repeated: list[tuple[LikelyOnModel, float]]) -> 
 
 
 def under_caps(estimate: Estimate, pool: ModelPool, spent: Spend) -> Estimate:
-    """The estimate, with a note if a cap is likely to stop the run."""
-    likely = Spend(estimate.likely.calls, estimate.likely.cost_usd or 0)
+    """The estimate, with the caps, and a note if one is likely to stop the run."""
+    estimate = replace(estimate, max_cost=pool.limits.cost_cap, max_calls=pool.limits.max_calls)
+    likely = estimate.likely.spend
     if not likely.calls:
         return estimate
     reached = pool.limits.cap_reached(spent + likely)

@@ -1,7 +1,7 @@
 """What an experiment is likely to take, from a pilot of its first rounds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from math import ceil, sqrt
@@ -75,6 +75,41 @@ class Forecast:
 
 
 _Part = TypeVar("_Part", Forecast, ForecastOnModel)
+
+
+def together(forecasts: Sequence[Forecast]) -> Forecast:
+    """The forecast for experiments that are played at the same time.
+
+    Their bounds are added, since a model that is dear in one is likely to be dear in all.
+    """
+    by_model: dict[str, list[ForecastOnModel]] = defaultdict(list)
+    for forecast in forecasts:
+        for part in forecast.models:
+            by_model[part.model].append(part)
+    models = [
+        ForecastOnModel(model, _sum([part.calls for part in parts]), _total_cost(parts))
+        for model, parts in by_model.items()
+    ]
+    return Forecast(
+        matches=sum(each.matches for each in forecasts),
+        calls=_sum([each.calls for each in forecasts]),
+        cost_usd=_total_cost(forecasts),
+        minutes=max((each.minutes for each in forecasts), key=lambda minutes: minutes.expected),
+        models=models,
+    )
+
+
+def _total_cost(parts: Sequence[_Part]) -> Range | None:
+    costs = [part.cost_usd for part in parts if part.cost_usd]
+    return _sum(costs) if len(costs) == len(parts) else None
+
+
+def _sum(ranges: Sequence[Range]) -> Range:
+    return Range(
+        expected=round(sum(each.expected for each in ranges), 6),
+        low=round(sum(each.low for each in ranges), 6),
+        high=round(sum(each.high for each in ranges), 6),
+    )
 
 
 class Pilot:

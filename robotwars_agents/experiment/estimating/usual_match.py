@@ -24,9 +24,9 @@ class UsualMatch:
     longest: int
     observation: Json
 
-    @property
-    def in_words(self) -> str:
-        return f"A usual match asks an entrant {self.decisions:.1f} times."
+    def in_words(self, suite: str = "") -> str:
+        of_suite = f" of {suite}" if suite else ""
+        return f"A usual match{of_suite} asks an entrant {self.decisions:.1f} times."
 
 
 def rivals_in(experiment: Experiment, game: AnyGame) -> list[list[Entrant]]:

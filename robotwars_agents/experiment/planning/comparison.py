@@ -23,11 +23,14 @@ from robotwars_agents.experiment.spec import (
     keyed,
     stored_experiment,
 )
+from robotwars_agents.files.text import printable
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.options import CompareOptions
 from robotwars_agents.players.agents.entrant import names_by_file
 from robotwars_agents.players.entrant import Entrant, EntrantContext, Spec
-from robotwars_agents.players.prompted import prompted_among
+from robotwars_agents.players.grid import short_name
+from robotwars_agents.players.kinds import parse_spec
+from robotwars_agents.players.prompted import as_prompted, prompted_among
 from robotwars_agents.players.roster import read_entrants
 from robotwars_agents.players.texts.prompts import rules_text
 from robotwars_agents.players.warrior import is_constrained
@@ -116,11 +119,41 @@ def _read_sides(
 def _labelled(a: Spec, b: Spec, sides: list[Entrant]) -> list[Entrant]:
     """Copies of the two sides, named "A: ..." and "B: ..."."""
     specs = [spec if isinstance(spec, str) else "" for spec in (a, b)]
-    names = names_by_file(specs)
+    by_file = names_by_file(specs)
+    names = [by_file.get(spec, side.id) for spec, side in zip(specs, sides, strict=True)]
+    if names[0] == names[1]:
+        names = _names_by_difference(a, b, sides) or names
     return [
-        side.model_copy(update={"id": f"{letter}: {names.get(spec, side.id)}"})
-        for letter, spec, side in zip("AB", specs, sides, strict=True)
+        side.model_copy(update={"id": f"{letter}: {printable(name)}"})
+        for letter, name, side in zip("AB", names, sides, strict=True)
     ]
+
+
+def _names_by_difference(a: Spec, b: Spec, sides: list[Entrant]) -> list[str] | None:
+    """Names for two sides that share one: their models if only those differ, or their folders."""
+    first, second = map(as_prompted, sides)
+    by_model = None
+    if first and second:
+        models = [first.model, second.model]
+        by_file = names_by_file(models)
+        labels = [by_file.get(model, short_name(model)) for model in models]
+        if labels[0] != labels[1]:
+            by_model = labels
+        if by_model and first.personality == second.personality:
+            return by_model
+    return _names_by_folder(a, b, sides[0].id) or by_model
+
+
+def _names_by_folder(a: Spec, b: Spec, name: str) -> list[str] | None:
+    """Names such as "old/mine" and "new/mine", if the sides are files in different folders."""
+    files = [parse_spec(spec)[0].what for spec in (a, b)]
+    if not all(isinstance(file, Path) for file in files):
+        return None
+    folders = [file.resolve().parent.parts for file in files]
+    for in_a, in_b in zip(reversed(folders[0]), reversed(folders[1]), strict=False):
+        if in_a != in_b:
+            return [f"{in_a}/{name}", f"{in_b}/{name}"]
+    return None
 
 
 def _only_entrant(spec: Spec, context: EntrantContext) -> Entrant:

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from robotwars_agents.errors import USES_FLAGS, InputError, Warn, nearest, option
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.storing.league import StoredLeague
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.registry import find_game, load_game
 from robotwars_agents.match.lines import Resumed, Setup
@@ -59,7 +60,7 @@ def out_of(options: PlayOptions) -> Path | None:
 def read_pool(
     options: MatchOptions,
     warn: Warn,
-    stored: Experiment | Resumed | None = None,
+    stored: Experiment | StoredLeague | Resumed | None = None,
     awaited: bool = False,
 ) -> ModelPool:
     """Checks the limits and reads the models file.

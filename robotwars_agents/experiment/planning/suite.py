@@ -140,6 +140,13 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
     return suite
 
 
+def name_and_game_of(name: str, chosen_game: str) -> tuple[str, str]:
+    """A suite's name, and that of its game. A ladder that names no game is for the chosen one."""
+    path = _find(name)
+    game = _read_yaml(path, chosen_game).data.get("game", DEFAULT_GAME)
+    return printable(path.stem), str(game)
+
+
 def _read_yaml(path: Path, game: str) -> YamlMapping:
     """A suite file's keys, with those that they imply. Raises InputError for an unknown one."""
     yaml = YamlMapping(read_text(path, _MOST_CHARS), path, aliases=False)

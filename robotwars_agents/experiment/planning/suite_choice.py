@@ -1,6 +1,7 @@
 """Chooses the suite that an evaluation or a comparison plays."""
 
 from os import fspath
+from typing import cast
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.experiment.planning.baseline import played_in_baseline
@@ -16,6 +17,7 @@ from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.registry import find_game
 from robotwars_agents.match.migration.folders import unnamed_suite
 from robotwars_agents.options import CompareOptions, EvaluateOptions
+from robotwars_agents.players.entrant import Location
 
 _DEFAULT_MATCHES = 16  # matches of `hard`, which is twice through its line-ups
 
@@ -23,7 +25,7 @@ _DEFAULT_MATCHES = 16  # matches of `hard`, which is twice through its line-ups
 def evaluation_suite(options: EvaluateOptions, earlier: Experiment | None) -> Suite:
     """The suite that is named, or else the folder's or the baseline's, or else the game's usual."""
     if named := options.get("suite"):
-        return load_suite(fspath(named), options.get("game"))
+        return load_suite(fspath(cast("Location", named)), options.get("game"))
     spec = options.get("game")
     game = find_game(spec).name
     played = None

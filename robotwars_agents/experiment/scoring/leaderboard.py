@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, compress
 from statistics import fmean
 
 import numpy as np
@@ -15,9 +15,11 @@ from robotwars_agents.experiment.scoring.tournament import Cycle, Rating, find_c
 from robotwars_agents.experiment.spec import Experiment, Gates
 from robotwars_agents.experiment.statistics.intervals import (
     Interval,
+    Leads,
     Scores,
     contrast,
-    paired_rank_ranges,
+    rank_ranges,
+    sure_leads,
 )
 from robotwars_agents.experiment.statistics.ladder import ABOVE, BELOW
 from robotwars_agents.games.protocol import AnyGame
@@ -97,6 +99,8 @@ class Placing(Scorecard):
     ranks: tuple[int, int]  # the best and worst that the evidence allows
     rating: float | None
     rating_interval: Interval | None
+    # The entrants that it is shown to be better than. It cannot be told from any other below it.
+    surely_above: list[str] = field(default_factory=list, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -119,16 +123,16 @@ def evaluation_of(
     ratings: Sequence[Rating | None] = [None] * len(cards)
     by_round = None
     if experiment.is_tournament:
-        ranks = paired_rank_ranges(_by_seed(own_rows))
+        leads = sure_leads(_by_seed(own_rows))
         # Ratings and cycles say who beats whom, and both sides can get a high payoff.
         if rows and not game.has_payoffs:
             ratings = _ratings(own_rows, experiment.seats)
     elif experiment.is_ladder:
-        ranks = _ranks_by_level(cards)
+        leads = _leads_by_level(cards)
     else:  # Everyone played the same cases, so they can be compared round by round.
         by_round = np.array([scores_of(each) for each in own_rows.values()]).T
-        ranks = paired_rank_ranges(by_round)
-    placings = _placings(cards, ranks, ratings)
+        leads = sure_leads(by_round)
+    placings = _placings(cards, leads, ratings)
     matchups = {card.id: card.matchups for card in placings}
     against = against_baseline(experiment, own_rows)
     failures = list(summary.failed_gates)
@@ -145,17 +149,19 @@ def evaluation_of(
 
 
 def _placings(
-    cards: Sequence[Scorecard], ranks: Sequence[tuple[int, int]], ratings: Sequence[Rating | None]
+    cards: Sequence[Scorecard], leads: Leads, ratings: Sequence[Rating | None]
 ) -> list[Placing]:
     """Each scorecard with its ranks and its rating, best first."""
+    ranks = rank_ranges(leads)
     placings = [
         Placing(
             **vars(card),
+            surely_above=[other.id for other in compress(cards, its_leads)],
             ranks=its_ranks,
             rating=rating.value if rating else None,
             rating_interval=rating.interval if rating else None,
         )
-        for card, its_ranks, rating in zip(cards, ranks, ratings, strict=True)
+        for card, its_ranks, its_leads, rating in zip(cards, ranks, leads, ratings, strict=True)
     ]
     if any(placing.factors for placing in placings):  # Among equals, the cheaper comes first.
         placings.sort(key=lambda placing: placing.cost_per_match or 0)
@@ -163,18 +169,13 @@ def _placings(
     return placings
 
 
-def _ranks_by_level(cards: Sequence[Scorecard]) -> list[tuple[int, int]]:
-    """Each entrant's best and worst rank on a ladder.
+def _leads_by_level(cards: Sequence[Scorecard]) -> Leads:
+    """Which entrants are surely above which on a ladder.
 
     They met different rungs, so one is above another only if their intervals do not overlap.
     """
-    intervals = [card.level_interval or (BELOW, ABOVE) for card in cards]
-    ranks = []
-    for low, high in intervals:
-        surely_above = sum(other_low > high for other_low, _ in intervals)
-        surely_below = sum(other_high < low for _, other_high in intervals)
-        ranks.append((1 + surely_above, len(cards) - surely_below))
-    return ranks
+    lows, highs = np.array([card.level_interval or (BELOW, ABOVE) for card in cards]).T
+    return np.asarray(lows[:, None] > highs)
 
 
 def _by_seed(own_rows: dict[str, list[Row]]) -> Scores:

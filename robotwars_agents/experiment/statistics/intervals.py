@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Interval = tuple[float, float]
 Scores = NDArray[np.float64]
+Leads = NDArray[np.bool_]  # whether the entrant of each row is surely above that of each column
 
 _FALSE_SEPARATIONS = 0.03  # in a whole table; under 5%, with room for the test being approximate
 # Without this, a few rounds that happen to agree would give an interval of no width.
@@ -122,8 +123,8 @@ def contrast(scores: Scores, weights: Scores) -> tuple[float, Interval]:
     return mean, (max(-1, mean - half), min(1, mean + half))
 
 
-def paired_rank_ranges(scores: Scores) -> list[tuple[int, int]]:
-    """Each entrant's best and worst rank, by McNemar's test with Bonferroni's correction.
+def sure_leads(scores: Scores) -> Leads:
+    """Which entrants are surely above which, by McNemar's test with Bonferroni's correction.
 
     If two are equal, each round's difference is as likely negative as positive, so their sum is
     small beside the root of their summed squares.
@@ -134,7 +135,11 @@ def paired_rank_ranges(scores: Scores) -> list[tuple[int, int]]:
     products = scores.T @ scores
     own_squares = products.diagonal()
     bound = NormalDist().inv_cdf(1 - _FALSE_SEPARATIONS / 2 / pairs)
-    # These two have a row and a column for each entrant.
     squares = (own_squares[:, None] + own_squares - 2 * products).clip(1e-9)
-    beats = sums[:, None] - sums > bound * np.sqrt(squares)
-    return [(1 + int(beats[:, i].sum()), count - int(beats[i].sum())) for i in range(count)]
+    return np.asarray(sums[:, None] - sums > bound * np.sqrt(squares))
+
+
+def rank_ranges(leads: Leads) -> list[tuple[int, int]]:
+    """Each entrant's best and worst rank."""
+    count = len(leads)
+    return [(1 + int(leads[:, i].sum()), count - int(leads[i].sum())) for i in range(count)]

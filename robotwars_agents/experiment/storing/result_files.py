@@ -26,8 +26,14 @@ from robotwars_agents.files.spreadsheet import BYTE_ORDER_MARK, as_csv
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.games.style import INVALID, Figure
 from robotwars_agents.match.lines import Stopped
-from robotwars_agents.match.record import EVALUATION_FILE, MATCHES_FOLDER, SUPERSEDED_FOLDER
+from robotwars_agents.match.record import (
+    EVALUATION_FILE,
+    LEAGUE_FILE,
+    MATCHES_FOLDER,
+    SUPERSEDED_FOLDER,
+)
 from robotwars_agents.match.result import Standing
+from robotwars_agents.match.spending import parts_begun
 from robotwars_agents.players.grid import varied_in
 from robotwars_agents.players.prompted import prompted_among
 
@@ -37,7 +43,7 @@ INDEX = ".index.jsonl"  # It saves the viewer from replaying every record.
 STOP = ".stop.json"
 RESULT_FILES = TABLE, SUMMARY, INDEX, STOP
 
-INDEX_VERSION = 11  # Raise it when the page or `explain` needs something that older ones lack.
+INDEX_VERSION = 12  # Raise it when the page or `explain` needs something that older ones lack.
 
 
 class _StoredCard(BaseModel):
@@ -184,7 +190,9 @@ def game_stamp(game: AnyGame) -> str:
 
 
 def files_behind_scores(folder: Path) -> Iterable[Path]:
-    """The files from which `load_scores` would read, here or in any part of an improvement."""
+    """The files from which `load_scores` would read, here or in any part of a larger run."""
+    if (folder / LEAGUE_FILE).exists():
+        return chain([folder / LEAGUE_FILE], *map(files_behind_scores, parts_begun(folder)))
     if (folder / INDEX).exists():  # A run removes it before it writes to any record.
         return [folder / name for name in (EVALUATION_FILE, INDEX, SUMMARY, STOP)]
     return chain(folder.rglob("*.jsonl"), [folder / STOP])

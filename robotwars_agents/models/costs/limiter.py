@@ -91,19 +91,16 @@ class Limiter:
         with self._lock:
             self._by_run[run] = max(self._by_run[run], recorded, key=lambda spend: spend.calls)
 
-    def affordable_calls(self, model: str) -> float:
-        """How many more calls to this model fit under the caps, as far as is known yet."""
-        limits = self._limits
-        spent = self.spent
+    def cost_of_a_call(self, model: str) -> float | None:
+        """What a call to this model takes from the cap in dollars, or None if that is not known."""
+        if self._limits.cost_cap is None:
+            return 0
         history = self._histories[model]
-        calls = inf if limits.max_calls is None else limits.max_calls - spent.calls
-        if limits.cost_cap is None:
-            return calls
         call = history.last_call
         if not call or (call.highest_cost is None and not history.has_answered):
-            return 0  # Its first reply may show what it costs.
+            return None  # Its first reply may show what it costs.
         cost = max(history.mean_costs.values(), default=self._cost_to_allow(call))
-        return min(calls, (limits.cost_cap - spent.cost) / cost) if cost else calls
+        return None if cost == inf else cost
 
     @asynccontextmanager
     async def permit(self, run: str, call: Call) -> AsyncIterator[Permit]:

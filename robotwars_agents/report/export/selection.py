@@ -10,13 +10,14 @@ from robotwars_agents.experiment.scoring.rounds import review_failed
 from robotwars_agents.experiment.scoring.summary import Summary
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.storing.folder import NEWER_RUN, shown_experiment
+from robotwars_agents.experiment.storing.league import suite_folders
 from robotwars_agents.experiment.storing.result_files import (
     ListedMatch,
     indexed_scores,
     listed_matches,
 )
 from robotwars_agents.files.paths import shortened
-from robotwars_agents.match.record import FileRecord
+from robotwars_agents.match.record import SUITES_FOLDER, FileRecord
 from robotwars_agents.match.replay import Replay
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.script import ScriptEntrant
@@ -83,10 +84,19 @@ def matches_in(folders: list[Path], warn: Warn, on_review: OnReview) -> Iterator
 
 
 def _matches(folder: Path, warn: Warn, on_review: OnReview) -> Iterator[ExportedMatch]:
-    experiment = shown_experiment(folder)
-    if not experiment:
+    if suites := suite_folders(folder):
+        for suite in suites:
+            for match in _matches(suite, warn, on_review):
+                yield replace(match, name=f"{SUITES_FOLDER}/{suite.name}/{match.name}")
+    elif experiment := shown_experiment(folder):
+        yield from _scored_matches(experiment, folder, warn, on_review)
+    else:
         yield _single_match(folder, warn, on_review)
-        return
+
+
+def _scored_matches(
+    experiment: Experiment, folder: Path, warn: Warn, on_review: OnReview
+) -> Iterator[ExportedMatch]:
     if NEWER_RUN in experiment.notes:
         warn(NEWER_RUN)
     summary, listed = _scores(experiment, folder, warn, on_review)

@@ -9,8 +9,8 @@ from typing import BinaryIO, get_args
 from robotwars_agents.errors import InputError, Warn, option
 from robotwars_agents.experiment.explanation import EXPLANATION_FILE
 from robotwars_agents.experiment.scoring.leaderboard import Evaluation
-from robotwars_agents.experiment.spec import stored_experiment
 from robotwars_agents.experiment.storing.folder import shown_experiment
+from robotwars_agents.experiment.storing.league import stored_league, stored_plan
 from robotwars_agents.experiment.storing.result_files import (
     RESULT_FILES,
     SUMMARY,
@@ -35,7 +35,12 @@ from robotwars_agents.report.export.decisions import (
 )
 from robotwars_agents.report.export.selection import Selection, chosen_seats, matches_in
 from robotwars_agents.report.markdown import as_markdown
-from robotwars_agents.report.wording.league import Scored, league_report, sources_in_words
+from robotwars_agents.report.wording.league import (
+    Scored,
+    evaluations_in,
+    league_report,
+    sources_in_words,
+)
 from robotwars_agents.report.wording.match import match_report, talk_table
 from robotwars_agents.report.wording.results import experiment_report
 from robotwars_agents.review.kept import OnReview, unwatched
@@ -107,7 +112,7 @@ def _exported(
     if form == "markdown":
         return iter([as_markdown(_report_of(folders))])
     for folder in folders:
-        if not stored_experiment(folder):
+        if not stored_plan(folder):
             Replay(FileRecord(folder))  # It raises if there is no record.
     seats = chosen_seats(matches_in(folders, warn, on_review), chosen)
     if form == "decisions":
@@ -130,8 +135,8 @@ def _check_selection(form: Form, chosen: Selection) -> None:
 
 
 def _report_of(folders: list[Path]) -> Report:
-    if len(folders) > 1:
-        return league_report(list(map(Scored.read, folders)))
+    if len(folders) > 1 or stored_league(folders[0]):
+        return _one_table(folders)
     folder = folders[0]
     if experiment := shown_experiment(folder):
         scoring = score_stored(experiment, folder)
@@ -144,6 +149,16 @@ def _report_of(folders: list[Path]) -> Report:
     replay = Replay(FileRecord(folder))
     talk = talk_table([step.line for step in replay if step.line.said])
     return replace(match_report(replay, replay.result()), evidence=talk)
+
+
+def _one_table(folders: list[Path]) -> Report:
+    evaluations = []
+    for folder in folders:
+        own = evaluations_in(folder, is_alone=len(folders) == 1)
+        if not own:
+            raise InputError(f"{folder}: is not an evaluation, and only evaluations share a table")
+        evaluations += own
+    return league_report(evaluations)
 
 
 def _noticing_empty(lines: Iterator[str], on_empty: Callable[[], None]) -> Iterator[str]:

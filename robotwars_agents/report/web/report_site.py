@@ -1,6 +1,6 @@
 """What there is to show for an evaluation, a comparison or an improvement."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from robotwars_agents.errors import BadRecord, InputError
@@ -9,6 +9,7 @@ from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.storing.folder import shown_experiment
 from robotwars_agents.experiment.storing.result_files import indexed_scores
 from robotwars_agents.files.lock import is_locked
+from robotwars_agents.files.paths import shortened
 from robotwars_agents.improvement.stages import CONFIRMATION
 from robotwars_agents.match.record import (
     IMPROVEMENT_FILE,
@@ -17,6 +18,7 @@ from robotwars_agents.match.record import (
     SUPERSEDED_FOLDER,
     has_lines,
 )
+from robotwars_agents.match.spending import league_around
 from robotwars_agents.report.web.document import pack
 from robotwars_agents.report.web.following import Follower
 from robotwars_agents.report.web.frames import Frames, Object
@@ -33,6 +35,9 @@ class ReportSite(Site):
 
     def __init__(self, folder: Path, on_review: OnReview = unwatched) -> None:
         self._folder = folder
+        # To resume one suite alone would give it the other suites' part of a higher cap.
+        league = league_around(folder)
+        self._resumed = Path(shortened(league)) if league else folder
         self._is_improvement = has_lines(folder / IMPROVEMENT_FILE)
         self._scored_folder = folder / CONFIRMATION if self._is_improvement else folder
         self._data: Object = {"status": None, "matches": []}
@@ -54,7 +59,7 @@ class ReportSite(Site):
 
     def for_a_file(self, tell: Callable[[str], None]) -> tuple[Object, dict[str, str]]:
         """The data for a file. That may be shared, so it has the folder's name and not its path."""
-        data = self._read(Path(self._folder.resolve().name), is_locked(self._folder))
+        data = self._read(Path(self._resumed.resolve().name), is_locked(self._folder))
         matches = {match["key"]: match for match in data["matches"]}
         packed: dict[str, str] = {}
         size = 0
@@ -74,7 +79,7 @@ class ReportSite(Site):
         return read(self._folder, named, is_playing=is_playing)
 
     def _read_with_version(self, is_playing: bool) -> Object:
-        data = self._read(self._folder, is_playing)
+        data = self._read(self._resumed, is_playing)
         return data | {"version": digest(data)}
 
     def _frames_since(self, match: Object, frame: int) -> Object:
@@ -87,6 +92,24 @@ class ReportSite(Site):
         if not (folder / RECORD_FILE).resolve().is_relative_to(self._scored_folder.resolve()):
             raise BadRecord(f"{parent}/{folder.name}: links to a file outside this folder")
         return folder
+
+
+def packed_runs(
+    folders: Mapping[str, Path], site_of: Callable[[Path], Site], tell: Callable[[str], None]
+) -> dict[str, str]:
+    """The pages of some runs, packed by name for a file. The first are kept if not all fit."""
+    packed: dict[str, str] = {}
+    size = 0
+    for name, folder in folders.items():
+        if size > MOST_PACKED_CHARS:
+            tell(f"to stay small, the file holds {len(packed):,} of {len(folders):,} runs")
+            break
+        try:
+            packed[name] = pack(site_of(folder).for_a_file(tell))
+            size += len(packed[name])
+        except (BadRecord, InputError) as error:
+            tell(f"{name} is left out: {error}")
+    return packed
 
 
 def _review_if_older(folder: Path, on_review: OnReview) -> None:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,15 +10,18 @@ from pathlib import Path
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.experiment.spec import digest
 from robotwars_agents.files.paths import shortened
-from robotwars_agents.report.blocks import Report
-from robotwars_agents.report.web.document import pack
+from robotwars_agents.report.blocks import Note, Report
 from robotwars_agents.report.web.following import Follower
 from robotwars_agents.report.web.frames import Object
 from robotwars_agents.report.web.report_data import page_data
-from robotwars_agents.report.web.report_site import MOST_PACKED_CHARS
+from robotwars_agents.report.web.report_site import packed_runs
 from robotwars_agents.report.web.server import site_of
 from robotwars_agents.report.web.site import Site
-from robotwars_agents.report.wording.league import Scored, league_report
+from robotwars_agents.report.wording.league import (
+    evaluations_in,
+    league_report,
+    left_out_of_the_table,
+)
 from robotwars_agents.report.wording.run_list import (
     ListedRun,
     is_run,
@@ -29,7 +33,7 @@ from robotwars_agents.report.wording.run_list import (
 
 
 class RunsSite(Site):
-    """Lists the runs in some folders. If every folder is an evaluation, they share a table too."""
+    """Lists the runs in some folders. Evaluations that are named one by one share a table too."""
 
     link_text = "All runs"
 
@@ -63,20 +67,10 @@ class RunsSite(Site):
         return self._sites.get(run)
 
     def for_a_file(self, tell: Callable[[str], None]) -> tuple[Object, dict[str, str]]:
-        packed: dict[str, str] = {}
-        size = 0
         folders = self._runs()
         newest = newest_first(self._listed_run(name, folder) for name, folder in folders.items())
-        for run in newest:
-            if size > MOST_PACKED_CHARS:
-                tell(f"to stay small, the file holds {len(packed):,} of {len(newest):,} runs")
-                break
-            try:
-                packed[run.name] = pack(site_of(folders[run.name]).for_a_file(tell))
-                size += len(packed[run.name])
-            except (BadRecord, InputError) as error:
-                tell(f"{run.name} is left out: {error}")
-        return self.initial_data(), packed
+        in_order = {run.name: folders[run.name] for run in newest}
+        return self.initial_data(), packed_runs(in_order, site_of, tell)
 
     def _runs(self) -> dict[str, Path]:
         """Each run's folder by its name. A request can only choose among these."""
@@ -97,10 +91,22 @@ class RunsSite(Site):
         return self._followers[name, folder].latest()
 
     def _with_league_table(self, runs: Report) -> Report:
+        """Puts the table of the evaluations above the list, if each run was named on its own."""
         if not all(map(is_run, self._folders)):
             return runs
-        try:
-            league = league_report(list(map(Scored.read, dict.fromkeys(self._folders))))
-        except (BadRecord, InputError):  # The list says what each of them is.
-            return runs
-        return replace(league, evidence=[*league.evidence, *runs.evidence])
+        evaluations = []
+        left_out = []
+        for name, folder in self._runs().items():
+            own = []
+            with suppress(BadRecord, InputError):  # The list says what is wrong with it.
+                own = evaluations_in(folder, is_alone=False)
+            evaluations += own
+            if not own:
+                left_out.append(name)
+        notes = [Note([left_out_of_the_table(left_out)])] if left_out else []
+        if not evaluations:
+            return replace(runs, notes=notes)
+        league = league_report(evaluations)
+        return replace(
+            league, evidence=[*league.evidence, *runs.evidence], notes=[*notes, *league.notes]
+        )

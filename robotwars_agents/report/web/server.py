@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.files.lock import is_locked
-from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, has_lines
+from robotwars_agents.match.record import EVALUATION_FILE, IMPROVEMENT_FILE, LEAGUE_FILE, has_lines
 from robotwars_agents.report.web.document import document
 from robotwars_agents.report.web.folder_site import FolderSite
 from robotwars_agents.report.web.frames import Object
@@ -31,6 +31,10 @@ def site_of(folder: Path, on_review: OnReview = unwatched) -> Site:
 
 def _site_of_run(folder: Path, on_review: OnReview) -> Site:
     """The site for the run that the folder holds now, once that has been reviewed."""
+    if has_lines(folder / LEAGUE_FILE):
+        from robotwars_agents.report.web.league_site import LeagueSite  # A match needs no NumPy.
+
+        return LeagueSite(folder, site_of)
     if not (has_lines(folder / IMPROVEMENT_FILE) or has_lines(folder / EVALUATION_FILE)):
         if not is_locked(folder):
             review_match(folder, on_review)
@@ -105,9 +109,10 @@ class _Handler(BaseHTTPRequestHandler):
             return
         poll_answered = self.server.poll_answered
         address = urlsplit(self.path)
-        query = dict(parse_qsl(address.query))
+        pairs = parse_qsl(address.query)
+        query = dict(pairs)
         try:
-            site = self._site(query)
+            site = self._site([value for key, value in pairs if key == "run"])
             if not site:
                 self._refuse(address.path, HTTPStatus.NOT_FOUND, _NO_RUN)
                 return
@@ -147,9 +152,13 @@ class _Handler(BaseHTTPRequestHandler):
         """Which command answers, and for which run. A page starts afresh when that changes."""
         return self.server.id + self._site_id
 
-    def _site(self, query: dict[str, str]) -> Site | None:
-        site = self.server.site.part(query["run"]) if "run" in query else self.server.site
-        return site.current() if site else None
+    def _site(self, runs: list[str]) -> Site | None:
+        """The site that these names lead to. A league in a list of runs has runs of its own."""
+        site = self.server.site.current()
+        for run in runs:
+            part = site.part(run) if site else None
+            site = part.current() if part else None
+        return site
 
     def _refuse(self, path: str, status: HTTPStatus, why: str) -> None:
         """Says why there is nothing to send: as JSON to a script, and to a person as a page."""

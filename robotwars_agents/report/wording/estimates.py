@@ -1,43 +1,123 @@
 """Words what a run is likely to take: in a dry run, and before the first call of a real one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from robotwars_agents.errors import option
 from robotwars_agents.experiment.estimating.budget import Budget
-from robotwars_agents.experiment.estimating.estimate import Estimate, Likely
+from robotwars_agents.experiment.estimating.estimate import Estimate, Likely, Purchase
 from robotwars_agents.experiment.estimating.forecast import Forecast, Range
-from robotwars_agents.files.text import counted, dollars
+from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.models.limits import DEFAULT_CAP
 from robotwars_agents.report.blocks import Block, Headline, Item, Items, Note, Report, Table, cells
 from robotwars_agents.report.wording.scorecards import cost_in_words
 
+_USEFUL_BOUND = 10  # With no cap, a bound is shown if it is within this many times what is likely.
+_MEASURES = {"score": "A score", "level": "A level", "difference": "B minus A"}
+
 
 def estimate_report(estimate: Estimate) -> Report:
-    """What is likely, from the pilot if there was one, and then the upper bound."""
+    """What is likely, from the pilot if there was one, and then what the caps buy."""
     blocks: list[Block] = []
     if estimate.pilot:
         blocks += _forecast(estimate.pilot)
     elif estimate.likely.calls:
         change = "Reasoning counts in a reply's tokens; --reply-tokens N sets another size."
         blocks += [*_likely(estimate.likely), Note([change, *estimate.notes])]
-    if not estimate.is_bound:
-        lines = [
-            "There is no upper bound, since an agent may make any number of calls for a reply."
-        ]
-        if not estimate.pilot:
-            lines.append("The figures above count one; --pilot N measures it.")
-        return Report([*blocks, Note(lines)])
-    tokens_out = estimate.output_tokens
-    output = "an unknown number of" if tokens_out is None else f"{tokens_out:,}"
-    lead = "The rest, at most" if estimate.pilot else "At most"
-    most = (
-        f"{lead}: "
-        f"{counted(estimate.matches, 'match')}, {counted(estimate.calls, 'call')}, "
-        f"{estimate.input_tokens:,} tokens in and {output} tokens out. "
-        f"Cost at most: {dollars(estimate.cost_usd)}."
-    )
-    blocks.append(Note([most, "That is if every match and every reply is as long as it may be."]))
+    elif estimate.matches:
+        blocks.append(Headline(f"{counted(estimate.matches, 'match')} to play, with no call."))
+    else:
+        blocks.append(Headline("There is nothing left to play."))
+    blocks.append(Note(list(_upper_bound(estimate))))
+    if estimate.buys and estimate.matches:
+        blocks += _what_the_caps_buy(estimate)
     return Report(blocks)
+
+
+def _upper_bound(estimate: Estimate) -> Iterator[str]:
+    """The most that the run could take, if that is low enough to be of use."""
+    if not estimate.is_bound:
+        yield "There is no upper bound, since an agent may make any number of calls for a reply."
+        if not estimate.pilot:
+            yield "The figures above count one call for each; --pilot N measures how many."
+        return
+    most = counted(estimate.calls, "call")
+    if estimate.cost_usd:
+        most += f" and {dollars(estimate.cost_usd)}"
+        is_useful = _is_useful(estimate.cost_usd, estimate.likely.cost_usd, estimate.max_cost)
+    else:
+        is_useful = _is_useful(estimate.calls, estimate.likely.calls, estimate.max_calls)
+    if is_useful:
+        what = "the rest" if estimate.pilot else "it"
+        yield f"At most, if every match and reply is as long as it may be, {what} takes {most}."
+
+
+def _is_useful(bound: float, likely: float | None, cap: float | None) -> bool:
+    """Whether a bound says more than the cap does, or with no cap is near what is likely."""
+    if not bound:
+        return False
+    if cap is not None:
+        return bound <= cap
+    return bound <= _USEFUL_BOUND * (likely or 0)
+
+
+def _what_the_caps_buy(estimate: Estimate) -> Iterator[Block]:
+    buys = estimate.buys
+    caps = []
+    if estimate.max_cost is not None and any(each.cost_usd for each in estimate.likely.models):
+        caps.append(f"${estimate.max_cost:g}")
+    if estimate.max_calls is not None and estimate.likely.calls:
+        caps.append(counted(estimate.max_calls, "call"))
+    cap = f"The cap of {' and '.join(caps)}"
+    is_whole = all(each.matches == each.scheduled for each in buys)
+    if len(buys) == 1:
+        [only] = buys
+        lead = "It plays"
+        if caps:
+            lead = f"{cap} pays for" if is_whole else f"{cap} buys about"
+        yield Headline(f"{lead} {_matches_bought(only)}.", list(_interval_to_expect(only)))
+    else:
+        lead = "It plays these matches:"
+        if caps and is_whole:
+            lead = f"{cap} pays for every match:"
+        elif caps:
+            lead = f"{cap} is shared among the suites, and buys about this much:"
+        yield Headline(lead)
+        yield _purchases_table(buys)
+    unpriced = [each.model for each in estimate.likely.models if each.cost_usd is None]
+    if unpriced and any(each.cost_usd for each in estimate.likely.models):
+        yield Note([f"That leaves out what {listed(unpriced)} will cost, which is not known."])
+
+
+def _matches_bought(bought: Purchase) -> str:
+    noun = "pair" if bought.measure == "difference" else "match"
+    each = "" if bought.measure == "difference" else " for each entrant"
+    scheduled = counted(bought.scheduled, noun)
+    if bought.matches < bought.scheduled:
+        return f"{bought.matches:,} of the {scheduled}{each}"
+    return f"up to {scheduled}" if bought.measure == "difference" else f"{scheduled}{each}"
+
+
+def _interval_to_expect(bought: Purchase) -> Iterator[str]:
+    if bought.half_width is None or (bought.measure == "difference" and bought.half_width >= 1):
+        yield "That is too few to show anything."
+        return
+    measure = _MEASURES[bought.measure]
+    yield f"{measure} will then have a 95% interval of about {_half_width(bought)}."
+
+
+def _purchases_table(buys: Sequence[Purchase]) -> Table:
+    rows = []
+    for each in buys:
+        interval = _half_width(each) if each.matches else "no result"
+        rows.append(cells(each.suite, f"{each.matches:,} of {each.scheduled:,}", interval))
+    return Table("What it buys", cells("Suite", "Matches each", "95% interval to expect"), rows)
+
+
+def _half_width(bought: Purchase) -> str:
+    width = bought.half_width or 0
+    if bought.measure == "level":
+        return f"\u00b1 {width:.1f} levels"
+    return f"\u00b1 {width:.2f}" if width >= 0.01 else f"\u00b1 {width:.3f}"
 
 
 def budget_in_words(budget: Budget) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 
 from robotwars_agents.errors import command
-from robotwars_agents.experiment.explanation import Explanation, Highlights
+from robotwars_agents.experiment.explanation import Explanation, FindingsInSuite, Highlights
 from robotwars_agents.files.text import counted
 from robotwars_agents.report.blocks import (
     EVERYWHERE,
@@ -41,9 +41,15 @@ _ABOUT_COSTS = "A cost is what those moves gave away in an average match, beside
 
 def explanation_report(explained: Explanation) -> Report:
     """Each entrant's findings, then what changed, then how to open a turn."""
+    entrants = [
+        replace(each, id=f"{each.id} on {each.suite}")
+        if isinstance(each, FindingsInSuite)
+        else each
+        for each in explained.entrants
+    ]
     answer: list[Block] = []
     for medium, most in (Medium.TERMINAL, _MOST_ON_A_TERMINAL), (Medium.AGENT, _MOST_FOR_AN_AGENT):
-        answer += (_entrant_section(findings, medium, most) for findings in explained.entrants)
+        answer += (_entrant_section(findings, medium, most) for findings in entrants)
         answer += what_changed(explained.changes, medium, most)
     watch = Note([f"To watch these turns: {command('view', explained.out)}"])
     return Report(answer, notes=[Note(explained.notes, media=EVERYWHERE), watch], out=explained.out)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from robotwars_agents.experiment.scoring.leaderboard import Placing
 from robotwars_agents.experiment.scoring.scorecard import Scorecard
-from robotwars_agents.experiment.statistics.ladder import ABOVE, TOP
+from robotwars_agents.experiment.statistics.ladder import ABOVE, BELOW, TOP
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.report.blocks import (
     Block,
@@ -15,10 +16,11 @@ from robotwars_agents.report.blocks import (
     cells,
 )
 from robotwars_agents.report.wording.scorecards import named, rank_text
+from robotwars_agents.report.wording.ties import ties_among
 
 _UNKNOWN = "not known"
-_WHAT_A_LEVEL_IS = (
-    "A level is the rung against which an entrant would score a half. Level 8 is the expert."
+WHAT_A_LEVEL_IS = (
+    "An entrant is at level N if it would score a half against bot:level-N. Level 8 is the expert."
 )
 
 
@@ -45,6 +47,22 @@ def interval_text(card: Scorecard) -> str:
     return " to ".join(dict.fromkeys(map(_bound, card.level_interval)))
 
 
+def level_with_interval(card: Scorecard) -> str:
+    """A level for a table's cell, such as "level 4.3 (3.2 to 5.1)" or "above level 8"."""
+    side, _, end = level_text(card).partition(" ")
+    if level_text(card) == _UNKNOWN:
+        return f"level {_UNKNOWN}"
+    if side in ("above", "below"):
+        return f"{side} level {end}"
+    bounds = interval_text(card)
+    low, high = card.level_interval or (BELOW, ABOVE)
+    if low < 1:
+        bounds = f"{high:.1f} at most"
+    elif high > TOP:
+        bounds = f"{low:.1f} at least"
+    return f"level {level_text(card)} ({bounds})"
+
+
 def _bound(level: float) -> str:
     if level > TOP:
         return f"above {TOP}"
@@ -63,10 +81,10 @@ def level_in_words(card: Scorecard) -> str:
     return f"{card.id} is at level {level_text(card)} ({interval}), after {matches}."
 
 
-def headline(cards: Sequence[Scorecard], *, is_final: bool) -> Headline:
+def headline(cards: Sequence[Placing], *, is_final: bool) -> Headline:
     """The highest entrant's level."""
     best = level_in_words(cards[0])
-    return Headline(best if is_final else f"So far: {best}", [_WHAT_A_LEVEL_IS])
+    return Headline(best if is_final else f"So far: {best}", [*ties_among(cards), WHAT_A_LEVEL_IS])
 
 
 def levels(cards: Sequence[Scorecard]) -> Iterator[Block]:

@@ -1,17 +1,23 @@
 """Words several evaluations as one table, with all that a reader needs to trust it."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple
 
-from robotwars_agents.errors import InputError
+from robotwars_agents.errors import command
 from robotwars_agents.experiment.differences import sent_with
-from robotwars_agents.experiment.scoring.leaderboard import Evaluation
+from robotwars_agents.experiment.schedule import Schedule
+from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation, Placing
+from robotwars_agents.experiment.scoring.league import League, league_of, merged_notes
 from robotwars_agents.experiment.scoring.scorecard import Scorecard
 from robotwars_agents.experiment.spec import Experiment
+from robotwars_agents.experiment.statistics.ladder import TOP
 from robotwars_agents.experiment.storing.folder import shown_experiment
+from robotwars_agents.experiment.storing.league import suite_folders
 from robotwars_agents.experiment.storing.result_files import load_scores
 from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.models.config.params import flattened
@@ -27,27 +33,23 @@ from robotwars_agents.report.blocks import (
     number,
     span,
 )
-from robotwars_agents.report.wording.ladder import interval_text, level_text
+from robotwars_agents.report.wording.ladder import WHAT_A_LEVEL_IS, level_with_interval
 from robotwars_agents.report.wording.match import conditions
-from robotwars_agents.report.wording.results import doubt_in_words
+from robotwars_agents.report.wording.results import (
+    doubt_in_words,
+    experiment_report,
+    totals_in_words,
+)
+from robotwars_agents.report.wording.ties import is_apart, ties_in_words
 
 
 @dataclass(frozen=True)
 class Scored:
-    """One evaluation, and its folder's own name."""
+    """One evaluation, and the name of its folder."""
 
     name: str
     experiment: Experiment
     result: Evaluation
-
-    @classmethod
-    def read(cls, folder: Path) -> Self:
-        """Reads an evaluation's folder. Raises InputError for any other kind of run."""
-        if experiment := shown_experiment(folder):
-            result, _ = load_scores(experiment, folder)
-            if isinstance(result, Evaluation):
-                return cls(folder.resolve().name, experiment, result)
-        raise InputError(f"{folder}: is not an evaluation, and only evaluations share a table")
 
     @property
     def suite(self) -> str:
@@ -62,41 +64,155 @@ class Scored:
         return self.result.schedule, self.experiment.measures_luck, rivals
 
 
+class _Entry(NamedTuple):
+    """One entrant in one column."""
+
+    name: str  # of its row
+    scored: Scored
+    card: Placing
+
+
+def evaluations_in(folder: Path, *, is_alone: bool) -> list[Scored]:
+    """The evaluation in a folder, or a league's. Any other kind of run has none.
+
+    Unless a league `is_alone` in its table, its suites' names begin with its own.
+    """
+    name = folder.resolve().name
+    parts = {name: folder}
+    if suites := suite_folders(folder):
+        parts = {each.name if is_alone else f"{name}/{each.name}": each for each in suites}
+    evaluations = []
+    for part_name, part in parts.items():
+        experiment = shown_experiment(part)
+        if experiment and not experiment.stops_at_verdict:
+            result, _ = load_scores(experiment, part)
+            assert isinstance(result, Evaluation)
+            evaluations.append(Scored(part_name, experiment, result))
+    return evaluations
+
+
 def league_report(evaluations: Sequence[Scored]) -> Report:
     """A report on several evaluations, with a row for each entrant and a column for each suite."""
     columns = _columns(evaluations)
-    scores = _scores_table(columns)
-    notes = [f"{each.name}: {note}" for each in evaluations for note in _caveats(each)]
-    headline = f"{counted(len(scores.rows), 'entrant')} on {counted(len(columns), 'suite')}."
+    rows = _entrant_rows(columns)
+    headline = f"{counted(len(rows), 'entrant')} on {counted(len(columns), 'suite')}."
     too_lucky = dict.fromkeys(name for each in evaluations for name in each.result.too_lucky)
     if too_lucky:
         headline += f" {doubt_in_words(list(too_lucky))}"
+    scores = _scores_table(columns, rows)
+    notes = merged_notes({each.name: _caveats(each) for each in evaluations})
+    whole = league_of([each.result for each in evaluations], None)
     return Report(
-        answer=[Headline(headline)],
+        answer=[Headline(headline, [_outcome(title, each) for title, each in columns.items()])],
         evidence=[scores, _entrants_table(columns), _suites_table(columns)],
-        notes=[Note([_how_to_read(evaluations), *notes], media=EVERYWHERE)],
+        notes=[Note([*_how_to_read(evaluations), *notes], media=EVERYWHERE)],
         title="Results",
+        conditions=[totals_in_words(whole)],
     )
 
 
-def _scores_table(columns: dict[str, list[Scored]]) -> Table:
-    by_entrant: dict[tuple[str, str], dict[str, Scorecard]] = {}  # and then by column
+def left_out_of_the_table(names: Sequence[str]) -> str:
+    """Says that these runs, which were named with others, have no scores in the table."""
+    verb = "is" if len(names) == 1 else "are"
+    return f"Only evaluations share a table of scores, so {listed(names)} {verb} only in the list."
+
+
+def plan_report(
+    result: League | Evaluation | Comparison, experiments: Sequence[Experiment]
+) -> Report:
+    """What a terminal shows after play. For a league, that is the scores and where the rest is."""
+    if not isinstance(result, League):
+        return experiment_report(result, experiments[0].load_game())
+    suites = zip(experiments, result.suites.values(), strict=True)
+    report = league_report([Scored(each.suite, each, own) for each, own in suites])
+    more = f"For each suite's own report, and the settings: {command('view', result.out)}"
+    return replace(report, evidence=report.evidence[:1], notes=[*report.notes, Note([more])])
+
+
+def _outcome(title: str, column: list[Scored]) -> str:
+    """What one column shows: who leads, and which entrants it cannot tell apart."""
+    entries = [each for each in _entries(column) if each.card.matches]
+    if not entries:
+        return f"{title}: No match has been scored."
+    best = _strength(entries[0].card)
+    leaders = [each.name for each in entries if _strength(each.card) == best]
+    lead = f"{leaders[0]} is highest."
+    if len(entries) == 1:
+        lead = f"{leaders[0]} is the only entrant."
+    elif len(leaders) > 1:
+        lead = f"{len(leaders)} entrants share the top."
+    names = [each.name for each in entries]
+    ties = ties_in_words(names, lambda i, j: _are_apart(entries[i], entries[j]))
+    return " ".join([f"{title}:", lead, *ties])
+
+
+def _are_apart(higher: _Entry, lower: _Entry) -> bool:
+    """Whether one is surely above the other. Across folders, their intervals must not meet."""
+    if higher.scored is lower.scored:
+        return is_apart(higher.card, lower.card)
+    low, _ = higher.card.level_interval or higher.card.interval
+    _, high = lower.card.level_interval or lower.card.interval
+    return low > high
+
+
+def _scores_table(columns: dict[str, list[Scored]], entrants: list[list[Cell]]) -> Table:
+    headings = cells("Entrant", "Model", *columns)
+    rows = [*entrants, *_rows_for_scale(columns)]
+    text_columns = 2
+    if all(name.text == model.text for name, model, *_ in entrants):  # They are bare models.
+        text_columns = 1
+        for row in headings, *rows:
+            del row[1]
+    return Table("Scores", headings, rows, text_columns, look="wide", media=EVERYWHERE)
+
+
+def _entrant_rows(columns: dict[str, list[Scored]]) -> list[list[Cell]]:
+    by_entrant: dict[tuple[str, str], dict[str, Placing]] = {}  # and then by column
     for title, column in columns.items():
-        for scored, card in _cards(column):
-            name = _row_name(scored, card, column)
-            model = card.model or "-"
+        for entry in _entries(column):
+            name = entry.name
+            model = entry.card.model or "-"
             while title in by_entrant.get((name, model), ()):  # Even the folders share a name.
                 name += "'"
-            by_entrant.setdefault((name, model), {})[title] = card
+            by_entrant.setdefault((name, model), {})[title] = entry.card
+    return [
+        [Cell(name), Cell(model), *(_score(cards.get(title)) for title in columns)]
+        for (name, model), cards in by_entrant.items()
+    ]
+
+
+def _rows_for_scale(columns: dict[str, list[Scored]]) -> list[list[Cell]]:
+    """A row for each known bot, with what it scores against the same opponents."""
+    marks = [_marks(column) for column in columns.values()]
+    # A game's references go from its weakest bot to its strongest.
+    bots = dict.fromkeys(bot for each in sorted(marks, key=len, reverse=True) for bot in each)
     rows = []
-    for (name, model), cards in by_entrant.items():
-        scores = [_score(cards.get(title)) for title in columns]
-        rows.append([Cell(name), Cell(model), *scores])
-    headings = cells("Entrant", "Model", *columns)
-    return Table("Scores", headings, rows, text_columns=2, look="wide", media=EVERYWHERE)
+    for bot in reversed(bots):
+        texts = [f"bot:{bot} (for scale)", "-", *(each.get(bot, "-") for each in marks)]
+        rows.append([Cell(text, "faint") for text in texts])
+    return rows
 
 
-def _how_to_read(evaluations: Sequence[Scored]) -> str:
+def _marks(column: list[Scored]) -> dict[str, str]:
+    longest = max(column, key=lambda each: each.result.matches / len(each.result.leaderboard))
+    if longest.experiment.is_ladder:
+        return {"expert": f"level {TOP}"}
+    return {bot: number(score) for bot, score in longest.result.references.items()}
+
+
+def _how_to_read(evaluations: Sequence[Scored]) -> Iterator[str]:
+    by_score = [each for each in evaluations if not each.experiment.is_ladder]
+    by_matches = [each for each in by_score if not each.experiment.puzzles]
+    if by_matches:
+        yield _what_a_score_is(by_matches)
+    if len(by_matches) < len(by_score):
+        yield "On puzzles, a score is the share that were answered correctly."
+    if len(by_score) < len(evaluations):
+        yield WHAT_A_LEVEL_IS
+    yield "Each figure has its 95% interval in brackets. Compare figures only within a column."
+
+
+def _what_a_score_is(evaluations: Sequence[Scored]) -> str:
     paying = [each for each in evaluations if each.experiment.load_game().has_payoffs]
     what = "the share of opponents outranked"
     if len(paying) == len(evaluations):
@@ -104,10 +220,9 @@ def _how_to_read(evaluations: Sequence[Scored]) -> str:
     elif paying:
         games = dict.fromkeys(each.experiment.game for each in paying)
         what = f"the mean payoff in {listed(games)}, and elsewhere {what}"
-    return (
-        f"A score is {what}, with its 95% interval. It is raw where its suite's luck is left in. "
-        "Compare scores only within a column."
-    )
+    luck_free = dict.fromkeys(each.suite for each in evaluations if each.experiment.measures_luck)
+    luck = f" On {listed(luck_free)}, luck is taken out of it." if luck_free else ""
+    return f"A score is {what}.{luck}"
 
 
 def sources_in_words(scored: Scored) -> list[str]:
@@ -154,35 +269,36 @@ def _title(scored: Scored, others: list[Scored]) -> str:
     return f"{scored.suite} ({', '.join(differing) or scored.name})"
 
 
-def _row_name(scored: Scored, card: Scorecard, column: list[Scored]) -> str:
-    """An entrant's id, with its folder's name if another folder has it on the same model."""
-    same = [
-        other for _, other in _cards(column) if (other.id, other.model) == (card.id, card.model)
-    ]
-    return f"{card.id} ({scored.name})" if len(same) > 1 else card.id
+def _entries(column: list[Scored]) -> list[_Entry]:
+    """A column's entrants, best first. One that two folders have is named by its folder too."""
+    cards = [(scored, card) for scored in column for card in scored.result.leaderboard]
+    times = Counter((card.id, card.model) for _, card in cards)
+    entries = []
+    for scored, card in cards:
+        name = f"{card.id} ({scored.name})" if times[card.id, card.model] > 1 else card.id
+        entries.append(_Entry(name, scored, card))
+    return sorted(entries, key=lambda entry: _strength(entry.card), reverse=True)
 
 
-def _cards(evaluations: list[Scored]) -> Iterator[tuple[Scored, Scorecard]]:
-    """Every scorecard with its evaluation, the best first."""
-    cards = [(each, card) for each in evaluations for card in each.result.leaderboard]
-    return iter(sorted(cards, key=lambda pair: (-(pair[1].level or 0), -(pair[1].score or 0))))
+def _strength(card: Scorecard) -> float:
+    return round((card.level if card.rungs else card.score) or 0, 9)
 
 
 def _score(card: Scorecard | None) -> Cell:
     if not (card and card.matches):
         return Cell("-", "faint")
     if card.rungs:
-        return Cell(f"level {level_text(card)} ({interval_text(card)})")
+        return Cell(level_with_interval(card))
     return Cell(f"{number(card.score)} ({span(card.interval)})")
 
 
 def _entrants_table(columns: dict[str, list[Scored]]) -> Table:
     rows = []
     for title, column in columns.items():
-        for scored, card in _cards(column):
+        for name, scored, card in _entries(column):
             has_tokens = bool(card.input_tokens)
             row = cells(
-                _row_name(scored, card, column),
+                name,
                 title,
                 ", ".join(card.snapshots) or "-",
                 _settings(scored, card),
@@ -261,5 +377,11 @@ def _suites_table(columns: dict[str, list[Scored]]) -> Table:
 def _caveats(scored: Scored) -> list[str]:
     caveats = list(scored.result.notes)
     if scored.result.status == "stopped":
-        caveats.append("It is not finished, so its scores are those so far.")
+        schedule = Schedule(scored.experiment)
+        played = scored.result.leaderboard[0].matches
+        noun = "puzzle" if scored.experiment.puzzles else "match"
+        planned = counted(schedule.matches_each(schedule.round_count), noun)
+        caveats.append(
+            f"It is not finished. Each entrant is scored on {played:,} of its {planned}."
+        )
     return caveats

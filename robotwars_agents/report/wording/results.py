@@ -11,13 +11,14 @@ from robotwars_agents.experiment.scoring.baseline import AgainstBaseline
 from robotwars_agents.experiment.scoring.caveats import knows_too_much
 from robotwars_agents.experiment.scoring.comparison import Comparison, Pair
 from robotwars_agents.experiment.scoring.leaderboard import Effect, Evaluation, Sweep
+from robotwars_agents.experiment.scoring.league import League
 from robotwars_agents.experiment.scoring.scorecard import Scorecard
 from robotwars_agents.experiment.scoring.summary import Summary
 from robotwars_agents.experiment.storing.folder import NEWER_RUN
 from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.games import DEFAULT_GAME
 from robotwars_agents.games.protocol import AnyGame
-from robotwars_agents.players.grid import WARRIOR
+from robotwars_agents.players.grid import WARRIOR, short_name
 from robotwars_agents.report.blocks import (
     EVERYWHERE,
     SCREENS,
@@ -39,6 +40,7 @@ from robotwars_agents.report.wording import ladder, puzzles
 from robotwars_agents.report.wording import scorecards as tables
 from robotwars_agents.report.wording.findings import what_changed, why_they_lost
 from robotwars_agents.report.wording.match import conditions, stop_note
+from robotwars_agents.report.wording.ties import ties_among
 from robotwars_agents.review.findings import TALK_IS_LEFT_OUT, why_no_review
 from robotwars_agents.review.review import Example
 
@@ -62,8 +64,6 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
     if result.too_lucky:
         answer = _in_doubt(answer, result.too_lucky)
     notes = _notes(result, cards, game)
-    spend = f", {counted(result.calls, 'call')}, cost {dollars(result.cost_usd)}"
-    totals = f"{counted(result.matches, 'match')} scored{spend if result.calls else ''}."
     nothing = Headline("Nothing has been scored yet.", media=Medium.PAGE)
     return Report(
         answer=[*stop_note(result), *(answer if result.matches else [nothing])],
@@ -71,9 +71,15 @@ def experiment_report(result: Evaluation | Comparison, game: AnyGame) -> Report:
         notes=notes,
         is_answer_first=isinstance(result, Evaluation) and result.sweep is not None,
         title=f"{game.title} {'comparison' if isinstance(result, Comparison) else 'evaluation'}",
-        conditions=[conditions(game, result.seed), totals],
+        conditions=[conditions(game, result.seed), totals_in_words(result)],
         out=result.out or "",
     )
+
+
+def totals_in_words(result: Summary | League) -> str:
+    """How much was played, and what that took."""
+    spend = f", {counted(result.calls, 'call')}, cost {dollars(result.cost_usd)}"
+    return f"{counted(result.matches, 'match')} scored{spend if result.calls else ''}."
 
 
 def _notes(
@@ -133,7 +139,11 @@ def _models(cards: Sequence[Scorecard]) -> Iterator[str]:
         names = dict.fromkeys(card.factors.get(WARRIOR, card.id) for card in its_cards)
         costs = [card.cost_per_match for card in its_cards]
         mean = None if None in costs else sum(filter(None, costs)) / len(costs)
-        yield f"On {model}, at {tables.cost_in_words(mean)} a match: {', '.join(names)}."
+        cost = "Its cost is not known." if mean is None else f"A match cost {dollars(mean)}."
+        if list(names) == [short_name(model)]:  # A bare model or an agent is its own name.
+            yield f"{model} played with no personality. {cost}"
+        else:
+            yield f"{listed(names)} played on {model}. {cost}"
 
 
 def _other_suite(result: Evaluation | Comparison) -> list[str]:
@@ -185,10 +195,9 @@ def _evaluation_answer(result: Evaluation) -> Iterator[Block]:
     else:
         answer = _leaders(cards, is_sure=contenders == 1 and not result.reason)
         details = []
+    details += ties_among(cards)
     if cards[0].skills:
         details.append(_ABOUT_PUZZLES)
-    elif contenders > 1:
-        details.append(f"{contenders} of the {len(cards)} could still be first.")
     yield Headline(f"So far: {answer}" if result.reason else answer, details, media=_NOT_FOR_AGENTS)
     if len(cards) == 1:
         score = f"{number(cards[0].score)} (95% interval {span(cards[0].interval)})"
@@ -202,7 +211,7 @@ def _ranking_remarks(result: Evaluation) -> Note:
     cards = result.leaderboard
     remarks = []
     if any(card.ranks[0] != card.ranks[1] for card in cards) and not cards[0].skills:
-        remarks.append("A range of ranks means that these matches cannot tell them apart.")
+        remarks.append("A range of ranks holds every place that these matches leave open.")
     for cycle in result.cycles:
         circle = " beats ".join([*cycle.players, cycle.players[0]])
         remarks.append(f"Cycle: {circle}{'' if cycle.certain else ', though that may be chance'}.")
@@ -211,6 +220,8 @@ def _ranking_remarks(result: Evaluation) -> Note:
 
 def _against_baseline(result: Evaluation) -> Note:
     said = {"a": "worse", "b": "better", "equivalent": "equivalent", "inconclusive": "inconclusive"}
+    if result.status == "stopped":
+        said["inconclusive"] = "no verdict yet"
     against = [
         f"{test.id} against its baseline: {said[test.verdict]}, {_difference(test)}."
         for test in result.baseline

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.experiment.spec import Experiment, stored_experiments
 from robotwars_agents.experiment.storing.folder import NEWER_RUN, shown_experiment
+from robotwars_agents.experiment.storing.league import suite_folders
 from robotwars_agents.experiment.storing.result_files import load_scores
 from robotwars_agents.files.paths import shareable
 from robotwars_agents.files.text import counted, dollars
@@ -66,6 +67,8 @@ def listed(name: str, folder: Path, is_playing: bool) -> ListedRun:
     try:
         if has_lines(folder / IMPROVEMENT_FILE):
             facts = _improvement_facts(folder, is_playing)
+        elif suites := suite_folders(folder):
+            facts = _league_facts(suites)
         elif experiment := shown_experiment(folder):
             facts = _experiment_facts(experiment, folder)
         else:
@@ -98,13 +101,13 @@ def runs_report(runs: Iterable[ListedRun]) -> Report:
     """A table of the runs, the newest first."""
     rows = [
         [
-            Cell(run.name, run=run.name if run.can_open else None),
+            _link(run),
             Cell(f"{run.when:%Y-%m-%d %H:%M}" if run.when else "-"),
             Cell(run.kind),
             Cell(run.who),
             Cell(run.headline),
             Cell(run.cost),
-            Cell(run.status, "" if run.status in ("finished", "playing") else "bad"),
+            _status(run),
         ]
         for run in newest_first(runs)
     ]
@@ -114,6 +117,21 @@ def runs_report(runs: Iterable[ListedRun]) -> Report:
         evidence=[Table("Runs", headings, rows, text_columns=len(headings), look="wide")],
         title="Runs",
     )
+
+
+def suites_table(suites: Iterable[ListedRun]) -> Table:
+    """A league's suites, each of which opens its own report."""
+    rows = [[_link(each), Cell(each.headline), Cell(each.cost), _status(each)] for each in suites]
+    headings = cells("Suite", "Result", "Cost", "Status")
+    return Table("Each suite's own report", headings, rows, text_columns=len(headings), look="wide")
+
+
+def _link(run: ListedRun) -> Cell:
+    return Cell(run.name, run=run.name if run.can_open else None)
+
+
+def _status(run: ListedRun) -> Cell:
+    return Cell(run.status, "" if run.status in ("finished", "playing") else "bad")
 
 
 class _Facts(NamedTuple):
@@ -168,6 +186,24 @@ def _experiment_facts(experiment: Experiment, folder: Path) -> _Facts:
     kind = f"{report.title} ({newest.suite})" if newest.suite else report.title
     who = [each.player.id for each in newest.entrants]
     return _Facts(kind, who, headline, result.calls, result.cost_usd, status)
+
+
+def _league_facts(folders: Sequence[Path]) -> _Facts:
+    suites = {}
+    for folder in folders:
+        experiment = shown_experiment(folder)
+        assert experiment
+        suites[folder.name] = _experiment_facts(experiment, folder)
+    facts = suites.values()
+    costs = [each.cost for each in facts if each.calls]
+    return _Facts(
+        kind=f"Evaluation ({', '.join(suites)})",
+        who=list(dict.fromkeys(name for each in facts for name in each.who)),
+        headline=" ".join(f"{name}: {each.headline}" for name, each in suites.items()),
+        calls=sum(each.calls for each in facts),
+        cost=None if None in costs else sum(filter(None, costs)),
+        status="finished" if all(each.status == "finished" for each in facts) else "stopped",
+    )
 
 
 def _improvement_facts(folder: Path, is_playing: bool) -> _Facts:

@@ -77,7 +77,7 @@ def scores(
     yield _scores_chart(cards, references, game)
     if marks := [f"bot:{bot} scores {score:z.2f}" for bot, score in references.items()]:
         line = f"For scale, against the same opponents {listed(marks)}."
-        yield Note([line], media=Medium.TERMINAL | Medium.AGENT)
+        yield Note([line], media=~Medium.PAGE)
     if placings and not cards[0].skills:
         unused.add("Model")
         if is_rated:
@@ -101,17 +101,20 @@ def _scores_chart(
     rows = [_chart_row(card) for card in cards]
     marks = [[score, f"{bot} {score:z.2f}"] for bot, score in references.items()]
     note = "The share of opponents outranked, with its 95% interval."
-    if game.has_payoffs:
+    if cards[0].skills:
+        note = "The share of puzzles answered correctly, with its 95% interval."
+    elif game.has_payoffs:
         note = "The mean payoff, with its 95% interval."
     elif any(card.luck for card in cards):
         note = "The share of opponents outranked, less luck, with its 95% interval."
     if any("-" in rank_text(card) for card in cards):
         note += " A range of ranks holds every place that these matches leave open."
     if rows[0]["rating"]:
-        note += " Ratings are on Elo's scale, with their own."
+        note += " Ratings are on Elo's scale, and each has its own interval."
     if marks:
         note += " A dashed line marks what that bot scores against the same opponents."
-    return Chart("scores", "Scores", {"rows": rows, "marks": marks, "scale": _SCALE}, note)
+    title = "Accuracy" if cards[0].skills else "Scores"
+    return Chart("scores", title, {"rows": rows, "marks": marks, "scale": _SCALE}, note)
 
 
 def _chart_row(card: Scorecard) -> dict[str, object]:
@@ -191,11 +194,12 @@ def matchups(cards: Sequence[Scorecard], game: AnyGame) -> Table:
         hint = f"{card.id} against {rival}: {counted(each.matches, 'match')}"
         return Cell(number(each.score), share=each.score, hint=hint, matchup=(card.id, rival))
 
+    what = "mean payoff" if game.has_payoffs else "score, with luck left in,"
     return Table(
         "Matchups",
         cells("Payoff against" if game.has_payoffs else "Raw score against", *rivals),
         [[named(card), *(cell(card, rival) for rival in rivals)] for card in cards],
-        note="Each row's score against each column, with luck left in. Click one for its matches.",
+        note=f"Each row's {what} against each column. Click one for its matches.",
         look="heat",
         across=_OPPONENTS_ACROSS,
         media=_WITH_AGENTS,

@@ -5,7 +5,7 @@ import { card, html, note, show, showAgain } from "./dom.js";
 import { pressKey } from "./keys.js";
 import { withLooks } from "./looks.js";
 import { entrantLooks, reportPage } from "./report.js";
-import { ask, isServed, loadData, loadMatch, poll, run } from "./source.js";
+import { ask, isServed, loadData, loadMatch, poll, runs } from "./source.js";
 import { restoreTheme } from "./theme.js";
 import { Viewer } from "./viewer.js";
 
@@ -28,7 +28,7 @@ function showFailure(title, why, link) {
 
 // A page that could not be opened. If it is served, it opens as soon as it can.
 function showProblem({ why, link_text: text }) {
-  const isFirstPage = run === null && location.pathname === "/";
+  const isFirstPage = runs.length === 0 && location.pathname === "/";
   const link = html("a", { href: isServed ? "/" : "?" }, isFirstPage ? "Try again" : text);
   showFailure("This page cannot be opened", why, link);
   if (!isServed) return;

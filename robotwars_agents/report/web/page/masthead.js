@@ -2,13 +2,13 @@
 
 import { html, note } from "./dom.js";
 import { iconButton } from "./icons.js";
-import { run } from "./source.js";
+import { runQuery, runs } from "./source.js";
 import { toggleTheme } from "./theme.js";
 
 export function masthead(title, particulars, ...controls) {
   return html("header", { class: "masthead" },
     html("div", {}, html("h1", {}, title), note(particulars.filter(Boolean).join(" · "))),
-    html("div", { class: "row" }, run !== null && html("a", { href: "?" }, "All runs"), controls, iconButton("theme", "Light or dark", toggleTheme)));
+    html("div", { class: "row" }, runs.length > 0 && html("a", { href: runQuery(runs.slice(0, -1)) }, "All runs"), controls, iconButton("theme", "Light or dark", toggleTheme)));
 }
 
 export const notice = (...lines) =>

@@ -6,8 +6,10 @@ const PATIENCE_MILLISECONDS = 10_000;
 const NOT_IN_THE_FILE = "It is not in this file.";
 
 export const isServed = packed === null;
-// The run that was opened from a list of runs, if any.
-export const run = new URLSearchParams(location.search).get("run");
+// The names that lead to this page: of a run in a list, and then of a suite in a league.
+export const runs = new URLSearchParams(location.search).getAll("run");
+export const runQuery = (names, more = {}) =>
+  `?${new URLSearchParams([...Object.entries(more), ...names.map((name) => ["run", name])])}`;
 let server = null;
 
 const unpack = (text) => {
@@ -18,7 +20,7 @@ const unpack = (text) => {
 // A file that lists runs has each one's own data packed inside it.
 export async function loadData() {
   let data = embedded("data");
-  if (!isServed && run !== null) {
+  for (const run of isServed ? [] : runs) {
     if (!canOpen(run)) return { kind: "problem", why: NOT_IN_THE_FILE, link_text: "All runs" };
     [data, packed] = await unpack(packed[run]);
   }
@@ -32,7 +34,7 @@ export const canOpen = (key) => isServed || Object.hasOwn(packed, key);
 class Refusal extends Error {}
 
 export async function ask(path, query) {
-  const response = await fetch(`${path}?${new URLSearchParams({ ...query, server, ...(run !== null && { run }) })}`);
+  const response = await fetch(path + runQuery(runs, { ...query, server }));
   const isAnother = response.headers.get("Server-Id") !== server;
   const body = await response.json();
   // Another command has this port now, or another run this folder.

@@ -4,7 +4,7 @@ import { hashOf } from "./address.js";
 import { html } from "./dom.js";
 import { percent } from "./format.js";
 import { badge, tint } from "./looks.js";
-import { canOpen } from "./source.js";
+import { canOpen, runQuery, runs } from "./source.js";
 
 const WIDEST_CARD = 1166;
 const NARROWEST_COLUMN = { bars: 118, heat: 74 };
@@ -47,7 +47,7 @@ function heatButton({ text, share, hint, matchup }, list) {
 }
 
 function cellContent(cell, { lookOf, list }) {
-  if (cell.run && canOpen(cell.run)) return html("a", { href: `?${new URLSearchParams({ run: cell.run })}`, "data-key": cell.run }, cell.text);
+  if (cell.run && canOpen(cell.run)) return html("a", { href: runQuery([...runs, cell.run]), "data-key": cell.run }, cell.text);
   if (cell.examples) return [cell.text, exampleLinks(cell.examples)];
   if (cell.matchup) return heatButton(cell, list);
   if (cell.share === undefined) return cell.entrant ? who(lookOf(cell.entrant)) : cell.text;
