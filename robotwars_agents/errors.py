@@ -20,6 +20,9 @@ TRACEBACK = "\nTraceback (most recent call last):\n"
 ERROR_OUTPUT = "\nThe end of its error output:\n"
 
 _MOST_FRAMES = 20  # in a traceback that is shown
+# At difflib's usual 0.6, "max_turns" would be taken for a misspelling of "max_tokens".
+_LEAST_LIKENESS = 0.75
+_SHORTEST_BEGINNING = 4  # of a name that was cut short, as "temp" is
 _PLAIN_ON_WINDOWS = re.compile(r"[\w.:/\\+-]+")  # a word that needs no quotes
 
 # The library never prints. Its warnings show only if the host program has set up logging.
@@ -134,9 +137,26 @@ def traceback_of(error: BaseException) -> str:
     return TRACEBACK + "".join(line[:1000] for line in lines).rstrip()
 
 
-def nearest(name: str, known: Iterable[str]) -> str:
-    """The known name that is most like this one, to suggest in an error."""
-    return get_close_matches(name[:100], list(known), n=1, cutoff=0)[0]
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that this one misspells or cuts short, or None if none is that close."""
+    typed = name[:100].lower()
+    by_lower_case = {each.lower(): each for each in known}
+    if close := get_close_matches(typed, by_lower_case, n=1, cutoff=_LEAST_LIKENESS):
+        return by_lower_case[close[0]]
+    longer = [each for each in by_lower_case if each.startswith(typed)]
+    if len(longer) == 1 and len(typed) >= _SHORTEST_BEGINNING:
+        return by_lower_case[longer[0]]
+    return None
+
+
+def suggestion(name: str, known: Iterable[str], plural: str) -> str:
+    """A clause to follow an unknown name. It offers a close name, or else lists the known ones."""
+    names = list(known)
+    if close := nearest(name, names):
+        return f"did you mean {close!r}?"
+    if not names:
+        return f"there are no known {plural}"
+    return f"the known {plural} are: {', '.join(names)}"
 
 
 def validation_problems(error: "ValidationError") -> list[tuple[tuple[str, ...], str]]:

@@ -10,7 +10,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from robotwars_agents.errors import InputError, nearest, option
+from robotwars_agents.errors import InputError, option, suggestion
 from robotwars_agents.games.protocol import MAX_PLAYERS
 from robotwars_agents.models.config.models_file import CODE_PREFIXES
 from robotwars_agents.models.embedded.weights import without_folder
@@ -102,10 +102,8 @@ def apply_varied(document: Document, varied: Mapping[str, Any]) -> None:
             document.front_matter.replaced.add(("parameters", key))
         else:
             settings = FrontMatter.model_fields.keys() - _NOT_VARIED
-            known = nearest(key, [*settings, *map(str, parameters)])
-            raise InputError(
-                f"{document.path}: has no key or parameter {key!r}; the nearest is {known!r}"
-            )
+            hint = suggestion(key, [*sorted(settings), *map(str, parameters)], "names")
+            raise InputError(f"{document.path}: has no key or parameter {key!r}; {hint}")
 
 
 def varied_value(text: str) -> object:

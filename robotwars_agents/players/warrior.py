@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from robotwars_agents.errors import InputError, Warn, nearest, option
+from robotwars_agents.errors import InputError, Warn, option, suggestion
 from robotwars_agents.files.paths import shipped, shortened
 from robotwars_agents.files.text import encodable, printable
 from robotwars_agents.games import GAMES
@@ -285,7 +285,7 @@ def _warn_of_unknown_figures(warrior: CheckedWarrior, game: AnyGame, warn: Warn)
     for key in warrior.front.expect or {}:
         if key not in figures:
             games = [g.name for g in GAMES.values() if any(f.name == key for f in g.style)]
-            hint = f"the nearest figure is {nearest(key.lower(), figures)!r}"
+            hint = suggestion(key, figures, "figures")
             if games:
                 hint = f"that is a figure of {option('game', games[0])}"
             warn(f"{warrior.path}: expect cannot measure {key!r}; {hint}")

@@ -293,7 +293,7 @@ def test_gates(rwars, provider, write):
     write("s.yaml", SUITE + "gates: {min_score: 0.9, max_invalid_rate: 0.1, faithful: true}")
     done = rwars("eval", "s.yaml", "-w", "w.md")
     assert (done.code, len(done.lines("gate not met: w "))) == (3, 4)
-    assert "expect cannot measure 'atack'; the nearest figure is 'attack'" in done.err
+    assert "expect cannot measure 'atack'; did you mean 'attack'?" in done.err
     assert "BROKEN" in done.out
     assert rwars("eval", "s.yaml", *bots("idle"), "--fail-under", 0.1).code == 0
 

@@ -96,7 +96,7 @@ def test_a_folder_on_a_model_and_a_suite_with_a_grid(write, team):
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({"vary": {"temprature": [0, 1]}}, "the nearest is 'temperature'"),
+        ({"vary": {"temprature": [0, 1]}}, "did you mean 'temperature'"),
         ({"vary": {"temperature": [0, 9]}}, r"less than or equal to 2.*\(with temperature=9\)"),
         ({"vary": {"temperature": [1, 1.0]}}, "the same value twice"),
         ({"vary": {"temperature": 1}}, "a list of values"),

@@ -106,9 +106,8 @@ def test_an_unknown_key_gets_a_warning_and_is_not_passed_on(load):
     warnings = []
     warrior = load("---\ntemprature: 1\napi_base: http://x\ncontent: c\n---\nx", warnings.append)
     assert warrior.front.given() == {}
-    assert (
-        warnings[0] == "w.md:2: unknown key 'temprature' is ignored; the nearest is 'temperature'"
-    )
+    assert warnings[0] == "w.md:2: unknown key 'temprature' is ignored; did you mean 'temperature'?"
+    assert "unknown key 'api_base' is ignored; the known keys are: " in warnings[1]
     assert len(warnings) == 3
 
 

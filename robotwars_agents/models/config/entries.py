@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AnyHttpUrl, BaseModel, ConfigDict, Field, RootModel, ValidationError
 
-from robotwars_agents.errors import InputError, validation_problems
+from robotwars_agents.errors import InputError, nearest, validation_problems
 from robotwars_agents.models.config.deployment import (
     FROM_ENVIRONMENT,
     PRICE_NAME,
@@ -196,8 +196,10 @@ def _check_key(key: str, place: str) -> str | None:
         from robotwars_agents.models.quiet_litellm import known_params
 
         if key not in known_params():
-            [known] = get_close_matches(key.lower(), _SUGGESTED_DESTINATION_KEYS, n=1, cutoff=0)
-            raise InputError(f"{place}: unknown key {key!r}; did you mean {known!r}?")
+            fix = "a server's address goes in api_base, and its key in api_key"
+            if known := nearest(key, _SUGGESTED_DESTINATION_KEYS):
+                fix = f"did you mean {known!r}?"
+            raise InputError(f"{place}: unknown key {key!r}; {fix}")
     elif close := get_close_matches(key.lower(), _LIMITS, n=1, cutoff=0.65):
         return f"{place}: {key} is passed on to the provider; did you mean {close[0]}?"
     return None

@@ -126,10 +126,10 @@ def check_name(deployment: Deployment) -> tuple[str, str]:
         with suppress(Exception):  # The table also holds models that it cannot route.
             return litellm.get_llm_provider(deployment.model)[1], deployment.model
     if name:
-        known = nearest(prefix.lower(), [*providers, *OWN_SERVERS, "local"])
-        raise InputError(
-            f"unknown provider {prefix!r} in {deployment.model!r}; the nearest is {known!r}"
-        )
+        fix = "start the name with one of LiteLLM's providers, as in openai/gpt-4o-mini"
+        if close := nearest(prefix, [*providers, *OWN_SERVERS, "local"]):
+            fix = f"did you mean {close!r}?"
+        raise InputError(f"unknown provider {prefix!r} in {deployment.model!r}; {fix}")
     raise InputError(
         f"model {deployment.model!r} should be PROVIDER/MODEL, such as openai/gpt-4o-mini, "
         f"or a name in the {option('models')} file"

@@ -178,10 +178,11 @@ class Agent:
         assert self.place
         module = self._imported().module
         if not hasattr(module, self.attribute):
-            names = [name for name in vars(module) if not name.startswith("_")] or ["none"]
+            names = [name for name in vars(module) if not name.startswith("_")]
+            close = nearest(self.attribute, names)
+            fix = f"did you mean {close!r}?" if close else "check the name after the last colon"
             raise InputError(
-                f"{self.place.label}: has no {self.attribute!r} once it is imported; "
-                f"the nearest is {nearest(self.attribute, names)!r}"
+                f"{self.place.label}: defines nothing called {self.attribute!r}; {fix}"
             )
         return getattr(module, self.attribute)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import yaml
 
-from robotwars_agents.errors import InputError, nearest
+from robotwars_agents.errors import InputError, suggestion
 from robotwars_agents.players.objects import is_runnable
 from robotwars_agents.players.texts.document import Document, text_document
 from robotwars_agents.players.texts.warrior_file import warrior_document
@@ -56,8 +56,8 @@ class Warrior:
             raise InputError("a Warrior's text and name should be strings")
         if unknown := keys.keys() - WarriorKeys.__annotations__.keys():
             key = min(unknown)
-            known = nearest(key, ["name", "model", *WarriorKeys.__annotations__])
-            raise InputError(f"a Warrior has no key {key!r}; did you mean {known!r}?")
+            hint = suggestion(key, ["name", "model", *WarriorKeys.__annotations__], "keys")
+            raise InputError(f"a Warrior has no key {key!r}; {hint}")
         self.text = text
         self.name = name
         self.model = model

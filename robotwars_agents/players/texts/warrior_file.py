@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from robotwars_agents.errors import InputError, Warn, nearest, option
+from robotwars_agents.errors import InputError, Warn, option, suggestion
 from robotwars_agents.files.paths import missing_file_advice
 from robotwars_agents.files.text import unreadable
 from robotwars_agents.files.yaml_mapping import YamlMapping
@@ -226,5 +226,5 @@ def _warn_of_misread_parameters(
 def _warn_of_unknown_keys(matter: YamlMapping, warn: Warn) -> None:
     for key in matter.data:
         if key not in FrontMatter.model_fields:
-            known = nearest(key.lower(), FrontMatter.model_fields)
-            warn(f"{matter.place(key)}: unknown key {key!r} is ignored; the nearest is {known!r}")
+            hint = suggestion(key, FrontMatter.model_fields, "keys")
+            warn(f"{matter.place(key)}: unknown key {key!r} is ignored; {hint}")

@@ -156,7 +156,8 @@ def test_no_file_can_name_code(rwars, write, model):
     [
         ("x = 1", "agent:a.py", "should be agent:FILE.py:NAME"),
         ("x = 1", "a.py:x", "enter an agent as agent:a.py:x"),
-        ("grahp = 1", "agent:a.py:graph", "the nearest is 'grahp'"),
+        ("grahp = 1", "agent:a.py:graph", "did you mean 'grahp'?"),
+        ("other = 1", "agent:a.py:graph", "defines nothing called 'graph'; check the name"),
         ("x = 1", "agent:a.py:x", "should be a runnable"),
         ("def x(): ...", "agent:a.py:x", "should return a graph, not a NoneType"),
         ("def x(messages, more): ...", "agent:a.py:x", "a function of the messages"),
