@@ -73,17 +73,17 @@ def _check_game(game: AnyGame) -> None:
         matches = check_contract(game, lambda each, seen: turn_prompt(each, "full", seen))
     except GameError as breach:
         raise InputError(str(breach)) from None
-    contract = "is pure, plain JSON and repeatable, and ends"
     print(
-        f"ok  the game {game.name} {contract}, in {counted(matches, 'match')} of its bots",
+        f"ok  the game {game.name} was pure and repeatable, used plain JSON and came to an end, "
+        f"in {counted(matches, 'match')} between its bots",
         flush=True,
     )
     if game.has_payoffs:
-        print("ok  a player's score is its payoff, which the game's scores gives", flush=True)
+        print("ok  a player's score is its payoff, from the game's scores()", flush=True)
     if game.talk:
         print(f"ok  a player may say {counted(game.talk, 'character')} a decision", flush=True)
     if game.expert:
-        print(f"ok  its expert is {game.expert.title}", flush=True)
+        print(f"ok  the game's expert is {game.expert.title}", flush=True)
 
 
 def _lineups(game: AnyGame, names: list[str]) -> list[list[str]]:

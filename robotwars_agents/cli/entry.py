@@ -60,7 +60,9 @@ def run(arguments: list[str]) -> int:
         return BAD_INPUT
     except InputError as error:
         more = len(error.problems) - 1
-        rest = f" (and {more} more, which `rwars-agents check` lists)" if more else ""
+        rest = ""
+        if more:
+            rest = f" (and {more} more; for warriors, `rwars-agents check` lists every problem)"
         print_error(error.problems[0] + rest)
         return BAD_INPUT
     except (Interrupted, KeyboardInterrupt, typer.Abort):

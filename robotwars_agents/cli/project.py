@@ -32,7 +32,7 @@ def init(folder: Path) -> int:
     if written:
         print(printable(f"Wrote {_listed(written)}"))
     if kept:
-        print(printable(f"Left as they were: {_listed(kept)}"))
+        print(printable(f"These were already there, and are unchanged: {_listed(kept)}"))
     if ".gitignore" in kept and b".env" not in (folder / ".gitignore").read_bytes():
         print("Your .gitignore does not list .env; add it before you put a key there.")
     print("\nEdit mine.md, and play it:")

@@ -37,7 +37,7 @@ def replay(folder: Path, as_json: bool) -> int:
 def _replay_improvement(record: ImprovementRecord, as_json: bool) -> None:
     result = result_of(record)
     show(result, improvement_report(result, record.task), as_json)
-    say("Every match that is there replays as recorded.")
+    say("Every match in the folder replays as recorded.")
 
 
 def _replay_experiments(plan: Plan, folder: Path, as_json: bool) -> None:
@@ -45,18 +45,18 @@ def _replay_experiments(plan: Plan, folder: Path, as_json: bool) -> None:
     summaries = [each.summary(stop_reason(each.out or folder)) for each in scorings]
     result = result_of_plan(plan, summaries)
     show(result, plan_report(result, [each.experiment for each in scorings]), as_json)
-    say("Every match that is there replays as recorded.")
+    say("Every match in the folder replays as recorded.")
     if faults := [each.fault for each in scorings if each.fault]:
-        say(f"It is stopped: {faults[0]}")
+        say(f"The run is stopped: {faults[0]}")
     elif result.reason:
-        say(f"Some are missing or unfinished: {command('resume', folder)}")
+        say(f"Some matches are missing or unfinished. To play them: {command('resume', folder)}")
 
 
 def _replay_match(folder: Path, as_json: bool) -> None:
     record = Replay(FileRecord(folder))
     for player, name in current_names(folder, record.setup).items():
         if name != player:
-            say(f"{player} is {name}")
+            say(f"In this record, {name} is called {player}.")
     transcript = Transcript(record.game, sys.stdout)
     for step in record:
         if not as_json:

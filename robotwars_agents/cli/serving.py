@@ -13,7 +13,9 @@ from robotwars_agents.tracing.langsmith import without_langsmith
 def serve(flags: Flags) -> int:
     """Serves until the client leaves."""
     if not find_spec("mcp"):
-        raise InputError("mcp needs: pip install 'robotwars-agents[mcp]'")
+        raise InputError(
+            "the MCP server needs an extra package: pip install 'robotwars-agents[mcp]'"
+        )
     from robotwars_agents.integrations import mcp_server
 
     with options_from({**flags, "out": flags["out"] or new_run_folder()}) as options:

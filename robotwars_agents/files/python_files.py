@@ -30,7 +30,7 @@ def read_code(path: Path) -> bytes:
             problem = "is not a .py file" if path.exists() else "there is no such file or folder"
             raise InputError(f"{path}: {problem}; {missing_file_advice(path)}")
         if path.stat().st_size > MAX_CODE_BYTES:
-            raise InputError(f"{path}: larger than the limit of {MAX_CODE_BYTES:,} bytes")
+            raise InputError(f"{path}: is larger than the limit of {MAX_CODE_BYTES:,} bytes")
         return path.read_bytes()
     except OSError as error:
         raise unreadable(path, error) from None

@@ -132,7 +132,9 @@ def estimate_of(task: Task, estimator: Estimator) -> Estimate:
         unseen = _estimate_matches(estimator, stages.unseen(task, text).experiment)
         parts.append((replace(unseen, notes=[]), 1, 1))
     whole = in_sequence(parts)
-    whole.notes.append(f"The search is taken to try {_USUAL_PROPOSALS} drafts, and keep half.")
+    whole.notes.append(
+        f"This assumes that the search tries {_USUAL_PROPOSALS} drafts and keeps half."
+    )
     return whole
 
 

@@ -95,7 +95,9 @@ def check_can_begin(task: Task, pool: ModelPool) -> None:
         raise InputError(f"improve needs a cap; give {option('max_cost')} or {option('max_calls')}")
     prepare_all(task.players, pool)
     if limits.max_calls is None and all(map(pool.is_free, models_of(task.players))):
-        raise InputError(f"these models are free, so only {option('max_calls')} can cap them")
+        raise InputError(
+            f"improve needs a cap, and these models are free; give {option('max_calls')}"
+        )
     # Only a cap that is too small whatever the replies' length can be refused before any is seen.
     shortest = Estimator(pool, reply_tokens=1)
     if not task.is_sized and caps_lacking(expected_prices(task, shortest), limits):

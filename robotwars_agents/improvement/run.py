@@ -90,7 +90,7 @@ def _estimate(task: Task, reply_tokens: int | None, pool: ModelPool) -> Estimate
         task.sizes = choose_sizes(prices, pool.limits, len(task.unseen))
     estimate = estimate_of(task, estimator)
     if needed := caps_lacking(prices, pool.limits):
-        estimate.notes.append(f"For such replies the cap is too small to begin; it needs {needed}.")
+        estimate.notes.append(f"With replies of this length, the search needs {needed} to begin.")
         return estimate
     return under_caps(estimate, pool, Spend())
 
@@ -101,7 +101,8 @@ def _check_folder(record: ImprovementRecord, task: Task) -> None:
     if not record.lines:
         if (folder / IMPROVED_FOLDER / task.file_name).exists():
             raise InputError(
-                f"{folder}: has a warrior where the new one would go; choose another folder"
+                f"{folder}: already holds {IMPROVED_FOLDER}/{task.file_name}, which the new "
+                "warrior would replace; choose another folder"
             )
         return
     if _identity(record.task) != _identity(task):
@@ -219,11 +220,11 @@ async def _confirm(runner: StageRunner, task: Task, finalist: int) -> Finished:
     if task.unseen:
         await runner.play(stages.unseen(task, text), f"Draft {finalist}: new opponents")
     else:
-        notes.append("The search met every bot of this game, so there are no new ones to try.")
+        notes.append("The finalist met no new bots, since the search had used all of this game's.")
     try:
         test, _ = await runner.play(stages.confirmation(task, text), f"Confirming draft {finalist}")
     except CapReached as cap:
-        notes.append(f"The confirmation ended early, as {cap}; resume with a higher one to go on.")
+        notes.append(f"The confirmation ended early, as {cap}; to go on, resume with a higher cap.")
         return Finished(is_written=False, notes=notes)
     assert isinstance(test, Comparison)
     if test.pairs_to_go:

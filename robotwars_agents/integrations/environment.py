@@ -9,6 +9,7 @@ from typing import Any, Unpack
 
 from robotwars_agents.errors import InputError
 from robotwars_agents.experiment.planning.options import check_keywords
+from robotwars_agents.files.text import listed
 from robotwars_agents.games.grammar import legal
 from robotwars_agents.games.protocol import Decision, Json
 from robotwars_agents.games.replies import read_reply
@@ -169,7 +170,9 @@ class Match:
             raise InputError("the match is over")
         if not isinstance(given, Mapping) or set(given) != set(self.to_act):
             needed = ", ".join(self.to_act) or "nobody"
-            raise InputError(f"{method} needs a dict with {what} for exactly: {needed}")
+            raise InputError(
+                f"{method} needs a dict with {what} for each player to act ({needed}), and no other"
+            )
 
     def _take_reply(self, seat: str, reply: str) -> None:
         """Makes a reply its player's decision, unless the player is to be asked again."""
@@ -236,12 +239,14 @@ class Match:
         return self._game.observe(self._stepper.position, self._table.seats[player])
 
     def _not_to_act(self, player: str, acting: list[str]) -> InputError:
-        return InputError(f"{player!r:.60} is not to act; that is {', '.join(acting) or 'nobody'}")
+        who = listed(acting) if acting else "nobody"
+        return InputError(f"{player!r:.60} cannot act now; the match is waiting for {who}")
 
     def _decision(self, player: str, action: object) -> Decision:
         decision = read_reply(self._game, self._observation(player), str(action))
         if decision.invalid:
-            why = decision.why if decision.invalid == "illegal" else f"{action!r:.60} is no action"
+            is_illegal = decision.invalid == "illegal"
+            why = decision.why if is_illegal else f"{action!r:.60} is not an action"
             raise InputError(f"{player}: {why}")
         return decision
 

@@ -33,13 +33,15 @@ class HostedConfig:
     def read_personalities(self, given: object) -> dict[str, str]:
         """Checks and renders the input's texts. Each seat keeps its own model and settings."""
         if not (isinstance(given, Mapping) and all(isinstance(t, str) for t in given.values())):
-            raise InputError("personalities should be a dict of texts by the warriors' ids")
+            raise InputError("personalities should be a dict that gives a text for a warrior's id")
         warriors = [player.id for player in prompted_among(self.setup.players)]
         personalities = {}
         for name, text in given.items():
             if name not in warriors:
                 known = ", ".join(warriors) or "none"
-                raise InputError(f"personalities: {name!r:.60} is no warrior; they are: {known}")
+                raise InputError(
+                    f"personalities: there is no warrior {name!r:.60}; the warriors are: {known}"
+                )
             warrior = read_warrior(document_of(Personality(text, name)), self.warn)
             if forbidden := warrior.front.model_fields_set - {"description", "parameters"}:
                 key = min(forbidden)

@@ -47,7 +47,7 @@ from robotwars_agents.tracing.spans import SCOPE
 
 _BILLED: TypeAdapter[Answered | Failed] = TypeAdapter(Answered | Failed)
 NOT_RECORDED = (
-    "There is no record, since this run went on from another point than its record's end."
+    "There is no record of this run, since it did not carry on from where the record ends."
 )
 
 
@@ -125,7 +125,7 @@ class HostedRun:
         """The engine's node. It opens a new match or restores one, and then plays on."""
         if not can_pause and any(p.is_person for p in self._config.setup.players):
             raise InputError(
-                "human: is asked through interrupt(), so the graph needs a checkpointer"
+                "a human player is asked through interrupt(), so the graph needs a checkpointer"
             )
         opening: Update = {} if "ticket" in state else self._opening(state)
         if opening:

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
@@ -368,8 +369,9 @@ def _ending(name: str, result: Result) -> str:
         raise ToolError(f"The match stopped, unscored: {result.reason}")
     ranks = ", ".join(f"{player} {each.rank}" for player, each in result.players.items())
     winners = "Winners" if len(result.winners) > 1 else "Winner"
+    ending = re.sub("[-_]", " ", result.ending or "")
     return (
-        f"The match is over after {counted(result.turns, 'turn')} ({result.ending}). "
+        f"The match is over after {counted(result.turns, 'turn')} ({ending}). "
         f"{winners}: {', '.join(result.winners) or 'nobody'}. Ranks: {ranks}. "
         f"Your score: {result.players[AGENT].score:.2f}. To learn why, explain {name}."
     )

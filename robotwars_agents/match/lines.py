@@ -67,7 +67,8 @@ class Conditions(BaseModel):
         if not self.is_game_edited:
             return []
         return [
-            f"The source of the game {self.game} has changed since, but the play still fits it."
+            f"The source of the game {self.game} has changed since play began, "
+            "but the recorded turns still replay."
         ]
 
     def older_versions(self) -> str:
@@ -88,8 +89,9 @@ class Conditions(BaseModel):
             return []
         strict = " Nobody is asked again after an invalid reply." if self.reask == 0 else ""
         return [
-            f"This began under {older}. Its recorded decisions stand and its warriors keep their "
-            f"rules text, but any further play has today's grammar and turn prompts.{strict}"
+            f"This began under {older}. Its recorded decisions stand, and its warriors keep "
+            "the rules that they were given. Any further turns use today's grammar and turn "
+            f"prompts.{strict}"
         ]
 
 

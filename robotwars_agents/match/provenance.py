@@ -70,14 +70,14 @@ class Provenance:
             if len(addresses) > 1 or len(self.planned_at[model]) > 1:
                 yield (
                     f"{model}: its address changed after play began, so some or all of its replies "
-                    "came from another server than the one that it has now."
+                    "did not come from the server that it uses now."
                 )
         for player, snapshots in self.snapshots.items():
             if len(snapshots) > 1:
                 named = ", ".join(
                     f"{each:.80}" for each in sorted(snapshots)[:_MOST_SNAPSHOTS_NAMED]
                 )
-                yield f"{player}: its replies came from {len(snapshots)} snapshots ({named})."
+                yield f"{player}: its replies came from {len(snapshots)} model versions ({named})."
         if self.estimated:
             guess = f", and {dollars(self.estimated_cost)} of the cost is an estimate"
             yield (

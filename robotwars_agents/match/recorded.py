@@ -134,7 +134,9 @@ class RecordedMatch:
                 graph_state(self.state, self._memories), {"recursion_limit": sys.maxsize}
             )
         if "__interrupt__" in final:
-            self._control.stop.set(Stop("a player called interrupt(), which needs match_graph"))
+            self._control.stop.set(
+                Stop("a player called interrupt(), which works only inside match_graph")
+            )
 
     async def _conclude(self, measure_luck: MeasureLuck) -> Result:
         state = self.state

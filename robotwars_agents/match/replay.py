@@ -70,17 +70,17 @@ class Replay(MatchState):
 
     def _replay(self, line: Stepped) -> Step:
         if (line.step, line.turn) != (self.steps + 1, self.turn):
-            raise self._differs(f"the record has step {line.step}, of turn {line.turn}, here")
+            raise self._differs(f"the record goes to step {line.step} of turn {line.turn} instead")
         observations = self.observations()
         if not observations or line.decisions.keys() != observations.keys():
-            raise self._differs("the wrong players act")
+            raise self._differs("the players who act in the record are not those who must")
         for player, decision in line.decisions.items():
             self._check_decision(player, decision, observations[player])
         if line.said:
             self._check_said(line)
         for derived, recorded in zip_longest(self.step(line.decisions), line.events):
             if derived != recorded:
-                problem = f"the engine gives {derived}, not {recorded}"
+                problem = f"the engine gives {derived}, but the record has {recorded}"
                 raise self._error(f"turn {line.turn} differs: {problem}")
         return self.add_step(line, observations)
 
@@ -99,7 +99,7 @@ class Replay(MatchState):
         if any(speech.player not in line.decisions for speech in line.said):
             raise self._differs("a player speaks without having been asked")
         if self.conversation.with_hearers(self.position, line.said) != line.said:
-            raise self._differs("other players hear what is said")
+            raise self._differs("the record and the game disagree on who hears what is said")
 
     def _check_asked(self, line: Answered) -> None:
         if line.step != self.steps + 1 or line.player not in self.to_act:
@@ -107,10 +107,12 @@ class Replay(MatchState):
 
     def _check_ending(self, line: Finished) -> None:
         if self.outcome is None:
-            raise self._differs("the record ends the match before it")
+            raise self._differs("the record ends the match, but by the rules it goes on")
         expected = Finished.of(self.outcome, line.luck)
         if line != expected.model_copy(update={"summary": line.summary}):  # Wording may change.
-            raise self._error(f"the result differs: the engine says: {self.outcome.summary}")
+            raise self._error(
+                f"the result differs from the engine's, which is: {self.outcome.summary}"
+            )
 
     def _differs(self, how: str) -> BadRecord | InputError:
         return self._error(f"turn {self.turn} differs: {how}")

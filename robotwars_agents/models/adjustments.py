@@ -108,7 +108,10 @@ def describe(name: str, how: str) -> str:
     if how == "merged":
         return "the model has no system role, so the rules were sent in the user message"
     if how == "lost":
-        return "its checkpointer had no thread, so it forgot a match's earlier turns at a resume"
+        return (
+            "the agent forgot a match's earlier turns when the match was resumed, since its "
+            "checkpointer had not kept them"
+        )
     if how == "refused":
         return "a model call that it made between decisions was refused, as it could not be counted"
     if how == "unseen":
@@ -118,4 +121,4 @@ def describe(name: str, how: str) -> str:
         )
     if how == "renamed":
         return f"{name} was sent as max_completion_tokens"
-    return f"{name} was not sent, since the model does not take it as it is set"
+    return f"{name} was not sent, since the model does not accept that setting or its value"

@@ -59,7 +59,10 @@ class ModelClient:
         """Retries until the model replies, or raises Stop. A forfeit is a reply that is `late`."""
         if not (endpoint := self.pool.endpoints.get(request.model)):
             # No model is loaded for an entrant whose matches were all cached when the run began.
-            raise Stop(f"a match of {request.warrior} left the cache, and must now be played")
+            raise Stop(
+                f"one of {request.warrior}'s matches was removed from the cache during this run; "
+                "resume to play it"
+            )
         failures: Counter[int] = Counter()  # by route
         index = 0  # of the latest attempt's route
 
@@ -79,7 +82,7 @@ class ModelClient:
         self._check_cost(
             reply,
             f"{request.model} reports no usage",
-            "if it does so only in a stream, give its entry `stream: false`",
+            "if it reports usage when it is not streamed, set `stream: false` in the models file",
         )
         return reply
 
@@ -157,7 +160,7 @@ class ModelClient:
             reason = f"{problem}, so a dollar cap cannot be kept; {fix}"
             self.stop.set(Stop(reason, "--max-cost inf"))
         elif reply.assumed_usd and self.pool.limits.has_default_cap:
-            self.warn(f"{problem}, so the cap counts its likely cost")
+            self.warn(f"{problem}, so an estimate is counted against the cap")
 
     async def _attempt(
         self,
@@ -305,14 +308,14 @@ def _how_to_know_its_cost(reply: Reply) -> str:
     if unpriced := [call.name for call in calls if call.input_tokens is not None]:
         return (
             f"give {unpriced[0]:.80} a price in a models file, or if more than tokens are billed, "
-            "have it return that call's whole cost as `cost_usd`"
+            "have the agent return that call's whole cost as `cost_usd`"
         )
     if calls:
         return (
-            f"a call to {calls[0].name:.80} showed no usage, so have it read each stream to its "
-            "end, or return `cost_usd`"
+            f"a call to {calls[0].name:.80} showed no usage, so have the agent read each stream "
+            "to its end, or return `cost_usd`"
         )
-    return "no model call was seen, so have it return `cost_usd`, which is 0 if it made none"
+    return "no model call was seen, so have the agent return `cost_usd` (0 if it calls no model)"
 
 
 def _note_reply(permit: Permit, reply: Reply) -> None:

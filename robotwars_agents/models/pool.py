@@ -123,8 +123,9 @@ def _check_cost_can_be_known(model: str, routes: list[Route]) -> None:
         )
     if not all(route.priced for route in routes):
         raise InputError(
-            f"{option('max_cost')} needs a price for {model}; give base_model, or "
-            "input_cost_per_token and output_cost_per_token, in a models file, or use "
+            f"{option('max_cost')} needs a price for {model}; in a models file, give it "
+            "input_cost_per_token and output_cost_per_token, or a base_model whose price is known. "
+            "To cap its calls instead, use "
             f"{option('max_calls')} with {option('max_cost', inf)}"
         )
 

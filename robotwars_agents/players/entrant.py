@@ -192,7 +192,7 @@ class CodeEntrant(Entrant):
     def prepare(self, pool: ModelPool) -> None:
         if self.given is None and self.is_object:
             raise InputError(
-                f"{self.name} is a Python object, which no record holds; carry on from "
+                f"{self.name} is a Python object, which a record cannot store; carry on from "
                 "Python, with the same entrants and `out`"
             )
         if self.given is None:

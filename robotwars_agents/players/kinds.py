@@ -69,7 +69,7 @@ def parse_spec(spec: Spec) -> list[Requested]:
             files = _parse_text(os.fspath(place))
             if any(asked.kind is not WarriorEntrant or asked.model for asked in files):
                 raise InputError(
-                    f"{place}: a runnable can be paired with only a warrior file, with no @"
+                    f"{place}: pair a runnable only with a warrior file, and leave out any @MODEL"
                 )
             return [Requested(WarriorEntrant, asked.id, asked.what, model) for asked in files]
     if is_runnable(spec):
@@ -158,7 +158,9 @@ def _warriors(spec: str) -> list[Requested]:
     if not files:
         if any(path.glob("*.py")):
             raise InputError(f"{spec}: holds no warriors; enter its Python bots as bot:{path}/")
-        raise InputError(f"{spec}: holds no warriors; add a .md file whose name starts with no _")
+        raise InputError(
+            f"{spec}: holds no warriors; add a .md file whose name does not start with _"
+        )
     return [Requested(WarriorEntrant, file.stem, file, model) for file in files]
 
 

@@ -247,10 +247,10 @@ class PromptedPlayer(Player):
             shown = " ".join(answer.text.split())[:_LONGEST_SHOWN]
             raise FinalStop(
                 f"{entrant.name} on {entrant.model}: its first {MOST_UNREADABLE} replies were all "
-                f"unreadable, so it is probably set up wrongly. One was `{shown}`, in which "
-                f"{decision.why}. The text should end with `Action: <an action>`; "
-                f"{ACCEPTED_REPLIES}. Mend it and start again, or give {option('reask', 0)} to "
-                "score it as it is"
+                f"unreadable, so it is probably set up wrongly. One was `{shown}`, and was refused "
+                f"because {decision.why}. The text should end with `Action: <an action>`; "
+                f"{ACCEPTED_REPLIES}. Fix the agent and start again, or give "
+                f"{option('reask', 0)} to score it as it is"
             )
 
     async def _ask(
@@ -290,7 +290,8 @@ class PromptedPlayer(Player):
                 if not earlier:
                     raise
                 self.match.client.warn(
-                    f"{entrant.name} on {entrant.model}: the context is full; memory is cut"
+                    f"{entrant.name} on {entrant.model}: the context is full, "
+                    "so its oldest turns are left out of the prompt"
                 )
                 earlier = earlier[1:]
             else:

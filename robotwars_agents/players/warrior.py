@@ -11,7 +11,7 @@ from pydantic import Field
 
 from robotwars_agents.errors import InputError, Warn, option, suggestion
 from robotwars_agents.files.paths import shipped, shortened
-from robotwars_agents.files.text import encodable, printable
+from robotwars_agents.files.text import encodable, listed, printable
 from robotwars_agents.games import GAMES
 from robotwars_agents.games.grammar import gbnf, legal
 from robotwars_agents.games.protocol import AnyGame, Decision, Game, Json
@@ -88,7 +88,10 @@ class WarriorEntrant(PromptedEntrant):
         if isinstance(chosen, str) and not names_code(named):
             return cls._on_model(weights.recorded_name(chosen), warrior, fields, context)
         if sampling := warrior.front.given():
-            context.pool.warn(f"{warrior.path}: an agent keeps its own {', '.join(sampling)}")
+            context.pool.warn(
+                f"{warrior.path}: an agent chooses its own settings, "
+                f"so it is not given this file's {listed(sampling)}"
+            )
         fields |= _prompt_fields(warrior, context.edition or "full", context)
         return agent_entrant(chosen, fields | {"sampling": sampling}, context)
 
@@ -148,7 +151,7 @@ class WarriorEntrant(PromptedEntrant):
         has_stop = self.sampling.stop or self.params.get("stop")
         may_have_stopped = has_stop and answer.finish == "stop" and "stop" not in answer.adjusted
         if may_have_stopped and decision.invalid in ("empty", "truncated", "unparsable"):
-            return "a reply ended before its action; if its `stop` cut it off, remove that"
+            return "a reply ended before its action; if `stop` cut it off, remove that setting"
         if decision.invalid == "truncated":
             return (
                 "a reply was cut off; raise max_tokens in its file, or lower its reasoning_effort"
@@ -314,7 +317,7 @@ def _choose_model(
     in_folder = context.folder_models
     if len(in_folder) > 1 or any(model.startswith(CODE_PREFIXES) for model in in_folder):
         raise InputError(
-            f"{source}: the warriors there play on {', '.join(in_folder):.200}; "
+            f"{source}: the evaluation's warriors play on {', '.join(in_folder):.200}; "
             f"give {option('model')} to say which this one plays on"
         )
     if in_folder:
@@ -342,8 +345,8 @@ def _memory_of(warrior: CheckedWarrior, edition: Edition, context: EntrantContex
     if not has_recaps:
         if memory:
             context.pool.warn(
-                f"{warrior.path}: memory is ignored, since {context.game.name} recalls no "
-                "earlier turns; use notes"
+                f"{warrior.path}: memory is ignored, since {context.game.name} does not remind a "
+                "player of earlier turns; set notes instead"
             )
         return 0
     if memory is not None:

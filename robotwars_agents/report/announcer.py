@@ -148,8 +148,8 @@ class Announcer:
             self._task.get_loop().run_until_complete(asyncio.wait([self._task], timeout=seconds))
         if not self._task.done():
             self.close()
-            self._set_status(failure=f"it was cut off, {seconds:g} s after the match")
-            self._warn(f"the announcer is cut off, {seconds:g} s after the match")
+            self._set_status(failure=f"it was still not done {seconds:g} s after the match ended")
+            self._warn(f"the announcer was cut off {seconds:g} s after the match ended")
 
     def close(self) -> None:
         """Cancels the task and any call under way. Call it while the event loop is not running."""

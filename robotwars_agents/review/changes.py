@@ -45,11 +45,11 @@ def _changed_leaks(a: Findings, b: Findings) -> list[Change]:
         if abs(old - new) < _LEAST_CHANGE:
             continue
         if old and new:
-            whose = f"A leak of both, worth {old:.2f} a match to A and {new:.2f} to B"
+            whose = f"A leak in both, which costs A {old:.2f} a match and B {new:.2f}"
         elif old:
-            whose = f"A leak found only in A, worth {old:.2f} a match to it"
+            whose = f"A leak found only in A, which costs it {old:.2f} a match"
         else:
-            whose = f"A leak found only in B, worth {new:.2f} a match to it"
+            whose = f"A leak found only in B, which costs it {new:.2f} a match"
         found.append(Change("leak", what, old, new, f"{whose}: {what[0].lower()}{what[1:]}."))
     return sorted(found, key=lambda change: -abs(change.b - change.a))
 

@@ -225,13 +225,17 @@ class FindingsBuilder:
         if not adviser:
             return costed_leaks(self._judged), [], []
         if not trials:
-            return [], [], ["Its leaks are not worked out yet; explain does that."]
+            return (
+                [],
+                [],
+                ["Its leaks are not worked out yet; run `rwars-agents explain` for them."],
+            )
         ceiling = trials.experts_score if experts_score is None else experts_score
         room = ceiling - (self._total_score / self._results.total() - luck)
         leaks, habits = leaks_and_habits(self._judged, adviser, trials, room)
         notes = []
         if room < LEAST_GAIN:
-            notes.append("It scored as much as the expert would, so no gain is promised.")
+            notes.append("It scored as much as the expert would, so no change is suggested.")
         elif not leaks:
             notes.append("No single change to its play clearly gained in trials.")
         return leaks, habits, notes
@@ -245,7 +249,8 @@ class FindingsBuilder:
         if not expert:
             return
         if self._pending or 0 < len(judged) < self._results.total():
-            yield f"Reviewed: {len(judged):,} of its {counted(self._results.total(), 'match')}."
+            matches = counted(self._results.total(), "match")
+            yield f"The review covers {len(judged):,} of its {matches}."
         if any(review.talk for review in judged):
             yield TALK_IS_LEFT_OUT
         if not (judged and expert.can_prove):

@@ -20,7 +20,7 @@ from opentelemetry.trace import Tracer
 from pydantic_core import to_json
 
 from robotwars_agents.errors import InputError, Warn
-from robotwars_agents.files.text import encodable
+from robotwars_agents.files.text import counted, encodable
 from robotwars_agents.proxies import bypass_proxy_for_loopback
 from robotwars_agents.tracing.spans import SCOPE, TRACE_FILE
 
@@ -81,8 +81,8 @@ class TraceExporter:
         self._provider.shutdown()
         if self._collector and self._collector.refused:
             self._warn(
-                f"{self._collector.refused} spans did not reach the collector, but are in "
-                f"{TRACE_FILE}; check OTEL_EXPORTER_OTLP_ENDPOINT"
+                f"{counted(self._collector.refused, 'span')} did not reach the collector, but "
+                f"{TRACE_FILE} has the whole trace; check OTEL_EXPORTER_OTLP_ENDPOINT"
             )
 
 

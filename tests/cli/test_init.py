@@ -48,7 +48,7 @@ def test_it_overwrites_nothing_and_says_what_it_left(rwars, write, home):
     done = rwars("init", "new one")
     assert [Path(name).read_text() for name in kept] == ["mine"] * 3
     assert not Path("elsewhere").exists() and Path("new one/warriors/wanderer.md").exists()
-    assert "Left as they were: mine.md, models.yaml, .gitignore, warriors/\n" in done.out
+    assert "there, and are unchanged: mine.md, models.yaml, .gitignore, warriors/\n" in done.out
     assert "does not list .env" in done.out and "cd 'new one'" in done.out
     assert "Wrote" not in rwars("init", "new one").out
 

@@ -131,7 +131,7 @@ def test_improve_has_a_dry_run_that_needs_no_cap(rwars, provider):
     player, coach = result["likely"]["models"]
     assert (player["model"], coach["model"], coach["calls"]) == (MINI, "openai/gpt-5", 6)
     assert 1000 < player["calls"] < result["calls"] and result["likely"]["cost_usd"] > 0
-    assert "too small to begin; it needs --max-cost" in rwars(*command, "--max-cost", 0.01).out
+    assert "this length, the search needs --max-cost" in rwars(*command, "--max-cost", 0.01).out
     assert not (provider.calls or Path("out").exists())
 
 

@@ -183,7 +183,7 @@ def test_a_kill_keeps_the_finished_summary_and_replay_says_what_is_missing(
     process.until(lambda: len(provider.calls) > made)
     process.signal(signal.SIGKILL)
     assert process.wait().code and Path("out/summary.json").read_text() == summary
-    assert "Some are missing or unfinished" in rwars("replay", "out").err
+    assert "Some matches are missing or unfinished" in rwars("replay", "out").err
 
 
 def test_too_few_matches_to_meet_every_opponent_is_pointed_out(rwars):

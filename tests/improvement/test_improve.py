@@ -247,7 +247,7 @@ def test_a_dollar_cap_is_refused_for_free_models(write, provider):
     models = write(
         "m.yaml", f"model_list: [{{model_name: m, litellm_params: {{model: openai/m, {prices}}}}}]"
     )
-    with pytest.raises(InputError, match="only max_calls can cap them"):
+    with pytest.raises(InputError, match="these models are free; give max_calls"):
         improve(write("w.md", PLAN), model="m", models=models, max_cost=5)
 
 
@@ -269,7 +269,7 @@ def test_it_can_be_awaited_and_a_folder_keeps_to_its_own_task(write):
         ("w.md", {"suite": "tournament"}, "name a gauntlet"),
         ("w.md", {"coach": " "}, "coach should be PROVIDER/MODEL"),
         ("w.md", {"coach": "anthropic/claude-sonnet-4-5"}, "coach: .*ANTHROPIC_API_KEY"),
-        ("out/improved/w.md", {}, "has a warrior where the new one would go"),
+        ("out/improved/w.md", {}, "w.md, which the new warrior would replace"),
     ],
 )
 def test_bad_input_is_refused_before_any_call(write, warrior, more, said):

@@ -72,7 +72,7 @@ def test_a_fork_leaves_the_record_alone_and_says_so():
 @pytest.mark.parametrize(
     ("given", "problem"),
     [
-        ({"rival": "x"}, "'rival' is no warrior; they are: mine"),
+        ({"rival": "x"}, "there is no warrior 'rival'; the warriors are: mine"),
         ({"mine": "---\nmodel: openai/gpt-4o\n---\nx"}, "cannot name a model"),
         ({"mine": "---\nmax_tokens: 9999\n---\nx"}, "cannot set max_tokens"),
         ({"mine": '{% include "x.md" %}'}, "only a file can include"),

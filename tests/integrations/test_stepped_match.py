@@ -24,9 +24,9 @@ def test_exact_actions_step_every_player():
     ("actions", "problem"),
     [
         ({"me": "DEFEND 0"}, "points must be from 1"),
-        ({"me": "dance"}, "'dance' is no action"),
-        ({}, "exactly: me"),
-        ({"me": "STAY", "idle": "STAY"}, "exactly: me"),
+        ({"me": "dance"}, "'dance' is not an action"),
+        ({}, r"each player to act \(me\)"),
+        ({"me": "STAY", "idle": "STAY"}, r"each player to act \(me\)"),
     ],
 )
 def test_a_wrong_action_changes_nothing(actions, problem):

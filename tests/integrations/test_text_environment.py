@@ -116,7 +116,7 @@ def test_with_two_players_only_the_one_that_is_asked_again_must_act():
     match = Match(["a", "b"], max_turns=1)
     match.answer({"a": "STAY", "b": "Hmm."})
     assert match.to_act == ["b"] and match.rewards == {"a": 0, "b": -1}
-    with pytest.raises(InputError, match="exactly: b"):
+    with pytest.raises(InputError, match=r"each player to act \(b\)"):
         match.answer({"a": "STAY", "b": "STAY"})
     match.answer({"b": "STAY"})
     assert match.rewards == match.scores == {"a": 0.5, "b": 0.5}

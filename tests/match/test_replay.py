@@ -71,7 +71,10 @@ def test_a_stopped_format_1_record_resumes(rwars, provider, home):
             "turn 2 differs",
         ),
         (lambda r: find(r, "step", 2)["decisions"]["ghost"].update(action="?"), "turn 2 differs"),
-        (lambda r: find(r, "step", 2)["decisions"].pop("ann"), "turn 2 differs: the wrong players"),
+        (
+            lambda r: find(r, "step", 2)["decisions"].pop("ann"),
+            "turn 2 differs: the players who act",
+        ),
         (lambda r: r.remove(find(r, "step", 5)), "turn 5 differs"),
         (lambda r: r.remove(find(r, "reply", 5, player="bob")), "bob's reply is missing"),
         (lambda r: r[0].update(seed=8), "the opening position differs"),

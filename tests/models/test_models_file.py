@@ -62,7 +62,7 @@ def test_resume_reuses_the_file_only_for_the_user_who_named_it(rwars, match, lis
     rwars(*match(*listed(), "--max-calls", 2)).stop()
     assert "the cap of 4 calls" in rwars("resume", "out", "--max-calls", 4).stop()
     rwars.env["RWARS_CACHE"] = str(tmp_path / "someone-else")
-    assert "give that file again if you trust it" in rwars("resume", "out").refusal()
+    assert "if you trust that file, name it again" in rwars("resume", "out").refusal()
     assert rwars("resume", "out", "--max-calls", 99, "--models", "models.yaml").code == 0
 
 
@@ -115,13 +115,13 @@ def test_a_wildcard_covers_a_provider_but_no_model_in_this_process(write):
         (LISTED.replace("api_base", "api_bse"), "m.yaml:5: unknown key 'api_bse'; did you mean"),
         (LISTED.replace("api_base", "my_host"), "'my_host'; a server's address goes in api_base"),
         (LISTED.replace("http://", ""), "m.yaml:5: api_base should be an address"),
-        (LISTED.replace("http://host/v1", "os.environ/UNSET"), "api_base needs UNSET"),
+        (LISTED.replace("http://host/v1", "os.environ/UNSET"), "needs the variable UNSET"),
         (LISTED.replace("output_cost", "out"), "needs both input_cost_per_token and"),
         (
             "model_list: [{model_name: fast, litellm_params: {model: b, api_key:sk-secret}}]",
             "a space",
         ),
-        (LISTED.replace("- model_name", "- name"), "m.yaml:2: an entry starts with"),
+        (LISTED.replace("- model_name", "- name"), "m.yaml:2: this entry has no name"),
         (LISTED.replace("    model_info", "\tmodel_info"), "use spaces, not tabs"),
         (LISTED.replace("rpm: 600", "api_key: [sk-secret]"), "api_key should be a valid string"),
     ],

@@ -231,4 +231,4 @@ def test_a_folder_from_before_params_were_passed_on_says_that_they_now_are(gatew
     result = duel("fast", models, max_turns=2, max_calls=2, out="out")
     assert result.status == "finished" and len(gateway.calls) == 2
     assert gateway.calls[1].settings.keys() == {"model", "seed", "temperature"}
-    assert "seed, temperature is passed on now" in result.notes[0]
+    assert "is now sent seed and temperature" in result.notes[0]

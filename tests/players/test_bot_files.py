@@ -193,7 +193,7 @@ def test_resume_runs_no_python_unless_it_is_named_and_unchanged(rwars, write):
     Path("ran").unlink()
     assert "add --bots" in rwars("resume", "out").refusal()
     write("other/a.py", DICE)
-    assert "as it was" in rwars("resume", "out", "--bots", "other").refusal()
+    assert "name it as it was then" in rwars("resume", "out", "--bots", "other").refusal()
     assert rwars("replay", "out").code == 0 and not Path("ran").exists()
     done = rwars("resume", "out", "--bots", "bots", "--json", stdin=b"wait\n" * 4)
     assert records.course(done) == records.course(whole)

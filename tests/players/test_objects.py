@@ -119,7 +119,7 @@ def test_bare_it_gets_the_rules_and_it_can_wear_a_personality(magpie):
 
 def test_a_personalitys_temperature_is_not_sent_and_the_result_says_so(magpie, caplog):
     result = play([Scripted(), (magpie, Scripted())], max_turns=1)
-    assert "an agent keeps its own temperature" in caplog.text
+    assert "it is not given this file's temperature" in caplog.text
     assert result.notes[0].startswith("magpie: temperature was not sent")
 
 
@@ -300,7 +300,7 @@ def test_objects_can_be_compared():
     [
         (Scripted, {}, "make an instance"),
         (one_node(defend_node), {}, r"compile\(\)"),
-        (("bot:idle", Scripted()), {}, "only a warrior file"),
+        (("bot:idle", Scripted()), {}, "only with a warrior file"),
         ("bot:idle", {"model": 7}, "or a runnable"),
     ],
 )

@@ -298,7 +298,7 @@ def test_a_replay_notices_other_hearers(rwars, provider):
     lines = records.lines("out")
     lines[-2]["said"][0]["heard_by"].append("cy")
     records.rewrite("out", lines)
-    assert "other players hear" in rwars("replay", "out").err
+    assert "disagree on who hears" in rwars("replay", "out").err
 
 
 def test_a_sweep_measures_it_and_the_scorecards_show_how_much(rwars, provider):

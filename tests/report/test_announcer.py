@@ -68,7 +68,7 @@ def test_one_that_hangs_holds_nothing_up(rwars, match, provider, waits):
         *match("--model", "openai/m", "--announcer", "--concurrency", 1, "--timeout", 10**6),
         or_else="the match or the command still waits for the announcer",
     )
-    assert (done.code, done.json["turns"]) == (0, 4) and "announcer is cut off" in done.err
+    assert (done.code, done.json["turns"]) == (0, 4) and "announcer was cut off" in done.err
 
 
 def test_one_that_is_cut_off_makes_no_more_calls_while_the_page_is_served(rwars, provider, waits):
@@ -79,7 +79,7 @@ def test_one_that_is_cut_off_makes_no_more_calls_while_the_page_is_served(rwars,
     bots = "-w", "bot:idle", "-w", "bot:idle", "--max-turns", 5, "--delay", 0.05, "--out", "out"
     running = rwars.start("run", *bots, "--model", "openai/m", "--announcer", "--browser")
     urlopen(address_of(running)).close()  # The command then stays for the page's next request.
-    running.until_said("the announcer is cut off")
+    running.until_said("the announcer was cut off")
     released.set()
     assert running.wait("the command still waits for the announcer").code == 0
     assert len(calls()) == 1

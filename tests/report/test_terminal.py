@@ -93,7 +93,7 @@ def test_a_board_too_large_for_the_window_gives_way_to_the_panel():
     console = Console(width=80, height=24)
     with console.capture() as shown:
         console.print(LiveBoard(game, ["ann", "bob"], game.start(["ann", "bob"], 0)))
-    assert "The board needs a window of 303 by 105." in shown.get() and "ann" in shown.get()
+    assert "The board needs 303 columns and 105 rows." in shown.get() and "ann" in shown.get()
 
 
 def test_an_animation_is_stopped_between_its_frames(rwars):

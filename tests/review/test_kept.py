@@ -41,7 +41,7 @@ def test_a_run_from_before_its_game_had_an_expert_is_reviewed_once_everywhere(rw
     explained = rwars("explain", "out", *GAME, "--json")
     [found], once = explained.json["entrants"], asked()
     assert found["reviewed"] == 6 and found["losing_moves"] and "Reviewing: " in explained.err
-    assert "has changed since, but the play still fits it" in explained.json["notes"][0]
+    assert "since play began, but the recorded turns still replay" in explained.json["notes"][0]
 
     [after] = rwars("replay", "out", *GAME, "--json").json["leaderboard"]
     assert before | {"move_cost": after["move_cost"]} == after != before

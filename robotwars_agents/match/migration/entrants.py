@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from robotwars_agents.errors import InputError
+from robotwars_agents.files.text import listed
 from robotwars_agents.models.config.models_file import ModelsFile
 from robotwars_agents.models.config.params import ADDRESS_NAME, public_params
 from robotwars_agents.players.agents.entrant import AgentEntrant
@@ -38,8 +39,8 @@ def fill_in_params(entrants: Sequence[Entrant], models_file: ModelsFile) -> list
             warrior.unrecorded = None
             if new:
                 notes.append(
-                    f"{warrior.model}: {', '.join(new)} is passed on now, and may not have been "
-                    "when play began."
+                    f"{warrior.model} is now sent {listed(new)}. The record does not show "
+                    "whether that was so when play began."
                 )
     return list(dict.fromkeys(notes + unchecked_agents(entrants)))
 
@@ -47,7 +48,7 @@ def fill_in_params(entrants: Sequence[Entrant], models_file: ModelsFile) -> list
 def unchecked_agents(recorded: Iterable[Entrant]) -> list[str]:
     """A note for the result about each recorded agent that has no fingerprint."""
     return [
-        f"{each.name}: its record cannot show whether its file has changed since."
+        f"{each.name}: the record does not show whether its file has changed since play began."
         for each in recorded
         if _has_no_fingerprint(each)
     ]

@@ -53,7 +53,7 @@ def resolve(deployment: Deployment, keys: Keys) -> Route:
     source, key = _key(deployment, provider, server, keys)
     keys.add_secret(key or "")
     if key and not (key.isascii() and key.isprintable()):
-        raise InputError(f"{source} holds a character that no key has; paste it again")
+        raise InputError(f"{source} holds a character that cannot be in an API key; paste it again")
     target = {"model": f"{provider}/{name}", "api_base": address, "api_key": key}
     passed_on = _with_secrets("", deployment.passed_on, keys, deployment.model)
     _add_private_values(deployment, keys)
@@ -138,7 +138,7 @@ def _missing_keys(model: str, usual: str) -> list[str]:
     try:
         _, provider, found, _ = litellm.get_llm_provider(model)
     except Exception:  # For a provider that it lists but has retired, or a name that it rejects.
-        raise InputError(f"LiteLLM cannot route {model!r}; check the name") from None
+        raise InputError(f"LiteLLM has no provider for {model!r}; check the name") from None
     if found:
         return []
     variables = litellm.validate_environment(model)["missing_keys"]

@@ -177,7 +177,7 @@ def _from_environment(key: str, value: Any, place: str, depth: int = 0) -> Any:
         return value
     name = value.removeprefix(FROM_ENVIRONMENT).strip()
     if not (found := os.environ.get(name)):
-        raise InputError(f"{place}: {key} needs {name}; export it")
+        raise InputError(f"{place}: {key} needs the variable {name}, which is not set; export it")
     is_scalar = re.fullmatch(r"true|false|-?(0|[1-9][0-9]{0,8})(\.[0-9]+)?", found)
     if is_scalar and not re.search("-|project|_id$", key):  # A header or an id is always text.
         return json.loads(found)
@@ -208,7 +208,8 @@ def _check_key(key: str, place: str) -> str | None:
 def unsupported(key: str, place: str) -> InputError:
     """The error for a way of routing that we do not follow."""
     return InputError(
-        f"{place}: `{key}` decides where calls go, and is not supported; use a copy without it"
+        f"{place}: `{key}` decides where calls go, and is not supported; "
+        "remove it, or use a copy of the file without it"
     )
 
 

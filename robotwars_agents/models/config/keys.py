@@ -135,5 +135,5 @@ class Keys:
         values = dotenv_values(stream=io.StringIO(read_text(path, 1_000_000)), interpolate=False)
         for name in values.keys() - os.environ.keys():
             if name.endswith(("_API_BASE", "_BASE_URL")):
-                self._warn(f".env: {name} is ignored, since only keys are read there; export it")
+                self._warn(f".env: {name} is ignored, since .env supplies only API keys; export it")
         return values

@@ -65,7 +65,8 @@ class ModelsFile:
         if not (path := saved_path(recorded, TRUSTED_FILES)):
             name = Path(recorded).name
             raise InputError(
-                f"{option('models')}: it used {name}; give that file again if you trust it"
+                f"this run used the models file {name}; if you trust that file, "
+                f"name it again with {option('models')}"
             )
         return cls(path)
 
@@ -90,7 +91,10 @@ class ModelsFile:
         if len(deployments) > 1 and any(
             weights.is_embedded(deployment.model) for deployment in deployments
         ):
-            raise InputError(f"{self._place(max(found))}: an embedded model cannot share its name")
+            raise InputError(
+                f"{self._place(max(found))}: an embedded model cannot share its model_name with "
+                "another entry; rename one"
+            )
         if found:
             entry_names = {self._entries[index]["model_name"] for index in found}
             self._refuse_fallbacks({model, name} | entry_names)
@@ -110,15 +114,15 @@ class ModelsFile:
         for index, entry in enumerate(self._entries):
             if not entry["model_name"]:  # It may have been meant for this model.
                 raise InputError(
-                    f"{self._place(index)}: an entry starts with `- model_name: NAME`, and any "
-                    "variable that it names must be set"
+                    f"{self._place(index)}: this entry has no name; start it with "
+                    "`- model_name: NAME`, and export any variable that the name comes from"
                 )
         place = self._yaml.place("model_list")
         if any(map(self._has_address, self._entries)) and not is_local_server(model):
             raise InputError(
-                f"{place}: no entry matches {model}, so its calls would go past this file's "
-                f"servers; add `- model_name: {model}` with `litellm_params: {{model: {model}}}`, "
-                "and put `api_base` in those unless it should go straight to its provider"
+                f"{place}: no entry matches {model}, so its calls would bypass this file's "
+                f"servers; add `- model_name: {model}` with `litellm_params: {{model: {model}}}`. "
+                "Give that entry an `api_base` too, unless it should call the provider directly"
             )
         warning = f"{place}: no entry matches {model}, so its calls go straight to its provider"
         return Deployment(model=model, warnings=[warning])

@@ -171,7 +171,7 @@ class Limiter:
                 raise Stop(
                     f"{model}: attempt after attempt brought no reply, and each may have been "
                     "billed; check the model, its timeout and any gateway. "
-                    f"The last: {history.last_cause}"
+                    f"The last failure was: {history.last_cause}"
                 )
             await self._wait_for_a_call_to_end()
         if history.is_unproven:

@@ -34,8 +34,8 @@ def check_installed() -> None:
     if not find_spec("xllamacpp"):
         raise InputError(
             "the embedded model needs xllamacpp, which is not installed here; choose another with "
-            f"{option('model')}, such as ollama/llama3.2, or build it with a C++ compiler: "
-            "pip install xllamacpp"
+            f"{option('model')}, such as ollama/llama3.2, or run `pip install xllamacpp`, "
+            "which needs a C++ compiler"
         )
 
 

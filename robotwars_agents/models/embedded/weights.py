@@ -50,8 +50,8 @@ def check_name(model: str) -> None:
     path = _path(model)
     if is_alias(path.as_posix()):
         raise InputError(
-            f"it is not known where {path.name} is; name it once with "
-            f"`rwars-agents check --model local/PATH/{path.name}`, at the path that it had"
+            f"the record does not say which folder {path.name} is in; put the file where it was, "
+            f"and run `rwars-agents check --model local/PATH/{path.name}` once with that path"
         )
     try:
         with path.open("rb") as file:

@@ -99,7 +99,10 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
     def check_loads(self, game: AnyGame, pool: ModelPool) -> None:
         here = self._fingerprint_here(pool)
         if here != self.given.fingerprint:
-            raise InputError(f"{self.model}: what is here is not the one that was entered")
+            raise InputError(
+                f"{self.model}: the copy here differs from the one that was entered; "
+                "make the two the same"
+            )
 
     def check_can_be_sent(self, *, is_local: bool) -> None:
         if self.given is not None and not self.given.place:
@@ -115,15 +118,18 @@ class AgentEntrant(PromptedEntrant, CodeEntrant):
             )
         if not same and self.namesakes(named):
             raise InputError(
-                f"{self.name} plays through {self.spec or self.model}, which is in another place "
-                "than any that you named; name it as the first command did"
+                f"{self.name} plays through {self.spec or self.model}, but the agent that you "
+                "named is in another place; name it as the first command did"
             )
         self.take_code(same)
 
     def take_code(self, candidates: Sequence[Agent | Program]) -> None:
         """Plays with these candidates' code, if there are any. They must all be the same."""
         if len({(each.fingerprint, each.location) for each in candidates}) > 1:
-            raise InputError(f"{self.name}: its record cannot show which {self.model} it was")
+            raise InputError(
+                f"{self.name}: you named more than one {self.model}, and the record does not show "
+                "which of them played; name only that one"
+            )
         self.given = candidates[0] if candidates else None
 
     def namesakes(self, named: Sequence[object]) -> list[Agent | Program]:
@@ -191,7 +197,10 @@ class _NotNamed(Responder):
     name: str
 
     async def respond(self, request: Request, log: DecisionLog) -> Reply:
-        raise Stop(f"a match of {self.name} left the cache, and must now be played")
+        raise Stop(
+            f"one of {self.name}'s matches was removed from the cache during this run; "
+            "resume to play it"
+        )
 
 
 def names_code(model: "Model | None") -> bool:
@@ -210,7 +219,8 @@ def read_code_spec(model: Model, pool: ModelPool) -> Agent | Program:
             program = Program.named(model)
             for word in sorted(SHELL_OPERATORS.intersection(program.words)):
                 pool.warn(
-                    f"{PROGRAM}{program.name}: no shell runs it, so {word} is only an argument"
+                    f"{PROGRAM}{program.name}: the command is run without a shell, "
+                    f"so {word} is passed to the program as an argument"
                 )
             return program
     from robotwars_agents.players.agents.in_python import check_agent  # LangChain imports slowly.

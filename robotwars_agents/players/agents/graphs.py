@@ -98,8 +98,9 @@ def _compiled(graph: object) -> Any:
         return graph.compile()
     if not isinstance(graph, Runnable):
         raise InputError(
-            f"takes no messages, so it should return a graph, not a {type(graph).__name__}; "
-            "a function of the messages needs a parameter for them"
+            "this function has no parameter for the messages, so it was called to make a graph, "
+            f"but it returned a value of type {type(graph).__name__}; add that parameter, "
+            "or return a graph"
         )
     return graph
 
@@ -111,7 +112,10 @@ def check_graph(runnable: object) -> None:
         return
     builder = getattr(graph, "builder", None)
     if builder and "messages" not in builder.schemas[builder.input_schema]:
-        raise InputError("its graph's input has no `messages`; wrap it in a function of those")
+        raise InputError(
+            "its graph's input has no `messages`; enter a function that takes the messages "
+            "and calls the graph"
+        )
     schema: Any = graph.context_schema
     if schema and (is_dataclass(schema) or issubclass(schema, BaseModel)):
         try:

@@ -82,7 +82,7 @@ def check_agent(agent: Agent) -> None:
     target = agent.target
     name = agent.spec or agent.name
     if inspect.isclass(target):
-        raise InputError(f"{name}: is not ready to play; name an instance of it")
+        raise InputError(f"{name}: is a class; name an instance of it")
 
     async def check_factory() -> None:
         async with graphs.built(target, str(uuid4())) as (graph, _):
@@ -94,8 +94,9 @@ def check_agent(agent: Agent) -> None:
             inspect.signature(target).bind([], **_match_argument(target, ""))
     except (TypeError, ValueError):
         raise InputError(
-            f"{name}: should be a runnable, a graph, its factory, or a function of the messages; "
-            "for another framework's agent, write an async function that awaits it"
+            f"{name}: should be a runnable, a graph, a function that makes a graph, or a function "
+            "that takes the messages; for another framework's agent, write an async function "
+            "that awaits it"
         ) from None
     try:
         with agent.folder.entered(), following.importing(agent.owner), loading("its factory"):

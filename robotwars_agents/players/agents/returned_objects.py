@@ -37,7 +37,10 @@ def answer_in_state(output: object, question_id: str | None = None) -> object:
     if not isinstance(output, Mapping):
         return output
     if output.get("__interrupt__"):
-        raise Failure("raised", "it called interrupt(), which its own checkpointer keeps from us")
+        raise Failure(
+            "raised",
+            "it called interrupt(), which cannot be answered while it has its own checkpointer",
+        )
     if output.get("structured_response") is not None:
         return output["structured_response"]
     if not isinstance(output.get("messages"), list):
@@ -77,5 +80,9 @@ def read_returned(returned: object) -> Returned:
     if isinstance(returned, Mapping):
         return read_fields(returned)
     if isinstance(returned, Runnable | StateGraph):
-        raise Failure("raised", "it returned a graph; call a factory's parameter `config`")
+        raise Failure(
+            "raised",
+            "it returned a graph, not a reply; "
+            "if the function makes a graph, name its parameter `config`",
+        )
     raise Failure("raised", f"it returned a {type(returned).__name__}, but {ACCEPTED_REPLIES}")

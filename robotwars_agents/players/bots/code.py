@@ -47,7 +47,7 @@ def bot_paths(place: Path) -> list[Path]:
     except OSError as error:
         raise unreadable(place, error) from None
     if not found:
-        raise InputError(f"{place}: holds no bots; add a .py file whose name starts with no _")
+        raise InputError(f"{place}: holds no bots; add a .py file whose name does not start with _")
     return found
 
 

@@ -86,8 +86,8 @@ class FileEntrant(CodeEntrant):
         same.sort(key=lambda file: shortened(file.path) != shortened(path.absolute()))
         if files and not same:
             raise InputError(
-                f"{option('bots')}: holds no {self.source} as it was when play began; "
-                "change it back, or start again"
+                f"{option('bots')}: {self.source} is not among these bots, or has changed since "
+                "play began; name it as it was then, or start again"
             )
         self.given = same[0] if same else None
 

@@ -88,7 +88,7 @@ class Personality(Warrior):
     def _document(self) -> Document:
         document = super()._document()
         if document.front_matter.data.get("model"):
-            raise InputError(f"{self.name}: cannot name a model; remove that key")
+            raise InputError(f"{self.name}: this personality cannot name a model; remove that key")
         return document
 
 

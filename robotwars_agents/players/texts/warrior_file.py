@@ -76,7 +76,7 @@ class Bounds(BaseModel):
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
         if self.min is not None and self.max is not None and self.min > self.max:
-            raise ValueError("has its min above its max")
+            raise ValueError("has a min that is above its max")
         return self
 
     def admit(self, value: float) -> bool:

@@ -62,7 +62,7 @@ class LiveBoard:
         yield Text(drawing.caption + ended, "bold", no_wrap=True, overflow="ellipsis")
         yield Text()
         if width > options.max_width or height > spare_rows:
-            yield Text(f"The board needs a window of {width} by {height + 4}.", "dim")
+            yield Text(f"The board needs {width} columns and {height + 4} rows.", "dim")
             yield players
             spare_rows -= 1 + len(self._colours)
         elif width + 3 + Measurement.get(console, options, players).maximum <= options.max_width:

@@ -33,10 +33,13 @@ _MOST_STRENGTHS = 3
 
 _EXAMPLES_IN_A_TABLE = 3
 _ABOUT_GAINS = (
-    "A gain is what that one change added to its score in trials. Pairs is about how many ab needs "
-    "to see it; for a gain under 0.1, give ab a smaller --margin and enough --max-pairs."
+    "Gain is what that one change added to the score in trials. Pairs is roughly how many pairs "
+    "of matches `rwars-agents ab` needs to show the gain. For a gain under 0.1, give it a smaller "
+    "--margin and enough --max-pairs."
 )
-_ABOUT_COSTS = "A cost is what those moves gave away in an average match, beside the expert's."
+_ABOUT_COSTS = (
+    "Cost is the score that those moves lose in an average match, compared with the expert's moves."
+)
 
 
 def explanation_report(explained: Explanation) -> Report:
@@ -135,7 +138,7 @@ def _losing_moves(findings: Findings, medium: Medium, most: int) -> list[Block]:
         count = counted(len(rest), "move")
         fold = Section(f"More by {findings.id}", [Items("", rest)], count, is_open=False)
         return [Items(title, shown), fold]
-    more = Item(f"{len(rest):,} more{_where_to_see_all(medium)}.")
+    more = Item(f"And {counted(len(rest), 'more move')}{_where_to_see_all(medium)}.")
     return [Items(title, [*shown, more], media=medium)]
 
 
@@ -152,12 +155,12 @@ def _other_costly_moves(findings: Findings, medium: Medium, most: int | None) ->
 def _how_it_lost(findings: Findings, medium: Medium, most: int | None) -> Items:
     ways = [Item(each.sentence, each.examples) for each in findings.patterns[:most]]
     if rarer := sum(each.count for each in findings.patterns[len(ways) :]):
-        ways.append(Item(f"{rarer:,} more in rarer ways{_where_to_see_all(medium)}."))
+        ways.append(Item(f"It lost {rarer:,} more in rarer ways{_where_to_see_all(medium)}."))
     return Items("How it lost", ways, media=medium)
 
 
 def _where_to_see_all(medium: Medium) -> str:
-    return ", which --json and view list" if medium is Medium.TERMINAL else ""
+    return "; --json and `rwars-agents view` show them all" if medium is Medium.TERMINAL else ""
 
 
 def _entrant_section(findings: Findings, medium: Medium, most: int | None = None) -> Section:

@@ -27,7 +27,8 @@ _SETTINGS_LISTED = 6  # Of a game with more, only the changed settings are liste
 def match_report(state: MatchState, result: Result) -> Report:
     """How a match ended, and its standings."""
     score_heading = "Payoff" if state.outcome and state.outcome.payoffs else "Score"
-    stopped = f"Stopped after turn {result.turns}, unscored."
+    when = f"after turn {result.turns}" if result.turns else "before turn 1 was played"
+    stopped = f"Stopped {when}, unscored."
     answer = [
         Note([state.outcome.summary if state.outcome else stopped], media=EVERYWHERE),
         _standings(result, score_heading),

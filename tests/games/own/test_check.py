@@ -72,5 +72,5 @@ def test_a_file_that_holds_no_game_is_bad_input(rwars, write, text, named):
 def test_the_example_is_short_and_sound(rwars):
     done = rwars("check", "--game", CONNECT_FOUR)
     assert (done.code, done.err) == (0, "") and done.out.startswith("ok  the game connect_four")
-    assert "ok  its expert is a search" in done.out
+    assert "ok  the game's expert is a search" in done.out
     assert len(CONNECT_FOUR.read_text().splitlines()) <= 100

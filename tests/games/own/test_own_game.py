@@ -119,7 +119,7 @@ def test_its_source_is_part_of_a_matchs_identity(rwars, write, helper):
     assert rwars(*evaluation).json["reused"]["matches"] == 2
     with Path("limits.py" if helper else "nim.py").open("a") as file:
         file.write("\nMOST = 3\n")
-    assert "has changed since, but" in rwars("replay", "out", *GAME).out
+    assert "has changed since play began, but" in rwars("replay", "out", *GAME).out
     assert "has changed since play began" in rwars("resume", "out", *GAME).refusal()
     again = rwars(*evaluation, "--out", "e").json
     assert again["reused"]["matches"] == 0 and "source has changed" in again["notes"][0]

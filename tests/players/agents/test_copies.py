@@ -54,7 +54,7 @@ def test_a_resume_gives_each_copy_its_own_code(rwars, kind):
     options = "--max-turns", 3, "--max-calls", 2, "--out", "out"
     rwars("run", *entered(kind, "v1", "v2"), *options).stop()
     only_one = rwars("resume", "out", *entered(kind, "v1"), "--max-calls", 99)
-    assert "in another place than any that you named" in only_one.refusal()
+    assert "the agent that you named is in another place" in only_one.refusal()
     assert rwars("resume", "out", *entered(kind, "v2", "v1"), "--max-calls", 99).code == 0
     assert moves_by_seat("out") == [{"STAY"}, {"DEFEND 0"}]
 

@@ -93,7 +93,8 @@ def test_agents_that_release_0_2_0_stored_go_on(rwars, home):
     repeated = rwars("eval", *entrants, *SHORT, "--out", "repeated", "--max-calls", 99).json
     for result in resumed, repeated:
         assert (result["status"], result["calls"]) == ("finished", 8)
-        assert "play: its record cannot show whether its file has changed since." in result["notes"]
+        note = "play: the record does not show whether its file has changed since play began."
+    assert note in result["notes"]
     assert before <= set(Path("repeated/matches").iterdir())
 
 

@@ -37,7 +37,7 @@ def test_a_program_reads_the_prompts(result):
 
 def test_a_programs_cost_is_unknown(result, rwars, command):
     assert result["cost_usd"] is None
-    assert "have it return `cost_usd`" in rwars(*command, "--max-cost", 1).stop()
+    assert "have the agent return `cost_usd`" in rwars(*command, "--max-cost", 1).stop()
 
 
 def test_a_programs_path_and_secrets_are_not_stored(result):
