@@ -23,11 +23,9 @@ def referee(path: Path, game_name: str | None) -> None:
         file = open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig")  # noqa: SIM115, PTH123
     except OSError as error:
         raise unreadable(path, error) from None
-    hint = (
-        ""
-        if game_name
-        else f" (it was read as a {game.name} position; for another game, give --game)"
-    )
+    hint = ""
+    if not game_name:
+        hint = f" (it was read as a {game.name} position; for another game, give --game)"
     name = Path("standard input") if piped else path
     with file:
         try:

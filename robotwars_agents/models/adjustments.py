@@ -121,4 +121,4 @@ def describe(name: str, how: str) -> str:
         )
     if how == "renamed":
         return f"{name} was sent as max_completion_tokens"
-    return f"{name} was not sent, since the model does not accept that setting or its value"
+    return f"{name} was not sent, since the model does not take it as it is set"

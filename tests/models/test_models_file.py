@@ -125,7 +125,7 @@ def test_a_wildcard_covers_a_provider_but_no_model_in_this_process(write):
         (LISTED.replace("    model_info", "\tmodel_info"), "use spaces, not tabs"),
         (LISTED.replace("rpm: 600", "api_key: [sk-secret]"), "api_key should be a valid string"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_fault_is_named_with_its_line(write, text, problem):
     with pytest.raises(InputError) as raised:

@@ -121,7 +121,7 @@ def test_a_run_reviews_all_of_a_models_matches_and_says_if_not_all_of_a_bots(
         assert (model.reviewed, bot.reviewed, bot.notes[0]) == (
             4,
             1,
-            "Reviewed: 1 of its 4 matches.",
+            "The review covers 1 of its 4 matches.",
         )
     assert [each.reviewed for each in explain("out", game=game).entrants] == [4, 4]
 
