@@ -225,11 +225,8 @@ class FindingsBuilder:
         if not adviser:
             return costed_leaks(self._judged), [], []
         if not trials:
-            return (
-                [],
-                [],
-                ["Its leaks are not worked out yet; run `rwars-agents explain` for them."],
-            )
+            note = "Its leaks are not worked out yet; run `rwars-agents explain` for them."
+            return [], [], [note]
         ceiling = trials.experts_score if experts_score is None else experts_score
         room = ceiling - (self._total_score / self._results.total() - luck)
         leaks, habits = leaks_and_habits(self._judged, adviser, trials, room)
