@@ -24,7 +24,7 @@ class Flag:
     parsed_as: Any = None  # the type that Typer reads, if it is not the keyword's own
 
 
-_MaxPairs = Annotated[int, Flag("N", "When to give up on a verdict. Default: 300.")]
+_MaxPairs = Annotated[int, Flag("N", "Most pairs of matches to play. Default: 300.")]
 _Margin = Annotated[float, Flag("SCORE", "A gap too small to matter. Default: 0.1.")]
 _Against = Annotated[
     "Entrants", Flag("ENTRANT", "An opponent, instead of the usual bots. Repeatable.", list[str])
@@ -125,7 +125,7 @@ class LimitOptions(TypedDict, total=False):
     ]
     max_calls: Annotated[int | None, Flag("N", "Stop after this many calls in all.")]
     calls_per_decision: Annotated[
-        int, Flag("N", "An agent's most model calls for one. Default: 50.")
+        int, Flag("N", "Most model calls in an agent's decision. Default: 50.")
     ]
 
 
@@ -154,7 +154,7 @@ class PlayOptions(MatchOptions, total=False):
         int | None, Flag("N", "With --dry-run, a usual reply's tokens, with reasoning.")
     ]
     agent_version: Annotated[
-        str | None, Flag("TEXT", "An agent's results are reused while this stays.")
+        str | None, Flag("TEXT", "Reuse an agent's results while this is unchanged.")
     ]
 
 
@@ -164,7 +164,7 @@ class ExperimentOptions(PlayOptions, BackendOptions, total=False):
     against: _Against
     margin: _Margin
     require: Annotated[
-        Requirement | None, Flag("better|not-worse", "Exit with 3 unless this is shown.")
+        Requirement | None, Flag("better|not-worse", "Exit with 3 unless the matches show this.")
     ]
     pilot: Annotated[
         int | None, Flag("N", "With --dry-run, play N matches and say what is likely.")
@@ -183,7 +183,7 @@ class ScoringOptions(ExperimentOptions, total=False):
     add: Annotated[bool, Flag(None, "Add the entrants to the evaluation in --out.")]
     baseline: Annotated[
         "Location | None",
-        Flag("DIR", "Exit with 3 if an entrant is worse than it was there.", Path),
+        Flag("DIR", "Exit with 3 if an entrant is worse than in that run.", Path),
     ]
 
 
@@ -210,7 +210,7 @@ class ImproveOptions(PlayOptions, total=False):
 
     coach: Annotated[
         "Model | None",
-        Flag("PROVIDER/MODEL", "The model that rewrites it. Default: the warrior's.", str),
+        Flag("PROVIDER/MODEL", "The model that writes drafts. Default: the warrior's.", str),
     ]
     suite: Annotated[
         "Location | None",

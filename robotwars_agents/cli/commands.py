@@ -211,9 +211,11 @@ def export(
         Path | None, typer.Option(metavar="FILE", help="Default: standard output.")
     ] = None,
     min_score: Annotated[
-        float | None, typer.Option(metavar="SCORE", help="Only from matches with at least this.")
+        float | None, typer.Option(metavar="SCORE", help="Only matches with at least this score.")
     ] = None,
-    entrant: Annotated[str | None, typer.Option(metavar="ID", help="Only this entrant's.")] = None,
+    entrant: Annotated[
+        str | None, typer.Option(metavar="ID", help="Export only this entrant.")
+    ] = None,
     invalid: Annotated[
         bool, typer.Option("--invalid", help="Keep invalid replies among the examples.")
     ] = False,

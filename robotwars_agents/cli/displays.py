@@ -160,7 +160,7 @@ class EvaluationDisplay(Display):
             more = f"--max-pairs {result.pairs + result.pairs_to_go}"
             say(f"To go on, repeat the command with: --out {shell_line([str(self._out)])} {more}")
             if unversioned_agents(self._players):
-                say("With no --agent-version, that plays and pays for an agent's pairs again.")
+                say("Without --agent-version, the agent's matches are played and paid for again.")
         for failure in result.failed_gates:
             say(f"gate not met: {failure}")
         return GATE_NOT_MET if result.failed_gates else 0

@@ -54,7 +54,7 @@ _ENTRANTS_ON_RESUME = _flag(
     "-w",
 )
 _DRY_RUN = _flag(
-    "dry_run", Flag(None, "Say what it is likely to cost and the most, and play nothing.", bool)
+    "dry_run", Flag(None, "Say what the run is likely to cost, and play nothing.", bool)
 )
 
 JSON = _flag("json", Flag(None, "Print only the result, as JSON.", bool))

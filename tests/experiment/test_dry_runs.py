@@ -63,7 +63,7 @@ def test_a_rate_limit_shows_in_the_hours(rwars, listed):
 def test_a_priced_model_with_no_known_limit_has_figures(rwars, listed):
     result = rwars("eval", "-w", "w.md", *listed("openai/m", **PRICES), *ONE_CALL, "--dry-run").json
     assert 0.04 < result["likely"]["cost_usd"] < 0.05 and 2.56 < result["cost_usd"] < 2.57
-    assert any("the most assumes 128,000" in note for note in result["notes"])
+    assert any("the upper bound assumes 128,000" in note for note in result["notes"])
 
 
 @pytest.mark.parametrize(

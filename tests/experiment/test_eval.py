@@ -331,7 +331,7 @@ def test_hunter_tops_the_standard_gauntlet_by_more_than_the_intervals():
         (["--matches", 0], "--matches should be greater than or equal to 1"),
         (["--fail-under", 50], "--fail-under should be less than or equal to 1"),
         (["tournament", *bots("idle")], "too few entrants for a tournament"),
-        (["tournament", "--against", "bot:idle"], "--against: only a gauntlet has opponents"),
+        (["tournament", "--against", "bot:idle"], "--against is only for a gauntlet"),
         (["--size", "1x1"], "fewer squares"),
         (["--model", "anthropic/m"], "needs a key"),
         (["--model", "openai/m", "--max-cost", 1], "--max-cost needs a price"),

@@ -53,8 +53,8 @@ def test_the_command_exits_with_3_and_its_folder_needs_the_baseline_no_more(rwar
 @pytest.mark.parametrize(
     ("more", "said"),
     [
-        ({"life": 11}, "has life 10, not 11"),
-        ({"seed": 2}, "has seed 1, not 2"),
+        ({"life": 11}, "its life is 10, but this run's is 11"),
+        ({"seed": 2}, "its seed is 1, but this run's is 2"),
         ({"against": "bot:ghost"}, "has other opponents"),
         ({"baseline": "nowhere"}, "cannot be read"),
         ({"out": "base", "baseline": "base/summary.json"}, "would replace the baseline"),

@@ -78,7 +78,7 @@ def test_a_newcomer_is_added_under_a_cap_of_its_own(rwars, provider):
         ("bot:idle", {"out": "elsewhere"}, "an evaluation's folder"),
         ("bot:idle", {"life": 5}, "keeps the folder's life"),
         ({"ghost": "bot:sniper"}, {}, "another entrant there has that name"),
-        ({"other": "bot:ghost"}, {}, "is already there, as ghost"),
+        ({"other": "bot:ghost"}, {}, "is already in this evaluation, as ghost"),
     ],
 )
 def test_what_cannot_be_added_is_refused(entrant, options, said):
@@ -129,7 +129,7 @@ def rules(write):
 
 
 def test_an_addition_must_read_the_same_rules(rules):
-    with pytest.raises(InputError, match="read other rules"):
+    with pytest.raises(InputError, match="were given other rules"):
         evaluate("v2.md", **ADD)
 
 

@@ -100,7 +100,7 @@ def test_a_folder_on_a_model_and_a_suite_with_a_grid(write, team):
         ({"vary": {"temperature": [0, 9]}}, r"less than or equal to 2.*\(with temperature=9\)"),
         ({"vary": {"temperature": [1, 1.0]}}, "the same value twice"),
         ({"vary": {"temperature": 1}}, "a list of values"),
-        ({"vary": {"memory": [5, None]}}, "would be sent the same"),
+        ({"vary": {"memory": [5, None]}}, "would send the same requests"),
         ({"vary": {"expect": [1, 2]}}, "cannot be varied"),
         ({"vary": {key: list(range(99)) for key in ("memory", "top_k")}}, "9,801 combinations"),
         ({"model": [CHEAP, ""]}, "should be PROVIDER/MODEL"),

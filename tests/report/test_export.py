@@ -171,4 +171,4 @@ def test_a_filter_that_matches_nothing_says_so_and_overwrites_nothing(one_good_r
 
 
 def test_an_unknown_entrant_is_refused(one_good_reply, rwars):
-    assert "only w, idle" in rwars("export", "out", "--as", "chat", "--entrant", "x").refusal()
+    assert "from w, idle" in rwars("export", "out", "--as", "chat", "--entrant", "x").refusal()

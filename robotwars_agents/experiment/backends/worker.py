@@ -120,7 +120,7 @@ class _Session:
 
     def __init__(self, config: WorkerConfig) -> None:
         if config.wording != all_wording():
-            raise InputError("has other prompt templates than these; install the same package")
+            raise InputError("has different prompt templates; install the same package on it")
         self.config = config
         self.held = ExitStack()
         self.warnings: set[str] = set()

@@ -177,7 +177,7 @@ class Estimator:
         if not experiment.puzzles:
             notes.append(usual.in_words(experiment.suite))
         if counts.likely < counts.most:
-            notes.append(f"The verdict is taken to come after {usual_pairs} more pairs.")
+            notes.append(f"This assumes a verdict after {usual_pairs} more pairs.")
         return replace(
             one_by_one,
             matches=counts.most,
@@ -249,13 +249,14 @@ class Estimator:
         if most_out is None and prices:
             most_out = max(LONGEST_ASSUMED, usual_out)
             notes.append(
-                f"{warrior.model} has no known reply limit; the most assumes {most_out:,}."
+                f"{warrior.model} has no known reply limit, "
+                f"so the upper bound assumes {most_out:,} tokens."
             )
         cost = None
         if prices:
             cost = prices.cost(Usage(input_tokens=usual_in, output_tokens=usual_out))
         hours = _hours_of_a_call(usual_out)
-        notes.append(f"A model is taken to write {_TOKENS_A_SECOND} tokens a second.")
+        notes.append(f"The time assumes that a model writes {_TOKENS_A_SECOND} tokens a second.")
         on_model = LikelyOnModel(
             warrior.model, calls=1, reply_tokens=usual_out, cost_usd=cost, hours=hours
         )

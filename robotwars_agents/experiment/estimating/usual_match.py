@@ -26,7 +26,7 @@ class UsualMatch:
 
     def in_words(self, suite: str = "") -> str:
         of_suite = f" of {suite}" if suite else ""
-        return f"A usual match{of_suite} asks an entrant {self.decisions:.1f} times."
+        return f"An entrant makes {self.decisions:.1f} decisions in a usual match{of_suite}."
 
 
 def rivals_in(experiment: Experiment, game: AnyGame) -> list[list[Entrant]]:

@@ -84,7 +84,7 @@ def _read_baseline(folder: Path, experiment: Experiment) -> Baseline:
     except OSError as error:
         raise unreadable(path, error) from None
     except (ValueError, LookupError, TypeError, csv.Error):
-        raise InputError(f"{path}: is not as an evaluation wrote it; restore it") from None
+        raise InputError(f"{path}: is damaged or was edited; restore it") from None
     if not baseline.scores:
         raise InputError(f"{place}: has none of these entrants, only {', '.join(scores)[:200]}")
     return baseline
@@ -141,7 +141,10 @@ def _check_same_matches(
     then = summary.model_dump(include=set(now)) | summary.settings
     for key, value in (now | experiment.settings).items():
         if then.get(key) != value:
-            raise InputError(f"{place}: has {key} {then.get(key)}, not {value}; use the same")
+            raise InputError(
+                f"{place}: its {key} is {then.get(key)}, but this run's is {value}; "
+                "use the baseline's"
+            )
     same = _as_in_baseline(experiment, summary)
     if not (same and _can_follow(experiment, same)):
         raise InputError(
@@ -161,7 +164,8 @@ def _follow(experiment: Experiment, baseline: Experiment) -> None:
         experiment.notes.append("As in the baseline, scores go by rank, and not by `scores`.")
     if older := baseline.older_versions():
         experiment.notes.append(
-            f"The baseline began under {older}. Its scores stand, but these matches have today's."
+            f"The baseline began under {older}. Its scores stand, "
+            "but this run uses today's versions."
         )
 
 

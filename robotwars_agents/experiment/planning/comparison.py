@@ -111,7 +111,7 @@ def _read_sides(
     ]
     note = (
         f"Only {'A' if has_grammar[0] else 'B'} is held to a grammar and given a lead-in, "
-        f"so only it cannot reply invalidly. Both get the {edition} prompt."
+        f"so only the other side can give an invalid reply. Both get the {edition} prompt."
     )
     return sides, [note]
 

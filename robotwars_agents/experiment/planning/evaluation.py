@@ -114,7 +114,7 @@ def _evaluation_notes(
         brief = "" if context.edition else " and the brief prompt"
         yield f"Only the embedded models get a grammar{brief}."
     if grid.models and len(prompted_among(experiment.players)) > len(prompted):
-        yield "The opponents are not in the grid, and play on their own models."
+        yield "The opponents are not part of the sweep, and play on their own models."
     if experiment.puzzles and options.get("seed") is not None:
         yield f"{option('seed')} changes nothing: each puzzle has its own seed."
     if experiment.matches < len(experiment.opponents) and not experiment.is_ladder:
@@ -145,7 +145,7 @@ def _check_grid(grid: Grid, entrants: list[KeyedEntrant], context: EntrantContex
     """Refuses a sweep that would pay for the same player twice, or that has no warrior to vary."""
     in_grid = prompted_among(each.player for each in entrants)
     if (grid.models or grid.values) and not in_grid:
-        raise InputError("a sweep varies warriors, and none is entered")
+        raise InputError("a sweep needs a warrior to vary; enter a warrior file")
     first_ids: dict[tuple[str, str], str] = {}  # by warrior and key
     for player in in_grid:
         if not player.factors:
@@ -154,7 +154,7 @@ def _check_grid(grid: Grid, entrants: list[KeyedEntrant], context: EntrantContex
         twin = first_ids.setdefault((player.factors[WARRIOR], alone.key), player.id)
         if twin != player.id:
             raise InputError(
-                f"{option('vary')}: {twin} and {player.id} would be sent the same; "
+                f"{option('vary')}: {twin} and {player.id} would send the same requests; "
                 "vary only what the warrior and its model use"
             )
 
@@ -215,7 +215,9 @@ def _as_in_folder(
         overrides_models=earlier.overrides_models,
     )
     if not all(each.system.startswith(context.rules[each.edition]) for each in prompted):
-        raise InputError(f"the entrants there read other rules; give the same {option('rules')}")
+        raise InputError(
+            f"the evaluation's entrants were given other rules; give the same {option('rules')}"
+        )
     return context
 
 

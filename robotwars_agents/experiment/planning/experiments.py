@@ -29,7 +29,7 @@ from robotwars_agents.players.roster import read_entrants
 from robotwars_agents.players.texts.prompts import Edition
 
 _WHO_IS_MET = {
-    "puzzles": "each puzzle has its own",
+    "puzzles": "each puzzle has its own opponents",
     "tournament": "the entrants meet each other",
     "ladder": "an entrant meets the levels nearest to its own",
 }
@@ -44,7 +44,7 @@ def suite_context(
     context = read_context(options | own, pool, earlier)
     game = context.game
     if suite.puzzles and game.settings != load_game(type(game), suite.settings).settings:
-        raise InputError("a puzzle's answers hold only for its own settings; leave yours out")
+        raise InputError("puzzles are played with their own settings; leave out your game settings")
     edition: Edition | None = "full" if suite.full_prompt else None
     return replace(context, edition=edition, is_guarded=not suite.puzzles)
 
@@ -121,7 +121,7 @@ def read_opponents(
     rivals = suite.rivals_in(context.game)
     if named and suite.format != "gauntlet":
         who = _WHO_IS_MET[suite.format]
-        raise InputError(f"{option('against')}: only a gauntlet has opponents; here {who}")
+        raise InputError(f"{option('against')} is only for a gauntlet; in this suite, {who}")
     if not suite.has_opponents:
         return []
     if named:

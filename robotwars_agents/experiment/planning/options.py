@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from robotwars_agents.errors import USES_FLAGS, InputError, Warn, nearest, option
+from robotwars_agents.errors import USES_FLAGS, InputError, Warn, option, suggestion
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.storing.league import StoredLeague
 from robotwars_agents.games.protocol import AnyGame
@@ -37,12 +37,10 @@ def check_keywords(options: Mapping[str, Any], shape: type) -> None:
     unknown = options.keys() - shape.__annotations__.keys()
     if unknown:
         name = min(unknown)
-        known = nearest(name, shape.__annotations__)
+        hint = suggestion(name, sorted(shape.__annotations__), "keywords")
         is_own_game = find_game(options.get("game")).source
-        own = " Your own game's settings go in settings={...}." if is_own_game else ""
-        raise InputError(
-            f"there is no keyword and no setting {name!r}; did you mean {known!r}?{own}"
-        )
+        own = " (your own game's settings go in settings={...})" if is_own_game else ""
+        raise InputError(f"there is no keyword and no setting {name!r}{own}; {hint}")
 
 
 def check_dry_run(options: Mapping[str, Any], dry_run: bool) -> None:

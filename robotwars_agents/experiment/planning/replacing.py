@@ -84,7 +84,7 @@ def _is_new(newcomer: KeyedEntrant, there: list[KeyedEntrant], earlier: Experime
         if other.player.id == name:
             raise InputError(f"{name}: another entrant there has that name; rename the file")
         if other.key == newcomer.key:
-            raise InputError(f"{name}: is already there, as {other.player.id}")
+            raise InputError(f"{name}: is already in this evaluation, as {other.player.id}")
     if earlier.require:
         raise InputError(f"{name}: is not in the baseline that this folder's gate requires")
     return True

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 
-from robotwars_agents.errors import USES_FLAGS, InputError, nearest, option
+from robotwars_agents.errors import USES_FLAGS, InputError, option, suggestion
 from robotwars_agents.experiment.planning.puzzle_entries import PuzzleEntry
 from robotwars_agents.experiment.spec import MAX_MATCHES, Gates
 from robotwars_agents.files.paths import shipped
@@ -126,7 +126,7 @@ def load_suite(name: str | None, spec: GameSpec = None) -> Suite:
     _check_keys(suite, yaml)
     _take_settings_from_a_record(suite, yaml, path.parent)
     if spec and given.name != suite.game:
-        fix = f"name none to get {given.name}'s own, or put `game: {given.name}` in yours"
+        fix = f"leave the suite out to play {given.name}'s own, or put `game: {given.name}` in it"
         raise InputError(f"{option('game')}: this suite is for {suite.game}; {fix}")
     game = given if spec else game_named(suite.game, yaml.place("game"))
     if suite.format == "ladder":
@@ -153,8 +153,8 @@ def _read_yaml(path: Path, game: str) -> YamlMapping:
     yaml.data = {key: value for key, value in yaml.data.items() if value is not None}
     for key in yaml.data:
         if key not in Suite.model_fields:  # Ignoring a misspelt gate would pass everyone.
-            known = nearest(key.lower(), Suite.model_fields)
-            raise InputError(f"{yaml.place(key)}: unknown key {key!r}; did you mean {known!r}?")
+            hint = suggestion(key, Suite.model_fields, "keys")
+            raise InputError(f"{yaml.place(key)}: unknown key {key!r}; {hint}")
     if "puzzles" in yaml.data:
         yaml.data.setdefault("format", "puzzles")
     if yaml.data.get("format") == "ladder":  # Every game with a ladder can play the same one.

@@ -82,9 +82,9 @@ def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row])
     """The notes on the rows of the `scored` matches, and on the calls of `every` match."""
     for name, luck in too_lucky(experiment, scored).items():
         yield (
-            f"{knows_too_much(name)}. Its luck, before it was weighed, was {luck:+.2f} a match. "
-            "Chance gives that in under 1 run in 1,000, so check that it cannot read the records "
-            "or work out the seed."
+            f"{knows_too_much(name)}. Its measured luck was {luck:+.2f} a match. "
+            "Fewer than 1 run in 1,000 is that lucky by chance, so check that it cannot read the "
+            "records or work out the seed."
         )
     yield from _fault_notes(experiment, scored)
     yield from _payoff_notes(scored)
@@ -97,7 +97,7 @@ def caveats(experiment: Experiment, scored: Sequence[Row], every: Sequence[Row])
     if repriced := dict.fromkeys(row.name for row in every if row.cost_usd != row.bill.cost_usd):
         yield (
             f"{', '.join(repriced):.200}: prices have changed since some matches were played. "
-            "An entrant's cost is at today's, and the total is at those of the time."
+            "Each entrant's cost uses today's prices, and the total is what was paid at the time."
         )
 
 

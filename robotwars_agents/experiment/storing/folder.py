@@ -45,7 +45,7 @@ from robotwars_agents.models.limits import Spend
 
 NEWER_RUN = (
     "This is the folder's last finished result. A newer run in it is not finished, and "
-    "resuming the folder carries that on."
+    "resuming the folder continues the newer run."
 )
 
 # A match's key, and the number of the last experiment that scored it.

@@ -69,7 +69,8 @@ def chosen_seats(
                 yield match, seat
     if known and not is_found:
         raise InputError(
-            f"{option('entrant', chosen.entrant)}: there is only {', '.join(known):.300}"
+            f"{option('entrant', chosen.entrant)}: there is no such entrant; "
+            f"choose from {', '.join(known):.300}"
         )
 
 
@@ -132,7 +133,7 @@ def _scores(
     if scoring.review_failure:
         warn(review_failed(scoring.review_failure))
     elif any(row.review and row.review.is_pending for row in scoring.scored):
-        warn(f"a bot's decisions have a move_cost only for about the first {WHEN_ASKED:,}")
+        warn(f"only about the first {WHEN_ASKED:,} of a bot's decisions have a move_cost")
     return scoring.summary(), listed_matches(scoring)
 
 

@@ -120,13 +120,13 @@ def doubt_in_words(too_lucky: Sequence[str]) -> str:
 def _luck(cards: Sequence[Scorecard], game: AnyGame) -> list[str]:
     if not any(card.luck for card in cards):
         return [_RAW] if game.name == DEFAULT_GAME and not cards[0].skills else []
-    played = "the raw score is what was played"
+    played = "the raw scores include it"
     if len(cards) <= 2:
         raw_scores = [f"{card.id} scored {number(card.raw_score)}" for card in cards]
         played = "as played, " + " and ".join(raw_scores)
     return [
-        "Scores leave out the luck of the dice and of guessing where a rival is, which is as often "
-        f"good as bad; {played}."
+        "Scores leave out the luck of the dice and of guessing where a rival is. That luck is as "
+        f"often good as bad; {played}."
     ]
 
 
@@ -386,7 +386,10 @@ def _balance(result: Summary) -> Section:
         f"and won {seat.wins:,}."
         for name, seat in balance.seats.items()
     ]
-    endings = (f"{name} {count / result.matches:.1%}" for name, count in balance.endings.items())
+    endings = (
+        f"{name.replace('_', ' ').replace('-', ' ')} {count / result.matches:.1%}"
+        for name, count in balance.endings.items()
+    )
     lines.append(f"A match takes {balance.turns:.1f} turns and {balance.decisions:.1f} decisions.")
     lines.append(f"Endings: {', '.join(endings)}.")
     return Section("The game", [Note(lines)], is_half=True)
