@@ -1,8 +1,7 @@
-"""Checks a pilot's ranges against the real run, and times `ab` at two concurrencies.
+"""Checks what dry runs and pilots foretell against real runs, and times `ab` at two concurrencies.
 
-Usage: python -m benchmarks.spending pilots
-       python -m benchmarks.spending pairs
-A loopback stand-in plays on `hard`, and waits before each reply as a slow model would.
+Usage: python -m benchmarks.spending pilots | pairs | league | intervals
+A loopback stand-in plays, and waits before each reply as a slow model would.
 """
 
 import os
@@ -13,22 +12,26 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from functools import partial
 from pathlib import Path
+from random import Random
 
 import typer
 
 from robotwars_agents import compare, evaluate
 from tests.support import coaching
-from tests.support.provider import Call, Provider
+from tests.support.provider import OUTPUT_TOKENS, Call, Provider, Say
 
 app = typer.Typer()
 HARD = {"suite": "hard", "model": "openai/gpt-4o-mini"}
 
 
 @contextmanager
-def stand_in(seconds: float) -> Iterator[Provider]:
-    def reply(call: Call) -> str:
+def stand_in(seconds: float, tokens: int = OUTPUT_TOKENS) -> Iterator[Provider]:
+    def reply(call: Call) -> Say:
         time.sleep(seconds)
-        return coaching.obey(call.system, call.report)
+        choices = call.report.partition("Your legal choices:\n")[2].split("\n\n")[0].splitlines()
+        if choices:  # It is Rock War, which the stand-in plays at random.
+            return Say(Random(call.body["model"] + call.report).choice(choices), tokens=tokens)
+        return Say(coaching.obey(call.system + call.body["model"], call.report), tokens=tokens)
 
     provider = Provider()
     provider.script = reply
@@ -76,6 +79,36 @@ def pairs(seconds: float = 2) -> None:
                 f"at most {provider.most_at_once} at once",
                 flush=True,
             )
+
+
+@app.command()
+def league(cap: float = 50, seconds: float = 0.5) -> None:
+    models = [f"model:openai/{name}" for name in ("gpt-5", "gpt-5-mini", "o3")]
+    suites = ["hard", "ladder", "puzzles"]
+    run = partial(evaluate, models, suite=suites, game="rockwar", max_cost=cap)
+    with stand_in(seconds, tokens=4000):
+        buys = run(dry_run=True).buys
+        result = run()
+    for bought, played in zip(buys, result.suites.values(), strict=True):
+        print(
+            f"{bought.suite}: {bought.matches} matches foretold, "
+            f"{played.leaderboard[0].matches} played, for ${played.cost_usd:.2f}"
+        )
+    scored = sum(card.cost_usd for card in result.leaderboard)
+    print(f"${result.cost_usd:.2f} in all, of which ${result.cost_usd - scored:.2f} is not scored")
+
+
+@app.command()
+def intervals() -> None:
+    bots = ["bot:champion", "bot:hunter", "bot:ghost", "bot:idle"]
+    for suite, matches in ("hard", 16), ("hard", 32), ("hard", 160), ("standard", 35):
+        run = partial(evaluate, bots, suite=suite, matches=matches)
+        [bought] = run(dry_run=True).buys
+        real = [
+            f"{card.id} {(card.interval[1] - card.interval[0]) / 2:.2f}"
+            for card in run().leaderboard
+        ]
+        print(f"{matches} of {suite}: {bought.half_width:.2f} foretold; {', '.join(real)}")
 
 
 if __name__ == "__main__":

@@ -121,7 +121,7 @@ class LimitOptions(TypedDict, total=False):
     retry_for: Annotated[float, Flag("SECONDS", "How long to wait out an outage. Default: 60.")]
     concurrency: Annotated[int, Flag("N", "Most calls in flight. Default: 64.")]
     max_cost: Annotated[
-        float | None, Flag("USD", "Stop once this much is spent in all. Default: 10.")
+        float | None, Flag("USD", "Stop once this much is spent in all. Default: 10; 5 for mcp.")
     ]
     max_calls: Annotated[int | None, Flag("N", "Stop after this many calls in all.")]
     calls_per_decision: Annotated[

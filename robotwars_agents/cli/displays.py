@@ -19,6 +19,7 @@ from robotwars_agents.experiment.estimating.estimate import Estimate
 from robotwars_agents.experiment.harness import Harness
 from robotwars_agents.experiment.runner import EvaluationOpened, MatchesFinished
 from robotwars_agents.experiment.scoring.comparison import Comparison
+from robotwars_agents.experiment.scoring.leaderboard import Evaluation
 from robotwars_agents.experiment.scoring.league import merged_notes
 from robotwars_agents.experiment.scoring.rounds import Scoring
 from robotwars_agents.experiment.spec import Experiment, Plan
@@ -45,6 +46,7 @@ from robotwars_agents.report.wording.resuming import resume_command, way_to_resu
 from robotwars_agents.review.kept import DecisionsReviewed
 
 _MATCHES_A_LINE = 20  # in a log, where no line can be redrawn
+_TIMES_TO_HALVE = 4  # An interval's width goes with one over the root of the matches.
 
 
 class Display(ExitStack):
@@ -157,13 +159,18 @@ class EvaluationDisplay(Display):
         if result.status == "stopped":
             return self._explain_stop(self._players)
         if isinstance(result, Comparison) and result.pairs_to_go:
-            more = f"--max-pairs {result.pairs + result.pairs_to_go}"
-            say(f"To go on, repeat the command with: --out {shell_line([str(self._out)])} {more}")
-            if unversioned_agents(self._players):
-                say("Without --agent-version, the agent's matches are played and paid for again.")
+            self._say_how_to("go on", f"--max-pairs {result.pairs + result.pairs_to_go}")
+        if isinstance(result, Evaluation) and _has_close_leaders(result):
+            matches = _TIMES_TO_HALVE * result.leaderboard[0].matches
+            self._say_how_to("halve the intervals", f"--matches {matches}")
         for failure in result.failed_gates:
             say(f"gate not met: {failure}")
         return GATE_NOT_MET if result.failed_gates else 0
+
+    def _say_how_to(self, aim: str, flags: str) -> None:
+        say(f"To {aim}, repeat the command with: --out {shell_line([str(self._out)])} {flags}")
+        if unversioned_agents(self._players):
+            say("Without --agent-version, the agent's matches are played and paid for again.")
 
     def _introduce(self, experiments: list[Experiment]) -> None:
         self._experiments = experiments
@@ -187,6 +194,12 @@ class EvaluationDisplay(Display):
             what += f" for {counted(workers, 'worker')}"
         is_one_seed = all(each.experiment.seed == first.seed for each in stored)
         self._say_first_line(what, self._players, first.seed if is_one_seed else None)
+
+
+def _has_close_leaders(result: Evaluation) -> bool:
+    """Whether more matches could show who is first. A suite has no more puzzles to ask."""
+    contenders = [card for card in result.leaderboard if card.ranks[0] == 1]
+    return len(contenders) > 1 and result.format != "puzzles"
 
 
 class ImprovementDisplay(Display):

@@ -17,6 +17,8 @@ from robotwars_agents.models.limits import Limits, Spend
 from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.prompted import models_of
 
+_NOTHING = Spend()
+
 
 class Claim(NamedTuple):
     """What one suite still wants."""
@@ -35,10 +37,15 @@ def part_of_cap(spend: Spend, limits: Limits) -> float:
     return max(parts)
 
 
-def affordable_rounds(claims: Sequence[Claim], limits: Limits, spent: Spend) -> Iterator[int]:
+def affordable_rounds(
+    claims: Sequence[Claim], limits: Limits, spent: Spend, reserved: Spend = _NOTHING
+) -> Iterator[int]:
     """The further rounds that the caps can pay for, in a fair order, as indexes into `claims`.
 
     Every suite gets a first round. After that, the next goes to the suite that has had least.
+
+    `reserved` is for the rounds under way, and some of it may come back. So a suite that cannot be
+    paid for only because of it keeps its turn, and no later round is given out.
     """
     begun = [claim.begun for claim in claims]
     sizes = [part_of_cap(claim.round_cost, limits) for claim in claims]
@@ -55,6 +62,8 @@ def affordable_rounds(claims: Sequence[Claim], limits: Limits, spent: Spend) -> 
         chosen = min(candidates, key=had)
         begun[chosen] += 1
         spent += claims[chosen].round_cost
+        if part_of_cap(spent + reserved, limits) > 1:
+            return
         yield chosen
 
 
@@ -150,10 +159,10 @@ class Shares:
         limits = self._pool.limits
         shares = [each for each in self._shares if each.is_priced]
         spent = self._pool.limiter.spent
-        committed = sum((each.likely_round * each.under_way for each in shares), spent)
+        reserved = sum((each.likely_round * each.under_way for each in shares), _NOTHING)
         claims = [each.claim for each in shares]
-        if shares.index(share) not in affordable_rounds(claims, limits, committed):
-            return share is self._last_to_try(shares, committed)
+        if shares.index(share) not in affordable_rounds(claims, limits, spent, reserved):
+            return share is self._last_to_try(shares, spent)
         if not share.under_way:
             return True
         # Many long rounds at once could use up the cap with none of them finished.

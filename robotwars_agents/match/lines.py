@@ -99,7 +99,7 @@ class Setup(Conditions):
     """The first line: all that is needed to play the match, with no other file."""
 
     type: Literal["setup"] = "setup"
-    id: str = Field(pattern="^[0-9a-f]{32}$")  # also the id of its trace
+    id: str = Field(pattern="^[0-9a-f]{32}$")  # in a command, also the id of its trace
     created: str
     players: list[StoredEntrant]
     start: Any  # the opening position

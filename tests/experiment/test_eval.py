@@ -379,3 +379,10 @@ def test_resuming_refuses_a_single_matchs_flags_and_counts_one_as_one(rwars):
     done = rwars("eval", "-w", "bot:idle", "--matches", 1, "--out", "out")
     assert "1 match, seed" in done.err and "1 match scored" in done.out
     assert "--browser is only for a single match" in rwars.refusal("resume", "out", "--browser")
+
+
+def test_leaders_that_are_too_close_are_named_with_the_way_to_play_more(rwars):
+    command = "eval", "quick", "-w", "bot:idle", "-w", "bot:idle", "--matches", 2, "--out", "out"
+    done = rwars(*command)
+    assert "These matches cannot tell idle from idle-2." in done.out
+    assert "To halve the intervals, repeat the command with: --out out --matches 8" in done.err

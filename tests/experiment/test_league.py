@@ -52,6 +52,13 @@ def test_every_suite_gets_a_first_round_if_the_cap_can_pay_for_it():
     assert rounds(claims, max_calls=100) == [10, 1, 0]
 
 
+def test_money_that_is_held_for_a_dear_suite_does_not_go_to_a_cheap_one():
+    claims = [Claim(Spend(1), 30, 100), Claim(Spend(10), 1, 100)]
+    limits, spent = Limits(max_calls=55), Spend(38)
+    assert list(affordable_rounds(claims, limits, spent, reserved=Spend(10))) == []
+    assert list(affordable_rounds(claims, limits, spent)) == [1, *[0] * 7]
+
+
 def test_a_suite_that_is_behind_catches_up_first():
     claims = [Claim(Spend(1), 30, 100), Claim(Spend(1), 10, 100)]
     assert rounds(claims, max_calls=30) == [5, 25]

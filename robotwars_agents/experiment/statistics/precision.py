@@ -3,6 +3,7 @@
 The real estimators are run on made-up scores that vary as a strong entrant's do.
 """
 
+from itertools import chain, cycle, islice
 from math import sqrt
 
 import numpy as np
@@ -21,8 +22,10 @@ from robotwars_agents.games.experts.ladder import ladder_of
 _LUCK_FREE_SCORE = 0.23
 _LUCK_FREE_DIFFERENCE = 0.3
 _RAW_DIFFERENCE = 0.5
-# Three losses and then one win against the higher rung, and the opposite against the lower.
-_NEAR_ITS_LEVEL = [(4, 1), (5, 0), (4, 1), (5, 0), (4, 0), (5, 1), (4, 1), (5, 0)]
+# The rungs and scores of an entrant at level 4.5. Once it has met the first two rungs, it wins
+# three matches in four against the rung below it, and one in four against the rung above.
+_FIRST_STAGE = [(3, 1), (3, 1), (6, 0), (6, 0)]
+_LATER_STAGES = [(4, 1), (4, 0), (5, 0), (5, 1), (4, 1), (4, 1), (5, 0), (5, 0)]
 _MOST_MADE_UP = 1000  # Past this, the width is taken to shrink with the root of the matches.
 
 
@@ -47,7 +50,8 @@ def _interval(experiment: Experiment, matches: int) -> Interval:
             test.add(spread * float(sign))
         return test.interval
     if experiment.is_ladder:
-        results = [Result(*_NEAR_ITS_LEVEL[n % len(_NEAR_ITS_LEVEL)]) for n in range(matches)]
+        played = islice(chain(_FIRST_STAGE, cycle(_LATER_STAGES)), matches)
+        results = [Result(rung, score) for rung, score in played]
         return place(results, ladder_of(experiment.load_game())).interval
     if experiment.measures_luck:
         return luck_free_interval(0.5 + _LUCK_FREE_SCORE * signs)
