@@ -55,7 +55,8 @@ class News:
 class Drawing:
     """All that a view shows of one position: a board, or else text."""
 
-    caption: str
+    title: str
+    when: str = ""  # such as "turn 3 of 50"
     columns: list[str] = field(default_factory=list)
     rows: list[str] = field(default_factory=list)
     territory: dict[Cell, str] = field(default_factory=dict)
@@ -64,6 +65,10 @@ class Drawing:
     panel: dict[str, Gauge] = field(default_factory=dict)  # A player may have no gauge.
     regions: dict[Cell, str] = field(default_factory=dict)  # named parts of the board
     text: str = ""
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title}, {self.when}" if self.when else self.title
 
 
 @dataclass(frozen=True, slots=True)

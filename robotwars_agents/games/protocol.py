@@ -361,5 +361,9 @@ class Game(Generic[State, Observation, Event]):
         """One sentence for a spectator, or None if the event is routine."""
         return None
 
+    def harmed(self, event: Event) -> Sequence[str]:
+        """The players that an event harms. A view picks those that explain a death by this."""
+        return ()
+
 
 AnyGame = Game[Any, Any, Any]

@@ -110,6 +110,7 @@ class BotBattle(Game[State, Observation, Event]):
     Detectors = BotBattleDetectors
     is_open = True
     narrate = staticmethod(spectator.narrate)
+    harmed = staticmethod(spectator.harmed)
     choice = staticmethod(spectator.choice)
     intent = staticmethod(spectator.intent)
     legend = spectator.LEGEND

@@ -43,7 +43,8 @@ def draw(
     marks |= {_cell(event["at"]): "†" for event in events if event["type"] == "died"}
     panel = {fighter["name"]: Gauge(fighter["hp"], rules.life, "life", "") for fighter in fighters}
     return Drawing(
-        caption=f"Bot Battle, round {round_} of {rules.max_turns}",
+        title="Bot Battle",
+        when=f"round {round_} of {rules.max_turns}",
         columns=[str(x) for x in range(rules.width)],
         rows=[str(y) for y in range(rules.height)],
         pieces={(fighter["x"], fighter["y"]): Piece(fighter["name"]) for fighter in fighters},
@@ -95,3 +96,12 @@ def choice(seen: Observation, action: str) -> Choice | None:
 def narrate(event: Event) -> str | None:
     """One sentence on an event, or None if it is routine."""
     return _SENTENCES[event["type"]].format_map(event) if event["type"] in _SENTENCES else None
+
+
+def harmed(event: Event) -> list[str]:
+    """The bots that an event costs life."""
+    if event["type"] == "hit":
+        return [event["victim"]]
+    if event["type"] in ("forfeited", "died"):
+        return [event["bot"]]
+    return []

@@ -180,7 +180,7 @@ class CheckedGame(Game[Position, Json, Event]):
 
     def draw(self, state: Position, events: Sequence[Event]) -> Drawing:
         drawing = self._board(state["state"]) or super().draw(state["state"], events)
-        return replace(drawing, caption=f"{self.title}, turn {state['steps']}")
+        return replace(drawing, when=f"turn {state['steps']}")
 
     def draw_observation(self, observation: Json) -> Drawing:
         return self._board(observation) or super().draw_observation(observation)
@@ -299,7 +299,7 @@ class CheckedGame(Game[Position, Json, Event]):
             return None
         cells = ((x, y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row))
         return Drawing(
-            caption=self.title,
+            title=self.title,
             columns=[""] * len(rows[0]),
             rows=[""] * len(rows),
             pieces={(x, y): Piece(cell) for x, y, cell in cells if cell and cell.strip()},

@@ -74,6 +74,7 @@ class RobotWars(Game[State, Observation, Event]):
     intent = staticmethod(own_view.intent)
     news = staticmethod(own_view.news)
     narrate = staticmethod(spectator.narrate)
+    harmed = staticmethod(spectator.harmed)
     settings: state.Settings
 
     def start(self, players: list[str], seed: int) -> State:

@@ -52,7 +52,8 @@ def draw(settings: Settings, state: State, events: Sequence[Event]) -> Drawing:
     for name, turn in state["fallen"].items():
         panel[name] = Gauge(None, settings.life, "life", f"† turn {turn}")
     return Drawing(
-        caption=f"RobotWars, turn {state['played']} of {settings.max_turns}",
+        title="RobotWars",
+        when=f"turn {state['played']} of {settings.max_turns}",
         columns=[str(x) for x in range(settings.width)],
         rows=[str(y) for y in reversed(range(settings.height))],
         territory={cell(square): owner for square, owner in state["owned"].items()},
@@ -125,6 +126,19 @@ def narrate(event: Event) -> str | None:
     if event["type"] == "claimed":
         return f"{event['robot']} claims {event['at']}."
     return None
+
+
+def harmed(event: Event) -> list[str]:
+    """The robots that an event costs life."""
+    if event["type"] == "fought":
+        return event["robots"]
+    if event["type"] == "shot" and event["result"] == "off_board":
+        return [event["robot"]]
+    if event["type"] == "shot" or event["type"] == "countered":
+        return [event["victim"]] if event["victim"] else []
+    if event["type"] in ("bounced", "fumbled", "died"):
+        return [event["robot"]]
+    return []
 
 
 def _narrate_fight(fight: Fought) -> str:

@@ -40,7 +40,8 @@ def draw(position: Position, events: Sequence[Event]) -> Drawing:
             marks |= {cells[cell]: "*" for cell in event["targets"]}
     when = f"turn {min(state['turn'], rules.max_turns)} of {rules.max_turns}"
     return Drawing(
-        caption=f"Rock War, {when if state['turn'] else 'set-up'}",
+        title="Rock War",
+        when=when if state["turn"] else "set-up",
         columns=[str(x) for x in range(rules.width)],
         rows=[str(y) for y in range(rules.height)],
         regions={

@@ -53,6 +53,7 @@ class Frames:
         self._warriors = {p.id: p for p in prompted_among(self._setup.players)}
         self._notes = dict.fromkeys(self._warriors, "")
         self._pending_talk: list[Object] = []  # talk that no frame holds yet
+        self._out: set[str] = set()  # the players that a frame has shown to be out
         self._position = self.replay.position
         self._reviewer = Reviewer.of_moves(self.replay)
         self._add(None)
@@ -153,7 +154,7 @@ class Frames:
             self._pending_talk += map(self._speech, filter(self._may_show, step.line.said))
         if not self._hides_secrets:
             events = step.line.events if step else []
-            told = map(self._names.put_into, filter(None, map(game.narrate, events)))
+            told = self._narrated(events)
             self._add_frame(step, game.draw(after, events), game.effects(before, events), told)
         elif shown := self._own_view(step):
             drawing, news = shown
@@ -200,10 +201,29 @@ class Frames:
                 "panel": [[gauge.value, gauge.note] if gauge else None for gauge in gauges],
                 "effects": self._effects(effects),
                 "told": list(told),
+                "out": self._newly_out(step, drawing),
                 "said": self._pending_talk,
             }
         )
         self._pending_talk = []
+
+    def _narrated(self, events: Iterable[Json]) -> list[str]:
+        sentences = filter(None, map(self.game.narrate, events))
+        return list(map(self._names.put_into, sentences))
+
+    def _newly_out(self, step: Step | None, drawing: Drawing) -> list[Object]:
+        """The players that this step put out of the match, each with what befell it."""
+        if not step:
+            return []
+        newly_out = []
+        for player, gauge in drawing.panel.items():
+            if gauge.value is not None or player in self._out:
+                continue
+            self._out.add(player)
+            events = [event for event in step.line.events if player in self.game.harmed(event)]
+            why = [] if self._hides_secrets else self._narrated(events)
+            newly_out.append({"player": self._index[player], "why": why})
+        return newly_out
 
     def _may_show(self, speech: Speech) -> bool:
         return not self._people or any(map(speech.is_known_to, self._people))

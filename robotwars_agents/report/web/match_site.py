@@ -39,7 +39,7 @@ class BrowserPlayer:
             self.question = {
                 "number": next(self._question_numbers),
                 "player": question.player,
-                "when": drawing.caption.partition(", ")[2].capitalize(),
+                "when": drawing.when.capitalize(),
                 "marks": [[*cell, mark] for cell, mark in drawing.marks.items()],
                 "rules": question.rules,
                 "report": question.report,

@@ -2,7 +2,7 @@
 
 export const decisionOf = (frame, player) => frame.decisions.find((made) => made.player === player);
 
-// The players who die or go wrong in a frame.
+// The players who die, lose a piece or go wrong in a frame.
 export const playersInTrouble = (frame) => [...new Set([
   ...frame.effects.filter(([kind]) => kind === "death").map(([, player]) => player),
   ...frame.decisions.filter((made) => made.is_bad).map((made) => made.player),
@@ -77,12 +77,12 @@ export class Match {
     return score === null ? chances : [...chances, score];
   }
 
-  // The turn on which a player went out, if it has by this frame, and what was told of it then.
+  // The turn on which a player went out, if it has by this frame, and what befell it then.
   death(player, index) {
-    const found = this.find(index + 1, -1, (frame) => frame.effects.some(([kind, who]) => kind === "death" && who === player));
-    if (found === null) return null;
-    const [{ turn, told }, { name }] = [this.frames[found], this.header.players[player]];
-    return [`Out on turn ${turn}.`, ...told.filter((sentence) => sentence.includes(name))].join(" ");
+    const deathIn = (frame) => frame.out.find((each) => each.player === player);
+    const frame = this.frames[this.find(index + 1, -1, deathIn)];
+    if (!frame) return null;
+    return [`Out on turn ${frame.turn}.`, ...deathIn(frame).why].join(" ");
   }
 
   // A comment on an earlier turn says which. Once the announcer is silent, later turns say why.
