@@ -79,6 +79,7 @@ class BotBattleExpert(SearchExpert):
     name = "botbattle-1"
     title = "a search on a simple estimate"
     is_rough = True
+    ignores_those_out = True
     ladder = usual_ladder(_POSITIONS)
     review_positions = _POSITIONS
 

@@ -140,6 +140,7 @@ class Expert(ABC):
     is_rough: bool = False  # whether a good player may well judge better than it does
     can_prove: bool = False
     values_kinds: bool = False  # whether it values kinds of action, and not each action
+    ignores_those_out: bool = False  # whether its chances are only against the rivals still in
 
     @abstractmethod
     def analyst(self) -> Analyst: ...

@@ -22,6 +22,7 @@ from robotwars_agents.players.prompted import as_prompted, prompted_among
 from robotwars_agents.report.blocks import Resume
 from robotwars_agents.report.board import player_styles
 from robotwars_agents.report.diff import word_diff
+from robotwars_agents.report.web.measure import measure_of
 from robotwars_agents.review.judgement import Judgement
 from robotwars_agents.review.review import Reviewer
 
@@ -91,7 +92,6 @@ class Frames:
             "regions": [[*cell, name] for cell, name in drawing.regions.items()],
             "legend": dict(self.game.legend),
             "has_luck": bool(self.game.expert and self.game.expert.luck),
-            "has_payoffs": self.game.has_payoffs,
             "unit": gauge.unit if gauge else None,
             "full": gauge.full if gauge else None,
             "players": self._players(),
@@ -129,6 +129,7 @@ class Frames:
             "standings": None,
             "winners": [],
             "is_paid": False,
+            "measure": asdict(measure_of(self.game, len(self._index), outcome)),
         }
         if self._people:
             return status

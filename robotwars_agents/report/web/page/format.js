@@ -8,13 +8,20 @@ export function fixed(value, digits = 2) {
   const exact = value.toFixed(100);
   const cut = exact.length - 100 + digits;
   const kept = exact.slice(0, cut).replace(/\.$/, "");
-  return /^50*$/.test(exact.slice(cut)) && kept.at(-1) % 2 === 0 ? kept : value.toFixed(digits);
+  const text = /^50*$/.test(exact.slice(cut)) && kept.at(-1) % 2 === 0 ? kept : value.toFixed(digits);
+  return Number(text) === 0 ? (0).toFixed(digits) : text; // Else a tiny loss would be "-0.00".
+}
+
+// A change, with its sign. One that rounds to zero has none.
+export function signed(value, digits = 2) {
+  const size = fixed(Math.abs(value), digits);
+  if (Number(size) === 0) return size;
+  return (value < 0 ? "−" : "+") + size;
 }
 
 const grouped = (digits) => digits.replace(/^\d+/, (units) => Number(units).toLocaleString("en"));
 
 export const whole = (value) => (value === null ? "unknown" : grouped(fixed(value, 0)));
-export const signed = (value, digits = 2) => (value < 0 ? "−" : "+") + fixed(Math.abs(value), digits);
 export const plural = (count, one, many = `${one}s`) => `${whole(count)} ${count === 1 ? one : many}`;
 export const percent = (share) => `${100 * share}%`;
 export const seconds = (value) => (value < 1 ? `${whole(value * 1000)} ms` : `${fixed(value, 1)} s`);

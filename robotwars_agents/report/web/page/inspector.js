@@ -4,36 +4,45 @@ import { diffBlock } from "./diff.js";
 import { facts, folded, html, longText, note, show, showAgain } from "./dom.js";
 import { dollars, fixed, plural, seconds, signed, whole } from "./format.js";
 import { badge } from "./looks.js";
-import { refusedReplies } from "./match.js";
+import { isCostly, refusedReplies } from "./match.js";
 import { spokenLine } from "./speech.js";
 
 const block = (title, text) => text && html("div", { class: "block" }, html("h3", {}, title), longText(title, text));
 
 // How its chances changed over one decision, split into the move's part and luck's.
-function reviewFacts({ before, after }, outcome, hasPayoffs) {
+function reviewFacts({ before, after }, outcome, measure) {
   const shown = (chance) => `${whole(100 * chance)}%`;
   const known = outcome !== undefined;
   return facts([
-    [hasPayoffs ? "Expected payoff" : "Winning chances", `${shown(before)} → ${shown(known ? outcome : after)}`],
+    [measure.name, `${shown(before)} → ${shown(known ? outcome : after)}`],
     ["From the move", signed(after - before)],
     ...(known ? [["From luck", signed(outcome - after)]] : []),
   ]);
 }
 
-function decisionDetails(player, { made, outcome, talk }, { header, hasTalk }) {
+function costlyRemark({ before, after, better }) {
+  const cost = fixed(before - after);
+  // A proved blunder is costly even where the chances were already next to nothing.
+  const sentences = [Number(cost) > 0 ? `A costly move: it gave away ${cost}.` : "A costly move."];
+  sentences.push(better.advice ? `${better.advice} was better: ${better.action}.` : `${better.action} was better.`);
+  if (better.is_certain) sentences.push("That is certain.");
+  return sentences.join(" ");
+}
+
+function decisionDetails(player, { made, outcome, talk }, { header, hasTalk, update }) {
   const replies = made.replies ?? [];
   const total = (key) => (replies.some((reply) => reply[key] === null) ? null : replies.reduce((sum, reply) => sum + reply[key], 0));
   const spent = player.system ? [["Tokens in", whole(total("input_tokens"))], ["Tokens out", whole(total("output_tokens"))], ["Cost", dollars(total("cost_usd"))]] : [];
-  const [refused, better] = [refusedReplies(made).length, made.review?.better];
+  const refused = refusedReplies(made).length;
   const remarks = [
     made.why ?? (made.mistake && `A mistake: it ${made.mistake}.`),
-    better && `A costly move: it gave away ${fixed(made.review.before - made.review.after)}. ${better.advice ? `${better.advice} was better: ${better.action}` : `${better.action} was better`}.${better.is_certain ? " That is certain." : ""}`,
+    isCostly(made) && costlyRemark(made.review),
     refused > 0 && `This came after ${plural(refused, "invalid reply", "invalid replies")}.`,
   ];
   const noPrompt = made.is_scripted ? "The puzzle made this move for it." : "It reads no prompt, and decides from the board that it knew.";
   return [
     html("p", { class: made.is_bad ? "verdict bad" : "verdict" }, html("strong", {}, made.action), remarks.map((text) => text && html("span", {}, text))),
-    made.review && reviewFacts(made.review, outcome, header.has_payoffs),
+    made.review && reviewFacts(made.review, outcome, update.measure),
     made.review && hasTalk && note("The review does not know what was said, so its costs leave that out."),
     talk.length > 0 && html("div", { class: "block" }, html("h3", {}, "What it heard, and what it said"), html("ol", { class: "said" }, talk.map((speech) => spokenLine(speech, header.players)))),
     replies.length ? facts([...spent, ["Latency", seconds(total("seconds"))]]) : note(made.knew ? noPrompt : "Its thinking is shown once the match is over."),

@@ -3,7 +3,7 @@
 import { html } from "./dom.js";
 
 const KEY_HINTS = [
-  ["Space", "play"], ["← →", "step"], ["N", "next death, mistake or costly move"],
+  ["Space", "play"], ["← →", "step"], ["N", "next death, mistake or costly move"], ["C", "next costly move"], ["Shift", "with N or C, go back"],
   ["1–9", "follow a player"], ["Esc", "whole board"], ["+ −", "speed"],
 ];
 
@@ -28,6 +28,8 @@ export function pressKey(viewer, event) {
     Escape: () => viewer.follow(null),
     n: () => viewer.jump(1),
     N: () => viewer.jump(event.shiftKey ? -1 : 1),
+    c: () => viewer.jumpToCostlyMove(1),
+    C: () => viewer.jumpToCostlyMove(event.shiftKey ? -1 : 1),
     "+": () => playback.changeSpeed(1),
     "=": () => playback.changeSpeed(1),
     "-": () => playback.changeSpeed(-1),

@@ -1,17 +1,22 @@
 // The play-by-play: the newest first, and nothing that is still to come.
 
 import { html, note } from "./dom.js";
-import { refusedReplies } from "./match.js";
+import { isCostly, refusedReplies } from "./match.js";
 import { remarks, speaker } from "./speech.js";
 
 const LINES_SHOWN = 60;
 
-// The game itself tells of an invalid reply that stood.
-const faults = (made, { name }) => [
-  ...(made.mistake && !made.why ? [`Mistake: ${name} ${made.mistake}.`] : []),
-  ...(made.review?.better && !made.why && !made.mistake ? [`Costly move: ${name} plays ${made.action}, where ${made.review.better.action} was better.`] : []),
-  ...refusedReplies(made).map((reply) => `${name} gives an invalid reply (${reply.invalid}), and is asked again.`).toReversed(),
-];
+// What went wrong in one decision, the latest first. The game itself tells of an invalid reply that stood.
+function faults(made, { name }) {
+  const lines = [];
+  if (made.mistake && !made.why) lines.push(`Mistake: ${name} ${made.mistake}.`);
+  if (isCostly(made)) {
+    const did = made.why ? "gives no valid action" : `plays ${made.action}`;
+    lines.push(`Costly move: ${name} ${did}, where ${made.review.better.action} was better.`);
+  }
+  for (const reply of refusedReplies(made).toReversed()) lines.push(`${name} gives an invalid reply (${reply.invalid}), and is asked again.`);
+  return lines;
+}
 
 export function playByPlay({ frames, header, comments }, index, seek) {
   const lines = [];

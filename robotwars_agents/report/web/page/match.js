@@ -9,6 +9,9 @@ export const playersInTrouble = (frame) => [...new Set([
 ])];
 export const isIncident = (frame) => playersInTrouble(frame).length > 0;
 
+export const isCostly = (made) => Boolean(made?.review?.better);
+export const playersWithCostlyMoves = (frame) => frame.decisions.filter(isCostly).map((made) => made.player);
+
 // The invalid replies after which the player was asked again.
 export const refusedReplies = (made) => (made.replies ?? []).slice(0, -1).filter((reply) => reply.invalid);
 
@@ -52,7 +55,7 @@ export class Match {
     return {
       turn: this.frames[found].turn,
       made: decisionOf(this.frames[found], player),
-      outcome: this.header.has_luck ? this.chances(player)[found] : undefined,
+      outcome: this.header.has_luck ? this.chancesAfterLuck(player, found) : undefined,
       talk: this.knownTalk(player, found),
     };
   }
@@ -65,7 +68,20 @@ export class Match {
     return [...heard, ...this.frames[index].said.filter((speech) => speech.player === player)];
   }
 
-  // A player's winning chances at each frame. After its last decision they are its score, once that is known.
+  // A player's score, if it is known and is on the scale of its chances.
+  finalChances(player) {
+    const { measure, standings } = this.update;
+    return measure.ends_at_score ? standings?.[player].score ?? undefined : undefined;
+  }
+
+  // A player's chances once it has seen what came of its decision at this frame, if they are known.
+  chancesAfterLuck(player, index) {
+    const next = this.find(index, 1, (frame) => decisionOf(frame, player));
+    if (next === null) return this.finalChances(player);
+    return decisionOf(this.frames[next], player).review?.before;
+  }
+
+  // A player's chances at each frame, up to its last decision that was judged.
   chances(player) {
     const reviews = this.frames.map((frame) => decisionOf(frame, player)?.review);
     const [first, last] = [reviews.findIndex(Boolean), reviews.findLastIndex(Boolean)];
@@ -73,8 +89,7 @@ export class Match {
     // Just after its move they are those of its next decision if that is at once, and else stay as it left them.
     let chance = reviews[first].before;
     const chances = reviews.slice(0, last).map((review, index) => (chance = reviews[index + 1]?.before ?? review?.after ?? chance));
-    const { score } = this.update.standings[player];
-    return score === null ? chances : [...chances, score];
+    return [...chances, this.finalChances(player) ?? reviews[last].after];
   }
 
   // The turn on which a player went out, if it has by this frame, and what befell it then.

@@ -7,7 +7,7 @@ import { Inspector } from "./inspector.js";
 import { keyHints } from "./keys.js";
 import { playByPlay } from "./log.js";
 import { masthead, notice, stopNotice } from "./masthead.js";
-import { decisionOf, isIncident, Match, playersInTrouble } from "./match.js";
+import { decisionOf, Match, playersInTrouble, playersWithCostlyMoves } from "./match.js";
 import { Playback } from "./playback.js";
 import { Roster } from "./roster.js";
 import { sendAnswer } from "./source.js";
@@ -33,7 +33,10 @@ export class Viewer {
     this.board = this.stage.board;
     this.roster = new Roster(match, (player) => this.follow(player === this.followed ? null : player));
     this.inspector = new Inspector(match);
-    this.charts = [chancesChart, ...(match.header.unit ? [lifeChart] : [])].map((chart) => chart(match, (index) => this.seek(index)));
+    const seek = (index) => this.seek(index);
+    this.chances = chancesChart(match, seek, () => this.jumpToCostlyMove(1));
+    this.life = match.header.unit ? lifeChart(match, seek) : null;
+    this.charts = [this.chances, this.life].filter(Boolean);
     this.voice = new Voice(() => match.latestComment(this.index));
     this.turn = update.is_whole ? null : new Turn(this.board, (...answer) => this.send(...answer), () => this.goToThePresent());
     [this.state, this.notice, this.log] = [html("span", { class: "state" }), html("div", {}), html("div", { class: "log" })];
@@ -51,8 +54,7 @@ export class Viewer {
       html("main", { class: "viewer" },
         html("div", { class: "column pinned" }, this.stage.node),
         html("div", { class: "column" },
-          this.turn?.chooser.node, this.roster.node, this.turn?.prompt, this.inspector.node,
-          this.charts.map((chart) => chart.node),
+          this.turn?.chooser.node, this.chances.node, this.roster.node, this.turn?.prompt, this.inspector.node, this.life?.node,
           html("section", { class: "card" }, html("h2", {}, "Play-by-play"), this.log))),
       keyHints());
   }
@@ -153,13 +155,31 @@ export class Viewer {
   // To the next incident. A reader who follows a player follows each one that it befell, in turn.
   jump(by) {
     this.playback.pause();
-    const troubled = (index) => (by > 0 ? playersInTrouble(this.match.frames[index]) : playersInTrouble(this.match.frames[index]).reverse());
-    const here = this.followed === null ? [] : troubled(this.index);
-    const next = here[here.indexOf(this.followed) + 1];
-    const found = next === undefined ? this.match.find(this.index, by, isIncident) : this.index;
-    if (found === null) return;
-    if (this.followed !== null) this.followed = next ?? troubled(found)[0];
-    this.go(found, 700);
+    const next = this.nextPlace(by, playersInTrouble);
+    if (!next) return;
+    if (this.followed !== null) this.followed = next.player;
+    this.go(next.index, 700);
+  }
+
+  // The better move is shown only in a player's own view, so this always follows the player.
+  jumpToCostlyMove(by) {
+    this.playback.pause();
+    const next = this.nextPlace(by, playersWithCostlyMoves);
+    if (!next) return;
+    this.followed = next.player;
+    this.seesAll = false;
+    this.go(next.index);
+  }
+
+  // The next frame and player, forwards or backwards, among those that `playersIn` gives for a frame.
+  nextPlace(by, playersIn) {
+    const { frames } = this.match;
+    const inOrder = (index) => (by > 0 ? playersIn(frames[index]) : playersIn(frames[index]).toReversed());
+    const here = this.followed === null ? [] : inOrder(this.index);
+    const player = here[here.indexOf(this.followed) + 1];
+    if (player !== undefined) return { index: this.index, player };
+    const index = this.match.find(this.index, by, (frame) => playersIn(frame).length > 0);
+    return index === null ? null : { index, player: inOrder(index)[0] };
   }
 
   drawUpdate() {
