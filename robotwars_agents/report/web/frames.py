@@ -107,6 +107,7 @@ class Frames:
             entry: Object = {
                 "id": player.id,
                 "name": name,
+                "bare_name": _without_side(name),
                 "symbol": styles[name].symbol,
                 "look": index,
                 "seat": seats.get(index),
@@ -353,6 +354,11 @@ def _shows_a_fault(decision: Object) -> bool:
     if any(reply["invalid"] for reply in decision.get("replies", ())):
         return True
     return bool(decision.get("mistake") or decision.get("review", {}).get("better"))
+
+
+def _without_side(name: str) -> str:
+    """A name without the letter that a comparison puts before each side's."""
+    return name.removeprefix("A: ").removeprefix("B: ")
 
 
 def _about(player: Entrant) -> Object:

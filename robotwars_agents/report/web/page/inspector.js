@@ -78,6 +78,13 @@ export class Inspector {
     this.node = html("section", { class: "card inspector", tabindex: 0, hidden: true }, this.heading, this.ending, this.details);
   }
 
+  // Scrolls no further than it takes to show the action and its chances.
+  reveal() {
+    if (this.node.hidden) return;
+    const last = this.details.querySelector(".verdict + .facts") ?? this.details.firstElementChild;
+    last.scrollIntoView({ block: "nearest" });
+  }
+
   // `isSecret` says that a person is playing, from whom this player's decisions are kept.
   draw(player, latest, ending, isSecret) {
     this.node.hidden = !player;

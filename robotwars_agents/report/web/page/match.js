@@ -43,6 +43,25 @@ export class Match {
     return comments;
   }
 
+  // The player that an address names. An id comes first, since a report's links use ids.
+  playerCalled(word) {
+    for (const key of ["id", "name", "bare_name"]) {
+      const player = this.header.players.findIndex((each) => each[key] === word);
+      if (player >= 0) return player;
+    }
+    return null;
+  }
+
+  // What an address calls a player: its name, unless that would lead to another player.
+  wordFor(player) {
+    const { id, name } = this.header.players[player];
+    return this.playerCalled(name) === player ? name : id;
+  }
+
+  firstDecision(player) {
+    return this.find(0, 1, (frame) => decisionOf(frame, player)) ?? 0;
+  }
+
   // The first frame after `start` that passes the test, going forwards or backwards.
   find(start, by, test) {
     for (let index = start + by; this.frames[index]; index += by) if (test(this.frames[index])) return index;

@@ -40,6 +40,7 @@ export class Viewer {
     this.voice = new Voice(() => match.latestComment(this.index));
     this.turn = update.is_whole ? null : new Turn(this.board, (...answer) => this.send(...answer), () => this.goToThePresent());
     [this.state, this.notice, this.log] = [html("span", { class: "state" }), html("div", {}), html("div", { class: "log" })];
+    this.wrongName = html("div", {});
     this.node = this.layout(back);
     this.drawUpdate();
   }
@@ -50,7 +51,7 @@ export class Viewer {
     return html("div", { class: "page", onclick: (event) => event.detail && event.target.closest("button")?.blur() },
       masthead(header.title, [plural(header.players.length, "player"), header.seed !== null && `seed ${header.seed}`],
         back && html("a", { href: back }, "Back to the report"), this.state, this.voice.button),
-      this.notice,
+      this.notice, this.wrongName,
       html("main", { class: "viewer" },
         html("div", { class: "column pinned" }, this.stage.node),
         html("div", { class: "column" },
@@ -91,13 +92,32 @@ export class Viewer {
   open() {
     const { match } = this;
     const place = address.read();
-    const [step, turn] = [place.get("step"), place.get("turn")];
-    const followed = match.header.players.findIndex((player) => player.id === place.get("warrior"));
-    [this.followed, this.seesAll] = [followed < 0 ? null : followed, place.get("board") === "whole"];
-    if (step !== null || turn !== null) this.go(Number(step ?? this.frameOf(Number(turn))) || 0);
-    else this.go(match.isUnderWay ? Infinity : 0);
+    const warrior = place.get("warrior");
+    this.followed = match.playerCalled(warrior);
+    this.seesAll = place.get("board") === "whole";
+    const names = match.header.players.map((player) => player.name).join(", ");
+    show(this.wrongName, Boolean(warrior) && this.followed === null && notice(`No player in this match is called ${warrior}. The players are ${names}.`));
+    this.go(this.frameAt(place));
     if (match.isUnderWay && (this.turn || this.index === match.last)) this.playback.play({ keepsUp: true });
     else this.playback.pause();
+    this.revealDecision();
+  }
+
+  frameAt(place) {
+    const { match } = this;
+    const step = Number(place.get("step")) || 0;
+    if (place.has("turn")) {
+      const turn = Number(place.get("turn")) || 0;
+      // A step from another turn was left behind by a reader who edited the turn.
+      return place.has("step") && match.frames[step]?.turn === turn ? step : this.frameOf(turn);
+    }
+    if (place.has("step")) return step;
+    return match.isUnderWay ? Infinity : match.firstDecision(this.followed);
+  }
+
+  // Scrolls to the followed player's decision, once the page is laid out. A person's own move comes first.
+  revealDecision() {
+    if (!this.turn) requestAnimationFrame(() => this.inspector.reveal());
   }
 
   // A turn of several steps opens at the followed player's first decision, or else at its end.
@@ -108,7 +128,7 @@ export class Viewer {
   }
 
   go(index, milliseconds = 0) {
-    const { frames, last, header, comments, isUnderWay } = this.match;
+    const { frames, last, comments, isUnderWay } = this.match;
     this.index = clamp(Math.round(index), 0, last);
     this.stage.drawBoard(this, milliseconds);
     this.drawPanels();
@@ -119,7 +139,7 @@ export class Viewer {
       match: this.key,
       turn: isKeepingUp ? null : turn,
       step: this.frameOf(turn) !== this.index && !isKeepingUp ? this.index : null,
-      warrior: header.players[this.followed]?.id ?? null,
+      warrior: this.followed === null ? null : this.match.wordFor(this.followed),
       board: this.followed !== null && this.seesAll ? "whole" : null,
     });
   }
@@ -137,7 +157,9 @@ export class Viewer {
   follow(player) {
     if (player !== null && !this.match.header.players[player]) return;
     [this.followed, this.seesAll] = [player, false];
-    this.go(Math.max(this.index, this.match.find(0, 1, (frame) => decisionOf(frame, player)) ?? 0));
+    show(this.wrongName);
+    this.go(Math.max(this.index, this.match.firstDecision(player)));
+    this.revealDecision();
   }
 
   see(seesAll) {
@@ -169,6 +191,7 @@ export class Viewer {
     this.followed = next.player;
     this.seesAll = false;
     this.go(next.index);
+    this.revealDecision();
   }
 
   // The next frame and player, forwards or backwards, among those that `playersIn` gives for a frame.
