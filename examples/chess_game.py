@@ -43,6 +43,7 @@ with no capture and no pawn's move, or once a position has occurred three times.
 
     max_players = 2
     max_steps = 2 * MOST_MOVES
+    has_secrets = False
     aliases = {"0-0": "O-O", "0-0-0": "O-O-O"}
 
     class Settings(BaseModel):

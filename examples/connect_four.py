@@ -4,8 +4,7 @@ from robotwars_agents import Game
 
 COLUMNS, ROWS = 7, 6
 # With its rows joined by a bar, the grid is one text. A line's cells are then evenly spaced in it.
-ACROSS, DOWN = 1, COLUMNS + 1
-STRIDES = ACROSS, DOWN, DOWN + 1, DOWN - 1
+STRIDES = 1, COLUMNS + 1, COLUMNS + 2, COLUMNS  # across, down, and along the two diagonals
 
 
 def lines(grid):
@@ -54,9 +53,9 @@ class ConnectFour(Game):
 into a column, where it falls to the lowest empty cell. Four of yours in a line win: across, down
 or diagonally. A full grid is a draw. The grid is listed from its top row down, with a dot for an
 empty cell. An action is a column's number, from 1 on the left to 7."""
-
     max_players = 2
     max_steps = COLUMNS * ROWS
+    has_secrets = False
     bots = {"greedy": greedy}
     figures = {"centre": centre}
 
@@ -89,8 +88,10 @@ empty cell. An action is a column's number, from 1 on the left to 7."""
         discs = [[shown["players"].get(cell) for cell in row] for row in shown["grid"]]
         return [*discs, [str(x + 1) for x in range(COLUMNS)]]
 
-    def imagine(self, observation, random):
-        """Nothing is hidden or left to chance, so only one state fits."""
+    def action_for_click(self, observation, column, row):
+        return str(column + 1)
+
+    def imagine(self, observation, random):  # Nothing is hidden or random, so only one state fits.
         return {"grid": observation["grid"], "players": observation["players"]}
 
     def estimate(self, state, player):

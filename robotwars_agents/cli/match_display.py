@@ -135,7 +135,8 @@ class MatchDisplay(Display):
         self._console = Console(file=self._stream)
         self._player = None
         if self._people and "browser" in flags:
-            self._player = BrowserPlayer(game, self._people)
+            ids = [player.id for player in planned.players]
+            self._player = BrowserPlayer(game, ids, self._people)
             self.control.ask = self._player.ask
         elif self._people:  # The live board would give the other players away.
             self._view = TerminalPlayer(self._stream)

@@ -117,6 +117,7 @@ def _play(match: Stepper, on_decision: Callable[[Json], object]) -> str:
 
 def _check_decision(game: AnyGame, seen: Json, prompt: Prompt) -> None:
     prompt(game, seen)
+    game.click_areas(seen)
     legal = [with_stock_text(str(action)) for action in game.legal_actions(seen)]
     detectors = game.Detectors(game.settings)
     stride = 1 + len(legal) // _ACTIONS_READ

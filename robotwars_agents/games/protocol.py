@@ -16,7 +16,7 @@ from typing_extensions import TypeVar  # Before Python 3.13, typing's own takes 
 
 from robotwars_agents.games.chance import Chance
 from robotwars_agents.games.detectors import Detectors
-from robotwars_agents.games.drawing import Choice, Drawing, Effect, News, as_text
+from robotwars_agents.games.drawing import Cell, Choice, Drawing, Effect, News, as_text
 from robotwars_agents.games.experts.expert import Expert
 from robotwars_agents.games.grammar import free_text, legal
 from robotwars_agents.games.grammar.listed_actions import ListedActions
@@ -102,9 +102,9 @@ class NoSettings(BaseModel):
 class Game(Generic[State, Observation, Event]):
     """A game is a `name`, the `rules` and six methods, from `start` to `ranks`.
 
-    The members up to `draw_board` are public, and docs/games.md describes them. The rest are
-    private: this class or CheckedGame derives them from the public ones, and a shipped game may
-    override them.
+    The members up to `action_for_click` are public, and docs/games.md describes them. The rest
+    are private: this class or CheckedGame derives them from the public ones, and a shipped game
+    may override them.
     """
 
     name: ClassVar[str]
@@ -114,6 +114,7 @@ class Game(Generic[State, Observation, Event]):
     max_players: ClassVar[int] = MAX_PLAYERS
     max_steps: ClassVar[int] = 10_000
     talk: ClassVar[int] = 0
+    has_secrets: ClassVar[bool] = True  # If not, a player may see all that a spectator does.
     Settings: ClassVar[type[BaseModel]] = NoSettings
     prompt_template: ClassVar[str | None] = None
     aliases: ClassVar[Mapping[str, str]] = {}
@@ -182,6 +183,10 @@ class Game(Generic[State, Observation, Event]):
         """A state or an observation as rows of cells, each a player's id, other text or None."""
         return None
 
+    def action_for_click(self, observation: Observation, column: int, row: int) -> str | None:
+        """The action that a click on this cell of `draw_board` plays, if any. Both count from 0."""
+        return None
+
     # Private: what a game is.
 
     title: ClassVar[str]
@@ -191,7 +196,7 @@ class Game(Generic[State, Observation, Event]):
     Detectors: ClassVar[type[Detectors[Any, Any]]] = Detectors  # what `explain` looks for
     guard: ClassVar[str] = ""  # what `guarded_actions` leaves out, as reports name it
     seats: ClassVar[Sequence[str]] = ()  # a letter for each seat, if their order matters
-    is_open: ClassVar[bool] = False  # whether a player may see all that a spectator does
+    hides_who_acts: ClassVar[bool] = False  # whether knowing who must act could give a role away
     turns_recalled: ClassVar[int] = 0  # how many of a player's past turns an observation tells
     pace: ClassVar[float] = 0  # how many seconds the live board shows a turn for
     legend: ClassVar[Mapping[str, str]] = {}  # what each mark and each kind of effect means
@@ -312,6 +317,10 @@ class Game(Generic[State, Observation, Event]):
         for action, most in legal.offered(self.legal_actions(observation)):
             if choice := self.choice(observation, action):
                 yield replace(choice, most=most)
+
+    def click_areas(self, observation: Observation) -> Mapping[str, Sequence[Cell]]:
+        """For each legal action that one click on the board can play, the cells that play it."""
+        return {}
 
     # Private: what a match can cost.
 

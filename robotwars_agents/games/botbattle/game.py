@@ -108,7 +108,7 @@ class BotBattle(Game[State, Observation, Event]):
     style = _FIGURES
     turns_recalled = 1
     Detectors = BotBattleDetectors
-    is_open = True
+    has_secrets = False
     narrate = staticmethod(spectator.narrate)
     harmed = staticmethod(spectator.harmed)
     choice = staticmethod(spectator.choice)

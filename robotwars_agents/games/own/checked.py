@@ -5,21 +5,24 @@ copies of its arguments, and what it returns is checked.
 """
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from hashlib import sha256
+from itertools import product
 from typing import Any, ClassVar, TypeVar
 
 from robotwars_agents.errors import GameError
-from robotwars_agents.games.drawing import Drawing, Piece
+from robotwars_agents.games.drawing import Cell, Drawing, Piece
 from robotwars_agents.games.experts.expert import Expert
+from robotwars_agents.games.grammar.free_text import takes_text
 from robotwars_agents.games.own import returns
 from robotwars_agents.games.own.expert import asks_for_an_expert, own_expert
 from robotwars_agents.games.own.functions import own_bots, own_count, own_detectors, own_figures
 from robotwars_agents.games.own.members import (
+    check_has_secrets,
     check_parameters,
     checked_talk,
     has_member,
@@ -103,7 +106,9 @@ class CheckedGame(Game[Position, Json, Event]):
             self.expert_problem,
             self._scores_problem,
             self._audience_problem,
+            self._click_problem,
             _talk_problem(self.source.game),
+            _secrets_problem(self.source.game),
         )
         return list(filter(None, problems))
 
@@ -166,6 +171,11 @@ class CheckedGame(Game[Position, Json, Event]):
     ) -> Mapping[str, float]:
         return own_count(self.source.game, observation, decision.action)
 
+    def click_areas(self, observation: Json) -> Mapping[str, Sequence[Cell]]:
+        if not has_member(self.source.game, "action_for_click") or self._click_problem:
+            return {}
+        return self._own_click_areas(observation)
+
     def decisions_to_budget_for(self) -> int:
         players = [str(seat) for seat in range(self.min_players)]
         asked = Counter((seed, player) for seed, player, _ in self._sampled_decisions(players))
@@ -214,6 +224,24 @@ class CheckedGame(Game[Position, Json, Event]):
         check = partial(returns.payoffs, players=state["players"])
         return self._call("scores", check, state["state"])
 
+    def _own_click_areas(self, observation: Json) -> dict[str, list[Cell]]:
+        drawing = self.draw_observation(observation)
+        playable = {action for action in self.legal_actions(observation) if not takes_text(action)}
+        areas = defaultdict(list)
+        for column, row in product(range(len(drawing.columns)), range(len(drawing.rows))):
+            action = self._call(
+                "action_for_click", returns.action_or_none, observation, column, row
+            )
+            if action and action in playable:
+                areas[action].append((column, row))
+        return dict(areas)
+
+    @property
+    def _click_problem(self) -> str | None:
+        if not has_member(self.source.game, "action_for_click"):
+            return None
+        return self._problem("action_for_click", self._try_click, "its board cannot be clicked")
+
     @property
     def _scores_problem(self) -> str | None:
         if not has_member(self.source.game, "scores"):
@@ -249,6 +277,10 @@ class CheckedGame(Game[Position, Json, Event]):
     def _try_audience(self, start: Position) -> None:
         check_parameters(self.own, "audience")
         self._own_audience(start, start["to_act"][0])
+
+    def _try_click(self, start: Position) -> None:
+        check_parameters(self.own, "action_for_click")
+        self._own_click_areas(self.observe(start, start["to_act"][0]))
 
     def _try_scores(self, start: Position) -> None:
         check_parameters(self.own, "scores")
@@ -318,10 +350,13 @@ def checked_class(source: GameSource) -> type[AnyGame]:
     """The class through which the harness plays this game."""
     game = source.game
     members = {name: getattr(game, name) for name in _COPIED_MEMBERS}
+    has_secrets = True if _secrets_problem(game) else game.has_secrets
     members |= {
         "source": source,
         "_problems": {},
         "talk": 0 if _talk_problem(game) else game.talk,
+        "has_secrets": has_secrets,
+        "hides_who_acts": has_secrets,
         "title": game.name,
         "style": own_figures(game),
         "Detectors": own_detectors(game),
@@ -357,3 +392,7 @@ def _letters_in(part: dict[str, Json], players: list[str]) -> list[str] | None:
 
 def _talk_problem(game: type[AnyGame]) -> str | None:
     return problem_with(partial(checked_talk, game), "talk is left to each warrior's file")
+
+
+def _secrets_problem(game: type[AnyGame]) -> str | None:
+    return problem_with(partial(check_has_secrets, game), "it is taken to have secrets")

@@ -17,6 +17,7 @@ _PARAMETERS = {
     "estimate": ("state", "player"),
     "scores": ("state",),
     "audience": ("state", "player"),
+    "action_for_click": ("observation", "column", "row"),
 }
 
 
@@ -51,6 +52,12 @@ def checked_talk(game: type[AnyGame]) -> int:
             f"the game {game.name}: talk should be a number of characters up to {MAX_TALK:,}"
         )
     return game.talk
+
+
+def check_has_secrets(game: type[AnyGame]) -> None:
+    """Raises GameError unless the game's `has_secrets` is True or False."""
+    if not isinstance(game.has_secrets, bool):
+        raise GameError(f"the game {game.name}: has_secrets should be True or False")
 
 
 def problem_with(trial: Callable[[], object], consequence: str) -> str | None:

@@ -130,6 +130,13 @@ def board(value: Any) -> list[list[str | None]] | None:
     return rows
 
 
+def action_or_none(value: Any) -> str | None:
+    """Text, which need not be a legal action, or None."""
+    if not isinstance(value, str | None):
+        raise Breach(f"should return an action or None, not {value!r:.80}")
+    return value
+
+
 def text(value: Any) -> str:
     """Text that is not blank."""
     if not (isinstance(value, str) and value.strip()):

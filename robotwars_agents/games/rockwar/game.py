@@ -51,7 +51,7 @@ class RockWar(Game[State, Observation, Event]):
     # If the sides place their own scouts, a good B always wins. The limit bounds a match's cost.
     ladder_settings: ClassVar = {"opening": "drawn", "max_turns": 30}
     seats = SIDES
-    is_open = True
+    has_secrets = False
     pace = 0.3
     legend = spectator.LEGEND
     choice = staticmethod(choice)

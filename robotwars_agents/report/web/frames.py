@@ -15,7 +15,6 @@ from robotwars_agents.games.talk import Speech
 from robotwars_agents.match.commentary import read_commentary, read_status
 from robotwars_agents.match.lines import Setup
 from robotwars_agents.match.record import GrowingRecord
-from robotwars_agents.match.replay import Replay
 from robotwars_agents.match.state import Step
 from robotwars_agents.players.entrant import Entrant
 from robotwars_agents.players.prompted import as_prompted, prompted_among
@@ -23,6 +22,8 @@ from robotwars_agents.report.blocks import Resume
 from robotwars_agents.report.board import player_styles
 from robotwars_agents.report.diff import word_diff
 from robotwars_agents.report.web.measure import measure_of
+from robotwars_agents.report.web.outline import outline
+from robotwars_agents.report.web.present import FollowedReplay, Present
 from robotwars_agents.review.judgement import Judgement
 from robotwars_agents.review.review import Reviewer
 
@@ -42,11 +43,11 @@ class Frames:
     ) -> None:
         self._folder = folder
         self._people = people
-        self.replay = Replay(GrowingRecord(folder))
+        self.replay = FollowedReplay(GrowingRecord(folder))
         self.game = self.replay.game
         self._setup = self.replay.setup
         self._names = Names(self._setup, names or current_names(folder, self._setup))
-        self._hides_secrets = bool(people) and not self.game.is_open
+        self._hides_secrets = bool(people) and self.game.has_secrets
         self._index = {player.id: index for index, player in enumerate(self._setup.players)}
         self._territory: dict[Cell, str] | None = None  # of the board that was packed last
         self._frames: list[Object] = []
@@ -78,6 +79,7 @@ class Frames:
             "frames": self._frames[frame:],
             "commentary": [] if self._hides_secrets else read_commentary(self._folder),
             "announcer_status": None if self._hides_secrets else read_status(self._folder),
+            "present": self._present(),
             **self._status(is_playing),
         }
 
@@ -92,6 +94,7 @@ class Frames:
             "regions": [[*cell, name] for cell, name in drawing.regions.items()],
             "legend": dict(self.game.legend),
             "has_luck": bool(self.game.expert and self.game.expert.luck),
+            "hides_secrets": self._hides_secrets,
             "unit": gauge.unit if gauge else None,
             "full": gauge.full if gauge else None,
             "players": self._players(),
@@ -118,6 +121,19 @@ class Frames:
                 entry |= _about(player)
             players.append(entry)
         return players
+
+    def _present(self) -> Object:
+        present = Present(self.replay, self._people, self._names.by_id)
+        chosen = []
+        for person, action in present.chosen().items():
+            intent = self._effects(self.game.intent(self.replay.observe(person), action))
+            chosen.append({"player": self._index[person], "action": action, "intent": intent})
+        return {
+            "when": present.when(),
+            "chosen": chosen,
+            "awaited": present.awaited(),
+            "trouble": present.trouble(),
+        }
 
     def _status(self, is_playing: bool) -> Object:
         outcome = self.replay.outcome
@@ -157,7 +173,8 @@ class Frames:
         if not self._hides_secrets:
             events = step.line.events if step else []
             told = self._narrated(events)
-            self._add_frame(step, game.draw(after, events), game.effects(before, events), told)
+            drawing = self._readable(game.draw(after, events), game.own_state(after))
+            self._add_frame(step, drawing, game.effects(before, events), told)
         elif shown := self._own_view(step):
             drawing, news = shown
             effects = (each.effect for each in news if each.effect)
@@ -172,16 +189,23 @@ class Frames:
         out = {player: gauge for player, gauge in panel.items() if gauge.value is None}
         if me in game.to_act(position) and not self.is_over:
             seen = game.observe(position, me)
-            drawing = game.draw_observation(seen)
+            drawing = self._readable(game.draw_observation(seen), seen)
             return replace(drawing, panel=drawing.panel | out), list(game.news(seen))
         if not step:
             return Drawing(game.title, text="You see the position when it is your move."), []
         if me not in step.observations:
             return None
-        drawing = game.draw_observation(step.observations[me])
+        seen = step.observations[me]
+        drawing = self._readable(game.draw_observation(seen), seen)
         if me in out:
             return replace(drawing, pieces={}, panel=out), [News("You are out. The match goes on.")]
         return drawing, []
+
+    def _readable(self, drawing: Drawing, shown: Json) -> Drawing:
+        """In a game with no board, a person is shown an outline where a spectator gets JSON."""
+        if drawing.rows or not self._people:
+            return drawing
+        return replace(drawing, text=outline(shown, self._index))
 
     def _add_frame(
         self,

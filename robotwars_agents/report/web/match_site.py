@@ -13,6 +13,7 @@ from robotwars_agents.errors import InputError
 from robotwars_agents.games.protocol import AnyGame
 from robotwars_agents.players.player import Question
 from robotwars_agents.report.web.frames import Frames, Object
+from robotwars_agents.report.web.outline import outline
 from robotwars_agents.report.web.site import Site
 from robotwars_agents.report.wording.resuming import way_to_resume
 from robotwars_agents.review.kept import kept_review
@@ -21,36 +22,48 @@ from robotwars_agents.review.kept import kept_review
 class BrowserPlayer:
     """Holds the question that the page shows, until the page answers it."""
 
-    def __init__(self, game: AnyGame, people: tuple[str, ...]) -> None:
+    def __init__(self, game: AnyGame, players: Sequence[str], people: tuple[str, ...]) -> None:
+        if len(people) > 1 and game.has_secrets:
+            problem = "--browser: two people would see each other's secrets; enter one"
+            if game.source:
+                problem += ". If the game has no secrets, give its class `has_secrets = False`"
+            raise InputError(problem)
         self._game = game
+        self._players = players
+        self._page = asyncio.Lock()  # People who act at once take turns at the page.
         self._question_numbers = count(1)
         self._lock = threading.Lock()
         self.people = people
-        if len(self.people) > 1 and not game.is_open:
-            raise InputError("--browser: two people would see each other's secrets; enter one")
         self.question: dict[str, Any] | None = None
         self._reply: Future[str] = Future()
 
     async def ask(self, question: Question) -> str:
-        choices = self._game.choices(question.observation)
-        drawing = self._game.draw_observation(question.observation)
-        with self._lock:
-            self._reply = Future()
-            self.question = {
-                "number": next(self._question_numbers),
-                "player": question.player,
-                "when": drawing.when.capitalize(),
-                "marks": [[*cell, mark] for cell, mark in drawing.marks.items()],
-                "rules": question.rules,
-                "report": question.report,
-                "problem": question.problem,
-                "talk": question.talk,
-                "choices": [astuple(choice) for choice in choices],
-            }
-        try:
-            return await asyncio.wrap_future(self._reply)
-        finally:
-            self.question = None
+        shown = self._for_the_page(question)
+        async with self._page:
+            with self._lock:
+                self._reply = Future()
+                self.question = shown | {"number": next(self._question_numbers)}
+            try:
+                return await asyncio.wrap_future(self._reply)
+            finally:
+                self.question = None
+
+    def _for_the_page(self, question: Question) -> Object:
+        game = self._game
+        seen = question.observation
+        marks = game.draw_observation(seen).marks
+        is_prompt_json = bool(game.source) and not game.source.template
+        return {
+            "player": question.player,
+            "marks": [[*cell, mark] for cell, mark in marks.items()],
+            "rules": question.rules,
+            "report": question.report,
+            "outline": outline(seen, self._players) if is_prompt_json else None,
+            "problem": question.problem,
+            "talk": question.talk,
+            "choices": [astuple(choice) for choice in game.choices(seen)],
+            "areas": list(game.click_areas(seen).items()),
+        }
 
     def answer(self, number: int, reply: str) -> bool:
         """Says whether the reply was taken. `number` keeps a stale tab from answering."""

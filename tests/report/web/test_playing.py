@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from robotwars_agents import play
 from tests.support import records
 from tests.support.browser import address_of, button, caption
-from tests.support.own_games import NIM
+from tests.support.own_games import CONNECT_FOUR, NIM, nim_with
 from tests.support.playthroughs import playthrough
 
 pytestmark = pytest.mark.slow
@@ -198,7 +198,7 @@ def test_the_move_is_above_the_fold_and_the_rules_stay_open(served, page, size):
 def test_a_game_of_your_own_shows_its_player_only_the_observation(served, page, write):
     served("run", "--game", write("nim.py", NIM), "-w", "bot:random", "-w", "human", "--browser")
     expect(caption(page)).to_have_text("Turn 2")
-    expect(page.locator(".position")).to_have_text(re.compile(r'^\{"left": \d\}$'))
+    expect(page.locator(".position")).to_have_text(re.compile(r"^left: \d$"))
     button(page, "take 1").click()
     expect(caption(page)).to_have_text("Turn 4")
 
@@ -219,7 +219,7 @@ def test_a_player_is_told_that_a_rivals_decisions_are_kept_until_the_end(served,
     expect(caption(page)).to_have_text("Turn 2 of 500")
     page.locator(".players").get_by_role("button", name="idle").click()
     expect(page.locator(".inspector")).to_contain_text("shown once the match is over")
-    expect(page.locator(".inspector")).not_to_contain_text("not been asked")
+    expect(page.locator(".inspector")).not_to_contain_text("has been played yet")
 
 
 def test_a_dead_player_is_told_so(served, page):
@@ -239,3 +239,38 @@ def test_a_person_who_clicks_is_not_told_how_to_word_a_reply(served, page, write
         page.get_by_text("The rules", exact=True).click()
         rules = page.locator(".prompt").text_content()
         assert len(rules) > 100 and "Action:" not in rules and "your reply" not in rules
+
+
+PEOPLE = "-w", "human", "-w", "human", "--out", "out", "--browser"
+
+
+def test_two_people_play_connect_four_by_clicking_its_columns(served, page):
+    running = served("run", "--game", CONNECT_FOUR, *PEOPLE)
+    for row, column in enumerate("1212121"):
+        player = "human-2" if row % 2 else "human"
+        expect(page.locator(".chooser h2")).to_have_text(f"Your move, {player}")
+        expect(page.locator(".piece")).to_have_count(row)
+        area = button(page, f"Play {column}")
+        box = area.bounding_box()
+        # Each move is made on another row, and the last on the column's number.
+        area.click(position={"x": box["width"] / 2, "y": box["height"] * (row + 0.5) / 7})
+    expect(page.locator(".summary")).to_have_text("human wins on turn 7.")
+    assert running.wait("the finished match is still served").code == 0
+
+
+AT_ONCE = """has_secrets = False
+def to_act(self, state): return state["players"]
+def step(self, state, actions): return state | {"left": state["left"] - 1, "moves": 1}
+"""
+
+
+def test_two_people_who_act_at_once_do_not_see_each_others_choice(served, page, write):
+    served("run", "--game", write("g.py", nim_with(AT_ONCE)), *PEOPLE)
+    first = page.locator(".chooser h2").text_content()
+    button(page, "take 2").click()
+    expect(page.locator(".chooser h2")).not_to_have_text(first)
+    expect(button(page, "take 1")).to_be_enabled()
+    expect(page.locator(".players")).not_to_contain_text("take 2")
+    button(page, "take 1").click()
+    expect(caption(page)).to_have_text("Turn 2")
+    assert sorted(page.locator(".players .action").all_text_contents()) == ["take 1", "take 2"]

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from robotwars_agents import Match, Warrior, evaluate, play
+from tests.report.web.geometry import overlaps
 from tests.support import records
 from tests.support.browser import MARKUP, button
 from tests.support.own_games import CLUES, WEREWOLF, listed_actions
@@ -28,6 +29,16 @@ def test_speech_is_on_the_board_as_text_and_a_player_is_shown_what_it_heard(shar
     expect(page.locator(".speech p")).to_have_text(["bob Peace?"])
     expect(page.locator(".inspector .said p")).to_have_text(["bob Peace?"])
     expect(page.locator(".inspector")).to_contain_text("does not know what was said")
+
+
+def test_a_bubble_covers_no_piece_and_no_other_bubble(shared, page):
+    model = Scripted(script=lambda messages: "Say: I am coming for all of you now\nSTAY")
+    table = dict.fromkeys("abcdef", Warrior("Talk.", talk=200, model=model))
+    play(table, seed=1, max_turns=1, width=6, height=6, out="out")
+    shared("out", "turn=1")
+    expect(page.locator(".board .bubble")).to_have_count(6)
+    assert overlaps(page, ".board .bubble rect", ".piece") == 0
+    assert overlaps(page, ".board .bubble rect", ".board .bubble rect") == 6  # each with itself
 
 
 def test_a_villager_talks_from_the_page_and_is_shown_no_secret(served, page, provider, write):
@@ -55,6 +66,7 @@ def test_a_villager_talks_from_the_page_and_is_shown_no_secret(served, page, pro
     button(page, "wait").click()
     expect(page.locator(".speech")).to_contain_text("a to human alone trust me")
     expect(page.locator(".prompt")).to_contain_text('"phase": "afternoon"')
+    expect(page.locator(".prompt .said")).to_contain_text("a to human alone trust me")
     button(page, "wait").click()
     button(page, "vote f").click()
     expect(page.locator(".prompt")).to_contain_text('"day": 2')

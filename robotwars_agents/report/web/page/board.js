@@ -83,7 +83,8 @@ export class Board {
       const piece = board.pieces.find(([, , owner]) => owner === player);
       return piece && centre(piece);
     };
-    show(this.layers.bubbles, board.size[1] > 0 && bubbles(said, this.header.players, spot, board.size[0] * CELL));
+    const pieces = [...board.pieces, ...board.words].map(centre);
+    show(this.layers.bubbles, board.size[1] > 0 && bubbles(said, this.header.players, spot, pieces, board.size[0] * CELL));
   }
 
   drawTerritory(territory) {
@@ -167,6 +168,13 @@ export class Board {
       placed(cell, { class: "target", role: "button", tabindex: index ? -1 : 0, "aria-label": this.nameOf(cell), ...handlers(cell) }, square({}));
     this.targets = cells.map((cell, index) => ({ cell, node: target(cell, index) }));
     show(this.layers.targets, picked.map((cell) => placed(cell, { class: "picked" }, square({}))), this.targets.map(({ node }) => node));
+  }
+
+  // Adds areas of the board that each play an action at one click. The keyboard has the buttons for those.
+  offerAreas(areas, handlers) {
+    const tile = ([column, row]) => svg("rect", { x: column * CELL, y: row * CELL, width: CELL, height: CELL });
+    const area = ([action, cells]) => svg("g", { class: "area", role: "button", "aria-label": `Play ${action}`, ...handlers(action) }, cells.map(tile));
+    this.layers.targets.append(...areas.map(area));
   }
 
   // Moves the focus from one target to the nearest in a direction, preferring a straight line.

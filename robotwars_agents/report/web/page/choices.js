@@ -32,6 +32,7 @@ export class Chooser {
   constructor(board, send) {
     Object.assign(this, { board, send, question: null, picked: [], usesKeys: false, node: html("section", { class: "card chooser" }) });
     this.saying = new Saying(board.header.players);
+    this.trouble = html("p", { class: "trouble", role: "status", hidden: true });
     // The second half of a double click would otherwise drag the slider that the first brought up.
     this.node.addEventListener("mousedown", (event) => event.detail > 1 && !event.target.matches("[type=number], [type=text]") && event.preventDefault());
   }
@@ -43,12 +44,19 @@ export class Chooser {
     this.restart();
   }
 
-  // Shows why there is nothing to choose. The card stays, so that the page does not jump.
+  // Shows why there is nothing to choose. The card keeps its height, so that the page does not jump.
   rest(why, control) {
     if (!this.question && why === this.why) return;
     [this.question, this.why] = [null, why];
     this.board.offer([], [], null);
-    show(this.node, note(why), control);
+    if (this.node.offsetHeight) this.node.style.minHeight = `${this.node.offsetHeight}px`;
+    show(this.node, note(why), control, this.trouble);
+  }
+
+  // Says why a rival has not replied, whether or not it is this person's move.
+  warn(sentences) {
+    const text = sentences.join(" ");
+    if (text !== this.trouble.textContent) show(this.trouble, text).hidden = !text;
   }
 
   restart() {
@@ -146,19 +154,24 @@ export class Chooser {
   draw() {
     const { question, picked, board } = this;
     const { done, next, ask } = this.options(picked);
+    this.node.style.minHeight = "";
     const cells = next.filter(Array.isArray);
     const words = picked.map((pick) => (Array.isArray(pick) ? board.nameOf(pick) : pick));
     board.offer(cells, picked.filter(Array.isArray), (cell) => this.handlers(() => this.pick(cell), cell));
+    const areas = picked.length ? [] : question.areas ?? [];
+    board.offerAreas(areas, (action) => this.handlers(() => this.answer(action)));
     for (const control of this.saying.node.children) control.disabled = false;
     show(this.node,
       html("h2", {}, [`Your move, ${question.player}`, ...words].join(" › ")),
       this.problem && html("p", { class: "verdict bad", role: "alert" }, this.problem),
       question.talk > 0 && this.saying.node,
       (ask || cells.length > 0) && html("p", {}, ask, cells.length > 0 && html("small", {}, " Click a marked square.")),
+      areas.length > 0 && note("Click the board, or a button."),
       html("div", { class: "row" },
         next.filter((pick) => !Array.isArray(pick)).map((pick) => this.button(pick, () => this.pick(pick))),
         done && this.lastStep(done),
-        picked.length > 0 && this.button("Start again", () => this.restart(), null)));
+        picked.length > 0 && this.button("Start again", () => this.restart(), null)),
+      this.trouble);
     // The control that had the focus is gone. If the reader has since put it elsewhere, it stays there.
     if (this.usesKeys && document.activeElement === document.body) this.focus();
   }

@@ -93,7 +93,7 @@ export class Inspector {
     [this.player, this.made, this.outcome] = [player, latest?.made, latest?.outcome];
     show(this.heading, badge(player), `${player.name}${latest ? `, turn ${latest.turn}` : ""}`);
     showAgain(this.details,
-      latest ? decisionDetails(player, latest, this.match) : note(isSecret ? "Its decisions are shown once the match is over." : "It has not been asked yet."),
+      latest ? decisionDetails(player, latest, this.match) : note(isSecret ? "Its decisions are shown once the match is over." : "None of its moves has been played yet."),
       folded("System prompt: the rules and its personality", player.system));
     this.node.scrollTop = 0; // Else the next decision's reason would be out of sight.
   }

@@ -28,6 +28,16 @@ export class Match {
     return this.isLive && this.update.state === "playing";
   }
 
+  // What the people at this page have chosen for the step under way. It belongs to the last frame.
+  chosenAt(index) {
+    return index === this.last ? this.update.present.chosen : [];
+  }
+
+  // A sentence on each player that is being asked again after a failure.
+  get trouble() {
+    return this.isUnderWay ? this.update.present.trouble : [];
+  }
+
   // Gives the comments that are new.
   receive(update) {
     const unpack = (board) => { board.territory = this.territory = board.territory ?? this.territory; };
@@ -85,6 +95,12 @@ export class Match {
     const asked = this.find(index, -1, (frame) => decisionOf(frame, player)) ?? 0;
     const heard = this.frames.slice(asked, index).flatMap(({ said }) => said.filter((speech) => speech.heard_by?.includes(player)));
     return [...heard, ...this.frames[index].said.filter((speech) => speech.player === player)];
+  }
+
+  // The talk that a person's page has had since that person last decided.
+  recentTalk(person) {
+    const asked = this.find(this.last + 1, -1, (frame) => decisionOf(frame, person)) ?? 0;
+    return this.frames.slice(asked).flatMap(({ said }) => said);
   }
 
   // A player's score, if it is known and is on the scale of its chances.

@@ -19,7 +19,8 @@ export class Roster {
     const { header, frames, update, last } = this.match;
     header.players.forEach((player, seat) => {
       const [value, about] = frames[index].panel[seat] ?? [undefined, ""];
-      const made = this.match.latestDecision(seat, index)?.made;
+      const chosen = this.match.chosenAt(index).find((each) => each.player === seat);
+      const made = chosen ?? this.match.latestDecision(seat, index)?.made;
       const refused = made ? refusedReplies(made).length : 0;
       const action = [refused > 0 && `${whole(refused)} invalid, then`, made?.action].filter(Boolean).join(" ");
       const standing = index === last && update.standings?.[seat];

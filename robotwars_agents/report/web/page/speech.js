@@ -4,7 +4,8 @@ import { html, show, svg } from "./dom.js";
 import { clamp } from "./format.js";
 import { badge, tint } from "./looks.js";
 
-const LONGEST_IN_A_BUBBLE = 22;
+const BUBBLE_LENGTHS = [22, 14, 8, 1]; // in letters. A crowded bubble takes a shorter one.
+const PIECE_WIDTH = 26;
 const BUBBLES_ACROSS = 2.1; // So a bubble is as easy to read on a board of any size.
 
 // Who said it to whom. A person who is playing is not told who else heard it.
@@ -41,21 +42,43 @@ export class SpeechPanel {
   }
 }
 
-// The start of what each speaker said, above its piece. `spot` gives a player's place, if it has one.
-export function bubbles(said, players, spot, boardWidth) {
-  const size = boardWidth / BUBBLES_ACROSS / (0.56 * LONGEST_IN_A_BUBBLE + 1);
+function shortened(text, most) {
+  const letters = [...text];
+  return letters.length <= most ? text : `${letters.slice(0, most - 1).join("").trim()}…`;
+}
+
+const overlap = (a, b) => a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
+
+// The places that a bubble can take, the best first. `side` is -1 above its piece, and 1 below.
+function* bubblePlaces(words, [x, y], size, boardWidth) {
   const height = 1.7 * size;
+  for (const most of BUBBLE_LENGTHS) {
+    const text = shortened(words, most);
+    const width = size * (0.56 * [...text].length + 1);
+    for (const side of [-1, 1]) {
+      const edge = y + 17 * side;
+      const top = side < 0 ? edge - height : edge;
+      if (top < 0) continue;
+      for (const left of [x - width / 2, x - size, x + size - width]) {
+        yield { text, side, edge, top, left: clamp(left, 0, boardWidth - width), width, height };
+      }
+    }
+  }
+}
+
+// The start of what each speaker said, beside its piece. `spot` gives a player's place, if it has one.
+// A bubble covers none of `pieces` and no other bubble. If there is no such place, it is left out.
+export function bubbles(said, players, spot, pieces, boardWidth) {
+  const size = boardWidth / BUBBLES_ACROSS / (0.56 * BUBBLE_LENGTHS[0] + 1);
+  const taken = pieces.map(([x, y]) => ({ left: x - PIECE_WIDTH / 2, top: y - PIECE_WIDTH / 2, width: PIECE_WIDTH, height: PIECE_WIDTH }));
+  const isFree = (place) => !taken.some((other) => overlap(place, other));
   return [...Map.groupBy(said, ({ player }) => player)].map(([player, [first]]) => {
     const at = spot(player);
-    if (!at) return null;
-    const letters = [...first.text];
-    const isWhole = letters.length <= LONGEST_IN_A_BUBBLE;
-    const text = isWhole ? first.text : `${letters.slice(0, LONGEST_IN_A_BUBBLE - 1).join("").trim()}…`;
-    const width = size * (0.56 * [...text].length + 1);
+    const place = at && [...bubblePlaces(first.text, at, size, boardWidth)].find(isFree);
+    if (!place) return null;
+    taken.push(place);
     const [x, y] = at;
-    const side = y - 17 - height < 0 ? 1 : -1; // On the top row there is no room above.
-    const [left, edge] = [clamp(x - width / 2, 0, boardWidth - width), y + 17 * side];
-    const top = side < 0 ? edge - height : edge;
+    const { text, side, edge, top, left, width, height } = place;
     return svg("g", { class: first.to === null ? "bubble" : "bubble private", style: tint(players[player]) },
       svg("path", { d: `M${x} ${y + 10 * side}L${x - 3} ${edge}h6z` }),
       svg("rect", { x: left, y: top, width, height, rx: size / 2 }),

@@ -32,12 +32,13 @@ export class Stage {
       this.legend.node);
   }
 
-  receive({ frames, question, is_whole: isWhole }) {
+  receive({ frames, question, present, is_whole: isWhole }) {
     for (const frame of frames) {
       this.legend.add(frame.board, frame.effects);
       for (const made of isWhole ? frame.decisions : []) this.legend.add(made.knew, made.intent, made.review?.better?.intent);
     }
     if (question) this.legend.add(question, []);
+    for (const { intent } of present.chosen) this.legend.add({ marks: [] }, intent);
     this.legend.draw();
     this.scrubber.max = this.match.last;
   }
@@ -50,7 +51,9 @@ export class Stage {
   drawBoard(place, milliseconds) {
     const { frames, last, update } = this.match;
     const [{ board, effects }, own] = [frames[place.index], this.ownView(place)];
+    const chosen = this.match.chosenAt(place.index);
     if (own && !place.seesAll) this.board.draw(own.knew, own.intent, 0, own.review?.better?.intent);
+    else if (chosen.length) this.board.draw(board, chosen.flatMap(({ intent }) => intent), 0);
     else if (place.index === last && update.question) this.board.draw({ ...board, marks: update.question.marks }, effects, milliseconds);
     else this.board.draw(board, effects, milliseconds);
     const isOwn = own && !place.seesAll;
@@ -62,7 +65,7 @@ export class Stage {
   drawCaption(place) {
     const [{ index, followed, seesAll }, { frames, last, update, comments }] = [place, this.match];
     const [isAtEnd, own] = [index === last, this.ownView(place)];
-    const asked = isAtEnd && update.question && (update.question.when || `Turn ${frames[index].turn + 1}`);
+    const asked = isAtEnd && update.present.when;
     const when = asked || (index ? `Turn ${frames[index].turn}` : "The start");
     show(this.when, when, index > 0 && update.state === "finished" && html("small", {}, ` of ${frames[last].turn}`));
     this.switch.hidden = followed === null || !update.is_whole;

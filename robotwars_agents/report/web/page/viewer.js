@@ -67,9 +67,12 @@ export class Viewer {
     match.isLive = true;
     if (comments.at(-1)?.step <= this.index) this.voice.speak(comments.at(-1).text);
     const hasNewQuestion = update.question?.number !== before.question?.number;
-    if (wasLive && !(update.frames.length || comments.length || hasNewQuestion || update.state !== before.state || update.announcer_status !== before.announcer_status)) return;
+    const hasChanged = (key) => JSON.stringify(update[key]) !== JSON.stringify(before[key]);
+    const hasNews = update.frames.length > 0 || comments.length > 0 || hasNewQuestion || ["state", "announcer_status", "present"].some(hasChanged);
+    if (wasLive && !hasNews) return;
     this.drawUpdate();
-    if (hasNewQuestion && update.question && this.index === match.last) this.stage.drawBoard(this, 0);
+    const hasNewMarks = (hasNewQuestion && update.question) || update.present.chosen.length > 0;
+    if (hasNewMarks && this.index === match.last) this.stage.drawBoard(this, 0);
     this.drawPanels();
     if (before.state === "stopped" && update.state !== "stopped") this.playback.play({ keepsUp: true });
     this.playback.wake();
@@ -216,7 +219,8 @@ export class Viewer {
   drawState(problem) {
     const { update, isUnderWay } = this.match;
     show(this.state, isUnderWay ? "Live" : STATES[update.state]).dataset.live = isUnderWay;
-    show(this.notice, problem && notice(problem), update.state === "stopped" && stopNotice(update.resume));
+    const trouble = this.turn ? [] : this.match.trouble; // A person is told of it beside their move.
+    show(this.notice, problem && notice(problem), trouble.length > 0 && notice(...trouble), update.state === "stopped" && stopNotice(update.resume));
   }
 
   drawPanels() {
@@ -225,7 +229,7 @@ export class Viewer {
     this.stage.drawCaption(this);
     this.roster.draw(index, followed);
     const ending = [followed !== null && match.death(followed, index), isAtEnd && match.update.summary].filter(Boolean).join(" ");
-    const isSecret = !match.update.is_whole && !match.header.players[followed]?.is_yours && index > 0;
+    const isSecret = match.header.hides_secrets && !match.header.players[followed]?.is_yours;
     this.inspector.draw(match.header.players[followed], match.latestDecision(followed, index), ending, isSecret);
     this.turn?.draw(match, isAtEnd, this.playback.isPlaying);
     for (const chart of this.charts) chart.mark(index);
