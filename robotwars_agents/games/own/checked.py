@@ -228,12 +228,10 @@ class CheckedGame(Game[Position, Json, Event]):
         drawing = self.draw_observation(observation)
         playable = {action for action in self.legal_actions(observation) if not takes_text(action)}
         areas = defaultdict(list)
-        for column, row in product(range(len(drawing.columns)), range(len(drawing.rows))):
-            action = self._call(
-                "action_for_click", returns.action_or_none, observation, column, row
-            )
+        for cell in product(range(len(drawing.columns)), range(len(drawing.rows))):
+            action = self._call("action_for_click", returns.action_or_none, observation, *cell)
             if action and action in playable:
-                areas[action].append((column, row))
+                areas[action].append(cell)
         return dict(areas)
 
     @property

@@ -49,7 +49,8 @@ export class Chooser {
     if (!this.question && why === this.why) return;
     [this.question, this.why] = [null, why];
     this.board.offer([], [], null);
-    if (this.node.offsetHeight) this.node.style.minHeight = `${this.node.offsetHeight}px`;
+    const { height } = this.node.getBoundingClientRect();
+    if (height) this.node.style.minHeight = `${height}px`;
     show(this.node, note(why), control, this.trouble);
   }
 
