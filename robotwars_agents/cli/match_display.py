@@ -187,7 +187,7 @@ class MatchDisplay(Display):
             self._commentator, match, self._out.absolute(), self._harness.pool, self.control.stop
         )
         if announcer.waits_for_the_end:
-            say("The players need all of its model's places, so it speaks after the match.")
+            say("The announcer will speak after the match, since the players keep its model busy.")
         self._announcer = self.enter_context(closing(announcer))
 
 

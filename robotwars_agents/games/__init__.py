@@ -17,7 +17,9 @@ def environment(game: AnyGame, agents: int, bots: Sequence[Bot[Any]]) -> object:
     try:
         from robotwars_agents.games.robotwars.environment import RobotWarsEnv
     except ModuleNotFoundError as missing:
-        raise ImportError("this needs: pip install 'robotwars-agents[pettingzoo]'") from missing
+        raise ImportError(
+            "this needs an extra package: pip install 'robotwars-agents[pettingzoo]'"
+        ) from missing
     assert isinstance(game, RobotWars)
     names = [f"robot_{number}" for number in range(agents + len(bots))]
     bots_by_name = dict(zip(names[agents:], bots, strict=True))

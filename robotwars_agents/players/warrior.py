@@ -256,8 +256,8 @@ def guard_notes(game: str, entrants: Iterable[Entrant]) -> list[str]:
     names = dict.fromkeys(each.name for each in warriors_among(entrants) if each.guarded)
     if not names:
         return []
-    who = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} warriors"
-    return [f"{who}: the embedded model's grammar leaves out {GAMES[game].guard}."]
+    who = listed(names) if len(names) <= _MOST_NAMED else f"{len(names)} warriors"
+    return [f"{who} played with the embedded model's grammar. It leaves out {GAMES[game].guard}."]
 
 
 def shipped_roster(game: type[AnyGame]) -> Path:

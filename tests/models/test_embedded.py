@@ -54,7 +54,7 @@ def test_it_never_walks_into_a_wall_or_shoots_itself_and_the_report_says_so(rwar
     figures = report["leaderboard"][0]["figures"]
     assert figures["move"] > 0 < figures["attack"]
     assert figures["wall"] == figures["self_hit"] == figures["invalid"] == 0
-    assert "w: the embedded model's grammar leaves out shots at its own" in report["notes"][0]
+    assert "w played with the embedded model's grammar. It leaves out shots" in report["notes"][0]
 
 
 def test_it_plays_and_announces_a_users_game_whose_actions_need_escaping(rwars, gguf, write):

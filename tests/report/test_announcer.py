@@ -105,7 +105,7 @@ def test_it_keeps_to_the_rate_limit_that_the_players_have(rwars, match, provider
 def test_it_takes_no_place_at_a_server_that_the_players_fill(rwars, match, provider, write):
     calls = with_announcer(provider, lambda call: "Wow!")
     done = rwars(*match(*house(write, provider, max_parallel_requests=1)))
-    assert "it speaks after the match" in done.err
+    assert "will speak after the match" in done.err
     assert calls() == provider.calls[-4:]
     assert provider.most_at_once == 1
 

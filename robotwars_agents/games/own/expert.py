@@ -147,8 +147,9 @@ class OwnSearch(SearchExpert):
                 certain = self._world_after(certain, events)
                 if self._imagined_ranks_or_actions(certain.state) != self._ranks_or_actions(match):
                     raise Breach(
-                        "drew nothing from `random`, but its state went on in another way than "
-                        "the real one. Draw whatever is hidden, and all chance to come, from it"
+                        "drew nothing from `random`, but its state played out differently from "
+                        "the real one. Draw whatever is hidden, and all future chance, "
+                        "from `random`"
                     )
 
     def _checked_world(self, observation: Json, seed: int) -> World:

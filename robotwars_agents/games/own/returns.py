@@ -112,7 +112,7 @@ def move_values(value: Any, legal: Sequence[str]) -> dict[str, float]:
         raise Breach(f"should give chances for every legal action, and left out {missing[0]!r:.80}")
     if len(value) > len(legal):
         extra = next(action for action in value if action not in legal)
-        raise Breach(f"gave chances for {extra!r:.80}, which is no legal action")
+        raise Breach(f"gave chances for {extra!r:.80}, which is not a legal action")
     return {action: chances(value[action]) for action in legal}
 
 
@@ -180,7 +180,7 @@ def _json_problem(value: Any, place: str, depth: int = 0) -> str | None:
     if isinstance(value, dict):
         for key in value:
             if not isinstance(key, str):
-                return f"{where} has the key {key!r:.40}, which is no string"
+                return f"{where} has the key {key!r:.40}, which is not a string"
         return _json_problem_among(value.items(), place, depth)
     if isinstance(value, list):
         return _json_problem_among(enumerate(value), place, depth)

@@ -25,8 +25,8 @@ from robotwars_agents.games.robotwars.state import Recap, Robot, State
 from robotwars_agents.games.robotwars.tactics import open_directions
 
 GUARD = (
-    "shots at its own square and steps into a wall or onto a rival's ground, "
-    "which zeroes the figures `self_hit` and `wall`"
+    "shots at its own square, and steps into a wall or onto a rival's ground, "
+    "so the figures `self_hit` and `wall` are always 0"
 )
 
 

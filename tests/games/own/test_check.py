@@ -21,7 +21,7 @@ BREACHES = {
     ),
     "other matches in another process": started_with("list(set('abcdefghijklmnop'))"),
     "start should return plain JSON, but its ['x'][0] is a tuple": started_with("[(1, 2)]"),
-    "its ['x'] has the key 1, which is no string": started_with("{1: 2}"),
+    "its ['x'] has the key 1, which is not a string": started_with("{1: 2}"),
     "its ['x'] is nan": started_with("float('nan')"),
     "has not ended after 50 steps": f"max_steps = 50\n{STEP}return state",
     "step raised KeyError: 'x'": f"{STEP}return state['x']",

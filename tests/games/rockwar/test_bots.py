@@ -41,7 +41,7 @@ def test_an_evaluation_swaps_seats_and_reports_on_the_game(rwars):
         "o",
     )
     done = rwars(*arguments, "--matches", 4, "--set", "max_turns=6", "--set", "tiebreak=off")
-    assert "Seat A scores 0.500" in done.out and "Endings: limit-draw 100.0%" in done.out
+    assert "Seat A scores 0.500" in done.out and "Endings: limit draw 100.0%" in done.out
     assert "A match takes 6.0 turns" in done.out
     with open("o/results.csv", encoding="utf-8-sig") as file:  # noqa: PTH123
         seats = [row["seat"] for row in csv.DictReader(file) if row["role"] == "entrant"]

@@ -261,7 +261,7 @@ def test_numbers_are_rounded_as_on_the_terminal(shared, page):
     values = [n / 16 for n in range(-20, 60)] + [0.615, 0.005, 1.005, 2.675, 1e-9, 1234.5]
     for digits in range(4):
         shown = page.evaluate(f"values => values.map((each) => fixed(each, {digits}))", values)
-        assert shown == [f"{each:.{digits}f}" for each in values]
+        assert shown == [f"{each:z.{digits}f}" for each in values]
 
 
 def test_the_cost_axis_has_the_digits_that_its_step_needs(rwars, shared, page, write, provider):
