@@ -18,6 +18,9 @@ from robotwars_agents.models.pool import ModelPool
 from robotwars_agents.players.prompted import models_of
 
 _NOTHING = Spend()
+# A suite's first rounds can mislead. On a ladder, a weak entrant loses them quickly.
+_ASSUMED_ROUNDS = 6
+_LONG = 1.5  # A long round is taken to be at least this many times a usual one.
 
 
 class Claim(NamedTuple):
@@ -102,6 +105,10 @@ class Share:
         return self._begun - self._ended
 
     @property
+    def is_first_round(self) -> bool:
+        return not self._begun
+
+    @property
     def wants_more(self) -> bool:
         return self._begun < self._rounds
 
@@ -115,12 +122,13 @@ class Share:
 
     @property
     def likely_round(self) -> Spend:
-        return self._round_cost(self.usual_calls)
+        return self._cost_of(self._mean_calls(self.usual_calls))
 
     @property
     def long_round(self) -> Spend:
         """What a round costs if its matches run long."""
-        return self._round_cost(self._long_calls)
+        longer_than_usual = _LONG * self._mean_calls(self.usual_calls)
+        return self._cost_of(max(longer_than_usual, self._mean_calls(self._long_calls)))
 
     def begin_round(self) -> None:
         self._begun += 1
@@ -131,9 +139,12 @@ class Share:
             if any(row.is_entrant and row.name in self._names for row in rows):
                 self._spent += total_bill(rows).spent
 
-    def _round_cost(self, assumed_calls: float) -> Spend:
-        """The mean cost of a round, in which the assumed calls count as one more round."""
-        calls = (assumed_calls + self._spent.calls) / (1 + self._ended)
+    def _mean_calls(self, assumed: float) -> float:
+        """The calls of a mean round, among those that have ended and a few that are assumed."""
+        calls = _ASSUMED_ROUNDS * assumed + self._spent.calls
+        return calls / (_ASSUMED_ROUNDS + self._ended)
+
+    def _cost_of(self, calls: float) -> Spend:
         return Spend(ceil(calls), calls * (self._cost_of_a_call() or 0))
 
     def _cost_of_a_call(self) -> float | None:
@@ -163,7 +174,7 @@ class Shares:
         claims = [each.claim for each in shares]
         if shares.index(share) not in affordable_rounds(claims, limits, spent, reserved):
             return share is self._last_to_try(shares, spent)
-        if not share.under_way:
+        if share.is_first_round or not any(each.under_way for each in shares):
             return True
         # Many long rounds at once could use up the cap with none of them finished.
         at_risk = sum((each.long_round * each.under_way for each in shares), spent)

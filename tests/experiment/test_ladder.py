@@ -99,9 +99,9 @@ def test_each_entrant_climbs_to_its_own_rungs_from_both_seats(rwars, nim):
     [
         ((8.2, 9), 8.9, "x is above level 8, after"),
         ((0, 0.9), 0.1, "x is below level 1, after"),
-        ((7.1, 9), 8.4, "x is at level 8 or above (95% interval 7.1 to above 8)"),
+        ((7.1, 9), 8.4, "x is at level 8 or above (95% interval 7.1 and up)"),
         ((0, 9), 4.5, "The level of x is not known after 24"),
-        ((0, 2.5), 1.25, "x is at level 1.2 (95% interval below 1 to 2.5)"),
+        ((0, 2.5), 1.25, "x is at level 1.2 (95% interval up to 2.5)"),
     ],
 )
 def test_it_says_no_more_than_it_knows_past_either_end(interval, level, said):

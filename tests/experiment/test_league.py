@@ -102,7 +102,7 @@ def test_explain_and_export_take_the_folder_as_it_is(rwars, capped):
     table = rwars("export", "out", "--as", "markdown").out
     assert "| Entrant | short | long |" in table
     assert f"long: 2 entrants share the top. These matches cannot tell {MINI} from {DEAR}." in table
-    assert "long: It is not finished. Each entrant is scored on" in table
+    assert "long: So far, each entrant is scored on" in table
 
 
 def test_an_example_of_a_finding_is_a_path_from_the_leagues_folder():

@@ -51,7 +51,8 @@ def test_a_grid_is_one_command_and_opens_with_its_answer(swept):
     assert best == f"ann@{CHEAP} mood=calm and ann@{DEAR} mood=calm tie at 0.50."
     assert f"{CHEAP} mood=calm, scoring 0.50" in value
     assert (
-        f"ann played on {DEAR}. A match cost $" in done.out and "life 10, max_turns 2" in done.out
+        f"ann played on {DEAR}. The cost of a match was $" in done.out
+        and "life 10, max_turns 2" in done.out
     )
 
 

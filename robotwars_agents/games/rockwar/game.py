@@ -154,7 +154,7 @@ class RockWar(Game[State, Observation, Event]):
 
     def decisions_to_budget_for(self) -> int:
         rules: Settings = self.settings
-        return rules.setup_scouts + rules.max_turns
+        return rules.setup_scouts + 2 * rules.max_turns  # A turn often takes several decisions.
 
     def busiest(self, players: list[str]) -> Observation:
         seen = self.observe(self.start(players, 0), players[0])

@@ -18,7 +18,7 @@ LEGEND = {
     "•": "The group that acts",
     "!": "Under attack",
 }
-_FATES = {"advances": "and advances", "devolves": "but devolves", "dies": "but is destroyed"}
+_FATES = {"advances": "and advances", "devolves": "but devolves", "dies": "but loses the attacker"}
 _SPELLS = {
     "fire": "burns",
     "water": "washes away a piece on",

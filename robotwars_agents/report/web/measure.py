@@ -24,6 +24,6 @@ def measure_of(game: AnyGame, players: int, outcome: Outcome | None) -> Measure:
         is_drawn = outcome is not None and not outcome.winners
         return Measure("Expected score" if is_drawn else "Winning chances", "a draw counts half")
     if game.expert and game.expert.ignores_those_out:
-        meaning = "the share outranked of the rivals still in"
+        meaning = "the share of remaining rivals outranked"
         return Measure("Expected score", meaning, ends_at_score=False)
     return Measure("Expected score", "the share of rivals outranked")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from robotwars_agents.experiment.scoring.leaderboard import Placing
 from robotwars_agents.experiment.scoring.scorecard import Scorecard
-from robotwars_agents.experiment.statistics.ladder import ABOVE, BELOW, TOP
+from robotwars_agents.experiment.statistics.ladder import ABOVE, TOP
 from robotwars_agents.files.text import counted, dollars
 from robotwars_agents.report.blocks import (
     Block,
@@ -41,9 +41,14 @@ def level_text(card: Scorecard) -> str:
 
 
 def interval_text(card: Scorecard) -> str:
-    """A level's interval. A bound past an end of the ladder is only "above 8" or "below 1"."""
+    """A level's interval. Nothing is known of how far it goes past an end of the ladder."""
     if card.level_interval is None:
         return "-"
+    low, high = card.level_interval
+    if low < 1 <= high <= TOP:
+        return f"up to {high:.1f}"
+    if 1 <= low <= TOP < high:
+        return f"{low:.1f} and up"
     return " to ".join(dict.fromkeys(map(_bound, card.level_interval)))
 
 
@@ -54,13 +59,7 @@ def level_with_interval(card: Scorecard) -> str:
         return f"level {_UNKNOWN}"
     if side in ("above", "below"):
         return f"{side} level {end}"
-    bounds = interval_text(card)
-    low, high = card.level_interval or (BELOW, ABOVE)
-    if low < 1:
-        bounds = f"{high:.1f} at most"
-    elif high > TOP:
-        bounds = f"{low:.1f} at least"
-    return f"level {level_text(card)} ({bounds})"
+    return f"level {level_text(card)} ({interval_text(card)})"
 
 
 def _bound(level: float) -> str:

@@ -26,6 +26,7 @@ from robotwars_agents.report.blocks import (
     EVERYWHERE,
     Cell,
     Headline,
+    Medium,
     Note,
     Report,
     Table,
@@ -99,13 +100,14 @@ def league_report(evaluations: Sequence[Scored]) -> Report:
     too_lucky = dict.fromkeys(name for each in evaluations for name in each.result.too_lucky)
     if too_lucky:
         headline += f" {doubt_in_words(list(too_lucky))}"
-    scores = _scores_table(columns, rows)
+    how_to_read = list(_how_to_read(evaluations))
+    scores = replace(_scores_table(columns, rows), note=" ".join(how_to_read))
     notes = merged_notes({each.name: _caveats(each) for each in evaluations})
     whole = league_of([each.result for each in evaluations], None)
     return Report(
         answer=[Headline(headline, [_outcome(title, each) for title, each in columns.items()])],
         evidence=[scores, _entrants_table(columns), _suites_table(columns)],
-        notes=[Note([*_how_to_read(evaluations), *notes], media=EVERYWHERE)],
+        notes=[Note(how_to_read, media=~Medium.PAGE), Note(notes, media=EVERYWHERE)],
         title="Results",
         conditions=[totals_in_words(whole)],
     )
@@ -381,7 +383,5 @@ def _caveats(scored: Scored) -> list[str]:
         played = scored.result.leaderboard[0].matches
         noun = "puzzle" if scored.experiment.puzzles else "match"
         planned = counted(schedule.matches_each(schedule.round_count), noun)
-        caveats.append(
-            f"It is not finished. Each entrant is scored on {played:,} of its {planned}."
-        )
+        caveats.append(f"So far, each entrant is scored on {played:,} of its {planned}.")
     return caveats

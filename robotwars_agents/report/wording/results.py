@@ -120,13 +120,13 @@ def doubt_in_words(too_lucky: Sequence[str]) -> str:
 def _luck(cards: Sequence[Scorecard], game: AnyGame) -> list[str]:
     if not any(card.luck for card in cards):
         return [_RAW] if game.name == DEFAULT_GAME and not cards[0].skills else []
-    played = "the raw scores include it"
+    played = "A raw score includes that luck."
     if len(cards) <= 2:
         raw_scores = [f"{card.id} scored {number(card.raw_score)}" for card in cards]
-        played = "as played, " + " and ".join(raw_scores)
+        played = f"With that luck left in, {listed(raw_scores)}."
     return [
-        "Scores leave out the luck of the dice and of guessing where a rival is. That luck is as "
-        f"often good as bad; {played}."
+        "Scores leave out the luck of the dice and of guessing where a rival is, which is as often "
+        f"good as bad. {played}"
     ]
 
 
@@ -139,11 +139,11 @@ def _models(cards: Sequence[Scorecard]) -> Iterator[str]:
         names = dict.fromkeys(card.factors.get(WARRIOR, card.id) for card in its_cards)
         costs = [card.cost_per_match for card in its_cards]
         mean = None if None in costs else sum(filter(None, costs)) / len(costs)
-        cost = "Its cost is not known." if mean is None else f"A match cost {dollars(mean)}."
-        if list(names) == [short_name(model)]:  # A bare model or an agent is its own name.
-            yield f"{model} played with no personality. {cost}"
+        cost = "is not known" if mean is None else f"was {dollars(mean)}"
+        if all(short_name(model) in name for name in names):  # Their names say what played.
+            yield f"The cost of a match on {model} {cost}."
         else:
-            yield f"{listed(names)} played on {model}. {cost}"
+            yield f"{listed(names)} played on {model}. The cost of a match {cost}."
 
 
 def _other_suite(result: Evaluation | Comparison) -> list[str]:

@@ -196,10 +196,11 @@ def _league_facts(folders: Sequence[Path]) -> _Facts:
         suites[folder.name] = _experiment_facts(experiment, folder)
     facts = suites.values()
     costs = [each.cost for each in facts if each.calls]
+    who = list(dict.fromkeys(name for each in facts for name in each.who))
     return _Facts(
         kind=f"Evaluation ({', '.join(suites)})",
-        who=list(dict.fromkeys(name for each in facts for name in each.who)),
-        headline=" ".join(f"{name}: {each.headline}" for name, each in suites.items()),
+        who=who,
+        headline=f"{counted(len(who), 'entrant')} on {counted(len(suites), 'suite')}.",
         calls=sum(each.calls for each in facts),
         cost=None if None in costs else sum(filter(None, costs)),
         status="finished" if all(each.status == "finished" for each in facts) else "stopped",
