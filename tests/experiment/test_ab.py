@@ -63,7 +63,8 @@ def test_the_widest_pair_has_one_start_and_can_be_replayed(compared, rwars):
     done, _ = compared
     result = json.loads(Path("out/summary.json").read_text())
     a, b = (records.lines(Path("out", f))[0] for f in result["widest_pairs"][0]["folders"])
-    assert " is B: new" in rwars("replay", done.out.split("and B 0.50")[1].split()[1]).err
+    folder = done.out.split("and B 0.50")[1].split()[1]
+    assert "B: new is called player-" in rwars("replay", folder).err
     assert (a["start"], a["scored"]) == (b["start"], b["scored"])
 
 

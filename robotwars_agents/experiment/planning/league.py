@@ -96,7 +96,9 @@ def _stored_suites_options(out: Path, options: EvaluateOptions) -> dict[str, Eva
 
 def _warn_of_dropped_suites(out: Path | None, names: list[str], pool: ModelPool) -> None:
     earlier = stored_league(out)
-    for name in earlier.suites if earlier else ():
+    if not earlier:
+        return
+    for name in earlier.suites:
         if name not in names:
             pool.warn(
                 f"{name} is not named, so it leaves this folder's table. Its matches stay in "
