@@ -74,6 +74,12 @@ CASES = {
     "`run`, 4 bots for 500 turns": command(LONG_MATCH),
     "`eval --dry-run`": command(f"eval -w {HOSTED} --dry-run"),
     "`eval --dry-run`, a sweep of 16": command(f"eval hard -w {HOSTED} {SWEEP} --dry-run"),
+    "`eval --dry-run`, three suites": command(
+        f"eval hard ladder puzzles --game rockwar -w {HOSTED} --max-cost 50 --dry-run"
+    ),
+    "`eval`, three suites of 16 matches": command(
+        "eval quick hard puzzles -w bot:hunter -w bot:champion --matches 16"
+    ),
     "`eval`, the README's first": command(README_EVAL),
     "`eval hard`, 320 matches": command(HARD_EVAL),
     "`eval ladder`, a bot in Bot Battle": command("eval ladder --game botbattle -w bot:random"),

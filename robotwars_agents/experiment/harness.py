@@ -45,6 +45,7 @@ from robotwars_agents.experiment.storing.league import (
     stored_league,
     stored_plan,
 )
+from robotwars_agents.experiment.storing.store import score_stored
 from robotwars_agents.files.lock import locked
 from robotwars_agents.match.control import Planned, RunControl
 from robotwars_agents.match.lines import Resumed, Setup
@@ -231,9 +232,8 @@ class Harness:
         tries_advice: bool = True,
     ) -> tuple[Evaluation | Comparison, Scoring]:
         """Runs an experiment as `run_experiment` does, and gives its rows too."""
-        [played] = await self._run_plan(
-            Plan.of(experiment, out), control, tries_advice=tries_advice
-        )
+        plan = Plan.of(experiment, out)
+        [played] = await self._run_plan(plan, control, tries_advice=tries_advice)
         return played.summary, played.scoring
 
     async def _run_or_estimate(
@@ -263,10 +263,9 @@ class Harness:
     def _after_pilot(
         self, plan: Plan, played: list[OpenExperiment], estimator: Estimator
     ) -> list[Remainder]:
+        assumed = self._remainders(plan, estimator, is_repeat=False)
         remainders = []
-        for rest, each in zip(
-            self._remainders(plan, estimator, is_repeat=False), played, strict=True
-        ):
+        for rest, each in zip(assumed, played, strict=True):
             assert each.pilot
             calls_at_once = self.pool.capacity(models_of(each.experiment.players))
             matches_at_once = self._backend.matches_at_once(each.experiment)
@@ -298,14 +297,15 @@ class Harness:
                 if each.unplayed.outdated or each.scoring.can_go_on:
                     workers = await self._prepare(each, control)
             for each in opened:  # A new folder is made only now that all the players can play.
-                await in_thread(control, each.set_aside_outdated, self.warn)
+                if each.unplayed.outdated:
+                    each.set_aside_outdated(self.warn)
+                    each.scoring = await in_thread(control, score_stored, each.experiment, each.out)
                 each.folder.store_experiment()
             league.store(plan.parts, self.pool)
             control.on_progress(EvaluationOpened([each.scoring for each in opened], workers))
-            for each in opened:
-                if each.scoring.fault:
-                    control.stop.set(each.scoring.fault)
-            if unfinished := [each for each in opened if each.scoring.can_go_on]:
+            if faults := [each.scoring.fault for each in opened if each.scoring.fault]:
+                control.stop.set(faults[0])
+            elif unfinished := [each for each in opened if each.scoring.can_go_on]:
                 await self._play_rounds(unfinished, plan.out, control, has_workers=workers > 0)
             for each in opened:
                 await finish_reviews(each.reviews, each.scoring, control, tries_advice=tries_advice)

@@ -41,13 +41,10 @@ class OpenExperiment(ExitStack):
         self.unplayed = Unplayed(self.scoring, cache, is_repeat=is_repeat)
 
     def set_aside_outdated(self, warn: Warn) -> None:
-        """Moves away the stored matches that must be played again."""
-        if not self.unplayed.outdated:
-            return
+        """Moves away the stored matches that must be played again. `scoring` is then stale."""
         self.folder.set_aside(self.unplayed.outdated)
         self.experiment.notes.append(self.unplayed.outdated_note)
         warn(self.unplayed.outdated_note)  # This is said before they are paid for.
-        self.scoring = score_stored(self.experiment, self.out)
 
     def choose_rounds(self) -> None:
         """Sets `most_rounds`, for a pilot or for a run that a cache holds whole."""

@@ -52,17 +52,37 @@ NEWER_RUN = (
 _SUPERSEDED_NAME = re.compile(r"(?P<key>\w+)-design(?P<number>[0-9]+)")
 
 
-class ExperimentFolder(ExitStack):
-    """Holds the folder, which it locks at once if it exists. With no folder, it does nothing."""
+class HeldFolder(ExitStack):
+    """Holds a run's folder, which it locks at once if it exists. With none, it does nothing."""
 
-    def __init__(self, experiment: Experiment, out: Path | None) -> None:
+    def __init__(self, out: Path | None) -> None:
         super().__init__()
-        self._experiment = experiment
         self._out = out
         self._is_locked = False
-        self._has_set_aside = False
         if out and out.exists():
             self._lock(out)
+
+    def _lock(self, out: Path) -> None:
+        if self._is_locked:
+            return
+        with ExitStack() as held:
+            held.enter_context(locked(out))
+            self._refuse_another_kind(out)
+            self.push(held.pop_all())
+        self._is_locked = True
+
+    def _refuse_another_kind(self, out: Path) -> None:
+        """Raises InputError if the folder holds a run that this one cannot go on from."""
+        raise NotImplementedError
+
+
+class ExperimentFolder(HeldFolder):
+    """The folder of an evaluation or a comparison."""
+
+    def __init__(self, experiment: Experiment, out: Path | None) -> None:
+        self._experiment = experiment
+        self._has_set_aside = False
+        super().__init__(out)
 
     def store_experiment(self) -> None:
         if self._out:
@@ -119,17 +139,11 @@ class ExperimentFolder(ExitStack):
         except OSError as error:
             warn(f"{unwritable(out / SUMMARY, error)}, and resume to write it")
 
-    def _lock(self, out: Path) -> None:
-        if self._is_locked:
-            return
-        with ExitStack() as held:
-            held.enter_context(locked(out))
-            refuse_other_runs(out, but=EVALUATION_FILE)
-            old = stored_experiment(out)
-            if old and old.noun != self._experiment.noun:
-                refuse_overwrite(out / EVALUATION_FILE, old.noun)
-            self.push(held.pop_all())
-        self._is_locked = True
+    def _refuse_another_kind(self, out: Path) -> None:
+        refuse_other_runs(out, but=EVALUATION_FILE)
+        old = stored_experiment(out)
+        if old and old.noun != self._experiment.noun:
+            refuse_overwrite(out / EVALUATION_FILE, old.noun)
 
 
 def supersede(match: Path, label: str) -> None:

@@ -5,7 +5,7 @@ It gains a line whenever those change, and the last one counts.
 """
 
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,8 +13,8 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.experiment.spec import Part, Plan, stored_experiment
+from robotwars_agents.experiment.storing.folder import HeldFolder
 from robotwars_agents.files.json_lines import Appender, as_json
-from robotwars_agents.files.lock import locked
 from robotwars_agents.match.record import (
     EVALUATION_FILE,
     LEAGUE_FILE,
@@ -89,15 +89,8 @@ def stored_plan(folder: Path) -> Plan | None:
     return Plan.of(experiment, folder) if experiment else None
 
 
-class LeagueFolder(ExitStack):
-    """Holds the folder, which it locks at once if it exists. With no folder, it does nothing."""
-
-    def __init__(self, out: Path | None) -> None:
-        super().__init__()
-        self._out = out
-        self._is_locked = False
-        if out and out.exists():
-            self._lock(out)
+class LeagueFolder(HeldFolder):
+    """The folder of a league."""
 
     def store(self, suites: Sequence[Part], pool: ModelPool) -> None:
         """Adds a line to the league's file, unless the last one says the same."""
@@ -114,11 +107,5 @@ class LeagueFolder(ExitStack):
         except OSError as error:
             raise unwritable(self._out / LEAGUE_FILE, error) from None
 
-    def _lock(self, out: Path) -> None:
-        if self._is_locked:
-            return
-        with ExitStack() as held:
-            held.enter_context(locked(out))
-            refuse_other_runs(out, but=LEAGUE_FILE)
-            self.push(held.pop_all())
-        self._is_locked = True
+    def _refuse_another_kind(self, out: Path) -> None:
+        refuse_other_runs(out, but=LEAGUE_FILE)

@@ -34,13 +34,9 @@ from robotwars_agents.report.export.decisions import (
     rows_of,
 )
 from robotwars_agents.report.export.selection import Selection, chosen_seats, matches_in
+from robotwars_agents.report.league_columns import Scored, evaluations_in
 from robotwars_agents.report.markdown import as_markdown
-from robotwars_agents.report.wording.league import (
-    Scored,
-    evaluations_in,
-    league_report,
-    sources_in_words,
-)
+from robotwars_agents.report.wording.league import league_report, sources_in_words
 from robotwars_agents.report.wording.match import match_report, talk_table
 from robotwars_agents.report.wording.results import experiment_report
 from robotwars_agents.review.kept import OnReview, unwatched

@@ -10,12 +10,13 @@ from robotwars_agents.experiment.spec import digest
 from robotwars_agents.experiment.storing.league import stored_plan, suite_folders
 from robotwars_agents.experiment.storing.result_files import stored_stop
 from robotwars_agents.match.record import LEAGUE_FILE
+from robotwars_agents.report.league_columns import evaluations_in
 from robotwars_agents.report.web.following import Follower
 from robotwars_agents.report.web.frames import Object
 from robotwars_agents.report.web.report_data import page_data
 from robotwars_agents.report.web.report_site import packed_runs
 from robotwars_agents.report.web.site import Site
-from robotwars_agents.report.wording.league import evaluations_in, league_report
+from robotwars_agents.report.wording.league import league_report
 from robotwars_agents.report.wording.resuming import way_to_resume
 from robotwars_agents.report.wording.run_list import listed, suites_table
 

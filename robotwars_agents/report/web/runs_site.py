@@ -11,17 +11,14 @@ from robotwars_agents.errors import BadRecord, InputError
 from robotwars_agents.experiment.spec import digest
 from robotwars_agents.files.paths import shortened
 from robotwars_agents.report.blocks import Note, Report
+from robotwars_agents.report.league_columns import evaluations_in
 from robotwars_agents.report.web.following import Follower
 from robotwars_agents.report.web.frames import Object
 from robotwars_agents.report.web.report_data import page_data
 from robotwars_agents.report.web.report_site import packed_runs
 from robotwars_agents.report.web.server import site_of
 from robotwars_agents.report.web.site import Site
-from robotwars_agents.report.wording.league import (
-    evaluations_in,
-    league_report,
-    left_out_of_the_table,
-)
+from robotwars_agents.report.wording.league import league_report, left_out_of_the_table
 from robotwars_agents.report.wording.run_list import (
     ListedRun,
     is_run,

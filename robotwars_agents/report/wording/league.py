@@ -1,11 +1,8 @@
 """Words several evaluations as one table, with all that a reader needs to trust it."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import replace
 
 from robotwars_agents.errors import command
 from robotwars_agents.experiment.differences import sent_with
@@ -16,9 +13,6 @@ from robotwars_agents.experiment.scoring.league import League, league_of, merged
 from robotwars_agents.experiment.scoring.scorecard import Scorecard
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.statistics.ladder import TOP
-from robotwars_agents.experiment.storing.folder import shown_experiment
-from robotwars_agents.experiment.storing.league import suite_folders
-from robotwars_agents.experiment.storing.result_files import load_scores
 from robotwars_agents.files.text import counted, dollars, listed
 from robotwars_agents.models.config.params import flattened
 from robotwars_agents.players.prompted import as_prompted
@@ -34,6 +28,13 @@ from robotwars_agents.report.blocks import (
     number,
     span,
 )
+from robotwars_agents.report.league_columns import (
+    Entry,
+    Scored,
+    columns_of,
+    entries_in,
+    strength_of,
+)
 from robotwars_agents.report.wording.ladder import WHAT_A_LEVEL_IS, level_with_interval
 from robotwars_agents.report.wording.match import conditions
 from robotwars_agents.report.wording.results import (
@@ -44,57 +45,9 @@ from robotwars_agents.report.wording.results import (
 from robotwars_agents.report.wording.ties import is_apart, ties_in_words
 
 
-@dataclass(frozen=True)
-class Scored:
-    """One evaluation, and the name of its folder."""
-
-    name: str
-    experiment: Experiment
-    result: Evaluation
-
-    @property
-    def suite(self) -> str:
-        return self.experiment.suite or self.name
-
-    @property
-    def cases(self) -> object:
-        """A key that is equal for two evaluations if their scores can be compared."""
-        rivals = None
-        if self.experiment.is_tournament:  # There, a score depends on who else was entered.
-            rivals = [each.key for each in self.experiment.entrants]
-        return self.result.schedule, self.experiment.measures_luck, rivals
-
-
-class _Entry(NamedTuple):
-    """One entrant in one column."""
-
-    name: str  # of its row
-    scored: Scored
-    card: Placing
-
-
-def evaluations_in(folder: Path, *, is_alone: bool) -> list[Scored]:
-    """The evaluation in a folder, or a league's. Any other kind of run has none.
-
-    Unless a league `is_alone` in its table, its suites' names begin with its own.
-    """
-    name = folder.resolve().name
-    parts = {name: folder}
-    if suites := suite_folders(folder):
-        parts = {each.name if is_alone else f"{name}/{each.name}": each for each in suites}
-    evaluations = []
-    for part_name, part in parts.items():
-        experiment = shown_experiment(part)
-        if experiment and not experiment.stops_at_verdict:
-            result, _ = load_scores(experiment, part)
-            assert isinstance(result, Evaluation)
-            evaluations.append(Scored(part_name, experiment, result))
-    return evaluations
-
-
 def league_report(evaluations: Sequence[Scored]) -> Report:
     """A report on several evaluations, with a row for each entrant and a column for each suite."""
-    columns = _columns(evaluations)
+    columns = columns_of(evaluations)
     rows = _entrant_rows(columns)
     headline = f"{counted(len(rows), 'entrant')} on {counted(len(columns), 'suite')}."
     too_lucky = dict.fromkeys(name for each in evaluations for name in each.result.too_lucky)
@@ -133,11 +86,11 @@ def plan_report(
 
 def _outcome(title: str, column: list[Scored]) -> str:
     """What one column shows: who leads, and which entrants it cannot tell apart."""
-    entries = [each for each in _entries(column) if each.card.matches]
+    entries = [each for each in entries_in(column) if each.card.matches]
     if not entries:
         return f"{title}: No match has been scored."
-    best = _strength(entries[0].card)
-    leaders = [each.name for each in entries if _strength(each.card) == best]
+    best = strength_of(entries[0].card)
+    leaders = [each.name for each in entries if strength_of(each.card) == best]
     lead = f"{leaders[0]} is highest."
     if len(entries) == 1:
         lead = f"{leaders[0]} is the only entrant."
@@ -148,7 +101,7 @@ def _outcome(title: str, column: list[Scored]) -> str:
     return " ".join([f"{title}:", lead, *ties])
 
 
-def _are_apart(higher: _Entry, lower: _Entry) -> bool:
+def _are_apart(higher: Entry, lower: Entry) -> bool:
     """Whether one is surely above the other. Across folders, their intervals must not meet."""
     if higher.scored is lower.scored:
         return is_apart(higher.card, lower.card)
@@ -171,7 +124,7 @@ def _scores_table(columns: dict[str, list[Scored]], entrants: list[list[Cell]]) 
 def _entrant_rows(columns: dict[str, list[Scored]]) -> list[list[Cell]]:
     by_entrant: dict[tuple[str, str], dict[str, Placing]] = {}  # and then by column
     for title, column in columns.items():
-        for entry in _entries(column):
+        for entry in entries_in(column):
             name = entry.name
             model = entry.card.model or "-"
             while title in by_entrant.get((name, model), ()):  # Even the folders share a name.
@@ -241,51 +194,6 @@ def sources_in_words(scored: Scored) -> list[str]:
     return lines
 
 
-def _columns(evaluations: Sequence[Scored]) -> dict[str, list[Scored]]:
-    """The evaluations by column title. They share a column only if they had the same matches."""
-    groups: list[list[Scored]] = []
-    for scored in evaluations:
-        if same := next((column for column in groups if column[0].cases == scored.cases), None):
-            same.append(scored)
-        else:
-            groups.append([scored])
-    columns: dict[str, list[Scored]] = {}
-    for column in groups:
-        title = _title(column[0], [other[0] for other in groups if other is not column])
-        while title in columns:
-            title += "'"
-        columns[title] = column
-    return columns
-
-
-def _title(scored: Scored, others: list[Scored]) -> str:
-    """A column's title: its suite's name, and what sets it apart if another column has that."""
-    namesakes = [each.experiment.settings for each in others if each.suite == scored.suite]
-    if not namesakes:
-        return scored.suite
-    differing = [
-        f"{key} {value}"
-        for key, value in scored.experiment.settings.items()
-        if any(other.get(key) != value for other in namesakes)
-    ]
-    return f"{scored.suite} ({', '.join(differing) or scored.name})"
-
-
-def _entries(column: list[Scored]) -> list[_Entry]:
-    """A column's entrants, best first. One that two folders have is named by its folder too."""
-    cards = [(scored, card) for scored in column for card in scored.result.leaderboard]
-    times = Counter((card.id, card.model) for _, card in cards)
-    entries = []
-    for scored, card in cards:
-        name = f"{card.id} ({scored.name})" if times[card.id, card.model] > 1 else card.id
-        entries.append(_Entry(name, scored, card))
-    return sorted(entries, key=lambda entry: _strength(entry.card), reverse=True)
-
-
-def _strength(card: Scorecard) -> float:
-    return round((card.level if card.rungs else card.score) or 0, 9)
-
-
 def _score(card: Scorecard | None) -> Cell:
     if not (card and card.matches):
         return Cell("-", "faint")
@@ -297,7 +205,7 @@ def _score(card: Scorecard | None) -> Cell:
 def _entrants_table(columns: dict[str, list[Scored]]) -> Table:
     rows = []
     for title, column in columns.items():
-        for name, scored, card in _entries(column):
+        for name, scored, card in entries_in(column):
             has_tokens = bool(card.input_tokens)
             row = cells(
                 name,
