@@ -149,7 +149,7 @@ class ModelClient:
             raise stop from None
         self.pool.answered.add(request.model)
         for setting, change in reply.adjusted.items():
-            self.warn(f"{request.warrior} on {request.model}: {describe(setting, change)}")
+            self.warn(f"{request.who}: {describe(setting, change)}")
         return reply
 
     def _check_cost(self, reply: Reply, problem: str, fix: str) -> None:

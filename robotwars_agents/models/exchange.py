@@ -34,6 +34,11 @@ GAVE_OUT = re.compile(
 )
 
 
+def warrior_on(warrior: str, model: str) -> str:
+    """A warrior and its model, as a message names them. A bare model is named only once."""
+    return model if warrior == model else f"{warrior} on {model}"
+
+
 @dataclass(frozen=True)
 class Request:
     """All that is needed to ask a model once."""
@@ -53,6 +58,10 @@ class Request:
     lead_in: str = ""  # starts the reply for the model, and is cut from it again
     grammar: str | None = None  # GBNF for the whole reply
     seed: int = 0
+
+    @property
+    def who(self) -> str:
+        return warrior_on(self.warrior, self.model)
 
     @property
     def estimated_tokens(self) -> int:

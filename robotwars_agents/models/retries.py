@@ -89,7 +89,7 @@ def giving_up(
     else:
         problem = "it failed" if failure.kind == "raised" else "its last model call failed"
         fix = "mend the cause and resume, or start again if its file changes"
-    cause = f"{request.warrior} on {request.model}: {problem} ({failure.message})"
+    cause = f"{request.who}: {problem} ({failure.message})"
     reason = f"{cause}; {fix}" if fix else cause
     if failure.output:
         reason += ERROR_OUTPUT + failure.output

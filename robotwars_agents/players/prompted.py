@@ -12,7 +12,7 @@ from robotwars_agents.games.protocol import AnyGame, Decision, Json
 from robotwars_agents.games.replies import read_notes
 from robotwars_agents.games.talk import MAX_TALK, Inbox
 from robotwars_agents.models.client import ModelClient, Overflow
-from robotwars_agents.models.exchange import Reply, Request
+from robotwars_agents.models.exchange import Reply, Request, warrior_on
 from robotwars_agents.players.entrant import Entrant, EntrantContext
 from robotwars_agents.players.player import (
     ACCEPTED_REPLIES,
@@ -99,6 +99,10 @@ class PromptedEntrant(Entrant):
     @property
     def model_name(self) -> str:
         return self.model
+
+    @property
+    def who(self) -> str:
+        return warrior_on(self.name, self.model)
 
     @property
     def origin(self) -> str:
@@ -229,7 +233,7 @@ class PromptedPlayer(Player):
         entrant = self.entrant
         decision = answer.decision(self.match.game, observation)
         if advice := entrant.cut_off_advice(answer, decision):
-            self.match.client.warn(f"{entrant.name} on {entrant.model}: {advice}")
+            self.match.client.warn(f"{entrant.who}: {advice}")
         return decision
 
     def _check_set_up(self, answer: Answer, decision: Decision) -> None:
@@ -246,7 +250,7 @@ class PromptedPlayer(Player):
         if pool.unreadable_replies[agent] >= MOST_UNREADABLE:
             shown = " ".join(answer.text.split())[:_LONGEST_SHOWN]
             raise FinalStop(
-                f"{entrant.name} on {entrant.model}: its first {MOST_UNREADABLE} replies were all "
+                f"{entrant.who}: its first {MOST_UNREADABLE} replies were all "
                 f"unreadable, so it is probably set up wrongly. One was `{shown}`, and was refused "
                 f"because {decision.why}. The text should end with `Action: <an action>`; "
                 f"{ACCEPTED_REPLIES}. Fix the agent and start again, or give "
@@ -290,7 +294,7 @@ class PromptedPlayer(Player):
                 if not earlier:
                     raise
                 self.match.client.warn(
-                    f"{entrant.name} on {entrant.model}: the context is full, "
+                    f"{entrant.who}: the context is full, "
                     "so its oldest turns are left out of the prompt"
                 )
                 earlier = earlier[1:]

@@ -100,8 +100,8 @@ def entries_in(column: list[Scored]) -> list[Entry]:
     for scored, card in cards:
         name = f"{card.id} ({scored.name})" if times[card.id, card.model] > 1 else card.id
         entries.append(Entry(name, scored, card))
-    return sorted(entries, key=lambda entry: strength_of(entry.card), reverse=True)
+    return sorted(entries, key=lambda entry: _strength(entry.card), reverse=True)
 
 
-def strength_of(card: Scorecard) -> float:
-    return round((card.level if card.rungs else card.score) or 0, 9)
+def _strength(card: Scorecard) -> float:
+    return (card.level if card.rungs else card.score) or 0

@@ -179,6 +179,11 @@ def test_the_interval_to_expect_is_near_the_one_that_comes():
     assert bought.half_width == pytest.approx((high - low) / 2, rel=0.3)
 
 
+def test_a_dry_run_says_that_a_cap_needs_a_price(rwars):
+    shown = rwars("eval", "-w", "model:openai/m", "--max-cost", 50, "--dry-run").out
+    assert "the cost of openai/m, for which no price is known" in shown and "is refused" in shown
+
+
 def test_a_comparisons_dry_run_says_when_the_cap_buys_too_few_pairs(rwars):
     command = "ab", "model:openai/gpt-5", "model:openai/o3", "--dry-run"
     assert "That is too few to show anything." in rwars(*command, "--max-cost", 2).out

@@ -112,6 +112,7 @@ def test_an_example_of_a_finding_is_a_path_from_the_leagues_folder():
     assert examples and all(Path("out", each.match, "match.jsonl").is_file() for each in examples)
 
 
+@pytest.mark.slow
 def test_each_suite_scores_as_it_would_alone():
     bots = ["bot:random", "bot:random"]
     league = evaluate(iter(bots), suite=["quick", "botbattle"], matches=2)
@@ -133,7 +134,7 @@ def test_a_folder_keeps_its_suites_and_takes_a_newcomer_on_each(rwars, provider,
     assert added.code == 0 and len(added.json["leaderboard"]) == 4
     assert len(provider.calls) == 2 * paid
     fewer = rwars("eval", "short", *BOTH, "--matches", 2, "--out", "out")
-    assert "long is not named, so it leaves this folder's table" in fewer.err
+    assert "long was not named, so it has left this folder's table" in fewer.out
     assert Path("out/suites/long/summary.json").is_file()
 
 
@@ -143,6 +144,26 @@ def test_a_baseline_and_a_gate_hold_for_each_suite(rwars, suites):
     done = rwars(*command, "--baseline", "old", "--fail-under", 0.9, "--json")
     assert done.code == 3 and "gate not met: on short, idle scores 0.500" in done.err
     assert [len(each["baseline"]) for each in done.json["suites"].values()] == [1, 1]
+    assert "idle against its baseline: " in rwars(*command, "--baseline", "old").out
+    assert evaluate("bot:idle", suite="long", matches=2, baseline="old").baseline
+    with pytest.raises(InputError, match="has no results for the suite quick"):
+        evaluate("bot:idle", suite=["short", "quick"], matches=2, baseline="old")
+
+
+@pytest.mark.slow
+def test_a_league_says_what_it_took_from_a_cache(rwars, suites):
+    command = "eval", *suites, "-w", f"model:{MINI}", "--matches", 1, "--cache", "cache"
+    assert "Reused" not in rwars(*command).out
+    assert "long: Reused from the cache: 1 match, which saved 6 calls" in rwars(*command).out
+
+
+@pytest.mark.slow
+def test_a_newcomer_joins_a_capped_league_and_nothing_is_paid_twice(rwars, provider, capped):
+    provider.calls.clear()
+    command = "eval", "short", "long", *BOTH, "-w", "model:openai/gpt-4.1", "--out", "out"
+    assert "repeat its command with the newcomer" in rwars.refusal("eval", "--add", *command[-4:])
+    assert rwars(*command, "--max-calls", 192).code == 0
+    assert len(provider.calls) == 192 - 60
 
 
 def test_the_game_is_only_for_the_suites_that_can_take_it(rwars, write):
@@ -163,7 +184,6 @@ def test_the_game_is_only_for_the_suites_that_can_take_it(rwars, write):
         ({"suite": []}, "suite should be a list of names"),
         ({"suite": ["quick", "hard"], "game": "rockwar"}, "none of these suites is for rockwar"),
         ({"suite": ["quick", "botbattle"]}, r"hunter.*\(suite botbattle\)"),
-        ({"suite": ["quick", "hard"], "baseline": "."}, "has no suites/quick"),
     ],
 )
 def test_a_mistake_in_any_suite_is_refused_before_a_folder_is_made(options, words):

@@ -155,6 +155,7 @@ def test_with_no_runs_view_says_how_to_make_one(rwars):
     assert "play one with `rwars-agents run`" in rwars.refusal("view")
 
 
+@pytest.mark.slow
 def test_the_table_has_marks_for_scale_and_levels():
     options = {"game": "botbattle", "matches": 2, "out": "out"}
     league = evaluate("bot:random", suite=["hard", "ladder"], **options)

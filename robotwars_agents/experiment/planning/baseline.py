@@ -14,11 +14,12 @@ from robotwars_agents.experiment.spec import (
     schedule_digest,
     stored_experiment,
 )
+from robotwars_agents.experiment.storing.league import suite_folder
 from robotwars_agents.experiment.storing.result_files import SUMMARY, TABLE, StoredSummary
 from robotwars_agents.files.spreadsheet import inert
 from robotwars_agents.files.text import not_utf8, unreadable
 from robotwars_agents.match.migration.folders import released_conditions
-from robotwars_agents.match.record import EVALUATION_FILE
+from robotwars_agents.match.record import EVALUATION_FILE, SUITES_FOLDER
 
 _ByRound = dict[str, dict[int, float]]  # by entrant first
 
@@ -51,6 +52,8 @@ def attach_baseline(experiment: Experiment, folder: Path | None, out: Path | Non
             f"{option('baseline')}: in a tournament the opponents change; use a gauntlet"
         )
     folder = folder.parent if folder.is_file() else folder
+    if (folder / SUITES_FOLDER).is_dir():
+        folder = _suite_in_league(folder, experiment.suite)
     if out and out.resolve() == folder.resolve():
         raise InputError(f"{option('out')} would replace the baseline; choose another folder")
     experiment.baseline = _read_baseline(folder, experiment)
@@ -63,6 +66,16 @@ def attach_baseline(experiment: Experiment, folder: Path | None, out: Path | Non
             experiment.notes.append(f"{name} is not in the baseline, and is compared with nothing.")
     for name in experiment.baseline.missing:
         experiment.notes.append(f"{name} is in the baseline, but is not entered.")
+
+
+def _suite_in_league(league: Path, name: str) -> Path:
+    folder = suite_folder(league, name)
+    if not folder.is_dir():
+        raise InputError(
+            f"{option('baseline', str(league))}: has no results for the suite {name}; "
+            "name the suites that it played"
+        )
+    return folder
 
 
 def _read_baseline(folder: Path, experiment: Experiment) -> Baseline:

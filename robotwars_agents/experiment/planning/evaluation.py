@@ -172,7 +172,10 @@ def _read_addition(
     earlier.require_same_game()
     kept = ranked_entrants(earlier, out)
     if not kept:
-        raise InputError(f"{option('add')}: that evaluation is not finished; resume it first")
+        raise InputError(
+            f"{option('add')}: that evaluation is not finished; resume it first, or repeat its "
+            "command with the newcomer among the entrants and a higher cap"
+        )
     suite = Suite(game=earlier.game, settings=earlier.settings)
     grid, model = _read_grid(suite, options, named=_varied_factors(earlier))
     own: MatchOptions = {"game": recorded_game(earlier.game, earlier.game_source), "model": model}

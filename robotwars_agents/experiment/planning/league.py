@@ -1,14 +1,14 @@
 """Turns what a user asked `eval` for into one Experiment for each of several suites."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike, fspath
 from pathlib import Path
 
 from robotwars_agents.errors import InputError, option
 from robotwars_agents.experiment.planning.evaluation import read_evaluation
-from robotwars_agents.experiment.planning.options import out_of, path_of
+from robotwars_agents.experiment.planning.options import out_of
 from robotwars_agents.experiment.planning.suite import name_and_game_of
 from robotwars_agents.experiment.spec import Part
 from robotwars_agents.experiment.storing.league import (
@@ -41,16 +41,17 @@ def read_league(entrants: Entrants, options: EvaluateOptions, pool: ModelPool) -
         raise InputError(f"{option('add')} keeps the folder's suites; leave them out")
     else:
         by_name = _named_suites_options(given, options)
-        _warn_of_dropped_suites(out, list(by_name), pool)
     entrants = as_list(entrants)
     if isinstance(entrants, Iterator):  # Every suite reads them.
         entrants = list(entrants)
+    notes = _notes_on_dropped_suites(out, by_name)
     suites = []
     for name, own in by_name.items():
         folder = suite_folder(out, name) if out else None
-        own |= {"out": folder, "baseline": _baseline_of(name, options)}
         with _naming_suite(name):
-            suites.append(Part(read_evaluation(entrants, own, pool), folder))
+            experiment = read_evaluation(entrants, own | {"out": folder}, pool)
+        experiment.notes += notes
+        suites.append(Part(experiment, folder))
     return suites
 
 
@@ -94,30 +95,16 @@ def _stored_suites_options(out: Path, options: EvaluateOptions) -> dict[str, Eva
     return by_name
 
 
-def _warn_of_dropped_suites(out: Path | None, names: list[str], pool: ModelPool) -> None:
+def _notes_on_dropped_suites(out: Path | None, names: Collection[str]) -> list[str]:
     earlier = stored_league(out)
     if not earlier:
-        return
-    for name in earlier.suites:
-        if name not in names:
-            pool.warn(
-                f"{name} is not named, so it leaves this folder's table. Its matches stay in "
-                f"{SUITES_FOLDER}/{name}, and count again when you name it with the others."
-            )
-
-
-def _baseline_of(name: str, options: EvaluateOptions) -> Path | None:
-    """One suite's part of the baseline, which is the folder of an earlier league."""
-    baseline = path_of(options.get("baseline"))
-    if not baseline:
-        return None
-    folder = suite_folder(baseline, name)
-    if not folder.is_dir():
-        raise InputError(
-            f"{option('baseline', str(baseline))}: has no {SUITES_FOLDER}/{name}; "
-            "give the folder of an earlier run of the same suites"
-        )
-    return folder
+        return []
+    return [
+        f"The suite {name} was not named, so it has left this folder's table. Its matches stay in "
+        f"{SUITES_FOLDER}/{name}, and count again when you name it with the others."
+        for name in earlier.suites
+        if name not in names
+    ]
 
 
 @contextmanager

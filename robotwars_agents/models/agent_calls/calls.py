@@ -211,7 +211,7 @@ class AgentCalls:
         try:
             if self._earlier + so_far.calls >= most:
                 raise Stop(
-                    f"{self.request.warrior} on {self.request.model}: made {most} model calls for "
+                    f"{self.request.who}: made {most} model calls for "
                     f"one decision; if it is not in a loop, raise {option('calls_per_decision')}",
                     f"--calls-per-decision {2 * most}",
                 )

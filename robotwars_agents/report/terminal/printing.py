@@ -94,8 +94,9 @@ def _table_lines(table: Table, out: str, depth: int) -> Iterator[RenderableType]
     for drawn in _tables(table):
         yield _indented(drawn, depth + 1)
     examples = next((cell.examples for cell in table.rows[0] if cell.examples), ())
-    for place in _places(examples, out):
-        yield _indented(plain(f"For the first, see {place}", "dim"), depth + 1)
+    for index, place in enumerate(_places(examples, out)):
+        lead = "and" if index else "For the first row, see"
+        yield _indented(plain(f"{lead} {place}", "dim"), depth + 1)
     if table.note:
         yield _indented(plain(table.note, "dim"), depth + 1)
 

@@ -84,8 +84,12 @@ def _what_the_caps_buy(estimate: Estimate) -> Iterator[Block]:
         yield Headline(lead)
         yield _purchases_table(buys)
     unpriced = [each.model for each in estimate.likely.models if each.cost_usd is None]
-    if unpriced and any(each.cost_usd for each in estimate.likely.models):
-        yield Note([f"That leaves out what {listed(unpriced)} will cost, which is not known."])
+    if unpriced and estimate.max_cost is not None:
+        lines = [
+            f"That leaves out the cost of {listed(unpriced)}, for which no price is known.",
+            f"With {option('max_cost')}, a run is refused or stopped unless its cost can be known.",
+        ]
+        yield Note(lines)
 
 
 def _matches_bought(bought: Purchase) -> str:

@@ -33,13 +33,15 @@ from robotwars_agents.report.league_columns import (
     Scored,
     columns_of,
     entries_in,
-    strength_of,
 )
-from robotwars_agents.report.wording.ladder import WHAT_A_LEVEL_IS, level_with_interval
+from robotwars_agents.report.wording.ladder import WHAT_A_LEVEL_IS, level_text, level_with_interval
 from robotwars_agents.report.wording.match import conditions
 from robotwars_agents.report.wording.results import (
+    against_baseline,
     doubt_in_words,
     experiment_report,
+    out_of_range,
+    reuse_in_words,
     totals_in_words,
 )
 from robotwars_agents.report.wording.ties import is_apart, ties_in_words
@@ -89,8 +91,8 @@ def _outcome(title: str, column: list[Scored]) -> str:
     entries = [each for each in entries_in(column) if each.card.matches]
     if not entries:
         return f"{title}: No match has been scored."
-    best = strength_of(entries[0].card)
-    leaders = [each.name for each in entries if strength_of(each.card) == best]
+    best = _figure(entries[0].card)
+    leaders = [each.name for each in entries if _figure(each.card) == best]
     lead = f"{leaders[0]} is highest."
     if len(entries) == 1:
         lead = f"{leaders[0]} is the only entrant."
@@ -99,6 +101,10 @@ def _outcome(title: str, column: list[Scored]) -> str:
     names = [each.name for each in entries]
     ties = ties_in_words(names, lambda i, j: _are_apart(entries[i], entries[j]))
     return " ".join([f"{title}:", lead, *ties])
+
+
+def _figure(card: Scorecard) -> str:
+    return level_text(card) if card.rungs else number(card.score)
 
 
 def _are_apart(higher: Entry, lower: Entry) -> bool:
@@ -285,10 +291,13 @@ def _suites_table(columns: dict[str, list[Scored]]) -> Table:
 
 
 def _caveats(scored: Scored) -> list[str]:
-    caveats = list(scored.result.notes)
-    if scored.result.status == "stopped":
+    result = scored.result
+    caveats = [*against_baseline(result), *result.notes, *reuse_in_words(result)]
+    if not scored.experiment.is_ladder:  # There the table has levels, and no scores.
+        caveats += out_of_range(result.leaderboard)
+    if result.status == "stopped":
         schedule = Schedule(scored.experiment)
-        played = scored.result.leaderboard[0].matches
+        played = result.leaderboard[0].matches
         noun = "puzzle" if scored.experiment.puzzles else "match"
         planned = counted(schedule.matches_each(schedule.round_count), noun)
         caveats.append(f"So far, each entrant is scored on {played:,} of its {planned}.")

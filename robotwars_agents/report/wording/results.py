@@ -1,7 +1,7 @@
 """Words the result of an evaluation or a comparison."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import isclose
 
@@ -88,13 +88,14 @@ def _notes(
     gates = [f"Gate not met: {gate}." for gate in result.failed_gates]
     notes = [
         Note(_luck(cards, game) if result.matches else [], media=EVERYWHERE),
+        Note(out_of_range(cards), media=EVERYWHERE),
         Note([_ABOUT_PAYOFFS] if game.has_payoffs else [], media=EVERYWHERE),
         Note(gates, media=Medium.PAGE | Medium.MARKDOWN),  # A command gives them as errors.
         Note(list(_models(cards)), media=Medium.TERMINAL),
         Note(result.notes, media=EVERYWHERE),
         Note(_not_reviewed(result, game), media=Medium.TERMINAL),
         Note(_talk_left_out(result), media=Medium.TERMINAL),  # A page has it with the findings.
-        Note(list(_not_scored(result)), media=_NOT_FOR_AGENTS),
+        Note([*reuse_in_words(result), *_not_scored(result)], media=_NOT_FOR_AGENTS),
     ]
     if result.out:
         where = f"Records, results.csv and summary.json are in {result.out}"
@@ -151,7 +152,10 @@ def _other_suite(result: Evaluation | Comparison) -> list[str]:
         return []
     if len(result.leaderboard) < 2 or result.status != "finished":
         return []
-    return ["Each was scored apart. To have them play each other: rwars-agents eval tournament"]
+    return [
+        "Each was scored apart. To have them play each other, give the same entrants to: "
+        "rwars-agents eval tournament"
+    ]
 
 
 def _not_reviewed(result: Summary, game: AnyGame) -> list[str]:
@@ -168,13 +172,24 @@ def _talk_left_out(result: Summary) -> list[str]:
     return [TALK_IS_LEFT_OUT] if has_talk else []
 
 
-def _not_scored(result: Summary) -> Iterator[str]:
+def reuse_in_words(result: Summary) -> Iterator[str]:
+    """A sentence on the matches that came from a cache, if any did."""
     reused = result.reused
     if reused.matches:
         saved = counted(reused.calls, "call")
         if reused.cost_usd:
             saved += f" and {dollars(reused.cost_usd)}"
         yield f"Reused from the cache: {counted(reused.matches, 'match')}, which saved {saved}."
+
+
+def out_of_range(cards: Iterable[Scorecard]) -> list[str]:
+    """The reason for a score below 0 or above 1, if there is one."""
+    if all(0 <= round(card.score or 0, 2) <= 1 for card in cards):
+        return []
+    return ["With luck taken out, a score from only a few matches can fall outside 0 to 1."]
+
+
+def _not_scored(result: Summary) -> Iterator[str]:
     if result.unscored and result.status == "finished":
         yield f"{counted(result.unscored, 'more match')} began, but the verdict came first."
     elif result.unscored:
@@ -204,7 +219,7 @@ def _evaluation_answer(result: Evaluation) -> Iterator[Block]:
         over = counted(cards[0].matches, "puzzle" if cards[0].skills else "match")
         yield Note([f"Score {score} over {over}."], media=Medium.PAGE | Medium.AGENT)
     yield _ranking_remarks(result)
-    yield _against_baseline(result)
+    yield Note(against_baseline(result), media=EVERYWHERE)
 
 
 def _ranking_remarks(result: Evaluation) -> Note:
@@ -218,15 +233,15 @@ def _ranking_remarks(result: Evaluation) -> Note:
     return Note(remarks)
 
 
-def _against_baseline(result: Evaluation) -> Note:
+def against_baseline(result: Evaluation) -> list[str]:
+    """A sentence on each entrant that the baseline has too."""
     said = {"a": "worse", "b": "better", "equivalent": "equivalent", "inconclusive": "inconclusive"}
     if result.status == "stopped":
         said["inconclusive"] = "no verdict yet"
-    against = [
+    return [
         f"{test.id} against its baseline: {said[test.verdict]}, {_difference(test)}."
         for test in result.baseline
     ]
-    return Note(against, media=EVERYWHERE)
 
 
 def _tied_with(one: Scorecard, cards: Sequence[Scorecard]) -> list[Scorecard]:

@@ -14,5 +14,8 @@ export function masthead(title, particulars, ...controls) {
 export const notice = (...lines) =>
   html("section", { class: "notice", role: "status" }, lines.map((line) => line && html("p", {}, line)));
 
+// A line may break between a command's words, but not at the dashes of a flag.
+const commandLine = (command) => html("code", { class: "command" }, command.split(/(?= )/).map((word) => html("span", {}, word)));
+
 export const stopNotice = ({ reason, command, lead }, progress) =>
-  notice([html("strong", {}, "Stopped: "), `${reason}.`], progress, command && [`${lead} `, html("code", {}, command)]);
+  notice([html("strong", {}, "Stopped: "), `${reason}.`], progress, command && [`${lead} `, commandLine(command)]);
