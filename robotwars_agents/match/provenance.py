@@ -77,7 +77,7 @@ class Provenance:
                 named = ", ".join(
                     f"{each:.80}" for each in sorted(snapshots)[:_MOST_SNAPSHOTS_NAMED]
                 )
-                yield f"{player}: its replies came from {len(snapshots)} model versions ({named})."
+                yield f"{player}: its replies came from {len(snapshots)} snapshots ({named})."
         if self.estimated:
             guess = f", and {dollars(self.estimated_cost)} of the cost is an estimate"
             yield (

@@ -205,7 +205,8 @@ def test_an_entrant_has_its_present_name_and_its_look_in_its_match(rwars, shared
     expect(page.locator(".log")).to_contain_text("B: new shoots off the board")
     expect(page.locator(".log")).not_to_contain_text("player-")
     folder = "out/matches/" + re.search(r"match=(\w+)", page.url)[1]
-    assert "is B: new" in rwars("replay", folder).err and "B: new" in rwars("explain", folder).out
+    assert "B: new is called" in rwars("replay", folder).err
+    assert "B: new" in rwars("explain", folder).out
     shared(folder)
     expect(page.locator(".players")).to_contain_text("B: new")
 
