@@ -302,7 +302,8 @@ def test_gates(rwars, provider, write):
 def test_a_tournament_shows_the_cycle_and_ranks_it_cannot_separate(rwars):
     entrants = bots("idle", "porcupine", "ghost", "hunter")
     done = rwars("eval", "tournament", *entrants, "--matches", 45, "--life", 20, "--out", "out")
-    assert "Cycle: " in done.out and "cannot tell any two of the 3 entrants apart" in done.out
+    assert "Cycle: " in done.out
+    assert "cannot tell idle from porcupine or ghost; nor porcupine from ghost." in done.out
     result = json.loads(Path("out/summary.json").read_text())
     [cycle] = result["cycles"]
     assert cycle["certain"] and "idle porcupine ghost" in " ".join(cycle["players"] * 2)
