@@ -95,7 +95,7 @@ def league(cap: float = 50, seconds: float = 0.5) -> None:
             f"{played.leaderboard[0].matches} played, for ${played.cost_usd:.2f}"
         )
     scored = sum(card.cost_usd for card in result.leaderboard)
-    print(f"${result.cost_usd:.2f} in all, of which ${result.cost_usd - scored:.2f} is not scored")
+    print(f"${result.cost_usd:.2f} in all, of which ${result.cost_usd - scored:z.2f} is not scored")
 
 
 @app.command()
