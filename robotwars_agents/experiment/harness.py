@@ -13,12 +13,8 @@ from robotwars_agents.experiment.backends import choose_backend
 from robotwars_agents.experiment.backends.local import Backend
 from robotwars_agents.experiment.estimating.budget import budget_for, to_finish_experiments
 from robotwars_agents.experiment.estimating.dry_run import Remainder, dry_run_of
-from robotwars_agents.experiment.estimating.estimate import (
-    Estimate,
-    Estimator,
-    side_by_side,
-    under_caps,
-)
+from robotwars_agents.experiment.estimating.estimate import Estimate, side_by_side, under_caps
+from robotwars_agents.experiment.estimating.estimator import Estimator
 from robotwars_agents.experiment.opened import OpenExperiment
 from robotwars_agents.experiment.planning.comparison import read_comparison
 from robotwars_agents.experiment.planning.evaluation import read_evaluation

@@ -4,7 +4,8 @@ from contextlib import ExitStack
 from itertools import takewhile
 
 from robotwars_agents.errors import Stop, Warn
-from robotwars_agents.experiment.estimating.estimate import Estimate, Estimator
+from robotwars_agents.experiment.estimating.estimate import Estimate
+from robotwars_agents.experiment.estimating.estimator import Estimator
 from robotwars_agents.experiment.estimating.forecast import Pilot
 from robotwars_agents.experiment.reviewing import ReviewQueue
 from robotwars_agents.experiment.scoring.comparison import Comparison

@@ -6,19 +6,17 @@ The file gains a line whenever the experiment changes, and the last one counts.
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
-from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.games.experts.ladder import LEVELS
 from robotwars_agents.match.lines import Conditions
 from robotwars_agents.match.migration.folders import entrant_as_keyed
 from robotwars_agents.match.puzzle import Puzzle
-from robotwars_agents.match.record import EVALUATION_FILE, has_lines, read_lines, unwritable
+from robotwars_agents.match.record import EVALUATION_FILE, append_line, has_lines, read_lines
 from robotwars_agents.models.limits import Spend
 from robotwars_agents.options import Requirement
 from robotwars_agents.players.entrant import Entrant, EntrantContext
@@ -200,11 +198,7 @@ def store_experiment(experiment: Experiment, folder: Path, *, is_new: bool = Fal
     earlier = None if is_new else stored_experiment(folder)
     if earlier and earlier.model_dump() == experiment.model_dump():
         return
-    try:
-        with closing(Appender(folder / EVALUATION_FILE)) as lines:
-            lines.append(as_json(experiment.model_dump()))
-    except OSError as error:
-        raise unwritable(folder / EVALUATION_FILE, error) from None
+    append_line(folder / EVALUATION_FILE, experiment)
 
 
 def digest(value: object) -> str:

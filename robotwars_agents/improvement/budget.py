@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from robotwars_agents.errors import option
-from robotwars_agents.experiment.estimating.estimate import Estimate, Estimator, in_sequence
+from robotwars_agents.experiment.estimating.estimate import Estimate, in_sequence
+from robotwars_agents.experiment.estimating.estimator import Estimator
 from robotwars_agents.experiment.schedule import Schedule
 from robotwars_agents.experiment.spec import Experiment
 from robotwars_agents.experiment.statistics.ladder import TOP

@@ -5,7 +5,7 @@ from dataclasses import replace
 from os import fspath
 
 from robotwars_agents.errors import InputError, option
-from robotwars_agents.experiment.estimating.estimate import Estimator
+from robotwars_agents.experiment.estimating.estimator import Estimator
 from robotwars_agents.experiment.planning.comparison import comparison_on
 from robotwars_agents.experiment.planning.experiments import suite_context
 from robotwars_agents.experiment.planning.suite import HARD_SUITE, load_suite

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from robotwars_agents.errors import CapReached, InputError, Stop, option
-from robotwars_agents.experiment.estimating.estimate import Estimate, Estimator, under_caps
+from robotwars_agents.experiment.estimating.estimate import Estimate, under_caps
+from robotwars_agents.experiment.estimating.estimator import Estimator
 from robotwars_agents.experiment.harness import Harness, in_thread
 from robotwars_agents.experiment.planning.options import check_dry_run, out_of
 from robotwars_agents.experiment.scoring.caveats import knows_too_much

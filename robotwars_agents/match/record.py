@@ -5,11 +5,11 @@ import json
 import secrets
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import ClassVar, Self, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from robotwars_agents.errors import (
     USES_FLAGS,
@@ -262,6 +262,15 @@ def unwritable(path: Path, error: OSError) -> Stop:
     is_out_of_files = error.errno in (errno.EMFILE, errno.ENFILE)
     fix = "raise the limit with `ulimit -n`" if is_out_of_files else "free some space"
     return Stop(f"cannot write {path} ({error.strerror}); {fix}")
+
+
+def append_line(path: Path, line: BaseModel) -> None:
+    """Adds one line to a JSON Lines file. Raises Stop if the file cannot be written."""
+    try:
+        with closing(Appender(path)) as lines:
+            lines.append(as_json(line.model_dump()))
+    except OSError as error:
+        raise unwritable(path, error) from None
 
 
 def read_lines(path: Path, shape: TypeAdapter[T], newest_format: int) -> Iterator[T]:

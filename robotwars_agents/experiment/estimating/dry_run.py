@@ -7,13 +7,12 @@ from typing import Self
 
 from robotwars_agents.experiment.estimating.estimate import (
     Estimate,
-    Estimator,
     Purchase,
     side_by_side,
     under_caps,
-    usual_pairs_of,
     with_pilot,
 )
+from robotwars_agents.experiment.estimating.estimator import Estimator, usual_pairs_of
 from robotwars_agents.experiment.estimating.forecast import Forecast
 from robotwars_agents.experiment.schedule import Schedule, ScheduledMatch
 from robotwars_agents.experiment.scoring.summary import Summary

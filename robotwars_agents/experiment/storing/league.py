@@ -5,7 +5,6 @@ It gains a line whenever those change, and the last one counts.
 """
 
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,15 +13,14 @@ from pydantic import BaseModel, Field, TypeAdapter
 from robotwars_agents.errors import BadRecord
 from robotwars_agents.experiment.spec import Part, Plan, stored_experiment
 from robotwars_agents.experiment.storing.folder import HeldFolder
-from robotwars_agents.files.json_lines import Appender, as_json
 from robotwars_agents.match.record import (
     EVALUATION_FILE,
     LEAGUE_FILE,
     SUITES_FOLDER,
+    append_line,
     has_lines,
     read_lines,
     refuse_other_runs,
-    unwritable,
 )
 from robotwars_agents.models.limits import Limits
 from robotwars_agents.models.pool import ModelPool
@@ -99,13 +97,8 @@ class LeagueFolder(HeldFolder):
         self._lock(self._out)
         names = [suite.out.name for suite in suites if suite.out]
         league = StoredLeague(suites=names, limits=pool.limits, models_file=pool.models_file.alias)
-        if league == stored_league(self._out):
-            return
-        try:
-            with closing(Appender(self._out / LEAGUE_FILE)) as lines:
-                lines.append(as_json(league.model_dump()))
-        except OSError as error:
-            raise unwritable(self._out / LEAGUE_FILE, error) from None
+        if league != stored_league(self._out):
+            append_line(self._out / LEAGUE_FILE, league)
 
     def _refuse_another_kind(self, out: Path) -> None:
         refuse_other_runs(out, but=LEAGUE_FILE)

@@ -100,9 +100,9 @@ def _drafts(result: Improvement, task: Task) -> Section:
         "The search picked the drafts that did best in these few matches, so their scores are too "
         "high. Trust the confirmation."
     )
-    return Section(
-        "Drafts", [*folds, Note([caution] if result.finalist else [])], media=Medium.PAGE
-    )
+    if result.finalist:
+        folds.append(Note([caution]))
+    return Section("Drafts", folds, media=Medium.PAGE)
 
 
 def _headline(result: Improvement) -> tuple[str, str]:

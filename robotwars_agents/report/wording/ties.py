@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from math import comb
 
 from robotwars_agents.experiment.scoring.leaderboard import Placing
+from robotwars_agents.files.text import listed
 
 _MOST_SPELLED_OUT = 6  # With more entrants than this, only the leader's close rivals are named.
 _MOST_NAMED = 5
@@ -48,5 +49,4 @@ def ties_in_words(names: Sequence[str], are_apart: Callable[[int, int], bool]) -
 def _any_of(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMED + 1:
         names = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} others"]
-    *others, last = names
-    return f"{', '.join(others)} or {last}" if others else last
+    return listed(names, "or")
